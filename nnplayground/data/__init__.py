@@ -1,0 +1,1 @@
+"""Data sets: built-in ones, the user's own files, and how their rows reach a network."""

@@ -1,0 +1,99 @@
+"""A data set: rows in the user's own units, and the schema that says what the numbers mean."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating]
+Indices: TypeAlias = NDArray[np.intp]
+Task: TypeAlias = Literal["regression", "binary", "multiclass"]
+Kind: TypeAlias = Literal["points", "gate", "image", "table"]
+
+IMAGE_SIDE = 16
+PIXELS = IMAGE_SIDE * IMAGE_SIDE
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column of the source: a number, or a category that becomes one input per value."""
+
+    name: str
+    categories: tuple[str, ...] = ()
+    position: int | None = None  # its column in the source file, from 0, for files without a header
+
+    @property
+    def width(self) -> int:
+        return len(self.categories) or 1
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What a data set's columns mean.
+
+    `points` are one or two numbers that can be plotted, `gate` is a truth table, `image` is 16×16
+    pixels in −1…1 (1 is ink, row by row from the top) and `table` is everything else.
+    """
+
+    kind: Kind
+    features: tuple[Feature, ...]
+    target: str
+    classes: tuple[str, ...] = ()  # none for regression
+    standardise: bool = False  # whether numbers, and a regression target, are scaled for the network
+    pixel_range: tuple[float, float] = (-1.0, 1.0)  # paper and ink in the file that images came from
+    source_columns: int | None = None  # columns in the source file, ignored ones and the target included
+    target_position: int | None = None
+
+    @property
+    def task(self) -> Task:
+        if not self.classes:
+            return "regression"
+        return "binary" if len(self.classes) == 2 else "multiclass"
+
+    @cached_property
+    def column_names(self) -> tuple[str, ...]:
+        """One name per column of `Dataset.inputs`."""
+        return tuple(
+            name
+            for feature in self.features
+            for name in [f"{feature.name} = {value}" for value in feature.categories] or [feature.name]
+        )
+
+    @cached_property
+    def spans(self) -> tuple[slice, ...]:
+        """Each feature's columns in `Dataset.inputs`."""
+        ends = np.cumsum([feature.width for feature in self.features]).tolist()
+        return tuple(slice(end - f.width, end) for f, end in zip(self.features, ends, strict=True))
+
+
+def image_schema(classes: tuple[str, ...] = tuple("0123456789")) -> Schema:
+    pixels = tuple(Feature(f"pixel {index + 1}") for index in range(PIXELS))
+    return Schema("image", pixels, "digit", classes)
+
+
+@dataclass(frozen=True)
+class Generated:
+    """The controls of a generated set, kept so that they can be turned further."""
+
+    count: int = 300
+    noise: float = 0.1  # 0…1
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Rows and their answers. The arrays are never changed in place."""
+
+    name: str
+    schema: Schema
+    inputs: Floats  # (rows, columns): user's units, categories one-hot, NaN where a value is missing
+    targets: Floats  # (rows,): the class's index, or the value to predict
+    test_rows: int = 0  # this many rows at the end are a test set that came with the data
+    builtin: str | None = None  # the catalogue's name, while the rows are exactly the catalogue's
+    generated: Generated | None = None
+    notes: tuple[str, ...] = field(default=())  # what reading filled in, dropped or left out
+
+    def __len__(self) -> int:
+        return len(self.inputs)

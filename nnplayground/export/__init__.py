@@ -1,0 +1,1 @@
+"""A network in other people's formats."""

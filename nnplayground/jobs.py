@@ -1,0 +1,31 @@
+"""Long work written as a generator, so that the window can run it in slices and drop it at any point."""
+
+from collections.abc import Callable, Generator
+from typing import TypeAlias, TypeVar
+
+T = TypeVar("T")
+
+# Yields the share done so far (0…1) every few milliseconds, and returns the result.
+Job: TypeAlias = Generator[float, None, T]
+
+
+def finish(job: Job[T], report: Callable[[float], object] = lambda done: None) -> T:
+    """Run a job to its end here and now."""
+    while True:
+        try:
+            done = next(job)
+        except StopIteration as end:
+            result: T = end.value
+            return result
+        report(done)
+
+
+def part(job: Job[T], index: int, count: int) -> Job[T]:
+    """Run a job as one of `count` equal parts of a larger one."""
+    while True:
+        try:
+            done = next(job)
+        except StopIteration as end:
+            result: T = end.value
+            return result
+        yield (index + done) / count

@@ -1,0 +1,10 @@
+"""The stated limits. Anything past them is refused before memory is spent."""
+
+MAX_FILE_BYTES = 200_000_000  # after unpacking
+MAX_ROWS = 1_000_000
+MAX_INPUTS = 5_000
+MAX_CELLS = 200_000_000  # rows × inputs, after encoding
+MAX_CLASSES = 1_000
+MAX_HIDDEN_LAYERS = 32
+MAX_PARAMETERS = 20_000_000
+MAX_UNITS = 1_000_000  # in one layer; shared weights would otherwise allow any number

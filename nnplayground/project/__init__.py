@@ -1,0 +1,1 @@
+"""What a user works on and saves: data, network, settings and history."""

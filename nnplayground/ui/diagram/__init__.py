@@ -1,0 +1,1 @@
+"""The live, editable picture of the network."""

@@ -1,0 +1,1 @@
+"""Data, examples and lessons that ship with the program."""
