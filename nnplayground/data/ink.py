@@ -1,0 +1,123 @@
+"""Pen strokes and pictures of a digit, turned into the 16×16 image that a network reads.
+
+Every route crops to the ink and scales it to fill the image with its aspect kept, so that the canvas,
+a photo and the training data look alike.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nnplayground.data.dataset import IMAGE_SIDE, PIXELS, Floats
+from nnplayground.data.paper import find_ink
+
+PEN_SHARE = 0.13  # the pen's width as a share of the digit's longer side
+
+_PIXEL_Y, _PIXEL_X = np.indices((IMAGE_SIDE, IMAGE_SIDE), np.float32).reshape(2, PIXELS) + np.float32(0.5)
+_SEGMENTS_AT_ONCE = 96  # keeps the working arrays in the processor's cache, however long the drawing
+_FAINTEST_INK = 0.15  # of the darkest pixel: a halo fainter than this does not widen the crop
+_THICKENING_SIDE = 96  # enough to measure a fine pen
+
+
+def ink_strokes(strokes: Sequence[ArrayLike], frame: tuple[float, float] | None = None) -> Floats | None:
+    """Ink strokes, each (points, 2) with y down, as 256 values in −1…1. None if there are none.
+
+    Position and size do not matter, unless `frame` gives the canvas's width and height: then the whole
+    canvas is mapped to the image.
+    """
+    paths = as_paths(strokes)
+    if not paths:
+        return None
+    # Each path's last point pairs with itself, so a lone dot is a segment too.
+    starts = np.concatenate(paths)
+    ends = np.concatenate([np.concatenate([path[1:], path[-1:]]) for path in paths])
+    pen = PEN_SHARE * IMAGE_SIDE
+    if frame is None:
+        low, high = starts.min(axis=0), starts.max(axis=0)
+        centre, scale = (low + high) / 2, (IMAGE_SIDE - pen) / ((high - low).max() or 1.0)
+    else:
+        centre, scale = np.divide(frame, 2), IMAGE_SIDE / np.maximum(frame, 1e-9)
+    starts, ends = (
+        ((points - centre) * scale + IMAGE_SIDE / 2).astype(np.float32) for points in (starts, ends)
+    )
+    coverage = np.clip(pen / 2 + 0.5 - _distance_to_segments(starts, ends), 0, 1)
+    return (2 * coverage - 1).astype(np.float32)
+
+
+def as_paths(strokes: Sequence[ArrayLike]) -> list[Floats]:
+    """The strokes that have any points, as (points, 2) arrays."""
+    paths = (np.asarray(stroke, np.float64).reshape(-1, 2) for stroke in strokes)
+    return [path for path in paths if len(path)]
+
+
+def fit_image(image: Floats) -> Floats:
+    """Crop an image (0 is paper, 1 is ink) to its ink and average it into 256 values in −1…1."""
+    fitted = _fit(np.asarray(image, np.float32), IMAGE_SIDE)
+    return np.clip(2 * fitted - 1, -1, 1).astype(np.float32).ravel()
+
+
+def read_picture(grey: ArrayLike) -> Floats | None:
+    """Read a photo or scan of one digit, dark on light or light on dark. None if it shows no ink."""
+    ink = find_ink(np.asarray(grey))
+    if ink is None:
+        return None
+    return fit_image(_thicken(_fit(ink, _THICKENING_SIDE)))
+
+
+def _distance_to_segments(starts: Floats, ends: Floats) -> Floats:
+    """From each pixel's centre to the nearest segment."""
+    nearest = np.full(PIXELS, np.inf, np.float32)
+    for first in range(0, len(starts), _SEGMENTS_AT_ONCE):
+        start = starts[first : first + _SEGMENTS_AT_ONCE]
+        step = ends[first : first + _SEGMENTS_AT_ONCE] - start
+        step_x, step_y = step[:, :1], step[:, 1:]
+        x, y = _PIXEL_X - start[:, :1], _PIXEL_Y - start[:, 1:]  # (segments, pixels)
+        along = np.clip((x * step_x + y * step_y) / (step_x**2 + step_y**2 + 1e-12), 0, 1)
+        squared = (x - along * step_x) ** 2 + (y - along * step_y) ** 2
+        np.minimum(nearest, squared.min(axis=0), out=nearest)
+    return np.sqrt(nearest)
+
+
+def _fit(image: Floats, side: int) -> Floats:
+    """The square around the ink, averaged by area into side × side cells."""
+    darkest = image.max(initial=0)
+    if darkest <= 0:
+        return np.zeros((side, side), np.float32)
+    top, bottom = _extent(image.max(axis=1) / darkest)
+    left, right = _extent(image.max(axis=0) / darkest)
+    size = max(bottom - top, right - left)
+    rows = _area_weights((top + bottom - size) / 2, size, side, image.shape[0])
+    columns = _area_weights((left + right - size) / 2, size, side, image.shape[1])
+    return rows @ image @ columns.T
+
+
+def _extent(profile: Floats) -> tuple[float, float]:
+    """Where the ink starts and stops. A grey edge pixel counts as partly covered."""
+    first, last = np.flatnonzero(profile >= _FAINTEST_INK)[[0, -1]]
+    return float(first + 1 - profile[first]), float(last + profile[last])
+
+
+def _area_weights(start: float, size: float, cells: int, pixels: int) -> Floats:
+    """(cells, pixels): the share of each cell that each pixel covers."""
+    edges = start + np.arange(cells + 1)[:, None] * (size / cells)
+    covered = np.clip(edges - np.arange(pixels), 0, 1)
+    return (np.diff(covered, axis=0) * (cells / size)).astype(np.float32)
+
+
+def _thicken(image: Floats) -> Floats:
+    """Widen lines finer than the training data's pen until they match it."""
+    # A long line's area is its width times half its outline.
+    outline = np.hypot(*np.gradient(np.pad(image, 2))).sum()
+    width = 2 * image.sum() / outline
+    radius = float(PEN_SHARE * len(image) - width) / (2 - 2 * PEN_SHARE)
+    if radius < 1:
+        return image
+    reach, side = int(radius + 0.5), len(image)
+    solid = np.clip(2 * image / image.max(), 0, 1)
+    wide = np.zeros((side + 2 * reach, side + 2 * reach), np.float32)
+    for row, column in np.ndindex(2 * reach + 1, 2 * reach + 1):
+        if np.hypot(row - reach, column - reach) <= radius:
+            window = wide[row : row + side, column : column + side]
+            np.maximum(window, solid, out=window)
+    return wide

@@ -1,0 +1,75 @@
+"""Small random distortions of digits, so that a network never sees quite the same image twice."""
+
+import numpy as np
+
+from nnplayground.data.dataset import IMAGE_SIDE, PIXELS, Floats
+
+# The largest change of each kind at strength 1.
+ROTATION = 0.17  # radians
+SHEAR = 0.2
+STRETCH = 0.12  # the logarithm of the scale, for each axis
+SHIFT = 0.8  # pixels
+
+_LARGEST = np.array([[ROTATION], [SHEAR], [STRETCH], [STRETCH], [SHIFT], [SHIFT]], np.float32)
+# Paper around each image, one pixel before and two after, gives every clipped position four neighbours.
+_PADDED = IMAGE_SIDE + 3
+_MIDDLE = (IMAGE_SIDE - 1) / 2
+_ROWS, _COLUMNS = np.indices((IMAGE_SIDE, IMAGE_SIDE)).reshape(2, PIXELS) - _MIDDLE
+_GRID = np.array([_COLUMNS, _ROWS, np.ones(PIXELS)], np.float32)
+_IMAGES_AT_ONCE = 48  # keeps the working arrays in the processor's cache
+
+
+def jitter(images: Floats, strength: float, rng: np.random.Generator) -> Floats:
+    """Turn, shear, stretch and shift each of (n, 256) images. Strength 1 is the recommended amount."""
+    if strength == 0:
+        return images.astype(np.float32)
+    amounts = rng.uniform(-strength, strength, (len(images), len(_LARGEST))).astype(np.float32)
+    maps = _affine_maps(amounts.T * _LARGEST)
+    result = np.empty(images.shape, np.float32)
+    for first in range(0, len(images), _IMAGES_AT_ONCE):
+        block = slice(first, first + _IMAGES_AT_ONCE)
+        _sample(images[block], maps[:, block], result[block])
+    return result
+
+
+def _affine_maps(amounts: Floats) -> Floats:
+    """(2, n, 3): for x and y, where in the padded image a point (x, y, 1) of the result comes from."""
+    angle, shear, stretch_x, stretch_y, shift_x, shift_y = amounts
+    cos, sin, scale_x, scale_y = np.cos(angle), np.sin(angle), np.exp(stretch_x), np.exp(stretch_y)
+    maps = [
+        [scale_x * cos, scale_x * (shear * cos - sin), shift_x + _MIDDLE + 1],
+        [scale_y * sin, scale_y * (shear * sin + cos), shift_y + _MIDDLE + 1],
+    ]
+    return np.ascontiguousarray(np.array(maps, np.float32).transpose(0, 2, 1))
+
+
+def _sample(images: Floats, maps: Floats, out: Floats) -> None:
+    """Bilinear interpolation, in place wherever it can be, because this runs on every batch."""
+    count = len(images)
+    padded = np.full((count, _PADDED, _PADDED), -1, np.float32)
+    padded[:, 1:-2, 1:-2] = images.reshape(count, IMAGE_SIDE, IMAGE_SIDE)
+    flat = padded.ravel()
+
+    position = maps @ _GRID  # (2, n, pixels)
+    position.clip(0, IMAGE_SIDE + 1, out=position)
+    corner = np.floor(position)
+    position -= corner
+    across, down = position
+    corner[1] *= _PADDED
+    corner[1] += corner[0]
+    corner[1] += np.arange(0, flat.size, _PADDED**2, dtype=np.float32)[:, None]
+    index = corner[1].astype(np.intp)
+
+    def neighbour(offset: int) -> Floats:
+        return flat[offset:].take(index, mode="wrap")  # never wraps; this mode skips the range check
+
+    upper = _blend(neighbour(0), neighbour(1), across)
+    lower = _blend(neighbour(_PADDED), neighbour(_PADDED + 1), across)
+    _blend(upper, lower, down).clip(-1, 1, out=out)
+
+
+def _blend(start: Floats, end: Floats, share: Floats) -> Floats:
+    end -= start
+    end *= share
+    end += start
+    return end
