@@ -1,0 +1,124 @@
+"""The built-in data sets, in the order in which they are offered."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from nnplayground.data import digits, points, protein
+from nnplayground.data.dataset import Dataset, Generated, Kind
+from nnplayground.data.gates import gate
+from nnplayground.errors import PlaygroundError
+
+Report: TypeAlias = Callable[[float], object]
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    title: str
+    description: str
+    kind: Kind
+    generated: Generated | None  # the default controls, for a set that has them
+    loader: Callable[[Generated, Report], Dataset]  # call `load_builtin`, which also names the result
+
+
+def _points(
+    name: str, title: str, description: str, make: Callable[[Generated], Dataset], count: int = 300
+) -> Entry:
+    return Entry(name, title, description, "points", Generated(count), lambda settings, _: make(settings))
+
+
+def _stored(name: str, title: str, description: str, kind: Kind, load: Callable[[], Dataset]) -> Entry:
+    return Entry(name, title, description, kind, None, lambda *_: load())
+
+
+def _gate(name: str, description: str, outputs: tuple[int, int, int, int]) -> Entry:
+    return _stored(name, name.upper(), description, "gate", lambda: gate(outputs))
+
+
+def _usps(_: Generated, report: Report) -> Dataset:
+    # Imported late: the table reader and urllib would slow every start.
+    from nnplayground.data.usps import load_usps
+
+    return load_usps(report)
+
+
+_ENTRIES = (
+    _stored(
+        "digits",
+        "Digits",
+        "Scanned and pen-drawn digits, prepared as the canvas prepares yours.",
+        "image",
+        digits.load_digits,
+    ),
+    _stored(
+        "mnist",
+        "MNIST",
+        "The standard 60,000 training and 10,000 test digits, at 16×16.",
+        "image",
+        digits.load_mnist,
+    ),
+    Entry(
+        "usps", "USPS postcodes", "Digits from real envelopes, downloaded on first use.", "image", None, _usps
+    ),
+    _points("blobs", "Two blobs", "A straight line can separate them.", points.blobs),
+    _points("curve", "Curve", "Two classes on either side of a curved boundary.", points.curve),
+    _points("moons", "Moons", "Two half circles that reach into each other.", points.moons),
+    _points("circles", "Circles", "One class inside a ring of the other.", points.circles),
+    _points("xor-points", "XOR points", "Opposite corners belong together.", points.xor_points),
+    _points("spiral", "Two spirals", "Two arms wound around each other.", points.spiral, 500),
+    _points("three-spirals", "Three spirals", "Three arms, three classes.", points.three_spirals, 600),
+    _points("clusters", "Four blobs", "Four classes, each around its own centre.", points.clusters, 400),
+    _points("plane", "Plane", "Predict the height of a tilted plane.", points.plane),
+    _points("hills", "Hills", "Predict the height of two hills and two hollows.", points.hills, 500),
+    _points("rain", "Rain", "Predict the chance of rain from cloud cover (made-up data).", points.rain, 100),
+    _points("wave", "Wave", "Predict a noisy sine wave from one input.", points.wave, 150),
+    _gate("and", "1 when both inputs are 1.", (0, 0, 0, 1)),
+    _gate("or", "1 when at least one input is 1.", (0, 1, 1, 1)),
+    _gate("nand", "0 when both inputs are 1.", (1, 1, 1, 0)),
+    _gate("nor", "1 when both inputs are 0.", (1, 0, 0, 0)),
+    _gate("xor", "1 when the inputs differ. One neuron cannot learn it.", (0, 1, 1, 0)),
+    _gate("xnor", "1 when the inputs agree. One neuron cannot learn it.", (1, 0, 0, 1)),
+    _stored(
+        "protein",
+        "Protein sites",
+        "At which of eight sites in an E. coli cell a protein ends up.",
+        "table",
+        protein.load_protein,
+    ),
+    _stored(
+        "protein-membrane",
+        "Protein in a membrane?",
+        "Whether an E. coli protein ends up in a membrane.",
+        "table",
+        protein.load_protein_membrane,
+    ),
+    _stored(
+        "protein-score",
+        "Protein score",
+        "Predict one score of an E. coli protein from its other six.",
+        "table",
+        protein.load_protein_score,
+    ),
+)
+CATALOGUE: dict[str, Entry] = {entry.name: entry for entry in _ENTRIES}
+
+_loaded: dict[str, Dataset] = {}
+
+
+def load_builtin(
+    name: str, generated: Generated | None = None, report: Report = lambda share: None
+) -> Dataset:
+    """A built-in set. `generated` overrides a generated set's controls; `report` follows a download."""
+    if name in _loaded:
+        return _loaded[name]
+    if name not in CATALOGUE:
+        raise PlaygroundError(f'There is no built-in data set "{name}". There are: {", ".join(CATALOGUE)}.')
+    entry = CATALOGUE[name]
+    rows = entry.loader(generated or entry.generated or Generated(), report)
+    dataset = replace(rows, name=entry.title, builtin=name)
+    if entry.generated is None:
+        # Every caller gets these same arrays.
+        dataset.inputs.flags.writeable = dataset.targets.flags.writeable = False
+        _loaded[name] = dataset
+    return dataset

@@ -1,0 +1,12 @@
+"""Logic gates as data sets of four rows."""
+
+import numpy as np
+
+from nnplayground.data.dataset import Dataset, Schema
+from nnplayground.data.points import PLANE_FEATURES
+
+
+def gate(outputs: tuple[int, int, int, int]) -> Dataset:
+    """The truth table with these outputs for the inputs 00, 01, 10 and 11."""
+    schema = Schema("gate", PLANE_FEATURES, "output", ("0", "1"))
+    return Dataset("", schema, np.array([[0, 0], [0, 1], [1, 0], [1, 1]], float), np.array(outputs, float))

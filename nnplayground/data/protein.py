@@ -1,0 +1,58 @@
+"""Where in an E. coli cell a protein ends up, from seven scores of its sequence."""
+
+from dataclasses import replace
+from importlib.resources import files
+
+import numpy as np
+
+from nnplayground.data.dataset import Dataset, Feature, Schema
+
+# Keyed by the source's abbreviations, in the order of its columns.
+SCORES = {
+    "mcg": "signal score A",
+    "gvh": "signal score B",
+    "lip": "lipid signal",
+    "chg": "end charge",
+    "aac": "amino acid mix",
+    "alm1": "membrane span",
+    "alm2": "span after cut",
+}
+SITES = {
+    "cp": "cytoplasm",
+    "pp": "periplasm",
+    "im": "inner membrane",
+    "imU": "inner, uncut",
+    "imS": "inner, cut",
+    "imL": "inner, lipid",
+    "om": "outer membrane",
+    "omL": "outer, lipid",
+}
+_OUTSIDE_MEMBRANES = ("cp", "pp")
+_PREDICTED_SCORE = "alm1"
+
+
+def load_protein() -> Dataset:
+    """Eight classes: the site."""
+    text = (files("nnplayground.resources") / "data" / "protein.csv").read_text(encoding="utf-8")
+    rows = [line.split(",") for line in text.splitlines()[1:]]
+    features = tuple(Feature(name) for name in SCORES.values())
+    schema = Schema("table", features, "site", tuple(SITES.values()), standardise=True)
+    sites = [list(SITES).index(row[-1]) for row in rows]
+    return Dataset("", schema, np.array([row[:-1] for row in rows], float), np.array(sites, float))
+
+
+def load_protein_membrane() -> Dataset:
+    """Two classes: whether the site is a membrane."""
+    protein = load_protein()
+    in_membrane = np.array([site not in _OUTSIDE_MEMBRANES for site in SITES], float)
+    schema = replace(protein.schema, classes=("elsewhere", "membrane"))
+    return replace(protein, schema=schema, targets=in_membrane[protein.targets.astype(int)])
+
+
+def load_protein_score() -> Dataset:
+    """Regression: one score from the other six."""
+    protein = load_protein()
+    column, target = list(SCORES).index(_PREDICTED_SCORE), SCORES[_PREDICTED_SCORE]
+    features = tuple(feature for feature in protein.schema.features if feature.name != target)
+    schema = Schema("table", features, target, standardise=True)
+    return Dataset("", schema, np.delete(protein.inputs, column, axis=1), protein.inputs[:, column].copy())

@@ -1,0 +1,94 @@
+"""The USPS postcode digits, which are downloaded on request and kept in the user's cache folder."""
+
+from collections.abc import Callable, Iterator
+from http.client import HTTPException
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.request import urlopen
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from nnplayground.data import tables
+from nnplayground.data.dataset import Dataset, image_schema
+from nnplayground.errors import PlaygroundError
+
+BASE_URL = "https://hastie.su.domains/ElemStatLearn/datasets/"
+ROWS = {"zip.train.gz": 7291, "zip.test.gz": 2007}
+MAX_DOWNLOAD_BYTES = 10_000_000  # for each file; the larger is under 2 MB
+
+_BYTES_PER_ROW = 250  # packed, roughly: for progress when the server gives no length
+_TIMEOUT_SECONDS = 15
+
+
+def cache_folder() -> Path:
+    return user_cache_path("nnplayground", appauthor=False) / "usps"
+
+
+def is_cached() -> bool:
+    return all((cache_folder() / name).is_file() for name in ROWS)
+
+
+def download_usps(report: Callable[[float], object], base_url: str = BASE_URL) -> None:
+    """Fetch both files into the cache, which is left as it was unless both are sound.
+
+    `report` gets the share done, and may raise to cancel.
+    """
+    folder = cache_folder()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder) as scratch:
+            rows_done = 0
+            for name, rows in ROWS.items():
+                for share in _fetch(f"{base_url.rstrip('/')}/{name}", Path(scratch, name)):
+                    report((rows_done + share * rows) / sum(ROWS.values()))
+                _read(Path(scratch, name))
+                rows_done += rows
+            for name in ROWS:
+                Path(scratch, name).replace(folder / name)
+    except (OSError, HTTPException, _UnsoundFileError) as error:
+        cause = getattr(error, "reason", None) or error
+        raise PlaygroundError(
+            f"The USPS digits could not be downloaded: {cause}. To open them by hand, get zip.train.gz and "
+            f"zip.test.gz from {base_url} and open them as data files (on the command line: "
+            f"--data zip.train.gz --test zip.test.gz), or put both into {folder}."
+        ) from error
+
+
+def load_usps(report: Callable[[float], object] = lambda share: None, base_url: str = BASE_URL) -> Dataset:
+    """The training digits and then the test digits, downloaded first if the cache lacks a sound copy."""
+    try:
+        train, test = (_read(cache_folder() / name) for name in ROWS)
+    except _UnsoundFileError:
+        download_usps(report, base_url)
+        train, test = (_read(cache_folder() / name) for name in ROWS)
+    images = np.concatenate([train.inputs, test.inputs], dtype=np.float32)
+    return Dataset("", image_schema(), images, np.concatenate([train.targets, test.targets]), len(test))
+
+
+class _UnsoundFileError(PlaygroundError):
+    """A file is missing or is not what was expected."""
+
+
+def _fetch(url: str, path: Path) -> Iterator[float]:
+    """Save an address to a file, yielding the share done."""
+    yield 0.0
+    with urlopen(url, timeout=_TIMEOUT_SECONDS) as response, path.open("wb") as file:
+        expected = response.length or ROWS[path.name] * _BYTES_PER_ROW
+        while chunk := response.read1(1 << 16):
+            file.write(chunk)
+            if max(expected, file.tell()) > MAX_DOWNLOAD_BYTES:
+                raise _UnsoundFileError(f"{path.name} is far larger than it should be")
+            yield min(file.tell() / expected, 1.0)
+
+
+def _read(path: Path) -> Dataset:
+    problem = _UnsoundFileError(f"{path.name} does not hold the {ROWS[path.name]:,} digits that it should")
+    try:
+        dataset = tables.load_dataset(path)
+    except PlaygroundError as error:
+        raise problem from error
+    schema = dataset.schema
+    if (schema.kind, schema.classes, len(dataset)) != ("image", image_schema().classes, ROWS[path.name]):
+        raise problem
+    return dataset
