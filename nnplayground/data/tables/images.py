@@ -1,0 +1,134 @@
+"""Tables whose rows are pictures: finding the pixels and the label, and bringing them to 16×16 in −1…1."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnplayground.data.dataset import IMAGE_SIDE, PIXELS, Floats
+from nnplayground.data.ink import fit_image
+from nnplayground.data.tables.column import Column
+from nnplayground.data.tables.names import is_class_name, is_id_name
+from nnplayground.data.tables.source import Report
+from nnplayground.data.tables.table import Table
+
+PIXEL_COUNTS = (PIXELS, 28 * 28)
+_MOST_ONE_HOT = 62  # digits and letters of both cases
+_SAMPLE_ROWS = 1_000
+
+
+@dataclass(frozen=True)
+class ImageColumns:
+    pixels: tuple[int, ...]
+    labels: tuple[int, ...]  # none, one, or one per class
+
+
+def find_image_columns(table: Table, target: int | None = None) -> ImageColumns | None:
+    """Where pixels and labels would be, going by the number of columns. See also `look_like_images`."""
+    columns = table.columns
+    places = [at for at in range(len(columns)) if at != target]
+    if len(places) not in PIXEL_COUNTS and places and _is_row_number(table, columns[places[0]]):
+        places = places[1:]
+    count = max((count for count in PIXEL_COUNTS if count <= len(places)), default=0)
+    extra = len(places) - count
+    if not count or extra > (_MOST_ONE_HOT if target is None else 0):
+        return None
+    if extra == 0:
+        labels = [] if target is None else [target]
+    elif extra == 1:
+        labels = [_label(table, places)]
+    else:
+        labels = next((ends for ends in (places[-extra:], places[:extra]) if _is_one_hot(table, ends)), [])
+    pixels = tuple(at for at in places if at not in labels)
+    if len(pixels) != count or not all(columns[at].number_count for at in pixels):
+        return None
+    return ImageColumns(pixels, tuple(labels))
+
+
+def look_like_images(table: Table, pixels: Sequence[int]) -> bool:
+    """Whether the columns are greys on a grid, and not as many measurements of other kinds."""
+    sample = np.nan_to_num(stack(table, pixels, slice(None, None, 1 + len(table) // _SAMPLE_ROWS)))
+    low, high = float(sample.min()), float(sample.max())
+    if low == high or not (-1.01 <= low < high <= 1.01 or 0 <= low < high <= 255):
+        return False
+    if all(re.match(r"pix|px|\d+x\d+$", table.columns[at].name.lower()) for at in pixels):
+        return True
+    # In a picture, a pixel is more like the one below it than like the one half a row along.
+    side = math.isqrt(len(pixels))
+    centred = sample - (sample.mean(axis=0) if len(sample) >= 20 else sample.mean())
+    power = float(np.mean(centred**2))
+    below, along = (float(np.mean(centred[:, lag:] * centred[:, :-lag])) for lag in (side, side // 2))
+    return below > max(along, 0) + 0.15 * power
+
+
+def stack(table: Table, places: Sequence[int], rows: slice = slice(None)) -> Floats:
+    return np.array([table.columns[at].numbers[rows] for at in places], dtype=np.float32).T
+
+
+def one_hot_codes(table: Table, places: Sequence[int]) -> Floats:
+    """Which of the columns is on in each row, or NaN unless exactly one is."""
+    on = stack(table, places) == 1
+    return np.where(on.sum(axis=1) == 1, on.argmax(axis=1), np.nan)
+
+
+def pixel_range(greys: Floats, known: tuple[float, float] | None = None) -> tuple[float, float]:
+    """The values of paper and of ink. A `known` range holds if the greys fit it and use most of it."""
+    low, high = float(np.nanmin(greys)), float(np.nanmax(greys))
+    if known and min(known) <= low and high <= max(known) and high - low > abs(known[1] - known[0]) / 2:
+        low, high = sorted(known)
+    elif low < -0.01:
+        low, high = (-1.0, 1.0) if low >= -1.01 and high <= 1.01 else (low, max(high, 0.0))
+    else:
+        low, high = 0.0, 1.0 if high <= 1.01 else 255.0 if 16 < high <= 255 else high
+    # Most of a picture is paper, so a mostly bright one has dark ink.
+    brightness = (float(np.nanmean(greys[:_SAMPLE_ROWS], dtype=np.float64)) - low) / (high - low)
+    return (high, low) if brightness > 0.65 else (low, high)
+
+
+def to_inputs(images: Floats, paper_and_ink: tuple[float, float], report: Report) -> Floats:
+    """Images (count, height, width) as rows of 256 values in −1…1. A missing pixel is paper."""
+    paper, ink = paper_and_ink
+    inputs = np.empty((len(images), PIXELS), np.float32)
+    for start in range(0, len(images), 200):
+        report(start / len(images))
+        greys = images[start : start + 200].astype(np.float64)
+        greys = np.clip(np.nan_to_num((greys - paper) / (ink - paper)), 0, 1)
+        if images.shape[1:] == (IMAGE_SIDE, IMAGE_SIDE):
+            inputs[start : start + 200] = 2 * greys.reshape(-1, PIXELS) - 1
+        else:
+            inputs[start : start + 200] = [fit_image(image) for image in greys]
+    return inputs
+
+
+def square_images(table: Table, pixels: Sequence[int]) -> Floats:
+    side = math.isqrt(len(pixels))
+    return stack(table, pixels).reshape(-1, side, side)
+
+
+def _is_row_number(table: Table, column: Column) -> bool:
+    unnamed = table.has_header and column.name == "column 1"
+    return unnamed or is_id_name(column.name)
+
+
+def _is_one_hot(table: Table, places: Sequence[int]) -> bool:
+    two_valued = all(len(table.columns[at].values) <= 2 for at in places)
+    return two_valued and float(np.isfinite(one_hot_codes(table, places)).mean()) > 0.9
+
+
+def _label(table: Table, places: list[int]) -> int:
+    """The named label, or whichever of the outer columns is less like the corner of a picture."""
+    for at in places:
+        if is_class_name(table.columns[at].name):
+            return at
+    inner = np.concatenate([table.columns[at].values for at in places[1:-1]] + [np.zeros(1)])
+    brightest, paper = inner.max(), np.nanmedian(np.append(stack(table, places[1:-1], slice(50)), 0))
+
+    def merit(at: int) -> tuple[bool, bool, bool, float]:
+        column = table.columns[at]
+        few_whole = column.is_whole and column.distinct <= _MOST_ONE_HOT
+        outside = bool((column.values > brightest).any())
+        return not column.is_numeric, outside, few_whole, float(np.mean(column.numbers != paper))
+
+    return max(places[-1], places[0], key=merit)

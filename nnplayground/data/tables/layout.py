@@ -1,0 +1,147 @@
+"""Where the table is among a file's rows: below titles and the header, and above totals and footnotes."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import pairwise
+
+from nnplayground.data.tables.cells import fold, is_missing, read_number
+from nnplayground.data.tables.source import Row
+
+_JUDGED_COLUMNS = 40  # enough to tell a header from data
+_TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|insgesamt|mean|average|mittelwert):?")
+_RULE = re.compile(r"[-=_:+ ]*[-=_]{3}[-=_:+ ]*")
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: Row | None
+    start: int  # the first row of data, as an index into the rows that were looked at
+    width: int
+    numeric: frozenset[int]  # columns that hold numbers
+
+    def is_footer(self, cells: list[str]) -> bool:
+        """Whether a row at the very end is a total or a remark."""
+        filled = [(at, cell) for at, cell in enumerate(cells) if cell.strip()]
+        at, first = filled[0]
+        if _TOTAL.fullmatch(fold(first)):
+            return True
+        only_words = all(_is_word(cell) for _, cell in filled)
+        if len(cells) != self.width:
+            return only_words or (_is_word(first) and (at in self.numeric or first.endswith(":")))
+        return only_words and len(filled) == 1 < self.width and (at in self.numeric or " " in first)
+
+
+def is_filler(cells: list[str]) -> bool:
+    """Whether a row is empty, or a ruled line."""
+    line = "".join(cells).strip()
+    return not line or (
+        line[0] in "-=_:+" and "---" in line.replace("=", "-") and bool(_RULE.fullmatch(line))
+    )
+
+
+def trimmed(cells: list[str]) -> list[str]:
+    end = len(cells)
+    while end and not cells[end - 1].strip():
+        end -= 1
+    return cells[:end]
+
+
+def find_layout(head: list[Row], header: bool | None, values: Collection[str]) -> Layout:
+    """Judge from the first rows. `values` are folded words that are known to be data, not names."""
+    body = [cells for _, cells in head[len(head) // 2 :]]
+    width = Counter(len(cells) for cells in body).most_common(1)[0][0]
+    body = [cells for cells in body if len(cells) == width]
+    used = [at for at in range(width) if any(cells[at].strip() for cells in body)]
+    judged = used if len(used) <= _JUDGED_COLUMNS else used[: _JUDGED_COLUMNS - 1] + used[-1:]
+    numeric = frozenset(at for at in judged if _mostly_numbers([cells[at] for cells in body]))
+
+    def is_names(index: int) -> bool:
+        cells = head[index][1]
+        if len(cells) != width:
+            return all(_is_word(cell) for cell in cells if cell.strip())
+        if index == 0 and _counts_up(cells) and not any(map(_counts_up, body)):
+            return True
+        words = sum(_is_word(cells[at]) for at in numeric)
+        if words > 1 and words == len(numeric):
+            return True
+        later = [other for _, other in head[index + 1 :] if len(other) == width and other != cells]
+        texts = [(at, fold(cells[at])) for at in judged if at not in numeric and cells[at].strip()]
+        repeats = sum(text in values or any(fold(other[at]) == text for other in later) for at, text in texts)
+        if numeric:
+            return words > 0 and 2 * (words + len(texts) - repeats) > len(numeric) + len(texts)
+        return 2 * repeats < len(texts)
+
+    def is_full(index: int) -> bool:
+        cells = head[index][1]
+        spoken = sum(bool(cell.strip()) for cell in cells)
+        return 2 * spoken > len(used) and not cells[0].rstrip().endswith(":")
+
+    def is_data(index: int) -> bool:
+        cells = head[index][1]
+        if len(cells) != width or cells[0].rstrip().endswith(":") or is_names(index):
+            return False
+        return is_full(index) or any(read_number(cells[at]) for at in numeric)
+
+    first_data = next((index for index in range(len(head)) if is_data(index)), len(head))
+    above = [index for index in range(first_data) if is_full(index) and is_names(index)]
+    if header is False:
+        start = next((i for i in range(first_data) if is_full(i) and len(head[i][1]) == width), first_data)
+        return Layout(None, start, width, numeric)
+    if not above and not header:
+        # A first row that is merely sparse is data. A title has words where numbers belong, or few cells.
+        start = first_data
+        while start and _is_sparse_data(head[start - 1][1], width, numeric):
+            start -= 1
+        return Layout(None, start, width, numeric)
+
+    def merit(index: int) -> tuple[bool, int, bool]:
+        number, cells = head[index]
+        set_apart = index + 1 in above and head[index + 1][0] > number + 1
+        fits = len(_names(cells, width)) == width
+        return fits, min(len({fold(cell) for cell in cells} - {""}), len(used)), not set_apart
+
+    chosen = max(above, key=merit) if above else min(first_data, len(head) - 1)
+    number, cells = head[chosen]
+    if len(cells) < width and len(trimmed(cells)) >= max(used, default=0) + 1:
+        cells = cells + [""] * (width - len(cells))  # only the data rows end in a separator
+    names = _names(cells, width)
+    start = chosen + 1
+    # Units, or a second line of names.
+    if numeric and start < first_data and _is_subheading(head[start][1], numeric):
+        start += 1
+    return Layout((number, names), start, max(width, len(names)), numeric)
+
+
+def _names(cells: list[str], width: int) -> list[str]:
+    if len(cells) == width + 1 and cells[0] == "#":  # as NumPy writes it
+        return cells[1:]
+    if len(cells) == width - 1:  # as R writes it, with no name above the rows' names
+        return ["", *cells]
+    return cells if len(cells) <= width else cells[: max(width, len(trimmed(cells)))]
+
+
+def _is_word(cell: str) -> bool:
+    return not is_missing(cell, among_numbers=True) and read_number(cell) is None
+
+
+def _mostly_numbers(cells: list[str]) -> bool:
+    return sum(read_number(cell) is not None for cell in cells) > sum(map(_is_word, cells))
+
+
+def _counts_up(cells: list[str]) -> bool:
+    """Whether a row is 0, 1, 2, … as pandas names columns, or a run of years, perhaps among names."""
+    run = [int(cell) for cell in cells if cell.isdecimal() and len(cell) <= 4]
+    others = sum(not cell.strip() or _is_word(cell) for cell in cells[:1] + cells[-1:])
+    if len(run) < 3 or len(run) + others < len(cells) or not (run[0] == 0 or 1900 < run[0] < 2100):
+        return False
+    return all(after == before + 1 for before, after in pairwise(run))
+
+
+def _is_sparse_data(cells: list[str], width: int, numeric: frozenset[int]) -> bool:
+    return len(cells) == width and not any(map(_is_word, cells)) and bool(numeric)
+
+
+def _is_subheading(cells: list[str], numeric: frozenset[int]) -> bool:
+    return not any(read_number(cell) for at, cell in enumerate(cells) if at in numeric)
