@@ -11,12 +11,13 @@ from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
-from nnplayground.resources.pen_digits import rebuild_strokes
 
 from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.digits import ARCHIVE, FULL_INK
 from nnplayground.data.ink import fit_image, ink_strokes
 from nnplayground.data.protein import SCORES
+
+from .pen_digits import rebuild_strokes
 
 DATA_FOLDER = Path(__file__).parent / "data"
 

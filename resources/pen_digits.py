@@ -65,7 +65,7 @@ def _unit(vectors: Floats) -> Floats:
 
 
 def _sharpened(path: Floats, towards: tuple[float, float], rng: np.random.Generator) -> Floats:
-    """Give back some of the corner that the curve rounded off, at the path's farthest point in a direction."""
+    """Give back some of a corner that the curve rounded off: the farthest point in a direction."""
     corner = (path @ towards).argmax()
     nearness = np.maximum(1 - np.abs(np.arange(len(path)) - corner) / _STEPS, 0)
     sharpened: Floats = path + rng.uniform(0, 0.06) * np.outer(nearness**2, towards)
@@ -126,6 +126,8 @@ def _seven(path: Floats, rng: np.random.Generator) -> list[Floats]:
     if path[bottom, 1] - path[-1, 1] < 0.15:
         return [body]
     bar_start = bottom + int((path[bottom:] @ [1, 1.2]).argmin())
+    if path[-1, 0] - path[bar_start, 0] < 0.1:  # the bar was drawn from right to left
+        bar_start = bottom + int((path[bottom:] @ [-1, 1.2]).argmin())
     return [body, path[[bar_start, -1]]]
 
 

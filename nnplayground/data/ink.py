@@ -17,7 +17,7 @@ PEN_SHARE = 0.13  # the pen's width as a share of the digit's longer side
 _PIXEL_Y, _PIXEL_X = np.indices((IMAGE_SIDE, IMAGE_SIDE), np.float32).reshape(2, PIXELS) + np.float32(0.5)
 _SEGMENTS_AT_ONCE = 96  # keeps the working arrays in the processor's cache, however long the drawing
 _FAINTEST_INK = 0.15  # of the darkest pixel: a halo fainter than this does not widen the crop
-_THICKENING_SIDE = 96  # enough to measure a fine pen
+_THICKENING_SIDE = 96  # six cells to a pixel, for a smooth edge
 
 
 def ink_strokes(strokes: Sequence[ArrayLike], frame: tuple[float, float] | None = None) -> Floats | None:
@@ -26,7 +26,7 @@ def ink_strokes(strokes: Sequence[ArrayLike], frame: tuple[float, float] | None 
     Position and size do not matter, unless `frame` gives the canvas's width and height: then the whole
     canvas is mapped to the image.
     """
-    paths = as_paths(strokes)
+    paths = _as_paths(strokes)
     if not paths:
         return None
     # Each path's last point pairs with itself, so a lone dot is a segment too.
@@ -35,17 +35,15 @@ def ink_strokes(strokes: Sequence[ArrayLike], frame: tuple[float, float] | None 
     pen = PEN_SHARE * IMAGE_SIDE
     if frame is None:
         low, high = starts.min(axis=0), starts.max(axis=0)
-        centre, scale = (low + high) / 2, (IMAGE_SIDE - pen) / ((high - low).max() or 1.0)
+        centre, scale = (low + high) / 2, np.full(2, (IMAGE_SIDE - pen) / ((high - low).max() or 1.0))
     else:
         centre, scale = np.divide(frame, 2), IMAGE_SIDE / np.maximum(frame, 1e-9)
-    starts, ends = (
-        ((points - centre) * scale + IMAGE_SIDE / 2).astype(np.float32) for points in (starts, ends)
-    )
+    starts, ends = ((np.array([starts, ends]) - centre) * scale + IMAGE_SIDE / 2).astype(np.float32)
     coverage = np.clip(pen / 2 + 0.5 - _distance_to_segments(starts, ends), 0, 1)
-    return (2 * coverage - 1).astype(np.float32)
+    return np.asarray(2 * coverage - 1, np.float32)
 
 
-def as_paths(strokes: Sequence[ArrayLike]) -> list[Floats]:
+def _as_paths(strokes: Sequence[ArrayLike]) -> list[Floats]:
     """The strokes that have any points, as (points, 2) arrays."""
     paths = (np.asarray(stroke, np.float64).reshape(-1, 2) for stroke in strokes)
     return [path for path in paths if len(path)]
@@ -62,7 +60,9 @@ def read_picture(grey: ArrayLike) -> Floats | None:
     ink = find_ink(np.asarray(grey))
     if ink is None:
         return None
-    return fit_image(_thicken(_fit(ink, _THICKENING_SIDE)))
+    missing = (PEN_SHARE - _pen_share(ink)) / (1 - PEN_SHARE)  # a wider pen makes the digit larger too
+    radius = missing * _THICKENING_SIDE / 2
+    return fit_image(_thicken(_fit(ink, _THICKENING_SIDE), radius) if radius >= 1 else ink)
 
 
 def _distance_to_segments(starts: Floats, ends: Floats) -> Floats:
@@ -105,16 +105,17 @@ def _area_weights(start: float, size: float, cells: int, pixels: int) -> Floats:
     return (np.diff(covered, axis=0) * (cells / size)).astype(np.float32)
 
 
-def _thicken(image: Floats) -> Floats:
-    """Widen lines finer than the training data's pen until they match it."""
-    # A long line's area is its width times half its outline.
-    outline = np.hypot(*np.gradient(np.pad(image, 2))).sum()
-    width = 2 * image.sum() / outline
-    radius = float(PEN_SHARE * len(image) - width) / (2 - 2 * PEN_SHARE)
-    if radius < 1:
-        return image
+def _pen_share(ink: Floats) -> float:
+    """The lines' width as a share of the digit's size. A line's area is its width times half its outline."""
+    outline = np.hypot(*np.gradient(np.pad(ink, 2))).sum()
+    size = max(stop - start for start, stop in (_extent(ink.max(axis=axis)) for axis in (0, 1)))
+    return float(2 * ink.sum() / outline / size)
+
+
+def _thicken(image: Floats, radius: float) -> Floats:
+    """Go over the ink of a square image again with a round pen."""
     reach, side = int(radius + 0.5), len(image)
-    solid = np.clip(2 * image / image.max(), 0, 1)
+    solid = np.clip(1.5 * image / image.max(), 0, 1)
     wide = np.zeros((side + 2 * reach, side + 2 * reach), np.float32)
     for row, column in np.ndindex(2 * reach + 1, 2 * reach + 1):
         if np.hypot(row - reach, column - reach) <= radius:

@@ -61,7 +61,8 @@ def _sample(images: Floats, maps: Floats, out: Floats) -> None:
     index = corner[1].astype(np.intp)
 
     def neighbour(offset: int) -> Floats:
-        return flat[offset:].take(index, mode="wrap")  # never wraps; this mode skips the range check
+        greys: Floats = np.take(flat[offset:], index, mode="wrap")  # never wraps, but is the quickest mode
+        return greys
 
     upper = _blend(neighbour(0), neighbour(1), across)
     lower = _blend(neighbour(_PADDED), neighbour(_PADDED + 1), across)

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from nnplayground.data.dataset import Floats, Indices
 
 _WORKING_SIDE = 512
-_THUMBNAIL_SIDE = 48
-_WIDEST_STROKE = 0.4  # of the picture's longer side: anything broader is a shadow
+_OVERVIEW_SIDE = 256
+_WIDEST_STROKE = 0.3  # of the picture's longer side: anything broader is a shadow
 _LEAST_CONTRAST = 0.06  # of the picture's brightest value
 _SPECK_SHARE = 0.08  # of the largest blot's area
 
@@ -18,23 +18,20 @@ def find_ink(grey: NDArray[np.generic]) -> Floats | None:
     if grey.size < 4:
         return None
     picture = _shrink(grey, _WORKING_SIDE)
-    brightest = np.abs(picture).max()
-    if _ink_is_light(_shrink(picture, _THUMBNAIL_SIDE)):
-        picture = -picture
-    # Spreading the light and then the dark wipes out strokes and keeps shadows, edges included.
-    reach = max(1, round(_WIDEST_STROKE * max(picture.shape) / 2))
-    darkness = -_spread(-_spread(picture, reach), reach) - picture
-    low, level = np.quantile(darkness, [0.1, 0.35])
-    darkness -= level
-    peak = darkness.max()
-    grain = 6 * (level - low)
-    if peak <= max(_LEAST_CONTRAST * brightest, 1.5 * grain):
+    overview = _shrink(picture, _OVERVIEW_SIDE)
+    contrast = _local_contrast(overview)
+    if np.abs(contrast).max() <= max(_LEAST_CONTRAST * np.abs(overview).max(), 7 * _grain(overview)):
         return None
-    writing = _without_specks(darkness > max(0.25 * peak, grain))
-    full = np.quantile(darkness[writing], 0.7)
-    fringe = _spread(writing.astype(np.float32), 1)
-    ink: Floats = np.clip(darkness / full, 0, 1) * fringe * (darkness > grain / 2)
-    return ink.astype(np.float32)
+    if _ink_is_light(overview, contrast):
+        picture = -picture
+    # Whatever runs off the picture is a shadow, unless the picture was cropped to the digit.
+    reach = max(2, round(_WIDEST_STROKE * max(picture.shape) / 2))
+    inside = (slice(2 * reach, -2 * reach),) * 2
+    ink = _ink(picture, _paper(np.pad(picture, 2 * reach, mode="edge"), reach)[inside])
+    margin = 1 + min(picture.shape) // 16
+    if ink is None or np.count_nonzero(ink[margin:-margin, margin:-margin]) < np.count_nonzero(ink):
+        return _ink(picture, _paper(picture, reach + reach // 2))
+    return ink
 
 
 def _shrink(picture: NDArray[np.generic], side: int) -> Floats:
@@ -47,16 +44,44 @@ def _shrink(picture: NDArray[np.generic], side: int) -> Floats:
     return shrunk
 
 
-def _ink_is_light(thumbnail: Floats) -> bool:
+def _grain(picture: Floats) -> float:
+    """The noise's standard deviation, from the quietest quarter of the steps between neighbours."""
+    return float(np.quantile(np.abs(np.diff(picture.ravel())), 0.25)) / 0.45
+
+
+def _local_contrast(picture: Floats) -> Floats:
+    """Each pixel less the median around it, which follows slopes and the edges of shadows but not lines."""
+    step = max(1, max(picture.shape) // 24)
+    around = sliding_window_view(np.pad(picture, 3 * step, mode="edge"), (6 * step + 1, 6 * step + 1))
+    contrast: Floats = picture - np.median(around[..., ::step, ::step], axis=(2, 3))
+    return contrast
+
+
+def _ink_is_light(picture: Floats, contrast: Floats) -> bool:
     """Ink is what stands out from its surroundings or, where it fills the picture, from the border."""
-    reach = max(thumbnail.shape) // 4
-    around = sliding_window_view(np.pad(thumbnail, reach, mode="edge"), (2 * reach + 1, 2 * reach + 1))
-    difference = (thumbnail - np.median(around, axis=(2, 3))).astype(np.float64)
-    skew = np.mean(difference**3) / (np.mean(difference**2) ** 1.5 or 1.0)
-    if abs(skew) > 2:
-        return bool(skew > 0)
-    border = np.concatenate([thumbnail[0], thumbnail[-1], thumbnail[:, 0], thumbnail[:, -1]])
-    return bool(np.median(border) < (thumbnail.min() + thumbnail.max()) / 2)
+    cubes = (contrast / np.abs(contrast).max()) ** 3
+    lightness = cubes.sum() / np.abs(cubes).sum()
+    if abs(lightness) > 0.7:
+        return bool(lightness > 0)
+    border = np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
+    return bool(np.median(border) < (picture.min() + picture.max()) / 2)
+
+
+def _paper(picture: Floats, reach: int) -> Floats:
+    """Spreading the light and then the dark wipes out strokes and keeps shadows, edges included."""
+    return -_spread(-_spread(picture, reach), reach)
+
+
+def _ink(picture: Floats, paper: Floats) -> Floats | None:
+    darkness, grain = paper - picture, _grain(picture)
+    darkness -= np.quantile(darkness, 0.35)  # the paper was traced along the peaks of its grain
+    if darkness.max() <= 4 * grain:
+        return None
+    writing = _without_specks(darkness > max(0.3 * darkness.max(), 4 * grain))
+    full = np.quantile(darkness[writing], 0.7)
+    with_fringe = _spread(writing.astype(np.float32), 1)
+    ink: Floats = np.clip(darkness / full, 0, 1) * with_fringe * (darkness > 2 * grain)
+    return ink
 
 
 def _spread(picture: Floats, reach: int) -> Floats:

@@ -109,7 +109,8 @@ def _circles(labels: Indices, rng: Generator) -> Floats:
 def _xor(labels: Indices, rng: Generator) -> Floats:
     right = np.arange(len(labels)) // 2 % 2
     signs = 2 * np.column_stack([right, right ^ labels]) - 1
-    return signs * rng.uniform(0.3, REACH, (len(labels), 2))
+    corners: Floats = np.copysign(rng.uniform(0.3, REACH, (len(labels), 2)), signs)
+    return corners
 
 
 def _spirals(arms: int, turns: float) -> Shapes:
@@ -123,9 +124,11 @@ def _spirals(arms: int, turns: float) -> Shapes:
 
 def _hills(x1: Floats, x2: Floats) -> Floats:
     def hill(centre1: float, centre2: float) -> Floats:
-        return np.exp(-((x1 - centre1) ** 2 + (x2 - centre2) ** 2) / 1.8)
+        bell: Floats = np.exp(-((x1 - centre1) ** 2 + (x2 - centre2) ** 2) / 1.8)
+        return bell
 
-    return 1.5 * (hill(-1.4, -1.3) + hill(1.4, 1.3) - hill(1.4, -1.3) - hill(-1.4, 1.3) / 2)
+    height: Floats = hill(-1.4, -1.3) + hill(1.4, 1.3) - hill(1.4, -1.3) - hill(-1.4, 1.3) / 2
+    return 1.5 * height
 
 
 blobs = Shapes(2, _blobs)

@@ -19,6 +19,7 @@ _SAMPLES = 64  # along each stroke, for measuring gaps
 _BAR_HEIGHT = 0.35  # lower than this, a stroke is a bar or a dot and cannot be a digit
 _FULL_HEIGHT = 0.8
 _TOUCHING = 0.06
+_NEAR = 0.18
 _FARTHEST = 0.45
 
 
@@ -76,11 +77,12 @@ def _joining_cost(part: _Mark, host: _Mark) -> float:
     if is_bar:
         fits = gap < _FARTHEST
     elif part.height < _FULL_HEIGHT * height:
-        # The arm of a 4, the loop of a 9 and the flag of a 1 hang beside their stem; a small digit stands.
-        hangs = on_the_left and host.bottom - part.bottom > 0.18 * height
-        fits = width < 1.3 and gap < (0.22 if hangs or overlap > 0.7 else _TOUCHING)
+        # The arm of a 4, the loop of a 9 and the flag of a 1 hang left of their stem; a small digit stands.
+        drop = (host.bottom - part.bottom) / height
+        hangs = (drop if on_the_left else -drop) > 0.25
+        fits = width < 1.2 and gap < (_NEAR if hangs or overlap > 0.7 else _TOUCHING)
     else:
-        fits = gap < _TOUCHING and width < (1.1 if overlap > 0.6 else 0.7)
+        fits = gap < _TOUCHING and width < (1.3 if overlap > 0.6 else 0.7)
     if not fits:
         return np.inf
     # A loose bar is a 5's, to the right of its body; other loose parts are to the left of theirs.
