@@ -1,0 +1,256 @@
+"""Activation functions g(z). Each is one record: function, derivative, formulas, regions and export names."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from nnplayground.engine.arrays import Array
+from nnplayground.errors import PlaygroundError
+
+# NumPy converts a Python number anew on every call, which costs as much as the call itself.
+ZERO = np.array(0, np.float32)
+ONE = np.array(1, np.float32)
+LEAK = 0.01
+GELU_SCALE = math.sqrt(2 / math.pi)
+GELU_CUBIC = 0.044715
+
+
+@dataclass(frozen=True)
+class Region:
+    """A stretch of z where the neuron behaves in one way. A rule of thumb."""
+
+    start: float
+    end: float
+    state: Literal["off", "between", "on"]
+    label: str
+
+
+@dataclass(frozen=True)
+class Activation:
+    name: str
+    title: str
+    apply: Callable[[Array, Array], object]  # (z, out): out = g(z)
+    slope: Callable[[Array, Array, Array], object]  # (z, a, out): out = g′(z), given a = g(z)
+    formula: str  # LaTeX for g(z)
+    slope_formula: str  # LaTeX for g′(z)
+    numpy_source: str  # an expression in z
+    torch_source: str
+    onnx: tuple[str, dict[str, float | int | str]] | None  # operator and attributes, where ONNX has one
+    regions: tuple[Region, ...] = ()
+    straight: tuple[float, float] = (-1.0, 1.0)  # where g is close to a rising straight line
+    gain: float = 1.0  # starting weights have variance gain / inputs
+    elementwise: bool = True
+
+    def __call__(self, z: Array) -> Array:
+        a = np.empty_like(z)
+        with np.errstate(all="ignore"):
+            self.apply(z, a)
+        return a
+
+    def derivative(self, z: Array) -> Array:
+        slope = np.empty_like(z)
+        with np.errstate(all="ignore"):
+            self.slope(z, self(z), slope)
+        return slope
+
+
+def _logistic(z: Array, out: Array) -> None:
+    np.negative(z, out)
+    np.exp(out, out)  # overflows to infinity far to the left, which rightly gives 0
+    np.add(out, ONE, out)
+    np.reciprocal(out, out)
+
+
+def _logistic_slope(z: Array, a: Array, out: Array) -> None:
+    np.subtract(ONE, a, out)
+    np.multiply(out, a, out)
+
+
+def _tanh_slope(z: Array, a: Array, out: Array) -> None:
+    np.square(a, out)
+    np.subtract(ONE, out, out)
+
+
+def _leaky_relu(z: Array, out: Array) -> None:
+    np.multiply(z, LEAK, out)
+    np.maximum(z, out, out=out)
+
+
+def _leaky_relu_slope(z: Array, a: Array, out: Array) -> None:
+    np.greater(z, ZERO, out)
+    np.maximum(out, LEAK, out=out)
+
+
+def _gelu_gate(z: Array) -> Array:
+    gate: Array = np.tanh(GELU_SCALE * z * (1 + GELU_CUBIC * z * z))
+    return gate
+
+
+def _gelu(z: Array, out: Array) -> None:
+    np.multiply(0.5 * z, 1 + _gelu_gate(z), out)
+
+
+def _gelu_slope(z: Array, a: Array, out: Array) -> None:
+    gate = _gelu_gate(z)
+    inner_slope = GELU_SCALE * (1 + 3 * GELU_CUBIC * z * z)
+    np.add(0.5 * (1 + gate), 0.5 * z * (1 - gate * gate) * inner_slope, out)
+
+
+def _softmax(z: Array, out: Array) -> None:
+    np.subtract(z, np.maximum.reduce(z, -1, keepdims=True), out)  # so that exp cannot overflow
+    np.exp(out, out)
+    np.divide(out, np.add.reduce(out, -1, keepdims=True), out)
+
+
+def softmax_backward(a: Array, error: Array) -> None:
+    """Turn ∂E/∂a into ∂E/∂z. Every output depends on every z, so one slope per unit is not enough."""
+    error -= (error * a).sum(axis=-1, keepdims=True)
+    error *= a
+
+
+def _three_regions(edge: float, low: str) -> tuple[Region, ...]:
+    return (
+        Region(-math.inf, -edge, "off", low),
+        Region(-edge, edge, "between", "in between"),
+        Region(edge, math.inf, "on", "on"),
+    )
+
+
+def _two_regions(low: str) -> tuple[Region, ...]:
+    return Region(-math.inf, 0, "off", low), Region(0, math.inf, "on", "on")
+
+
+ACTIVATIONS = {
+    activation.name: activation
+    for activation in (
+        Activation(
+            "linear",
+            "linear",
+            apply=lambda z, out: np.copyto(out, z),
+            slope=lambda z, a, out: out.fill(1),
+            formula="z",
+            slope_formula="1",
+            numpy_source="z",
+            torch_source="z",
+            onnx=("Identity", {}),
+        ),
+        Activation(
+            "step",
+            "step",
+            apply=lambda z, out: np.greater(z, ZERO, out),
+            slope=lambda z, a, out: out.fill(0),
+            formula=r"1 \text{ if } z > 0, \text{ else } 0",
+            slope_formula="0",
+            numpy_source="(z > 0).astype(z.dtype)",
+            torch_source="(z > 0).to(z.dtype)",
+            onnx=None,
+            regions=_two_regions("off"),
+        ),
+        Activation(
+            "logistic",
+            "logistic",
+            apply=_logistic,
+            slope=_logistic_slope,
+            formula=r"\frac{1}{1 + e^{-z}}",
+            slope_formula=r"g(z)\,(1 - g(z))",
+            numpy_source="np.exp(-np.logaddexp(0, -z))",
+            torch_source="torch.sigmoid(z)",
+            onnx=("Sigmoid", {}),
+            regions=_three_regions(5, "off"),
+            straight=(-0.6, 0.6),
+        ),
+        Activation(
+            "tanh",
+            "tanh",
+            apply=np.tanh,
+            slope=_tanh_slope,
+            formula=r"\tanh z",
+            slope_formula=r"1 - \tanh^2 z",
+            numpy_source="np.tanh(z)",
+            torch_source="torch.tanh(z)",
+            onnx=("Tanh", {}),
+            regions=_three_regions(3, "−1, not off"),
+            straight=(-0.3, 0.3),
+        ),
+        Activation(
+            "relu",
+            "ReLU",
+            apply=lambda z, out: np.maximum(z, ZERO, out=out),
+            slope=lambda z, a, out: np.sign(a, out),
+            formula=r"\max(0, z)",
+            slope_formula=r"1 \text{ if } z > 0, \text{ else } 0",
+            numpy_source="np.maximum(z, 0)",
+            torch_source="torch.relu(z)",
+            onnx=("Relu", {}),
+            regions=_two_regions("off"),
+            straight=(0.0, math.inf),
+            gain=2.0,
+        ),
+        Activation(
+            "leaky-relu",
+            "leaky ReLU",
+            apply=_leaky_relu,
+            slope=_leaky_relu_slope,
+            formula=rf"\max({LEAK} z, z)",
+            slope_formula=rf"1 \text{{ if }} z > 0, \text{{ else }} {LEAK}",
+            numpy_source=f"np.maximum(z, {LEAK} * z)",
+            torch_source=f"torch.nn.functional.leaky_relu(z, {LEAK})",
+            onnx=("LeakyRelu", {"alpha": LEAK}),
+            regions=_two_regions("nearly off"),
+            straight=(0.0, math.inf),
+            gain=2.0,
+        ),
+        Activation(
+            "gelu",
+            "GELU",  # in its usual tanh form, since NumPy has no erf
+            apply=_gelu,
+            slope=_gelu_slope,
+            formula=rf"\frac{{z}}{{2}} (1 + \tanh u),\ u = \sqrt{{2 / \pi}}\,(z + {GELU_CUBIC} z^3)",
+            slope_formula=r"\frac{1}{2} (1 + \tanh u) + \frac{z}{2} (1 - \tanh^2 u)\,u'",
+            numpy_source=f"0.5 * z * (1 + np.tanh((2 / np.pi) ** 0.5 * (z + {GELU_CUBIC} * z**3)))",
+            torch_source='torch.nn.functional.gelu(z, approximate="tanh")',
+            onnx=("Gelu", {"approximate": "tanh"}),
+            regions=_three_regions(2, "nearly off"),
+            straight=(2.5, math.inf),
+            gain=2.0,
+        ),
+        Activation(
+            "sine",
+            "sine",
+            apply=np.sin,
+            slope=lambda z, a, out: np.cos(z, out),
+            formula=r"\sin z",
+            slope_formula=r"\cos z",
+            numpy_source="np.sin(z)",
+            torch_source="torch.sin(z)",
+            onnx=("Sin", {}),
+            straight=(-0.4, 0.4),
+        ),
+        Activation(
+            "softmax",
+            "softmax",
+            apply=_softmax,
+            slope=_logistic_slope,  # ∂aᵢ/∂zᵢ only; training uses softmax_backward
+            formula=r"\frac{e^{z_i}}{\sum_k e^{z_k}}",
+            slope_formula=r"a_i\,(1 - a_i)",
+            numpy_source="np.exp(z - np.logaddexp.reduce(z, axis=1, keepdims=True))",
+            torch_source="torch.softmax(z, dim=1)",
+            onnx=("Softmax", {"axis": 1}),
+            elementwise=False,
+        ),
+    )
+}
+HIDDEN_ACTIVATIONS = tuple(name for name, activation in ACTIVATIONS.items() if activation.elementwise)
+
+
+def activation_named(text: str) -> Activation:
+    name = text.strip().lower().replace("_", "-")
+    found = ACTIVATIONS.get("logistic" if name == "sigmoid" else name)
+    if found is None:
+        raise PlaygroundError(
+            f"There is no activation called “{text}”. Choose from {', '.join(ACTIVATIONS)}."
+        )
+    return found

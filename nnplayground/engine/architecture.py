@@ -1,0 +1,204 @@
+"""A network's plan: its layers, its connections, and where each one's parameters lie in the flat vector."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, count, pairwise
+
+from nnplayground import limits
+from nnplayground.engine.activations import ACTIVATIONS, activation_named
+from nnplayground.engine.connections import Connection, Dense
+from nnplayground.engine.layers import KIND_TITLES, Layer, Shape
+from nnplayground.engine.windows import AveragePool, Convolution, Local, MaxPool, Windowed
+from nnplayground.errors import PlaygroundError
+
+WINDOWED: dict[str, type[Windowed]] = {
+    "local": Local,
+    "convolution": Convolution,
+    "max-pool": MaxPool,
+    "average-pool": AveragePool,
+}
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """Layer 0 is the input. Each later layer is fed by the one before it, and by any skip connections.
+
+    Making one checks it, so an architecture that exists can be run.
+    """
+
+    layers: tuple[Layer, ...]
+    skips: tuple[tuple[int, int], ...] = ()  # (source, target) by layer id
+
+    @staticmethod
+    def of(layers: Iterable[Layer], skips: Iterable[tuple[int, int]] = ()) -> "Architecture":
+        """Gives new layers their ids."""
+        layers = tuple(layers)
+        free = count(max((layer.id for layer in layers), default=-1) + 1)
+        named = (layer if layer.id >= 0 else replace(layer, id=next(free)) for layer in layers)
+        return Architecture(tuple(named), tuple(skips))
+
+    def __post_init__(self) -> None:
+        self._check_layers()
+        for source, target in self.skips:
+            self._check_skip(self.index_of(source), self.index_of(target))
+        if len(set(self.skips)) < len(self.skips):
+            raise PlaygroundError("These two layers already have a skip connection.")
+        if self.shapes[0].units > limits.MAX_INPUTS:
+            raise PlaygroundError(
+                f"{self.shapes[0].units:,} inputs are past the limit of {limits.MAX_INPUTS:,}."
+            )
+        if self.size > limits.MAX_PARAMETERS:
+            raise PlaygroundError(
+                f"That network would have {self.size:,} parameters; the limit is {limits.MAX_PARAMETERS:,}."
+            )
+
+    @property
+    def output(self) -> int:
+        """The output layer's number."""
+        return len(self.layers) - 1
+
+    @cached_property
+    def shapes(self) -> tuple[Shape, ...]:
+        first = Shape(self.layers[0].side, self.layers[0].size)
+        return tuple(accumulate(self.layers[1:], _shape_after, initial=first))
+
+    @cached_property
+    def connections(self) -> tuple[Connection, ...]:
+        return tuple(connection for group in self.incoming for connection in group)
+
+    @cached_property
+    def incoming(self) -> tuple[tuple[Connection, ...], ...]:
+        """Per layer: the connection from the layer before it, then its skip connections."""
+        skips = sorted((self.index_of(source), self.index_of(target)) for source, target in self.skips)
+        groups: list[tuple[Connection, ...]] = [()]
+        for index, layer in enumerate(self.layers[1:], 1):
+            ends = index - 1, index, self.shapes[index - 1], self.shapes[index]
+            window = layer.kernel, layer.stride, layer.padding
+            main = WINDOWED[layer.kind](*ends, *window) if layer.uses_window else Dense(*ends)
+            extra = (Dense(s, t, self.shapes[s], self.shapes[t]) for s, t in skips if t == index)
+            groups.append((main, *extra))
+        return tuple(groups)
+
+    def connection(self, source: int, target: int) -> Connection | None:
+        return next((each for each in self.incoming[target] if each.source == source), None)
+
+    def bias_count(self, index: int) -> int:
+        layer, shape = self.layers[index], self.shapes[index]
+        if not layer.biases:
+            return 0
+        return shape.channels if layer.kind == "convolution" and not layer.bias_per_unit else shape.units
+
+    # The vector holds all weights first and all biases last, so weight decay is one slice.
+    @cached_property
+    def weight_spans(self) -> dict[Connection, slice]:
+        spans = _spans((connection.weight_count for connection in self.connections), 0)
+        return dict(zip(self.connections, spans, strict=True))
+
+    @cached_property
+    def weight_count(self) -> int:
+        return sum(connection.weight_count for connection in self.connections)
+
+    @cached_property
+    def bias_spans(self) -> tuple[slice, ...]:
+        return _spans(map(self.bias_count, range(len(self.layers))), self.weight_count)
+
+    @property
+    def size(self) -> int:
+        """The length of the parameter vector, cut links included."""
+        return int(self.bias_spans[-1].stop)
+
+    @cached_property
+    def products(self) -> int:
+        """Multiplications in one forward pass: the measure of how slow the network is."""
+        return sum(connection.links for connection in self.connections)
+
+    def index_of(self, layer_id: int) -> int:
+        index = self.find(layer_id)
+        if index is None:
+            raise PlaygroundError("That layer is no longer in the network.")
+        return index
+
+    def find(self, layer_id: int) -> int | None:
+        return next((index for index, layer in enumerate(self.layers) if layer.id == layer_id), None)
+
+    def channel_ids(self, index: int) -> tuple[int, ...]:
+        """Stable ids of a layer's neurons or maps."""
+        while self.layers[index].pools:
+            index -= 1
+        return self.layers[index].neurons
+
+    def layer_name(self, index: int) -> str:
+        return "input" if index == 0 else "output" if index == self.output else f"hidden {index}"
+
+    def outline(self) -> str:
+        """Such as 2-3-3-2, or 256-24×16×16-10 where there are maps."""
+        sizes = (f"{c}×{side}×{side}" if side > 1 else str(c) for side, c in self.shapes[1:])
+        return "-".join((str(self.shapes[0].units), *sizes))
+
+    def _check_layers(self) -> None:
+        kinds = [layer.kind for layer in self.layers]
+        if len(kinds) < 2 or kinds[0] != "input" or "input" in kinds[1:] or kinds[-1] != "dense":
+            raise PlaygroundError(
+                "A network starts with its input and ends in a fully connected output layer."
+            )
+        if len(kinds) - 2 > limits.MAX_HIDDEN_LAYERS:
+            raise PlaygroundError(f"A network can have at most {limits.MAX_HIDDEN_LAYERS} hidden layers.")
+        if len({layer.id for layer in self.layers}) < len(kinds):
+            raise PlaygroundError("Two layers have the same id.")
+        for index, layer in enumerate(self.layers):
+            if layer.activation not in ACTIVATIONS:
+                raise PlaygroundError(
+                    f"Write “{activation_named(layer.activation).name}” for that activation."
+                )
+            if layer.activation == "softmax" and (index < self.output or layer.size < 2):
+                raise PlaygroundError("Softmax needs an output layer of two or more neurons to share out 1.")
+            if (index == 0 or layer.pools) and (layer.biases or layer.activation != "linear"):
+                raise PlaygroundError(f"The {KIND_TITLES[layer.kind]} layer has no biases or activation.")
+            if not layer.pools and (not layer.neurons or layer.side < 1):
+                raise PlaygroundError("A layer needs at least one neuron.")
+            if len(set(layer.neurons)) < layer.size:
+                raise PlaygroundError("Two neurons of one layer have the same id.")
+
+    def _check_skip(self, source: int, target: int) -> None:
+        if target <= source:
+            raise PlaygroundError(
+                "That would make a loop: a layer would need its own result before it could be worked out. "
+                "Connect to a later layer."
+            )
+        if target == source + 1:
+            raise PlaygroundError("These two layers are already connected. Skip at least one layer.")
+        if self.layers[target].pools:
+            raise PlaygroundError("A pooling layer has no weights, so it cannot take a skip connection.")
+
+
+def _spans(sizes: Iterable[int], start: int) -> tuple[slice, ...]:
+    return tuple(slice(*ends) for ends in pairwise(accumulate(sizes, initial=start)))
+
+
+def _shape_after(source: Shape, layer: Layer) -> Shape:
+    side = _window_side(source, layer) if layer.uses_window else 1
+    shape = Shape(side, source.channels if layer.pools else layer.size)
+    if shape.units > limits.MAX_UNITS:
+        raise PlaygroundError(f"A layer of {shape.units:,} units is past the limit of {limits.MAX_UNITS:,}.")
+    return shape
+
+
+def _window_side(source: Shape, layer: Layer) -> int:
+    kernel, padding = layer.kernel, layer.padding
+    if source.side == 1:
+        raise PlaygroundError(
+            f"A {KIND_TITLES[layer.kind]} layer slides a window over an image, "
+            "so it must follow an image input or a layer of maps."
+        )
+    if kernel < 1 or layer.stride < 1 or padding < 0:
+        raise PlaygroundError("Kernel and stride must be at least 1, and padding at least 0.")
+    most_padding = min(kernel // 2 if layer.pools else kernel - 1, source.side)
+    if padding > most_padding:
+        raise PlaygroundError(f"A {kernel}×{kernel} window takes a padding of at most {most_padding} here.")
+    if kernel > source.side + 2 * padding:
+        raise PlaygroundError(
+            f"A {kernel}×{kernel} window does not fit into maps of {source.side}×{source.side}. "
+            "Use a smaller kernel, more padding or less pooling."
+        )
+    return (source.side + 2 * padding - kernel) // layer.stride + 1

@@ -1,0 +1,58 @@
+"""Which rows come next, and the chance that goes with them.
+
+All randomness is drawn from the seed and the place in the run. There is no generator state to save,
+and a run is the same at any pace and across any pause.
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.arrays import Array, Flags
+from nnplayground.engine.settings import Settings
+
+Augment: TypeAlias = Callable[[Array, float, np.random.Generator], Array]
+
+SHUFFLING, JITTER, DROPOUT = 1, 2, 3
+
+
+class Batches:
+    def __init__(self, inputs: Array, targets: Array, settings: Settings, augment: Augment | None) -> None:
+        self._inputs, self._targets = inputs, targets
+        self._settings = settings
+        self._augment = augment if settings.jitter else None
+        self._order = np.arange(len(inputs))
+        self._shuffled_for: int | None = None
+        self._last: tuple[tuple[int, int, int], tuple[Array, Array]] | None = None
+
+    def block(self, epoch: int, start: int, stop: int) -> tuple[Array, Array]:
+        """Rows `start` to `stop` of that epoch's order."""
+        if self._last is None or self._last[0] != (epoch, start, stop):
+            self._last = (epoch, start, stop), self._gather(epoch, start, stop)
+        return self._last[1]
+
+    def _gather(self, epoch: int, start: int, stop: int) -> tuple[Array, Array]:
+        seed, count = self._settings.seed, len(self._inputs)
+        if epoch != self._shuffled_for and self._settings.batch_rows(count) < count:
+            self._order = np.random.default_rng((seed, SHUFFLING, epoch)).permutation(count)
+            self._shuffled_for = epoch
+        rows = self._order[start:stop]
+        inputs = self._inputs.take(rows, axis=0)
+        if self._augment:
+            rng = np.random.default_rng((seed, JITTER, epoch, start))
+            inputs = self._augment(inputs, self._settings.jitter, rng)
+        return inputs, self._targets.take(rows, axis=0)
+
+
+def dropping_layers(architecture: Architecture, settings: Settings) -> list[int]:
+    """Dropout between maps does more harm than good, so it acts only in front of fully connected layers."""
+    hidden = range(1, architecture.output) if settings.dropout else ()
+    return [layer for layer in hidden if architecture.layers[layer + 1].kind == "dense"]
+
+
+def kept_units(settings: Settings, step: int, layer: int, shape: tuple[int, ...], piece: int = 0) -> Flags:
+    """Which units survive dropout in that step, as (rows, units)."""
+    rng = np.random.default_rng((settings.seed, DROPOUT, step, layer, piece))
+    return rng.random(shape, np.float32) >= settings.dropout

@@ -1,0 +1,116 @@
+"""Running a network to look at it. Nothing here shares a buffer with training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnplayground.engine.arrays import Array, Indices
+from nnplayground.engine.losses import LOSSES
+from nnplayground.engine.network import Network
+from nnplayground.engine.passes import Backward, Forward, piece_rows
+from nnplayground.jobs import Job, finish
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """Every z and activation, per layer, as (rows, units). Layer 0 holds the inputs."""
+
+    z: list[Array]
+    a: list[Array]
+
+    @property
+    def outputs(self) -> Array:
+        return self.a[-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Backprop:
+    trace: Trace
+    loss: float  # averaged over the rows, without weight decay
+    delta: list[Array]  # ∂loss/∂z per layer; for layer 0, ∂loss/∂input
+    gradient: Array  # ∂loss/∂parameters
+
+
+@dataclass(frozen=True)
+class Score:
+    loss: float
+    accuracy: float  # the share of rows put in the right class
+    rmse: float  # in the network's own units
+
+
+def _forward(forward: Forward, inputs: Array) -> Forward:
+    """Runs the pass; where float32 overflows, as with huge weights, answers in float64 instead."""
+    with np.errstate(all="ignore"):
+        forward.z[0][...] = inputs
+        forward.run()
+    network = forward.network
+    if network.parameters.dtype == np.float64 or all(np.isfinite(z).all() for z in forward.z):
+        return forward
+    wide = network.with_parameters(network.parameters.astype(np.float64))
+    return _forward(Forward(wide, forward.rows, last=len(forward.z) - 1), inputs)
+
+
+def trace(network: Network, inputs: Array, last: int | None = None) -> Trace:
+    """All signals up to layer `last`, for as many rows as fit in memory at once."""
+    forward = _forward(Forward(network, len(inputs), last=last), inputs)
+    return Trace(forward.z, forward.a)
+
+
+def layer_job(
+    network: Network, inputs: Array, layer: int, units: slice = slice(None)
+) -> Job[tuple[Array, Array]]:
+    """One layer's z and activations for any number of rows."""
+    piece = min(piece_rows(network.architecture), max(len(inputs), 1))
+    forward = Forward(network, piece, last=layer)
+    z = np.empty((len(inputs), forward.z[layer][:, units].shape[1]))
+    a = np.empty_like(z)
+    for start in range(0, len(inputs), piece):
+        rows = inputs[start : start + piece]
+        if len(rows) < piece:
+            forward = Forward(network, len(rows), last=layer)
+        done = _forward(forward, rows)
+        z[start : start + piece] = done.z[layer][:, units]
+        a[start : start + piece] = done.a[layer][:, units]
+        yield start / len(inputs)
+    return z, a
+
+
+def predict_job(network: Network, inputs: Array) -> Job[Array]:
+    _, outputs = yield from layer_job(network, inputs, network.architecture.output)
+    return outputs
+
+
+def predict(network: Network, inputs: Array) -> Array:
+    return finish(predict_job(network, inputs))
+
+
+def classes_of(outputs: Array) -> Indices:
+    """The largest output wins. A single output means class 1 above 0.5."""
+    if outputs.shape[1] == 1:
+        return (outputs[:, 0] > 0.5).astype(np.intp)
+    winners: Indices = outputs.argmax(axis=1)
+    return winners
+
+
+def score_job(network: Network, inputs: Array, targets: Array, loss: str) -> Job[Score]:
+    z, outputs = yield from layer_job(network, inputs, network.architecture.output)
+    with np.errstate(all="ignore"):
+        losses = LOSSES[loss].value(network.layers[-1].activation, z, outputs, targets)
+        figures = [
+            losses.mean(),
+            np.mean(classes_of(outputs) == classes_of(targets)),
+            np.sqrt(np.square(outputs - targets).mean()),
+        ]
+    return Score(*np.nan_to_num(figures, nan=np.finfo(float).max).tolist())
+
+
+def backpropagate(network: Network, inputs: Array, targets: Array, loss: str) -> Backprop:
+    """The same passes that training runs, on a few rows, with everything kept."""
+    forward = _forward(Forward(network, len(inputs)), inputs)
+    gradient = np.zeros_like(forward.network.parameters)
+    backward = Backward(forward, LOSSES[loss], gradient, len(inputs), to_input=True)
+    backward.targets[...] = targets
+    with np.errstate(all="ignore"):
+        backward.run()
+        losses = LOSSES[loss].value(network.layers[-1].activation, forward.z[-1], forward.a[-1], targets)
+    return Backprop(Trace(forward.z, forward.a), float(losses.mean()), backward.delta, gradient)

@@ -1,0 +1,115 @@
+"""A network: an architecture and one flat vector of parameters. It never changes; edits make a new one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from nnplayground.engine.activations import ACTIVATIONS, Activation
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.arrays import Array, Flags, Indices
+from nnplayground.engine.connections import Connection
+from nnplayground.engine.layers import Layer
+
+
+class Count(NamedTuple):
+    """One layer's share of the network. Cut links are left out of everything but `cut`."""
+
+    weights: int
+    biases: int
+    links: int  # those from biases and those that land on padding included
+    cut: int
+
+    @property
+    def parameters(self) -> int:
+        return self.weights + self.biases
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    architecture: Architecture
+    parameters: Array
+    cut: Flags | None = None  # true for each weight whose link is cut; such a weight is 0
+
+    @property
+    def layers(self) -> tuple[Layer, ...]:
+        return self.architecture.layers
+
+    @property
+    def input_count(self) -> int:
+        return self.architecture.shapes[0].units
+
+    @property
+    def output_count(self) -> int:
+        return self.layers[-1].size
+
+    def activation(self, layer: int) -> Activation:
+        return ACTIVATIONS[self.layers[layer].activation]
+
+    def with_parameters(self, parameters: Array) -> "Network":
+        return Network(self.architecture, parameters, self.cut)
+
+    def weights(self, connection: Connection) -> Array:
+        """A view: row i holds the weights into unit i (into map i, for a convolution)."""
+        return self.parameters[self.architecture.weight_spans[connection]].reshape(connection.weight_shape)
+
+    def biases(self, layer: int) -> Array:
+        """A view, empty where the layer has none."""
+        return self.parameters[self.architecture.bias_spans[layer]]
+
+    def weight_indices(self, connection: Connection, unit: int) -> Indices:
+        """Where the weights of `connection.sources(unit)` lie in the vector. Empty for pooling."""
+        width = connection.weight_shape[1]
+        start: int = self.architecture.weight_spans[connection].start + connection.weight_row(unit) * width
+        return np.arange(start, start + width)
+
+    def bias_index(self, layer: int, unit: int) -> int | None:
+        count = self.architecture.bias_count(layer)
+        return int(self.architecture.bias_spans[layer].start + unit % count) if count else None
+
+    def is_cut(self, index: int) -> bool:
+        return self.cut is not None and bool(self.cut[index])
+
+    @cached_property
+    def counts(self) -> tuple[Count, ...]:
+        return count_layers(self.architecture, self.cut)
+
+    @property
+    def parameter_count(self) -> int:
+        return sum(count.parameters for count in self.counts)
+
+    @property
+    def link_count(self) -> int:
+        return sum(count.links for count in self.counts)
+
+    def trainable(self) -> Flags | None:
+        """Which parameters training may move, or None if all of them."""
+        if self.cut is None and not any(layer.frozen for layer in self.layers):
+            return None
+        free = np.ones(len(self.parameters), bool) if self.cut is None else ~self.cut
+        for index, layer in enumerate(self.layers):
+            if layer.frozen:
+                free[self.architecture.bias_spans[index]] = False
+                for connection in self.architecture.incoming[index]:
+                    free[self.architecture.weight_spans[connection]] = False
+        return free
+
+    @property
+    def is_perceptron(self) -> bool:
+        """Step outputs straight on the inputs: these learn by the perceptron rule."""
+        return len(self.layers) == 2 and self.layers[1].activation == "step"
+
+
+def count_layers(architecture: Architecture, cut: Flags | None = None) -> tuple[Count, ...]:
+    counts = []
+    for index, layer in enumerate(architecture.layers):
+        weights = cut_weights = 0
+        links = architecture.shapes[index].units if layer.biases else 0
+        for connection in architecture.incoming[index]:
+            gone = 0 if cut is None else int(np.count_nonzero(cut[architecture.weight_spans[connection]]))
+            weights += connection.weight_count - gone
+            cut_weights += gone
+            links += connection.links - (gone and gone * connection.links // connection.weight_count)
+        counts.append(Count(weights, architecture.bias_count(index), links, cut_weights))
+    return tuple(counts)

@@ -1,0 +1,97 @@
+"""Optimizers turn the gradient g into the change that is subtracted from the parameters."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnplayground.engine.arrays import Array
+
+MOMENTUM = 0.9
+RMS_MEMORY = 0.9
+ADAM_MEMORY = 0.999
+EPSILON = 1e-8
+
+
+@dataclass(frozen=True)
+class Optimizer:
+    name: str
+    title: str
+    # (g, moments, learning rate, number of this update from 1): overwrites g with the change
+    change: Callable[[Array, Sequence[Array], float, int], object]
+    formula: str  # LaTeX for the update of one weight
+    usual_rate: float
+    moments: int = 0  # running sums that it keeps per parameter
+    decays_directly: bool = False  # weight decay shrinks the weights instead of joining the gradient
+
+
+def _descent(g: Array, moments: Sequence[Array], rate: float, update: int) -> None:
+    g *= rate
+
+
+def _momentum(g: Array, moments: Sequence[Array], rate: float, update: int) -> None:
+    (velocity,) = moments
+    velocity *= MOMENTUM
+    velocity += g
+    np.multiply(velocity, rate, g)
+
+
+def _rmsprop(g: Array, moments: Sequence[Array], rate: float, update: int) -> None:
+    (mean_square,) = moments
+    mean_square *= RMS_MEMORY
+    mean_square += (1 - RMS_MEMORY) * np.square(g)
+    g /= np.sqrt(mean_square) + EPSILON
+    g *= rate
+
+
+def _adam(g: Array, moments: Sequence[Array], rate: float, update: int) -> None:
+    # These are fading sums. The textbook's averages m̂ and v̂ are the sums divided by their total
+    # weights, and dividing the two scalars instead of the vectors saves four passes over memory.
+    total, total_square = moments
+    weight = (1 - MOMENTUM**update) / (1 - MOMENTUM)
+    root_weight = math.sqrt((1 - ADAM_MEMORY**update) / (1 - ADAM_MEMORY))
+    total *= MOMENTUM
+    total += g
+    total_square *= ADAM_MEMORY
+    total_square += np.square(g, g)
+    np.sqrt(total_square, g)
+    g += EPSILON * root_weight
+    np.divide(total, g, g)
+    g *= rate * root_weight / weight
+
+
+_ADAM_FORMULA = r"w - \eta\,\frac{\hat{m}}{\sqrt{\hat{v}} + \epsilon}"
+
+OPTIMIZERS = {
+    optimizer.name: optimizer
+    for optimizer in (
+        Optimizer("sgd", "gradient descent", _descent, r"w - \eta\,g", 0.1),
+        Optimizer("momentum", "momentum", _momentum, rf"w - \eta\,({MOMENTUM}\,v + g)", 0.02, moments=1),
+        Optimizer(
+            "rmsprop", "RMSProp", _rmsprop, r"w - \eta\,\frac{g}{\sqrt{v} + \epsilon}", 0.003, moments=1
+        ),
+        Optimizer("adam", "Adam", _adam, _ADAM_FORMULA, 0.003, moments=2),
+        Optimizer(
+            "adamw", "AdamW", _adam, _ADAM_FORMULA + r" - \eta\,\lambda\,w", 0.003, 2, decays_directly=True
+        ),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Schedule:
+    name: str
+    title: str
+    factor: Callable[[float], float]  # of the learning rate, from the share of the schedule that has passed
+
+
+SCHEDULES = {
+    schedule.name: schedule
+    for schedule in (
+        Schedule("constant", "constant", lambda passed: 1.0),
+        Schedule("steps", "halving steps", lambda passed: 0.5 ** int(5 * passed)),
+        Schedule("exponential", "exponential", lambda passed: 0.01**passed),
+        Schedule("cosine", "cosine", lambda passed: 0.01 + 0.99 * math.cos(passed * math.pi / 2) ** 2),
+    )
+}

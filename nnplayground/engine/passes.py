@@ -1,0 +1,159 @@
+"""The forward pass and backpropagation, planned once for a number of rows and then replayed."""
+
+from collections.abc import Collection
+from functools import partial
+
+import numpy as np
+
+from nnplayground.engine.activations import softmax_backward
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.arrays import Array, Op
+from nnplayground.engine.connections import Buffers, Connection
+from nnplayground.engine.losses import Loss
+from nnplayground.engine.network import Network
+
+# A piece is sized to take about ten milliseconds, and to keep its signals in the processor's cache.
+PIECE_PRODUCTS = 120_000_000
+PIECE_VALUES = 350_000
+
+
+def piece_rows(architecture: Architecture) -> int:
+    """How many rows to pass through at once. Larger batches are worked through in pieces."""
+    units = sum(shape.units for shape in architecture.shapes)
+    rows = min(PIECE_PRODUCTS // architecture.products, PIECE_VALUES // units, 4096)
+    return 1 << (max(rows, 2).bit_length() - 1)
+
+
+class Forward:
+    """z⁽ˡ⁾ = W⁽ˡ⁾·a⁽ˡ⁻¹⁾ + b⁽ˡ⁾ and a⁽ˡ⁾ = g(z⁽ˡ⁾), layer by layer. Fill `a[0]`, then `run()`."""
+
+    def __init__(
+        self, network: Network, rows: int, dropping: Collection[int] = (), last: int | None = None
+    ) -> None:
+        self.network = network
+        self.rows = rows
+        self.steps: list[Op] = []
+        self.buffers: dict[Connection, Buffers] = {}
+        self.z: list[Array] = []
+        self.activated: list[Array] = []  # g(z)
+        self.a: list[Array] = []  # what the layer sends on: g(z) times its gates
+        self.switches: dict[int, Array] = {}  # 0 for a neuron that is switched off
+        self.dropout = {layer: self.new_signal(layer) for layer in dropping}  # the trainer fills these
+        for layer in range(len(network.layers) if last is None else last + 1):
+            self._plan_sum(layer)
+            self._plan_activation(layer)
+
+    def run(self) -> None:
+        for step in self.steps:
+            step()
+
+    def new_signal(self, layer: int) -> Array:
+        units = self.network.architecture.shapes[layer].units
+        return np.empty((self.rows, units), self.network.parameters.dtype)
+
+    def gates(self, layer: int) -> list[Array]:
+        return [gates[layer] for gates in (self.switches, self.dropout) if layer in gates]
+
+    def _plan_sum(self, layer: int) -> None:
+        z = self.new_signal(layer)
+        self.z.append(z)
+        for connection in self.network.architecture.incoming[layer]:
+            share = self.new_signal(layer) if connection.skips else z
+            buffers = Buffers(self.network.weights(connection), self.a[connection.source], share)
+            self.buffers[connection] = buffers
+            self.steps += connection.forward(buffers)
+            if connection.skips:
+                self.steps.append(partial(np.add, z, share, z))
+        biases = self.network.biases(layer)
+        if len(biases):
+            by_bias = z.reshape(-1, len(biases))
+            self.steps.append(partial(np.add, by_bias, biases, by_bias))
+
+    def _plan_activation(self, index: int) -> None:
+        layer = self.network.layers[index]
+        a = self.z[index]
+        if layer.activation != "linear":
+            a = self.new_signal(index)
+            self.steps.append(partial(self.network.activation(index).apply, self.z[index], a))
+        self.activated.append(a)
+        if layer.off:
+            architecture = self.network.architecture
+            on = ~np.isin(architecture.channel_ids(index), layer.off)
+            self.switches[index] = np.tile(on, architecture.shapes[index].positions).astype(a.dtype)
+        for gate in self.gates(index):
+            gated = self.new_signal(index)
+            self.steps.append(partial(np.multiply, a, gate, gated))
+            a = gated
+        self.a.append(a)
+
+
+class Backward:
+    """δ⁽ˡ⁾ = ∂E/∂z⁽ˡ⁾ from the output back, and from it ∂E/∂w for every parameter.
+
+    Run the forward pass, fill `targets`, then `run()`. E is the loss averaged over `batch_rows` rows,
+    of which this pass may hold only a piece.
+    """
+
+    def __init__(
+        self, forward: Forward, loss: Loss, gradient: Array, batch_rows: int, to_input: bool = False
+    ) -> None:
+        self.forward = forward
+        self.network = network = forward.network
+        self.gradient = network.with_parameters(gradient)  # for its views, laid out like the parameters
+        output = network.architecture.output
+        self.targets = forward.new_signal(output)
+        self.delta = [forward.new_signal(layer) for layer in range(output + 1)]
+        self.steps: list[Op] = []
+        self._reached: set[int] = set()
+        self._plan_output_error(loss, batch_rows)
+        for layer in range(output, 0, -1):
+            if layer < output:
+                self._plan_chain(layer)
+            self._plan_gradients(layer, to_input)
+
+    def run(self) -> None:
+        for step in self.steps:
+            step()
+
+    def _plan_output_error(self, loss: Loss, batch_rows: int) -> None:
+        network, outputs, delta = self.network, self.forward.a[-1], self.delta[-1]
+        output = network.architecture.output
+        cancels = network.layers[output].activation in loss.cancels_with and not self.forward.gates(output)
+        # The perceptron rule has the same form: it passes ŷ − y straight through the step.
+        if cancels or network.is_perceptron:
+            self.steps.append(partial(np.subtract, outputs, self.targets, delta))
+        else:
+            self.steps.append(partial(loss.slope, outputs, self.targets, delta))
+            self._plan_chain(output)
+        if batch_rows > 1:
+            self.steps.append(partial(np.divide, delta, np.array(batch_rows, delta.dtype), delta))
+
+    def _plan_chain(self, layer: int) -> None:
+        """δ = ∂E/∂a · g′(z)"""
+        forward, delta, activation = self.forward, self.delta[layer], self.network.activation(layer)
+        self.steps += [partial(np.multiply, delta, gate, delta) for gate in forward.gates(layer)]
+        if not activation.elementwise:
+            self.steps.append(partial(softmax_backward, forward.activated[layer], delta))
+        elif activation.name != "linear":
+            slope = forward.new_signal(layer)
+            self.steps.append(partial(activation.slope, forward.z[layer], forward.activated[layer], slope))
+            self.steps.append(partial(np.multiply, delta, slope, delta))
+
+    def _plan_gradients(self, layer: int, to_input: bool) -> None:
+        delta, bias_gradient = self.delta[layer], self.gradient.biases(layer)
+        if len(bias_gradient):
+            by_bias = delta.reshape(-1, len(bias_gradient))
+            ones = np.ones(len(by_bias), delta.dtype)  # a bias is the weight of an input that is always 1
+            self.steps.append(partial(ones.dot, by_bias, bias_gradient))
+        for connection in self.network.architecture.incoming[layer]:
+            buffers, source = self.forward.buffers[connection], connection.source
+            self.steps += connection.weight_gradient(buffers, delta, self.gradient.weights(connection))
+            if source == 0 and not to_input:
+                continue
+            if source in self._reached:  # it feeds several layers, and their errors add up
+                extra = self.forward.new_signal(source)
+                self.steps += connection.source_gradient(buffers, delta, extra)
+                self.steps.append(partial(np.add, self.delta[source], extra, self.delta[source]))
+            else:
+                self.steps += connection.source_gradient(buffers, delta, self.delta[source])
+                self._reached.add(source)

@@ -1,0 +1,104 @@
+"""Edits to an architecture. They touch no weights, so a drag can preview them."""
+
+from dataclasses import replace
+
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.layers import Layer
+from nnplayground.errors import PlaygroundError
+
+
+def with_layers(architecture: Architecture, layers: list[Layer]) -> Architecture:
+    """Skip connections stay where they still skip a layer."""
+    place = {layer.id: index for index, layer in enumerate(layers)}
+    skips = [
+        (source, target)
+        for source, target in architecture.skips
+        if source in place and target in place and place[target] > place[source] + 1
+    ]
+    # A fresh id must not be that of a layer which has just gone, or it would inherit its weights.
+    free = max(layer.id for layer in (*architecture.layers, *layers)) + 1
+    named = (
+        layer if layer.id >= 0 else replace(layer, id=free + index) for index, layer in enumerate(layers)
+    )
+    return Architecture(tuple(named), tuple(skips))
+
+
+def replace_layer(architecture: Architecture, index: int, layer: Layer) -> Architecture:
+    if layer.activation == "softmax" and layer.size == 1 and architecture.layers[index].size > 1:
+        layer = replace(layer, activation="logistic")  # its counterpart for one output
+    layers = list(architecture.layers)
+    layers[index] = layer
+    return with_layers(architecture, layers)
+
+
+def resize_layer(architecture: Architecture, index: int, size: int) -> Architecture:
+    return replace_layer(architecture, index, _resizable(architecture, index).resized(size))
+
+
+def add_neuron(architecture: Architecture, index: int) -> Architecture:
+    return resize_layer(architecture, index, architecture.layers[index].size + 1)
+
+
+def remove_neuron(architecture: Architecture, index: int, neuron: int) -> Architecture:
+    """`neuron` is a stable id. A hidden layer goes with its last neuron."""
+    layer = _resizable(architecture, index)
+    if layer.size == 1 and 0 < index < architecture.output:
+        return remove_layer(architecture, index)
+    return replace_layer(
+        architecture, index, layer.with_neurons(tuple(n for n in layer.neurons if n != neuron))
+    )
+
+
+def move_neuron(architecture: Architecture, index: int, neuron: int, to: int) -> Architecture:
+    return remove_neuron(add_neuron(architecture, to), index, neuron)
+
+
+def insert_layer(architecture: Architecture, index: int, layer: Layer) -> Architecture:
+    """The new layer becomes number `index`."""
+    layers = list(architecture.layers)
+    layers.insert(index, replace(layer, id=-1))
+    return with_layers(architecture, layers)
+
+
+def remove_layer(architecture: Architecture, index: int) -> Architecture:
+    _require_hidden(architecture, index, "removed")
+    return with_layers(architecture, [layer for at, layer in enumerate(architecture.layers) if at != index])
+
+
+def move_layer(architecture: Architecture, index: int, to: int) -> Architecture:
+    """The layer becomes number `to`."""
+    _require_hidden(architecture, index, "moved")
+    _require_hidden(architecture, to, "moved")
+    layers = list(architecture.layers)
+    layers.insert(to, layers.pop(index))
+    return with_layers(architecture, layers)
+
+
+def add_skip(architecture: Architecture, source: int, target: int) -> Architecture:
+    ids = architecture.layers[source].id, architecture.layers[target].id
+    return replace(architecture, skips=(*architecture.skips, ids))
+
+
+def remove_skip(architecture: Architecture, source: int, target: int) -> Architecture:
+    ids = architecture.layers[source].id, architecture.layers[target].id
+    return replace(architecture, skips=tuple(skip for skip in architecture.skips if skip != ids))
+
+
+def switch_neuron(architecture: Architecture, index: int, neuron: int) -> Architecture:
+    """Off if it was on, and on if it was off."""
+    if index == architecture.output:
+        raise PlaygroundError("An output neuron is part of the answer, so it cannot be switched off.")
+    layer = architecture.layers[index]
+    return replace_layer(architecture, index, replace(layer, off=tuple(sorted(set(layer.off) ^ {neuron}))))
+
+
+def _resizable(architecture: Architecture, index: int) -> Layer:
+    layer = architecture.layers[index]
+    if layer.pools:
+        raise PlaygroundError("A pooling layer has as many maps as the layer before it.")
+    return layer
+
+
+def _require_hidden(architecture: Architecture, index: int, verb: str) -> None:
+    if not 0 < index < architecture.output:
+        raise PlaygroundError(f"The input and output layers stay at the ends and cannot be {verb}.")

@@ -1,0 +1,194 @@
+"""Gradient descent in short bursts that can stop anywhere and go on to exactly the same weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnplayground.engine.arrays import Array
+from nnplayground.engine.batches import Augment, Batches, dropping_layers, kept_units
+from nnplayground.engine.losses import LOSSES
+from nnplayground.engine.network import Network
+from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.engine.passes import Backward, Forward, piece_rows
+from nnplayground.engine.settings import Settings
+from nnplayground.errors import PlaygroundError
+
+BURST_STEPS = 64  # about two milliseconds of a small network
+BURSTS_BETWEEN_COPIES = 8
+RUNAWAY = 1e7  # a parameter vector this long has diverged
+# Values that fade forever become subnormal floats, which are many times slower. They are cleared in time.
+FLUSH_EVERY = 256
+NEGLIGIBLE = 1e-20
+
+
+class DivergedError(PlaygroundError):
+    """The weights ran away. The trainer is left at the last step before they did."""
+
+
+@dataclass(frozen=True, eq=False)
+class Progress:
+    """Everything besides the weights that a run needs in order to go on."""
+
+    step: int = 0  # updates so far
+    epoch: int = 0  # whole epochs so far
+    position: int = 0  # rows of the present epoch that have been used
+    moments: Array | None = None  # the optimizer's running sums, (moments, parameters)
+    updates: int = 0  # how many went into the moments
+
+
+class Trainer:
+    step: int
+    epoch: int
+    position: int
+    _updates: int
+    _rows_in_batch: int  # how much of a large batch has gone into `_batch_gradient`
+    _sound: tuple[Network, Progress]  # a recent state that had not diverged
+    _bursts: int  # since then
+
+    def __init__(
+        self,
+        network: Network,
+        settings: Settings,
+        inputs: Array,
+        targets: Array,
+        progress: Progress | None = None,
+        augment: Augment | None = None,
+    ) -> None:
+        self.settings = settings
+        self.rows = len(inputs)
+        self._live = network.with_parameters(network.parameters.copy())
+        self._batches = Batches(inputs, targets, settings, augment)
+        self._batch = settings.batch_rows(self.rows)
+        self._piece = piece_rows(network.architecture)
+        self._block = self._batch * max(1, min(BURST_STEPS, self._piece // self._batch))
+        self._optimizer = OPTIMIZERS[settings.optimizer]
+        self._trainable = network.trainable()
+        self._gradient = np.zeros_like(network.parameters)
+        self._batch_gradient = np.zeros_like(network.parameters) if self._batch > self._piece else None
+        self._moments = np.zeros((self._optimizer.moments, len(self._gradient)), self._gradient.dtype)
+        self._moment_rows = tuple(self._moments)
+        self._passes: dict[tuple[int, int], tuple[Forward, Backward]] = {}
+        self._restore(network, progress or Progress())
+
+    @property
+    def epochs(self) -> float:
+        return self.epoch + self.position / self.rows
+
+    def network(self) -> Network:
+        return self._live.with_parameters(self._live.parameters.copy())
+
+    def progress(self) -> Progress:
+        moments = self._moments.copy() if len(self._moments) else None
+        return Progress(self.step, self.epoch, self.position, moments, self._updates)
+
+    def advance(self, max_steps: int = BURST_STEPS) -> None:
+        """A few milliseconds of training: some small batches, or one piece of a large one.
+
+        It never runs past the end of an epoch.
+        """
+        if self._bursts >= BURSTS_BETWEEN_COPIES and not self._rows_in_batch:
+            self._sound, self._bursts = (self.network(), self.progress()), 0
+        self._bursts += 1
+        with np.errstate(all="ignore"):
+            self._burst(max_steps)
+            if not self._is_sound():
+                self._return_to_last_sound_step()
+                raise DivergedError(f"Training diverged in epoch {self.epoch + 1}.")
+
+    def _burst(self, max_steps: int) -> None:
+        if self._batch_gradient is not None:
+            self._train_piece(self._batch_gradient)
+            return
+        start = self.position - self.position % self._block
+        inputs, targets = self._batches.block(self.epoch, start, start + self._block)
+        batch = self._batch
+        for first in range(self.position - start, len(inputs), batch)[:max_steps]:
+            rows = inputs[first : first + batch]
+            self._find_gradient(rows, targets[first : first + batch], len(rows))
+            self._update(self._gradient, len(rows))
+
+    def _train_piece(self, total: Array) -> None:
+        end = min(self.position + self._batch, self.rows)
+        start = self.position + self._rows_in_batch
+        inputs, targets = self._batches.block(self.epoch, start, min(start + self._piece, end))
+        self._find_gradient(inputs, targets, end - self.position)
+        if self._rows_in_batch:
+            total += self._gradient
+        else:
+            total[...] = self._gradient
+        self._rows_in_batch += len(inputs)
+        if start + len(inputs) == end:
+            self._rows_in_batch = 0
+            self._update(total, end - self.position)
+
+    def _find_gradient(self, inputs: Array, targets: Array, batch_rows: int) -> None:
+        forward, backward = self._passes.get((len(inputs), batch_rows)) or self._plan(len(inputs), batch_rows)
+        forward.z[0][...] = inputs
+        backward.targets[...] = targets
+        for layer, gate in forward.dropout.items():
+            kept = kept_units(self.settings, self.step, layer, gate.shape, self._rows_in_batch)
+            # The survivors are made louder, so that predicting needs no correction.
+            np.multiply(kept, gate.dtype.type(1 / (1 - self.settings.dropout)), gate)
+        forward.run()
+        backward.run()
+
+    def _plan(self, rows: int, batch_rows: int) -> tuple[Forward, Backward]:
+        forward = Forward(self._live, rows, dropping_layers(self._live.architecture, self.settings))
+        backward = Backward(forward, LOSSES[self.settings.loss], self._gradient, batch_rows)
+        self._passes[rows, batch_rows] = forward, backward
+        return forward, backward
+
+    def _update(self, gradient: Array, rows: int) -> None:
+        settings, optimizer, parameters = self.settings, self._optimizer, self._live.parameters
+        rate = settings.learning_rate if settings.schedule == "constant" else settings.rate_at(self.epochs)
+        self._updates += 1
+        if settings.l1:
+            self._add_for_weights(gradient, settings.l1, np.sign(parameters))
+        if settings.weight_decay and not optimizer.decays_directly:
+            self._add_for_weights(gradient, settings.weight_decay, parameters)
+        optimizer.change(gradient, self._moment_rows, rate, self._updates)
+        if settings.weight_decay and optimizer.decays_directly:
+            self._add_for_weights(gradient, rate * settings.weight_decay, parameters)
+        if self._trainable is not None:
+            gradient *= self._trainable
+        parameters -= gradient
+
+        self.step += 1
+        self.position += rows
+        if self.position == self.rows:
+            self.epoch, self.position = self.epoch + 1, 0
+        if self.step % FLUSH_EVERY == 0:
+            for values in (parameters, self._moments):
+                values *= np.abs(values) > NEGLIGIBLE
+
+    def _add_for_weights(self, gradient: Array, factor: float, values: Array) -> None:
+        count = self._live.architecture.weight_count
+        gradient[:count] += factor * values[:count]
+
+    def _is_sound(self) -> bool:
+        parameters = self._live.parameters
+        return bool(parameters.dot(parameters) < RUNAWAY**2)  # false for NaN too
+
+    def _return_to_last_sound_step(self) -> None:
+        """Runs repeat exactly, so an occasional copy and a replay find the step, at no cost until needed."""
+        failed_at = self.step
+        self._restore(*self._sound)
+        while self.step < failed_at:
+            self._burst(1)
+            if not self._is_sound():
+                break
+            if not self._rows_in_batch:
+                self._sound = self.network(), self.progress()
+        self._restore(*self._sound)
+
+    def _restore(self, network: Network, progress: Progress) -> None:
+        self._live.parameters[...] = network.parameters
+        self.step, self.epoch, self.position = progress.step, progress.epoch, progress.position
+        if self.position >= self.rows:  # the data has shrunk since
+            self.epoch, self.position = self.epoch + 1, 0
+        if progress.moments is not None and progress.moments.shape == self._moments.shape:
+            self._moments[...], self._updates = progress.moments, progress.updates
+        else:
+            self._moments[...], self._updates = 0, 0
+        self._rows_in_batch = 0
+        self._sound, self._bursts = (network, progress), 0

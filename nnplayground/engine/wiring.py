@@ -1,0 +1,64 @@
+"""Edits to single parameters: typing a value, cutting and restoring links, pruning."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nnplayground.engine.arrays import Flags, Indices
+from nnplayground.engine.network import Network
+from nnplayground.errors import PlaygroundError
+
+LARGEST_WEIGHT = 100_000
+
+
+def set_parameter(network: Network, index: int, value: float) -> Network:
+    """Giving a cut link a weight restores it."""
+    if not abs(value) <= LARGEST_WEIGHT:
+        raise PlaygroundError(f"A weight must lie between −{LARGEST_WEIGHT:,} and {LARGEST_WEIGHT:,}.")
+    network = restore_links(network, [index])
+    parameters = network.parameters.copy()
+    parameters[index] = value
+    return network.with_parameters(parameters)
+
+
+def cut_links(network: Network, indices: Sequence[int] | Indices) -> Network:
+    cut = _cut_flags(network)
+    cut[indices] = True
+    if cut[network.architecture.weight_count :].any():
+        raise PlaygroundError("A single bias cannot be cut. Set it to 0, or switch off the layer's biases.")
+    return _with_cut(network, cut)
+
+
+def restore_links(network: Network, indices: Sequence[int] | Indices | slice = slice(None)) -> Network:
+    """They come back with weight 0, so no output changes until they learn."""
+    cut = _cut_flags(network)
+    cut[indices] = False
+    return _with_cut(network, cut)
+
+
+def prune(network: Network, share: float) -> Network:
+    """Cut that share of the remaining links, the weakest first.
+
+    A weight is measured against the others of its connection, because wide layers have small weights
+    throughout and would otherwise be cut off whole.
+    """
+    architecture = network.architecture
+    strength = np.abs(network.parameters[: architecture.weight_count])
+    for span in architecture.weight_spans.values():
+        if strength[span].any():
+            strength[span] /= np.sqrt(np.square(strength[span]).mean())
+    remaining = np.flatnonzero(~_cut_flags(network)[: architecture.weight_count])
+    count = round(share * len(remaining))
+    if count == 0:
+        return network
+    return cut_links(network, remaining[np.argpartition(strength[remaining], count - 1)[:count]])
+
+
+def _cut_flags(network: Network) -> Flags:
+    return np.zeros(len(network.parameters), bool) if network.cut is None else network.cut.copy()
+
+
+def _with_cut(network: Network, cut: Flags) -> Network:
+    if not cut.any():
+        return Network(network.architecture, network.parameters)
+    return Network(network.architecture, np.where(cut, 0, network.parameters), cut)
