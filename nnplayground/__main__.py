@@ -1,0 +1,5 @@
+import sys
+
+from nnplayground.cli import main
+
+sys.exit(main())

@@ -1,0 +1,96 @@
+"""From the user's units to the network's, and back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnplayground.data.dataset import Dataset, Floats, Indices, Schema
+
+
+@dataclass(frozen=True)
+class ExtraFeature:
+    """An input worked out from the scaled inputs: the product of two columns, or the sine of one."""
+
+    name: str
+    title: str
+    columns: tuple[int, ...]
+
+    def __call__(self, scaled: Floats) -> Floats:
+        values = scaled[:, self.columns]
+        return np.asarray(values.prod(axis=1) if len(self.columns) == 2 else np.sin(values[:, 0]))
+
+
+EXTRA_FEATURES = {
+    feature.name: feature
+    for feature in (
+        ExtraFeature("x1-squared", "x₁²", (0, 0)),
+        ExtraFeature("x2-squared", "x₂²", (1, 1)),
+        ExtraFeature("x1-x2", "x₁x₂", (0, 1)),
+        ExtraFeature("sin-x1", "sin x₁", (0,)),
+        ExtraFeature("sin-x2", "sin x₂", (1,)),
+    )
+}
+
+
+def possible_extras(schema: Schema) -> list[ExtraFeature]:
+    columns = len(schema.column_names) if schema.kind in ("points", "gate") else 0
+    return [feature for feature in EXTRA_FEATURES.values() if max(feature.columns) < columns]
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """Missing values become `fill`; then each column becomes (x − centre) / spread; then extras follow."""
+
+    schema: Schema
+    extras: tuple[ExtraFeature, ...]
+    fill: Floats
+    centre: Floats
+    spread: Floats
+    target_centre: float = 0.0
+    target_spread: float = 1.0
+
+    @property
+    def input_names(self) -> tuple[str, ...]:
+        return (*self.schema.column_names, *(feature.title for feature in self.extras))
+
+    def encode(self, rows: Floats) -> Floats:
+        if self.schema.kind == "image":
+            return rows.astype(np.float32, copy=False)
+        with np.errstate(over="ignore"):
+            scaled = (np.where(np.isnan(rows), self.fill, rows) - self.centre) / self.spread
+        scaled = scaled.clip(-1e15, 1e15)  # an absurd value must still fit float32 when squared
+        return np.column_stack([scaled, *(feature(scaled) for feature in self.extras)]).astype(np.float32)
+
+    def encode_targets(self, targets: Floats, outputs: int) -> Floats:
+        """One column for a number or for a single yes/no output, and one-hot otherwise."""
+        if outputs == 1:
+            return ((targets - self.target_centre) / self.target_spread).astype(np.float32)[:, None]
+        return np.asarray(targets[:, None] == np.arange(outputs), np.float32)
+
+    def decode(self, outputs: Floats) -> Floats:
+        """One probability per class, or one column of values in the user's units."""
+        if not self.schema.classes:
+            return outputs * self.target_spread + self.target_centre
+        return np.hstack([1 - outputs, outputs]) if outputs.shape[1] == 1 else outputs
+
+
+def fit_encoder(dataset: Dataset, training_rows: Indices, extras: tuple[str, ...]) -> Encoder:
+    """Everything is learned from the training rows alone."""
+    schema = dataset.schema
+    features = tuple(feature for feature in possible_extras(schema) if feature.name in extras)
+    zeros, ones = np.zeros(len(schema.column_names)), np.ones(len(schema.column_names))
+    if not schema.standardise or not len(training_rows):
+        return Encoder(schema, features, zeros, zeros, ones)
+    mean, spread = _mean_and_spread(dataset.inputs[training_rows])
+    is_number = np.repeat([not f.categories for f in schema.features], [f.width for f in schema.features])
+    target = (0.0, 1.0) if schema.classes else map(float, _mean_and_spread(dataset.targets[training_rows]))
+    return Encoder(schema, features, mean, mean * is_number, np.where(is_number, spread, 1.0), *target)
+
+
+def _mean_and_spread(values: Floats) -> tuple[Floats, Floats]:
+    known = ~np.isnan(values)
+    count = np.maximum(known.sum(axis=0), 1)
+    mean = values.sum(axis=0, where=known, dtype=np.float64) / count
+    spread = np.sqrt(np.square(values - mean).sum(axis=0, where=known) / count)
+    varies = spread > 1e-12 * np.abs(mean)  # a constant column keeps only rounding noise
+    return mean, np.where(varies, spread, np.maximum(np.abs(mean), 1.0))

@@ -1,0 +1,103 @@
+"""A data set made ready for a network: split, encoded, and with the user's own drawings mixed in."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from nnplayground.data.dataset import Dataset, Floats, Indices, Schema
+from nnplayground.data.encoding import Encoder, fit_encoder
+from nnplayground.data.splitting import Part, Split, split_rows
+
+# Own drawings are repeated so that a few are noticed, but stay a small share so that the rest is kept.
+OWN_SHARE = 0.05
+MOST_OWN_REPEATS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    dataset: Dataset
+    split: Split = field(default_factory=Split)
+    extras: tuple[str, ...] = ()  # names in EXTRA_FEATURES
+    own: Dataset | None = None  # the user's own samples; always training rows
+
+    @property
+    def schema(self) -> Schema:
+        return self.dataset.schema
+
+    @cached_property
+    def rows(self) -> dict[Part, Indices]:
+        """Row numbers in the data set. Each part is in random order."""
+        return split_rows(self.dataset, self.split)
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return fit_encoder(self.dataset, self.rows["train"], self.extras)
+
+    @cached_property
+    def _encoded(self) -> dict[Part, Floats]:
+        return {}
+
+    def inputs(self, part: Part) -> Floats:
+        """As the network takes them."""
+        if part not in self._encoded:
+            self._encoded[part] = self.encoder.encode(self.dataset.inputs[self.rows[part]])
+        return self._encoded[part]
+
+    def release(self) -> None:
+        """Give back the memory of the encoded rows; they are made again when asked for."""
+        self._encoded.clear()
+
+    def sample(self, count: int) -> Floats:
+        """The first training rows, as the network takes them, without encoding all the others."""
+        return self.encoder.encode(self.dataset.inputs[self.rows["train"][:count]])
+
+    def answers(self, part: Part) -> Floats:
+        """Class indices, or values in the user's units."""
+        return self.dataset.targets[self.rows[part]]
+
+    def targets(self, part: Part, outputs: int) -> Floats:
+        """As a network with that many outputs should give them."""
+        return self.encoder.encode_targets(self.answers(part), outputs)
+
+    def training_set(self, outputs: int) -> tuple[Floats, Floats]:
+        inputs, targets = self.inputs("train"), self.targets("train", outputs)
+        if self.own is None:
+            return inputs, targets
+        repeats = int(np.clip(OWN_SHARE * len(inputs) / len(self.own), 1, MOST_OWN_REPEATS))
+        own_inputs = self.encoder.encode(self.own.inputs)
+        own_targets = self.encoder.encode_targets(self.own.targets, outputs)
+        return np.vstack([inputs, *[own_inputs] * repeats]), np.vstack([targets, *[own_targets] * repeats])
+
+    @property
+    def held_out_part(self) -> Part:
+        """The most telling part that has rows."""
+        return "test" if len(self.rows["test"]) else "validation" if len(self.rows["validation"]) else "train"
+
+    def baseline(self, part: Part) -> float:
+        """Accuracy of always guessing training's commonest class, or RMSE of always guessing its mean."""
+        known, asked = self.answers("train"), self.answers(part)
+        if self.schema.classes:
+            return float(np.mean(asked == np.bincount(known.astype(np.intp)).argmax()))
+        return float(np.sqrt(np.mean(np.square(asked - known.mean()))))
+
+    def with_own_sample(self, row: Floats, answer: int) -> "Data":
+        own = self.own or Dataset(
+            "own samples", self.schema, self.dataset.inputs[:0], self.dataset.targets[:0]
+        )
+        inputs = np.vstack([own.inputs, row.astype(own.inputs.dtype)])
+        return replace(self, own=replace(own, inputs=inputs, targets=np.append(own.targets, answer)))
+
+
+def with_test_set(dataset: Dataset, test: Dataset) -> Dataset:
+    """The test set takes the place of any that the data came with."""
+    kept = len(dataset) - dataset.test_rows
+    return replace(
+        dataset,
+        inputs=np.vstack([dataset.inputs[:kept], test.inputs]),
+        targets=np.concatenate([dataset.targets[:kept], test.targets]),
+        test_rows=len(test),
+        builtin=None,
+        generated=None,
+        notes=(*dataset.notes, *test.notes),
+    )

@@ -1,0 +1,73 @@
+"""Seeded, stratified splits into training, validation and test rows."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnplayground.data.dataset import Dataset, Indices
+from nnplayground.errors import PlaygroundError
+
+Part: TypeAlias = Literal["train", "validation", "test"]
+PARTS: tuple[Part, ...] = ("train", "validation", "test")
+USUAL_VALIDATION = 0.15
+
+
+@dataclass(frozen=True)
+class Split:
+    test: float = 0.2  # share of the rows; unused where the data brings its own test set
+    validation: float = 0.0
+    seed: int = 0
+    fold: tuple[int, int] | None = None  # (k, of how many): that fold stands in for the test set
+
+    def __post_init__(self) -> None:
+        if not (self.test >= 0 and self.validation >= 0 and self.test + self.validation <= 0.95):
+            raise PlaygroundError("Test and validation rows together can be at most 95% of the data.")
+        if self.seed < 0:
+            raise PlaygroundError("The seed cannot be negative.")
+
+
+def split_rows(dataset: Dataset, split: Split) -> dict[Part, Indices]:
+    """Each part in random order, so that its first rows are a fair sample of it."""
+    rows = np.arange(len(dataset))
+    if dataset.schema.kind == "gate":  # four rows are the whole truth
+        return {"train": rows, "validation": rows[:0], "test": rows[:0]}
+    free = len(dataset) - dataset.test_rows
+    rest, test = np.argsort(_lots(dataset, free, split.seed), kind="stable"), rows[free:]
+    classes = dataset.targets.astype(np.intp) if dataset.schema.classes else np.zeros_like(rows)
+    share_left = 1.0
+    if not dataset.test_rows:
+        test, rest = _hold_out(rest, classes, split.test)
+        share_left -= split.test
+    if split.fold:  # the real test rows take no part, so that choosing by this score cannot wear them out
+        test, rest = _hold_out_fold(rest, classes, *split.fold)
+    validation, train = _hold_out(rest, classes, split.validation / share_left)
+    return {"train": train, "validation": validation, "test": test}
+
+
+def _lots(dataset: Dataset, count: int, seed: int) -> NDArray[np.uint64]:
+    rng = np.random.default_rng(seed)
+    if dataset.schema.kind != "points" or dataset.schema.standardise:
+        return rng.integers(2**63, size=count, dtype=np.uint64)
+    # A painted point draws its lot from where it lies, so painting more leaves the others in their parts.
+    bits = dataset.inputs[:count].astype(np.float32).view(np.uint32).astype(np.uint64)
+    lots: NDArray[np.uint64] = bits @ (rng.integers(2**63, size=bits.shape[1], dtype=np.uint64) * 2 + 1)
+    return lots
+
+
+def _hold_out(rows: Indices, classes: Indices, share: float) -> tuple[Indices, Indices]:
+    """That share of each class, but never a class's last row."""
+    held = np.zeros(len(rows), bool)
+    of_rows = classes[rows]
+    by_class = np.split(np.argsort(of_rows, kind="stable"), np.cumsum(np.bincount(of_rows))[:-1])
+    for members in by_class:
+        held[members[: min(round(share * len(members)), len(members) - 1)]] = True
+    return rows[held], rows[~held]
+
+
+def _hold_out_fold(rows: Indices, classes: Indices, fold: int, folds: int) -> tuple[Indices, Indices]:
+    """Dealing the classes out like cards spreads even a class of two over the folds."""
+    held = np.zeros(len(rows), bool)
+    held[np.argsort(classes[rows], kind="stable")[fold::folds]] = True
+    return rows[held], rows[~held]

@@ -1,0 +1,29 @@
+"""Why training diverged."""
+
+from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.engine.trainer import DivergedError
+from nnplayground.project.checkpoint import Checkpoint
+
+
+def likely_cause(now: Checkpoint) -> tuple[str, dict[str, float | str]]:
+    """The cause in words, and the settings that should mend it."""
+    settings = now.settings
+    rate, decay = settings.learning_rate, settings.weight_decay
+    if rate * decay >= 1:
+        cause = (
+            f"the weight decay {decay:g} is too high for the learning rate {rate:g}: "
+            "each step throws the weights past zero instead of shrinking them"
+        )
+        return cause, {
+            "weight_decay": 0.001,
+            "learning_rate": min(rate, OPTIMIZERS[settings.optimizer].usual_rate),
+        }
+    if settings.start == "huge":
+        return "the starting weights are huge, so the first gradients are too", {"start": "default"}
+    lower = float(f"{min(rate / 10, OPTIMIZERS[settings.optimizer].usual_rate / 3):.1g}")
+    cause = f"the learning rate {rate:g} is too high: each step overshoots further than the last"
+    return cause, {"learning_rate": max(lower, 1e-9)}
+
+
+def divergence_message(error: DivergedError, now: Checkpoint) -> str:
+    return f"{error} Most likely {likely_cause(now)[0]}."

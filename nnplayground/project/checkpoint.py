@@ -1,0 +1,126 @@
+"""One moment of the user's work, whole and immutable. Undo, rewind, pins and files all hold these."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from nnplayground.data.dataset import Floats
+from nnplayground.data.prepared import Data
+from nnplayground.data.splitting import Part
+from nnplayground.engine.looking import Score
+from nnplayground.engine.network import Network
+from nnplayground.engine.settings import Settings
+from nnplayground.engine.trainer import Progress
+from nnplayground.errors import PlaygroundError
+
+Scores = dict[Part, Score]  # only parts that have rows; RMSE is in the user's units
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """One measurement on the learning curves."""
+
+    epochs: float
+    step: int
+    scores: Scores
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Something that changed in mid-run."""
+
+    epochs: float
+    text: str
+    points_before: int
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    points: tuple[Point, ...] = ()
+    marks: tuple[Mark, ...] = ()
+
+    @property
+    def awaits_point(self) -> bool:
+        """Nothing has been measured since the start, or since the last change."""
+        return not self.points or (bool(self.marks) and self.marks[-1].points_before == len(self.points))
+
+
+@dataclass(frozen=True, eq=False)
+class Best:
+    """The weights with the lowest validation loss so far."""
+
+    parameters: Floats
+    epoch: int
+    loss: float
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    network: Network
+    settings: Settings = field(default_factory=Settings)
+    data: Data | None = None
+    progress: Progress = field(default_factory=Progress)
+    curve: Curve = field(default_factory=Curve)
+    best: Best | None = None
+    epochs: float = 0.0  # whole and begun ones
+
+    def require_data(self) -> Data:
+        if self.data is None:
+            raise PlaygroundError("This network has no data to learn from. Choose a data set first.")
+        if not len(self.data.rows["train"]):
+            raise PlaygroundError("There are no training rows yet. Paint some points first.")
+        return self.data
+
+    def sample(self, count: int) -> Floats:
+        """Typical inputs: training rows, or random ones where there are none."""
+        if self.data is not None and len(self.data.rows["train"]):
+            return self.data.sample(count)
+        return np.random.default_rng(0).standard_normal((count, self.network.input_count), np.float32)
+
+    @property
+    def input_names(self) -> tuple[str, ...]:
+        if self.data is not None:
+            return self.data.encoder.input_names
+        return tuple(f"x{subscript(unit + 1)}" for unit in range(self.network.input_count))
+
+    @property
+    def output_names(self) -> tuple[str, ...]:
+        count = self.network.output_count
+        if self.data is None:
+            return tuple(f"ŷ{subscript(unit + 1)}" for unit in range(count))
+        schema = self.data.schema
+        if count > 1:
+            return schema.classes
+        return (schema.target if schema.kind == "gate" or not schema.classes else schema.classes[1],)
+
+    def marked(self, text: str, replacing: str | None = None) -> "Checkpoint":
+        """Note a change on the curves. A mark at this moment that starts with `replacing` gives way."""
+        if not self.progress.step:
+            return replace(self, curve=Curve())
+        mark = Mark(self.epochs, text, len(self.curve.points))
+        earlier = (
+            each
+            for each in self.curve.marks
+            if not (each.epochs == mark.epochs and each.text.startswith(replacing or text))
+        )
+        return replace(self, curve=Curve(self.curve.points, (*earlier, mark)))
+
+
+@dataclass(frozen=True, eq=False)
+class Pin:
+    name: str
+    checkpoint: Checkpoint
+    scores: Scores
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    """What a .nnp file holds."""
+
+    title: str
+    current: Checkpoint
+    pins: tuple[Pin, ...] = ()
+
+
+def subscript(number: int) -> str:
+    return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))

@@ -1,0 +1,216 @@
+"""The examples: each is a data set, a network and a recipe."""
+
+from dataclasses import dataclass, field, replace
+from importlib import resources
+
+import numpy as np
+
+from nnplayground.data.catalogue import load_builtin
+from nnplayground.data.dataset import Generated
+from nnplayground.data.prepared import Data
+from nnplayground.data.splitting import Split
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.layers import Layer, convolution, dense, local, max_pool
+from nnplayground.engine.settings import FULL_BATCH, Settings
+from nnplayground.project import edits
+from nnplayground.project.checkpoint import Checkpoint, Project
+from nnplayground.project.fitting import input_layer
+from nnplayground.project.opening import read_project
+
+START_UP_EXAMPLE = "draw"
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    title: str
+    description: str
+    data: str
+    layers: tuple[Layer, ...]  # all but the input
+    settings: Settings
+    split: Split = field(default_factory=Split)
+    generated: Generated | None = None
+    parameters: tuple[float, ...] = ()  # set by hand: weights, then biases
+    ships_trained: bool = False
+    most_samples: int | None = None  # on larger data the recipe runs fewer epochs
+
+    def recipe(self) -> Checkpoint:
+        """With fresh weights."""
+        data = Data(load_builtin(self.data, self.generated), self.split)
+        return edits.fresh(Architecture.of([input_layer(data), *self.layers]), self.settings, data)
+
+    def open(self) -> Project:
+        if self.ships_trained:
+            with (resources.files("nnplayground.resources") / "examples" / f"{self.name}.nnp").open(
+                "rb"
+            ) as file:
+                return read_project(file, self.name)
+        start = self.recipe()
+        if self.parameters:
+            start = replace(
+                start, network=start.network.with_parameters(np.array(self.parameters, np.float32))
+            )
+        return Project(self.name, start)
+
+
+def _ladder(number: int, description: str, *hidden: Layer) -> Example:
+    """The five networks of The Elements of Statistical Learning, section 11.7."""
+    settings = Settings(learning_rate=0.01, batch_size=16, epochs=30, schedule="cosine", schedule_epochs=30)
+    layers = (*hidden, dense(10, "softmax"))
+    return Example(f"net-{number}", f"Net-{number}", description, "digits", layers, settings)
+
+
+_SHARED_MAPS = convolution(2, "tanh", kernel=3, stride=2, padding=1, bias_per_unit=True)
+_POINTS = Settings(learning_rate=0.02, batch_size=20, epochs=300)
+
+EXAMPLES = {
+    example.name: example
+    for example in (
+        Example(
+            "draw",
+            "Draw a digit",
+            "A trained network that reads your handwriting at once.",
+            "digits",
+            (dense(128, "relu"), dense(64, "relu"), dense(10, "softmax")),
+            Settings(
+                optimizer="adamw",
+                batch_size=64,
+                epochs=100,
+                weight_decay=0.03,
+                dropout=0.05,
+                jitter=1.0,
+                schedule="steps",
+                schedule_epochs=100,
+            ),
+            ships_trained=True,
+        ),
+        Example(
+            "convolution",
+            "Convolution",
+            "Shared weights and pooling: the best digit reader here.",
+            "digits",
+            (
+                convolution(24),
+                convolution(24),
+                max_pool(),
+                convolution(48),
+                max_pool(),
+                dense(128, "relu"),
+                dense(10, "softmax"),
+            ),
+            Settings(
+                optimizer="adamw",
+                batch_size=64,
+                epochs=40,
+                weight_decay=0.05,
+                dropout=0.25,
+                jitter=1.0,
+                schedule="cosine",
+                schedule_epochs=40,
+            ),
+            ships_trained=True,
+            most_samples=1_000_000,
+        ),
+        Example(
+            "zip-code",
+            "Postcodes, 1989 style",
+            "The classic 256-12-10: logistic units, squared error, one digit at a time.",
+            "digits",
+            (dense(12, "logistic"), dense(10, "logistic")),
+            Settings("squared-error", "sgd", 0.1, batch_size=1, epochs=20),
+        ),
+        Example(
+            "and-gate",
+            "AND gate",
+            "One logistic neuron with weights 20 and 20 and bias −30.",
+            "and",
+            (dense(1, "logistic"),),
+            Settings(optimizer="sgd", learning_rate=1.0, batch_size=FULL_BATCH, epochs=1000),
+            parameters=(20, 20, -30),
+        ),
+        Example(
+            "xor",
+            "XOR",
+            "No straight line will do. Two hidden neurons are enough.",
+            "xor",
+            (dense(2, "tanh"), dense(1, "logistic")),
+            Settings(optimizer="sgd", learning_rate=0.5, batch_size=FULL_BATCH, epochs=2000),
+        ),
+        Example(
+            "perceptron",
+            "Perceptron",
+            "No hidden layer, so the boundary is always straight.",
+            "blobs",
+            (dense(1, "logistic"),),
+            replace(_POINTS, optimizer="sgd", learning_rate=0.1, epochs=100),
+        ),
+        Example(
+            "three-neurons",
+            "Three neurons",
+            "Three logistic neurons bend the boundary into a curve.",
+            "curve",
+            (dense(3, "logistic"), dense(2, "softmax")),
+            replace(_POINTS, learning_rate=0.05, epochs=600, schedule="cosine", schedule_epochs=600),
+        ),
+        Example(
+            "29-parameters",
+            "29 parameters",
+            "2-3-3-2: small enough to count and check every number.",
+            "moons",
+            (dense(3), dense(3), dense(2, "softmax")),
+            _POINTS,
+        ),
+        Example(
+            "spiral",
+            "Spiral",
+            "The hard one: two arms wound round each other.",
+            "spiral",
+            (dense(16), dense(16), dense(1, "logistic")),
+            replace(_POINTS, learning_rate=0.01, batch_size=32, epochs=500),
+        ),
+        Example(
+            "rain",
+            "Chance of rain",
+            "One input, one output: a network is just a curve.",
+            "rain",
+            (dense(3), dense(1, "linear")),
+            replace(_POINTS, loss="squared-error"),
+        ),
+        Example(
+            "overfitting",
+            "Overfitting",
+            "Few noisy points, a large network: it learns the noise by heart.",
+            "moons",
+            (dense(32, "relu"), dense(32, "relu"), dense(1, "logistic")),
+            Settings(learning_rate=0.01, batch_size=FULL_BATCH, epochs=600),
+            Split(test=0.5, validation=0.25),
+            Generated(count=200, noise=0.6),
+        ),
+        Example(
+            "vanishing-gradients",
+            "Vanishing gradients",
+            "Six logistic layers stall. Switch to ReLU and they learn.",
+            "circles",
+            (*[dense(8, "logistic")] * 6, dense(1, "logistic")),
+            replace(_POINTS, optimizer="sgd", learning_rate=0.05, epochs=150),
+        ),
+        Example(
+            "protein",
+            "Where a protein goes",
+            "A real table: seven measurements, eight places in the cell.",
+            "protein",
+            (dense(12), dense(8, "softmax")),
+            Settings(learning_rate=0.01, batch_size=32, epochs=150, weight_decay=0.01),
+        ),
+        _ladder(1, "No hidden layer: ten weighted sums of the pixels."),
+        _ladder(2, "Twelve hidden neurons, fully connected.", dense(12)),
+        _ladder(3, "Each neuron sees only a small patch.", local(stride=2, padding=1), local(kernel=5)),
+        _ladder(4, "Two maps that share their weights, then patches.", _SHARED_MAPS, local(kernel=5)),
+        _ladder(
+            5,
+            "Shared weights twice: the most links, the fewest parameters.",
+            _SHARED_MAPS,
+            convolution(4, "tanh", kernel=5, padding=0, bias_per_unit=True),
+        ),
+    )
+}

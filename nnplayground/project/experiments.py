@@ -1,0 +1,148 @@
+"""Several runs at once: cross-validation, and sweeping one setting over several seeds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from nnplayground.data.splitting import USUAL_VALIDATION, Part
+from nnplayground.engine import layers
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.layers import Layer
+from nnplayground.engine.reshaping import with_layers
+from nnplayground.engine.trainer import DivergedError
+from nnplayground.errors import PlaygroundError
+from nnplayground.jobs import Job, part
+from nnplayground.project import edits
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project.run import Run, measure
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Accuracies, or RMSEs for regression, of several runs."""
+
+    scores: tuple[float, ...]
+    diverged: int = 0  # runs that gave no score
+
+    @property
+    def mean(self) -> float:
+        return float(np.mean(self.scores))
+
+    @property
+    def deviation(self) -> float:
+        return float(np.std(self.scores, ddof=1)) if len(self.scores) > 1 else 0.0
+
+
+def _train_and_score(start: Checkpoint, on: Part) -> Job[float]:
+    data = start.require_data()
+    end = yield from Run(start, curves=False).until(start.settings.epochs)
+    scoring = measure(end.network, data, end.settings.loss, [on])
+    score = (yield from part(scoring, 999, 1000))[on]
+    return score.accuracy if data.schema.classes else score.rmse
+
+
+def cross_validate(now: Checkpoint, folds: int) -> Job[Spread]:
+    """Each fold is scored by a fresh network that was trained, and scaled, on the others."""
+    data = now.require_data()
+    rows = len(data.rows["train"]) + len(data.rows["validation"])
+    if data.schema.kind == "gate":
+        raise PlaygroundError("A truth table has no rows to spare, so it cannot be cross-validated.")
+    if not 2 <= folds <= rows:
+        raise PlaygroundError(
+            f"The number of folds must lie between 2 and {rows:,}, the rows outside the test set."
+        )
+    scores = []
+    for fold in range(folds):
+        validation = data.split.validation if now.settings.patience else 0.0
+        split = replace(data.split, validation=validation, fold=(fold, folds))
+        start = replace(edits.reset(now), data=replace(data, split=split))
+        scores.append((yield from part(_train_and_score(start, "test"), fold, folds)))
+    return Spread(tuple(scores))
+
+
+@dataclass(frozen=True)
+class Sweep:
+    name: str
+    title: str
+    values: tuple[Any, ...]
+    apply: Callable[[Checkpoint, Any], Checkpoint]
+    logarithmic: bool = False
+
+
+def _with_hidden(now: Checkpoint, change: Callable[[list[Layer]], list[Layer]]) -> Checkpoint:
+    """Changes the fully connected hidden layers and leaves any image layers in front of them."""
+    first, *hidden, last = now.network.layers
+    dense = [layer for layer in hidden if layer.kind == "dense"] or [layers.dense(8)]
+    fixed = [layer for layer in hidden if layer.kind != "dense"]
+    architecture: Architecture = with_layers(now.network.architecture, [first, *fixed, *change(dense), last])
+    return edits.fresh(architecture, now.settings, now.data)
+
+
+def _with_depth(now: Checkpoint, depth: int) -> Checkpoint:
+    return _with_hidden(now, lambda dense: [*dense, *[replace(dense[-1], id=-1)] * depth][:depth])
+
+
+SWEEPS = {
+    sweep.name: sweep
+    for sweep in (
+        Sweep(
+            "learning_rate",
+            "learning rate",
+            (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0),
+            lambda now, value: edits.with_settings(now, learning_rate=value),
+            logarithmic=True,
+        ),
+        Sweep(
+            "width",
+            "width",
+            (1, 2, 4, 8, 16, 32),
+            lambda now, value: _with_hidden(now, lambda dense: [layer.resized(value) for layer in dense]),
+            logarithmic=True,
+        ),
+        Sweep("depth", "depth", (0, 1, 2, 3, 4, 6), _with_depth),
+        Sweep(
+            "activation",
+            "activation",
+            ("linear", "logistic", "tanh", "relu", "gelu", "sine"),
+            lambda now, value: _with_hidden(now, lambda dense: [replace(d, activation=value) for d in dense]),
+        ),
+        Sweep(
+            "weight_decay",
+            "weight decay",
+            (0.00001, 0.0001, 0.001, 0.01, 0.1),
+            lambda now, value: edits.with_settings(now, weight_decay=value),
+            logarithmic=True,
+        ),
+    )
+}
+
+
+def sweep(
+    now: Checkpoint,
+    name: str,
+    seeds: int = 3,
+    values: Sequence[Any] | None = None,
+    report: Callable[[Any, Spread], object] = lambda value, spread: None,
+) -> Job[dict[Any, Spread]]:
+    """Scored on validation rows, set aside for the purpose if need be: the test set never chooses."""
+    data = now.require_data()
+    if not len(data.rows["validation"]):
+        share = min(USUAL_VALIDATION, 0.95 - data.split.test)
+        data = replace(data, split=replace(data.split, validation=share))
+    on: Part = "validation" if len(data.rows["validation"]) else "train"
+    values = values or SWEEPS[name].values
+    results = {}
+    for index, value in enumerate(values):
+        changed = SWEEPS[name].apply(replace(now, data=data), value)
+        scores = []
+        for offset in range(seeds):
+            job = _train_and_score(edits.reset(changed, now.settings.seed + offset), on)
+            try:
+                scores.append((yield from part(job, index * seeds + offset, len(values) * seeds)))
+            except DivergedError:
+                continue
+        results[value] = Spread(tuple(scores), seeds - len(scores))
+        report(value, results[value])
+    return results

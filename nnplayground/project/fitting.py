@@ -1,0 +1,68 @@
+"""The input layer, output layer and loss that a data set calls for."""
+
+from dataclasses import replace
+
+from nnplayground.data.dataset import IMAGE_SIDE, Schema
+from nnplayground.data.encoding import EXTRA_FEATURES
+from nnplayground.data.prepared import Data
+from nnplayground.engine import layers
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.layers import Layer
+from nnplayground.engine.reshaping import with_layers
+from nnplayground.project.checkpoint import Checkpoint
+
+
+def input_layer(data: Data) -> Layer:
+    if data.schema.kind == "image":
+        return layers.image_input(IMAGE_SIDE)
+    columns = len(data.schema.column_names)
+    # Each extra feature always has the same id, so ticking one leaves the others' weights alone.
+    extras = (columns + list(EXTRA_FEATURES).index(feature.name) for feature in data.encoder.extras)
+    return Layer("input", (*layers.inputs(columns).neurons, *extras))
+
+
+def output_layer(schema: Schema) -> Layer:
+    if schema.task == "multiclass":
+        return layers.dense(len(schema.classes), "softmax")
+    return layers.dense(1, "logistic" if schema.task == "binary" else "linear")
+
+
+def usual_loss(schema: Schema) -> str:
+    return "cross-entropy" if schema.classes else "squared-error"
+
+
+def fitted_to(now: Checkpoint, data: Data) -> tuple[Architecture, str]:
+    """The present architecture and loss, changed no more than the data needs.
+
+    An end layer that gets a new id gets fresh weights.
+    """
+    first, *hidden, last = now.network.layers
+    old = None if now.data is None else now.data.schema
+    schema = data.schema
+
+    wanted = input_layer(data)
+    old_columns = now.network.input_count if old is None else len(old.column_names)
+    if wanted.side == first.side and old_columns == len(schema.column_names):
+        wanted = first.with_neurons(wanted.neurons)
+    if schema.kind != "image":
+        hidden = [layer for layer in hidden if not layer.uses_window]
+
+    output, loss = _output_for(last, now.settings.loss, old, schema)
+    return with_layers(now.network.architecture, [wanted, *hidden, output]), loss
+
+
+def _output_for(last: Layer, loss: str, old: Schema | None, schema: Schema) -> tuple[Layer, str]:
+    usual = replace(output_layer(schema), biases=last.biases)
+    if not schema.classes:
+        if old is not None and not old.classes and old.target == schema.target:
+            return last, loss
+        return replace(last, activation="linear") if last.size == 1 else usual, usual_loss(schema)
+    fits = last.size in (usual.size, len(schema.classes))
+    if old is None or not old.classes:
+        activation = "softmax" if last.size > 1 else "logistic"
+        return replace(last, activation=activation) if fits else usual, usual_loss(schema)
+    if fits:
+        return last, loss
+    if last.size > 1 and usual.size > 1:
+        return last.resized(usual.size), loss
+    return usual, loss

@@ -1,0 +1,118 @@
+"""From names, files and options to a checkpoint that is ready to train."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from nnplayground.data.catalogue import CATALOGUE, load_builtin
+from nnplayground.data.dataset import Dataset, Kind
+from nnplayground.data.prepared import Data
+from nnplayground.data.splitting import USUAL_VALIDATION, Split
+from nnplayground.engine import layers
+from nnplayground.engine.activations import activation_named
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.engine.reshaping import with_layers
+from nnplayground.engine.settings import FULL_BATCH, Settings
+from nnplayground.errors import PlaygroundError
+from nnplayground.project import edits
+from nnplayground.project.checkpoint import Checkpoint, Project
+from nnplayground.project.examples import EXAMPLES
+from nnplayground.project.fitting import input_layer, output_layer, usual_loss
+from nnplayground.project.opening import open_project
+
+# Where no model is named: hidden sizes, their activation, and the settings, for each kind of data.
+STARTERS: dict[Kind, tuple[tuple[int, ...], str, Settings]] = {
+    "gate": ((4,), "tanh", Settings(learning_rate=0.05, batch_size=FULL_BATCH, epochs=500)),
+    "points": ((8, 8), "tanh", Settings(learning_rate=0.01, batch_size=20, epochs=300)),
+    "image": ((128, 64), "relu", Settings(learning_rate=0.002, batch_size=64, epochs=30)),
+    "table": ((32,), "tanh", Settings(learning_rate=0.005, epochs=300, patience=30)),
+}
+STARTER_SAMPLES = 2_000_000
+
+
+def open_model(model: str) -> Project:
+    """An example's name, or a .nnp file."""
+    if model in EXAMPLES:
+        return EXAMPLES[model].open()
+    if not Path(model).exists():
+        raise PlaygroundError(
+            f"There is no file or example called “{model}”. The examples are {', '.join(EXAMPLES)}."
+        )
+    return open_project(Path(model))
+
+
+def open_dataset(
+    source: str, target: str | None = None, report: Callable[[float], object] = lambda done: None
+) -> Dataset:
+    """A built-in set's name, or a file."""
+    if source in CATALOGUE and not Path(source).is_file():
+        if target is not None:
+            raise PlaygroundError(f"“{source}” is built in and has its own target; leave the target out.")
+        return load_builtin(source, report=report)
+    if not Path(source).exists():
+        raise PlaygroundError(
+            f"There is no file or data set called “{source}”. The built-in sets are {', '.join(CATALOGUE)}."
+        )
+    from nnplayground.data.tables import load_dataset  # slow to import, and most starts do without it
+
+    return load_dataset(Path(source), target, report=report)
+
+
+def starter(dataset: Dataset) -> Checkpoint:
+    """A sensible first network for that data."""
+    sizes, activation, settings = STARTERS[dataset.schema.kind]
+    data = Data(dataset, Split(validation=USUAL_VALIDATION if settings.patience else 0.0))
+    hidden = [layers.dense(size, activation) for size in sizes]
+    architecture = Architecture.of([input_layer(data), *hidden, output_layer(dataset.schema)])
+    start = edits.fresh(architecture, replace(settings, loss=usual_loss(dataset.schema)), data)
+    return within_samples(start, STARTER_SAMPLES)
+
+
+def blank(inputs: int = 2, hidden: Sequence[int] = (3,), outputs: int = 1) -> Checkpoint:
+    """A network without data."""
+    plan = [layers.inputs(inputs), *map(layers.dense, hidden), layers.dense(outputs, "logistic")]
+    return edits.fresh(Architecture.of(plan), STARTERS["points"][2], None)
+
+
+def within_samples(start: Checkpoint, most_samples: int | None) -> Checkpoint:
+    """Fewer epochs where the data is so large that the recipe would go through more samples than that."""
+    rows = 0 if start.data is None else len(start.data.rows["train"])
+    if most_samples is None or start.settings.epochs * rows <= most_samples:
+        return start
+    epochs = max(3, most_samples // rows)
+    return replace(start, settings=replace(start.settings, epochs=epochs, schedule_epochs=epochs))
+
+
+def on_dataset(now: Checkpoint, dataset: Dataset) -> Checkpoint:
+    """The same network and way of splitting, on other data."""
+    old = now.data or Data(dataset)
+    alike = old.schema.kind == dataset.schema.kind == "image" and old.schema.classes == dataset.schema.classes
+    return edits.with_data(now, Data(dataset, old.split, old.extras, old.own if alike else None))
+
+
+def adjusted(
+    now: Checkpoint, hidden: Sequence[int] | None = None, activation: str | None = None, **settings: Any
+) -> Checkpoint:
+    """Apply the options that were given, keeping what was learned. None leaves a thing as it is."""
+    first, *middle, last = now.network.layers
+    if hidden is not None:
+        usual = next((layer.activation for layer in reversed(middle) if not layer.pools), "tanh")
+        plain = [layer for layer in middle if layer.kind == "dense"]
+        middle = [layer.resized(size) for layer, size in zip(plain, hidden, strict=False)]
+        middle += [layers.dense(size, usual) for size in hidden[len(middle) :]]
+    if activation is not None:
+        name = activation_named(activation).name
+        middle = [layer if layer.pools else replace(layer, activation=name) for layer in middle]
+        if not middle and name == "step":
+            last = replace(last, activation=name)  # the classic perceptron
+    architecture = with_layers(now.network.architecture, [first, *middle, last])
+    if architecture != now.network.architecture:
+        now = edits.with_architecture(now, architecture)
+
+    changes = {name: value for name, value in settings.items() if value is not None}
+    optimizer = OPTIMIZERS.get(changes.get("optimizer", ""))
+    if optimizer and optimizer.usual_rate != OPTIMIZERS[now.settings.optimizer].usual_rate:
+        changes.setdefault("learning_rate", optimizer.usual_rate)
+    return edits.with_settings(now, **changes)

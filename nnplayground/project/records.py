@@ -1,0 +1,78 @@
+"""The JSON inside a .nnp file. Arrays lie beside it, and are named here."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt
+
+from nnplayground import limits
+from nnplayground.data.dataset import Generated, Schema
+from nnplayground.data.splitting import Split
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.settings import Settings
+from nnplayground.project.checkpoint import Mark, Point, Scores
+
+VERSION = 1
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+
+
+class Header(Record):
+    format: Literal["nnplayground"]
+    version: int = Field(ge=1)
+
+
+class DatasetRecord(Record):
+    name: str
+    columns: Schema
+    rows: int = Field(ge=0, le=2 * limits.MAX_ROWS)  # a data file and a test file
+    inputs: str | None  # None for the large sets that come with the program
+    targets: str | None
+    test_rows: NonNegativeInt
+    builtin: str | None
+    generated: Generated | None
+    notes: tuple[str, ...]
+
+
+class DataRecord(Record):
+    dataset: NonNegativeInt  # a place in the project's list of data sets
+    split: Split
+    extras: tuple[str, ...]
+    own: NonNegativeInt | None
+
+
+class BestRecord(Record):
+    parameters: str
+    epoch: NonNegativeInt
+    loss: float
+
+
+class CheckpointRecord(Record):
+    architecture: Architecture
+    parameters: str
+    cut: str | None
+    settings: Settings
+    data: DataRecord | None
+    step: NonNegativeInt
+    epoch: NonNegativeInt
+    position: NonNegativeInt
+    epochs: NonNegativeFloat
+    moments: str | None
+    updates: NonNegativeInt
+    points: tuple[Point, ...]
+    marks: tuple[Mark, ...]
+    best: BestRecord | None
+
+
+class PinRecord(Record):
+    name: str
+    checkpoint: CheckpointRecord
+    scores: Scores
+
+
+class ProjectRecord(Header):
+    title: str
+    datasets: tuple[DatasetRecord, ...]
+    current: CheckpointRecord
+    pins: tuple[PinRecord, ...]

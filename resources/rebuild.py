@@ -1,0 +1,32 @@
+"""Rebuilds the data and the trained examples: python -m nnplayground.resources.rebuild [data] [EXAMPLE…]"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from nnplayground.api import Model
+from nnplayground.project.checkpoint import Project
+from nnplayground.project.examples import EXAMPLES
+
+from .build_data import build_data
+
+
+def train_example(name: str) -> None:
+    model = Model(Project(name, EXAMPLES[name].recipe())).train()
+    # The optimizer's memory would triple the file, and it builds up again within a few steps.
+    progress = replace(model.checkpoint.progress, moments=None, updates=0)
+    model.checkpoint = replace(model.checkpoint, progress=progress)
+    model.save(Path(__file__).parent / "examples" / f"{name}.nnp")
+    print(name, model.scores())
+
+
+def main(names: list[str]) -> None:
+    for name in names or ["data", *(name for name, example in EXAMPLES.items() if example.ships_trained)]:
+        if name == "data":
+            build_data()
+        else:
+            train_example(name)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
