@@ -1,5 +1,6 @@
 """One column of a table, read as numbers and as categories."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,7 @@ from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.tables.cells import fold, is_missing, number_name, read_number
 
 JOINT = "\0"  # between a column's cells: one long string takes a tenth of the memory of many short ones
+_THOUSANDS_COMMA = re.compile(r",(?=\d{3}(?!\d))(?<=\d,)(?<!\b0,)(?<!\d{4},)")
 _LARGEST = float(np.finfo(np.float32).max)  # networks compute in float32
 
 
@@ -103,26 +105,42 @@ def decimal_mark(text: str) -> tuple[str | None, int | None]:
 
 def read_column(name: str, text: str, mark: str) -> Column:
     cells = text.split(JOINT)
-    # Python's float() is fast, but it takes 1_000, and it misreads 1.234 where the decimal mark is a comma.
-    plain = text.replace(".", "!").replace(",", ".") if mark == "," else text
-    plain = plain.replace("_", "!")
+    unit = _usual_unit(cells)
+    plain = _plain(text, mark, unit)
     plain_cells = cells if plain == text else plain.split(JOINT)
     try:
         numbers = np.fromiter(map(float, plain_cells), np.float64, len(cells))
     except ValueError:
-        known = {cell: _plain_number(cell) for cell in set(plain_cells)}
-        numbers = np.fromiter(map(known.__getitem__, plain_cells), np.float64, len(cells))
+        numbers = np.fromiter(map(_plain_number, plain_cells), np.float64, len(cells))
 
+    # What is left is read with care, once for each different cell.
     rest = np.flatnonzero(np.isnan(numbers))
     rest_cells = [cells[row] for row in rest.tolist()]
-    counts = Counter(rest_cells)
-    spelled = _spelled_numbers(counts, mark, bare=len(cells) - len(rest))
-    numbers[rest] = [spelled.get(cell, np.nan) for cell in rest_cells]
-    missing = {cell for cell in counts if len(cell) < 20 and is_missing(cell, among_numbers=True)}
+    spelled = {cell: _spelled_number(cell, mark, unit) for cell in set(rest_cells)}
+    numbers[rest] = [spelled[cell] for cell in rest_cells]
+    missing = {cell for cell in spelled if is_missing(cell, among_numbers=True)}
     unusable = ~(np.abs(numbers) <= _LARGEST)
     numbers[unusable] = np.nan
     unusable[rest] &= np.array([cell not in missing for cell in rest_cells], dtype=bool)
     return Column(name, text, numbers, np.flatnonzero(unusable))
+
+
+def _usual_unit(cells: list[str]) -> str:
+    """The commonest unit, often none. No other is taken: 5 g is not 5 kg."""
+    filled = list(filter(None, cells))
+    numbers = map(read_number, filled[:: 1 + len(filled) // 40])
+    units = Counter(number.unit for number in numbers if number)
+    return max(sorted(units), key=units.__getitem__, default="")
+
+
+def _plain(text: str, mark: str, unit: str) -> str:
+    """A whole column respelled for float(), which is fast. It would also take 1_000, so that is spoilt."""
+    if unit:
+        text = (JOINT + text + JOINT).replace(unit + JOINT, JOINT)[:-1]
+        text = (text.replace(JOINT + unit, JOINT) if unit in "$€£¥₹" else text)[1:]
+    if mark == ",":
+        text = text.translate(str.maketrans(".,", ",."))
+    return _THOUSANDS_COMMA.sub("", text).replace("_", "!")
 
 
 def _plain_number(cell: str) -> float:
@@ -132,15 +150,8 @@ def _plain_number(cell: str) -> float:
         return np.nan
 
 
-def _spelled_numbers(counts: Counter[str], mark: str, bare: int) -> dict[str, float]:
-    """Numbers with separators, signs or units. Only the column's usual unit is taken: 5 kg is not 5 g."""
-    numbers = {cell: number for cell in counts if (number := read_number(cell))}
-    units = Counter({"": bare})
-    for cell, number in numbers.items():
-        units[number.unit] += counts[cell]
-    usual = units.most_common(1)[0][0]
-    return {
-        cell: number.by_mark.get(mark, next(iter(number.by_mark.values())))
-        for cell, number in numbers.items()
-        if number.unit in ("", usual)
-    }
+def _spelled_number(cell: str, mark: str, unit: str) -> float:
+    number = read_number(cell)
+    if number is None or number.unit not in ("", unit):
+        return np.nan
+    return number.by_mark.get(mark, next(iter(number.by_mark.values())))

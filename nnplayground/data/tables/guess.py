@@ -7,8 +7,14 @@ import numpy as np
 from nnplayground.data.dataset import Task
 from nnplayground.data.tables.cells import fold, is_date, is_missing, name_key
 from nnplayground.data.tables.column import Column
-from nnplayground.data.tables.images import ImageColumns, find_image_columns, look_like_images
-from nnplayground.data.tables.names import TARGET_NAMES, is_class_name, is_date_name, is_id_name, is_text_name
+from nnplayground.data.tables.images import MOST_LABELS, ImageColumns, find_image_columns, look_like_images
+from nnplayground.data.tables.names import (
+    TARGET_NAMES,
+    holds_date_numbers,
+    is_class_name,
+    is_id_name,
+    is_text_name,
+)
 from nnplayground.data.tables.plan import ColumnPlan, Plan, Role
 from nnplayground.data.tables.source import counted, quoted
 from nnplayground.data.tables.table import Table
@@ -73,7 +79,7 @@ def _image_plan(plan: Plan, found: ImageColumns) -> Plan:
         role, reason = roles.get(at, ("ignored", "an id"))
         columns.append(replace(column, role=role, reason=reason))
     labels = [plan.columns[at] for at in found.labels]
-    amounts = len(labels) == 1 and labels[0].task == "regression" and labels[0].distinct > 62
+    amounts = len(labels) == 1 and labels[0].task == "regression" and labels[0].distinct > MOST_LABELS
     return Plan(tuple(columns), "regression", images=True).with_task(
         "regression" if amounts else "multiclass"
     )
@@ -93,7 +99,7 @@ def _column_plan(table: Table, column: Column) -> ColumnPlan:
 
 def _number_role(table: Table, column: Column) -> tuple[Role, str]:
     values, rows = column.values, len(table)
-    if is_date_name(column.name) and values[0] >= 10_000:  # day counts, 20240131 or seconds since 1970
+    if holds_date_numbers(column.name, values[0], values[-1]):
         return "ignored", "dates or times"
     if column.is_whole:
         if is_id_name(column.name):
@@ -103,7 +109,8 @@ def _number_role(table: Table, column: Column) -> tuple[Role, str]:
         first = column is table.columns[0]
         if first and rows >= 10 and values[0] in (0, 1) and (np.diff(column.numbers) == 1).all():
             return "ignored", _COUNTS_ROWS
-        if first and table.has_header and column.name == "column 1" and column.distinct == rows:
+        long_codes = rows >= 50 and np.median(values) >= 100_000 and column.distinct >= 0.9 * rows
+        if column.name == "column 1" and (column.distinct == rows if table.has_header else long_codes):
             return "ignored", "an id"
     return "number", f"{values[0]:g} to {values[-1]:g}"
 

@@ -15,7 +15,7 @@ from nnplayground.data.tables.source import Report
 from nnplayground.data.tables.table import Table
 
 PIXEL_COUNTS = (PIXELS, 28 * 28)
-_MOST_ONE_HOT = 62  # digits and letters of both cases
+MOST_LABELS = 62  # digits and letters of both cases
 _SAMPLE_ROWS = 1_000
 
 
@@ -33,7 +33,7 @@ def find_image_columns(table: Table, target: int | None = None) -> ImageColumns 
         places = places[1:]
     count = max((count for count in PIXEL_COUNTS if count <= len(places)), default=0)
     extra = len(places) - count
-    if not count or extra > (_MOST_ONE_HOT if target is None else 0):
+    if not count or extra > (MOST_LABELS if target is None else 0):
         return None
     if extra == 0:
         labels = [] if target is None else [target]
@@ -54,6 +54,8 @@ def look_like_images(table: Table, pixels: Sequence[int]) -> bool:
     if low == high or not (-1.01 <= low < high <= 1.01 or 0 <= low < high <= 255):
         return False
     if all(re.match(r"pix|px|\d+x\d+$", table.columns[at].name.lower()) for at in pixels):
+        return True
+    if (low, high) == (0, 255) or ((low, high) == (-1, 1) and np.mean(sample == -1) > 0.25):
         return True
     # In a picture, a pixel is more like the one below it than like the one half a row along.
     side = math.isqrt(len(pixels))
@@ -127,7 +129,7 @@ def _label(table: Table, places: list[int]) -> int:
 
     def merit(at: int) -> tuple[bool, bool, bool, float]:
         column = table.columns[at]
-        few_whole = column.is_whole and column.distinct <= _MOST_ONE_HOT
+        few_whole = column.is_whole and column.distinct <= MOST_LABELS
         outside = bool((column.values > brightest).any())
         return not column.is_numeric, outside, few_whole, float(np.mean(column.numbers != paper))
 

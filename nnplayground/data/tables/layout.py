@@ -20,11 +20,14 @@ class Layout:
     start: int  # the first row of data, as an index into the rows that were looked at
     width: int
     numeric: frozenset[int]  # columns that hold numbers
+    values: frozenset[str]  # folded words known to be data: “average” can be a rating
 
     def is_footer(self, cells: list[str]) -> bool:
         """Whether a row at the very end is a total or a remark."""
         filled = [(at, cell) for at, cell in enumerate(cells) if cell.strip()]
         at, first = filled[0]
+        if fold(first) in self.values:
+            return False
         if _TOTAL.fullmatch(fold(first)):
             return True
         only_words = all(_is_word(cell) for _, cell in filled)
@@ -57,12 +60,17 @@ def find_layout(head: list[Row], header: bool | None, values: Collection[str]) -
     judged = used if len(used) <= _JUDGED_COLUMNS else used[: _JUDGED_COLUMNS - 1] + used[-1:]
     numeric = frozenset(at for at in judged if _mostly_numbers([cells[at] for cells in body]))
 
+    seen = Counter(fold(cell) for _, cells in head for cell in cells[:_JUDGED_COLUMNS] if cell.isalpha())
+    known = frozenset(values).union(word for word, count in seen.items() if count > 1)
+    row_names = len({cells[0] for cells in body if "." not in cells[0]}) == len(body)
+
     def is_names(index: int) -> bool:
         cells = head[index][1]
         if len(cells) != width:
             return all(_is_word(cell) for cell in cells if cell.strip())
         if index == 0 and _counts_up(cells) and not any(map(_counts_up, body)):
-            return True
+            # Among small whole numbers, 0, 1, 2 is a likely row of data.
+            return width > 4 or not all(cell.isdecimal() for other in body for cell in other)
         words = sum(_is_word(cells[at]) for at in numeric)
         if words > 1 and words == len(numeric):
             return True
@@ -88,36 +96,36 @@ def find_layout(head: list[Row], header: bool | None, values: Collection[str]) -
     above = [index for index in range(first_data) if is_full(index) and is_names(index)]
     if header is False:
         start = next((i for i in range(first_data) if is_full(i) and len(head[i][1]) == width), first_data)
-        return Layout(None, start, width, numeric)
+        return Layout(None, start, width, numeric, known)
     if not above and not header:
         # A first row that is merely sparse is data. A title has words where numbers belong, or few cells.
         start = first_data
         while start and _is_sparse_data(head[start - 1][1], width, numeric):
             start -= 1
-        return Layout(None, start, width, numeric)
+        return Layout(None, start, width, numeric, known)
 
     def merit(index: int) -> tuple[bool, int, bool]:
         number, cells = head[index]
         set_apart = index + 1 in above and head[index + 1][0] > number + 1
-        fits = len(_names(cells, width)) == width
+        fits = len(_names(cells, width, row_names)) == width
         return fits, min(len({fold(cell) for cell in cells} - {""}), len(used)), not set_apart
 
     chosen = max(above, key=merit) if above else min(first_data, len(head) - 1)
     number, cells = head[chosen]
     if len(cells) < width and len(trimmed(cells)) >= max(used, default=0) + 1:
         cells = cells + [""] * (width - len(cells))  # only the data rows end in a separator
-    names = _names(cells, width)
+    names = _names(cells, width, row_names)
     start = chosen + 1
     # Units, or a second line of names.
     if numeric and start < first_data and _is_subheading(head[start][1], numeric):
         start += 1
-    return Layout((number, names), start, max(width, len(names)), numeric)
+    return Layout((number, names), start, max(width, len(names)), numeric, known)
 
 
-def _names(cells: list[str], width: int) -> list[str]:
+def _names(cells: list[str], width: int, row_names: bool) -> list[str]:
     if len(cells) == width + 1 and cells[0] == "#":  # as NumPy writes it
         return cells[1:]
-    if len(cells) == width - 1:  # as R writes it, with no name above the rows' names
+    if len(cells) == width - 1 and row_names:  # as R writes it, with no name above the rows' names
         return ["", *cells]
     return cells if len(cells) <= width else cells[: max(width, len(trimmed(cells)))]
 

@@ -24,6 +24,22 @@ _ID_NAMES |= {thing + number for thing in _NUMBERED for number in ("number", "no
 _ID_NAMES |= {"userid", "patientid", "studentid"}
 _TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "description", "bemerkung"}
 _DATE_WORDS = {"date", "datum", "fecha", "timestamp", "datetime"}
+_TIME_WORDS = {
+    "day",
+    "tag",
+    "month",
+    "time",
+    "when",
+    "created",
+    "updated",
+    "born",
+    "birthday",
+    "dob",
+    "joined",
+}
+_TIME_WORDS |= {"start", "end", "at", "on"}
+# A spreadsheet's day count, 20240131, and seconds or milliseconds since 1970.
+_DATE_RANGES = ((20_000, 60_000), (19_000_101, 21_001_231), (5e8, 3e9), (5e11, 3e12))
 
 
 def is_class_name(name: str) -> bool:
@@ -39,5 +55,10 @@ def is_text_name(name: str) -> bool:
     return bool(_TEXT_WORDS.intersection(name_words(name)))
 
 
-def is_date_name(name: str) -> bool:
-    return bool(_DATE_WORDS.intersection(name_words(name)))
+def holds_date_numbers(name: str, low: float, high: float) -> bool:
+    """Whether a column holds dates written as numbers, going by its name and its range."""
+    words = name_words(name)
+    if _DATE_WORDS.intersection(words):
+        return low >= 10_000
+    in_range = any(first <= low and high <= last for first, last in _DATE_RANGES)
+    return in_range and bool(_TIME_WORDS.intersection(words))

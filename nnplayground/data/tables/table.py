@@ -72,7 +72,8 @@ def read_table(
     """Read a file (a Path) or pasted text (a str). `report` gets the share done, and may raise to cancel."""
     if isinstance(source, str):
         check_bytes(len(source))
-        return _arrange("Pasted table", text_grid(source), header, (), report)
+        text = source.encode(errors="replace").decode()  # a clipboard can hold half of a character
+        return _arrange("Pasted table", text_grid(text), header, (), report)
     return parse_table(source, read_bytes(source), report, sheet=sheet, header=header)
 
 

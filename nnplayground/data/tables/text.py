@@ -13,13 +13,18 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.limits import MAX_INPUTS, MAX_ROWS
 
 _SEPARATORS = "\t;|,"  # the later, the likelier to be part of a cell
+# Tables hold few letters, and among all encodings a lone umlaut is often taken for Chinese.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp932", "gb18030")
 _LONGEST_LINE = 2_000_000
 _SAMPLE_LINES = 60
 _COMMA_NUMBER = re.compile(r"[-+−]?[\d.]+(,\d+)+([eE][-+]?\d+)?")
 
 
 def decode(data: bytes) -> str:
-    encoding = chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS + _CODE_PAGES)[
+        "encoding"
+    ]
     if encoding is None:
         raise PlaygroundError("This is not a table: the file holds neither text nor an XLSX or ODS workbook.")
     return data.decode(encoding, errors="replace")
@@ -39,6 +44,8 @@ def text_grid(text: str) -> Grid:
     if declared := re.fullmatch(r'"?sep=([^"])"?', lines[0], re.IGNORECASE):
         lines[0] = ""
         separator, quote = declared[1], '"'
+    elif _is_one_column(lines):
+        separator, quote = ";", '"'
     else:
         separator, quote = _dialect(_sample(lines))
     if separator == " " and quote not in text:
@@ -46,6 +53,13 @@ def text_grid(text: str) -> Grid:
     if separator == " ":
         lines = [line.replace("\t", " ").strip() for line in lines]
     return Grid(_split(lines, separator, quote), size, separator)
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """Whether this is one name above numbers with decimal commas, which would pass for two columns."""
+    numbers = [line for line in lines[1:_SAMPLE_LINES] if line]
+    named = bool(lines[0]) and "," not in lines[0]
+    return named and bool(numbers) and all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in numbers)
 
 
 def _sample(lines: list[str]) -> list[str]:

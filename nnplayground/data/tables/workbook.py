@@ -28,8 +28,7 @@ def workbook_grid(data: bytes, sheet: str | None, report: Report) -> Grid:
     if not data.startswith(b"PK"):
         raise PlaygroundError("This workbook is an old XLS file or has a password. Save it as XLSX or CSV.")
     for name, content in _members(data):
-        report(0.0)
-        area = _ods_area(content) if name == "content.xml" else _xlsx_area(content)
+        area = _ods_area(content, report) if name == "content.xml" else _xlsx_area(content, report)
         if area > _MAX_AREA:
             raise PlaygroundError(
                 f"A sheet is too large: its cells are spread over more than {_MAX_AREA:,} places."
@@ -76,19 +75,26 @@ def _members(data: bytes) -> Iterator[tuple[str, bytes]]:
                 yield member.filename, file.read(member.file_size + 1)
 
 
-def _xlsx_area(xml: bytes) -> int:
+def _matches(pattern: re.Pattern[bytes], xml: bytes, report: Report) -> Iterator[re.Match[bytes]]:
+    for count, match in enumerate(pattern.finditer(xml), 1):
+        if count % 20_000 == 0:
+            report(0.0)
+        yield match
+
+
+def _xlsx_area(xml: bytes, report: Report) -> int:
     letters, height = set(), 0
-    for cell in _XLSX_CELL.finditer(xml):
+    for cell in _matches(_XLSX_CELL, xml, report):
         letters.add(cell[1])
         height = max(height, int(cell[2][:12]))
     columns = (sum(26**at * (code & 31) for at, code in enumerate(name[:8][::-1])) for name in letters)
     return height * max(columns, default=0)
 
 
-def _ods_area(xml: bytes) -> int:
+def _ods_area(xml: bytes, report: Report) -> int:
     """All sheets together, as they are all loaded at once. Empty cells at the edges are free."""
     earlier = row = column = height = width = 0
-    for tag in _ODS_TAG.finditer(xml):
+    for tag in _matches(_ODS_TAG, xml, report):
         repeat = int(found[1][:12]) if (found := _ODS_REPEAT.search(tag[2])) else 1
         if tag[1] == b"table":
             earlier += height * width
