@@ -124,13 +124,13 @@ def _label(table: Table, places: list[int]) -> int:
     for at in places:
         if is_class_name(table.columns[at].name):
             return at
-    inner = np.concatenate([table.columns[at].values for at in places[1:-1]] + [np.zeros(1)])
-    brightest, paper = inner.max(), np.nanmedian(np.append(stack(table, places[1:-1], slice(50)), 0))
+    greys = np.nan_to_num(stack(table, places[1:-1], slice(_SAMPLE_ROWS)))
 
-    def merit(at: int) -> tuple[bool, bool, bool, float]:
+    def merit(at: int) -> tuple[bool, bool, float, float]:
         column = table.columns[at]
-        few_whole = column.is_whole and column.distinct <= MOST_LABELS
-        outside = bool((column.values > brightest).any())
-        return not column.is_numeric, outside, few_whole, float(np.mean(column.numbers != paper))
+        small_whole = column.is_whole and bool((np.abs(column.values) <= MOST_LABELS).all())
+        # A corner is mostly plain paper or full ink.
+        neither = float(np.mean(~np.isin(column.numbers, [greys.min(), greys.max()])))
+        return not column.is_numeric, small_whole, neither, float(np.mean(column.numbers != np.median(greys)))
 
-    return max(places[-1], places[0], key=merit)
+    return max(places[0], places[-1], key=merit)

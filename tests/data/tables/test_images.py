@@ -89,3 +89,11 @@ def test_idx_files_that_do_not_add_up_are_refused(save):
         load_dataset(save(idx(blots(8)), "images.idx"))
     with pytest.raises(PlaygroundError, match="cut short"):
         load_dataset(save(idx(blots(8))[:-1], "images.idx"))
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_an_inked_corner_is_not_taken_for_the_label(save, first):
+    pixels = np.round(INK) * 255
+    pixels[::2, [0, -1]] = 255
+    dataset = load_dataset(save(text(LABELS, pixels) if first else text(pixels, LABELS)))
+    np.testing.assert_array_equal(dataset.targets, LABELS)
