@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -74,6 +75,11 @@ def _tanh_slope(z: Array, a: Array, out: Array) -> None:
     np.subtract(ONE, out, out)
 
 
+def _relu(z: Array, out: Array) -> None:
+    out.fill(0)  # comparing with an array of zeros is three times as quick as comparing with 0
+    np.maximum(z, out, out=out)
+
+
 def _leaky_relu(z: Array, out: Array) -> None:
     np.multiply(z, LEAK, out)
     np.maximum(z, out, out=out)
@@ -99,10 +105,17 @@ def _gelu_slope(z: Array, a: Array, out: Array) -> None:
     np.add(0.5 * (1 + gate), 0.5 * z * (1 - gate * gate) * inner_slope, out)
 
 
+@cache
+def _ones(count: int) -> Array:
+    return np.ones((count, 1), np.float32)
+
+
 def _softmax(z: Array, out: Array) -> None:
-    np.subtract(z, np.maximum.reduce(z, -1, keepdims=True), out)  # so that exp cannot overflow
+    # NumPy is slow along short rows, so the largest z is sought in the transpose and the sum is a product.
+    out.T[...] = np.maximum.reduce(z.T.copy())
+    np.subtract(z, out, out)  # with the largest at 0, exp cannot overflow
     np.exp(out, out)
-    np.divide(out, np.add.reduce(out, -1, keepdims=True), out)
+    np.divide(out, out.dot(_ones(z.shape[-1])), out)
 
 
 def softmax_backward(a: Array, error: Array) -> None:
@@ -178,8 +191,8 @@ ACTIVATIONS = {
         Activation(
             "relu",
             "ReLU",
-            apply=lambda z, out: np.maximum(z, ZERO, out=out),
-            slope=lambda z, a, out: np.sign(a, out),
+            apply=_relu,
+            slope=lambda z, a, out: np.greater(z, ZERO, out),
             formula=r"\max(0, z)",
             slope_formula=r"1 \text{ if } z > 0, \text{ else } 0",
             numpy_source="np.maximum(z, 0)",

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import partial
+from operator import setitem
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from nnplayground.engine.network import Network
 # A piece is sized to take about ten milliseconds, and to keep its signals in the processor's cache.
 PIECE_PRODUCTS = 120_000_000
 PIECE_VALUES = 350_000
+SMALL_SIGNAL = 16_384
 
 
 def piece_rows(architecture: Architecture) -> int:
@@ -66,8 +68,10 @@ class Forward:
                 self.steps.append(partial(np.add, z, share, z))
         biases = self.network.biases(layer)
         if len(biases):
-            by_bias = z.reshape(-1, len(biases))
-            self.steps.append(partial(np.add, by_bias, biases, by_bias))
+            # Adding arrays of one shape is so much quicker that writing the biases out first pays.
+            repeated = np.empty_like(z if z.size <= SMALL_SIGNAL else z[0])
+            self.steps.append(partial(setitem, repeated.reshape(-1, len(biases)), ..., biases))
+            self.steps.append(partial(np.add, z, repeated, z))
 
     def _plan_activation(self, index: int) -> None:
         layer = self.network.layers[index]
@@ -104,6 +108,7 @@ class Backward:
         self.targets = forward.new_signal(output)
         self.delta = [forward.new_signal(layer) for layer in range(output + 1)]
         self.steps: list[Op] = []
+        self._scratch = np.empty(max(delta.size for delta in self.delta), gradient.dtype)
         self._reached: set[int] = set()
         self._plan_output_error(loss, batch_rows)
         for layer in range(output, 0, -1):
@@ -135,7 +140,7 @@ class Backward:
         if not activation.elementwise:
             self.steps.append(partial(softmax_backward, forward.activated[layer], delta))
         elif activation.name != "linear":
-            slope = forward.new_signal(layer)
+            slope = self._scratch[: delta.size].reshape(delta.shape)
             self.steps.append(partial(activation.slope, forward.z[layer], forward.activated[layer], slope))
             self.steps.append(partial(np.multiply, delta, slope, delta))
 

@@ -4,11 +4,15 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
+from numpy.lib.stride_tricks import sliding_window_view
 
 from nnplayground.engine.arrays import Array, Indices, Op
 from nnplayground.engine.connections import PADDING, Buffers, Connection
 from nnplayground.engine.layers import Shape
+
+# Orders for the axes of `Windowed._windows`: window after window, or each place in the window on its own.
+BY_WINDOW = (0, 1, 2, 3, 4, 5)
+BY_TAP = (3, 4, 0, 1, 2, 5)
 
 
 def _maps(signal: Array, shape: Shape) -> Array:
@@ -22,24 +26,37 @@ def _frame(maps: Array, padding: int, fill: float = 0.0) -> tuple[Array, Array]:
     return framed, framed[:, padding : padding + side, padding : padding + side]
 
 
-def _unfold(maps: Array, kernel: int, stride: int, padding: int) -> tuple[Array, list[Op]]:
-    """A buffer (rows, positions, kernel²·channels) and the steps that copy each window into it.
+def _copy(target: Array, source: Array) -> Op:
+    """Moves each run along the last axis as one item, which is twice as quick for short runs."""
+    run = np.dtype((np.void, source.shape[-1] * source.itemsize))
+    return partial(np.copyto, target.view(run), source.view(run))
 
-    With the windows laid out as rows, a convolution is one matrix product.
+
+def _windows_by_column(maps: Array, kernel: int, stride: int, padding: int) -> tuple[Array, list[Op]]:
+    """Every window as a row of numbers, so that convolving is a matrix product, and the steps that fill them.
+
+    The shape is (window's x, rows·window's y, kernel²·channels). Each strip of the maps, one window high,
+    is stored column by column, so neighbouring windows overlap in memory and need no copies of their own.
     """
-    framed, inside = _frame(maps, padding)
-    rows, framed_side, _, channels = framed.shape
-    side = (framed_side - kernel) // stride + 1
-    by_row, by_y, by_x, by_channel = framed.strides
-    shape = (rows, side, side, kernel, kernel * channels)
-    windows = as_strided(framed, shape, (by_row, by_y * stride, by_x * stride, by_y, by_channel))
-    patches = np.empty(shape, maps.dtype)
-    steps: list[Op] = [partial(np.copyto, inside, maps), partial(np.copyto, patches, windows)]
-    return patches.reshape(rows, side * side, -1), steps
+    rows, side, _, channels = maps.shape
+    count = (side + 2 * padding - kernel) // stride + 1
+    strips = np.zeros((rows, count, side + 2 * padding, kernel, channels), maps.dtype)
+    steps = []
+    for y in range(kernel):  # within the strip
+        lines = np.arange(count) * stride + y - padding
+        inside = np.flatnonzero((lines >= 0) & (lines < side))  # the others lie on the padding and stay 0
+        if len(inside):
+            first, last = inside[0], inside[-1]
+            source = maps[:, lines[first] : lines[last] + 1 : stride]
+            steps.append(_copy(strips[:, first : last + 1, padding : padding + side, y], source))
+    column = kernel * channels
+    windows = sliding_window_view(strips.reshape(rows * count, -1), kernel * column, axis=1)
+    return windows[:, :: stride * column].swapaxes(0, 1), steps
 
 
-def _flat(patches: Array) -> Array:
-    return patches.reshape(-1, patches.shape[-1])
+def _by_column(signal: Array, shape: Shape) -> Array:
+    """A view of the maps as (x, rows·y, channels)."""
+    return signal.reshape(-1, shape.side, shape.channels).swapaxes(0, 1)
 
 
 @dataclass(frozen=True)
@@ -62,37 +79,48 @@ class Windowed(Connection):
         return np.where(inside, (y * side + x) * channels + channel, PADDING).ravel()
 
     def seen(self, a: Array) -> Array:
-        patches, steps = self._unfold(Buffers(a, a, a))
+        patches, steps = self._unfold(np.ascontiguousarray(a))
         for step in steps:
             step()
-        return patches
+        return patches.reshape(len(a), self.target_shape.positions, -1)
 
-    def _unfold(self, buffers: Buffers) -> tuple[Array, list[Op]]:
-        patches, steps = _unfold(_maps(buffers.a, self.source_shape), self.kernel, self.stride, self.padding)
-        buffers.kept["patches"] = patches
-        return patches, steps
+    def _windows(self, framed: Array) -> Array:
+        """A view of `framed` as (rows, window's y, window's x, y within it, x within it, channels)."""
+        every = sliding_window_view(framed, (self.kernel, self.kernel), axis=(1, 2), writeable=True)
+        return np.moveaxis(every[:, :: self.stride, :: self.stride], 3, 5)
 
-    def _taps(self, framed: Array) -> list[Array]:
-        """For each place in the window, the view of `framed` that it passes over."""
-        reach = self.stride * (self.target_shape.side - 1) + 1
-        return [
-            framed[:, y : y + reach : self.stride, x : x + reach : self.stride]
-            for y, x in np.ndindex(self.kernel, self.kernel)
-        ]
+    def _unfold(
+        self, a: Array, order: tuple[int, ...] = BY_WINDOW, fill: float = 0
+    ) -> tuple[Array, list[Op]]:
+        """A buffer for `_windows` with its axes in that order, and the steps that copy them into it."""
+        framed = maps = _maps(a, self.source_shape)
+        steps: list[Op] = []
+        if self.padding:
+            framed, inside = _frame(maps, self.padding, fill)
+            steps.append(partial(np.copyto, inside, maps))
+        windows = self._windows(framed).transpose(order)
+        patches = np.empty(windows.shape, a.dtype)
+        return patches, [*steps, _copy(patches, windows)]
 
-    def _fold(self, shares: list[Array], out: Array) -> list[Op]:
-        """Steps that add up, for each source unit, the gradient of every window that covered it."""
+    def _fold(self, shares: Array, out: Array) -> list[Op]:
+        """Steps that add up, for each source unit, its share of the gradient in every window that covers it.
+
+        `shares` is shaped like `_windows`.
+        """
         maps = _maps(out, self.source_shape)
+        if not self.padding and self.kernel == self.stride and self.source_shape.side % self.stride == 0:
+            return [_copy(self._windows(maps), shares)]  # the windows are tiles: one share each
         framed, inside = _frame(maps, self.padding)
-        adds = [
-            partial(np.add, tap, share, tap) for tap, share in zip(self._taps(framed), shares, strict=True)
+        windows = self._windows(framed)
+        taps = [
+            (windows[..., y, x, :], shares[..., y, x, :]) for y, x in np.ndindex(self.kernel, self.kernel)
         ]
+        adds = [partial(np.add, tap, share, tap) for tap, share in taps]
         return [partial(framed.fill, 0), *adds, partial(np.copyto, maps, inside)]
 
-    def _shares(self, patches: Array) -> list[Array]:
-        side = self.target_shape.side
-        by_tap = patches.reshape(len(patches), side, side, self.kernel**2, -1)
-        return [by_tap[:, :, :, tap] for tap in range(self.kernel**2)]
+    def _new_shares(self, delta: Array) -> Array:
+        side, channels = self.target_shape.side, self.source_shape.channels
+        return np.empty((len(delta), side, side, self.kernel, self.kernel, channels), delta.dtype)
 
 
 class Local(Windowed):
@@ -110,7 +138,8 @@ class Local(Windowed):
         return weights.reshape(self.target_shape.positions, self.target_shape.channels, -1)
 
     def forward(self, buffers: Buffers) -> list[Op]:
-        patches, steps = self._unfold(buffers)
+        patches, steps = self._unfold(buffers.a)
+        buffers.kept["patches"] = patches
         weights = self._per_position(buffers.w).mT
         return [*steps, partial(np.matmul, self._by_position(patches), weights, self._by_position(buffers.z))]
 
@@ -119,10 +148,9 @@ class Local(Windowed):
         return [partial(np.matmul, self._by_position(delta).mT, patches, self._per_position(out))]
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        patches = np.empty_like(buffers.kept["patches"])
-        weights = self._per_position(buffers.w)
-        spread = partial(np.matmul, self._by_position(delta), weights, self._by_position(patches))
-        return [spread, *self._fold(self._shares(patches), out)]
+        shares, weights = self._new_shares(delta), self._per_position(buffers.w)
+        spread = partial(np.matmul, self._by_position(delta), weights, self._by_position(shares))
+        return [spread, *self._fold(shares, out)]
 
 
 class Convolution(Windowed):
@@ -135,29 +163,45 @@ class Convolution(Windowed):
     def weight_row(self, unit: int) -> int:
         return unit % self.target_shape.channels
 
-    def _by_unit(self, signal: Array) -> Array:
-        return signal.reshape(-1, self.target_shape.channels)
+    def _kernels(self, weights: Array) -> Array:
+        """A view as (x, y, channels, maps), the order in which `_windows_by_column` lists a window."""
+        return weights.reshape(len(weights), self.kernel, self.kernel, -1).transpose(2, 1, 3, 0)
+
+    def _convolve(self, windows: Array, kernels: Array, out: Array) -> list[Op]:
+        matrix = np.empty((windows.shape[-1], kernels.shape[-1]), kernels.dtype)
+        return [
+            partial(np.copyto, matrix.reshape(kernels.shape), kernels),
+            partial(np.matmul, windows, matrix, out),
+        ]
 
     def forward(self, buffers: Buffers) -> list[Op]:
-        patches, steps = self._unfold(buffers)
-        return [*steps, partial(np.matmul, _flat(patches), buffers.w.T, self._by_unit(buffers.z))]
+        maps = _maps(buffers.a, self.source_shape)
+        windows, steps = _windows_by_column(maps, self.kernel, self.stride, self.padding)
+        buffers.kept["windows"] = windows
+        return steps + self._convolve(
+            windows, self._kernels(buffers.w), _by_column(buffers.z, self.target_shape)
+        )
 
     def weight_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        return [partial(np.matmul, self._by_unit(delta).T, _flat(buffers.kept["patches"]), out)]
+        """A shared weight's gradient is the sum of δ·a over all the places where it is used."""
+        per_column = np.empty((self.target_shape.side, *out.shape), out.dtype)
+        total = np.empty_like(out)
+        return [
+            partial(np.matmul, _by_column(delta, self.target_shape).mT, buffers.kept["windows"], per_column),
+            partial(np.add.reduce, per_column, 0, out=total),
+            partial(np.copyto, self._kernels(out), self._kernels(total).swapaxes(0, 1)),
+        ]
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
         if self.stride > 1:
-            patches = np.empty_like(buffers.kept["patches"])
-            spread = partial(np.matmul, self._by_unit(delta), buffers.w, _flat(patches))
-            return [spread, *self._fold(self._shares(patches), out)]
+            shares, by_unit = self._new_shares(delta), delta.reshape(-1, self.target_shape.channels)
+            spread = partial(np.matmul, by_unit, buffers.w, shares.reshape(len(by_unit), -1))
+            return [spread, *self._fold(shares, out)]
         # At stride 1 this is itself a convolution, of δ with the kernels turned half round.
-        _, maps, taps, channels = self.weight_grid
-        patches, steps = _unfold(
-            _maps(delta, self.target_shape), self.kernel, 1, self.kernel - 1 - self.padding
-        )
-        turned = np.empty((taps, maps, channels), out.dtype)
-        turn = partial(np.copyto, turned, buffers.w.reshape(maps, taps, channels)[:, ::-1].swapaxes(0, 1))
-        return [*steps, turn, partial(np.matmul, _flat(patches), _flat(turned), out.reshape(-1, channels))]
+        maps = _maps(delta, self.target_shape)
+        windows, steps = _windows_by_column(maps, self.kernel, 1, self.kernel - 1 - self.padding)
+        turned = self._kernels(buffers.w)[::-1, ::-1].swapaxes(2, 3)
+        return steps + self._convolve(windows, turned, _by_column(out, self.source_shape))
 
 
 class Pool(Windowed):
@@ -179,15 +223,10 @@ class Pool(Windowed):
         return []
 
     def _combine(self, buffers: Buffers, combine: np.ufunc, fill: float) -> list[Op]:
-        maps, z = _maps(buffers.a, self.source_shape), _maps(buffers.z, self.target_shape)
-        steps: list[Op] = []
-        framed = maps
-        if self.padding:
-            framed, inside = _frame(maps, self.padding, fill)
-            steps.append(partial(np.copyto, inside, maps))
-        buffers.kept["framed"] = framed
-        first, *others = self._taps(framed)
-        return [*steps, partial(np.copyto, z, first), *(partial(combine, z, tap, out=z) for tap in others)]
+        patches, steps = self._unfold(buffers.a, BY_TAP, fill)
+        buffers.kept["patches"] = patches
+        taps = patches.reshape(self.fan_in, *buffers.z.shape)
+        return [*steps, partial(combine.reduce, taps, 0, out=buffers.z)]
 
 
 class MaxPool(Pool):
@@ -195,20 +234,15 @@ class MaxPool(Pool):
         return self._combine(buffers, np.maximum, -np.inf)
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        z = _maps(buffers.z, self.target_shape)
-        unclaimed = np.empty_like(z)
-        steps: list[Op] = [partial(np.copyto, unclaimed, _maps(delta, self.target_shape))]
-        shares = []
-        # Blank paper gives many ties. The first of the largest takes the whole gradient.
-        for tap in self._taps(buffers.kept["framed"]):
-            share = np.empty_like(z)
-            shares.append(share)
-            steps += [
-                partial(np.equal, tap, z, share),
-                partial(np.multiply, share, unclaimed, share),
-                partial(np.subtract, unclaimed, share, unclaimed),
-            ]
-        return [*steps, *self._fold(shares, out)]
+        """The largest unit takes the whole gradient. Blank paper gives many ties, which go to the first."""
+        patches = buffers.kept["patches"]
+        taps = patches.reshape(self.fan_in, *delta.shape)
+        wins, taken, shares = np.empty(taps.shape, bool), np.empty(delta.shape, bool), np.empty_like(taps)
+        steps: list[Op] = [partial(np.equal, taps, buffers.z, wins), partial(taken.fill, False)]
+        for won in wins:
+            steps += [partial(np.greater, won, taken, won), partial(np.logical_or, taken, won, taken)]
+        steps += [partial(np.copyto, shares, wins), partial(np.multiply, shares, delta, shares)]
+        return steps + self._fold(shares.reshape(patches.shape).transpose(np.argsort(BY_TAP)), out)
 
 
 class AveragePool(Pool):
@@ -216,5 +250,5 @@ class AveragePool(Pool):
         return [*self._combine(buffers, np.add, 0.0), partial(np.divide, buffers.z, self.fan_in, buffers.z)]
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        shares = [_maps(delta, self.target_shape)] * self.fan_in
-        return [*self._fold(shares, out), partial(np.divide, out, self.fan_in, out)]
+        shares, by_window = self._new_shares(delta), _maps(delta, self.target_shape)[:, :, :, None, None]
+        return [partial(np.divide, by_window, self.fan_in, shares), *self._fold(shares, out)]
