@@ -6,6 +6,9 @@ import numpy as np
 
 from nnplayground.data.dataset import Dataset, Floats, Indices, Schema
 
+LARGEST = 1e15  # an absurd value must still fit float32 when squared
+BLOCK_CELLS = 1_000_000  # large tables go through in blocks, so that temporary arrays stay small
+
 
 @dataclass(frozen=True)
 class ExtraFeature:
@@ -56,15 +59,23 @@ class Encoder:
     def encode(self, rows: Floats) -> Floats:
         if self.schema.kind == "image":
             return rows.astype(np.float32, copy=False)
+        encoded = np.empty((len(rows), len(self.centre) + len(self.extras)), np.float32)
+        for block in _blocks(*rows.shape):
+            encoded[block] = self._encode_block(rows[block])
+        return encoded
+
+    def _encode_block(self, rows: Floats) -> Floats:
         with np.errstate(over="ignore"):
             scaled = (np.where(np.isnan(rows), self.fill, rows) - self.centre) / self.spread
-        scaled = scaled.clip(-1e15, 1e15)  # an absurd value must still fit float32 when squared
-        return np.column_stack([scaled, *(feature(scaled) for feature in self.extras)]).astype(np.float32)
+        scaled = scaled.clip(-LARGEST, LARGEST)
+        return np.column_stack([scaled, *(feature(scaled) for feature in self.extras)])
 
     def encode_targets(self, targets: Floats, outputs: int) -> Floats:
         """One column for a number or for a single yes/no output, and one-hot otherwise."""
         if outputs == 1:
-            return ((targets - self.target_centre) / self.target_spread).astype(np.float32)[:, None]
+            with np.errstate(over="ignore"):
+                scaled = (targets - self.target_centre) / self.target_spread
+            return scaled.clip(-LARGEST, LARGEST).astype(np.float32)[:, None]
         return np.asarray(targets[:, None] == np.arange(outputs), np.float32)
 
     def decode(self, outputs: Floats) -> Floats:
@@ -74,23 +85,43 @@ class Encoder:
         return np.hstack([1 - outputs, outputs]) if outputs.shape[1] == 1 else outputs
 
 
+def plain_encoder(schema: Schema, extras: tuple[ExtraFeature, ...] = ()) -> Encoder:
+    """Scales nothing, and takes a missing value as 0."""
+    zeros = np.zeros(len(schema.column_names))
+    return Encoder(schema, extras, zeros, zeros, zeros + 1)
+
+
 def fit_encoder(dataset: Dataset, training_rows: Indices, extras: tuple[str, ...]) -> Encoder:
     """Everything is learned from the training rows alone."""
     schema = dataset.schema
     features = tuple(feature for feature in possible_extras(schema) if feature.name in extras)
-    zeros, ones = np.zeros(len(schema.column_names)), np.ones(len(schema.column_names))
     if not schema.standardise or not len(training_rows):
-        return Encoder(schema, features, zeros, zeros, ones)
-    mean, spread = _mean_and_spread(dataset.inputs[training_rows])
+        return plain_encoder(schema, features)
+    blocks = _blocks(dataset.inputs.shape[1], len(training_rows))
+    mean, spread = np.hstack([_mean_and_spread(dataset.inputs[training_rows, block]) for block in blocks])
     is_number = np.repeat([not f.categories for f in schema.features], [f.width for f in schema.features])
     target = (0.0, 1.0) if schema.classes else map(float, _mean_and_spread(dataset.targets[training_rows]))
     return Encoder(schema, features, mean, mean * is_number, np.where(is_number, spread, 1.0), *target)
 
 
+def pixels_from_file_units(greys: Floats, schema: Schema) -> Floats:
+    """From the paper and ink of the file that the images came from to −1…1. A missing pixel is paper."""
+    paper, ink = schema.pixel_range
+    return np.nan_to_num(2 * (greys - paper) / (ink - paper) - 1, nan=-1).clip(-1, 1)
+
+
+def _blocks(count: int, cells_each: int) -> list[slice]:
+    size = max(1, BLOCK_CELLS // cells_each)
+    return [slice(start, start + size) for start in range(0, count, size)]
+
+
 def _mean_and_spread(values: Floats) -> tuple[Floats, Floats]:
     known = ~np.isnan(values)
     count = np.maximum(known.sum(axis=0), 1)
-    mean = values.sum(axis=0, where=known, dtype=np.float64) / count
+    # Dividing by a power of two is exact, and keeps the squares of 1e200 or 1e-200 within range.
+    unit = np.ldexp(0.5, np.frexp(np.abs(values).max(axis=0, where=known, initial=0))[1])
+    values = np.divide(values, unit, dtype=np.float64)
+    mean = values.sum(axis=0, where=known) / count
     spread = np.sqrt(np.square(values - mean).sum(axis=0, where=known) / count)
     varies = spread > 1e-12 * np.abs(mean)  # a constant column keeps only rounding noise
-    return mean, np.where(varies, spread, np.maximum(np.abs(mean), 1.0))
+    return mean * unit, np.where(varies, spread * unit, np.maximum(np.abs(mean * unit), 1.0))

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from nnplayground.data.dataset import Floats
+from nnplayground.data.dataset import Feature, Floats, Schema
+from nnplayground.data.encoding import Encoder, plain_encoder
 from nnplayground.data.prepared import Data
 from nnplayground.data.splitting import Part
 from nnplayground.engine.looking import Score
@@ -76,6 +77,13 @@ class Checkpoint:
         if self.data is not None and len(self.data.rows["train"]):
             return self.data.sample(count)
         return np.random.default_rng(0).standard_normal((count, self.network.input_count), np.float32)
+
+    @property
+    def encoder(self) -> Encoder:
+        """Without data, numbers go in and come out as they are."""
+        if self.data is not None:
+            return self.data.encoder
+        return plain_encoder(Schema("points", tuple(map(Feature, self.input_names)), "y"))
 
     @property
     def input_names(self) -> tuple[str, ...]:

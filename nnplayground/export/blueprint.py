@@ -1,0 +1,114 @@
+"""A network as other frameworks lay it out.
+
+The engine numbers a layer's units position by position. ONNX and PyTorch go map by map, as
+(rows, maps, height, width), so every array is put into that order here, once for all formats.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnplayground.data.dataset import PIXELS, Floats
+from nnplayground.data.encoding import Encoder
+from nnplayground.engine.activations import Activation
+from nnplayground.engine.connections import Connection
+from nnplayground.engine.layers import Layer, Shape
+from nnplayground.engine.network import Network
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """Fully connected: (units, source units). Convolution: (maps, source maps, kernel, kernel).
+
+    Locally connected: (maps, height, width, source maps, kernel, kernel).
+    """
+
+    source: int
+    values: Floats
+    kept: Floats | None  # 0 for each cut link and 1 for the others, where any is cut
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """One layer. Biases and switches broadcast over its signal."""
+
+    index: int
+    name: str
+    layer: Layer
+    activation: Activation
+    shape: tuple[int, ...]  # of one row: (units,) or (maps, height, width)
+    weights: Weights | None  # from the layer before; None for the input and for pooling
+    skips: tuple[Weights, ...]  # always fully connected
+    biases: Floats | None
+    switches: Floats | None  # 0 for each neuron or map that is switched off, where any is
+
+    @property
+    def has_maps(self) -> bool:
+        return len(self.shape) > 1
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """A missing value becomes `fill`; then each column becomes (x − centre) / spread."""
+
+    fill: Floats
+    centre: Floats
+    spread: Floats
+    clips: bool = False  # to −1…1: no pixel is lighter than paper or darker than ink
+
+    @property
+    def scales(self) -> bool:
+        return bool(self.centre.any() or (self.spread != 1).any())
+
+
+def input_scaling(encoder: Encoder) -> Scaling:
+    if encoder.schema.kind != "image":
+        return Scaling(encoder.fill, encoder.centre, encoder.spread)
+    paper, ink = encoder.schema.pixel_range
+    fill, centre, spread = (np.full(PIXELS, value) for value in (paper, (paper + ink) / 2, (ink - paper) / 2))
+    return Scaling(fill, centre, spread, clips=True)
+
+
+def stages(network: Network) -> list[Stage]:
+    return [_stage(network, index) for index in range(len(network.layers))]
+
+
+def _stage(network: Network, index: int) -> Stage:
+    architecture, layer = network.architecture, network.layers[index]
+    side, channels = shape = architecture.shapes[index]
+    has_maps = layer.uses_window or side > 1
+    weights = [_weights(network, each) for each in architecture.incoming[index] if each.weight_count]
+    on = ~np.isin(architecture.channel_ids(index), layer.off)
+    return Stage(
+        index,
+        architecture.layer_name(index),
+        layer,
+        network.activation(index),
+        (channels, side, side) if has_maps else (channels,),
+        weights[0] if weights else None,
+        tuple(weights[1:]),
+        _by_map(network.biases(index), shape, has_maps) if layer.biases else None,
+        None if on.all() else _by_map(on.astype(np.float32), shape, has_maps),
+    )
+
+
+def _by_map(values: Floats, shape: Shape, has_maps: bool) -> Floats:
+    """For one value per map or one per unit."""
+    if not has_maps:
+        return values
+    side = 1 if len(values) == shape.channels else shape.side
+    return values.reshape(side, side, shape.channels).transpose(2, 0, 1)
+
+
+def _weights(network: Network, connection: Connection) -> Weights:
+    layer, (side, maps) = network.layers[connection.target], connection.target_shape
+    window = connection.source_shape.channels, layer.kernel, layer.kernel
+    shapes = {"convolution": (maps, *window), "local": (maps, side, side, *window)}
+    shape = connection.weight_shape if connection.skips else shapes.get(layer.kind, connection.weight_shape)
+
+    def reordered(values: Floats) -> Floats:
+        return values.reshape(connection.weight_grid).transpose(1, 0, 3, 2).reshape(shape)
+
+    cut = None if network.cut is None else network.cut[network.architecture.weight_spans[connection]]
+    kept = reordered((~cut).astype(np.float32)) if cut is not None and cut.any() else None
+    return Weights(connection.source, reordered(network.weights(connection)), kept)

@@ -1,0 +1,34 @@
+"""The learning curves as CSV."""
+
+import io
+from collections import defaultdict
+
+from nnplayground.data.splitting import PARTS
+from nnplayground.export.spreadsheet import text_cell, write_rows
+from nnplayground.project.checkpoint import Checkpoint
+
+
+def curves_csv(checkpoint: Checkpoint) -> str:
+    """One row per measurement. A change in mid-run stands beside the first measurement after it."""
+    points = checkpoint.curve.points
+    figures = "loss", "accuracy" if checkpoint.encoder.schema.classes else "rmse"
+    parts = [part for part in PARTS if any(part in point.scores for point in points)]
+    columns = [(part, figure) for part in parts for figure in figures]
+    changes = defaultdict(list)
+    for mark in checkpoint.curve.marks:
+        changes[mark.points_before].append(mark)
+
+    def change(index: int) -> str:
+        return text_cell("; ".join(mark.text for mark in changes[index]))
+
+    rows: list[list[object]] = [["epoch", "step", *map("_".join, columns), "change"]]
+    for index, point in enumerate(points):
+        scores = point.scores
+        cells = (f"{getattr(scores[part], figure):.7g}" if part in scores else "" for part, figure in columns)
+        rows.append([f"{point.epochs:.10g}", point.step, *cells, change(index)])
+    if unmeasured := changes[len(points)]:
+        when = f"{unmeasured[-1].epochs:.10g}", checkpoint.progress.step
+        rows.append([*when, *[""] * len(columns), change(len(points))])
+    text = io.StringIO()
+    write_rows(text, rows)
+    return text.getvalue()

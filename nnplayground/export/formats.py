@@ -1,0 +1,70 @@
+"""The files that a network can be written as. Each writer is imported only when it is used."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from nnplayground.errors import PlaygroundError
+from nnplayground.files import replacing
+from nnplayground.project.checkpoint import Project
+
+PICTURES = (".svg", ".pdf", ".png")  # drawn with Qt, so the window's package writes them
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    ending: str
+    content: Callable[[Project], str | bytes]
+    torch: bool = False
+
+
+def _onnx(project: Project) -> bytes:
+    if find_spec("onnx") is None:
+        raise PlaygroundError("Writing ONNX needs the onnx package. Install it with: pip install onnx")
+    from nnplayground.export.onnx_model import onnx_bytes
+
+    return onnx_bytes(project)
+
+
+def _numpy(project: Project) -> str:
+    from nnplayground.export.numpy_source import numpy_source
+
+    return numpy_source(project)
+
+
+def _torch(project: Project) -> str:
+    from nnplayground.export.torch_source import torch_source
+
+    return torch_source(project)
+
+
+def _latex(project: Project) -> str:
+    from nnplayground.export.latex import latex_document
+
+    return latex_document(project)
+
+
+FORMATS = (
+    Format("ONNX model", ".onnx", _onnx),
+    Format("Python with NumPy", ".py", _numpy),
+    Format("Python with PyTorch", ".py", _torch, torch=True),
+    Format("LaTeX formulas", ".tex", _latex),
+)
+
+
+def export_network(project: Project, path: Path, torch: bool = False) -> None:
+    content = _format_for(path, torch).content(project)
+    with replacing(path) as file:
+        file.write(content if isinstance(content, bytes) else content.encode(errors="replace"))
+
+
+def _format_for(path: Path, torch: bool) -> Format:
+    for each in FORMATS:
+        if (each.ending, each.torch) == (path.suffix.lower(), torch):
+            return each
+    if torch:
+        raise PlaygroundError(f"PyTorch code goes into a .py file, not into “{path.name}”.")
+    endings = dict.fromkeys((*(each.ending for each in FORMATS), *PICTURES))
+    raise PlaygroundError(f"The ending of “{path.name}” names no format. Choose from {', '.join(endings)}.")

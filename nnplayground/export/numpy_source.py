@@ -1,0 +1,94 @@
+"""A network as a stand-alone Python file that needs only NumPy."""
+
+from nnplayground.export import source
+from nnplayground.export.blueprint import Stage, Weights, stages
+from nnplayground.project.checkpoint import Project
+
+HEAD = '''"""A {outline} network from nnplayground. It needs only NumPy: call predict(rows)."""
+
+import numpy as np
+
+{names}'''
+
+HELPERS = {
+    "convolution": """
+def convolution(a, weights, stride, padding):
+    seen = windows(a, weights.shape[-1], stride, padding)
+    return np.einsum("rcyxij,mcij->rmyx", seen, weights, optimize=True)
+""",
+    "local": """
+def local(a, weights, stride, padding):
+    seen = windows(a, weights.shape[-1], stride, padding)
+    return np.einsum("rcyxij,myxcij->rmyx", seen, weights)
+""",
+    "max_pool": """
+def max_pool(a, kernel, stride, padding):
+    return windows(a, kernel, stride, padding, -np.inf).max(axis=(4, 5))
+""",
+    "average_pool": """
+def average_pool(a, kernel, stride, padding):
+    return windows(a, kernel, stride, padding).mean(axis=(4, 5))
+""",
+    "windows": '''
+def windows(a, kernel, stride, padding, outside=0.0):
+    """From (rows, maps, height, width) to (rows, maps, y, x, kernel, kernel)."""
+    padded = np.pad(a, [(0, 0), (0, 0), (padding, padding), (padding, padding)], constant_values=outside)
+    views = np.lib.stride_tricks.sliding_window_view(padded, (kernel, kernel), axis=(2, 3))
+    return views[:, :, ::stride, ::stride]
+''',
+    "flat": """
+def flat(a):
+    return a.reshape(len(a), np.prod(a.shape[1:]))
+""",
+}
+
+NUMBERS = """
+def numbers(shape, text):
+    return np.array(text.split(), dtype=np.float64).reshape(shape)
+"""
+
+
+def numpy_source(project: Project) -> str:
+    now = project.current
+    encoder, plan, arrays = now.encoder, stages(now.network), source.Arrays()
+    encode = source.encode_function(encoder, arrays, "np")
+    lines = [source.predict_docstring(encoder).replace("\n    ", "\n")]
+    for stage in plan:
+        a = source.activated(stage, _sum(stage, plan, arrays))
+        if stage.switches is not None:
+            a = f"{arrays.add(f'ON{stage.index}', stage.switches)} * ({a})"
+        lines.append(f"a{stage.index} = {a}  {source.comment(stage)}")
+    lines.append(f"return {source.decoded(encoder, plan[-1], f'a{plan[-1].index}', 'np')}")
+    predict = f"def predict(rows):\n{source.indented(lines)}"
+    return source.joined(
+        HEAD.format(outline=now.network.architecture.outline(), names=source.names(project)),
+        predict,
+        encode,
+        *source.activation_functions(plan, "numpy"),
+        *source.helpers_used(HELPERS, predict),
+        NUMBERS,
+        "\n".join(arrays.lines),
+    )
+
+
+def _sum(stage: Stage, plan: list[Stage], arrays: source.Arrays) -> str:
+    index, layer = stage.index, stage.layer
+    as_maps = f".reshape{(-1, *stage.shape)}" if stage.has_maps else ""
+    if not index:
+        return f"encode(rows){as_maps}"
+
+    def dense(weights: Weights, name: str) -> str:
+        a = f"flat(a{weights.source})" if plan[weights.source].has_maps else f"a{weights.source}"
+        product = f"{a} @ {arrays.add(name, weights.values)}.T"
+        return f"({product}){as_maps}" if as_maps else product
+
+    if stage.weights is not None and not layer.uses_window:
+        terms = [dense(stage.weights, f"W{index}")]
+    else:
+        window = arrays.add(f"W{index}", stage.weights.values) if stage.weights else f"kernel={layer.kernel}"
+        steps = f"stride={layer.stride}, padding={layer.padding}"
+        terms = [f"{layer.kind.replace('-', '_')}(a{index - 1}, {window}, {steps})"]
+    terms += [dense(skip, f"W{index}_FROM_{skip.source}") for skip in stage.skips]
+    if stage.biases is not None:
+        terms.append(arrays.add(f"B{index}", stage.biases))
+    return " + ".join(terms)

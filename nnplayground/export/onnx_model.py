@@ -1,0 +1,160 @@
+"""A network as an ONNX model, from the user's units to the user's units."""
+
+import json
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
+from onnx import helper, numpy_helper
+
+from nnplayground.data.encoding import Encoder
+from nnplayground.export.blueprint import Stage, Weights, input_scaling, stages
+from nnplayground.project.checkpoint import Project
+
+# The first pair that has Gelu. Left to itself, onnx writes its newest, which runtimes may not read yet.
+OPSET, IR_VERSION = 20, 9
+
+
+def onnx_bytes(project: Project) -> bytes:
+    now = project.current
+    encoder, plan = now.encoder, stages(now.network)
+    schema = encoder.schema
+    graph = _Graph(plan)
+    for stage in plan:
+        graph.add_layer(stage, encoder)
+    answer = "probabilities" if schema.classes else "values"
+    graph.nodes.append(helper.make_node("Identity", [_decoded(graph, encoder)], [answer]))
+    columns = schema.classes or now.output_names
+    ends = (
+        [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["rows", len(names)])]
+        for name, names in (("inputs", schema.column_names), (answer, columns))
+    )
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, "network", next(ends), next(ends), graph.constants),
+        producer_name="nnplayground",
+        ir_version=IR_VERSION,
+        opset_imports=[helper.make_opsetid("", OPSET)],
+    )
+    names = {
+        "title": project.title,
+        "inputs": schema.column_names,
+        "outputs": columns,
+        "target": schema.target,
+    }
+    pixels = {"pixel_range": schema.pixel_range} if schema.kind == "image" else {}
+    texts = {key: json.dumps(value, ensure_ascii=False) for key, value in (names | pixels).items()}
+    helper.set_model_props(
+        model, {key: text.encode(errors="replace").decode() for key, text in texts.items()}
+    )
+    onnx.checker.check_model(model, full_check=True)
+    return bytes(model.SerializeToString())
+
+
+class _Graph:
+    def __init__(self, plan: list[Stage]) -> None:
+        self.plan = plan
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[onnx.TensorProto] = []
+        self.a: list[str] = []  # the name of what each layer sends on
+
+    def op(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        name = f"layer{len(self.a)}_{operator}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [name], name, **attributes))
+        return name
+
+    def constant(self, role: str, values: ArrayLike, dtype: type = np.float32) -> str:
+        name = f"layer{len(self.a)}_{role}_{len(self.constants)}"
+        with np.errstate(over="ignore"):
+            self.constants.append(numpy_helper.from_array(np.asarray(values, dtype), name))
+        return name
+
+    def reshape(self, signal: str, shape: tuple[int, ...]) -> str:
+        return self.op("Reshape", signal, self.constant("shape", (-1, *shape), np.int64))
+
+    def add_layer(self, stage: Stage, encoder: Encoder) -> None:
+        if stage.index:
+            z = self._main_sum(stage)
+        else:
+            z = _encoded(self, encoder)
+            z = self.reshape(z, stage.shape) if stage.has_maps else z
+        for skip in stage.skips:
+            share = self._dense(skip)
+            z = self.op("Add", z, self.reshape(share, stage.shape) if stage.has_maps else share)
+        if stage.biases is not None:
+            z = self.op("Add", z, self.constant("biases", stage.biases))
+        if stage.activation.onnx is None:  # the step
+            a = self.op("Cast", self.op("Greater", z, self.constant("zero", 0)), to=onnx.TensorProto.FLOAT)
+        else:
+            operator, attributes = stage.activation.onnx
+            a = z if operator == "Identity" else self.op(operator, z, **attributes)
+        if stage.switches is not None:
+            a = self.op("Mul", a, self.constant("switches", stage.switches))
+        self.a.append(a)
+
+    def _main_sum(self, stage: Stage) -> str:
+        layer, weights = stage.layer, stage.weights
+        window = {
+            "kernel_shape": [layer.kernel] * 2,
+            "strides": [layer.stride] * 2,
+            "pads": [layer.padding] * 4,
+        }
+        if weights is None:
+            if layer.kind == "max-pool":
+                return self.op("MaxPool", self.a[-1], **window)
+            return self.op("AveragePool", self.a[-1], count_include_pad=1, **window)
+        if layer.kind == "convolution":
+            return self.op("Conv", self.a[-1], self.constant("weights", weights.values), **window)
+        return self._local(stage, weights) if layer.kind == "local" else self._dense(weights)
+
+    def _dense(self, weights: Weights) -> str:
+        a = self.a[weights.source]
+        flat = self.op("Flatten", a) if self.plan[weights.source].has_maps else a
+        return self.op("Gemm", flat, self.constant("weights", weights.values), transB=1)
+
+    def _local(self, stage: Stage, weights: Weights) -> str:
+        """ONNX has no such operator: gather each position's window, and multiply by its own weights."""
+        kernel, stride, padding = stage.layer.kernel, stage.layer.stride, stage.layer.padding
+        maps, side, _ = self.plan[weights.source].shape
+        side += 2 * padding
+        places = np.arange(maps * side * side).reshape(maps, side, side)
+        windows = sliding_window_view(places, (kernel, kernel), axis=(1, 2))[:, ::stride, ::stride]
+        windows = windows.transpose(1, 2, 0, 3, 4).reshape(*stage.shape[1:], -1)
+        padded = self.op("Pad", self.a[-1], self.constant("pads", (0, 0, padding, padding) * 2, np.int64))
+        seen = self.op(
+            "Gather", self.op("Flatten", padded), self.constant("windows", windows, np.int64), axis=1
+        )
+        own = self.constant("weights", weights.values.reshape(*stage.shape, -1))
+        return self.op("Einsum", seen, own, equation="ryxw,myxw->rmyx")
+
+
+def _encoded(graph: _Graph, encoder: Encoder) -> str:
+    scaling, x = input_scaling(encoder), "inputs"
+    if scaling.scales:
+        # float32 cannot hold a centre such as 1,000,000.37, so it is taken off in two parts.
+        coarse = scaling.centre.astype(np.float32)
+        x = graph.op("Sub", x, graph.constant("centre", coarse))
+        x = graph.op("Sub", x, graph.constant("centre_remainder", scaling.centre - coarse))
+        x = graph.op("Div", x, graph.constant("spread", scaling.spread))
+    fill = graph.constant("fill", (scaling.fill - scaling.centre) / scaling.spread)
+    x = graph.op("Where", graph.op("IsNaN", "inputs"), fill, x)
+    if scaling.clips:
+        x = graph.op("Clip", x, graph.constant("paper", -1), graph.constant("ink", 1))
+    extras = []
+    for feature in encoder.extras:
+        factors = [
+            graph.op("Gather", x, graph.constant("column", [c], np.int64), axis=1) for c in feature.columns
+        ]
+        extras.append(graph.op("Mul" if len(factors) == 2 else "Sin", *factors))
+    return graph.op("Concat", x, *extras, axis=1) if extras else x
+
+
+def _decoded(graph: _Graph, encoder: Encoder) -> str:
+    outputs = graph.a[-1]
+    if not encoder.schema.classes:
+        spread = graph.op("Mul", outputs, graph.constant("target_spread", encoder.target_spread))
+        return graph.op("Add", spread, graph.constant("target_centre", encoder.target_centre))
+    if graph.plan[-1].shape == (1,):
+        return graph.op("Concat", graph.op("Sub", graph.constant("one", 1), outputs), outputs, axis=1)
+    return outputs

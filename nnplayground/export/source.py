@@ -1,0 +1,135 @@
+"""What the NumPy file and the PyTorch file have in common.
+
+Users' names enter generated code only through `repr`, never a comment or a docstring.
+"""
+
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+
+from nnplayground.data.dataset import Floats
+from nnplayground.data.encoding import Encoder
+from nnplayground.engine.layers import KIND_TITLES
+from nnplayground.export.blueprint import Stage, input_scaling
+from nnplayground.project.checkpoint import Project
+
+NUMBERS_PER_LINE = 8
+
+
+class Arrays:
+    """The numbers at the end of the file. As text they stay readable, and load faster than literals."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+
+    def add(self, name: str, values: Floats) -> str:
+        cells = values.astype(str).reshape(-1, values.shape[-1] if values.shape[-1] > 1 else values.size)
+        lines = [
+            " ".join(row[start : start + NUMBERS_PER_LINE])
+            for row in cells.tolist()
+            for start in range(0, len(row), NUMBERS_PER_LINE)
+        ]
+        text = f'"{lines[0]}"' if len(lines) == 1 else '"""\n' + indented(lines) + '\n"""'
+        self.lines.append(f"{name} = numbers({values.shape}, {text})")
+        return name
+
+
+def indented(lines: Iterable[str], depth: int = 1) -> str:
+    return textwrap.indent("\n".join(lines), "    " * depth)
+
+
+def joined(*blocks: str) -> str:
+    return "\n\n\n".join(block.strip("\n") for block in blocks if block) + "\n"
+
+
+def function_name(stage: Stage) -> str:
+    return stage.activation.name.replace("-", "_")
+
+
+def activated(stage: Stage, z: str) -> str:
+    return z if stage.activation.name == "linear" else f"{function_name(stage)}({z})"
+
+
+def activation_functions(plan: Sequence[Stage], library: str) -> list[str]:
+    used = {function_name(stage): stage.activation for stage in plan if stage.activation.name != "linear"}
+    return [f"def {name}(z):\n    return {getattr(each, f'{library}_source')}" for name, each in used.items()]
+
+
+def comment(stage: Stage) -> str:
+    kind = f", {KIND_TITLES[stage.layer.kind]}" if stage.index else ""
+    return f"# {stage.name}{kind}: {' x '.join(map(str, stage.shape))}"
+
+
+def names(project: Project) -> str:
+    now = project.current
+    schema = now.encoder.schema
+    outputs = schema.classes or now.output_names
+    return f"TITLE = {project.title!r}\nINPUTS = {_list(schema.column_names)}\nOUTPUTS = {_list(outputs)}"
+
+
+def predict_docstring(encoder: Encoder) -> str:
+    schema = encoder.schema
+    if schema.kind == "image":
+        paper, ink = schema.pixel_range
+        takes = f"A row is 16 x 16 pixels from the top left, where {paper:g} is paper and {ink:g} is ink."
+    else:
+        takes = "A row holds the INPUTS in their own units: 0 or 1 for a category, NaN if missing."
+    gives = "one probability per class in OUTPUTS" if schema.classes else "the values of OUTPUTS"
+    return f'"""For each row, {gives}.\n\n    {takes}\n    """'
+
+
+def encode_function(encoder: Encoder, arrays: Arrays, library: str) -> str:
+    """`library` is np or torch, which spell these steps alike."""
+    scaling = input_scaling(encoder)
+
+    def constant(name: str, values: Floats) -> str:
+        return repr(float(values[0])) if (values == values[0]).all() else arrays.add(name, values)
+
+    lines = [
+        f"x = {library}.asarray(rows, dtype={library}.float64)",
+        "if x.ndim not in (1, 2) or x.shape[-1] != len(INPUTS):",
+        '    raise ValueError(f"Each row needs {len(INPUTS)} numbers.")',
+        "x = x.reshape(-1, len(INPUTS))",
+        f"x = {library}.where({library}.isnan(x), {constant('FILL', scaling.fill)}, x)",
+    ]
+    if scaling.scales:
+        lines.append(f"x = (x - {constant('CENTRE', scaling.centre)}) / {constant('SPREAD', scaling.spread)}")
+    if scaling.clips:
+        lines.append("x = x.clip(-1, 1)")
+    if encoder.extras:
+        factors = ([f"x[:, {column}]" for column in feature.columns] for feature in encoder.extras)
+        extras = (" * ".join(each) if len(each) == 2 else f"{library}.sin({each[0]})" for each in factors)
+        lines.append(f"x = {library}.column_stack([x, {', '.join(extras)}])")
+    lines.append("return x.float()" if library == "torch" else "return x")
+    return (
+        f'def encode(rows):\n    """From the units of the data to those of the network."""\n{indented(lines)}'
+    )
+
+
+def decoded(encoder: Encoder, output: Stage, y: str, library: str) -> str:
+    if encoder.schema.classes:
+        return f"{library}.hstack([1 - {y}, {y}])" if output.shape == (1,) else y
+    if (encoder.target_centre, encoder.target_spread) == (0, 1):
+        return y
+    return f"{y} * {encoder.target_spread!r} + {encoder.target_centre!r}"
+
+
+def helpers_used(helpers: dict[str, str], code: str) -> list[str]:
+    """Those that the code calls, or that call each other: a helper comes after the ones that use it."""
+    used = []
+    for name, text in helpers.items():
+        if re.search(rf"\b{name}\(", code):
+            used.append(text)
+            code += text
+    return used
+
+
+def _list(texts: Sequence[str]) -> str:
+    if len(line := repr(list(texts))) < 90:
+        return line
+    lines = [""]
+    for text in texts:
+        if lines[-1] and len(lines[-1]) + len(text) > 90:
+            lines.append("")
+        lines[-1] += f"{text!r}, "
+    return f"[\n{indented(map(str.rstrip, lines))}\n]"

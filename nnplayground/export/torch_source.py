@@ -1,0 +1,240 @@
+"""A network as a stand-alone PyTorch file that can go on training."""
+
+from nnplayground.data.encoding import Encoder
+from nnplayground.engine.batches import dropping_layers
+from nnplayground.engine.losses import MARGIN
+from nnplayground.engine.optimizers import MOMENTUM, RMS_MEMORY
+from nnplayground.engine.settings import Settings
+from nnplayground.export import source
+from nnplayground.export.blueprint import Stage, Weights, stages
+from nnplayground.project.checkpoint import Checkpoint, Project
+
+HEAD = '''"""A {outline} network from nnplayground, for PyTorch.
+
+`model` is the network as it was exported. predict(rows) runs it, and train(rows, answers) trains it on.
+"""
+
+import torch
+from torch import nn
+
+{names}'''
+
+NETWORK = '''
+class Network(nn.Module):
+    def __init__(self):
+        super().__init__()
+{members}
+
+    def forward(self, a0):
+        """From encoded rows to the output layer's z, before its activation."""
+{steps}
+'''
+
+PREDICT = """
+@torch.no_grad()
+def predict(rows):
+    {docstring}
+    model.eval()
+    y = {outputs}.double()
+    return {decoded}
+"""
+
+TRAIN = '''
+def train(rows, answers, epochs=10, learning_rate={rate!r}, batch_size={batch}):
+    """Rows as for predict; answers are {answers}. Returns the loss of each epoch."""
+    x, y = encode(rows), {targets}
+    weights = [p for name, p in model.named_parameters() if "bias" not in name]
+    biases = [p for name, p in model.named_parameters() if "bias" in name]
+    groups = [{{"params": weights, "weight_decay": {decay!r}}}, {{"params": biases, "weight_decay": 0.0}}]
+    optimizer = torch.optim.{optimizer}
+    model.train()
+    losses = []
+    for _ in range(epochs):
+        total = 0.0
+        for batch in torch.randperm(len(x)).split(batch_size or len(x)):
+            loss = summed_loss(model(x[batch]), y[batch])
+            optimizer.zero_grad()
+            (loss / len(batch){penalty}).backward()
+            optimizer.step()
+            total += loss.item()
+        losses.append(total / len(x))
+    return losses
+
+
+def summed_loss(z, y):
+    return {loss}
+'''
+
+HELPERS = {
+    "Local": '''
+class Local(nn.Module):
+    """Like a convolution, but each position has weights of its own."""
+
+    def __init__(self, shape, stride, padding):
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(shape))  # (maps, y, x, source maps, kernel, kernel)
+        self.stride, self.padding = stride, padding
+
+    def forward(self, a):
+        seen = nn.functional.unfold(a, self.weight.shape[-1], padding=self.padding, stride=self.stride)
+        seen = seen.unflatten(2, self.weight.shape[1:3])
+        return torch.einsum("rwyx,myxw->rmyx", seen, self.weight.flatten(3))
+''',
+    "loaded": """
+def loaded(module, weight, bias=None, kept=None):
+    module.weight = nn.Parameter(weight.float())
+    if bias is not None:
+        module.bias = nn.Parameter(bias.float().flatten())
+    if kept is not None:
+        nn.utils.parametrize.register_parametrization(module, "weight", CutLinks(kept))
+    return module
+""",
+    "CutLinks": '''
+class CutLinks(nn.Module):
+    """Holds the weights of cut links at zero, whatever the optimizer does."""
+
+    def __init__(self, kept):
+        super().__init__()
+        self.register_buffer("kept", kept.float())
+
+    def forward(self, weight):
+        return weight * self.kept
+''',
+}
+
+NUMBERS = """
+def numbers(shape, text):
+    return torch.tensor([float(word) for word in text.split()], dtype=torch.float64).reshape(shape)
+"""
+
+OPTIMIZERS = {
+    "sgd": "SGD(groups, learning_rate)",
+    "momentum": f"SGD(groups, learning_rate, momentum={MOMENTUM})",
+    "rmsprop": f"RMSprop(groups, learning_rate, alpha={RMS_MEMORY})",
+    "adam": "Adam(groups, learning_rate)",
+    "adamw": "AdamW(groups, learning_rate)",
+}
+
+
+def torch_source(project: Project) -> str:
+    now = project.current
+    encoder, plan, arrays = now.encoder, stages(now.network), source.Arrays()
+    encode = source.encode_function(encoder, arrays, "torch")
+    network = _Module(plan, arrays, now).text()
+    return source.joined(
+        HEAD.format(outline=now.network.architecture.outline(), names=source.names(project)),
+        network,
+        PREDICT.format(
+            docstring=source.predict_docstring(encoder),
+            outputs=source.activated(plan[-1], "model(encode(rows))"),
+            decoded=source.decoded(encoder, plan[-1], "y", "torch"),
+        ),
+        _train_function(now, plan[-1]),
+        encode,
+        *source.activation_functions(plan, "torch"),
+        *source.helpers_used(HELPERS, network),
+        NUMBERS,
+        "\n".join(arrays.lines) + "\n\nmodel = Network().eval()",
+    )
+
+
+class _Module:
+    """Writes the class Network."""
+
+    def __init__(self, plan: list[Stage], arrays: source.Arrays, now: Checkpoint) -> None:
+        self._plan, self._arrays = plan, arrays
+        self._members: list[str] = []
+        self._dropping = dropping_layers(now.network.architecture, now.settings)
+        if self._dropping:
+            self._members.append(f"self.dropout = nn.Dropout({now.settings.dropout!r})")
+
+    def text(self) -> str:
+        *inner, output = self._plan
+        steps = [f"a{stage.index} = {self._sent_on(stage)}  {source.comment(stage)}" for stage in inner]
+        steps = [step for step in steps if not step.startswith("a0 = a0 ")]
+        steps.append(f"return {self._sum(output)}  {source.comment(output)}")
+        return NETWORK.format(members=source.indented(self._members, 2), steps=source.indented(steps, 2))
+
+    def _sent_on(self, stage: Stage) -> str:
+        a = source.activated(stage, self._sum(stage))
+        if stage.switches is not None:
+            switches = self._arrays.add(f"ON{stage.index}", stage.switches)
+            self._members.append(f'self.register_buffer("on{stage.index}", {switches}.float())')
+            a = f"self.on{stage.index} * ({a})"
+        return f"self.dropout({a})" if stage.index in self._dropping else a
+
+    def _sum(self, stage: Stage) -> str:
+        index, layer = stage.index, stage.layer
+        as_maps = f".unflatten(1, {stage.shape})" if stage.has_maps else ""
+        if not index:
+            return f"a0{as_maps}"
+        if stage.weights is None:
+            pool = "MaxPool2d" if layer.kind == "max-pool" else "AvgPool2d"
+            window = f"{layer.kernel}, stride={layer.stride}, padding={layer.padding}"
+            return f"{self._member(f'layer{index}', f'nn.{pool}({window})')}(a{index - 1})"
+        # Linear and Conv2d hold their own biases, but none that differ from place to place.
+        inside = layer.kind == "dense" or (layer.kind == "convolution" and not layer.bias_per_unit)
+        biases = None if stage.biases is None else self._arrays.add(f"B{index}", stage.biases)
+        terms = [self._connection(stage, stage.weights, biases if inside else None)]
+        terms += [self._connection(stage, skip, None) + as_maps for skip in stage.skips]
+        if biases and not inside:
+            terms.append(self._member(f"bias{index}", f"nn.Parameter({biases}.float())", layer.frozen))
+        return " + ".join(terms)
+
+    def _connection(self, stage: Stage, weights: Weights, biases: str | None) -> str:
+        layer, shape, a = stage.layer, weights.values.shape, f"a{weights.source}"
+        name = str(stage.index) if weights is stage.weights else f"{stage.index}_FROM_{weights.source}"
+        window = f"stride={layer.stride}, padding={layer.padding}"
+        no_bias = "" if biases else ", bias=False"
+        if len(shape) == 2:
+            module = f"nn.Linear({shape[1]}, {shape[0]}{no_bias})"
+            a += ".flatten(1)" if self._plan[weights.source].has_maps else ""
+        elif layer.kind == "convolution":
+            module = f"nn.Conv2d({shape[1]}, {shape[0]}, {layer.kernel}, {window}{no_bias})"
+        else:
+            module = f"Local({shape}, {window})"
+        arguments = [module, self._arrays.add(f"W{name}", weights.values), *([biases] if biases else [])]
+        if weights.kept is not None:
+            arguments.append(f"kept={self._arrays.add(f'KEPT{name}', weights.kept)}")
+        member = self._member(f"layer{name.lower()}", f"loaded({', '.join(arguments)})", layer.frozen)
+        return f"{member}({a})"
+
+    def _member(self, name: str, value: str, frozen: bool = False) -> str:
+        self._members.append(f"self.{name} = {value}{'.requires_grad_(False)' if frozen else ''}")
+        return f"self.{name}"
+
+
+def _train_function(now: Checkpoint, output: Stage) -> str:
+    settings, encoder = now.settings, now.encoder
+    return TRAIN.format(
+        rate=settings.learning_rate,
+        batch=settings.batch_size or None,
+        answers="places in OUTPUTS" if encoder.schema.classes else "the true values",
+        targets=_targets(encoder, output.shape[0]),
+        decay=settings.weight_decay,
+        optimizer=OPTIMIZERS[settings.optimizer],
+        penalty=f" + {settings.l1!r} * sum(w.abs().sum() for w in weights)" if settings.l1 else "",
+        loss=_loss(settings, output),
+    )
+
+
+def _targets(encoder: Encoder, outputs: int) -> str:
+    if encoder.schema.classes and outputs > 1:
+        return f"nn.functional.one_hot(torch.asarray(answers).long(), {outputs}).float()"
+    values = f"torch.asarray(answers, dtype=torch.float64).reshape(-1, {outputs})"
+    if (encoder.target_centre, encoder.target_spread) != (0, 1):
+        values = f"(({values} - {encoder.target_centre!r}) / {encoder.target_spread!r})"
+    return f"{values}.float()"
+
+
+def _loss(settings: Settings, output: Stage) -> str:
+    activation, outputs = output.activation.name, source.activated(output, "z")
+    if activation == "step":
+        return f"(({outputs} - y) * z).sum()  # its gradient is the perceptron rule"
+    if settings.loss == "squared-error":
+        return f"0.5 * (({outputs} - y) ** 2).sum()"
+    function, given = {
+        "softmax": ("cross_entropy", "z"),
+        "logistic": ("binary_cross_entropy_with_logits", "z"),
+    }.get(activation, ("binary_cross_entropy", f"{outputs}.clip({MARGIN}, 1 - {MARGIN})"))
+    return f'nn.functional.{function}({given}, y, reduction="sum")'
