@@ -10,14 +10,16 @@ from numpy.typing import ArrayLike
 
 from nnplayground import limits
 from nnplayground.data.dataset import Dataset, Feature, Floats, Schema
+from nnplayground.data.encoding import pixels_from_file_units
 from nnplayground.data.prepared import with_test_set
 from nnplayground.engine.looking import classes_of, predict
 from nnplayground.engine.threads import blas_threads_for
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.divergence import divergence_message
+from nnplayground.export.formats import export_network
 from nnplayground.jobs import Job, T, finish
-from nnplayground.project import edits, recipes
+from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Checkpoint, Project
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.experiments import Spread, cross_validate
@@ -79,12 +81,15 @@ class Model:
         self.checkpoint = recipes.adjusted(self.checkpoint, hidden, activation, **settings)
         return self
 
-    def reset(self) -> "Model":
-        self.checkpoint = edits.reset(self.checkpoint)
+    def reset(self, **options: Any) -> "Model":
+        """Back to the seeded starting weights, with any of the options of `change`."""
+        self.checkpoint = recipes.restarted(self.checkpoint, **options)
         return self
 
     def train(self, epochs: int | None = None, report: Report = lambda done: None) -> "Model":
         """Goes on from where it is, for that many epochs or the recipe's."""
+        recipes.check_options(epochs=epochs)
+        recipes.check_trainable(self.checkpoint)
         run = Run(self.checkpoint)
         more = self.checkpoint.settings.epochs if epochs is None else epochs
         self.checkpoint = self._finish(run.until(run.trainer.epoch + more), report)
@@ -101,30 +106,38 @@ class Model:
         return scores
 
     def cross_validate(self, folds: int = 5, report: Report = lambda done: None) -> Spread:
+        recipes.check_trainable(self.checkpoint)
         return self._finish(cross_validate(self.checkpoint, folds), report)
 
     def probabilities(self, rows: ArrayLike) -> Floats:
         """One column per class; for regression, one column of values. Rows are in the user's units."""
-        data, outputs = self.checkpoint.data, self._outputs(rows)
-        return data.encoder.decode(outputs) if data else outputs
+        return self.checkpoint.encoder.decode(self._outputs(rows))
 
     def predict(self, rows: ArrayLike) -> list[str] | list[float]:
         """Each row's class, or its value."""
-        data = self.checkpoint.data
-        if data is None or not data.schema.classes:
+        now = self.checkpoint
+        # A network without data has no classes: of several outputs, the largest is its answer.
+        names = now.encoder.schema.classes or now.output_names
+        if len(names) == 1:
             return [float(value) for value in self.probabilities(rows)[:, 0]]
-        return [data.schema.classes[index] for index in classes_of(self._outputs(rows))]
+        return [names[index] for index in classes_of(self._outputs(rows))]
 
     def save(self, path: str | Path) -> None:
         save_project(self.project, Path(path))
 
+    def export(self, path: str | Path, torch: bool = False) -> None:
+        """As .onnx, .py or .tex, by the ending."""
+        export_network(self.project, Path(path), torch)
+
     def _outputs(self, rows: ArrayLike) -> Floats:
-        network, data = self.checkpoint.network, self.checkpoint.data
-        columns = len(data.schema.column_names) if data else network.input_count
+        encoder = self.checkpoint.encoder
+        columns = len(encoder.schema.column_names)
         numbers = np.atleast_2d(_numbers(rows))
         if numbers.shape[1:] != (columns,):
             raise PlaygroundError(f"Each row needs {columns} numbers, but these have shape {numbers.shape}.")
-        return predict(network, data.encoder.encode(numbers) if data else numbers)
+        if encoder.schema.kind == "image":
+            numbers = pixels_from_file_units(numbers, encoder.schema)
+        return predict(self.checkpoint.network, encoder.encode(numbers))
 
     def _finish(self, job: Job[T], report: Report = lambda done: None) -> T:
         try:
@@ -141,18 +154,29 @@ def load(model: str | Path) -> Model:
 
 def build(data: Source, target: str | None = None, test: str | Path | None = None, **options: Any) -> Model:
     """A fresh network for a built-in set, a file or a `table`. Options are those of `Model.change`."""
+    recipes.check_options(**options)
     dataset = _dataset(data, target, test)
     start = recipes.starter(dataset)
     if options.get("patience") == 0 and start.data is not None:  # then no rows are needed for validation
         start = replace(start, data=replace(start.data, split=replace(start.data.split, validation=0.0)))
-    return Model(Project(dataset.name, start)).change(**options).reset()
+    return Model(Project(dataset.name, start)).reset(**options)
 
 
 def table(rows: ArrayLike, answers: ArrayLike, names: Sequence[str] | None = None) -> Dataset:
     """Data from arrays. Answers that are floats are values to predict; any others are classes."""
     inputs, given = _numbers(rows), np.asarray(answers)
-    if inputs.ndim != 2 or given.shape != inputs.shape[:1] or len(names or inputs.T) != inputs.shape[1]:
-        raise PlaygroundError("Give a table of rows, one answer per row and, if any, one name per column.")
+    if inputs.ndim != 2 or not inputs.size or given.shape != inputs.shape[:1]:
+        raise PlaygroundError("Give a table of rows, and one answer per row.")
+    count, width = inputs.shape
+    if count > limits.MAX_ROWS or inputs.size > limits.MAX_CELLS:
+        raise PlaygroundError(f"The limits are {limits.MAX_ROWS:,} rows and {limits.MAX_CELLS:,} cells.")
+    names = [f"x{column + 1}" for column in range(width)] if names is None else list(map(str, names))
+    if len(names) != width:
+        raise PlaygroundError(f"There are {width} columns but {len(names)} names.")
+    if given.dtype == object:  # as pandas keeps text
+        if any(answer is None or answer != answer for answer in given):
+            raise PlaygroundError("Every row needs an answer.")
+        given = np.array(given.tolist())
     classes: tuple[str, ...] = ()
     if given.dtype.kind != "f":
         values, given = np.unique(given, return_inverse=True)
@@ -161,7 +185,7 @@ def table(rows: ArrayLike, answers: ArrayLike, names: Sequence[str] | None = Non
         raise PlaygroundError(
             f"The answers must be finite numbers, or from 2 to {limits.MAX_CLASSES:,} classes."
         )
-    features = tuple(map(Feature, names or [f"x{column + 1}" for column in range(inputs.shape[1])]))
+    features = tuple(map(Feature, names))
     schema = Schema(
         "points" if len(features) <= 2 else "table", features, "answer", classes, standardise=True
     )

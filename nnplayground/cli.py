@@ -3,10 +3,9 @@
 import argparse
 import io
 import json
-import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,9 +13,10 @@ from typing import Any
 from nnplayground import api
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.errors import PlaygroundError
+from nnplayground.export.formats import PICTURES
+from nnplayground.files import check_writable
 from nnplayground.project.examples import EXAMPLES
-
-PICTURES = (".svg", ".pdf", ".png")
+from nnplayground.project.recipes import check_options, check_trainable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -29,7 +29,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         arguments.insert(0, "window")
     options = parser.parse_args(arguments)
     try:
-        return int(options.run(options) or 0)
+        status = int(options.run(options) or 0)
+        print(end="", flush=True)  # so that a full disk or a closed pipe shows here
+        return status
     except PlaygroundError as error:
         message = str(error)
     except MemoryError:
@@ -37,10 +39,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         message = "Interrupted."
     except BrokenPipeError:  # the reader, such as head, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         return 0
+    except OSError as error:
+        _drop_output()
+        message = f"Cannot use {error.filename or 'the output'}: {error.strerror or error}."
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        message = f"Unexpected {type(error).__name__}: {error}. Set PYTHONDEVMODE=1 to see where."
     print(message, file=sys.stderr)
     return 1
+
+
+def _drop_output() -> None:
+    """Otherwise Python tries again to write it at exit, and complains."""
+    with suppress(OSError):
+        sys.stdout.close()
 
 
 def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
@@ -128,11 +143,12 @@ def _info(options: argparse.Namespace) -> None:
 
 
 def _train(options: argparse.Namespace) -> None:
-    if options.output is not None and not options.output.resolve().parent.is_dir():
-        raise PlaygroundError(f"Cannot write {options.output}: that folder does not exist.")
-    if options.output is not None and options.output.suffix.lower() != ".nnp" and options.output.exists():
-        raise PlaygroundError(f"{options.output} exists and is not a .nnp file, so it is left as it is.")
+    if options.output is not None:
+        check_writable(options.output)
+        if options.output.suffix.lower() != ".nnp" and options.output.exists():
+            raise PlaygroundError(f"{options.output} exists and is not a .nnp file, so it is left as it is.")
     model = _model_to_train(options)
+    check_trainable(model.checkpoint)
     data = model.checkpoint.require_data()
     if options.data or options.test:
         print(*data.dataset.notes, sep="\n", end="\n" * bool(data.dataset.notes), file=sys.stderr)
@@ -143,7 +159,7 @@ def _train(options: argparse.Namespace) -> None:
         figure = "cv_accuracy" if data.schema.classes else "cv_rmse"
         validated = {figure: spread.mean, f"{figure}_deviation": spread.deviation}
     with _progress("training") as report:
-        model.train(report=report)
+        model.train(options.epochs, report)
     if options.output is not None:
         model.save(options.output)
     _print(
@@ -159,10 +175,13 @@ def _model_to_train(options: argparse.Namespace) -> api.Model:
     changes = {name: getattr(options, name) for name in ("hidden", "activation", *SETTINGS)}
     if options.model is None:
         return api.build(options.data, options.target, options.test, **changes)
+    check_options(**changes)
     model = api.load(options.model)
     if options.data or options.test:
         model.use_data(options.data or model.checkpoint.require_data().dataset, options.target, options.test)
-    return model.change(**changes) if options.resume else model.reset().change(**changes).reset()
+    if options.resume:  # then --epochs is how many more, which is no part of the recipe
+        return model.change(**changes | {"epochs": None})
+    return model.reset(**changes)
 
 
 def _predict(options: argparse.Namespace) -> None:
@@ -173,15 +192,13 @@ def _predict(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
-    project = api.load(options.model).project
-    if options.out.suffix.lower() in PICTURES:
+    model = api.load(options.model)
+    if options.out.suffix.lower() in PICTURES and not options.torch:
         from nnplayground.ui.launch import export_diagram
 
-        export_diagram(project, options.out)
+        export_diagram(model.project, options.out)
     else:
-        from nnplayground.export.formats import export_network
-
-        export_network(project, options.out, torch=options.torch)
+        model.export(options.out, options.torch)
 
 
 @contextmanager

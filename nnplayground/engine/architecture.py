@@ -52,6 +52,13 @@ class Architecture:
             raise PlaygroundError(
                 f"That network would have {self.size:,} parameters; the limit is {limits.MAX_PARAMETERS:,}."
             )
+        if any(
+            each.target_shape.positions * each.fan_in > limits.MAX_PARAMETERS for each in self.connections
+        ):
+            raise PlaygroundError(
+                f"That layer's windows would hold more than the limit of {limits.MAX_PARAMETERS:,} values. "
+                "Use a smaller kernel or fewer maps before it."
+            )
 
     @property
     def output(self) -> int:
@@ -144,6 +151,8 @@ class Architecture:
             )
         if len(kinds) - 2 > limits.MAX_HIDDEN_LAYERS:
             raise PlaygroundError(f"A network can have at most {limits.MAX_HIDDEN_LAYERS} hidden layers.")
+        if self.layers[0].side > 1 and self.layers[0].size > 1:
+            raise PlaygroundError("An image input is a single map of greys.")
         if len({layer.id for layer in self.layers}) < len(kinds):
             raise PlaygroundError("Two layers have the same id.")
         for index, layer in enumerate(self.layers):
@@ -193,6 +202,10 @@ def _window_side(source: Shape, layer: Layer) -> int:
         )
     if kernel < 1 or layer.stride < 1 or padding < 0:
         raise PlaygroundError("Kernel and stride must be at least 1, and padding at least 0.")
+    if layer.stride > source.side + 2 * padding:
+        raise PlaygroundError(
+            f"A stride of {layer.stride} steps right off maps of {source.side}×{source.side}."
+        )
     most_padding = min(kernel // 2 if layer.pools else kernel - 1, source.side)
     if padding > most_padding:
         raise PlaygroundError(f"A {kernel}×{kernel} window takes a padding of at most {most_padding} here.")

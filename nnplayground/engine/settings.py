@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+import numpy as np
+
 from nnplayground.engine.initial import STARTS
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
@@ -51,8 +53,13 @@ class Settings:
             value = getattr(self, name)
             if isinstance(allowed, tuple):
                 low, high = allowed
+                whole = isinstance(getattr(Settings, name), int)
+                if not isinstance(value, (int, np.integer) if whole else (int, float, np.number)):
+                    kind = "a whole number" if whole else "a number"
+                    raise PlaygroundError(f"The {title} must be {kind}, not {value!r}.")
                 if not low <= value <= high:
                     raise PlaygroundError(f"The {title} must lie between {low:g} and {high:g}, not {value}.")
+                object.__setattr__(self, name, int(value) if whole else float(value))  # never a NumPy type
             elif value not in allowed:
                 raise PlaygroundError(f"There is no {title} “{value}”. Choose from {', '.join(allowed)}.")
 

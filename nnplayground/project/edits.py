@@ -73,7 +73,7 @@ def with_settings(now: Checkpoint, **changes: Any) -> Checkpoint:
     before = now.settings
     now = replace(now, settings=replace(before, **changes))
     for name, value in changes.items():
-        if value != getattr(before, name):
+        if value != getattr(before, name) and name != "epochs":  # which changes no step of the run
             title = SETTINGS[name][0]
             now = now.marked(f"{title} {value:g}" if isinstance(value, float) else f"{title} {value}", title)
     if now.settings.optimizer != before.optimizer:

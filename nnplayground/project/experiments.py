@@ -28,7 +28,8 @@ class Spread:
 
     @property
     def mean(self) -> float:
-        return float(np.mean(self.scores))
+        """NaN if every run diverged."""
+        return float(np.mean(self.scores)) if self.scores else float("nan")
 
     @property
     def deviation(self) -> float:

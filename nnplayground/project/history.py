@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nnplayground.data.dataset import Floats
+from nnplayground.engine.arrays import Flags
 from nnplayground.project.checkpoint import Checkpoint, Curve, Pin, Point
 
 DEFAULT_BUDGET = 64_000_000  # bytes
@@ -30,11 +31,21 @@ class History:
         self.budget = budget
         self.undo_steps: list[Step] = []
         self.redo_steps: list[Step] = []
-        self.pins: tuple[Pin, ...] = ()
+        self._pins: tuple[Pin, ...] = ()
         self._moments: dict[Point, Checkpoint] = {}
         self._room = budget  # for moments, after undo and pins
         self._moment_bytes = 0
         self._lock = threading.Lock()  # the worker keeps moments while the window reads them
+
+    @property
+    def pins(self) -> tuple[Pin, ...]:
+        return self._pins
+
+    @pins.setter
+    def pins(self, pins: tuple[Pin, ...]) -> None:
+        self._pins = pins
+        with self._lock:  # the next moment that is kept thins the others to fit
+            self._room = self.budget - self._held_bytes()
 
     def record(self, step: Step) -> None:
         """Call before an edit, with the checkpoint that it is about to replace."""
@@ -57,6 +68,8 @@ class History:
     def keep(self, moment: Checkpoint) -> None:
         """Remember the checkpoint behind its curve's last point."""
         with self._lock:
+            if earlier := self._moments.get(moment.curve.points[-1]):
+                self._moment_bytes -= _moment_bytes(earlier)
             self._moments[moment.curve.points[-1]] = moment
             self._moment_bytes += _moment_bytes(moment)
             self._thin_moments(moment.curve)
@@ -115,8 +128,10 @@ def _weights(checkpoint: Checkpoint) -> Iterator[Floats]:
         yield checkpoint.best.parameters
 
 
-def _arrays(checkpoint: Checkpoint) -> Iterator[Floats]:
+def _arrays(checkpoint: Checkpoint) -> Iterator[Floats | Flags]:
     yield from _weights(checkpoint)
+    if checkpoint.network.cut is not None:
+        yield checkpoint.network.cut
     if checkpoint.data is not None and checkpoint.data.schema.kind == "points":  # painting copies them
         yield checkpoint.data.dataset.inputs
 

@@ -1,6 +1,5 @@
 """Reading a .nnp file. Nothing in it is trusted: every size is checked before memory is spent on it."""
 
-import lzma
 import math
 import tokenize
 import zipfile
@@ -13,8 +12,8 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from nnplayground import limits
-from nnplayground.data.catalogue import load_builtin
-from nnplayground.data.dataset import PIXELS, Dataset
+from nnplayground.data.catalogue import CATALOGUE, load_builtin
+from nnplayground.data.dataset import PIXELS, Dataset, Schema
 from nnplayground.data.prepared import Data
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
@@ -28,16 +27,20 @@ from nnplayground.project.saving import MANIFEST, NAMED_SETS
 MAX_MANIFEST_BYTES = 50_000_000
 MAX_PROJECT_BYTES = 4_000_000_000  # room for the largest table and the largest network that the limits allow
 ARRAY_HEADER_BYTES = 4096
+PACKINGS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED  # the others cannot be unpacked a little at a time
+FLOATS = np.dtype(np.float32), np.dtype(np.float64)
 # What zipfile and NumPy raise on broken or encrypted entries.
 BROKEN = (
     zipfile.BadZipFile,
     zlib.error,
-    lzma.LZMAError,
     tokenize.TokenError,
     EOFError,
     KeyError,
     NotImplementedError,
+    OverflowError,
     RuntimeError,
+    SyntaxError,
+    TypeError,
     ValueError,
 )
 
@@ -80,6 +83,25 @@ def _require(condition: object, fault: str) -> None:
         raise _DamagedError(fault)
 
 
+def _check_schema(schema: Schema) -> None:
+    widths = {"image": (PIXELS,), "gate": (2,), "points": (1, 2), "table": range(1, limits.MAX_INPUTS + 1)}
+    _require(
+        sum(each.width for each in schema.features) in widths[schema.kind], "its columns do not fit its data"
+    )
+    _require(
+        len(schema.classes) != 1 and len(schema.classes) <= limits.MAX_CLASSES, "its classes are unusable"
+    )
+    _require(
+        1e-30 < abs(schema.pixel_range[1] - schema.pixel_range[0]) < 1e39, "its paper and ink are unusable"
+    )
+    count = len(schema.features)
+    places = [at if each.position is None else each.position for at, each in enumerate(schema.features)]
+    places.append(count if schema.target_position is None else schema.target_position)
+    columns = schema.source_columns or count + 1
+    placed = len(set(places)) == len(places) and 0 <= min(places) <= max(places) < columns <= limits.MAX_ROWS
+    _require(placed or schema.kind == "image", "its columns' places in their file are wrong")
+
+
 class _Reader:
     def __init__(self, archive: zipfile.ZipFile, name: str) -> None:
         self._archive, self._name = archive, name
@@ -90,7 +112,10 @@ class _Reader:
         sizes = {entry.filename: entry.file_size for entry in self._archive.infolist()}
         if sizes[MANIFEST] > MAX_MANIFEST_BYTES or sum(sizes.values()) > MAX_PROJECT_BYTES:
             raise self._too_large()
-        text = self._archive.read(MANIFEST)
+        packed = all(entry.compress_type in PACKINGS for entry in self._archive.infolist())
+        _require(packed, "it is compressed in a way that projects never are")
+        with self._archive.open(MANIFEST) as entry:
+            text = entry.read(sizes[MANIFEST])
         version = records.Header.model_validate_json(text).version
         if version > records.VERSION:
             raise PlaygroundError(
@@ -104,7 +129,7 @@ class _Reader:
         self._datasets = [self._dataset(each) for each in record.datasets]
         pins = tuple(Pin(pin.name, self._checkpoint(pin.checkpoint), pin.scores) for pin in record.pins)
         current = self._checkpoint(record.current)
-        if sum(size for entry, size in sizes.items() if entry not in self._read) > limits.MAX_FILE_BYTES:
+        if sum(size for name, size in sizes.items() if name not in self._read) > limits.MAX_FILE_BYTES:
             raise self._too_large()
         return Project(record.title, current, pins)
 
@@ -113,7 +138,9 @@ class _Reader:
             f"{self._name} is too large: unpacked, it is past the limit for what it holds."
         )
 
-    def _array(self, name: str, shape: tuple[int, ...], kind: str = "f") -> NDArray[Any]:
+    def _array(
+        self, name: str, shape: tuple[int, ...], types: tuple[np.dtype[Any], ...] = FLOATS
+    ) -> NDArray[Any]:
         _require(name not in self._read, f"{name} is used twice")
         self._read.add(name)
         if self._archive.getinfo(name).file_size > 8 * math.prod(shape) + ARRAY_HEADER_BYTES:
@@ -121,7 +148,7 @@ class _Reader:
         with self._archive.open(name) as entry:
             np.lib.format.read_magic(entry)
             found, _, dtype = np.lib.format.read_array_header_1_0(entry)
-            _require(found == shape and dtype.kind == kind, f"{name} does not hold the numbers it should")
+            _require(found == shape and dtype in types, f"{name} does not hold the numbers it should")
             entry.seek(0)
             return np.lib.format.read_array(entry, allow_pickle=False)
 
@@ -137,26 +164,23 @@ class _Reader:
             _require(record.builtin in NAMED_SETS, "its data is missing")
             return load_builtin(str(record.builtin))
         schema = record.columns
+        _check_schema(schema)
         columns = len(schema.column_names)
         if record.rows * columns > 2 * limits.MAX_CELLS:
             raise self._too_large()
-        widths = {
-            "image": (PIXELS,),
-            "gate": (2,),
-            "points": (1, 2),
-            "table": range(1, limits.MAX_INPUTS + 1),
-        }
-        _require(
-            columns in widths[schema.kind] and len(schema.classes) != 1, "its columns do not fit its data"
-        )
+        _require(record.builtin is None or record.builtin in CATALOGUE, "it names an unknown built-in set")
+        if made := record.generated:
+            sound = 0 <= made.count <= limits.MAX_ROWS and 0 <= made.noise <= 1 and made.seed >= 0
+            _require(sound, "its data's controls are out of range")
         inputs = self._array(record.inputs, (record.rows, columns))
         targets = self._array(record.targets, (record.rows,))
         gaps_allowed = schema.standardise and schema.kind != "image"
-        sound = ~np.isinf(inputs) if gaps_allowed else np.isfinite(inputs)
-        _require(sound.all() and np.isfinite(targets).all(), "its data holds numbers that are not finite")
+        usable = ~np.isinf(inputs) if gaps_allowed else np.isfinite(inputs)
+        _require(usable.all() and np.isfinite(targets).all(), "its data holds numbers that are not finite")
         _require(
             not schema.classes or np.isin(targets, range(len(schema.classes))).all(), "a class is unknown"
         )
+        _require(schema.kind != "image" or (np.abs(inputs) <= 1.01).all(), "its pixels are out of range")
         _require(record.test_rows <= record.rows, "it has more test rows than rows")
         rest = record.test_rows, record.builtin, record.generated, record.notes
         return Dataset(record.name, schema, inputs, targets, *rest)
@@ -180,8 +204,16 @@ class _Reader:
 
     def _checkpoint(self, record: records.CheckpointRecord) -> Checkpoint:
         size = record.architecture.size
-        cut = None if record.cut is None else self._array(record.cut, (size,), "b")
+        cut = None if record.cut is None else self._array(record.cut, (size,), (np.dtype(bool),))
         network = Network(record.architecture, self._numbers(record.parameters, size), cut)
+        if cut is not None:
+            only_weights = not cut[record.architecture.weight_count :].any()
+            _require(only_weights and not network.parameters[cut].any(), "its cut links are wrong")
+        times = [(each.step, each.epochs) for each in record.points]
+        times += [(each.points_before, each.epochs) for each in record.marks]
+        _require(
+            all(0 <= min(each) <= max(each) <= records.MOST_STEPS for each in times), "its curves are wrong"
+        )
         kept = OPTIMIZERS[record.settings.optimizer].moments
         moments = None if record.moments is None else self._numbers(record.moments, kept, size)
         best = None

@@ -1,10 +1,14 @@
 """From names, files and options to a checkpoint that is ready to train."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+from nnplayground import limits
 from nnplayground.data.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Dataset, Kind
 from nnplayground.data.prepared import Data
@@ -14,7 +18,7 @@ from nnplayground.engine.activations import activation_named
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.reshaping import with_layers
-from nnplayground.engine.settings import FULL_BATCH, Settings
+from nnplayground.engine.settings import FULL_BATCH, SETTINGS, Settings
 from nnplayground.errors import PlaygroundError
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Checkpoint, Project
@@ -36,7 +40,7 @@ def open_model(model: str) -> Project:
     """An example's name, or a .nnp file."""
     if model in EXAMPLES:
         return EXAMPLES[model].open()
-    if not Path(model).exists():
+    if not os.access(model, os.F_OK):
         raise PlaygroundError(
             f"There is no file or example called “{model}”. The examples are {', '.join(EXAMPLES)}."
         )
@@ -51,7 +55,7 @@ def open_dataset(
         if target is not None:
             raise PlaygroundError(f"“{source}” is built in and has its own target; leave the target out.")
         return load_builtin(source, report=report)
-    if not Path(source).exists():
+    if not os.access(source, os.F_OK):
         raise PlaygroundError(
             f"There is no file or data set called “{source}”. The built-in sets are {', '.join(CATALOGUE)}."
         )
@@ -92,12 +96,73 @@ def on_dataset(now: Checkpoint, dataset: Dataset) -> Checkpoint:
     return edits.with_data(now, Data(dataset, old.split, old.extras, old.own if alike else None))
 
 
+def check_options(
+    hidden: Sequence[int] | None = None, activation: str | None = None, **settings: Any
+) -> None:
+    """Refuse what no data could make work, before any is read."""
+    _adjusted_architecture(blank(1).network.architecture, hidden, activation)
+    Settings(**_given(settings))
+
+
 def adjusted(
     now: Checkpoint, hidden: Sequence[int] | None = None, activation: str | None = None, **settings: Any
 ) -> Checkpoint:
     """Apply the options that were given, keeping what was learned. None leaves a thing as it is."""
-    first, *middle, last = now.network.layers
+    architecture = _adjusted_architecture(now.network.architecture, hidden, activation)
+    if architecture != now.network.architecture:
+        now = edits.with_architecture(now, architecture)
+    changes = _given(settings)
+    optimizer = OPTIMIZERS.get(changes.get("optimizer", ""))
+    if optimizer and optimizer.usual_rate != OPTIMIZERS[now.settings.optimizer].usual_rate:
+        changes.setdefault("learning_rate", optimizer.usual_rate)
+    if changes.get("jitter") and now.data is not None and now.data.schema.kind != "image":
+        raise PlaygroundError("Jitter distorts images, and this data has none. Leave jitter out.")
+    return edits.with_settings(now, **changes)
+
+
+def restarted(
+    now: Checkpoint, hidden: Sequence[int] | None = None, activation: str | None = None, **settings: Any
+) -> Checkpoint:
+    """Like `adjusted`, but from fresh weights, so that no time goes into fitting the old ones."""
+    architecture = _adjusted_architecture(now.network.architecture, hidden, activation)
+    if architecture.connections == now.network.architecture.connections:
+        now = replace(now, network=replace(now.network, architecture=architecture))  # cut links stay cut
+    else:
+        now = edits.fresh(architecture, now.settings, now.data)
+    return edits.reset(adjusted(now, **settings))
+
+
+def check_trainable(now: Checkpoint) -> None:
+    """Refuse a run that could only waste time. The window lets it run, to show what goes wrong."""
+    schema, network = now.require_data().schema, now.network
+    if not schema.classes and now.settings.loss == "cross-entropy":
+        raise PlaygroundError(
+            f"Cross-entropy compares chances of classes, but “{schema.target}” is a number to predict. "
+            "Use squared-error."
+        )
+    if not schema.classes and network.layers[-1].activation == "step":
+        raise PlaygroundError(
+            f"A step output says only 0 or 1, but “{schema.target}” is a number to predict."
+        )
+    if not network.is_perceptron and any(layer.activation == "step" for layer in network.layers):
+        raise PlaygroundError(
+            "A step has slope 0 everywhere, so no gradient passes through it and the layers up to it cannot "
+            "learn. Use logistic or tanh, or no hidden layers for the perceptron rule."
+        )
+
+
+def _given(settings: dict[str, Any]) -> dict[str, Any]:
+    if unknown := [name for name in settings if name not in SETTINGS]:
+        raise PlaygroundError(f"There is no setting “{unknown[0]}”. Choose from {', '.join(SETTINGS)}.")
+    return {name: value for name, value in settings.items() if value is not None}
+
+
+def _adjusted_architecture(
+    architecture: Architecture, hidden: Sequence[int] | None, activation: str | None
+) -> Architecture:
+    first, *middle, last = architecture.layers
     if hidden is not None:
+        _check_hidden(hidden)
         usual = next((layer.activation for layer in reversed(middle) if not layer.pools), "tanh")
         plain = [layer for layer in middle if layer.kind == "dense"]
         middle = [layer.resized(size) for layer, size in zip(plain, hidden, strict=False)]
@@ -107,12 +172,14 @@ def adjusted(
         middle = [layer if layer.pools else replace(layer, activation=name) for layer in middle]
         if not middle and name == "step":
             last = replace(last, activation=name)  # the classic perceptron
-    architecture = with_layers(now.network.architecture, [first, *middle, last])
-    if architecture != now.network.architecture:
-        now = edits.with_architecture(now, architecture)
+    return with_layers(architecture, [first, *middle, last])
 
-    changes = {name: value for name, value in settings.items() if value is not None}
-    optimizer = OPTIMIZERS.get(changes.get("optimizer", ""))
-    if optimizer and optimizer.usual_rate != OPTIMIZERS[now.settings.optimizer].usual_rate:
-        changes.setdefault("learning_rate", optimizer.usual_rate)
-    return edits.with_settings(now, **changes)
+
+def _check_hidden(sizes: Sequence[int]) -> None:
+    """Before the layers are made, because even their lists of neurons can be too large."""
+    if not isinstance(sizes, Sequence) or not all(isinstance(size, Integral) for size in sizes):
+        raise PlaygroundError(f"Give the hidden layers as a list of sizes, such as [12, 8], not {sizes!r}.")
+    if len(sizes) > limits.MAX_HIDDEN_LAYERS:
+        raise PlaygroundError(f"A network can have at most {limits.MAX_HIDDEN_LAYERS} hidden layers.")
+    if sum(before * after for before, after in pairwise(sizes)) > limits.MAX_PARAMETERS:
+        raise PlaygroundError(f"Those layers would pass the limit of {limits.MAX_PARAMETERS:,} parameters.")

@@ -1,8 +1,8 @@
 """The JSON inside a .nnp file. Arrays lie beside it, and are named here."""
 
-from typing import Literal
+from typing import Annotated, Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
 from nnplayground import limits
 from nnplayground.data.dataset import Generated, Schema
@@ -12,6 +12,9 @@ from nnplayground.engine.settings import Settings
 from nnplayground.project.checkpoint import Mark, Point, Scores
 
 VERSION = 1
+MOST_STEPS = 2**53
+
+Counter: TypeAlias = Annotated[int, Field(ge=0, le=MOST_STEPS)]
 
 
 class Record(BaseModel):
@@ -44,7 +47,7 @@ class DataRecord(Record):
 
 class BestRecord(Record):
     parameters: str
-    epoch: NonNegativeInt
+    epoch: Counter
     loss: float
 
 
@@ -54,12 +57,12 @@ class CheckpointRecord(Record):
     cut: str | None
     settings: Settings
     data: DataRecord | None
-    step: NonNegativeInt
-    epoch: NonNegativeInt
-    position: NonNegativeInt
-    epochs: NonNegativeFloat
+    step: Counter
+    epoch: Counter
+    position: Counter
+    epochs: float = Field(ge=0, le=MOST_STEPS)
     moments: str | None
-    updates: NonNegativeInt
+    updates: Counter
     points: tuple[Point, ...]
     marks: tuple[Mark, ...]
     best: BestRecord | None

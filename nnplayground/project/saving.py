@@ -1,5 +1,6 @@
 """Writing a .nnp file."""
 
+import json
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import Data
+from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.files import replacing
 from nnplayground.project import records
 from nnplayground.project.checkpoint import Best, Checkpoint, Project
@@ -37,7 +39,9 @@ def save_project(project: Project, path: Path) -> None:
             current=current,
             pins=pins,
         )
-        archive.writestr(MANIFEST, record.model_dump_json())
+        # A name taken from a file's name need not be valid Unicode, which must not stop the saving.
+        text = json.dumps(record.model_dump(), ensure_ascii=False, separators=(",", ":"))
+        archive.writestr(MANIFEST, text.encode(errors="replace"))
 
 
 class _Writer:
@@ -46,12 +50,10 @@ class _Writer:
         self.datasets: dict[Dataset, records.DatasetRecord] = {}
 
     def checkpoint(self, checkpoint: Checkpoint) -> records.CheckpointRecord:
-        network, progress, data, best = (
-            checkpoint.network,
-            checkpoint.progress,
-            checkpoint.data,
-            checkpoint.best,
-        )
+        network, progress = checkpoint.network, checkpoint.progress
+        data, best, moments = checkpoint.data, checkpoint.best, progress.moments
+        if moments is not None and len(moments) != OPTIMIZERS[checkpoint.settings.optimizer].moments:
+            moments = None  # another optimizer's, which the trainer would drop too
         return records.CheckpointRecord(
             architecture=network.architecture,
             parameters=self._array("parameters", network.parameters),
@@ -62,9 +64,7 @@ class _Writer:
             epoch=progress.epoch,
             position=progress.position,
             epochs=checkpoint.epochs,
-            moments=None
-            if progress.moments is None
-            else self._array("moments", np.nan_to_num(progress.moments)),
+            moments=None if moments is None else self._array("moments", np.nan_to_num(moments)),
             updates=progress.updates,
             points=checkpoint.curve.points,
             marks=checkpoint.curve.marks,
@@ -73,7 +73,7 @@ class _Writer:
 
     def _data(self, data: Data) -> records.DataRecord:
         dataset = self._dataset(data.dataset)
-        own = None if data.own is None else self._dataset(data.own)
+        own = self._dataset(data.own) if data.own else None
         return records.DataRecord(dataset=dataset, split=data.split, extras=data.extras, own=own)
 
     def _best(self, best: Best) -> records.BestRecord:
