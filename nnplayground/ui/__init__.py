@@ -1,1 +1,15 @@
-"""The window."""
+"""The window: the only package that imports Qt."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QMainWindow
+
+
+def create_window(model: str | None = None) -> "QMainWindow":
+    """Build the window, inside an existing QApplication, on an example, a .nnp file or a data file."""
+    # Imported here, so that `launch` can name a missing system library before Qt fails to load it.
+    from nnplayground.ui.commands.file import open_source
+    from nnplayground.ui.window import MainWindow
+
+    return MainWindow(*open_source(model))

@@ -1,0 +1,34 @@
+"""The parameter count as a sum that can be checked by hand."""
+
+from dataclasses import dataclass
+
+from nnplayground.engine.connections import Connection
+from nnplayground.engine.network import Network
+from nnplayground.engine.windows import Convolution, Windowed
+
+
+@dataclass(frozen=True)
+class CountLine:
+    layer: str
+    sum: str  # such as "256 × 12 + 12"
+    parameters: int
+    links: int
+
+
+def count_lines(network: Network) -> list[CountLine]:
+    lines = []
+    for index, count in enumerate(network.counts[1:], 1):
+        terms = [_product(each) for each in network.architecture.incoming[index] if each.weight_count]
+        text = " + ".join([*terms, f"{count.biases:,}"] if count.biases else terms) or "no weights"
+        if count.cut:
+            text += f" − {count.cut:,} cut"
+        lines.append(CountLine(network.architecture.layer_name(index), text, count.parameters, count.links))
+    return lines
+
+
+def _product(connection: Connection) -> str:
+    rows, columns = connection.weight_shape
+    if not isinstance(connection, Windowed):
+        return f"{columns:,} × {rows:,}"
+    window = f"({connection.kernel}·{connection.kernel}·{connection.source_shape.channels})"
+    return f"{window} × {rows:,}{' shared' if isinstance(connection, Convolution) else ''}"

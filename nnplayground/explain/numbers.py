@@ -1,0 +1,38 @@
+"""Numbers as people read and type them."""
+
+import math
+
+from nnplayground.errors import PlaygroundError
+
+
+def show(value: float, digits: int = 3) -> str:
+    """That many significant digits, a real minus sign, and powers of ten only where needed."""
+    value = float(value) + 0.0  # turns −0 into 0
+    text = f"{value:.0f}" if 10**digits - 0.5 <= abs(value) < 1e7 else f"{value:.{digits}g}"
+    return text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−")
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    return f"{100 * share:.{decimals}f}%"
+
+
+def parse_number(text: str) -> float:
+    """Takes 0.5, 0,5, 1/2 and 1e-3."""
+    top, slash, bottom = text.replace("−", "-").replace(",", ".").replace(" ", "").partition("/")
+    try:
+        value = float(top) / float(bottom if slash else 1)
+    except (ValueError, ZeroDivisionError):
+        value = math.nan
+    if not math.isfinite(value):
+        raise PlaygroundError(f"“{text}” is not a number. Try 0.5, 1/2 or 1e-3.")
+    return value
+
+
+def parse_whole(text: str) -> int:
+    """Takes 1000, 1,000, 1.000 and 1e3."""
+    first, *groups = text.strip().replace(",", ".").replace(" ", ".").split(".")
+    grouped = first.strip("0") and all(len(group) == 3 and group.isdigit() for group in groups)
+    value = parse_number("".join((first, *groups)) if grouped else text)
+    if not value.is_integer():
+        raise PlaygroundError(f"“{text}” is not a whole number.")
+    return int(value)

@@ -1,0 +1,74 @@
+"""The stretch of input space that heat maps and surfaces show."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnplayground.data.dataset import Floats
+from nnplayground.project.checkpoint import Checkpoint
+
+FREE_RANGE = (-3.0, 3.0)
+GATE_RANGE = (-0.25, 1.25)
+MARGIN = 0.08
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """One or two input columns vary; any others keep their values in `through`. All in the user's units."""
+
+    columns: tuple[int, ...]
+    names: tuple[str, ...]
+    ranges: tuple[tuple[float, float], ...]
+    through: Floats
+
+    def grid(self, side: int) -> Floats:
+        """Rows for the centres of `side` cells per axis: x runs fastest, and y from its lowest value up."""
+        axes = [low + (high - low) * (np.arange(side) + 0.5) / side for low, high in self.ranges]
+        rows = np.tile(self.through, (side ** len(axes), 1))
+        for column, values in zip(self.columns, np.meshgrid(*axes), strict=True):
+            rows[:, column] = values.ravel()
+        return rows
+
+
+def number_columns(now: Checkpoint) -> list[int]:
+    """The input columns that can be an axis."""
+    if now.data is None:
+        return list(range(now.network.input_count))
+    schema = now.data.schema
+    pairs = zip(schema.features, schema.spans, strict=True)
+    return [] if schema.kind == "image" else [span.start for feature, span in pairs if not feature.categories]
+
+
+def plane_of(now: Checkpoint, through: Floats | None = None, columns: tuple[int, ...] = ()) -> Plane | None:
+    """None for images, and for tables that hold no numbers."""
+    possible = number_columns(now)
+    if not possible:
+        return None
+    if not columns or not set(columns) <= set(possible):
+        columns = tuple(possible[:2])
+    names = now.input_names
+    width = now.network.input_count if now.data is None else len(now.data.schema.column_names)
+    through = np.zeros(width) if through is None else np.asarray(through, np.float64)
+    return Plane(columns, tuple(names[c] for c in columns), tuple(_range(now, c) for c in columns), through)
+
+
+def _range(now: Checkpoint, column: int) -> tuple[float, float]:
+    if now.data is None or not len(now.data.dataset):
+        return FREE_RANGE
+    schema = now.data.schema
+    if schema.kind == "gate":
+        return GATE_RANGE
+    values = now.data.dataset.inputs[:50_000, column]
+    values = values[~np.isnan(values)]
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+    if not schema.standardise:  # built-in and painted points keep one frame, so painting does not shift it
+        edge = FREE_RANGE[1] * (1 + 2 * MARGIN)
+        frame = (-MARGIN, 1 + MARGIN) if schema.column_names[column][0] != "x" else (-edge, edge)
+        return min(frame[0], low), max(frame[1], high)
+    margin = MARGIN * (high - low) or max(abs(high), 1.0) / 2
+    return low - margin, high + margin
+
+
+def encode(now: Checkpoint, rows: Floats) -> Floats:
+    """Rows in the user's units, as the network takes them."""
+    return rows.astype(np.float32) if now.data is None else now.data.encoder.encode(rows)

@@ -1,0 +1,130 @@
+"""Pointing at one place in a network: a layer, a neuron, a link or a bias."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.network import Network
+from nnplayground.project.checkpoint import Checkpoint, subscript
+
+BIAS = -2  # as a source unit: the bias node, which is always 1
+
+
+def superscript(layer: int) -> str:
+    return f"({layer})".translate(str.maketrans("()0123456789", "⁽⁾⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
+@dataclass(frozen=True)
+class Spot:
+    """`Spot(2)` is a layer, `Spot(2, 0)` its first neuron, `Spot(2, 0, (1, 3))` a link into that neuron.
+
+    Units count from 0 here and from 1 on screen.
+    """
+
+    layer: int
+    unit: int | None = None
+    source: tuple[int, int] | None = None  # (layer, unit or BIAS)
+
+    @staticmethod
+    def bias_of(layer: int, unit: int) -> "Spot":
+        return Spot(layer, unit, (layer - 1, BIAS))
+
+    @property
+    def is_neuron(self) -> bool:
+        return self.unit is not None and self.source is None
+
+    @property
+    def is_bias(self) -> bool:
+        return self.source is not None and self.source[1] == BIAS
+
+    @property
+    def neuron(self) -> "Spot":
+        """The neuron that a link leads to, or a layer's first."""
+        return Spot(self.layer, self.unit or 0)
+
+    def parameter(self, network: Network) -> int | None:
+        """Its place in the parameter vector, if it is a weight or a bias."""
+        if self.unit is None or self.source is None:
+            return None
+        if self.is_bias:
+            return network.bias_index(self.layer, self.unit)
+        connection = network.architecture.connection(self.source[0], self.layer)
+        if connection is None or not connection.weight_count:
+            return None
+        found = network.weight_indices(connection, self.unit)[connection.sources(self.unit) == self.source[1]]
+        return int(found[0]) if len(found) else None
+
+    @property
+    def symbol(self) -> str:
+        """Such as x₁, a₂⁽¹⁾, b₂⁽¹⁾ or w₂₃⁽¹⁾."""
+        if self.unit is None:
+            return f"a{superscript(self.layer)}" if self.layer else "x"
+        i, up = subscript(self.unit + 1), superscript(self.layer)
+        if self.source is None:
+            return f"a{i}{up}" if self.layer else f"x{i}"
+        if self.is_bias:
+            return f"b{i}{up}"
+        j = subscript(self.source[1] + 1)
+        return f"w{i}{',' * (len(i + j) > 2)}{j}{up}"
+
+    def describe(self, now: Checkpoint) -> str:
+        """In words, with the user's own names for inputs and outputs."""
+        architecture = now.network.architecture
+        if self.unit is None:
+            name = architecture.layer_name(self.layer)
+            return name.replace("hidden", "hidden layer") if "hidden" in name else f"{name} layer"
+        if self.source is not None:
+            target = self.neuron.describe(now)
+            return f"bias of {target}" if self.is_bias else f"{Spot(*self.source).describe(now)} → {target}"
+        side, channels = architecture.shapes[self.layer]
+        if side > 1:
+            row, column = divmod(self.unit // channels, side)
+            where = f"{architecture.layer_name(self.layer)}, map {self.unit % channels + 1}"
+            return f"{where if self.layer else 'pixel'} at row {row + 1}, column {column + 1}"
+        if self.layer == 0:
+            return f"input {now.input_names[self.unit]}"
+        if self.layer == architecture.output:
+            return f"output {now.output_names[self.unit]}"
+        return f"{architecture.layer_name(self.layer)}, neuron {self.unit + 1}"
+
+    def follow(self, old: Architecture, new: Network) -> "Spot | None":
+        """The same place after an edit, found by stable ids; None if it is gone."""
+        place = _follow_unit(self.layer, self.unit, old, new.architecture)
+        if place is None or self.source is None or place.unit is None:
+            return place
+        if self.is_bias:
+            link = Spot.bias_of(place.layer, place.unit)
+        else:
+            source = _follow_unit(*self.source, old, new.architecture)
+            if source is None or source.unit is None:
+                return place
+            link = replace(place, source=(source.layer, source.unit))
+        return place if link.parameter(new) is None else link
+
+
+def _follow_unit(layer: int, unit: int | None, old: Architecture, new: Architecture) -> Spot | None:
+    index = new.find(old.layers[layer].id)
+    if index is None:
+        return None
+    if unit is not None:
+        position, channel = divmod(unit, old.shapes[layer].channels)
+        neuron, neurons = old.channel_ids(layer)[channel], new.channel_ids(index)
+        if neuron in neurons and position < new.shapes[index].positions:
+            return Spot(index, position * len(neurons) + neurons.index(neuron))
+    return Spot(index)
+
+
+def spot_of_parameter(network: Network, index: int) -> Spot:
+    """The link or bias at that place in the vector. For a shared weight, its use in the middle of the map."""
+    architecture = network.architecture
+    for layer, span in enumerate(architecture.bias_spans):
+        if span.start <= index < span.stop:
+            return Spot.bias_of(layer, index - span.start)
+    connection, span = next(each for each in architecture.weight_spans.items() if index < each[1].stop)
+    unit, column = divmod(index - span.start, connection.weight_shape[1])
+    side, channels = connection.target_shape
+    if connection.weight_shape[0] < connection.target_shape.units:
+        unit += side // 2 * (side + 1) * channels
+    source = int(np.asarray(connection.sources(unit))[column])
+    return Spot(connection.target, unit, None if source < 0 else (connection.source, source))

@@ -1,0 +1,56 @@
+"""What the document tells its views."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Flag, auto
+
+from nnplayground.project.checkpoint import Checkpoint
+
+
+class Change(Flag):
+    NONE = 0
+    WEIGHTS = auto()  # comes with every change of ARCHITECTURE or DATA too
+    ARCHITECTURE = auto()
+    DATA = auto()
+    SETTINGS = auto()
+    CURVE = auto()
+    SCORES = auto()
+    RUNNING = auto()  # started, paused, or the pace
+    PROJECT = auto()  # title, file, unsaved state, undo steps, pins
+    OPENED = auto()  # a different project altogether
+    PROBE = auto()
+    SELECTION = auto()
+    HOVER = auto()
+    DISPLAY = auto()  # display options, and the worked step's emphasis
+    THEME = auto()
+    ALL = (1 << 14) - 1
+
+
+# What arrives with every frame of training.
+LIVE = Change.WEIGHTS | Change.CURVE | Change.SCORES
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A refusal or a piece of advice, shown in place."""
+
+    text: str
+    problem: bool = False
+    fix_label: str = ""
+    fix: Callable[[], object] | None = None
+
+
+def changes_between(old: Checkpoint, new: Checkpoint) -> Change:
+    found = Change.NONE
+    if new.network is not old.network:
+        found |= Change.WEIGHTS
+    before, after = old.network.architecture, new.network.architecture
+    if after is not before and after != before:
+        found |= Change.ARCHITECTURE
+    if new.data is not old.data:
+        found |= Change.DATA | Change.WEIGHTS
+    if new.settings is not old.settings:
+        found |= Change.SETTINGS
+    if new.curve is not old.curve:
+        found |= Change.CURVE
+    return found

@@ -1,0 +1,1 @@
+"""The menus. Each module is one menu's table of commands."""

@@ -1,0 +1,57 @@
+"""The Edit menu."""
+
+from PySide6.QtGui import QKeySequence
+
+from nnplayground.project.history import Step
+from nnplayground.ui.commands.command import SEPARATOR, Command, Submenu
+from nnplayground.ui.commands.pasting import paste
+from nnplayground.ui.text import plain_menu_text, tr
+
+
+def _naming(verb: str, steps: list[Step]) -> str:
+    return f"{tr(verb)} {plain_menu_text(steps[-1].label)}" if steps else tr(verb)
+
+
+MENU = Submenu(
+    "&Edit",
+    (
+        Command(
+            "undo",
+            "&Undo",
+            "Take back the last edit, weights included.",
+            lambda window: window.document.undo(),
+            QKeySequence.StandardKey.Undo,
+            "undo",
+            enabled=lambda window: window.document.history.undo_steps,
+            retitle=lambda window: _naming("&Undo", window.document.history.undo_steps),
+        ),
+        Command(
+            "redo",
+            "&Redo",
+            "Bring back what was undone, and whatever had been trained since.",
+            lambda window: window.document.redo(),
+            "Ctrl+Shift+Z; Ctrl+Y",
+            "redo",
+            enabled=lambda window: window.document.history.redo_steps,
+            retitle=lambda window: _naming("&Redo", window.document.history.redo_steps),
+        ),
+        SEPARATOR,
+        Command(
+            "paste",
+            "&Paste",
+            "Paste a table as data, or a picture of a digit for the network to read.",
+            paste,
+            QKeySequence.StandardKey.Paste,
+            "content-paste",
+        ),
+        Command(
+            "clearCanvas",
+            "&Clear Canvas",
+            "Wipe the drawing.",
+            lambda window: window.document.view.set_probe(None),
+            "Ctrl+L",
+            "broom",
+            enabled=lambda window: window.workspace.shows("canvas"),
+        ),
+    ),
+)

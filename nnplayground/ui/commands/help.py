@@ -1,0 +1,5 @@
+"""The Help menu."""
+
+from nnplayground.ui.commands.command import Submenu
+
+MENU = Submenu("&Help")

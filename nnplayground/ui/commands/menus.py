@@ -1,0 +1,82 @@
+"""Turns the tables of commands into menus and actions, and keeps those up to date."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from nnplayground.errors import PlaygroundError
+from nnplayground.ui import theme
+from nnplayground.ui.changes import LIVE, Change
+from nnplayground.ui.commands import edit, file, help, learn, network, train, view
+from nnplayground.ui.commands.command import Command, Submenu
+from nnplayground.ui.text import plain_tip, tr
+
+if TYPE_CHECKING:
+    from nnplayground.ui.window import MainWindow
+
+MENUS = tuple(module.MENU for module in (file, edit, network, train, view, learn, help))
+
+
+class Menus(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window = window
+        self._commands: list[Command] = []
+        self.actions: dict[str, QAction] = {}
+        for submenu in MENUS:
+            self._fill(window.menuBar().addMenu(tr(submenu.text)), submenu)
+        window.document.changed.connect(self.refresh)
+
+    def refresh(self, changes: Change = Change.PROJECT) -> None:
+        if changes in LIVE | Change.PROBE | Change.HOVER:
+            return
+        for command in self._commands:
+            action = self.actions[command.name]
+            if command.enabled:
+                action.setEnabled(bool(command.enabled(self._window)))
+            if command.checked:
+                action.blockSignals(True)
+                action.setChecked(command.checked(self._window))
+                action.blockSignals(False)
+            if command.retitle:
+                action.setText(command.retitle(self._window))
+            if command.icon and changes & Change.THEME:
+                action.setIcon(theme.icon(command.icon))
+
+    def _fill(self, menu: QMenu, submenu: Submenu) -> None:
+        menu.setToolTipsVisible(True)
+        if (fill := submenu.fill) is not None:
+            menu.aboutToShow.connect(menu.clear)
+            menu.aboutToShow.connect(lambda: fill(self._window, menu))
+        for entry in submenu.entries:
+            if entry is None:
+                menu.addSeparator()
+            elif isinstance(entry, Submenu):
+                self._fill(menu.addMenu(tr(entry.text)), entry)
+            else:
+                menu.addAction(self._action(entry))
+
+    def _action(self, command: Command) -> QAction:
+        action = self.actions[command.name] = QAction(tr(command.text), self._window)
+        action.setObjectName(f"{command.name}Action")
+        if isinstance(command.shortcut, str):
+            action.setShortcuts(QKeySequence.listFromString(command.shortcut) if command.shortcut else [])
+        else:
+            action.setShortcuts(command.shortcut)
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(plain_tip(f"{tr(command.tip)} ({keys})" if keys else tr(command.tip)))
+        action.setCheckable(command.checked is not None)
+        # `toggled` also hears a script's setChecked.
+        (action.toggled if command.checked else action.triggered).connect(lambda: self._run(command))
+        self._window.addAction(action)  # so that its shortcut works while the menu bar is hidden
+        self._commands.append(command)
+        return action
+
+    def _run(self, command: Command) -> None:
+        try:
+            command.run(self._window)
+        except PlaygroundError as error:
+            self._window.document.refuse(error)
+        self.refresh()

@@ -1,0 +1,5 @@
+"""The Network menu."""
+
+from nnplayground.ui.commands.command import Submenu
+
+MENU = Submenu("&Network")

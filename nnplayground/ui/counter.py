@@ -1,0 +1,77 @@
+"""The parameter counter: the total always, the sum per layer on demand, and the change during a drag."""
+
+import html
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QWidgetAction
+
+from nnplayground.explain.counting import count_lines
+from nnplayground.ui import theme
+from nnplayground.ui.changes import Change
+from nnplayground.ui.document import Document
+from nnplayground.ui.text import tr
+from nnplayground.ui.widgets import STRETCH, column, explain, label, row
+
+
+class ParameterCounter(QPushButton):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.setObjectName("parameterCounter")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        explain(
+            self,
+            tr("Parameters"),
+            tr("The numbers that training adjusts. Click for the sum, layer by layer."),
+        )
+        self._document = document
+        self.total, self.change = label(role="title"), label(role="strong")
+        self.total.setObjectName("parameterCount")
+        self._caption = label(role="caption")
+        layout = column(row(self.total, self.change, STRETCH), self._caption, spacing=0)
+        layout.setContentsMargins(theme.GRID, 0, 0, 0)
+        self.setLayout(layout)
+        self.sums = QLabel(textFormat=Qt.TextFormat.RichText, margin=theme.GRID)
+        menu = QMenu(self)
+        holder = QWidgetAction(menu)
+        holder.setDefaultWidget(self.sums)
+        menu.addAction(holder)
+        menu.aboutToShow.connect(self._write_sums)
+        self.setMenu(menu)
+        document.changed.connect(self.refresh)
+
+    def refresh(self, changes: Change) -> None:
+        if changes & Change.THEME:
+            self.setFixedSize(theme.px(196), theme.px(40))
+        if changes & Change.PROJECT:
+            network = self._document.network
+            self.total.setText(f"{network.parameter_count:,}")
+            shared = network.link_count != network.parameter_count
+            text = tr("parameters · {:,} links").format(network.link_count) if shared else tr("parameters")
+            self._caption.setText(f"{text} ▾")
+
+    def preview(self, parameters: int | None) -> None:
+        """The count that a drop would give, or None when the drag is over."""
+        difference = 0 if parameters is None else parameters - self._document.network.parameter_count
+        self.change.setText(f"{difference:+,}".replace("-", "−") if difference else "")
+
+    def _write_sums(self) -> None:
+        network, muted = self._document.network, theme.colours().muted
+        lines = [(tr("layer"), tr("inputs × neurons + biases"), tr("parameters"), tr("links"))]
+        lines += [(tr(c.layer), c.sum, f"{c.parameters:,}", f"{c.links:,}") for c in count_lines(network)]
+        lines.append((tr("total"), "", f"{network.parameter_count:,}", f"{network.link_count:,}"))
+        styles = [f"color: {muted}", *[""] * (len(lines) - 2), "font-weight: 600"]
+        sides = "left", "left", "right", "right"
+        body = "".join(
+            f'<tr style="{style}">'
+            + "".join(
+                f'<td align="{side}">{html.escape(cell)}</td>' for side, cell in zip(sides, line, strict=True)
+            )
+            + "</tr>"
+            for style, line in zip(styles, lines, strict=True)
+        )
+        self.sums.setText(f'<table cellpadding="4">{body}</table>')
+        self.sums.adjustSize()
+        menu = self.menu()
+        holder = menu.actions()[0]
+        menu.removeAction(holder)  # a menu measures its items only when they change
+        menu.addAction(holder)

@@ -1,0 +1,1 @@
+"""Lessons, challenges and the example gallery."""

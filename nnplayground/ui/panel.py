@@ -1,0 +1,44 @@
+"""The base of every view of the document."""
+
+import time
+from typing import ClassVar
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from nnplayground.ui.changes import LIVE, Change
+from nnplayground.ui.document import Document
+
+
+class Panel(QWidget):
+    """Subclasses write `refresh`. It is called only while they can be seen, so hidden panels cost nothing."""
+
+    watches: ClassVar[Change] = Change.ALL & ~Change.HOVER  # THEME and OPENED always count
+    live_interval: ClassVar[float] = 0.0  # seconds between refreshes while training; 0 is every frame
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self._pending = Change.ALL
+        self._refreshed_at = 0.0
+        document.changed.connect(self._note)
+
+    def refresh(self, changes: Change) -> None:
+        """Bring the panel up to date. `changes` is everything since the last call."""
+        raise NotImplementedError
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._catch_up()
+
+    def _note(self, changes: Change) -> None:
+        self._pending |= changes & (self.watches | Change.THEME | Change.OPENED)
+        resting = time.perf_counter() - self._refreshed_at < self.live_interval
+        if self.isVisible() and not (resting and self.document.running and self._pending in LIVE):
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self._pending:
+            changes, self._pending = self._pending, Change.NONE
+            self._refreshed_at = time.perf_counter()
+            self.refresh(changes)

@@ -1,0 +1,11 @@
+from nnplayground.ui.changes import Change
+from nnplayground.ui.panel import Panel
+
+
+class BoundaryPanel(Panel):
+    def refresh(self, changes: Change) -> None:
+        """To be written."""
+
+
+class SlicePanel(BoundaryPanel):
+    pass

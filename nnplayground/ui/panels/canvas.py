@@ -1,0 +1,7 @@
+from nnplayground.ui.changes import Change
+from nnplayground.ui.panel import Panel
+
+
+class CanvasPanel(Panel):
+    def refresh(self, changes: Change) -> None:
+        """To be written."""

@@ -1,0 +1,118 @@
+"""Every panel: where it goes, and the data it applies to. A panel is imported when it is first shown."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Literal
+
+from nnplayground.explain.plane import number_columns
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.ui.document import Document
+from nnplayground.ui.panel import Panel
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str
+    title: str
+    area: Literal["left", "right", "notes", "tabs"]
+    source: str  # module:class within this package
+    applies: Callable[[Checkpoint], object] = lambda now: True
+    tip: str = ""
+
+    def build(self, document: Document) -> Panel:
+        panel: Panel = resolve_name(f"{__package__}.{self.source}")(document)
+        panel.setObjectName(panel.objectName() or f"{self.name}Panel")
+        return panel
+
+
+def _kind(*kinds: str | None) -> Callable[[Checkpoint], bool]:
+    return lambda now: (now.data and now.data.schema.kind) in kinds
+
+
+_HAS_DATA = _kind("points", "gate", "image", "table")
+_HAS_ROWS_TO_SPARE = _kind("points", "image", "table")
+
+PLACES = (
+    Place("data", "Data", "left", "data:DataPanel"),
+    Place("training", "Training", "left", "training:TrainingPanel", _HAS_DATA),
+    Place("canvas", "Try it", "right", "canvas:CanvasPanel", _kind("image")),
+    Place("boundary", "Try it", "right", "boundary:BoundaryPanel", _kind("points", "gate")),
+    Place("row", "Try it", "right", "row:RowPanel", _kind("table", None)),
+    Place("activation", "Selected neuron", "right", "activation:ActivationPanel"),
+    Place("diagnosis", "Diagnosis", "notes", "diagnosis:DiagnosisPanel", _HAS_DATA),
+    Place(
+        "truth",
+        "Truth table",
+        "tabs",
+        "truth:TruthTablePanel",
+        _kind("gate"),
+        "All four cases, right or wrong.",
+    ),
+    Place(
+        "curves",
+        "Curves",
+        "tabs",
+        "curves:CurvesPanel",
+        _HAS_DATA,
+        "Loss and accuracy as training goes on. Drag along them to rewind.",
+    ),
+    Place("neuron", "Neuron", "tabs", "neuron:NeuronPanel", tip="One neuron's sum, with the real numbers."),
+    Place("formula", "Formula", "tabs", "formula:FormulaPanel", tip="The network as mathematics."),
+    Place(
+        "step",
+        "One step",
+        "tabs",
+        "worked_step:WorkedStepPanel",
+        _HAS_DATA,
+        "One sample through backpropagation, number by number.",
+    ),
+    Place(
+        "surfaces",
+        "Surfaces",
+        "tabs",
+        "surfaces:SurfacesPanel",
+        number_columns,
+        "What each neuron computes, in 3-D.",
+    ),
+    Place(
+        "slice",
+        "Slice",
+        "tabs",
+        "boundary:SlicePanel",
+        lambda now: _kind("table", None)(now) and number_columns(now),
+        "The answer along any two inputs, with the others held at the probe's values.",
+    ),
+    Place(
+        "features",
+        "Features",
+        "tabs",
+        "features:FeaturesPanel",
+        _kind("image"),
+        "What the hidden neurons have learned to look for.",
+    ),
+    Place(
+        "importance",
+        "What matters",
+        "tabs",
+        "importance:ImportancePanel",
+        _kind("table"),
+        "How much worse the network does when one column is shuffled.",
+    ),
+    Place(
+        "mistakes",
+        "Mistakes",
+        "tabs",
+        "mistakes:MistakesPanel",
+        _HAS_ROWS_TO_SPARE,
+        "Which rows the network gets wrong, and how.",
+    ),
+    Place(
+        "compare",
+        "Compare",
+        "tabs",
+        "compare:ComparePanel",
+        _HAS_DATA,
+        "Pinned runs, sweeps of one setting, and cross-validation.",
+    ),
+)

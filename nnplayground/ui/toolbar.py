@@ -1,0 +1,173 @@
+"""The bar that is always in view: training controls, and the figures that matter most."""
+
+import math
+from collections.abc import Mapping
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QLabel, QSizePolicy, QToolBar, QToolButton, QWidget
+
+from nnplayground.explain.numbers import percent, show
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.ui import theme
+from nnplayground.ui.changes import Change
+from nnplayground.ui.counter import ParameterCounter
+from nnplayground.ui.document import Document
+from nnplayground.ui.text import plain_tip, tr
+from nnplayground.ui.widgets import Slider, column, label, restyle
+
+FASTEST_WATCHED_PACE = 10_000  # steps a second
+WATCHING_SECONDS = 15  # the pace starts so that a small example's recipe takes about this long
+SLOW_EPOCH_ROWS = 2000
+PART_NAMES = {"train": "training", "validation": "validation", "test": "test"}
+
+
+class _Figure(QWidget):
+    """A number over its caption, in a width that does not jump as the number changes."""
+
+    def __init__(self, name: str, caption: str = "") -> None:
+        super().__init__()
+        self.value, self.caption = label(role="title"), label(caption, "caption")
+        self.value.setObjectName(name)
+        self.setLayout(column(self.value, self.caption, spacing=0))
+
+
+class Toolbar(QToolBar):
+    def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
+        super().__init__(tr("Training"), movable=False)
+        self.setObjectName("toolbar")
+        self.toggleViewAction().setVisible(False)
+        self._document = document
+        self._train_action = actions["train"]
+        self._pace = Slider(
+            tr("Pace"),
+            tr("How many training steps a second. Slow it down to watch single updates."),
+            0,
+            math.log10(FASTEST_WATCHED_PACE),
+            lambda power: document.set_pace(10**power),
+            steps=40,
+        )
+        self._pace_text = label(role="caption")
+        self._epoch = _Figure("epochCount")
+        self._epoch.setToolTip(
+            plain_tip(tr("An epoch is one pass through all training rows; a step is one update."))
+        )
+        self._score = _Figure("score")
+        self.counter = ParameterCounter(document)
+
+        self._add_buttons(actions, ("examples",), named=True)
+        self.addSeparator()
+        (self._train_button,) = self._add_buttons(actions, ("train",), named=True)
+        self._train_button.setProperty("primary", True)
+        self._named_buttons = self._add_buttons(actions, ("step", "epoch", "reset"), named=True)
+        self.addSeparator()
+        self._pace_box = QWidget()
+        self._pace_box.setLayout(column(self._pace, self._pace_text, spacing=0))
+        self.addWidget(self._pace_box)
+        self._add_buttons(actions, ("fullSpeed",))
+        self.addSeparator()
+        self._add_buttons(actions, ("undo", "redo"))
+        gap = QLabel()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        for widget in (gap, self._epoch, self._score, self.counter):
+            self.addWidget(widget)
+        document.changed.connect(self.refresh)
+
+    def toggle_full_speed(self) -> None:
+        self._document.set_pace(10**self._pace.number if math.isinf(self._document.pace) else math.inf)
+
+    def refresh(self, changes: Change) -> None:
+        now = self._document.checkpoint
+        if changes & Change.THEME:
+            self._fit_text()
+        if changes & Change.OPENED:
+            self._start_pace(now)
+        if changes & (Change.RUNNING | Change.THEME):
+            self._show_running()
+        if changes & (Change.WEIGHTS | Change.RUNNING):
+            self._show_epoch(now)
+        if changes & Change.SCORES:
+            self._show_score(now)
+
+    def _add_buttons(
+        self, actions: Mapping[str, QAction], names: tuple[str, ...], named: bool = False
+    ) -> list[QToolButton]:
+        buttons = [QToolButton() for _ in names]
+        for name, button in zip(names, buttons, strict=True):
+            button.setDefaultAction(actions[name])
+            button.setObjectName(f"{name}Button")
+            button.setAccessibleName(actions[name].iconText())
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            if named:
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            self.addWidget(button)
+        return buttons
+
+    def _fit_text(self) -> None:
+        for button in self.findChildren(QToolButton):
+            button.setIconSize(QSize(theme.px(20), theme.px(20)))
+        large = theme.px(100) > 100
+        style = Qt.ToolButtonStyle
+        for button in self._named_buttons:
+            button.setToolButtonStyle(style.ToolButtonIconOnly if large else style.ToolButtonTextBesideIcon)
+        self._train_button.setFixedWidth(theme.px(96))
+        self._pace_box.setFixedWidth(theme.px(112))
+        # Fixed sizes spare the whole window a new layout for every frame.
+        self._epoch.setFixedSize(theme.px(136), theme.px(38))
+        self._score.setFixedSize(theme.px(172), theme.px(38))
+
+    def _start_pace(self, now: Checkpoint) -> None:
+        rows = len(now.data.rows["train"]) if now.data else 0
+        steps = now.settings.epochs * math.ceil(rows / now.settings.batch_rows(rows)) if rows else 1000
+        self._pace.show_value(math.log10(max(steps / WATCHING_SECONDS, 1)))
+        self._document.set_pace(math.inf if rows >= SLOW_EPOCH_ROWS else 10**self._pace.number)
+
+    def _show_running(self) -> None:
+        pace = self._document.pace
+        self._train_action.setIcon(theme.icon("pause" if self._document.running else "play", "white"))
+        self._train_action.setIconVisibleInMenu(False)
+        restyle(self._pace, "quiet", math.isinf(pace))
+        if math.isinf(pace):
+            self._pace_text.setText(tr("full speed"))
+        else:
+            self._pace.show_value(math.log10(pace))
+            self._pace_text.setText(tr("{} steps a second").format(show(pace, 2)))
+
+    def _show_epoch(self, now: Checkpoint) -> None:
+        slow = now.data is not None and len(now.data.dataset) >= SLOW_EPOCH_ROWS
+        watched = not self._document.running or self._document.pace <= 30
+        decimal = now.progress.step and (slow or (watched and now.progress.position))
+        self._epoch.value.setText(
+            f"{math.floor(now.epochs * 10) / 10:.1f}" if decimal else str(now.progress.epoch)
+        )
+        self._epoch.caption.setText(tr("epochs · {:,} steps").format(now.progress.step))
+
+    def _show_score(self, now: Checkpoint) -> None:
+        data, figure = now.data, self._score
+        part = "train" if data is None else data.held_out_part
+        score = self._document.scores.get(part)
+        figure.value.setEnabled(self._document.scores_are_current or self._document.running)
+        if data is None or score is None:
+            figure.value.setText("–")
+            figure.caption.setText(
+                tr("no data") if data is None or not len(data.dataset) else tr("measuring…")
+            )
+            return
+        baseline, name = data.baseline(part), tr(PART_NAMES[part])
+        if data.schema.classes:
+            value, guess = percent(score.accuracy), percent(baseline, 0)
+            caption = tr("{} right · guessing {}")
+            tip = tr(
+                "Share of the {count:,} {name} rows put in the right class. "
+                "Always guessing the commonest class gets {guess}."
+            )
+        else:
+            value, guess = show(score.rmse), show(baseline, 2)
+            caption = tr("{} RMSE · guessing {}")
+            tip = tr(
+                "Root mean squared error on the {count:,} {name} rows. "
+                "Always guessing the mean gives {guess}."
+            )
+        figure.value.setText(value)
+        figure.caption.setText(caption.format(name, guess))
+        figure.setToolTip(plain_tip(tip.format(count=len(data.rows[part]), name=name, guess=guess)))

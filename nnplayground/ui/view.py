@@ -1,0 +1,151 @@
+"""What the user is looking at: probe, selection and display options. None of it affects training."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from nnplayground.data.dataset import Floats
+from nnplayground.engine.looking import Trace, trace
+from nnplayground.explain.plane import Plane, encode, plane_of
+from nnplayground.explain.spots import Spot
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.ui.changes import Change
+
+HISTOGRAM_PRODUCTS = 12_000_000  # keeps a pass over sample rows within about a millisecond
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """The one input that every view follows."""
+
+    row: Floats  # in the user's units; 256 pixels for an image
+    answer: float | None = None  # the right class or value, where it is known
+    stored_row: int | None = None  # its place in the data set, if it came from there
+
+
+@dataclass(frozen=True, eq=False)
+class Emphasis:
+    """One stage of the worked step, for the diagram to animate."""
+
+    layer: int  # the links into this layer carry the stage
+    stage: Literal["forward", "loss", "backward", "update"]
+    values: tuple[Floats | None, ...]  # per layer, one number per unit to light it by; None leaves it dark
+
+
+@dataclass(frozen=True)
+class Display:
+    bias_nodes: bool = True
+    gradients: bool = False  # links show the size of their gradient instead of their weight
+    rounded: bool = False  # outputs are rounded to their class
+    slice_columns: tuple[int, ...] = ()  # the two inputs that a table is sliced along
+    emphasis: Emphasis | None = None
+
+
+class View:
+    def __init__(self, start: Checkpoint, announce: Callable[[Change], object]) -> None:
+        self._now = start
+        self._announce = announce
+        self.display = Display()
+        self.probe = self._first_probe()
+        self.selection: Spot | None = None
+        self.hovered: Spot | None = None
+        self._trace: Trace | None = None
+        self._sample_trace: Trace | None = None
+        self._sample: Floats | None = None
+        self._plane: Plane | None = None
+
+    @property
+    def trace(self) -> Trace | None:
+        """Every z and activation for the probe, each as (1, units). None while there is no probe."""
+        if self._trace is None and self.probe is not None:
+            self._trace = trace(self._now.network, encode(self._now, self.probe.row[None]))
+        return self._trace
+
+    @property
+    def sample_trace(self) -> Trace:
+        """The same for the first training rows: 300 of them for a small network, fewer for a large one."""
+        if self._sample_trace is None:
+            network = self._now.network
+            if self._sample is None:
+                count = int(np.clip(HISTOGRAM_PRODUCTS // network.architecture.products, 16, 300))
+                self._sample = self._now.sample(count)
+            self._sample_trace = trace(network, self._sample)
+        return self._sample_trace
+
+    @property
+    def plane(self) -> Plane | None:
+        """What heat maps and surfaces span. The same object for as long as it stays the same plane."""
+        if self._plane is None:
+            through = None if self.probe is None else self.probe.row
+            self._plane = plane_of(self._now, through, self.display.slice_columns)
+        return self._plane
+
+    @property
+    def focus(self) -> Spot:
+        """The selected neuron; failing that, the first one after the inputs."""
+        return (self.selection or Spot(1)).neuron
+
+    def set_probe(self, probe: Probe | None) -> None:
+        self.probe, self._trace = probe, None
+        if self._plane is not None and len(self._plane.through) > len(self._plane.columns):
+            self._plane = None  # a slice passes through the probe
+        self._announce(Change.PROBE)
+
+    def stored_probe(self, row: int) -> Probe:
+        assert self._now.data is not None
+        dataset = self._now.data.dataset
+        return Probe(dataset.inputs[row], float(dataset.targets[row]), row)
+
+    def select(self, spot: Spot | None) -> None:
+        if spot != self.selection:
+            self.selection = spot
+            self._announce(Change.SELECTION)
+
+    def hover(self, spot: Spot | None) -> None:
+        if spot != self.hovered:
+            self.hovered = spot
+            self._announce(Change.HOVER)
+
+    def set_display(self, **options: Any) -> None:
+        self.display = replace(self.display, **options)
+        if "slice_columns" in options:
+            self._plane = None
+        self._announce(Change.DISPLAY)
+
+    def follow(self, now: Checkpoint, changes: Change) -> Change:
+        """Keep up with the document. Returns what changed here as a result."""
+        old, self._now = self._now, now
+        if changes & Change.WEIGHTS:
+            self._trace = self._sample_trace = None
+        if not changes & (Change.ARCHITECTURE | Change.DATA):
+            return Change.NONE
+        self._sample = self._plane = self.hovered = None
+        self.display = replace(self.display, emphasis=None)
+        same_project = not changes & Change.OPENED
+        if self.selection is not None:
+            self.selection = (
+                self.selection.follow(old.network.architecture, now.network) if same_project else None
+            )
+        if self.probe is None or not same_project or _columns(old) != _columns(now):
+            self.probe = self._first_probe()
+            self.display = replace(self.display, slice_columns=())
+        elif (old.data and old.data.dataset) is not (now.data and now.data.dataset):
+            self.probe = self._first_probe() if self.probe.stored_row is not None else Probe(self.probe.row)
+        return Change.PROBE | Change.SELECTION | Change.HOVER | Change.DISPLAY
+
+    def _first_probe(self) -> Probe | None:
+        data = self._now.data
+        if data is None:
+            return Probe(np.ones(self._now.network.input_count))
+        if data.schema.kind == "image":
+            return None  # an empty canvas predicts nothing
+        rows = data.rows["train"]
+        return (
+            self.stored_probe(int(rows[0])) if len(rows) else Probe(np.zeros(len(data.schema.column_names)))
+        )
+
+
+def _columns(now: Checkpoint) -> object:
+    return now.network.input_count if now.data is None else (now.data.schema.kind, now.data.schema.features)

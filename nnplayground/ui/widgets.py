@@ -1,0 +1,254 @@
+"""Small widgets in the house style. Each control takes a tooltip, because each should teach what it does."""
+
+from collections.abc import Callable, Mapping
+from typing import Literal
+
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QBoxLayout,
+    QButtonGroup,
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSlider,
+    QToolButton,
+    QWidget,
+)
+
+from nnplayground.ui import theme
+from nnplayground.ui.text import plain_menu_text, plain_tip
+
+Role = Literal["", "heading", "muted", "caption", "strong", "title", "answer", "problem"]
+STRETCH = None  # in `row` and `column`: empty room that grows
+
+
+def label(text: str = "", role: Role = "", wrap: bool = False) -> QLabel:
+    """Always plain text, so that a user's names are never read as markup."""
+    made = QLabel(
+        text.upper() if role == "heading" else text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText
+    )
+    made.setProperty("role", role)
+    return made
+
+
+def explain(widget: QWidget, name: str, tip: str) -> None:
+    """A name for screen readers, and a tooltip."""
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(tip)
+    widget.setToolTip(plain_tip(tip))
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet selects on."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+def row(*items: QWidget | QLayout | None, spacing: int = theme.GRID, margin: int = 0) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, items, spacing, margin)
+
+
+def column(*items: QWidget | QLayout | None, spacing: int = theme.GRID, margin: int = 0) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, spacing, margin)
+
+
+def _box(
+    direction: QBoxLayout.Direction, items: tuple[QWidget | QLayout | None, ...], spacing: int, margin: int
+) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setSpacing(spacing)
+    box.setContentsMargins(margin, margin, margin, margin)
+    for item in items:
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item)
+        else:
+            box.addWidget(item)
+    return box
+
+
+class Form(QFormLayout):
+    """Muted names on the left, controls on the right."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setContentsMargins(0, 0, 0, 0)
+        self.setHorizontalSpacing(theme.GRID)
+        self.setVerticalSpacing(theme.GRID // 2)
+        self.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+
+    def add(self, control: QWidget, name: str | None = None) -> None:
+        caption = label(name or control.accessibleName(), "muted")
+        caption.setToolTip(control.toolTip())
+        self.addRow(caption, control)
+
+
+def card(content: QLayout) -> QFrame:
+    frame = QFrame()
+    frame.setProperty("card", True)
+    frame.setLayout(content)
+    return frame
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    """Up and down only."""
+    area = QScrollArea(widgetResizable=True)
+    area.setWidget(content)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return area
+
+
+def button(text: str, tip: str, pressed: Callable[[], object], primary: bool = False) -> QPushButton:
+    made = QPushButton(plain_menu_text(text))
+    made.setProperty("primary", primary)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    explain(made, text, tip)
+    made.clicked.connect(lambda: pressed())
+    return made
+
+
+class IconButton(QToolButton):
+    """Its icon follows the theme."""
+
+    def __init__(
+        self, icon: str, name: str, tip: str, pressed: Callable[[], object] | None = None, named: bool = False
+    ) -> None:
+        super().__init__()
+        self.setText(plain_menu_text(name))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        if named:
+            self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        explain(self, name, tip)
+        self.show_icon(icon)
+        if pressed is not None:
+            self.clicked.connect(lambda: pressed())
+
+    def show_icon(self, name: str) -> None:
+        self._icon_name = name
+        self.setIcon(theme.icon(name))
+        self.setIconSize(QSize(theme.px(18), theme.px(18)))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and hasattr(self, "_icon_name"):
+            self.show_icon(self._icon_name)
+        super().changeEvent(event)
+
+
+def check_box(text: str, tip: str, toggled: Callable[[bool], object], checked: bool = False) -> QCheckBox:
+    """`toggled` hears only the user, not `setChecked`."""
+    made = QCheckBox(plain_menu_text(text))
+    made.setChecked(checked)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    explain(made, text, tip)
+    made.clicked.connect(lambda: toggled(made.isChecked()))
+    return made
+
+
+class Choice(QComboBox):
+    """Options are key → text. `chosen` hears only the user."""
+
+    def __init__(
+        self, name: str, tip: str, options: Mapping[str, str], chosen: Callable[[str], object]
+    ) -> None:
+        super().__init__()
+        explain(self, name, tip)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(5)
+        self.setMaxVisibleItems(16)
+        self.set_options(options)
+        self.activated.connect(lambda: chosen(self.currentData()))
+
+    def set_options(self, options: Mapping[str, str]) -> None:
+        self.clear()
+        for key, text in options.items():
+            self.addItem(text, key)
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 3 * theme.GRID)
+
+    def show_value(self, key: str) -> None:
+        self.setCurrentIndex(self.findData(key))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past it must not change a setting
+
+
+class Segments(QFrame):
+    """A few options side by side: key → (text, tooltip). `chosen` hears only the user."""
+
+    def __init__(self, options: Mapping[str, tuple[str, str]], chosen: Callable[[str], object]) -> None:
+        super().__init__()
+        self.buttons: dict[str, QAbstractButton] = {}
+        self._group = QButtonGroup(self)
+        for key, (text, tip) in options.items():
+            segment = self.buttons[key] = QToolButton()
+            segment.setText(plain_menu_text(text))
+            segment.setCheckable(True)
+            segment.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            explain(segment, text, tip)
+            self._group.addButton(segment)
+        self.setLayout(row(*self.buttons.values(), spacing=0, margin=2))
+        self.show_value(next(iter(options)))
+        self._group.buttonClicked.connect(lambda: chosen(self.value))
+
+    @property
+    def value(self) -> str:
+        return next(key for key, segment in self.buttons.items() if segment.isChecked())
+
+    def show_value(self, key: str) -> None:
+        self.buttons[key].setChecked(True)
+
+
+class Slider(QSlider):
+    """Over real numbers. `moved` hears only the user."""
+
+    def __init__(
+        self, name: str, tip: str, low: float, high: float, moved: Callable[[float], object], steps: int = 100
+    ) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        explain(self, name, tip)
+        self.low, self.high = low, high
+        self.setRange(0, steps)
+        self.valueChanged.connect(lambda: moved(self.number))
+
+    @property
+    def number(self) -> float:
+        return round(self.low + (self.high - self.low) * self.value() / self.maximum(), 10)
+
+    def show_value(self, value: float) -> None:
+        if not self.isSliderDown():
+            share = (min(max(value, self.low), self.high) - self.low) / (self.high - self.low)
+            with QSignalBlocker(self):
+                self.setValue(round(self.maximum() * share))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Fold(QWidget):
+    """Rare settings, folded away under a line that opens them."""
+
+    def __init__(self, name: str, tip: str, content: QLayout) -> None:
+        super().__init__()
+        self.body = QWidget()
+        self.body.setLayout(content)
+        self.toggle = IconButton(
+            "chevron-right", name, tip, lambda: self.unfold(self.body.isHidden()), named=True
+        )
+        self.setLayout(column(row(self.toggle, STRETCH), self.body, spacing=theme.GRID // 2))
+        self.unfold(False)
+
+    def unfold(self, on: bool = True) -> None:
+        self.body.setVisible(on)
+        self.toggle.show_icon("chevron-down" if on else "chevron-right")

@@ -1,0 +1,89 @@
+"""The main window: it only puts the parts together."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow
+
+from nnplayground.project.checkpoint import Project
+from nnplayground.ui import theme
+from nnplayground.ui.changes import Change
+from nnplayground.ui.commands.file import may_drop_work
+from nnplayground.ui.commands.menus import Menus
+from nnplayground.ui.commands.pasting import receive
+from nnplayground.ui.document import Document
+from nnplayground.ui.preferences import preferences
+from nnplayground.ui.toolbar import Toolbar
+from nnplayground.ui.workspace import Workspace
+
+FIRST_SIZE = 1366, 768
+
+
+class MainWindow(QMainWindow):
+    document: Document
+    workspace: Workspace
+    menus: Menus
+    toolbar: Toolbar
+    theme_choice: str
+    presenting: bool
+
+    def __init__(self, project: Project, path: Path | None = None) -> None:
+        super().__init__()
+        remembered = preferences()
+        self.theme_choice = str(remembered.value("theme", "system"))
+        self.presenting = False
+        theme.apply_theme(self.theme_choice)
+        self.setAcceptDrops(True)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+
+        self.document = Document(project, path, self)
+        self.workspace = Workspace(self.document)
+        self.setCentralWidget(self.workspace)
+        self.menus = Menus(self)
+        self.toolbar = Toolbar(self.document, self.menus.actions)
+        self.addToolBar(self.toolbar)
+        self.workspace.diagram.previewed.connect(self.toolbar.counter.preview)
+        self.document.changed.connect(self._show_title)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_look)
+
+        self.resize(*FIRST_SIZE)
+        if isinstance(geometry := remembered.value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        if isinstance(layout := remembered.value("layout"), QByteArray):
+            self.workspace.splitter.restoreState(layout)
+        self.document.announce(Change.ALL)
+        self.workspace.diagram.setFocus()
+
+    def set_look(self, theme_choice: str, presenting: bool) -> None:
+        if presenting != self.presenting:
+            self.workspace.left.setVisible(not presenting)  # large text leaves no room for it
+        self.theme_choice, self.presenting = theme_choice, presenting
+        preferences().setValue("theme", theme_choice)
+        self._apply_look()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.document.train(False)
+        if not may_drop_work(self):
+            event.ignore()
+            return
+        remembered = preferences()
+        remembered.setValue("geometry", self.saveGeometry())
+        remembered.setValue("layout", self.workspace.splitter.saveState())
+        self.document.close()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        receive(self, event.mimeData())
+
+    def _apply_look(self) -> None:
+        theme.apply_theme(self.theme_choice, self.presenting)
+        self.document.announce(Change.THEME)
+
+    def _show_title(self, changes: Change) -> None:
+        if changes & Change.PROJECT:
+            name = self.document.path.name if self.document.path else self.document.title
+            self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – nnplayground")
+            self.setWindowModified(self.document.modified)

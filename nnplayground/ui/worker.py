@@ -1,0 +1,190 @@
+"""The background thread. It alone holds the live weights, and it also runs the views' long jobs.
+
+Tiny NumPy calls drop and retake the GIL so fast that a plain thread starves the window. So this one works
+in short slices, naps between them, and stands still while a frame is being painted.
+"""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from nnplayground.engine.trainer import BURST_STEPS
+from nnplayground.jobs import Job
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project.run import Run
+
+SLICE = 0.002
+NAP = 0.00005
+LONGEST_HOLD = 0.05  # in case the window never gets round to painting
+JOB_TURN = 4  # while training, jobs get one slice in this many
+
+
+@dataclass(eq=False)
+class Ticket:
+    """A submitted job. Its callbacks run on the GUI thread, and never after `cancel`."""
+
+    job: Job[Any]
+    done: Callable[[Any], object]
+    failed: Callable[[Exception], object]
+    progress: Callable[[float], object] | None = None
+    share_done: float = 0.0
+    active: bool = True
+
+    def cancel(self) -> None:
+        self.active = False
+
+    def deliver(self, callback: Callable[[Any], object], outcome: object) -> None:
+        if self.active:
+            self.active = False
+            callback(outcome)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Train until this step or this epoch, whichever comes first."""
+
+    step: float = math.inf
+    epoch: float = math.inf
+
+
+class Worker:
+    def __init__(
+        self,
+        start: Checkpoint,
+        keep: Callable[[Checkpoint], object],
+        ended: Callable[[Exception | None], object],
+    ) -> None:
+        self.latest = start  # the newest published checkpoint
+        self.goal: Goal | None = None  # None while paused
+        self.pace = math.inf  # steps a second
+        self.tickets: deque[Ticket] = deque()
+        self.mail: deque[Callable[[], object]] = deque()  # to be called on the GUI thread
+        self.publish_wanted = True
+        self.may_work = threading.Event()
+        self.may_work.set()
+        self._keep, self._ended = keep, ended
+        self._run: Run | None = None
+        self._unpublished = False
+        self._next_step_at = 0.0
+        self._lock = threading.Lock()
+        self._wake = threading.Event()
+        self._closed = False
+        self._thread = threading.Thread(target=self._loop, name="nnplayground worker", daemon=True)
+        self._thread.start()
+
+    @property
+    def is_idle(self) -> bool:
+        return self.goal is None and not self.tickets and not self.mail
+
+    @contextmanager
+    def standing_still(self) -> Iterator[Checkpoint]:
+        """Between two steps, with the exact present. `load`, `goal` and `pace` are changed in here."""
+        held = not self.may_work.is_set()
+        self.may_work.clear()
+        try:
+            with self._lock:
+                self._publish()
+                yield self.latest
+        finally:
+            self._next_step_at = min(self._next_step_at, time.perf_counter() + 1 / self.pace)
+            if not held:
+                self.may_work.set()
+            self._wake.set()
+
+    def load(self, checkpoint: Checkpoint) -> None:
+        self.latest, self._run = checkpoint, None
+
+    def submit(self, ticket: Ticket) -> None:
+        self.tickets.append(ticket)
+        self._wake.set()
+
+    def close(self) -> None:
+        self._closed = True
+        self.may_work.set()
+        self._wake.set()
+        self._thread.join()
+        self.goal = self._run = None
+        self.tickets.clear()
+        self.mail.clear()
+
+    def _loop(self) -> None:
+        turn = 0
+        while True:
+            self._wake.clear()
+            self.may_work.wait(LONGEST_HOLD)
+            if self._closed:
+                return
+            turn += 1
+            rest = math.inf if self.goal is None else self._next_step_at - time.perf_counter()
+            if self.tickets and (rest > 0 or turn % JOB_TURN == 0):
+                self._work_on_job()
+            elif rest <= 0:
+                with self._lock:
+                    self._train()
+            else:
+                self._wake.wait(None if math.isinf(rest) else rest)
+            time.sleep(NAP)
+
+    def _work_on_job(self) -> None:
+        ticket, end = self.tickets[0], time.perf_counter() + SLICE
+        try:
+            while ticket.active:
+                ticket.share_done = next(ticket.job)
+                if time.perf_counter() >= end:
+                    self.tickets.rotate(-1)
+                    return
+        except StopIteration as finished:
+            self.mail.append(partial(ticket.deliver, ticket.done, finished.value))
+        except Exception as error:
+            self.mail.append(partial(ticket.deliver, ticket.failed, error))
+        self.tickets.popleft()
+
+    def _train(self) -> None:
+        if self.goal is None:
+            return
+        failure = None
+        try:
+            self._run = self._run or Run(self.latest, self._keep)
+            self._unpublished = True
+            if not self._train_slice(self._run, self.goal):
+                if self.publish_wanted:
+                    self.publish_wanted = False
+                    self._publish()
+                return
+        except Exception as error:
+            failure = error
+        self._publish()
+        if failure or (self._run and self._run.stopped):
+            self._run = None
+        self.mail.append(partial(self._ended, failure))
+        self.goal = None
+
+    def _train_slice(self, run: Run, goal: Goal) -> bool:
+        """Returns whether training has come to an end."""
+        trainer, now = run.trainer, time.perf_counter()
+        end = now + SLICE
+        pace = self.pace if goal == Goal() else math.inf
+        self._next_step_at = max(self._next_step_at, now - 0.1)  # lost time is not made up in a rush
+        while not run.stopped and (
+            run.is_measuring or (trainer.step < goal.step and trainer.epoch < goal.epoch)
+        ):
+            if now >= end or (now < self._next_step_at and not run.is_measuring):
+                return False
+            allowed = min(
+                BURST_STEPS, goal.step - trainer.step, 1 + pace * max(now - self._next_step_at, 1e-9)
+            )
+            before = trainer.step
+            run.advance(int(allowed))
+            self._next_step_at += (trainer.step - before) / pace
+            now = time.perf_counter()
+        return True
+
+    def _publish(self) -> None:
+        if self._run is not None and self._unpublished:
+            self.latest, self._unpublished = self._run.checkpoint(), False

@@ -1,0 +1,152 @@
+"""Arranges the diagram and the panels, and keeps only those that apply to the data."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QSplitter, QTabWidget, QWidget
+
+from nnplayground.ui import theme
+from nnplayground.ui.changes import Change
+from nnplayground.ui.diagram.editor import DiagramEditor
+from nnplayground.ui.document import Document
+from nnplayground.ui.notice_bar import NoticeBar
+from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.registry import PLACES, Place
+from nnplayground.ui.text import plain_tip, tr
+from nnplayground.ui.theme import GRID
+from nnplayground.ui.widgets import STRETCH, IconButton, card, column, label, row, scrolling
+
+LEFT_WIDTH, RIGHT_WIDTH = 232, 320
+USUAL_SHARES, LARGE_TAB_SHARES = (620, 380), (300, 700)
+
+
+class _Slot(QWidget):
+    """Holds one panel, which is built when it is first needed."""
+
+    def __init__(self, place: Place, document: Document) -> None:
+        super().__init__()
+        self.place, self._document = place, document
+        self.panel: Panel | None = None
+        self._content = column(margin=GRID if place.area == "tabs" else 0)
+        if place.area in ("left", "right"):
+            framed = column(label(tr(place.title), "heading"), self._content, margin=12)
+            framed.setStretch(1, 1)
+            self.setLayout(column(card(framed)))
+        else:
+            self.setLayout(self._content)
+
+    def fill(self) -> Panel:
+        if self.panel is None:
+            self.panel = self.place.build(self._document)
+            self._content.addWidget(self.panel)
+        return self.panel
+
+
+class Workspace(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._slots = {place.name: _Slot(place, document) for place in PLACES}
+        self._allowed: frozenset[str] | None = None
+        document.changed.connect(self._on_change)  # first, so that no panel sees data it does not apply to
+
+        self.editor = DiagramEditor(document)
+        self.diagram = self.editor.diagram
+        self.notices = NoticeBar(self.editor)
+        self.tabs = QTabWidget(documentMode=False)
+        self.tabs.setObjectName("lowerPanel")
+        self.tabs.tabBar().setAccessibleName(tr("Views of the network"))
+        self._enlarge = IconButton(
+            "arrow-expand-vertical",
+            tr("Enlarge"),
+            tr("Give this panel most of the room, or give it back to the diagram."),
+            lambda: self.enlarge_tabs(not self.tabs_are_large),
+        )
+        self.tabs.setCornerWidget(self._enlarge)
+        for slot in self._in("tabs"):
+            self.tabs.setTabToolTip(
+                self.tabs.addTab(slot, tr(slot.place.title)), plain_tip(tr(slot.place.tip))
+            )
+
+        self.splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=GRID, childrenCollapsible=False)
+        self._upper = card(column(self.editor, *self._in("notes"), spacing=0, margin=1))
+        self._lower = card(column(self.tabs, margin=1))
+        self._lower.setMinimumSize(1, 120)
+        self.splitter.addWidget(self._upper)
+        self.splitter.addWidget(self._lower)
+        self.splitter.setSizes(USUAL_SHARES)
+        self.left = scrolling(_holding(column(*self._in("left"), STRETCH)))
+        self.right = scrolling(_holding(column(*self._in("right"))))
+        self.columns = row(self.left, self.splitter, self.right, margin=GRID)
+        self.setLayout(self.columns)
+
+        self._on_change(Change.ALL)
+        self.tabs.currentChanged.connect(self._fill_front_tab)
+        document.noticed.connect(self.notices.present)
+
+    def shows(self, name: str) -> bool:
+        place = self._slots[name].place
+        return bool(place.applies(self._document.checkpoint)) and (
+            self._allowed is None or name in self._allowed
+        )
+
+    def panel(self, name: str) -> Panel:
+        """Bring that panel to the front."""
+        slot = self._slots[name]
+        if slot.place.area == "tabs":
+            self.tabs.setCurrentWidget(slot)
+        return slot.fill()
+
+    def show_only(self, names: frozenset[str] | None) -> None:
+        """A lesson can hide the panels it does not need. None shows all again."""
+        self._allowed = names
+        self._arrange()
+
+    @property
+    def tabs_are_large(self) -> bool:
+        upper, lower = self.splitter.sizes()
+        return lower > upper
+
+    def enlarge_tabs(self, on: bool) -> None:
+        self.splitter.setSizes(LARGE_TAB_SHARES if on else USUAL_SHARES)
+
+    def _in(self, area: str) -> list[_Slot]:
+        return [slot for slot in self._slots.values() if slot.place.area == area]
+
+    def _on_change(self, changes: Change) -> None:
+        if changes & Change.THEME:
+            self.left.setFixedWidth(theme.px(LEFT_WIDTH))
+            self.right.setFixedWidth(theme.px(RIGHT_WIDTH))
+        if changes & (Change.PROJECT | Change.OPENED) and self.notices.isVisible():
+            self.notices.hide()  # its advice was about the network as it was
+        if changes & (Change.DATA | Change.ARCHITECTURE):
+            self._arrange(to_first_tab=bool(changes & Change.OPENED))
+
+    def _arrange(self, to_first_tab: bool = False) -> None:
+        shown = [slot for name, slot in self._slots.items() if self.shows(name)]
+        tabs = [slot for slot in self._in("tabs") if slot in shown]
+        front = tabs[0] if tabs and (to_first_tab or self.tabs.currentWidget() not in tabs) else None
+        self.tabs.blockSignals(True)  # passing over a tab must not build it
+        for slot in self._slots.values():
+            if slot.panel is not None and slot not in shown:
+                slot.panel.hide()
+            if slot.place.area == "tabs":
+                self.tabs.setTabVisible(self.tabs.indexOf(slot), slot in shown)
+            else:
+                slot.setVisible(slot in shown)
+        if front is not None:
+            self.tabs.setCurrentWidget(front)
+        self.tabs.blockSignals(False)
+        self._lower.setVisible(bool(tabs))
+        for slot in shown:
+            if slot.place.area != "tabs" or slot is self.tabs.currentWidget():
+                slot.fill().setVisible(True)
+
+    def _fill_front_tab(self) -> None:
+        slot = self.tabs.currentWidget()
+        if isinstance(slot, _Slot) and self.shows(slot.place.name):
+            slot.fill().setVisible(True)
+
+
+def _holding(content: QBoxLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(content)
+    return widget

@@ -1,0 +1,31 @@
+import threading
+
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent
+
+from nnplayground.ui import create_window
+
+
+@pytest.fixture
+def open_window(qtbot):
+    """Opens real windows. Afterwards it drops their work, closes them, and checks that no thread is left."""
+    windows = []
+    threads = set(threading.enumerate())
+
+    def open_one(model=None):
+        window = create_window(model)
+        windows.append(window)
+        window.resize(1366, 768)
+        with qtbot.waitActive(window):
+            window.show()
+            window.activateWindow()
+        return window
+
+    yield open_one
+    for window in windows:
+        window.document.train(False)
+        window.document.mark_saved(window.document.project(), window.document.path)
+        assert window.close()
+        window.deleteLater()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert set(threading.enumerate()) <= threads
