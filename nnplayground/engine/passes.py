@@ -12,18 +12,37 @@ from nnplayground.engine.arrays import Array, Op
 from nnplayground.engine.connections import Buffers, Connection
 from nnplayground.engine.losses import Loss
 from nnplayground.engine.network import Network
+from nnplayground.engine.windows import Windowed
 
 # A piece is sized to take about ten milliseconds, and to keep its signals in the processor's cache.
 PIECE_PRODUCTS = 120_000_000
 PIECE_VALUES = 350_000
+PIECE_WINDOW_VALUES = 2_000_000
+UPDATE_PRODUCTS = 32  # updating one parameter takes about as long as this many products
 SMALL_SIGNAL = 16_384
 
 
 def piece_rows(architecture: Architecture) -> int:
     """How many rows to pass through at once. Larger batches are worked through in pieces."""
     units = sum(shape.units for shape in architecture.shapes)
-    rows = min(PIECE_PRODUCTS // architecture.products, PIECE_VALUES // units, 4096)
+    in_windows = sum(
+        each.target_shape.positions * each.kernel**2 * each.source_shape.channels
+        for each in architecture.connections
+        if isinstance(each, Windowed)
+    )
+    rows = min(
+        PIECE_PRODUCTS // architecture.products,
+        PIECE_VALUES // units,
+        PIECE_WINDOW_VALUES // (in_windows + 1),
+        4096,
+    )
     return 1 << (max(rows, 2).bit_length() - 1)
+
+
+def piece_steps(architecture: Architecture, batch_rows: int) -> int:
+    """How many whole batches, with their updates, take as long as one piece. At least 1."""
+    step = batch_rows * architecture.products + UPDATE_PRODUCTS * architecture.size
+    return max(1, min(piece_rows(architecture) // batch_rows, PIECE_PRODUCTS // step))
 
 
 class Forward:

@@ -10,8 +10,9 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.passes import piece_rows
 from nnplayground.engine.settings import Settings
 
-# Below this many multiplications in one product, waking a second core costs more than it saves.
-WORTH_SHARING = 30_000_000
+# From this many multiplications in one product, a second core makes training about 1.6 times as quick.
+# Smaller products gain little or lose, and lose a great deal when the other core is busy.
+WORTH_SHARING = 16_000_000
 
 
 @cache

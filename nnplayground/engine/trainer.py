@@ -9,7 +9,7 @@ from nnplayground.engine.batches import Augment, Batches, dropping_layers, kept_
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
-from nnplayground.engine.passes import Backward, Forward, piece_rows
+from nnplayground.engine.passes import Backward, Forward, piece_rows, piece_steps
 from nnplayground.engine.settings import Settings
 from nnplayground.errors import PlaygroundError
 
@@ -60,7 +60,7 @@ class Trainer:
         self._batches = Batches(inputs, targets, settings, augment)
         self._batch = settings.batch_rows(self.rows)
         self._piece = piece_rows(network.architecture)
-        self._block = self._batch * max(1, min(BURST_STEPS, self._piece // self._batch))
+        self._block = self._batch * min(BURST_STEPS, piece_steps(network.architecture, self._batch))
         self._optimizer = OPTIMIZERS[settings.optimizer]
         self._trainable = network.trainable()
         self._gradient = np.zeros_like(network.parameters)
