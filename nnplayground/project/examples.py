@@ -134,7 +134,8 @@ EXAMPLES = {
             "No straight line will do. Two hidden neurons are enough.",
             "xor",
             (dense(2, "tanh"), dense(1, "logistic")),
-            Settings(optimizer="sgd", learning_rate=0.5, batch_size=FULL_BATCH, epochs=2000),
+            # With only two hidden neurons, about half of all seeds end in a local minimum.
+            Settings(optimizer="sgd", learning_rate=0.5, batch_size=FULL_BATCH, epochs=2000, seed=6),
         ),
         Example(
             "perceptron",
@@ -142,7 +143,7 @@ EXAMPLES = {
             "No hidden layer, so the boundary is always straight.",
             "blobs",
             (dense(1, "logistic"),),
-            replace(_POINTS, optimizer="sgd", learning_rate=0.1, epochs=100),
+            replace(_POINTS, optimizer="sgd", learning_rate=0.02),
         ),
         Example(
             "three-neurons",
@@ -158,7 +159,7 @@ EXAMPLES = {
             "2-3-3-2: small enough to count and check every number.",
             "moons",
             (dense(3), dense(3), dense(2, "softmax")),
-            _POINTS,
+            replace(_POINTS, learning_rate=0.01, seed=3),
         ),
         Example(
             "spiral",
@@ -174,7 +175,7 @@ EXAMPLES = {
             "One input, one output: a network is just a curve.",
             "rain",
             (dense(3), dense(1, "linear")),
-            replace(_POINTS, loss="squared-error"),
+            replace(_POINTS, loss="squared-error", learning_rate=0.03, epochs=500),
         ),
         Example(
             "overfitting",
@@ -182,9 +183,9 @@ EXAMPLES = {
             "Few noisy points, a large network: it learns the noise by heart.",
             "moons",
             (dense(32, "relu"), dense(32, "relu"), dense(1, "logistic")),
-            Settings(learning_rate=0.01, batch_size=FULL_BATCH, epochs=600),
+            Settings(learning_rate=0.005, batch_size=FULL_BATCH, epochs=1000),
             Split(test=0.5, validation=0.25),
-            Generated(count=200, noise=0.6),
+            Generated(count=300, noise=0.8, seed=4),
         ),
         Example(
             "vanishing-gradients",
