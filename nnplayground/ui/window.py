@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from nnplayground.project.checkpoint import Project
 from nnplayground.ui import theme
+from nnplayground.ui.background import tasks_of
 from nnplayground.ui.changes import Change
 from nnplayground.ui.commands.file import may_drop_work
 from nnplayground.ui.commands.menus import Menus
@@ -18,6 +19,7 @@ from nnplayground.ui.toolbar import Toolbar
 from nnplayground.ui.workspace import Workspace
 
 FIRST_SIZE = 1366, 768
+TITLE_BAR = 40  # its real height is known only once the window is shown
 
 
 class MainWindow(QMainWindow):
@@ -62,6 +64,21 @@ class MainWindow(QMainWindow):
         preferences().setValue("theme", theme_choice)
         self._apply_look()
 
+    def show_on_screen(self) -> None:
+        """A window that would not fit, title bar included, fills the screen instead."""
+        room = self.screen().availableGeometry()
+        fits = self.width() < room.width() and self.height() + TITLE_BAR < room.height()
+        if not fits:
+            self.setGeometry(room)
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        self.show()
+
+    def shut_down(self) -> None:
+        """End every thread, without asking anything."""
+        for task in tasks_of(self):
+            task.stop()
+        self.document.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
         self.document.train(False)
         if not may_drop_work(self):
@@ -70,7 +87,7 @@ class MainWindow(QMainWindow):
         remembered = preferences()
         remembered.setValue("geometry", self.saveGeometry())
         remembered.setValue("layout", self.workspace.splitter.saveState())
-        self.document.close()
+        self.shut_down()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.acceptProposedAction()

@@ -1,0 +1,169 @@
+"""Work that cannot be cut into slices, such as reading or writing a file, on a thread of its own."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+
+from nnplayground.errors import PlaygroundError
+from nnplayground.jobs import T
+from nnplayground.ui import theme
+from nnplayground.ui.document import Document
+from nnplayground.ui.text import tr
+from nnplayground.ui.widgets import button, column, label, row
+
+Report = Callable[[float], object]  # takes the share done, 0…1
+
+POLL_MILLISECONDS = 20
+MOMENT = 0.4  # seconds; quicker work shows no progress
+NAP = 0.0002  # at every report, so that the window gets its turn
+DISPLAY_WIDTH = 360
+
+
+class _Cancelled(BaseException):
+    """Raised by `report`. No `except Exception` inside the work can swallow it."""
+
+
+class _Errand(threading.Thread):
+    """Holds no Qt object, so that none is destroyed on this thread."""
+
+    def __init__(self, work: Callable[[Report], object]) -> None:
+        super().__init__(name="nnplayground errand", daemon=True)
+        self.work = work
+        self.share_done = 0.0
+        self.cancelled = False
+        self.result: object = None
+        self.error: Exception | None = None
+
+    def run(self) -> None:
+        try:
+            self.result = self.work(self._report)
+        except _Cancelled:
+            pass
+        except MemoryError:
+            self.error = PlaygroundError("There is not enough memory for that.")
+        except Exception as error:
+            self.error = error
+
+    def stop(self) -> None:
+        self.cancelled = True
+        self.join()
+
+    def _report(self, share_done: float) -> None:
+        if self.cancelled:
+            raise _Cancelled
+        self.share_done = share_done
+        time.sleep(NAP)
+
+
+class Task(QFrame):
+    """Watches the work, and floats over the window once it has taken more than a moment."""
+
+    def __init__(
+        self,
+        over: QWidget,
+        title: str,
+        work: Callable[[Report], object],
+        done: Callable[[Any], object],
+        failed: Callable[[Exception], object],
+    ) -> None:
+        super().__init__(over)
+        self.setObjectName("backgroundTask")
+        self.setAccessibleName(title)
+        self.setProperty("card", True)
+        self._over, self._done, self._failed = over, done, failed
+        self.bar = QProgressBar(textVisible=False, maximum=0)
+        self.bar.setFixedHeight(theme.px(6))
+        self.cancel_button = button(tr("Cancel"), tr("Stop this. Nothing is changed."), self.cancel)
+        progress = column(label(title, wrap=True), self.bar)
+        self.setLayout(row(progress, self.cancel_button, spacing=2 * theme.GRID, margin=12))
+        self.hide()
+
+        self._errand = _Errand(work)
+        self.destroyed.connect(partial(_Errand.stop, self._errand))
+        self._started = time.monotonic()
+        self._timer = QTimer(self, interval=POLL_MILLISECONDS)
+        self._timer.timeout.connect(self._poll)
+        self._timer.start()
+        self._errand.start()
+
+    @property
+    def active(self) -> bool:
+        return self._timer.isActive()
+
+    def cancel(self) -> None:
+        """The work ends at its next report, and neither callback runs."""
+        if self.active:
+            self._errand.cancelled = True
+            self.hide()
+
+    def stop(self) -> None:
+        self._errand.stop()
+        self._timer.stop()
+        self.hide()
+
+    def _poll(self) -> None:
+        errand = self._errand
+        if errand.is_alive():
+            if not errand.cancelled and time.monotonic() - self._started > MOMENT:
+                self._show_progress()
+            return
+        self._timer.stop()
+        self.hide()
+        try:
+            if errand.cancelled:
+                return
+            if errand.error is not None:
+                self._failed(errand.error)
+            else:
+                self._done(errand.result)
+        except PlaygroundError as error:
+            self._failed(error)
+        finally:
+            errand.result = None
+            self.deleteLater()
+
+    def _show_progress(self) -> None:
+        share = self._errand.share_done
+        self.bar.setMaximum(1000 if share else 0)
+        self.bar.setValue(round(1000 * share))
+        width, top = theme.px(DISPLAY_WIDTH), self._over.height() // 4
+        for earlier in tasks_of(self._over)[: tasks_of(self._over).index(self)]:
+            top += earlier.height() + theme.GRID if earlier.isVisible() else 0
+        self.setGeometry((self._over.width() - width) // 2, top, width, self.heightForWidth(width))
+        if self.isHidden():
+            self.show()
+            self.raise_()
+
+
+def run_in_background(
+    parent: QWidget,
+    title: str,
+    work: Callable[[Report], T],
+    done: Callable[[T], object],
+    failed: Callable[[Exception], object] | None = None,
+) -> Task:
+    """`work` must not touch any widget; `done` and `failed` run on the GUI thread.
+
+    The window stays usable meanwhile. Without `failed`, a PlaygroundError from `work` or `done` is a notice.
+    """
+    return Task(parent.window(), title, work, done, failed or partial(_refuse, parent.window()))
+
+
+def tasks_of(window: QWidget) -> list[Task]:
+    """Those still under way, in this window and its dialogs."""
+    return [task for task in window.findChildren(Task) if task.active]
+
+
+def _refuse(window: QWidget, error: Exception) -> None:
+    owner: QObject | None = window
+    while owner is not None:
+        if (document := owner.findChild(Document)) is not None:
+            document.refuse(error)
+            return
+        owner = owner.parent()
+    raise error

@@ -1,0 +1,53 @@
+"""What Qt needs from the machine. Where something is missing Qt would abort, so this looks first."""
+
+import ctypes
+import importlib
+import os
+import re
+import sys
+from pathlib import Path
+
+from nnplayground.errors import PlaygroundError
+
+
+def check_qt_loads() -> None:
+    try:
+        importlib.import_module("PySide6.QtWidgets")
+    except ImportError as error:
+        raise _unloadable(error) from error
+
+
+def check_display() -> None:
+    """Only on systems such as Linux can there be no display, or no libraries to reach it with."""
+    if sys.platform in ("win32", "darwin"):
+        return
+    chosen = os.environ.get("QT_QPA_PLATFORM", "")
+    if chosen not in ("", "xcb") or (not chosen and os.environ.get("WAYLAND_DISPLAY")):
+        return
+    if not os.environ.get("DISPLAY"):
+        raise PlaygroundError(
+            "There is no display to open the window on: neither DISPLAY nor WAYLAND_DISPLAY is set. "
+            "The commands listed by nnplayground --help work without one."
+        )
+    from PySide6.QtCore import QLibraryInfo
+
+    plugin = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms", "libqxcb.so")
+    try:
+        xcb = ctypes.CDLL(str(plugin))
+    except OSError as error:
+        raise _unloadable(error) from error
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
+    refused = xcb.xcb_connection_has_error(connection)
+    xcb.xcb_disconnect(connection)
+    if refused:
+        raise PlaygroundError(f"Cannot open the window: the display {os.environ['DISPLAY']} does not answer.")
+
+
+def _unloadable(error: Exception) -> PlaygroundError:
+    if missing := re.match(r"(lib[\w+.-]+): cannot open", str(error)):
+        return PlaygroundError(
+            f"Qt needs the system library {missing[1]}, which is missing. Install it with the system's "
+            "package manager; on Debian and Ubuntu, python run.py in the source folder does that."
+        )
+    return PlaygroundError(f"Qt cannot be loaded: {error}")
