@@ -1,0 +1,33 @@
+"""Which pixels speak for an answer and which against it, found by rubbing out one pixel at a time."""
+
+import numpy as np
+
+from nnplayground.engine.arrays import Array
+from nnplayground.engine.looking import layer_job
+from nnplayground.engine.network import Network
+from nnplayground.jobs import Job
+
+PAPER = -1.0
+
+
+def lead(z: Array, answer: int) -> Array:
+    """How far the answer's z is ahead of all the others. Under softmax this is log(p / (1 − p)).
+
+    Unlike p itself, it still moves when the network is sure.
+    """
+    if z.shape[1] == 1:
+        return z[:, 0] if answer else -z[:, 0]
+    return np.asarray(z[:, answer] - np.logaddexp.reduce(np.delete(z, answer, axis=1), axis=1))
+
+
+def evidence_job(network: Network, pixels: Array, answer: int) -> Job[Array]:
+    """For each pixel, how much of the answer's lead is lost when that pixel alone is paper."""
+    inked = np.flatnonzero(pixels > PAPER)
+    rows = np.tile(pixels, (len(inked) + 1, 1))  # the last stays whole
+    rows[np.arange(len(inked)), inked] = PAPER
+    z, _ = yield from layer_job(network, rows, network.architecture.output)
+    evidence = np.zeros(len(pixels))
+    with np.errstate(all="ignore"):
+        leads = lead(z, answer)
+        evidence[inked] = leads[-1] - leads[:-1]
+    return np.nan_to_num(evidence, posinf=0, neginf=0)
