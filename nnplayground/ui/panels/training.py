@@ -1,7 +1,203 @@
+"""The Training panel. Every setting can change in mid-run, and none resets anything."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+from PySide6.QtWidgets import QWidget
+
+from nnplayground.engine.initial import STARTS
+from nnplayground.engine.losses import LOSSES
+from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
+from nnplayground.engine.settings import FULL_BATCH
+from nnplayground.explain.numbers import percent, show
 from nnplayground.ui.changes import Change
+from nnplayground.ui.document import Document
+from nnplayground.ui.number_field import NumberField
 from nnplayground.ui.panel import Panel
+from nnplayground.ui.text import tr
+from nnplayground.ui.widgets import Choice, Fold, Form, check_box, column, label, row
+
+
+class Titled(Protocol):
+    @property
+    def title(self) -> str: ...
+
+
+# setting → (object name, caption, tooltip), in the order shown
+MAIN = {
+    "learning_rate": (
+        "learningRate",
+        "Rate",
+        "The learning rate η: how far each update moves the weights. Too small crawls; too large overshoots.",
+    ),
+    "batch_size": (
+        "batchSize",
+        "Batch",
+        "Rows averaged for one update. 1 is quick and noisy; more is slower and steadier.",
+    ),
+    "optimizer": (
+        "optimizer",
+        "Optimizer",
+        "How a gradient becomes a step. The learning rate moves to the optimizer's usual one.",
+    ),
+    "loss": (
+        "loss",
+        "Loss",
+        "What training makes small: cross-entropy suits classes, and squared error suits numbers.",
+    ),
+}
+FOLDED = {
+    "weight_decay": (
+        "weightDecay",
+        "Weight decay",
+        "λ in the extra cost ½·λ·Σw². It keeps weights small, and so the function smooth. Try 0.001.",
+    ),
+    "l1": ("l1", "L1 penalty", "λ₁ in the extra cost λ₁·Σ|w|. It drives unneeded weights to 0. Try 0.001."),
+    "dropout": (
+        "dropout",
+        "Dropout",
+        "The share of hidden neurons left out of each update, from 0 to 0.95. Predictions use them all.",
+    ),
+    "jitter": (
+        "jitter",
+        "Jitter",
+        "Turns, slants and shifts each training image a little. 0 is off, 1 is usual, 3 is the most.",
+    ),
+    "schedule": ("schedule", "Schedule", "Lowers the learning rate as training goes on, so that it settles."),
+    "schedule_epochs": (
+        "scheduleLength",
+        "over epochs",
+        "The epochs that the schedule takes to reach its lowest rate, where it then stays.",
+    ),
+    "patience": (
+        "patience",
+        "Patience",
+        "Early stopping: after this many epochs without a lower validation loss, training stops and the "
+        "best weights come back. 0 is off.",
+    ),
+    "start": ("startingWeights", "Start weights", "The weights that Reset begins from."),
+    "seed": (
+        "seed",
+        "Seed",
+        "Fixes the starting weights and the order of the rows. The same seed gives the same run.",
+    ),
+    "epochs": (
+        "epochs",
+        "Run length",
+        "The epochs of a sweep, of cross-validation and of the command line. Train runs until you pause.",
+    ),
+}
+OPTIONS: dict[str, Mapping[str, Titled]] = {
+    "optimizer": OPTIMIZERS,
+    "loss": LOSSES,
+    "schedule": SCHEDULES,
+    "start": STARTS,
+}
 
 
 class TrainingPanel(Panel):
+    watches = Change.SETTINGS | Change.DATA | Change.WEIGHTS
+    live_interval = 0.25
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._fields: dict[str, NumberField] = {}
+        self._choices: dict[str, Choice] = {}
+        self._full_batch = check_box(
+            tr("all"), tr("The full batch: every update uses all training rows."), self._use_full_batch
+        )
+        self._full_batch.setObjectName("fullBatch")
+        self._rate_now = label(role="muted")
+        self._rate_now.setObjectName("rateNow")
+        self._rate_now.setMinimumWidth(1)
+
+        main, self._folded = Form(), Form()
+        for name, words in MAIN.items():
+            control = self._control(name, *words)
+            if name == "batch_size":
+                holder = QWidget(toolTip=control.toolTip())
+                holder.setLayout(row(control, self._full_batch))
+                control = holder
+            main.add(control, tr(words[1]))
+        for name, words in FOLDED.items():
+            self._folded.add(self._control(name, *words))
+            if name == "schedule_epochs":
+                self._folded.add(self._rate_now, tr("rate now"))
+        self._fields["learning_rate"].setAccessibleName(tr("Learning rate"))
+        self._fields["batch_size"].setAccessibleName(tr("Batch size"))
+        self.more = Fold(
+            tr("More settings"), tr("Remedies for overfitting, schedules and starting weights."), self._folded
+        )
+        self.more.setObjectName("moreSettings")
+        self.setLayout(column(main, self.more, spacing=4))
+
     def refresh(self, changes: Change) -> None:
-        """To be written."""
+        now = self.document.checkpoint
+        scheduled = now.settings.schedule != "constant"
+        if scheduled:
+            self._rate_now.setText(show(now.settings.rate_at(now.epochs)))
+        if changes & (Change.SETTINGS | Change.DATA):
+            self._show_settings()
+            images = now.data is not None and now.data.schema.kind == "image"
+            self._folded.setRowVisible(self._fields["jitter"], images)
+            self._folded.setRowVisible(self._fields["schedule_epochs"], scheduled)
+            self._folded.setRowVisible(self._rate_now, scheduled)
+
+    def _control(self, name: str, object_name: str, caption: str, tip: str) -> QWidget:
+        control: QWidget
+        if name in OPTIONS:
+            options = {key: tr(option.title) for key, option in OPTIONS[name].items()}
+            control = self._choices[name] = Choice(
+                tr(caption), tr(tip), options, lambda key: self._set(name, key)
+            )
+        else:
+            whole = isinstance(getattr(self.document.checkpoint.settings, name), int)
+            control = self._fields[name] = NumberField(
+                tr(caption), tr(tip), lambda value: self._set(name, value), whole
+            )
+        control.setObjectName(object_name)
+        return control
+
+    def _show_settings(self) -> None:
+        settings = self.document.checkpoint.settings
+        full = settings.batch_size == FULL_BATCH
+        for name, field in self._fields.items():
+            rows = self._training_rows() if full and name == "batch_size" else None
+            field.show_value(getattr(settings, name) if rows is None else rows)
+        for name, choice in self._choices.items():
+            choice.show_value(getattr(settings, name))
+        self._full_batch.setChecked(full)
+
+    def _training_rows(self) -> int:
+        data = self.document.checkpoint.data
+        return 0 if data is None else len(data.rows["train"])
+
+    def _use_full_batch(self, on: bool) -> None:
+        self._set("batch_size", FULL_BATCH if on else max(1, min(32, self._training_rows() // 4)))
+
+    def _set(self, name: str, value: Any) -> None:
+        document, before = self.document, self.document.checkpoint
+        changes = {name: value}
+        if name == "optimizer":
+            usual = OPTIMIZERS[value].usual_rate
+            if usual != OPTIMIZERS[before.settings.optimizer].usual_rate:
+                changes["learning_rate"] = usual
+        changed = document.change_settings(**changes)
+        self._show_settings()  # a refused value goes back
+        if not changed:
+            return
+        data = document.checkpoint.data
+        if name in ("start", "seed"):
+            document.notify(
+                tr("The new starting weights come with the next Reset."), tr("Reset"), document.reset
+            )
+        elif name == "patience" and value and data is not None and not len(data.rows["validation"]):
+            document.notify(tr("Early stopping watches validation rows, and this data has none to spare."))
+        elif data is not None and data is not before.data:
+            text = tr("Early stopping watches validation rows, so {share} of the rows are now set aside.")
+            text = text.format(share=percent(data.split.validation, 0))
+            if before.progress.step:
+                text += " " + tr("The network has already trained on them.")
+                document.notify(text, tr("Reset"), document.reset)
+            else:
+                document.notify(text)

@@ -1,0 +1,205 @@
+"""What a network answers all over a plane: its values, the boundary between classes, and its mistakes."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from nnplayground.data.dataset import Floats, Indices
+from nnplayground.data.splitting import PARTS
+from nnplayground.engine.looking import Trace, classes_of, trace
+from nnplayground.engine.network import Network
+from nnplayground.explain.plane import Plane, encode
+from nnplayground.jobs import Job
+from nnplayground.project.checkpoint import Checkpoint
+
+MOST_POINTS = 1000  # shown; a larger set is represented by a fair sample
+MOST_POINT_CELLS = 500_000
+MOST_CONTRIBUTIONS = 32
+PIECE_COST = 20_000_000  # about two milliseconds
+ROUNDED_SIDE = 200
+
+
+def class_names(now: Checkpoint) -> tuple[str, ...]:
+    """None where the outputs are values. Without data, the output's activation decides."""
+    if now.data is not None:
+        return now.data.schema.classes
+    activation = now.network.layers[-1].activation
+    if activation == "softmax":
+        return now.output_names
+    return ("0", "1") if now.network.output_count == 1 and activation in ("logistic", "step") else ()
+
+
+def row_cost(network: Network) -> int:
+    """The work of one row, in multiplications. An activation or a scaled input costs many of them."""
+    architecture = network.architecture
+    return (
+        architecture.products
+        + 25 * sum(shape.units for shape in architecture.shapes)
+        + 100 * network.input_count
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """The stored rows that are shown."""
+
+    rows: Indices
+    parts: Indices  # places in PARTS
+    inputs: Floats  # in the user's units
+    answers: Floats
+    encoded: Floats
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+def shown_points(now: Checkpoint) -> Points:
+    data = now.data
+    if data is None:
+        nothing = np.empty((0, now.network.input_count))
+        return Points(np.empty(0, np.intp), np.empty(0, np.intp), nothing, np.empty(0), nothing)
+    most = min(MOST_POINTS, MOST_POINT_CELLS // now.network.input_count)
+    share = min(1, most / max(len(data.dataset), 1))
+    taken = [data.rows[part][: round(share * len(data.rows[part]))] for part in PARTS]
+    rows, parts = np.concatenate(taken), np.repeat(np.arange(len(PARTS)), [len(each) for each in taken])
+    inputs = data.dataset.inputs[rows]
+    return Points(rows, parts, inputs, data.dataset.targets[rows], encode(now, inputs))
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    """`side` nodes along each axis of a plane, from edge to edge. x runs fastest, and y upwards."""
+
+    now: Checkpoint  # for its encoding
+    plane: Plane
+    side: int
+
+    def __len__(self) -> int:
+        return int(self.side ** len(self.plane.columns))
+
+    def encoded(self, start: int, stop: int) -> Floats:
+        return (
+            self._whole if stop - start >= len(self) else self._encode(np.arange(start, min(stop, len(self))))
+        )
+
+    @cached_property
+    def _whole(self) -> Floats:
+        return self._encode(np.arange(len(self)))
+
+    def _encode(self, nodes: Indices) -> Floats:
+        rows = np.tile(self.plane.through, (len(nodes), 1))
+        for axis, (column, ends) in enumerate(zip(self.plane.columns, self.plane.ranges, strict=True)):
+            rows[:, column] = np.linspace(*ends, self.side)[nodes // self.side**axis % self.side]
+        return encode(self.now, rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """A network's answers at a lattice's nodes, as arrays of (y, x, …), or (x, …) for one input."""
+
+    values: Floats  # one chance per class, or the outputs in the user's units
+    scores: Floats | None = None  # per class; the largest wins
+    boundary: Floats | None = None  # (segments, 2 ends, x and y), in shares of the plane
+    wrong: Indices | None = None  # places in `Points`
+    contributions: dict[int, Floats] | None = None  # last hidden layer's unit → its w·a
+
+
+def field_job(now: Checkpoint, lattice: Lattice, points: Points, output: int = 0) -> Job[Field]:
+    """`output` is the neuron whose z is taken apart into contributions."""
+    network, classes, flat = now.network, class_names(now), len(lattice.plane.columns) == 1
+    piece = max(8, PIECE_COST // row_cost(network))
+    outputs, scores, terms = [], [], []
+    for start in range(0, len(lattice), piece):
+        signals = trace(network, lattice.encoded(start, start + piece))
+        outputs.append(signals.outputs)
+        if classes:
+            scores.append(_scores(network, signals))
+        if flat and len(network.layers) > 2:
+            terms.append(signals.a[-2] * network.weights(network.architecture.incoming[-1][0])[output])
+        yield start / (len(lattice) + len(points))
+    shape = (*[lattice.side] * len(lattice.plane.columns), -1)
+    values = _tame(np.concatenate(outputs))
+    if now.data is not None:
+        values = now.data.encoder.decode(values)
+    elif classes and values.shape[1] == 1:
+        values = np.hstack([1 - values, values])
+    field = Field(values.reshape(shape), contributions=_strongest(np.concatenate(terms)) if terms else None)
+    if not classes:
+        return field
+    guesses = [np.empty(0, np.intp)]
+    for start in range(0, len(points), piece):
+        guesses.append(classes_of(trace(network, points.encoded[start : start + piece]).outputs))
+        yield (len(lattice) + start) / (len(lattice) + len(points))
+    deciding = _tame(np.concatenate(scores)).reshape(shape)
+    return replace(
+        field,
+        scores=deciding,
+        boundary=None if flat else boundary_of(deciding),
+        wrong=np.flatnonzero(np.concatenate(guesses) != points.answers),
+    )
+
+
+def winners(scores: Floats) -> Indices:
+    if scores.shape[-1] == 2:  # many times quicker
+        return (scores[..., 1] > scores[..., 0]).astype(np.intp)
+    best: Indices = scores.argmax(axis=-1)
+    return best
+
+
+def boundary_of(scores: Floats) -> Floats:
+    """Marching squares for any number of classes: two neighbours' classes meet where their scores tie."""
+    side, best = len(scores), winners(scores)
+    corner = best[:-1, :-1]
+    cell_y, cell_x = np.nonzero(
+        (corner != best[1:, :-1]) | (corner != best[:-1, 1:]) | (corner != best[1:, 1:])
+    )
+    # Each cell's four edges, going round it.
+    x, y = cell_x[:, None] + [0, 1, 1, 0, 0], cell_y[:, None] + [0, 0, 1, 1, 0]
+    classes = best[y, x]
+    crossed = classes[:, :-1] != classes[:, 1:]
+    cell, edge = np.nonzero(crossed)
+    x0, y0, x1, y1 = x[cell, edge], y[cell, edge], x[cell, edge + 1], y[cell, edge + 1]
+    here, there = classes[cell, edge], classes[cell, edge + 1]
+    lead, lag = scores[y0, x0, here] - scores[y0, x0, there], scores[y1, x1, there] - scores[y1, x1, here]
+    along = lead / (lead + lag)
+    crossings = np.column_stack([x0 + along * (x1 - x0), y0 + along * (y1 - y0)]) / (side - 1)
+    counts = crossed.sum(axis=1)
+    simple = counts[cell] == 2
+    # Where three or four lines enter a cell, they meet in its middle.
+    middles = np.column_stack([np.bincount(cell, axis, len(counts)) / counts for axis in crossings.T])
+    forks = np.stack([crossings[~simple], middles[cell[~simple]]], axis=1)
+    return np.concatenate([crossings[simple].reshape(-1, 2, 2), forks])
+
+
+def rounded(scores: Floats) -> Indices:
+    """The winning class on a finer grid, with scores interpolated as for the boundary, so that both agree."""
+    side = len(scores)
+    fine = np.linspace(0, side - 1, ROUNDED_SIDE, dtype=np.float32)
+    stretch = np.maximum(0, 1 - np.abs(fine[:, None] - np.arange(side, dtype=np.float32)))
+    first, *others = np.flatnonzero(np.bincount(winners(scores).ravel()))
+    best, lead = np.full((ROUNDED_SIDE,) * 2, first), np.zeros((ROUNDED_SIDE,) * 2, np.float32)
+    for index in others:
+        margin = stretch @ (scores[..., index] - scores[..., first]) @ stretch.T
+        np.putmask(best, margin > lead, index)
+        lead = np.maximum(lead, margin)
+    return best
+
+
+def _scores(network: Network, signals: Trace) -> Floats:
+    """z where it picks the same class as the output, because it is smooth where the output jumps."""
+    last, single = network.layers[-1], network.output_count == 1
+    by_z = not last.off and last.activation in ("logistic", "step" if single else "softmax")
+    scores = signals.z[-1] if by_z else signals.outputs
+    return np.hstack([np.full_like(scores, 0 if by_z else 0.5), scores]) if single else scores
+
+
+def _tame(values: Floats) -> Floats:
+    """Finite, even after subtracting one from another."""
+    return values.clip(-1e30, 1e30) if np.isfinite(values).all() else np.nan_to_num(values).clip(-1e30, 1e30)
+
+
+def _strongest(terms: Floats) -> dict[int, Floats]:
+    terms = _tame(terms)
+    units = np.argsort(-np.ptp(terms, axis=0), kind="stable")[:MOST_CONTRIBUTIONS]
+    return {int(unit): terms[:, unit] for unit in units}

@@ -1,0 +1,122 @@
+"""Markers, the heat map's colours, and the legend that explains both."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QTransform
+
+from nnplayground.data.dataset import Floats
+from nnplayground.explain.boundary import Field, rounded
+from nnplayground.ui import theme
+
+TINT = 0.42  # the strongest colour behind classes, so that their points stand out
+TRAINING, VALIDATION, TEST = range(3)
+Swatch = Callable[[QPainter, QPointF], object]
+
+
+def draw_marker(painter: QPainter, at: QPointF, size: float, shape: int, colour: QColor, part: int) -> None:
+    """Training points are solid, test points hollow, and validation points hollow with a dot."""
+    card = QColor(theme.colours().card)
+    symbol = theme.CLASS_MARKERS[shape % len(theme.CLASS_MARKERS)]
+    size *= {"o": 1.0, "s": 0.88}.get(symbol, 1.2) * (1 if part == TRAINING else 0.9)
+    painter.setPen(QPen(card, 0.7) if part == TRAINING else QPen(colour, 1.3))
+    painter.setBrush(colour if part == TRAINING else card)
+    painter.drawPath(QTransform(size, 0, 0, size, at.x(), at.y()).map(Symbols[symbol]))
+    if part == VALIDATION:
+        painter.drawPoint(at)
+
+
+def draw_value_marker(painter: QPainter, at: QPointF, size: float, value: float, part: int) -> None:
+    """Filled with the value's colour, so the parts differ in outline. A good fit makes the fill vanish."""
+    colours = theme.colours()
+    outline = theme.translucent(colours.text, 0.3 if part == TRAINING else 0.9)
+    painter.setPen(QPen(outline, 1, Qt.PenStyle.DotLine if part == VALIDATION else Qt.PenStyle.SolidLine))
+    painter.setBrush(colours.signed(value))
+    painter.drawEllipse(at, size / 2, size / 2)
+
+
+def draw_mistake(painter: QPainter, at: QPointF, size: float) -> None:
+    painter.setPen(QPen(theme.translucent(theme.colours().text, 0.75), 1))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawEllipse(at, size / 2 + 2, size / 2 + 2)
+
+
+def sprite(side: int, ratio: float, draw: Swatch) -> QPixmap:
+    pixmap = QPixmap(round(side * ratio), round(side * ratio))
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw(painter, QPointF(side / 2, side / 2))
+    return pixmap
+
+
+def class_swatch(index: int, size: float = 9) -> Swatch:
+    colour = theme.colours().of_class(index)
+    return partial(draw_marker, size=theme.px(size), shape=index, colour=colour, part=TRAINING)
+
+
+def class_image(field: Field, sharp: bool) -> QImage:
+    """The leading class's colour, the stronger the further it leads."""
+    assert field.scores is not None
+    colours, count = theme.colours(), field.values.shape[-1]
+    if count == 2 and not sharp:
+        return colours.heat_image(TINT * np.clip(field.values[::-1, :, 1] - field.values[::-1, :, 0], -1, 1))
+    paper = np.array(QColor(colours.zero).getRgb()[:3])
+    inks = TINT * (np.array([QColor(each).getRgb()[:3] for each in colours.classes]) - paper)
+    inks = inks[np.arange(count) % len(inks)]
+    if sharp:
+        return theme.image_of(_packed(paper + inks)[rounded(field.scores)[::-1]])
+    chances = field.values[::-1].clip(0, 1)
+    shares = chances * chances / np.maximum(chances @ np.ones(count), 1)[..., None]
+    return theme.image_of(_packed(paper + shares @ inks))
+
+
+def _packed(rgb: Floats) -> NDArray[np.uint32]:
+    channels = rgb.clip(0, 255).astype(np.uint32)
+    return 0xFF000000 | channels[..., 0] << 16 | channels[..., 1] << 8 | channels[..., 2]
+
+
+def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str], strength: float) -> None:
+    """The colour bar between what its ends mean."""
+    painter.setFont(theme.font(11))
+    painter.setPen(QColor(theme.colours().muted))
+    metrics = painter.fontMetrics()
+    low, high = (
+        metrics.elidedText(each, Qt.TextElideMode.ElideRight, int(box.width() * 0.4)) for each in ends
+    )
+    left, right = metrics.horizontalAdvance(low) + 5, metrics.horizontalAdvance(high) + 5
+    painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft, low)
+    painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, high)
+    bar = QRectF(box.left() + left, box.center().y() - 4, box.width() - left - right, 8)
+    painter.drawImage(bar, theme.colours().heat_image(np.linspace(-strength, strength, 64)[None]))
+
+
+def draw_keys(painter: QPainter, box: QRectF, keys: list[tuple[Swatch | None, str]]) -> None:
+    """Swatches with their names, flowing like words. Those that do not fit end in an ellipsis."""
+    painter.setFont(theme.font(11))
+    metrics, line, gap = painter.fontMetrics(), theme.px(16), theme.px(8)
+    x, y = box.left(), box.top()
+    for index, (swatch, name) in enumerate(keys):
+        indent = theme.px(14) if swatch else 0
+        text = metrics.elidedText(
+            name, Qt.TextElideMode.ElideRight, int(min(box.width(), theme.px(150))) - indent
+        )
+        width = indent + metrics.horizontalAdvance(text)
+        on_last_line = y + 2 * line > box.bottom() + 1
+        spare = theme.px(16) if on_last_line and index < len(keys) - 1 else 0
+        painter.setPen(QColor(theme.colours().muted))
+        if x + width + spare > box.right() and x > box.left():
+            if on_last_line:
+                painter.drawText(QRectF(x, y, line, line), Qt.AlignmentFlag.AlignVCenter, "…")
+                return
+            x, y = box.left(), y + line
+        flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+        painter.drawText(QRectF(x + indent, y, width, line), flags, text)
+        if swatch:
+            swatch(painter, QPointF(x + theme.px(6), y + line / 2))
+        x += width + gap

@@ -1,0 +1,45 @@
+"""One line that says where the probe is and what the network answers there."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from nnplayground.ui import theme
+from nnplayground.ui.text import plain_tip, tr
+
+
+class Readout(QWidget):
+    """Painted rather than a label, because a label's every change lays the window out again."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("probeReadout")
+        self.setToolTip(plain_tip(tr("The probe's inputs, and the network's answer to them.")))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.place = self.answer = ""
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.px(120), theme.px(24))
+
+    def show_reading(self, place: str, answer: str) -> None:
+        if (place, answer) != (self.place, self.answer):
+            self.place, self.answer = place, answer
+            self.setAccessibleName(f"{place} → {answer}")
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, strong, plain = theme.colours(), theme.font(12, strong=True), theme.font(12)
+        answer = QFontMetrics(strong).elidedText(self.answer, Qt.TextElideMode.ElideMiddle, self.width())
+        place = f"{self.place}  →  "
+        indent = QFontMetrics(plain).horizontalAdvance(place)
+        flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+        with QPainter(self) as painter:
+            if indent + QFontMetrics(strong).horizontalAdvance(answer) <= self.width():
+                painter.setFont(plain)
+                painter.setPen(QColor(colours.muted))
+                painter.drawText(self.rect(), flags, place)
+            else:
+                indent = 0
+            painter.setFont(strong)
+            painter.setPen(QColor(colours.text))
+            painter.drawText(self.rect().adjusted(indent, 0, 0, 0), flags, answer)

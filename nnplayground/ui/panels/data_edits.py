@@ -1,0 +1,60 @@
+"""Small changes to the data, made while the run goes on: by a slider, a field or the brush."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from nnplayground.data.prepared import Data
+from nnplayground.data.splitting import Part
+from nnplayground.explain.leaks import trained_rows_in
+from nnplayground.project import edits
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.ui.document import Document
+from nnplayground.ui.text import tr
+
+LEAKS: dict[Part, str] = {
+    "test": "The network has already trained on {count:,} of the test rows, so the test score flatters it.",
+    "validation": "The network has already trained on {count:,} of the validation rows, so that score "
+    "flatters it.",
+}
+
+
+class DataGesture:
+    """Everything up to `finish` is one undo step and one mark on the curves."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._before: Checkpoint | None = None
+
+    def change(self, label: str, change: Callable[[Data], Data]) -> bool:
+        def edit(now: Checkpoint) -> Checkpoint:
+            data = now.data and change(now.data)
+            if data is None or now.data is None or _same(data, now.data):
+                return now
+            changed = edits.with_data(now, data, label.lower())
+            if self._before is None:
+                self._before = now
+            elif now.progress.step:
+                return replace(changed, curve=now.curve)
+            return changed
+
+        return self._document.edit(label, edit, gesture=self)
+
+    def finish(self) -> None:
+        document, before, self._before = self._document, self._before, None
+        document.end_gesture()
+        after = document.checkpoint
+        if before is None or before.data is None or after.data is None or not before.progress.step:
+            return
+        for part, text in LEAKS.items():
+            if count := trained_rows_in(part, before.data, after.data):
+                document.notify(tr(text).format(count=count), tr("Reset"), document.reset)
+                return
+
+
+def _same(one: Data, other: Data) -> bool:
+    return (one.dataset, one.split, one.extras, one.own) == (
+        other.dataset,
+        other.split,
+        other.extras,
+        other.own,
+    )
