@@ -30,6 +30,13 @@ def check_writable(path: Path) -> None:
     raise PlaygroundError(f"Cannot write {path}: {fault}.")
 
 
+def last_written(path: Path) -> float | None:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return None
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """What is written takes the file's place only once all of it is on the disk."""

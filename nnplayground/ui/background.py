@@ -4,9 +4,10 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from nnplayground.errors import PlaygroundError
@@ -63,6 +64,8 @@ class _Errand(threading.Thread):
 class Task(QFrame):
     """Watches the work, and floats over the window once it has taken more than a moment."""
 
+    ended = Signal()  # just before `done` or `failed`
+
     def __init__(
         self,
         over: QWidget,
@@ -101,6 +104,17 @@ class Task(QFrame):
             self._errand.cancelled = True
             self.hide()
 
+    def wait(self) -> None:
+        """Return once a callback has run. Meanwhile the window paints, and clicks and keys wait."""
+        self.cancel_button.hide()
+        self._timer.stop()
+        self._errand.join(MOMENT)
+        while self._errand.is_alive():
+            self._show_progress()
+            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            self._errand.join(POLL_MILLISECONDS / 1000)
+        self._poll()
+
     def stop(self) -> None:
         self._errand.stop()
         self._timer.stop()
@@ -117,6 +131,7 @@ class Task(QFrame):
         try:
             if errand.cancelled:
                 return
+            self.ended.emit()
             if errand.error is not None:
                 self._failed(errand.error)
             else:
@@ -132,7 +147,7 @@ class Task(QFrame):
         self.bar.setMaximum(1000 if share else 0)
         self.bar.setValue(round(1000 * share))
         width, top = theme.px(DISPLAY_WIDTH), self._over.height() // 4
-        for earlier in tasks_of(self._over)[: tasks_of(self._over).index(self)]:
+        for earlier in takewhile(lambda task: task is not self, tasks_of(self._over)):
             top += earlier.height() + theme.GRID if earlier.isVisible() else 0
         self.setGeometry((self._over.width() - width) // 2, top, width, self.heightForWidth(width))
         if self.isHidden():

@@ -3,16 +3,19 @@
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
 from nnplayground.project.checkpoint import Project
 from nnplayground.ui import theme
+from nnplayground.ui.autosave import Autosaver
 from nnplayground.ui.background import tasks_of
 from nnplayground.ui.changes import Change
-from nnplayground.ui.commands.file import may_drop_work
+from nnplayground.ui.commands.exporting import offer_picture_menu
 from nnplayground.ui.commands.menus import Menus
-from nnplayground.ui.commands.pasting import receive
+from nnplayground.ui.commands.pasting import can_receive, receive
+from nnplayground.ui.commands.recovery import offer_recovery
+from nnplayground.ui.commands.saving import may_drop_work, note_file
 from nnplayground.ui.document import Document
 from nnplayground.ui.preferences import preferences
 from nnplayground.ui.toolbar import Toolbar
@@ -27,6 +30,8 @@ class MainWindow(QMainWindow):
     workspace: Workspace
     menus: Menus
     toolbar: Toolbar
+    autosaver: Autosaver
+    file_written: float | None  # when the project's file was last written, as far as this window knows
     theme_choice: str
     presenting: bool
 
@@ -37,9 +42,9 @@ class MainWindow(QMainWindow):
         self.presenting = False
         theme.apply_theme(self.theme_choice)
         self.setAcceptDrops(True)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
 
         self.document = Document(project, path, self)
+        self.autosaver = Autosaver(self.document)
         self.workspace = Workspace(self.document)
         self.setCentralWidget(self.workspace)
         self.menus = Menus(self)
@@ -56,6 +61,8 @@ class MainWindow(QMainWindow):
             self.workspace.splitter.restoreState(layout)
         self.document.announce(Change.ALL)
         self.workspace.diagram.setFocus()
+        note_file(self, path)
+        offer_recovery(self)
 
     def set_look(self, theme_choice: str, presenting: bool) -> None:
         if presenting != self.presenting:
@@ -73,27 +80,35 @@ class MainWindow(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self.show()
 
-    def shut_down(self) -> None:
-        """End every thread, without asking anything."""
+    def shut_down(self, keep_work: bool = True) -> None:
+        """End every thread, without asking anything. Work that is kept is offered at the next start."""
+        self.document.train(False)
         for task in tasks_of(self):
             task.stop()
+        self.autosaver.close(keep_work)
         self.document.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.document.train(False)
         if not may_drop_work(self):
             event.ignore()
             return
         remembered = preferences()
         remembered.setValue("geometry", self.saveGeometry())
         remembered.setValue("layout", self.workspace.splitter.saveState())
-        self.shut_down()
+        self.shut_down(keep_work=False)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.acceptProposedAction()
+        if can_receive(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the source would delete its own
+            event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
         receive(self, event.mimeData())
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        offer_picture_menu(self, event.pos())
 
     def _apply_look(self) -> None:
         theme.apply_theme(self.theme_choice, self.presenting)

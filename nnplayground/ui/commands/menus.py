@@ -48,7 +48,7 @@ class Menus(QObject):
     def _fill(self, menu: QMenu, submenu: Submenu) -> None:
         menu.setToolTipsVisible(True)
         if (fill := submenu.fill) is not None:
-            menu.aboutToShow.connect(menu.clear)
+            menu.aboutToShow.connect(lambda: menu.clear())
             menu.aboutToShow.connect(lambda: fill(self._window, menu))
         for entry in submenu.entries:
             if entry is None:

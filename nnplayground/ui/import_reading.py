@@ -1,0 +1,56 @@
+"""What the import preview shows, worked out away from the GUI thread."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from nnplayground.data.dataset import Dataset, Schema
+from nnplayground.data.tables import Plan, Table, build_dataset, guess_plan, load_dataset, read_table
+from nnplayground.data.tables.idx import is_idx
+from nnplayground.data.tables.source import Report, read_bytes, stage
+from nnplayground.data.tables.table import parse_table
+from nnplayground.errors import PlaygroundError
+from nnplayground.project.checkpoint import Checkpoint
+
+SHOWN_ROWS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    source: Path | str
+    table: Table | None = None  # an IDX file has no columns, and so no plan either
+    first_rows: tuple[tuple[str, ...], ...] = ()
+    plan: Plan | None = None
+    dataset: Dataset | None = None  # what the plan makes of the table
+    problem: str = ""  # or why it makes nothing
+
+
+def read_source(
+    source: Path | str, report: Report, sheet: str | None = None, header: bool | None = None
+) -> Reading:
+    if isinstance(source, str):
+        table = read_table(source, header=header, report=stage(report, 0.0, 0.8))
+    elif is_idx(data := read_bytes(source)):
+        return Reading(source, dataset=load_dataset(source, report=report))
+    else:
+        table = parse_table(source, data, stage(report, 0.0, 0.8), sheet=sheet, header=header)
+    reading = Reading(source, table, tuple(table.preview(SHOWN_ROWS)), guess_plan(table))
+    return built(reading, stage(report, 0.8, 1.0))
+
+
+def built(reading: Reading, report: Report) -> Reading:
+    """A plan that cannot work is no failure here: the preview is the place to mend it."""
+    assert reading.table is not None and reading.plan is not None
+    try:
+        return replace(reading, dataset=build_dataset(reading.table, reading.plan, report), problem="")
+    except PlaygroundError as error:
+        return replace(reading, dataset=None, problem=str(error))
+
+
+def suits(now: Checkpoint, schema: Schema) -> bool:
+    """Whether the network was made for such data, or was built by hand and is waiting for some."""
+    if now.data is None:
+        return True
+    old = now.data.schema
+    return old.classes == schema.classes and (
+        old.kind == schema.kind == "image" or old.column_names == schema.column_names
+    )

@@ -1,0 +1,137 @@
+"""The diagram and the plots as SVG, PDF and PNG, or on the clipboard."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF
+from PySide6.QtGui import (
+    QColor,
+    QGuiApplication,
+    QImage,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPdfWriter,
+    QRegion,
+)
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QGraphicsView, QWidget
+
+from nnplayground.engine.looking import Trace
+from nnplayground.files import replacing
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.ui import theme
+from nnplayground.ui.text import tr
+
+DOTS_PER_INCH = 96  # of the screen's pixels, in which everything is laid out
+RASTER_SCALE = 4
+LONGEST_RASTER_SIDE = 6000
+METRES_PER_INCH = 0.0254
+NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    size: QSize
+    paint: Callable[[QPainter], object]
+
+
+def diagram_picture(now: Checkpoint, trace: Trace | None = None) -> Picture:
+    from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
+
+    size = diagram_size(now)
+    return Picture(tr("Diagram"), size, lambda painter: paint_diagram(painter, size, now, trace))
+
+
+def widget_picture(widget: QWidget) -> Picture:
+    """For a widget with the property "picture", which names it."""
+    return Picture(str(widget.property("picture")), widget.size(), partial(_paint_widget, widget))
+
+
+def save_picture(picture: Picture, path: Path) -> None:
+    """In the format that the ending names."""
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    KINDS[path.suffix.lower()][1](picture, buffer)
+    with replacing(path) as file:
+        file.write(buffer.data().data())
+
+
+def copy_picture(picture: Picture) -> None:
+    QGuiApplication.clipboard().setImage(raster(picture))
+
+
+def raster(picture: Picture, scale: float = RASTER_SCALE) -> QImage:
+    scale = min(scale, LONGEST_RASTER_SIDE / max(picture.size.width(), picture.size.height()))
+    image = QImage(picture.size * scale, QImage.Format.Format_RGB32)
+    image.fill(QColor(theme.colours().card))
+    image.setDevicePixelRatio(scale)
+    _paint(picture, image)
+    image.setDevicePixelRatio(1)
+    image.setDotsPerMeterX(round(scale * DOTS_PER_INCH / METRES_PER_INCH))
+    image.setDotsPerMeterY(image.dotsPerMeterX())
+    return image
+
+
+def _paint(picture: Picture, device: QPaintDevice) -> None:
+    with QPainter(device) as painter:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering)
+        painter.fillRect(QRect(QPoint(), picture.size), QColor(theme.colours().card))
+        painter.setFont(theme.font())
+        picture.paint(painter)
+
+
+def _paint_widget(widget: QWidget, painter: QPainter) -> None:
+    if not isinstance(widget, QGraphicsView):
+        widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+        return
+    # On screen pyqtgraph stamps markers from small bitmaps; in export mode it draws them as shapes.
+    switches = [item.setExportMode for item in widget.items() if hasattr(item, "setExportMode")]
+    for switch in switches:
+        switch(True, {"antialias": True, "resolutionScale": 1.0})
+    try:
+        widget.render(painter, QRectF(widget.rect()), widget.viewport().rect())
+    finally:
+        for switch in switches:
+            switch(False)
+
+
+def _png(picture: Picture, buffer: QBuffer) -> None:
+    raster(picture).save(buffer, "PNG")  # type: ignore[call-overload]
+
+
+def _svg(picture: Picture, buffer: QBuffer) -> None:
+    generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the tiny profile cannot clip
+    generator.setOutputDevice(buffer)
+    generator.setResolution(DOTS_PER_INCH)
+    generator.setSize(picture.size)
+    generator.setViewBox(QRect(QPoint(), picture.size))
+    generator.setTitle(picture.name)
+    generator.setDescription("")
+    _paint(picture, generator)
+    buffer.close()
+    family = f'font-family="{theme.font().family()}'.encode()  # few readers will have it
+    buffer.setData(
+        NOT_IN_XML.sub(b" ", buffer.data().data()).replace(family + b'"', family + b', sans-serif"')
+    )
+
+
+def _pdf(picture: Picture, buffer: QBuffer) -> None:
+    writer = QPdfWriter(buffer)
+    writer.setTitle(picture.name)
+    writer.setResolution(DOTS_PER_INCH)
+    inches = QSizeF(picture.size) / DOTS_PER_INCH
+    writer.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    writer.setPageMargins(QMarginsF())
+    _paint(picture, writer)
+
+
+KINDS: dict[str, tuple[str, Callable[[Picture, QBuffer], None]]] = {
+    ".png": ("PNG picture", _png),
+    ".svg": ("SVG drawing", _svg),
+    ".pdf": ("PDF drawing", _pdf),
+}
