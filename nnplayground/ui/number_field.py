@@ -41,12 +41,12 @@ class NumberField(QLineEdit):
             self.show_value(self._value)
         super().keyPressEvent(event)
 
-    def _parse(self) -> float:
+    def parse(self) -> float:
         return parse_whole(self.text()) if self._whole else parse_number(self.text())
 
     def _typed(self) -> float | None:
         try:
-            return self._parse()
+            return self.parse()
         except PlaygroundError:
             return None
 
@@ -54,7 +54,7 @@ class NumberField(QLineEdit):
         if not self.isModified():
             return
         try:
-            value = self._parse()
+            value = self.parse()
             self.setModified(False)
             restyle(self, "invalid", False)
             self._entered(value)

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QBoxLayout, QSplitter, QTabWidget, QWidget
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
 from nnplayground.ui.diagram.editor import DiagramEditor
+from nnplayground.ui.diagram.widget import Diagram
 from nnplayground.ui.document import Document
 from nnplayground.ui.notice_bar import NoticeBar
 from nnplayground.ui.panel import Panel
@@ -49,7 +50,7 @@ class Workspace(QWidget):
         document.changed.connect(self._on_change)  # first, so that no panel sees data it does not apply to
 
         self.editor = DiagramEditor(document)
-        self.diagram = self.editor.diagram
+        self.diagram: Diagram = self.editor.diagram
         self.notices = NoticeBar(self.editor)
         self.tabs = QTabWidget(documentMode=False)
         self.tabs.setObjectName("lowerPanel")
@@ -73,7 +74,7 @@ class Workspace(QWidget):
         self.splitter.addWidget(self._upper)
         self.splitter.addWidget(self._lower)
         self.splitter.setSizes(USUAL_SHARES)
-        self.left = scrolling(_holding(column(*self._in("left"), STRETCH)))
+        self.left: QWidget = scrolling(_holding(column(*self._in("left"), STRETCH)))
         self.right = scrolling(_holding(column(*self._in("right"))))
         self.columns = row(self.left, self.splitter, self.right, margin=GRID)
         self.setLayout(self.columns)

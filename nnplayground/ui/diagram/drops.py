@@ -1,0 +1,161 @@
+"""What a drag would do if it were let go at a point."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+from PySide6.QtCore import QPointF
+
+from nnplayground.engine import layers, reshaping
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.layers import Layer, LayerKind
+from nnplayground.ui.diagram.layout import Layout
+from nnplayground.ui.text import tr
+
+PIXELS_PER_NEURON = 14
+WIDEST_NEW_LAYER = 64
+
+
+@dataclass(frozen=True)
+class Drop:
+    label: str
+    change: Callable[[Architecture], Architecture]
+    layer: int | None = None  # the layer it lands on
+    gap: int | None = None  # or the gap
+
+
+Aim: TypeAlias = Callable[[Layout, QPointF], Drop | None]
+
+
+def new_layer(architecture: Architecture, index: int, kind: LayerKind = "dense") -> Layer:
+    """A layer that suits that place: like its neighbour, and wide enough to pass on what was learned."""
+    before = architecture.shapes[index - 1]
+    hidden = [layer for layer in architecture.layers[1:-1] if not layer.pools]
+    nearest = next((layer for layer in reversed(architecture.layers[1:index]) if not layer.pools), None)
+    like = nearest or (hidden[0] if hidden else None)
+    activation = like.activation if like else "relu" if before.side > 1 else "tanh"
+    if kind == "dense":
+        size = before.units if index > 1 and before.side == 1 else min(max(before.units, 4), WIDEST_NEW_LAYER)
+        return layers.dense(size, activation, architecture.layers[-1].biases)
+    if kind == "convolution":
+        return layers.convolution(max(before.channels, 8), activation)
+    if kind == "local":
+        return layers.local(before.channels, activation, padding=1)
+    return layers.max_pool() if kind == "max-pool" else layers.average_pool()
+
+
+def inserting(index: int, kind: LayerKind = "dense") -> Drop:
+    return Drop(
+        tr("Add layer"),
+        lambda plan: reshaping.insert_layer(plan, index, new_layer(plan, index, kind)),
+        gap=index,
+    )
+
+
+def adding_neuron(layer: int) -> Drop:
+    return Drop(tr("Add neuron"), lambda plan: reshaping.add_neuron(plan, layer), layer)
+
+
+def resizing(layer: int, size: int) -> Drop:
+    return Drop(
+        tr("Resize to {:,}").format(size), lambda plan: reshaping.resize_layer(plan, layer, size), layer
+    )
+
+
+def removing_neuron(layer: int, neuron: int) -> Drop:
+    return Drop(tr("Remove neuron"), lambda plan: reshaping.remove_neuron(plan, layer, neuron))
+
+
+def moving_neuron(layer: int, neuron: int, to: int) -> Drop:
+    return Drop(tr("Move neuron"), lambda plan: reshaping.move_neuron(plan, layer, neuron, to), to)
+
+
+def switching(layer: int, neuron: int) -> Drop:
+    return Drop(tr("Switch neuron"), lambda plan: reshaping.switch_neuron(plan, layer, neuron))
+
+
+def unskipping(source: int, target: int) -> Drop:
+    return Drop(tr("Remove skip connection"), lambda plan: reshaping.remove_skip(plan, source, target))
+
+
+def removing_layer(layer: int) -> Drop:
+    return Drop(tr("Remove layer"), lambda plan: reshaping.remove_layer(plan, layer))
+
+
+def moving_layer(layer: int, to: int) -> Drop:
+    return Drop(tr("Move layer"), lambda plan: reshaping.move_layer(plan, layer, to), gap=to + (to > layer))
+
+
+def skipping(source: int, target: int) -> Drop:
+    return Drop(tr("Add skip connection"), lambda plan: reshaping.add_skip(plan, source, target), target)
+
+
+def changing(label: str, layer: int, **fields: Any) -> Drop:
+    def change(plan: Architecture) -> Architecture:
+        return reshaping.replace_layer(plan, layer, replace(plan.layers[layer], **fields))
+
+    return Drop(label, change, layer)
+
+
+def _is_inside(layout: Layout, point: QPointF) -> bool:
+    return 0 <= point.x() <= layout.size.width() and 0 <= point.y() <= layout.size.height()
+
+
+def aim_new_neuron(layout: Layout, point: QPointF) -> Drop | None:
+    if not _is_inside(layout, point):
+        return None
+    layer = layout.layer_at(point)
+    if layer is not None:
+        return adding_neuron(layer)
+    if (
+        layout.architecture.output > 1
+    ):  # a near miss of a hidden layer is not meant as a one-neuron bottleneck
+        return adding_neuron(min(max(layout.nearest_layer(point), 1), layout.architecture.output - 1))
+    return Drop(
+        tr("Start a hidden layer"),
+        lambda plan: reshaping.insert_layer(plan, 1, new_layer(plan, 1).resized(1)),
+        gap=1,
+    )
+
+
+def aim_new_layer(kind: LayerKind) -> Aim:
+    return lambda layout, point: inserting(layout.gap_at(point), kind) if _is_inside(layout, point) else None
+
+
+def aim_neuron(layer: int, neuron: int) -> Aim:
+    def aim(layout: Layout, point: QPointF) -> Drop | None:
+        if not _is_inside(layout, point):
+            return removing_neuron(layer, neuron)
+        to = layout.layer_at(point)
+        return None if to is None or to == layer else moving_neuron(layer, neuron, to)
+
+    return aim
+
+
+def aim_layer(layer: int) -> Aim:
+    def aim(layout: Layout, point: QPointF) -> Drop | None:
+        if not _is_inside(layout, point):
+            return removing_layer(layer)
+        gap = layout.gap_at(point)
+        to = gap - (gap > layer)
+        return None if to == layer else moving_layer(layer, to)
+
+    return aim
+
+
+def aim_handle(layer: int, start: QPointF) -> Aim:
+    def aim(layout: Layout, point: QPointF) -> Drop | None:
+        size = layout.architecture.layers[layer].size
+        notches = round((point.y() - start.y()) / PIXELS_PER_NEURON)
+        # One neuron a notch for a small layer; a wide one grows by an eighth, or it could never be halved.
+        return resizing(layer, max(1, size + notches * max(1, size // 8))) if notches else None
+
+    return aim
+
+
+def aim_skip(source: int) -> Aim:
+    def aim(layout: Layout, point: QPointF) -> Drop | None:
+        target = layout.nearest_layer(point)
+        return skipping(source, target) if _is_inside(layout, point) and target != source else None
+
+    return aim

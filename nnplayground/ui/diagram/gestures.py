@@ -1,0 +1,151 @@
+"""One object per gesture, from the first move to the release. Points are in the diagram's coordinates."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.network import Network, count_layers
+from nnplayground.engine.wiring import cut_links, restore_links
+from nnplayground.errors import PlaygroundError
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project.edits import check_ends
+from nnplayground.ui import theme
+from nnplayground.ui.diagram.drops import Aim, Drop
+from nnplayground.ui.diagram.layout import HEADER
+from nnplayground.ui.diagram.links import as_lines, parameters_behind
+from nnplayground.ui.diagram.overlay import paint_lane
+from nnplayground.ui.text import tr
+
+if TYPE_CHECKING:
+    from nnplayground.ui.diagram.widget import Diagram
+
+Ghost = Literal["neuron", "layer", "line", "handle"]
+
+
+def outcome(now: Checkpoint, drop: Drop) -> Architecture:
+    """Raises PlaygroundError with the reason if the drop would be refused."""
+    architecture = drop.change(now.network.architecture)
+    check_ends(now, architecture)
+    return architecture
+
+
+class Gesture(ABC):
+    cursor = Qt.CursorShape.ClosedHandCursor
+
+    def __init__(self, diagram: "Diagram", start: QPointF) -> None:
+        self.diagram, self.start, self.point = diagram, start, start
+        self.words = ""  # shown beside the pointer
+        self.refused = False
+        self.parameters: int | None = None  # the count that letting go would give
+
+    @abstractmethod
+    def move(self, point: QPointF) -> None: ...
+
+    def release(self) -> None:  # noqa: B027
+        """A gesture that acts as it goes has nothing left to do."""
+
+    def paint(self, painter: QPainter) -> None:  # noqa: B027
+        """Nor anything to draw."""
+
+
+class Pan(Gesture):
+    def move(self, point: QPointF) -> None:
+        self.diagram.pan_by(point - self.start)
+
+
+class Drag(Gesture):
+    """Shows where it would land and what that would do, and edits only when let go."""
+
+    def __init__(self, diagram: "Diagram", start: QPointF, aim: Aim, ghost: Ghost, hint: str = "") -> None:
+        super().__init__(diagram, start)
+        self._aim, self._ghost, self._hint = aim, ghost, hint
+        self._drop: Drop | None = None
+
+    def move(self, point: QPointF) -> None:
+        self.point, self._drop = point, self._aim(self.diagram.scene.layout, point)
+        self.words, self.refused, self.parameters = self._hint, False, None
+        if self._drop is None:
+            return
+        now = self.diagram.document.checkpoint
+        try:
+            architecture = outcome(now, self._drop)
+        except PlaygroundError as error:
+            self.words, self.refused = str(error), True
+            return
+        cut = sum(count.cut for count in now.network.counts)
+        self.parameters = max(sum(count.parameters for count in count_layers(architecture)) - cut, 0)
+        about = tr("about ") * bool(cut)  # some of the cut links may go with the edit
+        self.words = (
+            f"{self._drop.label}\n{architecture.outline()}: {about}{self.parameters:,} {tr('parameters')}"
+        )
+
+    def release(self) -> None:
+        if self._drop is not None:
+            self.diagram.apply(self._drop)
+
+    def paint(self, painter: QPainter) -> None:
+        scene, colours, drop = self.diagram.scene, theme.colours(), self._drop
+        colour = colours.bad if self.refused else colours.accent
+        if drop is not None and drop.layer is not None:
+            paint_lane(painter, scene, drop.layer, colour, 0.16)
+        if drop is not None and drop.gap is not None:
+            slot = QRectF(
+                scene.layout.gap_x(drop.gap) - 13, HEADER, 26, scene.layout.size.height() - HEADER - 32
+            )
+            painter.setPen(QPen(QColor(colour), 1.5, Qt.PenStyle.DashLine))
+            painter.setBrush(theme.translucent(colour, 0.16))
+            painter.drawRoundedRect(slot, 13, 13)
+        painter.setPen(QPen(QColor(colours.hidden), 2))
+        painter.setBrush(QColor(colours.card))
+        if self._ghost == "neuron":
+            painter.drawEllipse(self.point, 11, 11)
+        elif self._ghost == "layer":
+            for offset in (-20, 0, 20):
+                painter.drawEllipse(self.point + QPointF(0, offset), 8, 8)
+        else:
+            painter.setPen(QPen(QColor(colour), 2 if self._ghost == "line" else 4, c=Qt.PenCapStyle.RoundCap))
+            end, half = QPointF(self.start.x(), self.point.y()), QPointF(12, 0)
+            painter.drawLine(
+                QLineF(self.start, self.point) if self._ghost == "line" else QLineF(end - half, end + half)
+            )
+
+
+class Slice(Gesture):
+    """Cuts the links that a straight line crosses. If all of them are cut already, restores them."""
+
+    cursor = Qt.CursorShape.CrossCursor
+
+    def __init__(self, diagram: "Diagram", start: QPointF) -> None:
+        super().__init__(diagram, start)
+        self.move(start)
+
+    def move(self, point: QPointF) -> None:
+        scene, network = self.diagram.scene, self.diagram.document.network
+        links = scene.links.where(scene.links.parameters < network.architecture.weight_count)
+        self.point, self._crossed = point, links.where(links.crossed_by(QLineF(self.start, point)))
+        self._indices = parameters_behind(scene.bundles, self._crossed.places)
+        cut = 0 if network.cut is None else int(np.count_nonzero(network.cut[self._indices]))
+        self._restores = cut == len(self._indices)
+        change = cut if self._restores else cut - len(self._indices)
+        self.parameters = network.parameter_count + change
+        self.words = (
+            tr("Restore {:,}" if self._restores else "Cut {:,}").format(abs(change)) if change else ""
+        )
+
+    def release(self) -> None:
+        def change(network: Network) -> Network:
+            return (restore_links if self._restores else cut_links)(network, self._indices)
+
+        if len(self._indices):
+            self.diagram.document.rewire(tr("Restore links") if self._restores else tr("Cut links"), change)
+
+    def paint(self, painter: QPainter) -> None:
+        colours = theme.colours()
+        painter.setPen(QPen(QColor(colours.good if self._restores else colours.text), 1.5))
+        painter.drawLines(as_lines(self._crossed.lines))
+        painter.setPen(QPen(QColor(colours.bad), 1.5, Qt.PenStyle.DashLine))
+        painter.drawLine(self.start, self.point)

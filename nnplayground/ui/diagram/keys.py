@@ -1,0 +1,91 @@
+"""The diagram by keyboard."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+
+from nnplayground.engine.connections import PADDING
+from nnplayground.explain.spots import Spot
+from nnplayground.ui.diagram import drops
+
+if TYPE_CHECKING:
+    from nnplayground.ui.diagram.widget import Diagram
+
+Key = Qt.Key
+PAGE = 10
+
+# For the list of shortcuts.
+DIAGRAM_KEYS = (
+    ("← →", "Select the layer before or after"),
+    ("↑ ↓, Page Up, Page Down", "Select another neuron"),
+    (", .", "Select the previous or next link into the neuron"),
+    ("+ −", "Add or remove a neuron"),
+    ("=", "Type the layer's size"),
+    ("L", "Add a layer"),
+    ("Shift+← →", "Move the layer"),
+    ("Enter", "Type the weight, the bias or the size"),
+    ("Space", "Switch the neuron off or on"),
+    ("Del", "Remove the neuron or layer; cut or restore the link"),
+    ("Shift+Del", "Remove the layer"),
+    ("Menu key", "All edits for the selection"),
+    ("Esc", "Give up a drag; select nothing"),
+)
+
+
+def handle_key(diagram: "Diagram", event: QKeyEvent) -> bool:
+    view, plan = diagram.document.view, diagram.document.network.architecture
+    spot = view.selection or Spot(1)
+    layer = spot.layer
+    actions: dict[int, Callable[[], object]] = {
+        Key.Key_Left: lambda: _select(diagram, spot, layers=-1),
+        Key.Key_Right: lambda: _select(diagram, spot, layers=1),
+        Key.Key_Up: lambda: _select(diagram, spot, neurons=-1),
+        Key.Key_Down: lambda: _select(diagram, spot, neurons=1),
+        Key.Key_PageUp: lambda: _select(diagram, spot, neurons=-PAGE),
+        Key.Key_PageDown: lambda: _select(diagram, spot, neurons=PAGE),
+        Key.Key_Comma: lambda: _select_link(diagram, spot, -1),
+        Key.Key_Period: lambda: _select_link(diagram, spot, 1),
+        Key.Key_Plus: lambda: diagram.apply(drops.adding_neuron(layer)),
+        Key.Key_Minus: lambda: diagram.apply(drops.removing_neuron(layer, plan.channel_ids(layer)[-1])),
+        Key.Key_Equal: lambda: diagram.type_value(Spot(layer)),
+        Key.Key_L: lambda: diagram.apply(drops.inserting(min(layer + 1, plan.output))),
+        Key.Key_Escape: lambda: diagram.cancel_gesture() if diagram.gesture else view.select(None),
+    }
+    if view.selection is not None:
+        actions |= dict.fromkeys((Key.Key_Return, Key.Key_Enter), lambda: diagram.type_value(spot))
+        actions |= dict.fromkeys((Key.Key_Delete, Key.Key_Backspace), lambda: diagram.remove(spot))
+        if spot.is_neuron:
+            actions[Key.Key_Space] = lambda: diagram.apply(drops.switching(layer, diagram.neuron_id(spot)))
+        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            actions[Key.Key_Left] = lambda: diagram.apply(drops.moving_layer(layer, layer - 1))
+            actions[Key.Key_Right] = lambda: diagram.apply(drops.moving_layer(layer, layer + 1))
+            actions[Key.Key_Delete] = lambda: diagram.remove(Spot(layer))
+    action = actions.get(event.key())
+    if action is None or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+        return False
+    action()
+    return True
+
+
+def _select(diagram: "Diagram", spot: Spot, layers: int = 0, neurons: int = 0) -> None:
+    """Above a layer's first neuron is the layer itself. In a map, the middle unit stands for the map."""
+    view, plan = diagram.document.view, diagram.document.network.architecture
+    layer = min(max(spot.layer + layers * (view.selection is not None), 0), plan.output)
+    side, channels = plan.shapes[layer]
+    channel = -1 if spot.unit is None else spot.unit % plan.shapes[spot.layer].channels
+    channel = min(max(channel + neurons, -1), channels - 1)
+    view.select(Spot(layer, None if channel < 0 else side // 2 * (side + 1) * channels + channel))
+
+
+def _select_link(diagram: "Diagram", spot: Spot, direction: int) -> None:
+    network, unit = diagram.document.network, spot.unit or 0
+    links = [
+        Spot(spot.layer, unit, (connection.source, source))
+        for connection in network.architecture.incoming[spot.layer]
+        for source in connection.sources(unit).tolist()
+        if connection.weight_count and source != PADDING
+    ]
+    ring = [spot.neuron, *links, *[Spot.bias_of(spot.layer, unit)] * network.layers[spot.layer].biases]
+    diagram.document.view.select(ring[((ring.index(spot) if spot in ring else 0) + direction) % len(ring)])

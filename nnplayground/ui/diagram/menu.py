@@ -1,0 +1,155 @@
+"""Every edit as a menu entry. The context menu and the Network menu are both filled from here."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu
+
+from nnplayground.engine import wiring
+from nnplayground.engine.activations import ACTIVATIONS
+from nnplayground.engine.layers import KIND_TITLES
+from nnplayground.errors import PlaygroundError
+from nnplayground.explain.spots import Spot
+from nnplayground.ui.diagram import drops
+from nnplayground.ui.diagram.drops import Drop
+from nnplayground.ui.diagram.gestures import outcome
+from nnplayground.ui.text import plain_tip, sentence, tr
+
+if TYPE_CHECKING:
+    from nnplayground.ui.diagram.widget import Diagram
+
+WINDOW_CHOICES = {"kernel": range(1, 8), "stride": range(1, 5), "padding": range(4)}
+
+
+class EditMenu:
+    """Text after a tab names the key that does the same in the diagram."""
+
+    def __init__(self, diagram: "Diagram", menu: QMenu) -> None:
+        self._diagram, self._menu = diagram, menu
+        self._document = diagram.document
+        self._plan = diagram.document.network.architecture
+        menu.setToolTipsVisible(True)
+
+    def add_all(self, spot: Spot) -> None:
+        if spot.source is not None:
+            self._add_link_entries(spot)
+        elif spot.unit is not None:
+            self._add_neuron_entries(spot)
+        self._menu.addSeparator()
+        self._add_size_entries(spot.layer)
+        if spot.layer and not self._plan.layers[spot.layer].pools:
+            self._submenu("Activation").add_activations(spot.layer)
+        if spot.layer:
+            self.add_layer_settings(spot.layer)
+        self._menu.addSeparator()
+        self._add_layer_entries(spot.layer)
+
+    def add_activations(self, index: int) -> None:
+        for name, activation in ACTIVATIONS.items():
+            if activation.elementwise or index == self._plan.output:
+                drop = drops.changing(tr("Activation"), index, activation=name)
+                self._drop(activation.title, drop, checked=self._plan.layers[index].activation == name)
+
+    def add_layer_settings(self, index: int) -> None:
+        layer = self._plan.layers[index]
+        for name, values in WINDOW_CHOICES.items() if layer.uses_window else ():
+            submenu = self._submenu(sentence(name))
+            for value in values:
+                text = f"{value}×{value}" if name == "kernel" else str(value)
+                drop = drops.changing(sentence(tr(name)), index, **{name: value})
+                submenu._drop(text, drop, checked=getattr(layer, name) == value)
+        switches = {"biases": "Use Biases", "bias_per_unit": "A Bias for Each Unit", "frozen": "Freeze"}
+        for name, text in () if layer.pools else switches.items():
+            if name != "bias_per_unit" or layer.kind == "convolution":
+                on = getattr(layer, name)
+                self._drop(text, drops.changing(tr(text), index, **{name: not on}), checked=on)
+
+    def _add_link_entries(self, link: Spot) -> None:
+        index = link.parameter(self._document.network)
+        if index is None:
+            return
+        self._entry(
+            "Type the Bias…\tEnter" if link.is_bias else "Type the Weight…\tEnter",
+            lambda: self._diagram.type_value(link),
+        )
+        if not link.is_bias:
+            text = "Restore Link\tDel" if self._document.network.is_cut(index) else "Cut Link\tDel"
+            self._entry(text, lambda: self._diagram.remove(link))
+
+    def _add_neuron_entries(self, neuron: Spot) -> None:
+        index, layer = neuron.layer, self._plan.layers[neuron.layer]
+        if layer.pools or layer.side > 1:
+            return
+        identity = self._diagram.neuron_id(neuron)
+        if layer.biases:
+            self._entry("Type the Bias…\tEnter", lambda: self._diagram.type_value(neuron))
+        self._drop("Switch Off\tSpace", drops.switching(index, identity), checked=identity in layer.off)
+        self._drop(
+            "Remove This Map\tDel" if layer.uses_window else "Remove This Neuron\tDel",
+            drops.removing_neuron(index, identity),
+        )
+        self._to_layers(
+            "Move to", range(1, self._plan.output), index, lambda to: drops.moving_neuron(index, identity, to)
+        )
+
+    def _add_size_entries(self, index: int) -> None:
+        layer = self._plan.layers[index]
+        if not layer.pools:
+            self._drop("Add a Map\t+" if layer.uses_window else "Add a Neuron\t+", drops.adding_neuron(index))
+            self._drop("Remove the Last\t−", drops.removing_neuron(index, layer.neurons[-1]))
+            self._entry("Type the Size…\t=", lambda: self._diagram.type_value(Spot(index)))
+
+    def _add_layer_entries(self, index: int) -> None:
+        plan, gap = self._plan, min(index + 1, self._plan.output)
+        text = "Add a Layer After" if gap > index else "Add a Layer Before"
+        if plan.layers[0].side > 1:
+            kinds = self._submenu(text)
+            for kind, title in list(KIND_TITLES.items())[1:]:
+                kinds._drop(sentence(title) + "\tL" * (kind == "dense"), drops.inserting(gap, kind))
+        else:
+            self._drop(f"{text}\tL", drops.inserting(gap))
+        if 0 < index < plan.output:
+            self._drop("Move Layer Left\tShift+←", drops.moving_layer(index, index - 1))
+            self._drop("Move Layer Right\tShift+→", drops.moving_layer(index, index + 1))
+            self._drop("Remove Layer\tShift+Del", drops.removing_layer(index))
+        self._to_layers(
+            "Skip Connection to",
+            range(index + 2, plan.output + 1),
+            index,
+            lambda to: drops.skipping(index, to),
+        )
+        for skip in plan.connections:
+            if skip.skips and index in (skip.source, skip.target):
+                ends = f"{plan.layer_name(skip.source)} → {plan.layer_name(skip.target)}"
+                self._drop(tr("Remove Skip {}").format(ends), drops.unskipping(skip.source, skip.target))
+        if self._document.network.cut is not None:
+            restore = tr("Restore links"), wiring.restore_links
+            self._entry("Restore All Cut Links", lambda: self._document.rewire(*restore))
+
+    def _to_layers(self, text: str, layers: Iterable[int], but: int, drop: Callable[[int], Drop]) -> None:
+        if others := [layer for layer in layers if layer != but]:
+            submenu = self._submenu(text)
+            for layer in others:
+                submenu._drop(sentence(self._plan.layer_name(layer)), drop(layer))
+
+    def _submenu(self, text: str) -> "EditMenu":
+        submenu = QMenu(tr(text), self._menu)
+        self._menu.addMenu(submenu)
+        return EditMenu(self._diagram, submenu)
+
+    def _entry(self, text: str, run: Callable[[], object]) -> QAction:
+        action = self._menu.addAction(tr(text))
+        action.triggered.connect(lambda: run())
+        return action
+
+    def _drop(self, text: str, drop: Drop, checked: bool | None = None) -> None:
+        """An edit that would be refused is greyed out, with the reason as its tooltip."""
+        action = self._entry(text, lambda: self._diagram.apply(drop))
+        action.setCheckable(checked is not None)
+        action.setChecked(bool(checked))
+        try:
+            outcome(self._document.checkpoint, drop)
+        except PlaygroundError as error:
+            action.setEnabled(False)
+            action.setToolTip(plain_tip(str(error)))

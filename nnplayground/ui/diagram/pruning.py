@@ -1,0 +1,51 @@
+"""The slider that cuts the weakest links while the score is watched."""
+
+from nnplayground.engine.network import Network
+from nnplayground.engine.wiring import prune
+from nnplayground.explain.numbers import percent, show
+from nnplayground.ui import theme
+from nnplayground.ui.changes import Change
+from nnplayground.ui.document import Document
+from nnplayground.ui.panel import Panel
+from nnplayground.ui.text import tr
+from nnplayground.ui.widgets import Slider, label, row
+
+
+class PruningBar(Panel):
+    watches = Change.WEIGHTS | Change.SCORES
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._unpruned: Network | None = None  # so that sliding back restores the weights
+        self._pruned: Network | None = None
+        tip = tr("Cut this share of the links, the weakest of each connection first. Slide back to undo it.")
+        self.slider = Slider(tr("Prune"), tip, 0, 0.99, self._prune, steps=99)
+        self._result = label(role="muted")
+        self._result.setMinimumWidth(theme.px(220))
+        layout = row(label(tr("Prune"), "strong"), self.slider, self._result)
+        layout.setContentsMargins(12, 0, 12, theme.GRID // 2)
+        self.setLayout(layout)
+
+    def refresh(self, changes: Change) -> None:
+        document = self.document
+        if self._pruned is not document.network:  # trained or edited since: this is the new starting point
+            self._unpruned = self._pruned = None
+            self.slider.show_value(0)
+        text = tr("{:,} cut").format(sum(count.cut for count in document.network.counts))
+        data = document.checkpoint.data
+        if data is not None and (score := document.scores.get(data.held_out_part)):
+            figure = (
+                f"{percent(score.accuracy)} {tr('right')}"
+                if data.schema.classes
+                else f"RMSE {show(score.rmse)}"
+            )
+            text += f" · {figure if document.scores_are_current or document.running else tr('measuring…')}"
+        self._result.setText(text)
+
+    def _prune(self, share: float) -> None:
+        self.document.train(False)
+        if self._unpruned is None:
+            self.document.end_gesture()
+            self._unpruned = self.document.network
+        pruned = self._pruned = prune(self._unpruned, share)
+        self.document.rewire(tr("Prune"), lambda network: pruned, gesture=self)

@@ -1,0 +1,97 @@
+"""Typing a weight, a bias or a layer's size in place."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+
+from nnplayground.engine.wiring import set_parameter
+from nnplayground.explain.numbers import parse_number, parse_whole, show
+from nnplayground.explain.spots import Spot
+from nnplayground.ui import theme
+from nnplayground.ui.diagram import drops
+from nnplayground.ui.diagram.links import links_into
+from nnplayground.ui.number_field import NumberField
+from nnplayground.ui.text import tr
+
+if TYPE_CHECKING:
+    from nnplayground.ui.diagram.widget import Diagram
+
+
+class ValueEditor(NumberField):
+    def __init__(self, diagram: "Diagram") -> None:
+        super().__init__(
+            tr("Value"), tr("Type a number and press Enter, or Escape to leave it."), self._enter
+        )
+        self.setParent(diagram)
+        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._diagram = diagram
+        self._spot: Spot | None = None
+        self.hide()
+
+    def open_on(self, spot: Spot) -> None:
+        """On a layer it takes the size, on a neuron its bias, and on a link its weight."""
+        diagram, network = self._diagram, self._diagram.document.network
+        if spot.is_neuron and spot.unit is not None:
+            spot = Spot.bias_of(spot.layer, spot.unit)
+        index = spot.parameter(network)
+        if spot.unit is not None and index is None:
+            return
+        diagram.document.view.select(spot)
+        layout = diagram.scene.layout
+        centre = layout.controls(spot.layer)["size"].center()
+        if index is None:
+            self.setText(str(network.architecture.shapes[spot.layer].channels))
+        else:
+            self.setText(show(network.parameters[index], 6))
+            links = links_into(network, layout, spot, network.parameters)
+            for x1, y1, x2, y2 in links.lines[np.flatnonzero(links.parameters == index)].tolist():
+                centre = QPointF(x1 + x2, y1 + y2) / 2
+        self._spot = spot
+        self.setAccessibleName(spot.describe(diagram.document.checkpoint))
+        box = QRectF(QPointF(), QSizeF(theme.px(88), self.sizeHint().height()))
+        box.moveCenter(diagram.transform.map(centre))
+        box.moveTo(
+            min(max(box.x(), 0), diagram.width() - box.width()),
+            min(max(box.y(), 0), diagram.height() - box.height()),
+        )
+        self.setGeometry(box.toRect())
+        self.show()
+        self.setFocus()
+        self.selectAll()
+
+    def dismiss(self) -> None:
+        self._spot = None
+        self.setModified(False)
+        if self.hasFocus():
+            self._diagram.setFocus()
+        self.hide()
+
+    def parse(self) -> float:
+        is_size = self._spot is not None and self._spot.unit is None
+        return parse_whole(self.text()) if is_size else parse_number(self.text())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if event.key() == Qt.Key.Key_Escape or (entered and not self.isModified()):
+            self.dismiss()
+        else:
+            super().keyPressEvent(event)
+        event.accept()  # or the diagram would take the same Enter and open the editor again
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self.dismiss()
+
+    def _enter(self, value: float) -> None:
+        spot, document = self._spot, self._diagram.document
+        self.dismiss()
+        if spot is None:
+            return
+        if (index := spot.parameter(document.network)) is None:
+            self._diagram.apply(drops.resizing(spot.layer, int(value)))
+        else:
+            label = tr("Set bias") if spot.is_bias else tr("Set weight")
+            document.rewire(label, lambda network: set_parameter(network, index, value))

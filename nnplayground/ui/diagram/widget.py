@@ -1,0 +1,289 @@
+"""The diagram as an editor: it turns the mouse into selections, gestures and edits."""
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
+from PySide6.QtWidgets import QApplication, QMenu
+
+from nnplayground.engine import wiring
+from nnplayground.explain.spots import Spot, spot_of_parameter
+from nnplayground.ui import theme
+from nnplayground.ui.changes import Change
+from nnplayground.ui.diagram import drops, overlay
+from nnplayground.ui.diagram.drops import Drop
+from nnplayground.ui.diagram.gestures import Drag, Gesture, Pan, Slice
+from nnplayground.ui.diagram.keys import handle_key
+from nnplayground.ui.diagram.layout import Control
+from nnplayground.ui.diagram.menu import EditMenu
+from nnplayground.ui.diagram.typing_in import ValueEditor
+from nnplayground.ui.diagram.viewer import DiagramViewer
+from nnplayground.ui.document import Document
+from nnplayground.ui.text import tr
+
+LINK_REACH = 4  # pixels
+WHEEL_NOTCH = 120
+Cursor = Qt.CursorShape
+CONTROLS: dict[Control, tuple[str, Cursor]] = {
+    "title": (
+        "Drag sideways to reorder, or off the diagram to remove. Right-click for more.",
+        Cursor.OpenHandCursor,
+    ),
+    "port": ("Drag to a later layer to add a skip connection.", Cursor.CrossCursor),
+    "minus": ("Remove a neuron. Its average effect moves into the next biases.", Cursor.PointingHandCursor),
+    "plus": ("Add a neuron. Nothing changes until it learns.", Cursor.PointingHandCursor),
+    "size": ("Click to type the size.", Cursor.IBeamCursor),
+    "earlier": ("Click or scroll to see the earlier neurons.", Cursor.PointingHandCursor),
+    "later": ("Click or scroll to see the later neurons.", Cursor.PointingHandCursor),
+    "handle": ("Drag down for more neurons, up for fewer.", Cursor.SizeVerCursor),
+    "settings": ("The activation function and the layer's other settings.", Cursor.PointingHandCursor),
+}
+
+
+class Diagram(DiagramViewer):
+    previewed = Signal(object)  # the parameter count that a drop would give, or None
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.setObjectName("networkDiagram")
+        self.setAccessibleName(tr("Network diagram"))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.slicing = False  # the scissors are chosen; holding Shift does the same
+        self.gesture: Gesture | None = None
+        self.value_editor = ValueEditor(self)
+        self._pressed_at: QPointF | None = None
+        self._pointer: QPointF | None = None  # in the widget
+        self._hint = ""
+        self._wheel = 0
+
+    def refresh(self, changes: Change) -> None:
+        if changes & (Change.ARCHITECTURE | Change.DATA):
+            self.cancel_gesture()  # its layer numbers may no longer hold
+            self.value_editor.dismiss()
+        super().refresh(changes)
+        if changes & (Change.SELECTION | Change.ARCHITECTURE):
+            spot, outline = self.document.view.selection, self.document.network.architecture.outline()
+            self.setAccessibleDescription(
+                outline if spot is None else f"{outline}. {overlay.values_at(self.scene, spot)}"
+            )
+
+    # Edits
+
+    def apply(self, drop: Drop) -> None:
+        before = self.document.network.architecture
+        if self.document.reshape(drop.label, drop.change) and drop.layer is not None:
+            after = self.document.network.architecture
+            if (
+                len(after.layers) == len(before.layers)
+                and after.shapes[drop.layer] > before.shapes[drop.layer]
+            ):
+                self.scroll_layer(drop.layer, after.shapes[drop.layer].channels)  # to the new neurons
+
+    def neuron_id(self, spot: Spot) -> int:
+        ids = self.document.network.architecture.channel_ids(spot.layer)
+        return ids[(spot.unit or 0) % len(ids)]
+
+    def remove(self, spot: Spot) -> None:
+        """A layer or a neuron goes; a link is cut, or restored if it was cut."""
+        index = spot.parameter(self.document.network)
+        if index is not None and self.document.network.is_cut(index):
+            self.document.rewire(tr("Restore link"), lambda network: wiring.restore_links(network, [index]))
+        elif index is not None:
+            self.document.rewire(tr("Cut link"), lambda network: wiring.cut_links(network, [index]))
+        elif spot.unit is None:
+            self.apply(drops.removing_layer(spot.layer))
+        else:
+            self.apply(drops.removing_neuron(spot.layer, self.neuron_id(spot)))
+
+    def type_value(self, spot: Spot) -> None:
+        self.value_editor.open_on(spot)
+
+    # Gestures. The palette drives these too.
+
+    def continue_gesture(self, position: QPointF) -> None:
+        if self.gesture is not None:
+            self._pointer = position
+            self.gesture.move(self.to_diagram(position))
+            self.previewed.emit(self.gesture.parameters)
+            self.setCursor(self.gesture.cursor)
+            self.update()
+
+    def finish_gesture(self) -> None:
+        gesture = self.gesture
+        self.cancel_gesture()
+        if gesture is not None:
+            gesture.release()
+
+    def cancel_gesture(self) -> None:
+        self.gesture, self._pressed_at, self._hint = None, None, ""
+        self.previewed.emit(None)
+        self.unsetCursor()
+        self.update()
+
+    def spot_at(self, point: QPointF) -> Spot | None:
+        layout = self.scene.layout
+        column = layout.columns[layout.nearest_layer(point)]
+        if (unit := column.unit_at(point)) is not None:
+            return Spot(column.layer, unit)
+        for links in (self.scene.selected_links, self.scene.links):
+            if (
+                links is not None
+                and (found := links.nearest(point, LINK_REACH / self.transform.m11())) is not None
+            ):
+                return spot_of_parameter(self.scene.now.network, int(links.parameters[found]))
+        return None
+
+    def _gesture_from(self, start: QPointF, event: QMouseEvent) -> Gesture:
+        layout, spot = self.scene.layout, self.spot_at(start)
+        layer, control = layout.control_at(start) or (0, None)
+        if event.buttons() & Qt.MouseButton.MiddleButton:
+            return Pan(self, start)
+        if self.slicing or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            return Slice(self, start)
+        if control == "handle":
+            return Drag(self, start, drops.aim_handle(layer, start), "handle")
+        if control == "port" or (control == "title" and layer == 0):
+            return Drag(self, start, drops.aim_skip(layer), "line", tr("Drop on a later layer."))
+        if control in ("title", "size"):
+            return Drag(
+                self,
+                start,
+                drops.aim_layer(layer),
+                "layer",
+                tr("Drop in another gap, or outside to remove it."),
+            )
+        if spot is not None and spot.is_neuron:
+            hint = tr("Drop on another layer, or outside to remove it.")
+            return Drag(self, start, drops.aim_neuron(spot.layer, self.neuron_id(spot)), "neuron", hint)
+        return Pan(self, start)
+
+    def _click(self, point: QPointF) -> None:
+        layout, view = self.scene.layout, self.document.view
+        layer, control = layout.control_at(point) or (0, None)
+        if control is None:
+            view.select(self.spot_at(point))
+        elif control == "plus":
+            self.apply(drops.adding_neuron(layer))
+        elif control == "minus":
+            self.apply(drops.removing_neuron(layer, layout.architecture.layers[layer].neurons[-1]))
+        elif control == "size":
+            self.type_value(Spot(layer))
+        elif control in ("earlier", "later"):
+            self.scroll_layer(layer, len(layout.columns[layer].ys) * (1 if control == "later" else -1))
+        else:
+            view.select(Spot(layer))
+        if control == "settings":
+            corner = self.transform.map(layout.controls(layer)["settings"].bottomLeft())
+            menu = self._popup_menu()
+            if not layout.architecture.layers[layer].pools:
+                EditMenu(self, menu).add_activations(layer)
+                menu.addSeparator()
+            EditMenu(self, menu).add_layer_settings(layer)
+            menu.popup(self.mapToGlobal(corner.toPoint()))
+
+    def _hover(self, position: QPointF) -> None:
+        point, layout = self.to_diagram(position), self.scene.layout
+        _, control = layout.control_at(point) or (0, None)
+        spot = None if control else self.spot_at(point)
+        idle = (
+            Cursor.CrossCursor
+            if self.slicing
+            else Cursor.OpenHandCursor
+            if spot and spot.is_neuron
+            else Cursor.ArrowCursor
+        )
+        hint, cursor = CONTROLS[control] if control else ("", idle)
+        bias = layout.columns[layout.nearest_layer(point)].bias_rect()
+        if bias is not None and bias.contains(point):
+            hint, spot = (
+                "The bias node is always 1. The weights of its links are the next layer's biases.",
+                None,
+            )
+        if hint or self._hint or spot:
+            self.update()
+        self._pointer, self._hint = position, tr(hint)
+        self.setCursor(cursor)
+        self.document.view.hover(spot)
+
+    def _popup_menu(self) -> QMenu:
+        menu = QMenu(self)
+        menu.aboutToHide.connect(menu.deleteLater)
+        return menu
+
+    # Events
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton):
+            self._pressed_at = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pressed_at is None:
+            self._hover(event.position())
+            return
+        moved = (event.position() - self._pressed_at).manhattanLength()
+        if self.gesture is None and moved >= QApplication.startDragDistance():
+            self.gesture = self._gesture_from(self.to_diagram(self._pressed_at), event)
+            self.document.view.hover(None)
+        self.continue_gesture(event.position())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        clicked = self._pressed_at is not None and self.gesture is None
+        self.finish_gesture()
+        if clicked and event.button() == Qt.MouseButton.LeftButton:
+            self._click(self.to_diagram(event.position()))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        point = self.to_diagram(event.position())
+        if self.scene.layout.control_at(point) is None and (spot := self.spot_at(point)) is not None:
+            self.type_value(spot)
+        else:
+            self.mousePressEvent(event)  # a quick second click on + is a second neuron
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        layer, turn = self.scene.layout.layer_at(self.to_diagram(event.position())), event.angleDelta().y()
+        zooming = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        if zooming or layer is None or not self.scene.layout.columns[layer].folded:
+            self.zoom_by(1.15 ** (turn / WHEEL_NOTCH), event.position())
+            return
+        notches, self._wheel = divmod(self._wheel + 2 * turn, WHEEL_NOTCH)  # a touchpad sends small turns
+        self.scroll_layer(layer, -notches)
+        self._hover(event.position())
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        view, point = self.document.view, self.to_diagram(QPointF(event.pos()))
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            view.select(self.spot_at(point) or Spot(self.scene.layout.nearest_layer(point)))
+        menu = self._popup_menu()
+        EditMenu(self, menu).add_all(view.selection or Spot(1))
+        menu.popup(event.globalPos() + QPoint(2, 2))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not handle_key(self, event):
+            super().keyPressEvent(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._pointer, self._hint = None, ""
+        self.document.view.hover(None)
+        self.update()
+
+    def paint_overlay(self, painter: QPainter) -> None:
+        super().paint_overlay(painter)
+        if self.gesture is not None:
+            self.gesture.paint(painter)
+        painter.resetTransform()
+        within, hovered = QRectF(self.rect()), self.document.view.hovered
+        if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
+            painter.setPen(QPen(QColor(theme.colours().accent), 1))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(within.adjusted(1.5, 0.5, -1.5, -1.5), 6, 6)
+        if self._pointer is None or self.value_editor.isVisible():
+            return
+        if self.gesture is not None and self.gesture.words:
+            at = QPointF(min(max(self._pointer.x(), 0), within.width()), max(self._pointer.y(), 0))
+            overlay.paint_bubble(painter, at, within, self.gesture.words, problem=self.gesture.refused)
+        elif self.gesture is None and hovered is not None:
+            words = overlay.values_at(self.scene, hovered)
+            overlay.paint_bubble(
+                painter, self._pointer, within, words, overlay.enlarged_picture(self.scene, hovered)
+            )
+        elif self.gesture is None and self._hint:
+            overlay.paint_bubble(painter, self._pointer, within, self._hint)
