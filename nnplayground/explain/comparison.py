@@ -1,0 +1,97 @@
+"""What differed between runs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nnplayground.data.prepared import Data
+from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
+from nnplayground.engine.settings import SETTINGS
+from nnplayground.explain.numbers import percent, show
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project.experiments import Spread
+
+ABSENT = "–"
+
+
+def figure_of(data: Data) -> str:
+    """The field of a Score that a run on this data is judged by."""
+    return "accuracy" if data.schema.classes else "rmse"
+
+
+def same_problem(one: Checkpoint, other: Checkpoint) -> bool:
+    """Whether their scores mean the same, so that they can share a chart."""
+    if one.data is None or other.data is None:
+        return False
+    a, b = one.data.dataset, other.data.dataset
+    return (a.name, a.schema.target, a.schema.classes) == (b.name, b.schema.target, b.schema.classes)
+
+
+def same_recipe(one: Checkpoint, other: Checkpoint) -> bool:
+    """Whether training them from fresh weights would give the same run."""
+    return (
+        one.data is other.data
+        and one.settings == other.settings
+        and one.network.architecture == other.network.architecture
+        and (one.network.cut is other.network.cut or np.array_equal(one.network.cut, other.network.cut))  # type: ignore[arg-type]
+    )
+
+
+def differences(runs: Sequence[Checkpoint]) -> dict[str, list[str]]:
+    """For everything on which the runs do not all agree: its name, and each run's value."""
+    facts = [_facts(run) for run in runs]
+    names = dict.fromkeys(name for each in facts for name in each)
+    table = {name: [each.get(name, ABSENT) for each in facts] for name in names}
+    return {name: values for name, values in table.items() if len(set(values)) > 1}
+
+
+def best_value(results: dict[object, Spread], figure: str) -> object | None:
+    """The first value with the best mean. One that ever diverged wins only if all did."""
+    sign = -1 if figure == "accuracy" else 1
+    scored = (value for value, spread in results.items() if spread.scores)
+    return min(scored, key=lambda v: (results[v].diverged > 0, sign * results[v].mean), default=None)
+
+
+def _facts(run: Checkpoint) -> dict[str, str]:
+    network, settings = run.network, run.settings
+    layers = [layer for layer in network.layers[1:] if not layer.pools]
+    facts = {
+        "layers": network.architecture.outline(),
+        "activation": _alike([layer.activation for layer in layers[:-1]]),
+        "output": layers[-1].activation,
+        "biases": _alike(["yes" if layer.biases else "no" for layer in layers]),
+        "windows": _alike(
+            [f"{w.kind} {w.kernel}×{w.kernel}/{w.stride}" for w in network.layers if w.uses_window]
+        ),
+        "skip connections": str(len(network.architecture.skips)),
+        "cut links": str(sum(count.cut for count in network.counts)),
+        "frozen layers": str(sum(layer.frozen for layer in layers)),
+        "neurons off": str(sum(len(layer.off) for layer in network.layers)),
+    }
+    for name, (title, _) in SETTINGS.items():
+        value = getattr(settings, name)
+        if name != "epochs":  # the length of a recipe, which need not be how long this run was
+            facts[title] = show(value, 6) if isinstance(value, float) else str(value)
+    facts[SETTINGS["optimizer"][0]] = OPTIMIZERS[settings.optimizer].title
+    facts[SETTINGS["schedule"][0]] = SCHEDULES[settings.schedule].title
+    if not settings.batch_size:
+        facts[SETTINGS["batch_size"][0]] = "all"
+    if data := run.data:
+        facts |= {
+            "data": data.dataset.name,
+            "target": data.schema.target,
+            "rows": f"{len(data.dataset):,}",
+            "test share": percent(data.split.test, 0),
+            "validation share": percent(data.split.validation, 0),
+            "split seed": str(data.split.seed),
+            "extra inputs": ", ".join(extra.title for extra in data.encoder.extras) or ABSENT,
+            "own samples": str(len(data.own or ())),
+        }
+        if made := data.dataset.generated:
+            facts |= {"noise": show(made.noise), "data seed": str(made.seed)}
+    return facts
+
+
+def _alike(values: list[str]) -> str:
+    """One word if all layers agree, or else one for each."""
+    return values[0] if len(set(values)) == 1 else ", ".join(values) or ABSENT
