@@ -56,6 +56,8 @@ class Document(QObject):
         self.title, self.path = project.title, path
         self.history = History(self.history.budget)
         self.history.pins = project.pins
+        if project.current.curve.points:  # so that rewinding reaches back to what was opened
+            self.history.keep(project.current)
         self.rewound_from: Checkpoint | None = None
         self._saved = project
         self._show(project.current, Change.ALL)
@@ -72,6 +74,10 @@ class Document(QObject):
     def mark_saved(self, project: Project, path: Path | None) -> None:
         self._saved, self.path, self.title = project, path, project.title
         self._show(self._worker.latest, Change.PROJECT)
+
+    def mark_unsaved(self) -> None:
+        """For a project that was opened, but is in no file of the user's."""
+        self.mark_saved(Project(self.title, Checkpoint(self.network)), self.path)
 
     def set_pins(self, pins: tuple[Pin, ...]) -> None:
         self.history.pins = pins
@@ -102,6 +108,10 @@ class Document(QObject):
             self.refuse(error)
             return False
         self.rewound_from = (self.rewound_from or now) if gesture == "rewind" else None
+        if self.rewound_from is changed:  # all the way forward again, so there is nothing to undo
+            self.rewound_from = None
+            if self.history.undo_steps[-1].checkpoint is changed:
+                self.history.undo_steps.pop()
         self._show(changed, Change.PROJECT)
         return True
 
@@ -149,7 +159,10 @@ class Document(QObject):
     def moments(self) -> list[Checkpoint]:
         """What can be rewound to, oldest first. After a rewind, later ones stay until an edit."""
         tip = self.rewound_from or self.checkpoint
-        return [*self.history.moments(tip.curve), tip]
+        kept = self.history.moments(tip.curve)
+        if kept and kept[-1].curve is tip.curve and kept[-1].progress.step == tip.progress.step:
+            kept.pop()  # the tip over again
+        return [*kept, tip]
 
     def rewind(self, moment: Checkpoint) -> None:
         self.train(False)
@@ -158,7 +171,7 @@ class Document(QObject):
     # Training
 
     def train(self, on: bool = True) -> None:
-        if on != self.running:
+        if on != self.running or (not on and self._worker.goal):  # pausing ends a single epoch too
             self._aim((lambda now: Goal()) if on else None)
 
     def step(self) -> None:
@@ -256,8 +269,9 @@ class Document(QObject):
             self._clock.timer.stop()
 
     def _training_ended(self, failure: Exception | None) -> None:
-        was_running, self.running = self.running, self._worker.goal == Goal()
-        self._show(self._worker.latest, Change.RUNNING)
+        with self._worker.standing_still() as now:  # it posts this call before it drops its goal
+            was_running, self.running = self.running, self._worker.goal == Goal()
+        self._show(now, Change.RUNNING)
         if isinstance(failure, DivergedError):
             text = (
                 divergence_message(failure, self.checkpoint) + " " + tr("Paused at the last finite weights.")

@@ -19,7 +19,8 @@ class FrameClock(QObject):
         self._may_work = may_work
         self._rounds_left = 0
         self.timer = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
-        self.timer.timeout.connect(tick)
+        # Queued, because Qt holds a timer back while its handler runs, and a tick may open a dialog.
+        self.timer.timeout.connect(tick, Qt.ConnectionType.QueuedConnection)
 
     def start(self) -> None:
         if not self.timer.isActive():

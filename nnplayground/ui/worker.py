@@ -82,6 +82,11 @@ class Worker:
     def is_idle(self) -> bool:
         return self.goal is None and not self.tickets and not self.mail
 
+    @property
+    def _pace_now(self) -> float:
+        """A single step or epoch does not wait."""
+        return self.pace if self.goal == Goal() else math.inf
+
     @contextmanager
     def standing_still(self) -> Iterator[Checkpoint]:
         """Between two steps, with the exact present. `load`, `goal` and `pace` are changed in here."""
@@ -92,13 +97,15 @@ class Worker:
                 self._publish()
                 yield self.latest
         finally:
-            self._next_step_at = min(self._next_step_at, time.perf_counter() + 1 / self.pace)
+            self._next_step_at = min(self._next_step_at, time.perf_counter() + 1 / self._pace_now)
             if not held:
                 self.may_work.set()
             self._wake.set()
 
     def load(self, checkpoint: Checkpoint) -> None:
         self.latest, self._run = checkpoint, None
+        if self.goal != Goal():  # a step or an epoch was counted from the checkpoint that is now gone
+            self.goal = None
 
     def submit(self, ticket: Ticket) -> None:
         self.tickets.append(ticket)
@@ -169,7 +176,7 @@ class Worker:
         """Returns whether training has come to an end."""
         trainer, now = run.trainer, time.perf_counter()
         end = now + SLICE
-        pace = self.pace if goal == Goal() else math.inf
+        pace = self._pace_now
         self._next_step_at = max(self._next_step_at, now - 0.1)  # lost time is not made up in a rush
         while not run.stopped and (
             run.is_measuring or (trainer.step < goal.step and trainer.epoch < goal.epoch)
