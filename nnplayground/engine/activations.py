@@ -37,6 +37,7 @@ class Activation:
     slope: Callable[[Array, Array, Array], object]  # (z, a, out): out = g′(z), given a = g(z)
     formula: str  # LaTeX for g(z)
     slope_formula: str  # LaTeX for g′(z)
+    in_text: tuple[str, str]  # both again, short and in plain text
     numpy_source: str  # an expression in z
     torch_source: str
     onnx: tuple[str, dict[str, float | int | str]] | None  # operator and attributes, where ONNX has one
@@ -146,6 +147,7 @@ ACTIVATIONS = {
             slope=lambda z, a, out: out.fill(1),
             formula="z",
             slope_formula="1",
+            in_text=("g(z) = z", "g′ = 1"),
             numpy_source="z",
             torch_source="z",
             onnx=("Identity", {}),
@@ -157,6 +159,7 @@ ACTIVATIONS = {
             slope=lambda z, a, out: out.fill(0),
             formula=r"1 \text{ if } z > 0, \text{ else } 0",
             slope_formula="0",
+            in_text=("g(z) = 1 if z > 0, else 0", "g′ = 0"),
             numpy_source="(z > 0).astype(z.dtype)",
             torch_source="(z > 0).to(z.dtype)",
             onnx=None,
@@ -169,6 +172,7 @@ ACTIVATIONS = {
             slope=_logistic_slope,
             formula=r"\frac{1}{1 + e^{-z}}",
             slope_formula=r"g(z)\,(1 - g(z))",
+            in_text=("g(z) = 1 / (1 + e⁻ᶻ)", "g′ = g·(1 − g)"),
             numpy_source="np.exp(-np.logaddexp(0, -z))",
             torch_source="torch.sigmoid(z)",
             onnx=("Sigmoid", {}),
@@ -182,6 +186,7 @@ ACTIVATIONS = {
             slope=_tanh_slope,
             formula=r"\tanh z",
             slope_formula=r"1 - \tanh^2 z",
+            in_text=("g(z) = tanh z", "g′ = 1 − tanh² z"),
             numpy_source="np.tanh(z)",
             torch_source="torch.tanh(z)",
             onnx=("Tanh", {}),
@@ -195,6 +200,7 @@ ACTIVATIONS = {
             slope=lambda z, a, out: np.greater(z, ZERO, out),
             formula=r"\max(0, z)",
             slope_formula=r"1 \text{ if } z > 0, \text{ else } 0",
+            in_text=("g(z) = max(0, z)", "g′ = 1 if z > 0, else 0"),
             numpy_source="np.maximum(z, 0)",
             torch_source="torch.relu(z)",
             onnx=("Relu", {}),
@@ -209,6 +215,7 @@ ACTIVATIONS = {
             slope=_leaky_relu_slope,
             formula=rf"\max({LEAK} z, z)",
             slope_formula=rf"1 \text{{ if }} z > 0, \text{{ else }} {LEAK}",
+            in_text=(f"g(z) = max({LEAK}z, z)", f"g′ = 1 or {LEAK}"),
             numpy_source=f"np.maximum(z, {LEAK} * z)",
             torch_source=f"torch.nn.functional.leaky_relu(z, {LEAK})",
             onnx=("LeakyRelu", {"alpha": LEAK}),
@@ -223,6 +230,7 @@ ACTIVATIONS = {
             slope=_gelu_slope,
             formula=rf"\frac{{z}}{{2}} (1 + \tanh u),\ u = \sqrt{{2 / \pi}}\,(z + {GELU_CUBIC} z^3)",
             slope_formula=r"\frac{1}{2} (1 + \tanh u) + \frac{z}{2} (1 - \tanh^2 u)\,u'",
+            in_text=("g(z) ≈ z·Φ(z)", "g′ ≈ Φ(z) + z·φ(z)"),
             numpy_source=f"0.5 * z * (1 + np.tanh((2 / np.pi) ** 0.5 * (z + {GELU_CUBIC} * z**3)))",
             torch_source='torch.nn.functional.gelu(z, approximate="tanh")',
             onnx=("Gelu", {"approximate": "tanh"}),
@@ -237,6 +245,7 @@ ACTIVATIONS = {
             slope=lambda z, a, out: np.cos(z, out),
             formula=r"\sin z",
             slope_formula=r"\cos z",
+            in_text=("g(z) = sin z", "g′ = cos z"),
             numpy_source="np.sin(z)",
             torch_source="torch.sin(z)",
             onnx=("Sin", {}),
@@ -249,6 +258,7 @@ ACTIVATIONS = {
             slope=_logistic_slope,  # ∂aᵢ/∂zᵢ only; training uses softmax_backward
             formula=r"\frac{e^{z_i}}{\sum_k e^{z_k}}",
             slope_formula=r"a_i\,(1 - a_i)",
+            in_text=("g(z) = eᶻ / Σₖ exp zₖ", "g′ = g·(1 − g)"),
             numpy_source="np.exp(z - np.logaddexp.reduce(z, axis=1, keepdims=True))",
             torch_source="torch.softmax(z, dim=1)",
             onnx=("Softmax", {"axis": 1}),

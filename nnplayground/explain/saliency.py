@@ -1,7 +1,8 @@
-"""Which pixels speak for an answer and which against it, found by rubbing out one pixel at a time."""
+"""Which pixels speak for an answer and which against it, found by rubbing out a little ink at a time."""
 
 import numpy as np
 
+from nnplayground.data.dataset import IMAGE_SIDE
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.looking import layer_job
 from nnplayground.engine.network import Network
@@ -21,13 +22,18 @@ def lead(z: Array, answer: int) -> Array:
 
 
 def evidence_job(network: Network, pixels: Array, answer: int) -> Job[Array]:
-    """For each pixel, how much of the answer's lead is lost when that pixel alone is paper."""
+    """For each pixel, how much of the answer's lead is lost when the 3×3 pixels around it are paper.
+
+    That is about the pen's width: one pixel alone leaves the line unbroken, and shows mostly noise.
+    The loss is weighed by the pixel's own ink, from 0 to 1.
+    """
     inked = np.flatnonzero(pixels > PAPER)
     rows = np.tile(pixels, (len(inked) + 1, 1))  # the last stays whole
-    rows[np.arange(len(inked)), inked] = PAPER
+    places = np.column_stack(np.divmod(np.arange(len(pixels)), IMAGE_SIDE))
+    rows[:-1][np.abs(places - places[inked, None]).max(axis=2) <= 1] = PAPER
     z, _ = yield from layer_job(network, rows, network.architecture.output)
     evidence = np.zeros(len(pixels))
     with np.errstate(all="ignore"):
         leads = lead(z, answer)
-        evidence[inked] = leads[-1] - leads[:-1]
+        evidence[inked] = (leads[-1] - leads[:-1]) * (pixels[inked] - PAPER) / 2
     return np.nan_to_num(evidence, posinf=0, neginf=0)

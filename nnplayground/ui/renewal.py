@@ -22,7 +22,7 @@ class Renewal(Generic[T]):
 
     def ask(self, urgent: bool = False) -> None:
         """While training, a request that is not urgent is dropped if the last job was too recent."""
-        if self._ticket is not None:
+        if self._ticket is not None and self._ticket.active:
             self._asked_again |= urgent or not self._document.running
         elif urgent or not self._document.running or time.perf_counter() >= self._rest_until:
             self._ticket = self._document.submit(self._timed(self._job()), self._finished)

@@ -1,5 +1,7 @@
 """“Try it” for images: draw a digit, and see what the network gets and what it makes of it."""
 
+from typing import TYPE_CHECKING, cast
+
 import numpy as np
 from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
@@ -14,6 +16,7 @@ from nnplayground.explain.numbers import show
 from nnplayground.explain.saliency import evidence_job
 from nnplayground.ui import theme
 from nnplayground.ui.changes import LIVE, Change
+from nnplayground.ui.commands.file import open_example
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.canvas_answer import Answer
@@ -27,12 +30,15 @@ from nnplayground.ui.text import tr
 from nnplayground.ui.view import Probe
 from nnplayground.ui.widgets import STRETCH, IconButton, check_box, column, row
 
+if TYPE_CHECKING:
+    from nnplayground.ui.window import MainWindow
+
 SQUARE = IMAGE_SIDE, IMAGE_SIDE
-TALL = 500  # with this much height, the bars go under the canvas
+TALL = 460  # with this much height, the bars go under the canvas
 
 
 class CanvasPanel(Panel):
-    watches = Change.WEIGHTS | Change.DATA | Change.PROBE | Change.RUNNING
+    watches = Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.PROBE | Change.RUNNING
     live_interval = 0.1
 
     def __init__(self, document: Document) -> None:
@@ -42,7 +48,8 @@ class CanvasPanel(Panel):
         self._random = np.random.default_rng(document.checkpoint.settings.seed)
         self._question: tuple[Network, Floats, int]  # whose evidence is wanted
         self._evidence_job = Renewal(document, lambda: evidence_job(*self._question), self._show_evidence)
-        self.pad, self.bars, self.answer, self.own = Pad(), Bars(), Answer(), OwnSamples(document)
+        self.pad, self.bars, self.answer = Pad(), Bars(), Answer()
+        self.own = OwnSamples(document, self._open_convolution)
         self.pad.drawn.connect(self._read_strokes)
         self.bars.chosen.connect(self.own.add_probe)
         self.received = Thumbnail(
@@ -55,8 +62,8 @@ class CanvasPanel(Panel):
             "evidenceImage",
             tr("For and against"),
             tr(
-                "Each pixel of ink is rubbed out in turn. Blue pixels speak for the answer: without them "
-                "the network is less sure. Red ones speak against it."
+                "Each bit of ink is rubbed out in turn. Blue ink speaks for the answer: without it "
+                "the network is less sure. Red ink speaks against it."
             ),
             ((tr("for"), "positive"), (" · ", "faint"), (tr("against"), "negative")),
         )
@@ -135,7 +142,7 @@ class CanvasPanel(Panel):
         self.bars.update()
         readings = self._read_strip()
         if signals is None or outputs is None:
-            self.answer.present("", "")
+            self.answer.present("", tr("no answer yet"))
             self._evidence_job.cancel()
             self.evidence.show_image(None)
             return
@@ -197,11 +204,10 @@ class CanvasPanel(Panel):
         if not self.bars.names:
             return ""
         figure = self.bars.text_of(outputs.max())
-        remark = (tr("{} sure") if self.bars.are_shares else tr("output {}")).format(figure)
         if self.bars.truth is None:
-            return remark
+            return (tr("{} sure") if self.bars.are_shares else tr("output {}")).format(figure)
         right = self.bars.truth == outputs.argmax()
-        return f"{remark} · {tr('right') if right else tr('wrong')}"
+        return f"{tr('right') if right else tr('wrong')} · {figure}"
 
     def _read_strokes(self) -> None:
         pad = self.pad
@@ -258,6 +264,13 @@ class CanvasPanel(Panel):
         self.pad.clear()
         self.pad.earlier.clear()
         self._undo.setEnabled(False)
+
+    def _open_convolution(self) -> None:
+        """The drawing comes along, for a second opinion."""
+        had_strokes = bool(self.pad.strokes)
+        open_example(cast("MainWindow", self.window()), "convolution")
+        if had_strokes and not self.pad.strokes:
+            self.pad.undo()
 
     def _show_stored(self) -> None:
         data = self.document.checkpoint.data

@@ -45,7 +45,7 @@ class Bars(QWidget):
 
     def text_of(self, value: float) -> str:
         if self.are_shares:
-            return percent(value, 0)
+            return ">99%" if value >= 0.995 else percent(value, 0)
         return show(round(value, 2), 2)
 
     def places(self) -> dict[int, QRectF]:

@@ -1,5 +1,6 @@
 """The line under the canvas about the user's own samples: adding, learning, browsing and removing them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +20,7 @@ MOST_LISTED = 20
 
 
 class OwnSamples(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, open_convolution: Callable[[], object]) -> None:
         super().__init__()
         self._document = document
         self._hint = label(role="caption")
@@ -43,7 +44,15 @@ class OwnSamples(QWidget):
             named=True,
         )
         self._learn.setObjectName("learnOwnSamples")
-        line = row(self._hint, self._list, STRETCH, self._learn, spacing=0)
+        self._stronger = IconButton(
+            "layers-outline",
+            tr("Try convolution"),
+            tr("Open the trained convolutional network, which reads handwriting best."),
+            open_convolution,
+            named=True,
+        )
+        self._stronger.setObjectName("tryConvolution")
+        line = row(self._hint, self._list, STRETCH, self._stronger, self._learn, spacing=0)
         line.setStretch(0, 1000)
         self.setLayout(line)
 
@@ -56,8 +65,10 @@ class OwnSamples(QWidget):
         own, probe = self._data.own, self._document.view.probe
         correctable = probe is not None and probe.stored_row is None and bool(self._data.schema.classes)
         self.setFixedHeight(theme.px(26))
-        self._hint.setText(tr("Wrong? Click the right answer's bar to teach it.") if correctable else "")
+        self._hint.setText(tr("Wrong? Click the right bar.") if correctable else "")
         self._hint.setVisible(own is None)
+        convolves = any(layer.kind == "convolution" for layer in self._document.network.layers)
+        self._stronger.setVisible(own is None and not convolves)
         self._list.setVisible(own is not None)
         self._learn.setVisible(own is not None)
         self._learn.setEnabled(not self._document.running)

@@ -1,6 +1,7 @@
 """The sheet that is drawn on. Qt hands pen and touch over as mouse events."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,7 @@ from nnplayground.ui.panels.canvas_strokes import Strokes, rub_out, without_stra
 from nnplayground.ui.text import tr
 
 LEAST_SIDE = 200
+UNDO_DEPTH = 200
 PEN, STRIP_PEN, ERASER, ROUNDING = 0.055, 0.026, 0.06, 0.02  # shares of the height
 READING_MILLISECONDS = 15  # a mouse reports far more often than a screen can show
 CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -52,7 +54,7 @@ class Pad(QWidget):
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setMouseTracking(True)
         self.strokes: Strokes = ()
-        self.earlier: list[Strokes] = []
+        self.earlier: deque[Strokes] = deque(maxlen=UNDO_DEPTH)
         self.erasing = self.is_strip = False
         self.boxes: tuple[Box, ...] = ()
         self.picture: QImage | None = None  # shown in place of strokes
@@ -78,7 +80,7 @@ class Pad(QWidget):
         if self.strokes:
             self.earlier.append(self.strokes)
         self.strokes, self.boxes, self.picture, self.note = (), (), picture, note
-        self._held, self._unread = Qt.MouseButton.NoButton, False
+        self._held, self._unread, self._pointer = Qt.MouseButton.NoButton, False, None
         self.update()
 
     def clear(self) -> None:
@@ -100,8 +102,7 @@ class Pad(QWidget):
         )
         if not (self.strokes if self._rubbing else event.button() == Qt.MouseButton.LeftButton):
             return
-        if self.strokes or not self.earlier:
-            self.earlier.append(self.strokes)
+        self.earlier.append(self.strokes)
         self._held, self._last = event.button(), self._place(event)
         self.picture, self.note = None, ""
         if not self._rubbing:

@@ -15,15 +15,16 @@ CAPTION = 15
 
 
 def flattened(image: QImage) -> QImage:
-    """Opaque, and no larger than reading needs. Light ink on nothing goes on black, and any other on white."""
+    """Opaque, and no larger than reading needs. What is transparent becomes the paper that suits the ink."""
     if max(image.width(), image.height()) > LONGEST_SIDE:
         keep, smooth = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
         image = image.scaled(LONGEST_SIDE, LONGEST_SIDE, keep, smooth)
     on_black, on_white = (_on(image, paper) for paper in (Qt.GlobalColor.black, Qt.GlobalColor.white))
     dark, light = greys_of(on_black), greys_of(on_white)
-    if np.ptp(dark[light - dark < 8] if (light - dark < 8).any() else 0) > 96:
+    opaque = dark[light - dark < 8]
+    if opaque.size and np.ptp(opaque) > 96:
         # What is opaque holds both ink and paper, so the rest should look like that paper.
-        return on_white if np.median(dark[light - dark < 8]) > 127 else on_black
+        return on_white if np.median(opaque) > 127 else on_black
     return on_black if dark.std() > light.std() else on_white
 
 

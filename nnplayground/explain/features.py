@@ -1,0 +1,97 @@
+"""What the neurons of an image network look for: their weights, and the samples that excite them most.
+
+A feature is one neuron or, where all units of a map do the same thing in different places, one map.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnplayground.data.dataset import IMAGE_SIDE
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.arrays import Array, Indices
+from nnplayground.engine.looking import trace
+from nnplayground.engine.network import Network
+from nnplayground.engine.passes import piece_rows
+from nnplayground.jobs import Job
+
+STRONGEST = 18
+AVERAGED_AT_ONCE = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Favourites:
+    """Per feature, its strongest samples in order: (features, samples)."""
+
+    rows: Indices  # places in the images that were searched
+    z: Array
+    corners: Indices  # top and left of the receptive field that was excited; may lie on the padding
+    size: int  # of that field
+    averages: Array  # (features, size, size): the mean of what lies in those fields
+
+
+def feature_count(architecture: Architecture, layer: int) -> int:
+    """`unit % feature_count` is a unit's feature."""
+    shape = architecture.shapes[layer]
+    return shape.units if architecture.layers[layer].kind == "local" else shape.channels
+
+
+def weight_pictures(network: Network) -> Array | None:
+    """The first layer's weights as (features, side, side). Pooling has none."""
+    if network.layers[1].pools:
+        return None
+    weights = network.weights(network.architecture.incoming[1][0])
+    side = network.layers[1].kernel if network.layers[1].uses_window else IMAGE_SIDE
+    return weights.reshape(-1, side, side)
+
+
+def receptive_field(architecture: Architecture, layer: int, down_to: int = 0) -> tuple[int, int, int]:
+    """The first unit's first pixel, the pixels from one unit to the next, and the field's side."""
+    start, step, size, side = 0, 1, 1, architecture.shapes[down_to].side
+    for index, each in enumerate(architecture.layers[down_to + 1 : layer + 1], down_to + 1):
+        start -= each.padding * step
+        size += (each.kernel - 1) * step
+        step *= each.stride
+        if not each.uses_window or len(architecture.incoming[index]) > 1 or size >= side:
+            return 0, 0, side
+    return start, step, size
+
+
+def favourites_job(network: Network, images: Array, layer: int) -> Job[Favourites]:
+    """Ranked by z, which still tells samples apart where the activation has levelled off."""
+    architecture = network.architecture
+    features, piece = feature_count(architecture, layer), piece_rows(architecture)
+    best = np.empty((4, 0, features))  # excitement, z, row and unit
+    for first in range(0, len(images), piece):
+        signals = trace(network, images[first : first + piece], last=layer)
+        z = np.nan_to_num(signals.z[layer]).reshape(len(signals.z[layer]), -1, features)
+        excitement = np.sin(z) if network.layers[layer].activation == "sine" else z
+        place = excitement.argmax(axis=1, keepdims=True)
+        found = np.broadcast_arrays(
+            np.take_along_axis(excitement, place, 1)[:, 0],
+            np.take_along_axis(z, place, 1)[:, 0],
+            first + np.arange(len(z))[:, None],
+            place[:, 0] * features + np.arange(features),
+        )
+        best = np.concatenate([best, np.array(found)], axis=1)
+        order = np.argsort(-best[0], axis=0, kind="stable")[:STRONGEST]
+        best = np.take_along_axis(best, order[None], 1)
+        yield first / len(images)
+    rows, units = best[2:].astype(np.intp).swapaxes(1, 2)
+    side, channels = architecture.shapes[layer]
+    start, step, size = receptive_field(architecture, layer)
+    corners = start + step * np.stack(np.divmod(units // channels, side), axis=-1)
+    averages = np.empty((features, size, size), np.float32)
+    for first in range(0, features, AVERAGED_AT_ONCE):
+        some = slice(first, first + AVERAGED_AT_ONCE)
+        averages[some] = _crops(images, rows[some], corners[some], size).mean(axis=1)
+        yield 1.0
+    return Favourites(rows, best[1].T, corners, size, averages)
+
+
+def _crops(images: Array, rows: Indices, corners: Indices, size: int) -> Array:
+    """Whatever lies outside the image is paper."""
+    y, x = (corners[..., axis, None] + np.arange(size) for axis in (0, 1))
+    y, x = y[..., :, None], x[..., None, :]
+    inside = (y >= 0) & (y < IMAGE_SIDE) & (x >= 0) & (x < IMAGE_SIDE)
+    return np.where(inside, images[rows[..., None, None], (y * IMAGE_SIDE + x) * inside], -1)

@@ -1,0 +1,67 @@
+"""One neuron's activation as a curve over its own z, with the probe and the data placed on it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnplayground.engine.activations import ACTIVATIONS, Activation
+from nnplayground.engine.arrays import Array
+from nnplayground.engine.looking import Trace
+from nnplayground.engine.network import Network
+
+BINS = 40
+POINTS = 121
+LEAST_REACH = 2.0
+FARTHEST = 1e300
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    activation: Activation
+    z: Array  # rising, and as far below 0 as above
+    value: Array
+    slope: Array
+    counts: Array  # of the data's z, in equal bins from the first z to the last
+    probe: tuple[float, float, float] | None  # z, g(z), g′(z)
+
+
+def response(network: Network, layer: int, unit: int, probe: Trace | None, sample: Trace) -> Response:
+    """For a unit in a map, the data's z are those of the whole map.
+
+    A softmax output is a logistic curve moved to where the other outputs, held still, match it.
+    Without a probe they are held at z = 0.
+    """
+    activation = curve = network.activation(layer)
+    channels = network.architecture.shapes[layer].channels
+    seen = _finite(sample.z[layer][:, unit % channels :: channels].ravel())
+    own = _finite(np.zeros(sample.z[layer].shape[1]) if probe is None else probe.z[layer][0])
+    middle = 0.0
+    if not activation.elementwise:
+        curve, middle = ACTIVATIONS["logistic"], float(np.logaddexp.reduce(np.delete(own, unit)))
+    bend = max((abs(region.end) for region in curve.regions[:-1]), default=0.0)
+    reach = _round_up(
+        max(LEAST_REACH, abs(middle) + 1.3 * bend, 1.05 * abs(own[unit]), np.abs(seen).max(initial=0))
+    )
+    # The points just beside the middle keep a step upright and a bend sharp, however wide the view.
+    near = middle + np.array([-6, -4, -3, -2, -1, -0.5, -1e-9, 0, 1e-9, 0.5, 1, 2, 3, 4, 6])
+    z = np.union1d(np.linspace(-reach, reach, POINTS), near[np.abs(near) < reach])
+    at = own[unit : unit + 1] - middle
+    return Response(
+        activation,
+        z,
+        curve(z - middle),
+        np.nan_to_num(curve.derivative(z - middle)),
+        np.histogram(seen, BINS, (-reach, reach))[0].astype(float),
+        None if probe is None else (float(own[unit]), float(curve(at)[0]), float(curve.derivative(at)[0])),
+    )
+
+
+def _finite(values: Array) -> Array:
+    return np.asarray(np.nan_to_num(values.astype(float)).clip(-FARTHEST, FARTHEST))
+
+
+def _round_up(value: float) -> float:
+    """To one of a few round numbers, so that the axis stands still while the weights move."""
+    decade = 10.0 ** math.floor(math.log10(value))
+    return next(step * decade for step in (1, 2, 4, 8, 10, 20) if step * decade >= value)
