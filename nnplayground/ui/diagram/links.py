@@ -16,7 +16,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.diagram.layout import Column, Layout
 
 LINK_BUDGET = 520  # for the whole diagram; beyond it each connection shows only its strongest
-WIDE_BUDGET = 40  # a pen wider than one pixel costs many times as much
+WIDE_BUDGET = 130  # more links than this are hairlines: a wider pen costs five times as much
 SHADES = 7
 FAINTEST = 0.16
 
@@ -183,15 +183,14 @@ def paint_links(
     shades = np.ceil(np.abs(strengths[order]).clip(0, 1) * SHADES).astype(int) * np.sign(
         strengths[order]
     ).astype(int)
-    thin_count = 0 if len(order) <= wide else len(order)
-    groups: dict[tuple[int, bool], list[QLineF]] = {}
-    for rank, (shade, line) in enumerate(zip(shades.tolist(), lines[order].tolist(), strict=True)):
-        groups.setdefault((shade, rank >= thin_count), []).append(QLineF(*line))
+    groups: dict[int, list[QLineF]] = {}
+    for shade, line in zip(shades.tolist(), as_lines(lines[order]), strict=True):
+        groups.setdefault(shade, []).append(line)
     colours = theme.colours()
-    for (shade, is_wide), group in groups.items():
+    for shade, group in groups.items():
         size = abs(shade) / SHADES
         colour = colours.signed(math.copysign(fade * (FAINTEST + (1 - FAINTEST) * size), shade))
-        width = 1 + 2.4 * size if is_wide else 0.0
+        width = 0.8 + size * min(2.6, 2.6 * 30 / len(lines)) if len(lines) <= wide else 0.0
         painter.setPen(QPen(colour if shade else QColor(colours.line), width, c=Qt.PenCapStyle.FlatCap))
         painter.drawLines(group)
 

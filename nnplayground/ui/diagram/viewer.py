@@ -55,6 +55,10 @@ class DiagramViewer(Panel):
         scale = self._fitting_scale * self.zoom
         return QTransform(scale, 0, 0, scale, self._pan.x(), self._pan.y())
 
+    @property
+    def is_moving(self) -> bool:
+        return self._movement.state() == QVariantAnimation.State.Running
+
     def to_diagram(self, point: QPointF) -> QPointF:
         return self.transform.inverted()[0].map(point)
 
@@ -148,7 +152,7 @@ class DiagramViewer(Panel):
         self._fitting_scale = min(wanted, size.width() / least.width(), size.height() / least.height())
         self._bias_nodes = self.document.view.display.bias_nodes
         layout = lay_out(now, size / self._fitting_scale, self._firsts, self._bias_nodes)
-        if self._moving_from is not None and self._movement.state() == QVariantAnimation.State.Running:
+        if self._moving_from is not None and self.is_moving:
             layout = layout.moving_from(self._moving_from, self._movement.currentValue())
         self.scene = Scene(now, layout, bundles_of(now.network, layout))
         self._furniture = None

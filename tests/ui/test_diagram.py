@@ -1,0 +1,286 @@
+"""The diagram editor, through real mouse and key events."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel, QMenu, QWidget
+
+from nnplayground.engine.looking import predict
+from nnplayground.explain.spots import Spot
+from nnplayground.project import recipes
+from nnplayground.project.checkpoint import Project
+from tests.ui.driving import click, drag, hover, move, named, press, release, settle, train_for
+
+Key = Qt.Key
+SHIFT = Qt.KeyboardModifier.ShiftModifier
+
+
+class Hands:
+    """Finds things on the diagram as an eye would, once any animation is over."""
+
+    def __init__(self, window, qtbot):
+        self.window, self.document, self.qtbot = window, window.document, qtbot
+        self.diagram = window.findChild(QWidget, "networkDiagram")
+
+    @property
+    def layout(self):
+        self.qtbot.waitUntil(lambda: not self.diagram.is_moving)
+        return self.diagram.scene.layout
+
+    @property
+    def outline(self):
+        return self.document.network.architecture.outline()
+
+    @property
+    def notice(self):
+        bar = self.window.workspace.notices
+        return bar.text.text() if bar.isVisible() else ""
+
+    def neuron(self, layer, unit=0):
+        centre = self.layout.columns[layer].rect(unit).center()
+        return self.diagram.transform.map(centre)
+
+    def control(self, layer, name):
+        centre = self.layout.controls(layer)[name].center()
+        return self.diagram.transform.map(centre)
+
+    def gap(self, index):
+        return self.diagram.transform.map(QPointF(self.layout.gap_x(index), 150))
+
+    def link(self, layer, unit, source):
+        start, end = self.neuron(layer - 1, source), self.neuron(layer, unit)
+        half = QPointF(self.layout.columns[layer].node / 2 * self.diagram.transform.m11(), 0)
+        return (start + half) * 0.3 + (end - half) * 0.7
+
+    def carry(self, piece, point, let_go=True):
+        button = self.window.findChild(QWidget, f"{piece}Piece")
+        there = button.mapFromGlobal(self.diagram.mapToGlobal(point))
+        press(button, button.rect().center())
+        move(button, there)
+        if let_go:
+            release(button, there)
+        return button, there
+
+    def keys(self, *keys, held=Qt.KeyboardModifier.NoModifier):
+        for key in keys:
+            QTest.keyClick(self.diagram, key, held)
+
+    def type(self, text):
+        QTest.keyClicks(self.diagram.value_editor, text)
+        QTest.keyClick(self.diagram.value_editor, Key.Key_Return)
+
+    def choose(self, point, *texts):
+        place = point.toPoint()
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, place, self.diagram.mapToGlobal(place))
+        QApplication.sendEvent(self.diagram, event)
+        top = menu = QApplication.activePopupWidget()
+        for text in texts:
+            action = next(each for each in menu.actions() if each.text().startswith(text))
+            menu = action.menu() or menu
+        action.trigger()
+        top.close()
+
+    def outputs(self):
+        return predict(self.document.network, self.document.checkpoint.sample(50))
+
+
+@pytest.fixture
+def hands(open_window, qtbot):
+    return lambda model="29-parameters": Hands(open_window(model), qtbot)
+
+
+def test_a_dragged_neuron_is_previewed_and_changes_no_output(hands):
+    h = hands()
+    count = h.window.findChild(QLabel, "parameterCount")
+    before = h.outputs()
+    assert count.text() == "29"
+    button, there = h.carry("neuron", h.neuron(1), let_go=False)
+    assert h.window.toolbar.counter.change.text() == "+6"
+    assert h.outline == "2-3-3-2"
+    release(button, there)
+    assert (h.outline, count.text(), h.window.toolbar.counter.change.text()) == ("2-4-3-2", "35", "")
+    np.testing.assert_allclose(h.outputs(), before, atol=1e-6)
+
+
+def test_a_layer_dropped_into_a_gap_keeps_the_accuracy(hands, qtbot):
+    h = hands()
+    train_for(qtbot, h.window, 100)
+    before = h.document.scores["train"].accuracy
+    h.carry("layer", h.gap(2))
+    assert h.outline == "2-3-3-3-2"
+    assert h.document.scores["train"].accuracy > before - 0.01
+
+
+def test_neurons_move_between_layers_and_off_the_diagram(hands):
+    h = hands()
+    drag(h.diagram, [h.neuron(1), h.neuron(2)])
+    assert h.outline == "2-2-4-2"
+    drag(h.diagram, [h.neuron(2, 1), QPointF(200, -30)])
+    assert h.outline == "2-2-3-2"
+    h.window.menus.actions["undo"].trigger()
+    h.window.menus.actions["undo"].trigger()
+    assert h.outline == "2-3-3-2"
+
+
+def test_handle_buttons_and_typing_resize_and_the_header_reorders(hands):
+    h = hands()
+    drag(h.diagram, [h.control(1, "handle"), h.control(1, "handle") + QPointF(0, 30)])
+    assert h.outline == "2-5-3-2"
+    click(h.diagram, h.control(2, "plus"))
+    click(h.diagram, h.control(1, "minus"))
+    click(h.diagram, h.control(2, "size"))
+    h.type("12")
+    assert h.outline == "2-4-12-2"
+    drag(h.diagram, [h.control(1, "title"), h.gap(3)])
+    assert h.outline == "2-12-4-2"
+
+
+def test_escape_gives_up_a_drag(hands):
+    h = hands()
+    button, there = h.carry("layer", h.gap(1), let_go=False)
+    h.keys(Key.Key_Escape)
+    release(button, there)
+    assert h.outline == "2-3-3-2"
+
+
+def test_data_fixes_the_ends_but_a_new_network_does_not(hands):
+    h = hands()
+    h.carry("neuron", h.neuron(0))
+    assert "data fixes the input layer" in h.notice
+    h.document.open(Project("blank", recipes.blank()))
+    h.carry("neuron", h.neuron(0))
+    h.carry("neuron", h.neuron(2))
+    assert h.outline == "3-3-2"
+
+
+def test_a_size_past_the_limit_is_refused(hands):
+    h = hands()
+    click(h.diagram, h.control(1, "size"))
+    h.type("1e12")
+    assert "limit" in h.notice
+    assert h.outline == "2-3-3-2"
+
+
+def test_a_link_is_hovered_selected_typed_cut_and_restored(hands):
+    h = hands()
+    link = Spot(1, 0, (0, 0))
+    index = link.parameter(h.document.network)
+    hover(h.diagram, h.link(1, 0, 0))
+    assert h.document.view.hovered == link
+    click(h.diagram, h.link(1, 0, 0))
+    h.keys(Key.Key_Return)
+    h.type("-1/2")
+    assert h.document.network.parameters[index] == -0.5
+    h.keys(Key.Key_Delete)
+    assert (h.document.network.parameters[index], h.document.network.parameter_count) == (0, 28)
+    h.keys(Key.Key_Delete)
+    assert h.document.network.parameter_count == 29
+
+
+def test_slicing_cuts_what_it_crosses_and_again_restores(hands):
+    h = hands()
+    stroke = [h.gap(2) - QPointF(0, 140), h.gap(2) + QPointF(0, 200)]
+    drag(h.diagram, stroke, SHIFT)
+    assert h.document.network.parameter_count == 29 - 9
+    drag(h.diagram, stroke, SHIFT)
+    assert h.document.network.parameter_count == 29
+
+
+def test_a_skip_connection_changes_no_output_and_a_loop_is_refused(hands):
+    h = hands()
+    before = h.outputs()
+    drag(h.diagram, [h.control(0, "port"), h.neuron(3)])
+    assert h.document.network.parameter_count == 29 + 4
+    np.testing.assert_allclose(h.outputs(), before, atol=1e-6)
+    drag(h.diagram, [h.control(2, "port"), h.neuron(1)])
+    assert "loop" in h.notice
+
+
+def test_the_keyboard_alone_edits(hands):
+    h = hands()
+    h.keys(Key.Key_Right, Key.Key_Plus, Key.Key_L)
+    assert h.outline == "2-4-4-3-2"
+    h.keys(Key.Key_Down, Key.Key_Down, Key.Key_Space)
+    assert h.document.network.layers[1].off == (1,)
+    assert h.document.view.trace.a[1][0, 1] == 0
+    h.keys(Key.Key_Delete)
+    h.keys(Key.Key_Right, held=SHIFT)
+    assert h.outline == "2-4-3-3-2"
+    h.keys(Key.Key_Down, Key.Key_Comma, Key.Key_Return)
+    h.type("2,5")
+    assert h.document.network.biases(2)[0] == 2.5
+
+
+def test_the_context_menu_edits(hands):
+    h = hands()
+    h.choose(h.neuron(1), "Activation", "ReLU")
+    h.choose(h.neuron(1), "Use Biases")
+    h.choose(h.neuron(2), "Freeze")
+    first, second = h.document.network.layers[1:3]
+    assert (first.activation, first.biases, second.frozen) == ("relu", False, True)
+    h.choose(h.neuron(2), "Remove Layer")
+    assert h.outline == "2-3-2"
+
+
+def test_hiding_bias_nodes_changes_only_the_picture(hands):
+    h = hands()
+    assert [column.bias_rect() is not None for column in h.layout.columns] == [True, True, True, False]
+    network = h.document.network
+    click(named(h.window, "Bias nodes"))
+    assert all(column.bias_rect() is None for column in h.layout.columns)
+    assert h.document.network is network
+
+
+def test_wide_layers_fold_and_can_be_browsed_and_zoomed(hands):
+    h = hands("draw")
+    assert h.layout.columns[1].folded and not h.layout.columns[3].folded
+    shown = len(h.layout.columns[1].ys)
+    click(h.diagram, h.control(1, "later"))
+    click(h.diagram, h.neuron(1, shown))
+    assert h.document.view.selection == Spot(1, shown)
+    at, keys = h.gap(2), Qt.KeyboardModifier.NoModifier
+    turn = QPoint(), QPoint(0, 480), Qt.MouseButton.NoButton, keys, Qt.ScrollPhase.NoScrollPhase, False
+    QApplication.sendEvent(h.diagram, QWheelEvent(at, h.diagram.mapToGlobal(at), *turn))
+    assert h.diagram.zoom > 1.5
+    assert (h.diagram.to_diagram(at) - QPointF(h.layout.gap_x(2), 150)).manhattanLength() < 1
+    click(named(h.window, "Fit"))
+    assert h.diagram.zoom == 1
+
+
+def test_a_shape_that_cannot_work_is_explained_before_the_drop(hands):
+    h = hands("net-2")
+    button, there = h.carry("convolution", h.gap(2), let_go=False)
+    assert h.diagram.gesture.refused and "must follow an image" in h.diagram.gesture.words
+    release(button, there)
+    h.carry("convolution", h.gap(1))
+    h.carry("maxPool", h.gap(2))
+    assert h.outline == "256-8×16×16-8×8×8-12-10"
+    h.choose(h.neuron(1), "Stride", "2")
+    assert h.outline == "256-8×8×8-8×4×4-12-10"
+    h.document.view.set_probe(h.document.view.stored_probe(0))
+    hover(h.diagram, h.neuron(2))
+    assert h.document.view.hovered.layer == 2
+    assert not h.diagram.grab().isNull()
+
+
+def test_pruning_follows_the_slider_both_ways_as_one_undo_step(hands, qtbot):
+    h = hands()
+    weights = h.document.network.parameters
+    click(named(h.window, "Prune"))
+    slider = h.window.workspace.editor.pruning.slider
+    QTest.keyClick(slider, Key.Key_End)
+    assert h.document.network.parameter_count == 8
+    QTest.keyClick(slider, Key.Key_Home)
+    np.testing.assert_array_equal(h.document.network.parameters, weights)
+    assert len(h.document.history.undo_steps) == 1
+    settle(qtbot, h.window)
+
+
+def test_the_counter_shows_its_sums(hands):
+    h = hands("zip-code")
+    counter = h.window.toolbar.counter
+    counter.findChild(QMenu).aboutToShow.emit()
+    assert counter.total.text() == "3,214"
+    assert "256 × 12 + 12" in counter.sums.text() and "12 × 10 + 10" in counter.sums.text()
