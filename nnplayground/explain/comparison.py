@@ -8,8 +8,9 @@ from nnplayground.data.prepared import Data
 from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
 from nnplayground.engine.settings import SETTINGS
 from nnplayground.explain.numbers import percent, show
+from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint
-from nnplayground.project.experiments import Spread
+from nnplayground.project.experiments import Spread, cross_validate, fold_data
 
 ABSENT = "–"
 
@@ -50,6 +51,16 @@ def best_value(results: dict[object, Spread], figure: str) -> object | None:
     sign = -1 if figure == "accuracy" else 1
     scored = (value for value, spread in results.items() if spread.scores)
     return min(scored, key=lambda v: (results[v].diverged > 0, sign * results[v].mean), default=None)
+
+
+def folds_with_baseline(now: Checkpoint, folds: int) -> Job[tuple[Spread, float]]:
+    """Cross-validation, and what guessing scores on the very same folds."""
+    spread = yield from cross_validate(now, folds)
+    guesses = []
+    for fold in range(folds):
+        guesses.append(fold_data(now, fold, folds).baseline("test"))
+        yield 1.0
+    return spread, float(np.mean(guesses))
 
 
 def _facts(run: Checkpoint) -> dict[str, str]:

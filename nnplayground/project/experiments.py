@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from nnplayground.data.prepared import Data
 from nnplayground.data.splitting import USUAL_VALIDATION, Part
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
@@ -44,6 +45,13 @@ def _train_and_score(start: Checkpoint, on: Part) -> Job[float]:
     return score.accuracy if data.schema.classes else score.rmse
 
 
+def fold_data(now: Checkpoint, fold: int, folds: int) -> Data:
+    """That fold stands in for the test set."""
+    data = now.require_data()
+    validation = data.split.validation if now.settings.patience else 0.0
+    return replace(data, split=replace(data.split, validation=validation, fold=(fold, folds)))
+
+
 def cross_validate(now: Checkpoint, folds: int) -> Job[Spread]:
     """Each fold is scored by a fresh network that was trained, and scaled, on the others."""
     data = now.require_data()
@@ -56,9 +64,7 @@ def cross_validate(now: Checkpoint, folds: int) -> Job[Spread]:
         )
     scores = []
     for fold in range(folds):
-        validation = data.split.validation if now.settings.patience else 0.0
-        split = replace(data.split, validation=validation, fold=(fold, folds))
-        start = replace(edits.reset(now), data=replace(data, split=split))
+        start = replace(edits.reset(now), data=fold_data(now, fold, folds))
         scores.append((yield from part(_train_and_score(start, "test"), fold, folds)))
     return Spread(tuple(scores))
 
@@ -120,6 +126,14 @@ SWEEPS = {
 }
 
 
+def sweep_rows(data: Data) -> tuple[Data, Part]:
+    """Validation rows, set aside for the purpose if need be: the test set never chooses."""
+    if not len(data.rows["validation"]):
+        share = min(USUAL_VALIDATION, 0.95 - data.split.test)
+        data = replace(data, split=replace(data.split, validation=share))
+    return data, "validation" if len(data.rows["validation"]) else "train"
+
+
 def sweep(
     now: Checkpoint,
     name: str,
@@ -127,12 +141,7 @@ def sweep(
     values: Sequence[Any] | None = None,
     report: Callable[[Any, Spread], object] = lambda value, spread: None,
 ) -> Job[dict[Any, Spread]]:
-    """Scored on validation rows, set aside for the purpose if need be: the test set never chooses."""
-    data = now.require_data()
-    if not len(data.rows["validation"]):
-        share = min(USUAL_VALIDATION, 0.95 - data.split.test)
-        data = replace(data, split=replace(data.split, validation=share))
-    on: Part = "validation" if len(data.rows["validation"]) else "train"
+    data, on = sweep_rows(now.require_data())
     values = values or SWEEPS[name].values
     results = {}
     for index, value in enumerate(values):

@@ -19,6 +19,8 @@ from nnplayground.ui.text import tr
 from nnplayground.ui.toolbar import PART_NAMES
 from nnplayground.ui.widgets import check_box, column, explain, label, row
 
+DEEP_FALL = 50
+
 
 class CurvesPanel(Panel):
     watches = LIVE | Change.DATA | Change.RUNNING | Change.PROJECT
@@ -40,7 +42,9 @@ class CurvesPanel(Panel):
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._logarithmic = check_box(
             tr("Log scale"),
-            tr("Give every tenfold fall of the loss the same height, so that late progress can be seen."),
+            tr(
+                "Give every tenfold fall in the loss, or in the mistakes, the same height, to see late progress."
+            ),
             lambda on: self.refresh(Change.NONE),
         )
         foot = row(self.hint, self._logarithmic, pin_button(document))
@@ -54,6 +58,9 @@ class CurvesPanel(Panel):
             return
         if changes & Change.DATA:
             self._baseline = data.baseline(data.held_out_part) if len(data.rows["train"]) else None
+        if changes & Change.OPENED:  # a well trained network's curves would lie flat along the axes
+            losses = curve_table(now, "train")[:, 1]
+            self._logarithmic.setChecked(bool(len(losses) and losses[0] > DEEP_FALL * losses[-1]))
         pins = [line for pin, line in pin_lines(document) if same_problem(pin.checkpoint, now)]
         rewinds = len(self.document.moments()) > 1
         trained = any(each.epochs for each in (now, tip or now)) or any(line.epochs[-1] for line in pins)

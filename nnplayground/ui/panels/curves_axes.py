@@ -28,16 +28,12 @@ class Scale:
     low: float
     high: float
     ticks: tuple[tuple[float, str], ...]
-    logarithmic: bool = False
+    stretch: Callable[[Floats], Floats] = np.asarray  # equal steps in this get equal room
 
     def share(self, values: ArrayLike) -> Floats:
         """0 at the low end and 1 at the high end. What lies beyond rests on the edge."""
-        values = np.clip(values, self.low, self.high)
-        if self.logarithmic:
-            return np.asarray(
-                (np.log(values) - math.log(self.low)) / (math.log(self.high) - math.log(self.low))
-            )
-        return np.asarray((values - self.low) / (self.high - self.low))
+        low, high = self.stretch(np.array([self.low, self.high]))
+        return np.asarray((self.stretch(np.clip(values, self.low, self.high)) - low) / (high - low))
 
 
 def linear_scale(
@@ -59,7 +55,7 @@ def logarithmic_scale(low: float, high: float, steps: int = 4) -> Scale:
     first = math.floor(math.log10(min(max(low, TINY), HUGE)))
     last = max(math.ceil(math.log10(min(max(high, TINY), HUGE))), first + 1)
     powers = range(last, first - 1, -math.ceil((last - first) / steps))
-    return Scale(10.0**first, 10.0**last, tuple((10.0**n, show(10.0**n)) for n in powers), logarithmic=True)
+    return Scale(10.0**first, 10.0**last, tuple((10.0**n, show(10.0**n)) for n in powers), np.log)
 
 
 def write(

@@ -12,10 +12,12 @@ from nnplayground.explain.numbers import percent, show
 from nnplayground.project.checkpoint import Checkpoint, Curve, Scores
 from nnplayground.ui import theme
 from nnplayground.ui.panels.curves_axes import Scale, linear_scale, logarithmic_scale
-from nnplayground.ui.text import tr
+from nnplayground.ui.text import sentence, tr
+from nnplayground.ui.toolbar import PART_NAMES
 
 FIGURES = ("loss", "accuracy", "rmse")
 FIGURE_TITLES = {"loss": "Loss", "accuracy": "Accuracy", "rmse": "RMSE"}
+NINES = ((0.0, "0%"), (0.9, "90%"), (0.99, "99%"), (0.999, "≥99.9%"))
 PIN_COLOURS = (4, 3, 0, 6, 7, 5, 8)  # of the theme's class colours, those unlike the three parts'
 
 
@@ -59,9 +61,17 @@ def figure_title(figure: str) -> str:
     return tr(FIGURE_TITLES[figure])
 
 
+def part_figure_title(part: Part, figure: str) -> str:
+    """Such as "Test accuracy"."""
+    title = figure_title(figure)
+    return sentence(f"{tr(PART_NAMES[part])} {title if title.isupper() else title.lower()}")
+
+
 def figure_scale(figure: str, values: Floats, steps: int, logarithmic: bool = False) -> Scale:
     """Accuracy runs up to 100%, and errors down to 0."""
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+    if figure == "accuracy" and logarithmic:  # of the share that is wrong
+        return Scale(0, NINES[-1][0], NINES, lambda shares: -np.log1p(-shares))
     if figure == "accuracy":
         return linear_scale(min(low, 0.96), 1, steps, lambda share: f"{100 * share:.4g}%")
     return logarithmic_scale(low, high, steps) if logarithmic else linear_scale(0, high, steps)

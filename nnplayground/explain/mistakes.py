@@ -1,0 +1,84 @@
+"""Which rows a network gets wrong, and how."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnplayground.data.dataset import Floats, Indices, Schema
+from nnplayground.data.prepared import Data
+from nnplayground.data.splitting import Part
+from nnplayground.engine.looking import classes_of, predict_job
+from nnplayground.engine.network import Network
+from nnplayground.explain.numbers import show
+from nnplayground.jobs import Job
+from nnplayground.project.run import TRAINING_SAMPLE
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """One part's rows, worst first, in the user's units."""
+
+    data: Data
+    part: Part
+    rows: Indices  # in the data set
+    actual: Floats
+    predicted: Floats  # the class's index, or the value
+    sureness: Floats  # the output for the class that was predicted; empty for regression
+    confusion: Indices  # [actual, predicted]; empty for regression
+
+    @property
+    def recall(self) -> Floats:
+        """Per class: the share of its rows that were found. NaN where it has none."""
+        return _share(self.confusion.diagonal(), self.confusion.sum(axis=1))
+
+    @property
+    def precision(self) -> Floats:
+        """Per class: how often that answer was right. NaN where it was never given."""
+        return _share(self.confusion.diagonal(), self.confusion.sum(axis=0))
+
+    @property
+    def residuals(self) -> Floats:
+        return self.actual - self.predicted
+
+    def places(self, cell: tuple[int, int] | None = None) -> Indices:
+        """Where that cell's rows, or else all mistakes, stand in the arrays here."""
+        if cell is None:
+            return np.flatnonzero(self.actual != self.predicted)
+        return np.flatnonzero((self.actual == cell[0]) & (self.predicted == cell[1]))
+
+
+def review(network: Network, data: Data, part: Part) -> Job[Review]:
+    """Of the training rows, it takes the same sample as the training curve."""
+    rows = data.rows[part][: TRAINING_SAMPLE if part == "train" else None]
+    inputs = data.sample(TRAINING_SAMPLE) if part == "train" else data.inputs(part)
+    outputs = yield from predict_job(network, inputs)
+    classes, actual = len(data.schema.classes), data.dataset.targets[rows]
+    with np.errstate(all="ignore"):
+        answers = np.nan_to_num(data.encoder.decode(outputs)).clip(-1e300, 1e300)
+    if not classes:
+        order = np.argsort(-np.abs(actual - answers[:, 0]), kind="stable")
+        return Review(data, part, rows[order], actual[order], answers[order, 0], np.empty(0), rows[:0])
+    each, truth, predicted = np.arange(len(rows)), actual.astype(np.intp), classes_of(outputs)
+    # The worst row is the one whose right class got the lowest output.
+    order = np.argsort(answers[each, truth], kind="stable")
+    confusion = np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
+    sureness = answers[each, predicted][order]
+    return Review(data, part, rows[order], actual[order], predicted[order].astype(float), sureness, confusion)
+
+
+def row_in_words(schema: Schema, row: Floats, most: int) -> list[str]:
+    """The first features with their values, such as "length 4.2" or "colour red"."""
+    words = []
+    for feature, span in zip(schema.features[:most], schema.spans, strict=False):
+        values = row[span]
+        if np.isnan(values).any() or (feature.categories and not values.any()):
+            value = "missing"
+        else:
+            value = feature.categories[int(values.argmax())] if feature.categories else show(values[0], 4)
+        words.append(f"{feature.name} {value}")
+    return words
+
+
+def _share(hits: Indices, counts: Indices) -> Floats:
+    shares: Floats = np.divide(hits, counts, out=np.full(len(hits), np.nan), where=counts > 0)
+    return shares
