@@ -24,6 +24,7 @@ from nnplayground.engine.looking import Trace
 from nnplayground.files import replacing
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
+from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
 from nnplayground.ui.text import tr
 
 DOTS_PER_INCH = 96  # of the screen's pixels, in which everything is laid out
@@ -41,8 +42,6 @@ class Picture:
 
 
 def diagram_picture(now: Checkpoint, trace: Trace | None = None) -> Picture:
-    from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
-
     size = diagram_size(now)
     return Picture(tr("Diagram"), size, lambda painter: paint_diagram(painter, size, now, trace))
 

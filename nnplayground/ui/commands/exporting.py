@@ -100,9 +100,11 @@ def _export_curves(window: "MainWindow") -> None:
 def _export_animation(window: "MainWindow") -> None:
     from nnplayground.ui.animation import Animation
 
+    animation = Animation(window.document)
     if path := _ask_file(window, tr("training"), {".gif": "Animated GIF"}):
-        animation = Animation(window.document)
         _write_in_background(window, path, partial(animation.write, path))
+    else:
+        animation.deleteLater()
 
 
 def _has_trained(window: "MainWindow") -> bool:
