@@ -135,6 +135,7 @@ class CanvasPanel(Panel):
             self._show_probe(probe)
             self.own.refresh()
             self._arrange()
+        self.own.watch_learning()
         signals, classes = self.document.view.trace, now.data.schema.classes
         outputs = None if signals is None else now.encoder.decode(signals.outputs)[0]
         self.bars.names, self.bars.values = classes, outputs if classes else None

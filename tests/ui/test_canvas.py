@@ -1,0 +1,235 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QAction, QColor, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel, QMenu, QWidget
+
+from nnplayground.data.dataset import Dataset, image_schema
+from nnplayground.data.prepared import Data
+from nnplayground.engine.looking import predict
+from nnplayground.errors import PlaygroundError
+from nnplayground.project import edits
+from tests.ui.driving import click, drag, move, named, press, release, settle
+
+ANGLES = np.linspace(0, 2 * np.pi, 40)
+ZERO = [np.column_stack([0.3 - 0.3 * np.sin(ANGLES), 0.5 - 0.5 * np.cos(ANGLES)])]
+SEVEN = [[(0, 0), (0.65, 0), (0.2, 1)]]
+FOUR = [[(0.15, 0), (0, 0.55), (0.7, 0.55)], [(0.55, 0), (0.52, 1)]]
+
+
+def draw(panel, digit, corner=(50, 30), size=140):
+    for stroke in digit:
+        drag(panel.pad, list(map(tuple, (np.array(stroke) * size + corner).tolist())))
+
+
+def answer(panel):
+    return panel.findChild(QLabel, "predictedDigit").text()
+
+
+def pixels(panel):
+    return panel.document.view.probe.row
+
+
+def correct(panel, index):
+    click(panel.bars, panel.bars.places()[index].center())
+
+
+@pytest.fixture
+def panel(open_window):
+    return open_window("draw").workspace.panel("canvas")
+
+
+def test_digits_are_read_wherever_and_however_large_they_are_drawn(panel):
+    assert panel.window().findChild(QWidget, "digitCanvas") is panel.pad
+    assert min(panel.pad.width(), panel.pad.height()) >= 200
+    for name, digit in {"0": ZERO, "7": SEVEN, "4": FOUR}.items():
+        seen = []
+        for corner, size in ((50, 30), 140), ((5, 150), 35):
+            assert answer(panel) == ""
+            draw(panel, digit, corner, size)
+            assert answer(panel) == name
+            seen.append(pixels(panel))
+            panel.window().findChild(QAction, "clearCanvasAction").trigger()
+            assert not panel.pad.strokes
+        np.testing.assert_allclose(*seen, atol=1e-4)
+
+
+def test_bars_and_images_show_what_the_network_computes(qtbot, panel):
+    draw(panel, SEVEN)
+    outputs = predict(panel.document.network, pixels(panel)[None])[0]
+    np.testing.assert_allclose(panel.bars.values, outputs, atol=1e-6)
+    greys = [panel.received.image.pixelColor(x, y).lightness() for y, x in np.ndindex(16, 16)]
+    assert abs(np.corrcoef(greys, pixels(panel))[0, 1]) > 0.999
+    settle(qtbot, panel.window())
+    assert panel.evidence.image.pixel(15, 15) != panel.evidence.image.pixel(8, 1)
+    QTest.keyClick(panel.pad, Qt.Key.Key_Delete)
+    assert panel.bars.values is panel.received.image is panel.evidence.image is None
+
+
+def test_the_answer_comes_in_mid_stroke_and_from_a_finger(qtbot, panel):
+    press(panel.pad, (50, 30))
+    move(panel.pad, (140, 30))
+    move(panel.pad, (80, 170))
+    qtbot.waitUntil(lambda: answer(panel) == "7")
+    panel.document.view.set_probe(None)
+    move(panel.pad, (80, 180))
+    release(panel.pad, (80, 180))
+    assert answer(panel) == ""
+
+    finger, screen = QTest.createTouchDevice(), panel.window().windowHandle()
+    for step, x, y in ("press", 50, 30), ("move", 140, 30), ("move", 80, 170), ("release", 80, 170):
+        touch = QTest.touchEvent(screen, finger, False)
+        getattr(touch, step)(0, panel.pad.mapTo(panel.window(), QPoint(x, y)), screen).commit()
+    qtbot.waitUntil(lambda: answer(panel) == "7")
+
+
+def test_dots_stray_taps_and_strokes_off_the_sheet(panel):
+    drag(panel.pad, [(190, 190), (191, 192)])
+    assert "dot" in panel.answer.remark.text()
+    assert np.count_nonzero(pixels(panel) > 0) <= 4
+    draw(panel, SEVEN, (10, 10), 60)
+    with_tap = pixels(panel)
+    click(named(panel, "Clear"))
+    draw(panel, SEVEN, (10, 10), 60)
+    np.testing.assert_array_equal(pixels(panel), with_tap)
+    drag(panel.pad, [(100, 100), (100, 5000)])
+    assert panel.pad.strokes[-1][-1, 1] == 1
+
+
+def test_erasing_and_undoing(panel):
+    draw(panel, SEVEN)
+    seven = pixels(panel)
+    click(named(panel, "Eraser"))
+    drag(panel.pad, [(10, 190), (20, 190)])  # meets nothing, so there is nothing to undo
+    drag(panel.pad, [(60, 100), (190, 100)])
+    assert len(panel.pad.strokes) == 2
+    assert pixels(panel).reshape(16, 16)[7].max() < seven.reshape(16, 16)[7].max()
+    click(named(panel, "Clear"))
+    for _ in range(2):
+        QTest.keyClick(panel.pad, Qt.Key.Key_Backspace)
+    np.testing.assert_array_equal(pixels(panel), seven)
+    click(named(panel, "Undo stroke"))
+    assert answer(panel) == ""
+    drag(panel.pad, [(100, 50), (100, 60)])
+    drag(panel.pad, [(100, 50), (100, 60)], button=Qt.MouseButton.RightButton)
+    assert panel.document.view.probe is None
+
+
+def test_without_normalising_the_ink_stays_where_it_was_drawn(panel):
+    draw(panel, SEVEN, (10, 10), 60)
+    click(named(panel, "Normalise"), (8, 10))
+    image = pixels(panel).reshape(16, 16)
+    assert image[:8, :8].max() > 0.9
+    assert image[8:].max() == image[:, 8:].max() == -1
+
+
+def test_a_stored_digit_shows_its_label_and_cannot_leak_into_training(panel):
+    draw(panel, SEVEN)
+    click(named(panel, "Random test digit"))
+    probe, data = panel.document.view.probe, panel.document.checkpoint.data
+    assert probe.stored_row in data.rows["test"]
+    assert panel.pad.note == f"Test image · true label {probe.answer:.0f}"
+    assert not panel.pad.strokes
+    correct(panel, 3)
+    assert panel.document.checkpoint.data.own is None
+    draw(panel, ZERO)
+    assert (answer(panel), panel.pad.picture) == ("0", None)
+
+
+def test_a_correction_is_learned_without_wrecking_the_rest(qtbot, panel):
+    document = panel.document
+    settle(qtbot, panel.window())
+    before = document.scores["test"].accuracy
+    draw(panel, [[(0, 0), (0.8, 1)], [(0.8, 0), (0, 1)]])  # a cross, which the user calls 0
+    assert answer(panel) != "0"
+    correct(panel, 5)
+    correct(panel, 0)
+    assert document.checkpoint.data.own.targets.tolist() == [0]
+    assert len(panel.pad.strokes) == 2
+    click(named(panel, "Learn them"))
+    settle(qtbot, panel.window())
+    assert answer(panel) == "0"
+    assert document.scores["test"].accuracy > before - 0.01
+
+
+def test_own_samples_can_be_seen_removed_and_brought_back(panel):
+    document, menu = panel.document, panel.own.findChild(QMenu)
+
+    def choose(text):
+        menu.aboutToShow.emit()
+        next(action for action in menu.actions() if action.text() == text).trigger()
+
+    for digit, key in (SEVEN, "1"), (FOUR, "9"):
+        document.view.set_probe(None)
+        draw(panel, digit)
+        QTest.keyClicks(panel.bars, key)
+    assert named(panel, "Own samples").text() == "2 own samples"
+    choose("Labelled 1")
+    assert (answer(panel), panel.pad.note) == ("7", "Own sample · true label 1")
+    choose("Remove this one")
+    assert document.checkpoint.data.own.targets.tolist() == [9]
+    choose("Remove all")
+    assert document.checkpoint.data.own is None
+    document.undo()
+    assert named(panel, "Own samples").text() == "1 own sample"
+
+
+def test_the_strip_boxes_and_reads_each_digit(qtbot, panel):
+    click(named(panel, "Postcode strip"))
+    qtbot.waitUntil(lambda: panel.pad.width() > 280)
+    for left, digit in (100, FOUR), (20, SEVEN), (190, ZERO):
+        draw(panel, digit, (left, 60), 80)
+    assert [box.text for box in panel.pad.boxes] == ["7", "4", "0"]
+    assert (answer(panel), panel.answer.remark.text()) == ("0", "7 4 0")
+    panel.grab()
+
+
+def test_the_drawing_comes_along_to_the_convolution(panel):
+    draw(panel, FOUR)
+    click(named(panel, "Try convolution"))
+    assert panel.document.network.layers[1].kind == "convolution"
+    assert answer(panel) == "4"
+
+
+def test_pictures_on_any_paper(panel):
+    for ink, paper in (
+        ("black", "white"),
+        ("white", "navy"),
+        ("black", "transparent"),
+        ("white", "transparent"),
+    ):
+        image = QImage(243, 180, QImage.Format.Format_ARGB32)
+        image.fill(QColor(paper))
+        with pytest.raises(PlaygroundError, match="No ink"):
+            panel.show_picture(image)
+        with QPainter(image) as painter:
+            painter.setPen(QPen(QColor(ink), 6))
+            painter.drawPolyline(QPolygonF([QPointF(60 + 100 * x, 40 + 100 * y) for x, y in SEVEN[0]]))
+        panel.document.view.set_probe(None)
+        panel.show_picture(image)
+        assert answer(panel) == "7", (ink, paper)
+    with pytest.raises(PlaygroundError):
+        panel.show_picture(QImage())
+    assert answer(panel) == "7"
+
+
+@pytest.mark.parametrize("classes", [(), ("no", "yes"), tuple(f"<b>letter {n}" for n in range(40))])
+def test_any_classes_with_their_own_names(qtbot, panel, classes):
+    images = np.random.default_rng(0).uniform(-1, 1, (200, 256)).astype(np.float32)
+    schema = replace(image_schema(), classes=classes)
+    data = Data(Dataset("letters", schema, images, np.arange(200.0) % (len(classes) or 9)))
+    panel.document.edit("Data", lambda now: edits.with_data(now, data))
+    draw(panel, SEVEN)
+    settle(qtbot, panel.window())
+    panel.grab()
+    assert panel.width() <= 296
+    if classes:
+        winner = int(panel.bars.values.argmax())
+        assert answer(panel) == classes[winner]
+        correct(panel, winner)
+        assert panel.document.checkpoint.data.own.targets.tolist() == [winner]
+    else:
+        assert np.isfinite(float(answer(panel).replace("−", "-")))
