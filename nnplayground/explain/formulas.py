@@ -1,0 +1,291 @@
+"""The network as LaTeX, for the formula view and the exported document. No user's text enters a formula."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnplayground.engine.activations import Activation
+from nnplayground.engine.connections import Connection
+from nnplayground.engine.layers import KIND_TITLES
+from nnplayground.engine.losses import LOSSES
+from nnplayground.engine.network import Network
+from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.engine.settings import Settings
+from nnplayground.engine.windows import Windowed
+from nnplayground.explain.numbers import show
+from nnplayground.explain.spots import superscript
+from nnplayground.project.checkpoint import Checkpoint
+
+MOST_NUMBERS = 16, 10  # rows and columns of a matrix that is still written out
+
+
+@dataclass(frozen=True)
+class Formula:
+    caption: str  # plain text
+    pieces: tuple[str, ...]  # a line may break between two
+
+    @property
+    def latex(self) -> str:
+        return " ".join(self.pieces)
+
+
+@dataclass(frozen=True)
+class Block:
+    """A stretch of the parameter vector, read row by row as a matrix."""
+
+    symbol: str
+    latex: str
+    span: slice
+    columns: int
+
+    @property
+    def count(self) -> int:
+        return int(self.span.stop - self.span.start)
+
+    @property
+    def rows(self) -> int:
+        return -(-self.count // self.columns)
+
+    @property
+    def is_small(self) -> bool:
+        return self.rows <= MOST_NUMBERS[0] and self.columns <= MOST_NUMBERS[1]
+
+
+def number_latex(value: float, digits: int = 6) -> str:
+    mantissa, _, exponent = show(value, digits).replace("−", "-").partition("e")
+    return rf"{mantissa} \cdot 10^{{{exponent}}}" if exponent else mantissa
+
+
+def function_latex(activation: Activation) -> str:
+    return r"\operatorname{" + activation.title.replace(" ", "") + "}"
+
+
+def _signal(network: Network, layer: int) -> str:
+    if layer == network.architecture.output:
+        return r"\hat{\mathbf{y}}"
+    return rf"\mathbf{{a}}^{{({layer})}}" if layer else r"\mathbf{x}"
+
+
+def _matrix(connection: Connection) -> str:
+    return (
+        f"W^{{({connection.target},{connection.source})}}"
+        if connection.skips
+        else f"W^{{({connection.target})}}"
+    )
+
+
+def _bias(layer: int) -> str:
+    return rf"\mathbf{{b}}^{{({layer})}}"
+
+
+def _around(network: Network, index: int) -> tuple[str, str]:
+    """What stands before and after a layer's input."""
+    layer, (main, *skips) = network.layers[index], network.architecture.incoming[index]
+    if layer.pools:
+        before, after = rf"\operatorname{{{layer.kind.replace('-', '')}}}(", ")"
+    else:
+        before = _matrix(main) + {"convolution": r" \ast", "local": r" \diamond"}.get(layer.kind, "")
+        added = [rf"{_matrix(skip)}\,{_signal(network, skip.source)}" for skip in skips]
+        after = "".join(f"+ {term}" for term in added + [_bias(index)] * layer.biases)
+        if layer.activation != "linear":
+            before, after = f"{function_latex(network.activation(index))}({before}", after + ")"
+        elif index < network.architecture.output or layer.off:
+            before, after = "(" + before, after + ")"
+    if layer.off:
+        before, after = rf"(\mathbf{{o}}^{{({index})}} \odot {before}", after + ")"
+    return before, after
+
+
+def _nested(network: Network, last: int, first: int = 1) -> tuple[str, ...]:
+    befores, afters = zip(*(_around(network, index) for index in range(first, last + 1)), strict=True)
+    pieces = [f"{_signal(network, last)} =", *reversed(befores), _signal(network, first - 1)]
+    for after in afters:
+        if after.startswith("+"):
+            pieces.append("{} " + after)  # the braces make it a plus between two things, with room around it
+        else:
+            pieces[-1] += after
+    return tuple(pieces)
+
+
+def layer_caption(network: Network, index: int) -> str:
+    architecture, layer = network.architecture, network.layers[index]
+    side, channels = architecture.shapes[index]
+    parts = [f"{channels:,} {'neuron' if side == 1 else 'map'}{'s' * (channels > 1)}"]
+    if layer.uses_window:
+        parts[0] += f" of {side}×{side}"
+        parts.append(f"{KIND_TITLES[layer.kind]} {layer.kernel}×{layer.kernel}")
+    if layer.off:
+        parts.append(f"{len(layer.off):,} switched off")
+    if cut := network.counts[index].cut:
+        parts.append(f"{cut:,} cut and held at 0")
+    if layer.frozen:
+        parts.append("frozen")
+    return f"{architecture.layer_name(index).capitalize()}: {', '.join(parts)}"
+
+
+def layer_formula(network: Network, index: int) -> Formula:
+    return Formula(
+        layer_caption(network, index), (" ".join(_nested(network, index, index)).replace("{} ", ""),)
+    )
+
+
+def scales_inputs(now: Checkpoint) -> bool:
+    return now.data is not None and now.data.schema.standardise and now.data.schema.kind != "image"
+
+
+def scales_target(now: Checkpoint) -> bool:
+    return scales_inputs(now) and not now.encoder.schema.classes
+
+
+def input_formulas(now: Checkpoint) -> list[Formula]:
+    found = []
+    if scales_inputs(now):
+        caption = "Each number u is scaled by its mean and spread over the training rows"
+        found.append(Formula(caption, (r"x_j = (u_j - \mu_j) / s_j",)))
+    if now.data is not None and (extras := now.encoder.extras):
+        pieces = []
+        for unit, extra in enumerate(extras, len(now.encoder.centre) + 1):
+            factors = r"\,".join(f"x_{column + 1}" for column in extra.columns)
+            pieces.append(
+                rf"x_{unit} = {factors}" if len(extra.columns) == 2 else rf"x_{unit} = \sin {factors}"
+            )
+        found.append(Formula("Extra inputs", (*(piece + r",\ " for piece in pieces[:-1]), pieces[-1])))
+    return found
+
+
+def _output_formulas(now: Checkpoint) -> list[Formula]:
+    if not scales_target(now):
+        return []
+    spread, centre = number_latex(now.encoder.target_spread), number_latex(now.encoder.target_centre)
+    latex = rf"\hat{{t}} = {spread}\,\hat{{y}} + {centre}".replace("+ -", "- ")
+    return [Formula("Back to the target's own units", (latex,))]
+
+
+def _window_formula(network: Network, index: int, window: Windowed) -> Formula:
+    """One unit of a map, at row r and column c. Everything counts from 1."""
+    kind, stride, kernel = network.layers[index].kind, window.stride, window.kernel
+    shift = stride + window.padding
+    row, column = (f"{stride if stride > 1 else ''}{at} + {tap} - {shift}" for at, tap in ("rp", "cq"))
+    source = f"a^{{({index - 1})}}" if index > 1 else "x"
+    pooled, read = (f"{source}_{{{which},\\,{row},\\,{column}}}" for which in "mn")
+    taps = rf"_{{p,q=1}}^{{{kernel}}}"
+    if kind == "max-pool":
+        right = rf"\max_{{1 \le p,q \le {kernel}}} {pooled}"
+    elif kind == "average-pool":
+        right = rf"\frac{{1}}{{{kernel**2}}} \sum{taps} {pooled}"
+    else:
+        right = rf"\sum_n \sum{taps} w^{{({index})}}_{{{'m,r,c' if kind == 'local' else 'm'},p,q,n}}\,{read}"
+    caption = f"{KIND_TITLES[kind].capitalize()} in layer {index}, for map m at row r, column c"
+    if window.padding:
+        caption += "; padding is left out" if kind == "max-pool" else "; padding counts as 0"
+    return Formula(caption, (right,))
+
+
+def definitions(network: Network) -> list[Formula]:
+    """What the names and signs in the layers' formulas mean."""
+    found = []
+    for name, index in {layer.activation: index for index, layer in enumerate(network.layers)}.items():
+        activation = network.activation(index)
+        if name not in ("linear", "tanh"):
+            argument = "(z)" if activation.elementwise else r"(\mathbf{z})_i"
+            found.append(
+                Formula("where", (f"{function_latex(activation)}{argument} = {activation.formula}",))
+            )
+    for index, (main, *_) in enumerate(network.architecture.incoming[1:], 1):
+        if isinstance(main, Windowed):
+            found.append(_window_formula(network, index, main))
+    if any(layer.off for layer in network.layers):
+        found.append(Formula("Switches", (r"o_i = 0 \text{ if unit } i \text{ is off, else } 1",)))
+    return found
+
+
+def layer_formulas(now: Checkpoint) -> list[Formula]:
+    network = now.network
+    layers = [layer_formula(network, index) for index in range(1, len(network.layers))]
+    return [*input_formulas(now), *layers, *_output_formulas(now), *definitions(network)]
+
+
+def nested_formulas(now: Checkpoint) -> list[Formula]:
+    """A skip connection's source keeps its name: written out, each one would double the length."""
+    network = now.network
+    whole = Formula("The whole network is one function", _nested(network, network.architecture.output))
+    reused = sorted({each.source for each in network.architecture.connections if each.skips and each.source})
+    named = [Formula("where", _nested(network, layer)) for layer in reused]
+    return [*input_formulas(now), whole, *named, *_output_formulas(now)]
+
+
+def blocks(network: Network) -> list[Block]:
+    architecture, found = network.architecture, []
+    for layer, group in enumerate(architecture.incoming):
+        for each in group:
+            if each.weight_count:
+                symbol = f"W{superscript(layer)}" + (f" from layer {each.source}" if each.skips else "")
+                found.append(
+                    Block(symbol, _matrix(each), architecture.weight_spans[each], each.weight_shape[1])
+                )
+        if architecture.bias_count(layer):
+            found.append(Block(f"b{superscript(layer)}", _bias(layer), architecture.bias_spans[layer], 1))
+    return found
+
+
+def matrix_formula(network: Network, block: Block) -> Formula:
+    if not block.is_small:
+        return Formula("", (rf"{block.latex} \in \mathbb{{R}}^{{{block.rows} \times {block.columns}}}",))
+    rows = network.parameters[block.span].reshape(-1, block.columns)
+    body = r" \\ ".join(" & ".join(number_latex(value) for value in row) for row in rows)
+    return Formula("", (rf"{block.latex} = \begin{{pmatrix}} {body} \end{{pmatrix}}",))
+
+
+def vector_formula(network: Network) -> Formula:
+    """All weights, row by row, then all biases: the order in which the engine keeps them."""
+    names = [block.latex + "," for block in sorted(blocks(network), key=lambda block: block.span.start)]
+    size = network.architecture.size
+    end = rf"{names[-1][:-1]}) \in \mathbb{{R}}^{{{size}}}"
+    caption = f"All {network.parameter_count:,} parameters as one vector"
+    if cut := size - network.parameter_count:
+        caption += f", and {cut:,} cut and held at 0"
+    return Formula(caption, (r"\boldsymbol{\theta} = (", *names[:-1], end))
+
+
+def _penalised_decay(settings: Settings) -> float:
+    """AdamW's decay shrinks the weights directly, so it is no part of the cost."""
+    return 0.0 if OPTIMIZERS[settings.optimizer].decays_directly else settings.weight_decay
+
+
+def cost_formulas(now: Checkpoint) -> list[Formula]:
+    settings = now.settings
+    loss, optimizer = LOSSES[settings.loss], OPTIMIZERS[settings.optimizer]
+    cost = [r"C(\boldsymbol{\theta}) = \frac{1}{N} \sum_{n=1}^{N} E_n"]
+    if _penalised_decay(settings):
+        cost.append(r"{} + \frac{1}{2}\,\lambda \sum w^2")
+    if settings.l1:
+        cost.append(r"{} + \lambda_1 \sum |w|")
+    found = [
+        Formula("Cost over N training rows", tuple(cost)),
+        Formula(
+            f"Loss of one row: {loss.title}", (f"E = {loss.formula(now.network.layers[-1].activation)}",)
+        ),
+    ]
+    if scales_target(now):
+        found.append(Formula("The target t is scaled first", (r"y = (t - \mu_t) / s_t",)))
+    update = f"Update by {optimizer.title}, where g is the gradient of C"
+    if settings.weight_decay and optimizer.decays_directly:
+        update += "; its weight decay acts here, outside the cost"
+    if now.network.is_perceptron:
+        update = f"Update by {optimizer.title}, where g is the perceptron rule's error times the input"
+    return [*found, Formula(update, (rf"w \leftarrow {optimizer.formula}",))]
+
+
+def cost_working(now: Checkpoint, mean_loss: float) -> str:
+    """The cost with its numbers filled in, such as “0.25 + ½·0.01·30 = 0.4”."""
+    weights = now.network.parameters[: now.network.architecture.weight_count]
+    terms, total = [show(mean_loss, 4)], mean_loss
+    if decay := _penalised_decay(now.settings):
+        squares = float(weights.dot(weights))
+        terms.append(f"½·{show(decay, 6)}·{show(squares, 4)}")
+        total += decay * squares / 2
+    if l1 := now.settings.l1:
+        sizes = float(np.abs(weights).sum())
+        terms.append(f"{show(l1, 6)}·{show(sizes, 4)}")
+        total += l1 * sizes
+    return f"{' + '.join(terms)} = {show(total, 4)}" if len(terms) > 1 else terms[0]

@@ -1,0 +1,145 @@
+"""The network's formulas as a document for pdflatex."""
+
+import string
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from nnplayground.explain import formulas
+from nnplayground.explain.counting import count_lines
+from nnplayground.explain.formulas import Formula, number_latex
+from nnplayground.project.checkpoint import Checkpoint, Project
+
+PREAMBLE = r"""\documentclass[a4paper]{article}
+\usepackage[T1]{fontenc}
+\usepackage[margin=2cm]{geometry}
+\usepackage{amsmath,amssymb,graphicx,longtable}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{6pt}
+\newsavebox{\formulabox}
+% Shrinks a matrix that is wider than the page.
+\newcommand{\fitted}[1]{\sbox{\formulabox}{$\displaystyle #1$}%
+  \ifdim\wd\formulabox>\linewidth\resizebox{\linewidth}{!}{\usebox{\formulabox}}\else\usebox{\formulabox}\fi}"""
+
+# Other punctuation goes in braces, which keeps -- and << from becoming one sign.
+ESCAPES = {
+    **{sign: f"{{{sign}}}" for sign in string.punctuation if sign not in "().:;=+/"},
+    **{sign: "\\" + sign for sign in "#$%&_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    '"': r"\textquotedbl{}",
+    "'": r"\textquotesingle{}",
+    "`": r"\textasciigrave{}",
+    **{low: rf"\textsubscript{{{digit}}}" for digit, low in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    "−": "$-$",
+    "ŷ": r"\^{y}",
+}
+# Latin letters that pdflatex's usual fonts lack.
+MISSING_LATIN = "ĦħĸĿŀŉŦŧſ"
+LAST_LATIN = 0x17F
+
+
+def plain_text(text: str) -> str:
+    """LaTeX that prints exactly this text."""
+    letters = unicodedata.normalize("NFC", text)
+    return "".join(ESCAPES.get(each, each if each.isprintable() else " ") for each in letters)
+
+
+def latex_document(project: Project) -> str:
+    now = project.current
+    network = now.network
+    counts = [
+        (line.layer, line.sum, f"{line.parameters:,}", f"{line.links:,}") for line in count_lines(network)
+    ]
+    counts.append(("total", "", f"{network.parameter_count:,}", f"{network.link_count:,}"))
+    matrices = (formulas.matrix_formula(network, block) for block in formulas.blocks(network))
+    body = "\n\n".join(
+        (
+            rf"{{\LARGE {plain_text(project.title)}\par}}",
+            plain_text(
+                f"A {network.architecture.outline()} network with {network.parameter_count:,} parameters."
+            ),
+            r"\section*{Inputs and outputs}",
+            *_ends(now),
+            r"\section*{Layer by layer}",
+            r"The weight $w_{ij}^{(l)}$ leads from unit $j$ to unit $i$ of layer $l$.",
+            *map(_paragraph, formulas.layer_formulas(now)),
+            r"\section*{As one function}",
+            *map(_paragraph, formulas.nested_formulas(now)),
+            r"\section*{Cost}",
+            *map(_paragraph, formulas.cost_formulas(now)),
+            _settings(now),
+            r"\section*{Parameters}",
+            _table(
+                "lp{8cm}rr",
+                ("Layer", "Count", "Parameters", "Links"),
+                (map(plain_text, row) for row in counts),
+            ),
+            _paragraph(formulas.vector_formula(network)),
+            *(rf"\fitted{{{matrix.latex}}}" for matrix in matrices),
+        )
+    )
+    return "\n".join((PREAMBLE, *_stand_ins(body), r"\begin{document}", body, "\\end{document}\n"))
+
+
+def _paragraph(formula: Formula) -> str:
+    latex = r" \allowbreak ".join(formula.pieces)
+    return (
+        rf"{plain_text(formula.caption)}"
+        + "\n"
+        + rf"\begin{{quote}}\raggedright $\displaystyle {latex}$\end{{quote}}"
+    )
+
+
+def _table(columns: str, heads: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
+    lines = (" & ".join(row) + r" \\" for row in rows)
+    return "\n".join(
+        (
+            rf"\begin{{longtable}}[l]{{{columns}}}",
+            " & ".join(heads) + r" \\ \hline",
+            *lines,
+            r"\end{longtable}",
+        )
+    )
+
+
+def _ends(now: Checkpoint) -> list[str]:
+    outputs = [
+        (rf"$\hat{{y}}_{{{unit}}}$", plain_text(name)) for unit, name in enumerate(now.output_names, 1)
+    ]
+    found = [_table("lp{12cm}", ("Output", "Meaning"), outputs)]
+    if (side := now.network.layers[0].side) > 1:
+        return [
+            rf"The input is a picture of ${side} \times {side}$ pixels, from $-1$ for paper to $1$ for ink.",
+            *found,
+        ]
+    inputs = [[f"$x_{{{unit}}}$", plain_text(name)] for unit, name in enumerate(now.input_names, 1)]
+    if not formulas.scales_inputs(now):
+        return [_table("lp{12cm}", ("Input", "Meaning"), inputs), *found]
+    encoder = now.encoder
+    for row, *numbers in zip(inputs, encoder.centre, encoder.spread, encoder.fill, strict=False):
+        row += [f"${number_latex(number)}$" for number in numbers]
+    return [_table("lp{6cm}rrr", ("Input", "Meaning", r"$\mu$", "$s$", "If missing"), inputs), *found]
+
+
+def _settings(now: Checkpoint) -> str:
+    settings = now.settings
+    values = {
+        r"\eta": settings.rate_at(now.epochs),
+        r"\lambda": settings.weight_decay,
+        r"\lambda_1": settings.l1,
+    }
+    return (
+        "At present "
+        + ", ".join(f"${name} = {number_latex(value)}$" for name, value in values.items() if value)
+        + "."
+    )
+
+
+def _stand_ins(body: str) -> list[str]:
+    """The source keeps every letter. One that pdflatex has no font for is printed as its code point."""
+    codes = sorted({ord(each) for each in body if ord(each) > LAST_LATIN or each in MISSING_LATIN})
+    return [
+        rf"\DeclareUnicodeCharacter{{{code:04X}}}{{{{\footnotesize[U+{code:04X}]}}\allowbreak}}"
+        for code in codes
+    ]
