@@ -45,8 +45,13 @@ class PlanePanel(Panel):
         )
         self._rounded.setObjectName("roundedOutput")
         self._feed = FieldFeed(document, self._show_field)
-        self._holding_axes = False  # so that they do not run away from under the brush
+        self._stroke: Stroke | None = None
         self._missed = Change.NONE
+
+    @property
+    def _holding_axes(self) -> bool:
+        """So that they do not run away from under the brush."""
+        return self._stroke is not None and self._stroke.is_current
 
     def refresh(self, changes: Change) -> None:
         view, old = self.document.view, self.plot.scene
@@ -121,7 +126,7 @@ class PlanePanel(Panel):
             chances = outputs[0] if outputs.shape[1] > 1 else [1 - outputs[0, 0], outputs[0, 0]]
             height = float(chances[1 if len(classes) == 2 else winner])
             figure = percent(chances[winner]) if 0 <= chances[winner] <= 1 else show(chances[winner])
-            answer = show(height) if scene.kind in ("gate", None) and outputs.shape[1] == 1 else None
+            answer = show(height, 5) if scene.kind in ("gate", None) and outputs.shape[1] == 1 else None
             answer = answer or f"{classes[winner]}  {figure}"
         else:
             height = float(now.encoder.decode(outputs)[0, scene.output])
@@ -142,7 +147,6 @@ class BoundaryPanel(PlanePanel):
         super().__init__(document, tr("Decision boundary"))
         self.plot.setObjectName("boundaryView")
         self.tools, self._palette = ToolStrip(), Palette()
-        self._stroke: Stroke | None = None
         self._kept: Probe | None = None  # what the probe goes back to when the pointer leaves
         self._pointed: Probe | None = None
         self._sampled = label(role="caption")
@@ -164,8 +168,8 @@ class BoundaryPanel(PlanePanel):
         if scene is None or not changes & NEW_SCENE:
             return
         self.tools.setVisible(scene.kind == "points")
-        if self._stroke is None:
-            self._kept = self._pointed = None
+        self._kept = self._pointed = None
+        if not self._holding_axes:
             self._sampled.setVisible(len(scene.points) < scene.total)
             if scene.kind != "points" or changes & Change.OPENED or not scene.total:
                 self.tools.buttons["probe" if scene.total else "paint"].setChecked(True)
@@ -209,10 +213,9 @@ class BoundaryPanel(PlanePanel):
             self.document.view.set_probe(self._snapped_probe(pixel))
         elif self.plot.scene is not None:
             self.document.view.set_probe(self._probe_at(pixel))
-            self._holding_axes = True
-            self._stroke = Stroke(
-                self.document, self.plot.scene, self.tools.tool, self._palette.answer, pixel
-            )
+            scene, tool = self.plot.scene, self.tools.tool
+            self._stroke = Stroke(self.document, scene, tool, self._palette.answer, pixel)
+            self._stroke.begin()
 
     def _drag(self, pixel: QPointF) -> None:
         if self._stroke is not None:
@@ -220,7 +223,7 @@ class BoundaryPanel(PlanePanel):
         self.document.view.set_probe(self._probe_at(pixel) if self._stroke else self._snapped_probe(pixel))
 
     def _release(self) -> None:
-        stroke, self._stroke, self._holding_axes = self._stroke, None, False
+        stroke, self._stroke = self._stroke, None
         if stroke is not None:
             stroke.finish()
             self.refresh(Change.DATA)
@@ -251,11 +254,11 @@ class SlicePanel(PlanePanel):
         self._form = Form()
         for choice in self._axes:
             self._form.add(choice)
-        self._note = label(role="caption", wrap=True)
-        self._note.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self._note.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._advice = label(role="caption", wrap=True)
+        self._advice.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self._advice.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._side = QWidget()
-        side = column(self._form, self._rounded, self.readout, self._note, spacing=4)
+        side = column(self._form, self._rounded, self.readout, self._advice, spacing=4)
         side.setStretch(3, 1)
         self._side.setLayout(side)
         self.setLayout(row(self._side, self.plot, spacing=2 * theme.GRID))
@@ -282,7 +285,7 @@ class SlicePanel(PlanePanel):
         if len(scene.plane.through) > len(scene.plane.columns):
             notes.append(tr("The other inputs keep its values."))
             notes += [tr("Points keep their own, so they need not match the colour.")] * bool(scene.total)
-        self._note.setText(" ".join(notes))
+        self._advice.setText(" ".join(notes))
 
     def _choose(self, axis: int, key: str) -> None:
         assert self.plot.scene is not None

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.numbers import show
 from nnplayground.ui import theme
+from nnplayground.ui.panels.curves_axes import CENTRE, RIGHT, write
 
 Range = tuple[float, float]
 FAR = 10_000  # pixels; Qt is slow with coordinates far off the widget
-CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine
 
 
 def round_up(size: float) -> float:
@@ -62,7 +62,7 @@ class Frame:
         _use(painter, 10)
         for value, text in ticks(self.x, 2 if whole else box.width() / theme.px(44)).items():
             x = self.point(value, self.y[0]).x()
-            painter.drawText(QRectF(x - 50, box.bottom() + 2, 100, line), CENTRED, text)
+            painter.drawText(QRectF(x - 50, box.bottom() + 2, 100, line), CENTRE, text)
         _use(painter, 11)
         _name(painter, QRectF(box.left(), box.bottom() + line, box.width(), line + 2), name)
 
@@ -70,10 +70,9 @@ class Frame:
         """The name stands at `left`."""
         box, line = self.box, theme.px(13)
         _use(painter, 10)
-        flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         for value, text in ticks(self.y, 2 if whole else box.height() / theme.px(44)).items():
             y = min(max(self.point(self.x[0], value).y(), box.top() + 4), box.bottom() - 4)
-            painter.drawText(QRectF(box.left() - 104, y - line / 2, 100, line), flags, text)
+            painter.drawText(QRectF(box.left() - 104, y - line / 2, 100, line), RIGHT, text)
         _use(painter, 11)
         painter.save()
         painter.translate(left, box.bottom())
@@ -88,6 +87,4 @@ def _use(painter: QPainter, size: int) -> None:
 
 
 def _name(painter: QPainter, box: QRectF, name: str) -> None:
-    painter.drawText(
-        box, CENTRED, painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(box.width()))
-    )
+    write(painter, box, name, theme.colours().muted, CENTRE)

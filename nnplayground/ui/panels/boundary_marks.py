@@ -1,6 +1,6 @@
 """Markers, the heat map's colours, and the legend that explains both."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QTransform
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.boundary import Field, rounded
 from nnplayground.ui import theme
+from nnplayground.ui.panels.curves_axes import write
 
 TINT = 0.42  # the strongest colour behind classes, so that their points stand out
 TRAINING, VALIDATION, TEST = range(3)
@@ -96,27 +97,32 @@ def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str], strength: 
     painter.drawImage(bar, theme.colours().heat_image(np.linspace(-strength, strength, 64)[None]))
 
 
-def draw_keys(painter: QPainter, box: QRectF, keys: list[tuple[Swatch | None, str]]) -> None:
-    """Swatches with their names, flowing like words. Those that do not fit end in an ellipsis."""
+def draw_keys(painter: QPainter, box: QRectF, keys: Sequence[tuple[Swatch, str]]) -> float:
+    """Swatches with their names, flowing like words, until room runs out. Returns the height used."""
     painter.setFont(theme.font(11))
-    metrics, line, gap = painter.fontMetrics(), theme.px(16), theme.px(8)
+    line, indent, muted = theme.px(16), theme.px(14), theme.colours().muted
     x, y = box.left(), box.top()
     for index, (swatch, name) in enumerate(keys):
-        indent = theme.px(14) if swatch else 0
-        text = metrics.elidedText(
-            name, Qt.TextElideMode.ElideRight, int(min(box.width(), theme.px(150))) - indent
-        )
-        width = indent + metrics.horizontalAdvance(text)
+        width = min(indent + painter.fontMetrics().horizontalAdvance(name) + 1, box.width(), theme.px(150))
         on_last_line = y + 2 * line > box.bottom() + 1
-        spare = theme.px(16) if on_last_line and index < len(keys) - 1 else 0
-        painter.setPen(QColor(theme.colours().muted))
+        spare = line if on_last_line and index < len(keys) - 1 else 0
         if x + width + spare > box.right() and x > box.left():
             if on_last_line:
-                painter.drawText(QRectF(x, y, line, line), Qt.AlignmentFlag.AlignVCenter, "…")
-                return
+                write(painter, QRectF(x, y, line, line), "…", muted)
+                break
             x, y = box.left(), y + line
-        flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
-        painter.drawText(QRectF(x + indent, y, width, line), flags, text)
-        if swatch:
-            swatch(painter, QPointF(x + theme.px(6), y + line / 2))
-        x += width + gap
+        write(painter, QRectF(x + indent, y, width - indent, line), name, muted)
+        swatch(painter, QPointF(x + theme.px(6), y + line / 2))
+        x += width + theme.GRID
+    return y + line - box.top()
+
+
+def stamp(painter: QPainter, swatch: Swatch, pixels: Floats, picture: QPixmap | None) -> None:
+    """At each place that is known. Copies of its `picture` are many times quicker than drawing it anew."""
+    pixels = pixels[~np.isnan(pixels).any(axis=1)]
+    if picture is None:
+        for x, y in pixels.tolist():
+            swatch(painter, QPointF(x, y))
+    else:
+        for x, y in (pixels - picture.deviceIndependentSize().width() / 2).tolist():
+            painter.drawPixmap(QPointF(x, y), picture)

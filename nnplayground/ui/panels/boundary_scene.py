@@ -20,6 +20,7 @@ from nnplayground.ui.text import tr
 
 LEGEND_WIDTH = 210
 CONTRIBUTION_SHARE = 0.36
+SHADES = 16  # of the points' colours, on either side of the scale
 
 
 def answer_range(now: Checkpoint, flat: bool) -> Range:
@@ -106,7 +107,7 @@ class Scene:
         old, self.contribution_reach = self.contribution_reach, round_up(max(largest, 0.5))
         return old != self.contribution_reach
 
-    def draw(self, painter: QPainter) -> None:
+    def draw_frame(self, painter: QPainter) -> None:
         frame, gate = self.frame, self.kind == "gate"
         painter.setPen(QColor(theme.colours().border))
         painter.drawRect(frame.box.adjusted(-0.5, -0.5, 0.5, 0.5))
@@ -117,38 +118,36 @@ class Scene:
         vertical = self.plane.names[1] if not self.flat else tr("chance") if self.classes else self.target
         frame.draw_y_axis(painter, vertical, 0, gate)
         self._draw_legend(painter)
-        size = self.marker_size
-        known = ~np.isnan(self.pixels).any(axis=1)  # a row with a missing value has no place here
-        columns = self.pixels[known], self.points.answers[known], self.points.parts[known]
-        for (x, y), answer, part in zip(*(each.tolist() for each in columns), strict=True):
-            self._draw_point(painter, QPointF(x, y), size, answer, part)
 
-    def _draw_point(self, painter: QPainter, at: QPointF, size: float, answer: float, part: int) -> None:
-        colours = theme.colours()
-        if self.classes:
-            marks.draw_marker(painter, at, size, int(answer), colours.of_class(int(answer)), part)
-        elif self.flat:
-            marks.draw_marker(painter, at, size, 0, QColor(colours.muted), part)
-        else:
-            marks.draw_value_marker(painter, at, size, float(self.shade(np.array(answer))), part)
+    def markers(self) -> list[tuple[marks.Swatch, Floats]]:
+        """Each kind of marker, with the pixels it stands at. Held-out points come last, and so on top."""
+        answers, size = self.points.answers, self.marker_size
+        if not self.classes:
+            answers = np.zeros_like(answers) if self.flat else np.round(SHADES * self.shade(answers)) / SHADES
+        return [
+            (self._marker(answer, part, size), self.pixels[(answers == answer) & (self.points.parts == part)])
+            for part, answer in sorted({*zip(self.points.parts.tolist(), answers.tolist(), strict=True)})
+        ]
+
+    def _marker(self, answer: float, part: int, size: float) -> marks.Swatch:
+        if not self.classes and not self.flat:
+            return partial(marks.draw_value_marker, size=size, value=answer, part=part)
+        colour = theme.colours().of_class(int(answer)) if self.classes else QColor(theme.colours().muted)
+        return partial(marks.draw_marker, size=size, shape=int(answer), colour=colour, part=part)
 
     def _draw_legend(self, painter: QPainter) -> None:
         box, line, colours = self._legend, theme.px(16), theme.colours()
-        keys: list[tuple[marks.Swatch | None, str]] = []
+        keys: list[tuple[marks.Swatch, str]] = []
         size = theme.px(8)
         for part in np.unique(self.points.parts).tolist() if self.kind != "gate" else ():
-            swatch = partial(marks.draw_marker, size=size, shape=0, colour=QColor(colours.muted), part=part)
-            if not self.classes and not self.flat:
-                swatch = partial(marks.draw_value_marker, size=size, value=0, part=part)
-            keys.append((swatch, tr(PART_NAMES[PARTS[part]])))
+            grey = partial(marks.draw_marker, size=size, shape=0, colour=QColor(colours.muted), part=part)
+            keys.append((grey if self.classes else self._marker(0, part, size), tr(PART_NAMES[PARTS[part]])))
         if self.classes and len(self.points):
             keys.append((partial(marks.draw_mistake, size=size - 2), tr("wrong")))
         top = QRectF(box.left(), box.top(), box.width(), line)
         named = [(marks.class_swatch(index), name) for index, name in enumerate(self.classes[:40])]
         if box.height() > 4 * line and len(self.classes) > 2:
-            top.setHeight(
-                min(box.height() - 3 * line, line * (len(named) + 1) // 2 + 2 * line) // line * line
-            )
+            top.setHeight(box.height() // line * line - 2 * line)
         if len(self.classes) == 2 and not self.flat:
             indent = theme.px(14)
             named[0][0](painter, QPointF(top.left() + indent / 2 - 1, top.center().y()))
@@ -156,13 +155,13 @@ class Scene:
             ends = self.classes[0], self.classes[1]
             marks.draw_scale(painter, top.adjusted(indent, 0, -indent - 2, 0), ends, marks.TINT)
         elif self.classes:
-            marks.draw_keys(painter, top, [*named])
+            top.setHeight(marks.draw_keys(painter, top, named))
         elif self.flat:
             lines = [(partial(_draw_line, colour=colours.output), tr("network"))]
             lines += [
                 (partial(_draw_line, colour=colours.hidden), tr("hidden neurons"))
             ] * self.has_contributions
-            marks.draw_keys(painter, top, [*lines])
+            marks.draw_keys(painter, top, lines)
         else:
             marks.draw_scale(
                 painter, top, (f"{self.target}: {show(self.answers[0])}", show(self.answers[1])), 1

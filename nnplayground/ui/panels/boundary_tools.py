@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
 from nnplayground.data import painting
 from nnplayground.data.dataset import Dataset
+from nnplayground.data.prepared import Data
 from nnplayground.explain.numbers import show
 from nnplayground.ui import theme
 from nnplayground.ui.document import Document
@@ -106,8 +107,20 @@ class Stroke:
         grabbed = scene.point_at(start, theme.px(GRAB_RADIUS))
         self._row = None if grabbed is None else int(scene.points.rows[grabbed])
         self._grip = QPointF() if grabbed is None else QPointF(*scene.pixels[grabbed]) - start
-        if tool != "move":
-            self._dab([start])
+        self._document, self._dataset = (
+            document,
+            document.checkpoint.data and document.checkpoint.data.dataset,
+        )
+
+    @property
+    def is_current(self) -> bool:
+        """No longer, once something else has changed the data, such as Undo in mid-stroke."""
+        data = self._document.checkpoint.data
+        return data is not None and data.dataset is self._dataset
+
+    def begin(self) -> None:
+        if self._tool != "move":
+            self._dab([self._last])
 
     def extend(self, pixel: QPointF) -> None:
         if self._tool == "move":
@@ -150,12 +163,15 @@ class Stroke:
             inputs[:, 0], scene.heights(dataset.targets) if scene.flat else inputs[:, 1]
         )
         under = np.zeros(len(dataset), bool)
-        for pixel in {*map(QPointF.toTuple, (*pixels[::3], pixels[-1]))}:
-            under |= np.hypot(*(places - pixel).T) <= theme.px(ERASER_RADIUS)
+        for pixel in (*pixels[:-1:3], pixels[-1]):
+            under |= np.hypot(*(places - (pixel.x(), pixel.y())).T) <= theme.px(ERASER_RADIUS)
         rows: list[int] = np.flatnonzero(under).tolist()
         return rows
 
     def _change(self, change: Callable[[Dataset], Dataset]) -> None:
-        self._gesture.change(
-            tr(TOOLS[self._tool][1]), lambda data: replace(data, dataset=change(data.dataset))
-        )
+        def changed(data: Data) -> Data:
+            self._dataset = change(data.dataset)
+            return replace(data, dataset=self._dataset)
+
+        if self.is_current:
+            self._gesture.change(tr(TOOLS[self._tool][1]), changed)

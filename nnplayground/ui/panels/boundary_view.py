@@ -163,26 +163,28 @@ class BoundaryView(QWidget):
             if on_screen:
                 painter.drawPixmap(0, 0, self._still or self._draw_still(scene))
             else:
-                painter.save()
-                scene.draw(painter)
-                painter.restore()
+                scene.draw_frame(painter)
+                for marker, pixels in scene.markers():
+                    marks.stamp(painter, marker, pixels, None)
             if field is not None and scene.flat:
                 self._draw_curves(painter, scene, field)
             painter.setClipRect(scene.frame.box)
             if field is not None and field.wrong is not None:
-                self._draw_mistakes(painter, scene.pixels[field.wrong], scene.marker_size, bool(on_screen))
+                ring = partial(marks.draw_mistake, size=scene.marker_size)
+                marks.stamp(painter, ring, scene.pixels[field.wrong], self._ring if on_screen else None)
             self._draw_overlay(painter, scene)
 
     def _draw_still(self, scene: Scene) -> QPixmap:
-        ratio = self.devicePixelRatioF()
+        ratio, side = self.devicePixelRatioF(), 2 * round(0.65 * scene.marker_size + 3)
         self._still = QPixmap(self.size() * ratio)
         self._still.setDevicePixelRatio(ratio)
         self._still.fill(Qt.GlobalColor.transparent)
         with QPainter(self._still) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            scene.draw(painter)
-        size = scene.marker_size
-        self._ring = marks.sprite(round(size) + 8, ratio, partial(marks.draw_mistake, size=size))
+            scene.draw_frame(painter)
+            for marker, pixels in scene.markers():
+                marks.stamp(painter, marker, pixels, marks.sprite(side, ratio, marker))
+        self._ring = marks.sprite(side, ratio, partial(marks.draw_mistake, size=scene.marker_size))
         return self._still
 
     def _draw_map(self, painter: QPainter, scene: Scene, field: Field) -> None:
@@ -199,6 +201,7 @@ class BoundaryView(QWidget):
 
     def _draw_curves(self, painter: QPainter, scene: Scene, field: Field) -> None:
         colours, values = theme.colours(), field.values
+        painter.setBrush(Qt.BrushStyle.NoBrush)
         x = np.linspace(*scene.frame.x, len(values))
         if self._rounded and field.scores is not None:
             values = (winners(field.scores)[:, None] == np.arange(values.shape[1])).astype(float)
@@ -222,20 +225,11 @@ class BoundaryView(QWidget):
                 painter, _path(strip.pixels(x, contributions[self.highlighted])), QColor(colours.hidden)
             )
 
-    def _draw_mistakes(self, painter: QPainter, pixels: Floats, size: float, on_screen: bool) -> None:
-        pixels = pixels[~np.isnan(pixels).any(axis=1)]
-        if on_screen and self._ring is not None:
-            ring, stamp = self._ring, painter.drawPixmap
-            for x, y in (pixels - ring.deviceIndependentSize().width() / 2).tolist():
-                stamp(QPointF(x, y), ring)
-        else:
-            for x, y in pixels.tolist():
-                marks.draw_mistake(painter, QPointF(x, y), size)
-
     def _draw_overlay(self, painter: QPainter, scene: Scene) -> None:
         colours, box = theme.colours(), scene.frame.box
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if scene.kind == "points" and not scene.total:
+            painter.setFont(theme.font())
             painter.setPen(QColor(colours.text))
             text = tr("Click or drag here\nto paint points")
             painter.drawText(box.adjusted(0, 0, 0, -box.height() / 2), Qt.AlignmentFlag.AlignCenter, text)
@@ -250,7 +244,7 @@ class BoundaryView(QWidget):
             for colour, width in ((colours.card, 4), (colours.text, 2)):
                 painter.setPen(QPen(QColor(colour), width))
                 painter.drawEllipse(at, radius, radius)
-        if self.hasFocus():
+        if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
             painter.setPen(QColor(colours.accent))
             painter.drawRect(box.adjusted(0.5, 0.5, -0.5, -0.5))
 
