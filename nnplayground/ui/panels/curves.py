@@ -42,9 +42,7 @@ class CurvesPanel(Panel):
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._logarithmic = check_box(
             tr("Log scale"),
-            tr(
-                "Give every tenfold fall in the loss, or in the mistakes, the same height, to see late progress."
-            ),
+            tr("Give each tenfold fall in loss or mistakes the same height, so that late progress shows."),
             lambda on: self.refresh(Change.NONE),
         )
         foot = row(self.hint, self._logarithmic, pin_button(document))

@@ -1,0 +1,22 @@
+import numpy as np
+
+from nnplayground import api
+from tests.ui.driving import click, settle, train_for
+
+
+def test_the_bars_follow_training_and_the_data(qtbot, open_window):
+    window = open_window("protein")
+    panel = window.workspace.panel("importance")
+    settle(qtbot, window)
+    assert len(panel.chart.bars) == 7
+    rows = np.random.default_rng(0).normal(size=(300, 3))
+    table = api.table(rows, 5 * rows[:, 2] + rows[:, 0], ["slight", "idle", "<b>key</b>"])
+    window.document.open(api.build(table).project)
+    window.workspace.panel("importance")
+    train_for(qtbot, window, 30)
+    assert [bar.name for bar in panel.chart.bars] == ["<b>key</b>", "slight", "idle"]
+    assert "RMSE" in panel.chart.title
+    assert "validation rows" in panel.caption.text()
+    click(panel.measure.buttons["loss"])
+    assert "loss" in panel.chart.title
+    assert not panel.grab().isNull()
