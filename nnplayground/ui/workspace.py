@@ -75,7 +75,10 @@ class Workspace(QWidget):
         self.splitter.addWidget(self._lower)
         self.splitter.setSizes(USUAL_SHARES)
         self.left: QWidget = scrolling(_holding(column(*self._in("left"), STRETCH)))
-        self.right = scrolling(_holding(column(*self._in("right"))))
+        right = column()
+        for slot in self._in("right"):
+            right.addWidget(slot, 2 if slot.place.name == "activation" else 3)
+        self.right = scrolling(_holding(right))
         self.columns = row(self.left, self.splitter, self.right, margin=GRID)
         self.setLayout(self.columns)
 

@@ -64,13 +64,17 @@ class ActivationPanel(Panel):
         self.chart.update()
 
         is_off = network.architecture.channel_ids(focus.layer)[unit % channels] in layer.off
-        name, _, place = (
-            focus.describe(now).partition(" at row ") if side > 1 else (focus.describe(now), "", "")
-        )
-        what = tr(found.activation.title) + ("" if found.activation.elementwise else tr(", the other z held"))
+        name, detail = focus.describe(now), tr(found.activation.title)
+        if side > 1:
+            name = network.architecture.layer_name(focus.layer)
+            name = tr("{}, map {}").format(name, unit % channels + 1) if focus.layer else tr("input pixel")
+            y, x = divmod(unit // channels, side)
+            detail = tr("row {}, column {}").format(y + 1, x + 1)
+        elif not found.activation.elementwise:
+            detail = tr("{}, the other z held").format(detail)
         self._texts = {
             self.title: sentence(name),
-            self.note: " · ".join([focus.symbol, tr("row {}").format(place) if place else what]),
+            self.note: f"{focus.symbol} · {detail}",
             self.reading: self._reading(found, layer.kind, is_off),
         }
         self._show_texts()

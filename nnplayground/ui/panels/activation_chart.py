@@ -124,7 +124,11 @@ class ActivationChart(QWidget):
 
     def _paint_regions(self, painter: QPainter, response: Response) -> None:
         colours, plot, line = theme.colours(), self._plot, theme.px(LINE)
-        tints = {"off": (colours.faint, 0.13), "between": (colours.faint, 0.0), "on": (self.colour, 0.11)}
+        tints = {
+            "off": theme.translucent(colours.faint, 0.13),
+            "between": theme.translucent(colours.faint, 0),
+            "on": theme.translucent(self.colour, 0.11),
+        }
         painter.setPen(colours.muted)
         for region in response.activation.regions:
             left, right = (
@@ -132,7 +136,7 @@ class ActivationChart(QWidget):
                 for edge in (region.start, region.end)
             )
             band = QRectF(left, plot.top() - line, right - left, plot.height() + line)
-            painter.fillRect(band, theme.translucent(*tints[region.state]))
+            painter.fillRect(band, tints[region.state])
             text = tr(region.label)
             width = painter.fontMetrics().horizontalAdvance(text)
             place = QRectF(left, band.top(), max(band.width(), width + 4), line)

@@ -205,10 +205,11 @@ class CanvasPanel(Panel):
         if not self.bars.names:
             return ""
         figure = self.bars.text_of(outputs.max())
+        remark = (tr("{} sure") if self.bars.are_shares else tr("output {}")).format(figure)
         if self.bars.truth is None:
-            return (tr("{} sure") if self.bars.are_shares else tr("output {}")).format(figure)
+            return remark
         right = self.bars.truth == outputs.argmax()
-        return f"{tr('right') if right else tr('wrong')} · {figure}"
+        return f"{tr('right') if right else tr('wrong')} · {remark}"
 
     def _read_strokes(self) -> None:
         pad = self.pad

@@ -1,5 +1,7 @@
 """One bar for each class. Clicking a bar says which class the drawing really is."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
@@ -11,7 +13,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.text import plain_menu_text, plain_tip, tr
 from nnplayground.ui.widgets import explain
 
-WIDTH, COLUMN_WIDTH, LEAST_ROW, TALLEST_ROW = 88, 140, 16, 30
+WIDTH, COLUMN_WIDTH, LEAST_ROW, TALLEST_ROW = 88, 140, 15, 30
 MORE = -1  # in place of a class: the row that lists the classes there is no room for
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -38,7 +40,7 @@ class Bars(QWidget):
         self._pointed: int | None = None
 
     def sizeHint(self) -> QSize:
-        return QSize(theme.px(WIDTH), 5 * theme.px(LEAST_ROW + 4))
+        return QSize(theme.px(WIDTH), 5 * theme.px(LEAST_ROW + 5))
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
@@ -106,7 +108,7 @@ class Bars(QWidget):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for each, name in enumerate(self.names):
-            menu.addAction(plain_menu_text(name[:60]), lambda each=each: self.chosen.emit(each))
+            menu.addAction(plain_menu_text(name[:60]), partial(self.chosen.emit, each))
         menu.popup(self.mapToGlobal(self.places()[MORE].topLeft().toPoint()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -144,7 +146,7 @@ class Bars(QWidget):
                     metrics = painter.fontMetrics()
                     room = int(inside.width()) - metrics.horizontalAdvance(figure) - 2
                     painter.drawText(
-                        inside, LEFT, metrics.elidedText(name, Qt.TextElideMode.ElideRight, room)
+                        inside, LEFT, metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room)
                     )
             if self.hasFocus():
                 painter.setPen(colours.accent)

@@ -78,6 +78,7 @@ class OwnSamples(QWidget):
         self._learn.setVisible(own is not None)
         self._learn.setEnabled(not self._document.running)
         if own is not None:
+            self._learn.setText(tr("Learn it") if len(own) == 1 else tr("Learn them"))
             self._list.setText(
                 tr("1 own sample") if len(own) == 1 else tr("{:,} own samples").format(len(own))
             )

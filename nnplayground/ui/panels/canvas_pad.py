@@ -61,7 +61,7 @@ class Pad(QWidget):
         self.note = ""
         self._held = Qt.MouseButton.NoButton
         self._rubbing = self._pen_is_upside_down = False
-        self._last = np.zeros(2)
+        self._last: Floats = np.zeros(2)
         self._pointer: QPointF | None = None
         self._unread = False
         self._pause = QTimer(self, singleShot=True, interval=READING_MILLISECONDS)

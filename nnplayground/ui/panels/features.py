@@ -173,6 +173,9 @@ class FeaturesPanel(Panel):
         )
         classes, probe = dataset.schema.classes, self.document.view.probe
 
+        def field(index: int) -> tuple[int, int, int]:
+            return corners[index][0], corners[index][1], found.size
+
         def tip(index: int) -> str:
             target = dataset.targets[rows[index]]
             truth = classes[int(target)] if classes else show(target)
@@ -180,11 +183,9 @@ class FeaturesPanel(Panel):
 
         pictures = Pictures(
             len(rows),
-            lambda index: _faded_outside(dataset.inputs[rows[index]], *corners[index], size=found.size),
+            lambda index: _faded_outside(dataset.inputs[rows[index]], *field(index)),
             tip,
-            (lambda index: (corners[index][0], corners[index][1], found.size))
-            if found.size < IMAGE_SIDE
-            else None,
+            field if found.size < IMAGE_SIDE else None,
         )
         stored = None if probe is None else probe.stored_row
         self.samples.present(pictures, rows.index(stored) if stored in rows else None)

@@ -94,7 +94,7 @@ class Gallery(QAbstractScrollArea):
         self._corners = MARGIN + np.column_stack(
             [along * pitch + position % side * cell, down * pitch + position // side * cell]
         )
-        self._size = cell - min(2, cell // 6) * (side > 1)
+        self._size = cell - (min(3, cell // 6) if side > 1 else cell // 12 * (cell > 48))
         bar = self.verticalScrollBar()
         bar.setRange(0, max(0, int(self._corners[:, 1].max(initial=0)) + self._size + MARGIN - self.height()))
         bar.setPageStep(self.height())
