@@ -40,9 +40,10 @@ class Data:
 
     def inputs(self, part: Part) -> Floats:
         """As the network takes them."""
-        if part not in self._encoded:
-            self._encoded[part] = self.encoder.encode(self.dataset.inputs[self.rows[part]])
-        return self._encoded[part]
+        encoded = self._encoded.get(part)  # read once, because another thread may call `release`
+        if encoded is None:
+            encoded = self._encoded[part] = self.encoder.encode(self.dataset.inputs[self.rows[part]])
+        return encoded
 
     def release(self) -> None:
         """Give back the memory of the encoded rows; they are made again when asked for."""
