@@ -6,16 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.arrays import Array
+from nnplayground.engine.arrays import Array, Flags
 from nnplayground.engine.connections import Connection
-from nnplayground.engine.fitting import refit, start_near_identity
+from nnplayground.engine.fitting import Signals, refit, start_near_identity
 from nnplayground.engine.initial import initial_network
-from nnplayground.engine.looking import trace
 from nnplayground.engine.network import Network
 
 # Rows are few enough to keep an edit quick, and enough to pin the weights down.
-FITTING_PRODUCTS = 500_000_000
+FITTING_PRODUCTS = 400_000_000
 FITTING_ROWS = (200, 2000)
+FITTING_VALUES = 20_000_000  # in one signal, so that a very wide layer does not fill the memory
 
 
 def carry_over(
@@ -26,35 +26,21 @@ def carry_over(
     `rows` are training inputs in random order, and `old_rows` the same samples as the old network
     takes them, or None where the data has changed and there is nothing to imitate.
     """
-    count = int(
-        np.clip(FITTING_PRODUCTS // max(architecture.products, old.architecture.products), *FITTING_ROWS)
-    )
-    rows, old_rows = rows[:count], None if old_rows is None else old_rows[:count]
+    count = min(_fitting_rows(architecture), _fitting_rows(old.architecture))
     new = initial_network(architecture, seed)
     cut = np.zeros(architecture.size, bool)
-    for index, layer in enumerate(architecture.layers):
-        was = old.architecture.find(layer.id)
-        if index == 0 or layer.pools:
-            continue
-        if was is None:
-            if old_rows is not None and index < architecture.output:
-                start_near_identity(new, index, rows, _wanted_next(old, new, index, old_rows))
-            continue
-        _carry_biases(old, was, new, index)
-        main, *skips = architecture.incoming[index]
-        for skip in skips:
-            if not _carry_weights(old, new, cut, skip):
-                new.weights(skip)[...] = 0
-        same_source = old.layers[was - 1].id == architecture.layers[index - 1].id
-        carried = same_source and _carry_weights(old, new, cut, main)
-        same_units = old.architecture.shapes[was] == architecture.shapes[index]
-        if not carried and same_units and old_rows is not None:
-            refit(new, index, rows, trace(old, old_rows, was).z[was])
-        elif not carried and old.architecture.incoming[was][0].weight_grid == main.weight_grid:
-            new.weights(main)[...] = old.weights(old.architecture.incoming[was][0])
-        elif same_units and old_rows is not None and _lost_sources(old, was, new, index):
-            _keep_mean(new, index, rows, trace(old, old_rows, was).z[was])
-        _wake_new_neurons(old, was, new, index, rows[: FITTING_ROWS[0]])
+    before = None if old_rows is None else Signals(old, old_rows[:count])
+    shared = _unchanged_layers(old.architecture, architecture) if rows is old_rows else 0
+    after = Signals(new, rows[:count], before, shared)
+    with np.errstate(all="ignore"):
+        for index, layer in enumerate(architecture.layers):
+            if index == 0 or layer.pools:
+                continue
+            if (was := old.architecture.find(layer.id)) is not None:
+                _carry_layer(old, was, before, index, after, cut)
+                _wake_new_neurons(old, was, after, index)
+            elif before is not None and index < architecture.output:
+                start_near_identity(after, index, _wanted_next(before, architecture, index))
     return Network(architecture, new.parameters, cut if cut.any() else None)
 
 
@@ -63,6 +49,53 @@ def carry_moments(old: Architecture, new: Architecture, moments: Array | None) -
     ids = [[(layer.id, layer.neurons) for layer in each.layers] for each in (old, new)]
     same = ids[0] == ids[1] and old.connections == new.connections and old.bias_spans == new.bias_spans
     return moments if same else None
+
+
+def _fitting_rows(architecture: Architecture) -> int:
+    widest = max(
+        max(each.target_shape.units, each.target_shape.positions * each.fan_in)
+        for each in architecture.connections
+    )
+    rows = int(np.clip(FITTING_PRODUCTS // architecture.products, *FITTING_ROWS))
+    return max(2, min(rows, FITTING_VALUES // widest))
+
+
+def _unchanged_layers(old: Architecture, new: Architecture) -> int:
+    """How many, counted from the input."""
+    pairs = zip(
+        zip(old.layers, old.incoming, strict=True), zip(new.layers, new.incoming, strict=True), strict=False
+    )
+    return next((index for index, (before, after) in enumerate(pairs) if before != after), len(new.layers))
+
+
+def _feeders(architecture: Architecture, index: int) -> list[int]:
+    """The ids of the layer before and, as pooling only passes signals on, of those before that."""
+    source = architecture.layers[index - 1]
+    return [source.id, *(_feeders(architecture, index - 1) if source.pools else ())]
+
+
+def _carry_layer(
+    old: Network, was: int, before: Signals | None, index: int, after: Signals, cut: Flags
+) -> None:
+    new = after.network
+    _carry_biases(old, was, new, index)
+    main, *skips = new.architecture.incoming[index]
+    for skip in skips:
+        if not _carry_weights(old, new, cut, skip):
+            new.weights(skip)[...] = 0
+    same_source = _feeders(old.architecture, was) == _feeders(new.architecture, index)
+    carried = same_source and _carry_weights(old, new, cut, main)
+    if before is not None and old.architecture.shapes[was] == new.architecture.shapes[index]:
+        if not carried:
+            refit(after, index, before.z(was))
+        elif new.layers[index].biases and (
+            _lost_sources(old, was, new, index)
+            or _behind_refitted_padding(old.architecture, new.architecture, index)
+        ):
+            # What is now missing from z on average moves into the biases.
+            new.biases(index)[...] += _mean_per_bias(new, index, before.z(was) - after.z(index))
+    elif not carried and old.architecture.incoming[was][0].weight_grid == main.weight_grid:
+        new.weights(main)[...] = old.weights(old.architecture.incoming[was][0])
 
 
 def _common_channels(old: Network, was: int, new: Network, index: int) -> tuple[list[int], list[int]]:
@@ -82,7 +115,7 @@ def _carry_biases(old: Network, was: int, new: Network, index: int) -> None:
     after[:, to_places] = before if len(before) == len(after) else before.mean(axis=0)
 
 
-def _carry_weights(old: Network, new: Network, cut: NDArray[np.bool_], connection: Connection) -> bool:
+def _carry_weights(old: Network, new: Network, cut: Flags, connection: Connection) -> bool:
     """Copy the weights that both have. Links out of new neurons start at 0, so no output changes."""
     source, target = (
         old.architecture.find(new.layers[end].id) for end in (connection.source, connection.target)
@@ -121,31 +154,34 @@ def _lost_sources(old: Network, was: int, new: Network, index: int) -> bool:
     return not sources(old, was) <= sources(new, index)
 
 
+def _behind_refitted_padding(old: Architecture, new: Architecture, index: int) -> bool:
+    """Shared weights cannot fit a padded edge exactly. The first fully connected layer makes up for it."""
+    if new.layers[index].uses_window or not new.layers[index - 1].uses_window:
+        return False
+    return any(
+        layer.padding and (was := old.find(layer.id)) is not None and _feeders(old, was) != _feeders(new, at)
+        for at, layer in enumerate(new.layers[:index])
+    )
+
+
 def _mean_per_bias(network: Network, index: int, z: Array) -> Array:
     means: Array = z.reshape(-1, network.architecture.bias_count(index)).mean(axis=0)
     return means
 
 
-def _keep_mean(new: Network, index: int, rows: Array, old_z: Array) -> None:
-    """What removed neurons added on average moves into the biases."""
-    if new.layers[index].biases:
-        missing = _mean_per_bias(new, index, old_z - trace(new, rows, index).z[index])
-        new.biases(index)[...] += np.nan_to_num(missing).clip(-1e6, 1e6)
-
-
-def _wake_new_neurons(old: Network, was: int, new: Network, index: int, rows: Array) -> None:
+def _wake_new_neurons(old: Network, was: int, after: Signals, index: int) -> None:
     """Centre each new neuron's z on the data, so that it starts neither dead nor saturated."""
+    new = after.network
     layer = new.layers[index]
     added = ~np.isin(layer.neurons, old.layers[was].neurons)
     if added.any() and layer.biases and index < new.architecture.output:
-        means = _mean_per_bias(new, index, trace(new, rows, index).z[index]).reshape(-1, layer.size)
-        new.biases(index).reshape(-1, layer.size)[:, added] -= np.nan_to_num(means[:, added]).clip(-1e6, 1e6)
+        means = _mean_per_bias(new, index, after.z(index)).reshape(-1, layer.size)
+        new.biases(index).reshape(-1, layer.size)[:, added] -= means[:, added]
 
 
-def _wanted_next(old: Network, new: Network, index: int, old_rows: Array) -> Array | None:
+def _wanted_next(before: Signals, new: Architecture, index: int) -> Array | None:
     """The z that the layer after a narrow new one used to have: what the new layer must let through."""
-    was = old.architecture.find(new.layers[index + 1].id)
-    shapes = new.architecture.shapes
-    if was is None or new.layers[index].uses_window or shapes[index].units >= shapes[index - 1].units:
+    was = before.network.architecture.find(new.layers[index + 1].id)
+    if was is None or new.layers[index].uses_window or new.shapes[index].units >= new.shapes[index - 1].units:
         return None
-    return trace(old, old_rows, was).z[was]
+    return before.z(was)
