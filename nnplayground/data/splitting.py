@@ -51,7 +51,8 @@ def _lots(dataset: Dataset, count: int, seed: int) -> NDArray[np.uint64]:
     if dataset.schema.kind != "points" or dataset.schema.standardise:
         return rng.integers(2**63, size=count, dtype=np.uint64)
     # A painted point draws its lot from where it lies, so painting more leaves the others in their parts.
-    bits = dataset.inputs[:count].astype(np.float32).view(np.uint32).astype(np.uint64)
+    with np.errstate(over="ignore"):
+        bits = dataset.inputs[:count].astype(np.float32).view(np.uint32).astype(np.uint64)
     lots: NDArray[np.uint64] = bits @ (rng.integers(2**63, size=bits.shape[1], dtype=np.uint64) * 2 + 1)
     return lots
 

@@ -168,7 +168,8 @@ class _Reader:
         columns = len(schema.column_names)
         if record.rows * columns > 2 * limits.MAX_CELLS:
             raise self._too_large()
-        _require(record.builtin is None or record.builtin in CATALOGUE, "it names an unknown built-in set")
+        known = record.builtin in (None, *CATALOGUE) and record.builtin not in NAMED_SETS
+        _require(known, "its rows are not those of the built-in set that it names")
         if made := record.generated:
             sound = 0 <= made.count <= limits.MAX_ROWS and 0 <= made.noise <= 1 and made.seed >= 0
             _require(sound, "its data's controls are out of range")

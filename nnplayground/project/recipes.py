@@ -117,7 +117,10 @@ def adjusted(
         changes.setdefault("learning_rate", optimizer.usual_rate)
     if changes.get("jitter") and now.data is not None and now.data.schema.kind != "image":
         raise PlaygroundError("Jitter distorts images, and this data has none. Leave jitter out.")
-    return edits.with_settings(now, **changes)
+    now = edits.with_settings(now, **changes)
+    if changes.get("patience") and now.data is not None and not len(now.data.rows["validation"]):
+        raise PlaygroundError("Early stopping watches validation rows, and this data has none to spare.")
+    return now
 
 
 def restarted(

@@ -1,0 +1,78 @@
+from dataclasses import replace
+
+import numpy as np
+
+from nnplayground import api
+from nnplayground.engine.reshaping import add_neuron
+from nnplayground.jobs import finish
+from nnplayground.project import edits
+from nnplayground.project.checkpoint import Pin
+from nnplayground.project.history import FEWEST_UNDO_STEPS, History, Step
+from nnplayground.project.run import Run
+
+
+def start():
+    return api.build("xor", hidden=[30, 30], dropout=0.1).checkpoint
+
+
+def grown(history, now, **step):
+    history.record(Step("Add neuron", now, **step))
+    return edits.with_architecture(now, add_neuron(now.network.architecture, 1))
+
+
+def test_redo_brings_back_what_was_trained_since_the_edit():
+    history, first = History(), start()
+    trained = finish(Run(grown(history, first)).until(3))
+    assert history.undo(trained).checkpoint is first
+    assert history.redo(first).checkpoint is trained
+    assert history.undo(trained).checkpoint is first
+    grown(history, first)
+    assert not history.redo_steps
+
+
+def test_a_gesture_is_one_step():
+    history, first = History(), start()
+    now = grown(history, grown(history, first, gesture="drag"), gesture="drag")
+    history.end_gesture()
+    grown(history, now, gesture="drag")
+    assert [step.checkpoint for step in history.undo_steps] == [first, now]
+
+
+def test_old_edits_merge_within_the_budget_and_the_beginning_stays():
+    history, first = History(400_000), start()
+    now = first
+    for _ in range(60):
+        now = grown(history, now)
+        assert history.bytes_used <= history.budget
+    assert FEWEST_UNDO_STEPS <= len(history.undo_steps) < 60
+    while history.undo_steps:
+        now = history.undo(now).checkpoint
+    assert now is first
+
+
+def test_moments_thin_to_the_budget_and_each_repeats_the_run():
+    history = History(300_000)
+    end = finish(Run(start(), history.keep).until(100))
+    moments = history.moments(end.curve)
+    held = sum(each.network.parameters.nbytes + each.progress.moments.nbytes for each in moments)
+    assert held < history.bytes_used <= history.budget
+    epochs = [moment.progress.epoch for moment in moments]
+    assert (epochs[0], epochs[-1]) == (0, 100) and max(np.diff(epochs)) < 25
+    again = finish(Run(moments[5]).until(100))
+    np.testing.assert_array_equal(again.network.parameters, end.network.parameters)
+
+
+def test_rewinding_reaches_back_across_an_edit():
+    history = History()
+    now = grown(history, finish(Run(start(), history.keep).until(2)))
+    end = finish(Run(now, history.keep).until(4))
+    assert [each.network.layers[1].size for each in history.moments(end.curve)] == [30, 30, 30, 31, 31, 31]
+
+
+def test_an_abandoned_run_gives_way_first_and_pins_count():
+    history = History(300_000)
+    old = finish(Run(start(), history.keep).until(50))
+    history.pins = tuple(Pin("", replace(old), {}) for _ in range(8))
+    new = finish(Run(edits.reset(old), history.keep).until(50))
+    assert history.moments(new.curve) and not history.moments(old.curve)
+    assert history.bytes_used <= history.budget

@@ -1,0 +1,216 @@
+import csv
+import errno
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from nnplayground import api
+from nnplayground.cli import main
+from nnplayground.engine.activations import HIDDEN_ACTIVATIONS
+from nnplayground.engine.optimizers import OPTIMIZERS
+
+PUBLIC = Path(__file__).parents[2] / "shared" / "data"
+FACTS = {"parameters", "links", "inputs", "outputs", "task", "rows", "train_rows"}
+COMMAND = [sys.executable, "-m", "nnplayground"]
+
+
+@pytest.fixture(autouse=True)
+def flats(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = [f"{40 + n},{'ab'[n % 2]},{'sold' if n > 19 else 'free'},{3.7 * n + 0.5:.1f}" for n in range(40)]
+    Path("flats.csv").write_text("\n".join(["area,side,state,price", *lines[::2], *lines[::-2]]))
+
+
+@pytest.fixture
+def run(capsys):
+    def run(line, *more, status=0):
+        assert main([*line.split(), *map(str, more)]) == status, capsys.readouterr().err
+        out, err = capsys.readouterr()
+        return err if status else json.loads(out) if "--json" in line else out
+
+    return run
+
+
+def test_examples_and_info(run):
+    assert {"draw", "zip-code", "xor"} <= {each["name"] for each in run("examples --json")}
+    assert "29-parameters" in run("examples")
+    info = run("info 29-parameters --json")
+    assert {key: info[key] for key in FACTS} == {
+        "parameters": 29,
+        "links": 29,
+        "inputs": 2,
+        "outputs": 2,
+        "task": "binary",
+        "rows": 300,
+        "train_rows": 240,
+    }
+    assert "3,214" in run("info zip-code")
+
+
+@pytest.mark.parametrize(("data", "figure"), [("clusters", "accuracy"), ("plane", "rmse")])
+def test_train_reports_the_public_names(run, data, figure):
+    facts = run(f"train --data {data} --hidden none --epochs 2 --folds 3 --json")
+    assert set(facts) >= FACTS | {"train_seconds", f"train_{figure}", f"test_{figure}", f"cv_{figure}"}
+    assert (facts["epochs"], facts["parameters"]) == (2, 3 * facts["outputs"])
+
+
+@pytest.mark.parametrize(
+    "option",
+    [f"--activation {name}" for name in ("Sigmoid", *HIDDEN_ACTIVATIONS) if name != "step"]
+    + [f"--optimizer {name}" for name in OPTIMIZERS]
+    + ["--loss squared-error", "--batch-size 1", "--batch-size 999999", "--activation step --hidden none"],
+)
+def test_each_choice_learns(run, option):
+    assert run(f"train --data blobs --epochs 15 {option} --json")["test_accuracy"] > 0.9
+
+
+def test_train_starts_afresh_and_resume_equals_never_stopping(run):
+    run("train spiral --epochs 5 --seed 3 -o straight.nnp")
+    run("train spiral --epochs 2 --seed 3 -o half.nnp")
+    assert run("train half.nnp --resume --epochs 3 -o resumed.nnp --json")["epochs"] == 5
+    run("train resumed.nnp --epochs 5 -o again.nnp")
+    run("train resumed.nnp --epochs 5 --seed 4 -o other.nnp")
+    straight, resumed, again, other = (
+        api.load(f"{name}.nnp").checkpoint.network.parameters.tolist()
+        for name in ("straight", "resumed", "again", "other")
+    )
+    assert straight == resumed == again != other
+
+
+def test_a_file_trains_with_plain_defaults_and_prints_its_guesses(capsys):
+    assert main(["train", "--data", "flats.csv", "--target", "3", "-o", "flats.nnp"]) == 0
+    out, err = capsys.readouterr()
+    assert "state" in err and "test accuracy" in out
+    settings = api.load("flats.nnp").checkpoint.settings
+    assert (settings.jitter, settings.dropout, settings.weight_decay) == (0, 0, 0)
+
+
+def test_patience_stops_early_and_zero_turns_it_off(run):
+    assert run("train overfitting --patience 5 --json")["epochs"] < 100
+    facts = run("train --data flats.csv --patience 0 --epochs 50 --test flats.csv --json")
+    assert (facts["epochs"], facts["train_rows"], facts["test_rows"]) == (50, 40, 40)
+
+
+@pytest.mark.parametrize(
+    "text", ["price,area,side\n1,41,a\n140,78,b", "41,a,free,1\n78,b,sold,140", "41,a,1\n78,b,140"]
+)
+def test_predict_takes_columns_by_name_or_position(run, text):
+    run("train --data flats.csv --target state -o flats.nnp")
+    Path("new.csv").write_text(text)
+    first, second = csv.DictReader(io.StringIO(run("predict flats.nnp new.csv")))
+    assert (first["prediction"], second["prediction"]) == ("free", "sold")
+    assert float(first["free"]) + float(first["sold"]) == pytest.approx(1)
+    Path("new.csv").write_text("area,side\n1,a\n")
+    assert "price" in run("predict flats.nnp new.csv", status=1)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("info nothing", "no file or example"),
+        ("info flats.csv", "not an nnplayground project"),
+        ("info .", "Cannot open"),
+        ("info " + "x" * 300, "no file or example"),
+        ("predict xor nothing.csv", "nothing.csv"),
+        ("export xor out.h5", ".onnx"),
+        ("export xor out.png --torch", ".py"),
+        ("export xor missing/out.py", "does not exist"),
+        ("train --data nothing", "no file or data set"),
+        ("train --data flats.csv --target colour", "colour"),
+        ("train --data moons --target y", "built in"),
+        ("train xor -o flats.csv", "left as it is"),
+        ("train xor -o missing/xor.nnp", "does not exist"),
+        ("train xor --folds 2", "truth table"),
+        ("train spiral --folds 1", "between 2 and"),
+        ("train xor --activation swish", "Choose from"),
+        ("train xor --optimizer lbfgs", "Choose from"),
+        ("train xor --hidden 0", "at least one neuron"),
+        ("train xor --learning-rate nan", "learning rate"),
+        ("train xor --epochs -1", "epochs"),
+        ("train xor --patience 5", "none to spare"),
+        ("train xor --jitter 1", "images"),
+        ("train xor --activation softmax", "output layer"),
+        ("train xor --activation step", "slope 0"),
+        ("train --data flats.csv --target price --loss cross-entropy", "Use squared-error"),
+        ("train rain --hidden none --activation step", "only 0 or 1"),
+        ("train rain --optimizer sgd --learning-rate 10", "Training diverged"),
+        ("train perceptron --learning-rate 0.3 --weight-decay 10 -o never.nnp", "the weight decay 10 is too"),
+        # These are refused before the data is even looked for.
+        ("train --data nothing --hidden 5000,5000", "20,000,000"),
+        ("train draw --data nothing --hidden 99999999999999999999", "limit"),
+        ("train --data nothing --hidden " + ",".join(["1000000"] * 33), "32 hidden layers"),
+    ],
+)
+def test_a_failure_is_one_plain_message(run, line, cause):
+    (message,) = run(line, status=1).splitlines()
+    assert cause in message and "Unexpected" not in message
+    assert [path.name for path in Path().iterdir()] == ["flats.csv"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["train", "train --resume --data xor", "train xor --target 1", "train xor --hidden a", "info", "--what"],
+)
+def test_wrong_usage_exits_with_2(line, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(line.split())
+    assert "usage:" in capsys.readouterr().err
+
+
+def test_a_wild_rate_that_does_not_diverge_leaves_only_finite_numbers(run):
+    facts = run("train spiral --learning-rate 10 --epochs 20 -o wild.nnp --json")
+    assert np.isfinite([value for value in facts.values() if isinstance(value, float)]).all()
+    assert run("info wild.nnp --json")["epochs"] == 20
+
+
+def test_the_commands_do_not_import_qt():
+    lines = [
+        "examples",
+        "train --data flats.csv --epochs 1 -o m.nnp",
+        "info m.nnp",
+        "predict m.nnp flats.csv",
+    ]
+    code = (
+        "import sys; from nnplayground.cli import main;"
+        f"assert not any(main(line.split()) for line in {[*lines, 'export m.nnp m.py']});"
+        "assert 'PySide6' not in sys.modules"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+
+def test_a_full_disk_behind_standard_output_is_a_plain_message(capsys, monkeypatch):
+    class Full(io.StringIO):
+        def flush(self):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", Full())
+        assert main(["examples"]) == 1
+    assert capsys.readouterr().err == "Cannot use the output: No space left on device.\n"
+
+
+def test_a_reader_that_stops_early_is_no_error():
+    Path("many.csv").write_text("0,1\n1,1\n" * 20_000)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, "predict", "and-gate", "many.csv"], **pipes) as process:
+        assert process.stdout.readline().startswith(b"prediction,0,1")
+        process.stdout.close()
+        assert b"Traceback" not in process.stderr.read()
+
+
+@pytest.mark.skipif(not PUBLIC.is_dir(), reason="the public data is absent")
+@pytest.mark.parametrize(
+    "path", sorted([*PUBLIC.glob("tables/*"), *PUBLIC.glob("points/*")]), ids=lambda p: p.name
+)
+def test_every_public_table_trains_and_predicts(run, path):
+    facts = run("train --epochs 15 -o model.nnp --json --data", path)
+    if facts["task"] == "regression":
+        assert facts["test_rmse"] < facts["baseline_rmse"]
+    else:
+        assert facts["test_accuracy"] > facts["baseline_accuracy"]
+    assert len(run("predict model.nnp", path).splitlines()) == facts["rows"] + 1
