@@ -53,7 +53,7 @@ def plane_of(now: Checkpoint, through: Floats | None = None, columns: tuple[int,
 
 
 def _range(now: Checkpoint, column: int) -> tuple[float, float]:
-    if now.data is None or not len(now.data.dataset):
+    if now.data is None:
         return FREE_RANGE
     schema = now.data.schema
     if schema.kind == "gate":
