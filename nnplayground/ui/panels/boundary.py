@@ -239,7 +239,7 @@ class BoundaryPanel(PlanePanel):
 
 
 class SlicePanel(PlanePanel):
-    live_interval = 0.05
+    live_interval = 0.1
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, tr("Slice"))

@@ -13,8 +13,8 @@ from nnplayground.ui.worker import Ticket
 
 INSTANT_COST = 10_000_000  # about a millisecond
 QUICK_COST, FINE_COST = 300_000_000, 4_000_000_000
-QUICK_SIDES, FINE_SIDES = (24, 48), (24, 128)
-CURVE_NODES = 160
+QUICK_SIDES, FINE_SIDES = (24, 44), (24, 128)
+CURVE_NODES = 181  # its 180 steps can be thinned evenly to a half, a third, a quarter or a fifth
 REST = 1.5  # jobs get a quarter of the worker, so resting this many times as long leaves them a tenth
 
 

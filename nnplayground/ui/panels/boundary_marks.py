@@ -5,9 +5,8 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QTransform
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.boundary import Field, rounded
@@ -17,16 +16,35 @@ from nnplayground.ui.panels.curves_axes import write
 TINT = 0.42  # the strongest colour behind classes, so that their points stand out
 TRAINING, VALIDATION, TEST = range(3)
 Swatch = Callable[[QPainter, QPointF], object]
+# Each of the theme's markers as a polygon: its corners' distances from the centre, clockwise, and the first
+# one's angle from straight up. (pyqtgraph has these too, but takes longer to import than the window to open.)
+OUTLINES: dict[str, tuple[tuple[float, ...], float]] = {
+    "o": ((1.0,) * 32, 0),
+    "s": ((1.25,) * 4, 45),
+    "t1": ((1.4,) * 3, 0),
+    "d": ((1.35, 1.05) * 2, 0),
+    "p": ((1.15,) * 5, 0),
+    "star": ((1.45, 0.7) * 5, 0),
+    "t": ((1.4,) * 3, 180),
+    "h": ((1.1,) * 6, 0),
+    "+": ((1.25, 0.6, 1.25) * 4, 15),
+    "x": ((1.25, 0.6, 1.25) * 4, 60),
+}
+
+
+def polygon(pixels: Floats) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in pixels.tolist()])
 
 
 def draw_marker(painter: QPainter, at: QPointF, size: float, shape: int, colour: QColor, part: int) -> None:
     """Training points are solid, test points hollow, and validation points hollow with a dot."""
     card = QColor(theme.colours().card)
-    symbol = theme.CLASS_MARKERS[shape % len(theme.CLASS_MARKERS)]
-    size *= {"o": 1.0, "s": 0.88}.get(symbol, 1.2) * (1 if part == TRAINING else 0.9)
+    distances, turn = OUTLINES[theme.CLASS_MARKERS[shape % len(theme.CLASS_MARKERS)]]
+    angles = np.radians(turn + np.linspace(0, 360, len(distances), endpoint=False))
+    radii = np.array(distances) * size / 2 * (1 if part == TRAINING else 0.9)
     painter.setPen(QPen(card, 0.7) if part == TRAINING else QPen(colour, 1.3))
     painter.setBrush(colour if part == TRAINING else card)
-    painter.drawPath(QTransform(size, 0, 0, size, at.x(), at.y()).map(Symbols[symbol]))
+    painter.drawPolygon(polygon((radii * [np.sin(angles), -np.cos(angles)]).T).translated(at))
     if part == VALIDATION:
         painter.drawPoint(at)
 
@@ -124,5 +142,5 @@ def stamp(painter: QPainter, swatch: Swatch, pixels: Floats, picture: QPixmap | 
         for x, y in pixels.tolist():
             swatch(painter, QPointF(x, y))
     else:
-        for x, y in (pixels - picture.deviceIndependentSize().width() / 2).tolist():
-            painter.drawPixmap(QPointF(x, y), picture)
+        for x, y in np.rint(pixels - picture.deviceIndependentSize().width() / 2).astype(int).tolist():
+            painter.drawPixmap(x, y, picture)

@@ -1,10 +1,10 @@
 """The boundary plot. It paints a scene and a field, and passes pointer and keys on as signals."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from pyqtgraph import arrayToQPath
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QImage,
@@ -12,7 +12,6 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPaintEngine,
     QPainter,
-    QPainterPath,
     QPaintEvent,
     QPen,
     QPixmap,
@@ -26,6 +25,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.panels import boundary_marks as marks
 from nnplayground.ui.panels.boundary_frame import Frame
 from nnplayground.ui.panels.boundary_scene import Scene
+from nnplayground.ui.panels.curves_axes import CENTRE, write
 from nnplayground.ui.text import tr
 
 ARROWS: dict[int, tuple[int, int]] = {
@@ -154,10 +154,7 @@ class BoundaryView(QWidget):
             painter.setRenderHints(
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
             )
-            # An export gets vectors, or its own resolution, instead of the screen's cached pixels.
-            on_screen = painter.paintEngine().type() == QPaintEngine.Type.Raster and np.isclose(
-                painter.deviceTransform().m11(), self.devicePixelRatioF()
-            )
+            on_screen = _is_on_screen(painter)
             if field is not None and not scene.flat:
                 self._draw_map(painter, scene, field)
             if on_screen:
@@ -168,7 +165,7 @@ class BoundaryView(QWidget):
                     marks.stamp(painter, marker, pixels, None)
             if field is not None and scene.flat:
                 self._draw_curves(painter, scene, field)
-            painter.setClipRect(scene.frame.box)
+            painter.setClipRect(scene.frame.box.toRect())
             if field is not None and field.wrong is not None:
                 ring = partial(marks.draw_mistake, size=scene.marker_size)
                 marks.stamp(painter, ring, scene.pixels[field.wrong], self._ring if on_screen else None)
@@ -193,11 +190,13 @@ class BoundaryView(QWidget):
             self._heat = marks.class_image(field, self._rounded)
         elif self._heat is None:
             self._heat = theme.colours().heat_image(scene.shade(field.values[::-1, :, scene.output]))
+        self._heat.reinterpretAsFormat(QImage.Format.Format_RGB32)  # opaque, so nothing needs blending
         # The outer nodes lie on the frame, so half of each outer pixel is left out.
         painter.drawImage(box, self._heat, QRectF(self._heat.rect()).adjusted(0.5, 0.5, -0.5, -0.5))
         if field.boundary is not None and len(field.boundary):
             ends = Frame(box, (0, 1), (0, 1)).pixels(*field.boundary.reshape(-1, 2).T)
-            _draw_thick(painter, _path(ends, "pairs"), QColor(theme.colours().text))
+            lines = [QLineF(*each) for each in ends.reshape(-1, 4).tolist()]
+            _draw_thick(painter, lambda: painter.drawLines(lines), QColor(theme.colours().text))
 
     def _draw_curves(self, painter: QPainter, scene: Scene, field: Field) -> None:
         colours, values = theme.colours(), field.values
@@ -206,33 +205,32 @@ class BoundaryView(QWidget):
         if self._rounded and field.scores is not None:
             values = (winners(field.scores)[:, None] == np.arange(values.shape[1])).astype(float)
         count = len(scene.classes)
-        painter.setClipRect(scene.frame.box)
+        painter.setClipRect(scene.frame.box.toRect())
         for index in range(min(count, MOST_CURVES)) if count > 2 else [1 if count else scene.output]:
             colour = colours.of_class(index) if count else QColor(colours.output)
-            _draw_thick(painter, _path(scene.frame.pixels(x, values[:, index])), colour)
+            _draw_curve(painter, scene.frame.pixels(x, values[:, index]), colour)
         if not scene.has_contributions:
             return
         strip = scene.strip
-        painter.setClipRect(strip.box)
+        painter.setClipRect(strip.box.toRect())
         painter.setPen(QColor(colours.line))
         painter.drawLine(strip.point(x[0], 0), strip.point(x[-1], 0))
         contributions = field.contributions or {}
         painter.setPen(theme.translucent(colours.hidden, 0.4 if self.highlighted in contributions else 0.9))
+        every = 1 + len(contributions) // 8  # many curves make do with fewer nodes each
         for terms in contributions.values():
-            painter.drawPath(_path(strip.pixels(x, terms)))
+            painter.drawPolyline(marks.polygon(strip.pixels(x[::every], terms[::every])))
         if self.highlighted in contributions:
-            _draw_thick(
-                painter, _path(strip.pixels(x, contributions[self.highlighted])), QColor(colours.hidden)
-            )
+            _draw_curve(painter, strip.pixels(x, contributions[self.highlighted]), QColor(colours.hidden))
 
     def _draw_overlay(self, painter: QPainter, scene: Scene) -> None:
         colours, box = theme.colours(), scene.frame.box
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if scene.kind == "points" and not scene.total:
-            painter.setFont(theme.font())
-            painter.setPen(QColor(colours.text))
-            text = tr("Click or drag here\nto paint points")
-            painter.drawText(box.adjusted(0, 0, 0, -box.height() / 2), Qt.AlignmentFlag.AlignCenter, text)
+            painter.setFont(theme.font(12))
+            plate = QRectF(box.left(), box.top(), box.width(), theme.px(28))
+            painter.fillRect(plate, theme.translucent(colours.card, 0.85))
+            write(painter, plate, tr("Click or drag to paint points"), colours.text, CENTRE)
         if self.eraser_radius and self._pointer is not None:
             painter.setPen(QPen(QColor(colours.text), 1, Qt.PenStyle.DashLine))
             painter.drawEllipse(self._pointer, self.eraser_radius, self.eraser_radius)
@@ -241,21 +239,33 @@ class BoundaryView(QWidget):
             painter.setPen(theme.translucent(colours.text, 0.22))
             painter.drawLine(QPointF(at.x(), box.top()), QPointF(at.x(), box.bottom()))
             painter.drawLine(QPointF(box.left(), at.y()), QPointF(box.right(), at.y()))
-            for colour, width in ((colours.card, 4), (colours.text, 2)):
-                painter.setPen(QPen(QColor(colour), width))
-                painter.drawEllipse(at, radius, radius)
+            painter.setPen(QPen(QColor(colours.card), 4))
+            painter.drawEllipse(at, radius, radius)
+            painter.setPen(QPen(QColor(colours.text), 2))
+            painter.drawEllipse(at, radius, radius)
         if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
             painter.setPen(QColor(colours.accent))
             painter.drawRect(box.adjusted(0.5, 0.5, -0.5, -0.5))
 
 
-def _path(pixels: Floats, connect: str = "all") -> QPainterPath:
-    path: QPainterPath = arrayToQPath(pixels[:, 0], pixels[:, 1], connect, finiteCheck=False)
-    return path
+def _draw_curve(painter: QPainter, pixels: Floats, colour: QColor) -> None:
+    line = marks.polygon(pixels)
+    _draw_thick(painter, lambda: painter.drawPolyline(line), colour)
 
 
-def _draw_thick(painter: QPainter, path: QPainterPath, colour: QColor) -> None:
+def _draw_thick(painter: QPainter, draw: Callable[[], object], colour: QColor) -> None:
+    if not _is_on_screen(painter):
+        painter.setPen(QPen(colour, 1.6, c=Qt.PenCapStyle.RoundCap))
+        draw()
+        return
     painter.setPen(QPen(colour, 0))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
     for shift in THICKENING:
-        painter.drawPath(path.translated(shift))
+        painter.translate(shift)
+        draw()
+        painter.translate(-shift)
+
+
+def _is_on_screen(painter: QPainter) -> bool:
+    """An export gets vectors, or its own resolution, instead of the screen's short cuts."""
+    unscaled = abs(painter.deviceTransform().m11() - painter.device().devicePixelRatioF()) < 0.01
+    return unscaled and painter.paintEngine().type() == QPaintEngine.Type.Raster

@@ -118,4 +118,4 @@ def _group(title: str, tiles: list[QToolButton]) -> QBoxLayout:
     grid.setSpacing(0)
     for index, tile in enumerate(tiles):
         grid.addWidget(tile, *divmod(index, TILES_ACROSS), Qt.AlignmentFlag.AlignTop)
-    return column(label(tr(title), "heading"), row(grid, STRETCH, spacing=0), spacing=4)
+    return column(label(tr(title), "heading"), row(grid, STRETCH, spacing=0), STRETCH, spacing=4)

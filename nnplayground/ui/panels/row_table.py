@@ -197,7 +197,7 @@ class RowTable(QTableView):
         line = theme.px(LINE_HEIGHT)
         self.verticalHeader().setDefaultSectionSize(line)
         self.lines.show_features(features, may_be_missing)
-        self.setMinimumHeight(line * min(len(features), 3))
+        self.setMinimumHeight(line * min(len(features), 7 if self.lines.typed else 2) + 2)
         self.setMaximumHeight(line * len(features) + 2)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

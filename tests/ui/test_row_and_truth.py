@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from nnplayground.data.dataset import Dataset, Feature, Schema
+from nnplayground.project import recipes
+from nnplayground.project.checkpoint import Project
+from tests.ui.driving import click, drag, named, train_for, type_into
+
+
+def open_cell(table, line):
+    index = table.model().index(line, 1)
+    table.scrollTo(index)
+    click(table.viewport(), table.visualRect(index).center())
+    return table.indexWidget(index)
+
+
+def type_cell(table, line, text):
+    field = open_cell(table, line)
+    if not text:
+        QTest.keyClick(field, Qt.Key.Key_Delete)
+    type_into(field, text)
+    QApplication.processEvents()
+
+
+def test_stored_rows_come_with_their_true_answer(open_window):
+    window = open_window("protein")
+    view, panel = window.document.view, window.workspace.panel("row")
+    dataset, first = window.document.checkpoint.data.dataset, view.probe.stored_row
+    click(named(panel, "Next row"))
+    assert view.probe.stored_row == first + 1 and panel.bars.truth == dataset.targets[first + 1]
+    assert float(panel.inputs.lines.text(0)) == dataset.inputs[first + 1, 0]
+    assert panel.verdict.answer == dataset.schema.classes[view.trace.outputs.argmax()]
+    type_cell(panel.inputs, 1, "0,25")
+    assert view.probe.row[1] == 0.25 and panel.bars.truth is None
+    click(named(panel, "Previous row"))
+    assert view.probe.stored_row == first
+
+
+@pytest.mark.qt_log_ignore("This plugin does not support", extend=True)
+def test_categories_missing_values_and_bad_numbers(open_window):
+    features = Feature("<b>size</b>"), Feature("colour", ("red", "green", "blue"))
+    inputs = np.column_stack([np.arange(30.0) * 100, np.eye(3)[np.arange(30) % 3]])
+    dataset = Dataset(
+        "mine", Schema("table", features, "price", standardise=True), inputs, 5000 + inputs[:, 0]
+    )
+    window = open_window("protein")
+    window.document.open(Project("mine", recipes.starter(dataset)))
+    view, panel = window.document.view, window.workspace.panel("row")
+    view.set_probe(view.stored_probe(3))
+    prices = window.document.checkpoint.data.answers("train")
+    expected = view.trace.outputs[0, 0] * prices.std() + prices.mean()
+    assert float(panel.verdict.answer) == pytest.approx(expected, rel=1e-4)
+    assert panel.verdict.remark == "really 5300"
+    type_cell(panel.inputs, 0, "big")
+    assert "not a number" in window.workspace.notices.notice.text and view.probe.row[0] == 300
+    type_cell(panel.inputs, 0, "")
+    choice = open_cell(panel.inputs, 1)
+    QTest.keyClick(choice.view(), Qt.Key.Key_Down)
+    QTest.keyClick(choice.view(), Qt.Key.Key_Return)
+    np.testing.assert_array_equal(view.probe.row, [np.nan, 0, 1, 0])
+
+
+def test_without_data_any_of_thousands_of_inputs_can_be_typed(open_window):
+    window = open_window("protein")
+    window.document.open(Project("wide", recipes.blank(5000, (), 2)))
+    panel, network = window.workspace.panel("row"), window.document.network
+    type_cell(panel.inputs, 4999, "-30")
+    weights = network.parameters[:5000].astype(float)
+    z = weights.sum() - 31 * weights[-1]
+    assert float(panel.outputs.lines.text(0)) == pytest.approx(1 / (1 + np.exp(-z)), rel=1e-4)
+
+
+def test_the_truth_table_follows_weights_set_by_hand(open_window):
+    window = open_window("and-gate")
+    document, panel = window.document, window.workspace.panel("truth")
+    table = panel.table
+    assert [case.figures[2] for case in table.cases] == ["−30", "−10", "−10", "10"]
+    assert all(case.right for case in table.cases)
+    type_into(panel.weights.fields[2], "-10")
+    assert [case.right for case in table.cases] == [True, False, False, True]
+    slider = panel.weights.sliders[0]
+    drag(slider, [(share * slider.width(), slider.height() / 2) for share in (0.69, 0.5, 0.3, 0)])
+    assert document.network.parameters.tolist() == [-50, 20, -10]
+    document.undo()
+    assert panel.weights.fields[0].text() == "20"
+    click(table, table.line(2).center())
+    assert document.view.probe.row.tolist() == [1, 0]
+    QTest.keyClick(table, Qt.Key.Key_Down)
+    assert table.current == document.view.probe.stored_row == 3
+    document.edit("Step", lambda now: recipes.adjusted(now, activation="step"))
+    assert "perceptron rule" in panel.note.text()
+
+
+def test_the_truth_table_follows_training(open_window, qtbot):
+    window = open_window("xor")
+    panel = window.workspace.panel("truth")
+    assert panel.weights is None and not all(case.right for case in panel.table.cases)
+    train_for(qtbot, window, 600)
+    assert all(case.right for case in panel.table.cases)
