@@ -1,8 +1,15 @@
 """Why training diverged."""
 
 from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.project.checkpoint import Checkpoint
+
+
+def safer_rate(settings: Settings) -> float:
+    """A round number: a tenth of the present rate, and no more than the optimizer's usual one."""
+    lower = min(settings.learning_rate / 10, OPTIMIZERS[settings.optimizer].usual_rate)
+    return max(float(f"{lower:.1g}"), 1e-9)
 
 
 def likely_cause(now: Checkpoint) -> tuple[str, dict[str, float | str]]:
@@ -20,9 +27,8 @@ def likely_cause(now: Checkpoint) -> tuple[str, dict[str, float | str]]:
         }
     if settings.start == "huge":
         return "the starting weights are huge, so the first gradients are too", {"start": "default"}
-    lower = float(f"{min(rate / 10, OPTIMIZERS[settings.optimizer].usual_rate / 3):.1g}")
     cause = f"the learning rate {rate:g} is too high: each step overshoots further than the last"
-    return cause, {"learning_rate": max(lower, 1e-9)}
+    return cause, {"learning_rate": safer_rate(settings)}
 
 
 def divergence_message(error: DivergedError, now: Checkpoint) -> str:

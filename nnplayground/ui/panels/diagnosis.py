@@ -1,7 +1,193 @@
+"""A quiet strip under the diagram that says what is going wrong with training, and offers the fix."""
+
+import time
+
+from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
+
+from nnplayground.explain.diagnosis import Note, diagnose
+from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
+from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
+from nnplayground.ui.text import plain_menu_text, tr
+from nnplayground.ui.widgets import IconButton, button, column, explain, row
+from nnplayground.ui.worker import Ticket
+
+INTERVAL = 1.0  # seconds from the end of one diagnosis to the start of the next
+# While training, a note comes and goes only after this many diagnoses in a row agree.
+ROUNDS_TO_APPEAR, ROUNDS_TO_GO = 2, 3
+
+
+class _Words(QWidget):
+    """A title and a sentence on one line, cut short where there is no room."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.title = self.text = ""
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, side = theme.colours(), theme.px(16)
+        with QPainter(self) as painter:
+            icon = theme.icon("lightbulb-on-outline", colours.warning)
+            icon.paint(painter, 0, (self.height() - side) // 2, side, side)
+            left = side + theme.px(6)
+            for text, colour, strong in ((self.title, colours.text, True), (self.text, colours.muted, False)):
+                painter.setFont(theme.font(12, strong))
+                painter.setPen(QColor(colour))
+                metrics, room = painter.fontMetrics(), max(self.width() - left, 0)
+                shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+                painter.drawText(QRectF(left, 0, room, self.height()), Qt.AlignmentFlag.AlignVCenter, shown)
+                left += metrics.horizontalAdvance(text) + theme.px(6)
+
+
+class _Strip(QWidget):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme.colours()
+        with QPainter(self) as painter:
+            painter.fillRect(0, 0, self.width(), 1, QColor(colours.line))
 
 
 class DiagnosisPanel(Panel):
+    watches = Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.SETTINGS | Change.CURVE
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.notes: list[Note] = []  # the most important first
+        self._front = ""  # the name of the check that the user has turned to
+        self._dismissed: set[str] = set()
+        self._streaks: dict[str, int] = {}  # diagnoses in a row that disagree with what is shown
+        self._ticket: Ticket | None = None
+        self._outdated = False
+        self._not_before = time.perf_counter() + INTERVAL
+        self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._start)
+
+        self.words = _Words()
+        self.show_button = IconButton("target", tr("Show me"), "", self._show_me, named=True)
+        self.fix_button = button(tr("Fix"), "", self._fix)
+        self.fix_button.setObjectName("diagnosisFix")
+        self.next_button = IconButton("chevron-right", tr("Next note"), tr("Show the next note."), self._next)
+        self.dismiss_button = IconButton(
+            "close", tr("Dismiss note"), tr("Keep quiet about this until it has cleared up."), self._dismiss
+        )
+        self._actions = self.show_button, self.fix_button
+        self.strip = _Strip()
+        layout = row(self.words, *self._actions, self.next_button, self.dismiss_button, spacing=4)
+        layout.setContentsMargins(12, 4, 4, 3)
+        self.strip.setLayout(layout)
+        self.setLayout(column(self.strip))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.strip.hide()
+
+    @property
+    def note(self) -> Note | None:
+        return next(
+            (note for note in self.notes if note.check.name == self._front), next(iter(self.notes), None)
+        )
+
     def refresh(self, changes: Change) -> None:
-        """To be written."""
+        if changes & (Change.ARCHITECTURE | Change.DATA | Change.SETTINGS | Change.OPENED):
+            if self._ticket is not None:
+                self._ticket.cancel()
+            # The words stay until the next diagnosis, so that the diagram does not jump twice.
+            for action in self._actions:
+                action.setEnabled(False)
+        if changes & Change.OPENED:
+            self._dismissed.clear()
+            self._present([])
+        self._outdated = True
+        self._schedule()
+
+    def _schedule(self) -> None:
+        if self._outdated and not self._timer.isActive() and not (self._ticket and self._ticket.active):
+            self._timer.start(max(round(1000 * (self._not_before - time.perf_counter())), 0))
+
+    def _start(self) -> None:
+        if self.isVisible():
+            self._outdated, self._not_before = False, time.perf_counter() + INTERVAL
+            # Looking back along the curves does not change what is wrong with the run.
+            now = self.document.rewound_from or self.document.checkpoint
+            if now.network.architecture != self.document.network.architecture:
+                now = self.document.checkpoint
+            self._ticket = self.document.submit(diagnose(now), self._diagnosed)
+
+    def _diagnosed(self, found: list[Note]) -> None:
+        self._not_before = time.perf_counter() + INTERVAL
+        if QApplication.mouseButtons() != Qt.MouseButton.NoButton:
+            self._outdated = True  # nothing may move under a drag
+        else:
+            self._present(self._steadied(found))
+        self._schedule()
+
+    def _steadied(self, found: list[Note]) -> list[Note]:
+        new = {note.check.name: note for note in found}
+        old = {note.check.name: note for note in self.notes}
+        self._dismissed &= new.keys()
+        self._streaks = {name: self._streaks.get(name, 0) + 1 for name in new.keys() ^ old.keys()}
+        after_edit = not self.fix_button.isEnabled()
+        if self.document.running and not after_edit:
+            waiting = {name for name in new.keys() - old.keys() if self._streaks[name] < ROUNDS_TO_APPEAR}
+            lingering = [old[name] for name in old if name not in new and self._streaks[name] < ROUNDS_TO_GO]
+            found = [*(note for note in found if note.check.name not in waiting), *lingering]
+            self._streaks = {
+                name: count for name, count in self._streaks.items() if name in waiting or name in old
+            }
+            self._outdated = True
+        return [note for note in found if note.check.name not in self._dismissed]
+
+    def _present(self, notes: list[Note]) -> None:
+        self.notes = notes
+        for action in self._actions:
+            action.setEnabled(True)
+        self._show_note()
+
+    def _show_note(self) -> None:
+        note = self.note
+        self.strip.setVisible(note is not None)
+        if note is None:
+            self._front = ""
+            return
+        finding, words = note.finding, self.words
+        words.title, words.text = tr(note.check.title), finding.text
+        explain(words, f"{words.title}. {finding.text}", f"{finding.text}\n\n{tr(note.check.reason)}")
+        words.update()
+        self.fix_button.setText(plain_menu_text(tr(finding.fix_label)))
+        explain(self.fix_button, tr(finding.fix_label), tr("Apply this fix. Undo takes it back."))
+        where = (
+            tr("Select the place in the diagram.")
+            if finding.spot
+            else tr("Rewind the curves to that moment.")
+        )
+        explain(self.show_button, tr("Show me"), where)
+        self.next_button.setVisible(len(self.notes) > 1)
+
+    def _show_me(self) -> None:
+        document, note = self.document, self.note
+        if note is None:
+            return
+        if note.check.shows_gradients:
+            document.view.set_display(gradients=True)
+        if note.finding.spot is not None:
+            document.view.select(note.finding.spot)
+        elif (epoch := note.finding.epoch) is not None:
+            document.rewind(min(document.moments(), key=lambda moment: abs(moment.epochs - epoch)))
+
+    def _fix(self) -> None:
+        note = self.note
+        if note is not None and self.document.edit(tr(note.finding.fix_label), note.finding.fix):
+            self.notes.remove(note)
+            self._show_note()
+
+    def _next(self) -> None:
+        if self.note is not None:
+            self._front = self.notes[(self.notes.index(self.note) + 1) % len(self.notes)].check.name
+            self._show_note()
+
+    def _dismiss(self) -> None:
+        if (note := self.note) is not None:
+            self._dismissed.add(note.check.name)
+            self.notes.remove(note)
+            self._show_note()

@@ -1,0 +1,93 @@
+"""The edits that the diagnosis offers."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from nnplayground.engine.initial import initial_network
+from nnplayground.engine.layers import dense
+from nnplayground.engine.reshaping import insert_layer, with_layers
+from nnplayground.project import edits
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project.edits import Edit
+from nnplayground.project.fitting import output_layer, usual_loss
+
+ADDED_WIDTH = 8
+
+
+def settings(**changes: Any) -> Edit:
+    return lambda now: edits.with_settings(now, **changes)
+
+
+def then_reset(edit: Edit) -> Edit:
+    return lambda now: edits.reset(edit(now))
+
+
+def both(first: Edit, second: Edit) -> Edit:
+    return lambda now: second(first(now))
+
+
+def activation(name: str, layers: Collection[int]) -> Edit:
+    def edit(now: Checkpoint) -> Checkpoint:
+        plan = [
+            replace(layer, activation=name) if index in layers else layer
+            for index, layer in enumerate(now.network.layers)
+        ]
+        return edits.with_architecture(now, with_layers(now.network.architecture, plan))
+
+    return edit
+
+
+def usual_output(now: Checkpoint) -> Checkpoint:
+    """The output activation and loss that belong to the task."""
+    schema = now.require_data().schema
+    name = "softmax" if now.network.output_count > 1 else output_layer(schema).activation
+    now = activation(name, [now.network.architecture.output])(now)
+    return edits.with_settings(now, loss=usual_loss(schema))
+
+
+def fresh_neurons(layer: int, places: list[int]) -> Edit:
+    """These neurons or maps start again; all others keep what they have learned."""
+
+    def edit(now: Checkpoint) -> Checkpoint:
+        old, size = now.network, now.network.layers[layer].size
+        drawn = initial_network(old.architecture, now.settings.seed + now.progress.step + 1, cut=old.cut)
+        new = old.with_parameters(old.parameters.copy())
+        for connection in old.architecture.incoming[layer]:
+            shape = -1, size, connection.weight_shape[1]
+            new.weights(connection).reshape(shape)[:, places] = drawn.weights(connection).reshape(shape)[
+                :, places
+            ]
+        new.biases(layer).reshape(-1, size)[:, places] = 0
+        return edits.with_weights(now, new, "fresh neurons")
+
+    return edit
+
+
+def shrunk(factors: dict[int, float]) -> Edit:
+    """Multiply the weights and biases of each of these layers by its factor."""
+
+    def edit(now: Checkpoint) -> Checkpoint:
+        new = now.network.with_parameters(now.network.parameters.copy())
+        for layer, factor in factors.items():
+            for connection in new.architecture.incoming[layer]:
+                new.weights(connection)[...] *= factor
+            new.biases(layer)[...] *= factor
+        return edits.with_weights(now, new, "weights shrunk")
+
+    return edit
+
+
+def hidden_layer(now: Checkpoint) -> Checkpoint:
+    """Before the output. A step output would let no gradient reach it."""
+    if now.network.layers[-1].activation == "step":
+        now = usual_output(now)
+    architecture = now.network.architecture
+    width = max(ADDED_WIDTH, 2 * now.network.output_count)
+    return edits.with_architecture(now, insert_layer(architecture, architecture.output, dense(width)))
+
+
+def wider(now: Checkpoint) -> Checkpoint:
+    first, *hidden, last = now.network.layers
+    hidden = [layer if layer.pools else layer.resized(max(2 * layer.size, ADDED_WIDTH)) for layer in hidden]
+    return edits.with_architecture(now, with_layers(now.network.architecture, [first, *hidden, last]))

@@ -1,0 +1,148 @@
+"""What the diagnosis measures and finds. It reads training rows and the curves, never the test set."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nnplayground.data.dataset import Floats
+from nnplayground.engine.looking import backpropagate
+from nnplayground.engine.losses import LOSSES
+from nnplayground.engine.network import Network
+from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.engine.passes import piece_rows
+from nnplayground.explain.spots import Spot
+from nnplayground.jobs import Job
+from nnplayground.project.checkpoint import Checkpoint, Point
+from nnplayground.project.edits import Edit
+
+SAMPLE_PRODUCTS = 60_000_000
+SAMPLE_VALUES = 400_000
+SAMPLE_ROWS = (32, 300)
+NEIGHBOURS = 5
+TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str  # one short sentence, with the measured figure
+    fix_label: str
+    fix: Edit
+    spot: Spot | None = None  # where in the diagram
+    epoch: float | None = None  # or where on the curves
+
+
+@dataclass(frozen=True, eq=False)
+class Signals:
+    """One forward and backward pass over a sample of training rows."""
+
+    now: Checkpoint
+    targets: Floats
+    z: list[Floats]  # per layer, (rows, units)
+    outputs: Floats
+    loss: float
+    error_sizes: Floats  # per layer, the root mean square of δ = ∂E/∂z for one row
+
+    @property
+    def network(self) -> Network:
+        return self.now.network
+
+    @property
+    def hidden(self) -> list[int]:
+        """The hidden layers that have weights."""
+        return [index for index, layer in enumerate(self.network.layers[1:-1], 1) if not layer.pools]
+
+    @property
+    def rate(self) -> float:
+        return self.now.settings.rate_at(self.now.epochs)
+
+    @property
+    def usual_rate(self) -> float:
+        return OPTIMIZERS[self.now.settings.optimizer].usual_rate
+
+    def working(self, layer: int) -> tuple[list[int], Floats]:
+        """The neurons or maps that are not switched off, and their z as (rows × positions, neurons)."""
+        plan = self.network.layers[layer]
+        on = [place for place, neuron in enumerate(plan.neurons) if neuron not in plan.off]
+        return on, self.z[layer].reshape(-1, plan.size)[:, on]
+
+    @cached_property
+    def points(self) -> tuple[Point, ...]:
+        """The curves since the last change: what came before says nothing about the present set-up."""
+        curve = self.now.curve
+        return curve.points[curve.marks[-1].points_before if curve.marks else 0 :]
+
+    @cached_property
+    def losses(self) -> Floats:
+        return np.array([point.scores["train"].loss for point in self.points])
+
+    @property
+    def steps(self) -> int:
+        """Since the last change."""
+        return self.now.progress.step - self.points[0].step if self.points else 0
+
+    @cached_property
+    def halfway(self) -> int:
+        """The last point in the first half of those steps."""
+        steps = [point.step for point in self.points]
+        return int(np.searchsorted(steps, (steps[0] + steps[-1]) / 2, "right")) - 1
+
+    @cached_property
+    def recent_fall(self) -> float:
+        """By what share the second half of those steps lowered the best loss; 1 if it is too soon."""
+        if len(self.points) < 6:
+            return 1.0
+        return float(1 - self.losses.min() / max(self.losses[: self.halfway + 1].min(), TINY))
+
+    @cached_property
+    def guessing_loss(self) -> float:
+        """The loss of always answering with the mean target: the yardstick for rises and jumps."""
+        mean = np.broadcast_to(self.targets.mean(axis=0), self.targets.shape)
+        activation = "softmax" if self.network.layers[-1].activation == "softmax" else "linear"
+        losses = LOSSES[self.now.settings.loss].value(activation, np.log(mean.clip(TINY)), mean, self.targets)
+        return max(float(losses.mean()), TINY)
+
+    @cached_property
+    def unexplained(self) -> float:
+        """The squared error as a share of the targets' variance: 0 is perfect, 1 no better than guessing."""
+        return self._unexplained_by(self.outputs)
+
+    @cached_property
+    def attainable(self) -> float:
+        """The same share when each row is predicted from its nearest neighbours, which noise also defeats."""
+        if self.now.require_data().schema.kind == "gate":
+            return 0.0  # a truth table has no noise
+        inputs = self.z[0].astype(np.float64)
+        if len(inputs) <= 4 * NEIGHBOURS:
+            return 1.0
+        distances = np.square(inputs).sum(axis=1) - 2 * inputs @ inputs.T  # but for a constant in each row
+        np.fill_diagonal(distances, np.inf)
+        nearest = np.argpartition(distances, NEIGHBOURS, axis=1)[:, :NEIGHBOURS]
+        return self._unexplained_by(self.targets[nearest].mean(axis=1))
+
+    def _unexplained_by(self, answers: Floats) -> float:
+        variance = float(self.targets.var(axis=0).sum())
+        error = float(np.square(answers - self.targets).sum(axis=1).mean())
+        return error / variance if variance > TINY else 0.0
+
+
+def measure_signals(now: Checkpoint) -> Job[Signals]:
+    data, network = now.require_data(), now.network
+    architecture = network.architecture
+    units = sum(shape.units for shape in architecture.shapes)
+    count = int(np.clip(min(SAMPLE_PRODUCTS // architecture.products, SAMPLE_VALUES // units), *SAMPLE_ROWS))
+    inputs = data.sample(count)
+    targets = data.encoder.encode_targets(data.answers("train")[:count], network.output_count)
+    piece = max(1, piece_rows(architecture) // 4)
+    traces, loss, squares = [], 0.0, np.zeros(len(network.layers))
+    for start in range(0, len(inputs), piece):
+        rows = inputs[start : start + piece]
+        done = backpropagate(network, rows, targets[start : start + piece], now.settings.loss)
+        traces.append(done.trace)
+        loss += done.loss * len(rows) / len(inputs)
+        with np.errstate(all="ignore"):  # the pass has divided δ by its number of rows
+            squares += [np.square(delta, dtype=np.float64).mean() * len(rows) ** 3 for delta in done.delta]
+        yield start / len(inputs)
+    z = [np.vstack(pieces) for pieces in zip(*(each.z for each in traces), strict=True)]
+    outputs = np.vstack([each.outputs for each in traces]).astype(np.float64)
+    return Signals(now, targets.astype(np.float64), z, outputs, loss, np.sqrt(squares / len(inputs)))

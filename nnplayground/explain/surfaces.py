@@ -1,0 +1,172 @@
+"""Each neuron as a surface over the plane of inputs."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nnplayground.data.dataset import Floats
+from nnplayground.engine.looking import trace
+from nnplayground.explain.plane import Plane, encode
+from nnplayground.explain.spots import Spot
+from nnplayground.project.checkpoint import Checkpoint
+
+BOUNDS = {"logistic": (0, 1), "softmax": (0, 1), "step": (0, 1), "tanh": (-1, 1), "sine": (-1, 1)}
+ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 5, 6, 8, 10)
+LARGEST = 1e30
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    label: str
+    values: Floats  # at the nodes: (y, x), or (x,) with one input
+    span: tuple[float, float]  # of the height axis
+    at_probe: float
+    spot: Spot | None = None
+    tint: tuple[float, float] = (0.0, 1.0)  # the values that get the diverging scale's middle and + end
+    of_class: int | None = None  # instead, 0…1 fades in this class's colour
+    contest: Floats | None = None  # (candidates, *nodes): the surface is the number of the greatest
+    is_class: bool = False  # its values are classes, and get their colours
+    flat: bool = False  # seen as a map on the floor
+    at_rows: Floats | None = None  # the heights at which data points are drawn
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """The first training rows, to be drawn as points."""
+
+    inputs: Floats
+    places: Floats  # (rows, axes), 0…1 across the plane
+    answers: Floats
+    classes: int  # 0 for regression
+    are_corners: bool  # of a gate's truth table
+
+
+def rows_on(now: Checkpoint, plane: Plane, most: int) -> Rows:
+    if now.data is None:
+        return Rows(
+            np.empty((0, len(plane.through))), np.empty((0, len(plane.columns))), np.empty(0), 0, False
+        )
+    chosen, schema = now.data.rows["train"][:most], now.data.schema
+    inputs = now.data.dataset.inputs[chosen]
+    places = places_on(plane, inputs)
+    inside = ((places >= 0) & (places <= 1)).all(axis=1)  # leaves out missing values too
+    answers = now.data.dataset.targets[chosen][inside]
+    return Rows(inputs[inside], places[inside], answers, len(schema.classes), schema.kind == "gate")
+
+
+def places_on(plane: Plane, rows: Floats) -> Floats:
+    low, high = np.array(plane.ranges).T
+    return np.asarray((rows[:, list(plane.columns)] - low) / (high - low))
+
+
+def nodes_of(plane: Plane, side: int) -> Floats:
+    """Like `Plane.grid`, but from edge to edge."""
+    margins = ((high - low) / (side - 1) / 2 for low, high in plane.ranges)
+    ranges = tuple((low - m, high + m) for (low, high), m in zip(plane.ranges, margins, strict=True))
+    return replace(plane, ranges=ranges).grid(side)
+
+
+def round_span(values: Floats, with_zero: bool = True) -> tuple[float, float]:
+    """Round ends, so that an axis holds still while training moves the values a little."""
+    low, high = float(values.min()), float(values.max())
+    if with_zero:
+        reach = _round_up(max(-low, high)) or 1.0
+        return (-reach if low < 0 else 0.0), (reach if high > 0 or low >= 0 else 0.0)
+    step = 10.0 ** math.floor(math.log10(max(high - low, 1e-6 * abs(high)) or 1)) / 2
+    return math.floor(low / step) * step, (math.floor(high / step) + 1) * step
+
+
+def _round_up(size: float) -> float:
+    if size < 1 / LARGEST:
+        return 0.0
+    unit = 10.0 ** math.floor(math.log10(size))
+    return unit * next(number for number in ROUND_NUMBERS if number * unit >= size * (1 - 1e-6))
+
+
+class Landscape:
+    """One pass of the network over the plane's nodes, the data points and the probe."""
+
+    def __init__(self, now: Checkpoint, plane: Plane, rows: Rows, probe: Floats | None, side: int) -> None:
+        self.now, self.plane, self.rows = now, plane, rows
+        self.shape = (side,) * len(plane.columns)
+        self.node_count = math.prod(self.shape)
+        probed = plane.through if probe is None else probe
+        self.trace = trace(now.network, encode(now, np.vstack([nodes_of(plane, side), rows.inputs, probed])))
+
+    def sum_of(self, spot: Spot) -> Surface:
+        """The neuron's z."""
+        label = spot.symbol.replace("a", "z")
+        return self._surface(label, self.trace.z[spot.layer][:, spot.unit or 0], spot)
+
+    def activation_of(self, spot: Spot) -> Surface:
+        network, unit = self.now.network, spot.unit or 0
+        name, column = network.layers[spot.layer].activation, self.trace.a[spot.layer][:, unit]
+        label = spot.symbol if spot.layer else self.now.input_names[unit]
+        surface = self._surface(label, column, spot, BOUNDS.get(name))
+        if (
+            name == "step"
+            and column.any()
+            and (spot.layer < network.architecture.output or self.rows.classes)
+        ):  # so that the cliff is as straight as z, and not the mesh
+            z = self.sum_of(spot).values
+            surface = replace(surface, contest=np.stack([np.zeros_like(z), z]))
+        return (
+            self._as_answer(surface, column, unit) if spot.layer == network.architecture.output else surface
+        )
+
+    def bias(self, into: Spot) -> Surface:
+        ones = np.ones(len(self.trace.outputs))
+        return self._surface("1", ones, Spot.bias_of(into.layer, into.unit or 0), (0, 1))
+
+    def decision(self) -> Surface:
+        """The number of the class that wins."""
+        network, outputs = self.now.network, self.trace.outputs
+        name = network.layers[-1].activation
+        # These rise with z, which is smoother between the nodes and does not round to a tie.
+        scores = self.trace.z[-1] if name in ("logistic", "softmax") else outputs - 0.5
+        if network.output_count == 1:
+            scores = self.trace.z[-1] if name == "step" else scores
+            scores = np.hstack([np.zeros_like(scores), scores])
+        scores = bounded(scores)
+        surface = self._surface("class", scores.argmax(axis=1), None, (0, scores.shape[1] - 1))
+        contest = scores[: self.node_count].T.reshape(-1, *self.shape)
+        return replace(surface, contest=contest, is_class=True, at_rows=self.rows.answers)
+
+    def _surface(
+        self, label: str, column: Floats, spot: Spot | None, span: tuple[float, float] | None = None
+    ) -> Surface:
+        column = bounded(column)
+        values, at_rows = column[: self.node_count], column[self.node_count : -1]
+        span = span or round_span(values)
+        tint = 0.0, max(-span[0], span[1])
+        return Surface(
+            label, values.reshape(self.shape), span, float(column[-1]), spot, tint, at_rows=at_rows
+        )
+
+    def _as_answer(self, surface: Surface, column: Floats, unit: int) -> Surface:
+        """An output is shown in the user's units, among the right answers."""
+        now, answers = self.now, self.rows.answers
+        if now.data is None:
+            return replace(surface, label=now.output_names[unit])
+        if not now.data.schema.classes:
+            column = bounded(now.encoder.decode(column.astype(np.float64)))
+            span = round_span(np.concatenate([column[: self.node_count], bounded(answers)]), with_zero=False)
+            surface = self._surface(now.output_names[0], column, surface.spot, span)
+            centre = now.encoder.target_centre
+            tint = centre, max(centre - span[0], span[1] - centre)
+            return replace(surface, tint=tint, at_rows=answers)
+        single = now.network.output_count == 1
+        return replace(
+            surface,
+            label="ŷ" if single else f"ŷ({now.output_names[unit]})",
+            span=(min(surface.span[0], 0), max(surface.span[1], 1)),
+            tint=(0.5, 0.5 if single or unit else -0.5),
+            of_class=unit if self.rows.classes > 2 else None,
+            at_rows=(answers == (1 if single else unit)).astype(np.float64),
+        )
+
+
+def bounded(values: Floats) -> Floats:
+    """Huge weights can overflow even float64. fmin and fmax also replace NaN."""
+    return np.asarray(np.fmax(np.fmin(values, LARGEST, dtype=np.float64), -LARGEST))

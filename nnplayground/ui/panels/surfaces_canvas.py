@@ -1,0 +1,288 @@
+"""The stages side by side, sharing one rotation."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QFont,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QStaticText,
+    QTextOption,
+    QTransform,
+)
+from PySide6.QtWidgets import QApplication, QWidget
+
+from nnplayground.explain.spots import Spot
+from nnplayground.explain.surfaces import Surface
+from nnplayground.explain.surfaces_raster import Camera
+from nnplayground.explain.surfaces_walk import Stage
+from nnplayground.explain.warp import Cloud
+from nnplayground.ui import theme
+from nnplayground.ui.panels.surfaces_marks import write
+from nnplayground.ui.panels.surfaces_pictures import Scene, draw_cloud, draw_curve, draw_surface
+from nnplayground.ui.text import sentence, tr
+from nnplayground.ui.widgets import explain
+
+RADIANS_PER_PIXEL = 0.01
+KEY_TURNS = {
+    Qt.Key.Key_Left: (-0.1, 0.0),
+    Qt.Key.Key_Right: (0.1, 0.0),
+    Qt.Key.Key_Up: (0.0, -0.1),
+    Qt.Key.Key_Down: (0.0, 0.1),
+}
+# Samples across all surfaces together: few while anything moves, and plenty once it has come to rest.
+MOVING_SAMPLES, RESTING_SAMPLES = 55_000, 250_000
+REST_MILLISECONDS = 250
+GAP, TITLE, CAPTION, LABEL = 12, 16, 26, 11
+PICTURE_SHAPE = 1.2  # width over height
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    room: QRectF
+    picture: Surface | Cloud
+    labelled: bool = False  # a picture alone in its stage has its label in the title
+
+
+class SurfacesCanvas(QWidget):
+    picked = Signal(object)  # a Spot
+    opened = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("surfacesCanvas")
+        self.setProperty("picture", tr("Surfaces"))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.setMinimumSize(120, 60)
+        tip = tr(
+            "Height is the neuron's value at each input, and the ring is the probe. "
+            "Drag or use the arrow keys to turn; Home turns back. Click a surface, or press N, to select "
+            "its neuron; double-click or press Enter to see it alone."
+        )
+        explain(self, tr("Surfaces"), tip)
+        self.camera = Camera()
+        self.stages: Sequence[Stage[Surface | Cloud]] = ()
+        self.tiles: list[Tile] = []
+        self.selected: Spot | None = None
+        self.message = ""
+        self.paint_seconds = 0.0
+        self._scene: Scene | None = None
+        self._stage_rooms: list[QRectF] = []
+        self._caption_height = 0
+        self._pressed_at: QPointF | None = None
+        self._dragging = self._by_keyboard = False
+        self._resting = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
+        self._resting.timeout.connect(self.update)
+
+    def present(self, scene: Scene | None, stages: Sequence[Stage[Surface | Cloud]], moving: bool) -> None:
+        self._scene, self.stages = scene, stages
+        self._lay_out()
+        if moving:
+            self._resting.start()
+        self.update()
+
+    def look_from(self, camera: Camera) -> None:
+        self.camera = camera
+        self._resting.start()
+        self.update()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._lay_out()
+            self._resting.start()
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        began, colours = time.thread_time(), theme.colours()
+        with QPainter(self) as painter:
+            painter.setRenderHints(
+                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+            )
+            if self._scene is None or not self.stages:
+                painter.setPen(QColor(colours.muted))
+                painter.drawText(
+                    self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.message
+                )
+                return
+            area = sum(min(tile.room.width(), tile.room.height() * PICTURE_SHAPE) ** 2 for tile in self.tiles)
+            samples = MOVING_SAMPLES if self._resting.isActive() else RESTING_SAMPLES
+            detail = min(math.sqrt(samples / max(area, 1) / 0.6), 1 if self._resting.isActive() else 2)
+            for tile in self.tiles:
+                self._draw_tile(painter, self._scene, tile, detail)
+            self._draw_words(painter)
+            if self.hasFocus() and self._by_keyboard:
+                painter.setPen(QColor(colours.accent))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
+        if self._resting.isActive():
+            self.paint_seconds = time.thread_time() - began
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._by_keyboard = event.reason() != Qt.FocusReason.MouseFocusReason
+        super().focusInEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._pressed_at, self._dragging = event.position(), False
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pressed_at is None:
+            return
+        moved = event.position() - self._pressed_at
+        if self._dragging or moved.manhattanLength() >= QApplication.startDragDistance() / 2:
+            self._pressed_at, self._dragging = event.position(), True
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
+            self.look_from(self.camera.turned(moved.x() * RADIANS_PER_PIXEL, moved.y() * RADIANS_PER_PIXEL))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        clicked, self._pressed_at = self._pressed_at is not None and not self._dragging, None
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        if clicked and (spot := self._spot_at(event.position())):
+            self.picked.emit(spot)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if spot := self._spot_at(event.position()):
+            self.opened.emit(spot)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        spots = list(dict.fromkeys(tile.picture.spot for tile in self.tiles if tile.picture.spot))
+        if key in KEY_TURNS:
+            self.look_from(self.camera.turned(*KEY_TURNS[key]))
+        elif key == Qt.Key.Key_Home:
+            self.look_from(Camera())
+        elif key == Qt.Key.Key_N and spots:
+            self.picked.emit(
+                spots[(spots.index(self.selected) + 1) % len(spots) if self.selected in spots else 0]
+            )
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.selected:
+            self.opened.emit(self.selected)
+        else:
+            super().keyPressEvent(event)
+
+    def _spot_at(self, point: QPointF) -> Spot | None:
+        return next((tile.picture.spot for tile in self.tiles if tile.room.contains(point)), None)
+
+    def _lay_out(self) -> None:
+        """In one row or two, whichever gives the larger pictures."""
+        stages, gap = self.stages, theme.px(GAP)
+        self.tiles, self._stage_rooms = [], []
+        if not stages:
+            return
+        shares = [1.0 if len(stage.pictures) < 3 else 1.3 for stage in stages]
+        narrow = self.width() / sum(shares) < theme.px(125) and self.height() < theme.px(300)
+        self._caption_height = theme.px(CAPTION * (1.4 if narrow else 1))
+        words = theme.px(TITLE) + self._caption_height
+
+        def picture_width(rows: list[range]) -> float:
+            widest = max(sum(shares[index] for index in row) for row in rows)
+            return min(self.width() / widest - gap, (self.height() / len(rows) - words) * PICTURE_SHAPE)
+
+        half = (len(stages) + 1) // 2
+        rows = max([range(len(stages))], [range(half), range(half, len(stages))], key=picture_width)
+        height = min(self.height() / len(rows), words + picture_width(rows) * 1.25)
+        widest = max(sum(shares[index] for index in row) for row in rows)
+        unit = min((self.width() + gap) / widest, max(picture_width(rows) * 2, theme.px(250)))
+        for level, row in enumerate(rows):
+            x = (self.width() + gap - unit * sum(shares[index] for index in row)) / 2
+            y = (self.height() - height * len(rows)) / 2 + level * height
+            for index in row:
+                room = QRectF(x, y, unit * shares[index] - gap, height)
+                self._stage_rooms.append(room)
+                inner = room.adjusted(0, theme.px(TITLE), 0, -self._caption_height)
+                self.tiles += _tiled(inner, stages[index].pictures)
+                x += unit * shares[index]
+
+    def _is_chosen(self, picture: Surface | Cloud) -> bool:
+        return picture.spot is not None and picture.spot == self.selected
+
+    def _draw_tile(self, painter: QPainter, scene: Scene, tile: Tile, detail: float) -> None:
+        colours, picture, top = theme.colours(), tile.picture, theme.px(LABEL) * tile.labelled
+        room = QRectF(0, 0, int(tile.room.width()), int(tile.room.height()) - top)
+        painter.save()
+        painter.translate(round(tile.room.left()), round(tile.room.top()) + top)
+        if isinstance(picture, Cloud):
+            draw_cloud(painter, room, scene, picture, self.camera)
+        elif picture.values.ndim == 1:
+            draw_curve(painter, room, scene, picture)
+        else:
+            draw_surface(painter, room, scene, picture, self.camera, detail)
+        if isinstance(picture, Surface) and tile.labelled:
+            chosen, is_bias = self._is_chosen(picture), picture.spot and picture.spot.is_bias
+            painter.setPen(QColor(colours.accent if chosen else colours.bias if is_bias else colours.text))
+            size = 10 if room.width() >= theme.px(76) else 9
+            write(
+                painter,
+                picture.label,
+                room.center().x(),
+                -top / 2,
+                size,
+                room=room.width() + 6,
+                strong=chosen,
+            )
+        painter.restore()
+
+    def _draw_words(self, painter: QPainter) -> None:
+        colours, arrow = theme.colours(), theme.px(3.5)
+        size = 11 if min(room.width() for room in self._stage_rooms) >= theme.px(170) else 10
+        for index, (stage, room) in enumerate(zip(self.stages, self._stage_rooms, strict=True)):
+            middle, title, chosen = room.top() + theme.px(TITLE / 2 - 1), stage.title, False
+            if len(stage.pictures) == 1:
+                picture = stage.pictures[0]
+                chosen = self._is_chosen(picture)
+                if isinstance(picture, Surface) and picture.spot and not picture.flat:
+                    title += f" · {picture.label}"
+            painter.setPen(QColor(colours.accent if chosen else colours.text))
+            write(
+                painter, sentence(title), room.center().x(), middle, size + 1, room=room.width(), strong=True
+            )
+            painter.setPen(QColor(colours.muted))
+            font, caption = _caption(stage.caption, size, round(room.width()), self._caption_height)
+            painter.setFont(font)
+            painter.drawStaticText(QPointF(room.left(), room.bottom() - self._caption_height), caption)
+            if index:
+                painter.setPen(QPen(QColor(colours.faint), 1.5, c=Qt.PenCapStyle.RoundCap))
+                tip = QPointF(room.left() - (theme.px(GAP) - arrow) / 2, middle)
+                painter.drawPolyline([tip - QPointF(arrow, arrow), tip, tip - QPointF(arrow, -arrow)])
+
+
+@lru_cache(maxsize=32)
+def _caption(text: str, largest: int, width: int, height: int) -> tuple[QFont, QStaticText]:
+    """Wrapped, in the largest size that fits."""
+    caption = QStaticText(text)
+    caption.setTextFormat(Qt.TextFormat.PlainText)
+    caption.setTextOption(QTextOption(Qt.AlignmentFlag.AlignHCenter))
+    caption.setTextWidth(width)
+    for size in range(largest, 7, -1):
+        font = theme.font(size)
+        caption.prepare(QTransform(), font)
+        if caption.size().height() <= height + 2:
+            break
+    return font, caption
+
+
+def _tiled(room: QRectF, pictures: Sequence[Surface | Cloud]) -> list[Tile]:
+    count = max(len(pictures), 1)
+
+    def picture_width(columns: int) -> float:
+        height = room.height() / math.ceil(count / columns) - theme.px(LABEL)
+        return min(room.width() / columns - theme.px(16), height * PICTURE_SHAPE)
+
+    columns = max(range(1, count + 1), key=picture_width)
+    width, height = room.width() / columns, room.height() / math.ceil(count / columns)
+    first = QRectF(room.left(), room.top(), width, height)
+    return [
+        Tile(first.translated(index % columns * width, index // columns * height), each, count > 1)
+        for index, each in enumerate(pictures)
+    ]

@@ -1,0 +1,201 @@
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from nnplayground.data.catalogue import load_builtin
+from nnplayground.data.painting import blank_points
+from nnplayground.data.prepared import Data
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.layers import dense
+from nnplayground.engine.looking import predict
+from nnplayground.engine.settings import Settings
+from nnplayground.engine.trainer import DivergedError
+from nnplayground.explain.diagnosis import CHECKS, diagnose
+from nnplayground.explain.diagnosis_signals import measure_signals
+from nnplayground.explain.spots import Spot
+from nnplayground.jobs import finish
+from nnplayground.project import edits
+from nnplayground.project.examples import EXAMPLES
+from nnplayground.project.fitting import input_layer
+from nnplayground.project.run import Run
+
+
+def start(data, *hidden, output="logistic", **settings):
+    data = Data(load_builtin(data))
+    architecture = Architecture.of([input_layer(data), *hidden, dense(1, output)])
+    return edits.fresh(architecture, Settings(**{"learning_rate": 0.01, "batch_size": 20, **settings}), data)
+
+
+def trained(now, epochs, keep=None):
+    run = Run(now, keep)
+    try:
+        return finish(run.until(now.progress.epoch + epochs))
+    except DivergedError:
+        return run.checkpoint()
+
+
+def notes(now):
+    return {note.check.name: note.finding for note in finish(diagnose(now))}
+
+
+def error(now, part="train"):
+    """Squared error, whatever loss the run uses."""
+    return np.square(predict(now.network, now.data.inputs(part)) - now.data.targets(part, 1)).mean()
+
+
+def with_dead_layer():
+    now = start("circles", dense(8, "relu"), optimizer="sgd", learning_rate=0.1)
+    now.network.biases(1)[1:] = -20
+    return now
+
+
+def with_twins():
+    now = start("circles", dense(6))
+    for connection, axis in zip(now.network.architecture.connections, (0, 1), strict=True):
+        weights = now.network.weights(connection)
+        weights[...] = weights.take([0], axis)
+    return now
+
+
+def confidently_wrong():
+    now = start("blobs", loss="squared-error", optimizer="sgd", learning_rate=0.1)
+    now.network.biases(1)[...] = 14
+    return now
+
+
+SGD = {"optimizer": "sgd", "learning_rate": 0.1}
+VALUES = {"output": "linear", "loss": "squared-error"}
+# The check, a way to provoke it, and the epochs that takes.
+CASES = {
+    "hidden steps": ("step-units", lambda: start("circles", dense(8, "step")), 60),
+    "step output": ("step-units", lambda: start("circles", dense(8), output="step"), 30),
+    "runaway": (
+        "divergence",
+        lambda: start("plane", dense(8), **VALUES, optimizer="sgd", learning_rate=10),
+        30,
+    ),
+    "decay": (
+        "divergence",
+        lambda: start("circles", dense(8), optimizer="sgd", learning_rate=0.3, weight_decay=10),
+        100,
+    ),
+    "entropy of numbers": ("unsuitable-loss", lambda: start("plane", dense(8), output="linear"), 30),
+    "entropy of no chances": ("unsuitable-loss", lambda: start("circles", dense(8), output="linear"), 30),
+    "bounded output": ("unsuitable-loss", lambda: start("plane", dense(8), loss="squared-error"), 30),
+    "confidently wrong": ("unsuitable-loss", confidently_wrong, 30),
+    "Adam at 10": ("rate-too-high", lambda: start("circles", dense(8), learning_rate=10), 100),
+    "descent at 10": (
+        "rate-too-high",
+        lambda: start("circles", dense(8), dense(8), optimizer="sgd", learning_rate=10),
+        60,
+    ),
+    "zero start": ("identical-neurons", lambda: start("circles", dense(8), start="zero"), 40),
+    "equal start": ("identical-neurons", lambda: start("circles", dense(8), start="equal", **SGD), 60),
+    "twins": ("identical-neurons", with_twins, 40),
+    "dead": ("dead-relus", with_dead_layer, 40),
+    "huge start": (
+        "saturated-units",
+        lambda: start("spiral", dense(16), dense(16), start="huge", learning_rate=0.005),
+        150,
+    ),
+    "deep logistic": ("vanishing-gradients", EXAMPLES["vanishing-gradients"].recipe, 60),
+    "tiny start": (
+        "vanishing-gradients",
+        lambda: start("circles", dense(8), dense(8), start="tiny", **SGD),
+        60,
+    ),
+    "crawl": ("rate-too-low", lambda: start("circles", dense(8), learning_rate=1e-5), 100),
+    "linear layers": ("only-linear", lambda: start("circles", dense(8, "linear"), dense(8, "linear")), 40),
+    "no hidden layer": ("only-linear", lambda: start("circles"), 60),
+    "lone step on XOR": ("only-linear", lambda: start("xor", output="step", **SGD), 600),
+    "noise by heart": ("overfitting", EXAMPLES["overfitting"].recipe, 600),
+    "one neuron": ("underfitting", lambda: start("circles", dense(1)), 250),
+    "heavy decay": ("underfitting", lambda: start("circles", dense(8), weight_decay=0.3), 150),
+}
+
+
+@cache
+def provoked(case):
+    _, make, epochs = CASES[case]
+    return trained(make(), epochs)
+
+
+def test_every_check_has_a_case():
+    assert {name for name, *_ in CASES.values()} == {check.name for check in CHECKS}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_cause_comes_first_with_a_figure_and_a_place(case):
+    found = notes(provoked(case))
+    assert next(iter(found), None) == CASES[case][0]
+    finding = found[CASES[case][0]]
+    assert any(letter.isdigit() for letter in finding.text)
+    assert "nan" not in finding.text
+    assert (finding.spot is None) != (finding.epoch is None)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_fix_beats_training_on_without_it(case):
+    name, _, epochs = CASES[case]
+    now = provoked(case)
+    fixed, unfixed = trained(notes(now)[name].fix(now), epochs), trained(now, epochs)
+    part, share = ("test", 0.95) if name == "overfitting" else ("train", 0.7)
+    assert error(fixed, part) < share * error(unfixed, part)
+    assert name not in notes(fixed)
+
+
+@pytest.mark.parametrize(
+    "name", ["and-gate", "xor", "perceptron", "three-neurons", "29-parameters", "spiral", "rain", "protein"]
+)
+def test_healthy_examples_raise_nothing_at_any_point(name):
+    recipe, found = EXAMPLES[name].recipe(), {}
+    trained(recipe, 2 * recipe.settings.epochs, lambda moment: found.update(notes(moment)))
+    assert not found
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_no_example_raises_anything_as_it_opens(name):
+    assert not notes(EXAMPLES[name].open().current)
+
+
+def test_step_units_are_named_before_any_training_but_a_lone_one_is_fine():
+    assert notes(start("xor", dense(2, "step")))["step-units"].spot == Spot(1)
+    lone = start("and", output="step", **SGD)
+    assert not notes(lone)
+    assert not notes(trained(lone, 500))
+
+
+def test_the_dead_are_counted_and_those_switched_off_are_not():
+    now = provoked("dead")
+    assert notes(now)["dead-relus"].text.startswith("7 of 8")
+    first, hidden, last = now.network.layers
+    architecture = Architecture((first, replace(hidden, off=hidden.neurons[1:]), last))
+    assert "dead-relus" not in notes(replace(now, network=replace(now.network, architecture=architecture)))
+
+
+def test_the_test_set_steers_nothing():
+    recipe = EXAMPLES["overfitting"].recipe()
+    unwatched = replace(recipe, data=replace(recipe.data, split=replace(recipe.data.split, validation=0)))
+    now = trained(unwatched, 600)
+    test_losses = [point.scores["test"].loss for point in now.curve.points]
+    assert test_losses[-1] > 1.5 * min(test_losses)
+    assert not notes(now)
+
+
+def test_the_error_sizes_are_those_of_the_chain_rule():
+    now = start("circles", dense(3))
+    signals = finish(measure_signals(now))
+    into_hidden, into_output = map(now.network.weights, now.network.architecture.connections)
+    hidden = np.tanh(now.data.inputs("train") @ into_hidden.T)
+    at_output = 1 / (1 + np.exp(-hidden @ into_output.T)) - now.data.targets("train", 1)
+    at_hidden = at_output @ into_output * (1 - hidden**2)
+    expected = [np.sqrt(np.mean(each**2)) for each in (at_hidden, at_output)]
+    assert signals.error_sizes[1:] == pytest.approx(expected, rel=1e-4)
+
+
+def test_without_rows_there_is_nothing_to_say():
+    now = start("circles", dense(3, "step"))
+    assert not notes(replace(now, data=None))
+    assert not notes(replace(now, data=Data(blank_points())))
