@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nnplayground.data.dataset import Floats
+from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.prepared import Data
 from nnplayground.data.splitting import Part
 from nnplayground.engine import layers
@@ -15,7 +15,7 @@ from nnplayground.jobs import Job, part
 
 REPEATS = 5
 FEWEST_ROWS, MOST_ROWS = 50, 1000
-PRODUCTS = 1_000_000_000  # for all features and repeats together; about a second
+PRODUCTS = 3_000_000_000  # for all features and repeats together; a second or so
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +28,9 @@ class Importance:
     score: Floats
 
 
-def shuffles(rows: int, seed: int = 0) -> list[np.ndarray]:
+def shuffles(rows: int) -> list[Indices]:
     """The same for every feature and every moment, so that the bars move only when the network does."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     return [rng.permutation(rows) for _ in range(REPEATS)]
 
 

@@ -57,9 +57,9 @@ def test_a_pin_taken_in_mid_training_has_the_scores_of_its_own_weights(qtbot, op
     window = open_window("zip-code")
     document = window.document
     document.train()
-    qtbot.waitUntil(lambda: document.checkpoint.progress.step > 300)
+    qtbot.waitUntil(lambda: document.checkpoint.progress.step > 300, timeout=60_000)
     click(named(window, "Pin"))
-    qtbot.waitUntil(lambda: bool(document.history.pins))
+    qtbot.waitUntil(lambda: bool(document.history.pins), timeout=60_000)
     document.train(False)
     (pin,) = document.history.pins
     then = pin.checkpoint

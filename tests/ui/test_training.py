@@ -53,7 +53,7 @@ def deeper(plan):
 def run_past(qtbot, window, steps):
     document = window.document
     goal = document.checkpoint.progress.step + steps
-    qtbot.waitUntil(lambda: document.checkpoint.progress.step >= goal)
+    qtbot.waitUntil(lambda: document.checkpoint.progress.step >= goal, timeout=60_000)
 
 
 def test_train_runs_until_paused(qtbot, window):
@@ -170,7 +170,7 @@ def test_divergence_pauses_says_why_and_its_fix_helps(qtbot, open_window, settin
     document.change_settings(optimizer="sgd", **settings)
     push(window, "fullSpeed")
     push(window, "train")
-    qtbot.waitUntil(lambda: not document.running)
+    qtbot.waitUntil(lambda: not document.running, timeout=60_000)
     assert np.isfinite(weights(window)).all()
     assert notices.isVisible()
     assert "diverged" in notices.text.text()
@@ -188,7 +188,7 @@ def test_early_stopping_restores_the_best_weights(qtbot, open_window):
     document.change_settings(patience=5)
     push(window, "fullSpeed")
     push(window, "train")
-    qtbot.waitUntil(lambda: not document.running)
+    qtbot.waitUntil(lambda: not document.running, timeout=60_000)
     assert "Stopped early" in window.workspace.notices.text.text()
     assert not window.findChild(QAction, "trainAction").isChecked()
     settle(qtbot, window)

@@ -20,7 +20,7 @@ from nnplayground.ui.number_field import NumberField
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.compare_spread import SpreadChart
 from nnplayground.ui.panels.curves_lines import figure_text
-from nnplayground.ui.text import plain_tip, tr
+from nnplayground.ui.text import tr
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets import STRETCH, Form, button, column, label, row
 from nnplayground.ui.worker import Ticket
@@ -77,9 +77,9 @@ class ExperimentPage(Panel):
             self._toggle,
             True,
         )
-        self.progress = QProgressBar(maximum=1000, textVisible=False, visible=False)
+        self.progress = QProgressBar(maximum=1000, textVisible=False)
         self.progress.setAccessibleName(tr("Progress"))
-        self.verdict = label()
+        self.verdict = label(wrap=True)
         self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         form = Form()
         for field in (*fields, self.epochs):
@@ -128,7 +128,6 @@ class ExperimentPage(Panel):
             self.chart.title += " " + tr("(for an earlier network, data or settings)")
             text = tr("Out of date.") + " " + text
         self.verdict.setText(text)
-        self.verdict.setToolTip(plain_tip(text))
         self.chart.update()
 
     def _toggle(self) -> None:

@@ -43,6 +43,7 @@ class Overlay(Picture):
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
         if not self.lines:
+            self.say(painter, box, tr("The pinned runs were on other data."))
             return
         x = epoch_scale(max(float(line.epochs[-1]) for line in self.lines), 4)
         y = figure_scale(self.figure, np.concatenate([line.of(self.figure) for line in self.lines]), 4)

@@ -24,7 +24,7 @@ DEEP_FALL = 50
 
 class CurvesPanel(Panel):
     watches = LIVE | Change.DATA | Change.RUNNING | Change.PROJECT
-    live_interval = 0.09
+    live_interval = 0.11
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -75,7 +75,7 @@ class CurvesPanel(Panel):
         )
         self.chart.present(curves, rewinds)
         if tip is not None:
-            text = tr("Rewound to epoch {} of {}. Train to go on from here, or drag back.")
+            text = tr("Rewound to epoch {} of {}. Train on, or drag forward.")
             self.hint.setText(text.format(show(now.epochs), show(tip.epochs)))
         elif rewinds:
             self.hint.setText(tr("Drag along the curves to rewind."))

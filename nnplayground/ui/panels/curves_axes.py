@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -109,15 +110,15 @@ class Axes:
         painter.fillRect(QRectF(area.left(), area.bottom(), area.width(), 1), QColor(colours.border))
         below = QRectF(area.left(), area.bottom() + px(3), box.right() - area.left(), px(14))
         write(painter, below, x_name, colours.text, RIGHT)
-        metrics, taken = painter.fontMetrics(), -math.inf
-        end = box.right() - metrics.horizontalAdvance(x_name) - px(6) if x_name else math.inf
+        metrics = painter.fontMetrics()
+        end = box.right() - metrics.horizontalAdvance(x_name) - px(6)
         places = self.across([value for value, _ in self.x.ticks]).round().tolist()
-        for x, (_, text) in zip(places, self.x.ticks, strict=True):
+        halves = [metrics.horizontalAdvance(text) / 2 + 2 for _, text in self.x.ticks]
+        every = math.ceil(2 * max(halves) / max(places[1] - places[0], 1)) if len(places) > 1 else 1
+        for index, (x, half, (_, text)) in enumerate(zip(places, halves, self.x.ticks, strict=True)):
             painter.fillRect(QRectF(x, area.bottom(), 1, px(3)), QColor(colours.border))
-            half = metrics.horizontalAdvance(text) / 2 + 2
-            if x - half > taken and x + half < end:
+            if index % every == 0 and x + half < end:
                 write(painter, QRectF(x - half, below.top(), 2 * half, px(14)), text, colours.muted, CENTRE)
-                taken = x + half
 
     def line(self, xs: ArrayLike, ys: ArrayLike, colour: str | QColor, bold: bool = True) -> None:
         painter, points = self._painter, np.column_stack([self.across(xs), self.up(ys)])
@@ -125,7 +126,8 @@ class Axes:
             return
         polygon = QPolygonF()
         polygon.resize(len(points))
-        np.frombuffer(VoidPtr(polygon.data(), points.nbytes, True))[:] = points.ravel()  # type: ignore[call-overload]
+        memory: Any = VoidPtr(polygon.data(), points.nbytes, True)  # type: ignore[call-arg, arg-type]
+        np.frombuffer(memory)[:] = points.ravel()  # far quicker than a QPointF for each
         if painter.paintEngine().type() != QPaintEngine.Type.Raster:
             painter.setPen(QPen(QColor(colour), LINE_WIDTH if bold else 1))
             painter.drawPolyline(polygon)
@@ -153,6 +155,7 @@ class Picture(QWidget):
         self.setProperty("picture", name)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(px(80), px(48))
+        self.empty_text = ""
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
         raise NotImplementedError

@@ -81,7 +81,8 @@ class CurvesChart(Picture):
         last = max((float(line.epochs[-1]) for line in every), default=0.0)
         x = epoch_scale(max(last, curves.present), max(2, int(width // px(64))))
         self.charts, self.mark_labels = [], []
-        self._paint_legend(painter, legend, ("loss", curves.figure) if roomy else (curves.figure,))
+        if curves.lines:
+            self._paint_legend(painter, legend, ("loss", curves.figure) if roomy else (curves.figure,))
         if curves.empty_text:
             self.say(painter, QRectF(box.left(), box.top(), 2 * width, box.height()), curves.empty_text)
             return
@@ -184,8 +185,10 @@ class CurvesChart(Picture):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         axes = self._held or self._chart_at(event.position())
-        share = axes and (event.position().x() - axes.area.left()) / axes.area.width()
-        self._pointed = None if axes is None or share is None else axes.x.high * min(max(share, 0), 1)
+        self._pointed = None
+        if axes is not None:
+            along = axes.area.left(), axes.area.right()
+            self._pointed = float(np.interp(event.position().x(), along, (0, axes.x.high)))
         if self._held is not None:
             self.scrubbed.emit(self._pointed)
         self.update()

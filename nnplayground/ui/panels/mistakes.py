@@ -46,7 +46,7 @@ class MistakesPanel(Panel):
         layout = row(
             self.matrix, self.charts, column(row(self.parts, STRETCH), self.caption, self.samples, spacing=4)
         )
-        for index, share in enumerate((5, 7, 4)):
+        for index, share in enumerate((5, 6, 3)):
             layout.setStretch(index, share)
         self.setLayout(layout)
 
@@ -61,13 +61,15 @@ class MistakesPanel(Panel):
             self.parts.show_value(self._part)
             self.matrix.setVisible(bool(data.schema.classes))
             self.charts.setVisible(not data.schema.classes)
+            empty = tr("Checking the rows…") if len(data.dataset) else tr("Paint some points first.")
+            self.matrix.empty_text = self.charts.empty_text = empty
             self.matrix.cell = None
             self._show(None)
             self._job.restart()
         else:
             self._job.follow(moved=bool(changes & Change.WEIGHTS))
         if changes & (Change.PROBE | Change.THEME):
-            self.samples.probed_row = self.charts.probed_row = probe and probe.stored_row
+            self.samples.probed_row = self.charts.probed_row = probe.stored_row if probe else None
             self.samples.doItemsLayout()
             self.update()
 
@@ -97,13 +99,9 @@ class MistakesPanel(Panel):
 
     def _list_samples(self) -> None:
         result, cell = self.review, self.matrix.cell
-        places = [] if result is None else result.places(cell)
-        self.samples.present(result, list(places[:MOST_LISTED]))
-        if result is None:
-            data = self.document.checkpoint.data
-            text = tr("Checking the rows…") if data and len(data.dataset) else tr("Paint some points first.")
-        else:
-            text = _summary(result, cell, len(places))
+        places: list[int] = [] if result is None else result.places(cell).tolist()
+        self.samples.present(result, places[:MOST_LISTED])
+        text = "" if result is None else _summary(result, cell, len(places))
         self.caption.setText(text)
         self.caption.setToolTip(plain_tip(text))
 

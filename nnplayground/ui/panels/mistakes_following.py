@@ -27,7 +27,7 @@ class FollowingJob(Generic[T]):
         if self._ticket:
             self._ticket.cancel()
         job, self._behind = self._start(), False
-        self._ticket = job and self._document.submit(_timed(job), self._finished)
+        self._ticket = None if job is None else self._document.submit(_timed(job), self._finished)
 
     def follow(self, moved: bool = True) -> None:
         """Call when the weights have moved, and again when training stops."""

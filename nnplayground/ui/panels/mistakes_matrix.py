@@ -55,6 +55,7 @@ class ConfusionMatrix(Picture):
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
         if self.review is None:
+            self.say(painter, box, self.empty_text)
             return
         counts, colours = self.review.confusion, theme.colours()
         heads, names = self._lay_out(painter, box, self.review.data.schema.classes)
@@ -89,10 +90,11 @@ class ConfusionMatrix(Picture):
             return [], []
         painter.setFont(theme.font(11))
         widest = max(map(painter.fontMetrics().horizontalAdvance, classes))
-        margin = px(20) + max(min(widest + px(16), 0.34 * box.width()), px(32))
+        spare = box.width() - px(58) - count * px(21)  # names give way before counts do
+        margin = px(20) + max(min(widest + px(16), 0.34 * box.width(), spare), px(32))
         width = min((box.width() - margin - px(38)) // count, px(88))
         self._grid = QRectF(round(box.left() + margin), box.top() + px(27), width * count, height * count)
-        if widest <= width - 2:
+        if widest <= min(width - 2, margin - px(20)):
             return list(classes), list(classes)
         numbers = [str(index + 1) for index in range(count)]  # stand in for names too long for a column
         return numbers, [f"{name}  {number}" for name, number in zip(classes, numbers, strict=True)]
@@ -100,6 +102,9 @@ class ConfusionMatrix(Picture):
     def _write_numbers(self, painter: QPainter, review: Review, heads: list[str], names: list[str]) -> None:
         grid, colours, first = self._grid, theme.colours(), self.cell_box((0, 0))
         card = QColor(colours.card)
+        for cell in (self.cell_box((index, index)) for index in range(len(names))):
+            painter.fillRect(QRectF(grid.left(), cell.top(), grid.width(), 1), card)
+            painter.fillRect(QRectF(cell.left(), grid.top(), 1, grid.height()), card)
         painter.setFont(theme.font(13 if first.height() > px(28) else 10))
         painter.setPen(QColor(colours.text))
         for actual, said in np.argwhere(review.confusion).tolist():
@@ -111,8 +116,6 @@ class ConfusionMatrix(Picture):
         left, metrics = px(16), painter.fontMetrics()
         for index, (recall, precision) in enumerate(zip(review.recall, review.precision, strict=True)):
             cell = self.cell_box((index, index))
-            painter.fillRect(QRectF(grid.left(), cell.top(), grid.width(), 1), card)
-            painter.fillRect(QRectF(cell.left(), grid.top(), 1, grid.height()), card)
             beside = QRectF(left, cell.top(), grid.left() - left - px(4), cell.height())
             name = metrics.elidedText(names[index], Qt.TextElideMode.ElideMiddle, int(beside.width()))
             write(painter, beside, name, colours.text, RIGHT)

@@ -35,6 +35,7 @@ class ResidualCharts(Picture):
     def paint(self, painter: QPainter, box: QRectF) -> None:
         review, self.points = self.review, []
         if review is None:
+            self.say(painter, box, self.empty_text)
             return
         width, steps = box.width() / 2, 3 if box.height() < px(300) else 5
         both, residuals = np.concatenate([review.actual, review.predicted]), review.residuals
