@@ -157,8 +157,9 @@ class Scene:
             if strip is None:
                 painter.fillRect(column.rect(channel), QColor(theme.colours().field))
             else:
-                source = QRectF(0, place * strip.height, strip.image.width(), strip.height)
-                painter.drawImage(column.rect(channel), strip.image, source)
+                # A copy, because Qt's SVG writer ignores a source rectangle.
+                tile = strip.image.copy(0, place * strip.height, strip.image.width(), strip.height)
+                painter.drawImage(column.rect(channel), tile)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _paint_lights(self, painter: QPainter, column: Column, values: Array | None, pictured: bool) -> None:
