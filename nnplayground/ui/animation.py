@@ -73,7 +73,7 @@ class Animation(QObject):
     def _frames(self, report: Report) -> Iterator[Image.Image]:
         for index, moment in enumerate(self.moments):
             share_done = index / len(self.moments)
-            seen = self._probe and trace(moment.network, encode(moment, self._probe.row[None]))
+            seen = trace(moment.network, encode(moment, self._probe.row[None])) if self._probe else None
             frame: Future[Image.Image] = Future()
             self._wanted.emit(
                 _Still(moment, seen, _boundary(moment, stage(report, share_done, share_done))), frame
@@ -81,7 +81,7 @@ class Animation(QObject):
             while True:
                 report(share_done)
                 with suppress(TimeoutError):
-                    yield frame.result(timeout=0.02).quantize(method=Image.Quantize.MAXCOVERAGE)
+                    yield _in_256_colours(frame.result(timeout=0.02))
                     break
 
     def _deliver(self, still: _Still, frame: "Future[Image.Image]") -> None:
@@ -166,6 +166,15 @@ def _boundary_image(moment: Checkpoint, plane: Plane, points: Points, field: Fie
     view.show_scene(Scene(moment, plane, points, answer_range(moment, len(plane.columns) == 1), 0))
     view.show_field(field, rounded=False)
     return raster(widget_picture(view), 1)
+
+
+def _in_256_colours(frame: Image.Image) -> Image.Image:
+    reduced = frame.quantize(method=Image.Quantize.FASTOCTREE)
+    # Averaging tints the paper a little, and differently in each frame, which would flicker.
+    palette = np.reshape(reduced.getpalette() or [], (-1, 3))
+    palette[reduced.tobytes()[0]] = frame.getpixel((0, 0))
+    reduced.putpalette(palette.ravel().tolist())
+    return reduced
 
 
 def _is_measured(moment: Checkpoint) -> bool:

@@ -18,7 +18,7 @@ from nnplayground.ui.document import Document
 from nnplayground.ui.preferences import home
 from nnplayground.ui.text import tr
 
-QUIET_SECONDS = 30  # a fault that repeats is reported again only after it has been away this long
+QUIET_SECONDS = 5  # a fault that repeats is reported again only after it has been away this long
 LOG_BYTES = 1_000_000
 
 

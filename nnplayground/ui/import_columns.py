@@ -101,7 +101,7 @@ class ColumnList(QTableView):
         for role, (title, icon, tip) in ROLES.items():
             action = self.role_menu.addAction(theme.icon(icon), tr(title), partial(self._choose, role))
             action.setToolTip(plain_tip(tr(tip)))
-        self.pressed.connect(lambda index: index.column() == ROLE and self._offer_roles())
+        self.pressed.connect(lambda index: self._offer_roles() if index.column() == ROLE else None)
 
     def show_reading(self, reading: Reading) -> None:
         if reading.table is self._model.reading.table:

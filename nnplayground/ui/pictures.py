@@ -28,6 +28,7 @@ from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
 from nnplayground.ui.text import tr
 
 DOTS_PER_INCH = 96  # of the screen's pixels, in which everything is laid out
+MARGIN = theme.GRID
 RASTER_SCALE = 4
 LONGEST_RASTER_SIDE = 6000
 METRES_PER_INCH = 0.0254
@@ -48,7 +49,8 @@ def diagram_picture(now: Checkpoint, trace: Trace | None = None) -> Picture:
 
 def widget_picture(widget: QWidget) -> Picture:
     """For a widget with the property "picture", which names it."""
-    return Picture(str(widget.property("picture")), widget.size(), partial(_paint_widget, widget))
+    size = widget.size() + 2 * QSize(MARGIN, MARGIN)
+    return Picture(str(widget.property("picture")), size, partial(_paint_widget, widget))
 
 
 def save_picture(picture: Picture, path: Path) -> None:
@@ -85,6 +87,7 @@ def _paint(picture: Picture, device: QPaintDevice) -> None:
 
 
 def _paint_widget(widget: QWidget, painter: QPainter) -> None:
+    painter.translate(MARGIN, MARGIN)
     if not isinstance(widget, QGraphicsView):
         widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
         return

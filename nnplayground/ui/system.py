@@ -1,10 +1,10 @@
 """What Qt needs from the machine. Where something is missing Qt would abort, so this looks first."""
 
 import ctypes
-import importlib
 import os
 import re
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from nnplayground.errors import PlaygroundError
@@ -12,7 +12,7 @@ from nnplayground.errors import PlaygroundError
 
 def check_qt_loads() -> None:
     try:
-        importlib.import_module("PySide6.QtWidgets")
+        import_module("PySide6.QtWidgets")
     except ImportError as error:
         raise _unloadable(error) from error
 
@@ -22,11 +22,12 @@ def check_display() -> None:
     if sys.platform in ("win32", "darwin"):
         return
     chosen = os.environ.get("QT_QPA_PLATFORM", "")
-    if chosen not in ("", "xcb") or (not chosen and os.environ.get("WAYLAND_DISPLAY")):
+    wayland = Path(os.environ.get("XDG_RUNTIME_DIR", ""), os.environ.get("WAYLAND_DISPLAY", ""))
+    if chosen not in ("", "xcb") or (not chosen and wayland.is_socket()):
         return
     if not os.environ.get("DISPLAY"):
         raise PlaygroundError(
-            "There is no display to open the window on: neither DISPLAY nor WAYLAND_DISPLAY is set. "
+            "There is no display to open the window on: DISPLAY is not set. "
             "The commands listed by nnplayground --help work without one."
         )
     from PySide6.QtCore import QLibraryInfo
@@ -37,10 +38,8 @@ def check_display() -> None:
     except OSError as error:
         raise _unloadable(error) from error
     xcb.xcb_connect.restype = ctypes.c_void_p
-    connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
-    refused = xcb.xcb_connection_has_error(connection)
-    xcb.xcb_disconnect(connection)
-    if refused:
+    # The connection stays open: an X server restarts when its last client leaves, and would turn Qt away.
+    if xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None))):
         raise PlaygroundError(f"Cannot open the window: the display {os.environ['DISPLAY']} does not answer.")
 
 

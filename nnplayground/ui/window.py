@@ -66,7 +66,7 @@ class MainWindow(QMainWindow):
 
     def set_look(self, theme_choice: str, presenting: bool) -> None:
         if presenting != self.presenting:
-            self.workspace.left.setVisible(not presenting)  # large text leaves no room for it
+            self.workspace.want_settings(not presenting)  # large text leaves no room for it
         self.theme_choice, self.presenting = theme_choice, presenting
         preferences().setValue("theme", theme_choice)
         self._apply_look()

@@ -1,0 +1,73 @@
+import ctypes
+import os
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+from PySide6.QtCore import QTimer
+
+from nnplayground.cli import main
+from nnplayground.ui import system
+from nnplayground.ui.crashes import ExceptionHook, log_path
+from tests.ui.files.answering import notice, run
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+DISPLAY_SETTINGS = "DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"
+
+
+@pytest.fixture
+def no_display(monkeypatch):
+    for name in DISPLAY_SETTINGS:
+        monkeypatch.delenv(name, raising=False)
+
+
+def lacking(library, kind):
+    def load(name):
+        raise kind(f"{library}: cannot open shared object file: No such file or directory")
+
+    return load
+
+
+@on_linux
+def test_what_qt_lacks_is_named(no_display, monkeypatch, capsys):
+    assert main([]) == 1 and "no display" in capsys.readouterr().err
+    monkeypatch.setenv("DISPLAY", "not a display")
+    assert main([]) == 1 and "does not answer" in capsys.readouterr().err
+    monkeypatch.setattr(ctypes, "CDLL", lacking("libxcb-cursor.so.0", OSError))
+    assert main([]) == 1 and "system library libxcb-cursor.so.0," in capsys.readouterr().err
+    monkeypatch.setattr(system, "import_module", lacking("libEGL.so.1", ImportError))
+    assert main([]) == 1 and "system library libEGL.so.1," in capsys.readouterr().err
+
+
+def test_the_diagram_is_exported_without_a_display(no_display, tmp_path):
+    command = [sys.executable, "-m", "nnplayground", "export", "xor", tmp_path / "xor.PNG"]
+    done = subprocess.run(command, capture_output=True, env=os.environ, timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert len(Image.open(tmp_path / "xor.PNG").getcolors(1 << 24)) > 100
+
+
+def test_the_window_stays_within_a_small_screen(open_window):
+    window = open_window("xor")
+    window.hide()
+    window.resize(window.screen().size() * 2)
+    window.show_on_screen()
+    assert window.isMaximized()
+
+
+@pytest.mark.qt_no_exception_capture
+def test_a_repeating_fault_is_reported_once_and_the_work_stays_savable(
+    qtbot, open_window, monkeypatch, tmp_path
+):
+    window, heard, faults = open_window("xor"), [], []
+    window.document.noticed.connect(heard.append)
+    monkeypatch.setattr(sys, "excepthook", ExceptionHook(window.document).report)
+    timer = QTimer(window, interval=0)
+    timer.timeout.connect(lambda: faults.append(None) or 1 / 0)
+    timer.start()
+    qtbot.waitUntil(lambda: len(faults) > 20)
+    timer.stop()
+    assert len(heard) == 1 and "ZeroDivisionError" in notice(window)
+    assert log_path().read_text().count("Traceback") == 1
+    run(qtbot, window, "save", write=tmp_path / "a.nnp")
+    assert window.document.path.exists()
