@@ -101,7 +101,7 @@ class ImportancePanel(Panel):
             },
             lambda _: self._show(self.result),
         )
-        self.caption = label(role="caption")
+        self.caption = label(role="caption", wrap=True)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         foot = row(self.caption, self.measure)
         foot.setStretch(0, 1)

@@ -12,7 +12,7 @@ from nnplayground.ui.panels.mistakes_following import FollowingJob
 from nnplayground.ui.panels.mistakes_matrix import ConfusionMatrix
 from nnplayground.ui.panels.mistakes_samples import SampleList
 from nnplayground.ui.panels.mistakes_scatter import ResidualCharts
-from nnplayground.ui.text import plain_tip, sentence, tr
+from nnplayground.ui.text import sentence, tr
 from nnplayground.ui.toolbar import PART_NAMES
 from nnplayground.ui.widgets import STRETCH, Segments, column, label, row
 
@@ -41,7 +41,7 @@ class MistakesPanel(Panel):
         self.parts = Segments(
             {part: (sentence(tr(PART_NAMES[part])), tr(PART_TIPS[part])) for part in PARTS}, self._choose_part
         )
-        self.caption = label(role="caption")
+        self.caption = label(role="caption", wrap=True)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         layout = row(
             self.matrix, self.charts, column(row(self.parts, STRETCH), self.caption, self.samples, spacing=4)
@@ -103,7 +103,6 @@ class MistakesPanel(Panel):
         self.samples.present(result, places[:MOST_LISTED])
         text = "" if result is None else _summary(result, cell, len(places))
         self.caption.setText(text)
-        self.caption.setToolTip(plain_tip(text))
 
     def _probe(self, stored_row: int) -> None:
         view = self.document.view
