@@ -121,7 +121,7 @@ def field_job(now: Checkpoint, lattice: Lattice, points: Points, output: int = 0
     shape = (*[lattice.side] * len(lattice.plane.columns), -1)
     values = _tame(np.concatenate(outputs))
     if now.data is not None:
-        values = now.data.encoder.decode(values)
+        values = now.data.encoder.decode(values if classes else values.astype(np.float64))
     elif classes and values.shape[1] == 1:
         values = np.hstack([1 - values, values])
     field = Field(values.reshape(shape), contributions=_strongest(np.concatenate(terms)) if terms else None)
@@ -155,7 +155,8 @@ def boundary_of(scores: Floats) -> Floats:
         (corner != best[1:, :-1]) | (corner != best[:-1, 1:]) | (corner != best[1:, 1:])
     )
     # Each cell's four edges, going round it.
-    x, y = cell_x[:, None] + [0, 1, 1, 0, 0], cell_y[:, None] + [0, 0, 1, 1, 0]
+    x: Indices = np.add.outer(cell_x, [0, 1, 1, 0, 0])
+    y: Indices = np.add.outer(cell_y, [0, 0, 1, 1, 0])
     classes = best[y, x]
     crossed = classes[:, :-1] != classes[:, 1:]
     cell, edge = np.nonzero(crossed)

@@ -15,6 +15,7 @@ INSTANT_COST = 10_000_000  # about a millisecond
 QUICK_COST, FINE_COST = 300_000_000, 4_000_000_000
 QUICK_SIDES, FINE_SIDES = (24, 44), (24, 128)
 CURVE_NODES = 181  # its 180 steps can be thinned evenly to a half, a third, a quarter or a fifth
+MOST_VALUES = 200_000  # in one field: they are turned into colours on the GUI thread
 REST = 1.5  # jobs get a quarter of the worker, so resting this many times as long leaves them a tenth
 
 
@@ -34,11 +35,13 @@ class FieldFeed:
         self.stop()
         now, self._scene = self._document.checkpoint, scene
         cost = row_cost(now.network)
-        self._quick, self._fine = (
-            Lattice(
-                now, scene.plane, CURVE_NODES if scene.flat else max(low, min(high, math.isqrt(most // cost)))
-            )
+        fitting = MOST_VALUES // now.network.output_count
+        sides = (
+            max(low, min(high, math.isqrt(min(most // cost, fitting))))
             for most, (low, high) in ((QUICK_COST, QUICK_SIDES), (FINE_COST, FINE_SIDES))
+        )
+        self._quick, self._fine = (
+            Lattice(now, scene.plane, CURVE_NODES if scene.flat else side) for side in sides
         )
         if self._fine.side == self._quick.side:
             self._fine = self._quick

@@ -42,8 +42,8 @@ class Frame:
 
     def pixels(self, x: ArrayLike, y: ArrayLike) -> Floats:
         box, (left, right), (low, high) = self.box, self.x, self.y
-        across = box.left() + box.width() * (np.asarray(x) - left) / (right - left)
-        down = box.bottom() - box.height() * (np.asarray(y) - low) / (high - low)
+        across = box.left() + box.width() * ((np.asarray(x) - left) / (right - left))
+        down = box.bottom() - box.height() * ((np.asarray(y) - low) / (high - low))
         return np.stack([across, down], axis=-1).clip(-FAR, FAR)
 
     def point(self, x: float, y: float) -> QPointF:
@@ -60,7 +60,9 @@ class Frame:
     def draw_x_axis(self, painter: QPainter, name: str, whole: bool = False) -> None:
         box, line = self.box, theme.px(13)
         _use(painter, 10)
-        for value, text in ticks(self.x, 2 if whole else box.width() / theme.px(44)).items():
+        widest = max(map(painter.fontMetrics().horizontalAdvance, ticks(self.x, 10).values()), default=0)
+        spacing = max(theme.px(44), widest + theme.GRID)
+        for value, text in ticks(self.x, 2 if whole else box.width() / spacing).items():
             x = self.point(value, self.y[0]).x()
             painter.drawText(QRectF(x - 50, box.bottom() + 2, 100, line), CENTRE, text)
         _use(painter, 11)

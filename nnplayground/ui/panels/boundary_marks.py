@@ -83,10 +83,13 @@ def class_image(field: Field, sharp: bool) -> QImage:
     """The leading class's colour, the stronger the further it leads."""
     assert field.scores is not None
     colours, count = theme.colours(), field.values.shape[-1]
+    sharp = sharp or bool(
+        ((field.values == 0) | (field.values == 1)).all()
+    )  # a step's output is rounded already
     if count == 2 and not sharp:
         return colours.heat_image(TINT * np.clip(field.values[::-1, :, 1] - field.values[::-1, :, 0], -1, 1))
-    paper = np.array(QColor(colours.zero).getRgb()[:3])
-    inks = TINT * (np.array([QColor(each).getRgb()[:3] for each in colours.classes]) - paper)
+    paper = _channels(colours.zero)
+    inks = TINT * (np.array([_channels(each) for each in colours.classes]) - paper)
     inks = inks[np.arange(count) % len(inks)]
     if sharp:
         return theme.image_of(_packed(paper + inks)[rounded(field.scores)[::-1]])
@@ -95,9 +98,16 @@ def class_image(field: Field, sharp: bool) -> QImage:
     return theme.image_of(_packed(paper + shares @ inks))
 
 
+def _channels(colour: str) -> Floats:
+    parsed = QColor(colour)
+    return np.array([parsed.red(), parsed.green(), parsed.blue()], np.float32)
+
+
 def _packed(rgb: Floats) -> NDArray[np.uint32]:
     channels = rgb.clip(0, 255).astype(np.uint32)
-    return 0xFF000000 | channels[..., 0] << 16 | channels[..., 1] << 8 | channels[..., 2]
+    return np.asarray(
+        0xFF000000 | channels[..., 0] << 16 | channels[..., 1] << 8 | channels[..., 2], np.uint32
+    )
 
 
 def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str], strength: float) -> None:

@@ -67,8 +67,8 @@ class Scene:
         figures = [*ticks(y, size.height() / theme.px(44)).values(), *["−0.5"] * self.flat]
         left = theme.px(18) + max(map(metrics.horizontalAdvance, figures), default=0)
         legend = 0 if beside else theme.px(34)
-        width = max(size.width() - left - 2 - beside * theme.px(LEGEND_WIDTH * 0.7), 20)
-        height = max(size.height() - theme.px(30) - legend - 1, 20)
+        width: float = max(size.width() - left - 2 - beside * theme.px(LEGEND_WIDTH * 0.7), 20)
+        height: float = max(size.height() - theme.px(30) - legend - 1, 20)
         if self.flat or self.kind in (None, "table"):
             width, height = min(width, 2.2 * height), min(height, 1.25 * width)
         else:
@@ -122,7 +122,9 @@ class Scene:
     def markers(self) -> list[tuple[marks.Swatch, Floats]]:
         """Each kind of marker, with the pixels it stands at. Held-out points come last, and so on top."""
         answers, size = self.points.answers, self.marker_size
-        if not self.classes:
+        if self.classes:
+            answers = answers % len(theme.CLASS_MARKERS)  # further classes look the same again
+        else:
             answers = np.zeros_like(answers) if self.flat else np.round(SHADES * self.shade(answers)) / SHADES
         return [
             (self._marker(answer, part, size), self.pixels[(answers == answer) & (self.points.parts == part)])

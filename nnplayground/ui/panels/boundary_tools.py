@@ -47,7 +47,7 @@ class ToolStrip(QWidget):
             button.setStyleSheet("QToolButton { padding: 2px 0; }")
             self._group.addButton(button)
         self.buttons["probe"].setChecked(True)
-        self._group.buttonToggled.connect(lambda _, on: on and self.changed.emit())
+        self._group.buttonToggled.connect(lambda _, on: self.changed.emit() if on else None)
         self.setLayout(column(*self.buttons.values(), STRETCH, spacing=2))
 
     @property

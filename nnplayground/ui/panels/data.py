@@ -211,10 +211,13 @@ class DataPanel(Panel):
 
     def _split(self, name: str, value: Any) -> None:
         def split(data: Data) -> Data:
-            other = {"test": data.split.validation, "validation": data.split.test}.get(name)
-            allowed = value if other is None else min(value, round(MOST_HELD_OUT - other, 6))
-            while other is not None and allowed + other > MOST_HELD_OUT:  # by rounding error
-                allowed -= 1e-12
+            allowed: Any = value
+            if (
+                other := {"test": data.split.validation, "validation": data.split.test}.get(name)
+            ) is not None:
+                allowed = min(value, round(MOST_HELD_OUT - other, 6))
+                if allowed + other > MOST_HELD_OUT:  # by a rounding error
+                    allowed = MOST_HELD_OUT - other
             return replace(data, split=replace(data.split, **{name: allowed}))
 
         self._gesture.change(tr("New split"), split)

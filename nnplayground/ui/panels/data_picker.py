@@ -62,7 +62,10 @@ class DataPicker(QFrame):
             )
             for kind, title in GROUPS.items()
         }
-        own = [self._tile(key, *words, icon_thumbnail(icon, ratio)) for key, (icon, *words) in OWN.items()]
+        own = [
+            self._tile(key, title, tip, icon_thumbnail(icon, ratio))
+            for key, (icon, title, tip) in OWN.items()
+        ]
         self.setLayout(
             column(
                 groups["points"],

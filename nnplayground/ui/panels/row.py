@@ -88,12 +88,13 @@ class RowPanel(Panel):
         schema, has_data = now.encoder.schema, now.data is not None
         self.inputs.show_features(schema.features, may_be_missing=has_data)
         self.outputs.show_features(() if has_data else tuple(map(Feature, now.output_names)))
-        for widget in (self.outputs, self._outputs_title):
-            widget.setVisible(not has_data)
-        for widget in (self._browser, self.verdict):
-            widget.setVisible(has_data)
+        self.outputs.setVisible(not has_data)
+        self._outputs_title.setVisible(not has_data)
+        self._browser.setVisible(has_data)
+        self.verdict.setVisible(has_data)
         self.bars.setVisible(bool(schema.classes))
-        self.bars.names, self.bars.values = schema.classes, None
+        self.bars.names = tuple(" ".join(name.split()) for name in schema.classes)
+        self.bars.values = None
         self.bars.setFixedHeight(theme.px(BAR_HEIGHT) * min(-(-len(schema.classes) // 2), MOST_BAR_LINES))
 
     def _describe(self, probe: Probe) -> str:

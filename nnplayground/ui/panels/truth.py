@@ -51,7 +51,7 @@ class TruthTable(Picture):
     def line(self, index: int) -> QRectF:
         """The headings are line −1."""
         height = min(self.height() / 5, theme.px(TALLEST_LINE))
-        return QRectF(0, (index + 1) * height, min(self.width(), theme.px(WIDEST)), height)
+        return QRectF(0, (index + 1) * height, self.width(), height)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for index in range(len(self.cases)):
@@ -103,9 +103,8 @@ class TruthTablePanel(Panel):
         self._side = column(self.note, STRETCH, margin=theme.GRID)
         holder = QWidget()
         holder.setLayout(self._side)
-        self._beside = scrolling(holder)
-        self._beside.setMaximumWidth(theme.px(WIDEST))
-        layout = row(self.table, self._beside, spacing=2 * theme.GRID)
+        beside = scrolling(holder)
+        layout = row(self.table, beside, spacing=2 * theme.GRID)
         layout.setStretch(0, 5)
         layout.setStretch(1, 4)
         self.setLayout(layout)
@@ -117,6 +116,7 @@ class TruthTablePanel(Panel):
         renewed = changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED | Change.THEME)
         if renewed:
             self._make_controls(now)
+            self.table.setMaximumWidth(theme.px(WIDEST))
         if renewed or changes & Change.SETTINGS:
             self.note.setText(_note(now))
         if self.weights is not None:
