@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from nnplayground.ui import create_window
 from tests.conftest import SHARED_DATA
-from tests.ui.driving import drag
+from tests.ui.driving import move, press, release
 
 STROKES = SHARED_DATA / "strokes" / "digits.jsonl.gz"
 SMALLEST, LARGEST = 0.25, 0.95  # of the canvas's shorter side
@@ -32,7 +32,7 @@ def placed(strokes, canvas, random):
 
 
 def replay(model, drawings, seed):
-    """The share read rightly, and the seconds from each last stroke's start to its answer."""
+    """The share read rightly, and the seconds from each stroke's end to its answer."""
     window = create_window(model)
     window.show()
     QApplication.processEvents()
@@ -42,9 +42,12 @@ def replay(model, drawings, seed):
     for drawing in drawings:
         clear.trigger()
         for stroke in placed(drawing["strokes"], canvas, random):
+            press(canvas, stroke[0])
+            for point in stroke[1:]:
+                move(canvas, point)
             began = time.perf_counter()
-            drag(canvas, stroke)
-        delays.append(time.perf_counter() - began)
+            release(canvas, stroke[-1])
+            delays.append(time.perf_counter() - began)
         right += answer.text() == str(drawing["digit"])
     window.close()
     return right / len(drawings), delays
@@ -68,7 +71,7 @@ def main():
             median, slow = 1000 * np.quantile(delays, [0.5, 0.95])
             print(
                 f"{model}: {share:.2%} of {len(drawings):,} digits; "
-                f"a whole stroke and its answer take {median:.1f} ms (95% within {slow:.1f} ms)"
+                f"the answer follows a stroke in {median:.1f} ms (95% within {slow:.1f} ms)"
             )
             app.processEvents()
 
