@@ -56,6 +56,11 @@ def number_latex(value: float, digits: int = 6) -> str:
     return rf"{mantissa} \cdot 10^{{{exponent}}}" if exponent else mantissa
 
 
+def digits_for(centre: float, spread: float) -> int:
+    """Enough that a value near `centre` keeps five digits once the centre is taken off."""
+    return 5 + int(np.clip(np.ceil(np.log10(abs(centre) / spread + 1)), 0, 11))
+
+
 def function_latex(activation: Activation) -> str:
     return r"\operatorname{" + activation.title.replace(" ", "") + "}"
 
@@ -156,7 +161,8 @@ def input_formulas(now: Checkpoint) -> list[Formula]:
 def _output_formulas(now: Checkpoint) -> list[Formula]:
     if not scales_target(now):
         return []
-    spread, centre = number_latex(now.encoder.target_spread), number_latex(now.encoder.target_centre)
+    scale = now.encoder.target_centre, now.encoder.target_spread
+    centre, spread = number_latex(scale[0], digits_for(*scale)), number_latex(scale[1])
     latex = rf"\hat{{t}} = {spread}\,\hat{{y}} + {centre}".replace("+ -", "- ")
     return [Formula("Back to the target's own units", (latex,))]
 
@@ -170,15 +176,19 @@ def _window_formula(network: Network, index: int, window: Windowed) -> Formula:
     pooled, read = (f"{source}_{{{which},\\,{row},\\,{column}}}" for which in "mn")
     taps = rf"_{{p,q=1}}^{{{kernel}}}"
     if kind == "max-pool":
-        right = rf"\max_{{1 \le p,q \le {kernel}}} {pooled}"
+        right = rf"\max_{{p,q \le {kernel}}} {pooled}"
     elif kind == "average-pool":
         right = rf"\frac{{1}}{{{kernel**2}}} \sum{taps} {pooled}"
     else:
         right = rf"\sum_n \sum{taps} w^{{({index})}}_{{{'m,r,c' if kind == 'local' else 'm'},p,q,n}}\,{read}"
+    left = f"a^{{({index})}}"
+    if not network.layers[index].pools:
+        sign = r"\diamond" if kind == "local" else r"\ast"
+        left = rf"({_matrix(window)} {sign} {_signal(network, index - 1)})"
     caption = f"{KIND_TITLES[kind].capitalize()} in layer {index}, for map m at row r, column c"
     if window.padding:
         caption += "; padding is left out" if kind == "max-pool" else "; padding counts as 0"
-    return Formula(caption, (right,))
+    return Formula(caption, (f"{left}_{{m,r,c}} = {right}",))
 
 
 def definitions(network: Network) -> list[Formula]:
@@ -247,6 +257,13 @@ def vector_formula(network: Network) -> Formula:
     return Formula(caption, (r"\boldsymbol{\theta} = (", *names[:-1], end))
 
 
+def vector_numbers(network: Network) -> Formula:
+    """Nothing, where they are too many."""
+    if network.architecture.size > MOST_NUMBERS[0] * MOST_NUMBERS[1]:
+        return Formula("", ())
+    return Formula("", (rf"\boldsymbol{{\theta}} = ({', '.join(map(number_latex, network.parameters))})",))
+
+
 def _penalised_decay(settings: Settings) -> float:
     """AdamW's decay shrinks the weights directly, so it is no part of the cost."""
     return 0.0 if OPTIMIZERS[settings.optimizer].decays_directly else settings.weight_decay
@@ -268,9 +285,9 @@ def cost_formulas(now: Checkpoint) -> list[Formula]:
     ]
     if scales_target(now):
         found.append(Formula("The target t is scaled first", (r"y = (t - \mu_t) / s_t",)))
-    update = f"Update by {optimizer.title}, where g is the gradient of C"
+    update = f"Update by {optimizer.title}, with g = ∂C/∂w"
     if settings.weight_decay and optimizer.decays_directly:
-        update += "; its weight decay acts here, outside the cost"
+        update += "; its weight decay acts here, not in C"
     if now.network.is_perceptron:
         update = f"Update by {optimizer.title}, where g is the perceptron rule's error times the input"
     return [*found, Formula(update, (rf"w \leftarrow {optimizer.formula}",))]

@@ -32,6 +32,7 @@ ESCAPES = {
     "`": r"\textasciigrave{}",
     **{low: rf"\textsubscript{{{digit}}}" for digit, low in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     "−": "$-$",
+    "∂": r"$\partial$",
     "ŷ": r"\^{y}",
 }
 # Latin letters that pdflatex's usual fonts lack.
@@ -117,8 +118,9 @@ def _ends(now: Checkpoint) -> list[str]:
     if not formulas.scales_inputs(now):
         return [_table("lp{12cm}", ("Input", "Meaning"), inputs), *found]
     encoder = now.encoder
-    for row, *numbers in zip(inputs, encoder.centre, encoder.spread, encoder.fill, strict=False):
-        row += [f"${number_latex(number)}$" for number in numbers]
+    for row, centre, spread, fill in zip(inputs, encoder.centre, encoder.spread, encoder.fill, strict=False):
+        digits = formulas.digits_for(centre, spread)
+        row += [f"${number_latex(number, digits)}$" for number in (centre, spread, fill)]
     return [_table("lp{6cm}rrr", ("Input", "Meaning", r"$\mu$", "$s$", "If missing"), inputs), *found]
 
 

@@ -15,7 +15,7 @@ from nnplayground.ui.document import Document
 from nnplayground.ui.worker import Ticket
 
 EM = 100  # the size at which outlines are made; they are scaled when painted
-PIECE_GAP, LINE_GAP = 0.22, 0.25  # in ems
+PIECE_GAP, LINE_GAP = 0.12, 0.25  # in ems
 
 
 @dataclass(frozen=True)
@@ -23,13 +23,15 @@ class Typeset:
     """A formula as outlines. Lengths are in ems, from the baseline."""
 
     svg: str
+    overhang: float  # ziamath leaves room before an accented letter, which would spoil alignment
     width: float
     ascent: float
     descent: float
 
     def paint(self, painter: QPainter, baseline: QPointF, size: float, colour: QColor | str) -> None:
         top = baseline.y() - size * self.ascent
-        box = QRectF(baseline.x(), top, size * self.width, size * (self.ascent + self.descent))
+        left, width = baseline.x() - size * self.overhang, size * (self.width + self.overhang)
+        box = QRectF(left, top, width, size * (self.ascent + self.descent))
         _renderer(self.svg, QColor(colour).name()).render(painter, box)
 
 
@@ -43,8 +45,9 @@ def typeset(latex: str, inline: bool = False) -> Typeset:
 
         ziamath.config.svg2 = False  # Qt reads only SVG Tiny
         formula = ziamath.Latex(latex, size=EM, inline=inline, color="#000000")
-        _, top, width, height = (float(each) / EM for each in formula.svgxml().get("viewBox").split())
-        _made[latex, inline] = Typeset(formula.svg(), width, -top, height + top)
+        left, top, width, height = (float(each) / EM for each in formula.svgxml().get("viewBox").split())
+        overhang = max(-left - 0.05, 0) if latex.startswith(r"\hat") else 0
+        _made[latex, inline] = Typeset(formula.svg(), overhang, width - overhang, -top, height + top)
     return _made[latex, inline]
 
 

@@ -1,0 +1,160 @@
+"""A neuron as a picture: inputs times weights, flowing into the sum and through the activation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+
+from nnplayground.engine.arrays import Array
+from nnplayground.explain.spots import Spot
+from nnplayground.ui import theme
+from nnplayground.ui.text import tr
+
+LEFT, RIGHT, CENTRE = (
+    each | Qt.AlignmentFlag.AlignVCenter
+    for each in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight, Qt.AlignmentFlag.AlignHCenter)
+)
+LOWEST_ROW, HIGHEST_ROW, HEAD = 21, 32, 16
+
+
+@dataclass(frozen=True)
+class Line:
+    """One row: a term, or all the terms that are not shown."""
+
+    name: str
+    colour: str  # of the source's dot, by its name in the theme; empty for none
+    input: str
+    weight_symbol: str
+    fixed_weight: str  # where there is nothing to edit
+    product: str
+    share: float  # −1…1, of the largest product shown
+    link: Spot | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    sign: str  # in the node where the terms meet
+    z: str
+    function: str
+    curve: Array  # (points, 2), each within 0…1 from the lower left
+    dot: tuple[float, float]
+    a: str
+    colour: str
+
+
+class Columns:
+    """Where everything lies, for a picture of that size."""
+
+    def __init__(self, width: int, height: int, rows: int) -> None:
+        px = theme.px
+        self.width, self.top = width, px(HEAD)
+        self.pitch = max(min((height - self.top) // max(rows, 1), px(HIGHEST_ROW)), 1)
+        self.middle = self.top + max(rows * self.pitch, min(px(130), height - self.top)) / 2
+        self.first = round(self.middle - rows * self.pitch / 2)
+        spare = max(width - px(470), 0)
+        self.input = px(72) + min(round(0.12 * spare), px(130))
+        self.times = self.input + px(58)
+        self.symbol = self.times + px(18)
+        self.slider = self.symbol + px(76) * (spare > px(200))
+        self.field = self.slider + px(44) + min(round(0.17 * spare), px(160))
+        self.equals = self.field + px(74)
+        self.end = self.equals + px(76)
+        self.node = self.end + px(30) + min(0.12 * spare, px(110))
+        self.side = min(px(52) + 0.11 * spare, px(96))
+        self.box = self.node + px(26) + min(0.12 * spare, px(70))
+
+    @staticmethod
+    def rows_that_fit(height: int) -> int:
+        return max((height - theme.px(HEAD)) // theme.px(LOWEST_ROW), 4)
+
+    def cell(self, row: int, left: int, right: int) -> QRect:
+        return QRect(left, self.first + row * self.pitch, right - left, self.pitch)
+
+    def control(self, row: int, left: int, right: int) -> QRect:
+        inset = max((self.pitch - theme.px(22)) // 2, 1)
+        return self.cell(row, left, right).adjusted(0, inset, 0, -inset)
+
+
+def paint_terms(
+    painter: QPainter, at: Columns, lines: list[Line], selected: Spot | None, hovered: Spot | None
+) -> None:
+    colours, px = theme.colours(), theme.px
+    painter.setFont(theme.font(11))
+    painter.setPen(QColor(colours.muted))
+    for text, left, right in (
+        ("input", at.input, at.times),
+        ("weight", at.field, at.equals - px(14)),
+        ("product", at.equals, at.end - px(4)),
+    ):
+        painter.drawText(QRect(left, at.first - at.top, right - left, at.top), RIGHT, tr(text))
+    painter.setFont(theme.font(12))
+    for row, line in enumerate(lines):
+        band, y = at.cell(row, 0, at.end), at.first + (row + 0.5) * at.pitch
+        is_selected = line.link is not None and line.link == selected
+        painter.setPen(Qt.PenStyle.NoPen)
+        if is_selected or (line.link is not None and line.link == hovered):
+            painter.setBrush(QColor(colours.accent_soft if is_selected else colours.hover))
+            painter.drawRoundedRect(band, 4, 4)
+        if line.colour:
+            painter.setBrush(QColor(getattr(colours, line.colour)))
+            painter.drawEllipse(QPointF(px(9), y), px(4), px(4))
+        wire, bend = QPainterPath(QPointF(at.end + 2, y)), (at.end + at.node - px(16)) / 2
+        wire.cubicTo(bend, y, bend, at.middle, at.node - px(16), at.middle)
+        strength = float(np.sign(line.share)) * (0.35 + 0.65 * abs(line.share))
+        painter.strokePath(
+            wire,
+            QPen(
+                colours.signed(strength) if line.share else QColor(colours.border), 1 + 2.5 * abs(line.share)
+            ),
+        )
+
+        painter.setPen(QColor(colours.muted))
+        name = at.cell(row, px(18), at.input if line.input else at.equals)
+        painter.drawText(
+            name, LEFT, painter.fontMetrics().elidedText(line.name, Qt.TextElideMode.ElideRight, name.width())
+        )
+        if line.input:
+            painter.drawText(at.cell(row, at.times, at.symbol), CENTRE, "×")
+            if at.slider > at.symbol:
+                painter.drawText(at.cell(row, at.symbol, at.slider), LEFT, line.weight_symbol)
+            painter.drawText(at.cell(row, at.equals, at.equals + px(16)), CENTRE, "=")
+        painter.setPen(QColor(colours.text))
+        painter.drawText(at.cell(row, at.input - px(8), at.times), RIGHT, line.input)
+        painter.drawText(at.cell(row, at.slider, at.equals - px(8)), RIGHT, line.fixed_weight)
+        painter.drawText(at.cell(row, at.equals, at.end - px(4)), RIGHT, line.product)
+
+
+def paint_result(painter: QPainter, at: Columns, result: Result) -> None:
+    colours, px = theme.colours(), theme.px
+    node, radius, own = QPointF(at.node, at.middle), px(16), QColor(getattr(colours, result.colour))
+    box = QRectF(at.box, at.middle - 0.4 * at.side, at.side, 0.8 * at.side)
+    painter.setPen(QPen(QColor(colours.faint), 1))
+    painter.drawLine(QLineF(at.node + radius, at.middle, box.left(), at.middle))
+    painter.setPen(QPen(own, 1.5))
+    painter.setBrush(theme.translucent(own, 0.12))
+    painter.drawEllipse(node, radius, radius)
+    painter.setBrush(QColor(colours.field))
+    painter.drawRoundedRect(box, 6, 6)
+
+    inner = box.adjusted(px(7), px(7), -px(7), -px(7))
+
+    def place(x: float, y: float) -> QPointF:
+        return QPointF(inner.left() + x * inner.width(), inner.bottom() - y * inner.height())
+
+    painter.setPen(QPen(QColor(colours.muted), 1.2))
+    painter.drawPolyline(QPolygonF([place(x, y) for x, y in result.curve.tolist()]))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(own)
+    painter.drawEllipse(place(*result.dot), px(4), px(4))
+
+    def write(text: str, x: float, y: float, size: int, strong: bool, colour: str) -> None:
+        painter.setFont(theme.font(size, strong))
+        painter.setPen(QColor(colour))
+        half = painter.fontMetrics().horizontalAdvance(text) / 2 + 2
+        painter.drawText(QRectF(min(x, at.width - half) - half, y - px(10), 2 * half, px(20)), CENTRE, text)
+
+    write(result.sign, at.node, at.middle, 15 if len(result.sign) == 1 else 10, False, colours.text)
+    write(result.function, box.center().x(), box.bottom() + px(10), 11, False, colours.muted)
+    write(result.z, at.node + px(34), box.top() - px(12), 13, True, colours.text)
+    write(result.a, box.center().x(), box.bottom() + px(27), 13, True, colours.text)

@@ -1,0 +1,150 @@
+"""Every displayed line is typed into a calculator, and the update is compared with real training."""
+
+import math
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from nnplayground.data.prepared import Data
+from nnplayground.data.splitting import Split
+from nnplayground.engine.activations import ACTIVATIONS
+from nnplayground.engine.layers import dense
+from nnplayground.engine.looking import trace
+from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.explain.spots import Spot, spot_of_parameter
+from nnplayground.explain.stages import Stage, page_of, stages_of
+from nnplayground.explain.terms import terms_of
+from nnplayground.explain.worked_step import work_step
+from nnplayground.jobs import finish
+from nnplayground.project.examples import EXAMPLES
+from nnplayground.project.run import Run
+from tests.export.conftest import PROJECTS, make, table
+
+CASES = {name: build for name, build in PROJECTS.items() if name != "no data"} | {
+    "softmax, squared": lambda: make(
+        table(tuple("abc")), dense(3), dense(3, "softmax"), loss="squared-error"
+    ),
+    "saturated": lambda: EXAMPLES["and-gate"].open(),
+}
+FUNCTIONS = {
+    "ln": math.log,
+    "exp": math.exp,
+    "sqrt": math.sqrt,
+    "sin": math.sin,
+    "max": max,
+    **{
+        each.title.replace(" ", ""): lambda z, g=each: g(np.array([float(z)]))[0]
+        for each in ACTIVATIONS.values()
+    },
+}
+
+
+def calculate(working):
+    text = re.sub(r"\[.*?]", "", working).replace(" ", "")
+    for sign, python in {"−": "-", "·": "*", "²": "**2", "^": "**", "½": "0.5", "√": "sqrt"}.items():
+        text = text.replace(sign, python)
+    return eval(text, dict(FUNCTIONS)) if text else None
+
+
+def step_on(now, row=1):
+    dataset = now.data.dataset
+    return finish(work_step(now, dataset.inputs[row], float(dataset.targets[row])))
+
+
+def some_parameters(network):
+    spans = [*network.architecture.weight_spans.values(), *network.architecture.bias_spans]
+    rng = np.random.default_rng(0)
+    return [
+        int(i) for span in spans if span.stop > span.start for i in rng.integers(span.start, span.stop, 3)
+    ]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_every_line_comes_out_on_a_calculator(case):
+    now = CASES[case]().current
+    checked = 0
+    for step in (step_on(now, 0), step_on(now, 1)):  # the first row of a table has missing values
+        pages = [page_of(step, stage) for stage in stages_of(now.network)]
+        for index in some_parameters(now.network):
+            spot = spot_of_parameter(now.network, index)
+            pages += [page_of(step, Stage(kind), spot) for kind in ("chain", "update")]
+        for equation in (each for page in pages for row in page.rows for each in row):
+            if (value := calculate(equation.working)) is not None:
+                # Four digits are shown, so a sum is as exact as its largest term.
+                terms = [
+                    calculate(each)
+                    for each in equation.working.split(" + ")
+                    if each.count("(") == each.count(")")
+                ]
+                slack = 2e-3 * max(map(abs, [value, *terms])) + (1e-4 if " − " in equation.working else 1e-12)
+                assert value == pytest.approx(equation.value, abs=slack), str(equation)
+                checked += 1
+    assert checked > 20
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_shown_terms_and_the_rest_add_up_to_z(case):
+    now = CASES[case]().current
+    signals = trace(now.network, now.sample(1))
+    for layer, shape in enumerate(now.network.architecture.shapes[1:], 1):
+        for unit in (0, shape.units // 2, shape.units - 1):
+            terms = terms_of(now.network, signals, Spot(layer, unit))
+            shown = terms.largest(3)
+            assert terms.products[shown].sum() + terms.rest(shown) == pytest.approx(
+                signals.z[layer][0, unit], abs=1e-5
+            )
+            assert {term for skip in range(len(terms)) for term in terms.largest(3, skip)} == set(
+                range(len(terms))
+            )
+
+
+def alone_with_one_row(now, **settings):
+    """The same network, three real steps into training on a single row."""
+    dataset = now.data.dataset
+    one = replace(dataset, inputs=dataset.inputs[1:2], targets=dataset.targets[1:2], test_rows=0)
+    data = Data(one, Split(test=0, validation=0), now.data.extras)
+    return finish(Run(replace(now, data=data, settings=replace(now.settings, **settings))).until(3))
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("case", ["extras", "convolution", "perceptron"])
+def test_the_displayed_update_is_a_real_training_step(case, optimizer):
+    now = alone_with_one_row(
+        CASES[case]().current,
+        optimizer=optimizer,
+        learning_rate=0.01,
+        weight_decay=0.3,
+        l1=0.02,
+        schedule="cosine",
+        schedule_epochs=6,
+    )
+    trained, step = finish(Run(now).until(4)), step_on(now, 0)
+    np.testing.assert_array_equal(step.after.network.parameters, trained.network.parameters)
+    np.testing.assert_array_equal(step.after.progress.moments, trained.progress.moments)
+    assert (step.after.progress.step, step.after.progress.updates) == (4, trained.progress.updates)
+    for index in some_parameters(now.network):
+        spot = spot_of_parameter(now.network, index)
+        if spot.source is not None:
+            *_, (change,), (new,) = page_of(step, Stage("update"), spot).rows
+            real = trained.network.parameters[index]
+            assert new.value == real
+            assert change.value == pytest.approx(real - now.network.parameters[index], rel=1e-4, abs=2e-7)
+
+
+def test_the_perceptron_rule_moves_the_weights_by_error_times_input():
+    now = CASES["perceptron"]().current
+    now = replace(now, network=now.network.with_parameters(np.array([0, 0, -1], np.float32)))
+    step = finish(work_step(now, np.array([1.0, 0.0]), 1.0))
+    rate = now.settings.learning_rate
+    np.testing.assert_allclose(step.after.network.parameters, [rate, 0, rate - 1], rtol=1e-6)
+    assert "perceptron rule" in page_of(step, Stage("backward", 1)).note
+
+
+def test_a_step_that_runs_away_is_not_offered():
+    now = CASES["regression"]().current
+    huge = now.network.with_parameters(now.network.parameters * 1e5)
+    step = step_on(replace(now, network=huge, settings=replace(now.settings, learning_rate=1e6)))
+    assert step.after is None
+    assert "run away" in page_of(step, Stage("update")).note
