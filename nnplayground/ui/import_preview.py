@@ -80,7 +80,7 @@ class ImportPreview(QDialog):
             tr("Target"),
             tr("The column that the network learns to predict from the others."),
             {},
-            lambda at: self._give_role([int(at)], "target"),
+            lambda at: self._give_role([int(at)], "target") if at else None,
         )
         self.task = Segments(
             {
@@ -175,8 +175,10 @@ class ImportPreview(QDialog):
         self.notes.setPlainText("" if dataset is None else "\n".join(dataset.notes))
         self.thumbnails.clear()
         if dataset is not None and dataset.schema.kind == "image":
-            strip = np.hstack(list(dataset.inputs[:SHOWN_IMAGES].reshape(-1, IMAGE_SIDE, IMAGE_SIDE)))
-            picture = theme.colours().ink_image(strip).scaledToHeight(2 * IMAGE_SIDE)
+            spread = dataset.inputs[:: max(len(dataset) // SHOWN_IMAGES, 1)][:SHOWN_IMAGES]
+            images = spread.reshape(-1, IMAGE_SIDE, IMAGE_SIDE)
+            strip = np.hstack(list(np.pad(images, ((0, 0), (2, 2), (2, 2)), constant_values=-1)))
+            picture = theme.colours().ink_image(strip).scaledToHeight(2 * len(strip))
             self.thumbnails.setPixmap(QPixmap.fromImage(picture))
         self.use_button.setEnabled(dataset is not None)
 
@@ -190,8 +192,10 @@ class ImportPreview(QDialog):
         self.header.setChecked(table.has_header)
         self.images.setChecked(plan.images)
         self.images.setVisible(plan.can_be_images)
-        self.target.set_options({str(at): name[:60] for at, name in enumerate(table.names)})
-        self.target.show_value(str(next(iter(plan.places("target")), "")))
+        targets = plan.places("target")
+        one_hot = {"": tr("one of {} label columns").format(len(targets))} if len(targets) > 1 else {}
+        self.target.set_options(one_hot | {str(at): name[:60] for at, name in enumerate(table.names)})
+        self.target.show_value(str(targets[0]) if len(targets) == 1 else "")
         self.task.show_value("number" if plan.task == "regression" else "classes")
         self.columns.show_reading(self.reading)
 

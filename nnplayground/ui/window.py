@@ -79,6 +79,7 @@ class MainWindow(QMainWindow):
             self.setGeometry(room)
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self.show()
+        self.activateWindow()  # without a window manager nothing else would, and shortcuts need it
 
     def shut_down(self, keep_work: bool = True) -> None:
         """End every thread, without asking anything. Work that is kept is offered at the next start."""

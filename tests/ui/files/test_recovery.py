@@ -70,6 +70,9 @@ def test_work_outlives_a_kill(qtbot, open_window, start_child, tmp_path):
 
     ignoring = open_window("and-gate")
     assert "“xor”" in notice(ignoring)
+    bar = ignoring.workspace.notices
+    assert abs(bar.geometry().center().x() - bar.parentWidget().rect().center().x()) <= 1
+    assert bar.parentWidget().rect().contains(bar.geometry()) and bar.width() > 300
     ignoring.close()
     window, late = open_window("and-gate"), open_window("and-gate")
     click(window.workspace.notices.fix_button)
