@@ -59,7 +59,7 @@ def draw_value_marker(painter: QPainter, at: QPointF, size: float, value: float,
 
 
 def draw_mistake(painter: QPainter, at: QPointF, size: float) -> None:
-    painter.setPen(QPen(theme.translucent(theme.colours().text, 0.75), 1))
+    painter.setPen(QPen(theme.translucent(theme.colours().text, 0.6), 1))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawEllipse(at, size / 2 + 2, size / 2 + 2)
 

@@ -48,6 +48,7 @@ class DataPicker(QFrame):
         self.setObjectName("dataPicker")
         self.setAccessibleName(tr("Data sets"))
         self.setProperty("card", True)
+        self.setStyleSheet(f"#dataPicker {{ border: 1px solid {theme.colours().faint}; border-radius: 0; }}")
         self._chosen = chosen
         self.tiles: dict[str, QToolButton] = {}
         ratio = parent.devicePixelRatioF()
