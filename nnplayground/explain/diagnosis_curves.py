@@ -66,7 +66,9 @@ def only_linear(signals: Signals) -> Finding | None:
         return None
     if hidden := signals.hidden:
         text = f"Linear layers add up to one; {_shortfall(signals)}."
-        return Finding(text, "Use tanh", fixes.then_reset(fixes.activation("tanh", hidden)), Spot(hidden[0]))
+        return Finding(
+            text, "Restart with tanh", fixes.then_reset(fixes.activation("tanh", hidden)), Spot(hidden[0])
+        )
     text = f"The data needs a bend; {_shortfall(signals)}."
     return Finding(text, "Add a hidden layer", fixes.hidden_layer, Spot(signals.network.architecture.output))
 

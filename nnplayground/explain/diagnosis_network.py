@@ -124,7 +124,8 @@ def vanishing_gradients(signals: Signals) -> Finding | None:
     # A gradient of exactly 0 is blocked, not faded; other checks say by what.
     if not 0 < 200 * sizes[first] < sizes[-1] or layers[first].frozen:
         return None
-    times = show(float(f"{sizes[-1] / sizes[first]:.2g}"))
+    ratio = float(f"{sizes[-1] / sizes[first]:.2g}")
+    times = f"{ratio:,.0f}" if ratio < 1e9 else show(ratio)
     text = f"The error is {times} times weaker in {_name(signals, first)}."
     flat = [layer for layer in hidden if layers[layer].activation in SATURATED_BEYOND]
     if not flat or signals.now.settings.start != "default":

@@ -139,7 +139,7 @@ class Landscape:
         column = bounded(column)
         values, at_rows = column[: self.node_count], column[self.node_count : -1]
         span = span or round_span(values)
-        tint = 0.0, max(-span[0], span[1])
+        tint = 0.0, max(-span[0], span[1], 1.0)
         return Surface(
             label, values.reshape(self.shape), span, float(column[-1]), spot, tint, at_rows=at_rows
         )

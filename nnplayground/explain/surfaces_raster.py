@@ -146,7 +146,7 @@ def heights_of(surface: Surface, values: Floats) -> Floats:
 def colour_places(surface: Surface, values: Floats) -> Floats:
     """Places in a palette of `SCALE_COLOURS`."""
     middle, reach = (0.5, 0.5) if surface.of_class is not None else surface.tint
-    return (((values - middle) / reach).clip(-1, 1) + 1) * (SCALE_COLOURS // 2)
+    return np.asarray((((values - middle) / reach).clip(-1, 1) + 1) * (SCALE_COLOURS // 2))
 
 
 def rasterise(surface: Surface, lines: Sightlines, palette: NDArray[np.uint32], dark: bool) -> Raster:

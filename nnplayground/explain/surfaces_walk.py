@@ -5,9 +5,10 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from nnplayground.data.dataset import Floats
 from nnplayground.explain.numbers import show
 from nnplayground.explain.spots import Spot
-from nnplayground.explain.surfaces import Landscape, Surface
+from nnplayground.explain.surfaces import Landscape, Surface, bounded
 
 Picture = TypeVar("Picture", covariant=True)
 
@@ -48,7 +49,7 @@ def walk(land: Landscape, target: Spot, selected: Spot | None = None, most: int 
         role = ": the logit" if is_output and land.rows.classes else ""
         stages = [
             _sources(land, target, selected, most),
-            Stage("Weighted sum", f"Each times its weight, added up{role}.", (z,)),
+            Stage("Weighted sum", f"All of them added up{role}.", (z,)),
         ]
     if not is_output:
         g = network.activation(target.layer).title
@@ -78,9 +79,10 @@ def _bias(land: Landscape, target: Spot) -> float | None:
 
 def _sources(land: Landscape, target: Spot, selected: Spot | None, most: int) -> Stage[Surface]:
     terms, bias = _terms(land, target), _bias(land, target)
-    spreads = {layer: _spreads(land, layer) for layer in {spot.layer for spot, _ in terms}}
+    spreads = {layer: _spreads(land, layer).tolist() for layer in {spot.layer for spot, _ in terms}}
     strengths = [
-        np.inf if spot == selected else abs(weight) * spreads[spot.layer][spot.unit] for spot, weight in terms
+        np.inf if spot == selected else abs(weight) * spreads[spot.layer][spot.unit or 0]
+        for spot, weight in terms
     ]
     shown = [terms[index] for index in _strongest(strengths, most + (bias is None))]
     weighted = [(land.activation_of(spot), weight) for spot, weight in shown]
@@ -138,6 +140,8 @@ def _decisions(land: Landscape) -> list[Stage[Surface]]:
     straight = linear and not land.now.encoder.extras and network.layers[-1].activation != "sine"
     edge = "a straight boundary" if straight else "a curved boundary"
     caption = f"Flattened: {edge}." if len(land.shape) == 2 else "Flattened: the stretch of each class."
+    if decision.values.min() == decision.values.max():
+        caption = "Flattened: one class wins everywhere."
     return [
         Stage("Rounded", rule, (_bare(land, decision),)),
         Stage("Boundary", caption, (replace(decision, flat=True),)),
@@ -166,9 +170,9 @@ def _written_out(land: Landscape, target: Spot) -> str:
     return "z = " + (" + ".join(parts).replace("+ −", "− ") or "0")
 
 
-def _spreads(land: Landscape, layer: int) -> np.ndarray:
+def _spreads(land: Landscape, layer: int) -> Floats:
     with np.errstate(all="ignore"):
-        return np.nan_to_num(land.trace.a[layer][: land.node_count].std(axis=0))
+        return bounded(land.trace.a[layer][: land.node_count].std(axis=0))
 
 
 def _strongest(strengths: list[float], count: int) -> list[int]:

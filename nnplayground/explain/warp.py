@@ -115,7 +115,7 @@ class Warp:
     def _along_rule(self, values: Floats, weights: Floats, bias: float, classes: int) -> Stage[Cloud]:
         """Seen from the side on which the output's rule is exactly a line, however wide the layer."""
         z = values @ weights + bias
-        across = values - np.outer(values @ weights, weights) / max(weights @ weights, 1 / LARGEST)
+        across = values - np.outer(values @ weights, weights) / max(float(weights @ weights), 1 / LARGEST)
         sample = across[self._sample]
         self._axes["across"], _ = principal_axes(sample, 1, self._axes.get("across"))
         seen = np.column_stack([z, (across - sample.mean(axis=0)) @ self._axes["across"]])

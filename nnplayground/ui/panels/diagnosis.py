@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from nnplayground.explain.diagnosis import Note, diagnose
@@ -18,10 +18,11 @@ from nnplayground.ui.worker import Ticket
 INTERVAL = 1.0  # seconds from the end of one diagnosis to the start of the next
 # While training, a note comes and goes only after this many diagnoses in a row agree.
 ROUNDS_TO_APPEAR, ROUNDS_TO_GO = 2, 3
+NARROW = 640
 
 
 class _Words(QWidget):
-    """A title and a sentence on one line, cut short where there is no room."""
+    """A title and a sentence: side by side, or smaller and one above the other where room is short."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,14 +34,20 @@ class _Words(QWidget):
         with QPainter(self) as painter:
             icon = theme.icon("lightbulb-on-outline", colours.warning)
             icon.paint(painter, 0, (self.height() - side) // 2, side, side)
-            left = side + theme.px(6)
-            for text, colour, strong in ((self.title, colours.text, True), (self.text, colours.muted, False)):
-                painter.setFont(theme.font(12, strong))
-                painter.setPen(QColor(colour))
-                metrics, room = painter.fontMetrics(), max(self.width() - left, 0)
-                shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
-                painter.drawText(QRectF(left, 0, room, self.height()), Qt.AlignmentFlag.AlignVCenter, shown)
-                left += metrics.horizontalAdvance(text) + theme.px(6)
+            room = QRectF(self.rect()).adjusted(side + theme.px(6), 0, 0, 0)
+            indent = QFontMetrics(theme.font(12, True)).horizontalAdvance(self.title) + theme.px(6)
+            if indent + QFontMetrics(theme.font(12)).horizontalAdvance(self.text) <= room.width():
+                size, places = 12, (room, room.adjusted(indent, 0, 0, 0))
+            else:
+                half = room.height() / 2
+                size, places = 11, (room.adjusted(0, 0, 0, -half), room.adjusted(0, half, 0, 0))
+            for text, place, strong in zip((self.title, self.text), places, (True, False), strict=True):
+                painter.setFont(theme.font(size, strong))
+                painter.setPen(QColor(colours.text if strong else colours.muted))
+                shown = painter.fontMetrics().elidedText(
+                    text, Qt.TextElideMode.ElideRight, int(place.width())
+                )
+                painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, shown)
 
 
 class _Strip(QWidget):
@@ -58,7 +65,7 @@ class DiagnosisPanel(Panel):
         self.notes: list[Note] = []  # the most important first
         self._front = ""  # the name of the check that the user has turned to
         self._dismissed: set[str] = set()
-        self._streaks: dict[str, int] = {}  # diagnoses in a row that disagree with what is shown
+        self._doubts: dict[str, int] = {}  # diagnoses in a row that disagree with what is shown
         self._ticket: Ticket | None = None
         self._outdated = False
         self._not_before = time.perf_counter() + INTERVAL
@@ -90,14 +97,26 @@ class DiagnosisPanel(Panel):
 
     def refresh(self, changes: Change) -> None:
         if changes & (Change.ARCHITECTURE | Change.DATA | Change.SETTINGS | Change.OPENED):
-            if self._ticket is not None:
-                self._ticket.cancel()
+            self._forget_job()
             # The words stay until the next diagnosis, so that the diagram does not jump twice.
             for action in self._actions:
                 action.setEnabled(False)
         if changes & Change.OPENED:
             self._dismissed.clear()
             self._present([])
+        self._outdated = True
+        self._schedule()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        style, narrow = Qt.ToolButtonStyle, self.width() < theme.px(NARROW)
+        self.show_button.setToolButtonStyle(
+            style.ToolButtonIconOnly if narrow else style.ToolButtonTextBesideIcon
+        )
+
+    def _forget_job(self) -> None:
+        """Its findings would be about the network as it was."""
+        if self._ticket is not None:
+            self._ticket.cancel()
         self._outdated = True
         self._schedule()
 
@@ -126,17 +145,18 @@ class DiagnosisPanel(Panel):
         new = {note.check.name: note for note in found}
         old = {note.check.name: note for note in self.notes}
         self._dismissed &= new.keys()
-        self._streaks = {name: self._streaks.get(name, 0) + 1 for name in new.keys() ^ old.keys()}
-        after_edit = not self.fix_button.isEnabled()
-        if self.document.running and not after_edit:
-            waiting = {name for name in new.keys() - old.keys() if self._streaks[name] < ROUNDS_TO_APPEAR}
-            lingering = [old[name] for name in old if name not in new and self._streaks[name] < ROUNDS_TO_GO]
-            found = [*(note for note in found if note.check.name not in waiting), *lingering]
-            self._streaks = {
-                name: count for name, count in self._streaks.items() if name in waiting or name in old
-            }
-            self._outdated = True
-        return [note for note in found if note.check.name not in self._dismissed]
+        # After an edit the old notes are void, and while paused there is no next diagnosis to wait for.
+        patient = self.document.running and self.fix_button.isEnabled()
+        self._doubts = {
+            name: rounds
+            for name in new.keys() ^ old.keys()
+            if patient
+            and (rounds := self._doubts.get(name, 0) + 1)
+            < (ROUNDS_TO_GO if name in old else ROUNDS_TO_APPEAR)
+        }
+        self._outdated |= bool(self._doubts)
+        kept = [note for name, note in new.items() if name not in self._doubts.keys() | self._dismissed]
+        return kept + [note for name, note in old.items() if name in self._doubts]
 
     def _present(self, notes: list[Note]) -> None:
         self.notes = notes
@@ -178,6 +198,7 @@ class DiagnosisPanel(Panel):
     def _fix(self) -> None:
         note = self.note
         if note is not None and self.document.edit(tr(note.finding.fix_label), note.finding.fix):
+            self._forget_job()
             self.notes.remove(note)
             self._show_note()
 

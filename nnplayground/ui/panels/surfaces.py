@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 
 from nnplayground.explain.plane import Plane
@@ -77,6 +78,8 @@ class SurfacesPanel(Panel):
         self._warp = Warp()
         self._rows: tuple[Plane, Rows] | None = None
         self._due_at = 0.0
+        self._later = QTimer(self, singleShot=True)
+        self._later.timeout.connect(self._show_put_off)
 
     def refresh(self, changes: Change) -> None:
         document = self.document
@@ -87,13 +90,16 @@ class SurfacesPanel(Panel):
             self.layers.clear()
         elif changes & Change.SELECTION:
             self._follow(document.view.selection)
-        if not (document.running and changes in LIVE and time.perf_counter() < self._due_at):
+        wait = self._due_at - time.perf_counter()
+        if not (document.running and changes in LIVE | Change.PROBE and wait > 0):
             self._show(moving=changes != Change.RUNNING or document.running)
+        elif not self._later.isActive():
+            self._later.start(round(1000 * wait))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         roomy = (size.height() >= theme.px(ROOMY_HEIGHT) for size in (event.size(), event.oldSize()))
-        if self.isVisible() and self.canvas.stages and len(set(roomy)) > 1:
-            self._show(moving=True)
+        if len(set(roomy)) > 1:  # a different number of neurons fits
+            self._later.start(0)
 
     def _follow(self, spot: Spot | None) -> None:
         """A neuron that feeds the present target is already in view; any other becomes the target."""
@@ -123,8 +129,13 @@ class SurfacesPanel(Panel):
         self.document.view.select(spot)
         self._show()
 
+    def _show_put_off(self) -> None:
+        if self.isVisible():
+            self._show(moving=True)
+
     def _show(self, moving: bool = False) -> None:
         began, view, canvas = time.thread_time(), self.document.view, self.canvas
+        self._later.stop()
         self._show_controls()
         plane = view.plane
         if plane is None:

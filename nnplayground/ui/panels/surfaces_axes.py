@@ -27,6 +27,12 @@ class Axis(NamedTuple):
     span: tuple[float, float]
 
     @property
+    def ends(self) -> list[str]:
+        """With more digits where the two are close together."""
+        low, high = self.span
+        return [show(end, 2 if high - low > max(-low, high) / 2 else 4) for end in self.span]
+
+    @property
     def ticks(self) -> list[tuple[float, str]]:
         """Two to five round numbers, and their places."""
         low, high = self.span
@@ -72,12 +78,10 @@ class Box:
             self._label_edge(painter, axis, *edge, numbered)
         if len(axes) == 3 and self.camera.pitch < 1.3:
             x, bottom, top = self._post.x1(), self._post.y1(), self._post.y2()
-            low, high = axes[2].span
+            low, high = axes[2].ends
             small = width < zoom * NAMED_FROM
-            write(painter, show(high), x - 2 * small, top - 7 * zoom * (not small), size, 1 if small else 0.5)
-            write(
-                painter, show(low), x - 2 * small, bottom + 8 * zoom * (not small), size, 1 if small else 0.5
-            )
+            write(painter, high, x - 2 * small, top - 7 * zoom * (not small), size, 1 if small else 0.5)
+            write(painter, low, x - 2 * small, bottom + 8 * zoom * (not small), size, 1 if small else 0.5)
             if axes[2].name:
                 write(painter, axes[2].name, x - 2, (top + bottom) / 2, size, 1)
             painter.setPen(QColor(colours.faint))
@@ -130,7 +134,7 @@ box_of = lru_cache(maxsize=8)(Box)
 class Sheet:
     def __init__(self, room: QRectF, widest: float) -> None:
         """At most `widest` times as wide as it is high."""
-        inner = room.adjusted(theme.px(22), theme.px(3), -theme.px(4), -theme.px(15))
+        inner = room.adjusted(theme.px(25), theme.px(3), -theme.px(4), -theme.px(15))
         width = round(max(min(inner.width(), inner.height() * widest), 8))
         height = round(max(min(inner.height(), width * widest), 8))
         left = max(inner.left(), (room.width() - width) // 2)
@@ -152,14 +156,14 @@ class Sheet:
         y, room = area.bottom() + theme.px(8), area.width() + theme.px(16)
         if area.width() >= theme.px(NAMED_FROM):
             room -= theme.px(64)
-            for side, end in enumerate(across.span):
-                write(painter, show(end, 2), area.left() + side * area.width(), y, size, side)
+            for side, text in enumerate(across.ends):
+                write(painter, text, area.left() + side * area.width(), y, size, side)
         write(painter, across.name, area.center().x(), y, size, room=room)
         if up.span[0] < up.span[1]:
-            for side, end in enumerate(up.span):
+            for side, text in enumerate(up.ends):
                 write(
                     painter,
-                    show(end),
+                    text,
                     area.left() - 3,
                     area.bottom() - 3 - side * (area.height() - 6),
                     size,

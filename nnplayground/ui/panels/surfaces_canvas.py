@@ -3,10 +3,9 @@
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QFocusEvent,
@@ -16,6 +15,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPen,
+    QResizeEvent,
     QStaticText,
     QTextOption,
     QTransform,
@@ -28,8 +28,9 @@ from nnplayground.explain.surfaces_raster import Camera
 from nnplayground.explain.surfaces_walk import Stage
 from nnplayground.explain.warp import Cloud
 from nnplayground.ui import theme
+from nnplayground.ui.panels.surfaces_layout import GAP, LABEL, PICTURE_SHAPE, TITLE, Arrangement, Tile
 from nnplayground.ui.panels.surfaces_marks import write
-from nnplayground.ui.panels.surfaces_pictures import Scene, draw_cloud, draw_curve, draw_surface
+from nnplayground.ui.panels.surfaces_pictures import Darkroom, Scene, draw_cloud, draw_curve, draw_surface
 from nnplayground.ui.text import sentence, tr
 from nnplayground.ui.widgets import explain
 
@@ -41,17 +42,8 @@ KEY_TURNS = {
     Qt.Key.Key_Down: (0.0, 0.1),
 }
 # Samples across all surfaces together: few while anything moves, and plenty once it has come to rest.
-MOVING_SAMPLES, RESTING_SAMPLES = 55_000, 250_000
-REST_MILLISECONDS = 250
-GAP, TITLE, CAPTION, LABEL = 12, 16, 26, 11
-PICTURE_SHAPE = 1.2  # width over height
-
-
-@dataclass(frozen=True, eq=False)
-class Tile:
-    room: QRectF
-    picture: Surface | Cloud
-    labelled: bool = False  # a picture alone in its stage has its label in the title
+MOVING_SAMPLES, RESTING_SAMPLES = 80_000, 450_000
+REST_MILLISECONDS = 350  # longer than the wait between two pictures of training
 
 
 class SurfacesCanvas(QWidget):
@@ -73,13 +65,12 @@ class SurfacesCanvas(QWidget):
         explain(self, tr("Surfaces"), tip)
         self.camera = Camera()
         self.stages: Sequence[Stage[Surface | Cloud]] = ()
-        self.tiles: list[Tile] = []
+        self.arrangement = Arrangement((), self.size())
         self.selected: Spot | None = None
         self.message = ""
         self.paint_seconds = 0.0
+        self._darkroom = Darkroom()
         self._scene: Scene | None = None
-        self._stage_rooms: list[QRectF] = []
-        self._caption_height = 0
         self._pressed_at: QPointF | None = None
         self._dragging = self._by_keyboard = False
         self._resting = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
@@ -87,7 +78,7 @@ class SurfacesCanvas(QWidget):
 
     def present(self, scene: Scene | None, stages: Sequence[Stage[Surface | Cloud]], moving: bool) -> None:
         self._scene, self.stages = scene, stages
-        self._lay_out()
+        self.arrangement = Arrangement(self.stages, self.size())
         if moving:
             self._resting.start()
         self.update()
@@ -97,11 +88,9 @@ class SurfacesCanvas(QWidget):
         self._resting.start()
         self.update()
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self._lay_out()
-            self._resting.start()
-        return super().event(event)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.arrangement = Arrangement(self.stages, self.size())
+        self._resting.start()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         began, colours = time.thread_time(), theme.colours()
@@ -115,11 +104,16 @@ class SurfacesCanvas(QWidget):
                     self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.message
                 )
                 return
-            area = sum(min(tile.room.width(), tile.room.height() * PICTURE_SHAPE) ** 2 for tile in self.tiles)
-            samples = MOVING_SAMPLES if self._resting.isActive() else RESTING_SAMPLES
-            detail = min(math.sqrt(samples / max(area, 1) / 0.6), 1 if self._resting.isActive() else 2)
-            for tile in self.tiles:
-                self._draw_tile(painter, self._scene, tile, detail)
+            area = sum(
+                min(tile.room.width(), tile.room.height() * PICTURE_SHAPE) ** 2
+                for tile in self.arrangement.tiles
+            )
+            quick, sharp = (
+                math.sqrt(samples / max(area, 1)) for samples in (MOVING_SAMPLES, RESTING_SAMPLES)
+            )
+            self._darkroom.begin(min(quick, 1) if self._resting.isActive() else min(sharp, 2), min(quick, 1))
+            for tile in self.arrangement.tiles:
+                self._draw_tile(painter, self._scene, tile)
             self._draw_words(painter)
             if self.hasFocus() and self._by_keyboard:
                 painter.setPen(QColor(colours.accent))
@@ -127,6 +121,8 @@ class SurfacesCanvas(QWidget):
                 painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
         if self._resting.isActive():
             self.paint_seconds = time.thread_time() - began
+        elif self._darkroom.unfinished:
+            self.update()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self._by_keyboard = event.reason() != Qt.FocusReason.MouseFocusReason
@@ -157,7 +153,7 @@ class SurfacesCanvas(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
-        spots = list(dict.fromkeys(tile.picture.spot for tile in self.tiles if tile.picture.spot))
+        spots = list(dict.fromkeys(tile.picture.spot for tile in self.arrangement.tiles if tile.picture.spot))
         if key in KEY_TURNS:
             self.look_from(self.camera.turned(*KEY_TURNS[key]))
         elif key == Qt.Key.Key_Home:
@@ -172,42 +168,12 @@ class SurfacesCanvas(QWidget):
             super().keyPressEvent(event)
 
     def _spot_at(self, point: QPointF) -> Spot | None:
-        return next((tile.picture.spot for tile in self.tiles if tile.room.contains(point)), None)
-
-    def _lay_out(self) -> None:
-        """In one row or two, whichever gives the larger pictures."""
-        stages, gap = self.stages, theme.px(GAP)
-        self.tiles, self._stage_rooms = [], []
-        if not stages:
-            return
-        shares = [1.0 if len(stage.pictures) < 3 else 1.3 for stage in stages]
-        narrow = self.width() / sum(shares) < theme.px(125) and self.height() < theme.px(300)
-        self._caption_height = theme.px(CAPTION * (1.4 if narrow else 1))
-        words = theme.px(TITLE) + self._caption_height
-
-        def picture_width(rows: list[range]) -> float:
-            widest = max(sum(shares[index] for index in row) for row in rows)
-            return min(self.width() / widest - gap, (self.height() / len(rows) - words) * PICTURE_SHAPE)
-
-        half = (len(stages) + 1) // 2
-        rows = max([range(len(stages))], [range(half), range(half, len(stages))], key=picture_width)
-        height = min(self.height() / len(rows), words + picture_width(rows) * 1.25)
-        widest = max(sum(shares[index] for index in row) for row in rows)
-        unit = min((self.width() + gap) / widest, max(picture_width(rows) * 2, theme.px(250)))
-        for level, row in enumerate(rows):
-            x = (self.width() + gap - unit * sum(shares[index] for index in row)) / 2
-            y = (self.height() - height * len(rows)) / 2 + level * height
-            for index in row:
-                room = QRectF(x, y, unit * shares[index] - gap, height)
-                self._stage_rooms.append(room)
-                inner = room.adjusted(0, theme.px(TITLE), 0, -self._caption_height)
-                self.tiles += _tiled(inner, stages[index].pictures)
-                x += unit * shares[index]
+        return next((tile.picture.spot for tile in self.arrangement.tiles if tile.room.contains(point)), None)
 
     def _is_chosen(self, picture: Surface | Cloud) -> bool:
         return picture.spot is not None and picture.spot == self.selected
 
-    def _draw_tile(self, painter: QPainter, scene: Scene, tile: Tile, detail: float) -> None:
+    def _draw_tile(self, painter: QPainter, scene: Scene, tile: Tile) -> None:
         colours, picture, top = theme.colours(), tile.picture, theme.px(LABEL) * tile.labelled
         room = QRectF(0, 0, int(tile.room.width()), int(tile.room.height()) - top)
         painter.save()
@@ -217,7 +183,7 @@ class SurfacesCanvas(QWidget):
         elif picture.values.ndim == 1:
             draw_curve(painter, room, scene, picture)
         else:
-            draw_surface(painter, room, scene, picture, self.camera, detail)
+            draw_surface(painter, room, scene, picture, self.camera, self._darkroom)
         if isinstance(picture, Surface) and tile.labelled:
             chosen, is_bias = self._is_chosen(picture), picture.spot and picture.spot.is_bias
             painter.setPen(QColor(colours.accent if chosen else colours.bias if is_bias else colours.text))
@@ -235,22 +201,28 @@ class SurfacesCanvas(QWidget):
 
     def _draw_words(self, painter: QPainter) -> None:
         colours, arrow = theme.colours(), theme.px(3.5)
-        size = 11 if min(room.width() for room in self._stage_rooms) >= theme.px(170) else 10
-        for index, (stage, room) in enumerate(zip(self.stages, self._stage_rooms, strict=True)):
+        rooms, below = self.arrangement.rooms, self.arrangement.caption_height
+        size = 11 if min(room.width() for room in rooms) >= theme.px(170) else 10
+        for index, (stage, room) in enumerate(zip(self.stages, rooms, strict=True)):
             middle, title, chosen = room.top() + theme.px(TITLE / 2 - 1), stage.title, False
             if len(stage.pictures) == 1:
                 picture = stage.pictures[0]
                 chosen = self._is_chosen(picture)
-                if isinstance(picture, Surface) and picture.spot and not picture.flat:
+                if (
+                    isinstance(picture, Surface)
+                    and picture.spot
+                    and not picture.flat
+                    and room.width() > theme.px(124)
+                ):
                     title += f" · {picture.label}"
             painter.setPen(QColor(colours.accent if chosen else colours.text))
             write(
                 painter, sentence(title), room.center().x(), middle, size + 1, room=room.width(), strong=True
             )
             painter.setPen(QColor(colours.muted))
-            font, caption = _caption(stage.caption, size, round(room.width()), self._caption_height)
+            font, caption = _caption(stage.caption, size, round(room.width()), below)
             painter.setFont(font)
-            painter.drawStaticText(QPointF(room.left(), room.bottom() - self._caption_height), caption)
+            painter.drawStaticText(QPointF(room.left(), room.bottom() - below), caption)
             if index:
                 painter.setPen(QPen(QColor(colours.faint), 1.5, c=Qt.PenCapStyle.RoundCap))
                 tip = QPointF(room.left() - (theme.px(GAP) - arrow) / 2, middle)
@@ -270,19 +242,3 @@ def _caption(text: str, largest: int, width: int, height: int) -> tuple[QFont, Q
         if caption.size().height() <= height + 2:
             break
     return font, caption
-
-
-def _tiled(room: QRectF, pictures: Sequence[Surface | Cloud]) -> list[Tile]:
-    count = max(len(pictures), 1)
-
-    def picture_width(columns: int) -> float:
-        height = room.height() / math.ceil(count / columns) - theme.px(LABEL)
-        return min(room.width() / columns - theme.px(16), height * PICTURE_SHAPE)
-
-    columns = max(range(1, count + 1), key=picture_width)
-    width, height = room.width() / columns, room.height() / math.ceil(count / columns)
-    first = QRectF(room.left(), room.top(), width, height)
-    return [
-        Tile(first.translated(index % columns * width, index // columns * height), each, count > 1)
-        for index, each in enumerate(pictures)
-    ]

@@ -1,13 +1,14 @@
 """Painting one picture: a surface, a curve, or a cloud of warped points."""
 
 import math
+import time
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter, QPen
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain import surfaces_raster as raster
@@ -15,10 +16,11 @@ from nnplayground.explain.plane import Plane
 from nnplayground.explain.surfaces import Rows, Surface
 from nnplayground.explain.warp import Cloud
 from nnplayground.ui import theme
-from nnplayground.ui.panels.surfaces_axes import NAMED_FROM, NUMBERED_FROM, Axis, Sheet, box_of
+from nnplayground.ui.panels.surfaces_axes import NAMED_FROM, NUMBERED_FROM, Axis, Box, Sheet, box_of
 from nnplayground.ui.panels.surfaces_marks import draw_lines, draw_probe, draw_rows, polygon
 
 BEHIND = 0.3  # the opacity of a point that the surface hides
+SHARPENING_SECONDS = 0.008
 MAP_PITCH = 1.0
 WASH_STOPS = 32
 CLASS_WASH, SCALE_WASH = 0.45, 0.8  # short of the full colour, so that points stand out
@@ -40,28 +42,73 @@ class Scene:
 sightlines = lru_cache(maxsize=6)(raster.Sightlines)
 
 
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    detail: float  # samples across one pixel
+    lines: raster.Sightlines
+    pixels: raster.Raster
+    image: QImage
+
+
+class Darkroom:
+    """Makes the surfaces' images and keeps the last painting's, so that a moving probe leaves them sharp."""
+
+    def __init__(self) -> None:
+        self.unfinished = False  # whether the last painting left images to be sharpened by the next
+        self._details, self._deadline = (1.0, 1.0), 0.0
+        self._made = False  # every painting makes at least one image, so sharpening comes to an end
+        self._last: dict[object, Drawn] = {}
+        self._present: dict[object, Drawn] = {}
+
+    def begin(self, wanted: float, quick: float) -> None:
+        """Images get the `wanted` detail for as long as time allows, and then the `quick` one."""
+        self._details, self._deadline = (wanted, quick), time.perf_counter() + SHARPENING_SECONDS
+        self._last, self._present, self.unfinished, self._made = self._present, {}, False, False
+
+    def image_of(self, surface: Surface, box: Box) -> Drawn:
+        colours, shape = theme.colours(), surface.values if surface.contest is None else surface.contest
+        look = surface.span, surface.tint, surface.of_class, surface.is_class, colours.name
+        key = shape.tobytes(), look, box.camera, box.area.width()
+        drawn = self._last.get(key)
+        wanted, quick = self._details
+        detail = quick if self._made and time.perf_counter() > self._deadline else wanted
+        if drawn is None or drawn.detail < detail:
+            self._made = True
+            lines = _sightlines_for(surface, box, detail)
+            palette = _palette(colours, surface.of_class, surface.is_class)
+            pixels = raster.rasterise(surface, lines, palette, colours is theme.DARK)
+            drawn = Drawn(detail, lines, pixels, theme.image_of(pixels.pixels))
+        self.unfinished |= drawn.detail < wanted
+        self._present[key] = drawn
+        return drawn
+
+
+def _sightlines_for(surface: Surface, box: Box, detail: float) -> raster.Sightlines:
+    camera = box.camera
+    if surface.contest is not None and detail > 1:  # sharp edges show coarse samples most
+        detail = min(1.4 * detail, 2)
+    across = 2 if detail > 1 else detail  # only a whole factor scales down without ripples
+    width, height = round(box.area.width() * across), round(box.area.height() * max(across, 1))
+    samples = round(box.area.width() * detail**2 / across * (0.45 + 0.45 * math.sin(camera.pitch)))
+    return sightlines(camera, width, height, max(samples, 8), len(surface.values), max(across, 1) * 1.1)
+
+
 def draw_surface(
-    painter: QPainter, room: QRectF, scene: Scene, surface: Surface, camera: raster.Camera, detail: float
+    painter: QPainter, room: QRectF, scene: Scene, surface: Surface, camera: raster.Camera, darkroom: Darkroom
 ) -> None:
-    """`detail` is the number of samples across one pixel."""
     if surface.flat:  # a map is easier to read from higher up
         camera = raster.Camera(camera.yaw, max(camera.pitch, MAP_PITCH), 0)
     box, colours = box_of(camera, room.width(), room.height(), theme.px(100) / 100), theme.colours()
     box.draw_back(painter, walls=not surface.flat)
-    across = 2 if detail > 1 else detail  # only a whole factor scales down without ripples
-    width, height = round(box.area.width() * across), round(box.area.height() * max(across, 1))
-    samples = round(box.area.width() * detail**2 / across * (0.45 + 0.45 * math.sin(camera.pitch)))
-    lines = sightlines(camera, width, height, max(samples, 8), len(surface.values), max(across, 1) * 1.1)
-    palette = _palette(colours, surface.of_class, surface.is_class)
-    drawn = raster.rasterise(surface, lines, palette, colours is theme.DARK)
-    painter.drawImage(box.area, theme.image_of(drawn.pixels))
+    drawn = darkroom.image_of(surface, box)
+    painter.drawImage(box.area, drawn.image)
     box.draw_labels(painter, scene.axes if surface.flat else [*scene.axes, Axis("", surface.span)])
     if (heights := _row_heights(scene, surface, box.area)) is not None:
         places = np.column_stack([scene.rows.places, heights])
         if scene.rows.are_corners:
             stems = np.stack([places * (1, 1, 0), places], axis=1)
             draw_lines(painter, box.pixels(stems), theme.translucent(colours.muted, 0.6))
-        behind = lines.hidden(drawn, places) & (not scene.rows.are_corners)
+        behind = drawn.lines.hidden(drawn.pixels, places) & (not scene.rows.are_corners)
         draw_rows(painter, scene.rows, box.pixels(places), _point_size(box.area), np.where(behind, BEHIND, 1))
     if scene.probe is not None:
         up = float(raster.heights_of(surface, np.array(surface.at_probe)).clip(0, 1))
