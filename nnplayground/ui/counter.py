@@ -17,6 +17,7 @@ class ParameterCounter(QPushButton):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.setObjectName("parameterCounter")
+        self.setProperty("quiet", True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         explain(
             self,
@@ -41,7 +42,7 @@ class ParameterCounter(QPushButton):
 
     def refresh(self, changes: Change) -> None:
         if changes & Change.THEME:
-            self.setFixedSize(theme.px(196), theme.px(40))
+            self.setFixedSize(theme.px(176), theme.px(40))
         if changes & Change.PROJECT:
             network = self._document.network
             self.total.setText(f"{network.parameter_count:,}")

@@ -1,5 +1,7 @@
 """Every colour, font and icon. Light and dark follow the system unless the user chooses."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property
 from importlib import resources
@@ -178,6 +180,16 @@ _in_use = _InUse()
 
 def colours() -> Theme:
     return _in_use.theme
+
+
+@contextmanager
+def on_paper() -> Iterator[None]:
+    """Whatever is painted meanwhile is light, for printing."""
+    before, _in_use.theme = _in_use.theme, LIGHT
+    try:
+        yield
+    finally:
+        _in_use.theme = before
 
 
 def px(size: float) -> int:

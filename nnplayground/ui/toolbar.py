@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from nnplayground.explain.numbers import percent, show
@@ -55,7 +55,7 @@ class Toolbar(QToolBar):
         self._score = _Figure("score")
         self.counter = ParameterCounter(document)
 
-        self._add_buttons(actions, ("examples",), named=True)
+        self._doors = self._add_buttons(actions, ("examples", "lessons"), named=True)
         self.addSeparator()
         (self._train_button,) = self._add_buttons(actions, ("train",), named=True)
         self._train_button.setProperty("primary", True)
@@ -63,7 +63,7 @@ class Toolbar(QToolBar):
         self.addSeparator()
         self._pace_box = QWidget()
         self._pace_box.setLayout(column(self._pace, self._pace_text, spacing=0))
-        self.addWidget(self._pace_box)
+        self._pace_holder = self.addWidget(self._pace_box)
         self._add_buttons(actions, ("fullSpeed",))
         self.addSeparator()
         self._add_buttons(actions, ("undo", "redo"))
@@ -81,7 +81,7 @@ class Toolbar(QToolBar):
         if changes & Change.THEME:
             self._fit_text()
         if changes & Change.OPENED:
-            self._start_pace(now)
+            self.start_pace()
         if changes & (Change.RUNNING | Change.THEME):
             self._show_running()
         if changes & (Change.WEIGHTS | Change.RUNNING):
@@ -106,17 +106,31 @@ class Toolbar(QToolBar):
     def _fit_text(self) -> None:
         for button in self.findChildren(QToolButton):
             button.setIconSize(QSize(theme.px(20), theme.px(20)))
-        large = theme.px(100) > 100
-        style = Qt.ToolButtonStyle
-        for button in self._named_buttons:
-            button.setToolButtonStyle(style.ToolButtonIconOnly if large else style.ToolButtonTextBesideIcon)
-        self._train_button.setFixedWidth(theme.px(96))
-        self._pace_box.setFixedWidth(theme.px(112))
+        self._train_button.setFixedWidth(theme.px(88))
+        self._pace_box.setFixedWidth(theme.px(104))
         # Fixed sizes spare the whole window a new layout for every frame.
-        self._epoch.setFixedSize(theme.px(136), theme.px(38))
-        self._score.setFixedSize(theme.px(172), theme.px(38))
+        self._epoch.setFixedSize(theme.px(128), theme.px(38))
+        self._score.setFixedSize(theme.px(156), theme.px(38))
+        self._drop_names_to_fit()
 
-    def _start_pace(self, now: Checkpoint) -> None:
+    def _drop_names_to_fit(self) -> None:
+        """The figures must stay in view, so in a narrow window the buttons give up their names."""
+        style = Qt.ToolButtonStyle
+        named = [*self._doors, *self._named_buttons[::2], *self._named_buttons[1::2]]  # the last goes first
+        for button in named:
+            button.setToolButtonStyle(style.ToolButtonTextBesideIcon)
+        self._pace_holder.setVisible(True)
+        while named and self.sizeHint().width() > self.width():
+            named.pop().setToolButtonStyle(style.ToolButtonIconOnly)
+        self._pace_holder.setVisible(self.sizeHint().width() <= self.width())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._drop_names_to_fit()
+        super().resizeEvent(event)
+
+    def start_pace(self) -> None:
+        """A pace that suits this data and recipe."""
+        now = self._document.checkpoint
         rows = len(now.data.rows["train"]) if now.data else 0
         steps = now.settings.epochs * math.ceil(rows / now.settings.batch_rows(rows)) if rows else 1000
         self._pace.show_value(math.log10(max(steps / WATCHING_SECONDS, 1)))
@@ -131,7 +145,7 @@ class Toolbar(QToolBar):
             self._pace_text.setText(tr("full speed"))
         else:
             self._pace.show_value(math.log10(pace))
-            self._pace_text.setText(tr("{} steps a second").format(show(pace, 2)))
+            self._pace_text.setText(tr("{} steps/s").format(show(pace, 2)))
 
     def _show_epoch(self, now: Checkpoint) -> None:
         slow = now.data is not None and len(now.data.dataset) >= SLOW_EPOCH_ROWS
@@ -156,14 +170,14 @@ class Toolbar(QToolBar):
         baseline, name = data.baseline(part), tr(PART_NAMES[part])
         if data.schema.classes:
             value, guess = percent(score.accuracy), percent(baseline, 0)
-            caption = tr("{} right · guessing {}")
+            caption = tr("on {} · guessing {}")
             tip = tr(
                 "Share of the {count:,} {name} rows put in the right class. "
                 "Always guessing the commonest class gets {guess}."
             )
         else:
             value, guess = show(score.rmse), show(baseline, 2)
-            caption = tr("{} RMSE · guessing {}")
+            caption = tr("RMSE on {} · guessing {}")
             tip = tr(
                 "Root mean squared error on the {count:,} {name} rows. "
                 "Always guessing the mean gives {guess}."

@@ -47,6 +47,7 @@ class Workspace(QWidget):
         self._document = document
         self._slots = {place.name: _Slot(place, document) for place in PLACES}
         self._allowed: frozenset[str] | None = None
+        self.settings_wanted: bool = True
         document.changed.connect(self._on_change)  # first, so that no panel sees data it does not apply to
 
         self.editor = DiagramEditor(document)
@@ -54,6 +55,7 @@ class Workspace(QWidget):
         self.notices = NoticeBar(self.editor)
         self.tabs = QTabWidget(documentMode=False)
         self.tabs.setObjectName("lowerPanel")
+        self.tabs.tabBar().setObjectName("lowerTabs")
         self.tabs.tabBar().setAccessibleName(tr("Views of the network"))
         self._enlarge = IconButton(
             "arrow-expand-vertical",
@@ -104,6 +106,15 @@ class Workspace(QWidget):
         self._allowed = names
         self._arrange()
 
+    def want_settings(self, on: bool) -> None:
+        """Show or hide the column on the left."""
+        self.settings_wanted = on
+        self._arrange()
+
+    @property
+    def front_tab(self) -> str:
+        return self._in("tabs")[self.tabs.currentIndex()].place.name
+
     @property
     def tabs_are_large(self) -> bool:
         upper, lower = self.splitter.sizes()
@@ -140,6 +151,8 @@ class Workspace(QWidget):
             self.tabs.setCurrentWidget(front)
         self.tabs.blockSignals(False)
         self._lower.setVisible(bool(tabs))
+        self.right.setVisible(any(slot in shown for slot in self._in("right")))
+        self.left.setVisible(self.settings_wanted and any(slot in shown for slot in self._in("left")))
         for slot in shown:
             if slot.place.area != "tabs" or slot is self.tabs.currentWidget():
                 slot.fill().setVisible(True)

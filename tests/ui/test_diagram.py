@@ -3,87 +3,18 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QContextMenuEvent, QWheelEvent
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QMenu
 
-from nnplayground.engine.looking import predict
 from nnplayground.explain.spots import Spot
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
-from tests.ui.driving import click, drag, hover, move, named, press, release, settle, train_for
+from tests.ui.driving import click, drag, hover, named, release, settle, train_for
+from tests.ui.hands import Hands
 
 Key = Qt.Key
 SHIFT = Qt.KeyboardModifier.ShiftModifier
-
-
-class Hands:
-    """Finds things on the diagram as an eye would, once any animation is over."""
-
-    def __init__(self, window, qtbot):
-        self.window, self.document, self.qtbot = window, window.document, qtbot
-        self.diagram = window.findChild(QWidget, "networkDiagram")
-
-    @property
-    def layout(self):
-        self.qtbot.waitUntil(lambda: not self.diagram.is_moving)
-        return self.diagram.scene.layout
-
-    @property
-    def outline(self):
-        return self.document.network.architecture.outline()
-
-    @property
-    def notice(self):
-        bar = self.window.workspace.notices
-        return bar.text.text() if bar.isVisible() else ""
-
-    def neuron(self, layer, unit=0):
-        centre = self.layout.columns[layer].rect(unit).center()
-        return self.diagram.transform.map(centre)
-
-    def control(self, layer, name):
-        centre = self.layout.controls(layer)[name].center()
-        return self.diagram.transform.map(centre)
-
-    def gap(self, index):
-        return self.diagram.transform.map(QPointF(self.layout.gap_x(index), 150))
-
-    def link(self, layer, unit, source):
-        start, end = self.neuron(layer - 1, source), self.neuron(layer, unit)
-        half = QPointF(self.layout.columns[layer].node / 2 * self.diagram.transform.m11(), 0)
-        return (start + half) * 0.3 + (end - half) * 0.7
-
-    def carry(self, piece, point, let_go=True):
-        button = self.window.findChild(QWidget, f"{piece}Piece")
-        there = button.mapFromGlobal(self.diagram.mapToGlobal(point))
-        press(button, button.rect().center())
-        move(button, there)
-        if let_go:
-            release(button, there)
-        return button, there
-
-    def keys(self, *keys, held=Qt.KeyboardModifier.NoModifier):
-        for key in keys:
-            QTest.keyClick(self.diagram, key, held)
-
-    def type(self, text):
-        QTest.keyClicks(self.diagram.value_editor, text)
-        QTest.keyClick(self.diagram.value_editor, Key.Key_Return)
-
-    def choose(self, point, *texts):
-        place = point.toPoint()
-        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, place, self.diagram.mapToGlobal(place))
-        QApplication.sendEvent(self.diagram, event)
-        top = menu = QApplication.activePopupWidget()
-        for text in texts:
-            action = next(each for each in menu.actions() if each.text().startswith(text))
-            menu = action.menu() or menu
-        action.trigger()
-        top.close()
-
-    def outputs(self):
-        return predict(self.document.network, self.document.checkpoint.sample(50))
 
 
 @pytest.fixture

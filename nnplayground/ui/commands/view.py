@@ -102,9 +102,9 @@ MENU = Submenu(
             "settingsColumn",
             "Data and Training &Column",
             "Show or hide the column on the left.",
-            lambda window: window.workspace.left.setVisible(window.workspace.left.isHidden()),
+            lambda window: window.workspace.want_settings(not window.workspace.settings_wanted),
             "F10",
-            checked=lambda window: not window.workspace.left.isHidden(),
+            checked=lambda window: window.workspace.settings_wanted,
         ),
         Command(
             "fullScreen",

@@ -119,7 +119,7 @@ class DiagramViewer(Panel):
             overlay.paint_gradient_sizes(painter, self.scene)
         pulsing = self._pulse.state() == QVariantAnimation.State.Running
         overlay.paint_pulses(painter, self.scene, self._pulse.currentValue() if pulsing else 1.0)
-        for spot, colour in ((view.hovered, colours.faint), (view.selection, colours.text)):
+        for spot, colour in ((view.hovered, colours.input), (view.selection, colours.text)):
             if spot is not None:
                 overlay.paint_spot(painter, self.scene, spot, colour)
 

@@ -1,0 +1,114 @@
+"""The example gallery: a thumbnail and one line for each."""
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPixmap
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QPushButton, QWidget
+
+from nnplayground.data.catalogue import CATALOGUE, load_builtin
+from nnplayground.data.dataset import PIXELS
+from nnplayground.project.examples import EXAMPLES, Example
+from nnplayground.ui import theme
+from nnplayground.ui.commands.file import open_example
+from nnplayground.ui.panels.data_thumbnails import SIDE, builtin_thumbnail
+from nnplayground.ui.text import tr
+from nnplayground.ui.widgets import STRETCH, column, explain, label, row, scrolling
+
+if TYPE_CHECKING:
+    from nnplayground.ui.window import MainWindow
+
+COLUMNS = 3
+TILE = 344, 68
+MOST_DOTS = 5
+
+
+def _sketch(example: Example, ratio: float) -> QPixmap:
+    """The network's outline: dots for neurons, squares for maps."""
+    colours, scale = theme.colours(), ratio * theme.px(SIDE) / SIDE
+    pixmap = QPixmap(round(SIDE * scale), round(SIDE * scale))
+    pixmap.fill(Qt.GlobalColor.transparent)
+    layers = [layer for layer in example.layers if not layer.pools]
+    is_image = CATALOGUE[example.data].kind == "image"  # too slow to load for a sketch
+    inputs = PIXELS if is_image else len(load_builtin(example.data).schema.features)
+    sizes = [inputs, *(each.size for each in layers)]
+    step = min((SIDE - 8) / len(layers), 22)
+    dots = [
+        [
+            QPointF(SIDE / 2 + step * (x - len(layers) / 2), SIDE / 2 + 9 * (y - (count - 1) / 2))
+            for y in range(count)
+        ]
+        for x, count in enumerate(min(size, MOST_DOTS) for size in sizes)
+    ]
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.scale(scale, scale)
+        painter.setPen(theme.translucent(colours.faint, 0.35))
+        painter.drawLines([QLineF(a, b) for left, right in pairwise(dots) for a in left for b in right])
+        painter.setPen(Qt.PenStyle.NoPen)
+        for index, centres in enumerate(dots):
+            painter.setBrush(QColor(colours.of_layer(index, len(layers))))
+            corner = 0.5 if index and layers[index - 1].uses_window else 3
+            for centre in centres:
+                painter.drawRoundedRect(
+                    QRectF(centre.x() - 2.75, centre.y() - 2.75, 5.5, 5.5), corner, corner
+                )
+    pixmap.setDevicePixelRatio(ratio)
+    return pixmap
+
+
+class Gallery(QFrame):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window, Qt.WindowType.Popup)
+        self.setObjectName("exampleGallery")
+        self.setAccessibleName(tr("Examples"))
+        self.setProperty("card", True)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._window = window
+        room = window.size()
+        columns = max(1, min(COLUMNS, (room.width() - 48) // theme.px(TILE[0])))
+        grid, tiles = QGridLayout(), [self._tile(example) for example in EXAMPLES.values()]
+        grid.setSpacing(4)
+        rows = -(-len(tiles) // columns)
+        for place, tile in enumerate(tiles):
+            grid.addWidget(tile, place % rows, place // rows)
+        content = QWidget()
+        content.setLayout(column(label(tr("Examples"), "heading"), grid, margin=12))
+        self.setLayout(column(scrolling(content), margin=1))
+        corner = window.toolbar.geometry().bottomLeft() + QPoint(theme.GRID, 0)
+        wanted = content.sizeHint()
+        self.resize(wanted.width() + 12, min(wanted.height() + 2, room.height() - corner.y() - theme.GRID))
+        self.move(window.mapToGlobal(corner))
+        tiles[0].setFocus()
+
+    def _tile(self, example: Example) -> QPushButton:
+        tile, ratio = QPushButton(), self._window.devicePixelRatioF()
+        tile.setProperty("quiet", True)
+        tile.setAutoDefault(True)  # so that Enter opens it
+        tile.setFixedSize(*map(theme.px, TILE))
+        explain(
+            tile,
+            tr(example.title),
+            tr("{} On the command line: {}").format(tr(example.description), example.name),
+        )
+        pictures = [
+            QLabel(pixmap=each) for each in (builtin_thumbnail(example.data, ratio), _sketch(example, ratio))
+        ]
+        words = column(
+            STRETCH,
+            label(tr(example.title), "strong"),
+            label(tr(example.description), "caption", True),
+            STRETCH,
+            spacing=1,
+        )
+        layout = row(*pictures, words, margin=6)
+        layout.setStretch(2, 1)
+        tile.setLayout(layout)
+        tile.clicked.connect(lambda: self._open(example.name))
+        return tile
+
+    def _open(self, name: str) -> None:
+        window = self._window
+        self.close()
+        open_example(window, name)

@@ -1,0 +1,125 @@
+"""One step or question of a lesson."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextDocument
+from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QSizePolicy, QWidget
+
+from nnplayground.errors import PlaygroundError
+from nnplayground.ui import theme
+from nnplayground.ui.learn.session import Session
+from nnplayground.ui.text import tr
+from nnplayground.ui.widgets import STRETCH, IconButton, button, column, explain, label, restyle, row
+
+
+def markdown_to_html(text: str) -> str:
+    """HTML in a lesson stays text, and pictures, which could name any file, are not loaded."""
+    document = QTextDocument()
+    document.setDefaultFont(theme.font())
+    features = QTextDocument.MarkdownFeature
+    document.setMarkdown(
+        text.replace("![", "!\\["), features.MarkdownDialectCommonMark | features.MarkdownNoHTML
+    )
+    return document.toHtml()
+
+
+def prose(text: str) -> QLabel:
+    made = QLabel(markdown_to_html(text), textFormat=Qt.TextFormat.RichText, wordWrap=True)
+    made.setAccessibleName(text)
+    return made
+
+
+class WrappingButton(QPushButton):
+    """A button whose lines of text wrap."""
+
+    def __init__(self, name: str, tip: str, *lines: QLabel) -> None:
+        super().__init__()
+        explain(self, name, tip)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        layout = column(*lines, spacing=0)
+        layout.setContentsMargins(theme.GRID, 5, theme.GRID, 5)
+        self.setLayout(layout)
+
+
+class Page(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, page = session, session.page
+        self._hints_shown = 0
+        self.choices = [
+            WrappingButton(text, tr("Choose this answer."), label(text, wrap=True)) for text in page.choices
+        ]
+        for choice, text in zip(self.choices, page.choices, strict=True):
+            choice.setCheckable(True)
+            choice.setAutoExclusive(True)
+            choice.clicked.connect(lambda _, text=text: self._answer(text))
+        self.field = QLineEdit(placeholderText=tr("your answer"))
+        explain(self.field, tr("Your answer"), tr("Type a number and press Enter."))
+        self.field.returnPressed.connect(self._answer_typed)
+        self._typing = QWidget()
+        self._typing.setLayout(
+            row(self.field, button(tr("Check"), tr("Check this answer."), self._answer_typed))
+        )
+        self.verdict = label(role="strong", wrap=True)
+        self._explanation = prose(page.explanation)
+        self.hints = column()
+        self.hint_button = IconButton(
+            "lightbulb-outline", tr("Hint"), tr("Show a hint."), self._show_hint, named=True
+        )
+        self.setLayout(
+            column(
+                label(
+                    page.title or (tr("Check yourself") if page.asks else session.lesson.title),
+                    "title",
+                    wrap=True,
+                ),
+                prose(page.text),
+                *self.choices,
+                self._typing,
+                self.hints,
+                row(self.hint_button, STRETCH),
+                self.verdict,
+                self._explanation,
+                STRETCH,
+            )
+        )
+        self._typing.setVisible(page.answer is not None)
+        given = session.progress.answers.get(session.index, [""])[-1]
+        self.field.setText(given)
+        for choice, text in zip(self.choices, page.choices, strict=True):
+            choice.setChecked(text == given)
+        self.show_progress()
+
+    def show_progress(self) -> None:
+        session, page = self._session, self._session.page
+        done, best = session.is_done, session.progress.best
+        words = tr("✓ Right") if page.asks else tr("✓ Done") if page.check else ""
+        if best is not None and session.lesson.fewest:
+            words = tr("✓ Your best: {:,.6g} {}").format(best, session.lesson.fewest.replace("_", " "))
+        self._say(words if done else "", "success")
+        self._explanation.setVisible(done and bool(page.explanation))
+        self.hint_button.setVisible(self._hints_shown < len(page.hints) and (not done or best is not None))
+
+    def _say(self, words: str, role: str) -> None:
+        self.verdict.setText(words)
+        self.verdict.setVisible(bool(words))
+        restyle(self.verdict, "role", role)
+
+    def _answer_typed(self) -> None:
+        self._answer(self.field.text())
+
+    def _answer(self, given: str) -> None:
+        try:
+            if self._session.answer(given):
+                self.show_progress()
+            else:
+                self._say(tr("Not quite. Try again."), "problem")
+        except PlaygroundError as error:
+            self._say(str(error), "problem")
+
+    def _show_hint(self) -> None:
+        hint = prose(self._session.page.hints[self._hints_shown])
+        hint.setProperty("role", "muted")
+        self.hints.addWidget(hint)
+        self._hints_shown += 1
+        self.hint_button.setVisible(self._hints_shown < len(self._session.page.hints))

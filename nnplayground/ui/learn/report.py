@@ -1,0 +1,117 @@
+"""A PDF of the learner's network, curves and answers."""
+
+import html
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, Qt, QUrl
+from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextDocument
+from PySide6.QtWidgets import QWidget
+
+from nnplayground.engine.settings import SETTINGS, Settings
+from nnplayground.explain.counting import count_lines
+from nnplayground.explain.lesson_files import read_lesson, shipped_lessons
+from nnplayground.explain.lessons import Lesson
+from nnplayground.explain.numbers import percent, show
+from nnplayground.files import replacing
+from nnplayground.ui import theme
+from nnplayground.ui.document import Document
+from nnplayground.ui.learn.progress import progress_in
+from nnplayground.ui.panels.curves import CurvesPanel
+from nnplayground.ui.pictures import DOTS_PER_INCH, Picture, diagram_picture, raster, widget_picture
+from nnplayground.ui.text import tr
+
+if TYPE_CHECKING:
+    from nnplayground.ui.window import MainWindow
+
+PICTURE_WIDTH = 640
+ALWAYS_LISTED = ("loss", "optimizer", "learning_rate", "batch_size", "seed")
+
+
+def save_report(window: "MainWindow", path: Path, lesson: Lesson | None) -> None:
+    """With the answers to that lesson or, outside a lesson, to all that have been begun."""
+    document, page = window.document, QTextDocument()
+    page.setDefaultFont(theme.font(12))
+    parts = [f"<h1>{html.escape(document.title)}</h1><p>nnplayground, {date.today().isoformat()}</p>"]
+    with theme.on_paper():
+        pictures = [diagram_picture(document.checkpoint, document.view.trace), *_curves(document)]
+        for picture in pictures:
+            image = raster(picture, 2.5)
+            page.addResource(QTextDocument.ResourceType.ImageResource, QUrl(f"picture{len(parts)}"), image)
+            width = min(PICTURE_WIDTH, picture.size.width())
+            size = f'width="{width}" height="{width * image.height() // image.width()}"'
+            parts.append(f'<p><img src="picture{len(parts)}" {size}></p>')
+    parts += _facts(document)
+    for each in [lesson] if lesson else map(read_lesson, shipped_lessons()):
+        parts += _answers(each)
+    page.setHtml(f'<body style="color: {theme.LIGHT.text}">{"".join(parts)}</body>')
+
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setTitle(document.title)
+    writer.setResolution(DOTS_PER_INCH)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF(18, 18, 18, 18), QPageLayout.Unit.Millimeter)
+    page.setPageSize(QSizeF(writer.width(), writer.height()))
+    page.print_(writer)
+    with replacing(path) as file:
+        file.write(buffer.data().data())
+
+
+def _curves(document: Document) -> list[Picture]:
+    """Drawn by a panel of its own, since the window's may be hidden or small."""
+    if not document.checkpoint.curve.points:
+        return []
+    panel = CurvesPanel(document)
+    panel.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    panel.resize(760, 260)
+    panel.show()
+    panel.deleteLater()
+    return [widget_picture(each) for each in panel.findChildren(QWidget) if each.property("picture")]
+
+
+def _table(title: str, lines: list[tuple[str, ...]]) -> str:
+    cells = ("".join(f"<td>{html.escape(cell)}</td>" for cell in line) for line in lines)
+    return f'<h2>{html.escape(title)}</h2><table cellpadding="3"><tr>{"</tr><tr>".join(cells)}</tr></table>'
+
+
+def _facts(document: Document) -> list[str]:
+    now = document.checkpoint
+    layers: list[tuple[str, ...]] = [
+        (line.layer, now.network.activation(index).title, line.sum, f"{line.parameters:,}")
+        for index, line in enumerate(count_lines(now.network), 1)
+    ]
+    parts = [_table(tr("Network"), [*layers, (tr("parameters"), "", "", f"{now.network.parameter_count:,}")])]
+    if now.data is not None:
+        lines: list[tuple[str, ...]] = [
+            (tr("data"), now.data.dataset.name),
+            (tr("epochs"), show(now.epochs, 4)),
+        ]
+        for name, (title, _) in SETTINGS.items():
+            if name in ALWAYS_LISTED or (
+                name != "epochs" and getattr(now.settings, name) != getattr(Settings(), name)
+            ):
+                lines.append((tr(title), str(getattr(now.settings, name))))
+        for part, score in document.scores.items():
+            figure = percent(score.accuracy) if now.data.schema.classes else f"RMSE {show(score.rmse)}"
+            lines.append((tr(part), f"{figure}, {tr('loss')} {show(score.loss)}"))
+        parts.append(_table(tr("Training"), lines))
+    return parts
+
+
+def _answers(lesson: Lesson) -> list[str]:
+    progress = progress_in(lesson)
+    if not progress.done and not progress.answers:
+        return []
+    lines: list[tuple[str, ...]] = []
+    for index, page in enumerate(lesson.pages):
+        words = QTextDocument()
+        words.setMarkdown(page.text, QTextDocument.MarkdownFeature.MarkdownNoHTML)
+        asked = words.toPlainText().splitlines()[-1:] or [""]
+        tries = ", ".join(f"“{given}”" for given in progress.answers.get(index, []))
+        lines.append(("✓" if index in progress.done else "–", asked[0], tries))
+    if progress.best is not None:
+        lines.append(("", tr("Personal best"), f"{progress.best:,.6g} {lesson.fewest}"))
+    return [_table(lesson.title, lines)]

@@ -1,0 +1,158 @@
+"""One lesson being taken: which page it is on, setting the playground up for it, and checking."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from nnplayground.errors import PlaygroundError
+from nnplayground.explain.checks import MEASURES, Situation
+from nnplayground.explain.lessons import Lesson, Setup, Step
+from nnplayground.explain.spots import Spot
+from nnplayground.project.checkpoint import Checkpoint, Project
+from nnplayground.ui.learn.progress import progress_in, remember
+from nnplayground.ui.text import tr
+from nnplayground.ui.view import Probe
+
+if TYPE_CHECKING:
+    from nnplayground.ui.window import MainWindow
+
+
+class Session(QObject):
+    turned = Signal()  # to another page
+    progressed = Signal()
+
+    def __init__(self, window: "MainWindow", lesson: Lesson, folder: Path) -> None:
+        super().__init__(window)
+        self._window, self._folder = window, folder
+        self.lesson, self.progress = lesson, progress_in(lesson)
+        self.index = 0
+        self._checking = False
+        window.document.changed.connect(self.check)
+        window.workspace.tabs.currentChanged.connect(self.check)
+
+    @property
+    def page(self) -> Step:
+        return self.lesson.pages[self.index]
+
+    @property
+    def is_done(self) -> bool:
+        return self.index in self.progress.done
+
+    def begin(self) -> None:
+        """Replaces the open project. It goes on where the learner left off, at a step that starts afresh."""
+        unfinished = (index for index in range(len(self.lesson.pages)) if index not in self.progress.done)
+        start, document = self._last_fresh_start(next(unfinished, 0)), self._window.document
+        document.open(Project(self.lesson.title, self._set_up(document.checkpoint, range(start, start + 1))))
+        self._window.workspace.show_only(None if self.lesson.show is None else frozenset(self.lesson.show))
+        self._arrive(start)
+
+    def end(self) -> None:
+        self._checking = False
+        self.deleteLater()
+
+    def turn_to(self, index: int) -> None:
+        """Setting up is an edit like any other, so undo brings back what the learner had built."""
+        document, self._checking = self._window.document, False
+        start = self._last_fresh_start(index)
+        if start != self._last_fresh_start(self.index):
+            passed = range(start, index + 1)
+        else:  # within one stretch, going back only shows the text again
+            passed = range(self.index + 1, index + 1)
+        if any(
+            self.lesson.pages[each].setup.starts_afresh or self.lesson.pages[each].setup.reset
+            for each in passed
+        ):
+            document.train(False)
+        document.edit(tr("Lesson step"), lambda now: self._set_up(now, passed))
+        if start in passed:
+            self._window.toolbar.start_pace()
+        self._arrive(index)
+
+    def answer(self, given: str) -> bool:
+        """Raises PlaygroundError if a number was asked for and this is none."""
+        right = self.page.accepts(given)
+        self.progress.answers.setdefault(self.index, []).append(given)
+        remember(self.lesson, self.progress)
+        self.check()
+        return right
+
+    def check(self) -> None:
+        if not self._checking or (self.is_done and self.lesson.fewest is None):
+            return
+        page, situation = self.page, self._situation()
+        answered = not page.asks or any(map(page.accepts, self.progress.answers.get(self.index, [])))
+        if not (answered and page.checks_hold(situation)):
+            return
+        before = self.progress.model_copy(deep=True)
+        self.progress.done.add(self.index)
+        if (
+            self.lesson.fewest
+            and page.check
+            and (figure := MEASURES[self.lesson.fewest].read(situation)) is not None
+        ):
+            self.progress.best = min(float(figure), np.inf if before.best is None else before.best)
+        if self.progress != before:
+            remember(self.lesson, self.progress)
+            self.progressed.emit()
+
+    def _last_fresh_start(self, index: int) -> int:
+        return max(each for each in range(index + 1) if self.lesson.pages[each].setup.starts_afresh)
+
+    def _set_up(self, now: Checkpoint, pages: range) -> Checkpoint:
+        for index in pages:
+            try:
+                now = self.lesson.pages[index].setup.apply(now, self._folder)
+            except PlaygroundError as error:
+                raise self._placed(index, error) from error
+        return now
+
+    def _placed(self, index: int, error: PlaygroundError) -> PlaygroundError:
+        return PlaygroundError(tr("“{}”, step {}, setup: {}").format(self.lesson.title, index + 1, error))
+
+    def _arrive(self, index: int) -> None:
+        self.index = index
+        try:
+            self._direct_attention(self.page.setup)
+        except PlaygroundError as error:
+            self._window.document.refuse(self._placed(index, error))
+        self._checking = True
+        self.turned.emit()
+        self.check()
+
+    def _direct_attention(self, setup: Setup) -> None:
+        document, workspace = self._window.document, self._window.workspace
+        view, now = document.view, document.checkpoint
+        if setup.starts_afresh:
+            view.select(None)
+            if workspace.shows("canvas"):
+                view.set_probe(None)
+        if setup.tab is not None and workspace.shows(setup.tab):
+            workspace.panel(setup.tab)
+        if setup.probe is not None:
+            columns = now.network.input_count if now.data is None else len(now.data.schema.column_names)
+            if len(setup.probe) != columns:
+                raise PlaygroundError(tr("the probe needs {} numbers.").format(columns))
+            view.set_probe(Probe(np.array(setup.probe)))
+        if setup.select is not None:
+            (layer, neuron), shapes = setup.select, now.network.architecture.shapes
+            if layer >= len(shapes) or neuron > shapes[layer].units:
+                raise PlaygroundError(tr("there is no neuron {} in layer {}.").format(neuron, layer))
+            view.select(Spot(layer, neuron - 1))
+
+    def _situation(self) -> Situation:
+        document, view = self._window.document, self._window.document.view
+        # In a slow run the last point of the curves will do, unless the network was edited since.
+        fresh = document.scores_are_current or (
+            document.running and not document.checkpoint.curve.awaits_point
+        )
+        return Situation(
+            document.checkpoint,
+            document.scores if fresh else {},
+            view.trace,
+            view.probe is not None and view.probe.stored_row is None,
+            view.selection,
+            self._window.workspace.front_tab,
+            len(document.history.pins),
+        )
