@@ -65,6 +65,8 @@ class Spot:
             return f"a{i}{up}" if self.layer else f"x{i}"
         if self.is_bias:
             return f"b{i}{up}"
+        if self.source[0] < self.layer - 1:  # a skip connection also names the layer that it comes from
+            up = f"{up[:-1]}˒{superscript(self.source[0])[1:]}"
         j = subscript(self.source[1] + 1)
         return f"w{i}{',' * (len(i + j) > 2)}{j}{up}"
 
