@@ -16,7 +16,7 @@ from nnplayground.explain.numbers import show
 from nnplayground.explain.spots import superscript
 from nnplayground.project.checkpoint import Checkpoint
 
-MOST_NUMBERS = 16, 10  # rows and columns of a matrix that is still written out
+MOST_LINES = 16  # rows and columns of a matrix that is still written out
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Block:
 
     @property
     def is_small(self) -> bool:
-        return self.rows <= MOST_NUMBERS[0] and self.columns <= MOST_NUMBERS[1]
+        return max(self.rows, self.columns) <= MOST_LINES
 
 
 def number_latex(value: float, digits: int = 6) -> str:
@@ -83,8 +83,8 @@ def _bias(layer: int) -> str:
     return rf"\mathbf{{b}}^{{({layer})}}"
 
 
-def _around(network: Network, index: int) -> tuple[str, str]:
-    """What stands before and after a layer's input."""
+def _around(network: Network, index: int, inside: bool) -> tuple[str, str]:
+    """What stands before and after a layer's input. `inside` another layer, it may need brackets."""
     layer, (main, *skips) = network.layers[index], network.architecture.incoming[index]
     if layer.pools:
         before, after = rf"\operatorname{{{layer.kind.replace('-', '')}}}(", ")"
@@ -94,15 +94,19 @@ def _around(network: Network, index: int) -> tuple[str, str]:
         after = "".join(f"+ {term}" for term in added + [_bias(index)] * layer.biases)
         if layer.activation != "linear":
             before, after = f"{function_latex(network.activation(index))}({before}", after + ")"
-        elif index < network.architecture.output or layer.off:
+        elif inside or layer.off:
             before, after = "(" + before, after + ")"
     if layer.off:
-        before, after = rf"(\mathbf{{o}}^{{({index})}} \odot {before}", after + ")"
+        before = rf"\mathbf{{o}}^{{({index})}} \odot {before}"
+    if layer.off and inside:
+        before, after = "(" + before, after + ")"
     return before, after
 
 
 def _nested(network: Network, last: int, first: int = 1) -> tuple[str, ...]:
-    befores, afters = zip(*(_around(network, index) for index in range(first, last + 1)), strict=True)
+    befores, afters = zip(
+        *(_around(network, index, index < last) for index in range(first, last + 1)), strict=True
+    )
     pieces = [f"{_signal(network, last)} =", *reversed(befores), _signal(network, first - 1)]
     for after in afters:
         if after.startswith("+"):
@@ -155,6 +159,12 @@ def input_formulas(now: Checkpoint) -> list[Formula]:
                 rf"x_{unit} = {factors}" if len(extra.columns) == 2 else rf"x_{unit} = \sin {factors}"
             )
         found.append(Formula("Extra inputs", (*(piece + r",\ " for piece in pieces[:-1]), pieces[-1])))
+    if now.network.layers[0].off:
+        found.append(
+            Formula(
+                "Some inputs are switched off", (r"\mathbf{x} \leftarrow \mathbf{o}^{(0)} \odot \mathbf{x}",)
+            )
+        )
     return found
 
 
@@ -243,7 +253,8 @@ def matrix_formula(network: Network, block: Block) -> Formula:
         return Formula("", (rf"{block.latex} \in \mathbb{{R}}^{{{block.rows} \times {block.columns}}}",))
     rows = network.parameters[block.span].reshape(-1, block.columns)
     body = r" \\ ".join(" & ".join(number_latex(value) for value in row) for row in rows)
-    return Formula("", (rf"{block.latex} = \begin{{pmatrix}} {body} \end{{pmatrix}}",))
+    array = rf"\begin{{array}}{{{'r' * block.columns}}} {body} \end{{array}}"  # pmatrix stops at ten columns
+    return Formula("", (rf"{block.latex} = \left({array}\right)",))
 
 
 def vector_formula(network: Network) -> Formula:
@@ -259,7 +270,7 @@ def vector_formula(network: Network) -> Formula:
 
 def vector_numbers(network: Network) -> Formula:
     """Nothing, where they are too many."""
-    if network.architecture.size > MOST_NUMBERS[0] * MOST_NUMBERS[1]:
+    if network.architecture.size > MOST_LINES**2:
         return Formula("", ())
     return Formula("", (rf"\boldsymbol{{\theta}} = ({', '.join(map(number_latex, network.parameters))})",))
 

@@ -1,6 +1,6 @@
 """A worked step told in stages: forward, the loss, backward, the chain rule and the update."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ from nnplayground.explain.working import (
 )
 
 MOST_UNITS = 12
+LONGEST_NAME = 20
 Row = tuple[Equation, ...]
 
 
@@ -71,12 +72,12 @@ def _layer(step: WorkedStep, stage: Stage, selection: Spot | None) -> Page:
     if stage.kind == "input":
         title, scaling = "The sample", formulas.input_formulas(now)
         rule = r" \qquad ".join(each.latex for each in scaling)
-        rows: list[Row] = [(input_equation(now, step.row, trace, unit),) for unit in units]
+        rows: list[Row] = [(_named_input(step, unit),) for unit in units]
         if formulas.scales_inputs(now):
             notes.append(f"{scaling[0].caption}.")
         elif network.layers[0].side > 1:
             notes.append("Pixels run from −1 for paper to 1 for ink.")
-        else:
+        elif not scaling:
             notes.append("The inputs go in as they are.")
     elif stage.kind == "forward":
         title, rule = f"Forward: {name}", formulas.layer_formula(network, layer).latex
@@ -93,6 +94,16 @@ def _layer(step: WorkedStep, stage: Stage, selection: Spot | None) -> Page:
             f"These are {len(units)} of {len(values):,} units: the largest, and any that you select."
         )
     return Page(title, rule, rows, " ".join(notes), None if chosen is None else units.index(chosen))
+
+
+def _named_input(step: WorkedStep, unit: int) -> Equation:
+    equation = input_equation(step.before, step.row, step.backprop.trace, unit)
+    name = step.before.input_names[unit]
+    if name == equation.symbol:
+        return equation
+    if len(name) > LONGEST_NAME:  # a category stands at the end
+        name = f"{name[: LONGEST_NAME // 2]}…{name[-LONGEST_NAME // 2 :]}"
+    return replace(equation, symbol=f"{name}: {equation.symbol}")
 
 
 def _sum(step: WorkedStep, neuron: Spot) -> Equation:

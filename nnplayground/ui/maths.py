@@ -41,11 +41,12 @@ _made: dict[tuple[str, bool], Typeset] = {}
 def typeset(latex: str, inline: bool = False) -> Typeset:
     """Cached. A new formula takes some 30 ms, and the first ten times that: call it in a job."""
     if (latex, inline) not in _made:
-        import ziamath
+        from ziamath.config import config
+        from ziamath.zmath import Latex
 
-        ziamath.config.svg2 = False  # Qt reads only SVG Tiny
-        formula = ziamath.Latex(latex, size=EM, inline=inline, color="#000000")
-        left, top, width, height = (float(each) / EM for each in formula.svgxml().get("viewBox").split())
+        config.svg2 = False  # Qt reads only SVG Tiny
+        formula = Latex(latex, size=EM, inline=inline, color="#000000")
+        left, top, width, height = (float(each) / EM for each in formula.svgxml().attrib["viewBox"].split())
         overhang = max(-left - 0.05, 0) if latex.startswith(r"\hat") else 0
         _made[latex, inline] = Typeset(formula.svg(), overhang, width - overhang, -top, height + top)
     return _made[latex, inline]

@@ -12,8 +12,8 @@ from nnplayground.project.examples import EXAMPLES
 def test_a_small_network_is_written_out_with_its_numbers():
     text = latex_document(EXAMPLES["and-gate"].open())
     assert r"\hat{\mathbf{y}} = \operatorname{logistic}(W^{(1)} \mathbf{x} + \mathbf{b}^{(1)})" in text
-    assert r"W^{(1)} = \begin{pmatrix} 20 & 20 \end{pmatrix}" in text
-    assert r"\begin{pmatrix} -30 \end{pmatrix}" in text
+    assert r"W^{(1)} = \left(\begin{array}{rr} 20 & 20 \end{array}\right)" in text
+    assert r"\begin{array}{r} -30 \end{array}" in text
     assert "3 parameters" in text
 
 

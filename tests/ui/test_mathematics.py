@@ -117,7 +117,7 @@ def test_walking_through_a_step_applying_it_and_undoing_it(show, qtbot):
 
     document.view.select(Spot(2, 0, (1, 1)))
     before, shown = document.network, panel.page.rows[-1][0]
-    assert shown.result in panel.sums.text()
+    assert shown.result in panel.sums.accessibleName()
     click(named(panel, "Apply"))
     assert document.network.parameters[5] == shown.value != before.parameters[5]
     document.undo()

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from nnplayground.explain import formulas
 from nnplayground.explain.formulas import Block, Formula
@@ -15,6 +15,7 @@ from nnplayground.ui.document import Document
 from nnplayground.ui.maths import Maths
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.formula_matrices import Matrices
+from nnplayground.ui.panels.formula_readout import Readout
 from nnplayground.ui.text import tr
 from nnplayground.ui.widgets import STRETCH, IconButton, Segments, column, label, row, scrolling
 
@@ -44,8 +45,7 @@ class FormulaPanel(Panel):
             {key: (tr(text), tr(tip)) for key, (text, tip) in PAGES.items()}, lambda key: self._turn()
         )
         self.pages.setObjectName("formulaPages")
-        self.readout = label(role="muted")
-        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.readout = Readout()
         copy = IconButton(
             "content-copy", tr("Copy as LaTeX"), tr("Copy this page's formulas as LaTeX."), self._copy
         )
@@ -138,7 +138,7 @@ class FormulaPanel(Panel):
             value = tr("0, cut") if now.network.is_cut(index) else show(now.network.parameters[index], 6)
             text = f"{spot.symbol if spot.source else 'w'} = {value}    {spot.describe(now)}"
             text += "" if spot.source else tr(", from the padding")
-        self.readout.setText(text)
+        self.readout.say(text)
         cells.setAccessibleDescription(text)
         cells.update()
 
@@ -154,4 +154,4 @@ class FormulaPanel(Panel):
         QGuiApplication.clipboard().setText(
             "\n".join(rf"\[ {each.latex} \]" for each in shown if each.pieces)
         )
-        self.readout.setText(tr("Copied as LaTeX."))
+        self.readout.say(tr("Copied as LaTeX."))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QRect, QRectF, QSize, Qt, Q
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.explain.formulas import Block
+from nnplayground.explain.formulas import MOST_LINES, Block
 from nnplayground.explain.numbers import show
 from nnplayground.explain.spots import Spot, spot_of_parameter
 from nnplayground.ui import theme
@@ -19,7 +19,7 @@ from nnplayground.ui.widgets import explain
 
 CELL_WIDTH, CELL_HEIGHT, HEAD, GAP, MARGIN = 60, 21, 20, 22, 6
 HEAT_WIDTH, HEAT_HEIGHT, LARGEST_HEAT_CELL = 256, 128, 14
-MOST_NUMBER_ROWS = 16
+
 ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 
 
@@ -212,7 +212,7 @@ class Matrices(QWidget):
         for block in self._blocks:
             if block.columns == 0:
                 block = _wrapped(block, room)
-            has_numbers = block.rows <= MOST_NUMBER_ROWS and block.columns * px(CELL_WIDTH) <= room
+            has_numbers = block.rows <= MOST_LINES and block.columns * px(CELL_WIDTH) <= room
             if has_numbers:
                 width, height = float(block.columns * px(CELL_WIDTH)), float(block.rows * px(CELL_HEIGHT))
             else:
@@ -306,6 +306,6 @@ def _wrapped(vector: Block, room: int) -> Block:
     """Into lines of numbers while they are few, and into a heat map after that."""
     count = vector.count
     columns = min(room // theme.px(CELL_WIDTH), count)
-    if count > columns * MOST_NUMBER_ROWS:
+    if count > columns * MOST_LINES:
         columns = max(int(np.sqrt(count * room / theme.px(HEAT_HEIGHT))), columns + 1)
     return Block(vector.symbol, vector.latex, vector.span, columns)

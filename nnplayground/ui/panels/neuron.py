@@ -18,6 +18,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.formula_readout import Readout
 from nnplayground.ui.panels.neuron_picture import CENTRE, Columns, Line, Result, paint_result, paint_terms
 from nnplayground.ui.panels.neuron_weights import WeightControls, slider_reach
 from nnplayground.ui.text import sentence, tr
@@ -33,10 +34,10 @@ class NeuronPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.picture = NeuronPicture(document)
-        self._title, self.caption = label(role="strong"), label(role="caption")
+        self._title, self.caption = label(role="strong"), Readout()
         self._title.setMaximumWidth(theme.px(300))
         self._title.setMinimumWidth(1)
-        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
         before = IconButton(
             "chevron-left",
             tr("Previous neuron"),
@@ -58,7 +59,7 @@ class NeuronPanel(Panel):
             return
         now, view = self.document.checkpoint, self.document.view
         neuron, network = view.focus, now.network
-        self._title.setText(sentence(neuron.describe(now)))
+        self._title.setText(sentence(" ".join(neuron.describe(now).split())))
         notes = []
         if view.probe is not None and view.trace is not None:
             sample, signals = view.probe.row, view.trace
@@ -73,9 +74,7 @@ class NeuronPanel(Panel):
                 terms_of(network, signals, neuron), _result(network, signals, neuron), changes
             )
             notes += _notes(now, signals, neuron)
-        if self.caption.text() != (text := "   ".join(notes)):
-            self.caption.setText(text)
-            explain(self.caption, text, "\n".join(notes))
+        self.caption.say("   ".join(notes))
 
     def _move(self, by: int) -> None:
         shapes, neuron = self.document.network.architecture.shapes, self.document.view.focus
@@ -173,6 +172,12 @@ class NeuronPicture(QWidget):
             paint_terms(painter, at, self.lines, view.selection, view.hovered)
             paint_result(painter, at, self.result)
 
+    def _make_room(self) -> None:
+        """A slider let go at its end gets a longer scale."""
+        if self._terms is not None and (largest := float(np.abs(self._terms.weights).max())) >= self._reach:
+            self._reach = slider_reach(largest)
+            self._arrange(choose=False)
+
     def _link_at(self, event: QMouseEvent) -> Spot | None:
         at, point = self.columns, event.position()
         place = int((point.y() - at.first) // at.pitch)
@@ -193,6 +198,7 @@ class NeuronPicture(QWidget):
         self.lines = _lines(self._document.checkpoint, terms, self._shown)
         while len(self.controls) < len(self._shown):
             self.controls.append(WeightControls(self._document, self))
+            self.controls[-1].slider.sliderReleased.connect(self._make_room)
         at = self.columns
         for place, controls in enumerate(self.controls):
             if place >= len(self._shown) or terms.combines != "sum":

@@ -52,17 +52,17 @@ class Columns:
         self.pitch = max(min((height - self.top) // max(rows, 1), px(HIGHEST_ROW)), 1)
         self.middle = self.top + max(rows * self.pitch, min(px(130), height - self.top)) / 2
         self.first = round(self.middle - rows * self.pitch / 2)
-        spare = max(width - px(470), 0)
-        self.input = px(72) + min(round(0.12 * spare), px(130))
+        spare = max(width - px(480), 0)
+        self.input = px(66) + min(round(0.12 * spare), px(130))
         self.times = self.input + px(58)
         self.symbol = self.times + px(18)
-        self.slider = self.symbol + px(76) * (spare > px(200))
-        self.field = self.slider + px(44) + min(round(0.17 * spare), px(160))
-        self.equals = self.field + px(74)
-        self.end = self.equals + px(76)
-        self.node = self.end + px(30) + min(0.12 * spare, px(110))
+        self.slider = self.symbol + px(76) * (spare > px(220))
+        self.field = self.slider + px(40) + min(round(0.14 * spare), px(160))
+        self.equals = self.field + px(82)
+        self.end = self.equals + px(86)
+        self.node = self.end + px(28) + min(0.12 * spare, px(110))
         self.side = min(px(52) + 0.11 * spare, px(96))
-        self.box = self.node + px(26) + min(0.12 * spare, px(70))
+        self.box = self.node + px(24) + min(0.12 * spare, px(70))
 
     @staticmethod
     def rows_that_fit(height: int) -> int:

@@ -1,23 +1,21 @@
 """One sample through backpropagation, a stage at a time."""
 
-import html
-import re
-
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.spots import spot_of_parameter
 from nnplayground.explain.stages import Page, Stage, page_of, stages_of
 from nnplayground.explain.worked_step import WorkedStep, work_step
-from nnplayground.explain.working import Equation
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
 from nnplayground.ui.document import Document
 from nnplayground.ui.maths import Maths
 from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.formula_readout import Readout
+from nnplayground.ui.panels.worked_step_sums import Sums
 from nnplayground.ui.panels.worked_step_track import Track
 from nnplayground.ui.text import tr
 from nnplayground.ui.view import Emphasis
@@ -61,20 +59,17 @@ class WorkedStepPanel(Panel):
         self._apply.setObjectName("applyStepButton")
         self._title, self._sample, self._note_label = (
             label(role="strong"),
-            label(role="caption"),
+            Readout(Qt.AlignmentFlag.AlignRight),
             label(role="muted", wrap=True),
         )
-        self._sample.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        for each in (self._sample, self._note_label):
-            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._note_label.setWordWrap(True)
+
         self._rule = Maths(document, inline=True)
-        self.sums = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
-        self.sums.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.sums = Sums()
         heading = row(self._title, self._rule, spacing=2 * theme.GRID)
         heading.setStretch(1, 1)
         sheet = QWidget()
         sheet.setLayout(column(heading, self.sums, self._note_label, STRETCH, spacing=4))
+        sheet.setProperty("picture", "worked step")
         self._area = scrolling(sheet)
         self._area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._area.setAccessibleName(tr("The numbers of this stage"))
@@ -94,7 +89,7 @@ class WorkedStepPanel(Panel):
             self.track.show_stages(stages, stages.index(was) if was in stages else 0)
         if changes & NEW_NUMBERS:
             self._work()
-        if self.step is None or not changes & NEW_NUMBERS:
+        if self.step is None or not changes & NEW_NUMBERS or changes & Change.THEME:
             self._show_stage()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -126,7 +121,7 @@ class WorkedStepPanel(Panel):
             self._ticket.cancel()
         if sample is None or (document.running and document.network.architecture.size > LIVE_PARAMETERS):
             self.step = None
-            self._sample.clear()
+            self._sample.say("")
             return
         if document.running:
             self._apply.setEnabled(False)
@@ -138,7 +133,7 @@ class WorkedStepPanel(Panel):
     def _worked(self, step: WorkedStep, name: str) -> None:
         if self._fits(step):
             self.step = step
-            self._sample.setText(name)
+            self._sample.say(name)
             self._show_stage()
 
     def _fits(self, step: WorkedStep) -> bool:
@@ -162,7 +157,7 @@ class WorkedStepPanel(Panel):
         self.page = page
         self._title.setText(page.title)
         self._rule.set_latex(page.rule)
-        self.sums.setText(_table(page))
+        self.sums.show_rows(page.rows, page.marked)
         self._note_label.setText(page.note)
         self._emphasise()
 
@@ -201,35 +196,3 @@ class WorkedStepPanel(Panel):
         if step is not None and (after := step.after) is not None:
             # Only the step on screen is taken, never one whose numbers have not been shown yet.
             self.document.edit(tr("Worked step"), lambda now: after if now is step.before else now)
-
-
-def _table(page: Page) -> str:
-    """Rich text, with the equals signs under each other. It holds none of the user's text."""
-    widest = max(map(len, page.rows), default=0)
-    lines = []
-    for index, equations in enumerate(page.rows):
-        cells = "".join(
-            _cells(each, place > 0, widest > len(equations)) for place, each in enumerate(equations)
-        )
-        lines.append(f"<tr{f' bgcolor={theme.colours().accent_soft}' * (index == page.marked)}>{cells}</tr>")
-    return f"<table cellspacing=0 cellpadding=1>{''.join(lines)}</table>" if lines else ""
-
-
-def _cells(equation: Equation, indented: bool, alone: bool) -> str:
-    muted = theme.colours().muted
-    # A line may break between two terms, but not within one.
-    working = (
-        html.escape(equation.working).replace(" ", "&nbsp;").replace("&nbsp;+", " +").replace(",&nbsp;", ", ")
-    )
-    working = re.sub(
-        r"\[(.*?)]", rf"<span style='color:{muted}; font-size:{theme.px(11)}px'>\1</span>", working
-    )
-    working = re.sub(r"\^(\d+)", r"<sup>\1</sup>", working).replace("·", "&#8239;·&#8239;")
-    result = f"=&nbsp;<b>{equation.result}</b>&nbsp;"
-    indent = theme.px(20 if indented else 4)
-    symbol = (
-        f"<td align=right style='padding-left:{indent}px; white-space:nowrap'>{equation.symbol}&nbsp;</td>"
-    )
-    if alone or not working:
-        return f"{symbol}<td colspan={5 if alone else 2}>{f'=&nbsp;{working} ' * bool(working)}{result}</td>"
-    return f"{symbol}<td>=&nbsp;{working}</td><td style='white-space:nowrap'>&nbsp;{result}</td>"
