@@ -85,7 +85,7 @@ def overfitting(signals: Signals) -> Finding | None:
         return None
     epoch = points[best].epochs
     share = percent(losses[-1] / max(losses[best], TINY) - 1, 0)
-    text = f"The validation loss is up {share} since epoch {show(epoch)}."
+    text = f"Validation loss is up {share} since epoch {show(epoch)}."
     fix = fixes.then_reset(fixes.settings(patience=PATIENCE))
     return Finding(text, "Restart and stop early", fix, epoch=epoch)
 

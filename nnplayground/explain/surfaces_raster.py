@@ -75,7 +75,7 @@ class Sightlines:
         self._misses = far <= self._near
         self._near[self._misses] = 0
         self._length = np.where(self._misses, 1e-9, far - self._near)
-        self.samples = samples
+        self.samples, self.line_width = samples, line_width
         along = np.linspace(0, 1, self.samples, dtype=np.float32)
         away = self._near.astype(np.float32)[:, None] + self._length.astype(np.float32)[:, None] * along
         across = right.astype(np.float32)[:, None]
@@ -163,6 +163,7 @@ def rasterise(surface: Surface, lines: Sightlines, palette: NDArray[np.uint32], 
         edges[:, 1:] = colours[:, 1:] != colours[:, :-1]
         if surface.flat:
             edges[1:] |= colours[1:] != colours[:-1]
+        if surface.flat and lines.line_width >= 2:
             edges[:, :-1] |= edges[:, 1:]
             edges[:-1] |= edges[1:]
         light = edges * np.float32(0.75 * ink if surface.flat else -0.16) + np.float32(0.1 * dark)

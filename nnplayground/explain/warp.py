@@ -123,7 +123,7 @@ class Warp:
         spans = tuple((-reach, reach) if reach > 1e-6 else (-1, 1) for reach in reaches)
         cloud = self._cloud(seen, ("logit" if classes else "z", "across"), spans)
         if not classes:
-            return Stage("What the output sees", "Along its weights, the answer rises evenly.", (cloud,))
+            return Stage("What the output sees", "The answer depends on z alone.", (cloud,))
         divided = replace(cloud, divider=np.array([[0.5, 0.0], [0.5, 1.0]]))
         return Stage("What the output sees", "It can only draw this straight line.", (divided,))
 

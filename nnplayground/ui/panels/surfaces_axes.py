@@ -79,9 +79,11 @@ class Box:
         if len(axes) == 3 and self.camera.pitch < 1.3:
             x, bottom, top = self._post.x1(), self._post.y1(), self._post.y2()
             low, high = axes[2].ends
-            small = width < zoom * NAMED_FROM
-            write(painter, high, x - 2 * small, top - 7 * zoom * (not small), size, 1 if small else 0.5)
-            write(painter, low, x - 2 * small, bottom + 8 * zoom * (not small), size, 1 if small else 0.5)
+            for text, y, beyond in ((high, top, -7), (low, bottom, 8)):
+                if width >= zoom * NAMED_FROM:
+                    write(painter, text, max(x, 3 * zoom * len(text)), y + beyond * zoom, size)
+                else:
+                    write(painter, text, max(x - 2, 5.5 * zoom * len(text)), y, size, 1)
             if axes[2].name:
                 write(painter, axes[2].name, x - 2, (top + bottom) / 2, size, 1)
             painter.setPen(QColor(colours.faint))

@@ -83,14 +83,16 @@ def draw_rows(
 
 
 def draw_probe(
-    painter: QPainter, at: Floats, foot: Floats | None, radius: float, value: float | None
+    painter: QPainter, at: Floats, foot: Floats | None, size: float, rows: Rows, value: float | None
 ) -> None:
+    """`size` is that of the data points. Around a gate's corner, the ring lets its marker show."""
     colours, centre = theme.colours(), QPointF(*at)
+    radius = size * (1.45 if rows.are_corners else 0.75)
     if foot is not None:
         painter.setPen(QPen(theme.translucent(colours.text, 0.55), 1, Qt.PenStyle.DotLine))
         painter.drawLine(QPointF(*foot), centre)
     painter.setPen(QPen(QColor(colours.text), 1.5 if radius > 3 else 1))
-    painter.setBrush(QColor(colours.card))
+    painter.setBrush(Qt.BrushStyle.NoBrush if rows.are_corners else QColor(colours.card))
     painter.drawEllipse(centre, radius, radius)
     if value is not None:
         text, height = show(value), theme.px(14)

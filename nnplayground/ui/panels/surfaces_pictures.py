@@ -113,7 +113,7 @@ def draw_surface(
     if scene.probe is not None:
         up = float(raster.heights_of(surface, np.array(surface.at_probe)).clip(0, 1))
         at, foot = box.pixels(np.array([[*scene.probe, up], [*scene.probe, 0]]))
-        _mark_probe(painter, box.area, surface, at, foot)
+        _mark_probe(painter, box.area, scene.rows, surface, at, foot)
 
 
 def draw_curve(painter: QPainter, room: QRectF, scene: Scene, surface: Surface) -> None:
@@ -150,7 +150,7 @@ def draw_curve(painter: QPainter, room: QRectF, scene: Scene, surface: Surface) 
     if scene.probe is not None:
         up = float(raster.heights_of(surface, np.array(surface.at_probe)).clip(0, 1)) + surface.flat / 2
         at, foot = sheet.pixels(np.array([[*scene.probe, up], [*scene.probe, 0]]))
-        _mark_probe(painter, sheet.area, surface, at, foot)
+        _mark_probe(painter, sheet.area, scene.rows, surface, at, foot)
 
 
 def draw_cloud(painter: QPainter, room: QRectF, scene: Scene, cloud: Cloud, camera: raster.Camera) -> None:
@@ -167,7 +167,14 @@ def draw_cloud(painter: QPainter, room: QRectF, scene: Scene, cloud: Cloud, came
     axes = [Axis(name, span if name else (0, 0)) for name, span in zip(cloud.axes, cloud.spans, strict=True)]
     frame.draw_labels(painter, axes)
     if scene.probe is not None:
-        draw_probe(painter, frame.pixels(cloud.probe.clip(0, 1)), None, _point_size(frame.area) * 0.75, None)
+        draw_probe(
+            painter,
+            frame.pixels(cloud.probe.clip(0, 1)),
+            None,
+            _point_size(frame.area) * 1.15,
+            scene.rows,
+            None,
+        )
 
 
 def _row_heights(scene: Scene, surface: Surface, area: QRectF) -> Floats | None:
@@ -177,9 +184,11 @@ def _row_heights(scene: Scene, surface: Surface, area: QRectF) -> Floats | None:
     return raster.heights_of(surface, surface.at_rows).clip(0, 1)
 
 
-def _mark_probe(painter: QPainter, area: QRectF, surface: Surface, at: Floats, foot: Floats) -> None:
+def _mark_probe(
+    painter: QPainter, area: QRectF, rows: Rows, surface: Surface, at: Floats, foot: Floats
+) -> None:
     worth_a_number = area.width() >= theme.px(NUMBERED_FROM) * 0.8 and not surface.is_class
-    draw_probe(painter, at, foot, _point_size(area) * 0.75, surface.at_probe if worth_a_number else None)
+    draw_probe(painter, at, foot, _point_size(area), rows, surface.at_probe if worth_a_number else None)
 
 
 def _point_size(area: QRectF) -> float:
