@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSize, QSizeF
 from PySide6.QtGui import (
     QColor,
     QGuiApplication,
@@ -18,7 +18,7 @@ from PySide6.QtGui import (
     QRegion,
 )
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QGraphicsView, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnplayground.engine.looking import Trace
 from nnplayground.files import replacing
@@ -49,7 +49,7 @@ def diagram_picture(now: Checkpoint, trace: Trace | None = None) -> Picture:
 
 def widget_picture(widget: QWidget) -> Picture:
     """For a widget with the property "picture", which names it."""
-    size = widget.size() + 2 * QSize(MARGIN, MARGIN)
+    size = widget.size() + QSize(2 * MARGIN, 2 * MARGIN)
     return Picture(str(widget.property("picture")), size, partial(_paint_widget, widget))
 
 
@@ -87,19 +87,7 @@ def _paint(picture: Picture, device: QPaintDevice) -> None:
 
 
 def _paint_widget(widget: QWidget, painter: QPainter) -> None:
-    painter.translate(MARGIN, MARGIN)
-    if not isinstance(widget, QGraphicsView):
-        widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
-        return
-    # On screen pyqtgraph stamps markers from small bitmaps; in export mode it draws them as shapes.
-    switches = [item.setExportMode for item in widget.items() if hasattr(item, "setExportMode")]
-    for switch in switches:
-        switch(True, {"antialias": True, "resolutionScale": 1.0})
-    try:
-        widget.render(painter, QRectF(widget.rect()), widget.viewport().rect())
-    finally:
-        for switch in switches:
-            switch(False)
+    QWidget.render(widget, painter, QPoint(MARGIN, MARGIN), QRegion(), QWidget.RenderFlag.DrawChildren)
 
 
 def _png(picture: Picture, buffer: QBuffer) -> None:

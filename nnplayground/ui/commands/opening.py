@@ -17,6 +17,7 @@ from nnplayground.project.opening import BROKEN, open_project
 from nnplayground.project.saving import MANIFEST
 from nnplayground.ui.asking import DATA_FILES, ask_file_to_read
 from nnplayground.ui.background import run_in_background
+from nnplayground.ui.commands.learn import open_lesson
 from nnplayground.ui.commands.saving import may_drop_work, note_file
 from nnplayground.ui.importing import import_table
 from nnplayground.ui.recent import recent_files, set_recent_files
@@ -46,6 +47,8 @@ def open_file(window: "MainWindow", path: Path) -> None:
     if is_project(path):
         show = partial(_show_project, window, path, last_written(path))
         run_in_background(window, title, lambda report: open_project(path), show)
+    elif path.suffix.lower() == ".toml":
+        open_lesson(window, path)
     elif path.suffix.lower()[1:] in (kind.toStdString() for kind in QImageReader.supportedImageFormats()):
         run_in_background(window, title, lambda report: _read_picture(path), partial(show_picture, window))
     else:
