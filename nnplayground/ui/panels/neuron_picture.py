@@ -61,7 +61,8 @@ class Columns:
         self.equals = self.field + px(82)
         self.end = self.equals + px(86)
         self.node = self.end + px(28) + min(0.12 * spare, px(110))
-        self.side = min(px(52) + 0.11 * spare, px(96))
+        below = height - self.middle - px(36)  # the result is written under the curve
+        self.side = max(min(px(52) + 0.11 * spare, px(96), below / 0.4), px(36))
         self.box = self.node + px(24) + min(0.12 * spare, px(70))
 
     @staticmethod
