@@ -9,6 +9,7 @@ from nnplayground.data.dataset import Floats
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.looking import Trace, trace
 from nnplayground.engine.network import Network
+from nnplayground.explain.formulas import scales_inputs
 from nnplayground.explain.numbers import show
 from nnplayground.explain.spots import Spot
 from nnplayground.explain.terms import NO_PARAMETER, Terms, is_off, terms_of
@@ -282,6 +283,8 @@ def _notes(now: Checkpoint, signals: Trace, neuron: Spot) -> list[str]:
     notes = [] if is_plain else [str(output)]
     if neuron.layer == network.architecture.output and (answer := answer_equation(now, output.value)):
         notes.append(tr("In the data's units, {}").format(answer))
+    if neuron.layer == 1 and scales_inputs(now):
+        notes.append(tr("The inputs are scaled. Select one to see how."))
     if layer.kind == "convolution":
         notes.append(tr("The whole map shares these weights."))
     if layer.frozen:

@@ -53,7 +53,7 @@ class Columns:
         self.middle = self.top + max(rows * self.pitch, min(px(130), height - self.top)) / 2
         self.first = round(self.middle - rows * self.pitch / 2)
         spare = max(width - px(480), 0)
-        self.input = px(66) + min(round(0.12 * spare), px(130))
+        self.input = px(66) + min(round(0.24 * spare), px(130))
         self.times = self.input + px(58)
         self.symbol = self.times + px(18)
         self.slider = self.symbol + px(76) * (spare > px(220))
