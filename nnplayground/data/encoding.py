@@ -81,7 +81,7 @@ class Encoder:
     def decode(self, outputs: Floats) -> Floats:
         """One probability per class, or one column of values in the user's units."""
         if not self.schema.classes:
-            return outputs * self.target_spread + self.target_centre
+            return outputs.astype(np.float64) * self.target_spread + self.target_centre
         return np.hstack([1 - outputs, outputs]) if outputs.shape[1] == 1 else outputs
 
 

@@ -106,7 +106,7 @@ class Toolbar(QToolBar):
     def _fit_text(self) -> None:
         for button in self.findChildren(QToolButton):
             button.setIconSize(QSize(theme.px(20), theme.px(20)))
-        self._train_button.setFixedWidth(theme.px(88))
+        self._train_button.setFixedWidth(theme.px(100))
         self._pace_box.setFixedWidth(theme.px(104))
         # Fixed sizes spare the whole window a new layout for every frame.
         self._epoch.setFixedSize(theme.px(128), theme.px(38))

@@ -19,7 +19,7 @@ def markdown_to_html(text: str) -> str:
     document.setMarkdown(
         text.replace("![", "!\\["), features.MarkdownDialectCommonMark | features.MarkdownNoHTML
     )
-    return document.toHtml()
+    return document.toHtml().replace("margin-bottom:0px", f"margin-bottom:{theme.GRID}px")
 
 
 def prose(text: str) -> QLabel:

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
 
 from nnplayground.ui import theme
 from nnplayground.ui.panels.registry import PLACES
@@ -26,6 +27,7 @@ CONTROLS = {
     "choose-data": "chooseData",
 }
 RING = 4
+MOVEMENTS = QEvent.Type.Move, QEvent.Type.Resize, QEvent.Type.Show, QEvent.Type.Hide
 
 
 class Pointer(QWidget):
@@ -48,7 +50,8 @@ class Pointer(QWidget):
         self._follow()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Move, QEvent.Type.Resize, QEvent.Type.Show, QEvent.Type.Hide):
+        # A window that is being destroyed still hides its children, one by one.
+        if event.type() in MOVEMENTS and all(map(isValid, self._watched)):
             self._follow()
         return False
 
