@@ -4,9 +4,9 @@ import string
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from nnplayground.explain import formulas
 from nnplayground.explain.counting import count_lines
-from nnplayground.explain.formulas import Formula, number_latex
+from nnplayground.explain.maths import formulas
+from nnplayground.explain.maths.formulas import Formula, number_latex
 from nnplayground.project.checkpoint import Checkpoint, Project
 
 PREAMBLE = r"""\documentclass[a4paper]{article}

@@ -15,7 +15,7 @@ from nnplayground.jobs import T
 from nnplayground.ui import theme
 from nnplayground.ui.document import Document
 from nnplayground.ui.text import tr
-from nnplayground.ui.widgets import button, column, label, row
+from nnplayground.ui.widgets.controls import button, column, label, row
 
 Report = Callable[[float], object]  # takes the share done, 0…1
 

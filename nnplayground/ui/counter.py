@@ -10,7 +10,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
 from nnplayground.ui.document import Document
 from nnplayground.ui.text import tr
-from nnplayground.ui.widgets import STRETCH, column, explain, label, row
+from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, row
 
 
 class ParameterCounter(QPushButton):

@@ -35,7 +35,8 @@ def launch(source: str | None) -> int:
 
 def export_diagram(project: Project, path: Path) -> None:
     check_qt_loads()
-    from nnplayground.ui import pictures, theme
+    from nnplayground.ui import theme
+    from nnplayground.ui.files import pictures
 
     _application("-platform", "offscreen")
     theme.apply_theme("light")

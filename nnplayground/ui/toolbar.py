@@ -14,7 +14,7 @@ from nnplayground.ui.changes import Change
 from nnplayground.ui.counter import ParameterCounter
 from nnplayground.ui.document import Document
 from nnplayground.ui.text import plain_tip, tr
-from nnplayground.ui.widgets import Slider, column, label, restyle
+from nnplayground.ui.widgets.controls import Slider, column, label, restyle
 
 FASTEST_WATCHED_PACE = 10_000  # steps a second
 WATCHING_SECONDS = 15  # the pace starts so that a small example's recipe takes about this long

@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QMainWindow
 
 from nnplayground.project.checkpoint import Project
 from nnplayground.ui import theme
-from nnplayground.ui.autosave import Autosaver
 from nnplayground.ui.background import tasks_of
 from nnplayground.ui.changes import Change
-from nnplayground.ui.commands.exporting import offer_picture_menu
 from nnplayground.ui.commands.menus import Menus
-from nnplayground.ui.commands.pasting import can_receive, receive
-from nnplayground.ui.commands.recovery import offer_recovery
-from nnplayground.ui.commands.saving import may_drop_work, note_file
 from nnplayground.ui.document import Document
+from nnplayground.ui.files.autosave import Autosaver
+from nnplayground.ui.files.exporting import offer_picture_menu
+from nnplayground.ui.files.pasting import can_receive, receive
+from nnplayground.ui.files.recovery import offer_recovery
+from nnplayground.ui.files.saving import may_drop_work, note_file
 from nnplayground.ui.preferences import preferences
 from nnplayground.ui.toolbar import Toolbar
 from nnplayground.ui.workspace import Workspace

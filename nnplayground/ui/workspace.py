@@ -8,12 +8,12 @@ from nnplayground.ui.changes import Change
 from nnplayground.ui.diagram.editor import DiagramEditor
 from nnplayground.ui.diagram.widget import Diagram
 from nnplayground.ui.document import Document
-from nnplayground.ui.notice_bar import NoticeBar
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.registry import PLACES, Place
 from nnplayground.ui.text import plain_tip, tr
 from nnplayground.ui.theme import GRID
-from nnplayground.ui.widgets import STRETCH, IconButton, card, column, label, row, scrolling
+from nnplayground.ui.widgets.controls import STRETCH, IconButton, card, column, label, row, scrolling
+from nnplayground.ui.widgets.notice_bar import NoticeBar
 
 LEFT_WIDTH, RIGHT_WIDTH = 232, 320
 USUAL_SHARES, LARGE_TAB_SHARES = (620, 380), (300, 700)

@@ -12,8 +12,8 @@ from nnplayground.engine.layers import dense
 from nnplayground.engine.looking import predict
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import DivergedError
-from nnplayground.explain.diagnosis import CHECKS, diagnose
-from nnplayground.explain.diagnosis_signals import measure_signals
+from nnplayground.explain.diagnosis.notes import CHECKS, diagnose
+from nnplayground.explain.diagnosis.signals import measure_signals
 from nnplayground.explain.spots import Spot
 from nnplayground.jobs import finish
 from nnplayground.project import edits

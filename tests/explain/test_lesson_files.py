@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from nnplayground.errors import PlaygroundError
-from nnplayground.explain.checks import MEASURES
-from nnplayground.explain.lesson_files import read_lesson
+from nnplayground.explain.lessons.checks import MEASURES
+from nnplayground.explain.lessons.reading import read_lesson
 from nnplayground.project import recipes
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "writing-lessons.md").read_text("utf-8")
@@ -17,7 +17,7 @@ KNOWN = {"panel": ["curves"], "control": ["train"]}
     ("addition", "message"),
     [
         ("hint = 'x'", "step 2, hint: this key is not known"),
-        ("text = 'again'", "not valid TOML.*line 7"),
+        ("text = 'again'\n", "not valid TOML.*line 7"),
         ("setup = { exmaple = 'xor' }", "step 2, setup, exmaple: this key is not known"),
         ("setup = { example = 'xro' }", "step 2, setup: there is no example “xro”"),
         ("setup = { hidden = [2, 'x'] }", "step 2, setup, hidden 2: .*integer"),

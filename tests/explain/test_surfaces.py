@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from nnplayground.explain import surfaces_raster as raster
 from nnplayground.explain.plane import plane_of
 from nnplayground.explain.spots import Spot
-from nnplayground.explain.surfaces import Landscape, Surface, round_span, rows_on
-from nnplayground.explain.surfaces_walk import walk
+from nnplayground.explain.surfaces import raster
+from nnplayground.explain.surfaces.neurons import Landscape, Surface, round_span, rows_on
+from nnplayground.explain.surfaces.walk import walk
 from nnplayground.project.examples import EXAMPLES
 
 SIDE = 13

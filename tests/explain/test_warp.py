@@ -4,8 +4,8 @@ from sklearn.decomposition import PCA
 
 from nnplayground.engine.looking import classes_of, predict
 from nnplayground.explain.plane import plane_of
-from nnplayground.explain.surfaces import rows_on
-from nnplayground.explain.warp import Warp, principal_axes, section
+from nnplayground.explain.surfaces.neurons import rows_on
+from nnplayground.explain.surfaces.warp import Warp, principal_axes, section
 from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run

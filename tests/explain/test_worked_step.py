@@ -13,10 +13,10 @@ from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.layers import dense
 from nnplayground.engine.looking import trace
 from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.explain.maths.stages import Stage, page_of, stages_of
+from nnplayground.explain.maths.terms import terms_of
+from nnplayground.explain.maths.worked_step import work_step
 from nnplayground.explain.spots import Spot, spot_of_parameter
-from nnplayground.explain.stages import Stage, page_of, stages_of
-from nnplayground.explain.terms import terms_of
-from nnplayground.explain.worked_step import work_step
 from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from nnplayground.explain import formulas
+from nnplayground.explain.maths import formulas
 from nnplayground.export.latex import latex_document, plain_text
 from nnplayground.project.examples import EXAMPLES
 

@@ -13,7 +13,7 @@ from nnplayground.engine.looking import classes_of, predict
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.ui import theme
-from nnplayground.ui.panels.boundary_marks import OUTLINES
+from nnplayground.ui.charts.marks import OUTLINES
 from tests.ui.driving import click, drag, hover, move, named, press, release, settle, train_for
 
 

@@ -7,7 +7,7 @@ from nnplayground import api
 from nnplayground.jobs import finish
 from nnplayground.project.experiments import sweep
 from nnplayground.project.run import measure
-from nnplayground.ui.panels.compare_runs import DIFFERED, NAME, RENAME
+from nnplayground.ui.panels.compare.runs import DIFFERED, NAME, RENAME
 from tests.ui.driving import click, named, settle, train_for, type_into
 
 

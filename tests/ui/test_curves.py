@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from nnplayground import api
-from nnplayground.ui.panels.curves_axes import linear_scale, logarithmic_scale
+from nnplayground.ui.charts.axes import linear_scale, logarithmic_scale
 from tests.ui.driving import click, drag, named, settle
 
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QSlider, QWidget
 from nnplayground.data import usps
 from nnplayground.data.catalogue import CATALOGUE
 from nnplayground.errors import PlaygroundError
-from nnplayground.ui import importing
+from nnplayground.ui.files import importing
 from tests.ui.driving import click, drag, named, train_for, type_into
 
 # The offscreen platform cannot raise a popup or give it the keyboard, and says so.

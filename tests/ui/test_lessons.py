@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QWidget
 
-from nnplayground.explain.lesson_files import read_lesson, shipped_lessons
+from nnplayground.explain.lessons.reading import read_lesson, shipped_lessons
 from nnplayground.ui.commands.learn import open_lesson
 from nnplayground.ui.learn.panel import LearnPanel
 from nnplayground.ui.learn.report import save_report
@@ -53,6 +53,13 @@ class Learner(Hands):
         view = self.find("boundaryView")
         hover(view, QPointF(0.3 * view.width(), 0.15 * view.height()))
 
+    def widen_and_slow_down(self):
+        click(self.diagram, self.control(1, "size"))
+        self.type("96")
+        self.choose(self.neuron(1), "Activation", "ReLU")
+        self.set("learningRate", "0.002")
+        self.set("batchSize", "64")
+
     def open_tab(self, title):
         bar = self.find("lowerTabs")
         click(bar, bar.tabRect(next(i for i in range(bar.count()) if bar.tabText(i) == title)).center())
@@ -97,7 +104,7 @@ SOLUTIONS = {
     "11-convolution": [train, lambda me: (me.draw_seven(), select(4)(me))],
     "challenge-1-circles": [train],
     "challenge-2-spiral": [train],
-    "challenge-3-digits": [then_train(lambda me: (click(me.diagram, me.control(1, "size")), me.type("64")))],
+    "challenge-3-digits": [then_train(Learner.widen_and_slow_down)],
 }
 
 

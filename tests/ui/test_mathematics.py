@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from nnplayground.explain.numbers import parse_number
 from nnplayground.explain.spots import Spot
 from nnplayground.ui import theme
-from nnplayground.ui.maths import Maths
+from nnplayground.ui.widgets.maths import Maths
 from tests.export.conftest import PROJECTS
 from tests.ui.driving import click, drag, hover, named, settle, type_into
 

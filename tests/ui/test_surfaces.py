@@ -13,13 +13,13 @@ from nnplayground.engine.layers import dense
 from nnplayground.engine.reshaping import add_skip, switch_neuron
 from nnplayground.engine.settings import Settings
 from nnplayground.explain.spots import Spot
-from nnplayground.explain.surfaces_raster import Camera
+from nnplayground.explain.surfaces.raster import Camera
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Project
 from nnplayground.project.fitting import input_layer, output_layer
 from nnplayground.project.recipes import blank
 from nnplayground.ui.document import Document
-from nnplayground.ui.panels.surfaces import SurfacesPanel
+from nnplayground.ui.panels.surfaces.panel import SurfacesPanel
 from nnplayground.ui.view import Probe
 from tests.ui.driving import click, drag, named, train_for
 

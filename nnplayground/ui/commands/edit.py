@@ -4,7 +4,7 @@ from PySide6.QtGui import QKeySequence
 
 from nnplayground.project.history import Step
 from nnplayground.ui.commands.command import SEPARATOR, Command, Submenu
-from nnplayground.ui.commands.pasting import paste
+from nnplayground.ui.files.pasting import paste
 from nnplayground.ui.text import plain_menu_text, tr
 
 

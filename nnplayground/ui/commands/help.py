@@ -12,7 +12,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.commands.command import Command, Submenu
 from nnplayground.ui.diagram.keys import DIAGRAM_KEYS
 from nnplayground.ui.text import tr
-from nnplayground.ui.widgets import STRETCH, button, column, label, row, scrolling
+from nnplayground.ui.widgets.controls import STRETCH, button, column, label, row, scrolling
 
 if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.ui.asking import ask_file_to_read, ask_file_to_write
 from nnplayground.ui.commands.command import SEPARATOR, Command, Submenu
+from nnplayground.ui.files.asking import ask_file_to_read, ask_file_to_write
 from nnplayground.ui.text import tr
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def _toggle_lessons(window: "MainWindow") -> None:
 
 
 def open_lesson(window: "MainWindow", path: "Path") -> None:
-    from nnplayground.explain.lesson_files import read_lesson
+    from nnplayground.explain.lessons.reading import read_lesson
     from nnplayground.ui.learn.panel import KNOWN_NAMES, LearnPanel
 
     lesson = read_lesson(path, KNOWN_NAMES)

@@ -12,7 +12,7 @@ from nnplayground.ui.diagram.widget import Diagram
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.text import tr
-from nnplayground.ui.widgets import STRETCH, IconButton, column, label, row
+from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, label, row
 
 ROOM_FOR_ALL_NAMES = 760
 

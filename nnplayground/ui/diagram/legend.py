@@ -8,7 +8,7 @@ from nnplayground.explain.numbers import show
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.scene import TO_THE_RIGHT
 from nnplayground.ui.text import tr
-from nnplayground.ui.widgets import explain
+from nnplayground.ui.widgets.controls import explain
 
 LEGEND_SIZE = QSize(148, 20)
 

@@ -12,7 +12,7 @@ from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.gestures import Drag
 from nnplayground.ui.diagram.widget import Diagram
 from nnplayground.ui.text import tr
-from nnplayground.ui.widgets import explain
+from nnplayground.ui.widgets.controls import explain
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from nnplayground.ui.changes import Change
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.text import tr
-from nnplayground.ui.widgets import Slider, label, row
+from nnplayground.ui.widgets.controls import Slider, label, row
 
 
 class PruningBar(Panel):

@@ -12,8 +12,8 @@ from nnplayground.explain.spots import Spot
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.links import links_into
-from nnplayground.ui.number_field import NumberField
 from nnplayground.ui.text import tr
+from nnplayground.ui.widgets.number_field import NumberField
 
 if TYPE_CHECKING:
     from nnplayground.ui.diagram.widget import Diagram

@@ -12,9 +12,9 @@ from nnplayground.data.dataset import PIXELS
 from nnplayground.project.examples import EXAMPLES, Example
 from nnplayground.ui import theme
 from nnplayground.ui.commands.file import open_example
-from nnplayground.ui.panels.data_thumbnails import SIDE, builtin_thumbnail
+from nnplayground.ui.panels.data.thumbnails import SIDE, builtin_thumbnail
 from nnplayground.ui.text import tr
-from nnplayground.ui.widgets import STRETCH, column, explain, label, row, scrolling
+from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, row, scrolling
 
 if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow

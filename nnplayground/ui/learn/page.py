@@ -8,7 +8,7 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.ui import theme
 from nnplayground.ui.learn.session import Session
 from nnplayground.ui.text import tr
-from nnplayground.ui.widgets import STRETCH, IconButton, button, column, explain, label, restyle, row
+from nnplayground.ui.widgets.controls import STRETCH, IconButton, button, column, explain, label, restyle, row
 
 
 def markdown_to_html(text: str) -> str:

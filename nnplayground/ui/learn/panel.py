@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QProgressBar, QWidget
 
 from nnplayground.errors import PlaygroundError
-from nnplayground.explain.lesson_files import read_lesson, shipped_lessons
-from nnplayground.explain.lessons import Lesson
+from nnplayground.explain.lessons.lesson import Lesson
+from nnplayground.explain.lessons.reading import read_lesson, shipped_lessons
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.ui import theme
@@ -20,7 +20,17 @@ from nnplayground.ui.learn.progress import progress_in
 from nnplayground.ui.learn.session import Session
 from nnplayground.ui.panels.registry import PLACES
 from nnplayground.ui.text import tr
-from nnplayground.ui.widgets import STRETCH, IconButton, button, card, column, label, restyle, row, scrolling
+from nnplayground.ui.widgets.controls import (
+    STRETCH,
+    IconButton,
+    button,
+    card,
+    column,
+    label,
+    restyle,
+    row,
+    scrolling,
+)
 
 if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow

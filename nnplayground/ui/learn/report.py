@@ -11,15 +11,15 @@ from PySide6.QtWidgets import QWidget
 
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.explain.counting import count_lines
-from nnplayground.explain.lesson_files import read_lesson, shipped_lessons
-from nnplayground.explain.lessons import Lesson
+from nnplayground.explain.lessons.lesson import Lesson
+from nnplayground.explain.lessons.reading import read_lesson, shipped_lessons
 from nnplayground.explain.numbers import percent, show
 from nnplayground.files import replacing
 from nnplayground.ui import theme
 from nnplayground.ui.document import Document
+from nnplayground.ui.files.pictures import DOTS_PER_INCH, Picture, diagram_picture, raster, widget_picture
 from nnplayground.ui.learn.progress import progress_in
-from nnplayground.ui.panels.curves import CurvesPanel
-from nnplayground.ui.pictures import DOTS_PER_INCH, Picture, diagram_picture, raster, widget_picture
+from nnplayground.ui.panels.curves.panel import CurvesPanel
 from nnplayground.ui.text import tr
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from nnplayground.errors import PlaygroundError
-from nnplayground.explain.checks import MEASURES, Situation
-from nnplayground.explain.lessons import Lesson, Setup, Step
+from nnplayground.explain.lessons.checks import MEASURES, Situation
+from nnplayground.explain.lessons.lesson import Lesson, Setup, Step
 from nnplayground.explain.spots import Spot
 from nnplayground.project.checkpoint import Checkpoint, Project
 from nnplayground.ui.learn.progress import progress_in, remember

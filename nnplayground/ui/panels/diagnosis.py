@@ -6,13 +6,13 @@ from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
-from nnplayground.explain.diagnosis import Note, diagnose
+from nnplayground.explain.diagnosis.notes import Note, diagnose
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.text import plain_menu_text, tr
-from nnplayground.ui.widgets import IconButton, button, column, explain, row
+from nnplayground.ui.widgets.controls import IconButton, button, column, explain, row
 from nnplayground.ui.worker import Ticket
 
 INTERVAL = 1.0  # seconds from the end of one diagnosis to the start of the next

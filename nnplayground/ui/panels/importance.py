@@ -13,15 +13,15 @@ from nnplayground.explain.numbers import show
 from nnplayground.jobs import Job
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
+from nnplayground.ui.charts.axes import RIGHT, Picture, write
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.panels.curves_axes import RIGHT, Picture, write
-from nnplayground.ui.panels.curves_lines import figure_title
-from nnplayground.ui.panels.mistakes_following import FollowingJob
+from nnplayground.ui.panels.curves.lines import figure_title
+from nnplayground.ui.panels.mistakes.following import FollowingJob
 from nnplayground.ui.text import tr
 from nnplayground.ui.theme import px
 from nnplayground.ui.toolbar import PART_NAMES
-from nnplayground.ui.widgets import Segments, column, explain, label, row, scrolling
+from nnplayground.ui.widgets.controls import Segments, column, explain, label, row, scrolling
 
 MOST_BARS = 60
 LOWEST_BAR, HIGHEST_BAR, TITLE_HEIGHT = 18, 32, 20

@@ -12,10 +12,10 @@ from nnplayground.engine.settings import FULL_BATCH
 from nnplayground.explain.numbers import percent, show
 from nnplayground.ui.changes import Change
 from nnplayground.ui.document import Document
-from nnplayground.ui.number_field import NumberField
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.text import tr
-from nnplayground.ui.widgets import Choice, Fold, Form, check_box, column, label, row
+from nnplayground.ui.widgets.controls import Choice, Fold, Form, check_box, column, label, row
+from nnplayground.ui.widgets.number_field import NumberField
 
 
 class Titled(Protocol):

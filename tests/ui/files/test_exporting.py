@@ -11,9 +11,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from nnplayground.engine.looking import predict
-from nnplayground.ui import pictures
-from nnplayground.ui.animation import MOST_FRAMES, caption, chosen_moments
 from nnplayground.ui.background import tasks_of
+from nnplayground.ui.files import pictures
+from nnplayground.ui.files.animation import MOST_FRAMES, caption, chosen_moments
 from tests.ui.driving import click, settle, train_for
 from tests.ui.files.answering import choosing, notice, run, submenu
 

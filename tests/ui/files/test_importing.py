@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from nnplayground.data.tables import load_dataset
-from nnplayground.ui.import_columns import MISSING, ROLE
-from nnplayground.ui.import_preview import ImportPreview
+from nnplayground.ui.files.import_columns import MISSING, ROLE
+from nnplayground.ui.files.import_preview import ImportPreview
 from tests.ui.driving import click
 from tests.ui.files.answering import Answer, answering, drop, finish_tasks, notice, run
 

@@ -6,9 +6,9 @@ import pytest
 
 from nnplayground.errors import PlaygroundError
 from nnplayground.project.opening import open_project
-from nnplayground.ui import autosave
-from nnplayground.ui.autosave import Slot, lost_work
 from nnplayground.ui.changes import Change
+from nnplayground.ui.files import autosave
+from nnplayground.ui.files.autosave import Slot, lost_work
 from nnplayground.ui.preferences import home
 from tests.ui.driving import click
 from tests.ui.files.answering import Answer, answering, notice, run, submenu
@@ -18,7 +18,7 @@ EDITING_CHILD = """
 import sys
 from PySide6.QtCore import QTimer
 from nnplayground.cli import main
-from nnplayground.ui import autosave
+from nnplayground.ui.files import autosave
 from nnplayground.ui.window import MainWindow
 
 def show_and_edit(window, show=MainWindow.show_on_screen):

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from nnplayground import api
 from nnplayground.project.opening import open_project
 from nnplayground.ui.commands.file import open_example, open_source
-from nnplayground.ui.recent import recent_files
+from nnplayground.ui.files.recent import recent_files
 from tests.ui.driving import train_for
 from tests.ui.files.answering import Answer, answering, choosing, drop, finish_tasks, notice, run, submenu
 

@@ -1,0 +1,1 @@
+"""Why training is not going well."""

@@ -1,0 +1,139 @@
+"""Why training is not going well: the table of checks, the most important first."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnplayground.explain.diagnosis import curves, network
+from nnplayground.explain.diagnosis.signals import Finding, Signals, measure_signals
+from nnplayground.jobs import Job, part
+from nnplayground.project.checkpoint import Checkpoint
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    title: str
+    find: Callable[[Signals], Finding | None]
+    reason: str  # what is going on, for the learner
+    explains: tuple[str, ...] = ()  # later checks whose findings would only be its symptoms
+    shows_gradients: bool = False
+
+
+@dataclass(frozen=True)
+class Note:
+    check: Check
+    finding: Finding
+
+
+_STALLS = ("only-linear", "underfitting")
+_WEAK_SIGNALS = ("vanishing-gradients", *_STALLS)
+
+CHECKS = (
+    Check(
+        "step-units",
+        "Gradient blocked",
+        network.blocked_gradient,
+        "Backpropagation multiplies by each activation's slope. A step is flat everywhere, so its own "
+        "weights and all before it get no gradient. The logistic function is a step with a slope.",
+        ("rate-too-high", "rate-too-low", *_WEAK_SIGNALS),
+    ),
+    Check(
+        "divergence",
+        "Diverging",
+        curves.divergence,
+        "Each step overshoots further than the last, so the weights grow without end.",
+        ("rate-too-high", "identical-neurons", "dead-relus", "saturated-units", *_WEAK_SIGNALS),
+    ),
+    Check(
+        "unsuitable-loss",
+        "Unsuitable loss",
+        network.unsuitable_loss,
+        "Loss and output work as a pair: cross-entropy with logistic or softmax for classes, and squared "
+        "error with a linear output for numbers. Other pairs can leave a wrong answer without a gradient.",
+        ("rate-too-low", *_WEAK_SIGNALS),
+    ),
+    Check(
+        "rate-too-high",
+        "Rate too high",
+        curves.rate_too_high,
+        "The steps are so long that they leap across the valley of the loss instead of going down it.",
+        ("identical-neurons", "overfitting", *_WEAK_SIGNALS),
+    ),
+    Check(
+        "identical-neurons",
+        "Identical neurons",
+        network.identical_neurons,
+        "Neurons that start with equal weights get equal gradients, so they stay copies of each other. "
+        "Random starting weights break the tie.",
+        ("dead-relus", *_WEAK_SIGNALS),
+    ),
+    Check(
+        "dead-relus",
+        "Dead ReLUs",
+        network.dead_relus,
+        "A ReLU whose sum is negative for every row has slope 0, so it never learns again. "
+        "A leaky ReLU keeps a small slope there.",
+        _WEAK_SIGNALS,
+    ),
+    Check(
+        "saturated-units",
+        "Saturated neurons",
+        network.saturated_units,
+        "Large weights push the sums far out, where logistic and tanh are flat and stop the gradient.",
+        _WEAK_SIGNALS,
+    ),
+    Check(
+        "vanishing-gradients",
+        "Vanishing gradients",
+        network.vanishing_gradients,
+        "On its way back from the output, the error δ is multiplied by each layer's weights and slope. "
+        "The logistic function's slope is ¼ at most, so little reaches the first layers. A ReLU's is 1.",
+        _STALLS,
+        shows_gradients=True,
+    ),
+    Check(
+        "rate-too-low",
+        "Rate too low",
+        curves.rate_too_low,
+        "The steps go the right way, but are so short that training would take ages.",
+        _STALLS,
+    ),
+    Check(
+        "only-linear",
+        "Only linear",
+        curves.only_linear,
+        "Weighted sums of weighted sums are still one weighted sum, which is flat. This data is not: "
+        "a row's nearest neighbours predict it much better than the network does.",
+    ),
+    Check(
+        "overfitting",
+        "Overfitting",
+        curves.overfitting,
+        "The network gets better on its training rows and worse on others: it is learning their noise by "
+        "heart. Early stopping keeps the best weights. Weight decay or more data help too.",
+    ),
+    Check(
+        "underfitting",
+        "Underfitting",
+        curves.underfitting,
+        "The network fails even on its training rows, though a row's nearest neighbours predict it well. "
+        "It is too small, too tightly held by penalties, or stuck in a local minimum.",
+    ),
+)
+
+
+def diagnose(now: Checkpoint) -> Job[list[Note]]:
+    if now.data is None or not len(now.data.rows["train"]):
+        return []
+    signals = yield from part(measure_signals(now), 0, 2)
+    notes: list[Note] = []
+    for index, check in enumerate(CHECKS):
+        if not any(check.name in note.check.explains for note in notes):
+            with np.errstate(all="ignore"):
+                finding = check.find(signals)
+            if finding is not None:
+                notes.append(Note(check, finding))
+            yield (1 + index / len(CHECKS)) / 2
+    return notes

@@ -1,0 +1,1 @@
+"""Lessons as data, and what they can check."""

@@ -1,0 +1,1 @@
+"""The network's mathematics, written out with its numbers."""

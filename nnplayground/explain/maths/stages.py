@@ -1,0 +1,287 @@
+"""A worked step told in stages: forward, the loss, backward, the chain rule and the update."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from nnplayground.engine.arrays import Array
+from nnplayground.engine.losses import LOSSES, MARGIN
+from nnplayground.engine.network import Network
+from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.explain.maths import formulas
+from nnplayground.explain.maths.terms import is_off, returning_terms, terms_of, uses_of
+from nnplayground.explain.maths.worked_step import WEIGHT_DIGITS, WorkedStep, update_equations
+from nnplayground.explain.maths.working import (
+    Equation,
+    activation_equation,
+    answer_equation,
+    factor,
+    input_equation,
+    renamed,
+    sum_of_products,
+)
+from nnplayground.explain.numbers import show
+from nnplayground.explain.spots import Spot, spot_of_parameter
+
+MOST_UNITS = 12
+LONGEST_NAME = 20
+Row = tuple[Equation, ...]
+
+
+class Stage(NamedTuple):
+    kind: Literal["input", "forward", "loss", "backward", "chain", "update"]
+    layer: int = 0
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    rule: str  # LaTeX
+    rows: list[Row]
+    note: str = ""  # plain text; it may hold the user's names
+    marked: int | None = None  # the row of the selected neuron, or of the result
+
+
+def stages_of(network: Network) -> list[Stage]:
+    layers = range(1, len(network.layers))
+    forward = [Stage("forward", layer) for layer in layers]
+    backward = [Stage("backward", layer) for layer in reversed(layers)]
+    return [Stage("input"), *forward, Stage("loss"), *backward, Stage("chain"), Stage("update")]
+
+
+def page_of(step: WorkedStep, stage: Stage, selection: Spot | None = None) -> Page:
+    with np.errstate(all="ignore"):
+        if stage.kind == "loss":
+            return _loss(step)
+        if stage.kind in ("chain", "update"):
+            return (_chain if stage.kind == "chain" else _update)(step, step.parameter_for(selection))
+        return _layer(step, stage, selection)
+
+
+def _layer(step: WorkedStep, stage: Stage, selection: Spot | None) -> Page:
+    now, trace, layer = step.before, step.backprop.trace, stage.layer
+    network, name = now.network, now.network.architecture.layer_name(layer)
+    values = (step.backprop.delta if stage.kind == "backward" else trace.a)[layer][0]
+    units = sorted(np.argsort(-np.abs(values), kind="stable")[:MOST_UNITS].tolist())
+    chosen = selection.unit if selection is not None and selection.layer == layer else None
+    if chosen is not None and chosen not in units:
+        units = [chosen, *units[:-1]]
+    neurons = [Spot(layer, unit) for unit in units]
+    notes = []
+    if stage.kind == "input":
+        title, scaling = "The sample", formulas.input_formulas(now)
+        rule = r" \qquad ".join(each.latex for each in scaling)
+        rows: list[Row] = [(_named_input(step, unit),) for unit in units]
+        if formulas.scales_inputs(now):
+            notes.append(f"{scaling[0].caption}.")
+        elif network.layers[0].side > 1:
+            notes.append("Pixels run from −1 for paper to 1 for ink.")
+        elif not scaling:
+            notes.append("The inputs go in as they are.")
+    elif stage.kind == "forward":
+        title, rule = f"Forward: {name}", formulas.layer_formula(network, layer).latex
+        rows = [(_sum(step, each), activation_equation(network, trace, each)) for each in neurons]
+        if layer == network.architecture.output and (answer := answer_equation(now, float(values[0]))):
+            rows.append((answer,))
+            notes.append(f"t̂ is the answer in the units of {now.encoder.schema.target}.")
+    else:
+        title, rule = f"Backward: {name}", _error_rule(step, layer)
+        rows = [_error(step, each) for each in neurons]
+        notes.append(_error_note(step, layer))
+    if len(units) < len(values):
+        notes.append(
+            f"These are {len(units)} of {len(values):,} units: the largest, and any that you select."
+        )
+    return Page(title, rule, rows, " ".join(notes), None if chosen is None else units.index(chosen))
+
+
+def _named_input(step: WorkedStep, unit: int) -> Equation:
+    equation = input_equation(step.before, step.row, step.backprop.trace, unit)
+    name = step.before.input_names[unit]
+    if name == equation.symbol:
+        return equation
+    if len(name) > LONGEST_NAME:  # a category stands at the end
+        name = f"{name[: LONGEST_NAME // 2]}…{name[-LONGEST_NAME // 2 :]}"
+    return replace(equation, symbol=f"{name}: {equation.symbol}")
+
+
+def _sum(step: WorkedStep, neuron: Spot) -> Equation:
+    terms = terms_of(step.before.network, step.backprop.trace, neuron)
+    if terms.combines == "max":
+        inputs = terms.inputs[terms.units >= 0]
+        working = f"max({', '.join(show(each, 4) for each in inputs)})"
+    elif step.before.network.layers[neuron.layer].biases:
+        working = f"{sum_of_products(terms.weights[1:], terms.inputs[1:])} + {factor(terms.weights[0])}"
+    else:
+        working = sum_of_products(terms.weights, terms.inputs)
+    return Equation(renamed(neuron, "z"), working, terms.z)
+
+
+def _loss(step: WorkedStep) -> Page:
+    now, trace = step.before, step.backprop.trace
+    loss, activation = LOSSES[now.settings.loss], now.network.layers[-1].activation
+    z, outputs, targets = (each.astype(np.float64) for each in (trace.z[-1][0], trace.a[-1][0], step.targets))
+    schema, rows = now.encoder.schema, []
+    if formulas.scales_target(now):
+        centre, spread = now.encoder.target_centre, now.encoder.target_spread
+        digits = formulas.digits_for(centre, spread)
+        scaled = f"({show(step.answer, digits)} − {factor(centre, digits)}) / {show(spread, 5)}"
+        rows.append((Equation("y", scaled, targets[0]),))
+    if loss.name == "squared-error":
+        terms = [f"({show(a, 4)} − {factor(y)})²" for a, y in zip(outputs, targets, strict=True)]
+        working = f"½·({' + '.join(terms)})" if len(terms) > 1 else f"½·{terms[0]}"
+    elif activation == "softmax":
+        right = int(targets.argmax())
+        # Where the probability has rounded to 0, the same loss is written in z.
+        in_z = f"{show(np.logaddexp.reduce(z), 7)} [ln Σ exp z] − {factor(z[right], 7)}"
+        working = f"−ln({show(outputs[right], 4)})" if outputs[right] > 1e-30 else in_z
+    else:
+        working = " + ".join(map(_binary_entropy, [activation] * len(z), z, outputs, targets))
+    rows.append((Equation("E", working.replace("+ −ln", "− ln"), step.backprop.loss),))
+    right_answer = schema.classes[int(step.answer)] if schema.classes else show(step.answer, 7)
+    note = f"The right answer is {right_answer}, so y = {_listed(targets)}. "
+    note += f"The network says ŷ = {_listed(outputs)}."
+    return Page(f"Loss: {loss.title}", f"E = {loss.formula(activation)}", list(rows), note, len(rows) - 1)
+
+
+def _binary_entropy(activation: str, z: float, output: float, target: float) -> str:
+    if activation == "logistic" and not 0.01 < output < 0.99:  # too near 0 or 1 to be checked from ŷ
+        return (
+            f"ln(1 + exp({show(z, 4)})) − {factor(target)}·{factor(z)}"
+            if target != 1
+            else f"ln(1 + exp({show(-z, 4)}))"
+        )
+    chance = show(np.clip(output, MARGIN, 1 - MARGIN), 6)
+    if target in (0, 1):
+        return f"−ln({chance})" if target else f"−ln(1 − {chance})"
+    return f"(−{factor(target)}·ln({chance}) − (1 − {factor(target)})·ln(1 − {chance}))"
+
+
+def _listed(values: Array) -> str:
+    listed = ", ".join(show(each) for each in values[:MOST_UNITS]) + ", …" * (len(values) > MOST_UNITS)
+    return f"({listed})" if len(values) > 1 else listed
+
+
+def _cancels(step: WorkedStep, layer: int) -> bool:
+    """Whether this layer's error is simply ŷ − y."""
+    network = step.before.network
+    cancels = network.layers[-1].activation in LOSSES[step.before.settings.loss].cancels_with
+    return layer == network.architecture.output and (cancels or network.is_perceptron)
+
+
+def _error_rule(step: WorkedStep, layer: int) -> str:
+    network, by_output = step.before.network, r"\partial E / \partial \hat{y}"
+    if _cancels(step, layer):
+        return r"\delta_i = \hat{y}_i - y_i"
+    if layer < network.architecture.output:
+        return r"\delta_j = (\sum_i w_{ij}\,\delta_i) \cdot g'(z_j)"
+    if network.activation(layer).elementwise:
+        return rf"\delta_i = {by_output}_i \cdot g'(z_i)"
+    return rf"\delta_i = \hat{{y}}_i\,({by_output}_i - \sum_k \hat{{y}}_k\,{by_output}_k)"
+
+
+def _error_note(step: WorkedStep, layer: int) -> str:
+    network = step.before.network
+    if network.is_perceptron:
+        return "The perceptron rule: a step has no slope, so the error ŷ − y is passed straight through it."
+    if network.layers[layer].activation == "step":
+        return "A step has slope 0, so no error gets past it. Logistic neurons would let it through."
+    if _cancels(step, layer):
+        return "δ = ∂E/∂z. With this loss and this activation, the chain rule cancels down to ŷ − y."
+    if layer == network.architecture.output:
+        return "δ = ∂E/∂z: how the loss changes with the output, times the slope of the activation."
+    note = "Each neuron gathers weight·δ from those that it feeds, and multiplies by its own slope."
+    return note + {
+        "max-pool": " A maximum gives weight 1 to its largest input and 0 to the others.",
+        "average-pool": " An average gives every input the same weight.",
+    }.get(network.layers[layer + 1].kind, "")
+
+
+def _error(step: WorkedStep, neuron: Spot) -> Row:
+    """∂E/∂a, then δ; or δ alone where the chain rule cancels."""
+    network, trace, layer, unit = step.before.network, step.backprop.trace, neuron.layer, neuron.unit or 0
+    symbol, delta = renamed(neuron, "δ"), float(step.backprop.delta[layer][0, unit])
+    output = trace.a[layer][0, unit]
+    if _cancels(step, layer):
+        return (Equation(symbol, f"{show(output, 4)} − {factor(step.targets[unit])}", delta),)
+    slopes = np.empty_like(trace.a[-1])
+    if layer < network.architecture.output:
+        weights, errors = returning_terms(network, trace, step.backprop.delta, neuron)
+        working, by_output = sum_of_products(weights, errors), float(weights @ errors)
+    else:
+        LOSSES[step.before.settings.loss].slope(trace.a[-1], step.targets[None], slopes)
+        working, by_output = f"{show(output, 6)} − {factor(step.targets[unit], 6)}", float(slopes[0, unit])
+        if step.before.settings.loss == "cross-entropy":
+            chance = show(output, 6)
+            working = f"({working}) / ({chance}·(1 − {chance}))" if by_output else "0 [clipped]"
+    activation = network.activation(layer)
+    if is_off(network, neuron):
+        chained = f"{factor(by_output)}·0 [switched off]"
+    elif activation.elementwise:
+        slope = activation.derivative(trace.z[layer][:, unit])[0]
+        chained = f"{factor(by_output)}·{factor(slope)} [slope]"
+    else:
+        mean = float(slopes[0] @ trace.a[-1][0])
+        chained = f"{factor(output)}·({show(by_output, 4)} − {factor(mean)} [Σ])"
+    return Equation(f"∂E/∂{neuron.symbol}", working, by_output), Equation(symbol, chained, delta)
+
+
+def _name(step: WorkedStep, index: int) -> tuple[Spot, str, str]:
+    """A parameter's place, its symbol, and what it is in words."""
+    spot = spot_of_parameter(step.before.network, index)
+    words = spot.describe(step.before)
+    return (spot, spot.symbol, words) if spot.source else (spot, "w", f"padding → {words}")
+
+
+def _chain(step: WorkedStep, index: int) -> Page:
+    network, backprop = step.before.network, step.backprop
+    spot, symbol, words = _name(step, index)
+    errors, inputs = uses_of(network, backprop.trace, backprop.delta, index)
+    gradient = Equation(f"∂E/∂{symbol}", sum_of_products(errors, inputs), float(backprop.gradient[index]))
+    letter, carried = ("b", "1") if spot.is_bias else ("w", "a_j")
+    link = rf"\frac{{\partial E}}{{\partial z_i}} \cdot \frac{{\partial z_i}}{{\partial {letter}}}"
+    rule = rf"\frac{{\partial E}}{{\partial {letter}}} = "
+    note = f"{symbol}: {words}."
+    if len(errors) > 1:
+        rule += rf"\sum_i {link} = \sum_i \delta_i \cdot {carried}"
+        rows: list[Row] = []
+        note += f" It is shared by {len(errors):,} units, so their products δ·input are added."
+    else:
+        rule += rf"{link} = \delta_i \cdot {carried}"
+        source = Spot(*spot.source).symbol if spot.source and not spot.is_bias else ""
+        by_weight = Equation(
+            f"∂{renamed(spot.neuron, 'z')}/∂{symbol}", f"[{source}]" * bool(source), inputs[0]
+        )
+        rows = [*((each,) for each in _error(step, spot.neuron)), (by_weight,)]
+    note += " Select any link to follow it instead."
+    return Page("The chain rule", rule, [*rows, (gradient,)], note, len(rows))
+
+
+def _update(step: WorkedStep, index: int) -> Page:
+    now, (spot, symbol, words) = step.before, _name(step, index)
+    optimizer, old = OPTIMIZERS[now.settings.optimizer], float(now.network.parameters[index])
+    title, rule = f"Update: {optimizer.title}", rf"w \leftarrow {optimizer.formula}"
+    if step.after is None:
+        return Page(title, rule, [], "This step would make the weights run away. Lower the learning rate.")
+    new = float(step.after.network.parameters[index])
+    if now.network.is_cut(index) or now.network.layers[spot.layer].frozen:
+        reason = "the link is cut" if now.network.is_cut(index) else "its layer is frozen"
+        equations = [Equation("Δ", f"[{reason}]", 0.0)]
+    else:
+        equations = update_equations(step, index)
+    working = f"{show(old, WEIGHT_DIGITS)} + {factor(equations[-1].value)}"
+    equations.append(Equation(f"new {symbol}", working, new, WEIGHT_DIGITS))
+    rows: list[Row] = []
+    for each in equations:  # a corrected average stands beside the one it corrects
+        beside = each.symbol.endswith("\u0302")
+        rows.append((*rows.pop(), each) if beside else (each,))
+    note = (
+        f"{symbol}: {words}; g is its gradient. With every parameter updated like this, the sample's loss "
+        f"goes from {show(step.backprop.loss, 4)} to {show(step.loss_after, 4)}."
+    )
+    if now.settings.batch_size != 1:
+        note += " In training, g is averaged over a batch."
+    if now.settings.dropout or now.settings.jitter:
+        note += " Dropout and jitter are left out here."
+    return Page(title, rule, rows, note, len(rows) - 1)

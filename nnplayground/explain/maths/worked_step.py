@@ -1,0 +1,161 @@
+"""One real training step on one sample, and the update of one parameter written out."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nnplayground.data.dataset import Floats
+from nnplayground.engine.arrays import Array
+from nnplayground.engine.looking import Backprop, backpropagate
+from nnplayground.engine.optimizers import ADAM_MEMORY, EPSILON, MOMENTUM, OPTIMIZERS, RMS_MEMORY
+from nnplayground.engine.trainer import DivergedError, Trainer
+from nnplayground.explain.maths.terms import NO_PARAMETER, terms_of
+from nnplayground.explain.maths.working import Equation, factor
+from nnplayground.explain.numbers import show
+from nnplayground.explain.spots import Spot
+from nnplayground.jobs import Job
+from nnplayground.project.checkpoint import Checkpoint
+
+SMALLEST_RATE = 1e-12  # that settings allow
+WEIGHT_DIGITS = 7  # all that a float32 holds, since an update may be tiny beside its weight
+
+
+@dataclass(frozen=True, eq=False)
+class WorkedStep:
+    before: Checkpoint
+    row: Floats  # in the user's units
+    answer: float
+    targets: Array  # (outputs,), as the network should give them
+    backprop: Backprop
+    rate: float
+    after: Checkpoint | None  # None if the step makes the weights run away
+    loss_after: float
+
+    def parameter_for(self, spot: Spot | None) -> int:
+        """The selected weight, or the steepest of the selected neuron or layer, or of the first layer."""
+        network, gradient = self.before.network, self.backprop.gradient
+        architecture = network.architecture
+        if spot is not None and (index := spot.parameter(network)) is not None:
+            return index
+        if spot is not None and spot.layer and spot.unit is not None:
+            own = terms_of(network, self.backprop.trace, spot.neuron).parameters
+            own = own[(own != NO_PARAMETER) & (own < architecture.weight_count)]
+            if len(own):
+                return int(own[np.abs(gradient[own]).argmax()])
+        weighted = [each for each in architecture.connections if each.weight_count]
+        wanted = [each for each in weighted if spot is not None and each.target == spot.layer]
+        moving = [each for each in weighted if not network.layers[each.target].frozen]
+        span = architecture.weight_spans[(wanted or moving or weighted)[0]]
+        steepness = np.abs(gradient[span])
+        if network.cut is not None:
+            steepness[network.cut[span]] = -1
+        return int(span.start + steepness.argmax())
+
+
+def work_step(now: Checkpoint, row: Floats, answer: float) -> Job[WorkedStep]:
+    """The trainer itself takes the step, on a batch of this one sample, without dropout or jitter."""
+    network, settings = now.network, now.settings
+    inputs = now.encoder.encode(row[None])
+    targets = now.encoder.encode_targets(np.array([answer]), network.output_count)
+    backprop = backpropagate(network, inputs, targets, settings.loss)
+    yield 0.3
+    # A trainer of one row cannot tell where the schedule stands, so it is given the present rate.
+    rate = max(settings.rate_at(now.epochs), SMALLEST_RATE)
+    alone = replace(settings, dropout=0.0, schedule="constant", learning_rate=rate)
+    trainer = Trainer(network, alone, inputs, targets, replace(now.progress, position=0))
+    try:
+        trainer.advance(1)
+    except DivergedError:
+        return WorkedStep(now, row, answer, targets[0], backprop, rate, None, math.inf)
+    yield 0.7
+    progress = replace(trainer.progress(), epoch=now.progress.epoch, position=now.progress.position)
+    after = replace(now, network=trainer.network(), progress=progress, best=None).marked("worked step")
+    loss_after = backpropagate(after.network, inputs, targets, settings.loss).loss
+    return WorkedStep(now, row, answer, targets[0], backprop, rate, after, loss_after)
+
+
+# Each takes g, the engine's running sums and the update's number, and gives the equations that lead
+# to the direction, then the direction as written and as a number.
+Direction = tuple[list[Equation], str, float]
+
+
+def _descent(g: float, sums: Sequence[float], update: int) -> Direction:
+    return [], factor(g), g
+
+
+def _momentum(g: float, sums: Sequence[float], update: int) -> Direction:
+    v = Equation("v", f"{MOMENTUM}·{factor(sums[0])} + {factor(g)}", MOMENTUM * sums[0] + g)
+    return [v], factor(v.value), v.value
+
+
+def _average(symbol: str, memory: float, old: float, written: str, new: float) -> Equation:
+    working = f"{memory}·{factor(old)} + {show(1 - memory)}·{written}"
+    return Equation(symbol, working, memory * old + (1 - memory) * new)
+
+
+def _over_root(top: float, square: float) -> tuple[str, float]:
+    return f"{factor(top)} / (√({factor(square)}) + {show(EPSILON)})", top / (math.sqrt(square) + EPSILON)
+
+
+def _rmsprop(g: float, sums: Sequence[float], update: int) -> Direction:
+    v = _average("v", RMS_MEMORY, sums[0], f"({show(g, 4)})²", g * g)
+    return [v], *_over_root(g, v.value)
+
+
+def _adam(g: float, sums: Sequence[float], update: int) -> Direction:
+    # The engine keeps fading sums; the textbook's m and v are fixed multiples of them.
+    m = _average("m", MOMENTUM, (1 - MOMENTUM) * sums[0], factor(g), g)
+    v = _average("v", ADAM_MEMORY, (1 - ADAM_MEMORY) * sums[1], f"({show(g, 4)})²", g * g)
+    m_hat, v_hat = (
+        Equation(
+            f"{each.symbol}\u0302",
+            f"{factor(each.value)} / (1 − {memory}^{update})",
+            each.value / (1 - memory**update),
+        )
+        for each, memory in ((m, MOMENTUM), (v, ADAM_MEMORY))
+    )
+    return [m, m_hat, v, v_hat], *_over_root(m_hat.value, v_hat.value)
+
+
+DIRECTIONS: dict[str, Callable[[float, Sequence[float], int], Direction]] = {
+    "sgd": _descent,
+    "momentum": _momentum,
+    "rmsprop": _rmsprop,
+    "adam": _adam,
+    "adamw": _adam,
+}
+
+
+def update_equations(step: WorkedStep, index: int) -> list[Equation]:
+    """From the gradient to the change of one parameter that is free to move, in the textbook's terms."""
+    now = step.before
+    settings, progress, optimizer = now.settings, now.progress, OPTIMIZERS[now.settings.optimizer]
+    w, g = float(now.network.parameters[index]), float(step.backprop.gradient[index])
+    is_weight = index < now.network.architecture.weight_count
+    decay, l1 = settings.weight_decay * is_weight, settings.l1 * is_weight
+    parts = [show(g, 4)]
+    if decay and not optimizer.decays_directly:
+        parts.append(f"{show(decay, 6)}·{factor(w)} [weight decay]")
+        g += decay * w
+    if l1:
+        parts.append(f"{show(l1, 6)}·{factor(np.sign(w))} [L1 penalty]")
+        g += l1 * float(np.sign(w))
+    found = [Equation("g", " + ".join(parts) if len(parts) > 1 else "", g)]
+    if settings.schedule != "constant":
+        share = step.rate / settings.learning_rate
+        found.append(
+            Equation("η", f"{show(settings.learning_rate, 6)}·{factor(share)} [schedule]", step.rate)
+        )
+
+    if progress.moments is not None and len(progress.moments) == optimizer.moments:
+        sums, update = progress.moments[:, index].tolist(), progress.updates + 1
+    else:
+        sums, update = [0.0] * optimizer.moments, 1
+    leading, written, direction = DIRECTIONS[optimizer.name](g, sums, update)
+    working, change = f"−{factor(step.rate)}·{written}", -step.rate * direction
+    if decay and optimizer.decays_directly:
+        working += f" − {factor(step.rate)}·{show(decay, 6)}·{factor(w)} [weight decay]"
+        change -= step.rate * decay * w
+    return [*found, *leading, Equation("Δ", working, change)]

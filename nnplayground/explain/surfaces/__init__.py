@@ -1,0 +1,1 @@
+"""Neurons as surfaces over the plane of inputs."""

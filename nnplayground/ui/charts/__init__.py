@@ -1,0 +1,1 @@
+"""What the panels' charts are painted with."""

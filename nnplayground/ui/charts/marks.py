@@ -1,0 +1,156 @@
+"""Markers, the heat map's colours, and the legend that explains both."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF
+
+from nnplayground.data.dataset import Floats
+from nnplayground.explain.boundary import Field, rounded
+from nnplayground.ui import theme
+from nnplayground.ui.charts.axes import write
+
+TINT = 0.42  # the strongest colour behind classes, so that their points stand out
+TRAINING, VALIDATION, TEST = range(3)
+Swatch = Callable[[QPainter, QPointF], object]
+# Each of the theme's markers as a polygon: its corners' distances from the centre, clockwise, and the first
+# one's angle from straight up. (pyqtgraph has these too, but takes longer to import than the window to open.)
+OUTLINES: dict[str, tuple[tuple[float, ...], float]] = {
+    "o": ((1.0,) * 32, 0),
+    "s": ((1.25,) * 4, 45),
+    "t1": ((1.4,) * 3, 0),
+    "d": ((1.35, 1.05) * 2, 0),
+    "p": ((1.15,) * 5, 0),
+    "star": ((1.45, 0.7) * 5, 0),
+    "t": ((1.4,) * 3, 180),
+    "h": ((1.1,) * 6, 0),
+    "+": ((1.25, 0.6, 1.25) * 4, 15),
+    "x": ((1.25, 0.6, 1.25) * 4, 60),
+}
+
+
+def polygon(pixels: Floats) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in pixels.tolist()])
+
+
+def draw_marker(painter: QPainter, at: QPointF, size: float, shape: int, colour: QColor, part: int) -> None:
+    """Training points are solid, test points hollow, and validation points hollow with a dot."""
+    card = QColor(theme.colours().card)
+    distances, turn = OUTLINES[theme.CLASS_MARKERS[shape % len(theme.CLASS_MARKERS)]]
+    angles = np.radians(turn + np.linspace(0, 360, len(distances), endpoint=False))
+    radii = np.array(distances) * size / 2 * (1 if part == TRAINING else 0.9)
+    painter.setPen(QPen(card, 0.7) if part == TRAINING else QPen(colour, 1.3))
+    painter.setBrush(colour if part == TRAINING else card)
+    painter.drawPolygon(polygon((radii * [np.sin(angles), -np.cos(angles)]).T).translated(at))
+    if part == VALIDATION:
+        painter.drawPoint(at)
+
+
+def draw_value_marker(painter: QPainter, at: QPointF, size: float, value: float, part: int) -> None:
+    """Filled with the value's colour, so the parts differ in outline. A good fit makes the fill vanish."""
+    colours = theme.colours()
+    outline = theme.translucent(colours.text, 0.3 if part == TRAINING else 0.9)
+    painter.setPen(QPen(outline, 1, Qt.PenStyle.DotLine if part == VALIDATION else Qt.PenStyle.SolidLine))
+    painter.setBrush(colours.signed(value))
+    painter.drawEllipse(at, size / 2, size / 2)
+
+
+def draw_mistake(painter: QPainter, at: QPointF, size: float) -> None:
+    painter.setPen(QPen(theme.translucent(theme.colours().text, 0.6), 1))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawEllipse(at, size / 2 + 2, size / 2 + 2)
+
+
+def sprite(side: int, ratio: float, draw: Swatch) -> QPixmap:
+    pixmap = QPixmap(round(side * ratio), round(side * ratio))
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw(painter, QPointF(side / 2, side / 2))
+    return pixmap
+
+
+def class_swatch(index: int, size: float = 9) -> Swatch:
+    colour = theme.colours().of_class(index)
+    return partial(draw_marker, size=theme.px(size), shape=index, colour=colour, part=TRAINING)
+
+
+def class_image(field: Field, sharp: bool) -> QImage:
+    """The leading class's colour, the stronger the further it leads."""
+    assert field.scores is not None
+    colours, count = theme.colours(), field.values.shape[-1]
+    sharp = sharp or bool(
+        ((field.values == 0) | (field.values == 1)).all()
+    )  # a step's output is rounded already
+    if count == 2 and not sharp:
+        return colours.heat_image(TINT * np.clip(field.values[::-1, :, 1] - field.values[::-1, :, 0], -1, 1))
+    paper = _channels(colours.zero)
+    inks = TINT * (np.array([_channels(each) for each in colours.classes]) - paper)
+    inks = inks[np.arange(count) % len(inks)]
+    if sharp:
+        return theme.image_of(_packed(paper + inks)[rounded(field.scores)[::-1]])
+    chances = field.values[::-1].clip(0, 1)
+    shares = chances * chances / np.maximum(chances @ np.ones(count), 1)[..., None]
+    return theme.image_of(_packed(paper + shares @ inks))
+
+
+def _channels(colour: str) -> Floats:
+    parsed = QColor(colour)
+    return np.array([parsed.red(), parsed.green(), parsed.blue()], np.float32)
+
+
+def _packed(rgb: Floats) -> NDArray[np.uint32]:
+    channels = rgb.clip(0, 255).astype(np.uint32)
+    return np.asarray(
+        0xFF000000 | channels[..., 0] << 16 | channels[..., 1] << 8 | channels[..., 2], np.uint32
+    )
+
+
+def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str], strength: float) -> None:
+    """The colour bar between what its ends mean."""
+    painter.setFont(theme.font(11))
+    painter.setPen(QColor(theme.colours().muted))
+    metrics = painter.fontMetrics()
+    low, high = (
+        metrics.elidedText(each, Qt.TextElideMode.ElideRight, int(box.width() * 0.4)) for each in ends
+    )
+    left, right = metrics.horizontalAdvance(low) + 5, metrics.horizontalAdvance(high) + 5
+    painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft, low)
+    painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, high)
+    bar = QRectF(box.left() + left, box.center().y() - 4, box.width() - left - right, 8)
+    painter.drawImage(bar, theme.colours().heat_image(np.linspace(-strength, strength, 64)[None]))
+
+
+def draw_keys(painter: QPainter, box: QRectF, keys: Sequence[tuple[Swatch, str]]) -> float:
+    """Swatches with their names, flowing like words, until room runs out. Returns the height used."""
+    painter.setFont(theme.font(11))
+    line, indent, muted = theme.px(16), theme.px(14), theme.colours().muted
+    x, y = box.left(), box.top()
+    for index, (swatch, name) in enumerate(keys):
+        width = min(indent + painter.fontMetrics().horizontalAdvance(name) + 1, box.width(), theme.px(150))
+        on_last_line = y + 2 * line > box.bottom() + 1
+        spare = line if on_last_line and index < len(keys) - 1 else 0
+        if x + width + spare > box.right() and x > box.left():
+            if on_last_line:
+                write(painter, QRectF(x, y, line, line), "…", muted)
+                break
+            x, y = box.left(), y + line
+        write(painter, QRectF(x + indent, y, width - indent, line), name, muted)
+        swatch(painter, QPointF(x + theme.px(6), y + line / 2))
+        x += width + theme.GRID
+    return y + line - box.top()
+
+
+def stamp(painter: QPainter, swatch: Swatch, pixels: Floats, picture: QPixmap | None) -> None:
+    """At each place that is known. Copies of its `picture` are many times quicker than drawing it anew."""
+    pixels = pixels[~np.isnan(pixels).any(axis=1)]
+    if picture is None:
+        for x, y in pixels.tolist():
+            swatch(painter, QPointF(x, y))
+    else:
+        for x, y in np.rint(pixels - picture.deviceIndependentSize().width() / 2).astype(int).tolist():
+            painter.drawPixmap(x, y, picture)

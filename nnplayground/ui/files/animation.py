@@ -1,0 +1,182 @@
+"""A training run replayed as an animated GIF."""
+
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import QMargins, QObject, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from nnplayground.data.tables.source import stage
+from nnplayground.engine.looking import Trace, trace
+from nnplayground.errors import PlaygroundError
+from nnplayground.explain.boundary import Field, Lattice, Points, field_job, shown_points
+from nnplayground.explain.numbers import percent, show
+from nnplayground.explain.plane import Plane, encode, plane_of
+from nnplayground.files import replacing
+from nnplayground.jobs import finish
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.ui import theme
+from nnplayground.ui.background import Report
+from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
+from nnplayground.ui.document import Document
+from nnplayground.ui.files.pictures import Picture, raster, widget_picture
+from nnplayground.ui.panels.boundary.scene import Scene, answer_range
+from nnplayground.ui.panels.boundary.view import BoundaryView
+from nnplayground.ui.text import tr
+
+MOST_FRAMES = 60
+FRAME_MILLISECONDS, LAST_FRAME_MILLISECONDS = 120, 2000
+LARGEST_DIAGRAM = QSize(820, 520)
+CAPTION_HEIGHT = 52
+BOUNDARY_SIZE = QSize(340, 380)
+BOUNDARY_NODES = 80
+MARGIN = 2 * theme.GRID
+
+
+@dataclass(frozen=True, eq=False)
+class _Still:
+    moment: Checkpoint
+    trace: Trace | None
+    boundary: tuple[Plane, Points, Field] | None
+
+
+class Animation(QObject):
+    """Made on the GUI thread, which also paints each frame. `write` does all the rest in the background."""
+
+    _wanted = Signal(object, object)  # a _Still, and the Future for its frame
+
+    def __init__(self, document: Document) -> None:
+        self.moments = chosen_moments(document.moments())
+        if len(self.moments) < 2:
+            raise PlaygroundError(tr("There is no run to replay. Train the network for a while first."))
+        super().__init__(document)
+        self._probe = document.view.probe
+        self._diagram = diagram_size(self.moments[-1])
+        self._wanted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def write(self, path: Path, report: Report) -> None:
+        try:
+            with replacing(path) as file:
+                frames = self._frames(report)
+                durations = [FRAME_MILLISECONDS] * (len(self.moments) - 1) + [LAST_FRAME_MILLISECONDS]
+                next(frames).save(
+                    file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0
+                )
+        finally:
+            self.deleteLater()
+
+    def _frames(self, report: Report) -> Iterator[Image.Image]:
+        for index, moment in enumerate(self.moments):
+            share_done = index / len(self.moments)
+            seen = trace(moment.network, encode(moment, self._probe.row[None])) if self._probe else None
+            frame: Future[Image.Image] = Future()
+            self._wanted.emit(
+                _Still(moment, seen, _boundary(moment, stage(report, share_done, share_done))), frame
+            )
+            while True:
+                report(share_done)
+                with suppress(TimeoutError):
+                    yield _in_256_colours(frame.result(timeout=0.02))
+                    break
+
+    def _deliver(self, still: _Still, frame: "Future[Image.Image]") -> None:
+        try:
+            image = raster(self._picture(still), 1).convertToFormat(QImage.Format.Format_RGB888)
+            size = image.width(), image.height()
+            frame.set_result(
+                Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "RGB", image.bytesPerLine())
+            )
+        except Exception as error:
+            frame.set_exception(error)
+
+    def _picture(self, still: _Still) -> Picture:
+        diagram = self._diagram.scaled(
+            self._diagram.boundedTo(LARGEST_DIAGRAM), Qt.AspectRatioMode.KeepAspectRatio
+        )
+        plot = BOUNDARY_SIZE.grownBy(QMargins(0, 0, MARGIN, MARGIN)) if still.boundary else QSize(0, 0)
+        size = QSize(diagram.width() + plot.width(), CAPTION_HEIGHT + max(diagram.height(), plot.height()))
+
+        def paint(painter: QPainter) -> None:
+            self._paint_caption(painter, size.width(), still.moment)
+            middle = (CAPTION_HEIGHT + size.height()) // 2
+            if still.boundary:
+                corner = QPoint(diagram.width(), middle - plot.height() // 2)
+                painter.drawImage(corner, _boundary_image(still.moment, *still.boundary))
+            painter.translate(QPoint(0, middle - diagram.height() // 2))
+            shrink = diagram.width() / self._diagram.width()
+            painter.scale(shrink, shrink)
+            paint_diagram(painter, self._diagram, still.moment, still.trace)
+
+        return Picture(tr("Training"), size, paint)
+
+    def _paint_caption(self, painter: QPainter, width: int, moment: Checkpoint) -> None:
+        colours = theme.colours()
+        line = QRect(MARGIN, 0, width - 2 * MARGIN, CAPTION_HEIGHT - theme.GRID)
+        painter.setFont(theme.font(15, strong=True))
+        painter.setPen(QColor(colours.text))
+        for side, text in zip(
+            (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight), caption(moment), strict=True
+        ):
+            painter.drawText(line, side | Qt.AlignmentFlag.AlignVCenter, text)
+        bar = QRect(MARGIN, line.bottom(), line.width(), 3)
+        painter.fillRect(bar, QColor(colours.line))
+        bar.setWidth(round(bar.width() * moment.progress.step / self.moments[-1].progress.step))
+        painter.fillRect(bar, QColor(colours.accent))
+
+
+def chosen_moments(moments: list[Checkpoint]) -> list[Checkpoint]:
+    """Closer together at the start, where more happens. Only measured ones, so that captions are true."""
+    measured = {each.progress.step: each for each in moments if _is_measured(each)}
+    kept = [measured[step] for step in sorted(measured)]
+    if len(kept) <= MOST_FRAMES:
+        return kept
+    when = np.sqrt(sorted(measured))
+    places = np.searchsorted(when, np.linspace(when[0], when[-1], MOST_FRAMES))
+    return [kept[place] for place in np.unique(places)]
+
+
+def caption(moment: Checkpoint) -> tuple[str, str]:
+    data = moment.require_data()
+    part = data.held_out_part
+    score = moment.curve.points[-1].scores[part]
+    figure = (
+        f"{tr('accuracy')} {percent(score.accuracy)}" if data.schema.classes else f"RMSE {show(score.rmse)}"
+    )
+    return tr("epoch {}").format(
+        show(moment.epochs)
+    ), f"{tr('training' if part == 'train' else part)} {figure}"
+
+
+def _boundary(moment: Checkpoint, report: Report) -> tuple[Plane, Points, Field] | None:
+    plane = plane_of(moment) if moment.require_data().schema.kind in ("points", "gate") else None
+    if plane is None:
+        return None
+    points = shown_points(moment)
+    return plane, points, finish(field_job(moment, Lattice(moment, plane, BOUNDARY_NODES), points), report)
+
+
+def _boundary_image(moment: Checkpoint, plane: Plane, points: Points, field: Field) -> QImage:
+    view = BoundaryView(tr("Decision boundary"))
+    view.resize(BOUNDARY_SIZE)
+    view.show_scene(Scene(moment, plane, points, answer_range(moment, len(plane.columns) == 1), 0))
+    view.show_field(field, rounded=False)
+    return raster(widget_picture(view), 1)
+
+
+def _in_256_colours(frame: Image.Image) -> Image.Image:
+    reduced = frame.quantize(method=Image.Quantize.FASTOCTREE)
+    # Averaging tints the paper a little, and differently in each frame, which would flicker.
+    palette = np.reshape(reduced.getpalette() or [], (-1, 3))
+    palette[reduced.tobytes()[0]] = frame.getpixel((0, 0))
+    reduced.putpalette(palette.ravel().tolist())
+    return reduced
+
+
+def _is_measured(moment: Checkpoint) -> bool:
+    curve = moment.curve
+    return not curve.awaits_point and curve.points[-1].step == moment.progress.step

@@ -1,0 +1,232 @@
+"""What was understood of a table, with every guess open to change, before anything is touched."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
+
+from nnplayground.data.dataset import IMAGE_SIDE, Dataset
+from nnplayground.data.tables import Plan, Role
+from nnplayground.errors import PlaygroundError
+from nnplayground.jobs import T
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.ui import theme
+from nnplayground.ui.background import Report, Task, run_in_background
+from nnplayground.ui.files.import_columns import ColumnList
+from nnplayground.ui.files.import_reading import Reading, built, read_source, suits
+from nnplayground.ui.text import tr
+from nnplayground.ui.widgets.controls import (
+    STRETCH,
+    Choice,
+    Segments,
+    button,
+    card,
+    check_box,
+    column,
+    label,
+    restyle,
+    row,
+)
+
+SIZE = 960, 620
+SHOWN_IMAGES = 12
+TASKS = {"regression": "regression", "binary": "two classes", "multiclass": "{:,} classes"}
+
+
+class ImportPreview(QDialog):
+    """`use` gets the data set, and whether to keep the present hidden layers. It closes the dialog."""
+
+    def __init__(
+        self, window: QWidget, reading: Reading, now: Checkpoint, use: Callable[[Dataset, bool], object]
+    ) -> None:
+        super().__init__(window)
+        self.setObjectName("importPreview")
+        self.setWindowTitle(tr("Import data"))
+        self.reading, self._use = reading, use
+        self._task: Task | None = None
+        self._make_controls(now)
+        self._lay_out()
+        if reading.table is not None:
+            self.resize(min(theme.px(SIZE[0]), window.width()), min(theme.px(SIZE[1]), window.height() - 48))
+        self.finished.connect(self._close)
+        self._show(reading)
+
+    def work_on(self, title: str, work: Callable[[Report], T], done: Callable[[T], object]) -> None:
+        """Only the newest wish counts."""
+        if self._task is not None:
+            self._task.cancel()
+        self._task = run_in_background(self, title, work, done, self._failed)
+        self._task.cancel_button.clicked.connect(self.reject)
+        self._task.ended.connect(self._idle)
+        self.use_button.setEnabled(False)
+
+    def _make_controls(self, now: Checkpoint) -> None:
+        self.sheet = Choice(tr("Sheet"), tr("The sheet to read."), {}, lambda name: self._read(name, None))
+        self.header = check_box(
+            tr("First row names the columns"),
+            tr("Untick this if the first row is data too."),
+            lambda on: self._read(self.sheet.currentData(), on),
+        )
+        self.images = check_box(
+            tr("Rows are images"),
+            tr("Read the numbers of a row as the pixels of a square picture."),
+            lambda on: self._plan(lambda plan: plan.with_images(on)),
+        )
+        self.target = Choice(
+            tr("Target"),
+            tr("The column that the network learns to predict from the others."),
+            {},
+            lambda at: self._give_role([int(at)], "target") if at else None,
+        )
+        self.task = Segments(
+            {
+                "classes": (tr("a class"), tr("Choose among the target's values, with a chance for each.")),
+                "number": (tr("a number"), tr("Estimate an amount: regression.")),
+            },
+            lambda key: self._plan(
+                lambda plan: plan.with_task("regression" if key == "number" else "multiclass")
+            ),
+        )
+        self.columns = ColumnList(self.reading, self._give_role)
+        self.network = Segments(
+            {
+                "new": (tr("New network"), tr("Start a new project, with a network that suits this data.")),
+                "keep": (
+                    tr("Keep my hidden layers"),
+                    tr("Fit only the inputs and outputs of {} to this data. Undo takes it back.").format(
+                        now.network.architecture.outline()
+                    ),
+                ),
+            },
+            lambda key: None,
+        )
+        dataset = self.reading.dataset
+        self.network.show_value("keep" if dataset is not None and suits(now, dataset.schema) else "new")
+        self.use_button = button(
+            tr("Use this data"), tr("Load the data as shown."), self._accept, primary=True
+        )
+        self.summary = label(role="strong", wrap=True)
+        self.thumbnails = QLabel()
+        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.notes.setAccessibleName(tr("What was filled in, dropped and left out"))
+        self.notes.setStyleSheet(f"background: transparent; border: none; color: {theme.colours().muted};")
+        self.notes.document().setDocumentMargin(0)
+        self.notes.setFixedHeight(theme.px(68))
+
+    def _lay_out(self) -> None:
+        source, grid = self.reading.source, theme.GRID
+        title = label(source.name if isinstance(source, Path) else tr("Pasted table"), "title")
+        title.setMinimumWidth(1)
+        self.sheet.setFixedWidth(theme.px(160))
+        self.target.setFixedWidth(theme.px(200))
+        self._choices = QWidget()
+        predicting = label(tr("Predict"), "muted"), self.target, label(tr("as"), "muted"), self.task
+        self._choices.setLayout(
+            column(
+                row(*predicting, STRETCH, row(self.images, self.header, self.sheet, spacing=2 * grid)),
+                card(column(self.columns, margin=grid // 2)),
+            )
+        )
+        self._choices.setVisible(self.reading.table is not None)
+        cancel = button(tr("Cancel"), tr("Leave everything as it was."), self.reject)
+        cancel.setAutoDefault(False)
+        outcome = row(self.summary, self.thumbnails)
+        outcome.setStretch(0, 1)
+        content = column(
+            title,
+            self._choices,
+            column(outcome, self.notes, spacing=grid // 2),
+            row(self.network, STRETCH, cancel, self.use_button),
+            spacing=12,
+            margin=2 * grid,
+        )
+        content.setStretch(1, 1)
+        self.setLayout(content)
+        self.setMinimumWidth(theme.px(720))
+        self.use_button.setDefault(True)
+        self.columns.setFocus()
+
+    def _read(self, sheet: str | None, header: bool | None) -> None:
+        read = partial(read_source, self.reading.source, sheet=sheet, header=header)
+        self.work_on(tr("Reading the table"), read, self._show)
+
+    def _give_role(self, places: list[int], role: Role) -> None:
+        def changed(plan: Plan) -> Plan:
+            for at in places:
+                plan = plan.with_role(at, role)
+            return plan
+
+        self._plan(changed)
+
+    def _plan(self, change: Callable[[Plan], Plan]) -> None:
+        assert self.reading.plan is not None
+        self.reading = replace(self.reading, plan=change(self.reading.plan), dataset=None)
+        self._show_plan()
+        self.work_on(tr("Encoding the table"), partial(built, self.reading), self._show)
+
+    def _show(self, reading: Reading) -> None:
+        self.reading, dataset = reading, reading.dataset
+        self._show_plan()
+        self._conclude(reading.problem if dataset is None else _summary(dataset), dataset is None)
+        self.notes.setPlainText("" if dataset is None else "\n".join(dataset.notes))
+        self.thumbnails.clear()
+        if dataset is not None and dataset.schema.kind == "image":
+            spread = dataset.inputs[:: max(len(dataset) // SHOWN_IMAGES, 1)][:SHOWN_IMAGES]
+            images = spread.reshape(-1, IMAGE_SIDE, IMAGE_SIDE)
+            strip = np.hstack(list(np.pad(images, ((0, 0), (2, 2), (2, 2)), constant_values=-1)))
+            picture = theme.colours().ink_image(strip).scaledToHeight(2 * len(strip))
+            self.thumbnails.setPixmap(QPixmap.fromImage(picture))
+        self.use_button.setEnabled(dataset is not None)
+
+    def _show_plan(self) -> None:
+        table, plan = self.reading.table, self.reading.plan
+        if table is None or plan is None:
+            return
+        self.sheet.set_options({name: name for name in table.sheets})
+        self.sheet.show_value(table.sheet or "")
+        self.sheet.setVisible(len(table.sheets) > 1)
+        self.header.setChecked(table.has_header)
+        self.images.setChecked(plan.images)
+        self.images.setVisible(plan.can_be_images)
+        targets = plan.places("target")
+        one_hot = {"": tr("one of {} label columns").format(len(targets))} if len(targets) > 1 else {}
+        self.target.set_options(one_hot | {str(at): name[:60] for at, name in enumerate(table.names)})
+        self.target.show_value(str(targets[0]) if len(targets) == 1 else "")
+        self.task.show_value("number" if plan.task == "regression" else "classes")
+        self.columns.show_reading(self.reading)
+
+    def _conclude(self, text: str, problem: bool) -> None:
+        self.summary.setText(text)
+        restyle(self.summary, "role", "problem" if problem else "strong")
+
+    def _failed(self, error: Exception) -> None:
+        if not isinstance(error, PlaygroundError):
+            raise error
+        self._show_plan()
+        self._conclude(str(error), problem=True)
+
+    def _idle(self) -> None:
+        self._task = None
+        self.use_button.setEnabled(self.reading.dataset is not None)
+
+    def _accept(self) -> None:
+        if self.reading.dataset is not None:
+            self._use(self.reading.dataset, self.network.value == "keep")
+
+    def _close(self) -> None:
+        if self._task is not None:
+            self._task.cancel()
+        self.deleteLater()
+
+
+def _summary(dataset: Dataset) -> str:
+    schema = dataset.schema
+    task = tr(TASKS[schema.task]).format(len(schema.classes))
+    inputs = len(schema.column_names)
+    return tr("{:,} rows and {:,} {}, to predict “{}”: {}.").format(
+        len(dataset), inputs, tr("input" if inputs == 1 else "inputs"), schema.target[:60], task
+    )

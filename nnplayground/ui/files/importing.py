@@ -1,0 +1,105 @@
+"""Bringing the user's own data into the window. The table reader is slow to import, so it comes late."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nnplayground.data.dataset import Dataset
+from nnplayground.data.prepared import with_test_set
+from nnplayground.project import edits, recipes
+from nnplayground.project.checkpoint import Checkpoint, Project
+from nnplayground.ui.background import Report, run_in_background
+from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read
+from nnplayground.ui.files.recent import remember_file
+from nnplayground.ui.files.saving import replace_project
+from nnplayground.ui.text import tr
+
+if TYPE_CHECKING:
+    from nnplayground.ui.files.import_reading import Reading
+    from nnplayground.ui.window import MainWindow
+
+MOST_NOTES = 3  # in a notice
+
+
+def choose_data_file(window: "MainWindow") -> None:
+    if path := ask_file_to_read(window, tr("Open Data"), tr("Data"), DATA_FILES):
+        import_table(window, path)
+
+
+def import_table(window: "MainWindow", source: Path | str) -> None:
+    """A file, or pasted text. Nothing changes until its preview is accepted."""
+
+    def read(report: Report) -> "Reading":
+        from nnplayground.ui.files.import_reading import read_source
+
+        return read_source(source, report)
+
+    title = tr("Reading {}").format(source.name if isinstance(source, Path) else tr("the table"))
+    run_in_background(window, title, read, partial(_preview, window))
+
+
+def choose_test_file(window: "MainWindow") -> None:
+    if path := ask_file_to_read(window, tr("Add Test File"), tr("Data"), DATA_FILES):
+        add_test_file(window, path)
+
+
+def add_test_file(window: "MainWindow", path: Path) -> None:
+    data = window.document.checkpoint.require_data()
+
+    def read(report: Report) -> tuple[Dataset, Dataset]:
+        from nnplayground.data.tables import load_test_set
+
+        test = load_test_set(path, data.schema, report)
+        return test, with_test_set(data.dataset, test)
+
+    def add(found: tuple[Dataset, Dataset]) -> None:
+        test, dataset = found
+        present = window.document.checkpoint.data
+        if present is None or present.dataset is not data.dataset:
+            window.document.notify(tr("The data changed meanwhile, so the test file was not added."))
+        elif window.document.edit(
+            tr("Add test file"),
+            lambda now: edits.with_data(now, replace(present, dataset=dataset), "test file"),
+        ):
+            text = tr("The test set is now {}: {:,} rows.").format(path.name, len(test))
+            window.document.notify(with_notes(text, test.notes))
+
+    run_in_background(window, tr("Reading {}").format(path.name), read, add)
+
+
+def with_notes(text: str, notes: tuple[str, ...]) -> str:
+    more = [tr("And {} more.").format(len(notes) - MOST_NOTES)] if len(notes) > MOST_NOTES else []
+    return " ".join([text, *notes[:MOST_NOTES], *more])
+
+
+def _preview(window: "MainWindow", reading: "Reading") -> None:
+    from nnplayground.ui.files.import_preview import ImportPreview
+
+    document = window.document
+
+    def use(dataset: Dataset, keep_layers: bool) -> None:
+        if keep_layers:
+            document.train(False)
+        now = document.checkpoint
+
+        def prepare(report: Report) -> Checkpoint:
+            start = recipes.on_dataset(now, dataset) if keep_layers else recipes.starter(dataset)
+            start.sample(1)  # splits and scales the data here, off the GUI thread
+            return start
+
+        preview.work_on(tr("Preparing the network"), prepare, partial(put_in_place, keep_layers))
+
+    def put_in_place(keep_layers: bool, start: Checkpoint) -> None:
+        if keep_layers:
+            document.edit(tr("Change data"), lambda now: start)
+        elif replace_project(window, Project(start.require_data().dataset.name, start)):
+            document.mark_unsaved()
+        else:
+            return
+        preview.accept()
+        if isinstance(reading.source, Path):
+            remember_file(reading.source)
+
+    preview = ImportPreview(window, reading, document.checkpoint, use)
+    preview.open()

@@ -1,0 +1,47 @@
+"""Pasting and dropping."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication, QImage
+
+from nnplayground.errors import PlaygroundError
+from nnplayground.ui.files.importing import import_table
+from nnplayground.ui.files.opening import open_file, show_picture
+from nnplayground.ui.text import tr
+
+if TYPE_CHECKING:
+    from nnplayground.ui.window import MainWindow
+
+
+def paste(window: "MainWindow") -> None:
+    receive(window, QGuiApplication.clipboard().mimeData() or QMimeData())
+
+
+def can_receive(content: QMimeData) -> bool:
+    return content.hasUrls() or content.hasText() or content.hasImage()
+
+
+def receive(window: "MainWindow", content: QMimeData) -> None:
+    try:
+        _receive(window, content)
+    except PlaygroundError as error:
+        window.document.refuse(error)
+
+
+def _receive(window: "MainWindow", content: QMimeData) -> None:
+    files = [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
+    text = "" if content.hasUrls() else content.text()
+    if len(files) > 1:
+        raise PlaygroundError(tr("One file at a time, please. File ▸ Add Test File takes a second one."))
+    if files:
+        open_file(window, files[0])
+    elif "\n" in text.strip():  # before pictures, because spreadsheets offer their cells as both
+        import_table(window, text)
+    elif content.hasImage():
+        show_picture(window, QImage(content.imageData()))
+    elif content.hasUrls():
+        raise PlaygroundError(tr("That is a link. Download the file first, then drop it here."))
+    else:
+        raise PlaygroundError(tr("That is not a file, a picture or a table of several rows."))

@@ -1,0 +1,1 @@
+"""The selected neuron's activation curve."""

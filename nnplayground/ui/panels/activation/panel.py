@@ -1,0 +1,103 @@
+"""“Selected neuron”: its activation curve, and where the probe and the data land on it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy
+
+from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
+from nnplayground.explain.numbers import show
+from nnplayground.explain.response import Response, response
+from nnplayground.ui import theme
+from nnplayground.ui.changes import Change
+from nnplayground.ui.document import Document
+from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.activation.chart import ActivationChart
+from nnplayground.ui.text import plain_tip, sentence, tr
+from nnplayground.ui.widgets.controls import Choice, column, label, row
+
+# Layers without an activation of their own, and what they do instead.
+PASSING = {
+    "input": "Passes its value on unchanged.",
+    "max-pool": "Passes on its window's largest.",
+    "average-pool": "Passes on its window's mean.",
+}
+
+
+class ActivationPanel(Panel):
+    watches = Change.WEIGHTS | Change.PROBE | Change.SELECTION
+    live_interval = 0.15
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.setObjectName("activationPanel")
+        self.chart = ActivationChart()
+        self.title, self.note, self.reading = label(role="strong"), label(role="caption"), label()
+        self.reading.setObjectName("activationReading")
+        self._texts: dict[QLabel, str] = {}
+        for each in (self.title, self.note, self.reading):
+            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        others = {name: tr(ACTIVATIONS[name].title) for name in HIDDEN_ACTIVATIONS}
+        compare = Choice(
+            tr("Compare with"),
+            tr("Draw another activation beside this one. The network stays as it is."),
+            {"": tr("compare…"), **others},
+            self._compare,
+        )
+        compare.setObjectName("compareActivation")
+        compare.setMinimumContentsLength(6)
+        about = row(column(self.title, self.note, spacing=0), compare)
+        about.setStretch(0, 1)
+        self.setLayout(column(about, self.chart, self.reading, spacing=theme.GRID // 2))
+
+    def refresh(self, changes: Change) -> None:
+        now, view = self.document.checkpoint, self.document.view
+        network, focus = now.network, view.focus
+        unit, layer = focus.unit or 0, network.layers[focus.layer]
+        side, channels = network.architecture.shapes[focus.layer]
+        found = self.chart.response = response(network, focus.layer, unit, view.trace, view.sample_trace)
+        self.chart.colour = theme.colours().of_layer(focus.layer, network.architecture.output)
+        if now.data is None or not len(now.data.rows["train"]):
+            self.chart.bars_name = tr("z on random inputs")
+        else:
+            text = tr("z of the map, {} rows") if side > 1 else tr("z on {} training rows")
+            self.chart.bars_name = text.format(len(view.sample_trace.outputs))
+        self.chart.update()
+
+        is_off = network.architecture.channel_ids(focus.layer)[unit % channels] in layer.off
+        name, detail = focus.describe(now), tr(found.activation.title)
+        if side > 1:
+            name = network.architecture.layer_name(focus.layer)
+            name = tr("{}, map {}").format(name, unit % channels + 1) if focus.layer else tr("input pixel")
+            y, x = divmod(unit // channels, side)
+            detail = tr("row {}, column {}").format(y + 1, x + 1)
+        elif not found.activation.elementwise:
+            detail = tr("{}, the other z held").format(detail)
+        self._texts = {
+            self.title: sentence(name),
+            self.note: f"{focus.symbol} · {detail}",
+            self.reading: self._reading(found, layer.kind, is_off),
+        }
+        self._show_texts()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_texts()
+
+    def _reading(self, found: Response, kind: str, is_off: bool) -> str:
+        if found.probe is None:
+            return tr(PASSING.get(kind, "Draw a digit to see where it lands."))
+        z, value, slope = map(show, found.probe)
+        if is_off:
+            return tr("z = {}, but it is switched off and sends 0").format(z)
+        if kind in PASSING:
+            return tr(PASSING[kind]).removesuffix(".") + f": {z}"
+        return f"z = {z}   →   g(z) = {value}     g′ = {slope}"
+
+    def _show_texts(self) -> None:
+        for each, text in self._texts.items():
+            fitted = each.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, each.width())
+            each.setText(fitted)
+            each.setToolTip(plain_tip(text) if fitted != text else "")
+
+    def _compare(self, name: str) -> None:
+        self.chart.compared = ACTIVATIONS.get(name)
+        self.chart.update()

@@ -1,0 +1,1 @@
+"""The answer over one or two inputs, and painting points."""

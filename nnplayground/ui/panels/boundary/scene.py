@@ -1,0 +1,176 @@
+"""What stands still in the boundary view while the network trains: the axes, the points and the legend."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
+
+from nnplayground.data.dataset import Floats
+from nnplayground.data.splitting import PARTS
+from nnplayground.explain.boundary import Points, class_names
+from nnplayground.explain.numbers import show
+from nnplayground.explain.plane import MARGIN, Plane
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.ui import theme
+from nnplayground.ui.charts import marks
+from nnplayground.ui.panels.boundary.frame import Frame, Range, round_up, ticks
+from nnplayground.ui.panels.data.summary import PART_NAMES
+from nnplayground.ui.text import tr
+
+LEGEND_WIDTH = 210
+CONTRIBUTION_SHARE = 0.36
+SHADES = 16  # of the points' colours, on either side of the scale
+
+
+def answer_range(now: Checkpoint, flat: bool) -> Range:
+    """What the colours span or, with one input, the vertical axis."""
+    if class_names(now):
+        return -MARGIN, 1 + MARGIN
+    if now.data is None or not len(now.data.dataset):
+        return -1.0, 1.0
+    low, high = float(now.data.dataset.targets.min()), float(now.data.dataset.targets.max())
+    if not flat and not now.data.schema.standardise:
+        reach = max(1.0, float(np.ceil(2 * max(-low, high))) / 2)
+        return -reach, reach
+    margin = flat * 2 * MARGIN * (high - low) if high > low else max(abs(high), 1.0)
+    return low - margin, high + margin
+
+
+class Scene:
+    def __init__(self, now: Checkpoint, plane: Plane, points: Points, answers: Range, output: int) -> None:
+        self.plane, self.points, self.answers, self.output = plane, points, answers, output
+        self.classes = class_names(now)
+        self.flat = len(plane.columns) == 1
+        self.kind = None if now.data is None else now.data.schema.kind
+        self.total = 0 if now.data is None else len(now.data.dataset)
+        self.target = now.output_names[output] if now.data is None else now.data.schema.target
+        self.has_contributions = self.flat and len(now.network.layers) > 2
+        self.contribution_reach = 1.0
+        self.lay_out(QSize(300, 300))
+
+    @property
+    def marker_size(self) -> float:
+        if self.kind == "gate":
+            return theme.px(16)
+        return float(np.clip(0.5 * self.frame.box.height() / np.sqrt(len(self.points) + 1), 4.5, theme.px(8)))
+
+    @property
+    def strip(self) -> Frame:
+        """Where the hidden neurons' contributions go."""
+        return Frame(self._strip_box, self.frame.x, (-self.contribution_reach, self.contribution_reach))
+
+    def lay_out(self, size: QSize) -> None:
+        x, y = self.plane.ranges[0], self.answers if self.flat else self.plane.ranges[1]
+        beside = size.width() > 1.5 * size.height()
+        metrics = QFontMetrics(theme.font(10))
+        figures = [*ticks(y, size.height() / theme.px(44)).values(), *["−0.5"] * self.flat]
+        left = theme.px(18) + max(map(metrics.horizontalAdvance, figures), default=0)
+        legend = 0 if beside else theme.px(34)
+        width: float = max(size.width() - left - 2 - beside * theme.px(LEGEND_WIDTH * 0.7), 20)
+        height: float = max(size.height() - theme.px(30) - legend - 1, 20)
+        if self.flat or self.kind in (None, "table"):
+            width, height = min(width, 2.2 * height), min(height, 1.25 * width)
+        else:
+            width = height = min(width, height)
+        box = QRectF(left, 1, int(width), int(height))
+        if beside:
+            start = box.right() + theme.px(16)
+            self._legend = QRectF(start, 0, min(size.width() - start, theme.px(LEGEND_WIDTH)), size.height())
+        else:
+            self._legend = QRectF(0, box.bottom() + theme.px(30), size.width(), legend)
+        self._strip_box = QRectF(box)
+        if self.has_contributions:
+            self._strip_box.setTop(int(box.bottom() - CONTRIBUTION_SHARE * height))
+            box.setBottom(self._strip_box.top() - theme.GRID)
+        self.frame = Frame(box, x, y)
+        inputs = self.points.inputs
+        heights = self.heights(self.points.answers) if self.flat else inputs[:, self.plane.columns[1]]
+        self.pixels = self.frame.pixels(inputs[:, self.plane.columns[0]], heights)
+
+    def heights(self, answers: Floats) -> Floats:
+        """With one input, classes stand on levels from 0 to 1."""
+        return answers / max(len(self.classes) - 1, 1)
+
+    def shade(self, values: Floats) -> Floats:
+        """Values as places on the diverging scale."""
+        low, high = self.answers
+        return 2 * (values - low) / (high - low) - 1
+
+    def point_at(self, pixel: QPointF, reach: float) -> int | None:
+        """The nearest shown point's place in `points`."""
+        distances = np.nan_to_num(np.hypot(*(self.pixels - (pixel.x(), pixel.y())).T), nan=np.inf)
+        return int(distances.argmin()) if distances.min(initial=np.inf) <= reach else None
+
+    def fit_contributions(self, largest: float) -> bool:
+        """Returns whether the strip's axis has changed."""
+        old, self.contribution_reach = self.contribution_reach, round_up(max(largest, 0.5))
+        return old != self.contribution_reach
+
+    def draw_frame(self, painter: QPainter) -> None:
+        frame, gate = self.frame, self.kind == "gate"
+        painter.setPen(QColor(theme.colours().border))
+        painter.drawRect(frame.box.adjusted(-0.5, -0.5, 0.5, 0.5))
+        if self.has_contributions:
+            painter.drawRect(self._strip_box.adjusted(-0.5, -0.5, 0.5, 0.5))
+            self.strip.draw_y_axis(painter, tr("w·a"), 0)
+        self.strip.draw_x_axis(painter, self.plane.names[0], gate)
+        vertical = self.plane.names[1] if not self.flat else tr("chance") if self.classes else self.target
+        frame.draw_y_axis(painter, vertical, 0, gate)
+        self._draw_legend(painter)
+
+    def markers(self) -> list[tuple[marks.Swatch, Floats]]:
+        """Each kind of marker, with the pixels it stands at. Held-out points come last, and so on top."""
+        answers, size = self.points.answers, self.marker_size
+        if self.classes:
+            answers = answers % len(theme.CLASS_MARKERS)  # further classes look the same again
+        else:
+            answers = np.zeros_like(answers) if self.flat else np.round(SHADES * self.shade(answers)) / SHADES
+        return [
+            (self._marker(answer, part, size), self.pixels[(answers == answer) & (self.points.parts == part)])
+            for part, answer in sorted({*zip(self.points.parts.tolist(), answers.tolist(), strict=True)})
+        ]
+
+    def _marker(self, answer: float, part: int, size: float) -> marks.Swatch:
+        if not self.classes and not self.flat:
+            return partial(marks.draw_value_marker, size=size, value=answer, part=part)
+        colour = theme.colours().of_class(int(answer)) if self.classes else QColor(theme.colours().muted)
+        return partial(marks.draw_marker, size=size, shape=int(answer), colour=colour, part=part)
+
+    def _draw_legend(self, painter: QPainter) -> None:
+        box, line, colours = self._legend, theme.px(16), theme.colours()
+        keys: list[tuple[marks.Swatch, str]] = []
+        size = theme.px(8)
+        for part in np.unique(self.points.parts).tolist() if self.kind != "gate" else ():
+            grey = partial(marks.draw_marker, size=size, shape=0, colour=QColor(colours.muted), part=part)
+            keys.append((grey if self.classes else self._marker(0, part, size), tr(PART_NAMES[PARTS[part]])))
+        if self.classes and len(self.points):
+            keys.append((partial(marks.draw_mistake, size=size - 2), tr("wrong")))
+        top = QRectF(box.left(), box.top(), box.width(), line)
+        named = [(marks.class_swatch(index), name) for index, name in enumerate(self.classes[:40])]
+        if box.height() > 4 * line and len(self.classes) > 2:
+            top.setHeight(box.height() // line * line - 2 * line)
+        if len(self.classes) == 2 and not self.flat:
+            indent = theme.px(14)
+            named[0][0](painter, QPointF(top.left() + indent / 2 - 1, top.center().y()))
+            named[1][0](painter, QPointF(top.right() - indent / 2, top.center().y()))
+            ends = self.classes[0], self.classes[1]
+            marks.draw_scale(painter, top.adjusted(indent, 0, -indent - 2, 0), ends, marks.TINT)
+        elif self.classes:
+            top.setHeight(marks.draw_keys(painter, top, named))
+        elif self.flat:
+            lines = [(partial(_draw_line, colour=colours.output), tr("network"))]
+            lines += [
+                (partial(_draw_line, colour=colours.hidden), tr("hidden neurons"))
+            ] * self.has_contributions
+            marks.draw_keys(painter, top, lines)
+        else:
+            marks.draw_scale(
+                painter, top, (f"{self.target}: {show(self.answers[0])}", show(self.answers[1])), 1
+            )
+        marks.draw_keys(painter, box.adjusted(0, top.height() + 2, 0, 0), keys)
+
+
+def _draw_line(painter: QPainter, at: QPointF, colour: str) -> None:
+    painter.setPen(QPen(QColor(colour), 2))
+    painter.drawLine(at - QPointF(4, 0), at + QPointF(4, 0))

@@ -1,0 +1,167 @@
+"""The line under the canvas about the user's own samples: adding, learning, browsing and removing them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+
+from nnplayground.data.dataset import IMAGE_SIDE, Dataset
+from nnplayground.data.prepared import Data
+from nnplayground.engine.looking import predict
+from nnplayground.project import edits
+from nnplayground.ui import theme
+from nnplayground.ui.document import Document
+from nnplayground.ui.text import plain_menu_text, tr
+from nnplayground.ui.view import Probe
+from nnplayground.ui.widgets.controls import STRETCH, IconButton, label, row
+
+MOST_LISTED = 20
+LEARNED = 0.7  # the output for a sample's label
+MOST_EPOCHS = 20
+
+
+class OwnSamples(QWidget):
+    def __init__(self, document: Document, open_convolution: Callable[[], object]) -> None:
+        super().__init__()
+        self._document = document
+        self._give_up_at: float | None = None  # in epochs, while “Learn them” is training
+        self._hint = label(role="caption")
+        self._hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._list = IconButton(
+            "chevron-down",
+            tr("Own samples"),
+            tr("The drawings you have corrected; they are saved with the project. See or remove them."),
+            named=True,
+        )
+        self._list.setObjectName("ownSamples")
+        self._menu = QMenu(self)
+        self._menu.aboutToShow.connect(self._fill_menu)
+        self._list.setMenu(self._menu)
+        self._list.setPopupMode(IconButton.ToolButtonPopupMode.InstantPopup)
+        self._learn = IconButton(
+            "school-outline",
+            tr("Learn them"),
+            tr("Train until your samples are read rightly. They are mixed among all the others."),
+            self._start_learning,
+            named=True,
+        )
+        self._learn.setObjectName("learnOwnSamples")
+        self._stronger = IconButton(
+            "layers-outline",
+            tr("Try convolution"),
+            tr("Open the trained convolutional network, which reads handwriting best."),
+            open_convolution,
+            named=True,
+        )
+        self._stronger.setObjectName("tryConvolution")
+        line = row(self._hint, self._list, STRETCH, self._stronger, self._learn, spacing=0)
+        line.setStretch(0, 1000)
+        self.setLayout(line)
+
+    @property
+    def _data(self) -> Data:
+        assert self._document.checkpoint.data is not None
+        return self._document.checkpoint.data
+
+    def refresh(self) -> None:
+        own, probe = self._data.own, self._document.view.probe
+        correctable = probe is not None and probe.stored_row is None and bool(self._data.schema.classes)
+        self.setFixedHeight(theme.px(26))
+        self._hint.setText(tr("Wrong? Click the right bar.") if correctable else "")
+        self._hint.setVisible(own is None)
+        convolves = any(layer.kind == "convolution" for layer in self._document.network.layers)
+        self._stronger.setVisible(own is None and not convolves)
+        self._list.setVisible(own is not None)
+        self._learn.setVisible(own is not None)
+        self._learn.setEnabled(not self._document.running)
+        if own is not None:
+            self._learn.setText(tr("Learn it") if len(own) == 1 else tr("Learn them"))
+            self._list.setText(
+                tr("1 own sample") if len(own) == 1 else tr("{:,} own samples").format(len(own))
+            )
+
+    def watch_learning(self) -> None:
+        """Pause the training that “Learn them” began, once it has done its work."""
+        document, own = self._document, self._data.own
+        if self._give_up_at is None or own is None or not document.running:
+            self._give_up_at = None
+            return
+        outputs = self._data.encoder.decode(predict(document.network, own.inputs))
+        labels = own.targets.astype(np.intp)
+        learned = (outputs.argmax(axis=1) == labels) & (outputs[np.arange(len(own)), labels] >= LEARNED)
+        if learned.all() or document.checkpoint.epochs >= self._give_up_at:
+            self._give_up_at = None
+            text = tr("The network now reads your own samples rightly.")
+            if not learned.all():
+                text = tr(
+                    "After {} epochs it is sure of {} of your {} samples. Train on, or check their labels."
+                ).format(MOST_EPOCHS, learned.sum(), len(own))
+            # Not from within a refresh: the other panels have yet to hear of this frame.
+            QTimer.singleShot(0, self, lambda: self._stop_learning(text))
+
+    def _start_learning(self) -> None:
+        self._document.train()
+        self._give_up_at = self._document.checkpoint.epochs + MOST_EPOCHS
+
+    def _stop_learning(self, text: str) -> None:
+        self._document.train(False)
+        self._document.notify(text)
+
+    def label_of_probe(self) -> int | None:
+        own, shown = self._data.own, self._shown()
+        return None if own is None or shown is None else int(own.targets[shown])
+
+    def add_probe(self, answer: int) -> None:
+        """A drawing that is already there gets the new label instead."""
+        probe = self._document.view.probe
+        if probe is None or answer == self.label_of_probe():
+            return
+        if probe.stored_row is not None:
+            # Training on a test row would spoil the test score.
+            self._document.notify(tr("This image is in the data already. Draw your own to correct it."))
+            return
+        self._change(tr("Add own sample"), self._without(self._shown()).with_own_sample(probe.row, answer))
+
+    def _shown(self) -> int | None:
+        """Which own sample the probe is."""
+        own, probe = self._data.own, self._document.view.probe
+        if own is None or probe is None:
+            return None
+        same = np.flatnonzero((own.inputs == probe.row.astype(own.inputs.dtype)).all(axis=1))
+        return int(same[0]) if len(same) else None
+
+    def _without(self, index: int | None) -> Data:
+        own = self._data.own
+        if own is None or index is None:
+            return self._data
+        rest = replace(
+            own, inputs=np.delete(own.inputs, index, axis=0), targets=np.delete(own.targets, index)
+        )
+        return replace(self._data, own=rest if len(rest) else None)
+
+    def _change(self, name: str, data: Data) -> None:
+        self._document.edit(name, lambda now: edits.with_data(now, data, "own samples"))
+
+    def _fill_menu(self) -> None:
+        own, menu, shown = self._data.own, self._menu, self._shown()
+        menu.clear()
+        if own is None:
+            return
+        for index in range(len(own))[::-1][:MOST_LISTED]:
+            self._list_sample(own, index)
+        menu.addSeparator()
+        text, index = (
+            (tr("Remove the last"), len(own) - 1) if shown is None else (tr("Remove this one"), shown)
+        )
+        menu.addAction(text, lambda: self._change(tr("Remove own sample"), self._without(index)))
+        everything = replace(self._data, own=None)
+        menu.addAction(tr("Remove all"), lambda: self._change(tr("Remove own samples"), everything))
+
+    def _list_sample(self, own: Dataset, index: int) -> None:
+        probe = Probe(own.inputs[index], float(own.targets[index]))
+        picture = theme.colours().ink_image(probe.row.reshape(IMAGE_SIDE, IMAGE_SIDE))
+        text = tr("Labelled {}").format(plain_menu_text(own.schema.classes[int(own.targets[index])][:40]))
+        self._menu.addAction(QIcon(QPixmap(picture)), text, lambda: self._document.view.set_probe(probe))

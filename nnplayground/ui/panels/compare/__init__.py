@@ -1,0 +1,1 @@
+"""Pinned runs, sweeps and cross-validation."""

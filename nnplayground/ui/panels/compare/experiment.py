@@ -1,0 +1,174 @@
+"""What a sweep and a cross-validation share: a button, progress, and results that can go out of date."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
+
+from nnplayground.engine.trainer import DivergedError
+from nnplayground.errors import PlaygroundError
+from nnplayground.explain.comparison import figure_of, same_problem, same_recipe
+from nnplayground.explain.divergence import divergence_message
+from nnplayground.jobs import Job
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project.experiments import Spread
+from nnplayground.project.recipes import within_samples
+from nnplayground.ui.changes import Change
+from nnplayground.ui.document import Document
+from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.compare.spread import SpreadChart
+from nnplayground.ui.panels.curves.lines import figure_text
+from nnplayground.ui.text import tr
+from nnplayground.ui.theme import px
+from nnplayground.ui.widgets.controls import STRETCH, Form, button, column, label, row
+from nnplayground.ui.widgets.number_field import NumberField
+from nnplayground.ui.worker import Ticket
+
+SAMPLES_PER_RUN = 200_000  # on large data fewer epochs are suggested, so that a run takes seconds
+MOST_EPOCHS = 1_000_000
+CONTROLS_WIDTH = 176
+
+
+class CountField(NumberField):
+    def __init__(self, name: str, tip: str, count: int, low: int, high: int) -> None:
+        super().__init__(name, tip, self._take, whole=True)
+        self._range = low, high
+        self.set_count(count)
+
+    def set_count(self, count: int) -> None:
+        self.count = count
+        self.show_value(count)
+
+    def read(self) -> int:
+        """What stands in the field, even if Enter was not pressed."""
+        self.editingFinished.emit()
+        if self.property("invalid"):
+            raise self._refusal()
+        return self.count
+
+    def _take(self, value: float) -> None:
+        if not self._range[0] <= value <= self._range[1]:
+            raise self._refusal()
+        self.set_count(int(value))
+
+    def _refusal(self) -> PlaygroundError:
+        text = tr("{} must be a whole number from {:,} to {:,}.")
+        return PlaygroundError(text.format(self.accessibleName(), *self._range))
+
+
+class ExperimentPage(Panel):
+    """Subclasses write `begin` and `show_results`. Their runs start afresh and leave the user's alone."""
+
+    watches = Change.DATA | Change.ARCHITECTURE | Change.SETTINGS | Change.PROJECT
+
+    def __init__(
+        self, document: Document, chart: SpreadChart, fields: list[QWidget], *beside_verdict: QWidget
+    ) -> None:
+        super().__init__(document)
+        self.chart = chart
+        self.recipes: list[Checkpoint] = []  # those that the results hold for, the tried one first
+        self._ticket: Ticket | None = None
+        self._suggested = 0
+        self.epochs = CountField(tr("Epochs"), tr("How long each run is trained."), 1, 1, MOST_EPOCHS)
+        self.start = button(
+            tr("Start"),
+            tr("Train fresh networks in the background. Yours is left as it is."),
+            self._toggle,
+            True,
+        )
+        self.progress = QProgressBar(maximum=1000, textVisible=False)
+        self.progress.setAccessibleName(tr("Progress"))
+        self.verdict = label(wrap=True)
+        self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        form = Form()
+        for field in (*fields, self.epochs):
+            form.add(field)
+        self._controls = QWidget()
+        self._controls.setLayout(column(form, self.start, self.progress, STRETCH, spacing=4))
+        foot = row(self.verdict, *beside_verdict)
+        foot.setStretch(0, 1)
+        self.setLayout(row(self._controls, column(chart, foot, spacing=2), spacing=16))
+        document.changed.connect(self._drop_if_foreign)  # also while hidden, so that no time is wasted
+
+    def begin(self, start: Checkpoint) -> tuple[Job[Any], Callable[[Any], object]]:
+        """The job, and what takes its result."""
+        raise NotImplementedError
+
+    def show_results(self) -> str:
+        """Fill the chart from what is known so far, and sum it up."""
+        raise NotImplementedError
+
+    @property
+    def is_running(self) -> bool:
+        return self._ticket is not None and self._ticket.active
+
+    @property
+    def is_current(self) -> bool:
+        return any(same_recipe(each, self.document.checkpoint) for each in self.recipes)
+
+    def spread_text(self, spread: Spread) -> str:
+        return " ± ".join(figure_text(self.chart.figure, each) for each in (spread.mean, spread.deviation))
+
+    def refresh(self, changes: Change) -> None:
+        self._controls.setFixedWidth(px(CONTROLS_WIDTH))
+        suggested = within_samples(self.document.checkpoint, SAMPLES_PER_RUN).settings.epochs
+        if suggested != self._suggested:
+            self._suggested = suggested
+            self.epochs.set_count(min(max(suggested, 1), MOST_EPOCHS))
+        self.show_state()
+
+    def show_state(self) -> None:
+        self.start.setText(tr("Cancel") if self.is_running else tr("Start"))
+        self.start.setAccessibleName(self.start.text())
+        self.progress.setVisible(self.is_running)
+        self.chart.names = []
+        text = self.show_results() if self.recipes else ""
+        if self.recipes and not self.is_current:
+            self.chart.title += " " + tr("(for an earlier network, data or settings)")
+            text = tr("Out of date.") + " " + text
+        self.verdict.setText(text)
+        self.chart.update()
+
+    def _toggle(self) -> None:
+        now = self.document.checkpoint
+        if self._ticket is not None and self.is_running:
+            self._ticket.cancel()
+        else:
+            try:
+                figure = figure_of(now.require_data())
+                job, take = self.begin(
+                    replace(now, settings=replace(now.settings, epochs=self.epochs.read()))
+                )
+            except PlaygroundError as error:
+                self.document.refuse(error)
+                return
+            self.recipes, self.chart.figure = [now], figure
+            self.progress.setValue(0)
+            self._ticket = self.document.submit(
+                job, lambda r: self._end(take, r), self._progressed, self._fail
+            )
+        self.show_state()
+
+    def _progressed(self, share: float) -> None:
+        self.progress.setValue(round(share * self.progress.maximum()))
+
+    def _end(self, take: Callable[[Any], object], result: object) -> None:
+        take(result)
+        self.show_state()
+
+    def _fail(self, error: Exception) -> None:
+        if isinstance(error, DivergedError):
+            error = PlaygroundError(divergence_message(error, self.recipes[0]))
+        self.recipes = []
+        self.show_state()
+        self.document.refuse(error)
+
+    def _drop_if_foreign(self, changes: Change) -> None:
+        if not self.recipes or not changes & Change.DATA:
+            return
+        if changes & Change.OPENED or not same_problem(self.recipes[0], self.document.checkpoint):
+            if self._ticket is not None:
+                self._ticket.cancel()
+            self.recipes = []
+            self.show_state()

@@ -1,0 +1,51 @@
+"""K-fold cross-validation."""
+
+from collections.abc import Callable
+from typing import Any
+
+from nnplayground.explain.comparison import folds_with_baseline
+from nnplayground.jobs import Job
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project.experiments import Spread
+from nnplayground.ui.document import Document
+from nnplayground.ui.panels.compare.experiment import CountField, ExperimentPage
+from nnplayground.ui.panels.compare.spread import SpreadChart
+from nnplayground.ui.panels.curves.lines import figure_text, figure_title
+from nnplayground.ui.text import tr
+
+MOST_FOLDS = 50
+
+
+class FoldsPage(ExperimentPage):
+    def __init__(self, document: Document) -> None:
+        empty = tr(
+            "One split can be lucky. Cross-validation deals the rows outside the test set into folds, and "
+            "scores each fold with a fresh network that was trained on the others."
+        )
+        tip = tr("How many parts the rows are dealt into. Each needs a run of its own.")
+        folds = CountField(tr("Folds"), tip, 5, 2, MOST_FOLDS)
+        super().__init__(document, SpreadChart(tr("Cross-validation"), "foldsChart", empty), [folds])
+        self.folds = folds
+        self.result: Spread | None = None
+        self._epochs = 0
+
+    def begin(self, start: Checkpoint) -> tuple[Job[Any], Callable[[Any], object]]:
+        job = folds_with_baseline(start, self.folds.read())
+        self.result, self._epochs = None, start.settings.epochs
+        return job, self._take
+
+    def _take(self, outcome: tuple[Spread, float]) -> None:
+        self.result, self.chart.baseline = outcome
+
+    def show_results(self) -> str:
+        chart, result = self.chart, self.result
+        if result is None or chart.baseline is None:
+            return tr("Training…") if self.is_running else ""
+        chart.title = tr("{} on each fold after {:,} epochs").format(figure_title(chart.figure), self._epochs)
+        chart.names = [*(str(fold + 1) for fold in range(len(result.scores))), tr("all")]
+        chart.spreads = [*(Spread((score,)) for score in result.scores), result]
+        chart.x_name, chart.marked = tr("fold"), len(result.scores)
+        guess = figure_text(chart.figure, chart.baseline)
+        return tr("{} over {} folds · guessing {}").format(
+            self.spread_text(result), len(result.scores), guess
+        )

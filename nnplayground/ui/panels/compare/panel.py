@@ -1,0 +1,49 @@
+"""The Compare tab: pinned runs, sweeps of one setting, and cross-validation."""
+
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget
+
+from nnplayground.ui.changes import Change
+from nnplayground.ui.document import Document
+from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.compare.folds import FoldsPage
+from nnplayground.ui.panels.compare.pinning import pin_button
+from nnplayground.ui.panels.compare.runs import RunsPage
+from nnplayground.ui.panels.compare.sweep import SweepPage
+from nnplayground.ui.text import tr
+from nnplayground.ui.widgets.controls import STRETCH, Segments, column, row
+
+
+class ComparePanel(Panel):
+    """Its pages are panels themselves, so only the one in front is refreshed."""
+
+    watches = Change.DATA
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.runs, self.sweep, self.folds = RunsPage(document), SweepPage(document), FoldsPage(document)
+        self._pages: dict[str, Panel] = {"runs": self.runs, "sweep": self.sweep, "folds": self.folds}
+        self._stack = QStackedWidget()
+        self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        for page in self._pages.values():
+            self._stack.addWidget(page)
+        self.kinds = Segments(
+            {
+                "runs": (tr("Pinned runs"), tr("The runs you have kept, side by side.")),
+                "sweep": (tr("Sweep"), tr("Try several values of one setting, each with several seeds.")),
+                "folds": (tr("Cross-validation"), tr("A score that does not hang on one lucky split.")),
+            },
+            self.turn_to,
+        )
+        self._pin = pin_button(document)
+        self.setLayout(column(row(self.kinds, STRETCH, self._pin), self._stack, spacing=4))
+
+    def turn_to(self, kind: str) -> None:
+        self.kinds.show_value(kind)
+        self._stack.setCurrentWidget(self._pages[kind])
+
+    def refresh(self, changes: Change) -> None:
+        data = self.document.checkpoint.data
+        has_rows_to_spare = data is not None and data.schema.kind != "gate"
+        self.kinds.buttons["folds"].setVisible(has_rows_to_spare)
+        if self.kinds.value == "folds" and not has_rows_to_spare:
+            self.turn_to("runs")

@@ -1,0 +1,50 @@
+"""Pinning the present run, from wherever it is offered."""
+
+from itertools import count
+
+from nnplayground.project.checkpoint import Pin, Scores
+from nnplayground.project.run import measure
+from nnplayground.ui.document import Document
+from nnplayground.ui.panels.curves.lines import Line, curve_table, pin_colour
+from nnplayground.ui.text import tr
+from nnplayground.ui.widgets.controls import IconButton
+
+
+def pin_button(document: Document) -> IconButton:
+    tip = tr("Keep this run, weights and curves, to compare others with it or to come back to it.")
+    made = IconButton("pin-outline", tr("Pin"), tip, lambda: pin_present(document), named=True)
+    made.setObjectName("pinButton")
+    return made
+
+
+def pin_present(document: Document) -> None:
+    now, history = document.checkpoint, document.history
+    if now.data is None or not len(now.data.rows["train"]):
+        document.notify(tr("There is no run to pin yet. Paint some points first."))
+        return
+
+    def add(scores: Scores) -> None:
+        if document.history is not history:  # another project was opened meanwhile
+            return
+        if twin := next((pin for pin in history.pins if pin.checkpoint is now), None):
+            document.notify(tr("This run is pinned already, as “{}”.").format(twin.name))
+            return
+        taken = {pin.name for pin in history.pins}
+        names = (tr("Run {}").format(number) for number in count(len(history.pins) + 1))
+        document.set_pins((*history.pins, Pin(next(n for n in names if n not in taken), now, scores)))
+
+    if document.scores_are_current:
+        add(document.scores)
+    else:  # the scores on screen are those of earlier weights
+        document.submit(measure(now.network, now.data, now.settings.loss), add)
+
+
+def pin_lines(document: Document) -> list[tuple[Pin, Line]]:
+    """Each pinned run's curve on its most telling rows."""
+    lines = []
+    for index, pin in enumerate(document.history.pins):
+        if pin.checkpoint.data is not None:
+            table = curve_table(pin.checkpoint, pin.checkpoint.data.held_out_part, pin.scores)
+            if len(table):
+                lines.append((pin, Line(pin.name, pin_colour(index), table)))
+    return lines

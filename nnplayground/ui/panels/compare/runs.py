@@ -1,0 +1,224 @@
+"""Pinned runs: their curves overlaid, and a table of what differed."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+
+from nnplayground.explain.comparison import ABSENT, differences, figure_of, same_problem
+from nnplayground.explain.numbers import show
+from nnplayground.project.checkpoint import Pin
+from nnplayground.ui import theme
+from nnplayground.ui.changes import LIVE, Change
+from nnplayground.ui.charts.axes import LEFT, RIGHT, Axes, Picture, dot
+from nnplayground.ui.document import Document
+from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.compare.pinning import pin_lines
+from nnplayground.ui.panels.curves.lines import (
+    Line,
+    curve_table,
+    epoch_scale,
+    figure_scale,
+    figure_text,
+    part_figure_title,
+    pin_colour,
+)
+from nnplayground.ui.text import plain_tip, sentence, tr
+from nnplayground.ui.theme import px
+from nnplayground.ui.toolbar import PART_NAMES
+from nnplayground.ui.widgets.controls import explain, label, row
+
+NAME, DIFFERED, PARAMETERS, EPOCHS, SCORE, RENAME, UNPIN = range(7)
+WIDTHS = {NAME: 84, PARAMETERS: 74, EPOCHS: 54, SCORE: 64, RENAME: 24, UNPIN: 24}
+NARROWEST_WITH_CHART = 640
+
+
+class Overlay(Picture):
+    def __init__(self) -> None:
+        super().__init__(tr("Pinned runs"), "pinnedCurves")
+        self.title, self.figure = "", "accuracy"
+        self.lines: list[Line] = []
+
+    def paint(self, painter: QPainter, box: QRectF) -> None:
+        if not self.lines:
+            self.say(painter, box, tr("The pinned runs were on other data."))
+            return
+        x = epoch_scale(max(float(line.epochs[-1]) for line in self.lines), 4)
+        y = figure_scale(self.figure, np.concatenate([line.of(self.figure) for line in self.lines]), 4)
+        axes = Axes(painter, box, x, y)
+        axes.paint(tr("epochs"), self.title)
+        for line in self.lines:
+            axes.line(line.epochs, line.of(self.figure), line.colour)
+            dot(painter, axes.point(line.epochs[-1], line.of(self.figure)[-1]), line.colour)
+
+
+class RunTable(QTableWidget):
+    """Row 0 is the present, and the pins follow."""
+
+    pressed_on = Signal(int, int)  # a row and a column, by mouse or by the column's key
+
+    def __init__(self) -> None:
+        super().__init__(0, UNPIN + 1)
+        self.setObjectName("pinnedRuns")
+        tip = tr("Click a run, or press Enter, to go back to it. F2 renames it and Delete unpins it.")
+        explain(self, tr("Pinned runs"), tip)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalHeader().hide()
+        header = self.horizontalHeader()
+        header.setMinimumSectionSize(1)
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header.setSectionResizeMode(DIFFERED, QHeaderView.ResizeMode.Stretch)
+        for place, text in enumerate(
+            (tr("Run"), tr("What differed"), tr("Parameters"), tr("Epochs"), "", "", "")
+        ):
+            item = QTableWidgetItem(text)
+            item.setTextAlignment(LEFT if place <= DIFFERED else RIGHT)
+            self.setHorizontalHeaderItem(place, item)
+        self.cellClicked.connect(self.pressed_on)
+
+    def fit_text(self) -> None:
+        self.setStyleSheet(f"QTableWidget, QHeaderView {{ font-size: {px(11)}px; }}")
+        self.verticalHeader().setDefaultSectionSize(px(32))
+        for place, width in WIDTHS.items():
+            self.setColumnWidth(place, px(width))
+
+    def put(self, line: int, place: int, text: str, tip: str = "") -> QTableWidgetItem:
+        item = self.item(line, place)
+        if item is None:
+            item = QTableWidgetItem()
+            item.setTextAlignment(LEFT if place <= DIFFERED else RIGHT)
+            self.setItem(line, place, item)
+        item.setText(text)
+        item.setToolTip(plain_tip(tip))
+        return item
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key
+        keys: dict[int, int] = {key.Key_Return: NAME, key.Key_Enter: NAME, key.Key_F2: RENAME}
+        keys |= {key.Key_Delete: UNPIN, key.Key_Backspace: UNPIN}
+        if event.key() in keys and self.state() != QTableWidget.State.EditingState:
+            self.pressed_on.emit(self.currentRow(), keys[event.key()])
+        else:
+            super().keyPressEvent(event)
+
+
+class RunsPage(Panel):
+    watches = LIVE | Change.PROJECT | Change.RUNNING
+    live_interval = 0.2
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.chart, self.table = Overlay(), RunTable()
+        self.table.pressed_on.connect(self._act)
+        self.table.itemDelegate().closeEditor.connect(self._renamed)
+        self._renaming: Pin | None = None
+        self._empty = label(
+            tr("Train, and pin the run. Then change one thing, reset, and train again to see what it did."),
+            "muted",
+            wrap=True,
+        )
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        layout = row(self.chart, self.table, self._empty)
+        for index, share in enumerate((1, 2, 1)):
+            layout.setStretch(index, share)
+        self.setLayout(layout)
+
+    def refresh(self, changes: Change) -> None:
+        document = self.document
+        now, pins = document.checkpoint, document.history.pins
+        if changes & Change.THEME:
+            self.table.fit_text()
+        self._show_what_fits()
+        if now.data is None or not pins:
+            return
+        part, figure = now.data.held_out_part, figure_of(now.data)
+        present = Pin(tr("Now"), now, document.scores)
+        if changes & (Change.PROJECT | Change.THEME | Change.OPENED):
+            self._list([present, *pins])
+        self._put_figures(0, present)
+
+        table = curve_table(now, part, document.scores if document.scores_are_current else None)
+        self.chart.lines = [line for pin, line in pin_lines(document) if same_problem(pin.checkpoint, now)]
+        if len(table) and not any(pin.checkpoint is now for pin in pins):
+            self.chart.lines.insert(0, Line(present.name, theme.colours().of_part("test"), table))
+        self.chart.title, self.chart.figure = part_figure_title(part, figure), figure
+        self.chart.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_what_fits()
+
+    def _show_what_fits(self) -> None:
+        any_pins = bool(self.document.history.pins)
+        self._empty.setVisible(not any_pins)
+        self.table.setVisible(any_pins)
+        self.chart.setVisible(any_pins and self.width() >= px(NARROWEST_WITH_CHART))
+
+    def _list(self, runs: list[Pin]) -> None:
+        table, differed = self.table, differences([run.checkpoint for run in runs])
+        table.setRowCount(len(runs))
+        for line, run in enumerate(runs):
+            colour: QColor = pin_colour(line - 1) if line else theme.colours().of_part("test")
+            table.put(line, NAME, run.name, run.name).setIcon(theme.icon("circle-medium", colour.name()))
+            facts = [f"{tr(name)} {values[line]}" for name, values in differed.items()]
+            table.put(line, DIFFERED, " · ".join(facts) or ABSENT, "\n".join(facts))
+            self._put_figures(line, run)
+            for place, icon, name in (
+                (RENAME, "pencil-outline", tr("Rename")),
+                (UNPIN, "close", tr("Unpin")),
+            ):
+                if line:
+                    item = table.put(line, place, "", name)
+                    item.setIcon(theme.icon(icon))
+                    item.setData(Qt.ItemDataRole.AccessibleTextRole, name)
+        data, heading = runs[0].checkpoint.data, table.horizontalHeaderItem(SCORE)
+        if data is not None and heading is not None:
+            heading.setText(sentence(tr(PART_NAMES[data.held_out_part])))
+
+    def _put_figures(self, line: int, run: Pin) -> None:
+        table, data, shown = self.table, run.checkpoint.data, self.document.checkpoint.data
+        table.put(line, PARAMETERS, f"{run.checkpoint.network.parameter_count:,}")
+        table.put(line, EPOCHS, show(run.checkpoint.epochs))
+        if data is None or shown is None or data.held_out_part not in run.scores:
+            table.put(line, SCORE, ABSENT)
+            return
+        figure, part = figure_of(data), data.held_out_part
+        texts = {each: figure_text(figure, getattr(score, figure)) for each, score in run.scores.items()}
+        tip = "\n".join(f"{part_figure_title(each, figure)} {text}" for each, text in texts.items())
+        other_rows = "" if part == shown.held_out_part else " " + tr(PART_NAMES[part])
+        table.put(line, SCORE, texts[part] + other_rows, tip)
+
+    def _act(self, line: int, place: int) -> None:
+        document, pins = self.document, self.document.history.pins
+        if not 1 <= line <= len(pins):
+            return
+        pin = pins[line - 1]
+        if place == RENAME and (item := self.table.item(line, NAME)):
+            self._renaming = pin
+            self.table.editItem(item)
+        elif place == UNPIN:
+            document.set_pins(tuple(each for each in pins if each is not pin))
+            document.notify(
+                tr("Unpinned “{}”.").format(pin.name),
+                tr("Pin it again"),
+                lambda: document.set_pins((*document.history.pins, pin)),
+            )
+        else:
+            document.train(False)
+            if document.edit(tr("Restore {}").format(pin.name), lambda now: pin.checkpoint):
+                document.notify(tr("Back at “{}”.").format(pin.name), tr("Undo"), document.undo)
+
+    def _renamed(self) -> None:
+        pin, pins, self._renaming = self._renaming, self.document.history.pins, None
+        if pin in pins and (item := self.table.item(pins.index(pin) + 1, NAME)):
+            name = item.text().strip() or pin.name
+            item.setText(name)
+            if name != pin.name:
+                self.document.set_pins(tuple(replace(p, name=name) if p is pin else p for p in pins))

@@ -1,0 +1,123 @@
+"""A sweep: the validation score for several values of one setting."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Qt
+
+from nnplayground.data.splitting import Part
+from nnplayground.explain.comparison import best_value
+from nnplayground.explain.numbers import show
+from nnplayground.jobs import Job
+from nnplayground.project import edits
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project.experiments import SWEEPS, Spread, Sweep, sweep, sweep_rows
+from nnplayground.ui.document import Document
+from nnplayground.ui.panels.compare.experiment import CountField, ExperimentPage
+from nnplayground.ui.panels.compare.spread import SpreadChart
+from nnplayground.ui.panels.curves.lines import part_figure_title
+from nnplayground.ui.text import tr
+from nnplayground.ui.widgets.controls import Choice, button, explain
+
+MOST_SEEDS = 20
+
+
+class SweepPage(ExperimentPage):
+    def __init__(self, document: Document) -> None:
+        empty = tr(
+            "Which value suits this problem? A sweep trains fresh networks for each and scores them on "
+            "validation rows, so that the test set has no say."
+        )
+        chart = SpreadChart(tr("Sweep"), "sweepChart", empty)
+        tip = tr(
+            "Small dots are single runs; bands reach one standard deviation from the mean. Click a value."
+        )
+        explain(chart, tr("Sweep"), tip)
+        chart.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        options = {name: tr(each.title) for name, each in SWEEPS.items()}
+        setting = Choice(
+            tr("Vary"), tr("The one thing that differs between the runs."), options, lambda _: None
+        )
+        seeds = CountField(
+            tr("Seeds"),
+            tr("Runs per value, from different starting weights, to show luck."),
+            3,
+            1,
+            MOST_SEEDS,
+        )
+        adopt = button(tr("Use it"), tr("Give your network the marked value."), lambda: self._adopt())
+        super().__init__(document, chart, [setting, seeds], adopt)
+        self.setting, self.seeds, self.adopt = setting, seeds, adopt
+        self.results: dict[Any, Spread] = {}
+        self._arriving: dict[Any, Spread] = {}  # the worker writes here
+        self._sweep = next(iter(SWEEPS.values()))
+        self._part: Part = "validation"
+        self._epochs = 0
+        self._picked: Any = None
+        chart.chosen.connect(self._pick)
+
+    def begin(self, start: Checkpoint) -> tuple[Job[Any], Callable[[Any], object]]:
+        seeds = self.seeds.read()
+        self._sweep, self._epochs = SWEEPS[self.setting.currentData()], start.settings.epochs
+        data, self._part = sweep_rows(start.require_data())
+        self.chart.baseline = data.baseline(self._part)
+        self._arriving, self._picked = {}, None
+        return sweep(start, self._sweep.name, seeds, report=self._arriving.__setitem__), lambda results: None
+
+    def show_state(self) -> None:
+        self.results = self._arriving.copy() if self.recipes else {}
+        super().show_state()
+        self.adopt.setVisible(self._marked is not None)
+
+    def show_results(self) -> str:
+        chart, values, marked = self.chart, self._sweep.values, self._marked
+        chart.title = tr("{} after {:,} epochs").format(
+            part_figure_title(self._part, chart.figure), self._epochs
+        )
+        chart.x_name, chart.names = tr(self._sweep.title), list(map(_value_text, values))
+        chart.spreads, chart.joined = list(self.results.values()), not isinstance(values[0], str)
+        chart.marked = None if marked is None else values.index(marked)
+        if marked is None:
+            return tr("Training…") if self.is_running else tr("No run gave a score.")
+        spread = self.results[marked]
+        text = f"{chart.x_name} {_value_text(marked)}: "
+        text += self.spread_text(spread) if spread.scores else tr("every run diverged")
+        if marked != best_value(self.results, chart.figure):
+            return text
+        return (tr("Best: {}") if len(self.results) == len(values) else tr("Best so far: {}")).format(text)
+
+    @property
+    def _marked(self) -> Any:
+        return self._picked if self._picked in self.results else best_value(self.results, self.chart.figure)
+
+    def _progressed(self, share: float) -> None:
+        super()._progressed(share)
+        if len(self._arriving) > len(self.results):
+            self.show_state()
+
+    def _pick(self, index: int) -> None:
+        if 0 <= index < len(self.results):
+            self._picked = self._sweep.values[index]
+            self.show_state()
+
+    def _adopt(self) -> None:
+        document, was_current, value = self.document, self.is_current, self._marked
+        label = tr("Use {} {}").format(tr(self._sweep.title), _value_text(value))
+        if document.edit(label, lambda now: _adopted(now, self._sweep, value)):
+            if was_current:  # only the swept setting has changed, so the sweep still holds
+                self.recipes.append(document.checkpoint)
+                self.show_state()
+            document.notify(tr("The sweep's runs began from fresh weights."), tr("Reset"), document.reset)
+
+
+def _adopted(now: Checkpoint, swept: Sweep, value: object) -> Checkpoint:
+    """Like any other edit, this keeps what was learned."""
+    tried = swept.apply(now, value)
+    if tried.settings != now.settings:
+        return tried
+    architecture = tried.network.architecture
+    return now if architecture == now.network.architecture else edits.with_architecture(now, architecture)
+
+
+def _value_text(value: object) -> str:
+    return show(value) if isinstance(value, float) else str(value)

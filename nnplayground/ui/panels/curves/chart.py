@@ -1,0 +1,223 @@
+"""The learning curves with their legend. Dragging along them rewinds."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QToolTip
+
+from nnplayground.project.checkpoint import Mark
+from nnplayground.ui import theme
+from nnplayground.ui.charts.axes import LEFT, RIGHT, Axes, Picture, dot, thin_pen, write
+from nnplayground.ui.panels.curves.lines import Line, epoch_scale, figure_scale, figure_text, figure_title
+from nnplayground.ui.text import plain_tip, tr
+from nnplayground.ui.theme import px
+
+LEGEND_WIDTH = 184
+ROOMY_WIDTH = 620  # in less, the legend does without the loss
+MARK_GAP = 70  # changes closer than this share one label
+KEY_STEPS: dict[int, float] = {
+    Qt.Key.Key_Left: -1,
+    Qt.Key.Key_Right: 1,
+    Qt.Key.Key_PageUp: -10,
+    Qt.Key.Key_PageDown: 10,
+    Qt.Key.Key_Home: -np.inf,
+    Qt.Key.Key_End: np.inf,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    figure: str = "accuracy"  # what stands beside the loss
+    lines: list[Line] = field(default_factory=list)  # each ends at the present
+    later: list[Line] = field(default_factory=list)  # what a rewind left behind
+    pins: list[Line] = field(default_factory=list)
+    marks: tuple[Mark, ...] = ()
+    baseline: float | None = None
+    present: float = 0.0  # in epochs
+    logarithmic: bool = False
+    empty_text: str = ""
+
+
+def crowds(places: list[float], gap: float) -> list[list[int]]:
+    """Indices of rising places, grouped so that each group starts at least `gap` after the last."""
+    groups: list[list[int]] = []
+    for index, place in enumerate(places):
+        if groups and place - places[groups[-1][0]] < gap:
+            groups[-1].append(index)
+        else:
+            groups.append([index])
+    return groups
+
+
+class CurvesChart(Picture):
+    scrubbed = Signal(float)  # to this many epochs
+    stepped = Signal(float)  # by this many kept moments
+
+    def __init__(self) -> None:
+        super().__init__(tr("Learning curves"), "learningCurves")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.curves = Curves()
+        self.charts: list[Axes] = []  # as last painted
+        self.mark_labels: list[tuple[QRectF, list[Mark]]] = []
+        self._held: Axes | None = None
+        self._pointed: float | None = None
+        self._rewinds = False
+
+    def present(self, curves: Curves, rewinds: bool) -> None:
+        self.curves, self._rewinds = curves, rewinds
+        self.setCursor(Qt.CursorShape.SizeHorCursor if rewinds else Qt.CursorShape.ArrowCursor)
+        self.update()
+
+    def paint(self, painter: QPainter, box: QRectF) -> None:
+        curves = self.curves
+        roomy = box.width() >= px(ROOMY_WIDTH)
+        legend = QRectF(box)
+        legend.setLeft(box.right() - px(LEGEND_WIDTH if roomy else LEGEND_WIDTH - 52))
+        width = (legend.left() - box.left()) / 2
+        every = [*curves.lines, *curves.later, *curves.pins]
+        last = max((float(line.epochs[-1]) for line in every), default=0.0)
+        x = epoch_scale(max(last, curves.present), max(2, int(width // px(64))))
+        self.charts, self.mark_labels = [], []
+        if curves.lines:
+            self._paint_legend(painter, legend, ("loss", curves.figure) if roomy else (curves.figure,))
+        if curves.empty_text:
+            self.say(painter, QRectF(box.left(), box.top(), 2 * width, box.height()), curves.empty_text)
+            return
+        for index, figure in enumerate(("loss", curves.figure)):
+            guess = [] if figure == "loss" or curves.baseline is None else [curves.baseline]
+            values = np.concatenate([guess, *(line.of(figure) for line in every)])
+            y = figure_scale(figure, values, int(np.clip(box.height() // px(36), 2, 6)), curves.logarithmic)
+            axes = Axes(
+                painter, QRectF(box.left() + index * width, box.top(), width - px(8), box.height()), x, y
+            )
+            axes.paint(tr("epochs"), figure_title(figure))
+            if guess:
+                axes.level(guess[0], theme.colours().faint)
+            self._paint_lines(painter, axes, figure)
+            self._paint_marks(painter, axes, labelled=index == 0)
+            self.charts.append(axes)
+
+    def _paint_lines(self, painter: QPainter, axes: Axes, figure: str) -> None:
+        curves, colours = self.curves, theme.colours()
+        for line in curves.pins:
+            axes.line(line.epochs, line.of(figure), line.colour, bold=False)
+        for line in curves.later:
+            axes.line(line.epochs, line.of(figure), theme.translucent(line.colour, 0.35), bold=False)
+        if self._pointed is not None and self._rewinds and self._held is None:
+            _upright(painter, axes, self._pointed, colours.border)
+        if curves.later:
+            foot = _upright(painter, axes, curves.present, colours.text)
+            dot(painter, foot, colours.text, 4)
+        for line in curves.lines:
+            axes.line(line.epochs, line.of(figure), line.colour)
+            dot(painter, axes.point(line.epochs[-1], line.of(figure)[-1]), line.colour)
+
+    def _paint_marks(self, painter: QPainter, axes: Axes, labelled: bool) -> None:
+        marks, colours, area = self.curves.marks, theme.colours(), axes.area
+        places = axes.across([mark.epochs for mark in marks]).round().tolist()
+        painter.setPen(thin_pen(theme.translucent(colours.faint, 0.7), dashed=True))
+        for x in set(places):
+            painter.drawLine(QPointF(x + 0.5, area.top() - px(4)), QPointF(x + 0.5, area.bottom()))
+        if not labelled:
+            return
+        painter.setFont(theme.font(10))
+        groups, free_from = crowds(places, px(MARK_GAP)), area.left() + px(4)
+        for index, group in enumerate(groups):
+            latest = marks[group[-1]].text
+            text = latest if len(group) == 1 else f"{latest} (+{len(group) - 1})"
+            end = places[groups[index + 1][0]] - px(12) if index + 1 < len(groups) else area.right() + px(8)
+            wanted = painter.fontMetrics().horizontalAdvance(text) + 2
+            if len(group) > 1 and wanted > end - free_from:
+                text = tr("{} changes").format(len(group))
+                wanted = painter.fontMetrics().horizontalAdvance(text) + 2
+            left = max(free_from, min(places[group[0]] - wanted / 2, end - wanted))
+            room = QRectF(left, area.top() - px(18), min(wanted, end - left), px(13))
+            write(painter, room, text, colours.muted)
+            self.mark_labels.append((room, [marks[member] for member in group]))
+            free_from = room.right() + px(6)
+
+    def _paint_legend(self, painter: QPainter, box: QRectF, figures: tuple[str, ...]) -> None:
+        curves, colours = self.curves, theme.colours()
+        height, cell = px(19), px(50)
+
+        def entry(row: int, name: str, values: list[str], colour: str) -> QPointF:
+            top, left = box.top() + row * height - px(2), box.right() - cell * len(values) - 2
+            write(
+                painter,
+                QRectF(box.left() + px(18), top, left - box.left() - px(12), height),
+                name,
+                colour,
+                LEFT,
+            )
+            for index, value in enumerate(values):
+                write(painter, QRectF(left + index * cell, top, cell, height), value, colour, RIGHT)
+            return QPointF(box.left(), round(top + height / 2) + 0.5)
+
+        painter.setFont(theme.font(10))
+        entry(0, "", [figure_title(figure) for figure in figures], colours.muted)
+        painter.setFont(theme.font(11))
+        pin_rows = int(box.height() // height) - len(curves.lines) - 2
+        shown = [*curves.lines, *(curves.pins[-pin_rows:] if pin_rows > 0 else [])]
+        for index, line in enumerate(shown):
+            pinned = index >= len(curves.lines)
+            values = [figure_text(figure, line.of(figure)[-1]) for figure in figures]
+            at = entry(index + 1 + pinned, line.name, values, colours.muted if pinned else colours.text)
+            painter.fillRect(QRectF(at.x(), at.y() - 0.5, px(12), 1 if pinned else 2), line.colour)
+        if curves.baseline is not None:
+            guess = [*[""] * (len(figures) - 1), figure_text(curves.figure, curves.baseline)]
+            at = entry(len(curves.lines) + 1, tr("guessing"), guess, colours.muted)
+            painter.setPen(thin_pen(colours.faint, dashed=True))
+            painter.drawLine(at, at + QPointF(px(12), 0))
+
+    def _chart_at(self, at: QPointF) -> Axes | None:
+        reach = px(16)
+        return next(
+            (c for c in self.charts if c.area.left() - reach <= at.x() <= c.area.right() + reach), None
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self._rewinds:
+            self._held = self._chart_at(event.position())
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        axes = self._held or self._chart_at(event.position())
+        self._pointed = None
+        if axes is not None:
+            along = axes.area.left(), axes.area.right()
+            self._pointed = float(np.interp(event.position().x(), along, (0, axes.x.high)))
+        if self._held is not None:
+            self.scrubbed.emit(self._pointed)
+        self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._held = self._pointed = None
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._pointed = None
+        self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in KEY_STEPS:
+            self.stepped.emit(KEY_STEPS[event.key()])
+        else:
+            super().keyPressEvent(event)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            for room, marks in self.mark_labels:
+                if room.contains(QPointF(event.pos())):
+                    lines = (tr("epoch {:.6g}: {}").format(round(m.epochs, 1), m.text) for m in marks[-12:])
+                    QToolTip.showText(event.globalPos(), plain_tip("\n".join(lines)), self)
+                    return True
+        return super().event(event)
+
+
+def _upright(painter: QPainter, axes: Axes, epochs: float, colour: str) -> QPointF:
+    """A line from top to bottom. Returns its foot."""
+    x = round(float(axes.across(epochs)))
+    painter.fillRect(QRectF(x, axes.area.top(), 1, axes.area.height()), QColor(colour))
+    return QPointF(x + 0.5, axes.area.bottom())

@@ -1,0 +1,108 @@
+"""The Curves tab: loss and accuracy as training goes on, and the way back to any kept moment."""
+
+from PySide6.QtWidgets import QSizePolicy
+
+from nnplayground.data.prepared import Data
+from nnplayground.data.splitting import PARTS
+from nnplayground.explain.comparison import figure_of, same_problem
+from nnplayground.explain.numbers import show
+from nnplayground.project.checkpoint import Checkpoint, Scores
+from nnplayground.project.run import TRAINING_SAMPLE
+from nnplayground.ui import theme
+from nnplayground.ui.changes import LIVE, Change
+from nnplayground.ui.document import Document
+from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.compare.pinning import pin_button, pin_lines
+from nnplayground.ui.panels.curves.chart import Curves, CurvesChart
+from nnplayground.ui.panels.curves.lines import Line, curve_table
+from nnplayground.ui.text import tr
+from nnplayground.ui.toolbar import PART_NAMES
+from nnplayground.ui.widgets.controls import check_box, column, explain, label, row
+
+DEEP_FALL = 50
+
+
+class CurvesPanel(Panel):
+    watches = LIVE | Change.DATA | Change.RUNNING | Change.PROJECT
+    live_interval = 0.11
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._baseline: float | None = None
+        self.chart = CurvesChart()
+        tip = tr(
+            "The loss is what training makes smaller. If it falls on the training rows but rises on the "
+            "others, the network is learning by heart. The training curve is measured on at most {:,} rows, "
+            "the others on all of theirs. To rewind, drag along the curves or use the arrow keys."
+        )
+        explain(self.chart, tr("Learning curves"), tip.format(TRAINING_SAMPLE))
+        self.chart.scrubbed.connect(self._scrub)
+        self.chart.stepped.connect(self._step)
+        self.hint = label(role="caption")
+        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._logarithmic = check_box(
+            tr("Log scale"),
+            tr("Give each tenfold fall in loss or mistakes the same height, so that late progress shows."),
+            lambda on: self.refresh(Change.NONE),
+        )
+        foot = row(self.hint, self._logarithmic, pin_button(document))
+        foot.setStretch(0, 1)
+        self.setLayout(column(self.chart, foot, spacing=2))
+
+    def refresh(self, changes: Change) -> None:
+        document = self.document
+        now, tip, data = document.checkpoint, document.rewound_from, document.checkpoint.data
+        if data is None:
+            return
+        if changes & Change.DATA:
+            self._baseline = data.baseline(data.held_out_part) if len(data.rows["train"]) else None
+        if changes & Change.OPENED:  # a well trained network's curves would lie flat along the axes
+            losses = curve_table(now, "train")[:, 1]
+            self._logarithmic.setChecked(bool(len(losses) and losses[0] > DEEP_FALL * losses[-1]))
+        pins = [line for pin, line in pin_lines(document) if same_problem(pin.checkpoint, now)]
+        rewinds = len(self.document.moments()) > 1
+        trained = any(each.epochs for each in (now, tip or now)) or any(line.epochs[-1] for line in pins)
+        curves = Curves(
+            figure_of(data),
+            _lines(now, data, document.scores if document.scores_are_current else None),
+            _lines(tip, data) if tip else [],
+            pins,
+            (tip or now).curve.marks,
+            self._baseline,
+            now.epochs,
+            self._logarithmic.isChecked(),
+            "" if trained else _empty_text(data),
+        )
+        self.chart.present(curves, rewinds)
+        if tip is not None:
+            text = tr("Rewound to epoch {} of {}. Train on, or drag forward.")
+            self.hint.setText(text.format(show(now.epochs), show(tip.epochs)))
+        elif rewinds:
+            self.hint.setText(tr("Drag along the curves to rewind."))
+        else:
+            self.hint.setText(tr("Train on, and you can rewind as far back as here.") if now.epochs else "")
+
+    def _scrub(self, epochs: float) -> None:
+        self.document.train(False)
+        self.document.rewind(
+            min(reversed(self.document.moments()), key=lambda moment: abs(moment.epochs - epochs))
+        )
+
+    def _step(self, by: float) -> None:
+        self.document.train(False)
+        moments, now = self.document.moments(), self.document.checkpoint
+        here = moments.index(now) if now in moments else sum(each.epochs < now.epochs for each in moments)
+        self.document.rewind(moments[int(min(max(here + by, 0), len(moments) - 1))])
+
+
+def _lines(now: Checkpoint, data: Data, present: Scores | None = None) -> list[Line]:
+    parts = (part for part in PARTS if len(data.rows[part]))
+    tables = {part: curve_table(now, part, present) for part in parts}
+    colours = theme.colours()
+    return [Line(tr(PART_NAMES[p]), colours.of_part(p), table) for p, table in tables.items() if len(table)]
+
+
+def _empty_text(data: Data) -> str:
+    if not len(data.rows["train"]):
+        return tr("Paint some points, then press Train.")
+    return tr("Press Train, and the learning curves grow here.")

@@ -1,0 +1,1 @@
+"""Choosing and splitting the data."""

@@ -1,0 +1,235 @@
+"""The Data panel: which set, how it is generated and split, and the optional input features."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from nnplayground.data.catalogue import CATALOGUE, load_builtin
+from nnplayground.data.dataset import Dataset
+from nnplayground.data.encoding import EXTRA_FEATURES, ExtraFeature, possible_extras
+from nnplayground.data.painting import blank_points
+from nnplayground.data.prepared import Data
+from nnplayground.explain.numbers import percent, show
+from nnplayground.project import recipes
+from nnplayground.ui import theme
+from nnplayground.ui.changes import Change
+from nnplayground.ui.document import Document
+from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.data.edits import DataGesture
+from nnplayground.ui.panels.data.picker import OPEN_FILE, PAINT_CLASSES, PAINT_VALUES, DataPicker
+from nnplayground.ui.panels.data.summary import DataButton, SplitBar
+from nnplayground.ui.text import tr
+from nnplayground.ui.widgets.controls import Fold, Form, Slider, column, explain, label, row
+from nnplayground.ui.widgets.number_field import NumberField
+
+if TYPE_CHECKING:
+    from nnplayground.ui.window import MainWindow
+
+SLOW_SETS = ("mnist", "usps")
+MOST_HELD_OUT = 0.95
+
+
+class _Dial(QWidget):
+    """A slider with its value beside it."""
+
+    def __init__(self, slider: Slider, spell: Callable[[float], str]) -> None:
+        super().__init__(toolTip=slider.toolTip())
+        self.slider, self._spell, self._figure = slider, spell, label(role="caption")
+        self._figure.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.setAccessibleName(slider.accessibleName())
+        self.setLayout(row(slider, self._figure, spacing=4))
+
+    def show_value(self, value: float) -> None:
+        self.slider.show_value(value)
+        self._figure.setFixedWidth(theme.px(28))
+        self._figure.setText(self._spell(value))
+
+
+class DataPanel(Panel):
+    watches = Change.DATA
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._gesture = DataGesture(document)
+        self.picker: DataPicker | None = None  # built when first wanted, so that launch is quick
+        self._button, self._split_bar = DataButton(), SplitBar()
+        self._button.clicked.connect(self._pick)
+        self._form, self._seeds = Form(), Form()
+
+        tip = "How many points to generate. Fewer are easier to learn by heart."
+        self._count = self._field(self._form, "pointCount", "Points", tip, partial(self._generate, "count"))
+        tip = "How far the points stray from the pattern."
+        self._noise = self._dial("noise", "Noise", tip, 1.0, partial(self._generate, "noise"), show)
+        whole_percent = partial(percent, decimals=0)
+        tip = "The share of rows kept from training, to judge it fairly. They steer nothing."
+        self._test = self._dial("testShare", "Test", tip, 0.9, partial(self._split, "test"), whole_percent)
+        tip = "The share of rows that early stopping watches. They are not trained on."
+        self._validation = self._dial(
+            "validationShare", "Validation", tip, 0.5, partial(self._split, "validation"), whole_percent
+        )
+        tip = "Another seed gives other points of the same pattern."
+        self._seed = self._field(self._seeds, "pointSeed", "Point seed", tip, partial(self._generate, "seed"))
+        tip = "Another seed puts other rows into the test and validation sets."
+        self._split_seed = self._field(
+            self._seeds, "splitSeed", "Split seed", tip, partial(self._split, "seed")
+        )
+        self._fold = Fold(tr("Seeds"), tr("Draw other points, or split the rows another way."), self._seeds)
+        self._fold.setObjectName("dataSeeds")
+
+        self._chips = {name: self._chip(feature) for name, feature in EXTRA_FEATURES.items()}
+        self._extras = QWidget()
+        self._extras.setObjectName("extraFeatures")
+        chips = row(*self._chips.values(), spacing=3)
+        self._extras.setLayout(column(label(tr("Extra inputs"), "muted"), chips, spacing=4))
+        self.setLayout(column(self._button, self._split_bar, self._form, self._extras, self._fold))
+
+    def refresh(self, changes: Change) -> None:
+        if changes & Change.THEME and self.picker is not None:
+            self.picker.deleteLater()
+            self.picker = None
+        data = self.document.checkpoint.data
+        self._button.show_data(data)
+        splits = data is not None and data.schema.kind != "gate"
+        generated = data.dataset.generated if data is not None and data.dataset.builtin else None
+        extras = [] if data is None else [feature.name for feature in possible_extras(data.schema)]
+        self._split_bar.setVisible(data is not None and splits and len(data.dataset) > 0)
+        self._extras.setVisible(bool(extras))
+        self._fold.setVisible(splits)
+        self._form.setRowVisible(self._count, generated is not None)
+        self._form.setRowVisible(self._noise, generated is not None)
+        self._seeds.setRowVisible(self._seed, generated is not None)
+        self._form.setRowVisible(self._test, data is not None and splits and not data.dataset.test_rows)
+        self._form.setRowVisible(self._validation, splits)
+        if data is None:
+            return
+        self._split_bar.show_data(data)
+        self._test.show_value(data.split.test)
+        self._validation.show_value(data.split.validation)
+        self._split_seed.show_value(data.split.seed)
+        if generated is not None:
+            self._count.show_value(generated.count)
+            self._noise.show_value(generated.noise)
+            self._seed.show_value(generated.seed)
+        if changes & Change.THEME:
+            edge = f"QToolButton:!focus {{ border-color: {theme.colours().border}; }}"
+            self._extras.setStyleSheet(
+                f"QToolButton {{ padding: 2px 0; font-size: {theme.px(12)}px; }} {edge}"
+            )
+        for name, chip in self._chips.items():
+            chip.setVisible(name in extras)
+            chip.setChecked(name in data.extras)
+
+    # Building
+
+    def _field(
+        self, form: Form, object_name: str, name: str, tip: str, change: Callable[[Any], object]
+    ) -> NumberField:
+        def entered(value: float) -> None:
+            change(value)
+            self._finish()
+
+        field = NumberField(tr(name), tr(tip), entered, whole=True)
+        field.setObjectName(object_name)
+        form.add(field)
+        return field
+
+    def _dial(
+        self,
+        object_name: str,
+        name: str,
+        tip: str,
+        most: float,
+        change: Callable[[Any], object],
+        spell: Callable[[float], str],
+    ) -> _Dial:
+        def moved(value: float) -> None:
+            change(value)
+            if not slider.isSliderDown():
+                self._finish()
+
+        slider = Slider(tr(name), tr(tip), 0, most, moved, steps=round(20 * most))
+        slider.setPageStep(2)
+        slider.setObjectName(object_name)
+        slider.sliderReleased.connect(self._finish)
+        dial = _Dial(slider, spell)
+        self._form.add(dial)
+        return dial
+
+    def _chip(self, feature: ExtraFeature) -> QToolButton:
+        chip = QToolButton()
+        chip.setText(feature.title)
+        chip.setCheckable(True)
+        chip.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        chip.setMinimumWidth(1)
+        tip = tr("Give the network {name} as one more input. A good input can do a hidden layer's work.")
+        explain(chip, feature.title, tip.format(name=feature.title))
+        chip.clicked.connect(lambda: self._switch_extra(feature, chip.isChecked()))
+        return chip
+
+    # Choosing a set
+
+    def _pick(self) -> None:
+        self.picker = self.picker or DataPicker(self, self._choose)
+        data = self.document.checkpoint.data
+        self.picker.pop_up(self._button, None if data is None else data.dataset.builtin)
+
+    def _choose(self, key: str) -> None:
+        data = self.document.checkpoint.data
+        if key == OPEN_FILE:
+            from nnplayground.ui.files.importing import choose_data_file  # the table reader is slow to import
+
+            choose_data_file(cast("MainWindow", self.window()))
+        elif key in (PAINT_CLASSES, PAINT_VALUES):
+            self._use(blank_points(regression=key == PAINT_VALUES))
+        elif data is not None and key == data.dataset.builtin:
+            return
+        elif key in SLOW_SETS:
+            from nnplayground.ui.background import run_in_background
+
+            title = tr("Loading {name}").format(name=CATALOGUE[key].title)
+            run_in_background(self, title, lambda report: load_builtin(key, report=report), self._use)
+        else:
+            self._use(load_builtin(key))
+
+    def _use(self, dataset: Dataset) -> None:
+        self.document.edit(tr("Change data"), lambda now: recipes.on_dataset(now, dataset))
+
+    # Changing it a little
+
+    def _generate(self, name: str, value: Any) -> None:
+        def generated(data: Data) -> Data:
+            old, builtin = data.dataset.generated, data.dataset.builtin
+            if old is None or builtin is None or getattr(old, name) == value:
+                return data
+            return replace(data, dataset=load_builtin(builtin, replace(old, **{name: value})))
+
+        self._gesture.change(tr("New points"), generated)
+
+    def _split(self, name: str, value: Any) -> None:
+        def split(data: Data) -> Data:
+            allowed: Any = value
+            if (
+                other := {"test": data.split.validation, "validation": data.split.test}.get(name)
+            ) is not None:
+                allowed = min(value, round(MOST_HELD_OUT - other, 6))
+                if allowed + other > MOST_HELD_OUT:  # by a rounding error
+                    allowed = MOST_HELD_OUT - other
+            return replace(data, split=replace(data.split, **{name: allowed}))
+
+        self._gesture.change(tr("New split"), split)
+
+    def _switch_extra(self, feature: ExtraFeature, on: bool) -> None:
+        def switched(data: Data) -> Data:
+            kept = tuple(name for name in data.extras if name != feature.name)
+            return replace(data, extras=(*kept, feature.name) if on else kept)
+
+        self._gesture.change((tr("Add {}") if on else tr("Remove {}")).format(feature.title), switched)
+        self._finish()
+
+    def _finish(self) -> None:
+        self._gesture.finish()
+        self.refresh(Change.DATA)  # a refused value goes back

@@ -1,0 +1,1 @@
+"""What the neurons of an image network look for."""

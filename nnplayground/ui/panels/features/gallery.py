@@ -1,0 +1,163 @@
+"""A grid of small pictures to pick from, as large as the room allows. It scrolls when they do not fit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QHelpEvent,
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
+
+from nnplayground.ui import theme
+from nnplayground.ui.text import plain_tip
+from nnplayground.ui.widgets.controls import explain
+
+SMALLEST, LARGEST, SMALLEST_PATCH, GAP, MARGIN = 32, 112, 9, 4, 2
+
+
+@dataclass(frozen=True)
+class Pictures:
+    count: int = 0
+    image: Callable[[int], QImage] = lambda index: QImage()
+    tip: Callable[[int], str] = str
+    field: Callable[[int], tuple[int, int, int]] | None = None  # top, left and side, in pixels, to outline
+    side: int = 1  # above 1, the pictures are numbered as units are, and stand in place in their maps
+    empty: str = ""  # said when there are none
+
+
+class Gallery(QAbstractScrollArea):
+    picked = Signal(int)
+
+    def __init__(self, name: str, title: str, tip: str) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.setProperty("picture", title)
+        explain(self, title, tip)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.viewport().setAutoFillBackground(False)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.pictures = Pictures()
+        self.current: int | None = None
+        self._corners: NDArray[np.int_] = np.empty((0, 2), int)
+        self._size = 1
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.px(160), theme.px(60))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(theme.px(60), theme.px(40))
+
+    def present(self, pictures: Pictures, current: int | None) -> None:
+        moved = current != self.current or pictures.count != self.pictures.count
+        self.pictures, self.current = pictures, current
+        self._arrange()
+        if moved and current is not None and current < pictures.count:
+            bar, place = self.verticalScrollBar(), self.place(current)
+            below = place.bottom() + MARGIN - self.viewport().height()
+            bar.setValue(bar.value() + min(max(below, 0), place.top() - MARGIN))
+        self.viewport().update()
+
+    def place(self, index: int) -> QRect:
+        x, y = self._corners[index].tolist()
+        return QRect(x, y - self.verticalScrollBar().value(), self._size, self._size)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        count, side = self.pictures.count, self.pictures.side
+        tiles = max(1, count // side**2)
+        # The scroll bar's room is always left free, so that its coming and going moves nothing.
+        width, height = self.width() - theme.GRID - 2 * MARGIN + GAP, self.height() - 2 * MARGIN + GAP
+        fitting = max(
+            min(width // across, height // -(-tiles // across)) for across in range(1, min(tiles, 99) + 1)
+        )
+        least = max(theme.px(SMALLEST), side * SMALLEST_PATCH)
+        tile = min(max(fitting - GAP, least), side * theme.px(LARGEST), width - GAP)
+        if side == 1 and tile < 4 * 16:
+            tile = max(tile // 16 * 16, 16)  # small pictures need pixels of equal size
+        cell = max(tile // side, 2)
+        pitch = cell * side + GAP * (1 + (side > 1))
+        position, which = np.divmod(np.arange(count), tiles)
+        down, along = np.divmod(which, max(1, (width + GAP * (side > 1)) // pitch))
+        self._corners = MARGIN + np.column_stack(
+            [along * pitch + position % side * cell, down * pitch + position // side * cell]
+        )
+        self._size = cell - (min(3, cell // 6) if side > 1 else cell // 12 * (cell > 48))
+        bar = self.verticalScrollBar()
+        bar.setRange(0, max(0, int(self._corners[:, 1].max(initial=0)) + self._size + MARGIN - self.height()))
+        bar.setPageStep(self.height())
+        bar.setSingleStep(cell // 2)
+
+    def _at(self, point: QPoint) -> int | None:
+        offset = (point.x(), point.y() + self.verticalScrollBar().value()) - self._corners
+        hits = np.flatnonzero(((offset >= -1) & (offset <= self._size)).all(axis=1))
+        return int(hits[0]) if len(hits) else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (index := self._at(event.position().toPoint())) is not None:
+            self.picked.emit(index)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key
+        across = int(np.count_nonzero(self._corners[:, 1] == MARGIN))
+        steps: dict[int, int] = {
+            key.Key_Left: -1,
+            key.Key_Right: 1,
+            key.Key_Up: -across,
+            key.Key_Down: across,
+        }
+        if event.key() not in steps:
+            super().keyPressEvent(event)
+            return
+        in_reading_order = np.lexsort(self._corners.T).tolist()
+        place = 0 if self.current is None else in_reading_order.index(self.current) + steps[event.key()]
+        if 0 <= place < len(in_reading_order):
+            self.picked.emit(in_reading_order[place])
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (index := self._at(event.pos())) is not None:
+            QToolTip.showText(event.globalPos(), plain_tip(self.pictures.tip(index)), self)
+            return True
+        return super().viewportEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, pictures = theme.colours(), self.pictures
+        tops = self._corners[:, 1] - self.verticalScrollBar().value()
+        with QPainter(self.viewport()) as painter:
+            if not pictures.count:
+                painter.setPen(colours.muted)
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect(), flags, pictures.empty)
+            for index in np.flatnonzero((tops > -self._size) & (tops < self.height())).tolist():
+                place, image = self.place(index), pictures.image(index)
+                painter.drawImage(place, image)
+                if pictures.side == 1:
+                    painter.setPen(colours.line)
+                    painter.drawRect(place.adjusted(-1, -1, 0, 0))
+                if pictures.field is not None:
+                    top, left, side = (
+                        round(each * self._size / image.width()) for each in pictures.field(index)
+                    )
+                    field = QRect(place.x() + left, place.y() + top, side, side) & place
+                    painter.setPen(colours.hidden)
+                    painter.drawRect(field.adjusted(0, 0, -1, -1))
+            if self.current is not None and pictures.count:
+                painter.setPen(
+                    QPen(theme.translucent(colours.text if self.hasFocus() else colours.accent, 1), 2)
+                )
+                painter.drawRect(self.place(self.current).adjusted(-1, -1, 1, 1))
+            elif self.hasFocus():
+                painter.setPen(colours.accent)
+                painter.drawRect(self.viewport().rect().adjusted(0, 0, -1, -1))

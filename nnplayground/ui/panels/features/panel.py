@@ -1,0 +1,209 @@
+"""The Features tab: what each neuron of one layer looks for, and the samples that excite the selected one."""
+
+import numpy as np
+from PySide6.QtGui import QHideEvent, QImage
+from PySide6.QtWidgets import QSizePolicy
+
+from nnplayground.data.dataset import IMAGE_SIDE, Floats
+from nnplayground.data.prepared import Data
+from nnplayground.engine.layers import KIND_TITLES
+from nnplayground.explain.features import (
+    Favourites,
+    favourites_job,
+    feature_count,
+    receptive_field,
+    weight_pictures,
+)
+from nnplayground.explain.numbers import show
+from nnplayground.explain.spots import Spot
+from nnplayground.jobs import Job
+from nnplayground.ui import theme
+from nnplayground.ui.changes import LIVE, Change
+from nnplayground.ui.document import Document
+from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.features.gallery import Gallery, Pictures
+from nnplayground.ui.renewal import Renewal
+from nnplayground.ui.text import sentence, tr
+from nnplayground.ui.widgets.controls import Choice, column, label, row
+
+SEARCH_PRODUCTS = 3_000_000_000  # about a quarter of a second
+FEWEST_SEARCHED, MOST_SEARCHED = 200, 2000
+OUTSIDE_FIELD = 0.25  # how strongly ink is shown where the neuron cannot see it
+
+
+class FeaturesPanel(Panel):
+    watches = (
+        Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.SELECTION | Change.PROBE | Change.RUNNING
+    )
+    live_interval = 0.4
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._now, self._layer, self._feature = document.checkpoint, 0, 0
+        self._favourites: Favourites | None = None
+        self._search = Renewal(document, self._find_favourites, self._found)
+        self.layers = Choice(
+            tr("Layer"),
+            tr("Go deeper to see simple features combine into complex ones."),
+            {},
+            lambda layer: document.view.select(Spot(int(layer))),
+        )
+        self.layers.setObjectName("featureLayer")
+        self.layers.setMinimumContentsLength(8)
+        self.features = Gallery(
+            "featureGallery",
+            tr("Features"),
+            tr("What each neuron or map of this layer looks for. Click one to select it."),
+        )
+        self.samples = Gallery(
+            "featureSamples",
+            tr("Strongest samples"),
+            tr("The training images that excite it most, strongest first. Click one to make it the probe."),
+        )
+        self.features.picked.connect(self._select)
+        self.samples.picked.connect(self._probe)
+        self._key, self._title, self._searched = (
+            label(role="caption"),
+            label(role="strong"),
+            label(role="caption"),
+        )
+        self._kind = label(role="strong")
+        for each in (self._kind, self._key, self._title, self._searched):
+            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        heading = row(self.layers, column(self._kind, self._key, spacing=0))
+        heading.setStretch(1, 1)
+        halves = row(
+            column(heading, self.features, spacing=4),
+            column(column(self._title, self._searched, spacing=0), self.samples, spacing=4),
+        )
+        halves.setStretch(0, 4)
+        halves.setStretch(1, 3)
+        self.setLayout(halves)
+
+    def refresh(self, changes: Change) -> None:
+        now, focus = self.document.checkpoint, self.document.view.focus
+        if now.data is None or now.data.schema.kind != "image":
+            return
+        architecture, layer = now.network.architecture, max(focus.layer, 1)
+        rebuilt = changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED)
+        if rebuilt:
+            names = {
+                str(n): sentence(tr(architecture.layer_name(n))) for n in range(1, len(architecture.layers))
+            }
+            self.layers.set_options(names)
+        if rebuilt or layer != self._layer:
+            self._search.cancel()
+            self._favourites = None
+            self.layers.show_value(str(layer))
+        self._now, self._layer = now, layer
+        self._feature = (focus.unit or 0) % feature_count(architecture, layer) if focus.layer else 0
+        if self._favourites is None or changes & (Change.WEIGHTS | Change.RUNNING):
+            self._search.ask(urgent=self._favourites is None and changes not in LIVE)
+        if changes != Change.PROBE:
+            self._show_features()
+        self._show_samples()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._search.cancel()
+        self._pending |= Change.WEIGHTS  # so that the search starts again when the tab comes back
+
+    @property
+    def _data(self) -> Data:
+        assert self._now.data is not None
+        return self._now.data
+
+    @property
+    def _search_count(self) -> int:
+        affordable = SEARCH_PRODUCTS // self._now.network.architecture.products
+        return min(max(affordable, FEWEST_SEARCHED), MOST_SEARCHED, len(self._data.rows["train"]))
+
+    def _find_favourites(self) -> Job[Favourites]:
+        return favourites_job(self._now.network, self._data.sample(self._search_count), self._layer)
+
+    def _found(self, favourites: Favourites) -> None:
+        self._favourites = favourites
+        self._show_features()
+        self._show_samples()
+
+    def _name(self, feature: int) -> str:
+        architecture, layer = self._now.network.architecture, self._layer
+        if feature_count(architecture, layer) < architecture.shapes[layer].units:
+            return tr("{}, map {}").format(architecture.layer_name(layer), feature + 1)
+        return Spot(layer, feature).describe(self._now)
+
+    def _show_features(self) -> None:
+        network, colours = self._now.network, theme.colours()
+        kind, found = network.layers[self._layer].kind, self._favourites
+        side = network.architecture.shapes[self._layer].side if kind == "local" else 1
+        weights = weight_pictures(network) if self._layer == 1 else None
+        size = receptive_field(network.architecture, self._layer)[2]
+        self._kind.setText(tr("{}, sees {}×{} pixels").format(sentence(tr(KIND_TITLES[kind])), size, size))
+        if weights is not None:
+            self._key.setText(tr("Weights: ink on blue excites, ink on red inhibits"))
+            pictures = Pictures(
+                len(weights),
+                lambda index: colours.heat_image(weights[index] / (np.abs(weights[index]).max() or 1)),
+                lambda index: tr("{}\nWeights from {} to {}").format(
+                    sentence(self._name(index)), show(weights[index].min()), show(weights[index].max())
+                ),
+                side=side,
+            )
+        else:
+            self._key.setText(tr("Each is the mean of its strongest samples"))
+            pictures = Pictures(empty=tr("Looking through the samples…"))
+            if found is not None:
+                pictures = Pictures(
+                    len(found.averages),
+                    lambda index: colours.ink_image(found.averages[index]),
+                    lambda index: sentence(self._name(index)),
+                    side=side,
+                )
+        self.features.present(pictures, self._feature if pictures.count else None)
+
+    def _show_samples(self) -> None:
+        found, feature, dataset = self._favourites, self._feature, self._data.dataset
+        self._title.setText(sentence(self._name(feature)))
+        self._searched.setText(tr("is most excited by these, of {:,}").format(self._search_count))
+        if found is None:
+            self.samples.present(Pictures(empty=tr("Looking through the samples…")), None)
+            return
+        rows, corners = (
+            self._data.rows["train"][found.rows[feature]].tolist(),
+            found.corners[feature].tolist(),
+        )
+        classes, probe = dataset.schema.classes, self.document.view.probe
+
+        def field(index: int) -> tuple[int, int, int]:
+            return corners[index][0], corners[index][1], found.size
+
+        def tip(index: int) -> str:
+            target = dataset.targets[rows[index]]
+            truth = classes[int(target)] if classes else show(target)
+            return tr("Label {}, z = {}").format(truth, show(found.z[feature, index]))
+
+        pictures = Pictures(
+            len(rows),
+            lambda index: _faded_outside(dataset.inputs[rows[index]], *field(index)),
+            tip,
+            field if found.size < IMAGE_SIDE else None,
+        )
+        stored = None if probe is None else probe.stored_row
+        self.samples.present(pictures, rows.index(stored) if stored in rows else None)
+
+    def _select(self, feature: int) -> None:
+        """For a map, its middle unit."""
+        architecture = self._now.network.architecture
+        side, channels = shape = architecture.shapes[self._layer]
+        is_map = feature_count(architecture, self._layer) < shape.units
+        self.document.view.select(Spot(self._layer, feature + is_map * (side // 2) * (side + 1) * channels))
+
+    def _probe(self, index: int) -> None:
+        if self._favourites is not None:
+            stored = int(self._data.rows["train"][self._favourites.rows[self._feature, index]])
+            self.document.view.set_probe(self.document.view.stored_probe(stored))
+
+
+def _faded_outside(pixels: Floats, top: int, left: int, size: int) -> QImage:
+    strength = np.full((IMAGE_SIDE, IMAGE_SIDE), OUTSIDE_FIELD)
+    strength[max(top, 0) : max(top + size, 0), max(left, 0) : max(left + size, 0)] = 1
+    return theme.colours().ink_image((pixels.reshape(strength.shape) + 1) * strength - 1)

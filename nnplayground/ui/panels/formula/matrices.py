@@ -1,0 +1,311 @@
+"""Matrices with their numbers, or as heat maps where they are large. A cell and its link light each other."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, QPointF, QRect, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from nnplayground.explain.maths.formulas import MOST_LINES, Block
+from nnplayground.explain.numbers import show
+from nnplayground.explain.spots import Spot, spot_of_parameter
+from nnplayground.ui import theme
+from nnplayground.ui.document import Document
+from nnplayground.ui.panels.neuron.weights import set_weight
+from nnplayground.ui.text import tr
+from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.number_field import NumberField
+
+CELL_WIDTH, CELL_HEIGHT, HEAD, GAP, MARGIN = 60, 21, 20, 22, 6
+HEAT_WIDTH, HEAT_HEIGHT, LARGEST_HEAT_CELL = 256, 128, 14
+
+ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
+
+
+@dataclass(frozen=True)
+class Placed:
+    block: Block
+    box: QRectF
+    has_numbers: bool
+
+    def holds(self, index: int) -> bool:
+        return bool(self.block.span.start <= index < self.block.span.stop)
+
+    def cell(self, index: int) -> QRectF:
+        row, column = divmod(index - self.block.span.start, self.block.columns)
+        width, height = self.box.width() / self.block.columns, self.box.height() / self.block.rows
+        return QRectF(self.box.left() + column * width, self.box.top() + row * height, width, height)
+
+    def index_at(self, point: QPointF) -> int | None:
+        if not self.box.contains(point):
+            return None
+        block, inside = self.block, point - self.box.topLeft()
+        row = min(int(inside.y() / self.box.height() * block.rows), block.rows - 1)
+        column = min(int(inside.x() / self.box.width() * block.columns), block.columns - 1)
+        index: int = block.span.start + row * block.columns + column
+        return index if self.holds(index) else None
+
+
+class Matrices(QWidget):
+    pointed = Signal()  # the hovered or the chosen cell has changed
+    wants_seen = Signal(QPointF)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self._network = document, document.network
+        self._blocks: list[Block] = []
+        self._placed: list[Placed] = []
+        self.chosen: int | None = None
+        self.hovered: int | None = None
+        self._editing: int | None = None
+        self.editor = NumberField(tr("Weight"), tr("Type a number, such as 0.5 or 1/2."), self._typed)
+        self.editor.setParent(self)
+        self.editor.setStyleSheet("padding: 0 2px; border-radius: 3px;")
+        self.editor.hide()
+        self.editor.installEventFilter(self)
+        explain(
+            self,
+            tr("Parameters"),
+            tr("Click a cell or use the arrows, then type to change it. Row i leads into unit i."),
+        )
+        self.setObjectName("matrices")
+        self.setProperty("picture", "matrices")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+
+    def show_blocks(self, blocks: list[Block]) -> None:
+        """A block of 0 columns is a vector, to be wrapped to the width."""
+        if self._network.architecture != self._document.network.architecture:
+            self._editing = self.chosen = self.hovered = None
+            self.editor.hide()
+        self._network = self._document.network
+        if blocks != self._blocks:
+            self._blocks = blocks
+            self._arrange()
+        self.update()
+
+    def follow(self, selection: Spot | None, hovered: Spot | None) -> None:
+        before = self.chosen
+        self.chosen, self.hovered = (
+            self._index_of(selection, self.chosen),
+            self._index_of(hovered, self.hovered),
+        )
+        if self.chosen is not None and self.chosen != before:
+            self.wants_seen.emit(self.cell(self.chosen).center())
+        self.update()
+
+    def cell(self, index: int) -> QRectF:
+        return next((each.cell(index) for each in self._placed if each.holds(index)), QRectF())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(1, int(max((each.box.bottom() for each in self._placed), default=0)) + MARGIN)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._hover(self._index_at(event.position()))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover(None)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (index := self._index_at(event.position())) is not None:
+            self._choose(index)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._index_at(event.position()) is not None:
+            self._open_editor()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusOut:
+            QTimer.singleShot(0, self, self._editor_left)  # once it has taken what was typed
+        return False
+
+    def event(self, event: QEvent) -> bool:
+        if (
+            event.type() == QEvent.Type.ShortcutOverride
+            and isinstance(event, QKeyEvent)
+            and _starts_number(event)
+        ):
+            event.accept()  # a minus or a full stop is part of a number here, whatever the menus use it for
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if self.editor.isVisible():  # it passes on the keys that end its work
+            if key in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+                self._close_editor()
+        elif key in ARROWS:
+            self._step(*ARROWS[key])
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2) or _starts_number(event):
+            self._open_editor(event.text() if _starts_number(event) else "")
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme.colours()
+        with QPainter(self) as painter:
+            for placed in self._placed:
+                if placed.box.adjusted(-MARGIN, -theme.px(HEAD), theme.px(200), MARGIN).intersects(
+                    event.rect()
+                ):
+                    self._paint_block(painter, placed, event.rect())
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for index, colour in (
+                (self.hovered, colours.muted),
+                (self.chosen, colours.accent if self.hasFocus() else colours.text),
+            ):
+                if index is not None:
+                    cell = self.cell(index)
+                    grow = max(0.0, 3 - min(cell.width(), cell.height()) / 2)
+                    painter.setPen(QPen(QColor(colour), 2))
+                    painter.drawRoundedRect(cell.adjusted(-grow, -grow, grow, grow), 3, 3)
+
+    def _paint_block(self, painter: QPainter, placed: Placed, seen: QRect) -> None:
+        colours, block, box = theme.colours(), placed.block, placed.box
+        values = self._network.parameters[block.span]
+        # A map with more cells than pixels shows every few; pointing still finds each one.
+        rows, columns = (
+            np.arange(0, count, max(int(count / room), 1))
+            for count, room in ((block.rows, box.height()), (block.columns, box.width()))
+        )
+        places = rows[:, None] * block.columns + columns
+        shown = np.where(places < block.count, values.take(places, mode="clip"), 0)
+        reach = float(np.abs(shown).max()) or 1.0
+        if not placed.has_numbers:  # a few large weights must not bleach all the others
+            reach = min(reach, 3 * float(np.sqrt(np.square(shown).mean())) or reach)
+        pixels = colours.signed_pixels(shown / reach * (0.45 if placed.has_numbers else 1))
+        painter.drawImage(box, theme.image_of(np.where(places < block.count, pixels, 0)))
+
+        painter.setPen(QColor(colours.text))
+        painter.setFont(theme.font(13, strong=True))
+        corner = box.topLeft() - QPointF(0, theme.px(6))
+        painter.drawText(corner, block.symbol)
+        corner += QPointF(painter.fontMetrics().horizontalAdvance(block.symbol) + 6, 0)
+        painter.setFont(theme.font(12))
+        for index in range(block.span.start, block.span.stop) if placed.has_numbers else ():
+            if (cell := placed.cell(index)).intersects(seen):
+                text = tr("cut") if self._network.is_cut(index) else show(self._network.parameters[index])
+                painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)
+        painter.setPen(QColor(colours.muted))
+        painter.setFont(theme.font(11))
+        if not placed.has_numbers:
+            scale = f"±{show(reach, 2)}"
+            size = f"{block.rows:,} × {block.columns:,}" if len(self._blocks) > 1 else tr("row by row")
+            is_wide = box.width() > theme.px(230)
+            painter.drawText(corner, tr("{}, full colour at {}").format(size, scale) if is_wide else scale)
+        for x, inward in ((box.left() - 3, 4), (box.right() + 2, -4)):
+            ends = (
+                (x + inward, box.top() - 1),
+                (x, box.top() - 1),
+                (x, box.bottom()),
+                (x + inward, box.bottom()),
+            )
+            painter.drawPolyline(QPolygonF([QPointF(*end) for end in ends]))
+
+    def _arrange(self) -> None:
+        px, room = theme.px, max(self.width() - 2 * MARGIN, theme.px(CELL_WIDTH))
+        self._placed, x, y, tallest = [], 0.0, 0.0, 0.0
+        for block in self._blocks:
+            if block.columns == 0:
+                block = _wrapped(block, room)
+            has_numbers = block.rows <= MOST_LINES and block.columns * px(CELL_WIDTH) <= room
+            if has_numbers:
+                width, height = float(block.columns * px(CELL_WIDTH)), float(block.rows * px(CELL_HEIGHT))
+            else:
+                width = min(
+                    block.columns * px(LARGEST_HEAT_CELL),
+                    room if len(self._blocks) == 1 else min(room, px(HEAT_WIDTH)),
+                )
+                height = min(block.rows * px(LARGEST_HEAT_CELL), px(HEAT_HEIGHT))
+            if x and x + max(width, px(30)) > room:
+                x, y, tallest = 0.0, y + tallest + px(HEAD + 8), 0.0
+            self._placed.append(
+                Placed(block, QRectF(MARGIN + x, y + px(HEAD), max(width, 1), height), has_numbers)
+            )
+            x, tallest = (
+                x + max(width, px(7 * len(block.symbol) + 24 * (not has_numbers))) + px(GAP),
+                max(tallest, height),
+            )
+        self.updateGeometry()
+
+    def _index_of(self, spot: Spot | None, known: int | None) -> int | None:
+        """A weight that meets only padding has no link, so it is known by its neuron."""
+        if spot is None or (known is not None and spot_of_parameter(self._network, known) == spot):
+            return None if spot is None else known
+        return spot.parameter(self._network)
+
+    def _index_at(self, point: QPointF) -> int | None:
+        return next((index for each in self._placed if (index := each.index_at(point)) is not None), None)
+
+    def _hover(self, index: int | None) -> None:
+        if index != self.hovered:
+            self.hovered = index
+            self._document.view.hover(None if index is None else spot_of_parameter(self._network, index))
+            self.pointed.emit()
+
+    def _choose(self, index: int) -> None:
+        self.chosen = index
+        self._document.view.select(spot_of_parameter(self._network, index))
+        self.wants_seen.emit(self.cell(index).center())
+        self.pointed.emit()
+
+    def _step(self, down: int, right: int) -> None:
+        """Past a matrix's end lies the next one."""
+        if self.chosen is None:
+            self._choose(self._placed[0].block.span.start)
+            return
+        place, placed = next(each for each in enumerate(self._placed) if each[1].holds(self.chosen))
+        index = self.chosen + right + down * placed.block.columns
+        if placed.holds(index):
+            self._choose(index)
+        elif 0 <= place + down + right < len(self._placed):
+            span = self._placed[place + down + right].block.span
+            self._choose(span.start if down + right > 0 else span.stop - 1)
+
+    def _open_editor(self, typed: str = "") -> None:
+        if (index := self.chosen) is None:
+            return
+        self._editing = index
+        box = QRectF(0, 0, theme.px(CELL_WIDTH + 24), theme.px(CELL_HEIGHT + 2))
+        box.moveCenter(self.cell(index).center())
+        box.moveLeft(max(0.0, min(box.left(), self.width() - box.width())))
+        self.editor.setGeometry(box.toRect())
+        self.editor.clear()
+        self.editor.show_value(float(self._network.parameters[index]))
+        self.editor.show()
+        self.editor.setFocus()
+        self.editor.selectAll()
+        if typed:
+            self.editor.insert(typed)
+
+    def _typed(self, value: float) -> None:
+        if self._editing is not None:
+            set_weight(self._document, self._editing, value)
+
+    def _editor_left(self) -> None:
+        if not self.editor.hasFocus():
+            self._close_editor()
+
+    def _close_editor(self) -> None:
+        if not self.editor.isModified():  # what could not be read stays, marked
+            if self.editor.hasFocus():
+                self.setFocus()
+            self.editor.hide()
+
+
+def _starts_number(event: QKeyEvent) -> bool:
+    commanding = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+    return not commanding and bool(event.text()) and event.text() in "0123456789-+.,"
+
+
+def _wrapped(vector: Block, room: int) -> Block:
+    """Into lines of numbers while they are few, and into a heat map after that."""
+    count = vector.count
+    columns = min(room // theme.px(CELL_WIDTH), count)
+    if count > columns * MOST_LINES:
+        columns = max(int(np.sqrt(count * room / theme.px(HEAT_HEIGHT))), columns + 1)
+    return Block(vector.symbol, vector.latex, vector.span, columns)

@@ -1,0 +1,178 @@
+"""The confusion matrix, with recall at the end of each row and precision under each column."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QToolTip
+
+from nnplayground.explain.mistakes import Review
+from nnplayground.explain.numbers import percent
+from nnplayground.ui import theme
+from nnplayground.ui.charts.axes import CENTRE, RIGHT, Picture, write
+from nnplayground.ui.text import plain_tip, tr
+from nnplayground.ui.theme import px
+from nnplayground.ui.widgets.controls import explain
+
+Cell = tuple[int, int]  # actual, predicted
+STRONGEST = 0.6  # of the colour scale, so that the counts stay readable
+SMALLEST_WRITTEN = 10  # in lower rows there are only colours, and the numbers are in the tooltips
+ARROWS: dict[int, Cell] = {
+    Qt.Key.Key_Up: (-1, 0),
+    Qt.Key.Key_Down: (1, 0),
+    Qt.Key.Key_Left: (0, -1),
+    Qt.Key.Key_Right: (0, 1),
+}
+
+
+class ConfusionMatrix(Picture):
+    chosen = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(tr("Confusion matrix"), "confusionMatrix")
+        tip = tr(
+            "Each row is a true class and each column an answer of the network, so the diagonal is right. "
+            "Recall is how much of a class was found; precision is how often an answer was right. "
+            "Click a cell, or use the arrow keys, to see its samples."
+        )
+        explain(self, tr("Confusion matrix"), tip)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.review: Review | None = None
+        self.cell: Cell | None = None
+        self._grid = QRectF()  # as last painted
+
+    def cell_box(self, cell: Cell) -> QRectF:
+        count = len(self.review.confusion) if self.review else 1
+        width, height = self._grid.width() / count, self._grid.height() / count
+        return QRectF(self._grid.left() + cell[1] * width, self._grid.top() + cell[0] * height, width, height)
+
+    def choose(self, cell: Cell | None) -> None:
+        self.cell = cell
+        self.update()
+        self.chosen.emit()
+
+    def paint(self, painter: QPainter, box: QRectF) -> None:
+        if self.review is None:
+            self.say(painter, box, self.empty_text)
+            return
+        counts, colours = self.review.confusion, theme.colours()
+        heads, names = self._lay_out(painter, box, self.review.data.schema.classes)
+        grid, count = self._grid, len(counts)
+        # The root makes a few mistakes visible beside hundreds of right answers.
+        strength = STRONGEST * np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
+        strength[counts > 0] = strength[counts > 0].clip(0.12)
+        painter.drawImage(grid, colours.heat_image(np.where(np.eye(count, dtype=bool), strength, -strength)))
+        if names:
+            self._write_numbers(painter, self.review, heads, names)
+        painter.setFont(theme.font(10))
+        above = QRectF(grid.left(), grid.top() - px(27 if names else 15), grid.width(), px(13))
+        write(painter, above, tr("the network says"), colours.muted, CENTRE)
+        painter.save()
+        painter.translate(box.left(), grid.bottom())
+        painter.rotate(-90)
+        write(painter, QRectF(0, 0, grid.height(), px(13)), tr("actual"), colours.muted, CENTRE)
+        painter.restore()
+        if self.cell is not None:
+            painter.setPen(QPen(QColor(colours.text), 1.5))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(self.cell_box(self.cell), 2, 2)
+
+    def _lay_out(
+        self, painter: QPainter, box: QRectF, classes: tuple[str, ...]
+    ) -> tuple[list[str], list[str]]:
+        """Places the grid. Returns the names of the columns and of the rows, if there is room for any."""
+        count = len(classes)
+        height = min((box.height() - px(42)) // count, px(56))
+        if height < px(SMALLEST_WRITTEN) or box.width() - px(100) < count * px(14):
+            self._grid = box.adjusted(px(16), px(16), -2, -2)
+            return [], []
+        painter.setFont(theme.font(11))
+        widest = max(map(painter.fontMetrics().horizontalAdvance, classes))
+        spare = box.width() - px(58) - count * px(21)  # names give way before counts do
+        margin = px(20) + max(min(widest + px(16), 0.34 * box.width(), spare), px(32))
+        width = min((box.width() - margin - px(38)) // count, px(88))
+        self._grid = QRectF(round(box.left() + margin), box.top() + px(27), width * count, height * count)
+        if widest <= min(width - 2, margin - px(20)):
+            return list(classes), list(classes)
+        numbers = [str(index + 1) for index in range(count)]  # stand in for names too long for a column
+        return numbers, [f"{name}  {number}" for name, number in zip(classes, numbers, strict=True)]
+
+    def _write_numbers(self, painter: QPainter, review: Review, heads: list[str], names: list[str]) -> None:
+        grid, colours, first = self._grid, theme.colours(), self.cell_box((0, 0))
+        card = QColor(colours.card)
+        for cell in (self.cell_box((index, index)) for index in range(len(names))):
+            painter.fillRect(QRectF(grid.left(), cell.top(), grid.width(), 1), card)
+            painter.fillRect(QRectF(cell.left(), grid.top(), 1, grid.height()), card)
+        painter.setFont(theme.font(13 if first.height() > px(28) else 10))
+        painter.setPen(QColor(colours.text))
+        for actual, said in np.argwhere(review.confusion).tolist():
+            number = int(review.confusion[actual, said])
+            text = str(number) if number < 10_000 or first.width() > px(56) else f"{number / 1000:.0f}k"
+            painter.drawText(self.cell_box((actual, said)), CENTRE | Qt.TextFlag.TextDontClip, text)
+        painter.setFont(theme.font(10))
+        sign = "%" if first.width() >= px(30) else ""
+        left, metrics = px(16), painter.fontMetrics()
+        for index, (recall, precision) in enumerate(zip(review.recall, review.precision, strict=True)):
+            cell = self.cell_box((index, index))
+            beside = QRectF(left, cell.top(), grid.left() - left - px(4), cell.height())
+            name = metrics.elidedText(names[index], Qt.TextElideMode.ElideMiddle, int(beside.width()))
+            write(painter, beside, name, colours.text, RIGHT)
+            above = QRectF(cell.left(), grid.top() - px(14), cell.width(), px(14))
+            write(painter, above, heads[index], colours.text, CENTRE)
+            after = QRectF(grid.right(), cell.top(), px(34), cell.height())
+            write(painter, after, _whole_percent(recall, "%"), colours.muted, RIGHT)
+            below = QRectF(cell.left() - 4, grid.bottom() + 1, cell.width() + 8, px(14))
+            write(painter, below, _whole_percent(precision, sign), colours.muted, CENTRE)
+        write(
+            painter,
+            QRectF(grid.right(), grid.top() - px(14), px(34), px(14)),
+            tr("recall"),
+            colours.muted,
+            RIGHT,
+        )
+        foot = QRectF(0, grid.bottom() + 1, grid.left() - px(4), px(14))
+        write(painter, foot, tr("precision"), colours.muted, RIGHT)
+
+    def _cell_at(self, at: QPointF) -> Cell | None:
+        if self.review is None or not self._grid.contains(at):
+            return None
+        count, within = len(self.review.confusion), at - self._grid.topLeft()
+        down, across = within.y() / self._grid.height(), within.x() / self._grid.width()
+        return min(int(down * count), count - 1), min(int(across * count), count - 1)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        cell = self._cell_at(event.position())
+        self.choose(None if cell == self.cell else cell)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ARROWS and self.review is not None:
+            moved = np.add(self.cell, ARROWS[event.key()]) if self.cell else np.zeros(2, int)
+            actual, said = moved.clip(0, len(self.review.confusion) - 1).tolist()
+            self.choose((actual, said))
+        elif event.key() == Qt.Key.Key_Escape and self.cell:
+            self.choose(None)
+        else:
+            super().keyPressEvent(event)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self.review and (cell := self._cell_at(QPointF(event.pos()))):
+            actual, said = (self.review.data.schema.classes[index] for index in cell)
+            lines = (
+                tr("{:,} × “{}” taken for “{}”").format(self.review.confusion[cell], actual, said),
+                tr("Recall of “{}”: {}").format(actual, _percent(self.review.recall[cell[0]])),
+                tr("Precision of “{}”: {}").format(said, _percent(self.review.precision[cell[1]])),
+            )
+            QToolTip.showText(event.globalPos(), plain_tip("\n".join(lines)), self)
+            return True
+        return super().event(event)
+
+
+def _percent(share: float) -> str:
+    return "–" if math.isnan(share) else percent(share)
+
+
+def _whole_percent(share: float, sign: str) -> str:
+    """100 only where nothing at all was wrong."""
+    return "–" if math.isnan(share) else f"{100 if share == 1 else min(round(100 * share), 99)}{sign}"

@@ -1,0 +1,128 @@
+"""The Mistakes tab: which rows the network gets wrong, and how."""
+
+from PySide6.QtWidgets import QSizePolicy
+
+from nnplayground.data.splitting import PARTS, Part
+from nnplayground.explain.mistakes import Review, review
+from nnplayground.jobs import Job
+from nnplayground.ui.changes import Change
+from nnplayground.ui.document import Document
+from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.mistakes.following import FollowingJob
+from nnplayground.ui.panels.mistakes.matrix import ConfusionMatrix
+from nnplayground.ui.panels.mistakes.samples import SampleList
+from nnplayground.ui.panels.mistakes.scatter import ResidualCharts
+from nnplayground.ui.text import sentence, tr
+from nnplayground.ui.toolbar import PART_NAMES
+from nnplayground.ui.widgets.controls import STRETCH, Segments, column, label, row
+
+MOST_LISTED = 200
+PART_TIPS = {
+    "train": "The rows that the network learns from.",
+    "validation": "Rows kept aside for making choices, such as when to stop.",
+    "test": "Rows that training never sees: the honest score.",
+}
+
+
+class MistakesPanel(Panel):
+    watches = Change.WEIGHTS | Change.DATA | Change.RUNNING | Change.PROBE
+    live_interval = 0.3
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.review: Review | None = None
+        self._wanted: str | None = None  # the part that the user chose
+        self._job = FollowingJob(document, self._start, self._show)
+        self.matrix, self.charts, self.samples = ConfusionMatrix(), ResidualCharts(), SampleList()
+        self.matrix.chosen.connect(self._list_samples)
+        self.matrix.chosen.connect(self.samples.scrollToTop)
+        self.charts.picked.connect(self._probe)
+        self.samples.picked.connect(self._probe)
+        self.parts = Segments(
+            {part: (sentence(tr(PART_NAMES[part])), tr(PART_TIPS[part])) for part in PARTS}, self._choose_part
+        )
+        self.caption = label(role="caption", wrap=True)
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        layout = row(
+            self.matrix, self.charts, column(row(self.parts, STRETCH), self.caption, self.samples, spacing=4)
+        )
+        for index, share in enumerate((5, 6, 3)):
+            layout.setStretch(index, share)
+        self.setLayout(layout)
+
+    def refresh(self, changes: Change) -> None:
+        data, probe = self.document.checkpoint.data, self.document.view.probe
+        if data is None:
+            return
+        if changes & Change.DATA:
+            for part in PARTS:
+                self.parts.buttons[part].setVisible(len(data.rows[part]) > 0)
+            self.parts.setVisible(len(data.dataset) > 0)
+            self.parts.show_value(self._part)
+            self.matrix.setVisible(bool(data.schema.classes))
+            self.charts.setVisible(not data.schema.classes)
+            empty = tr("Checking the rows…") if len(data.dataset) else tr("Paint some points first.")
+            self.matrix.empty_text = self.charts.empty_text = empty
+            self.matrix.cell = None
+            self._show(None)
+            self._job.restart()
+        else:
+            self._job.follow(moved=bool(changes & Change.WEIGHTS))
+        if changes & (Change.PROBE | Change.THEME):
+            self.samples.probed_row = self.charts.probed_row = probe.stored_row if probe else None
+            self.samples.doItemsLayout()
+            self.update()
+
+    @property
+    def _part(self) -> Part:
+        data = self.document.checkpoint.data
+        assert data is not None
+        return next((p for p in PARTS if p == self._wanted and len(data.rows[p])), data.held_out_part)
+
+    def _choose_part(self, part: str) -> None:
+        self._wanted = part
+        self._job.restart()
+
+    def _start(self) -> Job[Review] | None:
+        now = self.document.checkpoint
+        return review(now.network, now.data, self._part) if now.data and len(now.data.dataset) else None
+
+    def _show(self, result: Review | None) -> None:
+        self.review = result
+        classes = result is not None and result.data.schema.classes
+        self.matrix.review, self.charts.review = (result, None) if classes else (None, result)
+        if result is not None and self.matrix.cell and max(self.matrix.cell) >= len(result.confusion):
+            self.matrix.cell = None
+        self.matrix.update()
+        self.charts.update()
+        self._list_samples()
+
+    def _list_samples(self) -> None:
+        result, cell = self.review, self.matrix.cell
+        places: list[int] = [] if result is None else result.places(cell).tolist()
+        self.samples.present(result, places[:MOST_LISTED])
+        text = "" if result is None else _summary(result, cell, len(places))
+        self.caption.setText(text)
+
+    def _probe(self, stored_row: int) -> None:
+        view = self.document.view
+        view.set_probe(view.stored_probe(stored_row))
+
+
+def _summary(result: Review, cell: tuple[int, int] | None, found: int) -> str:
+    classes, checked = result.data.schema.classes, len(result.rows)
+    sampled = checked < len(result.data.rows[result.part])
+    rows = (tr("{:,} sampled rows") if sampled else tr("{:,} rows")).format(checked)
+    order = tr("the worst {}").format(MOST_LISTED) if found > MOST_LISTED else tr("worst first")
+    if not classes:
+        return tr("{}, {}: actual → predicted").format(rows, order)
+    if cell is None:
+        return (
+            tr("{:,} of {} wrong, {}").format(found, rows, order)
+            if found
+            else tr("All {} right.").format(rows)
+        )
+    actual, said = classes[cell[0]], classes[cell[1]]
+    if actual == said:
+        return tr("{:,} × “{}” right, least sure first").format(found, actual)
+    return tr("{:,} × “{}” taken for “{}”, {}").format(found, actual, said, order)

@@ -1,0 +1,127 @@
+"""A list of samples: digits as pictures, and other rows as their values."""
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from nnplayground.data.dataset import IMAGE_SIDE
+from nnplayground.explain.mistakes import Review, row_in_words
+from nnplayground.explain.numbers import percent, show
+from nnplayground.ui import theme
+from nnplayground.ui.charts.axes import CENTRE, RIGHT, thin_pen, write
+from nnplayground.ui.text import plain_tip, tr
+from nnplayground.ui.theme import px
+from nnplayground.ui.widgets.controls import explain
+
+Index = QModelIndex | QPersistentModelIndex
+FEATURES_LISTED = 16
+
+
+class _Samples(QAbstractListModel):
+    review: Review | None = None
+    places: tuple[int, ...] = ()  # in the review's arrays
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.places)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        roles = Qt.ItemDataRole
+        if self.review is None or role not in (roles.ToolTipRole, roles.AccessibleTextRole):
+            return None
+        place = self.places[index.row()]
+        actual, said, detail = _verdict(self.review, place)
+        lines = [tr("Actual: {}").format(actual), tr("The network says: {} ({})").format(said, detail)]
+        text = "\n".join([*lines, *_values(self.review, place)])
+        return plain_tip(text) if role == roles.ToolTipRole else text
+
+
+class SampleList(QListView):
+    picked = Signal(int)  # a row of the data set
+
+    def __init__(self) -> None:
+        super().__init__(uniformItemSizes=True, resizeMode=QListView.ResizeMode.Adjust)
+        self.setObjectName("mistakeList")
+        explain(self, tr("Samples"), tr("The worst come first. Click one, or press Enter on it, to try it."))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setMinimumSize(px(80), px(40))
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.probed_row: int | None = None
+        self.samples = _Samples(self)
+        self.setModel(self.samples)
+        self.setItemDelegate(_Painter(self))
+        self.pressed.connect(self._pick)  # while training, the list may have changed by the release
+        self.activated.connect(self._pick)
+
+    def present(self, review: Review | None, places: list[int]) -> None:
+        pictures = review is not None and review.data.schema.kind == "image"
+        if pictures != self.isWrapping():
+            self.setWrapping(pictures)
+            self.setFlow(QListView.Flow.LeftToRight if pictures else QListView.Flow.TopToBottom)
+        current = self.currentIndex().row()
+        self.samples.beginResetModel()
+        self.samples.review, self.samples.places = review, tuple(places)
+        self.samples.endResetModel()
+        if self.hasFocus():  # training must not take the keyboard's place away
+            self.setCurrentIndex(self.samples.index(min(current, len(places) - 1)))
+
+    def _pick(self, index: QModelIndex) -> None:
+        if self.samples.review is not None:
+            self.picked.emit(int(self.samples.review.rows[self.samples.places[index.row()]]))
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, view: SampleList) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(px(48), px(54)) if self._view.isWrapping() else QSize(1, px(34))
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        review, colours = self._view.samples.review, theme.colours()
+        if review is None:
+            return
+        place, box = (
+            self._view.samples.places[index.row()],
+            QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5),
+        )
+        probed, focused = (
+            review.rows[place] == self._view.probed_row,
+            option.state & QStyle.StateFlag.State_HasFocus,
+        )
+        if probed or focused:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(thin_pen(colours.accent if focused else colours.accent_soft))
+            painter.setBrush(QColor(colours.accent_soft if probed else colours.card))
+            painter.drawRoundedRect(box, 4, 4)
+        actual, said, detail = _verdict(review, place)
+        verdict = f"{actual} → {said}"
+        painter.setFont(theme.font(11))
+        if self._view.isWrapping():
+            pixels = review.data.dataset.inputs[review.rows[place]].reshape(IMAGE_SIDE, IMAGE_SIDE)
+            picture = QRectF(option.rect.left() + px(8), option.rect.top() + px(4), px(32), px(32))
+            painter.drawImage(picture, colours.ink_image(pixels))
+            write(painter, box.adjusted(0, px(36), 0, 0), verdict, colours.muted, CENTRE)
+            return
+        line = QRectF(box.left() + px(6), box.top() + px(2), box.width() - px(12), px(15))
+        write(painter, line, detail, colours.muted, RIGHT)
+        room = painter.fontMetrics().horizontalAdvance(detail) + px(8)
+        write(painter, line.adjusted(0, 0, -room, 0), verdict, colours.text)
+        painter.setFont(theme.font(10))
+        write(painter, line.translated(0, px(14)), " · ".join(_values(review, place)), colours.muted)
+
+
+def _verdict(review: Review, place: int) -> tuple[str, str, str]:
+    """The right answer, the network's, and how sure or how far off it was."""
+    actual, said, classes = review.actual[place], review.predicted[place], review.data.schema.classes
+    if not classes:
+        return show(actual, 4), show(said, 4), tr("off by {}").format(show(abs(actual - said)))
+    output = review.sureness[place]
+    return classes[int(actual)], classes[int(said)], percent(output, 0) if 0 <= output <= 1 else show(output)
+
+
+def _values(review: Review, place: int) -> list[str]:
+    dataset = review.data.dataset
+    most = 0 if dataset.schema.kind == "image" else FEATURES_LISTED
+    return row_in_words(dataset.schema, dataset.inputs[review.rows[place]], most)

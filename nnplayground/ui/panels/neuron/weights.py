@@ -1,0 +1,86 @@
+"""Setting one weight by hand, and the controls beside each term of a neuron."""
+
+import math
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QWidget
+
+from nnplayground.engine.wiring import LARGEST_WEIGHT, set_parameter
+from nnplayground.explain.spots import Spot
+from nnplayground.ui.document import Document
+from nnplayground.ui.text import tr
+from nnplayground.ui.widgets.controls import Slider
+from nnplayground.ui.widgets.number_field import NumberField
+
+SLIDER_STEPS = 200
+
+
+def set_weight(document: Document, index: int, value: float, gesture: object = None) -> None:
+    document.rewire(tr("Weights set"), lambda network: set_parameter(network, index, value), gesture)
+
+
+def slider_reach(largest: float) -> float:
+    """A round limit, with room to spare beyond the largest weight."""
+    wanted = max(1.5 * largest, 1.0)
+    power = 10.0 ** math.floor(math.log10(wanted))
+    return min(next(step * power for step in (1, 2, 5, 10) if step * power >= wanted), LARGEST_WEIGHT)
+
+
+class WeightControls(QObject):
+    """A slider and a field, which serve whichever term is in their row."""
+
+    def __init__(self, document: Document, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._document = document
+        self._index: int | None = None
+        self.link: Spot | None = None
+        self.slider = Slider(
+            "", tr("Drag to change this weight. Every view follows."), -1, 1, self._slid, SLIDER_STEPS
+        )
+        self.slider.setProperty("quiet", True)
+        self.slider.sliderReleased.connect(document.end_gesture)
+        self.field = NumberField(
+            "", tr("Type a weight, such as 0.5 or 1/2. That also restores a cut link."), self._typed
+        )
+        self.field.setPlaceholderText(tr("cut"))
+        self.field.setStyleSheet("padding: 0 2px; border-radius: 4px;")
+        for each in (self.slider, self.field):
+            each.setParent(parent)
+            each.installEventFilter(self)
+
+    @property
+    def is_in_use(self) -> bool:
+        return self.slider.isSliderDown() or (self.field.hasFocus() and self.field.isModified())
+
+    def show_weight(self, index: int | None, link: Spot | None = None, reach: float = 1.0) -> None:
+        for each in (self.slider, self.field):
+            each.setVisible(index is not None)
+        if (index, link) != (self._index, self.link):
+            self._index, self.link = index, link
+            self.field.clear()
+            name = tr("weight on padding") if link is None else link.symbol
+            self.field.setAccessibleName(name)
+            self.slider.setAccessibleName(tr("Slider for {}").format(name))
+        if index is not None:
+            network = self._document.network
+            value = float(network.parameters[index])
+            self.slider.low, self.slider.high = -reach, reach
+            self.slider.show_value(value)
+            self.field.show_value(None if network.is_cut(index) else value, 4)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Enter:
+            self._document.view.hover(self.link)
+        elif event.type() == QEvent.Type.FocusOut and watched is self.slider:
+            self._document.end_gesture()
+        return False
+
+    def _slid(self, value: float) -> None:
+        self._set(value, gesture=(self, self._index))
+
+    def _typed(self, value: float) -> None:
+        self._set(value, gesture=None)
+
+    def _set(self, value: float, gesture: object) -> None:
+        if self._index is not None:
+            set_weight(self._document, self._index, value, gesture)

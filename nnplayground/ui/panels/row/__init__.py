@@ -1,0 +1,1 @@
+"""The probe as a row of a table."""

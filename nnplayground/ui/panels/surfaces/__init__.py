@@ -1,0 +1,1 @@
+"""Neurons as surfaces in 3-D."""

@@ -1,0 +1,116 @@
+"""What all pictures of the Surfaces panel are drawn with: text, lines, data points and the probe."""
+
+from functools import lru_cache
+
+import numpy as np
+from pyqtgraph import arrayToQPath
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QPolygonF, QStaticText
+
+from nnplayground.data.dataset import Floats
+from nnplayground.explain.numbers import show
+from nnplayground.explain.surfaces.neurons import Rows
+from nnplayground.ui import theme
+from nnplayground.ui.charts.marks import TRAINING, draw_marker, draw_value_marker, sprite
+
+VALUE_COLOURS = 8  # on either side of the mean, for the points of a regression
+
+
+def write(
+    painter: QPainter,
+    text: str,
+    x: float,
+    y: float,
+    size: int,
+    align: float = 0.5,
+    room: float = 120,
+    strong: bool = False,
+) -> None:
+    """One line around the height y. `align` 0 starts it at x, and 1 ends it there."""
+    font, line, width, height = _typeset(text, size, strong, int(room) // 4 * 4, theme.px(100))
+    painter.setFont(font)
+    painter.drawStaticText(QPointF(x - align * width, y - height / 2), line)
+
+
+@lru_cache(maxsize=256)
+def _typeset(text: str, size: int, strong: bool, room: int, zoom: int) -> tuple[QFont, QStaticText, int, int]:
+    """Shaping text takes longer than drawing a surface, so it is done once for each zoom."""
+    font = theme.font(size, strong)
+    metrics = QFontMetrics(font)
+    line = QStaticText(metrics.elidedText(text, Qt.TextElideMode.ElideRight, room))
+    line.setTextFormat(Qt.TextFormat.PlainText)
+    return font, line, metrics.horizontalAdvance(line.text()), metrics.height()
+
+
+def polygon(points: Floats) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in points.tolist()])
+
+
+def draw_lines(painter: QPainter, lines: Floats, colour: str | QColor, width: float = 1.0) -> None:
+    """`lines` is (lines, nodes, 2) in pixels."""
+    joined = np.ones(lines.shape[:2], bool)
+    joined[:, -1] = False
+    x, y = lines.reshape(-1, 2).clip(-1e4, 1e4).T
+    painter.strokePath(arrayToQPath(x, y, joined.ravel(), finiteCheck=False), QPen(QColor(colour), width))
+
+
+def draw_rows(
+    painter: QPainter, rows: Rows, pixels: Floats, size: float, opacities: Floats | None = None
+) -> None:
+    """Classes by colour and shape; numbers on the diverging scale, around their mean."""
+    if not len(pixels):
+        return
+    colours, ratio = theme.colours(), painter.device().devicePixelRatioF()
+    if rows.classes:
+        kinds = rows.answers.astype(np.intp)
+    else:
+        offsets = rows.answers - rows.answers.mean()
+        kinds = np.rint(VALUE_COLOURS * offsets / (np.abs(offsets).max() or 1)).astype(np.intp)
+    sprites = {
+        kind: _sprite(
+            colours, kind, bool(rows.classes), round(size * (1.8 if rows.are_corners else 1), 1), ratio
+        )
+        for kind in set(kinds.tolist())
+    }
+    corners = pixels - next(iter(sprites.values())).width() / ratio / 2
+    opacities = np.ones(len(pixels)) if opacities is None else opacities
+    for opacity in np.unique(opacities):
+        painter.setOpacity(opacity)
+        chosen = opacities == opacity
+        for (x, y), kind in zip(corners[chosen].tolist(), kinds[chosen].tolist(), strict=True):
+            painter.drawImage(QPointF(x, y), sprites[kind])
+    painter.setOpacity(1)
+
+
+def draw_probe(
+    painter: QPainter, at: Floats, foot: Floats | None, size: float, rows: Rows, value: float | None
+) -> None:
+    """`size` is that of the data points. Around a gate's corner, the ring lets its marker show."""
+    colours, centre = theme.colours(), QPointF(*at)
+    radius = size * (1.45 if rows.are_corners else 0.75)
+    if foot is not None:
+        painter.setPen(QPen(theme.translucent(colours.text, 0.55), 1, Qt.PenStyle.DotLine))
+        painter.drawLine(QPointF(*foot), centre)
+    painter.setPen(QPen(QColor(colours.text), 1.5 if radius > 3 else 1))
+    painter.setBrush(Qt.BrushStyle.NoBrush if rows.are_corners else QColor(colours.card))
+    painter.drawEllipse(centre, radius, radius)
+    if value is not None:
+        text, height = show(value), theme.px(14)
+        width = theme.px(6 * len(text) + 8)
+        tag = QRectF(centre.x() - width / 2, centre.y() - radius - height - 3, width, height)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.translucent(colours.card, 0.85))
+        painter.drawRoundedRect(tag, 4, 4)
+        painter.setPen(QColor(colours.text))
+        write(painter, text, centre.x(), tag.center().y(), 10, strong=True)
+
+
+@lru_cache(maxsize=256)
+def _sprite(colours: theme.Theme, kind: int, is_class: bool, size: float, ratio: float) -> QImage:
+    def draw(painter: QPainter, at: QPointF) -> None:
+        if is_class:
+            draw_marker(painter, at, size, kind, colours.of_class(kind), TRAINING)
+        else:
+            draw_value_marker(painter, at, size, kind / VALUE_COLOURS, TRAINING)
+
+    return sprite(round(1.2 * size) + 3, ratio, draw).toImage()

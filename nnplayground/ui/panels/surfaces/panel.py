@@ -1,0 +1,189 @@
+"""Surfaces in 3-D: a walk through the network's stages, one neuron alone, and how a layer warps the data."""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
+
+from nnplayground.explain.plane import Plane
+from nnplayground.explain.spots import Spot
+from nnplayground.explain.surfaces.neurons import Landscape, Rows, Surface, places_on, rows_on
+from nnplayground.explain.surfaces.raster import Camera
+from nnplayground.explain.surfaces.walk import Stage, neuron_stages, walk
+from nnplayground.explain.surfaces.warp import GRID_LINES, Cloud, Warp
+from nnplayground.ui import theme
+from nnplayground.ui.changes import LIVE, Change
+from nnplayground.ui.document import Document
+from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.surfaces.canvas import SurfacesCanvas
+from nnplayground.ui.panels.surfaces.pictures import Scene
+from nnplayground.ui.text import sentence, tr
+from nnplayground.ui.widgets.controls import STRETCH, Choice, IconButton, Segments, column, label, row
+
+PASS_PRODUCTS = 100_000_000  # larger networks get a coarser mesh and fewer points
+SIDE_TRAINING, SIDE_PAUSED, SIDE_LEAST = 25, 49, 9
+CURVE_NODES = 97
+MOST_ROWS, FEWEST_ROWS = 160, 16
+TRAINING_SHARE = 0.05  # of the time, while training
+LONGEST_WAIT = 0.25  # seconds
+ROOMY_HEIGHT = 330
+
+
+class SurfacesPanel(Panel):
+    watches = Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.RUNNING | Change.PROBE
+    watches |= Change.SELECTION | Change.DISPLAY
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.modes = Segments(
+            {
+                "walk": (tr("Walk-through"), tr("How the network's surface is built, stage by stage.")),
+                "neuron": (tr("Neuron"), tr("The selected neuron's surface alone.")),
+                "warp": (tr("Warp"), tr("How a hidden layer bends the data until a line can separate it.")),
+            },
+            lambda mode: self._show(),
+        )
+        self.modes.setObjectName("surfacesMode")
+        self.signals = Segments(
+            {
+                "both": (tr("Both"), tr("The sum and the activation side by side.")),
+                "z": (tr("Sum z"), tr("The weighted sum, before the activation function.")),
+                "a": (tr("Activation"), tr("What the neuron sends on: g(z).")),
+            },
+            lambda which: self._show(),
+        )
+        self.layers = Choice(tr("Layer"), tr("The layer whose work is shown."), {}, self._choose_layer)
+        self.layers.setObjectName("surfacesLayer")
+        self.layers.setMinimumContentsLength(11)
+        self.canvas = SurfacesCanvas()
+        self.canvas.picked.connect(document.view.select)
+        self.canvas.opened.connect(self._open_neuron)
+        self._slice_note = label(role="caption")
+        self._slice_note.setMinimumWidth(1)
+        turn_back = IconButton(
+            "rotate-3d-variant",
+            tr("Turn back"),
+            tr("Back to the first view. Drag a surface to turn it."),
+            lambda: self.canvas.look_from(Camera()),
+        )
+        controls = row(self.modes, self.signals, self.layers, self._slice_note, STRETCH, turn_back)
+        layout = column(controls, self.canvas, spacing=theme.GRID // 2)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.signals.hide()
+        self._target = Spot(1, 0)  # the neuron that the walk-through leads to
+        self._warped_layer = 1
+        self._warp = Warp()
+        self._rows: tuple[Plane, Rows] | None = None
+        self._due_at = 0.0
+        self._later = QTimer(self, singleShot=True)
+        self._later.timeout.connect(self._show_put_off)
+
+    def refresh(self, changes: Change) -> None:
+        document = self.document
+        if changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED):
+            network = document.network
+            self._target = Spot(network.architecture.output, int(network.output_count == 2))
+            self._warped_layer, self._warp = network.architecture.output - 1, Warp()
+            self.layers.clear()
+        elif changes & Change.SELECTION:
+            self._follow(document.view.selection)
+        wait = self._due_at - time.perf_counter()
+        if not (document.running and changes in LIVE | Change.PROBE and wait > 0):
+            self._show(moving=changes != Change.RUNNING or document.running)
+        elif not self._later.isActive():
+            self._later.start(round(1000 * wait))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        roomy = (size.height() >= theme.px(ROOMY_HEIGHT) for size in (event.size(), event.oldSize()))
+        if len(set(roomy)) > 1:  # a different number of neurons fits
+            self._later.start(0)
+
+    def _follow(self, spot: Spot | None) -> None:
+        """A neuron that feeds the present target is already in view; any other becomes the target."""
+        if spot is None or spot.layer == 0:
+            return
+        output = self.document.network.architecture.output
+        feeders = [each.source for each in self.document.network.architecture.incoming[self._target.layer]]
+        if spot.layer not in feeders or spot.source is not None:
+            self._target = (
+                spot.neuron if spot.unit is not None or spot.layer != self._target.layer else self._target
+            )
+        in_view = self.modes.value == "warp" and spot.layer == self._warped_layer - 1
+        if spot.layer < output and not in_view:
+            self._warped_layer = spot.layer
+
+    def _choose_layer(self, key: str) -> None:
+        if self.modes.value == "warp":
+            self._warped_layer = int(key)
+        else:
+            network = self.document.network
+            second_of_two = int(key) == network.architecture.output and network.output_count == 2
+            self._target = Spot(int(key), int(second_of_two))
+        self._show()
+
+    def _open_neuron(self, spot: Spot) -> None:
+        self.modes.show_value("neuron")
+        self.document.view.select(spot)
+        self._show()
+
+    def _show_put_off(self) -> None:
+        if self.isVisible():
+            self._show(moving=True)
+
+    def _show(self, moving: bool = False) -> None:
+        began, view, canvas = time.thread_time(), self.document.view, self.canvas
+        self._later.stop()
+        self._show_controls()
+        plane = view.plane
+        if plane is None:
+            canvas.present(None, (), moving)
+            return
+        budget = PASS_PRODUCTS // self.document.network.architecture.products
+        if self._rows is None or self._rows[0] is not plane:
+            most = int(np.clip(budget // 3, FEWEST_ROWS, MOST_ROWS))
+            self._rows = plane, rows_on(self.document.checkpoint, plane, most)
+        rows = self._rows[1]
+        probe = None if view.probe is None else places_on(plane, view.probe.row[None])[0]
+        on_plane = probe is not None and bool(((probe >= 0) & (probe <= 1)).all())
+        canvas.selected = view.selection
+        canvas.message = tr("Without a hidden layer nothing is warped. Drag one into the diagram.")
+        canvas.present(
+            Scene(plane, rows, probe if on_plane else None), self._stages(plane, rows, budget), moving
+        )
+        is_slice = len(plane.through) > len(plane.columns)
+        self._slice_note.setText(tr("A slice through the probe; the points lie off it") if is_slice else "")
+        cost = time.thread_time() - began + canvas.paint_seconds
+        self._due_at = time.perf_counter() + min(cost / TRAINING_SHARE, LONGEST_WAIT)
+
+    def _stages(self, plane: Plane, rows: Rows, budget: int) -> Sequence[Stage[Surface | Cloud]]:
+        """`budget` is how many inputs the network can take in a moment."""
+        now, view, mode = self.document.checkpoint, self.document.view, self.modes.value
+        probe = None if view.probe is None else view.probe.row
+        most = SIDE_TRAINING if self.document.running else SIDE_PAUSED
+        if mode == "warp":
+            nodes = int(np.clip(budget // (2 * GRID_LINES), SIDE_LEAST, most))
+            return (
+                self._warp.stages(now, plane, rows, probe, self._warped_layer, nodes)
+                if self._warped_layer
+                else ()
+            )
+        if len(plane.columns) == 2:
+            side = int(np.clip(budget**0.5, SIDE_LEAST, most))
+        else:
+            side = int(np.clip(budget, SIDE_LEAST, CURVE_NODES))
+        land = Landscape(now, plane, rows, probe, side)
+        if mode == "neuron":
+            return neuron_stages(land, view.focus, self.signals.value)
+        return walk(land, self._target, view.selection, 5 if self.height() >= theme.px(ROOMY_HEIGHT) else 3)
+
+    def _show_controls(self) -> None:
+        now, mode = self.document.checkpoint, self.modes.value
+        last = now.network.architecture.output - (mode == "warp")
+        if self.layers.count() != last:
+            self.layers.set_options({str(n): sentence(Spot(n).describe(now)) for n in range(1, last + 1)})
+        self.layers.show_value(str(self._warped_layer if mode == "warp" else self._target.layer))
+        self.layers.setVisible(mode != "neuron" and last > 1)
+        self.signals.setVisible(mode == "neuron")

@@ -1,0 +1,215 @@
+"""Painting one picture: a surface, a curve, or a cloud of warped points."""
+
+import math
+import time
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter, QPen
+
+from nnplayground.data.dataset import Floats
+from nnplayground.explain.plane import Plane
+from nnplayground.explain.surfaces import raster
+from nnplayground.explain.surfaces.neurons import Rows, Surface
+from nnplayground.explain.surfaces.warp import Cloud
+from nnplayground.ui import theme
+from nnplayground.ui.panels.surfaces.axes import NAMED_FROM, NUMBERED_FROM, Axis, Box, Sheet, box_of
+from nnplayground.ui.panels.surfaces.marks import draw_lines, draw_probe, draw_rows, polygon
+
+BEHIND = 0.3  # the opacity of a point that the surface hides
+SHARPENING_SECONDS = 0.008
+MAP_PITCH = 1.0
+WASH_STOPS = 32
+CLASS_WASH, SCALE_WASH = 0.45, 0.8  # short of the full colour, so that points stand out
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """What the pictures on screen have in common."""
+
+    plane: Plane
+    rows: Rows
+    probe: Floats | None  # its place on the plane
+
+    @property
+    def axes(self) -> list[Axis]:
+        return [Axis(*each) for each in zip(self.plane.names, self.plane.ranges, strict=True)]
+
+
+sightlines = lru_cache(maxsize=6)(raster.Sightlines)
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    detail: float  # samples across one pixel
+    lines: raster.Sightlines
+    pixels: raster.Raster
+    image: QImage
+
+
+class Darkroom:
+    """Makes the surfaces' images and keeps the last painting's, so that a moving probe leaves them sharp."""
+
+    def __init__(self) -> None:
+        self.unfinished = False  # whether the last painting left images to be sharpened by the next
+        self._details, self._deadline = (1.0, 1.0), 0.0
+        self._made = False  # every painting makes at least one image, so sharpening comes to an end
+        self._last: dict[object, Drawn] = {}
+        self._present: dict[object, Drawn] = {}
+
+    def begin(self, wanted: float, quick: float) -> None:
+        """Images get the `wanted` detail for as long as time allows, and then the `quick` one."""
+        self._details, self._deadline = (wanted, quick), time.perf_counter() + SHARPENING_SECONDS
+        self._last, self._present, self.unfinished, self._made = self._present, {}, False, False
+
+    def image_of(self, surface: Surface, box: Box) -> Drawn:
+        colours, shape = theme.colours(), surface.values if surface.contest is None else surface.contest
+        look = surface.span, surface.tint, surface.of_class, surface.is_class, colours.name
+        key = shape.tobytes(), look, box.camera, box.area.width()
+        drawn = self._last.get(key)
+        wanted, quick = self._details
+        detail = quick if self._made and time.perf_counter() > self._deadline else wanted
+        if drawn is None or drawn.detail < detail:
+            self._made = True
+            lines = _sightlines_for(surface, box, detail)
+            palette = _palette(colours, surface.of_class, surface.is_class)
+            pixels = raster.rasterise(surface, lines, palette, colours is theme.DARK)
+            drawn = Drawn(detail, lines, pixels, theme.image_of(pixels.pixels))
+        self.unfinished |= drawn.detail < wanted
+        self._present[key] = drawn
+        return drawn
+
+
+def _sightlines_for(surface: Surface, box: Box, detail: float) -> raster.Sightlines:
+    camera = box.camera
+    if surface.contest is not None and detail > 1:  # sharp edges show coarse samples most
+        detail = min(1.4 * detail, 2)
+    across = 2 if detail > 1 else detail  # only a whole factor scales down without ripples
+    width, height = round(box.area.width() * across), round(box.area.height() * max(across, 1))
+    samples = round(box.area.width() * detail**2 / across * (0.45 + 0.45 * math.sin(camera.pitch)))
+    return sightlines(camera, width, height, max(samples, 8), len(surface.values), max(across, 1) * 1.1)
+
+
+def draw_surface(
+    painter: QPainter, room: QRectF, scene: Scene, surface: Surface, camera: raster.Camera, darkroom: Darkroom
+) -> None:
+    if surface.flat:  # a map is easier to read from higher up
+        camera = raster.Camera(camera.yaw, max(camera.pitch, MAP_PITCH), 0)
+    box, colours = box_of(camera, room.width(), room.height(), theme.px(100) / 100), theme.colours()
+    box.draw_back(painter, walls=not surface.flat)
+    drawn = darkroom.image_of(surface, box)
+    painter.drawImage(box.area, drawn.image)
+    box.draw_labels(painter, scene.axes if surface.flat else [*scene.axes, Axis("", surface.span)])
+    if (heights := _row_heights(scene, surface, box.area)) is not None:
+        places = np.column_stack([scene.rows.places, heights])
+        if scene.rows.are_corners:
+            stems = np.stack([places * (1, 1, 0), places], axis=1)
+            draw_lines(painter, box.pixels(stems), theme.translucent(colours.muted, 0.6))
+        behind = drawn.lines.hidden(drawn.pixels, places) & (not scene.rows.are_corners)
+        draw_rows(painter, scene.rows, box.pixels(places), _point_size(box.area), np.where(behind, BEHIND, 1))
+    if scene.probe is not None:
+        up = float(raster.heights_of(surface, np.array(surface.at_probe)).clip(0, 1))
+        at, foot = box.pixels(np.array([[*scene.probe, up], [*scene.probe, 0]]))
+        _mark_probe(painter, box.area, scene.rows, surface, at, foot)
+
+
+def draw_curve(painter: QPainter, room: QRectF, scene: Scene, surface: Surface) -> None:
+    sheet, colours = Sheet(room, 2.2), theme.colours()
+    sheet.draw_back(painter)
+    values, (low, high) = surface.values, surface.span
+    across = np.linspace(0, 1, len(values))
+    palette = _palette(colours, surface.of_class, surface.is_class)
+    places = values if surface.is_class else raster.colour_places(surface, values)
+    tints = palette.reshape(-1, raster.SHADES)[:, raster.SHADES // 2].take(
+        places.astype(np.intp), mode="wrap"
+    )
+    wash = QLinearGradient(sheet.area.topLeft(), sheet.area.topRight())
+    every = 1 if surface.is_class else max(len(values) // WASH_STOPS, 1)
+    stops = zip(across[::every].tolist(), tints[::every].tolist(), strict=True)
+    wash.setStops([(x, QColor.fromRgb(tint)) for x, tint in stops])
+    if surface.flat:
+        painter.fillRect(sheet.area, wash)
+    else:
+        curve = np.column_stack([across, raster.heights_of(surface, values)])
+        base = float(np.clip(-low / (high - low), 0, 1))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(wash)
+        painter.setOpacity(0.55)
+        outline = polygon(sheet.pixels(np.vstack([curve, [1, base], [0, base]])))
+        painter.drawPolygon(outline)
+        painter.setOpacity(1)
+        painter.setPen(QColor(colours.text))
+        painter.drawPolyline(outline.first(len(curve)))
+    sheet.draw_labels(painter, [*scene.axes, Axis("", (0, 0) if surface.flat else surface.span)])
+    if (heights := _row_heights(scene, surface, sheet.area)) is not None:
+        points = np.column_stack([scene.rows.places, heights + surface.flat / 2])
+        draw_rows(painter, scene.rows, sheet.pixels(points), _point_size(sheet.area))
+    if scene.probe is not None:
+        up = float(raster.heights_of(surface, np.array(surface.at_probe)).clip(0, 1)) + surface.flat / 2
+        at, foot = sheet.pixels(np.array([[*scene.probe, up], [*scene.probe, 0]]))
+        _mark_probe(painter, sheet.area, scene.rows, surface, at, foot)
+
+
+def draw_cloud(painter: QPainter, room: QRectF, scene: Scene, cloud: Cloud, camera: raster.Camera) -> None:
+    colours = theme.colours()
+    in_3d, zoom = len(cloud.axes) == 3, theme.px(100) / 100
+    frame = box_of(camera, room.width(), room.height(), zoom) if in_3d else Sheet(room, 1)
+    frame.draw_back(painter)
+    draw_lines(painter, frame.pixels(cloud.lines), theme.translucent(colours.faint, 0.6))
+    draw_rows(painter, scene.rows, frame.pixels(cloud.points), _point_size(frame.area) * 1.15)
+    if cloud.divider is not None:
+        painter.setPen(QPen(QColor(colours.text), 1 if in_3d else 1.5))
+        painter.setBrush(theme.translucent(colours.text, 0.08))
+        painter.drawPolygon(polygon(frame.pixels(cloud.divider)))
+    axes = [Axis(name, span if name else (0, 0)) for name, span in zip(cloud.axes, cloud.spans, strict=True)]
+    frame.draw_labels(painter, axes)
+    if scene.probe is not None:
+        draw_probe(
+            painter,
+            frame.pixels(cloud.probe.clip(0, 1)),
+            None,
+            _point_size(frame.area) * 1.15,
+            scene.rows,
+            None,
+        )
+
+
+def _row_heights(scene: Scene, surface: Surface, area: QRectF) -> Floats | None:
+    crowded = area.width() < theme.px(NAMED_FROM) and not (scene.rows.are_corners or surface.flat)
+    if surface.at_rows is None or crowded or not len(scene.rows.answers):
+        return None
+    return raster.heights_of(surface, surface.at_rows).clip(0, 1)
+
+
+def _mark_probe(
+    painter: QPainter, area: QRectF, rows: Rows, surface: Surface, at: Floats, foot: Floats
+) -> None:
+    worth_a_number = area.width() >= theme.px(NUMBERED_FROM) * 0.8 and not surface.is_class
+    draw_probe(painter, at, foot, _point_size(area), rows, surface.at_probe if worth_a_number else None)
+
+
+def _point_size(area: QRectF) -> float:
+    return min(max(0.33 * math.sqrt(area.width()), 2.6), theme.px(7))
+
+
+@lru_cache(maxsize=32)
+def _palette(colours: theme.Theme, of_class: int | None, by_class: bool) -> NDArray[np.uint32]:
+    def faded(colour: QColor, share: float) -> int:
+        start, end = (np.array(each.getRgb()) for each in (QColor(colours.zero), colour))
+        return QColor(*np.rint(start + share * (end - start)).astype(int).tolist()).rgb()
+
+    if by_class:
+        shades = [faded(QColor(each), CLASS_WASH) for each in colours.classes]
+    elif of_class is not None:
+        shades = [
+            faded(colours.of_class(of_class), share) for share in np.linspace(0, 1, raster.SCALE_COLOURS)
+        ]
+    else:
+        shades = [
+            colours.signed(value).rgb()
+            for value in np.linspace(-SCALE_WASH, SCALE_WASH, raster.SCALE_COLOURS)
+        ]
+    return raster.shaded_palette(np.array(shades, np.uint32))

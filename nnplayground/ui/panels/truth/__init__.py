@@ -1,0 +1,1 @@
+"""A gate's truth table."""

@@ -1,0 +1,167 @@
+"""A gate's truth table, live, with the weights to set by hand where there are few."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QWidget
+
+from nnplayground.engine.looking import classes_of, trace
+from nnplayground.explain.numbers import show
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.ui import theme
+from nnplayground.ui.changes import Change
+from nnplayground.ui.charts.axes import CENTRE, LEFT, RIGHT, Picture, write
+from nnplayground.ui.document import Document
+from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.truth.weights import WeightControls
+from nnplayground.ui.text import tr
+from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, row, scrolling
+
+COLUMNS = ((0.08, CENTRE), (0.08, CENTRE), (0.19, RIGHT), (0.26, RIGHT), (0.19, CENTRE), (0.2, LEFT))
+WIDEST, TALLEST_LINE = 520, 44
+
+
+@dataclass(frozen=True)
+class Case:
+    figures: tuple[str, ...]  # x₁, x₂, z, output, wanted
+    right: bool
+
+    @property
+    def cells(self) -> tuple[str, ...]:
+        return (*self.figures, "✓ " + tr("right") if self.right else "✗ " + tr("wrong"))
+
+
+class TruthTable(Picture):
+    chosen = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__(tr("Truth table"), "truthTable")
+        tip = tr(
+            "z is the output neuron's weighted sum. An output above 0.5 counts as 1. Click a row to try it."
+        )
+        explain(self, tr("Truth table"), tip)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setMinimumSize(theme.px(300), theme.px(90))
+        self.headings: tuple[str, ...] = ()
+        self.cases: list[Case] = []
+        self.current: int | None = None
+
+    def line(self, index: int) -> QRectF:
+        """The headings are line −1."""
+        height = min(self.height() / 5, theme.px(TALLEST_LINE))
+        return QRectF(0, (index + 1) * height, self.width(), height)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for index in range(len(self.cases)):
+            if self.line(index).contains(event.position()):
+                self.chosen.emit(index)
+                return
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        steps: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
+        if event.key() in steps and self.cases:
+            self.chosen.emit(
+                0 if self.current is None else (self.current + steps[event.key()]) % len(self.cases)
+            )
+        else:
+            super().keyPressEvent(event)
+
+    def paint(self, painter: QPainter, box: QRectF) -> None:
+        colours = theme.colours()
+        painter.setFont(theme.font(12))
+        self._write_line(painter, -1, self.headings, [colours.muted] * len(COLUMNS))
+        painter.setFont(theme.font())
+        for index, case in enumerate(self.cases):
+            line = self.line(index)
+            painter.fillRect(QRectF(0, round(line.top()), line.width(), 1), QColor(colours.line))
+            if index == self.current:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(colours.accent_soft))
+                painter.drawRoundedRect(line.adjusted(0, 3, 0, -2), 6, 6)
+            verdict = colours.good if case.right else colours.bad
+            self._write_line(painter, index, case.cells, [*[colours.text] * len(case.figures), verdict])
+
+    def _write_line(self, painter: QPainter, index: int, cells: tuple[str, ...], colours: list[str]) -> None:
+        line, left = self.line(index), 0.0
+        for text, colour, (share, align) in zip(cells, colours, COLUMNS, strict=False):
+            write(painter, QRectF(left, line.top(), share * line.width(), line.height()), text, colour, align)
+            left += share * line.width()
+
+
+class TruthTablePanel(Panel):
+    watches = Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.PROBE | Change.SETTINGS
+    live_interval = 0.08
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.table = TruthTable()
+        self.table.chosen.connect(lambda index: document.view.set_probe(document.view.stored_probe(index)))
+        self.weights: WeightControls | None = None
+        self.note = label(role="caption", wrap=True)
+        self._side = column(self.note, STRETCH, margin=theme.GRID)
+        holder = QWidget()
+        holder.setLayout(self._side)
+        beside = scrolling(holder)
+        layout = row(self.table, beside, spacing=2 * theme.GRID)
+        layout.setStretch(0, 5)
+        layout.setStretch(1, 4)
+        self.setLayout(layout)
+
+    def refresh(self, changes: Change) -> None:
+        now, probe = self.document.checkpoint, self.document.view.probe
+        if now.data is None:
+            return
+        renewed = changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED | Change.THEME)
+        if renewed:
+            self._make_controls(now)
+            self.table.setMaximumWidth(theme.px(WIDEST))
+        if renewed or changes & Change.SETTINGS:
+            self.note.setText(_note(now))
+        if self.weights is not None:
+            self.weights.show_values()
+        dataset, signals = now.data.dataset, trace(now.network, now.data.inputs("train"))
+        z, single = signals.z[-1], now.network.output_count == 1
+        sums = z[:, 0] if single else z[:, 1] - z[:, 0]
+        right = classes_of(signals.outputs) == dataset.targets
+        names = ("z", tr("output")) if single else ("z₂ − z₁", tr("output 2"))
+        self.table.headings = (*now.input_names[:2], *names, tr("wanted"))
+        self.table.cases = [
+            Case(
+                tuple(
+                    show(each, 5) for each in (*inputs, sums[n], signals.outputs[n, -1], dataset.targets[n])
+                ),
+                bool(right[n]),
+            )
+            for n, inputs in enumerate(dataset.inputs)
+        ]
+        self.table.current = None if probe is None else probe.stored_row
+        self.table.setAccessibleDescription("; ".join(", ".join(case.cells) for case in self.table.cases))
+        self.table.update()
+
+    def _make_controls(self, now: Checkpoint) -> None:
+        if self.weights is not None:
+            self.weights.hide()
+            self.weights.deleteLater()
+        self.weights = WeightControls(self.document) if len(now.network.layers) == 2 else None
+        if self.weights is not None:
+            self._side.insertWidget(0, self.weights)
+
+
+def _note(now: Checkpoint) -> str:
+    network = now.network
+    if len(network.layers) > 2:
+        return tr(
+            "The output neuron combines the hidden ones: z is its weighted sum of them. "
+            "Click a row to follow it through the network.\n\n"
+            "Without hidden layers, the weights can be set by hand here."
+        )
+    if not network.is_perceptron:
+        return tr("Set the weights by hand, or train. One neuron draws one straight line, where z = 0.")
+    rule = tr(
+        "A lone step neuron learns by the perceptron rule: w ← w + η·(wanted − output)·x, averaged over the "
+        "batch. Rows that are right change nothing."
+    )
+    plain = now.settings.optimizer == "sgd"
+    return rule if plain else rule + " " + tr("Choose gradient descent as the optimizer to see exactly that.")

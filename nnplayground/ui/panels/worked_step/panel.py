@@ -1,0 +1,198 @@
+"""One sample through backpropagation, a stage at a time."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from nnplayground.data.dataset import Floats
+from nnplayground.explain.maths.stages import Page, Stage, page_of, stages_of
+from nnplayground.explain.maths.worked_step import WorkedStep, work_step
+from nnplayground.explain.spots import spot_of_parameter
+from nnplayground.ui import theme
+from nnplayground.ui.changes import Change
+from nnplayground.ui.document import Document
+from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.worked_step.sums import Sums
+from nnplayground.ui.panels.worked_step.track import Track
+from nnplayground.ui.text import tr
+from nnplayground.ui.view import Emphasis
+from nnplayground.ui.widgets.controls import STRETCH, IconButton, button, column, label, row, scrolling
+from nnplayground.ui.widgets.maths import Maths
+from nnplayground.ui.widgets.readout import Readout
+from nnplayground.ui.worker import Ticket
+
+NEW_NUMBERS = Change.WEIGHTS | Change.CURVE | Change.SETTINGS | Change.PROBE | Change.RUNNING
+LIVE_PARAMETERS = 500_000  # with more, working a step beside training would slow it down
+
+
+class WorkedStepPanel(Panel):
+    watches = NEW_NUMBERS | Change.ARCHITECTURE | Change.DATA | Change.SELECTION
+    live_interval = 0.5
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.step: WorkedStep | None = None
+        self.page: Page | None = None
+        self._stages: list[Stage] = []
+        self._ticket: Ticket | None = None
+        self.track = Track(self._show_stage)
+        self._back = IconButton(
+            "chevron-left", tr("Back"), tr("The stage before."), lambda: self.track.move_by(-1)
+        )
+        self._next = IconButton(
+            "chevron-right", tr("Next"), tr("The next stage."), lambda: self.track.move_by(1)
+        )
+        self._next.setObjectName("nextStageButton")
+        self._another = IconButton(
+            "dice-multiple-outline",
+            tr("Another sample"),
+            tr("Work through the next training row instead. It becomes the probe."),
+            self._take_another,
+        )
+        self._apply = button(
+            tr("Apply"),
+            tr("Really take this step: update every parameter. Undo takes it back."),
+            self._take_step,
+            True,
+        )
+        self._apply.setObjectName("applyStepButton")
+        self._title, self._sample, self._note_label = (
+            label(role="strong"),
+            Readout(Qt.AlignmentFlag.AlignRight),
+            label(role="muted", wrap=True),
+        )
+
+        self._rule = Maths(document, inline=True)
+        self.sums = Sums()
+        heading = row(self._title, self._rule, spacing=2 * theme.GRID)
+        heading.setStretch(1, 1)
+        sheet = QWidget()
+        sheet.setLayout(column(heading, self.sums, self._note_label, STRETCH, spacing=4))
+        sheet.setProperty("picture", "worked step")
+        self._area = scrolling(sheet)
+        self._area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._area.setAccessibleName(tr("The numbers of this stage"))
+        controls = row(
+            self._back, self.track, self._next, self._sample, self._another, self._apply, spacing=4
+        )
+        controls.setStretch(1, 3)
+        controls.setStretch(3, 1)
+        self.setLayout(column(controls, self._area))
+
+    def refresh(self, changes: Change) -> None:
+        if changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED):
+            self.step = None
+            stages = stages_of(self.document.network)
+            was = self._stages[self.track.place] if self._stages and not changes & Change.OPENED else None
+            self._stages = stages
+            self.track.show_stages(stages, stages.index(was) if was in stages else 0)
+        if changes & NEW_NUMBERS:
+            self._work()
+        if self.step is None or not changes & NEW_NUMBERS or changes & Change.THEME:
+            self._show_stage()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._emphasise()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self._emphasise(hidden=True)
+
+    def _sample_to_work(self) -> tuple[Floats, float, str] | None:
+        data, probe = self.document.checkpoint.data, self.document.view.probe
+        if probe is not None and probe.answer is not None:
+            stored = probe.stored_row
+            return (
+                probe.row,
+                probe.answer,
+                tr("The probe") if stored is None else tr("Row {:,}").format(stored + 1),
+            )
+        if data is None or not len(data.rows["train"]):
+            return None
+        first = int(data.rows["train"][0])
+        name = (tr("Training row {:,}") if probe is None else tr("Row {:,}, not the probe")).format(first + 1)
+        return data.dataset.inputs[first], float(data.dataset.targets[first]), name
+
+    def _work(self) -> None:
+        document, sample = self.document, self._sample_to_work()
+        if self._ticket:
+            self._ticket.cancel()
+        if sample is None or (document.running and document.network.architecture.size > LIVE_PARAMETERS):
+            self.step = None
+            self._sample.say("")
+            return
+        if document.running:
+            self._apply.setEnabled(False)
+            self._emphasise()
+        self._ticket = document.submit(
+            work_step(document.checkpoint, *sample[:2]), lambda step: self._worked(step, sample[2])
+        )
+
+    def _worked(self, step: WorkedStep, name: str) -> None:
+        if self._fits(step):
+            self.step = step
+            self._sample.say(name)
+            self._show_stage()
+
+    def _fits(self, step: WorkedStep) -> bool:
+        """A job can end after the panel was hidden and the network changed."""
+        return step.before.network.architecture == self.document.network.architecture
+
+    def _show_stage(self) -> None:
+        document, step, place = self.document, self.step, self.track.place
+        self._back.setEnabled(place > 0)
+        self._next.setEnabled(place < len(self._stages) - 1)
+        self._another.setEnabled(step is not None)
+        self._apply.setEnabled(step is not None and step.after is not None and not document.running)
+        if step is not None:
+            page = page_of(step, self._stages[place], document.view.selection)
+        elif self._sample_to_work() is None:
+            page = Page("", "", [], tr("There is no sample to learn from yet. Paint some points first."))
+        else:
+            page = Page("", "", [], tr("Pause training to work through a step.") * document.running)
+        if self.page is not None and page.title != self.page.title:
+            self._area.verticalScrollBar().setValue(0)
+        self.page = page
+        self._title.setText(page.title)
+        self._rule.set_latex(page.rule)
+        self.sums.show_rows(page.rows, page.marked)
+        self._note_label.setText(page.note)
+        self._emphasise()
+
+    def _emphasise(self, hidden: bool = False) -> None:
+        view, step = self.document.view, self.step
+        if hidden or not self.isVisible() or self.document.running or step is None or not self._fits(step):
+            if view.display.emphasis is not None:
+                view.set_display(emphasis=None)
+            return
+        kind, layer = self._stages[self.track.place]
+        signals, errors = (
+            [each[0] for each in side] for side in (step.backprop.trace.a, step.backprop.delta)
+        )
+        output = len(signals) - 1
+        if kind in ("input", "forward"):
+            emphasis = Emphasis(layer, "forward", (*signals[: layer + 1], *[None] * (output - layer)))
+        elif kind == "loss":
+            emphasis = Emphasis(output, "loss", (*[None] * output, signals[-1] - step.targets))
+        else:
+            if kind != "backward":
+                layer = spot_of_parameter(step.before.network, step.parameter_for(view.selection)).layer
+            emphasis = Emphasis(
+                layer, "update" if kind == "update" else "backward", (*[None] * layer, *errors[layer:])
+            )
+        view.set_display(emphasis=emphasis)
+
+    def _take_another(self) -> None:
+        data, view = self.document.checkpoint.data, self.document.view
+        if data is not None and len(rows := data.rows["train"]):
+            stored = view.probe.stored_row if view.probe is not None else None
+            place = int(np.argmax(rows == stored))  # the first, if the probe is no training row
+            view.set_probe(view.stored_probe(int(rows[(place + 1) % len(rows)])))
+
+    def _take_step(self) -> None:
+        step = self.step
+        if step is not None and (after := step.after) is not None:
+            # Only the step on screen is taken, never one whose numbers have not been shown yet.
+            self.document.edit(tr("Worked step"), lambda now: after if now is step.before else now)

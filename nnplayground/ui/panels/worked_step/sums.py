@@ -1,0 +1,70 @@
+"""The equations of one stage, with their equals signs under each other."""
+
+import html
+import re
+
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextDocument
+from PySide6.QtWidgets import QWidget
+
+from nnplayground.explain.maths.stages import Row
+from nnplayground.explain.maths.working import Equation
+from nnplayground.ui import theme
+
+SIDE_BY_SIDE = 640  # pixels; in less, a neuron's two equations stand under each other
+
+
+class Sums(QWidget):
+    """A label would lay the same table out several times over, which is too slow during training."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows: list[Row] = []
+        self._marked: int | None = None
+        self._text = QTextDocument(self, documentMargin=0, undoRedoEnabled=False)
+
+    def show_rows(self, rows: list[Row], marked: int | None) -> None:
+        self._rows, self._marked = rows, marked
+        self.setAccessibleName("; ".join(str(each) for row in rows for each in row))
+        self._lay_out()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._lay_out()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._text.drawContents(painter, event.rect())
+
+    def _lay_out(self) -> None:
+        colours, lines = theme.colours(), []
+        is_wide = self.width() >= theme.px(SIDE_BY_SIDE)
+        pairs = is_wide and any(len(row) > 1 for row in self._rows)
+        for index, row in enumerate(self._rows):
+            shade = f" bgcolor={colours.accent_soft}" * (index == self._marked)
+            for line in [row] if is_wide else [(each,) for each in row]:
+                cells = (_cells(each, place > 0, pairs and len(line) == 1) for place, each in enumerate(line))
+                lines.append(f"<tr{shade}>{''.join(cells)}</tr>")
+        self._text.clear()
+        self._text.setDefaultFont(theme.font())
+        self._text.setTextWidth(self.width())
+        table = f"<table cellspacing=0 cellpadding=1 style='color:{colours.text}'>{''.join(lines)}</table>"
+        self._text.setHtml(table if lines else "")
+        self.setFixedHeight(round(self._text.size().height()) if lines else 0)
+        self.update()
+
+
+def _cells(equation: Equation, indented: bool, alone: bool) -> str:
+    # A line may break between two terms, but not within one.
+    working = html.escape(equation.working).replace(" ", "&nbsp;").replace("·", "&nbsp;·&nbsp;")
+    working = working.replace("&nbsp;+&nbsp;", " +&nbsp;").replace(",&nbsp;", ", ")
+    aside = f"color:{theme.colours().muted}; font-size:{theme.px(11)}px"
+    working = re.sub(r"\[(.*?)]", rf"<span style='{aside}'>\1</span>", working)
+    working = re.sub(r"\^(\d+)", r"<sup>\1</sup>", working)
+    result = f"=&nbsp;<b>{equation.result}</b>&nbsp;"
+    style = f"padding-left:{theme.px(20 if indented else 4)}px; white-space:nowrap"
+    symbol = f"<td align=right style='{style}'>{html.escape(equation.symbol)}&nbsp;</td>"
+    if alone or not working:
+        return f"{symbol}<td colspan={5 if alone else 2}>{f'=&nbsp;{working} ' * bool(working)}{result}</td>"
+    return (
+        f"{symbol}<td>=&nbsp;{working}</td><td valign=bottom style='white-space:nowrap'>&nbsp;{result}</td>"
+    )

@@ -1,0 +1,94 @@
+"""The stages of a worked step as stops on a line."""
+
+from collections.abc import Callable
+from itertools import groupby
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
+
+from nnplayground.explain.maths.stages import Stage
+from nnplayground.ui import theme
+from nnplayground.ui.text import tr
+from nnplayground.ui.widgets.controls import explain
+
+NAMES = {"chain": "chain rule"}
+SHARES = 0.8, 1.1, 0.7, 1.3, 1.3, 1.0  # of the width, for the phases in their order
+
+
+class Track(QAbstractSlider):
+    def __init__(self, moved: Callable[[], object]) -> None:
+        super().__init__()
+        explain(
+            self,
+            tr("Stage"),
+            tr("Forward to the loss, then back to the weights. Click a stage, or use the arrow keys."),
+        )
+        self.setObjectName("stageTrack")
+        self.setOrientation(Qt.Orientation.Horizontal)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self._stages: list[Stage] = []
+        self.valueChanged.connect(lambda: moved())
+
+    @property
+    def place(self) -> int:
+        return self.value()
+
+    def show_stages(self, stages: list[Stage], place: int) -> None:
+        self._stages = stages
+        self.blockSignals(True)
+        self.setRange(0, len(stages) - 1)
+        self.setValue(place)
+        self.blockSignals(False)
+        self.update()
+
+    def move_by(self, stages: int) -> None:
+        self.setValue(self.place + stages)
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.px(240), theme.px(30))
+
+    def stops(self) -> list[float]:
+        """Where each stage lies. Every phase has room for its name, however many layers there are."""
+        counts = [len(list(group)) for _, group in groupby(self._stages, lambda stage: stage.kind)]
+        shares = [share + 0.12 * min(count - 1, 6) for share, count in zip(SHARES, counts, strict=False)]
+        unit, left, found = self.width() / (sum(shares) or 1), 0.0, []
+        for count, share in zip(counts, shares, strict=True):
+            found += [left + unit * share * (stop + 0.5) / count for stop in range(count)]
+            left += unit * share
+        return found
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        stops = self.stops()
+        self.setValue(min(range(len(stops)), key=lambda stop: abs(stops[stop] - event.position().x())))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not (stops := self.stops()):
+            return
+        colours, y = theme.colours(), theme.px(8)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for colour, end in ((colours.line, stops[-1]), (colours.accent, stops[self.place])):
+                painter.setPen(QPen(QColor(colour), 2))
+                painter.drawLine(QPointF(stops[0], y), QPointF(end, y))
+            painter.setPen(Qt.PenStyle.NoPen)
+            if self.hasFocus():
+                painter.setBrush(theme.translucent(colours.accent, 0.3))
+                painter.drawEllipse(QPointF(stops[self.place], y), y, y)
+            for place, x in enumerate(stops):
+                radius = theme.px(5 if place == self.place else 3 if len(stops) < 30 else 1)
+                painter.setBrush(QColor(colours.accent if place <= self.place else colours.border))
+                painter.drawEllipse(QPointF(x, y), radius, radius)
+            for kind, group in groupby(zip(self._stages, stops, strict=True), lambda each: each[0].kind):
+                xs, current = [x for _, x in group], kind == self._stages[self.place].kind
+                painter.setFont(theme.font(11 if self.width() > theme.px(330) else 9, current))
+                painter.setPen(QColor(colours.text if current else colours.muted))
+                box = QRectF((xs[0] + xs[-1]) / 2 - 100, 2 * y, 200, self.height() - 2 * y)
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, tr(NAMES.get(kind, kind)))

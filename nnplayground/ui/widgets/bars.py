@@ -1,0 +1,154 @@
+"""One bar for each class. Clicking a bar says which class the drawing really is."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QMenu, QWidget
+
+from nnplayground.data.dataset import Floats
+from nnplayground.explain.numbers import percent, show
+from nnplayground.ui import theme
+from nnplayground.ui.text import plain_menu_text, plain_tip, tr
+from nnplayground.ui.widgets.controls import explain
+
+WIDTH, COLUMN_WIDTH, LEAST_ROW, TALLEST_ROW = 88, 140, 15, 30
+MORE = -1  # in place of a class: the row that lists the classes there is no room for
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class Bars(QWidget):
+    chosen = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("answerBars")
+        self.setProperty("picture", tr("Answer bars"))
+        self._tip = tr(
+            "The network's output for each class. If its answer is wrong, click the right one: "
+            "the drawing joins your own samples, which the network can then learn."
+        )
+        explain(self, tr("Outputs"), self._tip)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMouseTracking(True)
+        self.names: tuple[str, ...] = ()
+        self.values: Floats | None = None
+        self.are_shares = True  # only probabilities are written as percentages
+        self.truth: int | None = None
+        self._pointed: int | None = None
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.px(WIDTH), 5 * theme.px(LEAST_ROW + 5))
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def text_of(self, value: float) -> str:
+        if self.are_shares:
+            return ">99%" if value >= 0.995 else percent(value, 0)
+        return show(round(value, 2), 2)
+
+    def places(self) -> dict[int, QRectF]:
+        """Where each class is. If not all fit, the likeliest do."""
+        columns = max(1, self.width() // theme.px(COLUMN_WIDTH))
+        room = columns * max(1, self.height() // theme.px(LEAST_ROW))
+        shown = list(range(len(self.names)))
+        if len(shown) > room:
+            ranked = shown if self.values is None else np.argsort(-self.values, kind="stable").tolist()
+            shown = [*sorted(ranked[: room - 1]), MORE]
+        rows = max(1, -(-len(shown) // columns))
+        width = (self.width() + theme.GRID) / columns
+        height = min(self.height() / rows, theme.px(TALLEST_ROW))
+        return {
+            index: QRectF(place // rows * width, place % rows * height, width - theme.GRID, height)
+            for place, index in enumerate(shown)
+        }
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._point_at(self._class_at(event.position()))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._choose(self._class_at(event.position()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        shown = list(self.places())
+        steps: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
+        if event.key() in steps and shown:
+            place = shown.index(self._pointed) + steps[event.key()] if self._pointed in shown else 0
+            self._point_at(shown[place % len(shown)])
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._choose(self._pointed)
+        elif event.text() in self.names:
+            self._choose(self.names.index(event.text()))
+        else:
+            super().keyPressEvent(event)
+
+    def _class_at(self, point: QPointF) -> int | None:
+        return next((index for index, place in self.places().items() if place.contains(point)), None)
+
+    def _point_at(self, index: int | None) -> None:
+        if index != self._pointed:
+            self._pointed = index
+            name = self.names[index] + "\n" if index is not None and index != MORE else ""
+            self.setToolTip(plain_tip(name * (len(name) > 3) + self._tip))
+            self.update()
+
+    def _choose(self, index: int | None) -> None:
+        if index is None or self.values is None:
+            return
+        if index != MORE:
+            self.chosen.emit(index)
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for each, name in enumerate(self.names):
+            menu.addAction(plain_menu_text(name[:60]), partial(self.chosen.emit, each))
+        menu.popup(self.mapToGlobal(self.places()[MORE].topLeft().toPoint()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, places = theme.colours(), self.places()
+        winner = None if self.values is None else int(self.values.argmax())
+        fonts = theme.font(11), theme.font(12, strong=True)
+        names_fit_beside = all(len(name) <= 1 for name in self.names)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for index, place in places.items():
+                track = place.adjusted(theme.px(14) * names_fit_beside, 2, 0, -2)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(theme.translucent(colours.hover, 1))
+                painter.drawRoundedRect(track, 3, 3)
+                value = None if self.values is None or index == MORE else float(self.values[index])
+                length = min(max(value or 0, 0), 1) * track.width()
+                if length >= 0.5:
+                    tint = colours.accent if index == winner else colours.faint
+                    painter.setBrush(theme.translucent(tint, 0.45))
+                    painter.drawRoundedRect(QRectF(track.x(), track.y(), length, track.height()), 3, 3)
+                pointed = index == self._pointed and self.values is not None
+                if pointed or index == self.truth:
+                    painter.setPen(colours.accent if pointed else colours.good)
+                    painter.setBrush(Qt.BrushStyle.NoBrush)
+                    painter.drawRoundedRect(track.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
+                painter.setFont(fonts[index == winner])
+                painter.setPen(colours.text if index == winner else colours.muted)
+                inside = track.adjusted(4, -2, -4, 2)
+                figure = "" if value is None or abs(value) < 0.005 else self.text_of(value)
+                painter.drawText(inside, RIGHT, figure)
+                name = "…" if index == MORE else self.names[index]
+                if names_fit_beside:
+                    painter.drawText(place.adjusted(2, 0, 0, 0), LEFT, name)
+                else:
+                    metrics = painter.fontMetrics()
+                    room = int(inside.width()) - metrics.horizontalAdvance(figure) - 2
+                    painter.drawText(
+                        inside, LEFT, metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room)
+                    )
+            if self.hasFocus():
+                painter.setPen(colours.accent)
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)

@@ -1,0 +1,63 @@
+"""A field for one number."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QToolTip
+
+from nnplayground.errors import PlaygroundError
+from nnplayground.explain.numbers import parse_number, parse_whole, show
+from nnplayground.ui import theme
+from nnplayground.ui.text import plain_tip
+from nnplayground.ui.widgets.controls import explain, restyle
+
+
+class NumberField(QLineEdit):
+    """Takes 0.5, 0,5, 1/2 and 1e-3, on Enter or when focus leaves. What cannot be read stays, marked."""
+
+    def __init__(self, name: str, tip: str, entered: Callable[[float], object], whole: bool = False) -> None:
+        super().__init__()
+        explain(self, name, tip)
+        self._entered, self._whole = entered, whole
+        self._value: float | None = None
+        self.editingFinished.connect(self._commit)
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.px(72), super().sizeHint().height())
+
+    def show_value(self, value: float | None, digits: int = 6) -> None:
+        """Leaves alone what is being typed, and the user's own spelling of the same number."""
+        self._value = value
+        if (self.hasFocus() and self.isModified()) or (value is not None and self._typed() == value):
+            return
+        self.setText("" if value is None else str(int(value)) if self._whole else show(value, digits))
+        self.setCursorPosition(0)
+        restyle(self, "invalid", False)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self.isModified():
+            self.setText("")
+            self.show_value(self._value)
+        super().keyPressEvent(event)
+
+    def parse(self) -> float:
+        return parse_whole(self.text()) if self._whole else parse_number(self.text())
+
+    def _typed(self) -> float | None:
+        try:
+            return self.parse()
+        except PlaygroundError:
+            return None
+
+    def _commit(self) -> None:
+        if not self.isModified():
+            return
+        try:
+            value = self.parse()
+            self.setModified(False)
+            restyle(self, "invalid", False)
+            self._entered(value)
+        except PlaygroundError as error:
+            restyle(self, "invalid", True)
+            QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), plain_tip(str(error)), self)
