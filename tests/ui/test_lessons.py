@@ -54,9 +54,9 @@ class Learner(Hands):
         hover(view, QPointF(0.3 * view.width(), 0.15 * view.height()))
 
     def widen_and_slow_down(self):
+        self.choose(self.neuron(1), "Activation", "ReLU")
         click(self.diagram, self.control(1, "size"))
         self.type("96")
-        self.choose(self.neuron(1), "Activation", "ReLU")
         self.set("learningRate", "0.002")
         self.set("batchSize", "64")
 
