@@ -101,15 +101,15 @@ EXAMPLES = {
             Settings(
                 optimizer="adamw",
                 batch_size=64,
-                epochs=40,
+                epochs=50,
                 weight_decay=0.05,
                 dropout=0.25,
                 jitter=1.0,
                 schedule="cosine",
-                schedule_epochs=40,
+                schedule_epochs=50,
             ),
             ships_trained=True,
-            most_samples=1_000_000,
+            most_samples=1_500_000,
         ),
         Example(
             "zip-code",
