@@ -1,6 +1,7 @@
 """The open project. Every gesture becomes an edit here, and every view reads from here."""
 
 import math
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -19,13 +20,14 @@ from nnplayground.project import edits
 from nnplayground.project.checkpoint import Checkpoint, Pin, Project, Scores
 from nnplayground.project.history import History, Step
 from nnplayground.project.run import measure
-from nnplayground.ui.changes import Change, Notice, changes_between
+from nnplayground.ui.changes import LIVE, Change, Notice, changes_between
 from nnplayground.ui.frames import FrameClock, GarbageCollector
 from nnplayground.ui.text import sentence, tr
 from nnplayground.ui.view import View
 from nnplayground.ui.worker import Goal, Ticket, Worker
 
-INSTANT_PRODUCTS = 1_500_000  # scoring this much takes less than a millisecond, so it is done for every frame
+INSTANT_PRODUCTS = 1_500_000  # scoring this much takes less than a millisecond, so it is done on the spot
+SCORING_SECONDS = 0.09  # digits that change faster than this cannot be read anyway
 
 
 class Document(QObject):
@@ -42,6 +44,7 @@ class Document(QObject):
         self.scores_are_current = False  # if not, they belong to the curves' last point
         self.running = False
         self._scoring: Ticket | None = None
+        self._scored_at = 0.0
         self._worker = Worker(self.checkpoint, self._keep, self._training_ended)
         self._clock = FrameClock(self, self._frame, self._worker.may_work)
         self.destroyed.connect(self._worker.close)
@@ -296,7 +299,9 @@ class Document(QObject):
         if changes & (Change.ARCHITECTURE | Change.SETTINGS):
             blas_threads_for(now.network.architecture, now.settings, spare_cores=1)
         changes |= self.view.follow(now, changes)
-        if changes & (Change.WEIGHTS | Change.SETTINGS | Change.RUNNING):
+        resting = self.running and changes in LIVE and time.perf_counter() < self._scored_at + SCORING_SECONDS
+        if changes & (Change.WEIGHTS | Change.SETTINGS | Change.RUNNING) and not resting:
+            self._scored_at = time.perf_counter()
             self._score(now)
             changes |= Change.SCORES
         self.announce(changes)
@@ -304,10 +309,8 @@ class Document(QObject):
     def _score(self, now: Checkpoint) -> None:
         if self._scoring:
             self._scoring.cancel()
-        self.scores, self.scores_are_current = (
-            (now.curve.points[-1].scores if now.curve.points else {}),
-            False,
-        )
+        self.scores = now.curve.points[-1].scores if now.curve.points else {}
+        self.scores_are_current = False
         if now.data is None:
             return
         job = measure(now.network, now.data, now.settings.loss)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
 
-FRAME_MILLISECONDS = 31
+FRAME_MILLISECONDS = 32
 PAINTED = QEvent.Type(QEvent.registerEventType())
 AFTER_PAINTING = -100  # below the priority of Qt's paint requests
 ROUNDS_TO_PAINT = 3  # a plot's repaint is requested by an event that is itself posted

@@ -47,6 +47,7 @@ class Toolbar(QToolBar):
             lambda power: document.set_pace(10**power),
             steps=40,
         )
+        self._baseline = 0.0
         self._pace_text = label(role="caption")
         self._epoch = _Figure("epochCount")
         self._epoch.setToolTip(
@@ -86,6 +87,8 @@ class Toolbar(QToolBar):
             self._show_running()
         if changes & (Change.WEIGHTS | Change.RUNNING):
             self._show_epoch(now)
+        if changes & Change.DATA and now.data is not None and len(now.data.rows["train"]):
+            self._baseline = now.data.baseline(now.data.held_out_part)
         if changes & Change.SCORES:
             self._show_score(now)
 
@@ -167,7 +170,7 @@ class Toolbar(QToolBar):
                 tr("no data") if data is None or not len(data.dataset) else tr("measuring…")
             )
             return
-        baseline, name = data.baseline(part), tr(PART_NAMES[part])
+        baseline, name = self._baseline, tr(PART_NAMES[part])
         if data.schema.classes:
             value, guess = percent(score.accuracy), percent(baseline, 0)
             caption = tr("on {} · guessing {}")

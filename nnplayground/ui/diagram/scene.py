@@ -52,7 +52,7 @@ class Scene:
     gradient: Array | None = None  # shown instead of the weights
     link_budget: int = links.LINK_BUDGET
     wide_links: int = links.WIDE_BUDGET
-    _strips: dict[int, lighting.Strip | None] = field(default_factory=dict, init=False)
+    strips: dict[int, lighting.Strip | None] = field(default_factory=dict)  # by layer, once they are made
 
     @property
     def vector(self) -> Array:
@@ -148,9 +148,9 @@ class Scene:
         return lighting.strip_of(self._heat_maps[column.layer][shown.start : shown.stop])
 
     def _paint_pictures(self, painter: QPainter, column: Column) -> None:
-        if column.layer not in self._strips:
-            self._strips[column.layer] = self._strip(column)
-        strip = self._strips[column.layer]
+        if column.layer not in self.strips:
+            self.strips[column.layer] = self._strip(column)
+        strip = self.strips[column.layer]
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, column.side == 1)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for place, channel in enumerate(column.shown):

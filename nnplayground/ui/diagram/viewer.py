@@ -11,7 +11,7 @@ from nnplayground.engine.arrays import Array
 from nnplayground.engine.looking import backpropagate
 from nnplayground.explain.spots import Spot
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
+from nnplayground.ui.changes import LIVE, Change
 from nnplayground.ui.diagram import overlay
 from nnplayground.ui.diagram.furniture import paint_furniture
 from nnplayground.ui.diagram.layout import Layout, lay_out, least_size
@@ -24,7 +24,7 @@ EDIT_MILLISECONDS, PULSE_MILLISECONDS = 180, 900
 MOST_ZOOM = 6.0
 ROOMY = QSizeF(1050, 450)  # a widget larger than this shows the diagram larger, not emptier
 GRADIENT_PRODUCTS = 10_000_000
-GRADIENT_SECONDS = 0.25
+GRADIENT_SECONDS, PICTURE_SECONDS = 0.25, 0.05
 
 
 class DiagramViewer(Panel):
@@ -39,7 +39,7 @@ class DiagramViewer(Panel):
         self._firsts: dict[int, int] = {}
         self._furniture: QPixmap | None = None
         self._gradient: Array | None = None
-        self._gradient_at = 0.0
+        self._gradient_at = self._pictured_at = 0.0
         self._moving_from: Layout | None = None
         self._movement = self._animation(EDIT_MILLISECONDS, QEasingCurve.Type.OutCubic)
         self._movement.valueChanged.connect(self._arrange)
@@ -107,7 +107,7 @@ class DiagramViewer(Panel):
         ):
             self._arrange()
         elif changes != Change.HOVER:
-            self._compose()
+            self._compose(changes)
         if changes & Change.SELECTION and view.selection is not None:
             self._reveal(view.selection)
         self.update()
@@ -159,12 +159,17 @@ class DiagramViewer(Panel):
         self._compose()
         self.update()
 
-    def _compose(self) -> None:
-        view = self.document.view
+    def _compose(self, changes: Change = Change.ALL) -> None:
+        view, clock = self.document.view, time.perf_counter()
+        # The small pictures cost as much as all the rest, and hardly differ from one frame to the next.
+        recent = self.document.running and changes in LIVE and clock < self._pictured_at + PICTURE_SECONDS
+        if not recent:
+            self._pictured_at = clock
         gradient = self._gradient if self._gradient is not None and view.display.gradients else None
         self.scene = replace(
             self.scene,
             now=self.document.checkpoint,
+            strips=self.scene.strips if recent else {},
             trace=view.trace,
             plane=view.plane,
             selection=view.selection,

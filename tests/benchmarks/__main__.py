@@ -1,0 +1,7 @@
+"""All speed benchmarks: python -m tests.benchmarks. Each runs in a process of its own."""
+
+import subprocess
+import sys
+
+for benchmark in ("training", "window"):
+    subprocess.run([sys.executable, "-m", f"tests.benchmarks.{benchmark}"], check=True)
