@@ -20,7 +20,7 @@ from nnplayground.explain.spots import Spot, spot_of_parameter
 from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
-from tests.export.conftest import PROJECTS, make, table
+from tests.projects import PROJECTS, make, table
 
 CASES = {name: build for name, build in PROJECTS.items() if name != "no data"} | {
     "softmax, squared": lambda: make(

@@ -10,7 +10,7 @@ from nnplayground.explain.numbers import parse_number
 from nnplayground.explain.spots import Spot
 from nnplayground.ui import theme
 from nnplayground.ui.widgets.maths import Maths
-from tests.export.conftest import PROJECTS
+from tests.projects import PROJECTS
 from tests.ui.driving import click, drag, hover, named, settle, type_into
 
 

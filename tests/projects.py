@@ -1,0 +1,100 @@
+"""Projects that between them have every kind of layer, wiring and encoding."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nnplayground.data.catalogue import load_builtin
+from nnplayground.data.dataset import Dataset, Feature, Schema, image_schema
+from nnplayground.data.encoding import EXTRA_FEATURES
+from nnplayground.data.prepared import Data
+from nnplayground.engine import reshaping, wiring
+from nnplayground.engine.activations import HIDDEN_ACTIVATIONS
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.layers import average_pool, convolution, dense, inputs, local, max_pool
+from nnplayground.engine.settings import Settings
+from nnplayground.project import edits
+from nnplayground.project.checkpoint import Project
+from nnplayground.project.fitting import input_layer
+
+HOSTILE = ("<b>x</b>", "=1+1", "a_b%", '"""', "'''\nraise SystemExit #", "back\\", "{0} größe\r猫")
+
+
+def table(classes):
+    rng = np.random.default_rng(1)
+    features = (Feature(HOSTILE[3]), Feature("year"), Feature(HOSTILE[4], HOSTILE[:3]), Feature("constant"))
+    numbers = rng.normal((-3, 1_000_000.37), (0.01, 20), (60, 2))
+    rows = np.column_stack([numbers, np.eye(3)[rng.integers(3, size=60)], np.full(60, 7)])
+    rows[::7, 0] = rows[::5, 2:5] = np.nan
+    answers = np.arange(60.0) % len(classes) if classes else rng.normal(-5000, 300, 60)
+    return Data(Dataset("table", Schema("table", features, HOSTILE[5], classes, True), rows, answers))
+
+
+def images(pixel_range):
+    rows = np.random.default_rng(2).uniform(-1, 1, (30, 256)).astype(np.float32)
+    schema = replace(image_schema(tuple("abc")), pixel_range=pixel_range)
+    return Data(Dataset("images", schema, rows, np.arange(30.0) % 3))
+
+
+def make(data, *layers, skips=(), off=(), cut=0.0, **settings):
+    architecture = Architecture.of([input_layer(data) if data else inputs(3), *layers], skips)
+    for layer, neuron in off:
+        architecture = reshaping.switch_neuron(architecture, layer, neuron)
+    now = edits.fresh(architecture, Settings(batch_size=0, **settings), data)
+    noise = np.random.default_rng(3).normal(0, 0.1, architecture.size).astype(np.float32)
+    network = wiring.prune(now.network.with_parameters(now.network.parameters + noise), cut)
+    return Project("".join(HOSTILE), replace(now, network=network))
+
+
+def smooth_layers():
+    return [dense(5, name) for name in HIDDEN_ACTIVATIONS if name != "step"]
+
+
+SQUARED = {"loss": "squared-error"}
+PROJECTS = {
+    "classes": lambda: make(table(HOSTILE), *smooth_layers(), dense(7, "softmax"), optimizer="sgd", l1=0.1),
+    "regression": lambda: make(
+        table(()),
+        dense(4, biases=False),
+        dense(1, "linear"),
+        optimizer="momentum",
+        weight_decay=0.1,
+        **SQUARED,
+    ),
+    "extras": lambda: make(
+        Data(load_builtin("moons"), extras=tuple(EXTRA_FEATURES)),
+        replace(dense(4), frozen=True),
+        dense(3),
+        dense(1, "logistic"),
+        skips=[(0, 2), (0, 3), (1, 3)],
+        off=[(0, 1), (1, 2)],
+        cut=0.3,
+        optimizer="rmsprop",
+    ),
+    "steps": lambda: make(table(("-1", "1")), dense(6, "step"), dense(2, "logistic"), **SQUARED),
+    "perceptron": lambda: make(Data(load_builtin("and")), dense(1, "step"), optimizer="sgd"),
+    "convolution": lambda: make(
+        images((255.0, 0.0)),
+        convolution(3, "tanh"),
+        max_pool(3, 2, 1),
+        convolution(2, "gelu", kernel=2, padding=0, bias_per_unit=True),
+        average_pool(3, 2, 1),
+        dense(3, "softmax"),
+        skips=[(1, 3), (2, 5)],
+        off=[(1, 1), (4, 0)],
+        cut=0.2,
+        optimizer="adamw",
+        weight_decay=0.5,
+    ),
+    "local": lambda: make(
+        images((0.0, 1.0)),
+        local(2, stride=2, padding=1),
+        local(3, kernel=4, stride=3),
+        convolution(4, "sine", kernel=2, padding=0),
+        dense(3, "tanh"),
+        skips=[(0, 2)],
+        cut=0.2,
+        optimizer="sgd",
+    ),
+    "no data": lambda: make(None, dense(4), dense(2, "logistic")),
+}
