@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnplayground.data.dataset import Floats, Indices, Schema
+from nnplayground.data.dataset import Feature, Floats, Indices, Schema
 from nnplayground.data.prepared import Data
 from nnplayground.data.splitting import Part
 from nnplayground.engine.looking import classes_of, predict_job
@@ -68,15 +68,15 @@ def review(network: Network, data: Data, part: Part) -> Job[Review]:
 
 def row_in_words(schema: Schema, row: Floats, most: int) -> list[str]:
     """The first features with their values, such as "length 4.2" or "colour red"."""
-    words = []
-    for feature, span in zip(schema.features[:most], schema.spans, strict=False):
-        values = row[span]
-        if np.isnan(values).any() or (feature.categories and not values.any()):
-            value = "missing"
-        else:
-            value = feature.categories[int(values.argmax())] if feature.categories else show(values[0], 4)
-        words.append(f"{feature.name} {value}")
-    return words
+    pairs = zip(schema.features[:most], schema.spans, strict=False)
+    return [f"{each.name} {value_in_words(each, row[span], 4) or 'missing'}" for each, span in pairs]
+
+
+def value_in_words(feature: Feature, values: Floats, digits: int) -> str:
+    """From the feature's columns of a row. Empty for a missing value."""
+    if np.isnan(values).any() or (feature.categories and not values.any()):
+        return ""
+    return feature.categories[int(values.argmax())] if feature.categories else show(values[0], digits)
 
 
 def _share(hits: Indices, counts: Indices) -> Floats:

@@ -16,6 +16,12 @@ def percent(share: float, decimals: int = 1) -> str:
     return f"{100 * share:.{decimals}f}%"
 
 
+def round_up(size: float, steps: tuple[float, ...] = (1, 2, 5)) -> float:
+    """To one of the steps times a power of ten. A float32's rounding error does not count."""
+    power = 10.0 ** math.floor(math.log10(max(size, 1e-300)))
+    return next(power * step for step in (*steps, 10) if power * step >= size * (1 - 1e-6))
+
+
 def parse_number(text: str) -> float:
     """Takes 0.5, 0,5, 1/2 and 1e-3."""
     top, slash, bottom = text.replace("−", "-").replace(",", ".").replace(" ", "").partition("/")

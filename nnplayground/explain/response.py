@@ -1,6 +1,5 @@
 """One neuron's activation as a curve over its own z, with the probe and the data placed on it."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ from nnplayground.engine.activations import ACTIVATIONS, Activation
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.looking import Trace
 from nnplayground.engine.network import Network
+from nnplayground.explain.numbers import round_up
 
 BINS = 40
 POINTS = 121
@@ -40,9 +40,8 @@ def response(network: Network, layer: int, unit: int, probe: Trace | None, sampl
     if not activation.elementwise:
         curve, middle = ACTIVATIONS["logistic"], float(np.logaddexp.reduce(np.delete(own, unit)))
     bend = max((abs(region.end) for region in curve.regions[:-1]), default=0.0)
-    reach = _round_up(
-        max(LEAST_REACH, abs(middle) + 1.3 * bend, 1.05 * abs(own[unit]), np.abs(seen).max(initial=0))
-    )
+    needed = max(LEAST_REACH, abs(middle) + 1.3 * bend, 1.05 * abs(own[unit]), np.abs(seen).max(initial=0))
+    reach = round_up(needed, (1, 2, 4, 8))  # so that the axis stands still while the weights move
     # The points just beside the middle keep a step upright and a bend sharp, however wide the view.
     near = middle + np.array([-6, -4, -3, -2, -1, -0.5, -1e-9, 0, 1e-9, 0.5, 1, 2, 3, 4, 6])
     z = np.union1d(np.linspace(-reach, reach, POINTS), near[np.abs(near) < reach])
@@ -59,9 +58,3 @@ def response(network: Network, layer: int, unit: int, probe: Trace | None, sampl
 
 def _finite(values: Array) -> Array:
     return np.asarray(np.nan_to_num(values.astype(float)).clip(-FARTHEST, FARTHEST))
-
-
-def _round_up(value: float) -> float:
-    """To one of a few round numbers, so that the axis stands still while the weights move."""
-    decade = 10.0 ** math.floor(math.log10(value))
-    return next(step * decade for step in (1, 2, 4, 8, 10, 20) if step * decade >= value)

@@ -87,7 +87,8 @@ class Spot:
         if self.layer == 0:
             return f"input {now.input_names[self.unit]}"
         if self.layer == architecture.output:
-            return f"output {now.output_names[self.unit]}"
+            name = now.output_names[self.unit]
+            return "output neuron" if name == "output" else f"output {name}"
         return f"{architecture.layer_name(self.layer)}, neuron {self.unit + 1}"
 
     def follow(self, old: Architecture, new: Network) -> "Spot | None":

@@ -12,9 +12,14 @@ TRAINING_SHARE = 0.05  # of the worker's time, at most
 
 
 class Renewal(Generic[T]):
-    """One job at a time, so that results still arrive under a stream of changes, and the last is current."""
+    """One job at a time, so that results still arrive under a stream of changes, and the last is current.
 
-    def __init__(self, document: Document, job: Callable[[], Job[T]], done: Callable[[T], object]) -> None:
+    `job` makes the job for the present, or returns None when there is nothing to work on.
+    """
+
+    def __init__(
+        self, document: Document, job: Callable[[], Job[T] | None], done: Callable[[T], object]
+    ) -> None:
         self._document, self._job, self._done = document, job, done
         self._ticket: Ticket | None = None
         self._asked_again = False
@@ -25,7 +30,13 @@ class Renewal(Generic[T]):
         if self._ticket is not None and self._ticket.active:
             self._asked_again |= urgent or not self._document.running
         elif urgent or not self._document.running or time.perf_counter() >= self._rest_until:
-            self._ticket = self._document.submit(self._timed(self._job()), self._finished)
+            job = self._job()
+            self._ticket = None if job is None else self._document.submit(self._timed(job), self._finished)
+
+    def restart(self) -> None:
+        """What is under way is of no use any more."""
+        self.cancel()
+        self.ask(urgent=True)
 
     def cancel(self) -> None:
         if self._ticket is not None:

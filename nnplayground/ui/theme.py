@@ -19,7 +19,7 @@ GRID = 8  # pixels; margins and gaps are multiples of it, or half of it
 LOOK = Path(str(resources.files("nnplayground.resources") / "look"))
 TEXT_SIZE = 13
 PRESENTATION_ZOOM = 1.3
-# Classes differ in shape as well as colour. These are pyqtgraph's symbol names.
+# Classes differ in shape as well as colour. charts/marks.py has the outline of each.
 CLASS_MARKERS = ("o", "s", "t1", "d", "p", "star", "t", "h", "+", "x")
 
 

@@ -11,6 +11,7 @@ from nnplayground.explain.numbers import percent, show
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
+from nnplayground.ui.charts.figures import part_name
 from nnplayground.ui.counter import ParameterCounter
 from nnplayground.ui.document import Document
 from nnplayground.ui.text import plain_tip, tr
@@ -19,7 +20,6 @@ from nnplayground.ui.widgets.controls import Slider, column, label, restyle
 FASTEST_WATCHED_PACE = 10_000  # steps a second
 WATCHING_SECONDS = 15  # the pace starts so that a small example's recipe takes about this long
 SLOW_EPOCH_ROWS = 2000
-PART_NAMES = {"train": "training", "validation": "validation", "test": "test"}
 
 
 class _Figure(QWidget):
@@ -170,7 +170,7 @@ class Toolbar(QToolBar):
                 tr("no data") if data is None or not len(data.dataset) else tr("measuring…")
             )
             return
-        baseline, name = self._baseline, tr(PART_NAMES[part])
+        baseline, name = self._baseline, part_name(part)
         if data.schema.classes:
             value, guess = percent(score.accuracy), percent(baseline, 0)
             caption = tr("on {} · guessing {}")

@@ -79,13 +79,13 @@ def test_the_truth_table_follows_weights_set_by_hand(open_window):
     table = panel.table
     assert [case.figures[2] for case in table.cases] == ["−30", "−10", "−10", "10"]
     assert all(case.right for case in table.cases)
-    type_into(panel.weights.fields[2], "-10")
+    type_into(panel.weights.controls[2].field, "-10")
     assert [case.right for case in table.cases] == [True, False, False, True]
-    slider = panel.weights.sliders[0]
+    slider = panel.weights.controls[0].slider
     drag(slider, [(share * slider.width(), slider.height() / 2) for share in (0.69, 0.5, 0.3, 0)])
     assert document.network.parameters.tolist() == [-50, 20, -10]
     document.undo()
-    assert panel.weights.fields[0].text() == "20"
+    assert panel.weights.controls[0].field.text() == "20"
     click(table, table.line(2).center())
     assert document.view.probe.row.tolist() == [1, 0]
     QTest.keyClick(table, Qt.Key.Key_Down)

@@ -7,12 +7,13 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.looking import trace
+from nnplayground.explain.numbers import round_up
 from nnplayground.explain.plane import Plane, encode
 from nnplayground.explain.spots import Spot
 from nnplayground.project.checkpoint import Checkpoint
 
 BOUNDS = {"logistic": (0, 1), "softmax": (0, 1), "step": (0, 1), "tanh": (-1, 1), "sine": (-1, 1)}
-ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 5, 6, 8, 10)
+ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 5, 6, 8)
 LARGEST = 1e30
 
 
@@ -71,17 +72,11 @@ def round_span(values: Floats, with_zero: bool = True) -> tuple[float, float]:
     """Round ends, so that an axis holds still while training moves the values a little."""
     low, high = float(values.min()), float(values.max())
     if with_zero:
-        reach = _round_up(max(-low, high)) or 1.0
+        size = max(-low, high)
+        reach = round_up(size, ROUND_NUMBERS) if size >= 1 / LARGEST else 1.0
         return (-reach if low < 0 else 0.0), (reach if high > 0 or low >= 0 else 0.0)
     step = 10.0 ** math.floor(math.log10(max(high - low, 1e-6 * abs(high)) or 1)) / 2
     return math.floor(low / step) * step, (math.floor(high / step) + 1) * step
-
-
-def _round_up(size: float) -> float:
-    if size < 1 / LARGEST:
-        return 0.0
-    unit = 10.0 ** math.floor(math.log10(size))
-    return unit * next(number for number in ROUND_NUMBERS if number * unit >= size * (1 - 1e-6))
 
 
 class Landscape:

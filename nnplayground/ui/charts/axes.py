@@ -3,25 +3,20 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPaintEvent, QPen, QPolygonF
-from PySide6.QtWidgets import QSizePolicy, QWidget
-from shiboken6 import VoidPtr
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.numbers import show
+from nnplayground.explain.numbers import round_up, show
 from nnplayground.ui import theme
+from nnplayground.ui.charts.painting import CENTRE, RIGHT, draw_curve, thin_pen, write
 from nnplayground.ui.theme import px
 
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-CENTRE = Qt.AlignmentFlag.AlignCenter
+Range = tuple[float, float]
 TINY, HUGE = 1e-12, 1e300
-LINE_WIDTH = 1.6
 
 
 @dataclass(frozen=True)
@@ -37,19 +32,28 @@ class Scale:
         return np.asarray((self.stretch(np.clip(values, self.low, self.high)) - low) / (high - low))
 
 
+def ticks(ends: Range, most: float) -> dict[float, str]:
+    """Round numbers between the ends, at most that many steps apart, with their texts."""
+    low, high = ends
+    step = round_up((high - low) / max(most, 2))
+    digits = max(3, 1 + math.ceil(math.log10(max(abs(low), abs(high), step) / step)))
+    return {
+        n * step: show(n * step, digits) for n in range(math.ceil(low / step), math.floor(high / step) + 1)
+    }
+
+
 def linear_scale(
     low: float, high: float, steps: int = 4, text: Callable[[float], str] | None = None
 ) -> Scale:
     """Widened to round numbers, with about that many steps between ticks."""
     low, high = max(low, -HUGE), min(high, HUGE)
     span = high - low if high - low > TINY * abs(high) + 1 / HUGE else abs(high) or 1.0
-    power = 10.0 ** math.floor(math.log10(span / steps))
-    step = power * next(size for size in (1, 2, 2.5, 5, 10, 20) if size * power >= 0.999 * span / steps)
+    step = round_up(0.999 * span / steps, (1, 2, 2.5, 5))
     first = math.floor(low / step + 1e-9)
     last = max(math.ceil(high / step - 1e-9), first + 1)
     digits = 2 + len(str(max(abs(first), abs(last))))
-    ticks = ((n * step, text(n * step) if text else show(n * step, digits)) for n in range(first, last + 1))
-    return Scale(first * step, last * step, tuple(ticks))
+    marked = ((n * step, text(n * step) if text else show(n * step, digits)) for n in range(first, last + 1))
+    return Scale(first * step, last * step, tuple(marked))
 
 
 def logarithmic_scale(low: float, high: float, steps: int = 4) -> Scale:
@@ -59,33 +63,18 @@ def logarithmic_scale(low: float, high: float, steps: int = 4) -> Scale:
     return Scale(10.0**first, 10.0**last, tuple((10.0**n, show(10.0**n)) for n in powers), np.log)
 
 
-def write(
-    painter: QPainter, box: QRectF, text: str, colour: str | QColor, align: Qt.AlignmentFlag = LEFT
-) -> None:
-    """One line in the painter's font, shortened to fit."""
-    painter.setPen(QColor(colour))
-    fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()) + 1)
-    painter.drawText(box, align | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine, fitted)
-
-
-def dot(painter: QPainter, at: QPointF, colour: str | QColor, radius: float = 3) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(colour))
-    painter.drawEllipse(at, radius * px(10) / 10, radius * px(10) / 10)
-
-
-def thin_pen(colour: str | QColor, dashed: bool = False) -> QPen:
-    return QPen(QColor(colour), 1, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
-
-
 class Axes:
     """Takes its ticks' room and its names' room out of `box`; `area` is what is left for the data."""
 
     def __init__(self, painter: QPainter, box: QRectF, x: Scale, y: Scale) -> None:
         self._painter, self._box, self.x, self.y = painter, box, x, y
-        painter.setFont(theme.font(10))
-        widest = max((painter.fontMetrics().horizontalAdvance(text) for _, text in y.ticks), default=0)
-        self.area = QRectF(box.adjusted(max(widest, px(24)) + px(6), px(22), -px(8), -px(17)).toRect())
+        self.area = self.area_in(box, y)
+
+    @staticmethod
+    def area_in(box: QRectF, y: Scale) -> QRectF:
+        metrics = QFontMetrics(theme.font(10))
+        widest = max((metrics.horizontalAdvance(text) for _, text in y.ticks), default=0)
+        return QRectF(box.adjusted(max(widest, px(24)) + px(6), px(22), -px(8), -px(17)).toRect())
 
     def across(self, values: ArrayLike) -> Floats:
         return self.area.left() + self.area.width() * self.x.share(values)
@@ -121,60 +110,10 @@ class Axes:
                 write(painter, QRectF(x - half, below.top(), 2 * half, px(14)), text, colours.muted, CENTRE)
 
     def line(self, xs: ArrayLike, ys: ArrayLike, colour: str | QColor, bold: bool = True) -> None:
-        painter, points = self._painter, np.column_stack([self.across(xs), self.up(ys)])
-        if len(points) < 2:
-            return
-        polygon = QPolygonF()
-        polygon.resize(len(points))
-        memory: Any = VoidPtr(polygon.data(), points.nbytes, True)  # type: ignore[call-arg, arg-type]
-        np.frombuffer(memory)[:] = points.ravel()  # far quicker than a QPointF for each
-        if painter.paintEngine().type() != QPaintEngine.Type.Raster:
-            painter.setPen(QPen(QColor(colour), LINE_WIDTH if bold else 1))
-            painter.drawPolyline(polygon)
-            return
-        # Hairlines side by side look like one wide line, and are drawn many times faster.
-        painter.setPen(QPen(QColor(colour), 0))
-        shifts = ((-0.3, -0.3), (0.3, 0.3), (0.3, -0.3)) if bold else ((0, 0),)
-        for across, down in shifts:
-            painter.drawPolyline(polygon.translated(across, down))
+        draw_curve(self._painter, np.column_stack([self.across(xs), self.up(ys)]), colour, bold)
 
     def level(self, y: float, colour: str | QColor) -> None:
         """A dashed line right across."""
         height = round(float(self.up(y))) + 0.5
         self._painter.setPen(thin_pen(colour, dashed=True))
         self._painter.drawLine(QPointF(self.area.left(), height), QPointF(self.area.right(), height))
-
-
-class Picture(QWidget):
-    """A painted view that is offered for export, and shows a frame when the keyboard is on it."""
-
-    def __init__(self, name: str, object_name: str) -> None:
-        super().__init__()
-        self.setObjectName(object_name)
-        self.setAccessibleName(name)
-        self.setProperty("picture", name)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(px(80), px(48))
-        self.empty_text = ""
-
-    def paint(self, painter: QPainter, box: QRectF) -> None:
-        raise NotImplementedError
-
-    @property
-    def has_keyboard(self) -> bool:
-        return self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
-
-    def say(self, painter: QPainter, box: QRectF, text: str) -> None:
-        """What to do, where there is nothing to show yet."""
-        painter.setFont(theme.font(12))
-        painter.setPen(QColor(theme.colours().muted))
-        painter.drawText(box.adjusted(px(8), 0, -px(8), 0), CENTRE | Qt.TextFlag.TextWordWrap, text)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self.paint(painter, QRectF(self.rect()))
-            if self.has_keyboard:
-                painter.setPen(thin_pen(theme.colours().accent))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)

@@ -5,19 +5,19 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
-from nnplayground.data.dataset import Floats
+from nnplayground.data.dataset import IMAGE_SIDE, Floats
 from nnplayground.explain.boundary import Field, rounded
 from nnplayground.ui import theme
-from nnplayground.ui.charts.axes import write
+from nnplayground.ui.charts.painting import LEFT, RIGHT, painted, polygon, write
 
 TINT = 0.42  # the strongest colour behind classes, so that their points stand out
 TRAINING, VALIDATION, TEST = range(3)
 Swatch = Callable[[QPainter, QPointF], object]
 # Each of the theme's markers as a polygon: its corners' distances from the centre, clockwise, and the first
-# one's angle from straight up. (pyqtgraph has these too, but takes longer to import than the window to open.)
+# one's angle from straight up.
 OUTLINES: dict[str, tuple[tuple[float, ...], float]] = {
     "o": ((1.0,) * 32, 0),
     "s": ((1.25,) * 4, 45),
@@ -30,10 +30,6 @@ OUTLINES: dict[str, tuple[tuple[float, ...], float]] = {
     "+": ((1.25, 0.6, 1.25) * 4, 15),
     "x": ((1.25, 0.6, 1.25) * 4, 60),
 }
-
-
-def polygon(pixels: Floats) -> QPolygonF:
-    return QPolygonF([QPointF(x, y) for x, y in pixels.tolist()])
 
 
 def draw_marker(painter: QPainter, at: QPointF, size: float, shape: int, colour: QColor, part: int) -> None:
@@ -65,13 +61,11 @@ def draw_mistake(painter: QPainter, at: QPointF, size: float) -> None:
 
 
 def sprite(side: int, ratio: float, draw: Swatch) -> QPixmap:
-    pixmap = QPixmap(round(side * ratio), round(side * ratio))
-    pixmap.setDevicePixelRatio(ratio)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        draw(painter, QPointF(side / 2, side / 2))
-    return pixmap
+    return painted(QSize(side, side), ratio, lambda painter: draw(painter, QPointF(side / 2, side / 2)))
+
+
+def digit_image(row: Floats) -> QImage:
+    return theme.colours().ink_image(row.reshape(IMAGE_SIDE, IMAGE_SIDE))
 
 
 def class_swatch(index: int, size: float = 9) -> Swatch:
@@ -83,9 +77,7 @@ def class_image(field: Field, sharp: bool) -> QImage:
     """The leading class's colour, the stronger the further it leads."""
     assert field.scores is not None
     colours, count = theme.colours(), field.values.shape[-1]
-    sharp = sharp or bool(
-        ((field.values == 0) | (field.values == 1)).all()
-    )  # a step's output is rounded already
+    sharp |= bool(((field.values == 0) | (field.values == 1)).all())  # a step's output is rounded already
     if count == 2 and not sharp:
         return colours.heat_image(TINT * np.clip(field.values[::-1, :, 1] - field.values[::-1, :, 0], -1, 1))
     paper = _channels(colours.zero)
@@ -113,14 +105,14 @@ def _packed(rgb: Floats) -> NDArray[np.uint32]:
 def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str], strength: float) -> None:
     """The colour bar between what its ends mean."""
     painter.setFont(theme.font(11))
-    painter.setPen(QColor(theme.colours().muted))
+    painter.setPen(theme.colours().muted)
     metrics = painter.fontMetrics()
     low, high = (
         metrics.elidedText(each, Qt.TextElideMode.ElideRight, int(box.width() * 0.4)) for each in ends
     )
     left, right = metrics.horizontalAdvance(low) + 5, metrics.horizontalAdvance(high) + 5
-    painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft, low)
-    painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, high)
+    painter.drawText(box, LEFT | Qt.TextFlag.TextSingleLine, low)
+    painter.drawText(box, RIGHT | Qt.TextFlag.TextSingleLine, high)
     bar = QRectF(box.left() + left, box.center().y() - 4, box.width() - left - right, 8)
     painter.drawImage(bar, theme.colours().heat_image(np.linspace(-strength, strength, 64)[None]))
 
@@ -145,12 +137,14 @@ def draw_keys(painter: QPainter, box: QRectF, keys: Sequence[tuple[Swatch, str]]
     return y + line - box.top()
 
 
-def stamp(painter: QPainter, swatch: Swatch, pixels: Floats, picture: QPixmap | None) -> None:
-    """At each place that is known. Copies of its `picture` are many times quicker than drawing it anew."""
+def stamp(painter: QPainter, swatch: Swatch, pixels: Floats, size: float, ratio: float | None) -> None:
+    """At each place that is known. Given the screen's pixel ratio it copies a sprite, which is quicker."""
     pixels = pixels[~np.isnan(pixels).any(axis=1)]
-    if picture is None:
+    if ratio is None:
         for x, y in pixels.tolist():
             swatch(painter, QPointF(x, y))
-    else:
-        for x, y in np.rint(pixels - picture.deviceIndependentSize().width() / 2).astype(int).tolist():
+    elif len(pixels):
+        half = round(0.65 * size + 3)
+        picture = sprite(2 * half, ratio, swatch)
+        for x, y in np.rint(pixels - half).astype(int).tolist():
             painter.drawPixmap(x, y, picture)

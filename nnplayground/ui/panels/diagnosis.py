@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 from nnplayground.explain.diagnosis.notes import Note, diagnose
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
+from nnplayground.ui.charts.painting import write
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.text import plain_menu_text, tr
@@ -43,11 +44,7 @@ class _Words(QWidget):
                 size, places = 11, (room.adjusted(0, 0, 0, -half), room.adjusted(0, half, 0, 0))
             for text, place, strong in zip((self.title, self.text), places, (True, False), strict=True):
                 painter.setFont(theme.font(size, strong))
-                painter.setPen(QColor(colours.text if strong else colours.muted))
-                shown = painter.fontMetrics().elidedText(
-                    text, Qt.TextElideMode.ElideRight, int(place.width())
-                )
-                painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, shown)
+                write(painter, place, text, colours.text if strong else colours.muted)
 
 
 class _Strip(QWidget):

@@ -13,15 +13,15 @@ from nnplayground.explain.numbers import show
 from nnplayground.jobs import Job
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
-from nnplayground.ui.charts.axes import RIGHT, Picture, write
+from nnplayground.ui.charts.figures import figure_title, part_name
+from nnplayground.ui.charts.painting import RIGHT, say, write
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.panels.curves.lines import figure_title
-from nnplayground.ui.panels.mistakes.following import FollowingJob
+from nnplayground.ui.renewal import Renewal
 from nnplayground.ui.text import tr
 from nnplayground.ui.theme import px
-from nnplayground.ui.toolbar import PART_NAMES
-from nnplayground.ui.widgets.controls import Segments, column, explain, label, row, scrolling
+from nnplayground.ui.widgets.controls import Segments, column, label, row, scrolling
+from nnplayground.ui.widgets.picture import Picture
 
 MOST_BARS = 60
 LOWEST_BAR, HIGHEST_BAR, TITLE_HEIGHT = 18, 32, 20
@@ -38,14 +38,13 @@ class Bar(NamedTuple):
     deviation: float
 
 
-class Bars(Picture):
+class ImportanceBars(Picture):
     def __init__(self) -> None:
-        super().__init__(tr("What matters"), "importanceBars")
         tip = tr(
             "Shuffling a feature among the rows cuts its tie to the answer. The worse the network then does, "
             "the more it relies on that feature. Features that say the same can cover for each other."
         )
-        explain(self, tr("What matters"), tip)
+        super().__init__(tr("What matters"), "importanceBars", tip)
         self.title = ""
         self.bars: list[Bar] = []
 
@@ -58,7 +57,7 @@ class Bars(Picture):
     def paint(self, painter: QPainter, box: QRectF) -> None:
         colours, bars = theme.colours(), self.bars
         if not bars:
-            self.say(painter, box, tr("Shuffling each feature in turn…"))
+            say(painter, box, tr("Shuffling each feature in turn…"))
             return
         painter.setFont(theme.font(11, strong=True))
         write(painter, QRectF(box.left(), box.top(), box.width(), px(14)), self.title, colours.text)
@@ -92,8 +91,8 @@ class ImportancePanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.result: Importance | None = None
-        self._job = FollowingJob(document, self._start, self._show)
-        self.chart = Bars()
+        self._job = Renewal(document, self._start, self._show)
+        self.chart = ImportanceBars()
         self.measure = Segments(
             {
                 "score": (tr("Score"), tr("Measure the harm in the score that the network is judged by.")),
@@ -103,8 +102,7 @@ class ImportancePanel(Panel):
         )
         self.caption = label(role="caption", wrap=True)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        foot = row(self.caption, self.measure)
-        foot.setStretch(0, 1)
+        foot = row(self.caption, self.measure, stretch={0: 1})
         area = scrolling(self.chart)
         area.setFocusPolicy(self.measure.buttons["score"].focusPolicy())  # to scroll by keyboard
         area.setAccessibleName(tr("Features, most important first"))
@@ -116,8 +114,8 @@ class ImportancePanel(Panel):
             self.measure.buttons["score"].setText(figure_title(figure_of(data)))
             self._show(None)
             self._job.restart()
-        else:
-            self._job.follow(moved=bool(changes & (Change.WEIGHTS | Change.SETTINGS)))
+        elif changes & self.watches:
+            self._job.ask()
         if changes & Change.THEME:
             self._show(self.result)
 
@@ -142,7 +140,7 @@ class ImportancePanel(Panel):
             tr(TITLES[figure]), [Bar(features[i].name, means[i], deviations[i]) for i in order]
         )
         text = tr("Mean ± standard deviation of {} shuffles of {:,} {} rows.")
-        text = text.format(REPEATS, result.rows, tr(PART_NAMES[result.part]))
+        text = text.format(REPEATS, result.rows, part_name(result.part))
         if len(features) > MOST_BARS:
             text = tr("The top {} of {:,} features.").format(MOST_BARS, len(features)) + " " + text
         self.caption.setText(text)

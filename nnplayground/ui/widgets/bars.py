@@ -4,33 +4,31 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.numbers import percent, show
 from nnplayground.ui import theme
-from nnplayground.ui.text import plain_menu_text, plain_tip, tr
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.charts.painting import RIGHT, write
+from nnplayground.ui.text import plain_menu_text, tr
+from nnplayground.ui.widgets.picture import ARROWS, ENTER, Picture
 
 WIDTH, COLUMN_WIDTH, LEAST_ROW, TALLEST_ROW = 88, 140, 15, 30
 MORE = -1  # in place of a class: the row that lists the classes there is no room for
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-class Bars(QWidget):
+class Bars(Picture):
     chosen = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("answerBars")
-        self.setProperty("picture", tr("Answer bars"))
-        self._tip = tr(
+        tip = tr(
             "The network's output for each class. If its answer is wrong, click the right one: "
             "the drawing joins your own samples, which the network can then learn."
         )
-        explain(self, tr("Outputs"), self._tip)
+        super().__init__(tr("Answer bars"), "answerBars", tip)
+        self.setAccessibleName(tr("Outputs"))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMouseTracking(True)
         self.names: tuple[str, ...] = ()
@@ -66,6 +64,11 @@ class Bars(QWidget):
             for place, index in enumerate(shown)
         }
 
+    def tip_at(self, at: QPointF) -> str:
+        index = self._class_at(at)
+        name = "" if index is None or index == MORE else self.names[index]
+        return f"{name}\n{self.accessibleDescription()}" if len(name) > 2 else ""
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._point_at(self._class_at(event.position()))
 
@@ -78,11 +81,10 @@ class Bars(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         shown = list(self.places())
-        steps: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
-        if event.key() in steps and shown:
-            place = shown.index(self._pointed) + steps[event.key()] if self._pointed in shown else 0
+        if event.key() in ARROWS and shown:
+            place = shown.index(self._pointed) + sum(ARROWS[event.key()]) if self._pointed in shown else 0
             self._point_at(shown[place % len(shown)])
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif event.key() in ENTER:
             self._choose(self._pointed)
         elif event.text() in self.names:
             self._choose(self.names.index(event.text()))
@@ -95,8 +97,7 @@ class Bars(QWidget):
     def _point_at(self, index: int | None) -> None:
         if index != self._pointed:
             self._pointed = index
-            name = self.names[index] + "\n" if index is not None and index != MORE else ""
-            self.setToolTip(plain_tip(name * (len(name) > 3) + self._tip))
+
             self.update()
 
     def _choose(self, index: int | None) -> None:
@@ -108,47 +109,37 @@ class Bars(QWidget):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for each, name in enumerate(self.names):
-            menu.addAction(plain_menu_text(name[:60]), partial(self.chosen.emit, each))
+            menu.addAction(plain_menu_text(" ".join(name[:60].split())), partial(self.chosen.emit, each))
         menu.popup(self.mapToGlobal(self.places()[MORE].topLeft().toPoint()))
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def paint(self, painter: QPainter, box: QRectF) -> None:
         colours, places = theme.colours(), self.places()
         winner = None if self.values is None else int(self.values.argmax())
         fonts = theme.font(11), theme.font(12, strong=True)
         names_fit_beside = all(len(name) <= 1 for name in self.names)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for index, place in places.items():
-                track = place.adjusted(theme.px(14) * names_fit_beside, 2, 0, -2)
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(theme.translucent(colours.hover, 1))
-                painter.drawRoundedRect(track, 3, 3)
-                value = None if self.values is None or index == MORE else float(self.values[index])
-                length = min(max(value or 0, 0), 1) * track.width()
-                if length >= 0.5:
-                    tint = colours.accent if index == winner else colours.faint
-                    painter.setBrush(theme.translucent(tint, 0.45))
-                    painter.drawRoundedRect(QRectF(track.x(), track.y(), length, track.height()), 3, 3)
-                pointed = index == self._pointed and self.values is not None
-                if pointed or index == self.truth:
-                    painter.setPen(colours.accent if pointed else colours.good)
-                    painter.setBrush(Qt.BrushStyle.NoBrush)
-                    painter.drawRoundedRect(track.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
-                painter.setFont(fonts[index == winner])
-                painter.setPen(colours.text if index == winner else colours.muted)
-                inside = track.adjusted(4, -2, -4, 2)
-                figure = "" if value is None or abs(value) < 0.005 else self.text_of(value)
-                painter.drawText(inside, RIGHT, figure)
-                name = "…" if index == MORE else self.names[index]
-                if names_fit_beside:
-                    painter.drawText(place.adjusted(2, 0, 0, 0), LEFT, name)
-                else:
-                    metrics = painter.fontMetrics()
-                    room = int(inside.width()) - metrics.horizontalAdvance(figure) - 2
-                    painter.drawText(
-                        inside, LEFT, metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room)
-                    )
-            if self.hasFocus():
-                painter.setPen(colours.accent)
+        for index, place in places.items():
+            track = place.adjusted(theme.px(14) * names_fit_beside, 2, 0, -2)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colours.hover))
+            painter.drawRoundedRect(track, 3, 3)
+            value = None if self.values is None or index == MORE else float(self.values[index])
+            length = min(max(value or 0, 0), 1) * track.width()
+            if length >= 0.5:
+                tint = colours.accent if index == winner else colours.faint
+                painter.setBrush(theme.translucent(tint, 0.45))
+                painter.drawRoundedRect(QRectF(track.x(), track.y(), length, track.height()), 3, 3)
+            pointed = index == self._pointed and self.values is not None
+            if pointed or index == self.truth:
+                painter.setPen(colours.accent if pointed else colours.good)
                 painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
+                painter.drawRoundedRect(track.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
+            painter.setFont(fonts[index == winner])
+            ink = colours.text if index == winner else colours.muted
+            inside = track.adjusted(4, -2, -4, 2)
+            figure = "" if value is None or abs(value) < 0.005 else self.text_of(value)
+            write(painter, inside, figure, ink, RIGHT)
+            name = "…" if index == MORE else self.names[index]
+            inside.setRight(inside.right() - painter.fontMetrics().horizontalAdvance(figure) - 3)
+            write(
+                painter, place.adjusted(2, 0, 0, 0) if names_fit_beside else inside, name, ink, keep_end=True
+            )

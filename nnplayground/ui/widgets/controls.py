@@ -26,6 +26,8 @@ from nnplayground.ui import theme
 from nnplayground.ui.text import plain_menu_text, plain_tip
 
 Role = Literal["", "heading", "muted", "caption", "strong", "title", "answer", "problem"]
+Item = QWidget | QLayout | None
+Shares = Mapping[int, int] | None  # an item's place → its share of the spare room
 STRETCH = None  # in `row` and `column`: empty room that grows
 
 
@@ -53,16 +55,16 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
         widget.style().polish(widget)
 
 
-def row(*items: QWidget | QLayout | None, spacing: int = theme.GRID, margin: int = 0) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.LeftToRight, items, spacing, margin)
+def row(*items: Item, spacing: int = theme.GRID, margin: int = 0, stretch: Shares = None) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, items, spacing, margin, stretch)
 
 
-def column(*items: QWidget | QLayout | None, spacing: int = theme.GRID, margin: int = 0) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.TopToBottom, items, spacing, margin)
+def column(*items: Item, spacing: int = theme.GRID, margin: int = 0, stretch: Shares = None) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, spacing, margin, stretch)
 
 
 def _box(
-    direction: QBoxLayout.Direction, items: tuple[QWidget | QLayout | None, ...], spacing: int, margin: int
+    direction: QBoxLayout.Direction, items: tuple[Item, ...], spacing: int, margin: int, stretch: Shares
 ) -> QBoxLayout:
     box = QBoxLayout(direction)
     box.setSpacing(spacing)
@@ -74,6 +76,8 @@ def _box(
             box.addLayout(item)
         else:
             box.addWidget(item)
+    for place, share in (stretch or {}).items():
+        box.setStretch(place, share)
     return box
 
 

@@ -1,27 +1,37 @@
 """A line of plain text that takes whatever room is left."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QToolTip
 
-from nnplayground.ui import theme
+from nnplayground.ui.charts.painting import LEFT, write
 from nnplayground.ui.text import plain_tip
+from nnplayground.ui.widgets.controls import Role
 
 
 class Readout(QLabel):
     """What does not fit ends in “…”, and the tooltip has all of it."""
 
-    def __init__(self, align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, alignment=align | Qt.AlignmentFlag.AlignVCenter)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    def __init__(self, role: Role = "caption", align: Qt.AlignmentFlag = LEFT) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, alignment=align)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
-    def say(self, text: str) -> None:
-        self.setText(" ".join(text.splitlines()))
-        self.setToolTip(plain_tip(text))
+    def setText(self, text: str) -> None:
+        super().setText(" ".join(text.splitlines()))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self.fontMetrics().horizontalAdvance(self.text()) > self.width():
+            QToolTip.showText(event.globalPos(), plain_tip(self.text()), self)
+            return True
+        return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setFont(theme.font(12))
-            painter.setPen(QColor(theme.colours().muted))
-            text = painter.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
-            painter.drawText(self.rect(), self.alignment(), text)
+            write(
+                painter,
+                self.rect(),
+                self.text(),
+                self.palette().color(self.foregroundRole()),
+                self.alignment(),
+            )

@@ -2,33 +2,29 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QSizePolicy
 
 from nnplayground.engine.activations import Activation
 from nnplayground.engine.arrays import Array
 from nnplayground.explain.numbers import show
 from nnplayground.explain.response import Response
 from nnplayground.ui import theme
+from nnplayground.ui.charts.frame import Frame
+from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, polygon
 from nnplayground.ui.text import tr
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.picture import Picture
 
 LINE = 15
 HISTOGRAM_SHARE = 0.4  # of the plot's height, for the tallest bar
 SOLID, DASHED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine
-CENTRE = Qt.AlignmentFlag.AlignCenter
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-class ActivationChart(QWidget):
+class ActivationChart(Picture):
     def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("activationCurve")
-        self.setProperty("picture", tr("Activation curve"))
-        explain(
-            self,
+        super().__init__(
             tr("Activation curve"),
+            "activationCurve",
             tr(
                 "The neuron turns its sum z into g(z). The dashed slope g′ says how readily it learns "
                 "there. The dot is the probe, and the grey bars show where z lands on training rows. "
@@ -40,7 +36,7 @@ class ActivationChart(QWidget):
         self.compared: Activation | None = None
         self.colour = QColor()
         self.bars_name = ""
-        self._plot, self._reach, self._low, self._high = QRectF(), 1.0, 0.0, 1.0
+        self._frame = Frame(QRectF(), (-1, 1), (0, 1))
 
     def sizeHint(self) -> QSize:
         return QSize(theme.px(280), theme.px(220))
@@ -49,44 +45,41 @@ class ActivationChart(QWidget):
         return QSize(theme.px(200), theme.px(120))
 
     def point(self, z: float, value: float) -> QPointF:
-        plot = self._plot
-        height = (value - self._low) / (self._high - self._low)
-        return QPointF(
-            plot.center().x() + z / self._reach * plot.width() / 2,
-            plot.bottom() - min(max(height, -50), 50) * plot.height(),
-        )
+        return self._frame.point(z, value)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def paint(self, painter: QPainter, box: QRectF) -> None:
         if (response := self.response) is None:
             return
         colours, line = theme.colours(), theme.px(LINE)
-        with QPainter(self) as painter:
-            painter.setFont(theme.font(11))
-            top = self._paint_key(painter, response)
-            painter.setFont(theme.font(10))
-            ticks = self._fit(painter, response, top)
-            self._paint_regions(painter, response)
-            self._paint_histogram(painter, response.counts)
-            self._paint_axes(painter, ticks)
-            foot = QRectF(0, self.height() - line, self.width(), line)
-            painter.fillRect(QRectF(1, foot.center().y() - 4, 8, 8), theme.translucent(colours.faint, 0.45))
-            painter.drawText(foot.adjusted(13, 0, 0, 0), LEFT, self.bars_name)
-            if response.activation.regions:
-                painter.drawText(foot, RIGHT, tr("regions: rules of thumb"))
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setClipRect(self._plot.adjusted(0, -2, 0, 2))
-            if self.compared is not None:
-                self._paint_curve(painter, response.z, self.compared(response.z), _pen(colours.bias, 1))
-            self._paint_curve(painter, response.z, response.slope, _pen(colours.muted, 1, DASHED))
-            self._paint_curve(painter, response.z, response.value, _pen(self.colour, 2))
-            painter.setClipping(False)
-            if response.probe is not None:
-                dot = self.point(*response.probe[:2])
-                painter.setPen(_pen(colours.text, 1, Qt.PenStyle.DotLine))
-                painter.drawLine(dot, QPointF(dot.x(), self._plot.bottom()))
-                painter.setPen(_pen(colours.card, 1.5))
-                painter.setBrush(QColor(colours.text))
-                painter.drawEllipse(dot, theme.px(5), theme.px(5))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setFont(theme.font(11))
+        top = self._paint_key(painter, response)
+        painter.setFont(theme.font(10))
+        ticks = self._fit(painter, response, top)
+        self._paint_regions(painter, response)
+        self._paint_histogram(painter, response.counts)
+        self._paint_axes(painter, ticks)
+        foot = QRectF(0, self.height() - line, self.width(), line)
+        painter.fillRect(QRectF(1, foot.center().y() - 4, 8, 8), theme.translucent(colours.faint, 0.45))
+        painter.drawText(foot.adjusted(13, 0, 0, 0), LEFT, self.bars_name)
+        if response.activation.regions:
+            painter.drawText(foot, RIGHT, tr("regions: rules of thumb"))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setClipRect(self._frame.box.adjusted(0, -2, 0, 2))
+        curves = [(response.slope, _pen(colours.muted, 1, DASHED)), (response.value, _pen(self.colour, 2))]
+        if self.compared is not None:
+            curves.insert(0, (self.compared(response.z), _pen(colours.bias, 1)))
+        for values, pen in curves:
+            painter.setPen(pen)
+            painter.drawPolyline(polygon(self._frame.pixels(response.z, values)))
+        painter.setClipping(False)
+        if response.probe is not None:
+            dot = self.point(*response.probe[:2])
+            painter.setPen(_pen(colours.text, 1, Qt.PenStyle.DotLine))
+            painter.drawLine(dot, QPointF(dot.x(), self._frame.box.bottom()))
+            painter.setPen(_pen(colours.card, 1.5))
+            painter.setBrush(QColor(colours.text))
+            painter.drawEllipse(dot, theme.px(5), theme.px(5))
 
     def _paint_key(self, painter: QPainter, response: Response) -> float:
         """The formulas, each beside a sample of its line. Returns where they end."""
@@ -116,14 +109,15 @@ class ActivationChart(QWidget):
         low, high = min(each.min() for each in curves), max(each.max() for each in curves)
         ticks = [0.0, float(f"{high:.1g}")] + [float(f"{low:.1g}")] * int(low < -0.3 * high)
         margin = 0.05 * (high - low)
-        self._reach, self._low, self._high = float(response.z[-1]), float(low - margin), float(high + margin)
+        reach = float(response.z[-1])
         left = max(theme.px(14), *(painter.fontMetrics().horizontalAdvance(show(each)) for each in ticks)) + 5
         top += theme.px(LINE) * bool(response.activation.regions)
-        self._plot = QRectF(left, top, self.width() - left - 1, self.height() - top - 2 * theme.px(LINE))
+        plot = QRectF(left, top, self.width() - left - 1, self.height() - top - 2 * theme.px(LINE))
+        self._frame = Frame(plot, (-reach, reach), (float(low - margin), float(high + margin)))
         return ticks
 
     def _paint_regions(self, painter: QPainter, response: Response) -> None:
-        colours, plot, line = theme.colours(), self._plot, theme.px(LINE)
+        colours, plot, line = theme.colours(), self._frame.box, theme.px(LINE)
         tints = {
             "off": theme.translucent(colours.faint, 0.13),
             "between": theme.translucent(colours.faint, 0),
@@ -131,10 +125,8 @@ class ActivationChart(QWidget):
         }
         painter.setPen(colours.muted)
         for region in response.activation.regions:
-            left, right = (
-                self.point(min(max(edge, -self._reach), self._reach), 0).x()
-                for edge in (region.start, region.end)
-            )
+            edges = np.clip([region.start, region.end], *self._frame.x)
+            left, right = self._frame.pixels(edges, [0, 0])[:, 0]
             band = QRectF(left, plot.top() - line, right - left, plot.height() + line)
             painter.fillRect(band, tints[region.state])
             text = tr(region.label)
@@ -144,7 +136,7 @@ class ActivationChart(QWidget):
                 painter.drawText(place, CENTRE, text)
 
     def _paint_histogram(self, painter: QPainter, counts: Array) -> None:
-        plot, grey = self._plot, theme.translucent(theme.colours().faint, 0.45)
+        plot, grey = self._frame.box, theme.translucent(theme.colours().faint, 0.45)
         width, scale = plot.width() / len(counts), HISTOGRAM_SHARE * plot.height() / (counts.max() or 1)
         for index in np.flatnonzero(counts).tolist():
             height = max(counts[index] * scale, 1)
@@ -153,7 +145,8 @@ class ActivationChart(QWidget):
             )
 
     def _paint_axes(self, painter: QPainter, ticks: list[float]) -> None:
-        colours, plot, line, origin = theme.colours(), self._plot, theme.px(LINE), self.point(0, 0)
+        colours, plot, line = theme.colours(), self._frame.box, theme.px(LINE)
+        origin = self.point(0, 0)
         painter.setPen(colours.border)
         painter.drawLine(QLineF(plot.left(), origin.y(), plot.right(), origin.y()))
         painter.drawLine(QLineF(origin.x(), plot.top(), origin.x(), plot.bottom()))
@@ -161,18 +154,12 @@ class ActivationChart(QWidget):
         for value in ticks:
             middle = self.point(0, value).y()
             painter.drawText(QRectF(0, middle - line / 2, plot.left() - 4, line), RIGHT, show(value))
-        under = QRectF(plot.left(), plot.bottom(), plot.width(), line)
-        painter.drawText(under, LEFT, show(-self._reach))
-        painter.drawText(under, RIGHT, show(self._reach))
+        under, reach = QRectF(plot.left(), plot.bottom(), plot.width(), line), self._frame.x[1]
+        painter.drawText(under, LEFT, show(-reach))
+        painter.drawText(under, RIGHT, show(reach))
         painter.drawText(under, CENTRE, "z = 0")
         for side in (-1, 1):
-            painter.drawText(
-                under.translated(side * plot.width() / 4, 0), CENTRE, show(side * self._reach / 2)
-            )
-
-    def _paint_curve(self, painter: QPainter, z: Array, values: Array, pen: QPen) -> None:
-        painter.setPen(pen)
-        painter.drawPolyline(QPolygonF(list(map(self.point, z.tolist(), values.tolist()))))
+            painter.drawText(under.translated(side * plot.width() / 4, 0), CENTRE, show(side * reach / 2))
 
 
 def _pen(colour: str | QColor, width: float, style: Qt.PenStyle = SOLID) -> QPen:

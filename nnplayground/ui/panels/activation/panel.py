@@ -1,9 +1,5 @@
 """“Selected neuron”: its activation curve, and where the probe and the data land on it."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy
-
 from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from nnplayground.explain.numbers import show
 from nnplayground.explain.response import Response, response
@@ -12,8 +8,9 @@ from nnplayground.ui.changes import Change
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.activation.chart import ActivationChart
-from nnplayground.ui.text import plain_tip, sentence, tr
-from nnplayground.ui.widgets.controls import Choice, column, label, row
+from nnplayground.ui.text import sentence, tr
+from nnplayground.ui.widgets.controls import Choice, column, row
+from nnplayground.ui.widgets.readout import Readout
 
 # Layers without an activation of their own, and what they do instead.
 PASSING = {
@@ -31,11 +28,8 @@ class ActivationPanel(Panel):
         super().__init__(document)
         self.setObjectName("activationPanel")
         self.chart = ActivationChart()
-        self.title, self.note, self.reading = label(role="strong"), label(role="caption"), label()
+        self.title, self.note, self.reading = Readout("strong"), Readout(), Readout("")
         self.reading.setObjectName("activationReading")
-        self._texts: dict[QLabel, str] = {}
-        for each in (self.title, self.note, self.reading):
-            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         others = {name: tr(ACTIVATIONS[name].title) for name in HIDDEN_ACTIVATIONS}
         compare = Choice(
             tr("Compare with"),
@@ -45,8 +39,7 @@ class ActivationPanel(Panel):
         )
         compare.setObjectName("compareActivation")
         compare.setMinimumContentsLength(6)
-        about = row(column(self.title, self.note, spacing=0), compare)
-        about.setStretch(0, 1)
+        about = row(column(self.title, self.note, spacing=0), compare, stretch={0: 1})
         self.setLayout(column(about, self.chart, self.reading, spacing=theme.GRID // 2))
 
     def refresh(self, changes: Change) -> None:
@@ -72,15 +65,9 @@ class ActivationPanel(Panel):
             detail = tr("row {}, column {}").format(y + 1, x + 1)
         elif not found.activation.elementwise:
             detail = tr("{}, the other z held").format(detail)
-        self._texts = {
-            self.title: sentence(name),
-            self.note: f"{focus.symbol} · {detail}",
-            self.reading: self._reading(found, layer.kind, is_off),
-        }
-        self._show_texts()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._show_texts()
+        self.title.setText(sentence(name))
+        self.note.setText(f"{focus.symbol} · {detail}")
+        self.reading.setText(self._reading(found, layer.kind, is_off))
 
     def _reading(self, found: Response, kind: str, is_off: bool) -> str:
         if found.probe is None:
@@ -91,12 +78,6 @@ class ActivationPanel(Panel):
         if kind in PASSING:
             return tr(PASSING[kind]).removesuffix(".") + f": {z}"
         return f"z = {z}   →   g(z) = {value}     g′ = {slope}"
-
-    def _show_texts(self) -> None:
-        for each, text in self._texts.items():
-            fitted = each.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, each.width())
-            each.setText(fitted)
-            each.setToolTip(plain_tip(text) if fitted != text else "")
 
     def _compare(self, name: str) -> None:
         self.chart.compared = ACTIVATIONS.get(name)

@@ -8,14 +8,13 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 
 from nnplayground.engine.looking import classes_of
 from nnplayground.explain.boundary import Field, class_names, shown_points
-from nnplayground.explain.numbers import percent, show
+from nnplayground.explain.numbers import percent, round_up, show
 from nnplayground.explain.plane import Plane
 from nnplayground.ui.changes import Change
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.boundary.feed import FieldFeed
-from nnplayground.ui.panels.boundary.frame import round_up
-from nnplayground.ui.panels.boundary.readout import Readout
+from nnplayground.ui.panels.boundary.readout import ProbeReadout
 from nnplayground.ui.panels.boundary.scene import Scene, answer_range
 from nnplayground.ui.panels.boundary.tools import Stroke
 from nnplayground.ui.panels.boundary.view import BoundaryView
@@ -31,9 +30,9 @@ class PlanePanel(Panel):
 
     watches = Change.ALL & ~(Change.CURVE | Change.SCORES | Change.PROJECT | Change.SETTINGS)
 
-    def __init__(self, document: Document, name: str) -> None:
+    def __init__(self, document: Document, name: str, object_name: str) -> None:
         super().__init__(document)
-        self.plot, self.readout = BoundaryView(name), Readout()
+        self.plot, self.readout = BoundaryView(name, object_name), ProbeReadout()
         self.plot.setAccessibleDescription(tr("The arrow keys move the probe."))
         self._rounded = check_box(
             tr("Rounded"),

@@ -18,18 +18,22 @@ SNAP_RADIUS = 4  # pixels; this near to a stored point, the probe becomes that p
 
 class BoundaryPanel(PlanePanel):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, tr("Decision boundary"))
-        self.plot.setObjectName("boundaryView")
+        super().__init__(document, tr("Decision boundary"), "boundaryView")
         self.tools, self._palette = ToolStrip(), Palette()
         self._kept: Probe | None = None  # what the probe goes back to when the pointer leaves
         self._pointed: Probe | None = None
         self._sampled = label(role="caption")
-        footer = row(self.readout, self._palette, self._rounded, spacing=4)
-        footer.setStretch(0, 1)
-        footer.setStretch(1, 1)
-        layout = column(row(self.plot, self.tools, spacing=4), self._sampled, footer, STRETCH, spacing=4)
-        layout.setStretch(0, 1000)
-        self.setLayout(layout)
+        footer = row(self.readout, self._palette, self._rounded, spacing=4, stretch={0: 1, 1: 1})
+        self.setLayout(
+            column(
+                row(self.plot, self.tools, spacing=4),
+                self._sampled,
+                footer,
+                STRETCH,
+                spacing=4,
+                stretch={0: 1000},
+            )
+        )
         self.tools.changed.connect(self._show_tool)
         self.plot.hovered.connect(self._hover)
         self.plot.left.connect(self._leave)
@@ -120,8 +124,7 @@ class SlicePanel(PlanePanel):
     live_interval = 0.1
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document, tr("Slice"))
-        self.plot.setObjectName("sliceView")
+        super().__init__(document, tr("Slice"), "sliceView")
         self.plot.setCursor(Qt.CursorShape.CrossCursor)
         self._axes = (
             Choice(
@@ -136,9 +139,9 @@ class SlicePanel(PlanePanel):
         self._advice.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self._advice.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._side = QWidget()
-        side = column(self._form, self._rounded, self.readout, self._advice, spacing=4)
-        side.setStretch(3, 1)
-        self._side.setLayout(side)
+        self._side.setLayout(
+            column(self._form, self._rounded, self.readout, self._advice, spacing=4, stretch={3: 1})
+        )
         self.setLayout(row(self._side, self.plot, spacing=2 * theme.GRID))
         # A row is typed with care, so here only a click moves the probe.
         self.plot.pressed.connect(self._move_probe)

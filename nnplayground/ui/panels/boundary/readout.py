@@ -1,14 +1,15 @@
 """One line that says where the probe is and what the network answers there."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnplayground.ui import theme
+from nnplayground.ui.charts.painting import write
 from nnplayground.ui.text import plain_tip, tr
 
 
-class Readout(QWidget):
+class ProbeReadout(QWidget):
     """Painted rather than a label, because a label's every change lays the window out again."""
 
     def __init__(self) -> None:
@@ -29,17 +30,12 @@ class Readout(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, strong, plain = theme.colours(), theme.font(12, strong=True), theme.font(12)
-        answer = QFontMetrics(strong).elidedText(self.answer, Qt.TextElideMode.ElideMiddle, self.width())
         place = f"{self.place}  →  "
         indent = QFontMetrics(plain).horizontalAdvance(place)
-        flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+        indent *= indent + QFontMetrics(strong).horizontalAdvance(self.answer) <= self.width()
         with QPainter(self) as painter:
-            if indent + QFontMetrics(strong).horizontalAdvance(answer) <= self.width():
+            if indent:
                 painter.setFont(plain)
-                painter.setPen(QColor(colours.muted))
-                painter.drawText(self.rect(), flags, place)
-            else:
-                indent = 0
+                write(painter, self.rect(), place, colours.muted)
             painter.setFont(strong)
-            painter.setPen(QColor(colours.text))
-            painter.drawText(self.rect().adjusted(indent, 0, 0, 0), flags, answer)
+            write(painter, self.rect().adjusted(indent, 0, 0, 0), self.answer, colours.text, keep_end=True)

@@ -9,13 +9,14 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 from nnplayground.data.dataset import Floats
 from nnplayground.data.splitting import PARTS
 from nnplayground.explain.boundary import Points, class_names
-from nnplayground.explain.numbers import show
+from nnplayground.explain.numbers import round_up, show
 from nnplayground.explain.plane import MARGIN, Plane
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.charts import marks
-from nnplayground.ui.panels.boundary.frame import Frame, Range, round_up, ticks
-from nnplayground.ui.panels.data.summary import PART_NAMES
+from nnplayground.ui.charts.axes import Range, ticks
+from nnplayground.ui.charts.figures import part_name
+from nnplayground.ui.charts.frame import Frame
 from nnplayground.ui.text import tr
 
 LEGEND_WIDTH = 210
@@ -109,7 +110,7 @@ class Scene:
 
     def draw_frame(self, painter: QPainter) -> None:
         frame, gate = self.frame, self.kind == "gate"
-        painter.setPen(QColor(theme.colours().border))
+        painter.setPen(theme.colours().border)
         painter.drawRect(frame.box.adjusted(-0.5, -0.5, 0.5, 0.5))
         if self.has_contributions:
             painter.drawRect(self._strip_box.adjusted(-0.5, -0.5, 0.5, 0.5))
@@ -143,7 +144,7 @@ class Scene:
         size = theme.px(8)
         for part in np.unique(self.points.parts).tolist() if self.kind != "gate" else ():
             grey = partial(marks.draw_marker, size=size, shape=0, colour=QColor(colours.muted), part=part)
-            keys.append((grey if self.classes else self._marker(0, part, size), tr(PART_NAMES[PARTS[part]])))
+            keys.append((grey if self.classes else self._marker(0, part, size), part_name(PARTS[part])))
         if self.classes and len(self.points):
             keys.append((partial(marks.draw_mistake, size=size - 2), tr("wrong")))
         top = QRectF(box.left(), box.top(), box.width(), line)

@@ -16,9 +16,9 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import class_swatch, sprite
 from nnplayground.ui.document import Document
 from nnplayground.ui.panels.boundary.scene import Scene
-from nnplayground.ui.panels.data.edits import DataGesture
 from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, Slider, column, explain, label, row
+from nnplayground.ui.widgets.data_gesture import DataGesture
 
 TOOLS = {
     "probe": ("crosshairs", "Probe", "Point at the plot to try that input. Click to keep it."),
@@ -107,10 +107,8 @@ class Stroke:
         grabbed = scene.point_at(start, theme.px(GRAB_RADIUS))
         self._row = None if grabbed is None else int(scene.points.rows[grabbed])
         self._grip = QPointF() if grabbed is None else QPointF(*scene.pixels[grabbed]) - start
-        self._document, self._dataset = (
-            document,
-            document.checkpoint.data and document.checkpoint.data.dataset,
-        )
+        self._document = document
+        self._dataset = document.checkpoint.data and document.checkpoint.data.dataset
 
     @property
     def is_current(self) -> bool:

@@ -1,6 +1,5 @@
 """The boundary plot. It paints a scene and a field, and passes pointer and keys on as signals."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -10,37 +9,34 @@ from PySide6.QtGui import (
     QImage,
     QKeyEvent,
     QMouseEvent,
-    QPaintEngine,
     QPainter,
-    QPaintEvent,
     QPen,
     QPixmap,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from nnplayground.data.dataset import Floats
 from nnplayground.explain.boundary import Field, winners
 from nnplayground.ui import theme
 from nnplayground.ui.charts import marks
-from nnplayground.ui.charts.axes import CENTRE, write
-from nnplayground.ui.panels.boundary.frame import Frame
+from nnplayground.ui.charts.frame import Frame
+from nnplayground.ui.charts.painting import (
+    CENTRE,
+    draw_curve,
+    draw_thick,
+    is_on_screen,
+    painted,
+    polygon,
+    write,
+)
 from nnplayground.ui.panels.boundary.scene import Scene
 from nnplayground.ui.text import tr
+from nnplayground.ui.widgets.picture import ARROWS, ENTER, Picture
 
-ARROWS: dict[int, tuple[int, int]] = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, -1),
-    Qt.Key.Key_Down: (0, 1),
-}
 KEY_STEPS = 40  # across the plot
 MOST_CURVES = 20
-# A wide pen is many times slower than these shifted copies of a thin line.
-THICKENING = (QPointF(-0.35, -0.2), QPointF(0.35, -0.2), QPointF(0, 0.4))
 
 
-class BoundaryView(QWidget):
+class BoundaryView(Picture):
     pressed = Signal(QPointF)
     dragged = Signal(QPointF)
     released = Signal()
@@ -48,13 +44,11 @@ class BoundaryView(QWidget):
     left = Signal()  # the pointer is no longer over the plot
     stepped = Signal(QPointF, bool)  # by an arrow key, and whether Shift was held
 
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        self.setProperty("picture", name)
+    def __init__(self, name: str, object_name: str = "") -> None:
+        super().__init__(name, object_name)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
         self.scene: Scene | None = None
         self.field: Field | None = None
         self.probe: tuple[float, float] | None = None  # its place on the plot, in the user's units
@@ -64,7 +58,6 @@ class BoundaryView(QWidget):
         self._pointer: QPointF | None = None
         self._heat: QImage | None = None
         self._still: QPixmap | None = None
-        self._ring: QPixmap | None = None
 
     def sizeHint(self) -> QSize:
         return QSize(theme.px(260), theme.px(290))
@@ -131,11 +124,7 @@ class BoundaryView(QWidget):
             box, (across, down) = self.scene.frame.box, ARROWS[event.key()]
             step = QPointF(across * box.width(), down * box.height()) / KEY_STEPS
             self.stepped.emit(step, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
-        elif self.scene is not None and event.key() in (
-            Qt.Key.Key_Return,
-            Qt.Key.Key_Enter,
-            Qt.Key.Key_Space,
-        ):
+        elif self.scene is not None and event.key() in (*ENTER, Qt.Key.Key_Space):
             self.pressed.emit(self.probe_pixel())
             self.released.emit()
         else:
@@ -146,43 +135,29 @@ class BoundaryView(QWidget):
 
     # Painting
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def paint(self, painter: QPainter, box: QRectF) -> None:
         scene, field = self.scene, self.field
         if scene is None:
             return
-        with QPainter(self) as painter:
-            painter.setRenderHints(
-                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        ratio = self.devicePixelRatioF() if is_on_screen(painter) else None
+        if field is not None and not scene.flat:
+            self._draw_map(painter, scene, field)
+        if ratio:
+            self._still = self._still or painted(
+                self.size(), ratio, lambda each: _draw_still(each, scene, ratio)
             )
-            on_screen = _is_on_screen(painter)
-            if field is not None and not scene.flat:
-                self._draw_map(painter, scene, field)
-            if on_screen:
-                painter.drawPixmap(0, 0, self._still or self._draw_still(scene))
-            else:
-                scene.draw_frame(painter)
-                for marker, pixels in scene.markers():
-                    marks.stamp(painter, marker, pixels, None)
-            if field is not None and scene.flat:
-                self._draw_curves(painter, scene, field)
-            painter.setClipRect(scene.frame.box.toRect())
-            if field is not None and field.wrong is not None:
-                ring = partial(marks.draw_mistake, size=scene.marker_size)
-                marks.stamp(painter, ring, scene.pixels[field.wrong], self._ring if on_screen else None)
-            self._draw_overlay(painter, scene)
-
-    def _draw_still(self, scene: Scene) -> QPixmap:
-        ratio, side = self.devicePixelRatioF(), 2 * round(0.65 * scene.marker_size + 3)
-        self._still = QPixmap(self.size() * ratio)
-        self._still.setDevicePixelRatio(ratio)
-        self._still.fill(Qt.GlobalColor.transparent)
-        with QPainter(self._still) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            scene.draw_frame(painter)
-            for marker, pixels in scene.markers():
-                marks.stamp(painter, marker, pixels, marks.sprite(side, ratio, marker))
-        self._ring = marks.sprite(side, ratio, partial(marks.draw_mistake, size=scene.marker_size))
-        return self._still
+            painter.drawPixmap(0, 0, self._still)
+        else:
+            _draw_still(painter, scene, None)
+        if field is not None and scene.flat:
+            self._draw_curves(painter, scene, field)
+        painter.setClipRect(scene.frame.box.toRect())
+        if field is not None and field.wrong is not None:
+            ring = partial(marks.draw_mistake, size=scene.marker_size)
+            marks.stamp(painter, ring, scene.pixels[field.wrong], scene.marker_size, ratio)
+        self._draw_overlay(painter, scene)
+        painter.setClipping(False)
 
     def _draw_map(self, painter: QPainter, scene: Scene, field: Field) -> None:
         box = scene.frame.box
@@ -196,7 +171,7 @@ class BoundaryView(QWidget):
         if field.boundary is not None and len(field.boundary):
             ends = Frame(box, (0, 1), (0, 1)).pixels(*field.boundary.reshape(-1, 2).T)
             lines = [QLineF(*each) for each in ends.reshape(-1, 4).tolist()]
-            _draw_thick(painter, lambda: painter.drawLines(lines), QColor(theme.colours().text))
+            draw_thick(painter, lambda: painter.drawLines(lines), QColor(theme.colours().text))
 
     def _draw_curves(self, painter: QPainter, scene: Scene, field: Field) -> None:
         colours, values = theme.colours(), field.values
@@ -208,20 +183,20 @@ class BoundaryView(QWidget):
         painter.setClipRect(scene.frame.box.toRect())
         for index in range(min(count, MOST_CURVES)) if count > 2 else [1 if count else scene.output]:
             colour = colours.of_class(index) if count else QColor(colours.output)
-            _draw_curve(painter, scene.frame.pixels(x, values[:, index]), colour)
+            draw_curve(painter, scene.frame.pixels(x, values[:, index]), colour)
         if not scene.has_contributions:
             return
         strip = scene.strip
         painter.setClipRect(strip.box.toRect())
-        painter.setPen(QColor(colours.line))
+        painter.setPen(colours.line)
         painter.drawLine(strip.point(x[0], 0), strip.point(x[-1], 0))
         contributions = field.contributions or {}
         painter.setPen(theme.translucent(colours.hidden, 0.4 if self.highlighted in contributions else 0.9))
         every = 1 + len(contributions) // 8  # many curves make do with fewer nodes each
         for terms in contributions.values():
-            painter.drawPolyline(marks.polygon(strip.pixels(x[::every], terms[::every])))
+            painter.drawPolyline(polygon(strip.pixels(x[::every], terms[::every])))
         if self.highlighted in contributions:
-            _draw_curve(painter, strip.pixels(x, contributions[self.highlighted]), QColor(colours.hidden))
+            draw_curve(painter, strip.pixels(x, contributions[self.highlighted]), QColor(colours.hidden))
 
     def _draw_overlay(self, painter: QPainter, scene: Scene) -> None:
         colours, box = theme.colours(), scene.frame.box
@@ -243,29 +218,9 @@ class BoundaryView(QWidget):
             painter.drawEllipse(at, radius, radius)
             painter.setPen(QPen(QColor(colours.text), 2))
             painter.drawEllipse(at, radius, radius)
-        if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
-            painter.setPen(QColor(colours.accent))
-            painter.drawRect(box.adjusted(0.5, 0.5, -0.5, -0.5))
 
 
-def _draw_curve(painter: QPainter, pixels: Floats, colour: QColor) -> None:
-    line = marks.polygon(pixels)
-    _draw_thick(painter, lambda: painter.drawPolyline(line), colour)
-
-
-def _draw_thick(painter: QPainter, draw: Callable[[], object], colour: QColor) -> None:
-    if not _is_on_screen(painter):
-        painter.setPen(QPen(colour, 1.6, c=Qt.PenCapStyle.RoundCap))
-        draw()
-        return
-    painter.setPen(QPen(colour, 0))
-    for shift in THICKENING:
-        painter.translate(shift)
-        draw()
-        painter.translate(-shift)
-
-
-def _is_on_screen(painter: QPainter) -> bool:
-    """An export gets vectors, or its own resolution, instead of the screen's short cuts."""
-    unscaled = abs(painter.deviceTransform().m11() - painter.device().devicePixelRatioF()) < 0.01
-    return unscaled and painter.paintEngine().type() == QPaintEngine.Type.Raster
+def _draw_still(painter: QPainter, scene: Scene, ratio: float | None) -> None:
+    scene.draw_frame(painter)
+    for marker, pixels in scene.markers():
+        marks.stamp(painter, marker, pixels, scene.marker_size, ratio)

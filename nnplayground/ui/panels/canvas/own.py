@@ -6,17 +6,19 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon, QPixmap
-from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
-from nnplayground.data.dataset import IMAGE_SIDE, Dataset
+from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import Data
 from nnplayground.engine.looking import predict
 from nnplayground.project import edits
 from nnplayground.ui import theme
+from nnplayground.ui.charts.marks import digit_image
 from nnplayground.ui.document import Document
 from nnplayground.ui.text import plain_menu_text, tr
 from nnplayground.ui.view import Probe
-from nnplayground.ui.widgets.controls import STRETCH, IconButton, label, row
+from nnplayground.ui.widgets.controls import STRETCH, IconButton, row
+from nnplayground.ui.widgets.readout import Readout
 
 MOST_LISTED = 20
 LEARNED = 0.7  # the output for a sample's label
@@ -28,8 +30,7 @@ class OwnSamples(QWidget):
         super().__init__()
         self._document = document
         self._give_up_at: float | None = None  # in epochs, while “Learn them” is training
-        self._hint = label(role="caption")
-        self._hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._hint = Readout()
         self._list = IconButton(
             "chevron-down",
             tr("Own samples"),
@@ -57,9 +58,9 @@ class OwnSamples(QWidget):
             named=True,
         )
         self._stronger.setObjectName("tryConvolution")
-        line = row(self._hint, self._list, STRETCH, self._stronger, self._learn, spacing=0)
-        line.setStretch(0, 1000)
-        self.setLayout(line)
+        self.setLayout(
+            row(self._hint, self._list, STRETCH, self._stronger, self._learn, spacing=0, stretch={0: 1000})
+        )
 
     @property
     def _data(self) -> Data:
@@ -162,6 +163,6 @@ class OwnSamples(QWidget):
 
     def _list_sample(self, own: Dataset, index: int) -> None:
         probe = Probe(own.inputs[index], float(own.targets[index]))
-        picture = theme.colours().ink_image(probe.row.reshape(IMAGE_SIDE, IMAGE_SIDE))
+        picture = digit_image(probe.row)
         text = tr("Labelled {}").format(plain_menu_text(own.schema.classes[int(own.targets[index])][:40]))
         self._menu.addAction(QIcon(QPixmap(picture)), text, lambda: self._document.view.set_probe(probe))

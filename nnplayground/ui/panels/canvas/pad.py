@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
+    QColor,
     QImage,
     QKeyEvent,
     QMouseEvent,
@@ -21,6 +22,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnplayground.data.dataset import Floats
 from nnplayground.ui import theme
+from nnplayground.ui.charts.painting import CENTRE, write
 from nnplayground.ui.panels.canvas.strokes import Strokes, rub_out, without_strays
 from nnplayground.ui.text import tr
 
@@ -28,7 +30,6 @@ LEAST_SIDE = 200
 UNDO_DEPTH = 200
 PEN, STRIP_PEN, ERASER, ROUNDING = 0.055, 0.026, 0.06, 0.02  # shares of the height
 READING_MILLISECONDS = 15  # a mouse reports far more often than a screen can show
-CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
 @dataclass(frozen=True)
@@ -170,7 +171,7 @@ class Pad(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setBrush(theme.translucent(colours.accent, 0.05) if empty else colours.field)
-            edge = QPen(theme.translucent(colours.accent if empty or self.hasFocus() else colours.border, 1))
+            edge = QPen(QColor(colours.accent if empty or self.hasFocus() else colours.border))
             if empty and not self.hasFocus():
                 edge.setDashPattern([5, 4])
             painter.setPen(edge)
@@ -210,16 +211,15 @@ class Pad(QWidget):
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, picture.width() > place.width() / 3)
         painter.drawImage(place.toRect(), picture)
         painter.setFont(theme.font(11))
-        painter.setPen(theme.colours().muted)
-        note = painter.fontMetrics().elidedText(self.note, Qt.TextElideMode.ElideRight, int(room.width()))
-        painter.drawText(QRectF(room.left(), room.bottom(), room.width(), footer), CENTRE, note)
+        under = QRectF(room.left(), room.bottom(), room.width(), footer)
+        write(painter, under, self.note, theme.colours().muted, CENTRE)
 
     def _paint_strokes(self, painter: QPainter) -> None:
         colours, scale = theme.colours(), self.height()
         width = (STRIP_PEN if self.is_strip else PEN) * scale
         read = set(map(id, without_strays(self.strokes)))
         for stroke in self.strokes:
-            ink = theme.translucent(colours.text if id(stroke) in read else colours.border, 1)
+            ink = QColor(colours.text if id(stroke) in read else colours.border)
             painter.setPen(
                 QPen(ink, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
             )
@@ -239,9 +239,13 @@ class Pad(QWidget):
             above = frame.top() - line >= sheet.top()
             y = frame.top() - line if above else min(frame.bottom(), sheet.bottom() - line)
             width = max(frame.width(), line)
-            text = painter.fontMetrics().elidedText(box.text, Qt.TextElideMode.ElideRight, int(width))
-            painter.setPen(colours.accent)
-            painter.drawText(QRectF(frame.center().x() - width / 2, y, width, line), CENTRE, text)
+            write(
+                painter,
+                QRectF(frame.center().x() - width / 2, y, width, line),
+                box.text,
+                colours.accent,
+                CENTRE,
+            )
 
 
 def _rounded_path(points: Floats, radius: float) -> QPainterPath:

@@ -16,6 +16,8 @@ from nnplayground.explain.numbers import show
 from nnplayground.explain.saliency import evidence_job
 from nnplayground.ui import theme
 from nnplayground.ui.changes import LIVE, Change
+from nnplayground.ui.charts.figures import part_name
+from nnplayground.ui.charts.marks import digit_image
 from nnplayground.ui.commands.file import open_example
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
@@ -25,7 +27,7 @@ from nnplayground.ui.panels.canvas.pad import Box, Pad
 from nnplayground.ui.panels.canvas.pictures import Thumbnail, flattened, greys_of
 from nnplayground.ui.panels.canvas.strokes import DOT, Strokes, size_of, without_strays
 from nnplayground.ui.renewal import Renewal
-from nnplayground.ui.text import tr
+from nnplayground.ui.text import sentence, tr
 from nnplayground.ui.view import Probe
 from nnplayground.ui.widgets.bars import Bars
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, check_box, column, row
@@ -33,7 +35,6 @@ from nnplayground.ui.widgets.controls import STRETCH, IconButton, check_box, col
 if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow
 
-SQUARE = IMAGE_SIDE, IMAGE_SIDE
 TALL = 460  # with this much height, the bars go under the canvas
 
 
@@ -67,13 +68,11 @@ class CanvasPanel(Panel):
             ),
             ((tr("for"), "positive"), (" · ", "faint"), (tr("against"), "negative")),
         )
-        self._sheet = row(self.pad, self.bars, spacing=6)
-        self._sheet.setStretch(0, 1)
-        reading = row(self.received, self.evidence, self.answer)
-        reading.setStretch(2, 1)
-        whole = column(self._sheet, self._tools(), reading, self.own, spacing=theme.GRID // 2)
-        whole.setStretch(0, 1)
-        self.setLayout(whole)
+        self._sheet = row(self.pad, self.bars, spacing=6, stretch={0: 1})
+        reading = row(self.received, self.evidence, self.answer, stretch={2: 1})
+        self.setLayout(
+            column(self._sheet, self._tools(), reading, self.own, spacing=theme.GRID // 2, stretch={0: 1})
+        )
 
     def _tools(self) -> QBoxLayout:
         self._eraser = IconButton(
@@ -162,8 +161,8 @@ class CanvasPanel(Panel):
         self.bars.setVisible(tall or not self.pad.is_strip)
 
     def _show_probe(self, probe: Probe | None) -> None:
-        colours, classes = theme.colours(), self.document.checkpoint.encoder.schema.classes
-        image = None if probe is None else colours.ink_image(probe.row.reshape(SQUARE))
+        classes = self.document.checkpoint.encoder.schema.classes
+        image = None if probe is None else digit_image(probe.row)
         if probe is None or probe.row is not self._pixels:
             self._digits, self._pixels = [], None
             self.pad.wipe(image, "" if probe is None else self._origin(probe))
@@ -182,13 +181,9 @@ class CanvasPanel(Panel):
         data = self.document.checkpoint.data
         if data is None or probe.answer is None:
             return ""
-        titles = {
-            "train": tr("Training image"),
-            "validation": tr("Validation image"),
-            "test": tr("Test image"),
-        }
+
         parts = (
-            titles[part]
+            sentence(tr("{} image").format(part_name(part)))
             for part, rows in data.rows.items()
             if probe.stored_row is not None and probe.stored_row in rows
         )
@@ -224,9 +219,8 @@ class CanvasPanel(Panel):
         for strokes in map(without_strays, groups):
             pixels = known.get(tuple(map(id, strokes)))
             if pixels is None and strokes:
-                is_dot = (
-                    frame is None and size_of(*strokes) <= DOT
-                )  # magnified, a shaky tap looks like a digit
+                # Magnified, a shaky tap looks like a digit.
+                is_dot = frame is None and size_of(*strokes) <= DOT
                 pixels = ink_strokes([strokes[0][:1]] if is_dot else strokes, frame)
             if pixels is not None:
                 digits.append((strokes, pixels))
@@ -282,4 +276,4 @@ class CanvasPanel(Panel):
 
     def _show_evidence(self, evidence: Floats) -> None:
         scaled = evidence / (np.abs(evidence).max() or 1)
-        self.evidence.show_image(theme.colours().heat_image(scaled.reshape(SQUARE)))
+        self.evidence.show_image(theme.colours().heat_image(scaled.reshape(IMAGE_SIDE, IMAGE_SIDE)))

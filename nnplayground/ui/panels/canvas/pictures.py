@@ -2,13 +2,13 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QSizePolicy
 
 from nnplayground.data.dataset import IMAGE_SIDE
 from nnplayground.ui import theme
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.picture import Picture
 
 LONGEST_SIDE = 1024
 CAPTION = 15
@@ -43,21 +43,21 @@ def greys_of(opaque: QImage) -> NDArray[np.float32]:
     return np.asarray(channels[..., :3].mean(axis=2, dtype=np.float32))
 
 
-class Thumbnail(QWidget):
+class Thumbnail(Picture):
     """A 16×16 image with sharp pixels, over a caption."""
 
     def __init__(self, name: str, title: str, tip: str, caption: tuple[tuple[str, str], ...]) -> None:
         """`caption` is pieces of text, each with the name of a theme colour."""
-        super().__init__()
-        self.setObjectName(name)
-        self.setProperty("picture", title)
-        explain(self, title, tip)
+        super().__init__(title, name, tip)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.image: QImage | None = None
         self._caption = caption
 
     def sizeHint(self) -> QSize:
         return QSize(self._side, self._side + theme.px(CAPTION))
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
 
     @property
     def _side(self) -> int:
@@ -67,18 +67,18 @@ class Thumbnail(QWidget):
         self.image = image
         self.update()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def paint(self, painter: QPainter, box: QRectF) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         colours, side = theme.colours(), self._side
-        with QPainter(self) as painter:
-            painter.fillRect(0, 0, side, side, colours.field)
-            if self.image is not None:
-                painter.drawImage(QRect(1, 1, side - 2, side - 2), self.image)
-            painter.setPen(colours.line)
-            painter.drawRect(0, 0, side - 1, side - 1)
-            painter.setFont(theme.font(10))
-            widths = [painter.fontMetrics().horizontalAdvance(text) for text, _ in self._caption]
-            x = (side - sum(widths)) // 2
-            for (text, colour), width in zip(self._caption, widths, strict=True):
-                painter.setPen(getattr(colours, colour))
-                painter.drawText(x, side + theme.px(CAPTION - 3), text)
-                x += width
+        painter.fillRect(0, 0, side, side, colours.field)
+        if self.image is not None:
+            painter.drawImage(QRect(1, 1, side - 2, side - 2), self.image)
+        painter.setPen(colours.line)
+        painter.drawRect(0, 0, side - 1, side - 1)
+        painter.setFont(theme.font(10))
+        widths = [painter.fontMetrics().horizontalAdvance(text) for text, _ in self._caption]
+        x = (side - sum(widths)) // 2
+        for (text, colour), width in zip(self._caption, widths, strict=True):
+            painter.setPen(getattr(colours, colour))
+            painter.drawText(x, side + theme.px(CAPTION - 3), text)
+            x += width

@@ -15,10 +15,10 @@ from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.experiments import Spread
 from nnplayground.project.recipes import within_samples
 from nnplayground.ui.changes import Change
+from nnplayground.ui.charts.figures import figure_text
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.compare.spread import SpreadChart
-from nnplayground.ui.panels.curves.lines import figure_text
 from nnplayground.ui.text import tr
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import STRETCH, Form, button, column, label, row
@@ -86,8 +86,7 @@ class ExperimentPage(Panel):
             form.add(field)
         self._controls = QWidget()
         self._controls.setLayout(column(form, self.start, self.progress, STRETCH, spacing=4))
-        foot = row(self.verdict, *beside_verdict)
-        foot.setStretch(0, 1)
+        foot = row(self.verdict, *beside_verdict, stretch={0: 1})
         self.setLayout(row(self._controls, column(chart, foot, spacing=2), spacing=16))
         document.changed.connect(self._drop_if_foreign)  # also while hidden, so that no time is wasted
 

@@ -7,10 +7,10 @@ from nnplayground.explain.comparison import folds_with_baseline
 from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.experiments import Spread
+from nnplayground.ui.charts.figures import figure_text, figure_title
 from nnplayground.ui.document import Document
 from nnplayground.ui.panels.compare.experiment import CountField, ExperimentPage
 from nnplayground.ui.panels.compare.spread import SpreadChart
-from nnplayground.ui.panels.curves.lines import figure_text, figure_title
 from nnplayground.ui.text import tr
 
 MOST_FOLDS = 50

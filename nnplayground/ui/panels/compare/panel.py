@@ -6,11 +6,11 @@ from nnplayground.ui.changes import Change
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.compare.folds import FoldsPage
-from nnplayground.ui.panels.compare.pinning import pin_button
 from nnplayground.ui.panels.compare.runs import RunsPage
 from nnplayground.ui.panels.compare.sweep import SweepPage
 from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import STRETCH, Segments, column, row
+from nnplayground.ui.widgets.pinning import pin_button
 
 
 class ComparePanel(Panel):

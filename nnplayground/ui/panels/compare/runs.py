@@ -7,28 +7,21 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from nnplayground.explain.comparison import ABSENT, differences, figure_of, same_problem
+from nnplayground.explain.comparison import ABSENT, differences, figure_of
 from nnplayground.explain.numbers import show
 from nnplayground.project.checkpoint import Pin
 from nnplayground.ui import theme
 from nnplayground.ui.changes import LIVE, Change
-from nnplayground.ui.charts.axes import LEFT, RIGHT, Axes, Picture, dot
+from nnplayground.ui.charts.axes import Axes
+from nnplayground.ui.charts.figures import figure_scale, figure_text, part_figure_title, part_name
+from nnplayground.ui.charts.lines import Line, curve_table, epoch_scale, pin_colour, pin_lines
+from nnplayground.ui.charts.painting import LEFT, RIGHT, dot, say
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.panels.compare.pinning import pin_lines
-from nnplayground.ui.panels.curves.lines import (
-    Line,
-    curve_table,
-    epoch_scale,
-    figure_scale,
-    figure_text,
-    part_figure_title,
-    pin_colour,
-)
 from nnplayground.ui.text import plain_tip, sentence, tr
 from nnplayground.ui.theme import px
-from nnplayground.ui.toolbar import PART_NAMES
 from nnplayground.ui.widgets.controls import explain, label, row
+from nnplayground.ui.widgets.picture import Picture
 
 NAME, DIFFERED, PARAMETERS, EPOCHS, SCORE, RENAME, UNPIN = range(7)
 WIDTHS = {NAME: 84, PARAMETERS: 74, EPOCHS: 54, SCORE: 64, RENAME: 24, UNPIN: 24}
@@ -43,7 +36,7 @@ class Overlay(Picture):
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
         if not self.lines:
-            self.say(painter, box, tr("The pinned runs were on other data."))
+            say(painter, box, tr("The pinned runs were on other data."))
             return
         x = epoch_scale(max(float(line.epochs[-1]) for line in self.lines), 4)
         y = figure_scale(self.figure, np.concatenate([line.of(self.figure) for line in self.lines]), 4)
@@ -126,10 +119,7 @@ class RunsPage(Panel):
             wrap=True,
         )
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        layout = row(self.chart, self.table, self._empty)
-        for index, share in enumerate((1, 2, 1)):
-            layout.setStretch(index, share)
-        self.setLayout(layout)
+        self.setLayout(row(self.chart, self.table, self._empty, stretch={0: 1, 1: 2, 2: 1}))
 
     def refresh(self, changes: Change) -> None:
         document = self.document
@@ -146,7 +136,7 @@ class RunsPage(Panel):
         self._put_figures(0, present)
 
         table = curve_table(now, part, document.scores if document.scores_are_current else None)
-        self.chart.lines = [line for pin, line in pin_lines(document) if same_problem(pin.checkpoint, now)]
+        self.chart.lines = pin_lines(document.history.pins, now)
         if len(table) and not any(pin.checkpoint is now for pin in pins):
             self.chart.lines.insert(0, Line(present.name, theme.colours().of_part("test"), table))
         self.chart.title, self.chart.figure = part_figure_title(part, figure), figure
@@ -180,7 +170,7 @@ class RunsPage(Panel):
                     item.setData(Qt.ItemDataRole.AccessibleTextRole, name)
         data, heading = runs[0].checkpoint.data, table.horizontalHeaderItem(SCORE)
         if data is not None and heading is not None:
-            heading.setText(sentence(tr(PART_NAMES[data.held_out_part])))
+            heading.setText(sentence(part_name(data.held_out_part)))
 
     def _put_figures(self, line: int, run: Pin) -> None:
         table, data, shown = self.table, run.checkpoint.data, self.document.checkpoint.data
@@ -192,7 +182,7 @@ class RunsPage(Panel):
         figure, part = figure_of(data), data.held_out_part
         texts = {each: figure_text(figure, getattr(score, figure)) for each, score in run.scores.items()}
         tip = "\n".join(f"{part_figure_title(each, figure)} {text}" for each, text in texts.items())
-        other_rows = "" if part == shown.held_out_part else " " + tr(PART_NAMES[part])
+        other_rows = "" if part == shown.held_out_part else " " + part_name(part)
         table.put(line, SCORE, texts[part] + other_rows, tip)
 
     def _act(self, line: int, place: int) -> None:

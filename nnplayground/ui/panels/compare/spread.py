@@ -6,10 +6,12 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from nnplayground.project.experiments import Spread
 from nnplayground.ui import theme
-from nnplayground.ui.charts.axes import CENTRE, RIGHT, Axes, Picture, Scale, dot, write
-from nnplayground.ui.panels.curves.lines import figure_scale
+from nnplayground.ui.charts.axes import Axes, Scale
+from nnplayground.ui.charts.figures import figure_scale
+from nnplayground.ui.charts.painting import CENTRE, RIGHT, dot, say, write
 from nnplayground.ui.text import tr
 from nnplayground.ui.theme import px
+from nnplayground.ui.widgets.picture import Picture
 
 
 class SpreadChart(Picture):
@@ -32,7 +34,7 @@ class SpreadChart(Picture):
     def paint(self, painter: QPainter, box: QRectF) -> None:
         colours, count, self.places = theme.colours(), len(self.names), []
         if not count:
-            self.say(painter, box, self.empty_text)
+            say(painter, box, self.empty_text)
             return
         scored = [(index, spread) for index, spread in enumerate(self.spreads) if spread.scores]
         guess = [] if self.baseline is None else [self.baseline]

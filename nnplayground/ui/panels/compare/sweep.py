@@ -12,10 +12,10 @@ from nnplayground.jobs import Job
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.experiments import SWEEPS, Spread, Sweep, sweep, sweep_rows
+from nnplayground.ui.charts.figures import part_figure_title
 from nnplayground.ui.document import Document
 from nnplayground.ui.panels.compare.experiment import CountField, ExperimentPage
 from nnplayground.ui.panels.compare.spread import SpreadChart
-from nnplayground.ui.panels.curves.lines import part_figure_title
 from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import Choice, button, explain
 

@@ -4,15 +4,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from nnplayground.project.checkpoint import Mark
 from nnplayground.ui import theme
-from nnplayground.ui.charts.axes import LEFT, RIGHT, Axes, Picture, dot, thin_pen, write
-from nnplayground.ui.panels.curves.lines import Line, epoch_scale, figure_scale, figure_text, figure_title
-from nnplayground.ui.text import plain_tip, tr
+from nnplayground.ui.charts.axes import Axes
+from nnplayground.ui.charts.figures import figure_scale, figure_text, figure_title
+from nnplayground.ui.charts.lines import Line, epoch_scale
+from nnplayground.ui.charts.painting import RIGHT, dot, say, thin_pen, write
+from nnplayground.ui.text import tr
 from nnplayground.ui.theme import px
+from nnplayground.ui.widgets.picture import Picture
 
 LEGEND_WIDTH = 184
 ROOMY_WIDTH = 620  # in less, the legend does without the loss
@@ -55,8 +57,8 @@ class CurvesChart(Picture):
     scrubbed = Signal(float)  # to this many epochs
     stepped = Signal(float)  # by this many kept moments
 
-    def __init__(self) -> None:
-        super().__init__(tr("Learning curves"), "learningCurves")
+    def __init__(self, tip: str) -> None:
+        super().__init__(tr("Learning curves"), "learningCurves", tip)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
         self.curves = Curves()
@@ -84,7 +86,7 @@ class CurvesChart(Picture):
         if curves.lines:
             self._paint_legend(painter, legend, ("loss", curves.figure) if roomy else (curves.figure,))
         if curves.empty_text:
-            self.say(painter, QRectF(box.left(), box.top(), 2 * width, box.height()), curves.empty_text)
+            say(painter, QRectF(box.left(), box.top(), 2 * width, box.height()), curves.empty_text)
             return
         for index, figure in enumerate(("loss", curves.figure)):
             guess = [] if figure == "loss" or curves.baseline is None else [curves.baseline]
@@ -145,13 +147,7 @@ class CurvesChart(Picture):
 
         def entry(row: int, name: str, values: list[str], colour: str) -> QPointF:
             top, left = box.top() + row * height - px(2), box.right() - cell * len(values) - 2
-            write(
-                painter,
-                QRectF(box.left() + px(18), top, left - box.left() - px(12), height),
-                name,
-                colour,
-                LEFT,
-            )
+            write(painter, QRectF(box.left() + px(18), top, left - box.left() - px(12), height), name, colour)
             for index, value in enumerate(values):
                 write(painter, QRectF(left + index * cell, top, cell, height), value, colour, RIGHT)
             return QPointF(box.left(), round(top + height / 2) + 0.5)
@@ -177,6 +173,10 @@ class CurvesChart(Picture):
         return next(
             (c for c in self.charts if c.area.left() - reach <= at.x() <= c.area.right() + reach), None
         )
+
+    def tip_at(self, at: QPointF) -> str:
+        marks = next((marks for room, marks in self.mark_labels if room.contains(at)), [])
+        return "\n".join(tr("epoch {:.6g}: {}").format(round(m.epochs, 1), m.text) for m in marks[-12:])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self._rewinds:
@@ -205,15 +205,6 @@ class CurvesChart(Picture):
             self.stepped.emit(KEY_STEPS[event.key()])
         else:
             super().keyPressEvent(event)
-
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            for room, marks in self.mark_labels:
-                if room.contains(QPointF(event.pos())):
-                    lines = (tr("epoch {:.6g}: {}").format(round(m.epochs, 1), m.text) for m in marks[-12:])
-                    QToolTip.showText(event.globalPos(), plain_tip("\n".join(lines)), self)
-                    return True
-        return super().event(event)
 
 
 def _upright(painter: QPainter, axes: Axes, epochs: float, colour: str) -> QPointF:

@@ -1,23 +1,22 @@
 """The Curves tab: loss and accuracy as training goes on, and the way back to any kept moment."""
 
-from PySide6.QtWidgets import QSizePolicy
-
 from nnplayground.data.prepared import Data
 from nnplayground.data.splitting import PARTS
-from nnplayground.explain.comparison import figure_of, same_problem
+from nnplayground.explain.comparison import figure_of
 from nnplayground.explain.numbers import show
 from nnplayground.project.checkpoint import Checkpoint, Scores
 from nnplayground.project.run import TRAINING_SAMPLE
 from nnplayground.ui import theme
 from nnplayground.ui.changes import LIVE, Change
+from nnplayground.ui.charts.figures import part_name
+from nnplayground.ui.charts.lines import Line, curve_table, pin_lines
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.panels.compare.pinning import pin_button, pin_lines
 from nnplayground.ui.panels.curves.chart import Curves, CurvesChart
-from nnplayground.ui.panels.curves.lines import Line, curve_table
 from nnplayground.ui.text import tr
-from nnplayground.ui.toolbar import PART_NAMES
-from nnplayground.ui.widgets.controls import check_box, column, explain, label, row
+from nnplayground.ui.widgets.controls import check_box, column, row
+from nnplayground.ui.widgets.pinning import pin_button
+from nnplayground.ui.widgets.readout import Readout
 
 DEEP_FALL = 50
 
@@ -29,24 +28,21 @@ class CurvesPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._baseline: float | None = None
-        self.chart = CurvesChart()
         tip = tr(
             "The loss is what training makes smaller. If it falls on the training rows but rises on the "
             "others, the network is learning by heart. The training curve is measured on at most {:,} rows, "
             "the others on all of theirs. To rewind, drag along the curves or use the arrow keys."
         )
-        explain(self.chart, tr("Learning curves"), tip.format(TRAINING_SAMPLE))
+        self.chart = CurvesChart(tip.format(TRAINING_SAMPLE))
         self.chart.scrubbed.connect(self._scrub)
         self.chart.stepped.connect(self._step)
-        self.hint = label(role="caption")
-        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.hint = Readout()
         self._logarithmic = check_box(
             tr("Log scale"),
             tr("Give each tenfold fall in loss or mistakes the same height, so that late progress shows."),
             lambda on: self.refresh(Change.NONE),
         )
-        foot = row(self.hint, self._logarithmic, pin_button(document))
-        foot.setStretch(0, 1)
+        foot = row(self.hint, self._logarithmic, pin_button(document), stretch={0: 1})
         self.setLayout(column(self.chart, foot, spacing=2))
 
     def refresh(self, changes: Change) -> None:
@@ -59,7 +55,7 @@ class CurvesPanel(Panel):
         if changes & Change.OPENED:  # a well trained network's curves would lie flat along the axes
             losses = curve_table(now, "train")[:, 1]
             self._logarithmic.setChecked(bool(len(losses) and losses[0] > DEEP_FALL * losses[-1]))
-        pins = [line for pin, line in pin_lines(document) if same_problem(pin.checkpoint, now)]
+        pins = pin_lines(document.history.pins, now)
         rewinds = len(self.document.moments()) > 1
         trained = any(each.epochs for each in (now, tip or now)) or any(line.epochs[-1] for line in pins)
         curves = Curves(
@@ -99,7 +95,7 @@ def _lines(now: Checkpoint, data: Data, present: Scores | None = None) -> list[L
     parts = (part for part in PARTS if len(data.rows[part]))
     tables = {part: curve_table(now, part, present) for part in parts}
     colours = theme.colours()
-    return [Line(tr(PART_NAMES[p]), colours.of_part(p), table) for p, table in tables.items() if len(table)]
+    return [Line(part_name(p), colours.of_part(p), table) for p, table in tables.items() if len(table)]
 
 
 def _empty_text(data: Data) -> str:

@@ -19,11 +19,11 @@ from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.panels.data.edits import DataGesture
 from nnplayground.ui.panels.data.picker import OPEN_FILE, PAINT_CLASSES, PAINT_VALUES, DataPicker
 from nnplayground.ui.panels.data.summary import DataButton, SplitBar
 from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import Fold, Form, Slider, column, explain, label, row
+from nnplayground.ui.widgets.data_gesture import DataGesture
 from nnplayground.ui.widgets.number_field import NumberField
 
 if TYPE_CHECKING:
@@ -212,9 +212,8 @@ class DataPanel(Panel):
     def _split(self, name: str, value: Any) -> None:
         def split(data: Data) -> Data:
             allowed: Any = value
-            if (
-                other := {"test": data.split.validation, "validation": data.split.test}.get(name)
-            ) is not None:
+            other = {"test": data.split.validation, "validation": data.split.test}.get(name)
+            if other is not None:
                 allowed = min(value, round(MOST_HELD_OUT - other, 6))
                 if allowed + other > MOST_HELD_OUT:  # by a rounding error
                     allowed = MOST_HELD_OUT - other

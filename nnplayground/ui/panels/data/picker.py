@@ -13,6 +13,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.panels.data.thumbnails import SIDE, builtin_thumbnail, icon_thumbnail
 from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, row
+from nnplayground.ui.widgets.picture import ARROWS, ENTER
 
 PAINT_CLASSES, PAINT_VALUES, OPEN_FILE = "paint-classes", "paint-values", "open-file"
 OWN = {
@@ -22,17 +23,11 @@ OWN = {
 }
 GROUPS: dict[Kind, str] = {"points": "Points", "gate": "Logic gates", "image": "Digits", "table": "Tables"}
 TILE_WIDTH, TILES_ACROSS = 100, 6
-ARROWS: dict[int, QPoint] = {
-    Qt.Key.Key_Left: QPoint(-1, 0),
-    Qt.Key.Key_Right: QPoint(1, 0),
-    Qt.Key.Key_Up: QPoint(0, -1),
-    Qt.Key.Key_Down: QPoint(0, 1),
-}
 
 
 class _Tile(QToolButton):
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER:
             self.click()
         elif event.key() in ARROWS:
             event.ignore()  # the picker knows the neighbours
@@ -95,7 +90,7 @@ class DataPicker(QFrame):
             super().keyPressEvent(event)
             return
         offsets = {tile: tile.pos() - here.pos() for tile in self.tiles.values()}
-        ahead = [tile for tile, offset in offsets.items() if QPoint.dotProduct(offset, way) > 0]
+        ahead = [tile for tile, offset in offsets.items() if QPoint.dotProduct(offset, QPoint(*way)) > 0]
         if ahead:
             min(ahead, key=lambda tile: offsets[tile].manhattanLength()).setFocus()
 

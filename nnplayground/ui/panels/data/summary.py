@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 from nnplayground.data.prepared import Data
 from nnplayground.data.splitting import PARTS, Part
 from nnplayground.ui import theme
+from nnplayground.ui.charts.figures import part_name
+from nnplayground.ui.charts.painting import write
 from nnplayground.ui.panels.data.thumbnails import SIDE, icon_thumbnail, thumbnail
 from nnplayground.ui.text import plain_tip, tr
 from nnplayground.ui.widgets.controls import explain
-
-PART_NAMES: dict[Part, str] = {"train": "training", "validation": "validation", "test": "test"}
 
 
 class DataButton(QPushButton):
@@ -54,10 +54,8 @@ class DataButton(QPushButton):
             top = (self.height() - line * len(self.lines)) / 2
             for index, text in enumerate(self.lines):
                 painter.setFont(theme.font(11) if index else theme.font(strong=True))
-                painter.setPen(QColor(colours.muted if index else colours.text))
                 box = QRectF(left, top + index * line, self.width() - left - 6, line)
-                shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
-                painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
+                write(painter, box, text, colours.muted if index else colours.text)
 
 
 class SplitBar(QWidget):
@@ -68,7 +66,7 @@ class SplitBar(QWidget):
 
     def show_data(self, data: Data) -> None:
         self.counts = {part: len(data.rows[part]) for part in PARTS if len(data.rows[part])}
-        self.setAccessibleName(", ".join(f"{n:,} {tr(PART_NAMES[part])}" for part, n in self.counts.items()))
+        self.setAccessibleName(", ".join(f"{n:,} {part_name(part)}" for part, n in self.counts.items()))
         tip = tr("Training rows teach, validation rows steer early stopping, and test rows only judge.")
         self.setToolTip(plain_tip(tip))
         self.setFixedHeight(theme.px(38))
@@ -86,7 +84,7 @@ class SplitBar(QWidget):
                 left += room * count / total + gap
                 for text, font, base in (
                     (f"{count:,}", theme.font(12, strong=True), 20),
-                    (tr(PART_NAMES[part]), theme.font(11), 34),
+                    (part_name(part), theme.font(11), 34),
                 ):
                     spare = self.width() - QFontMetrics(font).horizontalAdvance(text)
                     painter.setFont(font)

@@ -5,13 +5,15 @@ from functools import cache
 from importlib.resources import files
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from nnplayground.data import digits
 from nnplayground.data.catalogue import load_builtin
-from nnplayground.data.dataset import IMAGE_SIDE, Dataset, Floats, image_schema
+from nnplayground.data.dataset import Dataset, Floats, image_schema
 from nnplayground.ui import theme
+from nnplayground.ui.charts.marks import digit_image
+from nnplayground.ui.charts.painting import painted
 
 SIDE = 52
 MOST_POINTS = 400
@@ -37,19 +39,18 @@ def icon_thumbnail(name: str, ratio: float) -> QPixmap:
 
 
 def _tile(ratio: float, draw: Callable[[QPainter], object]) -> QPixmap:
-    side = round(theme.px(SIDE) * ratio)
-    pixmap = QPixmap(side, side)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+    side = theme.px(SIDE)
+
+    def on_tile(painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.scale(side / SIDE, side / SIDE)
-        painter.setPen(QColor(theme.colours().line))
+        painter.setPen(theme.colours().line)
         painter.setBrush(QColor(theme.colours().field))
         painter.drawRoundedRect(QRectF(0.5, 0.5, SIDE - 1, SIDE - 1), 6, 6)
         painter.setPen(Qt.PenStyle.NoPen)
         draw(painter)
-    pixmap.setDevicePixelRatio(ratio)
-    return pixmap
+
+    return painted(QSize(side, side), ratio, on_tile)
 
 
 @cache
@@ -100,7 +101,7 @@ def _gate(painter: QPainter, dataset: Dataset) -> None:
 
 def _images(painter: QPainter, dataset: Dataset) -> None:
     for index, pixels in enumerate(dataset.inputs[:4]):
-        image = theme.colours().ink_image(pixels.reshape(IMAGE_SIDE, IMAGE_SIDE))
+        image = digit_image(pixels)
         painter.drawImage(QRectF(6 + 22 * (index % 2), 6 + 22 * (index // 2), 18, 18), image)
 
 

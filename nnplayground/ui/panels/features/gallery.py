@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
+    QColor,
     QHelpEvent,
     QImage,
     QKeyEvent,
@@ -19,8 +20,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from nnplayground.ui import theme
+from nnplayground.ui.charts.painting import say
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.picture import ARROWS
 
 SMALLEST, LARGEST, SMALLEST_PATCH, GAP, MARGIN = 32, 112, 9, 4, 2
 
@@ -110,19 +113,13 @@ class Gallery(QAbstractScrollArea):
             self.picked.emit(index)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = Qt.Key
-        across = int(np.count_nonzero(self._corners[:, 1] == MARGIN))
-        steps: dict[int, int] = {
-            key.Key_Left: -1,
-            key.Key_Right: 1,
-            key.Key_Up: -across,
-            key.Key_Down: across,
-        }
-        if event.key() not in steps:
+        if event.key() not in ARROWS:
             super().keyPressEvent(event)
             return
+        right, down = ARROWS[event.key()]
+        step = right + down * int(np.count_nonzero(self._corners[:, 1] == MARGIN))
         in_reading_order = np.lexsort(self._corners.T).tolist()
-        place = 0 if self.current is None else in_reading_order.index(self.current) + steps[event.key()]
+        place = 0 if self.current is None else in_reading_order.index(self.current) + step
         if 0 <= place < len(in_reading_order):
             self.picked.emit(in_reading_order[place])
 
@@ -137,9 +134,7 @@ class Gallery(QAbstractScrollArea):
         tops = self._corners[:, 1] - self.verticalScrollBar().value()
         with QPainter(self.viewport()) as painter:
             if not pictures.count:
-                painter.setPen(colours.muted)
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.viewport().rect(), flags, pictures.empty)
+                say(painter, QRectF(self.viewport().rect()), pictures.empty)
             for index in np.flatnonzero((tops > -self._size) & (tops < self.height())).tolist():
                 place, image = self.place(index), pictures.image(index)
                 painter.drawImage(place, image)
@@ -154,9 +149,7 @@ class Gallery(QAbstractScrollArea):
                     painter.setPen(colours.hidden)
                     painter.drawRect(field.adjusted(0, 0, -1, -1))
             if self.current is not None and pictures.count:
-                painter.setPen(
-                    QPen(theme.translucent(colours.text if self.hasFocus() else colours.accent, 1), 2)
-                )
+                painter.setPen(QPen(QColor(colours.text if self.hasFocus() else colours.accent), 2))
                 painter.drawRect(self.place(self.current).adjusted(-1, -1, 1, 1))
             elif self.hasFocus():
                 painter.setPen(colours.accent)

@@ -2,7 +2,6 @@
 
 import numpy as np
 from PySide6.QtGui import QHideEvent, QImage
-from PySide6.QtWidgets import QSizePolicy
 
 from nnplayground.data.dataset import IMAGE_SIDE, Floats
 from nnplayground.data.prepared import Data
@@ -24,7 +23,8 @@ from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.features.gallery import Gallery, Pictures
 from nnplayground.ui.renewal import Renewal
 from nnplayground.ui.text import sentence, tr
-from nnplayground.ui.widgets.controls import Choice, column, label, row
+from nnplayground.ui.widgets.controls import Choice, column, row
+from nnplayground.ui.widgets.readout import Readout
 
 SEARCH_PRODUCTS = 3_000_000_000  # about a quarter of a second
 FEWEST_SEARCHED, MOST_SEARCHED = 200, 2000
@@ -62,22 +62,14 @@ class FeaturesPanel(Panel):
         )
         self.features.picked.connect(self._select)
         self.samples.picked.connect(self._probe)
-        self._key, self._title, self._searched = (
-            label(role="caption"),
-            label(role="strong"),
-            label(role="caption"),
-        )
-        self._kind = label(role="strong")
-        for each in (self._kind, self._key, self._title, self._searched):
-            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        heading = row(self.layers, column(self._kind, self._key, spacing=0))
-        heading.setStretch(1, 1)
+        self._kind, self._key = Readout("strong"), Readout()
+        self._title, self._searched = Readout("strong"), Readout()
+        heading = row(self.layers, column(self._kind, self._key, spacing=0), stretch={1: 1})
         halves = row(
             column(heading, self.features, spacing=4),
             column(column(self._title, self._searched, spacing=0), self.samples, spacing=4),
+            stretch={0: 4, 1: 3},
         )
-        halves.setStretch(0, 4)
-        halves.setStretch(1, 3)
         self.setLayout(halves)
 
     def refresh(self, changes: Change) -> None:
@@ -167,10 +159,8 @@ class FeaturesPanel(Panel):
         if found is None:
             self.samples.present(Pictures(empty=tr("Looking through the samples…")), None)
             return
-        rows, corners = (
-            self._data.rows["train"][found.rows[feature]].tolist(),
-            found.corners[feature].tolist(),
-        )
+        rows = self._data.rows["train"][found.rows[feature]].tolist()
+        corners = found.corners[feature].tolist()
         classes, probe = dataset.schema.classes, self.document.view.probe
 
         def field(index: int) -> tuple[int, int, int]:

@@ -4,23 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, QRect, QRectF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.explain.maths.formulas import MOST_LINES, Block
 from nnplayground.explain.numbers import show
 from nnplayground.explain.spots import Spot, spot_of_parameter
 from nnplayground.ui import theme
+from nnplayground.ui.charts.painting import polygon
 from nnplayground.ui.document import Document
-from nnplayground.ui.panels.neuron.weights import set_weight
 from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import explain
 from nnplayground.ui.widgets.number_field import NumberField
+from nnplayground.ui.widgets.picture import ARROWS, ENTER
+from nnplayground.ui.widgets.weights import set_weight
 
 CELL_WIDTH, CELL_HEIGHT, HEAD, GAP, MARGIN = 60, 21, 20, 22, 6
 HEAT_WIDTH, HEAT_HEIGHT, LARGEST_HEAT_CELL = 256, 128, 14
-
-ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 
 
 @dataclass(frozen=True)
@@ -87,10 +87,8 @@ class Matrices(QWidget):
 
     def follow(self, selection: Spot | None, hovered: Spot | None) -> None:
         before = self.chosen
-        self.chosen, self.hovered = (
-            self._index_of(selection, self.chosen),
-            self._index_of(hovered, self.hovered),
-        )
+        self.chosen = self._index_of(selection, self.chosen)
+        self.hovered = self._index_of(hovered, self.hovered)
         if self.chosen is not None and self.chosen != before:
             self.wants_seen.emit(self.cell(self.chosen).center())
         self.update()
@@ -136,11 +134,11 @@ class Matrices(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
         if self.editor.isVisible():  # it passes on the keys that end its work
-            if key in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if key in (Qt.Key.Key_Escape, *ENTER):
                 self._close_editor()
         elif key in ARROWS:
             self._step(*ARROWS[key])
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2) or _starts_number(event):
+        elif key in (*ENTER, Qt.Key.Key_F2) or _starts_number(event):
             self._open_editor(event.text() if _starts_number(event) else "")
         else:
             super().keyPressEvent(event)
@@ -180,7 +178,7 @@ class Matrices(QWidget):
         pixels = colours.signed_pixels(shown / reach * (0.45 if placed.has_numbers else 1))
         painter.drawImage(box, theme.image_of(np.where(places < block.count, pixels, 0)))
 
-        painter.setPen(QColor(colours.text))
+        painter.setPen(colours.text)
         painter.setFont(theme.font(13, strong=True))
         corner = box.topLeft() - QPointF(0, theme.px(6))
         painter.drawText(corner, block.symbol)
@@ -190,7 +188,7 @@ class Matrices(QWidget):
             if (cell := placed.cell(index)).intersects(seen):
                 text = tr("cut") if self._network.is_cut(index) else show(self._network.parameters[index])
                 painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)
-        painter.setPen(QColor(colours.muted))
+        painter.setPen(colours.muted)
         painter.setFont(theme.font(11))
         if not placed.has_numbers:
             scale = f"±{show(reach, 2)}"
@@ -198,13 +196,8 @@ class Matrices(QWidget):
             is_wide = box.width() > theme.px(230)
             painter.drawText(corner, tr("{}, full colour at {}").format(size, scale) if is_wide else scale)
         for x, inward in ((box.left() - 3, 4), (box.right() + 2, -4)):
-            ends = (
-                (x + inward, box.top() - 1),
-                (x, box.top() - 1),
-                (x, box.bottom()),
-                (x + inward, box.bottom()),
-            )
-            painter.drawPolyline(QPolygonF([QPointF(*end) for end in ends]))
+            xs, ys = (x + inward, x, x, x + inward), (box.top() - 1,) * 2 + (box.bottom(),) * 2
+            painter.drawPolyline(polygon(np.column_stack([xs, ys])))
 
     def _arrange(self) -> None:
         px, room = theme.px, max(self.width() - 2 * MARGIN, theme.px(CELL_WIDTH))
@@ -253,7 +246,7 @@ class Matrices(QWidget):
         self.wants_seen.emit(self.cell(index).center())
         self.pointed.emit()
 
-    def _step(self, down: int, right: int) -> None:
+    def _step(self, right: int, down: int) -> None:
         """Past a matrix's end lies the next one."""
         if self.chosen is None:
             self._choose(self._placed[0].block.span.start)

@@ -66,8 +66,7 @@ class FormulaPanel(Panel):
         self._area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._area.setAccessibleName(tr("Formulas"))
         sheet.setProperty("picture", "formulas")
-        heading = row(self.pages, self.readout, copy)
-        heading.setStretch(1, 1)
+        heading = row(self.pages, self.readout, copy, stretch={1: 1})
         self.setLayout(column(heading, self._area, spacing=4))
 
     def refresh(self, changes: Change) -> None:
@@ -138,7 +137,7 @@ class FormulaPanel(Panel):
             value = tr("0, cut") if now.network.is_cut(index) else show(now.network.parameters[index], 6)
             text = f"{spot.symbol if spot.source else 'w'} = {value}    {spot.describe(now)}"
             text += "" if spot.source else tr(", from the padding")
-        self.readout.say(text)
+        self.readout.setText(text)
         cells.setAccessibleDescription(text)
         cells.update()
 
@@ -154,4 +153,4 @@ class FormulaPanel(Panel):
         QGuiApplication.clipboard().setText(
             "\n".join(rf"\[ {each.latex} \]" for each in shown if each.pieces)
         )
-        self.readout.say(tr("Copied as LaTeX."))
+        self.readout.setText(tr("Copied as LaTeX."))

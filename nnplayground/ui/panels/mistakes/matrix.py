@@ -3,40 +3,32 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPen
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from nnplayground.explain.mistakes import Review
 from nnplayground.explain.numbers import percent
 from nnplayground.ui import theme
-from nnplayground.ui.charts.axes import CENTRE, RIGHT, Picture, write
-from nnplayground.ui.text import plain_tip, tr
+from nnplayground.ui.charts.painting import CENTRE, RIGHT, say, write, write_upright
+from nnplayground.ui.text import tr
 from nnplayground.ui.theme import px
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.picture import ARROWS, Picture
 
 Cell = tuple[int, int]  # actual, predicted
 STRONGEST = 0.6  # of the colour scale, so that the counts stay readable
 SMALLEST_WRITTEN = 10  # in lower rows there are only colours, and the numbers are in the tooltips
-ARROWS: dict[int, Cell] = {
-    Qt.Key.Key_Up: (-1, 0),
-    Qt.Key.Key_Down: (1, 0),
-    Qt.Key.Key_Left: (0, -1),
-    Qt.Key.Key_Right: (0, 1),
-}
 
 
 class ConfusionMatrix(Picture):
     chosen = Signal()
 
     def __init__(self) -> None:
-        super().__init__(tr("Confusion matrix"), "confusionMatrix")
         tip = tr(
             "Each row is a true class and each column an answer of the network, so the diagonal is right. "
             "Recall is how much of a class was found; precision is how often an answer was right. "
             "Click a cell, or use the arrow keys, to see its samples."
         )
-        explain(self, tr("Confusion matrix"), tip)
+        super().__init__(tr("Confusion matrix"), "confusionMatrix", tip)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.review: Review | None = None
@@ -55,7 +47,7 @@ class ConfusionMatrix(Picture):
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
         if self.review is None:
-            self.say(painter, box, self.empty_text)
+            say(painter, box, self.empty_text)
             return
         counts, colours = self.review.confusion, theme.colours()
         heads, names = self._lay_out(painter, box, self.review.data.schema.classes)
@@ -69,11 +61,9 @@ class ConfusionMatrix(Picture):
         painter.setFont(theme.font(10))
         above = QRectF(grid.left(), grid.top() - px(27 if names else 15), grid.width(), px(13))
         write(painter, above, tr("the network says"), colours.muted, CENTRE)
-        painter.save()
-        painter.translate(box.left(), grid.bottom())
-        painter.rotate(-90)
-        write(painter, QRectF(0, 0, grid.height(), px(13)), tr("actual"), colours.muted, CENTRE)
-        painter.restore()
+        write_upright(
+            painter, QRectF(box.left(), grid.top(), px(13), grid.height()), tr("actual"), colours.muted
+        )
         if self.cell is not None:
             painter.setPen(QPen(QColor(colours.text), 1.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -106,32 +96,26 @@ class ConfusionMatrix(Picture):
             painter.fillRect(QRectF(grid.left(), cell.top(), grid.width(), 1), card)
             painter.fillRect(QRectF(cell.left(), grid.top(), 1, grid.height()), card)
         painter.setFont(theme.font(13 if first.height() > px(28) else 10))
-        painter.setPen(QColor(colours.text))
+        painter.setPen(colours.text)
         for actual, said in np.argwhere(review.confusion).tolist():
             number = int(review.confusion[actual, said])
             text = str(number) if number < 10_000 or first.width() > px(56) else f"{number / 1000:.0f}k"
             painter.drawText(self.cell_box((actual, said)), CENTRE | Qt.TextFlag.TextDontClip, text)
         painter.setFont(theme.font(10))
         sign = "%" if first.width() >= px(30) else ""
-        left, metrics = px(16), painter.fontMetrics()
+        left = px(16)
         for index, (recall, precision) in enumerate(zip(review.recall, review.precision, strict=True)):
             cell = self.cell_box((index, index))
             beside = QRectF(left, cell.top(), grid.left() - left - px(4), cell.height())
-            name = metrics.elidedText(names[index], Qt.TextElideMode.ElideMiddle, int(beside.width()))
-            write(painter, beside, name, colours.text, RIGHT)
+            write(painter, beside, names[index], colours.text, RIGHT, keep_end=True)
             above = QRectF(cell.left(), grid.top() - px(14), cell.width(), px(14))
             write(painter, above, heads[index], colours.text, CENTRE)
             after = QRectF(grid.right(), cell.top(), px(34), cell.height())
             write(painter, after, _whole_percent(recall, "%"), colours.muted, RIGHT)
             below = QRectF(cell.left() - 4, grid.bottom() + 1, cell.width() + 8, px(14))
             write(painter, below, _whole_percent(precision, sign), colours.muted, CENTRE)
-        write(
-            painter,
-            QRectF(grid.right(), grid.top() - px(14), px(34), px(14)),
-            tr("recall"),
-            colours.muted,
-            RIGHT,
-        )
+        head = QRectF(grid.right(), grid.top() - px(14), px(34), px(14))
+        write(painter, head, tr("recall"), colours.muted, RIGHT)
         foot = QRectF(0, grid.bottom() + 1, grid.left() - px(4), px(14))
         write(painter, foot, tr("precision"), colours.muted, RIGHT)
 
@@ -148,7 +132,7 @@ class ConfusionMatrix(Picture):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ARROWS and self.review is not None:
-            moved = np.add(self.cell, ARROWS[event.key()]) if self.cell else np.zeros(2, int)
+            moved = np.add(self.cell, ARROWS[event.key()][::-1]) if self.cell else np.zeros(2, int)
             actual, said = moved.clip(0, len(self.review.confusion) - 1).tolist()
             self.choose((actual, said))
         elif event.key() == Qt.Key.Key_Escape and self.cell:
@@ -156,17 +140,16 @@ class ConfusionMatrix(Picture):
         else:
             super().keyPressEvent(event)
 
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and self.review and (cell := self._cell_at(QPointF(event.pos()))):
-            actual, said = (self.review.data.schema.classes[index] for index in cell)
-            lines = (
-                tr("{:,} × “{}” taken for “{}”").format(self.review.confusion[cell], actual, said),
-                tr("Recall of “{}”: {}").format(actual, _percent(self.review.recall[cell[0]])),
-                tr("Precision of “{}”: {}").format(said, _percent(self.review.precision[cell[1]])),
-            )
-            QToolTip.showText(event.globalPos(), plain_tip("\n".join(lines)), self)
-            return True
-        return super().event(event)
+    def tip_at(self, at: QPointF) -> str:
+        if self.review is None or (cell := self._cell_at(at)) is None:
+            return ""
+        actual, said = (self.review.data.schema.classes[index] for index in cell)
+        lines = (
+            tr("{:,} × “{}” taken for “{}”").format(self.review.confusion[cell], actual, said),
+            tr("Recall of “{}”: {}").format(actual, _percent(self.review.recall[cell[0]])),
+            tr("Precision of “{}”: {}").format(said, _percent(self.review.precision[cell[1]])),
+        )
+        return "\n".join(lines)
 
 
 def _percent(share: float) -> str:

@@ -6,14 +6,14 @@ from nnplayground.data.splitting import PARTS, Part
 from nnplayground.explain.mistakes import Review, review
 from nnplayground.jobs import Job
 from nnplayground.ui.changes import Change
+from nnplayground.ui.charts.figures import part_name
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.panels.mistakes.following import FollowingJob
 from nnplayground.ui.panels.mistakes.matrix import ConfusionMatrix
 from nnplayground.ui.panels.mistakes.samples import SampleList
 from nnplayground.ui.panels.mistakes.scatter import ResidualCharts
+from nnplayground.ui.renewal import Renewal
 from nnplayground.ui.text import sentence, tr
-from nnplayground.ui.toolbar import PART_NAMES
 from nnplayground.ui.widgets.controls import STRETCH, Segments, column, label, row
 
 MOST_LISTED = 200
@@ -32,22 +32,23 @@ class MistakesPanel(Panel):
         super().__init__(document)
         self.review: Review | None = None
         self._wanted: str | None = None  # the part that the user chose
-        self._job = FollowingJob(document, self._start, self._show)
+        self._job = Renewal(document, self._start, self._show)
         self.matrix, self.charts, self.samples = ConfusionMatrix(), ResidualCharts(), SampleList()
         self.matrix.chosen.connect(self._list_samples)
         self.matrix.chosen.connect(self.samples.scrollToTop)
         self.charts.picked.connect(self._probe)
         self.samples.picked.connect(self._probe)
         self.parts = Segments(
-            {part: (sentence(tr(PART_NAMES[part])), tr(PART_TIPS[part])) for part in PARTS}, self._choose_part
+            {part: (sentence(part_name(part)), tr(PART_TIPS[part])) for part in PARTS}, self._choose_part
         )
         self.caption = label(role="caption", wrap=True)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         layout = row(
-            self.matrix, self.charts, column(row(self.parts, STRETCH), self.caption, self.samples, spacing=4)
+            self.matrix,
+            self.charts,
+            column(row(self.parts, STRETCH), self.caption, self.samples, spacing=4),
+            stretch={0: 5, 1: 6, 2: 3},
         )
-        for index, share in enumerate((5, 6, 3)):
-            layout.setStretch(index, share)
         self.setLayout(layout)
 
     def refresh(self, changes: Change) -> None:
@@ -66,8 +67,8 @@ class MistakesPanel(Panel):
             self.matrix.cell = None
             self._show(None)
             self._job.restart()
-        else:
-            self._job.follow(moved=bool(changes & Change.WEIGHTS))
+        elif changes & (Change.WEIGHTS | Change.RUNNING):
+            self._job.ask()
         if changes & (Change.PROBE | Change.THEME):
             self.samples.probed_row = self.charts.probed_row = probe.stored_row if probe else None
             self.samples.doItemsLayout()

@@ -4,11 +4,11 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from nnplayground.data.dataset import IMAGE_SIDE
 from nnplayground.explain.mistakes import Review, row_in_words
 from nnplayground.explain.numbers import percent, show
 from nnplayground.ui import theme
-from nnplayground.ui.charts.axes import CENTRE, RIGHT, thin_pen, write
+from nnplayground.ui.charts.marks import digit_image
+from nnplayground.ui.charts.painting import CENTRE, RIGHT, thin_pen, write
 from nnplayground.ui.text import plain_tip, tr
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import explain
@@ -82,14 +82,10 @@ class _Painter(QStyledItemDelegate):
         review, colours = self._view.samples.review, theme.colours()
         if review is None:
             return
-        place, box = (
-            self._view.samples.places[index.row()],
-            QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5),
-        )
-        probed, focused = (
-            review.rows[place] == self._view.probed_row,
-            option.state & QStyle.StateFlag.State_HasFocus,
-        )
+        place = self._view.samples.places[index.row()]
+        box = QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5)
+        probed = review.rows[place] == self._view.probed_row
+        focused = option.state & QStyle.StateFlag.State_HasFocus
         if probed or focused:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(thin_pen(colours.accent if focused else colours.accent_soft))
@@ -99,9 +95,8 @@ class _Painter(QStyledItemDelegate):
         verdict = f"{actual} → {said}"
         painter.setFont(theme.font(11))
         if self._view.isWrapping():
-            pixels = review.data.dataset.inputs[review.rows[place]].reshape(IMAGE_SIDE, IMAGE_SIDE)
             picture = QRectF(option.rect.left() + px(8), option.rect.top() + px(4), px(32), px(32))
-            painter.drawImage(picture, colours.ink_image(pixels))
+            painter.drawImage(picture, digit_image(review.data.dataset.inputs[review.rows[place]]))
             write(painter, box.adjusted(0, px(36), 0, 0), verdict, colours.muted, CENTRE)
             return
         line = QRectF(box.left() + px(6), box.top() + px(2), box.width() - px(12), px(15))

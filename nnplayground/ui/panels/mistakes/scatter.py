@@ -7,10 +7,11 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.mistakes import Review
 from nnplayground.ui import theme
-from nnplayground.ui.charts.axes import Axes, Picture, linear_scale, thin_pen
+from nnplayground.ui.charts.axes import Axes, linear_scale
+from nnplayground.ui.charts.painting import say, thin_pen
 from nnplayground.ui.text import tr
 from nnplayground.ui.theme import px
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.picture import Picture
 
 MOST_POINTS = 500
 REACH = 10
@@ -20,13 +21,12 @@ class ResidualCharts(Picture):
     picked = Signal(int)  # a row of the data set
 
     def __init__(self) -> None:
-        super().__init__(tr("Predicted against actual"), "residualCharts")
         tip = tr(
             "Perfect predictions would lie on the dashed lines. A residual is the actual value minus the "
             "predicted one; a pattern in them is something the network has not learned yet. Click a point to "
             "try that row. Of more than {} rows, an even selection from worst to best is drawn."
         )
-        explain(self, tr("Predicted against actual"), tip.format(MOST_POINTS))
+        super().__init__(tr("Predicted against actual"), "residualCharts", tip.format(MOST_POINTS))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.review: Review | None = None
         self.probed_row: int | None = None
@@ -35,7 +35,7 @@ class ResidualCharts(Picture):
     def paint(self, painter: QPainter, box: QRectF) -> None:
         review, self.points = self.review, []
         if review is None:
-            self.say(painter, box, self.empty_text)
+            say(painter, box, self.empty_text)
             return
         width, steps = box.width() / 2, 3 if box.height() < px(300) else 5
         both, residuals = np.concatenate([review.actual, review.predicted]), review.residuals

@@ -1,9 +1,9 @@
 """The selected neuron's sum for the probe, with weights that can be dragged and typed."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QRectF, QSignalBlocker, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QScrollBar
 
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.architecture import Architecture
@@ -23,13 +23,15 @@ from nnplayground.explain.spots import Spot
 from nnplayground.project.checkpoint import Checkpoint, subscript
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
+from nnplayground.ui.charts.painting import CENTRE, say, write
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.panels.neuron.picture import CENTRE, Columns, Line, Result, paint_result, paint_terms
-from nnplayground.ui.panels.neuron.weights import WeightControls, slider_reach
+from nnplayground.ui.panels.neuron.picture import Columns, Line, Result, paint_result, paint_terms
 from nnplayground.ui.text import sentence, tr
 from nnplayground.ui.widgets.controls import IconButton, column, explain, label, row
+from nnplayground.ui.widgets.picture import Picture
 from nnplayground.ui.widgets.readout import Readout
+from nnplayground.ui.widgets.weights import WeightControls, slider_reach
 
 
 class NeuronPanel(Panel):
@@ -54,11 +56,10 @@ class NeuronPanel(Panel):
         after = IconButton(
             "chevron-right", tr("Next neuron"), tr("Select the next neuron."), lambda: self._move(1)
         )
-        heading = row(self._title, self.caption, row(before, after, spacing=0))
-        heading.setStretch(1, 1)
-        content = column(heading, row(self.picture.browser, self.picture, spacing=0), spacing=0)
-        content.setStretch(1, 1)
-        self.setLayout(content)
+        heading = row(self._title, self.caption, row(before, after, spacing=0), stretch={1: 1})
+        self.setLayout(
+            column(heading, row(self.picture.browser, self.picture, spacing=0), spacing=0, stretch={1: 1})
+        )
 
     def refresh(self, changes: Change) -> None:
         if changes == Change.HOVER:
@@ -81,7 +82,7 @@ class NeuronPanel(Panel):
                 terms_of(network, signals, neuron), _result(network, signals, neuron), changes
             )
             notes += _notes(now, signals, neuron)
-        self.caption.say("   ".join(notes))
+        self.caption.setText("   ".join(notes))
 
     def _move(self, by: int) -> None:
         shapes, neuron = self.document.network.architecture.shapes, self.document.view.focus
@@ -92,9 +93,9 @@ class NeuronPanel(Panel):
         self.document.view.select(Spot(layer, unit))
 
 
-class NeuronPicture(QWidget):
+class NeuronPicture(Picture):
     def __init__(self, document: Document) -> None:
-        super().__init__()
+        super().__init__(tr("neuron"), "neuronSum")
         self._document = document
         self.lines: list[Line] = []
         self.result: Result | None = None
@@ -108,10 +109,8 @@ class NeuronPicture(QWidget):
         self.browser.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         explain(self.browser, tr("Terms"), tr("Scroll from the largest terms to the smallest."))
         self.browser.valueChanged.connect(lambda: self._arrange())
-        self.setProperty("picture", "neuron")
         self.setAccessibleName(tr("The neuron's sum"))
         self.setMouseTracking(True)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     @property
     def columns(self) -> Columns:
@@ -140,9 +139,8 @@ class NeuronPicture(QWidget):
         if not steady and (not same or not self._reach / 20 < largest < self._reach):
             self._reach = slider_reach(largest)
         if not same:
-            self.browser.blockSignals(True)
-            self.browser.setValue(0)
-            self.browser.blockSignals(False)
+            with QSignalBlocker(self.browser):
+                self.browser.setValue(0)
         self.setAccessibleDescription(f"{result.z}, {result.a}")
         self._arrange(choose=not steady)
 
@@ -163,21 +161,16 @@ class NeuronPicture(QWidget):
     def leaveEvent(self, event: QEvent) -> None:
         self._document.view.hover(None)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self.result is None:
-                painter.setFont(theme.font(17))
-                painter.setPen(QColor(theme.colours().text))
-                painter.drawText(self.rect().adjusted(0, 0, 0, -theme.px(40)), CENTRE, self._input)
-                painter.setFont(theme.font())
-                painter.setPen(QColor(theme.colours().muted))
-                text = tr("An input has no weights. Select a later neuron to see its sum.")
-                painter.drawText(self.rect().adjusted(0, theme.px(24), 0, 0), CENTRE, text)
-                return
-            view, at = self._document.view, self.columns
-            paint_terms(painter, at, self.lines, view.selection, view.hovered)
-            paint_result(painter, at, self.result)
+    def paint(self, painter: QPainter, box: QRectF) -> None:
+        if self.result is None:
+            painter.setFont(theme.font(17))
+            write(painter, box.adjusted(0, 0, 0, -theme.px(40)), self._input, theme.colours().text, CENTRE)
+            text = tr("An input has no weights. Select a later neuron to see its sum.")
+            say(painter, box.adjusted(0, theme.px(24), 0, 0), text)
+            return
+        view, at = self._document.view, self.columns
+        paint_terms(painter, at, self.lines, view.selection, view.hovered)
+        paint_result(painter, at, self.result)
 
     def _make_room(self) -> None:
         """A slider let go at its end gets a longer scale."""
@@ -196,15 +189,15 @@ class NeuronPicture(QWidget):
         if choose:
             room = Columns.rows_that_fit(self.height())
             count = len(terms) if len(terms) <= room else room - 1
-            self.browser.blockSignals(True)
-            self.browser.setRange(0, len(terms) - count)
-            self.browser.setPageStep(max(count - 2, 1))
-            self.browser.blockSignals(False)
+            with QSignalBlocker(self.browser):
+                self.browser.setRange(0, len(terms) - count)
+                self.browser.setPageStep(max(count - 2, 1))
             self.browser.setVisible(count < len(terms))
             self._shown = terms.largest(count, self.browser.value(), self._document.view.selection)
         self.lines = _lines(self._document.checkpoint, terms, self._shown)
         while len(self.controls) < len(self._shown):
             self.controls.append(WeightControls(self._document, self))
+            self.controls[-1].field.setStyleSheet("padding: 0 2px; border-radius: 4px;")
             self.controls[-1].slider.sliderReleased.connect(self._make_room)
         at = self.columns
         for place, controls in enumerate(self.controls):

@@ -4,17 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from nnplayground.engine.arrays import Array
 from nnplayground.explain.spots import Spot
 from nnplayground.ui import theme
+from nnplayground.ui.charts.frame import Frame
+from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, dot, polygon, write
 from nnplayground.ui.text import tr
 
-LEFT, RIGHT, CENTRE = (
-    each | Qt.AlignmentFlag.AlignVCenter
-    for each in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight, Qt.AlignmentFlag.AlignHCenter)
-)
 LOWEST_ROW, HIGHEST_ROW, HEAD = 21, 32, 16
 
 
@@ -82,7 +80,7 @@ def paint_terms(
 ) -> None:
     colours, px = theme.colours(), theme.px
     painter.setFont(theme.font(11))
-    painter.setPen(QColor(colours.muted))
+    painter.setPen(colours.muted)
     for text, left, right in (
         ("input", at.input, at.times),
         ("weight", at.field, at.equals - px(14)),
@@ -93,34 +91,25 @@ def paint_terms(
     for row, line in enumerate(lines):
         band, y = at.cell(row, 0, at.end), at.first + (row + 0.5) * at.pitch
         is_selected = line.link is not None and line.link == selected
-        painter.setPen(Qt.PenStyle.NoPen)
         if is_selected or (line.link is not None and line.link == hovered):
+            painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours.accent_soft if is_selected else colours.hover))
             painter.drawRoundedRect(band, 4, 4)
         if line.colour:
-            painter.setBrush(QColor(getattr(colours, line.colour)))
-            painter.drawEllipse(QPointF(px(9), y), px(4), px(4))
+            dot(painter, QPointF(px(9), y), getattr(colours, line.colour), 4)
         wire, bend = QPainterPath(QPointF(at.end + 2, y)), (at.end + at.node - px(16)) / 2
         wire.cubicTo(bend, y, bend, at.middle, at.node - px(16), at.middle)
         strength = float(np.sign(line.share)) * (0.35 + 0.65 * abs(line.share))
-        painter.strokePath(
-            wire,
-            QPen(
-                colours.signed(strength) if line.share else QColor(colours.border), 1 + 2.5 * abs(line.share)
-            ),
-        )
+        colour = colours.signed(strength) if line.share else QColor(colours.border)
+        painter.strokePath(wire, QPen(colour, 1 + 2.5 * abs(line.share)))
 
-        painter.setPen(QColor(colours.muted))
-        name = at.cell(row, px(18), at.input if line.input else at.equals)
-        painter.drawText(
-            name, LEFT, painter.fontMetrics().elidedText(line.name, Qt.TextElideMode.ElideRight, name.width())
-        )
+        write(painter, at.cell(row, px(18), at.input if line.input else at.equals), line.name, colours.muted)
         if line.input:
             painter.drawText(at.cell(row, at.times, at.symbol), CENTRE, "×")
             if at.slider > at.symbol:
                 painter.drawText(at.cell(row, at.symbol, at.slider), LEFT, line.weight_symbol)
             painter.drawText(at.cell(row, at.equals, at.equals + px(16)), CENTRE, "=")
-        painter.setPen(QColor(colours.text))
+        painter.setPen(colours.text)
         painter.drawText(at.cell(row, at.input - px(8), at.times), RIGHT, line.input)
         painter.drawText(at.cell(row, at.slider, at.equals - px(8)), RIGHT, line.fixed_weight)
         painter.drawText(at.cell(row, at.equals, at.end - px(4)), RIGHT, line.product)
@@ -138,24 +127,18 @@ def paint_result(painter: QPainter, at: Columns, result: Result) -> None:
     painter.setBrush(QColor(colours.field))
     painter.drawRoundedRect(box, 6, 6)
 
-    inner = box.adjusted(px(7), px(7), -px(7), -px(7))
-
-    def place(x: float, y: float) -> QPointF:
-        return QPointF(inner.left() + x * inner.width(), inner.bottom() - y * inner.height())
-
+    inner = Frame(box.adjusted(px(7), px(7), -px(7), -px(7)), (0, 1), (0, 1))
     painter.setPen(QPen(QColor(colours.muted), 1.2))
-    painter.drawPolyline(QPolygonF([place(x, y) for x, y in result.curve.tolist()]))
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(own)
-    painter.drawEllipse(place(*result.dot), px(4), px(4))
+    painter.drawPolyline(polygon(inner.pixels(*result.curve.T)))
+    dot(painter, inner.point(*result.dot), own, 4)
 
-    def write(text: str, x: float, y: float, size: int, strong: bool, colour: str) -> None:
+    def caption(text: str, x: float, y: float, size: int, strong: bool, colour: str) -> None:
         painter.setFont(theme.font(size, strong))
         painter.setPen(QColor(colour))
         half = painter.fontMetrics().horizontalAdvance(text) / 2 + 2
         painter.drawText(QRectF(min(x, at.width - half) - half, y - px(10), 2 * half, px(20)), CENTRE, text)
 
-    write(result.sign, at.node, at.middle, 15 if len(result.sign) == 1 else 10, False, colours.text)
-    write(result.function, box.center().x(), box.bottom() + px(10), 11, False, colours.muted)
-    write(result.z, at.node + px(34), box.top() - px(12), 13, True, colours.text)
-    write(result.a, box.center().x(), box.bottom() + px(27), 13, True, colours.text)
+    caption(result.sign, at.node, at.middle, 15 if len(result.sign) == 1 else 10, False, colours.text)
+    caption(result.function, box.center().x(), box.bottom() + px(10), 11, False, colours.muted)
+    caption(result.z, at.node + px(34), box.top() - px(12), 13, True, colours.text)
+    caption(result.a, box.center().x(), box.bottom() + px(27), 13, True, colours.text)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnplayground.data.dataset import Feature, Floats
 from nnplayground.data.encoding import LARGEST
@@ -15,15 +15,16 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.explain.numbers import show
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
+from nnplayground.ui.charts.figures import part_name
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.panels.data.summary import PART_NAMES
 from nnplayground.ui.panels.row.table import RowTable
 from nnplayground.ui.panels.row.verdict import Verdict
 from nnplayground.ui.text import tr
 from nnplayground.ui.view import Probe
 from nnplayground.ui.widgets.bars import Bars
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, explain, label, row
+from nnplayground.ui.widgets.readout import Readout
 
 BAR_HEIGHT, MOST_BAR_LINES = 18, 4
 
@@ -35,9 +36,8 @@ class RowPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._stored = 0  # the stored row shown last, from which Previous and Next go on
-        self._source = label(role="muted")
+        self._source = Readout("muted")
         self._source.setObjectName("rowSource")
-        self._source.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._browser = QWidget()
         self._browser.setLayout(
             row(
@@ -60,8 +60,7 @@ class RowPanel(Panel):
         self.bars.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)  # here they only show
         self.bars.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         explain(self.bars, tr("Outputs"), tr("The network's output for each class."))
-        heading = row(self._source, self._browser)
-        heading.setStretch(0, 1)
+        heading = row(self._source, self._browser, stretch={0: 1})
         parts = heading, self.inputs, self._outputs_title, self.outputs, self.verdict, self.bars
         layout = column(*parts, STRETCH, spacing=4)
         layout.setStretchFactor(self.inputs, 1000)
@@ -93,7 +92,7 @@ class RowPanel(Panel):
         self._browser.setVisible(has_data)
         self.verdict.setVisible(has_data)
         self.bars.setVisible(bool(schema.classes))
-        self.bars.names = tuple(" ".join(name.split()) for name in schema.classes)
+        self.bars.names = schema.classes
         self.bars.values = None
         self.bars.setFixedHeight(theme.px(BAR_HEIGHT) * min(-(-len(schema.classes) // 2), MOST_BAR_LINES))
 
@@ -104,9 +103,9 @@ class RowPanel(Panel):
         if probe.stored_row is None:
             return tr("Your own row")
         self._stored = probe.stored_row
-        part = next((PART_NAMES[name] for name, rows in data.rows.items() if probe.stored_row in rows), "")
+        part = next((part_name(name) for name, rows in data.rows.items() if probe.stored_row in rows), "")
         text = tr("Row {number:,} of {total:,}").format(number=probe.stored_row + 1, total=len(data.dataset))
-        return f"{text} · {tr(part)}" if part else text
+        return f"{text} · {part}" if part else text
 
     def _show_answer(self, data: Data, probe: Probe, outputs: Floats) -> None:
         values, classes = data.encoder.decode(outputs.astype(float))[0], data.schema.classes

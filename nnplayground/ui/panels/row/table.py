@@ -27,9 +27,10 @@ from PySide6.QtWidgets import (
 )
 
 from nnplayground.data.dataset import Feature, Floats
-from nnplayground.explain.numbers import parse_number, show
+from nnplayground.explain.mistakes import value_in_words
+from nnplayground.explain.numbers import parse_number
 from nnplayground.ui import theme
-from nnplayground.ui.charts.axes import write
+from nnplayground.ui.charts.painting import write
 from nnplayground.ui.text import plain_tip, tr
 from nnplayground.ui.widgets.controls import explain
 
@@ -87,14 +88,9 @@ class RowModel(QAbstractTableModel):
         return None
 
     def text(self, line: int) -> str:
-        """Empty for a missing value."""
-        categories, values = (
-            self.features[line].categories,
-            self._row[self._starts[line] : self._starts[line + 1]],
+        return value_in_words(
+            self.features[line], self._row[self._starts[line] : self._starts[line + 1]], DIGITS
         )
-        if np.isnan(values).any() or (categories and not values.any()):
-            return ""
-        return categories[int(values.argmax())] if categories else show(values[0], DIGITS)
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if self.typed is None or value == self.text(index.row()):
@@ -126,7 +122,7 @@ class _Cells(QStyledItemDelegate):
         painter.setFont(theme.font(strong=bool(index.column() and not self._model.typed)))
         focused = option.state & QStyle.StateFlag.State_HasFocus
         if index.column() and (self._model.typed or focused):
-            painter.setPen(QColor(colours.accent if focused else colours.border))
+            painter.setPen(colours.accent if focused else colours.border)
             painter.setBrush(QColor(colours.field))
             painter.drawRoundedRect(box, 6, 6)
         if not index.column():
@@ -137,12 +133,8 @@ class _Cells(QStyledItemDelegate):
                 theme.icon("chevron-down").paint(
                     painter, option.rect.adjusted(int(box.width()) - arrow, 0, -5, 0)
                 )
-            write(
-                painter,
-                box.adjusted(8, 0, -4 - arrow, 0),
-                text or tr("missing"),
-                colours.text if text else colours.faint,
-            )
+            ink = colours.text if text else colours.faint
+            write(painter, box.adjusted(8, 0, -4 - arrow, 0), text or tr("missing"), ink)
         painter.restore()
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnplayground.ui import theme
-from nnplayground.ui.charts.axes import RIGHT, write
+from nnplayground.ui.charts.painting import RIGHT, write
 from nnplayground.ui.text import plain_tip, tr
 
 

@@ -15,7 +15,9 @@ from nnplayground.data.dataset import Floats
 from nnplayground.explain.numbers import show
 from nnplayground.explain.surfaces.raster import Camera
 from nnplayground.ui import theme
-from nnplayground.ui.panels.surfaces.marks import polygon, write
+from nnplayground.ui.charts.axes import ticks
+from nnplayground.ui.charts.painting import polygon
+from nnplayground.ui.panels.surfaces.marks import write_at
 
 FLOOR = np.array([[0.0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
 UP = np.array([0.0, 0, 1])
@@ -36,10 +38,7 @@ class Axis(NamedTuple):
     def ticks(self) -> list[tuple[float, str]]:
         """Two to five round numbers, and their places."""
         low, high = self.span
-        unit = 10.0 ** np.floor(np.log10((high - low) / 4))
-        step = unit * next(size for size in (1, 2, 5, 10) if size * unit >= (high - low) / 4)
-        values = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
-        return [((value - low) / (high - low), show(value, 4)) for value in values]
+        return [((value - low) / (high - low), text) for value, text in ticks(self.span, 4).items()]
 
 
 class Box:
@@ -61,11 +60,11 @@ class Box:
 
     def draw_back(self, painter: QPainter, walls: bool = True) -> None:
         colours = theme.colours()
-        painter.setPen(QColor(colours.border))
+        painter.setPen(colours.border)
         painter.setBrush(QColor(colours.field))
         painter.drawPolygon(self._floor)
         if walls:
-            painter.setPen(QColor(colours.line))
+            painter.setPen(colours.line)
             painter.drawLines(self._walls)
 
     def draw_labels(self, painter: QPainter, axes: Sequence[Axis]) -> None:
@@ -73,7 +72,7 @@ class Box:
         colours, width, zoom = theme.colours(), self.area.width(), self._zoom
         numbered = width >= zoom * NUMBERED_FROM
         size = 10 if numbered else 9
-        painter.setPen(QColor(colours.muted))
+        painter.setPen(colours.muted)
         for axis, edge in zip(axes, self._front_edges if width >= zoom * NAMED_FROM else (), strict=False):
             self._label_edge(painter, axis, *edge, numbered)
         if len(axes) == 3 and self.camera.pitch < 1.3:
@@ -81,12 +80,12 @@ class Box:
             low, high = axes[2].ends
             for text, y, beyond in ((high, top, -7), (low, bottom, 8)):
                 if width >= zoom * NAMED_FROM:
-                    write(painter, text, max(x, 3 * zoom * len(text)), y + beyond * zoom, size)
+                    write_at(painter, text, max(x, 3 * zoom * len(text)), y + beyond * zoom, size)
                 else:
-                    write(painter, text, max(x - 2, 5.5 * zoom * len(text)), y, size, 1)
+                    write_at(painter, text, max(x - 2, 5.5 * zoom * len(text)), y, size, 1)
             if axes[2].name:
-                write(painter, axes[2].name, x - 2, (top + bottom) / 2, size, 1)
-            painter.setPen(QColor(colours.faint))
+                write_at(painter, axes[2].name, x - 2, (top + bottom) / 2, size, 1)
+            painter.setPen(colours.faint)
             painter.drawLine(self._post)
 
     @cached_property
@@ -123,11 +122,11 @@ class Box:
             painter.drawLine(QLineF(*at, *(at + 3 * outward)))
             if 0.06 < place < 0.94:  # corners are shared with the other axes
                 x, y = at + 12 * outward + (0, 2)
-                write(painter, text, x, y, 9)
+                write_at(painter, text, x, y, 9)
         x, y = (start + run / 2 + outward * (26 if numbered else 6) + (0, 4 * self._zoom)).tolist()
         align = 0.5 - 0.5 * min(max(1.5 * float(outward[0]) / self._zoom, -1), 1)
         room = min(x / max(align, 0.01), (self._width - x) / max(1 - align, 0.01)) + theme.GRID
-        write(painter, axis.name, x, y, 11 if numbered else 9, align, max(room, 16))
+        write_at(painter, axis.name, x, y, 11 if numbered else 9, align, max(room, 16))
 
 
 box_of = lru_cache(maxsize=8)(Box)
@@ -147,33 +146,28 @@ class Sheet:
         return places * (area.width(), -area.height()) + (area.left(), area.bottom())
 
     def draw_back(self, painter: QPainter) -> None:
-        painter.setPen(QColor(theme.colours().line))
+        painter.setPen(theme.colours().line)
         painter.setBrush(QColor(theme.colours().field))
         painter.drawRect(self.area.adjusted(-0.5, -0.5, 0.5, 0.5))
 
     def draw_labels(self, painter: QPainter, axes: Sequence[Axis]) -> None:
         area, (across, up) = self.area, axes
         size = 10 if area.width() >= theme.px(NUMBERED_FROM) else 9
-        painter.setPen(QColor(theme.colours().muted))
+        painter.setPen(theme.colours().muted)
         y, room = area.bottom() + theme.px(8), area.width() + theme.px(16)
         if area.width() >= theme.px(NAMED_FROM):
             room -= theme.px(64)
             for side, text in enumerate(across.ends):
-                write(painter, text, area.left() + side * area.width(), y, size, side)
-        write(painter, across.name, area.center().x(), y, size, room=room)
+                write_at(painter, text, area.left() + side * area.width(), y, size, side)
+        write_at(painter, across.name, area.center().x(), y, size, room=room)
         if up.span[0] < up.span[1]:
             for side, text in enumerate(up.ends):
-                write(
-                    painter,
-                    text,
-                    area.left() - 3,
-                    area.bottom() - 3 - side * (area.height() - 6),
-                    size,
-                    1,
+                write_at(
+                    painter, text, area.left() - 3, area.bottom() - 3 - side * (area.height() - 6), size, 1
                 )
         if up.name:
             painter.save()
             painter.translate(area.left() - theme.px(9), area.center().y())
             painter.rotate(-90)
-            write(painter, up.name, 0, 0, size, room=area.height() - theme.px(20))
+            write_at(painter, up.name, 0, 0, size, room=area.height() - theme.px(20))
             painter.restore()

@@ -8,19 +8,17 @@ from functools import lru_cache
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
-    QFocusEvent,
     QFont,
     QKeyEvent,
     QMouseEvent,
     QPainter,
-    QPaintEvent,
     QPen,
     QResizeEvent,
     QStaticText,
     QTextOption,
     QTransform,
 )
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication
 
 from nnplayground.explain.spots import Spot
 from nnplayground.explain.surfaces.neurons import Surface
@@ -28,51 +26,41 @@ from nnplayground.explain.surfaces.raster import Camera
 from nnplayground.explain.surfaces.walk import Stage
 from nnplayground.explain.surfaces.warp import Cloud
 from nnplayground.ui import theme
+from nnplayground.ui.charts.painting import say
 from nnplayground.ui.panels.surfaces.layout import GAP, LABEL, PICTURE_SHAPE, TITLE, Arrangement, Tile
-from nnplayground.ui.panels.surfaces.marks import write
-from nnplayground.ui.panels.surfaces.pictures import Darkroom, Scene, draw_cloud, draw_curve, draw_surface
+from nnplayground.ui.panels.surfaces.marks import write_at
+from nnplayground.ui.panels.surfaces.pictures import Darkroom, Scene, draw_cloud, draw_profile, draw_surface
 from nnplayground.ui.text import sentence, tr
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.picture import ARROWS, ENTER, Picture
 
-RADIANS_PER_PIXEL = 0.01
-KEY_TURNS = {
-    Qt.Key.Key_Left: (-0.1, 0.0),
-    Qt.Key.Key_Right: (0.1, 0.0),
-    Qt.Key.Key_Up: (0.0, -0.1),
-    Qt.Key.Key_Down: (0.0, 0.1),
-}
+RADIANS_PER_PIXEL, RADIANS_PER_KEY = 0.01, 0.1
 # Samples across all surfaces together: few while anything moves, and plenty once it has come to rest.
 MOVING_SAMPLES, RESTING_SAMPLES = 80_000, 450_000
 REST_MILLISECONDS = 350  # longer than the wait between two pictures of training
 
 
-class SurfacesCanvas(QWidget):
+class SurfacesCanvas(Picture):
     picked = Signal(object)  # a Spot
     opened = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("surfacesCanvas")
-        self.setProperty("picture", tr("Surfaces"))
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setCursor(Qt.CursorShape.OpenHandCursor)
-        self.setMinimumSize(120, 60)
         tip = tr(
             "Height is the neuron's value at each input, and the ring is the probe. "
             "Drag or use the arrow keys to turn; Home turns back. Click a surface, or press N, to select "
             "its neuron; double-click or press Enter to see it alone."
         )
-        explain(self, tr("Surfaces"), tip)
+        super().__init__(tr("Surfaces"), "surfacesCanvas", tip)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.camera = Camera()
         self.stages: Sequence[Stage[Surface | Cloud]] = ()
         self.arrangement = Arrangement((), self.size())
         self.selected: Spot | None = None
-        self.message = ""
         self.paint_seconds = 0.0
         self._darkroom = Darkroom()
         self._scene: Scene | None = None
         self._pressed_at: QPointF | None = None
-        self._dragging = self._by_keyboard = False
+        self._dragging = False
         self._resting = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
         self._resting.timeout.connect(self.update)
 
@@ -92,41 +80,24 @@ class SurfacesCanvas(QWidget):
         self.arrangement = Arrangement(self.stages, self.size())
         self._resting.start()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        began, colours = time.thread_time(), theme.colours()
-        with QPainter(self) as painter:
-            painter.setRenderHints(
-                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-            )
-            if self._scene is None or not self.stages:
-                painter.setPen(QColor(colours.muted))
-                painter.drawText(
-                    self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.message
-                )
-                return
-            area = sum(
-                min(tile.room.width(), tile.room.height() * PICTURE_SHAPE) ** 2
-                for tile in self.arrangement.tiles
-            )
-            quick, sharp = (
-                math.sqrt(samples / max(area, 1)) for samples in (MOVING_SAMPLES, RESTING_SAMPLES)
-            )
-            self._darkroom.begin(min(quick, 1) if self._resting.isActive() else min(sharp, 2), min(quick, 1))
-            for tile in self.arrangement.tiles:
-                self._draw_tile(painter, self._scene, tile)
-            self._draw_words(painter)
-            if self.hasFocus() and self._by_keyboard:
-                painter.setPen(QColor(colours.accent))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
+    def paint(self, painter: QPainter, box: QRectF) -> None:
+        began = time.thread_time()
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        if self._scene is None or not self.stages:
+            say(painter, box, self.empty_text)
+            return
+        area = sum(
+            min(tile.room.width(), tile.room.height() * PICTURE_SHAPE) ** 2 for tile in self.arrangement.tiles
+        )
+        quick, sharp = (math.sqrt(samples / max(area, 1)) for samples in (MOVING_SAMPLES, RESTING_SAMPLES))
+        self._darkroom.begin(min(quick, 1) if self._resting.isActive() else min(sharp, 2), min(quick, 1))
+        for tile in self.arrangement.tiles:
+            self._draw_tile(painter, self._scene, tile)
+        self._draw_words(painter)
         if self._resting.isActive():
             self.paint_seconds = time.thread_time() - began
         elif self._darkroom.unfinished:
             self.update()
-
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        self._by_keyboard = event.reason() != Qt.FocusReason.MouseFocusReason
-        super().focusInEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -154,15 +125,15 @@ class SurfacesCanvas(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
         spots = list(dict.fromkeys(tile.picture.spot for tile in self.arrangement.tiles if tile.picture.spot))
-        if key in KEY_TURNS:
-            self.look_from(self.camera.turned(*KEY_TURNS[key]))
+        if key in ARROWS:
+            self.look_from(self.camera.turned(*(RADIANS_PER_KEY * step for step in ARROWS[key])))
         elif key == Qt.Key.Key_Home:
             self.look_from(Camera())
         elif key == Qt.Key.Key_N and spots:
             self.picked.emit(
                 spots[(spots.index(self.selected) + 1) % len(spots) if self.selected in spots else 0]
             )
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.selected:
+        elif key in ENTER and self.selected:
             self.opened.emit(self.selected)
         else:
             super().keyPressEvent(event)
@@ -181,14 +152,14 @@ class SurfacesCanvas(QWidget):
         if isinstance(picture, Cloud):
             draw_cloud(painter, room, scene, picture, self.camera)
         elif picture.values.ndim == 1:
-            draw_curve(painter, room, scene, picture)
+            draw_profile(painter, room, scene, picture)
         else:
             draw_surface(painter, room, scene, picture, self.camera, self._darkroom)
         if isinstance(picture, Surface) and tile.labelled:
             chosen, is_bias = self._is_chosen(picture), picture.spot and picture.spot.is_bias
-            painter.setPen(QColor(colours.accent if chosen else colours.bias if is_bias else colours.text))
+            painter.setPen(colours.accent if chosen else colours.bias if is_bias else colours.text)
             size = 10 if room.width() >= theme.px(76) else 9
-            write(
+            write_at(
                 painter,
                 picture.label,
                 room.center().x(),
@@ -215,11 +186,11 @@ class SurfacesCanvas(QWidget):
                     and room.width() > theme.px(124)
                 ):
                     title += f" · {picture.label}"
-            painter.setPen(QColor(colours.accent if chosen else colours.text))
-            write(
+            painter.setPen(colours.accent if chosen else colours.text)
+            write_at(
                 painter, sentence(title), room.center().x(), middle, size + 1, room=room.width(), strong=True
             )
-            painter.setPen(QColor(colours.muted))
+            painter.setPen(colours.muted)
             font, caption = _caption(stage.caption, size, round(room.width()), below)
             painter.setFont(font)
             painter.drawStaticText(QPointF(room.left(), room.bottom() - below), caption)

@@ -3,20 +3,22 @@
 from functools import lru_cache
 
 import numpy as np
-from pyqtgraph import arrayToQPath
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QPolygonF, QStaticText
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QStaticText
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.numbers import show
 from nnplayground.explain.surfaces.neurons import Rows
 from nnplayground.ui import theme
+from nnplayground.ui.charts.frame import FAR
 from nnplayground.ui.charts.marks import TRAINING, draw_marker, draw_value_marker, sprite
+from nnplayground.ui.charts.painting import polygon
 
+SHORTEST_LINE = 0.01  # pixels
 VALUE_COLOURS = 8  # on either side of the mean, for the points of a regression
 
 
-def write(
+def write_at(
     painter: QPainter,
     text: str,
     x: float,
@@ -37,21 +39,18 @@ def _typeset(text: str, size: int, strong: bool, room: int, zoom: int) -> tuple[
     """Shaping text takes longer than drawing a surface, so it is done once for each zoom."""
     font = theme.font(size, strong)
     metrics = QFontMetrics(font)
-    line = QStaticText(metrics.elidedText(text, Qt.TextElideMode.ElideRight, room))
+    line = QStaticText(metrics.elidedText(" ".join(text.splitlines()), Qt.TextElideMode.ElideRight, room))
     line.setTextFormat(Qt.TextFormat.PlainText)
     return font, line, metrics.horizontalAdvance(line.text()), metrics.height()
 
 
-def polygon(points: Floats) -> QPolygonF:
-    return QPolygonF([QPointF(x, y) for x, y in points.tolist()])
-
-
-def draw_lines(painter: QPainter, lines: Floats, colour: str | QColor, width: float = 1.0) -> None:
+def draw_lines(painter: QPainter, lines: Floats, colour: QColor) -> None:
     """`lines` is (lines, nodes, 2) in pixels."""
-    joined = np.ones(lines.shape[:2], bool)
-    joined[:, -1] = False
-    x, y = lines.reshape(-1, 2).clip(-1e4, 1e4).T
-    painter.strokePath(arrayToQPath(x, y, joined.ravel(), finiteCheck=False), QPen(QColor(colour), width))
+    painter.setPen(colour)
+    lines = lines.clip(-FAR, FAR)
+    # In a PDF, a line of no length would become an empty path, which readers report as an error.
+    for line in lines[np.ptp(lines, axis=1).max(axis=1) > SHORTEST_LINE]:
+        painter.drawPolyline(polygon(line))
 
 
 def draw_rows(
@@ -101,8 +100,8 @@ def draw_probe(
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme.translucent(colours.card, 0.85))
         painter.drawRoundedRect(tag, 4, 4)
-        painter.setPen(QColor(colours.text))
-        write(painter, text, centre.x(), tag.center().y(), 10, strong=True)
+        painter.setPen(colours.text)
+        write_at(painter, text, centre.x(), tag.center().y(), 10, strong=True)
 
 
 @lru_cache(maxsize=256)

@@ -69,9 +69,7 @@ class SurfacesPanel(Panel):
             lambda: self.canvas.look_from(Camera()),
         )
         controls = row(self.modes, self.signals, self.layers, self._slice_note, STRETCH, turn_back)
-        layout = column(controls, self.canvas, spacing=theme.GRID // 2)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(column(controls, self.canvas, spacing=theme.GRID // 2, stretch={1: 1}))
         self.signals.hide()
         self._target = Spot(1, 0)  # the neuron that the walk-through leads to
         self._warped_layer = 1
@@ -149,7 +147,7 @@ class SurfacesPanel(Panel):
         probe = None if view.probe is None else places_on(plane, view.probe.row[None])[0]
         on_plane = probe is not None and bool(((probe >= 0) & (probe <= 1)).all())
         canvas.selected = view.selection
-        canvas.message = tr("Without a hidden layer nothing is warped. Drag one into the diagram.")
+        canvas.empty_text = tr("Without a hidden layer nothing is warped. Drag one into the diagram.")
         canvas.present(
             Scene(plane, rows, probe if on_plane else None), self._stages(plane, rows, budget), moving
         )

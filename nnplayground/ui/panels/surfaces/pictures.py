@@ -16,8 +16,9 @@ from nnplayground.explain.surfaces import raster
 from nnplayground.explain.surfaces.neurons import Rows, Surface
 from nnplayground.explain.surfaces.warp import Cloud
 from nnplayground.ui import theme
+from nnplayground.ui.charts.painting import polygon
 from nnplayground.ui.panels.surfaces.axes import NAMED_FROM, NUMBERED_FROM, Axis, Box, Sheet, box_of
-from nnplayground.ui.panels.surfaces.marks import draw_lines, draw_probe, draw_rows, polygon
+from nnplayground.ui.panels.surfaces.marks import draw_lines, draw_probe, draw_rows
 
 BEHIND = 0.3  # the opacity of a point that the surface hides
 SHARPENING_SECONDS = 0.008
@@ -116,7 +117,7 @@ def draw_surface(
         _mark_probe(painter, box.area, scene.rows, surface, at, foot)
 
 
-def draw_curve(painter: QPainter, room: QRectF, scene: Scene, surface: Surface) -> None:
+def draw_profile(painter: QPainter, room: QRectF, scene: Scene, surface: Surface) -> None:
     sheet, colours = Sheet(room, 2.2), theme.colours()
     sheet.draw_back(painter)
     values, (low, high) = surface.values, surface.span
@@ -141,7 +142,7 @@ def draw_curve(painter: QPainter, room: QRectF, scene: Scene, surface: Surface) 
         outline = polygon(sheet.pixels(np.vstack([curve, [1, base], [0, base]])))
         painter.drawPolygon(outline)
         painter.setOpacity(1)
-        painter.setPen(QColor(colours.text))
+        painter.setPen(colours.text)
         painter.drawPolyline(outline.first(len(curve)))
     sheet.draw_labels(painter, [*scene.axes, Axis("", (0, 0) if surface.flat else surface.span)])
     if (heights := _row_heights(scene, surface, sheet.area)) is not None:
@@ -159,22 +160,16 @@ def draw_cloud(painter: QPainter, room: QRectF, scene: Scene, cloud: Cloud, came
     frame = box_of(camera, room.width(), room.height(), zoom) if in_3d else Sheet(room, 1)
     frame.draw_back(painter)
     draw_lines(painter, frame.pixels(cloud.lines), theme.translucent(colours.faint, 0.6))
-    draw_rows(painter, scene.rows, frame.pixels(cloud.points), _point_size(frame.area) * 1.15)
-    if cloud.divider is not None:
+    size = 1.15 * _point_size(frame.area)
+    draw_rows(painter, scene.rows, frame.pixels(cloud.points), size)
+    if cloud.divider is not None and len(cloud.divider):
         painter.setPen(QPen(QColor(colours.text), 1 if in_3d else 1.5))
         painter.setBrush(theme.translucent(colours.text, 0.08))
         painter.drawPolygon(polygon(frame.pixels(cloud.divider)))
     axes = [Axis(name, span if name else (0, 0)) for name, span in zip(cloud.axes, cloud.spans, strict=True)]
     frame.draw_labels(painter, axes)
     if scene.probe is not None:
-        draw_probe(
-            painter,
-            frame.pixels(cloud.probe.clip(0, 1)),
-            None,
-            _point_size(frame.area) * 1.15,
-            scene.rows,
-            None,
-        )
+        draw_probe(painter, frame.pixels(cloud.probe.clip(0, 1)), None, size, scene.rows, None)
 
 
 def _row_heights(scene: Scene, surface: Surface, area: QRectF) -> Floats | None:

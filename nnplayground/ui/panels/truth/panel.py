@@ -11,12 +11,13 @@ from nnplayground.explain.numbers import show
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
-from nnplayground.ui.charts.axes import CENTRE, LEFT, RIGHT, Picture, write
+from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, write
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.panels.truth.weights import WeightControls
+from nnplayground.ui.panels.truth.weights import GateWeights
 from nnplayground.ui.text import tr
-from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, row, scrolling
+from nnplayground.ui.widgets.controls import STRETCH, column, label, row, scrolling
+from nnplayground.ui.widgets.picture import ARROWS, Picture
 
 COLUMNS = ((0.08, CENTRE), (0.08, CENTRE), (0.19, RIGHT), (0.26, RIGHT), (0.19, CENTRE), (0.2, LEFT))
 WIDEST, TALLEST_LINE = 520, 44
@@ -36,11 +37,10 @@ class TruthTable(Picture):
     chosen = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__(tr("Truth table"), "truthTable")
         tip = tr(
             "z is the output neuron's weighted sum. An output above 0.5 counts as 1. Click a row to try it."
         )
-        explain(self, tr("Truth table"), tip)
+        super().__init__(tr("Truth table"), "truthTable", tip)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setMinimumSize(theme.px(300), theme.px(90))
@@ -60,11 +60,9 @@ class TruthTable(Picture):
                 return
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        steps: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
-        if event.key() in steps and self.cases:
-            self.chosen.emit(
-                0 if self.current is None else (self.current + steps[event.key()]) % len(self.cases)
-            )
+        if event.key() in ARROWS and self.cases:
+            step = sum(ARROWS[event.key()])
+            self.chosen.emit(0 if self.current is None else (self.current + step) % len(self.cases))
         else:
             super().keyPressEvent(event)
 
@@ -98,16 +96,13 @@ class TruthTablePanel(Panel):
         super().__init__(document)
         self.table = TruthTable()
         self.table.chosen.connect(lambda index: document.view.set_probe(document.view.stored_probe(index)))
-        self.weights: WeightControls | None = None
+        self.weights: GateWeights | None = None
         self.note = label(role="caption", wrap=True)
         self._side = column(self.note, STRETCH, margin=theme.GRID)
         holder = QWidget()
         holder.setLayout(self._side)
         beside = scrolling(holder)
-        layout = row(self.table, beside, spacing=2 * theme.GRID)
-        layout.setStretch(0, 5)
-        layout.setStretch(1, 4)
-        self.setLayout(layout)
+        self.setLayout(row(self.table, beside, spacing=2 * theme.GRID, stretch={0: 5, 1: 4}))
 
     def refresh(self, changes: Change) -> None:
         now, probe = self.document.checkpoint, self.document.view.probe
@@ -144,7 +139,7 @@ class TruthTablePanel(Panel):
         if self.weights is not None:
             self.weights.hide()
             self.weights.deleteLater()
-        self.weights = WeightControls(self.document) if len(now.network.layers) == 2 else None
+        self.weights = GateWeights(self.document) if len(now.network.layers) == 2 else None
         if self.weights is not None:
             self._side.insertWidget(0, self.weights)
 

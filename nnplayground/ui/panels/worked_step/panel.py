@@ -9,18 +9,20 @@ from nnplayground.data.dataset import Floats
 from nnplayground.explain.maths.stages import Page, Stage, page_of, stages_of
 from nnplayground.explain.maths.worked_step import WorkedStep, work_step
 from nnplayground.explain.spots import spot_of_parameter
+from nnplayground.jobs import Job
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
+from nnplayground.ui.charts.painting import RIGHT
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.worked_step.sums import Sums
 from nnplayground.ui.panels.worked_step.track import Track
+from nnplayground.ui.renewal import Renewal
 from nnplayground.ui.text import tr
 from nnplayground.ui.view import Emphasis
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, button, column, label, row, scrolling
 from nnplayground.ui.widgets.maths import Maths
 from nnplayground.ui.widgets.readout import Readout
-from nnplayground.ui.worker import Ticket
 
 NEW_NUMBERS = Change.WEIGHTS | Change.CURVE | Change.SETTINGS | Change.PROBE | Change.RUNNING
 LIVE_PARAMETERS = 500_000  # with more, working a step beside training would slow it down
@@ -35,7 +37,8 @@ class WorkedStepPanel(Panel):
         self.step: WorkedStep | None = None
         self.page: Page | None = None
         self._stages: list[Stage] = []
-        self._ticket: Ticket | None = None
+        self._job = Renewal(document, self._start, self._worked)
+        self._sample_name = ""
         self.track = Track(self._show_stage)
         self._back = IconButton(
             "chevron-left", tr("Back"), tr("The stage before."), lambda: self.track.move_by(-1)
@@ -57,16 +60,12 @@ class WorkedStepPanel(Panel):
             True,
         )
         self._apply.setObjectName("applyStepButton")
-        self._title, self._sample, self._note_label = (
-            label(role="strong"),
-            Readout(Qt.AlignmentFlag.AlignRight),
-            label(role="muted", wrap=True),
-        )
+        self._title, self._note_label = label(role="strong"), label(role="muted", wrap=True)
+        self._sample = Readout(align=RIGHT)
 
         self._rule = Maths(document, inline=True)
         self.sums = Sums()
-        heading = row(self._title, self._rule, spacing=2 * theme.GRID)
-        heading.setStretch(1, 1)
+        heading = row(self._title, self._rule, spacing=2 * theme.GRID, stretch={1: 1})
         sheet = QWidget()
         sheet.setLayout(column(heading, self.sums, self._note_label, STRETCH, spacing=4))
         sheet.setProperty("picture", "worked step")
@@ -74,10 +73,15 @@ class WorkedStepPanel(Panel):
         self._area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._area.setAccessibleName(tr("The numbers of this stage"))
         controls = row(
-            self._back, self.track, self._next, self._sample, self._another, self._apply, spacing=4
+            self._back,
+            self.track,
+            self._next,
+            self._sample,
+            self._another,
+            self._apply,
+            spacing=4,
+            stretch={1: 3, 3: 1},
         )
-        controls.setStretch(1, 3)
-        controls.setStretch(3, 1)
         self.setLayout(column(controls, self._area))
 
     def refresh(self, changes: Change) -> None:
@@ -88,7 +92,7 @@ class WorkedStepPanel(Panel):
             self._stages = stages
             self.track.show_stages(stages, stages.index(was) if was in stages else 0)
         if changes & NEW_NUMBERS:
-            self._work()
+            self._job.restart()
         if self.step is None or not changes & NEW_NUMBERS or changes & Change.THEME:
             self._show_stage()
 
@@ -104,36 +108,30 @@ class WorkedStepPanel(Panel):
         data, probe = self.document.checkpoint.data, self.document.view.probe
         if probe is not None and probe.answer is not None:
             stored = probe.stored_row
-            return (
-                probe.row,
-                probe.answer,
-                tr("The probe") if stored is None else tr("Row {:,}").format(stored + 1),
-            )
+            name = tr("The probe") if stored is None else tr("Row {:,}").format(stored + 1)
+            return probe.row, probe.answer, name
         if data is None or not len(data.rows["train"]):
             return None
         first = int(data.rows["train"][0])
         name = (tr("Training row {:,}") if probe is None else tr("Row {:,}, not the probe")).format(first + 1)
         return data.dataset.inputs[first], float(data.dataset.targets[first]), name
 
-    def _work(self) -> None:
+    def _start(self) -> Job[WorkedStep] | None:
         document, sample = self.document, self._sample_to_work()
-        if self._ticket:
-            self._ticket.cancel()
         if sample is None or (document.running and document.network.architecture.size > LIVE_PARAMETERS):
             self.step = None
-            self._sample.say("")
-            return
+            self._sample.setText("")
+            return None
         if document.running:
             self._apply.setEnabled(False)
             self._emphasise()
-        self._ticket = document.submit(
-            work_step(document.checkpoint, *sample[:2]), lambda step: self._worked(step, sample[2])
-        )
+        inputs, answer, self._sample_name = sample
+        return work_step(document.checkpoint, inputs, answer)
 
-    def _worked(self, step: WorkedStep, name: str) -> None:
+    def _worked(self, step: WorkedStep) -> None:
         if self._fits(step):
             self.step = step
-            self._sample.say(name)
+            self._sample.setText(self._sample_name)
             self._show_stage()
 
     def _fits(self, step: WorkedStep) -> bool:

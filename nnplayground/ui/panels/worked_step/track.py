@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import groupby
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
 
@@ -37,10 +37,9 @@ class Track(QAbstractSlider):
 
     def show_stages(self, stages: list[Stage], place: int) -> None:
         self._stages = stages
-        self.blockSignals(True)
-        self.setRange(0, len(stages) - 1)
-        self.setValue(place)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.setRange(0, len(stages) - 1)
+            self.setValue(place)
         self.update()
 
     def move_by(self, stages: int) -> None:
@@ -89,6 +88,6 @@ class Track(QAbstractSlider):
             for kind, group in groupby(zip(self._stages, stops, strict=True), lambda each: each[0].kind):
                 xs, current = [x for _, x in group], kind == self._stages[self.place].kind
                 painter.setFont(theme.font(11 if self.width() > theme.px(330) else 9, current))
-                painter.setPen(QColor(colours.text if current else colours.muted))
+                painter.setPen(colours.text if current else colours.muted)
                 box = QRectF((xs[0] + xs[-1]) / 2 - 100, 2 * y, 200, self.height() - 2 * y)
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, tr(NAMES.get(kind, kind)))

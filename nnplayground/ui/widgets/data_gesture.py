@@ -52,9 +52,4 @@ class DataGesture:
 
 
 def _same(one: Data, other: Data) -> bool:
-    return (one.dataset, one.split, one.extras, one.own) == (
-        other.dataset,
-        other.split,
-        other.extras,
-        other.own,
-    )
+    return all(getattr(one, name) == getattr(other, name) for name in ("dataset", "split", "extras", "own"))

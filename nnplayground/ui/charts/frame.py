@@ -1,35 +1,18 @@
 """A plot's rectangle and axes: from the user's units to pixels, and back."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.numbers import show
 from nnplayground.ui import theme
-from nnplayground.ui.charts.axes import CENTRE, RIGHT, write
+from nnplayground.ui.charts.axes import Range, ticks
+from nnplayground.ui.charts.painting import CENTRE, RIGHT, write, write_upright
 
-Range = tuple[float, float]
 FAR = 10_000  # pixels; Qt is slow with coordinates far off the widget
-
-
-def round_up(size: float) -> float:
-    """To 1, 2 or 5 times a power of ten."""
-    power = 10.0 ** math.floor(math.log10(max(size, 1e-300)))
-    return next(power * each for each in (1, 2, 5, 10) if power * each >= size * (1 - 1e-9))
-
-
-def ticks(ends: Range, most: float) -> dict[float, str]:
-    low, high = ends
-    step = round_up((high - low) / max(most, 2))
-    digits = max(3, 1 + math.ceil(math.log10(max(abs(low), abs(high), step) / step)))
-    return {
-        n * step: show(n * step, digits) for n in range(math.ceil(low / step), math.floor(high / step) + 1)
-    }
 
 
 @dataclass(frozen=True)
@@ -59,34 +42,29 @@ class Frame:
 
     def draw_x_axis(self, painter: QPainter, name: str, whole: bool = False) -> None:
         box, line = self.box, theme.px(13)
-        _use(painter, 10)
+        _use_tick_font(painter)
         widest = max(map(painter.fontMetrics().horizontalAdvance, ticks(self.x, 10).values()), default=0)
         spacing = max(theme.px(44), widest + theme.GRID)
         for value, text in ticks(self.x, 2 if whole else box.width() / spacing).items():
             x = self.point(value, self.y[0]).x()
             painter.drawText(QRectF(x - 50, box.bottom() + 2, 100, line), CENTRE, text)
-        _use(painter, 11)
-        _name(painter, QRectF(box.left(), box.bottom() + line, box.width(), line + 2), name)
+        painter.setFont(theme.font(11))
+        under = QRectF(box.left(), box.bottom() + line, box.width(), line + 2)
+        write(painter, under, name, theme.colours().muted, CENTRE)
 
     def draw_y_axis(self, painter: QPainter, name: str, left: float, whole: bool = False) -> None:
         """The name stands at `left`."""
         box, line = self.box, theme.px(13)
-        _use(painter, 10)
+        _use_tick_font(painter)
         for value, text in ticks(self.y, 2 if whole else box.height() / theme.px(44)).items():
             y = min(max(self.point(self.x[0], value).y(), box.top() + 4), box.bottom() - 4)
             painter.drawText(QRectF(box.left() - 104, y - line / 2, 100, line), RIGHT, text)
-        _use(painter, 11)
-        painter.save()
-        painter.translate(left, box.bottom())
-        painter.rotate(-90)
-        _name(painter, QRectF(0, -1, box.height(), line + 2), name)
-        painter.restore()
+        painter.setFont(theme.font(11))
+        write_upright(
+            painter, QRectF(left - 1, box.top(), line + 2, box.height()), name, theme.colours().muted
+        )
 
 
-def _use(painter: QPainter, size: int) -> None:
-    painter.setFont(theme.font(size))
-    painter.setPen(QColor(theme.colours().muted))
-
-
-def _name(painter: QPainter, box: QRectF, name: str) -> None:
-    write(painter, box, name, theme.colours().muted, CENTRE)
+def _use_tick_font(painter: QPainter) -> None:
+    painter.setFont(theme.font(10))
+    painter.setPen(theme.colours().muted)

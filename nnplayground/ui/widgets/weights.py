@@ -1,11 +1,10 @@
-"""Setting one weight by hand, and the controls beside each term of a neuron."""
-
-import math
+"""Setting one weight by hand."""
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.engine.wiring import LARGEST_WEIGHT, set_parameter
+from nnplayground.explain.numbers import round_up
 from nnplayground.explain.spots import Spot
 from nnplayground.ui.document import Document
 from nnplayground.ui.text import tr
@@ -21,13 +20,11 @@ def set_weight(document: Document, index: int, value: float, gesture: object = N
 
 def slider_reach(largest: float) -> float:
     """A round limit, with room to spare beyond the largest weight."""
-    wanted = max(1.5 * largest, 1.0)
-    power = 10.0 ** math.floor(math.log10(wanted))
-    return min(next(step * power for step in (1, 2, 5, 10) if step * power >= wanted), LARGEST_WEIGHT)
+    return min(round_up(max(1.5 * largest, 1.0)), LARGEST_WEIGHT)
 
 
 class WeightControls(QObject):
-    """A slider and a field, which serve whichever term is in their row."""
+    """A slider and a field, which serve whichever weight they were last shown."""
 
     def __init__(self, document: Document, parent: QWidget) -> None:
         super().__init__(parent)
@@ -35,15 +32,14 @@ class WeightControls(QObject):
         self._index: int | None = None
         self.link: Spot | None = None
         self.slider = Slider(
-            "", tr("Drag to change this weight. Every view follows."), -1, 1, self._slid, SLIDER_STEPS
+            "", tr("Drag to change this weight. Every view follows."), -1, 1, self._slide, SLIDER_STEPS
         )
         self.slider.setProperty("quiet", True)
         self.slider.sliderReleased.connect(document.end_gesture)
         self.field = NumberField(
-            "", tr("Type a weight, such as 0.5 or 1/2. That also restores a cut link."), self._typed
+            "", tr("Type a weight, such as 0.5 or 1/2. That also restores a cut link."), self._set
         )
         self.field.setPlaceholderText(tr("cut"))
-        self.field.setStyleSheet("padding: 0 2px; border-radius: 4px;")
         for each in (self.slider, self.field):
             each.setParent(parent)
             each.installEventFilter(self)
@@ -71,16 +67,15 @@ class WeightControls(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Enter:
             self._document.view.hover(self.link)
+        elif event.type() == QEvent.Type.Leave:
+            self._document.view.hover(None)
         elif event.type() == QEvent.Type.FocusOut and watched is self.slider:
             self._document.end_gesture()
         return False
 
-    def _slid(self, value: float) -> None:
+    def _slide(self, value: float) -> None:
         self._set(value, gesture=(self, self._index))
 
-    def _typed(self, value: float) -> None:
-        self._set(value, gesture=None)
-
-    def _set(self, value: float, gesture: object) -> None:
+    def _set(self, value: float, gesture: object = None) -> None:
         if self._index is not None:
             set_weight(self._document, self._index, value, gesture)

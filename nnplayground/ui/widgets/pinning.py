@@ -5,7 +5,6 @@ from itertools import count
 from nnplayground.project.checkpoint import Pin, Scores
 from nnplayground.project.run import measure
 from nnplayground.ui.document import Document
-from nnplayground.ui.panels.curves.lines import Line, curve_table, pin_colour
 from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import IconButton
 
@@ -37,14 +36,3 @@ def pin_present(document: Document) -> None:
         add(document.scores)
     else:  # the scores on screen are those of earlier weights
         document.submit(measure(now.network, now.data, now.settings.loss), add)
-
-
-def pin_lines(document: Document) -> list[tuple[Pin, Line]]:
-    """Each pinned run's curve on its most telling rows."""
-    lines = []
-    for index, pin in enumerate(document.history.pins):
-        if pin.checkpoint.data is not None:
-            table = curve_table(pin.checkpoint, pin.checkpoint.data.held_out_part, pin.scores)
-            if len(table):
-                lines.append((pin, Line(pin.name, pin_colour(index), table)))
-    return lines

@@ -1,5 +1,6 @@
-"""Learning curves as arrays and as words, for the Curves and Compare panels."""
+"""Learning curves as arrays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,16 +9,12 @@ from PySide6.QtGui import QColor
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.splitting import Part
-from nnplayground.explain.numbers import percent, show
-from nnplayground.project.checkpoint import Checkpoint, Curve, Scores
+from nnplayground.explain.comparison import same_problem
+from nnplayground.project.checkpoint import Checkpoint, Curve, Pin, Scores
 from nnplayground.ui import theme
-from nnplayground.ui.charts.axes import Scale, linear_scale, logarithmic_scale
-from nnplayground.ui.text import sentence, tr
-from nnplayground.ui.toolbar import PART_NAMES
+from nnplayground.ui.charts.axes import Scale, linear_scale
 
 FIGURES = ("loss", "accuracy", "rmse")
-FIGURE_TITLES = {"loss": "Loss", "accuracy": "Accuracy", "rmse": "RMSE"}
-NINES = ((0.0, "0%"), (0.9, "90%"), (0.99, "99%"), (0.999, "≥99.9%"))
 PIN_COLOURS = (4, 3, 0, 6, 7, 5, 8)  # of the theme's class colours, those unlike the three parts'
 
 
@@ -53,32 +50,19 @@ def pin_colour(index: int) -> QColor:
     return theme.colours().of_class(PIN_COLOURS[index % len(PIN_COLOURS)])
 
 
-def figure_text(figure: str, value: float) -> str:
-    return percent(value) if figure == "accuracy" else show(value)
-
-
-def figure_title(figure: str) -> str:
-    return tr(FIGURE_TITLES[figure])
-
-
-def part_figure_title(part: Part, figure: str) -> str:
-    """Such as "Test accuracy"."""
-    title = figure_title(figure)
-    return sentence(f"{tr(PART_NAMES[part])} {title if title.isupper() else title.lower()}")
-
-
-def figure_scale(figure: str, values: Floats, steps: int, logarithmic: bool = False) -> Scale:
-    """Accuracy runs up to 100%, and errors down to 0."""
-    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
-    if figure == "accuracy" and logarithmic:  # of the share that is wrong
-        return Scale(0, NINES[-1][0], NINES, lambda shares: -np.log1p(-shares))
-    if figure == "accuracy":
-        return linear_scale(min(low, 0.96), 1, steps, lambda share: f"{100 * share:.4g}%")
-    return logarithmic_scale(low, high, steps) if logarithmic else linear_scale(0, high, steps)
-
-
 def epoch_scale(last: float, steps: int) -> Scale:
     """Ends at the last epoch, so that the curves fill the width and glide instead of jumping."""
     last = last or 1.0
     ticks = linear_scale(0, last, steps).ticks
     return Scale(0, last, tuple(tick for tick in ticks if tick[0] <= last))
+
+
+def pin_lines(pins: Sequence[Pin], now: Checkpoint) -> list[Line]:
+    """For each run that was pinned on the same problem, its curve on its most telling rows."""
+    lines = []
+    for index, pin in enumerate(pins):
+        if pin.checkpoint.data is not None and same_problem(pin.checkpoint, now):
+            table = curve_table(pin.checkpoint, pin.checkpoint.data.held_out_part, pin.scores)
+            if len(table):
+                lines.append(Line(pin.name, pin_colour(index), table))
+    return lines

@@ -1,0 +1,109 @@
+"""Text, dots and lines, as every painted view draws them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen, QPixmap, QPolygonF
+from shiboken6 import VoidPtr
+
+from nnplayground.data.dataset import Floats
+from nnplayground.ui import theme
+from nnplayground.ui.theme import px
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+THICK = 1.6
+# Hairlines shifted by these look like one thick line, and are drawn many times faster.
+THICKENING = (QPointF(-0.35, -0.2), QPointF(0.35, -0.2), QPointF(0, 0.4))
+
+
+def write(
+    painter: QPainter,
+    box: QRectF | QRect,
+    text: str,
+    colour: str | QColor,
+    align: Qt.AlignmentFlag = LEFT,
+    keep_end: bool = False,
+) -> None:
+    """One line in the painter's font, shortened to fit."""
+    painter.setPen(colour)
+    where = Qt.TextElideMode.ElideMiddle if keep_end else Qt.TextElideMode.ElideRight
+    fitted = painter.fontMetrics().elidedText(" ".join(text.splitlines()), where, int(box.width()) + 1)
+    painter.drawText(box, align | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine, fitted)
+
+
+def write_upright(painter: QPainter, box: QRectF, text: str, colour: str) -> None:
+    painter.save()
+    painter.translate(box.bottomLeft())
+    painter.rotate(-90)
+    write(painter, QRectF(0, 0, box.height(), box.width()), text, colour, CENTRE)
+    painter.restore()
+
+
+def say(painter: QPainter, box: QRectF, text: str) -> None:
+    """What to do, where there is nothing to show yet."""
+    painter.setFont(theme.font(12))
+    painter.setPen(theme.colours().muted)
+    painter.drawText(box.adjusted(px(8), 0, -px(8), 0), CENTRE | Qt.TextFlag.TextWordWrap, text)
+
+
+def dot(painter: QPainter, at: QPointF, colour: str | QColor, radius: float = 3) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colour))
+    painter.drawEllipse(at, radius * px(10) / 10, radius * px(10) / 10)
+
+
+def thin_pen(colour: str | QColor, dashed: bool = False) -> QPen:
+    return QPen(QColor(colour), 1, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+
+
+def polygon(pixels: Floats) -> QPolygonF:
+    """From (points, 2). Filling its memory is far quicker than making a QPointF for each."""
+    made = QPolygonF()
+    if len(pixels):
+        made.resize(len(pixels))
+        memory: Any = VoidPtr(made.data(), 8 * pixels.size, True)  # type: ignore[call-arg, arg-type]
+        np.frombuffer(memory)[:] = pixels.ravel()
+    return made
+
+
+def draw_curve(painter: QPainter, pixels: Floats, colour: str | QColor, bold: bool = True) -> None:
+    if len(pixels) > 1:
+        line = polygon(pixels)
+        if bold:
+            draw_thick(painter, lambda: painter.drawPolyline(line), colour)
+        else:
+            painter.setPen(QPen(QColor(colour), 0 if is_on_screen(painter) else 1))
+            painter.drawPolyline(line)
+
+
+def draw_thick(painter: QPainter, draw: Callable[[], object], colour: str | QColor) -> None:
+    if not is_on_screen(painter):
+        painter.setPen(QPen(QColor(colour), THICK, c=Qt.PenCapStyle.RoundCap))
+        draw()
+        return
+    painter.setPen(QPen(QColor(colour), 0))
+    for shift in THICKENING:
+        painter.translate(shift)
+        draw()
+        painter.translate(-shift)
+
+
+def is_on_screen(painter: QPainter) -> bool:
+    """An export gets vectors, or its own resolution, instead of the screen's short cuts."""
+    unscaled = abs(painter.deviceTransform().m11() - painter.device().devicePixelRatioF()) < 0.01
+    return unscaled and painter.paintEngine().type() == QPaintEngine.Type.Raster
+
+
+def painted(size: QSize, ratio: float, draw: Callable[[QPainter], object]) -> QPixmap:
+    """Transparent where nothing is drawn, and sharp on a screen with that pixel ratio."""
+    pixmap = QPixmap(size * ratio)
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw(painter)
+    return pixmap

@@ -1,0 +1,55 @@
+"""The base of the painted views, and the keys that they share."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+
+from nnplayground.ui import theme
+from nnplayground.ui.text import plain_tip
+from nnplayground.ui.theme import px
+from nnplayground.ui.widgets.controls import explain
+
+ARROWS: dict[int, tuple[int, int]] = {  # across and down
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+class Picture(QWidget):
+    """Subclasses write `paint`. It is offered for export, and shows a frame when the keyboard is on it."""
+
+    def __init__(self, name: str, object_name: str, tip: str = "") -> None:
+        super().__init__()
+        self.setObjectName(object_name)
+        self.setProperty("picture", name)
+        explain(self, name, tip)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.empty_text = ""
+
+    def paint(self, painter: QPainter, box: QRectF) -> None:
+        raise NotImplementedError
+
+    def tip_at(self, at: QPointF) -> str:
+        """A tooltip for that place, instead of the general one."""
+        return ""
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(px(80), px(48))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.paint(painter, QRectF(self.rect()))
+            if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
+                painter.setPen(theme.colours().accent)
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (tip := self.tip_at(QPointF(event.pos()))):
+            QToolTip.showText(event.globalPos(), plain_tip(tip), self)
+            return True
+        return super().event(event)
