@@ -1,0 +1,250 @@
+"""A seeded user who does anything at all to the real window while it trains, and checks it after each act."""
+
+import random
+from unittest import mock
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QMessageBox,
+    QSlider,
+    QWidget,
+)
+
+from nnplayground.data.catalogue import CATALOGUE, load_builtin
+from nnplayground.data.painting import blank_points
+from nnplayground.project import recipes
+from nnplayground.project.examples import EXAMPLES
+from nnplayground.project.opening import open_project
+from nnplayground.project.saving import save_project
+from nnplayground.ui import create_window
+from nnplayground.ui.background import tasks_of
+from nnplayground.ui.diagram.palette import PieceButton
+from tests.ui.driving import NO_KEYS, click, drag, hover, move, press, release
+
+Key = Qt.Key
+SHIFT = Qt.KeyboardModifier.ShiftModifier
+KEYS = [Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_Plus, Key.Key_Minus, Key.Key_L]
+KEYS += [
+    Key.Key_Delete,
+    Key.Key_Space,
+    Key.Key_Comma,
+    Key.Key_Return,
+    Key.Key_Escape,
+    Key.Key_Home,
+    Key.Key_End,
+]
+TYPED = ["0", "1", "3", "10", "40", "0,5", "1/3", "-2", "1e-3", "1e30", "99999999", "", "nan", "<b>x</b>"]
+COMMANDS = ["step", "epoch", "reset", "fullSpeed", "biasNodes", "gradients", "zoomIn", "fit", "largeTabs"]
+COMMANDS += ["clearCanvas", "new", "settingsColumn"]
+DATA = [name for name in CATALOGUE if name not in ("usps", "mnist")]  # one downloads, the other is slow
+
+
+class RandomUser:
+    def __init__(self, seed, folder):
+        self.random, self.file = random.Random(seed), folder / "random.nnp"
+        self.log = []
+        self._open_window()
+
+    def act(self):
+        (act,) = self.random.choices(list(ACTS), list(ACTS.values()))
+        self.log.append(act.__name__)
+        with (
+            mock.patch.object(QMessageBox, "exec", return_value=QMessageBox.StandardButton.Discard),
+            mock.patch.object(QFileDialog, "getOpenFileName", return_value=("", "")),
+            mock.patch.object(QFileDialog, "getSaveFileName", return_value=("", "")),
+        ):
+            if self.random.random() < 0.3:
+                self.document.train()
+            act(self)
+            QTest.qWait(self.random.choice([0, 0, 0, 2, 40]))
+            while popup := QApplication.activePopupWidget():
+                popup.close()
+        self.check()
+
+    def check(self):
+        engine, shown = self.document.project().current.network, self.diagram.scene
+        assert shown.layout.architecture == shown.now.network.architecture == engine.architecture
+        assert [column.channels for column in shown.layout.columns] == [
+            c for _, c in engine.architecture.shapes
+        ]
+        cut = 0 if engine.cut is None else int(engine.cut.sum())
+        assert self.window.findChild(QLabel, "parameterCount").text() == f"{len(engine.parameters) - cut:,}"
+        assert np.isfinite(engine.parameters).all()
+        assert not cut or not engine.parameters[engine.cut].any()
+
+    def leave(self):
+        self.undo_everything()
+        for task in tasks_of(self.window):
+            task.wait()
+        with mock.patch.object(QMessageBox, "exec", return_value=QMessageBox.StandardButton.Discard):
+            assert self.window.close()
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def _open_window(self):
+        self.window = create_window(self.random.choice(list(EXAMPLES)))
+        self.document, self.diagram = self.window.document, self.window.workspace.diagram
+        self._history = self._first = None
+        self.document.changed.connect(self._note_first_architecture)
+        self._note_first_architecture()
+        self.window.show()
+
+    def _note_first_architecture(self):
+        if self.document.history is not self._history:
+            self._history, self._first = self.document.history, self.document.network.architecture
+
+    def _anywhere(self, widget, beyond=0):
+        return QPointF(*(self.random.uniform(-beyond, side + beyond) for side in widget.size().toTuple()))
+
+    def _on_diagram(self):
+        layout = self.diagram.scene.layout
+        column = self.random.choice(layout.columns)
+        places = [
+            *layout.controls(column.layer).values(),
+            *[column.rect(self.random.choice(column.shown))] * 4,
+        ]
+        exact = self.diagram.transform.map(self.random.choice(places).center())
+        return exact if self.random.random() < 0.75 else self._anywhere(self.diagram, 30)
+
+    def _visible(self, kind):
+        found = self.window.workspace.findChildren(kind)
+        found = [each for each in found if each.isVisible() and each.isEnabled() and not each.isWindow()]
+        return self.random.choice(found) if found else None
+
+    def drag_piece(self):
+        piece = self._visible(PieceButton)
+        there = piece.mapFromGlobal(self.diagram.mapToGlobal(self._on_diagram()))
+        drag(piece, [piece.rect().center(), there])
+
+    def drag_in_diagram(self):
+        start, end, keys = self._on_diagram(), self._on_diagram(), self.random.choice([NO_KEYS] * 4 + [SHIFT])
+        press(self.diagram, start, keys)
+        move(self.diagram, end, keys)
+        self.diagram.repaint()
+        if self.random.random() < 0.1:
+            self.undo()
+        release(self.diagram, end, keys)
+
+    def click_in_diagram(self):
+        point = self._on_diagram()
+        hover(self.diagram, point)
+        self.diagram.repaint()
+        click(self.diagram, point)
+
+    def press_key(self):
+        widget = self.diagram if self.random.random() < 0.7 else self._visible(QWidget)
+        if not isinstance(widget, QComboBox):
+            QTest.keyClick(widget, self.random.choice(KEYS), self.random.choice([NO_KEYS] * 5 + [SHIFT]))
+
+    def use_menu(self):
+        menu = self.window.menuBar().actions()[2].menu()
+        menu.aboutToShow.emit()
+        while menu is not None:
+            entry = self.random.choice([each for each in menu.actions() if not each.isSeparator()])
+            menu = entry.menu()
+        entry.trigger()
+
+    def press_button(self):
+        click(self._visible(QAbstractButton))
+
+    def type_something(self):
+        if field := self._visible(QLineEdit):
+            field.selectAll()
+            QTest.keyClicks(field, self.random.choice(TYPED))
+            QTest.keyClick(field, Key.Key_Return)
+
+    def slide(self):
+        if slider := self._visible(QSlider):
+            slider.setValue(self.random.randint(slider.minimum(), slider.maximum()))
+
+    def choose(self):
+        if (box := self._visible(QComboBox)) and box.count():
+            box.setCurrentIndex(self.random.randrange(box.count()))
+            box.activated.emit(box.currentIndex())
+
+    def scribble(self):
+        """On the canvas, the boundary, the curves or any other picture."""
+        painted = [
+            each
+            for each in self.window.workspace.findChildren(QWidget)
+            if each.isVisible() and (each.property("picture") or each.objectName() == "digitCanvas")
+        ]
+        if painted:
+            widget = self.random.choice(painted)
+            hover(widget, self._anywhere(widget))
+            drag(widget, [self._anywhere(widget, 10 * bool(n)) for n in range(self.random.randint(1, 5))])
+
+    def turn_tab(self):
+        tabs = self.window.workspace.tabs
+        tabs.setCurrentIndex(self.random.choice([i for i in range(tabs.count()) if tabs.isTabVisible(i)]))
+
+    def command(self):
+        self.window.menus.actions[self.random.choice(COMMANDS)].trigger()
+
+    def pause(self):
+        self.document.train(False)
+
+    def undo(self):
+        self.window.menus.actions["undo"].trigger()
+
+    def redo(self):
+        self.window.menus.actions["redo"].trigger()
+
+    def undo_everything(self):
+        while self.document.history.undo_steps:
+            self.document.undo()
+        assert self.document.network.architecture == self._first
+
+    def switch_data(self):
+        name = self.random.choice([*DATA, "digits", "blank"])
+        dataset = blank_points(self.random.random() < 0.3) if name == "blank" else load_builtin(name)
+        self.document.edit("data", lambda now: recipes.on_dataset(now, dataset))
+
+    def rewind(self):
+        self.document.rewind(self.random.choice(self.document.moments()))
+
+    def save_and_open(self):
+        project = self.document.project()
+        save_project(project, self.file)
+        self.document.open(open_project(self.file), self.file)
+        np.testing.assert_array_equal(self.document.network.parameters, project.current.network.parameters)
+
+    def resize(self):
+        self.window.resize(self.random.randint(900, 1920), self.random.randint(560, 1080))
+
+    def close_and_reopen(self):
+        self.leave()
+        self._open_window()
+
+
+ACTS = {
+    RandomUser.drag_piece: 8,
+    RandomUser.drag_in_diagram: 10,
+    RandomUser.click_in_diagram: 8,
+    RandomUser.press_key: 10,
+    RandomUser.use_menu: 8,
+    RandomUser.press_button: 10,
+    RandomUser.type_something: 5,
+    RandomUser.slide: 4,
+    RandomUser.choose: 4,
+    RandomUser.scribble: 10,
+    RandomUser.turn_tab: 8,
+    RandomUser.command: 5,
+    RandomUser.pause: 2,
+    RandomUser.undo: 5,
+    RandomUser.redo: 3,
+    RandomUser.undo_everything: 0.5,
+    RandomUser.switch_data: 2.5,
+    RandomUser.rewind: 2,
+    RandomUser.save_and_open: 1,
+    RandomUser.resize: 0.7,
+    RandomUser.close_and_reopen: 1,
+}

@@ -1,0 +1,43 @@
+import gc
+import threading
+import weakref
+
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+
+from nnplayground.ui import create_window
+from tests.ui.random_user import RandomUser
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_random_user_breaks_nothing(qtbot, tmp_path, seed):
+    user = RandomUser(seed, tmp_path)
+    try:
+        for _ in range(120):
+            user.act()
+    finally:
+        user.leave()
+
+
+def test_fifty_windows_leave_no_thread_or_widget(qtbot):
+    def open_and_close():
+        window = create_window("xor")
+        window.show()
+        window.document.train()
+        qtbot.wait(1)
+        window.document.train(False)
+        window.document.mark_saved(window.document.project(), None)
+        assert window.close()
+        window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        return weakref.ref(window.document.history)
+
+    open_and_close()
+    gc.collect()
+    before = threading.active_count(), len(QApplication.allWidgets())
+    histories = [open_and_close() for _ in range(50)]
+    gc.collect()
+    assert threading.active_count() <= before[0] and len(QApplication.allWidgets()) <= before[1]
+    assert sum(history() is not None for history in histories) == 0
