@@ -1,8 +1,9 @@
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from nnplayground import api
+from nnplayground.ui.files.pictures import save_picture, widget_picture
 from tests.ui.driving import click, settle, train_for
 
 
@@ -51,9 +52,33 @@ def test_regression_points_are_clickable(qtbot, open_window):
     panel = opened(qtbot, window)
     assert panel.charts.isVisible()
     assert not panel.matrix.isVisible()
-    row, point = panel.charts.points[-1]
-    click(panel.charts, point)
+    plot = panel.charts.plots[1]
+    row, x, y = plot.points[-1]
+    click(plot.view.viewport(), QPointF(*plot.pixels(x, y)) - QPointF(plot.view.pos()))
     assert window.document.view.probe.stored_row == row
+
+
+def test_regression_plots_zoom_and_pan_and_their_axes_follow(qtbot, open_window):
+    plot = opened(qtbot, open_window("rain")).charts.plots[0]
+    whole, count = plot.scales[0], len(plot.points)
+    for _ in range(3):
+        QTest.keyClick(plot, Qt.Key.Key_PageUp)
+    near = plot.scales[0]
+    assert whole.low < near.low < near.high < whole.high
+    assert all(near.low <= value <= near.high for value in (*dict(near.ticks), *plot.points[:, 1]))
+    assert len(plot.points) < count
+    QTest.keyClick(plot, Qt.Key.Key_Right)
+    assert plot.scales[0].low > near.low
+    QTest.keyClick(plot, Qt.Key.Key_Home)
+    assert (plot.scales[0], len(plot.points)) == (whole, count)
+
+
+def test_the_regression_plots_are_exported_as_shapes(qtbot, open_window, tmp_path):
+    charts = opened(qtbot, open_window("rain")).charts
+    save_picture(widget_picture(charts), tmp_path / "charts.svg")
+    drawing = (tmp_path / "charts.svg").read_text("utf-8")
+    assert "<image" not in drawing
+    assert drawing.count("<path") >= sum(len(plot.points) for plot in charts.plots)
 
 
 def test_hundreds_of_classes_still_have_cells(qtbot, open_window):

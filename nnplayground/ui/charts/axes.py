@@ -31,6 +31,11 @@ class Scale:
         low, high = self.stretch(np.array([self.low, self.high]))
         return np.asarray((self.stretch(np.clip(values, self.low, self.high)) - low) / (high - low))
 
+    def between(self, shares: Range) -> "Scale":
+        """That part of a linear scale, with ticks of its own."""
+        low, high = np.interp(shares, (0, 1), (self.low, self.high)).tolist()
+        return Scale(low, high, tuple(ticks((low, high), max(len(self.ticks), 5)).items()))
+
 
 def ticks(ends: Range, most: float) -> dict[float, str]:
     """Round numbers between the ends, at most that many steps apart, with their texts."""

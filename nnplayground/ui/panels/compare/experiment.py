@@ -127,7 +127,7 @@ class ExperimentPage(Panel):
             self.chart.title += " " + tr("(for an earlier network, data or settings)")
             text = tr("Out of date.") + " " + text
         self.verdict.setText(text)
-        self.chart.update()
+        self.chart.present()
 
     def _toggle(self) -> None:
         now = self.document.checkpoint

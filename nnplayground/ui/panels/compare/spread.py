@@ -1,20 +1,22 @@
 """Scores of several runs, with their mean and spread."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 
 from nnplayground.project.experiments import Spread
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Axes, Scale
 from nnplayground.ui.charts.figures import figure_scale
-from nnplayground.ui.charts.painting import CENTRE, RIGHT, dot, say, write
+from nnplayground.ui.charts.painting import CENTRE, RIGHT, write
+from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.text import tr
 from nnplayground.ui.theme import px
-from nnplayground.ui.widgets.picture import Picture
+
+RUNS_ASIDE = 0.14  # of a column's width, so that the single runs do not hide behind their mean
 
 
-class SpreadChart(Picture):
+class SpreadChart(Plot):
     """A column of scores per name: each run faintly, their mean, and one standard deviation either way."""
 
     chosen = Signal(int)
@@ -29,51 +31,54 @@ class SpreadChart(Picture):
         self.baseline: float | None = None
         self.joined = False
         self.marked: int | None = None
-        self.places: list[float] = []  # of the columns, as last painted
 
-    def paint(self, painter: QPainter, box: QRectF) -> None:
-        colours, count, self.places = theme.colours(), len(self.names), []
-        if not count:
-            say(painter, box, self.empty_text)
+    @property
+    def places(self) -> list[float]:
+        """Of the columns, in pixels."""
+        if self.whole is None:
+            return []
+        shares = self.whole[0].share(range(len(self.names)))
+        return list(self.area.left() + self.area.width() * shares)
+
+    def present(self) -> None:
+        if not self.names:
+            self.show_nothing()
             return
+        colours, count = theme.colours(), len(self.names)
         scored = [(index, spread) for index, spread in enumerate(self.spreads) if spread.scores]
-        guess = [] if self.baseline is None else [self.baseline]
+        xs, means, deviations = np.reshape([(x, s.mean, s.deviation) for x, s in scored], (-1, 3)).T
+        runs = [(x + RUNS_ASIDE, score) for x, s in scored for score in s.scores if len(s.scores) > 1]
         # A baseline far below would squeeze the differences that are the point of the chart.
-        values = np.array([score for _, spread in scored for score in spread.scores] or guess)
-        painter.setFont(theme.font(10))
-        spare = (painter.fontMetrics().horizontalAdvance(self.x_name) + px(4)) / box.width()
+        values = [score for _, spread in scored for score in spread.scores]
+        values = values or ([] if self.baseline is None else [self.baseline])
+        spare = (QFontMetrics(theme.font(10)).horizontalAdvance(self.x_name) + px(4)) / self.width()
         x = Scale(-0.5, count * (1 + 1.2 * spare) - 0.5, tuple(enumerate(self.names)))
-        axes = Axes(painter, box, x, figure_scale(self.figure, values, 4))
-        area, self.places = axes.area, axes.across(range(count)).tolist()
+        self.show_axes(x, figure_scale(self.figure, np.array(values), 4), self.x_name, self.title)
+        joined = slice(None if self.joined else 0)
+        self.line("trend", xs[joined], means[joined], colours.accent)
+        self.error_bars(
+            "spread", xs, means - deviations, means + deviations, theme.translucent(colours.accent, 0.3)
+        )
+        self.dots("runs", [x for x, _ in runs], [score for _, score in runs], colours.faint, 3)
+        self.dots("means", xs, means, colours.accent, 7)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.present()
+
+    def paint_axes(self, painter: QPainter, axes: Axes) -> None:
+        colours, area = theme.colours(), axes.area
         if self.marked is not None:
             left, right = axes.across([self.marked - 0.5, self.marked + 0.5]).tolist()
-            painter.fillRect(
-                QRectF(left, area.top(), right - left, area.height()), QColor(colours.accent_soft)
-            )
-        axes.paint(self.x_name, self.title)
-        if guess and axes.y.low <= guess[0] <= axes.y.high:
-            axes.level(guess[0], colours.faint)
-            above = QRectF(area.left(), float(axes.up(guess[0])) - px(14), area.width(), px(14))
+            painter.fillRect(QRectF(left, area.top(), right - left, area.height()), colours.accent_soft)
+        super().paint_axes(painter, axes)
+        if self.baseline is not None and axes.y.low <= self.baseline <= axes.y.high:
+            axes.level(self.baseline, colours.faint)
+            above = QRectF(area.left(), float(axes.up(self.baseline)) - px(14), area.width(), px(14))
             write(painter, above, tr("guessing"), colours.muted, RIGHT)
-        if self.joined:
-            axes.line([index for index, _ in scored], [s.mean for _, s in scored], colours.accent, bold=False)
-        for index, spread in enumerate(self.spreads):
-            self._paint_column(painter, axes, index, spread)
-
-    def _paint_column(self, painter: QPainter, axes: Axes, index: int, spread: Spread) -> None:
-        colours, x = theme.colours(), self.places[index]
-        if spread.diverged:
-            foot = QRectF(x - px(32), axes.area.bottom() - px(15), px(64), px(14))
-            write(painter, foot, tr("{} diverged").format(spread.diverged), colours.bad, CENTRE)
-        if not spread.scores:
-            return
-        top, bottom = axes.up([spread.mean + spread.deviation, spread.mean - spread.deviation]).tolist()
-        painter.fillRect(
-            QRectF(x - px(3), top, 2 * px(3), bottom - top), theme.translucent(colours.accent, 0.3)
-        )
-        for score in spread.scores if len(spread.scores) > 1 else ():
-            dot(painter, axes.point(index, score) + QPointF(px(8), 0), colours.faint, 1.5)
-        dot(painter, axes.point(index, spread.mean), colours.accent, 3.5)
+        for x, spread in zip(self.places, self.spreads, strict=False):
+            if spread.diverged:
+                foot = QRectF(x - px(32), area.bottom() - px(15), px(64), px(14))
+                write(painter, foot, tr("{} diverged").format(spread.diverged), colours.bad, CENTRE)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.places:

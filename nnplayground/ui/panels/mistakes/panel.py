@@ -70,9 +70,9 @@ class MistakesPanel(Panel):
         elif changes & (Change.WEIGHTS | Change.RUNNING):
             self._job.ask()
         if changes & (Change.PROBE | Change.THEME):
-            self.samples.probed_row = self.charts.probed_row = probe.stored_row if probe else None
+            self.samples.probed_row = probe.stored_row if probe else None
             self.samples.doItemsLayout()
-            self.update()
+            self._show_charts()
 
     @property
     def _part(self) -> Part:
@@ -90,13 +90,16 @@ class MistakesPanel(Panel):
 
     def _show(self, result: Review | None) -> None:
         self.review = result
-        classes = result is not None and result.data.schema.classes
-        self.matrix.review, self.charts.review = (result, None) if classes else (None, result)
         if result is not None and self.matrix.cell and max(self.matrix.cell) >= len(result.confusion):
             self.matrix.cell = None
-        self.matrix.update()
-        self.charts.update()
+        self._show_charts()
         self._list_samples()
+
+    def _show_charts(self) -> None:
+        classes = self.review is not None and self.review.data.schema.classes
+        self.matrix.review = self.review if classes else None
+        self.matrix.update()
+        self.charts.present(None if classes else self.review, self.samples.probed_row)
 
     def _list_samples(self) -> None:
         result, cell = self.review, self.matrix.cell

@@ -14,7 +14,7 @@ from nnplayground.ui.charts.frame import FAR
 from nnplayground.ui.charts.marks import TRAINING, draw_marker, draw_value_marker, sprite
 from nnplayground.ui.charts.painting import polygon
 
-SHORTEST_LINE = 0.01  # pixels
+SHORTEST_LINE = 0.01  # pixels; in a PDF a line of no length is an empty path, which readers complain of
 VALUE_COLOURS = 8  # on either side of the mean, for the points of a regression
 
 
@@ -48,7 +48,6 @@ def draw_lines(painter: QPainter, lines: Floats, colour: QColor) -> None:
     """`lines` is (lines, nodes, 2) in pixels."""
     painter.setPen(colour)
     lines = lines.clip(-FAR, FAR)
-    # In a PDF, a line of no length would become an empty path, which readers report as an error.
     for line in lines[np.ptp(lines, axis=1).max(axis=1) > SHORTEST_LINE]:
         painter.drawPolyline(polygon(line))
 
@@ -87,7 +86,7 @@ def draw_probe(
     """`size` is that of the data points. Around a gate's corner, the ring lets its marker show."""
     colours, centre = theme.colours(), QPointF(*at)
     radius = size * (1.45 if rows.are_corners else 0.75)
-    if foot is not None:
+    if foot is not None and np.abs(at - foot).max() > SHORTEST_LINE:
         painter.setPen(QPen(theme.translucent(colours.text, 0.55), 1, Qt.PenStyle.DotLine))
         painter.drawLine(QPointF(*foot), centre)
     painter.setPen(QPen(QColor(colours.text), 1.5 if radius > 3 else 1))
