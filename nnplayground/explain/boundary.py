@@ -21,7 +21,7 @@ ROUNDED_SIDE = 200
 
 
 def class_names(now: Checkpoint) -> tuple[str, ...]:
-    """None where the outputs are values. Without data, the output's activation decides."""
+    """Empty where the outputs are values. Without data, the output's activation decides."""
     if now.data is not None:
         return now.data.schema.classes
     activation = now.network.layers[-1].activation
@@ -88,10 +88,8 @@ class Lattice:
         return self._encode(np.arange(len(self)))
 
     def _encode(self, nodes: Indices) -> Floats:
-        rows = np.tile(self.plane.through, (len(nodes), 1))
-        for axis, (column, ends) in enumerate(zip(self.plane.columns, self.plane.ranges, strict=True)):
-            rows[:, column] = np.linspace(*ends, self.side)[nodes // self.side**axis % self.side]
-        return encode(self.now, rows)
+        steps = nodes[:, None] // self.side ** np.arange(len(self.plane.columns)) % self.side
+        return encode(self.now, self.plane.rows_at(steps / (self.side - 1)))
 
 
 @dataclass(frozen=True, eq=False)

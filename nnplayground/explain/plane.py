@@ -23,11 +23,23 @@ class Plane:
 
     def grid(self, side: int) -> Floats:
         """Rows for the centres of `side` cells per axis: x runs fastest, and y from its lowest value up."""
-        axes = [low + (high - low) * (np.arange(side) + 0.5) / side for low, high in self.ranges]
-        rows = np.tile(self.through, (side ** len(axes), 1))
-        for column, values in zip(self.columns, np.meshgrid(*axes), strict=True):
-            rows[:, column] = values.ravel()
+        return self.lattice((np.arange(side) + 0.5) / side)
+
+    def lattice(self, places: Floats) -> Floats:
+        """Rows for these places along every axis, in the order of `grid`."""
+        axes = np.meshgrid(*[places] * len(self.columns))
+        return self.rows_at(np.column_stack([axis.ravel() for axis in axes]))
+
+    def rows_at(self, places: Floats) -> Floats:
+        """Places are (…, axes), each 0…1 across the plane."""
+        low, high = np.array(self.ranges).T
+        rows = np.tile(self.through, (*places.shape[:-1], 1))
+        rows[..., list(self.columns)] = low + places * (high - low)
         return rows
+
+    def places_of(self, rows: Floats) -> Floats:
+        low, high = np.array(self.ranges).T
+        return np.asarray((rows[:, list(self.columns)] - low) / (high - low))
 
 
 def number_columns(now: Checkpoint) -> list[int]:

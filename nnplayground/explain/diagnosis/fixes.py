@@ -55,9 +55,8 @@ def fresh_neurons(layer: int, places: list[int]) -> Edit:
         new = old.with_parameters(old.parameters.copy())
         for connection in old.architecture.incoming[layer]:
             shape = -1, size, connection.weight_shape[1]
-            new.weights(connection).reshape(shape)[:, places] = drawn.weights(connection).reshape(shape)[
-                :, places
-            ]
+            kept, fresh = (each.weights(connection).reshape(shape) for each in (new, drawn))
+            kept[:, places] = fresh[:, places]
         new.biases(layer).reshape(-1, size)[:, places] = 0
         return edits.with_weights(now, new, "fresh neurons")
 

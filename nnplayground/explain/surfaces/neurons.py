@@ -50,22 +50,10 @@ def rows_on(now: Checkpoint, plane: Plane, most: int) -> Rows:
         )
     chosen, schema = now.data.rows["train"][:most], now.data.schema
     inputs = now.data.dataset.inputs[chosen]
-    places = places_on(plane, inputs)
+    places = plane.places_of(inputs)
     inside = ((places >= 0) & (places <= 1)).all(axis=1)  # leaves out missing values too
     answers = now.data.dataset.targets[chosen][inside]
     return Rows(inputs[inside], places[inside], answers, len(schema.classes), schema.kind == "gate")
-
-
-def places_on(plane: Plane, rows: Floats) -> Floats:
-    low, high = np.array(plane.ranges).T
-    return np.asarray((rows[:, list(plane.columns)] - low) / (high - low))
-
-
-def nodes_of(plane: Plane, side: int) -> Floats:
-    """Like `Plane.grid`, but from edge to edge."""
-    margins = ((high - low) / (side - 1) / 2 for low, high in plane.ranges)
-    ranges = tuple((low - m, high + m) for (low, high), m in zip(plane.ranges, margins, strict=True))
-    return replace(plane, ranges=ranges).grid(side)
 
 
 def round_span(values: Floats, with_zero: bool = True) -> tuple[float, float]:
@@ -87,7 +75,8 @@ class Landscape:
         self.shape = (side,) * len(plane.columns)
         self.node_count = math.prod(self.shape)
         probed = plane.through if probe is None else probe
-        self.trace = trace(now.network, encode(now, np.vstack([nodes_of(plane, side), rows.inputs, probed])))
+        rows_seen = np.vstack([plane.lattice(np.linspace(0, 1, side)), rows.inputs, probed])
+        self.trace = trace(now.network, encode(now, rows_seen))
 
     def sum_of(self, spot: Spot) -> Surface:
         """The neuron's z."""
@@ -99,11 +88,8 @@ class Landscape:
         name, column = network.layers[spot.layer].activation, self.trace.a[spot.layer][:, unit]
         label = spot.symbol if spot.layer else self.now.input_names[unit]
         surface = self._surface(label, column, spot, BOUNDS.get(name))
-        if (
-            name == "step"
-            and column.any()
-            and (spot.layer < network.architecture.output or self.rows.classes)
-        ):  # so that the cliff is as straight as z, and not the mesh
+        may_jump = spot.layer < network.architecture.output or self.rows.classes
+        if name == "step" and column.any() and may_jump:  # the cliff is as straight as z, not as the mesh
             z = self.sum_of(spot).values
             surface = replace(surface, contest=np.stack([np.zeros_like(z), z]))
         return (

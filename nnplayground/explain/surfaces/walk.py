@@ -23,16 +23,13 @@ class Stage(Generic[Picture]):
 def neuron_stages(land: Landscape, spot: Spot, which: str) -> list[Stage[Surface]]:
     """`which` is "z", "a" or "both"."""
     name = spot.describe(land.now)
+    name = name[0].upper() + name[1:]
     if spot.layer == 0:
         return [Stage("Input", "As the network takes it.", (land.activation_of(spot),))]
     g = land.now.network.activation(spot.layer).title
     stages = {
-        "z": Stage(
-            "Sum", f"{name[0].upper()}{name[1:]}: inputs times weights, added up.", (land.sum_of(spot),)
-        ),
-        "a": Stage(
-            "Activation", f"{name[0].upper()}{name[1:]}: its sum after {g}.", (land.activation_of(spot),)
-        ),
+        "z": Stage("Sum", f"{name}: inputs times weights, added up.", (land.sum_of(spot),)),
+        "a": Stage("Activation", f"{name}: its sum after {g}.", (land.activation_of(spot),)),
     }
     return [stage for key, stage in stages.items() if which in (key, "both")]
 

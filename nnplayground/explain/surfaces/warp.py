@@ -10,7 +10,7 @@ from nnplayground.engine.looking import trace
 from nnplayground.explain.numbers import percent
 from nnplayground.explain.plane import Plane, encode
 from nnplayground.explain.spots import Spot
-from nnplayground.explain.surfaces.neurons import BOUNDS, LARGEST, Rows, bounded, places_on, round_span
+from nnplayground.explain.surfaces.neurons import BOUNDS, LARGEST, Rows, bounded, round_span
 from nnplayground.explain.surfaces.walk import Stage
 from nnplayground.project.checkpoint import Checkpoint, subscript
 
@@ -81,7 +81,7 @@ class Warp:
         self._grid_shape, count = grid.shape[:2], grid.shape[0] * nodes
         self._sample = slice(count, -1) if len(rows.inputs) > 4 else slice(0, count, 3)
         signals = trace(now.network, encode(now, inputs))
-        start = self._cloud(places_on(plane, inputs), plane.names, ((0, 1),) * len(plane.names))
+        start = self._cloud(plane.places_of(inputs), plane.names, ((0, 1),) * len(plane.names))
         start = replace(start, spans=(*plane.ranges, (-1, 1))[:2], spot=Spot(0))
         stages = [Stage("Input", "The data, with a grid over it.", (start,))]
         if layer == 1:
@@ -145,10 +145,7 @@ def _grid(plane: Plane, nodes: int) -> Floats:
     else:
         lines = np.stack(np.meshgrid(np.linspace(0, 1, nodes), np.linspace(0, 1, GRID_LINES)), axis=-1)
         places = np.concatenate([lines, lines[..., ::-1]])
-    low, high = np.array(plane.ranges).T
-    grid = np.tile(plane.through, (*places.shape[:2], 1))
-    grid[..., list(plane.columns)] = low + places * (high - low)
-    return grid
+    return plane.rows_at(places)
 
 
 def _output_rule(now: Checkpoint, layer: int, rows: Rows) -> tuple[Floats, float] | None:

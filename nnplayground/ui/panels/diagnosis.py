@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from nnplayground.explain.diagnosis.notes import Note, diagnose
@@ -49,9 +49,8 @@ class _Words(QWidget):
 
 class _Strip(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours = theme.colours()
         with QPainter(self) as painter:
-            painter.fillRect(0, 0, self.width(), 1, QColor(colours.line))
+            painter.fillRect(0, 0, self.width(), 1, theme.colours().line)
 
 
 class DiagnosisPanel(Panel):

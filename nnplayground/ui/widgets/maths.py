@@ -134,10 +134,8 @@ class Maths(QWidget):
         places, x, y = [], 0.0, ascent
         for piece in self._typeset:
             if x and x + size * piece.width > width:
-                x, y = (
-                    max(0.0, min(2 * size, width - size * piece.width)),
-                    y + ascent + descent + LINE_GAP * size,
-                )
+                x = max(0.0, min(2 * size, width - size * piece.width))
+                y += ascent + descent + LINE_GAP * size
             places.append((piece, QPointF(x, y), size))
             x += size * (piece.width + PIECE_GAP)
         return places, y + descent

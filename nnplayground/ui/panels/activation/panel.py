@@ -1,6 +1,7 @@
 """“Selected neuron”: its activation curve, and where the probe and the data land on it."""
 
 from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
+from nnplayground.explain.maths.terms import is_off
 from nnplayground.explain.numbers import show
 from nnplayground.explain.response import Response, response
 from nnplayground.ui import theme
@@ -56,7 +57,6 @@ class ActivationPanel(Panel):
             self.chart.bars_name = text.format(len(view.sample_trace.outputs))
         self.chart.update()
 
-        is_off = network.architecture.channel_ids(focus.layer)[unit % channels] in layer.off
         name, detail = focus.describe(now), tr(found.activation.title)
         if side > 1:
             name = network.architecture.layer_name(focus.layer)
@@ -67,13 +67,13 @@ class ActivationPanel(Panel):
             detail = tr("{}, the other z held").format(detail)
         self.title.setText(sentence(name))
         self.note.setText(f"{focus.symbol} · {detail}")
-        self.reading.setText(self._reading(found, layer.kind, is_off))
+        self.reading.setText(self._reading(found, layer.kind, is_off(network, focus)))
 
-    def _reading(self, found: Response, kind: str, is_off: bool) -> str:
+    def _reading(self, found: Response, kind: str, switched_off: bool) -> str:
         if found.probe is None:
             return tr(PASSING.get(kind, "Draw a digit to see where it lands."))
         z, value, slope = map(show, found.probe)
-        if is_off:
+        if switched_off:
             return tr("z = {}, but it is switched off and sends 0").format(z)
         if kind in PASSING:
             return tr(PASSING[kind]).removesuffix(".") + f": {z}"

@@ -79,9 +79,8 @@ class PlanePanel(Panel):
     def _output(self) -> int:
         """Which output is drawn, where there are several values."""
         focus, network = self.document.view.focus, self.document.network
-        if self.document.checkpoint.data is not None and (
-            self.plot.scene is None or not self.plot.scene.flat
-        ):
+        flat = self.plot.scene is not None and self.plot.scene.flat
+        if self.document.checkpoint.data is not None and not flat:
             return 0
         return (focus.unit or 0) if focus.layer == network.architecture.output else 0
 
@@ -91,11 +90,8 @@ class PlanePanel(Panel):
         answers = old.answers if old and self._holding_axes else answer_range(now, len(plane.columns) == 1)
         scene = Scene(now, plane, points, answers, self._output())
         # The last picture stays until the next one is ready, as long as it means the same.
-        alike = old and (old.plane.ranges, old.classes, old.output) == (
-            plane.ranges,
-            scene.classes,
-            scene.output,
-        )
+        meaning = plane.ranges, scene.classes, scene.output
+        alike = old and (old.plane.ranges, old.classes, old.output) == meaning
         kept = replace(field, wrong=None) if field and alike and not changes & Change.OPENED else None
         self.plot.show_scene(scene)
         self.plot.show_field(kept, self.document.view.display.rounded)

@@ -161,9 +161,8 @@ class Scene:
             top.setHeight(marks.draw_keys(painter, top, named))
         elif self.flat:
             lines = [(partial(_draw_line, colour=colours.output), tr("network"))]
-            lines += [
-                (partial(_draw_line, colour=colours.hidden), tr("hidden neurons"))
-            ] * self.has_contributions
+            if self.has_contributions:
+                lines.append((partial(_draw_line, colour=colours.hidden), tr("hidden neurons")))
             marks.draw_keys(painter, top, lines)
         else:
             marks.draw_scale(

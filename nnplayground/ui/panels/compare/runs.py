@@ -21,10 +21,16 @@ from nnplayground.ui.panel import Panel
 from nnplayground.ui.text import plain_tip, sentence, tr
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import explain, label, row
-from nnplayground.ui.widgets.picture import Picture
+from nnplayground.ui.widgets.picture import ENTER, Picture
 
 NAME, DIFFERED, PARAMETERS, EPOCHS, SCORE, RENAME, UNPIN = range(7)
 WIDTHS = {NAME: 84, PARAMETERS: 74, EPOCHS: 54, SCORE: 64, RENAME: 24, UNPIN: 24}
+KEYS: dict[int, int] = {
+    **dict.fromkeys(ENTER, NAME),
+    Qt.Key.Key_F2: RENAME,
+    Qt.Key.Key_Delete: UNPIN,
+    Qt.Key.Key_Backspace: UNPIN,
+}
 NARROWEST_WITH_CHART = 640
 
 
@@ -94,11 +100,8 @@ class RunTable(QTableWidget):
         return item
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = Qt.Key
-        keys: dict[int, int] = {key.Key_Return: NAME, key.Key_Enter: NAME, key.Key_F2: RENAME}
-        keys |= {key.Key_Delete: UNPIN, key.Key_Backspace: UNPIN}
-        if event.key() in keys and self.state() != QTableWidget.State.EditingState:
-            self.pressed_on.emit(self.currentRow(), keys[event.key()])
+        if event.key() in KEYS and self.state() != QTableWidget.State.EditingState:
+            self.pressed_on.emit(self.currentRow(), KEYS[event.key()])
         else:
             super().keyPressEvent(event)
 

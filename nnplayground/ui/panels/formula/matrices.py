@@ -147,9 +147,8 @@ class Matrices(QWidget):
         colours = theme.colours()
         with QPainter(self) as painter:
             for placed in self._placed:
-                if placed.box.adjusted(-MARGIN, -theme.px(HEAD), theme.px(200), MARGIN).intersects(
-                    event.rect()
-                ):
+                with_heading = placed.box.adjusted(-MARGIN, -theme.px(HEAD), theme.px(200), MARGIN)
+                if with_heading.intersects(event.rect()):
                     self._paint_block(painter, placed, event.rect())
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for index, colour in (
@@ -219,10 +218,8 @@ class Matrices(QWidget):
             self._placed.append(
                 Placed(block, QRectF(MARGIN + x, y + px(HEAD), max(width, 1), height), has_numbers)
             )
-            x, tallest = (
-                x + max(width, px(7 * len(block.symbol) + 24 * (not has_numbers))) + px(GAP),
-                max(tallest, height),
-            )
+            x += max(width, px(7 * len(block.symbol) + 24 * (not has_numbers))) + px(GAP)
+            tallest = max(tallest, height)
         self.updateGeometry()
 
     def _index_of(self, spot: Spot | None, known: int | None) -> int | None:

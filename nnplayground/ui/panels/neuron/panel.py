@@ -1,16 +1,12 @@
 """The selected neuron's sum for the probe, with weights that can be dragged and typed."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRectF, QSignalBlocker, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QScrollBar
 
 from nnplayground.data.dataset import Floats
-from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.looking import Trace, trace
 from nnplayground.engine.network import Network
 from nnplayground.explain.maths.formulas import scales_inputs
-from nnplayground.explain.maths.terms import NO_PARAMETER, Terms, is_off, terms_of
+from nnplayground.explain.maths.terms import is_off, terms_of
 from nnplayground.explain.maths.working import (
     DIGITS,
     activation_equation,
@@ -23,15 +19,13 @@ from nnplayground.explain.spots import Spot
 from nnplayground.project.checkpoint import Checkpoint, subscript
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
-from nnplayground.ui.charts.painting import CENTRE, say, write
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.panels.neuron.picture import Columns, Line, Result, paint_result, paint_terms
+from nnplayground.ui.panels.neuron.picture import Result
+from nnplayground.ui.panels.neuron.widget import NeuronPicture
 from nnplayground.ui.text import sentence, tr
-from nnplayground.ui.widgets.controls import IconButton, column, explain, label, row
-from nnplayground.ui.widgets.picture import Picture
+from nnplayground.ui.widgets.controls import IconButton, column, label, row
 from nnplayground.ui.widgets.readout import Readout
-from nnplayground.ui.widgets.weights import WeightControls, slider_reach
 
 
 class NeuronPanel(Panel):
@@ -93,160 +87,12 @@ class NeuronPanel(Panel):
         self.document.view.select(Spot(layer, unit))
 
 
-class NeuronPicture(Picture):
-    def __init__(self, document: Document) -> None:
-        super().__init__(tr("neuron"), "neuronSum")
-        self._document = document
-        self.lines: list[Line] = []
-        self.result: Result | None = None
-        self.controls: list[WeightControls] = []
-        self._terms: Terms | None = None
-        self._terms_of: Architecture | None = None
-        self._shown: list[int] = []
-        self._reach = 1.0
-        self._input = ""
-        self.browser = QScrollBar(Qt.Orientation.Vertical)
-        self.browser.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        explain(self.browser, tr("Terms"), tr("Scroll from the largest terms to the smallest."))
-        self.browser.valueChanged.connect(lambda: self._arrange())
-        self.setAccessibleName(tr("The neuron's sum"))
-        self.setMouseTracking(True)
-
-    @property
-    def columns(self) -> Columns:
-        return Columns(self.width(), self.height(), len(self.lines))
-
-    def show_input(self, working: str) -> None:
-        self._terms, self.result, self.lines, self._input = None, None, [], working
-        self.browser.hide()
-        for each in self.controls:
-            each.show_weight(None)
-        self.setAccessibleDescription(working)
-        self.update()
-
-    def show_terms(self, terms: Terms, result: Result, changes: Change) -> None:
-        old, self._terms, self.result = self._terms, terms, result
-        self._terms_of = self._document.network.architecture
-        same = old is not None and old.neuron == terms.neuron and not changes & Change.ARCHITECTURE
-        # Rows and scales must not move away from under the hand that is changing a weight.
-        in_use = any(each.is_in_use for each in self.controls)
-        sliding = any(each.slider.hasFocus() for each in self.controls) and changes == Change.WEIGHTS
-        picked_here = (
-            changes == Change.SELECTION and terms.term_of(self._document.view.selection) in self._shown
-        )
-        steady = same and (in_use or picked_here or (sliding and not self._document.running))
-        largest = float(np.abs(terms.weights).max())
-        if not steady and (not same or not self._reach / 20 < largest < self._reach):
-            self._reach = slider_reach(largest)
-        if not same:
-            with QSignalBlocker(self.browser):
-                self.browser.setValue(0)
-        self.setAccessibleDescription(f"{result.z}, {result.a}")
-        self._arrange(choose=not steady)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._terms_of is self._document.network.architecture:  # if not, a refresh is on its way
-            self._arrange()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.browser.event(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._document.view.hover(self._link_at(event))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._terms is not None and event.button() == Qt.MouseButton.LeftButton:
-            self._document.view.select(self._link_at(event) or self._terms.neuron)
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._document.view.hover(None)
-
-    def paint(self, painter: QPainter, box: QRectF) -> None:
-        if self.result is None:
-            painter.setFont(theme.font(17))
-            write(painter, box.adjusted(0, 0, 0, -theme.px(40)), self._input, theme.colours().text, CENTRE)
-            text = tr("An input has no weights. Select a later neuron to see its sum.")
-            say(painter, box.adjusted(0, theme.px(24), 0, 0), text)
-            return
-        view, at = self._document.view, self.columns
-        paint_terms(painter, at, self.lines, view.selection, view.hovered)
-        paint_result(painter, at, self.result)
-
-    def _make_room(self) -> None:
-        """A slider let go at its end gets a longer scale."""
-        if self._terms is not None and (largest := float(np.abs(self._terms.weights).max())) >= self._reach:
-            self._reach = slider_reach(largest)
-            self._arrange(choose=False)
-
-    def _link_at(self, event: QMouseEvent) -> Spot | None:
-        at, point = self.columns, event.position()
-        place = int((point.y() - at.first) // at.pitch)
-        return self.lines[place].link if 0 <= place < len(self.lines) and point.x() < at.end else None
-
-    def _arrange(self, choose: bool = True) -> None:
-        if (terms := self._terms) is None:
-            return
-        if choose:
-            room = Columns.rows_that_fit(self.height())
-            count = len(terms) if len(terms) <= room else room - 1
-            with QSignalBlocker(self.browser):
-                self.browser.setRange(0, len(terms) - count)
-                self.browser.setPageStep(max(count - 2, 1))
-            self.browser.setVisible(count < len(terms))
-            self._shown = terms.largest(count, self.browser.value(), self._document.view.selection)
-        self.lines = _lines(self._document.checkpoint, terms, self._shown)
-        while len(self.controls) < len(self._shown):
-            self.controls.append(WeightControls(self._document, self))
-            self.controls[-1].field.setStyleSheet("padding: 0 2px; border-radius: 4px;")
-            self.controls[-1].slider.sliderReleased.connect(self._make_room)
-        at = self.columns
-        for place, controls in enumerate(self.controls):
-            if place >= len(self._shown) or terms.combines != "sum":
-                controls.show_weight(None)
-                continue
-            controls.slider.setGeometry(at.control(place, at.slider, at.field - theme.px(6)))
-            controls.field.setGeometry(at.control(place, at.field, at.equals))
-            controls.show_weight(
-                int(terms.parameters[self._shown[place]]), self.lines[place].link, self._reach
-            )
-        self.update()
-
-
 def _stand_in(now: Checkpoint) -> Floats:
     data = now.data
     if data is None or not len(data.rows["train"]):
         return np.zeros(len(now.encoder.centre))
     first: Floats = data.dataset.inputs[data.rows["train"][0]]
     return first
-
-
-def _lines(now: Checkpoint, terms: Terms, shown: list[int]) -> list[Line]:
-    rest = terms.rest(shown)
-    scale = max(np.abs(terms.products[shown]).max(), abs(rest)) or 1.0
-    lines = []
-    for term in shown:
-        link, product = terms.link(term), float(terms.products[term])
-        if link is None or link.source is None:
-            name, colour = tr("padding"), ""
-        elif link.is_bias:
-            name, colour = tr("x₀ (bias)"), "bias"
-        else:
-            source = Spot(*link.source)
-            name, colour = source.symbol, "hidden" if source.layer else "input"
-            if not source.layer and now.network.layers[0].side == 1:
-                given = now.input_names[link.source[1]]
-                name += "" if given == name else f" {given}"
-        fixed = show(terms.weights[term], DIGITS) if terms.parameters[term] == NO_PARAMETER else ""
-        symbol = "" if fixed or link is None else "w₀ = b" if link.is_bias else link.symbol
-        numbers = show(terms.inputs[term], DIGITS), symbol, fixed, show(product, DIGITS)
-        lines.append(Line(name, colour, *numbers, product / scale, link))
-    if others := len(terms) - len(shown):
-        lines.append(
-            Line(
-                tr("the other {:,} together").format(others), "", "", "", "", show(rest, DIGITS), rest / scale
-            )
-        )
-    return lines
 
 
 def _result(network: Network, signals: Trace, neuron: Spot) -> Result:

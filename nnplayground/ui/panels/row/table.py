@@ -33,6 +33,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import write
 from nnplayground.ui.text import plain_tip, tr
 from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.picture import ENTER
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -193,10 +194,7 @@ class RowTable(QTableView):
         self.setMaximumHeight(line * len(features) + 2)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if (
-            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-            and self.state() != QTableView.State.EditingState
-        ):
+        if event.key() in ENTER and self.state() != QTableView.State.EditingState:
             self._open(self.currentIndex())
         else:
             super().keyPressEvent(event)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QResizeEvent
 
 from nnplayground.explain.plane import Plane
 from nnplayground.explain.spots import Spot
-from nnplayground.explain.surfaces.neurons import Landscape, Rows, Surface, places_on, rows_on
+from nnplayground.explain.surfaces.neurons import Landscape, Rows, Surface, rows_on
 from nnplayground.explain.surfaces.raster import Camera
 from nnplayground.explain.surfaces.walk import Stage, neuron_stages, walk
 from nnplayground.explain.surfaces.warp import GRID_LINES, Cloud, Warp
@@ -144,7 +144,7 @@ class SurfacesPanel(Panel):
             most = int(np.clip(budget // 3, FEWEST_ROWS, MOST_ROWS))
             self._rows = plane, rows_on(self.document.checkpoint, plane, most)
         rows = self._rows[1]
-        probe = None if view.probe is None else places_on(plane, view.probe.row[None])[0]
+        probe = None if view.probe is None else plane.places_of(view.probe.row[None])[0]
         on_plane = probe is not None and bool(((probe >= 0) & (probe <= 1)).all())
         canvas.selected = view.selection
         canvas.empty_text = tr("Without a hidden layer nothing is warped. Drag one into the diagram.")
