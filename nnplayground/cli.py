@@ -13,8 +13,10 @@ from typing import Any
 from nnplayground import api
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.errors import PlaygroundError
+from nnplayground.explain.diagnosis.notes import diagnose
 from nnplayground.export.formats import PICTURES
 from nnplayground.files import check_writable
+from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.recipes import check_options, check_trainable
 
@@ -162,6 +164,8 @@ def _train(options: argparse.Namespace) -> None:
         model.train(options.epochs, report)
     if options.output is not None:
         model.save(options.output)
+    for note in finish(diagnose(model.checkpoint))[:1]:
+        print(f"{note.check.title}. {note.finding.text}", file=sys.stderr)
     _print(
         {**model.info(), "train_seconds": model.train_seconds, **model.scores(), **validated}, options.json
     )

@@ -39,6 +39,8 @@ def carry_over(
             if (was := old.architecture.find(layer.id)) is not None:
                 _carry_layer(old, was, before, index, after, cut)
                 _wake_new_neurons(old, was, after, index)
+                if layer.activation == "softmax":
+                    _keep_new_classes_behind(old.layers[was].neurons, new)
             elif before is not None and index < architecture.output:
                 start_near_identity(after, index, _wanted_next(before, architecture, index))
     return Network(architecture, new.parameters, cut if cut.any() else None)
@@ -96,6 +98,15 @@ def _carry_layer(
             new.biases(index)[...] += _mean_per_bias(new, index, before.z(was) - after.z(index))
     elif not carried and old.architecture.incoming[was][0].weight_grid == main.weight_grid:
         new.weights(main)[...] = old.weights(old.architecture.incoming[was][0])
+
+
+def _keep_new_classes_behind(old_neurons: tuple[int, ...], new: Network) -> None:
+    """A new class starts as the average of the others, which never wins, so no answer changes."""
+    kept = np.isin(new.layers[-1].neurons, old_neurons)
+    arrays = [new.biases(-1), *map(new.weights, new.architecture.incoming[-1])]
+    for values in arrays if kept.any() and not kept.all() else ():
+        if len(values):
+            values[~kept] = values[kept].mean(axis=0)
 
 
 def _common_channels(old: Network, was: int, new: Network, index: int) -> tuple[list[int], list[int]]:

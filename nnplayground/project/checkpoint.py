@@ -99,7 +99,11 @@ class Checkpoint:
         schema = self.data.schema
         if count > 1:
             return schema.classes
-        return (schema.target if schema.kind == "gate" or not schema.classes else schema.classes[1],)
+        if schema.kind == "gate" or not schema.classes:
+            return (schema.target,)
+        yes = schema.classes[1]
+        speaks_for_itself = not yes.isdigit() and yes.lower() not in ("yes", "true", "y", "t")
+        return (yes if speaks_for_itself else f"{schema.target} = {yes}",)
 
     def marked(self, text: str, replacing: str | None = None) -> "Checkpoint":
         """Note a change on the curves. A mark at this moment that starts with `replacing` gives way."""

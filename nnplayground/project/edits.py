@@ -13,6 +13,7 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.carrying import FITTING_ROWS, carry_moments, carry_over
 from nnplayground.engine.initial import initial_network
 from nnplayground.engine.network import Network
+from nnplayground.engine.reshaping import resize_layer
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.errors import PlaygroundError
 from nnplayground.project.checkpoint import Checkpoint
@@ -92,6 +93,10 @@ def with_data(now: Checkpoint, data: Data, mark: str | None = None) -> Checkpoin
 
     With a `mark` this is the same problem a little changed, and the run goes on. Without, a new run starts.
     """
+    output = now.network.layers[-1]
+    if mark and len(data.schema.classes) > 2 and (output.size, output.activation) == (1, "logistic"):
+        plan = now.network.architecture  # a third class was painted; as a softmax, the first two carry over
+        now = _with_other_binary_output(now, resize_layer(plan, plan.output, 2))
     architecture, loss = fitted_to(now, data)
     changed = replace(now, data=data, settings=replace(now.settings, loss=loss), best=None)
     if architecture != now.network.architecture:

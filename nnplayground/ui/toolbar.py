@@ -157,7 +157,7 @@ class Toolbar(QToolBar):
         self._epoch.value.setText(
             f"{math.floor(now.epochs * 10) / 10:.1f}" if decimal else str(now.progress.epoch)
         )
-        self._epoch.caption.setText(tr("epochs · {:,} steps").format(now.progress.step))
+        self._epoch.caption.setText(tr("epochs · step {:,}").format(now.progress.step))
 
     def _show_score(self, now: Checkpoint) -> None:
         data, figure = now.data, self._score

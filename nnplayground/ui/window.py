@@ -42,6 +42,9 @@ class MainWindow(QMainWindow):
         self.presenting = False
         theme.apply_theme(self.theme_choice)
         self.setAcceptDrops(True)
+        self.setFocusPolicy(
+            Qt.FocusPolicy.ClickFocus
+        )  # any click ends typing, so what was typed takes effect
 
         self.document = Document(project, path, self)
         self.autosaver = Autosaver(self.document)

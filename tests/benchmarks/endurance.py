@@ -1,4 +1,4 @@
-"""The random user at length: python -m tests.benchmarks.endurance [ACTIONS [SEED]]. Lists each kind of fault."""
+"""The random user at length: python -m tests.benchmarks.endurance [ACTIONS [SEED]]"""
 
 import os
 import sys

@@ -26,6 +26,7 @@ from nnplayground.project.opening import open_project
 from nnplayground.project.saving import save_project
 from nnplayground.ui import create_window
 from nnplayground.ui.background import tasks_of
+from nnplayground.ui.commands.file import open_example
 from nnplayground.ui.diagram.palette import PieceButton
 from tests.ui.driving import NO_KEYS, click, drag, hover, move, press, release
 
@@ -208,6 +209,9 @@ class RandomUser:
         dataset = blank_points(self.random.random() < 0.3) if name == "blank" else load_builtin(name)
         self.document.edit("data", lambda now: recipes.on_dataset(now, dataset))
 
+    def open_example(self):
+        open_example(self.window, self.random.choice(list(EXAMPLES)))
+
     def rewind(self):
         self.document.rewind(self.random.choice(self.document.moments()))
 
@@ -243,6 +247,7 @@ ACTS = {
     RandomUser.redo: 3,
     RandomUser.undo_everything: 0.5,
     RandomUser.switch_data: 2.5,
+    RandomUser.open_example: 1.5,
     RandomUser.rewind: 2,
     RandomUser.save_and_open: 1,
     RandomUser.resize: 0.7,

@@ -209,3 +209,14 @@ def test_help(open_window, action, words):
     sheet = window.findChild(QWidget, "helpSheet")
     assert any(words in label.text() for label in sheet.findChildren(QLabel))
     sheet.close()
+
+
+def test_work_from_one_lesson_can_be_had_back_in_the_next(open_window, qtbot):
+    learner = Learner(open_window("xor"), qtbot)
+    open_lesson(learner.window, shipped_lessons()[11])
+    learner.keys(Qt.Key.Key_Plus)
+    built = learner.document.network
+    open_lesson(learner.window, shipped_lessons()[0])
+    assert learner.outline == "2-1"
+    learner.document.undo()
+    assert learner.document.network is built

@@ -246,3 +246,13 @@ def test_closing_in_mid_training_ends_the_worker(qtbot, open_window, monkeypatch
     run_past(qtbot, window, 30)
     assert window.close()
     assert set(threading.enumerate()) <= threads
+
+
+def test_a_rate_that_is_typed_but_not_entered_is_used_by_train(open_window):
+    window = open_window("rain")
+    field = window.findChild(QWidget, "learningRate")
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, "0.007")
+    push(window, "train")
+    assert window.document.checkpoint.settings.learning_rate == 0.007

@@ -1,5 +1,6 @@
 """A lesson: steps that set the playground up, ask for something and check it. Plain data, never code."""
 
+import difflib
 import math
 from collections.abc import Collection
 from dataclasses import replace
@@ -10,6 +11,7 @@ import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 
 from nnplayground.data.catalogue import CATALOGUE, load_builtin
+from nnplayground.data.splitting import PARTS
 from nnplayground.engine.activations import activation_named
 from nnplayground.engine.reshaping import replace_layer
 from nnplayground.engine.settings import SETTINGS, Settings
@@ -24,7 +26,9 @@ from nnplayground.project.examples import EXAMPLES
 
 def _require_known(name: str, known: Collection[str], what: str) -> str:
     if name not in known:
-        raise ValueError(f"there is no {what} “{name}”; choose from {', '.join(known)}")
+        near = difflib.get_close_matches(name, list(known), 1)
+        advice = f"the nearest is {near[0]}" if near else f"choose from {', '.join(known)}"
+        raise ValueError(f"there is no {what} “{name}”; {advice}")
     return name
 
 
@@ -154,6 +158,9 @@ class Step(Table):
             if (float if isinstance(wanted, Range) else type(wanted)) is not kind:
                 needs = {float: "a number, or at_least and at_most", str: "a name", bool: "true or false"}
                 raise ValueError(f"the check {name} needs {needs[kind]}")
+            least = wanted.at_least if isinstance(wanted, Range) else wanted
+            if name.endswith("accuracy") and float(least or 0) > 1:
+                raise ValueError(f"{name} runs from 0 to 1, so write 0.95 for 95%")
         return self
 
     @property
@@ -162,6 +169,13 @@ class Step(Table):
 
     def checks_hold(self, situation: Situation) -> bool:
         return all(_matches(MEASURES[name].read(situation), wanted) for name, wanted in self.check.items())
+
+    def readings(self, situation: Situation) -> dict[str, float]:
+        """The present values of the scores that it checks, to show how far there is to go."""
+        scores = (name for name in self.check if name.startswith(PARTS))
+        return {
+            name: float(value) for name in scores if (value := MEASURES[name].read(situation)) is not None
+        }
 
     def accepts(self, given: str) -> bool:
         """`given` is the text of a choice, or a number as typed."""

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QLineEdit, QMenu
 
 from nnplayground.errors import PlaygroundError
 from nnplayground.ui import theme
@@ -75,6 +75,9 @@ class Menus(QObject):
         return action
 
     def _run(self, command: Command) -> None:
+        typing = self._window.focusWidget()
+        if isinstance(typing, QLineEdit) and typing.isModified():
+            typing.editingFinished.emit()  # Train must use the rate that was just typed
         try:
             command.run(self._window)
         except PlaygroundError as error:

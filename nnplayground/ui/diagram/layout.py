@@ -22,7 +22,7 @@ HEADER, FOOTER, SKIP_LANE, FOLD_ROW, HANDLE_ROW, BIAS_ROW = 42, 28, 14, 15, 12, 
 BIAS_SIZE = 20
 NARROWEST_COLUMN, WIDEST_GAP = 84, 240
 LOWEST = 320  # a lower widget shows the diagram smaller instead
-LABEL_GAP, WIDEST_LABEL, VALUE_WIDTH = 8, 150, 40
+LABEL_GAP, WIDEST_LABEL, VALUE_WIDTH = 8, 150, 46
 # Distance between nodes: the least before a layer folds, when it is folded, and the most.
 NEURON_PITCH, MAP_PITCH, IMAGE_PITCH = (15, 25, 60), (30, 36, 84), (120, 120, 120)
 LARGEST_NEURON = 42

@@ -10,7 +10,7 @@ from nnplayground.ui.diagram.scene import TO_THE_RIGHT
 from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import explain
 
-LEGEND_SIZE = QSize(148, 20)
+LEGEND_SIZE = QSize(156, 20)
 
 
 def paint_legend(painter: QPainter, rect: QRectF, font: QFont, full_strength: float | None) -> None:
@@ -18,8 +18,9 @@ def paint_legend(painter: QPainter, rect: QRectF, font: QFont, full_strength: fl
     colours = theme.colours()
     low, high = tr("gradient 10⁻⁶"), "1"
     if full_strength is not None:
-        low, high = f"{tr('weight')} {show(-full_strength)}", f"+{show(full_strength)}"
-    bar = QRectF(rect.left() + 0.52 * rect.width(), rect.center().y() - 3, 0.27 * rect.width(), 6)
+        size = show(full_strength) if full_strength < 1000 else f"{full_strength:.0e}".replace("+0", "")
+        low, high = f"{tr('weight')} −{size}", f"+{size}"
+    bar = QRectF(rect.left() + 0.5 * rect.width(), rect.center().y() - 3, 0.25 * rect.width(), 6)
     shades = QLinearGradient(bar.topLeft(), bar.topRight())
     for place, value in ((0, 0), (1, 1)) if full_strength is None else ((0, -1), (0.5, 0), (1, 1)):
         shades.setColorAt(place, colours.signed(value))

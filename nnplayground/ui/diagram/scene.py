@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from nnplayground.engine.arrays import Array
@@ -40,6 +40,16 @@ def lamp_of(rect: QRectF) -> QRectF:
     return QRectF(rect.right() - size / 3, rect.center().y() - size / 2, size, size)
 
 
+def _paint_blank_map(painter: QPainter, rect: QRectF, side: int) -> None:
+    """Without a probe. A grid shows that it is made of units, where they are large enough to be seen."""
+    painter.fillRect(rect, QColor(theme.colours().field))
+    cell = rect.width() / side
+    across, down = QLineF(rect.topLeft(), rect.topRight()), QLineF(rect.topLeft(), rect.bottomLeft())
+    painter.setPen(QPen(QColor(theme.colours().line), 0.75))
+    for step in range(1, side) if cell >= 6 else ():
+        painter.drawLines([across.translated(0, step * cell), down.translated(step * cell, 0)])
+
+
 @dataclass(eq=False)
 class Scene:
     now: Checkpoint
@@ -57,6 +67,11 @@ class Scene:
     @property
     def vector(self) -> Array:
         return self.now.network.parameters if self.gradient is None else self.gradient
+
+    @property
+    def shows_errors(self) -> bool:
+        """The nodes are lit by δ instead of by their activation."""
+        return self.emphasis is not None and self.emphasis.stage in ("backward", "update")
 
     @cached_property
     def links(self) -> Links:
@@ -120,6 +135,10 @@ class Scene:
             painter.setPen(QColor(colours.text if unit == winner else colours.muted))
             value = float(values[unit])
             text = f"{value:.2f}" if 0 <= value <= 1 and data and data.schema.classes else show(value)
+            if self.shows_errors:
+                text = f"δ {show(value, 2)}"
+            elif len(text) > 7:
+                text = show(value, 1) if abs(value) < 1 else f"{value:.0e}".replace("-", "−").replace("+", "")
             painter.drawText(QRectF(left - 12, y - 8, VALUE_WIDTH + 16, 16), TO_THE_RIGHT, text)
 
     def _paint_bundle(self, painter: QPainter, drawn: Links, fade: float, wide: int) -> None:
@@ -155,7 +174,7 @@ class Scene:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for place, channel in enumerate(column.shown):
             if strip is None:
-                painter.fillRect(column.rect(channel), QColor(theme.colours().field))
+                _paint_blank_map(painter, column.rect(channel), column.side)
             else:
                 # A copy, because Qt's SVG writer ignores a source rectangle.
                 tile = strip.image.copy(0, place * strip.height, strip.image.width(), strip.height)
@@ -191,6 +210,6 @@ class Scene:
 
     def _brightness(self, values: Array) -> Array:
         # Errors are tiny in deep layers, and would not be seen unless each layer used the whole scale.
-        if self.emphasis is not None and self.emphasis.stage in ("backward", "update"):
+        if self.shows_errors:
             return np.asarray(values / (np.abs(values).max() + 1e-30))
         return lighting.brightness(values)

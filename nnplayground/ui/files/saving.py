@@ -55,7 +55,7 @@ def may_drop_work(window: "MainWindow") -> bool:
     answer = ask(
         window,
         tr("Save “{}” first?").format(project_name(window)),
-        tr("Otherwise your edits and what the network has learned since are lost."),
+        tr("Otherwise your unsaved edits and training are lost."),
         Answer.Save | Answer.Discard,
         Answer.Save,
     )

@@ -3,8 +3,8 @@
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPixmap
+from PySide6.QtCore import QEvent, QLineF, QObject, QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QPushButton, QWidget
 
 from nnplayground.data.catalogue import CATALOGUE, load_builtin
@@ -70,9 +70,9 @@ class Gallery(QFrame):
         columns = max(1, min(COLUMNS, (room.width() - 48) // theme.px(TILE[0])))
         grid, tiles = QGridLayout(), [self._tile(example) for example in EXAMPLES.values()]
         grid.setSpacing(4)
-        rows = -(-len(tiles) // columns)
+        self._tiles, self._columns = tiles, columns
         for place, tile in enumerate(tiles):
-            grid.addWidget(tile, place % rows, place // rows)
+            grid.addWidget(tile, *divmod(place, columns))
         content = QWidget()
         content.setLayout(column(label(tr("Examples"), "heading"), grid, margin=12))
         self.setLayout(column(scrolling(content), margin=1))
@@ -81,6 +81,19 @@ class Gallery(QFrame):
         self.resize(wanted.width() + 12, min(wanted.height() + 2, room.height() - corner.y() - theme.GRID))
         self.move(window.mapToGlobal(corner))
         tiles[0].setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Up and down move by rows; Qt would take them for left and right."""
+        if (
+            event.type() != QEvent.Type.KeyPress
+            or not isinstance(event, QKeyEvent)
+            or not isinstance(watched, QPushButton)
+        ):
+            return False
+        rows = (event.key() == Qt.Key.Key_Down) - (event.key() == Qt.Key.Key_Up)
+        if rows:
+            self._tiles[(self._tiles.index(watched) + rows * self._columns) % len(self._tiles)].setFocus()
+        return bool(rows)
 
     def _tile(self, example: Example) -> QPushButton:
         tile, ratio = QPushButton(), self._window.devicePixelRatioF()
@@ -105,6 +118,7 @@ class Gallery(QFrame):
         layout = row(*pictures, words, margin=6)
         layout.setStretch(2, 1)
         tile.setLayout(layout)
+        tile.installEventFilter(self)
         tile.clicked.connect(lambda: self._open(example.name))
         return tile
 

@@ -5,6 +5,7 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from nnplayground.errors import PlaygroundError
+from nnplayground.explain.numbers import percent, show
 from nnplayground.ui import theme
 from nnplayground.ui.learn.session import Session
 from nnplayground.ui.text import tr
@@ -61,6 +62,8 @@ class Page(QWidget):
             row(self.field, button(tr("Check"), tr("Check this answer."), self._answer_typed))
         )
         self.verdict = label(role="strong", wrap=True)
+        self._readings = label(role="muted")
+        session.measured.connect(self._show_readings)
         self._explanation = prose(page.explanation)
         self.hints = column()
         self.hint_button = IconButton(
@@ -76,6 +79,7 @@ class Page(QWidget):
                 prose(page.text),
                 *self.choices,
                 self._typing,
+                self._readings,
                 self.hints,
                 row(self.hint_button, STRETCH),
                 self.verdict,
@@ -97,8 +101,18 @@ class Page(QWidget):
         if best is not None and session.lesson.fewest:
             words = tr("✓ Your best: {:,.6g} {}").format(best, session.lesson.fewest.replace("_", " "))
         self._say(words if done else "", "success")
+        self._readings.setVisible(bool(self._readings.text()) and (not done or best is not None))
         self._explanation.setVisible(done and bool(page.explanation))
         self.hint_button.setVisible(self._hints_shown < len(page.hints) and (not done or best is not None))
+
+    def _show_readings(self, readings: dict[str, float]) -> None:
+        lines = []
+        for name, value in readings.items():
+            words = tr(name.replace("_", " ").replace("train", "training").replace("rmse", "RMSE"))
+            lines.append(f"{words}: {percent(value) if 'accuracy' in name else show(value)}")
+        if lines:  # while they are being measured, the last ones stay
+            self._readings.setText("\n".join(lines))
+            self._readings.show()
 
     def _say(self, words: str, role: str) -> None:
         self.verdict.setText(words)

@@ -1,11 +1,12 @@
 """The Learn column: the list of lessons, or the one being taken. It stands beside the playground."""
 
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.lessons.lesson import Lesson
@@ -62,7 +63,10 @@ class LearnPanel(QWidget):
         self.back = button(tr("Back"), tr("The step before."), lambda: self._turn(-1))
         self.next = button(tr("Next"), tr("The next step."), lambda: self._turn(1))
         self._steps = QWidget()
-        self._steps.setLayout(row(self.back, STRETCH, self.next))
+        again = IconButton(
+            "restart", tr("Set up again"), tr("Put the playground back as this step found it."), self._restart
+        )
+        self._steps.setLayout(row(self.back, again, STRETCH, self.next))
         head = row(self._heading, STRETCH, self._all, close, spacing=0)
         self.setLayout(column(card(column(head, self._bar, self._body, self._steps, margin=12))))
         window.workspace.columns.insertWidget(0, self)
@@ -117,6 +121,8 @@ class LearnPanel(QWidget):
 
     def dismiss(self) -> None:
         self._end_session()
+        self._holds_lesson_work = False  # whatever is built from here on is the user's own
+        self._window.workspace.want_settings(not self._window.presenting)
         self.hide()
         self._window.menus.refresh()
 
@@ -139,14 +145,20 @@ class LearnPanel(QWidget):
 
     def _present(self, heading: str, content: QWidget) -> None:
         self._heading.setText(heading.upper())
-        had_focus = self.isAncestorOf(QApplication.focusWidget() or self._window)
         self._body.takeWidget().deleteLater()  # later, since one of its buttons may be what was pressed
         self._body.setWidget(content)
         for widget in (self._all, self._bar, self._steps):
             widget.setVisible(self.session is not None)
         self.show()
-        if had_focus and self.session is not None:
-            self.next.setFocus()
+        # The list takes the settings' place, so that the diagram and its tabs keep their room.
+        self._window.workspace.want_settings(self.session is not None and not self._window.presenting)
+        controls = [
+            each for each in content.findChildren(QWidget) if each.focusPolicy() & Qt.FocusPolicy.TabFocus
+        ]
+        controls = [each for each in controls if each.isVisibleTo(content)]
+        for before, after in pairwise([*controls, self.next, self.back]):
+            QWidget.setTabOrder(before, after)
+        (controls[0] if self.session is None or self.session.page.asks else self.next).setFocus()
         self._window.menus.refresh()
 
     def _show_page(self) -> None:
@@ -180,6 +192,10 @@ class LearnPanel(QWidget):
             self.show_list()
         else:
             self.session.turn_to(self.session.index + direction)
+
+    def _restart(self) -> None:
+        assert self.session is not None
+        self.session.turn_to(self.session.index, afresh=True)
 
     def _end_session(self) -> None:
         if self.session is not None:

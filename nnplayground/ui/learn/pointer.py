@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from nnplayground.ui import theme
+from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.registry import PLACES
 
 # A lesson's name for a control, and its object name.
@@ -69,7 +70,8 @@ class Pointer(QWidget):
         seen = QRect(target.mapTo(self.window(), QPoint()), target.size())
         for parent in self._watched[1:]:
             seen &= QRect(parent.mapTo(self.window(), QPoint()), parent.size())
-        self.setGeometry(seen.adjusted(-RING, -RING, RING, RING))
+        gap = RING + 3 * isinstance(target, Panel)  # a panel's text starts at its very edge
+        self.setGeometry(seen.adjusted(-gap, -gap, gap, gap))
         # Only the ring belongs to this widget, so a live view inside it does not repaint it.
         self.setMask(
             QRegion(self.rect()) - QRegion(self.rect().adjusted(RING + 1, RING + 1, -RING - 1, -RING - 1))

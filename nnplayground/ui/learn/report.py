@@ -30,10 +30,11 @@ ALWAYS_LISTED = ("loss", "optimizer", "learning_rate", "batch_size", "seed")
 
 
 def save_report(window: "MainWindow", path: Path, lesson: Lesson | None) -> None:
-    """With the answers to that lesson or, outside a lesson, to all that have been begun."""
+    """With the answers to `lesson` and to every shipped lesson that has been begun."""
     document, page = window.document, QTextDocument()
     page.setDefaultFont(theme.font(12))
     parts = [f"<h1>{html.escape(document.title)}</h1><p>nnplayground, {date.today().isoformat()}</p>"]
+    parts.append(f"<p>{tr('Name')}: {'_' * 40}</p>")
     with theme.on_paper():
         pictures = [diagram_picture(document.checkpoint, document.view.trace), *_curves(document)]
         for picture in pictures:
@@ -43,7 +44,8 @@ def save_report(window: "MainWindow", path: Path, lesson: Lesson | None) -> None
             size = f'width="{width}" height="{width * image.height() // image.width()}"'
             parts.append(f'<p><img src="picture{len(parts)}" {size}></p>')
     parts += _facts(document)
-    for each in [lesson] if lesson else map(read_lesson, shipped_lessons()):
+    shipped = [read_lesson(each) for each in shipped_lessons()]
+    for each in shipped if lesson is None or lesson in shipped else [lesson, *shipped]:
         parts += _answers(each)
     page.setHtml(f'<body style="color: {theme.LIGHT.text}">{"".join(parts)}</body>')
 
@@ -74,7 +76,7 @@ def _curves(document: Document) -> list[Picture]:
 
 def _table(title: str, lines: list[tuple[str, ...]]) -> str:
     cells = ("".join(f"<td>{html.escape(cell)}</td>" for cell in line) for line in lines)
-    return f'<h2>{html.escape(title)}</h2><table cellpadding="3"><tr>{"</tr><tr>".join(cells)}</tr></table>'
+    return f'<h3>{html.escape(title)}</h3><table cellpadding="3"><tr>{"</tr><tr>".join(cells)}</tr></table>'
 
 
 def _facts(document: Document) -> list[str]:
@@ -89,11 +91,14 @@ def _facts(document: Document) -> list[str]:
             (tr("data"), now.data.dataset.name),
             (tr("epochs"), show(now.epochs, 4)),
         ]
-        for name, (title, _) in SETTINGS.items():
+        for name, (title, allowed) in SETTINGS.items():
             if name in ALWAYS_LISTED or (
                 name != "epochs" and getattr(now.settings, name) != getattr(Settings(), name)
             ):
-                lines.append((tr(title), str(getattr(now.settings, name))))
+                value = getattr(now.settings, name)
+                lines.append(
+                    (tr(title), tr(allowed[value].title) if isinstance(allowed, dict) else f"{value:g}")
+                )
         for part, score in document.scores.items():
             figure = percent(score.accuracy) if now.data.schema.classes else f"RMSE {show(score.rmse)}"
             lines.append((tr(part), f"{figure}, {tr('loss')} {show(score.loss)}"))

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 class Session(QObject):
     turned = Signal()  # to another page
     progressed = Signal()
+    measured = Signal(object)  # the scores that the page is waiting for, by name
 
     def __init__(self, window: "MainWindow", lesson: Lesson, folder: Path) -> None:
         super().__init__(window)
@@ -41,10 +42,17 @@ class Session(QObject):
         return self.index in self.progress.done
 
     def begin(self) -> None:
-        """Replaces the open project. It goes on where the learner left off, at a step that starts afresh."""
+        """Goes on where the learner left off, at a step that starts afresh. Undo keeps any unsaved work."""
         unfinished = (index for index in range(len(self.lesson.pages)) if index not in self.progress.done)
         start, document = self._last_fresh_start(next(unfinished, 0)), self._window.document
-        document.open(Project(self.lesson.title, self._set_up(document.checkpoint, range(start, start + 1))))
+        first = self._set_up(document.checkpoint, range(start, start + 1))
+        if document.modified:
+            document.train(False)
+            document.title = self.lesson.title
+            document.edit(tr("Start lesson"), lambda now: first)
+            self._window.toolbar.start_pace()
+        else:
+            document.open(Project(self.lesson.title, first))
         self._window.workspace.show_only(None if self.lesson.show is None else frozenset(self.lesson.show))
         self._arrive(start)
 
@@ -52,11 +60,11 @@ class Session(QObject):
         self._checking = False
         self.deleteLater()
 
-    def turn_to(self, index: int) -> None:
+    def turn_to(self, index: int, afresh: bool = False) -> None:
         """Setting up is an edit like any other, so undo brings back what the learner had built."""
         document, self._checking = self._window.document, False
         start = self._last_fresh_start(index)
-        if start != self._last_fresh_start(self.index):
+        if afresh or start != self._last_fresh_start(self.index):
             passed = range(start, index + 1)
         else:  # within one stretch, going back only shows the text again
             passed = range(self.index + 1, index + 1)
@@ -82,6 +90,7 @@ class Session(QObject):
         if not self._checking or (self.is_done and self.lesson.fewest is None):
             return
         page, situation = self.page, self._situation()
+        self.measured.emit(page.readings(situation))
         answered = not page.asks or any(map(page.accepts, self.progress.answers.get(self.index, [])))
         if not (answered and page.checks_hold(situation)):
             return

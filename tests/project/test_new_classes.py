@@ -1,0 +1,19 @@
+from dataclasses import replace
+
+import numpy as np
+
+from nnplayground import api
+from nnplayground.data.painting import add_points
+from nnplayground.engine.looking import classes_of, predict
+from nnplayground.project import edits
+
+
+def test_painting_a_new_class_changes_no_answer():
+    now = api.load("spiral").train(100).checkpoint
+    rows = now.data.dataset.inputs
+    before = classes_of(predict(now.network, rows))
+    for new_class in (2, 3):
+        painted = add_points(now.data.dataset, [[0.0, new_class]], new_class)
+        now = edits.with_data(now, replace(now.data, dataset=painted), "painted")
+        assert now.network.output_count == new_class + 1
+        np.testing.assert_array_equal(classes_of(predict(now.network, rows)), before)
