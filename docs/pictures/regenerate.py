@@ -8,24 +8,18 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
-from PySide6.QtCore import QEventLoop, QPointF, QTimer
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
 from nnplayground.project import edits, recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.ui import create_window
-from tests.ui.driving import move, press, release
+from tests.ui.driving import move, press, release, wait
 
 FOLDER = Path(__file__).parent
 FILM_SIZE = 1024, 576
 FRAME_MILLISECONDS = 110
-
-
-def wait(seconds):
-    loop = QEventLoop()
-    QTimer.singleShot(round(1000 * seconds), loop.quit)
-    loop.exec()
 
 
 def settle(window):

@@ -258,7 +258,6 @@ class Document(QObject):
 
     def _frame(self) -> None:
         worker = self._worker
-        self._clock.hold_worker_until_painted()
         idle = worker.is_idle
         if worker.latest is not self.checkpoint:
             self._show(worker.latest)

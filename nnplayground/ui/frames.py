@@ -9,34 +9,36 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
 FRAME_MILLISECONDS = 32
 PAINTED = QEvent.Type(QEvent.registerEventType())
 AFTER_PAINTING = -100  # below the priority of Qt's paint requests
-ROUNDS_TO_PAINT = 3  # a plot's repaint is requested by an event that is itself posted
 COLLECT_MILLISECONDS = 1000
 
 
 class FrameClock(QObject):
     def __init__(self, parent: QObject, tick: Callable[[], object], may_work: threading.Event) -> None:
         super().__init__(parent)
-        self._may_work = may_work
-        self._rounds_left = 0
+        self._tick, self._may_work = tick, may_work
         self.timer = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
-        # Queued, because Qt holds a timer back while its handler runs, and a tick may open a dialog.
-        self.timer.timeout.connect(tick, Qt.ConnectionType.QueuedConnection)
+        self.timer.timeout.connect(self._frame)
 
     def start(self) -> None:
         if not self.timer.isActive():
             self.timer.start()
 
     def hold_worker_until_painted(self) -> None:
-        self._may_work.clear()
-        if not self._rounds_left:
+        if self._may_work.is_set():
+            self._may_work.clear()
             QCoreApplication.postEvent(self, QEvent(PAINTED), AFTER_PAINTING)
-        self._rounds_left = ROUNDS_TO_PAINT
 
     def customEvent(self, event: QEvent) -> None:
-        self._rounds_left -= 1
-        if self._rounds_left:
-            QCoreApplication.postEvent(self, QEvent(PAINTED), AFTER_PAINTING)
-        else:
+        self._may_work.set()
+
+    def _frame(self) -> None:
+        """Paints at once, not in a later round of events, so the worker waits no longer than it must."""
+        self._may_work.clear()
+        try:
+            self._tick()
+            for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
+                QCoreApplication.sendPostedEvents(None, kind)
+        finally:
             self._may_work.set()
 
 

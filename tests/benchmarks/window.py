@@ -15,7 +15,7 @@ from dataclasses import replace
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEvent, QEventLoop, QObject, QPointF, QTimer
+from PySide6.QtCore import QEvent, QObject, QPointF
 from PySide6.QtWidgets import QApplication, QWidget
 
 from nnplayground.engine import layers, reshaping
@@ -25,7 +25,7 @@ from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
 from nnplayground.ui import create_window
 from nnplayground.ui.panels.registry import PLACES
-from tests.ui.driving import move, press, release
+from tests.ui.driving import move, press, release, wait
 
 # Beside the examples: (example, hidden layers).
 SHAPES = {
@@ -51,12 +51,6 @@ app = QApplication([])
 QTimer.singleShot(0, draw)
 cli.main([])
 """
-
-
-def wait(seconds):
-    loop = QEventLoop()
-    QTimer.singleShot(round(1000 * seconds), loop.quit)
-    loop.exec()
 
 
 def milliseconds(action):

@@ -1,6 +1,6 @@
 """Real mouse and key events, for tests of the window."""
 
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
@@ -53,6 +53,13 @@ def named(parent, name, kind=QWidget):
     return next(
         each for each in parent.findChildren(kind) if each.accessibleName() == name and each.isVisible()
     )
+
+
+def wait(seconds):
+    """In a real event loop. QTest.qWait would keep the GIL, and with it the worker, to itself."""
+    loop = QEventLoop()
+    QTimer.singleShot(round(1000 * seconds), loop.quit)
+    loop.exec()
 
 
 def settle(qtbot, window):

@@ -28,7 +28,7 @@ from nnplayground.ui import create_window
 from nnplayground.ui.background import tasks_of
 from nnplayground.ui.commands.file import open_example
 from nnplayground.ui.diagram.palette import PieceButton
-from tests.ui.driving import NO_KEYS, click, drag, hover, move, press, release
+from tests.ui.driving import NO_KEYS, click, drag, hover, move, press, release, wait
 
 Key = Qt.Key
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -65,7 +65,7 @@ class RandomUser:
             if self.random.random() < 0.3:
                 self.document.train()
             act(self)
-            QTest.qWait(self.random.choice([0, 0, 0, 2, 40]))
+            wait(self.random.choice([0, 0, 0.002, 0.01, 0.04]))
             while popup := QApplication.activePopupWidget():
                 popup.close()
         self.check()
