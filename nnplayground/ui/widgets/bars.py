@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.numbers import percent, show
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import RIGHT, write
+from nnplayground.ui.charts.painting import LEFT, RIGHT, write
 from nnplayground.ui.text import plain_menu_text, tr
 from nnplayground.ui.widgets.picture import ARROWS, ENTER, Picture
 
@@ -137,9 +137,11 @@ class Bars(Picture):
             ink = colours.text if index == winner else colours.muted
             inside = track.adjusted(4, -2, -4, 2)
             figure = "" if value is None or abs(value) < 0.005 else self.text_of(value)
-            write(painter, inside, figure, ink, RIGHT)
+            painter.setPen(ink)
+            painter.drawText(inside, RIGHT, figure)
             name = "…" if index == MORE else self.names[index]
-            inside.setRight(inside.right() - painter.fontMetrics().horizontalAdvance(figure) - 3)
-            write(
-                painter, place.adjusted(2, 0, 0, 0) if names_fit_beside else inside, name, ink, keep_end=True
-            )
+            if names_fit_beside:
+                painter.drawText(place.adjusted(2, 0, 0, 0), LEFT, name)
+            else:
+                taken = painter.fontMetrics().horizontalAdvance(figure) + 3
+                write(painter, inside.adjusted(0, 0, -taken, 0), name, ink, keep_end=True)
