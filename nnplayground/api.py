@@ -99,7 +99,7 @@ class Model:
     def scores(self) -> dict[str, float]:
         """Loss, and accuracy or RMSE, on all rows of each part that has some."""
         now, data = self.checkpoint, self.checkpoint.require_data()
-        figure = "accuracy" if data.schema.classes else "rmse"
+        figure = data.schema.figure
         scores = {f"baseline_{figure}": data.baseline(data.held_out_part)}
         for part, score in self._finish(measure(now.network, data, now.settings.loss, sample=None)).items():
             scores |= {f"{part}_{figure}": getattr(score, figure), f"{part}_loss": score.loss}

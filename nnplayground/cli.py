@@ -158,7 +158,7 @@ def _train(options: argparse.Namespace) -> None:
     if options.folds is not None:
         with _progress("cross-validating") as report:
             spread = model.cross_validate(options.folds, report)
-        figure = "cv_accuracy" if data.schema.classes else "cv_rmse"
+        figure = f"cv_{data.schema.figure}"
         validated = {figure: spread.mean, f"{figure}_deviation": spread.deviation}
     with _progress("training") as report:
         model.train(options.epochs, report)

@@ -52,6 +52,11 @@ class Schema:
             return "regression"
         return "binary" if len(self.classes) == 2 else "multiclass"
 
+    @property
+    def figure(self) -> str:
+        """The score that says how well this data is learned."""
+        return "accuracy" if self.classes else "rmse"
+
     @cached_property
     def column_names(self) -> tuple[str, ...]:
         """One name per column of `Dataset.inputs`."""

@@ -33,7 +33,7 @@ class History:
         self.redo_steps: list[Step] = []
         self._pins: tuple[Pin, ...] = ()
         self._moments: dict[Point, Checkpoint] = {}
-        self._room = budget  # for moments, after undo and pins
+        self._held = 0  # bytes in undo steps and pins; the moments get the rest
         self._moment_bytes = 0
         self._lock = threading.Lock()  # the worker keeps moments while the window reads them
 
@@ -45,7 +45,7 @@ class History:
     def pins(self, pins: tuple[Pin, ...]) -> None:
         self._pins = pins
         with self._lock:  # the next moment that is kept thins the others to fit
-            self._room = self.budget - self._held_bytes()
+            self._held = self._held_bytes()
 
     def record(self, step: Step) -> None:
         """Call before an edit, with the checkpoint that it is about to replace."""
@@ -103,11 +103,11 @@ class History:
             self.undo_steps[0] = replace(self.undo_steps[0], label="Earlier edits", settings_only=False)
             held = self._held_bytes()
         with self._lock:
-            self._room = self.budget - held
+            self._held = held
             self._thin_moments(curve)
 
     def _thin_moments(self, curve: Curve) -> None:
-        while self._moment_bytes > self._room and len(self._moments) > FEWEST_MOMENTS:
+        while self._moment_bytes > self.budget - self._held and len(self._moments) > FEWEST_MOMENTS:
             self._moment_bytes -= _moment_bytes(self._moments.pop(self._least_missed(curve)))
 
     def _least_missed(self, curve: Curve) -> Point:

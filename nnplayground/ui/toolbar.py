@@ -112,7 +112,7 @@ class Toolbar(QToolBar):
         self._train_button.setFixedWidth(theme.px(100))
         self._pace_box.setFixedWidth(theme.px(104))
         # Fixed sizes spare the whole window a new layout for every frame.
-        self._epoch.setFixedSize(theme.px(128), theme.px(38))
+        self._epoch.setFixedSize(theme.px(136), theme.px(38))
         self._score.setFixedSize(theme.px(156), theme.px(38))
         self._drop_names_to_fit()
 
@@ -173,18 +173,16 @@ class Toolbar(QToolBar):
         baseline, name = self._baseline, part_name(part)
         if data.schema.classes:
             value, guess = percent(score.accuracy), percent(baseline, 0)
-            caption = tr("on {} · guessing {}")
             tip = tr(
                 "Share of the {count:,} {name} rows put in the right class. "
                 "Always guessing the commonest class gets {guess}."
             )
         else:
-            value, guess = show(score.rmse), show(baseline, 2)
-            caption = tr("RMSE on {} · guessing {}")
+            value, guess = f"{show(score.rmse)} RMSE", show(baseline, 2)
             tip = tr(
                 "Root mean squared error on the {count:,} {name} rows. "
                 "Always guessing the mean gives {guess}."
             )
         figure.value.setText(value)
-        figure.caption.setText(caption.format(name, guess))
+        figure.caption.setText(tr("on {} · guessing {}").format(name, guess))
         figure.setToolTip(plain_tip(tip.format(count=len(data.rows[part]), name=name, guess=guess)))

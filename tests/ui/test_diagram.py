@@ -5,11 +5,12 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QMenu
+from PySide6.QtWidgets import QApplication, QLabel, QMenu, QWidget
 
 from nnplayground.explain.spots import Spot
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
+from nnplayground.ui.diagram.overlay import dropped_units
 from tests.ui.driving import click, drag, hover, named, release, settle, train_for
 from tests.ui.hands import Hands
 
@@ -215,3 +216,34 @@ def test_the_counter_shows_its_sums(hands):
     counter.findChild(QMenu).aboutToShow.emit()
     assert counter.total.text() == "3,214"
     assert "256 × 12 + 12" in counter.sums.text() and "12 × 10 + 10" in counter.sums.text()
+
+
+def test_dropped_neurons_blink_out_only_at_a_slow_pace(hands, qtbot):
+    h = hands("spiral")
+    h.document.change_settings(dropout=0.5, batch_size=1, optimizer="sgd")
+    before = h.document.network
+    h.document.step()
+    settle(qtbot, h.window)
+    dropped = dropped_units(h.document.checkpoint)[2]
+    unmoved = np.flatnonzero(h.document.network.biases(2) == before.biases(2))
+    np.testing.assert_array_equal(dropped, unmoved)
+
+    def is_blank():
+        now = h.document.checkpoint
+        centre = h.neuron(2, int(dropped_units(now)[2][0])).toPoint()
+        return h.diagram.grab().toImage().pixelColor(centre + QPoint(-7, 0)).saturation() < 25
+
+    assert not is_blank()
+    h.document.set_pace(1)
+    h.document.train()
+    assert is_blank()
+
+
+def test_the_first_screen_ticks_off_what_has_been_tried(hands):
+    h = hands("draw")
+    marks = h.window.workspace.panel("first").marks
+    drag(h.window.findChild(QWidget, "digitCanvas"), [(50, 40), (150, 40), (90, 160)])
+    assert [mark.text() for mark in marks] == ["✓", "2", "3"]
+    h.carry("neuron", h.neuron(2))
+    click(h.window.findChild(QWidget, "trainButton"))
+    assert [mark.text() for mark in marks] == ["✓"] * 3

@@ -4,6 +4,7 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.splitting import Part
+from nnplayground.engine.looking import Score
 from nnplayground.explain.numbers import percent, show
 from nnplayground.ui.charts.axes import Scale, linear_scale, logarithmic_scale
 from nnplayground.ui.text import sentence, tr
@@ -29,6 +30,11 @@ def part_figure_title(part: Part, figure: str) -> str:
     """Such as "Test accuracy"."""
     title = figure_title(figure)
     return sentence(f"{part_name(part)} {title if title.isupper() else title.lower()}")
+
+
+def score_text(part: Part, figure: str, score: Score) -> str:
+    """Such as "Test accuracy 96.4%"."""
+    return f"{part_figure_title(part, figure)} {figure_text(figure, getattr(score, figure))}"
 
 
 def figure_scale(figure: str, values: Floats, steps: int, logarithmic: bool = False) -> Scale:

@@ -6,6 +6,17 @@ import secrets
 from nnplayground.ui.commands.command import SEPARATOR, Command, Submenu
 from nnplayground.ui.text import tr
 
+
+def _budget(megabytes: int) -> Command:
+    return Command(
+        f"keep{megabytes}",
+        f"{megabytes} MB",
+        "With more memory, more moments of a run are kept to go back to.",
+        lambda window: setattr(window.document.history, "budget", megabytes * 1_000_000),
+        checked=lambda window: window.document.history.budget == megabytes * 1_000_000,
+    )
+
+
 MENU = Submenu(
     "&Train",
     (
@@ -60,5 +71,7 @@ MENU = Submenu(
             "Ctrl+Shift+R",
             "dice-5-outline",
         ),
+        SEPARATOR,
+        Submenu("&Memory for Rewinding", tuple(map(_budget, (16, 64, 256, 1000)))),
     ),
 )

@@ -4,9 +4,12 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
 
+from nnplayground.engine.arrays import Indices
+from nnplayground.engine.batches import dropping_layers, kept_units
 from nnplayground.explain.features import receptive_field
 from nnplayground.explain.numbers import show
 from nnplayground.explain.spots import Spot
+from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import lighting
 from nnplayground.ui.diagram.layout import FOOTER, diagram_font
@@ -102,6 +105,30 @@ def paint_pulses(painter: QPainter, scene: Scene, phase: float) -> None:
     painter.setBrush(QColor(colours.accent if emphasis.stage == "forward" else colours.hidden))
     for x, y in (lines[:, :2] + along * (lines[:, 2:] - lines[:, :2])).tolist():
         painter.drawEllipse(QPointF(x, y), radius, radius)
+
+
+def dropped_units(now: Checkpoint) -> dict[int, Indices]:
+    """Per layer, the units that dropout left out of the latest step, for the first row of its batch."""
+    architecture, step = now.network.architecture, now.progress.step - 1
+    return {
+        layer: np.flatnonzero(~kept_units(now.settings, step, layer, (architecture.shapes[layer].units,)))
+        for layer in dropping_layers(architecture, now.settings)
+        if step >= 0
+    }
+
+
+def paint_dropout(painter: QPainter, scene: Scene) -> None:
+    colours = theme.colours()
+    painter.setBrush(theme.translucent(colours.card, 0.92))
+    for layer, units in dropped_units(scene.now).items():
+        column = scene.layout.columns[layer]
+        half = column.node / column.side / 2 + (column.side == 1) * 2
+        painter.setPen(
+            QPen(QColor(colours.faint), 1, Qt.PenStyle.DotLine) if column.side == 1 else Qt.PenStyle.NoPen
+        )
+        corner = 2 if has_pictures(scene.now, scene.plane, column) else half
+        for x, y in column.points(units[column.shows(units)]).tolist():
+            painter.drawRoundedRect(QRectF(x - half, y - half, 2 * half, 2 * half), corner, corner)
 
 
 def paint_gradient_sizes(painter: QPainter, scene: Scene) -> None:

@@ -2,9 +2,9 @@
 
 from nnplayground.engine.network import Network
 from nnplayground.engine.wiring import prune
-from nnplayground.explain.numbers import percent, show
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
+from nnplayground.ui.charts.figures import score_text
 from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.text import tr
@@ -34,11 +34,7 @@ class PruningBar(Panel):
         text = tr("{:,} cut").format(sum(count.cut for count in document.network.counts))
         data = document.checkpoint.data
         if data is not None and (score := document.scores.get(data.held_out_part)):
-            figure = (
-                f"{percent(score.accuracy)} {tr('right')}"
-                if data.schema.classes
-                else f"RMSE {show(score.rmse)}"
-            )
+            figure = score_text(data.held_out_part, data.schema.figure, score)
             text += f" · {figure if document.scores_are_current or document.running else tr('measuring…')}"
         self._result.setText(text)
 

@@ -22,6 +22,7 @@ from nnplayground.ui.panel import Panel
 
 EDIT_MILLISECONDS, PULSE_MILLISECONDS = 180, 900
 MOST_ZOOM = 6.0
+BLINKING_PACE = 16  # steps a second; any faster, and dropout would be a flicker
 ROOMY = QSizeF(1050, 450)  # a widget larger than this shows the diagram larger, not emptier
 GRADIENT_PRODUCTS = 10_000_000
 GRADIENT_SECONDS, PICTURE_SECONDS = 0.25, 0.05
@@ -117,6 +118,8 @@ class DiagramViewer(Panel):
         view, colours = self.document.view, theme.colours()
         if self.scene.gradient is not None:
             overlay.paint_gradient_sizes(painter, self.scene)
+        if self.document.running and self.document.pace <= BLINKING_PACE:
+            overlay.paint_dropout(painter, self.scene)
         pulsing = self._pulse.state() == QVariantAnimation.State.Running
         overlay.paint_pulses(painter, self.scene, self._pulse.currentValue() if pulsing else 1.0)
         for spot, colour in ((view.hovered, colours.input), (view.selection, colours.text)):

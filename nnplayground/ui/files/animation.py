@@ -15,13 +15,14 @@ from nnplayground.data.tables.source import stage
 from nnplayground.engine.looking import Trace, trace
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.boundary import Field, Lattice, Points, field_job, shown_points
-from nnplayground.explain.numbers import percent, show
+from nnplayground.explain.numbers import show
 from nnplayground.explain.plane import Plane, encode, plane_of
 from nnplayground.files import replacing
 from nnplayground.jobs import finish
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.background import Report
+from nnplayground.ui.charts.figures import score_text
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
 from nnplayground.ui.document import Document
 from nnplayground.ui.files.pictures import Picture, raster, widget_picture
@@ -144,12 +145,7 @@ def caption(moment: Checkpoint) -> tuple[str, str]:
     data = moment.require_data()
     part = data.held_out_part
     score = moment.curve.points[-1].scores[part]
-    figure = (
-        f"{tr('accuracy')} {percent(score.accuracy)}" if data.schema.classes else f"RMSE {show(score.rmse)}"
-    )
-    return tr("epoch {}").format(
-        show(moment.epochs)
-    ), f"{tr('training' if part == 'train' else part)} {figure}"
+    return tr("epoch {}").format(show(moment.epochs)), score_text(part, data.schema.figure, score)
 
 
 def _boundary(moment: Checkpoint, report: Report) -> tuple[Plane, Points, Field] | None:

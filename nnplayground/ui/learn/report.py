@@ -13,9 +13,10 @@ from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.explain.counting import count_lines
 from nnplayground.explain.lessons.lesson import Lesson
 from nnplayground.explain.lessons.reading import read_lesson, shipped_lessons
-from nnplayground.explain.numbers import percent, show
+from nnplayground.explain.numbers import show
 from nnplayground.files import replacing
 from nnplayground.ui import theme
+from nnplayground.ui.charts.figures import score_text
 from nnplayground.ui.document import Document
 from nnplayground.ui.files.pictures import DOTS_PER_INCH, Picture, diagram_picture, raster, widget_picture
 from nnplayground.ui.learn.progress import progress_in
@@ -100,8 +101,9 @@ def _facts(document: Document) -> list[str]:
                     (tr(title), tr(allowed[value].title) if isinstance(allowed, dict) else f"{value:g}")
                 )
         for part, score in document.scores.items():
-            figure = percent(score.accuracy) if now.data.schema.classes else f"RMSE {show(score.rmse)}"
-            lines.append((tr(part), f"{figure}, {tr('loss')} {show(score.loss)}"))
+            lines.append(
+                (score_text(part, now.data.schema.figure, score), f"{tr('loss')} {show(score.loss)}")
+            )
         parts.append(_table(tr("Training"), lines))
     return parts
 

@@ -34,6 +34,7 @@ _HAS_DATA = _kind("points", "gate", "image", "table")
 _HAS_ROWS_TO_SPARE = _kind("points", "image", "table")
 
 PLACES = (
+    Place("first", "Try this", "left", "first_steps:FirstStepsPanel", _kind("image")),
     Place("data", "Data", "left", "data.panel:DataPanel"),
     Place("training", "Training", "left", "training:TrainingPanel", _HAS_DATA),
     Place("canvas", "Try it", "right", "canvas.panel:CanvasPanel", _kind("image")),
