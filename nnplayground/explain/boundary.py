@@ -18,6 +18,7 @@ MOST_POINT_CELLS = 500_000
 MOST_CONTRIBUTIONS = 32
 PIECE_COST = 20_000_000  # about two milliseconds
 ROUNDED_SIDE = 200
+NOISE = 1e-5  # scores that differ by less than this all over the plane differ only by rounding
 
 
 def class_names(now: Checkpoint) -> tuple[str, ...]:
@@ -148,6 +149,8 @@ def winners(scores: Floats) -> Indices:
 def boundary_of(scores: Floats) -> Floats:
     """Marching squares for any number of classes: two neighbours' classes meet where their scores tie."""
     side, best = len(scores), winners(scores)
+    if np.ptp(scores[0, 0]) < NOISE and np.ptp(scores, axis=-1).max() < NOISE:  # the corner is a quick no
+        return np.empty((0, 2, 2))
     corner = best[:-1, :-1]
     cell_y, cell_x = np.nonzero(
         (corner != best[1:, :-1]) | (corner != best[:-1, 1:]) | (corner != best[1:, 1:])

@@ -12,6 +12,18 @@ def show(value: float, digits: int = 3) -> str:
     return text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−")
 
 
+def fixed(value: float, decimals: int) -> str:
+    """That many decimals, for a column in which tiny numbers should read as 0."""
+    if not abs(value) < 1e7:
+        return show(value)
+    return f"{round(float(value), decimals) + 0.0:.{decimals}f}".replace("-", "−")
+
+
+def brief(value: float) -> str:
+    """Digits give way to leading zeros, so that the text stays short."""
+    return show(value, 3 if abs(value) >= 0.01 else 2 if abs(value) >= 0.001 else 1)
+
+
 def percent(share: float, decimals: int = 1) -> str:
     return f"{100 * share:.{decimals}f}%"
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnplayground.data.dataset import Floats
+from nnplayground.data.points import rain
 from nnplayground.project.checkpoint import Checkpoint
 
 FREE_RANGE = (-3.0, 3.0)
 GATE_RANGE = (-0.25, 1.25)
 MARGIN = 0.08
+DOMAINS = {rain.schema.features: rain.domain}  # built-in inputs that do not span the free range
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,9 +76,9 @@ def _range(now: Checkpoint, column: int) -> tuple[float, float]:
     values = values[~np.isnan(values)]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
     if not schema.standardise:  # built-in and painted points keep one frame, so painting does not shift it
-        edge = FREE_RANGE[1] * (1 + 2 * MARGIN)
-        frame = (-MARGIN, 1 + MARGIN) if schema.column_names[column][0] != "x" else (-edge, edge)
-        return min(frame[0], low), max(frame[1], high)
+        start, end = DOMAINS.get(schema.features, FREE_RANGE)
+        margin = MARGIN * (end - start)
+        return min(start - margin, low), max(end + margin, high)
     margin = MARGIN * (high - low) or max(abs(high), 1.0) / 2
     return low - margin, high + margin
 

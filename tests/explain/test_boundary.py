@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from nnplayground.data.catalogue import load_builtin
-from nnplayground.data.dataset import Generated
+from nnplayground.data.dataset import Feature, Generated
 from nnplayground.data.painting import erase_points
 from nnplayground.data.prepared import Data
 from nnplayground.data.splitting import Split
@@ -125,3 +125,16 @@ def test_trained_rows_are_recognised_after_a_new_split_and_after_erasing():
         expected = sum(tuple(row) in trained for row in after.dataset.inputs[after.rows["test"]])
         assert trained_rows_in("test", before, after) == expected > 0
     assert trained_rows_in("test", before, replace(before, split=Split(test=0.1))) == 0
+
+
+def test_rounding_noise_has_no_boundary():
+    scores = np.stack([np.zeros_like(X), X - 0.51], axis=-1)
+    assert len(boundary_of(1e-3 * scores)) and not len(boundary_of(1e-7 * scores))
+
+
+def test_the_frame_does_not_depend_on_a_name():
+    spiral = load_builtin("spiral")
+    renamed = replace(spiral, schema=replace(spiral.schema, features=(Feature("a"), Feature("b"))))
+    usual, other, rain = (plane_of(recipes.starter(each)) for each in (spiral, renamed, load_builtin("rain")))
+    assert other.ranges == usual.ranges
+    assert rain.ranges[0] == pytest.approx((-0.08, 1.08))

@@ -14,6 +14,7 @@ from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import OUTLINES
+from nnplayground.ui.commands.file import open_example
 from tests.ui.driving import click, drag, hover, move, named, press, release, settle, train_for
 
 
@@ -170,3 +171,11 @@ def test_a_network_without_data_can_be_sliced(open_window, qtbot, inputs, output
     values = plot.field.values.reshape(-1, plot.field.values.shape[-1])
     assert values[0, -1] == pytest.approx(predict(window.document.network, corner)[0, -1], abs=1e-6)
     assert not plot.grab().isNull()
+
+
+def test_the_points_belong_to_whichever_example_is_opened(open_window):
+    window = open_window("draw")  # so that the plot is built after the toolbar, and hears after it
+    for name in ("rain", "spiral", "rain", "and-gate", "spiral"):
+        open_example(window, name)
+        points, dataset = find(window, "boundaryView").scene.points, window.document.checkpoint.data.dataset
+        np.testing.assert_array_equal(points.inputs, dataset.inputs[points.rows])

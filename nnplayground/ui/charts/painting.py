@@ -86,7 +86,8 @@ def draw_thick(painter: QPainter, draw: Callable[[], object], colour: str | QCol
         draw()
         return
     painter.setPen(QPen(QColor(colour), 0))
-    for shift in THICKENING:
+    for each in THICKENING:
+        shift = each / painter.device().devicePixelRatioF() ** 0.5  # or finer hairlines leave a gap
         painter.translate(shift)
         draw()
         painter.translate(-shift)

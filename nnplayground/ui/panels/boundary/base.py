@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 
 from nnplayground.engine.looking import classes_of
 from nnplayground.explain.boundary import Field, class_names, shown_points
-from nnplayground.explain.numbers import percent, round_up, show
+from nnplayground.explain.numbers import fixed, percent, round_up, show
 from nnplayground.explain.plane import Plane
 from nnplayground.ui.changes import Change
 from nnplayground.ui.document import Document
@@ -20,7 +20,7 @@ from nnplayground.ui.panels.boundary.tools import Stroke
 from nnplayground.ui.panels.boundary.view import BoundaryView
 from nnplayground.ui.text import tr
 from nnplayground.ui.view import Probe
-from nnplayground.ui.widgets.controls import check_box
+from nnplayground.ui.widgets.controls import check_box, explain
 
 NEW_SCENE = Change.DATA | Change.ARCHITECTURE | Change.THEME | Change.OPENED
 
@@ -33,7 +33,8 @@ class PlanePanel(Panel):
     def __init__(self, document: Document, name: str, object_name: str) -> None:
         super().__init__(document)
         self.plot, self.readout = BoundaryView(name, object_name), ProbeReadout()
-        self.plot.setAccessibleDescription(tr("The arrow keys move the probe."))
+        tip = tr("Colour shows the network's answer at each place. A click or the arrow keys move the probe.")
+        explain(self.plot, name, tip)
         self._rounded = check_box(
             tr("Rounded"),
             tr("Show only the class that wins, instead of how sure the network is."),
@@ -43,6 +44,7 @@ class PlanePanel(Panel):
         self._feed = FieldFeed(document, self._show_field)
         self._stroke: Stroke | None = None
         self._missed = Change.NONE
+        self._scene_of = document.checkpoint
 
     @property
     def _holding_axes(self) -> bool:
@@ -52,6 +54,9 @@ class PlanePanel(Panel):
     def refresh(self, changes: Change) -> None:
         view, old = self.document.view, self.plot.scene
         changes, self._missed = changes | self._missed, Change.NONE
+        now, then = self.document.checkpoint, self._scene_of
+        if now.data is not then.data or now.network.architecture is not then.network.architecture:
+            changes |= Change.DATA  # a change announced in answer to this one can arrive before it
         plane = old.plane if old is not None and self._holding_axes else view.plane
         if plane is None:
             return
@@ -88,7 +93,7 @@ class PlanePanel(Panel):
         now, old, field = self.document.checkpoint, self.plot.scene, self.plot.field
         points = shown_points(now) if old is None or changes & NEW_SCENE else old.points
         answers = old.answers if old and self._holding_axes else answer_range(now, len(plane.columns) == 1)
-        scene = Scene(now, plane, points, answers, self._output())
+        scene, self._scene_of = Scene(now, plane, points, answers, self._output()), now
         # The last picture stays until the next one is ready, as long as it means the same.
         meaning = plane.ranges, scene.classes, scene.output
         alike = old and (old.plane.ranges, old.classes, old.output) == meaning
@@ -118,7 +123,7 @@ class PlanePanel(Panel):
             chances = outputs[0] if outputs.shape[1] > 1 else [1 - outputs[0, 0], outputs[0, 0]]
             height = float(chances[1 if len(classes) == 2 else winner])
             figure = percent(chances[winner]) if 0 <= chances[winner] <= 1 else show(chances[winner])
-            answer = show(height, 5) if scene.kind in ("gate", None) and outputs.shape[1] == 1 else None
+            answer = fixed(height, 5) if scene.kind in ("gate", None) and outputs.shape[1] == 1 else None
             answer = answer or f"{classes[winner]}  {figure}"
         else:
             height = float(now.encoder.decode(outputs.astype(float))[0, scene.output])

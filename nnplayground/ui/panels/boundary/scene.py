@@ -71,7 +71,10 @@ class Scene:
         width: float = max(size.width() - left - 2 - beside * theme.px(LEGEND_WIDTH * 0.7), 20)
         height: float = max(size.height() - theme.px(30) - legend - 1, 20)
         if self.flat or self.kind in (None, "table"):
-            width, height = min(width, 2.2 * height), min(height, 1.25 * width)
+            width, height = (
+                min(width, 2.2 * height),
+                min(height, (1.5 if self.has_contributions else 1.25) * width),
+            )
         else:
             width = height = min(width, height)
         box = QRectF(left, 1, int(width), int(height))
