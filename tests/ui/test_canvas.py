@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QAction, QColor, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QAction, QColor, QImage, QKeySequence, QPainter, QPen, QPolygonF
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QMenu, QWidget
 
@@ -233,3 +233,17 @@ def test_any_classes_with_their_own_names(qtbot, panel, classes):
         assert panel.document.checkpoint.data.own.targets.tolist() == [winner]
     else:
         assert np.isfinite(float(answer(panel).replace("−", "-")))
+
+
+def test_the_undo_keys_take_back_strokes_before_edits(panel):
+    document = panel.document
+    trained = document.network
+    document.reset()
+    fresh = document.network
+    panel.pad.setFocus()
+    draw(panel, FOUR)
+    for strokes_left in (1, 0):
+        QTest.keySequence(panel.pad, QKeySequence.StandardKey.Undo)
+        assert len(panel.pad.strokes) == strokes_left and document.network is fresh
+    QTest.keySequence(panel.pad, QKeySequence.StandardKey.Undo)
+    np.testing.assert_array_equal(document.network.parameters, trained.parameters)

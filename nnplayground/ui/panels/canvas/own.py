@@ -71,7 +71,7 @@ class OwnSamples(QWidget):
         own, probe = self._data.own, self._document.view.probe
         correctable = probe is not None and probe.stored_row is None and bool(self._data.schema.classes)
         self.setFixedHeight(theme.px(26))
-        self._hint.setText(tr("Wrong? Click the right bar.") if correctable else "")
+        self._hint.setText(tr("Wrong? Click the true digit.") if correctable else "")
         self._hint.setVisible(own is None)
         convolves = any(layer.kind == "convolution" for layer in self._document.network.layers)
         self._stronger.setVisible(own is None and not convolves)

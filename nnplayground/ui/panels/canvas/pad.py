@@ -10,6 +10,7 @@ from PySide6.QtGui import (
     QColor,
     QImage,
     QKeyEvent,
+    QKeySequence,
     QMouseEvent,
     QPainter,
     QPainterPath,
@@ -25,6 +26,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import CENTRE, write
 from nnplayground.ui.panels.canvas.strokes import Strokes, rub_out, without_strays
 from nnplayground.ui.text import tr
+from nnplayground.ui.widgets.controls import explain
 
 LEAST_SIDE = 200
 UNDO_DEPTH = 200
@@ -47,8 +49,8 @@ class Pad(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("digitCanvas")
-        self.setAccessibleName(tr("Drawing canvas"))
-        self.setAccessibleDescription(tr("Draw a digit. Backspace takes back a stroke and Delete clears."))
+        tip = tr("Draw a digit. Backspace takes back a stroke and Delete clears.")
+        explain(self, tr("Drawing canvas"), tip)
         self.setMinimumSize(LEAST_SIDE, LEAST_SIDE)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -135,8 +137,17 @@ class Pad(QWidget):
         self._pointer, self._pen_is_upside_down = None, False
         self.update()
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            event.setAccepted(self._undoes_stroke(event))  # if so, Edit ▸ Undo does not get the keys
+            return True
+        return super().event(event)
+
+    def _undoes_stroke(self, event: QKeyEvent) -> bool:
+        return bool(self.earlier) and event.matches(QKeySequence.StandardKey.Undo)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Backspace:
+        if event.key() == Qt.Key.Key_Backspace or self._undoes_stroke(event):
             self.undo()
         elif event.key() == Qt.Key.Key_Delete:
             self.clear()

@@ -12,6 +12,7 @@ from nnplayground.ui.widgets.picture import Picture
 
 LONGEST_SIDE = 1024
 CAPTION = 15
+SIDE = 4 * IMAGE_SIDE + 2  # only the caption grows in presentation mode, where height is scarce
 
 
 def flattened(image: QImage) -> QImage:
@@ -54,14 +55,10 @@ class Thumbnail(Picture):
         self._caption = caption
 
     def sizeHint(self) -> QSize:
-        return QSize(self._side, self._side + theme.px(CAPTION))
+        return QSize(theme.px(SIDE), SIDE + theme.px(CAPTION))
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
-
-    @property
-    def _side(self) -> int:
-        return IMAGE_SIDE * theme.px(4) + 2
 
     def show_image(self, image: QImage | None) -> None:
         self.image = image
@@ -69,7 +66,8 @@ class Thumbnail(Picture):
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        colours, side = theme.colours(), self._side
+        colours, side = theme.colours(), SIDE
+        painter.translate((self.width() - side) // 2, 0)
         painter.fillRect(0, 0, side, side, colours.field)
         if self.image is not None:
             painter.drawImage(QRect(1, 1, side - 2, side - 2), self.image)
