@@ -26,9 +26,9 @@ def slider_reach(largest: float) -> float:
 class WeightControls(QObject):
     """A slider and a field, which serve whichever weight they were last shown."""
 
-    def __init__(self, document: Document, parent: QWidget) -> None:
+    def __init__(self, document: Document, parent: QWidget, decimals: int | None = None) -> None:
         super().__init__(parent)
-        self._document = document
+        self._document, self._decimals = document, decimals
         self._index: int | None = None
         self.link: Spot | None = None
         self.slider = Slider(
@@ -62,7 +62,8 @@ class WeightControls(QObject):
             value = float(network.parameters[index])
             self.slider.low, self.slider.high = -reach, reach
             self.slider.show_value(value)
-            self.field.show_value(None if network.is_cut(index) else value, 4)
+            shown = value if self._decimals is None else round(value, self._decimals)
+            self.field.show_value(None if network.is_cut(index) else shown, 4)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Enter:

@@ -12,6 +12,7 @@ from nnplayground.data.encoding import LARGEST
 from nnplayground.data.prepared import Data
 from nnplayground.engine.looking import classes_of
 from nnplayground.errors import PlaygroundError
+from nnplayground.explain.extrapolation import Ranges
 from nnplayground.explain.numbers import show
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
@@ -36,6 +37,7 @@ class RowPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._stored = 0  # the stored row shown last, from which Previous and Next go on
+        self._ranges: Ranges | None = None
         self._source = Readout("muted")
         self._source.setObjectName("rowSource")
         self._browser = QWidget()
@@ -75,7 +77,7 @@ class RowPanel(Panel):
         if view.probe is None or view.trace is None:
             return
         if renewed or changes & Change.PROBE:
-            self.inputs.lines.show_row(view.probe.row)
+            self.inputs.lines.show_row(view.probe.row, self._doubts(view.probe))
             self._source.setText(self._describe(view.probe))
         if now.data is None:
             self.outputs.lines.show_row(view.trace.outputs[0])
@@ -85,6 +87,7 @@ class RowPanel(Panel):
     def _arrange(self) -> None:
         now = self.document.checkpoint
         schema, has_data = now.encoder.schema, now.data is not None
+        self._ranges = None if now.data is None else Ranges(now.data.dataset)
         self.inputs.show_features(schema.features, may_be_missing=has_data)
         self.outputs.show_features(() if has_data else tuple(map(Feature, now.output_names)))
         self.outputs.setVisible(not has_data)
@@ -95,6 +98,15 @@ class RowPanel(Panel):
         self.bars.names = schema.classes
         self.bars.values = None
         self.bars.setFixedHeight(theme.px(BAR_HEIGHT) * min(-(-len(schema.classes) // 2), MOST_BAR_LINES))
+
+    def _doubts(self, probe: Probe) -> dict[int, str]:
+        """Column → why its value is far-fetched."""
+        if self._ranges is None or probe.stored_row is not None:
+            return {}
+        low, high = self._ranges.ends
+        text = tr("The data runs only from {} to {}. The network has learned nothing about such a value.")
+        far = self._ranges.far_columns(probe.row).tolist()
+        return {column: text.format(show(low[column], 5), show(high[column], 5)) for column in far}
 
     def _describe(self, probe: Probe) -> str:
         data = self.document.checkpoint.data
@@ -109,16 +121,17 @@ class RowPanel(Panel):
 
     def _show_answer(self, data: Data, probe: Probe, outputs: Floats) -> None:
         values, classes = data.encoder.decode(outputs.astype(float))[0], data.schema.classes
+        doubted = bool(self.inputs.lines.doubts)
         if not classes:
             remark = "" if probe.answer is None else tr("really {}").format(show(probe.answer, 5))
-            self.verdict.present(data.schema.target, show(values[0], 5), remark, None)
+            self.verdict.present(data.schema.target, show(values[0], 5), remark, None, doubted)
             return
         guess, truth = int(classes_of(outputs)[0]), None if probe.answer is None else int(probe.answer)
         remark = (
             "" if truth is None else tr("right") if guess == truth else tr("really {}").format(classes[truth])
         )
         self.verdict.present(
-            data.schema.target, classes[guess], remark, None if truth is None else guess == truth
+            data.schema.target, classes[guess], remark, None if truth is None else guess == truth, doubted
         )
         self.bars.values, self.bars.truth = np.nan_to_num(values), truth
         self.bars.are_shares = bool(values.min() >= 0 and abs(values.sum() - 1) < 1e-3)

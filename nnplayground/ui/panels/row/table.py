@@ -39,6 +39,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 NO_PARENT = QModelIndex()
 LINE_HEIGHT = 23
+LEAST_HEIGHT = 7 * LINE_HEIGHT  # it does not grow with the text, since the screen does not
 DIGITS = 7
 
 
@@ -50,6 +51,7 @@ class RowModel(QAbstractTableModel):
         self.typed = typed  # is handed what makes the changed row, which may refuse
         self.features: Sequence[Feature] = ()
         self.may_be_missing = False
+        self.doubts: dict[int, str] = {}  # column → why its value is far-fetched
         self._starts = [0]
         self._row: Floats = np.empty(0)
 
@@ -60,8 +62,8 @@ class RowModel(QAbstractTableModel):
         self._row = np.zeros(self._starts[-1])
         self.endResetModel()
 
-    def show_row(self, row: Floats) -> None:
-        self._row = row
+    def show_row(self, row: Floats, doubts: dict[int, str] | None = None) -> None:
+        self._row, self.doubts = row, doubts or {}
         self.dataChanged.emit(self.index(0, 1), self.index(len(self.features) - 1, 1))
 
     def rowCount(self, parent: Index = NO_PARENT) -> int:
@@ -84,9 +86,13 @@ class RowModel(QAbstractTableModel):
         if role == Role.AccessibleTextRole:
             return f"{feature.name}: {self.text(index.row()) or tr('missing')}"
         if role == Role.ToolTipRole:
-            advice = tr("An empty value is missing: the training rows' mean stands in for it.")
+            missing = tr("An empty value is missing: the training rows' mean stands in for it.")
+            advice = self.doubt(index.row()) or missing
             return plain_tip(feature.name + f"\n{advice}" * self.may_be_missing)
         return None
+
+    def doubt(self, line: int) -> str:
+        return self.doubts.get(self._starts[line], "")
 
     def text(self, line: int) -> str:
         return value_in_words(
@@ -123,7 +129,8 @@ class _Cells(QStyledItemDelegate):
         painter.setFont(theme.font(strong=bool(index.column() and not self._model.typed)))
         focused = option.state & QStyle.StateFlag.State_HasFocus
         if index.column() and (self._model.typed or focused):
-            painter.setPen(colours.accent if focused else colours.border)
+            edge = colours.accent if focused else colours.border
+            painter.setPen(colours.warning if self._model.doubt(index.row()) else edge)
             painter.setBrush(QColor(colours.field))
             painter.drawRoundedRect(box, 6, 6)
         if not index.column():
@@ -190,7 +197,7 @@ class RowTable(QTableView):
         line = theme.px(LINE_HEIGHT)
         self.verticalHeader().setDefaultSectionSize(line)
         self.lines.show_features(features, may_be_missing)
-        self.setMinimumHeight(line * min(len(features), 7 if self.lines.typed else 2) + 2)
+        self.setMinimumHeight(line * min(len(features), LEAST_HEIGHT // line if self.lines.typed else 2) + 2)
         self.setMaximumHeight(line * len(features) + 2)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -16,11 +16,13 @@ class Verdict(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.target = self.answer = self.remark = ""
         self._right: bool | None = None
+        self._doubted = False
 
     def sizeHint(self) -> QSize:
         return QSize(theme.px(120), theme.px(44))
 
-    def present(self, target: str, answer: str, remark: str, right: bool | None) -> None:
+    def present(self, target: str, answer: str, remark: str, right: bool | None, doubted: bool) -> None:
+        remark, self._doubted = tr("far outside the data") if doubted else remark, doubted
         if (target, answer, remark) != (self.target, self.answer, self.remark):
             self.target, self.answer, self.remark, self._right = target, answer, remark, right
             self.setAccessibleName(f"{target}: {answer}. {remark}")
@@ -39,6 +41,8 @@ class Verdict(QWidget):
                 painter, line.adjusted(0, 0, -taken, 0), tr("Predicted {}").format(self.target), colours.muted
             )
             colour = {True: colours.good, False: colours.bad, None: colours.text}[self._right]
+            colour = colours.warning if self._doubted else colour
             write(painter, line.adjusted(width - taken, 0, 0, 0), remark, colour, RIGHT)
+            ink = colours.muted if self._doubted else colours.accent
             painter.setFont(theme.font(17, strong=True))
-            write(painter, QRectF(0, line.bottom(), width, theme.px(23)), self.answer, colours.accent)
+            write(painter, QRectF(0, line.bottom(), width, theme.px(23)), self.answer, ink)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.engine.looking import classes_of, trace
-from nnplayground.explain.numbers import show
+from nnplayground.explain.numbers import fixed, show
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
@@ -21,16 +21,19 @@ from nnplayground.ui.widgets.picture import ARROWS, Picture
 
 COLUMNS = ((0.08, CENTRE), (0.08, CENTRE), (0.19, RIGHT), (0.26, RIGHT), (0.19, CENTRE), (0.2, LEFT))
 WIDEST, TALLEST_LINE = 520, 44
+Z_DECIMALS, OUTPUT_DECIMALS = 3, 5
 
 
 @dataclass(frozen=True)
 class Case:
     figures: tuple[str, ...]  # x₁, x₂, z, output, wanted
     right: bool
+    tied: bool  # the output reads 0.5, so the figures shown cannot tell right from wrong
 
     @property
     def cells(self) -> tuple[str, ...]:
-        return (*self.figures, "✓ " + tr("right") if self.right else "✗ " + tr("wrong"))
+        verdict = "✓ " + tr("right") if self.right else "✗ " + tr("wrong")
+        return (*self.figures, tr("undecided") if self.tied else verdict)
 
 
 class TruthTable(Picture):
@@ -78,7 +81,7 @@ class TruthTable(Picture):
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(colours.accent_soft))
                 painter.drawRoundedRect(line.adjusted(0, 3, 0, -2), 6, 6)
-            verdict = colours.good if case.right else colours.bad
+            verdict = colours.warning if case.tied else colours.good if case.right else colours.bad
             self._write_line(painter, index, case.cells, [*[colours.text] * len(case.figures), verdict])
 
     def _write_line(self, painter: QPainter, index: int, cells: tuple[str, ...], colours: list[str]) -> None:
@@ -119,15 +122,20 @@ class TruthTablePanel(Panel):
         dataset, signals = now.data.dataset, trace(now.network, now.data.inputs("train"))
         z, single = signals.z[-1], now.network.output_count == 1
         sums = z[:, 0] if single else z[:, 1] - z[:, 0]
+        leads = signals.outputs[:, -1] - (0.5 if single else signals.outputs[:, 0])
         right = classes_of(signals.outputs) == dataset.targets
         names = ("z", tr("output")) if single else ("z₂ − z₁", tr("output 2"))
         self.table.headings = (*now.input_names[:2], *names, tr("wanted"))
         self.table.cases = [
             Case(
-                tuple(
-                    show(each, 5) for each in (*inputs, sums[n], signals.outputs[n, -1], dataset.targets[n])
+                (
+                    *map(show, inputs),
+                    fixed(sums[n], Z_DECIMALS),
+                    fixed(signals.outputs[n, -1], OUTPUT_DECIMALS),
+                    show(dataset.targets[n]),
                 ),
                 bool(right[n]),
+                bool(abs(leads[n]) < 0.5 * 10**-OUTPUT_DECIMALS),
             )
             for n, inputs in enumerate(dataset.inputs)
         ]

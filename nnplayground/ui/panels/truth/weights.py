@@ -11,6 +11,7 @@ from nnplayground.ui.widgets.controls import label
 from nnplayground.ui.widgets.weights import WeightControls
 
 LEAST_REACH = 5.0
+DECIMALS = 4
 
 
 class GateWeights(QWidget):
@@ -23,7 +24,7 @@ class GateWeights(QWidget):
         self._reach = LEAST_REACH
         network, grid = document.network, QGridLayout(self)
         self._spots = [spot_of_parameter(network, index) for index in range(len(network.parameters))]
-        self.controls = [WeightControls(document, self) for _ in self._spots]
+        self.controls = [WeightControls(document, self, DECIMALS) for _ in self._spots]
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(4)
         grid.setColumnStretch(2, 1)
