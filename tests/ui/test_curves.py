@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from nnplayground import api
+from nnplayground.explain.numbers import show
 from nnplayground.ui.charts.axes import linear_scale, logarithmic_scale
 from tests.ui.driving import click, drag, named, settle
 
@@ -74,3 +75,12 @@ def test_scales_cope_with_any_range(ends):
     for scale in (linear_scale(*ends), logarithmic_scale(*ends)):
         assert np.isfinite(scale.share(ends)).all()
         assert 2 <= len({text for _, text in scale.ticks}) == len(scale.ticks) <= 7
+
+
+def test_a_narrow_chart_keeps_the_loss_and_says_where_its_axis_ends(qtbot, open_window, monkeypatch):
+    chart, written = trained(qtbot, open_window("rain"), 2).chart, []
+    for module in ("panels.curves.chart", "charts.axes"):
+        monkeypatch.setattr(f"nnplayground.ui.{module}.write", lambda *given: written.append(given[2]))
+    chart.setFixedWidth(460)
+    chart.grab()
+    assert show(chart.curves.lines[0].of("loss")[-1]) in written and "epoch 2" in written

@@ -15,8 +15,8 @@ def test_the_bars_follow_training_and_the_data(qtbot, open_window):
     window.workspace.panel("importance")
     train_for(qtbot, window, 30)
     assert [bar.name for bar in panel.chart.bars] == ["<b>key</b>", "slight", "idle"]
-    assert "RMSE" in panel.chart.title
-    assert "validation rows" in panel.caption.text()
-    click(panel.measure.buttons["loss"])
     assert "loss" in panel.chart.title
+    assert "validation rows" in panel.caption.text()
+    click(panel.measure.buttons["score"])
+    assert "RMSE" in panel.chart.title
     assert not panel.grab().isNull()

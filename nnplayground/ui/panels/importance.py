@@ -95,8 +95,8 @@ class ImportancePanel(Panel):
         self.chart = ImportanceBars()
         self.measure = Segments(
             {
-                "score": (tr("Score"), tr("Measure the harm in the score that the network is judged by.")),
                 "loss": (tr("Loss"), tr("Measure the harm in the loss, which also notices lost confidence.")),
+                "score": (tr("Score"), tr("Measure the harm in the score that the network is judged by.")),
             },
             lambda _: self._show(self.result),
         )

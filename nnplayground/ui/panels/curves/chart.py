@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
+from nnplayground.explain.numbers import show
 from nnplayground.project.checkpoint import Mark
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Axes
@@ -17,7 +18,7 @@ from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.picture import Picture
 
 LEGEND_WIDTH = 184
-ROOMY_WIDTH = 620  # in less, the legend does without the loss
+ROOMY_WIDTH = 620  # in less, ticks hardly fit, so the epoch axis's name says where it ends
 MARK_GAP = 70  # changes closer than this share one label
 KEY_STEPS: dict[int, float] = {
     Qt.Key.Key_Left: -1,
@@ -77,16 +78,17 @@ class CurvesChart(Picture):
         curves = self.curves
         roomy = box.width() >= px(ROOMY_WIDTH)
         legend = QRectF(box)
-        legend.setLeft(box.right() - px(LEGEND_WIDTH if roomy else LEGEND_WIDTH - 52))
+        legend.setLeft(box.right() - px(LEGEND_WIDTH))
         width = (legend.left() - box.left()) / 2
         every = [*curves.lines, *curves.later, *curves.pins]
         last = max((float(line.epochs[-1]) for line in every), default=0.0)
         x = epoch_scale(max(last, curves.present), max(2, int(width // px(64))))
+        x_name = tr("epochs") if roomy else tr("epoch {}").format(show(x.high))
         self.charts, self.mark_labels = [], []
         if curves.lines:
-            self._paint_legend(painter, legend, ("loss", curves.figure) if roomy else (curves.figure,))
+            self._paint_legend(painter, legend, ("loss", curves.figure))
         if curves.empty_text:
-            say(painter, QRectF(box.left(), box.top(), 2 * width, box.height()), curves.empty_text)
+            say(painter, box.adjusted(0, 0, -legend.width() * bool(curves.lines), 0), curves.empty_text)
             return
         for index, figure in enumerate(("loss", curves.figure)):
             guess = [] if figure == "loss" or curves.baseline is None else [curves.baseline]
@@ -95,7 +97,7 @@ class CurvesChart(Picture):
             axes = Axes(
                 painter, QRectF(box.left() + index * width, box.top(), width - px(8), box.height()), x, y
             )
-            axes.paint(tr("epochs"), figure_title(figure))
+            axes.paint(x_name, figure_title(figure))
             if guess:
                 axes.level(guess[0], theme.colours().faint)
             self._paint_lines(painter, axes, figure)

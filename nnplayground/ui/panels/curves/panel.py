@@ -76,7 +76,7 @@ class CurvesPanel(Panel):
         elif rewinds:
             self.hint.setText(tr("Drag along the curves to rewind."))
         else:
-            self.hint.setText(tr("Train on, and you can rewind as far back as here.") if now.epochs else "")
+            self.hint.setText(tr("Press Train, and the network learns on from here.") if now.epochs else "")
 
     def _scrub(self, epochs: float) -> None:
         self.document.train(False)
