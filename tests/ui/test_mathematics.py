@@ -154,3 +154,12 @@ def test_every_kind_of_network_can_be_shown(show, qtbot):
                 QTest.keyClick(step.track, Qt.Key.Key_Right)
                 assert step.page.rows
             assert step.page.title.startswith("Update")
+
+
+def test_the_arrow_keys_walk_through_a_neurons_terms(open_window):
+    window = open_window("and-gate")
+    picture = window.workspace.panel("neuron").picture
+    picture.setFocus()
+    for line in list(picture.lines):
+        QTest.keyClick(picture, Qt.Key.Key_Down)
+        assert window.document.view.selection == line.link

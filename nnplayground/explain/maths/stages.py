@@ -63,7 +63,8 @@ def _layer(step: WorkedStep, stage: Stage, selection: Spot | None) -> Page:
     now, trace, layer = step.before, step.backprop.trace, stage.layer
     network, name = now.network, now.network.architecture.layer_name(layer)
     values = (step.backprop.delta if stage.kind == "backward" else trace.a)[layer][0]
-    units = sorted(np.argsort(-np.abs(values), kind="stable")[:MOST_UNITS].tolist())
+    is_image = stage.kind == "input" and network.layers[0].side > 1  # where −1 is only paper
+    units = sorted(np.argsort(-(values if is_image else np.abs(values)), kind="stable")[:MOST_UNITS].tolist())
     chosen = selection.unit if selection is not None and selection.layer == layer else None
     if chosen is not None and chosen not in units:
         units = [chosen, *units[:-1]]
@@ -139,8 +140,9 @@ def _loss(step: WorkedStep) -> Page:
     else:
         working = " + ".join(map(_binary_entropy, [activation] * len(z), z, outputs, targets))
     rows.append((Equation("E", working.replace("+ −ln", "− ln"), step.backprop.loss),))
-    right_answer = schema.classes[int(step.answer)] if schema.classes else show(step.answer, 7)
-    note = f"The right answer is {right_answer}, so y = {_listed(targets)}. "
+    right_answer = schema.classes[int(step.answer)] if schema.classes else show(step.answer)
+    means = "" if right_answer == _listed(targets) else f"{right_answer}, so "
+    note = f"The right answer is {means}y = {_listed(targets)}. "
     note += f"The network says ŷ = {_listed(outputs)}."
     return Page(f"Loss: {loss.title}", f"E = {loss.formula(activation)}", list(rows), note, len(rows) - 1)
 
@@ -172,12 +174,13 @@ def _cancels(step: WorkedStep, layer: int) -> bool:
 
 def _error_rule(step: WorkedStep, layer: int) -> str:
     network, by_output = step.before.network, r"\partial E / \partial \hat{y}"
+    slope = rf"\mathrm{{{network.activation(layer).title}}}'".replace(" ", r"\ ")  # here g is the gradient
     if _cancels(step, layer):
         return r"\delta_i = \hat{y}_i - y_i"
     if layer < network.architecture.output:
-        return r"\delta_j = (\sum_i w_{ij}\,\delta_i) \cdot g'(z_j)"
+        return rf"\delta_j = (\sum_i w_{{ij}}\,\delta_i) \cdot {slope}(z_j)"
     if network.activation(layer).elementwise:
-        return rf"\delta_i = {by_output}_i \cdot g'(z_i)"
+        return rf"\delta_i = {by_output}_i \cdot {slope}(z_i)"
     return rf"\delta_i = \hat{{y}}_i\,({by_output}_i - \sum_k \hat{{y}}_k\,{by_output}_k)"
 
 

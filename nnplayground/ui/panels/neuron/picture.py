@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen
 
 from nnplayground.engine.arrays import Array
 from nnplayground.explain.spots import Spot
@@ -14,6 +14,7 @@ from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, dot, polygon, w
 from nnplayground.ui.text import tr
 
 LOWEST_ROW, HIGHEST_ROW, HEAD = 21, 32, 16
+NEEDED_WIDTH = 480  # in less, everything shrinks, text included
 
 
 @dataclass(frozen=True)
@@ -45,12 +46,13 @@ class Columns:
     """Where everything lies, for a picture of that size."""
 
     def __init__(self, width: int, height: int, rows: int) -> None:
-        px = theme.px
+        self._fit = min(max(width / theme.px(NEEDED_WIDTH), 0.6), 1.0)
+        px = self.px
         self.width, self.top = width, px(HEAD)
-        self.pitch = max(min((height - self.top) // max(rows, 1), px(HIGHEST_ROW)), 1)
+        self.pitch = max(min((height - self.top) // max(rows, 1), theme.px(HIGHEST_ROW)), 1)
         self.middle = self.top + max(rows * self.pitch, min(px(130), height - self.top)) / 2
         self.first = round(self.middle - rows * self.pitch / 2)
-        spare = max(width - px(480), 0)
+        spare = max(width - px(NEEDED_WIDTH), 0)
         self.input = px(66) + min(round(0.24 * spare), px(130))
         self.times = self.input + px(58)
         self.symbol = self.times + px(18)
@@ -62,6 +64,12 @@ class Columns:
         below = height - self.middle - px(36)  # the result is written under the curve
         self.side = max(min(px(52) + 0.11 * spare, px(96), below / 0.4), px(36))
         self.box = self.node + px(24) + min(0.12 * spare, px(70))
+
+    def px(self, size: float) -> int:
+        return theme.px(size * self._fit)
+
+    def font(self, size: float, strong: bool = False) -> QFont:
+        return theme.font(size * self._fit, strong)
 
     @staticmethod
     def rows_that_fit(height: int) -> int:
@@ -78,8 +86,8 @@ class Columns:
 def paint_terms(
     painter: QPainter, at: Columns, lines: list[Line], selected: Spot | None, hovered: Spot | None
 ) -> None:
-    colours, px = theme.colours(), theme.px
-    painter.setFont(theme.font(11))
+    colours, px = theme.colours(), at.px
+    painter.setFont(at.font(11))
     painter.setPen(colours.muted)
     for text, left, right in (
         ("input", at.input, at.times),
@@ -87,7 +95,7 @@ def paint_terms(
         ("product", at.equals, at.end - px(4)),
     ):
         painter.drawText(QRect(left, at.first - at.top, right - left, at.top), RIGHT, tr(text))
-    painter.setFont(theme.font(12))
+    painter.setFont(at.font(12))
     for row, line in enumerate(lines):
         band, y = at.cell(row, 0, at.end), at.first + (row + 0.5) * at.pitch
         is_selected = line.link is not None and line.link == selected
@@ -116,7 +124,7 @@ def paint_terms(
 
 
 def paint_result(painter: QPainter, at: Columns, result: Result) -> None:
-    colours, px = theme.colours(), theme.px
+    colours, px = theme.colours(), at.px
     node, radius, own = QPointF(at.node, at.middle), px(16), QColor(getattr(colours, result.colour))
     box = QRectF(at.box, at.middle - 0.4 * at.side, at.side, 0.8 * at.side)
     painter.setPen(QPen(QColor(colours.faint), 1))
@@ -133,7 +141,7 @@ def paint_result(painter: QPainter, at: Columns, result: Result) -> None:
     dot(painter, inner.point(*result.dot), own, 4)
 
     def caption(text: str, x: float, y: float, size: int, strong: bool, colour: str) -> None:
-        painter.setFont(theme.font(size, strong))
+        painter.setFont(at.font(size, strong))
         painter.setPen(QColor(colour))
         half = painter.fontMetrics().horizontalAdvance(text) / 2 + 2
         painter.drawText(QRectF(min(x, at.width - half) - half, y - px(10), 2 * half, px(20)), CENTRE, text)

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, QRectF, QSignalBlocker, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar
 
 from nnplayground.engine.architecture import Architecture
@@ -18,13 +18,15 @@ from nnplayground.ui.document import Document
 from nnplayground.ui.panels.neuron.picture import Columns, Line, Result, paint_result, paint_terms
 from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import explain
-from nnplayground.ui.widgets.picture import Picture
+from nnplayground.ui.widgets.picture import ARROWS, Picture
 from nnplayground.ui.widgets.weights import WeightControls, slider_reach
 
 
 class NeuronPicture(Picture):
     def __init__(self, document: Document) -> None:
-        super().__init__(tr("neuron"), "neuronSum")
+        tip = tr("The neuron adds up input × weight. Click a row, or use the arrow keys, to select its link.")
+        super().__init__(tr("neuron"), "neuronSum", tip)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._document = document
         self.lines: list[Line] = []
         self.result: Result | None = None
@@ -86,6 +88,15 @@ class NeuronPicture(Picture):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._terms is not None and event.button() == Qt.MouseButton.LeftButton:
             self._document.view.select(self._link_at(event) or self._terms.neuron)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        view, links = self._document.view, [line.link for line in self.lines if line.link is not None]
+        if event.key() in ARROWS and links and self.hasFocus():
+            step = sum(ARROWS[event.key()])
+            place = links.index(view.selection) + step if view.selection in links else 0
+            view.select(links[place % len(links)])
+        else:
+            super().keyPressEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._document.view.hover(None)

@@ -113,7 +113,7 @@ class WorkedStepPanel(Panel):
         if data is None or not len(data.rows["train"]):
             return None
         first = int(data.rows["train"][0])
-        name = (tr("Training row {:,}") if probe is None else tr("Row {:,}, not the probe")).format(first + 1)
+        name = tr("Row {:,}").format(first + 1) if probe is None else tr("Not the probe")
         return data.dataset.inputs[first], float(data.dataset.targets[first]), name
 
     def _start(self) -> Job[WorkedStep] | None:
@@ -156,7 +156,10 @@ class WorkedStepPanel(Panel):
         self._title.setText(page.title)
         self._rule.set_latex(page.rule)
         self.sums.show_rows(page.rows, page.marked)
-        self._note_label.setText(page.note)
+        probe, notes = document.view.probe, [page.note]
+        if step is not None and not place and probe is not None and probe.answer is None:
+            notes.append(tr("The probe has no known answer, so this is the first training row."))
+        self._note_label.setText(" ".join(notes))
         self._emphasise()
 
     def _emphasise(self, hidden: bool = False) -> None:

@@ -11,6 +11,7 @@ from nnplayground.explain.maths.working import Equation
 from nnplayground.ui import theme
 
 SIDE_BY_SIDE = 640  # pixels; in less, a neuron's two equations stand under each other
+LONG_WORKING = 56  # characters; so they do after a longer sum, which would break at every term
 
 
 class Sums(QWidget):
@@ -37,7 +38,8 @@ class Sums(QWidget):
 
     def _lay_out(self) -> None:
         colours, lines = theme.colours(), []
-        is_wide = self.width() >= theme.px(SIDE_BY_SIDE)
+        longest = max((len(row[0].working) for row in self._rows if len(row) > 1), default=0)
+        is_wide = self.width() >= theme.px(SIDE_BY_SIDE) and longest <= LONG_WORKING
         pairs = is_wide and any(len(row) > 1 for row in self._rows)
         for index, row in enumerate(self._rows):
             shade = f" bgcolor={colours.accent_soft}" * (index == self._marked)
