@@ -16,6 +16,8 @@ from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.picture import Picture
 
 LINE = 15
+LEAST_HEIGHT = 106  # it does not grow with the text, since the screen does not
+FOOTED_HEIGHT = 120  # in less, the plot needs the footnotes' room
 HISTOGRAM_SHARE = 0.4  # of the plot's height, for the tallest bar
 SOLID, DASHED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine
 
@@ -42,7 +44,7 @@ class ActivationChart(Picture):
         return QSize(theme.px(280), theme.px(220))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(theme.px(200), theme.px(120))
+        return QSize(theme.px(200), LEAST_HEIGHT)
 
     def point(self, z: float, value: float) -> QPointF:
         return self._frame.point(z, value)
@@ -50,7 +52,7 @@ class ActivationChart(Picture):
     def paint(self, painter: QPainter, box: QRectF) -> None:
         if (response := self.response) is None:
             return
-        colours, line = theme.colours(), theme.px(LINE)
+        colours = theme.colours()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setFont(theme.font(11))
         top = self._paint_key(painter, response)
@@ -59,11 +61,8 @@ class ActivationChart(Picture):
         self._paint_regions(painter, response)
         self._paint_histogram(painter, response.counts)
         self._paint_axes(painter, ticks)
-        foot = QRectF(0, self.height() - line, self.width(), line)
-        painter.fillRect(QRectF(1, foot.center().y() - 4, 8, 8), theme.translucent(colours.faint, 0.45))
-        painter.drawText(foot.adjusted(13, 0, 0, 0), LEFT, self.bars_name)
-        if response.activation.regions:
-            painter.drawText(foot, RIGHT, tr("regions: rules of thumb"))
+        if self._has_foot:
+            self._paint_foot(painter, response)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(self._frame.box.adjusted(0, -2, 0, 2))
         curves = [(response.slope, _pen(colours.muted, 1, DASHED)), (response.value, _pen(self.colour, 2))]
@@ -80,6 +79,18 @@ class ActivationChart(Picture):
             painter.setPen(_pen(colours.card, 1.5))
             painter.setBrush(QColor(colours.text))
             painter.drawEllipse(dot, theme.px(5), theme.px(5))
+
+    @property
+    def _has_foot(self) -> bool:
+        return self.height() >= theme.px(FOOTED_HEIGHT)
+
+    def _paint_foot(self, painter: QPainter, response: Response) -> None:
+        line, grey = theme.px(LINE), theme.translucent(theme.colours().faint, 0.45)
+        foot = QRectF(0, self.height() - line, self.width(), line)
+        painter.fillRect(QRectF(1, foot.center().y() - 4, 8, 8), grey)
+        painter.drawText(foot.adjusted(13, 0, 0, 0), LEFT, self.bars_name)
+        if response.activation.regions:
+            painter.drawText(foot, RIGHT, tr("regions: rules of thumb"))
 
     def _paint_key(self, painter: QPainter, response: Response) -> float:
         """The formulas, each beside a sample of its line. Returns where they end."""
@@ -112,7 +123,8 @@ class ActivationChart(Picture):
         reach = float(response.z[-1])
         left = max(theme.px(14), *(painter.fontMetrics().horizontalAdvance(show(each)) for each in ticks)) + 5
         top += theme.px(LINE) * bool(response.activation.regions)
-        plot = QRectF(left, top, self.width() - left - 1, self.height() - top - 2 * theme.px(LINE))
+        below = (1 + self._has_foot) * theme.px(LINE)
+        plot = QRectF(left, top, self.width() - left - 1, self.height() - top - below)
         self._frame = Frame(plot, (-reach, reach), (float(low - margin), float(high + margin)))
         return ticks
 

@@ -2,7 +2,7 @@
 
 from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from nnplayground.explain.maths.terms import is_off
-from nnplayground.explain.numbers import show
+from nnplayground.explain.numbers import brief
 from nnplayground.explain.response import Response, response
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
@@ -72,12 +72,12 @@ class ActivationPanel(Panel):
     def _reading(self, found: Response, kind: str, switched_off: bool) -> str:
         if found.probe is None:
             return tr(PASSING.get(kind, "Draw a digit to see where it lands."))
-        z, value, slope = map(show, found.probe)
+        z, value, slope = map(brief, found.probe)
         if switched_off:
             return tr("z = {}, but it is switched off and sends 0").format(z)
         if kind in PASSING:
             return tr(PASSING[kind]).removesuffix(".") + f": {z}"
-        return f"z = {z}   →   g(z) = {value}     g′ = {slope}"
+        return f"z = {z} → g(z) = {value}   g′ = {slope}"
 
     def _compare(self, name: str) -> None:
         self.chart.compared = ACTIVATIONS.get(name)

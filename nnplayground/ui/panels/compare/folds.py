@@ -24,7 +24,8 @@ class FoldsPage(ExperimentPage):
         )
         tip = tr("How many parts the rows are dealt into. Each needs a run of its own.")
         folds = CountField(tr("Folds"), tip, 5, 2, MOST_FOLDS)
-        super().__init__(document, SpreadChart(tr("Cross-validation"), "foldsChart", empty), [folds])
+        legend = tr("Each fold's score while it was held out; then their mean and standard deviation.")
+        super().__init__(document, SpreadChart(tr("Cross-validation"), "foldsChart", empty, legend), [folds])
         self.folds = folds
         self.result: Spread | None = None
         self._epochs = 0

@@ -21,8 +21,9 @@ class SpreadChart(Plot):
 
     chosen = Signal(int)
 
-    def __init__(self, name: str, object_name: str, empty_text: str) -> None:
-        super().__init__(name, object_name)
+    def __init__(self, name: str, object_name: str, empty_text: str, tip: str) -> None:
+        super().__init__(name, object_name, tip)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.empty_text = empty_text
         self.title = self.x_name = ""
         self.figure = "accuracy"

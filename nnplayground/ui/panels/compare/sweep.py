@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Qt
-
 from nnplayground.data.splitting import Part
 from nnplayground.explain.comparison import best_value
 from nnplayground.explain.numbers import show
@@ -17,7 +15,7 @@ from nnplayground.ui.document import Document
 from nnplayground.ui.panels.compare.experiment import CountField, ExperimentPage
 from nnplayground.ui.panels.compare.spread import SpreadChart
 from nnplayground.ui.text import tr
-from nnplayground.ui.widgets.controls import Choice, button, explain
+from nnplayground.ui.widgets.controls import Choice, button
 
 MOST_SEEDS = 20
 
@@ -28,12 +26,10 @@ class SweepPage(ExperimentPage):
             "Which value suits this problem? A sweep trains fresh networks for each and scores them on "
             "validation rows, so that the test set has no say."
         )
-        chart = SpreadChart(tr("Sweep"), "sweepChart", empty)
         tip = tr(
             "Small dots are single runs; bands reach one standard deviation from the mean. Click a value."
         )
-        explain(chart, tr("Sweep"), tip)
-        chart.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        chart = SpreadChart(tr("Sweep"), "sweepChart", empty, tip)
         options = {name: tr(each.title) for name, each in SWEEPS.items()}
         setting = Choice(
             tr("Vary"), tr("The one thing that differs between the runs."), options, lambda _: None

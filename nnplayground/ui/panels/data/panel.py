@@ -22,7 +22,7 @@ from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.data.picker import OPEN_FILE, PAINT_CLASSES, PAINT_VALUES, DataPicker
 from nnplayground.ui.panels.data.summary import DataButton, SplitBar
 from nnplayground.ui.text import tr
-from nnplayground.ui.widgets.controls import Fold, Form, Slider, column, explain, label, row
+from nnplayground.ui.widgets.controls import STRETCH, Fold, Form, Slider, column, explain, label, row
 from nnplayground.ui.widgets.data_gesture import DataGesture
 from nnplayground.ui.widgets.number_field import NumberField
 
@@ -83,7 +83,7 @@ class DataPanel(Panel):
         self._chips = {name: self._chip(feature) for name, feature in EXTRA_FEATURES.items()}
         self._extras = QWidget()
         self._extras.setObjectName("extraFeatures")
-        chips = row(*self._chips.values(), spacing=3)
+        chips = row(*self._chips.values(), STRETCH, spacing=3)
         self._extras.setLayout(column(label(tr("Extra inputs"), "muted"), chips, spacing=4))
         self.setLayout(column(self._button, self._split_bar, self._form, self._extras, self._fold))
 
