@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nnplayground.data.prepared import Data
 from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
 from nnplayground.engine.settings import SETTINGS
 from nnplayground.explain.numbers import percent, show
@@ -13,11 +12,6 @@ from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.experiments import Spread, cross_validate, fold_data
 
 ABSENT = "–"
-
-
-def figure_of(data: Data) -> str:
-    """The field of a Score that a run on this data is judged by."""
-    return "accuracy" if data.schema.classes else "rmse"
 
 
 def same_problem(one: Checkpoint, other: Checkpoint) -> bool:

@@ -31,7 +31,8 @@ SCORING_SECONDS = 0.09  # digits that change faster than this cannot be read any
 
 
 class Document(QObject):
-    changed = Signal(object)  # a Change
+    changing = Signal(object)  # a Change, for taking note only
+    changed = Signal(object)  # the same again, for acting on
     noticed = Signal(object)  # a Notice
 
     def __init__(self, project: Project, path: Path | None = None, parent: QObject | None = None) -> None:
@@ -215,6 +216,8 @@ class Document(QObject):
 
     def announce(self, changes: Change) -> None:
         self._clock.hold_worker_until_painted()
+        # Acting on one change can cause another. Whoever hears that one first must already know of this.
+        self.changing.emit(changes)
         self.changed.emit(changes)
 
     def notify(self, text: str, fix_label: str = "", fix: Callable[[], object] | None = None) -> None:

@@ -1,6 +1,7 @@
 """Arranges the diagram and the panels, and keeps only those that apply to the data."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSplitter, QTabWidget, QWidget
 
 from nnplayground.ui import theme
@@ -123,13 +124,22 @@ class Workspace(QWidget):
     def enlarge_tabs(self, on: bool) -> None:
         self.splitter.setSizes(LARGE_TAB_SHARES if on else USUAL_SHARES)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._size_right_column()
+
+    def _size_right_column(self) -> None:
+        """The canvas and the boundary are square, so they can use more height only with more width."""
+        self.right.setFixedWidth(
+            max(theme.px(RIGHT_WIDTH), round(min(0.23 * self.width(), 0.46 * self.height())))
+        )
+
     def _in(self, area: str) -> list[_Slot]:
         return [slot for slot in self._slots.values() if slot.place.area == area]
 
     def _on_change(self, changes: Change) -> None:
         if changes & Change.THEME:
             self.left.setFixedWidth(theme.px(LEFT_WIDTH))
-            self.right.setFixedWidth(theme.px(RIGHT_WIDTH))
+            self._size_right_column()
         if changes & (Change.PROJECT | Change.OPENED) and self.notices.isVisible():
             self.notices.hide()  # its advice was about the network as it was
         if changes & (Change.DATA | Change.ARCHITECTURE):

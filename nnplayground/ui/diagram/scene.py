@@ -136,7 +136,7 @@ class Scene:
             value = float(values[unit])
             text = f"{value:.2f}" if 0 <= value <= 1 and data and data.schema.classes else show(value)
             if self.shows_errors:
-                text = f"δ {show(value, 2)}"
+                text = f"δ {round(value, 2) + 0.0:.2f}".replace("-", "−")
             elif len(text) > 7:
                 text = show(value, 1) if abs(value) < 1 else f"{value:.0e}".replace("-", "−").replace("+", "")
             painter.drawText(QRectF(left - 12, y - 8, VALUE_WIDTH + 16, 16), TO_THE_RIGHT, text)

@@ -7,7 +7,6 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QSizePolicy
 
-from nnplayground.explain.comparison import figure_of
 from nnplayground.explain.importance import REPEATS, Importance, permutation_importance
 from nnplayground.explain.numbers import show
 from nnplayground.jobs import Job
@@ -111,7 +110,7 @@ class ImportancePanel(Panel):
     def refresh(self, changes: Change) -> None:
         data = self.document.checkpoint.data
         if changes & Change.DATA and data is not None:
-            self.measure.buttons["score"].setText(figure_title(figure_of(data)))
+            self.measure.buttons["score"].setText(figure_title(data.schema.figure))
             self._show(None)
             self._job.restart()
         elif changes & self.watches:
@@ -131,7 +130,7 @@ class ImportancePanel(Panel):
             self.chart.present("", [])
             self.caption.clear()
             return
-        figure = "loss" if self.measure.value == "loss" else figure_of(result.data)
+        figure = "loss" if self.measure.value == "loss" else result.data.schema.figure
         harm = result.loss if figure == "loss" else result.score * (100 if figure == "accuracy" else 1)
         means, deviations = harm.mean(axis=1).round(12), harm.std(axis=1, ddof=1).round(12)
         features = result.data.schema.features

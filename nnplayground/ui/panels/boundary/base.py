@@ -44,7 +44,6 @@ class PlanePanel(Panel):
         self._feed = FieldFeed(document, self._show_field)
         self._stroke: Stroke | None = None
         self._missed = Change.NONE
-        self._scene_of = document.checkpoint
 
     @property
     def _holding_axes(self) -> bool:
@@ -54,9 +53,6 @@ class PlanePanel(Panel):
     def refresh(self, changes: Change) -> None:
         view, old = self.document.view, self.plot.scene
         changes, self._missed = changes | self._missed, Change.NONE
-        now, then = self.document.checkpoint, self._scene_of
-        if now.data is not then.data or now.network.architecture is not then.network.architecture:
-            changes |= Change.DATA  # a change announced in answer to this one can arrive before it
         plane = old.plane if old is not None and self._holding_axes else view.plane
         if plane is None:
             return
@@ -93,7 +89,7 @@ class PlanePanel(Panel):
         now, old, field = self.document.checkpoint, self.plot.scene, self.plot.field
         points = shown_points(now) if old is None or changes & NEW_SCENE else old.points
         answers = old.answers if old and self._holding_axes else answer_range(now, len(plane.columns) == 1)
-        scene, self._scene_of = Scene(now, plane, points, answers, self._output()), now
+        scene = Scene(now, plane, points, answers, self._output())
         # The last picture stays until the next one is ready, as long as it means the same.
         meaning = plane.ranges, scene.classes, scene.output
         alike = old and (old.plane.ranges, old.classes, old.output) == meaning

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.errors import PlaygroundError
-from nnplayground.explain.comparison import figure_of, same_problem, same_recipe
+from nnplayground.explain.comparison import same_problem, same_recipe
 from nnplayground.explain.divergence import divergence_message
 from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint
@@ -135,7 +135,7 @@ class ExperimentPage(Panel):
             self._ticket.cancel()
         else:
             try:
-                figure = figure_of(now.require_data())
+                figure = now.require_data().schema.figure
                 job, take = self.begin(
                     replace(now, settings=replace(now.settings, epochs=self.epochs.read()))
                 )

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from nnplayground.explain.comparison import ABSENT, differences, figure_of
+from nnplayground.explain.comparison import ABSENT, differences
 from nnplayground.explain.numbers import show
 from nnplayground.project.checkpoint import Pin
 from nnplayground.ui import theme
@@ -132,7 +132,7 @@ class RunsPage(Panel):
         self._show_what_fits()
         if now.data is None or not pins:
             return
-        part, figure = now.data.held_out_part, figure_of(now.data)
+        part, figure = now.data.held_out_part, now.data.schema.figure
         present = Pin(tr("Now"), now, document.scores)
         if changes & (Change.PROJECT | Change.THEME | Change.OPENED):
             self._list([present, *pins])
@@ -182,7 +182,7 @@ class RunsPage(Panel):
         if data is None or shown is None or data.held_out_part not in run.scores:
             table.put(line, SCORE, ABSENT)
             return
-        figure, part = figure_of(data), data.held_out_part
+        figure, part = data.schema.figure, data.held_out_part
         texts = {each: figure_text(figure, getattr(score, figure)) for each, score in run.scores.items()}
         tip = "\n".join(f"{part_figure_title(each, figure)} {text}" for each, text in texts.items())
         other_rows = "" if part == shown.held_out_part else " " + part_name(part)

@@ -2,7 +2,6 @@
 
 from nnplayground.data.prepared import Data
 from nnplayground.data.splitting import PARTS
-from nnplayground.explain.comparison import figure_of
 from nnplayground.explain.numbers import show
 from nnplayground.project.checkpoint import Checkpoint, Scores
 from nnplayground.project.run import TRAINING_SAMPLE
@@ -59,7 +58,7 @@ class CurvesPanel(Panel):
         rewinds = len(self.document.moments()) > 1
         trained = any(each.epochs for each in (now, tip or now)) or any(line.epochs[-1] for line in pins)
         curves = Curves(
-            figure_of(data),
+            data.schema.figure,
             _lines(now, data, document.scores if document.scores_are_current else None),
             _lines(tip, data) if tip else [],
             pins,
