@@ -22,7 +22,7 @@ class Panel(QWidget):
         self._pending = Change.ALL
         self._refreshed_at = 0.0
         document.changing.connect(self._note)
-        document.changed.connect(self._act)
+        document.changed.connect(self._refresh_if_due)
 
     def refresh(self, changes: Change) -> None:
         """Bring the panel up to date. `changes` is everything since the last call."""
@@ -35,7 +35,7 @@ class Panel(QWidget):
     def _note(self, changes: Change) -> None:
         self._pending |= changes & (self.watches | Change.THEME | Change.OPENED)
 
-    def _act(self) -> None:
+    def _refresh_if_due(self) -> None:
         resting = time.perf_counter() - self._refreshed_at < self.live_interval
         if self.isVisible() and not (resting and self.document.running and self._pending in LIVE):
             self._catch_up()

@@ -67,7 +67,7 @@ class Theme:
         return QColor.fromRgb(int(self.scale[round(127 + 127 * min(max(value, -1.0), 1.0))]))
 
     def signed_pixels(self, values: ArrayLike) -> NDArray[np.uint32]:
-        places = 127.5 + 127 * np.clip(values, -1, 1)
+        places = 127.5 + 127 * np.fmax(np.fmin(values, 1), -1)
         return np.asarray(self.scale.take(places.astype(np.intp), mode="clip"))
 
     def heat_image(self, values: ArrayLike) -> QImage:

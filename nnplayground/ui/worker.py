@@ -22,7 +22,7 @@ from nnplayground.project.run import Run
 SLICE = 0.002
 NAP = 0.00005
 LONGEST_HOLD = 0.05  # in case the window never gets round to painting
-JOB_TURN = 4  # while training, jobs get one slice in this many
+JOB_TURN = 4  # while training, jobs get one slice in this many, once the next frame has its weights
 
 
 @dataclass(eq=False)
@@ -129,7 +129,8 @@ class Worker:
                 return
             turn += 1
             rest = math.inf if self.goal is None else self._next_step_at - time.perf_counter()
-            if self.tickets and (rest > 0 or turn % JOB_TURN == 0):
+            if self.tickets and (rest > 0 or (turn >= JOB_TURN and not self.publish_wanted)):
+                turn = 0
                 self._work_on_job()
             elif rest <= 0:
                 with self._lock:

@@ -53,9 +53,10 @@ def heat_maps(now: Checkpoint, plane: Plane, finest: int = THUMBNAIL_SIDE) -> li
     signals = trace(now.network, encode(now, plane.grid(side))).a
     if now.data is not None and now.data.schema.classes and now.network.output_count == 1:
         signals[-1] = 2 * signals[-1] - 1  # the two classes take the two ends of the scale
-    return [
-        (a / np.maximum(np.abs(a).max(axis=0), 1.0)).T.reshape(a.shape[1], -1, side)[:, ::-1] for a in signals
-    ]
+    units = np.vstack([a.T for a in signals])  # all layers at once, since each call costs more than its sums
+    units /= np.maximum(np.abs(units).max(axis=1, keepdims=True), 1.0)
+    pictures = units.reshape(len(units), -1, side)[:, ::-1]
+    return np.split(pictures, np.cumsum([a.shape[1] for a in signals[:-1]]))
 
 
 def weight_pictures(now: Checkpoint, shown: range) -> Array:
