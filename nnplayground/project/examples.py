@@ -55,7 +55,17 @@ class Example:
 
 def _ladder(number: int, description: str, *hidden: Layer) -> Example:
     """The five networks of The Elements of Statistical Learning, section 11.7."""
-    settings = Settings(learning_rate=0.01, batch_size=16, epochs=30, schedule="cosine", schedule_epochs=30)
+    # A unit that sums all 256 pixels would saturate at the rate that suits one with a small window.
+    windowed = any(layer.uses_window for layer in hidden)
+    settings = Settings(
+        learning_rate=0.01 if windowed else 0.003,
+        batch_size=16,
+        epochs=60,
+        weight_decay=0.0005,
+        jitter=1.0,
+        schedule="cosine",
+        schedule_epochs=60,
+    )
     layers = (*hidden, dense(10, "softmax"))
     return Example(f"net-{number}", f"Net-{number}", description, "digits", layers, settings)
 
