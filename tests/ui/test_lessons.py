@@ -25,7 +25,7 @@ class Learner(Hands):
         if not self.window.menus.actions["fullSpeed"].isChecked():
             click(self.find("fullSpeedButton"))
         click(self.find("trainButton"))
-        self.qtbot.waitUntil(lambda: self.panel.session.is_done, timeout=90_000)
+        self.qtbot.waitUntil(lambda: self.panel.attempt.is_done, timeout=90_000)
         self.document.train(False)
 
     def set(self, name, text):
@@ -114,7 +114,7 @@ def answer(learner, page):
         click(shown.choices[page.correct % len(page.choices)])
     else:
         type_into(shown.field, str(page.answer + 1))
-    assert not learner.panel.session.is_done and "Not quite" in shown.verdict.text()
+    assert not learner.panel.attempt.is_done and "Not quite" in shown.verdict.text()
     if page.choices:
         click(shown.choices[page.correct - 1])
     else:
@@ -128,20 +128,20 @@ def test_playing_the_lesson(path, open_window, qtbot):
     click(learner.find("lessonsButton"))
     qtbot.waitUntil(learner.panel.isVisible)
     named(learner.panel, lesson.title, QAbstractButton).click()
-    qtbot.waitUntil(lambda: learner.panel.session is not None)
+    qtbot.waitUntil(lambda: learner.panel.attempt is not None)
     for page in lesson.pages:
         settle(qtbot, learner.window)
-        assert learner.panel.session.page == page and not learner.notice.startswith("“")
-        assert not learner.panel.session.is_done
+        assert learner.panel.attempt.page == page and not learner.notice.startswith("“")
+        assert not learner.panel.attempt.is_done
         assert learner.panel.pointer.isVisible() == (page.point_at is not None)
         if page.asks:
             answer(learner, page)
         else:
             next(solutions)(learner)
-        qtbot.waitUntil(lambda: learner.panel.session.is_done)
+        qtbot.waitUntil(lambda: learner.panel.attempt.is_done)
         assert page.explanation
         click(learner.panel.next)
-    assert learner.panel.session is None and next(solutions, None) is None
+    assert learner.panel.attempt is None and next(solutions, None) is None
 
 
 def test_progress_and_the_personal_best_are_remembered(open_window, qtbot):
@@ -155,9 +155,9 @@ def test_progress_and_the_personal_best_are_remembered(open_window, qtbot):
 
     window = open_window("xor")
     open_lesson(window, gates)
-    assert LearnPanel.of(window).session.index == 1
+    assert LearnPanel.of(window).attempt.index == 1
     open_lesson(window, circles)
-    assert LearnPanel.of(window).session.progress.best == best
+    assert LearnPanel.of(window).attempt.progress.best == best
 
 
 def test_a_lesson_never_costs_unsaved_work(open_window, qtbot):
@@ -166,7 +166,7 @@ def test_a_lesson_never_costs_unsaved_work(open_window, qtbot):
     before = set(QApplication.topLevelWidgets())
     open_lesson(learner.window, shipped_lessons()[0])
     (other,) = (each for each in set(QApplication.topLevelWidgets()) - before if each.isVisible())
-    assert learner.outline == "2-4-3-2" and LearnPanel.of(other).session is not None
+    assert learner.outline == "2-4-3-2" and LearnPanel.of(other).attempt is not None
     assert other.close()
 
 
@@ -189,7 +189,7 @@ def test_the_report_is_a_pdf_with_the_network_and_curves(open_window, qtbot, tmp
     learner = Learner(open_window("xor"), qtbot)
     open_lesson(learner.window, shipped_lessons()[3])
     learner.train()
-    save_report(learner.window, tmp_path / "report.pdf", learner.panel.session.lesson)
+    save_report(learner.window, tmp_path / "report.pdf", learner.panel.attempt.lesson)
     written = (tmp_path / "report.pdf").read_bytes()
     assert written.startswith(b"%PDF") and written.count(b"/Subtype /Image") >= 2
 

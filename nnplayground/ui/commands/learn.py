@@ -55,7 +55,7 @@ def _save_report(window: "MainWindow") -> None:
         window, tr("Save a Report"), window.document.title, {".pdf": "PDF document"}
     ):
         panel = window.findChild(LearnPanel)
-        save_report(window, path, panel.session.lesson if panel and panel.session else None)
+        save_report(window, path, panel.attempt.lesson if panel and panel.attempt else None)
         window.document.notify(tr("Saved {}.").format(path.name))
 
 

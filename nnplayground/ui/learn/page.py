@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QSizePolicy, QWidg
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.numbers import percent, show
 from nnplayground.ui import theme
-from nnplayground.ui.learn.session import Session
+from nnplayground.ui.learn.attempt import Attempt
 from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, button, column, explain, label, restyle, row
 
@@ -43,9 +43,9 @@ class WrappingButton(QPushButton):
 
 
 class Page(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, attempt: Attempt) -> None:
         super().__init__()
-        self._session, page = session, session.page
+        self._attempt, page = attempt, attempt.page
         self._hints_shown = 0
         self.choices = [
             WrappingButton(text, tr("Choose this answer."), label(text, wrap=True)) for text in page.choices
@@ -63,7 +63,7 @@ class Page(QWidget):
         )
         self.verdict = label(role="strong", wrap=True)
         self._readings = label(role="muted")
-        session.measured.connect(self._show_readings)
+        attempt.measured.connect(self._show_readings)
         self._explanation = prose(page.explanation)
         self.hints = column()
         self.hint_button = IconButton(
@@ -72,7 +72,7 @@ class Page(QWidget):
         self.setLayout(
             column(
                 label(
-                    page.title or (tr("Check yourself") if page.asks else session.lesson.title),
+                    page.title or (tr("Check yourself") if page.asks else attempt.lesson.title),
                     "title",
                     wrap=True,
                 ),
@@ -88,18 +88,18 @@ class Page(QWidget):
             )
         )
         self._typing.setVisible(page.answer is not None)
-        given = session.progress.answers.get(session.index, [""])[-1]
+        given = attempt.progress.answers.get(attempt.index, [""])[-1]
         self.field.setText(given)
         for choice, text in zip(self.choices, page.choices, strict=True):
             choice.setChecked(text == given)
         self.show_progress()
 
     def show_progress(self) -> None:
-        session, page = self._session, self._session.page
-        done, best = session.is_done, session.progress.best
+        attempt, page = self._attempt, self._attempt.page
+        done, best = attempt.is_done, attempt.progress.best
         words = tr("✓ Right") if page.asks else tr("✓ Done") if page.check else ""
-        if best is not None and session.lesson.fewest:
-            words = tr("✓ Your best: {:,.6g} {}").format(best, session.lesson.fewest.replace("_", " "))
+        if best is not None and attempt.lesson.fewest:
+            words = tr("✓ Your best: {:,.6g} {}").format(best, attempt.lesson.fewest.replace("_", " "))
         self._say(words if done else "", "success")
         self._readings.setVisible(bool(self._readings.text()) and (not done or best is not None))
         self._explanation.setVisible(done and bool(page.explanation))
@@ -124,7 +124,7 @@ class Page(QWidget):
 
     def _answer(self, given: str) -> None:
         try:
-            if self._session.answer(given):
+            if self._attempt.answer(given):
                 self.show_progress()
             else:
                 self._say(tr("Not quite. Try again."), "problem")
@@ -132,8 +132,8 @@ class Page(QWidget):
             self._say(str(error), "problem")
 
     def _show_hint(self) -> None:
-        hint = prose(self._session.page.hints[self._hints_shown])
+        hint = prose(self._attempt.page.hints[self._hints_shown])
         hint.setProperty("role", "muted")
         self.hints.addWidget(hint)
         self._hints_shown += 1
-        self.hint_button.setVisible(self._hints_shown < len(self._session.page.hints))
+        self.hint_button.setVisible(self._hints_shown < len(self._attempt.page.hints))

@@ -15,10 +15,10 @@ from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.ui import theme
 from nnplayground.ui.changes import Change
+from nnplayground.ui.learn.attempt import Attempt
 from nnplayground.ui.learn.page import Page, WrappingButton
 from nnplayground.ui.learn.pointer import CONTROLS, Pointer
 from nnplayground.ui.learn.progress import progress_in
-from nnplayground.ui.learn.session import Session
 from nnplayground.ui.panels.registry import PLACES
 from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import (
@@ -45,7 +45,7 @@ class LearnPanel(QWidget):
         super().__init__()
         self.setObjectName("learnPanel")
         self._window = window
-        self.session: Session | None = None
+        self.attempt: Attempt | None = None
         self.page: Page | None = None
         self.pointer = Pointer(window)
         self._holds_lesson_work = False  # the open project came from a lesson, and was never saved as a file
@@ -78,7 +78,7 @@ class LearnPanel(QWidget):
         return window.findChild(LearnPanel) or LearnPanel(window)
 
     def show_list(self) -> None:
-        self._end_session()
+        self._end_attempt()
         lessons = [(read_lesson(path, KNOWN_NAMES), path) for path in shipped_lessons()]
         course = [
             self._entry(f"{n}. {each.title}", each, path)
@@ -106,21 +106,21 @@ class LearnPanel(QWidget):
                 tr("The lesson has its own window. Your unsaved work is still open in the other.")
             )
             return
-        self._end_session()
-        session = Session(window, lesson, path.parent)
+        self._end_attempt()
+        attempt = Attempt(window, lesson, path.parent)
         try:
-            session.begin()
+            attempt.begin()
         except PlaygroundError:
-            session.end()
+            attempt.end()
             self.show_list()
             raise
-        self.session, self._holds_lesson_work = session, True
-        session.turned.connect(self._show_page)
-        session.progressed.connect(self._show_progress)
+        self.attempt, self._holds_lesson_work = attempt, True
+        attempt.turned.connect(self._show_page)
+        attempt.progressed.connect(self._show_progress)
         self._show_page()
 
     def dismiss(self) -> None:
-        self._end_session()
+        self._end_attempt()
         self._holds_lesson_work = False  # whatever is built from here on is the user's own
         self._window.workspace.want_settings(not self._window.presenting)
         self.hide()
@@ -148,70 +148,70 @@ class LearnPanel(QWidget):
         self._body.takeWidget().deleteLater()  # later, since one of its buttons may be what was pressed
         self._body.setWidget(content)
         for widget in (self._all, self._bar, self._steps):
-            widget.setVisible(self.session is not None)
+            widget.setVisible(self.attempt is not None)
         self.show()
         # The list takes the settings' place, so that the diagram and its tabs keep their room.
-        self._window.workspace.want_settings(self.session is not None and not self._window.presenting)
+        self._window.workspace.want_settings(self.attempt is not None and not self._window.presenting)
         controls = [
             each for each in content.findChildren(QWidget) if each.focusPolicy() & Qt.FocusPolicy.TabFocus
         ]
         controls = [each for each in controls if each.isVisibleTo(content)]
         for before, after in pairwise([*controls, self.next, self.back]):
             QWidget.setTabOrder(before, after)
-        (controls[0] if self.session is None or self.session.page.asks else self.next).setFocus()
+        (controls[0] if self.attempt is None or self.attempt.page.asks else self.next).setFocus()
         self._window.menus.refresh()
 
     def _show_page(self) -> None:
-        assert self.session is not None
-        self.page = Page(self.session)
-        position = self.session.index + 1, len(self.session.lesson.pages)
+        assert self.attempt is not None
+        self.page = Page(self.attempt)
+        position = self.attempt.index + 1, len(self.attempt.lesson.pages)
         self._present(
-            tr("Challenge") if self.session.lesson.fewest else tr("Step {} of {}").format(*position),
+            tr("Challenge") if self.attempt.lesson.fewest else tr("Step {} of {}").format(*position),
             self.page,
         )
         self._show_progress()
 
     def _show_progress(self) -> None:
-        session = self.session
-        assert session is not None and self.page is not None
-        pages = len(session.lesson.pages)
+        attempt = self.attempt
+        assert attempt is not None and self.page is not None
+        pages = len(attempt.lesson.pages)
         self.page.show_progress()
         self._bar.setRange(0, pages)
-        self._bar.setValue(len(session.progress.done))
-        self.back.setEnabled(session.index > 0)
+        self._bar.setValue(len(attempt.progress.done))
+        self.back.setEnabled(attempt.index > 0)
         self.next.setText(
-            tr("Finish") if session.index + 1 == pages else tr("Next") if session.is_done else tr("Skip")
+            tr("Finish") if attempt.index + 1 == pages else tr("Next") if attempt.is_done else tr("Skip")
         )
         self.next.setAccessibleName(self.next.text())
-        restyle(self.next, "primary", session.is_done)
-        self.pointer.point_at(None if session.is_done else session.page.point_at)
+        restyle(self.next, "primary", attempt.is_done)
+        self.pointer.point_at(None if attempt.is_done else attempt.page.point_at)
 
     def _turn(self, direction: int) -> None:
-        assert self.session is not None
-        if self.session.index + direction == len(self.session.lesson.pages):
+        assert self.attempt is not None
+        if self.attempt.index + direction == len(self.attempt.lesson.pages):
             self.show_list()
         else:
-            self.session.turn_to(self.session.index + direction)
+            self.attempt.turn_to(self.attempt.index + direction)
 
     def _restart(self) -> None:
-        assert self.session is not None
-        self.session.turn_to(self.session.index, afresh=True)
+        assert self.attempt is not None
+        self.attempt.turn_to(self.attempt.index, afresh=True)
 
-    def _end_session(self) -> None:
-        if self.session is not None:
-            self.session.end()
-            self.session = self.page = None
+    def _end_attempt(self) -> None:
+        if self.attempt is not None:
+            self.attempt.end()
+            self.attempt = self.page = None
             self.pointer.point_at(None)
             self._window.workspace.show_only(None)
 
     def _on_change(self, changes: Change) -> None:
         if changes & Change.OPENED:
             self._holds_lesson_work = False
-            if self.session is not None:  # the learner has opened something else
+            if self.attempt is not None:  # the learner has opened something else
                 self.show_list()
         if changes & Change.THEME:
             self.setFixedWidth(theme.px(WIDTH))
-            if self.session is not None:
+            if self.attempt is not None:
                 self._show_page()
 
 

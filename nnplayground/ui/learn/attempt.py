@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow
 
 
-class Session(QObject):
+class Attempt(QObject):
     turned = Signal()  # to another page
     progressed = Signal()
     measured = Signal(object)  # the scores that the page is waiting for, by name
