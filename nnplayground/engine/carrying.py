@@ -1,5 +1,6 @@
 """Carrying what a network has learned into a changed architecture."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from nnplayground.engine.network import Network
 
 # Rows are few enough to keep an edit quick, and enough to pin the weights down.
 FITTING_PRODUCTS = 400_000_000
+MEAN_PRODUCTS = 100_000_000  # where nothing is refitted, and only means are needed
 FITTING_ROWS = (200, 2000)
 FITTING_VALUES = 20_000_000  # in one signal, so that a very wide layer does not fill the memory
 
@@ -26,7 +28,11 @@ def carry_over(
     `rows` are training inputs in random order, and `old_rows` the same samples as the old network
     takes them, or None where the data has changed and there is nothing to imitate.
     """
-    count = min(_fitting_rows(architecture), _fitting_rows(old.architecture))
+    only_sizes = [replace(layer, neurons=()) for layer in old.layers] == [
+        replace(layer, neurons=()) for layer in architecture.layers
+    ]
+    products = MEAN_PRODUCTS if only_sizes else FITTING_PRODUCTS
+    count = min(_fitting_rows(each, products) for each in (architecture, old.architecture))
     new = initial_network(architecture, seed)
     cut = np.zeros(architecture.size, bool)
     before = None if old_rows is None else Signals(old, old_rows[:count])
@@ -53,12 +59,12 @@ def carry_moments(old: Architecture, new: Architecture, moments: Array | None) -
     return moments if same else None
 
 
-def _fitting_rows(architecture: Architecture) -> int:
+def _fitting_rows(architecture: Architecture, products: int) -> int:
     widest = max(
         max(each.target_shape.units, each.target_shape.positions * each.fan_in)
         for each in architecture.connections
     )
-    rows = int(np.clip(FITTING_PRODUCTS // architecture.products, *FITTING_ROWS))
+    rows = int(np.clip(products // architecture.products, *FITTING_ROWS))
     return max(2, min(rows, FITTING_VALUES // widest))
 
 
@@ -87,8 +93,15 @@ def _carry_layer(
             new.weights(skip)[...] = 0
     same_source = _feeders(old.architecture, was) == _feeders(new.architecture, index)
     carried = same_source and _carry_weights(old, new, cut, main)
+    old_main = old.architecture.incoming[was][0]
     if before is not None and old.architecture.shapes[was] == new.architecture.shapes[index]:
-        if not carried:
+        alike = (
+            replace(old_main, source=main.source, target=index) == main
+            and len(old.architecture.incoming[was]) == 1
+        )
+        if not carried and alike and np.array_equal(before.a(was - 1), after.a(index - 1)):
+            new.weights(main)[...] = old.weights(old_main)  # as behind a new ReLU layer: nothing to fit
+        elif not carried:
             refit(after, index, before.z(was))
         elif new.layers[index].biases and (
             _lost_sources(old, was, new, index)
@@ -96,8 +109,8 @@ def _carry_layer(
         ):
             # What is now missing from z on average moves into the biases.
             new.biases(index)[...] += _mean_per_bias(new, index, before.z(was) - after.z(index))
-    elif not carried and old.architecture.incoming[was][0].weight_grid == main.weight_grid:
-        new.weights(main)[...] = old.weights(old.architecture.incoming[was][0])
+    elif not carried and old_main.weight_grid == main.weight_grid:
+        new.weights(main)[...] = old.weights(old_main)
 
 
 def _keep_new_classes_behind(old_neurons: tuple[int, ...], new: Network) -> None:

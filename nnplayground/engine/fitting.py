@@ -130,7 +130,7 @@ def _onto_straight_part(
         lift = 0.0 if padded else start * np.clip(3 / math.sqrt(len(low)), 1 / 3, 1)
         stretch = 2 * start / max((high - low).mean(), 0.1)
         scale = np.full(len(low), max(1.0, stretch))
-        return scale, lift - scale * (np.minimum(low, 0) if padded else low)
+        return scale, lift - scale * (low if lift else np.minimum(low, 0))
     keeps_zero = not activation(np.zeros(1))[0]
     if not has_biases or (padded and keeps_zero):
         high = np.maximum(high, -low)
@@ -171,4 +171,6 @@ def _ridge_regression(x: Array, y: Array) -> Array:
 
 def _tamed(values: Array) -> Array:
     """Signals of a network that has run away must not put infinities or NaN into the weights."""
+    if values.min() >= -LARGEST_WEIGHT and values.max() <= LARGEST_WEIGHT:  # false for NaN
+        return values
     return np.fmax(np.fmin(values, LARGEST_WEIGHT), -LARGEST_WEIGHT)

@@ -194,6 +194,14 @@ class Document(QObject):
             self._worker.pace = pace
         self.announce(Change.RUNNING)
 
+    def is_recent(self, moment: float, seconds: float) -> bool:
+        """Whether what was shown at that moment will do for now, while training.
+
+        At full speed on a slow computer it does for longer, so that the views leave time for training.
+        """
+        strain = self._clock.strain if math.isinf(self.pace) else 1.0
+        return self.running and time.perf_counter() - moment < seconds * strain
+
     @property
     def is_busy(self) -> bool:
         """Whether anything is still under way in the background."""
@@ -301,7 +309,7 @@ class Document(QObject):
         if changes & (Change.ARCHITECTURE | Change.SETTINGS):
             blas_threads_for(now.network.architecture, now.settings, spare_cores=1)
         changes |= self.view.follow(now, changes)
-        resting = self.running and changes in LIVE and time.perf_counter() < self._scored_at + SCORING_SECONDS
+        resting = changes in LIVE and self.is_recent(self._scored_at, SCORING_SECONDS)
         if changes & (Change.WEIGHTS | Change.SETTINGS | Change.RUNNING) and not resting:
             self._scored_at = time.perf_counter()
             self._score(now)

@@ -2,11 +2,14 @@
 
 import gc
 import threading
+import time
 from collections.abc import Callable
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
 
 FRAME_MILLISECONDS = 32
+EASY_FRAME_SECONDS = 0.008  # leaves three quarters of the time to training
+MOST_STRAIN = 3.0
 PAINTED = QEvent.Type(QEvent.registerEventType())
 AFTER_PAINTING = -100  # below the priority of Qt's paint requests
 COLLECT_MILLISECONDS = 1000
@@ -16,6 +19,7 @@ class FrameClock(QObject):
     def __init__(self, parent: QObject, tick: Callable[[], object], may_work: threading.Event) -> None:
         super().__init__(parent)
         self._tick, self._may_work = tick, may_work
+        self.strain = 1.0  # how many times longer than an easy frame the recent ones took
         self.timer = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self._frame)
 
@@ -34,12 +38,15 @@ class FrameClock(QObject):
     def _frame(self) -> None:
         """Paints at once, not in a later round of events, so the worker waits no longer than it must."""
         self._may_work.clear()
+        began = time.thread_time()
         try:
             self._tick()
             for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
                 QCoreApplication.sendPostedEvents(None, kind)
         finally:
             self._may_work.set()
+        strain = (time.thread_time() - began) / EASY_FRAME_SECONDS
+        self.strain = min(max(0.9 * self.strain + 0.1 * strain, 1.0), MOST_STRAIN)
 
 
 class GarbageCollector(QObject):

@@ -36,8 +36,8 @@ class Panel(QWidget):
         self._pending |= changes & (self.watches | Change.THEME | Change.OPENED)
 
     def _refresh_if_due(self) -> None:
-        resting = time.perf_counter() - self._refreshed_at < self.live_interval
-        if self.isVisible() and not (resting and self.document.running and self._pending in LIVE):
+        resting = self._pending in LIVE and self.document.is_recent(self._refreshed_at, self.live_interval)
+        if self.isVisible() and not resting:
             self._catch_up()
 
     def _catch_up(self) -> None:

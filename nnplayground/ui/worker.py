@@ -19,7 +19,7 @@ from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.run import Run
 
-SLICE = 0.002
+SLICE = 0.003
 NAP = 0.00005
 LONGEST_HOLD = 0.05  # in case the window never gets round to painting
 JOB_TURN = 4  # while training, jobs get one slice in this many, once the next frame has its weights

@@ -89,7 +89,7 @@ class PaintTimes(QObject):
         return False
 
 
-def frames(names=(*EXAMPLES, *SHAPES), seconds=2.0):
+def frames(names=(*EXAMPLES, *SHAPES), seconds=1.5):
     print("Frames while training, for the worst tab: a second, 95th percentile and longest gap")
     for name in names:
         with opened(name) as window:
@@ -114,10 +114,11 @@ def share(names=("2-8-8-2", "6×8", "spiral", "protein", "zip-code", "draw", "25
     for name in names:
         with opened(name) as window:
             document, shares = window.document, []
-            seconds = 20 if name == "convolution" else 3  # long enough to take in the scoring of an epoch
-            for _ in range(3):
+            # Short turns, since a shared machine changes speed; but long enough to take in an epoch's scoring.
+            seconds, turns = (12, 3) if name == "convolution" else (1.5, 7)
+            for _ in range(turns):
                 run, began = Run(document.checkpoint), document.checkpoint.epochs
-                while run.train_seconds < 1:
+                while run.train_seconds < 0.6:
                     run.advance()
                 alone = (run.trainer.epochs - began) / run.train_seconds
                 document.train()
@@ -126,7 +127,7 @@ def share(names=("2-8-8-2", "6×8", "spiral", "protein", "zip-code", "draw", "25
                 wait(seconds)
                 shares.append((document.checkpoint.epochs - epochs) / (time.perf_counter() - clock) / alone)
                 document.train(False)
-                wait(0.5)
+                wait(0.1)
             print(f"  {name:20} {statistics.median(shares):.0%}")
 
 

@@ -165,7 +165,7 @@ class DiagramViewer(Panel):
     def _compose(self, changes: Change = Change.ALL) -> None:
         view, clock = self.document.view, time.perf_counter()
         # The small pictures cost as much as all the rest, and hardly differ from one frame to the next.
-        recent = self.document.running and changes in LIVE and clock < self._pictured_at + PICTURE_SECONDS
+        recent = changes in LIVE and self.document.is_recent(self._pictured_at, PICTURE_SECONDS)
         if not recent:
             self._pictured_at = clock
         gradient = self._gradient if self._gradient is not None and view.display.gradients else None
@@ -198,8 +198,7 @@ class DiagramViewer(Panel):
         elif (
             stale
             or self._gradient is None
-            or not self.document.running
-            or clock > self._gradient_at + GRADIENT_SECONDS
+            or not self.document.is_recent(self._gradient_at, GRADIENT_SECONDS)
         ):
             count = int(np.clip(GRADIENT_PRODUCTS // now.network.architecture.products, 2, 200))
             targets = now.data.encoder.encode_targets(

@@ -17,6 +17,8 @@ SNAP_RADIUS = 4  # pixels; this near to a stored point, the probe becomes that p
 
 
 class BoundaryPanel(PlanePanel):
+    live_interval = 0.02  # every frame, unless the computer is struggling
+
     def __init__(self, document: Document) -> None:
         super().__init__(document, tr("Decision boundary"), "boundaryView")
         self.tools, self._palette = ToolStrip(), Palette()
