@@ -114,7 +114,7 @@ def share(names=("2-8-8-2", "6×8", "spiral", "protein", "zip-code", "draw", "25
     for name in names:
         with opened(name) as window:
             document, shares = window.document, []
-            # Short turns, since a shared machine changes speed; but long enough to take in an epoch's scoring.
+            # Short turns, since a shared machine changes speed, but long enough for an epoch's scoring.
             seconds, turns = (12, 3) if name == "convolution" else (1.5, 7)
             for _ in range(turns):
                 run, began = Run(document.checkpoint), document.checkpoint.epochs
