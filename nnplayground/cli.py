@@ -166,9 +166,9 @@ def _train(options: argparse.Namespace) -> None:
         model.save(options.output)
     for note in finish(diagnose(model.checkpoint))[:1]:
         print(f"{note.check.title}. {note.finding.text}", file=sys.stderr)
-    _print(
-        {**model.info(), "train_seconds": model.train_seconds, **model.scores(), **validated}, options.json
-    )
+    facts = {**model.info(), "train_seconds": model.train_seconds, **model.scores(), **validated}
+    facts.setdefault(f"test_{data.schema.figure}", None)
+    _print(facts, options.json)
 
 
 def _model_to_train(options: argparse.Namespace) -> api.Model:

@@ -214,3 +214,8 @@ def test_every_public_table_trains_and_predicts(run, path):
     else:
         assert facts["test_accuracy"] > facts["baseline_accuracy"]
     assert len(run("predict model.nnp", path).splitlines()) == facts["rows"] + 1
+
+
+def test_a_gate_has_no_test_score_but_keeps_the_key(run):
+    facts = run("train xor --json")
+    assert (facts["train_accuracy"], facts["test_accuracy"]) == (1, None)
