@@ -64,14 +64,14 @@ class Toolbar(QToolBar):
         self.addSeparator()
         self._pace_box = QWidget()
         self._pace_box.setLayout(column(self._pace, self._pace_text, spacing=0))
-        self._pace_holder = self.addWidget(self._pace_box)
+        pace = self.addWidget(self._pace_box)
         self._add_buttons(actions, ("fullSpeed",))
         self.addSeparator()
         self._add_buttons(actions, ("undo", "redo"))
         gap = QLabel()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        for widget in (gap, self._epoch, self._score, self.counter):
-            self.addWidget(widget)
+        _, epoch, score, _ = map(self.addWidget, (gap, self._epoch, self._score, self.counter))
+        self._dispensable = pace, score, epoch
         document.changed.connect(self.refresh)
 
     def toggle_full_speed(self) -> None:
@@ -117,15 +117,17 @@ class Toolbar(QToolBar):
         self._drop_names_to_fit()
 
     def _drop_names_to_fit(self) -> None:
-        """The figures must stay in view, so in a narrow window the buttons give up their names."""
+        """The counter must stay in view, so in a narrow window the buttons give up their names first."""
         style = Qt.ToolButtonStyle
         named = [*self._doors, *self._named_buttons[::2], *self._named_buttons[1::2]]  # the last goes first
         for button in named:
             button.setToolButtonStyle(style.ToolButtonTextBesideIcon)
-        self._pace_holder.setVisible(True)
+        for holder in self._dispensable:
+            holder.setVisible(True)
         while named and self.sizeHint().width() > self.width():
             named.pop().setToolButtonStyle(style.ToolButtonIconOnly)
-        self._pace_holder.setVisible(self.sizeHint().width() <= self.width())
+        for holder in self._dispensable:
+            holder.setVisible(self.sizeHint().width() <= self.width())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._drop_names_to_fit()

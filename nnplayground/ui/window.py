@@ -21,7 +21,7 @@ from nnplayground.ui.preferences import preferences
 from nnplayground.ui.toolbar import Toolbar
 from nnplayground.ui.workspace import Workspace
 
-FIRST_SIZE = 1366, 768
+FIRST_SIZE, LEAST_SIZE = (1366, 768), (1000, 560)
 TITLE_BAR = 40  # its real height is known only once the window is shown
 
 
@@ -57,6 +57,7 @@ class MainWindow(QMainWindow):
         self.document.changed.connect(self._show_title)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_look)
 
+        self.setMinimumSize(*LEAST_SIZE)
         self.resize(*FIRST_SIZE)
         if isinstance(geometry := remembered.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)

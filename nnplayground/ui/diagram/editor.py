@@ -14,7 +14,7 @@ from nnplayground.ui.panel import Panel
 from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, label, row
 
-ROOM_FOR_ALL_NAMES = 760
+ROOM_FOR_ALL_NAMES, ROOM_FOR_INVITATION = 760, 480
 
 
 class DiagramEditor(Panel):
@@ -26,7 +26,7 @@ class DiagramEditor(Panel):
         self.pieces = [PieceButton(piece, self.diagram) for piece in PIECES]
         self.pruning = PruningBar(document)
         self.pruning.hide()
-        legend = Legend()
+        self._invitation, legend = label(tr("Drag in"), "muted"), Legend()
         self.diagram.scale_changed.connect(legend.show_scale)
 
         self._bias = IconButton(
@@ -54,7 +54,7 @@ class DiagramEditor(Panel):
             self.diagram.fit,
         )
         strip = row(
-            label(tr("Drag in"), "muted"),
+            self._invitation,
             *self.pieces,
             STRETCH,
             legend,
@@ -79,6 +79,7 @@ class DiagramEditor(Panel):
                 button.recolour()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._invitation.setVisible(self.width() >= theme.px(ROOM_FOR_INVITATION))
         roomy = self.width() >= theme.px(ROOM_FOR_ALL_NAMES)
         for button in self.pieces:
             button.setText(tr(button.piece.text) if roomy or not button.piece.needs_images else "")

@@ -143,6 +143,7 @@ class IconButton(QToolButton):
         self._icon_name = name
         self.setIcon(theme.icon(name))
         self.setIconSize(QSize(theme.px(18), theme.px(18)))
+        self.setMinimumHeight(theme.px(18) + theme.GRID)  # squeezed to nothing, its icon could not be drawn
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and hasattr(self, "_icon_name"):

@@ -1,6 +1,7 @@
 """The network's answer over one or two inputs: "Try it" for points and gates, and the Slice tab."""
 
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnplayground.explain.plane import number_columns
@@ -44,14 +45,23 @@ class BoundaryPanel(PlanePanel):
         self.plot.released.connect(self._release)
         self.plot.stepped.connect(self._step)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._limit_height()
+
+    def _limit_height(self) -> None:
+        """A square has no use for more height than its width allows."""
+        if (scene := self.plot.scene) is not None:
+            beside = theme.px(104 if scene.flat else 34 if scene.kind == "gate" else 8)
+            for widget in (self.plot, self.tools):
+                widget.setMaximumHeight(max(self.width(), theme.px(296)) + beside)
+
     def refresh(self, changes: Change) -> None:
         super().refresh(changes)
         scene = self.plot.scene
         if scene is None or not changes & NEW_SCENE:
             return
         self.tools.setVisible(scene.kind == "points")
-        for widget in (self.plot, self.tools):  # a square in a narrow column has no use for more height
-            widget.setMaximumHeight(theme.px(400 if scene.flat else 330 if scene.kind == "gate" else 304))
+        self._limit_height()
         self._kept = self._pointed = None
         if not self._holding_axes:
             self._sampled.setVisible(len(scene.points) < scene.total)
