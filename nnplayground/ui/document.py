@@ -270,9 +270,8 @@ class Document(QObject):
     def _frame(self) -> None:
         worker = self._worker
         idle = worker.is_idle
-        if worker.latest is not self.checkpoint:
-            self._show(worker.latest)
-        worker.publish_wanted = True
+        if (newest := worker.newest()) is not self.checkpoint:
+            self._show(newest)
         for ticket in worker.tickets.copy():
             if ticket.progress and ticket.active:
                 ticket.progress(ticket.share_done)

@@ -65,7 +65,7 @@ class Worker:
         self.pace = math.inf  # steps a second
         self.tickets: deque[Ticket] = deque()
         self.mail: deque[Callable[[], object]] = deque()  # to be called on the GUI thread
-        self.publish_wanted = True
+        self._publish_wanted = True
         self.may_work = threading.Event()
         self.may_work.set()
         self._keep, self._ended = keep, ended
@@ -102,6 +102,16 @@ class Worker:
                 self.may_work.set()
             self._wake.set()
 
+    def newest(self) -> Checkpoint:
+        """For a frame. It never waits: in mid-slice, what was published after the last frame has to do."""
+        if self._publish_wanted and self._lock.acquire(blocking=False):
+            try:
+                self._publish()
+            finally:
+                self._lock.release()
+        self._publish_wanted = True
+        return self.latest
+
     def load(self, checkpoint: Checkpoint) -> None:
         self.latest, self._run = checkpoint, None
         if self.goal != Goal():  # a step or an epoch was counted from the checkpoint that is now gone
@@ -129,7 +139,7 @@ class Worker:
                 return
             turn += 1
             rest = math.inf if self.goal is None else self._next_step_at - time.perf_counter()
-            if self.tickets and (rest > 0 or (turn >= JOB_TURN and not self.publish_wanted)):
+            if self.tickets and (rest > 0 or (turn >= JOB_TURN and not self._publish_wanted)):
                 turn = 0
                 self._work_on_job()
             elif rest <= 0:
@@ -161,8 +171,8 @@ class Worker:
             self._run = self._run or Run(self.latest, self._keep)
             self._unpublished = True
             if not self._train_slice(self._run, self.goal):
-                if self.publish_wanted:
-                    self.publish_wanted = False
+                if self._publish_wanted:
+                    self._publish_wanted = False
                     self._publish()
                 return
         except Exception as error:
