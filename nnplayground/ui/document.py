@@ -272,6 +272,8 @@ class Document(QObject):
         idle = worker.is_idle
         if (newest := worker.newest()) is not self.checkpoint:
             self._show(newest)
+        elif worker.goal == Goal() and math.isinf(self.pace):
+            self._clock.try_again_soon()
         for ticket in worker.tickets.copy():
             if ticket.progress and ticket.active:
                 ticket.progress(ticket.share_done)

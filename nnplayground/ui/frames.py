@@ -8,6 +8,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
 
 FRAME_MILLISECONDS = 32
+RETRY_MILLISECONDS = 4
 EASY_FRAME_SECONDS = 0.008  # leaves three quarters of the time to training
 MOST_STRAIN = 3.0
 PAINTED = QEvent.Type(QEvent.registerEventType())
@@ -22,10 +23,18 @@ class FrameClock(QObject):
         self.strain = 1.0  # how many times longer than an easy frame the recent ones took
         self.timer = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self._frame)
+        self._retry = QTimer(
+            self, interval=RETRY_MILLISECONDS, singleShot=True, timerType=self.timer.timerType()
+        )
+        self._retry.timeout.connect(self._frame)
 
     def start(self) -> None:
         if not self.timer.isActive():
             self.timer.start()
+
+    def try_again_soon(self) -> None:
+        """For a frame that had nothing new, which would otherwise leave a gap of two."""
+        self._retry.start()
 
     def hold_worker_until_painted(self) -> None:
         if self._may_work.is_set():
@@ -37,6 +46,7 @@ class FrameClock(QObject):
 
     def _frame(self) -> None:
         """Paints at once, not in a later round of events, so the worker waits no longer than it must."""
+        self._retry.stop()
         self._may_work.clear()
         began = time.thread_time()
         try:
@@ -45,8 +55,9 @@ class FrameClock(QObject):
                 QCoreApplication.sendPostedEvents(None, kind)
         finally:
             self._may_work.set()
-        strain = (time.thread_time() - began) / EASY_FRAME_SECONDS
-        self.strain = min(max(0.9 * self.strain + 0.1 * strain, 1.0), MOST_STRAIN)
+        if not self._retry.isActive():
+            strain = (time.thread_time() - began) / EASY_FRAME_SECONDS
+            self.strain = min(max(0.9 * self.strain + 0.1 * strain, 1.0), MOST_STRAIN)
 
 
 class GarbageCollector(QObject):

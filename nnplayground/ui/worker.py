@@ -72,6 +72,7 @@ class Worker:
         self._run: Run | None = None
         self._unpublished = False
         self._next_step_at = 0.0
+        self._step_seconds = SLICE  # as last measured, so that a burst can be cut to fit a slice
         self._lock = threading.Lock()
         self._wake = threading.Event()
         self._closed = False
@@ -113,7 +114,7 @@ class Worker:
         return self.latest
 
     def load(self, checkpoint: Checkpoint) -> None:
-        self.latest, self._run = checkpoint, None
+        self.latest, self._run, self._step_seconds = checkpoint, None, SLICE
         if self.goal != Goal():  # a step or an epoch was counted from the checkpoint that is now gone
             self.goal = None
 
@@ -194,13 +195,14 @@ class Worker:
         ):
             if now >= end or (now < self._next_step_at and not run.is_measuring):
                 return False
-            allowed = min(
-                BURST_STEPS, goal.step - trainer.step, 1 + pace * max(now - self._next_step_at, 1e-9)
-            )
-            before = trainer.step
-            run.advance(int(allowed))
-            self._next_step_at += (trainer.step - before) / pace
+            due = 1 + pace * max(now - self._next_step_at, 1e-9)
+            fitting = 1 + SLICE / self._step_seconds
+            before, began = trainer.step, now
+            run.advance(int(min(BURST_STEPS, goal.step - trainer.step, due, fitting)))
             now = time.perf_counter()
+            if steps := trainer.step - before:
+                self._next_step_at += steps / pace
+                self._step_seconds = max(now - began, 1e-6) / steps
         return True
 
     def _publish(self) -> None:
