@@ -12,7 +12,7 @@ from nnplayground import limits
 from nnplayground.data.dataset import Dataset, Feature, Floats, Schema
 from nnplayground.data.encoding import pixels_from_file_units
 from nnplayground.data.prepared import with_test_set
-from nnplayground.engine.looking import classes_of, predict
+from nnplayground.engine.inference import classes_of, predict
 from nnplayground.engine.threads import blas_threads_for
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.errors import PlaygroundError
@@ -23,8 +23,8 @@ from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Checkpoint, Project
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.experiments import Spread, cross_validate
+from nnplayground.project.nnp.writer import save_project
 from nnplayground.project.run import Run, measure
-from nnplayground.project.saving import save_project
 
 __all__ = ["Model", "PlaygroundError", "build", "load", "table"]
 

@@ -12,10 +12,10 @@ from zipfile import ZipFile
 
 import numpy as np
 
+from nnplayground.data.builtin.digits import ARCHIVE, FULL_INK
+from nnplayground.data.builtin.protein import SCORES
 from nnplayground.data.dataset import Floats, Indices
-from nnplayground.data.digits import ARCHIVE, FULL_INK
-from nnplayground.data.ink import fit_image, ink_strokes
-from nnplayground.data.protein import SCORES
+from nnplayground.data.images.rasterize import fit_image, ink_strokes
 
 from .pen_digits import rebuild_strokes
 

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnplayground.data.catalogue import load_builtin
+from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Dataset, Feature, Schema, image_schema
 from nnplayground.data.encoding import EXTRA_FEATURES
-from nnplayground.data.prepared import Data
-from nnplayground.engine import reshaping, wiring
+from nnplayground.data.prepared import PreparedData
 from nnplayground.engine.activations import HIDDEN_ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.editing import architecture_edits, pruning
 from nnplayground.engine.layers import average_pool, convolution, dense, inputs, local, max_pool
 from nnplayground.engine.settings import Settings
 from nnplayground.project import edits
+from nnplayground.project.adapt_to_data import input_layer
 from nnplayground.project.checkpoint import Project
-from nnplayground.project.fitting import input_layer
 
 HOSTILE = ("<b>x</b>", "=1+1", "a_b%", '"""', "'''\nraise SystemExit #", "back\\", "{0} größe\r猫")
 
@@ -27,22 +27,22 @@ def table(classes):
     rows = np.column_stack([numbers, np.eye(3)[rng.integers(3, size=60)], np.full(60, 7)])
     rows[::7, 0] = rows[::5, 2:5] = np.nan
     answers = np.arange(60.0) % len(classes) if classes else rng.normal(-5000, 300, 60)
-    return Data(Dataset("table", Schema("table", features, HOSTILE[5], classes, True), rows, answers))
+    return PreparedData(Dataset("table", Schema("table", features, HOSTILE[5], classes, True), rows, answers))
 
 
 def images(pixel_range):
     rows = np.random.default_rng(2).uniform(-1, 1, (30, 256)).astype(np.float32)
     schema = replace(image_schema(tuple("abc")), pixel_range=pixel_range)
-    return Data(Dataset("images", schema, rows, np.arange(30.0) % 3))
+    return PreparedData(Dataset("images", schema, rows, np.arange(30.0) % 3))
 
 
 def make(data, *layers, skips=(), off=(), cut=0.0, **settings):
     architecture = Architecture.of([input_layer(data) if data else inputs(3), *layers], skips)
     for layer, neuron in off:
-        architecture = reshaping.switch_neuron(architecture, layer, neuron)
+        architecture = architecture_edits.switch_neuron(architecture, layer, neuron)
     now = edits.fresh(architecture, Settings(batch_size=0, **settings), data)
     noise = np.random.default_rng(3).normal(0, 0.1, architecture.size).astype(np.float32)
-    network = wiring.prune(now.network.with_parameters(now.network.parameters + noise), cut)
+    network = pruning.prune(now.network.with_parameters(now.network.parameters + noise), cut)
     return Project("".join(HOSTILE), replace(now, network=network))
 
 
@@ -62,7 +62,7 @@ PROJECTS = {
         **SQUARED,
     ),
     "extras": lambda: make(
-        Data(load_builtin("moons"), extras=tuple(EXTRA_FEATURES)),
+        PreparedData(load_builtin("moons"), extras=tuple(EXTRA_FEATURES)),
         replace(dense(4), frozen=True),
         dense(3),
         dense(1, "logistic"),
@@ -72,7 +72,7 @@ PROJECTS = {
         optimizer="rmsprop",
     ),
     "steps": lambda: make(table(("-1", "1")), dense(6, "step"), dense(2, "logistic"), **SQUARED),
-    "perceptron": lambda: make(Data(load_builtin("and")), dense(1, "step"), optimizer="sgd"),
+    "perceptron": lambda: make(PreparedData(load_builtin("and")), dense(1, "step"), optimizer="sgd"),
     "convolution": lambda: make(
         images((255.0, 0.0)),
         convolution(3, "tanh"),

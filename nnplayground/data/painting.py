@@ -6,8 +6,8 @@ from string import ascii_uppercase
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnplayground.data.builtin.points import class_schema, value_schema
 from nnplayground.data.dataset import Dataset, Floats, Indices, Schema
-from nnplayground.data.points import class_schema, value_schema
 from nnplayground.errors import PlaygroundError
 from nnplayground.limits import MAX_ROWS
 

@@ -15,7 +15,7 @@ MOST_OWN_REPEATS = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Data:
+class PreparedData:
     dataset: Dataset
     split: Split = field(default_factory=Split)
     extras: tuple[str, ...] = ()  # names in EXTRA_FEATURES
@@ -82,7 +82,7 @@ class Data:
             return float(np.mean(asked == np.bincount(known.astype(np.intp)).argmax()))
         return float(np.sqrt(np.mean(np.square(asked - known.mean()))))
 
-    def with_own_sample(self, row: Floats, answer: int) -> "Data":
+    def with_own_sample(self, row: Floats, answer: int) -> "PreparedData":
         own = self.own or Dataset(
             "own samples", self.schema, self.dataset.inputs[:0], self.dataset.targets[:0]
         )

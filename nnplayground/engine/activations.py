@@ -34,9 +34,9 @@ class Activation:
     name: str
     title: str
     apply: Callable[[Array, Array], object]  # (z, out): out = g(z)
-    slope: Callable[[Array, Array, Array], object]  # (z, a, out): out = g′(z), given a = g(z)
+    apply_derivative: Callable[[Array, Array, Array], object]  # (z, a, out): out = g′(z), given a = g(z)
     formula: str  # LaTeX for g(z)
-    slope_formula: str  # LaTeX for g′(z)
+    derivative_formula: str  # LaTeX for g′(z)
     in_text: tuple[str, str]  # both again, short and in plain text
     numpy_source: str  # an expression in z
     torch_source: str
@@ -53,10 +53,10 @@ class Activation:
         return a
 
     def derivative(self, z: Array) -> Array:
-        slope = np.empty_like(z)
+        derivative = np.empty_like(z)
         with np.errstate(all="ignore"):
-            self.slope(z, self(z), slope)
-        return slope
+            self.apply_derivative(z, self(z), derivative)
+        return derivative
 
 
 def _logistic(z: Array, out: Array) -> None:
@@ -66,12 +66,12 @@ def _logistic(z: Array, out: Array) -> None:
     np.reciprocal(out, out)
 
 
-def _logistic_slope(z: Array, a: Array, out: Array) -> None:
+def _logistic_derivative(z: Array, a: Array, out: Array) -> None:
     np.subtract(ONE, a, out)
     np.multiply(out, a, out)
 
 
-def _tanh_slope(z: Array, a: Array, out: Array) -> None:
+def _tanh_derivative(z: Array, a: Array, out: Array) -> None:
     np.square(a, out)
     np.subtract(ONE, out, out)
 
@@ -86,7 +86,7 @@ def _leaky_relu(z: Array, out: Array) -> None:
     np.maximum(z, out, out=out)
 
 
-def _leaky_relu_slope(z: Array, a: Array, out: Array) -> None:
+def _leaky_relu_derivative(z: Array, a: Array, out: Array) -> None:
     np.greater(z, ZERO, out)
     np.maximum(out, LEAK, out=out)
 
@@ -100,7 +100,7 @@ def _gelu(z: Array, out: Array) -> None:
     np.multiply(0.5 * z, 1 + _gelu_gate(z), out)
 
 
-def _gelu_slope(z: Array, a: Array, out: Array) -> None:
+def _gelu_derivative(z: Array, a: Array, out: Array) -> None:
     gate = _gelu_gate(z)
     inner_slope = GELU_SCALE * (1 + 3 * GELU_CUBIC * z * z)
     np.add(0.5 * (1 + gate), 0.5 * z * (1 - gate * gate) * inner_slope, out)
@@ -144,9 +144,9 @@ ACTIVATIONS = {
             "linear",
             "linear",
             apply=lambda z, out: np.copyto(out, z),
-            slope=lambda z, a, out: out.fill(1),
+            apply_derivative=lambda z, a, out: out.fill(1),
             formula="z",
-            slope_formula="1",
+            derivative_formula="1",
             in_text=("g(z) = z", "g′ = 1"),
             numpy_source="z",
             torch_source="z",
@@ -156,9 +156,9 @@ ACTIVATIONS = {
             "step",
             "step",
             apply=lambda z, out: np.greater(z, ZERO, out),
-            slope=lambda z, a, out: out.fill(0),
+            apply_derivative=lambda z, a, out: out.fill(0),
             formula=r"1 \text{ if } z > 0, \text{ else } 0",
-            slope_formula="0",
+            derivative_formula="0",
             in_text=("g(z) = 1 if z > 0, else 0", "g′ = 0"),
             numpy_source="(z > 0).astype(z.dtype)",
             torch_source="(z > 0).to(z.dtype)",
@@ -169,9 +169,9 @@ ACTIVATIONS = {
             "logistic",
             "logistic",
             apply=_logistic,
-            slope=_logistic_slope,
+            apply_derivative=_logistic_derivative,
             formula=r"\frac{1}{1 + e^{-z}}",
-            slope_formula=r"g(z)\,(1 - g(z))",
+            derivative_formula=r"g(z)\,(1 - g(z))",
             in_text=("g(z) = 1 / (1 + e⁻ᶻ)", "g′ = g·(1 − g)"),
             numpy_source="np.exp(-np.logaddexp(0, -z))",
             torch_source="torch.sigmoid(z)",
@@ -183,9 +183,9 @@ ACTIVATIONS = {
             "tanh",
             "tanh",
             apply=np.tanh,
-            slope=_tanh_slope,
+            apply_derivative=_tanh_derivative,
             formula=r"\tanh z",
-            slope_formula=r"1 - \tanh^2 z",
+            derivative_formula=r"1 - \tanh^2 z",
             in_text=("g(z) = tanh z", "g′ = 1 − tanh² z"),
             numpy_source="np.tanh(z)",
             torch_source="torch.tanh(z)",
@@ -197,9 +197,9 @@ ACTIVATIONS = {
             "relu",
             "ReLU",
             apply=_relu,
-            slope=lambda z, a, out: np.greater(z, ZERO, out),
+            apply_derivative=lambda z, a, out: np.greater(z, ZERO, out),
             formula=r"\max(0, z)",
-            slope_formula=r"1 \text{ if } z > 0, \text{ else } 0",
+            derivative_formula=r"1 \text{ if } z > 0, \text{ else } 0",
             in_text=("g(z) = max(0, z)", "g′ = 1 if z > 0, else 0"),
             numpy_source="np.maximum(z, 0)",
             torch_source="torch.relu(z)",
@@ -212,9 +212,9 @@ ACTIVATIONS = {
             "leaky-relu",
             "leaky ReLU",
             apply=_leaky_relu,
-            slope=_leaky_relu_slope,
+            apply_derivative=_leaky_relu_derivative,
             formula=rf"\max({LEAK} z, z)",
-            slope_formula=rf"1 \text{{ if }} z > 0, \text{{ else }} {LEAK}",
+            derivative_formula=rf"1 \text{{ if }} z > 0, \text{{ else }} {LEAK}",
             in_text=(f"g(z) = max({LEAK}z, z)", f"g′ = 1 or {LEAK}"),
             numpy_source=f"np.maximum(z, {LEAK} * z)",
             torch_source=f"torch.nn.functional.leaky_relu(z, {LEAK})",
@@ -227,9 +227,9 @@ ACTIVATIONS = {
             "gelu",
             "GELU",  # in its usual tanh form, since NumPy has no erf
             apply=_gelu,
-            slope=_gelu_slope,
+            apply_derivative=_gelu_derivative,
             formula=rf"\frac{{z}}{{2}} (1 + \tanh u),\ u = \sqrt{{2 / \pi}}\,(z + {GELU_CUBIC} z^3)",
-            slope_formula=r"\frac{1}{2} (1 + \tanh u) + \frac{z}{2} (1 - \tanh^2 u)\,u'",
+            derivative_formula=r"\frac{1}{2} (1 + \tanh u) + \frac{z}{2} (1 - \tanh^2 u)\,u'",
             in_text=("g(z) ≈ z·Φ(z)", "g′ ≈ Φ(z) + z·φ(z)"),
             numpy_source=f"0.5 * z * (1 + np.tanh((2 / np.pi) ** 0.5 * (z + {GELU_CUBIC} * z**3)))",
             torch_source='torch.nn.functional.gelu(z, approximate="tanh")',
@@ -242,9 +242,9 @@ ACTIVATIONS = {
             "sine",
             "sine",
             apply=np.sin,
-            slope=lambda z, a, out: np.cos(z, out),
+            apply_derivative=lambda z, a, out: np.cos(z, out),
             formula=r"\sin z",
-            slope_formula=r"\cos z",
+            derivative_formula=r"\cos z",
             in_text=("g(z) = sin z", "g′ = cos z"),
             numpy_source="np.sin(z)",
             torch_source="torch.sin(z)",
@@ -255,9 +255,9 @@ ACTIVATIONS = {
             "softmax",
             "softmax",
             apply=_softmax,
-            slope=_logistic_slope,  # ∂aᵢ/∂zᵢ only; training uses softmax_backward
+            apply_derivative=_logistic_derivative,  # ∂aᵢ/∂zᵢ only; training uses softmax_backward
             formula=r"\frac{e^{z_i}}{\sum_k e^{z_k}}",
-            slope_formula=r"a_i\,(1 - a_i)",
+            derivative_formula=r"a_i\,(1 - a_i)",
             in_text=("g(z) = eᶻ / Σₖ exp zₖ", "g′ = g·(1 − g)"),
             numpy_source="np.exp(z - np.logaddexp.reduce(z, axis=1, keepdims=True))",
             torch_source="torch.softmax(z, dim=1)",

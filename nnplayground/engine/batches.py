@@ -52,7 +52,9 @@ def dropping_layers(architecture: Architecture, settings: Settings) -> list[int]
     return [layer for layer in hidden if architecture.layers[layer + 1].kind == "dense"]
 
 
-def kept_units(settings: Settings, step: int, layer: int, shape: tuple[int, ...], piece: int = 0) -> Flags:
+def kept_units(
+    settings: Settings, step: int, layer: int, shape: tuple[int, ...], micro_batch: int = 0
+) -> Flags:
     """Which units survive dropout in that step, as (rows, units)."""
-    rng = np.random.default_rng((settings.seed, DROPOUT, step, layer, piece))
+    rng = np.random.default_rng((settings.seed, DROPOUT, step, layer, micro_batch))
     return rng.random(shape, np.float32) >= settings.dropout

@@ -67,7 +67,7 @@ class Connection(ABC):
         return unit
 
     @abstractmethod
-    def seen(self, a: Array) -> Array:
+    def patches(self, a: Array) -> Array:
         """What each target position reads: (rows, positions, source values)."""
 
     @abstractmethod
@@ -98,7 +98,7 @@ class Dense(Connection):
     def sources(self, unit: int) -> Indices:
         return np.arange(self.fan_in)
 
-    def seen(self, a: Array) -> Array:
+    def patches(self, a: Array) -> Array:
         return a[:, None, :]
 
     def forward(self, buffers: Buffers) -> list[Op]:

@@ -16,7 +16,7 @@ class Loss:
     name: str
     title: str
     value: Callable[[str, Array, Array, Array], Array]  # (output activation, z, ŷ, y): one loss per row
-    slope: Callable[[Array, Array, Array], object]  # (ŷ, y, out): out = ∂E/∂ŷ
+    derivative: Callable[[Array, Array, Array], object]  # (ŷ, y, out): out = ∂E/∂ŷ
     formula: Callable[[str], str]  # LaTeX for one sample, given the output activation
     # With these output activations the chain rule cancels to ∂E/∂z = ŷ − y, which is also the stable way.
     cancels_with: tuple[str, ...]
@@ -41,7 +41,7 @@ def _cross_entropy(activation: str, z: Array, outputs: Array, targets: Array) ->
     return losses
 
 
-def _cross_entropy_slope(outputs: Array, targets: Array, out: Array) -> None:
+def _cross_entropy_derivative(outputs: Array, targets: Array, out: Array) -> None:
     chance = np.clip(outputs, MARGIN, 1 - MARGIN)
     np.multiply((chance - targets) / (chance * (1 - chance)), chance == outputs, out)
 
@@ -59,7 +59,7 @@ LOSSES = {
             "squared-error",
             "squared error",
             value=_squared_error,
-            slope=np.subtract,
+            derivative=np.subtract,
             formula=lambda activation: r"\frac{1}{2} \sum_i (\hat{y}_i - y_i)^2",
             cancels_with=("linear",),
         ),
@@ -67,7 +67,7 @@ LOSSES = {
             "cross-entropy",
             "cross-entropy",
             value=_cross_entropy,
-            slope=_cross_entropy_slope,
+            derivative=_cross_entropy_derivative,
             formula=_cross_entropy_formula,
             cancels_with=("softmax", "logistic"),
         ),

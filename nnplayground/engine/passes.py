@@ -15,14 +15,14 @@ from nnplayground.engine.network import Network
 from nnplayground.engine.windows import Windowed
 
 # A piece is sized to take about ten milliseconds, and to keep its signals in the processor's cache.
-PIECE_PRODUCTS = 120_000_000
-PIECE_VALUES = 350_000
-PIECE_WINDOW_VALUES = 2_000_000
+MICRO_BATCH_PRODUCTS = 120_000_000
+MICRO_BATCH_VALUES = 350_000
+MICRO_BATCH_WINDOW_VALUES = 2_000_000
 UPDATE_PRODUCTS = 32  # updating one parameter takes about as long as this many products
 SMALL_SIGNAL = 16_384
 
 
-def piece_rows(architecture: Architecture) -> int:
+def micro_batch_rows(architecture: Architecture) -> int:
     """How many rows to pass through at once. Larger batches are worked through in pieces."""
     units = sum(shape.units for shape in architecture.shapes)
     in_windows = sum(
@@ -31,18 +31,18 @@ def piece_rows(architecture: Architecture) -> int:
         if isinstance(each, Windowed)
     )
     rows = min(
-        PIECE_PRODUCTS // architecture.products,
-        PIECE_VALUES // units,
-        PIECE_WINDOW_VALUES // (in_windows + 1),
+        MICRO_BATCH_PRODUCTS // architecture.products,
+        MICRO_BATCH_VALUES // units,
+        MICRO_BATCH_WINDOW_VALUES // (in_windows + 1),
         4096,
     )
     return 1 << (max(rows, 2).bit_length() - 1)
 
 
-def piece_steps(architecture: Architecture, batch_rows: int) -> int:
+def micro_batch_steps(architecture: Architecture, batch_rows: int) -> int:
     """How many whole batches, with their updates, take as long as one piece. At least 1."""
     step = batch_rows * architecture.products + UPDATE_PRODUCTS * architecture.size
-    return max(1, min(piece_rows(architecture) // batch_rows, PIECE_PRODUCTS // step))
+    return max(1, min(micro_batch_rows(architecture) // batch_rows, MICRO_BATCH_PRODUCTS // step))
 
 
 class Forward:
@@ -147,7 +147,7 @@ class Backward:
         if cancels or network.is_perceptron:
             self.steps.append(partial(np.subtract, outputs, self.targets, delta))
         else:
-            self.steps.append(partial(loss.slope, outputs, self.targets, delta))
+            self.steps.append(partial(loss.derivative, outputs, self.targets, delta))
             self._plan_chain(output)
         if batch_rows > 1:
             self.steps.append(partial(np.divide, delta, np.array(batch_rows, delta.dtype), delta))
@@ -159,9 +159,11 @@ class Backward:
         if not activation.elementwise:
             self.steps.append(partial(softmax_backward, forward.activated[layer], delta))
         elif activation.name != "linear":
-            slope = self._scratch[: delta.size].reshape(delta.shape)
-            self.steps.append(partial(activation.slope, forward.z[layer], forward.activated[layer], slope))
-            self.steps.append(partial(np.multiply, delta, slope, delta))
+            derivative = self._scratch[: delta.size].reshape(delta.shape)
+            self.steps.append(
+                partial(activation.apply_derivative, forward.z[layer], forward.activated[layer], derivative)
+            )
+            self.steps.append(partial(np.multiply, delta, derivative, delta))
 
     def _plan_gradients(self, layer: int, to_input: bool) -> None:
         delta, bias_gradient = self.delta[layer], self.gradient.biases(layer)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnplayground.engine.initial import STARTS
+from nnplayground.engine.initializers import STARTS
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
 from nnplayground.errors import PlaygroundError

@@ -7,7 +7,7 @@ from functools import cache
 from threadpoolctl import ThreadpoolController
 
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.passes import piece_rows
+from nnplayground.engine.passes import micro_batch_rows
 from nnplayground.engine.settings import Settings
 
 # From this many multiplications in one product, a second core makes training about 1.6 times as quick.
@@ -27,7 +27,7 @@ def blas_threads_for(
 ) -> AbstractContextManager[object]:
     """Takes effect at once. As a context manager, it restores the earlier number at the end."""
     controller, allowed = _controller()
-    piece = piece_rows(architecture)
+    piece = micro_batch_rows(architecture)
     largest = min(settings.batch_size or piece, piece) * max(
         each.weight_count for each in architecture.connections
     )

@@ -9,7 +9,7 @@ from nnplayground.engine.batches import Augment, Batches, dropping_layers, kept_
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
-from nnplayground.engine.passes import Backward, Forward, piece_rows, piece_steps
+from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micro_batch_steps
 from nnplayground.engine.settings import Settings
 from nnplayground.errors import PlaygroundError
 
@@ -26,7 +26,7 @@ class DivergedError(PlaygroundError):
 
 
 @dataclass(frozen=True, eq=False)
-class Progress:
+class TrainerState:
     """Everything besides the weights that a run needs in order to go on."""
 
     step: int = 0  # updates so far
@@ -42,7 +42,7 @@ class Trainer:
     position: int
     _updates: int
     _rows_in_batch: int  # how much of a large batch has gone into `_batch_gradient`
-    _sound: tuple[Network, Progress]  # a recent state that had not diverged
+    _sound: tuple[Network, TrainerState]  # a recent state that had not diverged
     _bursts: int  # since then
 
     def __init__(
@@ -51,7 +51,7 @@ class Trainer:
         settings: Settings,
         inputs: Array,
         targets: Array,
-        progress: Progress | None = None,
+        progress: TrainerState | None = None,
         augment: Augment | None = None,
     ) -> None:
         self.settings = settings
@@ -59,16 +59,16 @@ class Trainer:
         self._live = network.with_parameters(network.parameters.copy())
         self._batches = Batches(inputs, targets, settings, augment)
         self._batch = settings.batch_rows(self.rows)
-        self._piece = piece_rows(network.architecture)
-        self._block = self._batch * min(BURST_STEPS, piece_steps(network.architecture, self._batch))
+        self._micro_batch = micro_batch_rows(network.architecture)
+        self._block = self._batch * min(BURST_STEPS, micro_batch_steps(network.architecture, self._batch))
         self._optimizer = OPTIMIZERS[settings.optimizer]
         self._trainable = network.trainable()
         self._gradient = np.zeros_like(network.parameters)
-        self._batch_gradient = np.zeros_like(network.parameters) if self._batch > self._piece else None
+        self._batch_gradient = np.zeros_like(network.parameters) if self._batch > self._micro_batch else None
         self._moments = np.zeros((self._optimizer.moments, len(self._gradient)), self._gradient.dtype)
         self._moment_rows = tuple(self._moments)
         self._passes: dict[tuple[int, int], tuple[Forward, Backward]] = {}
-        self._restore(network, progress or Progress())
+        self._restore(network, progress or TrainerState())
 
     @property
     def epochs(self) -> float:
@@ -77,9 +77,9 @@ class Trainer:
     def network(self) -> Network:
         return self._live.with_parameters(self._live.parameters.copy())
 
-    def progress(self) -> Progress:
+    def progress(self) -> TrainerState:
         moments = self._moments.copy() if len(self._moments) else None
-        return Progress(self.step, self.epoch, self.position, moments, self._updates)
+        return TrainerState(self.step, self.epoch, self.position, moments, self._updates)
 
     def advance(self, max_steps: int = BURST_STEPS) -> None:
         """A few milliseconds of training: some small batches, or one piece of a large one.
@@ -97,7 +97,7 @@ class Trainer:
 
     def _burst(self, max_steps: int) -> None:
         if self._batch_gradient is not None:
-            self._train_piece(self._batch_gradient)
+            self._train_micro_batch(self._batch_gradient)
             return
         start = self.position - self.position % self._block
         inputs, targets = self._batches.block(self.epoch, start, start + self._block)
@@ -107,10 +107,10 @@ class Trainer:
             self._find_gradient(rows, targets[first : first + batch], len(rows))
             self._update(self._gradient, len(rows))
 
-    def _train_piece(self, total: Array) -> None:
+    def _train_micro_batch(self, total: Array) -> None:
         end = min(self.position + self._batch, self.rows)
         start = self.position + self._rows_in_batch
-        inputs, targets = self._batches.block(self.epoch, start, min(start + self._piece, end))
+        inputs, targets = self._batches.block(self.epoch, start, min(start + self._micro_batch, end))
         self._find_gradient(inputs, targets, end - self.position)
         if self._rows_in_batch:
             total += self._gradient
@@ -181,7 +181,7 @@ class Trainer:
                 self._sound = self.network(), self.progress()
         self._restore(*self._sound)
 
-    def _restore(self, network: Network, progress: Progress) -> None:
+    def _restore(self, network: Network, progress: TrainerState) -> None:
         self._live.parameters[...] = network.parameters
         self.step, self.epoch, self.position = progress.step, progress.epoch, progress.position
         if self.position >= self.rows:  # the data has shrunk since

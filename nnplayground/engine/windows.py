@@ -78,7 +78,7 @@ class Windowed(Connection):
         inside = (y >= 0) & (y < side) & (x >= 0) & (x < side)
         return np.where(inside, (y * side + x) * channels + channel, PADDING).ravel()
 
-    def seen(self, a: Array) -> Array:
+    def patches(self, a: Array) -> Array:
         patches, steps = self._unfold(np.ascontiguousarray(a))
         for step in steps:
             step()

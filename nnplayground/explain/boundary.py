@@ -7,7 +7,7 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.splitting import PARTS
-from nnplayground.engine.looking import Trace, classes_of, trace
+from nnplayground.engine.inference import Trace, classes_of, trace
 from nnplayground.engine.network import Network
 from nnplayground.explain.plane import Plane, encode
 from nnplayground.jobs import Job

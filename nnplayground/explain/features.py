@@ -10,9 +10,9 @@ import numpy as np
 from nnplayground.data.dataset import IMAGE_SIDE
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Indices
-from nnplayground.engine.looking import trace
+from nnplayground.engine.inference import trace
 from nnplayground.engine.network import Network
-from nnplayground.engine.passes import piece_rows
+from nnplayground.engine.passes import micro_batch_rows
 from nnplayground.jobs import Job
 
 STRONGEST = 18
@@ -60,7 +60,7 @@ def receptive_field(architecture: Architecture, layer: int, down_to: int = 0) ->
 def favourites_job(network: Network, images: Array, layer: int) -> Job[Favourites]:
     """Ranked by z, which still tells samples apart where the activation has levelled off."""
     architecture = network.architecture
-    features, piece = feature_count(architecture, layer), piece_rows(architecture)
+    features, piece = feature_count(architecture, layer), micro_batch_rows(architecture)
     best = np.empty((4, 0, features))  # excitement, z, row and unit
     for first in range(0, len(images), piece):
         signals = trace(network, images[first : first + piece], last=layer)

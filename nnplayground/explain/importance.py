@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nnplayground.data.dataset import Floats, Indices
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
 from nnplayground.engine import layers
-from nnplayground.engine.looking import classes_of, layer_job
+from nnplayground.engine.inference import classes_of, layer_job
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.jobs import Job, part
@@ -20,7 +20,7 @@ PRODUCTS = 3_000_000_000  # for all features and repeats together; a second or s
 
 @dataclass(frozen=True, eq=False)
 class Importance:
-    data: Data
+    data: PreparedData
     part: Part
     rows: int
     # (features, repeats): the rise in the loss, and the fall in accuracy or the rise in RMSE (user's units)
@@ -34,7 +34,7 @@ def shuffles(rows: int) -> list[Indices]:
     return [rng.permutation(rows) for _ in range(REPEATS)]
 
 
-def permutation_importance(network: Network, data: Data, loss: str) -> Job[Importance]:
+def permutation_importance(network: Network, data: PreparedData, loss: str) -> Job[Importance]:
     """On validation rows, or else on training rows: the test set must not help to choose features."""
     on: Part = "validation" if len(data.rows["validation"]) else "train"
     spans = data.schema.spans

@@ -3,11 +3,11 @@
 import numpy as np
 
 from nnplayground.data.dataset import Floats
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
 
 
-def trained_rows_in(part: Part, before: Data, after: Data) -> int:
+def trained_rows_in(part: Part, before: PreparedData, after: PreparedData) -> int:
     """How many rows of that part were training rows before."""
     if after.dataset is before.dataset:
         return int(np.isin(after.rows[part], before.rows["train"]).sum())
@@ -18,7 +18,7 @@ def trained_rows_in(part: Part, before: Data, after: Data) -> int:
     return int((np.isin(held, _places(before, "train")) & ~np.isin(held, _places(before, part))).sum())
 
 
-def _places(data: Data, part: Part) -> Floats:
+def _places(data: PreparedData, part: Part) -> Floats:
     points = data.dataset.inputs[data.rows[part]]
     places: Floats = points[:, 0] + np.pi * points[:, -1]
     return places

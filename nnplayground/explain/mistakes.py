@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnplayground.data.dataset import Feature, Floats, Indices, Schema
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
-from nnplayground.engine.looking import classes_of, predict_job
+from nnplayground.engine.inference import classes_of, predict_job
 from nnplayground.engine.network import Network
 from nnplayground.explain.numbers import show
 from nnplayground.jobs import Job
@@ -18,7 +18,7 @@ from nnplayground.project.run import TRAINING_SAMPLE
 class Review:
     """One part's rows, worst first, in the user's units."""
 
-    data: Data
+    data: PreparedData
     part: Part
     rows: Indices  # in the data set
     actual: Floats
@@ -47,7 +47,7 @@ class Review:
         return np.flatnonzero((self.actual == cell[0]) & (self.predicted == cell[1]))
 
 
-def review(network: Network, data: Data, part: Part) -> Job[Review]:
+def review(network: Network, data: PreparedData, part: Part) -> Job[Review]:
     """Of the training rows, it takes the same sample as the training curve."""
     rows = data.rows[part][: TRAINING_SAMPLE if part == "train" else None]
     inputs = data.sample(TRAINING_SAMPLE) if part == "train" else data.inputs(part)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnplayground.data.builtin.points import rain
 from nnplayground.data.dataset import Floats
-from nnplayground.data.points import rain
 from nnplayground.project.checkpoint import Checkpoint
 
 FREE_RANGE = (-3.0, 3.0)

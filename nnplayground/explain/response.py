@@ -6,7 +6,7 @@ import numpy as np
 
 from nnplayground.engine.activations import ACTIVATIONS, Activation
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.looking import Trace
+from nnplayground.engine.inference import Trace
 from nnplayground.engine.network import Network
 from nnplayground.explain.numbers import round_up
 
@@ -21,7 +21,7 @@ class Response:
     activation: Activation
     z: Array  # rising, and as far below 0 as above
     value: Array
-    slope: Array
+    derivative: Array
     counts: Array  # of the data's z, in equal bins from the first z to the last
     probe: tuple[float, float, float] | None  # z, g(z), g′(z)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from nnplayground.data.dataset import IMAGE_SIDE
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.looking import layer_job
+from nnplayground.engine.inference import layer_job
 from nnplayground.engine.network import Network
 from nnplayground.jobs import Job
 

@@ -1,7 +1,7 @@
 """A network as a stand-alone Python file that needs only NumPy."""
 
 from nnplayground.export import source
-from nnplayground.export.blueprint import Stage, Weights, stages
+from nnplayground.export.graph import GraphLayer, Weights, stages
 from nnplayground.project.checkpoint import Project
 
 HEAD = '''"""A {outline} network from nnplayground. It needs only NumPy: call predict(rows)."""
@@ -71,7 +71,7 @@ def numpy_source(project: Project) -> str:
     )
 
 
-def _sum(stage: Stage, plan: list[Stage], arrays: source.Arrays) -> str:
+def _sum(stage: GraphLayer, plan: list[GraphLayer], arrays: source.Arrays) -> str:
     index, layer = stage.index, stage.layer
     as_maps = f".reshape{(-1, *stage.shape)}" if stage.has_maps else ""
     if not index:

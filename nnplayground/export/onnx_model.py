@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from onnx import helper, numpy_helper
 
 from nnplayground.data.encoding import Encoder
-from nnplayground.export.blueprint import Stage, Weights, input_scaling, stages
+from nnplayground.export.graph import GraphLayer, Weights, input_scaling, stages
 from nnplayground.project.checkpoint import Project
 
 # The first pair that has Gelu. Left to itself, onnx writes its newest, which runtimes may not read yet.
@@ -53,7 +53,7 @@ def onnx_bytes(project: Project) -> bytes:
 
 
 class _Graph:
-    def __init__(self, plan: list[Stage]) -> None:
+    def __init__(self, plan: list[GraphLayer]) -> None:
         self.plan = plan
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
@@ -73,7 +73,7 @@ class _Graph:
     def reshape(self, signal: str, shape: tuple[int, ...]) -> str:
         return self.op("Reshape", signal, self.constant("shape", (-1, *shape), np.int64))
 
-    def add_layer(self, stage: Stage, encoder: Encoder) -> None:
+    def add_layer(self, stage: GraphLayer, encoder: Encoder) -> None:
         if stage.index:
             z = self._main_sum(stage)
         else:
@@ -93,7 +93,7 @@ class _Graph:
             a = self.op("Mul", a, self.constant("switches", stage.switches))
         self.a.append(a)
 
-    def _main_sum(self, stage: Stage) -> str:
+    def _main_sum(self, stage: GraphLayer) -> str:
         layer, weights = stage.layer, stage.weights
         window = {
             "kernel_shape": [layer.kernel] * 2,
@@ -113,7 +113,7 @@ class _Graph:
         flat = self.op("Flatten", a) if self.plan[weights.source].has_maps else a
         return self.op("Gemm", flat, self.constant("weights", weights.values), transB=1)
 
-    def _local(self, stage: Stage, weights: Weights) -> str:
+    def _local(self, stage: GraphLayer, weights: Weights) -> str:
         """ONNX has no such operator: gather each position's window, and multiply by its own weights."""
         kernel, stride, padding = stage.layer.kernel, stage.layer.stride, stage.layer.padding
         maps, side, _ = self.plan[weights.source].shape

@@ -7,7 +7,7 @@ from typing import TextIO
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.tables import read_rows
-from nnplayground.engine.looking import classes_of, predict
+from nnplayground.engine.inference import classes_of, predict
 from nnplayground.export.spreadsheet import text_cell, write_rows
 from nnplayground.project.checkpoint import Checkpoint
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.layers import KIND_TITLES
-from nnplayground.export.blueprint import Stage, input_scaling
+from nnplayground.export.graph import GraphLayer, input_scaling
 from nnplayground.project.checkpoint import Project
 
 NUMBERS_PER_LINE = 8
@@ -42,20 +42,20 @@ def joined(*blocks: str) -> str:
     return "\n\n\n".join(block.strip("\n") for block in blocks if block) + "\n"
 
 
-def function_name(stage: Stage) -> str:
+def function_name(stage: GraphLayer) -> str:
     return stage.activation.name.replace("-", "_")
 
 
-def activated(stage: Stage, z: str) -> str:
+def activated(stage: GraphLayer, z: str) -> str:
     return z if stage.activation.name == "linear" else f"{function_name(stage)}({z})"
 
 
-def activation_functions(plan: Sequence[Stage], library: str) -> list[str]:
+def activation_functions(plan: Sequence[GraphLayer], library: str) -> list[str]:
     used = {function_name(stage): stage.activation for stage in plan if stage.activation.name != "linear"}
     return [f"def {name}(z):\n    return {getattr(each, f'{library}_source')}" for name, each in used.items()]
 
 
-def comment(stage: Stage) -> str:
+def comment(stage: GraphLayer) -> str:
     kind = f", {KIND_TITLES[stage.layer.kind]}" if stage.index else ""
     return f"# {stage.name}{kind}: {' x '.join(map(str, stage.shape))}"
 
@@ -106,7 +106,7 @@ def encode_function(encoder: Encoder, arrays: Arrays, library: str) -> str:
     )
 
 
-def decoded(encoder: Encoder, output: Stage, y: str, library: str) -> str:
+def decoded(encoder: Encoder, output: GraphLayer, y: str, library: str) -> str:
     if encoder.schema.classes:
         return f"{library}.hstack([1 - {y}, {y}])" if output.shape == (1,) else y
     if (encoder.target_centre, encoder.target_spread) == (0, 1):

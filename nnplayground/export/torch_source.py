@@ -6,7 +6,7 @@ from nnplayground.engine.losses import MARGIN
 from nnplayground.engine.optimizers import MOMENTUM, RMS_MEMORY
 from nnplayground.engine.settings import Settings
 from nnplayground.export import source
-from nnplayground.export.blueprint import Stage, Weights, stages
+from nnplayground.export.graph import GraphLayer, Weights, stages
 from nnplayground.project.checkpoint import Checkpoint, Project
 
 HEAD = '''"""A {outline} network from nnplayground, for PyTorch.
@@ -141,7 +141,7 @@ def torch_source(project: Project) -> str:
 class _Module:
     """Writes the class Network."""
 
-    def __init__(self, plan: list[Stage], arrays: source.Arrays, now: Checkpoint) -> None:
+    def __init__(self, plan: list[GraphLayer], arrays: source.Arrays, now: Checkpoint) -> None:
         self._plan, self._arrays = plan, arrays
         self._members: list[str] = []
         self._dropping = dropping_layers(now.network.architecture, now.settings)
@@ -155,7 +155,7 @@ class _Module:
         steps.append(f"return {self._sum(output)}  {source.comment(output)}")
         return NETWORK.format(members=source.indented(self._members, 2), steps=source.indented(steps, 2))
 
-    def _sent_on(self, stage: Stage) -> str:
+    def _sent_on(self, stage: GraphLayer) -> str:
         a = source.activated(stage, self._sum(stage))
         if stage.switches is not None:
             switches = self._arrays.add(f"ON{stage.index}", stage.switches)
@@ -163,7 +163,7 @@ class _Module:
             a = f"self.on{stage.index} * ({a})"
         return f"self.dropout({a})" if stage.index in self._dropping else a
 
-    def _sum(self, stage: Stage) -> str:
+    def _sum(self, stage: GraphLayer) -> str:
         index, layer = stage.index, stage.layer
         as_maps = f".unflatten(1, {stage.shape})" if stage.has_maps else ""
         if not index:
@@ -181,7 +181,7 @@ class _Module:
             terms.append(self._member(f"bias{index}", f"nn.Parameter({biases}.float())", layer.frozen))
         return " + ".join(terms)
 
-    def _connection(self, stage: Stage, weights: Weights, biases: str | None) -> str:
+    def _connection(self, stage: GraphLayer, weights: Weights, biases: str | None) -> str:
         layer, shape, a = stage.layer, weights.values.shape, f"a{weights.source}"
         name = str(stage.index) if weights is stage.weights else f"{stage.index}_FROM_{weights.source}"
         window = f"stride={layer.stride}, padding={layer.padding}"
@@ -204,7 +204,7 @@ class _Module:
         return f"self.{name}"
 
 
-def _train_function(now: Checkpoint, output: Stage) -> str:
+def _train_function(now: Checkpoint, output: GraphLayer) -> str:
     settings, encoder = now.settings, now.encoder
     return TRAIN.format(
         rate=settings.learning_rate,
@@ -227,7 +227,7 @@ def _targets(encoder: Encoder, outputs: int) -> str:
     return f"{values}.float()"
 
 
-def _loss(settings: Settings, output: Stage) -> str:
+def _loss(settings: Settings, output: GraphLayer) -> str:
     activation, outputs = output.activation.name, source.activated(output, "z")
     if activation == "step":
         return f"(({outputs} - y) * z).sum()  # its gradient is the perceptron rule"

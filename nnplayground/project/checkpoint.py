@@ -6,12 +6,12 @@ import numpy as np
 
 from nnplayground.data.dataset import Feature, Floats, Schema
 from nnplayground.data.encoding import Encoder, plain_encoder
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
-from nnplayground.engine.looking import Score
+from nnplayground.engine.inference import Score
 from nnplayground.engine.network import Network
 from nnplayground.engine.settings import Settings
-from nnplayground.engine.trainer import Progress
+from nnplayground.engine.trainer import TrainerState
 from nnplayground.errors import PlaygroundError
 
 Scores = dict[Part, Score]  # only parts that have rows; RMSE is in the user's units
@@ -59,13 +59,13 @@ class Best:
 class Checkpoint:
     network: Network
     settings: Settings = field(default_factory=Settings)
-    data: Data | None = None
-    progress: Progress = field(default_factory=Progress)
+    data: PreparedData | None = None
+    progress: TrainerState = field(default_factory=TrainerState)
     curve: Curve = field(default_factory=Curve)
     best: Best | None = None
     epochs: float = 0.0  # whole and begun ones
 
-    def require_data(self) -> Data:
+    def require_data(self) -> PreparedData:
         if self.data is None:
             raise PlaygroundError("This network has no data to learn from. Choose a data set first.")
         if not len(self.data.rows["train"]):

@@ -7,22 +7,22 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from nnplayground.data.dataset import Floats
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import USUAL_VALIDATION
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.carrying import FITTING_ROWS, carry_moments, carry_over
-from nnplayground.engine.initial import initial_network
+from nnplayground.engine.editing.architecture_edits import resize_layer
+from nnplayground.engine.editing.weight_transfer import FITTING_ROWS, carry_moments, carry_over
+from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.network import Network
-from nnplayground.engine.reshaping import resize_layer
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.errors import PlaygroundError
+from nnplayground.project.adapt_to_data import fitted_to
 from nnplayground.project.checkpoint import Checkpoint
-from nnplayground.project.fitting import fitted_to
 
 Edit: TypeAlias = Callable[[Checkpoint], Checkpoint]
 
 
-def fresh(architecture: Architecture, settings: Settings, data: Data | None) -> Checkpoint:
+def fresh(architecture: Architecture, settings: Settings, data: PreparedData | None) -> Checkpoint:
     return Checkpoint(initial_network(architecture, settings.seed, settings.start), settings, data)
 
 
@@ -88,7 +88,7 @@ def with_settings(now: Checkpoint, **changes: Any) -> Checkpoint:
     return now
 
 
-def with_data(now: Checkpoint, data: Data, mark: str | None = None) -> Checkpoint:
+def with_data(now: Checkpoint, data: PreparedData, mark: str | None = None) -> Checkpoint:
     """Adapts the input and output layers and keeps the hidden ones.
 
     With a `mark` this is the same problem a little changed, and the run goes on. Without, a new run starts.

@@ -5,17 +5,17 @@ from importlib import resources
 
 import numpy as np
 
-from nnplayground.data.catalogue import load_builtin
+from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Generated
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Split
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import Layer, convolution, dense, local, max_pool
 from nnplayground.engine.settings import FULL_BATCH, Settings
 from nnplayground.project import edits
+from nnplayground.project.adapt_to_data import input_layer
 from nnplayground.project.checkpoint import Checkpoint, Project
-from nnplayground.project.fitting import input_layer
-from nnplayground.project.opening import read_project
+from nnplayground.project.nnp.reader import read_project
 
 START_UP_EXAMPLE = "draw"
 
@@ -36,7 +36,7 @@ class Example:
 
     def recipe(self) -> Checkpoint:
         """With fresh weights."""
-        data = Data(load_builtin(self.data, self.generated), self.split)
+        data = PreparedData(load_builtin(self.data, self.generated), self.split)
         return edits.fresh(Architecture.of([input_layer(data), *self.layers]), self.settings, data)
 
     def open(self) -> Project:

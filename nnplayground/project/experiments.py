@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import USUAL_VALIDATION, Part
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.editing.architecture_edits import with_layers
 from nnplayground.engine.layers import Layer
-from nnplayground.engine.reshaping import with_layers
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.errors import PlaygroundError
 from nnplayground.jobs import Job, part
@@ -45,7 +45,7 @@ def _train_and_score(start: Checkpoint, on: Part) -> Job[float]:
     return float(getattr(score, data.schema.figure))
 
 
-def fold_data(now: Checkpoint, fold: int, folds: int) -> Data:
+def fold_data(now: Checkpoint, fold: int, folds: int) -> PreparedData:
     """That fold stands in for the test set."""
     data = now.require_data()
     validation = data.split.validation if now.settings.patience else 0.0
@@ -126,7 +126,7 @@ SWEEPS = {
 }
 
 
-def sweep_rows(data: Data) -> tuple[Data, Part]:
+def sweep_rows(data: PreparedData) -> tuple[PreparedData, Part]:
     """Validation rows, set aside for the purpose if need be: the test set never chooses."""
     if not len(data.rows["validation"]):
         share = min(USUAL_VALIDATION, 0.95 - data.split.test)

@@ -9,22 +9,22 @@ from pathlib import Path
 from typing import Any
 
 from nnplayground import limits
-from nnplayground.data.catalogue import CATALOGUE, load_builtin
+from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Dataset, Kind
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import USUAL_VALIDATION, Split
 from nnplayground.engine import layers
 from nnplayground.engine.activations import activation_named
 from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.editing.architecture_edits import with_layers
 from nnplayground.engine.optimizers import OPTIMIZERS
-from nnplayground.engine.reshaping import with_layers
 from nnplayground.engine.settings import FULL_BATCH, SETTINGS, Settings
 from nnplayground.errors import PlaygroundError
 from nnplayground.project import edits
+from nnplayground.project.adapt_to_data import input_layer, output_layer, usual_loss
 from nnplayground.project.checkpoint import Checkpoint, Project
 from nnplayground.project.examples import EXAMPLES
-from nnplayground.project.fitting import input_layer, output_layer, usual_loss
-from nnplayground.project.opening import open_project
+from nnplayground.project.nnp.reader import open_project
 
 # Where no model is named: hidden sizes, their activation, and the settings, for each kind of data.
 STARTERS: dict[Kind, tuple[tuple[int, ...], str, Settings]] = {
@@ -67,7 +67,7 @@ def open_dataset(
 def starter(dataset: Dataset) -> Checkpoint:
     """A sensible first network for that data."""
     sizes, activation, settings = STARTERS[dataset.schema.kind]
-    data = Data(dataset, Split(validation=USUAL_VALIDATION if settings.patience else 0.0))
+    data = PreparedData(dataset, Split(validation=USUAL_VALIDATION if settings.patience else 0.0))
     hidden = [layers.dense(size, activation) for size in sizes]
     architecture = Architecture.of([input_layer(data), *hidden, output_layer(dataset.schema)])
     start = edits.fresh(architecture, replace(settings, loss=usual_loss(dataset.schema)), data)
@@ -91,9 +91,9 @@ def within_samples(start: Checkpoint, most_samples: int | None) -> Checkpoint:
 
 def on_dataset(now: Checkpoint, dataset: Dataset) -> Checkpoint:
     """The same network and way of splitting, on other data."""
-    old = now.data or Data(dataset)
+    old = now.data or PreparedData(dataset)
     alike = old.schema.kind == dataset.schema.kind == "image" and old.schema.classes == dataset.schema.classes
-    return edits.with_data(now, Data(dataset, old.split, old.extras, old.own if alike else None))
+    return edits.with_data(now, PreparedData(dataset, old.split, old.extras, old.own if alike else None))
 
 
 def check_options(

@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from nnplayground.data.jitter import jitter
-from nnplayground.data.prepared import Data
+from nnplayground.data.images.jitter import jitter
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import PARTS, Part
-from nnplayground.engine.looking import score_job
+from nnplayground.engine.inference import score_job
 from nnplayground.engine.network import Network
-from nnplayground.engine.trainer import BURST_STEPS, Progress, Trainer
+from nnplayground.engine.trainer import BURST_STEPS, Trainer, TrainerState
 from nnplayground.jobs import Job, part
 from nnplayground.project.checkpoint import Best, Checkpoint, Curve, Point, Scores
 
@@ -22,7 +22,7 @@ SLOW_EPOCH_STEPS = 100  # a first epoch this long is measured on the way too
 
 def measure(
     network: Network,
-    data: Data,
+    data: PreparedData,
     loss: str,
     parts: Iterable[Part] = PARTS,
     sample: int | None = TRAINING_SAMPLE,
@@ -137,7 +137,7 @@ class Run:
         restored = replace(
             now,
             network=now.network.with_parameters(best.parameters),
-            progress=Progress(now.progress.step, now.progress.epoch),
+            progress=TrainerState(now.progress.step, now.progress.epoch),
             best=None,
         )
         self.stopped = restored.marked(f"stopped early: back to epoch {best.epoch}")

@@ -10,11 +10,11 @@ from typing import Any
 from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
+from nnplayground.document.document import Document
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 from nnplayground.jobs import T
 from nnplayground.ui import theme
-from nnplayground.ui.document import Document
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import button, column, label, row
 
 Report = Callable[[float], object]  # takes the share done, 0…1
@@ -29,7 +29,7 @@ class _Cancelled(BaseException):
     """Raised by `report`. No `except Exception` inside the work can swallow it."""
 
 
-class _Errand(threading.Thread):
+class TaskThread(threading.Thread):
     """Holds no Qt object, so that none is destroyed on this thread."""
 
     def __init__(self, work: Callable[[Report], object]) -> None:
@@ -86,8 +86,8 @@ class Task(QFrame):
         self.setLayout(row(progress, self.cancel_button, spacing=2 * theme.GRID, margin=12))
         self.hide()
 
-        self._errand = _Errand(work)
-        self.destroyed.connect(partial(_Errand.stop, self._errand))
+        self._errand = TaskThread(work)
+        self.destroyed.connect(partial(TaskThread.stop, self._errand))
         self._started = time.monotonic()
         self._timer = QTimer(self, interval=POLL_MILLISECONDS)
         self._timer.timeout.connect(self._poll)

@@ -5,11 +5,11 @@ import html
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QWidgetAction
 
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
 from nnplayground.explain.counting import count_lines
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
-from nnplayground.ui.document import Document
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, row
 
 

@@ -12,11 +12,11 @@ from types import TracebackType
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from nnplayground.document.changes import Notice
+from nnplayground.document.document import Document
 from nnplayground.errors import PlaygroundError
-from nnplayground.ui.changes import Notice
-from nnplayground.ui.document import Document
+from nnplayground.i18n import tr
 from nnplayground.ui.preferences import home
-from nnplayground.ui.text import tr
 
 QUIET_SECONDS = 5  # a fault that repeats is reported again only after it has been away this long
 LOG_BYTES = 1_000_000

@@ -6,8 +6,8 @@ from typing import ClassVar
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.ui.changes import LIVE, Change
-from nnplayground.ui.document import Document
+from nnplayground.document.changes import LIVE, Change
+from nnplayground.document.document import Document
 
 
 class Panel(QWidget):

@@ -2,12 +2,6 @@
 
 import html
 
-from PySide6.QtCore import QCoreApplication
-
-
-def tr(text: str) -> str:
-    return QCoreApplication.translate("nnplayground", text)
-
 
 def plain_tip(text: str) -> str:
     """A tooltip that wraps, and in which a user's <b> stays a <b>."""

@@ -7,14 +7,15 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolBar, QToolButton, QWidget
 
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
 from nnplayground.explain.numbers import percent, show
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
-from nnplayground.ui.charts.figures import part_name
+from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.counter import ParameterCounter
-from nnplayground.ui.document import Document
-from nnplayground.ui.text import plain_tip, tr
+from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import Slider, column, label, restyle
 
 FASTEST_WATCHED_PACE = 10_000  # steps a second

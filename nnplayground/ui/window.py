@@ -6,12 +6,12 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
 from nnplayground.project.checkpoint import Project
 from nnplayground.ui import theme
 from nnplayground.ui.background import tasks_of
-from nnplayground.ui.changes import Change
 from nnplayground.ui.commands.menus import Menus
-from nnplayground.ui.document import Document
 from nnplayground.ui.files.autosave import Autosaver
 from nnplayground.ui.files.exporting import offer_picture_menu
 from nnplayground.ui.files.pasting import can_receive, receive

@@ -4,14 +4,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSplitter, QTabWidget, QWidget
 
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
 from nnplayground.ui.diagram.editor import DiagramEditor
 from nnplayground.ui.diagram.widget import Diagram
-from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.panels.registry import PLACES, Place
-from nnplayground.ui.text import plain_tip, tr
+from nnplayground.ui.panels.registry import PANELS, PanelSpec
+from nnplayground.ui.text import plain_tip
 from nnplayground.ui.theme import GRID
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, card, column, label, row, scrolling
 from nnplayground.ui.widgets.notice_bar import NoticeBar
@@ -23,7 +24,7 @@ USUAL_SHARES, LARGE_TAB_SHARES = (620, 380), (300, 700)
 class _Slot(QWidget):
     """Holds one panel, which is built when it is first needed."""
 
-    def __init__(self, place: Place, document: Document) -> None:
+    def __init__(self, place: PanelSpec, document: Document) -> None:
         super().__init__()
         self.place, self._document = place, document
         self.panel: Panel | None = None
@@ -46,7 +47,7 @@ class Workspace(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._slots = {place.name: _Slot(place, document) for place in PLACES}
+        self._slots = {place.name: _Slot(place, document) for place in PANELS}
         self._allowed: frozenset[str] | None = None
         self.settings_wanted: bool = True
         document.changed.connect(self._on_change)  # first, so that no panel sees data it does not apply to

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from nnplayground import api
-from nnplayground.data.ink import ink_strokes
+from nnplayground.data.images.rasterize import ink_strokes
 
 OUTSIDE = Path(__file__).parents[3] / "shared" / "data"
 STROKES = "strokes/digits.jsonl.gz"

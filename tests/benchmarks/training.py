@@ -18,19 +18,19 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from nnplayground.data.catalogue import load_builtin
+from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Generated
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Split
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.batches import dropping_layers
-from nnplayground.engine.passes import piece_rows
+from nnplayground.engine.passes import micro_batch_rows
 from nnplayground.engine.settings import Settings
 from nnplayground.jobs import finish
 from nnplayground.project import edits
+from nnplayground.project.adapt_to_data import input_layer
 from nnplayground.project.examples import EXAMPLES
-from nnplayground.project.fitting import input_layer
 from nnplayground.project.run import Run
 
 REPEATS = 7
@@ -39,7 +39,7 @@ REPEATS = 7
 def digits(rows):
     every = load_builtin("digits")
     dataset = replace(every, inputs=every.inputs[:rows], targets=every.targets[:rows], test_rows=0)
-    return Data(dataset, Split(test=0))
+    return PreparedData(dataset, Split(test=0))
 
 
 def dense(data, hidden, activation="tanh", **settings):
@@ -51,7 +51,7 @@ def dense(data, hidden, activation="tanh", **settings):
 
 
 def cases():
-    points = Data(load_builtin("moons", Generated(1000)), Split(test=0))
+    points = PreparedData(load_builtin("moons", Generated(1000)), Split(test=0))
     recipe = EXAMPLES["convolution"].recipe()
     plain = replace(recipe.settings, jitter=0, epochs=1)  # the others have no jitter to compare with
     adam = {"optimizer": "adam", "learning_rate": 0.001}
@@ -138,7 +138,7 @@ def pytorch(start, layout=torch.contiguous_format):
 def products_alone(start):
     """Each weight matrix takes part in three products, and the first in two: the inputs need no gradient."""
     architecture, settings = start.network.architecture, start.settings
-    piece = min(settings.batch_size, piece_rows(architecture))
+    piece = min(settings.batch_size, micro_batch_rows(architecture))
     products = []
     for connection in architecture.connections:
         if connection.weight_count:

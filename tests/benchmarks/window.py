@@ -18,13 +18,14 @@ import psutil
 from PySide6.QtCore import QEvent, QObject, QPointF
 from PySide6.QtWidgets import QApplication, QWidget
 
-from nnplayground.engine import layers, reshaping
+from nnplayground.engine import layers
+from nnplayground.engine.editing import architecture_edits
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
 from nnplayground.ui import create_window
-from nnplayground.ui.panels.registry import PLACES
+from nnplayground.ui.panels.registry import PANELS
 from tests.ui.driving import move, press, release, wait
 
 # Beside the examples: (example, hidden layers).
@@ -97,7 +98,7 @@ def frames(names=(*EXAMPLES, *SHAPES), seconds=1.5):
             paints = PaintTimes(window.workspace.diagram)
             if document.view.probe is None:
                 document.view.set_probe(document.view.stored_probe(0))
-            for tab in (p.name for p in PLACES if p.area == "tabs" and window.workspace.shows(p.name)):
+            for tab in (p.name for p in PANELS if p.area == "tabs" and window.workspace.shows(p.name)):
                 window.workspace.panel(tab)
                 document.train()
                 wait(0.5)
@@ -156,11 +157,11 @@ def gestures():
 
 def latency():
     edits = {
-        "add a neuron": lambda plan: reshaping.add_neuron(plan, 1),
-        "remove a neuron": lambda plan: reshaping.remove_neuron(plan, 1, 0),
-        "insert a layer": lambda plan: reshaping.insert_layer(plan, 2, layers.dense(512, "relu")),
-        "remove a layer": lambda plan: reshaping.remove_layer(plan, 2),
-        "reorder": lambda plan: reshaping.move_layer(plan, 1, 2),
+        "add a neuron": lambda plan: architecture_edits.add_neuron(plan, 1),
+        "remove a neuron": lambda plan: architecture_edits.remove_neuron(plan, 1, 0),
+        "insert a layer": lambda plan: architecture_edits.insert_layer(plan, 2, layers.dense(512, "relu")),
+        "remove a layer": lambda plan: architecture_edits.remove_layer(plan, 2),
+        "reorder": lambda plan: architecture_edits.move_layer(plan, 1, 2),
     }
     print("Edit to painted diagram on 256-512-512-10 while training, median of 5")
     with opened("256-512-512-10") as window:

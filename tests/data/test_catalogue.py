@@ -7,9 +7,9 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
-from nnplayground.data.catalogue import CATALOGUE, load_builtin
+from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Generated
-from nnplayground.data.ink import ink_strokes
+from nnplayground.data.images.rasterize import ink_strokes
 from nnplayground.errors import PlaygroundError
 
 GENERATED = [name for name, entry in CATALOGUE.items() if entry.generated]
@@ -38,7 +38,7 @@ def test_stored_sets_are_shared_and_cannot_be_changed():
 
 
 def test_importing_the_catalogue_leaves_the_slow_modules_alone():
-    script = "import sys, nnplayground.data.catalogue; print(*sys.modules)"
+    script = "import sys, nnplayground.data.builtin.catalogue; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert not {"nnplayground.data.tables", "urllib.request", "PIL"} & set(modules.stdout.split())
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from nnplayground.data.ink import PEN_SHARE, fit_image, ink_strokes, read_picture
+from nnplayground.data.images.rasterize import PEN_SHARE, fit_image, ink_strokes, read_picture
 
 SEVEN = [np.array([[0, 0], [0.7, 0], [0.25, 1]]), np.array([[0.2, 0.5], [0.7, 0.5]])]
 TURN = np.linspace(0, 2 * np.pi, 400)

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.ndimage import map_coordinates
 
-from nnplayground.data.jitter import jitter
+from nnplayground.data.images.jitter import jitter
 
 ROWS, COLUMNS = np.indices((16, 16)).reshape(2, 256)
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nnplayground.data.catalogue import load_builtin
+from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.painting import add_points, blank_points, erase_points, move_point, rows_near
 from nnplayground.errors import PlaygroundError
 

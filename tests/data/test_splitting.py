@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nnplayground.data.catalogue import load_builtin
+from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Dataset, Feature, Schema
 from nnplayground.data.painting import add_points, blank_points
 from nnplayground.data.splitting import Split, split_rows

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nnplayground.data.strip import split_digits
+from nnplayground.data.images.segmentation import split_digits
 
 TURN = np.linspace(0, 2 * np.pi, 30)
 RING = np.column_stack([1 + np.cos(TURN), 1 + np.sin(TURN)]) / 2

@@ -6,8 +6,8 @@ from threading import Thread
 import numpy as np
 import pytest
 
-from nnplayground.data import usps
-from nnplayground.data.ink import ink_strokes
+from nnplayground.data.builtin import usps
+from nnplayground.data.images.rasterize import ink_strokes
 from nnplayground.errors import PlaygroundError
 
 LABELS = np.arange(50) % 10

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from nnplayground import api
-from nnplayground.data.catalogue import load_builtin
+from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Generated
-from nnplayground.engine import reshaping, wiring
 from nnplayground.engine.activations import HIDDEN_ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.editing import architecture_edits, pruning
+from nnplayground.engine.inference import predict, trace
 from nnplayground.engine.layers import convolution, dense, image_input, inputs, local, max_pool
-from nnplayground.engine.looking import predict, trace
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.errors import PlaygroundError
 from nnplayground.project import edits, recipes
@@ -64,22 +64,24 @@ def weights_into(now, layer):
 @pytest.mark.parametrize("layer", [1, 2])
 def test_a_new_neuron_changes_no_output_and_then_learns(kind, layer):
     before = trained(kind)
-    after = edited(before, reshaping.add_neuron, layer)
+    after = edited(before, architecture_edits.add_neuron, layer)
     np.testing.assert_allclose(outputs(after), outputs(before), atol=1e-5)
     later = train(after)
     assert np.abs(weights_into(later, layer)[-1] - weights_into(after, layer)[-1]).max() > 1e-4
-    silenced = edited(later, reshaping.switch_neuron, layer, later.network.layers[layer].neurons[-1])
+    silenced = edited(later, architecture_edits.switch_neuron, layer, later.network.layers[layer].neurons[-1])
     assert np.abs(outputs(silenced) - outputs(later)).max() > 1e-5
 
 
 def test_neurons_added_one_by_one_are_not_twins():
-    now = edited(edited(trained("points"), reshaping.add_neuron, 1), reshaping.add_neuron, 1)
+    now = edited(
+        edited(trained("points"), architecture_edits.add_neuron, 1), architecture_edits.add_neuron, 1
+    )
     assert not np.allclose(*weights_into(now, 1)[-2:])
 
 
 def test_a_removed_neurons_mean_effect_moves_into_the_biases():
     before = trained("points")
-    after = edited(before, reshaping.remove_neuron, 1, 3)
+    after = edited(before, architecture_edits.remove_neuron, 1, 3)
     mean = trace(before.network, before.data.inputs("train")).a[1][:, 3].mean()
     expected = before.network.biases(2) + mean * weights_into(before, 2)[:, 3]
     np.testing.assert_allclose(after.network.biases(2), expected, atol=1e-5)
@@ -89,7 +91,7 @@ def test_a_removed_neurons_mean_effect_moves_into_the_biases():
 
 def test_a_removed_maps_mean_effect_passes_through_pooling():
     before = trained("maps")
-    after = edited(before, reshaping.remove_neuron, 2, 0)
+    after = edited(before, architecture_edits.remove_neuron, 2, 0)
     means = [trace(each.network, before.data.inputs("train")).z[-1].mean(axis=0) for each in (before, after)]
     np.testing.assert_allclose(*means, atol=1e-3)
 
@@ -104,7 +106,7 @@ def test_inserting_a_layer_as_wide_as_the_one_before_costs_under_a_point(kind, a
         shape = architecture.shapes[gap - 1]
         among_maps = architecture.layers[gap].uses_window
         layer = convolution(shape.channels, activation) if among_maps else dense(shape.units, activation)
-        after = edited(before, reshaping.insert_layer, gap, layer)
+        after = edited(before, architecture_edits.insert_layer, gap, layer)
         assert accuracy(after) > score - 0.01, gap
 
 
@@ -112,7 +114,7 @@ def test_inserting_a_layer_as_wide_as_the_one_before_costs_under_a_point(kind, a
 @pytest.mark.parametrize(("kind", "width", "epochs"), [("points", 12, 30), ("digits", 32, 8)])
 def test_training_goes_on_well_after_an_insertion(kind, width, epochs, activation):
     before = trained(kind)
-    after = edited(before, reshaping.insert_layer, 2, dense(width, activation))
+    after = edited(before, architecture_edits.insert_layer, 2, dense(width, activation))
     np.testing.assert_array_equal(weights_into(after, 1), weights_into(before, 1))
     np.testing.assert_array_equal(weights_into(after, 4), weights_into(before, 3))
     latest = train(after, epochs).curve.points[-4:]
@@ -122,17 +124,17 @@ def test_training_goes_on_well_after_an_insertion(kind, width, epochs, activatio
 @pytest.mark.parametrize(
     ("kind", "change", "arguments", "cost"),
     [
-        ("digits", reshaping.insert_layer, (2, dense(12)), 0.03),
-        ("digits", reshaping.insert_layer, (2, dense(50, "relu")), 0.01),
-        ("digits", reshaping.insert_layer, (1, convolution(3)), 0.02),
-        ("digits", reshaping.insert_layer, (1, local()), 0.02),
-        ("digits", reshaping.insert_layer, (1, max_pool()), 0.06),
-        ("digits", reshaping.remove_layer, (1,), 0.06),
-        ("digits", reshaping.remove_layer, (2,), 0.03),
-        ("digits", reshaping.move_layer, (1, 2), 0.06),
-        ("maps", reshaping.remove_layer, (2,), 0.1),
-        ("maps", reshaping.remove_layer, (3,), 0.04),
-        ("maps", reshaping.move_layer, (3, 2), 0.1),
+        ("digits", architecture_edits.insert_layer, (2, dense(12)), 0.03),
+        ("digits", architecture_edits.insert_layer, (2, dense(50, "relu")), 0.01),
+        ("digits", architecture_edits.insert_layer, (1, convolution(3)), 0.02),
+        ("digits", architecture_edits.insert_layer, (1, local()), 0.02),
+        ("digits", architecture_edits.insert_layer, (1, max_pool()), 0.06),
+        ("digits", architecture_edits.remove_layer, (1,), 0.06),
+        ("digits", architecture_edits.remove_layer, (2,), 0.03),
+        ("digits", architecture_edits.move_layer, (1, 2), 0.06),
+        ("maps", architecture_edits.remove_layer, (2,), 0.1),
+        ("maps", architecture_edits.remove_layer, (3,), 0.04),
+        ("maps", architecture_edits.move_layer, (3, 2), 0.1),
     ],
 )
 def test_other_changes_of_depth_refit_instead_of_starting_again(kind, change, arguments, cost):
@@ -141,25 +143,25 @@ def test_other_changes_of_depth_refit_instead_of_starting_again(kind, change, ar
 
 
 def test_removing_a_layer_in_front_of_pooling_refits_the_layer_behind_it():
-    before = edited(trained("maps"), reshaping.insert_layer, 3, convolution(6, "logistic"))
-    assert accuracy(edited(before, reshaping.remove_layer, 3)) > accuracy(before) - 0.02
+    before = edited(trained("maps"), architecture_edits.insert_layer, 3, convolution(6, "logistic"))
+    assert accuracy(edited(before, architecture_edits.remove_layer, 3)) > accuracy(before) - 0.02
 
 
 @pytest.mark.parametrize("changes", [{"kernel": 5, "padding": 2}, {"kind": "local"}, {"bias_per_unit": True}])
 def test_a_more_general_image_layer_takes_over_from_a_convolution(changes):
     before = trained("maps")
-    after = edited(before, reshaping.replace_layer, 2, replace(before.network.layers[2], **changes))
+    after = edited(before, architecture_edits.replace_layer, 2, replace(before.network.layers[2], **changes))
     assert accuracy(after) > accuracy(before) - 0.01
 
 
 @pytest.mark.parametrize(("kind", "source", "target"), [("points", 0, 2), ("maps", 0, 2), ("maps", 1, 4)])
 def test_a_skip_connection_starts_silent_and_learns(kind, source, target):
     before = trained(kind)
-    after = edited(before, reshaping.add_skip, source, target)
+    after = edited(before, architecture_edits.add_skip, source, target)
     np.testing.assert_allclose(outputs(after), outputs(before), atol=1e-6)
     later = train(after).network
     assert later.weights(later.architecture.connection(source, target)).any()
-    again = edited(after, reshaping.remove_skip, source, target)
+    again = edited(after, architecture_edits.remove_skip, source, target)
     np.testing.assert_allclose(outputs(again), outputs(before), atol=1e-5)
 
 
@@ -167,10 +169,10 @@ def test_a_skip_connection_starts_silent_and_learns(kind, source, target):
 def test_cut_links_and_frozen_layers_survive_edits_and_training(optimizer):
     now = edits.with_settings(trained("points"), optimizer=optimizer, weight_decay=0.01, l1=0.001)
     count = now.network.parameter_count
-    now = edits.with_weights(now, wiring.cut_links(now.network, [0, 5, 30]))
+    now = edits.with_weights(now, pruning.cut_links(now.network, [0, 5, 30]))
     assert now.network.parameter_count == count - 3
-    now = edited(now, reshaping.replace_layer, 3, replace(now.network.layers[3], frozen=True))
-    now = edited(now, reshaping.add_neuron, 1)
+    now = edited(now, architecture_edits.replace_layer, 3, replace(now.network.layers[3], frozen=True))
+    now = edited(now, architecture_edits.add_neuron, 1)
     later = train(now)
     assert np.flatnonzero(later.network.cut).tolist() == [0, 5, 32]
     assert not later.network.parameters[later.network.cut].any()
@@ -179,38 +181,40 @@ def test_cut_links_and_frozen_layers_survive_edits_and_training(optimizer):
 
 def test_pruning_cuts_the_weakest_and_restoring_changes_no_output():
     network = trained("digits").network
-    pruned = wiring.prune(network, 0.3)
+    pruned = pruning.prune(network, 0.3)
     assert pruned.cut.sum() == round(0.3 * network.architecture.weight_count)
     span = network.architecture.weight_spans[network.architecture.connections[0]]
     sizes, cut = np.abs(network.parameters[span]), pruned.cut[span]
     assert sizes[cut].max() <= sizes[~cut].min()
-    np.testing.assert_array_equal(wiring.restore_links(pruned).parameters, pruned.parameters)
+    np.testing.assert_array_equal(pruning.restore_links(pruned).parameters, pruned.parameters)
 
 
 def test_two_classes_can_be_told_by_one_output_or_two():
     before = trained("points")
-    two = edited(before, reshaping.add_neuron, 3)
+    two = edited(before, architecture_edits.add_neuron, 3)
     np.testing.assert_allclose(outputs(two)[:, 1:], outputs(before), atol=1e-5)
-    np.testing.assert_allclose(outputs(edited(two, reshaping.resize_layer, 3, 1)), outputs(before), atol=1e-5)
+    np.testing.assert_allclose(
+        outputs(edited(two, architecture_edits.resize_layer, 3, 1)), outputs(before), atol=1e-5
+    )
 
 
 def test_edits_of_a_network_that_has_run_away_stay_finite():
     now = recipes.adjusted(recipes.blank(hidden=[6] * 12), activation="relu")
     now = edits.with_weights(now, now.network.with_parameters(now.network.parameters * 1e5))
     for change, *arguments in [
-        (reshaping.insert_layer, 12, dense(2)),
-        (reshaping.remove_layer, 11),
-        (reshaping.remove_neuron, 11, 0),
-        (reshaping.add_neuron, 12),
+        (architecture_edits.insert_layer, 12, dense(2)),
+        (architecture_edits.remove_layer, 11),
+        (architecture_edits.remove_neuron, 11, 0),
+        (architecture_edits.add_neuron, 12),
     ]:
         assert np.isfinite(edited(now, change, *arguments).network.parameters).all()
 
 
 def test_only_a_network_without_data_can_change_its_ends():
-    assert edited(recipes.blank(), reshaping.resize_layer, 0, 5).network.input_count == 5
+    assert edited(recipes.blank(), architecture_edits.resize_layer, 0, 5).network.input_count == 5
     for layer, size in [(0, 3), (3, 3)]:
         with pytest.raises(PlaygroundError, match="The data fixes"):
-            edited(trained("points"), reshaping.resize_layer, layer, size)
+            edited(trained("points"), architecture_edits.resize_layer, layer, size)
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from nnplayground.engine import layers, reshaping
+from nnplayground.engine import layers
 from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.looking import backpropagate, score_job
+from nnplayground.engine.editing import architecture_edits
+from nnplayground.engine.inference import backpropagate, score_job
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.jobs import finish
@@ -65,5 +66,5 @@ def test_image_layers(layer):
 
 def test_skips_switched_off_neurons_and_missing_biases():
     plan = [layers.inputs(3), layers.dense(4, biases=False), layers.dense(4), layers.dense(2, "linear")]
-    architecture = reshaping.switch_neuron(Architecture.of(plan, [(0, 2), (0, 3), (1, 3)]), 1, 2)
+    architecture = architecture_edits.switch_neuron(Architecture.of(plan, [(0, 2), (0, 3), (1, 3)]), 1, 2)
     assert_gradient_is_right(architecture, "squared-error")

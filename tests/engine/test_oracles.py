@@ -9,8 +9,8 @@ from nnplayground.engine import layers
 from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.connections import PADDING
-from nnplayground.engine.initial import initial_network
-from nnplayground.engine.looking import backpropagate, predict, trace
+from nnplayground.engine.inference import backpropagate, predict, trace
+from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 

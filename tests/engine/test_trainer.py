@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Perceptron
 
-from nnplayground.data.jitter import jitter
+from nnplayground.data.images.jitter import jitter
 from nnplayground.engine import layers, passes
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.batches import Batches
-from nnplayground.engine.initial import initial_network
-from nnplayground.engine.looking import backpropagate, predict
+from nnplayground.engine.editing.pruning import cut_links
+from nnplayground.engine.inference import backpropagate, predict
+from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import FULL_BATCH, Settings
 from nnplayground.engine.trainer import FLUSH_EVERY, DivergedError, Trainer
-from nnplayground.engine.wiring import cut_links
 
 IMAGES = np.random.default_rng(0).uniform(-1, 1, (50, 256)).astype(np.float32)
 TARGETS = np.eye(3, dtype=np.float32)[np.arange(50) % 3]
@@ -40,7 +40,7 @@ def weights_after(trainer, epochs):
 @pytest.fixture
 def small_pieces(monkeypatch):
     monkeypatch.setattr(passes, "PIECE_VALUES", 4000)
-    assert passes.piece_rows(image_network().architecture) == 8
+    assert passes.micro_batch_rows(image_network().architecture) == 8
 
 
 @pytest.mark.parametrize("batch_size", [20, FULL_BATCH])

@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nnplayground.data.catalogue import load_builtin
+from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Feature, Generated
 from nnplayground.data.painting import erase_points
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Split
 from nnplayground.explain import boundary
 from nnplayground.explain.boundary import Lattice, boundary_of, field_job, rounded, shown_points
@@ -116,7 +116,7 @@ def test_a_large_set_is_shown_by_a_sample_of_each_part():
 
 
 def test_trained_rows_are_recognised_after_a_new_split_and_after_erasing():
-    before = Data(load_builtin("moons"))
+    before = PreparedData(load_builtin("moons"))
     trained = {tuple(row) for row in before.dataset.inputs[before.rows["train"]]}
     for after in (
         replace(before, split=Split(seed=1)),

@@ -4,26 +4,26 @@ from functools import cache
 import numpy as np
 import pytest
 
-from nnplayground.data.catalogue import load_builtin
+from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.painting import blank_points
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.inference import predict
 from nnplayground.engine.layers import dense
-from nnplayground.engine.looking import predict
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.explain.diagnosis.notes import CHECKS, diagnose
 from nnplayground.explain.diagnosis.signals import measure_signals
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from nnplayground.jobs import finish
 from nnplayground.project import edits
+from nnplayground.project.adapt_to_data import input_layer
 from nnplayground.project.examples import EXAMPLES
-from nnplayground.project.fitting import input_layer
 from nnplayground.project.run import Run
 
 
 def start(data, *hidden, output="logistic", **settings):
-    data = Data(load_builtin(data))
+    data = PreparedData(load_builtin(data))
     architecture = Architecture.of([input_layer(data), *hidden, dense(1, output)])
     return edits.fresh(architecture, Settings(**{"learning_rate": 0.01, "batch_size": 20, **settings}), data)
 
@@ -198,4 +198,4 @@ def test_the_error_sizes_are_those_of_the_chain_rule():
 def test_without_rows_there_is_nothing_to_say():
     now = start("circles", dense(3, "step"))
     assert not notes(replace(now, data=None))
-    assert not notes(replace(now, data=Data(blank_points())))
+    assert not notes(replace(now, data=PreparedData(blank_points())))

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.initial import initial_network
+from nnplayground.engine.inference import trace
+from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import average_pool, convolution, dense, image_input, local
-from nnplayground.engine.looking import trace
 from nnplayground.explain import features
 from nnplayground.explain.features import STRONGEST, favourites_job, weight_pictures
 from nnplayground.jobs import finish

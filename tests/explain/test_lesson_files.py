@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from nnplayground.errors import PlaygroundError
-from nnplayground.explain.lessons.checks import MEASURES
-from nnplayground.explain.lessons.reading import read_lesson
+from nnplayground.lessons.checks import MEASURES
+from nnplayground.lessons.reading import read_lesson
 from nnplayground.project import recipes
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "writing-lessons.md").read_text("utf-8")

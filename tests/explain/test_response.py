@@ -3,9 +3,9 @@ import pytest
 
 from nnplayground.engine.activations import HIDDEN_ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.initial import initial_network
+from nnplayground.engine.inference import trace
+from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import dense, inputs
-from nnplayground.engine.looking import trace
 from nnplayground.explain.response import response
 
 ROWS = np.random.default_rng(0).normal(size=(40, 2)).astype(np.float32)
@@ -26,7 +26,7 @@ def test_the_probe_and_every_row_are_in_view(activation, scale):
         assert found.z[0] < found.probe[0] < found.z[-1]
         assert found.probe[:2] == pytest.approx((probe.z[layer][0, 1], probe.a[layer][0, 1]), 1e-4, 1e-6)
         assert found.counts.sum() == len(ROWS)
-        assert np.isfinite([found.value, found.slope]).all()
+        assert np.isfinite([found.value, found.derivative]).all()
 
 
 def test_softmax_is_drawn_with_the_other_outputs_held():
@@ -35,4 +35,6 @@ def test_softmax_is_drawn_with_the_other_outputs_held():
     found = response(network, 2, 1, probe, trace(network, ROWS))
     others = np.exp(probe.z[2][0, [0, 2, 3]]).sum()
     np.testing.assert_allclose(found.value, np.exp(found.z) / (np.exp(found.z) + others), 1e-5)
-    np.testing.assert_allclose(found.slope, np.exp(found.z) * others / (np.exp(found.z) + others) ** 2, 1e-5)
+    np.testing.assert_allclose(
+        found.derivative, np.exp(found.z) * others / (np.exp(found.z) + others) ** 2, 1e-5
+    )

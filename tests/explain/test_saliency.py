@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.initial import initial_network
+from nnplayground.engine.inference import predict
+from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import convolution, dense, image_input, max_pool
-from nnplayground.engine.looking import predict
 from nnplayground.explain.saliency import evidence_job
 from nnplayground.jobs import finish
 

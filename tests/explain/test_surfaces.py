@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from nnplayground.explain.plane import plane_of
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from nnplayground.explain.surfaces import raster
 from nnplayground.explain.surfaces.neurons import Landscape, Surface, round_span, rows_on
 from nnplayground.explain.surfaces.walk import walk

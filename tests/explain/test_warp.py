@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.decomposition import PCA
 
-from nnplayground.engine.looking import classes_of, predict
+from nnplayground.engine.inference import classes_of, predict
 from nnplayground.explain.plane import plane_of
 from nnplayground.explain.surfaces.neurons import rows_on
 from nnplayground.explain.surfaces.warp import Warp, principal_axes, section

@@ -7,16 +7,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Split
 from nnplayground.engine.activations import ACTIVATIONS
+from nnplayground.engine.inference import trace
 from nnplayground.engine.layers import dense
-from nnplayground.engine.looking import trace
 from nnplayground.engine.optimizers import OPTIMIZERS
-from nnplayground.explain.maths.stages import Stage, page_of, stages_of
+from nnplayground.explain.maths.stages import StepStage, page_of, stages_of
 from nnplayground.explain.maths.terms import terms_of
 from nnplayground.explain.maths.worked_step import work_step
-from nnplayground.explain.spots import Spot, spot_of_parameter
+from nnplayground.explain.selection import Spot, spot_of_parameter
 from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
@@ -69,7 +69,7 @@ def test_every_line_comes_out_on_a_calculator(case):
         pages = [page_of(step, stage) for stage in stages_of(now.network)]
         for index in some_parameters(now.network):
             spot = spot_of_parameter(now.network, index)
-            pages += [page_of(step, Stage(kind), spot) for kind in ("chain", "update")]
+            pages += [page_of(step, StepStage(kind), spot) for kind in ("chain", "update")]
         for equation in (each for page in pages for row in page.rows for each in row):
             if (value := calculate(equation.working)) is not None:
                 # Four digits are shown, so a sum is as exact as its largest term.
@@ -104,7 +104,7 @@ def alone_with_one_row(now, **settings):
     """The same network, three real steps into training on a single row."""
     dataset = now.data.dataset
     one = replace(dataset, inputs=dataset.inputs[1:2], targets=dataset.targets[1:2], test_rows=0)
-    data = Data(one, Split(test=0, validation=0), now.data.extras)
+    data = PreparedData(one, Split(test=0, validation=0), now.data.extras)
     return finish(Run(replace(now, data=data, settings=replace(now.settings, **settings))).until(3))
 
 
@@ -127,7 +127,7 @@ def test_the_displayed_update_is_a_real_training_step(case, optimizer):
     for index in some_parameters(now.network):
         spot = spot_of_parameter(now.network, index)
         if spot.source is not None:
-            *_, (change,), (new,) = page_of(step, Stage("update"), spot).rows
+            *_, (change,), (new,) = page_of(step, StepStage("update"), spot).rows
             real = trained.network.parameters[index]
             assert new.value == real
             assert change.value == pytest.approx(real - now.network.parameters[index], rel=1e-4, abs=2e-7)
@@ -139,7 +139,7 @@ def test_the_perceptron_rule_moves_the_weights_by_error_times_input():
     step = finish(work_step(now, np.array([1.0, 0.0]), 1.0))
     rate = now.settings.learning_rate
     np.testing.assert_allclose(step.after.network.parameters, [rate, 0, rate - 1], rtol=1e-6)
-    assert "perceptron rule" in page_of(step, Stage("backward", 1)).note
+    assert "perceptron rule" in page_of(step, StepStage("backward", 1)).note
 
 
 def test_a_step_that_runs_away_is_not_offered():
@@ -147,4 +147,4 @@ def test_a_step_that_runs_away_is_not_offered():
     huge = now.network.with_parameters(now.network.parameters * 1e5)
     step = step_on(replace(now, network=huge, settings=replace(now.settings, learning_rate=1e6)))
     assert step.after is None
-    assert "run away" in page_of(step, Stage("update")).note
+    assert "run away" in page_of(step, StepStage("update")).note

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from nnplayground import api
-from nnplayground.engine.looking import predict, trace
+from nnplayground.engine.inference import predict, trace
 from nnplayground.project.examples import EXAMPLES
 from tests.benchmarks import accuracy
 

@@ -15,13 +15,14 @@ from hypothesis import strategies as st
 
 from nnplayground import api
 from nnplayground.data.painting import add_points, blank_points
-from nnplayground.engine import reshaping
+from nnplayground.engine.editing import architecture_edits
 from nnplayground.errors import PlaygroundError
 from nnplayground.export.curves import curves_csv
 from nnplayground.export.numpy_source import numpy_source
-from nnplayground.project import edits, opening, recipes
+from nnplayground.project import edits, recipes
 from nnplayground.project.checkpoint import Project
-from nnplayground.project.opening import read_project
+from nnplayground.project.nnp import reader
+from nnplayground.project.nnp.reader import read_project
 
 FIXTURES = Path(__file__).parent / "fixtures"
 EXPECTED = json.loads((FIXTURES / "expected.json").read_text(encoding="utf-8"))
@@ -77,7 +78,9 @@ def opens_and_works_or_is_refused(content, folder):
     assert model.info()["parameters"] and curves_csv(now) and numpy_source(project)
     try:
         model.train(1).scores()
-        model.checkpoint = edits.with_architecture(now, reshaping.add_neuron(now.network.architecture, 1))
+        model.checkpoint = edits.with_architecture(
+            now, architecture_edits.add_neuron(now.network.architecture, 1)
+        )
     except PlaygroundError:
         pass  # such as having no data to train on
     model.save(folder / "again.nnp")
@@ -162,7 +165,7 @@ def test_a_bad_file_gets_a_message_that_names_it_and_the_cause(case, tmp_path):
 
 @pytest.mark.parametrize("limit", ["MAX_MANIFEST_BYTES", "MAX_PROJECT_BYTES"])
 def test_sizes_are_checked_before_anything_is_unpacked(limit, monkeypatch):
-    monkeypatch.setattr(opening, limit, 100)
+    monkeypatch.setattr(reader, limit, 100)
     monkeypatch.delattr(zipfile.ZipFile, "open")
     with pytest.raises(PlaygroundError, match="too large"):
         api.load(FIXTURES / "gate.nnp")
@@ -223,10 +226,10 @@ ODD_VALUES = [
     {},
 ]
 ODD_VALUES += ["image", "gate", "table", "local", "max-pool", "softmax", "step", "sgd", "digits", ["a", "a"]]
-PLACES = [(name, at) for name in EXPECTED for at in places(json.loads(entries(name)["project.json"]))]
+PANELS = [(name, at) for name in EXPECTED for at in places(json.loads(entries(name)["project.json"]))]
 
 
 @quick
-@given(st.sampled_from(PLACES), st.sampled_from(ODD_VALUES) | st.integers() | st.floats() | st.text())
+@given(st.sampled_from(PANELS), st.sampled_from(ODD_VALUES) | st.integers() | st.floats() | st.text())
 def test_fuzzed_values(folder, place, value):
     opens_and_works_or_is_refused(with_value(*place, value), folder)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 from nnplayground import api
-from nnplayground.engine.reshaping import add_neuron
+from nnplayground.engine.editing.architecture_edits import add_neuron
 from nnplayground.jobs import finish
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Pin

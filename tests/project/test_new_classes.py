@@ -4,7 +4,7 @@ import numpy as np
 
 from nnplayground import api
 from nnplayground.data.painting import add_points
-from nnplayground.engine.looking import classes_of, predict
+from nnplayground.engine.inference import classes_of, predict
 from nnplayground.project import edits
 
 

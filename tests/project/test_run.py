@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from nnplayground import api
-from nnplayground.data.catalogue import load_builtin
+from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.painting import add_points
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.jobs import finish

@@ -5,7 +5,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from nnplayground.engine.looking import predict
+from nnplayground.engine.inference import predict
 from tests.ui.driving import move, press, release
 
 Key = Qt.Key

@@ -18,12 +18,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nnplayground.data.catalogue import CATALOGUE, load_builtin
+from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.painting import blank_points
 from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES
-from nnplayground.project.opening import open_project
-from nnplayground.project.saving import save_project
+from nnplayground.project.nnp.reader import open_project
+from nnplayground.project.nnp.writer import save_project
 from nnplayground.ui import create_window
 from nnplayground.ui.background import tasks_of
 from nnplayground.ui.commands.file import open_example

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from nnplayground.engine.activations import HIDDEN_ACTIVATIONS
 from nnplayground.explain.numbers import show
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from tests.ui.driving import named
 
 

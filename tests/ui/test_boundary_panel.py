@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from nnplayground.data.catalogue import load_builtin
+from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.painting import blank_points
-from nnplayground.engine.looking import classes_of, predict
+from nnplayground.engine.inference import classes_of, predict
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.ui import theme

@@ -8,8 +8,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QMenu, QWidget
 
 from nnplayground.data.dataset import Dataset, image_schema
-from nnplayground.data.prepared import Data
-from nnplayground.engine.looking import predict
+from nnplayground.data.prepared import PreparedData
+from nnplayground.engine.inference import predict
 from nnplayground.errors import PlaygroundError
 from nnplayground.project import edits
 from tests.ui.driving import click, drag, move, named, press, release, settle
@@ -220,7 +220,7 @@ def test_pictures_on_any_paper(panel):
 def test_any_classes_with_their_own_names(qtbot, panel, classes):
     images = np.random.default_rng(0).uniform(-1, 1, (200, 256)).astype(np.float32)
     schema = replace(image_schema(), classes=classes)
-    data = Data(Dataset("letters", schema, images, np.arange(200.0) % (len(classes) or 9)))
+    data = PreparedData(Dataset("letters", schema, images, np.arange(200.0) % (len(classes) or 9)))
     panel.document.edit("Data", lambda now: edits.with_data(now, data))
     draw(panel, SEVEN)
     settle(qtbot, panel.window())

@@ -3,8 +3,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QSlider, QWidget
 
-from nnplayground.data import usps
-from nnplayground.data.catalogue import CATALOGUE
+from nnplayground.data.builtin import usps
+from nnplayground.data.builtin.catalogue import CATALOGUE
 from nnplayground.errors import PlaygroundError
 from nnplayground.ui.files import importing
 from tests.ui.driving import click, drag, named, train_for, type_into

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from nnplayground.engine.reshaping import replace_layer
-from nnplayground.explain.spots import Spot
+from nnplayground.engine.editing.architecture_edits import replace_layer
+from nnplayground.explain.selection import Spot
 from nnplayground.jobs import finish
 from nnplayground.project.run import Run
 from nnplayground.ui.panels import diagnosis

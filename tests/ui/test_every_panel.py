@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nnplayground.ui.panels.registry import PLACES
+from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.widgets.controls import Fold, Segments
 from tests.ui.driving import click, settle
 
@@ -46,7 +46,7 @@ def faults_in(panel):
 @pytest.mark.parametrize("example", ["draw", "and-gate", "rain", "protein"])
 def test_every_control_has_a_tooltip_a_name_and_the_keyboard(qtbot, open_window, example):
     window, faults = open_window(example), set()
-    for place in PLACES:
+    for place in PANELS:
         if window.workspace.shows(place.name):
             panel = window.workspace.panel(place.name)
             for fold in panel.findChildren(Fold):

@@ -2,8 +2,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from nnplayground.engine.looking import trace
-from nnplayground.explain.spots import Spot
+from nnplayground.engine.inference import trace
+from nnplayground.explain.selection import Spot
 from tests.ui.driving import click, settle
 
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QWidget
 
-from nnplayground.explain.lessons.reading import read_lesson, shipped_lessons
+from nnplayground.lessons.reading import read_lesson, shipped_lessons
 from nnplayground.ui.commands.learn import open_lesson
 from nnplayground.ui.learn.panel import LearnPanel
 from nnplayground.ui.learn.report import save_report

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QGuiApplication
 from PySide6.QtTest import QTest
 
 from nnplayground.explain.numbers import parse_number
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from nnplayground.ui import theme
 from nnplayground.ui.widgets.maths import Maths
 from tests.projects import PROJECTS

@@ -5,22 +5,22 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from nnplayground.data.catalogue import load_builtin
+from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.painting import blank_points
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
+from nnplayground.document.document import Document
+from nnplayground.document.view_state import Probe
 from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.editing.architecture_edits import add_skip, switch_neuron
 from nnplayground.engine.layers import dense
-from nnplayground.engine.reshaping import add_skip, switch_neuron
 from nnplayground.engine.settings import Settings
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from nnplayground.explain.surfaces.raster import Camera
 from nnplayground.project import edits
+from nnplayground.project.adapt_to_data import input_layer, output_layer
 from nnplayground.project.checkpoint import Project
-from nnplayground.project.fitting import input_layer, output_layer
 from nnplayground.project.recipes import blank
-from nnplayground.ui.document import Document
 from nnplayground.ui.panels.surfaces.panel import SurfacesPanel
-from nnplayground.ui.view import Probe
 from tests.ui.driving import click, drag, named, train_for
 
 
@@ -81,7 +81,7 @@ def test_pausing_shows_the_last_weights(open_window, qtbot):
 
 def odd_checkpoints():
     def on(dataset, *hidden, output=None, **data):
-        data = Data(load_builtin(dataset) if isinstance(dataset, str) else dataset, **data)
+        data = PreparedData(load_builtin(dataset) if isinstance(dataset, str) else dataset, **data)
         plan = Architecture.of([input_layer(data), *hidden, output or output_layer(data.schema)])
         return edits.fresh(plan, Settings(), data)
 

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from nnplayground import api
 from nnplayground.engine import layers
-from nnplayground.engine.reshaping import with_layers
+from nnplayground.engine.editing.architecture_edits import with_layers
 from nnplayground.project.checkpoint import Project
 from nnplayground.project.run import Run
 from tests.ui.driving import click, named, settle, train_for

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnplayground.data.dataset import IMAGE_SIDE, PIXELS, Floats
-from nnplayground.data.ink import fit_image
+from nnplayground.data.images.rasterize import fit_image
 from nnplayground.data.tables.column import Column
 from nnplayground.data.tables.names import is_class_name, is_id_name
 from nnplayground.data.tables.source import Report

@@ -7,7 +7,7 @@ from nnplayground.explain.diagnosis import fixes
 from nnplayground.explain.diagnosis.signals import TINY, Finding, Signals
 from nnplayground.explain.divergence import likely_cause, safer_rate
 from nnplayground.explain.numbers import percent, show
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 
 RECENT_POINTS = 12
 STALLED = 0.03  # the loss fell by less than this share in the second half of the run

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from nnplayground.engine.initial import initial_network
+from nnplayground.engine.editing.architecture_edits import insert_layer, with_layers
+from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import dense
-from nnplayground.engine.reshaping import insert_layer, with_layers
 from nnplayground.project import edits
+from nnplayground.project.adapt_to_data import output_layer, usual_loss
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.edits import Edit
-from nnplayground.project.fitting import output_layer, usual_loss
 
 ADDED_WIDTH = 8
 

@@ -5,7 +5,7 @@ import numpy as np
 from nnplayground.explain.diagnosis import fixes
 from nnplayground.explain.diagnosis.signals import Finding, Signals
 from nnplayground.explain.numbers import percent, show
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 
 FIRST_STEPS = 20  # until then a network counts as untrained
 SETTLING_STEPS = 100

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from nnplayground.data.dataset import Floats
-from nnplayground.engine.looking import backpropagate
+from nnplayground.engine.inference import backpropagate
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
-from nnplayground.engine.passes import piece_rows
-from nnplayground.explain.spots import Spot
+from nnplayground.engine.passes import micro_batch_rows
+from nnplayground.explain.selection import Spot
 from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint, Point
 from nnplayground.project.edits import Edit
@@ -133,7 +133,7 @@ def measure_signals(now: Checkpoint) -> Job[Signals]:
     count = int(np.clip(min(SAMPLE_PRODUCTS // architecture.products, SAMPLE_VALUES // units), *SAMPLE_ROWS))
     inputs = data.sample(count)
     targets = data.encoder.encode_targets(data.answers("train")[:count], network.output_count)
-    piece = max(1, piece_rows(architecture) // 4)
+    piece = max(1, micro_batch_rows(architecture) // 4)
     traces, loss, squares = [], 0.0, np.zeros(len(network.layers))
     for start in range(0, len(inputs), piece):
         rows = inputs[start : start + piece]

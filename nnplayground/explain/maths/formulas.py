@@ -13,7 +13,7 @@ from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.windows import Windowed
 from nnplayground.explain.numbers import show
-from nnplayground.explain.spots import superscript
+from nnplayground.explain.selection import superscript
 from nnplayground.project.checkpoint import Checkpoint
 
 MOST_LINES = 16  # rows and columns of a matrix that is still written out

@@ -10,9 +10,7 @@ from nnplayground.engine.losses import LOSSES, MARGIN
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.explain.maths import formulas
-from nnplayground.explain.maths.terms import is_off, returning_terms, terms_of, uses_of
-from nnplayground.explain.maths.worked_step import WEIGHT_DIGITS, WorkedStep, update_equations
-from nnplayground.explain.maths.working import (
+from nnplayground.explain.maths.arithmetic import (
     Equation,
     activation_equation,
     answer_equation,
@@ -21,15 +19,17 @@ from nnplayground.explain.maths.working import (
     renamed,
     sum_of_products,
 )
+from nnplayground.explain.maths.terms import is_off, returning_terms, terms_of, uses_of
+from nnplayground.explain.maths.worked_step import WEIGHT_DIGITS, WorkedStep, update_equations
 from nnplayground.explain.numbers import show
-from nnplayground.explain.spots import Spot, spot_of_parameter
+from nnplayground.explain.selection import Spot, spot_of_parameter
 
 MOST_UNITS = 12
 LONGEST_NAME = 20
 Row = tuple[Equation, ...]
 
 
-class Stage(NamedTuple):
+class StepStage(NamedTuple):
     kind: Literal["input", "forward", "loss", "backward", "chain", "update"]
     layer: int = 0
 
@@ -43,14 +43,21 @@ class Page:
     marked: int | None = None  # the row of the selected neuron, or of the result
 
 
-def stages_of(network: Network) -> list[Stage]:
+def stages_of(network: Network) -> list[StepStage]:
     layers = range(1, len(network.layers))
-    forward = [Stage("forward", layer) for layer in layers]
-    backward = [Stage("backward", layer) for layer in reversed(layers)]
-    return [Stage("input"), *forward, Stage("loss"), *backward, Stage("chain"), Stage("update")]
+    forward = [StepStage("forward", layer) for layer in layers]
+    backward = [StepStage("backward", layer) for layer in reversed(layers)]
+    return [
+        StepStage("input"),
+        *forward,
+        StepStage("loss"),
+        *backward,
+        StepStage("chain"),
+        StepStage("update"),
+    ]
 
 
-def page_of(step: WorkedStep, stage: Stage, selection: Spot | None = None) -> Page:
+def page_of(step: WorkedStep, stage: StepStage, selection: Spot | None = None) -> Page:
     with np.errstate(all="ignore"):
         if stage.kind == "loss":
             return _loss(step)
@@ -59,7 +66,7 @@ def page_of(step: WorkedStep, stage: Stage, selection: Spot | None = None) -> Pa
         return _layer(step, stage, selection)
 
 
-def _layer(step: WorkedStep, stage: Stage, selection: Spot | None) -> Page:
+def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
     now, trace, layer = step.before, step.backprop.trace, stage.layer
     network, name = now.network, now.network.architecture.layer_name(layer)
     values = (step.backprop.delta if stage.kind == "backward" else trace.a)[layer][0]
@@ -213,7 +220,7 @@ def _error(step: WorkedStep, neuron: Spot) -> Row:
         weights, errors = returning_terms(network, trace, step.backprop.delta, neuron)
         working, by_output = sum_of_products(weights, errors), float(weights @ errors)
     else:
-        LOSSES[step.before.settings.loss].slope(trace.a[-1], step.targets[None], slopes)
+        LOSSES[step.before.settings.loss].derivative(trace.a[-1], step.targets[None], slopes)
         working, by_output = f"{show(output, 6)} − {factor(step.targets[unit], 6)}", float(slopes[0, unit])
         if step.before.settings.loss == "cross-entropy":
             chance = show(output, 6)

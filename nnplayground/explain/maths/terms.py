@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.connections import PADDING, Connection
-from nnplayground.engine.looking import Trace
+from nnplayground.engine.inference import Trace
 from nnplayground.engine.network import Network
 from nnplayground.engine.windows import MaxPool, Pool, Windowed
-from nnplayground.explain.spots import BIAS, Spot
+from nnplayground.explain.selection import BIAS, Spot
 
 NO_PARAMETER = -1
 
@@ -125,7 +125,7 @@ def uses_of(network: Network, trace: Trace, delta: list[Array], index: int) -> t
     rows, columns = connection.weight_shape
     row, column = divmod(index - span.start, columns)
     units = np.arange(row, connection.target_shape.units, rows)
-    seen = connection.seen(trace.a[connection.source][:1])[0, :, column]
+    seen = connection.patches(trace.a[connection.source][:1])[0, :, column]
     inputs = seen[units // connection.target_shape.channels % len(seen)]
     return delta[connection.target][0, units].astype(np.float64), inputs.astype(np.float64)
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.looking import Backprop, backpropagate
+from nnplayground.engine.inference import Backprop, backpropagate
 from nnplayground.engine.optimizers import ADAM_MEMORY, EPSILON, MOMENTUM, OPTIMIZERS, RMS_MEMORY
 from nnplayground.engine.trainer import DivergedError, Trainer
+from nnplayground.explain.maths.arithmetic import Equation, factor
 from nnplayground.explain.maths.terms import NO_PARAMETER, terms_of
-from nnplayground.explain.maths.working import Equation, factor
 from nnplayground.explain.numbers import show
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint
 

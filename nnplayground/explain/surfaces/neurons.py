@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nnplayground.data.dataset import Floats
-from nnplayground.engine.looking import trace
+from nnplayground.engine.inference import trace
 from nnplayground.explain.numbers import round_up
 from nnplayground.explain.plane import Plane, encode
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from nnplayground.project.checkpoint import Checkpoint
 
 BOUNDS = {"logistic": (0, 1), "softmax": (0, 1), "step": (0, 1), "tanh": (-1, 1), "sine": (-1, 1)}

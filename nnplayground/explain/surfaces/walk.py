@@ -7,50 +7,52 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.numbers import show
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from nnplayground.explain.surfaces.neurons import Landscape, Surface, bounded
 
 Picture = TypeVar("Picture", covariant=True)
 
 
 @dataclass(frozen=True, eq=False)
-class Stage(Generic[Picture]):
+class WalkStage(Generic[Picture]):
     title: str
     caption: str
     pictures: tuple[Picture, ...]
 
 
-def neuron_stages(land: Landscape, spot: Spot, which: str) -> list[Stage[Surface]]:
+def neuron_stages(land: Landscape, spot: Spot, which: str) -> list[WalkStage[Surface]]:
     """`which` is "z", "a" or "both"."""
     name = spot.describe(land.now)
     name = name[0].upper() + name[1:]
     if spot.layer == 0:
-        return [Stage("Input", "As the network takes it.", (land.activation_of(spot),))]
+        return [WalkStage("Input", "As the network takes it.", (land.activation_of(spot),))]
     g = land.now.network.activation(spot.layer).title
     stages = {
-        "z": Stage("Sum", f"{name}: inputs times weights, added up.", (land.sum_of(spot),)),
-        "a": Stage("Activation", f"{name}: its sum after {g}.", (land.activation_of(spot),)),
+        "z": WalkStage("Sum", f"{name}: inputs times weights, added up.", (land.sum_of(spot),)),
+        "a": WalkStage("Activation", f"{name}: its sum after {g}.", (land.activation_of(spot),)),
     }
     return [stage for key, stage in stages.items() if which in (key, "both")]
 
 
-def walk(land: Landscape, target: Spot, selected: Spot | None = None, most: int = 3) -> list[Stage[Surface]]:
+def walk(
+    land: Landscape, target: Spot, selected: Spot | None = None, most: int = 3
+) -> list[WalkStage[Surface]]:
     """Into `target`, and on to the boundary if it is an output. A layer shows at most `most` neurons."""
     network = land.now.network
     is_output = target.layer == network.architecture.output
     flat = "plane" if len(land.shape) == 2 else "line"
     z = _bare(land, land.sum_of(target))
     if len(network.layers) == 2:
-        stages = [Stage(f"The {flat}", _written_out(land, target), (z,))]
+        stages = [WalkStage(f"The {flat}", _written_out(land, target), (z,))]
     else:
         role = ": the logit" if is_output and land.rows.classes else ""
         stages = [
             _sources(land, target, selected, most),
-            Stage("Weighted sum", f"All of them added up{role}.", (z,)),
+            WalkStage("Weighted sum", f"All of them added up{role}.", (z,)),
         ]
     if not is_output:
         g = network.activation(target.layer).title
-        bent = Stage(f"After {g}", "What this neuron sends on.", (land.activation_of(target),))
+        bent = WalkStage(f"After {g}", "What this neuron sends on.", (land.activation_of(target),))
         return [*stages, bent, _whole_layer(land, target, most + 1)]
     if land.rows.classes:
         return [*stages, _chances(land, target, most + 1), *_decisions(land)]
@@ -74,7 +76,7 @@ def _bias(land: Landscape, target: Spot) -> float | None:
     return None if index is None else float(land.now.network.parameters[index])
 
 
-def _sources(land: Landscape, target: Spot, selected: Spot | None, most: int) -> Stage[Surface]:
+def _sources(land: Landscape, target: Spot, selected: Spot | None, most: int) -> WalkStage[Surface]:
     terms, bias = _terms(land, target), _bias(land, target)
     spreads = {layer: _spreads(land, layer).tolist() for layer in {spot.layer for spot, _ in terms}}
     strengths = [
@@ -87,7 +89,7 @@ def _sources(land: Landscape, target: Spot, selected: Spot | None, most: int) ->
         weighted.append((land.bias(target), bias))
     count = f"The {len(shown)} strongest of {len(terms)}" if len(shown) < len(terms) else "Each neuron"
     ending = "" if bias is None else " and the bias node's flat 1"
-    return Stage(
+    return WalkStage(
         Spot(target.layer - 1).describe(land.now),
         f"{count}{ending}, times their weights.",
         tuple(
@@ -96,24 +98,24 @@ def _sources(land: Landscape, target: Spot, selected: Spot | None, most: int) ->
     )
 
 
-def _whole_layer(land: Landscape, target: Spot, most: int) -> Stage[Surface]:
+def _whole_layer(land: Landscape, target: Spot, most: int) -> WalkStage[Surface]:
     strengths = _spreads(land, target.layer).tolist()
     strengths[target.unit or 0] = np.inf
     shown = _strongest(strengths, most)
     count = f"The {len(shown)} strongest of {len(strengths)}" if len(shown) < len(strengths) else "All"
-    return Stage(
+    return WalkStage(
         Spot(target.layer).describe(land.now),
         f"{count}, each made that way, feed the next layer.",
         tuple(_bare(land, land.activation_of(Spot(target.layer, unit))) for unit in shown),
     )
 
 
-def _chances(land: Landscape, target: Spot, most: int) -> Stage[Surface]:
+def _chances(land: Landscape, target: Spot, most: int) -> WalkStage[Surface]:
     network, layer = land.now.network, target.layer
     g, count = network.activation(layer), network.output_count
     if count == 1:
         captions = {"logistic": "Bent into a chance: 0 to 1.", "step": "1 where z > 0, else 0."}
-        return Stage(g.title, captions.get(g.name, "The output."), (land.activation_of(target),))
+        return WalkStage(g.title, captions.get(g.name, "The output."), (land.activation_of(target),))
     strengths = land.trace.outputs[: land.node_count].mean(axis=0).tolist()
     strengths[target.unit or 0] = np.inf
     surfaces = tuple(land.activation_of(Spot(layer, unit)) for unit in _strongest(strengths, most))
@@ -127,10 +129,10 @@ def _chances(land: Landscape, target: Spot, most: int) -> Stage[Surface]:
         caption = "Chances that add up to 1."
     if len(surfaces) < count:
         caption += f" The {len(surfaces)} greatest of {count}."
-    return Stage(g.title, caption, surfaces)
+    return WalkStage(g.title, caption, surfaces)
 
 
-def _decisions(land: Landscape) -> list[Stage[Surface]]:
+def _decisions(land: Landscape) -> list[WalkStage[Surface]]:
     network, decision = land.now.network, land.decision()
     rule = "Rounded at 0.5." if network.output_count == 1 else "The greatest output wins."
     linear = all(layer.activation == "linear" for layer in network.layers[1:-1])
@@ -140,12 +142,12 @@ def _decisions(land: Landscape) -> list[Stage[Surface]]:
     if decision.values.min() == decision.values.max():
         caption = "Flattened: one class wins everywhere."
     return [
-        Stage("Rounded", rule, (_bare(land, decision),)),
-        Stage("Boundary", caption, (replace(decision, flat=True),)),
+        WalkStage("Rounded", rule, (_bare(land, decision),)),
+        WalkStage("Boundary", caption, (replace(decision, flat=True),)),
     ]
 
 
-def _to_number(land: Landscape, target: Spot, stages: list[Stage[Surface]]) -> list[Stage[Surface]]:
+def _to_number(land: Landscape, target: Spot, stages: list[WalkStage[Surface]]) -> list[WalkStage[Surface]]:
     encoder, g = land.now.encoder, land.now.network.activation(target.layer)
     answer = land.activation_of(target)
     steps = [] if g.name == "linear" else [f"after {g.title}"]
@@ -154,9 +156,9 @@ def _to_number(land: Landscape, target: Spot, stages: list[Stage[Surface]]) -> l
     caption = (
         f"The sum {', '.join(steps) or 'as it is'}{', among the data' if len(land.rows.answers) else ''}."
     )
-    stages = [*stages, Stage("Prediction", caption, (answer,))]
+    stages = [*stages, WalkStage("Prediction", caption, (answer,))]
     if len(land.shape) == 2:
-        stages.append(Stage("Map", "Flattened: height becomes colour.", (replace(answer, flat=True),)))
+        stages.append(WalkStage("Map", "Flattened: height becomes colour.", (replace(answer, flat=True),)))
     return stages
 
 

@@ -6,12 +6,12 @@ from itertools import combinations, product
 import numpy as np
 
 from nnplayground.data.dataset import Floats
-from nnplayground.engine.looking import trace
+from nnplayground.engine.inference import trace
 from nnplayground.explain.numbers import percent
 from nnplayground.explain.plane import Plane, encode
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from nnplayground.explain.surfaces.neurons import BOUNDS, LARGEST, Rows, bounded, round_span
-from nnplayground.explain.surfaces.walk import Stage
+from nnplayground.explain.surfaces.walk import WalkStage
 from nnplayground.project.checkpoint import Checkpoint, subscript
 
 GRID_LINES = 9
@@ -74,7 +74,7 @@ class Warp:
 
     def stages(
         self, now: Checkpoint, plane: Plane, rows: Rows, probe: Floats | None, layer: int, nodes: int
-    ) -> list[Stage[Cloud]]:
+    ) -> list[WalkStage[Cloud]]:
         """Through hidden layer `layer`. Each grid line has `nodes` nodes."""
         grid = _grid(plane, nodes)
         inputs = np.vstack([*grid, rows.inputs, plane.through if probe is None else probe])
@@ -83,7 +83,7 @@ class Warp:
         signals = trace(now.network, encode(now, inputs))
         start = self._cloud(plane.places_of(inputs), plane.names, ((0, 1),) * len(plane.names))
         start = replace(start, spans=(*plane.ranges, (-1, 1))[:2], spot=Spot(0))
-        stages = [Stage("Input", "The data, with a grid over it.", (start,))]
+        stages = [WalkStage("Input", "The data, with a grid over it.", (start,))]
         if layer == 1:
             stages.append(self._layer(now, 1, bounded(signals.z[1]), "z"))
         else:
@@ -95,7 +95,7 @@ class Warp:
             stages.append(self._along_rule(values, *rule, rows.classes))
         return stages
 
-    def _layer(self, now: Checkpoint, layer: int, values: Floats, symbol: str) -> Stage[Cloud]:
+    def _layer(self, now: Checkpoint, layer: int, values: Floats, symbol: str) -> WalkStage[Cloud]:
         width, g = values.shape[1], now.network.activation(layer)
         caption = "Stretched, turned and shifted." if symbol == "z" else f"Bent by {g.title}."
         if width <= 3:
@@ -110,9 +110,9 @@ class Warp:
             names, spans = ("u₁", "u₂", "u₃"), ((-reach, reach),) * 3
             caption += f" 3 principal components of {width} keep {percent(kept, 0)} of the variance."
         title = "Weighted sums" if symbol == "z" else Spot(layer).describe(now)
-        return Stage(title, caption, (replace(self._cloud(values, names, spans), spot=Spot(layer)),))
+        return WalkStage(title, caption, (replace(self._cloud(values, names, spans), spot=Spot(layer)),))
 
-    def _along_rule(self, values: Floats, weights: Floats, bias: float, classes: int) -> Stage[Cloud]:
+    def _along_rule(self, values: Floats, weights: Floats, bias: float, classes: int) -> WalkStage[Cloud]:
         """Seen from the side on which the output's rule is exactly a line, however wide the layer."""
         z = values @ weights + bias
         across = values - np.outer(values @ weights, weights) / max(float(weights @ weights), 1 / LARGEST)
@@ -123,9 +123,9 @@ class Warp:
         spans = tuple((-reach, reach) if reach > 1e-6 else (-1, 1) for reach in reaches)
         cloud = self._cloud(seen, ("logit" if classes else "z", "across"), spans)
         if not classes:
-            return Stage("What the output sees", "The answer depends on z alone.", (cloud,))
+            return WalkStage("What the output sees", "The answer depends on z alone.", (cloud,))
         divided = replace(cloud, divider=np.array([[0.5, 0.0], [0.5, 1.0]]))
-        return Stage("What the output sees", "It can only draw this straight line.", (divided,))
+        return WalkStage("What the output sees", "It can only draw this straight line.", (divided,))
 
     def _cloud(self, values: Floats, names: tuple[str, ...], spans: tuple[tuple[float, float], ...]) -> Cloud:
         if len(names) == 1:
@@ -161,7 +161,7 @@ def _output_rule(now: Checkpoint, layer: int, rows: Rows) -> tuple[Floats, float
     return mix @ network.weights(main), float(mix @ biases) if len(biases) else 0.0
 
 
-def _divided(stage: Stage[Cloud], weights: Floats, bias: float, classes: int) -> Stage[Cloud]:
+def _divided(stage: WalkStage[Cloud], weights: Floats, bias: float, classes: int) -> WalkStage[Cloud]:
     (cloud,) = stage.pictures
     if len(weights) > 3 or not classes:
         return stage
@@ -169,4 +169,4 @@ def _divided(stage: Stage[Cloud], weights: Floats, bias: float, classes: int) ->
     low, high = np.array(cloud.spans).T
     divider = section(normal * (high - low), float(normal @ low + bias))
     caption = f"{stage.caption} The output cuts it with a {FLAT_THINGS[len(weights)]}."
-    return Stage(stage.title, caption, (replace(cloud, divider=divider),))
+    return WalkStage(stage.title, caption, (replace(cloud, divider=divider),))

@@ -2,10 +2,11 @@
 
 from PySide6.QtGui import QKeySequence
 
+from nnplayground.i18n import tr
 from nnplayground.project.history import Step
 from nnplayground.ui.commands.command import SEPARATOR, Command, Submenu
 from nnplayground.ui.files.pasting import paste
-from nnplayground.ui.text import plain_menu_text, tr
+from nnplayground.ui.text import plain_menu_text
 
 
 def _naming(verb: str, steps: list[Step]) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 
+from nnplayground.i18n import tr
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.project.examples import EXAMPLES, START_UP_EXAMPLE
@@ -15,7 +16,6 @@ from nnplayground.ui.files.importing import choose_data_file, choose_test_file
 from nnplayground.ui.files.opening import choose_file, fill_recent_menu, is_project
 from nnplayground.ui.files.recovery import fill_recover_menu
 from nnplayground.ui.files.saving import may_drop_work, replace_project, save, save_as
-from nnplayground.ui.text import tr
 
 if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow

@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QLabel, QWidget
 
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.commands.command import Command, Submenu
 from nnplayground.ui.diagram.keys import DIAGRAM_KEYS
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import STRETCH, button, column, label, row, scrolling
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.i18n import tr
 from nnplayground.ui.commands.command import SEPARATOR, Command, Submenu
 from nnplayground.ui.files.asking import ask_file_to_read, ask_file_to_write
-from nnplayground.ui.text import tr
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -35,7 +35,7 @@ def _toggle_lessons(window: "MainWindow") -> None:
 
 
 def open_lesson(window: "MainWindow", path: "Path") -> None:
-    from nnplayground.explain.lessons.reading import read_lesson
+    from nnplayground.lessons.reading import read_lesson
     from nnplayground.ui.learn.panel import KNOWN_NAMES, LearnPanel
 
     lesson = read_lesson(path, KNOWN_NAMES)

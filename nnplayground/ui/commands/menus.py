@@ -6,12 +6,13 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu
 
+from nnplayground.document.changes import LIVE, Change
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.changes import LIVE, Change
 from nnplayground.ui.commands import edit, file, help, learn, network, train, view
 from nnplayground.ui.commands.command import Command, Submenu
-from nnplayground.ui.text import plain_tip, tr
+from nnplayground.ui.text import plain_tip
 
 if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
 
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from nnplayground.ui.commands.command import Submenu
 from nnplayground.ui.diagram.menu import EditMenu
 from nnplayground.ui.text import plain_menu_text, sentence

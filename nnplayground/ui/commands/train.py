@@ -3,8 +3,8 @@
 import math
 import secrets
 
+from nnplayground.i18n import tr
 from nnplayground.ui.commands.command import SEPARATOR, Command, Submenu
-from nnplayground.ui.text import tr
 
 
 def _budget(megabytes: int) -> Command:

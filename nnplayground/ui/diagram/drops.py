@@ -6,11 +6,12 @@ from typing import Any, TypeAlias
 
 from PySide6.QtCore import QPointF
 
-from nnplayground.engine import layers, reshaping
+from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.editing import architecture_edits
 from nnplayground.engine.layers import Layer, LayerKind
+from nnplayground.i18n import tr
 from nnplayground.ui.diagram.layout import Layout
-from nnplayground.ui.text import tr
 
 PIXELS_PER_NEURON = 14
 WIDEST_NEW_LAYER = 64
@@ -47,52 +48,60 @@ def new_layer(architecture: Architecture, index: int, kind: LayerKind = "dense")
 def inserting(index: int, kind: LayerKind = "dense") -> Drop:
     return Drop(
         tr("Add layer"),
-        lambda plan: reshaping.insert_layer(plan, index, new_layer(plan, index, kind)),
+        lambda plan: architecture_edits.insert_layer(plan, index, new_layer(plan, index, kind)),
         gap=index,
     )
 
 
 def adding_neuron(layer: int) -> Drop:
-    return Drop(tr("Add neuron"), lambda plan: reshaping.add_neuron(plan, layer), layer)
+    return Drop(tr("Add neuron"), lambda plan: architecture_edits.add_neuron(plan, layer), layer)
 
 
 def resizing(layer: int, size: int) -> Drop:
     return Drop(
-        tr("Resize to {:,}").format(size), lambda plan: reshaping.resize_layer(plan, layer, size), layer
+        tr("Resize to {:,}").format(size),
+        lambda plan: architecture_edits.resize_layer(plan, layer, size),
+        layer,
     )
 
 
 def removing_neuron(layer: int, neuron: int) -> Drop:
-    return Drop(tr("Remove neuron"), lambda plan: reshaping.remove_neuron(plan, layer, neuron))
+    return Drop(tr("Remove neuron"), lambda plan: architecture_edits.remove_neuron(plan, layer, neuron))
 
 
 def moving_neuron(layer: int, neuron: int, to: int) -> Drop:
-    return Drop(tr("Move neuron"), lambda plan: reshaping.move_neuron(plan, layer, neuron, to), to)
+    return Drop(tr("Move neuron"), lambda plan: architecture_edits.move_neuron(plan, layer, neuron, to), to)
 
 
 def switching(layer: int, neuron: int) -> Drop:
-    return Drop(tr("Switch neuron"), lambda plan: reshaping.switch_neuron(plan, layer, neuron))
+    return Drop(tr("Switch neuron"), lambda plan: architecture_edits.switch_neuron(plan, layer, neuron))
 
 
 def unskipping(source: int, target: int) -> Drop:
-    return Drop(tr("Remove skip connection"), lambda plan: reshaping.remove_skip(plan, source, target))
+    return Drop(
+        tr("Remove skip connection"), lambda plan: architecture_edits.remove_skip(plan, source, target)
+    )
 
 
 def removing_layer(layer: int) -> Drop:
-    return Drop(tr("Remove layer"), lambda plan: reshaping.remove_layer(plan, layer))
+    return Drop(tr("Remove layer"), lambda plan: architecture_edits.remove_layer(plan, layer))
 
 
 def moving_layer(layer: int, to: int) -> Drop:
-    return Drop(tr("Move layer"), lambda plan: reshaping.move_layer(plan, layer, to), gap=to + (to > layer))
+    return Drop(
+        tr("Move layer"), lambda plan: architecture_edits.move_layer(plan, layer, to), gap=to + (to > layer)
+    )
 
 
 def skipping(source: int, target: int) -> Drop:
-    return Drop(tr("Add skip connection"), lambda plan: reshaping.add_skip(plan, source, target), target)
+    return Drop(
+        tr("Add skip connection"), lambda plan: architecture_edits.add_skip(plan, source, target), target
+    )
 
 
 def changing(label: str, layer: int, **fields: Any) -> Drop:
     def change(plan: Architecture) -> Architecture:
-        return reshaping.replace_layer(plan, layer, replace(plan.layers[layer], **fields))
+        return architecture_edits.replace_layer(plan, layer, replace(plan.layers[layer], **fields))
 
     return Drop(label, change, layer)
 
@@ -113,7 +122,7 @@ def aim_new_neuron(layout: Layout, point: QPointF) -> Drop | None:
         return adding_neuron(min(max(layout.nearest_layer(point), 1), layout.architecture.output - 1))
     return Drop(
         tr("Start a hidden layer"),
-        lambda plan: reshaping.insert_layer(plan, 1, new_layer(plan, 1).resized(1)),
+        lambda plan: architecture_edits.insert_layer(plan, 1, new_layer(plan, 1).resized(1)),
         gap=1,
     )
 

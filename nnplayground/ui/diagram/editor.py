@@ -3,15 +3,15 @@
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
 from nnplayground.ui.diagram.legend import Legend
 from nnplayground.ui.diagram.palette import PIECES, PieceButton
 from nnplayground.ui.diagram.pruning import PruningBar
 from nnplayground.ui.diagram.widget import Diagram
-from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, label, row
 
 ROOM_FOR_ALL_NAMES, ROOM_FOR_INVITATION = 760, 480

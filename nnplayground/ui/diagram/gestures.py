@@ -8,9 +8,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.editing.pruning import cut_links, restore_links
 from nnplayground.engine.network import Network, count_layers
-from nnplayground.engine.wiring import cut_links, restore_links
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.edits import check_ends
 from nnplayground.ui import theme
@@ -18,7 +19,6 @@ from nnplayground.ui.diagram.drops import Aim, Drop
 from nnplayground.ui.diagram.layout import HEADER
 from nnplayground.ui.diagram.links import as_lines, parameters_behind
 from nnplayground.ui.diagram.overlay import paint_lane
-from nnplayground.ui.text import tr
 
 if TYPE_CHECKING:
     from nnplayground.ui.diagram.widget import Diagram

@@ -5,9 +5,9 @@ from PySide6.QtGui import QColor, QFont, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.explain.numbers import show
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.scene import TO_THE_RIGHT
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import explain
 
 LEGEND_SIZE = QSize(156, 20)

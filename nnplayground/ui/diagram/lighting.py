@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtGui import QImage
 
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.looking import trace
+from nnplayground.engine.inference import trace
 from nnplayground.explain.plane import Plane, encode
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme

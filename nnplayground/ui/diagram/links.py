@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from nnplayground.engine.arrays import Array, Flags, Indices
 from nnplayground.engine.connections import Connection, Dense
 from nnplayground.engine.network import Network
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.layout import Column, Layout
 

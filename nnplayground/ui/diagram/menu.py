@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
-from nnplayground.engine import wiring
 from nnplayground.engine.activations import ACTIVATIONS
+from nnplayground.engine.editing import pruning
 from nnplayground.engine.layers import KIND_TITLES
 from nnplayground.errors import PlaygroundError
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.drops import Drop
 from nnplayground.ui.diagram.gestures import outcome
-from nnplayground.ui.text import plain_tip, sentence, tr
+from nnplayground.ui.text import plain_tip, sentence
 
 if TYPE_CHECKING:
     from nnplayground.ui.diagram.widget import Diagram
@@ -124,7 +125,7 @@ class EditMenu:
                 ends = f"{plan.layer_name(skip.source)} → {plan.layer_name(skip.target)}"
                 self._drop(tr("Remove Skip {}").format(ends), drops.unskipping(skip.source, skip.target))
         if self._document.network.cut is not None:
-            restore = tr("Restore links"), wiring.restore_links
+            restore = tr("Restore links"), pruning.restore_links
             self._entry("Restore All Cut Links", lambda: self._document.rewire(*restore))
 
     def _to_layers(self, text: str, layers: Iterable[int], but: int, drop: Callable[[int], Drop]) -> None:

@@ -8,14 +8,15 @@ from nnplayground.engine.arrays import Indices
 from nnplayground.engine.batches import dropping_layers, kept_units
 from nnplayground.explain.features import receptive_field
 from nnplayground.explain.numbers import show
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import lighting
 from nnplayground.ui.diagram.layout import FOOTER, diagram_font
 from nnplayground.ui.diagram.links import links_into
-from nnplayground.ui.diagram.scene import CENTRED, Scene, has_pictures
-from nnplayground.ui.text import sentence, tr
+from nnplayground.ui.diagram.scene import CENTRED, DiagramScene, has_pictures
+from nnplayground.ui.text import sentence
 
 ENLARGED = 132
 ENLARGED_SIDE = 44
@@ -23,13 +24,13 @@ WIDEST_BUBBLE = 300
 MOST_PULSES = 80
 
 
-def paint_lane(painter: QPainter, scene: Scene, layer: int, colour: str, opacity: float) -> None:
+def paint_lane(painter: QPainter, scene: DiagramScene, layer: int, colour: str, opacity: float) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.translucent(colour, opacity))
     painter.drawRoundedRect(scene.layout.lane(layer), 8, 8)
 
 
-def paint_spot(painter: QPainter, scene: Scene, spot: Spot, colour: str) -> None:
+def paint_spot(painter: QPainter, scene: DiagramScene, spot: Spot, colour: str) -> None:
     """Ring a neuron or thicken a link."""
     column = scene.layout.columns[spot.layer]
     if spot.unit is None:
@@ -47,7 +48,7 @@ def paint_spot(painter: QPainter, scene: Scene, spot: Spot, colour: str) -> None
             _paint_receptive_field(painter, scene, spot, colour)
 
 
-def _paint_link(painter: QPainter, scene: Scene, spot: Spot, colour: str) -> None:
+def _paint_link(painter: QPainter, scene: DiagramScene, spot: Spot, colour: str) -> None:
     found = links_into(scene.now.network, scene.layout, spot, scene.vector)
     for place in np.flatnonzero(found.parameters == spot.parameter(scene.now.network)):
         line, strength = QLineF(*found.lines[place].tolist()), float(scene.strengths(found.values)[place])
@@ -56,7 +57,7 @@ def _paint_link(painter: QPainter, scene: Scene, spot: Spot, colour: str) -> Non
             painter.drawLine(line)
 
 
-def _paint_receptive_field(painter: QPainter, scene: Scene, spot: Spot, colour: str) -> None:
+def _paint_receptive_field(painter: QPainter, scene: DiagramScene, spot: Spot, colour: str) -> None:
     """The unit, and the patch of each earlier layer that can reach it."""
     assert spot.unit is not None
     own = scene.layout.columns[spot.layer]
@@ -85,7 +86,7 @@ def _paint_receptive_field(painter: QPainter, scene: Scene, spot: Spot, colour: 
         later = nearest
 
 
-def paint_pulses(painter: QPainter, scene: Scene, phase: float) -> None:
+def paint_pulses(painter: QPainter, scene: DiagramScene, phase: float) -> None:
     """Dots run along the links that carry the worked step's stage: forward, or back for the error."""
     emphasis = scene.emphasis
     if emphasis is None or not 0 <= emphasis.layer < len(scene.layout.columns):
@@ -117,7 +118,7 @@ def dropped_units(now: Checkpoint) -> dict[int, Indices]:
     }
 
 
-def paint_dropout(painter: QPainter, scene: Scene) -> None:
+def paint_dropout(painter: QPainter, scene: DiagramScene) -> None:
     colours = theme.colours()
     painter.setBrush(theme.translucent(colours.card, 0.92))
     for layer, units in dropped_units(scene.now).items():
@@ -131,7 +132,7 @@ def paint_dropout(painter: QPainter, scene: Scene) -> None:
             painter.drawRoundedRect(QRectF(x - half, y - half, 2 * half, 2 * half), corner, corner)
 
 
-def paint_gradient_sizes(painter: QPainter, scene: Scene) -> None:
+def paint_gradient_sizes(painter: QPainter, scene: DiagramScene) -> None:
     """Under each connection, the root mean square of its gradient."""
     assert scene.gradient is not None
     layout = scene.layout
@@ -144,7 +145,7 @@ def paint_gradient_sizes(painter: QPainter, scene: Scene) -> None:
             painter.drawText(place, CENTRED, show(size, 2))
 
 
-def values_at(scene: Scene, spot: Spot) -> str:
+def values_at(scene: DiagramScene, spot: Spot) -> str:
     """A line of words, then the live numbers."""
     network = scene.now.network
     lines = [sentence(spot.describe(scene.now))]
@@ -162,7 +163,7 @@ def values_at(scene: Scene, spot: Spot) -> str:
     return "\n".join(lines)
 
 
-def enlarged_picture(scene: Scene, spot: Spot) -> QImage | None:
+def enlarged_picture(scene: DiagramScene, spot: Spot) -> QImage | None:
     now = scene.now
     if not spot.is_neuron or spot.unit is None:
         return None

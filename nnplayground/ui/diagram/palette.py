@@ -7,11 +7,11 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from nnplayground.engine.layers import LayerKind
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.gestures import Drag
 from nnplayground.ui.diagram.widget import Diagram
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import explain
 
 

@@ -3,15 +3,15 @@
 from PySide6.QtCore import QRectF, QSize, QSizeF
 from PySide6.QtGui import QColor, QPainter
 
-from nnplayground.engine.looking import Trace
+from nnplayground.engine.inference import Trace
 from nnplayground.explain.plane import plane_of
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
-from nnplayground.ui.diagram.furniture import paint_furniture
+from nnplayground.ui.diagram.decorations import paint_decorations
 from nnplayground.ui.diagram.layout import diagram_font, lay_out, least_size
 from nnplayground.ui.diagram.legend import LEGEND_SIZE, paint_legend
 from nnplayground.ui.diagram.links import bundles_of
-from nnplayground.ui.diagram.scene import Scene
+from nnplayground.ui.diagram.scene import DiagramScene
 
 FIGURE_LINKS = 1200
 
@@ -29,7 +29,7 @@ def paint_diagram(painter: QPainter, size: QSize, now: Checkpoint, trace: Trace 
     room = QSizeF(size) / scale
     layout = lay_out(now, room - QSizeF(0, legend.height()), {}, bias_nodes=True)
     bundles = bundles_of(now.network, layout)
-    scene = Scene(
+    scene = DiagramScene(
         now, layout, bundles, trace, plane_of(now), link_budget=FIGURE_LINKS, wide_links=FIGURE_LINKS
     )
     painter.save()
@@ -38,7 +38,7 @@ def paint_diagram(painter: QPainter, size: QSize, now: Checkpoint, trace: Trace 
     painter.scale(scale, scale)
     scene.paint_links(painter)
     scene.paint_nodes(painter)
-    paint_furniture(painter, scene, controls=False)
+    paint_decorations(painter, scene, controls=False)
     scene.paint_lamps_and_outputs(painter)
     corner = QRectF(
         room.width() - legend.width(), room.height() - legend.height() - 2, legend.width(), legend.height()

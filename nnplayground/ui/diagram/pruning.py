@@ -1,13 +1,13 @@
 """The slider that cuts the weakest links while the score is watched."""
 
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.engine.editing.pruning import prune
 from nnplayground.engine.network import Network
-from nnplayground.engine.wiring import prune
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
-from nnplayground.ui.charts.figures import score_text
-from nnplayground.ui.document import Document
+from nnplayground.ui.charts.metrics import score_text
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import Slider, label, row
 
 

@@ -7,17 +7,17 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from nnplayground.document.view_state import Emphasis
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.looking import Trace, classes_of
+from nnplayground.engine.inference import Trace, classes_of
 from nnplayground.explain.numbers import show
 from nnplayground.explain.plane import Plane
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import lighting, links
 from nnplayground.ui.diagram.layout import LABEL_GAP, VALUE_WIDTH, Column, Layout, diagram_font
 from nnplayground.ui.diagram.links import Bundle, Links
-from nnplayground.ui.view import Emphasis
 
 GRADIENT_DECADES = 6  # gradient sizes from 10⁻⁶ to 1 span the scale
 FADED = 0.3
@@ -51,7 +51,7 @@ def _paint_blank_map(painter: QPainter, rect: QRectF, side: int) -> None:
 
 
 @dataclass(eq=False)
-class Scene:
+class DiagramScene:
     now: Checkpoint
     layout: Layout
     bundles: list[Bundle]

@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 
-from nnplayground.engine.wiring import set_parameter
+from nnplayground.engine.editing.pruning import set_parameter
 from nnplayground.explain.numbers import parse_number, parse_whole, show
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.links import links_into
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.number_field import NumberField
 
 if TYPE_CHECKING:

@@ -7,17 +7,17 @@ import numpy as np
 from PySide6.QtCore import QEasingCurve, QPointF, QSize, QSizeF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QResizeEvent, QTransform
 
+from nnplayground.document.changes import LIVE, Change
+from nnplayground.document.document import Document
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.looking import backpropagate
-from nnplayground.explain.spots import Spot
+from nnplayground.engine.inference import backpropagate
+from nnplayground.explain.selection import Spot
 from nnplayground.ui import theme
-from nnplayground.ui.changes import LIVE, Change
 from nnplayground.ui.diagram import overlay
-from nnplayground.ui.diagram.furniture import paint_furniture
+from nnplayground.ui.diagram.decorations import paint_decorations
 from nnplayground.ui.diagram.layout import Layout, lay_out, least_size
 from nnplayground.ui.diagram.links import bundles_of
-from nnplayground.ui.diagram.scene import Scene
-from nnplayground.ui.document import Document
+from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.panel import Panel
 
 EDIT_MILLISECONDS, PULSE_MILLISECONDS = 180, 900
@@ -38,7 +38,7 @@ class DiagramViewer(Panel):
         self.setMinimumSize(QSize(240, 120))
         self.zoom, self._pan = 1.0, QPointF()
         self._firsts: dict[int, int] = {}
-        self._furniture: QPixmap | None = None
+        self._decorations: QPixmap | None = None
         self._gradient: Array | None = None
         self._gradient_at = self._pictured_at = 0.0
         self._moving_from: Layout | None = None
@@ -47,7 +47,7 @@ class DiagramViewer(Panel):
         self._pulse = self._animation(PULSE_MILLISECONDS, QEasingCurve.Type.InOutQuad)
         self._pulse.valueChanged.connect(lambda: self.update())
         self._bias_nodes = True
-        self.scene: Scene
+        self.scene: DiagramScene
         self._arrange()
 
     @property
@@ -75,7 +75,7 @@ class DiagramViewer(Panel):
         pan = self._pan + shift * self.transform.m11()
         slack = QSizeF(self.size()) * (1 - self.zoom)
         self._pan = QPointF(min(max(pan.x(), slack.width()), 0), min(max(pan.y(), slack.height()), 0))
-        self._furniture = None
+        self._decorations = None
         self.update()
 
     def fit(self) -> None:
@@ -134,7 +134,7 @@ class DiagramViewer(Panel):
             self.scene.paint_links(painter)
             self.scene.paint_nodes(painter)
             painter.resetTransform()
-            painter.drawPixmap(0, 0, self._furniture_picture())
+            painter.drawPixmap(0, 0, self._decorations_picture())
             painter.setTransform(self.transform)
             self.scene.paint_lamps_and_outputs(painter)
             self.paint_overlay(painter)
@@ -157,8 +157,8 @@ class DiagramViewer(Panel):
         layout = lay_out(now, size / self._fitting_scale, self._firsts, self._bias_nodes)
         if self._moving_from is not None and self.is_moving:
             layout = layout.moving_from(self._moving_from, self._movement.currentValue())
-        self.scene = Scene(now, layout, bundles_of(now.network, layout))
-        self._furniture = None
+        self.scene = DiagramScene(now, layout, bundles_of(now.network, layout))
+        self._decorations = None
         self._compose()
         self.update()
 
@@ -207,14 +207,14 @@ class DiagramViewer(Panel):
             found = backpropagate(now.network, now.data.sample(count), targets, now.settings.loss)
             self._gradient, self._gradient_at = np.nan_to_num(found.gradient), clock
 
-    def _furniture_picture(self) -> QPixmap:
+    def _decorations_picture(self) -> QPixmap:
         ratio = self.devicePixelRatioF()
-        if self._furniture is None or self._furniture.devicePixelRatio() != ratio:
-            self._furniture = QPixmap(self.size() * ratio)
-            self._furniture.setDevicePixelRatio(ratio)
-            self._furniture.fill(Qt.GlobalColor.transparent)
-            with QPainter(self._furniture) as painter:
+        if self._decorations is None or self._decorations.devicePixelRatio() != ratio:
+            self._decorations = QPixmap(self.size() * ratio)
+            self._decorations.setDevicePixelRatio(ratio)
+            self._decorations.fill(Qt.GlobalColor.transparent)
+            with QPainter(self._decorations) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setTransform(self.transform)
-                paint_furniture(painter, self.scene)
-        return self._furniture
+                paint_decorations(painter, self.scene)
+        return self._decorations

@@ -4,10 +4,12 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication, QMenu
 
-from nnplayground.engine import wiring
-from nnplayground.explain.spots import Spot, spot_of_parameter
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.engine.editing import pruning
+from nnplayground.explain.selection import Spot, spot_of_parameter
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
 from nnplayground.ui.diagram import drops, overlay
 from nnplayground.ui.diagram.drops import Drop
 from nnplayground.ui.diagram.gestures import Drag, Gesture, Pan, Slice
@@ -16,8 +18,6 @@ from nnplayground.ui.diagram.layout import Control
 from nnplayground.ui.diagram.menu import EditMenu
 from nnplayground.ui.diagram.typing_in import ValueEditor
 from nnplayground.ui.diagram.viewer import DiagramViewer
-from nnplayground.ui.document import Document
-from nnplayground.ui.text import tr
 
 LINK_REACH = 4  # pixels
 WHEEL_NOTCH = 120
@@ -86,9 +86,9 @@ class Diagram(DiagramViewer):
         """A layer or a neuron goes; a link is cut, or restored if it was cut."""
         index = spot.parameter(self.document.network)
         if index is not None and self.document.network.is_cut(index):
-            self.document.rewire(tr("Restore link"), lambda network: wiring.restore_links(network, [index]))
+            self.document.rewire(tr("Restore link"), lambda network: pruning.restore_links(network, [index]))
         elif index is not None:
-            self.document.rewire(tr("Cut link"), lambda network: wiring.cut_links(network, [index]))
+            self.document.rewire(tr("Cut link"), lambda network: pruning.cut_links(network, [index]))
         elif spot.unit is None:
             self.apply(drops.removing_layer(spot.layer))
         else:

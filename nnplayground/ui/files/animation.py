@@ -12,23 +12,23 @@ from PySide6.QtCore import QMargins, QObject, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from nnplayground.data.tables.source import stage
-from nnplayground.engine.looking import Trace, trace
+from nnplayground.document.document import Document
+from nnplayground.engine.inference import Trace, trace
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.boundary import Field, Lattice, Points, field_job, shown_points
 from nnplayground.explain.numbers import show
 from nnplayground.explain.plane import Plane, encode, plane_of
 from nnplayground.files import replacing
+from nnplayground.i18n import tr
 from nnplayground.jobs import finish
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.background import Report
-from nnplayground.ui.charts.figures import score_text
+from nnplayground.ui.charts.metrics import score_text
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
-from nnplayground.ui.document import Document
 from nnplayground.ui.files.pictures import Picture, raster, widget_picture
-from nnplayground.ui.panels.boundary.scene import Scene, answer_range
+from nnplayground.ui.panels.boundary.scene import BoundaryScene, answer_range
 from nnplayground.ui.panels.boundary.view import BoundaryView
-from nnplayground.ui.text import tr
 
 MOST_FRAMES = 60
 FRAME_MILLISECONDS, LAST_FRAME_MILLISECONDS = 120, 2000
@@ -159,7 +159,7 @@ def _boundary(moment: Checkpoint, report: Report) -> tuple[Plane, Points, Field]
 def _boundary_image(moment: Checkpoint, plane: Plane, points: Points, field: Field) -> QImage:
     view = BoundaryView(tr("Decision boundary"))
     view.resize(BOUNDARY_SIZE)
-    view.show_scene(Scene(moment, plane, points, answer_range(moment, len(plane.columns) == 1), 0))
+    view.show_scene(BoundaryScene(moment, plane, points, answer_range(moment, len(plane.columns) == 1), 0))
     view.show_field(field, rounded=False)
     return raster(widget_picture(view), 1)
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from nnplayground.i18n import tr
 from nnplayground.ui.preferences import preferences
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import restyle
 
 Answer = QMessageBox.StandardButton

@@ -11,14 +11,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, Qt, QTimer, Signal
 
+from nnplayground.document.changes import Change, Notice
+from nnplayground.document.document import Document
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import replacing
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Project
-from nnplayground.project.saving import save_project
-from nnplayground.ui.changes import Change, Notice
-from nnplayground.ui.document import Document
+from nnplayground.project.nnp.writer import save_project
 from nnplayground.ui.preferences import home
-from nnplayground.ui.text import tr
 
 DELAY = 3.0  # seconds from a change to its autosave
 TRAINING_DELAY = 10.0

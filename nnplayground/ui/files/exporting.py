@@ -12,13 +12,14 @@ from PySide6.QtWidgets import QMenu, QWidget
 from nnplayground.errors import PlaygroundError
 from nnplayground.export.formats import FORMATS, Format, export_network
 from nnplayground.files import replacing
+from nnplayground.i18n import tr
 from nnplayground.ui.background import Report, run_in_background
 from nnplayground.ui.commands.command import SEPARATOR, Command, Submenu
 from nnplayground.ui.files import pictures
 from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read, ask_file_to_write
 from nnplayground.ui.files.importing import with_notes
 from nnplayground.ui.files.saving import project_name
-from nnplayground.ui.text import plain_menu_text, sentence, tr
+from nnplayground.ui.text import plain_menu_text, sentence
 
 if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow

@@ -8,9 +8,10 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 
 from nnplayground.data.tables import Role
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.files.import_reading import Reading
-from nnplayground.ui.text import plain_tip, tr
+from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import explain
 
 ROLES: dict[Role, tuple[str, str, str]] = {  # title, icon, tooltip

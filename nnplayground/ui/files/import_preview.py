@@ -12,13 +12,13 @@ from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
 from nnplayground.data.dataset import IMAGE_SIDE, Dataset
 from nnplayground.data.tables import Plan, Role
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 from nnplayground.jobs import T
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.background import Report, Task, run_in_background
 from nnplayground.ui.files.import_columns import ColumnList
 from nnplayground.ui.files.import_reading import Reading, built, read_source, suits
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import (
     STRETCH,
     Choice,

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import with_test_set
+from nnplayground.i18n import tr
 from nnplayground.project import edits, recipes
 from nnplayground.project.checkpoint import Checkpoint, Project
 from nnplayground.ui.background import Report, run_in_background
 from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read
 from nnplayground.ui.files.recent import remember_file
 from nnplayground.ui.files.saving import replace_project
-from nnplayground.ui.text import tr
 
 if TYPE_CHECKING:
     from nnplayground.ui.files.import_reading import Reading

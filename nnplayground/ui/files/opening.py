@@ -12,16 +12,17 @@ from PySide6.QtWidgets import QMenu
 
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import last_written
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Project
-from nnplayground.project.opening import BROKEN, open_project
-from nnplayground.project.saving import MANIFEST
+from nnplayground.project.nnp.reader import BROKEN, open_project
+from nnplayground.project.nnp.writer import MANIFEST
 from nnplayground.ui.background import run_in_background
 from nnplayground.ui.commands.learn import open_lesson
 from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read
 from nnplayground.ui.files.importing import import_table
 from nnplayground.ui.files.recent import recent_files, set_recent_files
 from nnplayground.ui.files.saving import may_drop_work, note_file
-from nnplayground.ui.text import plain_menu_text, plain_tip, tr
+from nnplayground.ui.text import plain_menu_text, plain_tip
 
 if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow

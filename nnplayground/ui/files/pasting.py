@@ -7,9 +7,9 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
 
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 from nnplayground.ui.files.importing import import_table
 from nnplayground.ui.files.opening import open_file, show_picture
-from nnplayground.ui.text import tr
 
 if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow

@@ -20,12 +20,12 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.engine.looking import Trace
+from nnplayground.engine.inference import Trace
 from nnplayground.files import replacing
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
-from nnplayground.ui.text import tr
 
 DOTS_PER_INCH = 96  # of the screen's pixels, in which everything is laid out
 MARGIN = theme.GRID

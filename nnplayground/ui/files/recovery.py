@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QMenu
 
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import last_written
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Project
-from nnplayground.project.opening import open_project
+from nnplayground.project.nnp.reader import open_project
 from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.asking import confirm
 from nnplayground.ui.files.autosave import LostWork, Slot, lost_work
 from nnplayground.ui.files.saving import replace_project
-from nnplayground.ui.text import plain_menu_text, tr
+from nnplayground.ui.text import plain_menu_text
 
 if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nnplayground.files import last_written
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Project
-from nnplayground.project.saving import save_project
+from nnplayground.project.nnp.writer import save_project
 from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.asking import Answer, ask, ask_file_to_write, confirm
 from nnplayground.ui.files.recent import remember_file
-from nnplayground.ui.text import tr
 
 if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow

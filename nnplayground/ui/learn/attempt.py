@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from nnplayground.document.view_state import Probe
 from nnplayground.errors import PlaygroundError
-from nnplayground.explain.lessons.checks import MEASURES, Situation
-from nnplayground.explain.lessons.lesson import Lesson, Setup, Step
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
+from nnplayground.lessons.checks import MEASURES, Situation
+from nnplayground.lessons.lesson import Lesson, Setup, Step
 from nnplayground.project.checkpoint import Checkpoint, Project
 from nnplayground.ui.learn.progress import progress_in, remember
-from nnplayground.ui.text import tr
-from nnplayground.ui.view import Probe
 
 if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow

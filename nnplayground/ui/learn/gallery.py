@@ -7,13 +7,13 @@ from PySide6.QtCore import QEvent, QLineF, QObject, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QPushButton, QWidget
 
-from nnplayground.data.catalogue import CATALOGUE, load_builtin
+from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import PIXELS
+from nnplayground.i18n import tr
 from nnplayground.project.examples import EXAMPLES, Example
 from nnplayground.ui import theme
 from nnplayground.ui.commands.file import open_example
 from nnplayground.ui.panels.data.thumbnails import SIDE, builtin_thumbnail
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, row, scrolling
 
 if TYPE_CHECKING:

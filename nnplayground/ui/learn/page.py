@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QSizePolicy, QWidg
 
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.numbers import percent, show
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.learn.attempt import Attempt
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, button, column, explain, label, restyle, row
 
 

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from nnplayground.document.changes import Change
 from nnplayground.errors import PlaygroundError
-from nnplayground.explain.lessons.lesson import Lesson
-from nnplayground.explain.lessons.reading import read_lesson, shipped_lessons
+from nnplayground.i18n import tr
+from nnplayground.lessons.lesson import Lesson
+from nnplayground.lessons.reading import read_lesson, shipped_lessons
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
 from nnplayground.ui.learn.attempt import Attempt
 from nnplayground.ui.learn.page import Page, WrappingButton
 from nnplayground.ui.learn.pointer import CONTROLS, Pointer
 from nnplayground.ui.learn.progress import progress_in
-from nnplayground.ui.panels.registry import PLACES
-from nnplayground.ui.text import tr
+from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.widgets.controls import (
     STRETCH,
     IconButton,
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow
 
 WIDTH = 272
-KNOWN_NAMES = {"panel": [place.name for place in PLACES], "control": CONTROLS}
+KNOWN_NAMES = {"panel": [place.name for place in PANELS], "control": CONTROLS}
 
 
 class LearnPanel(QWidget):

@@ -7,11 +7,11 @@ from shiboken6 import isValid
 
 from nnplayground.ui import theme
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.panels.registry import PLACES
+from nnplayground.ui.panels.registry import PANELS
 
 # A lesson's name for a control, and its object name.
 CONTROLS = {
-    **{place.name: f"{place.name}Panel" for place in PLACES},
+    **{place.name: f"{place.name}Panel" for place in PANELS},
     "diagram": "networkDiagram",
     "tabs": "lowerTabs",
     "counter": "parameterCounter",

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from pydantic import BaseModel, ValidationError
 
-from nnplayground.explain.lessons.lesson import Lesson
+from nnplayground.lessons.lesson import Lesson
 from nnplayground.ui.preferences import preferences
 
 

@@ -9,19 +9,19 @@ from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, Qt, QUrl
 from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextDocument
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.document.document import Document
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.explain.counting import count_lines
-from nnplayground.explain.lessons.lesson import Lesson
-from nnplayground.explain.lessons.reading import read_lesson, shipped_lessons
 from nnplayground.explain.numbers import show
 from nnplayground.files import replacing
+from nnplayground.i18n import tr
+from nnplayground.lessons.lesson import Lesson
+from nnplayground.lessons.reading import read_lesson, shipped_lessons
 from nnplayground.ui import theme
-from nnplayground.ui.charts.figures import score_text
-from nnplayground.ui.document import Document
+from nnplayground.ui.charts.metrics import score_text
 from nnplayground.ui.files.pictures import DOTS_PER_INCH, Picture, diagram_picture, raster, widget_picture
 from nnplayground.ui.learn.progress import progress_in
 from nnplayground.ui.panels.curves.panel import CurvesPanel
-from nnplayground.ui.text import tr
 
 if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow

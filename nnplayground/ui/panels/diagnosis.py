@@ -6,15 +6,16 @@ from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.document.worker import Ticket
 from nnplayground.explain.diagnosis.notes import Note, diagnose
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
 from nnplayground.ui.charts.painting import write
-from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.text import plain_menu_text, tr
+from nnplayground.ui.text import plain_menu_text
 from nnplayground.ui.widgets.controls import IconButton, button, column, explain, row
-from nnplayground.ui.worker import Ticket
 
 INTERVAL = 1.0  # seconds from the end of one diagnosis to the start of the next
 # While training, a note comes and goes only after this many diagnoses in a row agree.

@@ -1,9 +1,9 @@
 """Three things to try on the first screen, ticked off as they are done."""
 
-from nnplayground.ui.changes import Change
-from nnplayground.ui.document import Document
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.i18n import tr
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import Form, label, restyle
 
 STEPS = (

@@ -7,17 +7,17 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QSizePolicy
 
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.document.throttled_job import ThrottledJob
 from nnplayground.explain.importance import REPEATS, Importance, permutation_importance
 from nnplayground.explain.numbers import show
+from nnplayground.i18n import tr
 from nnplayground.jobs import Job
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
-from nnplayground.ui.charts.figures import figure_title, part_name
+from nnplayground.ui.charts.metrics import metric_title, part_name
 from nnplayground.ui.charts.painting import RIGHT, say, write
-from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.renewal import Renewal
-from nnplayground.ui.text import tr
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import Segments, column, label, row, scrolling
 from nnplayground.ui.widgets.picture import Picture
@@ -90,7 +90,7 @@ class ImportancePanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.result: Importance | None = None
-        self._job = Renewal(document, self._start, self._show)
+        self._job = ThrottledJob(document, self._start, self._show)
         self.chart = ImportanceBars()
         self.measure = Segments(
             {
@@ -110,7 +110,7 @@ class ImportancePanel(Panel):
     def refresh(self, changes: Change) -> None:
         data = self.document.checkpoint.data
         if changes & Change.DATA and data is not None:
-            self.measure.buttons["score"].setText(figure_title(data.schema.figure))
+            self.measure.buttons["score"].setText(metric_title(data.schema.figure))
             self._show(None)
             self._job.restart()
         elif changes & self.watches:

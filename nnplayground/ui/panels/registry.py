@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Literal
 
+from nnplayground.document.document import Document
 from nnplayground.explain.plane import number_columns
 from nnplayground.project.checkpoint import Checkpoint
-from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 
 
 @dataclass(frozen=True)
-class Place:
+class PanelSpec:
     name: str
     title: str
     area: Literal["left", "right", "notes", "tabs"]
@@ -33,16 +33,16 @@ def _kind(*kinds: str | None) -> Callable[[Checkpoint], bool]:
 _HAS_DATA = _kind("points", "gate", "image", "table")
 _HAS_ROWS_TO_SPARE = _kind("points", "image", "table")
 
-PLACES = (
-    Place("first", "Try this", "left", "first_steps:FirstStepsPanel", _kind("image")),
-    Place("data", "Data", "left", "data.panel:DataPanel"),
-    Place("training", "Training", "left", "training:TrainingPanel", _HAS_DATA),
-    Place("canvas", "Try it", "right", "canvas.panel:CanvasPanel", _kind("image")),
-    Place("boundary", "Try it", "right", "boundary.panel:BoundaryPanel", _kind("points", "gate")),
-    Place("row", "Try it", "right", "row.panel:RowPanel", _kind("table", None)),
-    Place("activation", "Selected neuron", "right", "activation.panel:ActivationPanel"),
-    Place("diagnosis", "Diagnosis", "notes", "diagnosis:DiagnosisPanel", _HAS_DATA),
-    Place(
+PANELS = (
+    PanelSpec("first", "Try this", "left", "first_steps:FirstStepsPanel", _kind("image")),
+    PanelSpec("data", "Data", "left", "data.panel:DataPanel"),
+    PanelSpec("training", "Training", "left", "training:TrainingPanel", _HAS_DATA),
+    PanelSpec("canvas", "Try it", "right", "canvas.panel:CanvasPanel", _kind("image")),
+    PanelSpec("boundary", "Try it", "right", "boundary.panel:BoundaryPanel", _kind("points", "gate")),
+    PanelSpec("row", "Try it", "right", "row.panel:RowPanel", _kind("table", None)),
+    PanelSpec("activation", "Selected neuron", "right", "activation.panel:ActivationPanel"),
+    PanelSpec("diagnosis", "Diagnosis", "notes", "diagnosis:DiagnosisPanel", _HAS_DATA),
+    PanelSpec(
         "truth",
         "Truth table",
         "tabs",
@@ -50,7 +50,7 @@ PLACES = (
         _kind("gate"),
         "All four cases, right or wrong.",
     ),
-    Place(
+    PanelSpec(
         "curves",
         "Curves",
         "tabs",
@@ -58,11 +58,11 @@ PLACES = (
         _HAS_DATA,
         "Loss and accuracy as training goes on. Drag along them to rewind.",
     ),
-    Place(
+    PanelSpec(
         "neuron", "Neuron", "tabs", "neuron.panel:NeuronPanel", tip="One neuron's sum, with the real numbers."
     ),
-    Place("formula", "Formula", "tabs", "formula.panel:FormulaPanel", tip="The network as mathematics."),
-    Place(
+    PanelSpec("formula", "Formula", "tabs", "formula.panel:FormulaPanel", tip="The network as mathematics."),
+    PanelSpec(
         "step",
         "One step",
         "tabs",
@@ -70,7 +70,7 @@ PLACES = (
         _HAS_DATA,
         "One sample through backpropagation, number by number.",
     ),
-    Place(
+    PanelSpec(
         "surfaces",
         "Surfaces",
         "tabs",
@@ -78,7 +78,7 @@ PLACES = (
         number_columns,
         "What each neuron computes, in 3-D.",
     ),
-    Place(
+    PanelSpec(
         "slice",
         "Slice",
         "tabs",
@@ -86,7 +86,7 @@ PLACES = (
         lambda now: _kind("table", None)(now) and number_columns(now),
         "The answer along any two inputs, with the others held at the probe's values.",
     ),
-    Place(
+    PanelSpec(
         "features",
         "Features",
         "tabs",
@@ -94,7 +94,7 @@ PLACES = (
         _kind("image"),
         "What the hidden neurons have learned to look for.",
     ),
-    Place(
+    PanelSpec(
         "importance",
         "What matters",
         "tabs",
@@ -102,7 +102,7 @@ PLACES = (
         _kind("table"),
         "How much worse the network does when one column is shuffled.",
     ),
-    Place(
+    PanelSpec(
         "mistakes",
         "Mistakes",
         "tabs",
@@ -110,7 +110,7 @@ PLACES = (
         _HAS_ROWS_TO_SPARE,
         "Which rows the network gets wrong, and how.",
     ),
-    Place(
+    PanelSpec(
         "compare",
         "Compare",
         "tabs",

@@ -5,15 +5,15 @@ from typing import Any, Protocol
 
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.engine.initial import STARTS
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.engine.initializers import STARTS
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
 from nnplayground.engine.settings import FULL_BATCH
 from nnplayground.explain.numbers import percent, show
-from nnplayground.ui.changes import Change
-from nnplayground.ui.document import Document
+from nnplayground.i18n import tr
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import Choice, Fold, Form, check_box, column, label, row
 from nnplayground.ui.widgets.number_field import NumberField
 

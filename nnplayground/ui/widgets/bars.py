@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.numbers import percent, show
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import LEFT, RIGHT, write
-from nnplayground.ui.text import plain_menu_text, tr
+from nnplayground.ui.text import plain_menu_text
 from nnplayground.ui.widgets.picture import ARROWS, ENTER, Picture
 
 WIDTH, COLUMN_WIDTH, LEAST_ROW, TALLEST_ROW = 88, 140, 15, 30

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
+from nnplayground.document.document import Document
 from nnplayground.explain.leaks import trained_rows_in
+from nnplayground.i18n import tr
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Checkpoint
-from nnplayground.ui.document import Document
-from nnplayground.ui.text import tr
 
 LEAKS: dict[Part, str] = {
     "test": "The network has already trained on {count:,} of the test rows, so the test score flatters it.",
@@ -25,7 +25,7 @@ class DataGesture:
         self._document = document
         self._before: Checkpoint | None = None
 
-    def change(self, label: str, change: Callable[[Data], Data]) -> bool:
+    def change(self, label: str, change: Callable[[PreparedData], PreparedData]) -> bool:
         def edit(now: Checkpoint) -> Checkpoint:
             data = now.data and change(now.data)
             if data is None or now.data is None or _same(data, now.data):
@@ -51,5 +51,5 @@ class DataGesture:
                 return
 
 
-def _same(one: Data, other: Data) -> bool:
+def _same(one: PreparedData, other: PreparedData) -> bool:
     return all(getattr(one, name) == getattr(other, name) for name in ("dataset", "split", "extras", "own"))

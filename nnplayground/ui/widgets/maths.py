@@ -9,10 +9,10 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
+from nnplayground.document.document import Document
+from nnplayground.document.worker import Ticket
 from nnplayground.jobs import Job
 from nnplayground.ui import theme
-from nnplayground.ui.document import Document
-from nnplayground.ui.worker import Ticket
 
 EM = 100  # the size at which outlines are made; they are scaled when painted
 PIECE_GAP, LINE_GAP = 0.12, 0.25  # in ems

@@ -4,9 +4,10 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from nnplayground.document.changes import Notice
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Notice
-from nnplayground.ui.text import plain_menu_text, tr
+from nnplayground.ui.text import plain_menu_text
 from nnplayground.ui.widgets.controls import IconButton, button, label, restyle, row
 
 READING_MILLISECONDS = 4000

@@ -2,10 +2,10 @@
 
 from itertools import count
 
+from nnplayground.document.document import Document
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Pin, Scores
 from nnplayground.project.run import measure
-from nnplayground.ui.document import Document
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import IconButton
 
 

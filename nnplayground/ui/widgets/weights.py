@@ -3,11 +3,11 @@
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.engine.wiring import LARGEST_WEIGHT, set_parameter
+from nnplayground.document.document import Document
+from nnplayground.engine.editing.pruning import LARGEST_WEIGHT, set_parameter
 from nnplayground.explain.numbers import round_up
-from nnplayground.explain.spots import Spot
-from nnplayground.ui.document import Document
-from nnplayground.ui.text import tr
+from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
 from nnplayground.ui.widgets.controls import Slider
 from nnplayground.ui.widgets.number_field import NumberField
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from nnplayground.data.dataset import image_schema
-from nnplayground.data.ink import fit_image
+from nnplayground.data.images.rasterize import fit_image
 from nnplayground.data.tables import load_dataset, read_rows
 from nnplayground.errors import PlaygroundError
 

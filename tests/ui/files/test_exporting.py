@@ -10,7 +10,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from nnplayground.engine.looking import predict
+from nnplayground.engine.inference import predict
 from nnplayground.ui.background import tasks_of
 from nnplayground.ui.files import pictures
 from nnplayground.ui.files.animation import MOST_FRAMES, caption, chosen_moments

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
+from nnplayground.document.changes import Change
 from nnplayground.errors import PlaygroundError
-from nnplayground.project.opening import open_project
-from nnplayground.ui.changes import Change
+from nnplayground.project.nnp.reader import open_project
 from nnplayground.ui.files import autosave
 from nnplayground.ui.files.autosave import Slot, lost_work
 from nnplayground.ui.preferences import home

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from nnplayground import api
-from nnplayground.project.opening import open_project
+from nnplayground.project.nnp.reader import open_project
 from nnplayground.ui.commands.file import open_example, open_source
 from nnplayground.ui.files.recent import recent_files
 from tests.ui.driving import train_for

@@ -9,10 +9,10 @@ from nnplayground.engine.activations import Activation
 from nnplayground.engine.arrays import Array
 from nnplayground.explain.numbers import show
 from nnplayground.explain.response import Response
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.frame import Frame
 from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, polygon
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.picture import Picture
 
 LINE = 15
@@ -65,7 +65,10 @@ class ActivationChart(Picture):
             self._paint_foot(painter, response)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(self._frame.box.adjusted(0, -2, 0, 2))
-        curves = [(response.slope, _pen(colours.muted, 1, DASHED)), (response.value, _pen(self.colour, 2))]
+        curves = [
+            (response.derivative, _pen(colours.muted, 1, DASHED)),
+            (response.value, _pen(self.colour, 2)),
+        ]
         if self.compared is not None:
             curves.insert(0, (self.compared(response.z), _pen(colours.bias, 1)))
         for values, pen in curves:
@@ -114,7 +117,7 @@ class ActivationChart(Picture):
 
     def _fit(self, painter: QPainter, response: Response, top: float) -> list[float]:
         """Choose the plot's place and range. Returns the values to mark on the upright axis."""
-        curves = [response.value, response.slope, np.array([0.0, 1.0])]
+        curves = [response.value, response.derivative, np.array([0.0, 1.0])]
         if self.compared is not None:
             curves.append(self.compared(response.z).clip(-1, 1))
         low, high = min(each.min() for each in curves), max(each.max() for each in curves)

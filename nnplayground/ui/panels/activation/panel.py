@@ -1,15 +1,16 @@
 """“Selected neuron”: its activation curve, and where the probe and the data land on it."""
 
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
 from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from nnplayground.explain.maths.terms import is_off
 from nnplayground.explain.numbers import brief
 from nnplayground.explain.response import Response, response
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
-from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.activation.chart import ActivationChart
-from nnplayground.ui.text import sentence, tr
+from nnplayground.ui.text import sentence
 from nnplayground.ui.widgets.controls import Choice, column, row
 from nnplayground.ui.widgets.readout import Readout
 

@@ -6,20 +6,20 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QHideEvent, QShowEvent
 
-from nnplayground.engine.looking import classes_of
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.document.view_state import Probe
+from nnplayground.engine.inference import classes_of
 from nnplayground.explain.boundary import Field, class_names, shown_points
 from nnplayground.explain.numbers import fixed, percent, round_up, show
 from nnplayground.explain.plane import Plane
-from nnplayground.ui.changes import Change
-from nnplayground.ui.document import Document
+from nnplayground.i18n import tr
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.boundary.feed import FieldFeed
 from nnplayground.ui.panels.boundary.readout import ProbeReadout
-from nnplayground.ui.panels.boundary.scene import Scene, answer_range
+from nnplayground.ui.panels.boundary.scene import BoundaryScene, answer_range
 from nnplayground.ui.panels.boundary.tools import Stroke
 from nnplayground.ui.panels.boundary.view import BoundaryView
-from nnplayground.ui.text import tr
-from nnplayground.ui.view import Probe
 from nnplayground.ui.widgets.controls import check_box, explain
 
 NEW_SCENE = Change.DATA | Change.ARCHITECTURE | Change.THEME | Change.OPENED
@@ -89,7 +89,7 @@ class PlanePanel(Panel):
         now, old, field = self.document.checkpoint, self.plot.scene, self.plot.field
         points = shown_points(now) if old is None or changes & NEW_SCENE else old.points
         answers = old.answers if old and self._holding_axes else answer_range(now, len(plane.columns) == 1)
-        scene = Scene(now, plane, points, answers, self._output())
+        scene = BoundaryScene(now, plane, points, answers, self._output())
         # The last picture stays until the next one is ready, as long as it means the same.
         meaning = plane.ranges, scene.classes, scene.output
         alike = old and (old.plane.ranges, old.classes, old.output) == meaning

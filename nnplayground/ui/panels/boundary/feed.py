@@ -4,12 +4,12 @@ import math
 import time
 from collections.abc import Callable
 
+from nnplayground.document.document import Document
+from nnplayground.document.worker import Ticket
 from nnplayground.engine.network import Network
 from nnplayground.explain.boundary import Field, Lattice, field_job, row_cost
 from nnplayground.jobs import finish
-from nnplayground.ui.document import Document
-from nnplayground.ui.panels.boundary.scene import Scene
-from nnplayground.ui.worker import Ticket
+from nnplayground.ui.panels.boundary.scene import BoundaryScene
 
 INSTANT_COST = 10_000_000  # about a millisecond
 QUICK_COST, FINE_COST = 300_000_000, 4_000_000_000
@@ -24,13 +24,13 @@ class FieldFeed:
 
     def __init__(self, document: Document, deliver: Callable[[Field], object]) -> None:
         self._document, self._deliver = document, deliver
-        self._scene: Scene | None = None
+        self._scene: BoundaryScene | None = None
         self._ticket: Ticket | None = None
         self._shown: tuple[Network, Lattice] | None = None
         self._refining = False
         self._rested_at = 0.0
 
-    def start(self, scene: Scene) -> None:
+    def start(self, scene: BoundaryScene) -> None:
         """For a new plane, data or architecture."""
         self.stop()
         now, self._scene = self._document.checkpoint, scene

@@ -4,14 +4,14 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.document.view_state import Probe
 from nnplayground.explain.plane import number_columns
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
-from nnplayground.ui.document import Document
 from nnplayground.ui.panels.boundary.base import NEW_SCENE, PlanePanel
 from nnplayground.ui.panels.boundary.tools import ERASER_RADIUS, Palette, Stroke, ToolStrip
-from nnplayground.ui.text import tr
-from nnplayground.ui.view import Probe
 from nnplayground.ui.widgets.controls import STRETCH, Choice, Form, column, label, row
 
 SNAP_RADIUS = 4  # pixels; this near to a stored point, the probe becomes that point

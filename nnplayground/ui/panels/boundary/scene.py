@@ -11,13 +11,13 @@ from nnplayground.data.splitting import PARTS
 from nnplayground.explain.boundary import Points, class_names
 from nnplayground.explain.numbers import round_up, show
 from nnplayground.explain.plane import MARGIN, Plane
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.charts import marks
 from nnplayground.ui.charts.axes import Range, ticks
-from nnplayground.ui.charts.figures import part_name
 from nnplayground.ui.charts.frame import Frame
-from nnplayground.ui.text import tr
+from nnplayground.ui.charts.metrics import part_name
 
 LEGEND_WIDTH = 210
 CONTRIBUTION_SHARE = 0.36
@@ -38,7 +38,7 @@ def answer_range(now: Checkpoint, flat: bool) -> Range:
     return low - margin, high + margin
 
 
-class Scene:
+class BoundaryScene:
     def __init__(self, now: Checkpoint, plane: Plane, points: Points, answers: Range, output: int) -> None:
         self.plane, self.points, self.answers, self.output = plane, points, answers, output
         self.classes = class_names(now)

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
 from nnplayground.data import painting
 from nnplayground.data.dataset import Dataset
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
+from nnplayground.document.document import Document
 from nnplayground.explain.numbers import show
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import class_swatch, sprite
-from nnplayground.ui.document import Document
-from nnplayground.ui.panels.boundary.scene import Scene
-from nnplayground.ui.text import tr
+from nnplayground.ui.panels.boundary.scene import BoundaryScene
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, Slider, column, explain, label, row
 from nnplayground.ui.widgets.data_gesture import DataGesture
 
@@ -81,7 +81,7 @@ class Palette(QWidget):
     def answer(self) -> float:
         return self._group.checkedId() if self._classes else self._value.number
 
-    def show_scene(self, scene: Scene) -> None:
+    def show_scene(self, scene: BoundaryScene) -> None:
         self._classes = scene.classes
         unused = [letter for letter in ascii_uppercase if letter not in scene.classes]
         for index, (swatch, name) in enumerate(zip(self._swatches, (*scene.classes, *unused), strict=False)):
@@ -101,7 +101,9 @@ class Palette(QWidget):
 class Stroke:
     """One use of a tool, from press to release: one undo step."""
 
-    def __init__(self, document: Document, scene: Scene, tool: str, answer: float, start: QPointF) -> None:
+    def __init__(
+        self, document: Document, scene: BoundaryScene, tool: str, answer: float, start: QPointF
+    ) -> None:
         self._gesture, self._scene, self._tool, self._answer = DataGesture(document), scene, tool, answer
         self._last = start
         grabbed = scene.point_at(start, theme.px(GRAB_RADIUS))
@@ -167,7 +169,7 @@ class Stroke:
         return rows
 
     def _change(self, change: Callable[[Dataset], Dataset]) -> None:
-        def changed(data: Data) -> Data:
+        def changed(data: PreparedData) -> PreparedData:
             self._dataset = change(data.dataset)
             return replace(data, dataset=self._dataset)
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap, QResizeEvent
 
 from nnplayground.explain.boundary import Field, winners
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts import marks
 from nnplayground.ui.charts.frame import Frame
@@ -19,8 +20,7 @@ from nnplayground.ui.charts.painting import (
     polygon,
     write,
 )
-from nnplayground.ui.panels.boundary.scene import Scene
-from nnplayground.ui.text import tr
+from nnplayground.ui.panels.boundary.scene import BoundaryScene
 from nnplayground.ui.widgets.picture import ARROWS, ENTER, Picture
 
 KEY_STEPS = 40  # across the plot
@@ -40,7 +40,7 @@ class BoundaryView(Picture):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
-        self.scene: Scene | None = None
+        self.scene: BoundaryScene | None = None
         self.field: Field | None = None
         self.probe: tuple[float, float] | None = None  # its place on the plot, in the user's units
         self.highlighted: int | None = None  # a unit of the last hidden layer
@@ -56,7 +56,7 @@ class BoundaryView(Picture):
     def minimumSizeHint(self) -> QSize:
         return QSize(theme.px(160), theme.px(110))
 
-    def show_scene(self, scene: Scene) -> None:
+    def show_scene(self, scene: BoundaryScene) -> None:
         self.scene, self._still, self._heat = scene, None, None
         scene.lay_out(self.size())
         self.update()
@@ -150,7 +150,7 @@ class BoundaryView(Picture):
         self._draw_overlay(painter, scene)
         painter.setClipping(False)
 
-    def _draw_map(self, painter: QPainter, scene: Scene, field: Field) -> None:
+    def _draw_map(self, painter: QPainter, scene: BoundaryScene, field: Field) -> None:
         box = scene.frame.box
         if self._heat is None and field.scores is not None:
             self._heat = marks.class_image(field, self._rounded)
@@ -164,7 +164,7 @@ class BoundaryView(Picture):
             lines = [QLineF(*each) for each in ends.reshape(-1, 4).tolist()]
             draw_thick(painter, lambda: painter.drawLines(lines), QColor(theme.colours().text))
 
-    def _draw_curves(self, painter: QPainter, scene: Scene, field: Field) -> None:
+    def _draw_curves(self, painter: QPainter, scene: BoundaryScene, field: Field) -> None:
         colours, values = theme.colours(), field.values
         painter.setBrush(Qt.BrushStyle.NoBrush)
         x = np.linspace(*scene.frame.x, len(values))
@@ -189,7 +189,7 @@ class BoundaryView(Picture):
         if self.highlighted in contributions:
             draw_curve(painter, strip.pixels(x, contributions[self.highlighted]), QColor(colours.hidden))
 
-    def _draw_overlay(self, painter: QPainter, scene: Scene) -> None:
+    def _draw_overlay(self, painter: QPainter, scene: BoundaryScene) -> None:
         colours, box = theme.colours(), scene.frame.box
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if scene.kind == "points" and not scene.total:
@@ -211,7 +211,7 @@ class BoundaryView(Picture):
             painter.drawEllipse(at, radius, radius)
 
 
-def _draw_still(painter: QPainter, scene: Scene, ratio: float | None) -> None:
+def _draw_still(painter: QPainter, scene: BoundaryScene, ratio: float | None) -> None:
     scene.draw_frame(painter)
     for marker, pixels in scene.markers():
         marks.stamp(painter, marker, pixels, scene.marker_size, ratio)

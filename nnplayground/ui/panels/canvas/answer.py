@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from nnplayground.i18n import tr
 from nnplayground.ui.charts.painting import CENTRE
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import column, restyle
 from nnplayground.ui.widgets.readout import Readout
 

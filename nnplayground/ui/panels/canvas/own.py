@@ -9,14 +9,15 @@ from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QMenu, QWidget
 
 from nnplayground.data.dataset import Dataset
-from nnplayground.data.prepared import Data
-from nnplayground.engine.looking import predict
+from nnplayground.data.prepared import PreparedData
+from nnplayground.document.document import Document
+from nnplayground.document.view_state import Probe
+from nnplayground.engine.inference import predict
+from nnplayground.i18n import tr
 from nnplayground.project import edits
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import digit_image
-from nnplayground.ui.document import Document
-from nnplayground.ui.text import plain_menu_text, tr
-from nnplayground.ui.view import Probe
+from nnplayground.ui.text import plain_menu_text
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, row
 from nnplayground.ui.widgets.readout import Readout
 
@@ -63,7 +64,7 @@ class OwnSamples(QWidget):
         )
 
     @property
-    def _data(self) -> Data:
+    def _data(self) -> PreparedData:
         assert self._document.checkpoint.data is not None
         return self._document.checkpoint.data
 
@@ -134,7 +135,7 @@ class OwnSamples(QWidget):
         same = np.flatnonzero((own.inputs == probe.row.astype(own.inputs.dtype)).all(axis=1))
         return int(same[0]) if len(same) else None
 
-    def _without(self, index: int | None) -> Data:
+    def _without(self, index: int | None) -> PreparedData:
         own = self._data.own
         if own is None or index is None:
             return self._data
@@ -143,7 +144,7 @@ class OwnSamples(QWidget):
         )
         return replace(self._data, own=rest if len(rest) else None)
 
-    def _change(self, name: str, data: Data) -> None:
+    def _change(self, name: str, data: PreparedData) -> None:
         self._document.edit(name, lambda now: edits.with_data(now, data, "own samples"))
 
     def _fill_menu(self) -> None:

@@ -22,10 +22,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnplayground.data.dataset import Floats
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import CENTRE, write
 from nnplayground.ui.panels.canvas.strokes import Strokes, rub_out, without_strays
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import explain
 
 LEAST_SIDE = 200

@@ -7,28 +7,29 @@ from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
 from nnplayground.data.dataset import IMAGE_SIDE, Floats
-from nnplayground.data.ink import ink_strokes, read_picture
-from nnplayground.data.strip import split_digits
-from nnplayground.engine.looking import trace
+from nnplayground.data.images.rasterize import ink_strokes, read_picture
+from nnplayground.data.images.segmentation import split_digits
+from nnplayground.document.changes import LIVE, Change
+from nnplayground.document.document import Document
+from nnplayground.document.throttled_job import ThrottledJob
+from nnplayground.document.view_state import Probe
+from nnplayground.engine.inference import trace
 from nnplayground.engine.network import Network
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.numbers import show
 from nnplayground.explain.saliency import evidence_job
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.changes import LIVE, Change
-from nnplayground.ui.charts.figures import part_name
 from nnplayground.ui.charts.marks import digit_image
+from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.commands.file import open_example
-from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.canvas.answer import Answer
 from nnplayground.ui.panels.canvas.own import OwnSamples
 from nnplayground.ui.panels.canvas.pad import Box, Pad
 from nnplayground.ui.panels.canvas.pictures import Thumbnail, flattened, greys_of
 from nnplayground.ui.panels.canvas.strokes import DOT, Strokes, size_of, without_strays
-from nnplayground.ui.renewal import Renewal
-from nnplayground.ui.text import sentence, tr
-from nnplayground.ui.view import Probe
+from nnplayground.ui.text import sentence
 from nnplayground.ui.widgets.bars import Bars
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, check_box, column, row
 
@@ -48,7 +49,9 @@ class CanvasPanel(Panel):
         self._digits: list[tuple[Strokes, Floats]] = []  # from left to right
         self._random = np.random.default_rng(document.checkpoint.settings.seed)
         self._question: tuple[Network, Floats, int]  # whose evidence is wanted
-        self._evidence_job = Renewal(document, lambda: evidence_job(*self._question), self._show_evidence)
+        self._evidence_job = ThrottledJob(
+            document, lambda: evidence_job(*self._question), self._show_evidence
+        )
         self.pad, self.bars, self.answer = Pad(), Bars(), Answer()
         self.own = OwnSamples(document, self._open_convolution)
         self.pad.drawn.connect(self._read_strokes)

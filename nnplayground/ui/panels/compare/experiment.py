@@ -6,24 +6,24 @@ from typing import Any
 
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.document.worker import Ticket
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.comparison import same_problem, same_recipe
 from nnplayground.explain.divergence import divergence_message
+from nnplayground.i18n import tr
 from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.experiments import Spread
 from nnplayground.project.recipes import within_samples
-from nnplayground.ui.changes import Change
-from nnplayground.ui.charts.figures import figure_text
-from nnplayground.ui.document import Document
+from nnplayground.ui.charts.metrics import metric_text
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.compare.spread import SpreadChart
-from nnplayground.ui.text import tr
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import STRETCH, Form, button, column, label, row
 from nnplayground.ui.widgets.number_field import NumberField
-from nnplayground.ui.worker import Ticket
 
 SAMPLES_PER_RUN = 200_000  # on large data fewer epochs are suggested, so that a run takes seconds
 MOST_EPOCHS = 1_000_000
@@ -107,7 +107,7 @@ class ExperimentPage(Panel):
         return any(same_recipe(each, self.document.checkpoint) for each in self.recipes)
 
     def spread_text(self, spread: Spread) -> str:
-        return " ± ".join(figure_text(self.chart.figure, each) for each in (spread.mean, spread.deviation))
+        return " ± ".join(metric_text(self.chart.figure, each) for each in (spread.mean, spread.deviation))
 
     def refresh(self, changes: Change) -> None:
         self._controls.setFixedWidth(px(CONTROLS_WIDTH))

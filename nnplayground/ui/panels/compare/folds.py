@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
+from nnplayground.document.document import Document
 from nnplayground.explain.comparison import folds_with_baseline
+from nnplayground.i18n import tr
 from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.experiments import Spread
-from nnplayground.ui.charts.figures import figure_text, figure_title
-from nnplayground.ui.document import Document
+from nnplayground.ui.charts.metrics import metric_text, metric_title
 from nnplayground.ui.panels.compare.experiment import CountField, ExperimentPage
 from nnplayground.ui.panels.compare.spread import SpreadChart
-from nnplayground.ui.text import tr
 
 MOST_FOLDS = 50
 
@@ -42,11 +42,11 @@ class FoldsPage(ExperimentPage):
         chart, result = self.chart, self.result
         if result is None or chart.baseline is None:
             return tr("Training…") if self.is_running else ""
-        chart.title = tr("{} on each fold after {:,} epochs").format(figure_title(chart.figure), self._epochs)
+        chart.title = tr("{} on each fold after {:,} epochs").format(metric_title(chart.figure), self._epochs)
         chart.names = [*(str(fold + 1) for fold in range(len(result.scores))), tr("all")]
         chart.spreads = [*(Spread((score,)) for score in result.scores), result]
         chart.x_name, chart.marked = tr("fold"), len(result.scores)
-        guess = figure_text(chart.figure, chart.baseline)
+        guess = metric_text(chart.figure, chart.baseline)
         return tr("{} over {} folds · guessing {}").format(
             self.spread_text(result), len(result.scores), guess
         )

@@ -2,13 +2,13 @@
 
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
-from nnplayground.ui.changes import Change
-from nnplayground.ui.document import Document
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.i18n import tr
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.compare.folds import FoldsPage
 from nnplayground.ui.panels.compare.runs import RunsPage
 from nnplayground.ui.panels.compare.sweep import SweepPage
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import STRETCH, Segments, column, row
 from nnplayground.ui.widgets.pinning import pin_button
 

@@ -7,18 +7,19 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
+from nnplayground.document.changes import LIVE, Change
+from nnplayground.document.document import Document
 from nnplayground.explain.comparison import ABSENT, differences
 from nnplayground.explain.numbers import show
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Pin
 from nnplayground.ui import theme
-from nnplayground.ui.changes import LIVE, Change
 from nnplayground.ui.charts.axes import Axes
-from nnplayground.ui.charts.figures import figure_scale, figure_text, part_figure_title, part_name
 from nnplayground.ui.charts.lines import Line, curve_table, epoch_scale, pin_colour, pin_lines
+from nnplayground.ui.charts.metrics import metric_scale, metric_text, part_metric_title, part_name
 from nnplayground.ui.charts.painting import LEFT, RIGHT, dot, say
-from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.text import plain_tip, sentence, tr
+from nnplayground.ui.text import plain_tip, sentence
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import explain, label, row
 from nnplayground.ui.widgets.picture import ENTER, Picture
@@ -45,7 +46,7 @@ class Overlay(Picture):
             say(painter, box, tr("The pinned runs were on other data."))
             return
         x = epoch_scale(max(float(line.epochs[-1]) for line in self.lines), 4)
-        y = figure_scale(self.figure, np.concatenate([line.of(self.figure) for line in self.lines]), 4)
+        y = metric_scale(self.figure, np.concatenate([line.of(self.figure) for line in self.lines]), 4)
         axes = Axes(painter, box, x, y)
         axes.paint(tr("epochs"), self.title)
         for line in self.lines:
@@ -142,7 +143,7 @@ class RunsPage(Panel):
         self.chart.lines = pin_lines(document.history.pins, now)
         if len(table) and not any(pin.checkpoint is now for pin in pins):
             self.chart.lines.insert(0, Line(present.name, theme.colours().of_part("test"), table))
-        self.chart.title, self.chart.figure = part_figure_title(part, figure), figure
+        self.chart.title, self.chart.figure = part_metric_title(part, figure), figure
         self.chart.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -183,8 +184,8 @@ class RunsPage(Panel):
             table.put(line, SCORE, ABSENT)
             return
         figure, part = data.schema.figure, data.held_out_part
-        texts = {each: figure_text(figure, getattr(score, figure)) for each, score in run.scores.items()}
-        tip = "\n".join(f"{part_figure_title(each, figure)} {text}" for each, text in texts.items())
+        texts = {each: metric_text(figure, getattr(score, figure)) for each, score in run.scores.items()}
+        tip = "\n".join(f"{part_metric_title(each, figure)} {text}" for each, text in texts.items())
         other_rows = "" if part == shown.held_out_part else " " + part_name(part)
         table.put(line, SCORE, texts[part] + other_rows, tip)
 

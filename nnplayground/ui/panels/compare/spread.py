@@ -4,13 +4,13 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 
+from nnplayground.i18n import tr
 from nnplayground.project.experiments import Spread
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Axes, Scale
-from nnplayground.ui.charts.figures import figure_scale
+from nnplayground.ui.charts.metrics import metric_scale
 from nnplayground.ui.charts.painting import CENTRE, RIGHT, write
 from nnplayground.ui.charts.plot import Plot
-from nnplayground.ui.text import tr
 from nnplayground.ui.theme import px
 
 RUNS_ASIDE = 0.14  # of a column's width, so that the single runs do not hide behind their mean
@@ -54,7 +54,7 @@ class SpreadChart(Plot):
         values = values or ([] if self.baseline is None else [self.baseline])
         spare = (QFontMetrics(theme.font(10)).horizontalAdvance(self.x_name) + px(4)) / self.width()
         x = Scale(-0.5, count * (1 + 1.2 * spare) - 0.5, tuple(enumerate(self.names)))
-        self.show_axes(x, figure_scale(self.figure, np.array(values), 4), self.x_name, self.title)
+        self.show_axes(x, metric_scale(self.figure, np.array(values), 4), self.x_name, self.title)
         joined = slice(None if self.joined else 0)
         self.line("trend", xs[joined], means[joined], colours.accent)
         self.error_bars(

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from typing import Any
 
 from nnplayground.data.splitting import Part
+from nnplayground.document.document import Document
 from nnplayground.explain.comparison import best_value
 from nnplayground.explain.numbers import show
+from nnplayground.i18n import tr
 from nnplayground.jobs import Job
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.experiments import SWEEPS, Spread, Sweep, sweep, sweep_rows
-from nnplayground.ui.charts.figures import part_figure_title
-from nnplayground.ui.document import Document
+from nnplayground.ui.charts.metrics import part_metric_title
 from nnplayground.ui.panels.compare.experiment import CountField, ExperimentPage
 from nnplayground.ui.panels.compare.spread import SpreadChart
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import Choice, button
 
 MOST_SEEDS = 20
@@ -68,7 +68,7 @@ class SweepPage(ExperimentPage):
     def show_results(self) -> str:
         chart, values, marked = self.chart, self._sweep.values, self._marked
         chart.title = tr("{} after {:,} epochs").format(
-            part_figure_title(self._part, chart.figure), self._epochs
+            part_metric_title(self._part, chart.figure), self._epochs
         )
         chart.x_name, chart.names = tr(self._sweep.title), list(map(_value_text, values))
         chart.spreads, chart.joined = list(self.results.values()), not isinstance(values[0], str)

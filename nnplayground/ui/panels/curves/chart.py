@@ -7,13 +7,13 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from nnplayground.explain.numbers import show
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Mark
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Axes
-from nnplayground.ui.charts.figures import figure_scale, figure_text, figure_title
 from nnplayground.ui.charts.lines import Line, epoch_scale
+from nnplayground.ui.charts.metrics import metric_scale, metric_text, metric_title
 from nnplayground.ui.charts.painting import RIGHT, dot, say, thin_pen, write
-from nnplayground.ui.text import tr
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.picture import Picture
 
@@ -93,11 +93,11 @@ class CurvesChart(Picture):
         for index, figure in enumerate(("loss", curves.figure)):
             guess = [] if figure == "loss" or curves.baseline is None else [curves.baseline]
             values = np.concatenate([guess, *(line.of(figure) for line in every)])
-            y = figure_scale(figure, values, int(np.clip(box.height() // px(36), 2, 6)), curves.logarithmic)
+            y = metric_scale(figure, values, int(np.clip(box.height() // px(36), 2, 6)), curves.logarithmic)
             axes = Axes(
                 painter, QRectF(box.left() + index * width, box.top(), width - px(8), box.height()), x, y
             )
-            axes.paint(x_name, figure_title(figure))
+            axes.paint(x_name, metric_title(figure))
             if guess:
                 axes.level(guess[0], theme.colours().faint)
             self._paint_lines(painter, axes, figure)
@@ -155,17 +155,17 @@ class CurvesChart(Picture):
             return QPointF(box.left(), round(top + height / 2) + 0.5)
 
         painter.setFont(theme.font(10))
-        entry(0, "", [figure_title(figure) for figure in figures], colours.muted)
+        entry(0, "", [metric_title(figure) for figure in figures], colours.muted)
         painter.setFont(theme.font(11))
         pin_rows = int(box.height() // height) - len(curves.lines) - 2
         shown = [*curves.lines, *(curves.pins[-pin_rows:] if pin_rows > 0 else [])]
         for index, line in enumerate(shown):
             pinned = index >= len(curves.lines)
-            values = [figure_text(figure, line.of(figure)[-1]) for figure in figures]
+            values = [metric_text(figure, line.of(figure)[-1]) for figure in figures]
             at = entry(index + 1 + pinned, line.name, values, colours.muted if pinned else colours.text)
             painter.fillRect(QRectF(at.x(), at.y() - 0.5, px(12), 1 if pinned else 2), line.colour)
         if curves.baseline is not None:
-            guess = [*[""] * (len(figures) - 1), figure_text(curves.figure, curves.baseline)]
+            guess = [*[""] * (len(figures) - 1), metric_text(curves.figure, curves.baseline)]
             at = entry(len(curves.lines) + 1, tr("guessing"), guess, colours.muted)
             painter.setPen(thin_pen(colours.faint, dashed=True))
             painter.drawLine(at, at + QPointF(px(12), 0))

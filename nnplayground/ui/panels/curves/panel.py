@@ -1,18 +1,18 @@
 """The Curves tab: loss and accuracy as training goes on, and the way back to any kept moment."""
 
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import PARTS
+from nnplayground.document.changes import LIVE, Change
+from nnplayground.document.document import Document
 from nnplayground.explain.numbers import show
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint, Scores
 from nnplayground.project.run import TRAINING_SAMPLE
 from nnplayground.ui import theme
-from nnplayground.ui.changes import LIVE, Change
-from nnplayground.ui.charts.figures import part_name
 from nnplayground.ui.charts.lines import Line, curve_table, pin_lines
-from nnplayground.ui.document import Document
+from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.curves.chart import Curves, CurvesChart
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import check_box, column, row
 from nnplayground.ui.widgets.pinning import pin_button
 from nnplayground.ui.widgets.readout import Readout
@@ -90,14 +90,14 @@ class CurvesPanel(Panel):
         self.document.rewind(moments[int(min(max(here + by, 0), len(moments) - 1))])
 
 
-def _lines(now: Checkpoint, data: Data, present: Scores | None = None) -> list[Line]:
+def _lines(now: Checkpoint, data: PreparedData, present: Scores | None = None) -> list[Line]:
     parts = (part for part in PARTS if len(data.rows[part]))
     tables = {part: curve_table(now, part, present) for part in parts}
     colours = theme.colours()
     return [Line(part_name(p), colours.of_part(p), table) for p, table in tables.items() if len(table)]
 
 
-def _empty_text(data: Data) -> str:
+def _empty_text(data: PreparedData) -> str:
     if not len(data.rows["train"]):
         return tr("Paint some points, then press Train.")
     return tr("Press Train, and the learning curves grow here.")

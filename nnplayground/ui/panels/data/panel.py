@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING, Any, cast
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from nnplayground.data.catalogue import CATALOGUE, load_builtin
+from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.encoding import EXTRA_FEATURES, ExtraFeature, possible_extras
 from nnplayground.data.painting import blank_points
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
 from nnplayground.explain.numbers import percent, show
+from nnplayground.i18n import tr
 from nnplayground.project import recipes
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
-from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.data.picker import OPEN_FILE, PAINT_CLASSES, PAINT_VALUES, DataPicker
 from nnplayground.ui.panels.data.summary import DataButton, SplitBar
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import STRETCH, Fold, Form, Slider, column, explain, label, row
 from nnplayground.ui.widgets.data_gesture import DataGesture
 from nnplayground.ui.widgets.number_field import NumberField
@@ -201,7 +201,7 @@ class DataPanel(Panel):
     # Changing it a little
 
     def _generate(self, name: str, value: Any) -> None:
-        def generated(data: Data) -> Data:
+        def generated(data: PreparedData) -> PreparedData:
             old, builtin = data.dataset.generated, data.dataset.builtin
             if old is None or builtin is None or getattr(old, name) == value:
                 return data
@@ -210,7 +210,7 @@ class DataPanel(Panel):
         self._gesture.change(tr("New points"), generated)
 
     def _split(self, name: str, value: Any) -> None:
-        def split(data: Data) -> Data:
+        def split(data: PreparedData) -> PreparedData:
             allowed: Any = value
             other = {"test": data.split.validation, "validation": data.split.test}.get(name)
             if other is not None:
@@ -222,7 +222,7 @@ class DataPanel(Panel):
         self._gesture.change(tr("New split"), split)
 
     def _switch_extra(self, feature: ExtraFeature, on: bool) -> None:
-        def switched(data: Data) -> Data:
+        def switched(data: PreparedData) -> PreparedData:
             kept = tuple(name for name in data.extras if name != feature.name)
             return replace(data, extras=(*kept, feature.name) if on else kept)
 

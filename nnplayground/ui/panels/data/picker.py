@@ -7,11 +7,11 @@ from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPixmap
 from PySide6.QtWidgets import QBoxLayout, QFrame, QGridLayout, QToolButton, QWidget
 
-from nnplayground.data.catalogue import CATALOGUE
+from nnplayground.data.builtin.catalogue import CATALOGUE
 from nnplayground.data.dataset import Kind
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.panels.data.thumbnails import SIDE, builtin_thumbnail, icon_thumbnail
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, row
 from nnplayground.ui.widgets.picture import ARROWS, ENTER
 

@@ -4,13 +4,14 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import PARTS, Part
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.charts.figures import part_name
+from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.charts.painting import write
 from nnplayground.ui.panels.data.thumbnails import SIDE, icon_thumbnail, thumbnail
-from nnplayground.ui.text import plain_tip, tr
+from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import explain
 
 
@@ -25,7 +26,7 @@ class DataButton(QPushButton):
     def sizeHint(self) -> QSize:
         return QSize(theme.px(160), theme.px(SIDE + 12))
 
-    def show_data(self, data: Data | None) -> None:
+    def show_data(self, data: PreparedData | None) -> None:
         ratio = self.devicePixelRatioF()
         notes: tuple[str, ...] = ()
         if data is None:
@@ -64,7 +65,7 @@ class SplitBar(QWidget):
         self.setObjectName("rowCounts")
         self.counts: dict[Part, int] = {}
 
-    def show_data(self, data: Data) -> None:
+    def show_data(self, data: PreparedData) -> None:
         self.counts = {part: len(data.rows[part]) for part in PARTS if len(data.rows[part])}
         self.setAccessibleName(", ".join(f"{n:,} {part_name(part)}" for part, n in self.counts.items()))
         tip = tr("Training rows teach, validation rows steer early stopping, and test rows only judge.")

@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
-from nnplayground.data import digits
-from nnplayground.data.catalogue import load_builtin
+from nnplayground.data.builtin import digits
+from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Dataset, Floats, image_schema
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import digit_image

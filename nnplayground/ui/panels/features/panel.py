@@ -4,7 +4,10 @@ import numpy as np
 from PySide6.QtGui import QHideEvent, QImage
 
 from nnplayground.data.dataset import IMAGE_SIDE, Floats
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
+from nnplayground.document.changes import LIVE, Change
+from nnplayground.document.document import Document
+from nnplayground.document.throttled_job import ThrottledJob
 from nnplayground.engine.layers import KIND_TITLES
 from nnplayground.explain.features import (
     Favourites,
@@ -14,15 +17,13 @@ from nnplayground.explain.features import (
     weight_pictures,
 )
 from nnplayground.explain.numbers import show
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
 from nnplayground.jobs import Job
 from nnplayground.ui import theme
-from nnplayground.ui.changes import LIVE, Change
-from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.features.gallery import Gallery, Pictures
-from nnplayground.ui.renewal import Renewal
-from nnplayground.ui.text import sentence, tr
+from nnplayground.ui.text import sentence
 from nnplayground.ui.widgets.controls import Choice, column, row
 from nnplayground.ui.widgets.readout import Readout
 
@@ -41,7 +42,7 @@ class FeaturesPanel(Panel):
         super().__init__(document)
         self._now, self._layer, self._feature = document.checkpoint, 0, 0
         self._favourites: Favourites | None = None
-        self._search = Renewal(document, self._find_favourites, self._found)
+        self._search = ThrottledJob(document, self._find_favourites, self._found)
         self.layers = Choice(
             tr("Layer"),
             tr("Go deeper to see simple features combine into complex ones."),
@@ -100,7 +101,7 @@ class FeaturesPanel(Panel):
         self._pending |= Change.WEIGHTS  # so that the search starts again when the tab comes back
 
     @property
-    def _data(self) -> Data:
+    def _data(self) -> PreparedData:
         assert self._now.data is not None
         return self._now.data
 

@@ -7,13 +7,13 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QRect, QRectF, QSize, Qt, Q
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.document.document import Document
 from nnplayground.explain.maths.formulas import MOST_LINES, Block
 from nnplayground.explain.numbers import show
-from nnplayground.explain.spots import Spot, spot_of_parameter
+from nnplayground.explain.selection import Spot, spot_of_parameter
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import polygon
-from nnplayground.ui.document import Document
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import explain
 from nnplayground.ui.widgets.number_field import NumberField
 from nnplayground.ui.widgets.picture import ARROWS, ENTER

@@ -4,17 +4,17 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
 from nnplayground.explain.maths import formulas
 from nnplayground.explain.maths.formulas import Block, Formula
 from nnplayground.explain.numbers import show
-from nnplayground.explain.spots import spot_of_parameter
+from nnplayground.explain.selection import spot_of_parameter
+from nnplayground.i18n import tr
 from nnplayground.project.run import TRAINING_SAMPLE
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
-from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.formula.matrices import Matrices
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, Segments, column, label, row, scrolling
 from nnplayground.ui.widgets.maths import Maths
 from nnplayground.ui.widgets.readout import Readout

@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from nnplayground.explain.mistakes import Review
 from nnplayground.explain.numbers import percent
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import CENTRE, RIGHT, say, write, write_upright
-from nnplayground.ui.text import tr
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 

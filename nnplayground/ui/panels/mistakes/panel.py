@@ -3,17 +3,18 @@
 from PySide6.QtWidgets import QSizePolicy
 
 from nnplayground.data.splitting import PARTS, Part
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.document.throttled_job import ThrottledJob
 from nnplayground.explain.mistakes import Review, review
+from nnplayground.i18n import tr
 from nnplayground.jobs import Job
-from nnplayground.ui.changes import Change
-from nnplayground.ui.charts.figures import part_name
-from nnplayground.ui.document import Document
+from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.mistakes.matrix import ConfusionMatrix
 from nnplayground.ui.panels.mistakes.samples import SampleList
 from nnplayground.ui.panels.mistakes.scatter import ResidualCharts
-from nnplayground.ui.renewal import Renewal
-from nnplayground.ui.text import sentence, tr
+from nnplayground.ui.text import sentence
 from nnplayground.ui.widgets.controls import STRETCH, Segments, column, label, row
 
 MOST_LISTED = 200
@@ -32,7 +33,7 @@ class MistakesPanel(Panel):
         super().__init__(document)
         self.review: Review | None = None
         self._wanted: str | None = None  # the part that the user chose
-        self._job = Renewal(document, self._start, self._show)
+        self._job = ThrottledJob(document, self._start, self._show)
         self.matrix, self.charts, self.samples = ConfusionMatrix(), ResidualCharts(), SampleList()
         self.matrix.chosen.connect(self._list_samples)
         self.matrix.chosen.connect(self.samples.scrollToTop)

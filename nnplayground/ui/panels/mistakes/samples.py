@@ -6,10 +6,11 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from nnplayground.explain.mistakes import Review, row_in_words
 from nnplayground.explain.numbers import percent, show
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import digit_image
 from nnplayground.ui.charts.painting import CENTRE, RIGHT, thin_pen, write
-from nnplayground.ui.text import plain_tip, tr
+from nnplayground.ui.text import plain_tip
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import explain
 

@@ -6,11 +6,11 @@ from PySide6.QtGui import QPainter, QResizeEvent
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.mistakes import Review
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import HUGE, linear_scale
 from nnplayground.ui.charts.painting import say
 from nnplayground.ui.charts.plot import ZoomablePlot
-from nnplayground.ui.text import tr
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import row
 from nnplayground.ui.widgets.picture import Picture

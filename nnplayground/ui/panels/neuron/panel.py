@@ -3,27 +3,28 @@
 import numpy as np
 
 from nnplayground.data.dataset import Floats
-from nnplayground.engine.looking import Trace, trace
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.engine.inference import Trace, trace
 from nnplayground.engine.network import Network
-from nnplayground.explain.maths.formulas import scales_inputs
-from nnplayground.explain.maths.terms import is_off, terms_of
-from nnplayground.explain.maths.working import (
+from nnplayground.explain.maths.arithmetic import (
     DIGITS,
     activation_equation,
     answer_equation,
     input_equation,
     renamed,
 )
+from nnplayground.explain.maths.formulas import scales_inputs
+from nnplayground.explain.maths.terms import is_off, terms_of
 from nnplayground.explain.numbers import show
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint, subscript
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
-from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.neuron.picture import Result
 from nnplayground.ui.panels.neuron.widget import NeuronPicture
-from nnplayground.ui.text import sentence, tr
+from nnplayground.ui.text import sentence
 from nnplayground.ui.widgets.controls import IconButton, column, label, row
 from nnplayground.ui.widgets.readout import Readout
 

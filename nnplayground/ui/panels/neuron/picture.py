@@ -7,11 +7,11 @@ from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen
 
 from nnplayground.engine.arrays import Array
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.frame import Frame
 from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, dot, polygon, write
-from nnplayground.ui.text import tr
 
 LOWEST_ROW, HIGHEST_ROW, HEAD = 21, 32, 16
 NEEDED_WIDTH = 480  # in less, everything shrinks, text included

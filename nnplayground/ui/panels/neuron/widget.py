@@ -5,18 +5,18 @@ from PySide6.QtCore import QEvent, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar
 
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
 from nnplayground.engine.architecture import Architecture
+from nnplayground.explain.maths.arithmetic import DIGITS
 from nnplayground.explain.maths.terms import NO_PARAMETER, Terms
-from nnplayground.explain.maths.working import DIGITS
 from nnplayground.explain.numbers import show
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
 from nnplayground.ui.charts.painting import CENTRE, say, write
-from nnplayground.ui.document import Document
 from nnplayground.ui.panels.neuron.picture import Columns, Line, Result, paint_result, paint_terms
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import explain
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 from nnplayground.ui.widgets.weights import WeightControls, slider_reach

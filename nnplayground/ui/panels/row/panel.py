@@ -9,20 +9,20 @@ from PySide6.QtWidgets import QWidget
 
 from nnplayground.data.dataset import Feature, Floats
 from nnplayground.data.encoding import LARGEST
-from nnplayground.data.prepared import Data
-from nnplayground.engine.looking import classes_of
+from nnplayground.data.prepared import PreparedData
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.document.view_state import Probe
+from nnplayground.engine.inference import classes_of
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.extrapolation import Ranges
 from nnplayground.explain.numbers import show
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
-from nnplayground.ui.charts.figures import part_name
-from nnplayground.ui.document import Document
+from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.row.table import RowTable
 from nnplayground.ui.panels.row.verdict import Verdict
-from nnplayground.ui.text import tr
-from nnplayground.ui.view import Probe
 from nnplayground.ui.widgets.bars import Bars
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, explain, label, row
 from nnplayground.ui.widgets.readout import Readout
@@ -119,7 +119,7 @@ class RowPanel(Panel):
         text = tr("Row {number:,} of {total:,}").format(number=probe.stored_row + 1, total=len(data.dataset))
         return f"{text} · {part}" if part else text
 
-    def _show_answer(self, data: Data, probe: Probe, outputs: Floats) -> None:
+    def _show_answer(self, data: PreparedData, probe: Probe, outputs: Floats) -> None:
         values, classes = data.encoder.decode(outputs.astype(float))[0], data.schema.classes
         doubted = bool(self.inputs.lines.doubts)
         if not classes:

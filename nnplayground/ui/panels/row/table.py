@@ -29,9 +29,10 @@ from PySide6.QtWidgets import (
 from nnplayground.data.dataset import Feature, Floats
 from nnplayground.explain.mistakes import value_in_words
 from nnplayground.explain.numbers import parse_number
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import write
-from nnplayground.ui.text import plain_tip, tr
+from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import explain
 from nnplayground.ui.widgets.picture import ENTER
 

@@ -4,9 +4,10 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import RIGHT, write
-from nnplayground.ui.text import plain_tip, tr
+from nnplayground.ui.text import plain_tip
 
 
 class Verdict(QWidget):

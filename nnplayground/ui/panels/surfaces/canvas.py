@@ -20,17 +20,24 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from nnplayground.explain.surfaces.neurons import Surface
 from nnplayground.explain.surfaces.raster import Camera
-from nnplayground.explain.surfaces.walk import Stage
+from nnplayground.explain.surfaces.walk import WalkStage
 from nnplayground.explain.surfaces.warp import Cloud
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import say
 from nnplayground.ui.panels.surfaces.layout import GAP, LABEL, PICTURE_SHAPE, TITLE, Arrangement, Tile
 from nnplayground.ui.panels.surfaces.marks import write_at
-from nnplayground.ui.panels.surfaces.pictures import Darkroom, Scene, draw_cloud, draw_profile, draw_surface
-from nnplayground.ui.text import sentence, tr
+from nnplayground.ui.panels.surfaces.pictures import (
+    RenderCache,
+    SurfaceScene,
+    draw_cloud,
+    draw_profile,
+    draw_surface,
+)
+from nnplayground.ui.text import sentence
 from nnplayground.ui.widgets.picture import ARROWS, ENTER, Picture
 
 RADIANS_PER_PIXEL, RADIANS_PER_KEY = 0.01, 0.1
@@ -53,18 +60,20 @@ class SurfacesCanvas(Picture):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.camera = Camera()
-        self.stages: Sequence[Stage[Surface | Cloud]] = ()
+        self.stages: Sequence[WalkStage[Surface | Cloud]] = ()
         self.arrangement = Arrangement((), self.size())
         self.selected: Spot | None = None
         self.paint_seconds = 0.0
-        self._darkroom = Darkroom()
-        self._scene: Scene | None = None
+        self._darkroom = RenderCache()
+        self._scene: SurfaceScene | None = None
         self._pressed_at: QPointF | None = None
         self._dragging = False
         self._resting = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
         self._resting.timeout.connect(self.update)
 
-    def present(self, scene: Scene | None, stages: Sequence[Stage[Surface | Cloud]], moving: bool) -> None:
+    def present(
+        self, scene: SurfaceScene | None, stages: Sequence[WalkStage[Surface | Cloud]], moving: bool
+    ) -> None:
         self._scene, self.stages = scene, stages
         self.arrangement = Arrangement(self.stages, self.size())
         if moving:
@@ -144,7 +153,7 @@ class SurfacesCanvas(Picture):
     def _is_chosen(self, picture: Surface | Cloud) -> bool:
         return picture.spot is not None and picture.spot == self.selected
 
-    def _draw_tile(self, painter: QPainter, scene: Scene, tile: Tile) -> None:
+    def _draw_tile(self, painter: QPainter, scene: SurfaceScene, tile: Tile) -> None:
         colours, picture, top = theme.colours(), tile.picture, theme.px(LABEL) * tile.labelled
         room = QRectF(0, 0, int(tile.room.width()), int(tile.room.height()) - top)
         painter.save()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRectF, QSize
 
 from nnplayground.explain.surfaces.neurons import Surface
-from nnplayground.explain.surfaces.walk import Stage
+from nnplayground.explain.surfaces.walk import WalkStage
 from nnplayground.explain.surfaces.warp import Cloud
 from nnplayground.ui import theme
 
@@ -23,7 +23,7 @@ class Tile:
 
 
 class Arrangement:
-    def __init__(self, stages: Sequence[Stage[Surface | Cloud]], size: QSize) -> None:
+    def __init__(self, stages: Sequence[WalkStage[Surface | Cloud]], size: QSize) -> None:
         """In one row or two, whichever gives the larger pictures."""
         self._width, height_in_all, gap = size.width(), size.height(), theme.px(GAP)
         self.tiles: list[Tile] = []
@@ -54,7 +54,7 @@ class Arrangement:
                 self.tiles += _tiled(inner, stages[index].pictures)
                 x += width
 
-    def _widths(self, stages: Sequence[Stage[Surface | Cloud]], picture_width: float) -> list[float]:
+    def _widths(self, stages: Sequence[WalkStage[Surface | Cloud]], picture_width: float) -> list[float]:
         """Gaps included. Room that single pictures cannot use goes to the stages of several."""
         shares, total = [_share(stage) for stage in stages], self._width + theme.px(GAP)
         least = min(total / sum(shares), picture_width + theme.px(3 * GAP))
@@ -65,7 +65,7 @@ class Arrangement:
         return [least * share + each * count + rest for share, count in zip(shares, others, strict=True)]
 
 
-def _share(stage: Stage[Surface | Cloud]) -> float:
+def _share(stage: WalkStage[Surface | Cloud]) -> float:
     return 1.0 if len(stage.pictures) < 3 else 1.3
 
 

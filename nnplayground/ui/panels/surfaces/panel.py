@@ -7,19 +7,20 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 
+from nnplayground.document.changes import LIVE, Change
+from nnplayground.document.document import Document
 from nnplayground.explain.plane import Plane
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from nnplayground.explain.surfaces.neurons import Landscape, Rows, Surface, rows_on
 from nnplayground.explain.surfaces.raster import Camera
-from nnplayground.explain.surfaces.walk import Stage, neuron_stages, walk
+from nnplayground.explain.surfaces.walk import WalkStage, neuron_stages, walk
 from nnplayground.explain.surfaces.warp import GRID_LINES, Cloud, Warp
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.changes import LIVE, Change
-from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.surfaces.canvas import SurfacesCanvas
-from nnplayground.ui.panels.surfaces.pictures import Scene
-from nnplayground.ui.text import sentence, tr
+from nnplayground.ui.panels.surfaces.pictures import SurfaceScene
+from nnplayground.ui.text import sentence
 from nnplayground.ui.widgets.controls import STRETCH, Choice, IconButton, Segments, column, label, row
 
 PASS_PRODUCTS = 100_000_000  # larger networks get a coarser mesh and fewer points
@@ -149,14 +150,14 @@ class SurfacesPanel(Panel):
         canvas.selected = view.selection
         canvas.empty_text = tr("Without a hidden layer nothing is warped. Drag one into the diagram.")
         canvas.present(
-            Scene(plane, rows, probe if on_plane else None), self._stages(plane, rows, budget), moving
+            SurfaceScene(plane, rows, probe if on_plane else None), self._stages(plane, rows, budget), moving
         )
         is_slice = len(plane.through) > len(plane.columns)
         self._slice_note.setText(tr("A slice through the probe; the points lie off it") if is_slice else "")
         cost = time.thread_time() - began + canvas.paint_seconds
         self._due_at = time.perf_counter() + min(cost / TRAINING_SHARE, LONGEST_WAIT)
 
-    def _stages(self, plane: Plane, rows: Rows, budget: int) -> Sequence[Stage[Surface | Cloud]]:
+    def _stages(self, plane: Plane, rows: Rows, budget: int) -> Sequence[WalkStage[Surface | Cloud]]:
         """`budget` is how many inputs the network can take in a moment."""
         now, view, mode = self.document.checkpoint, self.document.view, self.modes.value
         probe = None if view.probe is None else view.probe.row

@@ -28,7 +28,7 @@ CLASS_WASH, SCALE_WASH = 0.45, 0.8  # short of the full colour, so that points s
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class SurfaceScene:
     """What the pictures on screen have in common."""
 
     plane: Plane
@@ -51,7 +51,7 @@ class Drawn:
     image: QImage
 
 
-class Darkroom:
+class RenderCache:
     """Makes the surfaces' images and keeps the last painting's, so that a moving probe leaves them sharp."""
 
     def __init__(self) -> None:
@@ -95,7 +95,12 @@ def _sightlines_for(surface: Surface, box: Box, detail: float) -> raster.Sightli
 
 
 def draw_surface(
-    painter: QPainter, room: QRectF, scene: Scene, surface: Surface, camera: raster.Camera, darkroom: Darkroom
+    painter: QPainter,
+    room: QRectF,
+    scene: SurfaceScene,
+    surface: Surface,
+    camera: raster.Camera,
+    darkroom: RenderCache,
 ) -> None:
     if surface.flat:  # a map is easier to read from higher up
         camera = raster.Camera(camera.yaw, max(camera.pitch, MAP_PITCH), 0)
@@ -117,7 +122,7 @@ def draw_surface(
         _mark_probe(painter, box.area, scene.rows, surface, at, foot)
 
 
-def draw_profile(painter: QPainter, room: QRectF, scene: Scene, surface: Surface) -> None:
+def draw_profile(painter: QPainter, room: QRectF, scene: SurfaceScene, surface: Surface) -> None:
     sheet, colours = Sheet(room, 2.2), theme.colours()
     sheet.draw_back(painter)
     values, (low, high) = surface.values, surface.span
@@ -154,7 +159,9 @@ def draw_profile(painter: QPainter, room: QRectF, scene: Scene, surface: Surface
         _mark_probe(painter, sheet.area, scene.rows, surface, at, foot)
 
 
-def draw_cloud(painter: QPainter, room: QRectF, scene: Scene, cloud: Cloud, camera: raster.Camera) -> None:
+def draw_cloud(
+    painter: QPainter, room: QRectF, scene: SurfaceScene, cloud: Cloud, camera: raster.Camera
+) -> None:
     colours = theme.colours()
     in_3d, zoom = len(cloud.axes) == 3, theme.px(100) / 100
     frame = box_of(camera, room.width(), room.height(), zoom) if in_3d else Sheet(room, 1)
@@ -172,7 +179,7 @@ def draw_cloud(painter: QPainter, room: QRectF, scene: Scene, cloud: Cloud, came
         draw_probe(painter, frame.pixels(cloud.probe.clip(0, 1)), None, size, scene.rows, None)
 
 
-def _row_heights(scene: Scene, surface: Surface, area: QRectF) -> Floats | None:
+def _row_heights(scene: SurfaceScene, surface: Surface, area: QRectF) -> Floats | None:
     crowded = area.width() < theme.px(NAMED_FROM) and not (scene.rows.are_corners or surface.flat)
     if surface.at_rows is None or crowded or not len(scene.rows.answers):
         return None

@@ -6,16 +6,16 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.engine.looking import classes_of, trace
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.engine.inference import classes_of, trace
 from nnplayground.explain.numbers import fixed, show
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
 from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, write
-from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.truth.weights import GateWeights
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import STRETCH, column, label, row, scrolling
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 

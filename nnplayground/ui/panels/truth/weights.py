@@ -2,11 +2,12 @@
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from nnplayground.document.document import Document
 from nnplayground.explain.numbers import round_up
-from nnplayground.explain.spots import spot_of_parameter
+from nnplayground.explain.selection import spot_of_parameter
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.document import Document
-from nnplayground.ui.text import plain_tip, sentence, tr
+from nnplayground.ui.text import plain_tip, sentence
 from nnplayground.ui.widgets.controls import label
 from nnplayground.ui.widgets.weights import WeightControls
 

@@ -6,20 +6,20 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.maths.stages import Page, Stage, page_of, stages_of
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.document.throttled_job import ThrottledJob
+from nnplayground.document.view_state import Emphasis
+from nnplayground.explain.maths.stages import Page, StepStage, page_of, stages_of
 from nnplayground.explain.maths.worked_step import WorkedStep, work_step
-from nnplayground.explain.spots import spot_of_parameter
+from nnplayground.explain.selection import spot_of_parameter
+from nnplayground.i18n import tr
 from nnplayground.jobs import Job
 from nnplayground.ui import theme
-from nnplayground.ui.changes import Change
 from nnplayground.ui.charts.painting import RIGHT
-from nnplayground.ui.document import Document
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.worked_step.sums import Sums
 from nnplayground.ui.panels.worked_step.track import Track
-from nnplayground.ui.renewal import Renewal
-from nnplayground.ui.text import tr
-from nnplayground.ui.view import Emphasis
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, button, column, label, row, scrolling
 from nnplayground.ui.widgets.maths import Maths
 from nnplayground.ui.widgets.readout import Readout
@@ -36,8 +36,8 @@ class WorkedStepPanel(Panel):
         super().__init__(document)
         self.step: WorkedStep | None = None
         self.page: Page | None = None
-        self._stages: list[Stage] = []
-        self._job = Renewal(document, self._start, self._worked)
+        self._stages: list[StepStage] = []
+        self._job = ThrottledJob(document, self._start, self._worked)
         self._sample_name = ""
         self.track = Track(self._show_stage)
         self._back = IconButton(

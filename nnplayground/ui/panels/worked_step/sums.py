@@ -6,8 +6,8 @@ import re
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.explain.maths.arithmetic import Equation
 from nnplayground.explain.maths.stages import Row
-from nnplayground.explain.maths.working import Equation
 from nnplayground.ui import theme
 
 SIDE_BY_SIDE = 640  # pixels; in less, a neuron's two equations stand under each other

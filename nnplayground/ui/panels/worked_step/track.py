@@ -7,9 +7,9 @@ from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
 
-from nnplayground.explain.maths.stages import Stage
+from nnplayground.explain.maths.stages import StepStage
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.text import tr
 from nnplayground.ui.widgets.controls import explain
 
 NAMES = {"chain": "chain rule"}
@@ -28,14 +28,14 @@ class Track(QAbstractSlider):
         self.setOrientation(Qt.Orientation.Horizontal)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self._stages: list[Stage] = []
+        self._stages: list[StepStage] = []
         self.valueChanged.connect(lambda: moved())
 
     @property
     def place(self) -> int:
         return self.value()
 
-    def show_stages(self, stages: list[Stage], place: int) -> None:
+    def show_stages(self, stages: list[StepStage], place: int) -> None:
         self._stages = stages
         with QSignalBlocker(self):
             self.setRange(0, len(stages) - 1)

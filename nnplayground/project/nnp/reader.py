@@ -12,17 +12,17 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from nnplayground import limits
-from nnplayground.data.catalogue import CATALOGUE, load_builtin
+from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import PIXELS, Dataset, Schema
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
-from nnplayground.engine.trainer import Progress
+from nnplayground.engine.trainer import TrainerState
 from nnplayground.errors import PlaygroundError
-from nnplayground.project import records
+from nnplayground.project.adapt_to_data import input_layer, output_layer
 from nnplayground.project.checkpoint import Best, Checkpoint, Curve, Pin, Project
-from nnplayground.project.fitting import input_layer, output_layer
-from nnplayground.project.saving import MANIFEST, NAMED_SETS
+from nnplayground.project.nnp import schema
+from nnplayground.project.nnp.writer import MANIFEST, NAMED_SETS
 
 MAX_MANIFEST_BYTES = 50_000_000
 MAX_PROJECT_BYTES = 4_000_000_000  # room for the largest table and the largest network that the limits allow
@@ -116,14 +116,14 @@ class _Reader:
         _require(packed, "it is compressed in a way that projects never are")
         with self._archive.open(MANIFEST) as entry:
             text = entry.read(sizes[MANIFEST])
-        version = records.Header.model_validate_json(text).version
-        if version > records.VERSION:
+        version = schema.Header.model_validate_json(text).version
+        if version > schema.VERSION:
             raise PlaygroundError(
                 f"{self._name} was saved by a newer nnplayground (format version {version}; "
-                f"this one reads up to {records.VERSION}). Update nnplayground to open it."
+                f"this one reads up to {schema.VERSION}). Update nnplayground to open it."
             )
         try:
-            record = records.ProjectRecord.model_validate_json(text)
+            record = schema.ProjectRecord.model_validate_json(text)
         except PlaygroundError as error:  # from the checks in Architecture, Settings and Split
             raise PlaygroundError(f"{self._name} cannot be opened. {error}") from error
         self._datasets = [self._dataset(each) for each in record.datasets]
@@ -159,7 +159,7 @@ class _Reader:
         )
         return numbers.astype(np.float32, copy=False)
 
-    def _dataset(self, record: records.DatasetRecord) -> Dataset:
+    def _dataset(self, record: schema.DatasetRecord) -> Dataset:
         if record.inputs is None or record.targets is None:
             _require(record.builtin in NAMED_SETS, "its data is missing")
             return load_builtin(str(record.builtin))
@@ -186,11 +186,11 @@ class _Reader:
         rest = record.test_rows, record.builtin, record.generated, record.notes
         return Dataset(record.name, schema, inputs, targets, *rest)
 
-    def _data(self, record: records.DataRecord, network: Network) -> Data:
+    def _data(self, record: schema.DataRecord, network: Network) -> PreparedData:
         _require(max(record.dataset, record.own or 0) < len(self._datasets), "its data is missing")
         own = None if record.own is None else self._datasets[record.own]
         _require(record.split.fold is None, "its split is that of a cross-validation")
-        data = Data(self._datasets[record.dataset], record.split, record.extras, own)
+        data = PreparedData(self._datasets[record.dataset], record.split, record.extras, own)
         first, wanted = network.layers[0], input_layer(data)
         fits = (first.side, first.size) == (wanted.side, wanted.size)
         fits &= network.output_count in (output_layer(data.schema).size, len(data.schema.classes))
@@ -203,7 +203,7 @@ class _Reader:
             _require(alike and len(own), "its own samples do not fit its data")
         return data
 
-    def _checkpoint(self, record: records.CheckpointRecord) -> Checkpoint:
+    def _checkpoint(self, record: schema.CheckpointRecord) -> Checkpoint:
         size = record.architecture.size
         cut = None if record.cut is None else self._array(record.cut, (size,), (np.dtype(bool),))
         network = Network(record.architecture, self._numbers(record.parameters, size), cut)
@@ -213,7 +213,7 @@ class _Reader:
         times = [(each.step, each.epochs) for each in record.points]
         times += [(each.points_before, each.epochs) for each in record.marks]
         _require(
-            all(0 <= min(each) <= max(each) <= records.MOST_STEPS for each in times), "its curves are wrong"
+            all(0 <= min(each) <= max(each) <= schema.MOST_STEPS for each in times), "its curves are wrong"
         )
         kept = OPTIMIZERS[record.settings.optimizer].moments
         moments = None if record.moments is None else self._numbers(record.moments, kept, size)
@@ -224,7 +224,7 @@ class _Reader:
             network,
             record.settings,
             None if record.data is None else self._data(record.data, network),
-            Progress(record.step, record.epoch, record.position, moments, record.updates),
+            TrainerState(record.step, record.epoch, record.position, moments, record.updates),
             Curve(record.points, record.marks),
             best,
             record.epochs,

@@ -7,11 +7,11 @@ from typing import Any, Literal
 import numpy as np
 
 from nnplayground.data.dataset import Floats
-from nnplayground.engine.looking import Trace, trace
+from nnplayground.document.changes import Change
+from nnplayground.engine.inference import Trace, trace
 from nnplayground.explain.plane import Plane, encode, plane_of
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from nnplayground.project.checkpoint import Checkpoint
-from nnplayground.ui.changes import Change
 
 HISTOGRAM_PRODUCTS = 12_000_000  # keeps a pass over sample rows within about a millisecond
 
@@ -43,7 +43,7 @@ class Display:
     emphasis: Emphasis | None = None
 
 
-class View:
+class ViewState:
     def __init__(self, start: Checkpoint, announce: Callable[[Change], object]) -> None:
         self._now = start
         self._announce = announce

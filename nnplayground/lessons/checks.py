@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from nnplayground.data.splitting import PARTS, Part
-from nnplayground.engine.looking import Trace, classes_of
+from nnplayground.engine.inference import Trace, classes_of
 from nnplayground.engine.settings import SETTINGS
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from nnplayground.project.checkpoint import Checkpoint, Scores
 
 Value = float | str | bool

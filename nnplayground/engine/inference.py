@@ -7,7 +7,7 @@ import numpy as np
 from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
-from nnplayground.engine.passes import Backward, Forward, piece_rows
+from nnplayground.engine.passes import Backward, Forward, micro_batch_rows
 from nnplayground.jobs import Job, finish
 
 
@@ -60,7 +60,7 @@ def layer_job(
     network: Network, inputs: Array, layer: int, units: slice = slice(None)
 ) -> Job[tuple[Array, Array]]:
     """One layer's z and activations for any number of rows."""
-    piece = min(piece_rows(network.architecture), max(len(inputs), 1))
+    piece = min(micro_batch_rows(network.architecture), max(len(inputs), 1))
     forward = Forward(network, piece, last=layer)
     z = np.empty((len(inputs), forward.z[layer][:, units].shape[1]))
     a = np.empty_like(z)

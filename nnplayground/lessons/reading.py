@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from nnplayground.errors import PlaygroundError
-from nnplayground.explain.lessons.lesson import Lesson, Range, Setup, Step
+from nnplayground.lessons.lesson import Lesson, Range, Setup, Step
 
 MAX_LESSON_BYTES = 1_000_000
 _KEYS = {key for model in (Lesson, Step, Setup, Range) for key in model.model_fields}

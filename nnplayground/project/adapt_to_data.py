@@ -4,15 +4,15 @@ from dataclasses import replace
 
 from nnplayground.data.dataset import IMAGE_SIDE, Schema
 from nnplayground.data.encoding import EXTRA_FEATURES
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.editing.architecture_edits import with_layers
 from nnplayground.engine.layers import Layer
-from nnplayground.engine.reshaping import with_layers
 from nnplayground.project.checkpoint import Checkpoint
 
 
-def input_layer(data: Data) -> Layer:
+def input_layer(data: PreparedData) -> Layer:
     if data.schema.kind == "image":
         return layers.image_input(IMAGE_SIDE)
     columns = len(data.schema.column_names)
@@ -31,7 +31,7 @@ def usual_loss(schema: Schema) -> str:
     return "cross-entropy" if schema.classes else "squared-error"
 
 
-def fitted_to(now: Checkpoint, data: Data) -> tuple[Architecture, str]:
+def fitted_to(now: Checkpoint, data: PreparedData) -> tuple[Architecture, str]:
     """The present architecture and loss, changed no more than the data needs.
 
     An end layer that gets a new id gets fresh weights.

@@ -29,7 +29,7 @@ class Weights:
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class GraphLayer:
     """One layer. Biases and switches broadcast over its signal."""
 
     index: int
@@ -69,17 +69,17 @@ def input_scaling(encoder: Encoder) -> Scaling:
     return Scaling(fill, centre, spread, clips=True)
 
 
-def stages(network: Network) -> list[Stage]:
+def stages(network: Network) -> list[GraphLayer]:
     return [_stage(network, index) for index in range(len(network.layers))]
 
 
-def _stage(network: Network, index: int) -> Stage:
+def _stage(network: Network, index: int) -> GraphLayer:
     architecture, layer = network.architecture, network.layers[index]
     side, channels = shape = architecture.shapes[index]
     has_maps = layer.uses_window or side > 1
     weights = [_weights(network, each) for each in architecture.incoming[index] if each.weight_count]
     on = ~np.isin(architecture.channel_ids(index), layer.off)
-    return Stage(
+    return GraphLayer(
         index,
         architecture.layer_name(index),
         layer,

@@ -8,6 +8,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from nnplayground.document.changes import LIVE, Change, Notice, changes_between
+from nnplayground.document.view_state import ViewState
+from nnplayground.document.worker import Goal, Ticket, Worker
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.network import Network
 from nnplayground.engine.settings import SETTINGS
@@ -15,16 +18,14 @@ from nnplayground.engine.threads import blas_threads_for
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.divergence import divergence_message, likely_cause
+from nnplayground.i18n import tr
 from nnplayground.jobs import Job, T, finish
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Checkpoint, Pin, Project, Scores
 from nnplayground.project.history import History, Step
 from nnplayground.project.run import measure
-from nnplayground.ui.changes import LIVE, Change, Notice, changes_between
 from nnplayground.ui.frames import FrameClock, GarbageCollector
-from nnplayground.ui.text import sentence, tr
-from nnplayground.ui.view import View
-from nnplayground.ui.worker import Goal, Ticket, Worker
+from nnplayground.ui.text import sentence
 
 INSTANT_PRODUCTS = 1_500_000  # scoring this much takes less than a millisecond, so it is done on the spot
 SCORING_SECONDS = 0.09  # digits that change faster than this cannot be read anyway
@@ -39,7 +40,7 @@ class Document(QObject):
         super().__init__(parent)
         GarbageCollector.install()
         self.checkpoint = project.current  # what is on screen
-        self.view = View(self.checkpoint, self.announce)
+        self.view = ViewState(self.checkpoint, self.announce)
         self.history = History()
         self.scores: Scores = {}
         self.scores_are_current = False  # if not, they belong to the curves' last point

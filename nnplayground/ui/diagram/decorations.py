@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.connections import Connection
 from nnplayground.engine.layers import Layer
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.layout import HEADER, LABEL_GAP, Column, Control, Layout, diagram_font
-from nnplayground.ui.diagram.scene import CENTRED, TO_THE_RIGHT, Scene, has_pictures
-from nnplayground.ui.text import tr
+from nnplayground.ui.diagram.scene import CENTRED, TO_THE_RIGHT, DiagramScene, has_pictures
 
 SHORT_KINDS = {"local": "local", "convolution": "conv", "max-pool": "max pool", "average-pool": "avg pool"}
 TO_THE_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -31,7 +31,7 @@ def skip_path(layout: Layout, connection: Connection) -> QPainterPath:
     return path
 
 
-def paint_furniture(painter: QPainter, scene: Scene, controls: bool = True) -> None:
+def paint_decorations(painter: QPainter, scene: DiagramScene, controls: bool = True) -> None:
     """Without `controls` it is a figure for a paper."""
     layout = scene.layout
     _paint_weightless_links(painter, layout)
@@ -68,7 +68,7 @@ def _paint_weightless_links(painter: QPainter, layout: Layout) -> None:
             painter.drawPolyline([tip + QPointF(-6, -5), tip, tip + QPointF(-7, 3)])
 
 
-def _paint_outlines(painter: QPainter, scene: Scene, column: Column) -> None:
+def _paint_outlines(painter: QPainter, scene: DiagramScene, column: Column) -> None:
     architecture, colours = scene.layout.architecture, theme.colours()
     layer, ids = architecture.layers[column.layer], architecture.channel_ids(column.layer)
     role = colours.of_layer(column.layer, architecture.output)
@@ -165,7 +165,7 @@ def _paint_grip(painter: QPainter, name: Control, centre: QPointF) -> None:
             painter.drawLine(centre - down, centre + down)
 
 
-def _paint_names(painter: QPainter, scene: Scene) -> None:
+def _paint_names(painter: QPainter, scene: DiagramScene) -> None:
     layout = scene.layout
     painter.setFont(diagram_font())
     painter.setPen(QColor(theme.colours().text))

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnplayground.data.dataset import Dataset
-from nnplayground.data.prepared import Data
+from nnplayground.data.prepared import PreparedData
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.files import replacing
-from nnplayground.project import records
 from nnplayground.project.checkpoint import Best, Checkpoint, Project
+from nnplayground.project.nnp import schema
 
 MANIFEST = "project.json"
 # Every installation has these, and they never change, so a project only names them.
@@ -28,12 +28,12 @@ def save_project(project: Project, path: Path) -> None:
         writer = _Writer(archive)
         current = writer.checkpoint(project.current)
         pins = tuple(
-            records.PinRecord(name=pin.name, checkpoint=writer.checkpoint(pin.checkpoint), scores=pin.scores)
+            schema.PinRecord(name=pin.name, checkpoint=writer.checkpoint(pin.checkpoint), scores=pin.scores)
             for pin in project.pins
         )
-        record = records.ProjectRecord(
+        record = schema.ProjectRecord(
             format="nnplayground",
-            version=records.VERSION,
+            version=schema.VERSION,
             title=project.title,
             datasets=tuple(writer.datasets.values()),
             current=current,
@@ -47,14 +47,14 @@ def save_project(project: Project, path: Path) -> None:
 class _Writer:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
-        self.datasets: dict[Dataset, records.DatasetRecord] = {}
+        self.datasets: dict[Dataset, schema.DatasetRecord] = {}
 
-    def checkpoint(self, checkpoint: Checkpoint) -> records.CheckpointRecord:
+    def checkpoint(self, checkpoint: Checkpoint) -> schema.CheckpointRecord:
         network, progress = checkpoint.network, checkpoint.progress
         data, best, moments = checkpoint.data, checkpoint.best, progress.moments
         if moments is not None and len(moments) != OPTIMIZERS[checkpoint.settings.optimizer].moments:
             moments = None  # another optimizer's, which the trainer would drop too
-        return records.CheckpointRecord(
+        return schema.CheckpointRecord(
             architecture=network.architecture,
             parameters=self._array("parameters", network.parameters),
             cut=None if network.cut is None else self._array("cut", network.cut),
@@ -71,19 +71,19 @@ class _Writer:
             best=None if best is None else self._best(best),
         )
 
-    def _data(self, data: Data) -> records.DataRecord:
+    def _data(self, data: PreparedData) -> schema.DataRecord:
         dataset = self._dataset(data.dataset)
         own = self._dataset(data.own) if data.own else None
-        return records.DataRecord(dataset=dataset, split=data.split, extras=data.extras, own=own)
+        return schema.DataRecord(dataset=dataset, split=data.split, extras=data.extras, own=own)
 
-    def _best(self, best: Best) -> records.BestRecord:
+    def _best(self, best: Best) -> schema.BestRecord:
         parameters = self._array("best", best.parameters)
-        return records.BestRecord(parameters=parameters, epoch=best.epoch, loss=best.loss)
+        return schema.BestRecord(parameters=parameters, epoch=best.epoch, loss=best.loss)
 
     def _dataset(self, dataset: Dataset) -> int:
         if dataset not in self.datasets:
             named = dataset.builtin in NAMED_SETS
-            self.datasets[dataset] = records.DatasetRecord(
+            self.datasets[dataset] = schema.DatasetRecord(
                 name=dataset.name,
                 columns=dataset.schema,
                 rows=len(dataset),

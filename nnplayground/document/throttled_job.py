@@ -4,14 +4,14 @@ import time
 from collections.abc import Callable
 from typing import Generic
 
+from nnplayground.document.document import Document
+from nnplayground.document.worker import Ticket
 from nnplayground.jobs import Job, T
-from nnplayground.ui.document import Document
-from nnplayground.ui.worker import Ticket
 
 TRAINING_SHARE = 0.05  # of the worker's time, at most
 
 
-class Renewal(Generic[T]):
+class ThrottledJob(Generic[T]):
     """One job at a time, so that results still arrive under a stream of changes, and the last is current.
 
     `job` makes the job for the present, or returns None when there is nothing to work on.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from nnplayground.data.builtin.points import PLANE_FEATURES
 from nnplayground.data.dataset import Dataset, Schema
-from nnplayground.data.points import PLANE_FEATURES
 
 
 def gate(outputs: tuple[int, int, int, int]) -> Dataset:

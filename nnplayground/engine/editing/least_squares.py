@@ -7,9 +7,9 @@ import numpy as np
 from nnplayground.engine.activations import Activation
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.connections import Buffers
+from nnplayground.engine.editing.pruning import LARGEST_WEIGHT
 from nnplayground.engine.network import Network
 from nnplayground.engine.windows import Windowed
-from nnplayground.engine.wiring import LARGEST_WEIGHT
 
 RIDGE = 1e-5  # of the inputs' mean variance: enough to tame twin inputs, too little to blur the fit
 MAX_EQUATIONS = 8_000
@@ -67,19 +67,21 @@ def refit(signals: Signals, index: int, wanted_z: Array) -> None:
     count = max(1, MAX_EQUATIONS // shared_by)
     if len(network.architecture.incoming[index]) > 1:
         wanted_z = wanted_z - signals.z(index)  # what the skip connections leave to do
-    seen = connection.seen(signals.a(index - 1)[:count])  # (rows, positions, fan in)
-    wanted = wanted_z[:count].reshape(len(seen), -1, channels)
+    patches = connection.patches(signals.a(index - 1)[:count])  # (rows, positions, fan in)
+    wanted = wanted_z[:count].reshape(len(patches), -1, channels)
 
     over = (0, 1) if len(biases) == channels else (0,)
-    seen_mean, wanted_mean = (each.mean(over, keepdims=True) * bool(len(biases)) for each in (seen, wanted))
+    patches_mean, wanted_mean = (
+        each.mean(over, keepdims=True) * bool(len(biases)) for each in (patches, wanted)
+    )
     x, y = (
         each.swapaxes(0, 1).reshape(groups, -1, each.shape[2])
-        for each in (seen - seen_mean, wanted - wanted_mean)
+        for each in (patches - patches_mean, wanted - wanted_mean)
     )
     solution = _tamed(_ridge_regression(x, y))  # (groups, fan in, channels)
     weights[...] = solution.mT.reshape(weights.shape)
     if len(biases):
-        biases[...] = _tamed(wanted_mean[0] - (seen_mean[0][:, None, :] @ solution)[:, 0]).ravel()
+        biases[...] = _tamed(wanted_mean[0] - (patches_mean[0][:, None, :] @ solution)[:, 0]).ravel()
 
 
 def start_near_identity(signals: Signals, index: int, wanted_next: Array | None) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnplayground.data.dataset import IMAGE_SIDE, PIXELS, Floats
-from nnplayground.data.paper import find_ink
+from nnplayground.data.images.thresholding import find_ink
 
 PEN_SHARE = 0.13  # the pen's width as a share of the digit's longer side
 

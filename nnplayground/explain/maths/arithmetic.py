@@ -6,12 +6,12 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.looking import Trace
+from nnplayground.engine.inference import Trace
 from nnplayground.engine.network import Network
 from nnplayground.explain.maths.formulas import digits_for, scales_inputs, scales_target
 from nnplayground.explain.maths.terms import is_off
 from nnplayground.explain.numbers import show
-from nnplayground.explain.spots import Spot
+from nnplayground.explain.selection import Spot
 from nnplayground.project.checkpoint import Checkpoint
 
 DIGITS = 4

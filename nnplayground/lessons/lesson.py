@@ -10,15 +10,15 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 
-from nnplayground.data.catalogue import CATALOGUE, load_builtin
+from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.splitting import PARTS
 from nnplayground.engine.activations import activation_named
-from nnplayground.engine.reshaping import replace_layer
+from nnplayground.engine.editing.architecture_edits import replace_layer
+from nnplayground.engine.editing.pruning import LARGEST_WEIGHT
 from nnplayground.engine.settings import SETTINGS, Settings
-from nnplayground.engine.wiring import LARGEST_WEIGHT
 from nnplayground.errors import PlaygroundError
-from nnplayground.explain.lessons.checks import MEASURES, Situation, Value
 from nnplayground.explain.numbers import parse_number, parse_whole
+from nnplayground.lessons.checks import MEASURES, Situation, Value
 from nnplayground.project import edits, recipes
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.examples import EXAMPLES

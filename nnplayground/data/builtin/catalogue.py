@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from nnplayground.data import digits, points, protein
+from nnplayground.data.builtin import digits, points, protein
+from nnplayground.data.builtin.gates import gate
 from nnplayground.data.dataset import Dataset, Generated, Kind
-from nnplayground.data.gates import gate
 from nnplayground.errors import PlaygroundError
 
 Report: TypeAlias = Callable[[float], object]
@@ -38,7 +38,7 @@ def _gate(name: str, description: str, outputs: tuple[int, int, int, int]) -> En
 
 def _usps(_: Generated, report: Report) -> Dataset:
     # Imported late: the table reader and urllib would slow every start.
-    from nnplayground.data.usps import load_usps
+    from nnplayground.data.builtin.usps import load_usps
 
     return load_usps(report)
 

@@ -4,13 +4,14 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.splitting import Part
-from nnplayground.engine.looking import Score
+from nnplayground.engine.inference import Score
 from nnplayground.explain.numbers import percent, show
+from nnplayground.i18n import tr
 from nnplayground.ui.charts.axes import Scale, linear_scale, logarithmic_scale
-from nnplayground.ui.text import sentence, tr
+from nnplayground.ui.text import sentence
 
 PART_NAMES = {"train": "training", "validation": "validation", "test": "test"}
-FIGURE_TITLES = {"loss": "Loss", "accuracy": "Accuracy", "rmse": "RMSE"}
+METRIC_TITLES = {"loss": "Loss", "accuracy": "Accuracy", "rmse": "RMSE"}
 NINES = ((0.0, "0%"), (0.9, "90%"), (0.99, "99%"), (0.999, "≥99.9%"))
 
 
@@ -18,26 +19,26 @@ def part_name(part: str) -> str:
     return tr(PART_NAMES[part])
 
 
-def figure_text(figure: str, value: float) -> str:
+def metric_text(figure: str, value: float) -> str:
     return percent(value) if figure == "accuracy" else show(value)
 
 
-def figure_title(figure: str) -> str:
-    return tr(FIGURE_TITLES[figure])
+def metric_title(figure: str) -> str:
+    return tr(METRIC_TITLES[figure])
 
 
-def part_figure_title(part: Part, figure: str) -> str:
+def part_metric_title(part: Part, figure: str) -> str:
     """Such as "Test accuracy"."""
-    title = figure_title(figure)
+    title = metric_title(figure)
     return sentence(f"{part_name(part)} {title if title.isupper() else title.lower()}")
 
 
 def score_text(part: Part, figure: str, score: Score) -> str:
     """Such as "Test accuracy 96.4%"."""
-    return f"{part_figure_title(part, figure)} {figure_text(figure, getattr(score, figure))}"
+    return f"{part_metric_title(part, figure)} {metric_text(figure, getattr(score, figure))}"
 
 
-def figure_scale(figure: str, values: Floats, steps: int, logarithmic: bool = False) -> Scale:
+def metric_scale(figure: str, values: Floats, steps: int, logarithmic: bool = False) -> Scale:
     """Accuracy runs up to 100%, and errors down to 0."""
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
     if figure == "accuracy" and logarithmic:  # of the share that is wrong

@@ -1,0 +1,1 @@
+"""Drawings and pictures, turned into 16×16 images."""

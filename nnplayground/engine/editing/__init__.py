@@ -1,0 +1,1 @@
+"""Edits to a network that keep what it has learned."""

@@ -1,0 +1,1 @@
+"""The .nnp project file: its schema, reader and writer."""
