@@ -1,5 +1,6 @@
 """Reading a .nnp file. Nothing in it is trusted: every size is checked before memory is spent on it."""
 
+import json
 import math
 import tokenize
 import zipfile
@@ -21,7 +22,7 @@ from nnplayground.engine.trainer import TrainerState
 from nnplayground.errors import PlaygroundError
 from nnplayground.project.adapt_to_data import input_layer, output_layer
 from nnplayground.project.checkpoint import Best, Checkpoint, Curve, Pin, Project
-from nnplayground.project.nnp import schema
+from nnplayground.project.nnp import migrations, schema
 from nnplayground.project.nnp.writer import MANIFEST, NAMED_SETS
 
 MAX_MANIFEST_BYTES = 50_000_000
@@ -29,13 +30,14 @@ MAX_PROJECT_BYTES = 4_000_000_000  # room for the largest table and the largest 
 ARRAY_HEADER_BYTES = 4096
 PACKINGS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED  # the others cannot be unpacked a little at a time
 FLOATS = np.dtype(np.float32), np.dtype(np.float64)
-# What zipfile and NumPy raise on broken or encrypted entries.
+# What zipfile and NumPy raise on broken or encrypted entries, and migrations on a malformed document.
 BROKEN = (
     zipfile.BadZipFile,
     zlib.error,
     tokenize.TokenError,
+    AttributeError,
     EOFError,
-    KeyError,
+    LookupError,
     NotImplementedError,
     OverflowError,
     RuntimeError,
@@ -122,6 +124,10 @@ class _Reader:
                 f"{self._name} was saved by a newer nnplayground (format version {version}; "
                 f"this one reads up to {schema.VERSION}). Update nnplayground to open it."
             )
+        if version < schema.VERSION:
+            document = json.loads(text)
+            migrations.upgrade(document, version)
+            text = json.dumps(document).encode()
         try:
             record = schema.ProjectRecord.model_validate_json(text)
         except PlaygroundError as error:  # from the checks in Architecture, Settings and Split

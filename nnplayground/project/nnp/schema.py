@@ -11,7 +11,7 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.settings import Settings
 from nnplayground.project.checkpoint import Mark, Point, Scores
 
-VERSION = 1
+VERSION = 2
 MOST_STEPS = 2**53
 
 Counter: TypeAlias = Annotated[int, Field(ge=0, le=MOST_STEPS)]

@@ -1,0 +1,33 @@
+"""Version-1 files are upgraded to the current format."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from nnplayground import api
+from nnplayground.project.nnp import migrations, schema
+
+VERSION_1_FILES = sorted((Path(__file__).parent / "fixtures").glob("*.nnp"))
+
+
+def manifest(path):
+    with zipfile.ZipFile(path) as archive:
+        return json.loads(archive.read("project.json"))
+
+
+@pytest.mark.parametrize("path", VERSION_1_FILES, ids=lambda path: path.stem)
+def test_an_upgraded_document_is_what_saving_writes(path, tmp_path):
+    document = manifest(path)
+    assert document["version"] == 1
+    migrations.upgrade(document, 1)
+    api.load(path).save(tmp_path / "saved.nnp")
+    saved = manifest(tmp_path / "saved.nnp")
+    assert saved["version"] == 2
+    upgraded = schema.ProjectRecord.model_validate_json(json.dumps(document))
+    assert json.loads(upgraded.model_dump_json()) == saved
+
+
+def test_every_older_version_has_a_step():
+    assert list(migrations.STEPS) == list(range(1, schema.VERSION))
