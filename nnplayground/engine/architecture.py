@@ -7,17 +7,8 @@ from itertools import accumulate, count, pairwise
 
 from nnplayground import limits
 from nnplayground.engine.activations import ACTIVATIONS, activation_named
-from nnplayground.engine.connections import Connection, Dense
-from nnplayground.engine.layers import KIND_TITLES, Layer, Shape
-from nnplayground.engine.windows import AveragePool, Convolution, Local, MaxPool, Windowed
+from nnplayground.engine.layers import KINDS, Connection, Dense, Layer, Shape, Windowed
 from nnplayground.errors import PlaygroundError
-
-WINDOWED: dict[str, type[Windowed]] = {
-    "local": Local,
-    "convolution": Convolution,
-    "max-pool": MaxPool,
-    "average-pool": AveragePool,
-}
 
 
 @dataclass(frozen=True)
@@ -81,8 +72,10 @@ class Architecture:
         groups: list[tuple[Connection, ...]] = [()]
         for index, layer in enumerate(self.layers[1:], 1):
             ends = index - 1, index, self.shapes[index - 1], self.shapes[index]
+            cls = layer.spec.connection
+            assert cls is not None
             window = layer.kernel, layer.stride, layer.padding
-            main = WINDOWED[layer.kind](*ends, *window) if layer.uses_window else Dense(*ends)
+            main = cls(*ends, *window) if issubclass(cls, Windowed) else cls(*ends)
             extra = (Dense(s, t, self.shapes[s], self.shapes[t]) for s, t in skips if t == index)
             groups.append((main, *extra))
         return tuple(groups)
@@ -94,7 +87,7 @@ class Architecture:
         layer, shape = self.layers[index], self.shapes[index]
         if not layer.biases:
             return 0
-        return shape.channels if layer.kind == "convolution" and not layer.bias_per_unit else shape.units
+        return shape.channels if layer.spec.shares_weights and not layer.bias_per_unit else shape.units
 
     # The vector holds all weights first and all biases last, so weight decay is one slice.
     @cached_property
@@ -144,16 +137,19 @@ class Architecture:
         return "-".join((str(self.shapes[0].units), *sizes))
 
     def _check_layers(self) -> None:
-        kinds = [layer.kind for layer in self.layers]
-        if len(kinds) < 2 or kinds[0] != "input" or "input" in kinds[1:] or kinds[-1] != "dense":
+        for layer in self.layers:
+            if layer.kind not in KINDS:
+                raise PlaygroundError(f"There is no kind of layer called “{layer.kind}”.")
+        inputs = [index for index, layer in enumerate(self.layers) if layer.spec.connection is None]
+        if inputs != [0] or not self.layers[-1].is_dense:
             raise PlaygroundError(
                 "A network starts with its input and ends in a fully connected output layer."
             )
-        if len(kinds) - 2 > limits.MAX_HIDDEN_LAYERS:
+        if len(self.layers) - 2 > limits.MAX_HIDDEN_LAYERS:
             raise PlaygroundError(f"A network can have at most {limits.MAX_HIDDEN_LAYERS} hidden layers.")
         if self.layers[0].side > 1 and self.layers[0].size > 1:
             raise PlaygroundError("An image input is a single map of greys.")
-        if len({layer.id for layer in self.layers}) < len(kinds):
+        if len({layer.id for layer in self.layers}) < len(self.layers):
             raise PlaygroundError("Two layers have the same id.")
         for index, layer in enumerate(self.layers):
             if layer.activation not in ACTIVATIONS:
@@ -163,7 +159,7 @@ class Architecture:
             if layer.activation == "softmax" and (index < self.output or layer.size < 2):
                 raise PlaygroundError("Softmax needs an output layer of two or more neurons to share out 1.")
             if (index == 0 or layer.pools) and (layer.biases or layer.activation != "linear"):
-                raise PlaygroundError(f"The {KIND_TITLES[layer.kind]} layer has no biases or activation.")
+                raise PlaygroundError(f"The {layer.spec.title} layer has no biases or activation.")
             if not layer.pools and (not layer.neurons or layer.side < 1):
                 raise PlaygroundError("A layer needs at least one neuron.")
             if len(set(layer.neurons)) < layer.size:
@@ -197,7 +193,7 @@ def _window_side(source: Shape, layer: Layer) -> int:
     kernel, padding = layer.kernel, layer.padding
     if source.side == 1:
         raise PlaygroundError(
-            f"A {KIND_TITLES[layer.kind]} layer slides a window over an image, "
+            f"A {layer.spec.title} layer slides a window over an image, "
             "so it must follow an image input or a layer of maps."
         )
     if kernel < 1 or layer.stride < 1 or padding < 0:

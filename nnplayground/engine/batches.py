@@ -49,7 +49,7 @@ class Batches:
 def dropping_layers(architecture: Architecture, settings: Settings) -> list[int]:
     """Dropout between maps does more harm than good, so it acts only in front of fully connected layers."""
     hidden = range(1, architecture.output) if settings.dropout else ()
-    return [layer for layer in hidden if architecture.layers[layer + 1].kind == "dense"]
+    return [layer for layer in hidden if architecture.layers[layer + 1].is_dense]
 
 
 def kept_units(

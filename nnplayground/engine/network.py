@@ -9,8 +9,7 @@ import numpy as np
 from nnplayground.engine.activations import ACTIVATIONS, Activation
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Flags, Indices
-from nnplayground.engine.connections import Connection
-from nnplayground.engine.layers import Layer
+from nnplayground.engine.layers import Connection, Layer
 
 
 class Count(NamedTuple):

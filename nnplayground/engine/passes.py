@@ -9,10 +9,9 @@ import numpy as np
 from nnplayground.engine.activations import softmax_backward
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Op
-from nnplayground.engine.connections import Buffers, Connection
+from nnplayground.engine.layers import Buffers, Connection, Windowed
 from nnplayground.engine.losses import Loss
 from nnplayground.engine.network import Network
-from nnplayground.engine.windows import Windowed
 
 # A piece is sized to take about ten milliseconds, and to keep its signals in the processor's cache.
 MICRO_BATCH_PRODUCTS = 120_000_000

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from nnplayground.engine.connections import Connection
+from nnplayground.engine.layers import Connection, Windowed
 from nnplayground.engine.network import Network
-from nnplayground.engine.windows import Convolution, Windowed
+from nnplayground.i18n import tr
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,9 @@ class CountLine:
 def count_lines(network: Network) -> list[CountLine]:
     lines = []
     for index, count in enumerate(network.counts[1:], 1):
-        terms = [_product(each) for each in network.architecture.incoming[index] if each.weight_count]
+        terms = [
+            _product(network, each) for each in network.architecture.incoming[index] if each.weight_count
+        ]
         text = " + ".join([*terms, f"{count.biases:,}"] if count.biases else terms) or "no weights"
         if count.cut:
             text += f" − {count.cut:,} cut"
@@ -26,9 +28,11 @@ def count_lines(network: Network) -> list[CountLine]:
     return lines
 
 
-def _product(connection: Connection) -> str:
+def _product(network: Network, connection: Connection) -> str:
     rows, columns = connection.weight_shape
     if not isinstance(connection, Windowed):
         return f"{columns:,} × {rows:,}"
     window = f"({connection.kernel}·{connection.kernel}·{connection.source_shape.channels})"
-    return f"{window} × {rows:,}{' shared' if isinstance(connection, Convolution) else ''}"
+    product = f"{window} × {rows:,}"
+    shared = network.layers[connection.target].spec.shares_weights
+    return tr("{product} shared").format(product=product) if shared else product

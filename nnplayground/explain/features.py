@@ -32,8 +32,8 @@ class Favourites:
 
 def feature_count(architecture: Architecture, layer: int) -> int:
     """`unit % feature_count` is a unit's feature."""
-    shape = architecture.shapes[layer]
-    return shape.units if architecture.layers[layer].kind == "local" else shape.channels
+    shape, kind = architecture.shapes[layer], architecture.layers[layer].spec
+    return shape.channels if kind.shares_weights or kind.pooling or not layer else shape.units
 
 
 def weight_pictures(network: Network) -> Array | None:

@@ -11,8 +11,7 @@ import numpy as np
 from nnplayground.data.dataset import PIXELS, Floats
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.activations import Activation
-from nnplayground.engine.connections import Connection
-from nnplayground.engine.layers import Layer, Shape
+from nnplayground.engine.layers import Connection, Layer, Shape
 from nnplayground.engine.network import Network
 
 

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import Encoder
-from nnplayground.engine.layers import KIND_TITLES
 from nnplayground.export.graph import GraphLayer, input_scaling
 from nnplayground.project.checkpoint import Project
 
@@ -56,7 +55,7 @@ def activation_functions(plan: Sequence[GraphLayer], library: str) -> list[str]:
 
 
 def comment(stage: GraphLayer) -> str:
-    kind = f", {KIND_TITLES[stage.layer.kind]}" if stage.index else ""
+    kind = f", {stage.layer.spec.title}" if stage.index else ""
     return f"# {stage.name}{kind}: {' x '.join(map(str, stage.shape))}"
 
 

@@ -81,8 +81,8 @@ class Sweep:
 def _with_hidden(now: Checkpoint, change: Callable[[list[Layer]], list[Layer]]) -> Checkpoint:
     """Changes the fully connected hidden layers and leaves any image layers in front of them."""
     first, *hidden, last = now.network.layers
-    dense = [layer for layer in hidden if layer.kind == "dense"] or [layers.dense(8)]
-    fixed = [layer for layer in hidden if layer.kind != "dense"]
+    dense = [layer for layer in hidden if layer.is_dense] or [layers.dense(8)]
+    fixed = [layer for layer in hidden if not layer.is_dense]
     architecture: Architecture = with_layers(now.network.architecture, [first, *fixed, *change(dense), last])
     return edits.fresh(architecture, now.settings, now.data)
 

@@ -167,7 +167,7 @@ def _adjusted_architecture(
     if hidden is not None:
         _check_hidden(hidden)
         usual = next((layer.activation for layer in reversed(middle) if not layer.pools), "tanh")
-        plain = [layer for layer in middle if layer.kind == "dense"]
+        plain = [layer for layer in middle if layer.is_dense]
         middle = [layer.resized(size) for layer, size in zip(plain, hidden, strict=False)]
         middle += [layers.dense(size, usual) for size in hidden[len(middle) :]]
     if activation is not None:

@@ -8,9 +8,9 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from nnplayground.engine import layers
 from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.connections import PADDING
 from nnplayground.engine.inference import backpropagate, predict, trace
 from nnplayground.engine.initializers import initial_network
+from nnplayground.engine.layers import PADDING
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 

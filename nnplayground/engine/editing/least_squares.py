@@ -6,10 +6,9 @@ import numpy as np
 
 from nnplayground.engine.activations import Activation
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.connections import Buffers
 from nnplayground.engine.editing.pruning import LARGEST_WEIGHT
+from nnplayground.engine.layers import Buffers, Windowed
 from nnplayground.engine.network import Network
-from nnplayground.engine.windows import Windowed
 
 RIDGE = 1e-5  # of the inputs' mean variance: enough to tame twin inputs, too little to blur the fit
 MAX_EQUATIONS = 8_000

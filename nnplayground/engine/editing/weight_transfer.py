@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Flags
-from nnplayground.engine.connections import Connection
 from nnplayground.engine.editing.least_squares import Signals, refit, start_near_identity
 from nnplayground.engine.initializers import initial_network
+from nnplayground.engine.layers import Connection
 from nnplayground.engine.network import Network
 
 # Rows are few enough to keep an edit quick, and enough to pin the weights down.

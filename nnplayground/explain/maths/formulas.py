@@ -1,17 +1,16 @@
 """The network as LaTeX, for the formula view and the exported document. No user's text enters a formula."""
 
 from dataclasses import dataclass
+from string import Template
 
 import numpy as np
 
 from nnplayground.engine.activations import Activation
-from nnplayground.engine.connections import Connection
-from nnplayground.engine.layers import KIND_TITLES
+from nnplayground.engine.layers import Connection, Windowed
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import Settings
-from nnplayground.engine.windows import Windowed
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import superscript
 from nnplayground.project.checkpoint import Checkpoint
@@ -87,9 +86,9 @@ def _around(network: Network, index: int, inside: bool) -> tuple[str, str]:
     """What stands before and after a layer's input. `inside` another layer, it may need brackets."""
     layer, (main, *skips) = network.layers[index], network.architecture.incoming[index]
     if layer.pools:
-        before, after = rf"\operatorname{{{layer.kind.replace('-', '')}}}(", ")"
+        before, after = f"{layer.spec.operator}(", ")"
     else:
-        before = _matrix(main) + {"convolution": r" \ast", "local": r" \diamond"}.get(layer.kind, "")
+        before = f"{_matrix(main)} {layer.spec.operator}".rstrip()
         added = [rf"{_matrix(skip)}\,{_signal(network, skip.source)}" for skip in skips]
         after = "".join(f"+ {term}" for term in added + [_bias(index)] * layer.biases)
         if layer.activation != "linear":
@@ -122,7 +121,7 @@ def layer_caption(network: Network, index: int) -> str:
     parts = [f"{channels:,} {'neuron' if side == 1 else 'map'}{'s' * (channels > 1)}"]
     if layer.uses_window:
         parts[0] += f" of {side}×{side}"
-        parts.append(f"{KIND_TITLES[layer.kind]} {layer.kernel}×{layer.kernel}")
+        parts.append(f"{layer.spec.title} {layer.kernel}×{layer.kernel}")
     if layer.off:
         parts.append(f"{len(layer.off):,} switched off")
     if cut := network.counts[index].cut:
@@ -179,25 +178,20 @@ def _output_formulas(now: Checkpoint) -> list[Formula]:
 
 def _window_formula(network: Network, index: int, window: Windowed) -> Formula:
     """One unit of a map, at row r and column c. Everything counts from 1."""
-    kind, stride, kernel = network.layers[index].kind, window.stride, window.kernel
+    kind, stride, kernel = network.layers[index].spec, window.stride, window.kernel
     shift = stride + window.padding
     row, column = (f"{stride if stride > 1 else ''}{at} + {tap} - {shift}" for at, tap in ("rp", "cq"))
     source = f"a^{{({index - 1})}}" if index > 1 else "x"
-    pooled, read = (f"{source}_{{{which},\\,{row},\\,{column}}}" for which in "mn")
-    taps = rf"_{{p,q=1}}^{{{kernel}}}"
-    if kind == "max-pool":
-        right = rf"\max_{{p,q \le {kernel}}} {pooled}"
-    elif kind == "average-pool":
-        right = rf"\frac{{1}}{{{kernel**2}}} \sum{taps} {pooled}"
-    else:
-        right = rf"\sum_n \sum{taps} w^{{({index})}}_{{{'m,r,c' if kind == 'local' else 'm'},p,q,n}}\,{read}"
+    right = Template(kind.unit_formula).substitute(
+        layer=index, kernel=kernel, area=kernel**2, source=source, place=rf"{row},\,{column}"
+    )
     left = f"a^{{({index})}}"
-    if not network.layers[index].pools:
-        sign = r"\diamond" if kind == "local" else r"\ast"
-        left = rf"({_matrix(window)} {sign} {_signal(network, index - 1)})"
-    caption = f"{KIND_TITLES[kind].capitalize()} in layer {index}, for map m at row r, column c"
+    if not kind.pooling:
+        left = rf"({_matrix(window)} {kind.operator} {_signal(network, index - 1)})"
+    caption = f"{kind.title.capitalize()} in layer {index}, for map m at row r, column c"
     if window.padding:
-        caption += "; padding is left out" if kind == "max-pool" else "; padding counts as 0"
+        left_out = kind.pooling and not kind.pooling.counts_padding
+        caption += "; padding is left out" if left_out else "; padding counts as 0"
     return Formula(caption, (f"{left}_{{m,r,c}} = {right}",))
 
 

@@ -23,6 +23,7 @@ from nnplayground.explain.maths.terms import is_off, returning_terms, terms_of, 
 from nnplayground.explain.maths.worked_step import WEIGHT_DIGITS, WorkedStep, update_equations
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot, spot_of_parameter
+from nnplayground.i18n import tr
 
 MOST_UNITS = 12
 LONGEST_NAME = 20
@@ -116,9 +117,10 @@ def _named_input(step: WorkedStep, unit: int) -> Equation:
 
 def _sum(step: WorkedStep, neuron: Spot) -> Equation:
     terms = terms_of(step.before.network, step.backprop.trace, neuron)
-    if terms.combines == "max":
-        inputs = terms.inputs[terms.units >= 0]
-        working = f"max({', '.join(show(each, 4) for each in inputs)})"
+    pooling = step.before.network.layers[neuron.layer].spec.pooling
+    if pooling and not pooling.is_weighted_sum:
+        inputs = terms.inputs if pooling.counts_padding else terms.inputs[terms.units >= 0]
+        working = f"{pooling.function}({', '.join(show(each, 4) for each in inputs)})"
     elif step.before.network.layers[neuron.layer].biases:
         working = f"{sum_of_products(terms.weights[1:], terms.inputs[1:])} + {factor(terms.weights[0])}"
     else:
@@ -202,10 +204,8 @@ def _error_note(step: WorkedStep, layer: int) -> str:
     if layer == network.architecture.output:
         return "δ = ∂E/∂z: how the loss changes with the output, times the slope of the activation."
     note = "Each neuron gathers weight·δ from those that it feeds, and multiplies by its own slope."
-    return note + {
-        "max-pool": " A maximum gives weight 1 to its largest input and 0 to the others.",
-        "average-pool": " An average gives every input the same weight.",
-    }.get(network.layers[layer + 1].kind, "")
+    pooling = network.layers[layer + 1].spec.pooling
+    return f"{note} {tr(pooling.backward_note)}" if pooling else note
 
 
 def _error(step: WorkedStep, neuron: Spot) -> Row:

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nnplayground.engine.arrays import Array, Indices
-from nnplayground.engine.connections import PADDING, Connection
 from nnplayground.engine.inference import Trace
+from nnplayground.engine.layers import PADDING, Pool, Windowed
 from nnplayground.engine.network import Network
-from nnplayground.engine.windows import MaxPool, Pool, Windowed
 from nnplayground.explain.selection import BIAS, Spot
 
 NO_PARAMETER = -1
@@ -21,11 +19,10 @@ NO_PARAMETER = -1
 class Terms:
     """Everything that enters one neuron. The bias comes first, as the weight of an input that is 1.
 
-    Pooling has fixed weights: 1/k² for an average, and for a maximum 1 on the largest input and else 0.
+    Pooling has no weights of its own, so ∂z/∂input stands for them: 1/k² for an average, for example.
     """
 
     neuron: Spot
-    combines: Literal["sum", "max", "mean"]
     layers: Indices  # of each term's source
     units: Indices  # of each term's source, or BIAS or PADDING
     parameters: Indices  # each weight's place in the vector, or NO_PARAMETER
@@ -84,7 +81,6 @@ def terms_of(network: Network, trace: Trace, neuron: Spot) -> Terms:
     layers, units, indices, inputs, weights = (np.concatenate(each) for each in zip(*groups, strict=True))
     return Terms(
         neuron,
-        "max" if isinstance(incoming[0], MaxPool) else "mean" if isinstance(incoming[0], Pool) else "sum",
         layers,
         units,
         indices,
@@ -130,12 +126,10 @@ def uses_of(network: Network, trace: Trace, delta: list[Array], index: int) -> t
     return delta[connection.target][0, units].astype(np.float64), inputs.astype(np.float64)
 
 
-def _pool_weights(pool: Connection, trace: Trace, unit: int) -> Array:
-    if not isinstance(pool, MaxPool):
-        return np.full(pool.fan_in, 1 / pool.fan_in)
+def _pool_weights(pool: Pool, trace: Trace, unit: int) -> Array:
     units = pool.sources(unit)
-    winner = np.where(units == PADDING, -np.inf, trace.a[pool.source][0, units]).argmax()
-    return np.asarray(np.arange(len(units)) == winner, np.float64)
+    inside = units != PADDING
+    return pool.derivatives(np.where(inside, trace.a[pool.source][0, units], 0), inside)
 
 
 def _windows_over(network: Network, trace: Trace, window: Windowed, unit: int) -> tuple[Indices, Array]:

@@ -6,14 +6,12 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 
 from nnplayground.engine.activations import ACTIVATIONS
-from nnplayground.engine.connections import Connection
-from nnplayground.engine.layers import Layer
+from nnplayground.engine.layers import Connection, Layer
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.layout import HEADER, LABEL_GAP, Column, Control, Layout, diagram_font
 from nnplayground.ui.diagram.scene import CENTRED, TO_THE_RIGHT, DiagramScene, has_pictures
 
-SHORT_KINDS = {"local": "local", "convolution": "conv", "max-pool": "max pool", "average-pool": "avg pool"}
 TO_THE_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 ROUND = Qt.PenCapStyle.RoundCap
 
@@ -106,7 +104,7 @@ def _paint_bias_node(painter: QPainter, layout: Layout, column: Column) -> None:
 
 def _title(layout: Layout, index: int) -> str:
     layer = layout.architecture.layers[index]
-    return tr(SHORT_KINDS.get(layer.kind) or layout.architecture.layer_name(index))
+    return tr(layer.spec.short_title or layout.architecture.layer_name(index))
 
 
 def _settings_text(layer: Layer) -> str:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.editing import architecture_edits
-from nnplayground.engine.layers import Layer, LayerKind
+from nnplayground.engine.layers import KINDS, Layer, LayerKind
 from nnplayground.i18n import tr
 from nnplayground.ui.diagram.layout import Layout
 
@@ -35,14 +35,10 @@ def new_layer(architecture: Architecture, index: int, kind: LayerKind = "dense")
     nearest = next((layer for layer in reversed(architecture.layers[1:index]) if not layer.pools), None)
     like = nearest or (hidden[0] if hidden else None)
     activation = like.activation if like else "relu" if before.side > 1 else "tanh"
-    if kind == "dense":
-        size = before.units if index > 1 and before.side == 1 else min(max(before.units, 4), WIDEST_NEW_LAYER)
-        return layers.dense(size, activation, architecture.layers[-1].biases)
-    if kind == "convolution":
-        return layers.convolution(max(before.channels, 8), activation)
-    if kind == "local":
-        return layers.local(before.channels, activation, padding=1)
-    return layers.max_pool() if kind == "max-pool" else layers.average_pool()
+    if KINDS[kind].window:
+        return layers.of_kind(kind, max(before.channels, KINDS[kind].least_maps), activation)
+    size = before.units if index > 1 and before.side == 1 else min(max(before.units, 4), WIDEST_NEW_LAYER)
+    return replace(layers.of_kind(kind, size, activation), biases=architecture.layers[-1].biases)
 
 
 def inserting(index: int, kind: LayerKind = "dense") -> Drop:

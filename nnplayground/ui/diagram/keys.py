@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
-from nnplayground.engine.connections import PADDING
+from nnplayground.engine.layers import PADDING
 from nnplayground.explain.selection import Spot
 from nnplayground.ui.diagram import drops
 

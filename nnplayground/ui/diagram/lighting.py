@@ -35,7 +35,7 @@ def has_heat_maps(now: Checkpoint, plane: Plane | None) -> bool:
 def shows_weight_pictures(now: Checkpoint, layer: int) -> bool:
     """A fully connected neuron that looks straight at an image has one weight per pixel."""
     layers = now.network.layers
-    return layer == 1 and layers[0].side > 1 and layers[1].kind == "dense"
+    return layer == 1 and layers[0].side > 1 and layers[1].is_dense
 
 
 def brightness(values: Array) -> Array:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from nnplayground.engine.arrays import Array, Flags, Indices
-from nnplayground.engine.connections import Connection, Dense
+from nnplayground.engine.layers import Connection, Dense
 from nnplayground.engine.network import Network
 from nnplayground.explain.selection import Spot
 from nnplayground.ui import theme

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.editing import pruning
-from nnplayground.engine.layers import KIND_TITLES
+from nnplayground.engine.layers import HIDDEN_KINDS
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
@@ -62,7 +62,7 @@ class EditMenu:
                 submenu._drop(text, drop, checked=getattr(layer, name) == value)
         switches = {"biases": "Use Biases", "bias_per_unit": "A Bias for Each Unit", "frozen": "Freeze"}
         for name, text in () if layer.pools else switches.items():
-            if name != "bias_per_unit" or layer.kind == "convolution":
+            if name != "bias_per_unit" or layer.spec.shares_weights:
                 on = getattr(layer, name)
                 self._drop(text, drops.changing(tr(text), index, **{name: not on}), checked=on)
 
@@ -106,8 +106,10 @@ class EditMenu:
         text = "Add a Layer After" if gap > index else "Add a Layer Before"
         if plan.layers[0].side > 1:
             kinds = self._submenu(text)
-            for kind, title in list(KIND_TITLES.items())[1:]:
-                kinds._drop(sentence(title) + "\tL" * (kind == "dense"), drops.inserting(gap, kind))
+            for kind in HIDDEN_KINDS:
+                kinds._drop(
+                    sentence(kind.title) + "\tL" * (kind.window is None), drops.inserting(gap, kind.name)
+                )
         else:
             self._drop(f"{text}\tL", drops.inserting(gap))
         if 0 < index < plan.output:

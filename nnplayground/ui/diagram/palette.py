@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from nnplayground.engine.layers import LayerKind
+from nnplayground.engine.layers import KINDS, LayerKind
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import drops
@@ -25,7 +25,7 @@ class Piece:
 
     @property
     def needs_images(self) -> bool:
-        return self.kind not in (None, "dense")
+        return self.kind is not None and KINDS[self.kind].window is not None
 
 
 PIECES = (

@@ -3,6 +3,7 @@
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
+from nnplayground.engine.layers import Layer
 from nnplayground.explain.maths.terms import is_off
 from nnplayground.explain.numbers import brief
 from nnplayground.explain.response import Response, response
@@ -14,12 +15,12 @@ from nnplayground.ui.text import sentence
 from nnplayground.ui.widgets.controls import Choice, column, row
 from nnplayground.ui.widgets.readout import Readout
 
-# Layers without an activation of their own, and what they do instead.
-PASSING = {
-    "input": "Passes its value on unchanged.",
-    "max-pool": "Passes on its window's largest.",
-    "average-pool": "Passes on its window's mean.",
-}
+
+def _passing_note(layer: Layer) -> str:
+    """What a layer without an activation does instead."""
+    if layer.spec.pooling:
+        return tr(layer.spec.pooling.forward_note)
+    return "" if layer.spec.connection else tr("Passes its value on unchanged.")
 
 
 class ActivationPanel(Panel):
@@ -68,16 +69,16 @@ class ActivationPanel(Panel):
             detail = tr("{}, the other z held").format(detail)
         self.title.setText(sentence(name))
         self.note.setText(f"{focus.symbol} · {detail}")
-        self.reading.setText(self._reading(found, layer.kind, is_off(network, focus)))
+        self.reading.setText(self._reading(found, _passing_note(layer), is_off(network, focus)))
 
-    def _reading(self, found: Response, kind: str, switched_off: bool) -> str:
+    def _reading(self, found: Response, passing: str, switched_off: bool) -> str:
         if found.probe is None:
-            return tr(PASSING.get(kind, "Draw a digit to see where it lands."))
+            return passing or tr("Draw a digit to see where it lands.")
         z, value, slope = map(brief, found.probe)
         if switched_off:
             return tr("z = {}, but it is switched off and sends 0").format(z)
-        if kind in PASSING:
-            return tr(PASSING[kind]).removesuffix(".") + f": {z}"
+        if passing:
+            return passing.removesuffix(".") + f": {z}"
         return f"z = {z} → g(z) = {value}   g′ = {slope}"
 
     def _compare(self, name: str) -> None:

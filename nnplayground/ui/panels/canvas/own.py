@@ -74,7 +74,7 @@ class OwnSamples(QWidget):
         self.setFixedHeight(theme.px(26))
         self._hint.setText(tr("Wrong? Click the true digit.") if correctable else "")
         self._hint.setVisible(own is None)
-        convolves = any(layer.kind == "convolution" for layer in self._document.network.layers)
+        convolves = any(layer.spec.shares_weights for layer in self._document.network.layers)
         self._stronger.setVisible(own is None and not convolves)
         self._list.setVisible(own is not None)
         self._learn.setVisible(own is not None)

@@ -8,7 +8,6 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.document.throttled_job import ThrottledJob
-from nnplayground.engine.layers import KIND_TITLES
 from nnplayground.explain.features import (
     Favourites,
     favourites_job,
@@ -126,11 +125,13 @@ class FeaturesPanel(Panel):
 
     def _show_features(self) -> None:
         network, colours = self._now.network, theme.colours()
-        kind, found = network.layers[self._layer].kind, self._favourites
-        side = network.architecture.shapes[self._layer].side if kind == "local" else 1
+        kind, found = network.layers[self._layer].spec, self._favourites
+        side = (
+            network.architecture.shapes[self._layer].side if not (kind.shares_weights or kind.pooling) else 1
+        )
         weights = weight_pictures(network) if self._layer == 1 else None
         size = receptive_field(network.architecture, self._layer)[2]
-        self._kind.setText(tr("{}, sees {}×{} pixels").format(sentence(tr(KIND_TITLES[kind])), size, size))
+        self._kind.setText(tr("{}, sees {}×{} pixels").format(sentence(tr(kind.title)), size, size))
         if weights is not None:
             self._key.setText(tr("Weights: ink on blue excites, ink on red inhibits"))
             pictures = Pictures(

@@ -111,8 +111,9 @@ def _result(network: Network, signals: Trace, neuron: Spot) -> Result:
     )
     is_output = neuron.layer == network.architecture.output
     name = f"ŷ{subscript(unit + 1)}" if is_output else neuron.symbol
+    pooling = network.layers[neuron.layer].spec.pooling
     return Result(
-        {"max-pool": "max", "average-pool": "mean"}.get(network.layers[neuron.layer].kind, "Σ"),
+        pooling.function if pooling else "Σ",
         f"{renamed(neuron, 'z')} = {show(z, DIGITS)}",
         activation.title,
         points[:-1],
@@ -131,7 +132,7 @@ def _notes(now: Checkpoint, signals: Trace, neuron: Spot) -> list[str]:
         notes.append(tr("In the data's units, {}").format(answer))
     if neuron.layer == 1 and scales_inputs(now):
         notes.append(tr("The inputs are scaled. Select one to see how."))
-    if layer.kind == "convolution":
+    if layer.spec.shares_weights:
         notes.append(tr("The whole map shares these weights."))
     if layer.frozen:
         notes.append(tr("Frozen: training leaves these weights alone."))

@@ -141,7 +141,7 @@ class NeuronPicture(Picture):
             self.controls[-1].slider.sliderReleased.connect(self._make_room)
         at = self.columns
         for place, controls in enumerate(self.controls):
-            if place >= len(self._shown) or terms.combines != "sum":
+            if place >= len(self._shown) or terms.parameters[0] == NO_PARAMETER:
                 controls.show_weight(None)
                 continue
             controls.slider.setGeometry(at.control(place, at.slider, at.field - theme.px(6)))

@@ -1,39 +1,19 @@
-"""What a layer is, apart from its weights."""
+"""A layer's settings, apart from its weights, and the table of all kinds."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, TypeAlias
 
 from nnplayground import limits
+from nnplayground.engine.layers.convolutional import CONVOLUTION
+from nnplayground.engine.layers.fully_connected import DENSE
+from nnplayground.engine.layers.kind import Kind, LayerKind
+from nnplayground.engine.layers.locally_connected import LOCAL
+from nnplayground.engine.layers.pooling import AVERAGE_POOL, MAX_POOL
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import N_, tr
 
-LayerKind: TypeAlias = Literal["input", "dense", "local", "convolution", "max-pool", "average-pool"]
-
-KIND_TITLES: dict[LayerKind, str] = {
-    "input": "input",
-    "dense": "fully connected",
-    "local": "locally connected",
-    "convolution": "convolution",
-    "max-pool": "max pooling",
-    "average-pool": "average pooling",
-}
-
-
-class Shape(NamedTuple):
-    """`channels` square maps; a row of plain neurons is that many maps of side 1.
-
-    Units are numbered (y·side + x)·channels + channel.
-    """
-
-    side: int
-    channels: int
-
-    @property
-    def positions(self) -> int:
-        return self.side * self.side
-
-    @property
-    def units(self) -> int:
-        return self.positions * self.channels
+INPUT = Kind("input", title=N_("input"), short_title="", connection=None, operator="", unit_formula="")
+HIDDEN_KINDS = (DENSE, LOCAL, CONVOLUTION, MAX_POOL, AVERAGE_POOL)
+KINDS = {kind.name: kind for kind in (INPUT, *HIDDEN_KINDS)}
 
 
 @dataclass(frozen=True)
@@ -42,7 +22,7 @@ class Layer:
     neurons: tuple[int, ...] = ()  # stable ids of its neurons, or of its maps; pooling keeps its source's
     activation: str = "linear"
     biases: bool = False
-    bias_per_unit: bool = False  # for a convolution; otherwise each map shares one
+    bias_per_unit: bool = False  # where weights are shared; otherwise each map shares one bias too
     kernel: int = 1
     stride: int = 1
     padding: int = 0
@@ -56,12 +36,21 @@ class Layer:
         return len(self.neurons)
 
     @property
+    def spec(self) -> Kind:
+        """The record of its kind."""
+        return KINDS[self.kind]
+
+    @property
     def pools(self) -> bool:
-        return self.kind in ("max-pool", "average-pool")
+        return self.spec.pooling is not None
 
     @property
     def uses_window(self) -> bool:
-        return self.kind not in ("input", "dense")
+        return self.spec.window is not None
+
+    @property
+    def is_dense(self) -> bool:
+        return self.spec is DENSE
 
     def with_neurons(self, neurons: tuple[int, ...]) -> "Layer":
         return replace(self, neurons=neurons, off=tuple(n for n in self.off if n in neurons))
@@ -75,10 +64,21 @@ class Layer:
 
 def _ids(size: int) -> tuple[int, ...]:
     if size < 1:
-        raise PlaygroundError("A layer needs at least one neuron.")
+        raise PlaygroundError(tr("A layer needs at least one neuron."))
     if size > limits.MAX_UNITS:
-        raise PlaygroundError(f"A layer of {size:,} neurons is past the limit of {limits.MAX_UNITS:,}.")
+        raise PlaygroundError(
+            tr("A layer of {size:,} neurons is past the limit of {limit:,}.").format(
+                size=size, limit=limits.MAX_UNITS
+            )
+        )
     return tuple(range(size))
+
+
+def of_kind(name: LayerKind, size: int, activation: str) -> Layer:
+    """A hidden layer with its kind's usual window. Pooling has no use for the size or the activation."""
+    kernel, stride, padding = KINDS[name].window or (1, 1, 0)
+    layer = Layer(name, kernel=kernel, stride=stride, padding=padding)
+    return layer if layer.pools else replace(layer, neurons=_ids(size), activation=activation, biases=True)
 
 
 def inputs(size: int) -> Layer:

@@ -1,16 +1,31 @@
-"""How one layer feeds another: the interface that every view uses, and the fully connected kind."""
+"""How one layer feeds another: the interface that the passes and all views use."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from functools import partial
 from math import prod
-
-import numpy as np
+from typing import NamedTuple
 
 from nnplayground.engine.arrays import Array, Indices, Op
-from nnplayground.engine.layers import Shape
 
 PADDING = -1  # stands for the source of a link that lands outside the image
+
+
+class Shape(NamedTuple):
+    """`channels` square maps; a row of plain neurons is that many maps of side 1.
+
+    Units are numbered (y·side + x)·channels + channel.
+    """
+
+    side: int
+    channels: int
+
+    @property
+    def positions(self) -> int:
+        return self.side * self.side
+
+    @property
+    def units(self) -> int:
+        return self.positions * self.channels
 
 
 @dataclass
@@ -81,31 +96,3 @@ class Connection(ABC):
     @abstractmethod
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
         """Steps that write ∂E/∂a into `out`, given δ = ∂E/∂z."""
-
-
-class Dense(Connection):
-    """Every unit to every unit: zᵢ = Σⱼ wᵢⱼ·aⱼ."""
-
-    @property
-    def fan_in(self) -> int:
-        return self.source_shape.units
-
-    @property
-    def weight_grid(self) -> tuple[int, int, int, int]:
-        source, target = self.source_shape, self.target_shape
-        return target.positions, target.channels, source.positions, source.channels
-
-    def sources(self, unit: int) -> Indices:
-        return np.arange(self.fan_in)
-
-    def patches(self, a: Array) -> Array:
-        return a[:, None, :]
-
-    def forward(self, buffers: Buffers) -> list[Op]:
-        return [partial(buffers.a.dot, buffers.w.T, buffers.z)]  # z = W·a
-
-    def weight_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        return [partial(delta.T.dot, buffers.a, out)]  # ∂E/∂wᵢⱼ = δᵢ·aⱼ
-
-    def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        return [partial(delta.dot, buffers.w, out)]  # ∂E/∂aⱼ = Σᵢ δᵢ·wᵢⱼ

@@ -1,0 +1,103 @@
+"""The convolutional layer."""
+
+from functools import partial
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from nnplayground.engine.arrays import Array, Op
+from nnplayground.engine.layers.connection import Buffers, Shape
+from nnplayground.engine.layers.kind import Kind
+from nnplayground.engine.layers.sliding_window import Windowed, as_maps, copy_step
+from nnplayground.i18n import N_
+
+
+def _windows_by_column(maps: Array, kernel: int, stride: int, padding: int) -> tuple[Array, list[Op]]:
+    """Every window as a row of numbers, so that convolving is a matrix product, and the steps that fill them.
+
+    The shape is (window's x, rows·window's y, kernel²·channels). Each strip of the maps, one window high,
+    is stored column by column, so neighbouring windows overlap in memory and need no copies of their own.
+    """
+    rows, side, _, channels = maps.shape
+    count = (side + 2 * padding - kernel) // stride + 1
+    strips = np.zeros((rows, count, side + 2 * padding, kernel, channels), maps.dtype)
+    steps = []
+    for y in range(kernel):  # within the strip
+        lines = np.arange(count) * stride + y - padding
+        inside = np.flatnonzero((lines >= 0) & (lines < side))  # the others lie on the padding and stay 0
+        if len(inside):
+            first, last = inside[0], inside[-1]
+            source = maps[:, lines[first] : lines[last] + 1 : stride]
+            steps.append(copy_step(strips[:, first : last + 1, padding : padding + side, y], source))
+    column = kernel * channels
+    windows = sliding_window_view(strips.reshape(rows * count, -1), kernel * column, axis=1)
+    return windows[:, :: stride * column].swapaxes(0, 1), steps
+
+
+def _by_column(signal: Array, shape: Shape) -> Array:
+    """A view of the maps as (x, rows·y, channels)."""
+    return signal.reshape(-1, shape.side, shape.channels).swapaxes(0, 1)
+
+
+class Convolution(Windowed):
+    """Each unit sees one window, and all units of a map share their weights."""
+
+    @property
+    def weight_grid(self) -> tuple[int, int, int, int]:
+        return 1, self.target_shape.channels, self.kernel**2, self.source_shape.channels
+
+    def weight_row(self, unit: int) -> int:
+        return unit % self.target_shape.channels
+
+    def _kernels(self, weights: Array) -> Array:
+        """A view as (x, y, channels, maps), the order in which `_windows_by_column` lists a window."""
+        return weights.reshape(len(weights), self.kernel, self.kernel, -1).transpose(2, 1, 3, 0)
+
+    def _convolve(self, windows: Array, kernels: Array, out: Array) -> list[Op]:
+        matrix = np.empty((windows.shape[-1], kernels.shape[-1]), kernels.dtype)
+        return [
+            partial(np.copyto, matrix.reshape(kernels.shape), kernels),
+            partial(np.matmul, windows, matrix, out),
+        ]
+
+    def forward(self, buffers: Buffers) -> list[Op]:
+        maps = as_maps(buffers.a, self.source_shape)
+        windows, steps = _windows_by_column(maps, self.kernel, self.stride, self.padding)
+        buffers.kept["windows"] = windows
+        return steps + self._convolve(
+            windows, self._kernels(buffers.w), _by_column(buffers.z, self.target_shape)
+        )
+
+    def weight_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
+        """A shared weight's gradient is the sum of δ·a over all the places where it is used."""
+        per_column = np.empty((self.target_shape.side, *out.shape), out.dtype)
+        total = np.empty_like(out)
+        return [
+            partial(np.matmul, _by_column(delta, self.target_shape).mT, buffers.kept["windows"], per_column),
+            partial(np.add.reduce, per_column, 0, out=total),
+            partial(np.copyto, self._kernels(out), self._kernels(total).swapaxes(0, 1)),
+        ]
+
+    def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
+        if self.stride > 1:
+            shares, by_unit = self._new_shares(delta), delta.reshape(-1, self.target_shape.channels)
+            spread = partial(np.matmul, by_unit, buffers.w, shares.reshape(len(by_unit), -1))
+            return [spread, *self._fold(shares, out)]
+        # At stride 1 this is itself a convolution, of δ with the kernels turned half round.
+        maps = as_maps(delta, self.target_shape)
+        windows, steps = _windows_by_column(maps, self.kernel, 1, self.kernel - 1 - self.padding)
+        turned = self._kernels(buffers.w)[::-1, ::-1].swapaxes(2, 3)
+        return steps + self._convolve(windows, turned, _by_column(out, self.source_shape))
+
+
+CONVOLUTION = Kind(
+    "convolution",
+    title=N_("convolution"),
+    short_title=N_("conv"),
+    connection=Convolution,
+    operator=r"\ast",
+    unit_formula=r"\sum_n \sum_{p,q=1}^{$kernel} w^{($layer)}_{m,p,q,n}\,${source}_{n,\,$place}",
+    window=(3, 1, 1),
+    shares_weights=True,
+    least_maps=8,
+)

@@ -1,0 +1,109 @@
+"""Pooling layers: max and average."""
+
+from abc import abstractmethod
+from functools import partial
+
+import numpy as np
+
+from nnplayground.engine.arrays import Array, Flags, Indices, Op
+from nnplayground.engine.layers.connection import Buffers
+from nnplayground.engine.layers.kind import Kind, Pooling
+from nnplayground.engine.layers.sliding_window import BY_TAP, Windowed, as_maps
+from nnplayground.i18n import N_
+
+
+class Pool(Windowed):
+    """Each unit summarises one window of one map. It has links but no weights."""
+
+    @property
+    def fan_in(self) -> int:
+        return self.kernel**2
+
+    @property
+    def weight_grid(self) -> tuple[int, int, int, int]:
+        return 0, 0, 0, 0
+
+    def sources(self, unit: int) -> Indices:
+        channels = self.source_shape.channels
+        return super().sources(unit)[unit % channels :: channels]
+
+    def weight_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
+        return []
+
+    @abstractmethod
+    def derivatives(self, values: Array, inside: Flags) -> Array:
+        """∂z/∂value for the values of one window, for display. On the padding, `inside` is false."""
+
+    def _combine(self, buffers: Buffers, combine: np.ufunc, fill: float) -> list[Op]:
+        """Steps that reduce each window with `combine`. The padding holds `fill`."""
+        patches, steps = self._unfold(buffers.a, BY_TAP, fill)
+        buffers.kept["patches"] = patches
+        taps = patches.reshape(self.fan_in, *buffers.z.shape)
+        return [*steps, partial(combine.reduce, taps, 0, out=buffers.z)]
+
+
+class MaxPool(Pool):
+    def derivatives(self, values: Array, inside: Flags) -> Array:
+        winner = np.where(inside, values, -np.inf).argmax()
+        return np.asarray(np.arange(len(values)) == winner, np.float64)
+
+    def forward(self, buffers: Buffers) -> list[Op]:
+        return self._combine(buffers, np.maximum, -np.inf)
+
+    def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
+        """The largest unit takes the whole gradient. Blank paper gives many ties, which go to the first."""
+        patches = buffers.kept["patches"]
+        taps = patches.reshape(self.fan_in, *delta.shape)
+        wins, taken, shares = np.empty(taps.shape, bool), np.empty(delta.shape, bool), np.empty_like(taps)
+        steps: list[Op] = [partial(np.equal, taps, buffers.z, wins), partial(taken.fill, False)]
+        for won in wins:
+            steps += [partial(np.greater, won, taken, won), partial(np.logical_or, taken, won, taken)]
+        steps += [partial(np.copyto, shares, wins), partial(np.multiply, shares, delta, shares)]
+        return steps + self._fold(shares.reshape(patches.shape).transpose(np.argsort(BY_TAP)), out)
+
+
+class AveragePool(Pool):
+    def derivatives(self, values: Array, inside: Flags) -> Array:
+        return np.full(len(values), 1 / len(values))
+
+    def forward(self, buffers: Buffers) -> list[Op]:
+        return [*self._combine(buffers, np.add, 0.0), partial(np.divide, buffers.z, self.fan_in, buffers.z)]
+
+    def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
+        shares, by_window = self._new_shares(delta), as_maps(delta, self.target_shape)[:, :, :, None, None]
+        return [partial(np.divide, by_window, self.fan_in, shares), *self._fold(shares, out)]
+
+
+MAX_POOL = Kind(
+    "max-pool",
+    title=N_("max pooling"),
+    short_title=N_("max pool"),
+    connection=MaxPool,
+    operator=r"\operatorname{maxpool}",
+    unit_formula=r"\max_{p,q \le $kernel} ${source}_{m,\,$place}",
+    window=(2, 2, 0),
+    pooling=Pooling(
+        function="max",
+        is_weighted_sum=False,
+        counts_padding=False,
+        forward_note=N_("Passes on its window's largest."),
+        backward_note=N_("A maximum gives weight 1 to its largest input and 0 to the others."),
+    ),
+)
+
+AVERAGE_POOL = Kind(
+    "average-pool",
+    title=N_("average pooling"),
+    short_title=N_("avg pool"),
+    connection=AveragePool,
+    operator=r"\operatorname{averagepool}",
+    unit_formula=r"\frac{1}{$area} \sum_{p,q=1}^{$kernel} ${source}_{m,\,$place}",
+    window=(2, 2, 0),
+    pooling=Pooling(
+        function="mean",
+        is_weighted_sum=True,
+        counts_padding=True,
+        forward_note=N_("Passes on its window's mean."),
+        backward_note=N_("An average gives every input the same weight."),
+    ),
+)

@@ -1,0 +1,95 @@
+"""What local, convolutional and pooling layers share: a small window that slides over maps."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from nnplayground.engine.arrays import Array, Indices, Op
+from nnplayground.engine.layers.connection import PADDING, Connection, Shape
+
+# Orders for the axes of `Windowed._windows`: window after window, or each place in the window on its own.
+BY_WINDOW = (0, 1, 2, 3, 4, 5)
+BY_TAP = (3, 4, 0, 1, 2, 5)
+
+
+def as_maps(signal: Array, shape: Shape) -> Array:
+    return signal.reshape(len(signal), shape.side, shape.side, shape.channels)
+
+
+def _frame(maps: Array, padding: int, fill: float = 0.0) -> tuple[Array, Array]:
+    """A buffer for `maps` with a border around each, and the view of its inside."""
+    rows, side, _, channels = maps.shape
+    framed = np.full((rows, side + 2 * padding, side + 2 * padding, channels), fill, maps.dtype)
+    return framed, framed[:, padding : padding + side, padding : padding + side]
+
+
+def copy_step(target: Array, source: Array) -> Op:
+    """Moves each run along the last axis as one item, which is twice as quick for short runs."""
+    run = np.dtype((np.void, source.shape[-1] * source.itemsize))
+    return partial(np.copyto, target.view(run), source.view(run))
+
+
+@dataclass(frozen=True)
+class Windowed(Connection):
+    kernel: int
+    stride: int
+    padding: int
+
+    @property
+    def fan_in(self) -> int:
+        return self.kernel**2 * self.source_shape.channels
+
+    def sources(self, unit: int) -> Indices:
+        side, channels = self.source_shape
+        top, left = divmod(unit // self.target_shape.channels, self.target_shape.side)
+        y, x, channel = np.indices((self.kernel, self.kernel, channels))
+        y += top * self.stride - self.padding
+        x += left * self.stride - self.padding
+        inside = (y >= 0) & (y < side) & (x >= 0) & (x < side)
+        return np.where(inside, (y * side + x) * channels + channel, PADDING).ravel()
+
+    def patches(self, a: Array) -> Array:
+        patches, steps = self._unfold(np.ascontiguousarray(a))
+        for step in steps:
+            step()
+        return patches.reshape(len(a), self.target_shape.positions, -1)
+
+    def _windows(self, framed: Array) -> Array:
+        """A view of `framed` as (rows, window's y, window's x, y within it, x within it, channels)."""
+        every = sliding_window_view(framed, (self.kernel, self.kernel), axis=(1, 2), writeable=True)
+        return np.moveaxis(every[:, :: self.stride, :: self.stride], 3, 5)
+
+    def _unfold(
+        self, a: Array, order: tuple[int, ...] = BY_WINDOW, fill: float = 0
+    ) -> tuple[Array, list[Op]]:
+        """A buffer for `_windows` with its axes in that order, and the steps that copy them into it."""
+        framed = maps = as_maps(a, self.source_shape)
+        steps: list[Op] = []
+        if self.padding:
+            framed, inside = _frame(maps, self.padding, fill)
+            steps.append(partial(np.copyto, inside, maps))
+        windows = self._windows(framed).transpose(order)
+        patches = np.empty(windows.shape, a.dtype)
+        return patches, [*steps, copy_step(patches, windows)]
+
+    def _fold(self, shares: Array, out: Array) -> list[Op]:
+        """Steps that add up, for each source unit, its share of the gradient in every window that covers it.
+
+        `shares` is shaped like `_windows`.
+        """
+        maps = as_maps(out, self.source_shape)
+        if not self.padding and self.kernel == self.stride and self.source_shape.side % self.stride == 0:
+            return [copy_step(self._windows(maps), shares)]  # the windows are tiles: one share each
+        framed, inside = _frame(maps, self.padding)
+        windows = self._windows(framed)
+        taps = [
+            (windows[..., y, x, :], shares[..., y, x, :]) for y, x in np.ndindex(self.kernel, self.kernel)
+        ]
+        adds = [partial(np.add, tap, share, tap) for tap, share in taps]
+        return [partial(framed.fill, 0), *adds, partial(np.copyto, maps, inside)]
+
+    def _new_shares(self, delta: Array) -> Array:
+        side, channels = self.target_shape.side, self.source_shape.channels
+        return np.empty((len(delta), side, side, self.kernel, self.kernel, channels), delta.dtype)
