@@ -146,7 +146,7 @@ def _info(options: argparse.Namespace) -> None:
 
 def _train(options: argparse.Namespace) -> None:
     if options.output is not None:
-        check_writable(options.output)
+        check_writable(options.output, is_project=True)
         if options.output.suffix.lower() != ".nnp" and options.output.exists():
             raise PlaygroundError(f"{options.output} exists and is not a .nnp file, so it is left as it is.")
     model = _model_to_train(options)

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from nnplayground.errors import PlaygroundError
+from nnplayground.files import note_input
 from nnplayground.lessons.lesson import Lesson, Range, Setup, Step
 
 MAX_LESSON_BYTES = 1_000_000
@@ -22,6 +23,7 @@ def shipped_lessons() -> list[Path]:
 
 def read_lesson(path: Path, known: Mapping[str, Collection[str]] | None = None) -> Lesson:
     """`known` lists the window's names for "panel" and "control"."""
+    note_input(path)
     try:
         if path.stat().st_size > MAX_LESSON_BYTES:
             raise PlaygroundError(f"{path.name} is larger than 1 MB, the limit for a lesson.")

@@ -21,7 +21,7 @@ from nnplayground.export.curves import curves_csv
 from nnplayground.export.numpy_source import numpy_source
 from nnplayground.project import edits, recipes
 from nnplayground.project.checkpoint import Project
-from nnplayground.project.nnp import reader
+from nnplayground.project.nnp import archive as nnp_archive
 from nnplayground.project.nnp.reader import read_project
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -32,6 +32,11 @@ quick = settings(derandomize=True, max_examples=80, deadline=None, database=None
 def entries(name):
     with zipfile.ZipFile(FIXTURES / f"{name}.nnp") as archive:
         return {entry: archive.read(entry) for entry in archive.namelist()}
+
+
+def array_contents(path):
+    with np.load(path) as archive:
+        return {archive[entry].tobytes() for entry in archive if entry.startswith("arrays/")}
 
 
 def zipped(files, packing=zipfile.ZIP_DEFLATED):
@@ -98,10 +103,7 @@ def test_version_1_files_open_and_lose_nothing_when_saved_again(name, tmp_path):
     assert model.info()["parameters"] == expected["parameters"]
     np.testing.assert_allclose(model.probabilities(expected["rows"]), expected["outputs"], rtol=1e-4)
     model.save(tmp_path / "again.nnp")
-    with zipfile.ZipFile(tmp_path / "again.nnp") as again:
-        for entry, content in entries(name).items():
-            if entry.endswith(".npy"):
-                assert again.read(entry) == content
+    assert array_contents(tmp_path / "again.nnp") == array_contents(FIXTURES / f"{name}.nnp")
 
 
 def test_pins_wiring_and_own_samples_come_back():
@@ -165,7 +167,7 @@ def test_a_bad_file_gets_a_message_that_names_it_and_the_cause(case, tmp_path):
 
 @pytest.mark.parametrize("limit", ["MAX_MANIFEST_BYTES", "MAX_PROJECT_BYTES"])
 def test_sizes_are_checked_before_anything_is_unpacked(limit, monkeypatch):
-    monkeypatch.setattr(reader, limit, 100)
+    monkeypatch.setattr(nnp_archive, limit, 100)
     monkeypatch.delattr(zipfile.ZipFile, "open")
     with pytest.raises(PlaygroundError, match="too large"):
         api.load(FIXTURES / "gate.nnp")

@@ -1,6 +1,7 @@
 """Version-1 files are upgraded to the current format."""
 
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -17,6 +18,10 @@ def manifest(path):
         return json.loads(archive.read("project.json"))
 
 
+def without_array_names(document):
+    return re.sub(r"arrays/[^.]*", "", json.dumps(document))
+
+
 @pytest.mark.parametrize("path", VERSION_1_FILES, ids=lambda path: path.stem)
 def test_an_upgraded_document_is_what_saving_writes(path, tmp_path):
     document = manifest(path)
@@ -26,7 +31,7 @@ def test_an_upgraded_document_is_what_saving_writes(path, tmp_path):
     saved = manifest(tmp_path / "saved.nnp")
     assert saved["version"] == 2
     upgraded = schema.ProjectRecord.model_validate_json(json.dumps(document))
-    assert json.loads(upgraded.model_dump_json()) == saved
+    assert without_array_names(json.loads(upgraded.model_dump_json())) == without_array_names(saved)
 
 
 def test_every_older_version_has_a_step():

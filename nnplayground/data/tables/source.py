@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from nnplayground.errors import PlaygroundError
+from nnplayground.files import note_input
 from nnplayground.limits import MAX_FILE_BYTES, MAX_INPUTS, MAX_ROWS
 
 Report: TypeAlias = Callable[[float], object]
@@ -72,4 +73,5 @@ def read_bytes(path: Path) -> bytes:
     except OSError as error:
         raise PlaygroundError(f"{path} cannot be read: {error.strerror}.") from error
     check_bytes(len(data))
+    note_input(path)
     return data

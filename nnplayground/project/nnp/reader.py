@@ -1,12 +1,10 @@
-"""Reading a .nnp file. Nothing in it is trusted: every size is checked before memory is spent on it."""
+"""Reading a .nnp file. Nothing in it is trusted."""
 
 import json
-import math
-import tokenize
 import zipfile
-import zlib
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,193 +18,200 @@ from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.trainer import TrainerState
 from nnplayground.errors import PlaygroundError
+from nnplayground.files import note_input
+from nnplayground.i18n import tr
 from nnplayground.project.adapt_to_data import input_layer, output_layer
 from nnplayground.project.checkpoint import Best, Checkpoint, Curve, Pin, Project
 from nnplayground.project.nnp import migrations, schema
-from nnplayground.project.nnp.writer import MANIFEST, NAMED_SETS
-
-MAX_MANIFEST_BYTES = 50_000_000
-MAX_PROJECT_BYTES = 4_000_000_000  # room for the largest table and the largest network that the limits allow
-ARRAY_HEADER_BYTES = 4096
-PACKINGS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED  # the others cannot be unpacked a little at a time
-FLOATS = np.dtype(np.float32), np.dtype(np.float64)
-# What zipfile and NumPy raise on broken or encrypted entries, and migrations on a malformed document.
-BROKEN = (
-    zipfile.BadZipFile,
-    zlib.error,
-    tokenize.TokenError,
-    AttributeError,
-    EOFError,
-    LookupError,
-    NotImplementedError,
-    OverflowError,
-    RuntimeError,
-    SyntaxError,
-    TypeError,
-    ValueError,
+from nnplayground.project.nnp.archive import (
+    BROKEN,
+    MANIFEST,
+    ArchiveReader,
+    DamagedError,
+    TooLargeError,
+    require,
 )
+from nnplayground.project.nnp.schema import NAMED_SETS
 
+FLOATS = np.dtype(np.float32), np.dtype(np.float64)
 
-class _DamagedError(Exception):
-    pass
+ArraySource: TypeAlias = Callable[[str, tuple[int, ...]], NDArray[Any] | None]  # by name and expected shape
 
 
 def open_project(path: Path) -> Project:
     try:
         with path.open("rb") as file:
-            return read_project(file, path.name)
+            project = read_project(file, path.name)
     except OSError as error:
-        raise PlaygroundError(f"Cannot open {path}: {error.strerror or error}.") from error
+        message = tr("Cannot open {path}: {reason}.").format(path=path, reason=error.strerror or error)
+        raise PlaygroundError(message) from error
+    note_input(path, is_project=True)
+    return project
 
 
 def read_project(file: IO[bytes], name: str) -> Project:
-    foreign = PlaygroundError(f"{name} is not an nnplayground project.")
+    foreign = PlaygroundError(tr("{name} is not an nnplayground project.").format(name=name))
     if file.read(2) != b"PK":
         raise foreign
     try:
-        with zipfile.ZipFile(file) as archive:
-            if MANIFEST not in archive.namelist():
+        with zipfile.ZipFile(file) as zipped:
+            if MANIFEST not in zipped.namelist():
                 raise foreign
-            return _Reader(archive, name).project()
+            archive = ArchiveReader(zipped)
+            project = _Reader(archive.array).project(_upgraded(archive.manifest, name))
+            archive.check_unread_entries()
+            return project
     except ValidationError as error:
-        first = error.errors()[0]
-        if first["loc"] == ("format",):
+        if error.errors()[0]["loc"] == ("format",):
             raise foreign from error
-        place = ".".join(map(str, first["loc"])) or MANIFEST
-        raise PlaygroundError(f"{name} is damaged at {place}: {first['msg']}.") from error
-    except _DamagedError as error:
-        raise PlaygroundError(f"{name} is damaged: {error}.") from error
-    except BROKEN as error:
-        raise PlaygroundError(f"{name} is damaged or was cut short, so it cannot be opened.") from error
+        message = tr("{name} is damaged. {fault}").format(name=name, fault=first_fault(error))
+    except DamagedError as error:
+        message = tr("{name} is damaged. {fault}").format(name=name, fault=error)
+    except TooLargeError:
+        message = tr("{name} is too large: unpacked, it is past the limit for what it holds.").format(
+            name=name
+        )
+    except BROKEN:
+        message = tr("{name} is damaged or was cut short, so it cannot be opened.").format(name=name)
+    raise PlaygroundError(message)
 
 
-def _require(condition: object, fault: str) -> None:
-    if not condition:
-        raise _DamagedError(fault)
+def check_readable(manifest: bytes, arrays: Mapping[str, NDArray[Any]]) -> None:
+    """Put what is about to be written through the checks of opening. Raises DamagedError."""
+    try:
+        _Reader(lambda name, shape: arrays[name]).project(manifest)
+    except ValidationError as error:
+        raise DamagedError(first_fault(error)) from error
+
+
+def first_fault(error: ValidationError) -> str:
+    first = error.errors()[0]
+    place = ".".join(map(str, first["loc"])) or MANIFEST
+    return tr("At {place}: {fault}.").format(place=place, fault=first["msg"])
+
+
+def _upgraded(manifest: bytes, name: str) -> bytes:
+    version = schema.Header.model_validate_json(manifest).version
+    if version > schema.VERSION:
+        raise PlaygroundError(
+            tr(
+                "{name} was saved by a newer nnplayground (format version {version}; "
+                "this one reads up to {newest}). Update nnplayground to open it."
+            ).format(name=name, version=version, newest=schema.VERSION)
+        )
+    if version == schema.VERSION:
+        return manifest
+    document = json.loads(manifest)
+    migrations.upgrade(document, version)
+    return json.dumps(document).encode()
 
 
 def _check_schema(schema: Schema) -> None:
     widths = {"image": (PIXELS,), "gate": (2,), "points": (1, 2), "table": range(1, limits.MAX_INPUTS + 1)}
-    _require(
-        sum(each.width for each in schema.features) in widths[schema.kind], "its columns do not fit its data"
+    require(
+        sum(each.width for each in schema.features) in widths[schema.kind],
+        tr("Its columns do not fit its data."),
     )
-    _require(
-        len(schema.classes) != 1 and len(schema.classes) <= limits.MAX_CLASSES, "its classes are unusable"
+    require(
+        len(schema.classes) != 1 and len(schema.classes) <= limits.MAX_CLASSES,
+        tr("Its classes are unusable."),
     )
-    _require(
-        1e-30 < abs(schema.pixel_range[1] - schema.pixel_range[0]) < 1e39, "its paper and ink are unusable"
+    require(
+        1e-30 < abs(schema.pixel_range[1] - schema.pixel_range[0]) < 1e39,
+        tr("Its paper and ink are unusable."),
     )
     count = len(schema.features)
     places = [at if each.position is None else each.position for at, each in enumerate(schema.features)]
     places.append(count if schema.target_position is None else schema.target_position)
     columns = schema.source_columns or count + 1
     placed = len(set(places)) == len(places) and 0 <= min(places) <= max(places) < columns <= limits.MAX_ROWS
-    _require(placed or schema.kind == "image", "its columns' places in their file are wrong")
+    require(placed or schema.kind == "image", tr("Its columns' places in their file are wrong."))
 
 
 class _Reader:
-    def __init__(self, archive: zipfile.ZipFile, name: str) -> None:
-        self._archive, self._name = archive, name
-        self._datasets: list[Dataset] = []
-        self._read: set[str] = set()
+    """Builds a project from its records. What the file stores once is one object in memory too."""
 
-    def project(self) -> Project:
-        sizes = {entry.filename: entry.file_size for entry in self._archive.infolist()}
-        if sizes[MANIFEST] > MAX_MANIFEST_BYTES or sum(sizes.values()) > MAX_PROJECT_BYTES:
-            raise self._too_large()
-        packed = all(entry.compress_type in PACKINGS for entry in self._archive.infolist())
-        _require(packed, "it is compressed in a way that projects never are")
-        with self._archive.open(MANIFEST) as entry:
-            text = entry.read(sizes[MANIFEST])
-        version = schema.Header.model_validate_json(text).version
-        if version > schema.VERSION:
-            raise PlaygroundError(
-                f"{self._name} was saved by a newer nnplayground (format version {version}; "
-                f"this one reads up to {schema.VERSION}). Update nnplayground to open it."
-            )
-        if version < schema.VERSION:
-            document = json.loads(text)
-            migrations.upgrade(document, version)
-            text = json.dumps(document).encode()
+    def __init__(self, source: ArraySource) -> None:
+        self._source = source
+        self._datasets: list[Dataset] = []
+        self._arrays: dict[str, NDArray[Any] | None] = {}
+        self._finite: dict[str, NDArray[np.float32]] = {}
+        self._prepared: dict[str, PreparedData] = {}
+
+    def project(self, manifest: bytes) -> Project:
         try:
-            record = schema.ProjectRecord.model_validate_json(text)
+            record = schema.ProjectRecord.model_validate_json(manifest)
         except PlaygroundError as error:  # from the checks in Architecture, Settings and Split
-            raise PlaygroundError(f"{self._name} cannot be opened. {error}") from error
+            raise DamagedError(str(error)) from error
         self._datasets = [self._dataset(each) for each in record.datasets]
         pins = tuple(Pin(pin.name, self._checkpoint(pin.checkpoint), pin.scores) for pin in record.pins)
-        current = self._checkpoint(record.current)
-        if sum(size for name, size in sizes.items() if name not in self._read) > limits.MAX_FILE_BYTES:
-            raise self._too_large()
-        return Project(record.title, current, pins)
-
-    def _too_large(self) -> PlaygroundError:
-        return PlaygroundError(
-            f"{self._name} is too large: unpacked, it is past the limit for what it holds."
-        )
+        return Project(record.title, self._checkpoint(record.current), pins)
 
     def _array(
         self, name: str, shape: tuple[int, ...], types: tuple[np.dtype[Any], ...] = FLOATS
     ) -> NDArray[Any]:
-        _require(name not in self._read, f"{name} is used twice")
-        self._read.add(name)
-        if self._archive.getinfo(name).file_size > 8 * math.prod(shape) + ARRAY_HEADER_BYTES:
-            raise self._too_large()
-        with self._archive.open(name) as entry:
-            np.lib.format.read_magic(entry)
-            found, _, dtype = np.lib.format.read_array_header_1_0(entry)
-            _require(found == shape and dtype in types, f"{name} does not hold the numbers it should")
-            entry.seek(0)
-            return np.lib.format.read_array(entry, allow_pickle=False)
+        if name not in self._arrays:
+            self._arrays[name] = self._source(name, shape)
+        array = self._arrays[name]
+        if array is None or array.shape != shape or array.dtype not in types:
+            raise DamagedError(tr("{array} does not hold the numbers it should.").format(array=name))
+        return array
 
     def _numbers(self, name: str, *shape: int) -> NDArray[np.float32]:
         numbers = self._array(name, shape)
-        _require(
-            (np.abs(numbers) <= np.finfo(np.float32).max).all(), f"{name} holds numbers that are not finite"
-        )
-        return numbers.astype(np.float32, copy=False)
+        if name not in self._finite:
+            largest = np.maximum(numbers.max(initial=0), -numbers.min(initial=0))  # NaN if any is
+            fault = tr("{array} holds numbers that are not finite.").format(array=name)
+            require(largest <= np.finfo(np.float32).max, fault)
+            self._finite[name] = numbers.astype(np.float32, copy=False)
+        return self._finite[name]
 
     def _dataset(self, record: schema.DatasetRecord) -> Dataset:
         if record.inputs is None or record.targets is None:
-            _require(record.builtin in NAMED_SETS, "its data is missing")
+            require(record.builtin in NAMED_SETS, tr("Its data is missing."))
             return load_builtin(str(record.builtin))
         schema = record.columns
         _check_schema(schema)
         columns = len(schema.column_names)
         if record.rows * columns > 2 * limits.MAX_CELLS:
-            raise self._too_large()
+            raise TooLargeError
         known = record.builtin in (None, *CATALOGUE) and record.builtin not in NAMED_SETS
-        _require(known, "its rows are not those of the built-in set that it names")
+        require(known, tr("Its rows are not those of the built-in set that it names."))
         if made := record.generated:
             sound = 0 <= made.count <= limits.MAX_ROWS and 0 <= made.noise <= 1 and made.seed >= 0
-            _require(sound, "its data's controls are out of range")
+            require(sound, tr("Its data's controls are out of range."))
         inputs = self._array(record.inputs, (record.rows, columns))
         targets = self._array(record.targets, (record.rows,))
         gaps_allowed = schema.standardise and schema.kind != "image"
         usable = ~np.isinf(inputs) if gaps_allowed else np.isfinite(inputs)
-        _require(usable.all() and np.isfinite(targets).all(), "its data holds numbers that are not finite")
-        _require(
-            not schema.classes or np.isin(targets, range(len(schema.classes))).all(), "a class is unknown"
+        require(
+            usable.all() and np.isfinite(targets).all(), tr("Its data holds numbers that are not finite.")
         )
-        _require(schema.kind != "image" or (np.abs(inputs) <= 1.01).all(), "its pixels are out of range")
-        _require(record.test_rows <= record.rows, "it has more test rows than rows")
+        require(
+            not schema.classes or np.isin(targets, range(len(schema.classes))).all(),
+            tr("A class is unknown."),
+        )
+        require(schema.kind != "image" or (np.abs(inputs) <= 1.01).all(), tr("Its pixels are out of range."))
+        require(record.test_rows <= record.rows, tr("It has more test rows than rows."))
         rest = record.test_rows, record.builtin, record.generated, record.notes
         return Dataset(record.name, schema, inputs, targets, *rest)
 
     def _data(self, record: schema.DataRecord, network: Network) -> PreparedData:
-        _require(max(record.dataset, record.own or 0) < len(self._datasets), "its data is missing")
+        require(max(record.dataset, record.own or 0) < len(self._datasets), tr("Its data is missing."))
         own = None if record.own is None else self._datasets[record.own]
-        _require(record.split.fold is None, "its split is that of a cross-validation")
+        require(record.split.fold is None, tr("Its split is that of a cross-validation."))
         data = PreparedData(self._datasets[record.dataset], record.split, record.extras, own)
+        data = self._prepared.setdefault(record.model_dump_json(), data)
         first, wanted = network.layers[0], input_layer(data)
         fits = (first.side, first.size) == (wanted.side, wanted.size)
         fits &= network.output_count in (output_layer(data.schema).size, len(data.schema.classes))
-        _require(fits, "its network does not fit its data")
+        require(fits, tr("Its network does not fit its data."))
         if own is not None:
             alike = (
                 own.schema.classes == data.schema.classes
                 and own.inputs.shape[1:] == data.dataset.inputs.shape[1:]
             )
-            _require(alike and len(own), "its own samples do not fit its data")
+            require(alike and len(own), tr("Its own samples do not fit its data."))
         return data
 
     def _checkpoint(self, record: schema.CheckpointRecord) -> Checkpoint:
@@ -215,11 +220,12 @@ class _Reader:
         network = Network(record.architecture, self._numbers(record.parameters, size), cut)
         if cut is not None:
             only_weights = not cut[record.architecture.weight_count :].any()
-            _require(only_weights and not network.parameters[cut].any(), "its cut links are wrong")
+            require(only_weights and not network.parameters[cut].any(), tr("Its cut links are wrong."))
         times = [(each.step, each.epochs) for each in record.points]
         times += [(each.points_before, each.epochs) for each in record.marks]
-        _require(
-            all(0 <= min(each) <= max(each) <= schema.MOST_STEPS for each in times), "its curves are wrong"
+        require(
+            all(0 <= min(each) <= max(each) <= schema.MOST_STEPS for each in times),
+            tr("Its curves are wrong."),
         )
         kept = OPTIMIZERS[record.settings.optimizer].moments
         moments = None if record.moments is None else self._numbers(record.moments, kept, size)

@@ -13,6 +13,8 @@ from nnplayground.project.checkpoint import Mark, Point, Scores
 
 VERSION = 2
 MOST_STEPS = 2**53
+# Every installation has these, and they never change, so a project only names them.
+NAMED_SETS = ("digits", "mnist")
 
 Counter: TypeAlias = Annotated[int, Field(ge=0, le=MOST_STEPS)]
 

@@ -1,53 +1,79 @@
 """Writing a .nnp file."""
 
+import hashlib
 import json
-import zipfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import ValidationError
 
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import PreparedData
 from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.errors import PlaygroundError
 from nnplayground.files import replacing
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Best, Checkpoint, Project
 from nnplayground.project.nnp import schema
-
-MANIFEST = "project.json"
-# Every installation has these, and they never change, so a project only names them.
-NAMED_SETS = ("digits", "mnist")
+from nnplayground.project.nnp.archive import (
+    ARRAY_HEADER_BYTES,
+    DamagedError,
+    TooLargeError,
+    check_size,
+    write_archive,
+)
+from nnplayground.project.nnp.reader import check_readable, first_fault
 
 
 def save_project(project: Project, path: Path) -> None:
-    with (
-        replacing(path) as file,
-        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
-        writer = _Writer(archive)
-        current = writer.checkpoint(project.current)
+    """Refuses a project that could not be opened again, and then leaves the earlier file as it is."""
+    writer = _Writer()
+    try:
+        manifest = writer.manifest(project)
+        check_size(len(manifest), sum(each.nbytes + ARRAY_HEADER_BYTES for each in writer.arrays.values()))
+        check_readable(manifest, writer.arrays)
+    except TooLargeError:
+        raise PlaygroundError(
+            tr(
+                "{name} was not saved: the project is too large to be opened again. "
+                "Remove some pinned runs, or use less data, and save again."
+            ).format(name=path.name)
+        ) from None
+    except (DamagedError, ValidationError) as error:
+        fault = first_fault(error) if isinstance(error, ValidationError) else error
+        message = tr("{name} was not saved, because it could not be opened again. {fault}")
+        raise PlaygroundError(message.format(name=path.name, fault=fault)) from error
+    with replacing(path, is_project=True) as file:
+        write_archive(file, manifest, writer.arrays)
+
+
+class _Writer:
+    """Turns a project into records, and collects the arrays that they name. Equal arrays get one name."""
+
+    def __init__(self) -> None:
+        self.arrays: dict[str, NDArray[Any]] = {}
+        self.datasets: dict[Dataset, schema.DatasetRecord] = {}
+        self._names: dict[object, str] = {}
+
+    def manifest(self, project: Project) -> bytes:
+        current = self.checkpoint(project.current)
         pins = tuple(
-            schema.PinRecord(name=pin.name, checkpoint=writer.checkpoint(pin.checkpoint), scores=pin.scores)
+            schema.PinRecord(name=pin.name, checkpoint=self.checkpoint(pin.checkpoint), scores=pin.scores)
             for pin in project.pins
         )
         record = schema.ProjectRecord(
             format="nnplayground",
             version=schema.VERSION,
             title=project.title,
-            datasets=tuple(writer.datasets.values()),
+            datasets=tuple(self.datasets.values()),
             current=current,
             pins=pins,
         )
         # A name taken from a file's name need not be valid Unicode, which must not stop the saving.
         text = json.dumps(record.model_dump(), ensure_ascii=False, separators=(",", ":"))
-        archive.writestr(MANIFEST, text.encode(errors="replace"))
-
-
-class _Writer:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
-        self.datasets: dict[Dataset, schema.DatasetRecord] = {}
+        return text.encode(errors="replace")
 
     def checkpoint(self, checkpoint: Checkpoint) -> schema.CheckpointRecord:
         network, progress = checkpoint.network, checkpoint.progress
@@ -64,7 +90,7 @@ class _Writer:
             epoch=progress.epoch,
             position=progress.position,
             epochs=checkpoint.epochs,
-            moments=None if moments is None else self._array("moments", np.nan_to_num(moments)),
+            moments=None if moments is None else self._array("moments", _finite(moments)),
             updates=progress.updates,
             points=checkpoint.curve.points,
             marks=checkpoint.curve.marks,
@@ -82,7 +108,7 @@ class _Writer:
 
     def _dataset(self, dataset: Dataset) -> int:
         if dataset not in self.datasets:
-            named = dataset.builtin in NAMED_SETS
+            named = dataset.builtin in schema.NAMED_SETS
             self.datasets[dataset] = schema.DatasetRecord(
                 name=dataset.name,
                 columns=dataset.schema,
@@ -97,7 +123,14 @@ class _Writer:
         return list(self.datasets).index(dataset)
 
     def _array(self, role: str, array: NDArray[Any]) -> str:
-        name = f"arrays/{len(self._archive.filelist)}-{role}.npy"
-        with self._archive.open(name, "w", force_zip64=True) as entry:
-            np.save(entry, array, allow_pickle=False)
+        for name, known in self.arrays.items():
+            if known is array:
+                return name
+        content = array.shape, array.dtype, hashlib.sha256(array.ravel().data).digest()
+        name = self._names.setdefault(content, f"arrays/{len(self.arrays)}-{role}.npy")
+        self.arrays.setdefault(name, array)
         return name
+
+
+def _finite(array: NDArray[Any]) -> NDArray[Any]:
+    return array if np.isfinite(array).all() else np.nan_to_num(array)

@@ -1,8 +1,6 @@
 """Opening whatever a file holds: a project, a table or a picture."""
 
 import os
-import zipfile
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,11 +9,11 @@ from PySide6.QtGui import QImage, QImageReader
 from PySide6.QtWidgets import QMenu
 
 from nnplayground.errors import PlaygroundError
-from nnplayground.files import last_written
+from nnplayground.files import last_written, note_input
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Project
-from nnplayground.project.nnp.reader import BROKEN, open_project
-from nnplayground.project.nnp.writer import MANIFEST
+from nnplayground.project.nnp.archive import is_project
+from nnplayground.project.nnp.reader import open_project
 from nnplayground.ui.background import run_in_background
 from nnplayground.ui.commands.learn import open_lesson
 from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read
@@ -26,15 +24,6 @@ from nnplayground.ui.text import plain_menu_text, plain_tip
 
 if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow
-
-
-def is_project(path: Path) -> bool:
-    """A broken .nnp counts too, so that it is refused as a project and not read as a table."""
-    if path.suffix.lower() == ".nnp":
-        return True
-    with suppress(OSError, *BROKEN), zipfile.ZipFile(path) as archive:
-        return MANIFEST in archive.namelist()
-    return False
 
 
 def choose_file(window: "MainWindow") -> None:
@@ -94,4 +83,5 @@ def _read_picture(path: Path) -> QImage:
     picture = reader.read()
     if picture.isNull():
         raise PlaygroundError(f"{path.name} cannot be read as a picture: {reader.errorString().lower()}.")
+    note_input(path)
     return picture

@@ -1,0 +1,100 @@
+"""The zip archive around a project. Every size is checked before memory is spent on it."""
+
+import math
+import tokenize
+import zipfile
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnplayground import limits
+from nnplayground.i18n import tr
+
+MANIFEST = "project.json"
+MAX_MANIFEST_BYTES = 50_000_000
+MAX_PROJECT_BYTES = 4_000_000_000  # room for the largest table and the largest network that the limits allow
+ARRAY_HEADER_BYTES = 4096
+PACKINGS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED  # the others cannot be unpacked a little at a time
+# What zipfile and NumPy raise on broken or encrypted entries, and migrations on a malformed document.
+BROKEN = (
+    zipfile.BadZipFile,
+    zlib.error,
+    tokenize.TokenError,
+    AttributeError,
+    EOFError,
+    LookupError,
+    NotImplementedError,
+    OverflowError,
+    RuntimeError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+)
+
+
+class DamagedError(Exception):
+    """Its message is a sentence that says what is wrong in the file."""
+
+
+class TooLargeError(Exception):
+    pass
+
+
+def require(condition: object, fault: str) -> None:
+    if not condition:
+        raise DamagedError(fault)
+
+
+def is_project(path: Path) -> bool:
+    """A broken .nnp counts too, so that it is refused as a project and not read as a table."""
+    if path.suffix.lower() == ".nnp":
+        return True
+    with suppress(OSError, *BROKEN), zipfile.ZipFile(path) as archive:
+        return MANIFEST in archive.namelist()
+    return False
+
+
+def write_archive(file: IO[bytes], manifest: bytes, arrays: Mapping[str, NDArray[Any]]) -> None:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, array in arrays.items():
+            with archive.open(name, "w", force_zip64=True) as entry:
+                np.save(entry, array, allow_pickle=False)
+        archive.writestr(MANIFEST, manifest)
+
+
+def check_size(manifest_bytes: int, array_bytes: int) -> None:
+    if manifest_bytes > MAX_MANIFEST_BYTES or manifest_bytes + array_bytes > MAX_PROJECT_BYTES:
+        raise TooLargeError
+
+
+class ArchiveReader:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._unread = {entry.filename: entry.file_size for entry in archive.infolist()}
+        size = self._unread.pop(MANIFEST)
+        check_size(size, sum(self._unread.values()))
+        packed = all(entry.compress_type in PACKINGS for entry in archive.infolist())
+        require(packed, tr("It is compressed in a way that projects never are."))
+        with archive.open(MANIFEST) as entry:
+            self.manifest = entry.read(size)
+
+    def array(self, name: str, shape: tuple[int, ...]) -> NDArray[Any] | None:
+        """None, with nothing unpacked, if the entry holds anything but plain numbers of that shape."""
+        if self._unread.pop(name) > 8 * math.prod(shape) + ARRAY_HEADER_BYTES:
+            raise TooLargeError
+        with self._archive.open(name) as entry:
+            np.lib.format.read_magic(entry)
+            found, _, dtype = np.lib.format.read_array_header_1_0(entry)
+            if found != shape or dtype.kind not in "bf":
+                return None
+            entry.seek(0)
+            return np.lib.format.read_array(entry, allow_pickle=False)
+
+    def check_unread_entries(self) -> None:
+        if sum(self._unread.values()) > limits.MAX_FILE_BYTES:
+            raise TooLargeError
