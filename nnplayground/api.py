@@ -99,7 +99,7 @@ class Model:
     def scores(self) -> dict[str, float]:
         """Loss, and accuracy or RMSE, on all rows of each part that has some."""
         now, data = self.checkpoint, self.checkpoint.require_data()
-        figure = data.schema.figure
+        figure = data.schema.metric
         scores = {f"baseline_{figure}": data.baseline(data.held_out_part)}
         for part, score in self._finish(measure(now.network, data, now.settings.loss, sample=None)).items():
             scores |= {f"{part}_{figure}": getattr(score, figure), f"{part}_loss": score.loss}
@@ -187,7 +187,7 @@ def table(rows: ArrayLike, answers: ArrayLike, names: Sequence[str] | None = Non
         )
     features = tuple(map(Feature, names))
     schema = Schema(
-        "points" if len(features) <= 2 else "table", features, "answer", classes, standardise=True
+        "points" if len(features) <= 2 else "table", features, ("answer",), classes, standardise=True
     )
     return Dataset("table", schema, inputs, given.astype(np.float64))
 

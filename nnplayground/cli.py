@@ -158,7 +158,7 @@ def _train(options: argparse.Namespace) -> None:
     if options.folds is not None:
         with _progress("cross-validating") as report:
             spread = model.cross_validate(options.folds, report)
-        figure = f"cv_{data.schema.figure}"
+        figure = f"cv_{data.schema.metric}"
         validated = {figure: spread.mean, f"{figure}_deviation": spread.deviation}
     with _progress("training") as report:
         model.train(options.epochs, report)
@@ -167,7 +167,7 @@ def _train(options: argparse.Namespace) -> None:
     for note in finish(diagnose(model.checkpoint))[:1]:
         print(f"{note.check.title}. {note.finding.text}", file=sys.stderr)
     facts = {**model.info(), "train_seconds": model.train_seconds, **model.scores(), **validated}
-    facts.setdefault(f"test_{data.schema.figure}", None)
+    facts.setdefault(f"test_{data.schema.metric}", None)
     _print(facts, options.json)
 
 

@@ -27,7 +27,9 @@ def table(classes):
     rows = np.column_stack([numbers, np.eye(3)[rng.integers(3, size=60)], np.full(60, 7)])
     rows[::7, 0] = rows[::5, 2:5] = np.nan
     answers = np.arange(60.0) % len(classes) if classes else rng.normal(-5000, 300, 60)
-    return PreparedData(Dataset("table", Schema("table", features, HOSTILE[5], classes, True), rows, answers))
+    return PreparedData(
+        Dataset("table", Schema("table", features, (HOSTILE[5],), classes, True), rows, answers)
+    )
 
 
 def images(pixel_range):

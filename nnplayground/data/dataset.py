@@ -39,12 +39,17 @@ class Schema:
 
     kind: Kind
     features: tuple[Feature, ...]
-    target: str
+    targets: tuple[str, ...]  # their names: one for classes, one or more for regression
     classes: tuple[str, ...] = ()  # none for regression
-    standardise: bool = False  # whether numbers, and a regression target, are scaled for the network
+    standardise: bool = False  # whether numbers, and regression targets, are scaled for the network
     pixel_range: tuple[float, float] = (-1.0, 1.0)  # paper and ink in the file that images came from
-    source_columns: int | None = None  # columns in the source file, ignored ones and the target included
-    target_position: int | None = None
+    source_columns: int | None = None  # columns in the source file, ignored ones and targets included
+    target_positions: tuple[int, ...] = ()  # their columns in the source file; if empty, they come last
+
+    @property
+    def target(self) -> str:
+        """The targets' names as one text."""
+        return ", ".join(self.targets)
 
     @property
     def task(self) -> Task:
@@ -53,7 +58,7 @@ class Schema:
         return "binary" if len(self.classes) == 2 else "multiclass"
 
     @property
-    def figure(self) -> str:
+    def metric(self) -> str:
         """The score that says how well this data is learned."""
         return "accuracy" if self.classes else "rmse"
 
@@ -75,7 +80,7 @@ class Schema:
 
 def image_schema(classes: tuple[str, ...] = tuple("0123456789")) -> Schema:
     pixels = tuple(Feature(f"pixel {index + 1}") for index in range(PIXELS))
-    return Schema("image", pixels, "digit", classes)
+    return Schema("image", pixels, ("digit",), classes)
 
 
 @dataclass(frozen=True)
@@ -94,11 +99,21 @@ class Dataset:
     name: str
     schema: Schema
     inputs: Floats  # (rows, columns): user's units, categories one-hot, NaN where a value is missing
-    targets: Floats  # (rows,): the class's index, or the value to predict
+    targets: Floats  # (rows, targets): the class's index, or the values to predict. A vector is one column
     test_rows: int = 0  # this many rows at the end are a test set that came with the data
     builtin: str | None = None  # the catalogue's name, while the rows are exactly the catalogue's
     generated: Generated | None = None
     notes: tuple[str, ...] = field(default=())  # what reading filled in, dropped or left out
+
+    def __post_init__(self) -> None:
+        shape = len(self.inputs), len(self.schema.targets)
+        if self.targets.shape != shape:
+            object.__setattr__(self, "targets", self.targets.reshape(shape))
+
+    @property
+    def labels(self) -> Indices:
+        """Each row's class, as an index into `schema.classes`."""
+        return self.targets[:, 0].astype(np.intp)
 
     def __len__(self) -> int:
         return len(self.inputs)

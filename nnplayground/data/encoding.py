@@ -49,12 +49,16 @@ class Encoder:
     fill: Floats
     centre: Floats
     spread: Floats
-    target_centre: float = 0.0
-    target_spread: float = 1.0
+    target_centre: Floats  # one for each target; 0 for classes
+    target_spread: Floats
 
     @property
     def input_names(self) -> tuple[str, ...]:
         return (*self.schema.column_names, *(feature.title for feature in self.extras))
+
+    @property
+    def scales_targets(self) -> bool:
+        return bool(self.target_centre.any() or (self.target_spread != 1).any())
 
     def encode(self, rows: Floats) -> Floats:
         if self.schema.kind == "image":
@@ -71,15 +75,15 @@ class Encoder:
         return np.column_stack([scaled, *(feature(scaled) for feature in self.extras)])
 
     def encode_targets(self, targets: Floats, outputs: int) -> Floats:
-        """One column for a number or for a single yes/no output, and one-hot otherwise."""
-        if outputs == 1:
-            with np.errstate(over="ignore"):
-                scaled = (targets - self.target_centre) / self.target_spread
-            return scaled.clip(-LARGEST, LARGEST).astype(np.float32)[:, None]
-        return np.asarray(targets[:, None] == np.arange(outputs), np.float32)
+        """From (rows, targets) to (rows, outputs): scaled numbers, one yes/no column, or one-hot classes."""
+        if self.schema.classes and outputs > 1:
+            return np.asarray(targets == np.arange(outputs), np.float32)
+        with np.errstate(over="ignore"):
+            scaled = (targets - self.target_centre) / self.target_spread
+        return scaled.clip(-LARGEST, LARGEST).astype(np.float32)
 
     def decode(self, outputs: Floats) -> Floats:
-        """One probability per class, or one column of values in the user's units."""
+        """One probability per class, or one value per target in the user's units."""
         if not self.schema.classes:
             return outputs.astype(np.float64) * self.target_spread + self.target_centre
         return np.hstack([1 - outputs, outputs]) if outputs.shape[1] == 1 else outputs
@@ -87,8 +91,8 @@ class Encoder:
 
 def plain_encoder(schema: Schema, extras: tuple[ExtraFeature, ...] = ()) -> Encoder:
     """Scales nothing, and takes a missing value as 0."""
-    zeros = np.zeros(len(schema.column_names))
-    return Encoder(schema, extras, zeros, zeros, zeros + 1)
+    zeros, target_zeros = np.zeros(len(schema.column_names)), np.zeros(len(schema.targets))
+    return Encoder(schema, extras, zeros, zeros, zeros + 1, target_zeros, target_zeros + 1)
 
 
 def fit_encoder(dataset: Dataset, training_rows: Indices, extras: tuple[str, ...]) -> Encoder:
@@ -100,7 +104,7 @@ def fit_encoder(dataset: Dataset, training_rows: Indices, extras: tuple[str, ...
     blocks = _blocks(dataset.inputs.shape[1], len(training_rows))
     mean, spread = np.hstack([_mean_and_spread(dataset.inputs[training_rows, block]) for block in blocks])
     is_number = np.repeat([not f.categories for f in schema.features], [f.width for f in schema.features])
-    target = (0.0, 1.0) if schema.classes else map(float, _mean_and_spread(dataset.targets[training_rows]))
+    target = (np.zeros(1), np.ones(1)) if schema.classes else _mean_and_spread(dataset.targets[training_rows])
     return Encoder(schema, features, mean, mean * is_number, np.where(is_number, spread, 1.0), *target)
 
 

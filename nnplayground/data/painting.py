@@ -31,7 +31,7 @@ def add_points(dataset: Dataset, points: ArrayLike, target: ArrayLike) -> Datase
         _own(dataset),
         schema=_with_classes(dataset.schema, new_targets),
         inputs=np.insert(dataset.inputs, place, new_points, axis=0),
-        targets=np.insert(dataset.targets, place, new_targets),
+        targets=np.insert(dataset.targets, place, new_targets[:, None], axis=0),
     )
 
 

@@ -54,7 +54,7 @@ class PreparedData:
         return self.encoder.encode(self.dataset.inputs[self.rows["train"][:count]])
 
     def answers(self, part: Part) -> Floats:
-        """Class indices, or values in the user's units."""
+        """(rows, targets): class indices, or values in the user's units."""
         return self.dataset.targets[self.rows[part]]
 
     def targets(self, part: Part, outputs: int) -> Floats:
@@ -79,15 +79,15 @@ class PreparedData:
         """Accuracy of always guessing training's commonest class, or RMSE of always guessing its mean."""
         known, asked = self.answers("train"), self.answers(part)
         if self.schema.classes:
-            return float(np.mean(asked == np.bincount(known.astype(np.intp)).argmax()))
-        return float(np.sqrt(np.mean(np.square(asked - known.mean()))))
+            return float(np.mean(asked == np.bincount(known[:, 0].astype(np.intp)).argmax()))
+        return float(np.sqrt(np.mean(np.square(asked - known.mean(axis=0)))))
 
     def with_own_sample(self, row: Floats, answer: int) -> "PreparedData":
         own = self.own or Dataset(
             "own samples", self.schema, self.dataset.inputs[:0], self.dataset.targets[:0]
         )
         inputs = np.vstack([own.inputs, row.astype(own.inputs.dtype)])
-        return replace(self, own=replace(own, inputs=inputs, targets=np.append(own.targets, answer)))
+        return replace(self, own=replace(own, inputs=inputs, targets=np.vstack([own.targets, [answer]])))
 
 
 def with_test_set(dataset: Dataset, test: Dataset) -> Dataset:

@@ -34,8 +34,8 @@ def split_rows(dataset: Dataset, split: Split) -> dict[Part, Indices]:
     if dataset.schema.kind == "gate":  # four rows are the whole truth
         return {"train": rows, "validation": rows[:0], "test": rows[:0]}
     free = len(dataset) - dataset.test_rows
-    rest, test = np.argsort(_lots(dataset, free, split.seed), kind="stable"), rows[free:]
-    classes = dataset.targets.astype(np.intp) if dataset.schema.classes else np.zeros_like(rows)
+    rest, test = np.argsort(_sort_keys(dataset, free, split.seed), kind="stable"), rows[free:]
+    classes = dataset.labels if dataset.schema.classes else np.zeros_like(rows)
     share_left = 1.0
     if not dataset.test_rows:
         test, rest = _hold_out(rest, classes, split.test)
@@ -46,15 +46,15 @@ def split_rows(dataset: Dataset, split: Split) -> dict[Part, Indices]:
     return {"train": train, "validation": validation, "test": test}
 
 
-def _lots(dataset: Dataset, count: int, seed: int) -> NDArray[np.uint64]:
+def _sort_keys(dataset: Dataset, count: int, seed: int) -> NDArray[np.uint64]:
     rng = np.random.default_rng(seed)
     if dataset.schema.kind != "points" or dataset.schema.standardise:
         return rng.integers(2**63, size=count, dtype=np.uint64)
-    # A painted point draws its lot from where it lies, so painting more leaves the others in their parts.
+    # A painted point takes its key from where it lies, so painting more leaves the others in their parts.
     with np.errstate(over="ignore"):
         bits = dataset.inputs[:count].astype(np.float32).view(np.uint32).astype(np.uint64)
-    lots: NDArray[np.uint64] = bits @ (rng.integers(2**63, size=bits.shape[1], dtype=np.uint64) * 2 + 1)
-    return lots
+    keys: NDArray[np.uint64] = bits @ (rng.integers(2**63, size=bits.shape[1], dtype=np.uint64) * 2 + 1)
+    return keys
 
 
 def _hold_out(rows: Indices, classes: Indices, share: float) -> tuple[Indices, Indices]:

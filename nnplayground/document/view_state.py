@@ -96,7 +96,7 @@ class ViewState:
     def stored_probe(self, row: int) -> Probe:
         assert self._now.data is not None
         dataset = self._now.data.dataset
-        return Probe(dataset.inputs[row], float(dataset.targets[row]), row)
+        return Probe(dataset.inputs[row], float(dataset.targets[row, 0]), row)
 
     def select(self, spot: Spot | None) -> None:
         if spot != self.selection:

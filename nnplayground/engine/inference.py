@@ -35,7 +35,7 @@ class Backprop:
 class Score:
     loss: float
     accuracy: float  # the share of rows put in the right class
-    rmse: float  # in the network's own units
+    rmse: float  # over all outputs
 
 
 def _forward(forward: Forward, inputs: Array) -> Forward:
@@ -60,17 +60,17 @@ def layer_job(
     network: Network, inputs: Array, layer: int, units: slice = slice(None)
 ) -> Job[tuple[Array, Array]]:
     """One layer's z and activations for any number of rows."""
-    piece = min(micro_batch_rows(network.architecture), max(len(inputs), 1))
-    forward = Forward(network, piece, last=layer)
+    batch = min(micro_batch_rows(network.architecture), max(len(inputs), 1))
+    forward = Forward(network, batch, last=layer)
     z = np.empty((len(inputs), forward.z[layer][:, units].shape[1]))
     a = np.empty_like(z)
-    for start in range(0, len(inputs), piece):
-        rows = inputs[start : start + piece]
-        if len(rows) < piece:
+    for start in range(0, len(inputs), batch):
+        rows = inputs[start : start + batch]
+        if len(rows) < batch:
             forward = Forward(network, len(rows), last=layer)
         done = _forward(forward, rows)
-        z[start : start + piece] = done.z[layer][:, units]
-        a[start : start + piece] = done.a[layer][:, units]
+        z[start : start + batch] = done.z[layer][:, units]
+        a[start : start + batch] = done.a[layer][:, units]
         yield start / len(inputs)
     return z, a
 
@@ -92,16 +92,25 @@ def classes_of(outputs: Array) -> Indices:
     return winners
 
 
-def score_job(network: Network, inputs: Array, targets: Array, loss: str) -> Job[Score]:
+def rmse(errors: Array, units: Array | float = 1.0) -> Array:
+    """The root mean square of (…, rows, outputs), with each output's errors multiplied by its unit."""
+    per_output = np.sqrt(np.square(errors).mean(axis=-2) / errors.shape[-1]) * units
+    return np.asarray(np.hypot.reduce(per_output, axis=-1))  # which cannot overflow on the way
+
+
+def score_job(
+    network: Network, inputs: Array, targets: Array, loss: str, units: Array | float = 1.0
+) -> Job[Score]:
+    """`units` says how much a difference of 1 in each output is in the data's own units."""
     z, outputs = yield from layer_job(network, inputs, network.architecture.output)
     with np.errstate(all="ignore"):
         losses = LOSSES[loss].value(network.layers[-1].activation, z, outputs, targets)
-        figures = [
+        metrics = [
             losses.mean(),
             np.mean(classes_of(outputs) == classes_of(targets)),
-            np.sqrt(np.square(outputs - targets).mean()),
+            rmse(outputs - targets, units),
         ]
-    return Score(*np.nan_to_num(figures, nan=np.finfo(float).max).tolist())
+    return Score(*np.nan_to_num(metrics, nan=np.finfo(float).max).tolist())
 
 
 def backpropagate(network: Network, inputs: Array, targets: Array, loss: str) -> Backprop:

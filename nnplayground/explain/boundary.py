@@ -65,7 +65,7 @@ def shown_points(now: Checkpoint) -> Points:
     taken = [data.rows[part][: round(share * len(data.rows[part]))] for part in PARTS]
     rows, parts = np.concatenate(taken), np.repeat(np.arange(len(PARTS)), [len(each) for each in taken])
     inputs = data.dataset.inputs[rows]
-    return Points(rows, parts, inputs, data.dataset.targets[rows], encode(now, inputs))
+    return Points(rows, parts, inputs, data.dataset.targets[rows, 0], encode(now, inputs))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
 from nnplayground.engine import layers
-from nnplayground.engine.inference import classes_of, layer_job
+from nnplayground.engine.inference import classes_of, layer_job, rmse
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.jobs import Job, part
@@ -63,8 +63,7 @@ def permutation_importance(network: Network, data: PreparedData, loss: str) -> J
             if data.schema.classes:
                 errors = (classes_of(outputs) != classes_of(targets)).reshape(orders.shape).mean(axis=1)
             else:
-                squares = np.square(outputs - targets).reshape(orders.shape).mean(axis=1)
-                errors = np.sqrt(squares) * data.encoder.target_spread
+                errors = rmse((outputs - targets).reshape(*orders.shape, -1), data.encoder.target_spread)
             figures = np.array([losses.reshape(orders.shape).mean(axis=1), errors])
             worse[:, index] = np.nan_to_num(figures[:, 1:] - figures[:, :1]).clip(-1e150, 1e150)
     return Importance(data, on, len(rows), worse[0], worse[1])

@@ -52,7 +52,7 @@ def review(network: Network, data: PreparedData, part: Part) -> Job[Review]:
     rows = data.rows[part][: TRAINING_SAMPLE if part == "train" else None]
     inputs = data.sample(TRAINING_SAMPLE) if part == "train" else data.inputs(part)
     outputs = yield from predict_job(network, inputs)
-    classes, actual = len(data.schema.classes), data.dataset.targets[rows]
+    classes, actual = len(data.schema.classes), data.dataset.targets[rows, 0]
     with np.errstate(all="ignore"):
         answers = np.nan_to_num(data.encoder.decode(outputs)).clip(-1e300, 1e300)
     if not classes:

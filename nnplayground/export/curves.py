@@ -11,7 +11,7 @@ from nnplayground.project.checkpoint import Checkpoint
 def curves_csv(checkpoint: Checkpoint) -> str:
     """One row per measurement. A change in mid-run stands beside the first measurement after it."""
     points = checkpoint.curve.points
-    figures = "loss", checkpoint.encoder.schema.figure
+    figures = "loss", checkpoint.encoder.schema.metric
     parts = [part for part in PARTS if any(part in point.scores for point in points)]
     columns = [(part, figure) for part in parts for figure in figures]
     changes = defaultdict(list)

@@ -22,11 +22,14 @@ def write_predictions(
     encoder = checkpoint.encoder
     rows = read_rows(path, encoder.schema, lambda done: report(done / 2))
     # A network without data has no classes: of several outputs, the largest is its answer.
-    several = checkpoint.output_names if checkpoint.network.output_count > 1 else ()
+    several = checkpoint.output_names if checkpoint.network.output_count > len(encoder.schema.targets) else ()
     names = [text_cell(name) for name in encoder.schema.classes or several]
-    write_rows(out, [["prediction", *("P(prediction)" if name == "prediction" else name for name in names)]])
+    heads = ["prediction", *("P(prediction)" if name == "prediction" else name for name in names)]
+    write_rows(
+        out, [list(map(text_cell, encoder.schema.targets)) if len(encoder.schema.targets) > 1 else heads]
+    )
     # A target such as 1,000,000 ± 1 spends its first digits on the offset.
-    digits = DIGITS + math.ceil(math.log10(1 + abs(encoder.target_centre) / encoder.target_spread))
+    digits = DIGITS + math.ceil(math.log10(1 + (abs(encoder.target_centre) / encoder.target_spread).max()))
     for start in range(0, len(rows.inputs), BLOCK_ROWS):
         report(0.5 + start / len(rows.inputs) / 2)
         outputs = predict(checkpoint.network, encoder.encode(rows.inputs[start : start + BLOCK_ROWS]))

@@ -108,9 +108,20 @@ def encode_function(encoder: Encoder, arrays: Arrays, library: str) -> str:
 def decoded(encoder: Encoder, output: GraphLayer, y: str, library: str) -> str:
     if encoder.schema.classes:
         return f"{library}.hstack([1 - {y}, {y}])" if output.shape == (1,) else y
-    if (encoder.target_centre, encoder.target_spread) == (0, 1):
+    if not encoder.scales_targets:
         return y
-    return f"{y} * {encoder.target_spread!r} + {encoder.target_centre!r}"
+    centre, spread = target_scaling(encoder, library)
+    return f"{y} * {spread} + {centre}"
+
+
+def target_scaling(encoder: Encoder, library: str) -> list[str]:
+    """The targets' centre and spread, as code."""
+    return [
+        repr(values.item())
+        if len(values) == 1
+        else f"{library}.asarray({values.tolist()}, dtype={library}.float64)"
+        for values in (encoder.target_centre, encoder.target_spread)
+    ]
 
 
 def helpers_used(helpers: dict[str, str], code: str) -> list[str]:

@@ -220,10 +220,11 @@ def _train_function(now: Checkpoint, output: GraphLayer) -> str:
 
 def _targets(encoder: Encoder, outputs: int) -> str:
     if encoder.schema.classes and outputs > 1:
-        return f"nn.functional.one_hot(torch.asarray(answers).long(), {outputs}).float()"
+        return f"nn.functional.one_hot(torch.asarray(answers).long().flatten(), {outputs}).float()"
     values = f"torch.asarray(answers, dtype=torch.float64).reshape(-1, {outputs})"
-    if (encoder.target_centre, encoder.target_spread) != (0, 1):
-        values = f"(({values} - {encoder.target_centre!r}) / {encoder.target_spread!r})"
+    if encoder.scales_targets:
+        centre, spread = source.target_scaling(encoder, "torch")
+        values = f"(({values} - {centre}) / {spread})"
     return f"{values}.float()"
 
 

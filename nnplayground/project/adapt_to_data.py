@@ -24,7 +24,7 @@ def input_layer(data: PreparedData) -> Layer:
 def output_layer(schema: Schema) -> Layer:
     if schema.task == "multiclass":
         return layers.dense(len(schema.classes), "softmax")
-    return layers.dense(1, "logistic" if schema.task == "binary" else "linear")
+    return layers.dense(len(schema.targets), "logistic" if schema.task == "binary" else "linear")
 
 
 def usual_loss(schema: Schema) -> str:
@@ -54,9 +54,9 @@ def fitted_to(now: Checkpoint, data: PreparedData) -> tuple[Architecture, str]:
 def _output_for(last: Layer, loss: str, old: Schema | None, schema: Schema) -> tuple[Layer, str]:
     usual = replace(output_layer(schema), biases=last.biases)
     if not schema.classes:
-        if old is not None and not old.classes and old.target == schema.target:
+        if old is not None and not old.classes and old.targets == schema.targets:
             return last, loss
-        return replace(last, activation="linear") if last.size == 1 else usual, usual_loss(schema)
+        return replace(last, activation="linear") if last.size == usual.size else usual, usual_loss(schema)
     fits = last.size in (usual.size, len(schema.classes))
     if old is None or not old.classes:
         activation = "softmax" if last.size > 1 else "logistic"

@@ -83,7 +83,7 @@ class Checkpoint:
         """Without data, numbers go in and come out as they are."""
         if self.data is not None:
             return self.data.encoder
-        return plain_encoder(Schema("points", tuple(map(Feature, self.input_names)), "y"))
+        return plain_encoder(Schema("points", tuple(map(Feature, self.input_names)), ("y",)))
 
     @property
     def input_names(self) -> tuple[str, ...]:
@@ -97,10 +97,10 @@ class Checkpoint:
         if self.data is None:
             return tuple(f"ŷ{subscript(unit + 1)}" for unit in range(count))
         schema = self.data.schema
-        if count > 1:
+        if schema.classes and count > 1:
             return schema.classes
         if schema.kind == "gate" or not schema.classes:
-            return (schema.target,)
+            return schema.targets
         yes = schema.classes[1]
         speaks_for_itself = not yes.isdigit() and yes.lower() not in ("yes", "true", "y", "t")
         return (yes if speaks_for_itself else f"{schema.target} = {yes}",)

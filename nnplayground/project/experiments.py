@@ -42,7 +42,7 @@ def _train_and_score(start: Checkpoint, on: Part) -> Job[float]:
     end = yield from Run(start, curves=False).until(start.settings.epochs)
     scoring = measure(end.network, data, end.settings.loss, [on])
     score = (yield from part(scoring, 999, 1000))[on]
-    return float(getattr(score, data.schema.figure))
+    return float(getattr(score, data.schema.metric))
 
 
 def fold_data(now: Checkpoint, fold: int, folds: int) -> PreparedData:

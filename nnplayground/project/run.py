@@ -1,6 +1,5 @@
 """A training run: the trainer, the learning curves and early stopping, for window and command line alike."""
 
-import sys
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -33,8 +32,8 @@ def measure(
         count = sample if name == "train" else None
         inputs = data.inputs(name) if count is None or count >= len(data.rows[name]) else data.sample(count)
         targets = data.encoder.encode_targets(data.answers(name)[:count], network.output_count)
-        score = yield from part(score_job(network, inputs, targets, loss), index, len(filled))
-        scores[name] = replace(score, rmse=min(score.rmse * data.encoder.target_spread, sys.float_info.max))
+        job = score_job(network, inputs, targets, loss, data.encoder.target_spread)
+        scores[name] = yield from part(job, index, len(filled))
     return scores
 
 

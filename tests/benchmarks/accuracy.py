@@ -38,7 +38,7 @@ def with_few_images(model, seed, per_digit=32):
     dataset = model.checkpoint.data.dataset
     free = len(dataset) - dataset.test_rows
     shuffled = np.random.default_rng(seed).permutation(free)
-    few = [shuffled[dataset.targets[shuffled] == digit][:per_digit] for digit in range(10)]
+    few = [shuffled[dataset.targets[shuffled, 0] == digit][:per_digit] for digit in range(10)]
     rows = np.concatenate([*few, np.arange(free, len(dataset))])
     return model.use_data(replace(dataset, inputs=dataset.inputs[rows], targets=dataset.targets[rows]))
 

@@ -86,7 +86,7 @@ def scikit_learn(start):
         n_iter_no_change=settings.epochs,
         random_state=0,
     )
-    inputs, classes = start.data.inputs("train"), start.data.answers("train").astype(int)
+    inputs, classes = start.data.inputs("train"), start.data.answers("train")[:, 0].astype(int)
     began = time.perf_counter()
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model.fit(inputs, classes)
@@ -118,7 +118,7 @@ def torch_model(start):
 def pytorch(start, layout=torch.contiguous_format):
     settings, model = start.settings, torch_model(start).to(memory_format=layout)
     inputs = torch.tensor(start.data.inputs("train"))
-    classes = torch.tensor(start.data.answers("train")).long()
+    classes = torch.tensor(start.data.answers("train")[:, 0]).long()
     if start.network.layers[1].uses_window:
         inputs = inputs.reshape(-1, 1, 16, 16)
     optimizer = {

@@ -23,7 +23,7 @@ def test_every_set_agrees_with_its_entry_and_schema(name):
     assert dataset.inputs.shape == (len(dataset.targets), len(dataset.schema.column_names))
     assert np.isfinite(dataset.inputs).all()
     if dataset.schema.classes:
-        assert set(dataset.targets) == set(range(len(dataset.schema.classes)))
+        assert set(dataset.targets[:, 0]) == set(range(len(dataset.schema.classes)))
 
 
 def test_an_unknown_name_lists_the_known_ones():
@@ -50,11 +50,11 @@ def test_generated_sets_follow_their_controls(name):
     assert np.abs(dataset.inputs).max() < 3.6
     assert not dataset.schema.standardise
     if dataset.schema.classes:
-        assert np.ptp(np.bincount(dataset.targets.astype(int))) <= 1
+        assert np.ptp(np.bincount(dataset.labels)) <= 1
 
     def rows(*controls):
         other = load_builtin(name, Generated(*controls))
-        return np.column_stack([other.inputs, other.targets]).tolist()
+        return np.column_stack([other.inputs, other.targets[:, 0]]).tolist()
 
     assert rows(101, 0.3, 5) == rows(101, 0.3, 5) != rows(101, 0.3, 6)
     assert rows(101, 0.3, 5) != rows(101, 0, 5)
@@ -67,27 +67,31 @@ def test_generated_sets_can_be_learned(name):
         (KNeighborsClassifier(3), 0.98) if dataset.schema.classes else (KNeighborsRegressor(3), 0.9)
     )
     held_out = np.arange(len(dataset)) % 5 == 0
-    model.fit(dataset.inputs[~held_out], dataset.targets[~held_out])
-    assert model.score(dataset.inputs[held_out], dataset.targets[held_out]) >= least
+    model.fit(dataset.inputs[~held_out], dataset.targets[~held_out, 0])
+    assert model.score(dataset.inputs[held_out], dataset.targets[held_out, 0]) >= least
 
 
 @pytest.mark.parametrize("name", ["blobs", "curve", "moons", "circles", "xor-points", "spiral"])
 def test_a_line_separates_only_the_blobs(name):
     dataset = load_builtin(name)
-    score = LogisticRegression().fit(dataset.inputs, dataset.targets).score(dataset.inputs, dataset.targets)
+    score = (
+        LogisticRegression()
+        .fit(dataset.inputs, dataset.targets[:, 0])
+        .score(dataset.inputs, dataset.targets[:, 0])
+    )
     assert score == 1 if name == "blobs" else score < 0.92
 
 
 def test_the_spirals_arms_keep_clear_of_each_other():
     spiral = load_builtin("spiral")
-    first, second = (spiral.inputs[spiral.targets == label] for label in (0, 1))
+    first, second = (spiral.inputs[spiral.targets[:, 0] == label] for label in (0, 1))
     assert np.linalg.norm(first[:, None] - second, axis=2).min() > 0.25
 
 
 def test_rain_stays_a_chance():
     rain = load_builtin("rain", Generated(noise=1))
     assert 0 <= rain.inputs.min() < rain.inputs.max() <= 1
-    assert 0 <= rain.targets.min() < rain.targets.max() <= 1
+    assert 0 <= rain.targets[:, 0].min() < rain.targets[:, 0].max() <= 1
 
 
 @pytest.mark.parametrize(
@@ -111,27 +115,27 @@ def test_impossible_controls_are_refused(controls, cause):
 def test_gates_follow_logic(name, negated, rule):
     gate = load_builtin(name)
     assert gate.inputs.tolist() == [[0, 0], [0, 1], [1, 0], [1, 1]]
-    np.testing.assert_array_equal(gate.targets, rule(*gate.inputs.T))
-    np.testing.assert_array_equal(load_builtin(negated).targets, 1 - gate.targets)
+    np.testing.assert_array_equal(gate.targets[:, 0], rule(*gate.inputs.T))
+    np.testing.assert_array_equal(load_builtin(negated).targets[:, 0], 1 - gate.targets[:, 0])
 
 
 def test_proteins_have_the_published_class_sizes():
-    assert np.bincount(load_builtin("protein").targets.astype(int)).tolist() == [143, 52, 77, 35, 2, 2, 20, 5]
-    assert load_builtin("protein-membrane").targets.sum() == 77 + 35 + 2 + 2 + 20 + 5
+    assert np.bincount(load_builtin("protein").labels).tolist() == [143, 52, 77, 35, 2, 2, 20, 5]
+    assert load_builtin("protein-membrane").targets[:, 0].sum() == 77 + 35 + 2 + 2 + 20 + 5
 
 
 def test_the_predicted_protein_score_is_not_among_the_inputs():
     score = load_builtin("protein-score")
     assert score.schema.task == "regression"
     assert score.schema.target not in score.schema.column_names
-    assert (score.inputs[0].tolist(), score.targets[0]) == ([0.49, 0.29, 0.48, 0.5, 0.56, 0.35], 0.24)
+    assert (score.inputs[0].tolist(), score.targets[0, 0]) == ([0.49, 0.29, 0.48, 0.5, 0.56, 0.35], 0.24)
 
 
 def test_mnist_has_its_standard_split():
     mnist = load_builtin("mnist")
     assert (len(mnist), mnist.test_rows) == (70_000, 10_000)
-    assert mnist.targets[:5].tolist() == [5, 0, 4, 1, 9]
-    assert mnist.targets[60_000:60_005].tolist() == [7, 2, 1, 0, 4]
+    assert mnist.targets[:5, 0].tolist() == [5, 0, 4, 1, 9]
+    assert mnist.targets[60_000:60_005, 0].tolist() == [7, 2, 1, 0, 4]
 
 
 def test_digits_keep_test_images_out_of_training():
@@ -152,7 +156,7 @@ def test_drawings_lie_nearest_to_stored_digits_of_their_kind():
         7: [[[0, 0], [0.6, 0], [0.25, 1]], [[0.15, 0.5], [0.7, 0.5]]],
     }
     digits = load_builtin("digits")
-    neighbours = KNeighborsClassifier().fit(digits.inputs, digits.targets)
+    neighbours = KNeighborsClassifier().fit(digits.inputs, digits.targets[:, 0])
     assert neighbours.predict([ink_strokes(strokes) for strokes in drawings.values()]).tolist() == [1, 4, 7]
 
 

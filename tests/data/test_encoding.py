@@ -17,7 +17,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 def numbers(inputs):
     features = tuple(Feature(f"x{column}") for column in range(inputs.shape[1]))
     return Dataset(
-        "", Schema("table", features, "y", standardise=True), inputs, 50.0 + np.arange(len(inputs))
+        "", Schema("table", features, ("y",), standardise=True), inputs, 50.0 + np.arange(len(inputs))
     )
 
 
@@ -47,7 +47,7 @@ def test_constant_and_empty_columns_do_no_harm():
 
 
 def test_categories_stay_one_hot_and_a_missing_one_is_the_shares():
-    schema = Schema("table", (Feature("colour", ("red", "blue")),), "y", ("a", "b"), standardise=True)
+    schema = Schema("table", (Feature("colour", ("red", "blue")),), ("y",), ("a", "b"), standardise=True)
     dataset = Dataset("", schema, np.eye(2)[[0, 0, 0, 1]], np.zeros(4))
     encoded = fit_encoder(dataset, np.arange(4), ()).encode(np.array([[0, 1], [np.nan, np.nan]]))
     assert encoded.tolist() == [[0, 1], [0.75, 0.25]]
@@ -57,7 +57,7 @@ def test_targets_go_to_the_network_and_come_back_in_the_users_units():
     data = PreparedData(numbers(np.zeros((30, 1))))
     scaled = data.targets("train", 1)
     assert (scaled.mean(), scaled.std()) == pytest.approx((0, 1), abs=1e-6)
-    np.testing.assert_allclose(data.encoder.decode(scaled)[:, 0], data.answers("train"), rtol=1e-6)
+    np.testing.assert_allclose(data.encoder.decode(scaled)[:, 0], data.answers("train")[:, 0], rtol=1e-6)
 
 
 def test_built_in_points_are_not_scaled_and_extras_follow_them():
@@ -86,5 +86,5 @@ def test_own_samples_are_repeated_but_stay_a_small_share():
 
 def test_the_baseline_guesses_from_the_training_rows():
     data = PreparedData(load_builtin("protein"))
-    commonest = np.bincount(data.dataset.targets.astype(int)).argmax()
-    assert data.baseline("test") == np.mean(data.answers("test") == commonest)
+    commonest = np.bincount(data.dataset.labels).argmax()
+    assert data.baseline("test") == np.mean(data.answers("test")[:, 0] == commonest)

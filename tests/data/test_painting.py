@@ -15,7 +15,7 @@ def three_points():
 def test_classes_grow_as_they_are_painted():
     painted = add_points(three_points(), (5, 6), 3)
     assert painted.schema.classes == ("A", "B", "C", "D")
-    assert (painted.inputs[-1].tolist(), painted.targets.tolist()) == ([5, 6], [0, 1, 1, 3])
+    assert (painted.inputs[-1].tolist(), painted.targets[:, 0].tolist()) == ([5, 6], [0, 1, 1, 3])
 
 
 def test_a_new_class_never_takes_a_name_in_use():
@@ -30,9 +30,9 @@ def test_there_are_six_classes_at_most(label):
 
 
 def test_regression_points_take_any_finite_value():
-    assert add_points(blank_points(regression=True), (1, 2), -7.5).targets.tolist() == [-7.5]
+    assert add_points(blank_points(regression=True), (1, 2), -7.5).targets[:, 0].tolist() == [-7.5]
     moved = move_point(load_builtin("wave"), 3, [0.5], target=9)
-    assert (moved.inputs[3, 0], moved.targets[3]) == (0.5, 9)
+    assert (moved.inputs[3, 0], moved.targets[3, 0]) == (0.5, 9)
     with pytest.raises(PlaygroundError, match="finite"):
         add_points(moved, [0], np.nan)
 

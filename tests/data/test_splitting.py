@@ -14,7 +14,7 @@ from nnplayground.errors import PlaygroundError
 
 def with_class_sizes(sizes):
     targets = np.repeat(np.arange(len(sizes)), sizes).astype(float)
-    schema = Schema("table", (Feature("x"),), "y", tuple(map(str, range(len(sizes)))), standardise=True)
+    schema = Schema("table", (Feature("x"),), ("y",), tuple(map(str, range(len(sizes)))), standardise=True)
     return Dataset("", schema, np.arange(len(targets))[:, None] / 1, targets)
 
 
@@ -24,13 +24,15 @@ def test_every_row_is_in_one_part_and_every_class_is_trained_on(sizes, test, val
     dataset = with_class_sizes(sizes)
     parts = split_rows(dataset, Split(test, validation))
     assert sorted(np.concatenate(list(parts.values()))) == list(range(len(dataset)))
-    assert len(set(dataset.targets[parts["train"]])) == len(sizes)
+    assert len(set(dataset.targets[parts["train"], 0])) == len(sizes)
 
 
 def test_each_class_gives_its_share():
     dataset = with_class_sizes([100, 40, 20, 2])
     parts = split_rows(dataset, Split(0.2, 0.1))
-    counts = {name: np.bincount(dataset.targets[rows].astype(int)).tolist() for name, rows in parts.items()}
+    counts = {
+        name: np.bincount(dataset.targets[rows, 0].astype(int)).tolist() for name, rows in parts.items()
+    }
     assert counts == {"test": [20, 8, 4], "validation": [10, 4, 2], "train": [70, 28, 14, 2]}
 
 
@@ -55,7 +57,7 @@ def test_folds_cover_all_but_the_test_rows_and_spread_tiny_classes():
     assert sorted(np.concatenate([fold["test"] for fold in folds])) == sorted(plain["train"])
     for fold in folds:
         assert not set(fold["train"]) & {*fold["test"], *plain["test"]}
-        assert len(set(dataset.targets[fold["train"]])) == 4
+        assert len(set(dataset.targets[fold["train"], 0])) == 4
 
 
 def test_painting_a_point_leaves_the_others_in_their_parts():

@@ -59,7 +59,7 @@ def test_the_digits_are_downloaded_once_with_progress(url, site):
     assert shares == sorted(shares)
     assert (shares[0], shares[-1], dataset.test_rows, usps.is_cached()) == (0, 1, 20, True)
     np.testing.assert_allclose(dataset.inputs, IMAGES, atol=1e-6)
-    np.testing.assert_array_equal(dataset.targets, LABELS)
+    np.testing.assert_array_equal(dataset.targets[:, 0], LABELS)
     (site / "zip.train.gz").unlink()
     assert len(usps.load_usps(ignore, url)) == 50
 

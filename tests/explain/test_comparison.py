@@ -48,8 +48,10 @@ def test_the_baseline_is_guessed_fold_by_fold():
     now = api.load("rain").change(epochs=1).checkpoint
     guesses = []
     for data in (fold_data(now, fold, 3) for fold in range(3)):
-        dummy = DummyRegressor().fit(data.inputs("train"), data.answers("train"))
-        guesses.append(root_mean_squared_error(data.answers("test"), dummy.predict(data.inputs("test"))))
+        dummy = DummyRegressor().fit(data.inputs("train"), data.answers("train")[:, 0])
+        guesses.append(
+            root_mean_squared_error(data.answers("test")[:, 0], dummy.predict(data.inputs("test")))
+        )
     spread, baseline = finish(folds_with_baseline(now, 3))
     assert len(spread.scores) == 3
     assert baseline == pytest.approx(np.mean(guesses))

@@ -21,7 +21,7 @@ def table_with_a_category(numbers, classes=(), rows=400):
     values, colour = rng.normal(size=(rows, numbers)), rng.integers(3, size=rows)
     answers = 100 * values[:, 0] + 300 * (colour == 1)
     features = (*(Feature(f"n{index}") for index in range(numbers)), Feature("colour", ("r", "g", "b")))
-    schema = Schema("table", features, "y", classes, standardise=True)
+    schema = Schema("table", features, ("y",), classes, standardise=True)
     targets = (answers > 100).astype(float) if classes else answers
     return Dataset("made up", schema, np.hstack([values, np.eye(3)[colour]]), targets)
 
@@ -37,7 +37,7 @@ def test_it_matches_shuffling_the_users_own_table(numbers, skip, classes):
         model.checkpoint = edits.with_architecture(model.checkpoint, skipping)
     found = importance_of(model.train(15))
     rows = model.checkpoint.data.rows["validation"]
-    table, answers = dataset.inputs[rows], dataset.targets[rows]
+    table, answers = dataset.inputs[rows], dataset.targets[rows, 0]
 
     def error(table):
         outputs = model.probabilities(table)

@@ -18,7 +18,7 @@ def test_confusion_precision_and_recall_match_scikit_learn(name):
     found, data = reviewed(model), model.checkpoint.data
     labels = list(data.schema.classes)
     said = model.predict(data.dataset.inputs[data.rows["test"]])
-    actual = [labels[int(index)] for index in data.answers("test")]
+    actual = [labels[int(index)] for index in data.answers("test")[:, 0]]
     assert (found.confusion == metrics.confusion_matrix(actual, said, labels=labels)).all()
     precision, recall, *_ = metrics.precision_recall_fscore_support(
         actual, said, labels=labels, zero_division=np.nan
@@ -34,7 +34,7 @@ def test_a_cell_lists_its_own_rows_worst_first():
         rows = found.rows[found.places(cell)]
         chances = model.probabilities(dataset.inputs[rows])
         assert len(rows) == found.confusion[cell]
-        assert (dataset.targets[rows] == cell[0]).all()
+        assert (dataset.targets[rows, 0] == cell[0]).all()
         assert (chances.argmax(axis=1) == cell[1]).all()
         assert (np.diff(chances[:, cell[0]]) > -1e-6).all()
     assert len(found.places()) == found.confusion.sum() - found.confusion.trace()
@@ -50,6 +50,6 @@ def test_regression_is_reviewed_in_the_users_units():
 
 
 def test_a_row_is_told_by_its_source_features():
-    schema = Schema("table", (Feature("size"), Feature("colour", ("red", "blue")), Feature("age")), "y")
+    schema = Schema("table", (Feature("size"), Feature("colour", ("red", "blue")), Feature("age")), ("y",))
     words = row_in_words(schema, np.array([-1.5, 0, 1, np.nan]), 9)
     assert words == ["size −1.5", "colour blue", "age missing"]

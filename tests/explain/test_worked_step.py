@@ -50,7 +50,7 @@ def calculate(working):
 
 def step_on(now, row=1):
     dataset = now.data.dataset
-    return finish(work_step(now, dataset.inputs[row], float(dataset.targets[row])))
+    return finish(work_step(now, dataset.inputs[row], float(dataset.targets[row, 0])))
 
 
 def some_parameters(network):

@@ -121,7 +121,7 @@ def test_pins_wiring_and_own_samples_come_back():
         (2,),
         True,
     )
-    assert api.load(FIXTURES / "image.nnp").checkpoint.data.own.targets.tolist() == [1]
+    assert api.load(FIXTURES / "image.nnp").checkpoint.data.own.targets[:, 0].tolist() == [1]
 
 
 @pytest.mark.parametrize("dataset", [blank_points(), add_points(blank_points(), [0, 1], 2)])

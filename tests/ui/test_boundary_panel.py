@@ -76,7 +76,7 @@ def test_painting_moving_and_erasing_are_one_undo_step_each_in_mid_training(open
     click(find(window, "paintClass6"))
     drag(plot, [at(plot, x, 2) for x in np.linspace(-2, 2, 9)])
     painted = document.checkpoint.data.dataset
-    assert len(painted) > 8 and set(painted.targets) == {0, 5} and document.network.output_count == 6
+    assert len(painted) > 8 and set(painted.targets[:, 0]) == {0, 5} and document.network.output_count == 6
     assert painted.inputs[1:, 1] == pytest.approx(2)
     click(find(window, "moveTool"))
     drag(plot, [at(plot, -2, -2), at(plot, 0, 0), at(plot, 1, -1)])
@@ -100,7 +100,7 @@ def test_points_are_painted_moved_and_erased_by_keyboard(open_window):
     click(find(window, "moveTool"))
     QTest.keyClick(plot, Qt.Key.Key_Right, Qt.KeyboardModifier.ShiftModifier)
     dataset = document.checkpoint.data.dataset
-    assert dataset.inputs[0] == pytest.approx([2 * 3.48 / 40, 0]) and dataset.targets.tolist() == [1]
+    assert dataset.inputs[0] == pytest.approx([2 * 3.48 / 40, 0]) and dataset.targets[:, 0].tolist() == [1]
     click(find(window, "eraseTool"))
     QTest.keyClick(plot, Qt.Key.Key_Return)
     assert not len(document.checkpoint.data.dataset)
@@ -124,7 +124,7 @@ def test_with_one_input_a_points_height_is_its_value(open_window):
     click(find(window, "paintTool"))
     click(plot, at(plot, 0.2, 0.9))
     dataset = window.document.checkpoint.data.dataset
-    assert (dataset.inputs[-1, 0], dataset.targets[-1]) == pytest.approx((0.2, 0.9))
+    assert (dataset.inputs[-1, 0], dataset.targets[-1, 0]) == pytest.approx((0.2, 0.9))
     use(
         window,
         replace(

@@ -147,7 +147,7 @@ def test_a_correction_is_learned_without_wrecking_the_rest(qtbot, panel):
     assert answer(panel) != "0"
     correct(panel, 5)
     correct(panel, 0)
-    assert document.checkpoint.data.own.targets.tolist() == [0]
+    assert document.checkpoint.data.own.targets[:, 0].tolist() == [0]
     assert len(panel.pad.strokes) == 2
     click(named(panel, "Learn them"))
     settle(qtbot, panel.window())
@@ -170,7 +170,7 @@ def test_own_samples_can_be_seen_removed_and_brought_back(panel):
     choose("Labelled 1")
     assert (answer(panel), panel.pad.note) == ("7", "Own sample · true label 1")
     choose("Remove this one")
-    assert document.checkpoint.data.own.targets.tolist() == [9]
+    assert document.checkpoint.data.own.targets[:, 0].tolist() == [9]
     choose("Remove all")
     assert document.checkpoint.data.own is None
     document.undo()
@@ -230,7 +230,7 @@ def test_any_classes_with_their_own_names(qtbot, panel, classes):
         winner = int(panel.bars.values.argmax())
         assert answer(panel) == classes[winner]
         correct(panel, winner)
-        assert panel.document.checkpoint.data.own.targets.tolist() == [winner]
+        assert panel.document.checkpoint.data.own.targets[:, 0].tolist() == [winner]
     else:
         assert np.isfinite(float(answer(panel).replace("−", "-")))
 

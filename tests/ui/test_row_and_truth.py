@@ -30,7 +30,7 @@ def test_stored_rows_come_with_their_true_answer(open_window):
     view, panel = window.document.view, window.workspace.panel("row")
     dataset, first = window.document.checkpoint.data.dataset, view.probe.stored_row
     click(named(panel, "Next row"))
-    assert view.probe.stored_row == first + 1 and panel.bars.truth == dataset.targets[first + 1]
+    assert view.probe.stored_row == first + 1 and panel.bars.truth == dataset.targets[first + 1, 0]
     assert float(panel.inputs.lines.text(0)) == dataset.inputs[first + 1, 0]
     assert panel.verdict.answer == dataset.schema.classes[view.trace.outputs.argmax()]
     type_cell(panel.inputs, 1, "0,25")
@@ -44,13 +44,13 @@ def test_categories_missing_values_and_bad_numbers(open_window):
     features = Feature("<b>size</b>"), Feature("colour", ("red", "green", "blue"))
     inputs = np.column_stack([np.arange(30.0) * 100, np.eye(3)[np.arange(30) % 3]])
     dataset = Dataset(
-        "mine", Schema("table", features, "price", standardise=True), inputs, 5000 + inputs[:, 0]
+        "mine", Schema("table", features, ("price",), standardise=True), inputs, 5000 + inputs[:, 0]
     )
     window = open_window("protein")
     window.document.open(Project("mine", recipes.starter(dataset)))
     view, panel = window.document.view, window.workspace.panel("row")
     view.set_probe(view.stored_probe(3))
-    prices = window.document.checkpoint.data.answers("train")
+    prices = window.document.checkpoint.data.answers("train")[:, 0]
     expected = view.trace.outputs[0, 0] * prices.std() + prices.mean()
     assert float(panel.verdict.answer) == pytest.approx(expected, rel=1e-4)
     assert panel.verdict.remark == "really 5300"

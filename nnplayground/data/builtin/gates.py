@@ -8,5 +8,5 @@ from nnplayground.data.dataset import Dataset, Schema
 
 def gate(outputs: tuple[int, int, int, int]) -> Dataset:
     """The truth table with these outputs for the inputs 00, 01, 10 and 11."""
-    schema = Schema("gate", PLANE_FEATURES, "output", ("0", "1"))
+    schema = Schema("gate", PLANE_FEATURES, ("output",), ("0", "1"))
     return Dataset("", schema, np.array([[0, 0], [0, 1], [1, 0], [1, 1]], float), np.array(outputs, float))

@@ -16,11 +16,11 @@ REACH = 2.9  # of the points from the origin along either axis, before noise
 
 
 def class_schema(classes: int) -> Schema:
-    return Schema("points", PLANE_FEATURES, "class", tuple(ascii_uppercase[:classes]))
+    return Schema("points", PLANE_FEATURES, ("class",), tuple(ascii_uppercase[:classes]))
 
 
 def value_schema() -> Schema:
-    return Schema("points", PLANE_FEATURES, "y")
+    return Schema("points", PLANE_FEATURES, ("y",))
 
 
 @dataclass(frozen=True)
@@ -141,9 +141,9 @@ three_spirals = _spirals(arms=3, turns=1.0)
 clusters = Shapes(4, _clusters)
 plane = Function(value_schema(), lambda x1, x2: 0.3 * x1 + 0.2 * x2)
 hills = Function(value_schema(), _hills)
-wave = Function(Schema("points", (Feature("x"),), "y"), lambda x: np.sin(2 * x))
+wave = Function(Schema("points", (Feature("x"),), ("y",)), lambda x: np.sin(2 * x))
 rain = Function(
-    Schema("points", (Feature("cloud cover"),), "chance of rain"),
+    Schema("points", (Feature("cloud cover"),), ("chance of rain",)),
     lambda cover: 1 / (1 + np.exp(6 - 10 * cover)),
     domain=(0, 1),
     bounds=(0, 1),

@@ -36,7 +36,7 @@ def load_protein() -> Dataset:
     text = (files("nnplayground.resources") / "data" / "protein.csv").read_text(encoding="utf-8")
     rows = [line.split(",") for line in text.splitlines()[1:]]
     features = tuple(Feature(name) for name in SCORES.values())
-    schema = Schema("table", features, "site", tuple(SITES.values()), standardise=True)
+    schema = Schema("table", features, ("site",), tuple(SITES.values()), standardise=True)
     sites = [list(SITES).index(row[-1]) for row in rows]
     return Dataset("", schema, np.array([row[:-1] for row in rows], float), np.array(sites, float))
 
@@ -46,7 +46,7 @@ def load_protein_membrane() -> Dataset:
     protein = load_protein()
     in_membrane = np.array([site not in _OUTSIDE_MEMBRANES for site in SITES], float)
     schema = replace(protein.schema, classes=("elsewhere", "membrane"))
-    return replace(protein, schema=schema, targets=in_membrane[protein.targets.astype(int)])
+    return replace(protein, schema=schema, targets=in_membrane[protein.labels])
 
 
 def load_protein_score() -> Dataset:
@@ -54,5 +54,5 @@ def load_protein_score() -> Dataset:
     protein = load_protein()
     column, target = list(SCORES).index(_PREDICTED_SCORE), SCORES[_PREDICTED_SCORE]
     features = tuple(feature for feature in protein.schema.features if feature.name != target)
-    schema = Schema("table", features, target, standardise=True)
+    schema = Schema("table", features, (target,), standardise=True)
     return Dataset("", schema, np.delete(protein.inputs, column, axis=1), protein.inputs[:, column].copy())

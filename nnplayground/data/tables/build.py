@@ -55,17 +55,17 @@ def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
         features = tuple(_feature(table, plan, at) for at in places)
         plottable = len(features) <= 2 and not plan.places("category")
         kind: Kind = "points" if plottable else "table"
-        schema = Schema(kind, features, target, standardise=True)
+        schema = Schema(kind, features, (target,), standardise=True)
         inputs = encode(table, places, schema, notes, report, keep)
         notes += missing_note(inputs, schema)
     if ignored := [quoted(plan.columns[at].name) for at in plan.places("ignored")]:
         notes.append(f"Left out {', '.join(ignored[:20])}{', …' if len(ignored) > 20 else '.'}")
     schema = replace(
         schema,
-        target=target,
+        targets=(target,),
         classes=classes,
         source_columns=len(table.columns),
-        target_position=plan.places("target")[0],
+        target_positions=(plan.places("target")[0],),
     )
     report(1.0)
     return Dataset(table.name, schema, inputs, targets[keep], notes=tuple(notes))
@@ -155,5 +155,5 @@ def _idx_dataset(path: Path, data: bytes, report: Report) -> Dataset:
     check_size(len(images), PIXELS)
     notes: list[str] = []
     schema, inputs = _pictures(images, notes, report)
-    schema = replace(schema, target="label", classes=tuple(map(number_name, values)))
+    schema = replace(schema, targets=("label",), classes=tuple(map(number_name, values)))
     return Dataset(path.name.split(".")[0], schema, inputs, codes.astype(np.float64), notes=tuple(notes))

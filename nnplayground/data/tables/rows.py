@@ -136,7 +136,7 @@ def _by_name(table: Table, schema: Schema) -> tuple[list[int], list[int]]:
 def _by_position(table: Table, schema: Schema) -> tuple[list[int], list[int]]:
     count, inputs = len(table.columns), len(schema.features)
     positions = [at if f.position is None else f.position for at, f in enumerate(schema.features)]
-    target = inputs if schema.target_position is None else schema.target_position
+    target = next(iter(schema.target_positions), inputs)
     everything = list(range(schema.source_columns or inputs + 1))
     layouts = [
         everything,
@@ -178,7 +178,7 @@ def _image_places(table: Table, schema: Schema) -> tuple[Sequence[int], Sequence
     as_trained = len(table.columns) == schema.source_columns == PIXELS + 1 and not table.has_header
     columns = find_image_columns(table, target)
     if columns and as_trained and len(table) < 20:  # too few rows to tell the label from a corner
-        columns = find_image_columns(table, schema.target_position)
+        columns = find_image_columns(table, next(iter(schema.target_positions), None))
     if len(pixels) == PIXELS and (columns is None or set(pixels) == set(columns.pixels)):
         return pixels, columns.labels if columns else []
     if columns is None:

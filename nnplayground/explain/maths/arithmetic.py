@@ -12,7 +12,7 @@ from nnplayground.explain.maths.formulas import digits_for, scales_inputs, scale
 from nnplayground.explain.maths.terms import is_off
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project.checkpoint import Checkpoint, subscript
 
 DIGITS = 4
 MOST_TERMS = 4
@@ -91,11 +91,16 @@ def activation_equation(network: Network, trace: Trace, neuron: Spot) -> Equatio
     return Equation(neuron.symbol, working, float(trace.a[neuron.layer][0, unit]))
 
 
-def answer_equation(now: Checkpoint, output: float) -> Equation | None:
+def target_index(now: Checkpoint, unit: int) -> str:
+    """A subscript that tells several targets apart."""
+    return subscript(unit + 1) if len(now.encoder.schema.targets) > 1 else ""
+
+
+def answer_equation(now: Checkpoint, output: float, unit: int = 0) -> Equation | None:
     """From the network's output back to the target's own units, where they differ."""
     if not scales_target(now):
         return None
-    spread, centre = now.encoder.target_spread, now.encoder.target_centre
+    spread, centre = float(now.encoder.target_spread[unit]), float(now.encoder.target_centre[unit])
     digits = digits_for(centre, spread)
     working = f"{factor(output, 6)}·{show(spread, 6)} + {factor(centre, digits)}"
-    return Equation("t̂", working, output * spread + centre, digits - 1)
+    return Equation("t̂" + target_index(now, unit), working, output * spread + centre, digits - 1)

@@ -170,7 +170,9 @@ def input_formulas(now: Checkpoint) -> list[Formula]:
 def _output_formulas(now: Checkpoint) -> list[Formula]:
     if not scales_target(now):
         return []
-    scale = now.encoder.target_centre, now.encoder.target_spread
+    if len(now.encoder.schema.targets) > 1:
+        return [Formula("Back to the targets' own units", (r"\hat{t}_i = s_{t_i}\,\hat{y}_i + \mu_{t_i}",))]
+    scale = now.encoder.target_centre.item(), now.encoder.target_spread.item()
     centre, spread = number_latex(scale[0], digits_for(*scale)), number_latex(scale[1])
     latex = rf"\hat{{t}} = {spread}\,\hat{{y}} + {centre}".replace("+ -", "- ")
     return [Formula("Back to the target's own units", (latex,))]

@@ -18,6 +18,7 @@ from nnplayground.explain.maths.arithmetic import (
     input_equation,
     renamed,
     sum_of_products,
+    target_index,
 )
 from nnplayground.explain.maths.terms import is_off, returning_terms, terms_of, uses_of
 from nnplayground.explain.maths.worked_step import WEIGHT_DIGITS, WorkedStep, update_equations
@@ -91,8 +92,8 @@ def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
     elif stage.kind == "forward":
         title, rule = f"Forward: {name}", formulas.layer_formula(network, layer).latex
         rows = [(_sum(step, each), activation_equation(network, trace, each)) for each in neurons]
-        if layer == network.architecture.output and (answer := answer_equation(now, float(values[0]))):
-            rows.append((answer,))
+        if layer == network.architecture.output and formulas.scales_target(now):
+            rows += [(each,) for unit in units if (each := answer_equation(now, float(values[unit]), unit))]
             notes.append(f"t̂ is the answer in the units of {now.encoder.schema.target}.")
     else:
         title, rule = f"Backward: {name}", _error_rule(step, layer)
@@ -133,11 +134,11 @@ def _loss(step: WorkedStep) -> Page:
     loss, activation = LOSSES[now.settings.loss], now.network.layers[-1].activation
     z, outputs, targets = (each.astype(np.float64) for each in (trace.z[-1][0], trace.a[-1][0], step.targets))
     schema, rows = now.encoder.schema, []
-    if formulas.scales_target(now):
-        centre, spread = now.encoder.target_centre, now.encoder.target_spread
+    for unit in range(min(len(targets), MOST_UNITS)) if formulas.scales_target(now) else ():
+        centre, spread = now.encoder.target_centre[unit], now.encoder.target_spread[unit]
         digits = formulas.digits_for(centre, spread)
-        scaled = f"({show(step.answer, digits)} − {factor(centre, digits)}) / {show(spread, 5)}"
-        rows.append((Equation("y", scaled, targets[0]),))
+        scaled = f"({show(step.answers[unit], digits)} − {factor(centre, digits)}) / {show(spread, 5)}"
+        rows.append((Equation("y" + target_index(now, unit), scaled, targets[unit]),))
     if loss.name == "squared-error":
         terms = [f"({show(a, 4)} − {factor(y)})²" for a, y in zip(outputs, targets, strict=True)]
         working = f"½·({' + '.join(terms)})" if len(terms) > 1 else f"½·{terms[0]}"
@@ -149,7 +150,7 @@ def _loss(step: WorkedStep) -> Page:
     else:
         working = " + ".join(map(_binary_entropy, [activation] * len(z), z, outputs, targets))
     rows.append((Equation("E", working.replace("+ −ln", "− ln"), step.backprop.loss),))
-    right_answer = schema.classes[int(step.answer)] if schema.classes else show(step.answer)
+    right_answer = schema.classes[int(step.answers[0])] if schema.classes else _listed(step.answers)
     means = "" if right_answer == _listed(targets) else f"{right_answer}, so "
     note = f"The right answer is {means}y = {_listed(targets)}. "
     note += f"The network says ŷ = {_listed(outputs)}."

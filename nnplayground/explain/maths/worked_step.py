@@ -26,7 +26,7 @@ WEIGHT_DIGITS = 7  # all that a float32 holds, since an update may be tiny besid
 class WorkedStep:
     before: Checkpoint
     row: Floats  # in the user's units
-    answer: float
+    answers: Floats  # (targets,): the class's index, or the values in the user's units
     targets: Array  # (outputs,), as the network should give them
     backprop: Backprop
     rate: float
@@ -54,11 +54,12 @@ class WorkedStep:
         return int(span.start + steepness.argmax())
 
 
-def work_step(now: Checkpoint, row: Floats, answer: float) -> Job[WorkedStep]:
+def work_step(now: Checkpoint, row: Floats, answer: Floats | float) -> Job[WorkedStep]:
     """The trainer itself takes the step, on a batch of this one sample, without dropout or jitter."""
     network, settings = now.network, now.settings
     inputs = now.encoder.encode(row[None])
-    targets = now.encoder.encode_targets(np.array([answer]), network.output_count)
+    answers = np.reshape(answer, len(now.encoder.schema.targets))
+    targets = now.encoder.encode_targets(answers[None], network.output_count)
     backprop = backpropagate(network, inputs, targets, settings.loss)
     yield 0.3
     # A trainer of one row cannot tell where the schedule stands, so it is given the present rate.
@@ -68,12 +69,12 @@ def work_step(now: Checkpoint, row: Floats, answer: float) -> Job[WorkedStep]:
     try:
         trainer.advance(1)
     except DivergedError:
-        return WorkedStep(now, row, answer, targets[0], backprop, rate, None, math.inf)
+        return WorkedStep(now, row, answers, targets[0], backprop, rate, None, math.inf)
     yield 0.7
     progress = replace(trainer.progress(), epoch=now.progress.epoch, position=now.progress.position)
     after = replace(now, network=trainer.network(), progress=progress, best=None).marked("worked step")
     loss_after = backpropagate(after.network, inputs, targets, settings.loss).loss
-    return WorkedStep(now, row, answer, targets[0], backprop, rate, after, loss_after)
+    return WorkedStep(now, row, answers, targets[0], backprop, rate, after, loss_after)
 
 
 # Each takes g, the engine's running sums and the update's number, and gives the equations that lead

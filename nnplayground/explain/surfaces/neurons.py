@@ -52,7 +52,7 @@ def rows_on(now: Checkpoint, plane: Plane, most: int) -> Rows:
     inputs = now.data.dataset.inputs[chosen]
     places = plane.places_of(inputs)
     inside = ((places >= 0) & (places <= 1)).all(axis=1)  # leaves out missing values too
-    answers = now.data.dataset.targets[chosen][inside]
+    answers = now.data.dataset.targets[chosen, 0][inside]
     return Rows(inputs[inside], places[inside], answers, len(schema.classes), schema.kind == "gate")
 
 
@@ -131,10 +131,10 @@ class Landscape:
         if now.data is None:
             return replace(surface, label=now.output_names[unit])
         if not now.data.schema.classes:
-            column = bounded(now.encoder.decode(column.astype(np.float64)))
+            centre, spread = now.encoder.target_centre[unit], now.encoder.target_spread[unit]
+            column = bounded(column.astype(np.float64) * spread + centre)
             span = round_span(np.concatenate([column[: self.node_count], bounded(answers)]), with_zero=False)
-            surface = self._surface(now.output_names[0], column, surface.spot, span)
-            centre = now.encoder.target_centre
+            surface = self._surface(now.output_names[unit], column, surface.spot, span)
             tint = centre, max(centre - span[0], span[1] - centre)
             return replace(surface, tint=tint, at_rows=answers)
         single = now.network.output_count == 1

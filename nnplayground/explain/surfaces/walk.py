@@ -151,8 +151,9 @@ def _to_number(land: Landscape, target: Spot, stages: list[WalkStage[Surface]]) 
     encoder, g = land.now.encoder, land.now.network.activation(target.layer)
     answer = land.activation_of(target)
     steps = [] if g.name == "linear" else [f"after {g.title}"]
-    if (encoder.target_centre, encoder.target_spread) != (0, 1):
-        steps.append(f"times {show(encoder.target_spread)}, plus {show(encoder.target_centre)}")
+    if encoder.scales_targets:
+        centre, spread = encoder.target_centre[target.unit or 0], encoder.target_spread[target.unit or 0]
+        steps.append(f"times {show(spread)}, plus {show(centre)}")
     caption = (
         f"The sum {', '.join(steps) or 'as it is'}{', among the data' if len(land.rows.answers) else ''}."
     )

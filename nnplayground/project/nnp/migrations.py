@@ -27,6 +27,10 @@ def _from_version_1(project: Json) -> None:
 
 def _dataset_from_version_1(dataset: Json) -> None:
     """One entry of `datasets`."""
+    columns = dataset["columns"]
+    position = columns.pop("target_position", None)
+    columns["targets"] = [columns.pop("target")]
+    columns["target_positions"] = [] if position is None else [position]
 
 
 def _checkpoint_from_version_1(checkpoint: Json) -> None:

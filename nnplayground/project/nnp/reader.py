@@ -122,8 +122,11 @@ def _check_schema(schema: Schema) -> None:
     )
     count = len(schema.features)
     places = [at if each.position is None else each.position for at, each in enumerate(schema.features)]
-    places.append(count if schema.target_position is None else schema.target_position)
-    columns = schema.source_columns or count + 1
+    targets = len(schema.targets)
+    require(1 <= targets <= (1 if schema.classes else limits.MAX_UNITS), tr("Its targets are unusable."))
+    require(len(schema.target_positions) in (0, targets), tr("Its columns' places in their file are wrong."))
+    places += schema.target_positions or range(count, count + targets)
+    columns = schema.source_columns or count + targets
     placed = len(set(places)) == len(places) and 0 <= min(places) <= max(places) < columns <= limits.MAX_ROWS
     require(placed or schema.kind == "image", tr("Its columns' places in their file are wrong."))
 
@@ -173,7 +176,7 @@ class _Reader:
         schema = record.columns
         _check_schema(schema)
         columns = len(schema.column_names)
-        if record.rows * columns > 2 * limits.MAX_CELLS:
+        if record.rows * max(columns, len(schema.targets)) > 2 * limits.MAX_CELLS:
             raise TooLargeError
         known = record.builtin in (None, *CATALOGUE) and record.builtin not in NAMED_SETS
         require(known, tr("Its rows are not those of the built-in set that it names."))
@@ -181,7 +184,10 @@ class _Reader:
             sound = 0 <= made.count <= limits.MAX_ROWS and 0 <= made.noise <= 1 and made.seed >= 0
             require(sound, tr("Its data's controls are out of range."))
         inputs = self._array(record.inputs, (record.rows, columns))
-        targets = self._array(record.targets, (record.rows,))
+        several = len(schema.targets) > 1
+        targets = self._array(
+            record.targets, (record.rows, len(schema.targets)) if several else (record.rows,)
+        )
         gaps_allowed = schema.standardise and schema.kind != "image"
         usable = ~np.isinf(inputs) if gaps_allowed else np.isfinite(inputs)
         require(

@@ -109,12 +109,13 @@ class _Writer:
     def _dataset(self, dataset: Dataset) -> int:
         if dataset not in self.datasets:
             named = dataset.builtin in schema.NAMED_SETS
+            targets = dataset.targets if len(dataset.schema.targets) > 1 else dataset.targets[:, 0]
             self.datasets[dataset] = schema.DatasetRecord(
                 name=dataset.name,
                 columns=dataset.schema,
                 rows=len(dataset),
                 inputs=None if named else self._array("inputs", dataset.inputs),
-                targets=None if named else self._array("targets", dataset.targets),
+                targets=None if named else self._array("targets", targets),
                 test_rows=dataset.test_rows,
                 builtin=dataset.builtin,
                 generated=dataset.generated,

@@ -145,7 +145,7 @@ def caption(moment: Checkpoint) -> tuple[str, str]:
     data = moment.require_data()
     part = data.held_out_part
     score = moment.curve.points[-1].scores[part]
-    return tr("epoch {}").format(show(moment.epochs)), score_text(part, data.schema.figure, score)
+    return tr("epoch {}").format(show(moment.epochs)), score_text(part, data.schema.metric, score)
 
 
 def _boundary(moment: Checkpoint, report: Report) -> tuple[Plane, Points, Field] | None:

@@ -102,7 +102,7 @@ def _facts(document: Document) -> list[str]:
                 )
         for part, score in document.scores.items():
             lines.append(
-                (score_text(part, now.data.schema.figure, score), f"{tr('loss')} {show(score.loss)}")
+                (score_text(part, now.data.schema.metric, score), f"{tr('loss')} {show(score.loss)}")
             )
         parts.append(_table(tr("Training"), lines))
     return parts

@@ -110,7 +110,7 @@ class ImportancePanel(Panel):
     def refresh(self, changes: Change) -> None:
         data = self.document.checkpoint.data
         if changes & Change.DATA and data is not None:
-            self.measure.buttons["score"].setText(metric_title(data.schema.figure))
+            self.measure.buttons["score"].setText(metric_title(data.schema.metric))
             self._show(None)
             self._job.restart()
         elif changes & self.watches:
@@ -130,7 +130,7 @@ class ImportancePanel(Panel):
             self.chart.present("", [])
             self.caption.clear()
             return
-        figure = "loss" if self.measure.value == "loss" else result.data.schema.figure
+        figure = "loss" if self.measure.value == "loss" else result.data.schema.metric
         harm = result.loss if figure == "loss" else result.score * (100 if figure == "accuracy" else 1)
         means, deviations = harm.mean(axis=1).round(12), harm.std(axis=1, ddof=1).round(12)
         features = result.data.schema.features

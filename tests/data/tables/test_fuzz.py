@@ -18,8 +18,8 @@ pytestmark = pytest.mark.filterwarnings("error")
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=120)
 
 SCHEMAS = [
-    Schema("table", (Feature("a"), Feature("b", ("1", "x"))), "label", ("0", "1")),
-    Schema("points", (Feature("x₁"),), "y"),
+    Schema("table", (Feature("a"), Feature("b", ("1", "x"))), ("label",), ("0", "1")),
+    Schema("points", (Feature("x₁"),), ("y",)),
     image_schema(),
 ]
 AWKWARD = ["", " ", "NA", "-", "a", "b", "x", "label", "id", "Total", "#", '"', "'", "---", "1,234", "1.234"]
@@ -60,10 +60,10 @@ def damaged_files(draw):
 
 def assert_sound(dataset):
     assert dataset.inputs.shape == (len(dataset.targets), len(dataset.schema.column_names))
-    assert np.isfinite(dataset.targets).all()
+    assert np.isfinite(dataset.targets[:, 0]).all()
     assert not np.isinf(dataset.inputs).any()
     if dataset.schema.classes:
-        assert set(dataset.targets) <= set(range(len(dataset.schema.classes)))
+        assert set(dataset.targets[:, 0]) <= set(range(len(dataset.schema.classes)))
 
 
 @seeded

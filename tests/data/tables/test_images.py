@@ -39,7 +39,7 @@ def test_pixels_in_any_range_with_the_label_anywhere(save, paper, ink, label):
     assert (schema.kind, schema.classes, schema.pixel_range) == ("image", ("0", "1", "2"), (paper, ink))
     for found in (dataset, read_rows(path, image_schema()), read_rows(path, schema)):
         np.testing.assert_allclose(found.inputs, 2 * INK - 1, atol=2e-4)
-        np.testing.assert_array_equal(found.targets, LABELS)
+        np.testing.assert_array_equal(found.targets.ravel(), LABELS)
 
 
 @pytest.mark.parametrize("label", [None, 0, 1, 2])
@@ -80,7 +80,7 @@ def test_mnist_is_fitted_to_16_by_16_from_idx_and_from_csv(save):
     table = save(text(LABELS, images.reshape(-1, 784) * 255, separator=","))
     for found in (*map(load_dataset, (path, labels, table)), read_rows(path, image_schema())):
         np.testing.assert_allclose(found.inputs, [fit_image(image) for image in images], atol=1e-4)
-        np.testing.assert_array_equal(found.targets, LABELS)
+        np.testing.assert_array_equal(found.targets.ravel(), LABELS)
 
 
 def test_idx_files_that_do_not_add_up_are_refused(save):
@@ -96,4 +96,4 @@ def test_an_inked_corner_is_not_taken_for_the_label(save, first):
     pixels = np.round(INK) * 255
     pixels[::2, [0, -1]] = 255
     dataset = load_dataset(save(text(LABELS, pixels) if first else text(pixels, LABELS)))
-    np.testing.assert_array_equal(dataset.targets, LABELS)
+    np.testing.assert_array_equal(dataset.targets[:, 0], LABELS)

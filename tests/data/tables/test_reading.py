@@ -69,7 +69,7 @@ def assert_is_clean(dataset):
     assert dataset.schema.column_names == ("Größe", "price", "city = Köln", "city = New York")
     assert dataset.schema.classes == ("no", "yes")
     np.testing.assert_array_equal(dataset.inputs, INPUTS)
-    np.testing.assert_array_equal(dataset.targets, [1, 0, 0, 1, 1, 0])
+    np.testing.assert_array_equal(dataset.targets[:, 0], [1, 0, 0, 1, 1, 0])
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)

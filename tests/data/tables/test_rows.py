@@ -7,7 +7,7 @@ from nnplayground.data.dataset import Feature, Schema
 from nnplayground.data.tables import load_dataset, load_test_set, read_rows
 from nnplayground.errors import PlaygroundError
 
-POINTS = Schema("points", (Feature("x₁"), Feature("x₂")), "colour", ("0", "1"))
+POINTS = Schema("points", (Feature("x₁"), Feature("x₂")), ("colour",), ("0", "1"))
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def test_an_unknown_class_does_not_stop_a_prediction(save, schema):
 
 def test_a_test_set_keeps_the_order_of_the_classes(save, schema):
     dataset = load_test_set(save("body mass,sex,label\n1,f,1.0\n2,m,\n3,m,1\n"), schema)
-    assert (dataset.inputs[:, 0].tolist(), dataset.targets.tolist()) == ([1, 3], [1, 1])
+    assert (dataset.inputs[:, 0].tolist(), dataset.targets[:, 0].tolist()) == ([1, 3], [1, 1])
 
 
 @pytest.mark.parametrize(

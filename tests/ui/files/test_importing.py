@@ -129,7 +129,7 @@ def test_test_files_and_predictions(qtbot, open_window, table, tmp_path):
     window, other = open_window(str(table)), tmp_path / "other.csv"
     other.write_text("label,colour,grade,<b>size</b>\nyes,r,0,4\nno,g,1,\n")
     run(qtbot, window, "addTestFile", read=other)
-    assert window.document.checkpoint.data.answers("test").tolist() == [1, 0]
+    assert window.document.checkpoint.data.answers("test")[:, 0].tolist() == [1, 0]
     assert "2 rows" in notice(window)
 
     run(qtbot, window, "predictFile", read=other, write=tmp_path / "out.csv")

@@ -160,7 +160,7 @@ class Stroke:
     def _rows_under(self, dataset: Dataset, pixels: list[QPointF]) -> list[int]:
         scene, inputs = self._scene, dataset.inputs
         places = scene.frame.pixels(
-            inputs[:, 0], scene.heights(dataset.targets) if scene.flat else inputs[:, 1]
+            inputs[:, 0], scene.heights(dataset.targets[:, 0]) if scene.flat else inputs[:, 1]
         )
         under = np.zeros(len(dataset), bool)
         for pixel in (*pixels[:-1:3], pixels[-1]):

@@ -92,7 +92,7 @@ class OwnSamples(QWidget):
             self._give_up_at = None
             return
         outputs = self._data.encoder.decode(predict(document.network, own.inputs))
-        labels = own.targets.astype(np.intp)
+        labels = own.labels
         learned = (outputs.argmax(axis=1) == labels) & (outputs[np.arange(len(own)), labels] >= LEARNED)
         if learned.all() or document.checkpoint.epochs >= self._give_up_at:
             self._give_up_at = None
@@ -114,7 +114,7 @@ class OwnSamples(QWidget):
 
     def label_of_probe(self) -> int | None:
         own, shown = self._data.own, self._shown()
-        return None if own is None or shown is None else int(own.targets[shown])
+        return None if own is None or shown is None else int(own.labels[shown])
 
     def add_probe(self, answer: int) -> None:
         """A drawing that is already there gets the new label instead."""
@@ -140,7 +140,7 @@ class OwnSamples(QWidget):
         if own is None or index is None:
             return self._data
         rest = replace(
-            own, inputs=np.delete(own.inputs, index, axis=0), targets=np.delete(own.targets, index)
+            own, inputs=np.delete(own.inputs, index, axis=0), targets=np.delete(own.targets, index, axis=0)
         )
         return replace(self._data, own=rest if len(rest) else None)
 
@@ -163,7 +163,7 @@ class OwnSamples(QWidget):
         menu.addAction(tr("Remove all"), lambda: self._change(tr("Remove own samples"), everything))
 
     def _list_sample(self, own: Dataset, index: int) -> None:
-        probe = Probe(own.inputs[index], float(own.targets[index]))
+        probe = Probe(own.inputs[index], float(own.labels[index]))
         picture = digit_image(probe.row)
-        text = tr("Labelled {}").format(plain_menu_text(own.schema.classes[int(own.targets[index])][:40]))
+        text = tr("Labelled {}").format(plain_menu_text(own.schema.classes[int(own.labels[index])][:40]))
         self._menu.addAction(QIcon(QPixmap(picture)), text, lambda: self._document.view.set_probe(probe))

@@ -135,7 +135,7 @@ class ExperimentPage(Panel):
             self._ticket.cancel()
         else:
             try:
-                figure = now.require_data().schema.figure
+                figure = now.require_data().schema.metric
                 job, take = self.begin(
                     replace(now, settings=replace(now.settings, epochs=self.epochs.read()))
                 )

@@ -133,7 +133,7 @@ class RunsPage(Panel):
         self._show_what_fits()
         if now.data is None or not pins:
             return
-        part, figure = now.data.held_out_part, now.data.schema.figure
+        part, figure = now.data.held_out_part, now.data.schema.metric
         present = Pin(tr("Now"), now, document.scores)
         if changes & (Change.PROJECT | Change.THEME | Change.OPENED):
             self._list([present, *pins])
@@ -183,7 +183,7 @@ class RunsPage(Panel):
         if data is None or shown is None or data.held_out_part not in run.scores:
             table.put(line, SCORE, ABSENT)
             return
-        figure, part = data.schema.figure, data.held_out_part
+        figure, part = data.schema.metric, data.held_out_part
         texts = {each: metric_text(figure, getattr(score, figure)) for each, score in run.scores.items()}
         tip = "\n".join(f"{part_metric_title(each, figure)} {text}" for each, text in texts.items())
         other_rows = "" if part == shown.held_out_part else " " + part_name(part)

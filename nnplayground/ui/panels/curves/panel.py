@@ -58,7 +58,7 @@ class CurvesPanel(Panel):
         rewinds = len(self.document.moments()) > 1
         trained = any(each.epochs for each in (now, tip or now)) or any(line.epochs[-1] for line in pins)
         curves = Curves(
-            data.schema.figure,
+            data.schema.metric,
             _lines(now, data, document.scores if document.scores_are_current else None),
             _lines(tip, data) if tip else [],
             pins,

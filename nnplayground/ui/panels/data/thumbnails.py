@@ -64,7 +64,7 @@ def _stored_digits(name: str) -> Dataset:
 
 def _spread_rows(dataset: Dataset, count: int) -> tuple[Floats, Floats]:
     rows = np.random.default_rng(0).choice(len(dataset), min(count, len(dataset)), replace=False)
-    return dataset.inputs[rows], dataset.targets[rows]
+    return dataset.inputs[rows], dataset.targets[rows, 0]
 
 
 def _shares(values: Floats) -> Floats:
@@ -93,7 +93,7 @@ def _points(painter: QPainter, dataset: Dataset) -> None:
 
 
 def _gate(painter: QPainter, dataset: Dataset) -> None:
-    for (x, y), target in zip(dataset.inputs.tolist(), dataset.targets.tolist(), strict=True):
+    for (x, y), target in zip(dataset.inputs.tolist(), dataset.labels.tolist(), strict=True):
         painter.setBrush(theme.colours().of_class(int(target)))
         corner = QRectF(10 + 20 * x, 30 - 20 * y, 12, 12)
         painter.drawRoundedRect(corner, *((2, 2) if target else (6, 6)))

@@ -169,7 +169,7 @@ class FeaturesPanel(Panel):
             return corners[index][0], corners[index][1], found.size
 
         def tip(index: int) -> str:
-            target = dataset.targets[rows[index]]
+            target = dataset.targets[rows[index], 0]
             truth = classes[int(target)] if classes else show(target)
             return tr("Label {}, z = {}").format(truth, show(found.z[feature, index]))
 

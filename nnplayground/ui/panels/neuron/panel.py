@@ -128,7 +128,9 @@ def _notes(now: Checkpoint, signals: Trace, neuron: Spot) -> list[str]:
     output = activation_equation(network, signals, neuron)
     is_plain = network.activation(neuron.layer).elementwise and not is_off(network, neuron)
     notes = [] if is_plain else [str(output)]
-    if neuron.layer == network.architecture.output and (answer := answer_equation(now, output.value)):
+    if neuron.layer == network.architecture.output and (
+        answer := answer_equation(now, output.value, neuron.unit or 0)
+    ):
         notes.append(tr("In the data's units, {}").format(answer))
     if neuron.layer == 1 and scales_inputs(now):
         notes.append(tr("The inputs are scaled. Select one to see how."))

@@ -123,7 +123,7 @@ class TruthTablePanel(Panel):
         z, single = signals.z[-1], now.network.output_count == 1
         sums = z[:, 0] if single else z[:, 1] - z[:, 0]
         leads = signals.outputs[:, -1] - (0.5 if single else signals.outputs[:, 0])
-        right = classes_of(signals.outputs) == dataset.targets
+        right = classes_of(signals.outputs) == dataset.labels
         names = ("z", tr("output")) if single else ("z₂ − z₁", tr("output 2"))
         self.table.headings = (*now.input_names[:2], *names, tr("wanted"))
         self.table.cases = [
@@ -132,7 +132,7 @@ class TruthTablePanel(Panel):
                     *map(show, inputs),
                     fixed(sums[n], Z_DECIMALS),
                     fixed(signals.outputs[n, -1], OUTPUT_DECIMALS),
-                    show(dataset.targets[n]),
+                    show(dataset.targets[n, 0]),
                 ),
                 bool(right[n]),
                 bool(abs(leads[n]) < 0.5 * 10**-OUTPUT_DECIMALS),

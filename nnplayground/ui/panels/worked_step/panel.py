@@ -104,17 +104,21 @@ class WorkedStepPanel(Panel):
         super().hideEvent(event)
         self._emphasise(hidden=True)
 
-    def _sample_to_work(self) -> tuple[Floats, float, str] | None:
+    def _sample_to_work(self) -> tuple[Floats, Floats | float, str] | None:
         data, probe = self.document.checkpoint.data, self.document.view.probe
         if probe is not None and probe.answer is not None:
             stored = probe.stored_row
             name = tr("The probe") if stored is None else tr("Row {:,}").format(stored + 1)
-            return probe.row, probe.answer, name
+            return (
+                probe.row,
+                probe.answer if stored is None or data is None else data.dataset.targets[stored],
+                name,
+            )
         if data is None or not len(data.rows["train"]):
             return None
         first = int(data.rows["train"][0])
         name = tr("Row {:,}").format(first + 1) if probe is None else tr("Not the probe")
-        return data.dataset.inputs[first], float(data.dataset.targets[first]), name
+        return data.dataset.inputs[first], data.dataset.targets[first], name
 
     def _start(self) -> Job[WorkedStep] | None:
         document, sample = self.document, self._sample_to_work()
