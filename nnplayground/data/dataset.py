@@ -17,12 +17,25 @@ PIXELS = IMAGE_SIDE * IMAGE_SIDE
 
 
 @dataclass(frozen=True)
+class NumberFormat:
+    """How a column's numbers were written in the training file. New files are read by it."""
+
+    low: float
+    high: float
+    decimal_mark: Literal["", ".", ","] = ""  # empty if no cell had one
+    unit: str = ""  # such as kg, $ or %; durations are in s
+    missing_codes: tuple[float, ...] = ()
+    stray_units: tuple[str, ...] = ()  # those of cells that counted as missing
+
+
+@dataclass(frozen=True)
 class Feature:
     """One column of the source: a number, or a category that becomes one input per value."""
 
     name: str
     categories: tuple[str, ...] = ()
     position: int | None = None  # its column in the source file, from 0, for files without a header
+    format: NumberFormat | None = None  # None for words, and where the source is not known
 
     @property
     def width(self) -> int:
@@ -45,6 +58,7 @@ class Schema:
     pixel_range: tuple[float, float] = (-1.0, 1.0)  # paper and ink in the file that images came from
     source_columns: int | None = None  # columns in the source file, ignored ones and targets included
     target_positions: tuple[int, ...] = ()  # their columns in the source file; if empty, they come last
+    target_formats: tuple[NumberFormat | None, ...] = ()  # one for each target, or none at all
 
     @property
     def target(self) -> str:
