@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from nnplayground import limits
-from nnplayground.data.dataset import Dataset, Feature, Floats, Schema
+from nnplayground import arguments
+from nnplayground.data.arrays import dataset_from_arrays, rows_for
+from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.encoding import pixels_from_file_units
 from nnplayground.data.prepared import with_test_set
 from nnplayground.engine.inference import classes_of, predict
@@ -18,6 +18,7 @@ from nnplayground.engine.trainer import DivergedError
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.divergence import divergence_message
 from nnplayground.export.formats import export_network
+from nnplayground.i18n import tr
 from nnplayground.jobs import Job, T, finish
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Checkpoint, Project
@@ -30,12 +31,14 @@ __all__ = ["Model", "PlaygroundError", "build", "load", "table"]
 
 Report = Callable[[float], object]
 Source = str | Path | Dataset
+Column = str | int  # its name, or its number from 1
 
 
 class Model:
     """A network with its data and settings."""
 
     def __init__(self, project: Project) -> None:
+        arguments.check("project", project, arguments.PROJECT)
         self.project = project
         self.train_seconds = 0.0
 
@@ -45,6 +48,7 @@ class Model:
 
     @checkpoint.setter
     def checkpoint(self, checkpoint: Checkpoint) -> None:
+        arguments.check("checkpoint", checkpoint, arguments.CHECKPOINT)
         self.project = replace(self.project, current=checkpoint)
 
     def info(self) -> dict[str, Any]:
@@ -67,7 +71,7 @@ class Model:
             "epochs": self.checkpoint.progress.epoch,
         }
 
-    def use_data(self, data: Source, target: str | None = None, test: str | Path | None = None) -> "Model":
+    def use_data(self, data: Source, target: Column | None = None, test: str | Path | None = None) -> "Model":
         """Adapts the input and output layers to other data, and keeps the hidden ones."""
         self.checkpoint = recipes.on_dataset(self.checkpoint, _dataset(data, target, test))
         if example := EXAMPLES.get(self.project.title):
@@ -78,21 +82,36 @@ class Model:
         self, hidden: Sequence[int] | None = None, activation: str | None = None, **settings: Any
     ) -> "Model":
         """Changes the hidden layers or any training setting, keeping what was learned."""
-        self.checkpoint = recipes.adjusted(self.checkpoint, hidden, activation, **settings)
+        self.checkpoint = recipes.adjusted(
+            self.checkpoint,
+            **arguments.checked_options({"hidden": hidden, "activation": activation, **settings}),
+        )
         return self
 
     def reset(self, **options: Any) -> "Model":
         """Back to the seeded starting weights, with any of the options of `change`."""
-        self.checkpoint = recipes.restarted(self.checkpoint, **options)
+        self.checkpoint = recipes.restarted(self.checkpoint, **arguments.checked_options(options))
         return self
 
     def train(self, epochs: int | None = None, report: Report = lambda done: None) -> "Model":
-        """Goes on from where it is, for that many epochs or the recipe's."""
-        recipes.check_options(epochs=epochs)
+        """Goes on from where it is, for that many epochs or the recipe's.
+
+        If `report` raises KeyboardInterrupt, the model keeps what it has learned by then.
+        """
+        recipes.check_options(**arguments.checked_options({"epochs": epochs}))
         recipes.check_trainable(self.checkpoint)
         run = Run(self.checkpoint)
         more = self.checkpoint.settings.epochs if epochs is None else epochs
-        self.checkpoint = self._finish(run.until(run.trainer.epoch + more), report)
+
+        def report_between_steps(done: float) -> None:
+            try:
+                report(done)
+            except KeyboardInterrupt:
+                self.checkpoint = run.checkpoint()
+                raise
+
+        arguments.check("report", report, arguments.FUNCTION)
+        self.checkpoint = self._finish(run.until(run.trainer.epoch + more), report_between_steps)
         self.train_seconds = run.train_seconds
         return self
 
@@ -106,8 +125,10 @@ class Model:
         return scores
 
     def cross_validate(self, folds: int = 5, report: Report = lambda done: None) -> Spread:
+        arguments.check("folds", folds, arguments.COUNT)
+        arguments.check("report", report, arguments.FUNCTION)
         recipes.check_trainable(self.checkpoint)
-        return self._finish(cross_validate(self.checkpoint, folds), report)
+        return self._finish(cross_validate(self.checkpoint, int(folds)), report)
 
     def probabilities(self, rows: ArrayLike) -> Floats:
         """One column per class; for regression, one column of values. Rows are in the user's units."""
@@ -123,18 +144,16 @@ class Model:
         return [names[index] for index in classes_of(self._outputs(rows))]
 
     def save(self, path: str | Path) -> None:
-        save_project(self.project, Path(path))
+        save_project(self.project, Path(arguments.file_name("path", path)))
 
     def export(self, path: str | Path, torch: bool = False) -> None:
         """As .onnx, .py or .tex, by the ending."""
-        export_network(self.project, Path(path), torch)
+        arguments.check("torch", torch, arguments.FLAG)
+        export_network(self.project, Path(arguments.file_name("path", path)), torch)
 
     def _outputs(self, rows: ArrayLike) -> Floats:
         encoder = self.checkpoint.encoder
-        columns = len(encoder.schema.column_names)
-        numbers = np.atleast_2d(_numbers(rows))
-        if numbers.shape[1:] != (columns,):
-            raise PlaygroundError(f"Each row needs {columns} numbers, but these have shape {numbers.shape}.")
+        numbers = rows_for(encoder.schema, rows)
         if encoder.schema.kind == "image":
             numbers = pixels_from_file_units(numbers, encoder.schema)
         return predict(self.checkpoint.network, encoder.encode(numbers))
@@ -149,12 +168,14 @@ class Model:
 
 def load(model: str | Path) -> Model:
     """A .nnp file, or an example by name."""
-    return Model(recipes.open_model(str(model)))
+    return Model(recipes.open_model(arguments.file_name("model", model)))
 
 
-def build(data: Source, target: str | None = None, test: str | Path | None = None, **options: Any) -> Model:
+def build(
+    data: Source, target: Column | None = None, test: str | Path | None = None, **options: Any
+) -> Model:
     """A fresh network for a built-in set, a file or a `table`. Options are those of `Model.change`."""
-    recipes.check_options(**options)
+    recipes.check_options(**arguments.checked_options(options))
     dataset = _dataset(data, target, test)
     start = recipes.starter(dataset)
     if options.get("patience") == 0 and start.data is not None:  # then no rows are needed for validation
@@ -163,49 +184,22 @@ def build(data: Source, target: str | None = None, test: str | Path | None = Non
 
 
 def table(rows: ArrayLike, answers: ArrayLike, names: Sequence[str] | None = None) -> Dataset:
-    """Data from arrays. Answers that are floats are values to predict; any others are classes."""
-    inputs, given = _numbers(rows), np.asarray(answers)
-    if inputs.ndim != 2 or not inputs.size or given.shape != inputs.shape[:1]:
-        raise PlaygroundError("Give a table of rows, and one answer per row.")
-    count, width = inputs.shape
-    if count > limits.MAX_ROWS or inputs.size > limits.MAX_CELLS:
-        raise PlaygroundError(f"The limits are {limits.MAX_ROWS:,} rows and {limits.MAX_CELLS:,} cells.")
-    names = [f"x{column + 1}" for column in range(width)] if names is None else list(map(str, names))
-    if len(names) != width:
-        raise PlaygroundError(f"There are {width} columns but {len(names)} names.")
-    if given.dtype == object:  # as pandas keeps text
-        if any(answer is None or answer != answer for answer in given):
-            raise PlaygroundError("Every row needs an answer.")
-        given = np.array(given.tolist())
-    classes: tuple[str, ...] = ()
-    if given.dtype.kind != "f":
-        values, given = np.unique(given, return_inverse=True)
-        classes = tuple(map(str, values))
-    if len(classes) == 1 or len(classes) > limits.MAX_CLASSES or not np.isfinite(given).all():
-        raise PlaygroundError(
-            f"The answers must be finite numbers, or from 2 to {limits.MAX_CLASSES:,} classes."
+    """Data from arrays or a data frame. Floats are values to predict, as are integers that hardly repeat."""
+    return dataset_from_arrays(rows, answers, names)
+
+
+def _dataset(data: Source, target: Column | None, test: str | Path | None) -> Dataset:
+    arguments.check("data", data, arguments.DATA)
+    arguments.check("target", target, arguments.COLUMN)
+    test_file = None if test is None else Path(arguments.file_name("test", test))
+    if not isinstance(data, Dataset):
+        data = recipes.open_dataset(
+            arguments.file_name("data", data), None if target is None else str(target)
         )
-    features = tuple(map(Feature, names))
-    schema = Schema(
-        "points" if len(features) <= 2 else "table", features, ("answer",), classes, standardise=True
-    )
-    return Dataset("table", schema, inputs, given.astype(np.float64))
-
-
-def _numbers(rows: ArrayLike) -> Floats:
-    try:
-        numbers = np.array(rows, np.float64)
-    except (TypeError, ValueError) as error:
-        raise PlaygroundError(f"Rows must hold numbers only: {error}.") from error
-    if np.isinf(numbers).any():
-        raise PlaygroundError("Rows cannot hold infinite numbers.")
-    return numbers
-
-
-def _dataset(data: Source, target: str | None, test: str | Path | None) -> Dataset:
-    dataset = data if isinstance(data, Dataset) else recipes.open_dataset(str(data), target)
-    if test is None:
-        return dataset
+    elif target is not None and str(target) not in data.schema.targets:
+        raise PlaygroundError(tr("A table has its own answers, so leave the target out."))
+    if test_file is None:
+        return data
     from nnplayground.data.tables import load_test_set  # slow to import
 
-    return with_test_set(dataset, load_test_set(Path(test), dataset.schema))
+    return with_test_set(data, load_test_set(test_file, data.schema))

@@ -2,7 +2,9 @@
 
 import argparse
 import io
+import itertools
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -16,9 +18,25 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.explain.diagnosis.notes import diagnose
 from nnplayground.export.formats import PICTURES
 from nnplayground.files import check_writable
+from nnplayground.i18n import N_, tr
 from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.recipes import check_options, check_trainable
+from nnplayground.signals import on_stop_signal
+
+# What the plain output calls the keys of the JSON.
+LABELS = {
+    label.replace(" ", "_"): label
+    for label in (
+        *(N_("name"), N_("layers"), N_("parameters"), N_("links"), N_("inputs"), N_("outputs")),
+        *(N_("data"), N_("task"), N_("classes"), N_("epochs"), N_("train seconds")),
+        *(N_("rows"), N_("train rows"), N_("validation rows"), N_("test rows")),
+        *(N_("train loss"), N_("validation loss"), N_("test loss")),
+        *(N_("baseline accuracy"), N_("train accuracy"), N_("validation accuracy"), N_("test accuracy")),
+        *(N_("baseline rmse"), N_("train rmse"), N_("validation rmse"), N_("test rmse")),
+        *(N_("cv accuracy"), N_("cv accuracy deviation"), N_("cv rmse"), N_("cv rmse deviation")),
+    )
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -31,27 +49,37 @@ def main(arguments: Sequence[str] | None = None) -> int:
         arguments.insert(0, "window")
     options = parser.parse_args(arguments)
     try:
-        status = int(options.run(options) or 0)
+        with on_stop_signal(_interrupt):
+            status = int(options.run(options) or 0)
         print(end="", flush=True)  # so that a full disk or a closed pipe shows here
         return status
     except PlaygroundError as error:
         message = str(error)
     except MemoryError:
-        message = "There is not enough memory for that. Try fewer rows or a smaller network."
+        message = tr("There is not enough memory for that. Try fewer rows or a smaller network.")
     except KeyboardInterrupt:
-        message = "Interrupted."
+        message = tr("Interrupted.")
     except BrokenPipeError:  # the reader, such as head, has had enough
         _drop_output()
         return 0
     except OSError as error:
         _drop_output()
-        message = f"Cannot use {error.filename or 'the output'}: {error.strerror or error}."
+        message = (
+            tr("Cannot use {path}: {reason}.") if error.filename else tr("Cannot use the output: {reason}.")
+        )
+        message = message.format(path=error.filename, reason=error.strerror or error)
     except Exception as error:
         if sys.flags.dev_mode:
             raise
-        message = f"Unexpected {type(error).__name__}: {error}. Set PYTHONDEVMODE=1 to see where."
-    print(message, file=sys.stderr)
+        message = tr("Unexpected {kind}: {error}. Set PYTHONDEVMODE=1 to see where.")
+        message = message.format(kind=type(error).__name__, error=error)
+    with suppress(OSError):  # the terminal may have closed
+        print(message, file=sys.stderr)
     return 1
+
+
+def _interrupt() -> None:
+    raise KeyboardInterrupt
 
 
 def _drop_output() -> None:
@@ -63,8 +91,8 @@ def _drop_output() -> None:
 def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     parser = argparse.ArgumentParser(
         prog="nnplayground",
-        description="A playground for neural networks. Without a command it opens the window.",
-        epilog="MODEL is a .nnp file or an example's name.",
+        description=tr("A playground for neural networks. Without a command it opens the window."),
+        epilog=tr("MODEL is a .nnp file or an example's name."),
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('nnplayground')}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -77,49 +105,54 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
         if name in ("info", "predict", "export"):
             added.add_argument("model", metavar="MODEL")
         if name in ("examples", "info", "train"):
-            added.add_argument("--json", action="store_true", help="print JSON")
+            added.add_argument("--json", action="store_true", help=tr("print JSON"))
         return added
 
-    command("window", _window, "open the window").add_argument("source", nargs="?", metavar="MODEL|DATAFILE")
-    command("examples", _examples, "list the examples")
-    command("info", _info, "describe a model")
-    _add_training_options(command("train", _train, "train a model's recipe, or a new network on --data"))
-    command("predict", _predict, "print predictions for a file, as CSV").add_argument(
+    command("window", _window, tr("open the window")).add_argument(
+        "source", nargs="?", metavar="MODEL|DATAFILE"
+    )
+    command("examples", _examples, tr("list the examples"))
+    command("info", _info, tr("describe a model"))
+    _add_training_options(command("train", _train, tr("train a model's recipe, or a new network on --data")))
+    command("predict", _predict, tr("print predictions for a file, as CSV")).add_argument(
         "file", metavar="DATAFILE"
     )
-    export = command("export", _export, "write a model as .onnx, .py, .tex, .svg, .pdf or .png")
+    export = command("export", _export, tr("write a model as .onnx, .py, .tex, .svg, .pdf or .png"))
     export.add_argument("out", metavar="OUT", type=Path)
-    export.add_argument("--torch", action="store_true", help="write the .py file for PyTorch")
+    export.add_argument("--torch", action="store_true", help=tr("write the .py file for PyTorch"))
     return parser, list(commands.choices)
 
 
 def _add_training_options(train: argparse.ArgumentParser) -> None:
     train.add_argument("model", nargs="?", metavar="MODEL")
-    train.add_argument("--data", metavar="NAME|FILE", help="a built-in set, or a file")
-    train.add_argument("--test", metavar="FILE", help="test rows, instead of holding some out")
+    train.add_argument("--data", metavar="NAME|FILE", help=tr("a built-in set, or a file"))
+    train.add_argument("--test", metavar="FILE", help=tr("test rows, instead of holding some out"))
     train.add_argument(
-        "--target", metavar="COLUMN", help="the column to predict: its name, or its number from 1"
+        "--target", metavar="COLUMN", help=tr("the column to predict: its name, or its number from 1")
     )
-    train.add_argument("--hidden", metavar="12,8|none", type=_sizes, help="sizes of the hidden layers")
-    train.add_argument("--activation", metavar="NAME", help="of the hidden layers")
+    train.add_argument("--hidden", metavar="12,8|none", type=_sizes, help=tr("sizes of the hidden layers"))
+    train.add_argument("--activation", metavar="NAME", help=tr("of the hidden layers"))
     for name, (title, allowed) in SETTINGS.items():
         kind = type(getattr(Settings(), name))
         train.add_argument(
             f"--{name.replace('_', '-')}",
             type=str.lower if kind is str else kind,
             metavar={str: "NAME", int: "N", float: "X"}[kind],
-            help=title if isinstance(allowed, tuple) else f"{title}: {', '.join(allowed)}",
+            help=tr(title) if isinstance(allowed, tuple) else f"{tr(title)}: {', '.join(allowed)}",
         )
-    train.add_argument("--folds", metavar="K", type=int, help="also cross-validate")
-    train.add_argument("--resume", action="store_true", help="go on from the saved state for --epochs more")
-    train.add_argument("-o", "--output", metavar="FILE.nnp", type=Path, help="save the trained project")
+    train.add_argument("--folds", metavar="K", type=int, help=tr("also cross-validate"))
+    train.add_argument(
+        "--resume", action="store_true", help=tr("go on from the saved state for --epochs more")
+    )
+    train.add_argument("-o", "--output", metavar="FILE.nnp", type=Path, help=tr("save the trained project"))
 
 
 def _sizes(text: str) -> list[int]:
     try:
         return [] if text.strip().lower() == "none" else [int(size) for size in text.split(",")]
     except ValueError:
-        raise argparse.ArgumentTypeError(f"write sizes such as 12,8, or none, not “{text}”") from None
+        message = tr("write sizes such as 12,8, or none, not “{text}”")
+        raise argparse.ArgumentTypeError(message.format(text=text)) from None
 
 
 def _window(options: argparse.Namespace) -> int:
@@ -136,7 +169,7 @@ def _examples(options: argparse.Namespace) -> None:
     print(
         json.dumps(listed, indent=2)
         if options.json
-        else _columns({e["name"]: e["description"] for e in listed})
+        else _columns({e["name"]: tr(e["description"]) for e in listed})
     )
 
 
@@ -145,37 +178,81 @@ def _info(options: argparse.Namespace) -> None:
 
 
 def _train(options: argparse.Namespace) -> None:
-    if options.output is not None:
-        check_writable(options.output, is_project=True)
-        if options.output.suffix.lower() != ".nnp" and options.output.exists():
-            raise PlaygroundError(f"{options.output} exists and is not a .nnp file, so it is left as it is.")
+    _check_output(options.output)
     model = _model_to_train(options)
+    _check_output(options.output)  # again, now that the input files are known
     check_trainable(model.checkpoint)
     data = model.checkpoint.require_data()
     if options.data or options.test:
         print(*data.dataset.notes, sep="\n", end="\n" * bool(data.dataset.notes), file=sys.stderr)
     validated = {}
     if options.folds is not None:
-        with _progress("cross-validating") as report:
+        with _progress(tr("cross-validating")) as report:
             spread = model.cross_validate(options.folds, report)
         figure = f"cv_{data.schema.metric}"
         validated = {figure: spread.mean, f"{figure}_deviation": spread.deviation}
-    with _progress("training") as report:
-        model.train(options.epochs, report)
-    if options.output is not None:
-        model.save(options.output)
+    _train_and_save(model, options)
     for note in finish(diagnose(model.checkpoint))[:1]:
-        print(f"{note.check.title}. {note.finding.text}", file=sys.stderr)
+        print(f"{tr(note.check.title)}. {note.finding.text}", file=sys.stderr)
     facts = {**model.info(), "train_seconds": model.train_seconds, **model.scores(), **validated}
     facts.setdefault(f"test_{data.schema.metric}", None)
     _print(facts, options.json)
 
 
+def _check_output(path: Path | None) -> None:
+    if path is None:
+        return
+    check_writable(path, is_project=True)
+    if path.suffix.lower() != ".nnp" and path.exists():
+        raise PlaygroundError(
+            tr("{path} exists and is not a .nnp file, so it is left as it is.").format(path=path)
+        )
+
+
+def _train_and_save(model: api.Model, options: argparse.Namespace) -> None:
+    """A signal waits until the step under way is whole, and never cuts the saving short."""
+    now = model.checkpoint
+    signals: list[bool] = []
+    last_epoch = now.progress.epoch + (now.settings.epochs if options.epochs is None else options.epochs)
+
+    def report(done: float) -> None:
+        if signals:
+            raise KeyboardInterrupt
+        show(done)
+
+    with on_stop_signal(lambda: signals.append(True)), _progress(tr("training")) as show:
+        try:
+            model.train(options.epochs, report)
+        except KeyboardInterrupt:
+            if options.output is None or model.checkpoint.progress.step == now.progress.step:
+                raise
+            path, epoch = _place_for_unfinished_run(options), model.checkpoint.progress.epoch
+            model.save(path)
+            name = f'"{path}"' if " " in str(path) else path
+            command = f"nnplayground train {name} --resume --epochs {last_epoch - epoch} -o {name}"
+            message = tr("Interrupted at epoch {epoch:,}, and saved. To go on: {command}")
+            raise PlaygroundError(message.format(epoch=epoch, command=command)) from None
+        if options.output is not None:
+            model.save(options.output)
+
+
+def _place_for_unfinished_run(options: argparse.Namespace) -> Path:
+    """It replaces only the file that it went on from. Any other may hold a finished run."""
+    output: Path = options.output
+    source = Path(options.model or "")
+    if not output.exists() or (options.resume and source.exists() and source.samefile(output)):
+        return output
+    places = (output.with_stem(f"{output.stem}-interrupted-{number}") for number in itertools.count(1))
+    return next(path for path in places if not path.exists())
+
+
 def _model_to_train(options: argparse.Namespace) -> api.Model:
     if options.model is None and (options.data is None or options.resume):
-        options.usage_error("--resume needs a MODEL" if options.resume else "name a MODEL, or give --data")
+        options.usage_error(
+            tr("--resume needs a MODEL") if options.resume else tr("name a MODEL, or give --data")
+        )
     if options.target is not None and options.data is None:
-        options.usage_error("--target needs --data")
+        options.usage_error(tr("--target needs --data"))
     changes = {name: getattr(options, name) for name in ("hidden", "activation", *SETTINGS)}
     if options.model is None:
         return api.build(options.data, options.target, options.test, **changes)
@@ -191,6 +268,9 @@ def _model_to_train(options: argparse.Namespace) -> api.Model:
 def _predict(options: argparse.Namespace) -> None:
     from nnplayground.export.predictions import write_predictions
 
+    with suppress(OSError):  # the output need not be a file
+        if os.path.samestat(os.fstat(sys.stdout.fileno()), Path(options.file).stat()):
+            raise PlaygroundError(tr("The output is redirected to the data file. Choose another name."))
     notes = write_predictions(api.load(options.model).checkpoint, Path(options.file), sys.stdout)
     print(*notes, sep="\n", end="\n" * bool(notes), file=sys.stderr)
 
@@ -209,7 +289,7 @@ def _export(options: argparse.Namespace) -> None:
 def _progress(title: str) -> Iterator[Callable[[float], object]]:
     from tqdm import tqdm
 
-    layout = "{desc} {percentage:3.0f}% {bar} {elapsed}, {remaining} left"
+    layout = "{desc} {percentage:3.0f}% {bar} " + tr("{elapsed}, {remaining} left")
     with tqdm(total=1.0, desc=title, bar_format=layout, leave=False, disable=None) as bar:
         yield lambda done: bar.update(min(done, 1.0) - bar.n)
 
@@ -219,7 +299,14 @@ def _print(facts: dict[str, Any], as_json: bool) -> None:
         print(json.dumps(facts, indent=2))
     else:
         shown = {key: value for key, value in facts.items() if value not in (None, [])}
-        print(_columns({key.replace("_", " "): _plain(key, value) for key, value in shown.items()}))
+        print(
+            _columns(
+                {
+                    tr(LABELS.get(key, key.replace("_", " "))): _plain(key, value)
+                    for key, value in shown.items()
+                }
+            )
+        )
 
 
 def _plain(key: str, value: object) -> str:

@@ -1,4 +1,5 @@
 import doctest
+import itertools
 import json
 from pathlib import Path
 
@@ -50,10 +51,136 @@ def test_divergence_leaves_the_model_as_it_was():
     assert model.checkpoint is before
 
 
+class Frame:
+    """As little of a data frame as the interface relies on."""
+
+    def __init__(self, **columns):
+        self.columns = columns
+
+    def __getitem__(self, name):
+        return self.columns[name]
+
+
+@pytest.fixture(params=["bare", "pandas"])
+def frame(request):
+    if request.param == "bare":
+        return Frame
+    pandas = pytest.importorskip("pandas")
+    return lambda **columns: pandas.DataFrame(columns)
+
+
+def test_a_frames_columns_are_matched_by_name(frame):
+    area, age, floor = ROWS.T
+    model = api.build(api.table(frame(area=area, age=age), 3 * area - age), hidden=[]).train(5)
+    assert model.checkpoint.input_names == ("area", "age")
+    assert model.predict(frame(floor=floor, Age=age, area=area)) == model.predict(ROWS[:, :2])
+    assert model.predict({"age": 2, "area": 1}) == model.predict([1, 2]) != model.predict([2, 1])
+    with pytest.raises(api.PlaygroundError, match="no column “age”"):
+        model.predict(frame(area=area, floor=floor))
+    unnamed = api.build(api.table(ROWS[:, :2], floor))
+    assert unnamed.predict(frame(area=area, age=age)) == unnamed.predict(ROWS[:, :2])
+
+
+def test_a_frame_gives_a_files_categories_as_text(frame, tmp_path):
+    lines = [f"{n * 7 % 23},{'ab'[n % 2]},{n * 1.5 + 9 * (n % 2)}" for n in range(40)]
+    (tmp_path / "flats.csv").write_text("\n".join(["area,side,price", *lines]))
+    model = api.build(tmp_path / "flats.csv", target=3)
+    by_hand = model.predict([[5, 0, 1], [6, np.nan, np.nan]])
+    assert model.predict(frame(side=["b", None], area=[5, 6])) == by_hand
+    with pytest.raises(api.PlaygroundError, match="“side” has the value “c”"):
+        model.predict(frame(side=["c"], area=[5]))
+
+
+@pytest.mark.parametrize("gap", [None, np.nan, np.float32("nan"), np.datetime64("NaT"), ""])
+@pytest.mark.parametrize("others", [("a", "b"), (1, 2), (0.5, 1.5), (True, False)])
+def test_a_missing_answer_is_never_a_class(others, gap):
+    with pytest.raises(api.PlaygroundError, match="index 2 is missing"):
+        api.table(ROWS[:3], [*others, gap])
+
+
+@pytest.mark.parametrize(
+    ("answers", "classes"),
+    [
+        (np.random.default_rng(0).integers(500, 1500, 200), 0),
+        (np.random.default_rng(0).integers(100, 900, 5000), 0),
+        (np.arange(200), 0),
+        ([120, 95, 310, 88, 240], 0),
+        ([0, 1, 2], 3),
+        ([-1, 1], 2),
+        ([3, 5, 8] * 2, 3),
+        (np.arange(400) % 100, 100),
+        (np.arange(300) % 30 * 7, 30),
+        (np.arange(200).astype(str), 200),
+    ],
+)
+def test_integers_are_classes_where_that_is_plausible(answers, classes):
+    assert len(api.table(np.ones((len(answers), 1)), answers).schema.classes) == classes
+
+
+ODD_VALUES = [
+    None,
+    True,
+    4,
+    -1,
+    2.5,
+    np.nan,
+    1j,
+    10**400,
+    "",
+    "\0",
+    b"x",
+    [],
+    [[1], [1, 2]],
+    [None],
+    {},
+    {1},
+    print,
+]
+ODD_VALUES += [
+    np.zeros((2, 2)),
+    np.zeros((2, 2, 2)),
+    np.array(1),
+    {"a": [1], "b": [1, 2]},
+    iter([1]),
+    [{}, {}],
+]
+CALLS = {
+    "load": {"model": "xor"},
+    "table": {"rows": [[1], [2]], "answers": [1, 2], "names": None},
+    "build": {"data": "xor", "target": None, "test": None, "hidden": None, "loss": None, "patience": None},
+    "use_data": {"data": "flats.csv", "target": None, "test": None},
+    "change": {"hidden": None, "activation": None, "optimizer": None, "jitter": None, "seed": None},
+    "reset": {"hidden": None, "activation": None, "start": None, "learning_rate": None},
+    "train": {"epochs": 1, "report": bool},
+    "cross_validate": {"folds": 2, "report": bool},
+    "predict": {"rows": [1, 2]},
+    "save": {"path": "a.nnp"},
+    "export": {"path": "a.tex", "torch": False},
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_no_argument_of_a_wrong_type_raises_a_raw_exception(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("flats.csv").write_text("a,b\n" + "".join(f"{n},{n / 3}\n" for n in range(20)))
+    start, refusals = api.build("blobs", hidden=[], epochs=1).project, 0
+    for argument, value in itertools.product(CALLS[name], ODD_VALUES):
+        try:
+            (getattr(api, name, None) if name in api.__all__ else getattr(api.Model(start), name))(
+                **CALLS[name] | {argument: value}
+            )
+        except api.PlaygroundError:
+            refusals += 1
+    assert refusals >= len(ODD_VALUES) - 2
+
+
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
         (lambda: api.build("xor", rate=1), "no setting “rate”"),
+        (lambda: api.build("xor", activation=3), "“activation” must be a name, not 3"),
+        (lambda: api.build("moons").cross_validate(2.5), "“folds” must be a whole number"),
+        (lambda: api.table(ROWS[:2], [[1], [1, 2]]), "one answer per row"),
         (lambda: api.build("xor", hidden=8), "list of sizes"),
         (lambda: api.build("xor", batch_size=2.5), "whole number"),
         (lambda: api.build("xor", learning_rate="fast"), "must be a number"),

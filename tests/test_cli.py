@@ -2,6 +2,8 @@ import csv
 import errno
 import io
 import json
+import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +15,8 @@ from nnplayground import api
 from nnplayground.cli import main
 from nnplayground.engine.activations import HIDDEN_ACTIVATIONS
 from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.project.run import Run
+from nnplayground.signals import STOP_SIGNALS
 
 PUBLIC = Path(__file__).parents[2] / "shared" / "data"
 FACTS = {"parameters", "links", "inputs", "outputs", "task", "rows", "train_rows"}
@@ -160,6 +164,66 @@ def test_wrong_usage_exits_with_2(line, capsys):
     with pytest.raises(SystemExit, match="2"):
         main(line.split())
     assert "usage:" in capsys.readouterr().err
+
+
+@pytest.fixture
+def signalled(monkeypatch):
+    """Sends a real signal to this process once training is some way in."""
+
+    def arm(name):
+        def advance(self, real=Run.advance):
+            real(self)
+            if self.trainer.epoch >= 3 and not sent:
+                sent.append(signal.raise_signal(getattr(signal, name)))
+
+        sent = []
+        monkeypatch.setattr(Run, "advance", advance)
+
+    return arm
+
+
+@pytest.mark.parametrize("name", [name for name in STOP_SIGNALS if hasattr(signal, name)])
+def test_an_interrupted_run_is_saved_and_resumes_to_the_same_weights(run, signalled, name):
+    run("train spiral --epochs 8 -o straight.nnp")
+    signalled(name)
+    command = run("train spiral --epochs 8 -o cut.nnp", status=1).split("To go on: nnplayground")[1]
+    assert api.load("cut.nnp").info()["epochs"] == 3
+    run(command)
+    straight, resumed = (api.load(f"{each}.nnp").checkpoint.network for each in ("straight", "cut"))
+    assert straight.parameters.tolist() == resumed.parameters.tolist()
+
+
+def test_an_interrupted_run_replaces_only_the_file_it_went_on_from(run, signalled):
+    run("train spiral --epochs 1 -o mine.nnp")
+    signalled("SIGINT")
+    assert "mine-interrupted-1.nnp" in run("train mine.nnp --epochs 9 -o mine.nnp", status=1)
+    assert [api.load(name).info()["epochs"] for name in ("mine.nnp", "mine-interrupted-1.nnp")] == [1, 3]
+    signalled("SIGINT")
+    run("train mine.nnp --resume --epochs 9 -o mine.nnp", status=1)
+    assert api.load("mine.nnp").info()["epochs"] == 3
+
+
+def test_an_output_that_cannot_be_written_is_found_before_training(run, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.delattr(api.Model, "train")
+    assert "Cannot write" in run("train xor -o", "x" * 300 + ".nnp", status=1)
+    Path("flats.nnp").write_bytes(Path("flats.csv").read_bytes())
+    for inputs in "--data flats.nnp", "--data flats.csv --test flats.nnp":
+        assert "input files" in run(f"train {inputs} -o flats.nnp", status=1)
+    assert Path("flats.nnp").read_bytes() == Path("flats.csv").read_bytes()
+    monkeypatch.setattr(os, "fsync", full)
+    assert "No space left" in run("train xor -o xor.nnp", status=1)
+
+
+def test_predictions_are_not_appended_to_their_own_data(run, monkeypatch):
+    run("train --data flats.csv --epochs 1 -o flats.nnp")
+    before = Path("flats.csv").read_bytes()
+    with Path("flats.csv").open("a") as file, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", file)
+        assert "redirected" in run("predict flats.nnp flats.csv", status=1)
+    assert Path("flats.csv").read_bytes() == before
 
 
 def test_a_wild_rate_that_does_not_diverge_leaves_only_finite_numbers(run):

@@ -10,10 +10,11 @@ from nnplayground.i18n import tr
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.project.examples import EXAMPLES, START_UP_EXAMPLE
+from nnplayground.project.nnp.archive import is_project
 from nnplayground.ui.commands.command import SEPARATOR, Command, Submenu
 from nnplayground.ui.files.exporting import EXPORTS, predict_file
 from nnplayground.ui.files.importing import choose_data_file, choose_test_file
-from nnplayground.ui.files.opening import choose_file, fill_recent_menu, is_project
+from nnplayground.ui.files.opening import choose_file, fill_recent_menu
 from nnplayground.ui.files.recovery import fill_recover_menu
 from nnplayground.ui.files.saving import may_drop_work, replace_project, save, save_as
 

@@ -1,0 +1,200 @@
+"""Data from Python: lists, arrays and data frames. Frames are recognized without importing pandas."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnplayground import limits
+from nnplayground.data.dataset import Dataset, Feature, Floats, Schema
+from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
+
+NO_ANSWER = {"", "nan", "NaN", "<NA>", "NaT"}  # how NumPy and pandas print a gap
+FEW_CLASSES, MANY_CLASSES = 20, 100
+ROWS_PER_CLASS = 10  # of many classes that are not simply numbered
+
+
+def dataset_from_arrays(rows: Any, answers: Any, names: Iterable[object] | None = None) -> Dataset:
+    columns = _named_columns(rows)
+    if names is None:
+        titles = None if columns is None else list(columns)
+    elif isinstance(names, str | bytes) or not np.iterable(names):
+        raise PlaygroundError(tr("Give the names as a list, one for each column."))
+    else:
+        titles = list(map(str, names))
+    if columns is None:
+        inputs = _numbers(rows)
+    else:  # names that are the frame's own say which column is which; any others rename them
+        order = titles if titles and set(titles) == set(columns) else list(columns)
+        inputs = _side_by_side([_numbers(columns[name], name) for name in order])
+    given = _answers(answers)
+    if inputs.ndim != 2 or not inputs.size or given.shape != inputs.shape[:1]:
+        raise PlaygroundError(tr("Give a table of rows, and one answer per row."))
+    count, width = inputs.shape
+    if count > limits.MAX_ROWS or width > limits.MAX_INPUTS or inputs.size > limits.MAX_CELLS:
+        message = tr("The limits are {rows:,} rows, {columns:,} columns and {cells:,} cells.")
+        raise PlaygroundError(
+            message.format(rows=limits.MAX_ROWS, columns=limits.MAX_INPUTS, cells=limits.MAX_CELLS)
+        )
+    titles = [f"x{column + 1}" for column in range(width)] if titles is None else titles
+    if len(titles) != width:
+        raise PlaygroundError(
+            tr("There are {columns} columns but {names} names.").format(columns=width, names=len(titles))
+        )
+    targets, classes = _targets(given, categorical=str(getattr(answers, "dtype", "")) == "category")
+    target = name if isinstance(name := getattr(answers, "name", None), str) and name else "answer"
+    features = tuple(map(Feature, titles))
+    schema = Schema("points" if width <= 2 else "table", features, (target,), classes, standardise=True)
+    return Dataset("table", schema, inputs, targets)
+
+
+def rows_for(schema: Schema, rows: Any) -> Floats:
+    """As the columns of `Dataset.inputs`. Columns that have names are matched by them, in any order."""
+    columns = _named_columns(rows)
+    if columns is None:
+        numbers = np.atleast_2d(_numbers(rows))
+    elif _is_numbered(schema.column_names) and not set(map(_key, columns)) & set(
+        map(_key, schema.column_names)
+    ):
+        numbers = _side_by_side([_numbers(values, name) for name, values in columns.items()])
+    else:
+        known = {_key(name): values for name, values in columns.items()}
+        numbers = _side_by_side(
+            [each for feature in schema.features for each in _encoded(feature, columns, known)]
+        )
+    if numbers.shape[1:] != (len(schema.column_names),):
+        message = tr("Each row needs {count} numbers, but these have shape {shape}.")
+        raise PlaygroundError(message.format(count=len(schema.column_names), shape=numbers.shape))
+    return numbers
+
+
+def _named_columns(rows: Any) -> dict[str, Any] | None:
+    """Of a data frame, one of its rows, a dictionary or a structured array. None if there are no names."""
+    if isinstance(rows, np.ndarray):
+        names = list(rows.dtype.names or ())
+    else:
+        names = list(
+            rows.columns if hasattr(rows, "columns") else rows.keys() if hasattr(rows, "keys") else ()
+        )
+    if all(isinstance(name, Integral) for name in names) and not isinstance(rows, Mapping):
+        return None  # pandas numbers the columns that have no names
+    if len(set(map(str, names))) < len(names):
+        raise PlaygroundError(tr("Two columns have the same name. Give each its own."))
+    return {str(name): rows[name] for name in names}
+
+
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
+def _is_numbered(names: Sequence[str]) -> bool:
+    """Such as x1, x2, …: names that were made up for columns that had none."""
+    return all(re.fullmatch(r"(x|\w+ )\d+", _key(name)) for name in names)
+
+
+def _encoded(feature: Feature, exact: Mapping[str, Any], loose: Mapping[str, Any]) -> list[Floats]:
+    def column(name: str) -> Any:
+        if _key(name) not in loose:
+            raise PlaygroundError(tr("The rows have no column “{name}”.").format(name=name))
+        return exact.get(name, loose[_key(name)])
+
+    if not feature.categories:
+        return [_numbers(column(feature.name), feature.name)]
+    one_hot = [f"{feature.name} = {value}" for value in feature.categories]
+    if _key(one_hot[0]) in loose:
+        return [_numbers(column(name), name) for name in one_hot]
+    cells = np.atleast_1d(np.array(column(feature.name), object))
+    texts = np.array([_class_name(cell) for cell in cells], str)
+    missing = np.array([_is_missing(cell) for cell in cells], bool)
+    if unknown := sorted(set(texts[~missing]) - set(feature.categories)):
+        message = tr("The column “{name}” has the value “{value}”, which the network has never seen.")
+        raise PlaygroundError(message.format(name=feature.name, value=unknown[0]))
+    return [np.where(missing, np.nan, texts == value) for value in feature.categories]
+
+
+def _class_name(cell: object) -> str:
+    """A gap turns a frame's whole numbers into floats."""
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def _side_by_side(columns: list[Floats]) -> Floats:
+    if len({each.shape for each in columns}) != 1 or columns[0].ndim > 1:
+        raise PlaygroundError(tr("Each column needs one value per row."))
+    return np.column_stack(columns)
+
+
+def _is_missing(cell: object) -> bool:
+    return cell is None or str(cell).strip() in NO_ANSWER
+
+
+def _numbers(values: Any, column: str | None = None) -> Floats:
+    try:
+        cells = np.asarray(
+            np.ma.filled(values.astype(float), np.nan) if np.ma.isMaskedArray(values) else values
+        )
+        if cells.dtype == object:
+            cells = np.where(np.vectorize(_is_missing, [bool])(cells), np.nan, cells)
+        if cells.dtype.kind in "cmM":  # which NumPy would turn into some number
+            raise TypeError(cells.dtype)
+        numbers = cells.astype(np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        message = (
+            tr("Rows must hold numbers only, and all be equally long: {reason}.")
+            if column is None
+            else tr("The column “{name}” must hold numbers only: {reason}.")
+        )
+        raise PlaygroundError(message.format(name=column, reason=str(error).rstrip("."))) from error
+    if np.isinf(numbers).any():
+        raise PlaygroundError(tr("Rows cannot hold infinite numbers."))
+    return numbers
+
+
+def _answers(answers: Any) -> NDArray[Any]:
+    """Through objects, because NumPy would turn a NaN among texts into the text “nan”."""
+    try:
+        cells = np.array(answers.tolist() if np.ma.isMaskedArray(answers) else answers, object)
+    except ValueError:
+        cells = np.array(None)
+    if cells.ndim == 2 and cells.shape[1] == 1:
+        cells = cells[:, 0]
+    if cells.ndim != 1 or any(np.iterable(cell) and not isinstance(cell, str | bytes) for cell in cells):
+        raise PlaygroundError(tr("Give a table of rows, and one answer per row."))
+    if gaps := [row for row, cell in enumerate(cells) if _is_missing(cell)]:
+        message = tr("Every row needs an answer, but the one at index {index} is missing ({count:,} in all).")
+        raise PlaygroundError(message.format(index=gaps[0], count=len(gaps)))
+    given = np.array(cells.tolist())
+    if given.dtype == object:
+        return given.astype(float if all(isinstance(cell, Real | Decimal) for cell in cells) else str)
+    if given.dtype.kind == "c":
+        raise PlaygroundError(tr("The answers cannot be complex numbers."))
+    return given
+
+
+def _targets(answers: NDArray[Any], categorical: bool) -> tuple[Floats, tuple[str, ...]]:
+    """The values to predict and no classes, or each row's class index and the classes."""
+    values, indices = np.unique(answers, return_inverse=True)
+    kind = answers.dtype.kind
+    are_classes = categorical or (_look_like_classes(values, len(answers)) if kind in "iu" else kind != "f")
+    classes = tuple(map(str, values)) if are_classes else ()
+    targets = (indices if are_classes else answers).astype(np.float64)
+    if len(classes) == 1 or len(classes) > limits.MAX_CLASSES or not np.isfinite(targets).all():
+        message = tr("The answers must be finite numbers, or from 2 to {most:,} classes.")
+        raise PlaygroundError(message.format(most=limits.MAX_CLASSES))
+    return targets, classes
+
+
+def _look_like_classes(values: NDArray[np.integer], rows: int) -> bool:
+    """Classes come up again and again; prices and counts mostly do not."""
+    count = len(values)
+    numbered = values[0] in (0, 1) and int(values[-1]) - int(values[0]) == count - 1
+    if count <= 2 or (numbered and count <= FEW_CLASSES):
+        return True
+    if count <= FEW_CLASSES or (numbered and count <= limits.MAX_CLASSES):
+        return rows >= 2 * count
+    return count <= MANY_CLASSES and rows >= ROWS_PER_CLASS * count
