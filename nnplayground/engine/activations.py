@@ -10,6 +10,7 @@ import numpy as np
 
 from nnplayground.engine.arrays import Array
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import N_, tr
 
 # NumPy converts a Python number anew on every call, which costs as much as the call itself.
 ZERO = np.array(0, np.float32)
@@ -21,7 +22,7 @@ GELU_CUBIC = 0.044715
 
 @dataclass(frozen=True)
 class Region:
-    """A stretch of z where the neuron behaves in one way. A rule of thumb."""
+    """A range of z, labelled on the activation chart. Its ends are rules of thumb."""
 
     start: float
     end: float
@@ -40,11 +41,22 @@ class Activation:
     in_text: tuple[str, str]  # both again, short and in plain text
     numpy_source: str  # an expression in z
     torch_source: str
-    onnx: tuple[str, dict[str, float | int | str]] | None  # operator and attributes, where ONNX has one
+    onnx: Callable[[Callable[..., str], str], str]  # (op, z): `op(name, *inputs, **attributes)` adds a node
+    bounds: tuple[float, float]  # of g(z)
     regions: tuple[Region, ...] = ()
     straight: tuple[float, float] = (-1.0, 1.0)  # where g is close to a rising straight line
     gain: float = 1.0  # starting weights have variance gain / inputs
-    elementwise: bool = True
+    saturates_beyond: float | None = None  # |z| at which the derivative has fallen to 4% of its greatest
+    periodic: bool = False
+    elementwise: bool = True  # false for softmax alone, which has a backward step of its own
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.bounds == (0, 1)
+
+    @property
+    def finite_bounds(self) -> tuple[float, float] | None:
+        return self.bounds if np.isfinite(self.bounds).all() else None
 
     def __call__(self, z: Array) -> Array:
         a = np.empty_like(z)
@@ -102,8 +114,8 @@ def _gelu(z: Array, out: Array) -> None:
 
 def _gelu_derivative(z: Array, a: Array, out: Array) -> None:
     gate = _gelu_gate(z)
-    inner_slope = GELU_SCALE * (1 + 3 * GELU_CUBIC * z * z)
-    np.add(0.5 * (1 + gate), 0.5 * z * (1 - gate * gate) * inner_slope, out)
+    inner_derivative = GELU_SCALE * (1 + 3 * GELU_CUBIC * z * z)
+    np.add(0.5 * (1 + gate), 0.5 * z * (1 - gate * gate) * inner_derivative, out)
 
 
 @cache
@@ -120,7 +132,7 @@ def _softmax(z: Array, out: Array) -> None:
 
 
 def softmax_backward(a: Array, error: Array) -> None:
-    """Turn ∂E/∂a into ∂E/∂z. Every output depends on every z, so one slope per unit is not enough."""
+    """Turn ∂E/∂a into ∂E/∂z. Every output depends on every z, so one derivative per unit is not enough."""
     error -= (error * a).sum(axis=-1, keepdims=True)
     error *= a
 
@@ -128,13 +140,13 @@ def softmax_backward(a: Array, error: Array) -> None:
 def _three_regions(edge: float, low: str) -> tuple[Region, ...]:
     return (
         Region(-math.inf, -edge, "off", low),
-        Region(-edge, edge, "between", "in between"),
-        Region(edge, math.inf, "on", "on"),
+        Region(-edge, edge, "between", N_("in between")),
+        Region(edge, math.inf, "on", N_("on")),
     )
 
 
 def _two_regions(low: str) -> tuple[Region, ...]:
-    return Region(-math.inf, 0, "off", low), Region(0, math.inf, "on", "on")
+    return Region(-math.inf, 0, "off", low), Region(0, math.inf, "on", N_("on"))
 
 
 ACTIVATIONS = {
@@ -142,7 +154,7 @@ ACTIVATIONS = {
     for activation in (
         Activation(
             "linear",
-            "linear",
+            N_("linear"),
             apply=lambda z, out: np.copyto(out, z),
             apply_derivative=lambda z, a, out: out.fill(1),
             formula="z",
@@ -150,24 +162,26 @@ ACTIVATIONS = {
             in_text=("g(z) = z", "g′ = 1"),
             numpy_source="z",
             torch_source="z",
-            onnx=("Identity", {}),
+            onnx=lambda op, z: z,
+            bounds=(-math.inf, math.inf),
         ),
         Activation(
             "step",
-            "step",
+            N_("step"),
             apply=lambda z, out: np.greater(z, ZERO, out),
             apply_derivative=lambda z, a, out: out.fill(0),
             formula=r"1 \text{ if } z > 0, \text{ else } 0",
             derivative_formula="0",
-            in_text=("g(z) = 1 if z > 0, else 0", "g′ = 0"),
+            in_text=(N_("g(z) = 1 if z > 0, else 0"), "g′ = 0"),
             numpy_source="(z > 0).astype(z.dtype)",
             torch_source="(z > 0).to(z.dtype)",
-            onnx=None,
-            regions=_two_regions("off"),
+            onnx=lambda op, z: op("Sign", op("Relu", z)),
+            bounds=(0, 1),
+            regions=_two_regions(N_("off")),
         ),
         Activation(
             "logistic",
-            "logistic",
+            N_("logistic"),
             apply=_logistic,
             apply_derivative=_logistic_derivative,
             formula=r"\frac{1}{1 + e^{-z}}",
@@ -175,13 +189,15 @@ ACTIVATIONS = {
             in_text=("g(z) = 1 / (1 + e⁻ᶻ)", "g′ = g·(1 − g)"),
             numpy_source="np.exp(-np.logaddexp(0, -z))",
             torch_source="torch.sigmoid(z)",
-            onnx=("Sigmoid", {}),
-            regions=_three_regions(5, "off"),
+            onnx=lambda op, z: op("Sigmoid", z),
+            bounds=(0, 1),
+            saturates_beyond=4.6,
+            regions=_three_regions(5, N_("off")),
             straight=(-0.6, 0.6),
         ),
         Activation(
             "tanh",
-            "tanh",
+            N_("tanh"),
             apply=np.tanh,
             apply_derivative=_tanh_derivative,
             formula=r"\tanh z",
@@ -189,43 +205,47 @@ ACTIVATIONS = {
             in_text=("g(z) = tanh z", "g′ = 1 − tanh² z"),
             numpy_source="np.tanh(z)",
             torch_source="torch.tanh(z)",
-            onnx=("Tanh", {}),
-            regions=_three_regions(3, "−1, not off"),
+            onnx=lambda op, z: op("Tanh", z),
+            bounds=(-1, 1),
+            saturates_beyond=2.3,
+            regions=_three_regions(3, N_("−1, not off")),
             straight=(-0.3, 0.3),
         ),
         Activation(
             "relu",
-            "ReLU",
+            N_("ReLU"),
             apply=_relu,
             apply_derivative=lambda z, a, out: np.greater(z, ZERO, out),
             formula=r"\max(0, z)",
             derivative_formula=r"1 \text{ if } z > 0, \text{ else } 0",
-            in_text=("g(z) = max(0, z)", "g′ = 1 if z > 0, else 0"),
+            in_text=("g(z) = max(0, z)", N_("g′ = 1 if z > 0, else 0")),
             numpy_source="np.maximum(z, 0)",
             torch_source="torch.relu(z)",
-            onnx=("Relu", {}),
-            regions=_two_regions("off"),
+            onnx=lambda op, z: op("Relu", z),
+            bounds=(0, math.inf),
+            regions=_two_regions(N_("off")),
             straight=(0.0, math.inf),
             gain=2.0,
         ),
         Activation(
             "leaky-relu",
-            "leaky ReLU",
+            N_("leaky ReLU"),
             apply=_leaky_relu,
             apply_derivative=_leaky_relu_derivative,
             formula=rf"\max({LEAK} z, z)",
             derivative_formula=rf"1 \text{{ if }} z > 0, \text{{ else }} {LEAK}",
-            in_text=(f"g(z) = max({LEAK}z, z)", f"g′ = 1 or {LEAK}"),
+            in_text=(f"g(z) = max({LEAK}z, z)", N_("g′ = 1 or 0.01")),
             numpy_source=f"np.maximum(z, {LEAK} * z)",
             torch_source=f"torch.nn.functional.leaky_relu(z, {LEAK})",
-            onnx=("LeakyRelu", {"alpha": LEAK}),
-            regions=_two_regions("nearly off"),
+            onnx=lambda op, z: op("LeakyRelu", z, alpha=LEAK),
+            bounds=(-math.inf, math.inf),
+            regions=_two_regions(N_("nearly off")),
             straight=(0.0, math.inf),
             gain=2.0,
         ),
         Activation(
             "gelu",
-            "GELU",  # in its usual tanh form, since NumPy has no erf
+            N_("GELU"),  # in its usual tanh form, since NumPy has no erf
             apply=_gelu,
             apply_derivative=_gelu_derivative,
             formula=rf"\frac{{z}}{{2}} (1 + \tanh u),\ u = \sqrt{{2 / \pi}}\,(z + {GELU_CUBIC} z^3)",
@@ -233,14 +253,15 @@ ACTIVATIONS = {
             in_text=("g(z) ≈ z·Φ(z)", "g′ ≈ Φ(z) + z·φ(z)"),
             numpy_source=f"0.5 * z * (1 + np.tanh((2 / np.pi) ** 0.5 * (z + {GELU_CUBIC} * z**3)))",
             torch_source='torch.nn.functional.gelu(z, approximate="tanh")',
-            onnx=("Gelu", {"approximate": "tanh"}),
-            regions=_three_regions(2, "nearly off"),
+            onnx=lambda op, z: op("Gelu", z, approximate="tanh"),
+            bounds=(-0.1701, math.inf),
+            regions=_three_regions(2, N_("nearly off")),
             straight=(2.5, math.inf),
             gain=2.0,
         ),
         Activation(
             "sine",
-            "sine",
+            N_("sine"),
             apply=np.sin,
             apply_derivative=lambda z, a, out: np.cos(z, out),
             formula=r"\sin z",
@@ -248,12 +269,14 @@ ACTIVATIONS = {
             in_text=("g(z) = sin z", "g′ = cos z"),
             numpy_source="np.sin(z)",
             torch_source="torch.sin(z)",
-            onnx=("Sin", {}),
+            onnx=lambda op, z: op("Sin", z),
+            bounds=(-1, 1),
+            periodic=True,
             straight=(-0.4, 0.4),
         ),
         Activation(
             "softmax",
-            "softmax",
+            N_("softmax"),
             apply=_softmax,
             apply_derivative=_logistic_derivative,  # ∂aᵢ/∂zᵢ only; training uses softmax_backward
             formula=r"\frac{e^{z_i}}{\sum_k e^{z_k}}",
@@ -261,7 +284,8 @@ ACTIVATIONS = {
             in_text=("g(z) = eᶻ / Σₖ exp zₖ", "g′ = g·(1 − g)"),
             numpy_source="np.exp(z - np.logaddexp.reduce(z, axis=1, keepdims=True))",
             torch_source="torch.softmax(z, dim=1)",
-            onnx=("Softmax", {"axis": 1}),
+            onnx=lambda op, z: op("Softmax", z, axis=1),
+            bounds=(0, 1),
             elementwise=False,
         ),
     )
@@ -274,6 +298,8 @@ def activation_named(text: str) -> Activation:
     found = ACTIVATIONS.get("logistic" if name == "sigmoid" else name)
     if found is None:
         raise PlaygroundError(
-            f"There is no activation called “{text}”. Choose from {', '.join(ACTIVATIONS)}."
+            tr("There is no activation called “{name}”. Choose from {choices}.").format(
+                name=text, choices=", ".join(ACTIVATIONS)
+            )
         )
     return found

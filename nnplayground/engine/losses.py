@@ -2,10 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from nnplayground.engine.arrays import Array
+from nnplayground.i18n import N_
+
+# The PyTorch export and the worked step match on these names, so mypy reports a loss that one of them lacks.
+LossName: TypeAlias = Literal["squared-error", "cross-entropy"]
 
 # Cross-entropy takes logarithms, so outputs that are not probabilities are clipped this far inside 0…1.
 MARGIN = 1e-6
@@ -13,13 +18,14 @@ MARGIN = 1e-6
 
 @dataclass(frozen=True)
 class Loss:
-    name: str
+    name: LossName
     title: str
     value: Callable[[str, Array, Array, Array], Array]  # (output activation, z, ŷ, y): one loss per row
     derivative: Callable[[Array, Array, Array], object]  # (ŷ, y, out): out = ∂E/∂ŷ
     formula: Callable[[str], str]  # LaTeX for one sample, given the output activation
     # With these output activations the chain rule cancels to ∂E/∂z = ŷ − y, which is also the stable way.
     cancels_with: tuple[str, ...]
+    needs_probabilities: bool  # it is meant for classes, and for outputs in 0…1
 
 
 def _squared_error(activation: str, z: Array, outputs: Array, targets: Array) -> Array:
@@ -35,15 +41,15 @@ def _cross_entropy(activation: str, z: Array, outputs: Array, targets: Array) ->
     elif activation == "logistic":
         terms = np.logaddexp(0, z) - targets * z
     else:
-        chance = np.clip(outputs, MARGIN, 1 - MARGIN)
-        terms = -targets * np.log(chance) - (1 - targets) * np.log1p(-chance)
+        probability = np.clip(outputs, MARGIN, 1 - MARGIN)
+        terms = -targets * np.log(probability) - (1 - targets) * np.log1p(-probability)
     losses: Array = terms.sum(axis=1)
     return losses
 
 
 def _cross_entropy_derivative(outputs: Array, targets: Array, out: Array) -> None:
-    chance = np.clip(outputs, MARGIN, 1 - MARGIN)
-    np.multiply((chance - targets) / (chance * (1 - chance)), chance == outputs, out)
+    probability = np.clip(outputs, MARGIN, 1 - MARGIN)
+    np.multiply((probability - targets) / (probability * (1 - probability)), probability == outputs, out)
 
 
 def _cross_entropy_formula(activation: str) -> str:
@@ -52,24 +58,26 @@ def _cross_entropy_formula(activation: str) -> str:
     return r"-\sum_i \left[ y_i \ln \hat{y}_i + (1 - y_i) \ln (1 - \hat{y}_i) \right]"
 
 
-LOSSES = {
+LOSSES: dict[str, Loss] = {
     loss.name: loss
     for loss in (
         Loss(
             "squared-error",
-            "squared error",
+            N_("squared error"),
             value=_squared_error,
             derivative=np.subtract,
             formula=lambda activation: r"\frac{1}{2} \sum_i (\hat{y}_i - y_i)^2",
             cancels_with=("linear",),
+            needs_probabilities=False,
         ),
         Loss(
             "cross-entropy",
-            "cross-entropy",
+            N_("cross-entropy"),
             value=_cross_entropy,
             derivative=_cross_entropy_derivative,
             formula=_cross_entropy_formula,
             cancels_with=("softmax", "logistic"),
+            needs_probabilities=True,
         ),
     )
 }

@@ -3,10 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from nnplayground.engine.arrays import Array
+
+# The PyTorch export and the worked step match on these names, so mypy reports one that they lack.
+OptimizerName: TypeAlias = Literal["sgd", "momentum", "rmsprop", "adam", "adamw"]
 
 MOMENTUM = 0.9
 RMS_MEMORY = 0.9
@@ -16,7 +20,7 @@ EPSILON = 1e-8
 
 @dataclass(frozen=True)
 class Optimizer:
-    name: str
+    name: OptimizerName
     title: str
     # (g, moments, learning rate, number of this update from 1): overwrites g with the change
     change: Callable[[Array, Sequence[Array], float, int], object]
@@ -63,7 +67,7 @@ def _adam(g: Array, moments: Sequence[Array], rate: float, update: int) -> None:
 
 _ADAM_FORMULA = r"w - \eta\,\frac{\hat{m}}{\sqrt{\hat{v}} + \epsilon}"
 
-OPTIMIZERS = {
+OPTIMIZERS: dict[str, Optimizer] = {
     optimizer.name: optimizer
     for optimizer in (
         Optimizer("sgd", "gradient descent", _descent, r"w - \eta\,g", 0.1),

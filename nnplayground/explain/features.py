@@ -65,7 +65,7 @@ def favourites_job(network: Network, images: Array, layer: int) -> Job[Favourite
     for first in range(0, len(images), piece):
         signals = trace(network, images[first : first + piece], last=layer)
         z = np.nan_to_num(signals.z[layer]).reshape(len(signals.z[layer]), -1, features)
-        excitement = np.sin(z) if network.layers[layer].activation == "sine" else z
+        excitement = activation(z) if (activation := network.activation(layer)).periodic else z
         place = excitement.argmax(axis=1, keepdims=True)
         found = np.broadcast_arrays(
             np.take_along_axis(excitement, place, 1)[:, 0],

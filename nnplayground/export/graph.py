@@ -11,7 +11,7 @@ import numpy as np
 from nnplayground.data.dataset import PIXELS, Floats
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.activations import Activation
-from nnplayground.engine.layers import Connection, Layer, Shape
+from nnplayground.engine.layers import Connection, Layer, Shape, Windowed
 from nnplayground.engine.network import Network
 
 
@@ -32,14 +32,23 @@ class GraphLayer:
     """One layer. Biases and switches broadcast over its signal."""
 
     index: int
-    name: str
+    name: str  # for comments in code, so never translated
     layer: Layer
     activation: Activation
     shape: tuple[int, ...]  # of one row: (units,) or (maps, height, width)
-    weights: Weights | None  # from the layer before; None for the input and for pooling
-    skips: tuple[Weights, ...]  # always fully connected
+    incoming: tuple[Weights, ...]  # none for the input and for pooling
     biases: Floats | None
     switches: Floats | None  # 0 for each neuron or map that is switched off, where any is
+
+    @property
+    def weights(self) -> Weights:
+        """Those from the layer before."""
+        return self.incoming[0]
+
+    @property
+    def skips(self) -> tuple[Weights, ...]:
+        """Those of its skip connections, which are fully connected."""
+        return self.incoming[1:]
 
     @property
     def has_maps(self) -> bool:
@@ -68,11 +77,11 @@ def input_scaling(encoder: Encoder) -> Scaling:
     return Scaling(fill, centre, spread, clips=True)
 
 
-def stages(network: Network) -> list[GraphLayer]:
-    return [_stage(network, index) for index in range(len(network.layers))]
+def graph_layers(network: Network) -> list[GraphLayer]:
+    return [_graph_layer(network, index) for index in range(len(network.layers))]
 
 
-def _stage(network: Network, index: int) -> GraphLayer:
+def _graph_layer(network: Network, index: int) -> GraphLayer:
     architecture, layer = network.architecture, network.layers[index]
     side, channels = shape = architecture.shapes[index]
     has_maps = layer.uses_window or side > 1
@@ -80,12 +89,11 @@ def _stage(network: Network, index: int) -> GraphLayer:
     on = ~np.isin(architecture.channel_ids(index), layer.off)
     return GraphLayer(
         index,
-        architecture.layer_name(index),
+        "input" if index == 0 else "output" if index == architecture.output else f"hidden {index}",
         layer,
         network.activation(index),
         (channels, side, side) if has_maps else (channels,),
-        weights[0] if weights else None,
-        tuple(weights[1:]),
+        tuple(weights),
         _by_map(network.biases(index), shape, has_maps) if layer.biases else None,
         None if on.all() else _by_map(on.astype(np.float32), shape, has_maps),
     )
@@ -101,9 +109,10 @@ def _by_map(values: Floats, shape: Shape, has_maps: bool) -> Floats:
 
 def _weights(network: Network, connection: Connection) -> Weights:
     layer, (side, maps) = network.layers[connection.target], connection.target_shape
-    window = connection.source_shape.channels, layer.kernel, layer.kernel
-    shapes = {"convolution": (maps, *window), "local": (maps, side, side, *window)}
-    shape = connection.weight_shape if connection.skips else shapes.get(layer.kind, connection.weight_shape)
+    shape: tuple[int, ...] = connection.weight_shape
+    if isinstance(connection, Windowed):
+        positions = () if layer.spec.shares_weights else (side, side)
+        shape = maps, *positions, connection.source_shape.channels, layer.kernel, layer.kernel
 
     def reordered(values: Floats) -> Floats:
         return values.reshape(connection.weight_grid).transpose(1, 0, 3, 2).reshape(shape)

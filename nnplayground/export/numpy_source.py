@@ -1,7 +1,9 @@
 """A network as a stand-alone Python file that needs only NumPy."""
 
+from typing import assert_never
+
 from nnplayground.export import source
-from nnplayground.export.graph import GraphLayer, Weights, stages
+from nnplayground.export.graph import GraphLayer, Weights, graph_layers
 from nnplayground.project.checkpoint import Project
 
 HEAD = '''"""A {outline} network from nnplayground. It needs only NumPy: call predict(rows)."""
@@ -10,16 +12,17 @@ import numpy as np
 
 {names}'''
 
+# Functions of the generated file. Each is written out if the code above it calls it.
 HELPERS = {
     "convolution": """
 def convolution(a, weights, stride, padding):
-    seen = windows(a, weights.shape[-1], stride, padding)
-    return np.einsum("rcyxij,mcij->rmyx", seen, weights, optimize=True)
+    patches = windows(a, weights.shape[-1], stride, padding)
+    return np.einsum("rcyxij,mcij->rmyx", patches, weights, optimize=True)
 """,
     "local": """
 def local(a, weights, stride, padding):
-    seen = windows(a, weights.shape[-1], stride, padding)
-    return np.einsum("rcyxij,myxcij->rmyx", seen, weights)
+    patches = windows(a, weights.shape[-1], stride, padding)
+    return np.einsum("rcyxij,myxcij->rmyx", patches, weights)
 """,
     "max_pool": """
 def max_pool(a, kernel, stride, padding):
@@ -50,45 +53,51 @@ def numbers(shape, text):
 
 def numpy_source(project: Project) -> str:
     now = project.current
-    encoder, plan, arrays = now.encoder, stages(now.network), source.Arrays()
+    encoder, layers, arrays = now.encoder, graph_layers(now.network), source.Arrays()
     encode = source.encode_function(encoder, arrays, "np")
     lines = [source.predict_docstring(encoder).replace("\n    ", "\n")]
-    for stage in plan:
-        a = source.activated(stage, _sum(stage, plan, arrays))
+    for stage in layers:
+        a = source.activated(stage, _sum(stage, layers, arrays))
         if stage.switches is not None:
             a = f"{arrays.add(f'ON{stage.index}', stage.switches)} * ({a})"
         lines.append(f"a{stage.index} = {a}  {source.comment(stage)}")
-    lines.append(f"return {source.decoded(encoder, plan[-1], f'a{plan[-1].index}', 'np')}")
+    lines.append(f"return {source.decoded(encoder, layers[-1], f'a{layers[-1].index}', 'np')}")
     predict = f"def predict(rows):\n{source.indented(lines)}"
     return source.joined(
         HEAD.format(outline=now.network.architecture.outline(), names=source.names(project)),
         predict,
         encode,
-        *source.activation_functions(plan, "numpy"),
+        *source.activation_functions(layers, "numpy"),
         *source.helpers_used(HELPERS, predict),
         NUMBERS,
         "\n".join(arrays.lines),
     )
 
 
-def _sum(stage: GraphLayer, plan: list[GraphLayer], arrays: source.Arrays) -> str:
+def _sum(stage: GraphLayer, layers: list[GraphLayer], arrays: source.Arrays) -> str:
     index, layer = stage.index, stage.layer
     as_maps = f".reshape{(-1, *stage.shape)}" if stage.has_maps else ""
-    if not index:
-        return f"encode(rows){as_maps}"
 
     def dense(weights: Weights, name: str) -> str:
-        a = f"flat(a{weights.source})" if plan[weights.source].has_maps else f"a{weights.source}"
+        a = f"flat(a{weights.source})" if layers[weights.source].has_maps else f"a{weights.source}"
         product = f"{a} @ {arrays.add(name, weights.values)}.T"
         return f"({product}){as_maps}" if as_maps else product
 
-    if stage.weights is not None and not layer.uses_window:
-        terms = [dense(stage.weights, f"W{index}")]
-    else:
-        window = arrays.add(f"W{index}", stage.weights.values) if stage.weights else f"kernel={layer.kernel}"
-        steps = f"stride={layer.stride}, padding={layer.padding}"
-        terms = [f"{layer.kind.replace('-', '_')}(a{index - 1}, {window}, {steps})"]
-    terms += [dense(skip, f"W{index}_FROM_{skip.source}") for skip in stage.skips]
+    steps = f"stride={layer.stride}, padding={layer.padding}"
+    match layer.kind:
+        case "input":
+            main = f"encode(rows){as_maps}"
+        case "dense":
+            main = dense(stage.weights, f"W{index}")
+        case "local" | "convolution":
+            main = f"{layer.kind}(a{index - 1}, {arrays.add(f'W{index}', stage.weights.values)}, {steps})"
+        case "max-pool":
+            main = f"max_pool(a{index - 1}, kernel={layer.kernel}, {steps})"
+        case "average-pool":
+            main = f"average_pool(a{index - 1}, kernel={layer.kernel}, {steps})"
+        case _:
+            assert_never(layer.kind)
+    terms = [main, *(dense(skip, f"W{index}_FROM_{skip.source}") for skip in stage.skips)]
     if stage.biases is not None:
         terms.append(arrays.add(f"B{index}", stage.biases))
     return " + ".join(terms)

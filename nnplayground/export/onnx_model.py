@@ -1,7 +1,7 @@
 """A network as an ONNX model, from the user's units to the user's units."""
 
 import json
-from typing import Any
+from typing import Any, assert_never
 
 import numpy as np
 import onnx
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from onnx import helper, numpy_helper
 
 from nnplayground.data.encoding import Encoder
-from nnplayground.export.graph import GraphLayer, Weights, input_scaling, stages
+from nnplayground.export.graph import GraphLayer, Weights, graph_layers, input_scaling
 from nnplayground.project.checkpoint import Project
 
 # The first pair that has Gelu. Left to itself, onnx writes its newest, which runtimes may not read yet.
@@ -19,10 +19,10 @@ OPSET, IR_VERSION = 20, 9
 
 def onnx_bytes(project: Project) -> bytes:
     now = project.current
-    encoder, plan = now.encoder, stages(now.network)
+    encoder, layers = now.encoder, graph_layers(now.network)
     schema = encoder.schema
-    graph = _Graph(plan)
-    for stage in plan:
+    graph = _Graph(layers)
+    for stage in layers:
         graph.add_layer(stage, encoder)
     answer = "probabilities" if schema.classes else "values"
     graph.nodes.append(helper.make_node("Identity", [_decoded(graph, encoder)], [answer]))
@@ -53,8 +53,8 @@ def onnx_bytes(project: Project) -> bytes:
 
 
 class _Graph:
-    def __init__(self, plan: list[GraphLayer]) -> None:
-        self.plan = plan
+    def __init__(self, layers: list[GraphLayer]) -> None:
+        self.layers = layers
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
         self.a: list[str] = []  # the name of what each layer sends on
@@ -74,59 +74,60 @@ class _Graph:
         return self.op("Reshape", signal, self.constant("shape", (-1, *shape), np.int64))
 
     def add_layer(self, stage: GraphLayer, encoder: Encoder) -> None:
-        if stage.index:
-            z = self._main_sum(stage)
-        else:
-            z = _encoded(self, encoder)
-            z = self.reshape(z, stage.shape) if stage.has_maps else z
+        z = self._main_sum(stage, encoder)
         for skip in stage.skips:
             share = self._dense(skip)
             z = self.op("Add", z, self.reshape(share, stage.shape) if stage.has_maps else share)
         if stage.biases is not None:
             z = self.op("Add", z, self.constant("biases", stage.biases))
-        if stage.activation.onnx is None:  # the step
-            a = self.op("Cast", self.op("Greater", z, self.constant("zero", 0)), to=onnx.TensorProto.FLOAT)
-        else:
-            operator, attributes = stage.activation.onnx
-            a = z if operator == "Identity" else self.op(operator, z, **attributes)
+        a = stage.activation.onnx(self.op, z)
         if stage.switches is not None:
             a = self.op("Mul", a, self.constant("switches", stage.switches))
         self.a.append(a)
 
-    def _main_sum(self, stage: GraphLayer) -> str:
-        layer, weights = stage.layer, stage.weights
+    def _main_sum(self, stage: GraphLayer, encoder: Encoder) -> str:
+        layer = stage.layer
         window = {
             "kernel_shape": [layer.kernel] * 2,
             "strides": [layer.stride] * 2,
             "pads": [layer.padding] * 4,
         }
-        if weights is None:
-            if layer.kind == "max-pool":
+        match layer.kind:
+            case "input":
+                x = _encoded(self, encoder)
+                return self.reshape(x, stage.shape) if stage.has_maps else x
+            case "dense":
+                return self._dense(stage.weights)
+            case "local":
+                return self._local(stage, stage.weights)
+            case "convolution":
+                return self.op("Conv", self.a[-1], self.constant("weights", stage.weights.values), **window)
+            case "max-pool":
                 return self.op("MaxPool", self.a[-1], **window)
-            return self.op("AveragePool", self.a[-1], count_include_pad=1, **window)
-        if layer.kind == "convolution":
-            return self.op("Conv", self.a[-1], self.constant("weights", weights.values), **window)
-        return self._local(stage, weights) if layer.kind == "local" else self._dense(weights)
+            case "average-pool":
+                return self.op("AveragePool", self.a[-1], count_include_pad=1, **window)
+            case _:
+                assert_never(layer.kind)
 
     def _dense(self, weights: Weights) -> str:
         a = self.a[weights.source]
-        flat = self.op("Flatten", a) if self.plan[weights.source].has_maps else a
+        flat = self.op("Flatten", a) if self.layers[weights.source].has_maps else a
         return self.op("Gemm", flat, self.constant("weights", weights.values), transB=1)
 
     def _local(self, stage: GraphLayer, weights: Weights) -> str:
         """ONNX has no such operator: gather each position's window, and multiply by its own weights."""
         kernel, stride, padding = stage.layer.kernel, stage.layer.stride, stage.layer.padding
-        maps, side, _ = self.plan[weights.source].shape
+        maps, side, _ = self.layers[weights.source].shape
         side += 2 * padding
         places = np.arange(maps * side * side).reshape(maps, side, side)
         windows = sliding_window_view(places, (kernel, kernel), axis=(1, 2))[:, ::stride, ::stride]
         windows = windows.transpose(1, 2, 0, 3, 4).reshape(*stage.shape[1:], -1)
         padded = self.op("Pad", self.a[-1], self.constant("pads", (0, 0, padding, padding) * 2, np.int64))
-        seen = self.op(
+        patches = self.op(
             "Gather", self.op("Flatten", padded), self.constant("windows", windows, np.int64), axis=1
         )
         own = self.constant("weights", weights.values.reshape(*stage.shape, -1))
-        return self.op("Einsum", seen, own, equation="ryxw,myxw->rmyx")
+        return self.op("Einsum", patches, own, equation="ryxw,myxw->rmyx")
 
 
 def _encoded(graph: _Graph, encoder: Encoder) -> str:
@@ -155,6 +156,6 @@ def _decoded(graph: _Graph, encoder: Encoder) -> str:
     if not encoder.schema.classes:
         spread = graph.op("Mul", outputs, graph.constant("target_spread", encoder.target_spread))
         return graph.op("Add", spread, graph.constant("target_centre", encoder.target_centre))
-    if graph.plan[-1].shape == (1,):
+    if graph.layers[-1].shape == (1,):
         return graph.op("Concat", graph.op("Sub", graph.constant("one", 1), outputs), outputs, axis=1)
     return outputs

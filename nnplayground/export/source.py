@@ -49,8 +49,8 @@ def activated(stage: GraphLayer, z: str) -> str:
     return z if stage.activation.name == "linear" else f"{function_name(stage)}({z})"
 
 
-def activation_functions(plan: Sequence[GraphLayer], library: str) -> list[str]:
-    used = {function_name(stage): stage.activation for stage in plan if stage.activation.name != "linear"}
+def activation_functions(layers: Sequence[GraphLayer], library: str) -> list[str]:
+    used = {function_name(stage): stage.activation for stage in layers if stage.activation.name != "linear"}
     return [f"def {name}(z):\n    return {getattr(each, f'{library}_source')}" for name, each in used.items()]
 
 

@@ -1,12 +1,13 @@
 """A network as a stand-alone PyTorch file that can go on training."""
 
+from typing import assert_never
+
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.batches import dropping_layers
-from nnplayground.engine.losses import MARGIN
-from nnplayground.engine.optimizers import MOMENTUM, RMS_MEMORY
-from nnplayground.engine.settings import Settings
+from nnplayground.engine.losses import LOSSES, MARGIN, LossName
+from nnplayground.engine.optimizers import MOMENTUM, OPTIMIZERS, RMS_MEMORY, OptimizerName
 from nnplayground.export import source
-from nnplayground.export.graph import GraphLayer, Weights, stages
+from nnplayground.export.graph import GraphLayer, Weights, graph_layers
 from nnplayground.project.checkpoint import Checkpoint, Project
 
 HEAD = '''"""A {outline} network from nnplayground, for PyTorch.
@@ -65,6 +66,7 @@ def summed_loss(z, y):
     return {loss}
 '''
 
+# Classes and functions of the generated file. Each is written out if the code above it calls it.
 HELPERS = {
     "Local": '''
 class Local(nn.Module):
@@ -76,9 +78,9 @@ class Local(nn.Module):
         self.stride, self.padding = stride, padding
 
     def forward(self, a):
-        seen = nn.functional.unfold(a, self.weight.shape[-1], padding=self.padding, stride=self.stride)
-        seen = seen.unflatten(2, self.weight.shape[1:3])
-        return torch.einsum("rwyx,myxw->rmyx", seen, self.weight.flatten(3))
+        patches = nn.functional.unfold(a, self.weight.shape[-1], padding=self.padding, stride=self.stride)
+        patches = patches.unflatten(2, self.weight.shape[1:3])
+        return torch.einsum("rwyx,myxw->rmyx", patches, self.weight.flatten(3))
 ''',
     "loaded": """
 def loaded(module, weight, bias=None, kept=None):
@@ -107,31 +109,23 @@ def numbers(shape, text):
     return torch.tensor([float(word) for word in text.split()], dtype=torch.float64).reshape(shape)
 """
 
-OPTIMIZERS = {
-    "sgd": "SGD(groups, learning_rate)",
-    "momentum": f"SGD(groups, learning_rate, momentum={MOMENTUM})",
-    "rmsprop": f"RMSprop(groups, learning_rate, alpha={RMS_MEMORY})",
-    "adam": "Adam(groups, learning_rate)",
-    "adamw": "AdamW(groups, learning_rate)",
-}
-
 
 def torch_source(project: Project) -> str:
     now = project.current
-    encoder, plan, arrays = now.encoder, stages(now.network), source.Arrays()
+    encoder, layers, arrays = now.encoder, graph_layers(now.network), source.Arrays()
     encode = source.encode_function(encoder, arrays, "torch")
-    network = _Module(plan, arrays, now).text()
+    network = _Module(layers, arrays, now).text()
     return source.joined(
         HEAD.format(outline=now.network.architecture.outline(), names=source.names(project)),
         network,
         PREDICT.format(
             docstring=source.predict_docstring(encoder),
-            outputs=source.activated(plan[-1], "model(encode(rows))"),
-            decoded=source.decoded(encoder, plan[-1], "y", "torch"),
+            outputs=source.activated(layers[-1], "model(encode(rows))"),
+            decoded=source.decoded(encoder, layers[-1], "y", "torch"),
         ),
-        _train_function(now, plan[-1]),
+        _train_function(now, layers[-1]),
         encode,
-        *source.activation_functions(plan, "torch"),
+        *source.activation_functions(layers, "torch"),
         *source.helpers_used(HELPERS, network),
         NUMBERS,
         "\n".join(arrays.lines) + "\n\nmodel = Network().eval()",
@@ -141,15 +135,15 @@ def torch_source(project: Project) -> str:
 class _Module:
     """Writes the class Network."""
 
-    def __init__(self, plan: list[GraphLayer], arrays: source.Arrays, now: Checkpoint) -> None:
-        self._plan, self._arrays = plan, arrays
+    def __init__(self, layers: list[GraphLayer], arrays: source.Arrays, now: Checkpoint) -> None:
+        self._layers, self._arrays = layers, arrays
         self._members: list[str] = []
         self._dropping = dropping_layers(now.network.architecture, now.settings)
         if self._dropping:
             self._members.append(f"self.dropout = nn.Dropout({now.settings.dropout!r})")
 
     def text(self) -> str:
-        *inner, output = self._plan
+        *inner, output = self._layers
         steps = [f"a{stage.index} = {self._sent_on(stage)}  {source.comment(stage)}" for stage in inner]
         steps = [step for step in steps if not step.startswith("a0 = a0 ")]
         steps.append(f"return {self._sum(output)}  {source.comment(output)}")
@@ -166,38 +160,50 @@ class _Module:
     def _sum(self, stage: GraphLayer) -> str:
         index, layer = stage.index, stage.layer
         as_maps = f".unflatten(1, {stage.shape})" if stage.has_maps else ""
-        if not index:
-            return f"a0{as_maps}"
-        if stage.weights is None:
-            pool = "MaxPool2d" if layer.kind == "max-pool" else "AvgPool2d"
-            window = f"{layer.kernel}, stride={layer.stride}, padding={layer.padding}"
-            return f"{self._member(f'layer{index}', f'nn.{pool}({window})')}(a{index - 1})"
-        # Linear and Conv2d hold their own biases, but none that differ from place to place.
-        inside = layer.kind == "dense" or (layer.kind == "convolution" and not layer.bias_per_unit)
+        steps = f"stride={layer.stride}, padding={layer.padding}"
         biases = None if stage.biases is None else self._arrays.add(f"B{index}", stage.biases)
-        terms = [self._connection(stage, stage.weights, biases if inside else None)]
-        terms += [self._connection(stage, skip, None) + as_maps for skip in stage.skips]
-        if biases and not inside:
+        # Linear and Conv2d hold their own biases, but none that differ from place to place.
+        holds_biases = layer.is_dense or (layer.spec.shares_weights and not layer.bias_per_unit)
+        own = biases if holds_biases else None
+        match layer.kind:
+            case "input":
+                main = f"a0{as_maps}"
+            case "dense":
+                main = self._linear(stage, stage.weights, own)
+            case "local":
+                module = f"Local({stage.weights.values.shape}, {steps})"
+                main = f"{self._loaded(stage, stage.weights, module, None)}(a{index - 1})"
+            case "convolution":
+                maps, source_maps, kernel, _ = stage.weights.values.shape
+                module = f"nn.Conv2d({source_maps}, {maps}, {kernel}, {steps}{'' if own else ', bias=False'})"
+                main = f"{self._loaded(stage, stage.weights, module, own)}(a{index - 1})"
+            case "max-pool":
+                main = self._pool(index, f"nn.MaxPool2d({layer.kernel}, {steps})")
+            case "average-pool":
+                main = self._pool(index, f"nn.AvgPool2d({layer.kernel}, {steps})")
+            case _:
+                assert_never(layer.kind)
+        terms = [main, *(self._linear(stage, skip, None) + as_maps for skip in stage.skips)]
+        if biases and not holds_biases:
             terms.append(self._member(f"bias{index}", f"nn.Parameter({biases}.float())", layer.frozen))
         return " + ".join(terms)
 
-    def _connection(self, stage: GraphLayer, weights: Weights, biases: str | None) -> str:
-        layer, shape, a = stage.layer, weights.values.shape, f"a{weights.source}"
+    def _pool(self, index: int, module: str) -> str:
+        return f"{self._member(f'layer{index}', module)}(a{index - 1})"
+
+    def _linear(self, stage: GraphLayer, weights: Weights, biases: str | None) -> str:
+        units, source_units = weights.values.shape
+        module = f"nn.Linear({source_units}, {units}{'' if biases else ', bias=False'})"
+        flatten = ".flatten(1)" if self._layers[weights.source].has_maps else ""
+        return f"{self._loaded(stage, weights, module, biases)}(a{weights.source}{flatten})"
+
+    def _loaded(self, stage: GraphLayer, weights: Weights, module: str, biases: str | None) -> str:
+        """Adds the module as a member that holds these weights, and returns the member's name."""
         name = str(stage.index) if weights is stage.weights else f"{stage.index}_FROM_{weights.source}"
-        window = f"stride={layer.stride}, padding={layer.padding}"
-        no_bias = "" if biases else ", bias=False"
-        if len(shape) == 2:
-            module = f"nn.Linear({shape[1]}, {shape[0]}{no_bias})"
-            a += ".flatten(1)" if self._plan[weights.source].has_maps else ""
-        elif layer.kind == "convolution":
-            module = f"nn.Conv2d({shape[1]}, {shape[0]}, {layer.kernel}, {window}{no_bias})"
-        else:
-            module = f"Local({shape}, {window})"
         arguments = [module, self._arrays.add(f"W{name}", weights.values), *([biases] if biases else [])]
         if weights.kept is not None:
             arguments.append(f"kept={self._arrays.add(f'KEPT{name}', weights.kept)}")
-        member = self._member(f"layer{name.lower()}", f"loaded({', '.join(arguments)})", layer.frozen)
-        return f"{member}({a})"
+        return self._member(f"layer{name.lower()}", f"loaded({', '.join(arguments)})", stage.layer.frozen)
 
     def _member(self, name: str, value: str, frozen: bool = False) -> str:
         self._members.append(f"self.{name} = {value}{'.requires_grad_(False)' if frozen else ''}")
@@ -212,9 +218,9 @@ def _train_function(now: Checkpoint, output: GraphLayer) -> str:
         answers="places in OUTPUTS" if encoder.schema.classes else "the true values",
         targets=_targets(encoder, output.shape[0]),
         decay=settings.weight_decay,
-        optimizer=OPTIMIZERS[settings.optimizer],
+        optimizer=_optimizer(OPTIMIZERS[settings.optimizer].name),
         penalty=f" + {settings.l1!r} * sum(w.abs().sum() for w in weights)" if settings.l1 else "",
-        loss=_loss(settings, output),
+        loss=_loss(LOSSES[settings.loss].name, output),
     )
 
 
@@ -228,14 +234,35 @@ def _targets(encoder: Encoder, outputs: int) -> str:
     return f"{values}.float()"
 
 
-def _loss(settings: Settings, output: GraphLayer) -> str:
+def _optimizer(name: OptimizerName) -> str:
+    match name:
+        case "sgd":
+            return "SGD(groups, learning_rate)"
+        case "momentum":
+            return f"SGD(groups, learning_rate, momentum={MOMENTUM})"
+        case "rmsprop":
+            return f"RMSprop(groups, learning_rate, alpha={RMS_MEMORY})"
+        case "adam":
+            return "Adam(groups, learning_rate)"
+        case "adamw":
+            return "AdamW(groups, learning_rate)"
+        case _:
+            assert_never(name)
+
+
+def _loss(name: LossName, output: GraphLayer) -> str:
+    """An expression in z and the targets y: the loss summed over all rows."""
     activation, outputs = output.activation.name, source.activated(output, "z")
     if activation == "step":
         return f"(({outputs} - y) * z).sum()  # its gradient is the perceptron rule"
-    if settings.loss == "squared-error":
-        return f"0.5 * (({outputs} - y) ** 2).sum()"
-    function, given = {
-        "softmax": ("cross_entropy", "z"),
-        "logistic": ("binary_cross_entropy_with_logits", "z"),
-    }.get(activation, ("binary_cross_entropy", f"{outputs}.clip({MARGIN}, 1 - {MARGIN})"))
-    return f'nn.functional.{function}({given}, y, reduction="sum")'
+    match name:
+        case "squared-error":
+            return f"0.5 * (({outputs} - y) ** 2).sum()"
+        case "cross-entropy":
+            function, given = {
+                "softmax": ("cross_entropy", "z"),
+                "logistic": ("binary_cross_entropy_with_logits", "z"),
+            }.get(activation, ("binary_cross_entropy", f"{outputs}.clip({MARGIN}, 1 - {MARGIN})"))
+            return f'nn.functional.{function}({given}, y, reduction="sum")'
+        case _:
+            assert_never(name)

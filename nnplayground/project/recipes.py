@@ -17,6 +17,7 @@ from nnplayground.engine import layers
 from nnplayground.engine.activations import activation_named
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.editing.architecture_edits import with_layers
+from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import FULL_BATCH, SETTINGS, Settings
 from nnplayground.errors import PlaygroundError
@@ -138,7 +139,7 @@ def restarted(
 def check_trainable(now: Checkpoint) -> None:
     """Refuse a run that could only waste time. The window lets it run, to show what goes wrong."""
     schema, network = now.require_data().schema, now.network
-    if not schema.classes and now.settings.loss == "cross-entropy":
+    if not schema.classes and LOSSES[now.settings.loss].needs_probabilities:
         raise PlaygroundError(
             f"Cross-entropy compares chances of classes, but “{schema.target}” is a number to predict. "
             "Use squared-error."

@@ -16,7 +16,7 @@ NETWORK = initial_network(Architecture.of([image_input(), *LAYERS]))
 
 @pytest.mark.parametrize(("layer", "count"), [(1, 2), (2, 2), (3, 32), (4, 3)])
 def test_favourites_are_the_rows_with_the_largest_z(layer, count, monkeypatch):
-    monkeypatch.setattr(features, "piece_rows", lambda architecture: 8)
+    monkeypatch.setattr(features, "micro_batch_rows", lambda architecture: 8)
     found, z = finish(favourites_job(NETWORK, IMAGES, layer)), trace(NETWORK, IMAGES).z[layer]
     assert len(found.rows) == count
     for feature in range(count):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from nnplayground.engine.losses import LOSSES
 from nnplayground.explain.diagnosis import fixes
 from nnplayground.explain.diagnosis.signals import Finding, Signals
 from nnplayground.explain.numbers import percent, show
@@ -10,15 +11,6 @@ from nnplayground.explain.selection import Spot
 FIRST_STEPS = 20  # until then a network counts as untrained
 SETTLING_STEPS = 100
 POOR = 0.3  # unexplained share above which a weakness is worth a word
-SATURATED_BEYOND = {"logistic": 4.6, "tanh": 2.3}  # |z| at which the slope is 4% of its greatest
-OUTPUT_RANGES = {
-    "logistic": (0, 1),
-    "step": (0, 1),
-    "tanh": (-1, 1),
-    "sine": (-1, 1),
-    "relu": (0, np.inf),
-    "gelu": (-0.17, np.inf),
-}
 SENSIBLE_START = "Restart from random weights", fixes.then_reset(fixes.settings(start="default"))
 
 
@@ -37,25 +29,25 @@ def blocked_gradient(signals: Signals) -> Finding | None:
 
 def unsuitable_loss(signals: Signals) -> Finding | None:
     network, targets, outputs = signals.network, signals.targets, signals.outputs
-    output, loss = network.architecture.output, signals.now.settings.loss
+    output, loss = network.architecture.output, LOSSES[signals.now.settings.loss]
     activation = network.activation(output)
     restart = fixes.then_reset(fixes.usual_output)  # the huge gradients near 0 and 1 leave nothing to keep
     if not signals.now.require_data().schema.classes:
-        low, high = OUTPUT_RANGES.get(activation.name, (-np.inf, np.inf))
+        low, high = activation.bounds
         beyond = float(np.mean((targets < low) | (targets > high)))
-        if loss == "cross-entropy":
+        if loss.needs_probabilities:
             span = f"{show(targets.min(), 2)} to {show(targets.max(), 2)}"
             text = f"Cross-entropy needs classes, not numbers from {span}."
             return Finding(text, "Restart with squared error", restart, Spot(output))
         if beyond > 0.05:
             text = f"A {activation.title} output cannot reach {percent(beyond, 0)} of the targets."
             return Finding(text, "Use a linear output", fixes.usual_output, Spot(output))
-    elif loss == "cross-entropy" and activation.name not in ("logistic", "softmax", "step"):
+    elif loss.needs_probabilities and not activation.gives_probabilities:
         span = f"{show(outputs.min(), 2)} to {show(outputs.max(), 2)}"
         text = f"Cross-entropy needs chances; {activation.title} gives {span}."
         label = "Restart with softmax" if network.output_count > 1 else "Restart with logistic"
         return Finding(text, label, restart, Spot(output))
-    elif loss == "squared-error" and activation.name in ("logistic", "softmax"):
+    elif loss.name == "squared-error" and activation.name in ("logistic", "softmax"):
         stuck = float(np.mean(np.abs(outputs - targets).max(axis=1) > 0.999))
         if stuck > 0.2 and signals.steps >= SETTLING_STEPS:
             text = f"{percent(stuck, 0)} of rows are so wrong that squared error has no slope."
@@ -103,7 +95,7 @@ def saturated_units(signals: Signals) -> Finding | None:
         return None
     shares, factors = {}, {}
     for layer in signals.hidden:
-        edge = SATURATED_BEYOND.get(signals.network.layers[layer].activation)
+        edge = signals.network.activation(layer).saturates_beyond
         places, z = signals.working(layer)
         # A few neurons saturate by themselves when too much is asked of them, and that is underfitting.
         telling = len(places) >= (1 if signals.now.settings.start == "huge" else 4)
@@ -127,7 +119,7 @@ def vanishing_gradients(signals: Signals) -> Finding | None:
     ratio = float(f"{sizes[-1] / sizes[first]:.2g}")
     times = f"{ratio:,.0f}" if ratio < 1e9 else show(ratio)
     text = f"The error is {times} times weaker in {_name(signals, first)}."
-    flat = [layer for layer in hidden if layers[layer].activation in SATURATED_BEYOND]
+    flat = [layer for layer in hidden if signals.network.activation(layer).saturates_beyond]
     if not flat or signals.now.settings.start != "default":
         return Finding(text, *SENSIBLE_START, Spot(first))
     return Finding(text, "Restart with ReLU", fixes.then_reset(fixes.activation("relu", flat)), Spot(first))

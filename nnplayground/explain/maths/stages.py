@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.losses import LOSSES, MARGIN
+from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.explain.maths import formulas
@@ -20,6 +20,7 @@ from nnplayground.explain.maths.arithmetic import (
     sum_of_products,
     target_index,
 )
+from nnplayground.explain.maths.loss_working import derivative_working, loss_working
 from nnplayground.explain.maths.terms import is_off, returning_terms, terms_of, uses_of
 from nnplayground.explain.maths.worked_step import WEIGHT_DIGITS, WorkedStep, update_equations
 from nnplayground.explain.numbers import show
@@ -139,35 +140,12 @@ def _loss(step: WorkedStep) -> Page:
         digits = formulas.digits_for(centre, spread)
         scaled = f"({show(step.answers[unit], digits)} − {factor(centre, digits)}) / {show(spread, 5)}"
         rows.append((Equation("y" + target_index(now, unit), scaled, targets[unit]),))
-    if loss.name == "squared-error":
-        terms = [f"({show(a, 4)} − {factor(y)})²" for a, y in zip(outputs, targets, strict=True)]
-        working = f"½·({' + '.join(terms)})" if len(terms) > 1 else f"½·{terms[0]}"
-    elif activation == "softmax":
-        right = int(targets.argmax())
-        # Where the probability has rounded to 0, the same loss is written in z.
-        in_z = f"{show(np.logaddexp.reduce(z), 7)} [ln Σ exp z] − {factor(z[right], 7)}"
-        working = f"−ln({show(outputs[right], 4)})" if outputs[right] > 1e-30 else in_z
-    else:
-        working = " + ".join(map(_binary_entropy, [activation] * len(z), z, outputs, targets))
-    rows.append((Equation("E", working.replace("+ −ln", "− ln"), step.backprop.loss),))
+    rows.append((Equation("E", loss_working(loss, activation, z, outputs, targets), step.backprop.loss),))
     right_answer = schema.classes[int(step.answers[0])] if schema.classes else _listed(step.answers)
     means = "" if right_answer == _listed(targets) else f"{right_answer}, so "
     note = f"The right answer is {means}y = {_listed(targets)}. "
     note += f"The network says ŷ = {_listed(outputs)}."
     return Page(f"Loss: {loss.title}", f"E = {loss.formula(activation)}", list(rows), note, len(rows) - 1)
-
-
-def _binary_entropy(activation: str, z: float, output: float, target: float) -> str:
-    if activation == "logistic" and not 0.01 < output < 0.99:  # too near 0 or 1 to be checked from ŷ
-        return (
-            f"ln(1 + exp({show(z, 4)})) − {factor(target)}·{factor(z)}"
-            if target != 1
-            else f"ln(1 + exp({show(-z, 4)}))"
-        )
-    chance = show(np.clip(output, MARGIN, 1 - MARGIN), 6)
-    if target in (0, 1):
-        return f"−ln({chance})" if target else f"−ln(1 − {chance})"
-    return f"(−{factor(target)}·ln({chance}) − (1 − {factor(target)})·ln(1 − {chance}))"
 
 
 def _listed(values: Array) -> str:
@@ -221,11 +199,10 @@ def _error(step: WorkedStep, neuron: Spot) -> Row:
         weights, errors = returning_terms(network, trace, step.backprop.delta, neuron)
         working, by_output = sum_of_products(weights, errors), float(weights @ errors)
     else:
-        LOSSES[step.before.settings.loss].derivative(trace.a[-1], step.targets[None], slopes)
-        working, by_output = f"{show(output, 6)} − {factor(step.targets[unit], 6)}", float(slopes[0, unit])
-        if step.before.settings.loss == "cross-entropy":
-            chance = show(output, 6)
-            working = f"({working}) / ({chance}·(1 − {chance}))" if by_output else "0 [clipped]"
+        loss = LOSSES[step.before.settings.loss]
+        loss.derivative(trace.a[-1], step.targets[None], slopes)
+        by_output = float(slopes[0, unit])
+        working = derivative_working(loss, float(output), float(step.targets[unit]))
     activation = network.activation(layer)
     if is_off(network, neuron):
         chained = f"{factor(by_output)}·0 [switched off]"

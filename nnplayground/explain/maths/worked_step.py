@@ -3,13 +3,21 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import assert_never
 
 import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import Backprop, backpropagate
-from nnplayground.engine.optimizers import ADAM_MEMORY, EPSILON, MOMENTUM, OPTIMIZERS, RMS_MEMORY
+from nnplayground.engine.optimizers import (
+    ADAM_MEMORY,
+    EPSILON,
+    MOMENTUM,
+    OPTIMIZERS,
+    RMS_MEMORY,
+    OptimizerName,
+)
 from nnplayground.engine.trainer import DivergedError, Trainer
 from nnplayground.explain.maths.arithmetic import Equation, factor
 from nnplayground.explain.maths.terms import NO_PARAMETER, terms_of
@@ -120,13 +128,18 @@ def _adam(g: float, sums: Sequence[float], update: int) -> Direction:
     return [m, m_hat, v, v_hat], *_over_root(m_hat.value, v_hat.value)
 
 
-DIRECTIONS: dict[str, Callable[[float, Sequence[float], int], Direction]] = {
-    "sgd": _descent,
-    "momentum": _momentum,
-    "rmsprop": _rmsprop,
-    "adam": _adam,
-    "adamw": _adam,
-}
+def _direction(name: OptimizerName) -> Callable[[float, Sequence[float], int], Direction]:
+    match name:
+        case "sgd":
+            return _descent
+        case "momentum":
+            return _momentum
+        case "rmsprop":
+            return _rmsprop
+        case "adam" | "adamw":
+            return _adam
+        case _:
+            assert_never(name)
 
 
 def update_equations(step: WorkedStep, index: int) -> list[Equation]:
@@ -154,7 +167,7 @@ def update_equations(step: WorkedStep, index: int) -> list[Equation]:
         sums, update = progress.moments[:, index].tolist(), progress.updates + 1
     else:
         sums, update = [0.0] * optimizer.moments, 1
-    leading, written, direction = DIRECTIONS[optimizer.name](g, sums, update)
+    leading, written, direction = _direction(optimizer.name)(g, sums, update)
     working, change = f"−{factor(step.rate)}·{written}", -step.rate * direction
     if decay and optimizer.decays_directly:
         working += f" − {factor(step.rate)}·{show(decay, 6)}·{factor(w)} [weight decay]"

@@ -12,7 +12,6 @@ from nnplayground.explain.plane import Plane, encode
 from nnplayground.explain.selection import Spot
 from nnplayground.project.checkpoint import Checkpoint
 
-BOUNDS = {"logistic": (0, 1), "softmax": (0, 1), "step": (0, 1), "tanh": (-1, 1), "sine": (-1, 1)}
 ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 5, 6, 8)
 LARGEST = 1e30
 
@@ -87,7 +86,7 @@ class Landscape:
         network, unit = self.now.network, spot.unit or 0
         name, column = network.layers[spot.layer].activation, self.trace.a[spot.layer][:, unit]
         label = spot.symbol if spot.layer else self.now.input_names[unit]
-        surface = self._surface(label, column, spot, BOUNDS.get(name))
+        surface = self._surface(label, column, spot, network.activation(spot.layer).finite_bounds)
         may_jump = spot.layer < network.architecture.output or self.rows.classes
         if name == "step" and column.any() and may_jump:  # the cliff is as straight as z, not as the mesh
             z = self.sum_of(spot).values

@@ -136,7 +136,7 @@ def _decisions(land: Landscape) -> list[WalkStage[Surface]]:
     network, decision = land.now.network, land.decision()
     rule = "Rounded at 0.5." if network.output_count == 1 else "The greatest output wins."
     linear = all(layer.activation == "linear" for layer in network.layers[1:-1])
-    straight = linear and not land.now.encoder.extras and network.layers[-1].activation != "sine"
+    straight = linear and not land.now.encoder.extras and not network.activation(-1).periodic
     edge = "a straight boundary" if straight else "a curved boundary"
     caption = f"Flattened: {edge}." if len(land.shape) == 2 else "Flattened: the stretch of each class."
     if decision.values.min() == decision.values.max():

@@ -10,7 +10,7 @@ from nnplayground.engine.inference import trace
 from nnplayground.explain.numbers import percent
 from nnplayground.explain.plane import Plane, encode
 from nnplayground.explain.selection import Spot
-from nnplayground.explain.surfaces.neurons import BOUNDS, LARGEST, Rows, bounded, round_span
+from nnplayground.explain.surfaces.neurons import LARGEST, Rows, bounded, round_span
 from nnplayground.explain.surfaces.walk import WalkStage
 from nnplayground.project.checkpoint import Checkpoint, subscript
 
@@ -100,7 +100,7 @@ class Warp:
         caption = "Stretched, turned and shifted." if symbol == "z" else f"Bent by {g.title}."
         if width <= 3:
             names = tuple(symbol + subscript(unit + 1) for unit in range(width))
-            bounds = BOUNDS.get(g.name) if symbol == "a" else None
+            bounds = g.finite_bounds if symbol == "a" else None
             spans = tuple(bounds or round_span(column) for column in values.T)
         else:
             key, sample = (layer, symbol), values[self._sample]

@@ -1,0 +1,59 @@
+"""Each loss and its derivative, written out with the numbers of one sample."""
+
+from typing import assert_never
+
+import numpy as np
+
+from nnplayground.engine.arrays import Array
+from nnplayground.engine.losses import MARGIN, Loss
+from nnplayground.explain.maths.arithmetic import factor
+from nnplayground.explain.numbers import show
+
+
+def loss_working(loss: Loss, activation: str, z: Array, outputs: Array, targets: Array) -> str:
+    """E, given the output layer's activation and one value per output."""
+    match loss.name:
+        case "squared-error":
+            terms = [f"({show(a, 4)} − {factor(y)})²" for a, y in zip(outputs, targets, strict=True)]
+            return f"½·({' + '.join(terms)})" if len(terms) > 1 else f"½·{terms[0]}"
+        case "cross-entropy":
+            if activation == "softmax":
+                return _softmax_entropy(z, outputs, int(targets.argmax()))
+            terms = [_binary_entropy(activation, *each) for each in zip(z, outputs, targets, strict=True)]
+            return " + ".join(terms).replace("+ −ln", "− ln")
+        case _:
+            assert_never(loss.name)
+
+
+def derivative_working(loss: Loss, output: float, target: float) -> str:
+    """∂E/∂ŷ for one output."""
+    shown = show(output, 6)
+    difference = f"{shown} − {factor(target, 6)}"
+    match loss.name:
+        case "squared-error":
+            return difference
+        case "cross-entropy":
+            clipped = not MARGIN <= output <= 1 - MARGIN
+            return "0 [clipped]" if clipped else f"({difference}) / ({shown}·(1 − {shown}))"
+        case _:
+            assert_never(loss.name)
+
+
+def _softmax_entropy(z: Array, outputs: Array, right: int) -> str:
+    if outputs[right] > 1e-30:
+        return f"−ln({show(outputs[right], 4)})"
+    # Where the probability has rounded to 0, the same loss is written in z.
+    return f"{show(np.logaddexp.reduce(z), 7)} [ln Σ exp z] − {factor(z[right], 7)}"
+
+
+def _binary_entropy(activation: str, z: float, output: float, target: float) -> str:
+    if activation == "logistic" and not 0.01 < output < 0.99:  # too near 0 or 1 to be checked from ŷ
+        return (
+            f"ln(1 + exp({show(z, 4)})) − {factor(target)}·{factor(z)}"
+            if target != 1
+            else f"ln(1 + exp({show(-z, 4)}))"
+        )
+    chance = show(np.clip(output, MARGIN, 1 - MARGIN), 6)
+    if target in (0, 1):
+        return f"−ln({chance})" if target else f"−ln(1 − {chance})"
+    return f"(−{factor(target)}·ln({chance}) − (1 − {factor(target)})·ln(1 − {chance}))"
