@@ -1,17 +1,29 @@
 """Projects that between them have every kind of layer, wiring and encoding."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from nnplayground.data.builtin.catalogue import load_builtin
-from nnplayground.data.dataset import Dataset, Feature, Schema, image_schema
+from nnplayground.data.dataset import Dataset, Feature, Generated, Schema, image_schema
 from nnplayground.data.encoding import EXTRA_FEATURES
 from nnplayground.data.prepared import PreparedData
-from nnplayground.engine.activations import HIDDEN_ACTIVATIONS
+from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.editing import architecture_edits, pruning
-from nnplayground.engine.layers import average_pool, convolution, dense, inputs, local, max_pool
+from nnplayground.engine.layers import (
+    HIDDEN_KINDS,
+    average_pool,
+    convolution,
+    dense,
+    inputs,
+    local,
+    max_pool,
+    of_kind,
+)
+from nnplayground.engine.losses import LOSSES
+from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import Settings
 from nnplayground.project import edits
 from nnplayground.project.adapt_to_data import input_layer
@@ -99,4 +111,49 @@ PROJECTS = {
         optimizer="sgd",
     ),
     "no data": lambda: make(None, dense(4), dense(2, "logistic")),
+}
+
+
+def _with_layer(layer):
+    """After a convolution, so that the gradient has to pass through it."""
+    return make(
+        images((-1.0, 1.0)), convolution(2, "tanh", stride=2), layer, dense(3, "softmax"), optimizer="sgd"
+    )
+
+
+def _on_points(hidden="tanh", output="softmax", **settings):
+    settings = {"optimizer": "sgd", "learning_rate": 0.01, "weight_decay": 0.3} | settings
+    return make(
+        PreparedData(load_builtin("clusters", Generated(24))), dense(4, hidden), dense(4, output), **settings
+    )
+
+
+def _several_targets():
+    dataset = table(()).dataset
+    schema = replace(dataset.schema, targets=HOSTILE[:2])
+    targets = np.column_stack([dataset.targets, np.linspace(0, 0.01, 60)])
+    data = PreparedData(replace(dataset, schema=schema, inputs=dataset.inputs.round(), targets=targets))
+    return make(data, dense(4), dense(2, "linear"), **SQUARED)
+
+
+# Built from the engine's tables, so whatever is added to one of those is tested without an entry here.
+_USUAL = {kind.name: of_kind(kind.name, 2, "tanh") for kind in HIDDEN_KINDS}
+EVERY_KIND = {
+    **{name: partial(_with_layer, layer) for name, layer in _USUAL.items()},
+    **{
+        f"{name}, padded": partial(_with_layer, replace(layer, kernel=3, stride=2, padding=1))
+        for name, layer in _USUAL.items()
+        if layer.uses_window
+    },
+    **{
+        name: partial(_on_points, name if name in HIDDEN_ACTIVATIONS else "tanh", name, **SQUARED)
+        for name in ACTIVATIONS
+    },
+    **{
+        f"{loss}, {output}": partial(_on_points, output=output, loss=loss)
+        for loss in LOSSES
+        for output in ("softmax", "logistic", "linear")
+    },
+    **{name: partial(_on_points, optimizer=name) for name in OPTIMIZERS},
+    "several targets": _several_targets,
 }

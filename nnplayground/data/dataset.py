@@ -7,6 +7,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from nnplayground.i18n import tr
+
 Floats: TypeAlias = NDArray[np.floating]
 Indices: TypeAlias = NDArray[np.intp]
 Task: TypeAlias = Literal["regression", "binary", "multiclass"]
@@ -99,7 +101,7 @@ def image_schema(classes: tuple[str, ...] = tuple("0123456789")) -> Schema:
 
 @dataclass(frozen=True)
 class Generated:
-    """The controls of a generated set, kept so that they can be turned further."""
+    """The settings that a generated set was made with."""
 
     count: int = 300
     noise: float = 0.1  # 0…1
@@ -123,6 +125,11 @@ class Dataset:
         shape = len(self.inputs), len(self.schema.targets)
         if self.targets.shape != shape:
             object.__setattr__(self, "targets", self.targets.reshape(shape))
+
+    @property
+    def title(self) -> str:
+        """The name to show. A built-in set's `name` stays English, for files and JSON."""
+        return tr(self.name) if self.builtin else self.name
 
     @property
     def labels(self) -> Indices:

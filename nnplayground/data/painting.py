@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from nnplayground.data.builtin.points import class_schema, value_schema
 from nnplayground.data.dataset import Dataset, Floats, Indices, Schema
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 from nnplayground.limits import MAX_ROWS
 
 MAX_PAINTED_CLASSES = 6
@@ -17,7 +18,7 @@ MAX_PAINTED_CLASSES = 6
 def blank_points(regression: bool = False) -> Dataset:
     """An empty plane to paint on, with two classes to begin with or a value to predict."""
     schema = value_schema() if regression else class_schema(2)
-    return Dataset("My points", schema, np.empty((0, 2)), np.empty(0))
+    return Dataset(tr("My points"), schema, np.empty((0, 2)), np.empty(0))
 
 
 def add_points(dataset: Dataset, points: ArrayLike, target: ArrayLike) -> Dataset:
@@ -25,7 +26,7 @@ def add_points(dataset: Dataset, points: ArrayLike, target: ArrayLike) -> Datase
     new_points = _coordinates(dataset, points)
     new_targets = np.broadcast_to(_finite(target), len(new_points))
     if len(dataset) + len(new_points) > MAX_ROWS:
-        raise PlaygroundError(f"A data set can have at most {MAX_ROWS:,} rows.")
+        raise PlaygroundError(tr("A data set can have at most {limit:,} rows.").format(limit=MAX_ROWS))
     place = len(dataset) - dataset.test_rows  # a test set that came with the data stays as it is
     return replace(
         _own(dataset),
@@ -66,8 +67,8 @@ def rows_near(dataset: Dataset, point: ArrayLike, radius: ArrayLike) -> Indices:
 
 def _own(dataset: Dataset) -> Dataset:
     if dataset.schema.kind != "points":
-        raise PlaygroundError("Only data sets of points can be painted on.")
-    name = f"{dataset.name}, edited" if dataset.builtin else dataset.name
+        raise PlaygroundError(tr("Only data sets of points can be painted on."))
+    name = tr("{name}, edited").format(name=dataset.title) if dataset.builtin else dataset.name
     return replace(dataset, name=name, builtin=None, generated=None)
 
 
@@ -78,7 +79,7 @@ def _coordinates(dataset: Dataset, points: ArrayLike) -> Floats:
 def _finite(values: ArrayLike) -> Floats:
     numbers = np.asarray(values, float)
     if not np.isfinite(numbers).all():
-        raise PlaygroundError("A point's position and value must be finite numbers.")
+        raise PlaygroundError(tr("A point's position and value must be finite numbers."))
     return numbers
 
 
@@ -88,7 +89,7 @@ def _with_classes(schema: Schema, targets: Floats) -> Schema:
         return schema
     allowed = max(MAX_PAINTED_CLASSES, len(schema.classes))
     if not np.isin(targets, np.arange(allowed)).all():
-        raise PlaygroundError(f"Points can be painted in up to {allowed} classes.")
+        raise PlaygroundError(tr("Points can be painted in up to {limit} classes.").format(limit=allowed))
     missing = int(targets.max(initial=0)) + 1 - len(schema.classes)
     if missing <= 0:
         return schema

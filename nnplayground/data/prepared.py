@@ -72,7 +72,7 @@ class PreparedData:
 
     @property
     def held_out_part(self) -> Part:
-        """The most telling part that has rows."""
+        """The test part, or failing that the validation part, or the training part."""
         return "test" if len(self.rows["test"]) else "validation" if len(self.rows["validation"]) else "train"
 
     def baseline(self, part: Part) -> float:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from nnplayground.data.dataset import Dataset, Indices
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 
 Part: TypeAlias = Literal["train", "validation", "test"]
 PARTS: tuple[Part, ...] = ("train", "validation", "test")
@@ -23,9 +24,9 @@ class Split:
 
     def __post_init__(self) -> None:
         if not (self.test >= 0 and self.validation >= 0 and self.test + self.validation <= 0.95):
-            raise PlaygroundError("Test and validation rows together can be at most 95% of the data.")
+            raise PlaygroundError(tr("Test and validation rows together can be at most 95% of the data."))
         if self.seed < 0:
-            raise PlaygroundError("The seed cannot be negative.")
+            raise PlaygroundError(tr("The seed cannot be negative."))
 
 
 def split_rows(dataset: Dataset, split: Split) -> dict[Part, Indices]:
@@ -68,7 +69,7 @@ def _hold_out(rows: Indices, classes: Indices, share: float) -> tuple[Indices, I
 
 
 def _hold_out_fold(rows: Indices, classes: Indices, fold: int, folds: int) -> tuple[Indices, Indices]:
-    """Dealing the classes out like cards spreads even a class of two over the folds."""
+    """Every k-th row in class order, which spreads even a class of two over the folds."""
     held = np.zeros(len(rows), bool)
     held[np.argsort(classes[rows], kind="stable")[fold::folds]] = True
     return rows[held], rows[~held]

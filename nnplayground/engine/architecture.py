@@ -1,4 +1,4 @@
-"""A network's plan: its layers, its connections, and where each one's parameters lie in the flat vector."""
+"""A network's layers and connections, and where each one's parameters lie in the flat vector."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -9,6 +9,7 @@ from nnplayground import limits
 from nnplayground.engine.activations import ACTIVATIONS, activation_named
 from nnplayground.engine.layers import KINDS, Connection, Dense, Layer, Shape, Windowed
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 
 
 @dataclass(frozen=True)
@@ -34,21 +35,27 @@ class Architecture:
         for source, target in self.skips:
             self._check_skip(self.index_of(source), self.index_of(target))
         if len(set(self.skips)) < len(self.skips):
-            raise PlaygroundError("These two layers already have a skip connection.")
+            raise PlaygroundError(tr("These two layers already have a skip connection."))
         if self.shapes[0].units > limits.MAX_INPUTS:
             raise PlaygroundError(
-                f"{self.shapes[0].units:,} inputs are past the limit of {limits.MAX_INPUTS:,}."
+                tr("{count:,} inputs are past the limit of {limit:,}.").format(
+                    count=self.shapes[0].units, limit=limits.MAX_INPUTS
+                )
             )
         if self.size > limits.MAX_PARAMETERS:
             raise PlaygroundError(
-                f"That network would have {self.size:,} parameters; the limit is {limits.MAX_PARAMETERS:,}."
+                tr("That network would have {count:,} parameters; the limit is {limit:,}.").format(
+                    count=self.size, limit=limits.MAX_PARAMETERS
+                )
             )
         if any(
             each.target_shape.positions * each.fan_in > limits.MAX_PARAMETERS for each in self.connections
         ):
             raise PlaygroundError(
-                f"That layer's windows would hold more than the limit of {limits.MAX_PARAMETERS:,} values. "
-                "Use a smaller kernel or fewer maps before it."
+                tr(
+                    "That layer's windows would hold more than the limit of {limit:,} values. "
+                    "Use a smaller kernel or fewer maps before it."
+                ).format(limit=limits.MAX_PARAMETERS)
             )
 
     @property
@@ -116,7 +123,7 @@ class Architecture:
     def index_of(self, layer_id: int) -> int:
         index = self.find(layer_id)
         if index is None:
-            raise PlaygroundError("That layer is no longer in the network.")
+            raise PlaygroundError(tr("That layer is no longer in the network."))
         return index
 
     def find(self, layer_id: int) -> int | None:
@@ -129,7 +136,9 @@ class Architecture:
         return self.layers[index].neurons
 
     def layer_name(self, index: int) -> str:
-        return "input" if index == 0 else "output" if index == self.output else f"hidden {index}"
+        if 0 < index < self.output:
+            return tr("hidden {number}").format(number=index)
+        return tr("output") if index else tr("input")
 
     def outline(self) -> str:
         """Such as 2-3-3-2, or 256-24×16×16-10 where there are maps."""
@@ -139,42 +148,52 @@ class Architecture:
     def _check_layers(self) -> None:
         for layer in self.layers:
             if layer.kind not in KINDS:
-                raise PlaygroundError(f"There is no kind of layer called “{layer.kind}”.")
+                raise PlaygroundError(
+                    tr("There is no kind of layer called “{name}”.").format(name=layer.kind)
+                )
         inputs = [index for index, layer in enumerate(self.layers) if layer.spec.connection is None]
         if inputs != [0] or not self.layers[-1].is_dense:
             raise PlaygroundError(
-                "A network starts with its input and ends in a fully connected output layer."
+                tr("A network starts with its input and ends in a fully connected output layer.")
             )
         if len(self.layers) - 2 > limits.MAX_HIDDEN_LAYERS:
-            raise PlaygroundError(f"A network can have at most {limits.MAX_HIDDEN_LAYERS} hidden layers.")
+            raise PlaygroundError(
+                tr("A network can have at most {limit} hidden layers.").format(limit=limits.MAX_HIDDEN_LAYERS)
+            )
         if self.layers[0].side > 1 and self.layers[0].size > 1:
-            raise PlaygroundError("An image input is a single map of greys.")
+            raise PlaygroundError(tr("An image input is a single map of greys."))
         if len({layer.id for layer in self.layers}) < len(self.layers):
-            raise PlaygroundError("Two layers have the same id.")
+            raise PlaygroundError(tr("Two layers have the same id."))
         for index, layer in enumerate(self.layers):
             if layer.activation not in ACTIVATIONS:
                 raise PlaygroundError(
-                    f"Write “{activation_named(layer.activation).name}” for that activation."
+                    tr("Write “{name}” for that activation.").format(
+                        name=activation_named(layer.activation).name
+                    )
                 )
             if layer.activation == "softmax" and (index < self.output or layer.size < 2):
-                raise PlaygroundError("Softmax needs an output layer of two or more neurons to share out 1.")
+                raise PlaygroundError(
+                    tr("Softmax needs an output layer of two or more neurons to share out 1.")
+                )
             if (index == 0 or layer.pools) and (layer.biases or layer.activation != "linear"):
-                raise PlaygroundError(f"The {layer.spec.title} layer has no biases or activation.")
+                raise PlaygroundError(tr("The input and pooling layers have no biases or activation."))
             if not layer.pools and (not layer.neurons or layer.side < 1):
-                raise PlaygroundError("A layer needs at least one neuron.")
+                raise PlaygroundError(tr("A layer needs at least one neuron."))
             if len(set(layer.neurons)) < layer.size:
-                raise PlaygroundError("Two neurons of one layer have the same id.")
+                raise PlaygroundError(tr("Two neurons of one layer have the same id."))
 
     def _check_skip(self, source: int, target: int) -> None:
         if target <= source:
             raise PlaygroundError(
-                "That would make a loop: a layer would need its own result before it could be worked out. "
-                "Connect to a later layer."
+                tr(
+                    "That would make a loop: a layer would need its own result before it could be worked "
+                    "out. Connect to a later layer."
+                )
             )
         if target == source + 1:
-            raise PlaygroundError("These two layers are already connected. Skip at least one layer.")
+            raise PlaygroundError(tr("These two layers are already connected. Skip at least one layer."))
         if self.layers[target].pools:
-            raise PlaygroundError("A pooling layer has no weights, so it cannot take a skip connection.")
+            raise PlaygroundError(tr("A pooling layer has no weights, so it cannot take a skip connection."))
 
 
 def _spans(sizes: Iterable[int], start: int) -> tuple[slice, ...]:
@@ -185,7 +204,11 @@ def _shape_after(source: Shape, layer: Layer) -> Shape:
     side = _window_side(source, layer) if layer.uses_window else 1
     shape = Shape(side, source.channels if layer.pools else layer.size)
     if shape.units > limits.MAX_UNITS:
-        raise PlaygroundError(f"A layer of {shape.units:,} units is past the limit of {limits.MAX_UNITS:,}.")
+        raise PlaygroundError(
+            tr("A layer of {count:,} units is past the limit of {limit:,}.").format(
+                count=shape.units, limit=limits.MAX_UNITS
+            )
+        )
     return shape
 
 
@@ -193,21 +216,31 @@ def _window_side(source: Shape, layer: Layer) -> int:
     kernel, padding = layer.kernel, layer.padding
     if source.side == 1:
         raise PlaygroundError(
-            f"A {layer.spec.title} layer slides a window over an image, "
-            "so it must follow an image input or a layer of maps."
+            tr(
+                "This kind of layer ({kind}) slides a window over an image, "
+                "so it must follow an image input or a layer of maps."
+            ).format(kind=tr(layer.spec.title))
         )
     if kernel < 1 or layer.stride < 1 or padding < 0:
-        raise PlaygroundError("Kernel and stride must be at least 1, and padding at least 0.")
+        raise PlaygroundError(tr("Kernel and stride must be at least 1, and padding at least 0."))
     if layer.stride > source.side + 2 * padding:
         raise PlaygroundError(
-            f"A stride of {layer.stride} steps right off maps of {source.side}×{source.side}."
+            tr("A stride of {stride} steps right off maps of {side}×{side}.").format(
+                stride=layer.stride, side=source.side
+            )
         )
     most_padding = min(kernel // 2 if layer.pools else kernel - 1, source.side)
     if padding > most_padding:
-        raise PlaygroundError(f"A {kernel}×{kernel} window takes a padding of at most {most_padding} here.")
+        raise PlaygroundError(
+            tr("A {kernel}×{kernel} window takes a padding of at most {padding} here.").format(
+                kernel=kernel, padding=most_padding
+            )
+        )
     if kernel > source.side + 2 * padding:
         raise PlaygroundError(
-            f"A {kernel}×{kernel} window does not fit into maps of {source.side}×{source.side}. "
-            "Use a smaller kernel, more padding or less pooling."
+            tr(
+                "A {kernel}×{kernel} window does not fit into maps of {side}×{side}. "
+                "Use a smaller kernel, more padding or less pooling."
+            ).format(kernel=kernel, side=source.side)
         )
     return (source.side + 2 * padding - kernel) // layer.stride + 1

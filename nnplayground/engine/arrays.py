@@ -1,4 +1,4 @@
-"""Names for the things that the engine passes around."""
+"""Type aliases for arrays and for the steps of a pass."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias

@@ -1,4 +1,4 @@
-"""Running a network to look at it. Nothing here shares a buffer with training."""
+"""Predictions, scores and traces, for display. Nothing here shares a buffer with training."""
 
 from dataclasses import dataclass
 

@@ -13,7 +13,7 @@ from nnplayground.engine.layers import Buffers, Connection, Windowed
 from nnplayground.engine.losses import Loss
 from nnplayground.engine.network import Network
 
-# A piece is sized to take about ten milliseconds, and to keep its signals in the processor's cache.
+# A micro-batch is sized to take about ten milliseconds, and to keep its signals in the processor's cache.
 MICRO_BATCH_PRODUCTS = 120_000_000
 MICRO_BATCH_VALUES = 350_000
 MICRO_BATCH_WINDOW_VALUES = 2_000_000
@@ -22,7 +22,7 @@ SMALL_SIGNAL = 16_384
 
 
 def micro_batch_rows(architecture: Architecture) -> int:
-    """How many rows to pass through at once. Larger batches are worked through in pieces."""
+    """How many rows to pass through at once. Larger batches are split into micro-batches."""
     units = sum(shape.units for shape in architecture.shapes)
     in_windows = sum(
         each.target_shape.positions * each.kernel**2 * each.source_shape.channels
@@ -39,7 +39,7 @@ def micro_batch_rows(architecture: Architecture) -> int:
 
 
 def micro_batch_steps(architecture: Architecture, batch_rows: int) -> int:
-    """How many whole batches, with their updates, take as long as one piece. At least 1."""
+    """How many whole batches, with their updates, take as long as one micro-batch. At least 1."""
     step = batch_rows * architecture.products + UPDATE_PRODUCTS * architecture.size
     return max(1, min(micro_batch_rows(architecture) // batch_rows, MICRO_BATCH_PRODUCTS // step))
 
@@ -113,7 +113,7 @@ class Backward:
     """δ⁽ˡ⁾ = ∂E/∂z⁽ˡ⁾ from the output back, and from it ∂E/∂w for every parameter.
 
     Run the forward pass, fill `targets`, then `run()`. E is the loss averaged over `batch_rows` rows,
-    of which this pass may hold only a piece.
+    of which this pass may hold only some.
     """
 
     def __init__(

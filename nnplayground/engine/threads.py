@@ -27,8 +27,8 @@ def blas_threads_for(
 ) -> AbstractContextManager[object]:
     """Takes effect at once. As a context manager, it restores the earlier number at the end."""
     controller, allowed = _controller()
-    piece = micro_batch_rows(architecture)
-    largest = min(settings.batch_size or piece, piece) * max(
+    micro_batch = micro_batch_rows(architecture)
+    largest = min(settings.batch_size or micro_batch, micro_batch) * max(
         each.weight_count for each in architecture.connections
     )
     cores = max(1, min(allowed, (os.cpu_count() or 1) - spare_cores))

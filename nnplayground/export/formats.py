@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import replacing
+from nnplayground.i18n import N_, tr
 from nnplayground.project.checkpoint import Project
 
 PICTURES = (".svg", ".pdf", ".png")  # drawn with Qt, so the window's package writes them
@@ -22,7 +23,7 @@ class Format:
 
 def _onnx(project: Project) -> bytes:
     if find_spec("onnx") is None:
-        raise PlaygroundError("Writing ONNX needs the onnx package. Install it with: pip install onnx")
+        raise PlaygroundError(tr("Writing ONNX needs the onnx package. Install it with: pip install onnx"))
     from nnplayground.export.onnx_model import onnx_bytes
 
     return onnx_bytes(project)
@@ -47,10 +48,10 @@ def _latex(project: Project) -> str:
 
 
 FORMATS = (
-    Format("ONNX model", ".onnx", _onnx),
-    Format("Python with NumPy", ".py", _numpy),
-    Format("Python with PyTorch", ".py", _torch, torch=True),
-    Format("LaTeX formulas", ".tex", _latex),
+    Format(N_("ONNX model"), ".onnx", _onnx),
+    Format(N_("Python with NumPy"), ".py", _numpy),
+    Format(N_("Python with PyTorch"), ".py", _torch, torch=True),
+    Format(N_("LaTeX formulas"), ".tex", _latex),
 )
 
 
@@ -65,6 +66,12 @@ def _format_for(path: Path, torch: bool) -> Format:
         if (each.ending, each.torch) == (path.suffix.lower(), torch):
             return each
     if torch:
-        raise PlaygroundError(f"PyTorch code goes into a .py file, not into “{path.name}”.")
+        raise PlaygroundError(
+            tr("PyTorch code goes into a .py file, not into “{file}”.").format(file=path.name)
+        )
     endings = dict.fromkeys((*(each.ending for each in FORMATS), *PICTURES))
-    raise PlaygroundError(f"The ending of “{path.name}” names no format. Choose from {', '.join(endings)}.")
+    raise PlaygroundError(
+        tr("The ending of “{file}” names no format. Choose from {choices}.").format(
+            file=path.name, choices=", ".join(endings)
+        )
+    )

@@ -1,4 +1,4 @@
-"""A network as other frameworks lay it out.
+"""A network's layers and weights, in the layout that ONNX and PyTorch use.
 
 The engine numbers a layer's units position by position. ONNX and PyTorch go map by map, as
 (rows, maps, height, width), so every array is put into that order here, once for all formats.

@@ -2,11 +2,12 @@
 
 import string
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from nnplayground.explain.counting import count_lines
 from nnplayground.explain.maths import formulas
 from nnplayground.explain.maths.formulas import Formula, number_latex
+from nnplayground.i18n import ngettext, tr
 from nnplayground.project.checkpoint import Checkpoint, Project
 
 PREAMBLE = r"""\documentclass[a4paper]{article}
@@ -38,6 +39,8 @@ ESCAPES = {
 # Latin letters that pdflatex's usual fonts lack.
 MISSING_LATIN = "ĦħĸĿŀŉŦŧſ"
 LAST_LATIN = 0x17F
+# Where the Russian alphabet lies in LaTeX's Cyrillic encoding, T2A.
+CYRILLIC = {0x401: 156, 0x451: 188, **{0x410 + letter: 192 + letter for letter in range(64)}}
 
 
 def plain_text(text: str) -> str:
@@ -52,35 +55,55 @@ def latex_document(project: Project) -> str:
     counts = [
         (line.layer, line.sum, f"{line.parameters:,}", f"{line.links:,}") for line in count_lines(network)
     ]
-    counts.append(("total", "", f"{network.parameter_count:,}", f"{network.link_count:,}"))
+    counts.append((tr("total"), "", f"{network.parameter_count:,}", f"{network.link_count:,}"))
     matrices = (formulas.matrix_formula(network, block) for block in formulas.blocks(network))
     body = "\n\n".join(
         (
             rf"{{\LARGE {plain_text(project.title)}\par}}",
             plain_text(
-                f"A {network.architecture.outline()} network with {network.parameter_count:,} parameters."
+                ngettext(
+                    "A {outline} network with {count:,} parameter.",
+                    "A {outline} network with {count:,} parameters.",
+                    network.parameter_count,
+                ).format(outline=network.architecture.outline(), count=network.parameter_count)
             ),
-            r"\section*{Inputs and outputs}",
+            _section(tr("Inputs and outputs")),
             *_ends(now),
-            r"\section*{Layer by layer}",
-            r"The weight $w_{ij}^{(l)}$ leads from unit $j$ to unit $i$ of layer $l$.",
+            _section(tr("Layer by layer")),
+            _sentence(
+                tr("The weight {w} leads from unit {j} to unit {i} of layer {l}."),
+                w="w_{ij}^{(l)}",
+                j="j",
+                i="i",
+                l="l",
+            ),
             *map(_paragraph, formulas.layer_formulas(now)),
-            r"\section*{As one function}",
+            _section(tr("As one function")),
             *map(_paragraph, formulas.nested_formulas(now)),
-            r"\section*{Cost}",
+            _section(tr("Cost")),
             *map(_paragraph, formulas.cost_formulas(now)),
             _settings(now),
-            r"\section*{Parameters}",
+            _section(tr("Parameters")),
             _table(
                 "lp{8cm}rr",
-                ("Layer", "Count", "Parameters", "Links"),
+                map(plain_text, (tr("Layer"), tr("Count"), tr("Parameters"), tr("Links"))),
                 (map(plain_text, row) for row in counts),
             ),
             _paragraph(formulas.vector_formula(network)),
             *(rf"\fitted{{{matrix.latex}}}" for matrix in matrices),
         )
     )
-    return "\n".join((PREAMBLE, *_stand_ins(body), r"\begin{document}", body, "\\end{document}\n"))
+    return "\n".join((PREAMBLE, *_letters(body), r"\begin{document}", body, "\\end{document}\n"))
+
+
+def _section(title: str) -> str:
+    return rf"\section*{{{plain_text(title)}}}"
+
+
+def _sentence(text: str, **maths: str) -> str:
+    """Plain text whose placeholders are filled with LaTeX mathematics."""
+    parts = string.Formatter().parse(text)
+    return "".join(plain_text(words) + (f"${maths[name]}$" if name else "") for words, name, *_ in parts)
 
 
 def _paragraph(formula: Formula) -> str:
@@ -92,7 +115,7 @@ def _paragraph(formula: Formula) -> str:
     )
 
 
-def _table(columns: str, heads: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
+def _table(columns: str, heads: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     lines = (" & ".join(row) + r" \\" for row in rows)
     return "\n".join(
         (
@@ -108,20 +131,21 @@ def _ends(now: Checkpoint) -> list[str]:
     outputs = [
         (rf"$\hat{{y}}_{{{unit}}}$", plain_text(name)) for unit, name in enumerate(now.output_names, 1)
     ]
-    found = [_table("lp{12cm}", ("Output", "Meaning"), outputs)]
+    meaning = plain_text(tr("Meaning"))
+    found = [_table("lp{12cm}", (plain_text(tr("Output")), meaning), outputs)]
     if (side := now.network.layers[0].side) > 1:
-        return [
-            rf"The input is a picture of ${side} \times {side}$ pixels, from $-1$ for paper to $1$ for ink.",
-            *found,
-        ]
+        text = tr("The input is a picture of {size} pixels, from {paper} for paper to {ink} for ink.")
+        return [_sentence(text, size=rf"{side} \times {side}", paper="-1", ink="1"), *found]
+    heads = [plain_text(tr("Input")), meaning]
     inputs = [[f"$x_{{{unit}}}$", plain_text(name)] for unit, name in enumerate(now.input_names, 1)]
     if not formulas.scales_inputs(now):
-        return [_table("lp{12cm}", ("Input", "Meaning"), inputs), *found]
+        return [_table("lp{12cm}", heads, inputs), *found]
     encoder = now.encoder
     for row, centre, spread, fill in zip(inputs, encoder.centre, encoder.spread, encoder.fill, strict=False):
         digits = formulas.digits_for(centre, spread)
         row += [f"${number_latex(number, digits)}$" for number in (centre, spread, fill)]
-    return [_table("lp{6cm}rrr", ("Input", "Meaning", r"$\mu$", "$s$", "If missing"), inputs), *found]
+    heads += [r"$\mu$", "$s$", plain_text(tr("If missing"))]
+    return [_table("lp{6cm}rrr", heads, inputs), *found]
 
 
 def _settings(now: Checkpoint) -> str:
@@ -131,17 +155,23 @@ def _settings(now: Checkpoint) -> str:
         r"\lambda": settings.weight_decay,
         r"\lambda_1": settings.l1,
     }
-    return (
-        "At present "
-        + ", ".join(f"${name} = {number_latex(value)}$" for name, value in values.items() if value)
-        + "."
-    )
+    listed = r",\ ".join(f"{name} = {number_latex(value)}" for name, value in values.items() if value)
+    return _sentence(tr("At present {values}."), values=listed)
 
 
-def _stand_ins(body: str) -> list[str]:
+def _letters(body: str) -> list[str]:
     """The source keeps every letter. One that pdflatex has no font for is printed as its code point."""
     codes = sorted({ord(each) for each in body if ord(each) > LAST_LATIN or each in MISSING_LATIN})
-    return [
+    lines = [
         rf"\DeclareUnicodeCharacter{{{code:04X}}}{{{{\footnotesize[U+{code:04X}]}}\allowbreak}}"
         for code in codes
     ]
+    cyrillic = [
+        rf"\DeclareUnicodeCharacter{{{code:04X}}}{{{{\fontencoding{{T2A}}\selectfont\symbol{{{place}}}}}}}%"
+        for code, place in CYRILLIC.items()
+        if code in codes
+    ]
+    if cyrillic:  # its fonts are an optional part of most LaTeX installations
+        lines = [r"\IfFileExists{t2aenc.def}{\usepackage[T2A,T1]{fontenc}}{}", *lines]
+        lines += [r"\IfFileExists{t2aenc.def}{%", *cyrillic, "}{}"]
+    return lines

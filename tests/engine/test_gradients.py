@@ -1,5 +1,7 @@
 """Backpropagation against finite differences."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -26,10 +28,10 @@ def assert_gradient_is_right(architecture, loss):
     for index in rng.permutation(architecture.size)[:80]:
         nudge = np.zeros(architecture.size)
         nudge[index] = 1e-6
-        slope = (
+        derivative = (
             loss_at(network.parameters + nudge, inputs) - loss_at(network.parameters - nudge, inputs)
         ) / 2e-6
-        assert found.gradient[index] == pytest.approx(slope, rel=1e-4, abs=1e-7)
+        assert found.gradient[index] == pytest.approx(derivative, rel=1e-4, abs=1e-7)
     nudge = 1e-6 * rng.normal(size=inputs.shape)
     change = (loss_at(network.parameters, inputs + nudge) - loss_at(network.parameters, inputs - nudge)) / 2
     assert (found.delta[0] * nudge).sum() == pytest.approx(change, rel=1e-4, abs=1e-12)
@@ -46,15 +48,16 @@ def test_every_activation_and_loss(activation, loss):
 @pytest.mark.parametrize(
     "layer",
     [
-        layers.convolution(3, "tanh"),
+        *(layers.of_kind(kind.name, 3, "tanh") for kind in layers.HIDDEN_KINDS),
+        *(
+            replace(layers.of_kind(kind.name, 2, "tanh"), kernel=3, stride=2, padding=1)
+            for kind in layers.HIDDEN_KINDS
+            if kind.window
+        ),
         layers.convolution(3, "tanh", kernel=3, stride=2, padding=1, bias_per_unit=True),
         layers.convolution(2, "tanh", kernel=4, padding=0),
         layers.convolution(2, "tanh", kernel=2, stride=3, padding=1),
-        layers.local(2, "tanh", kernel=3, stride=2, padding=1),
         layers.local(1, "tanh", kernel=5),
-        layers.max_pool(),
-        layers.max_pool(3, 2, 1),
-        layers.average_pool(),
         layers.average_pool(3, 1, 1),
     ],
     ids=lambda layer: f"{layer.kind}-{layer.kernel}-{layer.stride}-{layer.padding}",

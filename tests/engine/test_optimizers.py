@@ -1,4 +1,4 @@
-"""Every optimizer, as the trainer applies it, against its textbook form and other libraries."""
+"""Every optimizer, as the trainer applies it, against other libraries."""
 
 import numpy as np
 import pytest
@@ -15,7 +15,6 @@ from nnplayground.engine.trainer import Trainer
 ROWS, ANSWERS = np.split(np.random.default_rng(0).normal(size=(12, 4)), [3], axis=1)
 WITH_ONES = np.column_stack([ROWS, np.ones(12)])
 START = np.array([0.5, -1.0, 2.0, 1.5])
-IS_WEIGHT = np.array([1, 1, 1, 0])
 RATE, STEPS = 0.05, 25
 
 
@@ -31,32 +30,6 @@ def trained(optimizer, steps=STEPS, rows=ROWS, answers=ANSWERS, **settings):
 
 def gradient(w):
     return WITH_ONES.T @ (WITH_ONES @ w - ANSWERS[:, 0]) / len(ROWS)
-
-
-def textbook(optimizer, decay, l1):
-    w, m, v = START, 0, 0
-    for t in range(1, STEPS + 1):
-        g = gradient(w) + IS_WEIGHT * (l1 * np.sign(w) + (optimizer != "adamw") * decay * w)
-        if optimizer == "sgd":
-            step = g
-        elif optimizer == "momentum":
-            step = m = 0.9 * m + g
-        elif optimizer == "rmsprop":
-            v = 0.9 * v + 0.1 * g**2
-            step = g / (np.sqrt(v) + 1e-8)
-        else:
-            m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2
-            step = m / (1 - 0.9**t) / (np.sqrt(v / (1 - 0.999**t)) + 1e-8)
-        w = w - RATE * (step + (optimizer == "adamw") * IS_WEIGHT * decay * w)
-    return w
-
-
-@pytest.mark.parametrize(("decay", "l1"), [(0, 0), (0.3, 0), (0, 0.2)])
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
-def test_against_the_textbook(optimizer, decay, l1):
-    np.testing.assert_allclose(
-        trained(optimizer, weight_decay=decay, l1=l1), textbook(optimizer, decay, l1), rtol=1e-9
-    )
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)

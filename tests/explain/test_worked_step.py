@@ -11,8 +11,7 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Split
 from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.inference import trace
-from nnplayground.engine.layers import dense
-from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
 from nnplayground.explain.maths.stages import StepStage, page_of, stages_of
 from nnplayground.explain.maths.terms import terms_of
 from nnplayground.explain.maths.worked_step import work_step
@@ -20,12 +19,10 @@ from nnplayground.explain.selection import Spot, spot_of_parameter
 from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
-from tests.projects import PROJECTS, make, table
+from tests.projects import EVERY_KIND, PROJECTS
 
 CASES = {name: build for name, build in PROJECTS.items() if name != "no data"} | {
-    "softmax, squared": lambda: make(
-        table(tuple("abc")), dense(3), dense(3, "softmax"), loss="squared-error"
-    ),
+    **EVERY_KIND,
     "saturated": lambda: EXAMPLES["and-gate"].open(),
 }
 FUNCTIONS = {
@@ -50,7 +47,7 @@ def calculate(working):
 
 def step_on(now, row=1):
     dataset = now.data.dataset
-    return finish(work_step(now, dataset.inputs[row], float(dataset.targets[row, 0])))
+    return finish(work_step(now, dataset.inputs[row], dataset.targets[row]))
 
 
 def some_parameters(network):
@@ -108,16 +105,19 @@ def alone_with_one_row(now, **settings):
     return finish(Run(replace(now, data=data, settings=replace(now.settings, **settings))).until(3))
 
 
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
-@pytest.mark.parametrize("case", ["extras", "convolution", "perceptron"])
-def test_the_displayed_update_is_a_real_training_step(case, optimizer):
+@pytest.mark.parametrize(
+    ("case", "optimizer", "schedule"),
+    [(case, name, "cosine") for case in ("extras", "convolution", "perceptron") for name in OPTIMIZERS]
+    + [("extras", "sgd", name) for name in SCHEDULES],
+)
+def test_the_displayed_update_is_a_real_training_step(case, optimizer, schedule):
     now = alone_with_one_row(
         CASES[case]().current,
         optimizer=optimizer,
         learning_rate=0.01,
         weight_decay=0.3,
         l1=0.02,
-        schedule="cosine",
+        schedule=schedule,
         schedule_epochs=6,
     )
     trained, step = finish(Run(now).until(4)), step_on(now, 0)

@@ -8,6 +8,7 @@ from nnplayground.data.builtin import digits, points, protein
 from nnplayground.data.builtin.gates import gate
 from nnplayground.data.dataset import Dataset, Generated, Kind
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import N_, tr
 
 Report: TypeAlias = Callable[[float], object]
 
@@ -46,57 +47,72 @@ def _usps(_: Generated, report: Report) -> Dataset:
 _ENTRIES = (
     _stored(
         "digits",
-        "Digits",
-        "Scanned and pen-drawn digits, prepared as the canvas prepares yours.",
+        N_("Digits"),
+        N_("Scanned and pen-drawn digits, prepared as the canvas prepares yours."),
         "image",
         digits.load_digits,
     ),
     _stored(
         "mnist",
-        "MNIST",
-        "The standard 60,000 training and 10,000 test digits, at 16×16.",
+        N_("MNIST"),
+        N_("The standard 60,000 training and 10,000 test digits, at 16×16."),
         "image",
         digits.load_mnist,
     ),
     Entry(
-        "usps", "USPS postcodes", "Digits from real envelopes, downloaded on first use.", "image", None, _usps
+        "usps",
+        N_("USPS postcodes"),
+        N_("Digits from real envelopes, downloaded on first use."),
+        "image",
+        None,
+        _usps,
     ),
-    _points("blobs", "Two blobs", "A straight line can separate them.", points.blobs),
-    _points("curve", "Curve", "Two classes on either side of a curved boundary.", points.curve),
-    _points("moons", "Moons", "Two half circles that reach into each other.", points.moons),
-    _points("circles", "Circles", "One class inside a ring of the other.", points.circles),
-    _points("xor-points", "XOR points", "Opposite corners belong together.", points.xor_points),
-    _points("spiral", "Two spirals", "Two arms wound around each other.", points.spiral, 500),
-    _points("three-spirals", "Three spirals", "Three arms, three classes.", points.three_spirals, 600),
-    _points("clusters", "Four blobs", "Four classes, each around its own centre.", points.clusters, 400),
-    _points("plane", "Plane", "Predict the height of a tilted plane.", points.plane),
-    _points("hills", "Hills", "Predict the height of two hills and two hollows.", points.hills, 500),
-    _points("rain", "Rain", "Predict the chance of rain from cloud cover (made-up data).", points.rain, 100),
-    _points("wave", "Wave", "Predict a noisy sine wave from one input.", points.wave, 150),
-    _gate("and", "1 when both inputs are 1.", (0, 0, 0, 1)),
-    _gate("or", "1 when at least one input is 1.", (0, 1, 1, 1)),
-    _gate("nand", "0 when both inputs are 1.", (1, 1, 1, 0)),
-    _gate("nor", "1 when both inputs are 0.", (1, 0, 0, 0)),
-    _gate("xor", "1 when the inputs differ. One neuron cannot learn it.", (0, 1, 1, 0)),
-    _gate("xnor", "1 when the inputs agree. One neuron cannot learn it.", (1, 0, 0, 1)),
+    _points("blobs", N_("Two blobs"), N_("A straight line can separate them."), points.blobs),
+    _points("curve", N_("Curve"), N_("Two classes on either side of a curved boundary."), points.curve),
+    _points("moons", N_("Moons"), N_("Two half circles that reach into each other."), points.moons),
+    _points("circles", N_("Circles"), N_("One class inside a ring of the other."), points.circles),
+    _points("xor-points", N_("XOR points"), N_("Opposite corners belong together."), points.xor_points),
+    _points("spiral", N_("Two spirals"), N_("Two arms wound around each other."), points.spiral, 500),
+    _points(
+        "three-spirals", N_("Three spirals"), N_("Three arms, three classes."), points.three_spirals, 600
+    ),
+    _points(
+        "clusters", N_("Four blobs"), N_("Four classes, each around its own centre."), points.clusters, 400
+    ),
+    _points("plane", N_("Plane"), N_("Predict the height of a tilted plane."), points.plane),
+    _points("hills", N_("Hills"), N_("Predict the height of two hills and two hollows."), points.hills, 500),
+    _points(
+        "rain",
+        N_("Rain"),
+        N_("Predict the chance of rain from cloud cover (made-up data)."),
+        points.rain,
+        100,
+    ),
+    _points("wave", N_("Wave"), N_("Predict a noisy sine wave from one input."), points.wave, 150),
+    _gate("and", N_("1 when both inputs are 1."), (0, 0, 0, 1)),
+    _gate("or", N_("1 when at least one input is 1."), (0, 1, 1, 1)),
+    _gate("nand", N_("0 when both inputs are 1."), (1, 1, 1, 0)),
+    _gate("nor", N_("1 when both inputs are 0."), (1, 0, 0, 0)),
+    _gate("xor", N_("1 when the inputs differ. One neuron cannot learn it."), (0, 1, 1, 0)),
+    _gate("xnor", N_("1 when the inputs agree. One neuron cannot learn it."), (1, 0, 0, 1)),
     _stored(
         "protein",
-        "Protein sites",
-        "At which of eight sites in an E. coli cell a protein ends up.",
+        N_("Protein sites"),
+        N_("At which of eight sites in an E. coli cell a protein ends up."),
         "table",
         protein.load_protein,
     ),
     _stored(
         "protein-membrane",
-        "Protein in a membrane?",
-        "Whether an E. coli protein ends up in a membrane.",
+        N_("Protein in a membrane?"),
+        N_("Whether an E. coli protein ends up in a membrane."),
         "table",
         protein.load_protein_membrane,
     ),
     _stored(
         "protein-score",
-        "Protein score",
-        "Predict one score of an E. coli protein from its other six.",
+        N_("Protein score"),
+        N_("Predict one score of an E. coli protein from its other six."),
         "table",
         protein.load_protein_score,
     ),
@@ -113,7 +129,11 @@ def load_builtin(
     if name in _loaded:
         return _loaded[name]
     if name not in CATALOGUE:
-        raise PlaygroundError(f'There is no built-in data set "{name}". There are: {", ".join(CATALOGUE)}.')
+        raise PlaygroundError(
+            tr('There is no built-in data set "{name}". There are: {choices}.').format(
+                name=name, choices=", ".join(CATALOGUE)
+            )
+        )
     entry = CATALOGUE[name]
     rows = entry.loader(generated or entry.generated or Generated(), report)
     dataset = replace(rows, name=entry.title, builtin=name)

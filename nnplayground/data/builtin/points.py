@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from nnplayground.data.dataset import Dataset, Feature, Floats, Generated, Indices, Schema
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 from nnplayground.limits import MAX_ROWS
 
 PLANE_FEATURES = (Feature("x₁"), Feature("x₂"))
@@ -58,11 +59,15 @@ class Function:
 
 def _random_source(settings: Generated) -> Generator:
     if not 1 <= settings.count <= MAX_ROWS:
-        raise PlaygroundError(f"The number of points must be from 1 to {MAX_ROWS:,}, not {settings.count:,}.")
+        raise PlaygroundError(
+            tr("The number of points must be from 1 to {limit:,}, not {count:,}.").format(
+                limit=MAX_ROWS, count=settings.count
+            )
+        )
     if not 0 <= settings.noise <= 1:
-        raise PlaygroundError(f"Noise must be from 0 to 1, not {settings.noise:g}.")
+        raise PlaygroundError(tr("Noise must be from 0 to 1, not {noise:g}.").format(noise=settings.noise))
     if settings.seed < 0:
-        raise PlaygroundError(f"The seed must be 0 or more, not {settings.seed}.")
+        raise PlaygroundError(tr("The seed must be 0 or more, not {seed}.").format(seed=settings.seed))
     return np.random.default_rng(settings.seed)
 
 

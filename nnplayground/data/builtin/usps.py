@@ -12,6 +12,7 @@ from platformdirs import user_cache_path
 from nnplayground.data import tables
 from nnplayground.data.dataset import Dataset, image_schema
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 
 BASE_URL = "https://hastie.su.domains/ElemStatLearn/datasets/"
 ROWS = {"zip.train.gz": 7291, "zip.test.gz": 2007}
@@ -30,7 +31,7 @@ def is_cached() -> bool:
 
 
 def download_usps(report: Callable[[float], object], base_url: str = BASE_URL) -> None:
-    """Fetch both files into the cache, which is left as it was unless both are sound.
+    """Fetch both files into the cache, which is left as it was unless both are valid.
 
     `report` gets the share done, and may raise to cancel.
     """
@@ -46,27 +47,29 @@ def download_usps(report: Callable[[float], object], base_url: str = BASE_URL) -
                 rows_done += rows
             for name in ROWS:
                 Path(scratch, name).replace(folder / name)
-    except (OSError, HTTPException, _UnsoundFileError) as error:
+    except (OSError, HTTPException, _BadFileError) as error:
         cause = getattr(error, "reason", None) or error
         raise PlaygroundError(
-            f"The USPS digits could not be downloaded: {cause}. To open them by hand, get zip.train.gz and "
-            f"zip.test.gz from {base_url} and open them as data files (on the command line: "
-            f"--data zip.train.gz --test zip.test.gz), or put both into {folder}."
+            tr(
+                "The USPS digits could not be downloaded: {cause}. To open them by hand, get zip.train.gz "
+                "and zip.test.gz from {address} and open them as data files (on the command line: "
+                "--data zip.train.gz --test zip.test.gz), or put both into {folder}."
+            ).format(cause=cause, address=base_url, folder=folder)
         ) from error
 
 
 def load_usps(report: Callable[[float], object] = lambda share: None, base_url: str = BASE_URL) -> Dataset:
-    """The training digits and then the test digits, downloaded first if the cache lacks a sound copy."""
+    """The training digits and then the test digits, downloaded first if the cache lacks a valid copy."""
     try:
         train, test = (_read(cache_folder() / name) for name in ROWS)
-    except _UnsoundFileError:
+    except _BadFileError:
         download_usps(report, base_url)
         train, test = (_read(cache_folder() / name) for name in ROWS)
     images = np.concatenate([train.inputs, test.inputs], dtype=np.float32)
     return Dataset("", image_schema(), images, np.concatenate([train.targets, test.targets]), len(test))
 
 
-class _UnsoundFileError(PlaygroundError):
+class _BadFileError(PlaygroundError):
     """A file is missing or is not what was expected."""
 
 
@@ -78,12 +81,16 @@ def _fetch(url: str, path: Path) -> Iterator[float]:
         while chunk := response.read1(1 << 16):
             file.write(chunk)
             if max(expected, file.tell()) > MAX_DOWNLOAD_BYTES:
-                raise _UnsoundFileError(f"{path.name} is far larger than it should be")
+                raise _BadFileError(tr("{file} is far larger than it should be").format(file=path.name))
             yield min(file.tell() / expected, 1.0)
 
 
 def _read(path: Path) -> Dataset:
-    problem = _UnsoundFileError(f"{path.name} does not hold the {ROWS[path.name]:,} digits that it should")
+    problem = _BadFileError(
+        tr("{file} does not hold the {count:,} digits that it should").format(
+            file=path.name, count=ROWS[path.name]
+        )
+    )
     try:
         dataset = tables.load_dataset(path)
     except PlaygroundError as error:

@@ -98,10 +98,10 @@ class ActivationChart(Picture):
     def _paint_key(self, painter: QPainter, response: Response) -> float:
         """The formulas, each beside a sample of its line. Returns where they end."""
         colours, line, swatch = theme.colours(), theme.px(LINE + 1), theme.px(12)
-        formula, slope = response.activation.in_text
+        formula, slope = map(tr, response.activation.in_text)
         entries = [(formula, _pen(self.colour, 2)), (slope, _pen(colours.muted, 1, DASHED))]
         if self.compared is not None:
-            text = self.compared.in_text[0].replace("g(z)", tr(self.compared.title))
+            text = tr(self.compared.in_text[0]).replace("g(z)", tr(self.compared.title))
             entries.append((text, _pen(colours.bias, 1)))
         x = y = 0
         for text, pen in entries:

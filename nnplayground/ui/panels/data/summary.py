@@ -35,7 +35,7 @@ class DataButton(QPushButton):
             dataset, classes, notes = data.dataset, len(data.schema.classes), data.dataset.notes[:8]
             self._picture = thumbnail(dataset, ratio)
             self.lines = [
-                dataset.name,
+                dataset.title,
                 (tr("1 row") if len(dataset) == 1 else tr("{count:,} rows").format(count=len(dataset))),
                 tr("{count:,} classes").format(count=classes) if classes else tr("regression"),
             ]

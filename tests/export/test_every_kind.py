@@ -1,0 +1,69 @@
+"""Every kind of layer, activation, loss and optimizer, taken from its table, through every exporter."""
+
+import runpy
+
+import numpy as np
+import onnxruntime
+import pytest
+
+from nnplayground.api import Model
+from nnplayground.engine.losses import LOSSES
+from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.explain.maths.formulas import function_latex
+from tests.projects import EVERY_KIND
+
+
+@pytest.fixture(params=EVERY_KIND)
+def model(request):
+    return Model(EVERY_KIND[request.param]())
+
+
+def training_rows(model):
+    data = model.checkpoint.data
+    return data.dataset.inputs[data.rows["train"]].astype(np.float32)
+
+
+def assert_agrees(predict, model):
+    expected = model.probabilities(training_rows(model))
+    assert np.ptp(expected, axis=0).max() > 1e-3  # a constant answer would prove little
+    np.testing.assert_allclose(
+        predict(training_rows(model)), expected, rtol=0, atol=1e-5 * np.abs(expected).max()
+    )
+
+
+def test_onnx(model, tmp_path):
+    model.export(tmp_path / "network.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "network.onnx", providers=["CPUExecutionProvider"])
+    assert_agrees(lambda rows: session.run(None, {"inputs": rows})[0], model)
+
+
+def test_numpy(model, tmp_path):
+    model.export(tmp_path / "network.py")
+    assert_agrees(runpy.run_path(str(tmp_path / "network.py"))["predict"], model)
+
+
+def test_torch_predicts_and_trains_as_the_engine_does(model, tmp_path):
+    pytest.importorskip("torch")
+    model.export(tmp_path / "network.py", torch=True)
+    module = runpy.run_path(str(tmp_path / "network.py"))
+    assert_agrees(module["predict"], model)
+    if any(layer.activation == "step" for layer in model.checkpoint.network.layers):
+        return  # nothing learns through a step
+    rows, before, loss = training_rows(model), model.probabilities(training_rows(model)), model.scores()
+    losses = module["train"](rows, model.checkpoint.data.answers("train"), epochs=3)
+    assert losses[0] == pytest.approx(loss["train_loss"], rel=1e-3)
+    after = model.train(3).probabilities(rows)
+    change = np.abs(after - before).max()
+    assert change > 0
+    np.testing.assert_allclose(module["predict"](rows), after, rtol=0, atol=0.01 * change)
+
+
+def test_latex(model, tmp_path):
+    model.export(tmp_path / "network.tex")
+    text, now = (tmp_path / "network.tex").read_text("utf-8"), model.checkpoint
+    assert text.count("{") - text.count(r"\{") == text.count("}") - text.count(r"\}")
+    for index, layer in enumerate(now.network.layers):
+        assert layer.spec.operator in text
+        assert layer.activation == "linear" or function_latex(now.network.activation(index)) in text
+    assert LOSSES[now.settings.loss].formula(now.network.layers[-1].activation) in text
+    assert OPTIMIZERS[now.settings.optimizer].formula in text
