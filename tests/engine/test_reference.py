@@ -1,5 +1,6 @@
 """The fast passes and the trainer against engine/reference.py."""
 
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -11,7 +12,7 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import backpropagate
 from nnplayground.engine.losses import LOSSES, LossName
 from nnplayground.engine.network import Network
-from nnplayground.engine.optimizers import OPTIMIZERS, OptimizerName
+from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES, OptimizerName
 from nnplayground.engine.settings import FULL_BATCH, Settings
 from nnplayground.engine.trainer import Trainer
 
@@ -70,6 +71,14 @@ def test_training_equals_the_textbook(optimizer, decay, l1):
 )
 def test_every_name_has_its_record_in_the_table(names, table):
     assert set(get_args(names)) == set(table)
+
+
+def test_the_manual_names_every_choice():
+    page = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text("utf-8")
+    missing = [
+        name for name in (*HIDDEN_ACTIVATIONS, *LOSSES, *OPTIMIZERS, *SCHEDULES) if f"`{name}`" not in page
+    ]
+    assert not missing, "Name these in docs/command-line.md."
 
 
 @pytest.mark.parametrize("name", HIDDEN_ACTIVATIONS)

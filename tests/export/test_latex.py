@@ -1,6 +1,7 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -38,6 +39,17 @@ def test_the_cost_adds_its_penalties(project_named):
     )
     assert formulas.cost_working(now, 0.25) == f"0.25 + ½·0.1·{squares:.4g} = {0.25 + 0.05 * squares:.4g}"
     assert formulas.cost_working(project_named("convolution").current, 0.25) == "0.25"  # AdamW
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_russian_is_set_in_its_own_letters(project_named, tmp_path):
+    if subprocess.run(["kpsewhich", "t2aenc.def"], capture_output=True).returncode:
+        pytest.skip("LaTeX's Cyrillic fonts are not installed")
+    text = latex_document(replace(project_named("no data"), title="Ёж я"))
+    (tmp_path / "n.tex").write_text(r"\showoutput" + text, "utf-8")
+    subprocess.run(["pdflatex", "-interaction=batchmode", "-draftmode", "n.tex"], cwd=tmp_path, check=True)
+    log = (tmp_path / "n.log").read_text("latin-1")
+    assert len(re.findall(r"^\.+\\T2A/", log, re.MULTILINE)) == 3
 
 
 def test_names_cannot_become_commands():
