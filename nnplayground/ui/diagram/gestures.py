@@ -1,7 +1,7 @@
 """One object per gesture, from the first move to the release. Points are in the diagram's coordinates."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -16,12 +16,10 @@ from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.edits import check_ends
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.drops import Aim, Drop
+from nnplayground.ui.diagram.editable import EditableDiagram
 from nnplayground.ui.diagram.layout import HEADER
 from nnplayground.ui.diagram.links import as_lines, parameters_behind
 from nnplayground.ui.diagram.overlay import paint_lane
-
-if TYPE_CHECKING:
-    from nnplayground.ui.diagram.widget import Diagram
 
 Ghost = Literal["neuron", "layer", "line", "handle"]
 
@@ -36,7 +34,7 @@ def outcome(now: Checkpoint, drop: Drop) -> Architecture:
 class Gesture(ABC):
     cursor = Qt.CursorShape.ClosedHandCursor
 
-    def __init__(self, diagram: "Diagram", start: QPointF) -> None:
+    def __init__(self, diagram: EditableDiagram, start: QPointF) -> None:
         self.diagram, self.start, self.point = diagram, start, start
         self.words = ""  # shown beside the pointer
         self.refused = False
@@ -60,7 +58,9 @@ class Pan(Gesture):
 class Drag(Gesture):
     """Shows where it would land and what that would do, and edits only when let go."""
 
-    def __init__(self, diagram: "Diagram", start: QPointF, aim: Aim, ghost: Ghost, hint: str = "") -> None:
+    def __init__(
+        self, diagram: EditableDiagram, start: QPointF, aim: Aim, ghost: Ghost, hint: str = ""
+    ) -> None:
         super().__init__(diagram, start)
         self._aim, self._ghost, self._hint = aim, ghost, hint
         self._drop: Drop | None = None
@@ -119,7 +119,7 @@ class Slice(Gesture):
 
     cursor = Qt.CursorShape.CrossCursor
 
-    def __init__(self, diagram: "Diagram", start: QPointF) -> None:
+    def __init__(self, diagram: EditableDiagram, start: QPointF) -> None:
         super().__init__(diagram, start)
         self.move(start)
 

@@ -1,7 +1,6 @@
 """The diagram by keyboard."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
@@ -9,9 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from nnplayground.engine.layers import PADDING
 from nnplayground.explain.selection import Spot
 from nnplayground.ui.diagram import drops
-
-if TYPE_CHECKING:
-    from nnplayground.ui.diagram.widget import Diagram
+from nnplayground.ui.diagram.editable import EditableDiagram
 
 Key = Qt.Key
 PAGE = 10
@@ -34,7 +31,7 @@ DIAGRAM_KEYS = (
 )
 
 
-def handle_key(diagram: "Diagram", event: QKeyEvent) -> bool:
+def handle_key(diagram: EditableDiagram, event: QKeyEvent) -> bool:
     view, plan = diagram.document.view, diagram.document.network.architecture
     spot = view.selection or Spot(1)
     layer = spot.layer
@@ -51,7 +48,7 @@ def handle_key(diagram: "Diagram", event: QKeyEvent) -> bool:
         Key.Key_Minus: lambda: diagram.apply(drops.removing_neuron(layer, plan.channel_ids(layer)[-1])),
         Key.Key_Equal: lambda: diagram.type_value(Spot(layer)),
         Key.Key_L: lambda: diagram.apply(drops.inserting(min(layer + 1, plan.output))),
-        Key.Key_Escape: lambda: diagram.cancel_gesture() if diagram.gesture else view.select(None),
+        Key.Key_Escape: lambda: view.select(None),
     }
     if view.selection is not None:
         actions |= dict.fromkeys((Key.Key_Return, Key.Key_Enter), lambda: diagram.type_value(spot))
@@ -69,7 +66,7 @@ def handle_key(diagram: "Diagram", event: QKeyEvent) -> bool:
     return True
 
 
-def _select(diagram: "Diagram", spot: Spot, layers: int = 0, neurons: int = 0) -> None:
+def _select(diagram: EditableDiagram, spot: Spot, layers: int = 0, neurons: int = 0) -> None:
     """Above a layer's first neuron is the layer itself. In a map, the middle unit stands for the map."""
     view, plan = diagram.document.view, diagram.document.network.architecture
     layer = min(max(spot.layer + layers * (view.selection is not None), 0), plan.output)
@@ -79,7 +76,7 @@ def _select(diagram: "Diagram", spot: Spot, layers: int = 0, neurons: int = 0) -
     view.select(Spot(layer, None if channel < 0 else side // 2 * (side + 1) * channels + channel))
 
 
-def _select_link(diagram: "Diagram", spot: Spot, direction: int) -> None:
+def _select_link(diagram: EditableDiagram, spot: Spot, direction: int) -> None:
     network, unit = diagram.document.network, spot.unit or 0
     links = [
         Spot(spot.layer, unit, (connection.source, source))

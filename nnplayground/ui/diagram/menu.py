@@ -1,7 +1,6 @@
 """Every edit as a menu entry. The context menu and the Network menu are both filled from here."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
@@ -14,11 +13,9 @@ from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.drops import Drop
+from nnplayground.ui.diagram.editable import EditableDiagram
 from nnplayground.ui.diagram.gestures import outcome
 from nnplayground.ui.text import plain_tip, sentence
-
-if TYPE_CHECKING:
-    from nnplayground.ui.diagram.widget import Diagram
 
 WINDOW_CHOICES = {"kernel": range(1, 8), "stride": range(1, 5), "padding": range(4)}
 
@@ -26,7 +23,7 @@ WINDOW_CHOICES = {"kernel": range(1, 8), "stride": range(1, 5), "padding": range
 class EditMenu:
     """Text after a tab names the key that does the same in the diagram."""
 
-    def __init__(self, diagram: "Diagram", menu: QMenu) -> None:
+    def __init__(self, diagram: EditableDiagram, menu: QMenu) -> None:
         self._diagram, self._menu = diagram, menu
         self._document = diagram.document
         self._plan = diagram.document.network.architecture

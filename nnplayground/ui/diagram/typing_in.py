@@ -1,6 +1,6 @@
 """Typing a weight, a bias or a layer's size in place."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
@@ -13,20 +13,18 @@ from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.links import links_into
+from nnplayground.ui.diagram.viewer import DiagramViewer
 from nnplayground.ui.widgets.number_field import NumberField
-
-if TYPE_CHECKING:
-    from nnplayground.ui.diagram.widget import Diagram
 
 
 class ValueEditor(NumberField):
-    def __init__(self, diagram: "Diagram") -> None:
+    def __init__(self, diagram: DiagramViewer, apply: Callable[[drops.Drop], object]) -> None:
         super().__init__(
             tr("Value"), tr("Type a number and press Enter, or Escape to leave it."), self._enter
         )
         self.setParent(diagram)
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._diagram = diagram
+        self._diagram, self._apply_drop = diagram, apply
         self._spot: Spot | None = None
         self.hide()
 
@@ -91,7 +89,7 @@ class ValueEditor(NumberField):
         if spot is None:
             return
         if (index := spot.parameter(document.network)) is None:
-            self._diagram.apply(drops.resizing(spot.layer, int(value)))
+            self._apply_drop(drops.resizing(spot.layer, int(value)))
         else:
             label = tr("Set bias") if spot.is_bias else tr("Set weight")
             document.rewire(label, lambda network: set_parameter(network, index, value))

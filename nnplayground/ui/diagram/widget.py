@@ -6,18 +6,15 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.engine.editing import pruning
 from nnplayground.explain.selection import Spot, spot_of_parameter
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import drops, overlay
-from nnplayground.ui.diagram.drops import Drop
+from nnplayground.ui.diagram.editable import EditableDiagram
 from nnplayground.ui.diagram.gestures import Drag, Gesture, Pan, Slice
 from nnplayground.ui.diagram.keys import handle_key
 from nnplayground.ui.diagram.layout import Control
 from nnplayground.ui.diagram.menu import EditMenu
-from nnplayground.ui.diagram.typing_in import ValueEditor
-from nnplayground.ui.diagram.viewer import DiagramViewer
 
 LINK_REACH = 4  # pixels
 WHEEL_NOTCH = 120
@@ -38,7 +35,7 @@ CONTROLS: dict[Control, tuple[str, Cursor]] = {
 }
 
 
-class Diagram(DiagramViewer):
+class Diagram(EditableDiagram):
     previewed = Signal(object)  # the parameter count that a drop would give, or None
 
     def __init__(self, document: Document) -> None:
@@ -49,7 +46,6 @@ class Diagram(DiagramViewer):
         self.setMouseTracking(True)
         self.slicing = False  # the scissors are chosen; holding Shift does the same
         self.gesture: Gesture | None = None
-        self.value_editor = ValueEditor(self)
         self._pressed_at: QPointF | None = None
         self._pointer: QPointF | None = None  # in the widget
         self._hint = ""
@@ -65,37 +61,6 @@ class Diagram(DiagramViewer):
             self.setAccessibleDescription(
                 outline if spot is None else f"{outline}. {overlay.values_at(self.scene, spot)}"
             )
-
-    # Edits
-
-    def apply(self, drop: Drop) -> None:
-        before = self.document.network.architecture
-        if self.document.reshape(drop.label, drop.change) and drop.layer is not None:
-            after = self.document.network.architecture
-            if (
-                len(after.layers) == len(before.layers)
-                and after.shapes[drop.layer] > before.shapes[drop.layer]
-            ):
-                self.scroll_layer(drop.layer, after.shapes[drop.layer].channels)  # to the new neurons
-
-    def neuron_id(self, spot: Spot) -> int:
-        ids = self.document.network.architecture.channel_ids(spot.layer)
-        return ids[(spot.unit or 0) % len(ids)]
-
-    def remove(self, spot: Spot) -> None:
-        """A layer or a neuron goes; a link is cut, or restored if it was cut."""
-        index = spot.parameter(self.document.network)
-        if index is not None and self.document.network.is_cut(index):
-            self.document.rewire(tr("Restore link"), lambda network: pruning.restore_links(network, [index]))
-        elif index is not None:
-            self.document.rewire(tr("Cut link"), lambda network: pruning.cut_links(network, [index]))
-        elif spot.unit is None:
-            self.apply(drops.removing_layer(spot.layer))
-        else:
-            self.apply(drops.removing_neuron(spot.layer, self.neuron_id(spot)))
-
-    def type_value(self, spot: Spot) -> None:
-        self.value_editor.open_on(spot)
 
     # Gestures. The palette drives these too.
 
@@ -257,7 +222,9 @@ class Diagram(DiagramViewer):
         menu.popup(event.globalPos() + QPoint(2, 2))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not handle_key(self, event):
+        if event.key() == Qt.Key.Key_Escape and self.gesture is not None:
+            self.cancel_gesture()
+        elif not handle_key(self, event):
             super().keyPressEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:

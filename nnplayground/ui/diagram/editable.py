@@ -1,0 +1,45 @@
+"""The edits that the diagram's gestures, keys and menus have in common."""
+
+from nnplayground.document.document import Document
+from nnplayground.engine.editing import pruning
+from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
+from nnplayground.ui.diagram import drops
+from nnplayground.ui.diagram.drops import Drop
+from nnplayground.ui.diagram.typing_in import ValueEditor
+from nnplayground.ui.diagram.viewer import DiagramViewer
+
+
+class EditableDiagram(DiagramViewer):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.value_editor = ValueEditor(self, self.apply)
+
+    def apply(self, drop: Drop) -> None:
+        before = self.document.network.architecture
+        if self.document.reshape(drop.label, drop.change) and drop.layer is not None:
+            after = self.document.network.architecture
+            if (
+                len(after.layers) == len(before.layers)
+                and after.shapes[drop.layer] > before.shapes[drop.layer]
+            ):
+                self.scroll_layer(drop.layer, after.shapes[drop.layer].channels)  # to the new neurons
+
+    def neuron_id(self, spot: Spot) -> int:
+        ids = self.document.network.architecture.channel_ids(spot.layer)
+        return ids[(spot.unit or 0) % len(ids)]
+
+    def remove(self, spot: Spot) -> None:
+        """A layer or a neuron goes; a link is cut, or restored if it was cut."""
+        index = spot.parameter(self.document.network)
+        if index is not None and self.document.network.is_cut(index):
+            self.document.rewire(tr("Restore link"), lambda network: pruning.restore_links(network, [index]))
+        elif index is not None:
+            self.document.rewire(tr("Cut link"), lambda network: pruning.cut_links(network, [index]))
+        elif spot.unit is None:
+            self.apply(drops.removing_layer(spot.layer))
+        else:
+            self.apply(drops.removing_neuron(spot.layer, self.neuron_id(spot)))
+
+    def type_value(self, spot: Spot) -> None:
+        self.value_editor.open_on(spot)
