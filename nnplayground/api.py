@@ -134,9 +134,11 @@ class Model:
         """One column per class; for regression, one column of values. Rows are in the user's units."""
         return self.checkpoint.encoder.decode(self._outputs(rows))
 
-    def predict(self, rows: ArrayLike) -> list[str] | list[float]:
-        """Each row's class, or its value."""
+    def predict(self, rows: ArrayLike) -> list[str] | list[float] | list[list[float]]:
+        """Each row's class, or its value; with several targets, a list of values."""
         now = self.checkpoint
+        if len(now.encoder.schema.targets) > 1:
+            return [list(map(float, row)) for row in self.probabilities(rows)]
         # A network without data has no classes: of several outputs, the largest is its answer.
         names = now.encoder.schema.classes or now.output_names
         if len(names) == 1:

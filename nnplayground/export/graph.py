@@ -33,7 +33,7 @@ class GraphLayer:
 
     index: int
     name: str  # for comments in code, so never translated
-    layer: Layer
+    settings: Layer
     activation: Activation
     shape: tuple[int, ...]  # of one row: (units,) or (maps, height, width)
     incoming: tuple[Weights, ...]  # none for the input and for pooling

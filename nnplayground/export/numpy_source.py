@@ -56,11 +56,11 @@ def numpy_source(project: Project) -> str:
     encoder, layers, arrays = now.encoder, graph_layers(now.network), source.Arrays()
     encode = source.encode_function(encoder, arrays, "np")
     lines = [source.predict_docstring(encoder).replace("\n    ", "\n")]
-    for stage in layers:
-        a = source.activated(stage, _sum(stage, layers, arrays))
-        if stage.switches is not None:
-            a = f"{arrays.add(f'ON{stage.index}', stage.switches)} * ({a})"
-        lines.append(f"a{stage.index} = {a}  {source.comment(stage)}")
+    for layer in layers:
+        a = source.activated(layer, _sum(layer, layers, arrays))
+        if layer.switches is not None:
+            a = f"{arrays.add(f'ON{layer.index}', layer.switches)} * ({a})"
+        lines.append(f"a{layer.index} = {a}  {source.comment(layer)}")
     lines.append(f"return {source.decoded(encoder, layers[-1], f'a{layers[-1].index}', 'np')}")
     predict = f"def predict(rows):\n{source.indented(lines)}"
     return source.joined(
@@ -74,30 +74,30 @@ def numpy_source(project: Project) -> str:
     )
 
 
-def _sum(stage: GraphLayer, layers: list[GraphLayer], arrays: source.Arrays) -> str:
-    index, layer = stage.index, stage.layer
-    as_maps = f".reshape{(-1, *stage.shape)}" if stage.has_maps else ""
+def _sum(layer: GraphLayer, layers: list[GraphLayer], arrays: source.Arrays) -> str:
+    index, settings = layer.index, layer.settings
+    as_maps = f".reshape{(-1, *layer.shape)}" if layer.has_maps else ""
 
     def dense(weights: Weights, name: str) -> str:
         a = f"flat(a{weights.source})" if layers[weights.source].has_maps else f"a{weights.source}"
         product = f"{a} @ {arrays.add(name, weights.values)}.T"
         return f"({product}){as_maps}" if as_maps else product
 
-    steps = f"stride={layer.stride}, padding={layer.padding}"
-    match layer.kind:
+    steps = f"stride={settings.stride}, padding={settings.padding}"
+    match settings.kind:
         case "input":
             main = f"encode(rows){as_maps}"
         case "dense":
-            main = dense(stage.weights, f"W{index}")
+            main = dense(layer.weights, f"W{index}")
         case "local" | "convolution":
-            main = f"{layer.kind}(a{index - 1}, {arrays.add(f'W{index}', stage.weights.values)}, {steps})"
+            main = f"{settings.kind}(a{index - 1}, {arrays.add(f'W{index}', layer.weights.values)}, {steps})"
         case "max-pool":
-            main = f"max_pool(a{index - 1}, kernel={layer.kernel}, {steps})"
+            main = f"max_pool(a{index - 1}, kernel={settings.kernel}, {steps})"
         case "average-pool":
-            main = f"average_pool(a{index - 1}, kernel={layer.kernel}, {steps})"
+            main = f"average_pool(a{index - 1}, kernel={settings.kernel}, {steps})"
         case _:
-            assert_never(layer.kind)
-    terms = [main, *(dense(skip, f"W{index}_FROM_{skip.source}") for skip in stage.skips)]
-    if stage.biases is not None:
-        terms.append(arrays.add(f"B{index}", stage.biases))
+            assert_never(settings.kind)
+    terms = [main, *(dense(skip, f"W{index}_FROM_{skip.source}") for skip in layer.skips)]
+    if layer.biases is not None:
+        terms.append(arrays.add(f"B{index}", layer.biases))
     return " + ".join(terms)

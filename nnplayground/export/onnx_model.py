@@ -22,8 +22,8 @@ def onnx_bytes(project: Project) -> bytes:
     encoder, layers = now.encoder, graph_layers(now.network)
     schema = encoder.schema
     graph = _Graph(layers)
-    for stage in layers:
-        graph.add_layer(stage, encoder)
+    for layer in layers:
+        graph.add_layer(layer, encoder)
     answer = "probabilities" if schema.classes else "values"
     graph.nodes.append(helper.make_node("Identity", [_decoded(graph, encoder)], [answer]))
     columns = schema.classes or now.output_names
@@ -73,60 +73,60 @@ class _Graph:
     def reshape(self, signal: str, shape: tuple[int, ...]) -> str:
         return self.op("Reshape", signal, self.constant("shape", (-1, *shape), np.int64))
 
-    def add_layer(self, stage: GraphLayer, encoder: Encoder) -> None:
-        z = self._main_sum(stage, encoder)
-        for skip in stage.skips:
+    def add_layer(self, layer: GraphLayer, encoder: Encoder) -> None:
+        z = self._main_sum(layer, encoder)
+        for skip in layer.skips:
             share = self._dense(skip)
-            z = self.op("Add", z, self.reshape(share, stage.shape) if stage.has_maps else share)
-        if stage.biases is not None:
-            z = self.op("Add", z, self.constant("biases", stage.biases))
-        a = stage.activation.onnx(self.op, z)
-        if stage.switches is not None:
-            a = self.op("Mul", a, self.constant("switches", stage.switches))
+            z = self.op("Add", z, self.reshape(share, layer.shape) if layer.has_maps else share)
+        if layer.biases is not None:
+            z = self.op("Add", z, self.constant("biases", layer.biases))
+        a = layer.activation.onnx(self.op, z)
+        if layer.switches is not None:
+            a = self.op("Mul", a, self.constant("switches", layer.switches))
         self.a.append(a)
 
-    def _main_sum(self, stage: GraphLayer, encoder: Encoder) -> str:
-        layer = stage.layer
+    def _main_sum(self, layer: GraphLayer, encoder: Encoder) -> str:
+        settings = layer.settings
         window = {
-            "kernel_shape": [layer.kernel] * 2,
-            "strides": [layer.stride] * 2,
-            "pads": [layer.padding] * 4,
+            "kernel_shape": [settings.kernel] * 2,
+            "strides": [settings.stride] * 2,
+            "pads": [settings.padding] * 4,
         }
-        match layer.kind:
+        match settings.kind:
             case "input":
                 x = _encoded(self, encoder)
-                return self.reshape(x, stage.shape) if stage.has_maps else x
+                return self.reshape(x, layer.shape) if layer.has_maps else x
             case "dense":
-                return self._dense(stage.weights)
+                return self._dense(layer.weights)
             case "local":
-                return self._local(stage, stage.weights)
+                return self._local(layer, layer.weights)
             case "convolution":
-                return self.op("Conv", self.a[-1], self.constant("weights", stage.weights.values), **window)
+                return self.op("Conv", self.a[-1], self.constant("weights", layer.weights.values), **window)
             case "max-pool":
                 return self.op("MaxPool", self.a[-1], **window)
             case "average-pool":
                 return self.op("AveragePool", self.a[-1], count_include_pad=1, **window)
             case _:
-                assert_never(layer.kind)
+                assert_never(settings.kind)
 
     def _dense(self, weights: Weights) -> str:
         a = self.a[weights.source]
         flat = self.op("Flatten", a) if self.layers[weights.source].has_maps else a
         return self.op("Gemm", flat, self.constant("weights", weights.values), transB=1)
 
-    def _local(self, stage: GraphLayer, weights: Weights) -> str:
+    def _local(self, layer: GraphLayer, weights: Weights) -> str:
         """ONNX has no such operator: gather each position's window, and multiply by its own weights."""
-        kernel, stride, padding = stage.layer.kernel, stage.layer.stride, stage.layer.padding
+        kernel, stride, padding = layer.settings.kernel, layer.settings.stride, layer.settings.padding
         maps, side, _ = self.layers[weights.source].shape
         side += 2 * padding
         places = np.arange(maps * side * side).reshape(maps, side, side)
         windows = sliding_window_view(places, (kernel, kernel), axis=(1, 2))[:, ::stride, ::stride]
-        windows = windows.transpose(1, 2, 0, 3, 4).reshape(*stage.shape[1:], -1)
+        windows = windows.transpose(1, 2, 0, 3, 4).reshape(*layer.shape[1:], -1)
         padded = self.op("Pad", self.a[-1], self.constant("pads", (0, 0, padding, padding) * 2, np.int64))
         patches = self.op(
             "Gather", self.op("Flatten", padded), self.constant("windows", windows, np.int64), axis=1
         )
-        own = self.constant("weights", weights.values.reshape(*stage.shape, -1))
+        own = self.constant("weights", weights.values.reshape(*layer.shape, -1))
         return self.op("Einsum", patches, own, equation="ryxw,myxw->rmyx")
 
 

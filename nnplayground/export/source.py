@@ -41,22 +41,22 @@ def joined(*blocks: str) -> str:
     return "\n\n\n".join(block.strip("\n") for block in blocks if block) + "\n"
 
 
-def function_name(stage: GraphLayer) -> str:
-    return stage.activation.name.replace("-", "_")
+def function_name(layer: GraphLayer) -> str:
+    return layer.activation.name.replace("-", "_")
 
 
-def activated(stage: GraphLayer, z: str) -> str:
-    return z if stage.activation.name == "linear" else f"{function_name(stage)}({z})"
+def activated(layer: GraphLayer, z: str) -> str:
+    return z if layer.activation.name == "linear" else f"{function_name(layer)}({z})"
 
 
 def activation_functions(layers: Sequence[GraphLayer], library: str) -> list[str]:
-    used = {function_name(stage): stage.activation for stage in layers if stage.activation.name != "linear"}
+    used = {function_name(layer): layer.activation for layer in layers if layer.activation.name != "linear"}
     return [f"def {name}(z):\n    return {getattr(each, f'{library}_source')}" for name, each in used.items()]
 
 
-def comment(stage: GraphLayer) -> str:
-    kind = f", {stage.layer.spec.title}" if stage.index else ""
-    return f"# {stage.name}{kind}: {' x '.join(map(str, stage.shape))}"
+def comment(layer: GraphLayer) -> str:
+    kind = f", {layer.settings.spec.title}" if layer.index else ""
+    return f"# {layer.name}{kind}: {' x '.join(map(str, layer.shape))}"
 
 
 def names(project: Project) -> str:

@@ -144,66 +144,66 @@ class _Module:
 
     def text(self) -> str:
         *inner, output = self._layers
-        steps = [f"a{stage.index} = {self._sent_on(stage)}  {source.comment(stage)}" for stage in inner]
+        steps = [f"a{layer.index} = {self._sent_on(layer)}  {source.comment(layer)}" for layer in inner]
         steps = [step for step in steps if not step.startswith("a0 = a0 ")]
         steps.append(f"return {self._sum(output)}  {source.comment(output)}")
         return NETWORK.format(members=source.indented(self._members, 2), steps=source.indented(steps, 2))
 
-    def _sent_on(self, stage: GraphLayer) -> str:
-        a = source.activated(stage, self._sum(stage))
-        if stage.switches is not None:
-            switches = self._arrays.add(f"ON{stage.index}", stage.switches)
-            self._members.append(f'self.register_buffer("on{stage.index}", {switches}.float())')
-            a = f"self.on{stage.index} * ({a})"
-        return f"self.dropout({a})" if stage.index in self._dropping else a
+    def _sent_on(self, layer: GraphLayer) -> str:
+        a = source.activated(layer, self._sum(layer))
+        if layer.switches is not None:
+            switches = self._arrays.add(f"ON{layer.index}", layer.switches)
+            self._members.append(f'self.register_buffer("on{layer.index}", {switches}.float())')
+            a = f"self.on{layer.index} * ({a})"
+        return f"self.dropout({a})" if layer.index in self._dropping else a
 
-    def _sum(self, stage: GraphLayer) -> str:
-        index, layer = stage.index, stage.layer
-        as_maps = f".unflatten(1, {stage.shape})" if stage.has_maps else ""
-        steps = f"stride={layer.stride}, padding={layer.padding}"
-        biases = None if stage.biases is None else self._arrays.add(f"B{index}", stage.biases)
+    def _sum(self, layer: GraphLayer) -> str:
+        index, settings = layer.index, layer.settings
+        as_maps = f".unflatten(1, {layer.shape})" if layer.has_maps else ""
+        steps = f"stride={settings.stride}, padding={settings.padding}"
+        biases = None if layer.biases is None else self._arrays.add(f"B{index}", layer.biases)
         # Linear and Conv2d hold their own biases, but none that differ from place to place.
-        holds_biases = layer.is_dense or (layer.spec.shares_weights and not layer.bias_per_unit)
+        holds_biases = settings.is_dense or (settings.spec.shares_weights and not settings.bias_per_unit)
         own = biases if holds_biases else None
-        match layer.kind:
+        match settings.kind:
             case "input":
                 main = f"a0{as_maps}"
             case "dense":
-                main = self._linear(stage, stage.weights, own)
+                main = self._linear(layer, layer.weights, own)
             case "local":
-                module = f"Local({stage.weights.values.shape}, {steps})"
-                main = f"{self._loaded(stage, stage.weights, module, None)}(a{index - 1})"
+                module = f"Local({layer.weights.values.shape}, {steps})"
+                main = f"{self._loaded(layer, layer.weights, module, None)}(a{index - 1})"
             case "convolution":
-                maps, source_maps, kernel, _ = stage.weights.values.shape
+                maps, source_maps, kernel, _ = layer.weights.values.shape
                 module = f"nn.Conv2d({source_maps}, {maps}, {kernel}, {steps}{'' if own else ', bias=False'})"
-                main = f"{self._loaded(stage, stage.weights, module, own)}(a{index - 1})"
+                main = f"{self._loaded(layer, layer.weights, module, own)}(a{index - 1})"
             case "max-pool":
-                main = self._pool(index, f"nn.MaxPool2d({layer.kernel}, {steps})")
+                main = self._pool(index, f"nn.MaxPool2d({settings.kernel}, {steps})")
             case "average-pool":
-                main = self._pool(index, f"nn.AvgPool2d({layer.kernel}, {steps})")
+                main = self._pool(index, f"nn.AvgPool2d({settings.kernel}, {steps})")
             case _:
-                assert_never(layer.kind)
-        terms = [main, *(self._linear(stage, skip, None) + as_maps for skip in stage.skips)]
+                assert_never(settings.kind)
+        terms = [main, *(self._linear(layer, skip, None) + as_maps for skip in layer.skips)]
         if biases and not holds_biases:
-            terms.append(self._member(f"bias{index}", f"nn.Parameter({biases}.float())", layer.frozen))
+            terms.append(self._member(f"bias{index}", f"nn.Parameter({biases}.float())", settings.frozen))
         return " + ".join(terms)
 
     def _pool(self, index: int, module: str) -> str:
         return f"{self._member(f'layer{index}', module)}(a{index - 1})"
 
-    def _linear(self, stage: GraphLayer, weights: Weights, biases: str | None) -> str:
+    def _linear(self, layer: GraphLayer, weights: Weights, biases: str | None) -> str:
         units, source_units = weights.values.shape
         module = f"nn.Linear({source_units}, {units}{'' if biases else ', bias=False'})"
         flatten = ".flatten(1)" if self._layers[weights.source].has_maps else ""
-        return f"{self._loaded(stage, weights, module, biases)}(a{weights.source}{flatten})"
+        return f"{self._loaded(layer, weights, module, biases)}(a{weights.source}{flatten})"
 
-    def _loaded(self, stage: GraphLayer, weights: Weights, module: str, biases: str | None) -> str:
+    def _loaded(self, layer: GraphLayer, weights: Weights, module: str, biases: str | None) -> str:
         """Adds the module as a member that holds these weights, and returns the member's name."""
-        name = str(stage.index) if weights is stage.weights else f"{stage.index}_FROM_{weights.source}"
+        name = str(layer.index) if weights is layer.weights else f"{layer.index}_FROM_{weights.source}"
         arguments = [module, self._arrays.add(f"W{name}", weights.values), *([biases] if biases else [])]
         if weights.kept is not None:
             arguments.append(f"kept={self._arrays.add(f'KEPT{name}', weights.kept)}")
-        return self._member(f"layer{name.lower()}", f"loaded({', '.join(arguments)})", stage.layer.frozen)
+        return self._member(f"layer{name.lower()}", f"loaded({', '.join(arguments)})", layer.settings.frozen)
 
     def _member(self, name: str, value: str, frozen: bool = False) -> str:
         self._members.append(f"self.{name} = {value}{'.requires_grad_(False)' if frozen else ''}")

@@ -22,7 +22,7 @@ def model():
 
 def test_targets_of_very_different_sizes_are_both_learned(model):
     assert model.checkpoint.output_names == ("rent", "share")
-    errors = model.train(60).probabilities(INPUTS) - TARGETS
+    errors = np.array(model.train(60).predict(INPUTS)) - TARGETS
     assert (np.abs(errors).max(axis=0) < 0.01 * TARGETS.std(axis=0)).all()
 
 
