@@ -1,84 +1,73 @@
 """The open project. Every gesture becomes an edit here, and every view reads from here."""
 
-import math
-import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
-
-from nnplayground.document.changes import LIVE, Change, Notice, changes_between
-from nnplayground.document.view_state import ViewState
-from nnplayground.document.worker import Goal, Ticket, Worker
+from nnplayground.document.changes import Change, Notice
+from nnplayground.document.live_network import LiveNetwork
+from nnplayground.document.pace import suitable_pace
+from nnplayground.document.worker import Goal
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.network import Network
-from nnplayground.engine.settings import SETTINGS
-from nnplayground.engine.threads import blas_threads_for
+from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.divergence import divergence_message, likely_cause
+from nnplayground.explain.numbers import show
 from nnplayground.i18n import tr
-from nnplayground.jobs import Job, T, finish
 from nnplayground.project import edits
-from nnplayground.project.checkpoint import Checkpoint, Pin, Project, Scores
+from nnplayground.project.checkpoint import Checkpoint, Pin, Project
 from nnplayground.project.history import History, Step
-from nnplayground.project.run import measure
-from nnplayground.ui.frames import FrameClock, GarbageCollector
-from nnplayground.ui.text import sentence
-
-INSTANT_PRODUCTS = 1_500_000  # scoring this much takes less than a millisecond, so it is done on the spot
-SCORING_SECONDS = 0.09  # digits that change faster than this cannot be read anyway
+from nnplayground.project.reverting import can_revert, reverted
 
 
-class Document(QObject):
-    changing = Signal(object)  # a Change, for taking note only
-    changed = Signal(object)  # the same again, for acting on
-    noticed = Signal(object)  # a Notice
-
-    def __init__(self, project: Project, path: Path | None = None, parent: QObject | None = None) -> None:
-        super().__init__(parent)
-        GarbageCollector.install()
-        self.checkpoint = project.current  # what is on screen
-        self.view = ViewState(self.checkpoint, self.announce)
+class Document(LiveNetwork):
+    def __init__(self, project: Project, path: Path | None = None) -> None:
+        super().__init__(project.current)
         self.history = History()
-        self.scores: Scores = {}
-        self.scores_are_current = False  # if not, they belong to the curves' last point
-        self.running = False
-        self._scoring: Ticket | None = None
-        self._scored_at = 0.0
-        self._worker = Worker(self.checkpoint, self._keep, self._training_ended)
-        self._clock = FrameClock(self, self._frame, self._worker.may_work)
-        self.destroyed.connect(self._worker.close)
+        self._was_modified = False
         self.open(project, path)
 
     # The project
 
     def open(self, project: Project, path: Path | None = None) -> None:
         with self._worker.standing_still():
-            self._worker.goal, self.running = None, False
+            self._worker.goal = None
             self._worker.load(project.current)
+        self._set_running(False)
         self.title, self.path = project.title, path
         self.history = History(self.history.budget)
         self.history.pins = project.pins
         if project.current.curve.points:  # so that rewinding reaches back to what was opened
             self.history.keep(project.current)
-        self.rewound_from: Checkpoint | None = None
+        self.rewound_from: Checkpoint | None = None  # the present, while an earlier moment is looked at
         self._saved = project
         self._show(project.current, Change.ALL)
+        self.suit_pace()
+
+    @property
+    def present(self) -> Checkpoint:
+        """The user's work. It is what is on screen, unless they have rewound to look."""
+        return self.rewound_from or self.checkpoint
 
     def project(self) -> Project:
         """The exact present, ready to be saved."""
         with self._worker.standing_still() as now:
             return Project(self.title, now, self.history.pins)
 
+    def shown_project(self) -> Project:
+        """What is on screen, ready to be exported."""
+        return Project(self.title, self.checkpoint) if self.rewound_from else self.project()
+
     @property
     def modified(self) -> bool:
-        return self.checkpoint is not self._saved.current or self.history.pins != self._saved.pins
+        return self._differs_from_saved(self.present)
 
     def mark_saved(self, project: Project, path: Path | None) -> None:
         self._saved, self.path, self.title = project, path, project.title
-        self._show(self._worker.latest, Change.PROJECT)
+        self._show(self._to_show(), Change.PROJECT)
 
     def mark_unsaved(self) -> None:
         """For a project that was opened, but is in no file of the user's."""
@@ -86,38 +75,42 @@ class Document(QObject):
 
     def set_pins(self, pins: tuple[Pin, ...]) -> None:
         self.history.pins = pins
-        self.announce(Change.PROJECT)
-
-    def close(self) -> None:
-        self._clock.timer.stop()
-        self._worker.close()
-
-    @property
-    def network(self) -> Network:
-        return self.checkpoint.network
+        self._show(self.checkpoint, Change.PROJECT)
 
     # Edits. Each returns whether it was made; a refusal is shown as a notice.
 
     def edit(
         self, label: str, change: edits.Edit, gesture: object = None, settings_only: bool = False
     ) -> bool:
-        """Edits with the same `gesture` are undone together, until `end_gesture`."""
+        """Edits with the same `gesture` are undone together, until `end_gesture`.
+
+        While rewound, the edit applies to the moment on screen, and undo returns to the later run.
+        """
+        later, merged = self.rewound_from, self.history.merged_steps
         try:
             with self._worker.standing_still() as now:
-                changed = change(now)
-                if changed is now:
+                shown = self.checkpoint if later else now
+                changed = change(shown)
+                if changed is shown:
                     return False
-                self.history.record(Step(label, now, gesture, settings_only and changed.data is now.data))
-                self._worker.load(changed)
-        except PlaygroundError as error:
+                settings_only = settings_only and changed.data is now.data and not later
+                self._replace(Step(label, now, gesture, settings_only, changed.epochs), changed)
+        except (PlaygroundError, MemoryError) as error:
             self.refuse(error)
             return False
-        self.rewound_from = (self.rewound_from or now) if gesture == "rewind" else None
-        if self.rewound_from is changed:  # all the way forward again, so there is nothing to undo
-            self.rewound_from = None
-            if self.history.undo_steps[-1].checkpoint is changed:
-                self.history.undo_steps.pop()
         self._show(changed, Change.PROJECT)
+        if changed.data is not shown.data and (
+            shown.data is None or suitable_pace(changed).full_speed != suitable_pace(shown).full_speed
+        ):
+            self.suit_pace()
+        if later:
+            self._say_what_was_left(later, shown)
+        elif self.history.merged_steps and not merged:
+            text = tr(
+                "To stay within {size} MB, the oldest edits are now undone together as one step. "
+                "Train ▸ Memory for Rewinding allows more."
+            )
+            self.notify(text.format(size=self.history.budget // 1_000_000))
         return True
 
     def end_gesture(self) -> None:
@@ -147,190 +140,133 @@ class Document(QObject):
     def change_settings(self, gesture: object = None, **changes: Any) -> bool:
         if all(getattr(self.checkpoint.settings, name) == value for name, value in changes.items()):
             return False
-        label = sentence(tr(SETTINGS[next(iter(changes))][0]))
+        label = tr("Change {setting}").format(setting=tr(SETTINGS[next(iter(changes))][0]))
         return self.edit(label, lambda now: edits.with_settings(now, **changes), gesture, settings_only=True)
 
     def reset(self, seed: int | None = None) -> bool:
         return self.edit(tr("Reset"), lambda now: edits.reset(now, seed))
 
+    # Undo
+
+    @property
+    def undo_label(self) -> str | None:
+        """What undo would take back, if anything."""
+        if self.rewound_from:
+            return tr("Rewind")
+        return self.history.undo_steps[-1].label if self.history.undo_steps else None
+
+    @property
+    def redo_label(self) -> str | None:
+        return self.history.redo_steps[-1].label if self.history.redo_steps else None
+
     def undo(self) -> None:
-        if self.history.undo_steps:
-            self._go_back(self.history.undo)
+        if self.rewound_from:
+            self.rewind(self.rewound_from)
+        elif self.history.undo_steps:
+            step = self.history.undo_steps[-1]
+            trained = self._go_back(step, self.history.undo)
+            if not step.settings_only and trained.epochs != step.epochs_after and trained.progress.step:
+                self._say_training_was_undone(step, trained)
 
     def redo(self) -> None:
         if self.history.redo_steps:
-            self._go_back(self.history.redo)
+            step = self.history.redo_steps[-1]
+            trained = self._go_back(step, self.history.redo)
+            if not step.settings_only and trained.epochs > step.epochs_after:
+                text = tr("The training from epoch {first} to {last} went. Undo brings it back.")
+                self.notify(text.format(first=show(step.epochs_after), last=show(trained.epochs)))
 
-    def moments(self) -> list[Checkpoint]:
-        """What can be rewound to, oldest first. After a rewind, later ones stay until an edit."""
-        tip = self.rewound_from or self.checkpoint
-        kept = self.history.moments(tip.curve)
+    # Rewinding is only looking, until the user trains, edits or keeps the moment.
+
+    def snapshots(self) -> list[Checkpoint]:
+        """What can be rewound to, oldest first, and ending with the present."""
+        tip = self.present
+        kept = self.history.snapshots(tip.curve)
         if kept and kept[-1].curve is tip.curve and kept[-1].progress.step == tip.progress.step:
             kept.pop()  # the tip over again
         return [*kept, tip]
 
-    def rewind(self, moment: Checkpoint) -> None:
+    def rewind(self, snapshot: Checkpoint) -> None:
+        to_present = snapshot is self.present
         self.train(False)
-        self.edit(tr("Rewind"), lambda now: moment, gesture="rewind")
+        tip = self.present
+        self.rewound_from = None if to_present else tip
+        self._show(tip if to_present else snapshot, Change.PROJECT)
 
-    # Training
+    def keep_rewound(self) -> None:
+        """Make the moment on screen the present. Undo returns to the later run."""
+        if later := self.rewound_from:
+            with self._worker.standing_still():
+                self._replace(Step(tr("Rewind"), later, epochs_after=self.checkpoint.epochs), self.checkpoint)
+            self._show(self.checkpoint, Change.PROJECT)
+            self._say_what_was_left(later, self.checkpoint)
 
-    def train(self, on: bool = True) -> None:
-        if on != self.running or (not on and self._worker.goal):  # pausing ends a single epoch too
-            self._aim((lambda now: Goal()) if on else None)
+    def _differs_from_saved(self, work: Checkpoint) -> bool:
+        return work is not self._saved.current or self.history.pins != self._saved.pins
 
-    def step(self) -> None:
-        self._aim(lambda now: Goal(step=now.progress.step + 1))
+    def _replace(self, step: Step, changed: Checkpoint) -> None:
+        self.history.record(step, changed.curve)
+        self._worker.load(changed)
+        self.rewound_from = None
 
-    def step_epoch(self) -> None:
-        self._aim(lambda now: Goal(epoch=now.progress.epoch + 1))
-
-    @property
-    def pace(self) -> float:
-        """Steps a second; infinite at full speed."""
-        return self._worker.pace
-
-    def set_pace(self, pace: float) -> None:
-        with self._worker.standing_still():
-            self._worker.pace = pace
-        self.announce(Change.RUNNING)
-
-    def is_recent(self, moment: float, seconds: float) -> bool:
-        """Whether what was shown at that moment will do for now, while training.
-
-        At full speed on a slow computer it does for longer, so that the views leave time for training.
-        """
-        strain = self._clock.strain if math.isinf(self.pace) else 1.0
-        return self.running and time.perf_counter() - moment < seconds * strain
-
-    @property
-    def is_busy(self) -> bool:
-        """Whether anything is still under way in the background."""
-        return self._clock.timer.isActive()
-
-    # Services for views
-
-    def submit(
-        self,
-        job: Job[T],
-        done: Callable[[T], object],
-        progress: Callable[[float], object] | None = None,
-        failed: Callable[[Exception], object] | None = None,
-    ) -> Ticket:
-        """Run a job on the worker, in turns with training. It must not touch any widget."""
-        ticket = Ticket(job, done, failed or self.refuse, progress)
-        self._worker.submit(ticket)
-        self._clock.start()
-        return ticket
-
-    def announce(self, changes: Change) -> None:
-        self._clock.hold_worker_until_painted()
-        # Acting on one change can cause another. Whoever hears that one first must already know of this.
-        self.changing.emit(changes)
-        self.changed.emit(changes)
-
-    def notify(self, text: str, fix_label: str = "", fix: Callable[[], object] | None = None) -> None:
-        self.noticed.emit(Notice(text, False, fix_label, fix))
-
-    def refuse(self, error: Exception) -> None:
-        """Show a PlaygroundError. Anything else is a fault of ours, and goes to the exception hook."""
-        if not isinstance(error, PlaygroundError):
-            raise error
-        self.noticed.emit(Notice(str(error), problem=True))
-
-    def _go_back(self, swap: Callable[[Checkpoint], Step]) -> None:
+    def _go_back(self, step: Step, swap: Callable[[Checkpoint, Checkpoint], None]) -> Checkpoint:
+        """Returns the checkpoint that was left."""
         with self._worker.standing_still() as now:
-            step = swap(now)
-            then = step.checkpoint
-            if step.settings_only and then.progress.step != now.progress.step:
+            then = step.state
+            if isinstance(then, Settings):
+                then = edits.with_settings(now, **vars(then))
+            elif step.settings_only and then.progress.step != now.progress.step:
                 then = edits.with_settings(now, **vars(then.settings))
+            swap(now, then)
             self._worker.load(then)
         self.rewound_from = None
         self._show(then, Change.PROJECT)
+        return now
+
+    def _say_training_was_undone(self, step: Step, trained: Checkpoint) -> None:
+        before = self.checkpoint
+        if not trained.epochs > step.epochs_after:  # merged steps do not know when each edit was made
+            return self.notify(tr("Several edits went, and the training between them. Redo brings all back."))
+        text = tr("“{edit}” is undone, and with it the training from epoch {first} to {last}.").format(
+            edit=step.label, first=show(step.epochs_after), last=show(trained.epochs)
+        )
+        if before.epochs == step.epochs_after and can_revert(before, trained):
+            return self.notify(text, tr("Undo only the edit"), partial(self._revert, step.label, before))
+        return self.notify(text, tr("Redo"), self.redo)
+
+    def _revert(self, label: str, before: Checkpoint) -> None:
+        if self.redo_label == label:
+            self._go_back(self.history.redo_steps[-1], self.history.redo)
+            self.edit(tr("Take back “{edit}”").format(edit=label), partial(reverted, before))
+
+    def _say_what_was_left(self, later: Checkpoint, kept: Checkpoint) -> None:
+        text = tr("Going on from epoch {kept}. Undo returns to epoch {later}.")
+        self.notify(text.format(kept=show(kept.epochs), later=show(later.epochs)), tr("Undo"), self.undo)
+
+    def _to_show(self) -> Checkpoint:
+        return self.checkpoint if self.rewound_from else super()._to_show()
+
+    def _keep(self, snapshot: Checkpoint) -> None:
+        self.history.keep(snapshot)
 
     def _aim(self, goal: Callable[[Checkpoint], Goal] | None) -> None:
-        try:
-            with self._worker.standing_still() as now:
-                if goal is not None:
-                    now.require_data()
-                    self.rewound_from = None
-                    self.end_gesture()
-                pending = self._worker.goal
-                aimed = None if goal is None else goal(now)
-                if aimed and pending and math.isfinite(aimed.step + pending.step):
-                    aimed = Goal(step=pending.step + 1)  # a second press of Step, before the first is done
-                self._worker.goal, self.running = aimed, aimed == Goal()
-        except PlaygroundError as error:
-            self.refuse(error)
-        self._clock.start()
-        self._show(now, Change.RUNNING)
+        if goal is not None:
+            self.keep_rewound()
+            self.end_gesture()
+        super()._aim(goal)
 
-    def _keep(self, moment: Checkpoint) -> None:
-        self.history.keep(moment)
-
-    def _frame(self) -> None:
-        worker = self._worker
-        idle = worker.is_idle
-        if (newest := worker.newest()) is not self.checkpoint:
-            self._show(newest)
-        elif worker.goal == Goal() and math.isinf(self.pace):
-            self._clock.try_again_soon()
-        for ticket in worker.tickets.copy():
-            if ticket.progress and ticket.active:
-                ticket.progress(ticket.share_done)
-        while worker.mail:
-            worker.mail.popleft()()
-        if idle and worker.is_idle:
-            self._clock.timer.stop()
-
-    def _training_ended(self, failure: Exception | None) -> None:
-        with self._worker.standing_still() as now:  # it posts this call before it drops its goal
-            was_running, self.running = self.running, self._worker.goal == Goal()
-        self._show(now, Change.RUNNING)
-        if isinstance(failure, DivergedError):
-            text = (
-                divergence_message(failure, self.checkpoint) + " " + tr("Paused at the last finite weights.")
-            )
-            mend = likely_cause(self.checkpoint)[1]
-            self.noticed.emit(Notice(text, True, tr("Mend and reset"), lambda: self._mend_and_reset(mend)))
-        elif failure is not None:
-            self.refuse(failure)
-        elif was_running and not self.running:
-            self.notify(tr("Stopped early: the validation loss no longer fell. The best weights are back."))
+    def _training_failed(self, failure: Exception) -> None:
+        if not isinstance(failure, DivergedError):
+            return self.refuse(failure)
+        text = divergence_message(failure, self.checkpoint) + " " + tr("Paused at the last finite weights.")
+        mend = partial(self._mend_and_reset, likely_cause(self.checkpoint)[1])
+        return self.noticed.emit(Notice(text, True, tr("Mend and reset"), mend))
 
     def _mend_and_reset(self, settings: dict[str, Any]) -> None:
         self.edit(tr("Mend and reset"), lambda now: edits.reset(edits.with_settings(now, **settings)))
 
     def _show(self, now: Checkpoint, changes: Change = Change.NONE) -> None:
-        was_modified, old, self.checkpoint = self.modified, self.checkpoint, now
-        changes |= changes_between(old, now)
-        if self.modified != was_modified:
-            changes |= Change.PROJECT
-        if old.data is not None and old.data is not now.data:
-            old.data.release()
-        if changes & (Change.ARCHITECTURE | Change.SETTINGS):
-            blas_threads_for(now.network.architecture, now.settings, spare_cores=1)
-        changes |= self.view.follow(now, changes)
-        resting = changes in LIVE and self.is_recent(self._scored_at, SCORING_SECONDS)
-        if changes & (Change.WEIGHTS | Change.SETTINGS | Change.RUNNING) and not resting:
-            self._scored_at = time.perf_counter()
-            self._score(now)
-            changes |= Change.SCORES
-        self.announce(changes)
-
-    def _score(self, now: Checkpoint) -> None:
-        if self._scoring:
-            self._scoring.cancel()
-        self.scores = now.curve.points[-1].scores if now.curve.points else {}
-        self.scores_are_current = False
-        if now.data is None:
-            return
-        job = measure(now.network, now.data, now.settings.loss)
-        if len(now.data.dataset) * now.network.architecture.products <= INSTANT_PRODUCTS:
-            self.scores, self.scores_are_current = finish(job), True
-        elif not self.running or self.pace <= 10:
-            self._scoring = self.submit(job, self._scored)
-
-    def _scored(self, scores: Scores) -> None:
-        self.scores, self.scores_are_current = scores, True
-        self.announce(Change.SCORES)
+        modified = self._differs_from_saved(self.rewound_from or now)
+        if modified != self._was_modified:
+            self._was_modified, changes = modified, changes | Change.PROJECT
+        super()._show(now, changes)

@@ -1,14 +1,12 @@
 """A view's background job that is run again and again as its subject changes."""
 
-import time
 from collections.abc import Callable
 from typing import Generic
 
+from nnplayground.document.budget import Throttle
 from nnplayground.document.document import Document
 from nnplayground.document.worker import Ticket
 from nnplayground.jobs import Job, T
-
-TRAINING_SHARE = 0.05  # of the worker's time, at most
 
 
 class ThrottledJob(Generic[T]):
@@ -18,47 +16,54 @@ class ThrottledJob(Generic[T]):
     """
 
     def __init__(
-        self, document: Document, job: Callable[[], Job[T] | None], done: Callable[[T], object]
+        self,
+        document: Document,
+        job: Callable[[], Job[T] | None],
+        done: Callable[[T], object],
+        least_rest: float = 0.0,
     ) -> None:
+        self.step: int | None = None  # of the weights behind the last result
         self._document, self._job, self._done = document, job, done
+        self._throttle = Throttle(document.budget, self._start, least_rest)
         self._ticket: Ticket | None = None
-        self._asked_again = False
-        self._rest_until = 0.0
+        self._again: Callable[[], object] | None = None
+
+    @property
+    def is_pending(self) -> bool:
+        """Whether a newer result has been asked for."""
+        under_way = self._ticket is not None and self._ticket.active
+        return under_way or self._again is not None or self._throttle in self._document.budget.waiting
 
     def ask(self, urgent: bool = False) -> None:
-        """While training, a request that is not urgent is dropped if the last job was too recent."""
-        if self._ticket is not None and self._ticket.active:
-            self._asked_again |= urgent or not self._document.running
-        elif urgent or not self._document.running or time.perf_counter() >= self._rest_until:
-            job = self._job()
-            self._ticket = None if job is None else self._document.submit(self._timed(job), self._finished)
+        """While training, a request that is not urgent waits for the budget."""
+        start = self._start if urgent else self._throttle.request
+        if self._ticket is None or not self._ticket.active:
+            start()
+        elif urgent or self._again is None:
+            self._again = start
 
     def restart(self) -> None:
         """What is under way is of no use any more."""
         self.cancel()
-        self.ask(urgent=True)
+        self._start()
 
     def cancel(self) -> None:
+        self._throttle.cancel()
         if self._ticket is not None:
             self._ticket.cancel()
-        self._ticket, self._asked_again = None, False
+        self._ticket = self._again = self.step = None
 
-    def _timed(self, job: Job[T]) -> Job[T]:
-        cost = 0.0
-        while True:
-            began = time.perf_counter()
-            try:
-                share = next(job)
-            except StopIteration as end:
-                now = time.perf_counter()
-                self._rest_until = now + (cost + now - began) / TRAINING_SHARE
-                result: T = end.value
-                return result
-            cost += time.perf_counter() - began
-            yield share
+    def _start(self) -> None:
+        self._throttle.cancel()
+        job, step = self._job(), self._document.checkpoint.progress.step
 
-    def _finished(self, result: T) -> None:
-        again, self._ticket, self._asked_again = self._asked_again, None, False
-        self._done(result)
-        if again:
-            self.ask(urgent=True)
+        def finished(result: T) -> None:
+            self._document.budget.charge(self._throttle, ticket.seconds)
+            self.step = step
+            self._done(result)
+            if self._again is not None and self._ticket is ticket:
+                again, self._again = self._again, None
+                again()
+
+        if job is not None:
+            ticket = self._ticket = self._document.submit(job, finished)

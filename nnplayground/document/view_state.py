@@ -8,21 +8,11 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import Change
-from nnplayground.engine.inference import Trace, trace
-from nnplayground.explain.plane import Plane, encode, plane_of
+from nnplayground.document.snapshot import Probe, Snapshot
+from nnplayground.engine.inference import Trace
+from nnplayground.explain.plane import Plane, plane_of
 from nnplayground.explain.selection import Spot
 from nnplayground.project.checkpoint import Checkpoint
-
-HISTOGRAM_PRODUCTS = 12_000_000  # keeps a pass over sample rows within about a millisecond
-
-
-@dataclass(frozen=True, eq=False)
-class Probe:
-    """The one input that every view follows."""
-
-    row: Floats  # in the user's units; 256 pixels for an image
-    answer: float | None = None  # the right class or value, where it is known
-    stored_row: int | None = None  # its place in the data set, if it came from there
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,31 +38,18 @@ class ViewState:
         self._now = start
         self._announce = announce
         self.display = Display()
-        self.probe = self._first_probe()
+        self.snapshot = Snapshot(start, self._first_probe())
         self.selection: Spot | None = None
         self.hovered: Spot | None = None
-        self._trace: Trace | None = None
-        self._sample_trace: Trace | None = None
-        self._sample: Floats | None = None
         self._plane: Plane | None = None
 
     @property
-    def trace(self) -> Trace | None:
-        """Every z and activation for the probe, each as (1, units). None while there is no probe."""
-        if self._trace is None and self.probe is not None:
-            self._trace = trace(self._now.network, encode(self._now, self.probe.row[None]))
-        return self._trace
+    def probe(self) -> Probe | None:
+        return self.snapshot.probe
 
     @property
-    def sample_trace(self) -> Trace:
-        """The same for the first training rows: 300 of them for a small network, fewer for a large one."""
-        if self._sample_trace is None:
-            network = self._now.network
-            if self._sample is None:
-                count = int(np.clip(HISTOGRAM_PRODUCTS // network.architecture.products, 16, 300))
-                self._sample = self._now.sample(count)
-            self._sample_trace = trace(network, self._sample)
-        return self._sample_trace
+    def trace(self) -> Trace | None:
+        return self.snapshot.trace
 
     @property
     def plane(self) -> Plane | None:
@@ -88,7 +65,7 @@ class ViewState:
         return (self.selection or Spot(1)).neuron
 
     def set_probe(self, probe: Probe | None) -> None:
-        self.probe, self._trace = probe, None
+        self.snapshot = Snapshot(self._now, probe)
         if self._plane is not None and len(self._plane.through) > len(self._plane.columns):
             self._plane = None  # a slice passes through the probe
         self._announce(Change.PROBE)
@@ -117,11 +94,11 @@ class ViewState:
     def follow(self, now: Checkpoint, changes: Change) -> Change:
         """Keep up with the document. Returns what changed here as a result."""
         old, self._now = self._now, now
-        if changes & Change.WEIGHTS:
-            self._trace = self._sample_trace = None
+        if now is not old:
+            self.snapshot = Snapshot(now, self.probe)
         if not changes & (Change.ARCHITECTURE | Change.DATA):
             return Change.NONE
-        self._sample = self._plane = self.hovered = None
+        self._plane = self.hovered = None
         self.display = replace(self.display, emphasis=None)
         same_project = not changes & Change.OPENED
         if self.selection is not None:
@@ -129,10 +106,11 @@ class ViewState:
                 self.selection.follow(old.network.architecture, now.network) if same_project else None
             )
         if self.probe is None or not same_project or _columns(old) != _columns(now):
-            self.probe = self._first_probe()
+            self.snapshot = Snapshot(now, self._first_probe())
             self.display = replace(self.display, slice_columns=())
         elif (old.data and old.data.dataset) is not (now.data and now.data.dataset):
-            self.probe = self._first_probe() if self.probe.stored_row is not None else Probe(self.probe.row)
+            probe = self._first_probe() if self.probe.stored_row is not None else Probe(self.probe.row)
+            self.snapshot = Snapshot(now, probe)
         return Change.PROBE | Change.SELECTION | Change.HOVER | Change.DISPLAY
 
     def _first_probe(self) -> Probe | None:

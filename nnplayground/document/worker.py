@@ -34,6 +34,7 @@ class Ticket:
     failed: Callable[[Exception], object]
     progress: Callable[[float], object] | None = None
     share_done: float = 0.0
+    seconds: float = 0.0  # of the worker's time so far
     active: bool = True
 
     def cancel(self) -> None:
@@ -51,6 +52,7 @@ class Goal:
 
     step: float = math.inf
     epoch: float = math.inf
+    running: bool = False  # as after Train: at the chosen pace, and on through edits
 
 
 class Worker:
@@ -86,7 +88,7 @@ class Worker:
     @property
     def _pace_now(self) -> float:
         """A single step or epoch does not wait."""
-        return self.pace if self.goal == Goal() else math.inf
+        return self.pace if self.goal and self.goal.running else math.inf
 
     @contextmanager
     def standing_still(self) -> Iterator[Checkpoint]:
@@ -115,7 +117,7 @@ class Worker:
 
     def load(self, checkpoint: Checkpoint) -> None:
         self.latest, self._run, self._step_seconds = checkpoint, None, SLICE
-        if self.goal != Goal():  # a step or an epoch was counted from the checkpoint that is now gone
+        if self.goal and not self.goal.running:  # it was counted from the checkpoint that is now gone
             self.goal = None
 
     def submit(self, ticket: Ticket) -> None:
@@ -151,33 +153,36 @@ class Worker:
             time.sleep(NAP)
 
     def _work_on_job(self) -> None:
-        ticket, end = self.tickets[0], time.perf_counter() + SLICE
+        ticket, began = self.tickets[0], time.perf_counter()
         try:
             while ticket.active:
                 ticket.share_done = next(ticket.job)
-                if time.perf_counter() >= end:
+                if time.perf_counter() >= began + SLICE:
                     self.tickets.rotate(-1)
                     return
         except StopIteration as finished:
             self.mail.append(partial(ticket.deliver, ticket.done, finished.value))
         except Exception as error:
             self.mail.append(partial(ticket.deliver, ticket.failed, error))
+        finally:
+            ticket.seconds += time.perf_counter() - began
         self.tickets.popleft()
 
     def _train(self) -> None:
         if self.goal is None:
             return
-        failure = None
         try:
             self._run = self._run or Run(self.latest, self._keep)
             self._unpublished = True
-            if not self._train_slice(self._run, self.goal):
-                if self._publish_wanted:
-                    self._publish_wanted = False
-                    self._publish()
-                return
+            if self._train_slice(self._run, self.goal):
+                self._end(None)
+            elif self._publish_wanted:
+                self._publish_wanted = False
+                self._publish()
         except Exception as error:
-            failure = error
+            self._end(error)
+
+    def _end(self, failure: Exception | None) -> None:
         self._publish()
         if failure or (self._run and self._run.stopped):
             self._run = None
@@ -206,5 +211,10 @@ class Worker:
         return True
 
     def _publish(self) -> None:
+        """Without the memory for a copy, the run is given up, and the last published checkpoint stands."""
         if self._run is not None and self._unpublished:
-            self.latest, self._unpublished = self._run.checkpoint(), False
+            try:
+                self.latest, self._unpublished = self._run.checkpoint(), False
+            except Exception as error:
+                self._run = None
+                self._end(error)

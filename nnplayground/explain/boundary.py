@@ -7,6 +7,7 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.splitting import PARTS
+from nnplayground.engine.cost import rows_within
 from nnplayground.engine.inference import Trace, classes_of, trace
 from nnplayground.engine.network import Network
 from nnplayground.explain.plane import Plane, encode
@@ -16,7 +17,6 @@ from nnplayground.project.checkpoint import Checkpoint
 MOST_POINTS = 1000  # shown; a larger set is represented by a fair sample
 MOST_POINT_CELLS = 500_000
 MOST_CONTRIBUTIONS = 32
-PIECE_COST = 20_000_000  # about two milliseconds
 ROUNDED_SIDE = 200
 NOISE = 1e-5  # scores that differ by less than this all over the plane differ only by rounding
 
@@ -29,16 +29,6 @@ def class_names(now: Checkpoint) -> tuple[str, ...]:
     if activation == "softmax":
         return now.output_names
     return ("0", "1") if now.network.output_count == 1 and activation in ("logistic", "step") else ()
-
-
-def row_cost(network: Network) -> int:
-    """The work of one row, in multiplications. An activation or a scaled input costs many of them."""
-    architecture = network.architecture
-    return (
-        architecture.products
-        + 25 * sum(shape.units for shape in architecture.shapes)
-        + 100 * network.input_count
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +97,7 @@ class Field:
 def field_job(now: Checkpoint, lattice: Lattice, points: Points, output: int = 0) -> Job[Field]:
     """`output` is the neuron whose z is taken apart into contributions."""
     network, classes, flat = now.network, class_names(now), len(lattice.plane.columns) == 1
-    piece = max(8, PIECE_COST // row_cost(network))
+    piece = max(8, rows_within(network.architecture, 2))
     outputs, scores, terms = [], [], []
     for start in range(0, len(lattice), piece):
         signals = trace(network, lattice.encoded(start, start + piece))

@@ -177,7 +177,7 @@ def tasks_of(window: QWidget) -> list[Task]:
 def _refuse(window: QWidget, error: Exception) -> None:
     owner: QObject | None = window
     while owner is not None:
-        if (document := owner.findChild(Document)) is not None:
+        if isinstance(document := getattr(owner, "document", None), Document):
             document.refuse(error)
             return
         owner = owner.parent()

@@ -29,11 +29,15 @@ def log_path() -> Path:
 class ExceptionHook(QObject):
     _caught = Signal(object)
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document = document
         self._last_seen: dict[object, float] = {}
         # Queued, because the fault may be on another thread or in the middle of painting.
-        self._caught.connect(document.noticed, Qt.ConnectionType.QueuedConnection)
+        self._caught.connect(self._notify, Qt.ConnectionType.QueuedConnection)
+
+    def _notify(self, notice: Notice) -> None:
+        self._document.noticed.emit(notice)
 
     def install(self) -> None:
         sys.excepthook = self.report

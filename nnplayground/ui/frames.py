@@ -1,63 +1,68 @@
 """The one timer on which views are brought up to date, and the hand-over of the processor around it."""
 
 import gc
-import threading
+import math
 import time
-from collections.abc import Callable
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
 
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+
 FRAME_MILLISECONDS = 32
 RETRY_MILLISECONDS = 4
-EASY_FRAME_SECONDS = 0.008  # leaves three quarters of the time to training
-MOST_STRAIN = 3.0
 PAINTED = QEvent.Type(QEvent.registerEventType())
 AFTER_PAINTING = -100  # below the priority of Qt's paint requests
 COLLECT_MILLISECONDS = 1000
 
 
 class FrameClock(QObject):
-    def __init__(self, parent: QObject, tick: Callable[[], object], may_work: threading.Event) -> None:
+    """Ticks the document for as long as it is busy, and closes it when the parent is destroyed."""
+
+    def __init__(self, document: Document, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._tick, self._may_work = tick, may_work
-        self.strain = 1.0  # how many times longer than an easy frame the recent ones took
-        self.timer = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
-        self.timer.timeout.connect(self._frame)
-        self._retry = QTimer(
-            self, interval=RETRY_MILLISECONDS, singleShot=True, timerType=self.timer.timerType()
-        )
-        self._retry.timeout.connect(self._frame)
-
-    def start(self) -> None:
-        if not self.timer.isActive():
-            self.timer.start()
-
-    def try_again_soon(self) -> None:
-        """For a frame that had nothing new, which would otherwise leave a gap of two."""
-        self._retry.start()
-
-    def hold_worker_until_painted(self) -> None:
-        if self._may_work.is_set():
-            self._may_work.clear()
-            QCoreApplication.postEvent(self, QEvent(PAINTED), AFTER_PAINTING)
+        GarbageCollector.install()
+        self._document = document
+        precise = Qt.TimerType.PreciseTimer
+        self._timer = QTimer(self, interval=FRAME_MILLISECONDS, timerType=precise)
+        self._retry = QTimer(self, interval=RETRY_MILLISECONDS, singleShot=True, timerType=precise)
+        for timer in (self._timer, self._retry):
+            timer.timeout.connect(self._frame)
+        document.woken.connect(self._start)
+        document.changing.connect(self._hold_worker_until_painted)
+        self.destroyed.connect(document.close)
+        self._start()
 
     def customEvent(self, event: QEvent) -> None:
-        self._may_work.set()
+        self._document.may_work.set()
+
+    def _start(self, _: None = None) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _hold_worker_until_painted(self, changes: Change) -> None:
+        if self._document.may_work.is_set():
+            self._document.may_work.clear()
+            QCoreApplication.postEvent(self, QEvent(PAINTED), AFTER_PAINTING)
 
     def _frame(self) -> None:
         """Paints at once, not in a later round of events, so the worker waits no longer than it must."""
+        document = self._document
         self._retry.stop()
-        self._may_work.clear()
-        began = time.thread_time()
+        if not document.is_busy:
+            self._timer.stop()
+            return
+        document.may_work.clear()
         try:
-            self._tick()
+            moved = document.tick()
+            began = time.perf_counter()
             for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
                 QCoreApplication.sendPostedEvents(None, kind)
+            document.budget.painted(time.perf_counter() - began)
         finally:
-            self._may_work.set()
-        if not self._retry.isActive():
-            strain = (time.thread_time() - began) / EASY_FRAME_SECONDS
-            self.strain = min(max(0.9 * self.strain + 0.1 * strain, 1.0), MOST_STRAIN)
+            document.may_work.set()
+        if not moved and document.running and math.isinf(document.pace):
+            self._retry.start()  # or there would be a gap of two frames
 
 
 class GarbageCollector(QObject):

@@ -24,7 +24,7 @@ def launch(source: str | None) -> int:
 
     app = _application()
     window = MainWindow(*open_source(source))
-    ExceptionHook(window.document).install()
+    ExceptionHook(window.document, window).install()
     window.show_on_screen()
     gc.freeze()  # what start-up made lives to the end, and would slow every full collection
     try:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QToolBar, QToolButton, QWidge
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
+from nnplayground.document.pace import FASTEST_WATCHED, SLOW_EPOCH_ROWS
 from nnplayground.explain.numbers import percent, show
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
@@ -17,10 +18,6 @@ from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.counter import ParameterCounter
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import Slider, column, label, restyle
-
-FASTEST_WATCHED_PACE = 10_000  # steps a second
-WATCHING_SECONDS = 15  # the pace starts so that a small example's recipe takes about this long
-SLOW_EPOCH_ROWS = 2000
 
 
 class _Figure(QWidget):
@@ -44,7 +41,7 @@ class Toolbar(QToolBar):
             tr("Pace"),
             tr("How many training steps a second. Slow it down to watch single updates."),
             0,
-            math.log10(FASTEST_WATCHED_PACE),
+            math.log10(FASTEST_WATCHED),
             lambda power: document.set_pace(10**power),
             steps=40,
         )
@@ -75,15 +72,10 @@ class Toolbar(QToolBar):
         self._dispensable = pace, score, epoch
         document.changed.connect(self.refresh)
 
-    def toggle_full_speed(self) -> None:
-        self._document.set_pace(10**self._pace.number if math.isinf(self._document.pace) else math.inf)
-
     def refresh(self, changes: Change) -> None:
         now = self._document.checkpoint
         if changes & Change.THEME:
             self._fit_text()
-        if changes & Change.OPENED:
-            self.start_pace()
         if changes & (Change.RUNNING | Change.THEME):
             self._show_running()
         if changes & (Change.WEIGHTS | Change.RUNNING):
@@ -134,23 +126,15 @@ class Toolbar(QToolBar):
         self._drop_names_to_fit()
         super().resizeEvent(event)
 
-    def start_pace(self) -> None:
-        """A pace that suits this data and recipe."""
-        now = self._document.checkpoint
-        rows = len(now.data.rows["train"]) if now.data else 0
-        steps = now.settings.epochs * math.ceil(rows / now.settings.batch_rows(rows)) if rows else 1000
-        self._pace.show_value(math.log10(max(steps / WATCHING_SECONDS, 1)))
-        self._document.set_pace(math.inf if rows >= SLOW_EPOCH_ROWS else 10**self._pace.number)
-
     def _show_running(self) -> None:
         pace = self._document.pace
         self._train_action.setIcon(theme.icon("pause" if self._document.running else "play", "white"))
         self._train_action.setIconVisibleInMenu(False)
+        self._pace.show_value(math.log10(self._document.watched_pace))
         restyle(self._pace, "quiet", math.isinf(pace))
         if math.isinf(pace):
             self._pace_text.setText(tr("full speed"))
         else:
-            self._pace.show_value(math.log10(pace))
             self._pace_text.setText(tr("{} steps/s").format(show(pace, 2)))
 
     def _show_epoch(self, now: Checkpoint) -> None:

@@ -17,6 +17,7 @@ from nnplayground.ui.files.exporting import offer_picture_menu
 from nnplayground.ui.files.pasting import can_receive, receive
 from nnplayground.ui.files.recovery import offer_recovery
 from nnplayground.ui.files.saving import may_drop_work, note_file
+from nnplayground.ui.frames import FrameClock
 from nnplayground.ui.preferences import preferences
 from nnplayground.ui.toolbar import Toolbar
 from nnplayground.ui.workspace import Workspace
@@ -46,8 +47,9 @@ class MainWindow(QMainWindow):
             Qt.FocusPolicy.ClickFocus
         )  # any click ends typing, so what was typed takes effect
 
-        self.document = Document(project, path, self)
-        self.autosaver = Autosaver(self.document)
+        self.document = Document(project, path)
+        FrameClock(self.document, self)
+        self.autosaver = Autosaver(self.document, self)
         self.workspace = Workspace(self.document)
         self.setCentralWidget(self.workspace)
         self.menus = Menus(self)

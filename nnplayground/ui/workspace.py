@@ -65,7 +65,13 @@ class Workspace(QWidget):
             tr("Give this panel most of the room, or give it back to the diagram."),
             lambda: self.enlarge_tabs(not self.tabs_are_large),
         )
-        self.tabs.setCornerWidget(self._enlarge)
+        self._lag = label(role="caption")
+        self._lag.setObjectName("shownStep")
+        self._lag.setToolTip(
+            plain_tip(tr("This view takes a while to work out, so it lags behind the training."))
+        )
+        self._lag.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.tabs.setCornerWidget(_holding(row(self._lag, self._enlarge)))
         for slot in self._in("tabs"):
             self.tabs.setTabToolTip(
                 self.tabs.addTab(slot, tr(slot.place.title)), plain_tip(tr(slot.place.tip))
@@ -88,6 +94,8 @@ class Workspace(QWidget):
 
         self._on_change(Change.ALL)
         self.tabs.currentChanged.connect(self._fill_front_tab)
+        document.changed.connect(self._show_lag)
+        document.budget.served.connect(self._show_lag)
         document.noticed.connect(self.notices.present)
 
     def shows(self, name: str) -> bool:
@@ -145,6 +153,15 @@ class Workspace(QWidget):
             self.notices.hide()  # its advice was about the network as it was
         if changes & (Change.DATA | Change.ARCHITECTURE):
             self._arrange(to_first_tab=bool(changes & Change.OPENED))
+
+    def _show_lag(self, _: object) -> None:
+        slot = self.tabs.currentWidget()
+        panel = slot.panel if isinstance(slot, _Slot) and slot.place.names_step else None
+        step = None if panel is None else panel.shown_step
+        if step is not None:
+            self._lag.setFixedSize(theme.px(112), theme.px(20))  # spares a new layout every frame
+            self._lag.setText(tr("at step {step:,}").format(step=step))
+        self._lag.setVisible(step is not None)
 
     def _arrange(self, to_first_tab: bool = False) -> None:
         shown = [slot for name, slot in self._slots.items() if self.shows(name)]

@@ -7,7 +7,7 @@ from nnplayground.engine.editing.architecture_edits import add_neuron
 from nnplayground.jobs import finish
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Pin
-from nnplayground.project.history import FEWEST_UNDO_STEPS, History, Step
+from nnplayground.project.history import History, Step
 from nnplayground.project.run import Run
 
 
@@ -16,18 +16,8 @@ def start():
 
 
 def grown(history, now, **step):
-    history.record(Step("Add neuron", now, **step))
+    history.record(Step("Add neuron", now, **step), now.curve)
     return edits.with_architecture(now, add_neuron(now.network.architecture, 1))
-
-
-def test_redo_brings_back_what_was_trained_since_the_edit():
-    history, first = History(), start()
-    trained = finish(Run(grown(history, first)).until(3))
-    assert history.undo(trained).checkpoint is first
-    assert history.redo(first).checkpoint is trained
-    assert history.undo(trained).checkpoint is first
-    grown(history, first)
-    assert not history.redo_steps
 
 
 def test_a_gesture_is_one_step():
@@ -35,7 +25,7 @@ def test_a_gesture_is_one_step():
     now = grown(history, grown(history, first, gesture="drag"), gesture="drag")
     history.end_gesture()
     grown(history, now, gesture="drag")
-    assert [step.checkpoint for step in history.undo_steps] == [first, now]
+    assert [step.state for step in history.undo_steps] == [first, now]
 
 
 def test_old_edits_merge_within_the_budget_and_the_beginning_stays():
@@ -44,16 +34,15 @@ def test_old_edits_merge_within_the_budget_and_the_beginning_stays():
     for _ in range(60):
         now = grown(history, now)
         assert history.bytes_used <= history.budget
-    assert FEWEST_UNDO_STEPS <= len(history.undo_steps) < 60
-    while history.undo_steps:
-        now = history.undo(now).checkpoint
-    assert now is first
+    assert 10 <= len(history.undo_steps) < 60
+    assert history.undo_steps[0].state is first
+    assert history.merged_steps == 60 - len(history.undo_steps)
 
 
-def test_moments_thin_to_the_budget_and_each_repeats_the_run():
+def test_snapshots_thin_to_the_budget_and_each_repeats_the_run():
     history = History(300_000)
     end = finish(Run(start(), history.keep).until(100))
-    moments = history.moments(end.curve)
+    moments = history.snapshots(end.curve)
     held = sum(each.network.parameters.nbytes + each.progress.moments.nbytes for each in moments)
     assert held < history.bytes_used <= history.budget
     epochs = [moment.progress.epoch for moment in moments]
@@ -66,7 +55,7 @@ def test_rewinding_reaches_back_across_an_edit():
     history = History()
     now = grown(history, finish(Run(start(), history.keep).until(2)))
     end = finish(Run(now, history.keep).until(4))
-    assert [each.network.layers[1].size for each in history.moments(end.curve)] == [30, 30, 30, 31, 31, 31]
+    assert [each.network.layers[1].size for each in history.snapshots(end.curve)] == [30, 30, 30, 31, 31, 31]
 
 
 def test_an_abandoned_run_gives_way_first_and_pins_count():
@@ -74,5 +63,5 @@ def test_an_abandoned_run_gives_way_first_and_pins_count():
     old = finish(Run(start(), history.keep).until(50))
     history.pins = tuple(Pin("", replace(old), {}) for _ in range(8))
     new = finish(Run(edits.reset(old), history.keep).until(50))
-    assert history.moments(new.curve) and not history.moments(old.curve)
+    assert history.snapshots(new.curve) and not history.snapshots(old.curve)
     assert history.bytes_used <= history.budget

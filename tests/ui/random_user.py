@@ -71,7 +71,7 @@ class RandomUser:
         self.check()
 
     def check(self):
-        engine, shown = self.document.project().current.network, self.diagram.scene
+        engine, shown = self.document.shown_project().current.network, self.diagram.scene
         assert shown.layout.architecture == shown.now.network.architecture == engine.architecture
         assert [column.channels for column in shown.layout.columns] == [
             c for _, c in engine.architecture.shapes
@@ -98,7 +98,7 @@ class RandomUser:
         self._note_first_architecture()
         self.window.show()
 
-    def _note_first_architecture(self):
+    def _note_first_architecture(self, changes=None):
         if self.document.history is not self._history:
             self._history, self._first = self.document.history, self.document.network.architecture
 
@@ -200,7 +200,7 @@ class RandomUser:
         self.window.menus.actions["redo"].trigger()
 
     def undo_everything(self):
-        while self.document.history.undo_steps:
+        while self.document.undo_label:
             self.document.undo()
         assert self.document.network.architecture == self._first
 
@@ -213,7 +213,7 @@ class RandomUser:
         open_example(self.window, self.random.choice(list(EXAMPLES)))
 
     def rewind(self):
-        self.document.rewind(self.random.choice(self.document.moments()))
+        self.document.rewind(self.random.choice(self.document.snapshots()))
 
     def save_and_open(self):
         project = self.document.project()

@@ -31,7 +31,7 @@ def test_the_lines_end_at_the_present_scores(qtbot, open_window):
         assert line.of("accuracy")[-1] == expected[f"{part}_accuracy"]
 
 
-def test_a_drag_rewinds_as_one_undo_step_and_keys_walk_the_moments(qtbot, open_window):
+def test_a_drag_rewinds_without_an_edit_and_keys_walk_the_moments(qtbot, open_window):
     window = open_window("rain")
     document, panel = window.document, trained(qtbot, window, 5)
     chart, tip = panel.chart, document.checkpoint
@@ -39,7 +39,7 @@ def test_a_drag_rewinds_as_one_undo_step_and_keys_walk_the_moments(qtbot, open_w
     assert document.checkpoint.epochs == 2
     assert "epoch 2 of 5" in panel.hint.text()
     assert (chart.curves.lines[0].epochs[-1], chart.curves.later[0].epochs[-1]) == (2, 5)
-    assert len(document.history.undo_steps) == 1
+    assert document.project().current is tip
     for key, epochs in ((Qt.Key.Key_Left, 1), (Qt.Key.Key_Home, 0), (Qt.Key.Key_Right, 1)):
         QTest.keyClick(chart, key)
         assert document.checkpoint.epochs == epochs

@@ -52,9 +52,11 @@ def test_a_failed_download_is_explained_and_files_go_to_the_importer(open_window
     monkeypatch.setattr(usps, "load_usps", offline)
     monkeypatch.setattr(importing, "choose_data_file", asked.append)
     window = open_window("perceptron")
-    with qtbot.waitSignal(window.document.noticed) as heard:
-        pick(window, "usps")
-    assert heard.args[0].text == "No network."
+    heard = []
+    window.document.noticed.connect(heard.append)
+    pick(window, "usps")
+    qtbot.waitUntil(lambda: bool(heard))
+    assert heard[0].text == "No network."
     assert window.document.checkpoint.data.dataset.builtin == "blobs"
     pick(window, "open-file")
     assert asked == [window]

@@ -9,7 +9,7 @@ from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.painting import blank_points
 from nnplayground.data.prepared import PreparedData
 from nnplayground.document.document import Document
-from nnplayground.document.view_state import Probe
+from nnplayground.document.snapshot import Probe
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.editing.architecture_edits import add_skip, switch_neuron
 from nnplayground.engine.layers import dense
@@ -20,6 +20,7 @@ from nnplayground.project import edits
 from nnplayground.project.adapt_to_data import input_layer, output_layer
 from nnplayground.project.checkpoint import Project
 from nnplayground.project.recipes import blank
+from nnplayground.ui.frames import FrameClock
 from nnplayground.ui.panels.surfaces.panel import SurfacesPanel
 from tests.ui.driving import click, drag, named, train_for
 
@@ -109,6 +110,7 @@ def odd_checkpoints():
 def test_every_mode_draws_every_kind_of_network_inside_the_canvas(open_window):
     window = open_window("xor")
     document = Document(window.document.project())
+    FrameClock(document, window)
     panel = SurfacesPanel(document)
     panel.setParent(window)
     panel.resize(480, 200)

@@ -152,7 +152,7 @@ def test_an_edit_in_mid_training_lands_between_two_steps(qtbot, window):
     push(window, "train")
     run_past(qtbot, window, 30)
     document.reshape("Add a layer", deeper)
-    edited, replaced = document.checkpoint, document.history.undo_steps[-1].checkpoint
+    edited, replaced = document.checkpoint, document.history.undo_steps[-1].state
     run_past(qtbot, window, 30)
     push(window, "train")
     assert document.network.architecture.outline() == "2-3-3-3-2"
@@ -205,10 +205,10 @@ def test_rewinding_crosses_an_edit_and_resuming_repeats_exactly(qtbot, window):
     document.reshape("Add a layer", deeper)
     epochs(qtbot, window, 2)
     tip = document.checkpoint
-    document.rewind(next(moment for moment in document.moments() if moment.epochs == 4))
+    document.rewind(next(moment for moment in document.snapshots() if moment.epochs == 4))
     epochs(qtbot, window, 1)
     np.testing.assert_array_equal(weights(window), tip.network.parameters)
-    document.rewind(next(moment for moment in document.moments() if moment.epochs == 1))
+    document.rewind(next(moment for moment in document.snapshots() if moment.epochs == 1))
     assert document.network.architecture.outline() == "2-3-3-2"
     epochs(qtbot, window, 2)
     np.testing.assert_array_equal(weights(window), before_edit)
@@ -218,7 +218,7 @@ def test_an_opened_run_can_be_rewound_to(qtbot, window):
     saved = api.load(EXAMPLE).train(2).checkpoint
     window.document.open(Project("saved", saved))
     epochs(qtbot, window, 1)
-    assert window.document.moments()[0] is saved
+    assert window.document.snapshots()[0] is saved
 
 
 def test_looking_changes_no_training_state(qtbot, window):

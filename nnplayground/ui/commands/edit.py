@@ -3,14 +3,13 @@
 from PySide6.QtGui import QKeySequence
 
 from nnplayground.i18n import tr
-from nnplayground.project.history import Step
 from nnplayground.ui.commands.command import SEPARATOR, Command, Submenu
 from nnplayground.ui.files.pasting import paste
 from nnplayground.ui.text import plain_menu_text
 
 
-def _naming(verb: str, steps: list[Step]) -> str:
-    return f"{tr(verb)} {plain_menu_text(steps[-1].label)}" if steps else tr(verb)
+def _naming(plain: str, named: str, edit: str | None) -> str:
+    return plain if edit is None else named.format(edit=plain_menu_text(edit))
 
 
 MENU = Submenu(
@@ -23,8 +22,8 @@ MENU = Submenu(
             lambda window: window.document.undo(),
             QKeySequence.StandardKey.Undo,
             "undo",
-            enabled=lambda window: window.document.history.undo_steps,
-            retitle=lambda window: _naming("&Undo", window.document.history.undo_steps),
+            enabled=lambda window: window.document.undo_label,
+            retitle=lambda window: _naming(tr("&Undo"), tr("&Undo {edit}"), window.document.undo_label),
         ),
         Command(
             "redo",
@@ -33,8 +32,8 @@ MENU = Submenu(
             lambda window: window.document.redo(),
             "Ctrl+Shift+Z; Ctrl+Y",
             "redo",
-            enabled=lambda window: window.document.history.redo_steps,
-            retitle=lambda window: _naming("&Redo", window.document.history.redo_steps),
+            enabled=lambda window: window.document.redo_label,
+            retitle=lambda window: _naming(tr("&Redo"), tr("&Redo {edit}"), window.document.redo_label),
         ),
         SEPARATOR,
         Command(

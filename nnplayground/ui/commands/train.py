@@ -49,7 +49,7 @@ MENU = Submenu(
             "fullSpeed",
             "&Full Speed",
             "Train as fast as this computer can, instead of at a pace to watch.",
-            lambda window: window.toolbar.toggle_full_speed(),
+            lambda window: window.document.toggle_full_speed(),
             "F8",
             "lightning-bolt",
             checked=lambda window: math.isinf(window.document.pace),

@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtGui import QImage
 
 from nnplayground.engine.arrays import Array
+from nnplayground.engine.cost import rows_within
 from nnplayground.engine.inference import trace
 from nnplayground.explain.plane import Plane, encode
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.layout import Column
 
-HEAT_MAP_PRODUCTS = 20_000_000  # about a millisecond
 THUMBNAIL_SIDE = 18
 
 
@@ -48,7 +48,7 @@ def brightness(values: Array) -> Array:
 
 def heat_maps(now: Checkpoint, plane: Plane, finest: int = THUMBNAIL_SIDE) -> list[Array]:
     """Per layer, (units, rows, columns) in −1…1, with y up like the large boundary view."""
-    affordable = (HEAT_MAP_PRODUCTS / now.network.architecture.products) ** 0.5
+    affordable = rows_within(now.network.architecture, 2) ** 0.5
     side = int(np.clip(affordable, 3, finest))
     signals = trace(now.network, encode(now, plane.grid(side))).a
     if now.data is not None and now.data.schema.classes and now.network.output_count == 1:

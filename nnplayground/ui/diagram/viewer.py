@@ -1,16 +1,13 @@
 """Shows the live network, with zoom, pan and folding. `Diagram` adds the editing."""
 
-import time
 from dataclasses import replace
 
-import numpy as np
 from PySide6.QtCore import QEasingCurve, QPointF, QSize, QSizeF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QResizeEvent, QTransform
 
+from nnplayground.document.budget import Throttle
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
-from nnplayground.engine.arrays import Array
-from nnplayground.engine.inference import backpropagate
 from nnplayground.explain.selection import Spot
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import overlay
@@ -24,8 +21,6 @@ EDIT_MILLISECONDS, PULSE_MILLISECONDS = 180, 900
 MOST_ZOOM = 6.0
 BLINKING_PACE = 16  # steps a second; any faster, and dropout would be a flicker
 ROOMY = QSizeF(1050, 450)  # a widget larger than this shows the diagram larger, not emptier
-GRADIENT_PRODUCTS = 10_000_000
-GRADIENT_SECONDS, PICTURE_SECONDS = 0.25, 0.05
 
 
 class DiagramViewer(Panel):
@@ -39,8 +34,8 @@ class DiagramViewer(Panel):
         self.zoom, self._pan = 1.0, QPointF()
         self._firsts: dict[int, int] = {}
         self._decorations: QPixmap | None = None
-        self._gradient: Array | None = None
-        self._gradient_at = self._pictured_at = 0.0
+        # The small pictures cost as much as all the rest, and hardly differ from one frame to the next.
+        self._pictures = Throttle(document.budget, self._renew_pictures)
         self._moving_from: Layout | None = None
         self._movement = self._animation(EDIT_MILLISECONDS, QEasingCurve.Type.OutCubic)
         self._movement.valueChanged.connect(self._arrange)
@@ -93,8 +88,6 @@ class DiagramViewer(Panel):
             self._firsts.clear()
             self._movement.stop()
             self.fit()
-        if changes & (Change.WEIGHTS | Change.DISPLAY | Change.SETTINGS | Change.RUNNING):
-            self._measure_gradient(stale=bool(changes & (Change.ARCHITECTURE | Change.DATA)))
         if changes & Change.DISPLAY and view.display.emphasis not in (None, self.scene.emphasis):
             self._pulse.stop()
             self._pulse.start()
@@ -163,23 +156,17 @@ class DiagramViewer(Panel):
         self.update()
 
     def _compose(self, changes: Change = Change.ALL) -> None:
-        view, clock = self.document.view, time.perf_counter()
-        # The small pictures cost as much as all the rest, and hardly differ from one frame to the next.
-        recent = changes in LIVE and self.document.is_recent(self._pictured_at, PICTURE_SECONDS)
-        if not recent:
-            self._pictured_at = clock
-        gradient = self._gradient if self._gradient is not None and view.display.gradients else None
+        view, live = self.document.view, self.document.running and changes in LIVE
+        self._pictures.request() if live else self._pictures.cancel()
         self.scene = replace(
             self.scene,
             now=self.document.checkpoint,
-            strips=self.scene.strips if recent else {},
+            strips=self.scene.strips if live else {},
             trace=view.trace,
             plane=view.plane,
             selection=view.selection,
             emphasis=view.display.emphasis,
-            gradient=gradient
-            if gradient is not None and len(gradient) == self.scene.layout.architecture.size
-            else None,
+            gradient=view.snapshot.gradient if view.display.gradients else None,
         )
         self.scale_changed.emit(self.scene.full_strength if self.scene.gradient is None else None)
 
@@ -191,21 +178,9 @@ class DiagramViewer(Panel):
                     layer, channel - (column.first if channel < column.first else column.shown[-1])
                 )
 
-    def _measure_gradient(self, stale: bool) -> None:
-        now, clock = self.document.checkpoint, time.perf_counter()
-        if not self.document.view.display.gradients or now.data is None or not len(now.data.rows["train"]):
-            self._gradient = None
-        elif (
-            stale
-            or self._gradient is None
-            or not self.document.is_recent(self._gradient_at, GRADIENT_SECONDS)
-        ):
-            count = int(np.clip(GRADIENT_PRODUCTS // now.network.architecture.products, 2, 200))
-            targets = now.data.encoder.encode_targets(
-                now.data.answers("train")[:count], now.network.output_count
-            )
-            found = backpropagate(now.network, now.data.sample(count), targets, now.settings.loss)
-            self._gradient, self._gradient_at = np.nan_to_num(found.gradient), clock
+    def _renew_pictures(self) -> None:
+        self.scene = replace(self.scene, strips={})
+        self.update()
 
     def _decorations_picture(self) -> QPixmap:
         ratio = self.devicePixelRatioF()

@@ -51,11 +51,11 @@ class Animation(QObject):
 
     _wanted = Signal(object, object)  # a _Still, and the Future for its frame
 
-    def __init__(self, document: Document) -> None:
-        self.moments = chosen_moments(document.moments())
+    def __init__(self, document: Document, parent: QObject) -> None:
+        self.moments = chosen_moments(document.snapshots())
         if len(self.moments) < 2:
             raise PlaygroundError(tr("There is no run to replay. Train the network for a while first."))
-        super().__init__(document)
+        super().__init__(parent)
         self._probe = document.view.probe
         self._diagram = diagram_size(self.moments[-1])
         self._wanted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)

@@ -95,8 +95,8 @@ class Autosaver(QObject):
 
     _written = Signal(float, str)  # the seconds it took, and why it failed
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
         self._document = document
         self._slot: Slot | None = None
         self._copied: object = None
@@ -129,7 +129,7 @@ class Autosaver(QObject):
             self._slot.release()
 
     def _state(self) -> object:
-        return self._document.checkpoint, self._document.history.pins, self._document.path
+        return self._document.present, self._document.history.pins, self._document.path
 
     def _on_change(self, changes: Change) -> None:
         if self._closed or not changes & WORK:
@@ -144,7 +144,7 @@ class Autosaver(QObject):
         document = self._document
         self._slot = self._slot or Slot(home() / "autosave" / secrets.token_hex(8))
         self._copied, self._writing = self._state(), True
-        project = Project(document.title, document.checkpoint, document.history.pins)
+        project = Project(document.title, document.present, document.history.pins)
         self._thread.submit(self._write, self._slot, project, document.path)
 
     def _write(self, slot: Slot, project: Project, path: Path | None) -> None:

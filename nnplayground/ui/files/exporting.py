@@ -38,7 +38,7 @@ def predict_file(window: "MainWindow") -> None:
         return
     if path.resolve() == source.resolve():
         raise PlaygroundError(tr("The predictions would replace the file they are for. Choose another name."))
-    now = window.document.project().current
+    now = window.document.shown_project().current
 
     def write(report: Report) -> tuple[str, ...]:
         with replacing(path) as file:
@@ -79,7 +79,7 @@ def _written(window: "MainWindow", path: Path, notes: tuple[str, ...] | None = N
 
 def _export_network(kind: Format, window: "MainWindow") -> None:
     if path := _ask_file(window, "torch" if kind.torch else "", {kind.ending: kind.title}):
-        project = window.document.project()
+        project = window.document.shown_project()
         title = tr("Writing {}").format(path.name)
         run_in_background(
             window,
@@ -101,7 +101,7 @@ def _export_curves(window: "MainWindow") -> None:
 def _export_animation(window: "MainWindow") -> None:
     from nnplayground.ui.files.animation import Animation
 
-    animation = Animation(window.document)
+    animation = Animation(window.document, window)
     if path := _ask_file(window, tr("training"), {".gif": "Animated GIF"}):
         _write_in_background(window, path, partial(animation.write, path))
     else:

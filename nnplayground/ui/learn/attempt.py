@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from nnplayground.document.view_state import Probe
+from nnplayground.document.snapshot import Probe
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
@@ -50,7 +50,7 @@ class Attempt(QObject):
             document.train(False)
             document.title = self.lesson.title
             document.edit(tr("Start lesson"), lambda now: first)
-            self._window.toolbar.start_pace()
+            self._window.document.suit_pace()
         else:
             document.open(Project(self.lesson.title, first))
         self._window.workspace.show_only(None if self.lesson.show is None else frozenset(self.lesson.show))
@@ -58,6 +58,7 @@ class Attempt(QObject):
 
     def end(self) -> None:
         self._checking = False
+        self._window.document.changed.disconnect(self.check)
         self.deleteLater()
 
     def turn_to(self, index: int, afresh: bool = False) -> None:
@@ -75,7 +76,7 @@ class Attempt(QObject):
             document.train(False)
         document.edit(tr("Lesson step"), lambda now: self._set_up(now, passed))
         if start in passed:
-            self._window.toolbar.start_pace()
+            self._window.document.suit_pace()
         self._arrive(index)
 
     def answer(self, given: str) -> bool:
@@ -86,7 +87,7 @@ class Attempt(QObject):
         self.check()
         return right
 
-    def check(self) -> None:
+    def check(self, _: object = None) -> None:
         if not self._checking or (self.is_done and self.lesson.fewest is None):
             return
         page, situation = self.page, self._situation()

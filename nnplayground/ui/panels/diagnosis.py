@@ -125,7 +125,7 @@ class DiagnosisPanel(Panel):
         if self.isVisible():
             self._outdated, self._not_before = False, time.perf_counter() + INTERVAL
             # Looking back along the curves does not change what is wrong with the run.
-            now = self.document.rewound_from or self.document.checkpoint
+            now = self.document.present
             if now.network.architecture != self.document.network.architecture:
                 now = self.document.checkpoint
             self._ticket = self.document.submit(diagnose(now), self._diagnosed)
@@ -190,7 +190,7 @@ class DiagnosisPanel(Panel):
         if note.finding.spot is not None:
             document.view.select(note.finding.spot)
         elif (epoch := note.finding.epoch) is not None:
-            document.rewind(min(document.moments(), key=lambda moment: abs(moment.epochs - epoch)))
+            document.rewind(min(document.snapshots(), key=lambda moment: abs(moment.epochs - epoch)))
 
     def _fix(self) -> None:
         note = self.note

@@ -85,7 +85,7 @@ class ImportanceBars(Picture):
 
 class ImportancePanel(Panel):
     watches = Change.WEIGHTS | Change.DATA | Change.SETTINGS | Change.RUNNING
-    live_interval = 0.5
+    throttled = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

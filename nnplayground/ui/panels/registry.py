@@ -19,6 +19,7 @@ class PanelSpec:
     source: str  # module:class within this package
     applies: Callable[[Checkpoint], object] = lambda now: True
     tip: str = ""
+    names_step: bool = True  # while it lags behind the training; not where its own axis says so
 
     def build(self, document: Document) -> Panel:
         panel: Panel = resolve_name(f"{__package__}.{self.source}")(document)
@@ -57,6 +58,7 @@ PANELS = (
         "curves.panel:CurvesPanel",
         _HAS_DATA,
         "Loss and accuracy as training goes on. Drag along them to rewind.",
+        names_step=False,
     ),
     PanelSpec(
         "neuron", "Neuron", "tabs", "neuron.panel:NeuronPanel", tip="One neuron's sum, with the real numbers."
@@ -117,5 +119,6 @@ PANELS = (
         "compare.panel:ComparePanel",
         _HAS_DATA,
         "Pinned runs, sweeps of one setting, and cross-validation.",
+        names_step=False,
     ),
 )

@@ -97,7 +97,7 @@ OPTIONS: dict[str, Mapping[str, Titled]] = {
 
 class TrainingPanel(Panel):
     watches = Change.SETTINGS | Change.DATA | Change.WEIGHTS
-    live_interval = 0.25
+    throttled = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

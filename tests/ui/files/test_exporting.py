@@ -95,7 +95,7 @@ def test_a_run_becomes_a_gif_and_is_not_disturbed(qtbot, open_window, tmp_path):
     assert document.checkpoint is before and "run.gif" in notice(window)
 
     train_for(qtbot, window, 300)
-    moments = chosen_moments(document.moments())
+    moments = chosen_moments(document.snapshots())
     assert 20 < len(moments) <= MOST_FRAMES and caption(moments[0])[0] == "epoch 0"
     written = path.read_bytes()
     with choosing(write=path):

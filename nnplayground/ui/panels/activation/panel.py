@@ -25,7 +25,6 @@ def _passing_note(layer: Layer) -> str:
 
 class ActivationPanel(Panel):
     watches = Change.WEIGHTS | Change.PROBE | Change.SELECTION
-    live_interval = 0.15
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -50,13 +49,15 @@ class ActivationPanel(Panel):
         network, focus = now.network, view.focus
         unit, layer = focus.unit or 0, network.layers[focus.layer]
         side, channels = network.architecture.shapes[focus.layer]
-        found = self.chart.response = response(network, focus.layer, unit, view.trace, view.sample_trace)
+        found = self.chart.response = response(
+            network, focus.layer, unit, view.trace, view.snapshot.sample_trace
+        )
         self.chart.colour = theme.colours().of_layer(focus.layer, network.architecture.output)
         if now.data is None or not len(now.data.rows["train"]):
             self.chart.bars_name = tr("z on random inputs")
         else:
             text = tr("z of the map, {} rows") if side > 1 else tr("z on {} training rows")
-            self.chart.bars_name = text.format(len(view.sample_trace.outputs))
+            self.chart.bars_name = text.format(len(view.snapshot.sample_trace.outputs))
         self.chart.update()
 
         name, detail = focus.describe(now), tr(found.activation.title)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.document.view_state import Probe
+from nnplayground.document.snapshot import Probe
 from nnplayground.engine.inference import classes_of
 from nnplayground.explain.boundary import Field, class_names, shown_points
 from nnplayground.explain.numbers import fixed, percent, round_up, show

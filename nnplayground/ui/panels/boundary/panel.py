@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.document.view_state import Probe
+from nnplayground.document.snapshot import Probe
 from nnplayground.explain.plane import number_columns
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
@@ -18,8 +18,6 @@ SNAP_RADIUS = 4  # pixels; this near to a stored point, the probe becomes that p
 
 
 class BoundaryPanel(PlanePanel):
-    live_interval = 0.02  # every frame, unless the computer is struggling
-
     def __init__(self, document: Document) -> None:
         super().__init__(document, tr("Decision boundary"), "boundaryView")
         self.tools, self._palette = ToolStrip(), Palette()
@@ -133,8 +131,6 @@ class BoundaryPanel(PlanePanel):
 
 
 class SlicePanel(PlanePanel):
-    live_interval = 0.1
-
     def __init__(self, document: Document) -> None:
         super().__init__(document, tr("Slice"), "sliceView")
         self.plot.setCursor(Qt.CursorShape.CrossCursor)

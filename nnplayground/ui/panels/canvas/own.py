@@ -4,15 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QMenu, QWidget
 
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import PreparedData
 from nnplayground.document.document import Document
-from nnplayground.document.view_state import Probe
-from nnplayground.engine.inference import predict
+from nnplayground.document.snapshot import Probe
+from nnplayground.document.stop_rules import own_samples_learned
 from nnplayground.i18n import tr
 from nnplayground.project import edits
 from nnplayground.ui import theme
@@ -22,15 +21,12 @@ from nnplayground.ui.widgets.controls import STRETCH, IconButton, row
 from nnplayground.ui.widgets.readout import Readout
 
 MOST_LISTED = 20
-LEARNED = 0.7  # the output for a sample's label
-MOST_EPOCHS = 20
 
 
 class OwnSamples(QWidget):
     def __init__(self, document: Document, open_convolution: Callable[[], object]) -> None:
         super().__init__()
         self._document = document
-        self._give_up_at: float | None = None  # in epochs, while “Learn them” is training
         self._hint = Readout()
         self._list = IconButton(
             "chevron-down",
@@ -85,32 +81,8 @@ class OwnSamples(QWidget):
                 tr("1 own sample") if len(own) == 1 else tr("{:,} own samples").format(len(own))
             )
 
-    def watch_learning(self) -> None:
-        """Pause the training that “Learn them” began, once it has done its work."""
-        document, own = self._document, self._data.own
-        if self._give_up_at is None or own is None or not document.running:
-            self._give_up_at = None
-            return
-        outputs = self._data.encoder.decode(predict(document.network, own.inputs))
-        labels = own.labels
-        learned = (outputs.argmax(axis=1) == labels) & (outputs[np.arange(len(own)), labels] >= LEARNED)
-        if learned.all() or document.checkpoint.epochs >= self._give_up_at:
-            self._give_up_at = None
-            text = tr("The network now reads your own samples rightly.")
-            if not learned.all():
-                text = tr(
-                    "After {} epochs it is sure of {} of your {} samples. Train on, or check their labels."
-                ).format(MOST_EPOCHS, learned.sum(), len(own))
-            # Not from within a refresh: the other panels have yet to hear of this frame.
-            QTimer.singleShot(0, self, lambda: self._stop_learning(text))
-
     def _start_learning(self) -> None:
-        self._document.train()
-        self._give_up_at = self._document.checkpoint.epochs + MOST_EPOCHS
-
-    def _stop_learning(self, text: str) -> None:
-        self._document.train(False)
-        self._document.notify(text)
+        self._document.train(until=own_samples_learned(self._document.checkpoint))
 
     def label_of_probe(self) -> int | None:
         own, shown = self._data.own, self._shown()

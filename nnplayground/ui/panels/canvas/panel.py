@@ -11,8 +11,7 @@ from nnplayground.data.images.rasterize import ink_strokes, read_picture
 from nnplayground.data.images.segmentation import split_digits
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
-from nnplayground.document.throttled_job import ThrottledJob
-from nnplayground.document.view_state import Probe
+from nnplayground.document.snapshot import Probe
 from nnplayground.engine.inference import trace
 from nnplayground.engine.network import Network
 from nnplayground.errors import PlaygroundError
@@ -41,7 +40,6 @@ TALL = 460  # with this much height, the bars go under the canvas
 
 class CanvasPanel(Panel):
     watches = Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.PROBE | Change.RUNNING
-    live_interval = 0.1
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -49,9 +47,7 @@ class CanvasPanel(Panel):
         self._digits: list[tuple[Strokes, Floats]] = []  # from left to right
         self._random = np.random.default_rng(document.checkpoint.settings.seed)
         self._question: tuple[Network, Floats, int]  # whose evidence is wanted
-        self._evidence_job = ThrottledJob(
-            document, lambda: evidence_job(*self._question), self._show_evidence
-        )
+        self._evidence_job = self.background(lambda: evidence_job(*self._question), self._show_evidence)
         self.pad, self.bars, self.answer = Pad(), Bars(), Answer()
         self.own = OwnSamples(document, self._open_convolution)
         self.pad.drawn.connect(self._read_strokes)
@@ -137,7 +133,6 @@ class CanvasPanel(Panel):
             self._show_probe(probe)
             self.own.refresh()
             self._arrange()
-        self.own.watch_learning()
         signals, classes = self.document.view.trace, now.data.schema.classes
         outputs = None if signals is None else now.encoder.decode(signals.outputs)[0]
         self.bars.names, self.bars.values = classes, outputs if classes else None

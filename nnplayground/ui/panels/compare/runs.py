@@ -109,7 +109,7 @@ class RunTable(QTableWidget):
 
 class RunsPage(Panel):
     watches = LIVE | Change.PROJECT | Change.RUNNING
-    live_interval = 0.2
+    throttled = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

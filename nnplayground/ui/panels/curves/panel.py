@@ -13,7 +13,7 @@ from nnplayground.ui.charts.lines import Line, curve_table, pin_lines
 from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.curves.chart import Curves, CurvesChart
-from nnplayground.ui.widgets.controls import check_box, column, row
+from nnplayground.ui.widgets.controls import button, check_box, column, row
 from nnplayground.ui.widgets.pinning import pin_button
 from nnplayground.ui.widgets.readout import Readout
 
@@ -22,7 +22,7 @@ DEEP_FALL = 50
 
 class CurvesPanel(Panel):
     watches = LIVE | Change.DATA | Change.RUNNING | Change.PROJECT
-    live_interval = 0.11
+    throttled = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -41,7 +41,13 @@ class CurvesPanel(Panel):
             tr("Give each tenfold fall in loss or mistakes the same height, so that late progress shows."),
             lambda on: self.refresh(Change.NONE),
         )
-        foot = row(self.hint, self._logarithmic, pin_button(document), stretch={0: 1})
+        self._keep = button(
+            tr("Keep this moment"),
+            tr("Go on from the moment on screen. Undo returns to the later run."),
+            document.keep_rewound,
+        )
+        self._keep.setObjectName("keepMomentButton")
+        foot = row(self.hint, self._keep, self._logarithmic, pin_button(document), stretch={0: 1})
         self.setLayout(column(self.chart, foot, spacing=2))
 
     def refresh(self, changes: Change) -> None:
@@ -55,7 +61,7 @@ class CurvesPanel(Panel):
             losses = curve_table(now, "train")[:, 1]
             self._logarithmic.setChecked(bool(len(losses) and losses[0] > DEEP_FALL * losses[-1]))
         pins = pin_lines(document.history.pins, now)
-        rewinds = len(self.document.moments()) > 1
+        rewinds = len(self.document.snapshots()) > 1
         trained = any(each.epochs for each in (now, tip or now)) or any(line.epochs[-1] for line in pins)
         curves = Curves(
             data.schema.metric,
@@ -69,9 +75,10 @@ class CurvesPanel(Panel):
             "" if trained else _empty_text(data),
         )
         self.chart.present(curves, rewinds)
+        self._keep.setVisible(tip is not None)
         if tip is not None:
-            text = tr("Rewound to epoch {} of {}. Train on, or drag forward.")
-            self.hint.setText(text.format(show(now.epochs), show(tip.epochs)))
+            text = tr("Looking at epoch {shown} of {last}.")
+            self.hint.setText(text.format(shown=show(now.epochs), last=show(tip.epochs)))
         elif rewinds:
             self.hint.setText(tr("Drag along the curves to rewind."))
         else:
@@ -80,12 +87,12 @@ class CurvesPanel(Panel):
     def _scrub(self, epochs: float) -> None:
         self.document.train(False)
         self.document.rewind(
-            min(reversed(self.document.moments()), key=lambda moment: abs(moment.epochs - epochs))
+            min(reversed(self.document.snapshots()), key=lambda moment: abs(moment.epochs - epochs))
         )
 
     def _step(self, by: float) -> None:
         self.document.train(False)
-        moments, now = self.document.moments(), self.document.checkpoint
+        moments, now = self.document.snapshots(), self.document.checkpoint
         here = moments.index(now) if now in moments else sum(each.epochs < now.epochs for each in moments)
         self.document.rewind(moments[int(min(max(here + by, 0), len(moments) - 1))])
 

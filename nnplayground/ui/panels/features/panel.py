@@ -7,7 +7,7 @@ from nnplayground.data.dataset import IMAGE_SIDE, Floats
 from nnplayground.data.prepared import PreparedData
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
-from nnplayground.document.throttled_job import ThrottledJob
+from nnplayground.engine.cost import rows_within
 from nnplayground.explain.features import (
     Favourites,
     favourites_job,
@@ -26,7 +26,7 @@ from nnplayground.ui.text import sentence
 from nnplayground.ui.widgets.controls import Choice, column, row
 from nnplayground.ui.widgets.readout import Readout
 
-SEARCH_PRODUCTS = 3_000_000_000  # about a quarter of a second
+SEARCH_MILLISECONDS = 300
 FEWEST_SEARCHED, MOST_SEARCHED = 200, 2000
 OUTSIDE_FIELD = 0.25  # how strongly ink is shown where the neuron cannot see it
 
@@ -35,13 +35,13 @@ class FeaturesPanel(Panel):
     watches = (
         Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.SELECTION | Change.PROBE | Change.RUNNING
     )
-    live_interval = 0.4
+    throttled = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._now, self._layer, self._feature = document.checkpoint, 0, 0
         self._favourites: Favourites | None = None
-        self._search = ThrottledJob(document, self._find_favourites, self._found)
+        self._search = self.background(self._find_favourites, self._found)
         self.layers = Choice(
             tr("Layer"),
             tr("Go deeper to see simple features combine into complex ones."),
@@ -106,7 +106,7 @@ class FeaturesPanel(Panel):
 
     @property
     def _search_count(self) -> int:
-        affordable = SEARCH_PRODUCTS // self._now.network.architecture.products
+        affordable = rows_within(self._now.network.architecture, SEARCH_MILLISECONDS)
         return min(max(affordable, FEWEST_SEARCHED), MOST_SEARCHED, len(self._data.rows["train"]))
 
     def _find_favourites(self) -> Job[Favourites]:

@@ -37,7 +37,7 @@ NUMBERS = Change.WEIGHTS | Change.SCORES
 
 class FormulaPanel(Panel):
     watches = POINTING | NUMBERS | Change.ARCHITECTURE | Change.DATA | Change.SETTINGS
-    live_interval = 0.2
+    throttled = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

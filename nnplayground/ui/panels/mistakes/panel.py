@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QSizePolicy
 from nnplayground.data.splitting import PARTS, Part
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.document.throttled_job import ThrottledJob
 from nnplayground.explain.mistakes import Review, review
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
@@ -27,13 +26,13 @@ PART_TIPS = {
 
 class MistakesPanel(Panel):
     watches = Change.WEIGHTS | Change.DATA | Change.RUNNING | Change.PROBE
-    live_interval = 0.3
+    throttled = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.review: Review | None = None
         self._wanted: str | None = None  # the part that the user chose
-        self._job = ThrottledJob(document, self._start, self._show)
+        self._job = self.background(self._start, self._show)
         self.matrix, self.charts, self.samples = ConfusionMatrix(), ResidualCharts(), SampleList()
         self.matrix.chosen.connect(self._list_samples)
         self.matrix.chosen.connect(self.samples.scrollToTop)

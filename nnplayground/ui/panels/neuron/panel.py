@@ -33,7 +33,6 @@ class NeuronPanel(Panel):
     watches = (
         Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.PROBE | Change.SELECTION | Change.HOVER
     )
-    live_interval = 0.15
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

@@ -12,7 +12,7 @@ from nnplayground.data.encoding import LARGEST
 from nnplayground.data.prepared import PreparedData
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.document.view_state import Probe
+from nnplayground.document.snapshot import Probe
 from nnplayground.engine.inference import classes_of
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.extrapolation import Ranges
@@ -32,7 +32,6 @@ BAR_HEIGHT, MOST_BAR_LINES = 18, 4
 
 class RowPanel(Panel):
     watches = Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.PROBE
-    live_interval = 0.06
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

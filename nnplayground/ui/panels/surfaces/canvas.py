@@ -1,7 +1,6 @@
 """The stages side by side, sharing one rotation."""
 
 import math
-import time
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -63,8 +62,7 @@ class SurfacesCanvas(Picture):
         self.stages: Sequence[WalkStage[Surface | Cloud]] = ()
         self.arrangement = Arrangement((), self.size())
         self.selected: Spot | None = None
-        self.paint_seconds = 0.0
-        self._darkroom = RenderCache()
+        self._render_cache = RenderCache()
         self._scene: SurfaceScene | None = None
         self._pressed_at: QPointF | None = None
         self._dragging = False
@@ -90,7 +88,6 @@ class SurfacesCanvas(Picture):
         self._resting.start()
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
-        began = time.thread_time()
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         if self._scene is None or not self.stages:
             say(painter, box, self.empty_text)
@@ -99,13 +96,11 @@ class SurfacesCanvas(Picture):
             min(tile.room.width(), tile.room.height() * PICTURE_SHAPE) ** 2 for tile in self.arrangement.tiles
         )
         quick, sharp = (math.sqrt(samples / max(area, 1)) for samples in (MOVING_SAMPLES, RESTING_SAMPLES))
-        self._darkroom.begin(min(quick, 1) if self._resting.isActive() else min(sharp, 2), min(quick, 1))
+        self._render_cache.begin(min(quick, 1) if self._resting.isActive() else min(sharp, 2), min(quick, 1))
         for tile in self.arrangement.tiles:
             self._draw_tile(painter, self._scene, tile)
         self._draw_words(painter)
-        if self._resting.isActive():
-            self.paint_seconds = time.thread_time() - began
-        elif self._darkroom.unfinished:
+        if not self._resting.isActive() and self._render_cache.unfinished:
             self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -163,7 +158,7 @@ class SurfacesCanvas(Picture):
         elif picture.values.ndim == 1:
             draw_profile(painter, room, scene, picture)
         else:
-            draw_surface(painter, room, scene, picture, self.camera, self._darkroom)
+            draw_surface(painter, room, scene, picture, self.camera, self._render_cache)
         if isinstance(picture, Surface) and tile.labelled:
             chosen, is_bias = self._is_chosen(picture), picture.spot and picture.spot.is_bias
             painter.setPen(colours.accent if chosen else colours.bias if is_bias else colours.text)

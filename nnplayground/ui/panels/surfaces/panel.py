@@ -1,14 +1,14 @@
 """Surfaces in 3-D: a walk through the network's stages, one neuron alone, and how a layer warps the data."""
 
-import time
 from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 
-from nnplayground.document.changes import LIVE, Change
+from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
+from nnplayground.engine.cost import rows_within
 from nnplayground.explain.plane import Plane
 from nnplayground.explain.selection import Spot
 from nnplayground.explain.surfaces.neurons import Landscape, Rows, Surface, rows_on
@@ -23,16 +23,15 @@ from nnplayground.ui.panels.surfaces.pictures import SurfaceScene
 from nnplayground.ui.text import sentence
 from nnplayground.ui.widgets.controls import STRETCH, Choice, IconButton, Segments, column, label, row
 
-PASS_PRODUCTS = 100_000_000  # larger networks get a coarser mesh and fewer points
+PASS_MILLISECONDS = 10  # larger networks get a coarser mesh and fewer points
 SIDE_TRAINING, SIDE_PAUSED, SIDE_LEAST = 25, 49, 9
 CURVE_NODES = 97
 MOST_ROWS, FEWEST_ROWS = 160, 16
-TRAINING_SHARE = 0.05  # of the time, while training
-LONGEST_WAIT = 0.25  # seconds
 ROOMY_HEIGHT = 330
 
 
 class SurfacesPanel(Panel):
+    throttled = True
     watches = Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.RUNNING | Change.PROBE
     watches |= Change.SELECTION | Change.DISPLAY
 
@@ -76,7 +75,6 @@ class SurfacesPanel(Panel):
         self._warped_layer = 1
         self._warp = Warp()
         self._rows: tuple[Plane, Rows] | None = None
-        self._due_at = 0.0
         self._later = QTimer(self, singleShot=True)
         self._later.timeout.connect(self._show_put_off)
 
@@ -89,11 +87,7 @@ class SurfacesPanel(Panel):
             self.layers.clear()
         elif changes & Change.SELECTION:
             self._follow(document.view.selection)
-        wait = self._due_at - time.perf_counter()
-        if not (document.running and changes in LIVE | Change.PROBE and wait > 0):
-            self._show(moving=changes != Change.RUNNING or document.running)
-        elif not self._later.isActive():
-            self._later.start(round(1000 * wait))
+        self._show(moving=changes != Change.RUNNING or document.running)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         roomy = (size.height() >= theme.px(ROOMY_HEIGHT) for size in (event.size(), event.oldSize()))
@@ -133,14 +127,14 @@ class SurfacesPanel(Panel):
             self._show(moving=True)
 
     def _show(self, moving: bool = False) -> None:
-        began, view, canvas = time.thread_time(), self.document.view, self.canvas
+        view, canvas = self.document.view, self.canvas
         self._later.stop()
         self._show_controls()
         plane = view.plane
         if plane is None:
             canvas.present(None, (), moving)
             return
-        budget = PASS_PRODUCTS // self.document.network.architecture.products
+        budget = rows_within(self.document.network.architecture, PASS_MILLISECONDS)
         if self._rows is None or self._rows[0] is not plane:
             most = int(np.clip(budget // 3, FEWEST_ROWS, MOST_ROWS))
             self._rows = plane, rows_on(self.document.checkpoint, plane, most)
@@ -154,8 +148,6 @@ class SurfacesPanel(Panel):
         )
         is_slice = len(plane.through) > len(plane.columns)
         self._slice_note.setText(tr("A slice through the probe; the points lie off it") if is_slice else "")
-        cost = time.thread_time() - began + canvas.paint_seconds
-        self._due_at = time.perf_counter() + min(cost / TRAINING_SHARE, LONGEST_WAIT)
 
     def _stages(self, plane: Plane, rows: Rows, budget: int) -> Sequence[WalkStage[Surface | Cloud]]:
         """`budget` is how many inputs the network can take in a moment."""

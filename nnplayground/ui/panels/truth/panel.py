@@ -93,7 +93,6 @@ class TruthTable(Picture):
 
 class TruthTablePanel(Panel):
     watches = Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.PROBE | Change.SETTINGS
-    live_interval = 0.08
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

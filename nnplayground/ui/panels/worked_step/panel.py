@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QWidget
 from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.document.throttled_job import ThrottledJob
 from nnplayground.document.view_state import Emphasis
 from nnplayground.explain.maths.stages import Page, StepStage, page_of, stages_of
 from nnplayground.explain.maths.worked_step import WorkedStep, work_step
@@ -30,14 +29,14 @@ LIVE_PARAMETERS = 500_000  # with more, working a step beside training would slo
 
 class WorkedStepPanel(Panel):
     watches = NEW_NUMBERS | Change.ARCHITECTURE | Change.DATA | Change.SELECTION
-    live_interval = 0.5
+    throttled = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.step: WorkedStep | None = None
         self.page: Page | None = None
         self._stages: list[StepStage] = []
-        self._job = ThrottledJob(document, self._start, self._worked)
+        self._job = self.background(self._start, self._worked)
         self._sample_name = ""
         self.track = Track(self._show_stage)
         self._back = IconButton(

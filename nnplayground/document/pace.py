@@ -1,0 +1,27 @@
+"""How fast training runs in the window."""
+
+import math
+from dataclasses import dataclass
+
+from nnplayground.project.checkpoint import Checkpoint
+
+FASTEST_WATCHED = 10_000  # steps a second
+WATCHING_SECONDS = 15  # a small example's recipe takes about this long
+SLOW_EPOCH_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class Pace:
+    watched: float  # steps a second; remembered while at full speed
+    full_speed: bool = False
+
+    @property
+    def steps_per_second(self) -> float:
+        return math.inf if self.full_speed else self.watched
+
+
+def suitable_pace(now: Checkpoint) -> Pace:
+    """Slow enough to watch a small data set being learned, and full speed for a large one."""
+    rows = len(now.data.rows["train"]) if now.data else 0
+    steps = now.settings.epochs * math.ceil(rows / now.settings.batch_rows(rows)) if rows else 1000
+    return Pace(min(max(steps / WATCHING_SECONDS, 1), FASTEST_WATCHED), rows >= SLOW_EPOCH_ROWS)

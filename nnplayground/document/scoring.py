@@ -1,0 +1,55 @@
+"""The scores of the weights on screen."""
+
+from collections.abc import Callable
+
+from nnplayground.document.budget import Budget, Throttle
+from nnplayground.document.worker import Ticket
+from nnplayground.engine.cost import rows_within
+from nnplayground.jobs import Job, finish
+from nnplayground.project.checkpoint import Checkpoint, Scores
+from nnplayground.project.run import measure
+
+READABLE_SECONDS = 0.09  # digits that change faster than this cannot be read anyway
+
+
+class Scoring:
+    """A small network is measured on the spot, and a large one on the worker unless it is training fast."""
+
+    def __init__(
+        self,
+        budget: Budget,
+        submit: Callable[[Job[Scores], Callable[[Scores], object]], Ticket],
+        announce: Callable[[], object],
+    ) -> None:
+        self.scores: Scores = {}
+        self.are_current = False  # if not, they belong to the curves' last point
+        self._submit, self._announce = submit, announce
+        self._throttle = Throttle(budget, self._catch_up, READABLE_SECONDS)
+        self._ticket: Ticket | None = None
+        self._subject: tuple[Checkpoint, bool]
+
+    def measure(self, now: Checkpoint, racing: bool) -> None:
+        self._throttle.cancel()
+        if self._ticket:
+            self._ticket.cancel()
+        self.scores, self.are_current = now.curve.points[-1].scores if now.curve.points else {}, False
+        if now.data is None:
+            return
+        job = measure(now.network, now.data, now.settings.loss)
+        if len(now.data.dataset) <= rows_within(now.network.architecture, 1):
+            self.scores, self.are_current = finish(job), True
+        elif not racing:
+            self._ticket = self._submit(job, self._measured)
+
+    def measure_soon(self, now: Checkpoint, racing: bool) -> None:
+        """For a frame of training."""
+        self._subject, self.are_current = (now, racing), False
+        self._throttle.request()
+
+    def _catch_up(self) -> None:
+        self.measure(*self._subject)
+        self._announce()
+
+    def _measured(self, scores: Scores) -> None:
+        self.scores, self.are_current = scores, self._throttle not in self._throttle.budget.waiting
+        self._announce()

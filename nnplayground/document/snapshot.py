@@ -1,0 +1,54 @@
+"""What one frame shows: one checkpoint and one input, with the signals that all views share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nnplayground.data.dataset import Floats
+from nnplayground.engine.cost import rows_within
+from nnplayground.engine.inference import Trace, backpropagate, trace
+from nnplayground.explain.plane import encode
+from nnplayground.project.checkpoint import Checkpoint
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """The one input that every view follows."""
+
+    row: Floats  # in the user's units; 256 pixels for an image
+    answer: float | None = None  # the right class or value, where it is known
+    stored_row: int | None = None  # its place in the data set, if it came from there
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Each signal is worked out once, and only if a view asks for it."""
+
+    checkpoint: Checkpoint
+    probe: Probe | None
+
+    @cached_property
+    def trace(self) -> Trace | None:
+        """Every z and activation for the probe, each as (1, units). None while there is no probe."""
+        if self.probe is None:
+            return None
+        return trace(self.checkpoint.network, encode(self.checkpoint, self.probe.row[None]))
+
+    @cached_property
+    def sample_trace(self) -> Trace:
+        """The same for the first training rows: 300 of them for a small network, fewer for a large one."""
+        now = self.checkpoint
+        count = int(np.clip(rows_within(now.network.architecture, 1), 16, 300))
+        return trace(now.network, now.sample(count))
+
+    @cached_property
+    def gradient(self) -> Floats | None:
+        """The loss's gradient on the first training rows. None without any."""
+        now, data = self.checkpoint, self.checkpoint.data
+        if data is None or not len(data.rows["train"]):
+            return None
+        count = int(np.clip(rows_within(now.network.architecture, 1), 2, 200))
+        targets = data.encoder.encode_targets(data.answers("train")[:count], now.network.output_count)
+        found = backpropagate(now.network, data.sample(count), targets, now.settings.loss)
+        return np.nan_to_num(found.gradient)

@@ -1,0 +1,31 @@
+"""Taking back an edit while keeping the training that followed it."""
+
+import numpy as np
+
+from nnplayground.engine.editing.pruning import cut_links, restore_links
+from nnplayground.project import edits
+from nnplayground.project.checkpoint import Checkpoint
+
+
+def can_revert(before: Checkpoint, trained: Checkpoint) -> bool:
+    """A typed weight cannot be told apart from the training that has moved it since."""
+    return (
+        before.network.architecture != trained.network.architecture
+        or before.network.cut is not trained.network.cut
+        or before.data is not trained.data
+    )
+
+
+def reverted(before: Checkpoint, trained: Checkpoint) -> Checkpoint:
+    """The trained weights, carried back to the layers, links, data and settings from before the edit."""
+    now = trained
+    if before.data is not None and before.data is not now.data:
+        now = edits.with_data(now, before.data, "data")
+    if before.network.architecture != now.network.architecture:
+        now = edits.with_architecture(now, before.network.architecture)
+    if before.network.cut is not now.network.cut:
+        network = restore_links(now.network)
+        if before.network.cut is not None:
+            network = cut_links(network, np.flatnonzero(before.network.cut))
+        now = edits.with_weights(now, network)
+    return edits.with_settings(now, **vars(before.settings))
