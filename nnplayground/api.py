@@ -71,9 +71,15 @@ class Model:
             "epochs": self.checkpoint.progress.epoch,
         }
 
-    def use_data(self, data: Source, target: Column | None = None, test: str | Path | None = None) -> "Model":
+    def use_data(
+        self,
+        data: Source,
+        target: Column | None = None,
+        test: str | Path | None = None,
+        sheet: str | None = None,
+    ) -> "Model":
         """Adapts the input and output layers to other data, and keeps the hidden ones."""
-        self.checkpoint = recipes.on_dataset(self.checkpoint, _dataset(data, target, test))
+        self.checkpoint = recipes.on_dataset(self.checkpoint, _dataset(data, target, test, sheet))
         if example := EXAMPLES.get(self.project.title):
             self.checkpoint = recipes.within_samples(self.checkpoint, example.most_samples)
         return self
@@ -174,11 +180,15 @@ def load(model: str | Path) -> Model:
 
 
 def build(
-    data: Source, target: Column | None = None, test: str | Path | None = None, **options: Any
+    data: Source,
+    target: Column | None = None,
+    test: str | Path | None = None,
+    sheet: str | None = None,
+    **options: Any,
 ) -> Model:
     """A fresh network for a built-in set, a file or a `table`. Options are those of `Model.change`."""
     recipes.check_options(**arguments.checked_options(options))
-    dataset = _dataset(data, target, test)
+    dataset = _dataset(data, target, test, sheet)
     start = recipes.starter(dataset)
     if options.get("patience") == 0 and start.data is not None:  # then no rows are needed for validation
         start = replace(start, data=replace(start.data, split=replace(start.data.split, validation=0.0)))
@@ -190,18 +200,19 @@ def table(rows: ArrayLike, answers: ArrayLike, names: Sequence[str] | None = Non
     return dataset_from_arrays(rows, answers, names)
 
 
-def _dataset(data: Source, target: Column | None, test: str | Path | None) -> Dataset:
+def _dataset(data: Source, target: Column | None, test: str | Path | None, sheet: str | None) -> Dataset:
     arguments.check("data", data, arguments.DATA)
     arguments.check("target", target, arguments.COLUMN)
+    arguments.check("sheet", sheet, arguments.NAME)
     test_file = None if test is None else Path(arguments.file_name("test", test))
     if not isinstance(data, Dataset):
         data = recipes.open_dataset(
-            arguments.file_name("data", data), None if target is None else str(target)
+            arguments.file_name("data", data), None if target is None else str(target), sheet=sheet
         )
     elif target is not None and str(target) not in data.schema.targets:
         raise PlaygroundError(tr("A table has its own answers, so leave the target out."))
     if test_file is None:
         return data
-    from nnplayground.data.tables import load_test_set  # slow to import
+    from nnplayground.data.tables import load_test_set, schema_for_new_rows  # slow to import
 
-    return with_test_set(data, load_test_set(test_file, data.schema))
+    return with_test_set(data, load_test_set(test_file, schema_for_new_rows(data)))

@@ -106,6 +106,8 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
             added.add_argument("model", metavar="MODEL")
         if name in ("examples", "info", "train"):
             added.add_argument("--json", action="store_true", help=tr("print JSON"))
+        if name in ("train", "predict"):
+            added.add_argument("--sheet", metavar="NAME", help=tr("the sheet of a workbook to read"))
         return added
 
     command("window", _window, tr("open the window")).add_argument(
@@ -253,13 +255,16 @@ def _model_to_train(options: argparse.Namespace) -> api.Model:
         )
     if options.target is not None and options.data is None:
         options.usage_error(tr("--target needs --data"))
+    if options.sheet is not None and options.data is None:
+        options.usage_error(tr("--sheet needs --data"))
     changes = {name: getattr(options, name) for name in ("hidden", "activation", *SETTINGS)}
     if options.model is None:
-        return api.build(options.data, options.target, options.test, **changes)
+        return api.build(options.data, options.target, options.test, options.sheet, **changes)
     check_options(**changes)
     model = api.load(options.model)
     if options.data or options.test:
-        model.use_data(options.data or model.checkpoint.require_data().dataset, options.target, options.test)
+        data = options.data or model.checkpoint.require_data().dataset
+        model.use_data(data, options.target, options.test, options.sheet)
     if options.resume:  # then --epochs is how many more, which is no part of the recipe
         return model.change(**changes | {"epochs": None})
     return model.reset(**changes)
@@ -271,7 +276,8 @@ def _predict(options: argparse.Namespace) -> None:
     with suppress(OSError):  # the output need not be a file
         if os.path.samestat(os.fstat(sys.stdout.fileno()), Path(options.file).stat()):
             raise PlaygroundError(tr("The output is redirected to the data file. Choose another name."))
-    notes = write_predictions(api.load(options.model).checkpoint, Path(options.file), sys.stdout)
+    checkpoint = api.load(options.model).checkpoint
+    notes = write_predictions(checkpoint, Path(options.file), sys.stdout, sheet=options.sheet)
     print(*notes, sep="\n", end="\n" * bool(notes), file=sys.stderr)
 
 

@@ -1,19 +1,18 @@
 """The learning curves as CSV."""
 
-import io
 from collections import defaultdict
 
 from nnplayground.data.splitting import PARTS
-from nnplayground.export.spreadsheet import text_cell, write_rows
+from nnplayground.export.spreadsheet import csv_text, text_cell
 from nnplayground.project.checkpoint import Checkpoint
 
 
 def curves_csv(checkpoint: Checkpoint) -> str:
     """One row per measurement. A change in mid-run stands beside the first measurement after it."""
     points = checkpoint.curve.points
-    figures = "loss", checkpoint.encoder.schema.metric
+    metrics = "loss", checkpoint.encoder.schema.metric
     parts = [part for part in PARTS if any(part in point.scores for point in points)]
-    columns = [(part, figure) for part in parts for figure in figures]
+    columns = [(part, metric) for part in parts for metric in metrics]
     changes = defaultdict(list)
     for mark in checkpoint.curve.marks:
         changes[mark.points_before].append(mark)
@@ -24,11 +23,9 @@ def curves_csv(checkpoint: Checkpoint) -> str:
     rows: list[list[object]] = [["epoch", "step", *map("_".join, columns), "change"]]
     for index, point in enumerate(points):
         scores = point.scores
-        cells = (f"{getattr(scores[part], figure):.7g}" if part in scores else "" for part, figure in columns)
+        cells = (f"{getattr(scores[part], metric):.7g}" if part in scores else "" for part, metric in columns)
         rows.append([f"{point.epochs:.10g}", point.step, *cells, change(index)])
     if unmeasured := changes[len(points)]:
         when = f"{unmeasured[-1].epochs:.10g}", checkpoint.progress.step
         rows.append([*when, *[""] * len(columns), change(len(points))])
-    text = io.StringIO()
-    write_rows(text, rows)
-    return text.getvalue()
+    return csv_text(rows)

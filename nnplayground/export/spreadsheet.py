@@ -1,6 +1,7 @@
 """CSV that is safe to open in a spreadsheet."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable
 from typing import TextIO
@@ -17,3 +18,9 @@ def text_cell(text: str) -> str:
 
 def write_rows(out: TextIO, rows: Iterable[Iterable[object]]) -> None:
     csv.writer(out, lineterminator="\n").writerows(rows)
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    write_rows(text, rows)
+    return text.getvalue()

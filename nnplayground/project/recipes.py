@@ -21,6 +21,7 @@ from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import FULL_BATCH, SETTINGS, Settings
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 from nnplayground.project import edits
 from nnplayground.project.adapt_to_data import input_layer, output_layer, usual_loss
 from nnplayground.project.checkpoint import Checkpoint, Project
@@ -49,12 +50,17 @@ def open_model(model: str) -> Project:
 
 
 def open_dataset(
-    source: str, target: str | None = None, report: Callable[[float], object] = lambda done: None
+    source: str,
+    target: str | None = None,
+    report: Callable[[float], object] = lambda done: None,
+    sheet: str | None = None,
 ) -> Dataset:
     """A built-in set's name, or a file."""
     if source in CATALOGUE and not Path(source).is_file():
         if target is not None:
             raise PlaygroundError(f"“{source}” is built in and has its own target; leave the target out.")
+        if sheet is not None:
+            raise PlaygroundError(tr("“{name}” is built in, so it has no sheets.").format(name=source))
         return load_builtin(source, report=report)
     if not os.access(source, os.F_OK):
         raise PlaygroundError(
@@ -62,7 +68,7 @@ def open_dataset(
         )
     from nnplayground.data.tables import load_dataset  # slow to import, and most starts do without it
 
-    return load_dataset(Path(source), target, report=report)
+    return load_dataset(Path(source), target, report, sheet)
 
 
 def starter(dataset: Dataset) -> Checkpoint:

@@ -1,6 +1,7 @@
 """Reading people's own data: `read_table`, then `guess_plan`, then `build_dataset`, or `load_dataset`."""
 
 from nnplayground.data.tables.build import build_dataset, load_dataset
+from nnplayground.data.tables.formats import schema_for_new_rows
 from nnplayground.data.tables.guess import guess_plan
 from nnplayground.data.tables.plan import ColumnPlan, Plan, Role, describe
 from nnplayground.data.tables.rows import Rows, load_test_set, read_rows
@@ -19,4 +20,5 @@ __all__ = [
     "load_test_set",
     "read_rows",
     "read_table",
+    "schema_for_new_rows",
 ]

@@ -1,5 +1,6 @@
 """From a table and its plan, or straight from a file, to a data set."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,24 +8,41 @@ import numpy as np
 
 from nnplayground.data.dataset import PIXELS, Dataset, Feature, Floats, Kind, Schema, image_schema
 from nnplayground.data.tables.cells import number_name
-from nnplayground.data.tables.encode import check_size, encode, missing_note
-from nnplayground.data.tables.guess import guess_plan
+from nnplayground.data.tables.column import Column
+from nnplayground.data.tables.encode import (
+    case_note,
+    check_size,
+    code_note,
+    dropped_note,
+    encode,
+    missing_note,
+    stray_note,
+)
+from nnplayground.data.tables.formats import number_format
+from nnplayground.data.tables.guess import guess_plan, target_names
 from nnplayground.data.tables.idx import is_idx, read_idx
 from nnplayground.data.tables.images import one_hot_codes, pixel_range, square_images, to_inputs
 from nnplayground.data.tables.plan import Plan, describe
-from nnplayground.data.tables.source import Report, counted, quoted, read_bytes, silent, stage
-from nnplayground.data.tables.table import Table, parse_table
+from nnplayground.data.tables.source import Report, listed, quoted, read_bytes, silent, stage
+from nnplayground.data.tables.table import Table, parse_table, with_guessed_formats
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import ngettext, tr
 from nnplayground.limits import MAX_CLASSES
 
 
-def load_dataset(path: Path | str, target: str | None = None, report: Report = silent) -> Dataset:
+def load_dataset(
+    path: Path | str,
+    target: str | Sequence[str] | None = None,
+    report: Report = silent,
+    sheet: str | None = None,
+) -> Dataset:
     """Read a file with every guess accepted. The data set's notes list the guesses."""
     path = Path(path)
     data = read_bytes(path)
     if is_idx(data):
         return _idx_dataset(path, data, report)
-    table = parse_table(path, data, stage(report, 0.0, 0.8))
+    table = parse_table(path, data, stage(report, 0.0, 0.8), sheet=sheet, wanted=target_names(target))
+    table = with_guessed_formats(table)
     plan = guess_plan(table, target)
     dataset = build_dataset(table, plan, stage(report, 0.8, 1.0))
     return replace(dataset, notes=(*describe(plan).split("\n"), *dataset.notes))
@@ -33,99 +51,116 @@ def load_dataset(path: Path | str, target: str | None = None, report: Report = s
 def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
     """Encode the table. The notes say what was filled in, dropped and left out."""
     notes = list(table.notes)
-    target, classes, targets = _targets(table, plan, notes)
-    keep = np.isfinite(targets)
-    if not keep.all():
-        first = table.row_numbers[np.argmin(keep)]
-        notes.append(f"Dropped {counted(int((~keep).sum()), 'row')} without a target, first row {first}.")
+    about, targets = _targets(table, plan, notes)
+    keep = np.isfinite(targets.sum(axis=1))
+    notes += dropped_note(table.row_numbers[~keep])
     if keep.sum() < 2:
-        raise PlaygroundError(f"There is too little to learn from: {counted(int(keep.sum()), 'usable row')}.")
+        raise PlaygroundError(tr("There is too little to learn from: fewer than two rows can be used."))
     places = plan.places("number", "category")
     if not places:
-        raise PlaygroundError(
-            f"No column is left as an input for predicting {quoted(target)}. "
+        message = tr(
+            "No column is left as an input for predicting {target}. "
             "Ids, names, dates, free text and constant columns are left out."
         )
+        raise PlaygroundError(message.format(target=listed(about.targets)))
     check_size(int(keep.sum()), plan.input_count)
 
     if plan.images:
         schema, inputs = _images(table, places, notes, report)
         inputs = inputs[keep]
     else:
-        features = tuple(_feature(table, plan, at) for at in places)
+        features = tuple(_feature(table, plan, at, notes) for at in places)
         plottable = len(features) <= 2 and not plan.places("category")
         kind: Kind = "points" if plottable else "table"
-        schema = Schema(kind, features, (target,), standardise=True)
+        schema = Schema(kind, features, about.targets, standardise=True)
         inputs = encode(table, places, schema, notes, report, keep)
         notes += missing_note(inputs, schema)
-    if ignored := [quoted(plan.columns[at].name) for at in plan.places("ignored")]:
-        notes.append(f"Left out {', '.join(ignored[:20])}{', …' if len(ignored) > 20 else '.'}")
+    if ignored := [plan.columns[at].name for at in plan.places("ignored")]:
+        notes.append(tr("Left out {columns}.").format(columns=listed(ignored, 20)))
     schema = replace(
         schema,
-        targets=(target,),
-        classes=classes,
+        targets=about.targets,
+        classes=about.classes,
         source_columns=len(table.columns),
-        target_positions=(plan.places("target")[0],),
+        target_positions=tuple(plan.places("target")[: len(about.targets)]),
+        target_formats=about.target_formats,
     )
     report(1.0)
     return Dataset(table.name, schema, inputs, targets[keep], notes=tuple(notes))
 
 
-def _feature(table: Table, plan: Plan, at: int) -> Feature:
+def _feature(table: Table, plan: Plan, at: int, notes: list[str]) -> Feature:
     column = table.columns[at]
-    as_category = plan.columns[at].role == "category"
-    if not (column.present if as_category else column.number_count):
-        raise PlaygroundError(
-            f"Column {quoted(column.name)} holds no {'values' if as_category else 'numbers'}."
-        )
-    return Feature(column.name, column.categories[0] if as_category else (), at)
+    if plan.columns[at].role == "number":
+        if not column.number_count:
+            raise PlaygroundError(tr("Column {column} holds no numbers.").format(column=quoted(column.name)))
+        return Feature(column.name, (), at, number_format(column))
+    if not column.present:
+        raise PlaygroundError(tr("Column {column} holds no values.").format(column=quoted(column.name)))
+    notes += case_note(column)
+    return Feature(
+        column.name, column.categories[0], at, number_format(column) if column.is_numeric else None
+    )
 
 
-def _targets(table: Table, plan: Plan, notes: list[str]) -> tuple[str, tuple[str, ...], Floats]:
-    """The target's name, its classes, and each row's answer or NaN."""
+def _targets(table: Table, plan: Plan, notes: list[str]) -> tuple[Schema, Floats]:
+    """A schema with only the targets' names, classes and formats, and their values (rows, targets) or NaN."""
     places = plan.places("target")
+    if not places and plan.images:
+        raise PlaygroundError(tr("The images have no labels, so there is nothing to learn."))
     if not places:
-        why = "The images have no labels" if plan.images else "No column is the target"
-        raise PlaygroundError(f"{why}, so there is nothing to learn.")
-    if len(places) > 1:
-        if plan.task == "regression":
-            raise PlaygroundError("A target with one column for each class cannot be predicted as a number.")
-        names = [table.names[at] if table.has_header else str(index) for index, at in enumerate(places)]
-        return "label", tuple(names), one_hot_codes(table, places)
+        raise PlaygroundError(tr("No column is the target, so there is nothing to learn."))
+    if len(places) > 1 and plan.task != "regression":
+        classes = tuple(table.names[at] if table.has_header else str(i) for i, at in enumerate(places))
+        return Schema("table", (), ("label",), classes), one_hot_codes(table, places)[:, None]
 
-    column = table.columns[places[0]]
-    name = "label" if plan.images and not table.has_header else column.name
-    if column.distinct < 2:
-        raise PlaygroundError(
-            f"The target {quoted(name)} {'has only one value' if column.distinct else 'is empty'} in "
-            f"{counted(len(table), 'row')}, so there is nothing to learn."
-        )
-    if plan.task == "regression" and not column.number_count:
-        raise PlaygroundError(f"The target {quoted(name)} holds no numbers, so it cannot be a regression.")
-    if column.is_numeric or plan.task == "regression":
-        notes += table.stray_note(column)
+    columns = [table.columns[at] for at in places]
+    unnamed = plan.images and not table.has_header and len(columns) == 1
+    names = ("label",) if unnamed else tuple(column.name for column in columns)
+    for name, column in zip(names, columns, strict=True):
+        _check_target(name, column, plan.task == "regression", len(columns) > 1)
+        numbers = column.is_numeric or plan.task == "regression"
+        notes += code_note(column) + (stray_note(table, column) if numbers else case_note(column))
+    formats = tuple(number_format(c) if c.is_numeric or plan.task == "regression" else None for c in columns)
+    schema = Schema("table", (), names, target_formats=formats)
     if plan.task == "regression":
-        return name, (), column.numbers
-    _check_classes(name, column.distinct)
-    classes, codes = column.categories
-    return name, classes, np.where(codes < 0, np.nan, codes)
+        return schema, np.column_stack([column.numbers for column in columns])
+    _check_classes(names[0], columns[0].distinct)
+    classes, codes = columns[0].categories
+    return replace(schema, classes=classes), np.where(codes < 0, np.nan, codes)[:, None]
+
+
+def _check_target(name: str, column: Column, regression: bool, several: bool) -> None:
+    if not column.distinct:
+        message = tr("The target {target} is empty, so there is nothing to learn.")
+    elif column.distinct == 1:
+        message = tr("The target {target} has only one value, so there is nothing to learn.")
+    elif several and not column.is_numeric:
+        message = tr("The target {target} holds words. Several targets must all be numbers.")
+    elif regression and not column.number_count:
+        message = tr("The target {target} holds no numbers, so it cannot be a regression.")
+    else:
+        return
+    raise PlaygroundError(message.format(target=quoted(name)))
 
 
 def _check_classes(target: str, count: int) -> None:
     if count > MAX_CLASSES:
-        raise PlaygroundError(
-            f"The target {quoted(target)} has {count:,} values: the limit is {MAX_CLASSES:,} classes."
-        )
+        message = tr("The target {target} has {count:,} values: the limit is {limit:,} classes.")
+        raise PlaygroundError(message.format(target=quoted(target), count=count, limit=MAX_CLASSES))
 
 
 def _images(table: Table, places: list[int], notes: list[str], report: Report) -> tuple[Schema, Floats]:
     images = square_images(table, places)
-    if np.isnan(images).all():
-        raise PlaygroundError("The pixel columns hold no numbers.")
     for at in places:
-        notes += table.stray_note(table.columns[at])
+        notes += stray_note(table, table.columns[at])
     if gaps := int(np.isnan(images).sum()):
-        notes.append(f"Filled in {counted(gaps, 'missing pixel')} as paper.")
+        message = ngettext(
+            "Filled in {count:,} missing pixel as paper.",
+            "Filled in {count:,} missing pixels as paper.",
+            gaps,
+        )
+        notes.append(message.format(count=gaps))
     schema, inputs = _pictures(images, notes, report)
     if len(places) == PIXELS:
         names = [table.names[at] for at in places] if table.has_header else schema.column_names
@@ -137,20 +172,22 @@ def _images(table: Table, places: list[int], notes: list[str], report: Report) -
 def _pictures(images: Floats, notes: list[str], report: Report) -> tuple[Schema, Floats]:
     paper, ink = pixel_range(images)
     _, height, width = images.shape
-    notes.append(f"Images of {width}×{height} pixels, with paper {paper:g} and ink {ink:g}.")
+    message = tr("Images of {width}×{height} pixels, with paper {paper:g} and ink {ink:g}.")
+    notes.append(message.format(width=width, height=height, paper=paper, ink=ink))
     return replace(image_schema(), pixel_range=(paper, ink)), to_inputs(images, (paper, ink), report)
 
 
 def _idx_dataset(path: Path, data: bytes, report: Report) -> Dataset:
     images, labels = read_idx(path, data)
     if labels is None:
-        raise PlaygroundError(
-            f"The labels for {path.name} were not found. They belong in the same folder, "
+        message = tr(
+            "The labels for {file} were not found. They belong in the same folder, "
             "named like it with “labels” in place of “images”."
         )
+        raise PlaygroundError(message.format(file=path.name))
     values, codes = np.unique(labels, return_inverse=True)
     if len(values) < 2:
-        raise PlaygroundError("All images have the same label, so there is nothing to learn.")
+        raise PlaygroundError(tr("All images have the same label, so there is nothing to learn."))
     _check_classes("label", len(values))
     check_size(len(images), PIXELS)
     notes: list[str] = []

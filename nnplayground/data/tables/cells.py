@@ -1,18 +1,22 @@
-"""What one cell says: nothing, a number, a date or a word."""
+"""Parsing one cell: a missing value, a number, a duration, a date or a word."""
 
 import re
 import unicodedata
 from typing import NamedTuple
 
-_MISSING = {"", "?", "na", "n/a", "n.a", "nan", "null", "<na>", "\\n", "#n/a", "#na", "#nv"}
+from nnplayground.data.tables.units import CURRENCY, SECONDS, TIME, UNIT, unit_key
+
+_MISSING = {"", "?", "na", "n/a", "n.a", "nan", "null", "<na>", "<null>", "\\n", "#n/a", "#na", "#nv"}
 _MISSING |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#wert!"}
 _MISSING_NUMBER = _MISSING | {"-", "--", "–", "—", "none", "missing"}  # among words, these are categories
 
 _NUMBER = re.compile(
-    r"(?P<sign>[-+]?)(?P<currency>[$€£¥₹]?) ?(?P<late_sign>-?)"
+    rf"(?P<sign>[-+]?)(?P<currency>{CURRENCY})? ?(?P<late_sign>-?)"
     r"(?P<digits>\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|[\d.,]*\d\.?)(?P<exponent>[eE][-+]?\d+)?"
-    r"(?P<minus>-?) ?(?P<unit>(?:[^\W\d_]|[%°$€£¥₹]){1,8}(?:/[^\W\d_]{1,4})?[23]?)?"
+    rf"(?:[,/]-|(?<=\.)-|(?P<minus>-))?(?:(?(minus) | ?)(?P<unit>{UNIT}))?"  # 5,- is a whole amount, 5- is −5
 )
+_CLOCK = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)(?: ?(?:h|min))?")
+_TIME_PART = re.compile(rf"(\d+(?:[.,]\d+)?) ?({'|'.join(sorted(TIME, key=len, reverse=True))})s?\.?,? ?")
 _SPELLINGS = {  # by decimal mark; groups of two are Indian
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d*)?"),
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?"),
@@ -39,9 +43,14 @@ class Number(NamedTuple):
     unit: str
 
 
+def tidy(text: str) -> str:
+    """The text without extra spaces and a closing full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).split()).removesuffix(".")
+
+
 def fold(text: str) -> str:
-    """The form in which spellings are compared: case, extra spaces and a closing full stop do not count."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+    """The form in which spellings are compared: tidy, and in one case."""
+    return tidy(text).casefold()
 
 
 def is_missing(cell: str, among_numbers: bool = False) -> bool:
@@ -56,6 +65,8 @@ def read_number(cell: str) -> Number | None:
     if len(cell) > 60:
         return None
     text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-").replace("–", "-")
+    if (seconds := _duration(text.lower())) is not None:
+        return Number({".": seconds, ",": seconds}, SECONDS)
     if text.startswith("(") and text.endswith(")"):  # a negative amount, as accountants write it
         text = "-" + text[1:-1]
     parts = _NUMBER.fullmatch(text)
@@ -68,7 +79,19 @@ def read_number(cell: str) -> Number | None:
         for mark, grouping in (".,", ",.")
         if _SPELLINGS[mark].fullmatch(digits)
     }
-    return Number(by_mark, parts["currency"] + (parts["unit"] or "")) if by_mark else None
+    unit = unit_key(parts["currency"] or "") + unit_key(parts["unit"] or "")
+    return Number(by_mark, unit) if by_mark else None
+
+
+def _duration(text: str) -> float | None:
+    """The seconds in 4:45 (minutes and seconds), 1:14:36, 2 days 1:14:36 or 1h 14min."""
+    if clock := _CLOCK.fullmatch(text):
+        parts = list(zip(clock.groups("0"), ("d", "h", "min", "s"), strict=True))
+        if text.endswith("h") and not clock[2]:
+            parts = [(clock[3], "h"), (clock[4], "min")]
+    elif len(parts := _TIME_PART.findall(text)) < 2 or _TIME_PART.sub("", text):
+        return None
+    return sum(float(amount.replace(",", ".")) * TIME[unit] for amount, unit in parts)
 
 
 def number_name(value: float) -> str:

@@ -2,29 +2,64 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from nnplayground.data.dataset import Floats, Indices
-from nnplayground.data.tables.cells import fold, is_missing, number_name, read_number
+from nnplayground.data.tables.categories import case_matters, category_key
+from nnplayground.data.tables.cells import Number, fold, is_missing, number_name, read_number
+from nnplayground.data.tables.source import ColumnType
+from nnplayground.data.tables.units import conversion
+
+Mark: TypeAlias = Literal["", ".", ","]
 
 JOINT = "\0"  # between a column's cells: one long string takes a tenth of the memory of many short ones
 _THOUSANDS_COMMA = re.compile(r",(?=\d{3}(?!\d))(?<=\d,)(?<!\b0,)(?<!\d{4},)")
+_FILLED_CELL = re.compile(r"(?<![^\0])[^\0]+")
+_FROM_MARK = re.compile(r"[.,][^\0]*")
+_THREE_DECIMALS = re.compile(r"[.,]\d{3}(?!\d)(?<!(?<!\d)0.\d{3})[^\0]*")
+_AROUND_DIGITS = re.compile(r"([^\d+-]*)([-+]?\d(?:[\d.,]*\d)?)(\D*)")
 _LARGEST = float(np.finfo(np.float32).max)  # networks compute in float32
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
-    text: str
-    numbers: Floats  # NaN where a cell is missing or is no number
+    text: str  # the cells, joined
+    written: Floats  # each cell's number, codes for missing values included; NaN if it has none
     words: Indices  # the rows that are neither missing nor a number
+    mark: Mark = ""
+    unit: str = ""
+    type: ColumnType | None = None  # if the file declares it
+    missing_codes: tuple[float, ...] = ()
+    match_case: bool | None = None  # whether case tells categories apart; None leaves it to be guessed
 
     def cells(self, limit: int | None = None) -> list[str]:
         return self.text.split(JOINT, -1 if limit is None else limit)[:limit]
+
+    def cell(self, row: int) -> str:
+        return self.cells(int(row) + 1)[-1]
+
+    def reread(self, mark: Mark, unit: str) -> "Column":
+        if (mark or ".", unit) == (self.mark or ".", self.unit):
+            return replace(self, mark=mark)
+        return replace(read_column(self.name, self.text, mark, unit), type=self.type)
+
+    def head(self, rows: int) -> "Column":
+        text = self.text.rsplit(JOINT, len(self.written) - rows)[0]
+        return replace(self, text=text, written=self.written[:rows], words=self.words[self.words < rows])
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """NaN where a cell is missing or is no number."""
+        if not self.missing_codes:
+            return self.written
+        return np.where(np.isin(self.written, self.missing_codes), np.nan, self.written)
 
     @cached_property
     def number_count(self) -> int:
@@ -40,17 +75,34 @@ class Column:
         return bool((self.values == np.round(self.values)).all())
 
     @cached_property
+    def strays(self) -> dict[str, Number | None]:
+        """The different cells among `words`, each with the number that it would be in its own unit."""
+        cells = self.cells() if len(self.words) else []
+        return {cell: read_number(cell) for cell in dict.fromkeys(cells[row] for row in self.words.tolist())}
+
+    @cached_property
     def is_numeric(self) -> bool:
         """Whether this is a column of numbers, perhaps with a few stray words."""
         numbers, words = self.number_count, len(self.words)
-        if words <= 1:
-            return numbers > words
-        if numbers <= words:
+        if self.type == "nominal" and (words or self.unit):
             return False
+        if words <= 1 or numbers <= words:
+            return numbers > words
         if len(self.values) <= 10:  # 0, 1, 2, 3+ are categories
             return words <= max(2, numbers / 50)
-        cells = self.cells()
-        return numbers >= 4 * words or len({fold(cells[row]) for row in self.words}) <= 3
+        return numbers >= 4 * words or len(set(map(fold, self.strays))) <= 3
+
+    @cached_property
+    def spellings(self) -> Counter[str]:
+        """How often each cell occurs that is not missing."""
+        counts = Counter(self.cells())
+        return Counter({cell: count for cell, count in counts.items() if not is_missing(cell)})
+
+    @cached_property
+    def is_case_sensitive(self) -> bool:
+        if self.match_case is not None:
+            return self.match_case
+        return not self.is_numeric and (self.type == "nominal" or case_matters(self.spellings))
 
     @cached_property
     def categories(self) -> tuple[tuple[str, ...], Indices]:
@@ -58,16 +110,14 @@ class Column:
         if self.is_numeric:
             codes = np.where(np.isnan(self.numbers), -1, np.searchsorted(self.values, self.numbers))
             return tuple(map(number_name, self.values)), codes
-        cells = self.cells()
-        keys: dict[str, str] = {}
-        names: dict[str, str] = {}
-        for cell, _ in Counter(cells).most_common():  # the commonest spelling names the category
-            if not is_missing(cell):
-                keys[cell] = category_key(cell)
-                names.setdefault(keys[cell], " ".join(cell.split()))
-        places = {key: place for place, key in enumerate(sorted(names))}
+        # The commonest spelling names the category.
+        keys = {cell: category_key(cell, self.is_case_sensitive) for cell, _ in self.spellings.most_common()}
+        names = {key: " ".join(cell.split()) for cell, key in reversed(keys.items())}
+        places = {key: at for at, key in enumerate(sorted(names, key=lambda key: (key.casefold(), key)))}
         code_of = {cell: places[key] for cell, key in keys.items()}
-        return tuple(names[key] for key in places), np.array([code_of.get(cell, -1) for cell in cells])
+        codes = np.array([code_of.get(cell, -1) for cell in self.cells()])
+        codes[np.isin(self.written, self.missing_codes)] = -1
+        return tuple(names[key] for key in places), codes
 
     @property
     def distinct(self) -> int:
@@ -78,80 +128,78 @@ class Column:
         return self.number_count if self.is_numeric else int((self.categories[1] >= 0).sum())
 
 
-def category_key(cell: str) -> str:
-    """The form in which categories are compared, in which 1 and 1.0 are the same."""
-    key = fold(cell)
-    whole, mark, decimals = key.replace(",", ".").partition(".")
-    return whole if mark and whole.lstrip("-").isdecimal() and decimals in ("0", "00", "0000") else key
+def decimal_mark(text: str) -> Mark:
+    """The decimal mark that a column's cells prove, if they do."""
+    readings = (number.by_mark for _, number in islice(_numbers_at(_FROM_MARK, text), 500) if number)
+    votes = [mark for marks in islice((each for each in readings if len(each) == 1), 5) for mark in marks]
+    return "" if not votes else "." if votes.count(".") >= votes.count(",") else ","
 
 
-def decimal_mark(text: str) -> tuple[str | None, int | None]:
-    """The decimal mark that a column's cells prove, or else the first row that reads both ways (1,234)."""
-    if "." not in text and "," not in text:
-        return None, None
-    marked = ((row, cell) for row, cell in enumerate(text.split(JOINT)) if "." in cell or "," in cell)
-    votes: list[str] = []
-    doubtful = None
-    for row, cell in islice(marked, 500):
-        number = read_number(cell)
-        if number and len(number.by_mark) == 1:
-            votes += number.by_mark
-            if len(votes) == 5:
-                break
-        elif number and doubtful is None:
-            doubtful = row
-    return (max(".,", key=votes.count), None) if votes else (None, doubtful)
+def doubtful_row(text: str) -> int | None:
+    """The first row that reads both ways, such as 1,234."""
+    for start, number in islice(_numbers_at(_THREE_DECIMALS, text), 500):
+        if number and len(set(number.by_mark.values())) > 1:
+            return text.count(JOINT, 0, start)
+    return None
 
 
-def read_column(name: str, text: str, mark: str) -> Column:
-    cells = text.split(JOINT)
-    unit = _usual_unit(cells)
-    plain = _plain(text, mark, unit)
-    plain_cells = cells if plain == text else plain.split(JOINT)
+def _numbers_at(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, Number | None]]:
+    """The start and the number of each cell whose end matches a pattern that begins with a mark."""
+    for found in pattern.finditer(text) if "." in text or "," in text else ():
+        start = text.rfind(JOINT, 0, found.start()) + 1
+        yield start, read_number(text[start : found.end()])
+
+
+def read_column(name: str, text: str, mark: Mark, unit: str | None = None) -> Column:
+    """`mark` decides the cells that read both ways. `unit` is the column's commonest, unless it is given."""
+    sample = {cell: read_number(cell) for cell in _sample(text)}
+    if unit is None:  # no other is taken unless it converts: 5 lb is not 5 kg
+        units = Counter(number.unit for number in map(sample.get, _sample(text)) if number)
+        unit = max(sorted(units), key=units.__getitem__, default="")
+    plain = _respelled(text, mark, unit, sample)
     try:
-        numbers = np.fromiter(map(float, plain_cells), np.float64, len(cells))
+        numbers = np.loadtxt([plain], delimiter=JOINT, comments=None, ndmin=1)
     except ValueError:
-        numbers = np.fromiter(map(_plain_number, plain_cells), np.float64, len(cells))
-
-    # What is left is read with care, once for each different cell.
-    rest = np.flatnonzero(np.isnan(numbers))
-    rest_cells = [cells[row] for row in rest.tolist()]
-    spelled = {cell: _spelled_number(cell, mark, unit) for cell in set(rest_cells)}
-    numbers[rest] = [spelled[cell] for cell in rest_cells]
-    missing = {cell for cell in spelled if is_missing(cell, among_numbers=True)}
-    unusable = ~(np.abs(numbers) <= _LARGEST)
-    numbers[unusable] = np.nan
-    unusable[rest] &= np.array([cell not in missing for cell in rest_cells], dtype=bool)
-    return Column(name, text, numbers, np.flatnonzero(unusable))
+        cells = text.split(JOINT)
+        respelled = dict(zip(cells, plain.split(JOINT), strict=True))
+        read = {cell: _read_cell(cell, simple, mark, unit) for cell, simple in respelled.items()}
+        numbers = np.fromiter(map(read.__getitem__, cells), np.float64, len(cells))
+    words = np.abs(numbers) > _LARGEST
+    numbers[words] = np.nan
+    return Column(name, text, numbers, np.flatnonzero(words), mark, unit)
 
 
-def _usual_unit(cells: list[str]) -> str:
-    """The commonest unit, often none. No other is taken: 5 g is not 5 kg."""
-    filled = list(filter(None, cells))
-    numbers = map(read_number, filled[:: 1 + len(filled) // 40])
-    units = Counter(number.unit for number in numbers if number)
-    return max(sorted(units), key=units.__getitem__, default="")
+def _sample(text: str) -> Iterator[str]:
+    """Filled cells from all along the column."""
+    for start in range(0, len(text), max(len(text) // 5, 200)):
+        yield from (found[0] for found in islice(_FILLED_CELL.finditer(text, start), 12))
 
 
-def _plain(text: str, mark: str, unit: str) -> str:
-    """A whole column respelled for float(), which is fast. It would also take 1_000, so that is spoilt."""
-    if unit:
-        text = (JOINT + text + JOINT).replace(unit + JOINT, JOINT)[:-1]
-        text = (text.replace(JOINT + unit, JOINT) if unit in "$€£¥₹" else text)[1:]
+def _respelled(text: str, mark: Mark, unit: str, sample: dict[str, Number | None]) -> str:
+    """A whole column as NumPy reads it at speed: without its usual unit, and with nan in the usual gaps."""
+    text = JOINT + text + JOINT
+    cell, usual = next(((c, n) for c, n in sample.items() if n and unit and n.unit == unit), ("", None))
+    parts = _AROUND_DIGITS.fullmatch(cell)
+    bare = parts and read_number(parts[2])
+    # Unless what stands around the digits is part of the value, as in ($5), or a zero hides that.
+    if parts and bare and usual and bare.by_mark == usual.by_mark and any(bare.by_mark.values()):
+        text = text.replace(JOINT + parts[1], JOINT).replace(parts[3] + JOINT, JOINT)
+    for gap in ["", *(cell for cell in sample if not sample[cell] and is_missing(cell, among_numbers=True))]:
+        if (between := JOINT + gap + JOINT) in text:  # twice, because neighbours share a joint
+            text = text.replace(between, f"{JOINT}nan{JOINT}").replace(between, f"{JOINT}nan{JOINT}")
     if mark == ",":
         text = text.translate(str.maketrans(".,", ",."))
-    return _THOUSANDS_COMMA.sub("", text).replace("_", "!")
+    if "," in text:
+        text = _THOUSANDS_COMMA.sub("", text)
+    return text[1:-1].replace("\n", " ").replace("_", "!")  # float() would take 1_000
 
 
-def _plain_number(cell: str) -> float:
+def _read_cell(cell: str, respelled: str, mark: Mark, unit: str) -> float:
+    """The cell's number in the unit; NaN if it is missing, and infinity if it is a word."""
     try:
-        return float(cell)
+        return float(respelled)
     except ValueError:
-        return np.nan
-
-
-def _spelled_number(cell: str, mark: str, unit: str) -> float:
-    number = read_number(cell)
-    if number is None or number.unit not in ("", unit):
-        return np.nan
-    return number.by_mark.get(mark, next(iter(number.by_mark.values())))
+        number = read_number(cell)
+    if number is None or (factor := conversion(number.unit, unit)) is None:
+        return np.nan if is_missing(cell, among_numbers=True) else np.inf
+    return factor * number.by_mark.get(mark, next(iter(number.by_mark.values())))

@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnplayground.data.dataset import Floats, Indices, Schema
-from nnplayground.data.tables.cells import number_name
-from nnplayground.data.tables.column import Column, category_key
-from nnplayground.data.tables.source import Report, counted, quoted
+from nnplayground.data.tables.categories import case_variants, category_key
+from nnplayground.data.tables.cells import is_missing, number_name
+from nnplayground.data.tables.column import Column
+from nnplayground.data.tables.source import Report, listed, quoted
 from nnplayground.data.tables.table import Table
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import ngettext, tr
 from nnplayground.limits import MAX_CELLS, MAX_INPUTS
 
 MISSING, UNKNOWN = -1, -2
@@ -19,25 +21,28 @@ _MOST_FLOAT64_CELLS = 25_000_000
 
 def check_size(rows: int, inputs: int) -> None:
     if inputs > MAX_INPUTS:
-        raise PlaygroundError(f"The columns make {inputs:,} inputs: the limit is {MAX_INPUTS:,}.")
+        message = tr("The columns make {inputs:,} inputs: the limit is {limit:,}.")
+        raise PlaygroundError(message.format(inputs=inputs, limit=MAX_INPUTS))
     if rows * inputs > MAX_CELLS:
-        raise PlaygroundError(
-            f"{rows:,} rows of {inputs:,} inputs are too many: the limit is {MAX_CELLS:,} cells."
-        )
+        message = tr("{rows:,} rows of {inputs:,} inputs are too many: the limit is {limit:,} cells.")
+        raise PlaygroundError(message.format(rows=rows, inputs=inputs, limit=MAX_CELLS))
 
 
 def category_codes(column: Column, categories: Sequence[str]) -> Indices:
-    """Each row's index among the categories, or MISSING, or UNKNOWN."""
-    known = {category_key(name): code for code, name in enumerate(categories)}
-    names, own = column.categories
-    codes = np.array([known.get(category_key(name), UNKNOWN) for name in names] + [MISSING])[own]
-    # What this column takes for a stray word may be a category, and a number may be spelled differently.
-    doubtful = np.union1d(np.flatnonzero(codes == UNKNOWN), column.words if column.is_numeric else [])
-    cells = column.cells() if len(doubtful) else []
-    for row in doubtful.astype(int).tolist():
-        as_number = known.get(number_name(column.numbers[row])) if np.isfinite(column.numbers[row]) else None
-        codes[row] = known.get(category_key(cells[row]), UNKNOWN if as_number is None else as_number)
-    return codes
+    """Each row's index among the categories, or MISSING, or UNKNOWN. Case counts if it tells them apart."""
+    match_case = len(set(map(category_key, categories))) < len(categories)
+    known = {category_key(name, match_case): code for code, name in enumerate(categories)}
+    cells = column.cells()
+    code_of = {}
+    for cell, row in dict(zip(cells, range(len(cells)), strict=True)).items():
+        code = known.get(category_key(cell, match_case))
+        if code is None and np.isfinite(column.written[row]):  # a number may be spelled differently
+            missing = column.written[row] in column.missing_codes
+            code = known.get(number_name(column.written[row]), MISSING if missing else UNKNOWN)
+        elif code is None:
+            code = MISSING if is_missing(cell, among_numbers=column.is_numeric) else UNKNOWN
+        code_of[cell] = code
+    return np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells))
 
 
 def encode(
@@ -52,34 +57,94 @@ def encode(
     rows = np.arange(len(table)) if keep is None else np.flatnonzero(keep)
     width = len(schema.column_names)
     check_size(len(rows), width)
-    inputs = np.zeros(
-        (len(rows), width), np.float64 if len(rows) * width <= _MOST_FLOAT64_CELLS else np.float32
-    )
+    dtype = np.float64 if len(rows) * width <= _MOST_FLOAT64_CELLS else np.float32
+    inputs = np.zeros((len(rows), width), dtype)
     for feature, span, at in zip(schema.features, schema.spans, places, strict=True):
         report(span.start / width)
         column = table.columns[at]
+        notes += code_note(column)
         if not feature.categories:
             inputs[:, span.start] = column.numbers[rows]
-            notes += table.stray_note(column)
+            notes += stray_note(table, column)
             continue
         codes = category_codes(column, feature.categories)[rows]
         found = np.flatnonzero(codes >= 0)
         inputs[found, span.start + codes[found]] = 1
         inputs[codes < 0, span] = np.nan
         if len(unseen := rows[codes == UNKNOWN]):
-            first = int(unseen[0])
-            notes.append(
-                f"Column {quoted(column.name)}: {counted(len(unseen), 'value')} not seen in training, so "
-                f"missing, first {quoted(column.cells(first + 1)[-1])} in row {table.row_numbers[first]}."
+            message = ngettext(
+                "Column {column}: {count:,} value not seen in training, so missing: {cell} in row {row}.",
+                "Column {column}: {count:,} values not seen in training, so missing: {cell} in row {row}, …",
+                len(unseen),
             )
+            notes.append(message.format(count=len(unseen), **table.place(column, unseen[0])))
     return inputs
+
+
+def stray_note(table: Table, column: Column) -> list[str]:
+    """A line that says where a number column holds something else, if it does."""
+    if not len(column.words):
+        return []
+    places = [tr("{cell} in row {row}").format_map(table.place(column, row)) for row in column.words[:4]]
+    message = ngettext(
+        "Column {column}: {count:,} cell is not a number, so it counts as missing: {places}.",
+        "Column {column}: {count:,} cells are not numbers, so they count as missing: {places}.",
+        len(column.words),
+    )
+    return [
+        message.format(column=quoted(column.name), count=len(column.words), places=listed(places, 3, str))
+    ]
+
+
+def code_note(column: Column) -> list[str]:
+    """A line for each code for a missing value that the column holds."""
+    counts = {code: int(np.count_nonzero(column.written == code)) for code in column.missing_codes}
+    return [
+        ngettext(
+            "Column {column}: {code} is taken as a code for a missing value, in {count:,} row.",
+            "Column {column}: {code} is taken as a code for a missing value, in {count:,} rows.",
+            count,
+        ).format(column=quoted(column.name), code=number_name(code), count=count)
+        for code, count in counts.items()
+        if count
+    ]
+
+
+def case_note(column: Column) -> list[str]:
+    """A line that says what became of categories that differ only in case, if there are any."""
+    variants = {} if column.is_numeric else case_variants(column.spellings)
+    if not variants:
+        return []
+    if column.is_case_sensitive:
+        message = tr("Column {column}: kept apart values that differ only in case: {values}.")
+    else:
+        message = tr("Column {column}: merged values that differ only in case: {values}.")
+    groups = [" / ".join(map(quoted, sorted(group)[:4])) for group in variants.values()]
+    return [message.format(column=quoted(column.name), values=listed(groups, 3, str))]
 
 
 def missing_note(inputs: Floats, schema: Schema) -> list[str]:
     gaps = np.isnan(inputs).sum(axis=0)
     counts = {f.name: int(gaps[span.start]) for f, span in zip(schema.features, schema.spans, strict=True)}
-    parts = [f"{count:,} in {quoted(name)}" for name, count in counts.items() if count]
-    if not parts:
-        return []
-    listed = ", ".join(parts[:10]) + (", …" if len(parts) > 10 else ".")
-    return [f"Filled in {counted(sum(counts.values()), 'missing value')}: {listed}"]
+    parts = [
+        tr("{count:,} in {column}").format(count=count, column=quoted(name))
+        for name, count in counts.items()
+        if count
+    ]
+    total = sum(counts.values())
+    message = ngettext(
+        "Filled in {count:,} missing value: {columns}.",
+        "Filled in {count:,} missing values: {columns}.",
+        total,
+    )
+    return [message.format(count=total, columns=listed(parts, 10, str))] if total else []
+
+
+def dropped_note(row_numbers: Indices) -> list[str]:
+    """A line about these rows, which have no target, if there are any."""
+    message = ngettext(
+        "Dropped {count:,} row without a target, first row {row}.",
+        "Dropped {count:,} rows without a target, first row {row}.",
+        len(row_numbers),
+    )
+    return [message.format(count=len(row_numbers), row=row) for row in row_numbers[:1]]

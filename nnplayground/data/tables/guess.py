@@ -1,45 +1,71 @@
 """The first plan for a table: each column's role, the target and the task."""
 
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from nnplayground.data.dataset import Task
+from nnplayground.data.dataset import Floats, Task
 from nnplayground.data.tables.cells import fold, is_date, is_missing, name_key
 from nnplayground.data.tables.column import Column
 from nnplayground.data.tables.images import MOST_LABELS, ImageColumns, find_image_columns, look_like_images
 from nnplayground.data.tables.names import (
     TARGET_NAMES,
+    default_name,
     holds_date_numbers,
     is_class_name,
+    is_counter_name,
+    is_duration_name,
     is_id_name,
     is_text_name,
 )
 from nnplayground.data.tables.plan import ColumnPlan, Plan, Role
-from nnplayground.data.tables.source import counted, quoted
+from nnplayground.data.tables.source import listed, quoted
 from nnplayground.data.tables.table import Table
+from nnplayground.data.tables.units import SECONDS
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import ngettext, tr
 from nnplayground.limits import MAX_CLASSES
 
 _FEW_CLASSES = 12  # whole numbers with more different values are amounts
 _FEW_CATEGORIES = 20
 _MOST_CATEGORIES = 1_000
-_COUNTS_ROWS = "counts the rows"
+_SAMPLE_ROWS = 1_000
 
 
-def guess_plan(table: Table, target: str | None = None) -> Plan:
-    """`target` is a column's name in any letter case, or its number from 1."""
-    named = None if target is None else _find_column(table, target)
+def target_names(target: str | Sequence[str] | None) -> list[str]:
+    return [target] if isinstance(target, str) else list(target or ())
+
+
+def guess_plan(table: Table, target: str | Sequence[str] | None = None) -> Plan:
+    """`target` is a column's name in any letter case, or its number from 1. Several are a regression."""
+    named = list(dict.fromkeys(_find_column(table, name) for name in target_names(target)))
     plan = Plan(tuple(_column_plan(table, column) for column in table.columns), "regression")
-    found = find_image_columns(table, named)
-    if found and look_like_images(table, found.pixels):
+    found = find_image_columns(table, named[0] if named else table.declared_target)
+    if found and len(named) < 2 and look_like_images(table, found.pixels):
         return _image_plan(plan, found)
-    plan = plan.with_role(*_target(table, plan, named))
-    if not plan.input_count:  # x = 1, 2, 3, … is the input when there is no other
-        for at, column in enumerate(plan.columns):
-            if column.reason == _COUNTS_ROWS:
-                return plan.with_role(at, "number", "the only input")
+    if len(named) > 1:
+        chosen = {at: plan.with_role(at, "target").columns[at] for at in named}
+        plan = replace(plan, columns=tuple(chosen.get(at, old) for at, old in enumerate(plan.columns)))
+    else:
+        at, reason = (named[0], "") if named else _target(table, plan)
+        plan = plan.with_role(at, "target", reason)
+    if not plan.input_count and plan.columns[0].role == "ignored" and _counts_rows(table, table.columns[0]):
+        return plan.with_role(0, "number", tr("the only input"))
     return plan
+
+
+def updated_plan(table: Table, plan: Plan, places: Iterable[int]) -> Plan:
+    """The plan once these columns are read differently. The target and roles that were chosen stay."""
+    columns, task = list(plan.columns), plan.task
+    for at in places:
+        old, columns[at] = columns[at], _column_plan(table, table.columns[at])
+        if (old.role, old.reason) != (old.usual_role, old.usual_reason):
+            columns[at] = replace(columns[at], role=old.role, reason=old.reason)
+        if plan.places("target") == [at] and task == old.task:
+            task = columns[at].task
+    return replace(plan, columns=tuple(columns)).with_task(task)
 
 
 def _find_column(table: Table, target: str) -> int:
@@ -49,34 +75,69 @@ def _find_column(table: Table, target: str) -> int:
             return keys.index(key(target))
     if target.strip() in (numbers := [str(at + 1) for at in range(len(table.columns))]):
         return numbers.index(target.strip())
-    names = ", ".join(map(quoted, table.names[:20])) + (", …" if len(table.names) > 20 else "")
+    message = tr("There is no column {column}. Give a number from 1 to {count}, or one of {names}.")
     raise PlaygroundError(
-        f"There is no column {quoted(target)}. Give a number from 1 to {len(numbers)}, or one of {names}."
+        message.format(column=quoted(target), count=len(numbers), names=listed(table.names, 20))
     )
 
 
-def _target(table: Table, plan: Plan, named: int | None) -> tuple[int, Role, str]:
-    if named is not None:
-        return named, "target", "chosen by you"
+def _target(table: Table, plan: Plan) -> tuple[int, str]:
+    if table.declared_target is not None:
+        return table.declared_target, tr("declared by the file")
     usable = plan.places("number", "category") or [len(plan.columns) - 1]
     keys = {name_key(column.name): at for at, column in enumerate(table.columns) if column.present}
     if "x" in keys and len(usable) > 2:
         keys.pop("y", None)  # a coordinate
     for name in TARGET_NAMES:
         if name in keys:
-            return keys[name], "target", "going by its name"
+            return keys[name], tr("going by its name")
     if keys.get(name_key(table.name)) in usable:
-        return keys[name_key(table.name)], "target", "named like the file"
-    last = len(plan.columns) - 1
-    return usable[-1], "target", "the last column" if usable[-1] == last else "the last usable column"
+        return keys[name_key(table.name)], tr("named like the file")
+    if not table.has_header and _label_is_first([table.columns[at] for at in usable]):
+        return usable[0], tr("a class label, before the measurements")
+    return usable[-1], tr("the last column") if usable[-1] == len(plan.columns) - 1 else tr(
+        "the last usable column"
+    )
+
+
+def _label_is_first(columns: list[Column]) -> bool:
+    """Whether the first column holds classes that the middle ones predict at least as well as the last."""
+    first, last = columns[0], columns[-1]
+    middle = [column for column in columns[1:-1] if column.is_numeric][:50]
+    words_then_numbers = not first.is_numeric and all(column.is_numeric for column in columns[1:])
+    if len(middle) < 2 or _task(first) == "regression" or first.distinct > MOST_LABELS:
+        return False
+    if _task(last) != "regression" and not (words_then_numbers and last.distinct > 2):
+        return False
+    rows = np.random.default_rng(0).permutation(len(first.written))[:_SAMPLE_ROWS]
+    points = np.array([_standardised(column.numbers)[rows] for column in middle], np.float32).T
+    distances = np.square(points).sum(axis=1) - 2 * points @ points.T
+    np.fill_diagonal(distances, np.inf)
+    nearest = rows[distances.argmin(axis=1)]
+
+    def skill(column: Column) -> float:
+        """How much more a row is like its nearest neighbour than like any other: 0 to 1."""
+        amounts = _task(column) == "regression"
+        values = _standardised(column.numbers) if amounts else column.categories[1]
+        near, far = (np.abs(values[rows] - values[others]) for others in (nearest, np.roll(rows, 1)))
+        near, far = (near, far) if amounts else (near > 0, far > 0)
+        return float(1 - near.sum() / max(far.sum(), 1e-9))
+
+    sorted_by_class = np.count_nonzero(np.diff(first.categories[1])) < first.distinct
+    lead = 0.3 if sorted_by_class else 0.05 if _task(last) == "regression" else -0.1
+    return max(skill(first), 0) + lead > max(skill(last), 0)
+
+
+def _standardised(numbers: Floats) -> Floats:
+    return np.asarray(np.nan_to_num((numbers - np.nanmean(numbers)) / (np.nanstd(numbers) or 1)))
 
 
 def _image_plan(plan: Plan, found: ImageColumns) -> Plan:
-    roles: dict[int, tuple[Role, str]] = dict.fromkeys(found.pixels, ("number", "a pixel"))
-    roles |= dict.fromkeys(found.labels, ("target", "the label of the image"))
+    roles: dict[int, tuple[Role, str]] = dict.fromkeys(found.pixels, ("number", tr("a pixel")))
+    roles |= dict.fromkeys(found.labels, ("target", tr("the label of the image")))
     columns = []
     for at, column in enumerate(plan.columns):
-        role, reason = roles.get(at, ("ignored", "an id"))
+        role, reason = roles.get(at, ("ignored", tr("an id")))
         columns.append(replace(column, role=role, reason=reason))
     labels = [plan.columns[at] for at in found.labels]
     amounts = len(labels) == 1 and labels[0].task == "regression" and labels[0].distinct > MOST_LABELS
@@ -88,54 +149,95 @@ def _image_plan(plan: Plan, found: ImageColumns) -> Plan:
 def _column_plan(table: Table, column: Column) -> ColumnPlan:
     if not column.present:
         role: Role = "ignored"
-        reason = "empty"
+        reason = tr("empty")
     elif column.distinct == 1:
-        role, reason = "ignored", "the same in every row"
+        role, reason = "ignored", tr("the same in every row")
+    elif column.type == "date":
+        role, reason = "ignored", tr("dates or times")
+    elif column.is_numeric and column.type != "nominal":
+        role, reason = _number_role(table, column)
     else:
-        role, reason = _number_role(table, column) if column.is_numeric else _text_role(column)
+        role, reason = _text_role(column)
     missing = len(table) - column.present
     return ColumnPlan(column.name, role, reason, missing, column.distinct, role, reason, _task(column))
 
 
 def _number_role(table: Table, column: Column) -> tuple[Role, str]:
     values, rows = column.values, len(table)
-    if holds_date_numbers(column.name, values[0], values[-1]):
-        return "ignored", "dates or times"
+    if holds_date_numbers(column.name, values[0], values[-1]) or _holds_times_of_day(column):
+        return "ignored", tr("dates or times")
     if column.is_whole:
-        if is_id_name(column.name):
+        if is_id_name(column.name) or (is_counter_name(column.name) and _could_number_rows(column)):
             if column.distinct <= min(_FEW_CATEGORIES, rows / 5):
-                return "category", f"{counted(column.distinct, 'code')}"
-            return "ignored", "an id"
-        first = column is table.columns[0]
-        if first and rows >= 10 and values[0] in (0, 1) and (np.diff(column.numbers) == 1).all():
-            return "ignored", _COUNTS_ROWS
+                message = ngettext("{count:,} code", "{count:,} codes", column.distinct)
+                return "category", message.format(count=column.distinct)
+            return "ignored", tr("an id")
+        if _counts_rows(table, column):
+            return "ignored", tr("counts the rows")
         long_codes = rows >= 50 and np.median(values) >= 100_000 and column.distinct >= 0.9 * rows
-        if column.name == "column 1" and (column.distinct == rows if table.has_header else long_codes):
-            return "ignored", "an id"
-    return "number", f"{values[0]:g} to {values[-1]:g}"
+        if column.name == default_name(0) and (column.distinct == rows if table.has_header else long_codes):
+            return "ignored", tr("an id")
+    message = tr("{low:g} to {high:g} {unit}") if column.unit else tr("{low:g} to {high:g}")
+    return "number", message.format(low=values[0], high=values[-1], unit=column.unit)
+
+
+def _counts_rows(table: Table, column: Column) -> bool:
+    if column is not table.columns[0] or len(table) < 10:
+        return False
+    return column.numbers[0] in (0, 1) and bool((np.diff(column.numbers) == 1).all())
+
+
+def _could_number_rows(column: Column) -> bool:
+    """Whether the numbers rise, or are all different and could have been shuffled. NO is a gas."""
+    rising = np.mean(np.diff(column.numbers) >= 0) > 0.9
+    return bool(rising) or (column.distinct == column.present and column.name != "NO")
+
+
+def _holds_times_of_day(column: Column) -> bool:
+    """Whether cells such as 14:30 are read off a clock: two digits for the hour, and some in the daytime."""
+    if column.unit != SECONDS or is_duration_name(column.name):
+        return False
+    cells = [cell.strip() for cell in column.cells(_SAMPLE_ROWS) if not is_missing(cell, among_numbers=True)]
+    clocks = all(re.fullmatch(r"(?:[01]\d|2[0-3]):\d\d(?::\d\d)?|24:00(?::00)?", cell) for cell in cells)
+    return clocks and max(cells, default="") >= "08"
 
 
 def _text_role(column: Column) -> tuple[Role, str]:
     names, present = column.categories[0], column.present
-    sample = [cell for cell in column.cells(1_000) if not is_missing(cell)][:100] or names[:100]
-    if sum(map(is_date, sample)) >= 0.8 * len(sample):
-        return "ignored", "dates or times"
-    if is_text_name(column.name) or (len(names) > _FEW_CATEGORIES and np.mean([*map(len, sample)]) > 50):
-        return "ignored", "free text"
-    many = len(names) > _FEW_CATEGORIES and (len(names) > present / 3 or is_id_name(column.name))
-    if many or len(names) > _MOST_CATEGORIES or (present >= 5 and len(names) >= 0.9 * present):
-        return "ignored", f"names, ids or free text: {len(names):,} different values in {present:,} rows"
-    examples = ", ".join(map(quoted, names[:3])) + (", …" if len(names) > 3 else "")
+    unique = len(names) > _MOST_CATEGORIES or (present >= 5 and len(names) >= 0.9 * present)
+    if column.type != "nominal":
+        sample = [cell for cell in column.cells(_SAMPLE_ROWS) if not is_missing(cell)][:100] or names[:100]
+        if sum(map(is_date, sample)) >= 0.8 * len(sample):
+            return "ignored", tr("dates or times")
+        if is_text_name(column.name) or (len(names) > _FEW_CATEGORIES and np.mean([*map(len, sample)]) > 50):
+            return "ignored", tr("free text")
+    if unique or (len(names) > _FEW_CATEGORIES and (len(names) > present / 3 or is_id_name(column.name))):
+        message = tr("names, ids or free text: {count:,} different values in {rows:,} rows")
+        return "ignored", message.format(count=len(names), rows=present)
     if column.number_count and len(column.words):
-        word = column.cells(int(column.words[0]) + 1)[-1]
-        examples = f"numbers, and words such as {quoted(word)}"
-    return "category", f"{len(names):,} values: {examples}"
+        message = ngettext(
+            "{count:,} value: numbers, and words such as {examples}",
+            "{count:,} values: numbers, and words such as {examples}",
+            len(names),
+        )
+        return "category", message.format(count=len(names), examples=quoted(column.cell(column.words[0])))
+    message = ngettext("{count:,} value: {examples}", "{count:,} values: {examples}", len(names))
+    return "category", message.format(count=len(names), examples=listed(names, 3))
 
 
 def _task(column: Column) -> Task:
     if column.distinct == 2:
         return "binary"
-    if not column.is_numeric:
+    if not column.is_numeric or column.type == "nominal":
         return "multiclass"
-    most = MAX_CLASSES if is_class_name(column.name) else min(_FEW_CLASSES, column.present / 2)
-    return "multiclass" if column.is_whole and column.distinct <= most else "regression"
+    if not column.is_whole or column.unit == SECONDS:
+        return "regression"
+    if column.type == "numeric":  # LIBSVM has no other type, so its classes are few or evenly filled
+        counts = np.bincount(column.categories[1] + 1)[1:]
+        even = len(counts) <= MAX_CLASSES and counts.min() >= max(3, counts.mean() / 10)
+        classes = is_class_name(column.name) and (even or len(counts) <= _FEW_CLASSES)
+    else:
+        classes = column.distinct <= (
+            MAX_CLASSES if is_class_name(column.name) else min(_FEW_CLASSES, column.present / 2)
+        )
+    return "multiclass" if classes else "regression"

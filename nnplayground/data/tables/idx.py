@@ -10,6 +10,7 @@ import numpy as np
 from nnplayground.data.dataset import Floats
 from nnplayground.data.tables.source import check_shape, read_bytes
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 
@@ -26,17 +27,19 @@ def read_idx(path: Path, data: bytes) -> tuple[Floats, Floats | None]:
     second = _array(partner, read_bytes(partner)) if partner else None
     images, labels = (second, first) if first.ndim == 1 else (first, second)
     if images is None:
-        raise PlaygroundError(f"{path.name} holds only labels. Open the file with the images.")
+        message = tr("{file} holds only labels. Open the file with the images.")
+        raise PlaygroundError(message.format(file=path.name))
     if images.ndim != 3:
-        raise PlaygroundError(f"{path.name} does not hold grey images.")
+        raise PlaygroundError(tr("{file} does not hold grey images.").format(file=path.name))
     if labels is not None and labels.shape != images.shape[:1]:
-        raise PlaygroundError(f"There are {len(images):,} images, but {labels.size:,} labels.")
+        message = tr("The numbers of images and labels differ: {images:,} and {labels:,}.")
+        raise PlaygroundError(message.format(images=len(images), labels=labels.size))
     return images, labels
 
 
 def _partner(path: Path, own: str, other: str) -> Path | None:
     def key(name: str) -> str:
-        return re.sub(r"idx\d|\.gz$|[-_.]", "", name.lower())
+        return re.sub(r"idx\d|\.(?:gz|bz2|xz)$|[-_.]", "", name.lower())
 
     if own not in key(path.name):
         return None
@@ -45,7 +48,8 @@ def _partner(path: Path, own: str, other: str) -> Path | None:
 
 
 def _array(path: Path, data: bytes) -> Floats:
-    damaged = PlaygroundError(f"{path.name} is not a whole IDX file: it is damaged or cut short.")
+    message = tr("{file} is not a whole IDX file: it is damaged or cut short.")
+    damaged = PlaygroundError(message.format(file=path.name))
     if not is_idx(data) or len(data) < (start := 4 + 4 * data[3]):
         raise damaged
     shape = struct.unpack(f">{data[3]}I", data[4:start])

@@ -10,9 +10,11 @@ import numpy as np
 from nnplayground.data.dataset import IMAGE_SIDE, PIXELS, Floats
 from nnplayground.data.images.rasterize import fit_image
 from nnplayground.data.tables.column import Column
-from nnplayground.data.tables.names import is_class_name, is_id_name
+from nnplayground.data.tables.names import default_name, is_class_name, is_counter_name, is_id_name
 from nnplayground.data.tables.source import Report
 from nnplayground.data.tables.table import Table
+from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 
 PIXEL_COUNTS = (PIXELS, 28 * 28)
 MOST_LABELS = 62  # digits and letters of both cases
@@ -66,7 +68,7 @@ def look_like_images(table: Table, pixels: Sequence[int]) -> bool:
 
 
 def stack(table: Table, places: Sequence[int], rows: slice = slice(None)) -> Floats:
-    return np.array([table.columns[at].numbers[rows] for at in places], dtype=np.float32).T
+    return np.array([table.columns[at].written[rows] for at in places], dtype=np.float32).T
 
 
 def one_hot_codes(table: Table, places: Sequence[int]) -> Floats:
@@ -77,6 +79,8 @@ def one_hot_codes(table: Table, places: Sequence[int]) -> Floats:
 
 def pixel_range(greys: Floats, known: tuple[float, float] | None = None) -> tuple[float, float]:
     """The values of paper and of ink. A `known` range holds if the greys fit it and use most of it."""
+    if np.isnan(greys).all():
+        raise PlaygroundError(tr("The pixel columns hold no numbers."))
     low, high = float(np.nanmin(greys)), float(np.nanmax(greys))
     if known and min(known) <= low and high <= max(known) and high - low > abs(known[1] - known[0]) / 2:
         low, high = sorted(known)
@@ -104,14 +108,21 @@ def to_inputs(images: Floats, paper_and_ink: tuple[float, float], report: Report
     return inputs
 
 
+def digits_from_ten_labels(inputs: Floats, labels: Floats) -> Floats:
+    """The digits meant by labels from 1 to 10: either 10 stands for 0, or each is its digit plus one."""
+    images = inputs.reshape(-1, IMAGE_SIDE, IMAGE_SIDE)
+    ones, tens = (images[labels == label, 6:10, 7:9].mean() for label in (1, 10))
+    return labels - 1 if ones < tens else labels % 10  # a nought is the one with the emptier middle
+
+
 def square_images(table: Table, pixels: Sequence[int]) -> Floats:
     side = math.isqrt(len(pixels))
     return stack(table, pixels).reshape(-1, side, side)
 
 
 def _is_row_number(table: Table, column: Column) -> bool:
-    unnamed = table.has_header and column.name == "column 1"
-    return unnamed or is_id_name(column.name)
+    unnamed = table.has_header and column.name == default_name(0)
+    return unnamed or is_id_name(column.name) or is_counter_name(column.name)
 
 
 def _is_one_hot(table: Table, places: Sequence[int]) -> bool:
@@ -130,7 +141,7 @@ def _label(table: Table, places: list[int]) -> int:
         column = table.columns[at]
         small_whole = column.is_whole and bool((np.abs(column.values) <= MOST_LABELS).all())
         # A corner is mostly plain paper or full ink.
-        neither = float(np.mean(~np.isin(column.numbers, [greys.min(), greys.max()])))
-        return not column.is_numeric, small_whole, neither, float(np.mean(column.numbers != np.median(greys)))
+        neither = float(np.mean(~np.isin(column.written, [greys.min(), greys.max()])))
+        return not column.is_numeric, small_whole, neither, float(np.mean(column.written != np.median(greys)))
 
     return max(places[0], places[-1], key=merit)

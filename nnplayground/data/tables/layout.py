@@ -10,7 +10,13 @@ from nnplayground.data.tables.cells import fold, is_missing, read_number
 from nnplayground.data.tables.source import Row
 
 _JUDGED_COLUMNS = 40  # enough to tell a header from data
-_TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|insgesamt|mean|average|mittelwert):?")
+_LONGEST_UNIT = 5
+# For totals whose figures are absent or do not add up. `summaries` finds the others, in any language.
+_TOTAL = re.compile(
+    r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|insgesamt|mean|average|mittelwert|итого|всего|среднее):?"
+)
+# These are also names of people and states, so they count only below a total.
+_STATISTIC = re.compile(r"(?:s\.?d|s\.?e|st(?:d|andard)?\.? ?(?:dev\w*|abw\w*)?|median|min\w*|max\w*|n):?")
 _RULE = re.compile(r"[-=_:+ ]*[-=_]{3}[-=_:+ ]*")
 
 
@@ -22,7 +28,18 @@ class Layout:
     numeric: frozenset[int]  # columns that hold numbers
     values: frozenset[str]  # folded words known to be data: “average” can be a rating
 
-    def is_footer(self, cells: list[str]) -> bool:
+    def footer_start(self, last: list[Row]) -> int:
+        """Where totals and remarks begin among the last rows."""
+        start = len(last)
+        for at in range(len(last) - 1, 0, -1):
+            label = fold(next(cell for cell in last[at][1] if cell.strip()))
+            if self._is_footer(last[at][1]) and (start == at + 1 or _TOTAL.fullmatch(label)):
+                start = at
+            elif not _STATISTIC.fullmatch(label):
+                break
+        return start
+
+    def _is_footer(self, cells: list[str]) -> bool:
         """Whether a row at the very end is a total or a remark."""
         filled = [(at, cell) for at, cell in enumerate(cells) if cell.strip()]
         at, first = filled[0]
@@ -90,7 +107,7 @@ def find_layout(head: list[Row], header: bool | None, values: Collection[str]) -
         cells = head[index][1]
         if len(cells) != width or cells[0].rstrip().endswith(":") or is_names(index):
             return False
-        return is_full(index) or any(read_number(cells[at]) for at in numeric)
+        return is_full(index) or any(_is_number(cells[at]) for at in numeric)
 
     first_data = next((index for index in range(len(head)) if is_data(index)), len(head))
     above = [index for index in range(first_data) if is_full(index) and is_names(index)]
@@ -130,12 +147,18 @@ def _names(cells: list[str], width: int, row_names: bool) -> list[str]:
     return cells if len(cells) <= width else cells[: max(width, len(trimmed(cells)))]
 
 
+def _is_number(cell: str) -> bool:
+    """Unlike “2019 population” or “1 Provisional figures”, which could pass for numbers with a unit."""
+    number = read_number(cell)
+    return number is not None and len(number.unit) <= _LONGEST_UNIT
+
+
 def _is_word(cell: str) -> bool:
-    return not is_missing(cell, among_numbers=True) and read_number(cell) is None
+    return not is_missing(cell, among_numbers=True) and not _is_number(cell)
 
 
 def _mostly_numbers(cells: list[str]) -> bool:
-    return sum(read_number(cell) is not None for cell in cells) > sum(map(_is_word, cells))
+    return sum(map(_is_number, cells)) > sum(map(_is_word, cells))
 
 
 def _counts_up(cells: list[str]) -> bool:
@@ -152,4 +175,4 @@ def _is_sparse_data(cells: list[str], width: int, numeric: frozenset[int]) -> bo
 
 
 def _is_subheading(cells: list[str], numeric: frozenset[int]) -> bool:
-    return not any(read_number(cell) for at, cell in enumerate(cells) if at in numeric)
+    return not any(_is_number(cell) for at, cell in enumerate(cells) if at in numeric)

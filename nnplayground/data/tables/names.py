@@ -7,7 +7,8 @@ _CLASS_NAMES = ("label", "labels", "class", "klasse", "classe", "digit")
 TARGET_NAMES = ("target", "survived", *_CLASS_NAMES, "outcome", "diagnosis", "species", "quality", "y")
 
 _ID_WORDS = {"id", "uuid", "guid", "kennung", "identifier"}
-_ID_NAMES = {"index", "idx", "row", "rowname", "rownames", "unnamed0", "no", "nr", "#"}
+_ID_NAMES = {"idx", "rowname", "rownames", "unnamed0", "#"}
+_COUNTER_NAMES = {"index", "row", "no", "nr"}  # or a body mass index, a row of seats, a gas
 _NUMBERED = (
     "sample",
     "serial",
@@ -23,6 +24,7 @@ _NUMBERED = (
 _ID_NAMES |= {thing + number for thing in _NUMBERED for number in ("number", "no", "nr", "id")}
 _ID_NAMES |= {"userid", "patientid", "studentid"}
 _TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "description", "bemerkung"}
+_DURATION_WORDS = {"duration", "dauer", "elapsed", "length", "lap", "pace", "split", "finish", "runtime"}
 _DATE_WORDS = {"date", "datum", "fecha", "timestamp", "datetime"}
 _TIME_WORDS = {
     "day",
@@ -42,6 +44,11 @@ _TIME_WORDS |= {"start", "end", "at", "on"}
 _DATE_RANGES = ((20_000, 60_000), (19_000_101, 21_001_231), (5e8, 3e9), (5e11, 3e12))
 
 
+def default_name(place: int) -> str:
+    """The name of a column (from 0) that has none. It is stored and matched, so it is never translated."""
+    return f"column {place + 1}"
+
+
 def is_class_name(name: str) -> bool:
     return name_key(name) in _CLASS_NAMES
 
@@ -49,6 +56,14 @@ def is_class_name(name: str) -> bool:
 def is_id_name(name: str) -> bool:
     words = name_words(name)
     return name_key(name) in _ID_NAMES or bool(_ID_WORDS.intersection(words[:1] + words[-1:]))
+
+
+def is_counter_name(name: str) -> bool:
+    return name_key(name) in _COUNTER_NAMES
+
+
+def is_duration_name(name: str) -> bool:
+    return bool(_DURATION_WORDS.intersection(name_words(name)))
 
 
 def is_text_name(name: str) -> bool:

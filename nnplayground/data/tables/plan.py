@@ -5,11 +5,17 @@ from typing import Literal, TypeAlias
 
 from nnplayground.data.dataset import IMAGE_SIDE, PIXELS, Task
 from nnplayground.data.tables.images import PIXEL_COUNTS
-from nnplayground.data.tables.source import counted
+from nnplayground.i18n import N_, ngettext, tr
 
 Role: TypeAlias = Literal["number", "category", "ignored", "target"]
 
-_CHOSEN = "chosen by you"
+_ROLE_WORDS = {
+    "number": N_("number"),
+    "category": N_("category"),
+    "ignored": N_("ignored"),
+    "target": N_("target"),
+}
+_TASK_WORDS = {"regression": N_("regression"), "binary": N_("binary"), "multiclass": N_("multiclass")}
 _LISTED_COLUMNS = 40
 
 
@@ -27,7 +33,7 @@ class ColumnPlan:
 
 @dataclass(frozen=True)
 class Plan:
-    """Several columns have the role `target` only when they are one label, one-hot."""
+    """Several columns have the role `target` when they are numbers to predict, or one label, one-hot."""
 
     columns: tuple[ColumnPlan, ...]
     task: Task
@@ -46,7 +52,7 @@ class Plan:
     def can_be_images(self) -> bool:
         return len(self.places("number")) in PIXEL_COUNTS and not self.places("category")
 
-    def with_role(self, index: int, role: Role, reason: str = _CHOSEN) -> "Plan":
+    def with_role(self, index: int, role: Role, reason: str = "") -> "Plan":
         """Give a column (from 0) another role. A new target replaces the old one and sets the task."""
         columns, task = list(self.columns), self.task
         if role == "target":
@@ -55,7 +61,7 @@ class Plan:
                 columns[at] = replace(
                     columns[at], role=columns[at].usual_role, reason=columns[at].usual_reason
                 )
-        columns[index] = replace(columns[index], role=role, reason=reason)
+        columns[index] = replace(columns[index], role=role, reason=reason or tr("chosen by you"))
         return Plan(tuple(columns), task).with_images(self.images)
 
     def with_task(self, task: Task) -> "Plan":
@@ -76,14 +82,25 @@ def describe(plan: Plan) -> str:
     numbers, targets = plan.places("number"), plan.places("target")
     summed_up = numbers if len(numbers) > _LISTED_COLUMNS else []
     if summed_up:
-        what = f"pixels, read as {IMAGE_SIDE}×{IMAGE_SIDE} images" if plan.images else "numbers"
-        lines.append(f"{counted(len(numbers), 'column')}: {what}")
-    if len(targets) > 1:
+        if plan.images:
+            message = tr("{count:,} columns: pixels, read as {side}×{side} images")
+        else:
+            message = tr("{count:,} columns: numbers")
+        lines.append(message.format(count=len(numbers), side=IMAGE_SIDE))
+    if len(targets) > 1 and plan.task != "regression":
         first, last = (plan.columns[at].name for at in (targets[0], targets[-1]))
-        lines.append(f"{first} to {last}: target (one column for each class)")
+        lines.append(
+            tr("{first} to {last}: target (one column for each class)").format(first=first, last=last)
+        )
         summed_up = summed_up + targets
     for at in sorted(set(range(len(plan.columns))).difference(summed_up)):
         column = plan.columns[at]
-        missing = f", {column.missing:,} missing" if column.missing and column.role != "ignored" else ""
-        lines.append(f"{column.name}: {column.role} ({column.reason}){missing}")
-    return "\n".join([*lines, f"Task: {plan.task}, from {counted(plan.input_count, 'input')}."])
+        if column.missing and column.role != "ignored":
+            message = tr("{name}: {role} ({reason}), {missing:,} missing")
+        else:
+            message = tr("{name}: {role} ({reason})")
+        lines.append(message.format_map(vars(column) | {"role": tr(_ROLE_WORDS[column.role])}))
+    message = ngettext(
+        "Task: {task}, from {count:,} input.", "Task: {task}, from {count:,} inputs.", plan.input_count
+    )
+    return "\n".join([*lines, message.format(task=tr(_TASK_WORDS[plan.task]), count=plan.input_count)])

@@ -1,20 +1,34 @@
-"""From a file to bytes, and the rows that every format hands on."""
+"""From a file to bytes, the rows that every format yields, and wording shared by the reader's messages."""
 
+import bz2
 import gzip
+import lzma
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import note_input
+from nnplayground.i18n import tr
 from nnplayground.limits import MAX_FILE_BYTES, MAX_INPUTS, MAX_ROWS
 
 Report: TypeAlias = Callable[[float], object]
 Row: TypeAlias = tuple[int, list[str]]  # its number in the source, from 1, and its cells
+ColumnType: TypeAlias = Literal["numeric", "nominal", "string", "date"]
 
 MAX_COLUMNS = MAX_INPUTS + 100  # room for the target and for columns that are left out
+_DECOMPRESSORS = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ\0": lzma}
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What an ARFF or LIBSVM file states about its columns, so that it need not be guessed."""
+
+    names: list[str]
+    types: list[ColumnType]
+    target: int | None = None
 
 
 @dataclass(frozen=True)
@@ -23,9 +37,10 @@ class Grid:
 
     rows: Iterator[Row]
     size: int  # about how many rows there are
-    separator: str | None = None  # " " for runs of white space, None in a workbook
+    separator: str | None = None  # " " for runs of white space; None where decimals always have a point
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
+    declaration: Declaration | None = None
 
 
 def silent(share_done: float) -> None:
@@ -37,41 +52,47 @@ def stage(report: Report, start: float, end: float) -> Report:
     return lambda done: report(start + (end - start) * min(done, 1.0))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def quoted(text: str) -> str:
     """A user's text, short and on one line, for a message."""
     text = " ".join(text.split())
-    return f"“{text if len(text) <= 60 else text[:59] + '…'}”"
+    return tr("“{text}”").format(text=text if len(text) <= 60 else text[:59] + "…")
+
+
+def listed(items: Sequence[str], most: int = 10, show: Callable[[str], str] = quoted) -> str:
+    """The first few items, for a message."""
+    return ", ".join([*map(show, items[:most]), *["…"] * (len(items) > most)])
 
 
 def check_bytes(count: int) -> None:
     if count > MAX_FILE_BYTES:
-        raise PlaygroundError(
-            f"The data is too large: the limit is {MAX_FILE_BYTES // 1_000_000} MB after unpacking."
-        )
+        message = tr("The data is too large: the limit is {limit} MB after unpacking.")
+        raise PlaygroundError(message.format(limit=MAX_FILE_BYTES // 1_000_000))
 
 
 def check_shape(rows: int = 0, columns: int = 0) -> None:
     if rows > MAX_ROWS:
-        raise PlaygroundError(f"The data has too many rows: the limit is {MAX_ROWS:,}.")
+        message = tr("The data has too many rows: the limit is {limit:,}.")
+        raise PlaygroundError(message.format(limit=MAX_ROWS))
     if columns > MAX_COLUMNS:
-        raise PlaygroundError(f"The data has {columns:,} columns: the limit is {MAX_INPUTS:,} inputs.")
+        message = tr("The data has {count:,} columns: the limit is {limit:,} inputs.")
+        raise PlaygroundError(message.format(count=columns, limit=MAX_INPUTS))
 
 
 def read_bytes(path: Path) -> bytes:
-    """A file's content, unpacked if it is gzipped."""
+    """A file's content, unpacked if it is compressed with gzip, bzip2 or xz."""
     try:
         check_bytes(path.stat().st_size)
         with path.open("rb") as file:
-            packed = file.peek(2).startswith(b"\x1f\x8b")
-            data = (gzip.GzipFile(fileobj=file) if packed else file).read(MAX_FILE_BYTES + 1)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise PlaygroundError(f"{path.name} cannot be unpacked: it is damaged or cut short.") from error
-    except OSError as error:
-        raise PlaygroundError(f"{path} cannot be read: {error.strerror}.") from error
+            packing = next(
+                (each for key, each in _DECOMPRESSORS.items() if file.peek().startswith(key)), None
+            )
+            data = (packing.open(file) if packing else file).read(MAX_FILE_BYTES + 1)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        if reason := getattr(error, "strerror", None):
+            message = tr("{file} cannot be read: {reason}.").format(file=path, reason=reason)
+        else:
+            message = tr("{file} cannot be unpacked: it is damaged or cut short.").format(file=path.name)
+        raise PlaygroundError(message) from error
     check_bytes(len(data))
     note_input(path)
     return data

@@ -1,37 +1,44 @@
 """A table as it was read: named columns of cells, with no roles yet."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
 from nnplayground.data.dataset import Indices
+from nnplayground.data.tables.arff import arff_grid, is_arff
 from nnplayground.data.tables.cells import fold, read_number
-from nnplayground.data.tables.column import JOINT, Column, decimal_mark, read_column
+from nnplayground.data.tables.column import JOINT, Column, Mark, decimal_mark, doubtful_row, read_column
 from nnplayground.data.tables.idx import is_idx
 from nnplayground.data.tables.layout import Layout, find_layout, is_filler, trimmed
+from nnplayground.data.tables.libsvm import is_libsvm, libsvm_grid
+from nnplayground.data.tables.missing_codes import with_missing_codes
+from nnplayground.data.tables.names import default_name
 from nnplayground.data.tables.source import (
+    Declaration,
     Grid,
     Report,
     Row,
     check_bytes,
     check_shape,
-    counted,
     quoted,
     read_bytes,
     silent,
     stage,
 )
-from nnplayground.data.tables.text import decode, text_grid
+from nnplayground.data.tables.summaries import count_summary_rows
+from nnplayground.data.tables.text import decode, split_lines, text_grid
 from nnplayground.data.tables.workbook import is_workbook, workbook_grid
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import ngettext, tr
 from nnplayground.limits import MAX_CELLS
 
 _HEAD_ROWS = 100
-_FOOTER_ROWS = 5
-_CELLS_AT_ONCE = 20_000
+_FOOTER_ROWS = 10
+_CELLS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +50,8 @@ class Table:
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     notes: tuple[str, ...] = ()
+    separator: str | None = None
+    declaration: Declaration | None = None
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -51,30 +60,33 @@ class Table:
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
+    @property
+    def declared_target(self) -> int | None:
+        return self.declaration.target if self.declaration else None
+
     def preview(self, rows: int = 100) -> list[tuple[str, ...]]:
         """The first rows, as they are written in the source."""
         return list(zip(*(column.cells(rows) for column in self.columns), strict=True))
 
-    def stray_note(self, column: Column) -> list[str]:
-        """A line that says where a number column holds something else, if it does."""
-        if not len(column.words):
-            return []
-        shown = column.words[:3]
-        cells = column.cells(int(shown[-1]) + 1)
-        places = ", ".join(f"{quoted(cells[row])} in row {self.row_numbers[row]}" for row in shown)
-        more = f" and {len(column.words) - 3:,} more" if len(column.words) > 3 else ""
-        return [f"Column {quoted(column.name)}: not a number, so counted as missing: {places}{more}."]
+    def with_columns(self, changed: dict[int, Column]) -> "Table":
+        return replace(self, columns=tuple(changed.get(at, old) for at, old in enumerate(self.columns)))
+
+    def place(self, column: Column, row: int) -> dict[str, object]:
+        """A message's `cell`, `row` and `column`."""
+        return {"cell": quoted(column.cell(row)), "row": self.row_numbers[row], "column": quoted(column.name)}
 
 
 def read_table(
     source: Path | str, *, sheet: str | None = None, header: bool | None = None, report: Report = silent
 ) -> Table:
     """Read a file (a Path) or pasted text (a str). `report` gets the share done, and may raise to cancel."""
-    if isinstance(source, str):
-        check_bytes(len(source))
-        text = source.encode(errors="replace").decode()  # a clipboard can hold half of a character
-        return _arrange("Pasted table", text_grid(text), header, (), report)
-    return parse_table(source, read_bytes(source), report, sheet=sheet, header=header)
+    if isinstance(source, Path):
+        return with_guessed_formats(
+            parse_table(source, read_bytes(source), report, sheet=sheet, header=header)
+        )
+    check_bytes(len(source))
+    text = source.encode(errors="replace").decode()  # a clipboard can hold half of a character
+    return with_guessed_formats(_arrange(tr("Pasted table"), _text_grid(text, ()), header, (), report))
 
 
 def parse_table(
@@ -84,59 +96,121 @@ def parse_table(
     *,
     sheet: str | None = None,
     header: bool | None = None,
+    wanted: Collection[str] = (),
     values: Collection[str] = (),
 ) -> Table:
-    """Read a file's content. `values` are folded words that are known to be data, not column names."""
+    """A file's content, with each column read by the decimal mark that its own cells prove.
+
+    `wanted` are the names of columns to look for. `values` are folded words known to be data, not names.
+    """
     if is_idx(data):
-        raise PlaygroundError(f"{path.name} is an IDX file, which has no columns to choose from.")
+        message = tr("{file} is an IDX file, which has no columns to choose from.")
+        raise PlaygroundError(message.format(file=path.name))
     if is_workbook(data):
-        grid = workbook_grid(data, sheet, stage(report, 0.0, 0.1))
+        grid = workbook_grid(data, sheet, wanted, stage(report, 0.0, 0.1))
+    elif sheet is not None:
+        raise PlaygroundError(tr("{file} is not a workbook, so it has no sheets.").format(file=path.name))
     else:
-        grid = text_grid(decode(data))
-    return _arrange(Path(path.name.removesuffix(".gz")).stem, grid, header, values, stage(report, 0.1, 1.0))
+        grid = _text_grid(decode(data), wanted)
+    name = Path(re.sub(r"\.(?:gz|bz2|xz)$", "", path.name)).stem
+    return _arrange(name, grid, header, values, stage(report, 0.1, 1.0))
+
+
+def with_guessed_formats(table: Table) -> Table:
+    """The table with its remaining decimal marks and its codes for missing values guessed, for training."""
+    notes = list(table.notes)
+    columns = [with_guessed_mark(table, column, notes) for column in table.columns]
+    return replace(table, columns=tuple(with_missing_codes(columns)), notes=tuple(notes))
+
+
+def file_mark(table: Table, cell: str) -> Mark:
+    """The decimal mark that the rest of the file shows for a cell such as 1,234, if it shows one."""
+    proven = {column.mark for column in table.columns if column.mark}
+    if table.separator is None and "." in cell:
+        return "."
+    if len(proven) == 1:
+        return proven.pop()
+    # Between commas a point is a decimal point, and between semicolons a comma is a decimal comma.
+    if len(table.columns) > 1 and (table.separator, "," in cell) in ((",", False), (";", True)):
+        return "," if "," in cell else "."
+    return ""
+
+
+def with_guessed_mark(table: Table, column: Column, notes: list[str]) -> Column:
+    """A column whose cells prove no decimal mark, read by the file's or by the usual one."""
+    row = None if column.mark else doubtful_row(column.text)
+    if row is None:
+        return column
+    cell = column.cell(row)
+    mark = file_mark(table, cell) or ("." if "." in cell or table.separator == "," else "")
+    mark = mark or ("," if table.separator == ";" else "")
+    if not mark:
+        message = tr(
+            "{cell} in row {row} of column {column} could have a decimal comma or a thousands separator. "
+            "Save the numbers with a decimal point and without thousands separators."
+        )
+        raise PlaygroundError(message.format_map(table.place(column, row)))
+    proven = any(other.mark for other in table.columns)
+    if not proven and ("," in cell or table.separator == ";") and (number := read_number(cell)):
+        message = tr("Read {cell} in row {row} of column {column} as {number:g}, and the others like it.")
+        notes.append(message.format(number=number.by_mark[mark], **table.place(column, row)))
+    return column.reread(mark, column.unit)
+
+
+def _text_grid(text: str, wanted: Collection[str]) -> Grid:
+    lines = split_lines(text)
+    if is_arff(lines):
+        return arff_grid(lines)
+    return libsvm_grid(lines, wanted) if is_libsvm(lines) else text_grid(lines)
 
 
 def _arrange(name: str, grid: Grid, header: bool | None, values: Collection[str], report: Report) -> Table:
     report(0.0)
+    layout, rows, skipped = _find_rows(grid, header, values)
+    check_shape(rows=grid.size - layout.start)
+    if grid.size * layout.width > 1.1 * MAX_CELLS:
+        message = tr("The data has too many cells: the limit is {limit:,}.")
+        raise PlaygroundError(message.format(limit=MAX_CELLS))
+    notes = []
+    if grid.sheet and len(grid.sheets) > 1:
+        notes.append(tr("Read the sheet {sheet}.").format(sheet=quoted(grid.sheet)))
+    rows = _fitted(rows, layout, grid, notes)
+    row_numbers, texts = _gather(rows, layout.width, grid.size, stage(report, 0.0, 0.5))
+    if not len(row_numbers):
+        raise PlaygroundError(tr("There is no data: the table has column names or a title, but no rows."))
+
+    columns = _columns(texts, layout, grid, stage(report, 0.5, 1.0))
+    table = Table(name, columns, row_numbers, bool(layout.header), grid.sheets, grid.sheet)
+    table = replace(table, separator=grid.separator, declaration=grid.declaration)
+    if not grid.declaration and (count := count_summary_rows(columns)):
+        last = zip(*(column.text.rsplit(JOINT, count)[1:] for column in columns), strict=True)
+        skipped += zip(row_numbers[-count:].tolist(), map(list, last), strict=True)
+        columns = tuple(column.head(len(table) - count) for column in columns)
+        table = replace(table, columns=columns, row_numbers=row_numbers[:-count])
+    for number, cells in sorted(skipped):
+        message = tr("Left out row {row}, which is not data: {text}.")
+        notes.append(message.format(row=number, text=quoted(" ".join(cells))))
+    report(1.0)
+    return replace(table, notes=tuple(notes))
+
+
+def _find_rows(
+    grid: Grid, header: bool | None, values: Collection[str]
+) -> tuple[Layout, Iterator[Row], list[Row]]:
+    """The layout, the rows of data, and the other rows, to which the footer is added once it is reached."""
+    if grid.declaration:
+        names = grid.declaration.names
+        return Layout((0, names), 0, len(names), frozenset(), frozenset()), grid.rows, []
     rows = (row for row in grid.rows if not is_filler(row[1]))
     head = []
     for row in islice(rows, _HEAD_ROWS):
         check_shape(columns=len(row[1]))
         head.append(row)
     if not head:
-        raise PlaygroundError("There is no data: the table is empty.")
+        raise PlaygroundError(tr("There is no data: the table is empty."))
     layout = find_layout(head, header, values)
-    check_shape(rows=grid.size - layout.start)
-    if grid.size * layout.width > 1.1 * MAX_CELLS:
-        raise PlaygroundError(f"The data has too many cells: the limit is {MAX_CELLS:,}.")
-
-    notes = [f"Read the sheet {quoted(grid.sheet)}."] if grid.sheet and len(grid.sheets) > 1 else []
     skipped = [row for row in head[: layout.start] if not layout.header or row[0] != layout.header[0]]
-    body = _fitted(_without_footer(chain(head[layout.start :], rows), layout, skipped), layout, grid, notes)
-    row_numbers, texts = _gather(body, layout.width, grid.size, stage(report, 0.0, 0.5))
-    if not len(row_numbers):
-        raise PlaygroundError("There is no data: the table has column names or a title, but no rows.")
-    notes += [
-        f"Left out row {number}, which is not data: {quoted(' '.join(cells))}." for number, cells in skipped
-    ]
-
-    titles = layout.header[1] if layout.header else []
-    titles = [" ".join(title.split()) for title in titles] + [""] * (layout.width - len(titles))
-    kept = list(range(layout.width))
-    # Separators at the ends of all rows make no columns. Without a header, empty columns keep their places.
-    blank = {at for at in kept if not titles[at] and not texts[at].strip(JOINT + " \t")}
-    kept = [at for at in kept if at not in blank] if layout.header else kept[: max({*kept} - blank) + 1]
-    names = _unique_names([titles[at] for at in kept])
-    texts = [texts[at] for at in kept]
-    marks = _decimal_marks(names, texts, row_numbers, grid.separator, notes)
-    columns = []
-    for at, parts in enumerate(zip(names, texts, marks, strict=True)):
-        report(0.5 + 0.5 * at / len(kept))
-        columns.append(read_column(*parts))
-    report(1.0)
-    return Table(
-        name, tuple(columns), row_numbers, bool(layout.header), grid.sheets, grid.sheet, tuple(notes)
-    )
+    return layout, _without_footer(chain(head[layout.start :], rows), layout, skipped), skipped
 
 
 def _without_footer(rows: Iterator[Row], layout: Layout, skipped: list[Row]) -> Iterator[Row]:
@@ -144,9 +218,7 @@ def _without_footer(rows: Iterator[Row], layout: Layout, skipped: list[Row]) -> 
     for row in rows:
         last.append(row)
         yield last.pop(0)
-    end = len(last)
-    while end > 1 and layout.is_footer(last[end - 1][1]):
-        end -= 1
+    end = layout.footer_start(last)
     skipped += last[end:]
     yield from last[:end]
 
@@ -163,66 +235,55 @@ def _fitted(rows: Iterable[Row], layout: Layout, grid: Grid, notes: list[str]) -
                 continue
             # Between spaces, nothing tells which cell is absent.
             if len(trimmed(cells)) > width or grid.separator == " ":
-                raise PlaygroundError(
-                    f"Row {number} has {counted(len(cells), 'cell')}, but the table has "
-                    f"{counted(width, 'column')}. Look for a missing or extra separator."
+                message = ngettext(
+                    "Row {row} has {count:,} cell, not {width:,}. Look for a missing or extra separator.",
+                    "Row {row} has {count:,} cells, not {width:,}. Look for a missing or extra separator.",
+                    len(cells),
                 )
+                raise PlaygroundError(message.format(row=number, count=len(cells), width=width))
             if len(cells) < width:
                 short.append(number)
             cells = cells[:width] + [""] * (width - len(cells))
         yield number, cells
     if short:
-        notes.append(
-            f"{counted(len(short), 'row')} ended early, first row {short[0]}: the last cells are missing."
+        message = ngettext(
+            "{count:,} row ended early, first row {row}: the last cells are missing.",
+            "{count:,} rows ended early, first row {row}: the last cells are missing.",
+            len(short),
         )
+        notes.append(message.format(count=len(short), row=short[0]))
 
 
 def _gather(rows: Iterator[Row], width: int, size: int, report: Report) -> tuple[Indices, list[str]]:
     """The rows' numbers, and each column's cells joined into one text."""
     numbers: list[int] = []
     pieces: list[list[str]] = [[] for _ in range(width)]
-    while batch := list(islice(rows, max(50, _CELLS_AT_ONCE // width))):
-        numbers += [number for number, _ in batch]
+    while True:
+        cells: list[str] = []  # one flat list spares the garbage collector a list for each row
+        for number, row in islice(rows, max(50, _CELLS_AT_ONCE // width)):
+            numbers.append(number)
+            cells += row
+        if not cells:
+            return np.array(numbers, dtype=np.intp), [JOINT.join(piece) for piece in pieces]
         check_shape(rows=len(numbers))
-        for piece, cells in zip(pieces, zip(*(cells for _, cells in batch), strict=True), strict=True):
-            piece.append(JOINT.join(cells))
+        for at, piece in enumerate(pieces):
+            piece.append(JOINT.join(cells[at::width]))
         report(len(numbers) / max(size, 1))
-    return np.array(numbers, dtype=np.intp), [JOINT.join(piece) for piece in pieces]
 
 
-def _unique_names(titles: list[str]) -> list[str]:
-    names: dict[str, str] = {}
-    for place, title in enumerate(titles, 1):
-        name = title or f"column {place}"
-        while fold(name) in names:
-            name = f"{name} ({place})"
-        names[fold(name)] = name
-    return list(names.values())
-
-
-def _decimal_marks(
-    names: list[str], texts: list[str], row_numbers: Indices, separator: str | None, notes: list[str]
-) -> list[str]:
-    """Each column's decimal mark: its own, or the one that the rest of the file uses."""
-    findings = [decimal_mark(text) for text in texts]
-    proven = {mark for mark, _ in findings if mark}
-    marks = []
-    for name, text, (mark, row) in zip(names, texts, findings, strict=True):
-        if row is not None:
-            cell = text.split(JOINT, row + 1)[row]
-            place = f"{quoted(cell)} in row {row_numbers[row]} of column {quoted(name)}"
-            if "." in cell and (separator is None or proven != {","}):
-                mark = "."
-            elif len(proven) == 1:
-                (mark,) = proven
-            elif separator in (",", ";"):
-                mark = "." if separator == "," else ","
-            else:
-                raise PlaygroundError(
-                    f"{place} could have a decimal comma or a thousands separator. "
-                    "Save the numbers with a decimal point and without thousands separators."
-                )
-            if not proven and ("," in cell or separator == ";") and (number := read_number(cell)):
-                notes.append(f"Read {place} as {number.by_mark[mark]:g}, and the others like it.")
-        marks.append(mark or ".")
-    return marks
+def _columns(texts: list[str], layout: Layout, grid: Grid, report: Report) -> tuple[Column, ...]:
+    titles = layout.header[1] if layout.header else []
+    titles = [" ".join(title.split()) for title in titles] + [""] * (layout.width - len(titles))
+    kept = [
+        at for at, text in enumerate(texts) if titles[at] or text.strip(JOINT + " \t") or grid.declaration
+    ]
+    # Separators at the ends of all rows make no columns. Without a header, empty columns keep their places.
+    columns: dict[str, Column] = {}
+    for place, at in enumerate(kept if layout.header else range(kept[-1] + 1)):
+        report(at / len(texts))
+        name = titles[at] or default_name(place)
+        while fold(name) in columns:
+            name = f"{name} ({place + 1})"
+        column = read_column(name, texts[at], decimal_mark(texts[at]))
+        columns[fold(name)] = replace(column, type=grid.declaration.types[at]) if grid.declaration else column
+    return tuple(columns.values())

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import chardet
-import clevercsv
 
+from nnplayground.data.tables.cells import read_number
 from nnplayground.data.tables.source import Grid, Row, check_shape
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 from nnplayground.limits import MAX_INPUTS, MAX_ROWS
 
 _SEPARATORS = "\t;|,"  # the later, the likelier to be part of a cell
@@ -18,6 +19,8 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 _CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp932", "gb18030")
 _LONGEST_LINE = 2_000_000
 _SAMPLE_LINES = 60
+_SINGLE_QUOTED = re.compile(r"(?<![^\s,;|])'[^']*'(?![^\s,;|])")
+_NUMERAL = re.compile(r"[-+]?\d*[.,]?\d*(?<=[\d.])(?:[eE][-+]?\d+)?|\?|NA")
 _COMMA_NUMBER = re.compile(r"[-+−]?[\d.]+(,\d+)+([eE][-+]?\d+)?")
 
 
@@ -26,19 +29,24 @@ def decode(data: bytes) -> str:
         "encoding"
     ]
     if encoding is None:
-        raise PlaygroundError("This is not a table: the file holds neither text nor an XLSX or ODS workbook.")
+        raise PlaygroundError(tr("This is not a table: the file holds neither text nor a workbook."))
     return data.decode(encoding, errors="replace")
 
 
-def text_grid(text: str) -> Grid:
+def split_lines(text: str) -> list[str]:
     text = text.removeprefix("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
     # Splitting costs memory, so count first. Some programs put empty lines between all rows.
     check_shape(rows=text.count("\n") // 3)
     lines = text.split("\n")
     if max(map(len, lines)) > _LONGEST_LINE:
-        raise PlaygroundError(f"A line is too long to be a table's row: the limit is {MAX_INPUTS:,} inputs.")
+        message = tr("A line is too long to be a table's row: the limit is {limit:,} inputs.")
+        raise PlaygroundError(message.format(limit=MAX_INPUTS))
+    return lines
+
+
+def text_grid(lines: list[str]) -> Grid:
     size = len(lines) - lines.count("")
-    if size > MAX_ROWS and '"' in text:  # lines that end inside quotes are not rows
+    if size > MAX_ROWS:  # lines that end inside quotes are not rows
         size -= sum(line.count('"') % 2 for line in lines if '"' in line) // 2
 
     if declared := re.fullmatch(r'"?sep=([^"])"?', lines[0], re.IGNORECASE):
@@ -47,8 +55,8 @@ def text_grid(text: str) -> Grid:
     elif _is_one_column(lines):
         separator, quote = ";", '"'
     else:
-        separator, quote = _dialect(_sample(lines))
-    if separator == " " and quote not in text:
+        separator, quote = _dialect(lines)
+    if separator == " " and not any(quote in line for line in lines):
         return Grid(enumerate(map(str.split, lines), 1), size, separator)
     if separator == " ":
         lines = [line.replace("\t", " ").strip() for line in lines]
@@ -62,39 +70,60 @@ def _is_one_column(lines: list[str]) -> bool:
     return named and bool(numbers) and all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in numbers)
 
 
-def _sample(lines: list[str]) -> list[str]:
-    """Lines from near the top, but below any title."""
-    filled = [line for line in lines[: 10 * _SAMPLE_LINES] if line.strip()]
-    sample = ([line for line in filled if not line.startswith("#")] or filled)[:_SAMPLE_LINES]
-    return sample[len(sample) // 3 :]
-
-
 def _agreement(counts: Iterable[int]) -> int:
     """How many lines have the commonest number of cells, if that is more than one."""
     return max((lines for cells, lines in Counter(counts).items() if cells > 1), default=0)
 
 
-def _dialect(sample: list[str]) -> tuple[str, str]:
-    """The separator and the quote. CleverCSV does not know runs of white space, so they are tried first."""
-    bare = [re.sub(r'"[^"]*"', "x", line) for line in sample]
-    found = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in bare) >= max(len(bare), 1)]
-    spaced = _agreement(len(line.split()) for line in bare)
-    if not found:
-        return " " if 2 * spaced > len(bare) else ",", '"'
-    words = [word for line in bare for word in line.split()[:50]]
-    if found == [","] and 2 * spaced > len(bare):
-        decimal_commas = all(_COMMA_NUMBER.fullmatch(word) for word in words if "," in word)
-        if decimal_commas:
-            return " ", '"'
-    if found == ["\t"] and spaced == len(bare) > _agreement(line.count("\t") + 1 for line in bare):
-        return " ", '"'
+def _dialect(lines: list[str]) -> tuple[str, str]:
+    """The separator and the quote that split the first lines most evenly."""
+    filled = [line for line in lines[: 10 * _SAMPLE_LINES] if line.strip()]
+    head = ([line for line in filled if not line.startswith("#")] or filled)[:_SAMPLE_LINES]
+    sample = "\n".join(head)
+    quote = "'" if len(_SINGLE_QUOTED.findall(sample)) > sample.count('"') // 2 else '"'
+    # An apostrophe can also open a cell that it never closes: 's-Hertogenbosch.
+    if re.search(r"(?<![^\s,;|])'", _SINGLE_QUOTED.sub("x", sample)):
+        quote = '"'
+    head = (_SINGLE_QUOTED if quote == "'" else re.compile('"[^"]*"')).sub("x", sample).split("\n")
+    body = head[len(head) // 3 :]  # below any title
+
+    found = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in body) >= len(body)]
+    if _is_spaced(body, found):
+        return " ", quote
     # A comma that only ever stands between digits, beside another separator, is part of the numbers.
-    if len(found) > 1 and "," in found and not any(re.search(r"\D,|,\D", line) for line in bare):
+    if len(found) > 1 and "," in found and not any(re.search(r"\D,|,\D", line) for line in body):
         found.remove(",")
-    dialect = clevercsv.Sniffer().sniff("\n".join(line[:400] for line in sample), delimiters=found)
-    if dialect is None or dialect.delimiter not in found:
-        return found[0], '"'
-    return dialect.delimiter, "'" if dialect.quotechar == "'" else '"'
+
+    def merit(mark: str) -> tuple[int, float]:
+        cells = [cell for line in body[:10] for cell in line.split(mark)[:50]]
+        numbers = sum(read_number(cell) is not None for cell in cells)
+        return _agreement(line.count(mark) + 1 for line in head), numbers / len(cells)
+
+    return max(found or ",", key=merit), quote
+
+
+def _is_spaced(lines: list[str], separators: list[str]) -> bool:
+    """Whether runs of white space separate the cells, though the lines may hold these other separators."""
+    spaced = _agreement(len(line.split()) for line in lines)
+    if 2 * spaced <= len(lines):
+        return False
+    if separators == [","]:
+        return all(
+            _COMMA_NUMBER.fullmatch(word) for line in lines for word in line.split()[:50] if "," in word
+        )
+    if separators == ["\t"]:
+        uneven_tabs = spaced == len(lines) > _agreement(line.count("\t") + 1 for line in lines)
+        crowded = sum(any(map(_holds_several_numbers, line.split("\t")[:50])) for line in lines)
+        return uneven_tabs or 2 * crowded > len(lines)
+    return not separators
+
+
+def _holds_several_numbers(cell: str) -> bool:
+    """Unlike 1 234, a date with its time, or a telephone number."""
+    words = cell.split()
+    numbers = sum(bool(_NUMERAL.fullmatch(word)) for word in words)
+    telephone = re.match(r"\s*(?:\+|0)\d", cell) and "." not in cell
+    return numbers > max(1, len(words) / 2) and not telephone and read_number(cell) is None
 
 
 def _split(lines: list[str], separator: str, quote: str) -> Iterator[Row]:
@@ -107,10 +136,10 @@ def _split(lines: list[str], separator: str, quote: str) -> Iterator[Row]:
     try:
         for cells in reader:
             if cells and reader.line_num == len(lines):
-                raise PlaygroundError(f"Row {number} opens a quotation mark that is never closed.")
+                message = tr("Row {row} opens a quotation mark that is never closed.")
+                raise PlaygroundError(message.format(row=number))
             yield number, cells
             number = reader.line_num + 1
     except csv.Error as error:
-        raise PlaygroundError(
-            f"Row {number} has a cell that is too long, or a quotation mark that is never closed."
-        ) from error
+        message = tr("Row {row} has a cell that is too long, or a quotation mark that is never closed.")
+        raise PlaygroundError(message.format(row=number)) from error

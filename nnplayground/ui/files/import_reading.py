@@ -7,7 +7,7 @@ from nnplayground.data.dataset import Dataset, Schema
 from nnplayground.data.tables import Plan, Table, build_dataset, guess_plan, load_dataset, read_table
 from nnplayground.data.tables.idx import is_idx
 from nnplayground.data.tables.source import Report, read_bytes, stage
-from nnplayground.data.tables.table import parse_table
+from nnplayground.data.tables.table import parse_table, with_guessed_formats
 from nnplayground.errors import PlaygroundError
 from nnplayground.project.checkpoint import Checkpoint
 
@@ -32,7 +32,9 @@ def read_source(
     elif is_idx(data := read_bytes(source)):
         return Reading(source, dataset=load_dataset(source, report=report))
     else:
-        table = parse_table(source, data, stage(report, 0.0, 0.8), sheet=sheet, header=header)
+        table = with_guessed_formats(
+            parse_table(source, data, stage(report, 0.0, 0.8), sheet=sheet, header=header)
+        )
     reading = Reading(source, table, tuple(table.preview(SHOWN_ROWS)), guess_plan(table))
     return built(reading, stage(report, 0.8, 1.0))
 

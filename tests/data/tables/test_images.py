@@ -47,7 +47,7 @@ def test_a_single_image_with_or_without_its_label(save, label):
     pixels = 2 * INK[:1] - 1
     rows = read_rows(save(text(pixels) if label is None else text([label], pixels)), image_schema())
     np.testing.assert_allclose(rows.inputs, pixels, atol=2e-4)
-    np.testing.assert_equal(rows.targets, None if label is None else [label])
+    np.testing.assert_equal(rows.targets, None if label is None else [[label]])
 
 
 @pytest.mark.parametrize("kind", ["noise", "shares", "spectra", "flags"])
@@ -85,7 +85,7 @@ def test_mnist_is_fitted_to_16_by_16_from_idx_and_from_csv(save):
 
 def test_idx_files_that_do_not_add_up_are_refused(save):
     save(idx(LABELS[:5]), "labels.idx")
-    with pytest.raises(PlaygroundError, match="30 images, but 5 labels"):
+    with pytest.raises(PlaygroundError, match="images and labels differ: 30 and 5"):
         load_dataset(save(idx(blots(8)), "images.idx"))
     with pytest.raises(PlaygroundError, match="cut short"):
         load_dataset(save(idx(blots(8))[:-1], "images.idx"))

@@ -30,7 +30,7 @@ def schema(save):
 def test_columns_are_found_by_name_or_position(save, schema, text, targets):
     rows = read_rows(save(text), schema)
     np.testing.assert_array_equal(rows.inputs, [[7, 0, 1], [8.5, 1, 0]])
-    np.testing.assert_equal(rows.targets, targets)
+    np.testing.assert_equal(rows.targets, targets and np.c_[targets])
 
 
 def test_every_row_is_kept_and_unseen_categories_are_counted(save, schema):
@@ -48,9 +48,9 @@ def test_one_row_of_known_words_is_not_a_header(save):
     ("text", "message"),
     [
         ("sex,height\nf,1\n", "no column “body mass”"),
-        ("1,2,3,4,5,6\n", "6 columns.*2 or 3 or 4"),
+        ("1,2,3,4,5,6\n", "6 columns.*2 / 3 / 4"),
         ("body mass,sex\n1,f\n", "no values for the target “label”"),
-        ("body mass,sex,label\n1,f,0\n2,m,7\n", "row 3 has the class “7”"),
+        ("body mass,sex,label\n1,f,0\n2,m,7\n", "Row 3 has the class “7”"),
     ],
 )
 def test_a_file_that_does_not_fit_is_explained(save, schema, text, message):
@@ -80,4 +80,4 @@ def test_a_test_set_keeps_the_order_of_the_classes(save, schema):
 def test_built_in_points(save, text, targets):
     rows = read_rows(save(text), POINTS)
     assert rows.inputs.tolist() == [[1, 2]]
-    np.testing.assert_equal(rows.targets, targets)
+    np.testing.assert_equal(rows.targets, targets and np.c_[targets])

@@ -1,0 +1,40 @@
+"""Which spellings are the same category."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+from nnplayground.data.tables.cells import tidy
+
+_ALLELES = re.compile(r"(?:([^\W\d])/?\1 ?)+")  # Aa, BB, RrYy
+# Yes, no, true, false, male and female, as people shorten them.
+_ANSWERS = {"y", "n", "j", "t", "f", "m", "w", "no", "ja", "si", "ok", "on", "да", "д", "н", "м", "ж"}
+
+
+def category_key(cell: str, match_case: bool = False) -> str:
+    """The form in which categories are compared, in which 1 and 1.0 are the same."""
+    key = tidy(cell) if match_case else tidy(cell).casefold()
+    whole, mark, decimals = key.replace(",", ".").partition(".")
+    return whole if mark and whole.lstrip("-").isdecimal() and decimals in ("0", "00", "0000") else key
+
+
+def case_variants(spellings: Mapping[str, int]) -> dict[str, Counter[str]]:
+    """The values that are written in more than one case, with how often each spelling occurs."""
+    groups: dict[str, Counter[str]] = defaultdict(Counter)
+    for cell, count in spellings.items():
+        key = category_key(cell, match_case=True)
+        groups[key.casefold()][key] += count
+    return {key: group for key, group in groups.items() if len(group) > 1}
+
+
+def case_matters(spellings: Mapping[str, int]) -> bool:
+    """Words mean the same in any case. Symbols do not, if their spellings are about equally common."""
+    variants = case_variants(spellings)
+    if not variants or set(variants) <= _ANSWERS:
+        return False
+    if all(map(_ALLELES.fullmatch, variants)):
+        return True
+    rows = sum(group.total() for group in variants.values())
+    usual = sum(max(group.values()) for group in variants.values())
+    symbols = all(len(key) <= 2 or _ALLELES.fullmatch(key) for key in variants)
+    return symbols and (usual <= 0.6 * rows or (len(variants) == 1 and rows == sum(spellings.values())))

@@ -1,0 +1,119 @@
+"""Recording how a column's numbers were written in training, and reading a new file's column to match."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from nnplayground.data.dataset import Dataset, Floats, NumberFormat, Schema
+from nnplayground.data.tables.cells import read_number
+from nnplayground.data.tables.column import Column, doubtful_row
+from nnplayground.data.tables.missing_codes import codes_in_new_rows
+from nnplayground.data.tables.source import quoted
+from nnplayground.data.tables.table import Table, file_mark, with_guessed_mark
+from nnplayground.data.tables.units import PERCENT, SECONDS, conversion
+from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
+
+_FAR = 10  # times larger or smaller than anything in training
+
+
+def number_format(column: Column) -> NumberFormat | None:
+    if not column.number_count:
+        return None
+    low, high = float(column.values[0]), float(column.values[-1])
+    strays = sorted({number.unit for number in column.strays.values() if number} - {column.unit, ""})
+    return NumberFormat(low, high, column.mark, column.unit, column.missing_codes, tuple(strays))
+
+
+def schema_for_new_rows(dataset: Dataset) -> Schema:
+    """The data set's schema. Projects of version 1 recorded no formats, but their rows give the ranges."""
+    schema = dataset.schema
+    if schema.target_formats or schema.source_columns is None or schema.kind == "image":
+        return schema
+
+    def range_of(numbers: Floats) -> NumberFormat | None:
+        known = numbers[np.isfinite(numbers)]
+        return NumberFormat(float(known.min()), float(known.max())) if len(known) else None
+
+    features = tuple(
+        feature if feature.categories else replace(feature, format=range_of(dataset.inputs[:, span.start]))
+        for feature, span in zip(schema.features, schema.spans, strict=True)
+    )
+    targets = () if schema.classes else tuple(map(range_of, dataset.targets.T))
+    return replace(schema, features=features, target_formats=targets)
+
+
+def read_as_trained(
+    table: Table, column: Column, trained: NumberFormat | None, codes: Collection[float], notes: list[str]
+) -> Column:
+    """A column of numbers on the scale of training. `codes` stood for missing values in any column."""
+    if trained is None:
+        return with_guessed_mark(table, column, notes)
+    column = _in_trained_unit(_with_trained_mark(table, column, trained, notes), trained, notes)
+    return replace(column, missing_codes=codes_in_new_rows(column.written, trained, codes))
+
+
+def _with_trained_mark(table: Table, column: Column, trained: NumberFormat, notes: list[str]) -> Column:
+    """Settle cells such as 1,234. The file may use another mark than training did, but must then show it."""
+    row = None if column.mark and column.mark == trained.decimal_mark else doubtful_row(column.text)
+    if row is None or (number := read_number(column.cell(row))) is None:
+        return column
+    shown = column.mark or file_mark(table, column.cell(row))
+    scale = conversion(number.unit, trained.unit) or 1
+    fitting = [mark for mark in (".", ",") if not _is_far(np.array([number.by_mark[mark] * scale]), trained)]
+    by_size = fitting[0] if len(fitting) == 1 else ""
+    mark = shown or trained.decimal_mark or by_size
+    if not mark:
+        return with_guessed_mark(table, column, notes)
+    if by_size not in ("", mark) and not (shown and shown == trained.decimal_mark):
+        message = tr(
+            "{cell} in row {row} of column {column} could be {point:g} or {comma:g}: the training data ran "
+            "from {low:g} to {high:g}. Save the numbers as they were written there."
+        )
+        readings = {"point": number.by_mark["."], "comma": number.by_mark[","]}
+        raise PlaygroundError(message.format_map(readings | vars(trained) | table.place(column, row)))
+    return column.reread("." if mark == "." else ",", column.unit)
+
+
+def _in_trained_unit(column: Column, trained: NumberFormat, notes: list[str]) -> Column:
+    found = [column.unit, *(number.unit for number in column.strays.values() if number)]
+    units = [unit for unit in dict.fromkeys(found) if unit and unit not in trained.stray_units]
+    # After training on bare numbers, any one unit may be the one that they were in.
+    unit = trained.unit or next(iter(units), "")
+    facts = vars(trained) | {"column": quoted(column.name), "unit": quoted(unit)}
+    if others := [each for each in units if conversion(each, unit) is None] if trained.unit else units[1:]:
+        if trained.unit:
+            message = tr("Column {column} has numbers in {other}, but the network was trained on {unit}.")
+        else:
+            message = tr("Column {column} mixes {unit} and {other}, but the training data had no unit.")
+        raise PlaygroundError(message.format_map(facts | {"other": quoted(others[0])}))
+    column = column.reread(column.mark, unit)
+
+    held_fractions = max(-trained.low, trained.high) <= 1.5 or _is_far(column.written, trained)
+    if unit == PERCENT and not trained.unit and held_fractions:
+        message = tr("Column {column}: read percentages as fractions, which the training data held.")
+        notes.append(message.format_map(facts))
+        column = replace(column, written=column.written / 100)
+    largest = np.abs(column.written).max(initial=0, where=np.isfinite(column.written))
+    if unit == PERCENT and not units and 0 < largest <= min(1, trained.high / 20):
+        message = tr(
+            "Column {column} could hold fractions or percentages: the network was trained on {low:g}% to "
+            "{high:g}%. Write the numbers with a % sign."
+        )
+        raise PlaygroundError(message.format_map(facts))
+    # Only their size can tell that the unit is another, or that 4:45 has become hours and minutes.
+    if unit and (not trained.unit or unit == SECONDS) and _is_far(column.written, trained):
+        message = tr(
+            "Column {column} has numbers in {unit} that are far from those of the training data, "
+            "{low:g} to {high:g}. Write them as they were written there."
+        )
+        raise PlaygroundError(message.format_map(facts))
+    return column
+
+
+def _is_far(numbers: Floats, trained: NumberFormat) -> bool:
+    """Whether most of the numbers are of another order of magnitude than those in training."""
+    sizes = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
+    smallest, largest = max(trained.low, -trained.high, 0), max(trained.high, -trained.low)
+    return bool(2 * np.count_nonzero((sizes > _FAR * largest) | (sizes < smallest / _FAR)) > len(sizes))

@@ -1,0 +1,73 @@
+"""Numbers that stand for a missing value, such as −999, −200 or 9999."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+import numpy as np
+
+from nnplayground.data.dataset import Floats, NumberFormat
+from nnplayground.data.tables.cells import number_name
+from nnplayground.data.tables.column import Column
+
+_NINES = re.compile(r"-?9+(?:\.9+)?")
+# −100 is left out: it is the floor of percentages.
+_OTHER_CODES = re.compile(r"-?(?:9{2,}[678]|7{3,}|8{3,})|-(?:[2-9]00|[1-9]0{3,}|99[.]0*9*|32768|1)")
+_MOST_CODES = 4  # at either end of a column
+
+
+def with_missing_codes(columns: Sequence[Column]) -> list[Column]:
+    """The columns with their codes. A code that is plain in one column needs less proof in the others."""
+    known = {code for column in columns for code in _codes(column, ())} - {-1}
+    found = [_codes(column, known) for column in columns]
+    return [replace(c, missing_codes=codes) if codes else c for c, codes in zip(columns, found, strict=True)]
+
+
+def codes_in_new_rows(numbers: Floats, trained: NumberFormat, known: Collection[float]) -> tuple[float, ...]:
+    """The column's codes from training, and those far outside its range that are `known` or unmistakable."""
+    outside = np.unique(numbers[(numbers < trained.low) | (numbers > trained.high)]).tolist()
+    ends = {*outside[:_MOST_CODES], *outside[-_MOST_CODES:]}
+    codes = (v for v in ends if v in known or (_is_nines(v) and not -999 < v < 9999))
+    far = (v for v in codes if _is_far(v, trained.low, trained.high, sure=True))
+    return tuple(sorted({*trained.missing_codes, *far}))
+
+
+def _codes(column: Column, known: Collection[float]) -> tuple[float, ...]:
+    if not column.is_numeric or column.type == "nominal":
+        return ()
+    values = column.values
+    lowest = [*takewhile(_looks_like_code, values[:_MOST_CODES].tolist())]
+    highest = [*takewhile(_looks_like_code, values[: -_MOST_CODES - 1 : -1].tolist())]
+    rest = values[len(lowest) : len(values) - len(highest)]
+    if len(rest) < 2:
+        return ()
+    low, high = float(rest[0]), float(rest[-1])
+
+    def is_code(value: float) -> bool:
+        repeated = np.count_nonzero(column.written == value) > 1
+        sure = value in known or (value <= -99 and _is_nines(value))
+        # The end of a scale, as in −200, −100, 0, 100, is no further off than its other steps.
+        apart = max(low - value, value - high) > 5 * (high - low) / (len(rest) - 1)
+        return bool(repeated or sure) and apart and _is_far(value, low, high, sure)
+
+    return tuple(sorted(filter(is_code, lowest + highest)))
+
+
+def _is_nines(value: float) -> bool:
+    return (value <= -9 or value >= 99) and _NINES.fullmatch(number_name(value)) is not None
+
+
+def _looks_like_code(value: float) -> bool:
+    return _is_nines(value) or _OTHER_CODES.fullmatch(number_name(value)) is not None
+
+
+def _is_far(code: float, low: float, high: float, sure: bool) -> bool:
+    gap, width = max(low - code, code - high), high - low
+    if code == -1:
+        return low > 1 and gap > width / 4
+    if sure and gap > width / 2:
+        return True
+    if code > 0:  # a cap is nearer
+        return code > 4 * max(high, -low)
+    return code < 4 * min(low, 0) and (sure or _is_nines(code) or gap > width / 10)
