@@ -48,7 +48,7 @@ class Theme:
     negative: str  # the diverging scale runs negative, zero, positive
     zero: str
     positive: str
-    classes: tuple[str, ...]  # the first two are the scale's ends, so two classes read as − and +
+    classes: tuple[str, ...]  # no red or blue, which mean a number's sign
     primary: str = "#2563eb"
     primary_dark: str = "#1d4ed8"
 
@@ -117,16 +117,16 @@ LIGHT = Theme(
     zero="#f5f5f6",
     positive="#1f78c8",
     classes=(
-        "#d9485f",
-        "#1f78c8",
-        "#e0a416",
-        "#16a071",
+        "#ea8a10",
+        "#0e9888",
         "#8b5cf6",
+        "#c9b208",
+        "#d95fc0",
         "#8a6244",
-        "#22b3c7",
-        "#e878c0",
-        "#7f9a20",
+        "#6aa121",
         "#667085",
+        "#5b2a86",
+        "#1f5f4a",
     ),
 )
 DARK = Theme(
@@ -154,16 +154,16 @@ DARK = Theme(
     zero="#232832",
     positive="#4aa8f5",
     classes=(
-        "#f4667c",
-        "#4aa8f5",
-        "#f0c040",
-        "#34c38f",
+        "#f7a23b",
+        "#2fc4b2",
         "#a988ff",
+        "#e6d44a",
+        "#f08ad8",
         "#c49a78",
-        "#4fd4e6",
-        "#f59ad4",
-        "#a9c64a",
+        "#98cc50",
         "#9aa5b6",
+        "#d9c4ff",
+        "#a8e6cf",
     ),
 )
 THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
@@ -190,6 +190,10 @@ def on_paper() -> Iterator[None]:
         yield
     finally:
         _in_use.theme = before
+
+
+def presenting() -> bool:
+    return _in_use.zoom > 1
 
 
 def px(size: float) -> int:
