@@ -29,13 +29,6 @@ def note_input(path: Path, is_project: bool = False) -> None:
     _inputs[Path(os.path.realpath(path))] = is_project
 
 
-def last_written(path: Path) -> float | None:
-    try:
-        return path.stat().st_mtime
-    except OSError:
-        return None
-
-
 def check_writable(path: Path, is_project: bool = False) -> None:
     """Find out before long work that its result can be written, by trying. Nothing is left behind."""
     with _draft_for(path, is_project) as (file, _, target):

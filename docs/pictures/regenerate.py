@@ -31,7 +31,7 @@ def settle(window):
 @contextmanager
 def opened(example, theme="light"):
     window = create_window(example)
-    window.set_look(theme, presenting=False)
+    window.look.choose(theme, presenting=False)
     window.resize(1366, 768)
     window.show()
     settle(window)

@@ -20,8 +20,8 @@ from nnplayground.ui.widgets.controls import button, column, label, row
 Report = Callable[[float], object]  # takes the share done, 0…1
 
 POLL_MILLISECONDS = 20
-MOMENT = 0.4  # seconds; quicker work shows no progress
-NAP = 0.0002  # at every report, so that the window gets its turn
+PROGRESS_DELAY = 0.4  # seconds; quicker work shows no progress
+YIELD_SECONDS = 0.0002  # at every report, so that the window gets its turn
 DISPLAY_WIDTH = 360
 
 
@@ -33,7 +33,7 @@ class TaskThread(threading.Thread):
     """Holds no Qt object, so that none is destroyed on this thread."""
 
     def __init__(self, work: Callable[[Report], object]) -> None:
-        super().__init__(name="nnplayground errand", daemon=True)
+        super().__init__(name="nnplayground task", daemon=True)
         self.work = work
         self.share_done = 0.0
         self.cancelled = False
@@ -46,7 +46,7 @@ class TaskThread(threading.Thread):
         except _Cancelled:
             pass
         except MemoryError:
-            self.error = PlaygroundError("There is not enough memory for that.")
+            self.error = PlaygroundError(tr("There is not enough memory for that."))
         except Exception as error:
             self.error = error
 
@@ -58,7 +58,7 @@ class TaskThread(threading.Thread):
         if self.cancelled:
             raise _Cancelled
         self.share_done = share_done
-        time.sleep(NAP)
+        time.sleep(YIELD_SECONDS)
 
 
 class Task(QFrame):
@@ -86,13 +86,13 @@ class Task(QFrame):
         self.setLayout(row(progress, self.cancel_button, spacing=2 * theme.GRID, margin=12))
         self.hide()
 
-        self._errand = TaskThread(work)
-        self.destroyed.connect(partial(TaskThread.stop, self._errand))
+        self._thread = TaskThread(work)
+        self.destroyed.connect(partial(TaskThread.stop, self._thread))
         self._started = time.monotonic()
         self._timer = QTimer(self, interval=POLL_MILLISECONDS)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
-        self._errand.start()
+        self._thread.start()
 
     @property
     def active(self) -> bool:
@@ -101,49 +101,49 @@ class Task(QFrame):
     def cancel(self) -> None:
         """The work ends at its next report, and neither callback runs."""
         if self.active:
-            self._errand.cancelled = True
+            self._thread.cancelled = True
             self.hide()
 
     def wait(self) -> None:
         """Return once a callback has run. Meanwhile the window paints, and clicks and keys wait."""
         self.cancel_button.hide()
         self._timer.stop()
-        self._errand.join(MOMENT)
-        while self._errand.is_alive():
+        self._thread.join(PROGRESS_DELAY)
+        while self._thread.is_alive():
             self._show_progress()
             QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-            self._errand.join(POLL_MILLISECONDS / 1000)
+            self._thread.join(POLL_MILLISECONDS / 1000)
         self._poll()
 
     def stop(self) -> None:
-        self._errand.stop()
+        self._thread.stop()
         self._timer.stop()
         self.hide()
 
     def _poll(self) -> None:
-        errand = self._errand
-        if errand.is_alive():
-            if not errand.cancelled and time.monotonic() - self._started > MOMENT:
+        thread = self._thread
+        if thread.is_alive():
+            if not thread.cancelled and time.monotonic() - self._started > PROGRESS_DELAY:
                 self._show_progress()
             return
         self._timer.stop()
         self.hide()
         try:
-            if errand.cancelled:
+            if thread.cancelled:
                 return
             self.ended.emit()
-            if errand.error is not None:
-                self._failed(errand.error)
+            if thread.error is not None:
+                self._failed(thread.error)
             else:
-                self._done(errand.result)
+                self._done(thread.result)
         except PlaygroundError as error:
             self._failed(error)
         finally:
-            errand.result = None
+            thread.result = None
             self.deleteLater()
 
     def _show_progress(self) -> None:
-        share = self._errand.share_done
+        share = self._thread.share_done
         self.bar.setMaximum(1000 if share else 0)
         self.bar.setValue(round(1000 * share))
         width, top = theme.px(DISPLAY_WIDTH), self._over.height() // 4

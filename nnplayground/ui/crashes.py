@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -13,7 +14,6 @@ from types import TracebackType
 from PySide6.QtCore import QObject, Qt, Signal
 
 from nnplayground.document.changes import Notice
-from nnplayground.document.document import Document
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 from nnplayground.ui.preferences import home
@@ -29,15 +29,15 @@ def log_path() -> Path:
 class ExceptionHook(QObject):
     _caught = Signal(object)
 
-    def __init__(self, document: Document, parent: QObject) -> None:
+    def __init__(self, show: Callable[[Notice], object], parent: QObject) -> None:
         super().__init__(parent)
-        self._document = document
+        self._show = show
         self._last_seen: dict[object, float] = {}
         # Queued, because the fault may be on another thread or in the middle of painting.
         self._caught.connect(self._notify, Qt.ConnectionType.QueuedConnection)
 
     def _notify(self, notice: Notice) -> None:
-        self._document.noticed.emit(notice)
+        self._show(notice)
 
     def install(self) -> None:
         sys.excepthook = self.report
@@ -53,11 +53,11 @@ class ExceptionHook(QObject):
         last, self._last_seen[place] = self._last_seen.get(place), time.monotonic()
         if last is not None and self._last_seen[place] - last < QUIET_SECONDS:
             return
-        text = tr("Something went wrong inside the program ({}). Your work can still be saved.")
-        text = text.format(kind.__name__)
+        text = tr("Something went wrong inside the program ({kind}). Your work can still be saved.")
+        text = text.format(kind=kind.__name__)
         with suppress(OSError):
             _log("".join(traceback.format_exception(kind, error, trace)))
-            text += " " + tr("The details are in {}.").format(log_path())
+            text += " " + tr("The details are in {path}.").format(path=log_path())
         self._caught.emit(Notice(text, problem=True))
 
 

@@ -1,12 +1,16 @@
-"""The command line's ways into Qt. Qt is imported only once it is known to load."""
+"""Starts the window for the command line. Qt is imported only once it is known to load."""
 
 import gc
 import signal
 import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nnplayground.document.changes import Notice
 from nnplayground.project.checkpoint import Project
+from nnplayground.signals import on_stop_signal
 from nnplayground.ui.system import check_display, check_qt_loads
 
 if TYPE_CHECKING:
@@ -18,19 +22,22 @@ if TYPE_CHECKING:
 def launch(source: str | None) -> int:
     check_qt_loads()
     check_display()
-    from nnplayground.ui.commands.file import open_source
     from nnplayground.ui.crashes import ExceptionHook
+    from nnplayground.ui.files.opening import open_source
     from nnplayground.ui.window import MainWindow
 
     app = _application()
     window = MainWindow(*open_source(source))
-    ExceptionHook(window.document, window).install()
-    window.show_on_screen()
-    gc.freeze()  # what start-up made lives to the end, and would slow every full collection
-    try:
-        return _run_until_closed_or_signalled(app, window)
-    finally:
-        window.shut_down()
+    ExceptionHook(_show_in_front_window, app).install()
+    # The handlers stay until every window is shut down, so that a second signal cannot cut that short.
+    with _exit_on_signal(app), ExitStack() as at_end:
+        window.show_on_screen()
+        gc.freeze()  # what start-up made lives to the end, and would slow every full collection
+        try:
+            return app.exec()
+        finally:
+            for each in _open_windows():  # a fault in one must not cost another its work
+                at_end.callback(each.shut_down)
 
 
 def export_diagram(project: Project, path: Path) -> None:
@@ -50,20 +57,32 @@ def _application(*options: str) -> "QApplication":
     return app if isinstance(app, QApplication) else QApplication(["nnplayground", *options])
 
 
-def _run_until_closed_or_signalled(app: "QApplication", window: "MainWindow") -> int:
+def _open_windows() -> list["MainWindow"]:
+    from nnplayground.ui.window import MainWindow
+
+    return [
+        each for each in _application().topLevelWidgets() if isinstance(each, MainWindow) and each.isVisible()
+    ]
+
+
+def _show_in_front_window(notice: Notice) -> None:
+    for window in sorted(_open_windows(), key=lambda each: each.isActiveWindow())[-1:]:
+        window.document.noticed.emit(notice)
+
+
+@contextmanager
+def _exit_on_signal(app: "QApplication") -> Iterator[None]:
     """Python runs signal handlers only between its own statements, so a socket wakes the idle event loop."""
     from PySide6.QtCore import QSocketNotifier
 
-    heard, told = socket.socketpair()
-    with heard, told:
-        told.setblocking(False)
-        notifier = QSocketNotifier(heard.fileno(), QSocketNotifier.Type.Read, window)
+    reader, writer = socket.socketpair()
+    with reader, writer, on_stop_signal(lambda: None):
+        writer.setblocking(False)
+        notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read, app)
         notifier.activated.connect(lambda: app.exit(0))
-        signal.set_wakeup_fd(told.fileno())
-        for each in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(each, lambda number, frame: None)
+        signal.set_wakeup_fd(writer.fileno())
         try:
-            return app.exec()
+            yield
         finally:
             notifier.setEnabled(False)
             signal.set_wakeup_fd(-1)

@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 
 
 def check_qt_loads() -> None:
@@ -27,8 +28,10 @@ def check_display() -> None:
         return
     if not os.environ.get("DISPLAY"):
         raise PlaygroundError(
-            "There is no display to open the window on: DISPLAY is not set. "
-            "The commands listed by nnplayground --help work without one."
+            tr(
+                "There is no display to open the window on: DISPLAY is not set. "
+                "The commands listed by nnplayground --help work without one."
+            )
         )
     from PySide6.QtCore import QLibraryInfo
 
@@ -40,13 +43,16 @@ def check_display() -> None:
     xcb.xcb_connect.restype = ctypes.c_void_p
     # The connection stays open: an X server restarts when its last client leaves, and would turn Qt away.
     if xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None))):
-        raise PlaygroundError(f"Cannot open the window: the display {os.environ['DISPLAY']} does not answer.")
+        message = tr("Cannot open the window: the display {display} does not answer.")
+        raise PlaygroundError(message.format(display=os.environ["DISPLAY"]))
 
 
 def _unloadable(error: Exception) -> PlaygroundError:
     if missing := re.match(r"(lib[\w+.-]+): cannot open", str(error)):
         return PlaygroundError(
-            f"Qt needs the system library {missing[1]}, which is missing. Install it with the system's "
-            "package manager; on Debian and Ubuntu, python run.py in the source folder does that."
+            tr(
+                "Qt needs the system library {name}, which is missing. Install it with the system's "
+                "package manager; on Debian and Ubuntu, python run.py in the source folder does that."
+            ).format(name=missing[1])
         )
-    return PlaygroundError(f"Qt cannot be loaded: {error}")
+    return PlaygroundError(tr("Qt cannot be loaded: {reason}").format(reason=error))

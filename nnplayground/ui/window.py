@@ -1,81 +1,89 @@
 """The main window: it only puts the parts together."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
+from nnplayground.i18n import tr
+from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
-from nnplayground.ui import theme
 from nnplayground.ui.background import tasks_of
+from nnplayground.ui.commands.command import Context
 from nnplayground.ui.commands.menus import Menus
 from nnplayground.ui.files.autosave import Autosaver
 from nnplayground.ui.files.exporting import offer_picture_menu
+from nnplayground.ui.files.importing import choose_data_file
+from nnplayground.ui.files.opening import Opener
 from nnplayground.ui.files.pasting import can_receive, receive
 from nnplayground.ui.files.recovery import offer_recovery
-from nnplayground.ui.files.saving import may_drop_work, note_file
+from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.frames import FrameClock
+from nnplayground.ui.learn.lessons import Lessons
+from nnplayground.ui.look import Look
 from nnplayground.ui.preferences import preferences
 from nnplayground.ui.toolbar import Toolbar
 from nnplayground.ui.workspace import Workspace
 
-FIRST_SIZE, LEAST_SIZE = (1366, 768), (1000, 560)
+DEFAULT_SIZE, MINIMUM_SIZE = (1366, 768), (1000, 560)
 TITLE_BAR = 40  # its real height is known only once the window is shown
 
 
 class MainWindow(QMainWindow):
-    document: Document
-    workspace: Workspace
-    menus: Menus
-    toolbar: Toolbar
-    autosaver: Autosaver
-    file_written: float | None  # when the project's file was last written, as far as this window knows
-    theme_choice: str
-    presenting: bool
-
     def __init__(self, project: Project, path: Path | None = None) -> None:
         super().__init__()
-        remembered = preferences()
-        self.theme_choice = str(remembered.value("theme", "system"))
-        self.presenting = False
-        theme.apply_theme(self.theme_choice)
         self.setAcceptDrops(True)
-        self.setFocusPolicy(
-            Qt.FocusPolicy.ClickFocus
-        )  # any click ends typing, so what was typed takes effect
+        # Any click ends typing, so what was typed takes effect.
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
+        self.look = Look(self)
         self.document = Document(project, path)
         FrameClock(self.document, self)
-        self.autosaver = Autosaver(self.document, self)
+        self.file = ProjectFile(self.document, self)
+        self.autosaver = Autosaver(self.file)
         self.workspace = Workspace(self.document)
         self.setCentralWidget(self.workspace)
-        self.menus = Menus(self)
+        self.lessons = Lessons(self.document, self.workspace, self.look, _open_lesson_in_new_window)
+        self.opener = Opener(self.file, self.lessons.open, self.workspace.show_picture)
+        context = Context(
+            self.document,
+            self.workspace,
+            self.look,
+            self.file,
+            self.opener,
+            self.autosaver,
+            self.lessons,
+            self,
+        )
+        self.menus = Menus(self.menuBar(), context)
         self.toolbar = Toolbar(self.document, self.menus.actions)
         self.addToolBar(self.toolbar)
         self.workspace.diagram.previewed.connect(self.toolbar.counter.preview)
         self.document.changed.connect(self._show_title)
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_look)
+        self.look.applied.connect(lambda: self.document.announce(Change.THEME))
+        # Large text leaves no room for the settings.
+        self.look.presenting_changed.connect(lambda presenting: self.workspace.want_settings(not presenting))
 
-        self.setMinimumSize(*LEAST_SIZE)
-        self.resize(*FIRST_SIZE)
+        remembered = preferences()
+        self.setMinimumSize(*MINIMUM_SIZE)
+        self.resize(*DEFAULT_SIZE)
         if isinstance(geometry := remembered.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         if isinstance(layout := remembered.value("layout"), QByteArray):
             self.workspace.splitter.restoreState(layout)
         self.document.announce(Change.ALL)
         self.workspace.diagram.setFocus()
-        note_file(self, path)
-        offer_recovery(self)
+        offer_recovery(self.file, self.autosaver)
 
-    def set_look(self, theme_choice: str, presenting: bool) -> None:
-        if presenting != self.presenting:
-            self.workspace.want_settings(not presenting)  # large text leaves no room for it
-        self.theme_choice, self.presenting = theme_choice, presenting
-        preferences().setValue("theme", theme_choice)
-        self._apply_look()
+    def open_example(self, name: str) -> bool:
+        return self.opener.open_example(name)
+
+    def choose_data_file(self) -> None:
+        choose_data_file(self.file)
 
     def show_on_screen(self) -> None:
         """A window that would not fit, title bar included, fills the screen instead."""
@@ -96,7 +104,7 @@ class MainWindow(QMainWindow):
         self.document.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not may_drop_work(self):
+        if not self.file.may_drop_work():
             event.ignore()
             return
         remembered = preferences()
@@ -112,17 +120,26 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        receive(self, event.mimeData())
+        receive(self.opener, event.mimeData())
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        offer_picture_menu(self, event.pos())
-
-    def _apply_look(self) -> None:
-        theme.apply_theme(self.theme_choice, self.presenting)
-        self.document.announce(Change.THEME)
+        offer_picture_menu(self.file, event.pos())
 
     def _show_title(self, changes: Change) -> None:
         if changes & Change.PROJECT:
             name = self.document.path.name if self.document.path else self.document.title
             self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – nnplayground")
             self.setWindowModified(self.document.modified)
+
+
+_lesson_windows: list[MainWindow] = []  # a window without a parent lives only as long as it is referred to
+
+
+def _open_lesson_in_new_window(path: Path) -> None:
+    window = MainWindow(Project(tr("Untitled"), recipes.blank()))
+    window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    _lesson_windows.append(window)
+    window.destroyed.connect(partial(_lesson_windows.remove, window))
+    window.show_on_screen()
+    window.lessons.open(path)
+    window.document.notify(tr("The lesson has its own window. Your unsaved work is still open in the other."))

@@ -1,11 +1,12 @@
 """Arranges the diagram and the panels, and keeps only those that apply to the data."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSplitter, QTabWidget, QWidget
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
+from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.editor import DiagramEditor
@@ -44,6 +45,8 @@ class _Slot(QWidget):
 
 
 class Workspace(QWidget):
+    front_tab_changed = Signal()
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -89,13 +92,14 @@ class Workspace(QWidget):
         for slot in self._in("right"):
             right.addWidget(slot, 2 if slot.place.name == "activation" else 3)
         self.right = scrolling(_holding(right))
-        self.columns = row(self.left, self.splitter, self.right, margin=GRID)
-        self.setLayout(self.columns)
+        self._columns = row(self.left, self.splitter, self.right, margin=GRID)
+        self.setLayout(self._columns)
 
         self._on_change(Change.ALL)
         self.tabs.currentChanged.connect(self._fill_front_tab)
         document.changed.connect(self._show_lag)
         document.budget.served.connect(self._show_lag)
+        self.tabs.currentChanged.connect(self.front_tab_changed)
         document.noticed.connect(self.notices.present)
 
     def shows(self, name: str) -> bool:
@@ -110,6 +114,18 @@ class Workspace(QWidget):
         if slot.place.area == "tabs":
             self.tabs.setCurrentWidget(slot)
         return slot.fill()
+
+    def show_picture(self, picture: QImage) -> None:
+        """Put it on the canvas for the network to read."""
+        if not self.shows("canvas"):
+            raise PlaygroundError(
+                tr("Only a network for images can read a picture. Try the example “Draw a digit”.")
+            )
+        self.panel("canvas").show_picture(picture)  # type: ignore[attr-defined]
+
+    def add_side_panel(self, panel: QWidget) -> None:
+        """At the far left, where the lessons stand."""
+        self._columns.insertWidget(0, panel)
 
     def show_only(self, names: frozenset[str] | None) -> None:
         """A lesson can hide the panels it does not need. None shows all again."""

@@ -26,7 +26,6 @@ from nnplayground.project.nnp.reader import open_project
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.ui import create_window
 from nnplayground.ui.background import tasks_of
-from nnplayground.ui.commands.file import open_example
 from nnplayground.ui.diagram.palette import PieceButton
 from tests.ui.driving import NO_KEYS, click, drag, hover, move, press, release, wait
 
@@ -210,7 +209,7 @@ class RandomUser:
         self.document.edit("data", lambda now: recipes.on_dataset(now, dataset))
 
     def open_example(self):
-        open_example(self.window, self.random.choice(list(EXAMPLES)))
+        self.window.open_example(self.random.choice(list(EXAMPLES)))
 
     def rewind(self):
         self.document.rewind(self.random.choice(self.document.snapshots()))

@@ -30,7 +30,7 @@ def test_results_and_refusals_arrive_on_the_gui_thread(qtbot, open_window):
 
 
 def test_slow_work_shows_progress_and_ends_on_cancel_or_close(qtbot, open_window, monkeypatch):
-    monkeypatch.setattr(background, "MOMENT", 0.05)
+    monkeypatch.setattr(background, "PROGRESS_DELAY", 0.05)
     window, results = open_window("xor"), []
     first, second = (run_in_background(window, "Working", endless, results.append) for _ in range(2))
     assert not first.isVisible()
@@ -39,4 +39,4 @@ def test_slow_work_shows_progress_and_ends_on_cancel_or_close(qtbot, open_window
     click(first.cancel_button)
     qtbot.waitUntil(lambda: background.tasks_of(window) == [second])
     window.close()
-    assert not results and not [each for each in threading.enumerate() if "errand" in each.name]
+    assert not results and not [each for each in threading.enumerate() if "nnplayground task" in each.name]

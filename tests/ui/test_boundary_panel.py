@@ -14,7 +14,6 @@ from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import OUTLINES
-from nnplayground.ui.commands.file import open_example
 from tests.ui.driving import click, drag, hover, move, named, press, release, settle, train_for
 
 
@@ -176,6 +175,6 @@ def test_a_network_without_data_can_be_sliced(open_window, qtbot, inputs, output
 def test_the_points_belong_to_whichever_example_is_opened(open_window):
     window = open_window("draw")  # so that the plot is built after the toolbar, and hears after it
     for name in ("rain", "spiral", "rain", "and-gate", "spiral"):
-        open_example(window, name)
+        window.open_example(name)
         points, dataset = find(window, "boundaryView").scene.points, window.document.checkpoint.data.dataset
         np.testing.assert_array_equal(points.inputs, dataset.inputs[points.rows])

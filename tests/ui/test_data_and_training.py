@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QAbstractButton, QSlider, QWidget
 from nnplayground.data.builtin import usps
 from nnplayground.data.builtin.catalogue import CATALOGUE
 from nnplayground.errors import PlaygroundError
-from nnplayground.ui.files import importing
 from tests.ui.driving import click, drag, named, train_for, type_into
 
 # The offscreen platform cannot raise a popup or give it the keyboard, and says so.
@@ -50,7 +49,7 @@ def test_a_failed_download_is_explained_and_files_go_to_the_importer(open_window
 
     asked = []
     monkeypatch.setattr(usps, "load_usps", offline)
-    monkeypatch.setattr(importing, "choose_data_file", asked.append)
+    monkeypatch.setattr("nnplayground.ui.window.choose_data_file", lambda file: asked.append(file.window))
     window = open_window("perceptron")
     heard = []
     window.document.noticed.connect(heard.append)

@@ -252,7 +252,7 @@ def test_the_first_screen_ticks_off_what_has_been_tried(hands):
 @pytest.mark.parametrize(("width", "presenting"), [(1000, False), (1024, True), (1366, True)])
 def test_the_counter_stays_in_view_in_a_narrow_window(hands, qtbot, width, presenting):
     window = hands("xor").window
-    window.set_look("light", presenting)
+    window.look.choose("light", presenting)
     window.resize(width, 600)
     qtbot.wait(20)
     assert window.width() == width and window.toolbar.counter.isVisible()

@@ -64,10 +64,10 @@ def test_every_control_has_a_tooltip_a_name_and_the_keyboard(qtbot, open_window,
 @pytest.mark.parametrize("example", ["draw", "spiral", "protein"])
 def test_the_right_column_fits_a_small_screen_in_presentation_mode(qtbot, open_window, example):
     window = open_window(example)
-    window.set_look("light", True)
+    window.look.choose("light", True)
     try:
         qtbot.wait(50)
         assert window.height() == 768
         assert window.workspace.right.verticalScrollBar().maximum() == 0
     finally:
-        window.set_look("light", False)
+        window.look.choose("light", False)

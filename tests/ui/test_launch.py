@@ -61,7 +61,7 @@ def test_a_repeating_fault_is_reported_once_and_the_work_stays_savable(
 ):
     window, heard, faults = open_window("xor"), [], []
     window.document.noticed.connect(heard.append)
-    monkeypatch.setattr(sys, "excepthook", ExceptionHook(window.document, window).report)
+    monkeypatch.setattr(sys, "excepthook", ExceptionHook(window.document.noticed.emit, window).report)
     timer = QTimer(window, interval=0)
     timer.timeout.connect(lambda: faults.append(None) or 1 / 0)
     timer.start()

@@ -6,8 +6,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QWidget
 
 from nnplayground.lessons.reading import read_lesson, shipped_lessons
-from nnplayground.ui.commands.learn import open_lesson
-from nnplayground.ui.learn.panel import LearnPanel
 from nnplayground.ui.learn.report import save_report
 from tests.ui.driving import click, drag, hover, named, settle, type_into
 from tests.ui.hands import Hands
@@ -16,7 +14,7 @@ from tests.ui.hands import Hands
 class Learner(Hands):
     @property
     def panel(self):
-        return LearnPanel.of(self.window)
+        return self.window.lessons.panel
 
     def find(self, name):
         return self.window.findChild(QWidget, name)
@@ -147,26 +145,26 @@ def test_playing_the_lesson(path, open_window, qtbot):
 def test_progress_and_the_personal_best_are_remembered(open_window, qtbot):
     gates, circles = shipped_lessons()[2], shipped_lessons()[11]
     learner = Learner(open_window("xor"), qtbot)
-    open_lesson(learner.window, gates)
+    learner.window.lessons.open(gates)
     learner.set_gate(20, 20, -30)
-    open_lesson(learner.window, circles)
+    learner.window.lessons.open(circles)
     learner.train()
     best = learner.document.network.parameter_count
 
     window = open_window("xor")
-    open_lesson(window, gates)
-    assert LearnPanel.of(window).attempt.index == 1
-    open_lesson(window, circles)
-    assert LearnPanel.of(window).attempt.progress.best == best
+    window.lessons.open(gates)
+    assert window.lessons.panel.attempt.index == 1
+    window.lessons.open(circles)
+    assert window.lessons.panel.attempt.progress.best == best
 
 
 def test_a_lesson_never_costs_unsaved_work(open_window, qtbot):
     learner = Learner(open_window("29-parameters"), qtbot)
     learner.keys(Qt.Key.Key_Plus)
     before = set(QApplication.topLevelWidgets())
-    open_lesson(learner.window, shipped_lessons()[0])
+    learner.window.lessons.open(shipped_lessons()[0])
     (other,) = (each for each in set(QApplication.topLevelWidgets()) - before if each.isVisible())
-    assert learner.outline == "2-4-3-2" and LearnPanel.of(other).attempt is not None
+    assert learner.outline == "2-4-3-2" and other.lessons.panel.attempt is not None
     assert other.close()
 
 
@@ -177,19 +175,19 @@ def test_a_teachers_text_stays_text_and_only_the_chosen_panels_show(open_window,
         'setup = { data = "moons" }\n'
     )
     window = open_window("xor")
-    open_lesson(window, path)
-    shown = " ".join(label.text() for label in LearnPanel.of(window).page.findChildren(QLabel))
+    window.lessons.open(path)
+    shown = " ".join(label.text() for label in window.lessons.panel.page.findChildren(QLabel))
     assert "&lt;i&gt;y" in shown and "<img" not in shown
     assert window.workspace.shows("boundary") and not window.workspace.left.isVisible()
-    LearnPanel.of(window).dismiss()
+    window.lessons.panel.dismiss()
     assert window.workspace.left.isVisible()
 
 
 def test_the_report_is_a_pdf_with_the_network_and_curves(open_window, qtbot, tmp_path):
     learner = Learner(open_window("xor"), qtbot)
-    open_lesson(learner.window, shipped_lessons()[3])
+    learner.window.lessons.open(shipped_lessons()[3])
     learner.train()
-    save_report(learner.window, tmp_path / "report.pdf", learner.panel.attempt.lesson)
+    save_report(learner.window.document, tmp_path / "report.pdf", learner.panel.attempt.lesson)
     written = (tmp_path / "report.pdf").read_bytes()
     assert written.startswith(b"%PDF") and written.count(b"/Subtype /Image") >= 2
 
@@ -213,10 +211,10 @@ def test_help(open_window, action, words):
 
 def test_work_from_one_lesson_can_be_had_back_in_the_next(open_window, qtbot):
     learner = Learner(open_window("xor"), qtbot)
-    open_lesson(learner.window, shipped_lessons()[11])
+    learner.window.lessons.open(shipped_lessons()[11])
     learner.keys(Qt.Key.Key_Plus)
     built = learner.document.network
-    open_lesson(learner.window, shipped_lessons()[0])
+    learner.window.lessons.open(shipped_lessons()[0])
     assert learner.outline == "2-1"
     learner.document.undo()
     assert learner.document.network is built

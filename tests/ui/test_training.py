@@ -240,7 +240,7 @@ def test_looking_changes_no_training_state(qtbot, window):
 def test_closing_in_mid_training_ends_the_worker(qtbot, open_window, monkeypatch):
     threads = set(threading.enumerate())
     window = open_window(EXAMPLE)
-    monkeypatch.setattr("nnplayground.ui.window.may_drop_work", lambda window: True)
+    monkeypatch.setattr(window.file, "may_drop_work", lambda: True)
     push(window, "fullSpeed")
     push(window, "train")
     run_past(qtbot, window, 30)

@@ -1,5 +1,6 @@
 """The zip archive around a project. Every size is checked before memory is spent on it."""
 
+import hashlib
 import math
 import tokenize
 import zipfile
@@ -57,6 +58,18 @@ def is_project(path: Path) -> bool:
     with suppress(OSError, *BROKEN), zipfile.ZipFile(path) as archive:
         return MANIFEST in archive.namelist()
     return False
+
+
+def fingerprint(path: Path) -> str | None:
+    """Differs whenever the content does, whatever the clocks say. None if there is no such file."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            entries = [(entry.filename, entry.file_size, entry.CRC) for entry in archive.infolist()]
+    except FileNotFoundError:
+        return None
+    except (OSError, *BROKEN):
+        return "unreadable"
+    return hashlib.sha256(ascii(entries).encode()).hexdigest()
 
 
 def write_archive(file: IO[bytes], manifest: bytes, arrays: Mapping[str, NDArray[Any]]) -> None:

@@ -1,14 +1,32 @@
-"""A menu command as a record."""
+"""A menu command as a record, and the context that it runs in."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
-if TYPE_CHECKING:
-    from nnplayground.ui.window import MainWindow
+from nnplayground.document.document import Document
+from nnplayground.ui.files.autosave import Autosaver
+from nnplayground.ui.files.opening import Opener
+from nnplayground.ui.files.saving import ProjectFile
+from nnplayground.ui.learn.lessons import Lessons
+from nnplayground.ui.look import Look
+from nnplayground.ui.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Context:
+    """All that a command can reach."""
+
+    document: Document
+    workspace: Workspace
+    look: Look
+    file: ProjectFile
+    opener: Opener
+    autosaver: Autosaver
+    lessons: Lessons
+    window: QWidget  # as a plain widget: to close, to enlarge, and as the parent of dialogs
 
 
 @dataclass(frozen=True)
@@ -18,12 +36,12 @@ class Command:
     name: str  # the action's object name, less "Action"
     text: str
     tip: str
-    run: "Callable[[MainWindow], object]"
+    run: Callable[[Context], object]
     shortcut: str | QKeySequence.StandardKey = ""
     icon: str = ""
-    enabled: "Callable[[MainWindow], object] | None" = None
-    checked: "Callable[[MainWindow], bool] | None" = None  # makes it checkable
-    retitle: "Callable[[MainWindow], str] | None" = None
+    enabled: Callable[[Context], object] | None = None
+    checked: Callable[[Context], bool] | None = None  # makes it checkable
+    retitle: Callable[[Context], str] | None = None
 
 
 @dataclass(frozen=True)
@@ -32,7 +50,7 @@ class Submenu:
 
     text: str
     entries: "tuple[Entry, ...]" = ()
-    fill: "Callable[[MainWindow, QMenu], object] | None" = None
+    fill: Callable[[Context, QMenu], object] | None = None
 
 
 SEPARATOR = None

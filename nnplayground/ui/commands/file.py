@@ -1,105 +1,127 @@
 """The File menu."""
 
-import os
-from pathlib import Path
-from typing import TYPE_CHECKING
-
 from PySide6.QtGui import QKeySequence
 
-from nnplayground.i18n import tr
+from nnplayground.export.formats import FORMATS, Format
+from nnplayground.i18n import N_, tr
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
-from nnplayground.project.examples import EXAMPLES, START_UP_EXAMPLE
-from nnplayground.project.nnp.archive import is_project
-from nnplayground.ui.commands.command import SEPARATOR, Command, Submenu
-from nnplayground.ui.files.exporting import EXPORTS, predict_file
-from nnplayground.ui.files.importing import choose_data_file, choose_test_file
-from nnplayground.ui.files.opening import choose_file, fill_recent_menu
+from nnplayground.ui.commands.command import SEPARATOR, Command, Context, Submenu
+from nnplayground.ui.files import exporting, importing
 from nnplayground.ui.files.recovery import fill_recover_menu
-from nnplayground.ui.files.saving import may_drop_work, replace_project, save, save_as
-
-if TYPE_CHECKING:
-    from nnplayground.ui.window import MainWindow
-
-__all__ = ["MENU", "may_drop_work", "open_example", "open_source"]
 
 
-def open_source(source: str | None) -> tuple[Project, Path | None]:
-    """An example, a project with its path, or a first network for a data file."""
-    source = source or START_UP_EXAMPLE
-    if source in EXAMPLES or not os.access(source, os.F_OK):
-        return recipes.open_model(source), None
-    if is_project(Path(source)):
-        return recipes.open_model(source), Path(source).absolute()
-    dataset = recipes.open_dataset(source)
-    return Project(dataset.name, recipes.starter(dataset)), None
+def _export(kind: Format) -> Command:
+    return Command(
+        f"export{'Torch' if kind.torch else kind.ending[1:].capitalize()}",
+        kind.title,
+        N_("Write the network, with its present weights, for use outside the playground."),
+        lambda context: exporting.export_as(context.file, kind),
+        retitle=lambda context: f"{tr(kind.title)}…",
+    )
 
 
-def open_example(window: "MainWindow", name: str) -> bool:
-    """Returns whether it was opened."""
-    return replace_project(window, recipes.open_model(name))
+def _picture_menu(text: str, use: exporting.PictureUse) -> Submenu:
+    return Submenu(text, fill=lambda context, menu: exporting.fill_picture_menu(context.file, use, menu))
 
 
-def _takes_test_rows(window: "MainWindow") -> bool:
-    data = window.document.checkpoint.data
+def _has_trained(context: Context) -> bool:
+    return context.document.checkpoint.progress.step > 0 or context.document.running
+
+
+def _takes_test_rows(context: Context) -> bool:
+    data = context.document.checkpoint.data
     return data is not None and data.schema.kind != "gate"
 
 
 MENU = Submenu(
-    "&File",
+    N_("&File"),
     (
         Command(
             "new",
-            "&New Network",
-            "Start a small network without data: any number of inputs and outputs.",
-            lambda window: replace_project(window, Project(tr("Untitled"), recipes.blank())),
+            N_("&New Network"),
+            N_("Start a small network without data: any number of inputs and outputs."),
+            lambda context: context.file.replace(Project(tr("Untitled"), recipes.blank())),
             QKeySequence.StandardKey.New,
             "file-outline",
         ),
         Command(
             "open",
-            "&Open…",
-            "Open a saved project, or a table of your own.",
-            choose_file,
+            N_("&Open…"),
+            N_("Open a saved project, or a table of your own."),
+            lambda context: context.opener.choose_file(),
             QKeySequence.StandardKey.Open,
             "folder-open-outline",
         ),
-        Submenu("Open &Recent", fill=fill_recent_menu),
-        Submenu("Reco&ver", fill=fill_recover_menu),
+        Submenu(N_("Open &Recent"), fill=lambda context, menu: context.opener.fill_recent_menu(menu)),
+        Submenu(
+            N_("Reco&ver"),
+            fill=lambda context, menu: fill_recover_menu(context.file, context.autosaver, menu),
+        ),
         SEPARATOR,
         Command(
             "save",
-            "&Save",
-            "Keep the network, its data and its run in one file.",
-            save,
+            N_("&Save"),
+            N_("Keep the network, its data and its run in one file."),
+            lambda context: context.file.save(),
             QKeySequence.StandardKey.Save,
             "content-save-outline",
         ),
-        Command("saveAs", "Save &As…", "Save under another name.", save_as, "Ctrl+Shift+S"),
+        Command(
+            "saveAs",
+            N_("Save &As…"),
+            N_("Save under another name."),
+            lambda context: context.file.save_as(),
+            "Ctrl+Shift+S",
+        ),
         SEPARATOR,
         Command(
             "openData",
-            "Open &Data…",
-            "Learn from a table of your own: CSV, text, XLSX, ODS or IDX.",
-            choose_data_file,
+            N_("Open &Data…"),
+            N_("Learn from a table of your own: CSV, text, XLSX, ODS or IDX."),
+            lambda context: importing.choose_data_file(context.file),
             icon="table",
         ),
         Command(
             "addTestFile",
-            "Add &Test File…",
-            "Test on the rows of another file, instead of holding some back from training.",
-            choose_test_file,
+            N_("Add &Test File…"),
+            N_("Test on the rows of another file, instead of holding some back from training."),
+            lambda context: importing.choose_test_file(context.file),
             enabled=_takes_test_rows,
         ),
         Command(
             "predictFile",
-            "&Predict a File…",
-            "Write the network's answer for every row of a file, as CSV.",
-            predict_file,
+            N_("&Predict a File…"),
+            N_("Write the network's answer for every row of a file, as CSV."),
+            lambda context: exporting.predict_file(context.file),
         ),
         SEPARATOR,
-        *EXPORTS,
+        Submenu(
+            N_("&Export"),
+            (
+                *map(_export, FORMATS),
+                SEPARATOR,
+                Command(
+                    "exportCurves",
+                    N_("Learning curves as CSV…"),
+                    N_("Write every measurement of this run as a table."),
+                    lambda context: exporting.export_curves(context.file),
+                    enabled=_has_trained,
+                ),
+                Command(
+                    "exportAnimation",
+                    N_("Training as an animated GIF…"),
+                    N_("Replay this run from its start, for a slide or a web page."),
+                    lambda context: exporting.export_animation(context.file),
+                    enabled=_has_trained,
+                ),
+            ),
+        ),
+        _picture_menu(N_("Save P&icture"), exporting.save_picture),
+        _picture_menu(N_("&Copy Picture"), exporting.copy_picture),
         SEPARATOR,
-        Command("quit", "&Quit", "Close the playground.", lambda window: window.close(), "Ctrl+Q"),
+        Command(
+            "quit", N_("&Quit"), N_("Close the playground."), lambda context: context.window.close(), "Ctrl+Q"
+        ),
     ),
 )

@@ -1,34 +1,30 @@
 """Turns the tables of commands into menus and actions, and keeps those up to date."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QMenu
+from PySide6.QtWidgets import QLineEdit, QMenu, QMenuBar
 
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.commands import edit, file, help, learn, network, train, view
-from nnplayground.ui.commands.command import Command, Submenu
+from nnplayground.ui.commands.command import Command, Context, Submenu
 from nnplayground.ui.text import plain_tip
-
-if TYPE_CHECKING:
-    from nnplayground.ui.window import MainWindow
 
 MENUS = tuple(module.MENU for module in (file, edit, network, train, view, learn, help))
 
 
 class Menus(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window = window
+    def __init__(self, menu_bar: QMenuBar, context: Context) -> None:
+        super().__init__(menu_bar)
+        self._context = context
         self._commands: list[Command] = []
         self.actions: dict[str, QAction] = {}
         for submenu in MENUS:
-            self._fill(window.menuBar().addMenu(tr(submenu.text)), submenu)
-        window.document.changed.connect(self.refresh)
+            self._fill(menu_bar.addMenu(tr(submenu.text)), submenu)
+        context.document.changed.connect(self.refresh)
+        context.lessons.toggled.connect(self.refresh)
 
     def refresh(self, changes: Change = Change.PROJECT) -> None:
         if changes in LIVE | Change.PROBE | Change.HOVER:
@@ -36,13 +32,13 @@ class Menus(QObject):
         for command in self._commands:
             action = self.actions[command.name]
             if command.enabled:
-                action.setEnabled(bool(command.enabled(self._window)))
+                action.setEnabled(bool(command.enabled(self._context)))
             if command.checked:
                 action.blockSignals(True)
-                action.setChecked(command.checked(self._window))
+                action.setChecked(command.checked(self._context))
                 action.blockSignals(False)
             if command.retitle:
-                action.setText(command.retitle(self._window))
+                action.setText(command.retitle(self._context))
             if command.icon and changes & Change.THEME:
                 action.setIcon(theme.icon(command.icon))
 
@@ -50,7 +46,7 @@ class Menus(QObject):
         menu.setToolTipsVisible(True)
         if (fill := submenu.fill) is not None:
             menu.aboutToShow.connect(lambda: menu.clear())
-            menu.aboutToShow.connect(lambda: fill(self._window, menu))
+            menu.aboutToShow.connect(lambda: fill(self._context, menu))
         for entry in submenu.entries:
             if entry is None:
                 menu.addSeparator()
@@ -60,7 +56,7 @@ class Menus(QObject):
                 menu.addAction(self._action(entry))
 
     def _action(self, command: Command) -> QAction:
-        action = self.actions[command.name] = QAction(tr(command.text), self._window)
+        action = self.actions[command.name] = QAction(tr(command.text), self._context.window)
         action.setObjectName(f"{command.name}Action")
         if isinstance(command.shortcut, str):
             action.setShortcuts(QKeySequence.listFromString(command.shortcut) if command.shortcut else [])
@@ -71,16 +67,16 @@ class Menus(QObject):
         action.setCheckable(command.checked is not None)
         # `toggled` also hears a script's setChecked.
         (action.toggled if command.checked else action.triggered).connect(lambda: self._run(command))
-        self._window.addAction(action)  # so that its shortcut works while the menu bar is hidden
+        self._context.window.addAction(action)  # so that its shortcut works while the menu bar is hidden
         self._commands.append(command)
         return action
 
     def _run(self, command: Command) -> None:
-        typing = self._window.focusWidget()
+        typing = self._context.window.focusWidget()
         if isinstance(typing, QLineEdit) and typing.isModified():
             typing.editingFinished.emit()  # Train must use the rate that was just typed
         try:
-            command.run(self._window)
+            command.run(self._context)
         except PlaygroundError as error:
-            self._window.document.refuse(error)
+            self._context.document.refuse(error)
         self.refresh()

@@ -1,21 +1,17 @@
 """The View menu."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import Qt
 
-from nnplayground.ui.commands.command import SEPARATOR, Command, Submenu
-
-if TYPE_CHECKING:
-    from nnplayground.ui.window import MainWindow
+from nnplayground.i18n import N_
+from nnplayground.ui.commands.command import SEPARATOR, Command, Context, Submenu
 
 
 def _display_switch(name: str, option: str, text: str, tip: str, shortcut: str) -> Command:
-    def is_on(window: "MainWindow") -> bool:
-        return bool(getattr(window.document.view.display, option))
+    def is_on(context: Context) -> bool:
+        return bool(getattr(context.document.view.display, option))
 
-    def switch(window: "MainWindow") -> None:
-        window.document.view.set_display(**{option: not is_on(window)})
+    def switch(context: Context) -> None:
+        context.document.view.set_display(**{option: not is_on(context)})
 
     return Command(name, text, tip, switch, shortcut, checked=is_on)
 
@@ -25,94 +21,98 @@ def _theme(choice: str, text: str, tip: str) -> Command:
         f"{choice}Theme",
         text,
         tip,
-        lambda window: window.set_look(choice, window.presenting),
-        checked=lambda window: window.theme_choice == choice,
+        lambda context: context.look.choose(choice, context.look.presenting),
+        checked=lambda context: context.look.theme == choice,
     )
 
 
 MENU = Submenu(
-    "&View",
+    N_("&View"),
     (
         _display_switch(
             "biasNodes",
             "bias_nodes",
-            "&Bias Nodes",
-            "Draw each layer's biases as links from a node that is always 1. This only changes the picture.",
+            N_("&Bias Nodes"),
+            N_("Draw biases as links from a node that is always 1. This only changes the picture."),
             "Ctrl+B",
         ),
         _display_switch(
             "gradients",
             "gradients",
-            "&Gradient Sizes",
-            "Colour the links by how strongly training is pulling at them, instead of by weight.",
+            N_("&Gradient Sizes"),
+            N_("Colour the links by how strongly training is pulling at them, instead of by weight."),
             "Ctrl+G",
         ),
         SEPARATOR,
         Command(
             "zoomIn",
-            "Zoom &In",
-            "Enlarge the diagram.",
-            lambda window: window.workspace.diagram.zoom_by(1.25),
+            N_("Zoom &In"),
+            N_("Enlarge the diagram."),
+            lambda context: context.workspace.diagram.zoom_by(1.25),
             "Ctrl++; Ctrl+=",
             "magnify-plus-outline",
         ),
         Command(
             "zoomOut",
-            "Zoom &Out",
-            "Shrink the diagram.",
-            lambda window: window.workspace.diagram.zoom_by(0.8),
+            N_("Zoom &Out"),
+            N_("Shrink the diagram."),
+            lambda context: context.workspace.diagram.zoom_by(0.8),
             "Ctrl+-",
             "magnify-minus-outline",
         ),
         Command(
             "fit",
-            "&Fit",
-            "Show the whole network.",
-            lambda window: window.workspace.diagram.fit(),
+            N_("&Fit"),
+            N_("Show the whole network."),
+            lambda context: context.workspace.diagram.fit(),
             "Ctrl+0",
             "fit-to-screen-outline",
         ),
         Command(
             "largeTabs",
-            "&Enlarge the Lower Panel",
-            "Give the panel under the diagram most of the room.",
-            lambda window: window.workspace.enlarge_tabs(not window.workspace.tabs_are_large),
+            N_("&Enlarge the Lower Panel"),
+            N_("Give the panel under the diagram most of the room."),
+            lambda context: context.workspace.enlarge_tabs(not context.workspace.tabs_are_large),
             "Ctrl+E",
             "arrow-expand-vertical",
-            checked=lambda window: window.workspace.tabs_are_large,
+            checked=lambda context: context.workspace.tabs_are_large,
         ),
         SEPARATOR,
         Submenu(
-            "&Theme",
+            N_("&Theme"),
             (
-                _theme("system", "Follow the &System", "Light or dark, as the rest of the desktop is."),
-                _theme("light", "&Light", "Dark text on a light page. Best for projectors."),
-                _theme("dark", "&Dark", "Light text on a dark page."),
+                _theme(
+                    "system", N_("Follow the &System"), N_("Light or dark, as the rest of the desktop is.")
+                ),
+                _theme("light", N_("&Light"), N_("Dark text on a light page. Best for projectors.")),
+                _theme("dark", N_("&Dark"), N_("Light text on a dark page.")),
             ),
         ),
         Command(
             "presentation",
-            "&Presentation Mode",
-            "Large text and thick lines for a projector.",
-            lambda window: window.set_look(window.theme_choice, not window.presenting),
+            N_("&Presentation Mode"),
+            N_("Large text and thick lines for a projector."),
+            lambda context: context.look.choose(context.look.theme, not context.look.presenting),
             "F9",
-            checked=lambda window: window.presenting,
+            checked=lambda context: context.look.presenting,
         ),
         Command(
             "settingsColumn",
-            "Data and Training &Column",
-            "Show or hide the column on the left.",
-            lambda window: window.workspace.want_settings(not window.workspace.settings_wanted),
+            N_("Data and Training &Column"),
+            N_("Show or hide the column on the left."),
+            lambda context: context.workspace.want_settings(not context.workspace.settings_wanted),
             "F10",
-            checked=lambda window: window.workspace.settings_wanted,
+            checked=lambda context: context.workspace.settings_wanted,
         ),
         Command(
             "fullScreen",
-            "F&ull Screen",
-            "Fill the screen.",
-            lambda window: window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen),
+            N_("F&ull Screen"),
+            N_("Fill the screen."),
+            lambda context: context.window.setWindowState(
+                context.window.windowState() ^ Qt.WindowState.WindowFullScreen
+            ),
             "F11",
-            checked=lambda window: window.isFullScreen(),
+            checked=lambda context: context.window.isFullScreen(),
         ),
     ),
 )

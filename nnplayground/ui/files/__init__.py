@@ -1,1 +1,1 @@
-"""Files on their way into and out of the window."""
+"""Opening, saving, autosaving, importing and exporting from the window."""

@@ -40,8 +40,8 @@ MARGIN = 2 * theme.GRID
 
 
 @dataclass(frozen=True, eq=False)
-class _Still:
-    moment: Checkpoint
+class _FrameContent:
+    snapshot: Checkpoint
     trace: Trace | None
     boundary: tuple[Plane, Points, Field] | None
 
@@ -49,22 +49,22 @@ class _Still:
 class Animation(QObject):
     """Made on the GUI thread, which also paints each frame. `write` does all the rest in the background."""
 
-    _wanted = Signal(object, object)  # a _Still, and the Future for its frame
+    _wanted = Signal(object, object)  # a _FrameContent, and the Future for its frame
 
     def __init__(self, document: Document, parent: QObject) -> None:
-        self.moments = chosen_moments(document.snapshots())
-        if len(self.moments) < 2:
+        self.snapshots = chosen_snapshots(document.snapshots())
+        if len(self.snapshots) < 2:
             raise PlaygroundError(tr("There is no run to replay. Train the network for a while first."))
         super().__init__(parent)
         self._probe = document.view.probe
-        self._diagram = diagram_size(self.moments[-1])
+        self._diagram = diagram_size(self.snapshots[-1])
         self._wanted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def write(self, path: Path, report: Report) -> None:
         try:
             with replacing(path) as file:
                 frames = self._frames(report)
-                durations = [FRAME_MILLISECONDS] * (len(self.moments) - 1) + [LAST_FRAME_MILLISECONDS]
+                durations = [FRAME_MILLISECONDS] * (len(self.snapshots) - 1) + [LAST_FRAME_MILLISECONDS]
                 next(frames).save(
                     file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0
                 )
@@ -72,12 +72,17 @@ class Animation(QObject):
             self.deleteLater()
 
     def _frames(self, report: Report) -> Iterator[Image.Image]:
-        for index, moment in enumerate(self.moments):
-            share_done = index / len(self.moments)
-            seen = trace(moment.network, encode(moment, self._probe.row[None])) if self._probe else None
+        for index, snapshot in enumerate(self.snapshots):
+            share_done = index / len(self.snapshots)
+            activations = (
+                trace(snapshot.network, encode(snapshot, self._probe.row[None])) if self._probe else None
+            )
             frame: Future[Image.Image] = Future()
             self._wanted.emit(
-                _Still(moment, seen, _boundary(moment, stage(report, share_done, share_done))), frame
+                _FrameContent(
+                    snapshot, activations, _boundary(snapshot, stage(report, share_done, share_done))
+                ),
+                frame,
             )
             while True:
                 report(share_done)
@@ -85,9 +90,9 @@ class Animation(QObject):
                     yield _in_256_colours(frame.result(timeout=0.02))
                     break
 
-    def _deliver(self, still: _Still, frame: "Future[Image.Image]") -> None:
+    def _deliver(self, content: _FrameContent, frame: "Future[Image.Image]") -> None:
         try:
-            image = raster(self._picture(still), 1).convertToFormat(QImage.Format.Format_RGB888)
+            image = raster(self._picture(content), 1).convertToFormat(QImage.Format.Format_RGB888)
             size = image.width(), image.height()
             frame.set_result(
                 Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "RGB", image.bytesPerLine())
@@ -95,44 +100,44 @@ class Animation(QObject):
         except Exception as error:
             frame.set_exception(error)
 
-    def _picture(self, still: _Still) -> Picture:
+    def _picture(self, content: _FrameContent) -> Picture:
         diagram = self._diagram.scaled(
             self._diagram.boundedTo(LARGEST_DIAGRAM), Qt.AspectRatioMode.KeepAspectRatio
         )
-        plot = BOUNDARY_SIZE.grownBy(QMargins(0, 0, MARGIN, MARGIN)) if still.boundary else QSize(0, 0)
+        plot = BOUNDARY_SIZE.grownBy(QMargins(0, 0, MARGIN, MARGIN)) if content.boundary else QSize(0, 0)
         size = QSize(diagram.width() + plot.width(), CAPTION_HEIGHT + max(diagram.height(), plot.height()))
 
         def paint(painter: QPainter) -> None:
-            self._paint_caption(painter, size.width(), still.moment)
+            self._paint_caption(painter, size.width(), content.snapshot)
             middle = (CAPTION_HEIGHT + size.height()) // 2
-            if still.boundary:
+            if content.boundary:
                 corner = QPoint(diagram.width(), middle - plot.height() // 2)
-                painter.drawImage(corner, _boundary_image(still.moment, *still.boundary))
+                painter.drawImage(corner, _boundary_image(content.snapshot, *content.boundary))
             painter.translate(QPoint(0, middle - diagram.height() // 2))
             shrink = diagram.width() / self._diagram.width()
             painter.scale(shrink, shrink)
-            paint_diagram(painter, self._diagram, still.moment, still.trace)
+            paint_diagram(painter, self._diagram, content.snapshot, content.trace)
 
         return Picture(tr("Training"), size, paint)
 
-    def _paint_caption(self, painter: QPainter, width: int, moment: Checkpoint) -> None:
+    def _paint_caption(self, painter: QPainter, width: int, snapshot: Checkpoint) -> None:
         colours = theme.colours()
         line = QRect(MARGIN, 0, width - 2 * MARGIN, CAPTION_HEIGHT - theme.GRID)
         painter.setFont(theme.font(15, strong=True))
         painter.setPen(QColor(colours.text))
         for side, text in zip(
-            (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight), caption(moment), strict=True
+            (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight), caption(snapshot), strict=True
         ):
             painter.drawText(line, side | Qt.AlignmentFlag.AlignVCenter, text)
         bar = QRect(MARGIN, line.bottom(), line.width(), 3)
         painter.fillRect(bar, QColor(colours.line))
-        bar.setWidth(round(bar.width() * moment.progress.step / self.moments[-1].progress.step))
+        bar.setWidth(round(bar.width() * snapshot.progress.step / self.snapshots[-1].progress.step))
         painter.fillRect(bar, QColor(colours.accent))
 
 
-def chosen_moments(moments: list[Checkpoint]) -> list[Checkpoint]:
+def chosen_snapshots(snapshots: list[Checkpoint]) -> list[Checkpoint]:
     """Closer together at the start, where more happens. Only measured ones, so that captions are true."""
-    measured = {each.progress.step: each for each in moments if _is_measured(each)}
+    measured = {each.progress.step: each for each in snapshots if _is_measured(each)}
     kept = [measured[step] for step in sorted(measured)]
     if len(kept) <= MOST_FRAMES:
         return kept
@@ -141,25 +146,33 @@ def chosen_moments(moments: list[Checkpoint]) -> list[Checkpoint]:
     return [kept[place] for place in np.unique(places)]
 
 
-def caption(moment: Checkpoint) -> tuple[str, str]:
-    data = moment.require_data()
+def caption(snapshot: Checkpoint) -> tuple[str, str]:
+    data = snapshot.require_data()
     part = data.held_out_part
-    score = moment.curve.points[-1].scores[part]
-    return tr("epoch {}").format(show(moment.epochs)), score_text(part, data.schema.metric, score)
+    score = snapshot.curve.points[-1].scores[part]
+    return tr("epoch {epoch}").format(epoch=show(snapshot.epochs)), score_text(
+        part, data.schema.metric, score
+    )
 
 
-def _boundary(moment: Checkpoint, report: Report) -> tuple[Plane, Points, Field] | None:
-    plane = plane_of(moment) if moment.require_data().schema.kind in ("points", "gate") else None
+def _boundary(snapshot: Checkpoint, report: Report) -> tuple[Plane, Points, Field] | None:
+    plane = plane_of(snapshot) if snapshot.require_data().schema.kind in ("points", "gate") else None
     if plane is None:
         return None
-    points = shown_points(moment)
-    return plane, points, finish(field_job(moment, Lattice(moment, plane, BOUNDARY_NODES), points), report)
+    points = shown_points(snapshot)
+    return (
+        plane,
+        points,
+        finish(field_job(snapshot, Lattice(snapshot, plane, BOUNDARY_NODES), points), report),
+    )
 
 
-def _boundary_image(moment: Checkpoint, plane: Plane, points: Points, field: Field) -> QImage:
+def _boundary_image(snapshot: Checkpoint, plane: Plane, points: Points, field: Field) -> QImage:
     view = BoundaryView(tr("Decision boundary"))
     view.resize(BOUNDARY_SIZE)
-    view.show_scene(BoundaryScene(moment, plane, points, answer_range(moment, len(plane.columns) == 1), 0))
+    view.show_scene(
+        BoundaryScene(snapshot, plane, points, answer_range(snapshot, len(plane.columns) == 1), 0)
+    )
     view.show_field(field, rounded=False)
     return raster(widget_picture(view), 1)
 
@@ -173,6 +186,6 @@ def _in_256_colours(frame: Image.Image) -> Image.Image:
     return reduced
 
 
-def _is_measured(moment: Checkpoint) -> bool:
-    curve = moment.curve
-    return not curve.awaits_point and curve.points[-1].step == moment.progress.step
+def _is_measured(snapshot: Checkpoint) -> bool:
+    curve = snapshot.curve
+    return not curve.awaits_point and curve.points[-1].step == snapshot.progress.step

@@ -1,4 +1,4 @@
-"""The few questions that block: which file, and whether to do what undo cannot take back."""
+"""Modal dialogs: choosing a file, and confirming what undo cannot take back."""
 
 import os
 import re
@@ -14,16 +14,19 @@ from nnplayground.ui.widgets.controls import restyle
 
 Answer = QMessageBox.StandardButton
 
-DATA_FILES = "*.csv *.tsv *.tab *.txt *.dat *.data *.train *.test *.gz *.xlsx *.ods *ubyte"
+DATA_FILES = (
+    "*.csv *.tsv *.tab *.txt *.dat *.data *.train *.test *.xlsx *.xlsm *.xls *.ods "
+    "*.arff *.libsvm *.svm *.t *.scale *ubyte *.gz *.bz2 *.xz"
+)
 
 
-def ask(window: QWidget, question: str, detail: str, answers: Answer, usual: Answer) -> Answer:
+def ask(window: QWidget, question: str, detail: str, answers: Answer, default: Answer) -> Answer:
     """Closing the box answers Cancel."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, "nnplayground", f"{question}\n\n{detail}", answers, window)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.addButton(Answer.Cancel)
-    box.setDefaultButton(usual)
-    restyle(box.button(usual), "primary", True)
+    box.setDefaultButton(default)
+    restyle(box.button(default), "primary", True)
     if discard := box.button(Answer.Discard):
         discard.setText(tr("&Discard"))
     answer = Answer(box.exec())
@@ -54,7 +57,7 @@ def ask_file_to_write(window: QWidget, title: str, name: str, kinds: Mapping[str
     if path is None or path.suffix.lower() in kinds:
         return path
     path = path.with_name(path.name + endings.get(kind, usual))
-    question = tr("Replace {}?").format(path.name), tr("A file of that name is there already.")
+    question = tr("Replace {name}?").format(name=path.name), tr("A file of that name is there already.")
     return path if not os.access(path, os.F_OK) or confirm(window, *question) else None
 
 

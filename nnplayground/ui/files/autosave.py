@@ -12,12 +12,12 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, Qt, QTimer, Signal
 
 from nnplayground.document.changes import Change, Notice
-from nnplayground.document.document import Document
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import replacing
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Project
 from nnplayground.project.nnp.writer import save_project
+from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.preferences import home
 
 DELAY = 3.0  # seconds from a change to its autosave
@@ -41,14 +41,15 @@ class Slot:
     def release(self) -> None:
         self._lock.unlock()
 
-    def write(self, project: Project, path: Path | None) -> None:
+    def write(self, project: Project, path: Path | None, known_content: str | None) -> None:
         self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the user's data
         if not self.claim():
-            raise PlaygroundError(f"Cannot write in {self.folder.parent}.")
+            raise PlaygroundError(tr("Cannot write in {folder}.").format(folder=self.folder.parent))
         self.folder.mkdir(exist_ok=True)
-        with replacing(self.origin_file) as file:
-            file.write(json.dumps([project.title, str(path or "")]).encode())
         save_project(project, self.project_file)
+        # Last, so that a crash in between never pairs older work with a newer state of its file.
+        with replacing(self.origin_file) as file:
+            file.write(json.dumps([project.title, str(path or ""), known_content or ""]).encode())
 
     def discard(self) -> None:
         if self.claim():
@@ -63,6 +64,7 @@ class LostWork:
     folder: Path
     name: str
     path: Path | None  # the file it had been opened from or saved to
+    known_content: str | None  # that file's fingerprint then; version 1.0.0 did not record it
     written: float
 
 
@@ -83,11 +85,12 @@ def lost_work() -> list[LostWork]:
 
 
 def _describe(slot: Slot) -> LostWork:
-    title, origin = tr("Untitled"), ""
+    title, origin, content = tr("Untitled"), "", list[str]()
     with suppress(OSError, TypeError, ValueError):
-        title, origin = map(str, json.loads(slot.origin_file.read_bytes()))
+        title, origin, *content = map(str, json.loads(slot.origin_file.read_bytes()))
     path = Path(origin) if origin else None
-    return LostWork(slot.folder, path.name if path else title, path, slot.project_file.stat().st_mtime)
+    name = path.name if path else title
+    return LostWork(slot.folder, name, path, next(iter(content), None), slot.project_file.stat().st_mtime)
 
 
 class Autosaver(QObject):
@@ -95,9 +98,9 @@ class Autosaver(QObject):
 
     _written = Signal(float, str)  # the seconds it took, and why it failed
 
-    def __init__(self, document: Document, parent: QObject) -> None:
-        super().__init__(parent)
-        self._document = document
+    def __init__(self, file: ProjectFile) -> None:
+        super().__init__(file.window)
+        self._file, self._document = file, file.document
         self._slot: Slot | None = None
         self._copied: object = None
         self._writing = self._warned = False
@@ -108,7 +111,7 @@ class Autosaver(QObject):
         self.timer.timeout.connect(self._copy)
         self._written.connect(self._finished, Qt.ConnectionType.QueuedConnection)
         self._closed = False
-        document.changed.connect(self._on_change)
+        file.document.changed.connect(self._on_change)
 
     def adopt(self, slot: Slot) -> None:
         """Recovered work stays in its slot, so that at no moment is it only in memory."""
@@ -145,12 +148,12 @@ class Autosaver(QObject):
         self._slot = self._slot or Slot(home() / "autosave" / secrets.token_hex(8))
         self._copied, self._writing = self._state(), True
         project = Project(document.title, document.present, document.history.pins)
-        self._thread.submit(self._write, self._slot, project, document.path)
+        self._thread.submit(self._write, self._slot, project, document.path, self._file.known_content)
 
-    def _write(self, slot: Slot, project: Project, path: Path | None) -> None:
+    def _write(self, slot: Slot, project: Project, path: Path | None, known_content: str | None) -> None:
         started, fault = time.monotonic(), ""
         try:
-            slot.write(project, path)
+            slot.write(project, path, known_content)
         except Exception as error:
             fault = str(error) or type(error).__name__
         self._written.emit(time.monotonic() - started, fault)
@@ -158,7 +161,7 @@ class Autosaver(QObject):
     def _finished(self, seconds: float, fault: str) -> None:
         self._writing, self._write_seconds = False, seconds
         if fault and not self._warned:
-            text = tr("Autosave is not working, so save your work yourself. {}").format(fault)
+            text = tr("Autosave is not working, so save your work yourself. {reason}").format(reason=fault)
             self._document.noticed.emit(Notice(text, problem=True))
         self._warned = bool(fault)
         self._on_change(WORK)

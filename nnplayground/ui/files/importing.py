@@ -7,27 +7,26 @@ from typing import TYPE_CHECKING
 
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import with_test_set
-from nnplayground.i18n import tr
+from nnplayground.i18n import ngettext, tr
 from nnplayground.project import edits, recipes
 from nnplayground.project.checkpoint import Checkpoint, Project
 from nnplayground.ui.background import Report, run_in_background
 from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read
 from nnplayground.ui.files.recent import remember_file
-from nnplayground.ui.files.saving import replace_project
+from nnplayground.ui.files.saving import ProjectFile
 
 if TYPE_CHECKING:
     from nnplayground.ui.files.import_reading import Reading
-    from nnplayground.ui.window import MainWindow
 
 MOST_NOTES = 3  # in a notice
 
 
-def choose_data_file(window: "MainWindow") -> None:
-    if path := ask_file_to_read(window, tr("Open Data"), tr("Data"), DATA_FILES):
-        import_table(window, path)
+def choose_data_file(file: ProjectFile) -> None:
+    if path := ask_file_to_read(file.window, tr("Open Data"), tr("Data"), DATA_FILES):
+        import_table(file, path)
 
 
-def import_table(window: "MainWindow", source: Path | str) -> None:
+def import_table(file: ProjectFile, source: Path | str) -> None:
     """A file, or pasted text. Nothing changes until its preview is accepted."""
 
     def read(report: Report) -> "Reading":
@@ -35,17 +34,19 @@ def import_table(window: "MainWindow", source: Path | str) -> None:
 
         return read_source(source, report)
 
-    title = tr("Reading {}").format(source.name if isinstance(source, Path) else tr("the table"))
-    run_in_background(window, title, read, partial(_preview, window))
+    title = (
+        tr("Reading {name}").format(name=source.name) if isinstance(source, Path) else tr("Reading the table")
+    )
+    run_in_background(file.window, title, read, partial(_preview, file))
 
 
-def choose_test_file(window: "MainWindow") -> None:
-    if path := ask_file_to_read(window, tr("Add Test File"), tr("Data"), DATA_FILES):
-        add_test_file(window, path)
+def choose_test_file(file: ProjectFile) -> None:
+    if path := ask_file_to_read(file.window, tr("Add Test File"), tr("Data"), DATA_FILES):
+        add_test_file(file, path)
 
 
-def add_test_file(window: "MainWindow", path: Path) -> None:
-    data = window.document.checkpoint.require_data()
+def add_test_file(file: ProjectFile, path: Path) -> None:
+    data = file.document.checkpoint.require_data()
 
     def read(report: Report) -> tuple[Dataset, Dataset]:
         from nnplayground.data.tables import load_test_set
@@ -55,28 +56,33 @@ def add_test_file(window: "MainWindow", path: Path) -> None:
 
     def add(found: tuple[Dataset, Dataset]) -> None:
         test, dataset = found
-        present = window.document.checkpoint.data
+        present = file.document.checkpoint.data
         if present is None or present.dataset is not data.dataset:
-            window.document.notify(tr("The data changed meanwhile, so the test file was not added."))
-        elif window.document.edit(
+            file.document.notify(tr("The data changed meanwhile, so the test file was not added."))
+        elif file.document.edit(
             tr("Add test file"),
             lambda now: edits.with_data(now, replace(present, dataset=dataset), "test file"),
         ):
-            text = tr("The test set is now {}: {:,} rows.").format(path.name, len(test))
-            window.document.notify(with_notes(text, test.notes))
+            text = ngettext(
+                "The test set is now {name}: {count:,} row.",
+                "The test set is now {name}: {count:,} rows.",
+                len(test),
+            ).format(name=path.name, count=len(test))
+            file.document.notify(with_notes(text, test.notes))
 
-    run_in_background(window, tr("Reading {}").format(path.name), read, add)
+    run_in_background(file.window, tr("Reading {name}").format(name=path.name), read, add)
 
 
 def with_notes(text: str, notes: tuple[str, ...]) -> str:
-    more = [tr("And {} more.").format(len(notes) - MOST_NOTES)] if len(notes) > MOST_NOTES else []
+    rest = len(notes) - MOST_NOTES
+    more = [ngettext("And {count} more.", "And {count} more.", rest).format(count=rest)] if rest > 0 else []
     return " ".join([text, *notes[:MOST_NOTES], *more])
 
 
-def _preview(window: "MainWindow", reading: "Reading") -> None:
+def _preview(file: ProjectFile, reading: "Reading") -> None:
     from nnplayground.ui.files.import_preview import ImportPreview
 
-    document = window.document
+    document = file.document
 
     def use(dataset: Dataset, keep_layers: bool) -> None:
         if keep_layers:
@@ -93,7 +99,7 @@ def _preview(window: "MainWindow", reading: "Reading") -> None:
     def put_in_place(keep_layers: bool, start: Checkpoint) -> None:
         if keep_layers:
             document.edit(tr("Change data"), lambda now: start)
-        elif replace_project(window, Project(start.require_data().dataset.name, start)):
+        elif file.replace(Project(start.require_data().dataset.name, start)):
             document.mark_unsaved()
         else:
             return
@@ -101,5 +107,5 @@ def _preview(window: "MainWindow", reading: "Reading") -> None:
         if isinstance(reading.source, Path):
             remember_file(reading.source)
 
-    preview = ImportPreview(window, reading, document.checkpoint, use)
+    preview = ImportPreview(file.window, reading, document.checkpoint, use)
     preview.open()

@@ -1,7 +1,6 @@
 """Pasting and dropping."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
@@ -9,38 +8,35 @@ from PySide6.QtGui import QGuiApplication, QImage
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 from nnplayground.ui.files.importing import import_table
-from nnplayground.ui.files.opening import open_file, show_picture
-
-if TYPE_CHECKING:
-    from nnplayground.ui.window import MainWindow
+from nnplayground.ui.files.opening import Opener
 
 
-def paste(window: "MainWindow") -> None:
-    receive(window, QGuiApplication.clipboard().mimeData() or QMimeData())
+def paste(opener: Opener) -> None:
+    receive(opener, QGuiApplication.clipboard().mimeData() or QMimeData())
 
 
 def can_receive(content: QMimeData) -> bool:
     return content.hasUrls() or content.hasText() or content.hasImage()
 
 
-def receive(window: "MainWindow", content: QMimeData) -> None:
+def receive(opener: Opener, content: QMimeData) -> None:
     try:
-        _receive(window, content)
+        _receive(opener, content)
     except PlaygroundError as error:
-        window.document.refuse(error)
+        opener.file.document.refuse(error)
 
 
-def _receive(window: "MainWindow", content: QMimeData) -> None:
+def _receive(opener: Opener, content: QMimeData) -> None:
     files = [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
     text = "" if content.hasUrls() else content.text()
     if len(files) > 1:
         raise PlaygroundError(tr("One file at a time, please. File ▸ Add Test File takes a second one."))
     if files:
-        open_file(window, files[0])
+        opener.open_file(files[0])
     elif "\n" in text.strip():  # before pictures, because spreadsheets offer their cells as both
-        import_table(window, text)
+        import_table(opener.file, text)
     elif content.hasImage():
-        show_picture(window, QImage(content.imageData()))
+        opener.show_picture(QImage(content.imageData()))
     elif content.hasUrls():
         raise PlaygroundError(tr("That is a link. Download the file first, then drop it here."))
     else:

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import QWidget
 
 from nnplayground.engine.inference import Trace
 from nnplayground.files import replacing
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
@@ -121,7 +121,7 @@ def _pdf(picture: Picture, buffer: QBuffer) -> None:
 
 
 KINDS: dict[str, tuple[str, Callable[[Picture, QBuffer], None]]] = {
-    ".png": ("PNG picture", _png),
-    ".svg": ("SVG drawing", _svg),
-    ".pdf": ("PDF drawing", _pdf),
+    ".png": (N_("PNG picture"), _png),
+    ".svg": (N_("SVG drawing"), _svg),
+    ".pdf": (N_("PDF drawing"), _pdf),
 }

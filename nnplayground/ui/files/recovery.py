@@ -1,74 +1,77 @@
 """Offering the work that a crash left behind."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QDateTime
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from nnplayground.errors import PlaygroundError
-from nnplayground.files import last_written
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Project
+from nnplayground.project.nnp.archive import fingerprint
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.asking import confirm
-from nnplayground.ui.files.autosave import LostWork, Slot, lost_work
-from nnplayground.ui.files.saving import replace_project
+from nnplayground.ui.files.autosave import Autosaver, LostWork, Slot, lost_work
+from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.text import plain_menu_text
 
-if TYPE_CHECKING:
-    from nnplayground.ui.window import MainWindow
 
-
-def offer_recovery(window: "MainWindow") -> None:
+def offer_recovery(file: ProjectFile, autosaver: Autosaver) -> None:
     if found := lost_work():
-        text = tr("Unsaved work was left behind: {}. It waits under File ▸ Recover.")
-        window.document.notify(
-            text.format(_title(found[0])), tr("Recover"), partial(recover, window, found[0])
+        text = tr("Unsaved work was left behind: {work}. It waits under File ▸ Recover.")
+        file.document.notify(
+            text.format(work=_title(found[0])), tr("Recover"), partial(recover, file, autosaver, found[0])
         )
 
 
-def fill_recover_menu(window: "MainWindow", menu: QMenu) -> None:
+def fill_recover_menu(file: ProjectFile, autosaver: Autosaver, menu: QMenu) -> None:
     found = lost_work()
     for work in found:
-        menu.addAction(plain_menu_text(_title(work)), partial(recover, window, work))
+        menu.addAction(plain_menu_text(_title(work)), partial(recover, file, autosaver, work))
     if found:
         menu.addSeparator()
-        menu.addAction(tr("Discard All…"), partial(_discard, window, found))
+        menu.addAction(tr("Discard All…"), partial(_discard, file.window, found))
     else:
         menu.addAction(tr("No unsaved work was left behind")).setEnabled(False)
 
 
-def recover(window: "MainWindow", work: LostWork) -> None:
+def recover(file: ProjectFile, autosaver: Autosaver, work: LostWork) -> None:
     slot = Slot(work.folder)
     if not (slot.claim() and slot.project_file.is_file()):
         slot.release()
-        window.document.refuse(PlaygroundError(tr("That work has already been recovered or discarded.")))
+        file.document.refuse(PlaygroundError(tr("That work has already been recovered or discarded.")))
         return
 
     def show(project: Project) -> None:
-        # Save must not put this over a file that has been saved since.
-        outdated = work.path and (last_written(work.path) or 0) > work.written
-        if replace_project(window, project, None if outdated else work.path):
-            window.document.mark_unsaved()
-            window.autosaver.adopt(slot)
-        else:
+        if not file.may_drop_work():
             slot.release()
+            return
+        # Save must not put this over a file that has been saved since this work last saw it.
+        outdated = (
+            work.path and work.known_content and fingerprint(work.path) not in (None, work.known_content)
+        )
+        file.open(project, None if outdated else work.path, work.known_content)
+        file.document.mark_unsaved()
+        autosaver.adopt(slot)
+        if outdated:
+            text = tr("{name} has been saved since, so Save will ask for a name for the recovered work.")
+            file.document.notify(text.format(name=work.name))
 
     def failed(error: Exception) -> None:
         slot.release()
-        window.document.refuse(error)
+        file.document.refuse(error)
 
-    title = tr("Recovering {}").format(work.name)
-    run_in_background(window, title, lambda report: open_project(slot.project_file), show, failed).wait()
+    title = tr("Recovering {name}").format(name=work.name)
+    run_in_background(file.window, title, lambda report: open_project(slot.project_file), show, failed).wait()
 
 
-def _discard(window: "MainWindow", found: list[LostWork]) -> None:
+def _discard(window: QWidget, found: list[LostWork]) -> None:
     if confirm(window, tr("Discard this work for good?"), "\n".join(map(_title, found))):
         for work in found:
             Slot(work.folder).discard()
 
 
 def _title(work: LostWork) -> str:
-    return f"“{work.name}”, {QDateTime.fromSecsSinceEpoch(int(work.written)).toString('d MMM, HH:mm')}"
+    time = QDateTime.fromSecsSinceEpoch(int(work.written)).toString(tr("d MMM, HH:mm"))
+    return tr("“{name}”, {time}").format(name=work.name, time=time)

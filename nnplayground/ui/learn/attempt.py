@@ -1,22 +1,20 @@
 """One lesson being taken: which page it is on, setting the playground up for it, and checking."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
+from nnplayground.i18n import ngettext, tr
 from nnplayground.lessons.checks import MEASURES, Situation
 from nnplayground.lessons.lesson import Lesson, Setup, Step
 from nnplayground.project.checkpoint import Checkpoint, Project
 from nnplayground.ui.learn.progress import progress_in, remember
-
-if TYPE_CHECKING:
-    from nnplayground.ui.window import MainWindow
+from nnplayground.ui.workspace import Workspace
 
 
 class Attempt(QObject):
@@ -24,14 +22,14 @@ class Attempt(QObject):
     progressed = Signal()
     measured = Signal(object)  # the scores that the page is waiting for, by name
 
-    def __init__(self, window: "MainWindow", lesson: Lesson, folder: Path) -> None:
-        super().__init__(window)
-        self._window, self._folder = window, folder
+    def __init__(self, document: Document, workspace: Workspace, lesson: Lesson, folder: Path) -> None:
+        super().__init__(workspace)
+        self._document, self._workspace, self._folder = document, workspace, folder
         self.lesson, self.progress = lesson, progress_in(lesson)
         self.index = 0
         self._checking = False
-        window.document.changed.connect(self.check)
-        window.workspace.tabs.currentChanged.connect(self.check)
+        document.changed.connect(self.check)
+        workspace.front_tab_changed.connect(self.check)
 
     @property
     def page(self) -> Step:
@@ -44,26 +42,26 @@ class Attempt(QObject):
     def begin(self) -> None:
         """Goes on where the learner left off, at a step that starts afresh. Undo keeps any unsaved work."""
         unfinished = (index for index in range(len(self.lesson.pages)) if index not in self.progress.done)
-        start, document = self._last_fresh_start(next(unfinished, 0)), self._window.document
+        start, document = self._last_fresh_start(next(unfinished, 0)), self._document
         first = self._set_up(document.checkpoint, range(start, start + 1))
         if document.modified:
             document.train(False)
             document.title = self.lesson.title
             document.edit(tr("Start lesson"), lambda now: first)
-            self._window.document.suit_pace()
+            self._document.suit_pace()
         else:
             document.open(Project(self.lesson.title, first))
-        self._window.workspace.show_only(None if self.lesson.show is None else frozenset(self.lesson.show))
+        self._workspace.show_only(None if self.lesson.show is None else frozenset(self.lesson.show))
         self._arrive(start)
 
     def end(self) -> None:
         self._checking = False
-        self._window.document.changed.disconnect(self.check)
+        self._document.changed.disconnect(self.check)
         self.deleteLater()
 
     def turn_to(self, index: int, afresh: bool = False) -> None:
         """Setting up is an edit like any other, so undo brings back what the learner had built."""
-        document, self._checking = self._window.document, False
+        document, self._checking = self._document, False
         start = self._last_fresh_start(index)
         if afresh or start != self._last_fresh_start(self.index):
             passed = range(start, index + 1)
@@ -76,7 +74,7 @@ class Attempt(QObject):
             document.train(False)
         document.edit(tr("Lesson step"), lambda now: self._set_up(now, passed))
         if start in passed:
-            self._window.document.suit_pace()
+            self._document.suit_pace()
         self._arrive(index)
 
     def answer(self, given: str) -> bool:
@@ -119,20 +117,24 @@ class Attempt(QObject):
         return now
 
     def _placed(self, index: int, error: PlaygroundError) -> PlaygroundError:
-        return PlaygroundError(tr("“{}”, step {}, setup: {}").format(self.lesson.title, index + 1, error))
+        return PlaygroundError(
+            tr("“{title}”, step {step}, setup: {fault}").format(
+                title=self.lesson.title, step=index + 1, fault=error
+            )
+        )
 
     def _arrive(self, index: int) -> None:
         self.index = index
         try:
             self._direct_attention(self.page.setup)
         except PlaygroundError as error:
-            self._window.document.refuse(self._placed(index, error))
+            self._document.refuse(self._placed(index, error))
         self._checking = True
         self.turned.emit()
         self.check()
 
     def _direct_attention(self, setup: Setup) -> None:
-        document, workspace = self._window.document, self._window.workspace
+        document, workspace = self._document, self._workspace
         view, now = document.view, document.checkpoint
         if setup.starts_afresh:
             view.select(None)
@@ -143,16 +145,20 @@ class Attempt(QObject):
         if setup.probe is not None:
             columns = now.network.input_count if now.data is None else len(now.data.schema.column_names)
             if len(setup.probe) != columns:
-                raise PlaygroundError(tr("the probe needs {} numbers.").format(columns))
+                message = ngettext(
+                    "the probe needs {count} number.", "the probe needs {count} numbers.", columns
+                )
+                raise PlaygroundError(message.format(count=columns))
             view.set_probe(Probe(np.array(setup.probe)))
         if setup.select is not None:
             (layer, neuron), shapes = setup.select, now.network.architecture.shapes
             if layer >= len(shapes) or neuron > shapes[layer].units:
-                raise PlaygroundError(tr("there is no neuron {} in layer {}.").format(neuron, layer))
+                message = tr("there is no neuron {neuron} in layer {layer}.")
+                raise PlaygroundError(message.format(neuron=neuron, layer=layer))
             view.select(Spot(layer, neuron - 1))
 
     def _situation(self) -> Situation:
-        document, view = self._window.document, self._window.document.view
+        document, view = self._document, self._document.view
         # In a slow run the last point of the curves will do, unless the network was edited since.
         fresh = document.scores_are_current or (
             document.running and not document.checkpoint.curve.awaits_point
@@ -163,6 +169,6 @@ class Attempt(QObject):
             view.trace,
             view.probe is not None and view.probe.stored_row is None,
             view.selection,
-            self._window.workspace.front_tab,
+            self._workspace.front_tab,
             len(document.history.pins),
         )

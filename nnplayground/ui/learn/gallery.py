@@ -1,7 +1,7 @@
 """The example gallery: a thumbnail and one line for each."""
 
+from collections.abc import Callable
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QLineF, QObject, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap
@@ -12,12 +12,8 @@ from nnplayground.data.dataset import PIXELS
 from nnplayground.i18n import tr
 from nnplayground.project.examples import EXAMPLES, Example
 from nnplayground.ui import theme
-from nnplayground.ui.commands.file import open_example
 from nnplayground.ui.panels.data.thumbnails import SIDE, builtin_thumbnail
 from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, row, scrolling
-
-if TYPE_CHECKING:
-    from nnplayground.ui.window import MainWindow
 
 COLUMNS = 3
 TILE = 344, 68
@@ -59,14 +55,16 @@ def _sketch(example: Example, ratio: float) -> QPixmap:
 
 
 class Gallery(QFrame):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, Qt.WindowType.Popup)
+    """Pops up over the top left of `over`."""
+
+    def __init__(self, over: QWidget, open_example: Callable[[str], object]) -> None:
+        super().__init__(over.window(), Qt.WindowType.Popup)
         self.setObjectName("exampleGallery")
         self.setAccessibleName(tr("Examples"))
         self.setProperty("card", True)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._window = window
-        room = window.size()
+        self._open_example = open_example
+        room = over.size()
         columns = max(1, min(COLUMNS, (room.width() - 48) // theme.px(TILE[0])))
         grid, tiles = QGridLayout(), [self._tile(example) for example in EXAMPLES.values()]
         grid.setSpacing(4)
@@ -76,10 +74,10 @@ class Gallery(QFrame):
         content = QWidget()
         content.setLayout(column(label(tr("Examples"), "heading"), grid, margin=12))
         self.setLayout(column(scrolling(content), margin=1))
-        corner = window.toolbar.geometry().bottomLeft() + QPoint(theme.GRID, 0)
+        corner = QPoint(theme.GRID, 0)
         wanted = content.sizeHint()
-        self.resize(wanted.width() + 12, min(wanted.height() + 2, room.height() - corner.y() - theme.GRID))
-        self.move(window.mapToGlobal(corner))
+        self.resize(wanted.width() + 12, min(wanted.height() + 2, room.height() - theme.GRID))
+        self.move(over.mapToGlobal(corner))
         tiles[0].setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -96,14 +94,16 @@ class Gallery(QFrame):
         return bool(rows)
 
     def _tile(self, example: Example) -> QPushButton:
-        tile, ratio = QPushButton(), self._window.devicePixelRatioF()
+        tile, ratio = QPushButton(), self.devicePixelRatioF()
         tile.setProperty("quiet", True)
         tile.setAutoDefault(True)  # so that Enter opens it
         tile.setFixedSize(*map(theme.px, TILE))
         explain(
             tile,
             tr(example.title),
-            tr("{} On the command line: {}").format(tr(example.description), example.name),
+            tr("{description} On the command line: {name}").format(
+                description=tr(example.description), name=example.name
+            ),
         )
         pictures = [
             QLabel(pixmap=each) for each in (builtin_thumbnail(example.data, ratio), _sketch(example, ratio))
@@ -123,6 +123,5 @@ class Gallery(QFrame):
         return tile
 
     def _open(self, name: str) -> None:
-        window = self._window
         self.close()
-        open_example(window, name)
+        self._open_example(name)

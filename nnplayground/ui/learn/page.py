@@ -9,6 +9,7 @@ from nnplayground.explain.numbers import percent, show
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.learn.attempt import Attempt
+from nnplayground.ui.learn.progress import measure_title
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, button, column, explain, label, restyle, row
 
 
@@ -99,7 +100,9 @@ class Page(QWidget):
         done, best = attempt.is_done, attempt.progress.best
         words = tr("✓ Right") if page.asks else tr("✓ Done") if page.check else ""
         if best is not None and attempt.lesson.fewest:
-            words = tr("✓ Your best: {:,.6g} {}").format(best, attempt.lesson.fewest.replace("_", " "))
+            words = tr("✓ Your best: {best:,.6g} {measure}").format(
+                best=best, measure=measure_title(attempt.lesson.fewest)
+            )
         self._say(words if done else "", "success")
         self._readings.setVisible(bool(self._readings.text()) and (not done or best is not None))
         self._explanation.setVisible(done and bool(page.explanation))
@@ -108,7 +111,7 @@ class Page(QWidget):
     def _show_readings(self, readings: dict[str, float]) -> None:
         lines = []
         for name, value in readings.items():
-            words = tr(name.replace("_", " ").replace("train", "training").replace("rmse", "RMSE"))
+            words = measure_title(name)
             lines.append(f"{words}: {percent(value) if 'accuracy' in name else show(value)}")
         if lines:  # while they are being measured, the last ones stay
             self._readings.setText("\n".join(lines))

@@ -1,25 +1,24 @@
 """The Learn column: the list of lessons, or the one being taken. It stands beside the playground."""
 
-from functools import partial
+from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 from nnplayground.lessons.lesson import Lesson
 from nnplayground.lessons.reading import read_lesson, shipped_lessons
-from nnplayground.project import recipes
-from nnplayground.project.checkpoint import Project
 from nnplayground.ui import theme
 from nnplayground.ui.learn.attempt import Attempt
 from nnplayground.ui.learn.page import Page, WrappingButton
 from nnplayground.ui.learn.pointer import CONTROLS, Pointer
 from nnplayground.ui.learn.progress import progress_in
+from nnplayground.ui.look import Look
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.widgets.controls import (
     STRETCH,
@@ -32,22 +31,29 @@ from nnplayground.ui.widgets.controls import (
     row,
     scrolling,
 )
-
-if TYPE_CHECKING:
-    from nnplayground.ui.window import MainWindow
+from nnplayground.ui.workspace import Workspace
 
 WIDTH = 272
 KNOWN_NAMES = {"panel": [place.name for place in PANELS], "control": CONTROLS}
 
 
 class LearnPanel(QWidget):
-    def __init__(self, window: "MainWindow") -> None:
+    shown_changed = Signal(bool)
+
+    def __init__(
+        self,
+        document: Document,
+        workspace: Workspace,
+        look: Look,
+        open_in_new_window: Callable[[Path], object],
+    ) -> None:
         super().__init__()
         self.setObjectName("learnPanel")
-        self._window = window
+        self._document, self._workspace, self._look = document, workspace, look
+        self._open_in_new_window = open_in_new_window
         self.attempt: Attempt | None = None
         self.page: Page | None = None
-        self.pointer = Pointer(window)
+        self.pointer = Pointer(workspace.window())
         self._holds_lesson_work = False  # the open project came from a lesson, and was never saved as a file
 
         self._heading = label(role="heading")
@@ -69,13 +75,10 @@ class LearnPanel(QWidget):
         self._steps.setLayout(row(self.back, again, STRETCH, self.next))
         head = row(self._heading, STRETCH, self._all, close, spacing=0)
         self.setLayout(column(card(column(head, self._bar, self._body, self._steps, margin=12))))
-        window.workspace.columns.insertWidget(0, self)
-        window.document.changed.connect(self._on_change)
+        self.hide()
+        workspace.add_side_panel(self)
+        document.changed.connect(self._on_change)
         self._on_change(Change.THEME)
-
-    @staticmethod
-    def of(window: "MainWindow") -> "LearnPanel":
-        return window.findChild(LearnPanel) or LearnPanel(window)
 
     def show_list(self) -> None:
         self._end_attempt()
@@ -92,22 +95,14 @@ class LearnPanel(QWidget):
         )
         self._present(tr("Lessons"), content)
 
-    def start(self, lesson: Lesson, path: Path) -> None:
+    def start(self, path: Path) -> None:
         """Unsaved work is never replaced: the lesson then gets a window of its own."""
-        window = self._window
-        if window.document.modified and not (self._holds_lesson_work and window.document.path is None):
-            other = type(window)(Project(lesson.title, recipes.blank()))
-            other.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            _other_windows.append(other)
-            other.destroyed.connect(partial(_other_windows.remove, other))
-            other.show_on_screen()
-            LearnPanel.of(other).start(lesson, path)
-            other.document.notify(
-                tr("The lesson has its own window. Your unsaved work is still open in the other.")
-            )
+        lesson, document = read_lesson(path, KNOWN_NAMES), self._document
+        if document.modified and not (self._holds_lesson_work and document.path is None):
+            self._open_in_new_window(path)
             return
         self._end_attempt()
-        attempt = Attempt(window, lesson, path.parent)
+        attempt = Attempt(document, self._workspace, lesson, path.parent)
         try:
             attempt.begin()
         except PlaygroundError:
@@ -122,9 +117,9 @@ class LearnPanel(QWidget):
     def dismiss(self) -> None:
         self._end_attempt()
         self._holds_lesson_work = False  # whatever is built from here on is the user's own
-        self._window.workspace.want_settings(not self._window.presenting)
+        self._workspace.want_settings(not self._look.presenting)
         self.hide()
-        self._window.menus.refresh()
+        self.shown_changed.emit(False)
 
     def _entry(self, title: str, lesson: Lesson, path: Path) -> WrappingButton:
         progress, pages = progress_in(lesson), len(lesson.pages)
@@ -136,11 +131,11 @@ class LearnPanel(QWidget):
             else ""
         )
         if progress.best is not None:
-            state = "  " + tr("best: {:,.6g}").format(progress.best)
+            state = "  " + tr("best: {best:,.6g}").format(best=progress.best)
         lines = label(title + state, "strong", wrap=True), label(lesson.summary, "caption", wrap=True)
         entry = WrappingButton(lesson.title, lesson.summary, *lines)
         entry.setProperty("quiet", True)
-        entry.clicked.connect(lambda: self.start(lesson, path), Qt.ConnectionType.QueuedConnection)
+        entry.clicked.connect(lambda: self.start(path), Qt.ConnectionType.QueuedConnection)
         return entry
 
     def _present(self, heading: str, content: QWidget) -> None:
@@ -151,7 +146,7 @@ class LearnPanel(QWidget):
             widget.setVisible(self.attempt is not None)
         self.show()
         # The list takes the settings' place, so that the diagram and its tabs keep their room.
-        self._window.workspace.want_settings(self.attempt is not None and not self._window.presenting)
+        self._workspace.want_settings(self.attempt is not None and not self._look.presenting)
         controls = [
             each for each in content.findChildren(QWidget) if each.focusPolicy() & Qt.FocusPolicy.TabFocus
         ]
@@ -159,14 +154,16 @@ class LearnPanel(QWidget):
         for before, after in pairwise([*controls, self.next, self.back]):
             QWidget.setTabOrder(before, after)
         (controls[0] if self.attempt is None or self.attempt.page.asks else self.next).setFocus()
-        self._window.menus.refresh()
+        self.shown_changed.emit(True)
 
     def _show_page(self) -> None:
         assert self.attempt is not None
         self.page = Page(self.attempt)
-        position = self.attempt.index + 1, len(self.attempt.lesson.pages)
+        step, steps = self.attempt.index + 1, len(self.attempt.lesson.pages)
         self._present(
-            tr("Challenge") if self.attempt.lesson.fewest else tr("Step {} of {}").format(*position),
+            tr("Challenge")
+            if self.attempt.lesson.fewest
+            else tr("Step {step} of {steps}").format(step=step, steps=steps),
             self.page,
         )
         self._show_progress()
@@ -202,7 +199,7 @@ class LearnPanel(QWidget):
             self.attempt.end()
             self.attempt = self.page = None
             self.pointer.point_at(None)
-            self._window.workspace.show_only(None)
+            self._workspace.show_only(None)
 
     def _on_change(self, changes: Change) -> None:
         if changes & Change.OPENED:
@@ -213,6 +210,3 @@ class LearnPanel(QWidget):
             self.setFixedWidth(theme.px(WIDTH))
             if self.attempt is not None:
                 self._show_page()
-
-
-_other_windows: list["MainWindow"] = []  # a window without a parent lives only as long as it is referred to

@@ -5,8 +5,29 @@ from contextlib import suppress
 
 from pydantic import BaseModel, ValidationError
 
+from nnplayground.i18n import N_, tr
 from nnplayground.lessons.lesson import Lesson
 from nnplayground.ui.preferences import preferences
+
+# The names in lesson files that differ from what is shown, or that shipped lessons show.
+MEASURE_TITLES = {
+    "train_accuracy": N_("training accuracy"),
+    "validation_accuracy": N_("validation accuracy"),
+    "test_accuracy": N_("test accuracy"),
+    "train_loss": N_("training loss"),
+    "validation_loss": N_("validation loss"),
+    "test_loss": N_("test loss"),
+    "train_rmse": N_("training RMSE"),
+    "validation_rmse": N_("validation RMSE"),
+    "test_rmse": N_("test RMSE"),
+    "parameters": N_("parameters"),
+    "hidden_neurons": N_("hidden neurons"),
+    "epochs": N_("epochs"),
+}
+
+
+def measure_title(name: str) -> str:
+    return tr(MEASURE_TITLES.get(name, name.replace("_", " ")))
 
 
 class Progress(BaseModel):

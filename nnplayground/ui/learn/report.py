@@ -3,7 +3,6 @@
 import html
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, Qt, QUrl
 from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextDocument
@@ -20,19 +19,16 @@ from nnplayground.lessons.reading import read_lesson, shipped_lessons
 from nnplayground.ui import theme
 from nnplayground.ui.charts.metrics import score_text
 from nnplayground.ui.files.pictures import DOTS_PER_INCH, Picture, diagram_picture, raster, widget_picture
-from nnplayground.ui.learn.progress import progress_in
+from nnplayground.ui.learn.progress import measure_title, progress_in
 from nnplayground.ui.panels.curves.panel import CurvesPanel
-
-if TYPE_CHECKING:
-    from nnplayground.ui.window import MainWindow
 
 PICTURE_WIDTH = 640
 ALWAYS_LISTED = ("loss", "optimizer", "learning_rate", "batch_size", "seed")
 
 
-def save_report(window: "MainWindow", path: Path, lesson: Lesson | None) -> None:
+def save_report(document: Document, path: Path, lesson: Lesson | None) -> None:
     """With the answers to `lesson` and to every shipped lesson that has been begun."""
-    document, page = window.document, QTextDocument()
+    page = QTextDocument()
     page.setDefaultFont(theme.font(12))
     parts = [f"<h1>{html.escape(document.title)}</h1><p>nnplayground, {date.today().isoformat()}</p>"]
     parts.append(f"<p>{tr('Name')}: {'_' * 40}</p>")
@@ -102,7 +98,10 @@ def _facts(document: Document) -> list[str]:
                 )
         for part, score in document.scores.items():
             lines.append(
-                (score_text(part, now.data.schema.metric, score), f"{tr('loss')} {show(score.loss)}")
+                (
+                    score_text(part, now.data.schema.metric, score),
+                    tr("loss {loss}").format(loss=show(score.loss)),
+                )
             )
         parts.append(_table(tr("Training"), lines))
     return parts
@@ -119,6 +118,6 @@ def _answers(lesson: Lesson) -> list[str]:
         asked = words.toPlainText().splitlines()[-1:] or [""]
         tries = ", ".join(f"“{given}”" for given in progress.answers.get(index, []))
         lines.append(("✓" if index in progress.done else "–", asked[0], tries))
-    if progress.best is not None:
-        lines.append(("", tr("Personal best"), f"{progress.best:,.6g} {lesson.fewest}"))
+    if progress.best is not None and lesson.fewest:
+        lines.append(("", tr("Personal best"), f"{progress.best:,.6g} {measure_title(lesson.fewest)}"))
     return [_table(lesson.title, lines)]

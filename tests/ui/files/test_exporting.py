@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from nnplayground.engine.inference import predict
 from nnplayground.ui.background import tasks_of
 from nnplayground.ui.files import pictures
-from nnplayground.ui.files.animation import MOST_FRAMES, caption, chosen_moments
+from nnplayground.ui.files.animation import MOST_FRAMES, caption, chosen_snapshots
 from tests.ui.driving import click, settle, train_for
 from tests.ui.files.answering import choosing, notice, run, submenu
 
@@ -95,7 +95,7 @@ def test_a_run_becomes_a_gif_and_is_not_disturbed(qtbot, open_window, tmp_path):
     assert document.checkpoint is before and "run.gif" in notice(window)
 
     train_for(qtbot, window, 300)
-    moments = chosen_moments(document.snapshots())
+    moments = chosen_snapshots(document.snapshots())
     assert 20 < len(moments) <= MOST_FRAMES and caption(moments[0])[0] == "epoch 0"
     written = path.read_bytes()
     with choosing(write=path):

@@ -133,7 +133,7 @@ def test_test_files_and_predictions(qtbot, open_window, table, tmp_path):
     assert "2 rows" in notice(window)
 
     run(qtbot, window, "predictFile", read=other, write=tmp_path / "out.csv")
-    header, *rows = csv.reader((tmp_path / "out.csv").read_text().splitlines())
+    header, *rows = csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert header == ["prediction", "no", "yes"] and len(rows) == 2
     run(qtbot, window, "predictFile", read=other, write=other)
     assert "would replace" in notice(window)

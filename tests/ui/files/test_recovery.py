@@ -1,9 +1,13 @@
+import json
 import os
+import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
+from nnplayground import api
 from nnplayground.document.changes import Change
 from nnplayground.errors import PlaygroundError
 from nnplayground.project.nnp.reader import open_project
@@ -13,19 +17,27 @@ from nnplayground.ui.preferences import home
 from tests.ui.driving import click
 from tests.ui.files.answering import Answer, answering, notice, run, submenu
 
-# The real program, which makes one edit as soon as its event loop runs.
+# The real program, which sets each rate in a window of its own as soon as its event loop runs.
 EDITING_CHILD = """
 import sys
 from PySide6.QtCore import QTimer
 from nnplayground.cli import main
+from nnplayground.lessons.reading import shipped_lessons
 from nnplayground.ui.files import autosave
 from nnplayground.ui.window import MainWindow
 
 def show_and_edit(window, show=MainWindow.show_on_screen):
     show(window)
-    edit = lambda: print(window.document.change_settings(learning_rate=0.321), flush=True)
-    QTimer.singleShot(0, edit)
+    QTimer.singleShot(0, lambda: edit(window))
 
+def edit(window):
+    window.document.change_settings(learning_rate=rates.pop(0))
+    if rates:  # the unsaved work makes the lesson take a window of its own
+        window.lessons.open(shipped_lessons()[0])
+    else:
+        print(True, flush=True)
+
+rates = [float(rate) for rate in sys.argv[2:]]
 autosave.DELAY, MainWindow.show_on_screen = float(sys.argv[1]), show_and_edit
 sys.exit(main(["xor"]))
 """
@@ -41,8 +53,8 @@ def no_delay(monkeypatch):
 def start_child():
     children = []
 
-    def start(delay):
-        command = [sys.executable, "-c", EDITING_CHILD, str(delay)]
+    def start(delay, rates=("0.321",)):
+        command = [sys.executable, "-c", EDITING_CHILD, str(delay), *rates]
         children.append(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
         assert children[-1].stdout.readline() == "True\n"
         return children[-1]
@@ -86,11 +98,14 @@ def test_work_outlives_a_kill(qtbot, open_window, start_child, tmp_path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without a signal")
-def test_a_signal_ends_the_program_cleanly_and_keeps_the_work(start_child):
-    child = start_child(delay=1000)
-    child.terminate()
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_ends_the_program_cleanly_and_keeps_every_windows_work(start_child, name):
+    child = start_child(delay=1000, rates=("0.321", "0.654"))
+    for _ in range(2):  # as an impatient user would
+        child.send_signal(getattr(signal, name))
+        time.sleep(0.005)
     assert child.wait(30) == 0 and "Traceback" not in child.stderr.read()
-    assert [work.name for work in lost_work()] == ["xor"] and autosaved_rates() == [0.321]
+    assert len(lost_work()) == 2 and autosaved_rates() == [0.321, 0.654]
 
 
 def test_two_windows_keep_to_their_own_files(qtbot, open_window):
@@ -108,22 +123,58 @@ def test_two_windows_keep_to_their_own_files(qtbot, open_window):
     assert not second.autosaver.timer.isActive()
 
 
-def test_recovered_work_does_not_go_over_a_newer_file(qtbot, open_window, tmp_path):
-    window, path = open_window("xor"), tmp_path / "a.nnp"
-    run(qtbot, window, "save", write=path)
-    for name, age in (("older", 1), ("newer", path.stat().st_mtime + 10), ("broken", 0)):
-        slot = Slot(home() / "autosave" / name)
-        slot.write(window.document.project(), path)
-        if name == "broken":
-            slot.project_file.write_bytes(b"PK")
-        os.utime(slot.project_file, (age, age))
-        slot.release()
-    submenu(window, "Recover")[0].trigger()
-    assert window.document.path == path
-    with answering(Answer.Discard):
-        submenu(window, "Recover")[0].trigger()
-    assert window.document.path is None
-    qtbot.waitUntil(lambda: len(lost_work()) == 1)
+@pytest.fixture
+def shared_file(tmp_path):
+    api.load("xor").save(tmp_path / "shared.nnp")
+    return tmp_path / "shared.nnp"
+
+
+def crash(window):
+    """Leaves an up-to-date autosave behind, as a kill does a few seconds after the last edit."""
+    window.autosaver.close(keep_work=True)
+
+
+@pytest.mark.parametrize("saved_before_the_crash", [True, False])
+def test_recovered_work_does_not_go_over_another_windows_save(
+    qtbot, open_window, shared_file, saved_before_the_crash
+):
+    saving, crashing = open_window(str(shared_file)), open_window(str(shared_file))
+    saving.document.change_settings(learning_rate=0.1)
+    if saved_before_the_crash:
+        run(qtbot, saving, "save")
+    crashing.document.change_settings(learning_rate=0.2)
+    crash(crashing)
+    if not saved_before_the_crash:
+        run(qtbot, saving, "save")
+    window = open_window("xor")
+    click(window.workspace.notices.fix_button)
+    assert "shared.nnp has been saved since" in notice(window)
+    run(qtbot, window, "save", write=shared_file.with_stem("mine"))
+    rates = [
+        open_project(path).current.settings.learning_rate for path in (shared_file, window.document.path)
+    ]
+    assert rates == [0.1, 0.2]
+
+
+@pytest.mark.parametrize("from_version_1", [False, True])
+def test_recovered_work_belongs_to_its_unchanged_file(qtbot, open_window, shared_file, from_version_1):
+    crashing = open_window(str(shared_file))
+    crashing.document.change_settings(learning_rate=0.2)
+    crash(crashing)
+    if from_version_1:  # which did not record the state of the file, so Save has to ask
+        next(home().glob("autosave/*/origin.json")).write_text(json.dumps(["xor", str(shared_file)]))
+    window = open_window("xor")
+    click(window.workspace.notices.fix_button)
+    with answering(*[Answer.Yes] * from_version_1):
+        run(qtbot, window, "save")
+    assert open_project(shared_file).current.settings.learning_rate == 0.2
+
+
+def test_a_damaged_autosave_is_reported_and_can_be_discarded(open_window):
+    window, slot = open_window("xor"), Slot(home() / "autosave" / "broken")
+    slot.write(window.document.project(), None, None)
+    slot.project_file.write_bytes(b"PK")
+    slot.release()
     submenu(window, "Recover")[0].trigger()
     assert "damaged" in notice(window)
     with answering(Answer.Yes):

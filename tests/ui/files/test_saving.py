@@ -8,8 +8,8 @@ from PySide6.QtTest import QTest
 
 from nnplayground import api
 from nnplayground.project.nnp.reader import open_project
-from nnplayground.ui.commands.file import open_example, open_source
-from nnplayground.ui.files.recent import recent_files
+from nnplayground.ui.files.opening import open_source
+from nnplayground.ui.files.recent import recent_files, remember_file
 from tests.ui.driving import train_for
 from tests.ui.files.answering import Answer, answering, choosing, drop, finish_tasks, notice, run, submenu
 
@@ -46,7 +46,7 @@ def test_work_is_dropped_only_when_saved_or_discarded(window, tmp_path, monkeypa
     with answering(Answer.Cancel):
         assert not window.close()
     with answering(Answer.Save), choosing(write=""):
-        assert not open_example(window, "rain")
+        assert not window.open_example("rain")
     with answering(Answer.Save), choosing(write=tmp_path / "a.nnp"), monkeypatch.context() as patched:
         patched.setattr(os, "fsync", full_disk)
         assert not window.close()
@@ -54,11 +54,11 @@ def test_work_is_dropped_only_when_saved_or_discarded(window, tmp_path, monkeypa
     assert window.document.checkpoint is work and window.document.modified
 
     with answering(Answer.Save), choosing(write=tmp_path / "a.nnp"):
-        assert open_example(window, "and-gate")
+        assert window.open_example("and-gate")
     assert open_project(tmp_path / "a.nnp").current.settings.learning_rate == 0.123
     window.document.change_settings(learning_rate=0.5)
     with answering(Answer.Discard):
-        assert open_example(window, "xor")
+        assert window.open_example("xor")
 
 
 def test_training_goes_on_after_cancel(window):
@@ -85,8 +85,9 @@ def test_no_file_is_replaced_unasked(qtbot, window, tmp_path):
     run(qtbot, window, "save", write=path)
     with answering():
         run(qtbot, window, "save")
+    before = path.stat()
     api.load("rain").save(path)
-    os.utime(path, (1, 1))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))  # as on a disk with a coarse clock
     with answering(Answer.Cancel, Answer.Cancel):
         run(qtbot, window, "save")
         run(qtbot, window, "saveAs", write=tmp_path / "mine")
@@ -102,6 +103,26 @@ def test_reopening_a_file_shows_what_was_just_saved_to_it(qtbot, window, tmp_pat
     with answering(Answer.Save):
         run(qtbot, window, "open", read=tmp_path / "a.nnp")
     assert window.document.checkpoint.settings.learning_rate == 0.25
+
+
+@pytest.mark.parametrize("read_in_this_process", [True, False])
+def test_no_export_replaces_the_data_file(qtbot, open_window, tmp_path, monkeypatch, read_in_this_process):
+    data, other, text = (
+        tmp_path / "flats.csv",
+        tmp_path / "new.csv",
+        "area,price\n" + "3,7.5\n9,1.5\n4,2.25\n" * 9,
+    )
+    for path in data, other:
+        path.write_text(text)
+    window = open_window(str(data))
+    if not read_in_this_process:
+        remember_file(data)
+        monkeypatch.setattr("nnplayground.files._inputs", {})
+    train_for(qtbot, window, 2)
+    for command, target in ("exportCurves", data), ("predictFile", data), ("predictFile", other):
+        window.workspace.notices.hide()
+        run(qtbot, window, command, read=other, write=target)
+        assert "input files" in notice(window) and target.read_text() == text
 
 
 def test_a_source_is_told_by_its_content(tmp_path):

@@ -1,7 +1,5 @@
 """“Try it” for images: draw a digit, and see what the network gets and what it makes of it."""
 
-from typing import TYPE_CHECKING, cast
-
 import numpy as np
 from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
@@ -21,7 +19,7 @@ from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import digit_image
 from nnplayground.ui.charts.metrics import part_name
-from nnplayground.ui.commands.file import open_example
+from nnplayground.ui.host import host_of
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.canvas.answer import Answer
 from nnplayground.ui.panels.canvas.own import OwnSamples
@@ -31,9 +29,6 @@ from nnplayground.ui.panels.canvas.strokes import DOT, Strokes, size_of, without
 from nnplayground.ui.text import sentence
 from nnplayground.ui.widgets.bars import Bars
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, check_box, column, row
-
-if TYPE_CHECKING:
-    from nnplayground.ui.window import MainWindow
 
 TALL = 460  # with this much height, the bars go under the canvas
 
@@ -262,7 +257,7 @@ class CanvasPanel(Panel):
     def _open_convolution(self) -> None:
         """The drawing comes along, for a second opinion."""
         had_strokes = bool(self.pad.strokes)
-        open_example(cast("MainWindow", self.window()), "convolution")
+        host_of(self).open_example("convolution")
         if had_strokes and not self.pad.strokes:
             self.pad.undo()
 

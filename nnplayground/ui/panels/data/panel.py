@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
@@ -19,15 +19,13 @@ from nnplayground.explain.numbers import percent, show
 from nnplayground.i18n import tr
 from nnplayground.project import recipes
 from nnplayground.ui import theme
+from nnplayground.ui.host import host_of
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.data.picker import OPEN_FILE, PAINT_CLASSES, PAINT_VALUES, DataPicker
 from nnplayground.ui.panels.data.summary import DataButton, SplitBar
 from nnplayground.ui.widgets.controls import STRETCH, Fold, Form, Slider, column, explain, label, row
 from nnplayground.ui.widgets.data_gesture import DataGesture
 from nnplayground.ui.widgets.number_field import NumberField
-
-if TYPE_CHECKING:
-    from nnplayground.ui.window import MainWindow
 
 SLOW_SETS = ("mnist", "usps")
 MOST_HELD_OUT = 0.95
@@ -180,9 +178,7 @@ class DataPanel(Panel):
     def _choose(self, key: str) -> None:
         data = self.document.checkpoint.data
         if key == OPEN_FILE:
-            from nnplayground.ui.files.importing import choose_data_file  # the table reader is slow to import
-
-            choose_data_file(cast("MainWindow", self.window()))
+            host_of(self).choose_data_file()
         elif key in (PAINT_CLASSES, PAINT_VALUES):
             self._use(blank_points(regression=key == PAINT_VALUES))
         elif data is not None and key == data.dataset.builtin:

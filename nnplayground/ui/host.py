@@ -1,0 +1,16 @@
+"""What a panel can ask of the window around it."""
+
+from typing import Protocol, cast
+
+from PySide6.QtWidgets import QWidget
+
+
+class Host(Protocol):
+    def open_example(self, name: str) -> bool:
+        """Asks first if there is unsaved work. Returns whether it was opened."""
+
+    def choose_data_file(self) -> None: ...
+
+
+def host_of(widget: QWidget) -> Host:
+    return cast(Host, widget.window())

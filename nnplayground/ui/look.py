@@ -1,0 +1,31 @@
+"""A window's theme, and whether it is in presentation mode."""
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
+
+from nnplayground.ui import theme
+from nnplayground.ui.preferences import preferences
+
+
+class Look(QObject):
+    applied = Signal()
+    presenting_changed = Signal(bool)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.theme = str(preferences().value("theme", "system"))
+        self.presenting = False
+        self._apply()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
+
+    def choose(self, theme_name: str, presenting: bool) -> None:
+        was_presenting = self.presenting
+        self.theme, self.presenting = theme_name, presenting
+        preferences().setValue("theme", theme_name)
+        if presenting != was_presenting:
+            self.presenting_changed.emit(presenting)
+        self._apply()
+
+    def _apply(self) -> None:
+        theme.apply_theme(self.theme, self.presenting)
+        self.applied.emit()
