@@ -136,7 +136,7 @@ def test_test_files_and_predictions(qtbot, open_window, table, tmp_path):
     header, *rows = csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert header == ["prediction", "no", "yes"] and len(rows) == 2
     run(qtbot, window, "predictFile", read=other, write=other)
-    assert "would replace" in notice(window)
+    assert "input files" in notice(window)
     other.write_text("colour,grade\nr,0\n")
     run(qtbot, window, "predictFile", read=other, write=tmp_path / "out.csv")
     assert "no column “<b>size</b>”" in notice(window) and (tmp_path / "out.csv").read_text().count("\n") == 3
