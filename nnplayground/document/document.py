@@ -133,9 +133,7 @@ class Document(LiveNetwork):
 
     def rewire(self, label: str, change: Callable[[Network], Network], gesture: object = None) -> bool:
         """Change weights or cut links."""
-        return self.edit(
-            label, lambda now: edits.with_weights(now, change(now.network), label.lower()), gesture
-        )
+        return self.edit(label, lambda now: edits.with_weights(now, change(now.network)), gesture)
 
     def change_settings(self, gesture: object = None, **changes: Any) -> bool:
         if all(getattr(self.checkpoint.settings, name) == value for name, value in changes.items()):
@@ -216,7 +214,7 @@ class Document(LiveNetwork):
             if isinstance(then, Settings):
                 then = edits.with_settings(now, **vars(then))
             elif step.settings_only and then.progress.step != now.progress.step:
-                then = edits.with_settings(now, **vars(then.settings))
+                then = edits.with_settings_of(now, then)
             swap(now, then)
             self._worker.load(then)
         self.rewound_from = None

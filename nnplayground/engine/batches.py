@@ -1,4 +1,4 @@
-"""Which rows come next, and the chance that goes with them.
+"""Mini-batches: shuffling, augmentation and dropout masks.
 
 All randomness is drawn from the seed and the place in the run. There is no generator state to save,
 and a run is the same at any pace and across any pause.

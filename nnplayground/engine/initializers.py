@@ -1,4 +1,4 @@
-"""Starting weights."""
+"""Weight initializers: the seeded weights that a run starts from."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import numpy as np
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Flags
 from nnplayground.engine.network import Network
+from nnplayground.i18n import N_
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,11 @@ class Start:
 STARTS = {
     start.name: start
     for start in (
-        Start("default", "sensible", lambda drawn: drawn),
-        Start("zero", "all zero", lambda drawn: 0.0),
-        Start("equal", "all equal", lambda drawn: 0.1),
-        Start("tiny", "tiny", lambda drawn: drawn / 1000),
-        Start("huge", "huge", lambda drawn: drawn * 20),
+        Start("default", N_("sensible"), lambda drawn: drawn),
+        Start("zero", N_("all zero"), lambda drawn: 0.0),
+        Start("equal", N_("all equal"), lambda drawn: 0.1),
+        Start("tiny", N_("tiny"), lambda drawn: drawn / 1000),
+        Start("huge", N_("huge"), lambda drawn: drawn * 20),
     )
 }
 

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from nnplayground.engine.arrays import Array
+from nnplayground.i18n import N_
 
 # The PyTorch export and the worked step match on these names, so mypy reports one that they lack.
 OptimizerName: TypeAlias = Literal["sgd", "momentum", "rmsprop", "adam", "adamw"]
@@ -26,8 +27,14 @@ class Optimizer:
     change: Callable[[Array, Sequence[Array], float, int], object]
     formula: str  # LaTeX for the update of one weight
     usual_rate: float
-    moments: int = 0  # running sums that it keeps per parameter
+    powers: tuple[int, ...] = ()  # it keeps a running sum of each of these powers of g, per parameter
     decays_directly: bool = False  # weight decay shrinks the weights instead of joining the gradient
+    # What the sum of squares comes to after that many updates, if g² is always 1.
+    square_weight: Callable[[int], float] = lambda updates: 1.0
+
+    @property
+    def moments(self) -> int:
+        return len(self.powers)
 
 
 def _descent(g: Array, moments: Sequence[Array], rate: float, update: int) -> None:
@@ -49,12 +56,16 @@ def _rmsprop(g: Array, moments: Sequence[Array], rate: float, update: int) -> No
     g *= rate
 
 
+def _adam_square_weight(updates: int) -> float:
+    return (1 - ADAM_MEMORY**updates) / (1 - ADAM_MEMORY)
+
+
 def _adam(g: Array, moments: Sequence[Array], rate: float, update: int) -> None:
     # These are fading sums. The textbook's averages m̂ and v̂ are the sums divided by their total
     # weights, and dividing the two scalars instead of the vectors saves four passes over memory.
     total, total_square = moments
     weight = (1 - MOMENTUM**update) / (1 - MOMENTUM)
-    root_weight = math.sqrt((1 - ADAM_MEMORY**update) / (1 - ADAM_MEMORY))
+    root_weight = math.sqrt(_adam_square_weight(update))
     total *= MOMENTUM
     total += g
     total_square *= ADAM_MEMORY
@@ -70,14 +81,19 @@ _ADAM_FORMULA = r"w - \eta\,\frac{\hat{m}}{\sqrt{\hat{v}} + \epsilon}"
 OPTIMIZERS: dict[str, Optimizer] = {
     optimizer.name: optimizer
     for optimizer in (
-        Optimizer("sgd", "gradient descent", _descent, r"w - \eta\,g", 0.1),
-        Optimizer("momentum", "momentum", _momentum, rf"w - \eta\,({MOMENTUM}\,v + g)", 0.02, moments=1),
+        Optimizer("sgd", N_("gradient descent"), _descent, r"w - \eta\,g", 0.1),
+        Optimizer("momentum", N_("momentum"), _momentum, rf"w - \eta\,({MOMENTUM}\,v + g)", 0.02, (1,)),
+        Optimizer("rmsprop", "RMSProp", _rmsprop, r"w - \eta\,\frac{g}{\sqrt{v} + \epsilon}", 0.003, (2,)),
+        Optimizer("adam", "Adam", _adam, _ADAM_FORMULA, 0.003, (1, 2), square_weight=_adam_square_weight),
         Optimizer(
-            "rmsprop", "RMSProp", _rmsprop, r"w - \eta\,\frac{g}{\sqrt{v} + \epsilon}", 0.003, moments=1
-        ),
-        Optimizer("adam", "Adam", _adam, _ADAM_FORMULA, 0.003, moments=2),
-        Optimizer(
-            "adamw", "AdamW", _adam, _ADAM_FORMULA + r" - \eta\,\lambda\,w", 0.003, 2, decays_directly=True
+            "adamw",
+            "AdamW",
+            _adam,
+            _ADAM_FORMULA + r" - \eta\,\lambda\,w",
+            0.003,
+            (1, 2),
+            decays_directly=True,
+            square_weight=_adam_square_weight,
         ),
     )
 }
@@ -93,9 +109,9 @@ class Schedule:
 SCHEDULES = {
     schedule.name: schedule
     for schedule in (
-        Schedule("constant", "constant", lambda passed: 1.0),
-        Schedule("steps", "halving steps", lambda passed: 0.5 ** int(5 * passed)),
-        Schedule("exponential", "exponential", lambda passed: 0.01**passed),
-        Schedule("cosine", "cosine", lambda passed: 0.01 + 0.99 * math.cos(passed * math.pi / 2) ** 2),
+        Schedule("constant", N_("constant"), lambda passed: 1.0),
+        Schedule("steps", N_("halving steps"), lambda passed: 0.5 ** int(5 * passed)),
+        Schedule("exponential", N_("exponential"), lambda passed: 0.01**passed),
+        Schedule("cosine", N_("cosine"), lambda passed: 0.01 + 0.99 * math.cos(passed * math.pi / 2) ** 2),
     )
 }

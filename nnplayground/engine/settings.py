@@ -1,4 +1,4 @@
-"""How a network is trained."""
+"""The training settings (hyperparameters), and the values that each may take."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,25 +9,26 @@ from nnplayground.engine.initializers import STARTS
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import N_, tr
 
 FULL_BATCH = 0
 
 # Each setting's name for users, and the values it may take.
 SETTINGS: dict[str, tuple[str, Collection[str] | tuple[float, float]]] = {
-    "loss": ("loss", LOSSES),
-    "optimizer": ("optimizer", OPTIMIZERS),
-    "learning_rate": ("learning rate", (1e-12, 1e6)),
-    "batch_size": ("batch size", (0, 1e9)),
-    "epochs": ("epochs", (0, 1e9)),
-    "weight_decay": ("weight decay", (0, 1e6)),
-    "l1": ("L1 penalty", (0, 1e6)),
-    "dropout": ("dropout", (0, 0.95)),
-    "jitter": ("jitter", (0, 3)),
-    "schedule": ("schedule", SCHEDULES),
-    "schedule_epochs": ("schedule length", (1, 1e9)),
-    "patience": ("patience", (0, 1e9)),
-    "start": ("starting weights", STARTS),
-    "seed": ("seed", (0, 2**63)),
+    "loss": (N_("loss"), LOSSES),
+    "optimizer": (N_("optimizer"), OPTIMIZERS),
+    "learning_rate": (N_("learning rate"), (1e-12, 1e6)),
+    "batch_size": (N_("batch size"), (0, 1e9)),
+    "epochs": (N_("epochs"), (0, 1e9)),
+    "weight_decay": (N_("weight decay"), (0, 1e6)),
+    "l1": (N_("L1 penalty"), (0, 1e6)),
+    "dropout": (N_("dropout"), (0, 0.95)),
+    "jitter": (N_("jitter"), (0, 3)),
+    "schedule": (N_("schedule"), SCHEDULES),
+    "schedule_epochs": (N_("schedule length"), (1, 1e9)),
+    "patience": (N_("patience"), (0, 1e9)),
+    "start": (N_("starting weights"), STARTS),
+    "seed": (N_("seed"), (0, 2**63)),
 }
 
 
@@ -50,21 +51,23 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, (title, allowed) in SETTINGS.items():
-            value = getattr(self, name)
-            if isinstance(allowed, tuple):
-                low, high = allowed
-                whole = isinstance(getattr(Settings, name), int)
-                if not isinstance(value, (int, np.integer) if whole else (int, float, np.number)):
-                    kind = "a whole number" if whole else "a number"
-                    raise PlaygroundError(f"The {title} must be {kind}, not {value!r}.")
-                if not low <= value <= high:
-                    raise PlaygroundError(f"The {title} must lie between {low:g} and {high:g}, not {value}.")
+            value, whole = getattr(self, name), isinstance(getattr(Settings, name), int)
+            if not isinstance(allowed, tuple):
+                if isinstance(value, str) and value in allowed:
+                    continue
+                text = tr("There is no {setting} “{value}”. Choose from {choices}.")
+                raise PlaygroundError(text.format(setting=tr(title), value=value, choices=", ".join(allowed)))
+            low, high = allowed
+            if whole and not isinstance(value, (int, np.integer)):
+                text = tr("The {setting} must be a whole number, not {value!r}.")
+            elif not isinstance(value, (int, float, np.number)):
+                text = tr("The {setting} must be a number, not {value!r}.")
+            elif not low <= value <= high:
+                text = tr("The {setting} must lie between {low:g} and {high:g}, not {value}.")
+            else:
                 object.__setattr__(self, name, int(value) if whole else float(value))  # never a NumPy type
-            elif value not in allowed:
-                raise PlaygroundError(f"There is no {title} “{value}”. Choose from {', '.join(allowed)}.")
-
-    def rate_at(self, epochs: float) -> float:
-        return self.learning_rate * SCHEDULES[self.schedule].factor(min(epochs / self.schedule_epochs, 1.0))
+                continue
+            raise PlaygroundError(text.format(setting=tr(title), value=value, low=low, high=high))
 
     def batch_rows(self, training_rows: int) -> int:
         return min(self.batch_size or training_rows, training_rows)

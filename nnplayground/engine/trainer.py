@@ -1,17 +1,19 @@
-"""Gradient descent in short bursts that can stop anywhere and go on to exactly the same weights."""
+"""The training loop. It runs in short bursts, and pausing anywhere leads to exactly the same weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.batches import Augment, Batches, dropping_layers, kept_units
+from nnplayground.engine.learning_rate import RateState, rate_in_force
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micro_batch_steps
 from nnplayground.engine.settings import Settings
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 
 BURST_STEPS = 64  # about two milliseconds of a small network
 BURSTS_BETWEEN_COPIES = 8
@@ -34,6 +36,7 @@ class TrainerState:
     position: int = 0  # rows of the present epoch that have been used
     moments: Array | None = None  # the optimizer's running sums, (moments, parameters)
     updates: int = 0  # how many went into the moments
+    rate: RateState = field(default_factory=RateState)
 
 
 class Trainer:
@@ -41,6 +44,7 @@ class Trainer:
     epoch: int
     position: int
     _updates: int
+    _rate_state: RateState
     _rows_in_batch: int  # how much of a large batch has gone into `_batch_gradient`
     _sound: tuple[Network, TrainerState]  # a recent state that had not diverged
     _bursts: int  # since then
@@ -79,7 +83,7 @@ class Trainer:
 
     def progress(self) -> TrainerState:
         moments = self._moments.copy() if len(self._moments) else None
-        return TrainerState(self.step, self.epoch, self.position, moments, self._updates)
+        return TrainerState(self.step, self.epoch, self.position, moments, self._updates, self._rate_state)
 
     def advance(self, max_steps: int = BURST_STEPS) -> None:
         """A few milliseconds of training: some small batches, or one piece of a large one.
@@ -93,7 +97,7 @@ class Trainer:
             self._burst(max_steps)
             if not self._is_sound():
                 self._return_to_last_sound_step()
-                raise DivergedError(f"Training diverged in epoch {self.epoch + 1}.")
+                raise DivergedError(tr("Training diverged in epoch {epoch}.").format(epoch=self.epoch + 1))
 
     def _burst(self, max_steps: int) -> None:
         if self._batch_gradient is not None:
@@ -127,7 +131,7 @@ class Trainer:
         backward.targets[...] = targets
         for layer, gate in forward.dropout.items():
             kept = kept_units(self.settings, self.step, layer, gate.shape, self._rows_in_batch)
-            # The survivors are made louder, so that predicting needs no correction.
+            # Inverted dropout: the kept units are scaled up, so that predicting needs no correction.
             np.multiply(kept, gate.dtype.type(1 / (1 - self.settings.dropout)), gate)
         forward.run()
         backward.run()
@@ -140,7 +144,9 @@ class Trainer:
 
     def _update(self, gradient: Array, rows: int) -> None:
         settings, optimizer, parameters = self.settings, self._optimizer, self._live.parameters
-        rate = settings.learning_rate if settings.schedule == "constant" else settings.rate_at(self.epochs)
+        rate = settings.learning_rate
+        if settings.schedule != "constant" or self._rate_state.warm_up_end:  # otherwise the call is saved
+            rate = rate_in_force(settings, self._rate_state, self.epochs, self.step)
         self._updates += 1
         if settings.l1:
             self._add_for_weights(gradient, settings.l1, np.sign(parameters))
@@ -184,6 +190,7 @@ class Trainer:
     def _restore(self, network: Network, progress: TrainerState) -> None:
         self._live.parameters[...] = network.parameters
         self.step, self.epoch, self.position = progress.step, progress.epoch, progress.position
+        self._rate_state = progress.rate
         if self.position >= self.rows:  # the data has shrunk since
             self.epoch, self.position = self.epoch + 1, 0
         if progress.moments is not None and progress.moments.shape == self._moments.shape:

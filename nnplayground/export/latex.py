@@ -151,7 +151,7 @@ def _ends(now: Checkpoint) -> list[str]:
 def _settings(now: Checkpoint) -> str:
     settings = now.settings
     values = {
-        r"\eta": settings.rate_at(now.epochs),
+        r"\eta": now.rate,
         r"\lambda": settings.weight_decay,
         r"\lambda_1": settings.l1,
     }

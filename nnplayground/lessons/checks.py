@@ -73,7 +73,7 @@ def _selected(situation: Situation) -> str:
 
 
 def _stopped_early(situation: Situation) -> bool:
-    return any(mark.text.startswith("stopped early") for mark in situation.now.curve.marks)
+    return any(mark.kind == "stopped-early" for mark in situation.now.curve.marks)
 
 
 MEASURES: dict[str, Measure] = {

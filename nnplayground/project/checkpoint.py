@@ -1,4 +1,7 @@
-"""One moment of the user's work, whole and immutable. Undo, rewind, pins and files all hold these."""
+"""A checkpoint: network, settings, data, trainer state and curves, immutable.
+
+Undo, rewind, pins and files all hold checkpoints.
+"""
 
 from dataclasses import dataclass, field, replace
 
@@ -9,10 +12,13 @@ from nnplayground.data.encoding import Encoder, plain_encoder
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
 from nnplayground.engine.inference import Score
+from nnplayground.engine.learning_rate import rate_in_force
 from nnplayground.engine.network import Network
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import TrainerState
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
+from nnplayground.project.marks import Mark
 
 Scores = dict[Part, Score]  # only parts that have rows; RMSE is in the user's units
 
@@ -24,15 +30,6 @@ class Point:
     epochs: float
     step: int
     scores: Scores
-
-
-@dataclass(frozen=True)
-class Mark:
-    """Something that changed in mid-run."""
-
-    epochs: float
-    text: str
-    points_before: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +64,9 @@ class Checkpoint:
 
     def require_data(self) -> PreparedData:
         if self.data is None:
-            raise PlaygroundError("This network has no data to learn from. Choose a data set first.")
+            raise PlaygroundError(tr("This network has no data to learn from. Choose a data set first."))
         if not len(self.data.rows["train"]):
-            raise PlaygroundError("There are no training rows yet. Paint some points first.")
+            raise PlaygroundError(tr("There are no training rows yet. Paint some points first."))
         return self.data
 
     def sample(self, count: int) -> Floats:
@@ -105,16 +102,17 @@ class Checkpoint:
         speaks_for_itself = not yes.isdigit() and yes.lower() not in ("yes", "true", "y", "t")
         return (yes if speaks_for_itself else f"{schema.target} = {yes}",)
 
-    def marked(self, text: str, replacing: str | None = None) -> "Checkpoint":
-        """Note a change on the curves. A mark at this moment that starts with `replacing` gives way."""
+    @property
+    def rate(self) -> float:
+        """The learning rate of the next update."""
+        return rate_in_force(self.settings, self.progress.rate, self.epochs, self.progress.step)
+
+    def marked(self, kind: str, value: float | str | None = None) -> "Checkpoint":
+        """Note a change on the curves. It replaces a mark of the same kind at the same moment."""
         if not self.progress.step:
             return replace(self, curve=Curve())
-        mark = Mark(self.epochs, text, len(self.curve.points))
-        earlier = (
-            each
-            for each in self.curve.marks
-            if not (each.epochs == mark.epochs and each.text.startswith(replacing or text))
-        )
+        mark = Mark(self.epochs, kind, value, len(self.curve.points))
+        earlier = (each for each in self.curve.marks if (each.epochs, each.kind) != (mark.epochs, kind))
         return replace(self, curve=Curve(self.curve.points, (*earlier, mark)))
 
 

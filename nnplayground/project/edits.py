@@ -4,19 +4,23 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-import numpy as np
-
-from nnplayground.data.dataset import Floats
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import USUAL_VALIDATION
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.editing.architecture_edits import resize_layer
-from nnplayground.engine.editing.weight_transfer import FITTING_ROWS, carry_moments, carry_over
+from nnplayground.engine.editing.warm_up import AFTER_LOSS
 from nnplayground.engine.initializers import initial_network
+from nnplayground.engine.learning_rate import RateState
 from nnplayground.engine.network import Network
-from nnplayground.engine.settings import SETTINGS, Settings
+from nnplayground.engine.settings import Settings
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import ngettext, tr
 from nnplayground.project.adapt_to_data import fitted_to
+from nnplayground.project.carry_over import (
+    carried_over,
+    carried_to_data,
+    relearning,
+    with_other_binary_output,
+)
 from nnplayground.project.checkpoint import Checkpoint
 
 Edit: TypeAlias = Callable[[Checkpoint], Checkpoint]
@@ -33,9 +37,11 @@ def reset(now: Checkpoint, seed: int | None = None) -> Checkpoint:
     return Checkpoint(network, settings, now.data)
 
 
-def with_weights(now: Checkpoint, network: Network, mark: str = "weights set") -> Checkpoint:
-    """For a network of the same architecture."""
-    return replace(now, network=network, best=None).marked(mark)
+def with_weights(now: Checkpoint, network: Network, mark: str = "weights-set") -> Checkpoint:
+    """For a network of the same architecture. `mark` is a kind of `Mark`; cut links name their own."""
+    if fewer_links := now.network.parameter_count - network.parameter_count:
+        mark = "links-cut" if fewer_links > 0 else "links-restored"
+    return relearning(replace(now, network=network, best=None), None).marked(mark)
 
 
 def check_ends(now: Checkpoint, architecture: Architecture) -> None:
@@ -44,39 +50,67 @@ def check_ends(now: Checkpoint, architecture: Architecture) -> None:
         return
     network, name = now.network, now.data.dataset.name
     if architecture.layers[0].neurons != network.layers[0].neurons:
-        raise PlaygroundError(
-            f"The data fixes the input layer: “{name}” gives {network.input_count:,} inputs. "
+        text = ngettext(
+            "The data fixes the input layer: “{name}” gives {count:,} input. "
+            "File ▸ New Network starts one without data.",
+            "The data fixes the input layer: “{name}” gives {count:,} inputs. "
+            "File ▸ New Network starts one without data.",
+            network.input_count,
+        )
+        raise PlaygroundError(text.format(name=name, count=network.input_count))
+    binary = now.data.schema.task == "binary"  # two classes can be told by one output or by two
+    if architecture.layers[-1].size not in ((1, 2) if binary else (network.output_count,)):
+        text = tr(
+            "The data fixes the output layer: “{name}” needs {count}. "
             "File ▸ New Network starts one without data."
         )
-    # Two classes can be told by one output or by two.
-    allowed = (1, 2) if now.data.schema.task == "binary" else (network.output_count,)
-    if architecture.layers[-1].size not in allowed:
-        needs = " or ".join(map(str, allowed))
-        raise PlaygroundError(
-            f"The data fixes the output layer: “{name}” needs {needs}. "
-            "File ▸ New Network starts one without data."
-        )
+        raise PlaygroundError(text.format(name=name, count=tr("1 or 2") if binary else network.output_count))
 
 
-def with_architecture(now: Checkpoint, architecture: Architecture) -> Checkpoint:
-    """Keeps what was learned."""
+def with_architecture(
+    now: Checkpoint, architecture: Architecture, plain_swap: bool = False, these_neurons: bool = False
+) -> Checkpoint:
+    """Keeps what was learned, and eases training back in.
+
+    A layer that was cut short keeps its most useful neurons, unless `these_neurons` are meant.
+    With `plain_swap`, a change of activation leaves the weights as they are.
+    """
     check_ends(now, architecture)
     if now.data is not None and architecture.layers[-1].size != now.network.output_count:
-        return _with_other_binary_output(now, architecture)
-    old_rows = rows = now.sample(FITTING_ROWS[1])
-    if architecture.layers[0].neurons != now.network.layers[0].neurons:
-        rows = _matching_columns(old_rows, now.network.layers[0].neurons, architecture.layers[0].neurons)
-    return _rebuilt(now, carry_over(now.network, architecture, rows, old_rows, _edit_seed(now, architecture)))
+        now = with_other_binary_output(now, architecture.layers[-1])
+        architecture = replace(architecture, layers=(*architecture.layers[:-1], now.network.layers[-1]))
+    if architecture != now.network.architecture:
+        now = carried_over(now, architecture, plain_swap, these_neurons)
+    return replace(now, best=None).marked("network", architecture.outline())
+
+
+def with_rate(now: Checkpoint, rate: float) -> Checkpoint:
+    """This is the rate from now on: it ends a warm-up, and in mid-run the schedule leaves it alone."""
+    changed = replace(now, settings=replace(now.settings, learning_rate=rate))
+    state = RateState(held=now.progress.step > 0)
+    return _with_rate_state(changed, state).marked("learning_rate", changed.settings.learning_rate)
+
+
+def with_settings_of(now: Checkpoint, then: Checkpoint) -> Checkpoint:
+    """Takes back changes of settings, a typed rate included, and leaves the weights as they are."""
+    return _with_rate_state(with_settings(now, **vars(then.settings)), then.progress.rate)
 
 
 def with_settings(now: Checkpoint, **changes: Any) -> Checkpoint:
     """Resets nothing, and marks each change on the curves."""
     before = now.settings
     now = replace(now, settings=replace(before, **changes))
-    for name, value in changes.items():
-        if value != getattr(before, name) and name != "epochs":  # which changes no step of the run
-            title = SETTINGS[name][0]
-            now = now.marked(f"{title} {value:g}" if isinstance(value, float) else f"{title} {value}", title)
+    changed = [name for name in changes if getattr(now.settings, name) != getattr(before, name)]
+    for name in changed:
+        if name != "epochs":  # which changes no step of the run
+            now = now.marked(name, getattr(now.settings, name))
+    state = now.progress.rate
+    if "schedule" in changed or "schedule_epochs" in changed:
+        if state.held or state.schedule_passed(now.settings, now.epochs) == 1:
+            now = _with_rate_state(now, replace(state, held=False, schedule_start=now.epochs))
+    elif "learning_rate" in changed:  # given together with a schedule, it is that schedule's first rate
+        given = _with_rate_state(now, replace(state, held=False))
+        now = given if "schedule" in changes else with_rate(now, now.settings.learning_rate)
     if now.settings.optimizer != before.optimizer:
         now = replace(now, progress=replace(now.progress, moments=None, updates=0))
     if now.settings.loss != before.loss or not now.settings.patience:
@@ -84,64 +118,39 @@ def with_settings(now: Checkpoint, **changes: Any) -> Checkpoint:
     data = now.data
     if changes.get("patience") and data is not None and not data.split.validation:
         share = min(USUAL_VALIDATION, 0.95 - data.split.test)
-        now = with_data(now, replace(data, split=replace(data.split, validation=share)), "validation set")
+        now = with_data(now, replace(data, split=replace(data.split, validation=share)), keep_run=True)
     return now
 
 
-def with_data(now: Checkpoint, data: PreparedData, mark: str | None = None) -> Checkpoint:
+def with_data(now: Checkpoint, data: PreparedData, keep_run: bool = False) -> Checkpoint:
     """Adapts the input and output layers and keeps the hidden ones.
 
-    With a `mark` this is the same problem a little changed, and the run goes on. Without, a new run starts.
+    With `keep_run` it is the same problem a little changed, and the run goes on. Otherwise a new one starts.
     """
     output = now.network.layers[-1]
-    if mark and len(data.schema.classes) > 2 and (output.size, output.activation) == (1, "logistic"):
-        plan = now.network.architecture  # a third class was painted; as a softmax, the first two carry over
-        now = _with_other_binary_output(now, resize_layer(plan, plan.output, 2))
+    if keep_run and len(data.schema.classes) > 2 and (output.size, output.activation) == (1, "logistic"):
+        # A third class was painted. As a softmax, the first two carry over.
+        now = with_other_binary_output(now, output.resized(2))
     architecture, loss = fitted_to(now, data)
-    changed = replace(now, data=data, settings=replace(now.settings, loss=loss), best=None)
     if architecture != now.network.architecture:
-        rows = Checkpoint(initial_network(architecture), data=data).sample(FITTING_ROWS[1])
-        same_rows = now.data is not None and now.data.dataset is data.dataset and now.data.split == data.split
-        old_rows = now.sample(FITTING_ROWS[1]) if same_rows else None
-        network = carry_over(now.network, architecture, rows, old_rows, _edit_seed(now, architecture))
-        changed = replace(changed, network=network, progress=replace(now.progress, moments=None, updates=0))
-    return changed.marked(mark) if mark else Checkpoint(changed.network, changed.settings, data)
+        now = carried_to_data(now, architecture, data)
+    elif now.progress.rate.warm_up_to < 1:  # there is something to learn again
+        now = relearning(now, AFTER_LOSS)
+    changed = replace(now, data=data, settings=replace(now.settings, loss=loss), best=None)
+    if not keep_run:
+        return Checkpoint(changed.network, changed.settings, data)
+    return changed.marked(_data_mark(now.data or data, data))
 
 
-def _rebuilt(now: Checkpoint, network: Network) -> Checkpoint:
-    moments = carry_moments(now.network.architecture, network.architecture, now.progress.moments)
-    progress = replace(now.progress, moments=moments, updates=0 if moments is None else now.progress.updates)
-    changed = replace(now, network=network, progress=progress, best=None)
-    return changed.marked(f"network {network.architecture.outline()}", "network ")
+def _data_mark(old: PreparedData, new: PreparedData) -> str:
+    differences = {
+        "own-samples": old.own is not new.own,
+        "features": old.extras != new.extras,
+        "test-file": old.dataset.test_rows != new.dataset.test_rows,
+        "split": old.split != new.split,
+    }
+    return next((kind for kind, differs in differences.items() if differs), "data")
 
 
-def _with_other_binary_output(now: Checkpoint, architecture: Architecture) -> Checkpoint:
-    """One logistic output of z and a softmax over (−z/2, z/2) say exactly the same."""
-    old, output = now.network, architecture.layers[-1]
-    if output.size == 2 and output.activation == "logistic":
-        layers = (*architecture.layers[:-1], replace(output, activation="softmax"))
-        architecture = replace(architecture, layers=layers)
-    rows = now.sample(FITTING_ROWS[1])
-    new = carry_over(old, architecture, rows, rows, _edit_seed(now, architecture))
-    if architecture.layers[:-1] == old.layers[:-1]:
-        mix = np.array([[-0.5], [0.5]] if output.size == 2 else [[-1.0, 1.0]], np.float32)
-        for before, after in zip(old.architecture.incoming[-1], architecture.incoming[-1], strict=True):
-            new.weights(after)[...] = mix @ old.weights(before)
-        if output.biases:
-            new.biases(-1)[...] = mix @ old.biases(-1)
-        if new.cut is not None:
-            new.cut[new.parameters != 0] = False
-    return _rebuilt(now, new)
-
-
-def _matching_columns(rows: Floats, old_ids: tuple[int, ...], new_ids: tuple[int, ...]) -> Floats:
-    """Rows for a changed input layer: kept inputs keep their columns, and new ones are 0."""
-    padded = np.hstack([rows, np.zeros((len(rows), 1), rows.dtype)])
-    place = {neuron: column for column, neuron in enumerate(old_ids)}
-    return padded[:, [place.get(neuron, -1) for neuron in new_ids]]
-
-
-def _edit_seed(now: Checkpoint, architecture: Architecture) -> int:
-    """Repeatable, yet different from edit to edit, so that two added neurons are not twins."""
-    entropy = now.settings.seed, now.progress.step, architecture.size, now.network.architecture.size
-    return int(np.random.SeedSequence(entropy).generate_state(1)[0])
+def _with_rate_state(now: Checkpoint, state: RateState) -> Checkpoint:
+    return replace(now, progress=replace(now.progress, rate=state))

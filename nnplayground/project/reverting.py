@@ -20,9 +20,9 @@ def reverted(before: Checkpoint, trained: Checkpoint) -> Checkpoint:
     """The trained weights, carried back to the layers, links, data and settings from before the edit."""
     now = trained
     if before.data is not None and before.data is not now.data:
-        now = edits.with_data(now, before.data, "data")
+        now = edits.with_data(now, before.data, keep_run=True)
     if before.network.architecture != now.network.architecture:
-        now = edits.with_architecture(now, before.network.architecture)
+        now = edits.with_architecture(now, before.network.architecture, these_neurons=True)
     if before.network.cut is not now.network.cut:
         network = restore_links(now.network)
         if before.network.cut is not None:

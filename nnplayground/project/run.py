@@ -9,7 +9,7 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import PARTS, Part
 from nnplayground.engine.inference import score_job
 from nnplayground.engine.network import Network
-from nnplayground.engine.trainer import BURST_STEPS, Trainer, TrainerState
+from nnplayground.engine.trainer import BURST_STEPS, Trainer
 from nnplayground.jobs import Job, part
 from nnplayground.project.checkpoint import Best, Checkpoint, Curve, Point, Scores
 
@@ -136,7 +136,7 @@ class Run:
         restored = replace(
             now,
             network=now.network.with_parameters(best.parameters),
-            progress=TrainerState(now.progress.step, now.progress.epoch),
+            progress=replace(now.progress, moments=None, updates=0),
             best=None,
         )
-        self.stopped = restored.marked(f"stopped early: back to epoch {best.epoch}")
+        self.stopped = restored.marked("stopped-early", best.epoch)

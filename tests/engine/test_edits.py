@@ -79,14 +79,14 @@ def test_neurons_added_one_by_one_are_not_twins():
     assert not np.allclose(*weights_into(now, 1)[-2:])
 
 
-def test_a_removed_neurons_mean_effect_moves_into_the_biases():
-    before = trained("points")
+def test_the_other_neurons_make_up_for_a_removed_one_by_least_squares():
+    before = trained("digits")
     after = edited(before, architecture_edits.remove_neuron, 1, 3)
-    mean = trace(before.network, before.data.inputs("train")).a[1][:, 3].mean()
-    expected = before.network.biases(2) + mean * weights_into(before, 2)[:, 3]
-    np.testing.assert_allclose(after.network.biases(2), expected, atol=1e-5)
-    np.testing.assert_array_equal(weights_into(after, 2), np.delete(weights_into(before, 2), 3, axis=1))
     np.testing.assert_array_equal(weights_into(after, 1), np.delete(weights_into(before, 1), 3, axis=0))
+    old, new = (trace(each.network, before.data.inputs("train")) for each in (before, after))
+    known = np.column_stack([new.a[1], np.ones(len(new.a[1]))])
+    best = known @ np.linalg.lstsq(known, old.z[2])[0]
+    assert np.square(new.z[2] - old.z[2]).mean() < 1.1 * np.square(best - old.z[2]).mean()
 
 
 def test_a_removed_maps_mean_effect_passes_through_pooling():
@@ -116,7 +116,6 @@ def test_training_goes_on_well_after_an_insertion(kind, width, epochs, activatio
     before = trained(kind)
     after = edited(before, architecture_edits.insert_layer, 2, dense(width, activation))
     np.testing.assert_array_equal(weights_into(after, 1), weights_into(before, 1))
-    np.testing.assert_array_equal(weights_into(after, 4), weights_into(before, 3))
     latest = train(after, epochs).curve.points[-4:]
     assert np.mean([point.scores["test"].accuracy for point in latest]) > accuracy(before) - 0.03
 

@@ -14,6 +14,6 @@ def test_painting_a_new_class_changes_no_answer():
     before = classes_of(predict(now.network, rows))
     for new_class in (2, 3):
         painted = add_points(now.data.dataset, [[0.0, new_class]], new_class)
-        now = edits.with_data(now, replace(now.data, dataset=painted), "painted")
+        now = edits.with_data(now, replace(now.data, dataset=painted), keep_run=True)
         assert now.network.output_count == new_class + 1
         np.testing.assert_array_equal(classes_of(predict(now.network, rows)), before)

@@ -72,11 +72,12 @@ def test_the_test_rows_steer_nothing():
 def test_changing_a_setting_resets_nothing_and_is_marked_once():
     before = api.build("moons").train(3).checkpoint
     after = edits.with_settings(edits.with_settings(before, learning_rate=0.5), learning_rate=0.2, epochs=7)
-    assert (after.network, after.progress, after.curve.points) == (
+    assert (after.network, after.progress.step, after.curve.points) == (
         before.network,
-        before.progress,
+        before.progress.step,
         before.curve.points,
     )
+    assert after.progress.moments is before.progress.moments
     assert [(mark.epochs, mark.text) for mark in after.curve.marks] == [(3, "learning rate 0.2")]
 
 
@@ -106,10 +107,10 @@ def test_an_extra_feature_or_a_painted_class_keeps_the_run():
     model = api.build("moons").train(20)
     now, rows = model.checkpoint, load_builtin("moons").inputs
     before = model.probabilities(rows)
-    model.checkpoint = edits.with_data(now, replace(now.data, extras=("x1-x2",)), "features")
+    model.checkpoint = edits.with_data(now, replace(now.data, extras=("x1-x2",)), keep_run=True)
     np.testing.assert_allclose(model.probabilities(rows), before, atol=1e-6)
     painted = replace(now.data, dataset=add_points(now.data.dataset, [0, 0], 2))
-    model.checkpoint = edits.with_data(now, painted, "painted")
+    model.checkpoint = edits.with_data(now, painted, keep_run=True)
     assert (model.train(1).info()["epochs"], model.info()["outputs"]) == (21, 3)
 
 

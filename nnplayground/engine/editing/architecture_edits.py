@@ -1,10 +1,12 @@
 """Edits to an architecture. They touch no weights, so a drag can preview them."""
 
+import math
 from dataclasses import replace
 
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import Layer
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 
 
 def with_layers(architecture: Architecture, layers: list[Layer]) -> Architecture:
@@ -27,6 +29,12 @@ def replace_layer(architecture: Architecture, index: int, layer: Layer) -> Archi
     if layer.activation == "softmax" and layer.size == 1 and architecture.layers[index].size > 1:
         layer = replace(layer, activation="logistic")  # its counterpart for one output
     layers = list(architecture.layers)
+    old = layers[index]
+    if layer.kernel != old.kernel and layer.padding == old.padding and not layer.pools:
+        # The padding follows the kernel, so that each window stays where it was and the maps keep their size.
+        padding = old.padding + math.ceil((layer.kernel - old.kernel) / 2)
+        most = min(layer.kernel - 1, architecture.shapes[index - 1].side)
+        layer = replace(layer, padding=max(0, min(padding, most)))
     layers[index] = layer
     return with_layers(architecture, layers)
 
@@ -61,14 +69,14 @@ def insert_layer(architecture: Architecture, index: int, layer: Layer) -> Archit
 
 
 def remove_layer(architecture: Architecture, index: int) -> Architecture:
-    _require_hidden(architecture, index, "removed")
+    _require_hidden(architecture, index)
     return with_layers(architecture, [layer for at, layer in enumerate(architecture.layers) if at != index])
 
 
 def move_layer(architecture: Architecture, index: int, to: int) -> Architecture:
     """The layer becomes number `to`."""
-    _require_hidden(architecture, index, "moved")
-    _require_hidden(architecture, to, "moved")
+    _require_hidden(architecture, index)
+    _require_hidden(architecture, to)
     layers = list(architecture.layers)
     layers.insert(to, layers.pop(index))
     return with_layers(architecture, layers)
@@ -87,7 +95,7 @@ def remove_skip(architecture: Architecture, source: int, target: int) -> Archite
 def switch_neuron(architecture: Architecture, index: int, neuron: int) -> Architecture:
     """Off if it was on, and on if it was off."""
     if index == architecture.output:
-        raise PlaygroundError("An output neuron is part of the answer, so it cannot be switched off.")
+        raise PlaygroundError(tr("An output neuron is part of the answer, so it cannot be switched off."))
     layer = architecture.layers[index]
     return replace_layer(architecture, index, replace(layer, off=tuple(sorted(set(layer.off) ^ {neuron}))))
 
@@ -95,10 +103,12 @@ def switch_neuron(architecture: Architecture, index: int, neuron: int) -> Archit
 def _resizable(architecture: Architecture, index: int) -> Layer:
     layer = architecture.layers[index]
     if layer.pools:
-        raise PlaygroundError("A pooling layer has as many maps as the layer before it.")
+        raise PlaygroundError(tr("A pooling layer has as many maps as the layer before it."))
     return layer
 
 
-def _require_hidden(architecture: Architecture, index: int, verb: str) -> None:
+def _require_hidden(architecture: Architecture, index: int) -> None:
     if not 0 < index < architecture.output:
-        raise PlaygroundError(f"The input and output layers stay at the ends and cannot be {verb}.")
+        raise PlaygroundError(
+            tr("The input and output layers stay at the ends, and cannot be moved or removed.")
+        )

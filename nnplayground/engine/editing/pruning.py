@@ -7,6 +7,7 @@ import numpy as np
 from nnplayground.engine.arrays import Flags, Indices
 from nnplayground.engine.network import Network
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 
 LARGEST_WEIGHT = 100_000
 
@@ -14,7 +15,9 @@ LARGEST_WEIGHT = 100_000
 def set_parameter(network: Network, index: int, value: float) -> Network:
     """Giving a cut link a weight restores it."""
     if not abs(value) <= LARGEST_WEIGHT:
-        raise PlaygroundError(f"A weight must lie between −{LARGEST_WEIGHT:,} and {LARGEST_WEIGHT:,}.")
+        raise PlaygroundError(
+            tr("A weight must lie between −{limit:,} and {limit:,}.").format(limit=LARGEST_WEIGHT)
+        )
     network = restore_links(network, [index])
     parameters = network.parameters.copy()
     parameters[index] = value
@@ -25,7 +28,9 @@ def cut_links(network: Network, indices: Sequence[int] | Indices) -> Network:
     cut = _cut_flags(network)
     cut[indices] = True
     if cut[network.architecture.weight_count :].any():
-        raise PlaygroundError("A single bias cannot be cut. Set it to 0, or switch off the layer's biases.")
+        raise PlaygroundError(
+            tr("A single bias cannot be cut. Set it to 0, or switch off the layer's biases.")
+        )
     return _with_cut(network, cut)
 
 

@@ -1,71 +1,228 @@
-"""Carrying what a network has learned into a changed architecture."""
+"""Carrying what a network has learned into a changed architecture.
+
+The new network is built from the input on. Each layer takes over the weights that it still has, rescaled if
+an activation changed, and is then corrected by least squares to give the z that it gave before.
+"""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.arrays import Array, Flags
-from nnplayground.engine.editing.least_squares import Signals, refit, start_near_identity
+from nnplayground.engine.arrays import Array, Indices
+from nnplayground.engine.editing.correspondence import (
+    NEW,
+    Origin,
+    behind_pooling,
+    common_channels,
+    nearest_positions,
+    weight_indices,
+)
+from nnplayground.engine.editing.least_squares import refit_biases, refit_weights
+from nnplayground.engine.editing.near_identity import start_near_identity
+from nnplayground.engine.editing.rescaling import Rescaling, converted
+from nnplayground.engine.editing.signals import Signals, tamed
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import Connection
 from nnplayground.engine.network import Network
+from nnplayground.engine.optimizers import Optimizer
 
-# Rows are few enough to keep an edit quick, and enough to pin the weights down.
-FITTING_PRODUCTS = 400_000_000
-MEAN_PRODUCTS = 100_000_000  # where nothing is refitted, and only means are needed
-FITTING_ROWS = (200, 2000)
-FITTING_VALUES = 20_000_000  # in one signal, so that a very wide layer does not fill the memory
+INTO_NEW_NEURON = NEW - 1
 
 
-def carry_over(
-    old: Network, architecture: Architecture, rows: Array, old_rows: Array | None, seed: int
-) -> Network:
-    """A network of the new architecture that computes as nearly as it can what the old one did.
-
-    `rows` are training inputs in random order, and `old_rows` the same samples as the old network
-    takes them, or None where the data has changed and there is nothing to imitate.
-    """
-    only_sizes = [replace(layer, neurons=()) for layer in old.layers] == [
-        replace(layer, neurons=()) for layer in architecture.layers
-    ]
-    products = MEAN_PRODUCTS if only_sizes else FITTING_PRODUCTS
-    count = min(_fitting_rows(each, products) for each in (architecture, old.architecture))
-    new = initial_network(architecture, seed)
-    cut = np.zeros(architecture.size, bool)
-    before = None if old_rows is None else Signals(old, old_rows[:count])
-    shared = _unchanged_layers(old.architecture, architecture) if rows is old_rows else 0
-    after = Signals(new, rows[:count], before, shared)
-    with np.errstate(all="ignore"):
-        for index, layer in enumerate(architecture.layers):
-            if index == 0 or layer.pools:
-                continue
-            if (was := old.architecture.find(layer.id)) is not None:
-                _carry_layer(old, was, before, index, after, cut)
-                _wake_new_neurons(old, was, after, index)
-                if layer.activation == "softmax":
-                    _keep_new_classes_behind(old.layers[was].neurons, new)
-            elif before is not None and index < architecture.output:
-                start_near_identity(after, index, _wanted_next(before, architecture, index))
-    return Network(architecture, new.parameters, cut if cut.any() else None)
-
-
-def carry_moments(old: Architecture, new: Architecture, moments: Array | None) -> Array | None:
-    """The optimizer's memory belongs to particular weights, so it survives only where none has moved."""
-    ids = [[(layer.id, layer.neurons) for layer in each.layers] for each in (old, new)]
-    same = ids[0] == ids[1] and old.connections == new.connections and old.bias_spans == new.bias_spans
-    return moments if same else None
-
-
-def _fitting_rows(architecture: Architecture, products: int) -> int:
-    widest = max(
-        max(each.target_shape.units, each.target_shape.positions * each.fan_in)
-        for each in architecture.connections
+def only_grows(old: Architecture, new: Architecture) -> bool:
+    """Whether nothing changes but that neurons or skip connections are added, so nothing needs refitting."""
+    return (
+        len(old.layers) == len(new.layers)
+        and set(old.skips) <= set(new.skips)
+        and all(
+            a == replace(b, neurons=b.neurons[: a.size]) for a, b in zip(old.layers, new.layers, strict=True)
+        )
     )
-    rows = int(np.clip(products // architecture.products, *FITTING_ROWS))
-    return max(2, min(rows, FITTING_VALUES // widest))
+
+
+class Transfer:
+    """Builds `network`, which has the new architecture and computes as nearly as it can what the old did."""
+
+    def __init__(
+        self,
+        old: Network,
+        architecture: Architecture,
+        seed: int,
+        rows: Array,
+        before: Signals | None,
+        correct: bool = True,
+    ) -> None:
+        """`rows` are training inputs, and `before` the old network's signals for the same samples.
+
+        That is None where the data has changed and there is nothing to imitate.
+        Without `correct`, weights that could be taken over stay as they are, and only biases make up.
+        """
+        self._old, self._before, self._correct = old, before, correct
+        self._cut = np.zeros(architecture.size, bool)
+        self._new = new = replace(initial_network(architecture, seed), cut=self._cut)
+        # Per parameter: the old one that it continues, and what that was multiplied by.
+        self._source = np.full(architecture.size, NEW, np.int32)
+        self._factor = np.ones(architecture.size, np.float32)
+        self._shared = _unchanged_layers(old.architecture, architecture) if before else 0
+        self.signals = Signals(new, rows, before, self._shared)
+        self._grows = only_grows(old.architecture, architecture)
+        self._origins: list[Origin | None] = []
+        with np.errstate(all="ignore"):
+            for index in range(len(architecture.layers)):
+                self._origins.append(self._build_layer(index))
+        self.network = Network(architecture, new.parameters, self._cut if self._cut.any() else None)
+
+    def moments(self, old: Array | None, optimizer: Optimizer) -> Array | None:
+        """The optimizer's running sums follow their weights.
+
+        A new weight has no momentum, and its neighbours' mean square: with none it would take huge steps.
+        Those into a new neuron get none, since nothing depends on them yet and their gradient starts at 0.
+        """
+        if old is None or len(old) != optimizer.moments:
+            return None
+        architecture, carried = self.network.architecture, self._source >= 0
+        new = old[:, np.maximum(self._source, 0)] * carried
+        for sums, old_sums, power in zip(new, old, optimizer.powers, strict=True):
+            sums /= np.maximum(self._factor, 1e-3) ** power
+            if power % 2 == 0:
+                for span in (*architecture.weight_spans.values(), *architecture.bias_spans):
+                    if (fresh := self._source[span] == NEW).any():
+                        neighbours = sums[span][carried[span]]
+                        sums[span][fresh] = (neighbours if len(neighbours) else old_sums).mean()
+        return np.nan_to_num(new)
+
+    def _build_layer(self, index: int) -> Origin | None:
+        old, new, layer = self._old.architecture, self._new.architecture, self._new.layers[index]
+        if layer.pools:
+            return self._origins[-1]
+        was = old.find(layer.id)
+        if was is None:
+            return self._insert_layer(index) if 0 < index < new.output else None
+        origin = common_channels(old, was, new, index)
+        return self._carry_layer(index, origin) if index and len(origin.new) else origin
+
+    def _insert_layer(self, index: int) -> Origin | None:
+        if self._before is None:
+            return None
+        new, source = self._new.architecture, self._origins[-1]
+        was_next = self._old.architecture.find(new.layers[index + 1].id)
+        windowed = new.layers[index].uses_window
+        if was_next is not None and not windowed and new.shapes[index].units < new.shapes[index - 1].units:
+            start_near_identity(
+                self.signals, index, self._before.sums(was_next).reshape(self._before.rows, -1)
+            )
+            return None
+        gain = start_near_identity(self.signals, index, None).gain
+        return source.through(gain) if source and (windowed or new.shapes[index - 1].side == 1) else None
+
+    def _carry_layer(self, index: int, origin: Origin) -> Origin:
+        old, new, was, before = self._old, self._new, origin.layer, self._before
+        layer = new.layers[index]
+        positions = nearest_positions(old.architecture, was, new.architecture, index)
+        rescaling = Rescaling.uniform(len(origin.new))
+        if before is not None and layer.activation != old.layers[was].activation:
+            z = before.sums(was)[..., origin.old].reshape(-1, len(origin.old))
+            rescaling = converted(old.activation(was), new, index, z)
+        self._carry_biases(index, origin, positions, rescaling)
+        incoming = new.architecture.incoming[index]
+        carried, *_ = (self._carry_weights(each, origin, positions, rescaling.scale) for each in incoming)
+
+        if before is not None and index >= self._shared and not self._grows:
+            wanted = before.sums(was)[:, positions[:, None], origin.old] * rescaling.scale + rescaling.shift
+            wanted = wanted.astype(np.float32, copy=False)
+            if not carried or (self._correct and not layer.frozen):
+                refit_weights(self.signals, index, origin.new, wanted)
+            refit_biases(self.signals, index, origin.new, wanted)
+        if len(added := np.setdiff1d(np.arange(layer.size), origin.new, True)):
+            if layer.activation == "softmax":
+                self._keep_new_classes_behind(origin.new, added)
+            elif index < new.architecture.output:
+                self._start_new_neurons(index, added)
+        return origin._replace(gain=rescaling.gain)
+
+    def _carry_biases(self, index: int, origin: Origin, positions: Indices, rescaling: Rescaling) -> None:
+        old, new = self._old, self._new
+        if not (old.layers[origin.layer].biases and new.layers[index].biases):
+            return
+        span, width = old.architecture.bias_spans[origin.layer], new.layers[index].size
+        source = np.arange(span.start, span.stop).reshape(-1, old.layers[origin.layer].size)
+        source = source[positions[: len(new.biases(index)) // width] % len(source)][:, origin.old]
+        values = old.parameters[source] * rescaling.scale + rescaling.shift
+        for vector, part in (
+            (new.parameters, values),
+            (self._source, source),
+            (self._factor, rescaling.scale),
+        ):
+            vector[new.architecture.bias_spans[index]].reshape(-1, width)[:, origin.new] = part
+
+    def _carry_weights(
+        self, connection: Connection, target: Origin, positions: Indices, scale: Array
+    ) -> bool:
+        """Returns whether there were any. Links out of new neurons start at 0, so no output changes."""
+        old, span = self._old, self._new.architecture.weight_spans[connection]
+        weights, sources, factors, cut = (
+            vector[span].reshape(connection.weight_grid)
+            for vector in (self._new.parameters, self._source, self._factor, self._cut)
+        )
+        found = self._old_weights(connection, target.layer, positions)
+        if found is not None or connection.skips or self._before is not None:
+            weights[:, target.new] = 0
+        if found is None:
+            return False
+        grid, source = found
+        taken = grid[_block(target.old, source.old, grid.shape)]
+        place, exists = _block(target.new, source.new, weights.shape), taken != NEW
+        factor = (scale[:, None, None] * source.gain).astype(np.float32)
+        weights[place] = tamed(old.parameters[taken] * factor * exists)
+        sources[place], factors[place] = taken, factor
+        if old.cut is not None:
+            cut[place] = old.cut[taken] & exists
+        return True
+
+    def _old_weights(
+        self, connection: Connection, was: int, positions: Indices
+    ) -> tuple[Indices, Origin] | None:
+        """The parameter indices of the old connection that this one continues, and its source's origin."""
+        old, source = self._old.architecture, self._origins[connection.source]
+        if source is None and self._before is None and not connection.skips:
+            # Other data with as many inputs: the weights are as good a start as any.
+            same = np.arange(connection.source_shape.channels)
+            if old.incoming[was][0].weight_grid == connection.weight_grid:
+                source = Origin(behind_pooling(old, was - 1), same, same, np.ones(len(same), np.float32))
+        if source is None or not len(source.new):
+            return None
+        source_id = self._new.layers[connection.source].id
+        for each in old.incoming[was]:
+            if behind_pooling(old, each.source) != source.layer:
+                continue
+            if connection.skips and not (each.skips and old.layers[each.source].id == source_id):
+                continue
+            if (grid := weight_indices(old, each, connection, positions)) is not None:
+                return grid, source
+        return None
+
+    def _start_new_neurons(self, index: int, added: Indices) -> None:
+        """Their z is centred on the data, so that they start neither dead nor saturated."""
+        refit_biases(self.signals, index, added, np.zeros((1, 1, 1), np.float32))
+        plan = self._new.architecture
+        self._source[plan.bias_spans[index]].reshape(-1, plan.layers[index].size)[:, added] = INTO_NEW_NEURON
+        for each in plan.incoming[index]:
+            self._source[plan.weight_spans[each]].reshape(each.weight_grid)[:, added] = INTO_NEW_NEURON
+
+    def _keep_new_classes_behind(self, kept: Indices, added: Indices) -> None:
+        """A new class starts as the average of the others, which never wins, so no answer changes."""
+        new = self._new
+        for values in (new.biases(-1), *map(new.weights, new.architecture.incoming[-1])):
+            if len(values):
+                values[added] = values[kept].mean(axis=0)
+
+
+def _block(rows: Indices, columns: Indices, shape: tuple[int, ...]) -> tuple[slice | Indices, ...]:
+    """An index for those target and source channels of a weight grid. Slices are much quicker."""
+    if all(np.array_equal(each, np.arange(len(each))) for each in (rows, columns)):
+        return slice(None), slice(len(rows)), slice(None), slice(len(columns))
+    return np.ix_(np.arange(shape[0]), rows, np.arange(shape[2]), columns)
 
 
 def _unchanged_layers(old: Architecture, new: Architecture) -> int:
@@ -74,138 +231,3 @@ def _unchanged_layers(old: Architecture, new: Architecture) -> int:
         zip(old.layers, old.incoming, strict=True), zip(new.layers, new.incoming, strict=True), strict=False
     )
     return next((index for index, (before, after) in enumerate(pairs) if before != after), len(new.layers))
-
-
-def _feeders(architecture: Architecture, index: int) -> list[int]:
-    """The ids of the layer before and, as pooling only passes signals on, of those before that."""
-    source = architecture.layers[index - 1]
-    return [source.id, *(_feeders(architecture, index - 1) if source.pools else ())]
-
-
-def _carry_layer(
-    old: Network, was: int, before: Signals | None, index: int, after: Signals, cut: Flags
-) -> None:
-    new = after.network
-    _carry_biases(old, was, new, index)
-    main, *skips = new.architecture.incoming[index]
-    for skip in skips:
-        if not _carry_weights(old, new, cut, skip):
-            new.weights(skip)[...] = 0
-    same_source = _feeders(old.architecture, was) == _feeders(new.architecture, index)
-    carried = same_source and _carry_weights(old, new, cut, main)
-    old_main = old.architecture.incoming[was][0]
-    if before is not None and old.architecture.shapes[was] == new.architecture.shapes[index]:
-        alike = (
-            replace(old_main, source=main.source, target=index) == main
-            and len(old.architecture.incoming[was]) == 1
-        )
-        if not carried and alike and np.array_equal(before.a(was - 1), after.a(index - 1)):
-            new.weights(main)[...] = old.weights(old_main)  # as behind a new ReLU layer: nothing to fit
-        elif not carried:
-            refit(after, index, before.z(was))
-        elif new.layers[index].biases and (
-            _lost_sources(old, was, new, index)
-            or _behind_refitted_padding(old.architecture, new.architecture, index)
-        ):
-            # What is now missing from z on average moves into the biases.
-            new.biases(index)[...] += _mean_per_bias(new, index, before.z(was) - after.z(index))
-    elif not carried and old_main.weight_grid == main.weight_grid:
-        new.weights(main)[...] = old.weights(old_main)
-
-
-def _keep_new_classes_behind(old_neurons: tuple[int, ...], new: Network) -> None:
-    """A new class starts as the average of the others, which never wins, so no answer changes."""
-    kept = np.isin(new.layers[-1].neurons, old_neurons)
-    arrays = [new.biases(-1), *map(new.weights, new.architecture.incoming[-1])]
-    for values in arrays if kept.any() and not kept.all() else ():
-        if len(values):
-            values[~kept] = values[kept].mean(axis=0)
-
-
-def _common_channels(old: Network, was: int, new: Network, index: int) -> tuple[list[int], list[int]]:
-    """Where the neurons that both layers have stand in the old one and in the new one."""
-    before = {neuron: place for place, neuron in enumerate(old.architecture.channel_ids(was))}
-    after = new.architecture.channel_ids(index)
-    kept = [place for place, neuron in enumerate(after) if neuron in before]
-    return [before[after[place]] for place in kept], kept
-
-
-def _carry_biases(old: Network, was: int, new: Network, index: int) -> None:
-    if not (old.layers[was].biases and new.layers[index].biases):
-        return
-    from_places, to_places = _common_channels(old, was, new, index)
-    before = old.biases(was).reshape(-1, old.layers[was].size)[:, from_places]
-    after = new.biases(index).reshape(-1, new.layers[index].size)
-    after[:, to_places] = before if len(before) == len(after) else before.mean(axis=0)
-
-
-def _carry_weights(old: Network, new: Network, cut: Flags, connection: Connection) -> bool:
-    """Copy the weights that both have. Links out of new neurons start at 0, so no output changes."""
-    source, target = (
-        old.architecture.find(new.layers[end].id) for end in (connection.source, connection.target)
-    )
-    if source is None or target is None:
-        return False
-    before = old.architecture.connection(source, target)
-    if before is None or type(before) is not type(connection):
-        return False
-    if before.weight_grid[::2] != connection.weight_grid[::2]:
-        return False
-    from_rows, to_rows = _common_channels(old, target, new, connection.target)
-    from_columns, to_columns = _common_channels(old, source, new, connection.source)
-
-    def copy(old_vector: NDArray[Any], new_vector: NDArray[Any]) -> None:
-        old_grid = old_vector[old.architecture.weight_spans[before]].reshape(before.weight_grid)
-        new_grid = new_vector[new.architecture.weight_spans[connection]].reshape(connection.weight_grid)
-        kept_rows = np.zeros_like(new_grid[:, to_rows])
-        kept_rows[..., to_columns] = old_grid[:, from_rows][..., from_columns]
-        new_grid[:, to_rows] = kept_rows
-
-    copy(old.parameters, new.parameters)
-    if old.cut is not None:
-        copy(old.cut, cut)
-    return True
-
-
-def _lost_sources(old: Network, was: int, new: Network, index: int) -> bool:
-    def sources(network: Network, layer: int) -> set[tuple[int, int]]:
-        return {
-            (network.layers[connection.source].id, neuron)
-            for connection in network.architecture.incoming[layer]
-            for neuron in network.architecture.channel_ids(connection.source)
-        }
-
-    return not sources(old, was) <= sources(new, index)
-
-
-def _behind_refitted_padding(old: Architecture, new: Architecture, index: int) -> bool:
-    """Shared weights cannot fit a padded edge exactly. The first fully connected layer makes up for it."""
-    if new.layers[index].uses_window or not new.layers[index - 1].uses_window:
-        return False
-    return any(
-        layer.padding and (was := old.find(layer.id)) is not None and _feeders(old, was) != _feeders(new, at)
-        for at, layer in enumerate(new.layers[:index])
-    )
-
-
-def _mean_per_bias(network: Network, index: int, z: Array) -> Array:
-    means: Array = z.reshape(-1, network.architecture.bias_count(index)).mean(axis=0)
-    return means
-
-
-def _wake_new_neurons(old: Network, was: int, after: Signals, index: int) -> None:
-    """Centre each new neuron's z on the data, so that it starts neither dead nor saturated."""
-    new = after.network
-    layer = new.layers[index]
-    added = ~np.isin(layer.neurons, old.layers[was].neurons)
-    if added.any() and layer.biases and index < new.architecture.output:
-        means = _mean_per_bias(new, index, after.z(index)).reshape(-1, layer.size)
-        new.biases(index).reshape(-1, layer.size)[:, added] -= means[:, added]
-
-
-def _wanted_next(before: Signals, new: Architecture, index: int) -> Array | None:
-    """The z that the layer after a narrow new one used to have: what the new layer must let through."""
-    was = before.network.architecture.find(new.layers[index + 1].id)
-    if was is None or new.layers[index].uses_window or new.shapes[index].units >= new.shapes[index - 1].units:
-        return None
-    return before.z(was)

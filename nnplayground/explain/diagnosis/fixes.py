@@ -33,7 +33,7 @@ def activation(name: str, layers: Collection[int]) -> Edit:
             replace(layer, activation=name) if index in layers else layer
             for index, layer in enumerate(now.network.layers)
         ]
-        return edits.with_architecture(now, with_layers(now.network.architecture, plan))
+        return edits.with_architecture(now, with_layers(now.network.architecture, plan), plain_swap=True)
 
     return edit
 
@@ -58,7 +58,7 @@ def fresh_neurons(layer: int, places: list[int]) -> Edit:
             kept, fresh = (each.weights(connection).reshape(shape) for each in (new, drawn))
             kept[:, places] = fresh[:, places]
         new.biases(layer).reshape(-1, size)[:, places] = 0
-        return edits.with_weights(now, new, "fresh neurons")
+        return edits.with_weights(now, new, "fresh-neurons")
 
     return edit
 
@@ -72,7 +72,7 @@ def shrunk(factors: dict[int, float]) -> Edit:
             for connection in new.architecture.incoming[layer]:
                 new.weights(connection)[...] *= factor
             new.biases(layer)[...] *= factor
-        return edits.with_weights(now, new, "weights shrunk")
+        return edits.with_weights(now, new, "weights-shrunk")
 
     return edit
 

@@ -54,7 +54,7 @@ class Signals:
 
     @property
     def rate(self) -> float:
-        return self.now.settings.rate_at(self.now.epochs)
+        return self.now.rate
 
     @property
     def usual_rate(self) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import Backprop, backpropagate
+from nnplayground.engine.learning_rate import RateState
 from nnplayground.engine.optimizers import (
     ADAM_MEMORY,
     EPSILON,
@@ -71,16 +72,18 @@ def work_step(now: Checkpoint, row: Floats, answer: Floats | float) -> Job[Worke
     backprop = backpropagate(network, inputs, targets, settings.loss)
     yield 0.3
     # A trainer of one row cannot tell where the schedule stands, so it is given the present rate.
-    rate = max(settings.rate_at(now.epochs), SMALLEST_RATE)
+    rate = max(now.rate, SMALLEST_RATE)
     alone = replace(settings, dropout=0.0, schedule="constant", learning_rate=rate)
-    trainer = Trainer(network, alone, inputs, targets, replace(now.progress, position=0))
+    trainer = Trainer(network, alone, inputs, targets, replace(now.progress, position=0, rate=RateState()))
     try:
         trainer.advance(1)
     except DivergedError:
         return WorkedStep(now, row, answers, targets[0], backprop, rate, None, math.inf)
     yield 0.7
-    progress = replace(trainer.progress(), epoch=now.progress.epoch, position=now.progress.position)
-    after = replace(now, network=trainer.network(), progress=progress, best=None).marked("worked step")
+    progress = replace(
+        trainer.progress(), epoch=now.progress.epoch, position=now.progress.position, rate=now.progress.rate
+    )
+    after = replace(now, network=trainer.network(), progress=progress, best=None).marked("worked-step")
     loss_after = backpropagate(after.network, inputs, targets, settings.loss).loss
     return WorkedStep(now, row, answers, targets[0], backprop, rate, after, loss_after)
 

@@ -4,6 +4,7 @@ A step changes the parsed JSON in place. That JSON is not yet checked: the reade
 KeyError, TypeError and the like as a damaged file.
 """
 
+import json
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -35,6 +36,43 @@ def _dataset_from_version_1(dataset: Json) -> None:
 
 def _checkpoint_from_version_1(checkpoint: Json) -> None:
     """The current checkpoint, or a pinned one."""
+    checkpoint["rate"] = {}
+    for mark in checkpoint["marks"]:
+        mark["kind"], mark["value"] = _mark_from_version_1(mark.pop("text"))
 
+
+def _mark_from_version_1(text: str) -> tuple[str, float | str | None]:
+    """Its kind and value. Version 1 stored English text, and text that is not known here stays as it is."""
+    if text in PLAIN_MARKS_OF_VERSION_1:
+        return PLAIN_MARKS_OF_VERSION_1[text], None
+    start, _, value = text.rpartition(" ")
+    if start not in VALUED_MARKS_OF_VERSION_1:
+        return "text", text
+    kind = VALUED_MARKS_OF_VERSION_1[start]
+    is_number = kind != "network" and value[:1].isdigit()
+    return kind, json.loads(value) if is_number else value
+
+
+PLAIN_MARKS_OF_VERSION_1 = {
+    **{text: text.replace(" ", "-") for text in ("worked step", "weights set", "weights shrunk")},
+    **{text: text.replace(" ", "-") for text in ("fresh neurons", "own samples", "test file")},
+    **dict.fromkeys(("cut link", "cut links", "prune"), "links-cut"),
+    **dict.fromkeys(("restore link", "restore links"), "links-restored"),
+    **dict.fromkeys(("validation set", "new split"), "split"),
+    "new points": "data",
+}
+VALUED_MARKS_OF_VERSION_1 = {
+    **{
+        name: name
+        for name in ("network", "loss", "optimizer", "dropout", "jitter", "schedule", "patience", "seed")
+    },
+    "stopped early: back to epoch": "stopped-early",
+    "learning rate": "learning_rate",
+    "batch size": "batch_size",
+    "weight decay": "weight_decay",
+    "L1 penalty": "l1",
+    "schedule length": "schedule_epochs",
+    "starting weights": "start",
+}
 
 STEPS: dict[int, Callable[[Json], None]] = {1: _from_version_1}

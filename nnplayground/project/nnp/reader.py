@@ -242,7 +242,7 @@ class _Reader:
             network,
             record.settings,
             None if record.data is None else self._data(record.data, network),
-            TrainerState(record.step, record.epoch, record.position, moments, record.updates),
+            TrainerState(record.step, record.epoch, record.position, moments, record.updates, record.rate),
             Curve(record.points, record.marks),
             best,
             record.epochs,

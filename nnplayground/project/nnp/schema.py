@@ -8,8 +8,10 @@ from nnplayground import limits
 from nnplayground.data.dataset import Generated, Schema
 from nnplayground.data.splitting import Split
 from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.learning_rate import RateState
 from nnplayground.engine.settings import Settings
-from nnplayground.project.checkpoint import Mark, Point, Scores
+from nnplayground.project.checkpoint import Point, Scores
+from nnplayground.project.marks import Mark
 
 VERSION = 2
 MOST_STEPS = 2**53
@@ -65,6 +67,7 @@ class CheckpointRecord(Record):
     epochs: float = Field(ge=0, le=MOST_STEPS)
     moments: str | None
     updates: Counter
+    rate: RateState
     points: tuple[Point, ...]
     marks: tuple[Mark, ...]
     best: BestRecord | None

@@ -92,6 +92,7 @@ class _Writer:
             epochs=checkpoint.epochs,
             moments=None if moments is None else self._array("moments", _finite(moments)),
             updates=progress.updates,
+            rate=progress.rate,
             points=checkpoint.curve.points,
             marks=checkpoint.curve.marks,
             best=None if best is None else self._best(best),

@@ -61,7 +61,7 @@ def add_test_file(file: ProjectFile, path: Path) -> None:
             file.document.notify(tr("The data changed meanwhile, so the test file was not added."))
         elif file.document.edit(
             tr("Add test file"),
-            lambda now: edits.with_data(now, replace(present, dataset=dataset), "test file"),
+            lambda now: edits.with_data(now, replace(present, dataset=dataset), keep_run=True),
         ):
             text = ngettext(
                 "The test set is now {name}: {count:,} row.",

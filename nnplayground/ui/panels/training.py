@@ -135,7 +135,7 @@ class TrainingPanel(Panel):
         now = self.document.checkpoint
         scheduled = now.settings.schedule != "constant"
         if scheduled:
-            self._rate_now.setText(show(now.settings.rate_at(now.epochs)))
+            self._rate_now.setText(show(now.rate))
         if changes & (Change.SETTINGS | Change.DATA):
             self._show_settings()
             images = now.data is not None and now.data.schema.kind == "image"

@@ -30,7 +30,7 @@ class DataGesture:
             data = now.data and change(now.data)
             if data is None or now.data is None or _same(data, now.data):
                 return now
-            changed = edits.with_data(now, data, label.lower())
+            changed = edits.with_data(now, data, keep_run=True)
             if self._before is None:
                 self._before = now
             elif now.progress.step:

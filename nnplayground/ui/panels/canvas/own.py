@@ -117,7 +117,7 @@ class OwnSamples(QWidget):
         return replace(self._data, own=rest if len(rest) else None)
 
     def _change(self, name: str, data: PreparedData) -> None:
-        self._document.edit(name, lambda now: edits.with_data(now, data, "own samples"))
+        self._document.edit(name, lambda now: edits.with_data(now, data, keep_run=True))
 
     def _fill_menu(self) -> None:
         own, menu, shown = self._data.own, self._menu, self._shown()

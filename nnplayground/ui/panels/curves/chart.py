@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from nnplayground.explain.numbers import show
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Mark
+from nnplayground.project.marks import Mark
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Axes
 from nnplayground.ui.charts.lines import Line, epoch_scale

@@ -1,0 +1,41 @@
+"""The last resort of an edit that least squares could not make good: imitating the old outputs by descent."""
+
+import numpy as np
+
+from nnplayground.engine.arrays import Array
+from nnplayground.engine.inference import predict
+from nnplayground.engine.network import Network
+from nnplayground.engine.passes import UPDATE_PRODUCTS
+from nnplayground.engine.settings import Settings
+from nnplayground.engine.trainer import DivergedError, Trainer
+
+PRODUCTS = 1_200_000_000  # for all steps together, which then take some 50 ms
+STEPS = (50, 600)  # fewer would do no good, and more would take too long even for a tiny network
+BATCH = 64
+RATE = 0.05  # times the typical weight
+HARMLESS = 0.03  # an edit that leaves less of the old outputs unexplained needs no more work
+
+
+def unexplained(outputs: Array, wanted: Array) -> float:
+    """The squared error, as a share of the variance of `wanted`."""
+    return float(np.square(outputs - wanted).mean(dtype=np.float64) / (wanted.var(axis=0).mean() + 1e-12))
+
+
+def distilled(network: Network, rows: Array, wanted: Array, loss: str) -> Network:
+    """The network comes back as it is unless it can get closer to `wanted` on those rows."""
+    plan = network.architecture
+    steps = min(PRODUCTS // (3 * BATCH * plan.products + UPDATE_PRODUCTS * plan.size), STEPS[1])
+    if steps < STEPS[0]:
+        return network
+    epochs = max(1, steps * min(BATCH, len(rows)) // len(rows))
+    rate = RATE * float(np.abs(network.parameters[: plan.weight_count]).mean())
+    settings = Settings(
+        loss, "adam", min(max(rate, 1e-4), 0.05), BATCH, schedule="cosine", schedule_epochs=epochs
+    )
+    trainer = Trainer(network, settings, rows, wanted)
+    try:
+        while trainer.epoch < epochs and trainer.step < steps:
+            trainer.advance()
+    except DivergedError:
+        return network
+    return min(network, trainer.network(), key=lambda each: unexplained(predict(each, rows), wanted))

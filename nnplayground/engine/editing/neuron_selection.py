@@ -1,0 +1,69 @@
+"""Choosing which neurons or maps go when a layer shrinks."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.arrays import Array, Indices
+from nnplayground.engine.editing.signals import Signals
+
+# In a wider layer, size alone settles the clear cases, and only this many around the cut are weighed up.
+CANDIDATES = 256
+MAX_SAMPLES = 8_000
+RIDGE = 1e-4
+
+
+def keeping_most_useful(before: Signals, architecture: Architecture) -> Architecture:
+    """Where a hidden layer has been cut short, it gets the old layer's most useful neurons instead."""
+    old = before.network.architecture
+    layers = list(architecture.layers)
+    for index, layer in enumerate(layers[1:-1], 1):
+        was = old.find(layer.id)
+        if was is None or layer.pools:
+            continue
+        full = old.layers[was]
+        if layer.size < full.size and layer.neurons == full.neurons[: layer.size]:
+            kept = tuple(full.neurons[place] for place in _most_useful(before, was, layer.size))
+            layers[index] = replace(layer, off=full.off).with_neurons(kept)
+    return replace(architecture, layers=tuple(layers))
+
+
+def _most_useful(before: Signals, index: int, count: int) -> Indices:
+    """Their places, in order. A neuron's use is what it adds to the next z that the others cannot."""
+    network, width = before.network, before.network.layers[index].size
+    last = index
+    while network.layers[last + 1].pools:
+        last += 1
+    outgoing = [each for each in network.architecture.connections if index <= each.source <= last]
+    weights = np.vstack([network.weights(each).reshape(-1, width) for each in outgoing if each.weight_count])
+    a = before.outputs(last).reshape(-1, width)
+    a = a[np.random.default_rng(0).permutation(len(a))[:MAX_SAMPLES]]
+    a -= a.mean(axis=0)
+
+    by_size = np.argsort(-np.linalg.norm(a, axis=0) * np.linalg.norm(weights, axis=0), kind="stable")
+    sure = max(0, min(count - CANDIDATES // 2, width - CANDIDATES))
+    open_ = by_size[sure : sure + CANDIDATES]
+    chosen = open_[_eliminate(a[:, open_], weights[:, open_].T, count - sure)]
+    return np.sort(np.concatenate([by_size[:sure], chosen]))
+
+
+def _eliminate(a: Array, weights: Array, count: int) -> Indices:
+    """Backward elimination: drops the cheapest column of `a` and hands its weights to the rest, in turn."""
+    a, weights = a.astype(np.float64), weights.astype(np.float64)
+    if weights.shape[1] > len(weights):  # only the rows' inner products matter
+        variances, axes = np.linalg.eigh(weights @ weights.T)
+        weights = axes * np.sqrt(np.maximum(variances, 0))
+    gram = a.T @ a
+    ridge = RIDGE * gram.diagonal().mean() + 1e-12
+    inverse = np.linalg.inv(gram + ridge * np.eye(len(gram)))
+    weights = inverse @ (gram @ weights)  # a neuron that never varies is worth nothing, whatever its weights
+    kept = np.ones(len(gram), bool)
+    for _ in range(len(gram) - count):
+        places = np.flatnonzero(kept)
+        dropped = places[np.argmin(np.square(weights).sum(axis=1)[places] / inverse.diagonal()[places])]
+        share = inverse[:, dropped, None] / inverse[dropped, dropped]
+        weights -= share * weights[dropped]
+        inverse -= share * inverse[dropped]
+        kept[dropped] = False
+    return np.flatnonzero(kept)

@@ -1,0 +1,78 @@
+"""A network's signals on a sample of training rows, which edits are fitted to."""
+
+import numpy as np
+
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.arrays import Array, Op
+from nnplayground.engine.editing.pruning import LARGEST_WEIGHT
+from nnplayground.engine.network import Network
+from nnplayground.engine.passes import Forward
+
+# Rows are few enough to keep an edit quick, and enough to pin the weights down.
+FITTING_PRODUCTS = 400_000_000
+MEAN_PRODUCTS = 100_000_000  # where nothing is refitted, and only means are needed
+FITTING_ROWS = (200, 2000)
+FITTING_VALUES = 20_000_000  # in one signal, so that a very wide layer does not fill the memory
+
+
+def fitting_rows(*architectures: Architecture, products: int = FITTING_PRODUCTS) -> int:
+    """How many rows an edit between these architectures can afford."""
+    widest = max(
+        max(each.target_shape.units, each.target_shape.positions * each.fan_in)
+        for architecture in architectures
+        for each in architecture.connections
+    )
+    rows = int(np.clip(products // max(each.products for each in architectures), *FITTING_ROWS))
+    return max(2, min(rows, FITTING_VALUES // widest))
+
+
+class Signals(Forward):
+    """The forward pass, run one layer at a time and no further than asked.
+
+    So a network can be built from the input on: each layer is fitted to what the finished ones send it.
+    """
+
+    def __init__(self, network: Network, rows: Array, twin: "Signals | None" = None, shared: int = 0) -> None:
+        """The first `shared` layers are the same as the twin's, and are not worked out twice."""
+        super().__init__(network, len(rows), last=0)
+        self._twin, self._shared = twin, shared
+        self._sum_steps: list[Op] = []
+        self.z[0][...] = rows
+        self.run()
+
+    def sums(self, layer: int) -> Array:
+        """z, as (rows, positions, channels)."""
+        self._reach(layer)
+        return self.z[layer].reshape(self.rows, -1, self.network.architecture.shapes[layer].channels)
+
+    def outputs(self, layer: int) -> Array:
+        """What the layer sends on, as (rows, units)."""
+        self._reach(layer)
+        return self.a[layer]
+
+    def recompute(self) -> None:
+        """The last layer that was reached, after its weights have changed."""
+        with np.errstate(all="ignore"):
+            for step in self._sum_steps:
+                step()
+            self.z[-1][...] = tamed(self.z[-1])
+            self.run()
+
+    def _reach(self, layer: int) -> None:
+        for index in range(len(self.z), layer + 1):
+            if self._twin is not None and index < self._shared:
+                self.a.append(self._twin.outputs(index))
+                self.z.append(self._twin.z[index])
+                continue
+            self.steps, self.buffers = [], {}
+            self._plan_sum(index)
+            self._sum_steps, self.steps = self.steps, []
+            self._plan_activation(index)
+            self.recompute()
+
+
+def tamed(values: Array) -> Array:
+    """Signals of a network that has run away must not put infinities or NaN into the weights."""
+    if values.min() >= -LARGEST_WEIGHT and values.max() <= LARGEST_WEIGHT:  # false for NaN
+        return values
+    return np.fmax(np.fmin(values, LARGEST_WEIGHT), -LARGEST_WEIGHT)

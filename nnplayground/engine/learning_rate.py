@@ -1,0 +1,58 @@
+"""The learning rate in force: the setting, times the schedule's factor, times the warm-up after an edit."""
+
+from dataclasses import dataclass, replace
+
+from nnplayground.engine.optimizers import SCHEDULES
+from nnplayground.engine.settings import Settings
+from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
+
+LIVE_FACTOR = 0.25  # enough to relearn quickly, and little enough not to shake what is still good
+
+
+@dataclass(frozen=True)
+class RateState:
+    """What edits and typed rates have done to this run's learning rate. Reset clears it."""
+
+    schedule_start: float = 0.0  # in epochs
+    held: bool = False  # a rate was typed in mid-run, and the schedule leaves it alone
+    warm_up_start: int = 0  # in steps
+    warm_up_end: int = 0
+    warm_up_from: float = 1.0  # the factor at its first step
+    warm_up_to: float = 1.0  # and from its end on
+
+    def __post_init__(self) -> None:
+        in_order = 0 <= self.warm_up_start <= self.warm_up_end <= 2**53
+        if not (
+            in_order and abs(self.schedule_start) <= 2**53 and 0 < self.warm_up_from <= self.warm_up_to <= 1
+        ):
+            raise PlaygroundError(tr("The learning rate's schedule or warm-up is out of range."))
+
+    def schedule_passed(self, settings: Settings, epochs: float) -> float:
+        """From 0 at the schedule's start to 1 at its end and ever after."""
+        return min(max(epochs - self.schedule_start, 0) / settings.schedule_epochs, 1.0)
+
+    def schedule_factor(self, settings: Settings, epochs: float) -> float:
+        return (
+            1.0 if self.held else SCHEDULES[settings.schedule].factor(self.schedule_passed(settings, epochs))
+        )
+
+    def rewound(self, settings: Settings, epochs: float) -> "RateState":
+        """The schedule, moved back as far as it takes to give at least `LIVE_FACTOR`."""
+        if self.schedule_factor(settings, epochs) >= LIVE_FACTOR:
+            return self
+        factor = SCHEDULES[settings.schedule].factor
+        passed = max(tenths / 10 for tenths in range(10) if factor(tenths / 10) >= LIVE_FACTOR)
+        return replace(self, schedule_start=epochs - passed * settings.schedule_epochs)
+
+    def warm_up_factor(self, step: int) -> float:
+        """Grows by the same ratio with each step."""
+        if step >= self.warm_up_end:
+            return self.warm_up_to
+        left = (self.warm_up_end - step) / max(self.warm_up_end - self.warm_up_start, 1)
+        return float(self.warm_up_to * (self.warm_up_from / self.warm_up_to) ** min(left, 1.0))
+
+
+def rate_in_force(settings: Settings, state: RateState, epochs: float, step: int) -> float:
+    """The η of the update that follows `step` earlier ones."""
+    return settings.learning_rate * state.schedule_factor(settings, epochs) * state.warm_up_factor(step)

@@ -1,0 +1,41 @@
+"""Marks on the learning curves. A mark holds a kind and a value; its text is made when it is shown."""
+
+from dataclasses import dataclass
+
+from nnplayground.engine.settings import SETTINGS
+from nnplayground.i18n import N_, tr
+
+# Every setting's name is a kind too.
+MARK_TEXTS = {
+    "network": N_("network {value}"),
+    "stopped-early": N_("stopped early: back to epoch {value}"),
+    "worked-step": N_("worked step"),
+    "weights-set": N_("weights set"),
+    "weights-shrunk": N_("weights shrunk"),
+    "fresh-neurons": N_("fresh neurons"),
+    "links-cut": N_("links cut"),
+    "links-restored": N_("links restored"),
+    "own-samples": N_("own samples"),
+    "features": N_("features"),
+    "split": N_("rows split anew"),
+    "test-file": N_("test file"),
+    "data": N_("data changed"),
+}
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Something that changed in mid-run."""
+
+    epochs: float
+    kind: str
+    value: int | float | str | None
+    points_before: int
+
+    @property
+    def text(self) -> str:
+        """In the user's language. A mark of any other kind shows its value."""
+        value = f"{self.value:g}" if isinstance(self.value, float) else str(self.value)
+        if self.kind in SETTINGS:
+            return tr("{setting} {value}").format(setting=tr(SETTINGS[self.kind][0]), value=value)
+        return tr(MARK_TEXTS[self.kind]).format(value=value) if self.kind in MARK_TEXTS else value
