@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from nnplayground.document.changes import Change, Notice
+from nnplayground.document.edit_cost import cost_text, may_cost
 from nnplayground.document.live_network import LiveNetwork
 from nnplayground.document.pace import suitable_pace
 from nnplayground.document.worker import Goal
 from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.cost import rows_within
 from nnplayground.engine.network import Network
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.engine.trainer import DivergedError
@@ -17,6 +19,7 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.explain.divergence import divergence_message, likely_cause
 from nnplayground.explain.numbers import show
 from nnplayground.i18n import tr
+from nnplayground.jobs import finish
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Checkpoint, Pin, Project
 from nnplayground.project.history import History, Step
@@ -111,25 +114,25 @@ class Document(LiveNetwork):
                 "Train ▸ Memory for Rewinding allows more."
             )
             self.notify(text.format(size=self.history.budget // 1_000_000))
+        if gesture is None and may_cost(shown, changed):
+            self._weigh_edit(label, shown, changed)
         return True
 
     def end_gesture(self) -> None:
         self.history.end_gesture()
 
-    def reshape(
-        self, label: str, change: Callable[[Architecture], Architecture], gesture: object = None
-    ) -> bool:
-        """Change the architecture, keeping what was learned."""
+    def reshape(self, label: str, change: Callable[[Architecture], Architecture], **options: bool) -> bool:
+        """Change the architecture, keeping what was learned. Options: see `edits.with_architecture`."""
 
         def reshaped(now: Checkpoint) -> Checkpoint:
             architecture = change(now.network.architecture)
             return (
                 now
                 if architecture == now.network.architecture
-                else edits.with_architecture(now, architecture)
+                else edits.with_architecture(now, architecture, **options)
             )
 
-        return self.edit(label, reshaped, gesture)
+        return self.edit(label, reshaped)
 
     def rewire(self, label: str, change: Callable[[Network], Network], gesture: object = None) -> bool:
         """Change weights or cut links."""
@@ -140,6 +143,11 @@ class Document(LiveNetwork):
             return False
         label = tr("Change {setting}").format(setting=tr(SETTINGS[next(iter(changes))][0]))
         return self.edit(label, lambda now: edits.with_settings(now, **changes), gesture, settings_only=True)
+
+    def set_rate(self, rate: float) -> bool:
+        """The learning rate from now on, whatever the schedule or a warm-up would make of it."""
+        label = tr("Change {setting}").format(setting=tr(SETTINGS["learning_rate"][0]))
+        return self.edit(label, lambda now: edits.with_rate(now, rate), settings_only=True)
 
     def reset(self, seed: int | None = None) -> bool:
         return self.edit(tr("Reset"), lambda now: edits.reset(now, seed))
@@ -220,6 +228,31 @@ class Document(LiveNetwork):
         self.rewound_from = None
         self._show(then, Change.PROJECT)
         return now
+
+    def _weigh_edit(self, label: str, before: Checkpoint, after: Checkpoint) -> None:
+        """Says what the edit cost, if that is much and it is still the last one by then."""
+        step = self.history.undo_steps[-1]
+
+        def is_last() -> bool:
+            return bool(self.history.undo_steps) and self.history.undo_steps[-1].state is step.state
+
+        def undo() -> None:
+            if is_last():
+                self.undo()
+            else:
+                self.notify(tr("That is no longer the last edit. Edit ▸ Undo goes back one step at a time."))
+
+        def say(text: str | None) -> None:
+            if text and is_last():
+                self.notify(text, tr("Undo"), undo)
+
+        job = cost_text(label, before, after)
+        if len(before.require_data().dataset) <= min(
+            rows_within(each.network.architecture, 1) for each in (before, after)
+        ):
+            say(finish(job))
+        else:
+            self.submit(job, say)
 
     def _say_training_was_undone(self, step: Step, trained: Checkpoint) -> None:
         before = self.checkpoint

@@ -109,11 +109,13 @@ class Setup(Table):
             now = recipes.on_dataset(now, dataset) if self.example else recipes.starter(dataset)
         reshapes = self.hidden is not None or self.activation or self.output_activation
         if reshapes or self.settings:
-            now = recipes.adjusted(now, self.hidden, self.activation, **self._typed_settings())
+            now = recipes.adjusted(
+                now, self.hidden, self.activation, plain_swap=True, **self._typed_settings()
+            )
         if self.output_activation:
             plan = now.network.architecture
             output = replace(plan.layers[-1], activation=activation_named(self.output_activation).name)
-            now = edits.with_architecture(now, replace_layer(plan, plan.output, output))
+            now = edits.with_architecture(now, replace_layer(plan, plan.output, output), plain_swap=True)
         if self.reset or (self.starts_afresh and (reshapes or self.data or "seed" in self.settings)):
             now = edits.reset(now)
         if self.parameters is not None:

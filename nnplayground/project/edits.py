@@ -87,7 +87,7 @@ def with_architecture(
 def with_rate(now: Checkpoint, rate: float) -> Checkpoint:
     """This is the rate from now on: it ends a warm-up, and in mid-run the schedule leaves it alone."""
     changed = replace(now, settings=replace(now.settings, learning_rate=rate))
-    state = RateState(held=now.progress.step > 0)
+    state = RateState(held=now.progress.step > 0 and now.settings.schedule != "constant")
     return _with_rate_state(changed, state).marked("learning_rate", changed.settings.learning_rate)
 
 

@@ -12,6 +12,7 @@ from nnplayground.data.splitting import Split
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import Layer, convolution, dense, local, max_pool
 from nnplayground.engine.settings import FULL_BATCH, Settings
+from nnplayground.i18n import N_
 from nnplayground.project import edits
 from nnplayground.project.adapt_to_data import input_layer
 from nnplayground.project.checkpoint import Checkpoint, Project
@@ -78,8 +79,8 @@ EXAMPLES = {
     for example in (
         Example(
             "draw",
-            "Draw a digit",
-            "A trained network that reads your handwriting at once.",
+            N_("Draw a digit"),
+            N_("A trained network that reads your handwriting at once."),
             "digits",
             (dense(128, "relu"), dense(64, "relu"), dense(10, "softmax")),
             Settings(
@@ -96,8 +97,8 @@ EXAMPLES = {
         ),
         Example(
             "convolution",
-            "Convolution",
-            "Shared weights and pooling: the best digit reader here.",
+            N_("Convolution"),
+            N_("Shared weights and pooling: the best digit reader here."),
             "digits",
             (
                 convolution(24),
@@ -123,16 +124,16 @@ EXAMPLES = {
         ),
         Example(
             "zip-code",
-            "Postcodes, 1989 style",
-            "The classic 256-12-10: logistic units, squared error, one digit at a time.",
+            N_("Postcodes, 1989 style"),
+            N_("The classic 256-12-10: logistic units, squared error, one digit at a time."),
             "digits",
             (dense(12, "logistic"), dense(10, "logistic")),
             Settings("squared-error", "sgd", 0.1, batch_size=1, epochs=20),
         ),
         Example(
             "and-gate",
-            "AND gate",
-            "One logistic neuron with weights 20 and 20 and bias −30.",
+            N_("AND gate"),
+            N_("One logistic neuron with weights 20 and 20 and bias −30."),
             "and",
             (dense(1, "logistic"),),
             Settings(optimizer="sgd", learning_rate=1.0, batch_size=FULL_BATCH, epochs=1000),
@@ -140,8 +141,8 @@ EXAMPLES = {
         ),
         Example(
             "xor",
-            "XOR",
-            "No straight line will do. Two hidden neurons are enough.",
+            N_("XOR"),
+            N_("No straight line will do. Two hidden neurons are enough."),
             "xor",
             (dense(2, "tanh"), dense(1, "logistic")),
             # With only two hidden neurons, about half of all seeds end in a local minimum.
@@ -149,48 +150,48 @@ EXAMPLES = {
         ),
         Example(
             "perceptron",
-            "Perceptron",
-            "No hidden layer, so the boundary is always straight.",
+            N_("Perceptron"),
+            N_("No hidden layer, so the boundary is always straight."),
             "blobs",
             (dense(1, "logistic"),),
             replace(_POINTS, optimizer="sgd", learning_rate=0.02),
         ),
         Example(
             "three-neurons",
-            "Three neurons",
-            "Three logistic neurons bend the boundary into a curve.",
+            N_("Three neurons"),
+            N_("Three logistic neurons bend the boundary into a curve."),
             "curve",
             (dense(3, "logistic"), dense(2, "softmax")),
             replace(_POINTS, learning_rate=0.05, epochs=600, schedule="cosine", schedule_epochs=600),
         ),
         Example(
             "29-parameters",
-            "29 parameters",
-            "2-3-3-2: small enough to count and check every number.",
+            N_("29 parameters"),
+            N_("2-3-3-2: small enough to count and check every number."),
             "moons",
             (dense(3), dense(3), dense(2, "softmax")),
             replace(_POINTS, learning_rate=0.01, seed=3),
         ),
         Example(
             "spiral",
-            "Spiral",
-            "The hard one: two arms wound round each other.",
+            N_("Spiral"),
+            N_("The hard one: two arms wound round each other."),
             "spiral",
             (dense(16), dense(16), dense(1, "logistic")),
             replace(_POINTS, learning_rate=0.01, batch_size=32, epochs=500),
         ),
         Example(
             "rain",
-            "Chance of rain",
-            "One input, one output: a network is just a curve.",
+            N_("Chance of rain"),
+            N_("One input, one output: a network is just a curve."),
             "rain",
             (dense(3), dense(1, "linear")),
             replace(_POINTS, loss="squared-error", learning_rate=0.03, epochs=500),
         ),
         Example(
             "overfitting",
-            "Overfitting",
-            "Few noisy points, a large network: it learns the noise by heart.",
+            N_("Overfitting"),
+            N_("Few noisy points, a large network: it learns the noise by heart."),
             "moons",
             (dense(32, "relu"), dense(32, "relu"), dense(1, "logistic")),
             Settings(learning_rate=0.005, batch_size=FULL_BATCH, epochs=1000),
@@ -199,27 +200,27 @@ EXAMPLES = {
         ),
         Example(
             "vanishing-gradients",
-            "Vanishing gradients",
-            "Six logistic layers stall. Switch to ReLU and they learn.",
+            N_("Vanishing gradients"),
+            N_("Six logistic layers stall. Switch to ReLU and they learn."),
             "circles",
             (*[dense(8, "logistic")] * 6, dense(1, "logistic")),
             replace(_POINTS, optimizer="sgd", learning_rate=0.05, epochs=150),
         ),
         Example(
             "protein",
-            "Where a protein goes",
-            "A real table: seven measurements, eight places in the cell.",
+            N_("Where a protein goes"),
+            N_("A real table: seven measurements, eight places in the cell."),
             "protein",
             (dense(12), dense(8, "softmax")),
             Settings(learning_rate=0.01, batch_size=32, epochs=150, weight_decay=0.01),
         ),
-        _ladder(1, "No hidden layer: ten weighted sums of the pixels."),
-        _ladder(2, "Twelve hidden neurons, fully connected.", dense(12)),
-        _ladder(3, "Each neuron sees only a small patch.", local(stride=2, padding=1), local(kernel=5)),
-        _ladder(4, "Two maps that share their weights, then patches.", _SHARED_MAPS, local(kernel=5)),
+        _ladder(1, N_("No hidden layer: ten weighted sums of the pixels.")),
+        _ladder(2, N_("Twelve hidden neurons, fully connected."), dense(12)),
+        _ladder(3, N_("Each neuron sees only a small patch."), local(stride=2, padding=1), local(kernel=5)),
+        _ladder(4, N_("Two maps that share their weights, then patches."), _SHARED_MAPS, local(kernel=5)),
         _ladder(
             5,
-            "Shared weights twice: the most links, the fewest parameters.",
+            N_("Shared weights twice: the most links, the fewest parameters."),
             _SHARED_MAPS,
             convolution(4, "tanh", kernel=5, padding=0, bias_per_unit=True),
         ),

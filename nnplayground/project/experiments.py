@@ -14,6 +14,7 @@ from nnplayground.engine.editing.architecture_edits import with_layers
 from nnplayground.engine.layers import Layer
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import N_, tr
 from nnplayground.jobs import Job, part
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Checkpoint
@@ -57,10 +58,12 @@ def cross_validate(now: Checkpoint, folds: int) -> Job[Spread]:
     data = now.require_data()
     rows = len(data.rows["train"]) + len(data.rows["validation"])
     if data.schema.kind == "gate":
-        raise PlaygroundError("A truth table has no rows to spare, so it cannot be cross-validated.")
+        raise PlaygroundError(tr("A truth table has no rows to spare, so it cannot be cross-validated."))
     if not 2 <= folds <= rows:
         raise PlaygroundError(
-            f"The number of folds must lie between 2 and {rows:,}, the rows outside the test set."
+            tr("The number of folds must lie between 2 and {rows:,}, the rows outside the test set.").format(
+                rows=rows
+            )
         )
     scores = []
     for fold in range(folds):
@@ -96,28 +99,28 @@ SWEEPS = {
     for sweep in (
         Sweep(
             "learning_rate",
-            "learning rate",
+            N_("learning rate"),
             (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0),
             lambda now, value: edits.with_settings(now, learning_rate=value),
             logarithmic=True,
         ),
         Sweep(
             "width",
-            "width",
+            N_("width"),
             (1, 2, 4, 8, 16, 32),
             lambda now, value: _with_hidden(now, lambda dense: [layer.resized(value) for layer in dense]),
             logarithmic=True,
         ),
-        Sweep("depth", "depth", (0, 1, 2, 3, 4, 6), _with_depth),
+        Sweep("depth", N_("depth"), (0, 1, 2, 3, 4, 6), _with_depth),
         Sweep(
             "activation",
-            "activation",
+            N_("activation"),
             ("linear", "logistic", "tanh", "relu", "gelu", "sine"),
             lambda now, value: _with_hidden(now, lambda dense: [replace(d, activation=value) for d in dense]),
         ),
         Sweep(
             "weight_decay",
-            "weight decay",
+            N_("weight decay"),
             (0.00001, 0.0001, 0.001, 0.01, 0.1),
             lambda now, value: edits.with_settings(now, weight_decay=value),
             logarithmic=True,

@@ -44,7 +44,9 @@ def open_model(model: str) -> Project:
         return EXAMPLES[model].open()
     if not os.access(model, os.F_OK):
         raise PlaygroundError(
-            f"There is no file or example called “{model}”. The examples are {', '.join(EXAMPLES)}."
+            tr("There is no file or example called “{name}”. The examples are {examples}.").format(
+                name=model, examples=", ".join(EXAMPLES)
+            )
         )
     return open_project(Path(model))
 
@@ -58,13 +60,17 @@ def open_dataset(
     """A built-in set's name, or a file."""
     if source in CATALOGUE and not Path(source).is_file():
         if target is not None:
-            raise PlaygroundError(f"“{source}” is built in and has its own target; leave the target out.")
+            raise PlaygroundError(
+                tr("“{name}” is built in and has its own target; leave the target out.").format(name=source)
+            )
         if sheet is not None:
             raise PlaygroundError(tr("“{name}” is built in, so it has no sheets.").format(name=source))
         return load_builtin(source, report=report)
     if not os.access(source, os.F_OK):
         raise PlaygroundError(
-            f"There is no file or data set called “{source}”. The built-in sets are {', '.join(CATALOGUE)}."
+            tr("There is no file or data set called “{name}”. The built-in sets are {sets}.").format(
+                name=source, sets=", ".join(CATALOGUE)
+            )
         )
     from nnplayground.data.tables import load_dataset  # slow to import, and most starts do without it
 
@@ -112,21 +118,33 @@ def check_options(
 
 
 def adjusted(
-    now: Checkpoint, hidden: Sequence[int] | None = None, activation: str | None = None, **settings: Any
+    now: Checkpoint,
+    hidden: Sequence[int] | None = None,
+    activation: str | None = None,
+    plain_swap: bool = False,
+    **settings: Any,
 ) -> Checkpoint:
     """Apply the options that were given, keeping what was learned. None leaves a thing as it is."""
     architecture = _adjusted_architecture(now.network.architecture, hidden, activation)
     if architecture != now.network.architecture:
-        now = edits.with_architecture(now, architecture)
+        now = edits.with_architecture(now, architecture, plain_swap)
     changes = _given(settings)
     optimizer = OPTIMIZERS.get(changes.get("optimizer", ""))
     if optimizer and optimizer.usual_rate != OPTIMIZERS[now.settings.optimizer].usual_rate:
         changes.setdefault("learning_rate", optimizer.usual_rate)
     if changes.get("jitter") and now.data is not None and now.data.schema.kind != "image":
-        raise PlaygroundError("Jitter distorts images, and this data has none. Leave jitter out.")
+        raise PlaygroundError(tr("Jitter distorts images, and this data has none. Leave jitter out."))
     now = edits.with_settings(now, **changes)
+    spent = now.progress.rate.schedule_passed(now.settings, now.epochs) == 1
+    if (
+        spent
+        and "learning_rate" in changes
+        and "schedule" not in changes
+        and now.rate != changes["learning_rate"]
+    ):
+        now = edits.with_rate(now, changes["learning_rate"])  # even the one that the schedule began at
     if changes.get("patience") and now.data is not None and not len(now.data.rows["validation"]):
-        raise PlaygroundError("Early stopping watches validation rows, and this data has none to spare.")
+        raise PlaygroundError(tr("Early stopping watches validation rows, and this data has none to spare."))
     return now
 
 
@@ -147,23 +165,33 @@ def check_trainable(now: Checkpoint) -> None:
     schema, network = now.require_data().schema, now.network
     if not schema.classes and LOSSES[now.settings.loss].needs_probabilities:
         raise PlaygroundError(
-            f"Cross-entropy compares chances of classes, but “{schema.target}” is a number to predict. "
-            "Use squared-error."
+            tr(
+                "Cross-entropy compares chances of classes, but “{target}” is a number to predict. "
+                "Use squared-error."
+            ).format(target=schema.target)
         )
     if not schema.classes and network.layers[-1].activation == "step":
         raise PlaygroundError(
-            f"A step output says only 0 or 1, but “{schema.target}” is a number to predict."
+            tr("A step output says only 0 or 1, but “{target}” is a number to predict.").format(
+                target=schema.target
+            )
         )
     if not network.is_perceptron and any(layer.activation == "step" for layer in network.layers):
         raise PlaygroundError(
-            "A step has slope 0 everywhere, so no gradient passes through it and the layers up to it cannot "
-            "learn. Use logistic or tanh, or no hidden layers for the perceptron rule."
+            tr(
+                "A step has slope 0 everywhere, so no gradient passes through it and the layers up to it "
+                "cannot learn. Use logistic or tanh, or no hidden layers for the perceptron rule."
+            )
         )
 
 
 def _given(settings: dict[str, Any]) -> dict[str, Any]:
     if unknown := [name for name in settings if name not in SETTINGS]:
-        raise PlaygroundError(f"There is no setting “{unknown[0]}”. Choose from {', '.join(SETTINGS)}.")
+        raise PlaygroundError(
+            tr("There is no setting “{name}”. Choose from {settings}.").format(
+                name=unknown[0], settings=", ".join(SETTINGS)
+            )
+        )
     return {name: value for name, value in settings.items() if value is not None}
 
 
@@ -188,8 +216,18 @@ def _adjusted_architecture(
 def _check_hidden(sizes: Sequence[int]) -> None:
     """Before the layers are made, because even their lists of neurons can be too large."""
     if not isinstance(sizes, Sequence) or not all(isinstance(size, Integral) for size in sizes):
-        raise PlaygroundError(f"Give the hidden layers as a list of sizes, such as [12, 8], not {sizes!r}.")
+        raise PlaygroundError(
+            tr("Give the hidden layers as a list of sizes, such as [12, 8], not {sizes!r}.").format(
+                sizes=sizes
+            )
+        )
     if len(sizes) > limits.MAX_HIDDEN_LAYERS:
-        raise PlaygroundError(f"A network can have at most {limits.MAX_HIDDEN_LAYERS} hidden layers.")
+        raise PlaygroundError(
+            tr("A network can have at most {limit} hidden layers.").format(limit=limits.MAX_HIDDEN_LAYERS)
+        )
     if sum(before * after for before, after in pairwise(sizes)) > limits.MAX_PARAMETERS:
-        raise PlaygroundError(f"Those layers would pass the limit of {limits.MAX_PARAMETERS:,} parameters.")
+        raise PlaygroundError(
+            tr("Those layers would pass the limit of {limit:,} parameters.").format(
+                limit=limits.MAX_PARAMETERS
+            )
+        )

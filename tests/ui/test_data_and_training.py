@@ -115,9 +115,9 @@ def test_folded_settings(open_window):
     window = open_window("spiral")
     document, notices = window.document, window.workspace.notices
     click(find(window, "moreSettings").toggle)
-    assert not find(window, "jitter").isVisible() and not find(window, "rateNow").isVisible()
+    assert not find(window, "jitter").isVisible() and not find(window, "scheduleLength").isVisible()
     QTest.keyClick(find(window, "schedule"), Qt.Key.Key_Down)
-    assert find(window, "rateNow").isVisible() and find(window, "rateNow").text() == "0.01"
+    assert find(window, "scheduleLength").isVisible() and find(window, "learningRate").text() == "0.01"
     type_into(find(window, "patience"), "5")
     assert "15%" in notices.notice.text and find(window, "rowCounts").counts["validation"] > 0
     QTest.keyClick(find(window, "startingWeights"), Qt.Key.Key_Down)

@@ -1,7 +1,7 @@
 """What a drag would do if it were let go at a point."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from PySide6.QtCore import QPointF
@@ -15,6 +15,7 @@ from nnplayground.ui.diagram.layout import Layout
 
 PIXELS_PER_NEURON = 14
 WIDEST_NEW_LAYER = 64
+THAT_NEURON = {"these_neurons": True}
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Drop:
     change: Callable[[Architecture], Architecture]
     layer: int | None = None  # the layer it lands on
     gap: int | None = None  # or the gap
+    options: dict[str, bool] = field(default_factory=dict)  # of `edits.with_architecture`
 
 
 Aim: TypeAlias = Callable[[Layout, QPointF], Drop | None]
@@ -55,18 +57,35 @@ def adding_neuron(layer: int) -> Drop:
 
 def resizing(layer: int, size: int) -> Drop:
     return Drop(
-        tr("Resize to {:,}").format(size),
+        tr("Resize to {size:,}").format(size=size),
         lambda plan: architecture_edits.resize_layer(plan, layer, size),
         layer,
     )
 
 
 def removing_neuron(layer: int, neuron: int) -> Drop:
-    return Drop(tr("Remove neuron"), lambda plan: architecture_edits.remove_neuron(plan, layer, neuron))
+    return Drop(
+        tr("Remove neuron"),
+        lambda plan: architecture_edits.remove_neuron(plan, layer, neuron),
+        options=THAT_NEURON,
+    )
+
+
+def shrinking(layer: int) -> Drop:
+    """By the least useful neuron."""
+    return Drop(
+        tr("Remove neuron"),
+        lambda plan: architecture_edits.remove_neuron(plan, layer, plan.channel_ids(layer)[-1]),
+    )
 
 
 def moving_neuron(layer: int, neuron: int, to: int) -> Drop:
-    return Drop(tr("Move neuron"), lambda plan: architecture_edits.move_neuron(plan, layer, neuron, to), to)
+    return Drop(
+        tr("Move neuron"),
+        lambda plan: architecture_edits.move_neuron(plan, layer, neuron, to),
+        to,
+        options=THAT_NEURON,
+    )
 
 
 def switching(layer: int, neuron: int) -> Drop:
@@ -100,6 +119,13 @@ def changing(label: str, layer: int, **fields: Any) -> Drop:
         return architecture_edits.replace_layer(plan, layer, replace(plan.layers[layer], **fields))
 
     return Drop(label, change, layer)
+
+
+def swapping(layer: int, activation: str) -> Drop:
+    """Leaves the weights as they are, to show what the activation alone does."""
+    return replace(
+        changing(tr("Swap activation"), layer, activation=activation), options={"plain_swap": True}
+    )
 
 
 def _is_inside(layout: Layout, point: QPointF) -> bool:

@@ -17,7 +17,7 @@ class EditableDiagram(DiagramViewer):
 
     def apply(self, drop: Drop) -> None:
         before = self.document.network.architecture
-        if self.document.reshape(drop.label, drop.change) and drop.layer is not None:
+        if self.document.reshape(drop.label, drop.change, **drop.options) and drop.layer is not None:
             after = self.document.network.architecture
             if (
                 len(after.layers) == len(before.layers)

@@ -10,14 +10,19 @@ from nnplayground.engine.editing import pruning
 from nnplayground.engine.layers import HIDDEN_KINDS
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.drops import Drop
 from nnplayground.ui.diagram.editable import EditableDiagram
 from nnplayground.ui.diagram.gestures import outcome
 from nnplayground.ui.text import plain_tip, sentence
 
-WINDOW_CHOICES = {"kernel": range(1, 8), "stride": range(1, 5), "padding": range(4)}
+WINDOW_CHOICES = {
+    "kernel": (N_("Kernel"), range(1, 8)),
+    "stride": (N_("Stride"), range(1, 5)),
+    "padding": (N_("Padding"), range(4)),
+}
+SWITCHES = {"biases": N_("Use Biases"), "bias_per_unit": N_("A Bias for Each Unit"), "frozen": N_("Freeze")}
 
 
 class EditMenu:
@@ -37,42 +42,54 @@ class EditMenu:
         self._menu.addSeparator()
         self._add_size_entries(spot.layer)
         if spot.layer and not self._plan.layers[spot.layer].pools:
-            self._submenu("Activation").add_activations(spot.layer)
+            self._submenu(tr("Activation")).add_activations(spot.layer)
         if spot.layer:
             self.add_layer_settings(spot.layer)
         self._menu.addSeparator()
         self._add_layer_entries(spot.layer)
 
     def add_activations(self, index: int) -> None:
-        for name, activation in ACTIVATIONS.items():
-            if activation.elementwise or index == self._plan.output:
-                drop = drops.changing(tr("Activation"), index, activation=name)
-                self._drop(activation.title, drop, checked=self._plan.layers[index].activation == name)
+        self._add_activation_choices(
+            index, lambda name: drops.changing(tr("Activation"), index, activation=name)
+        )
+        self._menu.addSeparator()
+        plain = self._submenu(tr("Swap Without Adjusting the Weights"))
+        plain._add_activation_choices(index, lambda name: drops.swapping(index, name))
 
     def add_layer_settings(self, index: int) -> None:
         layer = self._plan.layers[index]
-        for name, values in WINDOW_CHOICES.items() if layer.uses_window else ():
-            submenu = self._submenu(sentence(name))
+        for name, (title, values) in WINDOW_CHOICES.items() if layer.uses_window else ():
+            submenu = self._submenu(tr(title))
             for value in values:
                 text = f"{value}×{value}" if name == "kernel" else str(value)
-                drop = drops.changing(sentence(tr(name)), index, **{name: value})
+                drop = drops.changing(tr(title), index, **{name: value})
                 submenu._drop(text, drop, checked=getattr(layer, name) == value)
-        switches = {"biases": "Use Biases", "bias_per_unit": "A Bias for Each Unit", "frozen": "Freeze"}
-        for name, text in () if layer.pools else switches.items():
+        for name, text in () if layer.pools else SWITCHES.items():
             if name != "bias_per_unit" or layer.spec.shares_weights:
                 on = getattr(layer, name)
-                self._drop(text, drops.changing(tr(text), index, **{name: not on}), checked=on)
+                self._drop(tr(text), drops.changing(tr(text), index, **{name: not on}), checked=on)
+
+    def _add_activation_choices(self, index: int, drop: Callable[[str], Drop]) -> None:
+        for name, activation in ACTIVATIONS.items():
+            if activation.elementwise or index == self._plan.output:
+                self._drop(
+                    tr(activation.title), drop(name), checked=self._plan.layers[index].activation == name
+                )
 
     def _add_link_entries(self, link: Spot) -> None:
         index = link.parameter(self._document.network)
         if index is None:
             return
         self._entry(
-            "Type the Bias…\tEnter" if link.is_bias else "Type the Weight…\tEnter",
+            tr("Type the Bias…") + "\tEnter" if link.is_bias else tr("Type the Weight…") + "\tEnter",
             lambda: self._diagram.type_value(link),
         )
         if not link.is_bias:
-            text = "Restore Link\tDel" if self._document.network.is_cut(index) else "Cut Link\tDel"
+            text = (
+                tr("Restore Link") + "\tDel"
+                if self._document.network.is_cut(index)
+                else tr("Cut Link") + "\tDel"
+            )
             self._entry(text, lambda: self._diagram.remove(link))
 
     def _add_neuron_entries(self, neuron: Spot) -> None:
@@ -81,26 +98,34 @@ class EditMenu:
             return
         identity = self._diagram.neuron_id(neuron)
         if layer.biases:
-            self._entry("Type the Bias…\tEnter", lambda: self._diagram.type_value(neuron))
-        self._drop("Switch Off\tSpace", drops.switching(index, identity), checked=identity in layer.off)
+            self._entry(tr("Type the Bias…") + "\tEnter", lambda: self._diagram.type_value(neuron))
         self._drop(
-            "Remove This Map\tDel" if layer.uses_window else "Remove This Neuron\tDel",
+            tr("Switch Off") + "\tSpace", drops.switching(index, identity), checked=identity in layer.off
+        )
+        self._drop(
+            tr("Remove This Map") + "\tDel" if layer.uses_window else tr("Remove This Neuron") + "\tDel",
             drops.removing_neuron(index, identity),
         )
         self._to_layers(
-            "Move to", range(1, self._plan.output), index, lambda to: drops.moving_neuron(index, identity, to)
+            tr("Move to"),
+            range(1, self._plan.output),
+            index,
+            lambda to: drops.moving_neuron(index, identity, to),
         )
 
     def _add_size_entries(self, index: int) -> None:
         layer = self._plan.layers[index]
         if not layer.pools:
-            self._drop("Add a Map\t+" if layer.uses_window else "Add a Neuron\t+", drops.adding_neuron(index))
-            self._drop("Remove the Last\t−", drops.removing_neuron(index, layer.neurons[-1]))
-            self._entry("Type the Size…\t=", lambda: self._diagram.type_value(Spot(index)))
+            self._drop(
+                tr("Add a Map") + "\t+" if layer.uses_window else tr("Add a Neuron") + "\t+",
+                drops.adding_neuron(index),
+            )
+            self._drop(tr("Remove the Least Useful") + "\t−", drops.shrinking(index))
+            self._entry(tr("Type the Size…") + "\t=", lambda: self._diagram.type_value(Spot(index)))
 
     def _add_layer_entries(self, index: int) -> None:
         plan, gap = self._plan, min(index + 1, self._plan.output)
-        text = "Add a Layer After" if gap > index else "Add a Layer Before"
+        text = tr("Add a Layer After") if gap > index else tr("Add a Layer Before")
         if plan.layers[0].side > 1:
             kinds = self._submenu(text)
             for kind in HIDDEN_KINDS:
@@ -110,22 +135,25 @@ class EditMenu:
         else:
             self._drop(f"{text}\tL", drops.inserting(gap))
         if 0 < index < plan.output:
-            self._drop("Move Layer Left\tShift+←", drops.moving_layer(index, index - 1))
-            self._drop("Move Layer Right\tShift+→", drops.moving_layer(index, index + 1))
-            self._drop("Remove Layer\tShift+Del", drops.removing_layer(index))
+            self._drop(tr("Move Layer Left") + "\tShift+←", drops.moving_layer(index, index - 1))
+            self._drop(tr("Move Layer Right") + "\tShift+→", drops.moving_layer(index, index + 1))
+            self._drop(tr("Remove Layer") + "\tShift+Del", drops.removing_layer(index))
         self._to_layers(
-            "Skip Connection to",
+            tr("Skip Connection to"),
             range(index + 2, plan.output + 1),
             index,
             lambda to: drops.skipping(index, to),
         )
         for skip in plan.connections:
             if skip.skips and index in (skip.source, skip.target):
-                ends = f"{plan.layer_name(skip.source)} → {plan.layer_name(skip.target)}"
-                self._drop(tr("Remove Skip {}").format(ends), drops.unskipping(skip.source, skip.target))
+                ends = {"source": plan.layer_name(skip.source), "target": plan.layer_name(skip.target)}
+                self._drop(
+                    tr("Remove Skip {source} → {target}").format(**ends),
+                    drops.unskipping(skip.source, skip.target),
+                )
         if self._document.network.cut is not None:
             restore = tr("Restore links"), pruning.restore_links
-            self._entry("Restore All Cut Links", lambda: self._document.rewire(*restore))
+            self._entry(tr("Restore All Cut Links"), lambda: self._document.rewire(*restore))
 
     def _to_layers(self, text: str, layers: Iterable[int], but: int, drop: Callable[[int], Drop]) -> None:
         if others := [layer for layer in layers if layer != but]:
@@ -134,12 +162,12 @@ class EditMenu:
                 submenu._drop(sentence(self._plan.layer_name(layer)), drop(layer))
 
     def _submenu(self, text: str) -> "EditMenu":
-        submenu = QMenu(tr(text), self._menu)
+        submenu = QMenu(text, self._menu)
         self._menu.addMenu(submenu)
         return EditMenu(self._diagram, submenu)
 
     def _entry(self, text: str, run: Callable[[], object]) -> QAction:
-        action = self._menu.addAction(tr(text))
+        action = self._menu.addAction(text)
         action.triggered.connect(lambda: run())
         return action
 

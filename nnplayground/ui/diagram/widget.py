@@ -129,7 +129,7 @@ class Diagram(EditableDiagram):
         elif control == "plus":
             self.apply(drops.adding_neuron(layer))
         elif control == "minus":
-            self.apply(drops.removing_neuron(layer, layout.architecture.layers[layer].neurons[-1]))
+            self.apply(drops.shrinking(layer))
         elif control == "size":
             self.type_value(Spot(layer))
         elif control in ("earlier", "later"):

@@ -12,7 +12,8 @@ from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
 from nnplayground.engine.settings import FULL_BATCH
 from nnplayground.explain.numbers import percent, show
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
+from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.widgets.controls import Choice, Fold, Form, check_box, column, label, row
 from nnplayground.ui.widgets.number_field import NumberField
@@ -27,64 +28,77 @@ class Titled(Protocol):
 MAIN = {
     "learning_rate": (
         "learningRate",
-        "Rate",
-        "The learning rate η: how far each update moves the weights. Too small crawls; too large overshoots.",
+        N_("Rate"),
+        N_(
+            "The learning rate η in force: how far each update moves the weights. Too small crawls; too "
+            "large overshoots. A typed rate holds from now on."
+        ),
     ),
     "batch_size": (
         "batchSize",
-        "Batch",
-        "Rows averaged for one update. 1 is quick and noisy; more is slower and steadier.",
+        N_("Batch"),
+        N_("Rows averaged for one update. 1 is quick and noisy; more is slower and steadier."),
     ),
     "optimizer": (
         "optimizer",
-        "Optimizer",
-        "How a gradient becomes a step. The learning rate moves to the optimizer's usual one.",
+        N_("Optimizer"),
+        N_("How a gradient becomes a step. The learning rate moves to the optimizer's usual one."),
     ),
     "loss": (
         "loss",
-        "Loss",
-        "What training makes small: cross-entropy suits classes, and squared error suits numbers.",
+        N_("Loss"),
+        N_("What training makes small: cross-entropy suits classes, and squared error suits numbers."),
     ),
 }
 FOLDED = {
     "weight_decay": (
         "weightDecay",
-        "Weight decay",
-        "λ in the extra cost ½·λ·Σw². It keeps weights small, and so the function smooth. Try 0.001.",
+        N_("Weight decay"),
+        N_("λ in the extra cost ½·λ·Σw². It keeps weights small, and so the function smooth. Try 0.001."),
     ),
-    "l1": ("l1", "L1 penalty", "λ₁ in the extra cost λ₁·Σ|w|. It drives unneeded weights to 0. Try 0.001."),
+    "l1": (
+        "l1",
+        N_("L1 penalty"),
+        N_("λ₁ in the extra cost λ₁·Σ|w|. It drives unneeded weights to 0. Try 0.001."),
+    ),
     "dropout": (
         "dropout",
-        "Dropout",
-        "The share of hidden neurons left out of each update, from 0 to 0.95. Predictions use them all.",
+        N_("Dropout"),
+        N_("The share of hidden neurons left out of each update, from 0 to 0.95. Predictions use them all."),
     ),
     "jitter": (
         "jitter",
-        "Jitter",
-        "Turns, slants and shifts each training image a little. 0 is off, 1 is usual, 3 is the most.",
+        N_("Jitter"),
+        N_("Turns, slants and shifts each training image a little. 0 is off, 1 is usual, 3 is the most."),
     ),
-    "schedule": ("schedule", "Schedule", "Lowers the learning rate as training goes on, so that it settles."),
+    "schedule": (
+        "schedule",
+        N_("Schedule"),
+        N_("Lowers the learning rate as training goes on, so that it settles."),
+    ),
     "schedule_epochs": (
         "scheduleLength",
-        "over epochs",
-        "The epochs that the schedule takes to reach its lowest rate, where it then stays.",
+        N_("over epochs"),
+        N_("The epochs that the schedule takes to reach its lowest rate, where it then stays."),
     ),
     "patience": (
         "patience",
-        "Patience",
-        "Early stopping: after this many epochs without a lower validation loss, training stops and the "
-        "best weights come back. 0 is off.",
+        N_("Patience"),
+        N_(
+            "Early stopping: after this many epochs without a lower validation loss, training stops and "
+            "the best weights come back. 0 is off."
+        ),
     ),
-    "start": ("startingWeights", "Start weights", "The weights that Reset begins from."),
+    "start": ("startingWeights", N_("Start weights"), N_("The weights that Reset begins from.")),
     "seed": (
         "seed",
-        "Seed",
-        "Fixes the starting weights and the order of the rows. The same seed gives the same run.",
+        N_("Seed"),
+        N_("Fixes the starting weights and the order of the rows. The same seed gives the same run."),
     ),
     "epochs": (
         "epochs",
-        "Run length",
-        "The epochs of a sweep, of cross-validation and of the command line. Train runs until you pause.",
+        N_("Run length"),
+        N_("The epochs of a sweep, of cross-validation and of the command line. Train runs until you pause."),
     ),
 }
 OPTIONS: dict[str, Mapping[str, Titled]] = {
@@ -93,6 +107,19 @@ OPTIONS: dict[str, Mapping[str, Titled]] = {
     "schedule": SCHEDULES,
     "start": STARTS,
 }
+
+
+def rate_note(now: Checkpoint) -> str:
+    """Why the rate in force is not simply the setting. Empty if it is."""
+    state, setting = now.progress.rate, now.settings.learning_rate
+    if now.progress.step < state.warm_up_end:
+        goal = setting * state.schedule_factor(now.settings, now.epochs) * state.warm_up_to
+        return tr("Easing in after the edit, up to {rate}").format(rate=show(goal, 3))
+    if state.warm_up_to < 1:
+        return tr("Lowered from {rate} for the new layer").format(rate=show(setting, 6))
+    if now.rate != setting:
+        return tr("Lowered from {rate} by the schedule").format(rate=show(setting, 6))
+    return tr("Held here; the schedule returns on Reset") if state.held else ""
 
 
 class TrainingPanel(Panel):
@@ -107,9 +134,8 @@ class TrainingPanel(Panel):
             tr("all"), tr("The full batch: every update uses all training rows."), self._use_full_batch
         )
         self._full_batch.setObjectName("fullBatch")
-        self._rate_now = label(role="muted")
-        self._rate_now.setObjectName("rateNow")
-        self._rate_now.setMinimumWidth(1)
+        self._rate_note = label(role="muted", wrap=True)
+        self._rate_note.setObjectName("rateNote")
 
         main, self._folded = Form(), Form()
         for name, words in MAIN.items():
@@ -119,10 +145,10 @@ class TrainingPanel(Panel):
                 holder.setLayout(row(control, self._full_batch))
                 control = holder
             main.add(control, tr(words[1]))
+            if name == "learning_rate":
+                main.addRow(self._rate_note)
         for name, words in FOLDED.items():
             self._folded.add(self._control(name, *words))
-            if name == "schedule_epochs":
-                self._folded.add(self._rate_now, tr("rate now"))
         self._fields["learning_rate"].setAccessibleName(tr("Learning rate"))
         self._fields["batch_size"].setAccessibleName(tr("Batch size"))
         self.more = Fold(
@@ -134,14 +160,12 @@ class TrainingPanel(Panel):
     def refresh(self, changes: Change) -> None:
         now = self.document.checkpoint
         scheduled = now.settings.schedule != "constant"
-        if scheduled:
-            self._rate_now.setText(show(now.rate))
+        self._show_rate()
         if changes & (Change.SETTINGS | Change.DATA):
             self._show_settings()
             images = now.data is not None and now.data.schema.kind == "image"
             self._folded.setRowVisible(self._fields["jitter"], images)
             self._folded.setRowVisible(self._fields["schedule_epochs"], scheduled)
-            self._folded.setRowVisible(self._rate_now, scheduled)
 
     def _control(self, name: str, object_name: str, caption: str, tip: str) -> QWidget:
         control: QWidget
@@ -163,10 +187,19 @@ class TrainingPanel(Panel):
         full = settings.batch_size == FULL_BATCH
         for name, field in self._fields.items():
             rows = self._training_rows() if full and name == "batch_size" else None
-            field.show_value(getattr(settings, name) if rows is None else rows)
+            if name != "learning_rate":
+                field.show_value(getattr(settings, name) if rows is None else rows)
+        self._show_rate()
         for name, choice in self._choices.items():
             choice.show_value(getattr(settings, name))
         self._full_batch.setChecked(full)
+
+    def _show_rate(self) -> None:
+        now, field = self.document.checkpoint, self._fields["learning_rate"]
+        if not (self.document.running and field.hasSelectedText()):  # about to be typed over
+            field.show_value(now.rate, 6 if now.rate == now.settings.learning_rate else 3)
+        self._rate_note.setText(rate_note(now))
+        self._rate_note.setVisible(bool(self._rate_note.text()))
 
     def _training_rows(self) -> int:
         data = self.document.checkpoint.data
@@ -182,7 +215,7 @@ class TrainingPanel(Panel):
             usual = OPTIMIZERS[value].usual_rate
             if usual != OPTIMIZERS[before.settings.optimizer].usual_rate:
                 changes["learning_rate"] = usual
-        changed = document.change_settings(**changes)
+        changed = document.set_rate(value) if name == "learning_rate" else document.change_settings(**changes)
         self._show_settings()  # a refused value goes back
         if not changed:
             return

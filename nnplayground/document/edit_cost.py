@@ -1,0 +1,49 @@
+"""What an edit cost in score, for the notice that offers to undo it."""
+
+from nnplayground.data.splitting import Part
+from nnplayground.engine.editing.weight_transfer import only_grows
+from nnplayground.explain.numbers import percent, show
+from nnplayground.i18n import N_, tr
+from nnplayground.jobs import Job, part
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project.run import measure
+
+# In accuracy, or for regression as shares of the RMSE of guessing.
+NOTABLE_COST = 0.02
+LEAST_LEAD = 0.05  # over guessing; a network without it has nothing to lose
+
+TEXTS: dict[tuple[Part, bool], str] = {
+    ("test", True): N_("“{edit}” lowered the test accuracy from {before} to {after}."),
+    ("validation", True): N_("“{edit}” lowered the validation accuracy from {before} to {after}."),
+    ("train", True): N_("“{edit}” lowered the training accuracy from {before} to {after}."),
+    ("test", False): N_("“{edit}” raised the test RMSE from {before} to {after}."),
+    ("validation", False): N_("“{edit}” raised the validation RMSE from {before} to {after}."),
+    ("train", False): N_("“{edit}” raised the training RMSE from {before} to {after}."),
+}
+
+
+def may_cost(before: Checkpoint, after: Checkpoint) -> bool:
+    """Whether the network was reshaped or lost links, in the same run and on the same rows."""
+    old, new = before.network, after.network
+    if before.data is None or after.data is not before.data or after.progress.step != before.progress.step:
+        return False
+    if not len(before.data.rows["train"]):
+        return False
+    return new.parameter_count < old.parameter_count or not only_grows(old.architecture, new.architecture)
+
+
+def cost_text(label: str, before: Checkpoint, after: Checkpoint) -> Job[str | None]:
+    """A sentence with both scores, or None if the edit cost two points or less."""
+    data = before.require_data()
+    rows, classes = data.held_out_part, bool(data.schema.classes)
+    scores = []
+    for index, each in enumerate((before, after)):
+        measured = yield from part(measure(each.network, data, each.settings.loss, [rows]), index, 2)
+        scores.append(measured[rows].accuracy if classes else measured[rows].rmse)
+    guessing = data.baseline(rows)
+    point = 1.0 if classes else -1 / max(guessing, 1e-30)
+    lead, cost = (scores[0] - guessing) * point, (scores[0] - scores[1]) * point
+    if lead < LEAST_LEAD or round(cost, 9) <= NOTABLE_COST:
+        return None
+    old, new = (percent(score) if classes else show(score) for score in scores)
+    return tr(TEXTS[rows, classes]).format(edit=label, before=old, after=new)

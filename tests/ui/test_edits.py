@@ -1,0 +1,94 @@
+"""Edits keep what was learned, the Rate field tells the truth, and a costly edit says so."""
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QWidget
+
+from nnplayground.explain.numbers import percent
+from tests.benchmarks.edits import score, train
+from tests.ui.driving import click, drag, settle, type_into
+from tests.ui.hands import Hands, Key
+
+
+@pytest.fixture
+def spiral(open_window, qtbot):
+    hands = Hands(open_window("spiral"), qtbot)
+    hands.document.edit("Train", lambda now: train(now, 500))
+    return hands
+
+
+def field(hands, name):
+    return hands.window.findChild(QWidget, name)
+
+
+def test_a_dropped_layer_eases_in_and_the_spiral_stays_learned(spiral, qtbot):
+    spiral.carry("layer", spiral.gap(2))
+    assert spiral.outline == "2-16-16-16-1" and not spiral.notice
+    assert float(field(spiral, "learningRate").text()) == pytest.approx(0.0001)
+    assert field(spiral, "rateNote").isVisible() and "Easing in" in field(spiral, "rateNote").text()
+    for _ in range(5):
+        spiral.document.step_epoch()
+        settle(qtbot, spiral.window)
+    now = spiral.document.checkpoint
+    assert now.rate > 0.0001 and score(now) > 95
+    qtbot.waitUntil(lambda: float(field(spiral, "learningRate").text()) == pytest.approx(now.rate, rel=0.01))
+
+
+def test_the_menu_converts_an_activation_or_swaps_it_plainly(spiral):
+    before, weights = spiral.outputs(), spiral.document.network.parameters
+    spiral.choose(spiral.neuron(1), "Activation", "logistic")
+    np.testing.assert_allclose(spiral.outputs(), before, atol=1e-4)
+    spiral.document.undo()
+    spiral.choose(spiral.neuron(1), "Activation", "Swap Without", "logistic")
+    assert spiral.document.network.layers[1].activation == "logistic"
+    np.testing.assert_array_equal(spiral.document.network.parameters, weights)
+
+
+def test_a_drag_through_many_sizes_loses_no_more_than_going_there_directly(spiral):
+    handle = spiral.control(2, "handle")
+    x, y, zoom = handle.x(), handle.y(), spiral.diagram.transform.m11()
+    drag(spiral.diagram, [(x, y - 14 * zoom * notches) for notches in (0, 2, 8, 6, 4)])
+    dragged = spiral.document.network
+    assert dragged.layers[2].size == 8
+    spiral.document.undo()
+    click(spiral.diagram, spiral.control(2, "size"))
+    spiral.type("8")
+    np.testing.assert_array_equal(spiral.document.network.parameters, dragged.parameters)
+
+
+def test_minus_takes_the_least_useful_neuron_and_delete_the_chosen_one(spiral):
+    spiral.choose(spiral.neuron(1, 2), "Switch Off")
+    click(spiral.diagram, spiral.control(1, "minus"))
+    assert 2 not in spiral.document.network.layers[1].neurons and not spiral.document.network.layers[1].off
+    spiral.document.undo()
+    click(spiral.diagram, spiral.neuron(1, 1))
+    spiral.keys(Key.Key_Delete)
+    assert set(range(16)) - set(spiral.document.network.layers[1].neurons) == {1}
+
+
+def test_a_costly_edit_gives_its_figures_and_an_undo_button(open_window, qtbot):
+    hands = Hands(open_window("draw"), qtbot)
+    for size, costly in (("120", False), ("4", True)):
+        before = hands.document.checkpoint
+        click(hands.diagram, hands.control(1, "size"))
+        hands.type(size)
+        settle(qtbot, hands.window)
+        assert bool(hands.notice) == costly
+    figures = (percent(score(each) / 100) for each in (before, hands.document.checkpoint))
+    assert hands.notice == "“Resize to 4” lowered the test accuracy from {} to {}.".format(*figures)
+    click(hands.window.workspace.notices.fix_button)
+    assert hands.document.network is before.network
+
+
+def test_the_rate_field_shows_the_rate_in_force_and_a_typed_one_holds(open_window, qtbot):
+    hands = Hands(open_window("draw"), qtbot)
+    rate, document = field(hands, "learningRate"), hands.document
+    shown = rate.text()
+    assert float(shown.replace("−", "-")) == pytest.approx(0.003 / 32, rel=0.01)
+    assert field(hands, "rateNote").text() == "Lowered from 0.003 by the schedule"
+    type_into(rate, "0.003")
+    document.step()
+    settle(qtbot, hands.window)
+    assert (document.checkpoint.rate, rate.text()) == (0.003, "0.003")
+    document.undo()
+    assert rate.text() == shown
