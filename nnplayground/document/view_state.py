@@ -19,8 +19,8 @@ from nnplayground.project.checkpoint import Checkpoint
 class Emphasis:
     """One stage of the worked step, for the diagram to animate."""
 
-    layer: int  # the links into this layer carry the stage
-    stage: Literal["forward", "loss", "backward", "update"]
+    layer: int  # a backward stage multiplies the links out of it; the others, the links into it
+    stage: Literal["forward", "loss", "backward", "chain", "update"]
     values: tuple[Floats | None, ...]  # per layer, one number per unit to light it by; None leaves it dark
 
 

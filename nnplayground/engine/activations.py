@@ -48,6 +48,7 @@ class Activation:
     gain: float = 1.0  # starting weights have variance gain / inputs
     saturates_beyond: float | None = None  # |z| at which the derivative has fallen to 4% of its greatest
     periodic: bool = False
+    jumps: bool = False  # at z = 0, so that a rounding error in z would decide the answer
     elementwise: bool = True  # false for softmax alone, which has a backward step of its own
 
     @property
@@ -178,6 +179,7 @@ ACTIVATIONS = {
             onnx=lambda op, z: op("Sign", op("Relu", z)),
             bounds=(0, 1),
             regions=_two_regions(N_("off")),
+            jumps=True,
         ),
         Activation(
             "logistic",

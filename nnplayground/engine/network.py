@@ -94,6 +94,11 @@ class Network:
                     free[self.architecture.weight_spans[connection]] = False
         return free
 
+    def tie_margin(self, layer: int) -> float:
+        """How close to 0 the sum of a step unit counts as 0, for 0.3 + 0.4 − 0.7 is not 0 in float32."""
+        parts = (self.biases(layer), *map(self.weights, self.architecture.incoming[layer]))
+        return 1e-6 * max(float(np.abs(part).max(initial=0)) for part in parts)
+
     @property
     def is_perceptron(self) -> bool:
         """Step outputs straight on the inputs: these learn by the perceptron rule."""

@@ -44,6 +44,10 @@ def micro_batch_steps(architecture: Architecture, batch_rows: int) -> int:
     return max(1, min(micro_batch_rows(architecture) // batch_rows, MICRO_BATCH_PRODUCTS // step))
 
 
+def _settle_ties(network: Network, layer: int, z: Array) -> None:
+    z[np.abs(z) <= network.tie_margin(layer)] = 0
+
+
 class Forward:
     """z⁽ˡ⁾ = W⁽ˡ⁾·a⁽ˡ⁻¹⁾ + b⁽ˡ⁾ and a⁽ˡ⁾ = g(z⁽ˡ⁾), layer by layer. Fill `a[0]`, then `run()`."""
 
@@ -94,6 +98,8 @@ class Forward:
     def _plan_activation(self, index: int) -> None:
         layer = self.network.layers[index]
         a = self.z[index]
+        if self.network.activation(index).jumps:
+            self.steps.append(partial(_settle_ties, self.network, index, a))
         if layer.activation != "linear":
             a = self.new_signal(index)
             self.steps.append(partial(self.network.activation(index).apply, self.z[index], a))

@@ -1,10 +1,23 @@
-"""Whether a change of data puts rows that were trained on where they would flatter the score."""
+"""Finding leaks between the training rows and the held-out ones, which would flatter the score."""
 
 import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.prepared import PreparedData
-from nnplayground.data.splitting import Part
+from nnplayground.data.splitting import PARTS, Part
+
+
+def held_out_part(data: PreparedData, row: Floats, stored_row: int | None) -> Part | None:
+    """The held-out part that a row belongs to. A copy of a stored row, typed in say, counts as that row."""
+    inputs = data.dataset.inputs
+    if stored_row is None:
+        with np.errstate(over="ignore"):
+            row = row.astype(inputs.dtype)
+        same = np.flatnonzero(((inputs == row) | (np.isnan(inputs) & np.isnan(row))).all(axis=1))
+    else:
+        same = np.array([stored_row])
+    part = next((part for part in PARTS if np.isin(same, data.rows[part]).any()), None)
+    return None if part == "train" else part
 
 
 def trained_rows_in(part: Part, before: PreparedData, after: PreparedData) -> int:

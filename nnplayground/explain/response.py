@@ -8,7 +8,7 @@ from nnplayground.engine.activations import ACTIVATIONS, Activation
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.network import Network
-from nnplayground.explain.numbers import round_up
+from nnplayground.explain.numbers import brief, parse_number, round_up, show
 
 BINS = 40
 POINTS = 121
@@ -24,6 +24,7 @@ class Response:
     derivative: Array
     counts: Array  # of the data's z, in equal bins from the first z to the last
     probe: tuple[float, float, float] | None  # z, g(z), g′(z)
+    reading: tuple[str, str, str] | None  # the same as text
 
 
 def response(network: Network, layer: int, unit: int, probe: Trace | None, sample: Trace) -> Response:
@@ -53,7 +54,19 @@ def response(network: Network, layer: int, unit: int, probe: Trace | None, sampl
         np.nan_to_num(curve.derivative(z - middle)),
         np.histogram(seen, BINS, (-reach, reach))[0].astype(float),
         None if probe is None else (float(own[unit]), float(curve(at)[0]), float(curve.derivative(at)[0])),
+        None if probe is None else _reading(curve, float(own[unit]), middle),
     )
+
+
+def _reading(curve: Activation, z: float, middle: float) -> tuple[str, str, str]:
+    """z gets as many digits as it takes to work out the other two from it."""
+
+    def results(z: float) -> tuple[str, str]:
+        at = np.array([z - middle])
+        return brief(curve(at)[0]), brief(curve.derivative(at)[0])
+
+    texts = (show(z, digits) for digits in range(3, 18))
+    return next(text for text in texts if results(parse_number(text)) == results(z)), *results(z)
 
 
 def _finite(values: Array) -> Array:

@@ -39,6 +39,7 @@ class GraphLayer:
     incoming: tuple[Weights, ...]  # none for the input and for pooling
     biases: Floats | None
     switches: Floats | None  # 0 for each neuron or map that is switched off, where any is
+    tie_margin: float  # taken off z before an activation that jumps, so that a tie stays a tie
 
     @property
     def weights(self) -> Weights:
@@ -96,6 +97,7 @@ def _graph_layer(network: Network, index: int) -> GraphLayer:
         tuple(weights),
         _by_map(network.biases(index), shape, has_maps) if layer.biases else None,
         None if on.all() else _by_map(on.astype(np.float32), shape, has_maps),
+        network.tie_margin(index) if network.activation(index).jumps else 0.0,
     )
 
 

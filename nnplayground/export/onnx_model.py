@@ -80,6 +80,8 @@ class _Graph:
             z = self.op("Add", z, self.reshape(share, layer.shape) if layer.has_maps else share)
         if layer.biases is not None:
             z = self.op("Add", z, self.constant("biases", layer.biases))
+        if layer.tie_margin:
+            z = self.op("Sub", z, self.constant("tie_margin", np.array([layer.tie_margin], np.float32)))
         a = layer.activation.onnx(self.op, z)
         if layer.switches is not None:
             a = self.op("Mul", a, self.constant("switches", layer.switches))

@@ -220,7 +220,7 @@ def _train_function(now: Checkpoint, output: GraphLayer) -> str:
         decay=settings.weight_decay,
         optimizer=_optimizer(OPTIMIZERS[settings.optimizer].name),
         penalty=f" + {settings.l1!r} * sum(w.abs().sum() for w in weights)" if settings.l1 else "",
-        loss=_loss(LOSSES[settings.loss].name, output),
+        loss=_loss(LOSSES[settings.loss].name, output, now.network.is_perceptron),
     )
 
 
@@ -250,11 +250,13 @@ def _optimizer(name: OptimizerName) -> str:
             assert_never(name)
 
 
-def _loss(name: LossName, output: GraphLayer) -> str:
+def _loss(name: LossName, output: GraphLayer, is_perceptron: bool) -> str:
     """An expression in z and the targets y: the loss summed over all rows."""
     activation, outputs = output.activation.name, source.activated(output, "z")
-    if activation == "step":
+    if is_perceptron:
         return f"(({outputs} - y) * z).sum()  # its gradient is the perceptron rule"
+    if output.activation.jumps:
+        outputs = f"({outputs} + 0 * z)"  # a step's gradient is 0, but PyTorch gives it none at all
     match name:
         case "squared-error":
             return f"0.5 * (({outputs} - y) ** 2).sum()"

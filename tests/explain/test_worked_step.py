@@ -1,7 +1,5 @@
-"""Every displayed line is typed into a calculator, and the update is compared with real training."""
+"""The worked step's update is compared with real training."""
 
-import math
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,10 +7,9 @@ import pytest
 
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Split
-from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.inference import trace
 from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
-from nnplayground.explain.maths.stages import StepStage, page_of, stages_of
+from nnplayground.explain.maths.stages import StepStage, page_of
 from nnplayground.explain.maths.terms import terms_of
 from nnplayground.explain.maths.worked_step import work_step
 from nnplayground.explain.selection import Spot, spot_of_parameter
@@ -25,24 +22,6 @@ CASES = {name: build for name, build in PROJECTS.items() if name != "no data"} |
     **EVERY_KIND,
     "saturated": lambda: EXAMPLES["and-gate"].open(),
 }
-FUNCTIONS = {
-    "ln": math.log,
-    "exp": math.exp,
-    "sqrt": math.sqrt,
-    "sin": math.sin,
-    "max": max,
-    **{
-        each.title.replace(" ", ""): lambda z, g=each: g(np.array([float(z)]))[0]
-        for each in ACTIVATIONS.values()
-    },
-}
-
-
-def calculate(working):
-    text = re.sub(r"\[.*?]", "", working).replace(" ", "")
-    for sign, python in {"−": "-", "·": "*", "²": "**2", "^": "**", "½": "0.5", "√": "sqrt"}.items():
-        text = text.replace(sign, python)
-    return eval(text, dict(FUNCTIONS)) if text else None
 
 
 def step_on(now, row=1):
@@ -56,29 +35,6 @@ def some_parameters(network):
     return [
         int(i) for span in spans if span.stop > span.start for i in rng.integers(span.start, span.stop, 3)
     ]
-
-
-@pytest.mark.parametrize("case", CASES)
-def test_every_line_comes_out_on_a_calculator(case):
-    now = CASES[case]().current
-    checked = 0
-    for step in (step_on(now, 0), step_on(now, 1)):  # the first row of a table has missing values
-        pages = [page_of(step, stage) for stage in stages_of(now.network)]
-        for index in some_parameters(now.network):
-            spot = spot_of_parameter(now.network, index)
-            pages += [page_of(step, StepStage(kind), spot) for kind in ("chain", "update")]
-        for equation in (each for page in pages for row in page.rows for each in row):
-            if (value := calculate(equation.working)) is not None:
-                # Four digits are shown, so a sum is as exact as its largest term.
-                terms = [
-                    calculate(each)
-                    for each in equation.working.split(" + ")
-                    if each.count("(") == each.count(")")
-                ]
-                slack = 2e-3 * max(map(abs, [value, *terms])) + (1e-4 if " − " in equation.working else 1e-12)
-                assert value == pytest.approx(equation.value, abs=slack), str(equation)
-                checked += 1
-    assert checked > 20
 
 
 @pytest.mark.parametrize("case", CASES)

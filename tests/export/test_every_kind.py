@@ -1,6 +1,7 @@
 """Every kind of layer, activation, loss and optimizer, taken from its table, through every exporter."""
 
 import runpy
+from dataclasses import replace
 
 import numpy as np
 import onnxruntime
@@ -9,7 +10,10 @@ import pytest
 from nnplayground.api import Model
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.explain.diagnosis import fixes
 from nnplayground.explain.maths.formulas import function_latex
+from nnplayground.project import edits
+from nnplayground.project.examples import EXAMPLES
 from tests.projects import EVERY_KIND
 
 
@@ -67,3 +71,30 @@ def test_latex(model, tmp_path):
         assert layer.activation == "linear" or function_latex(now.network.activation(index)) in text
     assert LOSSES[now.settings.loss].formula(now.network.layers[-1].activation) in text
     assert OPTIMIZERS[now.settings.optimizer].formula in text
+
+
+@pytest.mark.parametrize("weights", [(0.3, 0.4, -0.7), (0.1, 0.3, -0.4), (0.1, 0.2, -0.3)])
+def test_a_step_unit_is_off_at_a_tie_in_every_export(weights, tmp_path):
+    project, rows = EXAMPLES["and-gate"].open(), np.array([[1, 1], [1, 1.01]], np.float32)
+    now = fixes.activation("step", [1])(project.current)
+    now = replace(now, network=now.network.with_parameters(np.array(weights, np.float32)))
+    model = Model(replace(project, current=now))
+    model.export(tmp_path / "network.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "network.onnx", providers=["CPUExecutionProvider"])
+    assert session.run(None, {"inputs": rows})[0][:, 1].tolist() == [0, 1]
+    for torch in (False, True):
+        if torch:
+            pytest.importorskip("torch")
+        model.export(tmp_path / "network.py", torch=torch)
+        assert runpy.run_path(str(tmp_path / "network.py"))["predict"](rows)[:, 1].tolist() == [0, 1]
+
+
+def test_torch_learns_nothing_through_a_step_output_behind_a_hidden_layer(tmp_path):
+    pytest.importorskip("torch")
+    project = EXAMPLES["xor"].open()
+    now = fixes.activation("step", [2])(edits.reset(project.current))
+    Model(replace(project, current=now)).export(tmp_path / "network.py", torch=True)
+    module = runpy.run_path(str(tmp_path / "network.py"))
+    before = [each.tolist() for each in module["model"].parameters()]
+    assert module["train"](now.data.dataset.inputs, now.data.dataset.targets, epochs=3)[0] > 0
+    assert [each.tolist() for each in module["model"].parameters()] == before

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from nnplayground.explain.maths import formulas
+from nnplayground.explain.maths.arithmetic import cost_equation
 from nnplayground.export.latex import latex_document, plain_text
 from nnplayground.project.examples import EXAMPLES
 
@@ -37,8 +38,10 @@ def test_the_cost_adds_its_penalties(project_named):
     squares = sum(
         float((now.network.weights(each) ** 2).sum()) for each in now.network.architecture.connections
     )
-    assert formulas.cost_working(now, 0.25) == f"0.25 + ½·0.1·{squares:.4g} = {0.25 + 0.05 * squares:.4g}"
-    assert formulas.cost_working(project_named("convolution").current, 0.25) == "0.25"  # AdamW
+    cost = cost_equation(now, 0.25)
+    assert cost.arithmetic.startswith("0.25 + ½·0.1·")
+    assert cost.result == f"{0.25 + 0.05 * squares:.4g}"
+    assert str(cost_equation(project_named("convolution").current, 0.25)) == "C = 0.25"  # AdamW
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")

@@ -109,7 +109,7 @@ def test_walking_through_a_step_applying_it_and_undoing_it(show, qtbot):
         click(named(panel, "Next"))
         emphasis = document.view.display.emphasis
         stages.append((emphasis.stage[0], emphasis.layer))
-    assert stages == [("f", 1), ("f", 2), ("l", 2), ("b", 2), ("b", 1), ("b", 1), ("u", 1)]
+    assert stages == [("f", 1), ("f", 2), ("l", 2), ("b", 2), ("b", 1), ("c", 1), ("u", 1)]
     first = panel.step.row
     click(named(panel, "Another sample"))
     settle(qtbot, window)

@@ -77,7 +77,7 @@ def test_the_truth_table_follows_weights_set_by_hand(open_window):
     window = open_window("and-gate")
     document, panel = window.document, window.workspace.panel("truth")
     table = panel.table
-    assert [case.figures[2] for case in table.cases] == ["−30.000", "−10.000", "−10.000", "10.000"]
+    assert [case.numbers[2] for case in table.cases] == ["−30.000", "−10.000", "−10.000", "10.000"]
     assert all(case.right for case in table.cases)
     type_into(panel.weights.controls[2].field, "-10")
     assert [case.right for case in table.cases] == [True, False, False, True]
@@ -104,7 +104,7 @@ def test_the_truth_table_follows_training(open_window, qtbot):
 
 def test_rounding_noise_reads_as_nothing_and_undecided(open_window):
     panel = open_window("and-gate").workspace.panel("truth")
-    assert [case.figures[3] for case in panel.table.cases] == ["0.00000", "0.00005", "0.00005", "0.99995"]
+    assert [case.numbers[3] for case in panel.table.cases] == ["0.00000", "0.00005", "0.00005", "0.99995"]
     for controls, text in zip(panel.weights.controls, ("1.1e-7", "1.1e-7", "-1e-7"), strict=True):
         type_into(controls.field, text)
     assert {case.cells[2:4] for case in panel.table.cases} == {("0.000", "0.50000")}

@@ -1,43 +1,23 @@
 """Sums written out with their numbers, so that each can be typed into a calculator."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.network import Network
-from nnplayground.explain.maths.formulas import digits_for, scales_inputs, scales_target
+from nnplayground.explain.maths.equation import Equation, factor, note, number
+from nnplayground.explain.maths.formulas import digits_for, penalised_decay, scales_inputs, scales_target
 from nnplayground.explain.maths.terms import is_off
-from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint, subscript
 
-DIGITS = 4
 MOST_TERMS = 4
 
 
-@dataclass(frozen=True)
-class Equation:
-    """symbol = working = value. Words in square brackets say what the number before them is."""
-
-    symbol: str
-    working: str
-    value: float
-    digits: int = DIGITS
-
-    @property
-    def result(self) -> str:
-        return show(self.value, self.digits)
-
-    def __str__(self) -> str:
-        return " = ".join(filter(None, (self.symbol, self.working, self.result)))
-
-
-def factor(value: float, digits: int = DIGITS) -> str:
-    """A number that can stand anywhere in a sum or a product."""
-    return f"({show(value, digits)})" if value < 0 else show(value, digits)
+def switched_off() -> str:
+    return f"0 {note(tr('switched off'))}"
 
 
 def sum_of_products(left: Array, right: Array) -> str:
@@ -47,8 +27,9 @@ def sum_of_products(left: Array, right: Array) -> str:
     shown = np.sort(np.argsort(-np.abs(products), kind="stable")[:count])
     terms = [f"{factor(left[each])}·{factor(right[each])}" for each in shown]
     if count < len(products):
-        terms.append(f"{factor(np.delete(products, shown).sum())} [the other {len(products) - count:,}]")
-    return " + ".join(terms) or "0 [nothing reads it]"
+        others = tr("the other {count:,}").format(count=len(products) - count)
+        terms.append(f"{factor(np.delete(products, shown).sum())} {note(others)}")
+    return " + ".join(terms) or f"0 {note(tr('nothing reads it'))}"
 
 
 def renamed(neuron: Spot, letter: str) -> str:
@@ -58,37 +39,37 @@ def renamed(neuron: Spot, letter: str) -> str:
 
 def input_equation(now: Checkpoint, row: Floats, trace: Trace, unit: int) -> Equation:
     """From the user's own number to the network's input."""
-    inputs, working = trace.z[0][0], ""
+    inputs, expression = trace.z[0][0], ""
     if unit >= len(row):
         columns = now.encoder.extras[unit - len(row)].columns
         factors = "·".join(factor(inputs[column]) for column in columns)
-        working = factors if len(columns) == 2 else f"sin({show(inputs[columns[0]], DIGITS)})"
+        expression = factors if len(columns) == 2 else f"sin({number(inputs[columns[0]])})"
     elif now.data is not None and now.data.schema.kind != "image":
         encoder, missing = now.encoder, np.isnan(row[unit])
         centre, spread = encoder.centre[unit], encoder.spread[unit]
-        digits = digits_for(centre, spread)
-        given = f"{show(encoder.fill[unit], digits)} [filled in]" if missing else show(row[unit], digits)
+        given = f"{number(encoder.fill[unit])} {note(tr('filled in'))}" if missing else number(row[unit])
         if scales_inputs(now) and (centre, spread) != (0, 1):
-            working = f"({given} − {factor(centre, digits)}) / {show(spread, 5)}"
+            expression = f"({given} − {factor(centre)}) / {number(spread)}"
         elif missing:
-            working = given
+            expression = given
     if is_off(now.network, Spot(0, unit)):
-        working = "0 [switched off]"
-    return Equation(Spot(0, unit).symbol, working, float(trace.a[0][0, unit]))
+        expression = switched_off()
+    return Equation(Spot(0, unit).symbol, expression, float(trace.a[0][0, unit]))
 
 
 def activation_equation(network: Network, trace: Trace, neuron: Spot) -> Equation:
     activation, z, unit = network.activation(neuron.layer), trace.z[neuron.layer][0], neuron.unit or 0
     if is_off(network, neuron):
-        working = "0 [switched off]"
+        expression = switched_off()
     elif activation.elementwise:
-        working = "" if activation.name == "linear" else f"{activation.title}({show(z[unit], DIGITS)})"
+        expression = "" if activation.name == "linear" else f"{activation.title}({number(z[unit])})"
     else:
         top = float(z.max()) if abs(z.max()) > 30 else 0.0  # which cancels, and keeps exp within range
         total = np.exp(z.astype(np.float64) - top).sum()
-        power = f"{show(z[unit], 7)} − {factor(top, 7)}" if top else show(z[unit], DIGITS)
-        working = f"exp({power}) / {show(total, DIGITS)} [sum of all {len(z)}]"
-    return Equation(neuron.symbol, working, float(trace.a[neuron.layer][0, unit]))
+        power = f"{number(z[unit])} − {factor(top)}" if top else number(z[unit])
+        words = tr("sum of all {count}").format(count=len(z))
+        expression = f"exp({power}) / {number(total)} {note(words)}"
+    return Equation(neuron.symbol, expression, float(trace.a[neuron.layer][0, unit]))
 
 
 def target_index(now: Checkpoint, unit: int) -> str:
@@ -102,5 +83,20 @@ def answer_equation(now: Checkpoint, output: float, unit: int = 0) -> Equation |
         return None
     spread, centre = float(now.encoder.target_spread[unit]), float(now.encoder.target_centre[unit])
     digits = digits_for(centre, spread)
-    working = f"{factor(output, 6)}·{show(spread, 6)} + {factor(centre, digits)}"
-    return Equation("t̂" + target_index(now, unit), working, output * spread + centre, digits - 1)
+    expression = f"{factor(output)}·{number(spread)} + {factor(centre)}"
+    return Equation("t̂" + target_index(now, unit), expression, output * spread + centre, digits - 1)
+
+
+def cost_equation(now: Checkpoint, mean_loss: float) -> Equation:
+    """Such as C = 0.25 + ½·0.01·30 = 0.4."""
+    weights = now.network.parameters[: now.network.architecture.weight_count]
+    terms, total = [number(mean_loss)], mean_loss
+    if decay := penalised_decay(now.settings):
+        squares = float(weights.dot(weights))
+        terms.append(f"½·{number(decay)}·{number(squares)}")
+        total += decay * squares / 2
+    if l1 := now.settings.l1:
+        sizes = float(np.abs(weights).sum())
+        terms.append(f"{number(l1)}·{number(sizes)}")
+        total += l1 * sizes
+    return Equation("C", " + ".join(terms) if len(terms) > 1 else "", total)

@@ -13,6 +13,7 @@ from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import Settings
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import superscript
+from nnplayground.i18n import ngettext, tr
 from nnplayground.project.checkpoint import Checkpoint
 
 MOST_LINES = 16  # rows and columns of a matrix that is still written out
@@ -118,17 +119,22 @@ def _nested(network: Network, last: int, first: int = 1) -> tuple[str, ...]:
 def layer_caption(network: Network, index: int) -> str:
     architecture, layer = network.architecture, network.layers[index]
     side, channels = architecture.shapes[index]
-    parts = [f"{channels:,} {'neuron' if side == 1 else 'map'}{'s' * (channels > 1)}"]
     if layer.uses_window:
-        parts[0] += f" of {side}×{side}"
-        parts.append(f"{layer.spec.title} {layer.kernel}×{layer.kernel}")
+        maps = ngettext("{count:,} map of {side}×{side}", "{count:,} maps of {side}×{side}", channels)
+        parts = [
+            maps.format(count=channels, side=side),
+            f"{tr(layer.spec.title)} {layer.kernel}×{layer.kernel}",
+        ]
+    else:
+        parts = [ngettext("{count:,} neuron", "{count:,} neurons", channels).format(count=channels)]
     if layer.off:
-        parts.append(f"{len(layer.off):,} switched off")
+        parts.append(tr("{count:,} switched off").format(count=len(layer.off)))
     if cut := network.counts[index].cut:
-        parts.append(f"{cut:,} cut and held at 0")
+        parts.append(tr("{count:,} cut and held at 0").format(count=cut))
     if layer.frozen:
-        parts.append("frozen")
-    return f"{architecture.layer_name(index).capitalize()}: {', '.join(parts)}"
+        parts.append(tr("frozen"))
+    name = tr("Output") if index == architecture.output else tr("Hidden {number}").format(number=index)
+    return f"{name}: {', '.join(parts)}"
 
 
 def layer_formula(network: Network, index: int) -> Formula:
@@ -148,7 +154,7 @@ def scales_target(now: Checkpoint) -> bool:
 def input_formulas(now: Checkpoint) -> list[Formula]:
     found = []
     if scales_inputs(now):
-        caption = "Each number u is scaled by its mean and spread over the training rows"
+        caption = tr("Each number u is scaled by its mean and spread over the training rows")
         found.append(Formula(caption, (r"x_j = (u_j - \mu_j) / s_j",)))
     if now.data is not None and (extras := now.encoder.extras):
         pieces = []
@@ -157,11 +163,12 @@ def input_formulas(now: Checkpoint) -> list[Formula]:
             pieces.append(
                 rf"x_{unit} = {factors}" if len(extra.columns) == 2 else rf"x_{unit} = \sin {factors}"
             )
-        found.append(Formula("Extra inputs", (*(piece + r",\ " for piece in pieces[:-1]), pieces[-1])))
+        found.append(Formula(tr("Extra inputs"), (*(piece + r",\ " for piece in pieces[:-1]), pieces[-1])))
     if now.network.layers[0].off:
         found.append(
             Formula(
-                "Some inputs are switched off", (r"\mathbf{x} \leftarrow \mathbf{o}^{(0)} \odot \mathbf{x}",)
+                tr("Some inputs are switched off"),
+                (r"\mathbf{x} \leftarrow \mathbf{o}^{(0)} \odot \mathbf{x}",),
             )
         )
     return found
@@ -171,11 +178,13 @@ def _output_formulas(now: Checkpoint) -> list[Formula]:
     if not scales_target(now):
         return []
     if len(now.encoder.schema.targets) > 1:
-        return [Formula("Back to the targets' own units", (r"\hat{t}_i = s_{t_i}\,\hat{y}_i + \mu_{t_i}",))]
+        return [
+            Formula(tr("Back to the targets' own units"), (r"\hat{t}_i = s_{t_i}\,\hat{y}_i + \mu_{t_i}",))
+        ]
     scale = now.encoder.target_centre.item(), now.encoder.target_spread.item()
     centre, spread = number_latex(scale[0], digits_for(*scale)), number_latex(scale[1])
     latex = rf"\hat{{t}} = {spread}\,\hat{{y}} + {centre}".replace("+ -", "- ")
-    return [Formula("Back to the target's own units", (latex,))]
+    return [Formula(tr("Back to the target's own units"), (latex,))]
 
 
 def _window_formula(network: Network, index: int, window: Windowed) -> Formula:
@@ -190,10 +199,13 @@ def _window_formula(network: Network, index: int, window: Windowed) -> Formula:
     left = f"a^{{({index})}}"
     if not kind.pooling:
         left = rf"({_matrix(window)} {kind.operator} {_signal(network, index - 1)})"
-    caption = f"{kind.title.capitalize()} in layer {index}, for map m at row r, column c"
-    if window.padding:
-        left_out = kind.pooling and not kind.pooling.counts_padding
-        caption += "; padding is left out" if left_out else "; padding counts as 0"
+    if not window.padding:
+        caption = tr("Layer {number} ({kind}), for map m at row r, column c")
+    elif kind.pooling and not kind.pooling.counts_padding:
+        caption = tr("Layer {number} ({kind}), for map m at row r, column c; padding is left out")
+    else:
+        caption = tr("Layer {number} ({kind}), for map m at row r, column c; padding counts as 0")
+    caption = caption.format(number=index, kind=tr(kind.title))
     return Formula(caption, (f"{left}_{{m,r,c}} = {right}",))
 
 
@@ -205,13 +217,13 @@ def definitions(network: Network) -> list[Formula]:
         if name not in ("linear", "tanh"):
             argument = "(z)" if activation.elementwise else r"(\mathbf{z})_i"
             found.append(
-                Formula("where", (f"{function_latex(activation)}{argument} = {activation.formula}",))
+                Formula(tr("where"), (f"{function_latex(activation)}{argument} = {activation.formula}",))
             )
     for index, (main, *_) in enumerate(network.architecture.incoming[1:], 1):
         if isinstance(main, Windowed):
             found.append(_window_formula(network, index, main))
     if any(layer.off for layer in network.layers):
-        found.append(Formula("Switches", (r"o_i = 0 \text{ if unit } i \text{ is off, else } 1",)))
+        found.append(Formula(tr("Switches: 0 for a unit that is off, else 1"), (r"o_i \in \{0, 1\}",)))
     return found
 
 
@@ -224,9 +236,9 @@ def layer_formulas(now: Checkpoint) -> list[Formula]:
 def nested_formulas(now: Checkpoint) -> list[Formula]:
     """A skip connection's source keeps its name: written out, each one would double the length."""
     network = now.network
-    whole = Formula("The whole network is one function", _nested(network, network.architecture.output))
+    whole = Formula(tr("The whole network is one function"), _nested(network, network.architecture.output))
     reused = sorted({each.source for each in network.architecture.connections if each.skips and each.source})
-    named = [Formula("where", _nested(network, layer)) for layer in reused]
+    named = [Formula(tr("where"), _nested(network, layer)) for layer in reused]
     return [*input_formulas(now), whole, *named, *_output_formulas(now)]
 
 
@@ -235,7 +247,9 @@ def blocks(network: Network) -> list[Block]:
     for layer, group in enumerate(architecture.incoming):
         for each in group:
             if each.weight_count:
-                symbol = f"W{superscript(layer)}" + (f" from layer {each.source}" if each.skips else "")
+                symbol = f"W{superscript(layer)}"
+                if each.skips:
+                    symbol = tr("{matrix} from layer {number}").format(matrix=symbol, number=each.source)
                 found.append(
                     Block(symbol, _matrix(each), architecture.weight_spans[each], each.weight_shape[1])
                 )
@@ -258,9 +272,12 @@ def vector_formula(network: Network) -> Formula:
     names = [block.latex + "," for block in sorted(blocks(network), key=lambda block: block.span.start)]
     size = network.architecture.size
     end = rf"{names[-1][:-1]}) \in \mathbb{{R}}^{{{size}}}"
-    caption = f"All {network.parameter_count:,} parameters as one vector"
-    if cut := size - network.parameter_count:
-        caption += f", and {cut:,} cut and held at 0"
+    count = network.parameter_count
+    if size > count:
+        caption = tr("All {count:,} parameters as one vector, and {cut:,} cut and held at 0")
+    else:
+        caption = tr("All {count:,} parameters as one vector")
+    caption = caption.format(count=count, cut=size - count)
     return Formula(caption, (r"\boldsymbol{\theta} = (", *names[:-1], end))
 
 
@@ -271,7 +288,7 @@ def vector_numbers(network: Network) -> Formula:
     return Formula("", (rf"\boldsymbol{{\theta}} = ({', '.join(map(number_latex, network.parameters))})",))
 
 
-def _penalised_decay(settings: Settings) -> float:
+def penalised_decay(settings: Settings) -> float:
     """AdamW's decay shrinks the weights directly, so it is no part of the cost."""
     return 0.0 if OPTIMIZERS[settings.optimizer].decays_directly else settings.weight_decay
 
@@ -280,36 +297,24 @@ def cost_formulas(now: Checkpoint) -> list[Formula]:
     settings = now.settings
     loss, optimizer = LOSSES[settings.loss], OPTIMIZERS[settings.optimizer]
     cost = [r"C(\boldsymbol{\theta}) = \frac{1}{N} \sum_{n=1}^{N} E_n"]
-    if _penalised_decay(settings):
+    if penalised_decay(settings):
         cost.append(r"{} + \frac{1}{2}\,\lambda \sum w^2")
     if settings.l1:
         cost.append(r"{} + \lambda_1 \sum |w|")
     found = [
-        Formula("Cost over N training rows", tuple(cost)),
+        Formula(tr("Cost over N training rows"), tuple(cost)),
         Formula(
-            f"Loss of one row: {loss.title}", (f"E = {loss.formula(now.network.layers[-1].activation)}",)
+            tr("Loss of one row: {loss}").format(loss=tr(loss.title)),
+            (f"E = {loss.formula(now.network.layers[-1].activation)}",),
         ),
     ]
     if scales_target(now):
-        found.append(Formula("The target t is scaled first", (r"y = (t - \mu_t) / s_t",)))
-    update = f"Update by {optimizer.title}, with g = ∂C/∂w"
-    if settings.weight_decay and optimizer.decays_directly:
-        update += "; its weight decay acts here, not in C"
+        found.append(Formula(tr("The target t is scaled first"), (r"y = (t - \mu_t) / s_t",)))
     if now.network.is_perceptron:
-        update = f"Update by {optimizer.title}, where g is the perceptron rule's error times the input"
+        update = tr("Update by {optimizer}, where ∇ is the perceptron rule's error times the input")
+    elif settings.weight_decay and optimizer.decays_directly:
+        update = tr("Update by {optimizer}, with ∇ = ∂C/∂w; its weight decay acts here, not in C")
+    else:
+        update = tr("Update by {optimizer}, with ∇ = ∂C/∂w")
+    update = update.format(optimizer=tr(optimizer.title))
     return [*found, Formula(update, (rf"w \leftarrow {optimizer.formula}",))]
-
-
-def cost_working(now: Checkpoint, mean_loss: float) -> str:
-    """The cost with its numbers filled in, such as “0.25 + ½·0.01·30 = 0.4”."""
-    weights = now.network.parameters[: now.network.architecture.weight_count]
-    terms, total = [show(mean_loss, 4)], mean_loss
-    if decay := _penalised_decay(now.settings):
-        squares = float(weights.dot(weights))
-        terms.append(f"½·{show(decay, 6)}·{show(squares, 4)}")
-        total += decay * squares / 2
-    if l1 := now.settings.l1:
-        sizes = float(np.abs(weights).sum())
-        terms.append(f"{show(l1, 6)}·{show(sizes, 4)}")
-        total += l1 * sizes
-    return f"{' + '.join(terms)} = {show(total, 4)}" if len(terms) > 1 else terms[0]

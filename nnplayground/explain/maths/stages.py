@@ -6,21 +6,22 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from nnplayground.engine.arrays import Array
+from nnplayground.engine.inference import Trace
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.explain.maths import formulas
 from nnplayground.explain.maths.arithmetic import (
-    Equation,
     activation_equation,
     answer_equation,
-    factor,
     input_equation,
     renamed,
     sum_of_products,
+    switched_off,
     target_index,
 )
-from nnplayground.explain.maths.loss_working import derivative_working, loss_working
+from nnplayground.explain.maths.equation import Equation, factor, note, number
+from nnplayground.explain.maths.loss_arithmetic import derivative_expression, loss_expression
 from nnplayground.explain.maths.terms import is_off, returning_terms, terms_of, uses_of
 from nnplayground.explain.maths.worked_step import WEIGHT_DIGITS, WorkedStep, update_equations
 from nnplayground.explain.numbers import show
@@ -81,29 +82,30 @@ def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
     neurons = [Spot(layer, unit) for unit in units]
     notes = []
     if stage.kind == "input":
-        title, scaling = "The sample", formulas.input_formulas(now)
+        title, scaling = tr("The sample"), formulas.input_formulas(now)
         rule = r" \qquad ".join(each.latex for each in scaling)
         rows: list[Row] = [(_named_input(step, unit),) for unit in units]
         if formulas.scales_inputs(now):
-            notes.append(f"{scaling[0].caption}.")
+            notes.append(tr("Each number u is scaled by its mean and spread over the training rows."))
         elif network.layers[0].side > 1:
-            notes.append("Pixels run from −1 for paper to 1 for ink.")
+            notes.append(tr("Pixels run from −1 for paper to 1 for ink."))
         elif not scaling:
-            notes.append("The inputs go in as they are.")
+            notes.append(tr("The inputs go in as they are."))
     elif stage.kind == "forward":
-        title, rule = f"Forward: {name}", formulas.layer_formula(network, layer).latex
+        title, rule = tr("Forward: {layer}").format(layer=name), formulas.layer_formula(network, layer).latex
         rows = [(_sum(step, each), activation_equation(network, trace, each)) for each in neurons]
         if layer == network.architecture.output and formulas.scales_target(now):
             rows += [(each,) for unit in units if (each := answer_equation(now, float(values[unit]), unit))]
-            notes.append(f"t̂ is the answer in the units of {now.encoder.schema.target}.")
+            notes.append(
+                tr("t̂ is the answer in the units of {target}.").format(target=now.encoder.schema.target)
+            )
     else:
-        title, rule = f"Backward: {name}", _error_rule(step, layer)
+        title, rule = tr("Backward: {layer}").format(layer=name), _error_rule(step, layer)
         rows = [_error(step, each) for each in neurons]
         notes.append(_error_note(step, layer))
     if len(units) < len(values):
-        notes.append(
-            f"These are {len(units)} of {len(values):,} units: the largest, and any that you select."
-        )
+        text = tr("These are {shown} of {count:,} units: the largest, and any that you select.")
+        notes.append(text.format(shown=len(units), count=len(values)))
     return Page(title, rule, rows, " ".join(notes), None if chosen is None else units.index(chosen))
 
 
@@ -122,30 +124,38 @@ def _sum(step: WorkedStep, neuron: Spot) -> Equation:
     pooling = step.before.network.layers[neuron.layer].spec.pooling
     if pooling and not pooling.is_weighted_sum:
         inputs = terms.inputs if pooling.counts_padding else terms.inputs[terms.units >= 0]
-        working = f"{pooling.function}({', '.join(show(each, 4) for each in inputs)})"
+        expression = f"{pooling.function}({', '.join(map(number, inputs))})"
     elif step.before.network.layers[neuron.layer].biases:
-        working = f"{sum_of_products(terms.weights[1:], terms.inputs[1:])} + {factor(terms.weights[0])}"
+        expression = f"{sum_of_products(terms.weights[1:], terms.inputs[1:])} + {factor(terms.weights[0])}"
     else:
-        working = sum_of_products(terms.weights, terms.inputs)
-    return Equation(renamed(neuron, "z"), working, terms.z)
+        expression = sum_of_products(terms.weights, terms.inputs)
+    return Equation(renamed(neuron, "z"), expression, terms.z)
+
+
+def _loss_equation(step: WorkedStep, trace: Trace) -> Equation:
+    loss, activation = LOSSES[step.before.settings.loss], step.before.network.layers[-1].activation
+    z, outputs, targets = (each.astype(np.float64) for each in (trace.z[-1], trace.a[-1], step.targets[None]))
+    value = float(loss.value(activation, z, outputs, targets)[0])
+    return Equation("E", loss_expression(loss, activation, z[0], outputs[0], targets[0]), value)
 
 
 def _loss(step: WorkedStep) -> Page:
-    now, trace = step.before, step.backprop.trace
-    loss, activation = LOSSES[now.settings.loss], now.network.layers[-1].activation
-    z, outputs, targets = (each.astype(np.float64) for each in (trace.z[-1][0], trace.a[-1][0], step.targets))
-    schema, rows = now.encoder.schema, []
-    for unit in range(min(len(targets), MOST_UNITS)) if formulas.scales_target(now) else ():
+    now, trace, targets = step.before, step.backprop.trace, step.targets
+    loss, schema, scaled = LOSSES[now.settings.loss], now.encoder.schema, formulas.scales_target(now)
+    rows: list[Row] = []
+    for unit in range(min(len(targets), MOST_UNITS)) if scaled else ():
         centre, spread = now.encoder.target_centre[unit], now.encoder.target_spread[unit]
-        digits = formulas.digits_for(centre, spread)
-        scaled = f"({show(step.answers[unit], digits)} − {factor(centre, digits)}) / {show(spread, 5)}"
-        rows.append((Equation("y" + target_index(now, unit), scaled, targets[unit]),))
-    rows.append((Equation("E", loss_working(loss, activation, z, outputs, targets), step.backprop.loss),))
-    right_answer = schema.classes[int(step.answers[0])] if schema.classes else _listed(step.answers)
-    means = "" if right_answer == _listed(targets) else f"{right_answer}, so "
-    note = f"The right answer is {means}y = {_listed(targets)}. "
-    note += f"The network says ŷ = {_listed(outputs)}."
-    return Page(f"Loss: {loss.title}", f"E = {loss.formula(activation)}", list(rows), note, len(rows) - 1)
+        expression = f"({number(step.answers[unit])} − {factor(centre)}) / {number(spread)}"
+        rows.append((Equation("y" + target_index(now, unit), expression, targets[unit]),))
+    rows.append((_loss_equation(step, trace),))
+    answer = schema.classes[int(step.answers[0])] if schema.classes else _listed(step.answers)
+    if answer == _listed(targets):
+        text = tr("The right answer is y = {y}. The network says ŷ = {outputs}.")
+    else:
+        text = tr("The right answer is {answer}, so y = {y}. The network says ŷ = {outputs}.")
+    text = text.format(answer=answer, y=_listed(targets), outputs=_listed(trace.a[-1][0]))
+    title = (tr("Scaled loss: {loss}") if scaled else tr("Loss: {loss}")).format(loss=tr(loss.title))
+    return Page(title, f"E = {loss.formula(now.network.layers[-1].activation)}", rows, text, len(rows) - 1)
 
 
 def _listed(values: Array) -> str:
@@ -162,29 +172,30 @@ def _cancels(step: WorkedStep, layer: int) -> bool:
 
 def _error_rule(step: WorkedStep, layer: int) -> str:
     network, by_output = step.before.network, r"\partial E / \partial \hat{y}"
-    slope = rf"\mathrm{{{network.activation(layer).title}}}'".replace(" ", r"\ ")  # here g is the gradient
     if _cancels(step, layer):
         return r"\delta_i = \hat{y}_i - y_i"
     if layer < network.architecture.output:
-        return rf"\delta_j = (\sum_i w_{{ij}}\,\delta_i) \cdot {slope}(z_j)"
+        return r"\delta_j = (\sum_i w_{ij}\,\delta_i) \cdot g'(z_j)"
     if network.activation(layer).elementwise:
-        return rf"\delta_i = {by_output}_i \cdot {slope}(z_i)"
+        return rf"\delta_i = {by_output}_i \cdot g'(z_i)"
     return rf"\delta_i = \hat{{y}}_i\,({by_output}_i - \sum_k \hat{{y}}_k\,{by_output}_k)"
 
 
 def _error_note(step: WorkedStep, layer: int) -> str:
     network = step.before.network
     if network.is_perceptron:
-        return "The perceptron rule: a step has no slope, so the error ŷ − y is passed straight through it."
+        return tr("The perceptron rule: a step is flat, so the error ŷ − y is passed straight through it.")
     if network.layers[layer].activation == "step":
-        return "A step has slope 0, so no error gets past it. Logistic neurons would let it through."
+        return tr("A step has derivative 0, so no error gets past it. Logistic neurons would let it through.")
     if _cancels(step, layer):
-        return "δ = ∂E/∂z. With this loss and this activation, the chain rule cancels down to ŷ − y."
+        return tr("δ = ∂E/∂z. With this loss and this activation, the chain rule cancels down to ŷ − y.")
     if layer == network.architecture.output:
-        return "δ = ∂E/∂z: how the loss changes with the output, times the slope of the activation."
-    note = "Each neuron gathers weight·δ from those that it feeds, and multiplies by its own slope."
+        return tr("δ = ∂E/∂z: how the loss changes with the output, times the activation's derivative g′(z).")
+    text = tr(
+        "Each neuron gathers weight·δ from those that it feeds, and multiplies by its derivative g′(z)."
+    )
     pooling = network.layers[layer + 1].spec.pooling
-    return f"{note} {tr(pooling.backward_note)}" if pooling else note
+    return f"{text} {tr(pooling.backward_note)}" if pooling else text
 
 
 def _error(step: WorkedStep, neuron: Spot) -> Row:
@@ -193,33 +204,37 @@ def _error(step: WorkedStep, neuron: Spot) -> Row:
     symbol, delta = renamed(neuron, "δ"), float(step.backprop.delta[layer][0, unit])
     output = trace.a[layer][0, unit]
     if _cancels(step, layer):
-        return (Equation(symbol, f"{show(output, 4)} − {factor(step.targets[unit])}", delta),)
-    slopes = np.empty_like(trace.a[-1])
+        return (Equation(symbol, f"{number(output)} − {factor(step.targets[unit])}", delta),)
+    derivatives = np.empty_like(trace.a[-1])
     if layer < network.architecture.output:
         weights, errors = returning_terms(network, trace, step.backprop.delta, neuron)
-        working, by_output = sum_of_products(weights, errors), float(weights @ errors)
+        expression, by_output = sum_of_products(weights, errors), float(weights @ errors)
     else:
         loss = LOSSES[step.before.settings.loss]
-        loss.derivative(trace.a[-1], step.targets[None], slopes)
-        by_output = float(slopes[0, unit])
-        working = derivative_working(loss, float(output), float(step.targets[unit]))
+        loss.derivative(trace.a[-1], step.targets[None], derivatives)
+        by_output = float(derivatives[0, unit])
+        expression = derivative_expression(loss, float(output), float(step.targets[unit]))
     activation = network.activation(layer)
     if is_off(network, neuron):
-        chained = f"{factor(by_output)}·0 [switched off]"
+        chained = f"{factor(by_output)}·{switched_off()}"
     elif activation.elementwise:
-        slope = activation.derivative(trace.z[layer][:, unit])[0]
-        chained = f"{factor(by_output)}·{factor(slope)} [slope]"
+        derivative = activation.derivative(trace.z[layer][:, unit])[0]
+        chained = f"{factor(by_output)}·{factor(derivative)} [g′]"
     else:
-        mean = float(slopes[0] @ trace.a[-1][0])
-        chained = f"{factor(output)}·({show(by_output, 4)} − {factor(mean)} [Σ])"
-    return Equation(f"∂E/∂{neuron.symbol}", working, by_output), Equation(symbol, chained, delta)
+        mean = float(derivatives[0] @ trace.a[-1][0])
+        chained = f"{factor(output)}·({number(by_output)} − {factor(mean)} [Σ])"
+    return Equation(f"∂E/∂{neuron.symbol}", expression, by_output), Equation(symbol, chained, delta)
 
 
 def _name(step: WorkedStep, index: int) -> tuple[Spot, str, str]:
     """A parameter's place, its symbol, and what it is in words."""
     spot = spot_of_parameter(step.before.network, index)
     words = spot.describe(step.before)
-    return (spot, spot.symbol, words) if spot.source else (spot, "w", f"padding → {words}")
+    return (
+        (spot, spot.symbol, words)
+        if spot.source
+        else (spot, "w", tr("padding → {neuron}").format(neuron=words))
+    )
 
 
 def _chain(step: WorkedStep, index: int) -> Page:
@@ -230,11 +245,12 @@ def _chain(step: WorkedStep, index: int) -> Page:
     letter, carried = ("b", "1") if spot.is_bias else ("w", "a_j")
     link = rf"\frac{{\partial E}}{{\partial z_i}} \cdot \frac{{\partial z_i}}{{\partial {letter}}}"
     rule = rf"\frac{{\partial E}}{{\partial {letter}}} = "
-    note = f"{symbol}: {words}."
+    notes = [f"{symbol}: {words}."]
     if len(errors) > 1:
         rule += rf"\sum_i {link} = \sum_i \delta_i \cdot {carried}"
         rows: list[Row] = []
-        note += f" It is shared by {len(errors):,} units, so their products δ·input are added."
+        text = tr("It is shared by {count:,} units, so their products δ·input are added.")
+        notes.append(text.format(count=len(errors)))
     else:
         rule += rf"{link} = \delta_i \cdot {carried}"
         source = Spot(*spot.source).symbol if spot.source and not spot.is_bias else ""
@@ -242,34 +258,46 @@ def _chain(step: WorkedStep, index: int) -> Page:
             f"∂{renamed(spot.neuron, 'z')}/∂{symbol}", f"[{source}]" * bool(source), inputs[0]
         )
         rows = [*((each,) for each in _error(step, spot.neuron)), (by_weight,)]
-    note += " Select any link to follow it instead."
-    return Page("The chain rule", rule, [*rows, (gradient,)], note, len(rows))
+    notes.append(tr("Select any link to follow it instead."))
+    return Page(tr("The chain rule"), rule, [*rows, (gradient,)], " ".join(notes), len(rows))
 
 
 def _update(step: WorkedStep, index: int) -> Page:
     now, (spot, symbol, words) = step.before, _name(step, index)
     optimizer, old = OPTIMIZERS[now.settings.optimizer], float(now.network.parameters[index])
-    title, rule = f"Update: {optimizer.title}", rf"w \leftarrow {optimizer.formula}"
-    if step.after is None:
-        return Page(title, rule, [], "This step would make the weights run away. Lower the learning rate.")
+    title, rule = (
+        tr("Update: {optimizer}").format(optimizer=tr(optimizer.title)),
+        rf"w \leftarrow {optimizer.formula}",
+    )
+    if step.after is None or step.trace_after is None:
+        return Page(
+            title, rule, [], tr("This step would make the weights run away. Lower the learning rate.")
+        )
     new = float(step.after.network.parameters[index])
     if now.network.is_cut(index) or now.network.layers[spot.layer].frozen:
-        reason = "the link is cut" if now.network.is_cut(index) else "its layer is frozen"
-        equations = [Equation("Δ", f"[{reason}]", 0.0)]
+        reason = tr("the link is cut") if now.network.is_cut(index) else tr("its layer is frozen")
+        equations = [Equation("Δ", note(reason), 0.0)]
     else:
         equations = update_equations(step, index)
-    working = f"{show(old, WEIGHT_DIGITS)} + {factor(equations[-1].value)}"
-    equations.append(Equation(f"new {symbol}", working, new, WEIGHT_DIGITS))
+    expression = f"{number(old)} + {factor(equations[-1].value)}"
+    equations.append(Equation(tr("new {symbol}").format(symbol=symbol), expression, new, WEIGHT_DIGITS))
     rows: list[Row] = []
     for each in equations:  # a corrected average stands beside the one it corrects
         beside = each.symbol.endswith("\u0302")
         rows.append((*rows.pop(), each) if beside else (each,))
-    note = (
-        f"{symbol}: {words}; g is its gradient. With every parameter updated like this, the sample's loss "
-        f"goes from {show(step.backprop.loss, 4)} to {show(step.loss_after, 4)}."
-    )
+    if formulas.scales_target(now):
+        effect = tr("With every parameter updated like this, the scaled loss goes from {before} to {after}.")
+    else:
+        effect = tr(
+            "With every parameter updated like this, the sample's loss goes from {before} to {after}."
+        )
+    before, after = (_loss_equation(step, each).result for each in (step.backprop.trace, step.trace_after))
+    notes = [
+        tr("{symbol}: {name}; ∇ is its gradient.").format(symbol=symbol, name=words),
+        effect.format(before=before, after=after),
+    ]
     if now.settings.batch_size != 1:
-        note += " In training, g is averaged over a batch."
+        notes.append(tr("In training, ∇ is averaged over a batch."))
     if now.settings.dropout or now.settings.jitter:
-        note += " Dropout and jitter are left out here."
-    return Page(title, rule, rows, note, len(rows) - 1)
+        notes.append(tr("Dropout and jitter are left out here."))
+    return Page(title, rule, rows, " ".join(notes), len(rows) - 1)

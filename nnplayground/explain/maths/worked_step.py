@@ -9,7 +9,7 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.inference import Backprop, backpropagate
+from nnplayground.engine.inference import Backprop, Trace, backpropagate, trace
 from nnplayground.engine.learning_rate import RateState
 from nnplayground.engine.optimizers import (
     ADAM_MEMORY,
@@ -20,10 +20,11 @@ from nnplayground.engine.optimizers import (
     OptimizerName,
 )
 from nnplayground.engine.trainer import DivergedError, Trainer
-from nnplayground.explain.maths.arithmetic import Equation, factor
+from nnplayground.explain.maths.equation import Equation, factor, note, number
 from nnplayground.explain.maths.terms import NO_PARAMETER, terms_of
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
 from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint
 
@@ -40,7 +41,7 @@ class WorkedStep:
     backprop: Backprop
     rate: float
     after: Checkpoint | None  # None if the step makes the weights run away
-    loss_after: float
+    trace_after: Trace | None
 
     def parameter_for(self, spot: Spot | None) -> int:
         """The selected weight, or the steepest of the selected neuron or layer, or of the first layer."""
@@ -78,17 +79,16 @@ def work_step(now: Checkpoint, row: Floats, answer: Floats | float) -> Job[Worke
     try:
         trainer.advance(1)
     except DivergedError:
-        return WorkedStep(now, row, answers, targets[0], backprop, rate, None, math.inf)
+        return WorkedStep(now, row, answers, targets[0], backprop, rate, None, None)
     yield 0.7
     progress = replace(
         trainer.progress(), epoch=now.progress.epoch, position=now.progress.position, rate=now.progress.rate
     )
     after = replace(now, network=trainer.network(), progress=progress, best=None).marked("worked-step")
-    loss_after = backpropagate(after.network, inputs, targets, settings.loss).loss
-    return WorkedStep(now, row, answers, targets[0], backprop, rate, after, loss_after)
+    return WorkedStep(now, row, answers, targets[0], backprop, rate, after, trace(after.network, inputs))
 
 
-# Each takes g, the engine's running sums and the update's number, and gives the equations that lead
+# Each takes the gradient, the running sums and the update's number, and gives the equations that lead
 # to the direction, then the direction as written and as a number.
 Direction = tuple[list[Equation], str, float]
 
@@ -103,8 +103,8 @@ def _momentum(g: float, sums: Sequence[float], update: int) -> Direction:
 
 
 def _average(symbol: str, memory: float, old: float, written: str, new: float) -> Equation:
-    working = f"{memory}·{factor(old)} + {show(1 - memory)}·{written}"
-    return Equation(symbol, working, memory * old + (1 - memory) * new)
+    expression = f"{memory}·{factor(old)} + {show(1 - memory)}·{written}"
+    return Equation(symbol, expression, memory * old + (1 - memory) * new)
 
 
 def _over_root(top: float, square: float) -> tuple[str, float]:
@@ -112,14 +112,14 @@ def _over_root(top: float, square: float) -> tuple[str, float]:
 
 
 def _rmsprop(g: float, sums: Sequence[float], update: int) -> Direction:
-    v = _average("v", RMS_MEMORY, sums[0], f"({show(g, 4)})²", g * g)
+    v = _average("v", RMS_MEMORY, sums[0], f"({number(g)})²", g * g)
     return [v], *_over_root(g, v.value)
 
 
 def _adam(g: float, sums: Sequence[float], update: int) -> Direction:
     # The engine keeps fading sums; the textbook's m and v are fixed multiples of them.
     m = _average("m", MOMENTUM, (1 - MOMENTUM) * sums[0], factor(g), g)
-    v = _average("v", ADAM_MEMORY, (1 - ADAM_MEMORY) * sums[1], f"({show(g, 4)})²", g * g)
+    v = _average("v", ADAM_MEMORY, (1 - ADAM_MEMORY) * sums[1], f"({number(g)})²", g * g)
     m_hat, v_hat = (
         Equation(
             f"{each.symbol}\u0302",
@@ -152,27 +152,28 @@ def update_equations(step: WorkedStep, index: int) -> list[Equation]:
     w, g = float(now.network.parameters[index]), float(step.backprop.gradient[index])
     is_weight = index < now.network.architecture.weight_count
     decay, l1 = settings.weight_decay * is_weight, settings.l1 * is_weight
-    parts = [show(g, 4)]
+    parts = [number(g)]
     if decay and not optimizer.decays_directly:
-        parts.append(f"{show(decay, 6)}·{factor(w)} [weight decay]")
+        parts.append(f"{number(decay)}·{factor(w)} {note(tr('weight decay'))}")
         g += decay * w
     if l1:
-        parts.append(f"{show(l1, 6)}·{factor(np.sign(w))} [L1 penalty]")
+        parts.append(f"{number(l1)}·{factor(np.sign(w))} {note(tr('L1 penalty'))}")
         g += l1 * float(np.sign(w))
-    found = [Equation("g", " + ".join(parts) if len(parts) > 1 else "", g)]
-    if settings.schedule != "constant":
-        share = step.rate / settings.learning_rate
-        found.append(
-            Equation("η", f"{show(settings.learning_rate, 6)}·{factor(share)} [schedule]", step.rate)
-        )
+    found = [Equation("∇", " + ".join(parts) if len(parts) > 1 else "", g)]
+    shares = (
+        (progress.rate.schedule_factor(settings, now.epochs), tr("schedule")),
+        (progress.rate.warm_up_factor(progress.step), tr("warm-up")),
+    )
+    if factors := [f"{number(share)} {note(name)}" for share, name in shares if share != 1]:
+        found.append(Equation("η", "·".join((number(settings.learning_rate), *factors)), step.rate))
 
     if progress.moments is not None and len(progress.moments) == optimizer.moments:
         sums, update = progress.moments[:, index].tolist(), progress.updates + 1
     else:
         sums, update = [0.0] * optimizer.moments, 1
     leading, written, direction = _direction(optimizer.name)(g, sums, update)
-    working, change = f"−{factor(step.rate)}·{written}", -step.rate * direction
+    expression, change = f"−{factor(step.rate)}·{written}", -step.rate * direction
     if decay and optimizer.decays_directly:
-        working += f" − {factor(step.rate)}·{show(decay, 6)}·{factor(w)} [weight decay]"
+        expression += f" − {factor(step.rate)}·{number(decay)}·{factor(w)} {note(tr('weight decay'))}"
         change -= step.rate * decay * w
-    return [*found, *leading, Equation("Δ", working, change)]
+    return [*found, *leading, Equation("Δ", expression, change)]

@@ -96,9 +96,7 @@ def paint_pulses(painter: QPainter, scene: DiagramScene, phase: float) -> None:
     if phase >= 1 or emphasis.stage == "loss":
         return
     everywhere = emphasis.stage == "update"
-    lines = scene.links.lines[
-        everywhere | (scene.links.layers == emphasis.layer + (emphasis.stage == "backward"))
-    ]
+    lines = (scene.links if everywhere else scene.emphasised_links).lines
     lines = lines[:: len(lines) // MOST_PULSES + 1]
     along = 0.5 if everywhere else phase if emphasis.stage == "forward" else 1 - phase
     radius = 4 * float(np.sin(np.pi * phase)) if everywhere else 3.0

@@ -71,7 +71,7 @@ class DiagramScene:
     @property
     def shows_errors(self) -> bool:
         """The nodes are lit by δ instead of by their activation."""
-        return self.emphasis is not None and self.emphasis.stage in ("backward", "update")
+        return self.emphasis is not None and self.emphasis.stage in ("backward", "chain", "update")
 
     @cached_property
     def links(self) -> Links:
@@ -99,11 +99,26 @@ class DiagramScene:
             return self.emphasis.values[layer] if layer < len(self.emphasis.values) else None
         return None if self.trace is None else self.trace.a[layer][0]
 
+    @cached_property
+    def emphasised_links(self) -> Links:
+        """The links whose weights the worked step's stage multiplies or changes."""
+        drawn, emphasis, architecture = self.links, self.emphasis, self.now.network.architecture
+        chosen = np.zeros(len(drawn.lines), bool)
+        if emphasis is not None and emphasis.stage == "backward":
+            for connection in architecture.connections:
+                if connection.source == emphasis.layer:
+                    span = architecture.weight_spans[connection]
+                    own = (span.start <= drawn.parameters) & (drawn.parameters < span.stop)
+                    chosen |= own if connection.weight_count else drawn.layers == connection.target
+        elif emphasis is not None and emphasis.stage != "loss":
+            chosen = drawn.layers == emphasis.layer
+        return drawn.where(chosen)
+
     def paint_links(self, painter: QPainter) -> None:
         drawn, front = self.links, self.selected_links
         if self.emphasis is not None and front is None:
-            front = drawn.where(drawn.layers == self.emphasis.layer)
-        behind = front is not None and len(front.lines) > 0
+            front = self.emphasised_links
+        behind = front is not None and (len(front.lines) > 0 or self.emphasis is not None)
         self._paint_bundle(painter, drawn, FADED if behind else 1.0, 0 if behind else self.wide_links)
         if front is not None and behind:
             self._paint_bundle(painter, front, 1.0, self.wide_links)

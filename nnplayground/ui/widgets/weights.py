@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.document import Document
 from nnplayground.engine.editing.pruning import LARGEST_WEIGHT, set_parameter
+from nnplayground.explain.maths.equation import as_typed
 from nnplayground.explain.numbers import round_up
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
@@ -48,7 +49,9 @@ class WeightControls(QObject):
     def is_in_use(self) -> bool:
         return self.slider.isSliderDown() or (self.field.hasFocus() and self.field.isModified())
 
-    def show_weight(self, index: int | None, link: Spot | None = None, reach: float = 1.0) -> None:
+    def show_weight(
+        self, index: int | None, link: Spot | None = None, reach: float = 1.0, digits: int = 4
+    ) -> None:
         for each in (self.slider, self.field):
             each.setVisible(index is not None)
         if (index, link) != (self._index, self.link):
@@ -59,11 +62,11 @@ class WeightControls(QObject):
             self.slider.setAccessibleName(tr("Slider for {}").format(name))
         if index is not None:
             network = self._document.network
-            value = float(network.parameters[index])
+            value = as_typed(network.parameters[index])
             self.slider.low, self.slider.high = -reach, reach
             self.slider.show_value(value)
             shown = value if self._decimals is None else round(value, self._decimals)
-            self.field.show_value(None if network.is_cut(index) else shown, 4)
+            self.field.show_value(None if network.is_cut(index) else shown, digits)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Enter:

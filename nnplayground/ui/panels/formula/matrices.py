@@ -193,7 +193,10 @@ class Matrices(QWidget):
             scale = f"±{show(reach, 2)}"
             size = f"{block.rows:,} × {block.columns:,}" if len(self._blocks) > 1 else tr("row by row")
             is_wide = box.width() > theme.px(230)
-            painter.drawText(corner, tr("{}, full colour at {}").format(size, scale) if is_wide else scale)
+            painter.drawText(
+                corner,
+                tr("{size}, full colour at {scale}").format(size=size, scale=scale) if is_wide else scale,
+            )
         for x, inward in ((box.left() - 3, 4), (box.right() + 2, -4)):
             xs, ys = (x + inward, x, x, x + inward), (box.top() - 1,) * 2 + (box.bottom(),) * 2
             painter.drawPolyline(polygon(np.column_stack([xs, ys])))

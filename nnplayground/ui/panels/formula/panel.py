@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.explain.maths import formulas
+from nnplayground.explain.maths.arithmetic import cost_equation
 from nnplayground.explain.maths.formulas import Block, Formula
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import spot_of_parameter
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.project.run import TRAINING_SAMPLE
 from nnplayground.ui import theme
 from nnplayground.ui.panel import Panel
@@ -20,11 +21,14 @@ from nnplayground.ui.widgets.maths import Maths
 from nnplayground.ui.widgets.readout import Readout
 
 PAGES = {
-    "layers": ("Layers", "Each layer multiplies by its weights, adds its biases and applies its activation."),
-    "whole": ("Whole", "The layers put inside each other: the network is one function."),
-    "matrices": ("Matrices", "The weights and biases with their numbers, which you can change."),
-    "vector": ("Vector", "All parameters in one list. Training moves this one point downhill."),
-    "cost": ("Cost", "The number that training makes smaller."),
+    "layers": (
+        N_("Layers"),
+        N_("Each layer multiplies by its weights, adds its biases and applies its activation."),
+    ),
+    "whole": (N_("Whole"), N_("The layers put inside each other: the network is one function.")),
+    "matrices": (N_("Matrices"), N_("The weights and biases with their numbers, which you can change.")),
+    "vector": (N_("Vector"), N_("All parameters in one list. Training moves this one point downhill.")),
+    "cost": (N_("Cost"), N_("The number that training makes smaller.")),
 }
 SHEETS = {
     "layers": formulas.layer_formulas,
@@ -120,10 +124,17 @@ class FormulaPanel(Panel):
             self.cost.setText(tr("The cost has a value once training rows have been measured."))
             return
         count = len(now.data.rows["train"])
-        rows = tr("N = {:,} rows") if count <= TRAINING_SAMPLE else tr("N = {:,} of the {:,} rows")
-        rows = rows.format(min(count, TRAINING_SAMPLE), count)
-        age = "" if self.document.scores_are_current else tr(", whose loss is as last measured")
-        self.cost.setText(tr("C = {}   over {}{}").format(formulas.cost_working(now, score.loss), rows, age))
+        if count <= TRAINING_SAMPLE:
+            text = tr("{equation}   over N = {used:,} rows")
+        else:
+            text = tr("{equation}   over N = {used:,} of the {count:,} rows")
+        equation = cost_equation(now, score.loss)
+        parts = [text.format(equation=equation, used=min(count, TRAINING_SAMPLE), count=count)]
+        if formulas.scales_target(now):
+            parts.append(tr("in scaled units"))
+        if not self.document.scores_are_current:
+            parts.append(tr("loss as last measured"))
+        self.cost.setText(" · ".join(parts))
 
     def _read_out(self) -> None:
         now, cells = self.document.checkpoint, self.matrices
@@ -135,8 +146,9 @@ class FormulaPanel(Panel):
         else:
             spot = spot_of_parameter(now.network, index)
             value = tr("0, cut") if now.network.is_cut(index) else show(now.network.parameters[index], 6)
-            text = f"{spot.symbol if spot.source else 'w'} = {value}    {spot.describe(now)}"
-            text += "" if spot.source else tr(", from the padding")
+            name = spot.describe(now)
+            name = name if spot.source else tr("padding → {neuron}").format(neuron=name)
+            text = f"{spot.symbol if spot.source else 'w'} = {value}    {name}"
         self.readout.setText(text)
         cells.setAccessibleDescription(text)
         cells.update()

@@ -1,5 +1,7 @@
 """The selected neuron's sum for the probe, with weights that can be dragged and typed."""
 
+from functools import partial
+
 import numpy as np
 
 from nnplayground.data.dataset import Floats
@@ -8,15 +10,14 @@ from nnplayground.document.document import Document
 from nnplayground.engine.inference import Trace, trace
 from nnplayground.engine.network import Network
 from nnplayground.explain.maths.arithmetic import (
-    DIGITS,
     activation_equation,
     answer_equation,
     input_equation,
     renamed,
 )
 from nnplayground.explain.maths.formulas import scales_inputs
+from nnplayground.explain.maths.neuron_sum import neuron_sum
 from nnplayground.explain.maths.terms import is_off, terms_of
-from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint, subscript
@@ -72,9 +73,10 @@ class NeuronPanel(Panel):
         if neuron.layer == 0:
             self.picture.show_input(str(input_equation(now, sample, signals, neuron.unit or 0)))
         else:
-            self.picture.show_terms(
-                terms_of(network, signals, neuron), _result(network, signals, neuron), changes
-            )
+            terms, a = terms_of(network, signals, neuron), float(signals.a[neuron.layer][0, neuron.unit or 0])
+            activation = network.activation(neuron.layer) if _is_plain(network, neuron) else None
+            numbers = partial(neuron_sum, terms, activation=activation, a=a)
+            self.picture.show_terms(terms, numbers, _result(network, signals, neuron), changes)
             notes += _notes(now, signals, neuron)
         self.caption.setText("   ".join(notes))
 
@@ -113,24 +115,28 @@ def _result(network: Network, signals: Trace, neuron: Spot) -> Result:
     pooling = network.layers[neuron.layer].spec.pooling
     return Result(
         pooling.function if pooling else "Σ",
-        f"{renamed(neuron, 'z')} = {show(z, DIGITS)}",
-        activation.title,
+        renamed(neuron, "z"),
+        tr(activation.title),
         points[:-1],
         tuple(points[-1]),
-        f"{name} = {show(signals.a[neuron.layer][0, unit], DIGITS)}",
+        name,
         "output" if is_output else "hidden",
     )
+
+
+def _is_plain(network: Network, neuron: Spot) -> bool:
+    """Whether its output is g of its own z."""
+    return network.activation(neuron.layer).elementwise and not is_off(network, neuron)
 
 
 def _notes(now: Checkpoint, signals: Trace, neuron: Spot) -> list[str]:
     network, layer = now.network, now.network.layers[neuron.layer]
     output = activation_equation(network, signals, neuron)
-    is_plain = network.activation(neuron.layer).elementwise and not is_off(network, neuron)
-    notes = [] if is_plain else [str(output)]
+    notes = [] if _is_plain(network, neuron) else [str(output)]
     if neuron.layer == network.architecture.output and (
         answer := answer_equation(now, output.value, neuron.unit or 0)
     ):
-        notes.append(tr("In the data's units, {}").format(answer))
+        notes.append(tr("In the data's units, {equation}").format(equation=answer))
     if neuron.layer == 1 and scales_inputs(now):
         notes.append(tr("The inputs are scaled. Select one to see how."))
     if layer.spec.shares_weights:

@@ -90,11 +90,11 @@ def paint_terms(
     painter.setFont(at.font(11))
     painter.setPen(colours.muted)
     for text, left, right in (
-        ("input", at.input, at.times),
-        ("weight", at.field, at.equals - px(14)),
-        ("product", at.equals, at.end - px(4)),
+        (tr("input"), at.input, at.times),
+        (tr("weight"), at.field, at.equals - px(14)),
+        (tr("product"), at.equals, at.end - px(4)),
     ):
-        painter.drawText(QRect(left, at.first - at.top, right - left, at.top), RIGHT, tr(text))
+        painter.drawText(QRect(left, at.first - at.top, right - left, at.top), RIGHT, text)
     painter.setFont(at.font(12))
     for row, line in enumerate(lines):
         band, y = at.cell(row, 0, at.end), at.first + (row + 0.5) * at.pitch

@@ -1,5 +1,8 @@
 """The picture of a neuron, with a slider and a field in the row of each term shown."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QEvent, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
@@ -8,9 +11,8 @@ from PySide6.QtWidgets import QScrollBar
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.engine.architecture import Architecture
-from nnplayground.explain.maths.arithmetic import DIGITS
+from nnplayground.explain.maths.neuron_sum import NeuronSum
 from nnplayground.explain.maths.terms import NO_PARAMETER, Terms
-from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
@@ -32,6 +34,8 @@ class NeuronPicture(Picture):
         self.result: Result | None = None
         self.controls: list[WeightControls] = []
         self._terms: Terms | None = None
+        self._numbers: Callable[[list[int]], NeuronSum]  # for a choice of terms
+        self._symbols: Result  # the result, before its numbers are added
         self._terms_of: Architecture | None = None
         self._shown: list[int] = []
         self._reach = 1.0
@@ -47,16 +51,18 @@ class NeuronPicture(Picture):
     def columns(self) -> Columns:
         return Columns(self.width(), self.height(), len(self.lines))
 
-    def show_input(self, working: str) -> None:
-        self._terms, self.result, self.lines, self._input = None, None, [], working
+    def show_input(self, equation: str) -> None:
+        self._terms, self.result, self.lines, self._input = None, None, [], equation
         self.browser.hide()
         for each in self.controls:
             each.show_weight(None)
-        self.setAccessibleDescription(working)
+        self.setAccessibleDescription(equation)
         self.update()
 
-    def show_terms(self, terms: Terms, result: Result, changes: Change) -> None:
-        old, self._terms, self.result = self._terms, terms, result
+    def show_terms(
+        self, terms: Terms, numbers: Callable[[list[int]], NeuronSum], symbols: Result, changes: Change
+    ) -> None:
+        old, self._terms, self._numbers, self._symbols = self._terms, terms, numbers, symbols
         self._terms_of = self._document.network.architecture
         same = old is not None and old.neuron == terms.neuron and not changes & Change.ARCHITECTURE
         # Rows and scales must not move away from under the hand that is changing a weight.
@@ -72,7 +78,6 @@ class NeuronPicture(Picture):
         if not same:
             with QSignalBlocker(self.browser):
                 self.browser.setValue(0)
-        self.setAccessibleDescription(f"{result.z}, {result.a}")
         self._arrange(choose=not steady)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -134,7 +139,10 @@ class NeuronPicture(Picture):
                 self.browser.setPageStep(max(count - 2, 1))
             self.browser.setVisible(count < len(terms))
             self._shown = terms.largest(count, self.browser.value(), self._document.view.selection)
-        self.lines = _lines(self._document.checkpoint, terms, self._shown)
+        numbers, symbols = self._numbers(self._shown), self._symbols
+        self.lines = _lines(self._document.checkpoint, terms, self._shown, numbers)
+        self.result = replace(symbols, z=f"{symbols.z} = {numbers.z}", a=f"{symbols.a} = {numbers.a}")
+        self.setAccessibleDescription(f"{self.result.z}, {self.result.a}")
         while len(self.controls) < len(self._shown):
             self.controls.append(WeightControls(self._document, self))
             self.controls[-1].field.setStyleSheet("padding: 0 2px; border-radius: 4px;")
@@ -146,17 +154,16 @@ class NeuronPicture(Picture):
                 continue
             controls.slider.setGeometry(at.control(place, at.slider, at.field - theme.px(6)))
             controls.field.setGeometry(at.control(place, at.field, at.equals))
-            controls.show_weight(
-                int(terms.parameters[self._shown[place]]), self.lines[place].link, self._reach
-            )
+            index = int(terms.parameters[self._shown[place]])
+            controls.show_weight(index, self.lines[place].link, self._reach, numbers.weight_digits[place])
         self.update()
 
 
-def _lines(now: Checkpoint, terms: Terms, shown: list[int]) -> list[Line]:
+def _lines(now: Checkpoint, terms: Terms, shown: list[int], numbers: NeuronSum) -> list[Line]:
     rest = terms.rest(shown)
     scale = max(np.abs(terms.products[shown]).max(), abs(rest)) or 1.0
     lines = []
-    for term in shown:
+    for place, term in enumerate(shown):
         link, product = terms.link(term), float(terms.products[term])
         if link is None or link.source is None:
             name, colour = tr("padding"), ""
@@ -168,14 +175,20 @@ def _lines(now: Checkpoint, terms: Terms, shown: list[int]) -> list[Line]:
             if not source.layer and now.network.layers[0].side == 1:
                 given = now.input_names[link.source[1]]
                 name += "" if given == name else f" {given}"
-        fixed = show(terms.weights[term], DIGITS) if terms.parameters[term] == NO_PARAMETER else ""
+        fixed = numbers.weights[place] if terms.parameters[term] == NO_PARAMETER else ""
         symbol = "" if fixed or link is None else "w₀ = b" if link.is_bias else link.symbol
-        numbers = show(terms.inputs[term], DIGITS), symbol, fixed, show(product, DIGITS)
-        lines.append(Line(name, colour, *numbers, product / scale, link))
+        cells = numbers.inputs[place], symbol, fixed, numbers.products[place]
+        lines.append(Line(name, colour, *cells, product / scale, link))
     if others := len(terms) - len(shown):
         lines.append(
             Line(
-                tr("the other {:,} together").format(others), "", "", "", "", show(rest, DIGITS), rest / scale
+                tr("the other {count:,} together").format(count=others),
+                "",
+                "",
+                "",
+                "",
+                numbers.products[-1],
+                rest / scale,
             )
         )
     return lines

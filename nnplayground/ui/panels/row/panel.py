@@ -103,9 +103,11 @@ class RowPanel(Panel):
         if self._ranges is None or probe.stored_row is not None:
             return {}
         low, high = self._ranges.ends
-        text = tr("The data runs only from {} to {}. The network has learned nothing about such a value.")
+        text = tr(
+            "The data runs only from {low} to {high}. The network has learned nothing about such a value."
+        )
         far = self._ranges.far_columns(probe.row).tolist()
-        return {column: text.format(show(low[column], 5), show(high[column], 5)) for column in far}
+        return {column: text.format(low=show(low[column], 5), high=show(high[column], 5)) for column in far}
 
     def _describe(self, probe: Probe) -> str:
         data = self.document.checkpoint.data
@@ -122,12 +124,18 @@ class RowPanel(Panel):
         values, classes = data.encoder.decode(outputs.astype(float))[0], data.schema.classes
         doubted = bool(self.inputs.lines.doubts)
         if not classes:
-            remark = "" if probe.answer is None else tr("really {}").format(show(probe.answer, 5))
+            remark = (
+                "" if probe.answer is None else tr("really {answer}").format(answer=show(probe.answer, 5))
+            )
             self.verdict.present(data.schema.target, show(values[0], 5), remark, None, doubted)
             return
         guess, truth = int(classes_of(outputs)[0]), None if probe.answer is None else int(probe.answer)
         remark = (
-            "" if truth is None else tr("right") if guess == truth else tr("really {}").format(classes[truth])
+            ""
+            if truth is None
+            else tr("right")
+            if guess == truth
+            else tr("really {answer}").format(answer=classes[truth])
         )
         self.verdict.present(
             data.schema.target, classes[guess], remark, None if truth is None else guess == truth, doubted
@@ -147,7 +155,9 @@ class RowPanel(Panel):
         try:
             values = changed_row()
             if self.document.checkpoint.data is None and np.abs(values).max() > LARGEST:
-                raise PlaygroundError(tr("An input must lie between −{0} and {0}.").format(show(LARGEST)))
+                raise PlaygroundError(
+                    tr("An input must lie between −{most} and {most}.").format(most=show(LARGEST))
+                )
         except PlaygroundError as error:
             self.document.refuse(error)
         else:

@@ -39,7 +39,10 @@ class Verdict(QWidget):
             taken = min(painter.fontMetrics().horizontalAdvance(remark) + theme.GRID, 0.6 * width)
             line = QRectF(0, theme.px(8), width, theme.px(14))
             write(
-                painter, line.adjusted(0, 0, -taken, 0), tr("Predicted {}").format(self.target), colours.muted
+                painter,
+                line.adjusted(0, 0, -taken, 0),
+                tr("Predicted {target}").format(target=self.target),
+                colours.muted,
             )
             colour = {True: colours.good, False: colours.bad, None: colours.text}[self._right]
             colour = colours.warning if self._doubted else colour

@@ -1,6 +1,7 @@
 """A gate's truth table, live, with the weights to set by hand where there are few."""
 
 from dataclasses import dataclass
+from itertools import count
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
@@ -8,6 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
+from nnplayground.engine.activations import ACTIVATIONS, Activation
+from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import classes_of, trace
 from nnplayground.explain.numbers import fixed, show
 from nnplayground.i18n import tr
@@ -19,21 +22,21 @@ from nnplayground.ui.panels.truth.weights import GateWeights
 from nnplayground.ui.widgets.controls import STRETCH, column, label, row, scrolling
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 
-COLUMNS = ((0.08, CENTRE), (0.08, CENTRE), (0.19, RIGHT), (0.26, RIGHT), (0.19, CENTRE), (0.2, LEFT))
+COLUMNS = ((0.08, CENTRE), (0.08, CENTRE), (0.25, RIGHT), (0.22, RIGHT), (0.17, CENTRE), (0.2, LEFT))
 WIDEST, TALLEST_LINE = 520, 44
-Z_DECIMALS, OUTPUT_DECIMALS = 3, 5
+Z_DECIMALS, MOST_DECIMALS, OUTPUT_DECIMALS = 3, 12, 5
 
 
 @dataclass(frozen=True)
 class Case:
-    figures: tuple[str, ...]  # x₁, x₂, z, output, wanted
+    numbers: tuple[str, ...]  # x₁, x₂, z, output, wanted
     right: bool
-    tied: bool  # the output reads 0.5, so the figures shown cannot tell right from wrong
+    tied: bool  # the output reads 0.5, so the numbers shown cannot tell right from wrong
 
     @property
     def cells(self) -> tuple[str, ...]:
         verdict = "✓ " + tr("right") if self.right else "✗ " + tr("wrong")
-        return (*self.figures, tr("undecided") if self.tied else verdict)
+        return (*self.numbers, tr("undecided") if self.tied else verdict)
 
 
 class TruthTable(Picture):
@@ -82,7 +85,7 @@ class TruthTable(Picture):
                 painter.setBrush(QColor(colours.accent_soft))
                 painter.drawRoundedRect(line.adjusted(0, 3, 0, -2), 6, 6)
             verdict = colours.warning if case.tied else colours.good if case.right else colours.bad
-            self._write_line(painter, index, case.cells, [*[colours.text] * len(case.figures), verdict])
+            self._write_line(painter, index, case.cells, [*[colours.text] * len(case.numbers), verdict])
 
     def _write_line(self, painter: QPainter, index: int, cells: tuple[str, ...], colours: list[str]) -> None:
         line, left = self.line(index), 0.0
@@ -124,13 +127,19 @@ class TruthTablePanel(Panel):
         leads = signals.outputs[:, -1] - (0.5 if single else signals.outputs[:, 0])
         right = classes_of(signals.outputs) == dataset.labels
         names = ("z", tr("output")) if single else ("z₂ − z₁", tr("output 2"))
+        activation = now.network.activation(-1)
+        if single or not activation.elementwise:  # a softmax of two is the logistic of their difference
+            z_cells, output_cells = _columns(sums, activation if single else ACTIVATIONS["logistic"])
+        else:
+            z_cells = [fixed(each, Z_DECIMALS) for each in sums]
+            output_cells = [fixed(each, OUTPUT_DECIMALS) for each in signals.outputs[:, -1]]
         self.table.headings = (*now.input_names[:2], *names, tr("wanted"))
         self.table.cases = [
             Case(
                 (
                     *map(show, inputs),
-                    fixed(sums[n], Z_DECIMALS),
-                    fixed(signals.outputs[n, -1], OUTPUT_DECIMALS),
+                    z_cells[n],
+                    output_cells[n],
                     show(dataset.targets[n, 0]),
                 ),
                 bool(right[n]),
@@ -149,6 +158,19 @@ class TruthTablePanel(Panel):
         self.weights = GateWeights(self.document) if len(now.network.layers) == 2 else None
         if self.weights is not None:
             self._side.insertWidget(0, self.weights)
+
+
+def _columns(sums: Array, activation: Activation) -> tuple[list[str], list[str]]:
+    """z and the output, with as many decimals of z as it takes to get each output from it by hand."""
+
+    def outputs(z: Array) -> list[str]:
+        return [fixed(each, OUTPUT_DECIMALS) for each in activation(z)]
+
+    sums = sums.astype(float)
+    decimals = next(
+        n for n in count(Z_DECIMALS) if n == MOST_DECIMALS or outputs(sums.round(n)) == outputs(sums)
+    )
+    return [fixed(each, decimals) for each in sums.round(decimals)], outputs(sums.round(decimals))
 
 
 def _note(now: Checkpoint) -> str:

@@ -30,10 +30,10 @@ class GateWeights(QWidget):
         grid.setVerticalSpacing(4)
         grid.setColumnStretch(2, 1)
         for index, (spot, controls) in enumerate(zip(self._spots, self.controls, strict=True)):
-            tip = tr("{}. It is added to z.") if spot.is_bias else tr("{}. It multiplies that input.")
+            tip = tr("{name}. It is added to z.") if spot.is_bias else tr("{name}. It multiplies that input.")
             controls.field.setFixedWidth(theme.px(68))
             for place, widget in enumerate((label(spot.symbol, "muted"), controls.field, controls.slider)):
-                widget.setToolTip(plain_tip(tip.format(sentence(spot.describe(document.checkpoint)))))
+                widget.setToolTip(plain_tip(tip.format(name=sentence(spot.describe(document.checkpoint)))))
                 grid.addWidget(widget, index, place)
 
     def show_values(self) -> None:

@@ -5,7 +5,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.view_state import Emphasis
@@ -17,6 +16,7 @@ from nnplayground.jobs import Job
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import RIGHT
 from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.worked_step.sample import AnswerField, Sample, sample_to_work
 from nnplayground.ui.panels.worked_step.sums import Sums
 from nnplayground.ui.panels.worked_step.track import Track
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, button, column, label, row, scrolling
@@ -37,7 +37,8 @@ class WorkedStepPanel(Panel):
         self.page: Page | None = None
         self._stages: list[StepStage] = []
         self._job = self.background(self._start, self._worked)
-        self._sample_name = ""
+        self._sample: Sample | None = None  # of the step shown
+        self._answer = AnswerField(self._answered)
         self.track = Track(self._show_stage)
         self._back = IconButton(
             "chevron-left", tr("Back"), tr("The stage before."), lambda: self.track.move_by(-1)
@@ -60,13 +61,17 @@ class WorkedStepPanel(Panel):
         )
         self._apply.setObjectName("applyStepButton")
         self._title, self._note_label = label(role="strong"), label(role="muted", wrap=True)
-        self._sample = Readout(align=RIGHT)
+        self._sample_name = Readout(align=RIGHT)
 
         self._rule = Maths(document, inline=True)
         self.sums = Sums()
         heading = row(self._title, self._rule, spacing=2 * theme.GRID, stretch={1: 1})
         sheet = QWidget()
-        sheet.setLayout(column(heading, self.sums, self._note_label, STRETCH, spacing=4))
+        self._held_out_label = label(role="strong", wrap=True)
+        self._held_out_label.setObjectName("heldOutNote")
+        sheet.setLayout(
+            column(self._held_out_label, heading, self.sums, self._note_label, STRETCH, spacing=4)
+        )
         sheet.setProperty("picture", "worked step")
         self._area = scrolling(sheet)
         self._area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -75,7 +80,8 @@ class WorkedStepPanel(Panel):
             self._back,
             self.track,
             self._next,
-            self._sample,
+            self._sample_name,
+            self._answer,
             self._another,
             self._apply,
             spacing=4,
@@ -90,6 +96,8 @@ class WorkedStepPanel(Panel):
             was = self._stages[self.track.place] if self._stages and not changes & Change.OPENED else None
             self._stages = stages
             self.track.show_stages(stages, stages.index(was) if was in stages else 0)
+        if changes & (Change.PROBE | Change.DATA | Change.OPENED):
+            self._answer.ask_about(self.document.checkpoint.encoder.schema, self.document.view.probe)
         if changes & NEW_NUMBERS:
             self._job.restart()
         if self.step is None or not changes & NEW_NUMBERS or changes & Change.THEME:
@@ -103,38 +111,42 @@ class WorkedStepPanel(Panel):
         super().hideEvent(event)
         self._emphasise(hidden=True)
 
-    def _sample_to_work(self) -> tuple[Floats, Floats | float, str] | None:
-        data, probe = self.document.checkpoint.data, self.document.view.probe
-        if probe is not None and probe.answer is not None:
-            stored = probe.stored_row
-            name = tr("The probe") if stored is None else tr("Row {:,}").format(stored + 1)
-            return (
-                probe.row,
-                probe.answer if stored is None or data is None else data.dataset.targets[stored],
-                name,
-            )
-        if data is None or not len(data.rows["train"]):
-            return None
-        first = int(data.rows["train"][0])
-        name = tr("Row {:,}").format(first + 1) if probe is None else tr("Not the probe")
-        return data.dataset.inputs[first], data.dataset.targets[first], name
+    @property
+    def _lacks_answer(self) -> bool:
+        """Whether this stage depends on a right answer that nobody has given."""
+        is_forward = self._stages[self.track.place].kind in ("input", "forward")
+        return self._sample is not None and not self._sample.is_labelled and not is_forward
 
-    def _start(self) -> Job[WorkedStep] | None:
-        document, sample = self.document, self._sample_to_work()
-        if sample is None or (document.running and document.network.architecture.size > LIVE_PARAMETERS):
-            self.step = None
-            self._sample.setText("")
+    @property
+    def _can_apply(self) -> bool:
+        has_step = self.step is not None and self.step.after is not None and not self.document.running
+        return has_step and self._sample is not None and self._sample.may_train
+
+    def _answered(self) -> None:
+        self._job.restart()
+
+    def _start(self) -> Job[tuple[Sample, WorkedStep]] | None:
+        document, now = self.document, self.document.checkpoint
+        too_slow = document.running and now.network.architecture.size > LIVE_PARAMETERS
+        if now.data is None or not len(now.data.rows["train"]) or too_slow:
+            self.step = self._sample = None
+            self._sample_name.setText("")
             return None
         if document.running:
             self._apply.setEnabled(False)
             self._emphasise()
-        inputs, answer, self._sample_name = sample
-        return work_step(document.checkpoint, inputs, answer)
+        data, probe, given = now.data, document.view.probe, self._answer.given
 
-    def _worked(self, step: WorkedStep) -> None:
-        if self._fits(step):
-            self.step = step
-            self._sample.setText(self._sample_name)
+        def job() -> Job[tuple[Sample, WorkedStep]]:
+            sample = sample_to_work(data, probe, given)
+            return sample, (yield from work_step(now, sample.row, sample.answers))
+
+        return job()
+
+    def _worked(self, done: tuple[Sample, WorkedStep]) -> None:
+        if self._fits(done[1]):
+            self._sample, self.step = done
+            self._sample_name.setText(self._sample.name)
             self._show_stage()
 
     def _fits(self, step: WorkedStep) -> bool:
@@ -146,10 +158,12 @@ class WorkedStepPanel(Panel):
         self._back.setEnabled(place > 0)
         self._next.setEnabled(place < len(self._stages) - 1)
         self._another.setEnabled(step is not None)
-        self._apply.setEnabled(step is not None and step.after is not None and not document.running)
-        if step is not None:
+        self._apply.setEnabled(self._can_apply)
+        if step is not None and self._lacks_answer:
+            page = Page("", "", [], tr("The loss needs the right answer. Give it above to go on."))
+        elif step is not None:
             page = page_of(step, self._stages[place], document.view.selection)
-        elif self._sample_to_work() is None:
+        elif (data := document.checkpoint.data) is None or not len(data.rows["train"]):
             page = Page("", "", [], tr("There is no sample to learn from yet. Paint some points first."))
         else:
             page = Page("", "", [], tr("Pause training to work through a step.") * document.running)
@@ -159,15 +173,22 @@ class WorkedStepPanel(Panel):
         self._title.setText(page.title)
         self._rule.set_latex(page.rule)
         self.sums.show_rows(page.rows, page.marked)
-        probe, notes = document.view.probe, [page.note]
-        if step is not None and not place and probe is not None and probe.answer is None:
-            notes.append(tr("The probe has no known answer, so this is the first training row."))
-        self._note_label.setText(" ".join(notes))
+        self._note_label.setText(page.note)
+        warning = self._sample.warning if self._sample is not None else ""
+        self._held_out_label.setText(warning)
+        self._held_out_label.setVisible(bool(warning))
         self._emphasise()
 
     def _emphasise(self, hidden: bool = False) -> None:
         view, step = self.document.view, self.step
-        if hidden or not self.isVisible() or self.document.running or step is None or not self._fits(step):
+        if (
+            hidden
+            or not self.isVisible()
+            or self.document.running
+            or step is None
+            or not self._fits(step)
+            or self._lacks_answer
+        ):
             if view.display.emphasis is not None:
                 view.set_display(emphasis=None)
             return
@@ -176,16 +197,14 @@ class WorkedStepPanel(Panel):
             [each[0] for each in side] for side in (step.backprop.trace.a, step.backprop.delta)
         )
         output = len(signals) - 1
-        if kind in ("input", "forward"):
+        if kind == "input" or kind == "forward":
             emphasis = Emphasis(layer, "forward", (*signals[: layer + 1], *[None] * (output - layer)))
         elif kind == "loss":
             emphasis = Emphasis(output, "loss", (*[None] * output, signals[-1] - step.targets))
         else:
             if kind != "backward":
                 layer = spot_of_parameter(step.before.network, step.parameter_for(view.selection)).layer
-            emphasis = Emphasis(
-                layer, "update" if kind == "update" else "backward", (*[None] * layer, *errors[layer:])
-            )
+            emphasis = Emphasis(layer, kind, (*[None] * layer, *errors[layer:]))
         view.set_display(emphasis=emphasis)
 
     def _take_another(self) -> None:
@@ -197,6 +216,6 @@ class WorkedStepPanel(Panel):
 
     def _take_step(self) -> None:
         step = self.step
-        if step is not None and (after := step.after) is not None:
+        if self._can_apply and step is not None and (after := step.after) is not None:
             # Only the step on screen is taken, never one whose numbers have not been shown yet.
             self.document.edit(tr("Worked step"), lambda now: after if now is step.before else now)

@@ -6,12 +6,12 @@ import re
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.explain.maths.arithmetic import Equation
+from nnplayground.explain.maths.equation import Equation
 from nnplayground.explain.maths.stages import Row
 from nnplayground.ui import theme
 
 SIDE_BY_SIDE = 640  # pixels; in less, a neuron's two equations stand under each other
-LONG_WORKING = 56  # characters; so they do after a longer sum, which would break at every term
+LONG_SUM = 56  # characters; so they do after a longer sum, which would break at every term
 
 
 class Sums(QWidget):
@@ -38,8 +38,8 @@ class Sums(QWidget):
 
     def _lay_out(self) -> None:
         colours, lines = theme.colours(), []
-        longest = max((len(row[0].working) for row in self._rows if len(row) > 1), default=0)
-        is_wide = self.width() >= theme.px(SIDE_BY_SIDE) and longest <= LONG_WORKING
+        longest = max((len(row[0].arithmetic) for row in self._rows if len(row) > 1), default=0)
+        is_wide = self.width() >= theme.px(SIDE_BY_SIDE) and longest <= LONG_SUM
         pairs = is_wide and any(len(row) > 1 for row in self._rows)
         for index, row in enumerate(self._rows):
             shade = f" bgcolor={colours.accent_soft}" * (index == self._marked)
@@ -57,16 +57,15 @@ class Sums(QWidget):
 
 def _cells(equation: Equation, indented: bool, alone: bool) -> str:
     # A line may break between two terms, but not within one.
-    working = html.escape(equation.working).replace(" ", "&nbsp;").replace("·", "&nbsp;·&nbsp;")
-    working = working.replace("&nbsp;+&nbsp;", " +&nbsp;").replace(",&nbsp;", ", ")
+    arithmetic = html.escape(equation.arithmetic).replace(" ", "&nbsp;").replace("·", "&nbsp;·&nbsp;")
+    arithmetic = arithmetic.replace("&nbsp;+&nbsp;", " +&nbsp;").replace(",&nbsp;", ", ")
     aside = f"color:{theme.colours().muted}; font-size:{theme.px(11)}px"
-    working = re.sub(r"\[(.*?)]", rf"<span style='{aside}'>\1</span>", working)
-    working = re.sub(r"\^(\d+)", r"<sup>\1</sup>", working)
+    arithmetic = re.sub(r"\[(.*?)]", rf"<span style='{aside}'>\1</span>", arithmetic)
+    arithmetic = re.sub(r"\^(\d+)", r"<sup>\1</sup>", arithmetic)
     result = f"=&nbsp;<b>{equation.result}</b>&nbsp;"
     style = f"padding-left:{theme.px(20 if indented else 4)}px; white-space:nowrap"
     symbol = f"<td align=right style='{style}'>{html.escape(equation.symbol)}&nbsp;</td>"
-    if alone or not working:
-        return f"{symbol}<td colspan={5 if alone else 2}>{f'=&nbsp;{working} ' * bool(working)}{result}</td>"
-    return (
-        f"{symbol}<td>=&nbsp;{working}</td><td valign=bottom style='white-space:nowrap'>&nbsp;{result}</td>"
-    )
+    left = f"=&nbsp;{arithmetic} " * bool(arithmetic)
+    if alone or not arithmetic:
+        return f"{symbol}<td colspan={5 if alone else 2}>{left}{result}</td>"
+    return f"{symbol}<td>{left}</td><td valign=bottom style='white-space:nowrap'>&nbsp;{result}</td>"

@@ -8,11 +8,18 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWhe
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
 
 from nnplayground.explain.maths.stages import StepStage
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
 from nnplayground.ui.widgets.controls import explain
 
-NAMES = {"chain": "chain rule"}
+NAMES = {
+    "input": N_("input"),
+    "forward": N_("forward"),
+    "loss": N_("loss"),
+    "backward": N_("backward"),
+    "chain": N_("chain rule"),
+    "update": N_("update"),
+}
 SHARES = 0.8, 1.1, 0.7, 1.3, 1.3, 1.0  # of the width, for the phases in their order
 
 
@@ -87,7 +94,9 @@ class Track(QAbstractSlider):
                 painter.drawEllipse(QPointF(x, y), radius, radius)
             for kind, group in groupby(zip(self._stages, stops, strict=True), lambda each: each[0].kind):
                 xs, current = [x for _, x in group], kind == self._stages[self.place].kind
-                painter.setFont(theme.font(11 if self.width() > theme.px(330) else 9, current))
+                if not current and self.width() < theme.px(330):  # there is room for one name only
+                    continue
+                painter.setFont(theme.font(11, current))
                 painter.setPen(colours.text if current else colours.muted)
                 box = QRectF((xs[0] + xs[-1]) / 2 - 100, 2 * y, 200, self.height() - 2 * y)
-                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, tr(NAMES.get(kind, kind)))
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, tr(NAMES[kind]))

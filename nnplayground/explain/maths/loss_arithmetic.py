@@ -6,15 +6,15 @@ import numpy as np
 
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.losses import MARGIN, Loss
-from nnplayground.explain.maths.arithmetic import factor
-from nnplayground.explain.numbers import show
+from nnplayground.explain.maths.equation import factor, note, number
+from nnplayground.i18n import tr
 
 
-def loss_working(loss: Loss, activation: str, z: Array, outputs: Array, targets: Array) -> str:
+def loss_expression(loss: Loss, activation: str, z: Array, outputs: Array, targets: Array) -> str:
     """E, given the output layer's activation and one value per output."""
     match loss.name:
         case "squared-error":
-            terms = [f"({show(a, 4)} − {factor(y)})²" for a, y in zip(outputs, targets, strict=True)]
+            terms = [f"({number(a)} − {factor(y)})²" for a, y in zip(outputs, targets, strict=True)]
             return f"½·({' + '.join(terms)})" if len(terms) > 1 else f"½·{terms[0]}"
         case "cross-entropy":
             if activation == "softmax":
@@ -25,35 +25,33 @@ def loss_working(loss: Loss, activation: str, z: Array, outputs: Array, targets:
             assert_never(loss.name)
 
 
-def derivative_working(loss: Loss, output: float, target: float) -> str:
+def derivative_expression(loss: Loss, output: float, target: float) -> str:
     """∂E/∂ŷ for one output."""
-    shown = show(output, 6)
-    difference = f"{shown} − {factor(target, 6)}"
+    shown = number(output)
+    difference = f"{shown} − {factor(target)}"
     match loss.name:
         case "squared-error":
             return difference
         case "cross-entropy":
             clipped = not MARGIN <= output <= 1 - MARGIN
-            return "0 [clipped]" if clipped else f"({difference}) / ({shown}·(1 − {shown}))"
+            return f"0 {note(tr('clipped'))}" if clipped else f"({difference}) / ({shown}·(1 − {shown}))"
         case _:
             assert_never(loss.name)
 
 
 def _softmax_entropy(z: Array, outputs: Array, right: int) -> str:
     if outputs[right] > 1e-30:
-        return f"−ln({show(outputs[right], 4)})"
+        return f"−ln({number(outputs[right])})"
     # Where the probability has rounded to 0, the same loss is written in z.
-    return f"{show(np.logaddexp.reduce(z), 7)} [ln Σ exp z] − {factor(z[right], 7)}"
+    return f"{number(np.logaddexp.reduce(z))} [ln Σ exp z] − {factor(z[right])}"
 
 
 def _binary_entropy(activation: str, z: float, output: float, target: float) -> str:
     if activation == "logistic" and not 0.01 < output < 0.99:  # too near 0 or 1 to be checked from ŷ
-        return (
-            f"ln(1 + exp({show(z, 4)})) − {factor(target)}·{factor(z)}"
-            if target != 1
-            else f"ln(1 + exp({show(-z, 4)}))"
-        )
-    chance = show(np.clip(output, MARGIN, 1 - MARGIN), 6)
+        # Written so that exp cannot overflow.
+        tail, share = f"ln(1 + exp({number(-abs(z))}))", (1 - target if z > 0 else target)
+        return f"{factor(share)}·{number(abs(z))} + {tail}" if share else tail
+    chance = number(np.clip(output, MARGIN, 1 - MARGIN))
     if target in (0, 1):
         return f"−ln({chance})" if target else f"−ln(1 − {chance})"
     return f"(−{factor(target)}·ln({chance}) − (1 − {factor(target)})·ln(1 − {chance}))"
