@@ -13,12 +13,12 @@ NOTABLE_COST = 0.02
 LEAST_LEAD = 0.05  # over guessing; a network without it has nothing to lose
 
 TEXTS: dict[tuple[Part, bool], str] = {
-    ("test", True): N_("“{edit}” lowered the test accuracy from {before} to {after}."),
-    ("validation", True): N_("“{edit}” lowered the validation accuracy from {before} to {after}."),
-    ("train", True): N_("“{edit}” lowered the training accuracy from {before} to {after}."),
-    ("test", False): N_("“{edit}” raised the test RMSE from {before} to {after}."),
-    ("validation", False): N_("“{edit}” raised the validation RMSE from {before} to {after}."),
-    ("train", False): N_("“{edit}” raised the training RMSE from {before} to {after}."),
+    ("test", True): N_("The test accuracy fell from {before} to {after} with “{edit}”."),
+    ("validation", True): N_("The validation accuracy fell from {before} to {after} with “{edit}”."),
+    ("train", True): N_("The training accuracy fell from {before} to {after} with “{edit}”."),
+    ("test", False): N_("The test RMSE rose from {before} to {after} with “{edit}”."),
+    ("validation", False): N_("The validation RMSE rose from {before} to {after} with “{edit}”."),
+    ("train", False): N_("The training RMSE rose from {before} to {after} with “{edit}”."),
 }
 
 

@@ -75,7 +75,7 @@ def test_a_costly_edit_gives_its_figures_and_an_undo_button(open_window, qtbot):
         settle(qtbot, hands.window)
         assert bool(hands.notice) == costly
     figures = (percent(score(each) / 100) for each in (before, hands.document.checkpoint))
-    assert hands.notice == "“Resize to 4” lowered the test accuracy from {} to {}.".format(*figures)
+    assert hands.notice == "The test accuracy fell from {} to {} with “Resize to 4”.".format(*figures)
     click(hands.window.workspace.notices.fix_button)
     assert hands.document.network is before.network
 
