@@ -6,37 +6,23 @@ import itertools
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from nnplayground import api
+from nnplayground.console import print_facts, progress_bar, two_columns
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.diagnosis.notes import diagnose
 from nnplayground.export.formats import PICTURES
 from nnplayground.files import check_writable
-from nnplayground.i18n import N_, tr
+from nnplayground.i18n import tr
 from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.recipes import check_options, check_trainable
 from nnplayground.signals import on_stop_signal
-
-# What the plain output calls the keys of the JSON.
-LABELS = {
-    label.replace(" ", "_"): label
-    for label in (
-        *(N_("name"), N_("layers"), N_("parameters"), N_("links"), N_("inputs"), N_("outputs")),
-        *(N_("data"), N_("task"), N_("classes"), N_("epochs"), N_("train seconds")),
-        *(N_("rows"), N_("train rows"), N_("validation rows"), N_("test rows")),
-        *(N_("train loss"), N_("validation loss"), N_("test loss")),
-        *(N_("baseline accuracy"), N_("train accuracy"), N_("validation accuracy"), N_("test accuracy")),
-        *(N_("baseline rmse"), N_("train rmse"), N_("validation rmse"), N_("test rmse")),
-        *(N_("cv accuracy"), N_("cv accuracy deviation"), N_("cv rmse"), N_("cv rmse deviation")),
-    )
-}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -171,12 +157,12 @@ def _examples(options: argparse.Namespace) -> None:
     print(
         json.dumps(listed, indent=2)
         if options.json
-        else _columns({e["name"]: tr(e["description"]) for e in listed})
+        else two_columns({e["name"]: tr(e["description"]) for e in listed})
     )
 
 
 def _info(options: argparse.Namespace) -> None:
-    _print(api.load(options.model).info(), options.json)
+    print_facts(api.load(options.model).info(), options.json)
 
 
 def _train(options: argparse.Namespace) -> None:
@@ -189,7 +175,7 @@ def _train(options: argparse.Namespace) -> None:
         print(*data.dataset.notes, sep="\n", end="\n" * bool(data.dataset.notes), file=sys.stderr)
     validated = {}
     if options.folds is not None:
-        with _progress(tr("cross-validating")) as report:
+        with progress_bar(tr("cross-validating")) as report:
             spread = model.cross_validate(options.folds, report)
         figure = f"cv_{data.schema.metric}"
         validated = {figure: spread.mean, f"{figure}_deviation": spread.deviation}
@@ -198,7 +184,11 @@ def _train(options: argparse.Namespace) -> None:
         print(f"{tr(note.check.title)}. {note.finding.text}", file=sys.stderr)
     facts = {**model.info(), "train_seconds": model.train_seconds, **model.scores(), **validated}
     facts.setdefault(f"test_{data.schema.metric}", None)
-    _print(facts, options.json)
+    if (
+        model.checkpoint.encoder.scales_targets and not options.json
+    ):  # unlike the RMSE, not in the data's units
+        facts = {key.replace("_loss", "_scaled_loss"): value for key, value in facts.items()}
+    print_facts(facts, options.json)
 
 
 def _check_output(path: Path | None) -> None:
@@ -222,7 +212,7 @@ def _train_and_save(model: api.Model, options: argparse.Namespace) -> None:
             raise KeyboardInterrupt
         show(done)
 
-    with on_stop_signal(lambda: signals.append(True)), _progress(tr("training")) as show:
+    with on_stop_signal(lambda: signals.append(True)), progress_bar(tr("training")) as show:
         try:
             model.train(options.epochs, report)
         except KeyboardInterrupt:
@@ -289,44 +279,3 @@ def _export(options: argparse.Namespace) -> None:
         export_diagram(model.project, options.out)
     else:
         model.export(options.out, options.torch)
-
-
-@contextmanager
-def _progress(title: str) -> Iterator[Callable[[float], object]]:
-    from tqdm import tqdm
-
-    layout = "{desc} {percentage:3.0f}% {bar} " + tr("{elapsed}, {remaining} left")
-    with tqdm(total=1.0, desc=title, bar_format=layout, leave=False, disable=None) as bar:
-        yield lambda done: bar.update(min(done, 1.0) - bar.n)
-
-
-def _print(facts: dict[str, Any], as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(facts, indent=2))
-    else:
-        shown = {key: value for key, value in facts.items() if value not in (None, [])}
-        print(
-            _columns(
-                {
-                    tr(LABELS.get(key, key.replace("_", " "))): _plain(key, value)
-                    for key, value in shown.items()
-                }
-            )
-        )
-
-
-def _plain(key: str, value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.2%}" if "accuracy" in key else f"{value:.5g}"
-    return (
-        ", ".join(value)
-        if isinstance(value, list)
-        else f"{value:,}"
-        if isinstance(value, int)
-        else str(value)
-    )
-
-
-def _columns(lines: dict[str, str]) -> str:
-    width = max(map(len, lines))
-    return "\n".join(f"{name:{width}}  {text}" for name, text in lines.items())

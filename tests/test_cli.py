@@ -94,6 +94,11 @@ def test_a_file_trains_with_plain_defaults_and_prints_its_guesses(capsys):
     assert (settings.jitter, settings.dropout, settings.weight_decay) == (0, 0, 0)
 
 
+def test_a_loss_in_scaled_units_is_called_so(run):
+    line = "train --data flats.csv --target price --epochs 1"
+    assert "test scaled loss" in run(line) and "test_loss" in run(f"{line} --json")
+
+
 def test_patience_stops_early_and_zero_turns_it_off(run):
     assert run("train overfitting --patience 5 --json")["epochs"] < 100
     facts = run("train --data flats.csv --patience 0 --epochs 50 --test flats.csv --json")

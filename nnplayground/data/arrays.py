@@ -56,21 +56,19 @@ def dataset_from_arrays(rows: Any, answers: Any, names: Iterable[object] | None 
 
 def rows_for(schema: Schema, rows: Any) -> Floats:
     """As the columns of `Dataset.inputs`. Columns that have names are matched by them, in any order."""
-    columns = _named_columns(rows)
+    columns, wanted = _named_columns(rows), schema.column_names
     if columns is None:
         numbers = np.atleast_2d(_numbers(rows))
-    elif _is_numbered(schema.column_names) and not set(map(_key, columns)) & set(
-        map(_key, schema.column_names)
-    ):
+    elif _is_numbered(wanted) and set(map(_key, columns)).isdisjoint(map(_key, wanted)):
         numbers = _side_by_side([_numbers(values, name) for name, values in columns.items()])
     else:
         known = {_key(name): values for name, values in columns.items()}
         numbers = _side_by_side(
             [each for feature in schema.features for each in _encoded(feature, columns, known)]
         )
-    if numbers.shape[1:] != (len(schema.column_names),):
+    if numbers.shape[1:] != (len(wanted),):
         message = tr("Each row needs {count} numbers, but these have shape {shape}.")
-        raise PlaygroundError(message.format(count=len(schema.column_names), shape=numbers.shape))
+        raise PlaygroundError(message.format(count=len(wanted), shape=numbers.shape))
     return numbers
 
 

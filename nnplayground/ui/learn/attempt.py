@@ -89,7 +89,10 @@ class Attempt(QObject):
         if not self._checking or (self.is_done and self.lesson.fewest is None):
             return
         page, situation = self.page, self._situation()
-        self.measured.emit(page.readings(situation))
+        loss = "_scaled_loss" if situation.now.encoder.scales_targets else "_loss"
+        self.measured.emit(
+            {name.replace("_loss", loss): value for name, value in page.readings(situation).items()}
+        )
         answered = not page.asks or any(map(page.accepts, self.progress.answers.get(self.index, [])))
         if not (answered and page.checks_hold(situation)):
             return

@@ -76,7 +76,7 @@ class Gallery(QFrame):
         self.setLayout(column(scrolling(content), margin=1))
         corner = QPoint(theme.GRID, 0)
         wanted = content.sizeHint()
-        self.resize(wanted.width() + 12, min(wanted.height() + 2, room.height() - theme.GRID))
+        self.resize(wanted.width() + 12, min(wanted.height() + 4, room.height() - theme.GRID))
         self.move(over.mapToGlobal(corner))
         tiles[0].setFocus()
 

@@ -9,7 +9,7 @@ from nnplayground.i18n import N_, tr
 from nnplayground.lessons.lesson import Lesson
 from nnplayground.ui.preferences import preferences
 
-# The names in lesson files that differ from what is shown, or that shipped lessons show.
+# The scores that a page shows, and the counts that a challenge can ask to keep small.
 MEASURE_TITLES = {
     "train_accuracy": N_("training accuracy"),
     "validation_accuracy": N_("validation accuracy"),
@@ -17,12 +17,17 @@ MEASURE_TITLES = {
     "train_loss": N_("training loss"),
     "validation_loss": N_("validation loss"),
     "test_loss": N_("test loss"),
+    "train_scaled_loss": N_("training loss (scaled)"),
+    "validation_scaled_loss": N_("validation loss (scaled)"),
+    "test_scaled_loss": N_("test loss (scaled)"),
     "train_rmse": N_("training RMSE"),
     "validation_rmse": N_("validation RMSE"),
     "test_rmse": N_("test RMSE"),
     "parameters": N_("parameters"),
     "hidden_neurons": N_("hidden neurons"),
-    "epochs": N_("epochs"),
+    "hidden_layers": N_("hidden layers"),
+    "epochs_trained": N_("epochs trained"),
+    "steps_trained": N_("steps trained"),
 }
 
 

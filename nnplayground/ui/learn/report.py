@@ -96,11 +96,12 @@ def _facts(document: Document) -> list[str]:
                 lines.append(
                     (tr(title), tr(allowed[value].title) if isinstance(allowed, dict) else f"{value:g}")
                 )
+        loss = tr("scaled loss {loss}") if now.encoder.scales_targets else tr("loss {loss}")
         for part, score in document.scores.items():
             lines.append(
                 (
                     score_text(part, now.data.schema.metric, score),
-                    tr("loss {loss}").format(loss=show(score.loss)),
+                    loss.format(loss=show(score.loss)),
                 )
             )
         parts.append(_table(tr("Training"), lines))

@@ -1,0 +1,64 @@
+"""How the command line prints its results and its progress."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from nnplayground.i18n import N_, tr
+
+# What the plain output calls the keys of the JSON.
+LABELS = {
+    label.replace(" ", "_"): label
+    for label in (
+        *(N_("name"), N_("layers"), N_("parameters"), N_("links"), N_("inputs"), N_("outputs")),
+        *(N_("data"), N_("task"), N_("classes"), N_("epochs"), N_("train seconds")),
+        *(N_("rows"), N_("train rows"), N_("validation rows"), N_("test rows")),
+        *(N_("train loss"), N_("validation loss"), N_("test loss")),
+        *(N_("train scaled loss"), N_("validation scaled loss"), N_("test scaled loss")),
+        *(N_("baseline accuracy"), N_("train accuracy"), N_("validation accuracy"), N_("test accuracy")),
+        *(N_("baseline rmse"), N_("train rmse"), N_("validation rmse"), N_("test rmse")),
+        *(N_("cv accuracy"), N_("cv accuracy deviation"), N_("cv rmse"), N_("cv rmse deviation")),
+    )
+}
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float], object]]:
+    from tqdm import tqdm
+
+    layout = "{desc} {percentage:3.0f}% {bar} " + tr("{elapsed}, {remaining} left")
+    with tqdm(total=1.0, desc=title, bar_format=layout, leave=False, disable=None) as bar:
+        yield lambda done: bar.update(min(done, 1.0) - bar.n)
+
+
+def print_facts(facts: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(facts, indent=2))
+    else:
+        shown = {key: value for key, value in facts.items() if value not in (None, [])}
+        print(
+            two_columns(
+                {
+                    tr(LABELS.get(key, key.replace("_", " "))): _plain(key, value)
+                    for key, value in shown.items()
+                }
+            )
+        )
+
+
+def _plain(key: str, value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.2%}" if "accuracy" in key else f"{value:.5g}"
+    return (
+        ", ".join(value)
+        if isinstance(value, list)
+        else f"{value:,}"
+        if isinstance(value, int)
+        else str(value)
+    )
+
+
+def two_columns(lines: dict[str, str]) -> str:
+    width = max(map(len, lines))
+    return "\n".join(f"{name:{width}}  {text}" for name, text in lines.items())
