@@ -28,6 +28,7 @@ class Emphasis:
 class Display:
     bias_nodes: bool = True
     gradients: bool = False  # links show the size of their gradient instead of their weight
+    editing_aids: bool = True  # handles, tools and the like; hidden while presenting
     rounded: bool = False  # outputs are rounded to their class
     slice_columns: tuple[int, ...] = ()  # the two inputs that a table is sliced along
     emphasis: Emphasis | None = None

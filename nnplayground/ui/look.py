@@ -9,7 +9,6 @@ from nnplayground.ui.preferences import preferences
 
 class Look(QObject):
     applied = Signal()
-    presenting_changed = Signal(bool)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -19,11 +18,8 @@ class Look(QObject):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
 
     def choose(self, theme_name: str, presenting: bool) -> None:
-        was_presenting = self.presenting
         self.theme, self.presenting = theme_name, presenting
         preferences().setValue("theme", theme_name)
-        if presenting != was_presenting:
-            self.presenting_changed.emit(presenting)
         self._apply()
 
     def _apply(self) -> None:

@@ -25,6 +25,8 @@ class Panel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
+        # A second part, which the workspace puts elsewhere: an input's answer, or further settings.
+        self.companion: QWidget | None = None
         self._pending = Change.ALL
         self._refreshed_step = 0
         self._jobs: list[ThrottledJob[Any]] = []

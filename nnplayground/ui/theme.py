@@ -41,6 +41,7 @@ class Theme:
     good: str
     warning: str
     bad: str
+    bad_soft: str
     input: str
     hidden: str
     output: str
@@ -109,6 +110,7 @@ LIGHT = Theme(
     good="#0f8a5f",
     warning="#b76a00",
     bad="#cc2f3f",
+    bad_soft="#fbe1e3",
     input="#16a071",
     hidden="#ec8a14",
     output="#2f78e6",
@@ -146,6 +148,7 @@ DARK = Theme(
     good="#3fcf97",
     warning="#f2b04d",
     bad="#ff7b86",
+    bad_soft="#52262d",
     input="#34c38f",
     hidden="#f7a23b",
     output="#5b9dff",

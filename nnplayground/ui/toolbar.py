@@ -1,4 +1,4 @@
-"""The bar that is always in view: training controls, and the figures that matter most."""
+"""The bar that is always in view: training controls, and the numbers that matter most."""
 
 import math
 from collections.abc import Mapping
@@ -11,16 +11,21 @@ from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.pace import FASTEST_WATCHED, SLOW_EPOCH_ROWS
 from nnplayground.explain.numbers import percent, show
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
-from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.counter import ParameterCounter
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import Slider, column, label, restyle
 
+SCORE_CAPTIONS = {
+    "train": N_("on training · guessing {guess}"),
+    "validation": N_("on validation · guessing {guess}"),
+    "test": N_("on test · guessing {guess}"),
+}
 
-class _Figure(QWidget):
+
+class _Counter(QWidget):
     """A number over its caption, in a width that does not jump as the number changes."""
 
     def __init__(self, name: str, caption: str = "") -> None:
@@ -34,6 +39,8 @@ class Toolbar(QToolBar):
     def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
         super().__init__(tr("Training"), movable=False)
         self.setObjectName("toolbar")
+        if layout := self.layout():
+            layout.setContentsMargins(theme.GRID, 0, theme.GRID, 3)
         self.toggleViewAction().setVisible(False)
         self._document = document
         self._train_action = actions["train"]
@@ -47,11 +54,11 @@ class Toolbar(QToolBar):
         )
         self._baseline = 0.0
         self._pace_text = label(role="caption")
-        self._epoch = _Figure("epochCount")
+        self._epoch = _Counter("epochCount")
         self._epoch.setToolTip(
             plain_tip(tr("An epoch is one pass through all training rows; a step is one update."))
         )
-        self._score = _Figure("score")
+        self._score = _Counter("score")
         self.counter = ParameterCounter(document)
 
         self._doors = self._add_buttons(actions, ("examples", "lessons"), named=True)
@@ -69,7 +76,7 @@ class Toolbar(QToolBar):
         gap = QLabel()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         _, epoch, score, _ = map(self.addWidget, (gap, self._epoch, self._score, self.counter))
-        self._dispensable = pace, score, epoch
+        self._dispensable = pace, epoch, score
         document.changed.connect(self.refresh)
 
     def refresh(self, changes: Change) -> None:
@@ -103,6 +110,7 @@ class Toolbar(QToolBar):
         for button in self.findChildren(QToolButton):
             button.setIconSize(QSize(theme.px(20), theme.px(20)))
         self._train_button.setFixedWidth(theme.px(100))
+        self._train_button.setFixedHeight(theme.px(32))
         self._pace_box.setFixedWidth(theme.px(104))
         # Fixed sizes spare the whole window a new layout for every frame.
         self._epoch.setFixedSize(theme.px(136), theme.px(38))
@@ -135,7 +143,7 @@ class Toolbar(QToolBar):
         if math.isinf(pace):
             self._pace_text.setText(tr("full speed"))
         else:
-            self._pace_text.setText(tr("{} steps/s").format(show(pace, 2)))
+            self._pace_text.setText(tr("{pace} steps/s").format(pace=show(pace, 2)))
 
     def _show_epoch(self, now: Checkpoint) -> None:
         slow = now.data is not None and len(now.data.dataset) >= SLOW_EPOCH_ROWS
@@ -144,32 +152,31 @@ class Toolbar(QToolBar):
         self._epoch.value.setText(
             f"{math.floor(now.epochs * 10) / 10:.1f}" if decimal else str(now.progress.epoch)
         )
-        self._epoch.caption.setText(tr("epochs · step {:,}").format(now.progress.step))
+        self._epoch.caption.setText(tr("epochs · step {step:,}").format(step=now.progress.step))
 
     def _show_score(self, now: Checkpoint) -> None:
-        data, figure = now.data, self._score
+        data, shown = now.data, self._score
         part = "train" if data is None else data.held_out_part
         score = self._document.scores.get(part)
-        figure.value.setEnabled(self._document.scores_are_current or self._document.running)
+        shown.value.setEnabled(self._document.scores_are_current or self._document.running)
         if data is None or score is None:
-            figure.value.setText("–")
-            figure.caption.setText(
+            shown.value.setText("–")
+            shown.caption.setText(
                 tr("no data") if data is None or not len(data.dataset) else tr("measuring…")
             )
             return
-        baseline, name = self._baseline, part_name(part)
         if data.schema.classes:
-            value, guess = percent(score.accuracy), percent(baseline, 0)
+            value, guess = percent(score.accuracy), percent(self._baseline, 0)
             tip = tr(
-                "Share of the {count:,} {name} rows put in the right class. "
+                "The share of rows put in the right class, out of {count:,}. "
                 "Always guessing the commonest class gets {guess}."
             )
         else:
-            value, guess = f"{show(score.rmse)} RMSE", show(baseline, 2)
+            value, guess = tr("{error} RMSE").format(error=show(score.rmse)), show(self._baseline, 2)
             tip = tr(
-                "Root mean squared error on the {count:,} {name} rows. "
+                "The root mean squared error over the rows, which number {count:,}. "
                 "Always guessing the mean gives {guess}."
             )
-        figure.value.setText(value)
-        figure.caption.setText(tr("on {} · guessing {}").format(name, guess))
-        figure.setToolTip(plain_tip(tip.format(count=len(data.rows[part]), name=name, guess=guess)))
+        shown.value.setText(value)
+        shown.caption.setText(tr(SCORE_CAPTIONS[part]).format(guess=guess))
+        shown.setToolTip(plain_tip(tip.format(count=len(data.rows[part]), guess=guess)))

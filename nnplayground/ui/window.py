@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
@@ -27,9 +27,11 @@ from nnplayground.ui.learn.lessons import Lessons
 from nnplayground.ui.look import Look
 from nnplayground.ui.preferences import preferences
 from nnplayground.ui.toolbar import Toolbar
-from nnplayground.ui.workspace import Workspace
+from nnplayground.ui.workspace.focus_order import follow_layout
+from nnplayground.ui.workspace.workspace import Workspace
 
 DEFAULT_SIZE, MINIMUM_SIZE = (1366, 768), (1000, 560)
+SCREEN_SHARE, LARGEST_SIZE = 0.88, (2200, 1240)  # at the first start, on a larger screen
 TITLE_BAR = 40  # its real height is known only once the window is shown
 
 
@@ -47,7 +49,7 @@ class MainWindow(QMainWindow):
         self.autosaver = Autosaver(self.file)
         self.workspace = Workspace(self.document)
         self.setCentralWidget(self.workspace)
-        self.lessons = Lessons(self.document, self.workspace, self.look, _open_lesson_in_new_window)
+        self.lessons = Lessons(self.document, self.workspace, _open_lesson_in_new_window)
         self.opener = Opener(self.file, self.lessons.open, self.workspace.show_picture)
         context = Context(
             self.document,
@@ -65,16 +67,12 @@ class MainWindow(QMainWindow):
         self.workspace.diagram.previewed.connect(self.toolbar.counter.preview)
         self.document.changed.connect(self._show_title)
         self.look.applied.connect(lambda: self.document.announce(Change.THEME))
-        # Large text leaves no room for the settings.
-        self.look.presenting_changed.connect(lambda presenting: self.workspace.want_settings(not presenting))
+        self.workspace.rearranged.connect(self.menus.refresh)
 
-        remembered = preferences()
         self.setMinimumSize(*MINIMUM_SIZE)
         self.resize(*DEFAULT_SIZE)
-        if isinstance(geometry := remembered.value("geometry"), QByteArray):
-            self.restoreGeometry(geometry)
-        if isinstance(layout := remembered.value("layout"), QByteArray):
-            self.workspace.splitter.restoreState(layout)
+        geometry = preferences().value("geometry")
+        self._is_placed = isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)
         self.document.announce(Change.ALL)
         self.workspace.diagram.setFocus()
         offer_recovery(self.file, self.autosaver)
@@ -88,6 +86,9 @@ class MainWindow(QMainWindow):
     def show_on_screen(self) -> None:
         """A window that would not fit, title bar included, fills the screen instead."""
         room = self.screen().availableGeometry()
+        if not self._is_placed:
+            self.resize((room.size() * SCREEN_SHARE).expandedTo(self.size()).boundedTo(QSize(*LARGEST_SIZE)))
+            self.move(room.center() - self.rect().center())
         fits = self.width() < room.width() and self.height() + TITLE_BAR < room.height()
         if not fits:
             self.setGeometry(room)
@@ -107,10 +108,12 @@ class MainWindow(QMainWindow):
         if not self.file.may_drop_work():
             event.ignore()
             return
-        remembered = preferences()
-        remembered.setValue("geometry", self.saveGeometry())
-        remembered.setValue("layout", self.workspace.splitter.saveState())
+        preferences().setValue("geometry", self.saveGeometry())
         self.shut_down(keep_work=False)
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        follow_layout(self.toolbar, self.workspace)
+        return super().focusNextPrevChild(next)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if can_receive(event.mimeData()):

@@ -27,6 +27,7 @@ from nnplayground.project.nnp.writer import save_project
 from nnplayground.ui import create_window
 from nnplayground.ui.background import tasks_of
 from nnplayground.ui.diagram.palette import PieceButton
+from nnplayground.ui.panels.registry import PANELS
 from tests.ui.driving import NO_KEYS, click, drag, hover, move, press, release, wait
 
 Key = Qt.Key
@@ -42,8 +43,8 @@ KEYS += [
     Key.Key_End,
 ]
 TYPED = ["0", "1", "3", "10", "40", "0,5", "1/3", "-2", "1e-3", "1e30", "99999999", "", "nan", "<b>x</b>"]
-COMMANDS = ["step", "epoch", "reset", "fullSpeed", "biasNodes", "gradients", "zoomIn", "fit", "largeTabs"]
-COMMANDS += ["clearCanvas", "new", "settingsColumn"]
+COMMANDS = ["step", "epoch", "reset", "fullSpeed", "biasNodes", "gradients", "zoomIn", "fit", "enlarge"]
+COMMANDS += ["clearCanvas", "new", "settingsRow"]
 DATA = [name for name in CATALOGUE if name not in ("usps", "mnist")]  # one downloads, the other is slow
 
 
@@ -183,8 +184,8 @@ class RandomUser:
             drag(widget, [self._anywhere(widget, 10 * bool(n)) for n in range(self.random.randint(1, 5))])
 
     def turn_tab(self):
-        tabs = self.window.workspace.tabs
-        tabs.setCurrentIndex(self.random.choice([i for i in range(tabs.count()) if tabs.isTabVisible(i)]))
+        workspace = self.window.workspace
+        workspace.panel(self.random.choice([each.name for each in PANELS if workspace.shows(each.name)]))
 
     def command(self):
         self.window.menus.actions[self.random.choice(COMMANDS)].trigger()

@@ -27,8 +27,8 @@ def test_every_set_is_offered_and_choosing_keeps_the_hidden_layers(open_window):
     for key, outline in (("clusters", "2-3-3-4"), ("protein", "7-3-3-8"), ("wave", "1-3-3-1")):
         pick(window, key)
         assert document.network.architecture.outline() == outline
-        assert find(window, "chooseData").lines[0] == CATALOGUE[key].title
-    assert find(window, "rowCounts").counts == {"train": 120, "test": 30}
+        assert find(window, "chooseData").title == CATALOGUE[key].title
+    assert find(window, "dataOptions").text() == "120 training · 30 test"
     picker = window.workspace.panel("data").picker
     assert set(CATALOGUE) < set(picker.tiles) and not picker.isVisible()
     document.undo()
@@ -64,6 +64,7 @@ def test_a_failed_download_is_explained_and_files_go_to_the_importer(open_window
 def test_generated_points_follow_their_controls(open_window, qtbot):
     window = open_window("perceptron")
     document, noise = window.document, window.findChild(QSlider, "noise")
+    click(find(window, "dataOptions"))
     train_for(qtbot, window, 2)
     middle = noise.height() / 2
     drag(noise, [(x, middle) for x in (16, 40, 60, noise.width())])
@@ -114,12 +115,12 @@ def test_settings_change_and_a_refused_one_goes_back(open_window):
 def test_folded_settings(open_window):
     window = open_window("spiral")
     document, notices = window.document, window.workspace.notices
-    click(find(window, "moreSettings").toggle)
+    click(find(window, "moreSettings"))
     assert not find(window, "jitter").isVisible() and not find(window, "scheduleLength").isVisible()
     QTest.keyClick(find(window, "schedule"), Qt.Key.Key_Down)
     assert find(window, "scheduleLength").isVisible() and find(window, "learningRate").text() == "0.01"
     type_into(find(window, "patience"), "5")
-    assert "15%" in notices.notice.text and find(window, "rowCounts").counts["validation"] > 0
+    assert "15%" in notices.notice.text and "validation" in find(window, "dataOptions").text()
     QTest.keyClick(find(window, "startingWeights"), Qt.Key.Key_Down)
     assert document.network.parameters.any()
     click(notices.fix_button)

@@ -57,17 +57,5 @@ def test_every_control_has_a_tooltip_a_name_and_the_keyboard(qtbot, open_window,
                     click(page)
                 settle(qtbot, window)
                 QApplication.processEvents()
-                faults.update(faults_in(panel))
+                faults.update(faults_in(panel), faults_in(panel.companion or panel))
     assert not faults, "\n".join(sorted(faults))
-
-
-@pytest.mark.parametrize("example", ["draw", "spiral", "protein"])
-def test_the_right_column_fits_a_small_screen_in_presentation_mode(qtbot, open_window, example):
-    window = open_window(example)
-    window.look.choose("light", True)
-    try:
-        qtbot.wait(50)
-        assert window.height() == 768
-        assert window.workspace.right.verticalScrollBar().maximum() == 0
-    finally:
-        window.look.choose("light", False)

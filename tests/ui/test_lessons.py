@@ -28,7 +28,7 @@ class Learner(Hands):
 
     def set(self, name, text):
         if not self.find(name).isVisible():
-            click(self.find("moreSettings").findChild(QAbstractButton) or self.find("moreSettings"))
+            click(self.find("moreSettings"))
         type_into(self.find(name), text)
 
     def set_gate(self, *values):
@@ -178,9 +178,9 @@ def test_a_teachers_text_stays_text_and_only_the_chosen_panels_show(open_window,
     window.lessons.open(path)
     shown = " ".join(label.text() for label in window.lessons.panel.page.findChildren(QLabel))
     assert "&lt;i&gt;y" in shown and "<img" not in shown
-    assert window.workspace.shows("boundary") and not window.workspace.left.isVisible()
+    assert window.workspace.shows("boundary") and not window.workspace.settings.isVisible()
     window.lessons.panel.dismiss()
-    assert window.workspace.left.isVisible()
+    assert window.workspace.settings.isVisible()
 
 
 def test_the_report_is_a_pdf_with_the_network_and_curves(open_window, qtbot, tmp_path):

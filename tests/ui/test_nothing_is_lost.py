@@ -81,7 +81,7 @@ def test_views_of_the_input_agree_in_every_frame_and_a_lagging_one_names_its_ste
     assert not stamp.isVisible()
     mistakes = workspace.panel("mistakes")
     qtbot.waitUntil(lambda: stamp.isVisible() and mistakes.review is not None, timeout=60_000)
-    assert stamp.text() == f"at step {mistakes.shown_step:,}"
+    assert stamp.text() == f"Mistakes at step {mistakes.shown_step:,}"
     document.train(False)
     settle(qtbot, window)
     assert not stamp.isVisible()

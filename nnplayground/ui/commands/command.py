@@ -12,7 +12,7 @@ from nnplayground.ui.files.opening import Opener
 from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.learn.lessons import Lessons
 from nnplayground.ui.look import Look
-from nnplayground.ui.workspace import Workspace
+from nnplayground.ui.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from nnplayground.lessons.checks import MEASURES, Situation
 from nnplayground.lessons.lesson import Lesson, Setup, Step
 from nnplayground.project.checkpoint import Checkpoint, Project
 from nnplayground.ui.learn.progress import progress_in, remember
-from nnplayground.ui.workspace import Workspace
+from nnplayground.ui.workspace.workspace import Workspace
 
 
 class Attempt(QObject):
@@ -29,7 +29,7 @@ class Attempt(QObject):
         self.index = 0
         self._checking = False
         document.changed.connect(self.check)
-        workspace.front_tab_changed.connect(self.check)
+        workspace.rearranged.connect(self.check)
 
     @property
     def page(self) -> Step:
@@ -51,7 +51,7 @@ class Attempt(QObject):
             self._document.suit_pace()
         else:
             document.open(Project(self.lesson.title, first))
-        self._workspace.show_only(None if self.lesson.show is None else frozenset(self.lesson.show))
+        self._workspace.set_lesson(True, None if self.lesson.show is None else frozenset(self.lesson.show))
         self._arrive(start)
 
     def end(self) -> None:

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from nnplayground.document.document import Document
-from nnplayground.ui.look import Look
-from nnplayground.ui.workspace import Workspace
+from nnplayground.ui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from nnplayground.lessons.lesson import Lesson
@@ -23,11 +22,10 @@ class Lessons(QObject):
         self,
         document: Document,
         workspace: Workspace,
-        look: Look,
         open_in_new_window: Callable[[Path], object],
     ) -> None:
         super().__init__(workspace)
-        self._for_panel = document, workspace, look, open_in_new_window
+        self._for_panel = document, workspace, open_in_new_window
         self.shown = False
 
     @cached_property

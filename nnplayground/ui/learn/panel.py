@@ -18,7 +18,6 @@ from nnplayground.ui.learn.attempt import Attempt
 from nnplayground.ui.learn.page import Page, WrappingButton
 from nnplayground.ui.learn.pointer import CONTROLS, Pointer
 from nnplayground.ui.learn.progress import progress_in
-from nnplayground.ui.look import Look
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.widgets.controls import (
     STRETCH,
@@ -31,7 +30,7 @@ from nnplayground.ui.widgets.controls import (
     row,
     scrolling,
 )
-from nnplayground.ui.workspace import Workspace
+from nnplayground.ui.workspace.workspace import Workspace
 
 WIDTH = 272
 KNOWN_NAMES = {"panel": [place.name for place in PANELS], "control": CONTROLS}
@@ -44,12 +43,11 @@ class LearnPanel(QWidget):
         self,
         document: Document,
         workspace: Workspace,
-        look: Look,
         open_in_new_window: Callable[[Path], object],
     ) -> None:
         super().__init__()
         self.setObjectName("learnPanel")
-        self._document, self._workspace, self._look = document, workspace, look
+        self._document, self._workspace = document, workspace
         self._open_in_new_window = open_in_new_window
         self.attempt: Attempt | None = None
         self.page: Page | None = None
@@ -117,7 +115,6 @@ class LearnPanel(QWidget):
     def dismiss(self) -> None:
         self._end_attempt()
         self._holds_lesson_work = False  # whatever is built from here on is the user's own
-        self._workspace.want_settings(not self._look.presenting)
         self.hide()
         self.shown_changed.emit(False)
 
@@ -146,7 +143,6 @@ class LearnPanel(QWidget):
             widget.setVisible(self.attempt is not None)
         self.show()
         # The list takes the settings' place, so that the diagram and its tabs keep their room.
-        self._workspace.want_settings(self.attempt is not None and not self._look.presenting)
         controls = [
             each for each in content.findChildren(QWidget) if each.focusPolicy() & Qt.FocusPolicy.TabFocus
         ]
@@ -199,7 +195,7 @@ class LearnPanel(QWidget):
             self.attempt.end()
             self.attempt = self.page = None
             self.pointer.point_at(None)
-            self._workspace.show_only(None)
+            self._workspace.set_lesson(False)
 
     def _on_change(self, changes: Change) -> None:
         if changes & Change.OPENED:

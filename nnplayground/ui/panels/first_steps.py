@@ -1,34 +1,52 @@
-"""Three things to try on the first screen, ticked off as they are done."""
+"""Three things to try, ticked off as they are done."""
+
+from PySide6.QtWidgets import QSizePolicy
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.widgets.controls import Form, label, restyle
+from nnplayground.ui.widgets.controls import STRETCH, label, restyle, row
 
-STEPS = (
-    "Draw a digit on the right.",
-    "Drag a neuron or a layer into the diagram.",
-    "Press Train, and draw again.",
-)
+STEPS = {
+    "draw": N_("Draw a digit on the left."),
+    "data": N_("Choose data at the top left."),
+    "build": N_("Drag a neuron or a layer into the diagram."),
+    "train": N_("Press Train."),
+    "select": N_("Click a neuron to look inside it."),
+}
+FOR_KIND = {"image": ("draw", "build", "train"), None: ("build", "select", "data")}
+OTHERWISE = "train", "build", "select"
 
 
 class FirstStepsPanel(Panel):
-    watches = Change.PROBE | Change.ARCHITECTURE | Change.RUNNING
+    watches = Change.PROBE | Change.ARCHITECTURE | Change.RUNNING | Change.SELECTION | Change.DATA
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.marks = [label(str(number), "strong") for number in range(1, len(STEPS) + 1)]
-        form = Form()
-        for mark, step in zip(self.marks, STEPS, strict=True):
-            form.addRow(mark, label(tr(step), "muted", wrap=True))
-        self.setLayout(form)
+        self._done: set[str] = set()
+        self.marks = [label(role="strong") for _ in OTHERWISE]
+        self._texts = [label(role="muted") for _ in OTHERWISE]
+        steps = (row(mark, text, spacing=6) for mark, text in zip(self.marks, self._texts, strict=True))
+        layout = row(*steps, STRETCH, spacing=24)
+        layout.setContentsMargins(12, 0, 0, 0)
+        self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
 
     def refresh(self, changes: Change) -> None:
-        probe = self.document.view.probe
-        drawn = probe is not None and probe.stored_row is None
-        built = Change.ARCHITECTURE in changes and Change.OPENED not in changes
-        for mark, done in zip(self.marks, (drawn, built, self.document.running), strict=True):
-            if done:
-                mark.setText("✓")
-                restyle(mark, "role", "success")
+        data, view = self.document.checkpoint.data, self.document.view
+        kind = None if data is None else data.schema.kind
+        done = {
+            "draw": kind == "image" and view.probe is not None and view.probe.stored_row is None,
+            "build": Change.ARCHITECTURE in changes and not changes & (Change.OPENED | Change.DATA),
+            "train": self.document.running,
+            "select": view.selection is not None,
+        }
+        self._done |= {step for step, now in done.items() if now}
+        steps = FOR_KIND.get(kind, OTHERWISE)
+        for number, (step, mark, text) in enumerate(zip(steps, self.marks, self._texts, strict=True), 1):
+            mark.setText("✓" if step in self._done else str(number))
+            restyle(mark, "role", "success" if step in self._done else "strong")
+            text.setText(tr(STEPS[step]))
+            for each in (mark, text):
+                each.setVisible(not self._done.issuperset(steps))

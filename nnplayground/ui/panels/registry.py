@@ -7,6 +7,7 @@ from typing import Literal
 
 from nnplayground.document.document import Document
 from nnplayground.explain.plane import number_columns
+from nnplayground.i18n import N_
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui.panel import Panel
 
@@ -15,10 +16,11 @@ from nnplayground.ui.panel import Panel
 class PanelSpec:
     name: str
     title: str
-    area: Literal["left", "right", "notes", "tabs"]
+    area: Literal["settings", "input", "answer", "activation", "status", "tabs"]
     source: str  # module:class within this package
     applies: Callable[[Checkpoint], object] = lambda now: True
     tip: str = ""
+    group: str = ""  # tabs of one group share a place in the tab bar
     names_step: bool = True  # while it lags behind the training; not where its own axis says so
 
     def build(self, document: Document) -> Panel:
@@ -34,91 +36,106 @@ def _kind(*kinds: str | None) -> Callable[[Checkpoint], bool]:
 _HAS_DATA = _kind("points", "gate", "image", "table")
 _HAS_ROWS_TO_SPARE = _kind("points", "image", "table")
 
+TAB_GROUPS = {"learning": N_("Learning"), "inside": N_("Inside"), "results": N_("Results")}
+
 PANELS = (
-    PanelSpec("first", "Try this", "left", "first_steps:FirstStepsPanel", _kind("image")),
-    PanelSpec("data", "Data", "left", "data.panel:DataPanel"),
-    PanelSpec("training", "Training", "left", "training:TrainingPanel", _HAS_DATA),
-    PanelSpec("canvas", "Try it", "right", "canvas.panel:CanvasPanel", _kind("image")),
-    PanelSpec("boundary", "Try it", "right", "boundary.panel:BoundaryPanel", _kind("points", "gate")),
-    PanelSpec("row", "Try it", "right", "row.panel:RowPanel", _kind("table", None)),
-    PanelSpec("activation", "Selected neuron", "right", "activation.panel:ActivationPanel"),
-    PanelSpec("diagnosis", "Diagnosis", "notes", "diagnosis:DiagnosisPanel", _HAS_DATA),
+    PanelSpec("first", N_("First steps"), "status", "first_steps:FirstStepsPanel"),
+    PanelSpec("data", N_("Data"), "settings", "data.panel:DataPanel"),
+    PanelSpec("training", N_("Training"), "settings", "training:TrainingPanel", _HAS_DATA),
+    PanelSpec("canvas", N_("Canvas"), "input", "canvas.panel:CanvasPanel", _kind("image")),
+    PanelSpec("row", N_("Row"), "input", "row.panel:RowPanel", _kind("table", None)),
+    PanelSpec("boundary", N_("Boundary"), "answer", "boundary.panel:BoundaryPanel", _kind("points", "gate")),
+    PanelSpec("activation", N_("Activation"), "activation", "activation.panel:ActivationPanel"),
+    PanelSpec("diagnosis", N_("Diagnosis"), "status", "diagnosis:DiagnosisPanel", _HAS_DATA),
     PanelSpec(
         "truth",
-        "Truth table",
+        N_("Truth table"),
         "tabs",
         "truth.panel:TruthTablePanel",
         _kind("gate"),
-        "All four cases, right or wrong.",
+        N_("All four cases, right or wrong."),
     ),
     PanelSpec(
         "curves",
-        "Curves",
+        N_("Curves"),
         "tabs",
         "curves.panel:CurvesPanel",
         _HAS_DATA,
-        "Loss and accuracy as training goes on. Drag along them to rewind.",
+        N_("Loss and accuracy as training goes on. Drag along them to rewind."),
+        group="learning",
         names_step=False,
-    ),
-    PanelSpec(
-        "neuron", "Neuron", "tabs", "neuron.panel:NeuronPanel", tip="One neuron's sum, with the real numbers."
-    ),
-    PanelSpec("formula", "Formula", "tabs", "formula.panel:FormulaPanel", tip="The network as mathematics."),
-    PanelSpec(
-        "step",
-        "One step",
-        "tabs",
-        "worked_step.panel:WorkedStepPanel",
-        _HAS_DATA,
-        "One sample through backpropagation, number by number.",
-    ),
-    PanelSpec(
-        "surfaces",
-        "Surfaces",
-        "tabs",
-        "surfaces.panel:SurfacesPanel",
-        number_columns,
-        "What each neuron computes, in 3-D.",
-    ),
-    PanelSpec(
-        "slice",
-        "Slice",
-        "tabs",
-        "boundary.panel:SlicePanel",
-        lambda now: _kind("table", None)(now) and number_columns(now),
-        "The answer along any two inputs, with the others held at the probe's values.",
-    ),
-    PanelSpec(
-        "features",
-        "Features",
-        "tabs",
-        "features.panel:FeaturesPanel",
-        _kind("image"),
-        "What the hidden neurons have learned to look for.",
-    ),
-    PanelSpec(
-        "importance",
-        "What matters",
-        "tabs",
-        "importance:ImportancePanel",
-        _kind("table"),
-        "How much worse the network does when one column is shuffled.",
-    ),
-    PanelSpec(
-        "mistakes",
-        "Mistakes",
-        "tabs",
-        "mistakes.panel:MistakesPanel",
-        _HAS_ROWS_TO_SPARE,
-        "Which rows the network gets wrong, and how.",
     ),
     PanelSpec(
         "compare",
-        "Compare",
+        N_("Compare"),
         "tabs",
         "compare.panel:ComparePanel",
         _HAS_DATA,
-        "Pinned runs, sweeps of one setting, and cross-validation.",
+        N_("Pinned runs, sweeps of one setting, and cross-validation."),
+        group="learning",
         names_step=False,
+    ),
+    PanelSpec(
+        "neuron",
+        N_("Neuron"),
+        "tabs",
+        "neuron.panel:NeuronPanel",
+        tip=N_("One neuron's sum, with the real numbers."),
+    ),
+    PanelSpec(
+        "formula", N_("Formula"), "tabs", "formula.panel:FormulaPanel", tip=N_("The network as mathematics.")
+    ),
+    PanelSpec(
+        "step",
+        N_("One step"),
+        "tabs",
+        "worked_step.panel:WorkedStepPanel",
+        _HAS_DATA,
+        N_("One sample through backpropagation, number by number."),
+    ),
+    PanelSpec(
+        "surfaces",
+        N_("Surfaces"),
+        "tabs",
+        "surfaces.panel:SurfacesPanel",
+        number_columns,
+        N_("What each neuron computes, in 3-D."),
+        group="inside",
+    ),
+    PanelSpec(
+        "slice",
+        N_("Slice"),
+        "tabs",
+        "boundary.panel:SlicePanel",
+        lambda now: _kind("table", None)(now) and number_columns(now),
+        N_("The answer along any two inputs, with the others held at their present values."),
+        group="inside",
+    ),
+    PanelSpec(
+        "features",
+        N_("Features"),
+        "tabs",
+        "features.panel:FeaturesPanel",
+        _kind("image"),
+        N_("What the hidden neurons have learned to look for."),
+        group="inside",
+    ),
+    PanelSpec(
+        "mistakes",
+        N_("Mistakes"),
+        "tabs",
+        "mistakes.panel:MistakesPanel",
+        _HAS_ROWS_TO_SPARE,
+        N_("Which rows the network gets wrong, and how."),
+        group="results",
+    ),
+    PanelSpec(
+        "importance",
+        N_("What matters"),
+        "tabs",
+        "importance:ImportancePanel",
+        _kind("table"),
+        N_("How much worse the network does when one column is shuffled."),
+        group="results",
     ),
 )

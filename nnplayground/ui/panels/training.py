@@ -1,4 +1,4 @@
-"""The Training panel. Every setting can change in mid-run, and none resets anything."""
+"""The row of training settings. Every setting can change in mid-run, and none resets anything."""
 
 from collections.abc import Mapping
 from typing import Any, Protocol
@@ -15,8 +15,10 @@ from nnplayground.explain.numbers import percent, show
 from nnplayground.i18n import N_, tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.widgets.controls import Choice, Fold, Form, check_box, column, label, row
+from nnplayground.ui.widgets.controls import Choice, Fold, check_box, column, holding
+from nnplayground.ui.widgets.flow import Flow
 from nnplayground.ui.widgets.number_field import NumberField
+from nnplayground.ui.widgets.readout import Readout
 
 
 class Titled(Protocol):
@@ -44,17 +46,17 @@ MAIN = {
         N_("Optimizer"),
         N_("How a gradient becomes a step. The learning rate moves to the optimizer's usual one."),
     ),
-    "loss": (
-        "loss",
-        N_("Loss"),
-        N_("What training makes small: cross-entropy suits classes, and squared error suits numbers."),
-    ),
-}
-FOLDED = {
     "weight_decay": (
         "weightDecay",
         N_("Weight decay"),
         N_("λ in the extra cost ½·λ·Σw². It keeps weights small, and so the function smooth. Try 0.001."),
+    ),
+}
+FOLDED = {
+    "loss": (
+        "loss",
+        N_("Loss"),
+        N_("What training makes small: cross-entropy suits classes, and squared error suits numbers."),
     ),
     "l1": (
         "l1",
@@ -114,12 +116,12 @@ def rate_note(now: Checkpoint) -> str:
     state, setting = now.progress.rate, now.settings.learning_rate
     if now.progress.step < state.warm_up_end:
         goal = setting * state.schedule_factor(now.settings, now.epochs) * state.warm_up_to
-        return tr("Easing in after the edit, up to {rate}").format(rate=show(goal, 3))
+        return tr("Rate easing in after the edit, up to {rate}").format(rate=show(goal, 3))
     if state.warm_up_to < 1:
-        return tr("Lowered from {rate} for the new layer").format(rate=show(setting, 6))
+        return tr("Rate lowered from {rate} for the new layer").format(rate=show(setting, 6))
     if now.rate != setting:
-        return tr("Lowered from {rate} by the schedule").format(rate=show(setting, 6))
-    return tr("Held here; the schedule returns on Reset") if state.held else ""
+        return tr("Rate lowered from {rate} by the schedule").format(rate=show(setting, 6))
+    return tr("Rate held; the schedule returns on Reset") if state.held else ""
 
 
 class TrainingPanel(Panel):
@@ -131,31 +133,27 @@ class TrainingPanel(Panel):
         self._fields: dict[str, NumberField] = {}
         self._choices: dict[str, Choice] = {}
         self._full_batch = check_box(
-            tr("all"), tr("The full batch: every update uses all training rows."), self._use_full_batch
+            tr("Full batch"), tr("The full batch: every update uses all training rows."), self._use_full_batch
         )
         self._full_batch.setObjectName("fullBatch")
-        self._rate_note = label(role="muted", wrap=True)
+        self._rate_note = Readout()
         self._rate_note.setObjectName("rateNote")
 
-        main, self._folded = Form(), Form()
+        main, self._folded = Flow(padding=4), Flow(padding=4)
         for name, words in MAIN.items():
-            control = self._control(name, *words)
-            if name == "batch_size":
-                holder = QWidget(toolTip=control.toolTip())
-                holder.setLayout(row(control, self._full_batch))
-                control = holder
-            main.add(control, tr(words[1]))
-            if name == "learning_rate":
-                main.addRow(self._rate_note)
+            main.add(self._control(name, *words))
         for name, words in FOLDED.items():
             self._folded.add(self._control(name, *words))
+        self._folded.add(self._full_batch, "")
         self._fields["learning_rate"].setAccessibleName(tr("Learning rate"))
         self._fields["batch_size"].setAccessibleName(tr("Batch size"))
-        self.more = Fold(
-            tr("More settings"), tr("Remedies for overfitting, schedules and starting weights."), self._folded
-        )
+        tip = tr("The loss, remedies for overfitting, schedules and starting weights.")
+        self.more = Fold(tr("More"), tip, self._folded)
         self.more.setObjectName("moreSettings")
-        self.setLayout(column(main, self.more, spacing=4))
+        main.add(self.more, "")
+        main.add_last(self._rate_note)
+        self.setLayout(column(main))
+        self.companion = holding(column(self._folded))
 
     def refresh(self, changes: Change) -> None:
         now = self.document.checkpoint
@@ -164,16 +162,17 @@ class TrainingPanel(Panel):
         if changes & (Change.SETTINGS | Change.DATA):
             self._show_settings()
             images = now.data is not None and now.data.schema.kind == "image"
-            self._folded.setRowVisible(self._fields["jitter"], images)
-            self._folded.setRowVisible(self._fields["schedule_epochs"], scheduled)
+            self._folded.show_item(self._fields["jitter"], images)
+            self._folded.show_item(self._fields["schedule_epochs"], scheduled)
 
     def _control(self, name: str, object_name: str, caption: str, tip: str) -> QWidget:
-        control: QWidget
+        control: Choice | NumberField
         if name in OPTIONS:
             options = {key: tr(option.title) for key, option in OPTIONS[name].items()}
             control = self._choices[name] = Choice(
                 tr(caption), tr(tip), options, lambda key: self._set(name, key)
             )
+            control.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         else:
             whole = isinstance(getattr(self.document.checkpoint.settings, name), int)
             control = self._fields[name] = NumberField(
@@ -199,7 +198,6 @@ class TrainingPanel(Panel):
         if not (self.document.running and field.hasSelectedText()):  # about to be typed over
             field.show_value(now.rate, 6 if now.rate == now.settings.learning_rate else 3)
         self._rate_note.setText(rate_note(now))
-        self._rate_note.setVisible(bool(self._rate_note.text()))
 
     def _training_rows(self) -> int:
         data = self.document.checkpoint.data

@@ -135,15 +135,17 @@ class IconButton(QToolButton):
         if named:
             self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         explain(self, name, tip)
+        self._icon_size = 18
         self.show_icon(icon)
         if pressed is not None:
             self.clicked.connect(lambda: pressed())
 
-    def show_icon(self, name: str) -> None:
-        self._icon_name = name
+    def show_icon(self, name: str, size: int | None = None) -> None:
+        self._icon_name, self._icon_size = name, size or self._icon_size
+        side = theme.px(self._icon_size)
         self.setIcon(theme.icon(name))
-        self.setIconSize(QSize(theme.px(18), theme.px(18)))
-        self.setMinimumHeight(theme.px(18) + theme.GRID)  # squeezed to nothing, its icon could not be drawn
+        self.setIconSize(QSize(side, side))
+        self.setMinimumHeight(side + theme.GRID)  # squeezed to nothing, its icon could not be drawn
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and hasattr(self, "_icon_name"):
@@ -241,19 +243,23 @@ class Slider(QSlider):
         event.ignore()
 
 
-class Fold(QWidget):
-    """Rare settings, folded away under a line that opens them."""
+class Fold(IconButton):
+    """A button that shows and hides `body`, which holds rarer settings."""
 
-    def __init__(self, name: str, tip: str, content: QLayout) -> None:
-        super().__init__()
-        self.body = QWidget()
-        self.body.setLayout(content)
-        self.toggle = IconButton(
-            "chevron-right", name, tip, lambda: self.unfold(self.body.isHidden()), named=True
-        )
-        self.setLayout(column(row(self.toggle, STRETCH), self.body, spacing=theme.GRID // 2))
+    def __init__(self, name: str, tip: str, body: QWidget) -> None:
+        super().__init__("chevron-down", name, tip, lambda: self.unfold(self.isChecked()), named=True)
+        self.body = body
+        self.setCheckable(True)
+        self.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # the chevron follows the words
         self.unfold(False)
 
     def unfold(self, on: bool = True) -> None:
+        self.setChecked(on)
         self.body.setVisible(on)
-        self.toggle.show_icon("chevron-down" if on else "chevron-right")
+        self.show_icon("chevron-up" if on else "chevron-down", 16)
+
+
+def holding(content: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(content)
+    return widget

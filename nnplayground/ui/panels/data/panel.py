@@ -22,9 +22,10 @@ from nnplayground.ui import theme
 from nnplayground.ui.host import host_of
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.data.picker import OPEN_FILE, PAINT_CLASSES, PAINT_VALUES, DataPicker
-from nnplayground.ui.panels.data.summary import DataButton, SplitBar
-from nnplayground.ui.widgets.controls import STRETCH, Fold, Form, Slider, column, explain, label, row
+from nnplayground.ui.panels.data.summary import DataButton, split_text
+from nnplayground.ui.widgets.controls import Fold, Slider, column, explain, holding, label, row
 from nnplayground.ui.widgets.data_gesture import DataGesture
+from nnplayground.ui.widgets.flow import Flow
 from nnplayground.ui.widgets.number_field import NumberField
 
 SLOW_SETS = ("mnist", "usps")
@@ -43,6 +44,7 @@ class _Dial(QWidget):
 
     def show_value(self, value: float) -> None:
         self.slider.show_value(value)
+        self.slider.setFixedWidth(theme.px(88))
         self._figure.setFixedWidth(theme.px(28))
         self._figure.setText(self._spell(value))
 
@@ -54,36 +56,41 @@ class DataPanel(Panel):
         super().__init__(document)
         self._gesture = DataGesture(document)
         self.picker: DataPicker | None = None  # built when first wanted, so that launch is quick
-        self._button, self._split_bar = DataButton(), SplitBar()
+        self._button = DataButton()
         self._button.clicked.connect(self._pick)
-        self._form, self._seeds = Form(), Form()
+        self._options = Flow(padding=4)
 
-        tip = "How many points to generate. Fewer are easier to learn by heart."
-        self._count = self._field(self._form, "pointCount", "Points", tip, partial(self._generate, "count"))
-        tip = "How far the points stray from the pattern."
-        self._noise = self._dial("noise", "Noise", tip, 1.0, partial(self._generate, "noise"), show)
+        tip = tr("How many points to generate. Fewer are easier to learn by heart.")
+        self._count = self._field("pointCount", tr("Points"), tip, partial(self._generate, "count"))
+        tip = tr("How far the points stray from the pattern.")
+        self._noise = self._dial("noise", tr("Noise"), tip, 1.0, partial(self._generate, "noise"), show)
         whole_percent = partial(percent, decimals=0)
-        tip = "The share of rows kept from training, to judge it fairly. They steer nothing."
-        self._test = self._dial("testShare", "Test", tip, 0.9, partial(self._split, "test"), whole_percent)
-        tip = "The share of rows that early stopping watches. They are not trained on."
+        tip = tr("The share of rows kept from training, to judge it fairly. They steer nothing.")
+        self._test = self._dial(
+            "testShare", tr("Test"), tip, 0.9, partial(self._split, "test"), whole_percent
+        )
+        tip = tr("The share of rows that early stopping watches. They are not trained on.")
         self._validation = self._dial(
-            "validationShare", "Validation", tip, 0.5, partial(self._split, "validation"), whole_percent
+            "validationShare", tr("Validation"), tip, 0.5, partial(self._split, "validation"), whole_percent
         )
-        tip = "Another seed gives other points of the same pattern."
-        self._seed = self._field(self._seeds, "pointSeed", "Point seed", tip, partial(self._generate, "seed"))
-        tip = "Another seed puts other rows into the test and validation sets."
-        self._split_seed = self._field(
-            self._seeds, "splitSeed", "Split seed", tip, partial(self._split, "seed")
+        tip = tr("Another seed gives other points of the same pattern.")
+        self._seed = self._field("pointSeed", tr("Point seed"), tip, partial(self._generate, "seed"))
+        tip = tr("Another seed puts other rows into the test and validation sets.")
+        self._split_seed = self._field("splitSeed", tr("Split seed"), tip, partial(self._split, "seed"))
+        tip = tr(
+            "Training rows teach, validation rows steer early stopping, and test rows only judge. "
+            "Click to change them."
         )
-        self._fold = Fold(tr("Seeds"), tr("Draw other points, or split the rows another way."), self._seeds)
-        self._fold.setObjectName("dataSeeds")
+        self._fold = Fold(tr("Data options"), tip, self._options)
+        self._fold.setObjectName("dataOptions")
 
         self._chips = {name: self._chip(feature) for name, feature in EXTRA_FEATURES.items()}
         self._extras = QWidget()
         self._extras.setObjectName("extraFeatures")
-        chips = row(*self._chips.values(), STRETCH, spacing=3)
-        self._extras.setLayout(column(label(tr("Extra inputs"), "muted"), chips, spacing=4))
-        self.setLayout(column(self._button, self._split_bar, self._form, self._extras, self._fold))
+        self._extras.setLayout(row(*self._chips.values(), spacing=3))
+        self._options.add(self._extras, tr("Extra inputs"))
+        self.setLayout(row(self._button, self._fold, spacing=4))
+        self.companion = holding(column(self._options))
 
     def refresh(self, changes: Change) -> None:
         if changes & Change.THEME and self.picker is not None:
@@ -94,17 +101,19 @@ class DataPanel(Panel):
         splits = data is not None and data.schema.kind != "gate"
         generated = data.dataset.generated if data is not None and data.dataset.builtin else None
         extras = [] if data is None else [feature.name for feature in possible_extras(data.schema)]
-        self._split_bar.setVisible(data is not None and splits and len(data.dataset) > 0)
-        self._extras.setVisible(bool(extras))
-        self._fold.setVisible(splits)
-        self._form.setRowVisible(self._count, generated is not None)
-        self._form.setRowVisible(self._noise, generated is not None)
-        self._seeds.setRowVisible(self._seed, generated is not None)
-        self._form.setRowVisible(self._test, data is not None and splits and not data.dataset.test_rows)
-        self._form.setRowVisible(self._validation, splits)
+        self._fold.setVisible(splits or bool(extras))
+        if self._fold.isHidden():
+            self._fold.unfold(False)
+        self._options.show_item(self._extras, bool(extras))
+        self._options.show_item(self._split_seed, splits)
+        self._options.show_item(self._count, generated is not None)
+        self._options.show_item(self._noise, generated is not None)
+        self._options.show_item(self._seed, generated is not None)
+        self._options.show_item(self._test, data is not None and splits and not data.dataset.test_rows)
+        self._options.show_item(self._validation, splits)
         if data is None:
             return
-        self._split_bar.show_data(data)
+        self._fold.setText((splits and split_text(data)) or tr("Data options"))
         self._test.show_value(data.split.test)
         self._validation.show_value(data.split.validation)
         self._split_seed.show_value(data.split.seed)
@@ -115,7 +124,7 @@ class DataPanel(Panel):
         if changes & Change.THEME:
             edge = f"QToolButton:!focus {{ border-color: {theme.colours().border}; }}"
             self._extras.setStyleSheet(
-                f"QToolButton {{ padding: 2px 0; font-size: {theme.px(12)}px; }} {edge}"
+                f"QToolButton {{ padding: 2px 4px; font-size: {theme.px(12)}px; }} {edge}"
             )
         for name, chip in self._chips.items():
             chip.setVisible(name in extras)
@@ -123,16 +132,14 @@ class DataPanel(Panel):
 
     # Building
 
-    def _field(
-        self, form: Form, object_name: str, name: str, tip: str, change: Callable[[Any], object]
-    ) -> NumberField:
+    def _field(self, object_name: str, name: str, tip: str, change: Callable[[Any], object]) -> NumberField:
         def entered(value: float) -> None:
             change(value)
             self._finish()
 
-        field = NumberField(tr(name), tr(tip), entered, whole=True)
+        field = NumberField(name, tip, entered, whole=True)
         field.setObjectName(object_name)
-        form.add(field)
+        self._options.add(field)
         return field
 
     def _dial(
@@ -149,12 +156,12 @@ class DataPanel(Panel):
             if not slider.isSliderDown():
                 self._finish()
 
-        slider = Slider(tr(name), tr(tip), 0, most, moved, steps=round(20 * most))
+        slider = Slider(name, tip, 0, most, moved, steps=round(20 * most))
         slider.setPageStep(2)
         slider.setObjectName(object_name)
         slider.sliderReleased.connect(self._finish)
         dial = _Dial(slider, spell)
-        self._form.add(dial)
+        self._options.add(dial)
         return dial
 
     def _chip(self, feature: ExtraFeature) -> QToolButton:
@@ -162,7 +169,6 @@ class DataPanel(Panel):
         chip.setText(feature.title)
         chip.setCheckable(True)
         chip.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        chip.setMinimumWidth(1)
         tip = tr("Give the network {name} as one more input. A good input can do a hidden layer's work.")
         explain(chip, feature.title, tip.format(name=feature.title))
         chip.clicked.connect(lambda: self._switch_extra(feature, chip.isChecked()))
@@ -222,7 +228,8 @@ class DataPanel(Panel):
             kept = tuple(name for name in data.extras if name != feature.name)
             return replace(data, extras=(*kept, feature.name) if on else kept)
 
-        self._gesture.change((tr("Add {}") if on else tr("Remove {}")).format(feature.title), switched)
+        text = tr("Add {input}") if on else tr("Remove {input}")
+        self._gesture.change(text.format(input=feature.title), switched)
         self._finish()
 
     def _finish(self) -> None:

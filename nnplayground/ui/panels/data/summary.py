@@ -1,18 +1,23 @@
-"""The present data set at a glance: a button with its picture, and a bar of how its rows are split."""
+"""The present data set at a glance: a button with its picture, and how its rows are split."""
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtWidgets import QPushButton, QSizePolicy
 
 from nnplayground.data.prepared import PreparedData
-from nnplayground.data.splitting import PARTS, Part
-from nnplayground.i18n import tr
+from nnplayground.data.splitting import PARTS
+from nnplayground.i18n import N_, ngettext, tr
 from nnplayground.ui import theme
-from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.charts.painting import write
-from nnplayground.ui.panels.data.thumbnails import SIDE, icon_thumbnail, thumbnail
-from nnplayground.ui.text import plain_tip
+from nnplayground.ui.panels.data.thumbnails import icon_thumbnail, thumbnail
 from nnplayground.ui.widgets.controls import explain
+
+PICTURE, LONGEST_TITLE = 22, 150
+COUNTS = {
+    "train": N_("{count:,} training"),
+    "validation": N_("{count:,} validation"),
+    "test": N_("{count:,} test"),
+}
 
 
 class DataButton(QPushButton):
@@ -20,74 +25,44 @@ class DataButton(QPushButton):
         super().__init__()
         self.setObjectName("chooseData")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.show_data(None)
 
     def sizeHint(self) -> QSize:
-        return QSize(theme.px(160), theme.px(SIDE + 12))
+        text = QFontMetrics(theme.font(strong=True)).horizontalAdvance(self.title)
+        return QSize(min(text, theme.px(LONGEST_TITLE)) + theme.px(PICTURE + 36), theme.px(PICTURE + 6))
 
     def show_data(self, data: PreparedData | None) -> None:
         ratio = self.devicePixelRatioF()
-        notes: tuple[str, ...] = ()
+        facts: tuple[str, ...] = ()
         if data is None:
-            self._picture, self.lines = icon_thumbnail("plus", ratio), [tr("No data"), tr("Choose a set")]
+            self._picture, self.title = icon_thumbnail("plus", ratio), tr("Choose data")
         else:
-            dataset, classes, notes = data.dataset, len(data.schema.classes), data.dataset.notes[:8]
-            self._picture = thumbnail(dataset, ratio)
-            self.lines = [
-                dataset.title,
-                (tr("1 row") if len(dataset) == 1 else tr("{count:,} rows").format(count=len(dataset))),
-                tr("{count:,} classes").format(count=classes) if classes else tr("regression"),
-            ]
+            dataset, classes = data.dataset, len(data.schema.classes)
+            self._picture, self.title = thumbnail(dataset, ratio), dataset.title
+            rows = ngettext("{count:,} row", "{count:,} rows", len(dataset)).format(count=len(dataset))
+            task = ngettext("{count:,} class", "{count:,} classes", classes).format(count=classes)
+            facts = f"{self.title} · {rows} · {task if classes else tr('regression')}", *dataset.notes[:8]
         advice = tr("Click to choose other data. The hidden layers are kept.")
-        explain(self, tr("Choose data"), "\n".join((", ".join(self.lines), *notes, advice)))
+        explain(self, tr("Choose data"), "\n".join((*facts, advice)))
         self.updateGeometry()
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        colours, left, line = theme.colours(), theme.px(SIDE + 14), theme.px(16)
+        side, chevron = theme.px(PICTURE), theme.px(16)
         with QPainter(self) as painter:
-            painter.drawPixmap(theme.px(6), theme.px(6), self._picture)
-            chevron = theme.px(16)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawPixmap(theme.px(4), (self.height() - side) // 2, side, side, self._picture)
             corner = self.width() - chevron - 4, (self.height() - chevron) // 2
             theme.icon("chevron-down").paint(painter, *corner, chevron, chevron)
-            top = (self.height() - line * len(self.lines)) / 2
-            for index, text in enumerate(self.lines):
-                painter.setFont(theme.font(11) if index else theme.font(strong=True))
-                box = QRectF(left, top + index * line, self.width() - left - 6, line)
-                write(painter, box, text, colours.muted if index else colours.text)
+            painter.setFont(theme.font(strong=True))
+            box = QRectF(self.rect()).adjusted(side + theme.px(10), 0, -chevron - 4, 0)
+            write(painter, box, self.title, theme.colours().text)
 
 
-class SplitBar(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("rowCounts")
-        self.counts: dict[Part, int] = {}
-
-    def show_data(self, data: PreparedData) -> None:
-        self.counts = {part: len(data.rows[part]) for part in PARTS if len(data.rows[part])}
-        self.setAccessibleName(", ".join(f"{n:,} {part_name(part)}" for part, n in self.counts.items()))
-        tip = tr("Training rows teach, validation rows steer early stopping, and test rows only judge.")
-        self.setToolTip(plain_tip(tip))
-        self.setFixedHeight(theme.px(38))
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        colours, total, gap = theme.colours(), sum(self.counts.values()), 2
-        room, left = self.width() - gap * (len(self.counts) - 1), 0.0
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for part, count in self.counts.items():
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(colours.of_part(part))
-                painter.drawRoundedRect(QRectF(left, 0, room * count / total, 4), 2, 2)
-                left += room * count / total + gap
-                for text, font, base in (
-                    (f"{count:,}", theme.font(12, strong=True), 20),
-                    (part_name(part), theme.font(11), 34),
-                ):
-                    spare = self.width() - QFontMetrics(font).horizontalAdvance(text)
-                    painter.setFont(font)
-                    painter.setPen(colours.of_part(part) if base == 20 else QColor(colours.muted))
-                    painter.drawText(QPointF(spare * PARTS.index(part) / 2, theme.px(base)), text)
+def split_text(data: PreparedData) -> str:
+    """Such as “120 training · 30 test”."""
+    return " · ".join(
+        tr(COUNTS[part]).format(count=len(data.rows[part])) for part in PARTS if len(data.rows[part])
+    )
