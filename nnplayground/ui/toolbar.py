@@ -39,8 +39,7 @@ class Toolbar(QToolBar):
     def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
         super().__init__(tr("Training"), movable=False)
         self.setObjectName("toolbar")
-        if layout := self.layout():
-            layout.setContentsMargins(theme.GRID, 0, theme.GRID, 3)
+        self.setContentsMargins(4, 0, 0, 2)
         self.toggleViewAction().setVisible(False)
         self._document = document
         self._train_action = actions["train"]

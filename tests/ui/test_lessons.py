@@ -6,6 +6,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QWidget
 
 from nnplayground.lessons.reading import read_lesson, shipped_lessons
+from nnplayground.project.examples import EXAMPLES
+from nnplayground.ui.learn.gallery import SECTIONS
 from nnplayground.ui.learn.report import save_report
 from tests.ui.driving import click, drag, hover, named, settle, type_into
 from tests.ui.hands import Hands
@@ -190,6 +192,10 @@ def test_the_report_is_a_pdf_with_the_network_and_curves(open_window, qtbot, tmp
     save_report(learner.window.document, tmp_path / "report.pdf", learner.panel.attempt.lesson)
     written = (tmp_path / "report.pdf").read_bytes()
     assert written.startswith(b"%PDF") and written.count(b"/Subtype /Image") >= 2
+
+
+def test_the_gallery_lists_every_example_once():
+    assert sorted(name for names in SECTIONS.values() for name in names) == sorted(EXAMPLES)
 
 
 def test_the_gallery_opens_an_example_by_keyboard(open_window, qtbot):

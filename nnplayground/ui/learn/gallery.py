@@ -9,14 +9,19 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QPushButton, QWidget
 
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import PIXELS
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.project.examples import EXAMPLES, Example
 from nnplayground.ui import theme
 from nnplayground.ui.panels.data.thumbnails import SIDE, builtin_thumbnail
-from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, row, scrolling
+from nnplayground.ui.widgets.controls import STRETCH, column, explain, holding, label, row, scrolling
 
-COLUMNS = 3
-TILE = 344, 68
+SECTIONS = {
+    N_("Start here"): ("draw", "and-gate", "perceptron", "three-neurons", "rain", "spiral"),
+    N_("How learning works, and fails"): ("xor", "29-parameters", "overfitting", "vanishing-gradients"),
+    N_("Going further"): ("convolution", "protein"),
+    N_("Classic digit readers"): ("zip-code", "net-1", "net-2", "net-3", "net-4", "net-5"),
+}
+TILE = 326, 72
 MOST_DOTS = 5
 
 
@@ -44,7 +49,7 @@ def _sketch(example: Example, ratio: float) -> QPixmap:
         painter.drawLines([QLineF(a, b) for left, right in pairwise(dots) for a in left for b in right])
         painter.setPen(Qt.PenStyle.NoPen)
         for index, centres in enumerate(dots):
-            painter.setBrush(QColor(colours.of_layer(index, len(layers))))
+            painter.setBrush(QColor(colours.muted))
             corner = 0.5 if index and layers[index - 1].uses_window else 3
             for centre in centres:
                 painter.drawRoundedRect(
@@ -65,33 +70,39 @@ class Gallery(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._open_example = open_example
         room = over.size()
-        columns = max(1, min(COLUMNS, (room.width() - 48) // theme.px(TILE[0])))
-        grid, tiles = QGridLayout(), [self._tile(example) for example in EXAMPLES.values()]
-        grid.setSpacing(4)
-        self._tiles, self._columns = tiles, columns
-        for place, tile in enumerate(tiles):
-            grid.addWidget(tile, *divmod(place, columns))
-        content = QWidget()
-        content.setLayout(column(label(tr("Examples"), "heading"), grid, margin=12))
+        across = next(
+            n for n in (len(SECTIONS), 2, 1) if n == 1 or n * theme.px(TILE[0]) <= room.width() - 56
+        )
+        self._sections = [[self._tile(EXAMPLES[name]) for name in names] for names in SECTIONS.values()]
+        grid = QGridLayout()
+        grid.setContentsMargins(12, 12, 12, 12)
+        grid.setHorizontalSpacing(2)
+        for place, (title, tiles) in enumerate(zip(SECTIONS, self._sections, strict=True)):
+            heading = label(tr(title), "heading")
+            heading.setContentsMargins(6, 0, 0, 4)
+            grid.addLayout(column(heading, *tiles, STRETCH, spacing=2), *divmod(place, across))
+        content = holding(grid)
         self.setLayout(column(scrolling(content), margin=1))
         corner = QPoint(theme.GRID, 0)
         wanted = content.sizeHint()
         self.resize(wanted.width() + 12, min(wanted.height() + 4, room.height() - theme.GRID))
         self.move(over.mapToGlobal(corner))
-        tiles[0].setFocus()
+        self._sections[0][0].setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Up and down move by rows; Qt would take them for left and right."""
+        """Left and right move between sections; Qt would take them for up and down."""
         if (
             event.type() != QEvent.Type.KeyPress
             or not isinstance(event, QKeyEvent)
             or not isinstance(watched, QPushButton)
         ):
             return False
-        rows = (event.key() == Qt.Key.Key_Down) - (event.key() == Qt.Key.Key_Up)
-        if rows:
-            self._tiles[(self._tiles.index(watched) + rows * self._columns) % len(self._tiles)].setFocus()
-        return bool(rows)
+        by = (event.key() == Qt.Key.Key_Right) - (event.key() == Qt.Key.Key_Left)
+        if by:
+            here = next(index for index, tiles in enumerate(self._sections) if watched in tiles)
+            there = self._sections[(here + by) % len(self._sections)]
+            there[min(self._sections[here].index(watched), len(there) - 1)].setFocus()
+        return bool(by)
 
     def _tile(self, example: Example) -> QPushButton:
         tile, ratio = QPushButton(), self.devicePixelRatioF()

@@ -23,7 +23,6 @@ from nnplayground.ui.widgets.controls import (
     STRETCH,
     IconButton,
     button,
-    card,
     column,
     label,
     restyle,
@@ -72,7 +71,8 @@ class LearnPanel(QWidget):
         )
         self._steps.setLayout(row(self.back, again, STRETCH, self.next))
         head = row(self._heading, STRETCH, self._all, close, spacing=0)
-        self.setLayout(column(card(column(head, self._bar, self._body, self._steps, margin=12))))
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setLayout(column(head, self._bar, self._body, self._steps, margin=12))
         self.hide()
         workspace.add_side_panel(self)
         document.changed.connect(self._on_change)
@@ -136,7 +136,7 @@ class LearnPanel(QWidget):
         return entry
 
     def _present(self, heading: str, content: QWidget) -> None:
-        self._heading.setText(heading.upper())
+        self._heading.setText(heading)
         self._body.takeWidget().deleteLater()  # later, since one of its buttons may be what was pressed
         self._body.setWidget(content)
         for widget in (self._all, self._bar, self._steps):

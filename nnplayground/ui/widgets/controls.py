@@ -33,9 +33,7 @@ STRETCH = None  # in `row` and `column`: empty room that grows
 
 def label(text: str = "", role: Role = "", wrap: bool = False) -> QLabel:
     """Always plain text, so that a user's names are never read as markup."""
-    made = QLabel(
-        text.upper() if role == "heading" else text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText
-    )
+    made = QLabel(text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
     made.setProperty("role", role)
     return made
 

@@ -7,14 +7,17 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
 from nnplayground.document.document import Document
 from nnplayground.explain.leaks import trained_rows_in
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Checkpoint
 
 LEAKS: dict[Part, str] = {
-    "test": "The network has already trained on {count:,} of the test rows, so the test score flatters it.",
-    "validation": "The network has already trained on {count:,} of the validation rows, so that score "
-    "flatters it.",
+    "test": N_(
+        "The network has already trained on {count:,} of the test rows, so the test score flatters it."
+    ),
+    "validation": N_(
+        "The network has already trained on {count:,} of the validation rows, so that score flatters it."
+    ),
 }
 
 

@@ -26,10 +26,10 @@ def pin_present(document: Document) -> None:
         if document.history is not history:  # another project was opened meanwhile
             return
         if twin := next((pin for pin in history.pins if pin.checkpoint is now), None):
-            document.notify(tr("This run is pinned already, as “{}”.").format(twin.name))
+            document.notify(tr("This run is pinned already, as “{name}”.").format(name=twin.name))
             return
         taken = {pin.name for pin in history.pins}
-        names = (tr("Run {}").format(number) for number in count(len(history.pins) + 1))
+        names = (tr("Run {number}").format(number=number) for number in count(len(history.pins) + 1))
         document.set_pins((*history.pins, Pin(next(n for n in names if n not in taken), now, scores)))
 
     if document.scores_are_current:

@@ -59,7 +59,7 @@ class WeightControls(QObject):
             self.field.clear()
             name = tr("weight on padding") if link is None else link.symbol
             self.field.setAccessibleName(name)
-            self.slider.setAccessibleName(tr("Slider for {}").format(name))
+            self.slider.setAccessibleName(tr("Slider for {weight}").format(weight=name))
         if index is not None:
             network = self._document.network
             value = as_typed(network.parameters[index])

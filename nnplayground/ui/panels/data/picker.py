@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QGridLayout, QToolButton, QWid
 
 from nnplayground.data.builtin.catalogue import CATALOGUE
 from nnplayground.data.dataset import Kind
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
 from nnplayground.ui.panels.data.thumbnails import SIDE, builtin_thumbnail, icon_thumbnail
 from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, row
@@ -17,11 +17,28 @@ from nnplayground.ui.widgets.picture import ARROWS, ENTER
 
 PAINT_CLASSES, PAINT_VALUES, OPEN_FILE = "paint-classes", "paint-values", "open-file"
 OWN = {
-    PAINT_CLASSES: ("brush", "Paint your own", "An empty plane, for your own points in up to six classes."),
-    PAINT_VALUES: ("gradient-horizontal", "Paint values", "An empty plane, for points with a number each."),
-    OPEN_FILE: ("folder-open-outline", "Open a file…", "A table, a workbook, points or images of your own."),
+    PAINT_CLASSES: (
+        "brush",
+        N_("Paint your own"),
+        N_("An empty plane, for your own points in up to six classes."),
+    ),
+    PAINT_VALUES: (
+        "gradient-horizontal",
+        N_("Paint values"),
+        N_("An empty plane, for points with a number each."),
+    ),
+    OPEN_FILE: (
+        "folder-open-outline",
+        N_("Open a file…"),
+        N_("A table, a workbook, points or images of your own."),
+    ),
 }
-GROUPS: dict[Kind, str] = {"points": "Points", "gate": "Logic gates", "image": "Digits", "table": "Tables"}
+GROUPS: dict[Kind, str] = {
+    "points": N_("Points"),
+    "gate": N_("Logic gates"),
+    "image": N_("Digits"),
+    "table": N_("Tables"),
+}
 TILE_WIDTH, TILES_ACROSS = 100, 6
 
 
@@ -67,7 +84,7 @@ class DataPicker(QFrame):
                 groups["points"],
                 groups["gate"],
                 row(groups["image"], groups["table"], spacing=0),
-                _group("Your own", own),
+                _group(N_("Your own"), own),
                 margin=12,
             )
         )
