@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from nnplayground.data.tables.source import ColumnType, Declaration, Grid, Row, check_shape, quoted
 from nnplayground.errors import PlaygroundError
@@ -10,7 +11,7 @@ from nnplayground.i18n import tr
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _UP_TO_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%]|(?<=[^\s}}])%)*+")  # 5% is a value
-_VALUE = re.compile(rf"(?:^|,)((?:\d+\s+|\s*)(?:{_QUOTED})\s*(?=,|$)|[^,]*)")
+_VALUE = re.compile(rf"(?:^|,)(\s*(?:\d+\s+)?(?:{_QUOTED})\s*(?=,|$)|[^,]*)")
 _SPACED_VALUE = re.compile(rf"{_QUOTED}|\S+")
 _WEIGHT = re.compile(r"(?<=[,\s])\{[\d.eE+-]+\}$")
 _SPARSE_VALUE = re.compile(r"(\d{1,9})\s+(.+)")
@@ -19,8 +20,9 @@ _TYPES |= {"string": "string", "date": "date", "{": "nominal"}
 
 
 def is_arff(lines: list[str]) -> bool:
-    first = next((line for line in map(str.strip, lines) if line and line[0] not in "%#"), "")
-    return re.match(r"@(?:relation|attribute)(?:\s|$)", first, re.IGNORECASE) is not None
+    """Some public files have prose above the declarations that is not marked as a comment."""
+    head = islice((line for line in map(str.strip, lines) if line and line[0] != "%"), 200)
+    return any(_ATTRIBUTE.match(line) for line in head)
 
 
 def arff_grid(lines: list[str]) -> Grid:
@@ -62,7 +64,9 @@ def _rows(statements: Iterator[tuple[int, str]], zeros: list[str]) -> Iterator[R
                     message = tr("Row {row}: {text} is not an attribute's index followed by a value.")
                     raise PlaygroundError(message.format(row=number, text=quoted(value)))
                 cells[int(pair[1])] = pair[2]
-        elif len(cells := _values(line)) == 1 < len(zeros):
+        elif len(zeros) == 1 or "," in (re.sub(_QUOTED, "", line) if _has_quotes(line) else line):
+            cells = _values(line)
+        else:
             cells = _SPACED_VALUE.findall(line)
         yield number, list(map(_unquoted if _has_quotes(line) else str.strip, cells))
 

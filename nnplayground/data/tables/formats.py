@@ -77,7 +77,9 @@ def _with_trained_mark(table: Table, column: Column, trained: NumberFormat, note
 
 
 def _in_trained_unit(column: Column, trained: NumberFormat, notes: list[str]) -> Column:
-    found = [column.unit, *(number.unit for number in column.strays.values() if number)]
+    # Read without a unit, a column converts nothing, and so shows all the units that it has.
+    strays = column.reread(column.mark, column.unit if trained.unit else "").strays
+    found = [column.unit, *(number.unit for number in strays.values() if number)]
     units = [unit for unit in dict.fromkeys(found) if unit and unit not in trained.stray_units]
     # After training on bare numbers, any one unit may be the one that they were in.
     unit = trained.unit or next(iter(units), "")

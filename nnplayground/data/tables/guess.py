@@ -51,7 +51,9 @@ def guess_plan(table: Table, target: str | Sequence[str] | None = None) -> Plan:
     else:
         at, reason = (named[0], "") if named else _target(table, plan)
         plan = plan.with_role(at, "target", reason)
-    if not plan.input_count and plan.columns[0].role == "ignored" and _counts_rows(table, table.columns[0]):
+    first = table.columns[0]
+    spare = plan.columns[0].role == "ignored" and not (is_id_name(first.name) or is_counter_name(first.name))
+    if not plan.input_count and spare and _counts_rows(table, first):  # x = 1, 2, 3, …
         return plan.with_role(0, "number", tr("the only input"))
     return plan
 

@@ -41,7 +41,7 @@ class Layout:
 
     def _is_footer(self, cells: list[str]) -> bool:
         """Whether a row at the very end is a total or a remark."""
-        filled = [(at, cell) for at, cell in enumerate(cells) if cell.strip()]
+        filled = [(at, cell.strip()) for at, cell in enumerate(cells) if cell.strip()]
         at, first = filled[0]
         if fold(first) in self.values:
             return False
@@ -55,6 +55,8 @@ class Layout:
 
 def is_filler(cells: list[str]) -> bool:
     """Whether a row is empty, or a ruled line."""
+    if cells and cells[0][-1:].isalnum():  # most rows, at a glance
+        return False
     line = "".join(cells).strip()
     return not line or (
         line[0] in "-=_:+" and "---" in line.replace("=", "-") and bool(_RULE.fullmatch(line))

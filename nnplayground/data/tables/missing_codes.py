@@ -8,8 +8,11 @@ from itertools import takewhile
 import numpy as np
 
 from nnplayground.data.dataset import Floats, NumberFormat
-from nnplayground.data.tables.cells import number_name
+from nnplayground.data.tables.cells import number_name, read_number
 from nnplayground.data.tables.column import Column
+from nnplayground.data.tables.source import quoted
+from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 
 _NINES = re.compile(r"-?9+(?:\.9+)?")
 # −100 is left out: it is the floor of percentages.
@@ -31,6 +34,18 @@ def codes_in_new_rows(numbers: Floats, trained: NumberFormat, known: Collection[
     codes = (v for v in ends if v in known or (_is_nines(v) and not -999 < v < 9999))
     far = (v for v in codes if _is_far(v, trained.low, trained.high, sure=True))
     return tuple(sorted({*trained.missing_codes, *far}))
+
+
+def parse_codes(text: str) -> tuple[float, ...]:
+    """Codes as a user types them: “-999 9999”, “-999, 9999” or “-99,9; 9999”."""
+    codes = set()
+    for word in re.split(r"[;\s]+|,(?=[\s−-]|$)", text):
+        number = read_number(word)
+        if word and (number is None or not np.isfinite([*number.by_mark.values()]).all()):
+            message = tr("{text} is not a number. Type codes with spaces between them: -999 9999.")
+            raise PlaygroundError(message.format(text=quoted(word)))
+        codes.update([next(iter(number.by_mark.values()))] if number else [])
+    return tuple(sorted(codes))
 
 
 def _codes(column: Column, known: Collection[float]) -> tuple[float, ...]:

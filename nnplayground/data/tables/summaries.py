@@ -14,39 +14,52 @@ _MOST_COLUMNS = 12
 _SAMPLE_ROWS = 2_000
 # The highest chance that an ordinary row would fit as well: for a row that looks like the others, and for
 # one that stands out by a label or a gap.
-_CHANCE = {False: 1e-4, True: 0.05}
+_CHANCE = {False: 1e-4, True: 5e-3}
+_CHANCE_BESIDE_SUMMARY = 0.1
 
 
 def count_summary_rows(columns: Sequence[Column]) -> int:
     """How many rows at the end summarise those above them."""
     rows = len(columns[0].written)
     first = max(rows - _MOST_ROWS, 3)
-    numeric = [column for column in columns if 2 * column.number_count > rows][:_MOST_COLUMNS]
+    numeric = [column for column in columns[: 5 * _MOST_COLUMNS] if _holds_amounts(column)][:_MOST_COLUMNS]
     if first >= rows or not numeric:
         return 0
     odd = np.any([_odd_cells(column, rows - first) for column in columns[:_MOST_COLUMNS]], axis=0)
     numbers = np.array([column.written for column in numeric]).T
     # The moments of all rows but the last few, which are added one by one. Centring keeps them precise.
-    centre = np.array([row[np.isfinite(row)][0] for row in numbers.T])
-    moments = _moments(numbers[:first] - centre)
+    centre = np.array([column[np.isfinite(column).argmax()] for column in numbers.T])
+    moments = _moments(numbers[:first], centre)
     for end in range(first, rows):
-        tail = list(zip(numbers[end:], odd[end - first :].tolist(), strict=True))
-        sample = numbers[: end : 1 + end // _SAMPLE_ROWS]
-        if moments[0].min() > 1 and (end >= 5 or tail[0][1]):
-            statistics = _statistics(moments, centre)
-            others = _other_statistics(numbers[:end]) if tail[0][1] and end <= 50_000 else []
-
-            def fits(row: Floats, stands_out: bool, candidates: Sequence[Floats]) -> bool:
-                chance = min(_chance(row, each, sample, end, stands_out) for each in candidates)  # noqa: B023
-                return chance < _CHANCE[stands_out]
-
-            opens = fits(*tail[0], statistics + others)
-            if opens and any(fits(*each, statistics) for each in tail):
-                others = others or _other_statistics(numbers[:end])
-                if all(stands_out or fits(row, True, statistics + others) for row, stands_out in tail):
-                    return rows - end
-        moments += _moments(numbers[end : end + 1] - centre)
+        stand_out = odd[end - first :].tolist()
+        enough = moments[0].min() > 1 and (end >= 5 or stand_out[0])
+        if enough and _are_summaries(numbers[end:], stand_out, numbers[:end], _statistics(moments, centre)):
+            return rows - end
+        moments += _moments(numbers[end : end + 1], centre)
     return 0
+
+
+def _holds_amounts(column: Column) -> bool:
+    """Unlike a column of words, or one that counts the rows to the very end."""
+    counts_rows = (np.diff(column.written[-2 * _MOST_ROWS :]) == 1).all()
+    return 2 * column.number_count > len(column.written) and not counts_rows
+
+
+def _are_summaries(tail: Floats, stand_out: list[bool], above: Floats, statistics: list[Floats]) -> bool:
+    """Whether one of the rows is a sum, mean or deviation of those above, and none of them is data."""
+    sample = above[:: 1 + len(above) // _SAMPLE_ROWS]
+
+    def chance(at: int, candidates: list[Floats]) -> float:
+        return min(_chance(tail[at], each, sample, len(above), stand_out[at]) for each in candidates)
+
+    rows = range(len(tail))
+    proofs = (chance(at, statistics) < _CHANCE[stand_out[at]] for at in (rows if stand_out[0] else [0]))
+    if not any(proofs):
+        return False
+    # An ordinary row can equal the extremes or the quartiles, so these alone prove nothing.
+    others = [*np.nanquantile(above, [0, 0.25, 0.5, 0.75, 1], axis=0), np.isfinite(above).sum(axis=0)]
+    every = [*statistics, *np.array(others)[:, None]]
+    return all((at and stand_out[at]) or chance(at, every) < _CHANCE_BESIDE_SUMMARY for at in rows)
 
 
 def _odd_cells(column: Column, count: int) -> list[bool]:
@@ -61,25 +74,19 @@ def _odd_cells(column: Column, count: int) -> list[bool]:
     return [shape not in usual and (regular or not shape) for shape in shapes[-count:]]
 
 
-def _moments(centred: Floats) -> Floats:
-    known = np.isfinite(centred)
-    centred = np.where(known, centred, 0)
-    return np.array([known.sum(axis=0), centred.sum(axis=0), np.square(centred).sum(axis=0)])
+def _moments(numbers: Floats, centre: Floats) -> Floats:
+    """Each column's count, sum and sum of squares about the centre."""
+    known = (column[np.isfinite(column)] - middle for column, middle in zip(numbers.T, centre, strict=True))
+    return np.array([(len(column), column.sum(), column @ column) for column in known]).T
 
 
 def _statistics(moments: Floats, centre: Floats) -> list[Floats]:
-    """Each column's sum and mean; its variances and deviations; and the standard error."""
+    """Each column's sum and mean; its deviations and variance; and the standard error."""
     count, total, squares = moments
     spread = np.maximum(squares - total**2 / count, 0)
     variances = np.array([spread / (count - 1), spread / count])
     sum_and_mean = np.array([total + centre * count, total / count + centre])
-    return [sum_and_mean, *np.vstack([variances, variances**0.5, [(variances[0] / count) ** 0.5]])[:, None]]
-
-
-def _other_statistics(numbers: Floats) -> list[Floats]:
-    """Those that an ordinary row can equal: the extremes, the quartiles and the count."""
-    quantiles = np.nanquantile(numbers, [0, 0.25, 0.5, 0.75, 1], axis=0)
-    return [*np.vstack([quantiles, np.isfinite(numbers).sum(axis=0)])[:, None]]
+    return [sum_and_mean, *np.vstack([variances**0.5, variances[0], (variances[0] / count) ** 0.5])[:, None]]
 
 
 def _chance(row: Floats, statistic: Floats, sample: Floats, rows: int, stands_out: bool) -> float:

@@ -66,7 +66,7 @@ class Table:
 
     def preview(self, rows: int = 100) -> list[tuple[str, ...]]:
         """The first rows, as they are written in the source."""
-        return list(zip(*(column.cells(rows) for column in self.columns), strict=True))
+        return list(zip(*(map(str.lstrip, column.cells(rows)) for column in self.columns), strict=True))
 
     def with_columns(self, changed: dict[int, Column]) -> "Table":
         return replace(self, columns=tuple(changed.get(at, old) for at, old in enumerate(self.columns)))
@@ -208,16 +208,17 @@ def _find_rows(
         head.append(row)
     if not head:
         raise PlaygroundError(tr("There is no data: the table is empty."))
-    layout = find_layout(head, header, values)
+    layout = find_layout([(number, [*map(str.lstrip, cells)]) for number, cells in head], header, values)
     skipped = [row for row in head[: layout.start] if not layout.header or row[0] != layout.header[0]]
     return layout, _without_footer(chain(head[layout.start :], rows), layout, skipped), skipped
 
 
 def _without_footer(rows: Iterator[Row], layout: Layout, skipped: list[Row]) -> Iterator[Row]:
-    last = list(islice(rows, _FOOTER_ROWS))
-    for row in rows:
-        last.append(row)
-        yield last.pop(0)
+    last: list[Row] = []
+    while batch := list(islice(rows, _HEAD_ROWS)):
+        last += batch
+        yield from last[:-_FOOTER_ROWS]
+        del last[:-_FOOTER_ROWS]
     end = layout.footer_start(last)
     skipped += last[end:]
     yield from last[:end]
@@ -228,10 +229,10 @@ def _fitted(rows: Iterable[Row], layout: Layout, grid: Grid, notes: list[str]) -
     width, short = layout.width, []
     header = layout.header[1] if layout.header and layout.numeric else None
     for number, cells in rows:
-        if cells == header:
+        if header and cells[-1].lstrip() == header[-1] and [*map(str.lstrip, cells)] == header:
             continue
         if len(cells) != width:
-            if cells[0].startswith("#"):
+            if cells[0].lstrip().startswith("#"):
                 continue
             # Between spaces, nothing tells which cell is absent.
             if len(trimmed(cells)) > width or grid.separator == " ":

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 
 import chardet
 
@@ -56,18 +57,20 @@ def text_grid(lines: list[str]) -> Grid:
         separator, quote = ";", '"'
     else:
         separator, quote = _dialect(lines)
-    if separator == " " and not any(quote in line for line in lines):
-        return Grid(enumerate(map(str.split, lines), 1), size, separator)
+    if not any(quote in line for line in lines):  # then splitting does the csv module's job, and is quicker
+        cells = map(str.split, lines, repeat(None if separator == " " else separator))
+        return Grid(enumerate(cells, 1), size, separator)
     if separator == " ":
         lines = [line.replace("\t", " ").strip() for line in lines]
     return Grid(_split(lines, separator, quote), size, separator)
 
 
 def _is_one_column(lines: list[str]) -> bool:
-    """Whether this is one name above numbers with decimal commas, which would pass for two columns."""
+    """Whether this is one name above numbers such as 1,5 or 2 kg, which would pass for two columns."""
     numbers = [line for line in lines[1:_SAMPLE_LINES] if line]
     named = bool(lines[0]) and "," not in lines[0]
-    return named and bool(numbers) and all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in numbers)
+    is_number = re.compile(r"-?\d+(,\d+)?").fullmatch if " " in lines[0] or "\t" in lines[0] else read_number
+    return named and bool(numbers) and all(map(is_number, numbers))
 
 
 def _agreement(counts: Iterable[int]) -> int:

@@ -1,4 +1,4 @@
-"""What was understood of a table, with every guess open to change, before anything is touched."""
+"""The import preview: a dialog that shows how a table was read, and lets every guess be changed."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,14 +11,16 @@ from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
 
 from nnplayground.data.dataset import IMAGE_SIDE, Dataset
 from nnplayground.data.tables import Plan, Role
+from nnplayground.data.tables.missing_codes import parse_codes
+from nnplayground.data.tables.source import listed
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
+from nnplayground.i18n import ngettext, tr
 from nnplayground.jobs import T
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.background import Report, Task, run_in_background
 from nnplayground.ui.files.import_columns import ColumnList
-from nnplayground.ui.files.import_reading import Reading, built, read_source, suits
+from nnplayground.ui.files.import_reading import Reading, built, read_source, suits, with_columns_changed
 from nnplayground.ui.widgets.controls import (
     STRETCH,
     Choice,
@@ -34,7 +36,6 @@ from nnplayground.ui.widgets.controls import (
 
 SIZE = 960, 620
 SHOWN_IMAGES = 12
-TASKS = {"regression": "regression", "binary": "two classes", "multiclass": "{:,} classes"}
 
 
 class ImportPreview(QDialog):
@@ -56,7 +57,7 @@ class ImportPreview(QDialog):
         self._show(reading)
 
     def work_on(self, title: str, work: Callable[[Report], T], done: Callable[[T], object]) -> None:
-        """Only the newest wish counts."""
+        """Starts background work, and cancels any that is under way."""
         if self._task is not None:
             self._task.cancel()
         self._task = run_in_background(self, title, work, done, self._failed)
@@ -91,15 +92,18 @@ class ImportPreview(QDialog):
                 lambda plan: plan.with_task("regression" if key == "number" else "multiclass")
             ),
         )
-        self.columns = ColumnList(self.reading, self._give_role)
+        self.columns = ColumnList(self.reading)
+        self.columns.role_chosen.connect(self._give_role)
+        self.columns.codes_typed.connect(self._set_codes)
+        self.columns.case_chosen.connect(lambda places, on: self._change_columns(places, match_case=on))
         self.network = Segments(
             {
                 "new": (tr("New network"), tr("Start a new project, with a network that suits this data.")),
                 "keep": (
                     tr("Keep my hidden layers"),
-                    tr("Fit only the inputs and outputs of {} to this data. Undo takes it back.").format(
-                        now.network.architecture.outline()
-                    ),
+                    tr(
+                        "Fit only the inputs and outputs of {layers} to this data. Undo takes it back."
+                    ).format(layers=now.network.architecture.outline()),
                 ),
             },
             lambda key: None,
@@ -162,6 +166,16 @@ class ImportPreview(QDialog):
 
         self._plan(changed)
 
+    def _set_codes(self, places: list[int], text: str) -> None:
+        try:
+            self._change_columns(places, missing_codes=parse_codes(text))
+        except PlaygroundError as error:
+            self._failed(error)
+
+    def _change_columns(self, places: list[int], **changes: object) -> None:
+        change = partial(with_columns_changed, self.reading, places, **changes)
+        self.work_on(tr("Encoding the table"), change, self._show)
+
     def _plan(self, change: Callable[[Plan], Plan]) -> None:
         assert self.reading.plan is not None
         self.reading = replace(self.reading, plan=change(self.reading.plan), dataset=None)
@@ -190,10 +204,12 @@ class ImportPreview(QDialog):
         self.sheet.show_value(table.sheet or "")
         self.sheet.setVisible(len(table.sheets) > 1)
         self.header.setChecked(table.has_header)
+        self.header.setVisible(table.declaration is None)
         self.images.setChecked(plan.images)
         self.images.setVisible(plan.can_be_images)
         targets = plan.places("target")
-        one_hot = {"": tr("one of {} label columns").format(len(targets))} if len(targets) > 1 else {}
+        several = ngettext("one of {count} label column", "one of {count} label columns", len(targets))
+        one_hot = {"": several.format(count=len(targets))} if len(targets) > 1 else {}
         self.target.set_options(one_hot | {str(at): name[:60] for at, name in enumerate(table.names)})
         self.target.show_value(str(targets[0]) if len(targets) == 1 else "")
         self.task.show_value("number" if plan.task == "regression" else "classes")
@@ -225,8 +241,13 @@ class ImportPreview(QDialog):
 
 def _summary(dataset: Dataset) -> str:
     schema = dataset.schema
-    task = tr(TASKS[schema.task]).format(len(schema.classes))
-    inputs = len(schema.column_names)
-    return tr("{:,} rows and {:,} {}, to predict “{}”: {}.").format(
-        len(dataset), inputs, tr("input" if inputs == 1 else "inputs"), schema.target[:60], task
-    )
+    inputs, classes = len(schema.column_names), len(schema.classes)
+    parts = {
+        "rows": ngettext("{count:,} row", "{count:,} rows", len(dataset)).format(count=len(dataset)),
+        "inputs": ngettext("{count:,} input", "{count:,} inputs", inputs).format(count=inputs),
+        "classes": ngettext("{count:,} class", "{count:,} classes", classes).format(count=classes),
+        "target": listed(schema.targets, 3),
+    }
+    if classes:
+        return tr("{rows} and {inputs}, to predict {target}: {classes}.").format_map(parts)
+    return tr("{rows} and {inputs}, to predict {target}: regression.").format_map(parts)

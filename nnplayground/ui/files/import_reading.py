@@ -1,10 +1,12 @@
-"""What the import preview shows, worked out away from the GUI thread."""
+"""Reading and encoding a table for the import preview. This runs off the GUI thread."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from nnplayground.data.dataset import Dataset, Schema
 from nnplayground.data.tables import Plan, Table, build_dataset, guess_plan, load_dataset, read_table
+from nnplayground.data.tables.guess import updated_plan
 from nnplayground.data.tables.idx import is_idx
 from nnplayground.data.tables.source import Report, read_bytes, stage
 from nnplayground.data.tables.table import parse_table, with_guessed_formats
@@ -40,12 +42,19 @@ def read_source(
 
 
 def built(reading: Reading, report: Report) -> Reading:
-    """A plan that cannot work is no failure here: the preview is the place to mend it."""
+    """The reading with its data set, or with the reason why its plan gives none."""
     assert reading.table is not None and reading.plan is not None
     try:
         return replace(reading, dataset=build_dataset(reading.table, reading.plan, report), problem="")
     except PlaygroundError as error:
         return replace(reading, dataset=None, problem=str(error))
+
+
+def with_columns_changed(reading: Reading, places: list[int], report: Report, **changes: Any) -> Reading:
+    """The reading with those fields of some columns changed, such as their `missing_codes`."""
+    assert reading.table is not None and reading.plan is not None
+    table = reading.table.with_columns({at: replace(reading.table.columns[at], **changes) for at in places})
+    return built(replace(reading, table=table, plan=updated_plan(table, reading.plan, places)), report)
 
 
 def suits(now: Checkpoint, schema: Schema) -> bool:

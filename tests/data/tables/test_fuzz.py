@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nnplayground.data.dataset import Feature, Schema, image_schema
+from nnplayground.data.dataset import Feature, NumberFormat, Schema, image_schema
 from nnplayground.data.tables import build_dataset, guess_plan, load_dataset, read_rows, read_table
 from nnplayground.errors import PlaygroundError
 
@@ -18,12 +18,18 @@ pytestmark = pytest.mark.filterwarnings("error")
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=120)
 
 SCHEMAS = [
-    Schema("table", (Feature("a"), Feature("b", ("1", "x"))), ("label",), ("0", "1")),
+    Schema(
+        "table",
+        (Feature("a", format=NumberFormat(1, 9, ",", "kg")), Feature("b", ("1", "x"))),
+        ("label",),
+        ("0", "1"),
+    ),
     Schema("points", (Feature("x₁"),), ("y",)),
     image_schema(),
 ]
 AWKWARD = ["", " ", "NA", "-", "a", "b", "x", "label", "id", "Total", "#", '"', "'", "---", "1,234", "1.234"]
 AWKWARD += ["1,5", "inf", "1e999", "(3)", "5 kg", "²", "٣", ".", "2024-01-31", "\0", "x:", "sep=;", "\ud800"]
+AWKWARD += ["1:2", "4:45", "-999", "5%", "{", "}", "{0 1", "%", "qid:1", "1h 5m", "A"]
 cells = st.sampled_from(AWKWARD) | st.integers(-1, 3).map(str) | st.floats().map(str) | st.text(max_size=3)
 
 
@@ -33,7 +39,11 @@ def texts(draw):
     row = st.lists(cells, min_size=width, max_size=width)
     rows = draw(st.lists(row | row | row | st.lists(cells, max_size=6), max_size=10))
     separator = draw(st.sampled_from([",", ";", "\t", " ", "|"]))
-    return "\n".join(map(separator.join, rows))
+    arff = "".join(
+        f"@attribute {name} {draw(st.sampled_from(['real', '{a,1}', 'string']))}\n" for name in "abcd"[:width]
+    )
+    start = draw(st.sampled_from(["", "", "", arff + "@data\n", "1 1:0.5 2:1\n" * 20]))
+    return start + "\n".join(map(separator.join, rows))
 
 
 def small_workbook():

@@ -2,15 +2,13 @@
 
 import datetime
 import gzip
-import io
-import zipfile
 
 import numpy as np
-import openpyxl
 import pytest
 
 from nnplayground.data.tables import load_dataset, read_table
 from nnplayground.errors import PlaygroundError
+from tests.data.tables.workbooks import ods, workbook
 
 HEADER = "Größe,price,city,label\n"
 BODY = """1.5,1200,Köln,yes
@@ -38,6 +36,8 @@ SPELLINGS = {
     "thousands points": GERMAN.replace("1200", "1.200").replace("12500", "12.500"),
     "thousands commas": CLEAN.replace("1200", '"1,200"').replace("12500", '"12,500"'),
     "thousands spaces": CLEAN.replace("12500", "12\u202f500"),
+    "spaces after commas": CLEAN.replace(",", ", "),
+    "single quotes": CLEAN.replace("New York", "'New York'"),
     "tabs": CLEAN.replace(",", "\t"),
     "spaces": SPACED,
     "spaces and decimal commas": SPACED.replace(".", ","),
@@ -112,18 +112,6 @@ def test_r_leaves_the_column_of_row_names_unnamed():
     assert read_table('"a" "b"\n"1" 2.5 3\n"2" 4.5 5\n').names == ("column 1", "a", "b")
 
 
-def workbook(sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    file = io.BytesIO()
-    book.save(file)
-    return file.getvalue()
-
-
 def test_a_workbook_is_read_from_its_largest_sheet(save):
     rows = [[None], ["Prices"], ["day", *HEADER.strip().split(",")]]
     for day, (line, inputs) in enumerate(zip(BODY.splitlines(), INPUTS, strict=True), 1):
@@ -136,19 +124,6 @@ def test_a_workbook_is_read_from_its_largest_sheet(save):
     assert read_table(path, sheet="About").preview() == [("1", "2")]
     with pytest.raises(PlaygroundError, match="no sheet “Other”"):
         read_table(path, sheet="Other")
-
-
-def ods(rows_xml):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr(
-            "content.xml",
-            '<office:document-content><office:body><office:spreadsheet><table:table table:name="S">'
-            f"{rows_xml}</table:table></office:spreadsheet></office:body></office:document-content>",
-        )
-    return file.getvalue()
 
 
 def ods_row(value, columns, rows):

@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from nnplayground.data.tables import load_dataset
-from nnplayground.ui.files.import_columns import MISSING, ROLE
+from nnplayground.ui.files.import_columns import CODES, MISSING, ROLE
 from nnplayground.ui.files.import_preview import ImportPreview
 from tests.ui.driving import click
 from tests.ui.files.answering import Answer, answering, drop, finish_tasks, notice, run
@@ -78,6 +78,43 @@ def test_every_guess_can_be_overridden(qtbot, open_window, table):
     data = window.document.checkpoint.data
     assert (data.schema.target, data.schema.task, len(data.dataset)) == ("<b>size</b>", "regression", 29)
     assert window.document.network.input_count == 8
+
+
+def type_codes(qtbot, window, line, text):
+    columns = preview_of(window).columns
+    click(columns.viewport(), columns.visualRect(columns.model().index(line, CODES)).center())
+    editor = columns.indexWidget(columns.model().index(line, CODES))
+    QTest.keyClick(editor, Qt.Key.Key_Delete)
+    QTest.keyClicks(editor, text)
+    QTest.keyClick(editor, Qt.Key.Key_Return)
+    QApplication.processEvents()  # the editor commits in a queued call
+    finish_tasks(qtbot, window)
+
+
+def test_missing_codes_and_merged_case_can_be_overridden(qtbot, open_window, tmp_path):
+    rows = [
+        f"{-999 if n < 2 else n + 0.5},{n % 5},{['Tin', 'tin', 'zinc'][n % 3]},{n % 2}" for n in range(30)
+    ]
+    (tmp_path / "ore.csv").write_text("\n".join(["depth,grade,metal,label", *rows]))
+    window = open_window("xor")
+    drop(qtbot, window, tmp_path / "ore.csv")
+    preview = preview_of(window)
+    model = preview.columns.model()
+    assert [model.index(0, at).data() for at in (MISSING, CODES)] == ["2", "-999"]
+    assert "-999 is taken as a code" in preview.notes.toPlainText()
+
+    type_codes(qtbot, window, 0, "")
+    type_codes(qtbot, window, 1, "lots")
+    assert "“lots” is not a number" in preview.summary.text()
+    type_codes(qtbot, window, 1, "0, 4")
+    assert [model.index(line, MISSING).data() for line in (0, 1)] == ["", "12"]
+    give_role(qtbot, window, 2, preview.columns.case_action.text())
+    press(qtbot, window, preview.use_button)
+    dataset = window.document.checkpoint.data.dataset
+    depth, grade, metal = dataset.schema.features
+    assert (depth.format.missing_codes, grade.format.missing_codes) == ((), (0, 4))
+    assert metal.categories == ("Tin", "tin", "zinc")
+    np.testing.assert_array_equal(dataset.inputs[:2, :2], [[-999, np.nan], [-999, 1]])
 
 
 def test_sheet_and_header_can_be_chosen(qtbot, open_window, tmp_path):

@@ -1,0 +1,194 @@
+"""What looks like data and is not, and the other way round."""
+
+import numpy as np
+import pytest
+
+from nnplayground.data.tables import build_dataset, guess_plan, read_table
+from nnplayground.data.tables.cells import read_number
+
+RANDOM = np.random.default_rng(5)
+PLOTS = RANDOM.uniform([1, 20, 100], [9, 60, 900], (15, 3)).round(1)
+
+
+def table_of(rows, separator="\t"):
+    return read_table("\n".join(separator.join(map(str, row)) for row in rows))
+
+
+def column_of(cells, name="v"):
+    return table_of([(name, "x", "label"), *((cell, i % 7 + 0.5, i % 2) for i, cell in enumerate(cells))])
+
+
+@pytest.mark.parametrize(
+    ("cell", "value", "unit"),
+    [
+        ("R$ 1.234,50", 1234.5, "r$"),
+        ("Rs.50", 50, "₹"),
+        ("kr 99,-", 99, "kr"),
+        ("CHF 1'200.–", 1200, "chf"),
+        ("12 zł", 12, "zł"),
+        ("15 тыс. руб.", 15, "тыс руб"),
+        ("88 Square Metres", 88, "square metre"),
+        ("5.5 mg / dl", 5.5, "mg / dl"),
+        ("-3 °C", -3, "°c"),
+        ("3:05.25", 185.25, "s"),
+        ("26:00:01", 93_601, "s"),
+        ("1 day, 0:00:10", 86_410, "s"),
+        ("2 hours 5 mins", 7500, "s"),
+        ("1:30 h", 5400, "s"),
+        ("Room 12", None, ""),
+        ("3-door", None, ""),
+        ("10-19", None, ""),
+    ],
+)
+def test_numbers_with_units(cell, value, unit):
+    number = read_number(cell)
+    assert (number and (next(iter(number.by_mark.values())), number.unit)) == (value and (value, unit))
+
+
+@pytest.mark.parametrize("spelling", ["Rs.{}", "{} кв. м", "EUR {}", "(${})", "–{} m"])
+def test_a_whole_column_is_read_as_its_cells_are(spelling):
+    sign = -1 if spelling[0] in "(–" else 1
+    column = column_of([spelling.format(i) for i in range(20)]).columns[0]
+    assert column.numbers.tolist() == [sign * i for i in range(20)]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "role"),
+    [
+        ("time", [f"02:{i + 10}:07" for i in range(30)], "number"),
+        ("time", [f"{i % 16 + 6:02}:30" for i in range(30)], "ignored"),
+        ("duration", [f"{i % 16 + 6:02}:30" for i in range(30)], "number"),
+        ("NO", RANDOM.permutation(90)[:30], "number"),
+        ("NO", range(5, 35), "ignored"),
+        ("No.", RANDOM.permutation(30), "ignored"),
+        ("Index", RANDOM.integers(0, 6, 30), "number"),
+    ],
+)
+def test_roles(name, cells, role):
+    assert guess_plan(column_of(cells, name)).columns[0].role == role
+
+
+@pytest.mark.parametrize(
+    ("cells", "categories"),
+    [
+        (["Tt", "TT", "tt"], 3),
+        (["RrYy", "rryy", "RRYy", "RRYy"], 3),
+        (["mW", "MW", "kW"], 3),
+        (["a", "A", "b", "B"], 4),
+        (["Yes", "yes", "NO", "no"], 2),
+        (["m", "M", "f", "F"], 2),
+        (["NY"] * 5 + ["ny", "CA"], 2),
+        (["McLaren", "mclaren", "Lotus"], 2),
+    ],
+)
+def test_case_separates_symbols_but_not_words(cells, categories):
+    table = column_of(cells * 6)
+    dataset = build_dataset(table, guess_plan(table))
+    assert len(dataset.schema.features[0].categories) == categories
+    verb = "kept apart" if categories == len(set(cells)) else "merged"
+    assert any(f"“v”: {verb} values" in note for note in dataset.notes)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "extra", "codes"),
+    [
+        (-20, 35, [-99.9] * 2, (-99.9,)),
+        (600, 2000, [-200] * 9, (-200,)),
+        (18, 90, [999, 999, -1, -1], (-1, 999)),
+        (1950, 2020, [9999] * 3, (9999,)),
+        (0, 5, [-9999], (-9999,)),
+        (60, 190, [0] * 9, ()),  # zeros
+        (0, 40_000, [99_999] * 4, ()),  # a cap
+        (10, 95, [99] * 5, ()),
+        (-60, 80, [-100] * 3, ()),
+        (0, 9, [500] * 3, ()),  # far, but no code
+        (0, 9, [999], ()),
+        (0, 1, [-1] * 9, ()),
+    ],
+)
+def test_codes_for_missing_values(low, high, extra, codes):
+    table = column_of([*extra, *np.linspace(low, high, 30).round(1)])
+    dataset = build_dataset(table, guess_plan(table))
+    assert table.columns[0].missing_codes == codes
+    assert np.isnan(dataset.inputs[:, 0]).tolist() == [bool(codes)] * len(extra) + [False] * 30
+    assert sum("code for a missing value" in note for note in dataset.notes) == len(codes)
+
+
+def test_the_ends_of_a_scale_are_no_codes():
+    assert column_of([-200, 0, 200, 400] * 5).columns[0].missing_codes == ()
+
+
+def test_a_code_from_one_column_is_recognised_in_the_next():
+    rows = [(-200 if i < 3 else i, -200 if i == 9 else 7 * i - 60) for i in range(20)]
+    assert [column.missing_codes for column in table_of(rows).columns] == [(-200,), (-200,)]
+
+
+SUM, MEAN, SD = PLOTS.sum(0).round(1), PLOTS.mean(0).round(2), PLOTS.std(0, ddof=1).round(2)
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        [("", *SUM)],
+        [("Yhteensä", *SUM)],
+        [("Yhteensä", SUM[0], "", "")],
+        [("合計", SUM[0], MEAN[1], SUM[2])],
+        [("Ø", *MEAN), ("σ", *SD), ("Source: a survey", "", "", "")],
+        [("lo", *PLOTS.min(0)), ("hi", *PLOTS.max(0)), ("Ø", *MEAN), ("n", 15, 15, 15)],
+        [("Mean", 1, 2, 3), ("Std. dev.", 4, 5, 6)],
+    ],
+    ids=range(7),
+)
+def test_summary_rows_are_left_out(footer):
+    table = table_of([("plot", "a", "b", "c"), *((f"P{i}", *row) for i, row in enumerate(PLOTS)), *footer])
+    np.testing.assert_array_equal(np.transpose([column.numbers for column in table.columns[1:]]), PLOTS)
+    assert len(table.notes) == len(footer)
+
+
+def test_a_sum_needs_no_label_and_no_header():
+    assert len(table_of([*PLOTS, SUM])) == len(PLOTS)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(a, b, a & b) for a in (0, 1) for b in (0, 1)],
+        [(x, y, x * y) for x in range(30) for y in range(30)],
+        [(n, 2**n) for n in range(20)],
+        [(n, n, "abcd"[n // 5], 20 + n % 7) for n in range(1, 20)],
+        [*zip("ABCDEFGHIJKLMNO", *PLOTS.T, strict=True), ("Max", 3.5, 41, 250)],
+    ],
+    ids=["gate", "grid", "doubling", "counters", "name"],
+)
+def test_ordinary_last_rows_stay(rows):
+    assert len(table_of(rows)) == len(rows)
+
+
+@pytest.mark.parametrize(
+    ("line", "width"),
+    [
+        ('{0}.5   {0}   ?   12.\t"car {0}"', 5),
+        ("name{0} 0.{0} 1.5\tyes", 4),
+        ("{0} 250\tNew York\t1", 3),
+        ("030 {0}55 21\tx\t1", 3),
+        ("{0},5;Ode, to joy;7", 3),
+        ("{0},2,a;b", 3),
+        ("'a, {0}',2,'b'", 3),
+        ("'s-Hertogenbosch,{0},'t Zand", 3),
+    ],
+)
+def test_the_separator(line, width):
+    table = read_table("\n".join(line.format(i) for i in range(1, 13)))
+    assert (len(table), len(table.columns)) == (12, width)
+
+
+def test_without_a_header_the_label_may_come_first():
+    random = np.random.default_rng(0)
+    kinds = random.integers(1, 4, 90)
+    sizes = (kinds[:, None] + random.normal(0, 0.3, (90, 3))).round(2)
+    assert guess_plan(table_of(zip(kinds, *sizes.T, strict=True))).places("target") == [0]
+    # A category that says little about the measurements is an input.
+    a, b = random.random((2, 90)).round(2)
+    assert guess_plan(table_of(zip(kinds, a, b, (kinds / 9 + a + b).round(2), strict=True))).places(
+        "target"
+    ) == [3]
