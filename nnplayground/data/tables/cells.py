@@ -13,7 +13,7 @@ _MISSING_NUMBER = _MISSING | {"-", "--", "–", "—", "none", "missing"}  # amo
 _NUMBER = re.compile(
     rf"(?P<sign>[-+]?)(?P<currency>{CURRENCY})? ?(?P<late_sign>-?)"
     r"(?P<digits>\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|[\d.,]*\d\.?)(?P<exponent>[eE][-+]?\d+)?"
-    rf"(?:[,./]-|(?<=\.)-|(?P<minus>-))?(?:(?(minus) | ?)(?P<unit>{UNIT}))?"  # 5,- is a whole amount, 5- is −5
+    rf"(?:[,./]-|(?<=\.)-|(?P<minus>-))?(?:(?(minus) | ?)(?P<unit>{UNIT}))?"  # 5,- is 5, but 5- is −5
 )
 _CLOCK = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)(?: ?(?:h|min))?")
 _TIME_PART = re.compile(rf"(\d+(?:[.,]\d+)?) ?({'|'.join(sorted(TIME, key=len, reverse=True))})s?\.?,? ?")

@@ -49,9 +49,9 @@ def add_test_file(file: ProjectFile, path: Path) -> None:
     data = file.document.checkpoint.require_data()
 
     def read(report: Report) -> tuple[Dataset, Dataset]:
-        from nnplayground.data.tables import load_test_set
+        from nnplayground.data.tables import load_test_set, schema_for_new_rows
 
-        test = load_test_set(path, data.schema, report)
+        test = load_test_set(path, schema_for_new_rows(data.dataset), report)
         return test, with_test_set(data.dataset, test)
 
     def add(found: tuple[Dataset, Dataset]) -> None:
