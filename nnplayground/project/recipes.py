@@ -109,6 +109,20 @@ def on_dataset(now: Checkpoint, dataset: Dataset) -> Checkpoint:
     return edits.with_data(now, PreparedData(dataset, old.split, old.extras, old.own if alike else None))
 
 
+def switched_to(now: Checkpoint, dataset: Dataset) -> Checkpoint:
+    """Like `on_dataset`, for the window: a rate that suited two inputs would saturate 256."""
+    changed, usual = on_dataset(now, dataset), STARTERS[dataset.schema.kind][2]
+    grown = changed.network.input_count >= 10 * now.network.input_count
+    most = (
+        usual.learning_rate
+        * OPTIMIZERS[now.settings.optimizer].usual_rate
+        / OPTIMIZERS[usual.optimizer].usual_rate
+    )
+    if not grown or changed.settings.learning_rate <= most:
+        return changed
+    return edits.with_settings(changed, learning_rate=float(f"{most:.2g}"))
+
+
 def check_options(
     hidden: Sequence[int] | None = None, activation: str | None = None, **settings: Any
 ) -> None:

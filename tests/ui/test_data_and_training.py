@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -33,6 +34,17 @@ def test_every_set_is_offered_and_choosing_keeps_the_hidden_layers(open_window):
     assert set(CATALOGUE) < set(picker.tiles) and not picker.isVisible()
     document.undo()
     assert document.checkpoint.data.dataset.builtin == "protein"
+
+
+def test_digits_on_a_new_network_train_at_full_speed_in_view_of_the_curves(qtbot, open_window):
+    window = open_window("xor")
+    document = window.document
+    window.menus.actions["new"].trigger()
+    pick(window, "digits")
+    assert document.pace == float("inf") and window.workspace.front_tab == "curves"
+    train_for(qtbot, window, 1)
+    assert np.mean(np.abs(document.view.snapshot.sample_trace.a[1]) > 0.99) < 0.5
+    assert document.scores["test"].accuracy > 0.5
 
 
 def test_the_picker_works_by_keyboard(open_window):

@@ -90,7 +90,7 @@ def _preview(file: ProjectFile, reading: "Reading") -> None:
         now = document.checkpoint
 
         def prepare(report: Report) -> Checkpoint:
-            start = recipes.on_dataset(now, dataset) if keep_layers else recipes.starter(dataset)
+            start = recipes.switched_to(now, dataset) if keep_layers else recipes.starter(dataset)
             start.sample(1)  # splits and scales the data here, off the GUI thread
             return start
 

@@ -60,6 +60,9 @@ class Tabs(QWidget):
             kept = self.front if self.front and self.front.spec.name in names and not to_first else None
             self.bring_to_front((kept or self._groups[0][0]).spec.name)
 
+    def offers(self, name: str) -> bool:
+        return any(self._slots[name] in group for group in self._groups)
+
     def bring_to_front(self, name: str) -> None:
         slot, before = self._slots[name], self.front
         tab = next((index for index, group in enumerate(self._groups) if slot in group), None)

@@ -165,7 +165,8 @@ class Workspace(QWidget):
         if changes & Change.OPENED:
             self._enlarged = ()
         if changes & (Change.DATA | Change.ARCHITECTURE | Change.THEME):
-            self._arrange(to_first_tab=bool(changes & Change.OPENED))
+            first_data = self.shows("curves") and not self.tabs.offers("curves")
+            self._arrange(to_first_tab=first_data or bool(changes & Change.OPENED))
         if theme.presenting() != self._presenting:
             self._suit_presenting()
 

@@ -198,7 +198,7 @@ class DataPanel(Panel):
             self._use(load_builtin(key))
 
     def _use(self, dataset: Dataset) -> None:
-        self.document.edit(tr("Change data"), lambda now: recipes.on_dataset(now, dataset))
+        self.document.edit(tr("Change data"), lambda now: recipes.switched_to(now, dataset))
 
     # Changing it a little
 
