@@ -10,8 +10,9 @@ from nnplayground.engine.arrays import Array
 from nnplayground.engine.editing import warm_up
 from nnplayground.engine.editing.architecture_edits import replace_layer
 from nnplayground.engine.editing.correspondence import matched_by_place, matching_columns
-from nnplayground.engine.editing.distillation import HARMLESS, distilled, unexplained
+from nnplayground.engine.editing.distillation import HARMLESS, distillation_steps, distilled, unexplained
 from nnplayground.engine.editing.neuron_selection import keeping_most_useful
+from nnplayground.engine.editing.rescaling import softened, with_starting_gains
 from nnplayground.engine.editing.signals import FITTING_PRODUCTS, MEAN_PRODUCTS, Signals, fitting_rows
 from nnplayground.engine.editing.weight_transfer import Transfer, only_grows
 from nnplayground.engine.inference import backpropagate, classes_of, predict
@@ -43,6 +44,8 @@ def carried_over(
     error = _training_error(now, before)
     learned = error < LEARNED
     plain = _with_switches_of(old, architecture, activations=plain_swap or not learned)
+    if now.progress.step and now.data is not None and not (learned or plain_swap):
+        plain = with_starting_gains(plain, old)
     if plain.architecture == architecture:
         switched = replace(now, network=plain)
         lost = _training_error(switched, Signals(plain, before.z[0])) - error
@@ -108,17 +111,28 @@ def _closest_imitation(
     unseen = now.sample(before.rows + count)[-count:]
     said = predict(old, unseen)
 
-    def lost_by(transfer: Transfer) -> float:
-        return unexplained(predict(transfer.network, unseen), said)
+    def lost_by(network: Network) -> float:
+        return unexplained(predict(network, unseen), said)
 
     best = _transfer(now, before, architecture)
-    lost = lost_by(best)
+    lost = lost_by(best.network)
     if lost > HARMLESS and (by_place := matched_by_place(old.architecture, architecture)):
-        best = min(best, _transfer(now, before, keeping_most_useful(before, by_place)), key=lost_by)
-        lost = lost_by(best)
+        other = _transfer(now, before, keeping_most_useful(before, by_place))
+        if (other_lost := lost_by(other.network)) < lost:
+            best, lost = other, other_lost
     network = replace(best.network, architecture=architecture)
     if lost > HARMLESS and architecture.layers[-1].activation == old.layers[-1].activation:
-        network = distilled(network, before.z[0], before.outputs(old.architecture.output), now.settings.loss)
+        if distillation_steps(architecture):
+            starts = [network]
+            if lost > warm_up.MUCH_LOST and not any(layer.frozen for layer in architecture.layers):
+                # The little that is left can be a dead end, which fresh weights avoid.
+                starts.append(initial_network(architecture, _seed(now, architecture), cut=network.cut))
+            wanted = before.outputs(old.architecture.output)
+            network = min(
+                (distilled(each, before.z[0], wanted, now.settings.loss) for each in starts), key=lost_by
+            )
+        elif lost > warm_up.MUCH_LOST:
+            network = softened(network)
     return _with_network(now, network, best), lost
 
 

@@ -87,10 +87,14 @@ def test_relu_becomes_tanh_by_rescaling_or_by_a_plain_swap():
     np.testing.assert_array_equal(swapped.network.parameters, before.network.parameters)
 
 
-def test_a_network_that_has_learned_nothing_keeps_its_weights_under_another_activation():
+def test_a_network_that_has_learned_nothing_only_gets_the_new_activations_starting_size():
     stalled = train(EXAMPLES["vanishing-gradients"].recipe(), 20)
     after = edited(stalled, everywhere, "relu")
-    np.testing.assert_array_equal(after.network.parameters, stalled.network.parameters)
+    first = stalled.network.architecture.connections[0]
+    np.testing.assert_allclose(
+        after.network.weights(first), 2**0.5 * stalled.network.weights(first), rtol=1e-6
+    )
+    assert score(train(after, 100)) > 90
 
 
 def test_tanh_and_logistic_convert_exactly_and_go_on_learning():

@@ -69,7 +69,7 @@ def weight_indices(
     A kernel that has grown is surrounded by NEW, and one that has shrunk is cropped. None if nothing fits.
     """
     span = old.weight_spans[before]
-    grid = np.arange(span.start, span.stop).reshape(before.weight_grid)
+    grid = np.arange(span.start, span.stop, dtype=np.int32).reshape(before.weight_grid)
     if not (isinstance(before, Windowed) and isinstance(after, Windowed)):
         alike = type(before) is type(after) and before.weight_grid[::2] == after.weight_grid[::2]
         return grid if alike else None

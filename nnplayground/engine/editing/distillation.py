@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import predict
 from nnplayground.engine.network import Network
@@ -21,12 +22,16 @@ def unexplained(outputs: Array, wanted: Array) -> float:
     return float(np.square(outputs - wanted).mean(dtype=np.float64) / (wanted.var(axis=0).mean() + 1e-12))
 
 
+def distillation_steps(plan: Architecture) -> int:
+    """0 for a network that is too slow for it."""
+    steps = min(PRODUCTS // (3 * BATCH * plan.products + UPDATE_PRODUCTS * plan.size), STEPS[1])
+    return steps if steps >= STEPS[0] else 0
+
+
 def distilled(network: Network, rows: Array, wanted: Array, loss: str) -> Network:
     """The network comes back as it is unless it can get closer to `wanted` on those rows."""
     plan = network.architecture
-    steps = min(PRODUCTS // (3 * BATCH * plan.products + UPDATE_PRODUCTS * plan.size), STEPS[1])
-    if steps < STEPS[0]:
-        return network
+    steps = distillation_steps(plan)
     epochs = max(1, steps * min(BATCH, len(rows)) // len(rows))
     rate = RATE * float(np.abs(network.parameters[: plan.weight_count]).mean())
     settings = Settings(

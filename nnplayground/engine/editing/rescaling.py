@@ -13,6 +13,7 @@ from nnplayground.engine.network import Network
 
 # tanh z = 2·logistic(2z) − 1. For (old, new), the factor for z and for the outgoing weights alike.
 EXACT = {("tanh", "logistic"): 2.0, ("logistic", "tanh"): 0.5}
+PASS_SCALE_ON = ("linear", "relu", "leaky-relu")  # g(c·z) = c·g(z) for any c > 0
 
 SCALES = (1.0, 0.7, 1.5, 0.5, 2.0, 0.35, 3.0, 0.25, 5.0)
 SHIFTS = (0.0, -0.5, 0.5, -1.0, 1.0, -1.5, 1.5, -2.0, 2.0, 3.0)
@@ -82,6 +83,41 @@ def onto_straight_part(network: Network, index: int, z: Array) -> Rescaling:
     scale = (end - start) / np.maximum(span, max(0.2 * span.mean(), 2e-3))
     slope = np.ptp(activation(np.array([start, end]))) / (end - start)
     return Rescaling(scale, (start + end - scale * (low + high)) / 2, 1 / (scale * slope))
+
+
+def with_starting_gains(network: Network, was: Network) -> Network:
+    """For a network that has learned nothing: its weights, at the size that suits its new activations."""
+    scaled = network.with_parameters(network.parameters.copy())
+    for each in network.architecture.connections:
+        scaled.weights(each)[...] *= math.sqrt(
+            network.activation(each.target).gain / was.activation(each.target).gain
+        )
+    return scaled
+
+
+def softened(network: Network) -> Network:
+    """The same likeliest classes with less confidence, from last layers whose weights are of starting size.
+
+    A poor fit has large weights, which relearn more slowly than fresh ones. ReLUs pass a change of scale on.
+    """
+    plan = network.architecture
+    if plan.skips or network.layers[-1].activation not in ("softmax", "logistic"):
+        return network
+    first = plan.output
+    while (
+        first > 1 and plan.layers[first - 1].activation in PASS_SCALE_ON and not plan.layers[first - 1].frozen
+    ):
+        first -= 1
+    soft, total = network.with_parameters(network.parameters.copy()), 1.0
+    for (connection,) in plan.incoming[first:]:
+        if connection.weight_count:
+            weights = soft.weights(connection)
+            usual = math.sqrt(network.activation(connection.target).gain / connection.fan_in)
+            factor = min(1.0, usual / (math.sqrt(np.square(weights).mean()) + 1e-12))
+            total *= factor
+            weights *= factor
+            soft.biases(connection.target)[...] *= total
+    return soft
 
 
 def _closest_curve(old: Activation, new: Activation, z: Array, shifts: tuple[float, ...]) -> Rescaling:

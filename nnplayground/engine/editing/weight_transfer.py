@@ -82,15 +82,17 @@ class Transfer:
         if old is None or len(old) != optimizer.moments:
             return None
         architecture, carried = self.network.architecture, self._source >= 0
-        new = old[:, np.maximum(self._source, 0)] * carried
+        new = old.take(self._source, axis=1, mode="clip")
+        new[:, ~carried] = 0
+        rescaled = np.flatnonzero(self._factor != 1)
         for sums, old_sums, power in zip(new, old, optimizer.powers, strict=True):
-            sums /= np.maximum(self._factor, 1e-3) ** power
+            sums[rescaled] /= np.maximum(self._factor[rescaled], 1e-3) ** power
             if power % 2 == 0:
                 for span in (*architecture.weight_spans.values(), *architecture.bias_spans):
                     if (fresh := self._source[span] == NEW).any():
                         neighbours = sums[span][carried[span]]
                         sums[span][fresh] = (neighbours if len(neighbours) else old_sums).mean()
-        return np.nan_to_num(new)
+        return new
 
     def _build_layer(self, index: int) -> Origin | None:
         old, new, layer = self._old.architecture, self._new.architecture, self._new.layers[index]
@@ -174,7 +176,10 @@ class Transfer:
         taken = grid[_block(target.old, source.old, grid.shape)]
         place, exists = _block(target.new, source.new, weights.shape), taken != NEW
         factor = (scale[:, None, None] * source.gain).astype(np.float32)
-        weights[place] = tamed(old.parameters[taken] * factor * exists)
+        values = old.parameters.take(taken)
+        values *= factor
+        values *= exists
+        weights[place] = tamed(values)
         sources[place], factors[place] = taken, factor
         if old.cut is not None:
             cut[place] = old.cut[taken] & exists
