@@ -35,7 +35,7 @@ def carried_over(
     old = now.network
     grows = only_grows(old.architecture, architecture)
     products = MEAN_PRODUCTS if grows else FITTING_PRODUCTS
-    before = Signals(old, now.sample(fitting_rows(old.architecture, architecture, products=products)))
+    before = Signals(old, _inputs(now, fitting_rows(old.architecture, architecture, products=products)))
     if grows:
         transfer = _transfer(now, before, architecture)
         return relearning(_with_network(now, transfer.network, transfer), warm_up.SHORT)
@@ -104,11 +104,11 @@ def relearning(now: Checkpoint, easing: warm_up.WarmUp | None) -> Checkpoint:
 def _closest_imitation(
     now: Checkpoint, before: Signals, architecture: Architecture
 ) -> tuple[Checkpoint, float]:
-    """Also returns the share of the old outputs' variance that was lost, before any distillation."""
+    """Also returns the share of the old outputs' variance that was lost."""
     old = before.network
     # A fit to few rows flatters itself, so it is judged on further training rows, if there are any.
     count = max(before.rows // 4, min(before.rows, JUDGING_ROWS))
-    unseen = now.sample(before.rows + count)[-count:]
+    unseen = _inputs(now, before.rows + count)[-count:]
     said = predict(old, unseen)
 
     def lost_by(network: Network) -> float:
@@ -131,6 +131,7 @@ def _closest_imitation(
             network = min(
                 (distilled(each, before.z[0], wanted, now.settings.loss) for each in starts), key=lost_by
             )
+            lost = lost_by(network)
         elif lost > warm_up.MUCH_LOST:
             network = softened(network)
     return _with_network(now, network, best), lost
@@ -172,9 +173,17 @@ def _with_measured_squares(now: Checkpoint, rows: Array) -> Checkpoint:
     return now
 
 
+def _inputs(now: Checkpoint, count: int) -> Array:
+    """The last training rows. The curves are measured on the first ones, which a fit must not flatter."""
+    data = now.data
+    if data is None or not len(data.rows["train"]):
+        return now.sample(count)
+    return data.encoder.encode(data.dataset.inputs[data.rows["train"][::-1][:count]])
+
+
 def _targets(now: Checkpoint, count: int) -> Array:
     data = now.require_data()
-    return data.encoder.encode_targets(data.answers("train")[:count], now.network.output_count)
+    return data.encoder.encode_targets(data.answers("train")[::-1][:count], now.network.output_count)
 
 
 def _training_error(now: Checkpoint, signals: Signals) -> float:

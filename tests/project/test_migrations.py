@@ -34,5 +34,26 @@ def test_an_upgraded_document_is_what_saving_writes(path, tmp_path):
     assert without_array_names(json.loads(upgraded.model_dump_json())) == without_array_names(saved)
 
 
+@pytest.mark.parametrize(
+    ("text", "kind", "value"),
+    [
+        ("learning rate 1e-05", "learning_rate", 1e-5),
+        ("batch size 1000000", "batch_size", 1_000_000),
+        ("schedule length 40", "schedule_epochs", 40),
+        ("schedule cosine", "schedule", "cosine"),
+        ("network 256-24×16×16-10", "network", "256-24×16×16-10"),
+        ("stopped early: back to epoch 12", "stopped-early", 12),
+        ("worked step", "worked-step", None),
+        ("paint {points}", "text", "paint {points}"),
+    ],
+)
+def test_a_marks_english_text_becomes_a_kind_and_a_value(text, kind, value):
+    document = manifest(VERSION_1_FILES[0])
+    document["current"]["marks"] = [{"epochs": 3.0, "text": text, "points_before": 0}]
+    migrations.upgrade(document, 1)
+    (mark,) = schema.ProjectRecord.model_validate_json(json.dumps(document)).current.marks
+    assert (mark.kind, mark.value, mark.text) == (kind, value, text)
+
+
 def test_every_older_version_has_a_step():
     assert list(migrations.STEPS) == list(range(1, schema.VERSION))

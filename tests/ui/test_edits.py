@@ -25,7 +25,7 @@ def test_a_dropped_layer_eases_in_and_the_spiral_stays_learned(spiral, qtbot):
     spiral.carry("layer", spiral.gap(2))
     assert spiral.outline == "2-16-16-16-1" and not spiral.notice
     assert float(field(spiral, "learningRate").text()) == pytest.approx(0.0001)
-    assert field(spiral, "rateNote").isVisible() and "Easing in" in field(spiral, "rateNote").text()
+    assert field(spiral, "rateNote").isVisible() and "easing in" in field(spiral, "rateNote").text()
     for _ in range(5):
         spiral.document.step_epoch()
         settle(qtbot, spiral.window)
@@ -85,7 +85,7 @@ def test_the_rate_field_shows_the_rate_in_force_and_a_typed_one_holds(open_windo
     rate, document = field(hands, "learningRate"), hands.document
     shown = rate.text()
     assert float(shown.replace("−", "-")) == pytest.approx(0.003 / 32, rel=0.01)
-    assert field(hands, "rateNote").text() == "Lowered from 0.003 by the schedule"
+    assert field(hands, "rateNote").text() == "Rate lowered from 0.003 by the schedule"
     type_into(rate, "0.003")
     document.step()
     settle(qtbot, hands.window)

@@ -5,6 +5,7 @@ import numpy as np
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import predict
+from nnplayground.engine.layers import Windowed
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import UPDATE_PRODUCTS
 from nnplayground.engine.settings import Settings
@@ -12,6 +13,7 @@ from nnplayground.engine.trainer import DivergedError, Trainer
 
 PRODUCTS = 1_200_000_000  # for all steps together, which then take some 50 ms
 STEPS = (50, 600)  # fewer would do no good, and more would take too long even for a tiny network
+WINDOW_PRODUCTS = 50  # gathering one value into a window takes about as long as this many products
 BATCH = 64
 RATE = 0.05  # times the typical weight
 HARMLESS = 0.03  # an edit that leaves less of the old outputs unexplained needs no more work
@@ -24,7 +26,11 @@ def unexplained(outputs: Array, wanted: Array) -> float:
 
 def distillation_steps(plan: Architecture) -> int:
     """0 for a network that is too slow for it."""
-    steps = min(PRODUCTS // (3 * BATCH * plan.products + UPDATE_PRODUCTS * plan.size), STEPS[1])
+    gathered = sum(
+        each.target_shape.positions * each.fan_in for each in plan.connections if isinstance(each, Windowed)
+    )
+    step = BATCH * (3 * plan.products + WINDOW_PRODUCTS * gathered) + UPDATE_PRODUCTS * plan.size
+    steps = min(PRODUCTS // step, STEPS[1])
     return steps if steps >= STEPS[0] else 0
 
 
