@@ -81,9 +81,11 @@ _ADAM_FORMULA = r"w - \eta\,\frac{\hat{m}}{\sqrt{\hat{v}} + \epsilon}"
 OPTIMIZERS: dict[str, Optimizer] = {
     optimizer.name: optimizer
     for optimizer in (
-        Optimizer("sgd", N_("gradient descent"), _descent, r"w - \eta\,g", 0.1),
-        Optimizer("momentum", N_("momentum"), _momentum, rf"w - \eta\,({MOMENTUM}\,v + g)", 0.02, (1,)),
-        Optimizer("rmsprop", "RMSProp", _rmsprop, r"w - \eta\,\frac{g}{\sqrt{v} + \epsilon}", 0.003, (2,)),
+        Optimizer("sgd", N_("gradient descent"), _descent, r"w - \eta\,\nabla", 0.1),
+        Optimizer("momentum", N_("momentum"), _momentum, rf"w - \eta\,({MOMENTUM}\,v + \nabla)", 0.02, (1,)),
+        Optimizer(
+            "rmsprop", "RMSProp", _rmsprop, r"w - \eta\,\frac{\nabla}{\sqrt{v} + \epsilon}", 0.003, (2,)
+        ),
         Optimizer("adam", "Adam", _adam, _ADAM_FORMULA, 0.003, (1, 2), square_weight=_adam_square_weight),
         Optimizer(
             "adamw",

@@ -7,6 +7,7 @@ import numpy as np
 from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
 from nnplayground.engine.settings import SETTINGS
 from nnplayground.explain.numbers import percent, show
+from nnplayground.i18n import tr
 from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.experiments import Spread, cross_validate, fold_data
@@ -40,9 +41,9 @@ def differences(runs: Sequence[Checkpoint]) -> dict[str, list[str]]:
     return {name: values for name, values in table.items() if len(set(values)) > 1}
 
 
-def best_value(results: dict[object, Spread], figure: str) -> object | None:
+def best_value(results: dict[object, Spread], metric: str) -> object | None:
     """The first value with the best mean. One that ever diverged wins only if all did."""
-    sign = -1 if figure == "accuracy" else 1
+    sign = -1 if metric == "accuracy" else 1
     scored = (value for value, spread in results.items() if spread.scores)
     return min(scored, key=lambda v: (results[v].diverged > 0, sign * results[v].mean), default=None)
 
@@ -61,39 +62,39 @@ def _facts(run: Checkpoint) -> dict[str, str]:
     network, settings = run.network, run.settings
     layers = [layer for layer in network.layers[1:] if not layer.pools]
     facts = {
-        "layers": network.architecture.outline(),
-        "activation": _alike([layer.activation for layer in layers[:-1]]),
-        "output": layers[-1].activation,
-        "biases": _alike(["yes" if layer.biases else "no" for layer in layers]),
-        "windows": _alike(
+        tr("layers"): network.architecture.outline(),
+        tr("activation"): _alike([layer.activation for layer in layers[:-1]]),
+        tr("output"): layers[-1].activation,
+        tr("biases"): _alike([tr("yes") if layer.biases else tr("no") for layer in layers]),
+        tr("windows"): _alike(
             [f"{w.kind} {w.kernel}×{w.kernel}/{w.stride}" for w in network.layers if w.uses_window]
         ),
-        "skip connections": str(len(network.architecture.skips)),
-        "cut links": str(sum(count.cut for count in network.counts)),
-        "frozen layers": str(sum(layer.frozen for layer in layers)),
-        "neurons off": str(sum(len(layer.off) for layer in network.layers)),
+        tr("skip connections"): str(len(network.architecture.skips)),
+        tr("cut links"): str(sum(count.cut for count in network.counts)),
+        tr("frozen layers"): str(sum(layer.frozen for layer in layers)),
+        tr("neurons off"): str(sum(len(layer.off) for layer in network.layers)),
     }
     for name, (title, _) in SETTINGS.items():
         value = getattr(settings, name)
         if name != "epochs":  # the length of a recipe, which need not be how long this run was
-            facts[title] = show(value, 6) if isinstance(value, float) else str(value)
-    facts[SETTINGS["optimizer"][0]] = OPTIMIZERS[settings.optimizer].title
-    facts[SETTINGS["schedule"][0]] = SCHEDULES[settings.schedule].title
+            facts[tr(title)] = show(value, 6) if isinstance(value, float) else str(value)
+    facts[tr(SETTINGS["optimizer"][0])] = tr(OPTIMIZERS[settings.optimizer].title)
+    facts[tr(SETTINGS["schedule"][0])] = tr(SCHEDULES[settings.schedule].title)
     if not settings.batch_size:
-        facts[SETTINGS["batch_size"][0]] = "all"
+        facts[tr(SETTINGS["batch_size"][0])] = tr("all")
     if data := run.data:
         facts |= {
-            "data": data.dataset.name,
-            "target": data.schema.target,
-            "rows": f"{len(data.dataset):,}",
-            "test share": percent(data.split.test, 0),
-            "validation share": percent(data.split.validation, 0),
-            "split seed": str(data.split.seed),
-            "extra inputs": ", ".join(extra.title for extra in data.encoder.extras) or ABSENT,
-            "own samples": str(len(data.own or ())),
+            tr("data"): data.dataset.name,
+            tr("target"): data.schema.target,
+            tr("rows"): f"{len(data.dataset):,}",
+            tr("test share"): percent(data.split.test, 0),
+            tr("validation share"): percent(data.split.validation, 0),
+            tr("split seed"): str(data.split.seed),
+            tr("extra inputs"): ", ".join(extra.title for extra in data.encoder.extras) or ABSENT,
+            tr("own samples"): str(len(data.own or ())),
         }
         if made := data.dataset.generated:
-            facts |= {"noise": show(made.noise), "data seed": str(made.seed)}
+            facts |= {tr("noise"): show(made.noise), tr("data seed"): str(made.seed)}
     return facts
 
 

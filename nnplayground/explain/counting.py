@@ -21,9 +21,9 @@ def count_lines(network: Network) -> list[CountLine]:
         terms = [
             _product(network, each) for each in network.architecture.incoming[index] if each.weight_count
         ]
-        text = " + ".join([*terms, f"{count.biases:,}"] if count.biases else terms) or "no weights"
+        text = " + ".join([*terms, f"{count.biases:,}"] if count.biases else terms) or tr("no weights")
         if count.cut:
-            text += f" − {count.cut:,} cut"
+            text += " − " + tr("{count:,} cut").format(count=count.cut)
         lines.append(CountLine(network.architecture.layer_name(index), text, count.parameters, count.links))
     return lines
 

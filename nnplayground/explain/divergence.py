@@ -3,6 +3,7 @@
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import DivergedError
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
 
 
@@ -13,23 +14,24 @@ def safer_rate(settings: Settings) -> float:
 
 
 def likely_cause(now: Checkpoint) -> tuple[str, dict[str, float | str]]:
-    """The cause in words, and the settings that should mend it."""
+    """The cause as a sentence, and the settings that should mend it."""
     settings = now.settings
     rate, decay = settings.learning_rate, settings.weight_decay
+    usual_rate = OPTIMIZERS[settings.optimizer].usual_rate
     if rate * decay >= 1:
-        cause = (
-            f"the weight decay {decay:g} is too high for the learning rate {rate:g}: "
-            "each step throws the weights past zero instead of shrinking them"
-        )
-        return cause, {
-            "weight_decay": 0.001,
-            "learning_rate": min(rate, OPTIMIZERS[settings.optimizer].usual_rate),
-        }
+        cause = tr(
+            "Most likely the weight decay {decay:g} is too high for the learning rate {rate:g}: "
+            "each step throws the weights past zero instead of shrinking them."
+        ).format(decay=decay, rate=rate)
+        return cause, {"weight_decay": 0.001, "learning_rate": min(rate, usual_rate)}
     if settings.start == "huge":
-        return "the starting weights are huge, so the first gradients are too", {"start": "default"}
-    cause = f"the learning rate {rate:g} is too high: each step overshoots further than the last"
-    return cause, {"learning_rate": safer_rate(settings)}
+        cause = tr("Most likely the starting weights are huge, so the first gradients are too.")
+        return cause, {"start": "default", "learning_rate": min(rate, usual_rate)}
+    cause = tr(
+        "Most likely the learning rate {rate:g} is too high: each step overshoots further than the last."
+    )
+    return cause.format(rate=rate), {"learning_rate": safer_rate(settings)}
 
 
 def divergence_message(error: DivergedError, now: Checkpoint) -> str:
-    return f"{error} Most likely {likely_cause(now)[0]}."
+    return f"{error} {likely_cause(now)[0]}"

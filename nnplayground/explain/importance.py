@@ -8,6 +8,7 @@ from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
 from nnplayground.engine import layers
+from nnplayground.engine.cost import rows_within
 from nnplayground.engine.inference import classes_of, layer_job, rmse
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
@@ -15,7 +16,7 @@ from nnplayground.jobs import Job, part
 
 REPEATS = 5
 FEWEST_ROWS, MOST_ROWS = 50, 1000
-PRODUCTS = 3_000_000_000  # for all features and repeats together; a second or so
+MILLISECONDS = 1000  # for all features and repeats together
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ def permutation_importance(network: Network, data: PreparedData, loss: str) -> J
     on: Part = "validation" if len(data.rows["validation"]) else "train"
     spans = data.schema.spans
     rest, entry = _split_off_entry(network)
-    affordable = PRODUCTS // (len(spans) * REPEATS * rest.architecture.products)
+    affordable = rows_within(rest.architecture, MILLISECONDS) // (len(spans) * REPEATS)
     rows = data.rows[on][: int(np.clip(affordable, FEWEST_ROWS, MOST_ROWS))]
     inputs = data.encoder.encode(data.dataset.inputs[rows])
     targets = data.encoder.encode_targets(data.dataset.targets[rows], network.output_count)

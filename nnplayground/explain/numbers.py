@@ -3,6 +3,7 @@
 import math
 
 from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
 
 
 def show(value: float, digits: int = 3) -> str:
@@ -42,7 +43,7 @@ def parse_number(text: str) -> float:
     except (ValueError, ZeroDivisionError):
         value = math.nan
     if not math.isfinite(value):
-        raise PlaygroundError(f"“{text}” is not a number. Try 0.5, 1/2 or 1e-3.")
+        raise PlaygroundError(tr("“{text}” is not a number. Try 0.5, 1/2 or 1e-3.").format(text=text))
     return value
 
 
@@ -52,5 +53,5 @@ def parse_whole(text: str) -> int:
     grouped = first.strip("0") and all(len(group) == 3 and group.isdigit() for group in groups)
     value = parse_number("".join((first, *groups)) if grouped else text)
     if not value.is_integer():
-        raise PlaygroundError(f"“{text}” is not a whole number.")
+        raise PlaygroundError(tr("“{text}” is not a whole number.").format(text=text))
     return int(value)

@@ -6,6 +6,7 @@ import numpy as np
 
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.network import Network
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint, subscript
 
 BIAS = -2  # as a source unit: the bias node, which is always 1
@@ -74,22 +75,28 @@ class Spot:
         """In words, with the user's own names for inputs and outputs."""
         architecture = now.network.architecture
         if self.unit is None:
-            name = architecture.layer_name(self.layer)
-            return name.replace("hidden", "hidden layer") if "hidden" in name else f"{name} layer"
+            if 0 < self.layer < architecture.output:
+                return tr("hidden layer {number}").format(number=self.layer)
+            return tr("output layer") if self.layer else tr("input layer")
+        if self.is_bias:
+            return tr("bias of {neuron}").format(neuron=self.neuron.describe(now))
         if self.source is not None:
-            target = self.neuron.describe(now)
-            return f"bias of {target}" if self.is_bias else f"{Spot(*self.source).describe(now)} → {target}"
-        side, channels = architecture.shapes[self.layer]
+            return f"{Spot(*self.source).describe(now)} → {self.neuron.describe(now)}"
+        (side, channels), layer = architecture.shapes[self.layer], architecture.layer_name(self.layer)
         if side > 1:
             row, column = divmod(self.unit // channels, side)
-            where = f"{architecture.layer_name(self.layer)}, map {self.unit % channels + 1}"
-            return f"{where if self.layer else 'pixel'} at row {row + 1}, column {column + 1}"
+            if self.layer:
+                text = tr("{layer}, map {map} at row {row}, column {column}")
+            else:
+                text = tr("pixel at row {row}, column {column}")
+            return text.format(layer=layer, map=self.unit % channels + 1, row=row + 1, column=column + 1)
         if self.layer == 0:
-            return f"input {now.input_names[self.unit]}"
+            return tr("input {name}").format(name=now.input_names[self.unit])
         if self.layer == architecture.output:
             name = now.output_names[self.unit]
-            return "output neuron" if name == "output" else f"output {name}"
-        return f"{architecture.layer_name(self.layer)}, neuron {self.unit + 1}"
+            # A single output without a name of its own is called like its layer.
+            return tr("output neuron") if name in (layer, "output") else tr("output {name}").format(name=name)
+        return tr("{layer}, neuron {number}").format(layer=layer, number=self.unit + 1)
 
     def follow(self, old: Architecture, new: Network) -> "Spot | None":
         """The same place after an edit, found by stable ids; None if it is gone."""

@@ -186,7 +186,8 @@ EXAMPLES = {
             N_("One input, one output: a network is just a curve."),
             "rain",
             (dense(3), dense(1, "linear")),
-            replace(_POINTS, loss="squared-error", learning_rate=0.03, epochs=500),
+            # With this seed the untrained curve lies within 0…1, as a chance must.
+            replace(_POINTS, loss="squared-error", learning_rate=0.03, epochs=500, seed=2),
         ),
         Example(
             "overfitting",

@@ -112,7 +112,13 @@ CASES = {
     "lone step on XOR": ("only-linear", lambda: start("xor", output="step", **SGD), 600),
     "noise by heart": ("overfitting", EXAMPLES["overfitting"].recipe, 600),
     "one neuron": ("underfitting", lambda: start("circles", dense(1)), 250),
-    "heavy decay": ("underfitting", lambda: start("circles", dense(8), weight_decay=0.3), 150),
+    "heavy decay": ("strong-penalty", lambda: start("circles", dense(8), weight_decay=0.3), 150),
+    "heavy decay in a deep network": (
+        "strong-penalty",
+        lambda: edits.with_settings(EXAMPLES["overfitting"].recipe(), weight_decay=0.3),
+        300,
+    ),
+    "heavy L1": ("strong-penalty", lambda: start("circles", dense(8), dense(8), l1=0.1), 60),
 }
 
 

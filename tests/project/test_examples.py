@@ -50,6 +50,11 @@ def test_small_examples_learn(name, figure, least):
     assert scores(name)[figure] >= least
 
 
+def test_rain_opens_with_chances_between_0_and_1():
+    chances = np.asarray(api.load("rain").predict(np.linspace(0, 1, 21)[:, None]))
+    assert 0 <= chances.min() < chances.max() <= 1
+
+
 def test_rain_gets_down_to_its_noise():
     assert scores("rain")["test_rmse"] < 0.06
 

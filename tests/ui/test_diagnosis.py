@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from PySide6.QtWidgets import QAbstractButton
 
 from nnplayground.engine.editing.architecture_edits import replace_layer
 from nnplayground.explain.selection import Spot
@@ -109,3 +110,16 @@ def test_while_training_a_passing_finding_never_shows_and_a_lasting_one_survives
     document.train()
     qtbot.waitUntil(lambda: len(shown) >= 10)
     assert shown[1:10] == [False] * 3 + [True] * 5 + [False]
+
+
+def test_a_divergence_offers_one_mend_and_it_works(open_panel, qtbot):
+    window, document, panel = open_panel("rain")
+    document.change_settings(optimizer="sgd", learning_rate=5)
+    train_for(qtbot, window, 200)
+    assert not document.running
+    (mend,) = (b for b in window.findChildren(QAbstractButton) if b.isVisible() and "Mend" in b.text())
+    assert not panel.notes
+    click(mend)
+    train_for(qtbot, window, 50)
+    assert document.checkpoint.progress.epoch >= 50
+    wait_for(qtbot, panel)

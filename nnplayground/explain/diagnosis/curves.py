@@ -8,6 +8,7 @@ from nnplayground.explain.diagnosis.signals import TINY, Finding, Signals
 from nnplayground.explain.divergence import likely_cause, safer_rate
 from nnplayground.explain.numbers import percent, show
 from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
 
 RECENT_POINTS = 12
 STALLED = 0.03  # the loss fell by less than this share in the second half of the run
@@ -20,10 +21,14 @@ def divergence(signals: Signals) -> Finding | None:
     best = int(signals.losses.argmin())
     if signals.loss < 100 * max(signals.losses[best], signals.guessing_loss):  # false for NaN
         return None
-    now = show(signals.loss, 2) if np.isfinite(signals.loss) else "beyond all bounds"
-    text = f"The loss has run away, from {show(signals.losses[best], 2)} to {now}."
+    if signals.now.encoder.scales_targets:
+        text = tr("The scaled loss has run away, from {best} to {loss}.")
+    else:
+        text = tr("The loss has run away, from {best} to {loss}.")
+    loss = show(signals.loss, 2) if np.isfinite(signals.loss) else "∞"
+    text = text.format(best=show(signals.losses[best], 2), loss=loss)
     fix = fixes.then_reset(fixes.settings(**likely_cause(signals.now)[1]))
-    return Finding(text, "Mend and reset", fix, epoch=signals.points[best].epochs)
+    return Finding(text, tr("Mend and reset"), fix, epoch=signals.points[best].epochs)
 
 
 def rate_too_high(signals: Signals) -> Finding | None:
@@ -36,27 +41,33 @@ def rate_too_high(signals: Signals) -> Finding | None:
         and jump > 0.1 * signals.guessing_loss
         and signals.rate > signals.usual_rate
     ):
-        text = f"The loss jumps up and down by about {show(jump, 2)}."
+        text = tr("The loss jumps up and down by about {share} of what guessing scores.").format(
+            share=percent(jump / signals.guessing_loss, 0)
+        )
     elif signals.rate >= 30 * signals.usual_rate and signals.unexplained > 0.8 and signals.steps >= 100:
-        text = f"At {show(signals.rate)}, the loss is still {show(signals.loss, 2)}, as bad as guessing."
+        text = tr("At a rate of {rate}, the network is still as bad as guessing.").format(
+            rate=show(signals.rate)
+        )
     else:
         return None
     rate = safer_rate(signals.now.settings)
-    label, fix = f"Lower to {rate:g}", fixes.settings(learning_rate=rate)
+    label, fix = tr("Lower to {rate:g}").format(rate=rate), fixes.rate(rate)
     if signals.unexplained > 0.5:  # such steps wreck the weights, so there is nothing to keep
-        label, fix = f"Restart at {rate:g}", fixes.then_reset(fix)
+        label, fix = tr("Restart at {rate:g}").format(rate=rate), fixes.then_reset(fix)
     return Finding(text, label, fix, epoch=signals.points[int(changes.argmax()) - len(changes)].epochs)
 
 
 def rate_too_low(signals: Signals) -> Finding | None:
     if signals.rate > signals.usual_rate / 20 or signals.steps < 200 or signals.recent_fall > 0.1:
         return None
-    if not _falls_short(signals) and signals.unexplained < 0.8:
+    is_warming_up = signals.now.progress.step < signals.now.progress.rate.warm_up_end
+    if is_warming_up or (not _falls_short(signals) and signals.unexplained < 0.8):
         return None
     since = signals.points[signals.halfway].epochs
-    text = f"The loss has fallen by only {percent(signals.recent_fall)} since epoch {show(since)}."
-    fix = fixes.settings(learning_rate=signals.usual_rate, schedule="constant")
-    return Finding(text, f"Raise to {signals.usual_rate:g}", fix, epoch=since)
+    text = tr("The loss has fallen by only {share} since epoch {epoch}.")
+    text = text.format(share=percent(signals.recent_fall), epoch=show(since))
+    fix = fixes.both(fixes.settings(schedule="constant"), fixes.rate(signals.usual_rate))
+    return Finding(text, tr("Raise to {rate:g}").format(rate=signals.usual_rate), fix, epoch=since)
 
 
 def only_linear(signals: Signals) -> Finding | None:
@@ -65,12 +76,14 @@ def only_linear(signals: Signals) -> Finding | None:
     if not _falls_short(signals):
         return None
     if hidden := signals.hidden:
-        text = f"Linear layers add up to one; {_shortfall(signals)}."
+        text = _with_shortfall(tr("Linear layers add up to one."), signals)
         return Finding(
-            text, "Restart with tanh", fixes.then_reset(fixes.activation("tanh", hidden)), Spot(hidden[0])
+            text, tr("Restart with tanh"), fixes.then_reset(fixes.activation("tanh", hidden)), Spot(hidden[0])
         )
-    text = f"The data needs a bend; {_shortfall(signals)}."
-    return Finding(text, "Add a hidden layer", fixes.hidden_layer, Spot(signals.network.architecture.output))
+    text = _with_shortfall(tr("The data needs a bend."), signals)
+    return Finding(
+        text, tr("Add a hidden layer"), fixes.hidden_layer, Spot(signals.network.architecture.output)
+    )
 
 
 def overfitting(signals: Signals) -> Finding | None:
@@ -85,26 +98,30 @@ def overfitting(signals: Signals) -> Finding | None:
         return None
     epoch = points[best].epochs
     share = percent(losses[-1] / max(losses[best], TINY) - 1, 0)
-    text = f"Validation loss is up {share} since epoch {show(epoch)}."
+    text = tr("Validation loss is up {share} since epoch {epoch}.").format(share=share, epoch=show(epoch))
     fix = fixes.then_reset(fixes.settings(patience=PATIENCE))
-    return Finding(text, "Restart and stop early", fix, epoch=epoch)
+    return Finding(text, tr("Restart and stop early"), fix, epoch=epoch)
 
 
 def underfitting(signals: Signals) -> Finding | None:
     if signals.steps < 1500 or signals.recent_fall > STALLED or not _falls_short(signals):
         return None
     settings = signals.now.settings
-    text = f"Learning has stalled; {_shortfall(signals)}."
+    text = _with_shortfall(tr("Learning has stalled."), signals)
     strong_decay = 0.5 if OPTIMIZERS[settings.optimizer].decays_directly else 0.005
     if settings.weight_decay > strong_decay or settings.l1 > 0.001 or settings.dropout > 0.3:
-        fix = fixes.then_reset(fixes.settings(weight_decay=0.0, l1=0.0, dropout=0.0))
-        return Finding(text, "Restart without penalties", fix, epoch=signals.points[signals.halfway].epochs)
+        return Finding(
+            text,
+            tr("Restart without penalties"),
+            fixes.without_penalties,
+            epoch=signals.points[signals.halfway].epochs,
+        )
     if _is_linear(signals):
         return None
     narrowest = min(signals.hidden, key=lambda layer: signals.network.architecture.shapes[layer].units)
     if len(signals.hidden) == 1 and signals.network.layers[narrowest].size >= 2 * fixes.ADDED_WIDTH:
-        return Finding(text, "Add a hidden layer", fixes.hidden_layer, Spot(narrowest))
-    return Finding(text, "Add neurons", fixes.wider, Spot(narrowest))
+        return Finding(text, tr("Add a hidden layer"), fixes.hidden_layer, Spot(narrowest))
+    return Finding(text, tr("Add neurons"), fixes.wider, Spot(narrowest))
 
 
 def _is_linear(signals: Signals) -> bool:
@@ -116,8 +133,10 @@ def _falls_short(signals: Signals) -> bool:
     return signals.unexplained > 1.5 * signals.attainable + 0.12
 
 
-def _shortfall(signals: Signals) -> str:
+def _with_shortfall(cause: str, signals: Signals) -> str:
     score = signals.points[-1].scores["train"]
     if signals.now.require_data().schema.classes:
-        return f"{percent(1 - score.accuracy, 0)} of training rows stay wrong"
-    return f"the training RMSE stays at {show(score.rmse, 2)}"
+        shortfall = tr("{share} of training rows stay wrong.").format(share=percent(1 - score.accuracy, 0))
+    else:
+        shortfall = tr("The training RMSE stays at {rmse}.").format(rmse=show(score.rmse, 2))
+    return f"{cause} {shortfall}"

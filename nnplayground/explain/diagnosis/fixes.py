@@ -19,6 +19,14 @@ def settings(**changes: Any) -> Edit:
     return lambda now: edits.with_settings(now, **changes)
 
 
+def rate(value: float) -> Edit:
+    return lambda now: edits.with_rate(now, value)
+
+
+def without_penalties(now: Checkpoint) -> Checkpoint:
+    return edits.reset(edits.with_settings(now, weight_decay=0.0, l1=0.0, dropout=0.0))
+
+
 def then_reset(edit: Edit) -> Edit:
     return lambda now: edits.reset(edit(now))
 

@@ -2,20 +2,23 @@
 
 import numpy as np
 
+from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.losses import LOSSES
 from nnplayground.explain.diagnosis import fixes
 from nnplayground.explain.diagnosis.signals import Finding, Signals
 from nnplayground.explain.numbers import percent, show
 from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
+from nnplayground.project.edits import Edit
 
 FIRST_STEPS = 20  # until then a network counts as untrained
 SETTLING_STEPS = 100
 POOR = 0.3  # unexplained share above which a weakness is worth a word
-SENSIBLE_START = "Restart from random weights", fixes.then_reset(fixes.settings(start="default"))
+CRUSHED = 0.25  # of the usual starting size of weights
 
 
-def _name(signals: Signals, layer: int) -> str:
-    return "the output" if layer == signals.network.architecture.output else f"hidden layer {layer}"
+def _sensible_start() -> tuple[str, Edit]:
+    return tr("Restart from random weights"), fixes.then_reset(fixes.settings(start="default"))
 
 
 def blocked_gradient(signals: Signals) -> Finding | None:
@@ -23,8 +26,13 @@ def blocked_gradient(signals: Signals) -> Finding | None:
     steps = [index for index, layer in enumerate(network.layers) if layer.activation == "step"]
     if not steps or network.is_perceptron:
         return None
-    text = f"A step has slope 0, so learning stops at {_name(signals, steps[-1])}."
-    return Finding(text, "Use logistic", fixes.activation("logistic", steps), Spot(steps[-1]))
+    if steps[-1] == network.architecture.output:
+        text = tr("A step has derivative 0, so learning stops at the output.")
+    else:
+        text = tr("A step has derivative 0, so learning stops at hidden layer {layer}.").format(
+            layer=steps[-1]
+        )
+    return Finding(text, tr("Use logistic"), fixes.activation("logistic", steps), Spot(steps[-1]))
 
 
 def unsuitable_loss(signals: Signals) -> Finding | None:
@@ -36,30 +44,49 @@ def unsuitable_loss(signals: Signals) -> Finding | None:
         low, high = activation.bounds
         beyond = float(np.mean((targets < low) | (targets > high)))
         if loss.needs_probabilities:
-            span = f"{show(targets.min(), 2)} to {show(targets.max(), 2)}"
-            text = f"Cross-entropy needs classes, not numbers from {span}."
-            return Finding(text, "Restart with squared error", restart, Spot(output))
+            answers = signals.now.require_data().answers("train")
+            text = tr("Cross-entropy needs classes, not numbers from {low} to {high}.")
+            text = text.format(low=show(answers.min(), 2), high=show(answers.max(), 2))
+            return Finding(text, tr("Restart with squared error"), restart, Spot(output))
         if beyond > 0.05:
-            text = f"A {activation.title} output cannot reach {percent(beyond, 0)} of the targets."
-            return Finding(text, "Use a linear output", fixes.usual_output, Spot(output))
+            text = tr("A {activation} output cannot reach {share} of the targets.")
+            text = text.format(activation=tr(activation.title), share=percent(beyond, 0))
+            return Finding(text, tr("Use a linear output"), fixes.usual_output, Spot(output))
     elif loss.needs_probabilities and not activation.gives_probabilities:
-        span = f"{show(outputs.min(), 2)} to {show(outputs.max(), 2)}"
-        text = f"Cross-entropy needs chances; {activation.title} gives {span}."
-        label = "Restart with softmax" if network.output_count > 1 else "Restart with logistic"
+        text = tr("Cross-entropy needs chances; {activation} gives {low} to {high}.").format(
+            activation=tr(activation.title), low=show(outputs.min(), 2), high=show(outputs.max(), 2)
+        )
+        label = tr("Restart with softmax") if network.output_count > 1 else tr("Restart with logistic")
         return Finding(text, label, restart, Spot(output))
     elif loss.name == "squared-error" and activation.name in ("logistic", "softmax"):
         stuck = float(np.mean(np.abs(outputs - targets).max(axis=1) > 0.999))
         if stuck > 0.2 and signals.steps >= SETTLING_STEPS:
-            text = f"{percent(stuck, 0)} of rows are so wrong that squared error has no slope."
-            return Finding(text, "Use cross-entropy", fixes.settings(loss="cross-entropy"), Spot(output))
+            text = tr("{share} of rows are so wrong that squared error has no gradient.")
+            text = text.format(share=percent(stuck, 0))
+            return Finding(text, tr("Use cross-entropy"), fixes.settings(loss="cross-entropy"), Spot(output))
     return None
+
+
+def strong_penalty(signals: Signals) -> Finding | None:
+    network, settings = signals.network, signals.now.settings
+    if not (settings.weight_decay or settings.l1) or settings.start in ("zero", "tiny"):
+        return None
+    if signals.steps < SETTLING_STEPS or signals.unexplained < 0.8 or not signals.hidden:
+        return None
+    count = network.architecture.weight_count
+    usual = initial_network(network.architecture, settings.seed, cut=network.cut)
+    share = float(np.abs(network.parameters[:count]).sum() / np.abs(usual.parameters[:count]).sum())
+    if not share < CRUSHED:
+        return None
+    text = tr("The weights have shrunk to {share} of their usual starting size.").format(share=percent(share))
+    return Finding(text, tr("Restart without penalties"), fixes.without_penalties, Spot(signals.hidden[0]))
 
 
 def identical_neurons(signals: Signals) -> Finding | None:
     if signals.now.progress.step < FIRST_STEPS:
         return None
     for layer in signals.hidden:
-        places, z = signals.working(layer)
+        places, z = signals.switched_on(layer)
         # Neurons that weight decay has merely shrunk to nothing are not twins.
         from_equal_start = signals.now.settings.start in ("zero", "equal")
         if len(places) < 2 or (np.abs(z).max() < 1e-3 and not from_equal_start):
@@ -70,23 +97,25 @@ def identical_neurons(signals: Signals) -> Finding | None:
         copies = sorted(places[index] for index in order[1:][alike])
         if 2 * len(copies) >= len(places) and (from_equal_start or signals.unexplained > POOR):
             distinct = len(places) - len(copies)
-            text = f"The {len(places)} neurons of {_name(signals, layer)} do the work of {distinct}."
-            fresh = "Redraw the copies", fixes.fresh_neurons(layer, copies)
-            return Finding(text, *(SENSIBLE_START if from_equal_start else fresh), Spot(layer))
+            text = tr("The {count} neurons of hidden layer {layer} do the work of {distinct}.")
+            text = text.format(count=len(places), layer=layer, distinct=distinct)
+            fresh = tr("Redraw the copies"), fixes.fresh_neurons(layer, copies)
+            return Finding(text, *(_sensible_start() if from_equal_start else fresh), Spot(layer))
     return None
 
 
 def dead_relus(signals: Signals) -> Finding | None:
     if signals.now.progress.step < FIRST_STEPS or signals.unexplained < POOR / 3:
         return None
-    for layer in signals.hidden:
-        if signals.network.layers[layer].activation == "relu":
-            places, z = signals.working(layer)
-            dead = [place for place, top in zip(places, z.max(axis=0), strict=True) if top <= 0]
-            if dead and 2 * len(dead) >= len(places):
-                text = f"{len(dead)} of {len(places)} in {_name(signals, layer)} never fire."
-                fix = fixes.both(fixes.fresh_neurons(layer, dead), fixes.activation("leaky-relu", [layer]))
-                return Finding(text, "Revive as leaky ReLU", fix, Spot(layer, dead[0]))
+    relus = [layer for layer in signals.hidden if signals.network.layers[layer].activation == "relu"]
+    for layer in relus:
+        places, z = signals.switched_on(layer)
+        dead = [place for place, top in zip(places, z.max(axis=0), strict=True) if top <= 0]
+        if dead and 2 * len(dead) >= len(places):
+            text = tr("{dead} of {count} in hidden layer {layer} never fire.")
+            text = text.format(dead=len(dead), count=len(places), layer=layer)
+            fix = fixes.both(fixes.fresh_neurons(layer, dead), fixes.activation("leaky-relu", relus))
+            return Finding(text, tr("Revive as leaky ReLU"), fix, Spot(layer, dead[0]))
     return None
 
 
@@ -96,7 +125,7 @@ def saturated_units(signals: Signals) -> Finding | None:
     shares, factors = {}, {}
     for layer in signals.hidden:
         edge = signals.network.activation(layer).saturates_beyond
-        places, z = signals.working(layer)
+        places, z = signals.switched_on(layer)
         # A few neurons saturate by themselves when too much is asked of them, and that is underfitting.
         telling = len(places) >= (1 if signals.now.settings.start == "huge" else 4)
         if edge and telling and (share := float(np.mean(np.abs(z) > edge))) > 0.8:
@@ -104,8 +133,9 @@ def saturated_units(signals: Signals) -> Finding | None:
     if not shares:
         return None
     worst = max(shares, key=lambda layer: shares[layer])
-    text = f"{percent(shares[worst], 0)} of the sums in {_name(signals, worst)} land where g is flat."
-    return Finding(text, "Shrink the weights", fixes.shrunk(factors), Spot(worst))
+    text = tr("{share} of the sums in hidden layer {layer} land where g is flat.")
+    text = text.format(share=percent(shares[worst], 0), layer=worst)
+    return Finding(text, tr("Shrink the weights"), fixes.shrunk(factors), Spot(worst))
 
 
 def vanishing_gradients(signals: Signals) -> Finding | None:
@@ -118,8 +148,11 @@ def vanishing_gradients(signals: Signals) -> Finding | None:
         return None
     ratio = float(f"{sizes[-1] / sizes[first]:.2g}")
     times = f"{ratio:,.0f}" if ratio < 1e9 else show(ratio)
-    text = f"The error is {times} times weaker in {_name(signals, first)}."
+    text = tr("The error is {times} times weaker in hidden layer {layer}.").format(times=times, layer=first)
     flat = [layer for layer in hidden if signals.network.activation(layer).saturates_beyond]
-    if not flat or signals.now.settings.start != "default":
-        return Finding(text, *SENSIBLE_START, Spot(first))
-    return Finding(text, "Restart with ReLU", fixes.then_reset(fixes.activation("relu", flat)), Spot(first))
+    # Logistic layers lose the error from any start; tanh layers only from a bad one.
+    is_logistic = any(layers[layer].activation == "logistic" for layer in flat)
+    if not flat or (signals.now.settings.start != "default" and not is_logistic):
+        return Finding(text, *_sensible_start(), Spot(first))
+    fix = fixes.then_reset(fixes.both(fixes.settings(start="default"), fixes.activation("relu", flat)))
+    return Finding(text, tr("Restart with ReLU"), fix, Spot(first))

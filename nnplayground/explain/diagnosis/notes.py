@@ -7,6 +7,7 @@ import numpy as np
 
 from nnplayground.explain.diagnosis import curves, network
 from nnplayground.explain.diagnosis.signals import Finding, Signals, measure_signals
+from nnplayground.i18n import N_
 from nnplayground.jobs import Job, part
 from nnplayground.project.checkpoint import Checkpoint
 
@@ -33,93 +34,121 @@ _WEAK_SIGNALS = ("vanishing-gradients", *_STALLS)
 CHECKS = (
     Check(
         "step-units",
-        "Gradient blocked",
+        N_("Gradient blocked"),
         network.blocked_gradient,
-        "Backpropagation multiplies by each activation's slope. A step is flat everywhere, so its own "
-        "weights and all before it get no gradient. The logistic function is a step with a slope.",
+        N_(
+            "Backpropagation multiplies by each activation's derivative. A step is flat everywhere, so "
+            "its own weights and all before it get no gradient. The logistic function is a smoothed step."
+        ),
         ("rate-too-high", "rate-too-low", *_WEAK_SIGNALS),
     ),
     Check(
         "divergence",
-        "Diverging",
+        N_("Diverging"),
         curves.divergence,
-        "Each step overshoots further than the last, so the weights grow without end.",
+        N_("Each step overshoots further than the last, so the weights grow without end."),
         ("rate-too-high", "identical-neurons", "dead-relus", "saturated-units", *_WEAK_SIGNALS),
     ),
     Check(
         "unsuitable-loss",
-        "Unsuitable loss",
+        N_("Unsuitable loss"),
         network.unsuitable_loss,
-        "Loss and output work as a pair: cross-entropy with logistic or softmax for classes, and squared "
-        "error with a linear output for numbers. Other pairs can leave a wrong answer without a gradient.",
+        N_(
+            "Loss and output work as a pair: cross-entropy with logistic or softmax for classes, and "
+            "squared error with a linear output for numbers. Other pairs can leave a wrong answer without"
+            " a gradient."
+        ),
         ("rate-too-low", *_WEAK_SIGNALS),
     ),
     Check(
         "rate-too-high",
-        "Rate too high",
+        N_("Rate too high"),
         curves.rate_too_high,
-        "The steps are so long that they leap across the valley of the loss instead of going down it.",
+        N_("The steps are so long that they leap across the valley of the loss instead of going down it."),
         ("identical-neurons", "overfitting", *_WEAK_SIGNALS),
     ),
     Check(
+        "strong-penalty",
+        N_("Penalty too strong"),
+        network.strong_penalty,
+        N_(
+            "Weight decay and the L1 penalty pull every weight towards 0. Here they pull harder than the "
+            "data does, so the network gives nearly the same answer for every row."
+        ),
+        ("identical-neurons", "dead-relus", "rate-too-low", *_WEAK_SIGNALS),
+    ),
+    Check(
         "identical-neurons",
-        "Identical neurons",
+        N_("Identical neurons"),
         network.identical_neurons,
-        "Neurons that start with equal weights get equal gradients, so they stay copies of each other. "
-        "Random starting weights break the tie.",
+        N_(
+            "Neurons that start with equal weights get equal gradients, so they stay copies of each "
+            "other. Random starting weights break the tie."
+        ),
         ("dead-relus", *_WEAK_SIGNALS),
     ),
     Check(
         "dead-relus",
-        "Dead ReLUs",
+        N_("Dead ReLUs"),
         network.dead_relus,
-        "A ReLU whose sum is negative for every row has slope 0, so it never learns again. "
-        "A leaky ReLU keeps a small slope there.",
+        N_(
+            "A ReLU whose sum is negative for every row has derivative 0, so it never learns again. A "
+            "leaky ReLU keeps a small derivative there."
+        ),
         _WEAK_SIGNALS,
     ),
     Check(
         "saturated-units",
-        "Saturated neurons",
+        N_("Saturated neurons"),
         network.saturated_units,
-        "Large weights push the sums far out, where logistic and tanh are flat and stop the gradient.",
+        N_("Large weights push the sums far out, where logistic and tanh are flat and stop the gradient."),
         _WEAK_SIGNALS,
     ),
     Check(
         "vanishing-gradients",
-        "Vanishing gradients",
+        N_("Vanishing gradients"),
         network.vanishing_gradients,
-        "On its way back from the output, the error δ is multiplied by each layer's weights and slope. "
-        "The logistic function's slope is ¼ at most, so little reaches the first layers. A ReLU's is 1.",
+        N_(
+            "On its way back from the output, the error δ is multiplied by each layer's weights and "
+            "derivative. The logistic function's is ¼ at most, so little reaches the first layers. A "
+            "ReLU's is 1."
+        ),
         _STALLS,
         shows_gradients=True,
     ),
     Check(
         "rate-too-low",
-        "Rate too low",
+        N_("Rate too low"),
         curves.rate_too_low,
-        "The steps go the right way, but are so short that training would take ages.",
+        N_("The steps go the right way, but are so short that training would take ages."),
         _STALLS,
     ),
     Check(
         "only-linear",
-        "Only linear",
+        N_("Only linear"),
         curves.only_linear,
-        "Weighted sums of weighted sums are still one weighted sum, which is flat. This data is not: "
-        "a row's nearest neighbours predict it much better than the network does.",
+        N_(
+            "Weighted sums of weighted sums are still one weighted sum, which is flat. This data is not: "
+            "a row's nearest neighbours predict it much better than the network does."
+        ),
     ),
     Check(
         "overfitting",
-        "Overfitting",
+        N_("Overfitting"),
         curves.overfitting,
-        "The network gets better on its training rows and worse on others: it is learning their noise by "
-        "heart. Early stopping keeps the best weights. Weight decay or more data help too.",
+        N_(
+            "The network gets better on its training rows and worse on others: it is learning their noise"
+            " by heart. Early stopping keeps the best weights. Weight decay or more data help too."
+        ),
     ),
     Check(
         "underfitting",
-        "Underfitting",
+        N_("Underfitting"),
         curves.underfitting,
-        "The network fails even on its training rows, though a row's nearest neighbours predict it well. "
-        "It is too small, too tightly held by penalties, or stuck in a local minimum.",
+        N_(
+            "The network fails even on its training rows, though a row's nearest neighbours predict it "
+            "well. It is too small, too tightly held by penalties, or stuck in a local minimum."
+        ),
     ),
 )
 

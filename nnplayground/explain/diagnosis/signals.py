@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nnplayground.data.dataset import Floats
+from nnplayground.engine.cost import rows_within
 from nnplayground.engine.inference import backpropagate
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
@@ -16,7 +17,7 @@ from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint, Point
 from nnplayground.project.edits import Edit
 
-SAMPLE_PRODUCTS = 60_000_000
+SAMPLE_MILLISECONDS = 6  # of the forward pass
 SAMPLE_VALUES = 400_000
 SAMPLE_ROWS = (32, 300)
 NEIGHBOURS = 5
@@ -25,7 +26,7 @@ TINY = 1e-12
 
 @dataclass(frozen=True)
 class Finding:
-    text: str  # one short sentence, with the measured figure
+    text: str  # one short sentence, with the measured value
     fix_label: str
     fix: Edit
     spot: Spot | None = None  # where in the diagram
@@ -60,7 +61,7 @@ class Signals:
     def usual_rate(self) -> float:
         return OPTIMIZERS[self.now.settings.optimizer].usual_rate
 
-    def working(self, layer: int) -> tuple[list[int], Floats]:
+    def switched_on(self, layer: int) -> tuple[list[int], Floats]:
         """The neurons or maps that are not switched off, and their z as (rows × positions, neurons)."""
         plan = self.network.layers[layer]
         on = [place for place, neuron in enumerate(plan.neurons) if neuron not in plan.off]
@@ -130,14 +131,15 @@ def measure_signals(now: Checkpoint) -> Job[Signals]:
     data, network = now.require_data(), now.network
     architecture = network.architecture
     units = sum(shape.units for shape in architecture.shapes)
-    count = int(np.clip(min(SAMPLE_PRODUCTS // architecture.products, SAMPLE_VALUES // units), *SAMPLE_ROWS))
+    affordable = min(rows_within(architecture, SAMPLE_MILLISECONDS), SAMPLE_VALUES // units)
+    count = int(np.clip(affordable, *SAMPLE_ROWS))
     inputs = data.sample(count)
     targets = data.encoder.encode_targets(data.answers("train")[:count], network.output_count)
-    piece = max(1, micro_batch_rows(architecture) // 4)
+    micro_batch = max(1, micro_batch_rows(architecture) // 4)
     traces, loss, squares = [], 0.0, np.zeros(len(network.layers))
-    for start in range(0, len(inputs), piece):
-        rows = inputs[start : start + piece]
-        done = backpropagate(network, rows, targets[start : start + piece], now.settings.loss)
+    for start in range(0, len(inputs), micro_batch):
+        rows = inputs[start : start + micro_batch]
+        done = backpropagate(network, rows, targets[start : start + micro_batch], now.settings.loss)
         traces.append(done.trace)
         loss += done.loss * len(rows) / len(inputs)
         with np.errstate(all="ignore"):  # the pass has divided δ by its number of rows

@@ -10,6 +10,7 @@ from nnplayground.engine.inference import trace
 from nnplayground.explain.numbers import round_up
 from nnplayground.explain.plane import Plane, encode
 from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
 
 ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 5, 6, 8)
@@ -109,7 +110,7 @@ class Landscape:
             scores = self.trace.z[-1] if name == "step" else scores
             scores = np.hstack([np.zeros_like(scores), scores])
         scores = bounded(scores)
-        surface = self._surface("class", scores.argmax(axis=1), None, (0, scores.shape[1] - 1))
+        surface = self._surface(tr("class"), scores.argmax(axis=1), None, (0, scores.shape[1] - 1))
         contest = scores[: self.node_count].T.reshape(-1, *self.shape)
         return replace(surface, contest=contest, is_class=True, at_rows=self.rows.answers)
 

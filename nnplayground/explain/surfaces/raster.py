@@ -191,16 +191,16 @@ def _winners(contest: Floats, lines: Sightlines) -> Indices:
 
 
 @cache
-def _slopes(side: int) -> Floats:
+def _derivatives(side: int) -> Floats:
     """Finite differences as a matrix, which is far quicker to apply than `np.gradient`."""
     return np.asarray(np.gradient(np.eye(side), 1 / (side - 1), axis=0))
 
 
 def _lighting(heights: Floats, camera: Camera, dark: bool) -> Floats:
     """Lambert's law, with a lamp above the viewer's left shoulder."""
-    slopes = _slopes(len(heights)) * camera.box_height
-    slope_y, slope_x = slopes @ heights, heights @ slopes.T
+    derivatives = _derivatives(len(heights)) * camera.box_height
+    derivative_y, derivative_x = derivatives @ heights, heights @ derivatives.T
     lamp = camera.yaw + 0.9
-    facing = 0.6 * (slope_x * math.sin(lamp) + slope_y * math.cos(lamp)) + 0.8
-    lit = (facing / np.sqrt(1 + slope_x**2 + slope_y**2)).clip(-0.2, 1)
+    facing = 0.6 * (derivative_x * math.sin(lamp) + derivative_y * math.cos(lamp)) + 0.8
+    lit = (facing / np.sqrt(1 + derivative_x**2 + derivative_y**2)).clip(-0.2, 1)
     return np.asarray(0.3 * (lit - 0.8) + (0.14 if dark else -0.03))

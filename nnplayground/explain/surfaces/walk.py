@@ -9,6 +9,7 @@ from nnplayground.data.dataset import Floats
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot
 from nnplayground.explain.surfaces.neurons import Landscape, Surface, bounded
+from nnplayground.i18n import tr
 
 Picture = TypeVar("Picture", covariant=True)
 
@@ -22,14 +23,14 @@ class WalkStage(Generic[Picture]):
 
 def neuron_stages(land: Landscape, spot: Spot, which: str) -> list[WalkStage[Surface]]:
     """`which` is "z", "a" or "both"."""
-    name = spot.describe(land.now)
-    name = name[0].upper() + name[1:]
     if spot.layer == 0:
-        return [WalkStage("Input", "As the network takes it.", (land.activation_of(spot),))]
-    g = land.now.network.activation(spot.layer).title
+        return [WalkStage(tr("Input"), tr("As the network takes it."), (land.activation_of(spot),))]
+    name, g = spot.describe(land.now), tr(land.now.network.activation(spot.layer).title)
+    summed = tr("For {neuron}: inputs times weights, added up.").format(neuron=name)
+    activated = tr("For {neuron}: its sum after {activation}.").format(neuron=name, activation=g)
     stages = {
-        "z": WalkStage("Sum", f"{name}: inputs times weights, added up.", (land.sum_of(spot),)),
-        "a": WalkStage("Activation", f"{name}: its sum after {g}.", (land.activation_of(spot),)),
+        "z": WalkStage(tr("Sum"), summed, (land.sum_of(spot),)),
+        "a": WalkStage(tr("Activation"), activated, (land.activation_of(spot),)),
     }
     return [stage for key, stage in stages.items() if which in (key, "both")]
 
@@ -40,19 +41,20 @@ def walk(
     """Into `target`, and on to the boundary if it is an output. A layer shows at most `most` neurons."""
     network = land.now.network
     is_output = target.layer == network.architecture.output
-    flat = "plane" if len(land.shape) == 2 else "line"
+    flat = tr("The plane") if len(land.shape) == 2 else tr("The line")
     z = _bare(land, land.sum_of(target))
     if len(network.layers) == 2:
-        stages = [WalkStage(f"The {flat}", _written_out(land, target), (z,))]
+        stages = [WalkStage(flat, _written_out(land, target), (z,))]
     else:
-        role = ": the logit" if is_output and land.rows.classes else ""
+        is_logit = is_output and land.rows.classes
+        caption = tr("All of them added up: the logit.") if is_logit else tr("All of them added up.")
         stages = [
             _sources(land, target, selected, most),
-            WalkStage("Weighted sum", f"All of them added up{role}.", (z,)),
+            WalkStage(tr("Weighted sum"), caption, (z,)),
         ]
     if not is_output:
-        g = network.activation(target.layer).title
-        bent = WalkStage(f"After {g}", "What this neuron sends on.", (land.activation_of(target),))
+        title = tr("After {activation}").format(activation=tr(network.activation(target.layer).title))
+        bent = WalkStage(title, tr("What this neuron sends on."), (land.activation_of(target),))
         return [*stages, bent, _whole_layer(land, target, most + 1)]
     if land.rows.classes:
         return [*stages, _chances(land, target, most + 1), *_decisions(land)]
@@ -87,11 +89,15 @@ def _sources(land: Landscape, target: Spot, selected: Spot | None, most: int) ->
     weighted = [(land.activation_of(spot), weight) for spot, weight in shown]
     if bias is not None:
         weighted.append((land.bias(target), bias))
-    count = f"The {len(shown)} strongest of {len(terms)}" if len(shown) < len(terms) else "Each neuron"
-    ending = "" if bias is None else " and the bias node's flat 1"
+    caption = {
+        (True, True): tr("The {shown} strongest of {count} and the bias node's flat 1, times their weights."),
+        (True, False): tr("The {shown} strongest of {count}, times their weights."),
+        (False, True): tr("Each neuron and the bias node's flat 1, times their weights."),
+        (False, False): tr("Each neuron, times its weight."),
+    }[len(shown) < len(terms), bias is not None]
     return WalkStage(
         Spot(target.layer - 1).describe(land.now),
-        f"{count}{ending}, times their weights.",
+        caption.format(shown=len(shown), count=len(terms)),
         tuple(
             replace(_bare(land, each), label=f"{each.label} × {show(weight)}") for each, weight in weighted
         ),
@@ -102,10 +108,13 @@ def _whole_layer(land: Landscape, target: Spot, most: int) -> WalkStage[Surface]
     strengths = _spreads(land, target.layer).tolist()
     strengths[target.unit or 0] = np.inf
     shown = _strongest(strengths, most)
-    count = f"The {len(shown)} strongest of {len(strengths)}" if len(shown) < len(strengths) else "All"
+    if len(shown) < len(strengths):
+        caption = tr("The {shown} strongest of {count}, each made that way, feed the next layer.")
+    else:
+        caption = tr("All, each made that way, feed the next layer.")
     return WalkStage(
         Spot(target.layer).describe(land.now),
-        f"{count}, each made that way, feed the next layer.",
+        caption.format(shown=len(shown), count=len(strengths)),
         tuple(_bare(land, land.activation_of(Spot(target.layer, unit))) for unit in shown),
     )
 
@@ -114,52 +123,54 @@ def _chances(land: Landscape, target: Spot, most: int) -> WalkStage[Surface]:
     network, layer = land.now.network, target.layer
     g, count = network.activation(layer), network.output_count
     if count == 1:
-        captions = {"logistic": "Bent into a chance: 0 to 1.", "step": "1 where z > 0, else 0."}
-        return WalkStage(g.title, captions.get(g.name, "The output."), (land.activation_of(target),))
+        captions = {"logistic": tr("Bent into a chance: 0 to 1."), "step": tr("1 where z > 0, else 0.")}
+        return WalkStage(tr(g.title), captions.get(g.name, tr("The output.")), (land.activation_of(target),))
     strengths = land.trace.outputs[: land.node_count].mean(axis=0).tolist()
     strengths[target.unit or 0] = np.inf
     surfaces = tuple(land.activation_of(Spot(layer, unit)) for unit in _strongest(strengths, most))
     if g.name != "softmax":
-        caption = "One output per class."
+        caption = tr("One output per class.")
     elif count == 2:
-        caption = "Two logits, two chances: one is 1 minus the other."
+        caption = tr("Two logits, two chances: one is 1 minus the other.")
         first, second = surfaces
         surfaces = first, replace(second, label=f"{second.label} = 1 − {first.label}")
     else:
-        caption = "Chances that add up to 1."
+        caption = tr("Chances that add up to 1.")
     if len(surfaces) < count:
-        caption += f" The {len(surfaces)} greatest of {count}."
-    return WalkStage(g.title, caption, surfaces)
+        caption += " " + tr("The {shown} greatest of {count}.").format(shown=len(surfaces), count=count)
+    return WalkStage(tr(g.title), caption, surfaces)
 
 
 def _decisions(land: Landscape) -> list[WalkStage[Surface]]:
     network, decision = land.now.network, land.decision()
-    rule = "Rounded at 0.5." if network.output_count == 1 else "The greatest output wins."
+    rule = tr("Rounded at 0.5.") if network.output_count == 1 else tr("The greatest output wins.")
     linear = all(layer.activation == "linear" for layer in network.layers[1:-1])
     straight = linear and not land.now.encoder.extras and not network.activation(-1).periodic
-    edge = "a straight boundary" if straight else "a curved boundary"
-    caption = f"Flattened: {edge}." if len(land.shape) == 2 else "Flattened: the stretch of each class."
+    edge = tr("Flattened: a straight boundary.") if straight else tr("Flattened: a curved boundary.")
+    caption = edge if len(land.shape) == 2 else tr("Flattened: the stretch of each class.")
     if decision.values.min() == decision.values.max():
-        caption = "Flattened: one class wins everywhere."
+        caption = tr("Flattened: one class wins everywhere.")
     return [
-        WalkStage("Rounded", rule, (_bare(land, decision),)),
-        WalkStage("Boundary", caption, (replace(decision, flat=True),)),
+        WalkStage(tr("Rounded"), rule, (_bare(land, decision),)),
+        WalkStage(tr("Boundary"), caption, (replace(decision, flat=True),)),
     ]
 
 
 def _to_number(land: Landscape, target: Spot, stages: list[WalkStage[Surface]]) -> list[WalkStage[Surface]]:
     encoder, g = land.now.encoder, land.now.network.activation(target.layer)
     answer = land.activation_of(target)
-    steps = [] if g.name == "linear" else [f"after {g.title}"]
+    bent = tr("The sum after {activation}.").format(activation=tr(g.title))
+    sentences = [tr("The sum as it is.") if g.name == "linear" else bent]
     if encoder.scales_targets:
         centre, spread = encoder.target_centre[target.unit or 0], encoder.target_spread[target.unit or 0]
-        steps.append(f"times {show(spread)}, plus {show(centre)}")
-    caption = (
-        f"The sum {', '.join(steps) or 'as it is'}{', among the data' if len(land.rows.answers) else ''}."
-    )
-    stages = [*stages, WalkStage("Prediction", caption, (answer,))]
+        text = tr("Times {spread}, plus {centre}, it is in the data's units.")
+        sentences.append(text.format(spread=show(spread), centre=show(centre)))
+    caption = " ".join(sentences)
+    stages = [*stages, WalkStage(tr("Prediction"), caption, (answer,))]
     if len(land.shape) == 2:
-        stages.append(WalkStage("Map", "Flattened: height becomes colour.", (replace(answer, flat=True),)))
+        stages.append(
+            WalkStage(tr("Map"), tr("Flattened: height becomes colour."), (replace(answer, flat=True),))
+        )
     return stages
 
 

@@ -12,10 +12,15 @@ from nnplayground.explain.plane import Plane, encode
 from nnplayground.explain.selection import Spot
 from nnplayground.explain.surfaces.neurons import LARGEST, Rows, bounded, round_span
 from nnplayground.explain.surfaces.walk import WalkStage
+from nnplayground.i18n import N_, tr
 from nnplayground.project.checkpoint import Checkpoint, subscript
 
 GRID_LINES = 9
-FLAT_THINGS = {1: "threshold", 2: "line", 3: "plane"}
+CUTS = {  # by the layer's width
+    1: N_("The output cuts it with a threshold."),
+    2: N_("The output cuts it with a line."),
+    3: N_("The output cuts it with a plane."),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +88,7 @@ class Warp:
         signals = trace(now.network, encode(now, inputs))
         start = self._cloud(plane.places_of(inputs), plane.names, ((0, 1),) * len(plane.names))
         start = replace(start, spans=(*plane.ranges, (-1, 1))[:2], spot=Spot(0))
-        stages = [WalkStage("Input", "The data, with a grid over it.", (start,))]
+        stages = [WalkStage(tr("Input"), tr("The data, with a grid over it."), (start,))]
         if layer == 1:
             stages.append(self._layer(now, 1, bounded(signals.z[1]), "z"))
         else:
@@ -97,7 +102,8 @@ class Warp:
 
     def _layer(self, now: Checkpoint, layer: int, values: Floats, symbol: str) -> WalkStage[Cloud]:
         width, g = values.shape[1], now.network.activation(layer)
-        caption = "Stretched, turned and shifted." if symbol == "z" else f"Bent by {g.title}."
+        bent = tr("Bent by {activation}.").format(activation=tr(g.title))
+        caption = tr("Stretched, turned and shifted.") if symbol == "z" else bent
         if width <= 3:
             names = tuple(symbol + subscript(unit + 1) for unit in range(width))
             bounds = g.finite_bounds if symbol == "a" else None
@@ -108,8 +114,9 @@ class Warp:
             values = (values - sample.mean(axis=0)) @ self._axes[key]
             reach = round_span(np.abs(values))[1]
             names, spans = ("u₁", "u₂", "u₃"), ((-reach, reach),) * 3
-            caption += f" 3 principal components of {width} keep {percent(kept, 0)} of the variance."
-        title = "Weighted sums" if symbol == "z" else Spot(layer).describe(now)
+            text = tr("3 principal components of {count} keep {share} of the variance.")
+            caption += " " + text.format(count=width, share=percent(kept, 0))
+        title = tr("Weighted sums") if symbol == "z" else Spot(layer).describe(now)
         return WalkStage(title, caption, (replace(self._cloud(values, names, spans), spot=Spot(layer)),))
 
     def _along_rule(self, values: Floats, weights: Floats, bias: float, classes: int) -> WalkStage[Cloud]:
@@ -121,11 +128,11 @@ class Warp:
         seen = np.column_stack([z, (across - sample.mean(axis=0)) @ self._axes["across"]])
         reaches = (round_span(np.abs(column))[1] for column in seen.T)
         spans = tuple((-reach, reach) if reach > 1e-6 else (-1, 1) for reach in reaches)
-        cloud = self._cloud(seen, ("logit" if classes else "z", "across"), spans)
+        cloud = self._cloud(seen, (tr("logit") if classes else "z", tr("across")), spans)
         if not classes:
-            return WalkStage("What the output sees", "The answer depends on z alone.", (cloud,))
+            return WalkStage(tr("What the output sees"), tr("The answer depends on z alone."), (cloud,))
         divided = replace(cloud, divider=np.array([[0.5, 0.0], [0.5, 1.0]]))
-        return WalkStage("What the output sees", "It can only draw this straight line.", (divided,))
+        return WalkStage(tr("What the output sees"), tr("It can only draw this straight line."), (divided,))
 
     def _cloud(self, values: Floats, names: tuple[str, ...], spans: tuple[tuple[float, float], ...]) -> Cloud:
         if len(names) == 1:
@@ -168,5 +175,5 @@ def _divided(stage: WalkStage[Cloud], weights: Floats, bias: float, classes: int
     normal = np.pad(weights, (0, len(cloud.axes) - len(weights)))
     low, high = np.array(cloud.spans).T
     divider = section(normal * (high - low), float(normal @ low + bias))
-    caption = f"{stage.caption} The output cuts it with a {FLAT_THINGS[len(weights)]}."
+    caption = f"{stage.caption} {tr(CUTS[len(weights)])}"
     return WalkStage(stage.title, caption, (replace(cloud, divider=divider),))

@@ -1,23 +1,24 @@
 """A quiet strip under the diagram that says what is going wrong with training, and offers the fix."""
 
-import time
+from typing import cast
 
-from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.document.worker import Ticket
 from nnplayground.explain.diagnosis.notes import Note, diagnose
 from nnplayground.i18n import tr
+from nnplayground.jobs import Job
+from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import write
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.text import plain_menu_text
 from nnplayground.ui.widgets.controls import IconButton, button, column, explain, row
 
-INTERVAL = 1.0  # seconds from the end of one diagnosis to the start of the next
+INTERVAL = 1.0  # seconds between two diagnoses while training
 # While training, a note comes and goes only after this many diagnoses in a row agree.
 ROUNDS_TO_APPEAR, ROUNDS_TO_GO = 2, 3
 NARROW = 640
@@ -55,19 +56,20 @@ class _Strip(QWidget):
 
 
 class DiagnosisPanel(Panel):
-    watches = Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.SETTINGS | Change.CURVE
+    watches = (
+        Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.SETTINGS | Change.CURVE | Change.RUNNING
+    )
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.notes: list[Note] = []  # the most important first
+        self._application = cast(QApplication, QApplication.instance())
         self._front = ""  # the name of the check that the user has turned to
         self._dismissed: set[str] = set()
         self._doubts: dict[str, int] = {}  # diagnoses in a row that disagree with what is shown
-        self._ticket: Ticket | None = None
-        self._outdated = False
-        self._not_before = time.perf_counter() + INTERVAL
-        self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self._start)
+        self._job = self.background(self._start, self._diagnosed, INTERVAL)
+        self._diverged: Checkpoint | None = None  # where training stopped with a notice of its own
+        document.diverged.connect(self._give_way)
 
         self.words = _Words()
         self.show_button = IconButton("target", tr("Show me"), "", self._show_me, named=True)
@@ -94,15 +96,14 @@ class DiagnosisPanel(Panel):
 
     def refresh(self, changes: Change) -> None:
         if changes & (Change.ARCHITECTURE | Change.DATA | Change.SETTINGS | Change.OPENED):
-            self._forget_job()
+            self._job.cancel()  # its findings would be about the network as it was
             # The words stay until the next diagnosis, so that the diagram does not jump twice.
             for action in self._actions:
                 action.setEnabled(False)
         if changes & Change.OPENED:
             self._dismissed.clear()
             self._present([])
-        self._outdated = True
-        self._schedule()
+        self._job.ask()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         style, narrow = Qt.ToolButtonStyle, self.width() < theme.px(NARROW)
@@ -110,33 +111,37 @@ class DiagnosisPanel(Panel):
             style.ToolButtonIconOnly if narrow else style.ToolButtonTextBesideIcon
         )
 
-    def _forget_job(self) -> None:
-        """Its findings would be about the network as it was."""
-        if self._ticket is not None:
-            self._ticket.cancel()
-        self._outdated = True
-        self._schedule()
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if QApplication.mouseButtons() == Qt.MouseButton.NoButton:
+            self._application.removeEventFilter(self)
+            self._job.ask()
+        return False
 
-    def _schedule(self) -> None:
-        if self._outdated and not self._timer.isActive() and not (self._ticket and self._ticket.active):
-            self._timer.start(max(round(1000 * (self._not_before - time.perf_counter())), 0))
+    def _waits_for_release(self) -> bool:
+        """Nothing may move under a drag, so the diagnosis is made again when the drag has ended."""
+        dragging = QApplication.mouseButtons() != Qt.MouseButton.NoButton
+        if dragging:
+            self._application.installEventFilter(self)
+        return dragging
 
-    def _start(self) -> None:
-        if self.isVisible():
-            self._outdated, self._not_before = False, time.perf_counter() + INTERVAL
-            # Looking back along the curves does not change what is wrong with the run.
-            now = self.document.present
-            if now.network.architecture != self.document.network.architecture:
-                now = self.document.checkpoint
-            self._ticket = self.document.submit(diagnose(now), self._diagnosed)
+    def _give_way(self, stopped: Checkpoint) -> None:
+        self._diverged = stopped
+        self._job.cancel()
+        self._present([])
+
+    def _start(self) -> Job[list[Note]] | None:
+        # Looking back along the curves does not change what is wrong with the run.
+        now, stopped = self.document.present, self._diverged
+        if now.network.architecture != self.document.network.architecture:
+            now = self.document.checkpoint
+        if stopped is not None and now.network is stopped.network and now.settings == stopped.settings:
+            return None
+        self._diverged = None
+        return None if self._waits_for_release() else diagnose(now)
 
     def _diagnosed(self, found: list[Note]) -> None:
-        self._not_before = time.perf_counter() + INTERVAL
-        if QApplication.mouseButtons() != Qt.MouseButton.NoButton:
-            self._outdated = True  # nothing may move under a drag
-        else:
+        if not self._waits_for_release():
             self._present(self._steadied(found))
-        self._schedule()
 
     def _steadied(self, found: list[Note]) -> list[Note]:
         new = {note.check.name: note for note in found}
@@ -151,7 +156,6 @@ class DiagnosisPanel(Panel):
             and (rounds := self._doubts.get(name, 0) + 1)
             < (ROUNDS_TO_GO if name in old else ROUNDS_TO_APPEAR)
         }
-        self._outdated |= bool(self._doubts)
         kept = [note for name, note in new.items() if name not in self._doubts.keys() | self._dismissed]
         return kept + [note for name, note in old.items() if name in self._doubts]
 
@@ -171,8 +175,8 @@ class DiagnosisPanel(Panel):
         words.title, words.text = tr(note.check.title), finding.text
         explain(words, f"{words.title}. {finding.text}", f"{finding.text}\n\n{tr(note.check.reason)}")
         words.update()
-        self.fix_button.setText(plain_menu_text(tr(finding.fix_label)))
-        explain(self.fix_button, tr(finding.fix_label), tr("Apply this fix. Undo takes it back."))
+        self.fix_button.setText(plain_menu_text(finding.fix_label))
+        explain(self.fix_button, finding.fix_label, tr("Apply this fix. Undo takes it back."))
         where = (
             tr("Select the place in the diagram.")
             if finding.spot
@@ -194,8 +198,8 @@ class DiagnosisPanel(Panel):
 
     def _fix(self) -> None:
         note = self.note
-        if note is not None and self.document.edit(tr(note.finding.fix_label), note.finding.fix):
-            self._forget_job()
+        if note is not None and self.document.edit(note.finding.fix_label, note.finding.fix):
+            self._job.restart()
             self.notes.remove(note)
             self._show_note()
 

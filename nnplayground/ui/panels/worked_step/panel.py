@@ -147,6 +147,7 @@ class WorkedStepPanel(Panel):
         if self._fits(done[1]):
             self._sample, self.step = done
             self._sample_name.setText(self._sample.name)
+            self._sample_name.setVisible(self._answer.isHidden())
             self._show_stage()
 
     def _fits(self, step: WorkedStep) -> bool:
