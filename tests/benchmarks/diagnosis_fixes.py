@@ -3,8 +3,6 @@
 Run with `python -m tests.benchmarks.diagnosis_fixes`.
 """
 
-from itertools import product
-
 from nnplayground.explain.diagnosis import fixes
 from nnplayground.project.examples import EXAMPLES
 from tests.explain.test_diagnosis import notes, trained

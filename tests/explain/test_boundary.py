@@ -100,7 +100,7 @@ def test_a_slice_is_in_the_users_units_and_the_same_in_pieces(monkeypatch):
     output = second @ np.tanh(first @ ((row - training.mean(axis=0)) / spread))
     answers = now.data.answers("train")[:, 0]
     assert whole.values[0, -1] == pytest.approx(output * answers.std() + answers.mean(), abs=1e-5)
-    monkeypatch.setattr(boundary, "PIECE_COST", 1)
+    monkeypatch.setattr(boundary, "rows_within", lambda architecture, milliseconds: 1)
     assert field_of(now, plane=plane).values == pytest.approx(whole.values, abs=1e-5)
 
 

@@ -116,7 +116,7 @@ CASES = {
     "heavy decay in a deep network": (
         "strong-penalty",
         lambda: edits.with_settings(EXAMPLES["overfitting"].recipe(), weight_decay=0.3),
-        300,
+        600,
     ),
     "heavy L1": ("strong-penalty", lambda: start("circles", dense(8), dense(8), l1=0.1), 60),
 }

@@ -69,7 +69,7 @@ class FormulaPanel(Panel):
         self._area = scrolling(sheet)
         self._area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._area.setAccessibleName(tr("Formulas"))
-        sheet.setProperty("picture", "formulas")
+        sheet.setProperty("picture", tr("formulas"))
         heading = row(self.pages, self.readout, copy, stretch={1: 1})
         self.setLayout(column(heading, self._area, spacing=4))
 

@@ -72,7 +72,7 @@ class WorkedStepPanel(Panel):
         sheet.setLayout(
             column(self._held_out_label, heading, self.sums, self._note_label, STRETCH, spacing=4)
         )
-        sheet.setProperty("picture", "worked step")
+        sheet.setProperty("picture", tr("worked step"))
         self._area = scrolling(sheet)
         self._area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._area.setAccessibleName(tr("The numbers of this stage"))
