@@ -70,7 +70,7 @@ class Matrices(QWidget):
             tr("Click a cell or use the arrows, then type to change it. Row i leads into unit i."),
         )
         self.setObjectName("matrices")
-        self.setProperty("picture", "matrices")
+        self.setProperty("picture", tr("matrices"))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
 
