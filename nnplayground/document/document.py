@@ -290,7 +290,6 @@ class Document(LiveNetwork):
         if not isinstance(failure, DivergedError):
             return self.refuse(failure)
         text = divergence_message(failure, self.checkpoint) + " " + tr("Paused at the last finite weights.")
-        self.diverged.emit(self.checkpoint)
         mend = partial(self._mend_and_reset, likely_cause(self.checkpoint)[1])
         return self.noticed.emit(Notice(text, True, tr("Mend and reset"), mend))
 

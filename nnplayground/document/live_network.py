@@ -32,7 +32,6 @@ class LiveNetwork:
         self.changing: Event[Change] = Event()  # for taking note only
         self.changed: Event[Change] = Event()  # the same again, for acting on
         self.noticed: Event[Notice] = Event()
-        self.diverged: Event[Checkpoint] = Event()  # training has stopped there, and a notice says why
         self.woken: Event[None] = Event()  # `is_busy` has become true
         self.checkpoint = start  # what is on screen
         self.view = ViewState(start, self.announce)

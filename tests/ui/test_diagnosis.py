@@ -8,7 +8,7 @@ from nnplayground.explain.selection import Spot
 from nnplayground.jobs import finish
 from nnplayground.project.run import Run
 from nnplayground.ui.panels import diagnosis
-from tests.ui.driving import click, named, train_for
+from tests.ui.driving import click, named, settle, train_for
 
 
 @pytest.fixture
@@ -35,9 +35,11 @@ def wait_for(qtbot, panel, *names):
 
 
 def test_step_units_are_named_without_training_and_fixed_in_one_undo_step(open_panel, qtbot):
-    _, document, panel = open_panel("xor")
+    window, document, panel = open_panel("xor")
     assert panel.height() == 0
     set_activation(document, 1, "step")
+    settle(qtbot, window)
+    window.workspace.notices.hide()  # what the edit cost
     wait_for(qtbot, panel, "step-units")
     qtbot.waitUntil(lambda: 0 < panel.height() < 48)
     click(named(panel, "Use logistic"))
@@ -118,7 +120,7 @@ def test_a_divergence_offers_one_mend_and_it_works(open_panel, qtbot):
     train_for(qtbot, window, 200)
     assert not document.running
     (mend,) = (b for b in window.findChildren(QAbstractButton) if b.isVisible() and "Mend" in b.text())
-    assert not panel.notes
+    assert not panel.isVisible()
     click(mend)
     train_for(qtbot, window, 50)
     assert document.checkpoint.progress.epoch >= 50

@@ -1,4 +1,4 @@
-"""A quiet strip under the diagram that says what is going wrong with training, and offers the fix."""
+"""A strip in the status line that says what is going wrong with training, and offers the fix."""
 
 from typing import cast
 
@@ -11,7 +11,6 @@ from nnplayground.document.document import Document
 from nnplayground.explain.diagnosis.notes import Note, diagnose
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
-from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import write
 from nnplayground.ui.panel import Panel
@@ -68,8 +67,6 @@ class DiagnosisPanel(Panel):
         self._dismissed: set[str] = set()
         self._doubts: dict[str, int] = {}  # diagnoses in a row that disagree with what is shown
         self._job = self.background(self._start, self._diagnosed, INTERVAL)
-        self._diverged: Checkpoint | None = None  # where training stopped with a notice of its own
-        document.diverged.connect(self._give_way)
 
         self.words = _Words()
         self.show_button = IconButton("target", tr("Show me"), "", self._show_me, named=True)
@@ -124,19 +121,11 @@ class DiagnosisPanel(Panel):
             self._application.installEventFilter(self)
         return dragging
 
-    def _give_way(self, stopped: Checkpoint) -> None:
-        self._diverged = stopped
-        self._job.cancel()
-        self._present([])
-
     def _start(self) -> Job[list[Note]] | None:
         # Looking back along the curves does not change what is wrong with the run.
-        now, stopped = self.document.present, self._diverged
+        now = self.document.present
         if now.network.architecture != self.document.network.architecture:
             now = self.document.checkpoint
-        if stopped is not None and now.network is stopped.network and now.settings == stopped.settings:
-            return None
-        self._diverged = None
         return None if self._waits_for_release() else diagnose(now)
 
     def _diagnosed(self, found: list[Note]) -> None:
