@@ -22,6 +22,8 @@ QUANTILES = 48
 MOST_SEARCHES = 512  # in a wider layer, all neurons share one scale and shift
 MOST_VALUES = 2000  # per neuron, to take the quantiles from
 STEEPNESS_COST = 0.003  # against the share of variance lost: steep slopes and large weights train badly
+NARROW_FAN_IN = 24
+MOST_SWING = 3.0
 GOOD_ENOUGH = 0.02
 
 
@@ -77,8 +79,12 @@ def onto_straight_part(network: Network, index: int, z: Array) -> Rescaling:
     if not has_biases or (padded and keeps_zero):
         high = np.maximum(high, -low)
         low = -high
-    elif padded:
-        start, end = 3 * start, 3 * end  # the logistic: a larger swing makes its offset matter less
+    # A larger swing bends more, which refitting mostly makes good. It is needed where the steps of many
+    # weights add up and would drown a small signal, and to make the logistic's offset at an edge matter less.
+    swing = np.clip(math.sqrt(network.architecture.incoming[index][0].fan_in / NARROW_FAN_IN), 1, MOST_SWING)
+    if padded and has_biases and not keeps_zero:
+        swing = MOST_SWING
+    start, end = swing * start, swing * end
     span = high - low
     scale = (end - start) / np.maximum(span, max(0.2 * span.mean(), 2e-3))
     slope = np.ptp(activation(np.array([start, end]))) / (end - start)

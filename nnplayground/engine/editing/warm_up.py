@@ -38,7 +38,7 @@ AFTER_LOSS = replace(SHORT, afresh=True)  # there is much to relearn
 DEEPER = WarmUp(300, 0.03)
 # A layer on the straight part of a tanh sends small signals, and the next layer amplifies its every step.
 # At the old rate such a network falls apart sooner or later, so one with nothing left to learn stays lower.
-AMPLIFIED = WarmUp(3000, 0.01)
+AMPLIFIED = WarmUp(5000, 0.01)
 AMPLIFIED_FOR_GOOD = replace(AMPLIFIED, last=0.05)
 
 
