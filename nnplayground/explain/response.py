@@ -1,4 +1,4 @@
-"""One neuron's activation as a curve over its own z, with the probe and the data placed on it."""
+"""One neuron's activation as a curve over its own z, with the current input and the data placed on it."""
 
 from dataclasses import dataclass
 
@@ -8,23 +8,45 @@ from nnplayground.engine.activations import ACTIVATIONS, Activation
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.network import Network
-from nnplayground.explain.numbers import brief, parse_number, round_up, show
+from nnplayground.explain.numbers import fixed, parse_number, show
 
-BINS = 40
-POINTS = 121
-LEAST_REACH = 2.0
+REACH = 6.0  # on a wider axis every activation looks like a step or a ReLU
+BINS = 36
+DECIMALS = 3
 FARTHEST = 1e300
+# The points just beside 0 keep a step upright and a bend sharp.
+Z = np.union1d(np.linspace(-REACH, REACH, 73), (-1e-9, 1e-9))
 
 
 @dataclass(frozen=True, eq=False)
 class Response:
     activation: Activation
-    z: Array  # rising, and as far below 0 as above
-    value: Array
-    derivative: Array
-    counts: Array  # of the data's z, in equal bins from the first z to the last
-    probe: tuple[float, float, float] | None  # z, g(z), g′(z)
-    reading: tuple[str, str, str] | None  # the same as text
+    curve: Activation  # g(z) is curve(z − shift)
+    shift: float  # for softmax, ln of the sum of exp z over the other outputs; else 0
+    z: Array  # rising, over the range in view
+    shares: Array  # of the data's z: below the range, in each of its equal bins, and above it
+    probe: float | None  # z for the current input
+
+    def value(self, z: Array) -> Array:
+        return self.curve(z - self.shift)
+
+    def derivative(self, z: Array) -> Array:
+        return np.asarray(np.nan_to_num(self.curve.derivative(z - self.shift)))
+
+    def reading(self) -> tuple[str, str, str]:
+        """z, g(z) and g′(z) as text. The last two follow from z as it is printed, so a calculator agrees.
+
+        z gets more digits where rounding it would change them.
+        """
+        assert self.probe is not None
+        texts = [*(fixed(self.probe, DECIMALS + more) for more in range(3)), show(self.probe, 7)]
+        z = np.array([self.probe, *map(parse_number, texts)])
+        true, *results = (
+            (fixed(value, DECIMALS), fixed(derivative, DECIMALS))
+            for value, derivative in zip(self.value(z), self.derivative(z), strict=True)
+        )
+        best = results.index(true) if true in results else -1
+        return texts[best], *results[best]
 
 
 def response(network: Network, layer: int, unit: int, probe: Trace | None, sample: Trace) -> Response:
@@ -37,37 +59,15 @@ def response(network: Network, layer: int, unit: int, probe: Trace | None, sampl
     channels = network.architecture.shapes[layer].channels
     seen = _finite(sample.z[layer][:, unit % channels :: channels].ravel())
     own = _finite(np.zeros(sample.z[layer].shape[1]) if probe is None else probe.z[layer][0])
-    middle = 0.0
+    shift = 0.0
     if not activation.elementwise:
-        curve, middle = ACTIVATIONS["logistic"], float(np.logaddexp.reduce(np.delete(own, unit)))
-    bend = max((abs(region.end) for region in curve.regions[:-1]), default=0.0)
-    needed = max(LEAST_REACH, abs(middle) + 1.3 * bend, 1.05 * abs(own[unit]), np.abs(seen).max(initial=0))
-    reach = round_up(needed, (1, 2, 4, 8))  # so that the axis stands still while the weights move
-    # The points just beside the middle keep a step upright and a bend sharp, however wide the view.
-    near = middle + np.array([-6, -4, -3, -2, -1, -0.5, -1e-9, 0, 1e-9, 0.5, 1, 2, 3, 4, 6])
-    z = np.union1d(np.linspace(-reach, reach, POINTS), near[np.abs(near) < reach])
-    at = own[unit : unit + 1] - middle
-    return Response(
-        activation,
-        z,
-        curve(z - middle),
-        np.nan_to_num(curve.derivative(z - middle)),
-        np.histogram(seen, BINS, (-reach, reach))[0].astype(float),
-        None if probe is None else (float(own[unit]), float(curve(at)[0]), float(curve.derivative(at)[0])),
-        None if probe is None else _reading(curve, float(own[unit]), middle),
-    )
-
-
-def _reading(curve: Activation, z: float, middle: float) -> tuple[str, str, str]:
-    """z gets as many digits as it takes to work out the other two from it."""
-
-    def results(z: float) -> tuple[str, str]:
-        at = np.array([z - middle])
-        return brief(curve(at)[0]), brief(curve.derivative(at)[0])
-
-    texts = (show(z, digits) for digits in range(3, 18))
-    return next(text for text in texts if results(parse_number(text)) == results(z)), *results(z)
+        others = float(np.logaddexp.reduce(np.delete(own, unit)).clip(-1e6, 1e6))
+        curve, shift = ACTIVATIONS["logistic"], round(others, DECIMALS + 1)  # as it is printed
+    middle = 2.0 * round(shift / 2)  # so that the axis moves in steps
+    bins = np.floor((seen - middle + REACH) * (BINS / 2 / REACH)).clip(-1, BINS).astype(int) + 1
+    shares = np.bincount(bins, minlength=BINS + 2) / max(len(seen), 1)
+    return Response(activation, curve, shift, Z + middle, shares, None if probe is None else float(own[unit]))
 
 
 def _finite(values: Array) -> Array:
-    return np.asarray(np.nan_to_num(values.astype(float)).clip(-FARTHEST, FARTHEST))
+    return np.asarray(np.where(np.isnan(values), 0, values.astype(float)).clip(-FARTHEST, FARTHEST))

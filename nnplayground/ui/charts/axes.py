@@ -1,124 +1,72 @@
-"""Axes painted directly. A live chart redrawn this way costs a fraction of a pyqtgraph plot."""
+"""What an axis spans and how its values are written. Ends are round numbers, so ranges move in steps."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.numbers import round_up, show
-from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import CENTRE, RIGHT, draw_curve, thin_pen, write
-from nnplayground.ui.theme import px
 
 Range = tuple[float, float]
 TINY, HUGE = 1e-12, 1e300
+NINES = ("0%", "90%", "99%", "≥99.9%")
 
 
 @dataclass(frozen=True)
 class Scale:
     low: float
     high: float
-    ticks: tuple[tuple[float, str], ...]
-    stretch: Callable[[Floats], Floats] = np.asarray  # equal steps in this get equal room
+    kind: Literal["linear", "percent", "log", "nines"] = "linear"  # nines: the log of the share that is wrong
+    names: tuple[str, ...] = ()  # of the values 0, 1, 2…, in place of numbers
 
-    def share(self, values: ArrayLike) -> Floats:
-        """0 at the low end and 1 at the high end. What lies beyond rests on the edge."""
-        low, high = self.stretch(np.array([self.low, self.high]))
-        return np.asarray((self.stretch(np.clip(values, self.low, self.high)) - low) / (high - low))
+    @property
+    def is_logarithmic(self) -> bool:
+        return self.kind in ("log", "nines")
 
-    def between(self, shares: Range) -> "Scale":
-        """That part of a linear scale, with ticks of its own."""
-        low, high = np.interp(shares, (0, 1), (self.low, self.high)).tolist()
-        return Scale(low, high, tuple(ticks((low, high), max(len(self.ticks), 5)).items()))
+    @property
+    def unit(self) -> float:
+        """1, except for ranges so large or small that Qt's transforms would fail on them."""
+        size = max(abs(self.low), abs(self.high), 1 / HUGE)
+        return 1.0 if 1e-6 < size < 1e9 else 10.0 ** math.floor(math.log10(size))
+
+    def place(self, values: ArrayLike) -> Floats:
+        """The coordinates that pyqtgraph gets: the values themselves, or their logarithms."""
+        values = np.asarray(values, float)
+        if self.is_logarithmic:
+            inside = values.clip(self.low, self.high)
+            return np.asarray(np.log10(inside) if self.kind == "log" else -np.log10(1 - inside))
+        beyond = 100 * (self.high - self.low)
+        return np.asarray(np.minimum(np.maximum(values, self.low - beyond), self.high + beyond) / self.unit)
+
+    def label(self, place: float, step: float) -> str:
+        if self.is_logarithmic:
+            return show(10.0**place) if self.kind == "log" else NINES[round(place)]
+        digits = max(3, 1 + math.ceil(math.log10(max(abs(place), step) / step)))
+        return show(100 * place, digits) + "%" if self.kind == "percent" else show(place * self.unit, digits)
 
 
 def ticks(ends: Range, most: float) -> dict[float, str]:
     """Round numbers between the ends, at most that many steps apart, with their texts."""
-    low, high = ends
-    step = round_up((high - low) / max(most, 2))
-    digits = max(3, 1 + math.ceil(math.log10(max(abs(low), abs(high), step) / step)))
-    return {
-        n * step: show(n * step, digits) for n in range(math.ceil(low / step), math.floor(high / step) + 1)
-    }
+    (low, high), step = ends, round_up((ends[1] - ends[0]) / max(most, 2))
+    places = (n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1))
+    return {place: Scale(0, 1).label(place, step) for place in places}
 
 
-def linear_scale(
-    low: float, high: float, steps: int = 4, text: Callable[[float], str] | None = None
-) -> Scale:
-    """Widened to round numbers, with about that many steps between ticks."""
-    low, high = max(low, -HUGE), min(high, HUGE)
-    span = high - low if high - low > TINY * abs(high) + 1 / HUGE else abs(high) or 1.0
-    step = round_up(0.999 * span / steps, (1, 2, 2.5, 5))
+def linear_scale(low: float, high: float) -> Scale:
+    """Widened to round numbers."""
+    low, high = max(min(low, HUGE / 10), -HUGE), min(high, HUGE)
+    span = high - low if high - low > 1e-9 * abs(high) + 1 / HUGE else abs(high) or 1.0
+    step = round_up(span / 8)
     first = math.floor(low / step + 1e-9)
-    last = max(math.ceil(high / step - 1e-9), first + 1)
-    digits = 2 + len(str(max(abs(first), abs(last))))
-    marked = ((n * step, text(n * step) if text else show(n * step, digits)) for n in range(first, last + 1))
-    return Scale(first * step, last * step, tuple(marked))
+    return Scale(first * step, max(math.ceil(high / step - 1e-9), first + 1) * step)
 
 
-def logarithmic_scale(low: float, high: float, steps: int = 4) -> Scale:
+def logarithmic_scale(low: float, high: float) -> Scale:
+    """Widened to powers of ten."""
     first = math.floor(math.log10(min(max(low, TINY), HUGE)))
-    last = max(math.ceil(math.log10(min(max(high, TINY), HUGE))), first + 1)
-    powers = range(last, first - 1, -math.ceil((last - first) / steps))
-    return Scale(10.0**first, 10.0**last, tuple((10.0**n, show(10.0**n)) for n in powers), np.log)
-
-
-class Axes:
-    """Takes its ticks' room and its names' room out of `box`; `area` is what is left for the data."""
-
-    def __init__(self, painter: QPainter, box: QRectF, x: Scale, y: Scale) -> None:
-        self._painter, self._box, self.x, self.y = painter, box, x, y
-        self.area = self.area_in(box, y)
-
-    @staticmethod
-    def area_in(box: QRectF, y: Scale) -> QRectF:
-        metrics = QFontMetrics(theme.font(10))
-        widest = max((metrics.horizontalAdvance(text) for _, text in y.ticks), default=0)
-        return QRectF(box.adjusted(max(widest, px(24)) + px(6), px(22), -px(8), -px(17)).toRect())
-
-    def across(self, values: ArrayLike) -> Floats:
-        return self.area.left() + self.area.width() * self.x.share(values)
-
-    def up(self, values: ArrayLike) -> Floats:
-        return self.area.bottom() - self.area.height() * self.y.share(values)
-
-    def point(self, x: float, y: float) -> QPointF:
-        return QPointF(float(self.across(x)), float(self.up(y)))
-
-    def paint(self, x_name: str, y_name: str) -> None:
-        """The y axis is named above the chart, and the x axis at the end of its ticks."""
-        painter, area, box, colours = self._painter, self.area, self._box, theme.colours()
-        painter.setFont(theme.font(11, strong=True))
-        write(painter, QRectF(box.left(), box.top(), box.width(), px(14)), y_name, colours.text)
-        painter.setFont(theme.font(10))
-        heights = self.up([value for value, _ in self.y.ticks]).round().tolist()
-        for y, (_, text) in zip(heights, self.y.ticks, strict=True):
-            painter.fillRect(QRectF(area.left(), y, area.width(), 1), QColor(colours.line))
-            beside = QRectF(box.left(), y - px(7), area.left() - box.left() - px(5), px(14))
-            write(painter, beside, text, colours.muted, RIGHT)
-        painter.fillRect(QRectF(area.left(), area.bottom(), area.width(), 1), QColor(colours.border))
-        below = QRectF(area.left(), area.bottom() + px(3), box.right() - area.left(), px(14))
-        write(painter, below, x_name, colours.text, RIGHT)
-        metrics = painter.fontMetrics()
-        end = box.right() - metrics.horizontalAdvance(x_name) - px(6)
-        places = self.across([value for value, _ in self.x.ticks]).round().tolist()
-        halves = [metrics.horizontalAdvance(text) / 2 + 2 for _, text in self.x.ticks]
-        every = math.ceil(2 * max(halves) / max(places[1] - places[0], 1)) if len(places) > 1 else 1
-        for index, (x, half, (_, text)) in enumerate(zip(places, halves, self.x.ticks, strict=True)):
-            painter.fillRect(QRectF(x, area.bottom(), 1, px(3)), QColor(colours.border))
-            if index % every == 0 and x + half < end:
-                write(painter, QRectF(x - half, below.top(), 2 * half, px(14)), text, colours.muted, CENTRE)
-
-    def line(self, xs: ArrayLike, ys: ArrayLike, colour: str | QColor, bold: bool = True) -> None:
-        draw_curve(self._painter, np.column_stack([self.across(xs), self.up(ys)]), colour, bold)
-
-    def level(self, y: float, colour: str | QColor) -> None:
-        """A dashed line right across."""
-        height = round(float(self.up(y))) + 0.5
-        self._painter.setPen(thin_pen(colour, dashed=True))
-        self._painter.drawLine(QPointF(self.area.left(), height), QPointF(self.area.right(), height))
+    return Scale(
+        10.0**first, 10.0 ** max(math.ceil(math.log10(min(max(high, TINY), HUGE))), first + 1), "log"
+    )

@@ -12,24 +12,23 @@ from nnplayground.data.splitting import Part
 from nnplayground.explain.comparison import same_problem
 from nnplayground.project.checkpoint import Checkpoint, Curve, Pin, Scores
 from nnplayground.ui import theme
-from nnplayground.ui.charts.axes import Scale, linear_scale
 
-FIGURES = ("loss", "accuracy", "rmse")
-PIN_COLOURS = (4, 3, 0, 6, 7, 5, 8)  # of the theme's class colours, those unlike the three parts'
+METRICS = ("loss", "accuracy", "rmse")
+PIN_COLOURS = (2, 5, 8, 7, 3)  # of the theme's class colours, those unlike the parts' and the signs'
 
 
 @dataclass(frozen=True, eq=False)
 class Line:
     name: str
     colour: QColor
-    table: Floats  # a row per measurement: epochs, then FIGURES
+    table: Floats  # a row per measurement: epochs, then METRICS
 
     @property
     def epochs(self) -> Floats:
         return self.table[:, 0]
 
-    def of(self, figure: str) -> Floats:
-        return self.table[:, 1 + FIGURES.index(figure)]
+    def of(self, metric: str) -> Floats:
+        return self.table[:, 1 + METRICS.index(metric)]
 
 
 def curve_table(now: Checkpoint, part: Part, present: Scores | None = None) -> Floats:
@@ -48,13 +47,6 @@ def _measured(curve: Curve, part: Part) -> Floats:
 
 def pin_colour(index: int) -> QColor:
     return theme.colours().of_class(PIN_COLOURS[index % len(PIN_COLOURS)])
-
-
-def epoch_scale(last: float, steps: int) -> Scale:
-    """Ends at the last epoch, so that the curves fill the width and glide instead of jumping."""
-    last = last or 1.0
-    ticks = linear_scale(0, last, steps).ticks
-    return Scale(0, last, tuple(tick for tick in ticks if tick[0] <= last))
 
 
 def pin_lines(pins: Sequence[Pin], now: Checkpoint) -> list[Line]:

@@ -1,48 +1,57 @@
 """How the parts of the data and their scores are named, written and scaled."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.splitting import Part
 from nnplayground.engine.inference import Score
 from nnplayground.explain.numbers import percent, show
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.ui.charts.axes import Scale, linear_scale, logarithmic_scale
-from nnplayground.ui.text import sentence
 
-PART_NAMES = {"train": "training", "validation": "validation", "test": "test"}
-METRIC_TITLES = {"loss": "Loss", "accuracy": "Accuracy", "rmse": "RMSE"}
-NINES = ((0.0, "0%"), (0.9, "90%"), (0.99, "99%"), (0.999, "≥99.9%"))
+PART_NAMES = {"train": N_("training"), "validation": N_("validation"), "test": N_("test")}
+METRIC_TITLES = {"loss": N_("Loss"), "accuracy": N_("Accuracy"), "rmse": N_("RMSE")}
+PART_METRIC_TITLES = {
+    "train": {"loss": N_("Training loss"), "accuracy": N_("Training accuracy"), "rmse": N_("Training RMSE")},
+    "validation": {
+        "loss": N_("Validation loss"),
+        "accuracy": N_("Validation accuracy"),
+        "rmse": N_("Validation RMSE"),
+    },
+    "test": {"loss": N_("Test loss"), "accuracy": N_("Test accuracy"), "rmse": N_("Test RMSE")},
+}
 
 
 def part_name(part: str) -> str:
     return tr(PART_NAMES[part])
 
 
-def metric_text(figure: str, value: float) -> str:
-    return percent(value) if figure == "accuracy" else show(value)
+def metric_text(metric: str, value: float) -> str:
+    return percent(value) if metric == "accuracy" else show(value)
 
 
-def metric_title(figure: str) -> str:
-    return tr(METRIC_TITLES[figure])
+def metric_title(metric: str) -> str:
+    return tr(METRIC_TITLES[metric])
 
 
-def part_metric_title(part: Part, figure: str) -> str:
-    """Such as "Test accuracy"."""
-    title = metric_title(figure)
-    return sentence(f"{part_name(part)} {title if title.isupper() else title.lower()}")
+def part_metric_title(part: Part, metric: str) -> str:
+    return tr(PART_METRIC_TITLES[part][metric])
 
 
-def score_text(part: Part, figure: str, score: Score) -> str:
+def score_text(part: Part, metric: str, score: Score) -> str:
     """Such as "Test accuracy 96.4%"."""
-    return f"{part_metric_title(part, figure)} {metric_text(figure, getattr(score, figure))}"
+    return f"{part_metric_title(part, metric)} {metric_text(metric, getattr(score, metric))}"
 
 
-def metric_scale(figure: str, values: Floats, steps: int, logarithmic: bool = False) -> Scale:
-    """Accuracy runs up to 100%, and errors down to 0."""
+def metric_scale(metric: str, values: Floats, logarithmic: bool = False, close_up: bool = False) -> Scale:
+    """Accuracy runs up to 100%, and errors down to 0, except in a close-up."""
+    values = values[np.isfinite(values)]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
-    if figure == "accuracy" and logarithmic:  # of the share that is wrong
-        return Scale(0, NINES[-1][0], NINES, lambda shares: -np.log1p(-shares))
-    if figure == "accuracy":
-        return linear_scale(min(low, 0.96), 1, steps, lambda share: f"{100 * share:.4g}%")
-    return logarithmic_scale(low, high, steps) if logarithmic else linear_scale(0, high, steps)
+    if metric != "accuracy":
+        return logarithmic_scale(low, high) if logarithmic else linear_scale(low if close_up else 0, high)
+    if logarithmic:
+        return Scale(0, 0.999, "nines")
+    ends = (max(min(low, high - 0.01), 0), max(high, 0.01)) if close_up else (min(low, 0.96), 1)
+    return replace(linear_scale(*ends), kind="percent")

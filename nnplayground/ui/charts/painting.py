@@ -80,13 +80,15 @@ def draw_curve(painter: QPainter, pixels: Floats, colour: str | QColor, bold: bo
             painter.drawPolyline(line)
 
 
-def draw_thick(painter: QPainter, draw: Callable[[], object], colour: str | QColor) -> None:
+def draw_thick(
+    painter: QPainter, draw: Callable[[], object], colour: str | QColor, heavy: bool = False
+) -> None:
     if not is_on_screen(painter):
-        painter.setPen(QPen(QColor(colour), THICK, c=Qt.PenCapStyle.RoundCap))
+        painter.setPen(QPen(QColor(colour), THICK + heavy, c=Qt.PenCapStyle.RoundCap))
         draw()
         return
     painter.setPen(QPen(QColor(colour), 0))
-    for each in THICKENING:
+    for each in (*THICKENING, *(shift * -2 for shift in THICKENING if heavy)):
         shift = each / painter.device().devicePixelRatioF() ** 0.5  # or finer hairlines leave a gap
         painter.translate(shift)
         draw()

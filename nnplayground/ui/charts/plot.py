@@ -1,208 +1,133 @@
-"""pyqtgraph between our own axes. It is slow to import, so that waits until there is something to plot."""
+"""The base of the widgets that show pyqtgraph plots, with their headings, keys and zoom gestures."""
 
-from functools import cached_property
-from typing import Any
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QResizeEvent
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPen
 
-from nnplayground.data.dataset import Floats
-from nnplayground.ui.charts.axes import Axes, Scale
-from nnplayground.ui.charts.frame import Frame
-from nnplayground.ui.charts.painting import is_on_screen, say, thin_pen
+from nnplayground.ui import theme
+from nnplayground.ui.charts.painting import RIGHT, dot, is_on_screen, thin_pen, write
 from nnplayground.ui.theme import px
-from nnplayground.ui.widgets.picture import ARROWS, Picture
+from nnplayground.ui.widgets.picture import Picture
 
-OVERHANG = 6  # pixels around the axes, so that a dot on the edge is whole
+if TYPE_CHECKING:
+    from nnplayground.ui.charts.graph import Graph
 
-DEEPEST_ZOOM, KEY_ZOOM, KEY_PAN = 10_000, 1.5, 0.1
-ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_PageUp: 1 / KEY_ZOOM, Qt.Key.Key_PageDown: KEY_ZOOM}
+GRAPH_MODULE = "nnplayground.ui.charts.graph"
+LARGE = 400  # a plot this high has larger text and heavier lines
+ZOOM_STEP, WHEEL_NOTCH = 1.5, 120
+
+
+class Key(NamedTuple):
+    """An entry of a legend: a sample of the line, its name, and perhaps a value."""
+
+    colour: str | QColor
+    name: str
+    value: str = ""
+    dashed: bool = False
 
 
 class Plot(Picture):
-    """Call `show_axes`, then give each named item its data. Items stay until they are given new data.
-
-    pyqtgraph gets shares of the axes, from 0 to 1, so that no value is too large or too small for it.
-    """
+    """Subclasses write `draw`. Importing pyqtgraph is slow, so it waits until the window is on screen."""
 
     def __init__(self, name: str, object_name: str, tip: str = "") -> None:
         super().__init__(name, object_name, tip)
-        self.whole: tuple[Scale, Scale] | None = None  # x and y, before any zooming
-        self._names = "", ""
-        self._items: dict[
-            str, tuple[Any, QPen, dict[str, Any]]
-        ] = {}  # pyqtgraph's item, its pen and its data
-        self._export_scale: float | None = None
+        self.setMouseTracking(True)
+        self.graphs: list[Graph] = []
+        self.pointer: QPointF | None = None
 
-    @cached_property
-    def view(self) -> Any:
-        """pyqtgraph's widget, which lies over the axes' area."""
-        view = _pyqtgraph().GraphicsView(self, background=None)
-        view.setStyleSheet("background: transparent;")
-        view.setCacheMode(view.CacheModeFlag.CacheNone)
-        view.setAntialiasing(True)
-        view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        view.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        return view
-
-    @cached_property
-    def _box(self) -> Any:
-        box = _pyqtgraph().ViewBox(enableMenu=False, defaultPadding=0)
-        box.setFlag(box.GraphicsItemFlag.ItemClipsChildrenToShape, False)
-        box.setRange(xRange=(0, 1), yRange=(0, 1))
-        self.view.addItem(box)
-        return box
-
-    @property
-    def scales(self) -> tuple[Scale, Scale]:
-        """Of what is in view."""
-        assert self.whole is not None
-        return self.whole
-
-    @property
-    def area(self) -> QRectF:
-        return Axes.area_in(QRectF(self.rect()), self.scales[1])
-
-    def show_axes(self, x: Scale, y: Scale, x_name: str, y_name: str) -> None:
-        self.whole, self._names = (x, y), (x_name, y_name)
-        self._place_view()
-        self.view.show()
-
-    def show_nothing(self) -> None:
-        if self.whole is not None:
-            self.whole = None
-            self.view.hide()
-        self.update()
-
-    def dots(
-        self, name: str, xs: ArrayLike, ys: ArrayLike, colour: str | QColor, size: float, hollow: bool = False
-    ) -> None:
-        x, y = self._shares(xs, ys)
-        pen, brush = (
-            (QPen(QColor(colour), 1.5), None) if hollow else (QPen(Qt.PenStyle.NoPen), QColor(colour))
-        )
-        self._set(name, "ScatterPlotItem", pen, x=x, y=y, size=px(10 * size) / 10, brush=brush)
-
-    def line(self, name: str, xs: ArrayLike, ys: ArrayLike, colour: str, dashed: bool = False) -> None:
-        x, y = self._shares(xs, ys)
-        self._set(name, "PlotCurveItem", thin_pen(colour, dashed), x=x, y=y, antialias=True)
-
-    def error_bars(self, name: str, xs: ArrayLike, lows: ArrayLike, highs: ArrayLike, colour: QColor) -> None:
-        (x, low), (_, high) = self._shares(xs, lows), self._shares(xs, highs)
-        pen, seen = QPen(colour, 2 * px(3), c=Qt.PenCapStyle.FlatCap), high > low
-        self._set(name, "ErrorBarItem", pen, x=x[seen], y=low[seen], top=(high - low)[seen])
+    def draw(self, painter: QPainter, box: QRectF) -> None:
+        raise NotImplementedError
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
-        if self.whole is None:
-            say(painter, box, self.empty_text)
-            return
-        scale = None if is_on_screen(painter) else painter.deviceTransform().m11()
-        if scale != self._export_scale:
-            self._export_scale = scale
-            for item in self._items.values():
-                self._apply(*item)
-        self.paint_axes(painter, Axes(painter, box, *self.scales))
+        if GRAPH_MODULE in sys.modules or not is_on_screen(painter):
+            self.draw(painter, box)
+        else:
+            QTimer.singleShot(0, self, self._load)
 
-    def paint_axes(self, painter: QPainter, axes: Axes) -> None:
-        """Everything behind the items."""
-        axes.paint(*self._names)
+    def graph(self, index: int = 0) -> "Graph":
+        while len(self.graphs) <= index:
+            self.graphs.append(import_module(GRAPH_MODULE).Graph(self))
+        return self.graphs[index]
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place_view()
+    @property
+    def text_size(self) -> int:
+        return 14 if self.height() >= px(LARGE) and self.width() >= px(2 * LARGE) else 11
 
-    def _place_view(self) -> None:
-        if self.whole is not None:
-            area, overhang = self.area, px(OVERHANG)
-            self.view.setGeometry(area.adjusted(-overhang, -overhang, overhang, overhang).toRect())
-            self._box.setGeometry(QRectF(overhang, overhang, area.width(), area.height()))
+    @property
+    def line_height(self) -> int:
+        return px(self.text_size + 5)
+
+    @property
+    def line_weight(self) -> int:
+        return 3 if px(self.text_size) > 11 else 2
+
+    def heading(
+        self, painter: QPainter, box: QRectF, title: str, keys: Sequence[Key] = (), most_lines: int = 2
+    ) -> QRectF:
+        """The title and the legend flow like words along the top of `box`. Returns the room below them."""
+        colours, line, sample = theme.colours(), self.line_height, px(17)
+        x, y = box.left(), box.top()
+        if title:
+            painter.setFont(theme.font(self.text_size, strong=True))
+            write(painter, QRectF(x, y, box.width(), line), title, colours.text)
+            x += painter.fontMetrics().horizontalAdvance(title) + px(12)
+        painter.setFont(theme.font(self.text_size))
+        measure = painter.fontMetrics().horizontalAdvance
+        for key in keys:
+            # Values get room to spare, so that the legend stands still while they change.
+            value = max(measure(key.value), measure("0.0000")) + px(5) if key.value else 0
+            name = min(measure(key.name) + 1, box.width() - sample - value)
+            if x + sample + name + value > box.right() + 1 and x > box.left():
+                if y + line >= box.top() + most_lines * line:
+                    break
+                x, y = box.left(), y + line
+            painter.setPen(thin_pen(key.colour, True) if key.dashed else QPen(QColor(key.colour), 2))
+            painter.drawLine(QPointF(x + 1, y + line // 2), QPointF(x + sample - px(6), y + line // 2))
+            write(
+                painter, QRectF(x + sample, y, name, line), key.name, colours.muted if value else colours.text
+            )
+            if value:
+                write(painter, QRectF(x + sample + name + px(4), y, value, line), key.value, colours.text)
+            x += sample + name + value + px(8)
+        return box.adjusted(0, y + line - box.top(), 0, 0)
+
+    def callout(self, painter: QPainter, at: QPointF, title: str, keys: Sequence[Key]) -> None:
+        """The values under the pointer, on a plate beside it."""
+        colours, line, font = theme.colours(), self.line_height, theme.font(self.text_size)
+        keys, measure = keys[: max(self.height() // line - 2, 1)], QFontMetrics(font).horizontalAdvance
+        names = min(max((measure(key.name) for key in keys), default=0), px(120)) + px(20)
+        width = max(measure(title), names + max((measure(key.value) for key in keys), default=0)) + px(16)
+        plate = QRectF(at.x() + px(12), 0, width, line * (1 + len(keys)) + px(8))
+        if plate.right() > self.width():
+            plate.moveLeft(max(at.x() - px(12) - width, 0))
+        plate.moveTop(max(min(at.y() - plate.height() / 2, self.height() - plate.height() - 1), 0))
+        plate = QRectF(plate.toRect()).translated(0.5, 0.5)
+        painter.setPen(colours.border)
+        painter.setBrush(theme.translucent(colours.card, 0.95))
+        painter.drawRoundedRect(plate, 5, 5)
+        painter.setFont(font)
+        row = QRectF(plate.left() + px(8), plate.top() + px(4), width - px(16), line)
+        write(painter, row, title, colours.muted)
+        for key in keys:
+            row.translate(0, line)
+            dot(painter, QPointF(row.left() + px(3), row.center().y()), key.colour)
+            write(
+                painter, QRectF(row.left() + px(11), row.top(), names - px(18), line), key.name, colours.text
+            )
+            write(painter, row, key.value, colours.text, RIGHT)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.pointer = event.position() if event.buttons() == Qt.MouseButton.NoButton else None
         self.update()
 
-    def _set(self, name: str, kind: str, pen: QPen, **data: Any) -> None:
-        if name in self._items:
-            item = self._items[name][0]
-        else:
-            item = getattr(_pyqtgraph(), kind)()
-            self._box.addItem(item, ignoreBounds=True)
-        self._items[name] = item, pen, data
-        self._apply(item, pen, data)
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointer = None
+        self.update()
 
-    def _apply(self, item: Any, pen: QPen, data: dict[str, Any]) -> None:
-        """An export gets shapes instead of cached pixels, and pens as wide as its resolution needs."""
-        pen = QPen(pen)
-        pen.setCosmetic(True)
-        pen.setWidthF(pen.widthF() * (self._export_scale or 1))
-        item.setExportMode(self._export_scale is not None, {"antialias": True})
-        item.setData(pen=pen, **data)
-
-    def _shares(self, xs: ArrayLike, ys: ArrayLike) -> tuple[Floats, Floats]:
-        assert self.whole is not None
-        return self.whole[0].share(xs), self.whole[1].share(ys)
-
-
-class ZoomablePlot(Plot):
-    """For linear scales. The wheel zooms, a drag pans, and a double click goes back to the whole."""
-
-    clicked = Signal(QPointF)
-    zoomed = Signal()
-
-    def __init__(self, name: str, object_name: str, tip: str) -> None:
-        super().__init__(name, object_name, tip)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.view.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, False)
-        self.view.scene().sigMouseClicked.connect(self._click)
-        least = 1 / DEEPEST_ZOOM
-        self._box.setLimits(xMin=0, xMax=1, yMin=0, yMax=1, minXRange=least, minYRange=least)
-        self._box.sigRangeChanged.connect(self._range_changed)
-
-    @property
-    def is_zoomed(self) -> bool:
-        return not np.allclose(self._box.viewRange(), (0, 1))
-
-    @property
-    def scales(self) -> tuple[Scale, Scale]:
-        if not self.is_zoomed:
-            return super().scales
-        x, y = map(Scale.between, super().scales, self._box.viewRange())
-        return x, y
-
-    def show_axes(self, x: Scale, y: Scale, x_name: str, y_name: str) -> None:
-        """While zoomed the axes stand still, so that training does not move the place being looked at."""
-        super().show_axes(*(self.whole if self.whole and self.is_zoomed else (x, y)), x_name, y_name)
-
-    def zoom_out(self) -> None:
-        self._box.setRange(xRange=(0, 1), yRange=(0, 1))
-
-    def pixels(self, xs: ArrayLike, ys: ArrayLike) -> Floats:
-        x, y = self.scales
-        return Frame(self.area, (x.low, x.high), (y.low, y.high)).pixels(xs, ys)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in ZOOM_KEYS:
-            self._box.scaleBy((ZOOM_KEYS[event.key()],) * 2)
-        elif event.key() in ARROWS:
-            (across, down), seen = ARROWS[event.key()], self._box.viewRect()
-            self._box.translateBy((KEY_PAN * across * seen.width(), -KEY_PAN * down * seen.height()))
-        elif event.key() == Qt.Key.Key_Home:
-            self.zoom_out()
-        else:
-            super().keyPressEvent(event)
-
-    def _range_changed(self) -> None:
-        self._box.setFlag(self._box.GraphicsItemFlag.ItemClipsChildrenToShape, self.is_zoomed)
-        self._place_view()
-        self.zoomed.emit()
-
-    def _click(self, event: Any) -> None:
-        if event.double():
-            self.zoom_out()
-        elif event.button() == Qt.MouseButton.LeftButton:
-            self.clicked.emit(event.scenePos() + QPointF(self.view.pos()))
-
-
-def _pyqtgraph() -> Any:
-    import pyqtgraph
-
-    return pyqtgraph
+    def _load(self) -> None:
+        import_module(GRAPH_MODULE)
+        self.update()

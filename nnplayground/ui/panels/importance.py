@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy
 
 from nnplayground.document.changes import Change
@@ -12,22 +12,23 @@ from nnplayground.document.document import Document
 from nnplayground.document.throttled_job import ThrottledJob
 from nnplayground.explain.importance import REPEATS, Importance, permutation_importance
 from nnplayground.explain.numbers import show
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.jobs import Job
 from nnplayground.ui import theme
+from nnplayground.ui.charts.axes import Scale, linear_scale
 from nnplayground.ui.charts.metrics import metric_title, part_name
-from nnplayground.ui.charts.painting import RIGHT, say, write
+from nnplayground.ui.charts.painting import say, write
+from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import Segments, column, label, row, scrolling
-from nnplayground.ui.widgets.picture import Picture
 
 MOST_BARS = 60
-LOWEST_BAR, HIGHEST_BAR, TITLE_HEIGHT = 18, 32, 20
+LOWEST_BAR, HIGHEST_BAR, MARGINS = 18, 44, 48
 TITLES = {
-    "accuracy": "Accuracy lost when a feature is shuffled, in percentage points",
-    "rmse": "Rise in RMSE when a feature is shuffled",
-    "loss": "Rise in loss when a feature is shuffled",
+    "accuracy": N_("Accuracy lost when a feature is shuffled, in percentage points"),
+    "rmse": N_("Rise in RMSE when a feature is shuffled"),
+    "loss": N_("Rise in loss when a feature is shuffled"),
 }
 
 
@@ -37,7 +38,7 @@ class Bar(NamedTuple):
     deviation: float
 
 
-class ImportanceBars(Picture):
+class ImportanceBars(Plot):
     def __init__(self) -> None:
         tip = tr(
             "Shuffling a feature among the rows cuts its tie to the answer. The worse the network then does, "
@@ -49,38 +50,34 @@ class ImportanceBars(Picture):
 
     def present(self, title: str, bars: list[Bar]) -> None:
         self.title, self.bars = title, bars
-        self.setMinimumHeight(px(TITLE_HEIGHT) + len(bars) * px(LOWEST_BAR))
+        self.setMinimumHeight(px(MARGINS) + len(bars) * px(LOWEST_BAR))
         self.setAccessibleDescription("; ".join(f"{bar.name} {show(bar.mean)}" for bar in bars))
         self.update()
 
-    def paint(self, painter: QPainter, box: QRectF) -> None:
-        colours, bars = theme.colours(), self.bars
-        if not bars:
+    def draw(self, painter: QPainter, box: QRectF) -> None:
+        if not self.bars:
             say(painter, box, tr("Shuffling each feature in turn…"))
             return
-        painter.setFont(theme.font(11, strong=True))
-        write(painter, QRectF(box.left(), box.top(), box.width(), px(14)), self.title, colours.text)
-        painter.setFont(theme.font(11))
-        widest = max(painter.fontMetrics().horizontalAdvance(bar.name) for bar in bars)
-        names = min(widest + 2, 0.35 * box.width())
-        area = box.adjusted(names + px(8), px(TITLE_HEIGHT), -px(112), 0)
-        height = min(area.height() // len(bars), px(HIGHEST_BAR))
-        low = min(0.0, *(bar.mean - bar.deviation for bar in bars))
-        high = max(0.0, *(bar.mean + bar.deviation for bar in bars))
-        unit = area.width() / ((high - low) or 1)
-        zero = round(area.left() - low * unit)
-        for index, (name, mean, deviation) in enumerate(bars):
-            top = area.top() + index * height
-            middle, end = top + height // 2, zero + mean * unit
-            write(painter, QRectF(box.left(), top, names, height), name, colours.text, RIGHT)
-            bar = QRectF(zero, middle - height // 3, mean * unit, 2 * (height // 3) + 1).normalized()
-            painter.fillRect(bar, colours.signed(0.7 if mean > 0 else -0.7))
-            painter.fillRect(
-                QRectF(end - deviation * unit, middle, 2 * deviation * unit, 1), QColor(colours.text)
-            )
-            after = QRectF(max(end + deviation * unit, zero) + px(6), top, px(106), height)
-            write(painter, after, f"{show(mean)} ± {show(deviation, 2)}", colours.muted)
-        painter.fillRect(QRectF(zero, area.top(), 1, height * len(bars)), QColor(colours.border))
+        colours, graph, bars = theme.colours(), self.graph(), self.bars[::-1]
+        size = self.text_size if box.height() > len(bars) * px(28) else 11
+        means, deviations = np.array([(bar.mean, bar.deviation) for bar in bars]).T
+        lows, highs, ys = means - deviations, means + deviations, np.arange(len(bars))
+        box.setHeight(min(box.height(), px(MARGINS) + len(bars) * px(HIGHEST_BAR)))
+        box = self.heading(painter, box, self.title)
+        painter.setFont(theme.font(size))
+        texts = [f"{show(bar.mean)} ± {show(bar.deviation, 2)}" for bar in bars]
+        room = max(map(painter.fontMetrics().horizontalAdvance, texts))
+        y = Scale(-0.5, len(bars) - 0.5, names=tuple(" ".join(bar.name.splitlines()) for bar in bars))
+        x = linear_scale(min(lows.min(), 0), max(highs.max(), 0))
+        graph.lay_out(box.adjusted(0, 0, -room, 0), x, y, size=size)
+        for sign in (1, -1):
+            kept = sign * means > 0
+            graph.bars(0, means[kept], ys[kept] - 0.32, ys[kept] + 0.32, colours.signed(0.6 * sign))
+        graph.line((0, 0), (y.low, y.high), colours.border, 1)
+        graph.line(np.column_stack([lows, highs]).ravel(), ys.repeat(2), colours.text, 1, connect="pairs")
+        graph.render(painter)
+        for text, end, middle in zip(texts, graph.across(np.maximum(highs, 0)), graph.up(ys), strict=True):
+            write(painter, QRectF(end + px(6), middle - px(10), room + 2, px(20)), text, colours.muted)
 
 
 class ImportancePanel(Panel):
@@ -130,16 +127,18 @@ class ImportancePanel(Panel):
             self.chart.present("", [])
             self.caption.clear()
             return
-        figure = "loss" if self.measure.value == "loss" else result.data.schema.metric
-        harm = result.loss if figure == "loss" else result.score * (100 if figure == "accuracy" else 1)
+        metric = "loss" if self.measure.value == "loss" else result.data.schema.metric
+        harm = result.loss if metric == "loss" else result.score * (100 if metric == "accuracy" else 1)
         means, deviations = harm.mean(axis=1).round(12), harm.std(axis=1, ddof=1).round(12)
         features = result.data.schema.features
         order = np.argsort(-means, kind="stable")[:MOST_BARS]
         self.chart.present(
-            tr(TITLES[figure]), [Bar(features[i].name, means[i], deviations[i]) for i in order]
+            tr(TITLES[metric]), [Bar(features[i].name, means[i], deviations[i]) for i in order]
         )
-        text = tr("Mean ± standard deviation of {} shuffles of {:,} {} rows.")
-        text = text.format(REPEATS, result.rows, part_name(result.part))
+        text = tr("Mean ± standard deviation of {repeats} shuffles. Rows ({part}): {rows:,}.")
+        text = text.format(repeats=REPEATS, rows=result.rows, part=part_name(result.part))
         if len(features) > MOST_BARS:
-            text = tr("The top {} of {:,} features.").format(MOST_BARS, len(features)) + " " + text
+            text += " " + tr("Features shown: the top {shown} of {count:,}.").format(
+                shown=MOST_BARS, count=len(features)
+            )
         self.caption.setText(text)

@@ -1,181 +1,158 @@
-"""The activation curve, painted by hand because it is on the first screen and moves with every stroke."""
+"""The activation curve and, given room, the five classic activations side by side."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QSizePolicy
 
-from nnplayground.engine.activations import Activation
-from nnplayground.engine.arrays import Array
-from nnplayground.explain.numbers import show
-from nnplayground.explain.response import Response
+from nnplayground.engine.activations import ACTIVATIONS, Activation
+from nnplayground.explain.numbers import fixed, percent, show
+from nnplayground.explain.response import BINS, DECIMALS, REACH, Response, Z
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.charts.frame import Frame
-from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, polygon
-from nnplayground.ui.widgets.picture import Picture
+from nnplayground.ui.charts.axes import Scale
+from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, polygon, thin_pen, write
+from nnplayground.ui.charts.plot import Key, Plot
+from nnplayground.ui.theme import px
 
-LINE = 15
-LEAST_HEIGHT = 106  # it does not grow with the text, since the screen does not
-FOOTED_HEIGHT = 120  # in less, the plot needs the footnotes' room
-HISTOGRAM_SHARE = 0.4  # of the plot's height, for the tallest bar
-SOLID, DASHED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine
+if TYPE_CHECKING:
+    from nnplayground.ui.charts.graph import Graph
+
+CLASSICS = ("linear", "step", "logistic", "tanh", "relu")
+ENLARGED = QSize(820, 400)  # from this size on, the classics are shown too
+LEAST_HEIGHT = 96  # it does not grow with the text, since the screen does not
+HISTOGRAM_SHARE = 0.35  # of the plot's height, for the tallest bar
 
 
-class ActivationChart(Picture):
+class ActivationChart(Plot):
     def __init__(self) -> None:
-        super().__init__(
-            tr("Activation curve"),
-            "activationCurve",
-            tr(
-                "The neuron turns its sum z into g(z). The dashed slope g′ says how readily it learns "
-                "there. The dot is the probe, and the grey bars show where z lands on training rows. "
-                "The shaded regions are rules of thumb, not sharp borders."
-            ),
+        tip = tr(
+            "The neuron turns its sum z into g(z). The dashed slope g′ says how readily it learns there. "
+            "The dot is the current input. The grey bars show where z falls for the training rows, and the "
+            "arrows how many lie beyond the edge. The shaded regions have no sharp borders."
         )
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        super().__init__(tr("Activation curve"), "activationCurve", tip)
         self.response: Response | None = None
         self.compared: Activation | None = None
         self.colour = QColor()
         self.bars_name = ""
-        self._frame = Frame(QRectF(), (-1, 1), (0, 1))
 
     def sizeHint(self) -> QSize:
-        return QSize(theme.px(280), theme.px(220))
+        return QSize(px(280), px(200))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(theme.px(200), LEAST_HEIGHT)
-
-    def point(self, z: float, value: float) -> QPointF:
-        return self._frame.point(z, value)
-
-    def paint(self, painter: QPainter, box: QRectF) -> None:
-        if (response := self.response) is None:
-            return
-        colours = theme.colours()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setFont(theme.font(11))
-        top = self._paint_key(painter, response)
-        painter.setFont(theme.font(10))
-        ticks = self._fit(painter, response, top)
-        self._paint_regions(painter, response)
-        self._paint_histogram(painter, response.counts)
-        self._paint_axes(painter, ticks)
-        if self._has_foot:
-            self._paint_foot(painter, response)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setClipRect(self._frame.box.adjusted(0, -2, 0, 2))
-        curves = [
-            (response.derivative, _pen(colours.muted, 1, DASHED)),
-            (response.value, _pen(self.colour, 2)),
-        ]
-        if self.compared is not None:
-            curves.insert(0, (self.compared(response.z), _pen(colours.bias, 1)))
-        for values, pen in curves:
-            painter.setPen(pen)
-            painter.drawPolyline(polygon(self._frame.pixels(response.z, values)))
-        painter.setClipping(False)
-        if response.probe is not None:
-            dot = self.point(*response.probe[:2])
-            painter.setPen(_pen(colours.text, 1, Qt.PenStyle.DotLine))
-            painter.drawLine(dot, QPointF(dot.x(), self._frame.box.bottom()))
-            painter.setPen(_pen(colours.card, 1.5))
-            painter.setBrush(QColor(colours.text))
-            painter.drawEllipse(dot, theme.px(5), theme.px(5))
+        return QSize(px(200), LEAST_HEIGHT)
 
     @property
-    def _has_foot(self) -> bool:
-        return self.height() >= theme.px(FOOTED_HEIGHT)
+    def is_enlarged(self) -> bool:
+        return self.width() >= ENLARGED.width() and self.height() >= ENLARGED.height()
 
-    def _paint_foot(self, painter: QPainter, response: Response) -> None:
-        line, grey = theme.px(LINE), theme.translucent(theme.colours().faint, 0.45)
-        foot = QRectF(0, self.height() - line, self.width(), line)
-        painter.fillRect(QRectF(1, foot.center().y() - 4, 8, 8), grey)
-        painter.drawText(foot.adjusted(13, 0, 0, 0), LEFT, self.bars_name)
-        if response.activation.regions:
-            painter.drawText(foot, RIGHT, tr("regions: rules of thumb"))
+    def draw(self, painter: QPainter, box: QRectF) -> None:
+        if self.response is None:
+            return
+        if self.is_enlarged:
+            width, top = (box.width() + px(12)) / len(CLASSICS), round(0.62 * box.height())
+            for index, name in enumerate(CLASSICS):
+                cell = QRectF(index * width, top, width - px(12), box.height() - top)
+                self._draw_classic(painter, self.graph(1 + index), cell, ACTIVATIONS[name])
+            box = QRectF(0, 0, box.width(), top - px(16))
+        self._draw_neuron(painter, self.graph(), box, self.response)
 
-    def _paint_key(self, painter: QPainter, response: Response) -> float:
-        """The formulas, each beside a sample of its line. Returns where they end."""
-        colours, line, swatch = theme.colours(), theme.px(LINE + 1), theme.px(12)
-        formula, slope = map(tr, response.activation.in_text)
-        entries = [(formula, _pen(self.colour, 2)), (slope, _pen(colours.muted, 1, DASHED))]
-        if self.compared is not None:
-            text = tr(self.compared.in_text[0]).replace("g(z)", tr(self.compared.title))
-            entries.append((text, _pen(colours.bias, 1)))
-        x = y = 0
-        for text, pen in entries:
-            width = swatch + 5 + painter.fontMetrics().horizontalAdvance(text)
-            if x + width > self.width():
-                x, y = 0, y + line
-            painter.setPen(pen)
-            painter.drawLine(x + 1, y + line // 2, x + swatch, y + line // 2)
-            painter.setPen(colours.text)
-            painter.drawText(QRectF(x + swatch + 5, y, width, line), LEFT, text)
-            x += width + theme.px(12)
-        return y + line + theme.GRID / 2
+    def _draw_neuron(self, painter: QPainter, graph: "Graph", box: QRectF, response: Response) -> None:
+        colours, z, compared = theme.colours(), response.z, self.compared
+        formula, derivative = map(tr, response.activation.in_text)
+        if not response.activation.elementwise:
+            formula = f"g(z) = eᶻ / (eᶻ + exp {fixed(response.shift, DECIMALS + 1)})"
+        keys = [Key(self.colour, formula), Key(colours.muted, derivative, dashed=True)]
+        if compared is not None:
+            keys[1] = Key(colours.text, tr(compared.title))
+        grey = theme.translucent(colours.faint, 0.45)
+        keys += [Key(grey, self.bars_name)] * (box.height() >= px(200))
+        box = self.heading(painter, box, "", keys, 1 + (box.height() >= px(120)))
+        y = self._lay_out(painter, graph, box, response.curve, Scale(z[0], z[-1]), self.text_size)
+        edges, shares = np.linspace(z[0], z[-1], BINS + 1), response.shares[1:-1]
+        heights = y.low + HISTOGRAM_SHARE * (y.high - y.low) * shares / (response.shares.max() or 1)
+        graph.bars(edges[:-1] + 0.02, edges[1:] - 0.02, y.low, heights, grey)
+        if compared is None:
+            graph.line(z, response.derivative(z), colours.muted, 1, dashed=True)
+        else:
+            graph.line(z, compared(z), colours.text, 1)
+        graph.line(z, response.value(z), self.colour, self.line_weight)
+        graph.render(painter)
+        self._mark_far_rows(painter, graph, response)
+        if response.probe is not None:
+            self._mark_input(painter, graph, response, response.probe)
+        if self.pointer is not None and graph.area.contains(self.pointer):
+            at = np.array([round(graph.x_at(self.pointer), 1)])
+            values = [Key(self.colour, "g(z)", fixed(response.value(at)[0], DECIMALS))]
+            values.append(Key(colours.muted, "g′", fixed(response.derivative(at)[0], DECIMALS)))
+            self.callout(painter, self.pointer, f"z = {show(at[0], 8)}", values)
 
-    def _fit(self, painter: QPainter, response: Response, top: float) -> list[float]:
-        """Choose the plot's place and range. Returns the values to mark on the upright axis."""
-        curves = [response.value, response.derivative, np.array([0.0, 1.0])]
-        if self.compared is not None:
-            curves.append(self.compared(response.z).clip(-1, 1))
-        low, high = min(each.min() for each in curves), max(each.max() for each in curves)
-        ticks = [0.0, float(f"{high:.1g}")] + [float(f"{low:.1g}")] * int(low < -0.3 * high)
-        margin = 0.05 * (high - low)
-        reach = float(response.z[-1])
-        left = max(theme.px(14), *(painter.fontMetrics().horizontalAdvance(show(each)) for each in ticks)) + 5
-        top += theme.px(LINE) * bool(response.activation.regions)
-        below = (1 + self._has_foot) * theme.px(LINE)
-        plot = QRectF(left, top, self.width() - left - 1, self.height() - top - below)
-        self._frame = Frame(plot, (-reach, reach), (float(low - margin), float(high + margin)))
-        return ticks
+    def _draw_classic(self, painter: QPainter, graph: "Graph", box: QRectF, activation: Activation) -> None:
+        assert self.response is not None
+        colours, size = theme.colours(), self.text_size if box.width() > px(240) else 11
+        box = self.heading(painter, box, tr(activation.title))
+        painter.setFont(theme.font(size))
+        under = QRectF(box.left(), box.top(), box.width(), self.line_height)
+        write(painter, under, tr(activation.in_text[0]), colours.muted)
+        self._lay_out(
+            painter, graph, box.adjusted(0, self.line_height, 0, 0), activation, Scale(-REACH, REACH), size
+        )
+        graph.line(Z, activation.derivative(Z), colours.muted, 1, dashed=True)
+        graph.line(Z, activation(Z), self.colour if activation is self.response.activation else colours.text)
+        graph.render(painter)
 
-    def _paint_regions(self, painter: QPainter, response: Response) -> None:
-        colours, plot, line = theme.colours(), self._frame.box, theme.px(LINE)
-        tints = {
-            "off": theme.translucent(colours.faint, 0.13),
-            "between": theme.translucent(colours.faint, 0),
-            "on": theme.translucent(self.colour, 0.11),
-        }
-        painter.setPen(colours.muted)
-        for region in response.activation.regions:
-            edges = np.clip([region.start, region.end], *self._frame.x)
-            left, right = self._frame.pixels(edges, [0, 0])[:, 0]
-            band = QRectF(left, plot.top() - line, right - left, plot.height() + line)
-            painter.fillRect(band, tints[region.state])
-            text = tr(region.label)
-            width = painter.fontMetrics().horizontalAdvance(text)
-            place = QRectF(left, band.top(), max(band.width(), width + 4), line)
-            if width < band.width() or region.state == "off":
-                painter.drawText(place, CENTRE, text)
+    def _lay_out(
+        self, painter: QPainter, graph: "Graph", box: QRectF, activation: Activation, x: Scale, size: int
+    ) -> Scale:
+        """With the regions shaded and named. Returns the y axis."""
+        low, high = np.clip(activation.bounds, -REACH, REACH).tolist()
+        if activation.regions and low == -REACH:  # leaky ReLU is unbounded, but hardly falls
+            low = 0.0
+        y, line = Scale(low - 0.07 * (high - low), high + 0.07 * (high - low)), px(size + 4)
+        shifted = (
+            graph is self.graph() and self.response is not None and self.response.activation is not activation
+        )
+        regions = () if shifted else activation.regions
+        graph.lay_out(box.adjusted(0, bool(regions) * (line - px(5)), 0, 0), x, y, "z", size)
+        colours, area = theme.colours(), graph.area
+        tints = {"off": theme.translucent(colours.faint, 0.13), "on": theme.translucent(self.colour, 0.11)}
+        painter.setFont(theme.font(size))
+        for region in regions:
+            left, right = graph.across([max(region.start, x.low), min(region.end, x.high)]).round().tolist()
+            if region.state in tints:
+                painter.fillRect(
+                    QRectF(left, area.top() - line, right - left, area.height() + line), tints[region.state]
+                )
+            width = max(right - left, painter.fontMetrics().horizontalAdvance(tr(region.label)) + 2)
+            if region.state in tints or width == right - left:
+                place = QRectF((left + right - width) / 2, area.top() - line, width, line)
+                write(painter, place, tr(region.label), colours.muted, CENTRE)
+        return y
 
-    def _paint_histogram(self, painter: QPainter, counts: Array) -> None:
-        plot, grey = self._frame.box, theme.translucent(theme.colours().faint, 0.45)
-        width, scale = plot.width() / len(counts), HISTOGRAM_SHARE * plot.height() / (counts.max() or 1)
-        for index in np.flatnonzero(counts).tolist():
-            height = max(counts[index] * scale, 1)
-            painter.fillRect(
-                QRectF(plot.left() + index * width, plot.bottom() - height, width - 1, height), grey
-            )
+    def _mark_far_rows(self, painter: QPainter, graph: "Graph", response: Response) -> None:
+        """The share of rows beyond each edge, at a height that the curve leaves free."""
+        painter.setFont(theme.font(self.text_size))
+        area, ends = graph.area, graph.up(response.value(response.z[[0, -1]]))
+        for end, text, align in ((0, "← {}", LEFT), (-1, "{} →", RIGHT)):
+            if share := response.shares[end]:
+                middle = area.center().y() + area.height() / 4 * (abs(ends[end] - area.center().y()) < px(16))
+                place = QRectF(area.left() + 3, middle - self.line_height, area.width() - 6, self.line_height)
+                amount = percent(share, 0) if share >= 0.01 else "<1%"
+                write(painter, place, text.format(amount), theme.colours().muted, align)
 
-    def _paint_axes(self, painter: QPainter, ticks: list[float]) -> None:
-        colours, plot, line = theme.colours(), self._frame.box, theme.px(LINE)
-        origin = self.point(0, 0)
-        painter.setPen(colours.border)
-        painter.drawLine(QLineF(plot.left(), origin.y(), plot.right(), origin.y()))
-        painter.drawLine(QLineF(origin.x(), plot.top(), origin.x(), plot.bottom()))
-        painter.setPen(colours.muted)
-        for value in ticks:
-            middle = self.point(0, value).y()
-            painter.drawText(QRectF(0, middle - line / 2, plot.left() - 4, line), RIGHT, show(value))
-        under, reach = QRectF(plot.left(), plot.bottom(), plot.width(), line), self._frame.x[1]
-        painter.drawText(under, LEFT, show(-reach))
-        painter.drawText(under, RIGHT, show(reach))
-        painter.drawText(under, CENTRE, "z = 0")
-        for side in (-1, 1):
-            painter.drawText(under.translated(side * plot.width() / 4, 0), CENTRE, show(side * reach / 2))
-
-
-def _pen(colour: str | QColor, width: float, style: Qt.PenStyle = SOLID) -> QPen:
-    return QPen(QColor(colour), width, style)
+    def _mark_input(self, painter: QPainter, graph: "Graph", response: Response, z: float) -> None:
+        """A dot on the curve, or an arrowhead at the edge beyond which it lies."""
+        colours, near = theme.colours(), float(np.clip(z, response.z[0], response.z[-1]))
+        at, size = graph.point(near, response.value(np.array([near]))[0]), px(3 + self.line_weight)
+        if near == z:
+            painter.setPen(thin_pen(theme.translucent(colours.text, 0.35)))
+            painter.drawLine(at, QPointF(at.x(), graph.area.bottom()))
+        painter.setPen(QPen(QColor(colours.card), 1.5))
+        painter.setBrush(QColor(colours.text))
+        if near == z:
+            painter.drawEllipse(at, size, size)
+        else:
+            corners = np.array([(1, 0), (-1.2, 1.3), (-1.2, -1.3)]) * (np.sign(z - near) * size, size)
+            painter.drawPolygon(polygon(corners).translated(at))

@@ -1,87 +1,105 @@
-"""“Selected neuron”: its activation curve, and where the probe and the data land on it."""
+"""The activation panel: the selected neuron's activation, and where the input and the data land on it."""
+
+from dataclasses import replace
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
+from nnplayground.engine.activations import ACTIVATIONS
+from nnplayground.engine.editing.architecture_edits import replace_layer
 from nnplayground.engine.layers import Layer
 from nnplayground.explain.maths.terms import is_off
-from nnplayground.explain.numbers import brief
 from nnplayground.explain.response import Response, response
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.activation.chart import ActivationChart
+from nnplayground.ui.panels.activation.picker import ActivationPicker
 from nnplayground.ui.text import sentence
-from nnplayground.ui.widgets.controls import Choice, column, row
+from nnplayground.ui.widgets.controls import column, label, row
 from nnplayground.ui.widgets.readout import Readout
 
-
-def _passing_note(layer: Layer) -> str:
-    """What a layer without an activation does instead."""
-    if layer.spec.pooling:
-        return tr(layer.spec.pooling.forward_note)
-    return "" if layer.spec.connection else tr("Passes its value on unchanged.")
+CORNER = 28  # left free for the button that enlarges the panel
 
 
 class ActivationPanel(Panel):
-    watches = Change.WEIGHTS | Change.PROBE | Change.SELECTION
+    watches = Change.WEIGHTS | Change.PROBE | Change.SELECTION | Change.ARCHITECTURE | Change.DATA
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.setObjectName("activationPanel")
-        self.chart = ActivationChart()
-        self.title, self.note, self.reading = Readout("strong"), Readout(), Readout("")
+        self.chart, self.picker = ActivationChart(), ActivationPicker()
+        self.title, self.note, self.reading = Readout(), Readout(), Readout("")
         self.reading.setObjectName("activationReading")
-        others = {name: tr(ACTIVATIONS[name].title) for name in HIDDEN_ACTIVATIONS}
-        compare = Choice(
-            tr("Compare with"),
-            tr("Draw another activation beside this one. The network stays as it is."),
-            {"": tr("compare…"), **others},
-            self._compare,
-        )
-        compare.setObjectName("compareActivation")
-        compare.setMinimumContentsLength(6)
-        about = row(column(self.title, self.note, spacing=0), compare, stretch={0: 1})
-        self.setLayout(column(about, self.chart, self.reading, spacing=theme.GRID // 2))
+        self.picker.chosen.connect(self._choose)
+        self.picker.previewed.connect(self._preview)
+        self._described: object = None
+        self._heading = row(label(tr("Activation"), "strong"), self.title, stretch={1: 1})
+        choice = row(self.picker, self.note, spacing=theme.GRID // 2, stretch={1: 1})
+        self.setLayout(column(self._heading, choice, self.chart, self.reading, spacing=2, stretch={2: 1}))
 
     def refresh(self, changes: Change) -> None:
-        now, view = self.document.checkpoint, self.document.view
-        network, focus = now.network, view.focus
-        unit, layer = focus.unit or 0, network.layers[focus.layer]
-        side, channels = network.architecture.shapes[focus.layer]
-        found = self.chart.response = response(
-            network, focus.layer, unit, view.trace, view.snapshot.sample_trace
-        )
-        self.chart.colour = theme.colours().of_layer(focus.layer, network.architecture.output)
-        if now.data is None or not len(now.data.rows["train"]):
-            self.chart.bars_name = tr("z on random inputs")
-        else:
-            text = tr("z of the map, {} rows") if side > 1 else tr("z on {} training rows")
-            self.chart.bars_name = text.format(len(view.snapshot.sample_trace.outputs))
+        network, view = self.document.checkpoint.network, self.document.view
+        focus = view.focus
+        if changes & Change.THEME:
+            self.picker.draw_icons()
+            self._heading.setContentsMargins(0, 0, theme.px(CORNER), 0)
+            self.title.setMinimumHeight(theme.px(CORNER) - 6)
+        if changes & (Change.THEME | Change.DATA | Change.ARCHITECTURE) or focus != self._described:
+            self._describe()
+        found = response(network, focus.layer, focus.unit or 0, view.trace, view.snapshot.sample_trace)
+        self.chart.response = found
         self.chart.update()
+        self.reading.setText(_reading(found, network.layers[focus.layer], is_off(network, focus)))
 
-        name, detail = focus.describe(now), tr(found.activation.title)
+    def _describe(self) -> None:
+        """All that stays the same while the network trains."""
+        now, focus = self.document.checkpoint, self.document.view.focus
+        architecture, unit, self._described = now.network.architecture, focus.unit or 0, focus
+        layer, (side, channels) = architecture.layers[focus.layer], architecture.shapes[focus.layer]
+        self.chart.colour = theme.colours().of_layer(focus.layer, architecture.output)
+        has_rows = now.data is not None and len(now.data.rows["train"])
+        self.chart.bars_name = tr("z on training rows") if has_rows else tr("z on random inputs")
+        name = focus.describe(now)
         if side > 1:
-            name = network.architecture.layer_name(focus.layer)
-            name = tr("{}, map {}").format(name, unit % channels + 1) if focus.layer else tr("input pixel")
             y, x = divmod(unit // channels, side)
-            detail = tr("row {}, column {}").format(y + 1, x + 1)
-        elif not found.activation.elementwise:
-            detail = tr("{}, the other z held").format(detail)
+            text = tr("{layer}, map {map}, row {row}, column {column}")
+            name = (text if focus.layer else tr("Input pixel, row {row}, column {column}")).format(
+                layer=architecture.layer_name(focus.layer), map=unit % channels + 1, row=y + 1, column=x + 1
+            )
         self.title.setText(sentence(name))
-        self.note.setText(f"{focus.symbol} · {detail}")
-        self.reading.setText(self._reading(found, _passing_note(layer), is_off(network, focus)))
+        self.note.setText(tr(ACTIVATIONS[layer.activation].title) if layer.spec.connection else "")
+        self.picker.setVisible(bool(layer.spec.connection))
+        self.picker.show_value(layer.activation, focus.layer == architecture.output and layer.size > 1)
 
-    def _reading(self, found: Response, passing: str, switched_off: bool) -> str:
-        if found.probe is None:
-            return passing or tr("Draw a digit to see where it lands.")
-        z, value, slope = map(brief, found.probe)
-        if switched_off:
-            return tr("z = {}, but it is switched off and sends 0").format(z)
-        if passing:
-            return passing.removesuffix(".") + f": {z}"
-        return f"z = {z} → g(z) = {value}   g′ = {slope}"
+    def _choose(self, name: str) -> None:
+        index = self.document.view.focus.layer
+        self.document.reshape(
+            tr("Activation"),
+            lambda old: replace_layer(old, index, replace(old.layers[index], activation=name)),
+        )
+        self._describe()  # a click on the one in use, or a refusal, has toggled its button
+        self._preview("")
 
-    def _compare(self, name: str) -> None:
-        self.chart.compared = ACTIVATIONS.get(name)
+    def _preview(self, name: str) -> None:
+        other, shown = ACTIVATIONS.get(name), self.chart.response
+        differs = (
+            other is not None and other.elementwise and shown is not None and other is not shown.activation
+        )
+        self.chart.compared = other if differs else None
         self.chart.update()
+
+
+def _reading(found: Response, layer: Layer, switched_off: bool) -> str:
+    passing = ""  # what a layer without an activation does instead
+    if not layer.spec.connection:
+        passing = (
+            tr(layer.spec.pooling.forward_note)
+            if layer.spec.pooling
+            else tr("Passes its value on unchanged.")
+        )
+    if found.probe is None:
+        return passing or tr("Draw a digit to see where it lands.")
+    z, value, derivative = found.reading()
+    if switched_off:
+        return tr("z = {z}, but it is switched off and sends 0").format(z=z)
+    return f"z = {z}   {passing}" if passing else f"z = {z} → g(z) = {value}   g′ = {derivative}"

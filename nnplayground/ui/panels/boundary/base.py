@@ -33,7 +33,9 @@ class PlanePanel(Panel):
     def __init__(self, document: Document, name: str, object_name: str) -> None:
         super().__init__(document)
         self.plot, self.readout = BoundaryView(name, object_name), ProbeReadout()
-        tip = tr("Colour shows the network's answer at each place. A click or the arrow keys move the probe.")
+        tip = tr(
+            "Colour shows the network's answer at each place. A click or the arrow keys choose the input."
+        )
         explain(self.plot, name, tip)
         self._rounded = check_box(
             tr("Rounded"),

@@ -15,9 +15,11 @@ from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.charts import marks
-from nnplayground.ui.charts.axes import Range, ticks
+from nnplayground.ui.charts.axes import Range, Scale, ticks
 from nnplayground.ui.charts.frame import Frame
 from nnplayground.ui.charts.metrics import part_name
+from nnplayground.ui.charts.painting import CENTRE, write, write_upright
+from nnplayground.ui.charts.plot import Plot
 
 LEGEND_WIDTH = 210
 CONTRIBUTION_SHARE = 0.36
@@ -64,12 +66,12 @@ class BoundaryScene:
     def lay_out(self, size: QSize) -> None:
         x, y = self.plane.ranges[0], self.answers if self.flat else self.plane.ranges[1]
         beside = size.width() > 1.5 * size.height()
-        metrics = QFontMetrics(theme.font(10))
-        figures = [*ticks(y, size.height() / theme.px(44)).values(), *["−0.5"] * self.flat]
-        left = theme.px(18) + max(map(metrics.horizontalAdvance, figures), default=0)
+        metrics = QFontMetrics(theme.font(11))
+        figures = [*ticks(y, size.height() / theme.px(30)).values(), *["−0.5"] * self.flat]
+        left = theme.px(22) + max(map(metrics.horizontalAdvance, figures), default=0)
         legend = 0 if beside else theme.px(34)
-        width: float = max(size.width() - left - 2 - beside * theme.px(LEGEND_WIDTH * 0.7), 20)
-        height: float = max(size.height() - theme.px(30) - legend - 1, 20)
+        width: float = max(size.width() - left - theme.px(8) - beside * theme.px(LEGEND_WIDTH * 0.7), 20)
+        height: float = max(size.height() - theme.px(30) - legend - theme.px(6), 20)
         if self.flat or self.kind in (None, "table"):
             width, height = (
                 min(width, 2.2 * height),
@@ -77,7 +79,7 @@ class BoundaryScene:
             )
         else:
             width = height = min(width, height)
-        box = QRectF(left, 1, int(width), int(height))
+        box = QRectF(left, theme.px(6), int(width), int(height))
         if beside:
             start = box.right() + theme.px(16)
             self._legend = QRectF(start, 0, min(size.width() - start, theme.px(LEGEND_WIDTH)), size.height())
@@ -111,16 +113,23 @@ class BoundaryScene:
         old, self.contribution_reach = self.contribution_reach, round_up(max(largest, 0.5))
         return old != self.contribution_reach
 
-    def draw_frame(self, painter: QPainter) -> None:
+    def draw_frame(self, painter: QPainter, plot: Plot) -> None:
         frame, gate = self.frame, self.kind == "gate"
         painter.setPen(theme.colours().border)
         painter.drawRect(frame.box.adjusted(-0.5, -0.5, 0.5, 0.5))
         if self.has_contributions:
             painter.drawRect(self._strip_box.adjusted(-0.5, -0.5, 0.5, 0.5))
-            self.strip.draw_y_axis(painter, tr("w·a"), 0)
-        self.strip.draw_x_axis(painter, self.plane.names[0], gate)
         vertical = self.plane.names[1] if not self.flat else tr("chance") if self.classes else self.target
-        frame.draw_y_axis(painter, vertical, 0, gate)
+        parts = [(frame, vertical), *[(self.strip, "w·a")] * self.has_contributions]
+        line, muted, levels = theme.px(14), theme.colours().muted, ("0", "1") if gate else ()
+        for index, (part, name) in enumerate(parts):
+            graph, box = plot.graph(index), part.box
+            graph.bottom.setVisible(index == len(parts) - 1)
+            graph.lay_out(box, Scale(*part.x, names=levels), Scale(*part.y, names=levels), framed=True)
+            graph.render(painter)
+            write_upright(painter, QRectF(0, box.top(), line, box.height()), name, muted)
+        under = QRectF(box.left(), box.bottom() + line + 2, box.width(), line)
+        write(painter, under, self.plane.names[0], muted, CENTRE)
         self._draw_legend(painter)
 
     def markers(self) -> list[tuple[marks.Swatch, Floats]]:

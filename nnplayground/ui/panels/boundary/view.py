@@ -20,14 +20,15 @@ from nnplayground.ui.charts.painting import (
     polygon,
     write,
 )
+from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.panels.boundary.scene import BoundaryScene
-from nnplayground.ui.widgets.picture import ARROWS, ENTER, Picture
+from nnplayground.ui.widgets.picture import ARROWS, ENTER
 
 KEY_STEPS = 40  # across the plot
 MOST_CURVES = 20
 
 
-class BoundaryView(Picture):
+class BoundaryView(Plot):
     pressed = Signal(QPointF)
     dragged = Signal(QPointF)
     released = Signal()
@@ -126,7 +127,7 @@ class BoundaryView(Picture):
 
     # Painting
 
-    def paint(self, painter: QPainter, box: QRectF) -> None:
+    def draw(self, painter: QPainter, box: QRectF) -> None:
         scene, field = self.scene, self.field
         if scene is None:
             return
@@ -136,11 +137,11 @@ class BoundaryView(Picture):
             self._draw_map(painter, scene, field)
         if ratio:
             self._still = self._still or painted(
-                self.size(), ratio, lambda each: _draw_still(each, scene, ratio)
+                self.size(), ratio, lambda each: self._draw_still(each, scene, ratio)
             )
             painter.drawPixmap(0, 0, self._still)
         else:
-            _draw_still(painter, scene, None)
+            self._draw_still(painter, scene, None)
         if field is not None and scene.flat:
             self._draw_curves(painter, scene, field)
         painter.setClipRect(scene.frame.box.toRect())
@@ -210,8 +211,7 @@ class BoundaryView(Picture):
             painter.setPen(QPen(QColor(colours.text), 2))
             painter.drawEllipse(at, radius, radius)
 
-
-def _draw_still(painter: QPainter, scene: BoundaryScene, ratio: float | None) -> None:
-    scene.draw_frame(painter)
-    for marker, pixels in scene.markers():
-        marks.stamp(painter, marker, pixels, scene.marker_size, ratio)
+    def _draw_still(self, painter: QPainter, scene: BoundaryScene, ratio: float | None) -> None:
+        scene.draw_frame(painter, self)
+        for marker, pixels in scene.markers():
+            marks.stamp(painter, marker, pixels, scene.marker_size, ratio)

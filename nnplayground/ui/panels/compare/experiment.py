@@ -53,8 +53,10 @@ class CountField(NumberField):
         self.set_count(int(value))
 
     def _refusal(self) -> PlaygroundError:
-        text = tr("{} must be a whole number from {:,} to {:,}.")
-        return PlaygroundError(text.format(self.accessibleName(), *self._range))
+        text = tr("{field} must be a whole number from {low:,} to {high:,}.")
+        return PlaygroundError(
+            text.format(field=self.accessibleName(), low=self._range[0], high=self._range[1])
+        )
 
 
 class ExperimentPage(Panel):
@@ -107,7 +109,7 @@ class ExperimentPage(Panel):
         return any(same_recipe(each, self.document.checkpoint) for each in self.recipes)
 
     def spread_text(self, spread: Spread) -> str:
-        return " ± ".join(metric_text(self.chart.figure, each) for each in (spread.mean, spread.deviation))
+        return " ± ".join(metric_text(self.chart.metric, each) for each in (spread.mean, spread.deviation))
 
     def refresh(self, changes: Change) -> None:
         self._controls.setFixedWidth(px(CONTROLS_WIDTH))
@@ -124,10 +126,11 @@ class ExperimentPage(Panel):
         self.chart.names = []
         text = self.show_results() if self.recipes else ""
         if self.recipes and not self.is_current:
-            self.chart.title += " " + tr("(for an earlier network, data or settings)")
-            text = tr("Out of date.") + " " + text
+            title = tr("{title} (for an earlier network, data or settings)")
+            self.chart.title = title.format(title=self.chart.title)
+            text = tr("Out of date. {result}").format(result=text)
         self.verdict.setText(text)
-        self.chart.present()
+        self.chart.update()
 
     def _toggle(self) -> None:
         now = self.document.checkpoint
@@ -135,14 +138,14 @@ class ExperimentPage(Panel):
             self._ticket.cancel()
         else:
             try:
-                figure = now.require_data().schema.metric
+                metric = now.require_data().schema.metric
                 job, take = self.begin(
                     replace(now, settings=replace(now.settings, epochs=self.epochs.read()))
                 )
             except PlaygroundError as error:
                 self.document.refuse(error)
                 return
-            self.recipes, self.chart.figure = [now], figure
+            self.recipes, self.chart.metric = [now], metric
             self.progress.setValue(0)
             self._ticket = self.document.submit(
                 job, lambda r: self._end(take, r), self._progressed, self._fail

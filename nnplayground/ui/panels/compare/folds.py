@@ -5,7 +5,7 @@ from typing import Any
 
 from nnplayground.document.document import Document
 from nnplayground.explain.comparison import folds_with_baseline
-from nnplayground.i18n import tr
+from nnplayground.i18n import ngettext, tr
 from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.experiments import Spread
@@ -42,11 +42,20 @@ class FoldsPage(ExperimentPage):
         chart, result = self.chart, self.result
         if result is None or chart.baseline is None:
             return tr("Training…") if self.is_running else ""
-        chart.title = tr("{} on each fold after {:,} epochs").format(metric_title(chart.figure), self._epochs)
+        title = ngettext(
+            "{metric} on each fold after {count:,} epoch",
+            "{metric} on each fold after {count:,} epochs",
+            self._epochs,
+        )
+        chart.title = title.format(metric=metric_title(chart.metric), count=self._epochs)
         chart.names = [*(str(fold + 1) for fold in range(len(result.scores))), tr("all")]
         chart.spreads = [*(Spread((score,)) for score in result.scores), result]
         chart.x_name, chart.marked = tr("fold"), len(result.scores)
-        guess = metric_text(chart.figure, chart.baseline)
-        return tr("{} over {} folds · guessing {}").format(
-            self.spread_text(result), len(result.scores), guess
+        guess = metric_text(chart.metric, chart.baseline)
+        count = len(result.scores)
+        text = ngettext(
+            "{score} over {count} fold · guessing {guess}",
+            "{score} over {count} folds · guessing {guess}",
+            count,
         )
+        return text.format(score=self.spread_text(result), count=count, guess=guess)

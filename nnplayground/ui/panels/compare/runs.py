@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
@@ -14,15 +13,15 @@ from nnplayground.explain.numbers import show
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Pin
 from nnplayground.ui import theme
-from nnplayground.ui.charts.axes import Axes
-from nnplayground.ui.charts.lines import Line, curve_table, epoch_scale, pin_colour, pin_lines
-from nnplayground.ui.charts.metrics import metric_scale, metric_text, part_metric_title, part_name
-from nnplayground.ui.charts.painting import LEFT, RIGHT, dot, say
+from nnplayground.ui.charts.line_plot import LinePlot
+from nnplayground.ui.charts.lines import Line, curve_table, pin_colour, pin_lines
+from nnplayground.ui.charts.metrics import metric_text, part_metric_title, part_name
+from nnplayground.ui.charts.painting import LEFT, RIGHT, say
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.text import plain_tip, sentence
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import explain, label, row
-from nnplayground.ui.widgets.picture import ENTER, Picture
+from nnplayground.ui.widgets.picture import ENTER
 
 NAME, DIFFERED, PARAMETERS, EPOCHS, SCORE, RENAME, UNPIN = range(7)
 WIDTHS = {NAME: 84, PARAMETERS: 74, EPOCHS: 54, SCORE: 64, RENAME: 24, UNPIN: 24}
@@ -35,23 +34,23 @@ KEYS: dict[int, int] = {
 NARROWEST_WITH_CHART = 640
 
 
-class Overlay(Picture):
+class Overlay(LinePlot):
     def __init__(self) -> None:
         super().__init__(tr("Pinned runs"), "pinnedCurves")
-        self.title, self.figure = "", "accuracy"
+        self.title, self.metric = "", "accuracy"
         self.lines: list[Line] = []
 
-    def paint(self, painter: QPainter, box: QRectF) -> None:
+    def draw(self, painter: QPainter, box: QRectF) -> None:
+        self.charts = []
         if not self.lines:
             say(painter, box, tr("The pinned runs were on other data."))
             return
-        x = epoch_scale(max(float(line.epochs[-1]) for line in self.lines), 4)
-        y = metric_scale(self.figure, np.concatenate([line.of(self.figure) for line in self.lines]), 4)
-        axes = Axes(painter, box, x, y)
-        axes.paint(tr("epochs"), self.title)
+        graph = self.chart(self.heading(painter, box, self.title), self.lines, self.metric)
         for line in self.lines:
-            axes.line(line.epochs, line.of(self.figure), line.colour)
-            dot(painter, axes.point(line.epochs[-1], line.of(self.figure)[-1]), line.colour)
+            graph.line(line.epochs, line.of(self.metric), line.colour, self.line_weight)
+        graph.render(painter)
+        self.mark_ends(painter, graph, self.lines, self.metric)
+        self.read_off(painter, self.lines, [self.metric])
 
 
 class RunTable(QTableWidget):
@@ -133,17 +132,18 @@ class RunsPage(Panel):
         self._show_what_fits()
         if now.data is None or not pins:
             return
-        part, figure = now.data.held_out_part, now.data.schema.metric
+        part, metric = now.data.held_out_part, now.data.schema.metric
         present = Pin(tr("Now"), now, document.scores)
         if changes & (Change.PROJECT | Change.THEME | Change.OPENED):
             self._list([present, *pins])
-        self._put_figures(0, present)
+        self._put_scores(0, present)
 
         table = curve_table(now, part, document.scores if document.scores_are_current else None)
         self.chart.lines = pin_lines(document.history.pins, now)
         if len(table) and not any(pin.checkpoint is now for pin in pins):
             self.chart.lines.insert(0, Line(present.name, theme.colours().of_part("test"), table))
-        self.chart.title, self.chart.figure = part_metric_title(part, figure), figure
+        self.chart.title, self.chart.metric = part_metric_title(part, metric), metric
+        self.chart.epoch = now.epochs
         self.chart.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -163,7 +163,7 @@ class RunsPage(Panel):
             table.put(line, NAME, run.name, run.name).setIcon(theme.icon("circle-medium", colour.name()))
             facts = [f"{tr(name)} {values[line]}" for name, values in differed.items()]
             table.put(line, DIFFERED, " · ".join(facts) or ABSENT, "\n".join(facts))
-            self._put_figures(line, run)
+            self._put_scores(line, run)
             for place, icon, name in (
                 (RENAME, "pencil-outline", tr("Rename")),
                 (UNPIN, "close", tr("Unpin")),
@@ -176,16 +176,16 @@ class RunsPage(Panel):
         if data is not None and heading is not None:
             heading.setText(sentence(part_name(data.held_out_part)))
 
-    def _put_figures(self, line: int, run: Pin) -> None:
+    def _put_scores(self, line: int, run: Pin) -> None:
         table, data, shown = self.table, run.checkpoint.data, self.document.checkpoint.data
         table.put(line, PARAMETERS, f"{run.checkpoint.network.parameter_count:,}")
         table.put(line, EPOCHS, show(run.checkpoint.epochs))
         if data is None or shown is None or data.held_out_part not in run.scores:
             table.put(line, SCORE, ABSENT)
             return
-        figure, part = data.schema.metric, data.held_out_part
-        texts = {each: metric_text(figure, getattr(score, figure)) for each, score in run.scores.items()}
-        tip = "\n".join(f"{part_metric_title(each, figure)} {text}" for each, text in texts.items())
+        metric, part = data.schema.metric, data.held_out_part
+        texts = {each: metric_text(metric, getattr(score, metric)) for each, score in run.scores.items()}
+        tip = "\n".join(f"{part_metric_title(each, metric)} {text}" for each, text in texts.items())
         other_rows = "" if part == shown.held_out_part else " " + part_name(part)
         table.put(line, SCORE, texts[part] + other_rows, tip)
 
@@ -200,14 +200,14 @@ class RunsPage(Panel):
         elif place == UNPIN:
             document.set_pins(tuple(each for each in pins if each is not pin))
             document.notify(
-                tr("Unpinned “{}”.").format(pin.name),
+                tr("Unpinned “{run}”.").format(run=pin.name),
                 tr("Pin it again"),
                 lambda: document.set_pins((*document.history.pins, pin)),
             )
         else:
             document.train(False)
-            if document.edit(tr("Restore {}").format(pin.name), lambda now: pin.checkpoint):
-                document.notify(tr("Back at “{}”.").format(pin.name), tr("Undo"), document.undo)
+            if document.edit(tr("Restore {run}").format(run=pin.name), lambda now: pin.checkpoint):
+                document.notify(tr("Back at “{run}”.").format(run=pin.name), tr("Undo"), document.undo)
 
     def _renamed(self) -> None:
         pin, pins, self._renaming = self._renaming, self.document.history.pins, None

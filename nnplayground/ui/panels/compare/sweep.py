@@ -7,7 +7,7 @@ from nnplayground.data.splitting import Part
 from nnplayground.document.document import Document
 from nnplayground.explain.comparison import best_value
 from nnplayground.explain.numbers import show
-from nnplayground.i18n import tr
+from nnplayground.i18n import ngettext, tr
 from nnplayground.jobs import Job
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Checkpoint
@@ -67,9 +67,8 @@ class SweepPage(ExperimentPage):
 
     def show_results(self) -> str:
         chart, values, marked = self.chart, self._sweep.values, self._marked
-        chart.title = tr("{} after {:,} epochs").format(
-            part_metric_title(self._part, chart.figure), self._epochs
-        )
+        title = ngettext("{metric} after {count:,} epoch", "{metric} after {count:,} epochs", self._epochs)
+        chart.title = title.format(metric=part_metric_title(self._part, chart.metric), count=self._epochs)
         chart.x_name, chart.names = tr(self._sweep.title), list(map(_value_text, values))
         chart.spreads, chart.joined = list(self.results.values()), not isinstance(values[0], str)
         chart.marked = None if marked is None else values.index(marked)
@@ -78,13 +77,15 @@ class SweepPage(ExperimentPage):
         spread = self.results[marked]
         text = f"{chart.x_name} {_value_text(marked)}: "
         text += self.spread_text(spread) if spread.scores else tr("every run diverged")
-        if marked != best_value(self.results, chart.figure):
+        if marked != best_value(self.results, chart.metric):
             return text
-        return (tr("Best: {}") if len(self.results) == len(values) else tr("Best so far: {}")).format(text)
+        return (
+            tr("Best: {result}") if len(self.results) == len(values) else tr("Best so far: {result}")
+        ).format(result=text)
 
     @property
     def _marked(self) -> Any:
-        return self._picked if self._picked in self.results else best_value(self.results, self.chart.figure)
+        return self._picked if self._picked in self.results else best_value(self.results, self.chart.metric)
 
     def _progressed(self, share: float) -> None:
         super()._progressed(share)
@@ -98,7 +99,7 @@ class SweepPage(ExperimentPage):
 
     def _adopt(self) -> None:
         document, was_current, value = self.document, self.is_current, self._marked
-        label = tr("Use {} {}").format(tr(self._sweep.title), _value_text(value))
+        label = tr("Use {setting} {value}").format(setting=tr(self._sweep.title), value=_value_text(value))
         if document.edit(label, lambda now: _adopted(now, self._sweep, value)):
             if was_current:  # only the swept setting has changed, so the sweep still holds
                 self.recipes.append(document.checkpoint)

@@ -1,5 +1,7 @@
 """The Curves tab: loss and accuracy as training goes on, and the way back to any kept moment."""
 
+from PySide6.QtGui import QResizeEvent
+
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import PARTS
 from nnplayground.document.changes import LIVE, Change
@@ -10,10 +12,10 @@ from nnplayground.project.checkpoint import Checkpoint, Scores
 from nnplayground.project.run import TRAINING_SAMPLE
 from nnplayground.ui import theme
 from nnplayground.ui.charts.lines import Line, curve_table, pin_lines
-from nnplayground.ui.charts.metrics import part_name
+from nnplayground.ui.charts.metrics import metric_title, part_name
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.curves.chart import Curves, CurvesChart
-from nnplayground.ui.widgets.controls import button, check_box, column, row
+from nnplayground.ui.widgets.controls import Segments, button, check_box, column, row
 from nnplayground.ui.widgets.pinning import pin_button
 from nnplayground.ui.widgets.readout import Readout
 
@@ -29,10 +31,10 @@ class CurvesPanel(Panel):
         self._baseline: float | None = None
         tip = tr(
             "The loss is what training makes smaller. If it falls on the training rows but rises on the "
-            "others, the network is learning by heart. The training curve is measured on at most {:,} rows, "
+            "others, the network is learning by heart. The training curve is measured on at most {count:,} rows, "
             "the others on all of theirs. To rewind, drag along the curves or use the arrow keys."
         )
-        self.chart = CurvesChart(tip.format(TRAINING_SAMPLE))
+        self.chart = CurvesChart(tip.format(count=TRAINING_SAMPLE))
         self.chart.scrubbed.connect(self._scrub)
         self.chart.stepped.connect(self._step)
         self.hint = Readout()
@@ -47,7 +49,22 @@ class CurvesPanel(Panel):
             document.keep_rewound,
         )
         self._keep.setObjectName("keepMomentButton")
-        foot = row(self.hint, self._keep, self._logarithmic, pin_button(document), stretch={0: 1})
+        self._all = button(tr("All epochs"), tr("Zoom out to the whole run."), self.chart.zoom_out)
+        self._all.hide()
+        self.chart.zoomed.connect(self._all.setVisible)
+        tip = tr("There is room for one chart. Enlarge the panel to see both.")
+        options = {"loss": (tr("Loss"), tip), "score": (tr("Score"), tip)}
+        self._which = Segments(options, lambda _: self.refresh(Change.NONE))
+        self._which.hide()
+        foot = row(
+            self.hint,
+            self._which,
+            self._all,
+            self._keep,
+            self._logarithmic,
+            pin_button(document),
+            stretch={0: 1},
+        )
         self.setLayout(column(self.chart, foot, spacing=2))
 
     def refresh(self, changes: Change) -> None:
@@ -57,6 +74,9 @@ class CurvesPanel(Panel):
             return
         if changes & Change.DATA:
             self._baseline = data.baseline(data.held_out_part) if len(data.rows["train"]) else None
+            self._which.buttons["score"].setText(metric_title(data.schema.metric))
+        if changes & Change.OPENED or not (tip or now).epochs:
+            self.chart.zoom_out()
         if changes & Change.OPENED:  # a well trained network's curves would lie flat along the axes
             losses = curve_table(now, "train")[:, 1]
             self._logarithmic.setChecked(bool(len(losses) and losses[0] > DEEP_FALL * losses[-1]))
@@ -73,6 +93,8 @@ class CurvesPanel(Panel):
             now.epochs,
             self._logarithmic.isChecked(),
             "" if trained else _empty_text(data),
+            data.encoder.scales_targets,
+            self._which.value == "loss",
         )
         self.chart.present(curves, rewinds)
         self._keep.setVisible(tip is not None)
@@ -83,6 +105,10 @@ class CurvesPanel(Panel):
             self.hint.setText(tr("Drag along the curves to rewind."))
         else:
             self.hint.setText(tr("Press Train, and the network learns on from here.") if now.epochs else "")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._which.setVisible(not self.chart.holds_both)
+        self.chart.zoom_out()  # a chart that appears now would not share the zoom
 
     def _scrub(self, epochs: float) -> None:
         self.document.train(False)

@@ -6,7 +6,7 @@ from nnplayground.data.splitting import PARTS, Part
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.explain.mistakes import Review, review
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, ngettext, tr
 from nnplayground.jobs import Job
 from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.panel import Panel
@@ -18,9 +18,9 @@ from nnplayground.ui.widgets.controls import STRETCH, Segments, column, label, r
 
 MOST_LISTED = 200
 PART_TIPS = {
-    "train": "The rows that the network learns from.",
-    "validation": "Rows kept aside for making choices, such as when to stop.",
-    "test": "Rows that training never sees: the honest score.",
+    "train": N_("The rows that the network learns from."),
+    "validation": N_("Rows kept aside for making choices, such as when to stop."),
+    "test": N_("Rows that training never sees: the honest score."),
 }
 
 
@@ -116,17 +116,22 @@ class MistakesPanel(Panel):
 def _summary(result: Review, cell: tuple[int, int] | None, found: int) -> str:
     classes, checked = result.data.schema.classes, len(result.rows)
     sampled = checked < len(result.data.rows[result.part])
-    rows = (tr("{:,} sampled rows") if sampled else tr("{:,} rows")).format(checked)
-    order = tr("the worst {}").format(MOST_LISTED) if found > MOST_LISTED else tr("worst first")
     if not classes:
-        return tr("{}, {}: actual → predicted").format(rows, order)
-    if cell is None:
-        return (
-            tr("{:,} of {} wrong, {}").format(found, rows, order)
-            if found
-            else tr("All {} right.").format(rows)
+        text = ngettext("{rows:,} row: actual → predicted.", "{rows:,} rows: actual → predicted.", checked)
+    elif cell is None and not found:
+        text = ngettext("{rows:,} row, and it is right.", "All {rows:,} rows right.", checked)
+    elif cell is None:
+        text = ngettext("{found:,} of {rows:,} row wrong.", "{found:,} of {rows:,} rows wrong.", checked)
+    elif cell[0] == cell[1]:
+        text = tr("{found:,} × “{actual}” right.")
+    else:
+        text = tr("{found:,} × “{actual}” taken for “{said}”.")
+    actual, said = (classes[index] for index in cell) if cell else ("", "")
+    sentences = [text.format(found=found, rows=checked, actual=actual, said=said)]
+    if cell and cell[0] == cell[1]:
+        sentences.append(tr("Least sure first."))
+    elif found > 1:
+        sentences.append(
+            tr("The worst {count}.").format(count=MOST_LISTED) if found > MOST_LISTED else tr("Worst first.")
         )
-    actual, said = classes[cell[0]], classes[cell[1]]
-    if actual == said:
-        return tr("{:,} × “{}” right, least sure first").format(found, actual)
-    return tr("{:,} × “{}” taken for “{}”, {}").format(found, actual, said, order)
+    return " ".join([*sentences, *[tr("The rows are a sample.")] * sampled])

@@ -2,59 +2,124 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.mistakes import Review
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.charts.axes import HUGE, linear_scale
+from nnplayground.ui.charts.axes import linear_scale
 from nnplayground.ui.charts.painting import say
-from nnplayground.ui.charts.plot import ZoomablePlot
+from nnplayground.ui.charts.plot import WHEEL_NOTCH, ZOOM_STEP, Plot
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import row
-from nnplayground.ui.widgets.picture import Picture
+from nnplayground.ui.widgets.picture import ARROWS, Picture
 
 MOST_POINTS = 500
 REACH = 10  # pixels; a click this near to a point is on it
+ZOOM_KEYS: dict[int, float] = {
+    Qt.Key.Key_PageUp: 1 / ZOOM_STEP,
+    Qt.Key.Key_PageDown: ZOOM_STEP,
+    Qt.Key.Key_Home: 1e9,
+}
 
 
-class RowPlot(ZoomablePlot):
+class RowPlot(Plot):
     """A point for each row in view, or for an even selection of them, and a dashed line for perfection."""
 
     picked = Signal(int)  # a row of the data set
 
-    def __init__(self, name: str, object_name: str) -> None:
+    def __init__(self, name: str, object_name: str, residuals: bool) -> None:
         tip = tr(
             "Perfect predictions would lie on the dashed lines. A residual is the actual value minus the "
             "predicted one; a pattern in them is something the network has not learned yet. Click a point to "
-            "try that row. Of more than {} rows in view, an even selection from worst to best is drawn.\n"
+            "try that row. Of more than {count} rows in view, an even selection from worst to best is drawn.\n"
             "The wheel or Page Up and Down zooms, a drag or the arrows pan, and a double click or Home "
             "shows everything."
         )
-        super().__init__(name, object_name, tip.format(MOST_POINTS))
+        super().__init__(name, object_name, tip.format(count=MOST_POINTS))
         self.setProperty("picture", None)  # the two are exported together
         self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.review: Review | None = None
+        self.probed_row: int | None = None
         self.points: Floats = np.empty((0, 3))  # those drawn: the row, x and y
-        self.clicked.connect(self._pick)
+        self._residuals = residuals
+        self._pressed = self._dragged = QPointF()
 
-    def show_rows(self, review: Review, xs: Floats, ys: Floats, probed_row: int | None) -> None:
-        (x, y), colours = self.scales, theme.colours()
-        points = np.column_stack([review.rows, xs, ys])
-        if self.is_zoomed:
-            points = points[(xs >= x.low) & (xs <= x.high) & (ys >= y.low) & (ys <= y.high)]
+    def draw(self, painter: QPainter, box: QRectF) -> None:
+        if (review := self.review) is None:
+            return
+        graph, colours, both = (
+            self.graph(),
+            theme.colours(),
+            np.concatenate([review.actual, review.predicted]),
+        )
+        x = y = linear_scale(float(both.min()), float(both.max()))
+        if self._residuals:
+            largest = float(np.abs(review.residuals).max()) or 1.0
+            xs, ys, y = review.predicted, review.residuals, linear_scale(-largest, largest)
+            title, x_name = tr("Residual"), tr("predicted")
+        else:
+            xs, ys = review.actual, review.predicted
+            title, x_name = tr("Predicted {target}").format(target=review.data.schema.target), tr("actual")
+        graph.lay_out(self.heading(painter, box, title), x, y, x_name, self.text_size)
+        (left, right), (low, high) = graph.seen
+        points = np.column_stack([review.rows, xs, ys])[
+            (xs >= left) & (xs <= right) & (ys >= low) & (ys <= high)
+        ]
         self.points = points[
             np.linspace(0, len(points) - 1, min(len(points), MOST_POINTS)).round().astype(int)
         ]
-        colour = theme.translucent(colours.of_part(review.part), 0.55)
-        self.dots("rows", self.points[:, 1], self.points[:, 2], colour, 5 if len(points) < 150 else 3.5)
-        probed = points[points[:, 0] == probed_row]
-        self.dots("probe", probed[:, 1], probed[:, 2], colours.text, 10, hollow=True)
+        graph.line((left, right), (0, 0) if self._residuals else (left, right), colours.faint, 1, dashed=True)
+        size = (5 if len(points) < 150 else 3.5) * (1.5 if box.height() > px(400) else 1)
+        graph.dots(
+            self.points[:, 1], self.points[:, 2], theme.translucent(colours.of_part(review.part), 0.55), size
+        )
+        graph.render(painter)
+        painter.setPen(QPen(QColor(colours.text), 1.5))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for _, across, up in points[points[:, 0] == self.probed_row]:
+            painter.drawEllipse(graph.point(across, up), px(5), px(5))
 
-    def _pick(self, at: QPointF) -> None:
-        distances = np.hypot(*(self.pixels(*self.points[:, 1:].T) - (at.x(), at.y())).T)
-        if distances.min(initial=np.inf) <= px(REACH):
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = self._dragged = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            by, self._dragged, area = event.position() - self._dragged, event.position(), self.graph().area
+            self.graph().pan(-by.x() / max(area.width(), 1), by.y() / max(area.height(), 1))
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        at, graph = event.position(), self.graph()
+        distances = np.hypot(graph.across(self.points[:, 1]) - at.x(), graph.up(self.points[:, 2]) - at.y())
+        clicked = event.button() == Qt.MouseButton.LeftButton and (at - self._pressed).manhattanLength() < 5
+        if clicked and distances.min(initial=np.inf) <= px(REACH):
             self.picked.emit(int(self.points[distances.argmin(), 0]))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._pressed = QPointF()
+        self._zoom(ZOOM_KEYS[Qt.Key.Key_Home], event.position())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._zoom(ZOOM_STEP ** (-event.angleDelta().y() / WHEEL_NOTCH), event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ZOOM_KEYS:
+            self._zoom(ZOOM_KEYS[event.key()], self.graph().area.center())
+        elif event.key() in ARROWS:
+            across, down = ARROWS[event.key()]
+            self.graph().pan(0.1 * across, -0.1 * down)
+            self.update()
+        else:
+            super().keyPressEvent(event)
+
+    def _zoom(self, factor: float, at: QPointF) -> None:
+        graph = self.graph()
+        y = float(np.interp(at.y(), (graph.area.top(), graph.area.bottom()), graph.seen[1][::-1]))
+        graph.zoom(factor, graph.x_at(at), y)
+        self.update()
 
 
 class ResidualCharts(Picture):
@@ -62,45 +127,21 @@ class ResidualCharts(Picture):
 
     def __init__(self) -> None:
         super().__init__(tr("Predicted against actual"), "residualCharts")
-        self.plots: list[RowPlot] = []  # made for the first regression, because pyqtgraph is slow to import
-        self._review: Review | None = None
-        self._probed_row: int | None = None
+        self.plots = [
+            RowPlot(tr("Predicted against actual"), "predictedPlot", residuals=False),
+            RowPlot(tr("Residuals"), "residualPlot", residuals=True),
+        ]
+        self.setLayout(row(*self.plots, stretch={0: 1, 1: 1}))
+        for plot in self.plots:
+            plot.picked.connect(self.picked)
 
     def present(self, review: Review | None, probed_row: int | None) -> None:
-        self._review, self._probed_row = review, probed_row
-        if review is not None and not self.plots:
-            self.plots = [
-                RowPlot(tr("Predicted against actual"), "predictedPlot"),
-                RowPlot(tr("Residuals"), "residualPlot"),
-            ]
-            self.setLayout(row(*self.plots, stretch={0: 1, 1: 1}))
-            for plot in self.plots:
-                plot.picked.connect(self.picked)
-                plot.zoomed.connect(self._fill)
         for plot in self.plots:
-            plot.setVisible(review is not None)
-            if review is None:
-                plot.zoom_out()
-        self._fill()
+            plot.review, plot.probed_row = review, probed_row
+            for graph in plot.graphs:
+                graph.is_zoomed &= review is not None
         self.update()
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
-        if self._review is None:
+        if self.plots[0].review is None:
             say(painter, box, self.empty_text)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fill()
-
-    def _fill(self) -> None:
-        if (review := self._review) is None:
-            return
-        (fit, residual), faint = self.plots, theme.colours().faint
-        steps, both = 4 if self.height() < px(300) else 6, np.concatenate([review.actual, review.predicted])
-        values = linear_scale(float(both.min()), float(both.max()), steps)
-        largest = float(np.abs(review.residuals).max()) or 1.0
-        fit.show_axes(values, values, tr("actual"), tr("Predicted {}").format(review.data.schema.target))
-        fit.line("perfect", (-HUGE, HUGE), (-HUGE, HUGE), faint, dashed=True)
-        fit.show_rows(review, review.actual, review.predicted, self._probed_row)
-        residual.show_axes(values, linear_scale(-largest, largest, steps), tr("predicted"), tr("Residual"))
-        residual.line("perfect", (-HUGE, HUGE), (0, 0), faint, dashed=True)
-        residual.show_rows(review, review.predicted, review.residuals, self._probed_row)
