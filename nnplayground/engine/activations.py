@@ -210,7 +210,7 @@ ACTIVATIONS = {
             onnx=lambda op, z: op("Tanh", z),
             bounds=(-1, 1),
             saturates_beyond=2.3,
-            regions=_three_regions(3, N_("−1, not off")),
+            regions=_three_regions(3, N_("near −1")),
             straight=(-0.3, 0.3),
         ),
         Activation(

@@ -33,6 +33,7 @@ class Response:
     def derivative(self, z: Array) -> Array:
         return np.asarray(np.nan_to_num(self.curve.derivative(z - self.shift)))
 
+    @property
     def reading(self) -> tuple[str, str, str]:
         """z, g(z) and g′(z) as text. The last two follow from z as it is printed, so a calculator agrees.
 

@@ -46,6 +46,7 @@ class Theme:
     hidden: str
     output: str
     bias: str
+    test: str  # of the test rows' curves; unlike any sign, layer or common class
     negative: str  # the diverging scale runs negative, zero, positive
     zero: str
     positive: str
@@ -90,7 +91,7 @@ class Theme:
 
     def of_part(self, part: str) -> QColor:
         """Training, validation and test, wherever they are drawn."""
-        return QColor({"train": self.muted, "validation": self.hidden, "test": self.accent}[part])
+        return QColor({"train": self.faint, "validation": self.text, "test": self.test}[part])
 
 
 LIGHT = Theme(
@@ -115,6 +116,7 @@ LIGHT = Theme(
     hidden="#ec8a14",
     output="#2f78e6",
     bias="#8b5cf6",
+    test="#a8329f",
     negative="#d9485f",
     zero="#f5f5f6",
     positive="#1f78c8",
@@ -153,6 +155,7 @@ DARK = Theme(
     hidden="#f7a23b",
     output="#5b9dff",
     bias="#a988ff",
+    test="#e07be0",
     negative="#f4667c",
     zero="#232832",
     positive="#4aa8f5",

@@ -106,7 +106,7 @@ class Graph:
     def lay_out(
         self, box: QRectF, x: Scale, y: Scale, x_name: str = "", size: int = 11, framed: bool = False
     ) -> None:
-        """The axes take their room out of `box`. If `framed`, it is the data's area and they stand outside."""
+        """The axes take their room out of `box`. If `framed`, they stand outside it."""
         self._used.clear()
         self._box, self._x_name, self._font = box, x_name, theme.font(size)
         wanted = QRectF(box), x, y, x_name, self._font, theme.colours().name, self.is_zoomed and self.seen

@@ -14,7 +14,7 @@ from nnplayground.project.checkpoint import Checkpoint, Curve, Pin, Scores
 from nnplayground.ui import theme
 
 METRICS = ("loss", "accuracy", "rmse")
-PIN_COLOURS = (2, 5, 8, 7, 3)  # of the theme's class colours, those unlike the parts' and the signs'
+PIN_COLOURS = (3, 6, 5, 2, 9)  # of the theme's class colours, those unlike the parts' and the first two
 
 
 @dataclass(frozen=True, eq=False)

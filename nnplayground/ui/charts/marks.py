@@ -54,8 +54,10 @@ def draw_value_marker(painter: QPainter, at: QPointF, size: float, value: float,
     painter.drawEllipse(at, size / 2, size / 2)
 
 
-def draw_mistake(painter: QPainter, at: QPointF, size: float) -> None:
-    painter.setPen(QPen(theme.translucent(theme.colours().text, 0.6), 1))
+def draw_mistake(painter: QPainter, at: QPointF, size: float, count: int = 1) -> None:
+    """The more mistakes there are, the fainter the ring, or untrained data would clot."""
+    opacity = np.clip(10 / max(count, 1), 0.1, 0.6)
+    painter.setPen(QPen(theme.translucent(theme.colours().text, opacity), 1))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawEllipse(at, size / 2 + 2, size / 2 + 2)
 
@@ -78,13 +80,16 @@ def class_image(field: Field, sharp: bool) -> QImage:
     assert field.scores is not None
     colours, count = theme.colours(), field.values.shape[-1]
     sharp |= bool(((field.values == 0) | (field.values == 1)).all())  # a step's output is rounded already
-    if count == 2 and not sharp:
-        return colours.heat_image(TINT * np.clip(field.values[::-1, :, 1] - field.values[::-1, :, 0], -1, 1))
     paper = _channels(colours.zero)
     inks = TINT * (np.array([_channels(each) for each in colours.classes]) - paper)
     inks = inks[np.arange(count) % len(inks)]
     if sharp:
         return theme.image_of(_packed(paper + inks)[rounded(field.scores)[::-1]])
+    if count == 2:  # paper where the network is undecided
+        lead = np.clip(field.values[::-1, :, 1] - field.values[::-1, :, 0], -1, 1)
+        steps = np.linspace(-1, 1, 255)[:, None]
+        shades = _packed(paper + np.abs(steps) * np.where(steps < 0, inks[0], inks[1]))
+        return theme.image_of(shades.take((127.5 + 127 * lead).astype(np.intp), mode="clip"))
     chances = field.values[::-1].clip(0, 1)
     shares = chances * chances / np.maximum(chances @ np.ones(count), 1)[..., None]
     return theme.image_of(_packed(paper + shares @ inks))
@@ -102,7 +107,7 @@ def _packed(rgb: Floats) -> NDArray[np.uint32]:
     )
 
 
-def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str], strength: float) -> None:
+def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str]) -> None:
     """The colour bar between what its ends mean."""
     painter.setFont(theme.font(11))
     painter.setPen(theme.colours().muted)
@@ -114,7 +119,7 @@ def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str], strength: 
     painter.drawText(box, LEFT | Qt.TextFlag.TextSingleLine, low)
     painter.drawText(box, RIGHT | Qt.TextFlag.TextSingleLine, high)
     bar = QRectF(box.left() + left, box.center().y() - 4, box.width() - left - right, 8)
-    painter.drawImage(bar, theme.colours().heat_image(np.linspace(-strength, strength, 64)[None]))
+    painter.drawImage(bar, theme.colours().heat_image(np.linspace(-1, 1, 64)[None]))
 
 
 def draw_keys(painter: QPainter, box: QRectF, keys: Sequence[tuple[Swatch, str]]) -> float:

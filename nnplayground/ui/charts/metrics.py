@@ -32,8 +32,9 @@ def metric_text(metric: str, value: float) -> str:
     return percent(value) if metric == "accuracy" else show(value)
 
 
-def metric_title(metric: str) -> str:
-    return tr(METRIC_TITLES[metric])
+def metric_title(metric: str, scaled: bool = False) -> str:
+    """`scaled` says that the loss is measured on standardised targets."""
+    return tr("Scaled loss") if scaled and metric == "loss" else tr(METRIC_TITLES[metric])
 
 
 def part_metric_title(part: Part, metric: str) -> str:

@@ -28,6 +28,7 @@ LOWEST_BAR, HIGHEST_BAR, MARGINS = 18, 44, 48
 TITLES = {
     "accuracy": N_("Accuracy lost when a feature is shuffled, in percentage points"),
     "rmse": N_("Rise in RMSE when a feature is shuffled"),
+    "scaled": N_("Rise in scaled loss when a feature is shuffled"),
     "loss": N_("Rise in loss when a feature is shuffled"),
 }
 
@@ -132,9 +133,8 @@ class ImportancePanel(Panel):
         means, deviations = harm.mean(axis=1).round(12), harm.std(axis=1, ddof=1).round(12)
         features = result.data.schema.features
         order = np.argsort(-means, kind="stable")[:MOST_BARS]
-        self.chart.present(
-            tr(TITLES[metric]), [Bar(features[i].name, means[i], deviations[i]) for i in order]
-        )
+        title = TITLES["scaled" if metric == "loss" and result.data.encoder.scales_targets else metric]
+        self.chart.present(tr(title), [Bar(features[i].name, means[i], deviations[i]) for i in order])
         text = tr("Mean ± standard deviation of {repeats} shuffles. Rows ({part}): {rows:,}.")
         text = text.format(repeats=REPEATS, rows=result.rows, part=part_name(result.part))
         if len(features) > MOST_BARS:

@@ -99,7 +99,7 @@ def _reading(found: Response, layer: Layer, switched_off: bool) -> str:
         )
     if found.probe is None:
         return passing or tr("Draw a digit to see where it lands.")
-    z, value, derivative = found.reading()
+    z, value, derivative = found.reading
     if switched_off:
         return tr("z = {z}, but it is switched off and sends 0").format(z=z)
     return f"z = {z}   {passing}" if passing else f"z = {z} → g(z) = {value}   g′ = {derivative}"

@@ -24,12 +24,14 @@ class ActivationPicker(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("activationPicker")
-        self.buttons = {name: QToolButton(checkable=True, objectName=name) for name in ACTIVATIONS}  # type: ignore[call-overload]
+        self.buttons = {name: QToolButton() for name in ACTIVATIONS}
         for name, button in self.buttons.items():
             title = tr(ACTIVATIONS[name].title)
             explain(
                 button, title, tr("Give this layer the {activation} activation.").format(activation=title)
             )
+            button.setObjectName(name)
+            button.setCheckable(True)
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.clicked.connect(partial(self._choose, name))
             button.installEventFilter(self)

@@ -6,11 +6,12 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QHideEvent, QShowEvent
 
+from nnplayground.data.splitting import PARTS
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.engine.inference import classes_of
-from nnplayground.explain.boundary import Field, class_names, shown_points
+from nnplayground.explain.boundary import Field, Points, class_names, shown_points
 from nnplayground.explain.numbers import fixed, percent, round_up, show
 from nnplayground.explain.plane import Plane
 from nnplayground.i18n import tr
@@ -43,6 +44,11 @@ class PlanePanel(Panel):
             lambda on: document.view.set_display(rounded=on),
         )
         self._rounded.setObjectName("roundedOutput")
+        self._test_points = check_box(
+            tr("Test points"), tr("Show the test points too."), lambda on: self.refresh(Change.ARCHITECTURE)
+        )
+        self._test_points.setObjectName("testPoints")
+        self._test_points.setChecked(True)
         self._feed = FieldFeed(document, self._show_field)
         self._stroke: Stroke | None = None
         self._missed = Change.NONE
@@ -89,7 +95,7 @@ class PlanePanel(Panel):
 
     def _set_scene(self, plane: Plane, changes: Change) -> None:
         now, old, field = self.document.checkpoint, self.plot.scene, self.plot.field
-        points = shown_points(now) if old is None or changes & NEW_SCENE else old.points
+        points = self._points() if old is None or changes & NEW_SCENE else old.points
         answers = old.answers if old and self._holding_axes else answer_range(now, len(plane.columns) == 1)
         scene = BoundaryScene(now, plane, points, answers, self._output())
         # The last picture stays until the next one is ready, as long as it means the same.
@@ -100,6 +106,14 @@ class PlanePanel(Panel):
         self.plot.show_field(kept, self.document.view.display.rounded)
         self._rounded.setVisible(bool(scene.classes))
         self._feed.start(scene)
+
+    def _points(self) -> Points:
+        points = shown_points(self.document.checkpoint)
+        tested = points.parts == PARTS.index("test")
+        self._test_points.setVisible(bool(tested.any()))
+        return (
+            points if self._test_points.isChecked() else Points(*(a[~tested] for a in vars(points).values()))
+        )
 
     def _show_field(self, field: Field) -> None:
         scene = self.plot.scene
@@ -120,9 +134,9 @@ class PlanePanel(Panel):
             winner = int(classes_of(outputs)[0])
             chances = outputs[0] if outputs.shape[1] > 1 else [1 - outputs[0, 0], outputs[0, 0]]
             height = float(chances[1 if len(classes) == 2 else winner])
-            figure = percent(chances[winner]) if 0 <= chances[winner] <= 1 else show(chances[winner])
+            chance = percent(chances[winner]) if 0 <= chances[winner] <= 1 else show(chances[winner])
             answer = fixed(height, 5) if scene.kind in ("gate", None) and outputs.shape[1] == 1 else None
-            answer = answer or f"{classes[winner]}  {figure}"
+            answer = answer or f"{classes[winner]}  {chance}"
         else:
             height = float(now.encoder.decode(outputs.astype(float))[0, scene.output])
             answer = show(height, 4)

@@ -1,7 +1,6 @@
 """The network's answer over one or two inputs: "Try it" for points and gates, and the Slice tab."""
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnplayground.document.changes import Change
@@ -12,8 +11,9 @@ from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.panels.boundary.base import NEW_SCENE, PlanePanel
 from nnplayground.ui.panels.boundary.tools import ERASER_RADIUS, Palette, Stroke, ToolStrip
-from nnplayground.ui.widgets.controls import STRETCH, Choice, Form, column, label, row
+from nnplayground.ui.widgets.controls import Choice, Form, column, label, row
 
+CORNER = 28  # left free for the button that enlarges the panel
 SNAP_RADIUS = 4  # pixels; this near to a stored point, the probe becomes that point
 
 
@@ -24,17 +24,11 @@ class BoundaryPanel(PlanePanel):
         self._kept: Probe | None = None  # what the probe goes back to when the pointer leaves
         self._pointed: Probe | None = None
         self._sampled = label(role="caption")
-        footer = row(self.readout, self._palette, self._rounded, spacing=4, stretch={0: 1, 1: 1})
-        self.setLayout(
-            column(
-                row(self.plot, self.tools, spacing=4),
-                self._sampled,
-                footer,
-                STRETCH,
-                spacing=4,
-                stretch={0: 1000},
-            )
-        )
+        self.plot.square.setObjectName("boundaryPlot")
+        self._side = column(self.tools)
+        footer = row(self.readout, self._palette, self._test_points, self._rounded, stretch={0: 1, 1: 1})
+        body = row(self.plot, self._side, spacing=0, stretch={0: 1})
+        self.setLayout(column(body, self._sampled, footer, spacing=0, stretch={0: 1}))
         self.tools.changed.connect(self._show_tool)
         self.plot.hovered.connect(self._hover)
         self.plot.left.connect(self._leave)
@@ -43,26 +37,24 @@ class BoundaryPanel(PlanePanel):
         self.plot.released.connect(self._release)
         self.plot.stepped.connect(self._step)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._limit_height()
-
-    def _limit_height(self) -> None:
-        """A square has no use for more height than its width allows."""
-        if (scene := self.plot.scene) is not None:
-            beside = theme.px(104 if scene.flat else 34 if scene.kind == "gate" else 8)
-            for widget in (self.plot, self.tools):
-                widget.setMaximumHeight(max(self.width(), theme.px(296)) + beside)
-
     def refresh(self, changes: Change) -> None:
         super().refresh(changes)
         scene = self.plot.scene
+        if scene is not None and changes & (NEW_SCENE | Change.DISPLAY):
+            paints, corner = (
+                scene.kind == "points" and self.document.view.display.editing_aids,
+                theme.px(CORNER),
+            )
+            self.tools.setVisible(paints)
+            self.tools.setFixedWidth(corner)
+            self._side.setContentsMargins(0 if paints else corner, corner + 4, 0, 0)
+            if scene.total and not paints:
+                self.tools.buttons["probe"].setChecked(True)
         if scene is None or not changes & NEW_SCENE:
             return
-        self.tools.setVisible(scene.kind == "points")
-        self._limit_height()
         self._kept = self._pointed = None
         if not self._holding_axes:
-            self._sampled.setVisible(len(scene.points) < scene.total)
+            self._sampled.setVisible(len(scene.points) < scene.total and self._test_points.isChecked())
             if scene.kind != "points" or changes & Change.OPENED or not scene.total:
                 self.tools.buttons["probe" if scene.total else "paint"].setChecked(True)
         text = tr("{shown:,} of {total:,} points are shown.")
@@ -73,6 +65,9 @@ class BoundaryPanel(PlanePanel):
     def _show_tool(self) -> None:
         tool, scene = self.tools.tool, self.plot.scene
         choosing = tool == "paint" and scene is not None and (bool(scene.classes) or not scene.flat)
+        if tool != "probe" and not self._test_points.isChecked():  # or points would be erased unseen
+            self._test_points.click()
+        self._test_points.setEnabled(tool == "probe")
         self._palette.setVisible(choosing)
         self.readout.setVisible(not choosing)
         self.plot.eraser_radius = theme.px(ERASER_RADIUS) if tool == "erase" else 0
@@ -148,7 +143,15 @@ class SlicePanel(PlanePanel):
         self._advice.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._side = QWidget()
         self._side.setLayout(
-            column(self._form, self._rounded, self.readout, self._advice, spacing=4, stretch={3: 1})
+            column(
+                self._form,
+                self._rounded,
+                self._test_points,
+                self.readout,
+                self._advice,
+                spacing=4,
+                stretch={4: 1},
+            )
         )
         self.setLayout(row(self._side, self.plot, spacing=2 * theme.GRID))
         # A row is typed with care, so here only a click moves the probe.
@@ -170,9 +173,9 @@ class SlicePanel(PlanePanel):
             self._side.setFixedWidth(theme.px(176))
         for choice, key in zip(self._axes, (*map(str, scene.plane.columns), ""), strict=False):
             choice.show_value(key)
-        notes = [tr("Click to move the probe.")]
+        notes = [tr("Click to try an input.")]
         if len(scene.plane.through) > len(scene.plane.columns):
-            notes.append(tr("The other inputs keep its values."))
+            notes.append(tr("The other inputs keep their values."))
             notes += [tr("Points keep their own, so they need not match the colour.")] * bool(scene.total)
         self._advice.setText(" ".join(notes))
 

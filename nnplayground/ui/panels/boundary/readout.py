@@ -16,7 +16,7 @@ class ProbeReadout(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("probeReadout")
-        self.setToolTip(plain_tip(tr("The probe's inputs, and the network's answer to them.")))
+        self.setToolTip(plain_tip(tr("The input being tried, and the network's answer to it.")))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.place = self.answer = ""
 

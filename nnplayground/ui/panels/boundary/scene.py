@@ -21,7 +21,7 @@ from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.charts.painting import CENTRE, write, write_upright
 from nnplayground.ui.charts.plot import Plot
 
-LEGEND_WIDTH = 210
+LEGEND_WIDTH, NARROWEST_LEGEND = 150, 84
 CONTRIBUTION_SHARE = 0.36
 SHADES = 16  # of the points' colours, on either side of the scale
 
@@ -65,26 +65,35 @@ class BoundaryScene:
 
     def lay_out(self, size: QSize) -> None:
         x, y = self.plane.ranges[0], self.answers if self.flat else self.plane.ranges[1]
-        beside = size.width() > 1.5 * size.height()
+        square = not self.flat and self.kind not in (None, "table")
         metrics = QFontMetrics(theme.font(11))
-        figures = [*ticks(y, size.height() / theme.px(30)).values(), *["−0.5"] * self.flat]
-        left = theme.px(22) + max(map(metrics.horizontalAdvance, figures), default=0)
-        legend = 0 if beside else theme.px(34)
-        width: float = max(size.width() - left - theme.px(8) - beside * theme.px(LEGEND_WIDTH * 0.7), 20)
-        height: float = max(size.height() - theme.px(30) - legend - theme.px(6), 20)
-        if self.flat or self.kind in (None, "table"):
+        labels = [*ticks(y, size.height() / theme.px(30)).values(), *["−0.5"] * self.flat]
+        left = theme.px(22) + max(map(metrics.horizontalAdvance, labels), default=0)
+        top, below, gap, legend = theme.px(6), theme.px(33), theme.px(14), theme.px(34)
+        width: float = max(size.width() - left - gap, 20)
+        height: float = max(size.height() - top - below, 20)
+        beside = width - theme.px(NARROWEST_LEGEND) > (height - legend) * (1 if square else 1.6)
+        if beside:
+            width -= theme.px(NARROWEST_LEGEND if square else LEGEND_WIDTH)
+        else:
+            height -= legend
+        width, height = max(width, 20), max(height, 20)
+        if square:
+            width = height = min(width, height)
+        else:
             width, height = (
                 min(width, 2.2 * height),
                 min(height, (1.5 if self.has_contributions else 1.25) * width),
             )
-        else:
-            width = height = min(width, height)
-        box = QRectF(left, theme.px(6), int(width), int(height))
+        self._margin = max(size.width() - left - width - gap - beside * theme.px(LEGEND_WIDTH), 0) // 2
+        box = QRectF(self._margin + left, top, int(width), int(height))
         if beside:
-            start = box.right() + theme.px(16)
-            self._legend = QRectF(start, 0, min(size.width() - start, theme.px(LEGEND_WIDTH)), size.height())
+            start = box.right() + gap
+            self._legend = QRectF(
+                start, top, min(size.width() - start, theme.px(LEGEND_WIDTH)), height + below
+            )
         else:
-            self._legend = QRectF(0, box.bottom() + theme.px(30), size.width(), legend)
+            self._legend = QRectF(self._margin, box.bottom() + below, size.width() - self._margin, legend)
         self._strip_box = QRectF(box)
         if self.has_contributions:
             self._strip_box.setTop(int(box.bottom() - CONTRIBUTION_SHARE * height))
@@ -127,8 +136,8 @@ class BoundaryScene:
             graph.bottom.setVisible(index == len(parts) - 1)
             graph.lay_out(box, Scale(*part.x, names=levels), Scale(*part.y, names=levels), framed=True)
             graph.render(painter)
-            write_upright(painter, QRectF(0, box.top(), line, box.height()), name, muted)
-        under = QRectF(box.left(), box.bottom() + line + 2, box.width(), line)
+            write_upright(painter, QRectF(self._margin, box.top(), line, box.height()), name, muted)
+        under = QRectF(box.left(), box.bottom() + line + 4, box.width(), line)
         write(painter, under, self.plane.names[0], muted, CENTRE)
         self._draw_legend(painter)
 
@@ -163,24 +172,25 @@ class BoundaryScene:
         named = [(marks.class_swatch(index), name) for index, name in enumerate(self.classes[:40])]
         if box.height() > 4 * line and len(self.classes) > 2:
             top.setHeight(box.height() // line * line - 2 * line)
-        if len(self.classes) == 2 and not self.flat:
-            indent = theme.px(14)
-            named[0][0](painter, QPointF(top.left() + indent / 2 - 1, top.center().y()))
-            named[1][0](painter, QPointF(top.right() - indent / 2, top.center().y()))
-            ends = self.classes[0], self.classes[1]
-            marks.draw_scale(painter, top.adjusted(indent, 0, -indent - 2, 0), ends, marks.TINT)
-        elif self.classes:
+        if self.classes:
             top.setHeight(marks.draw_keys(painter, top, named))
         elif self.flat:
             lines = [(partial(_draw_line, colour=colours.output), tr("network"))]
             if self.has_contributions:
                 lines.append((partial(_draw_line, colour=colours.hidden), tr("hidden neurons")))
+            top.setHeight(line * (1 + (box.height() > 4 * line)))
             marks.draw_keys(painter, top, lines)
         else:
-            marks.draw_scale(
-                painter, top, (f"{self.target}: {show(self.answers[0])}", show(self.answers[1])), 1
-            )
-        marks.draw_keys(painter, box.adjusted(0, top.height() + 2, 0, 0), keys)
+            low, high = map(show, self.answers)
+            if box.height() > 4 * line:
+                write(painter, top, self.target, colours.muted)
+                box, top = box.adjusted(0, line, 0, 0), top.translated(0, line)
+            else:
+                low = f"{self.target}: {low}"
+            marks.draw_scale(painter, top, (low, high))
+        marks.draw_keys(
+            painter, box.adjusted(0, top.height() + (8 if box.height() > 4 * line else 2), 0, 0), keys
+        )
 
 
 def _draw_line(painter: QPainter, at: QPointF, colour: str) -> None:

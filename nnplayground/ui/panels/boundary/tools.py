@@ -13,7 +13,7 @@ from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import PreparedData
 from nnplayground.document.document import Document
 from nnplayground.explain.numbers import show
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import class_swatch, sprite
 from nnplayground.ui.panels.boundary.scene import BoundaryScene
@@ -21,14 +21,18 @@ from nnplayground.ui.widgets.controls import STRETCH, IconButton, Slider, column
 from nnplayground.ui.widgets.data_gesture import DataGesture
 
 TOOLS = {
-    "probe": ("crosshairs", "Probe", "Point at the plot to try that input. Click to keep it."),
-    "paint": ("brush", "Paint points", "Click or drag to add points. Enter adds one at the probe."),
+    "probe": ("crosshairs", N_("Try an input"), N_("Point at the plot to try that input. Click to keep it.")),
+    "paint": ("brush", N_("Paint points"), N_("Click or drag to add points. Enter adds one at the ring.")),
     "move": (
         "cursor-move",
-        "Move points",
-        "Drag a point. Shift and the arrow keys move the one at the probe.",
+        N_("Move points"),
+        N_("Drag a point. Shift and the arrow keys move the one in the ring."),
     ),
-    "erase": ("eraser", "Erase points", "Drag over points to erase them. Enter erases around the probe."),
+    "erase": (
+        "eraser",
+        N_("Erase points"),
+        N_("Drag over points to erase them. Enter erases around the ring."),
+    ),
 }
 DAB_SPACING, GRAB_RADIUS, ERASER_RADIUS = 10, 10, 12  # pixels
 
@@ -87,7 +91,11 @@ class Palette(QWidget):
         for index, (swatch, name) in enumerate(zip(self._swatches, (*scene.classes, *unused), strict=False)):
             swatch.setVisible(bool(scene.classes))
             swatch.setIcon(sprite(theme.px(16), self.devicePixelRatioF(), class_swatch(index, 12)))
-            explain(swatch, tr("Class {}").format(name), tr("Paint points of class {}.").format(name))
+            explain(
+                swatch,
+                tr("Class {name}").format(name=name),
+                tr("Paint points of class {name}.").format(name=name),
+            )
         self._value.low, self._value.high = scene.answers
         self._value.setVisible(not scene.classes)
         self._figure.setVisible(not scene.classes)

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from nnplayground.explain.boundary import Field, winners
 from nnplayground.i18n import tr
@@ -38,7 +39,8 @@ class BoundaryView(Plot):
 
     def __init__(self, name: str, object_name: str = "") -> None:
         super().__init__(name, object_name)
-        self.setMouseTracking(True)
+        self.square = QWidget(self)  # lies over the plotted area, and passes every event on
+        self.square.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
         self.scene: BoundaryScene | None = None
@@ -60,6 +62,7 @@ class BoundaryView(Plot):
     def show_scene(self, scene: BoundaryScene) -> None:
         self.scene, self._still, self._heat = scene, None, None
         scene.lay_out(self.size())
+        self.square.setGeometry(scene.frame.box.toRect())
         self.update()
 
     def show_field(self, field: Field | None, rounded: bool) -> None:
@@ -146,8 +149,9 @@ class BoundaryView(Plot):
             self._draw_curves(painter, scene, field)
         painter.setClipRect(scene.frame.box.toRect())
         if field is not None and field.wrong is not None:
-            ring = partial(marks.draw_mistake, size=scene.marker_size)
-            marks.stamp(painter, ring, scene.pixels[field.wrong], scene.marker_size, ratio)
+            wrong = scene.pixels[field.wrong]
+            ring = partial(marks.draw_mistake, size=scene.marker_size, count=len(wrong))
+            marks.stamp(painter, ring, wrong, scene.marker_size, ratio)
         self._draw_overlay(painter, scene)
         painter.setClipping(False)
 

@@ -109,7 +109,9 @@ class ExperimentPage(Panel):
         return any(same_recipe(each, self.document.checkpoint) for each in self.recipes)
 
     def spread_text(self, spread: Spread) -> str:
-        return " ± ".join(metric_text(self.chart.metric, each) for each in (spread.mean, spread.deviation))
+        return " ± ".join(
+            metric_text(self.chart.metric_name, each) for each in (spread.mean, spread.deviation)
+        )
 
     def refresh(self, changes: Change) -> None:
         self._controls.setFixedWidth(px(CONTROLS_WIDTH))
@@ -145,7 +147,7 @@ class ExperimentPage(Panel):
             except PlaygroundError as error:
                 self.document.refuse(error)
                 return
-            self.recipes, self.chart.metric = [now], metric
+            self.recipes, self.chart.metric_name = [now], metric
             self.progress.setValue(0)
             self._ticket = self.document.submit(
                 job, lambda r: self._end(take, r), self._progressed, self._fail

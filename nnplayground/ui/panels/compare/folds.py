@@ -47,11 +47,11 @@ class FoldsPage(ExperimentPage):
             "{metric} on each fold after {count:,} epochs",
             self._epochs,
         )
-        chart.title = title.format(metric=metric_title(chart.metric), count=self._epochs)
+        chart.title = title.format(metric=metric_title(chart.metric_name), count=self._epochs)
         chart.names = [*(str(fold + 1) for fold in range(len(result.scores))), tr("all")]
         chart.spreads = [*(Spread((score,)) for score in result.scores), result]
         chart.x_name, chart.marked = tr("fold"), len(result.scores)
-        guess = metric_text(chart.metric, chart.baseline)
+        guess = metric_text(chart.metric_name, chart.baseline)
         count = len(result.scores)
         text = ngettext(
             "{score} over {count} fold · guessing {guess}",

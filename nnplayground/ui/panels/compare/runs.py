@@ -37,7 +37,7 @@ NARROWEST_WITH_CHART = 640
 class Overlay(LinePlot):
     def __init__(self) -> None:
         super().__init__(tr("Pinned runs"), "pinnedCurves")
-        self.title, self.metric = "", "accuracy"
+        self.title, self.metric_name = "", "accuracy"
         self.lines: list[Line] = []
 
     def draw(self, painter: QPainter, box: QRectF) -> None:
@@ -45,12 +45,12 @@ class Overlay(LinePlot):
         if not self.lines:
             say(painter, box, tr("The pinned runs were on other data."))
             return
-        graph = self.chart(self.heading(painter, box, self.title), self.lines, self.metric)
+        graph = self.chart(self.heading(painter, box, self.title), self.lines, self.metric_name)
         for line in self.lines:
-            graph.line(line.epochs, line.of(self.metric), line.colour, self.line_weight)
+            graph.line(line.epochs, line.of(self.metric_name), line.colour, self.line_weight)
         graph.render(painter)
-        self.mark_ends(painter, graph, self.lines, self.metric)
-        self.read_off(painter, self.lines, [self.metric])
+        self.mark_ends(painter, graph, self.lines, self.metric_name)
+        self.read_off(painter, self.lines, [self.metric_name])
 
 
 class RunTable(QTableWidget):
@@ -142,7 +142,7 @@ class RunsPage(Panel):
         self.chart.lines = pin_lines(document.history.pins, now)
         if len(table) and not any(pin.checkpoint is now for pin in pins):
             self.chart.lines.insert(0, Line(present.name, theme.colours().of_part("test"), table))
-        self.chart.title, self.chart.metric = part_metric_title(part, metric), metric
+        self.chart.title, self.chart.metric_name = part_metric_title(part, metric), metric
         self.chart.epoch = now.epochs
         self.chart.update()
 
@@ -161,7 +161,7 @@ class RunsPage(Panel):
         for line, run in enumerate(runs):
             colour: QColor = pin_colour(line - 1) if line else theme.colours().of_part("test")
             table.put(line, NAME, run.name, run.name).setIcon(theme.icon("circle-medium", colour.name()))
-            facts = [f"{tr(name)} {values[line]}" for name, values in differed.items()]
+            facts = [f"{name} {values[line]}" for name, values in differed.items()]
             table.put(line, DIFFERED, " · ".join(facts) or ABSENT, "\n".join(facts))
             self._put_scores(line, run)
             for place, icon, name in (

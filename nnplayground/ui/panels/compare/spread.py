@@ -26,7 +26,7 @@ class SpreadChart(Plot):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.empty_text = empty_text
         self.title = self.x_name = ""
-        self.metric = "accuracy"
+        self.metric_name = "accuracy"
         self.names: list[str] = []
         self.spreads: list[Spread] = []  # of the first names, as far as they are known
         self.baseline: float | None = None
@@ -44,7 +44,9 @@ class SpreadChart(Plot):
         runs = [(x + RUNS_ASIDE, score) for x, s in scored for score in s.scores if len(s.scores) > 1]
         # A baseline far below would squeeze the differences that are the point of the chart.
         values = [score for _, spread in scored for score in spread.scores]
-        y = metric_scale(self.metric, np.array(values or ([] if self.baseline is None else [self.baseline])))
+        y = metric_scale(
+            self.metric_name, np.array(values or ([] if self.baseline is None else [self.baseline]))
+        )
         guess = [self.baseline] if self.baseline is not None and y.low <= self.baseline <= y.high else []
         box = self.heading(
             painter, box, self.title, [Key(colours.faint, tr("guessing"), "", True)] * len(guess)

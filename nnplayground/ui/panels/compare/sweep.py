@@ -68,7 +68,9 @@ class SweepPage(ExperimentPage):
     def show_results(self) -> str:
         chart, values, marked = self.chart, self._sweep.values, self._marked
         title = ngettext("{metric} after {count:,} epoch", "{metric} after {count:,} epochs", self._epochs)
-        chart.title = title.format(metric=part_metric_title(self._part, chart.metric), count=self._epochs)
+        chart.title = title.format(
+            metric=part_metric_title(self._part, chart.metric_name), count=self._epochs
+        )
         chart.x_name, chart.names = tr(self._sweep.title), list(map(_value_text, values))
         chart.spreads, chart.joined = list(self.results.values()), not isinstance(values[0], str)
         chart.marked = None if marked is None else values.index(marked)
@@ -77,7 +79,7 @@ class SweepPage(ExperimentPage):
         spread = self.results[marked]
         text = f"{chart.x_name} {_value_text(marked)}: "
         text += self.spread_text(spread) if spread.scores else tr("every run diverged")
-        if marked != best_value(self.results, chart.metric):
+        if marked != best_value(self.results, chart.metric_name):
             return text
         return (
             tr("Best: {result}") if len(self.results) == len(values) else tr("Best so far: {result}")
@@ -85,7 +87,9 @@ class SweepPage(ExperimentPage):
 
     @property
     def _marked(self) -> Any:
-        return self._picked if self._picked in self.results else best_value(self.results, self.chart.metric)
+        return (
+            self._picked if self._picked in self.results else best_value(self.results, self.chart.metric_name)
+        )
 
     def _progressed(self, share: float) -> None:
         super()._progressed(share)

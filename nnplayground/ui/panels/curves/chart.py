@@ -103,9 +103,7 @@ class CurvesChart(LinePlot):
     def _draw_legend(self, painter: QPainter, box: QRectF, metric: str) -> float:
         """Returns its height."""
         curves = self.curves
-        title = (
-            tr("Loss, in scaled units") if metric == "loss" and curves.scaled_loss else metric_title(metric)
-        )
+        title = metric_title(metric, curves.scaled_loss)
         keys = [
             Key(each.colour, each.name, metric_text(metric, each.of(metric)[-1])) for each in curves.lines
         ]
@@ -169,6 +167,8 @@ class CurvesChart(LinePlot):
 
     def tip_at(self, at: QPointF) -> str:
         marks = next((marks for room, marks in self.mark_labels if room.contains(at)), [])
+        if not marks and self.curves.scaled_loss and at.y() < self.line_height:
+            return tr("The loss is measured on the standardised target; RMSE is in the data’s own units.")
         text = tr("epoch {epoch}: {change}")
         return "\n".join(text.format(epoch=show(round(m.epochs, 1), 6), change=m.text) for m in marks[-12:])
 

@@ -58,7 +58,7 @@ class ConfusionMatrix(Picture):
         painter.drawImage(grid, colours.heat_image(np.where(np.eye(count, dtype=bool), strength, -strength)))
         if names:
             self._write_numbers(painter, self.review, heads, names)
-        painter.setFont(theme.font(10))
+        painter.setFont(theme.font(11))
         above = QRectF(grid.left(), grid.top() - px(27 if names else 15), grid.width(), px(13))
         write(painter, above, tr("the network says"), colours.muted, CENTRE)
         write_upright(
@@ -101,7 +101,7 @@ class ConfusionMatrix(Picture):
             number = int(review.confusion[actual, said])
             text = str(number) if number < 10_000 or first.width() > px(56) else f"{number / 1000:.0f}k"
             painter.drawText(self.cell_box((actual, said)), CENTRE | Qt.TextFlag.TextDontClip, text)
-        painter.setFont(theme.font(10))
+        painter.setFont(theme.font(11))
         sign = "%" if first.width() >= px(30) else ""
         left = px(16)
         for index, (recall, precision) in enumerate(zip(review.recall, review.precision, strict=True)):
@@ -145,9 +145,15 @@ class ConfusionMatrix(Picture):
             return ""
         actual, said = (self.review.data.schema.classes[index] for index in cell)
         lines = (
-            tr("{:,} × “{}” taken for “{}”").format(self.review.confusion[cell], actual, said),
-            tr("Recall of “{}”: {}").format(actual, _percent(self.review.recall[cell[0]])),
-            tr("Precision of “{}”: {}").format(said, _percent(self.review.precision[cell[1]])),
+            tr("{count:,} × “{actual}” taken for “{said}”").format(
+                count=self.review.confusion[cell], actual=actual, said=said
+            ),
+            tr("Recall of “{name}”: {share}").format(
+                name=actual, share=_percent(self.review.recall[cell[0]])
+            ),
+            tr("Precision of “{name}”: {share}").format(
+                name=said, share=_percent(self.review.precision[cell[1]])
+            ),
         )
         return "\n".join(lines)
 

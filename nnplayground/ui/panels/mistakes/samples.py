@@ -31,7 +31,10 @@ class _Samples(QAbstractListModel):
             return None
         place = self.places[index.row()]
         actual, said, detail = _verdict(self.review, place)
-        lines = [tr("Actual: {}").format(actual), tr("The network says: {} ({})").format(said, detail)]
+        lines = [
+            tr("Actual: {actual}").format(actual=actual),
+            tr("The network says: {said} ({detail})").format(said=said, detail=detail),
+        ]
         text = "\n".join([*lines, *_values(self.review, place)])
         return plain_tip(text) if role == roles.ToolTipRole else text
 
@@ -104,7 +107,7 @@ class _Painter(QStyledItemDelegate):
         write(painter, line, detail, colours.muted, RIGHT)
         room = painter.fontMetrics().horizontalAdvance(detail) + px(8)
         write(painter, line.adjusted(0, 0, -room, 0), verdict, colours.text)
-        painter.setFont(theme.font(10))
+        painter.setFont(theme.font(11))
         write(painter, line.translated(0, px(14)), " · ".join(_values(review, place)), colours.muted)
 
 
@@ -112,7 +115,7 @@ def _verdict(review: Review, place: int) -> tuple[str, str, str]:
     """The right answer, the network's, and how sure or how far off it was."""
     actual, said, classes = review.actual[place], review.predicted[place], review.data.schema.classes
     if not classes:
-        return show(actual, 4), show(said, 4), tr("off by {}").format(show(abs(actual - said)))
+        return show(actual, 4), show(said, 4), tr("off by {error}").format(error=show(abs(actual - said)))
     output = review.sureness[place]
     return classes[int(actual)], classes[int(said)], percent(output, 0) if 0 <= output <= 1 else show(output)
 

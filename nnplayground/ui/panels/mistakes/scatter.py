@@ -33,7 +33,8 @@ class RowPlot(Plot):
         tip = tr(
             "Perfect predictions would lie on the dashed lines. A residual is the actual value minus the "
             "predicted one; a pattern in them is something the network has not learned yet. Click a point to "
-            "try that row. Of more than {count} rows in view, an even selection from worst to best is drawn.\n"
+            "try that row. Of more than {count} rows in view, an even selection from worst to best is "
+            "drawn.\n"
             "The wheel or Page Up and Down zooms, a drag or the arrows pan, and a double click or Home "
             "shows everything."
         )
