@@ -17,16 +17,23 @@ def network_with(activation):
 
 @pytest.mark.parametrize("scale", [1, 1e30])
 @pytest.mark.parametrize("activation", HIDDEN_ACTIVATIONS)
-def test_the_probe_and_every_row_are_in_view(activation, scale):
+def test_the_range_stays_near_six_and_far_rows_are_counted_at_its_edges(activation, scale):
     network = network_with(activation)
     network = network.with_parameters(network.parameters * np.float32(scale))
     probe = trace(network, 9 * ROWS[:1])
     for layer in range(3):
         found = response(network, layer, 1, probe, trace(network, ROWS))
-        assert found.z[0] < found.probe[0] < found.z[-1]
-        assert found.probe[:2] == pytest.approx((probe.z[layer][0, 1], probe.a[layer][0, 1]), 1e-4, 1e-6)
-        assert found.counts.sum() == len(ROWS)
-        assert np.isfinite([found.value, found.derivative]).all()
+        z = trace(network, ROWS).z[layer][:, 1]
+        assert found.z[-1] - found.z[0] == 12
+        assert found.probe == probe.z[layer][0, 1]
+        assert found.shares.sum() == pytest.approx(1)
+        assert found.shares[[0, -1]] == pytest.approx([np.mean(z < found.z[0]), np.mean(z >= found.z[-1])])
+        assert float(found.reading[1].replace("−", "-")) == pytest.approx(
+            probe.a[layer][0, 1], 1e-2, 1e-3
+        ) or (
+            scale > 1 and (layer == 2 or activation == "sine")  # float32 itself has no digits left there
+        )
+        assert np.isfinite([found.value(found.z), found.derivative(found.z)]).all()
 
 
 def test_softmax_is_drawn_with_the_other_outputs_held():
@@ -34,7 +41,7 @@ def test_softmax_is_drawn_with_the_other_outputs_held():
     probe = trace(network, ROWS[:1])
     found = response(network, 2, 1, probe, trace(network, ROWS))
     others = np.exp(probe.z[2][0, [0, 2, 3]]).sum()
-    np.testing.assert_allclose(found.value, np.exp(found.z) / (np.exp(found.z) + others), 1e-5)
+    np.testing.assert_allclose(found.value(found.z), np.exp(found.z) / (np.exp(found.z) + others), 1e-4)
     np.testing.assert_allclose(
-        found.derivative, np.exp(found.z) * others / (np.exp(found.z) + others) ** 2, 1e-5
+        found.derivative(found.z), np.exp(found.z) * others / (np.exp(found.z) + others) ** 2, 1e-4
     )

@@ -3,6 +3,7 @@ import threading
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
 
+import nnplayground.ui.charts.graph  # noqa: F401  (or the first test's plots would be empty for a moment)
 from nnplayground.ui import create_window
 
 

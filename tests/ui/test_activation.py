@@ -1,15 +1,16 @@
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from nnplayground.engine.activations import HIDDEN_ACTIVATIONS
-from nnplayground.explain.numbers import show
+from nnplayground.explain.numbers import fixed
 from nnplayground.explain.selection import Spot
-from tests.ui.driving import named
+from tests.ui.driving import click, named
+from tests.ui.test_curves import exported_texts
 
 
-def test_the_dot_is_where_the_probe_lands(open_window):
+def test_the_dot_is_where_the_probe_lands(qtbot, open_window):
     window = open_window("zip-code")
     panel, view, network = (
         window.findChild(QWidget, "activationPanel"),
@@ -23,17 +24,39 @@ def test_the_dot_is_where_the_probe_lands(open_window):
     z = network.weights(network.architecture.connections[0])[4] @ view.probe.row + network.biases(1)[4]
     value = 1 / (1 + np.exp(-z))
     assert panel.title.text() == "Hidden 1, neuron 5"
-    assert f"z = {show(z)} " in panel.reading.text()
-    assert f"g(z) = {show(value)} " in panel.reading.text()
+    assert f"z = {fixed(z, 3)}"[:-1] in panel.reading.text()
+    assert f"g(z) = {fixed(value, 3)} " in panel.reading.text()
+    qtbot.waitUntil(lambda: bool(panel.chart.graphs))
     picture = panel.chart.grab().toImage()
-    dot = panel.chart.point(float(z), float(value)) * picture.devicePixelRatio()
+    near = np.clip(z, -6, 6)
+    dot = panel.chart.graph().point(near, 1 / (1 + np.exp(-near))) * picture.devicePixelRatio()
     assert picture.pixelColor(dot.toPoint()) == panel.palette().text().color()
 
+
+def test_pointing_at_an_icon_compares_and_a_click_sets_the_activation(open_window):
+    window = open_window("spiral")
+    panel, document = window.workspace.panel("activation"), window.document
+    document.view.select(Spot(1, 0))
+    network = document.network
+    QApplication.sendEvent(named(panel, "ReLU"), QEvent(QEvent.Type.Enter))
+    assert panel.chart.compared.name == "relu"
+    assert document.network is network
     for name in HIDDEN_ACTIVATIONS:
-        QTest.keyClick(named(panel, "Compare with"), Qt.Key.Key_Down)
-        assert panel.chart.compared.name == name
-        assert panel.chart.grab().toImage() != picture
-    assert window.document.network is network
+        click(panel.picker.buttons[name])
+        panel.grab()
+        assert document.network.layers[1].activation == panel.chart.response.activation.name == name
+        assert [key for key, button in panel.picker.buttons.items() if button.isChecked()] == [name]
+    assert not panel.picker.buttons["softmax"].isVisible()
+    QTest.keyClick(named(panel, "tanh"), Qt.Key.Key_Space)
+    document.undo()
+    assert panel.picker.buttons["sine"].isChecked()
+
+
+def test_enlarged_it_shows_the_five_classics(open_window, tmp_path):
+    chart = open_window("spiral").workspace.panel("activation").chart
+    assert "logistic" not in exported_texts(chart, tmp_path)
+    chart.setFixedSize(1000, 600)
+    assert {"linear", "step", "logistic", "tanh", "ReLU", "off", "on"} <= set(exported_texts(chart, tmp_path))
 
 
 def test_inputs_pooling_and_softmax_even_with_huge_weights(open_window):

@@ -77,6 +77,7 @@ def test_a_sweep_is_plotted_and_a_value_adopted(qtbot, open_window):
     assert document.checkpoint is start
     assert page.results == finish(sweep(api.load("spiral").change(epochs=2).checkpoint, "width", 2))
     page.grab()
+    page.chart.grab()
     click(page.chart, (page.chart.places[2], 40))
     click(page.adopt)
     assert document.network.architecture.outline() == "2-4-4-1"

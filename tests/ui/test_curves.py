@@ -1,12 +1,18 @@
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QColor, QWheelEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from nnplayground import api
 from nnplayground.explain.numbers import show
-from nnplayground.ui.charts.axes import linear_scale, logarithmic_scale
-from tests.ui.driving import click, drag, named, settle
+from nnplayground.ui.charts.lines import Line
+from nnplayground.ui.files.pictures import save_picture, widget_picture
+from nnplayground.ui.panels.curves.chart import Curves, CurvesChart
+from tests.ui.driving import click, drag, hover, named, settle
 
 
 def trained(qtbot, window, epochs):
@@ -65,22 +71,76 @@ def test_the_log_scale_gives_each_tenfold_fall_the_same_height(qtbot, open_windo
     switch = named(panel, "Log scale")
     click(switch, (6, switch.height() / 2))
     panel.grab()
-    loss, accuracy = (chart.y for chart in panel.chart.charts)
-    assert loss.share(np.sqrt(loss.low * loss.high)) == pytest.approx(0.5)
-    np.testing.assert_allclose(accuracy.share([0.9, 0.99, 1]), [1 / 3, 2 / 3, 1])
+    loss, accuracy = panel.chart.charts
+    assert loss.up(np.sqrt(loss.y.low * loss.y.high)) == pytest.approx(loss.area.center().y())
+    shares = (accuracy.area.bottom() - accuracy.up([0.9, 0.99, 1])) / accuracy.area.height()
+    np.testing.assert_allclose(shares, [1 / 3, 2 / 3, 1], 1e-5)
 
 
-@pytest.mark.parametrize("ends", [(0, 0), (0, 1e-30), (3, 3), (-7, 0.2), (1e6, 1e6 + 1), (0, 1.7e308)])
-def test_scales_cope_with_any_range(ends):
-    for scale in (linear_scale(*ends), logarithmic_scale(*ends)):
-        assert np.isfinite(scale.share(ends)).all()
-        assert 2 <= len({text for _, text in scale.ticks}) == len(scale.ticks) <= 7
+def exported_texts(chart, tmp_path):
+    save_picture(widget_picture(chart), tmp_path / "chart.svg")
+    drawing = ElementTree.parse(tmp_path / "chart.svg")
+    assert not drawing.findall(".//{*}image")
+    return [each.text for each in drawing.findall(".//{*}text")]
 
 
-def test_a_narrow_chart_keeps_the_loss_and_says_where_its_axis_ends(qtbot, open_window, monkeypatch):
-    chart, written = trained(qtbot, open_window("rain"), 2).chart, []
-    for module in ("panels.curves.chart", "charts.axes"):
-        monkeypatch.setattr(f"nnplayground.ui.{module}.write", lambda *given: written.append(given[2]))
-    chart.setFixedWidth(460)
+def chart_of(qtbot, ends, size=(600, 200), **more):
+    chart = CurvesChart("")
+    qtbot.addWidget(chart)
+    table = np.array([(0, ends[0], 0.5, ends[0]), (10, ends[1], 0.9, ends[1])], float)
+    chart.present(Curves("rmse", [Line("<b>a</b>", QColor("black"), table)], **more), rewinds=False)
+    chart.resize(*size)
+    return chart
+
+
+@pytest.mark.parametrize(
+    "ends", [(0, 0), (0, 1e-30), (3, 3), (1e6, 1e6 + 1), (1, 1.7e308), (1, np.inf), (1, np.nan)]
+)
+@pytest.mark.parametrize("logarithmic", [False, True])
+def test_any_range_is_drawn_with_distinct_ticks_and_names_stay_text(qtbot, tmp_path, ends, logarithmic):
+    chart = chart_of(qtbot, ends, logarithmic=logarithmic)
+    assert {"<b>a</b>", show(ends[1])} <= set(exported_texts(chart, tmp_path))
+    labels = [text for *_, text in chart.charts[0].left.picture[2]]
+    assert 2 <= len(set(labels)) == len(labels) <= 8
+
+
+@pytest.mark.parametrize(
+    ("size", "count"), [((260, 140), 1), ((480, 140), 2), ((300, 500), 2), ((1920, 1000), 2)]
+)
+def test_the_curves_get_most_of_the_width_at_any_size(qtbot, tmp_path, size, count):
+    chart = chart_of(qtbot, (1e30, 2.34e35), size, scaled_loss=True)
+    assert {"Scaled loss", "2.34e35"} <= set(exported_texts(chart, tmp_path))
+    assert len(chart.charts) == count
+    assert all(each.area.width() >= 170 and each.area.height() >= 70 for each in chart.charts)
+
+
+def test_the_pointer_reads_values_and_the_wheel_zooms_while_a_drag_still_rewinds(
+    qtbot, open_window, monkeypatch
+):
+    window = open_window("rain")
+    panel, read = trained(qtbot, window, 6), []
+    chart, graph = panel.chart, panel.chart.charts[0]
+    assert graph.view_box.viewRange()[0] == pytest.approx([0, 6], abs=1e-5)
+    monkeypatch.setattr(
+        chart, "callout", lambda painter, at, title, keys: read.append((title, keys[0].value))
+    )
+    at = QPointF(float(graph.across(2.2)), graph.area.center().y())
+    hover(chart, at)
     chart.grab()
-    assert show(chart.curves.lines[0].of("loss")[-1]) in written and "epoch 2" in written
+    assert read[-1] == ("epoch 2", show(api.load("rain").train(2).scores()["train_loss"]))
+
+    none = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
+    QApplication.sendEvent(chart, QWheelEvent(at, at, QPoint(), QPoint(0, 240), *none, False))
+    chart.grab()
+    low, high = graph.seen[0]
+    assert high - low == pytest.approx(6 / 1.5**2, 1e-4)
+    assert graph.x_at(at) == pytest.approx(2.2, abs=0.05)
+    assert chart.charts[1].seen[0] == pytest.approx((low, high))
+    drag(chart, [at, QPointF(float(graph.across(3)), at.y())])
+    assert window.document.checkpoint.epochs == 3
+    QTest.keyClick(chart, "0")
+    chart.grab()
+    assert not graph.is_zoomed
+    QTest.keyClick(chart, "+")
+    click(named(panel, "All epochs"))
+    assert not graph.is_zoomed

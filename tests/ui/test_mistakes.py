@@ -1,5 +1,6 @@
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from nnplayground import api
@@ -53,24 +54,27 @@ def test_regression_points_are_clickable(qtbot, open_window):
     assert panel.charts.isVisible()
     assert not panel.matrix.isVisible()
     plot = panel.charts.plots[1]
+    plot.grab()
     row, x, y = plot.points[-1]
-    click(plot.view.viewport(), QPointF(*plot.pixels(x, y)) - QPointF(plot.view.pos()))
+    click(plot, plot.graph().point(x, y))
     assert window.document.view.probe.stored_row == row
 
 
 def test_regression_plots_zoom_and_pan_and_their_axes_follow(qtbot, open_window):
     plot = opened(qtbot, open_window("rain")).charts.plots[0]
-    whole, count = plot.scales[0], len(plot.points)
-    for _ in range(3):
-        QTest.keyClick(plot, Qt.Key.Key_PageUp)
-    near = plot.scales[0]
-    assert whole.low < near.low < near.high < whole.high
-    assert all(near.low <= value <= near.high for value in (*dict(near.ticks), *plot.points[:, 1]))
-    assert len(plot.points) < count
-    QTest.keyClick(plot, Qt.Key.Key_Right)
-    assert plot.scales[0].low > near.low
-    QTest.keyClick(plot, Qt.Key.Key_Home)
-    assert (plot.scales[0], len(plot.points)) == (whole, count)
+
+    def after(*keys):
+        for key in keys:
+            QTest.keyClick(plot, key)
+        plot.grab()
+        return *plot.graph().bottom.range, len(plot.points)
+
+    whole, (low, high, count) = after(), after(*[Qt.Key.Key_PageUp] * 3)
+    assert whole[0] < low < high < whole[1]
+    assert all(low <= value <= high for value in plot.points[:, 1])
+    assert count < whole[2]
+    assert after(Qt.Key.Key_Right)[0] > low
+    assert after(Qt.Key.Key_Home) == pytest.approx(whole)
 
 
 def test_the_regression_plots_are_exported_as_shapes(qtbot, open_window, tmp_path):

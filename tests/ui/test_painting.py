@@ -18,10 +18,12 @@ from nnplayground.ui import create_window
 app = QApplication([])
 window = create_window("spiral")
 window.show()
-for name in ("surfaces", "mistakes", "compare"):
-    window.workspace.panel(name).grab()
+window.grab()
+before = "pyqtgraph" in sys.modules
+app.processEvents()
+app.processEvents()
 window.document.close()
-print("pyqtgraph" in sys.modules)
+print(before, "pyqtgraph" in sys.modules)
 """
 
 
@@ -50,8 +52,8 @@ def test_exported_surfaces_have_no_empty_path(qtbot, open_window, tmp_path):
     assert set(re.findall(rb"(\S+)\s+h\s", page)) <= {b"l", b"c"}  # only a line or a curve is closed
 
 
-def test_pyqtgraph_waits_for_the_first_plot():
+def test_pyqtgraph_waits_until_the_window_is_painted():
     done = subprocess.run(
         [sys.executable, "-c", NOTHING_PLOTTED], capture_output=True, text=True, check=False
     )
-    assert done.stdout.strip() == "False", done.stderr
+    assert done.stdout.strip() == "False True", done.stderr

@@ -43,7 +43,9 @@ class Plot(Picture):
         raise NotImplementedError
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
-        if GRAPH_MODULE in sys.modules or not is_on_screen(painter):
+        if exported := not is_on_screen(painter):
+            self.pointer = None
+        if exported or GRAPH_MODULE in sys.modules:
             self.draw(painter, box)
         else:
             QTimer.singleShot(0, self, self._load)
@@ -107,7 +109,7 @@ class Plot(Picture):
         plate.moveTop(max(min(at.y() - plate.height() / 2, self.height() - plate.height() - 1), 0))
         plate = QRectF(plate.toRect()).translated(0.5, 0.5)
         painter.setPen(colours.border)
-        painter.setBrush(theme.translucent(colours.card, 0.95))
+        painter.setBrush(QColor(colours.card))
         painter.drawRoundedRect(plate, 5, 5)
         painter.setFont(font)
         row = QRectF(plate.left() + px(8), plate.top() + px(4), width - px(16), line)

@@ -67,8 +67,8 @@ class ActivationPanel(Panel):
                 layer=architecture.layer_name(focus.layer), map=unit % channels + 1, row=y + 1, column=x + 1
             )
         self.title.setText(sentence(name))
-        self.note.setText(tr(ACTIVATIONS[layer.activation].title) if layer.spec.connection else "")
-        self.picker.setVisible(bool(layer.spec.connection))
+        self.note.setText(tr(ACTIVATIONS[layer.activation].title) if _has_activation(layer) else "")
+        self.picker.setVisible(_has_activation(layer))
         self.picker.show_value(layer.activation, focus.layer == architecture.output and layer.size > 1)
 
     def _choose(self, name: str) -> None:
@@ -89,9 +89,13 @@ class ActivationPanel(Panel):
         self.chart.update()
 
 
+def _has_activation(layer: Layer) -> bool:
+    return bool(layer.spec.connection) and not layer.pools
+
+
 def _reading(found: Response, layer: Layer, switched_off: bool) -> str:
     passing = ""  # what a layer without an activation does instead
-    if not layer.spec.connection:
+    if not _has_activation(layer):
         passing = (
             tr(layer.spec.pooling.forward_note)
             if layer.spec.pooling

@@ -31,8 +31,8 @@ class CurvesPanel(Panel):
         self._baseline: float | None = None
         tip = tr(
             "The loss is what training makes smaller. If it falls on the training rows but rises on the "
-            "others, the network is learning by heart. The training curve is measured on at most {count:,} rows, "
-            "the others on all of theirs. To rewind, drag along the curves or use the arrow keys."
+            "others, the network is learning by heart. The training curve is measured on at most {count:,} "
+            "rows, the others on all of theirs. To rewind, drag along the curves or use the arrow keys."
         )
         self.chart = CurvesChart(tip.format(count=TRAINING_SAMPLE))
         self.chart.scrubbed.connect(self._scrub)
@@ -108,6 +108,7 @@ class CurvesPanel(Panel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._which.setVisible(not self.chart.holds_both)
+        self.hint.setVisible(self.chart.holds_both)
         self.chart.zoom_out()  # a chart that appears now would not share the zoom
 
     def _scrub(self, epochs: float) -> None:
