@@ -13,7 +13,7 @@ from nnplayground.engine.inference import classes_of, predict
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.ui import theme
-from nnplayground.ui.charts.marks import OUTLINES
+from nnplayground.ui.charts.marks import OUTLINES, class_image
 from tests.ui.driving import click, drag, hover, move, named, press, release, settle, train_for
 
 
@@ -178,3 +178,20 @@ def test_the_points_belong_to_whichever_example_is_opened(open_window):
         window.open_example(name)
         points, dataset = find(window, "boundaryView").scene.points, window.document.checkpoint.data.dataset
         np.testing.assert_array_equal(points.inputs, dataset.inputs[points.rows])
+
+
+def test_regions_have_their_class_colour_and_test_points_can_be_hidden(qtbot, open_window):
+    window = open_window("overfitting")
+    train_for(qtbot, window, 20)
+    panel = window.workspace.panel("boundary")
+    image, field = class_image(panel.plot.field, sharp=False), panel.plot.field
+    for index in (0, 1):
+        y, x = np.unravel_index(field.values[::-1, :, index].argmax(), field.values.shape[:2])
+        assert image.pixelColor(x, y).hue() == pytest.approx(theme.colours().of_class(index).hue(), abs=8)
+    everything, switch = len(panel.plot.scene.points), named(panel, "Test points")
+    click(switch, (6, switch.height() / 2))
+    settle(qtbot, window)
+    assert len(panel.plot.scene.points) == everything - len(window.document.checkpoint.data.rows["test"])
+    panel.grab()
+    click(panel.tools.buttons["erase"])
+    assert len(panel.plot.scene.points) == everything

@@ -62,7 +62,7 @@ def test_crowded_changes_share_a_label(qtbot, open_window):
     trained(qtbot, window, 1)
     window.document.change_settings(l1=0.01)
     (first, crowd), (second, single) = trained(qtbot, window, 0).chart.mark_labels
-    assert [mark.text for mark in crowd + single] == ["learning rate 0.01", "dropout 0.1", "L1 penalty 0.01"]
+    assert [mark.text for mark in crowd + single] == ["dropout 0.1", "learning rate 0.01", "L1 penalty 0.01"]
     assert not first.intersects(second)
 
 
