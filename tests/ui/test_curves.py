@@ -100,8 +100,9 @@ def chart_of(qtbot, ends, size=(600, 200), **more):
 def test_any_range_is_drawn_with_distinct_ticks_and_names_stay_text(qtbot, tmp_path, ends, logarithmic):
     chart = chart_of(qtbot, ends, logarithmic=logarithmic)
     assert {"<b>a</b>", show(ends[1])} <= set(exported_texts(chart, tmp_path))
-    labels = [text for *_, text in chart.charts[0].left.picture[2]]
-    assert 2 <= len(set(labels)) == len(labels) <= 8
+    for graph in chart.charts:
+        labels = [text for *_, text in graph.left.picture[2]]
+        assert 2 <= len(set(labels)) == len(labels) <= 8
 
 
 @pytest.mark.parametrize(

@@ -191,6 +191,7 @@ class Graph:
                 item.setExportMode(not is_on_screen(painter), {"antialias": True})
         overhang = px(4) if self._used[pg.ScatterPlotItem] and not self.is_zoomed else 1
         painter.save()
+        painter.setPen(theme.colours().muted)  # without a pen, the axes would measure their labels as empty
         painter.setBrush(Qt.BrushStyle.NoBrush)  # the view box would fill itself with it
         painter.setClipRect(self.area.toRect().adjusted(-overhang, -overhang, overhang, overhang))
         whole = QRectF(0, 0, self._box.right() + 50, self._box.bottom() + 50)

@@ -15,6 +15,7 @@ from nnplayground.ui.theme import px
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+ONE_LINE = (Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine).value  # joining flags is slow
 THICK = 1.6
 # Hairlines shifted by these look like one thick line, and are drawn many times faster.
 THICKENING = (QPointF(-0.35, -0.2), QPointF(0.35, -0.2), QPointF(0, 0.4))
@@ -32,7 +33,7 @@ def write(
     painter.setPen(colour)
     where = Qt.TextElideMode.ElideMiddle if keep_end else Qt.TextElideMode.ElideRight
     fitted = painter.fontMetrics().elidedText(" ".join(text.splitlines()), where, int(box.width()) + 1)
-    painter.drawText(box, align | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine, fitted)
+    painter.drawText(box, align.value | ONE_LINE, fitted)
 
 
 def write_upright(painter: QPainter, box: QRectF, text: str, colour: str) -> None:

@@ -126,7 +126,10 @@ class ActivationChart(Plot):
                     QRectF(left, area.top() - line, right - left, area.height() + line), tints[region.state]
                 )
             width = max(right - left, painter.fontMetrics().horizontalAdvance(tr(region.label)) + 2)
-            if region.state in tints or width == right - left:
+            if (
+                region.state in tints
+                or painter.fontMetrics().horizontalAdvance(tr(region.label)) + px(16) < width
+            ):
                 place = QRectF((left + right - width) / 2, area.top() - line, width, line)
                 write(painter, place, tr(region.label), colours.muted, CENTRE)
         return y

@@ -21,7 +21,7 @@ class ProbeReadout(QWidget):
         self.place = self.answer = ""
 
     def sizeHint(self) -> QSize:
-        return QSize(theme.px(120), theme.px(24))
+        return QSize(theme.px(120), theme.px(20))
 
     def show_reading(self, place: str, answer: str) -> None:
         if (place, answer) != (self.place, self.answer):

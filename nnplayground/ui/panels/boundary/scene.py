@@ -69,7 +69,7 @@ class BoundaryScene:
         metrics = QFontMetrics(theme.font(11))
         labels = [*ticks(y, size.height() / theme.px(30)).values(), *["−0.5"] * self.flat]
         left = theme.px(22) + max(map(metrics.horizontalAdvance, labels), default=0)
-        top, below, gap, legend = theme.px(5), theme.px(32), theme.px(14), theme.px(34)
+        top, below, gap, legend = theme.px(4), theme.px(32), theme.px(14), theme.px(34)
         width: float = max(size.width() - left - gap, 20)
         height: float = max(size.height() - top - below, 20)
         beside = width - theme.px(NARROWEST_LEGEND) > (height - legend) * (1 if square else 1.6)

@@ -108,7 +108,7 @@ class CurvesPanel(Panel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._which.setVisible(not self.chart.holds_both)
-        self.hint.setVisible(self.chart.holds_both)
+        self.hint.setVisible(self.chart.holds_both or self.width() > theme.px(420))
         self.chart.zoom_out()  # a chart that appears now would not share the zoom
 
     def _scrub(self, epochs: float) -> None:
