@@ -15,7 +15,7 @@ from nnplayground.engine.layers import dense
 from nnplayground.project import edits, recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.project.examples import EXAMPLES
-from tests.benchmarks.edits import changed, everywhere, score, train
+from tests.benchmarks.edits import changed, everywhere, possible_edits, score, train
 
 
 @cache
@@ -195,3 +195,32 @@ def test_a_layer_too_wide_to_weigh_every_neuron_is_shrunk_too():
     plan = Architecture.of([first, dense(600, "relu"), dense(600, "relu"), last])
     wide = train(edits.fresh(plan, replace(now.settings, learning_rate=0.003), now.data), 4)
     assert score(edited(wide, change.resize_layer, 1, 300)) >= score(wide) - 2 > 80
+
+
+@cache
+def briefly_trained(name):
+    start = EXAMPLES[name].recipe()
+    if start.data.schema.kind == "image":
+        digits = start.data.dataset
+        few = replace(
+            digits, inputs=digits.inputs[:400], targets=digits.targets[:400], test_rows=100, builtin=None
+        )
+        start = replace(start, data=replace(start.data, dataset=few))
+    return train(start, 6)
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("name", ["net-4", "29-parameters", "rain"])
+def test_any_chain_of_edits_gives_the_network_that_was_asked_for(name, seed):
+    rng, now = np.random.default_rng(seed), briefly_trained(name)
+    now = edits.with_weights(now, prune(now.network, 0.1))
+    for _ in range(5):
+        choices = [each for each in possible_edits(now) if each[1].size < 30_000]
+        title, architecture = choices[rng.integers(len(choices))]
+        now = edits.with_architecture(now, architecture)
+        network = now.network
+        assert network.architecture.shapes == architecture.shapes, title
+        assert np.isfinite(network.parameters).all() and network.parameters.dtype == np.float32, title
+        assert network.cut is None or not network.parameters[network.cut].any(), title
+        assert now.progress.moments.shape == (2, architecture.size), title
+        assert np.isfinite(now.progress.moments).all() and now.progress.moments[1].min() >= 0, title
