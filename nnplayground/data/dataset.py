@@ -25,7 +25,7 @@ class NumberFormat:
     low: float
     high: float
     decimal_mark: Literal["", ".", ","] = ""  # empty if no cell had one
-    unit: str = ""  # such as kg, $ or %; durations are in s
+    unit: str | None = ""  # such as kg, $ or %; durations are in s; None if it is not known
     missing_codes: tuple[float, ...] = ()
     stray_units: tuple[str, ...] = ()  # those of cells that counted as missing
 

@@ -34,7 +34,7 @@ def schema_for_new_rows(dataset: Dataset) -> Schema:
 
     def range_of(numbers: Floats) -> NumberFormat | None:
         known = numbers[np.isfinite(numbers)]
-        return NumberFormat(float(known.min()), float(known.max())) if len(known) else None
+        return NumberFormat(float(known.min()), float(known.max()), unit=None) if len(known) else None
 
     features = tuple(
         feature if feature.categories else replace(feature, format=range_of(dataset.inputs[:, span.start]))
@@ -50,7 +50,7 @@ def read_as_trained(
     """A column of numbers on the scale of training. `codes` stood for missing values in any column."""
     if trained is None:
         return with_guessed_mark(table, column, notes)
-    column = _in_trained_unit(_with_trained_mark(table, column, trained, notes), trained, notes)
+    column = _in_trained_unit(table, _with_trained_mark(table, column, trained, notes), trained, notes)
     return replace(column, missing_codes=codes_in_new_rows(column.written, trained, codes))
 
 
@@ -60,7 +60,7 @@ def _with_trained_mark(table: Table, column: Column, trained: NumberFormat, note
     if row is None or (number := read_number(column.cell(row))) is None:
         return column
     shown = column.mark or file_mark(table, column.cell(row))
-    scale = conversion(number.unit, trained.unit) or 1
+    scale = conversion(number.unit, trained.unit or "") or 1
     fitting = [mark for mark in (".", ",") if not _is_far(np.array([number.by_mark[mark] * scale]), trained)]
     by_size = fitting[0] if len(fitting) == 1 else ""
     mark = shown or trained.decimal_mark or by_size
@@ -76,7 +76,7 @@ def _with_trained_mark(table: Table, column: Column, trained: NumberFormat, note
     return column.reread("." if mark == "." else ",", column.unit)
 
 
-def _in_trained_unit(column: Column, trained: NumberFormat, notes: list[str]) -> Column:
+def _in_trained_unit(table: Table, column: Column, trained: NumberFormat, notes: list[str]) -> Column:
     # Read without a unit, a column converts nothing, and so shows all the units that it has.
     strays = column.reread(column.mark, column.unit if trained.unit else "").strays
     found = [column.unit, *(number.unit for number in strays.values() if number)]
@@ -92,12 +92,11 @@ def _in_trained_unit(column: Column, trained: NumberFormat, notes: list[str]) ->
         raise PlaygroundError(message.format_map(facts | {"other": quoted(others[0])}))
     column = column.reread(column.mark, unit)
 
-    held_fractions = max(-trained.low, trained.high) <= 1.5 or _is_far(column.written, trained)
-    if unit == PERCENT and not trained.unit and held_fractions:
+    largest = float(np.abs(column.written).max(initial=0, where=np.isfinite(column.written)))
+    if unit == PERCENT and not trained.unit and _held_fractions(trained, largest, table.sheet is not None):
         message = tr("Column {column}: read percentages as fractions, which the training data held.")
         notes.append(message.format_map(facts))
         column = replace(column, written=column.written / 100)
-    largest = np.abs(column.written).max(initial=0, where=np.isfinite(column.written))
     if unit == PERCENT and not units and 0 < largest <= min(1, trained.high / 20):
         message = tr(
             "Column {column} could hold fractions or percentages: the network was trained on {low:g}% to "
@@ -112,6 +111,16 @@ def _in_trained_unit(column: Column, trained: NumberFormat, notes: list[str]) ->
         )
         raise PlaygroundError(message.format_map(facts))
     return column
+
+
+def _held_fractions(trained: NumberFormat, largest_percentage: float, in_workbook: bool) -> bool:
+    """Whether the training data had 0.1 for 10%."""
+    high = max(trained.high, -trained.low)
+    if largest_percentage > _FAR * high:
+        return True
+    if trained.unit is None:  # version 1 read a workbook's percentages as fractions, and those in text not
+        return high <= 5 if in_workbook else high <= 1.5 and largest_percentage > 2 * high
+    return high <= 1.5
 
 
 def _is_far(numbers: Floats, trained: NumberFormat) -> bool:

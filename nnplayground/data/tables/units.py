@@ -8,10 +8,10 @@ PERCENT = "%"
 _SYMBOLS = "$¢£¥₹€₽₩₺₪₫₴₦₱฿"
 # Only these count in front of a number. Other words there make a name, such as “plot 7”.
 _CURRENCY_WORDS = (
-    "aed ars aud bdt bgn brl cad chf clp cny cop czk dkk egp eur gbp hkd huf idr ils inr jpy kes krw kzt mxn "
-    "myr ngn nok nzd php pkr pln rmb ron rub sar sek sgd thb try twd uah usd vnd zar rs rp rm kr fr sfr руб"
+    "aed|ars|aud|bdt|bgn|brl|cad|chf|clp|cny|cop|czk|dkk|egp|eur|gbp|hkd|huf|idr|ils|inr|jpy|kes|krw|kzt|mxn|"
+    "myr|ngn|nok|nzd|php|pkr|pln|rmb|ron|rub|sar|sek|sgd|thb|try|twd|uah|usd|vnd|zar|rs|rp|rm|kr|fr|sfr|руб"
 )
-CURRENCY = rf"(?i:[a-z]{{0,3}}[{_SYMBOLS}]|(?:{_CURRENCY_WORDS.replace(' ', '|')})\.?)"
+CURRENCY = rf"(?i:[a-z]{{0,3}}[{_SYMBOLS}]|(?:{_CURRENCY_WORDS})\.?)"
 _WORD = rf"(?:[^\W\d_]|[%‰°{_SYMBOLS}]){{1,14}}[23]?\.?"
 UNIT = rf"/?{_WORD}(?:(?: ?/ ?|[ ·-]|(?<=\.)){_WORD}){{0,2}}"
 

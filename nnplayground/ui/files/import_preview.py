@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PySide6.QtGui import QPixmap
@@ -172,7 +173,7 @@ class ImportPreview(QDialog):
         except PlaygroundError as error:
             self._failed(error)
 
-    def _change_columns(self, places: list[int], **changes: object) -> None:
+    def _change_columns(self, places: list[int], **changes: Any) -> None:
         change = partial(with_columns_changed, self.reading, places, **changes)
         self.work_on(tr("Encoding the table"), change, self._show)
 

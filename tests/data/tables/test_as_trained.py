@@ -22,6 +22,7 @@ TRAINING = {
     "small german": [f"{i},25" for i in STEPS],
     "percent": [f"{i * 4}%" for i in STEPS],
     "fractions": [f"{i / 25}" for i in STEPS],
+    "rates": [f"{i / 25 - 0.04:.2f}%" for i in STEPS],
     "laps": [f"{i}:30" for i in STEPS],
     "coded": ["-200" if i < 3 else f"{i}.5" for i in STEPS],
     "one stray": ["3 lb" if i == 3 else f"{i} kg" for i in STEPS],
@@ -114,7 +115,8 @@ def test_formats_are_saved_with_the_project(save, trained, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("kind", "cell", "number"), [("german", "12.000", 12_000), ("fractions", "10%", 0.1)]
+    ("kind", "cell", "number"),
+    [("german", "12.000", 12_000), ("fractions", "10%", 0.1), ("rates", "0.5%", 0.5)],
 )
 def test_without_stored_formats_the_training_rows_decide(save, trained, kind, cell, number):
     dataset = trained(kind)
