@@ -4,14 +4,15 @@ All randomness is drawn from the seed and the place in the run. There is no gene
 and a run is the same at any pace and across any pause.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import numpy as np
 
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.arrays import Array, Flags
+from nnplayground.engine.arrays import Array, Flags, Indices
 from nnplayground.engine.settings import Settings
+from nnplayground.engine.stacks import by_run
 
 Augment: TypeAlias = Callable[[Array, float, np.random.Generator], Array]
 
@@ -19,11 +20,21 @@ SHUFFLING, JITTER, DROPOUT = 1, 2, 3
 
 
 class Batches:
-    def __init__(self, inputs: Array, targets: Array, settings: Settings, augment: Augment | None) -> None:
+    """For a stack, give each run's seed, and rows as `stack_rows` lays them out."""
+
+    def __init__(
+        self,
+        inputs: Array,
+        targets: Array,
+        settings: Settings,
+        augment: Augment | None,
+        seeds: Sequence[int] = (),
+    ) -> None:
         self._inputs, self._targets = inputs, targets
         self._settings = settings
+        self._seeds = seeds or (settings.seed,)
         self._augment = augment if settings.jitter else None
-        self._order = np.arange(len(inputs))
+        self._order = np.arange(len(inputs))[:, None].repeat(len(self._seeds), axis=1)  # (rows, runs)
         self._shuffled_for: int | None = None
         self._last: tuple[tuple[int, int, int], tuple[Array, Array]] | None = None
 
@@ -34,16 +45,25 @@ class Batches:
         return self._last[1]
 
     def _gather(self, epoch: int, start: int, stop: int) -> tuple[Array, Array]:
-        seed, count = self._settings.seed, len(self._inputs)
+        count = len(self._inputs)
         if epoch != self._shuffled_for and self._settings.batch_rows(count) < count:
-            self._order = np.random.default_rng((seed, SHUFFLING, epoch)).permutation(count)
+            for run, seed in enumerate(self._seeds):
+                self._order[:, run] = np.random.default_rng((seed, SHUFFLING, epoch)).permutation(count)
             self._shuffled_for = epoch
         rows = self._order[start:stop]
-        inputs = self._inputs.take(rows, axis=0)
+        inputs = _take(self._inputs, rows)
         if self._augment:
-            rng = np.random.default_rng((seed, JITTER, epoch, start))
-            inputs = self._augment(inputs, self._settings.jitter, rng)
-        return inputs, self._targets.take(rows, axis=0)
+            for seed, images in zip(self._seeds, by_run(inputs), strict=True):
+                rng = np.random.default_rng((seed, JITTER, epoch, start))
+                images[...] = self._augment(images, self._settings.jitter, rng)
+        return inputs, _take(self._targets, rows)
+
+
+def _take(table: Array, rows: Indices) -> Array:
+    if table.ndim == 2:
+        return table.take(rows[:, 0], axis=0)
+    _, copies, columns = table.shape
+    return table.reshape(-1, columns).take(rows * copies + np.arange(copies), axis=0)
 
 
 def dropping_layers(architecture: Architecture, settings: Settings) -> list[int]:

@@ -1,6 +1,7 @@
 """Predictions, scores and traces, for display. Nothing here shares a buffer with training."""
 
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 
@@ -60,17 +61,18 @@ def layer_job(
     network: Network, inputs: Array, layer: int, units: slice = slice(None)
 ) -> Job[tuple[Array, Array]]:
     """One layer's z and activations for any number of rows."""
-    batch = min(micro_batch_rows(network.architecture), max(len(inputs), 1))
+    runs = network.parameters.shape[:-1]
+    batch = max(1, min(micro_batch_rows(network.architecture) // prod(runs), len(inputs)))
     forward = Forward(network, batch, last=layer)
-    z = np.empty((len(inputs), forward.z[layer][:, units].shape[1]))
+    z = np.empty((len(inputs), *runs, forward.z[layer][..., units].shape[-1]))
     a = np.empty_like(z)
     for start in range(0, len(inputs), batch):
         rows = inputs[start : start + batch]
         if len(rows) < batch:
             forward = Forward(network, len(rows), last=layer)
         done = _forward(forward, rows)
-        z[start : start + batch] = done.z[layer][:, units]
-        a[start : start + batch] = done.a[layer][:, units]
+        z[start : start + batch] = done.z[layer][..., units]
+        a[start : start + batch] = done.a[layer][..., units]
         yield start / len(inputs)
     return z, a
 
@@ -86,9 +88,9 @@ def predict(network: Network, inputs: Array) -> Array:
 
 def classes_of(outputs: Array) -> Indices:
     """The largest output wins. A single output means class 1 above 0.5."""
-    if outputs.shape[1] == 1:
-        return (outputs[:, 0] > 0.5).astype(np.intp)
-    winners: Indices = outputs.argmax(axis=1)
+    if outputs.shape[-1] == 1:
+        return (outputs[..., 0] > 0.5).astype(np.intp)
+    winners: Indices = outputs.argmax(axis=-1)
     return winners
 
 
@@ -102,15 +104,24 @@ def score_job(
     network: Network, inputs: Array, targets: Array, loss: str, units: Array | float = 1.0
 ) -> Job[Score]:
     """`units` says how much a difference of 1 in each output is in the data's own units."""
+    (score,) = yield from stack_scores_job(network, inputs, targets, loss, units)
+    return score
+
+
+def stack_scores_job(
+    network: Network, inputs: Array, targets: Array, loss: str, units: Array | float
+) -> Job[list[Score]]:
+    """A score for each run of a stack."""
     z, outputs = yield from layer_job(network, inputs, network.architecture.output)
+    right = classes_of(outputs) == classes_of(targets)
+    z, outputs, targets = map(np.asfortranarray, (z, outputs, targets))  # NumPy is slow along short rows
     with np.errstate(all="ignore"):
         losses = LOSSES[loss].value(network.layers[-1].activation, z, outputs, targets)
-        metrics = [
-            losses.mean(),
-            np.mean(classes_of(outputs) == classes_of(targets)),
-            rmse(outputs - targets, units),
-        ]
-    return Score(*np.nan_to_num(metrics, nan=np.finfo(float).max).tolist())
+        errors = (outputs - targets).swapaxes(0, -2)
+        metrics = np.array([losses.mean(axis=0), right.mean(axis=0), rmse(errors, units)])
+    if not np.isfinite(metrics).all():
+        metrics = np.nan_to_num(metrics, nan=np.finfo(float).max)
+    return [Score(*each) for each in metrics.reshape(3, -1).T.tolist()]
 
 
 def backpropagate(network: Network, inputs: Array, targets: Array, loss: str) -> Backprop:

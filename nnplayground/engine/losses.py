@@ -29,21 +29,21 @@ class Loss:
 
 
 def _squared_error(activation: str, z: Array, outputs: Array, targets: Array) -> Array:
-    losses: Array = 0.5 * np.square(outputs - targets).sum(axis=1)
+    losses: Array = 0.5 * np.square(outputs - targets).sum(axis=-1)
     return losses
 
 
 def _cross_entropy(activation: str, z: Array, outputs: Array, targets: Array) -> Array:
     # Working from z keeps the loss exact where a probability has rounded to 0 or 1.
     if activation == "softmax":
-        shifted = z - z.max(axis=1, keepdims=True)
-        terms = targets * (np.log(np.exp(shifted).sum(axis=1, keepdims=True)) - shifted)
+        shifted = z - z.max(axis=-1, keepdims=True)
+        terms = targets * (np.log(np.exp(shifted).sum(axis=-1, keepdims=True)) - shifted)
     elif activation == "logistic":
         terms = np.logaddexp(0, z) - targets * z
     else:
         probability = np.clip(outputs, MARGIN, 1 - MARGIN)
         terms = -targets * np.log(probability) - (1 - targets) * np.log1p(-probability)
-    losses: Array = terms.sum(axis=1)
+    losses: Array = terms.sum(axis=-1)
     return losses
 
 

@@ -28,7 +28,7 @@ class Count(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Network:
     architecture: Architecture
-    parameters: Array
+    parameters: Array  # (size,); in a stack of runs, (runs, size)
     cut: Flags | None = None  # true for each weight whose link is cut; such a weight is 0
 
     @property
@@ -51,11 +51,12 @@ class Network:
 
     def weights(self, connection: Connection) -> Array:
         """A view: row i holds the weights into unit i (into map i, for a convolution)."""
-        return self.parameters[self.architecture.weight_spans[connection]].reshape(connection.weight_shape)
+        weights = self.parameters[..., self.architecture.weight_spans[connection]]
+        return weights.reshape(weights.shape[:-1] + connection.weight_shape)
 
     def biases(self, layer: int) -> Array:
         """A view, empty where the layer has none."""
-        return self.parameters[self.architecture.bias_spans[layer]]
+        return self.parameters[..., self.architecture.bias_spans[layer]]
 
     def weight_indices(self, connection: Connection, unit: int) -> Indices:
         """Where the weights of `connection.sources(unit)` lie in the vector. Empty for pooling."""
@@ -86,7 +87,7 @@ class Network:
         """Which parameters training may move, or None if all of them."""
         if self.cut is None and not any(layer.frozen for layer in self.layers):
             return None
-        free = np.ones(len(self.parameters), bool) if self.cut is None else ~self.cut
+        free = np.ones(self.architecture.size, bool) if self.cut is None else ~self.cut
         for index, layer in enumerate(self.layers):
             if layer.frozen:
                 free[self.architecture.bias_spans[index]] = False

@@ -12,6 +12,7 @@ from nnplayground.i18n import N_
 
 # The PyTorch export and the worked step match on these names, so mypy reports one that they lack.
 OptimizerName: TypeAlias = Literal["sgd", "momentum", "rmsprop", "adam", "adamw"]
+Rate: TypeAlias = Array | float  # in a stack, each run may have its own
 
 MOMENTUM = 0.9
 RMS_MEMORY = 0.9
@@ -24,7 +25,7 @@ class Optimizer:
     name: OptimizerName
     title: str
     # (g, moments, learning rate, number of this update from 1): overwrites g with the change
-    change: Callable[[Array, Sequence[Array], float, int], object]
+    change: Callable[[Array, Sequence[Array], Rate, int], object]
     formula: str  # LaTeX for the update of one weight
     usual_rate: float
     powers: tuple[int, ...] = ()  # it keeps a running sum of each of these powers of g, per parameter
@@ -37,18 +38,18 @@ class Optimizer:
         return len(self.powers)
 
 
-def _descent(g: Array, moments: Sequence[Array], rate: float, update: int) -> None:
+def _descent(g: Array, moments: Sequence[Array], rate: Rate, update: int) -> None:
     g *= rate
 
 
-def _momentum(g: Array, moments: Sequence[Array], rate: float, update: int) -> None:
+def _momentum(g: Array, moments: Sequence[Array], rate: Rate, update: int) -> None:
     (velocity,) = moments
     velocity *= MOMENTUM
     velocity += g
     np.multiply(velocity, rate, g)
 
 
-def _rmsprop(g: Array, moments: Sequence[Array], rate: float, update: int) -> None:
+def _rmsprop(g: Array, moments: Sequence[Array], rate: Rate, update: int) -> None:
     (mean_square,) = moments
     mean_square *= RMS_MEMORY
     mean_square += (1 - RMS_MEMORY) * np.square(g)
@@ -60,7 +61,7 @@ def _adam_square_weight(updates: int) -> float:
     return (1 - ADAM_MEMORY**updates) / (1 - ADAM_MEMORY)
 
 
-def _adam(g: Array, moments: Sequence[Array], rate: float, update: int) -> None:
+def _adam(g: Array, moments: Sequence[Array], rate: Rate, update: int) -> None:
     # These are fading sums. The textbook's averages m̂ and v̂ are the sums divided by their total
     # weights, and dividing the two scalars instead of the vectors saves four passes over memory.
     total, total_square = moments

@@ -48,6 +48,10 @@ def _settle_ties(network: Network, layer: int, z: Array) -> None:
     z[np.abs(z) <= network.tie_margin(layer)] = 0
 
 
+def _table(signal: Array) -> Array:
+    return signal.reshape(-1, signal.shape[-1])
+
+
 class Forward:
     """z⁽ˡ⁾ = W⁽ˡ⁾·a⁽ˡ⁻¹⁾ + b⁽ˡ⁾ and a⁽ˡ⁾ = g(z⁽ˡ⁾), layer by layer. Fill `a[0]`, then `run()`."""
 
@@ -73,7 +77,8 @@ class Forward:
 
     def new_signal(self, layer: int) -> Array:
         units = self.network.architecture.shapes[layer].units
-        return np.empty((self.rows, units), self.network.parameters.dtype)
+        parameters = self.network.parameters
+        return np.empty((self.rows, *parameters.shape[:-1], units), parameters.dtype)
 
     def gates(self, layer: int) -> list[Array]:
         return [gates[layer] for gates in (self.switches, self.dropout) if layer in gates]
@@ -89,10 +94,13 @@ class Forward:
             if connection.skips:
                 self.steps.append(partial(np.add, z, share, z))
         biases = self.network.biases(layer)
-        if len(biases):
+        if biases.size:
+            if not biases.flags.contiguous:  # those of a stack lie apart
+                self.steps.append(partial(setitem, gathered := biases.copy(), ..., biases))
+                biases = gathered
             # Adding arrays of one shape is so much quicker that writing the biases out first pays.
             repeated = np.empty_like(z if z.size <= SMALL_SIGNAL else z[0])
-            self.steps.append(partial(setitem, repeated.reshape(-1, len(biases)), ..., biases))
+            self.steps.append(partial(setitem, repeated.reshape(-1, *biases.shape), ..., biases))
             self.steps.append(partial(np.add, z, repeated, z))
 
     def _plan_activation(self, index: int) -> None:
@@ -102,7 +110,7 @@ class Forward:
             self.steps.append(partial(_settle_ties, self.network, index, a))
         if layer.activation != "linear":
             a = self.new_signal(index)
-            self.steps.append(partial(self.network.activation(index).apply, self.z[index], a))
+            self.steps.append(partial(self.network.activation(index).apply, _table(self.z[index]), _table(a)))
         self.activated.append(a)
         if layer.off:
             architecture = self.network.architecture
@@ -172,10 +180,13 @@ class Backward:
 
     def _plan_gradients(self, layer: int, to_input: bool) -> None:
         delta, bias_gradient = self.delta[layer], self.gradient.biases(layer)
-        if len(bias_gradient):
-            by_bias = delta.reshape(-1, len(bias_gradient))
+        if bias_gradient.size:
+            by_bias = delta.reshape(-1, bias_gradient.size)
             ones = np.ones(len(by_bias), delta.dtype)  # a bias is the weight of an input that is always 1
-            self.steps.append(partial(ones.dot, by_bias, bias_gradient))
+            total = np.ascontiguousarray(bias_gradient)
+            self.steps.append(partial(ones.dot, by_bias, total.ravel()))
+            if total is not bias_gradient:
+                self.steps.append(partial(setitem, bias_gradient, ..., total))
         for connection in self.network.architecture.incoming[layer]:
             buffers, source = self.forward.buffers[connection], connection.source
             self.steps += connection.weight_gradient(buffers, delta, self.gradient.weights(connection))

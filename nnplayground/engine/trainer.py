@@ -1,5 +1,6 @@
 """The training loop. It runs in short bursts, and pausing anywhere leads to exactly the same weights."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,9 +10,10 @@ from nnplayground.engine.batches import Augment, Batches, dropping_layers, kept_
 from nnplayground.engine.learning_rate import RateState, rate_in_force
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
-from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.engine.optimizers import OPTIMIZERS, Rate
 from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micro_batch_steps
 from nnplayground.engine.settings import Settings
+from nnplayground.engine.stacks import by_run, per_run
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 
@@ -25,6 +27,8 @@ NEGLIGIBLE = 1e-20
 
 class DivergedError(PlaygroundError):
     """The weights ran away. The trainer is left at the last step before they did."""
+
+    runs: Sequence[int] = (0,)  # which ones, in a stack
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +44,11 @@ class TrainerState:
 
 
 class Trainer:
+    """Trains a network, or a stack.
+
+    A stack takes settings for each run, which may differ in the seed, learning rate and weight decay.
+    """
+
     step: int
     epoch: int
     position: int
@@ -52,24 +61,28 @@ class Trainer:
     def __init__(
         self,
         network: Network,
-        settings: Settings,
+        settings: Settings | Sequence[Settings],
         inputs: Array,
         targets: Array,
         progress: TrainerState | None = None,
         augment: Augment | None = None,
     ) -> None:
-        self.settings = settings
+        self._runs = runs = [settings] if isinstance(settings, Settings) else settings
+        self.settings = settings = runs[0]
+        self._rate_factor = per_run([run.learning_rate / settings.learning_rate for run in runs])
+        self._decay = per_run([run.weight_decay for run in runs])
         self.rows = len(inputs)
         self._live = network.with_parameters(network.parameters.copy())
-        self._batches = Batches(inputs, targets, settings, augment)
+        self._batches = Batches(inputs, targets, settings, augment, [run.seed for run in runs])
         self._batch = settings.batch_rows(self.rows)
         self._micro_batch = micro_batch_rows(network.architecture)
         self._block = self._batch * min(BURST_STEPS, micro_batch_steps(network.architecture, self._batch))
+        self._burst_steps = micro_batch_steps(network.architecture, self._batch * len(runs))
         self._optimizer = OPTIMIZERS[settings.optimizer]
         self._trainable = network.trainable()
         self._gradient = np.zeros_like(network.parameters)
         self._batch_gradient = np.zeros_like(network.parameters) if self._batch > self._micro_batch else None
-        self._moments = np.zeros((self._optimizer.moments, len(self._gradient)), self._gradient.dtype)
+        self._moments = np.zeros((self._optimizer.moments, *self._gradient.shape), self._gradient.dtype)
         self._moment_rows = tuple(self._moments)
         self._passes: dict[tuple[int, int], tuple[Forward, Backward]] = {}
         self._restore(network, progress or TrainerState())
@@ -94,10 +107,12 @@ class Trainer:
             self._sound, self._bursts = (self.network(), self.progress()), 0
         self._bursts += 1
         with np.errstate(all="ignore"):
-            self._burst(max_steps)
-            if not self._is_sound():
-                self._return_to_last_sound_step()
-                raise DivergedError(tr("Training diverged in epoch {epoch}.").format(epoch=self.epoch + 1))
+            self._burst(min(max_steps, self._burst_steps))
+            if self._runaways():
+                runaways = self._return_to_last_sound_step()
+                error = DivergedError(tr("Training diverged in epoch {epoch}.").format(epoch=self.epoch + 1))
+                error.runs = runaways
+                raise error
 
     def _burst(self, max_steps: int) -> None:
         if self._batch_gradient is not None:
@@ -130,9 +145,10 @@ class Trainer:
         forward.z[0][...] = inputs
         backward.targets[...] = targets
         for layer, gate in forward.dropout.items():
-            kept = kept_units(self.settings, self.step, layer, gate.shape, self._rows_in_batch)
-            # Inverted dropout: the kept units are scaled up, so that predicting needs no correction.
-            np.multiply(kept, gate.dtype.type(1 / (1 - self.settings.dropout)), gate)
+            for settings, own in zip(self._runs, by_run(gate), strict=True):
+                kept = kept_units(settings, self.step, layer, own.shape, self._rows_in_batch)
+                # Inverted dropout: the kept units are scaled up, so that predicting needs no correction.
+                np.multiply(kept, gate.dtype.type(1 / (1 - settings.dropout)), own)
         forward.run()
         backward.run()
 
@@ -144,17 +160,18 @@ class Trainer:
 
     def _update(self, gradient: Array, rows: int) -> None:
         settings, optimizer, parameters = self.settings, self._optimizer, self._live.parameters
-        rate = settings.learning_rate
+        rate: Rate = settings.learning_rate
         if settings.schedule != "constant" or self._rate_state.warm_up_end:  # otherwise the call is saved
             rate = rate_in_force(settings, self._rate_state, self.epochs, self.step)
+        rate = rate * self._rate_factor
         self._updates += 1
         if settings.l1:
             self._add_for_weights(gradient, settings.l1, np.sign(parameters))
         if settings.weight_decay and not optimizer.decays_directly:
-            self._add_for_weights(gradient, settings.weight_decay, parameters)
+            self._add_for_weights(gradient, self._decay, parameters)
         optimizer.change(gradient, self._moment_rows, rate, self._updates)
         if settings.weight_decay and optimizer.decays_directly:
-            self._add_for_weights(gradient, rate * settings.weight_decay, parameters)
+            self._add_for_weights(gradient, rate * self._decay, parameters)
         if self._trainable is not None:
             gradient *= self._trainable
         parameters -= gradient
@@ -167,25 +184,33 @@ class Trainer:
             for values in (parameters, self._moments):
                 values *= np.abs(values) > NEGLIGIBLE
 
-    def _add_for_weights(self, gradient: Array, factor: float, values: Array) -> None:
+    def _add_for_weights(self, gradient: Array, factor: Rate, values: Array) -> None:
         count = self._live.architecture.weight_count
-        gradient[:count] += factor * values[:count]
+        gradient[..., :count] += factor * values[..., :count]
 
-    def _is_sound(self) -> bool:
+    def _runaways(self) -> list[int]:
         parameters = self._live.parameters
-        return bool(parameters.dot(parameters) < RUNAWAY**2)  # false for NaN too
+        if np.vdot(parameters, parameters) < RUNAWAY**2:  # false for NaN too
+            return []
+        each = parameters.reshape(len(self._runs), -1)
+        return [run for run, own in enumerate(each) if not np.vdot(own, own) < RUNAWAY**2]
 
-    def _return_to_last_sound_step(self) -> None:
-        """Runs repeat exactly, so an occasional copy and a replay find the step, at no cost until needed."""
-        failed_at = self.step
+    def _return_to_last_sound_step(self) -> list[int]:
+        """Runs repeat exactly, so an occasional copy and a replay find the step, at no cost until needed.
+
+        Returns the runs that diverge in the next step.
+        """
+        failed_at, runaways = self.step, self._runaways()
         self._restore(*self._sound)
         while self.step < failed_at:
             self._burst(1)
-            if not self._is_sound():
+            if first := self._runaways():
+                runaways = first
                 break
             if not self._rows_in_batch:
                 self._sound = self.network(), self.progress()
         self._restore(*self._sound)
+        return runaways
 
     def _restore(self, network: Network, progress: TrainerState) -> None:
         self._live.parameters[...] = network.parameters

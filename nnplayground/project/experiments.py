@@ -1,4 +1,4 @@
-"""Several runs at once: cross-validation, and sweeping one setting over several seeds."""
+"""Experiments made of many runs: seeds, cross-validation, and sweeping one setting."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -12,13 +12,12 @@ from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.editing.architecture_edits import with_layers
 from nnplayground.engine.layers import Layer
-from nnplayground.engine.trainer import DivergedError
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
-from nnplayground.jobs import Job, part
+from nnplayground.jobs import Job
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Checkpoint
-from nnplayground.project.run import Run, measure
+from nnplayground.project.many_runs import Outcome, train_many
 
 
 @dataclass(frozen=True)
@@ -38,12 +37,18 @@ class Spread:
         return float(np.std(self.scores, ddof=1)) if len(self.scores) > 1 else 0.0
 
 
-def _train_and_score(start: Checkpoint, on: Part) -> Job[float]:
-    data = start.require_data()
-    end = yield from Run(start, curves=False).until(start.settings.epochs)
-    scoring = measure(end.network, data, end.settings.loss, [on])
-    score = (yield from part(scoring, 999, 1000))[on]
-    return float(getattr(score, data.schema.metric))
+def spread_of(outcomes: Sequence[Outcome], on: Part) -> Spread:
+    scores = [
+        getattr(each.scores[on], each.checkpoint.require_data().schema.metric)
+        for each in outcomes
+        if not each.diverged
+    ]
+    return Spread(tuple(scores), len(outcomes) - len(scores))
+
+
+def with_seeds(now: Checkpoint, count: int) -> list[Checkpoint]:
+    """Fresh starts from consecutive seeds, beginning with its own."""
+    return [edits.reset(now, now.settings.seed + offset) for offset in range(count)]
 
 
 def fold_data(now: Checkpoint, fold: int, folds: int) -> PreparedData:
@@ -65,11 +70,15 @@ def cross_validate(now: Checkpoint, folds: int) -> Job[Spread]:
                 rows=rows
             )
         )
-    scores = []
-    for fold in range(folds):
-        start = replace(edits.reset(now), data=fold_data(now, fold, folds))
-        scores.append((yield from part(_train_and_score(start, "test"), fold, folds)))
-    return Spread(tuple(scores))
+
+    def fold_ended(fold: int, outcome: Outcome) -> None:
+        if outcome.diverged:
+            raise outcome.diverged
+        outcome.checkpoint.require_data().release()
+
+    fresh = edits.reset(now)
+    starts = [replace(fresh, data=fold_data(now, fold, folds)) for fold in range(folds)]
+    return spread_of((yield from train_many(starts, False, ["test"], fold_ended)), "test")
 
 
 @dataclass(frozen=True)
@@ -146,16 +155,19 @@ def sweep(
 ) -> Job[dict[Any, Spread]]:
     data, on = sweep_rows(now.require_data())
     values = values or SWEEPS[name].values
+    starts = []
+    for value in values:
+        starts += with_seeds(SWEEPS[name].apply(replace(now, data=data), value), seeds)
+        yield 0.0
+    ended: dict[int, Outcome] = {}
     results = {}
-    for index, value in enumerate(values):
-        changed = SWEEPS[name].apply(replace(now, data=data), value)
-        scores = []
-        for offset in range(seeds):
-            job = _train_and_score(edits.reset(changed, now.settings.seed + offset), on)
-            try:
-                scores.append((yield from part(job, index * seeds + offset, len(values) * seeds)))
-            except DivergedError:
-                continue
-        results[value] = Spread(tuple(scores), seeds - len(scores))
-        report(value, results[value])
-    return results
+
+    def run_ended(index: int, outcome: Outcome) -> None:
+        ended[index] = outcome
+        value, siblings = values[index // seeds], range(index - index % seeds, len(starts))[:seeds]
+        if all(each in ended for each in siblings):
+            results[value] = spread_of([ended[each] for each in siblings], on)
+            report(value, results[value])
+
+    yield from train_many(starts, False, [on], run_ended)
+    return {value: results[value] for value in values}

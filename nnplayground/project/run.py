@@ -1,14 +1,19 @@
 """A training run: the trainer, the learning curves and early stopping, for window and command line alike."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
 
 from nnplayground.data.images.jitter import jitter
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import PARTS, Part
-from nnplayground.engine.inference import score_job
+from nnplayground.engine.arrays import Array
+from nnplayground.engine.inference import stack_scores_job
 from nnplayground.engine.network import Network
+from nnplayground.engine.stacks import of_run, stack, stack_rows
 from nnplayground.engine.trainer import BURST_STEPS, Trainer
 from nnplayground.jobs import Job, part
 from nnplayground.project.checkpoint import Best, Checkpoint, Curve, Point, Scores
@@ -26,15 +31,41 @@ def measure(
     parts: Iterable[Part] = PARTS,
     sample: int | None = TRAINING_SAMPLE,
 ) -> Job[Scores]:
-    scores: Scores = {}
-    filled = [name for name in parts if len(data.rows[name])]
-    for index, name in enumerate(filled):
-        count = sample if name == "train" else None
-        inputs = data.inputs(name) if count is None or count >= len(data.rows[name]) else data.sample(count)
-        targets = data.encoder.encode_targets(data.answers(name)[:count], network.output_count)
-        job = score_job(network, inputs, targets, loss, data.encoder.target_spread)
-        scores[name] = yield from part(job, index, len(filled))
+    (scores,) = yield from Scorer([data], loss, sample).measure(network, parts)
     return scores
+
+
+class Scorer:
+    """Scores a network, or each run of a stack on its own data. It keeps the rows ready for next time."""
+
+    def __init__(self, data: Sequence[PreparedData], loss: str, sample: int | None) -> None:
+        self._data, self._loss, self._sample = data, loss, sample
+        self._units = stack([np.atleast_1d(each.encoder.target_spread) for each in data])
+        self._rows: dict[Part, tuple[Array, Array]] = {}
+
+    def measure(self, network: Network, parts: Iterable[Part]) -> Job[list[Scores]]:
+        scores: list[Scores] = [{} for _ in self._data]
+        filled = [name for name in parts if len(self._data[0].rows[name])]
+        for index, name in enumerate(filled):
+            if name not in self._rows:
+                self._rows[name] = _stacked(self._data, partial(self._encoded, name, network.output_count))
+            job = stack_scores_job(network, *self._rows[name], self._loss, self._units)
+            for own, score in zip(scores, (yield from part(job, index, len(filled))), strict=True):
+                own[name] = score
+        return scores
+
+    def _encoded(self, name: Part, outputs: int, data: PreparedData) -> tuple[Array, Array]:
+        count = self._sample if name == "train" else None
+        inputs = data.inputs(name) if count is None or count >= len(data.rows[name]) else data.sample(count)
+        return inputs, data.encoder.encode_targets(data.answers(name)[:count], outputs)
+
+
+def _stacked(
+    data: Sequence[PreparedData], rows: Callable[[PreparedData], tuple[Array, Array]]
+) -> tuple[Array, Array]:
+    """The inputs and targets of all runs. Data that they share is read once."""
+    inputs, targets = zip(*map(cache(rows), data), strict=True)
+    return stack_rows(inputs), stack_rows(targets)
 
 
 def _is_curve_epoch(epoch: int) -> bool:
@@ -42,47 +73,56 @@ def _is_curve_epoch(epoch: int) -> bool:
     return epoch % (1 << max((epoch // POINTS_PER_DOUBLING).bit_length() - 1, 0)) == 0
 
 
-class Run:
-    """Call `advance` again and again; each call takes a few milliseconds.
+class Runs:
+    """A stack of runs, in step. Call `advance` again and again; each call takes a few milliseconds.
 
     What is measured, and when, depends on the step alone, so pace and pauses change nothing.
     """
 
     def __init__(
-        self, start: Checkpoint, keep: Callable[[Checkpoint], object] | None = None, curves: bool = True
+        self,
+        starts: Sequence[Checkpoint],
+        keep: Callable[[Checkpoint], object] | None = None,
+        curves: bool = True,
     ) -> None:
-        self._data = start.require_data()
+        first, data = starts[0], [start.require_data() for start in starts]
+        self._settings, self._data = [start.settings for start in starts], data
         self._keep = keep  # is handed the checkpoint behind each new point of the curves
         self._records = curves
-        self._curve, self._best = start.curve, start.best
-        inputs, targets = self._data.training_set(start.network.output_count)
-        augment = jitter if self._data.schema.kind == "image" else None
-        self.trainer = Trainer(start.network, start.settings, inputs, targets, start.progress, augment)
-        self._slow_epochs = len(inputs) >= SLOW_EPOCH_STEPS * start.settings.batch_rows(len(inputs))
-        self._patience = start.settings.patience if len(self._data.rows["validation"]) else 0
+        self._curves, self._bests = [start.curve for start in starts], [start.best for start in starts]
+        self._scorer = Scorer(data, first.settings.loss, TRAINING_SAMPLE)
+        inputs, targets = _stacked(data, lambda each: each.training_set(first.network.output_count))
+        network = first.network.with_parameters(stack([start.network.parameters for start in starts]))
+        moments = [start.progress.moments for start in starts if start.progress.moments is not None]
+        progress = replace(first.progress, moments=stack(moments, 1) if moments else None)
+        augment = jitter if data[0].schema.kind == "image" else None
+        self.trainer = Trainer(network, self._settings, inputs, targets, progress, augment)
+        self._slow_epochs = len(inputs) >= SLOW_EPOCH_STEPS * first.settings.batch_rows(len(inputs))
+        self._patience = first.settings.patience if len(data[0].rows["validation"]) else 0
         self._measuring: Job[None] | None = self._measure_if_due()
-        self.stopped: Checkpoint | None = None  # set once early stopping has ended the run
+        self.stopped_early: dict[int, Checkpoint] = {}  # by run
         self.train_seconds = 0.0
 
     @property
     def is_measuring(self) -> bool:
         return self._measuring is not None
 
-    @property
-    def curve(self) -> Curve:
-        return self._curve
-
-    def checkpoint(self) -> Checkpoint:
-        trainer = self.trainer
-        return self.stopped or Checkpoint(
-            trainer.network(),
-            trainer.settings,
-            self._data,
-            trainer.progress(),
-            self._curve,
-            self._best,
-            trainer.epochs,
-        )
+    def checkpoints(self) -> list[Checkpoint]:
+        network, progress, count = self.trainer.network(), self.trainer.progress(), len(self._data)
+        moments = progress.moments
+        return [
+            self.stopped_early.get(run)
+            or Checkpoint(
+                network.with_parameters(of_run(network.parameters, run, count)),
+                self._settings[run],
+                self._data[run],
+                replace(progress, moments=None if moments is None else of_run(moments, run, count)),
+                self._curves[run],
+                self._bests[run],
+                self.trainer.epochs,
+            )
+            for run in range(count)
+        ]
 
     def advance(self, max_steps: int = BURST_STEPS) -> None:
         if self._measuring is not None:
@@ -100,16 +140,15 @@ class Run:
         if trainer.step > step:
             self._measuring = self._measure_if_due()
 
-    def until(self, epoch: int) -> Job[Checkpoint]:
-        """Train to the end of that epoch, or until stopped early."""
+    def to_epoch(self, epoch: int) -> Job[None]:
+        """Train to the end of that epoch, or until a run stops early."""
         first = self.trainer.epochs
-        while not self.stopped and (self.trainer.epoch < epoch or self.is_measuring):
+        while not self.stopped_early and (self.trainer.epoch < epoch or self.is_measuring):
             self.advance()
             yield (self.trainer.epochs - first) / max(epoch - first, 1e-9)
-        return self.checkpoint()
 
     def _measure_if_due(self) -> Job[None] | None:
-        trainer, curve = self.trainer, self._curve
+        trainer, curve = self.trainer, self._curves[0]
         step, epoch_ended = trainer.step, trainer.position == 0
         on_the_way = self._slow_epochs and trainer.epoch == 0 and step >= 16 and step.bit_count() == 1
         due = on_the_way or (epoch_ended and _is_curve_epoch(trainer.epoch))
@@ -118,25 +157,54 @@ class Run:
         return self._measure(record, watch) if record or watch else None
 
     def _measure(self, record: bool, watch: bool) -> Job[None]:
-        network = self.trainer.network()
-        parts: Iterable[Part] = PARTS if record else ("validation",)
-        scores = yield from measure(network, self._data, self.trainer.settings.loss, parts)
-        if watch and (self._best is None or scores["validation"].loss < self._best.loss):
-            self._best = Best(network.parameters, self.trainer.epoch, scores["validation"].loss)
-        if record:
-            point = Point(self.trainer.epochs, self.trainer.step, scores)
-            self._curve = Curve((*self._curve.points, point), self._curve.marks)
-            if self._keep:
-                self._keep(self.checkpoint())
-        if watch and self._best is not None and self.trainer.epoch - self._best.epoch >= self._patience:
-            self._stop_at(self._best)
+        trainer, network = self.trainer, self.trainer.network()
+        measured = yield from self._scorer.measure(network, PARTS if record else ("validation",))
+        for run, scores in enumerate(measured):
+            best, curve = self._bests[run], self._curves[run]
+            if watch and (best is None or scores["validation"].loss < best.loss):
+                parameters = of_run(network.parameters, run, len(measured))
+                self._bests[run] = Best(parameters, trainer.epoch, scores["validation"].loss)
+            if record:
+                point = Point(trainer.epochs, trainer.step, scores)
+                self._curves[run] = Curve((*curve.points, point), curve.marks)
+        if record and self._keep:
+            for checkpoint in self.checkpoints():
+                self._keep(checkpoint)
+        for run, best in enumerate(self._bests):
+            if watch and best is not None and trainer.epoch - best.epoch >= self._patience:
+                self.stopped_early[run] = _back_at(self.checkpoints()[run], best)
 
-    def _stop_at(self, best: Best) -> None:
-        now = self.checkpoint()
-        restored = replace(
-            now,
-            network=now.network.with_parameters(best.parameters),
-            progress=replace(now.progress, moments=None, updates=0),
-            best=None,
-        )
-        self.stopped = restored.marked("stopped-early", best.epoch)
+
+def _back_at(now: Checkpoint, best: Best) -> Checkpoint:
+    restored = replace(
+        now,
+        network=now.network.with_parameters(best.parameters),
+        progress=replace(now.progress, moments=None, updates=0),
+        best=None,
+    )
+    return restored.marked("stopped-early", best.epoch)
+
+
+class Run(Runs):
+    """One run alone."""
+
+    def __init__(
+        self, start: Checkpoint, keep: Callable[[Checkpoint], object] | None = None, curves: bool = True
+    ) -> None:
+        super().__init__([start], keep, curves)
+
+    @property
+    def curve(self) -> Curve:
+        return self._curves[0]
+
+    @property
+    def stopped(self) -> Checkpoint | None:
+        """Set once early stopping has ended the run."""
+        return self.stopped_early.get(0)
+
+    def checkpoint(self) -> Checkpoint:
+        return self.checkpoints()[0]
+
+    def until(self, epoch: int) -> Job[Checkpoint]:
+        yield from self.to_epoch(epoch)
+        return self.checkpoint()

@@ -30,7 +30,7 @@ class Shape(NamedTuple):
 
 @dataclass
 class Buffers:
-    """What one connection reads and writes in one pass. Signals are (rows, units)."""
+    """What one connection reads and writes in one pass. Signals are (rows, units), or (rows, runs, units)."""
 
     w: Array
     a: Array  # the source's activations

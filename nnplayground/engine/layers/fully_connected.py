@@ -10,6 +10,15 @@ from nnplayground.engine.layers.kind import Kind
 from nnplayground.i18n import N_
 
 
+def _product(left: Array, right: Array, out: Array) -> Op:
+    """`dot` is the quicker call, but only `matmul` takes a matrix per run."""
+    return partial(left.dot, right, out) if out.ndim == 2 else partial(np.matmul, left, right, out)
+
+
+def _by_run(signal: Array) -> Array:
+    return signal.swapaxes(0, -2)
+
+
 class Dense(Connection):
     """Every unit to every unit: zᵢ = Σⱼ wᵢⱼ·aⱼ."""
 
@@ -29,13 +38,13 @@ class Dense(Connection):
         return a[:, None, :]
 
     def forward(self, buffers: Buffers) -> list[Op]:
-        return [partial(buffers.a.dot, buffers.w.T, buffers.z)]  # z = W·a
+        return [_product(_by_run(buffers.a), buffers.w.mT, _by_run(buffers.z))]  # z = W·a
 
     def weight_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        return [partial(delta.T.dot, buffers.a, out)]  # ∂E/∂wᵢⱼ = δᵢ·aⱼ
+        return [_product(_by_run(delta).mT, _by_run(buffers.a), out)]  # ∂E/∂wᵢⱼ = δᵢ·aⱼ
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        return [partial(delta.dot, buffers.w, out)]  # ∂E/∂aⱼ = Σᵢ δᵢ·wᵢⱼ
+        return [_product(_by_run(delta), buffers.w, _by_run(out))]  # ∂E/∂aⱼ = Σᵢ δᵢ·wᵢⱼ
 
 
 DENSE = Kind(
