@@ -11,7 +11,7 @@ from nnplayground import arguments
 from nnplayground.data.arrays import dataset_from_arrays, rows_for
 from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.encoding import pixels_from_file_units
-from nnplayground.data.prepared import with_test_set
+from nnplayground.data.prepared import PreparedData, with_test_set
 from nnplayground.engine.inference import classes_of, predict
 from nnplayground.engine.threads import blas_threads_for
 from nnplayground.engine.trainer import DivergedError
@@ -21,9 +21,10 @@ from nnplayground.export.formats import export_network
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job, T, finish
 from nnplayground.project import recipes
-from nnplayground.project.checkpoint import Checkpoint, Project
+from nnplayground.project.checkpoint import Checkpoint, Project, Scores
 from nnplayground.project.examples import EXAMPLES
-from nnplayground.project.experiments import Spread, cross_validate
+from nnplayground.project.experiments import Spread, cross_validate, with_seeds
+from nnplayground.project.many_runs import train_many
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.project.run import Run, measure
 
@@ -121,14 +122,40 @@ class Model:
         self.train_seconds = run.train_seconds
         return self
 
+    def train_runs(self, runs: int, report: Report = lambda done: None) -> list[dict[str, Any]]:
+        """Trains the recipe afresh from consecutive seeds, and returns each run's seed, epochs and scores.
+
+        The model becomes the first run that did not diverge: picking the best would flatter its test score.
+        """
+        arguments.check("runs", runs, arguments.COUNT)
+        arguments.check("report", report, arguments.FUNCTION)
+        recipes.check_trainable(self.checkpoint)
+        data, starts = self.checkpoint.require_data(), with_seeds(self.checkpoint, int(runs))
+        latest = {0: self.checkpoint}
+        try:
+            outcomes = self._finish(train_many(starts, keep=latest.__setitem__), report)
+        except KeyboardInterrupt:
+            self.checkpoint = latest[0]
+            raise
+        kept = next((each for each in outcomes if not each.diverged), outcomes[0])
+        if kept.diverged:
+            raise DivergedError(divergence_message(kept.diverged, self.checkpoint))
+        self.checkpoint, self.train_seconds = kept.checkpoint, sum(each.train_seconds for each in outcomes)
+        return [
+            {
+                "seed": each.checkpoint.settings.seed,
+                "epochs": each.checkpoint.progress.epoch,
+                "diverged": each.diverged is not None,
+                **dict.fromkeys(_named(kept.scores, data)),
+                **_named(each.scores, data),
+            }
+            for each in outcomes
+        ]
+
     def scores(self) -> dict[str, float]:
         """Loss, and accuracy or RMSE, on all rows of each part that has some."""
         now, data = self.checkpoint, self.checkpoint.require_data()
-        figure = data.schema.metric
-        scores = {f"baseline_{figure}": data.baseline(data.held_out_part)}
-        for part, score in self._finish(measure(now.network, data, now.settings.loss, sample=None)).items():
-            scores |= {f"{part}_{figure}": getattr(score, figure), f"{part}_loss": score.loss}
-        return scores
+        return _named(self._finish(measure(now.network, data, now.settings.loss, sample=None)), data)
 
     def cross_validate(self, folds: int = 5, report: Report = lambda done: None) -> Spread:
         arguments.check("folds", folds, arguments.COUNT)
@@ -172,6 +199,14 @@ class Model:
                 return finish(job, report)
         except DivergedError as error:
             raise DivergedError(divergence_message(error, self.checkpoint)) from None
+
+
+def _named(scores: Scores, data: PreparedData) -> dict[str, float]:
+    metric = data.schema.metric
+    named = {f"baseline_{metric}": data.baseline(data.held_out_part)}
+    for part, score in scores.items():
+        named |= {f"{part}_{metric}": getattr(score, metric), f"{part}_loss": score.loss}
+    return named
 
 
 def load(model: str | Path) -> Model:

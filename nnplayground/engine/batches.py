@@ -63,7 +63,8 @@ def _take(table: Array, rows: Indices) -> Array:
     if table.ndim == 2:
         return table.take(rows[:, 0], axis=0)
     _, copies, columns = table.shape
-    return table.reshape(-1, columns).take(rows * copies + np.arange(copies), axis=0)
+    places: Indices = rows * copies + np.arange(copies) if copies > 1 else rows
+    return table.reshape(-1, columns).take(places, axis=0)
 
 
 def dropping_layers(architecture: Architecture, settings: Settings) -> list[int]:

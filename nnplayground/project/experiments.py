@@ -14,10 +14,14 @@ from nnplayground.engine.editing.architecture_edits import with_layers
 from nnplayground.engine.layers import Layer
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
-from nnplayground.jobs import Job
+from nnplayground.jobs import Job, part
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.many_runs import Outcome, train_many
+
+MAX_RUNS = 1000
+MAX_RUNS_PARAMETERS = 40_000_000  # of all runs together, since each one's result is kept
+VALUES_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -37,18 +41,43 @@ class Spread:
         return float(np.std(self.scores, ddof=1)) if len(self.scores) > 1 else 0.0
 
 
+def _metric(outcome: Outcome, on: Part) -> float:
+    return float(getattr(outcome.scores[on], outcome.checkpoint.require_data().schema.metric))
+
+
 def spread_of(outcomes: Sequence[Outcome], on: Part) -> Spread:
-    scores = [
-        getattr(each.scores[on], each.checkpoint.require_data().schema.metric)
-        for each in outcomes
-        if not each.diverged
-    ]
-    return Spread(tuple(scores), len(outcomes) - len(scores))
+    scores = tuple(_metric(each, on) for each in outcomes if not each.diverged)
+    return Spread(scores, len(outcomes) - len(scores))
 
 
 def with_seeds(now: Checkpoint, count: int) -> list[Checkpoint]:
     """Fresh starts from consecutive seeds, beginning with its own."""
+    most = max(1, min(MAX_RUNS, MAX_RUNS_PARAMETERS // now.network.architecture.size))
+    if not 1 <= count <= most:
+        text = tr("The number of runs must lie between 1 and {most:,} for this network, not {count}.")
+        raise PlaygroundError(text.format(most=most, count=count))
     return [edits.reset(now, now.settings.seed + offset) for offset in range(count)]
+
+
+def _score_each(
+    start: Callable[[int], Checkpoint],
+    count: int,
+    values_each: int,
+    on: Part,
+    report: Callable[[int, Outcome], object],
+) -> Job[None]:
+    """Trains `count` runs, and holds only as many at a time as `VALUES_AT_ONCE` allows."""
+    lots = -(-count // max(1, VALUES_AT_ONCE // values_each))
+    for lot in range(lots):
+        numbers, starts = range(count * lot // lots, count * (lot + 1) // lots), []
+        for number in numbers:
+            starts.append(start(number))
+            yield lot / lots
+
+        def ended(index: int, outcome: Outcome, first: int = numbers[0]) -> None:
+            report(first + index, outcome)
+
+        yield from part(train_many(starts, False, [on], ended), lot, lots)
 
 
 def fold_data(now: Checkpoint, fold: int, folds: int) -> PreparedData:
@@ -70,15 +99,19 @@ def cross_validate(now: Checkpoint, folds: int) -> Job[Spread]:
                 rows=rows
             )
         )
+    fresh, scores = edits.reset(now), [0.0] * folds
 
-    def fold_ended(fold: int, outcome: Outcome) -> None:
+    def start(fold: int) -> Checkpoint:
+        return replace(fresh, data=fold_data(now, fold, folds))
+
+    def ended(fold: int, outcome: Outcome) -> None:
         if outcome.diverged:
             raise outcome.diverged
-        outcome.checkpoint.require_data().release()
+        scores[fold] = _metric(outcome, "test")
 
-    fresh = edits.reset(now)
-    starts = [replace(fresh, data=fold_data(now, fold, folds)) for fold in range(folds)]
-    return spread_of((yield from train_many(starts, False, ["test"], fold_ended)), "test")
+    values = rows * now.network.input_count + now.network.architecture.size  # each fold is scaled anew
+    yield from _score_each(start, folds, values, "test", ended)
+    return Spread(tuple(scores))
 
 
 @dataclass(frozen=True)
@@ -155,19 +188,20 @@ def sweep(
 ) -> Job[dict[Any, Spread]]:
     data, on = sweep_rows(now.require_data())
     values = values or SWEEPS[name].values
-    starts = []
-    for value in values:
-        starts += with_seeds(SWEEPS[name].apply(replace(now, data=data), value), seeds)
-        yield 0.0
-    ended: dict[int, Outcome] = {}
+    scores: dict[Any, dict[int, float | None]] = {value: {} for value in values}
     results = {}
 
-    def run_ended(index: int, outcome: Outcome) -> None:
-        ended[index] = outcome
-        value, siblings = values[index // seeds], range(index - index % seeds, len(starts))[:seeds]
-        if all(each in ended for each in siblings):
-            results[value] = spread_of([ended[each] for each in siblings], on)
+    def start(number: int) -> Checkpoint:
+        changed = SWEEPS[name].apply(replace(now, data=data), values[number // seeds])
+        return edits.reset(changed, now.settings.seed + number % seeds)
+
+    def ended(number: int, outcome: Outcome) -> None:
+        value = values[number // seeds]
+        scores[value][number] = None if outcome.diverged else _metric(outcome, on)
+        if len(scores[value]) == seeds:
+            sound = tuple(score for _, score in sorted(scores[value].items()) if score is not None)
+            results[value] = Spread(sound, seeds - len(sound))
             report(value, results[value])
 
-    yield from train_many(starts, False, [on], run_ended)
+    yield from _score_each(start, len(values) * seeds, now.network.architecture.size, on, ended)
     return {value: results[value] for value in values}

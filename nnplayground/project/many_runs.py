@@ -1,17 +1,15 @@
 """Training many checkpoints: in stacks where that is quicker, and otherwise one after another."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 
 from nnplayground.data.splitting import PARTS, Part
 from nnplayground.engine.stacks import stack_size
 from nnplayground.engine.trainer import DivergedError
-from nnplayground.jobs import Job
+from nnplayground.jobs import Job, T
 from nnplayground.project.checkpoint import Checkpoint, Scores
 from nnplayground.project.run import Runs, measure
-
-STACKED_DATA_VALUES = 4_000_000  # runs that have rows of their own, as folds do, hold them all at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +23,14 @@ class Outcome:
 def train_many(
     starts: Sequence[Checkpoint],
     curves: bool = True,
-    parts: Iterable[Part] = PARTS,
+    parts: Sequence[Part] = PARTS,
     report: Callable[[int, Outcome], object] = lambda index, outcome: None,
+    keep: Callable[[int, Checkpoint], object] | None = None,
 ) -> Job[list[Outcome]]:
     """Trains each up to epoch `settings.epochs`, as it would train alone, and scores it on those parts.
 
-    `report` is handed each outcome, with its place in `starts`, as soon as it is known.
+    `report` is handed each outcome, with its place in `starts`, as soon as it is known, and `keep`
+    likewise the checkpoint behind each new point of the curves.
     """
     outcomes: dict[int, Outcome] = {}
     done = 0.0
@@ -38,7 +38,7 @@ def train_many(
         going = {index: starts[index] for index in members}
         seconds = 0.0
         while going:  # a run that ends leaves the stack, and the others go on in a new one
-            runs, error = Runs(list(going.values()), curves=curves), None
+            runs, error = _runs_of(going, keep, curves), None
             last_epoch = runs.trainer.settings.epochs
             try:
                 for _ in runs.to_epoch(last_epoch):
@@ -52,10 +52,8 @@ def train_many(
                 if error and run in error.runs:
                     outcomes[index] = Outcome(now, {}, seconds, error)
                 elif run in runs.stopped_early or now.progress.epoch >= last_epoch:
-                    scores: Scores = {}
-                    for _ in _score(now, parts, scores):
-                        yield done
-                    outcomes[index] = Outcome(now, scores, seconds)
+                    scoring = measure(now.network, now.require_data(), now.settings.loss, parts, sample=None)
+                    outcomes[index] = Outcome(now, (yield from _showing(done, scoring)), seconds)
                 else:
                     continue
                 del going[index]
@@ -63,8 +61,22 @@ def train_many(
     return [outcomes[index] for index in range(len(starts))]
 
 
-def _score(now: Checkpoint, parts: Iterable[Part], scores: Scores) -> Job[None]:
-    scores |= yield from measure(now.network, now.require_data(), now.settings.loss, parts, sample=None)
+def _runs_of(
+    starts: dict[int, Checkpoint], keep: Callable[[int, Checkpoint], object] | None, curves: bool
+) -> Runs:
+    places = list(starts)
+    return Runs(list(starts.values()), (lambda run, now: keep(places[run], now)) if keep else None, curves)
+
+
+def _showing(done: float, job: Job[T]) -> Job[T]:
+    """The job, without moving the share done."""
+    while True:
+        try:
+            next(job)
+        except StopIteration as end:
+            result: T = end.value
+            return result
+        yield done
 
 
 def _stacks(starts: Sequence[Checkpoint]) -> list[Sequence[int]]:
@@ -76,8 +88,6 @@ def _stacks(starts: Sequence[Checkpoint]) -> list[Sequence[int]]:
         first = starts[members[0]]
         data = first.require_data()
         size = stack_size(first.network, first.settings.batch_rows(len(data.rows["train"])))
-        if any(starts[index].data is not data for index in members):
-            size = min(size, STACKED_DATA_VALUES // (len(data.dataset) * first.network.input_count) or 1)
         count = -(-len(members) // size)
         stacks += [members[len(members) * n // count : len(members) * (n + 1) // count] for n in range(count)]
     return stacks

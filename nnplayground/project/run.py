@@ -82,12 +82,12 @@ class Runs:
     def __init__(
         self,
         starts: Sequence[Checkpoint],
-        keep: Callable[[Checkpoint], object] | None = None,
+        keep: Callable[[int, Checkpoint], object] | None = None,
         curves: bool = True,
     ) -> None:
         first, data = starts[0], [start.require_data() for start in starts]
         self._settings, self._data = [start.settings for start in starts], data
-        self._keep = keep  # is handed the checkpoint behind each new point of the curves
+        self._keep = keep  # is handed the run and the checkpoint behind each new point of the curves
         self._records = curves
         self._curves, self._bests = [start.curve for start in starts], [start.best for start in starts]
         self._scorer = Scorer(data, first.settings.loss, TRAINING_SAMPLE)
@@ -168,8 +168,8 @@ class Runs:
                 point = Point(trainer.epochs, trainer.step, scores)
                 self._curves[run] = Curve((*curve.points, point), curve.marks)
         if record and self._keep:
-            for checkpoint in self.checkpoints():
-                self._keep(checkpoint)
+            for run, checkpoint in enumerate(self.checkpoints()):
+                self._keep(run, checkpoint)
         for run, best in enumerate(self._bests):
             if watch and best is not None and trainer.epoch - best.epoch >= self._patience:
                 self.stopped_early[run] = _back_at(self.checkpoints()[run], best)
@@ -191,7 +191,7 @@ class Run(Runs):
     def __init__(
         self, start: Checkpoint, keep: Callable[[Checkpoint], object] | None = None, curves: bool = True
     ) -> None:
-        super().__init__([start], keep, curves)
+        super().__init__([start], (lambda run, now: keep(now)) if keep else None, curves)
 
     @property
     def curve(self) -> Curve:

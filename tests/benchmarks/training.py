@@ -1,22 +1,19 @@
-"""Training speed against scikit-learn and PyTorch: python -m tests.benchmarks.training [NAME…]
+"""Training speed against scikit-learn, PyTorch and JAX: python -m tests.benchmarks.training [TABLE…]
 
-Everyone gets the same rows, float32, batch size and optimizer, and one thread. The contenders take turns,
-and each figure is the median of the repeats. It needs the `bench` extra.
+Everyone gets the same rows, float32, batch size, optimizer and cores. The contenders take turns, and each
+figure is the median of the repeats after a warm-up. It needs the `bench` extra, and Linux or Windows.
 """
 
-import os
+import multiprocessing
 import sys
 import time
-import warnings
 from dataclasses import replace
 from functools import partial
+from importlib.metadata import version
 from statistics import median
 
-import numpy as np
-import torch
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
-from threadpoolctl import threadpool_info, threadpool_limits
+import psutil
+from threadpoolctl import threadpool_info
 
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Generated
@@ -24,16 +21,17 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Split
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.batches import dropping_layers
-from nnplayground.engine.passes import micro_batch_rows
 from nnplayground.engine.settings import Settings
+from nnplayground.engine.threads import blas_threads_for
 from nnplayground.jobs import finish
 from nnplayground.project import edits
 from nnplayground.project.adapt_to_data import input_layer
 from nnplayground.project.examples import EXAMPLES
+from nnplayground.project.experiments import with_seeds
+from nnplayground.project.many_runs import train_many
 from nnplayground.project.run import Run
 
-REPEATS = 7
+REPEATS = 5
 
 
 def digits(rows):
@@ -50,126 +48,106 @@ def dense(data, hidden, activation="tanh", **settings):
     return edits.fresh(Architecture.of([input_layer(data), *plan]), Settings(**settings), data)
 
 
+def points():
+    return PreparedData(load_builtin("moons", Generated(1000)), Split(test=0))
+
+
 def cases():
-    points = PreparedData(load_builtin("moons", Generated(1000)), Split(test=0))
-    recipe = EXAMPLES["convolution"].recipe()
-    plain = replace(recipe.settings, jitter=0, epochs=1)  # the others have no jitter to compare with
     adam = {"optimizer": "adam", "learning_rate": 0.001}
     return {
-        "2-8-8-2": dense(points, (8, 8), optimizer="sgd", learning_rate=0.03, batch_size=10, epochs=30),
+        "2-8-8-2": dense(points(), (8, 8), optimizer="sgd", learning_rate=0.03, batch_size=10, epochs=30),
         "256-12-10": dense(digits(7168), (12,), batch_size=32, epochs=10, **adam),
         "256-128-64-10": dense(digits(7168), (128, 64), batch_size=64, epochs=6, **adam),
-        "256-512-512-10": dense(digits(7168), (512, 512), batch_size=256, epochs=2, **adam),
-        "convolution": edits.fresh(recipe.network.architecture, plain, digits(2048)),
+        "256-512-512-10": dense(digits(7168), (512, 512), batch_size=256, epochs=1, **adam),
     }
+
+
+def samples(start):
+    return start.settings.epochs * len(start.data.rows["train"])
 
 
 def ours(start):
     run = Run(start, curves=False)
-    finish(run.until(start.settings.epochs))
+    with blas_threads_for(start.network.architecture, start.settings):
+        finish(run.until(start.settings.epochs))
     return run.train_seconds
 
 
-def scikit_learn(start):
-    """For two classes it has one output where we have two, which can only help it."""
-    settings = start.settings
-    model = MLPClassifier(
-        [layer.size for layer in start.network.layers[1:-1]],
-        "tanh",
-        solver=settings.optimizer,
-        alpha=0,
-        batch_size=settings.batch_size,
-        learning_rate_init=settings.learning_rate,
-        momentum=0,
-        nesterovs_momentum=False,
-        max_iter=settings.epochs,
-        n_iter_no_change=settings.epochs,
-        random_state=0,
-    )
-    inputs, classes = start.data.inputs("train"), start.data.answers("train")[:, 0].astype(int)
-    began = time.perf_counter()
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model.fit(inputs, classes)
-    assert model.coefs_[0].dtype == np.float32 and model.n_iter_ == settings.epochs
-    return time.perf_counter() - began
+def take_turns(*contenders, repeats=REPEATS):
+    """Each one's seconds: in the warm-up, and the median of the repeats."""
+    first, *turns = ([train() for train in contenders] for _ in range(repeats + 1))
+    return first, [median(seconds) for seconds in zip(*turns, strict=True)]
 
 
-def torch_model(start):
-    nn, architecture = torch.nn, start.network.architecture
-    modules = []
-    for index, layer in enumerate(architecture.layers[1:], 1):
-        source = architecture.shapes[index - 1]
-        window = layer.kernel, layer.stride, layer.padding
-        if layer.kind == "convolution":
-            modules.append(nn.Conv2d(source.channels, layer.size, *window))
-        elif layer.kind == "max-pool":
-            modules.append(nn.MaxPool2d(*window))
-        else:
-            if source.side > 1 and index > 1:
-                modules.append(nn.Flatten())
-            modules.append(nn.Linear(source.units, layer.size))
-        if layer.activation in ("tanh", "relu"):
-            modules.append(nn.Tanh() if layer.activation == "tanh" else nn.ReLU(inplace=True))
-        if index in dropping_layers(architecture, start.settings):
-            modules.append(nn.Dropout(start.settings.dropout))
-    return nn.Sequential(*modules)
+def heading(*titles):
+    row(*titles)
+    print("|---|" + "---:|" * (len(titles) - 1))
 
 
-def pytorch(start, layout=torch.contiguous_format):
-    settings, model = start.settings, torch_model(start).to(memory_format=layout)
-    inputs = torch.tensor(start.data.inputs("train"))
-    classes = torch.tensor(start.data.answers("train")[:, 0]).long()
-    if start.network.layers[1].uses_window:
-        inputs = inputs.reshape(-1, 1, 16, 16)
-    optimizer = {
-        "sgd": torch.optim.SGD,
-        "adam": partial(torch.optim.Adam, fused=True),
-        "adamw": partial(torch.optim.AdamW, fused=True, weight_decay=settings.weight_decay),
-    }[settings.optimizer](model.parameters(), settings.learning_rate)
-    began = time.perf_counter()
-    for _ in range(settings.epochs):
-        for rows in torch.randperm(len(inputs)).split(settings.batch_size):
-            optimizer.zero_grad()
-            torch.nn.functional.cross_entropy(model(inputs[rows]), classes[rows]).backward()
-            optimizer.step()
-    return time.perf_counter() - began
+def row(*cells):
+    """Numbers to three significant digits."""
+    texts = (cell if isinstance(cell, str) else f"{float(f'{cell:.3g}'):,.0f}" for cell in cells)
+    print("|", " | ".join(texts), "|", flush=True)
 
 
-def products_alone(start):
-    """Each weight matrix takes part in three products, and the first in two: the inputs need no gradient."""
-    architecture, settings = start.network.architecture, start.settings
-    piece = min(settings.batch_size, micro_batch_rows(architecture))
-    products = []
-    for connection in architecture.connections:
-        if connection.weight_count:
-            w = start.network.weights(connection).copy()
-            rows = piece * connection.target_shape.units // len(w)
-            a, z = np.ones((rows, w.shape[1]), np.float32), np.ones((rows, len(w)), np.float32)
-            products += [partial(a.dot, w.T, z.copy()), partial(z.T.dot, a, w.copy())]
-            products += [partial(z.dot, w, a.copy())] * (connection.source > 0)
-    began = time.perf_counter()
-    for _ in range(settings.epochs * len(start.data.rows["train"]) // piece):
-        for product in products:
-            product()
-    return time.perf_counter() - began
+def one_run(peers):
+    heading("Network", "Ours", "scikit-learn", "PyTorch", "JAX", "JAX, compiling too", "Ours ÷ JAX")
+    for name, start in cases().items():
+        eager = (partial(train, start) for train in (ours, peers.scikit_learn, peers.pytorch))
+        first, seconds = take_turns(*eager, peers.Jax(start))
+        row(
+            name,
+            *(samples(start) / each for each in (*seconds, first[-1])),
+            f"{seconds[-1] / seconds[0]:.2f}",
+        )
 
 
-def compare(name, start):
-    contenders = {"ours": ours, "products": products_alone, "PyTorch": pytorch}
-    if start.network.layers[1].uses_window:
-        contenders["channels last"] = partial(pytorch, layout=torch.channels_last)
-    else:
-        contenders["scikit-learn"] = scikit_learn
-    turns = [{who: train(start) for who, train in contenders.items()} for _ in range(REPEATS + 1)][1:]
-    samples = start.settings.epochs * len(start.data.rows["train"])
-    rates = {who: samples / median(turn[who] for turn in turns) for who in contenders}
-    mine, limit = rates.pop("ours"), rates.pop("products")
-    others = ", ".join(f"{who} {rate:,.0f}" for who, rate in rates.items())
-    lead = mine / max(rates.values())
-    print(f"{name}: {mine:,.0f} samples/s; {others}; {lead:.2f}× the faster; products {mine / limit:.0%}")
+def many_runs(peers):
+    starts = with_seeds(dense(points(), (8, 8), learning_rate=0.003, batch_size=10, epochs=10), 24)
+
+    def stacked():
+        return sum(each.train_seconds for each in finish(train_many(starts, curves=False)))
+
+    first, seconds = take_turns(stacked, lambda: sum(map(ours, starts)), peers.Jax(*starts))
+    names = "Ours, stacked", "Ours, one after another", "JAX's `vmap`", "JAX's `vmap`, compiling too"
+    heading("24 seeds of 2-8-8-2", "Samples a second", "Stacked ÷ this")
+    for name, each in zip(names, (*seconds, first[-1]), strict=True):
+        row(name, len(starts) * samples(starts[0]) / each, f"{each / seconds[0]:.2f}")
 
 
-def late_epochs():
+def after_an_edit(peers):
+    """Every turn has a layer of a new width. Our time includes the edit, which keeps what was learned."""
+    heading("1,000 steps after an edit", "Ours, ms", "JAX, ms", "JAX ÷ ours")
+    for name, start in list(cases().items())[:3]:
+        data = start.data if name == "2-8-8-2" else digits(100 * start.settings.batch_size)
+        start = edits.with_settings(replace(start, data=data), epochs=10)
+        trained, turns = finish(Run(start, curves=False).until(1)), []
+        for more in range(1, 5):
+            first, hidden, *rest = start.network.layers
+            began = time.perf_counter()
+            wider = Architecture.of([first, hidden.resized(hidden.size + more), *rest])
+            edited = edits.with_architecture(trained, wider)
+            assert finish(Run(edited, curves=False).until(11)).progress.step == 1100
+            turns.append((time.perf_counter() - began, peers.Jax(edited)()))
+        mine, theirs = (1000 * median(seconds) for seconds in zip(*turns[1:], strict=True))
+        row(name, mine, theirs, f"{theirs / mine:.1f}")
+
+
+def convolution(peers):
+    cores, recipe = len(psutil.Process().cpu_affinity()), EXAMPLES["convolution"].recipe()
+    plain = replace(recipe.settings, jitter=0, epochs=1)  # the others have no jitter to compare with
+    start = edits.fresh(recipe.network.architecture, plain, digits(2048))
+    peers.torch.set_num_threads(cores)
+    layouts = peers.torch.contiguous_format, peers.torch.channels_last
+    pytorch = (partial(peers.pytorch, start, layout) for layout in layouts)
+    first, (mine, *torch, jax) = take_turns(partial(ours, start), *pytorch, peers.Jax(start))
+    if cores == 1:
+        heading("`convolution`", "Ours", "PyTorch", "JAX", "JAX, compiling too", "Ours ÷ PyTorch")
+    rates = (samples(start) / each for each in (mine, min(torch), jax, first[-1]))
+    row("One core" if cores == 1 else "Two cores", *rates, f"{min(torch) / mine:.2f}")
+
+
+def late_epochs(peers):
     """A high rate kills many ReLUs, and Adam's moments for them then fade towards subnormal floats."""
     start = dense(digits(2048), (128, 64), "relu", optimizer="adam", learning_rate=0.01, batch_size=64)
     early = finish(Run(start, curves=False).until(4))
@@ -182,20 +160,41 @@ def late_epochs():
 
     turns = [(next_epoch(early), next_epoch(late)) for _ in range(5 * REPEATS)]
     fifth, five_hundredth = (1000 * median(seconds) for seconds in zip(*turns, strict=True))
-    print(f"late-epochs: epoch 5 takes {fifth:.2f} ms, epoch 500 takes {five_hundredth:.2f} ms")
+    print(f"Epoch 5 takes {fifth:.2f} ms, epoch 500 takes {five_hundredth:.2f} ms")
+
+
+TABLES = {
+    "one-run": (one_run, [1]),
+    "many-runs": (many_runs, [1]),
+    "after-an-edit": (after_an_edit, [1]),
+    "convolution": (convolution, [1, 2]),
+    "late-epochs": (late_epochs, [1]),
+}
+
+
+def measure(table):
+    from tests.benchmarks import peers
+
+    peers.torch.set_num_threads(1)
+    table(peers)
 
 
 def main(names=()):
-    torch.set_num_threads(1)
+    """Each table gets a new process, since libraries count the cores they may use only as they load."""
+    process = psutil.Process()
+    allowed = process.cpu_affinity()
     kernels = {library.get("architecture") for library in threadpool_info()} - {None}
-    print(f"{os.cpu_count()} cores; OpenBLAS on {', '.join(kernels)}; ", end="")
-    print(f"PyTorch {torch.__version__} on {torch.backends.cpu.get_cpu_capability()}")
-    with threadpool_limits(1):
-        for name, start in cases().items():
-            if name in names or not names:
-                compare(name, start)
-        if "late-epochs" in names or not names:
-            late_epochs()
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scikit-learn", "torch", "jax"))
+    print(f"{len(allowed)} cores; OpenBLAS on {', '.join(kernels)}; {libraries}")
+    for name in names or TABLES:
+        table, core_counts = TABLES[name]
+        print(flush=True)
+        for cores in core_counts:
+            process.cpu_affinity(allowed[:cores])
+            child = multiprocessing.get_context("spawn").Process(target=measure, args=(table,))
+            child.start()
+            process.cpu_affinity(allowed)
+            child.join()
 
 
 if __name__ == "__main__":

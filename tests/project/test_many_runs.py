@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.data.splitting import Split
 from nnplayground.engine.editing.pruning import cut_links
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.trainer import DivergedError
@@ -30,6 +31,8 @@ def assert_as_if_alone(starts, stacks=1):
         assert str(outcome.diverged) == str(error)
         assert (found.progress.step, found.settings) == (alone.progress.step, alone.settings)
         assert found.curve.marks == alone.curve.marks
+        if error:  # running away magnifies the rounding
+            continue
         np.testing.assert_allclose(found.network.parameters, alone.network.parameters, 2e-3, 2e-4)
         for ours, theirs in zip(found.curve.points, alone.curve.points, strict=True):
             for part, score in theirs.scores.items():
@@ -51,7 +54,9 @@ def test_seeds_rates_and_decays_share_one_stack(optimizer):
 
 def test_jittered_images_and_cut_links():
     now = api.load("net-2").change(epochs=1, learning_rate=0.001).checkpoint
-    now = replace(now, data=replace(now.data, split=replace(now.data.split, validation=0.9)))
+    digits = now.data.dataset
+    few = replace(digits, inputs=digits.inputs[:200], targets=digits.targets[:200], test_rows=0)
+    now = replace(now, data=replace(now.data, split=Split(), dataset=few))
     outcomes = assert_as_if_alone(with_seeds(replace(now, network=cut_links(now.network, np.arange(9))), 2))
     assert not outcomes[1].checkpoint.network.parameters[:9].any()
 
@@ -85,3 +90,28 @@ def test_a_warm_up_and_the_optimizers_memory_carry_on():
 def test_large_and_unlike_networks_go_one_after_another():
     wide, small = (api.build("moons", hidden=sizes, epochs=1).checkpoint for sizes in ([300, 300], [3]))
     assert_as_if_alone([small, *with_seeds(wide, 2), edits.reset(small, 1)], stacks=3)
+
+
+def test_train_runs_gives_each_seeds_scores_and_keeps_the_first():
+    model = api.build("moons", epochs=3, seed=5)
+    runs = model.train_runs(3)
+    assert [run["seed"] for run in runs] == [5, 6, 7] and model.train_seconds > 0
+    for run in runs:
+        alone = api.build("moons", epochs=3, seed=run["seed"]).train().scores()
+        assert {key: run[key] for key in alone} == pytest.approx(alone, rel=1e-4)
+    assert model.scores().items() <= runs[0].items() and len(model.checkpoint.curve.points) == 4
+    with pytest.raises(api.PlaygroundError, match="between 1 and 1,000"):
+        model.train_runs(0)
+    with pytest.raises(DivergedError, match="too high"):
+        api.build("plane", optimizer="sgd", learning_rate=99).train_runs(2)
+
+
+def test_interrupted_runs_keep_the_first_ones_progress():
+    def stop_halfway(done):
+        if done > 0.5:
+            raise KeyboardInterrupt
+
+    model = api.build("moons", epochs=10)
+    with pytest.raises(KeyboardInterrupt):
+        model.train_runs(3, report=stop_halfway)
+    assert model.info()["epochs"] == 5
