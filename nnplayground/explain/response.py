@@ -31,7 +31,7 @@ class Response:
         return self.curve(z - self.shift)
 
     def derivative(self, z: Array) -> Array:
-        return np.asarray(np.nan_to_num(self.curve.derivative(z - self.shift)))
+        return _finite(self.curve.derivative(z - self.shift))
 
     @property
     def reading(self) -> tuple[str, str, str]:

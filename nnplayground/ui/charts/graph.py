@@ -20,6 +20,7 @@ from nnplayground.ui.theme import px
 
 DEEPEST_ZOOM = 10_000
 EVERYWHERE = QRectF(-10_000, -10_000, 20_000, 20_000)
+ALL_DATA = QRectF(-1e12, -1e12, 2e12, 2e12)  # the plot clips its items; true bounds are slow to find
 NO_PEN = QPen(Qt.PenStyle.NoPen)
 
 
@@ -61,7 +62,7 @@ class Curve(pg.PlotCurveItem):  # type: ignore[misc]
     """Thickened with hairlines, since Qt takes milliseconds over one wide antialiased line."""
 
     def boundingRect(self) -> QRectF:
-        return QRectF(-1e12, -1e12, 2e12, 2e12)  # the plot clips, and finding the true bounds is slow
+        return ALL_DATA
 
     def paint(self, painter: QPainter, *_: object) -> None:
         colour, weight, dashed = self.look
@@ -74,6 +75,14 @@ class Curve(pg.PlotCurveItem):  # type: ignore[misc]
             draw_thick(painter, lambda: painter.drawPath(path), colour, heavy=weight > 2)
         else:
             painter.strokePath(path, thin_pen(colour, dashed))
+
+
+class Bars(pg.BarGraphItem):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__(x0=[0], x1=[0], y0=[0], y1=[0], pen=NO_PEN)
+
+    def boundingRect(self) -> QRectF:
+        return ALL_DATA
 
 
 class Graph:
@@ -177,7 +186,7 @@ class Graph:
         x, y = self.x.place, self.y.place
         left, right, low, high = np.broadcast_arrays(x(x0), x(x1), y(y0), y(y1))
         if len(left):
-            self._next(pg.BarGraphItem).setOpts(x0=left, x1=right, y0=low, y1=high, pen=NO_PEN, brush=colour)
+            self._next(Bars).setOpts(x0=left, x1=right, y0=low, y1=high, brush=colour)
 
     def dots(self, xs: ArrayLike, ys: ArrayLike, colour: str | QColor, size: float) -> None:
         self._next(pg.ScatterPlotItem).setData(
@@ -257,7 +266,7 @@ class Graph:
         key = kind, self._used[kind]
         self._used[kind] += 1
         if key not in self._items:
-            self._items[key] = kind(x0=[0], x1=[0], y0=[0], y1=[0]) if kind is pg.BarGraphItem else kind()
+            self._items[key] = kind()
             self.view_box.addItem(self._items[key], ignoreBounds=True)
         self._items[key].setZValue(self._used.total())
         return self._items[key]
