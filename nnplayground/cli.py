@@ -102,8 +102,8 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     command("examples", _examples, tr("list the examples"))
     command("info", _info, tr("describe a model"))
     _add_training_options(command("train", _train, tr("train a model's recipe, or a new network on --data")))
-    command("predict", _predict, tr("print predictions for a file, as CSV")).add_argument(
-        "file", metavar="DATAFILE"
+    command("predict", _predict, tr("print predictions for a table or pictures, as CSV")).add_argument(
+        "file", metavar="DATAFILE|PICTURE|FOLDER"
     )
     export = command("export", _export, tr("write a model as .onnx, .py, .tex, .svg, .pdf or .png"))
     export.add_argument("out", metavar="OUT", type=Path)

@@ -1,14 +1,20 @@
-"""A network's answers for the rows of a file, as CSV."""
+"""A network's answers for the rows of a file, or for pictures, as CSV."""
 
 import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import TextIO
 
+import numpy as np
+
 from nnplayground.data.dataset import Floats
+from nnplayground.data.images.picture_files import is_picture, open_picture, pictures_in
+from nnplayground.data.images.pictures import read_digits
 from nnplayground.data.tables import read_rows, schema_for_new_rows
 from nnplayground.engine.inference import classes_of, predict
+from nnplayground.errors import PlaygroundError
 from nnplayground.export.spreadsheet import csv_text, text_cell, write_rows
+from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
 
 DIGITS = 7  # as many as float32 holds
@@ -22,28 +28,80 @@ def write_predictions(
     report: Callable[[float], object] = lambda done: None,
     sheet: str | None = None,
 ) -> tuple[str, ...]:
-    """One row for each row of the file. Returns notes on what reading filled in or skipped."""
-    encoder = checkpoint.encoder
-    schema = schema_for_new_rows(checkpoint.data.dataset) if checkpoint.data else encoder.schema
+    """One row for each row of a table, or for each picture. Returns notes on what was filled or skipped."""
+    if path.is_dir() or is_picture(path):
+        return _write_for_pictures(checkpoint, path, out, report)
+    schema = schema_for_new_rows(checkpoint.data.dataset) if checkpoint.data else checkpoint.encoder.schema
     rows = read_rows(path, schema, lambda done: report(done / 2), sheet)
-    # A network without data has no classes: of several outputs, the largest is its answer.
-    several = checkpoint.output_names if checkpoint.network.output_count > len(schema.targets) else ()
-    names = [text_cell(name) for name in schema.classes or several]
-    heads = ["prediction", *("P(prediction)" if name == "prediction" else name for name in names)]
-    write_rows(out, [map(text_cell, schema.targets) if len(schema.targets) > 1 else heads])
-    starts = [csv_text([[name, ""]]).removesuffix("\n") for name in names]
-    # A target such as 1,000,000 ± 1 spends its first digits on the offset.
-    digits = DIGITS + math.ceil(math.log10(1 + (abs(encoder.target_centre) / encoder.target_spread).max()))
+    write_rows(out, [_heads(checkpoint)])
+    starts = [csv_text([[text_cell(name), ""]]).removesuffix("\n") for name in _classes(checkpoint)]
     for start in range(0, len(rows.inputs), BLOCK_ROWS):
         report(0.5 + start / len(rows.inputs) / 2)
-        outputs = predict(checkpoint.network, encoder.encode(rows.inputs[start : start + BLOCK_ROWS]))
-        lines = _lines(encoder.decode(outputs), digits)
-        if names:
-            lines = [
-                starts[won] + line for won, line in zip(classes_of(outputs).tolist(), lines, strict=True)
-            ]
+        winners, lines = _answers(checkpoint, rows.inputs[start : start + BLOCK_ROWS])
+        if starts:
+            lines = [starts[won] + line for won, line in zip(winners, lines, strict=True)]
         out.write("".join(lines))
     return rows.notes
+
+
+def _write_for_pictures(
+    checkpoint: Checkpoint, path: Path, out: TextIO, report: Callable[[float], object]
+) -> tuple[str, ...]:
+    """A picture that cannot be read keeps its row, with no answer, unless none can be read."""
+    if checkpoint.encoder.schema.kind != "image":
+        raise PlaygroundError(tr("Only a network for images can read pictures. This one needs a table."))
+    folder, paths = (path, pictures_in(path)) if path.is_dir() else (path.parent, [path])
+    if not paths:
+        raise PlaygroundError(tr("There are no pictures in {folder}.").format(folder=path))
+    heads, rows, notes = _heads(checkpoint), [], []
+    for done, each in enumerate(paths):
+        report(done / len(paths))
+        name, cells = each.relative_to(folder).as_posix(), []
+        try:
+            cells = _picture_cells(checkpoint, each, name)
+        except PlaygroundError as error:
+            notes.append(str(error))
+        rows.append([text_cell(name), *cells, *[""] * (len(heads) - len(cells))])
+    if len(notes) == len(paths):
+        raise PlaygroundError("\n".join(notes[:10]))
+    write_rows(out, [["file", *("P(file)" if head == "file" else head for head in heads)], *rows])
+    return tuple(notes)
+
+
+def _picture_cells(checkpoint: Checkpoint, path: Path, name: str) -> list[str]:
+    """Several digits give the whole code, and no probabilities."""
+    digits = read_digits(np.asarray(open_picture(path, name)))
+    if not digits:
+        raise PlaygroundError(tr("No ink was found in {name}.").format(name=name))
+    winners, lines = _answers(checkpoint, np.array([digit.pixels for digit in digits]))
+    numbers, classes = [line.strip().split(",") for line in lines], _classes(checkpoint)
+    if not classes:
+        return [text_cell(" ".join(values)) for values in zip(*numbers, strict=True)]
+    code = ("" if max(map(len, classes)) == 1 else " ").join(classes[won] for won in winners)
+    return [text_cell(code), *(numbers[0] if len(digits) == 1 else ())]
+
+
+def _classes(checkpoint: Checkpoint) -> tuple[str, ...]:
+    """A network without data has no classes: of several outputs, the largest is its answer."""
+    schema = checkpoint.encoder.schema
+    several = checkpoint.network.output_count > len(schema.targets)
+    return schema.classes or (checkpoint.output_names if several else ())
+
+
+def _heads(checkpoint: Checkpoint) -> list[str]:
+    if len(targets := checkpoint.encoder.schema.targets) > 1:
+        return [text_cell(name) for name in targets]
+    names = map(text_cell, _classes(checkpoint))
+    return ["prediction", *("P(prediction)" if name == "prediction" else name for name in names)]
+
+
+def _answers(checkpoint: Checkpoint, inputs: Floats) -> tuple[list[int], list[str]]:
+    """Each row's class, and its numbers as a line of CSV."""
+    encoder = checkpoint.encoder
+    outputs = predict(checkpoint.network, encoder.encode(inputs))
+    # A target such as 1,000,000 ± 1 spends its first digits on the offset.
+    digits = DIGITS + math.ceil(math.log10(1 + (abs(encoder.target_centre) / encoder.target_spread).max()))
+    return classes_of(outputs).tolist(), _lines(encoder.decode(outputs), digits)
 
 
 def _lines(numbers: Floats, digits: int) -> list[str]:

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from nnplayground.data.images.rasterize import PEN_SHARE, fit_image, ink_strokes, read_picture
+from nnplayground.data.images.pictures import read_digits
+from nnplayground.data.images.rasterize import PEN_SHARE, fit_image, ink_strokes
 
 SEVEN = [np.array([[0, 0], [0.7, 0], [0.25, 1]]), np.array([[0.2, 0.5], [0.7, 0.5]])]
 TURN = np.linspace(0, 2 * np.pi, 400)
@@ -20,6 +21,11 @@ def drawn(strokes, side=400, size=200, pen=8):
         for point in points:
             draw.circle(tuple(point), pen / 2, fill=255)
     return np.asarray(picture) / 255
+
+
+def read_picture(picture):
+    (digit,) = read_digits(picture)
+    return digit.pixels
 
 
 def likeness(first, second):
@@ -115,4 +121,4 @@ def test_a_small_digit_in_a_large_photo_is_read():
     ],
 )
 def test_blank_paper_has_no_digit(picture):
-    assert read_picture(picture) is None
+    assert read_digits(picture) == []

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QColor, QImage, QKeySequence, QPainter, QPen, QPolygonF
 from PySide6.QtTest import QTest
@@ -12,6 +13,7 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.engine.inference import predict
 from nnplayground.errors import PlaygroundError
 from nnplayground.project import edits
+from tests.handwriting import DIGITS, photograph, strokes_of, written
 from tests.ui.driving import click, drag, move, named, press, release, settle
 
 ANGLES = np.linspace(0, 2 * np.pi, 40)
@@ -247,3 +249,28 @@ def test_the_undo_keys_take_back_strokes_before_edits(panel):
         assert len(panel.pad.strokes) == strokes_left and document.network is fresh
     QTest.keySequence(panel.pad, QKeySequence.StandardKey.Undo)
     np.testing.assert_array_equal(document.network.parameters, trained.parameters)
+
+
+def test_a_picture_of_several_digits_goes_to_the_strip(panel):
+    digits = [written(strokes_of(dict(DIGITS)[digit])) for digit in (2, 0, 7)]
+    panel.show_picture(Image.fromarray(photograph(digits, "box", np.random.default_rng(0))))
+    assert panel.findChild(QWidget, "stripButton").isChecked()
+    assert [box.text for box in panel.pad.boxes] == ["2", "0", "7"]
+    panel.show_picture(Image.fromarray(photograph(digits[:1], "ruled", np.random.default_rng(0))))
+    assert (answer(panel), panel.pad.is_strip, panel.pad.boxes) == ("2", False, ())
+
+
+@pytest.mark.parametrize("example", ["draw", "convolution"])
+def test_the_note_on_unfamiliar_drawings_is_current_at_release(open_window, example):
+    panel = open_window(example).workspace.panel("canvas")
+    note, size = panel.window().findChild(QWidget, "unfamiliarNote"), panel.pad.size()
+    dash, plus = [[(0, 0.5), (1, 0.5)]], [[(0, 0.5), (1, 0.5)], [(0.5, 0), (0.5, 1)]]
+    for drawing, unfamiliar in (dash, True), (SEVEN, False), (plus, True), (FOUR, False):
+        assert not note.isVisible()
+        draw(panel, drawing)
+        assert note.isVisible() == panel.unfamiliar.nearest.isVisible() == unfamiliar
+        assert panel.pad.size() == size
+        QTest.keyClick(panel.pad, Qt.Key.Key_Delete)
+    draw(panel, plus)
+    correct(panel, 4)
+    assert not note.isVisible()

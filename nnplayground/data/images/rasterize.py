@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnplayground.data.dataset import IMAGE_SIDE, PIXELS, Floats
-from nnplayground.data.images.thresholding import find_ink
 
 PEN_SHARE = 0.13  # the pen's width as a share of the digit's longer side
 
@@ -55,11 +54,8 @@ def fit_image(image: Floats) -> Floats:
     return np.clip(2 * fitted - 1, -1, 1).astype(np.float32).ravel()
 
 
-def read_picture(grey: ArrayLike) -> Floats | None:
-    """Read a photo or scan of one digit, dark on light or light on dark. None if it shows no ink."""
-    ink = find_ink(np.asarray(grey))
-    if ink is None:
-        return None
+def fit_ink(ink: Floats) -> Floats:
+    """As `fit_image`, after thickening a fine pen's lines to those of the training images."""
     missing = (PEN_SHARE - _pen_share(ink)) / (1 - PEN_SHARE)  # a wider pen makes the digit larger too
     radius = missing * _THICKENING_SIDE / 2
     return fit_image(_thicken(_fit(ink, _THICKENING_SIDE), radius) if radius >= 1 else ink)

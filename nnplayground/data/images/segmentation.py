@@ -1,4 +1,4 @@
-"""Sorting the strokes of a row of digits, such as a postcode, into one group for each digit.
+"""Sorting the strokes or blots of a row of digits, such as a postcode, into one group for each digit.
 
 Each stroke joins at most one taller stroke, the likeliest. So a long bar that reaches over the next digit
 cannot tie two digits together. Distances are shares of the two strokes' joint height.
@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnplayground.data.dataset import Floats
+from nnplayground.data.dataset import Floats, Indices
 
 Stroke = TypeVar("Stroke", bound=ArrayLike)
 
@@ -40,15 +40,29 @@ class _Mark:
 def split_digits(strokes: Sequence[Stroke]) -> list[list[Stroke]]:
     """The digits from left to right, each a list of the given strokes in the order of writing."""
     marks = [_measure(number, stroke) for number, stroke in enumerate(strokes) if np.size(stroke)]
+    return [[strokes[number] for number in group] for group in _group(marks)]
+
+
+def split_blots(blots: Sequence[Indices]) -> list[list[Indices]]:
+    """The same for a picture's blots of ink, each (pixels, 2) of x and y."""
+    ordered = sorted(blots, key=lambda blot: blot[:, 0].mean())  # the likeliest order of writing
+    marks = [
+        _Mark(number, blot[:: 1 + len(blot) // 300] * 1.0, *blot.min(axis=0), *blot.max(axis=0))
+        for number, blot in enumerate(ordered)
+    ]
+    return [[ordered[number] for number in group] for group in _group(marks)]
+
+
+def _group(marks: list[_Mark]) -> list[list[int]]:
     tallest_first = sorted(marks, key=lambda mark: -mark.height)
     leaders: dict[int, _Mark] = {}
     for rank, mark in enumerate(tallest_first):
         costs = {host.number: _joining_cost(mark, host) for host in tallest_first[:rank]}
         host = min(costs, key=costs.__getitem__, default=None)
         leaders[mark.number] = mark if host is None or costs[host] == np.inf else leaders[host]
-    digits: dict[int, list[Stroke]] = {}
+    digits: dict[int, list[int]] = {}
     for mark in sorted(marks, key=lambda mark: leaders[mark.number].left + leaders[mark.number].right):
-        digits.setdefault(leaders[mark.number].number, []).append(strokes[mark.number])
+        digits.setdefault(leaders[mark.number].number, []).append(mark.number)
     return list(digits.values())
 
 

@@ -4,7 +4,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from nnplayground.data.dataset import Floats, Indices
+from nnplayground.data.dataset import Floats
+from nnplayground.data.images.lines import without_lines
+from nnplayground.data.images.morphology import Mask, find_blots, spread
 
 _WORKING_SIDE = 512
 _OVERVIEW_SIDE = 256
@@ -14,23 +16,30 @@ _SPECK_SHARE = 0.08  # of the largest blot's area
 
 
 def find_ink(grey: NDArray[np.generic]) -> Floats | None:
-    """The picture, shrunk if large, as 0 for paper and specks and 1 for ink. None if it is blank."""
+    """The picture, shrunk if large, as 0 for paper, printed lines and specks and 1 for ink. None if it is blank."""
     if grey.size < 4:
         return None
-    picture = _shrink(grey, _WORKING_SIDE)
+    is_strip = max(grey.shape) > 2 * min(grey.shape)
+    picture = _shrink(grey, _WORKING_SIDE * (1 + is_strip))
     overview = _shrink(picture, _OVERVIEW_SIDE)
     contrast = _local_contrast(overview)
     if np.abs(contrast).max() <= max(_LEAST_CONTRAST * np.abs(overview).max(), 7 * _grain(overview)):
         return None
     if _ink_is_light(overview, contrast):
         picture = -picture
-    # Whatever runs off the picture is a shadow, unless the picture was cropped to the digit.
     reach = max(2, round(_WIDEST_STROKE * max(picture.shape) / 2))
+    grain = _grain(picture)
+    lined = _darkness(picture, _paper(picture, reach + reach // 2))
+    darkness = without_lines(lined, grain)
+    picture = picture + lined - darkness
+    faintest = max(4 * grain, 0.12 * float(lined.max()))  # erased lines leave traces
+    # Whatever runs off the picture is a shadow, unless the picture was cropped to the digit.
     inside = (slice(2 * reach, -2 * reach),) * 2
-    ink = _ink(picture, _paper(np.pad(picture, 2 * reach, mode="edge"), reach)[inside])
+    paper = _paper(np.pad(picture, 2 * reach, mode="edge"), reach)[inside]
+    ink = _ink(_darkness(picture, paper), grain, faintest)
     margin = 1 + min(picture.shape) // 16
     if ink is None or np.count_nonzero(ink[margin:-margin, margin:-margin]) < np.count_nonzero(ink):
-        return _ink(picture, _paper(picture, reach + reach // 2))
+        return _ink(darkness, grain, faintest)
     return ink
 
 
@@ -63,61 +72,37 @@ def _ink_is_light(picture: Floats, contrast: Floats) -> bool:
     lightness = cubes.sum() / np.abs(cubes).sum()
     if abs(lightness) > 0.7:
         return bool(lightness > 0)
-    border = np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
+    rim = 1 + min(picture.shape) // 17  # wider than the edge of a box
+    border = np.concatenate([picture[:rim], picture[-rim:], picture[:, :rim], picture[:, -rim:]], axis=None)
     return bool(np.median(border) < (picture.min() + picture.max()) / 2)
 
 
 def _paper(picture: Floats, reach: int) -> Floats:
     """Spreading the light and then the dark wipes out strokes and keeps shadows, edges included."""
-    return -_spread(-_spread(picture, reach), reach)
+    return -spread(-spread(picture, reach), reach)
 
 
-def _ink(picture: Floats, paper: Floats) -> Floats | None:
-    darkness, grain = paper - picture, _grain(picture)
+def _darkness(picture: Floats, paper: Floats) -> Floats:
+    darkness = paper - picture
     darkness -= np.quantile(darkness, 0.35)  # the paper was traced along the peaks of its grain
-    if darkness.max() <= 4 * grain:
+    return darkness
+
+
+def _ink(darkness: Floats, grain: float, faintest: float) -> Floats | None:
+    if darkness.max() <= 1.25 * faintest:
         return None
-    writing = _without_specks(darkness > max(0.3 * darkness.max(), 4 * grain))
+    writing = _without_specks(darkness > max(0.3 * darkness.max(), faintest))
     full = np.quantile(darkness[writing], 0.7)
-    with_fringe = _spread(writing.astype(np.float32), 1)
+    with_fringe = spread(writing, 1)
     ink: Floats = np.clip(darkness / full, 0, 1) * with_fringe * (darkness > 2 * grain)
     return ink
 
 
-def _spread(picture: Floats, reach: int) -> Floats:
-    """The largest value within `reach` pixels, across and down."""
-    for _axis in range(2):
-        picture = np.pad(picture, ((reach, reach), (0, 0)), mode="edge")
-        covered = 1
-        while covered <= 2 * reach:
-            step = min(covered, 2 * reach + 1 - covered)
-            picture = np.maximum(picture[step:], picture[:-step])
-            covered += step
-        picture = picture.T
-    return picture
-
-
-def _without_specks(inked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _without_specks(inked: Mask) -> Mask:
     # Blots are joined across small gaps first, so that a pen that skipped still counts as one line.
-    blots = _number_blots(_spread(inked.astype(np.float32), max(inked.shape) // 200) > 0)
-    areas = np.bincount(blots[inked], minlength=blots.max() + 1)
-    writing: NDArray[np.bool_] = inked & (areas >= _SPECK_SHARE * areas.max())[blots]
+    blots = find_blots(inked, min(inked.shape) // 200)
+    least = _SPECK_SHARE * max(map(len, blots))
+    x, y = np.concatenate([blot for blot in blots if len(blot) >= least]).T
+    writing = np.zeros_like(inked)
+    writing[y, x] = True
     return writing
-
-
-def _number_blots(inked: NDArray[np.bool_]) -> Indices:
-    """Give each group of touching pixels its own number, and the paper 0."""
-    numbers = np.zeros(inked.shape, np.intp)
-    waiting = {(row, column) for row, column in np.argwhere(inked).tolist()}
-    number = 0
-    while waiting:
-        number += 1
-        blot = [waiting.pop()]
-        for row, column in blot:
-            touching = waiting & {
-                (row + down, column + across) for down in (-1, 0, 1) for across in (-1, 0, 1)
-            }
-            waiting -= touching
-            blot += touching
-        numbers[tuple(np.transpose(blot))] = number
-    return numbers

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from nnplayground.data.images.picture_files import refuse_phone_photo
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import note_input
 from nnplayground.i18n import tr
@@ -94,5 +95,6 @@ def read_bytes(path: Path) -> bytes:
             message = tr("{file} cannot be unpacked: it is damaged or cut short.").format(file=path.name)
         raise PlaygroundError(message) from error
     check_bytes(len(data))
+    refuse_phone_photo(path.name, data[:12])
     note_input(path)
     return data

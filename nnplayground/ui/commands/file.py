@@ -95,6 +95,13 @@ MENU = Submenu(
             N_("Write the network's answer for every row of a file, as CSV."),
             lambda context: exporting.predict_file(context.file),
         ),
+        Command(
+            "predictFolder",
+            N_("Predict a &Folder of Pictures…"),
+            N_("Write the network's answer for every picture in a folder, as CSV."),
+            lambda context: exporting.predict_folder(context.file),
+            enabled=lambda context: context.document.checkpoint.encoder.schema.kind == "image",
+        ),
         SEPARATOR,
         Submenu(
             N_("&Export"),

@@ -44,6 +44,10 @@ def ask_file_to_read(window: QWidget, title: str, kind: str, patterns: str) -> P
     return _chosen(name)
 
 
+def ask_folder(window: QWidget, title: str) -> Path | None:
+    return _chosen(QFileDialog.getExistingDirectory(window, title, str(_last_folder())))
+
+
 def ask_file_to_write(window: QWidget, title: str, name: str, kinds: Mapping[str, str]) -> Path | None:
     """`kinds` is ending → title. The answer always has one of those endings."""
     endings = {f"{tr(kind)} (*{ending})": ending for ending, kind in kinds.items()}

@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
+from nnplayground.data.images.picture_files import PATTERNS
 from nnplayground.errors import PlaygroundError
 from nnplayground.export.formats import Format, export_network
 from nnplayground.files import note_input, replacing
@@ -16,7 +17,7 @@ from nnplayground.project.nnp.archive import is_project
 from nnplayground.ui.background import Report, run_in_background
 from nnplayground.ui.diagram.viewer import DiagramViewer
 from nnplayground.ui.files import pictures
-from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read, ask_file_to_write
+from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read, ask_file_to_write, ask_folder
 from nnplayground.ui.files.importing import with_notes
 from nnplayground.ui.files.recent import recent_files
 from nnplayground.ui.files.saving import ProjectFile
@@ -29,10 +30,19 @@ PictureUse = Callable[[ProjectFile, pictures.Picture], None]
 
 
 def predict_file(file: ProjectFile) -> None:
+    kind, patterns = tr("Data and pictures"), f"{DATA_FILES} {PATTERNS}"
+    if source := ask_file_to_read(file.window, tr("Predict a File"), kind, patterns):
+        _predict(file, source)
+
+
+def predict_folder(file: ProjectFile) -> None:
+    if source := ask_folder(file.window, tr("Predict a Folder of Pictures")):
+        _predict(file, source)
+
+
+def _predict(file: ProjectFile, source: Path) -> None:
     from nnplayground.export.predictions import write_predictions
 
-    if not (source := ask_file_to_read(file.window, tr("Predict a File"), tr("Data"), DATA_FILES)):
-        return
     if not (
         path := ask_file_to_write(
             file.window, tr("Save Predictions"), tr("{name} predictions").format(name=source.stem), CSV

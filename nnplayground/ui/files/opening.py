@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QImage, QImageReader
+from PIL import Image
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu
 
-from nnplayground.errors import PlaygroundError
-from nnplayground.files import note_input
+from nnplayground.data.images.picture_files import PATTERNS, is_picture, open_picture
 from nnplayground.i18n import tr
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
@@ -40,14 +40,14 @@ def open_source(source: str | None) -> tuple[Project, Path | None]:
 class Opener:
     file: ProjectFile
     open_lesson: Callable[[Path], object]
-    show_picture: Callable[[QImage], object]
+    show_picture: Callable[[QImage | Image.Image], object]
 
     def open_example(self, name: str) -> bool:
         """Returns whether it was opened."""
         return self.file.replace(recipes.open_model(name))
 
     def choose_file(self) -> None:
-        patterns = f"*.nnp {DATA_FILES}"
+        patterns = f"*.nnp {DATA_FILES} {PATTERNS}"
         if path := ask_file_to_read(self.file.window, tr("Open"), tr("Projects and data"), patterns):
             self.open_file(path)
 
@@ -59,8 +59,8 @@ class Opener:
             run_in_background(window, title, lambda report: open_project(path), show)
         elif path.suffix.lower() == ".toml":
             self.open_lesson(path)
-        elif path.suffix.lower()[1:] in (kind.toStdString() for kind in QImageReader.supportedImageFormats()):
-            run_in_background(window, title, lambda report: _read_picture(path), self.show_picture)
+        elif is_picture(path):
+            run_in_background(window, title, lambda report: open_picture(path), self.show_picture)
         else:
             import_table(self.file, path)
 
@@ -84,14 +84,3 @@ class Opener:
             self.file.open(project, path, content)
         else:  # the answer was to save, and to this very file
             self.open_file(path)
-
-
-def _read_picture(path: Path) -> QImage:
-    reader = QImageReader(str(path))
-    reader.setAutoTransform(True)  # phones store a photograph sideways, with a note to turn it
-    picture = reader.read()
-    if picture.isNull():
-        message = tr("{name} cannot be read as a picture: {reason}.")
-        raise PlaygroundError(message.format(name=path.name, reason=reader.errorString()))
-    note_input(path)
-    return picture

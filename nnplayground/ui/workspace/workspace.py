@@ -1,5 +1,6 @@
 """Arranges the window from left to right, as the signal flows, with only the panels that apply."""
 
+from PIL import Image
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
@@ -88,7 +89,7 @@ class Workspace(QWidget):
             self._arrange()
         return slot.fill()
 
-    def show_picture(self, picture: QImage) -> None:
+    def show_picture(self, picture: QImage | Image.Image) -> None:
         """Put it on the canvas for the network to read."""
         if not self.shows("canvas"):
             raise PlaygroundError(

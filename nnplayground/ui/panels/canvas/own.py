@@ -12,7 +12,8 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.document.stop_rules import own_samples_learned
-from nnplayground.i18n import tr
+from nnplayground.explain.leaks import held_out_part
+from nnplayground.i18n import ngettext, tr
 from nnplayground.project import edits
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import digit_image
@@ -77,9 +78,8 @@ class OwnSamples(QWidget):
         self._learn.setEnabled(not self._document.running)
         if own is not None:
             self._learn.setText(tr("Learn it") if len(own) == 1 else tr("Learn them"))
-            self._list.setText(
-                tr("1 own sample") if len(own) == 1 else tr("{:,} own samples").format(len(own))
-            )
+            counted = ngettext("{count:,} own sample", "{count:,} own samples", len(own))
+            self._list.setText(counted.format(count=len(own)))
 
     def _start_learning(self) -> None:
         self._document.train(until=own_samples_learned(self._document.checkpoint))
@@ -93,7 +93,7 @@ class OwnSamples(QWidget):
         probe = self._document.view.probe
         if probe is None or answer == self.label_of_probe():
             return
-        if probe.stored_row is not None:
+        if probe.stored_row is not None or held_out_part(self._data, probe.row, None) is not None:
             # Training on a test row would spoil the test score.
             self._document.notify(tr("This image is in the data already. Draw your own to correct it."))
             return
@@ -137,5 +137,7 @@ class OwnSamples(QWidget):
     def _list_sample(self, own: Dataset, index: int) -> None:
         probe = Probe(own.inputs[index], float(own.labels[index]))
         picture = digit_image(probe.row)
-        text = tr("Labelled {}").format(plain_menu_text(own.schema.classes[int(own.labels[index])][:40]))
+        text = tr("Labelled {label}").format(
+            label=plain_menu_text(own.schema.classes[int(own.labels[index])][:40])
+        )
         self._menu.addAction(QIcon(QPixmap(picture)), text, lambda: self._document.view.set_probe(probe))

@@ -38,7 +38,9 @@ READING_MILLISECONDS = 15  # a mouse reports far more often than a screen can sh
 class Box:
     """One digit of the strip."""
 
-    around: tuple[float, float, float, float]  # left, top, right, bottom
+    around: tuple[
+        float, float, float, float
+    ]  # left, top, right, bottom; in a picture, shares of its sides
     text: str
     current: bool
 
@@ -188,12 +190,13 @@ class Pad(QWidget):
             painter.setPen(edge)
             painter.drawRoundedRect(sheet, 8, 8)
             painter.setBrush(Qt.BrushStyle.NoBrush)
+            area = QRectF(0, 0, self.height(), self.height())
             if empty:
                 self._paint_invitation(painter, sheet)
             elif self.picture is not None:
-                self._paint_picture(painter, sheet, self.picture)
+                area = self._paint_picture(painter, sheet, self.picture)
             self._paint_strokes(painter)
-            self._paint_boxes(painter, sheet)
+            self._paint_boxes(painter, sheet, area)
             if self._pointer is not None:
                 painter.setPen(colours.muted)
                 painter.drawEllipse(self._pointer, ERASER * self.height(), ERASER * self.height())
@@ -212,7 +215,8 @@ class Pad(QWidget):
         text = tr("side by side, like a postcode") if self.is_strip else tr("or paste a picture of one")
         painter.drawText(sheet.translated(0, theme.px(35)), CENTRE, text)
 
-    def _paint_picture(self, painter: QPainter, sheet: QRectF, picture: QImage) -> None:
+    def _paint_picture(self, painter: QPainter, sheet: QRectF, picture: QImage) -> QRectF:
+        """Returns where the picture lies."""
         footer = theme.px(24)
         room = sheet.adjusted(12, 12, -12, -footer)
         place = QRectF(
@@ -224,6 +228,7 @@ class Pad(QWidget):
         painter.setFont(theme.font(11))
         under = QRectF(room.left(), room.bottom(), room.width(), footer)
         write(painter, under, self.note, theme.colours().muted, CENTRE)
+        return place
 
     def _paint_strokes(self, painter: QPainter) -> None:
         colours, scale = theme.colours(), self.height()
@@ -239,16 +244,17 @@ class Pad(QWidget):
             else:
                 painter.drawPath(_rounded_path(stroke * scale, ROUNDING * scale))
 
-    def _paint_boxes(self, painter: QPainter, sheet: QRectF) -> None:
-        colours, margin, line = theme.colours(), STRIP_PEN * self.height(), theme.px(22)
+    def _paint_boxes(self, painter: QPainter, sheet: QRectF, area: QRectF) -> None:
+        colours, margin, line = theme.colours(), STRIP_PEN * area.height(), theme.px(22)
         painter.setFont(theme.font(17, strong=True))
         for box in self.boxes:
-            left, top, right, bottom = (edge * self.height() for edge in box.around)
+            left, right = (area.left() + x * area.width() for x in box.around[::2])
+            top, bottom = (area.top() + y * area.height() for y in box.around[1::2])
             frame = QRectF(left, top, right - left, bottom - top).adjusted(-margin, -margin, margin, margin)
             painter.setPen(colours.accent if box.current else colours.faint)
             painter.drawRoundedRect(frame, 4, 4)
-            above = frame.top() - line >= sheet.top()
-            y = frame.top() - line if above else min(frame.bottom(), sheet.bottom() - line)
+            y = (frame if self.picture is None else area).top() - line  # on a photo it could not be read
+            y = y if y >= sheet.top() else min(frame.bottom(), sheet.bottom() - line)
             width = max(frame.width(), line)
             write(
                 painter,

@@ -1,11 +1,14 @@
 """“Try it” for images: draw a digit, and see what the network gets and what it makes of it."""
 
 import numpy as np
+from PIL import Image
 from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
 from nnplayground.data.dataset import IMAGE_SIDE, Floats
-from nnplayground.data.images.rasterize import ink_strokes, read_picture
+from nnplayground.data.images.picture_files import flatten
+from nnplayground.data.images.pictures import read_digits
+from nnplayground.data.images.rasterize import ink_strokes
 from nnplayground.data.images.segmentation import split_digits
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
@@ -15,21 +18,21 @@ from nnplayground.engine.network import Network
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.numbers import show
 from nnplayground.explain.saliency import evidence_job
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import digit_image
-from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.host import host_of
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.canvas.answer import Answer
 from nnplayground.ui.panels.canvas.own import OwnSamples
 from nnplayground.ui.panels.canvas.pad import Box, Pad
-from nnplayground.ui.panels.canvas.pictures import Thumbnail, flattened, greys_of
+from nnplayground.ui.panels.canvas.pictures import Thumbnail, from_qt, to_qt
 from nnplayground.ui.panels.canvas.strokes import DOT, Strokes, size_of, without_strays
-from nnplayground.ui.text import sentence
+from nnplayground.ui.panels.canvas.unfamiliar import Unfamiliar
 from nnplayground.ui.widgets.bars import Bars
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, check_box, column, row
 
+ORIGINS = {"train": N_("Training image"), "validation": N_("Validation image"), "test": N_("Test image")}
 TALL = 460  # with this much height, the bars go under the canvas
 
 
@@ -39,12 +42,15 @@ class CanvasPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._pixels: Floats | None = None  # the probe's row, if the pad shows its strokes or picture
-        self._digits: list[tuple[Strokes, Floats]] = []  # from left to right
+        self._digits: list[
+            tuple[Strokes, Floats]
+        ] = []  # from left to right; in a picture, boxes for strokes
         self._random = np.random.default_rng(document.checkpoint.settings.seed)
         self._question: tuple[Network, Floats, int]  # whose evidence is wanted
         self._evidence_job = self.background(lambda: evidence_job(*self._question), self._show_evidence)
         self.pad, self.bars, self.answer = Pad(), Bars(), Answer()
         self.own = OwnSamples(document, self._open_convolution)
+        self.unfamiliar = Unfamiliar(document)
         self.pad.drawn.connect(self._read_strokes)
         self.bars.chosen.connect(self.own.add_probe)
         self.received = Thumbnail(
@@ -64,9 +70,8 @@ class CanvasPanel(Panel):
         )
         self._sheet = row(self.pad, self.bars, spacing=6, stretch={0: 1})
         reading = row(self.received, self.evidence, self.answer, stretch={2: 1})
-        self.setLayout(
-            column(self._sheet, self._tools(), reading, self.own, spacing=theme.GRID // 2, stretch={0: 1})
-        )
+        parts = self._sheet, self._tools(), reading, self.unfamiliar, self.own
+        self.setLayout(column(*parts, spacing=theme.GRID // 2, stretch={0: 1}))
 
     def _tools(self) -> QBoxLayout:
         self._eraser = IconButton(
@@ -110,15 +115,19 @@ class CanvasPanel(Panel):
             tool.setObjectName(name)
         return row(*tools.values(), STRETCH, self._normalise, spacing=2)
 
-    def show_picture(self, image: QImage) -> None:
-        """Read a photo, scan or screenshot of one digit."""
-        picture = None if image.isNull() else flattened(image)
-        pixels = None if picture is None else read_picture(greys_of(picture))
-        if pixels is None:
-            raise PlaygroundError(tr("No ink was found in that picture. It should show one clear digit."))
-        self._digits, self._pixels = [], pixels
-        self.pad.wipe(picture, tr("Your picture"))
-        self.document.view.set_probe(Probe(pixels))
+    def show_picture(self, image: QImage | Image.Image) -> None:
+        """Read a photo, scan or screenshot. Several digits go to the postcode strip."""
+        if isinstance(image, QImage):
+            image = Image.new("L", (1, 1)) if image.isNull() else from_qt(image)
+        picture = flatten(image)
+        digits = read_digits(np.asarray(picture))
+        if not digits:
+            raise PlaygroundError(tr("No ink was found in that picture. It should show clear digits."))
+        self._set_strip(len(digits) > 1)
+        self._digits = [((np.reshape(digit.box, (2, 2)),), digit.pixels) for digit in digits]
+        self._pixels = digits[-1].pixels
+        self.pad.wipe(to_qt(picture), tr("Your picture"))
+        self.document.view.set_probe(Probe(self._pixels))
 
     def refresh(self, changes: Change) -> None:
         now, probe = self.document.checkpoint, self.document.view.probe
@@ -127,6 +136,7 @@ class CanvasPanel(Panel):
         if changes not in LIVE:
             self._show_probe(probe)
             self.own.refresh()
+            self.unfamiliar.refresh()
             self._arrange()
         signals, classes = self.document.view.trace, now.data.schema.classes
         outputs = None if signals is None else now.encoder.decode(signals.outputs)[0]
@@ -176,28 +186,28 @@ class CanvasPanel(Panel):
             return ""
 
         parts = (
-            sentence(tr("{} image").format(part_name(part)))
+            tr(ORIGINS[part])
             for part, rows in data.rows.items()
             if probe.stored_row is not None and probe.stored_row in rows
         )
         truth = data.schema.classes[int(probe.answer)] if data.schema.classes else show(probe.answer)
-        return tr("{} · true label {}").format(next(parts, tr("Own sample")), truth)
+        return tr("{origin} · true label {label}").format(origin=next(parts, tr("Own sample")), label=truth)
 
     def _name(self, outputs: Floats) -> str:
         classes = self.bars.names
         return classes[int(outputs.argmax())] if classes else show(outputs[0])
 
     def _remark(self, outputs: Floats) -> str:
-        if self._digits and size_of(*self._digits[0][0]) <= DOT:
+        if self.pad.strokes and self._digits and size_of(*self._digits[0][0]) <= DOT:
             return tr("only a dot so far")
         if not self.bars.names:
             return ""
         figure = self.bars.text_of(outputs.max())
-        remark = (tr("{} sure") if self.bars.are_shares else tr("output {}")).format(figure)
+        remark = (tr("{value} sure") if self.bars.are_shares else tr("output {value}")).format(value=figure)
         if self.bars.truth is None:
             return remark
         right = self.bars.truth == outputs.argmax()
-        return f"{tr('right') if right else tr('wrong')} · {remark}"
+        return (tr("right · {remark}") if right else tr("wrong · {remark}")).format(remark=remark)
 
     def _read_strokes(self) -> None:
         pad = self.pad
@@ -245,11 +255,16 @@ class CanvasPanel(Panel):
     def _switch_tool(self) -> None:
         self.pad.erasing = self._eraser.isChecked()
 
+    def _set_strip(self, on: bool) -> None:
+        if on != self.pad.is_strip:
+            self.pad.is_strip = on
+            self._strip.setChecked(on)
+            self._normalise.setEnabled(not on)
+            self._normalise.setChecked(True)
+            self._arrange()
+
     def _switch_strip(self) -> None:
-        self.pad.is_strip = self._strip.isChecked()
-        self._normalise.setEnabled(not self.pad.is_strip)
-        self._normalise.setChecked(True)
-        self._arrange()
+        self._set_strip(self._strip.isChecked())
         self.pad.clear()
         self.pad.earlier.clear()
         self._undo.setEnabled(False)

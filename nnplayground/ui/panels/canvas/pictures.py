@@ -1,8 +1,7 @@
-"""Pictures on their way in from the clipboard, and the small ones under the canvas."""
+"""Pictures on their way between Qt and Pillow, and the small ones under the canvas."""
 
-import numpy as np
-from numpy.typing import NDArray
-from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PIL import Image
+from PySide6.QtCore import QRect, QRectF, QSize
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QSizePolicy
 
@@ -10,38 +9,18 @@ from nnplayground.data.dataset import IMAGE_SIDE
 from nnplayground.ui import theme
 from nnplayground.ui.widgets.picture import Picture
 
-LONGEST_SIDE = 1024
 CAPTION = 15
 SIDE = 4 * IMAGE_SIDE + 2  # only the caption grows in presentation mode, where height is scarce
 
 
-def flattened(image: QImage) -> QImage:
-    """Opaque, and no larger than reading needs. What is transparent becomes the paper that suits the ink."""
-    if max(image.width(), image.height()) > LONGEST_SIDE:
-        keep, smooth = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-        image = image.scaled(LONGEST_SIDE, LONGEST_SIDE, keep, smooth)
-    on_black, on_white = (_on(image, paper) for paper in (Qt.GlobalColor.black, Qt.GlobalColor.white))
-    dark, light = greys_of(on_black), greys_of(on_white)
-    opaque = dark[light - dark < 8]
-    if opaque.size and np.ptp(opaque) > 96:
-        # What is opaque holds both ink and paper, so the rest should look like that paper.
-        return on_white if np.median(opaque) > 127 else on_black
-    return on_black if dark.std() > light.std() else on_white
+def from_qt(image: QImage) -> Image.Image:
+    rgba = image.convertToFormat(QImage.Format.Format_RGBA8888)
+    return Image.frombytes("RGBA", (rgba.width(), rgba.height()), bytes(rgba.constBits()))
 
 
-def _on(image: QImage, paper: Qt.GlobalColor) -> QImage:
-    sheet = QImage(image.size(), QImage.Format.Format_RGB32)
-    sheet.fill(paper)
-    with QPainter(sheet) as painter:
-        painter.drawImage(sheet.rect(), image)
-    return sheet
-
-
-def greys_of(opaque: QImage) -> NDArray[np.float32]:
-    """From 0 to 255."""
-    colours = opaque.convertToFormat(QImage.Format.Format_RGBX8888)
-    channels = np.frombuffer(colours.constBits(), np.uint8).reshape(opaque.height(), opaque.width(), 4)
-    return np.asarray(channels[..., :3].mean(axis=2, dtype=np.float32))
+def to_qt(rgb: Image.Image) -> QImage:
+    pixels = rgb.tobytes()
+    return QImage(pixels, rgb.width, rgb.height, 3 * rgb.width, QImage.Format.Format_RGB888).copy()
 
 
 class Thumbnail(Picture):
@@ -73,7 +52,7 @@ class Thumbnail(Picture):
             painter.drawImage(QRect(1, 1, side - 2, side - 2), self.image)
         painter.setPen(colours.line)
         painter.drawRect(0, 0, side - 1, side - 1)
-        painter.setFont(theme.font(10))
+        painter.setFont(theme.font(11))
         widths = [painter.fontMetrics().horizontalAdvance(text) for text, _ in self._caption]
         x = (side - sum(widths)) // 2
         for (text, colour), width in zip(self._caption, widths, strict=True):

@@ -1,0 +1,204 @@
+"""Finding and erasing printed lines: rules, grids, margins and the edges of boxes.
+
+A pen can be as straight as a printer, so a line is judged by where it ends. A printed one runs off the
+picture or into another printed line, or is far longer than the writing is tall.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnplayground.data.dataset import Floats, Indices
+from nnplayground.data.images.morphology import Mask, find_blots, runs, spread
+
+_SMALLEST_PICTURE = 32  # pixels; anything smaller is a digit and nothing else
+_STEEPEST = 0.22  # slope, about 12°
+_SHORTEST = 0.15  # of the picture's shorter side
+_THICKEST = 0.07  # of the line's length
+_MOST_LINES = 100  # in each direction
+_UNDERLINE = 1.45  # times the writing's height
+
+
+@dataclass(frozen=True, eq=False)
+class _Line:
+    """An upright line is described in the transposed picture, so every line runs from left to right."""
+
+    upright: bool
+    x: Indices
+    y: Floats  # of its middle, at each x
+    width: float
+    darkness: float
+    weight: float  # the darkness summed across it
+
+    @property
+    def slope(self) -> float:
+        return float((self.y[-1] - self.y[0]) / len(self.x))
+
+    def resembles(self, other: "_Line") -> bool:
+        """Whether both could be sides of one printed box."""
+        return 0.5 < self.weight / other.weight < 2 and abs(self.slope + other.slope) < 0.12
+
+
+def without_lines(darkness: Floats, grain: float) -> Floats:
+    """`darkness` is 0 for paper, with noise of deviation `grain`. Strokes that cross a line stay whole."""
+    if max(darkness.shape) < _SMALLEST_PICTURE or min(darkness.shape) < 8:
+        return darkness
+    faintest = max(0.1 * float(darkness.max()), 3 * grain)
+    lines = [*_straight_lines(darkness, faintest, False), *_straight_lines(darkness.T, faintest, True)]
+    printed = _anchored(lines, darkness.shape)
+    if printed and _is_cropped_to_digit(darkness, printed, faintest):
+        return darkness
+    if printed and not _writing_height(_erase(darkness, printed), faintest):
+        # Nothing else is there, so an upright line that is not like the others is a 1.
+        printed = [line for line in printed if not _could_be_one(line, printed, darkness.shape)]
+    level = [line for line in lines if not line.upright and line not in printed]
+    if level and (height := _writing_height(_erase(darkness, printed + level), faintest)):
+        printed += [line for line in level if len(line.x) > _UNDERLINE * height and height > 5 * line.width]
+    erased = _erase(darkness, printed)
+    return erased if not printed or _writing_height(erased, faintest) else np.zeros_like(darkness)
+
+
+def _straight_lines(darkness: Floats, faintest: float, upright: bool) -> Iterator[_Line]:
+    """A Hough transform of the middles of thin runs of ink, the strongest line first."""
+    height, length = darkness.shape
+    inked = darkness > faintest
+    x, top, bottom = runs(inked.T)
+    thin = bottom - top <= 3 + _THICKEST * length
+    x, top, bottom = x[thin], top[thin], bottom[thin]
+    sums = np.pad(darkness.cumsum(axis=0), ((1, 0), (0, 0)))
+    y, widths, weights = (top + bottom - 1) / 2, bottom - top, sums[bottom, x] - sums[top, x]
+    shortest = max(12, _SHORTEST * min(height, length))
+    slopes = np.linspace(-_STEEPEST, _STEEPEST, 2 * min(length // 8, 60) + 1)
+    lift = _STEEPEST * length / 2 + 1
+    bins = int(height + 2 * lift) // 2 + 2
+
+    def votes_of(points: NDArray[np.generic]) -> Indices:
+        places = (y[points] - slopes[:, None] * (x[points] - length / 2) + lift).astype(np.intp) // 2
+        places += bins * np.arange(len(slopes))[:, None]
+        return np.bincount(places.ravel(), minlength=bins * len(slopes))
+
+    free = np.ones(len(x), bool)
+    votes = votes_of(free)
+    for _ in range(_MOST_LINES):
+        pairs = votes[:-1] + votes[1:]
+        slope, place = divmod(int(pairs.argmax()), bins)
+        if pairs.max() < shortest:
+            return
+        middle = 2 * place + 2 - lift + slopes[slope] * (np.arange(length) - length / 2)
+        voters = near = free & (np.abs(y - middle[x]) <= 2.01)
+        for tolerance in (2.0, 1.5, 1.2):
+            if near.sum() < 8 or np.ptp(x[near]) < 8:
+                break
+            bends = np.ptp(x[near]) > 0.7 * length  # as a page or a lens bends a long line
+            bare = near & (weights <= 1.4 * np.quantile(weights[near], 0.3))  # with no stroke alongside
+            bare = bare if bare.sum() >= 8 and np.ptp(x[bare]) > np.ptp(x[near]) / 2 else near
+            middle = np.polyval(np.polyfit(x[bare], y[bare], 1 + bends), np.arange(length))
+            near = free & (np.abs(y - middle[x]) <= tolerance)
+        rows = np.rint(middle).astype(np.intp)
+        inside = (rows >= -1) & (rows <= height)
+        around = np.clip(rows + np.array([[-1], [0], [1]]), 0, height - 1)
+        along = darkness[around, np.arange(length)].max(axis=0) * inside
+        gap = 1 + min(height, length) // 80  # dotted and worn lines count too
+        _, starts, stops = runs(~spread(~spread(along[None] > faintest, gap), gap))
+        for start, stop in zip(starts, stops, strict=True):
+            own = near & (x >= start) & (x < stop)
+            if stop - start >= shortest and own.sum() >= 0.35 * (stop - start):
+                # Below the median, since a stroke may lie along much of the line.
+                width, dark, weight = np.quantile([widths[own], along[x[own]], weights[own]], 0.3, axis=1)
+                line = _Line(upright, np.arange(start, stop), middle[start:stop], width, dark, weight)
+                if width <= 2 + _THICKEST * (stop - start) and abs(line.slope) <= 1.1 * _STEEPEST:
+                    yield line
+        votes -= votes_of(voters | near)
+        free &= ~(voters | near)
+
+
+def _reach(shape: tuple[int, ...]) -> int:
+    """How near counts as touching."""
+    return 3 + min(shape) // 70
+
+
+def _anchored(lines: list[_Line], shape: tuple[int, ...]) -> list[_Line]:
+    """The lines whose two ends each run off the picture or into another such line."""
+    reach = _reach(shape)
+
+    def is_held(line: _Line, end: int) -> bool:
+        height, length = shape[::-1] if line.upright else shape
+        x, y = line.x[end], line.y[end]
+        if min(x, length - 1 - x) <= reach or min(y, height - 1 - y) <= line.width:
+            return True
+        return any(
+            other.upright != line.upright
+            and other.x[0] - reach <= y <= other.x[-1] + reach
+            and abs(np.interp(y, other.x, other.y) - x) <= reach + other.width
+            and line.resembles(other)
+            for other in lines
+        )
+
+    while len(held := [line for line in lines if is_held(line, 0) and is_held(line, -1)]) < len(lines):
+        lines = held
+    return lines
+
+
+def _is_cropped_to_digit(darkness: Floats, lines: list[_Line], faintest: float) -> bool:
+    """In a picture cut to the ink, the bar of a 7 runs from edge to edge too. But one pen drew it all."""
+    inked, edge = darkness > faintest, _reach(darkness.shape) + 1
+    largest = max(find_blots(inked), key=len)
+    fills_width, fills_height = np.ptp(largest, axis=0) >= np.array(inked.T.shape) - 2 * edge - 1
+    fills = fills_height and (fills_width or all(line.upright for line in lines))
+    if len(lines) > 3 or len(largest) < 0.9 * inked.sum() or not fills:
+        return False
+    rest = _erase(darkness, lines) > faintest
+    if rest.sum() < 0.15 * inked.sum():
+        return all(line.width > 0.025 * len(line.x) for line in lines)
+    if rest[2 * edge : -2 * edge, 2 * edge : -2 * edge].sum() == rest.sum():
+        return False
+    pen = 2 * rest.sum() / np.hypot(*np.gradient(np.pad(rest, 2).astype(float))).sum()
+    dark = np.quantile(darkness[rest], 0.8)
+    return all(0.7 < line.width / pen < 1.6 and 0.8 < line.darkness / dark < 1.25 for line in lines)
+
+
+def _could_be_one(line: _Line, printed: list[_Line], shape: tuple[int, ...]) -> bool:
+    def off_centre(line: _Line) -> float:
+        return float(abs(line.y.mean() / shape[1] - 0.5))
+
+    upright = [other for other in printed if other.upright]
+    is_grid = len(upright) > 1 and len(line.x) > 0.95 * shape[0]
+    return not is_grid and line is min(upright, key=off_centre, default=None) and off_centre(line) < 0.25
+
+
+def _writing_height(darkness: Floats, faintest: float) -> int:
+    """Of all blots that are more than specks or slivers at the edge; 0 if there are none."""
+    blots = find_blots(darkness > max(1.5 * faintest, 0.3 * darkness.max()))
+    least = max(12, 0.1 * max(map(len, blots), default=0))
+    shortest, far = min(14, min(darkness.shape) / 4), np.array(darkness.T.shape) - 1
+    rows = [
+        blot[:, 1]
+        for blot in blots
+        if len(blot) >= least
+        and np.ptp(blot, axis=0).max() >= shortest
+        and np.minimum(blot, far - blot).min(axis=1).max() > _reach(darkness.shape)
+    ]
+    return int(np.ptp(np.concatenate(rows))) + 1 if rows else 0
+
+
+def _erase(darkness: Floats, lines: list[_Line]) -> Floats:
+    """A line's pixels become as dark as what lies beside it. Where ink darkens or widens it, it stays."""
+    erased = darkness.copy()
+    covered: Mask = np.zeros(darkness.shape, bool)
+    for line in lines:
+        sheet, done = (erased.T, covered.T) if line.upright else (erased, covered)
+        half, last = line.width / 2 + 1.2, len(sheet) - 1
+        x = np.arange(max(line.x[0] - int(half) - 1, 0), min(line.x[-1] + int(half) + 2, sheet.shape[1]))
+        y = np.interp(x, line.x, line.y)
+        above, below = np.floor(y - half).astype(np.intp), np.ceil(y + half).astype(np.intp)
+        beside = np.maximum(*(sheet[r.clip(0, last), x] * (r == r.clip(0, last)) for r in (above, below)))
+        rows = np.minimum(above + 1 + np.arange(int(2 * half) + 1)[:, None], below - 1).clip(0, last)
+        band = sheet[rows, x]
+        weight = (band * (np.diff(rows, axis=0, prepend=-1) > 0)).sum(axis=0)
+        is_ink = (band > 1.45 * line.darkness) | (weight > 1.5 * np.quantile(weight, 0.3) + 0.2 * line.darkness)
+        is_ink &= ~done[rows, x]  # where lines cross, they are darker too
+        sheet[rows, x] = np.where(is_ink, band, np.minimum(band, beside))
+        done[rows, x] = True
+    return erased

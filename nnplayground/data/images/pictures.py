@@ -1,0 +1,90 @@
+"""The digits in a photo, scan or screenshot."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nnplayground.data.dataset import Floats, Indices
+from nnplayground.data.images.morphology import find_blots, spread
+from nnplayground.data.images.rasterize import fit_ink
+from nnplayground.data.images.segmentation import split_blots
+from nnplayground.data.images.thresholding import find_ink
+
+_LEAST_HEIGHT = 0.45  # of the tallest digit: anything lower is a dash, a comma or dirt
+_MOST_BLOTS = 200  # more is no row of digits, and the rest are the smallest
+
+
+@dataclass(frozen=True, eq=False)
+class Digit:
+    pixels: Floats  # 256 values in −1…1
+    box: tuple[float, float, float, float]  # left, top, right, bottom, as shares of the picture's sides
+
+
+def read_digits(picture: ArrayLike) -> list[Digit]:
+    """From left to right and line by line; none if there is no ink. The picture is grey or RGB."""
+    values = np.asarray(picture)
+    ink = find_ink(values.mean(axis=2, dtype=np.float32) if values.ndim == 3 else values)
+    if ink is None:
+        return []
+    size = np.array(ink.shape[::-1])
+    blots = sorted(find_blots(ink > 0.3), key=len)[-_MOST_BLOTS:]
+    groups = [np.concatenate(group) for group in split_blots(_without_edge_marks(blots, size))]
+    tallest = max(_extent(group)[1] for group in groups)
+    groups = [group for group in groups if _extent(group)[1] >= _LEAST_HEIGHT * tallest]
+    digits = []
+    for points in _in_reading_order([part for group in groups for part in _cut_apart(group, groups)]):
+        own = np.zeros(ink.shape, bool)
+        own[points[:, 1], points[:, 0]] = True
+        (left, top), (right, bottom) = points.min(axis=0) / size, (points.max(axis=0) + 1) / size
+        digits.append(Digit(fit_ink(ink * spread(own, 1)), (left, top, right, bottom)))
+    return digits
+
+
+def _extent(points: Indices) -> Indices:
+    """Width and height."""
+    return np.asarray(np.ptp(points, axis=0) + 1)
+
+
+def _without_edge_marks(blots: list[Indices], size: Indices) -> list[Indices]:
+    """Leaves out what keeps to the picture's edge: a piece of a box, or of the digit next door."""
+
+    def margins(blot: Indices) -> Indices:
+        return np.asarray(np.minimum(blot, size - 1 - blot).min(axis=1))
+
+    inner = [blot for blot in blots if margins(blot).max() > 0.14 * size.min()]
+    if not inner:
+        return blots
+    writing = np.concatenate(inner)
+    is_cropped = margins(writing).min() <= 1 and _extent(writing)[1] > 0.7 * size[1]
+
+    def belongs(blot: Indices) -> bool:
+        width, height = _extent(blot)
+        if margins(blot).max() > 0.14 * size.min():
+            return True
+        if margins(blot).min() > 1:
+            return bool(max(width, height) < 1.2 * _extent(writing)[1])
+        return bool(is_cropped and len(blot) > 0.06 * max(width, height) ** 2)
+
+    return [blot for blot in blots if belongs(blot)]
+
+
+def _cut_apart(group: Indices, row: list[Indices]) -> list[Indices]:
+    """Digits that touch make a group far wider than the rest. It is cut where it has the least ink."""
+    width, height = _extent(group)
+    others = [_extent(other)[0] for other in row if other is not group]
+    if not others or width < 1.1 * height or width < 1.6 * max(np.median(others), 0.6 * height):
+        return [group]
+    x = group[:, 0] - group[:, 0].min()
+    first = int(0.35 * width)
+    cut = first + np.bincount(x)[first : width - first].argmin()
+    return [group[x < cut], group[x >= cut]] if cut else [group]
+
+
+def _in_reading_order(groups: list[Indices]) -> list[Indices]:
+    lines: list[list[Indices]] = []
+    for group in sorted(groups, key=lambda group: group[:, 1].mean()):
+        if not lines or group[:, 1].min() > lines[-1][-1][:, 1].max():
+            lines.append([])
+        lines[-1].append(group)
+    return [group for line in lines for group in sorted(line, key=lambda group: group[:, 0].mean())]
