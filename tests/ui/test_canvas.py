@@ -223,11 +223,12 @@ def test_any_classes_with_their_own_names(qtbot, panel, classes):
     images = np.random.default_rng(0).uniform(-1, 1, (200, 256)).astype(np.float32)
     schema = replace(image_schema(), classes=classes)
     data = PreparedData(Dataset("letters", schema, images, np.arange(200.0) % (len(classes) or 9)))
+    width = panel.width()
     panel.document.edit("Data", lambda now: edits.with_data(now, data))
     draw(panel, SEVEN)
     settle(qtbot, panel.window())
     panel.grab()
-    assert panel.width() <= 296
+    assert panel.width() == width
     if classes:
         winner = int(panel.bars.values.argmax())
         assert answer(panel) == classes[winner]

@@ -138,7 +138,18 @@ def _anchored(lines: list[_Line], shape: tuple[int, ...]) -> list[_Line]:
 
     while len(held := [line for line in lines if is_held(line, 0) and is_held(line, -1)]) < len(lines):
         lines = held
-    return lines
+
+    def share(line: _Line) -> float:
+        return len(line.x) / shape[not line.upright]
+
+    # On squared paper every printed line goes right across, so what only joins two of them is a stroke.
+    is_grid = all(sum(share(line) > 0.95 for line in lines if line.upright == way) > 1 for way in (0, 1))
+    return [line for line in lines if not is_grid or share(line) > 0.5 or _is_at_edge(line, shape)]
+
+
+def _is_at_edge(line: _Line, shape: tuple[int, ...]) -> bool:
+    """Whether the picture's edge cuts it lengthwise somewhere."""
+    return bool(min(line.y.min(), shape[line.upright] - 1 - line.y.max()) <= line.width)
 
 
 def _is_cropped_to_digit(darkness: Floats, lines: list[_Line], faintest: float) -> bool:
@@ -149,14 +160,18 @@ def _is_cropped_to_digit(darkness: Floats, lines: list[_Line], faintest: float) 
     fills = fills_height and (fills_width or all(line.upright for line in lines))
     if len(lines) > 3 or len(largest) < 0.9 * inked.sum() or not fills:
         return False
-    rest = _erase(darkness, lines) > faintest
+    x, y = _writing(_erase(darkness, lines), faintest).T
+    rest = np.zeros_like(inked)
+    rest[y, x] = True
     if rest.sum() < 0.15 * inked.sum():
         return all(line.width > 0.025 * len(line.x) for line in lines)
     if rest[2 * edge : -2 * edge, 2 * edge : -2 * edge].sum() == rest.sum():
         return False
     pen = 2 * rest.sum() / np.hypot(*np.gradient(np.pad(rest, 2).astype(float))).sum()
     dark = np.quantile(darkness[rest], 0.8)
-    return all(0.7 < line.width / pen < 1.6 and 0.8 < line.darkness / dark < 1.25 for line in lines)
+    return all(
+        0.7 < line.weight / line.darkness / pen < 1.5 and 0.8 < line.darkness / dark < 1.25 for line in lines
+    )
 
 
 def _could_be_one(line: _Line, printed: list[_Line], shape: tuple[int, ...]) -> bool:
@@ -168,19 +183,24 @@ def _could_be_one(line: _Line, printed: list[_Line], shape: tuple[int, ...]) -> 
     return not is_grid and line is min(upright, key=off_centre, default=None) and off_centre(line) < 0.25
 
 
-def _writing_height(darkness: Floats, faintest: float) -> int:
-    """Of all blots that are more than specks or slivers at the edge; 0 if there are none."""
+def _writing(darkness: Floats, faintest: float) -> Indices:
+    """(pixels, 2): x and y of the ink, without specks and slivers at the edge."""
     blots = find_blots(darkness > max(1.5 * faintest, 0.3 * darkness.max()))
     least = max(12, 0.1 * max(map(len, blots), default=0))
     shortest, far = min(14, min(darkness.shape) / 4), np.array(darkness.T.shape) - 1
-    rows = [
-        blot[:, 1]
+    kept = [
+        blot
         for blot in blots
         if len(blot) >= least
         and np.ptp(blot, axis=0).max() >= shortest
         and np.minimum(blot, far - blot).min(axis=1).max() > _reach(darkness.shape)
     ]
-    return int(np.ptp(np.concatenate(rows))) + 1 if rows else 0
+    return np.concatenate([np.empty((0, 2), np.intp), *kept])
+
+
+def _writing_height(darkness: Floats, faintest: float) -> int:
+    rows = _writing(darkness, faintest)[:, 1]
+    return int(np.ptp(rows)) + 1 if len(rows) else 0
 
 
 def _erase(darkness: Floats, lines: list[_Line]) -> Floats:
@@ -197,8 +217,11 @@ def _erase(darkness: Floats, lines: list[_Line]) -> Floats:
         rows = np.minimum(above + 1 + np.arange(int(2 * half) + 1)[:, None], below - 1).clip(0, last)
         band = sheet[rows, x]
         weight = (band * (np.diff(rows, axis=0, prepend=-1) > 0)).sum(axis=0)
-        is_ink = (band > 1.45 * line.darkness) | (weight > 1.5 * np.quantile(weight, 0.3) + 0.2 * line.darkness)
-        is_ink &= ~done[rows, x]  # where lines cross, they are darker too
+        is_ink = (band > 1.45 * line.darkness) | (
+            weight > 1.5 * np.quantile(weight, 0.3) + 0.2 * line.darkness
+        )
+        # Crossing lines are darker too, and one that the edge cuts lengthwise has no usual weight.
+        is_ink &= ~done[rows, x] & (not _is_at_edge(line, darkness.shape))
         sheet[rows, x] = np.where(is_ink, band, np.minimum(band, beside))
         done[rows, x] = True
     return erased

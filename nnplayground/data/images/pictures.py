@@ -70,14 +70,14 @@ def _without_edge_marks(blots: list[Indices], size: Indices) -> list[Indices]:
 
 
 def _cut_apart(group: Indices, row: list[Indices]) -> list[Indices]:
-    """Digits that touch make a group far wider than the rest. It is cut where it has the least ink."""
+    """Digits that touch make a group far wider than the rest. It is cut at its waist."""
     width, height = _extent(group)
     others = [_extent(other)[0] for other in row if other is not group]
     if not others or width < 1.1 * height or width < 1.6 * max(np.median(others), 0.6 * height):
         return [group]
     x = group[:, 0] - group[:, 0].min()
-    first = int(0.35 * width)
-    cut = first + np.bincount(x)[first : width - first].argmin()
+    columns = range(int(0.35 * width), int(0.65 * width) + 1)
+    cut = min(columns, key=lambda column: np.ptp(group[x == column, 1]) if column in x else 0)
     return [group[x < cut], group[x >= cut]] if cut else [group]
 
 

@@ -16,7 +16,7 @@ _SPECK_SHARE = 0.08  # of the largest blot's area
 
 
 def find_ink(grey: NDArray[np.generic]) -> Floats | None:
-    """The picture, shrunk if large, as 0 for paper, printed lines and specks and 1 for ink. None if it is blank."""
+    """The picture, shrunk if large, as 1 for ink and 0 for paper, lines and specks. None if it is blank."""
     if grey.size < 4:
         return None
     is_strip = max(grey.shape) > 2 * min(grey.shape)

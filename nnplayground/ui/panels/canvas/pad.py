@@ -38,9 +38,7 @@ READING_MILLISECONDS = 15  # a mouse reports far more often than a screen can sh
 class Box:
     """One digit of the strip."""
 
-    around: tuple[
-        float, float, float, float
-    ]  # left, top, right, bottom; in a picture, shares of its sides
+    around: tuple[float, float, float, float]  # left, top, right, bottom; in a picture, shares of its sides
     text: str
     current: bool
 

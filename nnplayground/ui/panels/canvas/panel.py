@@ -42,9 +42,7 @@ class CanvasPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._pixels: Floats | None = None  # the probe's row, if the pad shows its strokes or picture
-        self._digits: list[
-            tuple[Strokes, Floats]
-        ] = []  # from left to right; in a picture, boxes for strokes
+        self._digits: list[tuple[Strokes, Floats]] = []  # from left to right; in a picture, boxes for strokes
         self._random = np.random.default_rng(document.checkpoint.settings.seed)
         self._question: tuple[Network, Floats, int]  # whose evidence is wanted
         self._evidence_job = self.background(lambda: evidence_job(*self._question), self._show_evidence)
