@@ -93,8 +93,11 @@ def _target(table: Table, plan: Plan) -> tuple[int, str]:
     for name in TARGET_NAMES:
         if name in keys:
             return keys[name], tr("going by its name")
-    if keys.get(name_key(table.name)) in usable:
-        return keys[name_key(table.name)], tr("named like the file")
+    # A file can also be named after the groups that it compares, which then come first.
+    if (at := keys.get(name_key(table.name))) is not None and at in usable:
+        column = table.columns[at]
+        if at != usable[0] or column.is_numeric or column.distinct <= 2:
+            return at, tr("named like the file")
     if not table.has_header and _label_is_first([table.columns[at] for at in usable]):
         return usable[0], tr("a class label, before the measurements")
     return usable[-1], tr("the last column") if usable[-1] == len(plan.columns) - 1 else tr(

@@ -45,7 +45,13 @@ class Rows:
     target_problem: str | None = None  # why the targets cannot be used, which only matters for a test
 
 
-def read_rows(path: Path | str, schema: Schema, report: Report = silent, sheet: str | None = None) -> Rows:
+def read_rows(
+    path: Path | str,
+    schema: Schema,
+    report: Report = silent,
+    sheet: str | None = None,
+    for_testing: bool = False,
+) -> Rows:
     """Encode a file as the schema's data was. Columns are found by name, or without a header by position."""
     path = Path(path)
     data = read_bytes(path)
@@ -55,7 +61,9 @@ def read_rows(path: Path | str, schema: Schema, report: Report = silent, sheet: 
     values = {fold(value) for feature in schema.features for value in feature.categories} - {
         *map(fold, names)
     }
-    table = parse_table(path, data, stage(report, 0.0, 0.8), sheet=sheet, wanted=names, values=values)
+    table = parse_table(
+        path, data, stage(report, 0.0, 0.8), sheet=sheet, wanted=names, values=values, for_testing=for_testing
+    )
     notes = list(table.notes)
     report = stage(report, 0.8, 1.0)
     places, labels = match_columns(table, schema)
@@ -83,7 +91,7 @@ def read_rows(path: Path | str, schema: Schema, report: Report = silent, sheet: 
 def load_test_set(path: Path | str, schema: Schema, report: Report = silent) -> Dataset:
     """The rows of a file that have a target, encoded by the schema."""
     name = Path(path).name
-    rows = read_rows(path, schema, report)
+    rows = read_rows(path, schema, report, for_testing=True)
     if rows.target_problem:
         raise PlaygroundError(f"{name}: {rows.target_problem}")
     if rows.targets is None or not (keep := np.isfinite(rows.targets).all(axis=1)).any():

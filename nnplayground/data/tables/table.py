@@ -98,6 +98,7 @@ def parse_table(
     header: bool | None = None,
     wanted: Collection[str] = (),
     values: Collection[str] = (),
+    for_testing: bool = False,
 ) -> Table:
     """A file's content, with each column read by the decimal mark that its own cells prove.
 
@@ -107,7 +108,7 @@ def parse_table(
         message = tr("{file} is an IDX file, which has no columns to choose from.")
         raise PlaygroundError(message.format(file=path.name))
     if is_workbook(data):
-        grid = workbook_grid(data, sheet, wanted, stage(report, 0.0, 0.1))
+        grid = workbook_grid(data, sheet, wanted, stage(report, 0.0, 0.1), for_testing)
     elif sheet is not None:
         raise PlaygroundError(tr("{file} is not a workbook, so it has no sheets.").format(file=path.name))
     else:

@@ -48,7 +48,9 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def workbook_grid(data: bytes, sheet: str | None, wanted: Collection[str], report: Report) -> Grid:
+def workbook_grid(
+    data: bytes, sheet: str | None, wanted: Collection[str], report: Report, for_testing: bool = False
+) -> Grid:
     """The named sheet; else the visible one that has the most of the `wanted` columns, then the largest."""
     parts = dict(_members(data)) if data.startswith(b"PK") else {}
     ods = _ods_formatting(parts["content.xml"], report) if "content.xml" in parts else []
@@ -78,6 +80,8 @@ def workbook_grid(data: bytes, sheet: str | None, wanted: Collection[str], repor
         named = (keys & {name_key(cell) for cell in row if isinstance(cell, str)} for row in head)
         return max(map(len, named), default=0), found.height * found.width
 
+    if for_testing and keys and len(candidates) > 1:
+        candidates = _test_sheets({name: merit(load(name))[0] for name in candidates})
     chosen = max(map(load, candidates), key=merit)
     check_shape(columns=chosen.width)
     if ods:
@@ -87,6 +91,16 @@ def workbook_grid(data: bytes, sheet: str | None, wanted: Collection[str], repor
         with _readable():
             formatting = _Formatting(merged, _xlsx_percentages(parts, chosen.name))
     return Grid(_rows(chosen, formatting), chosen.height, None, names, chosen.name)
+
+
+def _test_sheets(matches: dict[str, int]) -> list[str]:
+    """Of several sheets with the same columns, the largest is more likely the one that was trained on."""
+    best = [name for name, count in matches.items() if count == max(matches.values())]
+    named = [name for name in best if re.search("test|тест", fold(name))]
+    if len(named or best) > 1 and max(matches.values()):
+        message = tr("The sheets {names} all have the network's columns. Name the one to test on “test”.")
+        raise PlaygroundError(message.format(names=listed(named or best, 20)))
+    return named or best
 
 
 def _find_sheet(sheet: str, names: tuple[str, ...]) -> str:
