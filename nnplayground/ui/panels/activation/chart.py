@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from nnplayground.engine.activations import ACTIVATIONS, Activation
 from nnplayground.explain.numbers import fixed, percent, show
@@ -12,7 +12,16 @@ from nnplayground.explain.response import BINS, DECIMALS, REACH, Response, Z
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale
-from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, polygon, thin_pen, write
+from nnplayground.ui.charts.painting import (
+    CENTRE,
+    LEFT,
+    RIGHT,
+    is_on_screen,
+    painted,
+    polygon,
+    thin_pen,
+    write,
+)
 from nnplayground.ui.charts.plot import Key, Plot
 from nnplayground.ui.theme import px
 
@@ -37,6 +46,8 @@ class ActivationChart(Plot):
         self.compared: Activation | None = None
         self.colour = QColor()
         self.bars_name = ""
+        self._still = QPixmap()
+        self._still_shows: object = None
 
     def sizeHint(self) -> QSize:
         return QSize(px(280), px(200))
@@ -49,15 +60,32 @@ class ActivationChart(Plot):
         return self.width() >= ENLARGED.width() and self.height() >= ENLARGED.height()
 
     def draw(self, painter: QPainter, box: QRectF) -> None:
-        if self.response is None:
+        if (response := self.response) is None:
             return
+        if is_on_screen(painter):
+            ratio = self.devicePixelRatioF()
+            look = self.size(), ratio, theme.colours().name, px(100), self.colour, self.bars_name
+            wanted = look, response.activation, response.shift, self.compared
+            if wanted != self._still_shows:
+                self._still_shows = wanted
+                self._still = painted(self.size(), ratio, lambda each: self._draw_still(each, box, response))
+            self._draw_histogram(painter, self.graph(), response)
+            painter.drawPixmap(0, 0, self._still)
+        else:
+            self._still_shows = None
+            self._draw_still(painter, box, response)
+            self._draw_histogram(painter, self.graph(), response)
+        self._draw_marks(painter, self.graph(), response)
+
+    def _draw_still(self, painter: QPainter, box: QRectF, response: Response) -> None:
+        """What training leaves alone. The screen keeps it as a pixmap, since it repaints in every frame."""
         if self.is_enlarged:
             width, top = (box.width() + px(12)) / len(CLASSICS), round(0.62 * box.height())
             for index, name in enumerate(CLASSICS):
                 cell = QRectF(index * width, top, width - px(12), box.height() - top)
                 self._draw_classic(painter, self.graph(1 + index), cell, ACTIVATIONS[name])
             box = QRectF(0, 0, box.width(), top - px(16))
-        self._draw_neuron(painter, self.graph(), box, self.response)
+        self._draw_neuron(painter, self.graph(), box, response)
 
     def _draw_neuron(self, painter: QPainter, graph: "Graph", box: QRectF, response: Response) -> None:
         colours, z, compared = theme.colours(), response.z, self.compared
@@ -70,16 +98,25 @@ class ActivationChart(Plot):
         grey = theme.translucent(colours.faint, 0.45)
         keys += [Key(grey, self.bars_name)] * (box.height() >= px(200))
         box = self.heading(painter, box, "", keys, 1 + (box.height() >= px(120)))
-        y = self._lay_out(painter, graph, box, response.curve, Scale(z[0], z[-1]), self.text_size)
-        edges, shares = np.linspace(z[0], z[-1], BINS + 1), response.shares[1:-1]
-        heights = y.low + HISTOGRAM_SHARE * (y.high - y.low) * shares / (response.shares.max() or 1)
-        graph.bars(edges[:-1] + 0.02, edges[1:] - 0.02, y.low, heights, grey)
+        self._lay_out(painter, graph, box, response.curve, Scale(z[0], z[-1]), self.text_size)
         if compared is None:
             graph.line(z, response.derivative(z), colours.muted, 1, dashed=True)
         else:
             graph.line(z, compared(z), colours.text, 1)
         graph.line(z, response.value(z), self.colour, self.line_weight)
         graph.render(painter)
+
+    def _draw_histogram(self, painter: QPainter, graph: "Graph", response: Response) -> None:
+        area, grey = graph.area, theme.translucent(theme.colours().faint, 0.45)
+        heights = response.shares[1:-1] * (HISTOGRAM_SHARE * area.height() / (response.shares.max() or 1))
+        width, left, bottom = area.width() / BINS, area.left(), area.bottom()
+        for index, height in enumerate(np.ceil(heights).tolist()):
+            painter.fillRect(
+                round(left + index * width), int(bottom - height), int(width) - 1, int(height), grey
+            )
+
+    def _draw_marks(self, painter: QPainter, graph: "Graph", response: Response) -> None:
+        colours = theme.colours()
         self._mark_far_rows(painter, graph, response)
         if response.probe is not None:
             self._mark_input(painter, graph, response, response.probe)
@@ -105,8 +142,8 @@ class ActivationChart(Plot):
 
     def _lay_out(
         self, painter: QPainter, graph: "Graph", box: QRectF, activation: Activation, x: Scale, size: int
-    ) -> Scale:
-        """With the regions shaded and named. Returns the y axis."""
+    ) -> None:
+        """With the regions shaded and named."""
         low, high = np.clip(activation.bounds, -REACH, REACH).tolist()
         if activation.regions and low == -REACH:  # leaky ReLU is unbounded, but hardly falls
             low = 0.0
@@ -132,7 +169,6 @@ class ActivationChart(Plot):
             ):
                 place = QRectF((left + right - width) / 2, area.top() - line, width, line)
                 write(painter, place, tr(region.label), colours.muted, CENTRE)
-        return y
 
     def _mark_far_rows(self, painter: QPainter, graph: "Graph", response: Response) -> None:
         """The share of rows beyond each edge, at a height that the curve leaves free."""
