@@ -56,7 +56,7 @@ class Schema:
     features: tuple[Feature, ...]
     targets: tuple[str, ...]  # their names: one for classes, one or more for regression
     classes: tuple[str, ...] = ()  # none for regression
-    standardise: bool = False  # whether numbers, and regression targets, are scaled for the network
+    standardise: bool = False  # a table in its own units, whose numbers can be scaled for the network
     pixel_range: tuple[float, float] = (-1.0, 1.0)  # paper and ink in the file that images came from
     source_columns: int | None = None  # columns in the source file, ignored ones and targets included
     target_positions: tuple[int, ...] = ()  # their columns in the source file; if empty, they come last

@@ -1,6 +1,6 @@
 """From the user's units to the network's, and back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -95,7 +95,9 @@ def plain_encoder(schema: Schema, extras: tuple[ExtraFeature, ...] = ()) -> Enco
     return Encoder(schema, extras, zeros, zeros, zeros + 1, target_zeros, target_zeros + 1)
 
 
-def fit_encoder(dataset: Dataset, training_rows: Indices, extras: tuple[str, ...]) -> Encoder:
+def fit_encoder(
+    dataset: Dataset, training_rows: Indices, extras: tuple[str, ...], scaled: bool = True
+) -> Encoder:
     """Everything is learned from the training rows alone."""
     schema = dataset.schema
     features = tuple(feature for feature in possible_extras(schema) if feature.name in extras)
@@ -103,6 +105,8 @@ def fit_encoder(dataset: Dataset, training_rows: Indices, extras: tuple[str, ...
         return plain_encoder(schema, features)
     blocks = _blocks(dataset.inputs.shape[1], len(training_rows))
     mean, spread = np.hstack([_mean_and_spread(dataset.inputs[training_rows, block]) for block in blocks])
+    if not scaled:
+        return replace(plain_encoder(schema, features), fill=mean)
     is_number = np.repeat([not f.categories for f in schema.features], [f.width for f in schema.features])
     target = (np.zeros(1), np.ones(1)) if schema.classes else _mean_and_spread(dataset.targets[training_rows])
     return Encoder(schema, features, mean, mean * is_number, np.where(is_number, spread, 1.0), *target)

@@ -20,10 +20,15 @@ class PreparedData:
     split: Split = field(default_factory=Split)
     extras: tuple[str, ...] = ()  # names in EXTRA_FEATURES
     own: Dataset | None = None  # the user's own samples; always training rows
+    scaled: bool = True  # whether a table's numbers and numeric targets are standardised
 
     @property
     def schema(self) -> Schema:
         return self.dataset.schema
+
+    @property
+    def can_be_scaled(self) -> bool:
+        return self.schema.standardise and self.schema.kind != "image"
 
     @cached_property
     def rows(self) -> dict[Part, Indices]:
@@ -32,7 +37,7 @@ class PreparedData:
 
     @cached_property
     def encoder(self) -> Encoder:
-        return fit_encoder(self.dataset, self.rows["train"], self.extras)
+        return fit_encoder(self.dataset, self.rows["train"], self.extras, self.scaled)
 
     @cached_property
     def _encoded(self) -> dict[Part, Floats]:

@@ -147,6 +147,7 @@ def _data_mark(old: PreparedData, new: PreparedData) -> str:
         "own-samples": old.own is not new.own,
         "features": old.extras != new.extras,
         "test-file": old.dataset.test_rows != new.dataset.test_rows,
+        "scaling": old.scaled != new.scaled,
         "split": old.split != new.split,
     }
     return next((kind for kind, differs in differences.items() if differs), "data")

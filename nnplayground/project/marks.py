@@ -18,6 +18,7 @@ MARK_TEXTS = {
     "own-samples": N_("own samples"),
     "features": N_("features"),
     "split": N_("rows split anew"),
+    "scaling": N_("scaling switched"),
     "test-file": N_("test file"),
     "data": N_("data changed"),
 }

@@ -144,7 +144,7 @@ def layer_formula(network: Network, index: int) -> Formula:
 
 
 def scales_inputs(now: Checkpoint) -> bool:
-    return now.data is not None and now.data.schema.standardise and now.data.schema.kind != "image"
+    return now.data is not None and now.data.can_be_scaled and now.data.scaled
 
 
 def scales_target(now: Checkpoint) -> bool:

@@ -47,6 +47,7 @@ class DataRecord(Record):
     split: Split
     extras: tuple[str, ...]
     own: NonNegativeInt | None
+    scaled: bool = True
 
 
 class BestRecord(Record):

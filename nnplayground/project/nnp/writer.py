@@ -101,7 +101,9 @@ class _Writer:
     def _data(self, data: PreparedData) -> schema.DataRecord:
         dataset = self._dataset(data.dataset)
         own = self._dataset(data.own) if data.own else None
-        return schema.DataRecord(dataset=dataset, split=data.split, extras=data.extras, own=own)
+        return schema.DataRecord(
+            dataset=dataset, split=data.split, extras=data.extras, own=own, scaled=data.scaled
+        )
 
     def _best(self, best: Best) -> schema.BestRecord:
         parameters = self._array("best", best.parameters)

@@ -55,4 +55,6 @@ class DataGesture:
 
 
 def _same(one: PreparedData, other: PreparedData) -> bool:
-    return all(getattr(one, name) == getattr(other, name) for name in ("dataset", "split", "extras", "own"))
+    return all(
+        getattr(one, name) == getattr(other, name) for name in ("dataset", "split", "extras", "own", "scaled")
+    )

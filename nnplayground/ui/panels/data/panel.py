@@ -23,7 +23,7 @@ from nnplayground.ui.host import host_of
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.data.picker import OPEN_FILE, PAINT_CLASSES, PAINT_VALUES, DataPicker
 from nnplayground.ui.panels.data.summary import DataButton, split_text
-from nnplayground.ui.widgets.controls import Fold, Slider, column, explain, holding, label, row
+from nnplayground.ui.widgets.controls import Fold, Slider, check_box, column, explain, holding, label, row
 from nnplayground.ui.widgets.data_gesture import DataGesture
 from nnplayground.ui.widgets.flow import Flow
 from nnplayground.ui.widgets.number_field import NumberField
@@ -78,6 +78,13 @@ class DataPanel(Panel):
         tip = tr("Another seed puts other rows into the test and validation sets.")
         self._split_seed = self._field("splitSeed", tr("Split seed"), tip, partial(self._split, "seed"))
         tip = tr(
+            "Take each column's mean off and divide by its spread, for numeric targets too. "
+            "Switched off, the network gets the numbers as they are."
+        )
+        self._scaled = check_box(tr("Scale the numbers"), tip, self._scale)
+        self._scaled.setObjectName("scaleNumbers")
+        self._options.add(self._scaled, "")
+        tip = tr(
             "Training rows teach, validation rows steer early stopping, and test rows only judge. "
             "Click to change them."
         )
@@ -111,8 +118,10 @@ class DataPanel(Panel):
         self._options.show_item(self._seed, generated is not None)
         self._options.show_item(self._test, data is not None and splits and not data.dataset.test_rows)
         self._options.show_item(self._validation, splits)
+        self._options.show_item(self._scaled, data is not None and data.can_be_scaled)
         if data is None:
             return
+        self._scaled.setChecked(data.scaled)
         self._fold.setText((splits and split_text(data)) or tr("Data options"))
         self._test.show_value(data.split.test)
         self._validation.show_value(data.split.validation)
@@ -222,6 +231,11 @@ class DataPanel(Panel):
             return replace(data, split=replace(data.split, **{name: allowed}))
 
         self._gesture.change(tr("New split"), split)
+
+    def _scale(self, on: bool) -> None:
+        label = tr("Scale the numbers") if on else tr("Leave the numbers unscaled")
+        self._gesture.change(label, lambda data: replace(data, scaled=on))
+        self._finish()
 
     def _switch_extra(self, feature: ExtraFeature, on: bool) -> None:
         def switched(data: PreparedData) -> PreparedData:

@@ -63,6 +63,5 @@ class DataButton(QPushButton):
 
 def split_text(data: PreparedData) -> str:
     """Such as “120 training · 30 test”."""
-    return " · ".join(
-        tr(COUNTS[part]).format(count=len(data.rows[part])) for part in PARTS if len(data.rows[part])
-    )
+    parts = [tr(COUNTS[part]).format(count=len(data.rows[part])) for part in PARTS if len(data.rows[part])]
+    return " · ".join(parts + [tr("unscaled")] * (data.can_be_scaled and not data.scaled))
