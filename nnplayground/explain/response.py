@@ -8,11 +8,11 @@ from nnplayground.engine.activations import ACTIVATIONS, Activation
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.network import Network
-from nnplayground.explain.numbers import fixed, parse_number, show
+from nnplayground.explain.numbers import brief, parse_number, show
 
 REACH = 6.0  # on a wider axis every activation looks like a step or a ReLU
 BINS = 36
-DECIMALS = 3
+SHIFT_DECIMALS = 4
 FARTHEST = 1e300
 # The points just beside 0 keep a step upright and a bend sharp.
 Z = np.union1d(np.linspace(-REACH, REACH, 73), (-1e-9, 1e-9))
@@ -40,14 +40,14 @@ class Response:
         z gets more digits where rounding it would change them.
         """
         assert self.probe is not None
-        texts = [*(fixed(self.probe, DECIMALS + more) for more in range(3)), show(self.probe, 7)]
-        z = np.array([self.probe, *map(parse_number, texts)])
-        true, *results = (
-            (fixed(value, DECIMALS), fixed(derivative, DECIMALS))
-            for value, derivative in zip(self.value(z), self.derivative(z), strict=True)
-        )
-        best = results.index(true) if true in results else -1
-        return texts[best], *results[best]
+        true = self.results(self.probe)
+        texts = (show(self.probe, digits) for digits in range(3, 18))
+        return next(text for text in texts if self.results(parse_number(text)) == true), *true
+
+    def results(self, z: float) -> tuple[str, str]:
+        """g(z) and g′(z) as text."""
+        at = np.array([z])
+        return brief(self.value(at)[0]), brief(self.derivative(at)[0])
 
 
 def response(network: Network, layer: int, unit: int, probe: Trace | None, sample: Trace) -> Response:
@@ -63,7 +63,7 @@ def response(network: Network, layer: int, unit: int, probe: Trace | None, sampl
     shift = 0.0
     if not activation.elementwise:
         others = float(np.logaddexp.reduce(np.delete(own, unit)).clip(-1e6, 1e6))
-        curve, shift = ACTIVATIONS["logistic"], round(others, DECIMALS + 1)  # as it is printed
+        curve, shift = ACTIVATIONS["logistic"], round(others, SHIFT_DECIMALS)  # as it is printed
     middle = 2.0 * round(shift / 2)  # so that the axis moves in steps
     bins = np.floor((seen - middle + REACH) * (BINS / 2 / REACH)).clip(-1, BINS).astype(int) + 1
     shares = np.bincount(bins, minlength=BINS + 2) / max(len(seen), 1)

@@ -1,10 +1,11 @@
 import numpy as np
+import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from nnplayground.engine.activations import HIDDEN_ACTIVATIONS
-from nnplayground.explain.numbers import fixed
+from nnplayground.explain.numbers import brief
 from nnplayground.explain.selection import Spot
 from tests.ui.driving import click, named
 from tests.ui.test_curves import exported_texts
@@ -24,8 +25,8 @@ def test_the_dot_is_where_the_probe_lands(qtbot, open_window):
     z = network.weights(network.architecture.connections[0])[4] @ view.probe.row + network.biases(1)[4]
     value = 1 / (1 + np.exp(-z))
     assert panel.title.text() == "Hidden 1, neuron 5"
-    assert f"z = {fixed(z, 3)}"[:-1] in panel.reading.text()
-    assert f"g(z) = {fixed(value, 3)} " in panel.reading.text()
+    assert float(panel.reading.text().split()[2].replace("−", "-")) == pytest.approx(z, 5e-3)
+    assert f"g(z) = {brief(value)} " in panel.reading.text()
     qtbot.waitUntil(lambda: bool(panel.chart.graphs))
     picture = panel.chart.grab().toImage()
     near = np.clip(z, -6, 6)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from nnplayground.engine.activations import ACTIVATIONS, Activation
 from nnplayground.explain.numbers import fixed, percent, show
-from nnplayground.explain.response import BINS, DECIMALS, REACH, Response, Z
+from nnplayground.explain.response import BINS, REACH, SHIFT_DECIMALS, Response, Z
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale
@@ -91,7 +91,7 @@ class ActivationChart(Plot):
         colours, z, compared = theme.colours(), response.z, self.compared
         formula, derivative = map(tr, response.activation.in_text)
         if not response.activation.elementwise:
-            formula = f"g(z) = eᶻ / (eᶻ + exp {fixed(response.shift, DECIMALS + 1)})"
+            formula = f"g(z) = eᶻ / (eᶻ + exp {fixed(response.shift, SHIFT_DECIMALS)})"
         keys = [Key(self.colour, formula), Key(colours.muted, derivative, dashed=True)]
         if compared is not None:
             keys[1] = Key(colours.text, tr(compared.title))
@@ -121,10 +121,10 @@ class ActivationChart(Plot):
         if response.probe is not None:
             self._mark_input(painter, graph, response, response.probe)
         if self.pointer is not None and graph.area.contains(self.pointer):
-            at = np.array([round(graph.x_at(self.pointer), 1)])
-            values = [Key(self.colour, "g(z)", fixed(response.value(at)[0], DECIMALS))]
-            values.append(Key(colours.muted, "g′", fixed(response.derivative(at)[0], DECIMALS)))
-            self.callout(painter, self.pointer, f"z = {show(at[0], 8)}", values)
+            z = round(graph.x_at(self.pointer), 1)
+            value, derivative = response.results(z)
+            keys = Key(self.colour, "g(z)", value), Key(colours.muted, "g′", derivative)
+            self.callout(painter, self.pointer, f"z = {show(z, 8)}", keys)
 
     def _draw_classic(self, painter: QPainter, graph: "Graph", box: QRectF, activation: Activation) -> None:
         assert self.response is not None
