@@ -29,9 +29,14 @@ class Display:
     bias_nodes: bool = True
     gradients: bool = False  # links show the size of their gradient instead of their weight
     editing_aids: bool = True  # handles, tools and the like; hidden while presenting
+    signals: bool | None = None  # links show weight × activation; None does so for images only
     rounded: bool = False  # outputs are rounded to their class
     slice_columns: tuple[int, ...] = ()  # the two inputs that a table is sliced along
     emphasis: Emphasis | None = None
+
+
+def shows_signals(now: Checkpoint, choice: bool | None) -> bool:
+    return now.network.layers[0].side > 1 if choice is None else choice
 
 
 class ViewState:

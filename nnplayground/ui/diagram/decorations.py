@@ -2,26 +2,29 @@
 
 from itertools import pairwise
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.layers import Connection, Layer
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.diagram.layout import HEADER, LABEL_GAP, Column, Control, Layout, diagram_font
-from nnplayground.ui.diagram.scene import CENTRED, TO_THE_RIGHT, DiagramScene, has_pictures
+from nnplayground.ui.diagram.layout import HEADER, LABEL_GAP, Column, Control, Layout, centred
+from nnplayground.ui.diagram.link_painting import as_lines
+from nnplayground.ui.diagram.scene import DiagramScene
+from nnplayground.ui.diagram.text import TO_THE_RIGHT, width_of, write
 
-TO_THE_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+SMALLEST_DOT = 6  # smaller cells of a grid are plain pixels
 ROUND = Qt.PenCapStyle.RoundCap
 
 
 def skip_path(layout: Layout, connection: Connection) -> QPainterPath:
     """Over the layers in between, from the top of one column to the top of the other."""
     source, target = (layout.columns[end] for end in (connection.source, connection.target))
-    start = QPointF(source.x + source.node / 2 + 2, source.top)
-    end = QPointF(target.x - target.node / 2 - 2, target.top)
-    height = HEADER + 8 - 3 * min(connection.target - connection.source - 2, 2)
+    start = QPointF(source.x + source.half + 2, source.top)
+    end = QPointF(target.x - target.half - 2, target.top)
+    height = HEADER + 6 - 3 * min(connection.target - connection.source - 2, 2)
     path = QPainterPath(start)
     path.cubicTo(start + QPointF(20, 0), QPointF(start.x() + 8, height), QPointF(start.x() + 44, height))
     path.lineTo(end.x() - 44, height)
@@ -29,34 +32,26 @@ def skip_path(layout: Layout, connection: Connection) -> QPainterPath:
     return path
 
 
-def paint_decorations(painter: QPainter, scene: DiagramScene, controls: bool = True) -> None:
-    """Without `controls` it is a figure for a paper."""
+def paint_decorations(painter: QPainter, scene: DiagramScene) -> None:
     layout = scene.layout
     _paint_weightless_links(painter, layout)
     for column in layout.columns:
+        if column.folded:
+            _paint_grid(painter, layout, column)
         _paint_outlines(painter, scene, column)
-        _paint_bias_node(painter, layout, column)
         for name, rect in layout.controls(column.layer).items():
-            _paint_control(painter, layout, column, name, rect, controls)
-    _paint_names(painter, scene)
-
-
-def _text(
-    painter: QPainter, rect: QRectF, text: str, colour: str | QColor, size: int, strong: bool = False
-) -> None:
-    painter.setFont(diagram_font(size, strong))
-    painter.setPen(QColor(colour))
-    painter.drawText(rect.adjusted(-40, -2, 40, 2), CENTRED, text)
+            _paint_control(painter, layout, column, name, rect)
+    _paint_input_names(painter, scene)
 
 
 def _paint_weightless_links(painter: QPainter, layout: Layout) -> None:
     colours = theme.colours()
-    painter.setPen(QPen(QColor(colours.faint), 1))
+    painter.setPen(QPen(QColor(colours.border), 1))
     for source, target in pairwise(layout.columns):
         if layout.architecture.layers[target.layer].pools:
-            for channel in set(source.shown) & set(target.shown):
-                start, end = source.rect(channel), target.rect(channel)
-                painter.drawLine(QLineF(start.right(), start.center().y(), end.left(), end.center().y()))
+            starts, ends = (each.heights(np.arange(target.channels)) for each in (source, target))
+            lines = layout.lines(target.layer, source.x + source.half, starts, ends)
+            painter.drawLines(as_lines(np.unique(lines, axis=0)))
     for connection in layout.architecture.connections:
         if connection.skips:
             path = skip_path(layout, connection)
@@ -66,23 +61,48 @@ def _paint_weightless_links(painter: QPainter, layout: Layout) -> None:
             painter.drawPolyline([tip + QPointF(-6, -5), tip, tip + QPointF(-7, 3)])
 
 
+def _paint_grid(painter: QPainter, layout: Layout, column: Column) -> None:
+    """The grid is painted as one image. A stencil over it makes dots or tiles of its cells."""
+    assert column.grid is not None
+    colours, cell, whole = theme.colours(), column.grid.cell, column.grid_rect()
+    if cell >= SMALLEST_DOT:
+        stencil, holes, inset = QPainterPath(), QPainterPath(), max(0.07 * cell * (column.side == 1), 0.75)
+        corner = cell / 2 if column.side == 1 else 1.5
+        for channel in range(column.channels):
+            holes.addRoundedRect(column.cell(channel).adjusted(inset, inset, -inset, -inset), corner, corner)
+        stencil.addRect(whole.adjusted(-0.5, -0.5, 0.5, 0.5))
+        stencil.addPath(holes)
+        painter.fillPath(stencil, QColor(colours.card))
+        painter.strokePath(holes, QPen(theme.translucent(colours.faint, 0.45), 0))
+    else:
+        painter.setPen(QPen(QColor(colours.border), 1))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(whole)
+    magnified = QPainterPath()
+    magnified.setFillRule(Qt.FillRule.WindingFill)
+    for channel in column.shown:
+        magnified.addRect(column.cell(channel).adjusted(-0.5, -0.5, 0.5, 0.5))
+    frame = QPen(QColor(colours.muted), 1, j=Qt.PenJoinStyle.RoundJoin)
+    painter.strokePath(magnified.simplified(), frame)
+    shown, count = len(column.ys), column.channels
+    caption = tr("{shown} of {count:,}").format(shown=shown, count=count)
+    place = column.caption_rect(66 if "later" in layout.controls(column.layer) else min(layout.pitch, 90))
+    write(painter, place, caption, f"{shown}/{count}", colour=colours.muted)
+
+
 def _paint_outlines(painter: QPainter, scene: DiagramScene, column: Column) -> None:
     architecture, colours = scene.layout.architecture, theme.colours()
     layer, ids = architecture.layers[column.layer], architecture.channel_ids(column.layer)
-    role = colours.of_layer(column.layer, architecture.output)
-    pictured = has_pictures(scene.now, scene.plane, column)
     for channel in column.shown:
         rect, off = column.rect(channel), ids[channel] in layer.off
-        if column.side > 1 and column.folded:  # more maps lie behind these
-            painter.setPen(QPen(theme.translucent(role, 0.4), 1))
-            behind = rect.translated(3, -3)
-            painter.drawPolyline([behind.topLeft(), behind.topRight(), behind.bottomRight()])
-        painter.setPen(
-            QPen(QColor(colours.faint) if off else role, 1.5 if column.node < 30 or pictured else 2)
-        )
+        painter.setPen(QPen(QColor(colours.faint), 1))
+        if column.staggered:  # its links pass between the nodes of the other file
+            y = rect.center().y()
+            painter.drawLine(QLineF(column.x - column.half, y, rect.left(), y))
+            painter.drawLine(QLineF(rect.right(), y, column.x + column.half, y))
         painter.setBrush(theme.translucent(colours.card, 0.85) if off else Qt.BrushStyle.NoBrush)
-        if pictured:
-            painter.drawRoundedRect(rect, 2, 2)
+        if scene.has_pictures(column):
+            painter.drawRoundedRect(rect.adjusted(-0.5, -0.5, 0.5, 0.5), 2.5, 2.5)
         else:
             painter.drawEllipse(rect)
         if off:
@@ -90,99 +110,86 @@ def _paint_outlines(painter: QPainter, scene: DiagramScene, column: Column) -> N
             painter.drawLine(inside.bottomLeft(), inside.topRight())
 
 
-def _paint_bias_node(painter: QPainter, layout: Layout, column: Column) -> None:
-    rect, colours = column.bias_rect(), theme.colours()
-    if rect is None:
-        return
-    used = layout.architecture.layers[column.layer + 1].biases
-    colour = theme.translucent(colours.bias, 1.0 if used else 0.4)
-    painter.setPen(QPen(colour, 1.5, Qt.PenStyle.SolidLine if used else Qt.PenStyle.DotLine))
-    painter.setBrush(theme.translucent(colours.bias, 0.14 * used))
+def _paint_bias_node(painter: QPainter, layout: Layout, column: Column, rect: QRectF) -> None:
+    """A layer without biases has a dotted one, which a click brings in."""
+    colours, used = theme.colours(), layout.architecture.layers[column.layer].biases
+    style = Qt.PenStyle.SolidLine if used else Qt.PenStyle.DotLine
+    painter.setPen(QPen(QColor(colours.faint), 1, style))
+    painter.setBrush(QColor(colours.hover if used else colours.card))
     painter.drawEllipse(rect)
-    _text(painter, rect, "1", colour, 11, strong=True)
+    write(painter, rect, "1", colour=colours.text if used else colours.faint, strong=used)
+    before = layout.columns[column.layer - 1]
+    left = before.x + before.width / 2 + 8
+    place = QRectF(left, rect.top(), rect.left() - 4 - left, rect.height())
+    if layout.pitch >= 130:
+        write(painter, place, tr("bias") if used else tr("no bias"), colour=colours.muted, align=TO_THE_RIGHT)
 
 
-def _title(layout: Layout, index: int) -> str:
-    layer = layout.architecture.layers[index]
-    return tr(layer.spec.short_title or layout.architecture.layer_name(index))
-
-
-def _settings_text(layer: Layer) -> str:
+def _settings_wordings(layer: Layer) -> list[str]:
+    """The longest first."""
     window = f"{layer.kernel}×{layer.kernel}" if layer.uses_window else ""
     activation = "" if layer.pools else tr(ACTIVATIONS[layer.activation].title)
-    return " ".join(filter(None, (window, activation)))
+    return [f"{window} {activation}".strip(), activation or window]
 
 
-def _paint_control(
-    painter: QPainter, layout: Layout, column: Column, name: Control, rect: QRectF, live: bool
-) -> None:
+def _paint_control(painter: QPainter, layout: Layout, column: Column, name: Control, rect: QRectF) -> None:
     colours, layer, centre = theme.colours(), layout.architecture.layers[column.layer], rect.center()
+    reach = min(layout.pitch - 3, 2 * column.x, 2 * (layout.size.width() - column.x))
+    wide = centred(centre.x(), centre.y(), reach, rect.height())
     if name == "title":
-        frozen = "❄ " if layer.frozen else ""
-        role = colours.of_layer(column.layer, layout.architecture.output)
-        _text(painter, rect, frozen + _title(layout, column.layer), role, 11, strong=True)
-    elif name == "size":
-        count = (
-            f"{column.side}×{column.side}"
-            if column.layer == 0 and column.side > 1
-            else f"{column.channels:,}"
+        title = "❄ " * layer.frozen + tr(
+            layer.spec.short_title or layout.architecture.layer_name(column.layer)
         )
-        _text(painter, rect, count, colours.text, 13 if column.channels < 1000 else 11, strong=True)
-    elif name in ("earlier", "later"):
-        hidden = column.first if name == "earlier" else column.channels - column.shown.stop
-        if hidden:
-            _text(painter, rect, f"⋮ {hidden:,}", colours.muted, 10)
-    elif name == "settings":
+        write(painter, wide, title, title.split()[0], colour=colours.muted)
+    elif name == "size":
+        is_image = column.layer == 0 and column.side > 1
+        count = f"{column.side}×{column.side}" if is_image else f"{column.channels:,}"
+        size = 13 if column.channels < 1000 else 11
+        write(painter, wide, count, colour=colours.text, size=size, strong=True)
+    elif name == "bias":
+        _paint_bias_node(painter, layout, column, rect)
+    elif name == "settings" and layout.options.editing:
+        wordings = [text + arrow for text in _settings_wordings(layer) for arrow in (" ▾", "")]
+        text = next((each for each in wordings if width_of(each) <= rect.width() - 4), "▾")
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colours.hover) if live else Qt.BrushStyle.NoBrush)
-        painter.drawRoundedRect(rect, 10, 10)
-        text = _settings_text(layer) + " ▾" * live
-        fits = QFontMetricsF(diagram_font(11)).horizontalAdvance(text) < rect.width() - 6
-        _text(painter, rect, text, colours.text, 11 if fits else 9)
-    elif live:
-        _paint_grip(painter, name, centre)
+        painter.setBrush(QColor(colours.hover))
+        painter.drawRoundedRect(
+            centred(centre.x(), centre.y(), min(width_of(text) + 20, rect.width()), 20), 10, 10
+        )
+        write(painter, rect, text, "▾", colour=colours.text)
+    elif name == "settings":
+        write(painter, wide, *_settings_wordings(layer), colour=colours.muted)
+    elif name != "port":  # which appears under the pointer
+        paint_grip(painter, name, centre)
 
 
-def _paint_grip(painter: QPainter, name: Control, centre: QPointF) -> None:
+def paint_grip(painter: QPainter, name: Control, centre: QPointF) -> None:
     colours = theme.colours()
     across, down = QPointF(3.5, 0), QPointF(0, 3.5)
+    pen = QPen(QColor(colours.muted), 1.3, c=ROUND)
+    painter.setPen(pen)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
     if name == "handle":
-        painter.setPen(QPen(QColor(colours.border), 3.5, c=ROUND))
+        painter.setPen(QPen(QColor(colours.border), 3, c=ROUND))
         painter.drawLine(centre - across * 2.5, centre + across * 2.5)
     elif name == "port":
-        painter.setPen(QPen(QColor(colours.border), 1.5))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(centre, 3, 3)
+    elif name in ("earlier", "later"):
+        tip = across * (0.5 if name == "later" else -0.5)
+        painter.drawPolyline([centre - tip - down, centre + tip, centre - tip + down])
     else:
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.translucent(colours.faint, 0.2))
+        painter.setBrush(QColor(colours.hover))
         painter.drawEllipse(centre, 8, 8)
-        painter.setPen(QPen(QColor(colours.muted), 1.4, c=ROUND))
+        painter.setPen(pen)
         painter.drawLine(centre - across, centre + across)
         if name == "plus":
             painter.drawLine(centre - down, centre + down)
 
 
-def _paint_names(painter: QPainter, scene: DiagramScene) -> None:
-    layout = scene.layout
-    painter.setFont(diagram_font())
-    painter.setPen(QColor(theme.colours().text))
-    metrics = QFontMetricsF(diagram_font())
-    inputs, outputs = layout.columns[0], layout.columns[-1]
-    input_width, output_width = layout.label_widths
-    ends = [
-        (
-            outputs,
-            scene.now.output_names,
-            outputs.x + outputs.node / 2 + LABEL_GAP + 4,
-            output_width,
-            TO_THE_LEFT,
-        )
-    ]
-    if input_width:
-        left = inputs.x - inputs.node / 2 - LABEL_GAP - input_width
-        ends.append((inputs, scene.now.input_names, left, input_width, TO_THE_RIGHT))
-    for column, names, left, width, alignment in ends:
-        for unit, y in zip(column.shown, column.ys.tolist(), strict=True):
-            name = metrics.elidedText(" ".join(names[unit].split()), Qt.TextElideMode.ElideMiddle, width + 1)
-            painter.drawText(QRectF(left, y - 9, width + 1, 18), alignment, name)
+def _paint_input_names(painter: QPainter, scene: DiagramScene) -> None:
+    column, width = scene.layout.columns[0], scene.layout.label_widths[0]
+    for unit in column.shown if width else ():
+        node, name = column.rect(unit), " ".join(scene.now.input_names[unit].split())
+        place = QRectF(node.left() - LABEL_GAP - width, node.center().y() - 8, width + 1, 16)
+        write(painter, place, name, colour=theme.colours().text, size=12, align=TO_THE_RIGHT, elide=True)

@@ -1,5 +1,6 @@
 """What a drag would do if it were let go at a point."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
@@ -14,6 +15,7 @@ from nnplayground.i18n import tr
 from nnplayground.ui.diagram.layout import Layout
 
 PIXELS_PER_NEURON = 14
+EVEN_UP_TO = 16  # neurons; past that the handle moves by ratios, and doubles a layer in 155 pixels
 WIDEST_NEW_LAYER = 64
 THAT_NEURON = {"these_neurons": True}
 
@@ -121,6 +123,10 @@ def changing(label: str, layer: int, **fields: Any) -> Drop:
     return Drop(label, change, layer)
 
 
+def using_biases(layer: int, used: bool) -> Drop:
+    return changing(tr("Add biases") if used else tr("Remove biases"), layer, biases=used)
+
+
 def swapping(layer: int, activation: str) -> Drop:
     """Leaves the weights as they are, to show what the activation alone does."""
     return replace(
@@ -153,6 +159,19 @@ def aim_new_layer(kind: LayerKind) -> Aim:
     return lambda layout, point: inserting(layout.gap_at(point), kind) if _is_inside(layout, point) else None
 
 
+def aim_new_bias(layout: Layout, point: QPointF) -> Drop | None:
+    """On a layer, or in the gap before it."""
+    return (
+        using_biases(layout.layer_at(point) or layout.gap_at(point), True)
+        if _is_inside(layout, point)
+        else None
+    )
+
+
+def aim_bias(layer: int) -> Aim:
+    return lambda layout, point: None if _is_inside(layout, point) else using_biases(layer, False)
+
+
 def aim_neuron(layer: int, neuron: int) -> Aim:
     def aim(layout: Layout, point: QPointF) -> Drop | None:
         if not _is_inside(layout, point):
@@ -177,9 +196,12 @@ def aim_layer(layer: int) -> Aim:
 def aim_handle(layer: int, start: QPointF) -> Aim:
     def aim(layout: Layout, point: QPointF) -> Drop | None:
         size = layout.architecture.layers[layer].size
-        notches = round((point.y() - start.y()) / PIXELS_PER_NEURON)
-        # One neuron a notch for a small layer; a wide one grows by an eighth, or it could never be halved.
-        return resizing(layer, max(1, size + notches * max(1, size // 8))) if notches else None
+        place = size if size <= EVEN_UP_TO else EVEN_UP_TO * (1 + math.log(size / EVEN_UP_TO))
+        place += round((point.y() - start.y()) / PIXELS_PER_NEURON)
+        wanted = round(
+            place if place <= EVEN_UP_TO else EVEN_UP_TO * math.exp(min(place / EVEN_UP_TO - 1, 20))
+        )
+        return None if wanted == size else resizing(layer, max(1, wanted))
 
     return aim
 

@@ -16,14 +16,7 @@ class EditableDiagram(DiagramViewer):
         self.value_editor = ValueEditor(self, self.apply)
 
     def apply(self, drop: Drop) -> None:
-        before = self.document.network.architecture
-        if self.document.reshape(drop.label, drop.change, **drop.options) and drop.layer is not None:
-            after = self.document.network.architecture
-            if (
-                len(after.layers) == len(before.layers)
-                and after.shapes[drop.layer] > before.shapes[drop.layer]
-            ):
-                self.scroll_layer(drop.layer, after.shapes[drop.layer].channels)  # to the new neurons
+        self.document.reshape(drop.label, drop.change, **drop.options)
 
     def neuron_id(self, spot: Spot) -> int:
         ids = self.document.network.architecture.channel_ids(spot.layer)

@@ -11,17 +11,19 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.editing.pruning import cut_links, restore_links
 from nnplayground.engine.network import Network, count_layers
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
+from nnplayground.i18n import ngettext, tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.edits import check_ends
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.drops import Aim, Drop
 from nnplayground.ui.diagram.editable import EditableDiagram
-from nnplayground.ui.diagram.layout import HEADER
-from nnplayground.ui.diagram.links import as_lines, parameters_behind
+from nnplayground.ui.diagram.layout import HEADER, centred
+from nnplayground.ui.diagram.link_painting import as_lines
+from nnplayground.ui.diagram.links import crosses, weights_crossed
 from nnplayground.ui.diagram.overlay import paint_lane
+from nnplayground.ui.diagram.text import write
 
-Ghost = Literal["neuron", "layer", "line", "handle"]
+Ghost = Literal["neuron", "layer", "bias", "line", "handle"]
 
 
 def outcome(now: Checkpoint, drop: Drop) -> Architecture:
@@ -78,10 +80,14 @@ class Drag(Gesture):
             return
         cut = sum(count.cut for count in now.network.counts)
         self.parameters = max(sum(count.parameters for count in count_layers(architecture)) - cut, 0)
-        about = tr("about ") * bool(cut)  # some of the cut links may go with the edit
-        self.words = (
-            f"{self._drop.label}\n{architecture.outline()}: {about}{self.parameters:,} {tr('parameters')}"
-        )
+        count = self.parameters
+        if cut:  # some of the cut links may go with the edit
+            total = ngettext(
+                "{outline}: about {count:,} parameter", "{outline}: about {count:,} parameters", count
+            )
+        else:
+            total = ngettext("{outline}: {count:,} parameter", "{outline}: {count:,} parameters", count)
+        self.words = f"{self._drop.label}\n{total.format(outline=architecture.outline(), count=count)}"
 
     def release(self) -> None:
         if self._drop is not None:
@@ -99,10 +105,12 @@ class Drag(Gesture):
             painter.setPen(QPen(QColor(colour), 1.5, Qt.PenStyle.DashLine))
             painter.setBrush(theme.translucent(colour, 0.16))
             painter.drawRoundedRect(slot, 13, 13)
-        painter.setPen(QPen(QColor(colours.hidden), 2))
+        painter.setPen(QPen(QColor(colours.text), 1.5))
         painter.setBrush(QColor(colours.card))
-        if self._ghost == "neuron":
+        if self._ghost in ("neuron", "bias"):
             painter.drawEllipse(self.point, 11, 11)
+            if self._ghost == "bias":
+                write(painter, centred(self.point.x(), self.point.y(), 20, 20), "1", colour=colours.text)
         elif self._ghost == "layer":
             for offset in (-20, 0, 20):
                 painter.drawEllipse(self.point + QPointF(0, offset), 8, 8)
@@ -115,7 +123,7 @@ class Drag(Gesture):
 
 
 class Slice(Gesture):
-    """Cuts the links that a straight line crosses. If all of them are cut already, restores them."""
+    """Cuts the links that a straight line crosses, drawn or not. If all of them are cut already, restores them."""
 
     cursor = Qt.CursorShape.CrossCursor
 
@@ -126,22 +134,35 @@ class Slice(Gesture):
     def move(self, point: QPointF) -> None:
         scene, network = self.diagram.scene, self.diagram.document.network
         links = scene.links.where(scene.links.parameters < network.architecture.weight_count)
-        self.point, self._crossed = point, links.where(links.crossed_by(QLineF(self.start, point)))
-        self._indices = parameters_behind(scene.bundles, self._crossed.places)
+        line = QLineF(self.start, point)
+        self.point, self._crossed = point, links.where(crosses(links.lines, line))
+        self._indices = weights_crossed(scene.layout, line)
         cut = 0 if network.cut is None else int(np.count_nonzero(network.cut[self._indices]))
         self._restores = cut == len(self._indices)
         change = cut if self._restores else cut - len(self._indices)
         self.parameters = network.parameter_count + change
-        self.words = (
-            tr("Restore {:,}" if self._restores else "Cut {:,}").format(abs(change)) if change else ""
-        )
+        count = self._count = abs(change)
+        if self._restores:
+            words = ngettext("Restore {count:,} weight", "Restore {count:,} weights", count)
+        else:
+            words = ngettext("Cut {count:,} weight", "Cut {count:,} weights", count)
+        self._label = words.format(count=count)
+        self._has_unseen = len(self._indices) > len(self._crossed.lines)
+        unseen = "\n" + tr("This includes links that are not drawn.") if self._has_unseen else ""
+        self.words = self._label + unseen if count else ""
 
     def release(self) -> None:
         def change(network: Network) -> Network:
             return (restore_links if self._restores else cut_links)(network, self._indices)
 
-        if len(self._indices):
-            self.diagram.document.rewire(tr("Restore links") if self._restores else tr("Cut links"), change)
+        document, count = self.diagram.document, self._count
+        if count and document.rewire(self._label, change) and self._has_unseen and not self._restores:
+            text = ngettext(
+                "That cut {count:,} weight, counting links that are not drawn.",
+                "That cut {count:,} weights, counting links that are not drawn.",
+                count,
+            )
+            document.notify(text.format(count=count))
 
     def paint(self, painter: QPainter) -> None:
         colours = theme.colours()

@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent
 
 from nnplayground.engine.layers import PADDING
 from nnplayground.explain.selection import Spot
+from nnplayground.i18n import N_
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.editable import EditableDiagram
 
@@ -15,19 +16,20 @@ PAGE = 10
 
 # For the list of shortcuts.
 DIAGRAM_KEYS = (
-    ("← →", "Select the layer before or after"),
-    ("↑ ↓, Page Up, Page Down", "Select another neuron"),
-    (", .", "Select the previous or next link into the neuron"),
-    ("+ −", "Add or remove a neuron"),
-    ("=", "Type the layer's size"),
-    ("L", "Add a layer"),
-    ("Shift+← →", "Move the layer"),
-    ("Enter", "Type the weight, the bias or the size"),
-    ("Space", "Switch the neuron off or on"),
-    ("Del", "Remove the neuron or layer; cut or restore the link"),
-    ("Shift+Del", "Remove the layer"),
-    ("Menu key", "All edits for the selection"),
-    ("Esc", "Give up a drag; select nothing"),
+    ("← →", N_("Select the layer before or after")),
+    (N_("↑ ↓, Page Up, Page Down"), N_("Select another neuron")),
+    (", .", N_("Select the previous or next link into the neuron")),
+    ("+ −", N_("Add or remove a neuron")),
+    ("=", N_("Type the layer's size")),
+    ("L", N_("Add a layer")),
+    ("B", N_("Add or remove the layer's biases")),
+    (N_("Shift+← →"), N_("Move the layer")),
+    (N_("Enter"), N_("Type the weight, the bias or the size")),
+    (N_("Space"), N_("Switch the neuron off or on")),
+    (N_("Del"), N_("Remove the neuron or layer; cut or restore the link")),
+    (N_("Shift+Del"), N_("Remove the layer")),
+    (N_("Menu key"), N_("All edits for the selection")),
+    (N_("Esc"), N_("Give up a drag; select nothing")),
 )
 
 
@@ -48,6 +50,7 @@ def handle_key(diagram: EditableDiagram, event: QKeyEvent) -> bool:
         Key.Key_Minus: lambda: diagram.apply(drops.shrinking(layer)),
         Key.Key_Equal: lambda: diagram.type_value(Spot(layer)),
         Key.Key_L: lambda: diagram.apply(drops.inserting(min(layer + 1, plan.output))),
+        Key.Key_B: lambda: diagram.apply(drops.using_biases(layer, not plan.layers[layer].biases)),
         Key.Key_Escape: lambda: view.select(None),
     }
     if view.selection is not None:

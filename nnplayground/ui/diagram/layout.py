@@ -1,57 +1,65 @@
 """Where everything in the diagram lies, in the diagram's own coordinates."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
-from PySide6.QtGui import QFont, QFontMetricsF
 
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.arrays import Array, Indices
-from nnplayground.project.checkpoint import Checkpoint
-from nnplayground.ui import theme
+from nnplayground.engine.arrays import Array, Flags, Indices
 
 Control: TypeAlias = Literal[
-    "title", "port", "minus", "size", "plus", "earlier", "later", "handle", "settings"
+    "title", "port", "minus", "size", "plus", "earlier", "later", "handle", "settings", "bias"
 ]
 
-MARGIN = 16
-HEADER, FOOTER, SKIP_LANE, FOLD_ROW, HANDLE_ROW, BIAS_ROW = 42, 28, 14, 15, 12, 28
-BIAS_SIZE = 20
-NARROWEST_COLUMN, WIDEST_GAP = 84, 240
-LOWEST = 320  # a lower widget shows the diagram smaller instead
-LABEL_GAP, WIDEST_LABEL, VALUE_WIDTH = 8, 150, 46
-# Distance between nodes: the least before a layer folds, when it is folded, and the most.
-NEURON_PITCH, MAP_PITCH, IMAGE_PITCH = (15, 25, 60), (30, 36, 84), (120, 120, 120)
-LARGEST_NEURON = 42
+HEADER, FOOTER, CAPTION_ROW, HANDLE_ROW = 46, 26, 18, 14
+BIAS_SIZE = 18
+LABEL_GAP, VALUE_WIDTH = 10, 46
+ROOM_FOR_BUTTONS = 76  # a narrower layer has no − and +
+ROOM_FOR_ARROWS = 112  # nor arrows beside "8 of 128"
 
 
-def diagram_font(size: int = 12, strong: bool = False) -> QFont:
-    """The diagram is scaled as a whole, so its text does not grow a second time in presentation mode."""
-    font = theme.font(strong=strong)
-    font.setPixelSize(size)
-    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    return font
-
-
-def _centred(x: float, y: float, width: float, height: float) -> QRectF:
+def centred(x: float, y: float, width: float, height: float) -> QRectF:
     return QRectF(x - width / 2, y - height / 2, width, height)
+
+
+@dataclass(frozen=True)
+class Options:
+    bias_nodes: bool = True
+    editing: bool = True  # with buttons and handles
+    output_values: bool = True
+
+
+@dataclass(frozen=True)
+class Grid:
+    """All nodes of a wide layer, small, in reading order."""
+
+    across: int
+    rows: int
+    cell: float
+    top: float
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """One layer. A node is a neuron or a whole map; a folded layer shows `first` and the next few."""
+    """One layer. A node is a neuron or a whole map.
+
+    A wide layer is folded into a grid, which the links meet. Its shown nodes, `first` and the next few,
+    are magnified below that.
+    """
 
     layer: int
-    x: float
-    ys: Array
-    node: float  # width and height
-    first: int
     channels: int
     side: int
-    bias_y: float | None
+    node: float  # width and height
+    offsets: Array  # of the shown nodes, from x
+    ys: Array
+    half: float  # links end this far from x
+    grid: Grid | None = None
+    first: int = 0
+    x: float = 0.0
+    bias: tuple[float, float] | None = None  # the node that feeds this layer's biases: offset from x, and y
 
     @property
     def shown(self) -> range:
@@ -59,46 +67,83 @@ class Column:
 
     @property
     def folded(self) -> bool:
-        return len(self.ys) < self.channels
+        return self.grid is not None
+
+    @property
+    def staggered(self) -> bool:
+        """The nodes alternate between two files, which makes them twice as large."""
+        return self.grid is None and bool(self.offsets.any())
 
     @property
     def top(self) -> float:
-        return float(self.ys[0]) - self.node / 2
+        return self.grid.top if self.grid else float(self.ys[0]) - self.node / 2
 
     @property
     def bottom(self) -> float:
         return float(self.ys[-1]) + self.node / 2
 
+    @property
+    def width(self) -> float:
+        return max(2 * self.half, 2 * float(self.offsets.max()) + self.node)
+
     def rect(self, channel: int) -> QRectF:
-        return _centred(self.x, float(self.ys[channel - self.first]), self.node, self.node)
+        place = channel - self.first
+        return centred(self.x + float(self.offsets[place]), float(self.ys[place]), self.node, self.node)
+
+    def grid_rect(self) -> QRectF:
+        assert self.grid is not None
+        return QRectF(self.x - self.half, self.grid.top, 2 * self.half, self.grid.rows * self.grid.cell)
+
+    def cell(self, channel: int) -> QRectF:
+        assert self.grid is not None
+        (row, place), size = divmod(channel, self.grid.across), self.grid.cell
+        return QRectF(self.x - self.half + place * size, self.grid.top + row * size, size, size)
+
+    def rects(self, channel: int) -> list[QRectF]:
+        """Wherever a node is seen: in the grid, magnified, or both."""
+        found = [self.cell(channel)] if self.grid else []
+        return [*found, self.rect(channel)] if channel in self.shown else found
+
+    def caption_rect(self, width: float) -> QRectF:
+        return centred(self.x, float(self.ys[0]) - (self.node + CAPTION_ROW) / 2 - 1, width, CAPTION_ROW)
 
     def bias_rect(self) -> QRectF | None:
-        return None if self.bias_y is None else _centred(self.x, self.bias_y, BIAS_SIZE, BIAS_SIZE)
+        return self.bias and centred(self.x + self.bias[0], self.bias[1], BIAS_SIZE, BIAS_SIZE)
 
-    def shows(self, units: Indices) -> np.ndarray:
+    def shows(self, units: Indices) -> Flags:
         channel = units % self.channels
-        return np.asarray((units >= 0) & (channel >= self.first) & (channel < self.shown.stop))
+        return np.asarray((channel >= self.first) & (channel < self.shown.stop))
 
-    def shown_units(self) -> Indices:
-        units: Indices = np.arange(self.side**2)[:, None] * self.channels + np.array(self.shown)
-        return units.ravel()
+    def heights(self, channels: Indices) -> Array:
+        """The y at which links meet these nodes."""
+        if self.grid is None:
+            return np.asarray(self.ys[channels])
+        return np.asarray(self.grid.top + (channels // self.grid.across + 0.5) * self.grid.cell)
 
-    def points(self, units: Indices) -> Array:
-        """The centres of units that are shown, as (units, 2)."""
+    def unit_heights(self, units: Indices) -> Array:
+        """The same for single units: in a large map, the unit's own row."""
         position, channel = np.divmod(units, self.channels)
-        offsets = [(each + 0.5) / self.side - 0.5 for each in np.divmod(position, self.side)]
-        return np.column_stack(
-            [self.x + self.node * offsets[1], self.ys[channel - self.first] + self.node * offsets[0]]
-        )
+        within = 0 if self.grid else self.node * ((position // self.side + 0.5) / self.side - 0.5)
+        return np.asarray(self.heights(channel) + within)
+
+    def unit_rect(self, unit: int, node: QRectF) -> QRectF:
+        """A unit's part of its node."""
+        (row, place), size = divmod(unit // self.channels, self.side), node.width() / self.side
+        return QRectF(node.left() + place * size, node.top() + row * size, size, size)
 
     def unit_at(self, point: QPointF) -> int | None:
-        place = int(np.abs(self.ys - point.y()).argmin())
-        rect = self.rect(self.first + place)
-        if not rect.adjusted(-2, -1, 5, 1).contains(point):
+        distances = np.maximum(np.abs(self.ys - point.y()), np.abs(self.x + self.offsets - point.x()))
+        channel = self.first + int(distances.argmin())
+        rect = self.rect(channel)
+        if self.grid is not None and self.grid_rect().contains(point):
+            inside = (point - self.grid_rect().topLeft()) / self.grid.cell
+            channel = int(inside.y()) * self.grid.across + min(int(inside.x()), self.grid.across - 1)
+            rect = self.cell(channel)
+        if channel >= self.channels or not rect.adjusted(-2, -1, 5, 1).contains(point):
             return None
-        offset = (point - rect.topLeft()) * (self.side / self.node)
+        offset = (point - rect.topLeft()) * (self.side / rect.width())
         x, y = (min(max(int(each), 0), self.side - 1) for each in (offset.x(), offset.y()))
-        return (y * self.side + x) * self.channels + self.first + place
+        return (y * self.side + x) * self.channels + channel
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,40 +151,46 @@ class Layout:
     architecture: Architecture
     size: QSizeF
     columns: tuple[Column, ...]
+    pitch: float  # the width that each layer has to itself
     label_widths: tuple[float, float]  # of the inputs' and the outputs' names
     fixed_ends: bool  # data sets the sizes of the input and output layers
+    numbered: bool  # the links are few enough to be arrows with their numbers on them
+    options: Options
 
     def lane(self, layer: int) -> QRectF:
         """The whole height of a layer."""
-        column = self.columns[layer]
-        return _centred(column.x, self.size.height() / 2, max(column.node + 16, 72), self.size.height() - 4)
+        column, height = self.columns[layer], self.size.height()
+        return centred(column.x, height / 2, max(column.width + 14, min(76, 0.7 * self.pitch)), height - 4)
 
     def controls(self, index: int) -> dict[Control, QRectF]:
         column, layer, output = self.columns[index], self.architecture.layers[index], self.architecture.output
-        x = column.x
-        found: dict[Control, QRectF] = {"title": _centred(x, 12, 60, 16), "size": _centred(x, 30, 34, 18)}
-        if index < output:
-            found["port"] = _centred(x + 36, 12, 14, 14)
-        if not layer.pools and (0 < index < output or not self.fixed_ends):
-            found["minus"], found["plus"] = _centred(x - 26, 30, 18, 18), _centred(x + 26, 30, 18, 18)
-            found["handle"] = _centred(
-                x, column.bottom + FOLD_ROW * column.folded + HANDLE_ROW / 2 + 1, 36, HANDLE_ROW
-            )
-        if column.folded:
-            found["earlier"] = _centred(x, column.top - FOLD_ROW / 2, 44, FOLD_ROW)
-            found["later"] = _centred(x, column.bottom + FOLD_ROW / 2 + 1, 44, FOLD_ROW)
+        x, editing, roomy = column.x, self.options.editing, self.pitch >= ROOM_FOR_BUTTONS
+        found: dict[Control, QRectF] = {
+            "title": centred(x, 12, min(self.pitch - 2, 60), 16),
+            "size": centred(x, 30, min(self.pitch - 2, 34), 18),
+        }
+        if index < output and editing and roomy:
+            found["port"] = centred(x + 37, 12, 14, 14)
+        if editing and not layer.pools and (0 < index < output or not self.fixed_ends):
+            found["handle"] = centred(x, column.bottom + HANDLE_ROW / 2 + 2, 30, HANDLE_ROW - 2)
+            if roomy:
+                found["minus"], found["plus"] = centred(x - 26, 30, 18, 18), centred(x + 26, 30, 18, 18)
+        if column.folded and editing and self.pitch >= ROOM_FOR_ARROWS:
+            y = column.caption_rect(0).center().y()
+            found["earlier"], found["later"] = (centred(x + each, y, 16, CAPTION_ROW) for each in (-40, 40))
         if index:
-            found["settings"] = _centred(x, self.size.height() - FOOTER / 2 - 1, NARROWEST_COLUMN - 6, 20)
+            found["settings"] = centred(x, self.size.height() - FOOTER / 2, min(self.pitch - 4, 80), 20)
+        if (bias := column.bias_rect()) is not None:
+            found["bias"] = bias
         return found
 
     def control_at(self, point: QPointF) -> tuple[int, Control] | None:
-        layer = self.nearest_layer(point)
-        return next(
-            ((layer, name) for name, rect in self.controls(layer).items() if rect.contains(point)), None
-        )
+        layers = self.nearest_layer(point), self.gap_at(point)  # a bias node lies in the gap before its layer
+        found = ((layer, *each) for layer in layers for each in self.controls(layer).items())
+        return next(((layer, name) for layer, name, rect in found if rect.contains(point)), None)
 
     def nearest_layer(self, point: QPointF) -> int:
-        return min(self.columns, key=lambda column: abs(column.x - point.x())).layer
+        return min(self.columns, key=lambda column: abs(column.x - point.x()) - column.half).layer
 
     def layer_at(self, point: QPointF) -> int | None:
         layer = self.nearest_layer(point)
@@ -151,7 +202,16 @@ class Layout:
 
     def gap_x(self, gap: int) -> float:
         left, right = self.columns[gap - 1 : gap + 1]
-        return (left.x + left.node / 2 + right.x - right.node / 2) / 2
+        return (left.x + left.half + right.x - right.half) / 2
+
+    def lines(self, layer: int, x: float, starts: Array, ends: Array) -> Array:
+        """Links into a layer, from x and the heights `starts`, as (…, 4): x and y of the source and the target."""
+        target = self.columns[layer]
+        end_x = target.x - target.half
+        if self.numbered:  # arrows aim at the neuron's middle, which keeps their heads apart
+            slope = (starts - ends) / max(target.x - x, 1)
+            ends = ends + np.clip(1.6 * slope, -0.8, 0.8) * target.half
+        return np.stack(np.broadcast_arrays(x, starts, end_x, ends), axis=-1)
 
     def moving_from(self, old: "Layout", done: float) -> "Layout":
         """Part of the way from an earlier layout to this one. Nodes are matched by their stable ids."""
@@ -159,73 +219,10 @@ class Layout:
         for column in self.columns:
             was = old.architecture.find(self.architecture.layers[column.layer].id)
             before = replace(column, node=1.0) if was is None else old.columns[was]
-            old_ids = () if was is None else old.architecture.channel_ids(was)
+            old_ids = () if was is None or column.folded else old.architecture.channel_ids(was)
             old_ys = dict(zip(old_ids[before.first :], before.ys, strict=False))
             ids = self.architecture.channel_ids(column.layer)
             ys = np.array([old_ys.get(ids[c], y) for c, y in zip(column.shown, column.ys, strict=True)])
             x, node = (a + done * (b - a) for a, b in ((before.x, column.x), (before.node, column.node)))
             columns.append(replace(column, x=x, node=node, ys=ys + done * (column.ys - ys)))
         return replace(self, columns=tuple(columns))
-
-
-def least_size(now: Checkpoint) -> QSizeF:
-    widths = sum(max(NARROWEST_COLUMN, 128 * (layer.side > 1)) for layer in now.network.layers)
-    inputs, outputs = _label_widths(now)
-    return QSizeF(widths + max(inputs - 16, 0) + outputs + VALUE_WIDTH, LOWEST)
-
-
-def lay_out(now: Checkpoint, size: QSizeF, firsts: Mapping[int, int], bias_nodes: bool) -> Layout:
-    """`firsts` holds, by layer id, the first node that a folded layer shows."""
-    architecture = now.network.architecture
-    top = HEADER + SKIP_LANE * bool(architecture.skips)
-    columns = [
-        _column(
-            architecture,
-            index,
-            top,
-            size.height() - FOOTER,
-            firsts,
-            bias_nodes and index < architecture.output,
-        )
-        for index in range(len(architecture.layers))
-    ]
-    labels = _label_widths(now)
-    left = MARGIN + max(columns[0].node / 2 + labels[0] + LABEL_GAP * bool(labels[0]), 32)
-    right = size.width() - MARGIN - columns[-1].node / 2 - LABEL_GAP - labels[1] - VALUE_WIDTH
-    extra = max(columns[0].node / 2 - 20, 0)  # an image needs more room than a neuron
-    gap = min((right - left - extra) / architecture.output, WIDEST_GAP)
-    left += (right - left - extra - gap * architecture.output) / 2
-    placed = (replace(c, x=round(left + c.layer * gap + extra * bool(c.layer))) for c in columns)
-    return Layout(architecture, size, tuple(placed), labels, now.data is not None)
-
-
-def _label_widths(now: Checkpoint) -> tuple[float, float]:
-    metrics = QFontMetricsF(diagram_font())
-    inputs = () if now.network.layers[0].side > 1 else now.input_names
-    first, second = (
-        min(max((metrics.horizontalAdvance(name[:60]) + 2 for name in names[:200]), default=0), WIDEST_LABEL)
-        for names in (inputs, now.output_names)
-    )
-    return first, second
-
-
-def _column(
-    architecture: Architecture, index: int, top: float, bottom: float, firsts: Mapping[int, int], bias: bool
-) -> Column:
-    side, channels = architecture.shapes[index]
-    least, folded, most = NEURON_PITCH if side == 1 else MAP_PITCH if index else IMAGE_PITCH
-    below = HANDLE_ROW + BIAS_ROW * bias
-    room = bottom - top - below
-    count = channels if channels * least <= room else max(1, int((room - 2 * FOLD_ROW) // folded))
-    folds = FOLD_ROW * (count < channels)
-    pitch = min((room - 2 * folds) / count, most)
-    node = pitch - max(2, 0.14 * pitch) if side > 1 else min(pitch - max(2, 0.16 * pitch), LARGEST_NEURON)
-    if side > 1 and not index:
-        node = 7 * side
-    # Centred on the whole height where there is room, so that neighbours line up with or without a bias.
-    middle = min((top + bottom - HANDLE_ROW) / 2, bottom - below - folds - count * pitch / 2)
-    ys = np.round(middle + pitch * (np.arange(count) - (count - 1) / 2))
-    first = min(firsts.get(architecture.layers[index].id, 0), channels - count)
-    node = 2 * (node // 2)
-    bias_y = float(ys[-1]) + node / 2 + folds + HANDLE_ROW + BIAS_ROW / 2 + 1 if bias else None
-    return Column(index, 0.0, ys, node, first, channels, side, bias_y)

@@ -1,66 +1,114 @@
-"""What the colours of the links mean."""
+"""What the links show, and what their colours mean."""
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QLinearGradient, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QActionGroup, QLinearGradient, QPainter, QPaintEvent
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
+from nnplayground.document.view_state import ViewState
 from nnplayground.explain.numbers import show
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
-from nnplayground.ui.diagram.scene import TO_THE_RIGHT
+from nnplayground.ui.diagram.scene import DiagramScene, Quantity
+from nnplayground.ui.diagram.text import TO_THE_LEFT, TO_THE_RIGHT, write
 from nnplayground.ui.widgets.controls import explain
 
-LEGEND_SIZE = QSize(156, 20)
+SCALE_SIZE = QSize(104, 20)
+# On the button, on it where room is short, and in its menu.
+WORDINGS: dict[Quantity, tuple[str, str, str]] = {
+    "weights": (N_("Links: weights"), N_("Weights"), N_("Weights")),
+    "signals": (N_("Links: weight × activation"), N_("Signals"), N_("Signals (Weight × Activation)")),
+    "gradients": (N_("Links: gradient sizes"), N_("Gradients"), N_("Gradient Sizes")),
+}
 
 
-def paint_legend(painter: QPainter, rect: QRectF, font: QFont, full_strength: float | None) -> None:
-    """Without a `full_strength` it is the scale of gradient sizes."""
+def _scale_ends(scene: DiagramScene) -> tuple[str, str]:
+    if scene.quantity == "gradients":
+        return "10⁻⁶", "1"
+    full = scene.full_strength
+    size = show(full) if full < 1000 else f"{full:.0e}".replace("+0", "")
+    return f"−{size}", f"+{size}"
+
+
+def _paint_scale(painter: QPainter, rect: QRectF, ends: tuple[str, str]) -> None:
     colours = theme.colours()
-    low, high = tr("gradient 10⁻⁶"), "1"
-    if full_strength is not None:
-        size = show(full_strength) if full_strength < 1000 else f"{full_strength:.0e}".replace("+0", "")
-        low, high = f"{tr('weight')} −{size}", f"+{size}"
-    bar = QRectF(rect.left() + 0.5 * rect.width(), rect.center().y() - 3, 0.25 * rect.width(), 6)
+    bar = QRectF(rect.center().x() - 17, rect.center().y() - 2.5, 34, 5)
     shades = QLinearGradient(bar.topLeft(), bar.topRight())
-    for place, value in ((0, 0), (1, 1)) if full_strength is None else ((0, -1), (0.5, 0), (1, 1)):
+    for place, value in ((0, -1), (0.5, 0), (1, 1)) if ends[0].startswith("−") else ((0, 0), (1, 1)):
         shades.setColorAt(place, colours.signed(value))
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(shades)
-    painter.drawRoundedRect(bar, 3, 3)
-    painter.setFont(font)
-    painter.setPen(QColor(colours.muted))
-    painter.drawText(
-        QRectF(rect.left(), rect.top(), bar.left() - rect.left() - 4, rect.height()), TO_THE_RIGHT, low
-    )
-    painter.drawText(
-        QRectF(bar.right() + 4, rect.top(), 60, rect.height()), Qt.AlignmentFlag.AlignVCenter, high
-    )
+    painter.drawRoundedRect(bar, 2.5, 2.5)
+    beside = rect.width() / 2 + 20
+    write(painter, rect.adjusted(0, 0, -beside, 0), ends[0], colour=colours.muted, align=TO_THE_RIGHT)
+    write(painter, rect.adjusted(beside, 0, 0, 0), ends[1], colour=colours.muted, align=TO_THE_LEFT)
 
 
-class Legend(QWidget):
+def paint_legend(painter: QPainter, within: QRectF, scene: DiagramScene) -> None:
+    """At the right end of `within`, for a figure."""
+    scale = within.adjusted(within.width() - SCALE_SIZE.width(), 0, 0, 0)
+    _paint_scale(painter, scale, _scale_ends(scene))
+    words = within.adjusted(0, 0, -scale.width() - 4, 0)
+    write(painter, words, tr(WORDINGS[scene.quantity][0]), colour=theme.colours().muted, align=TO_THE_RIGHT)
+
+
+class ColourScale(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._full_strength: float | None = 1.0
+        self._ends = "−1", "+1"
         explain(
             self,
             tr("Colour scale"),
             tr(
-                "Red is negative and blue is positive, for weights and activations alike; stronger colour "
-                "is larger. Where there are very many links, only the strongest are drawn. "
-                "Select a neuron to see all of its own."
+                "Red is negative and blue is positive, for links and neurons alike; stronger colour "
+                "is larger. Where there are very many links, only some of the strongest are drawn. "
+                "Select a neuron to see its own."
             ),
         )
 
     def sizeHint(self) -> QSize:
-        return QSize(theme.px(LEGEND_SIZE.width()), theme.px(LEGEND_SIZE.height()))
+        return QSize(theme.px(SCALE_SIZE.width()), theme.px(SCALE_SIZE.height()))
 
-    def show_scale(self, full_strength: float | None) -> None:
-        if full_strength != self._full_strength:
-            self._full_strength = full_strength
+    def show_scene(self, scene: DiagramScene) -> None:
+        if (ends := _scale_ends(scene)) != self._ends:
+            self._ends = ends
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.width() >= self.sizeHint().width():  # in a narrow window it gives way to the tools
-            with QPainter(self) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                paint_legend(painter, QRectF(self.rect()), theme.font(11), self._full_strength)
+        zoom = theme.px(100) / 100
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.scale(zoom, zoom)
+            _paint_scale(painter, QRectF(0, 0, self.width() / zoom, self.height() / zoom), self._ends)
+
+
+class QuantityButton(QPushButton):
+    """Says what the links show, and offers the others."""
+
+    def __init__(self, view: ViewState) -> None:
+        super().__init__()
+        self.setObjectName("linkQuantity")
+        self.setProperty("quiet", True)
+        self.setProperty("piece", True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        explain(
+            self,
+            tr("What the links show"),
+            tr("A weight belongs to the network. A signal is what the link carries for this input."),
+        )
+        self.quantity: Quantity = "weights"
+        menu, group = QMenu(self), QActionGroup(self)
+        self._choices = {quantity: group.addAction(tr(texts[2])) for quantity, texts in WORDINGS.items()}
+        for quantity, action in self._choices.items():
+            action.setCheckable(True)
+            action.triggered.connect(
+                lambda _=False, chosen=quantity: view.set_display(
+                    signals=chosen == "signals", gradients=chosen == "gradients"
+                )
+            )
+        menu.addActions(group.actions())
+        menu.aboutToShow.connect(lambda: self._choices[self.quantity].setChecked(True))
+        self.setMenu(menu)
+
+    def show_quantity(self, quantity: Quantity, brief: bool) -> None:
+        self.quantity = quantity
+        self.setText(f"{tr(WORDINGS[quantity][brief])} ▾")

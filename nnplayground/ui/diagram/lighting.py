@@ -1,9 +1,8 @@
-"""What each node shows: its light for the probe, and its small picture."""
-
-from dataclasses import dataclass
+"""What each node shows: its light for the input, and its small picture."""
 
 import numpy as np
-from PySide6.QtGui import QImage
+from numpy.typing import NDArray
+from PySide6.QtGui import QColor
 
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.cost import rows_within
@@ -11,17 +10,8 @@ from nnplayground.engine.inference import trace
 from nnplayground.explain.plane import Plane, encode
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
-from nnplayground.ui.diagram.layout import Column
 
-THUMBNAIL_SIDE = 18
-
-
-@dataclass(frozen=True, eq=False)
-class Strip:
-    """The pictures of a column's shown nodes, one under the other in a single image."""
-
-    image: QImage
-    height: int  # of one picture
+THUMBNAIL_SIDE = 22
 
 
 def has_heat_maps(now: Checkpoint, plane: Plane | None) -> bool:
@@ -51,8 +41,6 @@ def heat_maps(now: Checkpoint, plane: Plane, finest: int = THUMBNAIL_SIDE) -> li
     affordable = rows_within(now.network.architecture, 2) ** 0.5
     side = int(np.clip(affordable, 3, finest))
     signals = trace(now.network, encode(now, plane.grid(side))).a
-    if now.data is not None and now.data.schema.classes and now.network.output_count == 1:
-        signals[-1] = 2 * signals[-1] - 1  # the two classes take the two ends of the scale
     units = np.vstack([a.T for a in signals])  # all layers at once, since each call costs more than its sums
     units /= np.maximum(np.abs(units).max(axis=1, keepdims=True), 1.0)
     pictures = units.reshape(len(units), -1, side)[:, ::-1]
@@ -67,12 +55,30 @@ def weight_pictures(now: Checkpoint, shown: range) -> Array:
     return np.asarray(weights / reach).reshape(-1, side, side)
 
 
-def feature_maps(column: Column, values: Array) -> Array:
-    maps = brightness(values).reshape(column.side, column.side, column.channels)
-    return maps[:, :, column.shown.start : column.shown.stop].transpose(2, 0, 1)
+def mosaic(maps: Array, rows: int, across: int) -> Array:
+    """From (side, side, maps) to one picture with the maps in reading order."""
+    side, _, count = maps.shape
+    padded = np.zeros((rows * across, side, side), maps.dtype)
+    padded[:count] = maps.transpose(2, 0, 1)
+    return padded.reshape(rows, across, side, side).transpose(0, 2, 1, 3).reshape(rows * side, -1)
 
 
-def strip_of(pictures: Array, ink: bool = False) -> Strip:
-    stacked = pictures.reshape(-1, pictures.shape[2])
-    colours = theme.colours()
-    return Strip(colours.ink_image(stacked) if ink else colours.heat_image(stacked), pictures.shape[1])
+def pixels(
+    now: Checkpoint, plane: Plane | None, layer: int, units: range, pictures: Array
+) -> NDArray[np.uint32]:
+    """Colours for (units, rows, columns). Outputs take their classes' colours, as in the boundary view."""
+    colours, network = theme.colours(), now.network
+    has_classes = now.data is not None and now.data.schema.classes and has_heat_maps(now, plane)
+    if layer < network.architecture.output or not has_classes:
+        return colours.signed_pixels(pictures)
+    shares = np.nan_to_num(pictures).clip(0, 1)[..., None]
+    inks = np.array(
+        [colours.of_class(index).getRgb() for index in (units if network.output_count > 1 else (0, 1))]
+    )
+    if network.output_count == 1:  # it stands for both classes
+        ink, shares = inks[(shares[..., 0] > 0.5).astype(np.intp)], np.abs(2 * shares - 1)
+    else:
+        ink = inks[:, None, None]
+    paper = np.array(QColor(colours.zero).getRgb())
+    mixed = (paper + shares * (ink - paper)).astype(np.uint32)
+    return np.asarray(0xFF000000 | mixed[..., 0] << 16 | mixed[..., 1] << 8 | mixed[..., 2], np.uint32)

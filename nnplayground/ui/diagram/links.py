@@ -1,47 +1,50 @@
-"""Which links are drawn, and drawing them."""
+"""Which links are drawn, and where."""
 
-import math
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import QLineF, QPointF
 
 from nnplayground.engine.arrays import Array, Flags, Indices
+from nnplayground.engine.inference import Trace
 from nnplayground.engine.layers import Connection, Dense
 from nnplayground.engine.network import Network
-from nnplayground.explain.selection import Spot
-from nnplayground.ui import theme
-from nnplayground.ui.diagram.layout import Column, Layout
+from nnplayground.explain.selection import BIAS, Spot
+from nnplayground.ui.diagram.layout import Layout
 
-LINK_BUDGET = 520  # for the whole diagram; beyond it each connection shows only its strongest
-WIDE_BUDGET = 130  # more links than this are hairlines: a wider pen costs five times as much
-SHADES = 7
-FAINTEST = 0.16
-
-
-@dataclass(frozen=True, eq=False)
-class Bundle:
-    """The lines that one connection, or one layer's biases, could show."""
-
-    layer: int
-    lines: Array  # (lines, 4): x and y of the source, then of the target
-    parameters: Indices  # (lines, weights behind each): a line between maps stands for a whole kernel
+LINK_BUDGET = 520  # for the whole diagram; a connection with more than its share shows a selection
+SELECTED, SELECTED_BIASES = 48, 4  # links in such a selection
+ACTIVE_TARGETS = 10  # signals are followed into this many of a layer's most active nodes
+MOST_INTO_ONE = 160
 
 
 @dataclass(frozen=True, eq=False)
 class Links:
-    """The lines of one frame."""
+    """Drawn links, with one entry for each in every array."""
 
-    lines: Array
-    values: Array
-    parameters: Indices  # each line's strongest
+    lines: Array  # (links, 4): x and y of the source, then of the target
+    parameters: Indices
     layers: Indices
-    places: Indices  # each line's number, counted through all bundles
+    targets: Indices
+    origins: Indices  # the sources' layers
+    sources: Indices  # units, or BIAS
 
-    def where(self, chosen: Flags) -> "Links":
+    @staticmethod
+    def joined(parts: "list[Links]") -> "Links":
+        return Links(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def where(self, chosen: Flags | Indices) -> "Links":
         return Links(*(array[chosen] for array in vars(self).values()))
+
+    def spot(self, place: int) -> Spot:
+        source = int(self.origins[place]), int(self.sources[place])
+        return Spot(int(self.layers[place]), int(self.targets[place]), source)
+
+    def inputs(self, trace: Trace) -> Array:
+        """The activation that enters each link."""
+        starts = np.cumsum([0, *(a.shape[1] for a in trace.a)])
+        found = np.hstack(trace.a)[0].take(starts[self.origins] + self.sources, mode="clip")
+        return np.where(self.sources == BIAS, 1.0, found)
 
     def nearest(self, point: QPointF, reach: float) -> int | None:
         if not len(self.lines):
@@ -52,78 +55,36 @@ class Links:
         distance = np.linalg.norm(offset - share[:, None] * along, axis=1)
         return int(distance.argmin()) if distance.min() <= reach else None
 
-    def crossed_by(self, cut: QLineF) -> Flags:
-        def side(start: Array, end: Array, point: Array) -> Array:
-            along, to = end - start, point - start
-            return np.asarray(along[..., 0] * to[..., 1] - along[..., 1] * to[..., 0])
 
-        a, b = self.lines[:, :2], self.lines[:, 2:]
-        c, d = np.array([[cut.x1(), cut.y1()], [cut.x2(), cut.y2()]])
-        return np.asarray((side(a, b, c) * side(a, b, d) < 0) & (side(c, d, a) * side(c, d, b) < 0))
-
-
-def _pairs(sources: Array, targets: Array) -> Array:
-    return np.hstack([np.tile(sources, (len(targets), 1)), np.repeat(targets, len(sources), axis=0)])
-
-
-def _edge(column: Column, direction: int) -> Array:
-    return np.column_stack([np.full(len(column.ys), column.x + direction * column.node / 2), column.ys])
-
-
-def _ends(column: Column, units: Indices, direction: int) -> Array:
-    """Links meet a neuron at its side, and a map at the unit itself."""
-    return np.asarray(np.add(column.points(units), (direction * column.node / 2 * (column.side == 1), 0)))
-
-
-def bundles_of(network: Network, layout: Layout) -> list[Bundle]:
-    found = []
-    for source, target in pairwise(layout.columns):
-        connection = network.architecture.incoming[target.layer][0]
-        if connection.weight_count:
-            found.append(_weight_bundle(network, connection, source, target))
-        if (bias := source.bias_rect()) is not None and network.layers[target.layer].biases:
-            span = network.architecture.bias_spans[target.layer]
-            places = np.arange(span.start, span.stop).reshape(-1, target.channels)[:, target.shown].T
-            start = np.array([[bias.right(), bias.center().y()]])
-            found.append(Bundle(target.layer, _pairs(start, _edge(target, -1)), places))
-    return found
+def choose_links(
+    network: Network, layout: Layout, vector: Array, signals: Trace | None, budget: int
+) -> Links:
+    """`vector` is laid out like the parameters: the weights, or their gradient. With `signals`, a selection
+    follows the input through the most active nodes; without, it is spread evenly over the layer."""
+    connections = [group[0] for group in network.architecture.incoming[1:] if group[0].weight_count]
+    sizes = [each.target_shape.channels * _sources_per_node(each) for each in connections]
+    share, parts = _fair_share(sizes, budget), []
+    for connection, size in zip(connections, sizes, strict=True):
+        source, target = layout.columns[connection.source], layout.columns[connection.target]
+        whole = size <= share and not (target.folded or source.folded)
+        count = size if whole else min(share, SELECTED)
+        units, interest = _targets(network, connection.target, signals, None if whole else count)
+        parts.append(_strongest(network, layout, connection, vector, signals, units, interest, count))
+        if target.folded or (signals is not None and not whole):
+            units = units[:: 1 if signals is not None else -(-len(units) // SELECTED_BIASES)][
+                :SELECTED_BIASES
+            ]
+        parts.append(_bias_links(network, layout, connection.target, units))
+    return Links.joined(parts)
 
 
-def _weight_bundle(network: Network, connection: Connection, source: Column, target: Column) -> Bundle:
-    start = network.architecture.weight_spans[connection].start
-    if isinstance(connection, Dense):
-        units = source.shown_units()
-        places = start + np.array(target.shown)[:, None] * connection.fan_in + units
-        return Bundle(target.layer, _pairs(_ends(source, units, 1), _edge(target, -1)), places.reshape(-1, 1))
-    positions, _, taps, _ = grid = connection.weight_grid
-    channel_out, channel_in, position, tap = np.ix_(target.shown, source.shown, range(positions), range(taps))
-    places = start + np.ravel_multi_index((position, channel_out, tap, channel_in), grid)
-    return Bundle(
-        target.layer, _pairs(_edge(source, 1), _edge(target, -1)), places.reshape(-1, positions * taps)
-    )
-
-
-def strongest(bundles: list[Bundle], vector: Array, budget: int = LINK_BUDGET) -> Links:
-    """`vector` is laid out like the parameters: the weights themselves, or their gradient."""
-    most = _fair_share([len(bundle.lines) for bundle in bundles], budget)
-    parts, passed = [], 0
-    for bundle in bundles:
-        places, parameters = np.arange(len(bundle.lines)), bundle.parameters[:, 0]
-        if bundle.parameters.shape[1] > 1:
-            parameters = bundle.parameters[places, np.abs(vector[bundle.parameters]).argmax(axis=1)]
-        if len(places) > most:
-            count = min(most, budget // 6)  # the strongest are all dark, so fewer make a calmer picture
-            places = np.argpartition(-np.abs(vector[parameters]), count)[:count]
-        parts.append(
-            (bundle.lines[places], parameters[places], np.full(len(places), bundle.layer), places + passed)
-        )
-        passed += len(bundle.lines)
-    lines, parameters, layers, places = (np.concatenate(each) for each in zip(*parts, strict=True))
-    return Links(lines, vector[parameters], parameters, layers, places)
+def _sources_per_node(connection: Connection) -> int:
+    """Between two maps, one line stands for the whole kernel."""
+    return connection.fan_in if isinstance(connection, Dense) else connection.source_shape.channels
 
 
 def _fair_share(sizes: list[int], budget: int) -> int:
-    """The most lines for one bundle, once the small bundles have had all of theirs."""
+    """The most lines for one connection, once the small ones have had all of theirs."""
     for done, size in enumerate(sorted(sizes)):
         share = budget // (len(sizes) - done)
         if size > share:
@@ -132,68 +93,143 @@ def _fair_share(sizes: list[int], budget: int) -> int:
     return max(sizes)
 
 
-def parameters_behind(bundles: list[Bundle], places: Indices) -> Indices:
-    ends = np.cumsum([len(bundle.lines) for bundle in bundles])
-    found = [
-        bundle.parameters[places[(places >= end - len(bundle.lines)) & (places < end)] - end].ravel()
-        for bundle, end in zip(bundles, ends, strict=True)
-    ]
-    return np.concatenate(found)
-
-
-def links_into(network: Network, layout: Layout, neuron: Spot, vector: Array) -> Links:
-    """Every link into one unit whose source is shown, skip connections and the bias included."""
-    unit, target = np.array([neuron.unit or 0]), layout.columns[neuron.layer]
-    starts: list[Array] = [np.empty((0, 2))]
-    indices = [unit[:0]]
-    if target.shows(unit)[0]:
-        for connection in network.architecture.incoming[neuron.layer]:
-            if connection.weight_count:
-                sources, column = connection.sources(int(unit[0])), layout.columns[connection.source]
-                shown = column.shows(sources)
-                starts.append(_ends(column, sources[shown], 1))
-                indices.append(network.weight_indices(connection, int(unit[0]))[shown])
-        bias, node = (
-            network.bias_index(neuron.layer, int(unit[0])),
-            layout.columns[neuron.layer - 1].bias_rect(),
+def _targets(network: Network, layer: int, signals: Trace | None, most: int | None) -> tuple[Indices, Array]:
+    """The units whose links may be drawn, and how much each matters. A map has one: its middle or its peak."""
+    side, channels = network.architecture.shapes[layer]
+    if signals is None:
+        nodes = np.unique(
+            np.linspace(0, channels - 1, min(most or channels, channels)).round().astype(np.intp)
         )
-        if bias is not None and node is not None:
-            starts.append(np.array([[node.right(), node.center().y()]]))
-            indices.append(np.array([bias]))
-    parameters = np.concatenate(indices)
-    lines = _pairs(np.vstack(starts), _ends(target, unit, -1)) if len(parameters) else np.empty((0, 4))
-    layers = np.full(len(parameters), neuron.layer)
-    return Links(lines, vector[parameters], parameters, layers, np.full(len(parameters), -1))
+        return side // 2 * (side + 1) * channels + nodes, np.ones(len(nodes))
+    activity = np.nan_to_num(signals.a[layer][0]).reshape(-1, channels)
+    if layer < network.architecture.output:
+        activity = np.abs(activity)
+    else:  # a strong "no" is not the answer
+        activity = activity - activity.min() * (channels > 1)
+    peaks = np.abs(activity).max(axis=0)
+    nodes = np.arange(channels) if most is None else np.argsort(-peaks, kind="stable")[:ACTIVE_TARGETS]
+    return activity.argmax(axis=0)[nodes] * channels + nodes, peaks[nodes] / (peaks.max() or 1) + 0.02
 
 
-def full_strength(values: Array) -> float:
-    """The round number, 1, 2 or 5 times a power of ten, that gets the scale's strongest colour."""
-    sizes = np.abs(values)
-    rank = int(0.9 * len(sizes))
-    typical = max(float(np.partition(sizes, rank)[rank]), 0.05)
-    power = 10.0 ** math.floor(math.log10(typical))
-    return next(step * power for step in (1, 2, 5, 10) if step * power >= 0.85 * typical)
+def _strongest(
+    network: Network,
+    layout: Layout,
+    connection: Connection,
+    vector: Array,
+    signals: Trace | None,
+    units: Indices,
+    interest: Array,
+    count: int,
+) -> Links:
+    sources = np.array([connection.sources(unit) for unit in units.tolist()])
+    parameters = np.array([network.weight_indices(connection, unit) for unit in units.tolist()])
+    scores = np.abs(vector[parameters])
+    if signals is not None:
+        inputs = signals.a[connection.source][0]
+        is_image = not connection.source and connection.source_shape.side > 1
+        scores = scores * np.abs(inputs - inputs.min() * is_image)[sources]  # ink rather than paper
+    scores = np.where(sources < 0, -1, np.nan_to_num(scores))
+    if not isinstance(connection, Dense):
+        shape = len(units), -1, connection.source_shape.channels
+        tap = scores.reshape(shape).argmax(axis=1, keepdims=True)
+        sources, parameters, scores = (
+            np.take_along_axis(each.reshape(shape), tap, 1)[:, 0] for each in (sources, parameters, scores)
+        )
+    rows, places = np.divmod(np.arange(scores.size), scores.shape[1])
+    if count < connection.target_shape.channels * scores.shape[1]:
+        each = min(-(-count // len(units)) if signals is None else count // 2, scores.shape[1])
+        places = np.argpartition(-scores, each - 1, axis=1)[:, :each].ravel()
+        rows = np.arange(len(units)).repeat(each)
+        ranks = scores[rows, places] * interest[rows]
+        best = np.argsort(-ranks, kind="stable")[:count]
+        best = best if signals is None else best[ranks[best] >= 0.05 * ranks.max()]
+        rows, places = rows[best], places[best]
+    return _weight_links(layout, connection, parameters[rows, places], units[rows], sources[rows, places])
 
 
-def paint_links(
-    painter: QPainter, lines: Array, strengths: Array, fade: float = 1.0, wide: int = WIDE_BUDGET
-) -> None:
-    """Strengths run from −1 to 1. There is one call per shade, and the weakest are drawn first."""
-    order = np.argsort(np.abs(strengths))
-    shades = np.ceil(np.abs(strengths[order]).clip(0, 1) * SHADES).astype(int) * np.sign(
-        strengths[order]
-    ).astype(int)
-    groups: dict[int, list[QLineF]] = {}
-    for shade, line in zip(shades.tolist(), as_lines(lines[order]), strict=True):
-        groups.setdefault(shade, []).append(line)
-    colours = theme.colours()
-    for shade, group in groups.items():
-        size = abs(shade) / SHADES
-        colour = colours.signed(math.copysign(fade * (FAINTEST + (1 - FAINTEST) * size), shade))
-        width = 0.8 + size * min(2.6, 2.6 * 30 / len(lines)) if len(lines) <= wide else 0.0
-        painter.setPen(QPen(colour if shade else QColor(colours.line), width, c=Qt.PenCapStyle.FlatCap))
-        painter.drawLines(group)
+def _source_heights(layout: Layout, connection: Connection, units: Indices) -> Array:
+    column = layout.columns[connection.source]
+    by_unit = isinstance(connection, Dense)
+    return column.unit_heights(units) if by_unit else column.heights(units % column.channels)
 
 
-def as_lines(lines: Array) -> list[QLineF]:
-    return [QLineF(*line) for line in lines.tolist()]
+def _weight_links(
+    layout: Layout, connection: Connection, parameters: Indices, targets: Indices, sources: Indices
+) -> Links:
+    source, target = layout.columns[connection.source], layout.columns[connection.target]
+    starts, ends = _source_heights(layout, connection, sources), target.heights(targets % target.channels)
+    lines = layout.lines(target.layer, source.x + source.half, starts, ends)
+    layers, origins = np.full(len(targets), target.layer), np.full(len(targets), source.layer)
+    return Links(lines, parameters, layers, targets, origins, sources).where(sources >= 0)
+
+
+def _bias_links(network: Network, layout: Layout, layer: int, units: Indices) -> Links:
+    column = layout.columns[layer]
+    node = column.bias_rect()
+    units = units if node is not None and network.layers[layer].biases else units[:0]
+    x, y = (0.0, 0.0) if node is None else (node.center().x(), node.center().y())
+    lines = layout.lines(layer, x, np.full(len(units), y), column.heights(units % column.channels))
+    parameters = np.array([network.bias_index(layer, unit) for unit in units.tolist()], np.intp)
+    layers = np.full(len(units), layer)
+    return Links(lines, parameters, layers, units, layers - 1, np.full(len(units), BIAS))
+
+
+def links_into(network: Network, layout: Layout, neuron: Spot) -> Links:
+    """Every link into one unit, skip connections and the bias included."""
+    unit = neuron.unit or 0
+    parts = [_bias_links(network, layout, neuron.layer, np.array([unit]))]
+    for connection in network.architecture.incoming[neuron.layer]:
+        if connection.weight_count:
+            sources, parameters = connection.sources(unit), network.weight_indices(connection, unit)
+            parts.append(_weight_links(layout, connection, parameters, np.full(len(sources), unit), sources))
+    return Links.joined(parts)
+
+
+def line_of(network: Network, layout: Layout, link: Spot) -> QLineF | None:
+    """One link. In a grid or a map it runs to the very unit."""
+    found = links_into(network, layout, link)
+    lines = found.lines[found.parameters == link.parameter(network)]
+    if not len(lines) or link.source is None:
+        return None
+    points = [QPointF(*lines[0, :2].tolist()), QPointF(*lines[0, 2:].tolist())]
+    for end, (layer, unit) in enumerate((link.source, (link.layer, link.unit or 0))):
+        column = layout.columns[layer]
+        if unit >= 0 and (column.folded or column.side > 1):
+            points[end] = column.unit_rect(unit, column.rects(unit % column.channels)[0]).center()
+    return QLineF(points[0], points[1])
+
+
+def crosses(lines: Array, cut: QLineF) -> Flags:
+    def side(start: Array, end: Array, point: Array) -> Array:
+        along, to = end - start, point - start
+        return np.asarray(along[..., 0] * to[..., 1] - along[..., 1] * to[..., 0])
+
+    a, b = lines[..., :2], lines[..., 2:]
+    c, d = np.array([[cut.x1(), cut.y1()], [cut.x2(), cut.y2()]])
+    return np.asarray((side(a, b, c) * side(a, b, d) < 0) & (side(c, d, a) * side(c, d, b) < 0))
+
+
+def weights_crossed(layout: Layout, cut: QLineF) -> Indices:
+    """The parameters of all links between neighbouring layers that a line crosses, drawn or not."""
+    found = [np.empty(0, np.intp)]
+    for connection, span in layout.architecture.weight_spans.items():
+        if connection.skips or not connection.weight_count:
+            continue
+        source, target = layout.columns[connection.source], layout.columns[connection.target]
+        dense = isinstance(connection, Dense)
+        heights = (
+            source.unit_heights(np.arange(connection.fan_in))
+            if dense
+            else source.heights(np.arange(source.channels))
+        )
+        starts, of_source = np.unique(heights, return_inverse=True)  # a row of a grid shares one line
+        ends, of_target = np.unique(target.heights(np.arange(target.channels)), return_inverse=True)
+        hit = crosses(layout.lines(target.layer, source.x + source.half, starts, ends[:, None]), cut)
+        if hit.any():
+            hit = hit[np.ix_(of_target, of_source)]
+            if dense:
+                hit = np.tile(hit, (connection.target_shape.positions, 1))
+            else:
+                hit = np.broadcast_to(hit[None, :, None, :], connection.weight_grid)
+            found.append(span.start + np.flatnonzero(hit))
+    return np.concatenate(found)

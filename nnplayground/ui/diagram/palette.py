@@ -6,8 +6,9 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import KINDS, LayerKind
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.gestures import Drag
@@ -21,7 +22,7 @@ class Piece:
     text: str
     icon: str
     tip: str
-    kind: LayerKind | None = None  # None is a single neuron
+    kind: LayerKind | None = None  # None is a single node
 
     @property
     def needs_images(self) -> bool:
@@ -29,31 +30,45 @@ class Piece:
 
 
 PIECES = (
-    Piece("neuron", "neuron", "circle-outline", "One more neuron. Drag it onto a layer."),
-    Piece("layer", "layer", "dots-vertical", "A fully connected layer. Drag it into a gap.", "dense"),
+    Piece("neuron", N_("neuron"), "circle-outline", N_("One more neuron. Drag it onto a layer.")),
+    Piece("layer", N_("layer"), "dots-vertical", N_("A fully connected layer. Drag it into a gap."), "dense"),
+    Piece(
+        "bias",
+        N_("bias"),
+        "numeric-1-circle-outline",
+        N_("A bias for each neuron. Drag it onto a layer that has none."),
+    ),
     Piece(
         "local",
-        "local",
+        N_("local"),
         "grid",
-        "A local layer: each unit sees one small patch, with weights of its own.",
+        N_("A local layer: each unit sees one small patch, with weights of its own."),
         "local",
     ),
     Piece(
         "convolution",
-        "conv",
+        N_("conv"),
         "checkbox-multiple-blank-outline",
-        "A convolution: the same small set of weights slides over the whole image.",
+        N_("A convolution: the same small set of weights slides over the whole image."),
         "convolution",
     ),
     Piece(
         "maxPool",
-        "max",
+        N_("max"),
         "arrow-collapse-all",
-        "Max pooling: keeps the largest value of each patch.",
+        N_("Max pooling: keeps the largest value of each patch."),
         "max-pool",
     ),
-    Piece("averagePool", "avg", "blur", "Average pooling: keeps the mean of each patch.", "average-pool"),
+    Piece(
+        "averagePool", N_("avg"), "blur", N_("Average pooling: keeps the mean of each patch."), "average-pool"
+    ),
 )
+
+
+def layers_without_biases(plan: Architecture) -> list[int]:
+    return [
+        index for index, layer in enumerate(plan.layers) if index and not layer.pools and not layer.biases
+    ]
 
 
 class PieceButton(QPushButton):
@@ -65,14 +80,14 @@ class PieceButton(QPushButton):
         self.setProperty("piece", True)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        explain(self, tr("Add {}").format(tr(piece.text)), tr(piece.tip))
+        explain(self, tr("Add: {piece}").format(piece=tr(piece.text)), tr(piece.tip))
         self.piece, self._diagram = piece, diagram
         self._pressed_at = QPointF()
         self._dragged = False
         self.clicked.connect(self._add_at_selection)
 
     def recolour(self) -> None:
-        self.setIcon(theme.icon(self.piece.icon, theme.colours().hidden))
+        self.setIcon(theme.icon(self.piece.icon))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at, self._dragged = event.position(), False
@@ -87,8 +102,12 @@ class PieceButton(QPushButton):
             self._dragged = True
             self.setDown(False)
             diagram.setFocus()  # so that Escape reaches it
-            aim = drops.aim_new_neuron if kind is None else drops.aim_new_layer(kind)
-            diagram.gesture = Drag(diagram, QPointF(), aim, "neuron" if kind is None else "layer")
+            if self.piece.name == "bias":
+                diagram.gesture = Drag(diagram, QPointF(), drops.aim_new_bias, "bias")
+            elif kind is None:
+                diagram.gesture = Drag(diagram, QPointF(), drops.aim_new_neuron, "neuron")
+            else:
+                diagram.gesture = Drag(diagram, QPointF(), drops.aim_new_layer(kind), "layer")
         diagram.continue_gesture(diagram.mapFromGlobal(event.globalPosition()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -104,7 +123,12 @@ class PieceButton(QPushButton):
 
     def _add_at_selection(self) -> None:
         plan, selection = self._diagram.document.network.architecture, self._diagram.document.view.selection
-        if self.piece.kind is None:
+        drop: drops.Drop | None
+        if self.piece.name == "bias":
+            lacking = layers_without_biases(plan)
+            chosen = selection.layer if selection and selection.layer in lacking else min(lacking, default=1)
+            drop = drops.using_biases(chosen, True)
+        elif self.piece.kind is None:
             column = self._diagram.scene.layout.columns[
                 selection.layer if selection else max(plan.output - 1, 1)
             ]

@@ -7,41 +7,42 @@ from nnplayground.engine.inference import Trace
 from nnplayground.explain.plane import plane_of
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
+from nnplayground.ui.diagram import nodes
 from nnplayground.ui.diagram.decorations import paint_decorations
-from nnplayground.ui.diagram.layout import diagram_font, lay_out, least_size
-from nnplayground.ui.diagram.legend import LEGEND_SIZE, paint_legend
-from nnplayground.ui.diagram.links import bundles_of
+from nnplayground.ui.diagram.layout import Options
+from nnplayground.ui.diagram.legend import SCALE_SIZE, paint_legend
+from nnplayground.ui.diagram.placement import lay_out, least_size
 from nnplayground.ui.diagram.scene import DiagramScene
 
 FIGURE_LINKS = 1200
 
 
 def diagram_size(now: Checkpoint) -> QSize:
-    tallest = max(shape.channels for shape in now.network.architecture.shapes)
-    width = least_size(now).width() + 70 * len(now.network.layers)
-    return QSize(round(width), min(max(150 + 44 * tallest, 340), 560))
+    architecture = now.network.architecture
+    tallest = max(shape.channels for shape in architecture.shapes)
+    width = least_size(now, max(90, min(600 / architecture.output, 180))).width() - 120
+    return QSize(round(width), min(max(150 + 50 * tallest, 340), 560))
 
 
-def paint_diagram(painter: QPainter, size: QSize, now: Checkpoint, trace: Trace | None = None) -> None:
-    """Fills `size`. The nodes are lit by `trace`, if there is one."""
-    least, legend = least_size(now), QSizeF(LEGEND_SIZE)
-    scale = min(1.0, size.width() / least.width(), size.height() / (least.height() + legend.height()))
+def paint_diagram(
+    painter: QPainter, size: QSize, now: Checkpoint, trace: Trace | None = None, signals: bool | None = None
+) -> None:
+    """Fills `size`. The nodes are lit by `trace`, if there is one. `signals` is as in `Display`."""
+    least, legend = least_size(now), SCALE_SIZE.height()
+    scale = min(1.0, size.width() / least.width(), size.height() / (least.height() + legend))
     room = QSizeF(size) / scale
-    layout = lay_out(now, room - QSizeF(0, legend.height()), {}, bias_nodes=True)
-    bundles = bundles_of(now.network, layout)
+    layout = lay_out(now, room - QSizeF(0, legend), {}, Options(editing=False))
     scene = DiagramScene(
-        now, layout, bundles, trace, plane_of(now), link_budget=FIGURE_LINKS, wide_links=FIGURE_LINKS
+        now, layout, trace, plane_of(now), signals=signals, link_budget=FIGURE_LINKS, wide_links=FIGURE_LINKS
     )
     painter.save()
     painter.fillRect(QRectF(0, 0, size.width(), size.height()), QColor(theme.colours().card))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.scale(scale, scale)
     scene.paint_links(painter)
-    scene.paint_nodes(painter)
-    paint_decorations(painter, scene, controls=False)
-    scene.paint_lamps_and_outputs(painter)
-    corner = QRectF(
-        room.width() - legend.width(), room.height() - legend.height() - 2, legend.width(), legend.height()
-    )
-    paint_legend(painter, corner, diagram_font(11), scene.full_strength)
+    nodes.paint_nodes(painter, scene)
+    paint_decorations(painter, scene)
+    nodes.paint_lamps_and_outputs(painter, scene)
+    scene.paint_numbers(painter)
+    paint_legend(painter, QRectF(0, room.height() - legend - 2, room.width(), legend), scene)
     painter.restore()

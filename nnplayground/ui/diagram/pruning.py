@@ -31,7 +31,7 @@ class PruningBar(Panel):
         if self._pruned is not document.network:  # trained or edited since: this is the new starting point
             self._unpruned = self._pruned = None
             self.slider.show_value(0)
-        text = tr("{:,} cut").format(sum(count.cut for count in document.network.counts))
+        text = tr("{count:,} cut").format(count=sum(count.cut for count in document.network.counts))
         data = document.checkpoint.data
         if data is not None and (score := document.scores.get(data.held_out_part)):
             figure = score_text(data.held_out_part, data.schema.metric, score)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 
@@ -12,7 +11,7 @@ from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import drops
-from nnplayground.ui.diagram.links import links_into
+from nnplayground.ui.diagram.links import line_of
 from nnplayground.ui.diagram.viewer import DiagramViewer
 from nnplayground.ui.widgets.number_field import NumberField
 
@@ -43,9 +42,8 @@ class ValueEditor(NumberField):
             self.setText(str(network.architecture.shapes[spot.layer].channels))
         else:
             self.setText(show(network.parameters[index], 6))
-            links = links_into(network, layout, spot, network.parameters)
-            for x1, y1, x2, y2 in links.lines[np.flatnonzero(links.parameters == index)].tolist():
-                centre = QPointF(x1 + x2, y1 + y2) / 2
+            if (line := line_of(network, layout, spot)) is not None:
+                centre = line.center()
         self._spot = spot
         self.setAccessibleName(spot.describe(diagram.document.checkpoint))
         box = QRectF(QPointF(), QSizeF(theme.px(88), self.sizeHint().height()))

@@ -10,22 +10,23 @@ from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.explain.selection import Spot
 from nnplayground.ui import theme
-from nnplayground.ui.diagram import overlay
+from nnplayground.ui.diagram import nodes, overlay
 from nnplayground.ui.diagram.decorations import paint_decorations
-from nnplayground.ui.diagram.layout import Layout, lay_out, least_size
-from nnplayground.ui.diagram.links import bundles_of
+from nnplayground.ui.diagram.layout import Layout, Options
+from nnplayground.ui.diagram.placement import EASY_PITCH, lay_out, least_size
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.panel import Panel
 
 EDIT_MILLISECONDS, PULSE_MILLISECONDS = 180, 900
 MOST_ZOOM = 6.0
 BLINKING_PACE = 16  # steps a second; any faster, and dropout would be a flicker
-ROOMY = QSizeF(1050, 450)  # a widget larger than this shows the diagram larger, not emptier
+ROOMY = QSizeF(1150, 580)  # a widget larger than this shows the diagram larger, not emptier
 
 
 class DiagramViewer(Panel):
     watches = Change.ALL & ~(Change.SCORES | Change.CURVE | Change.PROJECT)
-    scale_changed = Signal(object)  # the weight that has the strongest colour; None for gradient sizes
+    composed = Signal(object)  # the new scene
+    zoomed = Signal()  # in, or out to the whole network
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -34,14 +35,14 @@ class DiagramViewer(Panel):
         self.zoom, self._pan = 1.0, QPointF()
         self._firsts: dict[int, int] = {}
         self._decorations: QPixmap | None = None
-        # The small pictures cost as much as all the rest, and hardly differ from one frame to the next.
+        # The small pictures and the choice of links cost as much as all the rest, and change slowly.
         self._pictures = Throttle(document.budget, self._renew_pictures)
         self._moving_from: Layout | None = None
         self._movement = self._animation(EDIT_MILLISECONDS, QEasingCurve.Type.OutCubic)
         self._movement.valueChanged.connect(self._arrange)
         self._pulse = self._animation(PULSE_MILLISECONDS, QEasingCurve.Type.InOutQuad)
         self._pulse.valueChanged.connect(lambda: self.update())
-        self._bias_nodes = True
+        self.new_nodes: dict[int, set[int]] = {}  # by layer id; marked until others are added
         self.scene: DiagramScene
         self._arrange()
 
@@ -62,7 +63,9 @@ class DiagramViewer(Panel):
         about = QPointF(self.rect().center()) if about is None else about
         zoom = min(max(self.zoom * factor, 1.0), MOST_ZOOM / min(self._fitting_scale, 1.0))
         self._pan = about - (about - self._pan) * (zoom / self.zoom)
-        self.zoom = zoom
+        was_whole, self.zoom = self.zoom == 1, zoom
+        if was_whole != (zoom == 1):
+            self.zoomed.emit()
         self.pan_by(QPointF())
 
     def pan_by(self, shift: QPointF) -> None:
@@ -86,6 +89,7 @@ class DiagramViewer(Panel):
         view = self.document.view
         if changes & Change.OPENED:
             self._firsts.clear()
+            self.new_nodes = {}
             self._movement.stop()
             self.fit()
         if changes & Change.DISPLAY and view.display.emphasis not in (None, self.scene.emphasis):
@@ -93,11 +97,12 @@ class DiagramViewer(Panel):
             self._pulse.start()
         if changes & Change.ARCHITECTURE and not changes & Change.OPENED:
             self._moving_from = self.scene.layout
+            self._mark_new_nodes()
             self._movement.stop()
             self._movement.start()
         if (
             changes & (Change.ARCHITECTURE | Change.DATA | Change.THEME)
-            or view.display.bias_nodes != self._bias_nodes
+            or self._options != self.scene.layout.options
         ):
             self._arrange()
         elif changes != Change.HOVER:
@@ -115,9 +120,12 @@ class DiagramViewer(Panel):
             overlay.paint_dropout(painter, self.scene)
         pulsing = self._pulse.state() == QVariantAnimation.State.Running
         overlay.paint_pulses(painter, self.scene, self._pulse.currentValue() if pulsing else 1.0)
-        for spot, colour in ((view.hovered, colours.input), (view.selection, colours.text)):
+        if self.scene.layout.options.editing:
+            overlay.paint_new_marks(painter, self.scene, self.new_nodes)
+        for spot, colour in ((view.hovered, colours.muted), (view.selection, colours.text)):
             if spot is not None:
                 overlay.paint_spot(painter, self.scene, spot, colour)
+        self.scene.paint_numbers(painter)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -125,11 +133,11 @@ class DiagramViewer(Panel):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setTransform(self.transform)
             self.scene.paint_links(painter)
-            self.scene.paint_nodes(painter)
+            nodes.paint_nodes(painter, self.scene)
             painter.resetTransform()
             painter.drawPixmap(0, 0, self._decorations_picture())
             painter.setTransform(self.transform)
-            self.scene.paint_lamps_and_outputs(painter)
+            nodes.paint_lamps_and_outputs(painter, self.scene)
             self.paint_overlay(painter)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -141,16 +149,35 @@ class DiagramViewer(Panel):
             self, startValue=0.0, endValue=1.0, duration=milliseconds, easingCurve=QEasingCurve(easing)
         )
 
+    @property
+    def _options(self) -> Options:
+        display, data = self.document.view.display, self.document.checkpoint.data
+        has_bars = data is not None and data.schema.kind == "image" and bool(data.schema.classes)
+        return Options(
+            display.bias_nodes, not theme.presenting(), not has_bars or display.emphasis is not None
+        )
+
+    def _mark_new_nodes(self) -> None:
+        architecture = self.document.network.architecture
+        added = overlay.new_nodes(self.scene.layout.architecture, architecture)
+        self.new_nodes = added or self.new_nodes
+        for layer_id in added.keys() & {layer.id for layer in self.scene.layout.architecture.layers}:
+            self._firsts[layer_id] = architecture.layers[
+                architecture.index_of(layer_id)
+            ].size  # they come last
+
     def _arrange(self) -> None:
         now, size = self.document.checkpoint, QSizeF(self.size())
-        least = least_size(now)
-        wanted = max(theme.px(100) / 100, min(size.width() / ROOMY.width(), size.height() / ROOMY.height()))
-        self._fitting_scale = min(wanted, size.width() / least.width(), size.height() / least.height())
-        self._bias_nodes = self.document.view.display.bias_nodes
-        layout = lay_out(now, size / self._fitting_scale, self._firsts, self._bias_nodes)
+
+        def times(room: QSizeF) -> float:
+            return min(size.width() / room.width(), size.height() / room.height())
+
+        wanted = min(max(theme.px(100) / 100, times(ROOMY)), times(least_size(now, EASY_PITCH)))
+        self._fitting_scale = max(wanted, min(times(least_size(now)), 1.0))
+        layout = lay_out(now, size / self._fitting_scale, self._firsts, self._options)
         if self._moving_from is not None and self.is_moving:
             layout = layout.moving_from(self._moving_from, self._movement.currentValue())
-        self.scene = DiagramScene(now, layout, bundles_of(now.network, layout))
+        self.scene = DiagramScene(now, layout)
         self._decorations = None
         self._compose()
         self.update()
@@ -161,25 +188,24 @@ class DiagramViewer(Panel):
         self.scene = replace(
             self.scene,
             now=self.document.checkpoint,
-            strips=self.scene.strips if live else {},
+            kept=self.scene.kept if live else {},
+            signals=view.display.signals,
             trace=view.trace,
             plane=view.plane,
             selection=view.selection,
             emphasis=view.display.emphasis,
             gradient=view.snapshot.gradient if view.display.gradients else None,
         )
-        self.scale_changed.emit(self.scene.full_strength if self.scene.gradient is None else None)
+        self.composed.emit(self.scene)
 
     def _reveal(self, spot: Spot) -> None:
         for layer, unit in ((spot.layer, spot.unit), spot.source or (0, None)):
             column = self.scene.layout.columns[layer]
             if unit is not None and unit >= 0 and (channel := unit % column.channels) not in column.shown:
-                self.scroll_layer(
-                    layer, channel - (column.first if channel < column.first else column.shown[-1])
-                )
+                self.scroll_layer(layer, channel - channel % len(column.ys) - column.first)
 
     def _renew_pictures(self) -> None:
-        self.scene = replace(self.scene, strips={})
+        self.scene = replace(self.scene, kept={})
         self.update()
 
     def _decorations_picture(self) -> QPixmap:

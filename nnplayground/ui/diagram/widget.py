@@ -6,10 +6,11 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.explain.selection import Spot, spot_of_parameter
-from nnplayground.i18n import tr
+from nnplayground.explain.selection import Spot
+from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
-from nnplayground.ui.diagram import drops, overlay
+from nnplayground.ui.diagram import bubble, drops, overlay
+from nnplayground.ui.diagram.decorations import paint_grip
 from nnplayground.ui.diagram.editable import EditableDiagram
 from nnplayground.ui.diagram.gestures import Drag, Gesture, Pan, Slice
 from nnplayground.ui.diagram.keys import handle_key
@@ -21,18 +22,32 @@ WHEEL_NOTCH = 120
 Cursor = Qt.CursorShape
 CONTROLS: dict[Control, tuple[str, Cursor]] = {
     "title": (
-        "Drag sideways to reorder, or off the diagram to remove. Right-click for more.",
+        N_("Drag sideways to reorder, or off the diagram to remove. Right-click for more."),
         Cursor.OpenHandCursor,
     ),
-    "port": ("Drag to a later layer to add a skip connection.", Cursor.CrossCursor),
-    "minus": ("Remove a neuron. Its average effect moves into the next biases.", Cursor.PointingHandCursor),
-    "plus": ("Add a neuron. Nothing changes until it learns.", Cursor.PointingHandCursor),
-    "size": ("Click to type the size.", Cursor.IBeamCursor),
-    "earlier": ("Click or scroll to see the earlier neurons.", Cursor.PointingHandCursor),
-    "later": ("Click or scroll to see the later neurons.", Cursor.PointingHandCursor),
-    "handle": ("Drag down for more neurons, up for fewer.", Cursor.SizeVerCursor),
-    "settings": ("The activation function and the layer's other settings.", Cursor.PointingHandCursor),
+    "port": (N_("Drag to a later layer to add a skip connection."), Cursor.CrossCursor),
+    "minus": (N_("Remove the neuron that is missed least."), Cursor.PointingHandCursor),
+    "plus": (N_("Add a neuron. Nothing changes until it learns."), Cursor.PointingHandCursor),
+    "size": (N_("Click to type the size."), Cursor.IBeamCursor),
+    "earlier": (
+        N_("Magnify the ones before. You can also scroll, or click one in the grid."),
+        Cursor.PointingHandCursor,
+    ),
+    "later": (
+        N_("Magnify the next ones. You can also scroll, or click one in the grid."),
+        Cursor.PointingHandCursor,
+    ),
+    "handle": (N_("Drag down for more neurons, up for fewer."), Cursor.SizeVerCursor),
+    "settings": (N_("The activation function and the layer's other settings."), Cursor.PointingHandCursor),
+    "bias": (
+        N_(
+            "Always 1. Its links carry the biases of this layer. Click to select one, "
+            "or drag it off the diagram to remove them."
+        ),
+        Cursor.PointingHandCursor,
+    ),
 }
+NO_BIASES = N_("This layer has no biases. Click to add them.")
 
 
 class Diagram(EditableDiagram):
@@ -49,6 +64,8 @@ class Diagram(EditableDiagram):
         self._pressed_at: QPointF | None = None
         self._pointer: QPointF | None = None  # in the widget
         self._hint = ""
+        self._near_layer: int | None = None  # to the pointer
+        self._fed_layer: int | None = None  # by the bias node under the pointer
         self._wheel = 0
 
     def refresh(self, changes: Change) -> None:
@@ -59,7 +76,7 @@ class Diagram(EditableDiagram):
         if changes & (Change.SELECTION | Change.ARCHITECTURE):
             spot, outline = self.document.view.selection, self.document.network.architecture.outline()
             self.setAccessibleDescription(
-                outline if spot is None else f"{outline}. {overlay.values_at(self.scene, spot)}"
+                outline if spot is None else f"{outline}. {bubble.values_at(self.scene, spot)}"
             )
 
     # Gestures. The palette drives these too.
@@ -80,6 +97,7 @@ class Diagram(EditableDiagram):
 
     def cancel_gesture(self) -> None:
         self.gesture, self._pressed_at, self._hint = None, None, ""
+        self._near_layer = self._fed_layer = None
         self.previewed.emit(None)
         self.unsetCursor()
         self.update()
@@ -94,7 +112,7 @@ class Diagram(EditableDiagram):
                 links is not None
                 and (found := links.nearest(point, LINK_REACH / self.transform.m11())) is not None
             ):
-                return spot_of_parameter(self.scene.now.network, int(links.parameters[found]))
+                return links.spot(found)
         return None
 
     def _gesture_from(self, start: QPointF, event: QMouseEvent) -> Gesture:
@@ -106,6 +124,9 @@ class Diagram(EditableDiagram):
             return Slice(self, start)
         if control == "handle":
             return Drag(self, start, drops.aim_handle(layer, start), "handle")
+        if control == "bias" and layout.architecture.layers[layer].biases:
+            hint = tr("Drop it outside the diagram to remove these biases.")
+            return Drag(self, start, drops.aim_bias(layer), "bias", hint)
         if control == "port" or (control == "title" and layer == 0):
             return Drag(self, start, drops.aim_skip(layer), "line", tr("Drop on a later layer."))
         if control in ("title", "size"):
@@ -130,6 +151,8 @@ class Diagram(EditableDiagram):
             self.apply(drops.adding_neuron(layer))
         elif control == "minus":
             self.apply(drops.shrinking(layer))
+        elif control == "bias":
+            self._click_bias_node(layer)
         elif control == "size":
             self.type_value(Spot(layer))
         elif control in ("earlier", "later"):
@@ -145,9 +168,19 @@ class Diagram(EditableDiagram):
             EditMenu(self, menu).add_layer_settings(layer)
             menu.popup(self.mapToGlobal(corner.toPoint()))
 
+    def _click_bias_node(self, layer: int) -> None:
+        """Selects the selected neuron's bias, and with each further click the next one's."""
+        architecture, view = self.scene.layout.architecture, self.document.view
+        if not architecture.layers[layer].biases:
+            self.apply(drops.using_biases(layer, True))
+            return
+        spot = view.selection
+        unit = (spot.unit or 0) + spot.is_bias if spot is not None and spot.layer == layer else 0
+        view.select(Spot.bias_of(layer, unit % architecture.shapes[layer].units))
+
     def _hover(self, position: QPointF) -> None:
         point, layout = self.to_diagram(position), self.scene.layout
-        _, control = layout.control_at(point) or (0, None)
+        layer, control = layout.control_at(point) or (0, None)
         spot = None if control else self.spot_at(point)
         idle = (
             Cursor.CrossCursor
@@ -157,14 +190,12 @@ class Diagram(EditableDiagram):
             else Cursor.ArrowCursor
         )
         hint, cursor = CONTROLS[control] if control else ("", idle)
-        bias = layout.columns[layout.nearest_layer(point)].bias_rect()
-        if bias is not None and bias.contains(point):
-            hint, spot = (
-                "The bias node is always 1. The weights of its links are the next layer's biases.",
-                None,
-            )
-        if hint or self._hint or spot:
+        if control == "bias" and not layout.architecture.layers[layer].biases:
+            hint = NO_BIASES
+        pointed = layout.nearest_layer(point), layer if control == "bias" else None
+        if hint or self._hint or spot or pointed != (self._near_layer, self._fed_layer):
             self.update()
+        self._near_layer, self._fed_layer = pointed
         self._pointer, self._hint = position, tr(hint)
         self.setCursor(cursor)
         self.document.view.hover(spot)
@@ -210,7 +241,7 @@ class Diagram(EditableDiagram):
             self.zoom_by(1.15 ** (turn / WHEEL_NOTCH), event.position())
             return
         notches, self._wheel = divmod(self._wheel + 2 * turn, WHEEL_NOTCH)  # a touchpad sends small turns
-        self.scroll_layer(layer, -notches)
+        self.scroll_layer(layer, -notches * len(set(self.scene.layout.columns[layer].offsets)))
         self._hover(event.position())
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -229,11 +260,18 @@ class Diagram(EditableDiagram):
 
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer, self._hint = None, ""
+        self._near_layer = self._fed_layer = None
         self.document.view.hover(None)
         self.update()
 
     def paint_overlay(self, painter: QPainter) -> None:
         super().paint_overlay(painter)
+        if self._fed_layer is not None:
+            overlay.paint_lane(painter, self.scene, self._fed_layer, theme.colours().text, 0.06)
+        if self._near_layer is not None and (
+            port := self.scene.layout.controls(self._near_layer).get("port")
+        ):
+            paint_grip(painter, "port", port.center())
         if self.gesture is not None:
             self.gesture.paint(painter)
         painter.resetTransform()
@@ -246,11 +284,11 @@ class Diagram(EditableDiagram):
             return
         if self.gesture is not None and self.gesture.words:
             at = QPointF(min(max(self._pointer.x(), 0), within.width()), max(self._pointer.y(), 0))
-            overlay.paint_bubble(painter, at, within, self.gesture.words, problem=self.gesture.refused)
+            bubble.paint_bubble(painter, at, within, self.gesture.words, problem=self.gesture.refused)
         elif self.gesture is None and hovered is not None:
-            words = overlay.values_at(self.scene, hovered)
-            overlay.paint_bubble(
-                painter, self._pointer, within, words, overlay.enlarged_picture(self.scene, hovered)
+            words = bubble.values_at(self.scene, hovered)
+            bubble.paint_bubble(
+                painter, self._pointer, within, words, bubble.enlarged_picture(self.scene, hovered)
             )
         elif self.gesture is None and self._hint:
-            overlay.paint_bubble(painter, self._pointer, within, self._hint)
+            bubble.paint_bubble(painter, self._pointer, within, self._hint)

@@ -1,0 +1,89 @@
+"""The note beside the pointer: what lies under it, with its live numbers and its picture."""
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
+
+from nnplayground.explain.numbers import show
+from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
+from nnplayground.ui import theme
+from nnplayground.ui.diagram import lighting
+from nnplayground.ui.diagram.scene import DiagramScene
+from nnplayground.ui.text import sentence
+
+ENLARGED = 132
+ENLARGED_SIDE = 44
+WIDEST_BUBBLE = 300
+
+
+def values_at(scene: DiagramScene, spot: Spot) -> str:
+    """A line of words, then the live numbers."""
+    network = scene.now.network
+    lines = [sentence(spot.describe(scene.now))]
+    if (index := spot.parameter(network)) is not None:
+        weight = network.parameters[index]
+        equation = f"{spot.symbol} = {show(weight, 4)}"
+        lines.append(tr("{equation} (cut)").format(equation=equation) if network.is_cut(index) else equation)
+        if scene.trace is not None and spot.source is not None and not spot.is_bias:
+            entering = scene.trace.a[spot.source[0]].item(spot.source[1])
+            product = f"{spot.symbol} × {Spot(*spot.source).symbol} = {show(weight * entering, 4)}"
+            lines.append(tr("Signal: {product}").format(product=product))
+        if scene.gradient is not None:
+            lines.append(f"∂E/∂{spot.symbol} = {show(scene.gradient[index], 3)}")
+    elif spot.is_neuron and scene.trace is not None:
+        z, a = (
+            show(signals[spot.layer].item(spot.unit or 0), 4) for signals in (scene.trace.z, scene.trace.a)
+        )
+        lines.append(f"z = {z}    {spot.symbol} = {a}" if spot.layer else f"{spot.symbol} = {a}")
+    return "\n".join(lines)
+
+
+def enlarged_picture(scene: DiagramScene, spot: Spot) -> QImage | None:
+    now = scene.now
+    if not spot.is_neuron or spot.unit is None:
+        return None
+    column, lights = scene.layout.columns[spot.layer], scene.lights(spot.layer)
+    if lighting.shows_weight_pictures(now, spot.layer):
+        values = lighting.weight_pictures(now, range(spot.unit, spot.unit + 1))[0]
+    elif scene.plane is not None and lighting.has_heat_maps(now, scene.plane):
+        values = lighting.heat_maps(now, scene.plane, ENLARGED_SIDE)[spot.layer][spot.unit]
+    elif column.side > 1 and spot.layer and lights is not None:
+        values = lighting.brightness(lights)[spot.unit % column.channels :: column.channels].reshape(
+            column.side, -1
+        )
+    else:
+        return None
+    units = range(spot.unit, spot.unit + 1)
+    return theme.image_of(lighting.pixels(now, scene.plane, spot.layer, units, values[None])[0])
+
+
+def paint_bubble(
+    painter: QPainter,
+    at: QPointF,
+    within: QRectF,
+    text: str,
+    picture: QImage | None = None,
+    problem: bool = False,
+) -> None:
+    """Beside the pointer, in the widget's own coordinates."""
+    colours, font, pad = theme.colours(), theme.font(12), theme.GRID
+    wrap = Qt.TextFlag.TextWordWrap
+    words = QFontMetricsF(font).boundingRect(QRectF(0, 0, theme.px(WIDEST_BUBBLE), 1000), wrap, text).size()
+    side = 0 if picture is None else theme.px(ENLARGED)
+    box = QRectF(
+        at + QPointF(18, 14), QSizeF(max(words.width() + 1, side) + 2 * pad, words.height() + 2 * pad)
+    )
+    box.setHeight(box.height() + (side and side + pad / 2))
+    if box.right() > within.right() - 4:
+        box.moveRight(max(at.x() - 18, box.width() + 4))
+    box.moveBottom(max(min(box.bottom(), within.bottom() - 4), box.height()))
+    painter.setPen(QPen(QColor(colours.bad if problem else colours.border), 1))
+    painter.setBrush(QColor(colours.raised))
+    painter.drawRoundedRect(box, 6, 6)
+    inside = box.adjusted(pad, pad, -pad, -pad)
+    painter.setFont(font)
+    painter.setPen(QColor(colours.text))
+    painter.drawText(inside, wrap, text)
+    if picture is not None:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, picture.width() > 16)
+        painter.drawImage(QRectF(inside.center().x() - side / 2, inside.bottom() - side, side, side), picture)

@@ -1,0 +1,111 @@
+"""Painting links: their colour and width, and in a small network their arrowheads and numbers."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from nnplayground.engine.arrays import Array
+from nnplayground.explain.numbers import fixed, round_up, show
+from nnplayground.ui import theme
+from nnplayground.ui.diagram.layout import centred
+from nnplayground.ui.diagram.text import width_of, write
+
+WIDE_BUDGET = 36  # only this many of the strongest get a wide pen, which costs five times a hairline
+FEW = 40  # links; more than these are drawn finer and paler
+SHADES = 7
+NUMBER_WIDTH, NUMBER_HEIGHT = 38, 15
+NUMBER_PLACES = (0.5, 0.3, 0.7, 0.2, 0.4, 0.6, 0.8, 0.13)  # along the link, the best first
+
+
+def full_strength(values: Array) -> float:
+    """The round number, 1, 2 or 5 times a power of ten, that gets the scale's strongest colour."""
+    sizes = np.abs(np.nan_to_num(values))
+    rank = int(0.9 * len(sizes))
+    return round_up(0.85 * max(float(np.partition(sizes, rank)[rank]), 0.05)) if len(sizes) else 1.0
+
+
+def as_lines(lines: Array) -> list[QLineF]:
+    return [QLineF(*line) for line in lines.tolist()]
+
+
+def paint_links(
+    painter: QPainter, lines: Array, strengths: Array, fade: float, wide: int, arrows: bool = False
+) -> None:
+    """Strengths run from −1 to 1. There is one call per shade, and the weakest are drawn first."""
+    strengths = np.nan_to_num(strengths)
+    order = np.argsort(np.abs(strengths))
+    shades = (np.ceil(np.abs(strengths).clip(0, 1) * SHADES) * np.sign(strengths)).astype(int)[order]
+    groups: dict[tuple[int, bool], list[QLineF]] = {}
+    for rank, (shade, line) in enumerate(zip(shades.tolist(), as_lines(lines[order]), strict=True)):
+        groups.setdefault((shade, rank >= len(lines) - wide), []).append(line)
+    colours, few = theme.colours(), len(lines) <= FEW
+    faintest = 0.3 if few else 0.2 if len(lines) <= 5 * FEW else 0.06
+    for (shade, is_wide), group in groups.items():
+        size = abs(shade) / SHADES
+        depth = fade * (faintest + (1 - faintest) * size) * (1 if is_wide else 0.8)
+        colour = (
+            colours.signed(math.copysign(depth, shade))
+            if shade
+            else QColor(colours.border if few else colours.line)
+        )
+        width = 1 + size * (2.4 if few else 0.7) if is_wide else 0.0
+        painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.FlatCap))
+        if arrows:
+            _paint_arrows(painter, group, colour, 6 + 1.3 * width)
+        else:
+            painter.drawLines(group)
+
+
+def _paint_arrows(painter: QPainter, lines: list[QLineF], colour: QColor, head: float) -> None:
+    backs = [(line.p1() - line.p2()) * (head / max(line.length(), 1)) for line in lines]
+    painter.drawLines(
+        [QLineF(line.p1(), line.p2() + 0.9 * back) for line, back in zip(lines, backs, strict=True)]
+    )
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    for line, back in zip(lines, backs, strict=True):
+        tip, across = line.p2(), 0.42 * QPointF(-back.y(), back.x())
+        painter.drawPolygon([tip, tip + back + across, tip + back - across])
+
+
+def place_numbers(lines: Array) -> list[QRectF | None]:
+    """A place on each link that no other number covers, and if possible no other link. None if it has none."""
+    along = np.array(NUMBER_PLACES)[:, None, None]
+    points = (lines[:, :2] + along * (lines[:, 2:] - lines[:, :2])).transpose(1, 0, 2)
+    x, y = points[..., :1], points[..., 1:]
+    share = (x - lines[:, 0]) / np.maximum(lines[:, 2] - lines[:, 0], 1)
+    passes = np.abs(lines[:, 1] + share * (lines[:, 3] - lines[:, 1]) - y) < NUMBER_HEIGHT
+    crowds = (passes & (share >= 0) & (share <= 1)).sum(axis=2)
+    found: list[QRectF | None] = []
+    for places, crowd in zip(points, crowds, strict=True):
+        boxes = (
+            centred(*places[i].tolist(), NUMBER_WIDTH, NUMBER_HEIGHT) for i in crowd.argsort(kind="stable")
+        )
+        free = (box for box in boxes if not any(other and box.intersects(other) for other in found))
+        found.append(next(free, None))
+    return found
+
+
+def number_text(value: float) -> str:
+    """Such as 20, −0.53 or 1.2: short enough for a link or a neuron."""
+    return (
+        show(value)
+        if abs(value) >= 9.95
+        else show(value, 2)
+        if abs(value) >= 0.1
+        else fixed(value, 2)
+        if value
+        else "0"
+    )
+
+
+def paint_numbers(painter: QPainter, boxes: list[QRectF | None], values: Array) -> None:
+    colours = theme.colours()
+    for box, value in zip(boxes, values.tolist(), strict=True):
+        if box is not None:
+            text = number_text(value)
+            plate = centred(box.center().x(), box.center().y(), width_of(text, 12, True) + 6, box.height())
+            painter.fillRect(plate, QColor(colours.card))
+            write(painter, plate, text, colour=colours.text, size=12, strong=True)

@@ -1,0 +1,151 @@
+"""Painting what changes in the nodes: their pictures, their lights and the outputs' numbers."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from nnplayground.engine.arrays import Array
+from nnplayground.engine.inference import classes_of
+from nnplayground.explain.numbers import fixed, show
+from nnplayground.ui import theme
+from nnplayground.ui.diagram import lighting
+from nnplayground.ui.diagram.layout import LABEL_GAP, VALUE_WIDTH, Column, centred
+from nnplayground.ui.diagram.link_painting import number_text
+from nnplayground.ui.diagram.scene import DiagramScene
+from nnplayground.ui.diagram.text import TO_THE_LEFT, TO_THE_RIGHT, write
+
+NUMBERED_NODE = 28  # a node this large has room for its number
+Hint = QPainter.RenderHint
+
+
+def paint_nodes(painter: QPainter, scene: DiagramScene) -> None:
+    for column in scene.layout.columns:
+        values = scene.lights(column.layer)
+        lit = None if values is None else scene.brightness(values)
+        painter.setRenderHint(Hint.Antialiasing, False)
+        if column.grid is not None:
+            shape = column.side, column.side, column.channels
+            maps = np.zeros(shape) if lit is None else lit.reshape(shape)
+            painter.setRenderHint(Hint.SmoothPixmapTransform, column.side > column.grid.cell)
+            image = theme.colours().heat_image(lighting.mosaic(maps, column.grid.rows, column.grid.across))
+            painter.drawImage(column.grid_rect(), image)
+        if scene.has_pictures(column):
+            _paint_pictures(painter, scene, column, lit)
+        painter.setRenderHint(Hint.Antialiasing)
+        if not scene.has_pictures(column):
+            _paint_neurons(painter, scene, column, values, lit)
+
+
+def paint_lamps_and_outputs(painter: QPainter, scene: DiagramScene) -> None:
+    """These lie over the nodes' outlines."""
+    for column in scene.layout.columns:
+        values = scene.lights(column.layer)
+        if values is not None and column.side == 1 and scene.has_pictures(column):
+            _paint_lamps(painter, scene, column, values)
+    _paint_outputs(painter, scene)
+
+
+def _paint_pictures(painter: QPainter, scene: DiagramScene, column: Column, lit: Array | None) -> None:
+    if column.side == 1:
+        tiles = scene.keep(("tiles", column.layer), lambda: _tiles(scene, column))
+    elif lit is not None:
+        colours, maps = theme.colours(), lit.reshape(column.side, column.side, -1)
+        image_of = colours.heat_image if column.layer else colours.ink_image
+        tiles = [image_of(maps[:, :, channel]) for channel in column.shown]
+    else:
+        for channel in column.shown:
+            _paint_blank_map(painter, column.rect(channel), column.side)
+        return
+    painter.setRenderHint(Hint.SmoothPixmapTransform, column.side == 1)
+    for channel, tile in zip(column.shown, tiles, strict=True):
+        painter.drawImage(column.rect(channel), tile)
+
+
+def _tiles(scene: DiagramScene, column: Column) -> list[QImage]:
+    now, plane, shown = scene.now, scene.plane, column.shown
+    if plane is None:
+        pictures = lighting.weight_pictures(now, shown)
+    else:
+        maps = scene.keep("heat maps", lambda: lighting.heat_maps(now, plane))
+        pictures = maps[column.layer][shown.start : shown.stop]
+    pixels = lighting.pixels(now, plane, column.layer, shown, pictures)
+    return [theme.image_of(each) for each in pixels]
+
+
+def _paint_blank_map(painter: QPainter, rect: QRectF, side: int) -> None:
+    """Without an input. A grid shows that it is made of units, where they are large enough to be seen."""
+    painter.fillRect(rect, QColor(theme.colours().field))
+    cell = rect.width() / side
+    across, down = QLineF(rect.topLeft(), rect.topRight()), QLineF(rect.topLeft(), rect.bottomLeft())
+    painter.setPen(QPen(QColor(theme.colours().line), 0))
+    for step in range(1, side) if cell >= 5 else ():
+        painter.drawLines([across.translated(0, step * cell), down.translated(step * cell, 0)])
+
+
+def _paint_neurons(
+    painter: QPainter, scene: DiagramScene, column: Column, values: Array | None, lit: Array | None
+) -> None:
+    colours = theme.colours()
+    numbered = column.node >= NUMBERED_NODE and column.layer < scene.layout.architecture.output
+    for channel in column.shown:
+        rect, light = column.rect(channel), 0.0 if lit is None else float(np.nan_to_num(lit[channel]))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colours.signed(light))
+        painter.drawEllipse(rect)
+        if values is not None and numbered:
+            value, ink = float(values[channel]), colours.card if abs(light) > 0.65 else colours.text
+            write(painter, rect.adjusted(1, 0, -1, 0), number_text(value), fixed(value, 1), colour=ink)
+
+
+def _paint_lamps(painter: QPainter, scene: DiagramScene, column: Column, values: Array) -> None:
+    """A node that shows a picture shows its activation in a lamp, where its links leave."""
+    colours, shown = theme.colours(), column.shown
+    lit = scene.brightness(values)[shown.start : shown.stop]
+    plane = None if scene.shows_errors else scene.plane
+    fills = lighting.pixels(scene.now, plane, column.layer, shown, lit[:, None, None]).ravel().tolist()
+    size = min(max(0.28 * column.node, 8), 12)
+    has_room = not column.folded and not column.staggered and column.node >= NUMBERED_NODE
+    edge = QPen(QColor(colours.faint), 0)
+    for channel, fill in zip(shown, fills, strict=True):
+        rect = column.rect(channel)
+        x, y = column.x + column.half + 1, rect.center().y()
+        if column.folded:
+            x, y = rect.right() - 3, rect.bottom() - 3
+        painter.setPen(edge)
+        painter.setBrush(QColor.fromRgb(fill))
+        painter.drawEllipse(centred(x, y, size, size))
+        if scene.emphasis is not None and has_room and column.layer < scene.layout.architecture.output:
+            place = QRectF(rect.right() + 4, rect.top() - 2, 56, 14)
+            write(
+                painter, place, show(values[channel], 2), colour=colours.text, strong=True, align=TO_THE_LEFT
+            )
+
+
+def name_rect(scene: DiagramScene, unit: int) -> QRectF:
+    """Beside an output neuron."""
+    column = scene.layout.columns[-1]
+    node = column.rect(unit)
+    return QRectF(node.right() + LABEL_GAP, node.center().y() - 8, scene.layout.label_widths[1] + 1, 16)
+
+
+def _paint_outputs(painter: QPainter, scene: DiagramScene) -> None:
+    column, data, colours = scene.layout.columns[-1], scene.now.data, theme.colours()
+    values = scene.lights(column.layer)
+    classes = data is not None and bool(data.schema.classes)
+    if values is not None and data is not None and not classes and scene.emphasis is None:
+        values = data.encoder.decode(values[None])[0]
+    winner = None
+    if values is not None and classes and len(values) > 1 and scene.emphasis is None:
+        winner = int(classes_of(values[None])[0])
+    for unit in column.shown:
+        place, strong = name_rect(scene, unit), unit == winner
+        ink = colours.text if winner in (None, unit) else colours.muted
+        name = " ".join(scene.now.output_names[unit].split())
+        write(painter, place, name, colour=ink, size=12, strong=strong, align=TO_THE_LEFT, elide=True)
+        if values is not None and scene.layout.options.output_values:
+            value = float(values[unit])
+            texts = [fixed(value, 2)] if classes else [show(value), show(value, 2)]
+            if scene.shows_errors:
+                texts = [f"δ {fixed(value, 2)}"]
+            place = QRectF(place.right(), place.top(), VALUE_WIDTH, place.height())
+            write(painter, place, *texts, f"{value:.0e}", colour=ink, strong=strong, align=TO_THE_RIGHT)

@@ -1,0 +1,164 @@
+"""Sharing out the diagram's room among the layers."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QSizeF
+
+from nnplayground.engine.architecture import Architecture
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.ui.diagram.layout import (
+    BIAS_SIZE,
+    CAPTION_ROW,
+    FOOTER,
+    HANDLE_ROW,
+    HEADER,
+    LABEL_GAP,
+    VALUE_WIDTH,
+    Column,
+    Grid,
+    Layout,
+    Options,
+)
+from nnplayground.ui.diagram.text import width_of
+
+MARGIN, SKIP_LANE = 8, 14
+LOWEST = 240  # a lower widget shows the diagram smaller instead
+TIGHT_PITCH, EASY_PITCH, WIDEST_PITCH = 34, 72, 340  # from one layer to the next
+LARGEST_NEURON, LARGEST_MAP, WIDEST_LABEL = 56, 76, 150
+LOWEST_ROW, LOWEST_MAP_ROW = 14, 30  # any closer, and the layer folds
+GRID_ROWS = 16
+MOST_NUMBERED, ROOM_FOR_NUMBERS = 20, 130  # links, and the pitch
+
+
+def least_size(now: Checkpoint, pitch: float = TIGHT_PITCH) -> QSizeF:
+    ends = 2 * pitch + VALUE_WIDTH + min(sum(_label_widths(now, WIDEST_LABEL)), 2 * pitch)
+    return QSizeF(now.network.architecture.output * pitch + ends, LOWEST)
+
+
+def lay_out(now: Checkpoint, size: QSizeF, firsts: Mapping[int, int], options: Options) -> Layout:
+    """`firsts` holds, by layer id, the first node that a folded layer magnifies."""
+    architecture, width = now.network.architecture, size.width()
+    top, bottom = HEADER + SKIP_LANE * bool(architecture.skips), size.height() - FOOTER - HANDLE_ROW
+    labels = _label_widths(now, min(WIDEST_LABEL, width / 7))
+    beside = (
+        labels[0] + LABEL_GAP * bool(labels[0]),
+        labels[1] + LABEL_GAP + VALUE_WIDTH * options.output_values,
+    )
+    share = (width - sum(beside)) / len(architecture.layers)
+    first, last = (_column(architecture, end, top, bottom, share) for end in (0, architecture.output))
+    left = MARGIN + max(first.width / 2 + beside[0], 22 if now.data else 36)
+    right = width - MARGIN - max(last.width / 2 + beside[1], 36)
+    extra = max(first.half - 0.25 * share, 0)  # a large image needs more than its share
+    pitch = min((right - left - extra) / architecture.output, WIDEST_PITCH)
+    left += (right - left - extra - pitch * architecture.output) / 2
+    hidden = (_column(architecture, index, top, bottom, pitch) for index in range(1, architecture.output))
+    columns = [
+        replace(
+            column,
+            x=round(left + column.layer * pitch + extra * bool(column.layer)),
+            first=min(firsts.get(layer.id, 0), column.channels - len(column.ys)),
+        )
+        for column, layer in zip((first, *hidden, last), architecture.layers, strict=True)
+    ]
+    if grids := [column.grid_rect().center().y() for column in columns[1:-1] if column.folded]:
+        columns = [_raised(column, grids[0], top) for column in columns]
+    plain = all(column.side == 1 and not column.offsets.any() and not column.folded for column in columns)
+    numbered = plain and architecture.size <= MOST_NUMBERED and pitch >= ROOM_FOR_NUMBERS
+    for source, target in pairwise(columns):
+        layer = architecture.layers[target.layer]
+        if options.bias_nodes and not layer.pools and (layer.biases or options.editing):
+            columns[target.layer] = replace(target, bias=_bias_place(source, target, bottom, numbered))
+    return Layout(architecture, size, tuple(columns), pitch, labels, now.data is not None, numbered, options)
+
+
+def _label_widths(now: Checkpoint, widest: float) -> tuple[float, float]:
+    inputs = () if now.network.layers[0].side > 1 else now.input_names
+    first, second = (
+        min(max((width_of(name[:60], 12, strong=True) + 2 for name in names[:200]), default=0), widest)
+        for names in (inputs, now.output_names)
+    )
+    return first, second
+
+
+def _raised(column: Column, middle: float, top: float) -> Column:
+    """In line with the grids, as far as there is room."""
+    shift = max(middle - (column.top + column.bottom) / 2, min(top - column.top, 0))
+    return column if column.folded else replace(column, ys=column.ys + round(shift))
+
+
+def _bias_place(source: Column, target: Column, bottom: float, numbered: bool) -> tuple[float, float]:
+    """Below the links into the layer, and nearer to it than to the layer before."""
+    gap = target.x - target.half - source.x - source.half
+    away = 0.45 * gap if numbered else min(max(0.3 * gap, min(gap / 2, 24)), 70)
+    if target.folded:
+        away = max(away, min(target.width / 2 - target.half + BIAS_SIZE, gap / 2))
+        return -target.half - away, target.grid_rect().bottom() + BIAS_SIZE
+    lowest = max(target.bottom, float(source.heights(np.array(source.channels - 1))))
+    return -target.half - away, min(lowest + (44 if numbered else 26), bottom + 3)
+
+
+def _even(length: float) -> float:
+    return max(2 * (length // 2), 2)
+
+
+def _column(architecture: Architecture, index: int, top: float, bottom: float, pitch: float) -> Column:
+    """In one file if that leaves the nodes large, else staggered, else folded."""
+    side, channels = architecture.shapes[index]
+    room, widest = bottom - top, 0.56 * pitch
+    largest = LARGEST_MAP if side > 1 else LARGEST_NEURON
+    step = min(room / channels, 1.45 * largest)
+    node = _even(min(step - max(2, 0.16 * step), largest, widest))
+    offsets, half = np.zeros(channels), node / 2
+    if side > 1 and not index:
+        node = min(0.5 * room, max(0.7 * pitch, 48))
+        node = _even(side * (node // side) or node)
+        half = node / 2
+    elif channels > 1:
+        close = room / (channels + 1)
+        paired = _even(min(2 * close - 5, widest / 2 - 6, largest))
+        lowest = LOWEST_MAP_ROW if side > 1 else LOWEST_ROW
+        if 0 < index < architecture.output and node < lowest + 12 and paired >= max(node, lowest) + 4:
+            node, step, half = paired, min(close, paired / 2 + 6), paired + 8
+            offsets = (np.arange(channels) % 2 - 0.5) * (node + 4)
+        elif step < lowest:
+            return _folded(architecture, index, top, room, pitch)
+    ys = np.round((top + bottom) / 2 + step * (np.arange(channels) - (channels - 1) / 2))
+    return Column(index, channels, side, node, offsets, ys, half)
+
+
+def _folded(architecture: Architecture, index: int, top: float, room: float, pitch: float) -> Column:
+    side, channels = architecture.shapes[index]
+    named = index in (0, architecture.output)  # one file, with the names beside it
+    node = _even(min(max(room / 8, 26), 44) if side == 1 else min(max(room / 6, 32), 64))
+    node = 16 if named else min(node, _even(0.7 * pitch))
+    step = node + 4
+    across = 1 if named else int(np.clip(0.7 * pitch // step, 1, 4 + 2 * (room > 400)))
+    rows = max(int(room * (0.4 if named else 0.31) // step), 1)
+    across = min(across, max(channels // (2 * rows), 1))
+    rows = min(rows, channels - 1)
+    height = room - rows * step - CAPTION_ROW - 4
+    grid = _grid(channels, side, 0.56 * pitch, height, architecture.shapes[0].side if named else 0)
+    grid = replace(grid, top=round(top + (height - grid.rows * grid.cell) / 2))
+    row, place = np.divmod(np.arange(across * rows), across)
+    ys = round(top + room - rows * step + step / 2 + 2) + row * float(step)
+    offsets = (place - (across - 1) / 2) * step
+    return Column(index, channels, side, node, offsets, ys, grid.across * grid.cell / 2, grid)
+
+
+def _grid(count: int, side: int, width: float, height: float, image_side: int) -> Grid:
+    """The largest cells that fit, in full rows if possible. One output per pixel is laid out as the image."""
+    largest = LARGEST_MAP if side > 1 else max(height / GRID_ROWS, 8)
+
+    def of(across: int) -> Grid:
+        rows = math.ceil(count / across)
+        cell = min(width / across, height / rows, largest)
+        return Grid(across, rows, cell // 1 if cell >= 3 else cell, 0)
+
+    if image_side**2 == count:
+        return of(image_side)
+    choices = map(of, range(1, 2 * math.isqrt(count) + 2))
+    return max(choices, key=lambda grid: grid.cell * (0.8 if count % grid.across else 1))

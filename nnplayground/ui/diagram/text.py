@@ -1,0 +1,50 @@
+"""Text in the diagram: never smaller than 11 pixels as painted, and never wider than its place."""
+
+import math
+from functools import cache
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+
+from nnplayground.ui import theme
+
+SMALLEST = 11
+CENTRED = Qt.AlignmentFlag.AlignCenter
+TO_THE_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+TO_THE_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+@cache
+def diagram_font(size: int = SMALLEST, strong: bool = False) -> QFont:
+    """The diagram is scaled as a whole, so its text does not grow a second time in presentation mode."""
+    font = theme.font(strong=strong)
+    font.setPixelSize(size)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return font
+
+
+def width_of(text: str, size: int = SMALLEST, strong: bool = False) -> float:
+    return QFontMetricsF(diagram_font(size, strong)).horizontalAdvance(text)
+
+
+def write(
+    painter: QPainter,
+    rect: QRectF,
+    *wordings: str,
+    colour: str | QColor,
+    size: int = SMALLEST,
+    strong: bool = False,
+    align: Qt.AlignmentFlag = CENTRED,
+    elide: bool = False,
+) -> None:
+    """Writes the first wording that fits. If none does, the last is shortened with `elide`, or else left out."""
+    size = max(size, math.ceil(SMALLEST / painter.worldTransform().m11() - 1e-6))
+    font = diagram_font(size, strong)
+    metrics = QFontMetricsF(font)
+    text = next((each for each in wordings if metrics.horizontalAdvance(each) <= rect.width()), "")
+    if elide and not text:
+        text = metrics.elidedText(wordings[-1], Qt.TextElideMode.ElideMiddle, rect.width())
+    if text and size <= rect.height():
+        painter.setFont(font)
+        painter.setPen(QColor(colour))
+        painter.drawText(rect, align | Qt.TextFlag.TextDontClip, text)
