@@ -79,8 +79,8 @@ class DiagramEditor(Panel):
             self._strip.setContentsMargins(theme.GRID, 2, theme.px(CORNER), 0)
             for button in self.pieces:
                 button.recolour()
-            if theme.presenting():
-                self._scissors.setChecked(False)
+        if not self.document.view.display.editing_aids:
+            self._scissors.setChecked(False)
         self._fill_strip()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -98,7 +98,7 @@ class DiagramEditor(Panel):
 
     def _show_all_but(self, saved: tuple[str, ...]) -> int:
         """Returns the width that takes."""
-        editing, images = not theme.presenting(), self.document.network.layers[0].side > 1
+        editing, images = self.document.view.display.editing_aids, self.document.network.layers[0].side > 1
         self.legend.show_quantity(self.diagram.scene.quantity, brief="long legend" in saved)
         wanted = {
             self._invitation: editing and "invitation" not in saved,

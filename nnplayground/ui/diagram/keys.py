@@ -51,9 +51,9 @@ def handle_key(diagram: EditableDiagram, event: QKeyEvent) -> bool:
         Key.Key_Equal: lambda: diagram.type_value(Spot(layer)),
         Key.Key_L: lambda: diagram.apply(drops.inserting(min(layer + 1, plan.output))),
         Key.Key_B: lambda: diagram.apply(drops.using_biases(layer, not plan.layers[layer].biases)),
-        Key.Key_Escape: lambda: view.select(None),
     }
     if view.selection is not None:
+        actions[Key.Key_Escape] = lambda: view.select(None)
         actions |= dict.fromkeys((Key.Key_Return, Key.Key_Enter), lambda: diagram.type_value(spot))
         actions |= dict.fromkeys((Key.Key_Delete, Key.Key_Backspace), lambda: diagram.remove(spot))
         if spot.is_neuron:

@@ -205,7 +205,7 @@ class Layout:
         return (left.x + left.half + right.x - right.half) / 2
 
     def lines(self, layer: int, x: float, starts: Array, ends: Array) -> Array:
-        """Links into a layer, from x and the heights `starts`, as (…, 4): x and y of the source and the target."""
+        """Links into a layer from the heights `starts` at x, as (…, 4): x and y of both ends."""
         target = self.columns[layer]
         end_x = target.x - target.half
         if self.numbered:  # arrows aim at the neuron's middle, which keeps their heads apart

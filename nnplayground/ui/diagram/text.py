@@ -37,7 +37,7 @@ def write(
     align: Qt.AlignmentFlag = CENTRED,
     elide: bool = False,
 ) -> None:
-    """Writes the first wording that fits. If none does, the last is shortened with `elide`, or else left out."""
+    """Writes the first wording that fits. Failing that, the last is shortened (`elide`) or left out."""
     size = max(size, math.ceil(SMALLEST / painter.worldTransform().m11() - 1e-6))
     font = diagram_font(size, strong)
     metrics = QFontMetricsF(font)

@@ -153,9 +153,7 @@ class DiagramViewer(Panel):
     def _options(self) -> Options:
         display, data = self.document.view.display, self.document.checkpoint.data
         has_bars = data is not None and data.schema.kind == "image" and bool(data.schema.classes)
-        return Options(
-            display.bias_nodes, not theme.presenting(), not has_bars or display.emphasis is not None
-        )
+        return Options(display.bias_nodes, display.editing_aids, not has_bars or display.emphasis is not None)
 
     def _mark_new_nodes(self) -> None:
         architecture = self.document.network.architecture
