@@ -6,6 +6,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from nnplayground.engine.inference import predict
+from nnplayground.explain.selection import Spot
+from nnplayground.ui.diagram.links import line_of
 from tests.ui.driving import move, press, release
 
 Key = Qt.Key
@@ -44,9 +46,11 @@ class Hands:
         return self.diagram.transform.map(QPointF(self.layout.gap_x(index), 150))
 
     def link(self, layer, unit, source):
-        start, end = self.neuron(layer - 1, source), self.neuron(layer, unit)
-        half = QPointF(self.layout.columns[layer].node / 2 * self.diagram.transform.m11(), 0)
-        return (start + half) * 0.3 + (end - half) * 0.7
+        line = line_of(self.document.network, self.layout, Spot(layer, unit, (layer - 1, source)))
+        return self.diagram.transform.map(line.pointAt(0.7))
+
+    def cell(self, layer, unit):
+        return self.diagram.transform.map(self.layout.columns[layer].cell(unit).center())
 
     def carry(self, piece, point, let_go=True):
         button = self.window.findChild(QWidget, f"{piece}Piece")

@@ -111,6 +111,7 @@ class RandomUser:
         places = [
             *layout.controls(column.layer).values(),
             *[column.rect(self.random.choice(column.shown))] * 4,
+            *column.rects(self.random.randrange(column.channels)) * 2,
         ]
         exact = self.diagram.transform.map(self.random.choice(places).center())
         return exact if self.random.random() < 0.75 else self._anywhere(self.diagram, 30)

@@ -158,7 +158,7 @@ def test_the_context_menu_edits(hands):
 
 def test_hiding_bias_nodes_changes_only_the_picture(hands):
     h = hands()
-    assert [column.bias_rect() is not None for column in h.layout.columns] == [True, True, True, False]
+    assert [column.bias_rect() is not None for column in h.layout.columns] == [False, True, True, True]
     network = h.document.network
     click(named(h.window, "Bias nodes"))
     assert all(column.bias_rect() is None for column in h.layout.columns)
@@ -230,8 +230,9 @@ def test_dropped_neurons_blink_out_only_at_a_slow_pace(hands, qtbot):
 
     def is_blank():
         now = h.document.checkpoint
-        centre = h.neuron(2, int(dropped_units(now)[2][0])).toPoint()
-        return h.diagram.grab().toImage().pixelColor(centre + QPoint(-7, 0)).saturation() < 25
+        centre, picture = h.neuron(2, int(dropped_units(now)[2][0])).toPoint(), h.diagram.grab().toImage()
+        corners = [centre + QPoint(x, y) for x in (-9, 9) for y in (-9, 9)]
+        return max(picture.pixelColor(corner).saturation() for corner in corners) < 20
 
     assert not is_blank()
     h.document.set_pace(1)

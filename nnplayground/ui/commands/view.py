@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import Qt
 
+from nnplayground.document.view_state import shows_signals
 from nnplayground.i18n import N_
 from nnplayground.ui.commands.command import SEPARATOR, Command, Context, Submenu
 
@@ -14,6 +15,11 @@ def _display_switch(name: str, option: str, text: str, tip: str, shortcut: str) 
         context.document.view.set_display(**{option: not is_on(context)})
 
     return Command(name, text, tip, switch, shortcut, checked=is_on)
+
+
+def _shows_signals(context: Context) -> bool:
+    display = context.document.view.display
+    return shows_signals(context.document.checkpoint, display.signals) and not display.gradients
 
 
 def _theme(choice: str, text: str, tip: str) -> Command:
@@ -35,6 +41,16 @@ MENU = Submenu(
             N_("&Bias Nodes"),
             N_("Draw biases as links from a node that is always 1. This only changes the picture."),
             "Ctrl+B",
+        ),
+        Command(
+            "signals",
+            N_("Sig&nals on the Links"),
+            N_("Colour the links by what they carry for this input: weight × activation."),
+            lambda context: context.document.view.set_display(
+                signals=not _shows_signals(context), gradients=False
+            ),
+            "Ctrl+Shift+G",
+            checked=_shows_signals,
         ),
         _display_switch(
             "gradients",

@@ -123,7 +123,7 @@ class Drag(Gesture):
 
 
 class Slice(Gesture):
-    """Cuts the links that a straight line crosses, drawn or not. If all of them are cut already, restores them."""
+    """Cuts the links that a straight line crosses, drawn or not. If all are cut already, restores them."""
 
     cursor = Qt.CursorShape.CrossCursor
 

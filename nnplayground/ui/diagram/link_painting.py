@@ -13,17 +13,21 @@ from nnplayground.ui.diagram.layout import centred
 from nnplayground.ui.diagram.text import width_of, write
 
 WIDE_BUDGET = 36  # only this many of the strongest get a wide pen, which costs five times a hairline
-FEW = 40  # links; more than these are drawn finer and paler
+FEW, CROWD = 40, 200  # links; more than these are drawn finer, and paler
 SHADES = 7
 NUMBER_WIDTH, NUMBER_HEIGHT = 38, 15
 NUMBER_PLACES = (0.5, 0.3, 0.7, 0.2, 0.4, 0.6, 0.8, 0.13)  # along the link, the best first
 
 
 def full_strength(values: Array) -> float:
-    """The round number, 1, 2 or 5 times a power of ten, that gets the scale's strongest colour."""
+    """The round number, 1, 2, 3 or 5 times a power of ten, that gets the scale's strongest colour."""
     sizes = np.abs(np.nan_to_num(values))
     rank = int(0.9 * len(sizes))
-    return round_up(0.85 * max(float(np.partition(sizes, rank)[rank]), 0.05)) if len(sizes) else 1.0
+    return (
+        round_up(0.85 * max(float(np.partition(sizes, rank)[rank]), 0.05), (1, 2, 3, 5))
+        if len(sizes)
+        else 1.0
+    )
 
 
 def as_lines(lines: Array) -> list[QLineF]:
@@ -41,10 +45,10 @@ def paint_links(
     for rank, (shade, line) in enumerate(zip(shades.tolist(), as_lines(lines[order]), strict=True)):
         groups.setdefault((shade, rank >= len(lines) - wide), []).append(line)
     colours, few = theme.colours(), len(lines) <= FEW
-    faintest = 0.3 if few else 0.2 if len(lines) <= 5 * FEW else 0.06
+    faintest, hairline = (0.3, 0.8) if len(lines) <= CROWD else (0.08, 0.55)
     for (shade, is_wide), group in groups.items():
         size = abs(shade) / SHADES
-        depth = fade * (faintest + (1 - faintest) * size) * (1 if is_wide else 0.8)
+        depth = fade * (faintest + (1 - faintest) * size) * (1 if is_wide else hairline)
         colour = (
             colours.signed(math.copysign(depth, shade))
             if shade
@@ -71,7 +75,7 @@ def _paint_arrows(painter: QPainter, lines: list[QLineF], colour: QColor, head: 
 
 
 def place_numbers(lines: Array) -> list[QRectF | None]:
-    """A place on each link that no other number covers, and if possible no other link. None if it has none."""
+    """For each link a place clear of other numbers, and if possible of other links. None if it has none."""
     along = np.array(NUMBER_PLACES)[:, None, None]
     points = (lines[:, :2] + along * (lines[:, 2:] - lines[:, :2])).transpose(1, 0, 2)
     x, y = points[..., :1], points[..., 1:]

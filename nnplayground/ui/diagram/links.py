@@ -66,14 +66,14 @@ def choose_links(
     share, parts = _fair_share(sizes, budget), []
     for connection, size in zip(connections, sizes, strict=True):
         source, target = layout.columns[connection.source], layout.columns[connection.target]
-        whole = size <= share and not (target.folded or source.folded)
+        whole = size <= (share if signals is None else SELECTED) and not (target.folded or source.folded)
         count = size if whole else min(share, SELECTED)
         units, interest = _targets(network, connection.target, signals, None if whole else count)
         parts.append(_strongest(network, layout, connection, vector, signals, units, interest, count))
-        if target.folded or (signals is not None and not whole):
-            units = units[:: 1 if signals is not None else -(-len(units) // SELECTED_BIASES)][
-                :SELECTED_BIASES
-            ]
+        if signals is not None and not whole:
+            units = units[interest > 0.1][:SELECTED_BIASES]
+        elif target.folded:
+            units = units[:: -(-len(units) // SELECTED_BIASES)]
         parts.append(_bias_links(network, layout, connection.target, units))
     return Links.joined(parts)
 
@@ -94,7 +94,7 @@ def _fair_share(sizes: list[int], budget: int) -> int:
 
 
 def _targets(network: Network, layer: int, signals: Trace | None, most: int | None) -> tuple[Indices, Array]:
-    """The units whose links may be drawn, and how much each matters. A map has one: its middle or its peak."""
+    """The units whose links may be drawn, and how much each matters. Of a map, its middle or its peak."""
     side, channels = network.architecture.shapes[layer]
     if signals is None:
         nodes = np.unique(

@@ -70,7 +70,8 @@ def lay_out(now: Checkpoint, size: QSizeF, firsts: Mapping[int, int], options: O
     numbered = plain and architecture.size <= MOST_NUMBERED and pitch >= ROOM_FOR_NUMBERS
     for source, target in pairwise(columns):
         layer = architecture.layers[target.layer]
-        if options.bias_nodes and not layer.pools and (layer.biases or options.editing):
+        has_room = target.x - target.half - source.x - source.half >= BIAS_SIZE
+        if options.bias_nodes and has_room and not layer.pools and (layer.biases or options.editing):
             columns[target.layer] = replace(target, bias=_bias_place(source, target, bottom, numbered))
     return Layout(architecture, size, tuple(columns), pitch, labels, now.data is not None, numbered, options)
 
@@ -96,7 +97,9 @@ def _bias_place(source: Column, target: Column, bottom: float, numbered: bool) -
     away = 0.45 * gap if numbered else min(max(0.3 * gap, min(gap / 2, 24)), 70)
     if target.folded:
         away = max(away, min(target.width / 2 - target.half + BIAS_SIZE, gap / 2))
-        return -target.half - away, target.grid_rect().bottom() + BIAS_SIZE
+        y = target.grid_rect().bottom() + BIAS_SIZE
+        is_tight = gap < 3 * BIAS_SIZE  # then it stays clear of the captions
+        return -target.half - away, min(y, target.caption_rect(0).top() - BIAS_SIZE / 2) if is_tight else y
     lowest = max(target.bottom, float(source.heights(np.array(source.channels - 1))))
     return -target.half - away, min(lowest + (44 if numbered else 26), bottom + 3)
 
@@ -133,10 +136,12 @@ def _column(architecture: Architecture, index: int, top: float, bottom: float, p
 def _folded(architecture: Architecture, index: int, top: float, room: float, pitch: float) -> Column:
     side, channels = architecture.shapes[index]
     named = index in (0, architecture.output)  # one file, with the names beside it
-    node = _even(min(max(room / 8, 26), 44) if side == 1 else min(max(room / 6, 32), 64))
+    node = _even(min(max(room / 11, 30), 44) if side == 1 else min(max(room / 5, 32), 72))
     node = 16 if named else min(node, _even(0.7 * pitch))
     step = node + 4
-    across = 1 if named else int(np.clip(0.7 * pitch // step, 1, 4 + 2 * (room > 400)))
+    across = (
+        1 if named else int(np.clip((0.7 if pitch < 200 else 0.82) * pitch // step, 1, 4 + 2 * (room > 400)))
+    )
     rows = max(int(room * (0.4 if named else 0.31) // step), 1)
     across = min(across, max(channels // (2 * rows), 1))
     rows = min(rows, channels - 1)

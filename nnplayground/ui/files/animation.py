@@ -114,9 +114,7 @@ class Animation(QObject):
                 corner = QPoint(diagram.width(), middle - plot.height() // 2)
                 painter.drawImage(corner, _boundary_image(content.snapshot, *content.boundary))
             painter.translate(QPoint(0, middle - diagram.height() // 2))
-            shrink = diagram.width() / self._diagram.width()
-            painter.scale(shrink, shrink)
-            paint_diagram(painter, self._diagram, content.snapshot, content.trace)
+            paint_diagram(painter, diagram, content.snapshot, content.trace)
 
         return Picture(tr("Training"), size, paint)
 
