@@ -123,6 +123,8 @@ class RandomUser:
 
     def drag_piece(self):
         piece = self._visible(PieceButton)
+        if piece is None:  # hidden while presenting
+            return
         there = piece.mapFromGlobal(self.diagram.mapToGlobal(self._on_diagram()))
         drag(piece, [piece.rect().center(), there])
 

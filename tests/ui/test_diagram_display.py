@@ -182,7 +182,7 @@ def test_tiles_are_large_and_grow_with_the_room(hands):
     h = hands("draw")
     shown = len(h.layout.columns[1].shown)
     h.diagram.setFixedSize(1900, 915)
-    assert len(h.layout.columns[1].shown) >= 2 * shown
+    assert len(h.layout.columns[1].shown) >= 1.5 * shown
 
 
 def test_presenting_hides_the_editing_aids_but_not_the_legend(hands):

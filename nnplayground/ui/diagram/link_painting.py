@@ -65,12 +65,12 @@ def paint_links(
 def _paint_arrows(painter: QPainter, lines: list[QLineF], colour: QColor, head: float) -> None:
     backs = [(line.p1() - line.p2()) * (head / max(line.length(), 1)) for line in lines]
     painter.drawLines(
-        [QLineF(line.p1(), line.p2() + 0.9 * back) for line, back in zip(lines, backs, strict=True)]
+        [QLineF(line.p1(), line.p2() + back * 0.9) for line, back in zip(lines, backs, strict=True)]
     )
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour)
     for line, back in zip(lines, backs, strict=True):
-        tip, across = line.p2(), 0.42 * QPointF(-back.y(), back.x())
+        tip, across = line.p2(), QPointF(-back.y(), back.x()) * 0.42
         painter.drawPolygon([tip, tip + back + across, tip + back - across])
 
 
@@ -84,9 +84,8 @@ def place_numbers(lines: Array) -> list[QRectF | None]:
     crowds = (passes & (share >= 0) & (share <= 1)).sum(axis=2)
     found: list[QRectF | None] = []
     for places, crowd in zip(points, crowds, strict=True):
-        boxes = (
-            centred(*places[i].tolist(), NUMBER_WIDTH, NUMBER_HEIGHT) for i in crowd.argsort(kind="stable")
-        )
+        best_first = places[crowd.argsort(kind="stable")].tolist()
+        boxes = (centred(x, y, NUMBER_WIDTH, NUMBER_HEIGHT) for x, y in best_first)
         free = (box for box in boxes if not any(other and box.intersects(other) for other in found))
         found.append(next(free, None))
     return found

@@ -124,7 +124,10 @@ def _strongest(
     sources = np.array([connection.sources(unit) for unit in units.tolist()])
     parameters = np.array([network.weight_indices(connection, unit) for unit in units.tolist()])
     scores = np.abs(vector[parameters])
-    if signals is not None:
+    if signals is None:  # the largest are often all of one sign, which would give a false picture
+        favoured = (vector[parameters] < 0) == np.arange(len(units))[:, None] % 2
+        scores = scores * np.where(favoured, 1, 0.4 if len(units) > 1 else 1)
+    else:
         inputs = signals.a[connection.source][0]
         is_image = not connection.source and connection.source_shape.side > 1
         scores = scores * np.abs(inputs - inputs.min() * is_image)[sources]  # ink rather than paper

@@ -98,7 +98,7 @@ def _bias_place(source: Column, target: Column, bottom: float, numbered: bool) -
     if target.folded:
         away = max(away, min(target.width / 2 - target.half + BIAS_SIZE, gap / 2))
         y = target.grid_rect().bottom() + BIAS_SIZE
-        is_tight = gap < 3 * BIAS_SIZE  # then it stays clear of the captions
+        is_tight = away + target.half < 80  # then it stays clear of the captions
         return -target.half - away, min(y, target.caption_rect(0).top() - BIAS_SIZE / 2) if is_tight else y
     lowest = max(target.bottom, float(source.heights(np.array(source.channels - 1))))
     return -target.half - away, min(lowest + (44 if numbered else 26), bottom + 3)
@@ -114,7 +114,7 @@ def _column(architecture: Architecture, index: int, top: float, bottom: float, p
     room, widest = bottom - top, 0.56 * pitch
     largest = LARGEST_MAP if side > 1 else LARGEST_NEURON
     step = min(room / channels, 1.45 * largest)
-    node = _even(min(step - max(2, 0.16 * step), largest, widest))
+    node = _even(min(step - max(2, 0.16 * step), largest, widest, max(0.3 * pitch, 28) if side == 1 else largest))
     offsets, half = np.zeros(channels), node / 2
     if side > 1 and not index:
         node = min(0.5 * room, max(0.7 * pitch, 48))
@@ -136,11 +136,11 @@ def _column(architecture: Architecture, index: int, top: float, bottom: float, p
 def _folded(architecture: Architecture, index: int, top: float, room: float, pitch: float) -> Column:
     side, channels = architecture.shapes[index]
     named = index in (0, architecture.output)  # one file, with the names beside it
-    node = _even(min(max(room / 11, 30), 44) if side == 1 else min(max(room / 5, 32), 72))
+    node = _even(min(max(room / 9, 22), 40) if side == 1 else min(max(room / 5, 32), 72))
     node = 16 if named else min(node, _even(0.7 * pitch))
     step = node + 4
     across = (
-        1 if named else int(np.clip((0.7 if pitch < 200 else 0.82) * pitch // step, 1, 4 + 2 * (room > 400)))
+        1 if named else int(np.clip((0.7 if pitch < 200 else 0.85) * pitch // step, 1, 4 + 2 * (room > 400)))
     )
     rows = max(int(room * (0.4 if named else 0.31) // step), 1)
     across = min(across, max(channels // (2 * rows), 1))
