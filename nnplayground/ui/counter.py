@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QWidgetAction
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.explain.counting import count_lines
-from nnplayground.i18n import tr
+from nnplayground.i18n import ngettext, tr
 from nnplayground.ui import theme
 from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, row
 
@@ -46,8 +46,10 @@ class ParameterCounter(QPushButton):
         if changes & Change.PROJECT:
             network = self._document.network
             self.total.setText(f"{network.parameter_count:,}")
-            shared = network.link_count != network.parameter_count
-            text = tr("parameters · {:,} links").format(network.link_count) if shared else tr("parameters")
+            count, links = network.parameter_count, network.link_count
+            text = ngettext("parameter", "parameters", count)
+            if links != count:
+                text += " · " + ngettext("{count:,} link", "{count:,} links", links).format(count=links)
             self._caption.setText(f"{text} ▾")
 
     def preview(self, parameters: int | None) -> None:
@@ -58,7 +60,7 @@ class ParameterCounter(QPushButton):
     def _write_sums(self) -> None:
         network, muted = self._document.network, theme.colours().muted
         lines = [(tr("layer"), tr("inputs × neurons + biases"), tr("parameters"), tr("links"))]
-        lines += [(tr(c.layer), c.sum, f"{c.parameters:,}", f"{c.links:,}") for c in count_lines(network)]
+        lines += [(c.layer, c.sum, f"{c.parameters:,}", f"{c.links:,}") for c in count_lines(network)]
         lines.append((tr("total"), "", f"{network.parameter_count:,}", f"{network.link_count:,}"))
         styles = [f"color: {muted}", *[""] * (len(lines) - 2), "font-weight: 600"]
         sides = "left", "left", "right", "right"

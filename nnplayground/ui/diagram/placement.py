@@ -112,9 +112,11 @@ def _column(architecture: Architecture, index: int, top: float, bottom: float, p
     """In one file if that leaves the nodes large, else staggered, else folded."""
     side, channels = architecture.shapes[index]
     room, widest = bottom - top, 0.56 * pitch
-    largest = LARGEST_MAP if side > 1 else LARGEST_NEURON
-    step = min(room / channels, 1.45 * largest)
-    node = _even(min(step - max(2, 0.16 * step), largest, widest, max(0.3 * pitch, 28) if side == 1 else largest))
+    largest = LARGEST_MAP if side > 1 else min(LARGEST_NEURON, max(0.3 * pitch, 28))
+    step = min(room / channels, 1.45 * (LARGEST_MAP if side > 1 else LARGEST_NEURON))
+    node = _even(
+        min(step - max(2, 0.16 * step), largest, widest)
+    )
     offsets, half = np.zeros(channels), node / 2
     if side > 1 and not index:
         node = min(0.5 * room, max(0.7 * pitch, 48))
@@ -122,7 +124,7 @@ def _column(architecture: Architecture, index: int, top: float, bottom: float, p
         half = node / 2
     elif channels > 1:
         close = room / (channels + 1)
-        paired = _even(min(2 * close - 5, widest / 2 - 6, largest))
+        paired = _even(min(2 * close - 5, widest / 2 - 6, LARGEST_NEURON))
         lowest = LOWEST_MAP_ROW if side > 1 else LOWEST_ROW
         if 0 < index < architecture.output and node < lowest + 12 and paired >= max(node, lowest) + 4:
             node, step, half = paired, min(close, paired / 2 + 6), paired + 8
