@@ -114,9 +114,7 @@ def _column(architecture: Architecture, index: int, top: float, bottom: float, p
     room, widest = bottom - top, 0.56 * pitch
     largest = LARGEST_MAP if side > 1 else min(LARGEST_NEURON, max(0.3 * pitch, 28))
     step = min(room / channels, 1.45 * (LARGEST_MAP if side > 1 else LARGEST_NEURON))
-    node = _even(
-        min(step - max(2, 0.16 * step), largest, widest)
-    )
+    node = _even(min(step - max(2, 0.16 * step), largest, widest))
     offsets, half = np.zeros(channels), node / 2
     if side > 1 and not index:
         node = min(0.5 * room, max(0.7 * pitch, 48))
