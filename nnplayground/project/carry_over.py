@@ -107,8 +107,8 @@ def _closest_imitation(
     """Also returns the share of the old outputs' variance that was lost."""
     old = before.network
     # A fit to few rows flatters itself, so it is judged on further training rows, if there are any.
-    count = max(before.rows // 4, min(before.rows, JUDGING_ROWS))
-    unseen = _inputs(now, before.rows + count)[-count:]
+    rows = _inputs(now, before.rows + max(before.rows // 4, min(before.rows, JUDGING_ROWS)))
+    unseen = rows[before.rows :] if len(rows) - before.rows >= JUDGING_ROWS else rows
     said = predict(old, unseen)
 
     def lost_by(network: Network) -> float:
@@ -132,7 +132,7 @@ def _closest_imitation(
                 (distilled(each, before.z[0], wanted, now.settings.loss) for each in starts), key=lost_by
             )
             lost = lost_by(network)
-        elif lost > warm_up.MUCH_LOST:
+        if lost > warm_up.MUCH_LOST and network.output_count > 2:  # with two classes it does harm
             network = softened(network)
     return _with_network(now, network, best), lost
 

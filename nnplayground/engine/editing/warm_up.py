@@ -54,6 +54,8 @@ def suited(old: Architecture, new: Architecture, error: float, lost: float) -> W
         return AFTER_LOSS
     if not straightened:
         return SHORT
+    if error > CONVERGED and old.output == 1:  # its first hidden layer: most is still to be learned
+        return replace(DEEPER, afresh=True)
     if error > POORLY_TRAINED or all(each.straight[0] == 0 for each in straightened):  # ReLUs amplify nothing
         return DEEPER
     return AMPLIFIED_FOR_GOOD if error < CONVERGED else AMPLIFIED
