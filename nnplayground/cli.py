@@ -10,9 +10,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from nnplayground import api
-from nnplayground.console import print_facts, progress_bar, two_columns
+from nnplayground.console import print_facts, progress_bar, runs_in_brief, two_columns
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.diagnosis.notes import diagnose
@@ -128,6 +129,7 @@ def _add_training_options(train: argparse.ArgumentParser) -> None:
             metavar={str: "NAME", int: "N", float: "X"}[kind],
             help=tr(title) if isinstance(allowed, tuple) else f"{tr(title)}: {', '.join(allowed)}",
         )
+    train.add_argument("--runs", metavar="N", type=int, help=tr("train from that many consecutive seeds"))
     train.add_argument("--folds", metavar="K", type=int, help=tr("also cross-validate"))
     train.add_argument(
         "--resume", action="store_true", help=tr("go on from the saved state for --epochs more")
@@ -179,11 +181,15 @@ def _train(options: argparse.Namespace) -> None:
             spread = model.cross_validate(options.folds, report)
         figure = f"cv_{data.schema.metric}"
         validated = {figure: spread.mean, f"{figure}_deviation": spread.deviation}
-    _train_and_save(model, options)
+    runs = _train_and_save(model, options)
     for note in finish(diagnose(model.checkpoint))[:1]:
         print(f"{tr(note.check.title)}. {note.finding.text}", file=sys.stderr)
     facts = {**model.info(), "train_seconds": model.train_seconds, **model.scores(), **validated}
     facts.setdefault(f"test_{data.schema.metric}", None)
+    if runs:
+        facts |= (
+            {"runs": runs} if options.json else runs_in_brief(runs, data.held_out_part, data.schema.metric)
+        )
     if (
         model.checkpoint.encoder.scales_targets and not options.json
     ):  # unlike the RMSE, not in the data's units
@@ -201,9 +207,9 @@ def _check_output(path: Path | None) -> None:
         )
 
 
-def _train_and_save(model: api.Model, options: argparse.Namespace) -> None:
+def _train_and_save(model: api.Model, options: argparse.Namespace) -> list[dict[str, Any]]:
     """A signal waits until the step under way is whole, and never cuts the saving short."""
-    now = model.checkpoint
+    now, runs = model.checkpoint, []
     signals: list[bool] = []
     last_epoch = now.progress.epoch + (now.settings.epochs if options.epochs is None else options.epochs)
 
@@ -214,7 +220,10 @@ def _train_and_save(model: api.Model, options: argparse.Namespace) -> None:
 
     with on_stop_signal(lambda: signals.append(True)), progress_bar(tr("training")) as show:
         try:
-            model.train(options.epochs, report)
+            if options.runs is None:
+                model.train(options.epochs, report)
+            else:
+                runs = model.train_runs(options.runs, report)
         except KeyboardInterrupt:
             if options.output is None or model.checkpoint.progress.step == now.progress.step:
                 raise
@@ -226,6 +235,7 @@ def _train_and_save(model: api.Model, options: argparse.Namespace) -> None:
             raise PlaygroundError(message.format(epoch=epoch, command=command)) from None
         if options.output is not None:
             model.save(options.output)
+    return runs
 
 
 def _place_for_unfinished_run(options: argparse.Namespace) -> Path:
@@ -243,6 +253,8 @@ def _model_to_train(options: argparse.Namespace) -> api.Model:
         options.usage_error(
             tr("--resume needs a MODEL") if options.resume else tr("name a MODEL, or give --data")
         )
+    if options.resume and options.runs is not None:
+        options.usage_error(tr("--runs starts afresh from each seed, so it cannot go with --resume"))
     if options.target is not None and options.data is None:
         options.usage_error(tr("--target needs --data"))
     if options.sheet is not None and options.data is None:

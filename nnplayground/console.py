@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from statistics import mean, stdev
 from typing import Any
 
 from nnplayground.i18n import N_, tr
@@ -45,6 +46,22 @@ def print_facts(facts: dict[str, Any], as_json: bool) -> None:
                 }
             )
         )
+
+
+def runs_in_brief(runs: list[dict[str, Any]], part: str, metric: str) -> dict[str, str]:
+    """Lines for plain output: each seed's score on that part, and their mean and standard deviation."""
+    key = f"{part}_{metric}"
+    label, scores = tr(LABELS[key]), [run[key] for run in runs if not run["diverged"]]
+    lines = {
+        tr("{score}, seed {seed}").format(score=label, seed=run["seed"]): (
+            tr("diverged") if run["diverged"] else _plain(key, run[key])
+        )
+        for run in runs
+    }
+    if len(scores) > 1:
+        spread = f"{_plain(key, mean(scores))} ± {_plain(key, stdev(scores))}"
+        lines[tr("{score}, mean").format(score=label)] = spread
+    return lines
 
 
 def _plain(key: str, value: object) -> str:

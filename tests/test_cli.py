@@ -171,6 +171,16 @@ def test_wrong_usage_exits_with_2(line, capsys):
     assert "usage:" in capsys.readouterr().err
 
 
+def test_runs_lists_each_seed_and_saves_the_first(run):
+    facts = run("train spiral --epochs 3 --seed 4 --runs 3 -o first.nnp --json")
+    assert [(each["seed"], each["epochs"]) for each in facts["runs"]] == [(4, 3), (5, 3), (6, 3)]
+    last = run("train spiral --epochs 3 --seed 6 --json")
+    assert facts["runs"][2]["test_loss"] == pytest.approx(last["test_loss"], rel=1e-4)
+    assert facts["test_loss"] == facts["runs"][0]["test_loss"] == api.load("first.nnp").scores()["test_loss"]
+    assert "test accuracy, mean" in run("train spiral --epochs 1 --runs 2")
+    assert "number of runs" in run("train spiral --runs 0", status=1)
+
+
 @pytest.fixture
 def signalled(monkeypatch):
     """Sends a real signal to this process once training is some way in."""
