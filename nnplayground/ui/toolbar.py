@@ -119,13 +119,14 @@ class Toolbar(QToolBar):
     def _drop_names_to_fit(self) -> None:
         """The counter must stay in view, so in a narrow window the buttons give up their names first."""
         style = Qt.ToolButtonStyle
-        named = [*self._doors, *self._named_buttons[::2], *self._named_buttons[1::2]]  # the last goes first
-        for button in named:
+        named = [self._doors, self._named_buttons]  # the last go first
+        for button in (*self._doors, *self._named_buttons):
             button.setToolButtonStyle(style.ToolButtonTextBesideIcon)
         for holder in self._dispensable:
             holder.setVisible(True)
         while named and self.sizeHint().width() > self.width():
-            named.pop().setToolButtonStyle(style.ToolButtonIconOnly)
+            for button in named.pop():
+                button.setToolButtonStyle(style.ToolButtonIconOnly)
         for holder in self._dispensable:
             holder.setVisible(self.sizeHint().width() <= self.width())
 

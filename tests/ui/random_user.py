@@ -72,10 +72,10 @@ class RandomUser:
 
     def check(self):
         engine, shown = self.document.shown_project().current.network, self.diagram.scene
-        assert shown.layout.architecture == shown.now.network.architecture == engine.architecture
-        assert [column.channels for column in shown.layout.columns] == [
-            c for _, c in engine.architecture.shapes
-        ]
+        if self.diagram.isVisible():  # and not behind an enlarged panel
+            assert shown.layout.architecture == shown.now.network.architecture == engine.architecture
+            channels = [column.channels for column in shown.layout.columns]
+            assert channels == [count for _, count in engine.architecture.shapes]
         cut = 0 if engine.cut is None else int(engine.cut.sum())
         assert self.window.findChild(QLabel, "parameterCount").text() == f"{len(engine.parameters) - cut:,}"
         assert np.isfinite(engine.parameters).all()

@@ -33,7 +33,7 @@ class StatusLine(QFrame):
         self.notices.toggled.connect(self._choose)
 
     def offer(self, diagnosis: bool, first_steps: bool) -> None:
-        self.setMinimumHeight(theme.px(HEIGHT))
+        self.setMinimumHeight(0 if theme.presenting() else HEIGHT)
         self._offered = diagnosis, first_steps
         self._choose()
 

@@ -60,6 +60,13 @@ class Tabs(QWidget):
             kept = self.front if self.front and self.front.spec.name in names and not to_first else None
             self.bring_to_front((kept or self._groups[0][0]).spec.name)
 
+    def fold(self, on: bool) -> None:
+        """Leave only the tab bar."""
+        self.pages.setVisible(not on)
+        self.switch.setVisible(
+            not on and self.front is not None and len(self._groups[self.bar.currentIndex()]) > 1
+        )
+
     def offers(self, name: str) -> bool:
         return any(self._slots[name] in group for group in self._groups)
 

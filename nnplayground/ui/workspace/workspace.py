@@ -199,8 +199,8 @@ class Workspace(QWidget):
             wanted = area in self._enlarged if self._enlarged else not (folded and area is self._activation)
             area.setVisible(area in areas and wanted)
             area.show_enlarged(area in self._enlarged)
-        self.tabs.pages.setVisible(not folded)
-        self._lower.setMaximumHeight(self.tabs.bar.sizeHint().height() + 2 if folded else 1 << 20)
+        self.tabs.fold(folded)
+        self._tabs.updateGeometry()
         self._stage.setVisible(not all(area.isHidden() for area in self._areas[:3]))
         self._lower.setVisible(not all(area.isHidden() for area in self._areas[3:]))
         self.settings.setVisible(self.settings_wanted and "settings" in filled and not self._enlarged)
@@ -214,7 +214,7 @@ class Workspace(QWidget):
 
     def _row_heights(self, size: QSize) -> tuple[float | None, ...]:
         if self._folded:
-            return None, self._lower.maximumHeight() if not self._enlarged else 1
+            return None, 1  # which leaves it the height of the tab bar
         return None, (1 - STAGE_SHARE - 0.03 * self._presenting) * size.height()
 
     def _stage_widths(self, size: QSize) -> tuple[float | None, ...]:
@@ -223,7 +223,11 @@ class Workspace(QWidget):
         if self._network.isHidden():
             return min(height - theme.px(UNDER_CANVAS), 0.6 * width), 0, None
         if self.shows("boundary"):
-            return 0, None, min(height + theme.px(BESIDE_BOUNDARY), (0.45 if self._folded else 0.4) * width)
+            return (
+                0,
+                None,
+                min(height + theme.px(BESIDE_BOUNDARY), (0.45 if self._presenting else 0.4) * width),
+            )
         answer = max(theme.px(176), 0.14 * width)
         if self.shows("canvas"):
             return (
