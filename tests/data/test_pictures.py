@@ -72,6 +72,31 @@ def test_a_red_margin_and_a_stub_of_a_box_go():
     assert_shows(picture, image_of(7))
 
 
+@pytest.mark.parametrize(
+    "print_form",
+    [
+        lambda draw: draw.rectangle((0, 0, 219, 239), outline=0, width=10),
+        lambda draw: draw.rounded_rectangle((25, 25, 195, 215), 20, outline=0, width=3),
+        lambda draw: draw.line([(25, 110), (25, 200), (195, 200), (195, 110)], 0, 3),
+        lambda draw: draw.line([(30, 20), (33, 220)], 0, 3),
+        lambda draw: draw.line([(x, 100 + (x - 110) ** 2 / 2000) for x in range(220)], 0, 2),
+    ],
+)
+def test_thick_open_and_bent_lines_go(print_form):
+    for digit in 1, 4, 7:
+        picture = Image.new("L", (220, 240), 255)
+        print_form(ImageDraw.Draw(picture))
+        picture.paste(0, (70, 55), image_of(digit))
+        assert_shows(picture, image_of(digit))
+
+
+def test_a_four_whose_stem_stands_apart_keeps_it():
+    ink = written(strokes_of("00 05 45|50 59"))
+    (found,) = read_digits(np.asarray(on_paper(ink, 10)))
+    assert found.pixels.reshape(16, 16)[-1].max() > 0
+    assert (found.pixels > 0).sum() > 45
+
+
 @pytest.mark.parametrize("paper", PAPERS)
 def test_several_digits_come_in_order(paper):
     inks = [image_of(digit) for digit in (4, 1, 7, 5, 0)]

@@ -1,7 +1,7 @@
 """Finding and erasing printed lines: rules, grids, margins and the edges of boxes.
 
 A pen can be as straight as a printer, so a line is judged by where it ends. A printed one runs off the
-picture or into another printed line, or is far longer than the writing is tall.
+picture or into another printed line, or dwarfs the writing.
 """
 
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnplayground.data.dataset import Floats, Indices
-from nnplayground.data.images.morphology import Mask, find_blots, runs, spread
+from nnplayground.data.images.morphology import find_blots, mask_of, runs, spread
 
 _SMALLEST_PICTURE = 32  # pixels; anything smaller is a digit and nothing else
 _STEEPEST = 0.22  # slope, about 12°
@@ -54,6 +54,7 @@ def without_lines(darkness: Floats, grain: float) -> Floats:
         # Nothing else is there, so an upright line that is not like the others is a 1.
         printed = [line for line in printed if not _could_be_one(line, printed, darkness.shape)]
     level = [line for line in lines if not line.upright and line not in printed]
+    darkness = _without_frames(darkness, printed, lines, faintest)
     if level and (height := _writing_height(_erase(darkness, printed + level), faintest)):
         printed += [line for line in level if len(line.x) > _UNDERLINE * height and height > 5 * line.width]
     erased = _erase(darkness, printed)
@@ -88,14 +89,17 @@ def _straight_lines(darkness: Floats, faintest: float, upright: bool) -> Iterato
             return
         middle = 2 * place + 2 - lift + slopes[slope] * (np.arange(length) - length / 2)
         voters = near = free & (np.abs(y - middle[x]) <= 2.01)
-        for tolerance in (2.0, 1.5, 1.2):
+        for tolerance in (2.0, 2.0, 2.0, 1.5, 1.2):
             if near.sum() < 8 or np.ptp(x[near]) < 8:
                 break
-            bends = np.ptp(x[near]) > 0.7 * length  # as a page or a lens bends a long line
+            bends = np.ptp(x[near]) > min(0.7 * length, 130)  # as a page or a lens bends a long line
             bare = near & (weights <= 1.4 * np.quantile(weights[near], 0.3))  # with no stroke alongside
             bare = bare if bare.sum() >= 8 and np.ptp(x[bare]) > np.ptp(x[near]) / 2 else near
             middle = np.polyval(np.polyfit(x[bare], y[bare], 1 + bends), np.arange(length))
             near = free & (np.abs(y - middle[x]) <= tolerance)
+        if near.any():  # a stroke alongside widens a run and shifts its middle
+            slack = np.clip(widths - np.quantile(widths[near], 0.3), 0, 8) / 2
+            near = free & (np.abs(y - middle[x]) <= 1.2 + slack)
         rows = np.rint(middle).astype(np.intp)
         inside = (rows >= -1) & (rows <= height)
         around = np.clip(rows + np.array([[-1], [0], [1]]), 0, height - 1)
@@ -160,9 +164,7 @@ def _is_cropped_to_digit(darkness: Floats, lines: list[_Line], faintest: float) 
     fills = fills_height and (fills_width or all(line.upright for line in lines))
     if len(lines) > 3 or len(largest) < 0.9 * inked.sum() or not fills:
         return False
-    x, y = _writing(_erase(darkness, lines), faintest).T
-    rest = np.zeros_like(inked)
-    rest[y, x] = True
+    rest = mask_of(_writing(_erase(darkness, lines), faintest), inked.shape)
     if rest.sum() < 0.15 * inked.sum():
         return all(line.width > 0.025 * len(line.x) for line in lines)
     if rest[2 * edge : -2 * edge, 2 * edge : -2 * edge].sum() == rest.sum():
@@ -174,6 +176,30 @@ def _is_cropped_to_digit(darkness: Floats, lines: list[_Line], faintest: float) 
     )
 
 
+def _without_frames(darkness: Floats, printed: list[_Line], lines: list[_Line], faintest: float) -> Floats:
+    """Open and rounded boxes have loose ends. They are blots of straight lines that dwarf the writing."""
+    if len(printed) == len(lines):
+        return darkness
+    blots, curved = _writing(_erase(darkness, printed), faintest), _erase(darkness, lines) > faintest
+
+    def is_frame(blot: Indices) -> bool:
+        low, high, size = blot.min(axis=0), blot.max(axis=0), np.ptp(blot, axis=0)
+        others = [other for other in blots if other is not blot and np.ptp(other[:, 1]) > 0.3 * size[1]]
+        if not others or curved[blot[:, 1], blot[:, 0]].mean() > 0.35:
+            return False
+        if size[0] > 0.3 * size[1]:
+            return any(
+                size.max() > 1.15 * np.ptp(other[:, 1]) > 0.3 * size.min()
+                and ((other > low) & (other < high)).all(axis=1).mean() > 0.1
+                for other in others
+            )
+        writing = np.concatenate(others)
+        gap = max(writing[:, 0].min() - high[0], low[0] - writing[:, 0].max())
+        return bool(size[1] > max(1.4 * np.ptp(writing[:, 1]), 0.7 * len(darkness)) and gap > 0.08 * size[1])
+
+    return np.where(spread(mask_of(filter(is_frame, blots), darkness.shape), 2), 0, darkness)
+
+
 def _could_be_one(line: _Line, printed: list[_Line], shape: tuple[int, ...]) -> bool:
     def off_centre(line: _Line) -> float:
         return float(abs(line.y.mean() / shape[1] - 0.5))
@@ -183,32 +209,31 @@ def _could_be_one(line: _Line, printed: list[_Line], shape: tuple[int, ...]) -> 
     return not is_grid and line is min(upright, key=off_centre, default=None) and off_centre(line) < 0.25
 
 
-def _writing(darkness: Floats, faintest: float) -> Indices:
-    """(pixels, 2): x and y of the ink, without specks and slivers at the edge."""
+def _writing(darkness: Floats, faintest: float) -> list[Indices]:
+    """The blots of ink, without specks and slivers at the edge."""
     blots = find_blots(darkness > max(1.5 * faintest, 0.3 * darkness.max()))
     least = max(12, 0.1 * max(map(len, blots), default=0))
     shortest, far = min(14, min(darkness.shape) / 4), np.array(darkness.T.shape) - 1
-    kept = [
+    return [
         blot
         for blot in blots
         if len(blot) >= least
         and np.ptp(blot, axis=0).max() >= shortest
         and np.minimum(blot, far - blot).min(axis=1).max() > _reach(darkness.shape)
     ]
-    return np.concatenate([np.empty((0, 2), np.intp), *kept])
 
 
 def _writing_height(darkness: Floats, faintest: float) -> int:
-    rows = _writing(darkness, faintest)[:, 1]
-    return int(np.ptp(rows)) + 1 if len(rows) else 0
+    blots = _writing(darkness, faintest)
+    return int(np.ptp(np.concatenate(blots)[:, 1])) + 1 if blots else 0
 
 
 def _erase(darkness: Floats, lines: list[_Line]) -> Floats:
     """A line's pixels become as dark as what lies beside it. Where ink darkens or widens it, it stays."""
     erased = darkness.copy()
-    covered: Mask = np.zeros(darkness.shape, bool)
+    heavier = np.zeros_like(darkness)  # how many times darker or wider than usual the line is
     for line in lines:
-        sheet, done = (erased.T, covered.T) if line.upright else (erased, covered)
+        sheet, marks = (erased.T, heavier.T) if line.upright else (erased, heavier)
         half, last = line.width / 2 + 1.2, len(sheet) - 1
         x = np.arange(max(line.x[0] - int(half) - 1, 0), min(line.x[-1] + int(half) + 2, sheet.shape[1]))
         y = np.interp(x, line.x, line.y)
@@ -217,11 +242,13 @@ def _erase(darkness: Floats, lines: list[_Line]) -> Floats:
         rows = np.minimum(above + 1 + np.arange(int(2 * half) + 1)[:, None], below - 1).clip(0, last)
         band = sheet[rows, x]
         weight = (band * (np.diff(rows, axis=0, prepend=-1) > 0)).sum(axis=0)
-        is_ink = (band > 1.45 * line.darkness) | (
-            weight > 1.5 * np.quantile(weight, 0.3) + 0.2 * line.darkness
-        )
+        usual = np.quantile(weight, 0.3).clip(0) + 0.15 * line.darkness
+        times = np.maximum(band / line.darkness, weight / usual)
         # Crossing lines are darker too, and one that the edge cuts lengthwise has no usual weight.
-        is_ink &= ~done[rows, x] & (not _is_at_edge(line, darkness.shape))
-        sheet[rows, x] = np.where(is_ink, band, np.minimum(band, beside))
-        done[rows, x] = True
-    return erased
+        is_plain = (marks[rows, x] > 0) | _is_at_edge(line, darkness.shape)
+        marks[rows, x] = np.where(is_plain, 1, times.clip(1))
+        sheet[rows, x] = np.minimum(band, beside)
+    # Print is uneven, so a somewhat heavier stretch is a stroke only if other ink leads to it.
+    is_sure = (heavier > 2.3) | spread(erased > 0.25 * darkness.max(), 2)
+    stretches = [blot for blot in find_blots(heavier > 1.45) if is_sure[blot[:, 1], blot[:, 0]].any()]
+    return np.where(mask_of(stretches, darkness.shape), darkness, erased)

@@ -1,5 +1,6 @@
 """Dilation, runs and connected components of an image."""
 
+from collections.abc import Iterable
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -28,6 +29,13 @@ def runs(mask: Mask) -> tuple[Indices, Indices, Indices]:
     """The row, first column and stop column of each unbroken run of set pixels, in reading order."""
     rows, columns = np.nonzero(np.diff(mask, prepend=False, append=False))
     return rows[::2], columns[::2], columns[1::2]
+
+
+def mask_of(blots: Iterable[Indices], shape: tuple[int, ...]) -> Mask:
+    mask = np.zeros(shape, bool)
+    for blot in blots:
+        mask[blot[:, 1], blot[:, 0]] = True
+    return mask
 
 
 def find_blots(mask: Mask, reach: int = 0) -> list[Indices]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnplayground.data.dataset import Floats, Indices
-from nnplayground.data.images.morphology import find_blots, spread
+from nnplayground.data.images.morphology import find_blots, mask_of, spread
 from nnplayground.data.images.rasterize import fit_ink
 from nnplayground.data.images.segmentation import split_blots
 from nnplayground.data.images.thresholding import find_ink
@@ -34,10 +34,10 @@ def read_digits(picture: ArrayLike) -> list[Digit]:
     groups = [group for group in groups if _extent(group)[1] >= _LEAST_HEIGHT * tallest]
     digits = []
     for points in _in_reading_order([part for group in groups for part in _cut_apart(group, groups)]):
-        own = np.zeros(ink.shape, bool)
-        own[points[:, 1], points[:, 0]] = True
         (left, top), (right, bottom) = points.min(axis=0) / size, (points.max(axis=0) + 1) / size
-        digits.append(Digit(fit_ink(ink * spread(own, 1)), (left, top, right, bottom)))
+        digits.append(
+            Digit(fit_ink(ink * spread(mask_of([points], ink.shape), 1)), (left, top, right, bottom))
+        )
     return digits
 
 

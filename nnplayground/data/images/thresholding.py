@@ -1,12 +1,14 @@
 """Telling ink from paper in a photo or scan, whatever the lighting."""
 
+from typing import Literal
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.images.lines import without_lines
-from nnplayground.data.images.morphology import Mask, find_blots, spread
+from nnplayground.data.images.morphology import Mask, find_blots, mask_of, spread
 
 _WORKING_SIDE = 512
 _OVERVIEW_SIDE = 256
@@ -22,10 +24,10 @@ def find_ink(grey: NDArray[np.generic]) -> Floats | None:
     is_strip = max(grey.shape) > 2 * min(grey.shape)
     picture = _shrink(grey, _WORKING_SIDE * (1 + is_strip))
     overview = _shrink(picture, _OVERVIEW_SIDE)
-    contrast = _local_contrast(overview)
+    contrast = _local_contrast(overview, "edge")
     if np.abs(contrast).max() <= max(_LEAST_CONTRAST * np.abs(overview).max(), 7 * _grain(overview)):
         return None
-    if _ink_is_light(overview, contrast):
+    if _ink_is_light(overview):
         picture = -picture
     reach = max(2, round(_WIDEST_STROKE * max(picture.shape) / 2))
     grain = _grain(picture)
@@ -58,23 +60,24 @@ def _grain(picture: Floats) -> float:
     return float(np.quantile(np.abs(np.diff(picture.ravel())), 0.25)) / 0.45
 
 
-def _local_contrast(picture: Floats) -> Floats:
+def _local_contrast(picture: Floats, padding: Literal["edge", "reflect"]) -> Floats:
     """Each pixel less the median around it, which follows slopes and the edges of shadows but not lines."""
     step = max(1, max(picture.shape) // 24)
-    around = sliding_window_view(np.pad(picture, 3 * step, mode="edge"), (6 * step + 1, 6 * step + 1))
+    around = sliding_window_view(np.pad(picture, 3 * step, mode=padding), (6 * step + 1, 6 * step + 1))
     contrast: Floats = picture - np.median(around[..., ::step, ::step], axis=(2, 3))
     return contrast
 
 
-def _ink_is_light(picture: Floats, contrast: Floats) -> bool:
-    """Ink is what stands out from its surroundings or, where it fills the picture, from the border."""
-    cubes = (contrast / np.abs(contrast).max()) ** 3
-    lightness = cubes.sum() / np.abs(cubes).sum()
+def _ink_is_light(picture: Floats) -> bool:
+    """Ink is what stands out from its surroundings or, where that is unclear, from most of the picture."""
+    contrast = _local_contrast(picture, "reflect")  # so that a box along the edge does not pass for paper
+    cubes = (contrast / (np.abs(contrast).max() or 1)) ** 3
+    lightness = cubes.sum() / (np.abs(cubes).sum() or 1)
     if abs(lightness) > 0.7:
         return bool(lightness > 0)
-    rim = 1 + min(picture.shape) // 17  # wider than the edge of a box
-    border = np.concatenate([picture[:rim], picture[-rim:], picture[:, :rim], picture[:, -rim:]], axis=None)
-    return bool(np.median(border) < (picture.min() + picture.max()) / 2)
+    border = np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
+    paper = border if min(picture.shape) < 32 else picture  # a larger picture's border may be a box
+    return bool(np.median(paper) < (picture.min() + picture.max()) / 2)
 
 
 def _paper(picture: Floats, reach: int) -> Floats:
@@ -102,7 +105,4 @@ def _without_specks(inked: Mask) -> Mask:
     # Blots are joined across small gaps first, so that a pen that skipped still counts as one line.
     blots = find_blots(inked, min(inked.shape) // 200)
     least = _SPECK_SHARE * max(map(len, blots))
-    x, y = np.concatenate([blot for blot in blots if len(blot) >= least]).T
-    writing = np.zeros_like(inked)
-    writing[y, x] = True
-    return writing
+    return mask_of((blot for blot in blots if len(blot) >= least), inked.shape)

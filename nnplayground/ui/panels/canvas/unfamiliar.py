@@ -49,7 +49,7 @@ class Unfamiliar(QWidget):
         self._index: TrainingImages | None = None
         self._judged: tuple[Probe | None, PreparedData | None] = None, None
         self.familiarity: Familiarity | None = None  # of the probe, unless that is a stored image
-        self.note = QLabel(tr("Unlike anything it was trained on. The nearest:"), wordWrap=True)
+        self.note = QLabel(tr("Unlike anything it was trained on.\nThe nearest images:"), wordWrap=True)
         self.note.setObjectName("unfamiliarNote")
         self.note.setProperty("role", "problem")
         self.note.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
