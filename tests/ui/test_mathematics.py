@@ -141,7 +141,9 @@ def test_every_kind_of_network_can_be_shown(show, qtbot):
         for layer in range(len(document.network.layers)):
             document.view.select(Spot(layer, 0))
             neuron.grab()
-            assert bool(neuron.picture.lines) == (layer > 0)
+            as_grids = document.network.layers[layer].uses_window
+            assert neuron.grids.isVisible() == as_grids
+            assert as_grids or bool(neuron.picture.lines) == (layer > 0)
         formula = window.workspace.panel("formula")
         for page in formula.pages.buttons.values():
             click(page)

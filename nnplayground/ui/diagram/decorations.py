@@ -85,9 +85,12 @@ def _paint_grid(painter: QPainter, layout: Layout, column: Column) -> None:
     frame = QPen(QColor(colours.muted), 1, j=Qt.PenJoinStyle.RoundJoin)
     painter.strokePath(magnified.simplified(), frame)
     shown, count = len(column.ys), column.channels
-    caption = tr("{shown} of {count:,}").format(shown=shown, count=count)
+    wordings = [tr("{shown} of {count:,}").format(shown=shown, count=count), f"{shown}/{count}"]
+    if shown == 1:  # "1 of 24" would read as the first
+        text = tr("map {number}") if column.side > 1 else tr("no. {number}")
+        wordings = [text.format(number=column.first + 1)]
     place = column.caption_rect(66 if "later" in layout.controls(column.layer) else min(layout.pitch, 90))
-    write(painter, place, caption, f"{shown}/{count}", colour=colours.muted)
+    write(painter, place, *wordings, colour=colours.muted)
 
 
 def _paint_outlines(painter: QPainter, scene: DiagramScene, column: Column) -> None:

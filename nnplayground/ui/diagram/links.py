@@ -108,7 +108,7 @@ def _targets(network: Network, layer: int, signals: Trace | None, most: int | No
         activity = activity - activity.min() * (channels > 1)
     peaks = np.abs(activity).max(axis=0)
     nodes = np.arange(channels) if most is None else np.argsort(-peaks, kind="stable")[:ACTIVE_TARGETS]
-    return activity.argmax(axis=0)[nodes] * channels + nodes, peaks[nodes] / (peaks.max() or 1) + 0.02
+    return activity.argmax(axis=0)[nodes] * channels + nodes, peaks[nodes] / (peaks.max() or 1) + 0.003
 
 
 def _strongest(

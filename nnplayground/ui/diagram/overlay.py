@@ -116,12 +116,13 @@ def _paint_receptive_field(painter: QPainter, scene: DiagramScene, spot: Spot, c
         patch = QRectF(*(cell * each for each in (start + step * x, start + step * y, size, size)))
         patch &= QRectF(QPointF(), maps[0].size())
         patches = [patch.translated(each.topLeft()) for each in maps]
-        painter.setPen(QPen(QColor(colour), 1.2))
-        painter.setBrush(theme.translucent(colour, 0.15))
-        painter.drawRects(patches)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for shade, width in ((theme.colours().card, 3.2), (colour, 1.2)):  # so that it shows on ink too
+            painter.setPen(QPen(QColor(shade), width))
+            painter.drawRects(patches)
         nearest = min(patches, key=lambda each: abs(each.center().y() - (later or each).center().y()))
         if later is not None:
-            painter.setPen(QPen(theme.translucent(colour, 0.7), 1))
+            painter.setPen(QPen(theme.translucent(colour, 0.45), 1))
             painter.drawLines(
                 [
                     QLineF(nearest.topRight(), later.topLeft()),

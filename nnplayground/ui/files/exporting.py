@@ -139,7 +139,8 @@ def _use_picture(file: ProjectFile, use: PictureUse, widget: QWidget | None) -> 
     document = file.document
     try:
         if widget is None or isinstance(widget, DiagramViewer):
-            use(file, pictures.diagram_picture(document.checkpoint, document.view.trace))
+            view = document.view
+            use(file, pictures.diagram_picture(document.checkpoint, view.trace, view.display.signals))
         else:
             use(file, pictures.widget_picture(widget))
     except PlaygroundError as error:

@@ -42,9 +42,9 @@ class Picture:
     paint: Callable[[QPainter], object]
 
 
-def diagram_picture(now: Checkpoint, trace: Trace | None = None) -> Picture:
+def diagram_picture(now: Checkpoint, trace: Trace | None = None, signals: bool | None = None) -> Picture:
     size = diagram_size(now)
-    return Picture(tr("Diagram"), size, lambda painter: paint_diagram(painter, size, now, trace))
+    return Picture(tr("Diagram"), size, lambda painter: paint_diagram(painter, size, now, trace, signals))
 
 
 def widget_picture(widget: QWidget) -> Picture:

@@ -1,4 +1,4 @@
-"""The selected neuron's sum for the probe, with weights that can be dragged and typed."""
+"""The selected neuron's sum for the input, with weights that can be dragged and typed."""
 
 from functools import partial
 
@@ -17,16 +17,18 @@ from nnplayground.explain.maths.arithmetic import (
 )
 from nnplayground.explain.maths.formulas import scales_inputs
 from nnplayground.explain.maths.neuron_sum import neuron_sum
+from nnplayground.explain.maths.patch import patch_of
 from nnplayground.explain.maths.terms import is_off, terms_of
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint, subscript
 from nnplayground.ui import theme
 from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.neuron.grids import PatchPicture
 from nnplayground.ui.panels.neuron.picture import Result
 from nnplayground.ui.panels.neuron.widget import NeuronPicture
 from nnplayground.ui.text import sentence
-from nnplayground.ui.widgets.controls import IconButton, column, label, row
+from nnplayground.ui.widgets.controls import IconButton, Segments, column, label, row
 from nnplayground.ui.widgets.readout import Readout
 
 
@@ -38,6 +40,15 @@ class NeuronPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.picture = NeuronPicture(document)
+        self.grids = PatchPicture(document)
+        self.grids.turned.connect(self._turn)
+        self._source_map: int | None = None  # that the grids show; None until one is found for this map
+        self._map: tuple[int, int] | None = None  # the layer and the channel that they show
+        forms = {
+            "grids": (tr("Grids"), tr("The patch that this unit reads, times the kernel.")),
+            "list": (tr("List"), tr("The sum term by term, with weights that can be changed.")),
+        }
+        self.form = Segments(forms, lambda _: self.refresh(Change.SELECTION))
         self._title, self.caption = label(role="strong"), Readout()
         self._title.setMaximumWidth(theme.px(300))
         self._title.setMinimumWidth(1)
@@ -51,17 +62,23 @@ class NeuronPanel(Panel):
         after = IconButton(
             "chevron-right", tr("Next neuron"), tr("Select the next neuron."), lambda: self._move(1)
         )
-        heading = row(self._title, self.caption, row(before, after, spacing=0), stretch={1: 1})
-        self.setLayout(
-            column(heading, row(self.picture.browser, self.picture, spacing=0), spacing=0, stretch={1: 1})
-        )
+        heading = row(self._title, self.caption, self.form, row(before, after, spacing=0), stretch={1: 1})
+        pictures = row(self.picture.browser, self.picture, self.grids, spacing=0)
+        self.setLayout(column(heading, pictures, spacing=0, stretch={1: 1}))
 
     def refresh(self, changes: Change) -> None:
-        if changes == Change.HOVER:
-            self.picture.update()
-            return
         now, view = self.document.checkpoint, self.document.view
         neuron, network = view.focus, now.network
+        has_window = network.layers[neuron.layer].uses_window
+        as_grids = has_window and self.form.value == "grids"
+        if changes == Change.HOVER and not as_grids:
+            self.picture.update()
+            return
+        if as_grids:
+            neuron = self._pointed_unit()
+        self.form.setVisible(has_window)
+        self.grids.setVisible(as_grids)
+        self.picture.setVisible(not as_grids)
         self._title.setText(sentence(" ".join(neuron.describe(now).split())))
         notes = []
         if view.probe is not None and view.trace is not None:
@@ -72,6 +89,9 @@ class NeuronPanel(Panel):
             notes.append(tr("Nothing is drawn, so this is a training row."))
         if neuron.layer == 0:
             self.picture.show_input(str(input_equation(now, sample, signals, neuron.unit or 0)))
+        elif as_grids:
+            self._show_grids(signals, neuron, changes)
+            notes += _notes(now, signals, neuron)
         else:
             terms, a = terms_of(network, signals, neuron), float(signals.a[neuron.layer][0, neuron.unit or 0])
             activation = network.activation(neuron.layer) if _is_plain(network, neuron) else None
@@ -79,6 +99,36 @@ class NeuronPanel(Panel):
             self.picture.show_terms(terms, numbers, _result(network, signals, neuron), changes)
             notes += _notes(now, signals, neuron)
         self.caption.setText("   ".join(notes))
+
+    def _pointed_unit(self) -> Spot:
+        """The unit under the pointer, or the selected one, or the middle of the layer's first map."""
+        view, network = self.document.view, self.document.network
+        if view.hovered and view.hovered.is_neuron and network.layers[view.hovered.layer].uses_window:
+            return view.hovered
+        if view.selection is not None and view.selection.unit is not None:
+            return view.focus
+        side, channels = network.architecture.shapes[view.focus.layer]
+        return Spot(view.focus.layer, side // 2 * (side + 1) * channels)
+
+    def _show_grids(self, signals: Trace, neuron: Spot, changes: Change) -> None:
+        """The source map stays the same while the window slides, so that the kernel does."""
+        network, link = self.document.network, self.document.view.selection
+        layer, shapes = network.layers[neuron.layer], network.architecture.shapes
+        shown = neuron.layer, (neuron.unit or 0) % shapes[neuron.layer].channels
+        if shown != self._map or changes & Change.ARCHITECTURE:
+            self._map, self._source_map = shown, None
+        if changes & Change.SELECTION and link and link.source and not link.is_bias:
+            self._source_map = link.source[1]  # `patch_of` reduces a unit to its map
+        patch = patch_of(network, signals, neuron, self._source_map)
+        self._source_map, pooling = patch.channel, layer.spec.pooling
+        self.picture.browser.hide()
+        self.grids.show_patch(
+            patch, pooling.function if pooling else tr(network.activation(neuron.layer).title)
+        )
+
+    def _turn(self, by: int) -> None:
+        self._source_map = (self._source_map or 0) + by
+        self.refresh(Change.DISPLAY)
 
     def _move(self, by: int) -> None:
         shapes, neuron = self.document.network.architecture.shapes, self.document.view.focus
@@ -120,7 +170,6 @@ def _result(network: Network, signals: Trace, neuron: Spot) -> Result:
         points[:-1],
         tuple(points[-1]),
         name,
-        "output" if is_output else "hidden",
     )
 
 

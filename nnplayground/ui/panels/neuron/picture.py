@@ -22,7 +22,6 @@ class Line:
     """One row: a term, or all the terms that are not shown."""
 
     name: str
-    colour: str  # of the source's dot, by its name in the theme; empty for none
     input: str
     weight_symbol: str
     fixed_weight: str  # where there is nothing to edit
@@ -39,7 +38,6 @@ class Result:
     curve: Array  # (points, 2), each within 0…1 from the lower left
     dot: tuple[float, float]
     a: str
-    colour: str
 
 
 class Columns:
@@ -103,8 +101,8 @@ def paint_terms(
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours.accent_soft if is_selected else colours.hover))
             painter.drawRoundedRect(band, 4, 4)
-        if line.colour:
-            dot(painter, QPointF(px(9), y), getattr(colours, line.colour), 4)
+        if line.link is not None:
+            dot(painter, QPointF(px(9), y), colours.faint, 4)
         wire, bend = QPainterPath(QPointF(at.end + 2, y)), (at.end + at.node - px(16)) / 2
         wire.cubicTo(bend, y, bend, at.middle, at.node - px(16), at.middle)
         strength = float(np.sign(line.share)) * (0.35 + 0.65 * abs(line.share))
@@ -125,7 +123,7 @@ def paint_terms(
 
 def paint_result(painter: QPainter, at: Columns, result: Result) -> None:
     colours, px = theme.colours(), at.px
-    node, radius, own = QPointF(at.node, at.middle), px(16), QColor(getattr(colours, result.colour))
+    node, radius, own = QPointF(at.node, at.middle), px(16), QColor(colours.muted)
     box = QRectF(at.box, at.middle - 0.4 * at.side, at.side, 0.8 * at.side)
     painter.setPen(QPen(QColor(colours.faint), 1))
     painter.drawLine(QLineF(at.node + radius, at.middle, box.left(), at.middle))

@@ -166,24 +166,23 @@ def _lines(now: Checkpoint, terms: Terms, shown: list[int], numbers: NeuronSum) 
     for place, term in enumerate(shown):
         link, product = terms.link(term), float(terms.products[term])
         if link is None or link.source is None:
-            name, colour = tr("padding"), ""
+            name = tr("padding")
         elif link.is_bias:
-            name, colour = tr("x₀ (bias)"), "bias"
+            name = tr("x₀ (bias)")
         else:
             source = Spot(*link.source)
-            name, colour = source.symbol, "hidden" if source.layer else "input"
+            name = source.symbol
             if not source.layer and now.network.layers[0].side == 1:
                 given = now.input_names[link.source[1]]
                 name += "" if given == name else f" {given}"
         fixed = numbers.weights[place] if terms.parameters[term] == NO_PARAMETER else ""
         symbol = "" if fixed or link is None else "w₀ = b" if link.is_bias else link.symbol
         cells = numbers.inputs[place], symbol, fixed, numbers.products[place]
-        lines.append(Line(name, colour, *cells, product / scale, link))
+        lines.append(Line(name, *cells, product / scale, link))
     if others := len(terms) - len(shown):
         lines.append(
             Line(
                 tr("the other {count:,} together").format(count=others),
-                "",
                 "",
                 "",
                 "",

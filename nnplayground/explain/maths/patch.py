@@ -1,0 +1,72 @@
+"""One unit of a layer of maps: the patch that it reads in one map, and what it does with it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnplayground.engine.arrays import Array, Indices
+from nnplayground.engine.inference import Trace
+from nnplayground.engine.layers import Windowed
+from nnplayground.engine.network import Network
+from nnplayground.explain.maths.terms import Terms, terms_of
+from nnplayground.explain.selection import BIAS, Spot
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    terms: Terms
+    window: Windowed
+    channel: int  # the source map
+    places: Indices  # (kernel, kernel): the terms that come from that map
+    source_map: Array
+    target_map: Array
+    a: float
+
+    @property
+    def position(self) -> tuple[int, int]:
+        """The unit's row and column in its map."""
+        side, channels = self.window.target_shape
+        return divmod((self.terms.neuron.unit or 0) // channels, side)
+
+    @property
+    def total(self) -> float:
+        return float(self.terms.products[self.places].sum())
+
+    @property
+    def bias(self) -> float | None:
+        return float(self.terms.weights[0]) if self.terms.units[0] == BIAS else None
+
+    @property
+    def rest(self) -> float | None:
+        """What the other source maps and any skip connections add."""
+        shown = [*self.places.ravel().tolist(), *[0] * (self.bias is not None)]
+        return self.terms.rest(shown) if len(shown) < len(self.terms) else None
+
+    def unit_at(self, row: int, column: int) -> Spot:
+        """The unit of the same map that is nearest to that place."""
+        (side, channels), neuron = self.window.target_shape, self.terms.neuron
+        y, x = (min(max(each, 0), side - 1) for each in (row, column))
+        return Spot(neuron.layer, (y * side + x) * channels + (neuron.unit or 0) % channels)
+
+
+def patch_of(network: Network, trace: Trace, neuron: Spot, channel: int | None = None) -> Patch:
+    """`channel` is the source map to show; by default the one that adds most. Pooling reads only its own."""
+    window, unit = network.architecture.incoming[neuron.layer][0], neuron.unit or 0
+    assert isinstance(window, Windowed)
+    terms, own = terms_of(network, trace, neuron), unit % window.target_shape.channels
+    first = int(terms.units[0] == BIAS)
+    places = np.arange(first, first + window.fan_in).reshape(window.kernel, window.kernel, -1)
+    if not window.weight_count:
+        channel = own
+    elif channel is None:
+        channel = int(np.abs(terms.products[places].sum(axis=(0, 1))).argmax())
+    channel %= window.source_shape.channels
+    source, target = (
+        trace.a[layer][0].reshape(shape.side, shape.side, -1)[:, :, index]
+        for layer, shape, index in (
+            (window.source, window.source_shape, channel),
+            (window.target, window.target_shape, own),
+        )
+    )
+    shown = places[:, :, channel % places.shape[2]]
+    return Patch(terms, window, channel, shown, source, target, float(trace.a[neuron.layer][0, unit]))
