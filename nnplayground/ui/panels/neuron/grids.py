@@ -212,7 +212,8 @@ def _paint_numbers(painter: QPainter, box: QRectF, values: Array, reach: float, 
     image = colours.ink_image(shares) if is_ink else colours.heat_image(shares)
     painter.setFont(theme.font(min(max(size * 10 / px(40), 11), 16)))
     metrics = painter.fontMetrics()
-    for (row, column), value in np.ndenumerate(values):
+    for row, column in np.ndindex(values.shape):
+        value = float(values[row, column])
         cell, fill = (
             QRectF(box.x() + column * size, box.y() + row * size, size, size),
             image.pixelColor(column, row),
