@@ -50,7 +50,8 @@ def carried_over(
         switched = replace(now, network=plain)
         lost = _training_error(switched, Signals(plain, before.z[0])) - error
         return relearning(
-            switched, warm_up.suited(plain.architecture, architecture, error, lost) if learned else None
+            switched,
+            warm_up.suited(plain.architecture, architecture, error, lost, now.settings) if learned else None,
         )
     if plain.architecture != old.architecture:
         before = Signals(plain, before.z[0])
@@ -61,7 +62,7 @@ def carried_over(
         architecture = keeping_most_useful(before, architecture)
     now, lost = _closest_imitation(now, before, architecture)
     now = _with_measured_squares(now, before.z[0])
-    return relearning(now, warm_up.suited(plain.architecture, architecture, error, lost))
+    return relearning(now, warm_up.suited(plain.architecture, architecture, error, lost, now.settings))
 
 
 def carried_to_data(now: Checkpoint, architecture: Architecture, data: PreparedData) -> Checkpoint:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.learning_rate import RateState
+from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import Settings
 
 # Training errors, as shares of the error of guessing.
@@ -40,9 +41,11 @@ DEEPER = WarmUp(300, 0.03)
 # At the old rate such a network falls apart sooner or later, so one with nothing left to learn stays lower.
 AMPLIFIED = WarmUp(5000, 0.01)
 AMPLIFIED_FOR_GOOD = replace(AMPLIFIED, last=0.05)
+GENTLE = ("logistic", "softmax")  # their slope is at most a quarter, and that of the others 1
+STEEPER = replace(SHORT, last=0.25)
 
 
-def suited(old: Architecture, new: Architecture, error: float, lost: float) -> WarmUp:
+def suited(old: Architecture, new: Architecture, error: float, lost: float, settings: Settings) -> WarmUp:
     """For a network with that training error, after an edit that lost that share of what it said."""
     was = {layer.id: layer.activation for layer in old.layers}
     straightened = [
@@ -50,12 +53,19 @@ def suited(old: Architecture, new: Architecture, error: float, lost: float) -> W
         for layer in new.layers[1:-1]
         if not layer.pools and (layer.id not in was or was[layer.id] == "linear" != layer.activation)
     ]
+    steeper = [
+        layer for layer in new.layers if was.get(layer.id) in GENTLE and layer.activation not in GENTLE
+    ]
+    if new.layers[-1] in steeper:
+        return AMPLIFIED_FOR_GOOD
     if lost > MUCH_LOST:
-        return AFTER_LOSS
+        return replace(AFTER_LOSS, last=STEEPER.last) if steeper else AFTER_LOSS
     if not straightened:
-        return SHORT
+        return STEEPER if steeper else SHORT
     if error > CONVERGED and old.output == 1:  # its first hidden layer: most is still to be learned
         return replace(DEEPER, afresh=True)
     if error > POORLY_TRAINED or all(each.straight[0] == 0 for each in straightened):  # ReLUs amplify nothing
         return DEEPER
+    if 2 not in OPTIMIZERS[settings.optimizer].powers:  # its steps grow with the amplified gradient too
+        return WarmUp(AMPLIFIED.steps, 0.002, last=0.01)
     return AMPLIFIED_FOR_GOOD if error < CONVERGED else AMPLIFIED
