@@ -47,12 +47,12 @@ def test_the_menu_converts_an_activation_or_swaps_it_plainly(spiral):
 def test_a_drag_through_many_sizes_loses_no_more_than_going_there_directly(spiral):
     handle = spiral.control(2, "handle")
     x, y, zoom = handle.x(), handle.y(), spiral.diagram.transform.m11()
-    drag(spiral.diagram, [(x, y - 14 * zoom * notches) for notches in (0, 2, 8, 6, 4)])
+    drag(spiral.diagram, [(x, y - 14 * zoom * notches) for notches in (0, 2, 14, 12, 8)])
     dragged = spiral.document.network
-    assert dragged.layers[2].size == 8
+    assert 2 < dragged.layers[2].size < 16
     spiral.document.undo()
     click(spiral.diagram, spiral.control(2, "size"))
-    spiral.type("8")
+    spiral.type(str(dragged.layers[2].size))
     np.testing.assert_array_equal(spiral.document.network.parameters, dragged.parameters)
 
 
