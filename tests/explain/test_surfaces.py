@@ -4,7 +4,7 @@ import pytest
 from nnplayground.explain.plane import plane_of
 from nnplayground.explain.selection import Spot
 from nnplayground.explain.surfaces import raster
-from nnplayground.explain.surfaces.neurons import Landscape, Surface, round_span, rows_on
+from nnplayground.explain.surfaces.neurons import NeuronSurfaces, Surface, round_span, rows_on
 from nnplayground.explain.surfaces.walk import walk
 from nnplayground.project.examples import EXAMPLES
 
@@ -14,7 +14,7 @@ SIDE = 13
 def landscape(name, probe=None):
     now = EXAMPLES[name].open().current
     plane = plane_of(now)
-    return Landscape(now, plane, rows_on(now, plane, 50), probe, SIDE)
+    return NeuronSurfaces(now, plane, rows_on(now, plane, 50), probe, SIDE)
 
 
 def test_the_and_gate_goes_from_its_plane_to_a_straight_boundary():
@@ -35,7 +35,7 @@ def test_the_and_gate_goes_from_its_plane_to_a_straight_boundary():
 def test_the_surfaces_times_the_weights_on_their_labels_add_up_to_the_logit():
     land = landscape("three-neurons")
     land.now.network.biases(2)[...] = 0.5, -0.75
-    land = Landscape(land.now, land.plane, land.rows, None, SIDE)
+    land = NeuronSurfaces(land.now, land.plane, land.rows, None, SIDE)
     sources, logit, softmax, *_ = walk(land, Spot(2, 1))
     weights = [float(each.label.split("× ")[1].replace("−", "-")) for each in sources.pictures]
     total = sum(weight * each.values for weight, each in zip(weights, sources.pictures, strict=True))

@@ -57,7 +57,7 @@ def test_a_click_selects_a_neuron_and_enter_shows_it_alone(open_window):
     QTest.keyClick(canvas, Qt.Key.Key_N)
     QTest.keyClick(canvas, Qt.Key.Key_Return)
     assert [tile.picture.label for tile in canvas.arrangement.tiles] == ["z₃⁽¹⁾", "a₃⁽¹⁾"]
-    click(named(panel, "Sum z"))
+    QTest.keyClick(panel.signals, Qt.Key.Key_Down)
     window.document.view.set_probe(Probe(np.array([1.0, -2.0])))
     (tile,) = canvas.arrangement.tiles
     assert tile.picture.at_probe == pytest.approx(window.document.view.trace.z[1][0, 2], rel=1e-5)

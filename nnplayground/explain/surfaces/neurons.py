@@ -67,7 +67,7 @@ def round_span(values: Floats, with_zero: bool = True) -> tuple[float, float]:
     return math.floor(low / step) * step, (math.floor(high / step) + 1) * step
 
 
-class Landscape:
+class NeuronSurfaces:
     """One pass of the network over the plane's nodes, the data points and the probe."""
 
     def __init__(self, now: Checkpoint, plane: Plane, rows: Rows, probe: Floats | None, side: int) -> None:
@@ -142,8 +142,7 @@ class Landscape:
             surface,
             label="ŷ" if single else f"ŷ({now.output_names[unit]})",
             span=(min(surface.span[0], 0), max(surface.span[1], 1)),
-            tint=(0.5, 0.5 if single or unit else -0.5),
-            of_class=unit if self.rows.classes > 2 else None,
+            of_class=1 if single else unit,
             at_rows=(answers == (1 if single else unit)).astype(np.float64),
         )
 

@@ -8,7 +8,7 @@ import numpy as np
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot
-from nnplayground.explain.surfaces.neurons import Landscape, Surface, bounded
+from nnplayground.explain.surfaces.neurons import NeuronSurfaces, Surface, bounded
 from nnplayground.i18n import tr
 
 Picture = TypeVar("Picture", covariant=True)
@@ -21,7 +21,7 @@ class WalkStage(Generic[Picture]):
     pictures: tuple[Picture, ...]
 
 
-def neuron_stages(land: Landscape, spot: Spot, which: str) -> list[WalkStage[Surface]]:
+def neuron_stages(land: NeuronSurfaces, spot: Spot, which: str) -> list[WalkStage[Surface]]:
     """`which` is "z", "a" or "both"."""
     if spot.layer == 0:
         return [WalkStage(tr("Input"), tr("As the network takes it."), (land.activation_of(spot),))]
@@ -36,7 +36,7 @@ def neuron_stages(land: Landscape, spot: Spot, which: str) -> list[WalkStage[Sur
 
 
 def walk(
-    land: Landscape, target: Spot, selected: Spot | None = None, most: int = 3
+    land: NeuronSurfaces, target: Spot, selected: Spot | None = None, most: int = 3
 ) -> list[WalkStage[Surface]]:
     """Into `target`, and on to the boundary if it is an output. A layer shows at most `most` neurons."""
     network = land.now.network
@@ -61,7 +61,7 @@ def walk(
     return _to_number(land, target, stages)
 
 
-def _terms(land: Landscape, target: Spot) -> list[tuple[Spot, float]]:
+def _terms(land: NeuronSurfaces, target: Spot) -> list[tuple[Spot, float]]:
     """The neurons that feed `target`, with their weights. Cut links are left out."""
     network, unit, terms = land.now.network, target.unit or 0, []
     for connection in network.architecture.incoming[target.layer]:
@@ -73,12 +73,12 @@ def _terms(land: Landscape, target: Spot) -> list[tuple[Spot, float]]:
     return terms
 
 
-def _bias(land: Landscape, target: Spot) -> float | None:
+def _bias(land: NeuronSurfaces, target: Spot) -> float | None:
     index = land.now.network.bias_index(target.layer, target.unit or 0)
     return None if index is None else float(land.now.network.parameters[index])
 
 
-def _sources(land: Landscape, target: Spot, selected: Spot | None, most: int) -> WalkStage[Surface]:
+def _sources(land: NeuronSurfaces, target: Spot, selected: Spot | None, most: int) -> WalkStage[Surface]:
     terms, bias = _terms(land, target), _bias(land, target)
     spreads = {layer: _spreads(land, layer).tolist() for layer in {spot.layer for spot, _ in terms}}
     strengths = [
@@ -104,7 +104,7 @@ def _sources(land: Landscape, target: Spot, selected: Spot | None, most: int) ->
     )
 
 
-def _whole_layer(land: Landscape, target: Spot, most: int) -> WalkStage[Surface]:
+def _whole_layer(land: NeuronSurfaces, target: Spot, most: int) -> WalkStage[Surface]:
     strengths = _spreads(land, target.layer).tolist()
     strengths[target.unit or 0] = np.inf
     shown = _strongest(strengths, most)
@@ -119,7 +119,7 @@ def _whole_layer(land: Landscape, target: Spot, most: int) -> WalkStage[Surface]
     )
 
 
-def _chances(land: Landscape, target: Spot, most: int) -> WalkStage[Surface]:
+def _chances(land: NeuronSurfaces, target: Spot, most: int) -> WalkStage[Surface]:
     network, layer = land.now.network, target.layer
     g, count = network.activation(layer), network.output_count
     if count == 1:
@@ -141,7 +141,7 @@ def _chances(land: Landscape, target: Spot, most: int) -> WalkStage[Surface]:
     return WalkStage(tr(g.title), caption, surfaces)
 
 
-def _decisions(land: Landscape) -> list[WalkStage[Surface]]:
+def _decisions(land: NeuronSurfaces) -> list[WalkStage[Surface]]:
     network, decision = land.now.network, land.decision()
     rule = tr("Rounded at 0.5.") if network.output_count == 1 else tr("The greatest output wins.")
     linear = all(layer.activation == "linear" for layer in network.layers[1:-1])
@@ -156,7 +156,9 @@ def _decisions(land: Landscape) -> list[WalkStage[Surface]]:
     ]
 
 
-def _to_number(land: Landscape, target: Spot, stages: list[WalkStage[Surface]]) -> list[WalkStage[Surface]]:
+def _to_number(
+    land: NeuronSurfaces, target: Spot, stages: list[WalkStage[Surface]]
+) -> list[WalkStage[Surface]]:
     encoder, g = land.now.encoder, land.now.network.activation(target.layer)
     answer = land.activation_of(target)
     bent = tr("The sum after {activation}.").format(activation=tr(g.title))
@@ -174,14 +176,14 @@ def _to_number(land: Landscape, target: Spot, stages: list[WalkStage[Surface]]) 
     return stages
 
 
-def _written_out(land: Landscape, target: Spot) -> str:
+def _written_out(land: NeuronSurfaces, target: Spot) -> str:
     terms, bias = _terms(land, target), _bias(land, target)
     parts = [f"{show(weight)}·{spot.symbol}" for spot, weight in terms[:3]]
     parts += ["…"] * (len(terms) > 3) + ([] if bias is None else [show(bias)])
     return "z = " + (" + ".join(parts).replace("+ −", "− ") or "0")
 
 
-def _spreads(land: Landscape, layer: int) -> Floats:
+def _spreads(land: NeuronSurfaces, layer: int) -> Floats:
     with np.errstate(all="ignore"):
         return bounded(land.trace.a[layer][: land.node_count].std(axis=0))
 
@@ -191,6 +193,6 @@ def _strongest(strengths: list[float], count: int) -> list[int]:
     return sorted(np.argsort(np.negative(strengths), kind="stable")[:count].tolist())
 
 
-def _bare(land: Landscape, surface: Surface) -> Surface:
+def _bare(land: NeuronSurfaces, surface: Surface) -> Surface:
     """Points would crowd the early stages, but a gate's four corners are marked on all."""
     return surface if land.rows.are_corners else replace(surface, at_rows=None)

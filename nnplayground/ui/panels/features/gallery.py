@@ -88,7 +88,7 @@ class Gallery(QAbstractScrollArea):
         )
         least = max(theme.px(SMALLEST), side * SMALLEST_PATCH)
         tile = min(max(fitting - GAP, least), side * theme.px(LARGEST), width - GAP)
-        if side == 1 and tile < 4 * 16:
+        if side == 1 and tile < 40:
             tile = max(tile // 16 * 16, 16)  # small pictures need pixels of equal size
         cell = max(tile // side, 2)
         pitch = cell * side + GAP * (1 + (side > 1))

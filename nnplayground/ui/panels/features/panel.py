@@ -58,7 +58,7 @@ class FeaturesPanel(Panel):
         self.samples = Gallery(
             "featureSamples",
             tr("Strongest samples"),
-            tr("The training images that excite it most, strongest first. Click one to make it the probe."),
+            tr("The images that excite it most, strongest first. Click one to show it to the network."),
         )
         self.features.picked.connect(self._select)
         self.samples.picked.connect(self._probe)
@@ -79,9 +79,7 @@ class FeaturesPanel(Panel):
         architecture, layer = now.network.architecture, max(focus.layer, 1)
         rebuilt = changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED)
         if rebuilt:
-            names = {
-                str(n): sentence(tr(architecture.layer_name(n))) for n in range(1, len(architecture.layers))
-            }
+            names = {str(n): sentence(architecture.layer_name(n)) for n in range(1, len(architecture.layers))}
             self.layers.set_options(names)
         if rebuilt or layer != self._layer:
             self._search.cancel()
@@ -120,7 +118,7 @@ class FeaturesPanel(Panel):
     def _name(self, feature: int) -> str:
         architecture, layer = self._now.network.architecture, self._layer
         if feature_count(architecture, layer) < architecture.shapes[layer].units:
-            return tr("{}, map {}").format(architecture.layer_name(layer), feature + 1)
+            return tr("{layer}, map {map}").format(layer=architecture.layer_name(layer), map=feature + 1)
         return Spot(layer, feature).describe(self._now)
 
     def _show_features(self) -> None:
@@ -131,14 +129,18 @@ class FeaturesPanel(Panel):
         )
         weights = weight_pictures(network) if self._layer == 1 else None
         size = receptive_field(network.architecture, self._layer)[2]
-        self._kind.setText(tr("{}, sees {}×{} pixels").format(sentence(tr(kind.title)), size, size))
+        self._kind.setText(
+            tr("{kind}, sees {size}×{size} pixels").format(kind=sentence(tr(kind.title)), size=size)
+        )
         if weights is not None:
             self._key.setText(tr("Weights: ink on blue excites, ink on red inhibits"))
             pictures = Pictures(
                 len(weights),
                 lambda index: colours.heat_image(weights[index] / (np.abs(weights[index]).max() or 1)),
-                lambda index: tr("{}\nWeights from {} to {}").format(
-                    sentence(self._name(index)), show(weights[index].min()), show(weights[index].max())
+                lambda index: tr("{name}\nWeights from {low} to {high}").format(
+                    name=sentence(self._name(index)),
+                    low=show(weights[index].min()),
+                    high=show(weights[index].max()),
                 ),
                 side=side,
             )
@@ -157,7 +159,9 @@ class FeaturesPanel(Panel):
     def _show_samples(self) -> None:
         found, feature, dataset = self._favourites, self._feature, self._data.dataset
         self._title.setText(sentence(self._name(feature)))
-        self._searched.setText(tr("is most excited by these, of {:,}").format(self._search_count))
+        self._searched.setText(
+            tr("The images that excite it most, out of {count:,}").format(count=self._search_count)
+        )
         if found is None:
             self.samples.present(Pictures(empty=tr("Looking through the samples…")), None)
             return
@@ -171,7 +175,7 @@ class FeaturesPanel(Panel):
         def tip(index: int) -> str:
             target = dataset.targets[rows[index], 0]
             truth = classes[int(target)] if classes else show(target)
-            return tr("Label {}, z = {}").format(truth, show(found.z[feature, index]))
+            return tr("Label {label}, z = {z}").format(label=truth, z=show(found.z[feature, index]))
 
         pictures = Pictures(
             len(rows),

@@ -1,18 +1,21 @@
-"""Where each stage and each of its pictures goes."""
+"""Where each stage, its words and each of its pictures go."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from PySide6.QtCore import QRectF, QSize
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QStaticText, QTextOption, QTransform
 
 from nnplayground.explain.surfaces.neurons import Surface
 from nnplayground.explain.surfaces.walk import WalkStage
 from nnplayground.explain.surfaces.warp import Cloud
 from nnplayground.ui import theme
 
-GAP, TITLE, CAPTION, LABEL = 12, 16, 26, 11
-PICTURE_SHAPE = 1.2  # width over height
+GAP = 12
+PICTURE_SHAPE = 1.1  # width over height
+LARGE_FROM = 200  # pictures this wide get larger words
+SLACK = 1.5  # a picture's room is at most this many times as wide as it needs
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,64 +26,55 @@ class Tile:
 
 
 class Arrangement:
+    """Pictures of one size, in one row or two, whichever makes them larger."""
+
     def __init__(self, stages: Sequence[WalkStage[Surface | Cloud]], size: QSize) -> None:
-        """In one row or two, whichever gives the larger pictures."""
-        self._width, height_in_all, gap = size.width(), size.height(), theme.px(GAP)
         self.tiles: list[Tile] = []
         self.rooms: list[QRectF] = []  # one for each stage
-        self.caption_height = 0
+        self.captions: list[QStaticText] = []
+        self.text_size, self.line, self.caption_height = 11, 0, 0.0
         if not stages:
             return
-        shares = [_share(stage) for stage in stages]
-        narrow = self._width / sum(shares) < theme.px(125) and height_in_all < theme.px(300)
-        self.caption_height = theme.px(CAPTION * (1.4 if narrow else 1))
-        words = theme.px(TITLE) + self.caption_height
+        gap, counts = theme.px(GAP), [max(len(stage.pictures), 1) for stage in stages]
 
-        def picture_width(rows: list[range]) -> float:
-            widest = max(sum(shares[index] for index in row) for row in rows)
-            return min(self._width / widest - gap, (height_in_all / len(rows) - words) * PICTURE_SHAPE)
+        def across(rows: list[range]) -> float:
+            return min((size.width() - gap * len(row)) / sum(counts[n] for n in row) for row in rows)
 
-        half = len(stages) // 2 or 1
-        rows = max([range(len(stages))], [range(half), range(half, len(stages))], key=picture_width)
-        height = min(height_in_all / len(rows), words + picture_width(rows) * 1.25)
+        def fitting(rows: list[range]) -> float:
+            return min(across(rows), (size.height() / len(rows) - theme.px(64)) * PICTURE_SHAPE)
+
+        count = len(stages)
+        rows = max([[range(count)], *([range(n), range(n, count)] for n in range(1, count))], key=fitting)
+        self.text_size = 13 if fitting(rows) >= theme.px(LARGE_FROM) else 11
+        self.line = theme.px(self.text_size + 5)
+        width = max(min(across(rows), max(SLACK * fitting(rows), theme.px(200))), 8)
+        self.captions = [
+            _caption(stage.caption, self.text_size, int(width * pictures + gap / 2), theme.px(100))
+            for stage, pictures in zip(stages, counts, strict=True)
+        ]
+        pitch = size.height() / len(rows)
+        self.caption_height = min(max(each.size().height() for each in self.captions), pitch / 2)
+        words = self.line * (1 + (max(counts) > 1)) + self.caption_height
+        height = min(pitch - gap * (len(rows) - 1), words + width)
         for level, row in enumerate(rows):
-            widths = self._widths([stages[index] for index in row], picture_width(rows))
-            x = (self._width + gap - sum(widths)) / 2
-            y = (height_in_all - height * len(rows)) / 2 + level * height
-            for index, width in zip(row, widths, strict=True):
-                room = QRectF(x, y, width - gap, height - gap / 2 * (level < len(rows) - 1))
+            x = (size.width() + gap - sum(counts[n] * width + gap for n in row)) / 2
+            for n in row:
+                room = QRectF(x, level * pitch + (pitch - height) / 2, counts[n] * width, height)
+                above = self.line * (1 + (counts[n] == 1 < max(counts)))  # level with labelled pictures
+                first = QRectF(x, room.top() + above, width, max(height - above - self.caption_height, 8))
                 self.rooms.append(room)
-                inner = room.adjusted(0, theme.px(TITLE), 0, -self.caption_height)
-                self.tiles += _tiled(inner, stages[index].pictures)
-                x += width
-
-    def _widths(self, stages: Sequence[WalkStage[Surface | Cloud]], picture_width: float) -> list[float]:
-        """Gaps included. Room that single pictures cannot use goes to the stages of several."""
-        shares, total = [_share(stage) for stage in stages], self._width + theme.px(GAP)
-        least = min(total / sum(shares), picture_width + theme.px(3 * GAP))
-        others = [max(len(stage.pictures) - 1, 0) for stage in stages]
-        spare = total - least * sum(shares)
-        each = min(spare / max(sum(others), 1), least * 0.8)
-        rest = min((spare - each * sum(others)) / len(stages), least)
-        return [least * share + each * count + rest for share, count in zip(shares, others, strict=True)]
+                self.tiles += [
+                    Tile(first.translated(place * width, 0), picture, counts[n] > 1)
+                    for place, picture in enumerate(stages[n].pictures)
+                ]
+                x += room.width() + gap
 
 
-def _share(stage: WalkStage[Surface | Cloud]) -> float:
-    return 1.0 if len(stage.pictures) < 3 else 1.3
-
-
-def _tiled(room: QRectF, pictures: Sequence[Surface | Cloud]) -> list[Tile]:
-    count = max(len(pictures), 1)
-
-    def picture_width(columns: int) -> float:
-        height = room.height() / math.ceil(count / columns) - theme.px(LABEL)
-        return min(room.width() / columns - theme.px(16), height * PICTURE_SHAPE)
-
-    columns = max(range(1, count + 1), key=picture_width)
-    levels, width = math.ceil(count / columns), room.width() / columns
-    height = min(room.height() / levels, width + theme.px(LABEL) if count > 1 else math.inf)
-    first = QRectF(room.left(), room.center().y() - levels * height / 2, width, height)
-    return [
-        Tile(first.translated(index % columns * width, index // columns * height), each, count > 1)
-        for index, each in enumerate(pictures)
-    ]
+@lru_cache(maxsize=32)
+def _caption(text: str, size: int, width: int, zoom: int) -> QStaticText:
+    caption = QStaticText(text)
+    caption.setTextFormat(Qt.TextFormat.PlainText)
+    caption.setTextOption(QTextOption(Qt.AlignmentFlag.AlignHCenter))
+    caption.setTextWidth(width)
+    caption.prepare(QTransform(), theme.font(size))
+    return caption

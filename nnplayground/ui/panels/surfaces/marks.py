@@ -1,47 +1,22 @@
-"""What all pictures of the Surfaces panel are drawn with: text, lines, data points and the probe."""
+"""What all pictures of the Surfaces panel are drawn with: lines, data points and the current input."""
 
 from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QStaticText
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.numbers import show
 from nnplayground.explain.surfaces.neurons import Rows
 from nnplayground.ui import theme
+from nnplayground.ui.charts.box import write_at
 from nnplayground.ui.charts.frame import FAR
 from nnplayground.ui.charts.marks import TRAINING, draw_marker, draw_value_marker, sprite
 from nnplayground.ui.charts.painting import polygon
 
 SHORTEST_LINE = 0.01  # pixels; in a PDF a line of no length is an empty path, which readers complain of
 VALUE_COLOURS = 8  # on either side of the mean, for the points of a regression
-
-
-def write_at(
-    painter: QPainter,
-    text: str,
-    x: float,
-    y: float,
-    size: int,
-    align: float = 0.5,
-    room: float = 120,
-    strong: bool = False,
-) -> None:
-    """One line around the height y. `align` 0 starts it at x, and 1 ends it there."""
-    font, line, width, height = _typeset(text, size, strong, int(room) // 4 * 4, theme.px(100))
-    painter.setFont(font)
-    painter.drawStaticText(QPointF(x - align * width, y - height / 2), line)
-
-
-@lru_cache(maxsize=256)
-def _typeset(text: str, size: int, strong: bool, room: int, zoom: int) -> tuple[QFont, QStaticText, int, int]:
-    """Shaping text takes longer than drawing a surface, so it is done once for each zoom."""
-    font = theme.font(size, strong)
-    metrics = QFontMetrics(font)
-    line = QStaticText(metrics.elidedText(" ".join(text.splitlines()), Qt.TextElideMode.ElideRight, room))
-    line.setTextFormat(Qt.TextFormat.PlainText)
-    return font, line, metrics.horizontalAdvance(line.text()), metrics.height()
 
 
 def draw_lines(painter: QPainter, lines: Floats, colour: QColor) -> None:
@@ -80,7 +55,7 @@ def draw_rows(
     painter.setOpacity(1)
 
 
-def draw_probe(
+def draw_input(
     painter: QPainter, at: Floats, foot: Floats | None, size: float, rows: Rows, value: float | None
 ) -> None:
     """`size` is that of the data points. Around a gate's corner, the ring lets its marker show."""
@@ -93,14 +68,14 @@ def draw_probe(
     painter.setBrush(Qt.BrushStyle.NoBrush if rows.are_corners else QColor(colours.card))
     painter.drawEllipse(centre, radius, radius)
     if value is not None:
-        text, height = show(value), theme.px(14)
-        width = theme.px(6 * len(text) + 8)
+        text, height = show(value), theme.px(17)
+        width = theme.px(7 * len(text) + 10)
         tag = QRectF(centre.x() - width / 2, centre.y() - radius - height - 3, width, height)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme.translucent(colours.card, 0.85))
         painter.drawRoundedRect(tag, 4, 4)
         painter.setPen(colours.text)
-        write_at(painter, text, centre.x(), tag.center().y(), 10, strong=True)
+        write_at(painter, text, centre.x(), tag.center().y(), 12, strong=True)
 
 
 @lru_cache(maxsize=256)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QResizeEvent
 
 from nnplayground.document.changes import Change
@@ -11,7 +11,7 @@ from nnplayground.document.document import Document
 from nnplayground.engine.cost import rows_within
 from nnplayground.explain.plane import Plane
 from nnplayground.explain.selection import Spot
-from nnplayground.explain.surfaces.neurons import Landscape, Rows, Surface, rows_on
+from nnplayground.explain.surfaces.neurons import NeuronSurfaces, Rows, Surface, rows_on
 from nnplayground.explain.surfaces.raster import Camera
 from nnplayground.explain.surfaces.walk import WalkStage, neuron_stages, walk
 from nnplayground.explain.surfaces.warp import GRID_LINES, Cloud, Warp
@@ -21,13 +21,14 @@ from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.surfaces.canvas import SurfacesCanvas
 from nnplayground.ui.panels.surfaces.pictures import SurfaceScene
 from nnplayground.ui.text import sentence
-from nnplayground.ui.widgets.controls import STRETCH, Choice, IconButton, Segments, column, label, row
+from nnplayground.ui.widgets.controls import STRETCH, Choice, IconButton, Segments, label, row
+from nnplayground.ui.widgets.side_bar import SideBar
 
 PASS_MILLISECONDS = 10  # larger networks get a coarser mesh and fewer points
 SIDE_TRAINING, SIDE_PAUSED, SIDE_LEAST = 25, 49, 9
 CURVE_NODES = 97
 MOST_ROWS, FEWEST_ROWS = 160, 16
-ROOMY_HEIGHT = 330
+ROOMY_HEIGHT, NARROW = 330, 850
 
 
 class SurfacesPanel(Panel):
@@ -46,30 +47,30 @@ class SurfacesPanel(Panel):
             lambda mode: self._show(),
         )
         self.modes.setObjectName("surfacesMode")
-        self.signals = Segments(
-            {
-                "both": (tr("Both"), tr("The sum and the activation side by side.")),
-                "z": (tr("Sum z"), tr("The weighted sum, before the activation function.")),
-                "a": (tr("Activation"), tr("What the neuron sends on: g(z).")),
-            },
+        self.signals = Choice(
+            tr("Signal"),
+            tr("The weighted sum z, what the activation function makes of it, or both."),
+            {"both": tr("Both"), "z": tr("Sum z"), "a": tr("Activation")},
             lambda which: self._show(),
         )
         self.layers = Choice(tr("Layer"), tr("The layer whose work is shown."), {}, self._choose_layer)
         self.layers.setObjectName("surfacesLayer")
-        self.layers.setMinimumContentsLength(11)
         self.canvas = SurfacesCanvas()
         self.canvas.picked.connect(document.view.select)
         self.canvas.opened.connect(self._open_neuron)
-        self._slice_note = label(role="caption")
-        self._slice_note.setMinimumWidth(1)
+        self._slice_note = label(tr("A slice through the current row"), "caption", wrap=True)
+        self._slice_note.setToolTip(
+            tr("The other inputs keep that row's values. The points lie off the slice.")
+        )
         turn_back = IconButton(
             "rotate-3d-variant",
             tr("Turn back"),
             tr("Back to the first view. Drag a surface to turn it."),
             lambda: self.canvas.look_from(Camera()),
+            named=True,
         )
-        controls = row(self.modes, self.signals, self.layers, self._slice_note, STRETCH, turn_back)
-        self.setLayout(column(controls, self.canvas, spacing=theme.GRID // 2, stretch={1: 1}))
+        side = SideBar(self.modes, self.signals, self.layers, self._slice_note, STRETCH, turn_back)
+        self.setLayout(row(side, self.canvas, spacing=theme.GRID // 2, stretch={1: 1}))
         self.signals.hide()
         self._target = Spot(1, 0)  # the neuron that the walk-through leads to
         self._warped_layer = 1
@@ -90,9 +91,12 @@ class SurfacesPanel(Panel):
         self._show(moving=changes != Change.RUNNING or document.running)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        roomy = (size.height() >= theme.px(ROOMY_HEIGHT) for size in (event.size(), event.oldSize()))
-        if len(set(roomy)) > 1:  # a different number of neurons fits
+        if self._neurons_shown(event.size()) != self._neurons_shown(event.oldSize()):
             self._later.start(0)
+
+    @staticmethod
+    def _neurons_shown(size: QSize) -> int:
+        return 5 if size.height() >= theme.px(ROOMY_HEIGHT) else 3 if size.width() >= theme.px(NARROW) else 2
 
     def _follow(self, spot: Spot | None) -> None:
         """A neuron that feeds the present target is already in view; any other becomes the target."""
@@ -141,13 +145,12 @@ class SurfacesPanel(Panel):
         rows = self._rows[1]
         probe = None if view.probe is None else plane.places_of(view.probe.row[None])[0]
         on_plane = probe is not None and bool(((probe >= 0) & (probe <= 1)).all())
-        canvas.selected = view.selection
+        canvas.selected, canvas.training = view.selection, self.document.running
         canvas.empty_text = tr("Without a hidden layer nothing is warped. Drag one into the diagram.")
         canvas.present(
             SurfaceScene(plane, rows, probe if on_plane else None), self._stages(plane, rows, budget), moving
         )
-        is_slice = len(plane.through) > len(plane.columns)
-        self._slice_note.setText(tr("A slice through the probe; the points lie off it") if is_slice else "")
+        self._slice_note.setVisible(len(plane.through) > len(plane.columns))
 
     def _stages(self, plane: Plane, rows: Rows, budget: int) -> Sequence[WalkStage[Surface | Cloud]]:
         """`budget` is how many inputs the network can take in a moment."""
@@ -165,16 +168,22 @@ class SurfacesPanel(Panel):
             side = int(np.clip(budget**0.5, SIDE_LEAST, most))
         else:
             side = int(np.clip(budget, SIDE_LEAST, CURVE_NODES))
-        land = Landscape(now, plane, rows, probe, side)
+        land = NeuronSurfaces(now, plane, rows, probe, side)
         if mode == "neuron":
-            return neuron_stages(land, view.focus, self.signals.value)
-        return walk(land, self._target, view.selection, 5 if self.height() >= theme.px(ROOMY_HEIGHT) else 3)
+            return neuron_stages(land, view.focus, self.signals.currentData())
+        return walk(
+            land,
+            self._target,
+            view.selection,
+            max(self._neurons_shown(self.size()), 3 * (len(plane.columns) == 1)),
+        )
 
     def _show_controls(self) -> None:
         now, mode = self.document.checkpoint, self.modes.value
         last = now.network.architecture.output - (mode == "warp")
         if self.layers.count() != last:
-            self.layers.set_options({str(n): sentence(Spot(n).describe(now)) for n in range(1, last + 1)})
+            name = now.network.architecture.layer_name
+            self.layers.set_options({str(n): sentence(name(n)) for n in range(1, last + 1)})
         self.layers.show_value(str(self._warped_layer if mode == "warp" else self._target.layer))
         self.layers.setVisible(mode != "neuron" and last > 1)
         self.signals.setVisible(mode == "neuron")

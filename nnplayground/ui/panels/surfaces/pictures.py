@@ -1,14 +1,13 @@
 """Painting one picture: a surface, a curve, or a cloud of warped points."""
 
 import math
-import time
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter, QPen
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.plane import Plane
@@ -16,15 +15,16 @@ from nnplayground.explain.surfaces import raster
 from nnplayground.explain.surfaces.neurons import Rows, Surface
 from nnplayground.explain.surfaces.warp import Cloud
 from nnplayground.ui import theme
+from nnplayground.ui.charts.box import NUMBERED_FROM, Axis, Sheet, box_of
 from nnplayground.ui.charts.painting import polygon
-from nnplayground.ui.panels.surfaces.axes import NAMED_FROM, NUMBERED_FROM, Axis, Box, Sheet, box_of
-from nnplayground.ui.panels.surfaces.marks import draw_lines, draw_probe, draw_rows
+from nnplayground.ui.charts.relief import RenderCache
+from nnplayground.ui.panels.surfaces.marks import draw_input, draw_lines, draw_rows
 
 BEHIND = 0.3  # the opacity of a point that the surface hides
-SHARPENING_SECONDS = 0.008
 MAP_PITCH = 1.0
+POINTS_FROM = 64  # pixels of width
 WASH_STOPS = 32
-CLASS_WASH, SCALE_WASH = 0.45, 0.8  # short of the full colour, so that points stand out
+CLASS_WASH, CHANCE_WASH, SCALE_WASH = 0.45, 0.6, 0.8  # short of the full colour, so that points stand out
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,73 +40,19 @@ class SurfaceScene:
         return [Axis(*each) for each in zip(self.plane.names, self.plane.ranges, strict=True)]
 
 
-sightlines = lru_cache(maxsize=6)(raster.Sightlines)
-
-
-@dataclass(frozen=True, eq=False)
-class Drawn:
-    detail: float  # samples across one pixel
-    lines: raster.Sightlines
-    pixels: raster.Raster
-    image: QImage
-
-
-class RenderCache:
-    """Makes the surfaces' images and keeps the last painting's, so that a moving probe leaves them sharp."""
-
-    def __init__(self) -> None:
-        self.unfinished = False  # whether the last painting left images to be sharpened by the next
-        self._details, self._deadline = (1.0, 1.0), 0.0
-        self._made = False  # every painting makes at least one image, so sharpening comes to an end
-        self._last: dict[object, Drawn] = {}
-        self._present: dict[object, Drawn] = {}
-
-    def begin(self, wanted: float, quick: float) -> None:
-        """Images get the `wanted` detail for as long as time allows, and then the `quick` one."""
-        self._details, self._deadline = (wanted, quick), time.perf_counter() + SHARPENING_SECONDS
-        self._last, self._present, self.unfinished, self._made = self._present, {}, False, False
-
-    def image_of(self, surface: Surface, box: Box) -> Drawn:
-        colours, shape = theme.colours(), surface.values if surface.contest is None else surface.contest
-        look = surface.span, surface.tint, surface.of_class, surface.is_class, colours.name
-        key = shape.tobytes(), look, box.camera, box.area.width()
-        drawn = self._last.get(key)
-        wanted, quick = self._details
-        detail = quick if self._made and time.perf_counter() > self._deadline else wanted
-        if drawn is None or drawn.detail < detail:
-            self._made = True
-            lines = _sightlines_for(surface, box, detail)
-            palette = _palette(colours, surface.of_class, surface.is_class)
-            pixels = raster.rasterise(surface, lines, palette, colours is theme.DARK)
-            drawn = Drawn(detail, lines, pixels, theme.image_of(pixels.pixels))
-        self.unfinished |= drawn.detail < wanted
-        self._present[key] = drawn
-        return drawn
-
-
-def _sightlines_for(surface: Surface, box: Box, detail: float) -> raster.Sightlines:
-    camera = box.camera
-    if surface.contest is not None and detail > 1:  # sharp edges show coarse samples most
-        detail = min(1.4 * detail, 2)
-    across = 2 if detail > 1 else detail  # only a whole factor scales down without ripples
-    width, height = round(box.area.width() * across), round(box.area.height() * max(across, 1))
-    samples = round(box.area.width() * detail**2 / across * (0.45 + 0.45 * math.sin(camera.pitch)))
-    return sightlines(camera, width, height, max(samples, 8), len(surface.values), max(across, 1) * 1.1)
-
-
 def draw_surface(
     painter: QPainter,
     room: QRectF,
     scene: SurfaceScene,
     surface: Surface,
     camera: raster.Camera,
-    darkroom: RenderCache,
+    cache: RenderCache,
 ) -> None:
     if surface.flat:  # a map is easier to read from higher up
         camera = raster.Camera(camera.yaw, max(camera.pitch, MAP_PITCH), 0)
     box, colours = box_of(camera, room.width(), room.height(), theme.px(100) / 100), theme.colours()
     box.draw_back(painter, walls=not surface.flat)
-    drawn = darkroom.image_of(surface, box)
+    drawn = cache.image_of(surface, box, _palette(colours, surface.of_class, surface.is_class))
     painter.drawImage(box.area, drawn.image)
     box.draw_labels(painter, scene.axes if surface.flat else [*scene.axes, Axis("", surface.span)])
     if (heights := _row_heights(scene, surface, box.area)) is not None:
@@ -119,7 +65,7 @@ def draw_surface(
     if scene.probe is not None:
         up = float(raster.heights_of(surface, np.array(surface.at_probe)).clip(0, 1))
         at, foot = box.pixels(np.array([[*scene.probe, up], [*scene.probe, 0]]))
-        _mark_probe(painter, box.area, scene.rows, surface, at, foot)
+        _mark_input(painter, box.area, scene.rows, surface, at, foot)
 
 
 def draw_profile(painter: QPainter, room: QRectF, scene: SurfaceScene, surface: Surface) -> None:
@@ -156,7 +102,7 @@ def draw_profile(painter: QPainter, room: QRectF, scene: SurfaceScene, surface: 
     if scene.probe is not None:
         up = float(raster.heights_of(surface, np.array(surface.at_probe)).clip(0, 1)) + surface.flat / 2
         at, foot = sheet.pixels(np.array([[*scene.probe, up], [*scene.probe, 0]]))
-        _mark_probe(painter, sheet.area, scene.rows, surface, at, foot)
+        _mark_input(painter, sheet.area, scene.rows, surface, at, foot)
 
 
 def draw_cloud(
@@ -176,21 +122,21 @@ def draw_cloud(
     axes = [Axis(name, span if name else (0, 0)) for name, span in zip(cloud.axes, cloud.spans, strict=True)]
     frame.draw_labels(painter, axes)
     if scene.probe is not None:
-        draw_probe(painter, frame.pixels(cloud.probe.clip(0, 1)), None, size, scene.rows, None)
+        draw_input(painter, frame.pixels(cloud.probe.clip(0, 1)), None, size, scene.rows, None)
 
 
 def _row_heights(scene: SurfaceScene, surface: Surface, area: QRectF) -> Floats | None:
-    crowded = area.width() < theme.px(NAMED_FROM) and not (scene.rows.are_corners or surface.flat)
+    crowded = area.width() < theme.px(POINTS_FROM) and not (scene.rows.are_corners or surface.flat)
     if surface.at_rows is None or crowded or not len(scene.rows.answers):
         return None
     return raster.heights_of(surface, surface.at_rows).clip(0, 1)
 
 
-def _mark_probe(
+def _mark_input(
     painter: QPainter, area: QRectF, rows: Rows, surface: Surface, at: Floats, foot: Floats
 ) -> None:
     worth_a_number = area.width() >= theme.px(NUMBERED_FROM) * 0.8 and not surface.is_class
-    draw_probe(painter, at, foot, _point_size(area), rows, surface.at_probe if worth_a_number else None)
+    draw_input(painter, at, foot, _point_size(area), rows, surface.at_probe if worth_a_number else None)
 
 
 def _point_size(area: QRectF) -> float:
@@ -207,7 +153,8 @@ def _palette(colours: theme.Theme, of_class: int | None, by_class: bool) -> NDAr
         shades = [faded(QColor(each), CLASS_WASH) for each in colours.classes]
     elif of_class is not None:
         shades = [
-            faded(colours.of_class(of_class), share) for share in np.linspace(0, 1, raster.SCALE_COLOURS)
+            faded(colours.of_class(of_class), share)
+            for share in np.linspace(0, CHANCE_WASH, raster.SCALE_COLOURS)
         ]
     else:
         shades = [

@@ -8,8 +8,8 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF
-from PySide6.QtGui import QColor, QPainter, QPolygonF
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPolygonF, QStaticText
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.numbers import show
@@ -17,11 +17,42 @@ from nnplayground.explain.surfaces.raster import Camera
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import ticks
 from nnplayground.ui.charts.painting import polygon
-from nnplayground.ui.panels.surfaces.marks import write_at
 
 FLOOR = np.array([[0.0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
 UP = np.array([0.0, 0, 1])
-NAMED_FROM, NUMBERED_FROM = 80, 190  # widths in pixels; smaller pictures have no room for them
+NAMED_FROM, NUMBERED_FROM = 125, 190  # widths in pixels; smaller pictures have no room for them
+LARGE_FROM = 320
+
+
+def write_at(
+    painter: QPainter,
+    text: str,
+    x: float,
+    y: float,
+    size: int,
+    align: float = 0.5,
+    room: float = 120,
+    strong: bool = False,
+) -> None:
+    """One line around the height y. `align` 0 starts it at x, and 1 ends it there."""
+    font, line, width, height = _typeset(text, size, strong, int(room) // 4 * 4, theme.px(100))
+    painter.setFont(font)
+    painter.drawStaticText(QPointF(x - align * width, y - height / 2), line)
+
+
+@lru_cache(maxsize=256)
+def _typeset(text: str, size: int, strong: bool, room: int, zoom: int) -> tuple[QFont, QStaticText, int, int]:
+    """Shaping text takes longer than drawing a surface, so it is done once for each zoom."""
+    font = theme.font(size, strong)
+    metrics = QFontMetrics(font)
+    line = QStaticText(metrics.elidedText(" ".join(text.splitlines()), Qt.TextElideMode.ElideRight, room))
+    line.setTextFormat(Qt.TextFormat.PlainText)
+    return font, line, metrics.horizontalAdvance(line.text()), metrics.height()
+
+
+def text_size(width: float) -> int:
+    """For the labels of a picture that wide."""
+    return 13 if width >= theme.px(LARGE_FROM) else 11
 
 
 class Axis(NamedTuple):
@@ -46,9 +77,11 @@ class Box:
 
     def __init__(self, camera: Camera, width: float, height: float, zoom: float) -> None:
         self.camera, self._width, self._zoom = camera, width, zoom
-        margin = zoom * (2 if height < zoom * NUMBERED_FROM * 0.85 else 12)
+        margin = zoom * (
+            0 if min(width, 1.18 * height) < zoom * NUMBERED_FROM else max(12, height / zoom / 20)
+        )
         wide, tall = camera.extent
-        scale = max(min((width - 4 * margin) / wide, (height - margin) / tall), 8)
+        scale = max(min((width - 3 * margin) / wide, (height - margin) / tall), 8)
         across, up = round(wide * scale), round(tall * scale)
         self.area = QRectF((width - across) // 2, (height - margin - up) // 2, across, up)
         self._middle = np.array(self.area.center().toTuple())
@@ -71,18 +104,20 @@ class Box:
         """Along the two front edges of the floor and, given a third axis, up the left edge."""
         colours, width, zoom = theme.colours(), self.area.width(), self._zoom
         numbered = width >= zoom * NUMBERED_FROM
-        size = 10 if numbered else 9
+        size = text_size(width)
         painter.setPen(colours.muted)
         for axis, edge in zip(axes, self._front_edges if width >= zoom * NAMED_FROM else (), strict=False):
             self._label_edge(painter, axis, *edge, numbered)
         if len(axes) == 3 and self.camera.pitch < 1.3:
             x, bottom, top = self._post.x1(), self._post.y1(), self._post.y2()
             low, high = axes[2].ends
-            for text, y, beyond in ((high, top, -7), (low, bottom, 8)):
-                if width >= zoom * NAMED_FROM:
-                    write_at(painter, text, max(x, 3 * zoom * len(text)), y + beyond * zoom, size)
+            for text, y, beyond in ((high, top, -9), (low, bottom, 10)):
+                if numbered:  # beside the post, clear of the floor's numbers
+                    write_at(
+                        painter, text, max(x - 4, 8 * zoom * len(text)), y + min(beyond, -2) * zoom, size, 1
+                    )
                 else:
-                    write_at(painter, text, max(x - 2, 5.5 * zoom * len(text)), y, size, 1)
+                    write_at(painter, text, max(x, 3 * zoom * len(text)), y + beyond * zoom, size)
             if axes[2].name:
                 write_at(painter, axes[2].name, x - 2, (top + bottom) / 2, size, 1)
             painter.setPen(colours.faint)
@@ -117,16 +152,17 @@ class Box:
     def _label_edge(
         self, painter: QPainter, axis: Axis, start: Floats, run: Floats, outward: Floats, numbered: bool
     ) -> None:
+        size = text_size(self.area.width())
         for place, text in axis.ticks if numbered else ():
             at = start + run * place
             painter.drawLine(QLineF(*at, *(at + 3 * outward)))
-            if 0.06 < place < 0.94:  # corners are shared with the other axes
-                x, y = at + 12 * outward + (0, 2)
-                write_at(painter, text, x, y, 9)
-        x, y = (start + run / 2 + outward * (26 if numbered else 6) + (0, 4 * self._zoom)).tolist()
+            if 0.12 < place < 0.88:  # corners are shared with the other axes
+                x, y = at + (size + 2) * outward + (0, 2)
+                write_at(painter, text, x, y, size)
+        x, y = (start + run / 2 + outward * (2.4 * size if numbered else 7) + (0, 4 * self._zoom)).tolist()
         align = 0.5 - 0.5 * min(max(1.5 * float(outward[0]) / self._zoom, -1), 1)
         room = min(x / max(align, 0.01), (self._width - x) / max(1 - align, 0.01)) + theme.GRID
-        write_at(painter, axis.name, x, y, 11 if numbered else 9, align, max(room, 16))
+        write_at(painter, axis.name, x, y, size + numbered, align, max(room, 16))
 
 
 box_of = lru_cache(maxsize=8)(Box)
@@ -135,7 +171,7 @@ box_of = lru_cache(maxsize=8)(Box)
 class Sheet:
     def __init__(self, room: QRectF, widest: float) -> None:
         """At most `widest` times as wide as it is high."""
-        inner = room.adjusted(theme.px(25), theme.px(3), -theme.px(4), -theme.px(15))
+        inner = room.adjusted(theme.px(28), theme.px(3), -theme.px(4), -theme.px(18))
         width = round(max(min(inner.width(), inner.height() * widest), 8))
         height = round(max(min(inner.height(), width * widest), 8))
         left = max(inner.left(), (room.width() - width) // 2)
@@ -152,9 +188,9 @@ class Sheet:
 
     def draw_labels(self, painter: QPainter, axes: Sequence[Axis]) -> None:
         area, (across, up) = self.area, axes
-        size = 10 if area.width() >= theme.px(NUMBERED_FROM) else 9
+        size = text_size(area.width())
         painter.setPen(theme.colours().muted)
-        y, room = area.bottom() + theme.px(8), area.width() + theme.px(16)
+        y, room = area.bottom() + theme.px(10), area.width() + theme.px(16)
         if area.width() >= theme.px(NAMED_FROM):
             room -= theme.px(64)
             for side, text in enumerate(across.ends):

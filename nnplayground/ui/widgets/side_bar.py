@@ -1,0 +1,23 @@
+"""A narrow column of controls beside a picture, which leaves the picture a low tab's whole height."""
+
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
+
+from nnplayground.ui import theme
+from nnplayground.ui.widgets.controls import Item, Segments, column
+
+
+class SideBar(QWidget):
+    """It is as wide as its modes, which stand one above the other."""
+
+    def __init__(self, modes: Segments, *items: Item) -> None:
+        super().__init__()
+        layout = modes.layout()
+        assert isinstance(layout, QBoxLayout)
+        layout.setDirection(QBoxLayout.Direction.TopToBottom)
+        policy = QSizePolicy.Policy
+        for segment in modes.buttons.values():
+            segment.setSizePolicy(policy.Preferred, policy.Fixed)
+        for item in items:
+            if isinstance(item, QWidget):
+                item.setSizePolicy(policy.Ignored, item.sizePolicy().verticalPolicy())
+        self.setLayout(column(modes, *items, spacing=theme.GRID // 2))
