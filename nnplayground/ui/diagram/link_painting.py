@@ -1,6 +1,7 @@
 """Painting links: their colour and width, and in a small network their arrowheads and numbers."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -12,7 +13,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.diagram.layout import centred
 from nnplayground.ui.diagram.text import width_of, write
 
-WIDE_BUDGET = 36  # only this many of the strongest get a wide pen, which costs five times a hairline
+WIDE_BUDGET = 30  # only this many of the strongest get a wide pen, which costs five times a hairline
 FEW, CROWD = 40, 200  # links; more than these are drawn finer, and paler
 SHADES = 7
 NUMBER_WIDTH, NUMBER_HEIGHT = 38, 15
@@ -21,7 +22,7 @@ NUMBER_PLACES = (0.5, 0.3, 0.7, 0.2, 0.4, 0.6, 0.8, 0.13)  # along the link, the
 
 def full_strength(values: Array) -> float:
     """The round number, 1, 2, 3 or 5 times a power of ten, that gets the scale's strongest colour."""
-    sizes = np.abs(np.nan_to_num(values))
+    sizes = np.fmin(np.abs(values), 1e30)
     rank = int(0.9 * len(sizes))
     return (
         round_up(0.85 * max(float(np.partition(sizes, rank)[rank]), 0.05), (1, 2, 3, 5))
@@ -35,26 +36,29 @@ def as_lines(lines: Array) -> list[QLineF]:
 
 
 def paint_links(
-    painter: QPainter, lines: Array, strengths: Array, fade: float, wide: int, arrows: bool = False
+    painter: QPainter, lines: list[QLineF], strengths: Array, fade: float, wide: int, arrows: bool = False
 ) -> None:
     """Strengths run from −1 to 1. There is one call per shade, and the weakest are drawn first."""
-    strengths = np.nan_to_num(strengths)
-    order = np.argsort(np.abs(strengths))
-    shades = (np.ceil(np.abs(strengths).clip(0, 1) * SHADES) * np.sign(strengths)).astype(int)[order]
-    groups: dict[tuple[int, bool], list[QLineF]] = {}
-    for rank, (shade, line) in enumerate(zip(shades.tolist(), as_lines(lines[order]), strict=True)):
-        groups.setdefault((shade, rank >= len(lines) - wide), []).append(line)
+    sizes = np.fmin(np.abs(strengths), 1)
+    shades = np.copysign(np.ceil(sizes * SHADES), strengths).astype(int)
+    is_wide = np.zeros(len(lines), bool)
+    is_wide[np.argsort(-np.abs(strengths))[:wide]] = True
+    keys = 4 * np.abs(shades) + 2 * is_wide + (shades > 0)
+    order = np.argsort(keys, kind="stable")
+    starts = np.flatnonzero(np.diff(keys[order], prepend=-1)).tolist()
+    ordered = [lines[place] for place in order.tolist()]
     colours, few = theme.colours(), len(lines) <= FEW
     faintest, hairline = (0.3, 0.8) if len(lines) <= CROWD else (0.08, 0.55)
-    for (shade, is_wide), group in groups.items():
+    for start, stop in pairwise([*starts, len(lines)]):
+        group, shade, widened = ordered[start:stop], int(shades[order[start]]), is_wide[order[start]]
         size = abs(shade) / SHADES
-        depth = fade * (faintest + (1 - faintest) * size) * (1 if is_wide else hairline)
+        depth = fade * (faintest + (1 - faintest) * size) * (1 if widened else hairline)
         colour = (
             colours.signed(math.copysign(depth, shade))
             if shade
             else QColor(colours.border if few else colours.line)
         )
-        width = 1 + size * (2.4 if few else 0.7) if is_wide else 0.0
+        width = 1 + size * (2.4 if few else 0.7) if widened else 0.0
         painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.FlatCap))
         if arrows:
             _paint_arrows(painter, group, colour, 6 + 1.3 * width)

@@ -21,7 +21,7 @@ Hint = QPainter.RenderHint
 def paint_nodes(painter: QPainter, scene: DiagramScene) -> None:
     for column in scene.layout.columns:
         values = scene.lights(column.layer)
-        lit = None if values is None else scene.brightness(values)
+        lit = None if values is None else np.fmax(np.fmin(scene.brightness(values), 1), -1)
         painter.setRenderHint(Hint.Antialiasing, False)
         if column.grid is not None:
             shape = column.side, column.side, column.channels
@@ -88,7 +88,7 @@ def _paint_neurons(
     colours = theme.colours()
     numbered = column.node >= NUMBERED_NODE and column.layer < scene.layout.architecture.output
     for channel in column.shown:
-        rect, light = column.rect(channel), 0.0 if lit is None else float(np.nan_to_num(lit[channel]))
+        rect, light = column.rect(channel), 0.0 if lit is None else float(lit[channel])
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colours.signed(light))
         painter.drawEllipse(rect)
@@ -107,15 +107,14 @@ def _paint_lamps(painter: QPainter, scene: DiagramScene, column: Column, values:
     has_room = not column.folded and not column.staggered and column.node >= NUMBERED_NODE
     edge = QPen(QColor(colours.faint), 0)
     for channel, fill in zip(shown, fills, strict=True):
-        rect = column.rect(channel)
-        x, y = column.x + column.half + 1, rect.center().y()
+        x, y = column.x + column.half + 1, float(column.ys[channel - column.first])
         if column.folded:
-            x, y = rect.right() - 3, rect.bottom() - 3
+            x, y = column.rect(channel).right() - 3, y + column.node / 2 - 3
         painter.setPen(edge)
         painter.setBrush(QColor.fromRgb(fill))
         painter.drawEllipse(centred(x, y, size, size))
         if scene.emphasis is not None and has_room and column.layer < scene.layout.architecture.output:
-            place = QRectF(rect.right() + 4, rect.top() - 2, 56, 14)
+            place = QRectF(x + 3, y - column.node / 2 - 2, 56, 14)
             write(
                 painter, place, show(values[channel], 2), colour=colours.text, strong=True, align=TO_THE_LEFT
             )

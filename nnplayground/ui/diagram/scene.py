@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -152,6 +152,6 @@ class DiagramScene:
             painter.setPen(QPen(QColor(theme.colours().border), 0, Qt.PenStyle.DotLine))
             painter.drawLines(link_painting.as_lines(drawn.lines[gone]))
             drawn = drawn.where(~gone)
-        link_painting.paint_links(
-            painter, drawn.lines, self.strengths(drawn), fade, wide, self.layout.numbered
-        )
+        make = partial(link_painting.as_lines, drawn.lines)
+        lines = self.keep("lines", make) if drawn is self.links else make()
+        link_painting.paint_links(painter, lines, self.strengths(drawn), fade, wide, self.layout.numbered)

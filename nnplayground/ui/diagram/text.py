@@ -1,7 +1,7 @@
 """Text in the diagram: never smaller than 11 pixels as painted, and never wider than its place."""
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 from nnplayground.ui import theme
 
 SMALLEST = 11
+UNCLIPPED = Qt.TextFlag.TextDontClip.value
 CENTRED = Qt.AlignmentFlag.AlignCenter
 TO_THE_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 TO_THE_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -23,6 +24,7 @@ def diagram_font(size: int = SMALLEST, strong: bool = False) -> QFont:
     return font
 
 
+@lru_cache(4096)
 def width_of(text: str, size: int = SMALLEST, strong: bool = False) -> float:
     return QFontMetricsF(diagram_font(size, strong)).horizontalAdvance(text)
 
@@ -40,11 +42,10 @@ def write(
     """Writes the first wording that fits. Failing that, the last is shortened (`elide`) or left out."""
     size = max(size, math.ceil(SMALLEST / painter.worldTransform().m11() - 1e-6))
     font = diagram_font(size, strong)
-    metrics = QFontMetricsF(font)
-    text = next((each for each in wordings if metrics.horizontalAdvance(each) <= rect.width()), "")
+    text = next((each for each in wordings if width_of(each, size, strong) <= rect.width()), "")
     if elide and not text:
-        text = metrics.elidedText(wordings[-1], Qt.TextElideMode.ElideMiddle, rect.width())
+        text = QFontMetricsF(font).elidedText(wordings[-1], Qt.TextElideMode.ElideMiddle, rect.width())
     if text and size <= rect.height():
         painter.setFont(font)
         painter.setPen(QColor(colour))
-        painter.drawText(rect, align | Qt.TextFlag.TextDontClip, text)
+        painter.drawText(rect, align.value | UNCLIPPED, text)
