@@ -18,13 +18,13 @@ from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, label,
 CORNER = 32  # kept free for the button that enlarges the diagram
 # What the strip gives up, in this order, until it fits. The menus still have all of it.
 SAVINGS = (
-    "bias switch",
-    "long legend",
+    "bias_switch",
+    "long_legend",
     "invitation",
-    "names of image pieces",
-    "colour scale",
+    "image_names",
+    "colour_scale",
     "names",
-    "image pieces",
+    "image_pieces",
     "tools",
 )
 
@@ -99,21 +99,21 @@ class DiagramEditor(Panel):
     def _show_all_but(self, saved: tuple[str, ...]) -> int:
         """Returns the width that takes."""
         editing, images = self.document.view.display.editing_aids, self.document.network.layers[0].side > 1
-        self.legend.show_quantity(self.diagram.scene.quantity, brief="long legend" in saved)
+        self.legend.show_quantity(self.diagram.scene.quantity, brief="long_legend" in saved)
         wanted = {
             self._invitation: editing and "invitation" not in saved,
             self.legend: True,
-            self._scale: "colour scale" not in saved,
-            self._bias: editing and "bias switch" not in saved,
+            self._scale: "colour_scale" not in saved,
+            self._bias: editing and "bias_switch" not in saved,
             self._scissors: editing and "tools" not in saved,
             self._prune: editing and "tools" not in saved,
             self._fit: self.diagram.zoom > 1,
         }
         for button in self.pieces:
             special = button.piece.needs_images
-            named = ("names of image pieces" if special else "names") not in saved
+            named = ("image_names" if special else "names") not in saved
             button.setText(tr(button.piece.text) if named else "")
-            wanted[button] = editing and (not special or (images and "image pieces" not in saved))
+            wanted[button] = editing and (not special or (images and "image_pieces" not in saved))
             if button.piece.name == "bias":
                 wanted[button] &= bool(layers_without_biases(self.document.network.architecture))
         for widget, shown in wanted.items():

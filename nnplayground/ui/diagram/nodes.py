@@ -66,7 +66,7 @@ def _tiles(scene: DiagramScene, column: Column) -> list[QImage]:
     if plane is None:
         pictures = lighting.weight_pictures(now, shown)
     else:
-        maps = scene.keep("heat maps", lambda: lighting.heat_maps(now, plane))
+        maps = scene.keep("heat_maps", lambda: lighting.heat_maps(now, plane))
         pictures = maps[column.layer][shown.start : shown.stop]
     pixels = lighting.pixels(now, plane, column.layer, shown, pictures)
     return [theme.image_of(each) for each in pixels]
