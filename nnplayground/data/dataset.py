@@ -1,6 +1,6 @@
 """A data set: rows in the user's own units, and the schema that says what the numbers mean."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -65,7 +65,12 @@ class Schema:
     @property
     def target(self) -> str:
         """The targets' names as one text."""
-        return ", ".join(self.targets)
+        return "image" if self.reconstructs else ", ".join(self.targets)
+
+    @cached_property
+    def reconstructs(self) -> bool:
+        """Whether each image is its own target, as for an autoencoder."""
+        return self.kind == "image" and self.targets == self.column_names
 
     @property
     def task(self) -> Task:
@@ -120,6 +125,7 @@ class Dataset:
     builtin: str | None = None  # the catalogue's name, while the rows are exactly the catalogue's
     generated: Generated | None = None
     notes: tuple[str, ...] = field(default=())  # what reading filled in, dropped or left out
+    labelled: "Dataset | None" = None  # where the images are their own targets: the same rows with labels
 
     def __post_init__(self) -> None:
         shape = len(self.inputs), len(self.schema.targets)
@@ -135,6 +141,18 @@ class Dataset:
     def labels(self) -> Indices:
         """Each row's class, as an index into `schema.classes`."""
         return self.targets[:, 0].astype(np.intp)
+
+    @cached_property
+    def for_autoencoder(self) -> "Dataset":
+        """The same images, each its own target. Nothing is copied."""
+        schema = image_schema(())
+        schema = replace(schema, targets=schema.column_names, pixel_range=self.schema.pixel_range)
+        return replace(self, schema=schema, targets=self.inputs, labelled=self.as_labelled)
+
+    @property
+    def as_labelled(self) -> "Dataset":
+        """With the targets that the rows came with."""
+        return self if self.labelled is None else self.labelled
 
     def __len__(self) -> int:
         return len(self.inputs)

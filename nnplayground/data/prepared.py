@@ -33,7 +33,7 @@ class PreparedData:
     @cached_property
     def rows(self) -> dict[Part, Indices]:
         """Row numbers in the data set. Each part is in random order."""
-        return split_rows(self.dataset, self.split)
+        return split_rows(self.dataset.as_labelled, self.split)
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -58,12 +58,14 @@ class PreparedData:
         """The first training rows, as the network takes them, without encoding all the others."""
         return self.encoder.encode(self.dataset.inputs[self.rows["train"][:count]])
 
-    def answers(self, part: Part) -> Floats:
-        """(rows, targets): class indices, or values in the user's units."""
-        return self.dataset.targets[self.rows[part]]
+    def answers(self, part: Part, count: int | None = None) -> Floats:
+        """(rows, targets): class indices, or values in the user's units. With `count`, only the first."""
+        return self.dataset.targets[self.rows[part][:count]]
 
     def targets(self, part: Part, outputs: int) -> Floats:
         """As a network with that many outputs should give them."""
+        if self.schema.reconstructs:
+            return self.inputs(part)
         return self.encoder.encode_targets(self.answers(part), outputs)
 
     def training_set(self, outputs: int) -> tuple[Floats, Floats]:
@@ -97,6 +99,8 @@ class PreparedData:
 
 def with_test_set(dataset: Dataset, test: Dataset) -> Dataset:
     """The test set takes the place of any that the data came with."""
+    if dataset.labelled is not None:
+        return with_test_set(dataset.labelled, test).for_autoencoder
     kept = len(dataset) - dataset.test_rows
     return replace(
         dataset,

@@ -49,6 +49,6 @@ class Snapshot:
         if data is None or not len(data.rows["train"]):
             return None
         count = int(np.clip(rows_within(now.network.architecture, 1), 2, 200))
-        targets = data.encoder.encode_targets(data.answers("train")[:count], now.network.output_count)
+        targets = data.encoder.encode_targets(data.answers("train", count), now.network.output_count)
         found = backpropagate(now.network, data.sample(count), targets, now.settings.loss)
         return np.nan_to_num(found.gradient)

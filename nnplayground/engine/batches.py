@@ -56,7 +56,8 @@ class Batches:
             for seed, images in zip(self._seeds, by_run(inputs), strict=True):
                 rng = np.random.default_rng((seed, JITTER, epoch, start))
                 images[...] = self._augment(images, self._settings.jitter, rng)
-        return inputs, _take(self._targets, rows)
+        # An autoencoder's targets are its inputs, so they are distorted with them.
+        return inputs, inputs if self._targets is self._inputs else _take(self._targets, rows)
 
 
 def _take(table: Array, rows: Indices) -> Array:

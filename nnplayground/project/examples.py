@@ -6,7 +6,7 @@ from importlib import resources
 import numpy as np
 
 from nnplayground.data.builtin.catalogue import load_builtin
-from nnplayground.data.dataset import Generated
+from nnplayground.data.dataset import PIXELS, Generated
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Split
 from nnplayground.engine.architecture import Architecture
@@ -34,10 +34,12 @@ class Example:
     parameters: tuple[float, ...] = ()  # set by hand: weights, then biases
     ships_trained: bool = False
     most_samples: int | None = None  # on larger data the recipe runs fewer epochs
+    autoencoder: bool = False  # each image is its own target
 
     def recipe(self) -> Checkpoint:
         """With fresh weights."""
-        data = PreparedData(load_builtin(self.data, self.generated), self.split)
+        dataset = load_builtin(self.data, self.generated)
+        data = PreparedData(dataset.for_autoencoder if self.autoencoder else dataset, self.split)
         return edits.fresh(Architecture.of([input_layer(data), *self.layers]), self.settings, data)
 
     def open(self) -> Project:
@@ -121,6 +123,32 @@ EXAMPLES = {
             ),
             ships_trained=True,
             most_samples=1_500_000,
+        ),
+        Example(
+            "autoencoder",
+            N_("A map of digits"),
+            N_("Squeezes 256 pixels through two neurons, and draws them again."),
+            "digits",
+            (
+                dense(128, "relu"),
+                dense(64, "relu"),
+                dense(2, "linear"),
+                dense(64, "relu"),
+                dense(128, "relu"),
+                dense(PIXELS, "tanh"),
+            ),
+            Settings(
+                "squared-error",
+                "adamw",
+                0.004,
+                batch_size=128,
+                epochs=70,
+                weight_decay=0.05,
+                schedule="cosine",
+                schedule_epochs=70,
+            ),
+            ships_trained=True,
+            autoencoder=True,
         ),
         Example(
             "zip-code",

@@ -103,8 +103,10 @@ def within_samples(start: Checkpoint, most_samples: int | None) -> Checkpoint:
 
 
 def on_dataset(now: Checkpoint, dataset: Dataset) -> Checkpoint:
-    """The same network and way of splitting, on other data."""
+    """The same network and way of splitting, on other data. An autoencoder stays one on other images."""
     old = now.data or PreparedData(dataset)
+    if old.schema.reconstructs and dataset.schema.kind == "image":
+        dataset = dataset.for_autoencoder
     alike = old.schema.kind == dataset.schema.kind == "image" and old.schema.classes == dataset.schema.classes
     return edits.with_data(now, PreparedData(dataset, old.split, old.extras, old.own if alike else None))
 

@@ -57,7 +57,7 @@ class Scorer:
     def _encoded(self, name: Part, outputs: int, data: PreparedData) -> tuple[Array, Array]:
         count = self._sample if name == "train" else None
         inputs = data.inputs(name) if count is None or count >= len(data.rows[name]) else data.sample(count)
-        return inputs, data.encoder.encode_targets(data.answers(name)[:count], outputs)
+        return inputs, data.encoder.encode_targets(data.answers(name, count), outputs)
 
 
 def _stacked(
@@ -65,7 +65,8 @@ def _stacked(
 ) -> tuple[Array, Array]:
     """The inputs and targets of all runs. Data that they share is read once."""
     inputs, targets = zip(*map(cache(rows), data), strict=True)
-    return stack_rows(inputs), stack_rows(targets)
+    stacked = stack_rows(inputs)
+    return stacked, stacked if targets[0] is inputs[0] else stack_rows(targets)
 
 
 def _is_curve_epoch(epoch: int) -> bool:

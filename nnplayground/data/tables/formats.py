@@ -28,7 +28,7 @@ def number_format(column: Column) -> NumberFormat | None:
 
 def schema_for_new_rows(dataset: Dataset) -> Schema:
     """The data set's schema. Projects of version 1 recorded no formats, but their rows give the ranges."""
-    schema = dataset.schema
+    schema = dataset.as_labelled.schema
     if schema.target_formats or schema.source_columns is None or schema.kind == "image":
         return schema
 

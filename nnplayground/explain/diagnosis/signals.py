@@ -134,7 +134,7 @@ def measure_signals(now: Checkpoint) -> Job[Signals]:
     affordable = min(rows_within(architecture, SAMPLE_MILLISECONDS), SAMPLE_VALUES // units)
     count = int(np.clip(affordable, *SAMPLE_ROWS))
     inputs = data.sample(count)
-    targets = data.encoder.encode_targets(data.answers("train")[:count], network.output_count)
+    targets = data.encoder.encode_targets(data.answers("train", count), network.output_count)
     micro_batch = max(1, micro_batch_rows(architecture) // 4)
     traces, loss, squares = [], 0.0, np.zeros(len(network.layers))
     for start in range(0, len(inputs), micro_batch):

@@ -206,7 +206,11 @@ class _Reader:
         require(max(record.dataset, record.own or 0) < len(self._datasets), tr("Its data is missing."))
         own = None if record.own is None else self._datasets[record.own]
         require(record.split.fold is None, tr("Its split is that of a cross-validation."))
-        data = PreparedData(self._datasets[record.dataset], record.split, record.extras, own, record.scaled)
+        dataset = self._datasets[record.dataset]
+        if record.autoencoder:
+            require(dataset.schema.kind == "image" and own is None, tr("Its network does not fit its data."))
+            dataset = dataset.for_autoencoder
+        data = PreparedData(dataset, record.split, record.extras, own, record.scaled)
         data = self._prepared.setdefault(record.model_dump_json(), data)
         first, wanted = network.layers[0], input_layer(data)
         fits = (first.side, first.size) == (wanted.side, wanted.size)

@@ -47,6 +47,7 @@ class DataRecord(Record):
     split: Split
     extras: tuple[str, ...]
     own: NonNegativeInt | None
+    autoencoder: bool = False  # each image is its own target
     scaled: bool = True
 
 

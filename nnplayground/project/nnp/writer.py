@@ -99,10 +99,10 @@ class _Writer:
         )
 
     def _data(self, data: PreparedData) -> schema.DataRecord:
-        dataset = self._dataset(data.dataset)
+        dataset = self._dataset(data.dataset.as_labelled)
         own = self._dataset(data.own) if data.own else None
         return schema.DataRecord(
-            dataset=dataset, split=data.split, extras=data.extras, own=own, scaled=data.scaled
+            dataset=dataset, split=data.split, extras=data.extras, own=own, scaled=data.scaled, autoencoder=data.schema.reconstructs
         )
 
     def _best(self, best: Best) -> schema.BestRecord:

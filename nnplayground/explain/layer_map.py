@@ -1,0 +1,141 @@
+"""Where the rows lie in each layer, seen in two dimensions, and what an autoencoder draws for a place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnplayground.data.dataset import Dataset, Floats, Indices
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.cost import rows_within
+from nnplayground.engine.inference import predict_job, trace
+from nnplayground.engine.passes import micro_batch_rows
+from nnplayground.engine.subnetworks import after, can_start_at
+from nnplayground.explain.numbers import round_up
+from nnplayground.explain.surfaces.neurons import bounded
+from nnplayground.explain.surfaces.warp import principal_axes
+from nnplayground.jobs import Job
+from nnplayground.project.checkpoint import Checkpoint
+
+Range = tuple[float, float]
+FEWEST_ROWS, MOST_ROWS = 300, 2000
+MILLISECONDS = 150
+MOST_VALUES = 20_000_000  # of all layers together
+LARGEST_EIGENPROBLEM = 256  # a wider layer's components are fitted to this many rows
+OUTLIERS = 0.004  # the share of rows that may lie beyond each end of an axis
+LOOSEST_FIT = 0.6  # an axis stands still until the rows fill less of it than this
+
+
+@dataclass(frozen=True, eq=False)
+class LayerMap:
+    """One or two neurons are the axes themselves. More are seen in the plane of two principal components."""
+
+    layer: int
+    centre: Floats  # (units,)
+    axes: Floats  # (units, 2)
+    share: float  # of the rows' variance that lies in the plane
+    places: Floats  # (rows, 2). With one neuron, the rows are spread upwards at random
+    ranges: tuple[Range, ...]
+
+    @property
+    def units(self) -> int:
+        return len(self.centre)
+
+    def place_of(self, activations: Floats) -> Floats:
+        return np.asarray((bounded(activations) - self.centre) @ self.axes)
+
+    def activations_at(self, places: Floats) -> Floats:
+        """The points of the plane itself."""
+        return np.asarray(self.centre + places @ self.axes.T)
+
+
+@dataclass(frozen=True, eq=False)
+class Maps:
+    """The same training rows in every layer, from the input on."""
+
+    now: Checkpoint
+    rows: Indices  # in the data set
+    layers: tuple[LayerMap, ...]
+
+    @property
+    def dataset(self) -> Dataset:
+        """With its labels, also for an autoencoder."""
+        return self.now.require_data().dataset.as_labelled
+
+    def decodes(self, layer: int) -> bool:
+        return self.now.encoder.schema.reconstructs and can_start_at(self.now.network.architecture, layer)
+
+
+def usual_layer(now: Checkpoint) -> int:
+    """An autoencoder's narrowest layer; otherwise the last hidden one, which the output has to read."""
+    architecture = now.network.architecture
+    hidden = range(architecture.output - 1, 0, -1) or [architecture.output]
+    if now.encoder.schema.reconstructs:
+        return min(hidden, key=lambda layer: architecture.shapes[layer].units)
+    return hidden[0]
+
+
+def row_count(architecture: Architecture) -> int:
+    fitting = MOST_VALUES // sum(shape.units for shape in architecture.shapes)
+    affordable = min(max(rows_within(architecture, MILLISECONDS), FEWEST_ROWS), MOST_ROWS)
+    return max(min(affordable, fitting), 4)
+
+
+def maps_job(now: Checkpoint, before: Maps | None = None) -> Job[Maps]:
+    """Axes and ranges stay as close as they can to those `before`, so that the picture is steady."""
+    data, architecture = now.require_data(), now.network.architecture
+    inputs, batch = data.sample(row_count(architecture)), micro_batch_rows(architecture)
+    pieces = []
+    for first in range(0, len(inputs), batch):
+        pieces.append(trace(now.network, inputs[first : first + batch]).a)
+        yield first / len(inputs) / 2
+    earlier = {}
+    if before is not None and before.now.data is data:
+        earlier = {layer.id: each for layer, each in zip(before.now.network.layers, before.layers, strict=True)}
+    layers = []
+    for index, layer in enumerate(architecture.layers):
+        old = earlier.get(layer.id)
+        if index == 0 and old is not None and len(old.places) == len(inputs):
+            layers.append(old)  # training does not move the inputs
+        else:
+            layers.append(layer_map(index, bounded(np.vstack([piece[index] for piece in pieces])), old))
+        yield (1 + index / len(architecture.layers)) / 2
+    return Maps(now, data.rows["train"][: len(inputs)], tuple(layers))
+
+
+def layer_map(layer: int, values: Floats, before: LayerMap | None = None) -> LayerMap:
+    rows, units = values.shape
+    if before is not None and before.units != units:
+        before = None
+    centre, axes, share = np.zeros(units), np.eye(units, 2), 1.0
+    if units > 2:
+        fitted = values[:LARGEST_EIGENPROBLEM] if units > LARGEST_EIGENPROBLEM else values
+        centre = values.mean(axis=0)
+        if rows > 2:
+            axes, _ = principal_axes(fitted, 2, before and before.axes)
+    places = (values - centre) @ axes
+    if units > 2 and (variance := values.var(axis=0).sum()) > 0:
+        share = min(float(places.var(axis=0).sum() / variance), 1.0)
+    if units == 1:
+        places[:, 1] = np.random.default_rng(0).uniform(-1, 1, rows)
+    ranges = tuple(_steady_range(places[:, axis], before and before.ranges[axis]) for axis in (0, 1))
+    return LayerMap(layer, centre, axes, share, places, ranges)
+
+
+def _steady_range(values: Floats, before: Range | None) -> Range:
+    beyond = int(OUTLIERS * len(values))
+    low, high = np.sort(values)[[beyond, -1 - beyond]].tolist()
+    if before and before[0] <= low and high <= before[1] and high - low > LOOSEST_FIT * (before[1] - before[0]):
+        return before
+    span = high - low if high - low > 1e-6 * abs(high) + 1e-12 else abs(high) or 1.0
+    step = round_up(span / 30)
+    return float(np.floor(low / step - 1) * step), float(np.ceil(high / step + 1) * step)
+
+
+def decoded_grid_job(maps: Maps, layer: int, columns: int, rows: int) -> Job[Floats]:
+    """What the network draws for the middle of each cell of the map, row by row from the top left."""
+    chart = maps.layers[layer]
+    (left, right), (low, high) = chart.ranges
+    across, up = np.linspace(left, right, 2 * columns + 1)[1::2], np.linspace(high, low, 2 * rows + 1)[1::2]
+    places = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
+    images = yield from predict_job(after(maps.now.network, layer), chart.activations_at(places))
+    return np.nan_to_num(images).reshape(rows, columns, -1)
