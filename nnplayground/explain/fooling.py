@@ -11,7 +11,7 @@ import numpy as np
 
 from nnplayground.data.dataset import PIXELS
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.inference import Trace, classes_of, layer_job, predict_job, trace
+from nnplayground.engine.inference import classes_of, layer_job, predict_job, trace
 from nnplayground.engine.network import Network
 from nnplayground.engine.subnetworks import ending_in_sum, input_gradient
 from nnplayground.explain.saliency import PAPER

@@ -90,7 +90,9 @@ def maps_job(now: Checkpoint, before: Maps | None = None) -> Job[Maps]:
         yield first / len(inputs) / 2
     earlier = {}
     if before is not None and before.now.data is data:
-        earlier = {layer.id: each for layer, each in zip(before.now.network.layers, before.layers, strict=True)}
+        earlier = {
+            layer.id: each for layer, each in zip(before.now.network.layers, before.layers, strict=True)
+        }
     layers = []
     for index, layer in enumerate(architecture.layers):
         old = earlier.get(layer.id)
@@ -124,7 +126,12 @@ def layer_map(layer: int, values: Floats, before: LayerMap | None = None) -> Lay
 def _steady_range(values: Floats, before: Range | None) -> Range:
     beyond = int(OUTLIERS * len(values))
     low, high = np.sort(values)[[beyond, -1 - beyond]].tolist()
-    if before and before[0] <= low and high <= before[1] and high - low > LOOSEST_FIT * (before[1] - before[0]):
+    if (
+        before
+        and before[0] <= low
+        and high <= before[1]
+        and high - low > LOOSEST_FIT * (before[1] - before[0])
+    ):
         return before
     span = high - low if high - low > 1e-6 * abs(high) + 1e-12 else abs(high) or 1.0
     step = round_up(span / 30)

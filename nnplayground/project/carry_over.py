@@ -184,7 +184,9 @@ def _inputs(now: Checkpoint, count: int) -> Array:
 
 def _targets(now: Checkpoint, count: int) -> Array:
     data = now.require_data()
-    return data.encoder.encode_targets(data.dataset.targets[data.rows["train"][::-1][:count]], now.network.output_count)
+    return data.encoder.encode_targets(
+        data.dataset.targets[data.rows["train"][::-1][:count]], now.network.output_count
+    )
 
 
 def _training_error(now: Checkpoint, signals: Signals) -> float:

@@ -102,7 +102,12 @@ class _Writer:
         dataset = self._dataset(data.dataset.as_labelled)
         own = self._dataset(data.own) if data.own else None
         return schema.DataRecord(
-            dataset=dataset, split=data.split, extras=data.extras, own=own, scaled=data.scaled, autoencoder=data.schema.reconstructs
+            dataset=dataset,
+            split=data.split,
+            extras=data.extras,
+            own=own,
+            scaled=data.scaled,
+            autoencoder=data.schema.reconstructs,
         )
 
     def _best(self, best: Best) -> schema.BestRecord:
