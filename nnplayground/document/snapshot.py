@@ -8,6 +8,7 @@ import numpy as np
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.cost import rows_within
 from nnplayground.engine.inference import Trace, backpropagate, trace
+from nnplayground.engine.subnetworks import after
 from nnplayground.explain.plane import encode
 from nnplayground.project.checkpoint import Checkpoint
 
@@ -22,11 +23,20 @@ class Probe:
 
 
 @dataclass(frozen=True, eq=False)
+class Code:
+    """A place on an autoencoder's map, in place of a probe: the signal starts in a hidden layer."""
+
+    layer: int
+    activations: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Snapshot:
     """Each signal is worked out once, and only if a view asks for it."""
 
     checkpoint: Checkpoint
     probe: Probe | None
+    code: Code | None = None
 
     @cached_property
     def trace(self) -> Trace | None:
@@ -34,6 +44,14 @@ class Snapshot:
         if self.probe is None:
             return None
         return trace(self.checkpoint.network, encode(self.checkpoint, self.probe.row[None]))
+
+    @cached_property
+    def activations(self) -> tuple[Floats | None, ...]:
+        """Per layer, for the probe or from the code on. None where no signal passes."""
+        network, code = self.checkpoint.network, self.code
+        signals = self.trace if code is None else trace(after(network, code.layer), code.activations[None])
+        found = [] if signals is None else [a[0] for a in signals.a]
+        return (*[None] * (len(network.layers) - len(found)), *found)
 
     @cached_property
     def sample_trace(self) -> Trace:

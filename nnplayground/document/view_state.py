@@ -8,10 +8,11 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import Change
-from nnplayground.document.snapshot import Probe, Snapshot
+from nnplayground.document.snapshot import Code, Probe, Snapshot
 from nnplayground.engine.inference import Trace
 from nnplayground.explain.plane import Plane, plane_of
 from nnplayground.explain.selection import Spot
+from nnplayground.explain.tried import Tried
 from nnplayground.project.checkpoint import Checkpoint
 
 
@@ -44,6 +45,7 @@ class ViewState:
         self._now = start
         self._announce = announce
         self.display = Display()
+        self.tried = Tried()
         self.snapshot = Snapshot(start, self._first_probe())
         self.selection: Spot | None = None
         self.hovered: Spot | None = None
@@ -76,10 +78,19 @@ class ViewState:
             self._plane = None  # a slice passes through the probe
         self._announce(Change.PROBE)
 
+    def set_code(self, code: Code) -> None:
+        self.snapshot = Snapshot(self._now, None, code)
+        self._announce(Change.PROBE)
+
+    def note_tried(self, **done: Any) -> None:
+        if (tried := replace(self.tried, **done)) != self.tried:
+            self.tried = tried
+            self._announce(Change.HOVER)  # the cheapest change: lessons hear it, and no panel is refreshed
+
     def stored_probe(self, row: int) -> Probe:
         assert self._now.data is not None
         dataset = self._now.data.dataset
-        return Probe(dataset.inputs[row], float(dataset.targets[row, 0]), row)
+        return Probe(dataset.inputs[row], float(dataset.as_labelled.targets[row, 0]), row)
 
     def select(self, spot: Spot | None) -> None:
         if spot != self.selection:
@@ -101,12 +112,14 @@ class ViewState:
         """Keep up with the document. Returns what changed here as a result."""
         old, self._now = self._now, now
         if now is not old:
-            self.snapshot = Snapshot(now, self.probe)
+            same_layers = not changes & (Change.ARCHITECTURE | Change.DATA)
+            self.snapshot = Snapshot(now, self.probe, self.snapshot.code if same_layers else None)
         if not changes & (Change.ARCHITECTURE | Change.DATA):
             return Change.NONE
         self._plane = self.hovered = None
         self.display = replace(self.display, emphasis=None)
         same_project = not changes & Change.OPENED
+        self.tried = self.tried if same_project else Tried()
         if self.selection is not None:
             self.selection = (
                 self.selection.follow(old.network.architecture, now.network) if same_project else None

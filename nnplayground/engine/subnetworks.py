@@ -43,7 +43,7 @@ def input_gradient(network: Network, row: Array, derivative: Callable[[Array], A
     outputs = trace(network, row[None]).outputs[0]
     # Squared error sends ŷ − y back through the network, so y is chosen to make that the derivative.
     found = backpropagate(network, row[None], outputs - derivative(outputs), "squared-error")
-    return np.nan_to_num(found.delta[0][0], posinf=0, neginf=0)
+    return np.nan_to_num(found.delta[0], posinf=0, neginf=0).ravel()
 
 
 def _copied(network: Network, layers: Sequence[Layer], first: int, new_layers: int = 0) -> Network:

@@ -36,6 +36,13 @@ def feature_count(architecture: Architecture, layer: int) -> int:
     return shape.channels if kind.shares_weights or kind.pooling or not layer else shape.units
 
 
+def unit_of_feature(architecture: Architecture, layer: int, feature: int) -> int:
+    """For a map, its middle unit."""
+    side, channels = shape = architecture.shapes[layer]
+    is_map = feature_count(architecture, layer) < shape.units
+    return feature + is_map * (side // 2) * (side + 1) * channels
+
+
 def weight_pictures(network: Network) -> Array | None:
     """The first layer's weights as (features, side, side). Pooling has none."""
     if network.layers[1].pools:

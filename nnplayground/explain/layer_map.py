@@ -108,18 +108,19 @@ def layer_map(layer: int, values: Floats, before: LayerMap | None = None) -> Lay
     rows, units = values.shape
     if before is not None and before.units != units:
         before = None
-    centre, axes, share = np.zeros(units), np.eye(units, 2), 1.0
+    axes: Floats = np.eye(units, 2)
+    centre, share = np.zeros(units), 1.0
     if units > 2:
         fitted = values[:LARGEST_EIGENPROBLEM] if units > LARGEST_EIGENPROBLEM else values
         centre = values.mean(axis=0)
         if rows > 2:
-            axes, _ = principal_axes(fitted, 2, before and before.axes)
+            axes, _ = principal_axes(fitted, 2, before.axes if before else None)
     places = (values - centre) @ axes
     if units > 2 and (variance := values.var(axis=0).sum()) > 0:
         share = min(float(places.var(axis=0).sum() / variance), 1.0)
     if units == 1:
         places[:, 1] = np.random.default_rng(0).uniform(-1, 1, rows)
-    ranges = tuple(_steady_range(places[:, axis], before and before.ranges[axis]) for axis in (0, 1))
+    ranges = tuple(_steady_range(places[:, axis], before.ranges[axis] if before else None) for axis in (0, 1))
     return LayerMap(layer, centre, axes, share, places, ranges)
 
 

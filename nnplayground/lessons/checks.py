@@ -1,13 +1,14 @@
 """What a lesson can check about the playground. One table; a lesson file only names its entries."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from nnplayground.data.splitting import PARTS, Part
 from nnplayground.engine.inference import Trace, classes_of
 from nnplayground.engine.settings import SETTINGS
 from nnplayground.explain.selection import Spot
+from nnplayground.explain.tried import Tried
 from nnplayground.project.checkpoint import Checkpoint, Scores
 
 Value = float | str | bool
@@ -22,6 +23,7 @@ class Situation:
     selection: Spot | None = None
     tab: str = ""
     pins: int = 0
+    tried: Tried = field(default_factory=Tried)
 
 
 @dataclass(frozen=True)
@@ -106,4 +108,8 @@ MEASURES: dict[str, Measure] = {
     "selected_layer": Measure(float, lambda s: None if s.selection is None else s.selection.layer),
     "tab": Measure(str, lambda s: s.tab),
     "pins": Measure(float, lambda s: s.pins),
+    "map_dragged": Measure(bool, lambda s: s.tried.map_dragged),
+    "fooled": Measure(bool, lambda s: s.tried.fooled_by is not None),
+    "fooled_by": Measure(float, lambda s: s.tried.fooled_by),
+    "wish_shown": Measure(bool, lambda s: s.tried.wish_shown),
 }

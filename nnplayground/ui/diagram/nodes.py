@@ -4,10 +4,12 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
+from nnplayground.data.dataset import IMAGE_SIDE
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import classes_of
 from nnplayground.explain.numbers import fixed, show
 from nnplayground.ui import theme
+from nnplayground.ui.charts.marks import digit_image
 from nnplayground.ui.diagram import lighting
 from nnplayground.ui.diagram.layout import LABEL_GAP, VALUE_WIDTH, Column, centred
 from nnplayground.ui.diagram.link_painting import number_text
@@ -23,7 +25,9 @@ def paint_nodes(painter: QPainter, scene: DiagramScene) -> None:
         values = scene.lights(column.layer)
         lit = None if values is None else np.fmax(np.fmin(scene.brightness(values), 1), -1)
         painter.setRenderHint(Hint.Antialiasing, False)
-        if column.grid is not None:
+        if scene.ends_in_image(column.layer) and scene.emphasis is None:
+            _paint_output_image(painter, column, values)
+        elif column.grid is not None:
             shape = column.side, column.side, column.channels
             maps = np.zeros(shape) if lit is None else lit.reshape(shape)
             painter.setRenderHint(Hint.SmoothPixmapTransform, column.side > column.grid.cell)
@@ -42,7 +46,16 @@ def paint_lamps_and_outputs(painter: QPainter, scene: DiagramScene) -> None:
         values = scene.lights(column.layer)
         if values is not None and column.side == 1 and scene.has_pictures(column):
             _paint_lamps(painter, scene, column, values)
-    _paint_outputs(painter, scene)
+    if not scene.ends_in_image(scene.layout.architecture.output):
+        _paint_outputs(painter, scene)
+
+
+def _paint_output_image(painter: QPainter, column: Column, values: Array | None) -> None:
+    if values is None:
+        _paint_blank_map(painter, column.grid_rect(), IMAGE_SIDE)
+    else:
+        painter.setRenderHint(Hint.SmoothPixmapTransform, False)
+        painter.drawImage(column.grid_rect(), digit_image(np.nan_to_num(values)))
 
 
 def _paint_pictures(painter: QPainter, scene: DiagramScene, column: Column, lit: Array | None) -> None:
@@ -86,7 +99,9 @@ def _paint_neurons(
     painter: QPainter, scene: DiagramScene, column: Column, values: Array | None, lit: Array | None
 ) -> None:
     colours = theme.colours()
-    numbered = column.node >= NUMBERED_NODE and column.layer < scene.layout.architecture.output
+    numbered = column.node >= NUMBERED_NODE and (
+        column.layer < scene.layout.architecture.output or scene.ends_in_image(column.layer)
+    )
     for channel in column.shown:
         rect, light = column.rect(channel), 0.0 if lit is None else float(lit[channel])
         painter.setPen(Qt.PenStyle.NoPen)

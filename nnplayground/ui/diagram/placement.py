@@ -48,18 +48,24 @@ def lay_out(now: Checkpoint, size: QSizeF, firsts: Mapping[int, int], options: O
         labels[0] + LABEL_GAP * bool(labels[0]),
         labels[1] + LABEL_GAP + VALUE_WIDTH * options.output_values,
     )
-    share = (width - sum(beside)) / len(architecture.layers)
+    pictured = now.encoder.schema.reconstructs
+    share = (width - sum(beside := (0, 0) if pictured else beside)) / len(architecture.layers)
     first, last = (_column(architecture, end, top, bottom, share) for end in (0, architecture.output))
+    if pictured:
+        last = _output_image(architecture, top, bottom - top, first.node)
     left = MARGIN + max(first.width / 2 + beside[0], 22 if now.data else 36)
     right = width - MARGIN - max(last.width / 2 + beside[1], 36)
     extra = max(first.half - 0.25 * share, 0)  # a large image needs more than its share
+    right -= extra * pictured
     pitch = min((right - left - extra) / architecture.output, WIDEST_PITCH)
     left += (right - left - extra - pitch * architecture.output) / 2
     hidden = (_column(architecture, index, top, bottom, pitch) for index in range(1, architecture.output))
     columns = [
         replace(
             column,
-            x=round(left + column.layer * pitch + extra * bool(column.layer)),
+            x=round(
+                left + column.layer * pitch + extra * (bool(column.layer) + (pictured and column is last))
+            ),
             first=min(firsts.get(layer.id, 0), column.channels - len(column.ys)),
         )
         for column, layer in zip((first, *hidden, last), architecture.layers, strict=True)
@@ -78,9 +84,10 @@ def lay_out(now: Checkpoint, size: QSizeF, firsts: Mapping[int, int], options: O
 
 def _label_widths(now: Checkpoint, widest: float) -> tuple[float, float]:
     inputs = () if now.network.layers[0].side > 1 else now.input_names
+    outputs = () if now.encoder.schema.reconstructs else now.output_names
     first, second = (
         min(max((width_of(name[:60], 12, strong=True) + 2 for name in names[:200]), default=0), widest)
-        for names in (inputs, now.output_names)
+        for names in (inputs, outputs)
     )
     return first, second
 
@@ -128,14 +135,16 @@ def _column(architecture: Architecture, index: int, top: float, bottom: float, p
             node, step, half = paired, min(close, paired / 2 + 6), paired + 8
             offsets = (np.arange(channels) % 2 - 0.5) * (node + 4)
         elif step < lowest:
-            return _folded(architecture, index, top, room, pitch)
+            return _folded(architecture, index, top, room, pitch, index in (0, architecture.output))
     ys = np.round((top + bottom) / 2 + step * (np.arange(channels) - (channels - 1) / 2))
     return Column(index, channels, side, node, offsets, ys, half)
 
 
-def _folded(architecture: Architecture, index: int, top: float, room: float, pitch: float) -> Column:
+def _folded(
+    architecture: Architecture, index: int, top: float, room: float, pitch: float, named: bool
+) -> Column:
+    """If `named`, the magnified nodes stand in one file, with their names beside them."""
     side, channels = architecture.shapes[index]
-    named = index in (0, architecture.output)  # one file, with the names beside it
     node = _even(min(max(room / 9, 22), 40) if side == 1 else min(max(room / 5, 32), 72))
     node = 16 if named else min(node, _even(0.7 * pitch))
     step = node + 4
@@ -146,7 +155,7 @@ def _folded(architecture: Architecture, index: int, top: float, room: float, pit
     across = min(across, max(channels // (2 * rows), 1))
     rows = min(rows, channels - 1)
     height = room - rows * step - CAPTION_ROW - 4
-    grid = _grid(channels, side, 0.56 * pitch, height, architecture.shapes[0].side if named else 0)
+    grid = _grid(channels, side, 0.56 * pitch, height)
     grid = replace(grid, top=round(top + (height - grid.rows * grid.cell) / 2))
     row, place = np.divmod(np.arange(across * rows), across)
     ys = round(top + room - rows * step + step / 2 + 2) + row * float(step)
@@ -154,8 +163,18 @@ def _folded(architecture: Architecture, index: int, top: float, room: float, pit
     return Column(index, channels, side, node, offsets, ys, grid.across * grid.cell / 2, grid)
 
 
-def _grid(count: int, side: int, width: float, height: float, image_side: int) -> Grid:
-    """The largest cells that fit, in full rows if possible. One output per pixel is laid out as the image."""
+def _output_image(architecture: Architecture, top: float, room: float, size: float) -> Column:
+    """One output for each pixel, laid out as the image and as large as the input."""
+    column, side = (
+        _folded(architecture, architecture.output, top, room, size / 0.7, False),
+        architecture.shapes[0].side,
+    )
+    middle = column.grid_rect().center().y()
+    return replace(column, half=size / 2, grid=Grid(side, side, size / side, round(middle - size / 2)))
+
+
+def _grid(count: int, side: int, width: float, height: float) -> Grid:
+    """The largest cells that fit, in full rows if possible."""
     largest = LARGEST_MAP if side > 1 else max(height / GRID_ROWS, 8)
 
     def of(across: int) -> Grid:
@@ -163,7 +182,5 @@ def _grid(count: int, side: int, width: float, height: float, image_side: int) -
         cell = min(width / across, height / rows, largest)
         return Grid(across, rows, cell // 1 if cell >= 3 else cell, 0)
 
-    if image_side**2 == count:
-        return of(image_side)
     choices = map(of, range(1, 2 * math.isqrt(count) + 2))
     return max(choices, key=lambda grid: grid.cell * (0.8 if count % grid.across else 1))

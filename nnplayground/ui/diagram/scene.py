@@ -38,6 +38,7 @@ class DiagramScene:
     emphasis: Emphasis | None = None
     gradient: Array | None = None  # shown instead of the weights
     signals: bool | None = None  # as in `Display`
+    decoded: tuple[Array | None, ...] = ()  # per layer, where the signal starts in a hidden one
     link_budget: int = links.LINK_BUDGET
     wide_links: int = link_painting.WIDE_BUDGET
     kept: dict[object, Any] = field(default_factory=dict)  # see `keep`
@@ -104,7 +105,12 @@ class DiagramScene:
         """One number per unit, or None where the layer is dark."""
         if self.emphasis is not None:
             return self.emphasis.values[layer] if layer < len(self.emphasis.values) else None
+        if self.decoded:
+            return self.decoded[layer]
         return None if self.trace is None else self.trace.a[layer][0]
+
+    def ends_in_image(self, layer: int) -> bool:
+        return layer == self.layout.architecture.output and self.now.encoder.schema.reconstructs
 
     def brightness(self, values: Array) -> Array:
         # Errors are tiny in deep layers, and would not be seen unless each layer used the whole scale.

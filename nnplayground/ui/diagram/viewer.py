@@ -189,6 +189,7 @@ class DiagramViewer(Panel):
             kept=self.scene.kept if live else {},
             signals=view.display.signals,
             trace=view.trace,
+            decoded=view.snapshot.activations if view.snapshot.code else (),
             plane=view.plane,
             selection=view.selection,
             emphasis=view.display.emphasis,

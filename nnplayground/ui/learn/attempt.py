@@ -174,4 +174,5 @@ class Attempt(QObject):
             view.selection,
             self._workspace.front_tab,
             len(document.history.pins),
+            view.tried,
         )

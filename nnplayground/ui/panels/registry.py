@@ -21,6 +21,7 @@ class PanelSpec:
     applies: Callable[[Checkpoint], object] = lambda now: True
     tip: str = ""
     group: str = ""  # tabs of one group share a place in the tab bar
+    leads: Callable[[Checkpoint], object] = lambda now: False  # a tab that is in front when a project opens
     names_step: bool = True  # while it lags behind the training; not where its own axis says so
 
     def build(self, document: Document) -> Panel:
@@ -35,6 +36,11 @@ def _kind(*kinds: str | None) -> Callable[[Checkpoint], bool]:
 
 _HAS_DATA = _kind("points", "gate", "image", "table")
 _HAS_ROWS_TO_SPARE = _kind("points", "image", "table")
+
+
+def _reconstructs(now: Checkpoint) -> bool:
+    return now.encoder.schema.reconstructs
+
 
 TAB_GROUPS = {"learning": N_("Learning"), "inside": N_("Inside"), "results": N_("Results")}
 
@@ -121,6 +127,16 @@ PANELS = (
         group="inside",
     ),
     PanelSpec(
+        "map",
+        N_("Map"),
+        "tabs",
+        "map.panel:MapPanel",
+        _kind("image", "table"),
+        N_("Where the samples lie in each layer."),
+        group="inside",
+        leads=_reconstructs,
+    ),
+    PanelSpec(
         "mistakes",
         N_("Mistakes"),
         "tabs",
@@ -136,6 +152,15 @@ PANELS = (
         "importance:ImportancePanel",
         _kind("table"),
         N_("How much worse the network does when one column is shuffled."),
+        group="results",
+    ),
+    PanelSpec(
+        "fool",
+        N_("Fool it"),
+        "tabs",
+        "fool.panel:FoolPanel",
+        lambda now: _kind("image")(now) and now.encoder.schema.classes,
+        N_("The smallest change of the pixels that gives a wrong answer, and what a neuron wants to see."),
         group="results",
     ),
 )

@@ -184,6 +184,9 @@ class Workspace(QWidget):
             if slot.spec.area not in ("tabs", "status"):
                 slot.use(slot.spec.name in shown)
         self.tabs.offer(shown, to_first_tab)
+        for name in shown if to_first_tab else ():
+            if self._slots[name].spec.leads(self._document.checkpoint):
+                self.tabs.bring_to_front(name)
         self.status.offer("diagnosis" in shown, "first" in shown and not self._presenting)
 
         filled = {self._slots[name].spec.area for name in shown}

@@ -13,6 +13,7 @@ from nnplayground.explain.features import (
     favourites_job,
     feature_count,
     receptive_field,
+    unit_of_feature,
     weight_pictures,
 )
 from nnplayground.explain.numbers import show
@@ -157,7 +158,7 @@ class FeaturesPanel(Panel):
         self.features.present(pictures, self._feature if pictures.count else None)
 
     def _show_samples(self) -> None:
-        found, feature, dataset = self._favourites, self._feature, self._data.dataset
+        found, feature, dataset = self._favourites, self._feature, self._data.dataset.as_labelled
         self._title.setText(sentence(self._name(feature)))
         self._searched.setText(
             tr("The images that excite it most, out of {count:,}").format(count=self._search_count)
@@ -187,11 +188,8 @@ class FeaturesPanel(Panel):
         self.samples.present(pictures, rows.index(stored) if stored in rows else None)
 
     def _select(self, feature: int) -> None:
-        """For a map, its middle unit."""
-        architecture = self._now.network.architecture
-        side, channels = shape = architecture.shapes[self._layer]
-        is_map = feature_count(architecture, self._layer) < shape.units
-        self.document.view.select(Spot(self._layer, feature + is_map * (side // 2) * (side + 1) * channels))
+        unit = unit_of_feature(self._now.network.architecture, self._layer, feature)
+        self.document.view.select(Spot(self._layer, unit))
 
     def _probe(self, index: int) -> None:
         if self._favourites is not None:

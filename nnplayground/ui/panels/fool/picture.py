@@ -1,0 +1,117 @@
+"""A row of captioned images, with a chart of how they came about."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from nnplayground.data.dataset import IMAGE_SIDE, Floats
+from nnplayground.i18n import tr
+from nnplayground.ui import theme
+from nnplayground.ui.charts.axes import Scale, linear_scale
+from nnplayground.ui.charts.marks import digit_image
+from nnplayground.ui.charts.painting import CENTRE, dot, say, thin_pen, write
+from nnplayground.ui.charts.plot import Key, Plot
+from nnplayground.ui.theme import px
+
+GAP = 0.24  # between images, as a share of their side
+LEAST_CHART = 190
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    title: str
+    pixels: Floats | None = None
+    remark: str = ""
+    sign: str = ""  # before it, such as + or =
+    signed: bool = False  # a difference of images, in −1…1 of the diverging scale
+    tone: str = "text"  # the remark's colour in the theme
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    title: str
+    sizes: Floats
+    lines: tuple[tuple[str, str, Floats], ...]  # name, colour in the theme, and a value for each size
+    step: int
+    shares: bool = False
+
+
+class StepsPicture(Plot):
+    def __init__(self) -> None:
+        tip = tr(
+            "Blue adds ink and red takes it away; the colours are magnified. A change's size is the root "
+            "mean square of its 256 differences, where paper is −1 and ink is 1. No weight changes."
+        )
+        super().__init__(tr("Changing the pixels"), "foolPicture", tip)
+        self.tiles: tuple[Tile, ...] = ()
+        self.chart: Chart | None = None
+
+    def present(self, tiles: tuple[Tile, ...], chart: Chart | None, text: str = "") -> None:
+        """`text` stands in for a missing chart."""
+        self.tiles, self.chart, self.empty_text = tiles, chart, text
+        self.update()
+
+    def draw(self, painter: QPainter, box: QRectF) -> None:
+        line, across = self.line_height + 2, len(self.tiles) * (1 + GAP) - GAP
+        beside = min((box.width() - px(LEAST_CHART)) / (across + GAP), box.height() - 2 * line)
+        above = min(box.width() / across, 0.58 * box.height() - 2 * line)
+        side = max(beside, above, IMAGE_SIDE)
+        side = side // IMAGE_SIDE * IMAGE_SIDE if side > 4 * IMAGE_SIDE else int(side)
+        if above > beside:
+            left, top = box.center().x() - across * side / 2, box.top() + line / 2
+            rest = QRectF(left, top + side + 3 * line, across * side, 0)
+            rest.setBottom(box.bottom())
+        else:
+            left, top = box.left() + 1, box.center().y() - side / 2 - line
+            rest = box.adjusted((across + GAP) * side, 0, 0, 0)
+        for index, tile in enumerate(self.tiles):
+            place = QRectF(round(left + index * side * (1 + GAP)), round(top + line), side, side)
+            self._draw_tile(painter, tile, place, line)
+        if self.chart is None:
+            say(painter, rest, self.empty_text)
+        else:
+            self._draw_chart(painter, self.chart, rest)
+
+    def _draw_tile(self, painter: QPainter, tile: Tile, place: QRectF, line: int) -> None:
+        colours, gap = theme.colours(), GAP * place.width()
+        if tile.pixels is None:
+            painter.fillRect(place, QColor(colours.field))
+        elif tile.signed:
+            painter.drawImage(place, colours.heat_image(tile.pixels.reshape(IMAGE_SIDE, IMAGE_SIDE)))
+        else:
+            painter.drawImage(place, digit_image(tile.pixels))
+        painter.setPen(thin_pen(colours.border))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(place.adjusted(-0.5, -0.5, 0.5, 0.5))
+        spare = gap / 2 - 2 if place.left() > gap else 0
+        words = QRectF(place.left() - spare, place.top() - line - 1, place.width() + 2 * spare, line)
+        painter.setFont(theme.font(self.text_size))
+        write(painter, words, tile.title, colours.muted, CENTRE)
+        painter.setFont(theme.font(self.text_size + 1, strong=True))
+        words.moveTop(place.bottom() + 2)
+        write(painter, words, tile.remark, getattr(colours, tile.tone), CENTRE)
+        painter.setFont(theme.font(1.6 * self.text_size))
+        write(
+            painter,
+            QRectF(place.left() - gap, place.top(), gap, place.height()),
+            tile.sign,
+            colours.muted,
+            CENTRE,
+        )
+
+    def _draw_chart(self, painter: QPainter, chart: Chart, box: QRectF) -> None:
+        colours, graph, seen = theme.colours(), self.graph(), slice(chart.step + 1)
+        keys = [Key(getattr(colours, tone), name) for name, tone, _ in chart.lines if name]
+        low, high = min(each.min() for *_, each in chart.lines), max(each.max() for *_, each in chart.lines)
+        y = Scale(0, 1, "percent") if chart.shares else linear_scale(float(low), float(high))
+        x = linear_scale(0, float(chart.sizes.max()))
+        room = self.heading(painter, box, chart.title, keys)
+        graph.lay_out(room, x, y, tr("size"), self.text_size)
+        for _, tone, values in chart.lines[::-1]:
+            graph.line(chart.sizes[seen], values[seen], getattr(colours, tone), self.line_weight)
+        graph.render(painter)
+        for _, tone, values in chart.lines[::-1]:
+            dot(
+                painter, graph.point(chart.sizes[chart.step], values[chart.step]), getattr(colours, tone), 3.5
+            )

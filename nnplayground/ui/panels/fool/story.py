@@ -1,0 +1,88 @@
+"""The images, words and chart for one step of fooling a network, or of exciting a neuron."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from nnplayground.data.dataset import PIXELS, Floats
+from nnplayground.engine.inference import classes_of
+from nnplayground.explain.fooling import Attack, Wish, size_of
+from nnplayground.explain.numbers import fixed, percent, show
+from nnplayground.explain.saliency import PAPER
+from nnplayground.i18n import tr
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.ui.panels.fool.picture import Chart, Tile
+
+Story: TypeAlias = tuple[tuple[Tile, ...], Chart | None, str]
+
+
+def before_attack(now: Checkpoint, original: Floats, outputs: Floats, title: str) -> Story:
+    tiles = (
+        Tile(title, original, _verdict(now, outputs)),
+        Tile(tr("Change"), sign="+"),
+        Tile(tr("Result"), sign="="),
+        Tile(tr("Noise as large")),
+    )
+    return tiles, None, tr("Choose a wrong answer and press Start. Only the pixels will change.")
+
+
+def of_attack(now: Checkpoint, attack: Attack, step: int, title: str) -> Story:
+    original, result = attack.images[[0, step]]
+    reach = np.abs(attack.images[-1] - original).max() or 1
+    answers = classes_of(np.array([attack.outputs[0], attack.outputs[step], attack.noisy_outputs[step]]))
+    tones = ["text" if answer == answers[0] else "bad" for answer in answers]
+    size = tr("size {size}").format(size=fixed(float(size_of(result - original)), 3))
+    tiles = (
+        Tile(title, original, _verdict(now, attack.outputs[0])),
+        Tile(tr("Change"), (result - original) / reach, size, "+", signed=True),
+        Tile(tr("Result"), result, _verdict(now, attack.outputs[step]), "=", tone=tones[1]),
+        Tile(
+            tr("Noise as large"), attack.noisy[step], _verdict(now, attack.noisy_outputs[step]), tone=tones[2]
+        ),
+    )
+    name = now.encoder.schema.classes[attack.target]
+    if answers[0] == attack.target:
+        return tiles, None, tr("It says “{answer}” already. Choose another answer.").format(answer=name)
+    if len(attack.images) == 1:
+        return (
+            tiles,
+            None,
+            tr("The gradient is 0 here, so it points no way to “{answer}”.").format(answer=name),
+        )
+    changed, noisy = (
+        now.encoder.decode(each)[:, attack.target] for each in (attack.outputs, attack.noisy_outputs)
+    )
+    lines = (tr("gradient"), "accent", changed), (tr("noise"), "faint", noisy)
+    failed = step == len(changed) - 1 and not attack.fooled
+    heading = tr("It never says “{answer}”") if failed else tr("Output for “{answer}”")
+    return tiles, Chart(heading.format(answer=name), attack.sizes, lines, step, _gives_chances(now)), ""
+
+
+def of_wish(wish: Wish | None, step: int, name: str) -> Story:
+    blank = np.full(PIXELS, PAPER)
+    if wish is None:
+        return (Tile(tr("Blank paper"), blank), Tile(tr("What it wants to see"), sign="→")), None, ""
+    first, last = (f"z = {show(wish.z[each])}" for each in (0, step))
+    tiles = (
+        Tile(tr("Blank paper"), blank, first),
+        Tile(tr("What it wants to see"), wish.images[step], last, "→"),
+    )
+    if len(wish.images) == 1:
+        return tiles, None, tr("From blank paper, the gradient finds no ink that raises its z.")
+    return (
+        tiles,
+        Chart(tr("z of {neuron}").format(neuron=name), wish.sizes, (("", "accent", wish.z),), step),
+        "",
+    )
+
+
+def _gives_chances(now: Checkpoint) -> bool:
+    return now.network.activation(-1).gives_probabilities
+
+
+def _verdict(now: Checkpoint, outputs: Floats) -> str:
+    answer = int(classes_of(outputs[None])[0])
+    value = float(now.encoder.decode(outputs[None])[0, answer])
+    return (
+        f"{now.encoder.schema.classes[answer]} · {percent(value, 0) if _gives_chances(now) else show(value)}"
+    )

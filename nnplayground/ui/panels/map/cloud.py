@@ -1,0 +1,102 @@
+"""Painting the rows of a map: as dots, as small digits, and with their classes' names."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from nnplayground.data.dataset import IMAGE_SIDE, Floats, Indices
+from nnplayground.explain.layer_map import Maps
+from nnplayground.ui import theme
+from nnplayground.ui.charts.painting import CENTRE, polygon, write
+from nnplayground.ui.theme import px
+
+SHADES = 16  # of a number to predict
+SHUFFLES = 4  # the classes take turns, so that the last one does not cover the others
+MOST_NAMED = 26
+
+
+def value_range(maps: Maps) -> tuple[float, float]:
+    values = maps.dataset.targets[maps.rows, 0]
+    return float(values.min()), float(values.max())
+
+
+def colouring(maps: Maps) -> tuple[Indices, list[QColor]]:
+    """Each row's place in a list of colours: its class, or the shade of its first target."""
+    colours, dataset = theme.colours(), maps.dataset
+    if classes := dataset.schema.classes:
+        return dataset.labels[maps.rows], [colours.of_class(index) for index in range(len(classes))]
+    low, high = value_range(maps)
+    shares = (dataset.targets[maps.rows, 0] - low) / (high - low or 1)
+    # The scale's middle is the colour of paper, in which dots would vanish.
+    shades = [colours.signed(np.sign(each) * max(abs(each), 0.3)) for each in np.linspace(-1, 1, SHADES)]
+    return np.rint(shares * (SHADES - 1)).astype(np.intp), shades
+
+
+def draw_dots(painter: QPainter, pixels: Floats, maps: Maps, size: float, opacity: float) -> None:
+    """For the first rows, as many as there are `pixels`."""
+    groups, colours = colouring(maps)
+    for turn in range(SHUFFLES):
+        some, of_group = pixels[turn::SHUFFLES], groups[: len(pixels)][turn::SHUFFLES]
+        for group in np.unique(of_group):
+            painter.setPen(QPen(theme.translucent(colours[group], opacity), size, c=Qt.PenCapStyle.RoundCap))
+            painter.drawPoints(polygon(some[of_group == group]))
+
+
+def draw_glyphs(painter: QPainter, pixels: Floats, maps: Maps, area: QRectF, size: int) -> None:
+    """The images themselves, in their classes' colours: as many as fit without touching."""
+    groups, colours = colouring(maps)
+    corners = np.rint(pixels - size / 2 - area.topLeft().toTuple()).astype(int)
+    taken = np.zeros((int(area.height()), int(area.width())), bool)
+    inside = (corners >= 0).all(axis=1) & (corners + size < taken.shape[::-1]).all(axis=1)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    for index in np.flatnonzero(inside).tolist():
+        x, y = corners[index].tolist()
+        if not (room := taken[y : y + size + 2, x : x + size + 2]).any():
+            room[...] = True
+            image = tinted(
+                maps.dataset.inputs[maps.rows[index]].reshape(IMAGE_SIDE, -1), colours[groups[index]].rgb()
+            )
+            painter.drawImage(QRectF(area.left() + x, area.top() + y, size, size), image)
+
+
+def tinted(greys: Floats, rgb: int | NDArray[np.uint32]) -> QImage:
+    """Ink in that colour, on clear paper."""
+    opacity = (127.5 * (greys.clip(-1, 1) + 1)).astype(np.uint32)
+    return theme.image_of(np.asarray(opacity << 24 | rgb & 0xFFFFFF, np.uint32))
+
+
+def draw_names(painter: QPainter, pixels: Floats, maps: Maps, area: QRectF, size: int) -> None:
+    """Each class's name in the middle of its rows, or as near as there is room."""
+    classes, (groups, colours) = maps.dataset.schema.classes, colouring(maps)
+    painter.setFont(theme.font(size, strong=True))
+    height, placed = px(size + 5), list[QRectF]()
+    offsets = sorted(np.ndindex(7, 7), key=lambda each: np.hypot(each[0] - 3, each[1] - 3))
+    for index in np.argsort(-np.bincount(groups), kind="stable")[:MOST_NAMED].tolist():
+        if not (groups == index).any():
+            break
+        middle = QPointF(*np.median(pixels[groups == index], axis=0))
+        width = min(max(painter.fontMetrics().horizontalAdvance(classes[index]) + px(8), height), px(120))
+        for across, down in offsets:
+            plate = QRectF(0, 0, width, height)
+            plate.moveCenter(middle + QPointF(across - 3, down - 3) * (0.55 * height))
+            if area.contains(plate) and not any(plate.intersects(each) for each in placed):
+                placed.append(plate)
+                painter.setPen(QPen(colours[index], 1.5))
+                painter.setBrush(theme.translucent(theme.colours().card, 0.92))
+                painter.drawRoundedRect(plate, height / 2, height / 2)
+                write(painter, plate.adjusted(2, 0, -2, 0), classes[index], theme.colours().text, CENTRE)
+                break
+
+
+def draw_here(painter: QPainter, at: QPointF, area: QRectF, radius: float) -> None:
+    """The current input. Beyond the edge it stays at the edge, as a ring alone."""
+    colours = theme.colours()
+    held = QPointF(min(max(at.x(), area.left()), area.right()), min(max(at.y(), area.top()), area.bottom()))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for colour, width in ((colours.card, 5), (colours.accent, 2.2)):
+        painter.setPen(QPen(QColor(colour), width))
+        painter.drawEllipse(held, px(radius), px(radius))
+    if held == at:
+        painter.setPen(QPen(QColor(colours.accent), px(4), c=Qt.PenCapStyle.RoundCap))
+        painter.drawPoint(at)

@@ -1,0 +1,165 @@
+"""The map of one layer, and what an autoencoder draws all over it."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPixmap
+
+from nnplayground.data.dataset import IMAGE_SIDE, Floats
+from nnplayground.explain.layer_map import LayerMap, Maps
+from nnplayground.explain.numbers import show
+from nnplayground.explain.selection import Spot
+from nnplayground.i18n import tr
+from nnplayground.ui import theme
+from nnplayground.ui.charts.axes import Scale
+from nnplayground.ui.charts.frame import Frame
+from nnplayground.ui.charts.marks import draw_scale
+from nnplayground.ui.charts.painting import is_on_screen, painted, say, thin_pen, write
+from nnplayground.ui.charts.plot import Plot
+from nnplayground.ui.panels.map import cloud
+from nnplayground.ui.theme import px
+from nnplayground.ui.widgets.picture import ARROWS
+
+ROOM_FOR_GLYPHS = 340
+KEY_STEP = 0.04  # of the map's width or height
+
+
+class MapView(Plot):
+    """A picture with the map's axes. Its still part is kept, so that a drag only moves the marker."""
+
+    pointed = Signal(object, bool)  # a place on the map, and whether the pointer has moved there pressed
+
+    def __init__(self, name: str, object_name: str, tip: str) -> None:
+        super().__init__(name, object_name, tip)
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.maps: Maps | None = None
+        self.layer = 0
+        self.here: Floats | None = None  # the current input's place
+        self.frame: Frame | None = None
+        self._still: tuple[object, QPixmap] | None = None
+
+    def draw_still(self, painter: QPainter, box: QRectF, maps: Maps, chart: LayerMap) -> Frame:
+        raise NotImplementedError
+
+    def present(self, maps: Maps | None, layer: int) -> None:
+        self.maps, self.layer, self._still = maps, layer, None
+        self.update()
+
+    def draw(self, painter: QPainter, box: QRectF) -> None:
+        if (maps := self.maps) is None:
+            self.frame = None
+            say(painter, box, self.empty_text)
+            return
+
+        def still(painter: QPainter) -> None:
+            self.frame = self.draw_still(painter, box, maps, maps.layers[self.layer])
+
+        if is_on_screen(painter):
+            key = QRectF(box), theme.colours().name, px(100), self.devicePixelRatioF()
+            if self._still is None or self._still[0] != key:
+                self._still = key, painted(self.size(), self.devicePixelRatioF(), still)
+            painter.drawPixmap(0, 0, self._still[1])
+        else:
+            still(painter)
+            self._still = None
+        if self.here is not None and self.frame is not None:
+            radius = 11 if box.height() > px(ROOM_FOR_GLYPHS) else 7
+            cloud.draw_here(painter, self.frame.point(*self.here), self.frame.box, radius)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._point(event, False)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._point(event, True)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in ARROWS or self.frame is None:
+            super().keyPressEvent(event)
+            return
+        (across, down), area = ARROWS[event.key()], self.frame.box
+        start = self._last if self._last is not None and self.here is not None else area.center()
+        self._go(start + KEY_STEP * QPointF(across * area.width(), down * area.height()), True)
+
+    _last: QPointF | None = None  # where it was last pointed at; the nearest row can lie behind that
+
+    def _point(self, event: QMouseEvent, moved: bool) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self._go(event.position(), moved)
+
+    def _go(self, pixel: QPointF, moved: bool) -> None:
+        if self.frame is not None and self.maps is not None:
+            place = self.frame.place(pixel)
+            self._last = self.frame.point(*place)
+            self.pointed.emit(np.array(place), moved)
+
+
+class MapPlot(MapView):
+    def __init__(self) -> None:
+        tip = tr(
+            "Each dot is a training sample, placed by what this layer makes of it. The ring is the current "
+            "input. Drag, or use the arrow keys, to try the nearest sample or, in an autoencoder, to have "
+            "that place drawn."
+        )
+        super().__init__(tr("Map"), "layerMap", tip)
+        self.empty_text = tr("Placing the samples…")
+
+    def draw_still(self, painter: QPainter, box: QRectF, maps: Maps, chart: LayerMap) -> Frame:
+        graph, colours, size, line = self.graph(), theme.colours(), self.text_size, self.line_height
+        names = ["u₁", "u₂"]
+        if chart.units <= 2:
+            names = [*(Spot(chart.layer, unit).symbol for unit in range(chart.units)), ""]
+        x, y = (Scale(*ends) for ends in chart.ranges)
+        if chart.units == 1:
+            y = Scale(y.low, y.high, names=("",))
+        graph.lay_out(box, x, y, names[0], size)
+        graph.render(painter)
+        frame = Frame(QRectF(graph.area), *chart.ranges)
+        area, pixels = frame.box, frame.pixels(*chart.places.T)
+        large, schema = area.height() > px(ROOM_FOR_GLYPHS), maps.dataset.schema
+        glyphs = large and schema.kind == "image"
+        painter.save()
+        painter.setClipRect(area)
+        dot = np.clip(0.5 * np.sqrt(area.width() * area.height() / len(pixels)), 2.6, 4 if glyphs else 8)
+        cloud.draw_dots(painter, pixels, maps, px(10 * dot) / 10, 0.3 if glyphs else 0.75)
+        if glyphs:
+            cloud.draw_glyphs(painter, pixels, maps, area, px(IMAGE_SIDE + 2))
+        if schema.classes:
+            cloud.draw_names(painter, pixels, maps, area, size + 2 * large)
+        else:
+            low, high = cloud.value_range(maps)
+            key = QRectF(area.right() - px(150), area.top(), px(150), line)
+            painter.fillRect(key.adjusted(-4, 0, 0, 0), theme.translucent(colours.card, 0.85))
+            draw_scale(painter, key, (show(low), show(high)))
+        painter.restore()
+        painter.setFont(theme.font(size))
+        write(painter, QRectF(area.left() + 3, area.top() + 1, px(60), line), names[1], colours.muted)
+        return frame
+
+
+class DecodedGrid(MapView):
+    def __init__(self) -> None:
+        tip = tr("The same map, with what the network draws for each place. Drag across it.")
+        super().__init__(tr("What it draws for each place"), "decodedMap", tip)
+        self.images: Floats | None = None  # (rows, columns, pixels)
+
+    @property
+    def cells(self) -> tuple[int, int]:
+        """How many images fit across and down."""
+        side = px(40 if self.height() > px(ROOM_FOR_GLYPHS) else 21)
+        return min(max(self.width() // side, 2), 32), min(max(self.height() // side, 2), 32)
+
+    def draw_still(self, painter: QPainter, box: QRectF, maps: Maps, chart: LayerMap) -> Frame:
+        colours, area = theme.colours(), box.adjusted(0.5, 0.5, -0.5, -0.5)
+        painter.setPen(thin_pen(colours.line))
+        painter.setBrush(QColor(colours.field))
+        painter.drawRoundedRect(area, 4, 4)
+        if self.images is not None:
+            rows, columns, _ = self.images.shape
+            width, height = area.width() / columns, area.height() / rows
+            side, ink = 0.84 * min(width, height), QColor(colours.text).rgb()
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            for row, column in np.ndindex(rows, columns):
+                place = QRectF(0, 0, side, side)
+                place.moveCenter(area.topLeft() + QPointF((column + 0.5) * width, (row + 0.5) * height))
+                painter.drawImage(place, cloud.tinted(self.images[row, column].reshape(IMAGE_SIDE, -1), ink))
+        return Frame(area, *chart.ranges)
