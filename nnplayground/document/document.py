@@ -31,6 +31,8 @@ class Document(LiveNetwork):
         super().__init__(project.current)
         self.history = History()
         self._was_modified = False
+        # Sees each edit's before and after, and may refuse it with a PlaygroundError.
+        self.guard: Callable[[Checkpoint, Checkpoint], None] | None = None
         self.open(project, path)
 
     # The project
@@ -96,6 +98,8 @@ class Document(LiveNetwork):
                 changed = change(shown)
                 if changed is shown:
                     return False
+                if self.guard is not None:
+                    self.guard(shown, changed)
                 settings_only = settings_only and changed.data is now.data and not later
                 self._replace(Step(label, now, gesture, settings_only, changed.epochs), changed)
         except (PlaygroundError, MemoryError) as error:

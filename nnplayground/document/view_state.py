@@ -49,6 +49,7 @@ class ViewState:
         self.snapshot = Snapshot(start, self._first_probe())
         self.selection: Spot | None = None
         self.hovered: Spot | None = None
+        self.hovering = False  # the probe only follows the pointer, and was not placed
         self._plane: Plane | None = None
 
     @property
@@ -72,7 +73,8 @@ class ViewState:
         """The selected neuron; failing that, the first one after the inputs."""
         return (self.selection or Spot(1)).neuron
 
-    def set_probe(self, probe: Probe | None) -> None:
+    def set_probe(self, probe: Probe | None, hovering: bool = False) -> None:
+        self.hovering = hovering
         self.snapshot = Snapshot(self._now, probe)
         if self._plane is not None and len(self._plane.through) > len(self._plane.columns):
             self._plane = None  # a slice passes through the probe

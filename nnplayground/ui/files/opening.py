@@ -57,7 +57,7 @@ class Opener:
         if is_project(path):
             show = partial(self._show_project, path, fingerprint(path))
             run_in_background(window, title, lambda report: open_project(path), show)
-        elif path.suffix.lower() == ".toml":
+        elif path.suffix.lower() in (".toml", ".nnlesson"):
             self.open_lesson(path)
         elif is_picture(path):
             run_in_background(window, title, lambda report: open_picture(path), self.show_picture)

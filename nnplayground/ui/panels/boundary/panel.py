@@ -88,7 +88,7 @@ class BoundaryPanel(PlanePanel):
         if view.probe is not self._pointed:
             self._kept = view.probe
         self._pointed = self._snapped_probe(pixel)
-        view.set_probe(self._pointed)
+        view.set_probe(self._pointed, hovering=True)
 
     def _leave(self) -> None:
         if self._kept is not None and self.document.view.probe is self._pointed:
