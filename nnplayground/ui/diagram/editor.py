@@ -15,6 +15,7 @@ from nnplayground.ui.diagram.widget import Diagram
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, label, row
 
+STRIP_HEIGHT = 30
 CORNER = 32  # kept free for the button that enlarges the diagram
 # What the strip gives up, in this order, until it fits. The menus still have all of it.
 SAVINGS = (
@@ -65,6 +66,7 @@ class DiagramEditor(Panel):
         self._strip = row(
             self._invitation, *self.pieces, STRETCH, self.legend, self._scale, *tools, self._fit, spacing=3
         )
+        self._strip.addStrut(STRIP_HEIGHT)  # so that the diagram stays put when a tool comes or goes
         layout = column(self._strip, self.pruning, self.diagram, spacing=0, stretch={2: 1})
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setLayout(layout)

@@ -43,6 +43,7 @@ class DiagramViewer(Panel):
         self._pulse = self._animation(PULSE_MILLISECONDS, QEasingCurve.Type.InOutQuad)
         self._pulse.valueChanged.connect(lambda: self.update())
         self.new_nodes: dict[int, set[int]] = {}  # by layer id; marked until others are added
+        self._marked_in = document.network.architecture  # not the scene's, which a resize may renew first
         self.scene: DiagramScene
         self._arrange()
 
@@ -89,7 +90,7 @@ class DiagramViewer(Panel):
         view = self.document.view
         if changes & Change.OPENED:
             self._firsts.clear()
-            self.new_nodes = {}
+            self.new_nodes, self._marked_in = {}, self.document.network.architecture
             self._movement.stop()
             self.fit()
         if changes & Change.DISPLAY and view.display.emphasis not in (None, self.scene.emphasis):
@@ -107,7 +108,7 @@ class DiagramViewer(Panel):
             self._arrange()
         elif changes != Change.HOVER:
             self._compose(changes)
-        if changes & Change.SELECTION and view.selection is not None:
+        if changes & Change.SELECTION and not changes & Change.ARCHITECTURE and view.selection is not None:
             self._reveal(view.selection)
         self.update()
 
@@ -157,12 +158,12 @@ class DiagramViewer(Panel):
 
     def _mark_new_nodes(self) -> None:
         architecture = self.document.network.architecture
-        added = overlay.new_nodes(self.scene.layout.architecture, architecture)
+        before, self._marked_in = self._marked_in, architecture
+        added = overlay.new_nodes(before, architecture)
         self.new_nodes = added or self.new_nodes
-        for layer_id in added.keys() & {layer.id for layer in self.scene.layout.architecture.layers}:
-            self._firsts[layer_id] = architecture.layers[
-                architecture.index_of(layer_id)
-            ].size  # they come last
+        for layer_id in added.keys() & {layer.id for layer in before.layers}:
+            size = architecture.layers[architecture.index_of(layer_id)].size
+            self._firsts[layer_id] = size  # new nodes come last, and are magnified
 
     def _arrange(self) -> None:
         now, size = self.document.checkpoint, QSizeF(self.size())
