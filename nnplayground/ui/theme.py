@@ -9,11 +9,12 @@ from pathlib import Path
 from string import Template
 
 import numpy as np
-import qtawesome
 from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QImage, QPalette
 from PySide6.QtWidgets import QApplication
+
+from nnplayground.ui.icons import outline_icon
 
 GRID = 8  # pixels; margins and gaps are multiples of it, or half of it
 LOOK = Path(str(resources.files("nnplayground.resources") / "look"))
@@ -216,10 +217,9 @@ def font(size: float = TEXT_SIZE, strong: bool = False) -> QFont:
 
 
 def icon(name: str, colour: str | None = None) -> QIcon:
-    """By its name in Material Design Icons 6, such as "play"."""
+    """By its name in Material Design Icons 6, such as "play". resources/icons.py adds new ones."""
     theme = colours()
-    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour or theme.muted, color_disabled=theme.border)
-    return made
+    return outline_icon(name, colour or theme.muted, theme.border)
 
 
 def translucent(colour: str | QColor, opacity: float) -> QColor:
