@@ -93,7 +93,7 @@ class TrainingImages:
         """The verdict on 256 values in −1…1, with the `count` nearest images. `data` adds its own samples."""
         finish(self.prepare_job())
         rows = self._rows[self._candidates(pixels)]
-        images, answers = self._images(rows), self._dataset.targets[rows, 0]
+        images, answers = self._images(rows), self._dataset.as_labelled.targets[rows, 0]
         if data.own is not None:
             images, answers = np.vstack([images, data.own.inputs]), np.append(answers, data.own.targets[:, 0])
         distance, order = _compare(_edges(images) - _edges(pixels)) if len(images) else (0.0, rows)

@@ -29,6 +29,11 @@ def percent(share: float, decimals: int = 1) -> str:
     return f"{100 * share:.{decimals}f}%"
 
 
+def chance(share: float) -> str:
+    """Never 100%, which a rounded output would claim too soon."""
+    return ">99%" if share >= 0.995 else percent(share, 0)
+
+
 def round_up(size: float, steps: tuple[float, ...] = (1, 2, 5)) -> float:
     """To one of the steps times a power of ten. A float32's rounding error does not count."""
     power = 10.0 ** math.floor(math.log10(max(size, 1e-300)))

@@ -94,8 +94,9 @@ def test_shipped_networks_were_made_by_their_recipes(name):
     shipped, recipe = EXAMPLES[name].open().current, EXAMPLES[name].recipe()
     assert (shipped.network.architecture, shipped.settings) == (recipe.network.architecture, recipe.settings)
     assert shipped.progress.epoch == recipe.settings.epochs
-    answers = predict(shipped.network, shipped.data.inputs("test")).argmax(axis=1)
-    assert np.mean(answers == shipped.data.answers("test")[:, 0]) > 0.98
+    if shipped.data.schema.classes:
+        answers = predict(shipped.network, shipped.data.inputs("test")).argmax(axis=1)
+        assert np.mean(answers == shipped.data.answers("test")[:, 0]) > 0.98
 
 
 @pytest.mark.parametrize(("name", "least"), [("draw", 0.965), ("convolution", 0.985)])

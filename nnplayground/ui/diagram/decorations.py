@@ -37,7 +37,7 @@ def paint_decorations(painter: QPainter, scene: DiagramScene) -> None:
     _paint_weightless_links(painter, layout)
     for column in layout.columns:
         if column.folded:
-            _paint_grid(painter, layout, column)
+            _paint_grid(painter, layout, column, scene.ends_in_image(column.layer))
         _paint_outlines(painter, scene, column)
         for name, rect in layout.controls(column.layer).items():
             _paint_control(painter, layout, column, name, rect)
@@ -61,11 +61,11 @@ def _paint_weightless_links(painter: QPainter, layout: Layout) -> None:
             painter.drawPolyline([tip + QPointF(-6, -5), tip, tip + QPointF(-7, 3)])
 
 
-def _paint_grid(painter: QPainter, layout: Layout, column: Column) -> None:
+def _paint_grid(painter: QPainter, layout: Layout, column: Column, is_image: bool) -> None:
     """The grid is painted as one image. A stencil over it makes dots or tiles of its cells."""
     assert column.grid is not None
     colours, cell, whole = theme.colours(), column.grid.cell, column.grid_rect()
-    if cell >= SMALLEST_DOT:
+    if cell >= SMALLEST_DOT and not is_image:
         stencil, holes, inset = QPainterPath(), QPainterPath(), max(0.07 * cell * (column.side == 1), 0.75)
         corner = cell / 2 if column.side == 1 else 1.5
         for channel in range(column.channels):

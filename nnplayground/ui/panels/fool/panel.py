@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QSlider
+from PySide6.QtWidgets import QSlider, QWidget
 
 from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import LIVE, Change
@@ -205,6 +205,7 @@ class FoolPanel(Panel):
 
     def _present(self) -> None:
         result, view = self.result, self.document.view
+        control: QWidget
         for control in self._say, self.target:
             control.setVisible(not self._wishes)
         for control in self.layers, self.neurons:

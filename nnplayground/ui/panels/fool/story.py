@@ -7,7 +7,7 @@ import numpy as np
 from nnplayground.data.dataset import PIXELS, Floats
 from nnplayground.engine.inference import classes_of
 from nnplayground.explain.fooling import Attack, Wish, size_of
-from nnplayground.explain.numbers import fixed, percent, show
+from nnplayground.explain.numbers import chance, fixed, show
 from nnplayground.explain.saliency import PAPER
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
@@ -83,6 +83,4 @@ def _gives_chances(now: Checkpoint) -> bool:
 def _verdict(now: Checkpoint, outputs: Floats) -> str:
     answer = int(classes_of(outputs[None])[0])
     value = float(now.encoder.decode(outputs[None])[0, answer])
-    return (
-        f"{now.encoder.schema.classes[answer]} · {percent(value, 0) if _gives_chances(now) else show(value)}"
-    )
+    return f"{now.encoder.schema.classes[answer]} · {chance(value) if _gives_chances(now) else show(value)}"

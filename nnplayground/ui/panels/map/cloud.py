@@ -1,8 +1,7 @@
 """Painting the rows of a map: as dots, as small digits, and with their classes' names."""
 
 import numpy as np
-from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from nnplayground.data.dataset import IMAGE_SIDE, Floats, Indices
@@ -60,7 +59,7 @@ def draw_glyphs(painter: QPainter, pixels: Floats, maps: Maps, area: QRectF, siz
             painter.drawImage(QRectF(area.left() + x, area.top() + y, size, size), image)
 
 
-def tinted(greys: Floats, rgb: int | NDArray[np.uint32]) -> QImage:
+def tinted(greys: Floats, rgb: int) -> QImage:
     """Ink in that colour, on clear paper."""
     opacity = (127.5 * (greys.clip(-1, 1) + 1)).astype(np.uint32)
     return theme.image_of(np.asarray(opacity << 24 | rgb & 0xFFFFFF, np.uint32))
@@ -90,9 +89,20 @@ def draw_names(painter: QPainter, pixels: Floats, maps: Maps, area: QRectF, size
 
 
 def draw_here(painter: QPainter, at: QPointF, area: QRectF, radius: float) -> None:
-    """The current input. Beyond the edge it stays at the edge, as a ring alone."""
+    """The current input. Beyond the edge it stays at the edge, without its dot."""
     colours = theme.colours()
     held = QPointF(min(max(at.x(), area.left()), area.right()), min(max(at.y(), area.top()), area.bottom()))
+    painter.setPen(QPen(theme.translucent(colours.accent, 0.55), 1))
+    x, y = round(held.x()) + 0.5, round(held.y()) + 0.5
+    for edge in (
+        QPointF(area.left(), y),
+        QPointF(area.right(), y),
+        QPointF(x, area.top()),
+        QPointF(x, area.bottom()),
+    ):
+        if (hair := QLineF(edge, QPointF(x, y))).length() > px(radius):
+            hair.setLength(hair.length() - px(radius))
+            painter.drawLine(hair)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for colour, width in ((colours.card, 5), (colours.accent, 2.2)):
         painter.setPen(QPen(QColor(colour), width))

@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from nnplayground.explain.layer_map import Maps
@@ -39,7 +39,7 @@ class LayerStrip(Picture):
         def size(across: int) -> tuple[float, float]:
             width = (box.width() + gap) / across - gap
             height = box.height() / math.ceil(count / across) - px(CAPTION) - 1
-            return max(min(width, 1.6 * height), 2), max(min(height, 1.2 * width), 2)
+            return max(min(width, 1.6 * height), 2), max(min(height, 1.5 * width), 2)
 
         if not count:
             return []
@@ -64,7 +64,7 @@ class LayerStrip(Picture):
             painter.setBrush(QColor(colours.field))
             painter.drawRoundedRect(tile, 4, 4)
             inside, area = tile.adjusted(2, 2, -2, -2), tile.width() * tile.height()
-            places = chart.places[: int(area / 25)]
+            places = chart.places[: int(area / 14)]
             painter.save()
             painter.setClipRect(inside)
             if not inside.isEmpty():
@@ -77,16 +77,13 @@ class LayerStrip(Picture):
             under = QRectF(tile.left() - 3, tile.bottom(), tile.width() + 6, px(CAPTION))
             write(painter, under, name, colours.text if chosen else colours.muted, CENTRE)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pick_at(event.position())
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ARROWS and self.maps is not None:
             self.picked.emit(min(max(self.layer + sum(ARROWS[event.key()]), 0), len(self.maps.layers) - 1))
         else:
             super().keyPressEvent(event)
 
-    def _pick_at(self, at: QPointF) -> None:
+    def mousePressEvent(self, event: QMouseEvent) -> None:
         for layer, tile in enumerate(self.tiles(QRectF(self.rect()))):
-            if tile.adjusted(0, 0, 0, px(CAPTION)).contains(at):
+            if tile.adjusted(0, 0, 0, px(CAPTION)).contains(event.position()):
                 self.picked.emit(layer)

@@ -53,7 +53,8 @@ class MapPanel(Panel):
         self.caption.setObjectName("mapCaption")
         heading = row(self.layers, column(self.caption, self._hint, spacing=0), stretch={1: 1})
         beside = column(heading, self.decoded, self.strip, spacing=4, stretch={1: 1, 2: 1})
-        self.setLayout(row(self.plot, beside, spacing=12, stretch={0: 1, 1: 1}))
+        self._halves = row(self.plot, beside, spacing=12, stretch={0: 9, 1: 11})
+        self.setLayout(self._halves)
         self.decoded.hide()
 
     def refresh(self, changes: Change) -> None:
@@ -78,6 +79,8 @@ class MapPanel(Panel):
         self._pending |= Change.WEIGHTS  # so that the work starts again when the tab comes back
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        # In a strip the words beside the map need the room; enlarged, the map does.
+        self._halves.setStretch(0, 14 if self.height() > 0.3 * self.width() else 9)
         if self.decoded.isVisible():
             self._job.ask(urgent=True)
 
@@ -114,12 +117,12 @@ class MapPanel(Panel):
         decodes, chart, images = maps.decodes(layer), maps.layers[layer], self.decoded.images
         self.strip.setVisible(not decodes)
         self.decoded.setVisible(decodes)
-        if decodes and self.layout() is not None:
-            self.layout().activate()  # type: ignore[union-attr]
+        if decodes:
+            self._halves.activate()  # the grid's size decides how many images it needs
             if images is not None and images.shape[1::-1] != self.decoded.cells:
                 self._job.ask(urgent=True)
         if chart.units > 2:
-            text = tr("2 principal components of {count:,} keep {share} of the variance")
+            text = tr("2 of {count:,} principal components: {share} of the variance")
         else:
             text = tr("The two values are the axes") if chart.units == 2 else tr("One value, along the axis")
         self.caption.setText(text.format(count=chart.units, share=percent(chart.share, 0)))

@@ -37,6 +37,7 @@ class MapView(Plot):
         self.here: Floats | None = None  # the current input's place
         self.frame: Frame | None = None
         self._still: tuple[object, QPixmap] | None = None
+        self._last: QPointF | None = None  # arrows go on from here, as the nearest row can lie behind it
 
     def draw_still(self, painter: QPainter, box: QRectF, maps: Maps, chart: LayerMap) -> Frame:
         raise NotImplementedError
@@ -78,9 +79,7 @@ class MapView(Plot):
             return
         (across, down), area = ARROWS[event.key()], self.frame.box
         start = self._last if self._last is not None and self.here is not None else area.center()
-        self._go(start + KEY_STEP * QPointF(across * area.width(), down * area.height()), True)
-
-    _last: QPointF | None = None  # where it was last pointed at; the nearest row can lie behind that
+        self._go(start + QPointF(across * area.width(), down * area.height()) * KEY_STEP, True)
 
     def _point(self, event: QMouseEvent, moved: bool) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
@@ -96,7 +95,7 @@ class MapView(Plot):
 class MapPlot(MapView):
     def __init__(self) -> None:
         tip = tr(
-            "Each dot is a training sample, placed by what this layer makes of it. The ring is the current "
+            "Each dot is a training sample, placed by what this layer makes of it. The cross hairs mark the current "
             "input. Drag, or use the arrow keys, to try the nearest sample or, in an autoencoder, to have "
             "that place drawn."
         )

@@ -1,0 +1,68 @@
+"""An autoencoder's worst images, each over its reconstruction."""
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+
+from nnplayground.data.dataset import IMAGE_SIDE
+from nnplayground.explain.numbers import fixed
+from nnplayground.explain.reconstructions import Reconstructions
+from nnplayground.i18n import tr
+from nnplayground.ui import theme
+from nnplayground.ui.charts.marks import digit_image
+from nnplayground.ui.charts.painting import CENTRE, say, thin_pen, write
+from nnplayground.ui.theme import px
+from nnplayground.ui.widgets.picture import ARROWS, Picture
+
+GAP, CAPTION = 6, 20
+
+
+class WorstImages(Picture):
+    picked = Signal(int)  # a row of the data set
+
+    def __init__(self) -> None:
+        tip = tr("Each image over its reconstruction and their RMSE, the worst first. Click one to try it.")
+        super().__init__(tr("Worst reconstructions"), "worstImages", tip)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.found: Reconstructions | None = None
+        self.probed_row: int | None = None
+
+    def places(self) -> dict[int, QRectF]:
+        """The upper image of each pair that fits, by its row."""
+        fitting = (self.height() - px(CAPTION) - 4) // 2
+        side = max(min(fitting, px(64)) // IMAGE_SIDE, 1) * IMAGE_SIDE
+        width, height = side + px(GAP), 2 * side + 2 + px(CAPTION)
+        across, down = max(self.width() // width, 1), max(self.height() // height, 1)
+        rows = [] if self.found is None else self.found.rows[: across * down].tolist()
+        top = max(self.height() - down * height, 2) // 2
+        return {
+            row: QRectF(1 + n % across * width, top + n // across * height, side, side)
+            for n, row in enumerate(rows)
+        }
+
+    def paint(self, painter: QPainter, box: QRectF) -> None:
+        if (found := self.found) is None:
+            say(painter, box, self.empty_text)
+            return
+        colours = theme.colours()
+        painter.setFont(theme.font(11))
+        for index, (row, upper) in enumerate(self.places().items()):
+            lower = upper.translated(0, upper.height() + 1)
+            painter.drawImage(upper, digit_image(found.data.dataset.inputs[row]))
+            painter.drawImage(lower, digit_image(found.images[index]))
+            painter.setPen(thin_pen(colours.accent if row == self.probed_row else colours.line))
+            painter.drawRect(upper.united(lower).adjusted(-0.5, -0.5, 0.5, 0.5))
+            under = QRectF(lower.left(), lower.bottom(), lower.width(), px(CAPTION))
+            write(painter, under, fixed(found.errors[index], 2), colours.muted, CENTRE)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for row, upper in self.places().items():
+            if upper.adjusted(0, 0, 0, upper.height()).contains(event.position()):
+                self.picked.emit(row)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ARROWS and (rows := list(self.places())):
+            place = rows.index(self.probed_row) + sum(ARROWS[event.key()]) if self.probed_row in rows else 0
+            self.picked.emit(rows[place % len(rows)])
+        else:
+            super().keyPressEvent(event)
