@@ -177,6 +177,24 @@ EXAMPLES = {
             Settings(optimizer="sgd", learning_rate=0.5, batch_size=FULL_BATCH, epochs=2000, seed=6),
         ),
         Example(
+            "xor-stuck",
+            N_("XOR, stuck"),
+            N_("From this start it is caught in a local minimum. See Learning ▸ Landscape."),
+            "xor",
+            (dense(2, "tanh"), dense(1, "logistic")),
+            Settings(optimizer="sgd", learning_rate=0.5, batch_size=FULL_BATCH, epochs=2000, seed=4),
+        ),
+        Example(
+            "line",
+            N_("Fitting a line"),
+            N_("One weight, one bias: the loss is a bowl. See Learning ▸ Landscape."),
+            "line",
+            (dense(1, "linear"),),
+            # On unscaled data this rate is just stable, and zigzags down the ravine.
+            Settings("squared-error", "sgd", 0.05, batch_size=FULL_BATCH, epochs=150),
+            parameters=(-2, -1.5),
+        ),
+        Example(
             "perceptron",
             N_("Perceptron"),
             N_("No hidden layer, so the boundary is always straight."),

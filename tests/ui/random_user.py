@@ -190,6 +190,19 @@ class RandomUser:
         workspace = self.window.workspace
         workspace.panel(self.random.choice([each.name for each in PANELS if workspace.shows(each.name)]))
 
+    def roam_landscape(self):
+        if not self.window.workspace.shows("landscape"):
+            return
+        panel = self.window.workspace.panel("landscape")
+        click(self.random.choice(list(panel.modes.buttons.values())))
+        wait(0.08)
+        panel.plot.repaint()
+        drag(panel.plot, [self._anywhere(panel.plot, 10 * bool(n)) for n in range(3)])
+        QTest.keyClick(panel.plot, self.random.choice(KEYS))
+        for control in (panel.board.start_button, panel.take_step):
+            if control.isVisible():
+                click(control)
+
     def command(self):
         self.window.menus.actions[self.random.choice(COMMANDS)].trigger()
 
@@ -244,6 +257,7 @@ ACTS = {
     RandomUser.choose: 4,
     RandomUser.scribble: 10,
     RandomUser.turn_tab: 8,
+    RandomUser.roam_landscape: 3,
     RandomUser.command: 5,
     RandomUser.pause: 2,
     RandomUser.undo: 5,

@@ -146,6 +146,9 @@ three_spirals = _spirals(arms=3, turns=1.0)
 clusters = Shapes(4, _clusters)
 plane = Function(value_schema(), lambda x1, x2: 0.3 * x1 + 0.2 * x2)
 hills = Function(value_schema(), _hills)
+line = Function(
+    Schema("points", (Feature("x"),), ("y",), standardise=True), lambda x: 0.5 * x + 1, (0, 10), noise_scale=3
+)
 wave = Function(Schema("points", (Feature("x"),), ("y",)), lambda x: np.sin(2 * x))
 rain = Function(
     Schema("points", (Feature("cloud cover"),), ("chance of rain",)),

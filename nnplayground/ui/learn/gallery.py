@@ -17,7 +17,14 @@ from nnplayground.ui.widgets.controls import STRETCH, column, explain, holding, 
 
 SECTIONS = {
     N_("Start here"): ("draw", "and-gate", "perceptron", "three-neurons", "rain", "spiral"),
-    N_("How learning works, and fails"): ("xor", "29-parameters", "overfitting", "vanishing-gradients"),
+    N_("How learning works, and fails"): (
+        "line",
+        "xor",
+        "xor-stuck",
+        "29-parameters",
+        "overfitting",
+        "vanishing-gradients",
+    ),
     N_("Going further"): ("convolution", "autoencoder", "protein"),
     N_("Classic digit readers"): ("zip-code", "net-1", "net-2", "net-3", "net-4", "net-5"),
 }

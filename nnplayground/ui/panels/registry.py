@@ -72,6 +72,15 @@ PANELS = (
         names_step=False,
     ),
     PanelSpec(
+        "landscape",
+        N_("Landscape"),
+        "tabs",
+        "landscape.panel:LandscapePanel",
+        _HAS_DATA,
+        N_("The loss as hills and valleys over the weights, and optimizers racing down them."),
+        group="learning",
+    ),
+    PanelSpec(
         "compare",
         N_("Compare"),
         "tabs",

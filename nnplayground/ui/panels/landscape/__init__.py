@@ -1,0 +1,1 @@
+"""The loss landscape, and optimizers racing across it."""

@@ -1,0 +1,227 @@
+"""The loss as a curve over one weight, or as a contour map over a plane. The ball can be dragged."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent, QWheelEvent
+
+from nnplayground.data.dataset import Floats
+from nnplayground.explain.landscape.contours import contour_pieces, depths
+from nnplayground.explain.landscape.survey import Landscape
+from nnplayground.explain.numbers import show
+from nnplayground.i18n import tr
+from nnplayground.ui import theme
+from nnplayground.ui.charts.axes import Scale, linear_scale
+from nnplayground.ui.charts.frame import Frame
+from nnplayground.ui.charts.painting import (
+    CENTRE,
+    RIGHT,
+    dot,
+    draw_curve,
+    is_on_screen,
+    painted,
+    say,
+    thin_pen,
+    write,
+)
+from nnplayground.ui.charts.plot import LARGE, WHEEL_NOTCH, Key, Plot
+from nnplayground.ui.panels.landscape.look import (
+    Trail,
+    draw_arrow,
+    draw_ball,
+    draw_trail,
+    ground_pixels,
+    racer_colour,
+)
+from nnplayground.ui.theme import px
+from nnplayground.ui.widgets.picture import ARROWS
+
+
+class LandscapePlot(Plot):
+    dragged = Signal(object)  # to a place
+    dropped = Signal()
+    stepped = Signal(int, int)  # by an arrow key: right and up
+    zoomed = Signal(float)  # by this factor on the reach
+    resized = Signal()
+
+    def __init__(self) -> None:
+        tip = tr(
+            "The loss that the network would have with other weights. Drag the ball, or move it with the "
+            "arrow keys. The wheel, + and − zoom."
+        )
+        super().__init__(tr("Loss landscape"), "landscapePlot", tip)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self.land: Landscape | None = None
+        self.names: list[str] = []  # of the axes
+        self.trails: list[Trail] = []
+        self.frame: Frame | None = None  # as last painted
+        self.dragging = False
+        self._ground: tuple[Floats, object, QPixmap] | None = None
+        self._wheel = 0
+
+    @property
+    def text_size(self) -> int:
+        return 13 if self.height() >= px(LARGE) else 11
+
+    @property
+    def map_area(self) -> QRectF:
+        left, below = px(3.4 * self.text_size), self.line_height + 2
+        return QRectF(
+            left, px(6), max(self.width() - left - px(10), 8), max(self.height() - below - px(6), 8)
+        )
+
+    def draw(self, painter: QPainter, box: QRectF) -> None:
+        if self.land is None:
+            self.frame = None
+            say(painter, box, self.empty_text)
+        elif self.land.heights.ndim == 1:
+            self._draw_curve(painter, box, self.land)
+        else:
+            self._draw_map(painter, self.land)
+
+    @property
+    def _ball_radius(self) -> float:
+        return self.text_size - 6
+
+    def _draw_curve(self, painter: QPainter, box: QRectF, land: Landscape) -> None:
+        assert land.steps is not None
+        colours, graph, (span,) = theme.colours(), self.graph(), land.extent.spans
+        (ball,), (slope,), steps = land.ball, land.gradient, land.steps
+        descent = racer_colour("sgd")
+        keys = [Key(colours.muted, tr("tangent"), dashed=True), Key(descent, tr("the next steps"))]
+        room = self.heading(painter, box, tr("Loss"), keys, most_lines=1)
+        low, high = min(land.heights.min(), land.loss), max(land.heights.max(), land.loss)
+        scale = linear_scale(max(low - (high - low) / 20, 0), high)
+        graph.lay_out(room, Scale(*span), scale, self.names[0], self.text_size)
+        graph.line(np.linspace(*span, len(land.heights)), land.heights, colours.text, self.line_weight)
+        graph.render(painter)
+        frame = self.frame = Frame(graph.area, span, (scale.low, scale.high))
+        at, hops = frame.point(ball, land.loss), frame.pixels(np.ravel(steps.places), steps.losses)
+        painter.save()
+        painter.setClipRect(graph.area.adjusted(-4, -4, 4, 4))
+        nudge = land.extent.reach / 100
+        tangent = QLineF(at, frame.point(ball + nudge, land.loss + nudge * slope))
+        tangent.setLength(graph.area.width() / 4)
+        painter.setPen(thin_pen(colours.muted, dashed=True))
+        painter.drawLine(tangent.pointAt(-1), tangent.p2())
+        draw_curve(painter, hops[1:], theme.translucent(descent, 0.6), bold=False)
+        for hop in hops[1:]:
+            dot(painter, QPointF(*hop), descent, self._ball_radius / 2)
+        if len(hops) > 1:
+            draw_arrow(painter, QLineF(at, QPointF(*hops[1])), descent)
+        painter.restore()
+        draw_ball(painter, at, self._ball_radius)
+
+    def _draw_map(self, painter: QPainter, land: Landscape) -> None:
+        colours, area, radius = theme.colours(), self.map_area, self._ball_radius
+        frame = self.frame = Frame(area, *land.extent.spans)
+        if is_on_screen(painter):
+            ratio = self.devicePixelRatioF()
+            look = self.size(), ratio, colours.name, px(100), self.names
+            if self._ground is None or self._ground[0] is not land.heights or self._ground[1] != look:
+                made = painted(self.size(), ratio, lambda on: self._draw_ground(on, land, frame))
+                self._ground = land.heights, look, made
+            painter.drawPixmap(0, 0, self._ground[2])
+        else:
+            self._draw_ground(painter, land, frame)
+        painter.save()
+        painter.setClipRect(area)
+        at, whole_run = frame.point(*land.ball), not land.request.indices
+        if not land.request.racing:
+            path = frame.pixels(*land.path.places.T)
+            draw_curve(painter, path, colours.text, bold=whole_run)
+            for place in path[:: 1 + len(path) // 50] if whole_run else ():
+                dot(painter, QPointF(*place), colours.text, radius / 2.5)
+            if whole_run:
+                self._tag(painter, tr("start"), QPointF(*path[0]) + QPointF(0, self.line_height))
+        for trail in self.trails:
+            draw_trail(painter, frame.pixels(*trail.places.T), trail.colour, radius - 1)
+        if land.gradient.any() and not (whole_run or self.trails):
+            right, up = -land.gradient / np.abs(land.gradient).max()
+            arrow = QLineF(at, at + QPointF(right, -up))
+            arrow.setLength(px(7 * radius))
+            draw_arrow(painter, arrow, colours.text)
+        painter.restore()
+        if area.adjusted(-2, -2, 2, 2).contains(at):
+            draw_ball(painter, at, radius - 2 * bool(self.trails))
+        if self.pointer is not None and area.contains(self.pointer):
+            (height,) = land.heights_at(np.array([frame.place(self.pointer)]))
+            text = tr("loss ≈ {loss}").format(loss=show(height))
+            self._tag(painter, text, self.pointer - QPointF(0, self.line_height))
+
+    def _draw_ground(self, painter: QPainter, land: Landscape, frame: Frame) -> None:
+        colours, area, graph, depth = theme.colours(), frame.box, self.graph(), depths(land.heights)
+        image, side = theme.image_of(ground_pixels(depth[::-1])), len(depth)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(area, image, QRectF(0.5, 0.5, side - 1, side - 1))  # nodes are the pixels' centres
+        count = 16 if area.height() >= px(300) else 10
+        pieces = contour_pieces(np.square(depth), np.square((np.arange(count) + 0.5) / count)).reshape(-1, 2)
+        graph.lay_out(area, Scale(*frame.x), Scale(*frame.y), size=self.text_size, framed=True)
+        if len(pieces):
+            xs, ys = (
+                low + pieces[:, axis] * (high - low) for axis, (low, high) in enumerate((frame.x, frame.y))
+            )
+            graph.line(xs, ys, theme.translucent(colours.text, 0.22), 1, connect="pairs")
+        graph.render(painter)
+        self._tag(painter, f"↑ {self.names[1]}", area.topLeft())
+        self._tag(painter, f"{self.names[0]} →", area.bottomRight())
+        if area.width() >= px(300):
+            self._draw_key(painter, land, area)
+
+    def _draw_key(self, painter: QPainter, land: Landscape, area: QRectF) -> None:
+        low, high = tr("loss {loss}").format(loss=show(land.heights.min())), show(land.heights.max())
+        measure, gap, colours = painter.fontMetrics().horizontalAdvance, px(4), theme.colours()
+        plate = self._plate(painter, measure(low + high) + px(48) + 4 * gap, area.topRight())
+        words = plate.adjusted(gap, 0, -gap, 0)
+        write(painter, words, low, colours.text)
+        write(painter, words, high, colours.text, RIGHT)
+        bar = QRectF(words.left() + measure(low) + gap, plate.center().y() - gap, px(48), 2 * gap)
+        painter.drawImage(bar, theme.image_of(ground_pixels(np.linspace(0, 1, 48)[None])))
+
+    def _tag(self, painter: QPainter, text: str, at: QPointF) -> None:
+        painter.setFont(theme.font(self.text_size))
+        plate = self._plate(painter, painter.fontMetrics().horizontalAdvance(text) + px(8), at)
+        write(painter, plate, text, theme.colours().text, CENTRE)
+
+    def _plate(self, painter: QPainter, width: float, at: QPointF) -> QRectF:
+        """As nearly centred on that point as the map's edges allow."""
+        inside, height = self.map_area.adjusted(3, 3, -3, -3), self.line_height
+        x = max(min(at.x() - width / 2, inside.right() - width), inside.left())
+        y = max(min(at.y() - height / 2, inside.bottom() - height), inside.top())
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.translucent(theme.colours().card, 0.85))
+        painter.drawRoundedRect(plate := QRectF(x, y, width, height), 4, 4)
+        return plate
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        inside = self.frame is not None and self.frame.box.adjusted(-6, -6, 6, 6).contains(event.position())
+        self.dragging = inside and event.button() == Qt.MouseButton.LeftButton
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        if self.dragging and self.frame is not None and self.land is not None:
+            self.dragged.emit(np.array(self.frame.place(event.position())[: self.land.heights.ndim]))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self.dragging:
+            self.dragging = False
+            self.dropped.emit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._wheel += event.angleDelta().y()
+        if abs(self._wheel) >= WHEEL_NOTCH:
+            self.zoomed.emit(0.5 if self._wheel > 0 else 2.0)
+            self._wheel = 0
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ARROWS:
+            right, down = ARROWS[event.key()]
+            self.stepped.emit(right, -down)
+        elif event.key() in (Qt.Key.Key_Plus, Qt.Key.Key_Equal, Qt.Key.Key_Minus):
+            self.zoomed.emit(2.0 if event.key() == Qt.Key.Key_Minus else 0.5)
+        else:
+            super().keyPressEvent(event)
