@@ -33,6 +33,7 @@ __all__ = ["Model", "PlaygroundError", "build", "load", "table"]
 Report = Callable[[float], object]
 Source = str | Path | Dataset
 Column = str | int  # its name, or its number from 1
+Targets = Column | Sequence[Column] | None  # several must be numbers to predict
 
 
 class Model:
@@ -75,7 +76,7 @@ class Model:
     def use_data(
         self,
         data: Source,
-        target: Column | None = None,
+        target: Targets = None,
         test: str | Path | None = None,
         sheet: str | None = None,
     ) -> "Model":
@@ -83,6 +84,12 @@ class Model:
         self.checkpoint = recipes.on_dataset(self.checkpoint, _dataset(data, target, test, sheet))
         if example := EXAMPLES.get(self.project.title):
             self.checkpoint = recipes.within_samples(self.checkpoint, example.most_samples)
+        return self
+
+    def scale(self, on: bool = True) -> "Model":
+        """Whether a table's numbers are standardised, or reach the network as they are."""
+        arguments.check("on", on, arguments.FLAG)
+        self.checkpoint = recipes.with_scaling(self.checkpoint, bool(on))
         return self
 
     def change(
@@ -164,7 +171,7 @@ class Model:
         return self._finish(cross_validate(self.checkpoint, int(folds)), report)
 
     def probabilities(self, rows: ArrayLike) -> Floats:
-        """One column per class; for regression, one column of values. Rows are in the user's units."""
+        """One column per class; for regression, one for each target. Rows are in the user's units."""
         return self.checkpoint.encoder.decode(self._outputs(rows))
 
     def predict(self, rows: ArrayLike) -> list[str] | list[float] | list[list[float]]:
@@ -216,7 +223,7 @@ def load(model: str | Path) -> Model:
 
 def build(
     data: Source,
-    target: Column | None = None,
+    target: Targets = None,
     test: str | Path | None = None,
     sheet: str | None = None,
     **options: Any,
@@ -231,20 +238,24 @@ def build(
 
 
 def table(rows: ArrayLike, answers: ArrayLike, names: Sequence[str] | None = None) -> Dataset:
-    """Data from arrays or a data frame. Floats are values to predict, as are integers that hardly repeat."""
+    """Data from arrays or a data frame. Floats are values to predict, as are integers that hardly repeat.
+
+    Several columns of answers are several numbers to predict.
+    """
     return dataset_from_arrays(rows, answers, names)
 
 
-def _dataset(data: Source, target: Column | None, test: str | Path | None, sheet: str | None) -> Dataset:
+def _dataset(data: Source, target: Targets, test: str | Path | None, sheet: str | None) -> Dataset:
     arguments.check("data", data, arguments.DATA)
-    arguments.check("target", target, arguments.COLUMN)
+    columns = target if isinstance(target, list | tuple) else [target]
+    for column in columns:
+        arguments.check("target", column, arguments.COLUMN)
+    targets = [str(column) for column in columns if column is not None]
     arguments.check("sheet", sheet, arguments.NAME)
     test_file = None if test is None else Path(arguments.file_name("test", test))
     if not isinstance(data, Dataset):
-        data = recipes.open_dataset(
-            arguments.file_name("data", data), None if target is None else str(target), sheet=sheet
-        )
-    elif target is not None and str(target) not in data.schema.targets:
+        data = recipes.open_dataset(arguments.file_name("data", data), targets or None, sheet=sheet)
+    elif targets and set(targets) != set(data.schema.targets):
         raise PlaygroundError(tr("A table has its own answers, so leave the target out."))
     if test_file is None:
         return data

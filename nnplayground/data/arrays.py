@@ -33,8 +33,9 @@ def dataset_from_arrays(rows: Any, answers: Any, names: Iterable[object] | None 
     else:  # names that are the frame's own say which column is which; any others rename them
         order = titles if titles and set(titles) == set(columns) else list(columns)
         inputs = _side_by_side([_numbers(columns[name], name) for name in order])
-    given = _answers(answers)
-    if inputs.ndim != 2 or not inputs.size or given.shape != inputs.shape[:1]:
+    several = _several_targets(answers)
+    given = _answers(answers) if several is None else _side_by_side(list(several.values()))
+    if inputs.ndim != 2 or not inputs.size or len(given) != len(inputs):
         raise PlaygroundError(tr("Give a table of rows, and one answer per row."))
     count, width = inputs.shape
     if count > limits.MAX_ROWS or width > limits.MAX_INPUTS or inputs.size > limits.MAX_CELLS:
@@ -47,10 +48,13 @@ def dataset_from_arrays(rows: Any, answers: Any, names: Iterable[object] | None 
         raise PlaygroundError(
             tr("There are {columns} columns but {names} names.").format(columns=width, names=len(titles))
         )
-    targets, classes = _targets(given, categorical=str(getattr(answers, "dtype", "")) == "category")
-    target = name if isinstance(name := getattr(answers, "name", None), str) and name else "answer"
+    if several is None:
+        targets, classes = _targets(given, categorical=str(getattr(answers, "dtype", "")) == "category")
+        heads = [name if isinstance(name := getattr(answers, "name", None), str) and name else "answer"]
+    else:
+        targets, classes, heads = given, (), list(several)
     features = tuple(map(Feature, titles))
-    schema = Schema("points" if width <= 2 else "table", features, (target,), classes, standardise=True)
+    schema = Schema("points" if width <= 2 else "table", features, tuple(heads), classes, standardise=True)
     return Dataset("table", schema, inputs, targets)
 
 
@@ -151,6 +155,26 @@ def _numbers(values: Any, column: str | None = None) -> Floats:
     if np.isinf(numbers).any():
         raise PlaygroundError(tr("Rows cannot hold infinite numbers."))
     return numbers
+
+
+def _several_targets(answers: Any) -> dict[str, Floats] | None:
+    """Each target's name and numbers, if the answers have more than one column."""
+    columns = (
+        _named_columns(answers)
+        if getattr(answers, "ndim", 2) == 2 or isinstance(answers, np.ndarray)
+        else None
+    )
+    if columns is None:
+        try:
+            cells = np.array(answers.tolist() if np.ma.isMaskedArray(answers) else answers, object)
+        except ValueError:
+            return None
+        columns = {f"y{at}": each for at, each in enumerate(cells.T, 1)} if cells.ndim == 2 else {}
+    if len(columns) < 2:
+        return None
+    if len(columns) > limits.MAX_UNITS:
+        raise PlaygroundError(tr("There can be at most {most:,} targets.").format(most=limits.MAX_UNITS))
+    return {name: _numbers(_answers(values), name) for name, values in columns.items()}
 
 
 def _answers(answers: Any) -> NDArray[Any]:

@@ -68,8 +68,10 @@ class PreparedData:
             return self.inputs(part)
         return self.encoder.encode_targets(self.answers(part), outputs)
 
-    def training_set(self, outputs: int) -> tuple[Floats, Floats]:
-        inputs, targets = self.inputs("train"), self.targets("train", outputs)
+    def training_set(self, outputs: int, shuffled: bool = True) -> tuple[Floats, Floats]:
+        """In the split's random order, or else in the data set's."""
+        order = slice(None) if shuffled else np.argsort(self.rows["train"])
+        inputs, targets = self.inputs("train")[order], self.targets("train", outputs)[order]
         if self.own is None:
             return inputs, targets
         repeats = int(np.clip(OWN_SHARE * len(inputs) / len(self.own), 1, MOST_OWN_REPEATS))

@@ -40,6 +40,7 @@ class LiveNetwork:
         self.is_busy = False  # whether anything is under way in the background
         self._pace = suitable_pace(start)
         self._stop_rule: StopRule | None = None
+        self._last_epoch = math.inf  # of the latest goal
         self._scoring = Scoring(self.budget, self.submit, lambda: self.announce(Change.SCORES))
         self._worker = Worker(start, self._keep, self._training_ended)
         self.may_work = self._worker.may_work  # cleared, it holds the worker still while a frame is painted
@@ -69,6 +70,11 @@ class LiveNetwork:
         self._stop_rule = until
         if on != self.running or (not on and self._worker.goal):  # pausing ends a single epoch too
             self._aim((lambda now: Goal(running=True)) if on else None)
+
+    def train_for(self, epochs: int) -> None:
+        """At the chosen pace. An epoch that is under way counts as the first."""
+        self._stop_rule = None
+        self._aim(lambda now: Goal(epoch=now.progress.epoch + epochs, running=True))
 
     def step(self) -> None:
         def one_more(now: Checkpoint) -> Goal:
@@ -175,6 +181,7 @@ class LiveNetwork:
                 if goal is not None:
                     now.require_data()
                 aimed = self._worker.goal = None if goal is None else goal(now)
+                self._last_epoch = math.inf if aimed is None else aimed.epoch
                 self._set_running(aimed is not None and aimed.running)
         except PlaygroundError as error:
             self.refuse(error)
@@ -188,7 +195,7 @@ class LiveNetwork:
         self._show(self._to_show(), Change.RUNNING)
         if failure is not None:
             self._training_failed(failure)
-        elif was_running and not self.running:
+        elif was_running and not self.running and self.checkpoint.progress.epoch < self._last_epoch:
             self.notify(tr("Stopped early: the validation loss no longer fell. The best weights are back."))
 
     def _training_failed(self, failure: Exception) -> None:

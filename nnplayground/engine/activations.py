@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
@@ -292,6 +292,17 @@ ACTIVATIONS = {
         ),
     )
 }
+# Textbooks differ on the step's value at 0. A layer chooses this form with `on_at_zero`.
+HEAVISIDE = replace(
+    ACTIVATIONS["step"],
+    title=N_("Heaviside"),
+    apply=lambda z, out: np.greater_equal(z, ZERO, out),
+    formula=r"1 \text{ if } z \geq 0, \text{ else } 0",
+    in_text=(N_("g(z) = 1 if z ≥ 0, else 0"), "g′ = 0"),
+    numpy_source="(z >= 0).astype(z.dtype)",
+    torch_source="(z >= 0).to(z.dtype)",
+    onnx=lambda op, z: op("Cast", op("GreaterOrEqual", z, op("Relu", z)), to=1),  # 1 is ONNX's float32
+)
 HIDDEN_ACTIVATIONS = tuple(name for name, activation in ACTIVATIONS.items() if activation.elementwise)
 
 

@@ -46,7 +46,11 @@ class Batches:
 
     def _gather(self, epoch: int, start: int, stop: int) -> tuple[Array, Array]:
         count = len(self._inputs)
-        if epoch != self._shuffled_for and self._settings.batch_rows(count) < count:
+        if (
+            self._settings.shuffles
+            and epoch != self._shuffled_for
+            and self._settings.batch_rows(count) < count
+        ):
             for run, seed in enumerate(self._seeds):
                 self._order[:, run] = np.random.default_rng((seed, SHUFFLING, epoch)).permutation(count)
             self._shuffled_for = epoch

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnplayground.engine.activations import ACTIVATIONS, Activation
+from nnplayground.engine.activations import ACTIVATIONS, HEAVISIDE, Activation
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Flags, Indices
 from nnplayground.engine.layers import Connection, Layer
@@ -44,7 +44,8 @@ class Network:
         return self.layers[-1].size
 
     def activation(self, layer: int) -> Activation:
-        return ACTIVATIONS[self.layers[layer].activation]
+        usual = ACTIVATIONS[self.layers[layer].activation]
+        return HEAVISIDE if usual.jumps and self.layers[layer].on_at_zero else usual
 
     def with_parameters(self, parameters: Array) -> "Network":
         return Network(self.architecture, parameters, self.cut)
@@ -85,12 +86,13 @@ class Network:
 
     def trainable(self) -> Flags | None:
         """Which parameters training may move, or None if all of them."""
-        if self.cut is None and not any(layer.frozen for layer in self.layers):
+        if self.cut is None and not any(layer.frozen or layer.fixed_biases for layer in self.layers):
             return None
         free = np.ones(self.architecture.size, bool) if self.cut is None else ~self.cut
         for index, layer in enumerate(self.layers):
-            if layer.frozen:
+            if layer.frozen or layer.fixed_biases:
                 free[self.architecture.bias_spans[index]] = False
+            if layer.frozen:
                 for connection in self.architecture.incoming[index]:
                     free[self.architecture.weight_spans[connection]] = False
         return free

@@ -12,6 +12,7 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
 
 FULL_BATCH = 0
+ROW_ORDERS = dict.fromkeys(("shuffled", "as-given"))
 
 # Each setting's name for users, and the values it may take.
 SETTINGS: dict[str, tuple[str, Collection[str] | tuple[float, float]]] = {
@@ -19,6 +20,7 @@ SETTINGS: dict[str, tuple[str, Collection[str] | tuple[float, float]]] = {
     "optimizer": (N_("optimizer"), OPTIMIZERS),
     "learning_rate": (N_("learning rate"), (1e-12, 1e6)),
     "batch_size": (N_("batch size"), (0, 1e9)),
+    "row_order": (N_("row order"), ROW_ORDERS),
     "epochs": (N_("epochs"), (0, 1e9)),
     "weight_decay": (N_("weight decay"), (0, 1e6)),
     "l1": (N_("L1 penalty"), (0, 1e6)),
@@ -48,6 +50,7 @@ class Settings:
     patience: int = 0  # epochs without a better validation loss before stopping; 0 never stops
     start: str = "default"
     seed: int = 0
+    row_order: str = "shuffled"
 
     def __post_init__(self) -> None:
         for name, (title, allowed) in SETTINGS.items():
@@ -68,6 +71,10 @@ class Settings:
                 object.__setattr__(self, name, int(value) if whole else float(value))  # never a NumPy type
                 continue
             raise PlaygroundError(text.format(setting=tr(title), value=value, low=low, high=high))
+
+    @property
+    def shuffles(self) -> bool:
+        return self.row_order == "shuffled"
 
     def batch_rows(self, training_rows: int) -> int:
         return min(self.batch_size or training_rows, training_rows)

@@ -72,6 +72,8 @@ def _facts(run: Checkpoint) -> dict[str, str]:
         tr("skip connections"): str(len(network.architecture.skips)),
         tr("cut links"): str(sum(count.cut for count in network.counts)),
         tr("frozen layers"): str(sum(layer.frozen for layer in layers)),
+        tr("layers with fixed biases"): str(sum(layer.fixed_biases for layer in layers)),
+        tr("steps that give 1 at 0"): str(sum(layer.on_at_zero for layer in layers)),
         tr("neurons off"): str(sum(len(layer.off) for layer in network.layers)),
     }
     for name, (title, _) in SETTINGS.items():

@@ -21,7 +21,10 @@ def count_lines(network: Network) -> list[CountLine]:
         terms = [
             _product(network, each) for each in network.architecture.incoming[index] if each.weight_count
         ]
-        text = " + ".join([*terms, f"{count.biases:,}"] if count.biases else terms) or tr("no weights")
+        biases = tr("{count:,} held fixed") if network.layers[index].fixed_biases else "{count:,}"
+        text = " + ".join([*terms, biases.format(count=count.biases)] if count.biases else terms) or tr(
+            "no weights"
+        )
         if count.cut:
             text += " − " + tr("{count:,} cut").format(count=count.cut)
         lines.append(CountLine(network.architecture.layer_name(index), text, count.parameters, count.links))

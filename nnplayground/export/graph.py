@@ -97,7 +97,9 @@ def _graph_layer(network: Network, index: int) -> GraphLayer:
         tuple(weights),
         _by_map(network.biases(index), shape, has_maps) if layer.biases else None,
         None if on.all() else _by_map(on.astype(np.float32), shape, has_maps),
-        network.tie_margin(index) if network.activation(index).jumps else 0.0,
+        network.tie_margin(index) * (-1 if layer.on_at_zero else 1)
+        if network.activation(index).jumps
+        else 0.0,
     )
 
 

@@ -47,7 +47,7 @@ def function_name(layer: GraphLayer) -> str:
 
 def activated(layer: GraphLayer, z: str) -> str:
     if layer.tie_margin:
-        z = f"{z} - {layer.tie_margin:.6g}"
+        z = f"{z} {'-' if layer.tie_margin > 0 else '+'} {abs(layer.tie_margin):.6g}"
     return z if layer.activation.name == "linear" else f"{function_name(layer)}({z})"
 
 

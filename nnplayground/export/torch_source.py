@@ -52,7 +52,7 @@ def train(rows, answers, epochs=10, learning_rate={rate!r}, batch_size={batch}):
     losses = []
     for _ in range(epochs):
         total = 0.0
-        for batch in torch.randperm(len(x)).split(batch_size or len(x)):
+        for batch in torch.{order}(len(x)).split(batch_size or len(x)):
             loss = summed_loss(model(x[batch]), y[batch])
             optimizer.zero_grad()
             (loss / len(batch){penalty}).backward()
@@ -185,7 +185,10 @@ class _Module:
                 assert_never(settings.kind)
         terms = [main, *(self._linear(layer, skip, None) + as_maps for skip in layer.skips)]
         if biases and not holds_biases:
-            terms.append(self._member(f"bias{index}", f"nn.Parameter({biases}.float())", settings.frozen))
+            fixed = settings.frozen or settings.fixed_biases
+            terms.append(self._member(f"bias{index}", f"nn.Parameter({biases}.float())", fixed))
+        elif biases and settings.fixed_biases:
+            self._members.append(f"self.layer{index}.bias.requires_grad_(False)")
         return " + ".join(terms)
 
     def _pool(self, index: int, module: str) -> str:
@@ -217,6 +220,7 @@ def _train_function(now: Checkpoint, output: GraphLayer) -> str:
         batch=settings.batch_size or None,
         answers="places in OUTPUTS" if encoder.schema.classes else "the true values",
         targets=_targets(encoder, output.shape[0]),
+        order="randperm" if settings.shuffles else "arange",
         decay=settings.weight_decay,
         optimizer=_optimizer(OPTIMIZERS[settings.optimizer].name),
         penalty=f" + {settings.l1!r} * sum(w.abs().sum() for w in weights)" if settings.l1 else "",

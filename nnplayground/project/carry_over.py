@@ -212,7 +212,14 @@ def _with_switches_of(network: Network, architecture: Architecture, activations:
             off = new.off if new.neurons == old.neurons else old.off
             swaps = activations and (old.size > 1 or new.activation != "softmax")
             activation = new.activation if swaps else old.activation
-            layers[index] = replace(old, frozen=new.frozen, off=off, activation=activation)
+            layers[index] = replace(
+                old,
+                frozen=new.frozen,
+                fixed_biases=new.fixed_biases,
+                on_at_zero=new.on_at_zero,
+                off=off,
+                activation=activation,
+            )
     return replace(network, architecture=replace(network.architecture, layers=tuple(layers)))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from nnplayground.data.dataset import Feature, Floats, Schema
+from nnplayground.data.dataset import Feature, Floats, Indices, Schema
 from nnplayground.data.encoding import Encoder, plain_encoder
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
@@ -68,6 +68,12 @@ class Checkpoint:
         if not len(self.data.rows["train"]):
             raise PlaygroundError(tr("There are no training rows yet. Paint some points first."))
         return self.data
+
+    @property
+    def training_rows(self) -> Indices:
+        """Their numbers in the data set, in the order in which to look at them."""
+        rows = np.empty(0, np.intp) if self.data is None else self.data.rows["train"]
+        return rows if self.settings.shuffles else np.sort(rows)
 
     def sample(self, count: int) -> Floats:
         """Typical inputs: training rows, or random ones where there are none."""

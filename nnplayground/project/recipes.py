@@ -53,7 +53,7 @@ def open_model(model: str) -> Project:
 
 def open_dataset(
     source: str,
-    target: str | None = None,
+    target: str | Sequence[str] | None = None,
     report: Callable[[float], object] = lambda done: None,
     sheet: str | None = None,
 ) -> Dataset:
@@ -125,6 +125,14 @@ def switched_to(now: Checkpoint, dataset: Dataset) -> Checkpoint:
     return edits.with_settings(changed, learning_rate=float(f"{most:.2g}"))
 
 
+def with_scaling(now: Checkpoint, scaled: bool) -> Checkpoint:
+    """Data that is never scaled stays as it is."""
+    data = now.require_data()
+    if not data.can_be_scaled or data.scaled == scaled:
+        return now
+    return edits.with_data(now, replace(data, scaled=scaled), keep_run=True)
+
+
 def check_options(
     hidden: Sequence[int] | None = None, activation: str | None = None, **settings: Any
 ) -> None:
@@ -179,14 +187,23 @@ def restarted(
 def check_trainable(now: Checkpoint) -> None:
     """Refuse a run that could only waste time. The window lets it run, to show what goes wrong."""
     schema, network = now.require_data().schema, now.network
-    if not schema.classes and LOSSES[now.settings.loss].needs_probabilities:
+    plain = (
+        now.require_data().dataset.targets if not schema.classes and not now.encoder.scales_targets else None
+    )
+    chances = (
+        plain is not None
+        and 0 <= plain.min() <= plain.max() <= 1
+        and network.activation(-1).gives_probabilities
+    )
+    if not (schema.classes or chances) and LOSSES[now.settings.loss].needs_probabilities:
         raise PlaygroundError(
             tr(
                 "Cross-entropy compares chances of classes, but “{target}” is a number to predict. "
                 "Use squared-error."
             ).format(target=schema.target)
         )
-    if not schema.classes and network.layers[-1].activation == "step":
+    yes_or_no = plain is not None and ((plain == 0) | (plain == 1)).all()
+    if not (schema.classes or yes_or_no) and network.layers[-1].activation == "step":
         raise PlaygroundError(
             tr("A step output says only 0 or 1, but “{target}” is a number to predict.").format(
                 target=schema.target

@@ -92,7 +92,9 @@ class Runs:
         self._records = curves
         self._curves, self._bests = [start.curve for start in starts], [start.best for start in starts]
         self._scorer = Scorer(data, first.settings.loss, TRAINING_SAMPLE)
-        inputs, targets = _stacked(data, lambda each: each.training_set(first.network.output_count))
+        inputs, targets = _stacked(
+            data, lambda each: each.training_set(first.network.output_count, first.settings.shuffles)
+        )
         network = first.network.with_parameters(stack([start.network.parameters for start in starts]))
         moments = [start.progress.moments for start in starts if start.progress.moments is not None]
         progress = replace(first.progress, moments=stack(moments, 1) if moments else None)

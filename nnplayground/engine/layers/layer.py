@@ -28,6 +28,8 @@ class Layer:
     padding: int = 0
     side: int = 1  # of an input image
     frozen: bool = False
+    fixed_biases: bool = False  # training moves only its weights
+    on_at_zero: bool = False  # a step gives 1 at z = 0, instead of 0
     off: tuple[int, ...] = ()  # ids of neurons that are switched off and send 0
     id: int = -1  # stable across edits; the architecture gives it
 

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from nnplayground.engine.activations import ACTIVATIONS, Activation
+from nnplayground.engine.activations import ACTIVATIONS, HEAVISIDE, Activation
 from nnplayground.explain.numbers import show
 
 DIGITS = 4
@@ -116,7 +116,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sqrt": Decimal.sqrt,
     "sin": partial(_activated, ACTIVATIONS["sine"]),
     "max": lambda *values: max(values),
-    **{each.title.replace(" ", ""): partial(_activated, each) for each in ACTIVATIONS.values()},
+    **{each.title.replace(" ", ""): partial(_activated, each) for each in (*ACTIVATIONS.values(), HEAVISIDE)},
 }
 
 

@@ -133,6 +133,8 @@ def layer_caption(network: Network, index: int) -> str:
         parts.append(tr("{count:,} cut and held at 0").format(count=cut))
     if layer.frozen:
         parts.append(tr("frozen"))
+    elif layer.fixed_biases and layer.biases:
+        parts.append(tr("biases held fixed"))
     name = tr("Output") if index == architecture.output else tr("Hidden {number}").format(number=index)
     return f"{name}: {', '.join(parts)}"
 
@@ -212,9 +214,8 @@ def _window_formula(network: Network, index: int, window: Windowed) -> Formula:
 def definitions(network: Network) -> list[Formula]:
     """What the names and signs in the layers' formulas mean."""
     found = []
-    for name, index in {layer.activation: index for index, layer in enumerate(network.layers)}.items():
-        activation = network.activation(index)
-        if name not in ("linear", "tanh"):
+    for activation in dict.fromkeys(map(network.activation, range(len(network.layers)))):
+        if activation.name not in ("linear", "tanh"):
             argument = "(z)" if activation.elementwise else r"(\mathbf{z})_i"
             found.append(
                 Formula(tr("where"), (f"{function_latex(activation)}{argument} = {activation.formula}",))

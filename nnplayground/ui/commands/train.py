@@ -3,8 +3,13 @@
 import math
 import secrets
 
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QInputDialog
+
 from nnplayground.i18n import N_, tr
-from nnplayground.ui.commands.command import SEPARATOR, Command, Submenu
+from nnplayground.ui.commands.command import SEPARATOR, Command, Context, Submenu
+
+MOST_EPOCHS = 10**9
 
 
 def _budget(megabytes: int) -> Command:
@@ -16,6 +21,21 @@ def _budget(megabytes: int) -> Command:
         checked=lambda context: context.document.history.budget == megabytes * 1_000_000,
         retitle=lambda context: tr("{size} MB").format(size=megabytes),
     )
+
+
+def _ask_epochs(context: Context) -> None:
+    now = context.document.checkpoint
+    now.require_data()
+    dialog = QInputDialog(context.window)
+    dialog.setObjectName("epochsDialog")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setWindowTitle(tr("Train"))
+    dialog.setLabelText(tr("Train for this many more epochs, and stop:"))
+    dialog.setOkButtonText(tr("Train"))
+    dialog.setIntRange(1, MOST_EPOCHS)
+    dialog.setIntValue(min(now.settings.epochs, MOST_EPOCHS))
+    dialog.intValueSelected.connect(lambda epochs: context.document.train_for(epochs))
+    dialog.open()
 
 
 MENU = Submenu(
@@ -45,6 +65,13 @@ MENU = Submenu(
             lambda context: context.document.step_epoch(),
             "F7",
             "skip-forward",
+        ),
+        Command(
+            "trainFor",
+            N_("Train for a Number of E&pochs…"),
+            N_("Train for exactly as many epochs as you say, at the chosen pace, and stop."),
+            _ask_epochs,
+            "Shift+F7",
         ),
         Command(
             "fullSpeed",

@@ -22,7 +22,13 @@ WINDOW_CHOICES = {
     "stride": (N_("Stride"), range(1, 5)),
     "padding": (N_("Padding"), range(4)),
 }
-SWITCHES = {"biases": N_("Use Biases"), "bias_per_unit": N_("A Bias for Each Unit"), "frozen": N_("Freeze")}
+SWITCHES = {
+    "on_at_zero": N_("The Step Gives 1 at 0"),
+    "biases": N_("Use Biases"),
+    "bias_per_unit": N_("A Bias for Each Unit"),
+    "fixed_biases": N_("Hold the Biases Fixed"),
+    "frozen": N_("Freeze"),
+}
 
 
 class EditMenu:
@@ -64,8 +70,13 @@ class EditMenu:
                 text = f"{value}×{value}" if name == "kernel" else str(value)
                 drop = drops.changing(tr(title), index, **{name: value})
                 submenu._drop(text, drop, checked=getattr(layer, name) == value)
+        applies = {
+            "on_at_zero": layer.activation == "step",
+            "bias_per_unit": layer.spec.shares_weights,
+            "fixed_biases": layer.biases,
+        }
         for name, text in () if layer.pools else SWITCHES.items():
-            if name != "bias_per_unit" or layer.spec.shares_weights:
+            if applies.get(name, True):
                 on = getattr(layer, name)
                 self._drop(tr(text), drops.changing(tr(text), index, **{name: not on}), checked=on)
 

@@ -100,7 +100,10 @@ FOLDED = {
     "epochs": (
         "epochs",
         N_("Run length"),
-        N_("The epochs of a sweep, of cross-validation and of the command line. Train runs until you pause."),
+        N_(
+            "The epochs of a sweep, of cross-validation and of the command line. "
+            "Train runs until you pause; the Train menu can stop after a number of epochs."
+        ),
     ),
 }
 OPTIONS: dict[str, Mapping[str, Titled]] = {

@@ -50,7 +50,7 @@ class _Dial(QWidget):
 
 
 class DataPanel(Panel):
-    watches = Change.DATA
+    watches = Change.DATA | Change.SETTINGS
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -84,6 +84,15 @@ class DataPanel(Panel):
         self._scaled = check_box(tr("Scale the numbers"), tip, self._scale)
         self._scaled.setObjectName("scaleNumbers")
         self._options.add(self._scaled, "")
+        self._in_order = check_box(
+            tr("Rows in order"),
+            tr(
+                "Train on the rows from first to last, as textbooks do, instead of shuffling them for each epoch."
+            ),
+            lambda on: document.change_settings(row_order="as-given" if on else "shuffled"),
+        )
+        self._in_order.setObjectName("rowsInOrder")
+        self._options.add(self._in_order, "")
         tip = tr(
             "Training rows teach, validation rows steer early stopping, and test rows only judge. "
             "Click to change them."
@@ -122,6 +131,7 @@ class DataPanel(Panel):
         if data is None:
             return
         self._scaled.setChecked(data.scaled)
+        self._in_order.setChecked(not self.document.checkpoint.settings.shuffles)
         self._fold.setText((splits and split_text(data)) or tr("Data options"))
         self._test.show_value(data.split.test)
         self._validation.show_value(data.split.validation)

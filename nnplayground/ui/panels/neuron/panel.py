@@ -192,4 +192,6 @@ def _notes(now: Checkpoint, signals: Trace, neuron: Spot) -> list[str]:
         notes.append(tr("The whole map shares these weights."))
     if layer.frozen:
         notes.append(tr("Frozen: training leaves these weights alone."))
+    elif layer.fixed_biases and layer.biases:
+        notes.append(tr("The bias is held fixed."))
     return notes
