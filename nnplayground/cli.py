@@ -109,6 +109,11 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     export = command("export", _export, tr("write a model as .onnx, .py, .tex, .svg, .pdf or .png"))
     export.add_argument("out", metavar="OUT", type=Path)
     export.add_argument("--torch", action="store_true", help=tr("write the .py file for PyTorch"))
+    export.add_argument(
+        "--sheet-with",
+        choices=("answers", "blanks"),
+        help=tr("write one worked training step instead, as .pdf or .tex"),
+    )
     return parser, list(commands.choices)
 
 
@@ -117,8 +122,12 @@ def _add_training_options(train: argparse.ArgumentParser) -> None:
     train.add_argument("--data", metavar="NAME|FILE", help=tr("a built-in set, or a file"))
     train.add_argument("--test", metavar="FILE", help=tr("test rows, instead of holding some out"))
     train.add_argument(
-        "--target", metavar="COLUMN", help=tr("the column to predict: its name, or its number from 1")
+        "--target",
+        metavar="COLUMN",
+        action="append",
+        help=tr("the column to predict: its name, or its number from 1; repeat it for several numbers"),
     )
+    train.add_argument("--no-scaling", action="store_true", help=tr("take a table's numbers as they are"))
     train.add_argument("--hidden", metavar="12,8|none", type=_sizes, help=tr("sizes of the hidden layers"))
     train.add_argument("--activation", metavar="NAME", help=tr("of the hidden layers"))
     for name, (title, allowed) in SETTINGS.items():
@@ -170,6 +179,8 @@ def _info(options: argparse.Namespace) -> None:
 def _train(options: argparse.Namespace) -> None:
     _check_output(options.output)
     model = _model_to_train(options)
+    if options.no_scaling:
+        model.scale(False)
     _check_output(options.output)  # again, now that the input files are known
     check_trainable(model.checkpoint)
     data = model.checkpoint.require_data()
@@ -285,9 +296,24 @@ def _predict(options: argparse.Namespace) -> None:
 
 def _export(options: argparse.Namespace) -> None:
     model = api.load(options.model)
-    if options.out.suffix.lower() in PICTURES and not options.torch:
+    if options.sheet_with:
+        _export_sheet(model, options.out, options.sheet_with == "blanks")
+    elif options.out.suffix.lower() in PICTURES and not options.torch:
         from nnplayground.ui.launch import export_diagram
 
         export_diagram(model.project, options.out)
     else:
         model.export(options.out, options.torch)
+
+
+def _export_sheet(model: api.Model, path: Path, blanks: bool) -> None:
+    from nnplayground.explain.maths.sheet import sheet_of, step_on_row
+    from nnplayground.export.worked_sheet import write_sheet_latex
+    from nnplayground.ui.launch import export_sheet_pdf
+
+    if (ending := path.suffix.lower()) not in (".pdf", ".tex"):
+        raise PlaygroundError(
+            tr("A worked sheet is a .pdf or a .tex file, not “{file}”.").format(file=path.name)
+        )
+    sheet = sheet_of(model.project.title, step_on_row(model.checkpoint), blanks)
+    (write_sheet_latex if ending == ".tex" else export_sheet_pdf)(sheet, path)

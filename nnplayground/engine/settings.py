@@ -78,3 +78,6 @@ class Settings:
 
     def batch_rows(self, training_rows: int) -> int:
         return min(self.batch_size or training_rows, training_rows)
+
+
+TEXTBOOK = Settings("squared-error", "sgd", 0.5, batch_size=1, row_order="as-given")

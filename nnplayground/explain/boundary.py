@@ -45,7 +45,8 @@ class Points:
         return len(self.rows)
 
 
-def shown_points(now: Checkpoint) -> Points:
+def shown_points(now: Checkpoint, output: int = 0) -> Points:
+    """Of several targets, their answers are those for that output."""
     data = now.data
     if data is None:
         nothing = np.empty((0, now.network.input_count))
@@ -55,7 +56,13 @@ def shown_points(now: Checkpoint) -> Points:
     taken = [data.rows[part][: round(share * len(data.rows[part]))] for part in PARTS]
     rows, parts = np.concatenate(taken), np.repeat(np.arange(len(PARTS)), [len(each) for each in taken])
     inputs = data.dataset.inputs[rows]
-    return Points(rows, parts, inputs, data.dataset.targets[rows, 0], encode(now, inputs))
+    return Points(
+        rows,
+        parts,
+        inputs,
+        data.dataset.targets[rows, 0 if data.schema.classes else output],
+        encode(now, inputs),
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,6 +25,7 @@ class Review:
     predicted: Floats  # the class's index, or the value
     sureness: Floats  # the output for the class that was predicted; empty for regression
     confusion: Indices  # [actual, predicted]; empty for regression
+    target: int = 0  # which of several
 
     @property
     def recall(self) -> Floats:
@@ -47,17 +48,19 @@ class Review:
         return np.flatnonzero((self.actual == cell[0]) & (self.predicted == cell[1]))
 
 
-def review(network: Network, data: PreparedData, part: Part) -> Job[Review]:
+def review(network: Network, data: PreparedData, part: Part, target: int = 0) -> Job[Review]:
     """Of the training rows, it takes the same sample as the training curve."""
     rows = data.rows[part][: TRAINING_SAMPLE if part == "train" else None]
     inputs = data.sample(TRAINING_SAMPLE) if part == "train" else data.inputs(part)
     outputs = yield from predict_job(network, inputs)
-    classes, actual = len(data.schema.classes), data.dataset.targets[rows, 0]
+    classes, actual = len(data.schema.classes), data.dataset.targets[rows, target]
     with np.errstate(all="ignore"):
         answers = np.nan_to_num(data.encoder.decode(outputs)).clip(-1e300, 1e300)
     if not classes:
-        order = np.argsort(-np.abs(actual - answers[:, 0]), kind="stable")
-        return Review(data, part, rows[order], actual[order], answers[order, 0], np.empty(0), rows[:0])
+        order = np.argsort(-np.abs(actual - answers[:, target]), kind="stable")
+        return Review(
+            data, part, rows[order], actual[order], answers[order, target], np.empty(0), rows[:0], target
+        )
     each, truth, predicted = np.arange(len(rows)), actual.astype(np.intp), classes_of(outputs)
     # The worst row is the one whose right class got the lowest output.
     order = np.argsort(answers[each, truth], kind="stable")

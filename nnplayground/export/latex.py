@@ -93,7 +93,7 @@ def latex_document(project: Project) -> str:
             *(rf"\fitted{{{matrix.latex}}}" for matrix in matrices),
         )
     )
-    return "\n".join((PREAMBLE, *_letters(body), r"\begin{document}", body, "\\end{document}\n"))
+    return "\n".join((PREAMBLE, *letter_declarations(body), r"\begin{document}", body, "\\end{document}\n"))
 
 
 def _section(title: str) -> str:
@@ -159,7 +159,7 @@ def _settings(now: Checkpoint) -> str:
     return _sentence(tr("At present {values}."), values=listed)
 
 
-def _letters(body: str) -> list[str]:
+def letter_declarations(body: str) -> list[str]:
     """The source keeps every letter. One that pdflatex has no font for is printed as its code point."""
     codes = sorted({ord(each) for each in body if ord(each) > LAST_LATIN or each in MISSING_LATIN})
     lines = [

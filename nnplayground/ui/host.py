@@ -4,12 +4,16 @@ from typing import Protocol, cast
 
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.explain.maths.worked_step import WorkedStep
+
 
 class Host(Protocol):
     def open_example(self, name: str) -> bool:
         """Asks first if there is unsaved work. Returns whether it was opened."""
 
     def choose_data_file(self) -> None: ...
+
+    def export_sheet(self, step: WorkedStep, blanks: bool) -> None: ...
 
 
 def host_of(widget: QWidget) -> Host:

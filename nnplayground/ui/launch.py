@@ -16,6 +16,7 @@ from nnplayground.ui.system import check_display, check_qt_loads
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
+    from nnplayground.explain.maths.sheet import Sheet
     from nnplayground.ui.window import MainWindow
 
 
@@ -48,6 +49,16 @@ def export_diagram(project: Project, path: Path) -> None:
     _application("-platform", "offscreen")
     theme.apply_theme("light")
     pictures.save_picture(pictures.diagram_picture(project.current), path)
+
+
+def export_sheet_pdf(sheet: "Sheet", path: Path) -> None:
+    check_qt_loads()
+    from nnplayground.ui import theme
+    from nnplayground.ui.files.worked_sheet import write_sheet
+
+    _application("-platform", "offscreen")
+    theme.apply_theme("light")
+    write_sheet(sheet, path)
 
 
 def _application(*options: str) -> "QApplication":

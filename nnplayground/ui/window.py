@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
+from nnplayground.explain.maths.worked_step import WorkedStep
 from nnplayground.i18n import tr
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
@@ -16,7 +17,7 @@ from nnplayground.ui.background import tasks_of
 from nnplayground.ui.commands.command import Context
 from nnplayground.ui.commands.menus import Menus
 from nnplayground.ui.files.autosave import Autosaver
-from nnplayground.ui.files.exporting import offer_picture_menu
+from nnplayground.ui.files.exporting import export_sheet, offer_picture_menu
 from nnplayground.ui.files.importing import choose_data_file
 from nnplayground.ui.files.opening import Opener
 from nnplayground.ui.files.pasting import can_receive, receive
@@ -82,6 +83,9 @@ class MainWindow(QMainWindow):
 
     def choose_data_file(self) -> None:
         choose_data_file(self.file)
+
+    def export_sheet(self, step: WorkedStep, blanks: bool) -> None:
+        export_sheet(self.file, blanks, step)
 
     def show_on_screen(self) -> None:
         """A window that would not fit, title bar included, fills the screen instead."""

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.painting import blank_points
+from nnplayground.explain.maths import formulas
 from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.nnp.reader import open_project
@@ -28,6 +29,7 @@ from nnplayground.ui import create_window
 from nnplayground.ui.background import tasks_of
 from nnplayground.ui.diagram.palette import PieceButton
 from nnplayground.ui.panels.registry import PANELS
+from nnplayground.ui.widgets.table_editor import TableEditor, edit_table
 from tests.ui.driving import NO_KEYS, click, drag, hover, move, press, release, wait
 
 Key = Qt.Key
@@ -186,6 +188,40 @@ class RandomUser:
             hover(widget, self._anywhere(widget))
             drag(widget, [self._anywhere(widget, 10 * bool(n)) for n in range(self.random.randint(1, 5))])
 
+    def type_table(self):
+        """Into the editor that is open, or a new one. What it refuses is cancelled."""
+        width, pick = self.random.randint(2, 5), self.random.choice
+        cells = TYPED if self.random.random() < 0.2 else TYPED[:9]
+        lines = ["\t".join(pick(cells) for _ in range(width)) for _ in range(self.random.randint(1, 4))]
+        edit_table(self.window, self.document, "\n".join(lines))
+        editor = next(each for each in self.window.findChildren(TableEditor) if each.isVisible())
+        editor.grid.horizontalHeader().sectionClicked.emit(self.random.randrange(width))
+        editor.grid.set_count(False, max(1, width - editor.grid.is_target.count(True)))
+        for box in (editor.classes, editor.textbook):
+            box.setChecked(self.random.random() < 0.6)
+        editor.accept()
+        if editor.isVisible():
+            assert editor.problem.text() or self.window.workspace.notices.notice.problem
+            editor.reject()
+
+    def paste_matrix(self):
+        panel = self.window.workspace.panel("formula")
+        click(panel.pages.buttons["matrices"])
+        block = self.random.choice(formulas.blocks(self.document.network))
+        if panel.matrices.isVisible() and block.count < 1000:
+            click(panel.matrices, panel.matrices.cell(block.span.start).center())
+            count = block.count + (self.random.random() < 0.2)
+            QApplication.clipboard().setText(" ".join(self.random.choices(TYPED[:10], k=count)))
+            QTest.keyClick(panel.matrices, Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+
+    def train_for(self):
+        self.document.train_for(self.random.randint(1, 3))
+
+    def export_sheet(self):
+        path = str(self.file.with_suffix(".tex"))
+        with mock.patch.object(QFileDialog, "getSaveFileName", return_value=(path, "")):
+            self.window.menus.actions[self.random.choice(["exportSolution", "exportExercise"])].trigger()
+
     def turn_tab(self):
         workspace = self.window.workspace
         workspace.panel(self.random.choice([each.name for each in PANELS if workspace.shows(each.name)]))
@@ -256,6 +292,10 @@ ACTS = {
     RandomUser.slide: 4,
     RandomUser.choose: 4,
     RandomUser.scribble: 10,
+    RandomUser.type_table: 2,
+    RandomUser.paste_matrix: 1.5,
+    RandomUser.train_for: 1,
+    RandomUser.export_sheet: 1,
     RandomUser.turn_tab: 8,
     RandomUser.roam_landscape: 3,
     RandomUser.command: 5,

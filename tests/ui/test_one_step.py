@@ -39,7 +39,7 @@ def test_a_held_out_row_or_a_copy_of_it_is_shown_but_never_applied(one_step, qtb
     window, document, panel = one_step("overfitting")
     before, warning = document.network, panel.findChild(QWidget, "heldOutNote")
     stored = document.view.stored_probe(int(document.checkpoint.data.rows[part][0]))
-    for probe in (stored, Probe(stored.row.copy(), stored.answer)):
+    for probe in (stored, Probe(stored.row.copy(), stored.answers)):
         document.view.set_probe(probe)
         settle(qtbot, window)
         click(named(panel, "Apply"))

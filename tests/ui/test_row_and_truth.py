@@ -32,7 +32,7 @@ def test_stored_rows_come_with_their_true_answer(open_window):
     click(named(panel, "Next row"))
     assert view.probe.stored_row == first + 1 and panel.bars.truth == dataset.targets[first + 1, 0]
     assert float(panel.inputs.lines.text(0)) == dataset.inputs[first + 1, 0]
-    assert panel.verdict.answer == dataset.schema.classes[view.trace.outputs.argmax()]
+    assert panel.verdict.readings[0].answer == dataset.schema.classes[view.trace.outputs.argmax()]
     type_cell(panel.inputs, 1, "0,25")
     assert view.probe.row[1] == 0.25 and panel.bars.truth is None
     click(named(panel, "Previous row"))
@@ -52,8 +52,8 @@ def test_categories_missing_values_and_bad_numbers(open_window):
     view.set_probe(view.stored_probe(3))
     prices = window.document.checkpoint.data.answers("train")[:, 0]
     expected = view.trace.outputs[0, 0] * prices.std() + prices.mean()
-    assert float(panel.verdict.answer) == pytest.approx(expected, rel=1e-4)
-    assert panel.verdict.remark == "really 5300"
+    assert float(panel.verdict.readings[0].answer) == pytest.approx(expected, rel=1e-4)
+    assert panel.verdict.readings[0].remark == "really 5300"
     type_cell(panel.inputs, 0, "big")
     assert "not a number" in window.workspace.notices.notice.text and view.probe.row[0] == 300
     type_cell(panel.inputs, 0, "")
@@ -65,7 +65,7 @@ def test_categories_missing_values_and_bad_numbers(open_window):
 
 def test_without_data_any_of_thousands_of_inputs_can_be_typed(open_window):
     window = open_window("protein")
-    window.document.open(Project("wide", recipes.blank(5000, (), 2)))
+    window.document.open(Project("wide", recipes.blank(5000, (), 5)))
     panel, network = window.workspace.panel("row"), window.document.network
     type_cell(panel.inputs, 4999, "-30")
     weights = network.parameters[:5000].astype(float)
@@ -116,6 +116,6 @@ def test_a_value_far_outside_the_data_is_remarked_on(open_window):
     panel = open_window("protein").workspace.panel("row")  # the first column runs from 0 to 0.89
     for text, far in (("500", True), ("0.95", False), ("-3", True), ("", False)):
         type_cell(panel.inputs, 0, text)
-        assert panel.verdict.remark == "far outside the data" * far
+        assert panel.verdict.readings[0].remark == "far outside the data" * far
         assert ("from 0 to 0.89" in panel.inputs.lines.doubt(0)) == far
         assert not panel.inputs.lines.doubt(1)

@@ -64,6 +64,13 @@ class Plan:
         columns[index] = replace(columns[index], role=role, reason=reason or tr("chosen by you"))
         return Plan(tuple(columns), task).with_images(self.images)
 
+    def with_further_target(self, index: int) -> "Plan":
+        """One more number to predict, beside the present targets."""
+        chosen = self.with_role(index, "target").columns[index]
+        return Plan((*self.columns[:index], chosen, *self.columns[index + 1 :]), "regression").with_images(
+            self.images
+        )
+
     def with_task(self, task: Task) -> "Plan":
         """Predict a number or a class. Whether classes are binary follows from how many there are."""
         targets = self.places("target")

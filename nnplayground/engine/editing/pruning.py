@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nnplayground.engine.arrays import Flags, Indices
+from nnplayground.engine.arrays import Array, Flags, Indices
 from nnplayground.engine.network import Network
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
@@ -14,14 +14,27 @@ LARGEST_WEIGHT = 100_000
 
 def set_parameter(network: Network, index: int, value: float) -> Network:
     """Giving a cut link a weight restores it."""
-    if not abs(value) <= LARGEST_WEIGHT:
-        raise PlaygroundError(
-            tr("A weight must lie between −{limit:,} and {limit:,}.").format(limit=LARGEST_WEIGHT)
-        )
+    _check_size(value)
     network = restore_links(network, [index])
     parameters = network.parameters.copy()
     parameters[index] = value
     return network.with_parameters(parameters)
+
+
+def set_parameters(network: Network, span: slice, values: Array) -> Network:
+    """A stretch of the vector at once. A cut link stays cut only if it is given 0."""
+    _check_size(float(np.abs(values).max()))
+    network = restore_links(network, span.start + np.flatnonzero(values))
+    parameters = network.parameters.copy()
+    parameters[span] = values
+    return network.with_parameters(parameters)
+
+
+def _check_size(value: float) -> None:
+    if not abs(value) <= LARGEST_WEIGHT:
+        raise PlaygroundError(
+            tr("A weight must lie between −{limit:,} and {limit:,}.").format(limit=LARGEST_WEIGHT)
+        )
 
 
 def cut_links(network: Network, indices: Sequence[int] | Indices) -> Network:

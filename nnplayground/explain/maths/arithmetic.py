@@ -20,10 +20,10 @@ def switched_off() -> str:
     return f"0 {note(tr('switched off'))}"
 
 
-def sum_of_products(left: Array, right: Array) -> str:
+def sum_of_products(left: Array, right: Array, most: int = MOST_TERMS) -> str:
     """The largest products written out, and all the others as one number."""
     products = left * right
-    count = len(products) if len(products) <= MOST_TERMS else MOST_TERMS - 1
+    count = len(products) if len(products) <= most else most - 1
     shown = np.sort(np.argsort(-np.abs(products), kind="stable")[:count])
     terms = [f"{factor(left[each])}·{factor(right[each])}" for each in shown]
     if count < len(products):

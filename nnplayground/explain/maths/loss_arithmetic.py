@@ -17,6 +17,9 @@ def loss_expression(loss: Loss, activation: str, z: Array, outputs: Array, targe
             terms = [f"({number(a)} − {factor(y)})²" for a, y in zip(outputs, targets, strict=True)]
             return f"½·({' + '.join(terms)})" if len(terms) > 1 else f"½·{terms[0]}"
         case "cross-entropy":
+            if activation == "softmax" and (targets.max() != 1 or targets.sum() != 1):  # typed shares
+                pairs = zip(outputs, targets, strict=True)
+                return "−" + " − ".join(f"{factor(y)}·ln({number(a)})" for a, y in pairs)
             if activation == "softmax":
                 return _softmax_entropy(z, outputs, int(targets.argmax()))
             terms = [_binary_entropy(activation, *each) for each in zip(z, outputs, targets, strict=True)]

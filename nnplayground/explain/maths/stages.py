@@ -30,6 +30,7 @@ from nnplayground.i18n import tr
 
 MOST_UNITS = 12
 LONGEST_NAME = 20
+EXERCISE_DIGITS = 6  # as textbooks print their answers
 Row = tuple[Equation, ...]
 
 
@@ -45,6 +46,10 @@ class Page:
     rows: list[Row]
     note: str = ""  # plain text; it may hold the user's names
     marked: int | None = None  # the row of the selected neuron, or of the result
+
+    def with_digits(self, digits: int) -> "Page":
+        rows = [tuple(replace(each, digits=max(each.digits, digits)) for each in row) for row in self.rows]
+        return replace(self, rows=rows)
 
 
 def stages_of(network: Network) -> list[StepStage]:
@@ -66,7 +71,7 @@ def page_of(step: WorkedStep, stage: StepStage, selection: Spot | None = None) -
         if stage.kind == "loss":
             return _loss(step)
         if stage.kind in ("chain", "update"):
-            return (_chain if stage.kind == "chain" else _update)(step, step.parameter_for(selection))
+            return (chain_page if stage.kind == "chain" else update_page)(step, step.parameter_for(selection))
         return _layer(step, stage, selection)
 
 
@@ -126,13 +131,13 @@ def _sum(step: WorkedStep, neuron: Spot) -> Equation:
         inputs = terms.inputs if pooling.counts_padding else terms.inputs[terms.units >= 0]
         expression = f"{pooling.function}({', '.join(map(number, inputs))})"
     elif step.before.network.layers[neuron.layer].biases:
-        expression = f"{sum_of_products(terms.weights[1:], terms.inputs[1:])} + {factor(terms.weights[0])}"
+        expression = f"{sum_of_products(terms.weights[1:], terms.inputs[1:], step.most_terms)} + {factor(terms.weights[0])}"
     else:
-        expression = sum_of_products(terms.weights, terms.inputs)
+        expression = sum_of_products(terms.weights, terms.inputs, step.most_terms)
     return Equation(renamed(neuron, "z"), expression, terms.z)
 
 
-def _loss_equation(step: WorkedStep, trace: Trace) -> Equation:
+def loss_equation(step: WorkedStep, trace: Trace) -> Equation:
     loss, activation = LOSSES[step.before.settings.loss], step.before.network.layers[-1].activation
     z, outputs, targets = (each.astype(np.float64) for each in (trace.z[-1], trace.a[-1], step.targets[None]))
     value = float(loss.value(activation, z, outputs, targets)[0])
@@ -147,7 +152,7 @@ def _loss(step: WorkedStep) -> Page:
         centre, spread = now.encoder.target_centre[unit], now.encoder.target_spread[unit]
         expression = f"({number(step.answers[unit])} − {factor(centre)}) / {number(spread)}"
         rows.append((Equation("y" + target_index(now, unit), expression, targets[unit]),))
-    rows.append((_loss_equation(step, trace),))
+    rows.append((loss_equation(step, trace),))
     answer = schema.classes[int(step.answers[0])] if schema.classes else _listed(step.answers)
     if answer == _listed(targets):
         text = tr("The right answer is y = {y}. The network says ŷ = {outputs}.")
@@ -208,7 +213,7 @@ def _error(step: WorkedStep, neuron: Spot) -> Row:
     derivatives = np.empty_like(trace.a[-1])
     if layer < network.architecture.output:
         weights, errors = returning_terms(network, trace, step.backprop.delta, neuron)
-        expression, by_output = sum_of_products(weights, errors), float(weights @ errors)
+        expression, by_output = sum_of_products(weights, errors, step.most_terms), float(weights @ errors)
     else:
         loss = LOSSES[step.before.settings.loss]
         loss.derivative(trace.a[-1], step.targets[None], derivatives)
@@ -237,7 +242,7 @@ def _name(step: WorkedStep, index: int) -> tuple[Spot, str, str]:
     )
 
 
-def _chain(step: WorkedStep, index: int) -> Page:
+def chain_page(step: WorkedStep, index: int) -> Page:
     network, backprop = step.before.network, step.backprop
     spot, symbol, words = _name(step, index)
     errors, inputs = uses_of(network, backprop.trace, backprop.delta, index)
@@ -262,8 +267,18 @@ def _chain(step: WorkedStep, index: int) -> Page:
     return Page(tr("The chain rule"), rule, [*rows, (gradient,)], " ".join(notes), len(rows))
 
 
-def _update(step: WorkedStep, index: int) -> Page:
-    now, (spot, symbol, words) = step.before, _name(step, index)
+def why_held(network: Network, index: int) -> str:
+    """Why training leaves that parameter alone. Empty if it does not."""
+    layer = network.layers[spot_of_parameter(network, index).layer]
+    if network.is_cut(index):
+        return tr("the link is cut")
+    if layer.frozen:
+        return tr("its layer is frozen")
+    return tr("the bias is held fixed") * (layer.fixed_biases and index >= network.architecture.weight_count)
+
+
+def update_page(step: WorkedStep, index: int) -> Page:
+    now, (_, symbol, words) = step.before, _name(step, index)
     optimizer, old = OPTIMIZERS[now.settings.optimizer], float(now.network.parameters[index])
     title, rule = (
         tr("Update: {optimizer}").format(optimizer=tr(optimizer.title)),
@@ -274,8 +289,7 @@ def _update(step: WorkedStep, index: int) -> Page:
             title, rule, [], tr("This step would make the weights run away. Lower the learning rate.")
         )
     new = float(step.after.network.parameters[index])
-    if now.network.is_cut(index) or now.network.layers[spot.layer].frozen:
-        reason = tr("the link is cut") if now.network.is_cut(index) else tr("its layer is frozen")
+    if reason := why_held(now.network, index):
         equations = [Equation("Δ", note(reason), 0.0)]
     else:
         equations = update_equations(step, index)
@@ -291,7 +305,7 @@ def _update(step: WorkedStep, index: int) -> Page:
         effect = tr(
             "With every parameter updated like this, the sample's loss goes from {before} to {after}."
         )
-    before, after = (_loss_equation(step, each).result for each in (step.backprop.trace, step.trace_after))
+    before, after = (loss_equation(step, each).result for each in (step.backprop.trace, step.trace_after))
     notes = [
         tr("{symbol}: {name}; ∇ is its gradient.").format(symbol=symbol, name=words),
         effect.format(before=before, after=after),

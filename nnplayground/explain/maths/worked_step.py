@@ -20,6 +20,7 @@ from nnplayground.engine.optimizers import (
     OptimizerName,
 )
 from nnplayground.engine.trainer import DivergedError, Trainer
+from nnplayground.explain.maths.arithmetic import MOST_TERMS
 from nnplayground.explain.maths.equation import Equation, factor, note, number
 from nnplayground.explain.maths.terms import NO_PARAMETER, terms_of
 from nnplayground.explain.numbers import show
@@ -42,6 +43,7 @@ class WorkedStep:
     rate: float
     after: Checkpoint | None  # None if the step makes the weights run away
     trace_after: Trace | None
+    most_terms: int = MOST_TERMS  # that a sum writes out
 
     def parameter_for(self, spot: Spot | None) -> int:
         """The selected weight, or the steepest of the selected neuron or layer, or of the first layer."""
@@ -145,6 +147,22 @@ def _direction(name: OptimizerName) -> Callable[[float, Sequence[float], int], D
             assert_never(name)
 
 
+def _running_sums(now: Checkpoint, index: int) -> tuple[list[float], int]:
+    """The optimizer's sums for that parameter, and the number of the coming update."""
+    progress, kept = now.progress, OPTIMIZERS[now.settings.optimizer].moments
+    if progress.moments is not None and len(progress.moments) == kept:
+        return progress.moments[:, index].tolist(), progress.updates + 1
+    return [0.0] * kept, 1
+
+
+def remembered(now: Checkpoint, index: int) -> dict[str, float]:
+    """What the optimizer keeps for that parameter before the step, in the textbook's terms."""
+    sums, update = _running_sums(now, index)
+    if len(sums) == 2:
+        return {"m": (1 - MOMENTUM) * sums[0], "v": (1 - ADAM_MEMORY) * sums[1], "t": update}
+    return dict(zip("v", sums, strict=False))
+
+
 def update_equations(step: WorkedStep, index: int) -> list[Equation]:
     """From the gradient to the change of one parameter that is free to move, in the textbook's terms."""
     now = step.before
@@ -167,10 +185,7 @@ def update_equations(step: WorkedStep, index: int) -> list[Equation]:
     if factors := [f"{number(share)} {note(name)}" for share, name in shares if share != 1]:
         found.append(Equation("η", "·".join((number(settings.learning_rate), *factors)), step.rate))
 
-    if progress.moments is not None and len(progress.moments) == optimizer.moments:
-        sums, update = progress.moments[:, index].tolist(), progress.updates + 1
-    else:
-        sums, update = [0.0] * optimizer.moments, 1
+    sums, update = _running_sums(now, index)
     leading, written, direction = _direction(optimizer.name)(g, sums, update)
     expression, change = f"−{factor(step.rate)}·{written}", -step.rate * direction
     if decay and optimizer.decays_directly:

@@ -38,21 +38,26 @@ class Rows:
 
     inputs: Floats
     places: Floats  # (rows, axes), 0…1 across the plane
-    answers: Floats
+    targets: Floats  # (rows, targets)
     classes: int  # 0 for regression
     are_corners: bool  # of a gate's truth table
+
+    @property
+    def answers(self) -> Floats:
+        """The class, or the first target."""
+        return self.targets[:, 0]
 
 
 def rows_on(now: Checkpoint, plane: Plane, most: int) -> Rows:
     if now.data is None:
         return Rows(
-            np.empty((0, len(plane.through))), np.empty((0, len(plane.columns))), np.empty(0), 0, False
+            np.empty((0, len(plane.through))), np.empty((0, len(plane.columns))), np.empty((0, 1)), 0, False
         )
     chosen, schema = now.data.rows["train"][:most], now.data.schema
     inputs = now.data.dataset.inputs[chosen]
     places = plane.places_of(inputs)
     inside = ((places >= 0) & (places <= 1)).all(axis=1)  # leaves out missing values too
-    answers = now.data.dataset.targets[chosen, 0][inside]
+    answers = now.data.dataset.targets[chosen][inside]
     return Rows(inputs[inside], places[inside], answers, len(schema.classes), schema.kind == "gate")
 
 
@@ -131,6 +136,7 @@ class NeuronSurfaces:
         if now.data is None:
             return replace(surface, label=now.output_names[unit])
         if not now.data.schema.classes:
+            answers = self.rows.targets[:, unit]
             centre, spread = now.encoder.target_centre[unit], now.encoder.target_spread[unit]
             column = bounded(column.astype(np.float64) * spread + centre)
             span = round_span(np.concatenate([column[: self.node_count], bounded(answers)]), with_zero=False)

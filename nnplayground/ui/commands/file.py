@@ -109,6 +109,20 @@ MENU = Submenu(
                 *map(_export, FORMATS),
                 SEPARATOR,
                 Command(
+                    "exportSolution",
+                    N_("Worked step with the answers…"),
+                    N_("Write one whole training step of a small network as a sheet, in PDF or LaTeX."),
+                    lambda context: exporting.export_sheet(context.file, blanks=False),
+                    enabled=lambda context: context.document.checkpoint.data is not None,
+                ),
+                Command(
+                    "exportExercise",
+                    N_("Worked step with blanks…"),
+                    N_("The same sheet as an exercise: what is given, and a blank for each answer."),
+                    lambda context: exporting.export_sheet(context.file, blanks=True),
+                    enabled=lambda context: context.document.checkpoint.data is not None,
+                ),
+                Command(
                     "exportCurves",
                     N_("Learning curves as CSV…"),
                     N_("Write every measurement of this run as a table."),

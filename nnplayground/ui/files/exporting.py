@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from nnplayground.data.images.picture_files import PATTERNS
 from nnplayground.errors import PlaygroundError
+from nnplayground.explain.maths.worked_step import WorkedStep
 from nnplayground.export.formats import Format, export_network
 from nnplayground.files import note_input, replacing
 from nnplayground.i18n import N_, tr
@@ -25,6 +26,7 @@ from nnplayground.ui.text import plain_menu_text, sentence
 
 # Written with a byte-order mark, without which Excel misreads UTF-8.
 CSV = {".csv": N_("CSV table")}
+SHEETS = {".pdf": N_("PDF document"), ".tex": N_("LaTeX document")}
 
 PictureUse = Callable[[ProjectFile, pictures.Picture], None]
 
@@ -105,6 +107,22 @@ def export_as(file: ProjectFile, kind: Format) -> None:
             lambda report: export_network(project, path, kind.torch),
             partial(_written, file, path),
         ).wait()
+
+
+def export_sheet(file: ProjectFile, blanks: bool, step: WorkedStep | None = None) -> None:
+    """Without a step, for the stored row that is being looked at, or else the first training row."""
+    from nnplayground.explain.maths.sheet import sheet_of, step_on_row
+    from nnplayground.ui.files.worked_sheet import write_sheet
+
+    document, probe = file.document, file.document.view.probe
+    try:
+        step = step or step_on_row(document.checkpoint, None if probe is None else probe.stored_row)
+        sheet = sheet_of(file.name, step, blanks)
+        if path := _ask_file(file, tr("exercise") if blanks else tr("solution"), SHEETS):
+            write_sheet(sheet, path)
+            _written(file, path)
+    except PlaygroundError as error:
+        document.refuse(error)
 
 
 def export_curves(file: ProjectFile) -> None:

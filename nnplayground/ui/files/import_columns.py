@@ -110,6 +110,7 @@ class ColumnList(QTableView):
     """Its signals carry the places of the columns to change, and the new value."""
 
     role_chosen = Signal(list, str)
+    targets_added = Signal(list)
     codes_typed = Signal(list, str)
     case_chosen = Signal(list, bool)
 
@@ -140,6 +141,12 @@ class ColumnList(QTableView):
         for role, (title, icon, tip) in ROLES.items():
             action = self.role_menu.addAction(theme.icon(icon), tr(title), partial(self._choose, role))
             action.setToolTip(plain_tip(tr(tip)))
+        self.further_action = self.role_menu.addAction(
+            theme.icon("bullseye"),
+            tr("Further Target"),
+            lambda: self.targets_added.emit(self._selection(self.currentIndex().row())),
+        )
+        self.further_action.setToolTip(plain_tip(tr("Predict this number as well as the present target.")))
         self.role_menu.addSeparator()
         self.case_action = self.role_menu.addAction(tr("Tell Capitals from Small Letters"))
         self.case_action.setCheckable(True)
@@ -177,6 +184,7 @@ class ColumnList(QTableView):
     def _offer_roles(self) -> None:
         assert self._model.reading.table is not None
         column = self._model.reading.table.columns[self.currentIndex().row()]
+        self.further_action.setVisible(column.is_numeric)
         self.case_action.setVisible(not column.is_numeric)
         self.case_action.setChecked(column.is_case_sensitive)
         cell = self.visualRect(self.currentIndex().siblingAtColumn(ROLE))

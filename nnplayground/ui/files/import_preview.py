@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -94,6 +94,9 @@ class ImportPreview(QDialog):
             ),
         )
         self.columns = ColumnList(self.reading)
+        self.columns.targets_added.connect(
+            lambda places: self._plan(lambda plan: reduce(Plan.with_further_target, places, plan))
+        )
         self.columns.role_chosen.connect(self._give_role)
         self.columns.codes_typed.connect(self._set_codes)
         self.columns.case_chosen.connect(lambda places, on: self._change_columns(places, match_case=on))
@@ -210,6 +213,8 @@ class ImportPreview(QDialog):
         self.images.setVisible(plan.can_be_images)
         targets = plan.places("target")
         several = ngettext("one of {count} label column", "one of {count} label columns", len(targets))
+        if plan.task == "regression":
+            several = ngettext("{count} target", "{count} targets", len(targets))
         one_hot = {"": several.format(count=len(targets))} if len(targets) > 1 else {}
         self.target.set_options(one_hot | {str(at): name[:60] for at, name in enumerate(table.names)})
         self.target.show_value(str(targets[0]) if len(targets) == 1 else "")

@@ -5,10 +5,13 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
 
+from nnplayground.data.typed import LONGEST_TEXT, split_cells
 from nnplayground.errors import PlaygroundError
+from nnplayground.explain.typed_numbers import is_number
 from nnplayground.i18n import tr
 from nnplayground.ui.files.importing import import_table
 from nnplayground.ui.files.opening import Opener
+from nnplayground.ui.widgets.table_editor import edit_table
 
 
 def paste(opener: Opener) -> None:
@@ -33,6 +36,8 @@ def _receive(opener: Opener, content: QMimeData) -> None:
         raise PlaygroundError(tr("One file at a time, please. File ▸ Add Test File takes a second one."))
     if files:
         opener.open_file(files[0])
+    elif _is_one_row(text):
+        edit_table(opener.file.window, opener.file.document, text)
     elif "\n" in text.strip():  # before pictures, because spreadsheets offer their cells as both
         import_table(opener.file, text)
     elif content.hasImage():
@@ -40,4 +45,11 @@ def _receive(opener: Opener, content: QMimeData) -> None:
     elif content.hasUrls():
         raise PlaygroundError(tr("That is a link. Download the file first, then drop it here."))
     else:
-        raise PlaygroundError(tr("That is not a file, a picture or a table of several rows."))
+        raise PlaygroundError(tr("That is not a file, a picture or a table."))
+
+
+def _is_one_row(text: str) -> bool:
+    """Of numbers, perhaps under their names. That is too little for the table reader to go by."""
+    lines = split_cells(text) if len(text) <= LONGEST_TEXT else []
+    rows = lines[1:] if lines and not any(map(is_number, lines[0])) else lines
+    return len(rows) == 1 and len(rows[0]) > 1 and all(map(is_number, rows[0]))

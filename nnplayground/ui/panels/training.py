@@ -121,7 +121,7 @@ def rate_note(now: Checkpoint) -> str:
         goal = setting * state.schedule_factor(now.settings, now.epochs) * state.warm_up_to
         return tr("Rate easing in after the edit, up to {rate}").format(rate=show(goal, 3))
     if state.warm_up_to < 1:
-        return tr("Rate lowered from {rate} for the new layer").format(rate=show(setting, 6))
+        return tr("Rate lowered from {rate} since the edit").format(rate=show(setting, 6))
     if now.rate != setting:
         return tr("Rate lowered from {rate} by the schedule").format(rate=show(setting, 6))
     return tr("Rate held; the schedule returns on Reset") if state.held else ""

@@ -35,6 +35,7 @@ class Bars(Picture):
         self.names: tuple[str, ...] = ()
         self.values: Floats | None = None
         self.are_shares = True  # only probabilities are written as percentages
+        self.zoom = 1.0
         self.truth: int | None = None
         self._pointed: int | None = None
 
@@ -51,15 +52,15 @@ class Bars(Picture):
 
     def places(self) -> dict[int, QRectF]:
         """Where each class is. If not all fit, the likeliest do."""
-        columns = max(1, self.width() // theme.px(COLUMN_WIDTH))
-        room = columns * max(1, self.height() // theme.px(LEAST_ROW))
+        columns = max(1, self.width() // theme.px(COLUMN_WIDTH * self.zoom))
+        room = columns * max(1, self.height() // theme.px(LEAST_ROW * self.zoom))
         shown = list(range(len(self.names)))
         if len(shown) > room:
             ranked = shown if self.values is None else np.argsort(-self.values, kind="stable").tolist()
             shown = [*sorted(ranked[: room - 1]), MORE]
         rows = max(1, -(-len(shown) // columns))
         width = (self.width() + theme.GRID) / columns
-        height = min(self.height() / rows, theme.px(TALLEST_ROW))
+        height = min(self.height() / rows, theme.px(TALLEST_ROW * self.zoom))
         return {
             index: QRectF(place // rows * width, place % rows * height, width - theme.GRID, height)
             for place, index in enumerate(shown)
@@ -116,7 +117,7 @@ class Bars(Picture):
     def paint(self, painter: QPainter, box: QRectF) -> None:
         colours, places = theme.colours(), self.places()
         winner = None if self.values is None else int(self.values.argmax())
-        fonts = theme.font(11), theme.font(12, strong=True)
+        fonts = theme.font(11 * self.zoom), theme.font(12 * self.zoom, strong=True)
         names_fit_beside = all(len(name) <= 1 for name in self.names)
         for index, place in places.items():
             track = place.adjusted(theme.px(14) * names_fit_beside, 2, 0, -2)

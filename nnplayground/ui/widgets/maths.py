@@ -98,6 +98,11 @@ class Maths(QWidget):
             self._show([])
             self._ticket = self._document.submit(_typeset_all(pieces, self._inline), self._show)
 
+    def set_size(self, size: float) -> None:
+        if size != self._size:
+            self._size = size
+            self._show(self._typeset)
+
     def sizeHint(self) -> QSize:
         width = int(theme.px(self._size) * sum(each.width + PIECE_GAP for each in self._typeset)) + 1
         return QSize(width, self.heightForWidth(width))

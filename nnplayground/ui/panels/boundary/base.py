@@ -89,15 +89,17 @@ class PlanePanel(Panel):
         """Which output is drawn, where there are several values."""
         focus, network = self.document.view.focus, self.document.network
         flat = self.plot.scene is not None and self.plot.scene.flat
-        if self.document.checkpoint.data is not None and not flat:
+        data = self.document.checkpoint.data
+        if data is not None and data.schema.classes and not flat:
             return 0
         return (focus.unit or 0) if focus.layer == network.architecture.output else 0
 
     def _set_scene(self, plane: Plane, changes: Change) -> None:
         now, old, field = self.document.checkpoint, self.plot.scene, self.plot.field
-        points = self._points() if old is None or changes & NEW_SCENE else old.points
-        answers = old.answers if old and self._holding_axes else answer_range(now, len(plane.columns) == 1)
-        scene = BoundaryScene(now, plane, points, answers, self._output())
+        output, flat = self._output(), len(plane.columns) == 1
+        points = self._points() if old is None or changes & NEW_SCENE or old.output != output else old.points
+        answers = old.answers if old and self._holding_axes else answer_range(now, flat, output)
+        scene = BoundaryScene(now, plane, points, answers, output)
         # The last picture stays until the next one is ready, as long as it means the same.
         meaning = plane.ranges, scene.classes, scene.output
         alike = old and (old.plane.ranges, old.classes, old.output) == meaning
@@ -108,7 +110,7 @@ class PlanePanel(Panel):
         self._feed.start(scene)
 
     def _points(self) -> Points:
-        points = shown_points(self.document.checkpoint)
+        points = shown_points(self.document.checkpoint, self._output())
         tested = points.parts == PARTS.index("test")
         self._test_points.setVisible(bool(tested.any()))
         return (

@@ -41,8 +41,9 @@ class BoundaryPanel(PlanePanel):
         super().refresh(changes)
         scene = self.plot.scene
         if scene is not None and changes & (NEW_SCENE | Change.DISPLAY):
+            one_target = len(self.document.checkpoint.encoder.schema.targets) == 1
             paints, corner = (
-                scene.kind == "points" and self.document.view.display.editing_aids,
+                scene.kind == "points" and one_target and self.document.view.display.editing_aids,
                 theme.px(CORNER),
             )
             self.tools.setVisible(paints)
@@ -177,6 +178,8 @@ class SlicePanel(PlanePanel):
         if len(scene.plane.through) > len(scene.plane.columns):
             notes.append(tr("The other inputs keep their values."))
             notes += [tr("Points keep their own, so they need not match the colour.")] * bool(scene.total)
+        if not scene.classes and now.network.output_count > 1:
+            notes.insert(0, tr("Select an output in the diagram to see its values."))
         self._advice.setText(" ".join(notes))
 
     def _choose(self, axis: int, key: str) -> None:

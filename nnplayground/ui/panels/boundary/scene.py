@@ -26,13 +26,14 @@ CONTRIBUTION_SHARE = 0.36
 SHADES = 16  # of the points' colours, on either side of the scale
 
 
-def answer_range(now: Checkpoint, flat: bool) -> Range:
+def answer_range(now: Checkpoint, flat: bool, output: int = 0) -> Range:
     """What the colours span or, with one input, the vertical axis."""
     if class_names(now):
         return -MARGIN, 1 + MARGIN
     if now.data is None or not len(now.data.dataset):
         return -1.0, 1.0
-    low, high = float(now.data.dataset.targets.min()), float(now.data.dataset.targets.max())
+    targets = now.data.dataset.targets[:, output]
+    low, high = float(targets.min()), float(targets.max())
     if not flat and not now.data.schema.standardise:
         reach = max(1.0, float(np.ceil(2 * max(-low, high))) / 2)
         return -reach, reach
@@ -47,7 +48,7 @@ class BoundaryScene:
         self.flat = len(plane.columns) == 1
         self.kind = None if now.data is None else now.data.schema.kind
         self.total = 0 if now.data is None else len(now.data.dataset)
-        self.target = now.output_names[output] if now.data is None else now.data.schema.target
+        self.target = now.data.schema.target if now.data and self.classes else now.output_names[output]
         self.has_contributions = self.flat and len(now.network.layers) > 2
         self.contribution_reach = 1.0
         self.lay_out(QSize(300, 300))

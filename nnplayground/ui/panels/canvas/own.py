@@ -135,7 +135,7 @@ class OwnSamples(QWidget):
         menu.addAction(tr("Remove all"), lambda: self._change(tr("Remove own samples"), everything))
 
     def _list_sample(self, own: Dataset, index: int) -> None:
-        probe = Probe(own.inputs[index], float(own.labels[index]))
+        probe = Probe(own.inputs[index], own.targets[index])
         picture = digit_image(probe.row)
         text = tr("Labelled {label}").format(
             label=plain_menu_text(own.schema.classes[int(own.labels[index])][:40])

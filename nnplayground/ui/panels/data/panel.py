@@ -21,12 +21,13 @@ from nnplayground.project import recipes
 from nnplayground.ui import theme
 from nnplayground.ui.host import host_of
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.panels.data.picker import OPEN_FILE, PAINT_CLASSES, PAINT_VALUES, DataPicker
+from nnplayground.ui.panels.data.picker import OPEN_FILE, PAINT_CLASSES, PAINT_VALUES, TYPE_TABLE, DataPicker
 from nnplayground.ui.panels.data.summary import DataButton, split_text
 from nnplayground.ui.widgets.controls import Fold, Slider, check_box, column, explain, holding, label, row
 from nnplayground.ui.widgets.data_gesture import DataGesture
 from nnplayground.ui.widgets.flow import Flow
 from nnplayground.ui.widgets.number_field import NumberField
+from nnplayground.ui.widgets.table_editor import edit_table
 
 SLOW_SETS = ("mnist", "usps")
 MOST_HELD_OUT = 0.95
@@ -87,7 +88,8 @@ class DataPanel(Panel):
         self._in_order = check_box(
             tr("Rows in order"),
             tr(
-                "Train on the rows from first to last, as textbooks do, instead of shuffling them for each epoch."
+                "Train on the rows from first to last, as textbooks do, "
+                "instead of shuffling them for each epoch."
             ),
             lambda on: document.change_settings(row_order="as-given" if on else "shuffled"),
         )
@@ -204,6 +206,8 @@ class DataPanel(Panel):
         data = self.document.checkpoint.data
         if key == OPEN_FILE:
             host_of(self).choose_data_file()
+        elif key == TYPE_TABLE:
+            edit_table(self, self.document)
         elif key in (PAINT_CLASSES, PAINT_VALUES):
             self._use(blank_points(regression=key == PAINT_VALUES))
         elif data is not None and key == data.dataset.builtin:

@@ -16,6 +16,7 @@ from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, ro
 from nnplayground.ui.widgets.picture import ARROWS, ENTER
 
 PAINT_CLASSES, PAINT_VALUES, OPEN_FILE = "paint-classes", "paint-values", "open-file"
+TYPE_TABLE = "type-table"
 OWN = {
     PAINT_CLASSES: (
         "brush",
@@ -26,6 +27,11 @@ OWN = {
         "gradient-horizontal",
         N_("Paint values"),
         N_("An empty plane, for points with a number each."),
+    ),
+    TYPE_TABLE: (
+        "table-edit",
+        N_("Type a table…"),
+        N_("A few rows of inputs and targets, as in a textbook exercise."),
     ),
     OPEN_FILE: (
         "folder-open-outline",
@@ -71,6 +77,7 @@ class DataPicker(QFrame):
                     self._tile(each.name, each.title, each.description, builtin_thumbnail(each.name, ratio))
                     for each in CATALOGUE.values()
                     if each.kind == kind
+                    and each.name != "by-hand"  # one row is of no use without its network
                 ],
             )
             for kind, title in GROUPS.items()

@@ -1,25 +1,41 @@
 """Matrices with their numbers, or as heat maps where they are large. A cell and its link light each other."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, QRect, QRectF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.document import Document
+from nnplayground.engine.editing.pruning import set_parameters
+from nnplayground.errors import PlaygroundError
 from nnplayground.explain.maths.formulas import MOST_LINES, Block
-from nnplayground.explain.numbers import show
+from nnplayground.explain.maths.stages import EXERCISE_DIGITS
+from nnplayground.explain.numbers import parse_number, show
 from nnplayground.explain.selection import Spot, spot_of_parameter
+from nnplayground.explain.typed_numbers import matrix_of
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import polygon
+from nnplayground.ui.panels.formula.field import MatrixField, holds_several
 from nnplayground.ui.widgets.controls import explain
-from nnplayground.ui.widgets.number_field import NumberField
 from nnplayground.ui.widgets.picture import ARROWS, ENTER
 from nnplayground.ui.widgets.weights import set_weight
 
 CELL_WIDTH, CELL_HEIGHT, HEAD, GAP, MARGIN = 60, 21, 20, 22, 6
+WIDE_CELL = 84  # for more digits, where all matrices still fit side by side
 HEAT_WIDTH, HEAT_HEIGHT, LARGEST_HEAT_CELL = 256, 128, 14
 
 
@@ -59,7 +75,8 @@ class Matrices(QWidget):
         self.chosen: int | None = None
         self.hovered: int | None = None
         self._editing: int | None = None
-        self.editor = NumberField(tr("Weight"), tr("Type a number, such as 0.5 or 1/2."), self._typed)
+        self.editor = MatrixField(self._typed, self._fill)
+        self._zoom, self._cell_width = 1.0, CELL_WIDTH
         self.editor.setParent(self)
         self.editor.setStyleSheet("padding: 0 2px; border-radius: 3px;")
         self.editor.hide()
@@ -67,7 +84,10 @@ class Matrices(QWidget):
         explain(
             self,
             tr("Parameters"),
-            tr("Click a cell or use the arrows, then type to change it. Row i leads into unit i."),
+            tr(
+                "Click a cell or use the arrows, then type to change it. Row i leads into unit i.\n"
+                "Type several numbers, row by row, or paste them, to set the whole matrix."
+            ),
         )
         self.setObjectName("matrices")
         self.setProperty("picture", tr("matrices"))
@@ -84,6 +104,11 @@ class Matrices(QWidget):
             self._blocks = blocks
             self._arrange()
         self.update()
+
+    def set_zoom(self, zoom: float) -> None:
+        if zoom != self._zoom:
+            self._zoom = zoom
+            self._arrange()
 
     def follow(self, selection: Spot | None, hovered: Spot | None) -> None:
         before = self.chosen
@@ -125,7 +150,7 @@ class Matrices(QWidget):
         if (
             event.type() == QEvent.Type.ShortcutOverride
             and isinstance(event, QKeyEvent)
-            and _starts_number(event)
+            and (_starts_number(event) or event.matches(QKeySequence.StandardKey.Paste))
         ):
             event.accept()  # a minus or a full stop is part of a number here, whatever the menus use it for
             return True
@@ -136,6 +161,8 @@ class Matrices(QWidget):
         if self.editor.isVisible():  # it passes on the keys that end its work
             if key in (Qt.Key.Key_Escape, *ENTER):
                 self._close_editor()
+        elif event.matches(QKeySequence.StandardKey.Paste):
+            self._fill(QGuiApplication.clipboard().text())
         elif key in ARROWS:
             self._step(*ARROWS[key])
         elif key in (*ENTER, Qt.Key.Key_F2) or _starts_number(event):
@@ -147,7 +174,7 @@ class Matrices(QWidget):
         colours = theme.colours()
         with QPainter(self) as painter:
             for placed in self._placed:
-                with_heading = placed.box.adjusted(-MARGIN, -theme.px(HEAD), theme.px(200), MARGIN)
+                with_heading = placed.box.adjusted(-MARGIN, -self._px(HEAD), self._px(200), MARGIN)
                 if with_heading.intersects(event.rect()):
                     self._paint_block(painter, placed, event.rect())
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -160,6 +187,9 @@ class Matrices(QWidget):
                     grow = max(0.0, 3 - min(cell.width(), cell.height()) / 2)
                     painter.setPen(QPen(QColor(colour), 2))
                     painter.drawRoundedRect(cell.adjusted(-grow, -grow, grow, grow), 3, 3)
+
+    def _px(self, size: float) -> int:
+        return theme.px(size * self._zoom)
 
     def _paint_block(self, painter: QPainter, placed: Placed, seen: QRect) -> None:
         colours, block, box = theme.colours(), placed.block, placed.box
@@ -178,21 +208,26 @@ class Matrices(QWidget):
         painter.drawImage(box, theme.image_of(np.where(places < block.count, pixels, 0)))
 
         painter.setPen(colours.text)
-        painter.setFont(theme.font(13, strong=True))
-        corner = box.topLeft() - QPointF(0, theme.px(6))
+        painter.setFont(theme.font(13 * self._zoom, strong=True))
+        corner = box.topLeft() - QPointF(0, self._px(6))
         painter.drawText(corner, block.symbol)
         corner += QPointF(painter.fontMetrics().horizontalAdvance(block.symbol) + 6, 0)
-        painter.setFont(theme.font(12))
+        painter.setFont(theme.font(12 * self._zoom))
+        digits = 3 if self._cell_width == CELL_WIDTH else EXERCISE_DIGITS
         for index in range(block.span.start, block.span.stop) if placed.has_numbers else ():
             if (cell := placed.cell(index)).intersects(seen):
-                text = tr("cut") if self._network.is_cut(index) else show(self._network.parameters[index])
+                text = (
+                    tr("cut")
+                    if self._network.is_cut(index)
+                    else show(self._network.parameters[index], digits)
+                )
                 painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)
         painter.setPen(colours.muted)
-        painter.setFont(theme.font(11))
+        painter.setFont(theme.font(11 * self._zoom))
         if not placed.has_numbers:
             scale = f"±{show(reach, 2)}"
             size = f"{block.rows:,} × {block.columns:,}" if len(self._blocks) > 1 else tr("row by row")
-            is_wide = box.width() > theme.px(230)
+            is_wide = box.width() > self._px(230)
             painter.drawText(
                 corner,
                 tr("{size}, full colour at {scale}").format(size=size, scale=scale) if is_wide else scale,
@@ -202,14 +237,21 @@ class Matrices(QWidget):
             painter.drawPolyline(polygon(np.column_stack([xs, ys])))
 
     def _arrange(self) -> None:
-        px, room = theme.px, max(self.width() - 2 * MARGIN, theme.px(CELL_WIDTH))
+        px, room = self._px, max(self.width() - 2 * MARGIN, self._px(CELL_WIDTH))
+        across = sum(px(each.columns * WIDE_CELL + GAP) for each in self._blocks)
+        self._cell_width = (
+            WIDE_CELL if all(each.columns for each in self._blocks) and across <= room else CELL_WIDTH
+        )
         self._placed, x, y, tallest = [], 0.0, 0.0, 0.0
         for block in self._blocks:
             if block.columns == 0:
-                block = _wrapped(block, room)
-            has_numbers = block.rows <= MOST_LINES and block.columns * px(CELL_WIDTH) <= room
+                block = _wrapped(block, room, px)
+            has_numbers = block.rows <= MOST_LINES and block.columns * px(self._cell_width) <= room
             if has_numbers:
-                width, height = float(block.columns * px(CELL_WIDTH)), float(block.rows * px(CELL_HEIGHT))
+                width, height = (
+                    float(block.columns * px(self._cell_width)),
+                    float(block.rows * px(CELL_HEIGHT)),
+                )
             else:
                 width = min(
                     block.columns * px(LARGEST_HEAT_CELL),
@@ -263,7 +305,7 @@ class Matrices(QWidget):
         if (index := self.chosen) is None:
             return
         self._editing = index
-        box = QRectF(0, 0, theme.px(CELL_WIDTH + 24), theme.px(CELL_HEIGHT + 2))
+        box = QRectF(0, 0, self._px(self._cell_width + 24), self._px(CELL_HEIGHT + 2))
         box.moveCenter(self.cell(index).center())
         box.moveLeft(max(0.0, min(box.left(), self.width() - box.width())))
         self.editor.setGeometry(box.toRect())
@@ -279,6 +321,24 @@ class Matrices(QWidget):
         if self._editing is not None:
             set_weight(self._document, self._editing, value)
 
+    def _fill(self, text: str) -> None:
+        """Set the matrix of the chosen cell, and go on to the next one. A lone number sets only the cell."""
+        index = self._editing if self.editor.isVisible() else self.chosen
+        try:
+            if index is None:
+                raise PlaygroundError(tr("Click a cell of the matrix first."))
+            place, block = next((at, each.block) for at, each in enumerate(self._placed) if each.holds(index))
+            if not holds_several(text):
+                return set_weight(self._document, index, parse_number(text.strip()))
+            values = matrix_of(text, block.rows, block.columns, block.count)
+        except PlaygroundError as error:
+            return self._document.refuse(error)
+        if self._document.rewire(tr("Weights set"), lambda old: set_parameters(old, block.span, values)):
+            self.editor.setModified(False)
+            self._close_editor()
+            self._choose(self._placed[min(place + 1, len(self._placed) - 1)].block.span.start)
+        return None
+
     def _editor_left(self) -> None:
         if not self.editor.hasFocus():
             self._close_editor()
@@ -292,13 +352,13 @@ class Matrices(QWidget):
 
 def _starts_number(event: QKeyEvent) -> bool:
     commanding = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-    return not commanding and bool(event.text()) and event.text() in "0123456789-+.,"
+    return not commanding and bool(event.text()) and event.text() in "0123456789-+.,["
 
 
-def _wrapped(vector: Block, room: int) -> Block:
+def _wrapped(vector: Block, room: int, px: Callable[[float], int]) -> Block:
     """Into lines of numbers while they are few, and into a heat map after that."""
     count = vector.count
-    columns = min(room // theme.px(CELL_WIDTH), count)
+    columns = min(room // px(CELL_WIDTH), count)
     if count > columns * MOST_LINES:
-        columns = max(int(np.sqrt(count * room / theme.px(HEAT_HEIGHT))), columns + 1)
+        columns = max(int(np.sqrt(count * room / px(HEAT_HEIGHT))), columns + 1)
     return Block(vector.symbol, vector.latex, vector.span, columns)

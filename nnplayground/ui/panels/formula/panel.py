@@ -19,6 +19,7 @@ from nnplayground.ui.panels.formula.matrices import Matrices
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, Segments, column, label, row, scrolling
 from nnplayground.ui.widgets.maths import Maths
 from nnplayground.ui.widgets.readout import Readout
+from nnplayground.ui.widgets.zoom import zoom_for, zoom_labels
 
 PAGES = {
     "layers": (
@@ -55,6 +56,7 @@ class FormulaPanel(Panel):
         )
         self.formulas: list[Formula] = []
         self._rows: list[tuple[QLabel, Maths]] = []
+        self._zoom = 1.0
         self._grid = QGridLayout()
         self._grid.setHorizontalSpacing(2 * theme.GRID)
         self._grid.setVerticalSpacing(theme.GRID // 2)
@@ -92,11 +94,15 @@ class FormulaPanel(Panel):
         self._read_out()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._zoom = zoom_for(self, 760, 260)
+        self.matrices.set_zoom(self._zoom)
+        zoom_labels(self._area, self._zoom)
         self._fit_captions()
 
     def _fit_captions(self) -> None:
-        for caption, _ in self._rows:
-            caption.setFixedWidth(min(round(0.3 * self.width()), theme.px(280)))
+        for caption, maths in self._rows:
+            maths.set_size(18 * self._zoom)
+            caption.setFixedWidth(min(round(0.3 * self.width()), theme.px(280 * self._zoom)))
 
     def _turn(self) -> None:
         self._area.verticalScrollBar().setValue(0)
@@ -142,7 +148,7 @@ class FormulaPanel(Panel):
         if self.pages.value in SHEETS:
             text = ""
         elif index is None:
-            text = tr("Click a cell and type to change it.")
+            text = tr("Click a cell and type a number, or type or paste the whole matrix.")
         else:
             spot = spot_of_parameter(now.network, index)
             value = tr("0, cut") if now.network.is_cut(index) else show(now.network.parameters[index], 6)

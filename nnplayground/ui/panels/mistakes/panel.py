@@ -14,7 +14,7 @@ from nnplayground.ui.panels.mistakes.matrix import ConfusionMatrix
 from nnplayground.ui.panels.mistakes.samples import SampleList
 from nnplayground.ui.panels.mistakes.scatter import ResidualCharts
 from nnplayground.ui.text import sentence
-from nnplayground.ui.widgets.controls import STRETCH, Segments, column, label, row
+from nnplayground.ui.widgets.controls import STRETCH, Choice, Segments, column, label, row
 
 MOST_LISTED = 200
 PART_TIPS = {
@@ -41,12 +41,15 @@ class MistakesPanel(Panel):
         self.parts = Segments(
             {part: (sentence(part_name(part)), tr(PART_TIPS[part])) for part in PARTS}, self._choose_part
         )
+        self.target = Choice(
+            tr("Target"), tr("The target whose errors are shown."), {}, lambda key: self._choose_target()
+        )
         self.caption = label(role="caption", wrap=True)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         layout = row(
             self.matrix,
             self.charts,
-            column(row(self.parts, STRETCH), self.caption, self.samples, spacing=4),
+            column(row(self.parts, self.target, STRETCH), self.caption, self.samples, spacing=4),
             stretch={0: 5, 1: 6, 2: 3},
         )
         self.setLayout(layout)
@@ -60,6 +63,8 @@ class MistakesPanel(Panel):
                 self.parts.buttons[part].setVisible(len(data.rows[part]) > 0)
             self.parts.setVisible(len(data.dataset) > 0)
             self.parts.show_value(self._part)
+            self.target.set_options({str(at): name[:40] for at, name in enumerate(data.schema.targets)})
+            self.target.setVisible(len(data.schema.targets) > 1)
             self.matrix.setVisible(bool(data.schema.classes))
             self.charts.setVisible(not data.schema.classes)
             empty = tr("Checking the rows…") if len(data.dataset) else tr("Paint some points first.")
@@ -84,9 +89,16 @@ class MistakesPanel(Panel):
         self._wanted = part
         self._job.restart()
 
+    def _choose_target(self) -> None:
+        self._show(None)  # which also ends a zoom into the other target's range
+        self._job.restart()
+
     def _start(self) -> Job[Review] | None:
         now = self.document.checkpoint
-        return review(now.network, now.data, self._part) if now.data and len(now.data.dataset) else None
+        target = self.target.currentIndex()
+        return (
+            review(now.network, now.data, self._part, target) if now.data and len(now.data.dataset) else None
+        )
 
     def _show(self, result: Review | None) -> None:
         self.review = result

@@ -63,7 +63,10 @@ class RowPlot(Plot):
             title, x_name = tr("Residual"), tr("predicted")
         else:
             xs, ys = review.actual, review.predicted
-            title, x_name = tr("Predicted {target}").format(target=review.data.schema.target), tr("actual")
+            title, x_name = (
+                tr("Predicted {target}").format(target=review.data.schema.targets[review.target]),
+                tr("actual"),
+            )
         graph.lay_out(self.heading(painter, box, title), x, y, x_name, self.text_size)
         (left, right), (low, high) = graph.seen
         points = np.column_stack([review.rows, xs, ys])[

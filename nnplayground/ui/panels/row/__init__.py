@@ -1,1 +1,1 @@
-"""The probe as a row of a table."""
+"""The current input as a row of a table, and the answer to it."""

@@ -1,15 +1,16 @@
-"""The probe as a row to edit, and the answer to it: for tables, and for networks without data."""
+"""The current input as a row to edit, and the answer to it: for tables, and for networks without data."""
 
 import random
 from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.data.dataset import Feature, Floats
 from nnplayground.data.encoding import LARGEST
-from nnplayground.data.prepared import PreparedData
+from nnplayground.data.typed import can_be_typed
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
@@ -22,12 +23,16 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.row.table import RowTable
-from nnplayground.ui.panels.row.verdict import Verdict
+from nnplayground.ui.panels.row.verdict import MOST_READINGS, Reading, Verdict
 from nnplayground.ui.widgets.bars import Bars
-from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, explain, label, row
+from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, explain, holding, row
 from nnplayground.ui.widgets.readout import Readout
+from nnplayground.ui.widgets.table_editor import edit_table
+from nnplayground.ui.widgets.zoom import zoom_for, zoom_labels
 
-BAR_HEIGHT, MOST_BAR_LINES = 18, 4
+BAR_HEIGHT, MOST_BAR_LINES, BARS_WIDTH = 22, 10, 270
+CORNER = 20  # below the enlarge button
+DIGITS = 6
 
 
 class RowPanel(Panel):
@@ -56,20 +61,29 @@ class RowPanel(Panel):
         self.inputs.setObjectName("probeRow")
         self.outputs = RowTable(tr("Outputs"), tr("What the network gives for these inputs."))
         self.outputs.setObjectName("probeOutputs")
-        self._outputs_title = label(tr("Outputs"), "muted")
+        self._edit = IconButton("table-edit", "", "", lambda: edit_table(self, document), named=True)
+        self._edit.setObjectName("editTable")
         self.verdict, self.bars = Verdict(), Bars()
         self.bars.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)  # here they only show
         self.bars.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         explain(self.bars, tr("Outputs"), tr("The network's output for each class."))
         heading = row(self._source, self._browser, stretch={0: 1})
-        parts = heading, self.inputs, self._outputs_title, self.outputs, self.verdict, self.bars
-        layout = column(*parts, STRETCH, spacing=4)
-        layout.setStretchFactor(self.inputs, 1000)
-        layout.setStretchFactor(self.outputs, 500)
-        self.setLayout(layout)
+        self.setLayout(
+            column(heading, self.inputs, row(self._edit, STRETCH), STRETCH, spacing=4, stretch={1: 1000})
+        )
+        self._listed = holding(column(self.outputs, STRETCH, stretch={0: 1000}))
+        self._listed.setContentsMargins(0, theme.px(CORNER), 0, 0)
+        bars = row(STRETCH, self.bars, STRETCH, spacing=0, stretch={1: 1000})
+        self.companion = holding(column(self.verdict, self._listed, bars, stretch={0: 1, 1: 1, 2: 3}))
+        self._zoom = 1.0
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if (zoom := zoom_for(self, 280, 300)) != self._zoom:
+            self._zoom = zoom
+            self.refresh(Change.THEME)
 
     def refresh(self, changes: Change) -> None:
-        now, view = self.document.checkpoint, self.document.view
+        view = self.document.view
         renewed = changes & (Change.DATA | Change.ARCHITECTURE | Change.THEME | Change.OPENED)
         if renewed:
             self._arrange()
@@ -78,25 +92,28 @@ class RowPanel(Panel):
         if renewed or changes & Change.PROBE:
             self.inputs.lines.show_row(view.probe.row, self._doubts(view.probe))
             self._source.setText(self._describe(view.probe))
-        if now.data is None:
-            self.outputs.lines.show_row(view.trace.outputs[0])
-        else:
-            self._show_answer(now.data, view.probe, view.trace.outputs)
+        self._show_answer(view.probe, view.trace.outputs)
 
     def _arrange(self) -> None:
         now = self.document.checkpoint
         schema, has_data = now.encoder.schema, now.data is not None
         self._ranges = None if now.data is None else Ranges(now.data.dataset)
-        self.inputs.show_features(schema.features, may_be_missing=has_data)
-        self.outputs.show_features(() if has_data else tuple(map(Feature, now.output_names)))
-        self.outputs.setVisible(not has_data)
-        self._outputs_title.setVisible(not has_data)
-        self._browser.setVisible(has_data)
-        self.verdict.setVisible(has_data)
+        listed = not schema.classes and now.network.output_count > MOST_READINGS
+        self.inputs.show_features(schema.features, has_data, self._zoom)
+        self.outputs.show_features(tuple(map(Feature, now.output_names)) * listed, zoom=self._zoom)
+        self._listed.setVisible(listed)
+        self.verdict.setVisible(not listed)
+        self.verdict.zoom = self.bars.zoom = self._zoom
+        self.verdict.setMinimumHeight(theme.px(84 * self._zoom**2) if schema.classes else 0)
+        zoom_labels(self, self._zoom)
+        self._browser.setVisible(now.data is not None and len(now.data.dataset) > 1)
+        self._edit.setVisible(now.data is None or can_be_typed(now.data.dataset))
+        self._edit.setText(tr("Edit the table…") if has_data else tr("Type a table…"))
+        explain(self._edit, self._edit.text(), tr("Type or paste rows of inputs and targets to train on."))
         self.bars.setVisible(bool(schema.classes))
-        self.bars.names = schema.classes
-        self.bars.values = None
-        self.bars.setFixedHeight(theme.px(BAR_HEIGHT) * min(-(-len(schema.classes) // 2), MOST_BAR_LINES))
+        self.bars.names, self.bars.values = schema.classes, None
+        lines = min(len(schema.classes), MOST_BAR_LINES)
+        self.bars.setMaximumSize(theme.px(BARS_WIDTH * self._zoom), theme.px(BAR_HEIGHT * self._zoom) * lines)
 
     def _doubts(self, probe: Probe) -> dict[int, str]:
         """Column → why its value is far-fetched."""
@@ -120,26 +137,25 @@ class RowPanel(Panel):
         text = tr("Row {number:,} of {total:,}").format(number=probe.stored_row + 1, total=len(data.dataset))
         return f"{text} · {part}" if part else text
 
-    def _show_answer(self, data: PreparedData, probe: Probe, outputs: Floats) -> None:
-        values, classes = data.encoder.decode(outputs.astype(float))[0], data.schema.classes
-        doubted = bool(self.inputs.lines.doubts)
-        if not classes:
-            remark = (
-                "" if probe.answer is None else tr("really {answer}").format(answer=show(probe.answer, 5))
-            )
-            self.verdict.present(data.schema.target, show(values[0], 5), remark, None, doubted)
+    def _show_answer(self, probe: Probe, outputs: Floats) -> None:
+        now, doubted, really = self.document.checkpoint, bool(self.inputs.lines.doubts), tr("really {answer}")
+        values = outputs[0] if now.data is None else now.encoder.decode(outputs.astype(float))[0]
+        schema = now.encoder.schema
+        if not schema.classes:
+            truths = () if probe.answers is None else probe.answers
+            remarks = [really.format(answer=show(each, DIGITS)) for each in truths] or [""] * len(values)
+            if len(values) > MOST_READINGS:
+                self.outputs.lines.show_row(values, remarks=remarks)
+            else:
+                answers = (show(each, DIGITS) for each in values)
+                self.verdict.present(list(map(Reading, now.output_names, answers, remarks)), doubted)
             return
         guess, truth = int(classes_of(outputs)[0]), None if probe.answer is None else int(probe.answer)
-        remark = (
-            ""
-            if truth is None
-            else tr("right")
-            if guess == truth
-            else tr("really {answer}").format(answer=classes[truth])
-        )
-        self.verdict.present(
-            data.schema.target, classes[guess], remark, None if truth is None else guess == truth, doubted
-        )
+        reading = Reading(schema.target, schema.classes[guess])
+        if truth is not None:
+            remark = tr("right") if guess == truth else really.format(answer=schema.classes[truth])
+            reading = reading._replace(remark=remark, right=guess == truth)
+        self.verdict.present([reading], doubted)
         self.bars.values, self.bars.truth = np.nan_to_num(values), truth
         self.bars.are_shares = bool(values.min() >= 0 and abs(values.sum() - 1) < 1e-3)
         self.bars.update()

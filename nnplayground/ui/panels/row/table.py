@@ -39,8 +39,8 @@ from nnplayground.ui.widgets.picture import ENTER
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 NO_PARENT = QModelIndex()
-LINE_HEIGHT = 23
-LEAST_HEIGHT = 7 * LINE_HEIGHT  # it does not grow with the text, since the screen does not
+LINE_HEIGHT = 27
+LEAST_HEIGHT = 4 * LINE_HEIGHT  # it does not grow with the text, since the screen does not
 DIGITS = 7
 
 
@@ -53,19 +53,22 @@ class RowModel(QAbstractTableModel):
         self.features: Sequence[Feature] = ()
         self.may_be_missing = False
         self.doubts: dict[int, str] = {}  # column → why its value is far-fetched
+        self.remarks: Sequence[str] = ()  # one for each line, or none
         self._starts = [0]
         self._row: Floats = np.empty(0)
 
     def show_features(self, features: Sequence[Feature], may_be_missing: bool) -> None:
         self.beginResetModel()
-        self.features, self.may_be_missing = features, may_be_missing
+        self.features, self.may_be_missing, self.remarks = features, may_be_missing, ()
         self._starts = list(accumulate((feature.width for feature in features), initial=0))
         self._row = np.zeros(self._starts[-1])
         self.endResetModel()
 
-    def show_row(self, row: Floats, doubts: dict[int, str] | None = None) -> None:
-        self._row, self.doubts = row, doubts or {}
-        self.dataChanged.emit(self.index(0, 1), self.index(len(self.features) - 1, 1))
+    def show_row(
+        self, row: Floats, doubts: dict[int, str] | None = None, remarks: Sequence[str] = ()
+    ) -> None:
+        self._row, self.doubts, self.remarks = row, doubts or {}, remarks
+        self.dataChanged.emit(self.index(0, 0), self.index(len(self.features) - 1, 1))
 
     def rowCount(self, parent: Index = NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self.features)
@@ -81,15 +84,16 @@ class RowModel(QAbstractTableModel):
         )
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        feature = self.features[index.row()]
+        feature, remark = self.features[index.row()], self.remarks and self.remarks[index.row()]
+        name = f"{feature.name}, {remark}" if remark else feature.name
         if role in (Role.DisplayRole, Role.EditRole):
-            return self.text(index.row()) if index.column() else feature.name
+            return self.text(index.row()) if index.column() else name
         if role == Role.AccessibleTextRole:
             return f"{feature.name}: {self.text(index.row()) or tr('missing')}"
         if role == Role.ToolTipRole:
             missing = tr("An empty value is missing: the training rows' mean stands in for it.")
             advice = self.doubt(index.row()) or missing
-            return plain_tip(feature.name + f"\n{advice}" * self.may_be_missing)
+            return plain_tip(name + f"\n{advice}" * self.may_be_missing)
         return None
 
     def doubt(self, line: int) -> str:
@@ -120,14 +124,16 @@ class _Cells(QStyledItemDelegate):
 
     def __init__(self, table: "RowTable") -> None:
         super().__init__(table)
-        self._model = table.lines
+        self._model, self._table = table.lines, table
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colours, text = theme.colours(), index.data()
         box = QRectF(option.rect).adjusted(0.5, 1.5, -2.5, -1.5)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setFont(theme.font(strong=bool(index.column() and not self._model.typed)))
+        painter.setFont(
+            theme.font(theme.TEXT_SIZE * self._table.zoom, bool(index.column() and not self._model.typed))
+        )
         focused = option.state & QStyle.StateFlag.State_HasFocus
         if index.column() and (self._model.typed or focused):
             edge = colours.accent if focused else colours.border
@@ -151,6 +157,9 @@ class _Cells(QStyledItemDelegate):
         if not feature.categories:
             field = QLineEdit(parent, placeholderText=tr("missing") * self._model.may_be_missing)
             field.setAccessibleName(feature.name)
+            field.setStyleSheet(
+                f"font-size: {theme.px(theme.TEXT_SIZE * self._table.zoom)}px; padding: 0 6px;"
+            )
             return field
         choice = QComboBox(parent)
         choice.setAccessibleName(feature.name)
@@ -177,7 +186,7 @@ class RowTable(QTableView):
     ) -> None:
         super().__init__()
         explain(self, name, tip)
-        self.lines = RowModel(typed)
+        self.lines, self.zoom = RowModel(typed), 1.0
         self.lines.setParent(self)
         self.setModel(self.lines)
         self.setItemDelegate(_Cells(self))
@@ -194,8 +203,10 @@ class RowTable(QTableView):
         self.verticalHeader().setMinimumSectionSize(1)
         self.clicked.connect(self._open)
 
-    def show_features(self, features: Sequence[Feature], may_be_missing: bool = False) -> None:
-        line = theme.px(LINE_HEIGHT)
+    def show_features(
+        self, features: Sequence[Feature], may_be_missing: bool = False, zoom: float = 1.0
+    ) -> None:
+        self.zoom, line = zoom, theme.px(LINE_HEIGHT * zoom)
         self.verticalHeader().setDefaultSectionSize(line)
         self.lines.show_features(features, may_be_missing)
         self.setMinimumHeight(line * min(len(features), LEAST_HEIGHT // line if self.lines.typed else 2) + 2)

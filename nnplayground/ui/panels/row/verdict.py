@@ -1,52 +1,81 @@
-"""The network's answer for one row, beside the true one."""
+"""The network's answers for one row, large, each over the true one."""
+
+from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import RIGHT, write
+from nnplayground.ui.charts.painting import CENTRE, write
 from nnplayground.ui.text import plain_tip
+
+MOST_READINGS = 4
+HEIGHT, CORNER = 104, 20  # of one reading; and the room that the enlarge button takes
+
+
+class Reading(NamedTuple):
+    target: str
+    answer: str
+    remark: str = ""
+    right: bool | None = None
 
 
 class Verdict(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("rowAnswer")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.target = self.answer = self.remark = ""
-        self._right: bool | None = None
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.readings: list[Reading] = []
+        self.zoom = 1.0
         self._doubted = False
 
-    def sizeHint(self) -> QSize:
-        return QSize(theme.px(120), theme.px(44))
+    def minimumSizeHint(self) -> QSize:
+        return QSize(1, theme.px(64))
 
-    def present(self, target: str, answer: str, remark: str, right: bool | None, doubted: bool) -> None:
-        remark, self._doubted = tr("far outside the data") if doubted else remark, doubted
-        if (target, answer, remark) != (self.target, self.answer, self.remark):
-            self.target, self.answer, self.remark, self._right = target, answer, remark, right
-            self.setAccessibleName(f"{target}: {answer}. {remark}")
+    def present(self, readings: list[Reading], doubted: bool) -> None:
+        if doubted:
+            readings = [each._replace(remark=tr("far outside the data")) for each in readings]
+        if readings != self.readings:
+            self.readings, self._doubted = readings, doubted
+            self.setAccessibleName("\n".join(f"{r.target}: {r.answer}. {r.remark}" for r in readings))
             self.setToolTip(plain_tip(self.accessibleName()))
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, width = theme.colours(), self.width()
+        colours, width, count = theme.colours(), self.width(), max(len(self.readings), 1)
+        height = min(self.height() / count, theme.px(HEIGHT * self.zoom**2))
+        small = (13 if height >= theme.px(70) else 11) * self.zoom
+        line, corner = theme.px(1.35 * small), theme.px(CORNER)
+        size = self._fitting_size(min(0.62 * (height - 2 * line) / theme.px(10) * 10, 34 * self.zoom**2))
+        tall = theme.px(1.3 * size)
+        top = (self.height() - count * height + height - 2 * line - tall) / 2
+        marks = {True: ("✓ ", colours.good), False: ("✗ ", colours.bad), None: ("", colours.muted)}
         with QPainter(self) as painter:
-            painter.fillRect(0, 2, width, 1, QColor(colours.line))
-            painter.setFont(theme.font(11))
-            remark = {True: "✓ ", False: "✗ ", None: ""}[self._right] + self.remark
-            taken = min(painter.fontMetrics().horizontalAdvance(remark) + theme.GRID, 0.6 * width)
-            line = QRectF(0, theme.px(8), width, theme.px(14))
-            write(
-                painter,
-                line.adjusted(0, 0, -taken, 0),
-                tr("Predicted {target}").format(target=self.target),
-                colours.muted,
-            )
-            colour = {True: colours.good, False: colours.bad, None: colours.text}[self._right]
-            colour = colours.warning if self._doubted else colour
-            write(painter, line.adjusted(width - taken, 0, 0, 0), remark, colour, RIGHT)
-            ink = colours.muted if self._doubted else colours.accent
-            painter.setFont(theme.font(17, strong=True))
-            write(painter, QRectF(0, line.bottom(), width, theme.px(23)), self.answer, ink)
+            for each in self.readings:
+                painter.setFont(theme.font(small))
+                write(
+                    painter, QRectF(corner, top, width - 2 * corner, line), each.target, colours.muted, CENTRE
+                )
+                mark, colour = marks[each.right]
+                colour = colours.warning if self._doubted else colour
+                write(painter, QRectF(0, top + line + tall, width, line), mark + each.remark, colour, CENTRE)
+                painter.setFont(theme.font(size, strong=True))
+                ink = colours.muted if self._doubted else colours.text
+                write(painter, QRectF(0, top + line, width, tall), each.answer, ink, CENTRE)
+                top += height
+
+    def _fitting_size(self, wanted: float) -> float:
+        """Digits are counted, not measured, so that the type does not flicker while they change."""
+        metrics = QFontMetrics(theme.font(100, strong=True))
+        widest = max(
+            (
+                metrics.horizontalAdvance(
+                    "0" * 9 if each.answer[-1:].isdigit() and 3 < len(each.answer) < 9 else each.answer
+                )
+                for each in self.readings
+            ),
+            default=1,
+        )
+        return max(13.0, min(wanted, 96 * self.width() / max(widest, 1)))

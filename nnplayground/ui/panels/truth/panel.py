@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.changes import Change
@@ -21,6 +21,7 @@ from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.truth.weights import GateWeights
 from nnplayground.ui.widgets.controls import STRETCH, column, label, row, scrolling
 from nnplayground.ui.widgets.picture import ARROWS, Picture
+from nnplayground.ui.widgets.zoom import zoom_for, zoom_labels
 
 COLUMNS = ((0.08, CENTRE), (0.08, CENTRE), (0.25, RIGHT), (0.22, RIGHT), (0.17, CENTRE), (0.2, LEFT))
 WIDEST, TALLEST_LINE = 520, 44
@@ -51,12 +52,13 @@ class TruthTable(Picture):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setMinimumSize(theme.px(300), theme.px(90))
         self.headings: tuple[str, ...] = ()
+        self.zoom = 1.0
         self.cases: list[Case] = []
         self.current: int | None = None
 
     def line(self, index: int) -> QRectF:
         """The headings are line −1."""
-        height = min(self.height() / 5, theme.px(TALLEST_LINE))
+        height = min(self.height() / 5, theme.px(TALLEST_LINE * self.zoom))
         return QRectF(0, (index + 1) * height, self.width(), height)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -74,9 +76,9 @@ class TruthTable(Picture):
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
         colours = theme.colours()
-        painter.setFont(theme.font(12))
+        painter.setFont(theme.font(12 * self.zoom))
         self._write_line(painter, -1, self.headings, [colours.muted] * len(COLUMNS))
-        painter.setFont(theme.font())
+        painter.setFont(theme.font(theme.TEXT_SIZE * self.zoom))
         for index, case in enumerate(self.cases):
             line = self.line(index)
             painter.fillRect(QRectF(0, round(line.top()), line.width(), 1), QColor(colours.line))
@@ -116,7 +118,7 @@ class TruthTablePanel(Panel):
         renewed = changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED | Change.THEME)
         if renewed:
             self._make_controls(now)
-            self.table.setMaximumWidth(theme.px(WIDEST))
+            self._fit()
         if renewed or changes & Change.SETTINGS:
             self.note.setText(_note(now))
         if self.weights is not None:
@@ -150,6 +152,14 @@ class TruthTablePanel(Panel):
         self.table.current = None if probe is None else probe.stored_row
         self.table.setAccessibleDescription("; ".join(", ".join(case.cells) for case in self.table.cases))
         self.table.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        zoom = self.table.zoom = zoom_for(self, 720, 220)
+        self.table.setMaximumWidth(theme.px(WIDEST * zoom))
+        zoom_labels(self, zoom)
 
     def _make_controls(self, now: Checkpoint) -> None:
         if self.weights is not None:

@@ -2,19 +2,21 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QMenu, QWidget
 
+from nnplayground.data.typed import can_be_typed
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.view_state import Emphasis
-from nnplayground.explain.maths.stages import Page, StepStage, page_of, stages_of
+from nnplayground.explain.maths.stages import EXERCISE_DIGITS, Page, StepStage, page_of, stages_of
 from nnplayground.explain.maths.worked_step import WorkedStep, work_step
 from nnplayground.explain.selection import spot_of_parameter
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import RIGHT
+from nnplayground.ui.host import host_of
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.worked_step.sample import AnswerField, Sample, sample_to_work
 from nnplayground.ui.panels.worked_step.sums import Sums
@@ -22,6 +24,7 @@ from nnplayground.ui.panels.worked_step.track import Track
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, button, column, label, row, scrolling
 from nnplayground.ui.widgets.maths import Maths
 from nnplayground.ui.widgets.readout import Readout
+from nnplayground.ui.widgets.zoom import zoom_for, zoom_labels
 
 NEW_NUMBERS = Change.WEIGHTS | Change.CURVE | Change.SETTINGS | Change.PROBE | Change.RUNNING
 LIVE_PARAMETERS = 500_000  # with more, working a step beside training would slow it down
@@ -50,7 +53,7 @@ class WorkedStepPanel(Panel):
         self._another = IconButton(
             "dice-multiple-outline",
             tr("Another sample"),
-            tr("Work through the next training row instead. It becomes the probe."),
+            tr("Work through the next training row instead. Every view follows it."),
             self._take_another,
         )
         self._apply = button(
@@ -61,12 +64,23 @@ class WorkedStepPanel(Panel):
         )
         self._apply.setObjectName("applyStepButton")
         self._title, self._note_label = label(role="strong"), label(role="muted", wrap=True)
+        self._sheet = IconButton(
+            "file-export-outline",
+            tr("Worked sheet"),
+            tr("Write this whole step as a sheet, in PDF or LaTeX."),
+        )
+        menu = QMenu(self._sheet)
+        menu.addAction(tr("Sheet with the Answers…"), lambda: self._export(blanks=False))
+        menu.addAction(tr("Sheet with Blanks…"), lambda: self._export(blanks=True))
+        self._sheet.clicked.connect(
+            lambda: menu.popup(self._sheet.mapToGlobal(self._sheet.rect().bottomLeft()))
+        )
         self._sample_name = Readout(align=RIGHT)
 
         self._rule = Maths(document, inline=True)
         self.sums = Sums()
         heading = row(self._title, self._rule, spacing=2 * theme.GRID, stretch={1: 1})
-        sheet = QWidget()
+        sheet = self._page = QWidget()
         self._held_out_label = label(role="strong", wrap=True)
         self._held_out_label.setObjectName("heldOutNote")
         sheet.setLayout(
@@ -83,6 +97,7 @@ class WorkedStepPanel(Panel):
             self._sample_name,
             self._answer,
             self._another,
+            self._sheet,
             self._apply,
             spacing=4,
             stretch={1: 3, 3: 1},
@@ -102,6 +117,12 @@ class WorkedStepPanel(Panel):
             self._job.restart()
         if self.step is None or not changes & NEW_NUMBERS or changes & Change.THEME:
             self._show_stage()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        zoom = zoom_for(self, 800, 260)
+        self.sums.set_zoom(zoom)
+        self._rule.set_size(16 * zoom)
+        zoom_labels(self._page, zoom)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -160,10 +181,13 @@ class WorkedStepPanel(Panel):
         self._next.setEnabled(place < len(self._stages) - 1)
         self._another.setEnabled(step is not None)
         self._apply.setEnabled(self._can_apply)
+        self._sheet.setEnabled(step is not None and self._sample is not None and self._sample.is_labelled)
         if step is not None and self._lacks_answer:
             page = Page("", "", [], tr("The loss needs the right answer. Give it above to go on."))
         elif step is not None:
             page = page_of(step, self._stages[place], document.view.selection)
+            if (data := step.before.data) is not None and can_be_typed(data.dataset):
+                page = page.with_digits(EXERCISE_DIGITS)
         elif (data := document.checkpoint.data) is None or not len(data.rows["train"]):
             page = Page("", "", [], tr("There is no sample to learn from yet. Paint some points first."))
         else:
@@ -210,10 +234,14 @@ class WorkedStepPanel(Panel):
 
     def _take_another(self) -> None:
         data, view = self.document.checkpoint.data, self.document.view
-        if data is not None and len(rows := data.rows["train"]):
+        if data is not None and len(rows := self.document.checkpoint.training_rows):
             stored = view.probe.stored_row if view.probe is not None else None
             place = int(np.argmax(rows == stored))  # the first, if the probe is no training row
             view.set_probe(view.stored_probe(int(rows[(place + 1) % len(rows)])))
+
+    def _export(self, blanks: bool) -> None:
+        if self.step is not None:
+            host_of(self).export_sheet(self.step, blanks)
 
     def _take_step(self) -> None:
         step = self.step

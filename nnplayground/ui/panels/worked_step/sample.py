@@ -47,7 +47,7 @@ def sample_to_work(data: PreparedData, probe: Probe | None, given: Floats | None
         stored = int(data.rows["train"][0]) if probe is None or probe.stored_row is None else probe.stored_row
         name, inputs = tr("Row {number:,}").format(number=stored + 1), dataset.inputs[stored]
         return Sample(inputs, dataset.targets[stored], name, held_out=held_out_part(data, inputs, stored))
-    answers = given if probe.answer is None else np.array([probe.answer])
+    answers = given if probe.answers is None else probe.answers
     return Sample(
         probe.row,
         np.zeros(len(data.schema.targets)) if answers is None else answers,

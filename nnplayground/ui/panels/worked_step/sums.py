@@ -21,12 +21,18 @@ class Sums(QWidget):
         super().__init__()
         self._rows: list[Row] = []
         self._marked: int | None = None
+        self.zoom = 1.0
         self._text = QTextDocument(self, documentMargin=0, undoRedoEnabled=False)
 
     def show_rows(self, rows: list[Row], marked: int | None) -> None:
         self._rows, self._marked = rows, marked
         self.setAccessibleName("; ".join(str(each) for row in rows for each in row))
         self._lay_out()
+
+    def set_zoom(self, zoom: float) -> None:
+        if zoom != self.zoom:
+            self.zoom = zoom
+            self._lay_out()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
@@ -39,27 +45,30 @@ class Sums(QWidget):
     def _lay_out(self) -> None:
         colours, lines = theme.colours(), []
         longest = max((len(row[0].arithmetic) for row in self._rows if len(row) > 1), default=0)
-        is_wide = self.width() >= theme.px(SIDE_BY_SIDE) and longest <= LONG_SUM
+        is_wide = self.width() >= theme.px(SIDE_BY_SIDE * self.zoom) and longest <= LONG_SUM
         pairs = is_wide and any(len(row) > 1 for row in self._rows)
         for index, row in enumerate(self._rows):
             shade = f" bgcolor={colours.accent_soft}" * (index == self._marked)
             for line in [row] if is_wide else [(each,) for each in row]:
-                cells = (_cells(each, place > 0, pairs and len(line) == 1) for place, each in enumerate(line))
+                cells = (
+                    _cells(each, place > 0, pairs and len(line) == 1, self.zoom)
+                    for place, each in enumerate(line)
+                )
                 lines.append(f"<tr{shade}>{''.join(cells)}</tr>")
         self._text.clear()
-        self._text.setDefaultFont(theme.font())
+        self._text.setDefaultFont(theme.font(theme.TEXT_SIZE * self.zoom))
         self._text.setTextWidth(self.width())
-        table = f"<table cellspacing=0 cellpadding=1 style='color:{colours.text}'>{''.join(lines)}</table>"
+        table = f"<table cellspacing=0 cellpadding={round(6 * self.zoom - 5)} style='color:{colours.text}'>{''.join(lines)}</table>"
         self._text.setHtml(table if lines else "")
         self.setFixedHeight(round(self._text.size().height()) if lines else 0)
         self.update()
 
 
-def _cells(equation: Equation, indented: bool, alone: bool) -> str:
+def _cells(equation: Equation, indented: bool, alone: bool, zoom: float) -> str:
     # A line may break between two terms, but not within one.
     arithmetic = html.escape(equation.arithmetic).replace(" ", "&nbsp;").replace("·", "&nbsp;·&nbsp;")
     arithmetic = arithmetic.replace("&nbsp;+&nbsp;", " +&nbsp;").replace(",&nbsp;", ", ")
-    aside = f"color:{theme.colours().muted}; font-size:{theme.px(11)}px"
+    aside = f"color:{theme.colours().muted}; font-size:{theme.px(11 * zoom)}px"
     arithmetic = re.sub(r"\[(.*?)]", rf"<span style='{aside}'>\1</span>", arithmetic)
     arithmetic = re.sub(r"\^(\d+)", r"<sup>\1</sup>", arithmetic)
     result = f"=&nbsp;<b>{equation.result}</b>&nbsp;"

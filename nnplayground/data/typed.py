@@ -1,0 +1,38 @@
+"""Small tables and matrices as people type or paste them."""
+
+import re
+from typing import TypeAlias
+
+from nnplayground.data.dataset import Dataset
+
+Cells: TypeAlias = list[list[str]]
+
+MOST_ROWS, MOST_COLUMNS = 200, 40
+LONGEST_TEXT = 200_000
+
+
+def can_be_typed(dataset: Dataset) -> bool:
+    """Whether it is a small table of plain numbers, with nothing remembered from a file."""
+    schema = dataset.schema
+    plain = schema.kind == "table" and schema.source_columns is None and not dataset.test_rows
+    small = len(dataset) <= MOST_ROWS and len(schema.features) + len(schema.targets) <= MOST_COLUMNS
+    return plain and small and not any(feature.categories for feature in schema.features)
+
+
+def split_cells(text: str, commas_separate: bool = False) -> Cells:
+    """Cells lie between tabs, semicolons, spaces or commas. Brackets count as the ends of lines.
+
+    A comma between two digits is a decimal comma, unless it cannot be one.
+    """
+    lines = [line for line in re.split(r"\]\s*,?|[\[\r\n]", text) if line.strip()]
+    for separator in "\t;":
+        if separator in text:
+            return [[cell.strip() for cell in line.split(separator)] for line in lines]
+    commas_separate = commas_separate or "." in text or bool(re.search(r",[^\s,]*,", text))
+    between = r"\s*,\s*|\s+" if commas_separate else r"\s*(?:(?<!\d),|,(?!\d))\s*|\s+"
+    return [re.split(between, line.strip().removesuffix(",")) for line in lines]
+
+
+def matrix_readings(text: str) -> list[Cells]:
+    """The ways to read that text as a matrix, likeliest first. Semicolons may end rows, as in MATLAB."""
+    return [split_cells(each, commas) for commas in (False, True) for each in (text, text.replace(";", "\n"))]

@@ -1,0 +1,94 @@
+"""Writing a worked sheet. The PDF is laid out by Qt, so it needs no LaTeX."""
+
+import html
+import re
+import unicodedata
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QSizeF, Qt, QUrl
+from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
+
+from nnplayground.explain.maths.sheet import Line, Sheet
+from nnplayground.export.worked_sheet import write_sheet_latex
+from nnplayground.files import replacing
+from nnplayground.i18n import tr
+from nnplayground.ui import theme
+from nnplayground.ui.widgets.maths import typeset
+
+DOTS_PER_INCH = 96
+TEXT_SIZE, RULE_SIZE = 13, 16
+SHARPNESS = 6  # of the formulas' pictures
+MARGIN_MILLIMETRES = 18
+BLANK = "_" * 22
+
+
+def write_sheet(sheet: Sheet, path: Path) -> None:
+    """As LaTeX or PDF, by the ending."""
+    if path.suffix.lower() == ".tex":
+        return write_sheet_latex(sheet, path)
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setTitle(sheet.title)
+    writer.setResolution(DOTS_PER_INCH)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF(*[MARGIN_MILLIMETRES] * 4), QPageLayout.Unit.Millimeter)
+    text, font = QTextDocument(), theme.font()
+    font.setPixelSize(TEXT_SIZE)
+    text.documentLayout().setPaintDevice(writer)
+    text.setDefaultFont(font)
+    text.setPageSize(QSizeF(writer.width(), writer.height()))
+    text.setHtml(_html(sheet, text))
+    text.print_(writer)
+    with replacing(path) as file:
+        file.write(buffer.data().data())
+    return None
+
+
+def _html(sheet: Sheet, text: QTextDocument) -> str:
+    def heading(title: str, size: int = 15) -> str:
+        return f"<p style='margin:16px 0 4px; font-size:{size}px; font-weight:600'>{html.escape(title)}</p>"
+
+    across = 4 if max(map(len, sheet.given)) < 24 else 2
+    cells = [f"<td width={100 // across}%>{_rich(each)}</td>" for each in sheet.given]
+    rows = (f"<tr>{''.join(cells[at : at + across])}</tr>" for at in range(0, len(cells), across))
+    parts = [heading(sheet.title, 22), f"<p>{html.escape(sheet.task)}</p>", heading(tr("Given"))]
+    parts += [
+        *(_picture(rule, text) for rule in sheet.rules),
+        f"<table width=100% cellpadding=3>{''.join(rows)}</table>",
+    ]
+    for section in sheet.sections:
+        parts += [heading(section.title), *(_picture(rule, text) for rule in section.rules)]
+        parts += map(_line, section.lines)
+        parts += [f"<p style='margin:4px 0; color:#555'>{_rich(section.note)}</p>"] * bool(section.note)
+    return f"<body style='color:black'>{''.join(parts)}</body>"
+
+
+def _line(line: Line) -> str:
+    result = BLANK if line.result is None else f"<b>{line.result}</b>"
+    parts = filter(None, (_rich(line.symbol), _rich(line.arithmetic).replace("·", " · "), result))
+    gap = 9 if line.result is None else 3
+    return f"<p style='margin:{gap}px 0 {gap}px 44px; text-indent:-28px'>{' = '.join(parts)}</p>"
+
+
+def _rich(text: str) -> str:
+    """With real subscripts and superscripts, which every font can print."""
+    text = re.sub(r"\^(\d+)", r"<sup>\1</sup>", html.escape(text))
+    for tag, pattern in (("sub", "[₀-₉]+(?:,[₀-₉]+)*"), ("sup", "[⁽⁾⁰¹²³⁴-⁹]+")):
+        text = re.sub(pattern, rf"<{tag}>\g<0></{tag}>", text)
+    return re.sub("[₀-₉⁽⁾⁰¹²³⁴-⁹]", lambda found: unicodedata.normalize("NFKC", found[0]), text)
+
+
+def _picture(latex: str, text: QTextDocument) -> str:
+    formula = typeset(latex)
+    size = min(RULE_SIZE, (text.pageSize().width() - 40) / formula.width)
+    width, height = size * formula.width + 2, size * (formula.ascent + formula.descent) + 2
+    image = QImage(round(width * SHARPNESS), round(height * SHARPNESS), QImage.Format.Format_RGB32)
+    image.fill(Qt.GlobalColor.white)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.scale(SHARPNESS, SHARPNESS)
+        formula.paint(painter, QPointF(1, 1 + size * formula.ascent), size, "black")
+    name = f"formula{image.cacheKey()}"
+    text.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
+    return f"<p style='margin:4px 16px'><img src={name} width={round(width)} height={round(height)}></p>"

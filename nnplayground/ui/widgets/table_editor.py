@@ -1,0 +1,253 @@
+"""Typing a small table of inputs and targets."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QDialog,
+    QSpinBox,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from nnplayground.data.typed import LONGEST_TEXT, MOST_COLUMNS, MOST_ROWS, Cells, can_be_typed, split_cells
+from nnplayground.document.document import Document
+from nnplayground.errors import PlaygroundError
+from nnplayground.explain.typed_numbers import CellError, cells_of, dataset_of, is_number
+from nnplayground.i18n import tr
+from nnplayground.project.checkpoint import subscript
+from nnplayground.project.exercise import with_edited_table, with_typed_table
+from nnplayground.ui import theme
+from nnplayground.ui.widgets.controls import STRETCH, button, check_box, column, explain, label, row
+from nnplayground.ui.widgets.picture import ENTER
+
+USUAL_COLUMNS = 10  # a network with more inputs or outputs was not made for typing
+
+
+def edit_table(parent: QWidget, document: Document, pasted: str = "") -> None:
+    """Opens the present table if it can be typed, and otherwise an empty one."""
+    window = parent.window()
+    editor = next((each for each in window.findChildren(TableEditor) if each.isVisible()), None)
+    editor = editor or TableEditor(window, document)
+    editor.show()
+    editor.activateWindow()
+    if pasted:
+        editor.grid.setCurrentCell(editor.grid.rowCount() - 1, 0)
+        editor.grid.paste(pasted)
+
+
+def usual_names(is_target: list[bool]) -> list[str]:
+    return ["xy"[role] + subscript(is_target[: at + 1].count(role)) for at, role in enumerate(is_target)]
+
+
+class Grid(QTableWidget):
+    """Row 0 holds the names, and there is always an empty row at the end."""
+
+    def __init__(self, editor: "TableEditor", cells: Cells, is_target: list[bool]) -> None:
+        super().__init__(len(cells), len(is_target))
+        self._editor, self.is_target = editor, is_target
+        self.setObjectName("typedCells")
+        explain(self, tr("Table"), tr("Type or paste. Tab and Enter go to the next cell."))
+        self.horizontalHeader().setDefaultSectionSize(theme.px(96))
+        self.horizontalHeader().sectionClicked.connect(self._switch_role)
+        self.verticalHeader().setDefaultSectionSize(theme.px(28))
+        self.setCornerButtonEnabled(False)
+        self.setStyleSheet(
+            f"QTableView {{ gridline-color: {theme.colours().line}; }} QLineEdit {{ border-radius: 0; }}"
+        )
+        self._put(cells, 0, 0)
+        self.itemChanged.connect(lambda: self._tidy())
+        self.setCurrentCell(1, 0)
+
+    def cells(self) -> Cells:
+        return [[self._text(r, c) for c in range(self.columnCount())] for r in range(self.rowCount())]
+
+    def set_count(self, target: bool, count: int) -> None:
+        """Columns of that role come and go behind the last of them."""
+        while (have := self.is_target.count(target)) != count:
+            last = max((at for at, role in enumerate(self.is_target) if role == target), default=-1)
+            if have > count:
+                del self.is_target[last]
+                self.removeColumn(last)
+            else:
+                self.is_target.insert(last + 1, target)
+                self.insertColumn(last + 1)
+                self._put([[self._free_name(target)]], 0, last + 1)
+        self._tidy()
+
+    def paste(self, text: str) -> None:
+        """From the current cell on. A first line without numbers gives the names."""
+        top, left = max(self.currentRow(), 0), max(self.currentColumn(), 0)
+        cells = split_cells(text[:LONGEST_TEXT])
+        named = top > 0 and len(cells) > 1 and len(cells[0]) > 1 and not any(map(is_number, cells[0]))
+        width = left + max(map(len, cells), default=0)
+        if len(text) > LONGEST_TEXT or top + len(cells) - named > MOST_ROWS + 1 or width > MOST_COLUMNS:
+            message = tr(
+                "A typed table has at most {rows} rows and {columns} columns. Open a larger one as a file."
+            )
+            self._editor.say(message.format(rows=MOST_ROWS, columns=MOST_COLUMNS))
+            return
+        self.set_count(False, self.is_target.count(False) + max(width - self.columnCount(), 0))
+        self._put(cells[:named], 0, left)
+        self._put(cells[named:], top, left)
+        self._editor.columns_changed()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self.paste(QGuiApplication.clipboard().text())
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            for item in self.selectedItems():
+                item.setText("")
+        elif event.key() in ENTER and self.state() == QTableWidget.State.EditingState:
+            event.accept()  # the cell's field has taken it, and it must not close the dialog
+        else:
+            super().keyPressEvent(event)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """The next cell is not opened, so that a paste there spreads over the cells."""
+        hints, moves = QAbstractItemDelegate.EndEditHint, QTableWidget.CursorAction
+        super().closeEditor(editor, hints.NoHint)
+        if hint in (hints.SubmitModelCache, hints.EditNextItem, hints.EditPreviousItem):
+            way = moves.MovePrevious if hint == hints.EditPreviousItem else moves.MoveNext
+            self.setCurrentIndex(self.moveCursor(way, Qt.KeyboardModifier.NoModifier))
+
+    def _text(self, line: int, place: int) -> str:
+        item = self.item(line, place)
+        return "" if item is None else item.text()
+
+    def _free_name(self, target: bool) -> str:
+        names = (f"{'xy'[target]}{subscript(number)}" for number in range(1, MOST_COLUMNS + 2))
+        taken = self.cells()[0]
+        return next(name for name in names if name not in taken)
+
+    def _put(self, cells: Cells, top: int, left: int) -> None:
+        self.blockSignals(True)
+        self.setRowCount(max(self.rowCount(), top + len(cells)))
+        for line, texts in enumerate(cells, top):
+            for place, text in enumerate(texts, left):
+                item = QTableWidgetItem(text)
+                item.setFont(theme.font(strong=line == 0))
+                self.setItem(line, place, item)
+        self.blockSignals(False)
+        self._tidy()
+
+    def _switch_role(self, place: int) -> None:
+        unnamed = self.cells()[0] == usual_names(self.is_target)
+        self.is_target[place] = not self.is_target[place]
+        if unnamed:
+            self._put([usual_names(self.is_target)], 0, 0)
+        self._tidy()
+        self._editor.columns_changed()
+
+    def _tidy(self) -> None:
+        last = self.rowCount() - 1
+        if last < MOST_ROWS and any(self._text(last, at) for at in range(self.columnCount())):
+            self.setRowCount(last + 2)
+        self.setVerticalHeaderLabels([tr("name"), *map(str, range(1, self.rowCount()))])
+        self.setHorizontalHeaderLabels([tr("target") if each else tr("input") for each in self.is_target])
+        for at, target in enumerate(self.is_target):
+            if heading := self.horizontalHeaderItem(at):
+                heading.setFont(theme.font(12, strong=target))
+
+
+class TableEditor(QDialog):
+    """Nothing changes until the table is used, and undo takes that back."""
+
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent)
+        self.setObjectName("tableEditor")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._document = document
+        data, network = document.checkpoint.data, document.network
+        self._edited = data.dataset if data is not None and can_be_typed(data.dataset) else None
+        if self._edited is not None:
+            schema, cells = self._edited.schema, cells_of(self._edited)
+            counts = len(schema.features), len(schema.targets)
+        else:
+            counts = network.input_count, network.output_count if data is None else 1
+            counts = counts if max(counts) <= USUAL_COLUMNS else (2, 1)
+            cells = [usual_names([False] * counts[0] + [True] * counts[1])]
+        self.setWindowTitle(tr("Edit the Table") if self._edited else tr("Type a Table"))
+        self.grid = Grid(self, cells, [False] * counts[0] + [True] * counts[1])
+        self._counts = self._counter(tr("Inputs"), False), self._counter(tr("Targets"), True)
+        self.classes = check_box(
+            tr("The target is a class"),
+            tr("Its values name classes, such as 0 and 1, instead of being numbers to predict."),
+            lambda on: None,
+            bool(self._edited and self._edited.schema.classes),
+        )
+        self.textbook = check_box(
+            tr("As in a textbook: all rows train, in order and unscaled"),
+            tr("One row at a time, by plain gradient descent. Each of these can be changed afterwards."),
+            lambda on: None,
+            True,
+        )
+        self.problem = label(role="problem", wrap=True)
+        hint = label(
+            tr("Type or paste. Click a heading to make its column an input or a target."), "caption", True
+        )
+        use = button(tr("Use the table"), tr("Train on these rows. Undo takes it back."), self.accept, True)
+        use.setDefault(True)
+        cancel = button(tr("Cancel"), tr("Leave the data as it is."), self.reject)
+        counters = (
+            widget for each in self._counts for widget in (label(each.accessibleName(), "muted"), each)
+        )
+        self.setLayout(
+            column(
+                row(*counters, self.classes, STRETCH),
+                self.grid,
+                hint,
+                self.textbook,
+                row(self.problem, cancel, use, stretch={0: 1}),
+                margin=12,
+            )
+        )
+        self.textbook.setVisible(self._edited is None)
+        self.columns_changed()
+        self.resize(theme.px(600), theme.px(380))
+        self.grid.setFocus()
+
+    def say(self, problem: str) -> None:
+        self.problem.setText(problem)
+
+    def columns_changed(self) -> None:
+        for target, counter in enumerate(self._counts):
+            counter.blockSignals(True)
+            counter.setMaximum(MOST_COLUMNS - self.grid.is_target.count(not target))
+            counter.setValue(self.grid.is_target.count(bool(target)))
+            counter.blockSignals(False)
+        self.classes.setVisible(self.grid.is_target.count(True) == 1)
+
+    def accept(self) -> None:
+        self.setFocus()  # which ends the typing in a cell
+        edited, present = self._edited, self._document.checkpoint.data
+        name = edited.title if edited else tr("Typed table")
+        try:
+            dataset = dataset_of(name, self.grid.cells(), self.grid.is_target, self.classes.isChecked())
+        except PlaygroundError as error:
+            self.say(str(error))
+            if isinstance(error, CellError):
+                self.grid.setCurrentCell(error.row, error.column)
+            self.grid.setFocus()
+            return
+        if present is not None and present.dataset is edited:
+            done = self._document.edit(tr("Edit table"), partial(with_edited_table, dataset=dataset))
+        else:
+            change = partial(with_typed_table, dataset=dataset, as_textbook=self.textbook.isChecked())
+            done = self._document.edit(tr("Type table"), change)
+        if done:
+            super().accept()
+
+    def _counter(self, name: str, target: bool) -> QSpinBox:
+        def changed(count: int) -> None:
+            self.grid.set_count(target, count)
+            self.columns_changed()
+
+        counter = QSpinBox(minimum=1, keyboardTracking=False)
+        counter.setFixedWidth(theme.px(64))
+        explain(counter, name, tr("How many such columns the table has. The network follows."))
+        counter.valueChanged.connect(changed)
+        return counter
