@@ -94,7 +94,7 @@ class ViewState:
     def stored_probe(self, row: int) -> Probe:
         assert self._now.data is not None
         dataset = self._now.data.dataset
-        return Probe(dataset.inputs[row], float(dataset.as_labelled.targets[row, 0]), row)
+        return Probe(dataset.inputs[row], dataset.as_labelled.targets[row], row)
 
     def select(self, spot: Spot | None) -> None:
         if spot != self.selection:
@@ -144,7 +144,7 @@ class ViewState:
             return Probe(np.ones(self._now.network.input_count))
         if data.schema.kind == "image":
             return None  # an empty canvas predicts nothing
-        rows = data.rows["train"]
+        rows = self._now.training_rows
         return (
             self.stored_probe(int(rows[0])) if len(rows) else Probe(np.zeros(len(data.schema.column_names)))
         )

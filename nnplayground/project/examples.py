@@ -11,7 +11,7 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Split
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import Layer, convolution, dense, local, max_pool
-from nnplayground.engine.settings import FULL_BATCH, Settings
+from nnplayground.engine.settings import FULL_BATCH, TEXTBOOK, Settings
 from nnplayground.i18n import N_
 from nnplayground.project import edits
 from nnplayground.project.adapt_to_data import input_layer
@@ -34,12 +34,13 @@ class Example:
     parameters: tuple[float, ...] = ()  # set by hand: weights, then biases
     ships_trained: bool = False
     most_samples: int | None = None  # on larger data the recipe runs fewer epochs
+    scaled: bool = True
     autoencoder: bool = False  # each image is its own target
 
     def recipe(self) -> Checkpoint:
         """With fresh weights."""
         dataset = load_builtin(self.data, self.generated)
-        data = PreparedData(dataset.for_autoencoder if self.autoencoder else dataset, self.split)
+        data = PreparedData(dataset.for_autoencoder if self.autoencoder else dataset, self.split, scaled=self.scaled)
         return edits.fresh(Architecture.of([input_layer(data), *self.layers]), self.settings, data)
 
     def open(self) -> Project:
@@ -217,6 +218,17 @@ EXAMPLES = {
             "moons",
             (dense(3), dense(3), dense(2, "softmax")),
             replace(_POINTS, learning_rate=0.01, seed=3),
+        ),
+        Example(
+            "by-hand",
+            N_("By hand"),
+            N_("Matt Mazur's 2-2-2 exercise: one step of backpropagation, number by number."),
+            "by-hand",
+            (dense(2, "logistic"), dense(2, "logistic")),
+            replace(TEXTBOOK, epochs=10_000),
+            Split(test=0.0),
+            parameters=(0.15, 0.20, 0.25, 0.30, 0.40, 0.45, 0.50, 0.55, 0.35, 0.35, 0.60, 0.60),
+            scaled=False,
         ),
         Example(
             "spiral",

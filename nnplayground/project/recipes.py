@@ -13,6 +13,7 @@ from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Dataset, Kind
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import USUAL_VALIDATION, Split
+from nnplayground.data.typed import can_be_typed
 from nnplayground.engine import layers
 from nnplayground.engine.activations import activation_named
 from nnplayground.engine.architecture import Architecture
@@ -108,11 +109,18 @@ def on_dataset(now: Checkpoint, dataset: Dataset) -> Checkpoint:
     if old.schema.reconstructs and dataset.schema.kind == "image":
         dataset = dataset.for_autoencoder
     alike = old.schema.kind == dataset.schema.kind == "image" and old.schema.classes == dataset.schema.classes
-    return edits.with_data(now, PreparedData(dataset, old.split, old.extras, old.own if alike else None))
+    scaled = old.scaled or old.schema.column_names != dataset.schema.column_names
+    return edits.with_data(
+        now, PreparedData(dataset, old.split, old.extras, old.own if alike else None, scaled)
+    )
 
 
 def switched_to(now: Checkpoint, dataset: Dataset) -> Checkpoint:
     """Like `on_dataset`, for the window: a rate that suited two inputs would saturate 256."""
+    if now.data is not None and can_be_typed(now.data.dataset) and not now.settings.shuffles:
+        # An exercise's conventions would leave real data unshuffled and untested.
+        data = replace(now.data, split=Split(), scaled=True)
+        now = replace(now, data=data, settings=replace(now.settings, row_order="shuffled"))
     changed, usual = on_dataset(now, dataset), STARTERS[dataset.schema.kind][2]
     grown = changed.network.input_count >= 10 * now.network.input_count
     most = (

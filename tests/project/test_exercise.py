@@ -197,3 +197,8 @@ def test_a_sheet_compiles_and_keeps_names_as_text(tmp_path):
     (tmp_path / "sheet.tex").write_text(sheet_latex(sheet_of(r"\end{x}", step, False)), "utf-8")
     done = subprocess.run(["pdflatex", "-halt-on-error", "sheet.tex"], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stdout[-600:]
+
+
+def test_other_data_in_the_window_is_shuffled_scaled_and_tested_again():
+    now = recipes.switched_to(api.load("by-hand").checkpoint, recipes.open_dataset("protein"))
+    assert now.settings.shuffles and now.data.scaled and len(now.data.rows["test"])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from nnplayground.data.builtin import digits, points, protein
+from nnplayground.data.builtin.by_hand import load_by_hand
 from nnplayground.data.builtin.gates import gate
 from nnplayground.data.dataset import Dataset, Generated, Kind
 from nnplayground.errors import PlaygroundError
@@ -116,6 +117,13 @@ _ENTRIES = (
         N_("Predict one score of an E. coli protein from its other six."),
         "table",
         protein.load_protein_score,
+    ),
+    _stored(
+        "by-hand",
+        N_("By hand"),
+        N_("One row of two inputs and two targets, from Matt Mazur's exercise."),
+        "table",
+        load_by_hand,
     ),
 )
 CATALOGUE: dict[str, Entry] = {entry.name: entry for entry in _ENTRIES}

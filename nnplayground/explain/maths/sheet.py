@@ -13,6 +13,7 @@ from nnplayground.explain.maths.stages import (
     EXERCISE_DIGITS,
     MOST_UNITS,
     Page,
+    Row,
     chain_page,
     loss_equation,
     page_of,
@@ -75,13 +76,13 @@ def sheet_of(name: str, step: WorkedStep, blanks: bool) -> Sheet:
         )
     if step.trace_after is None:
         raise PlaygroundError(tr("This step would make the weights run away. Lower the learning rate."))
-    step = replace(step, most_terms=size)
+    trace_after, step = step.trace_after, replace(step, most_terms=size)
     pages = [page_of(step, stage) for stage in stages_of(network)[:-2]]
     with np.errstate(all="ignore"):
         chains, updates = ([page(step, at) for at in range(size)] for page in (chain_page, update_page))
-        after = replace(loss_equation(step, step.trace_after), symbol=tr("new {symbol}").format(symbol="E"))
+        after = replace(loss_equation(step, trace_after), symbol=tr("new {symbol}").format(symbol="E"))
     symbols = [spot_of_parameter(network, at).symbol for at in range(size)]
-    changes = [
+    changes: list[Row] = [
         (replace(each, symbol=f"{each.symbol} ({symbol})") if row is not page.rows[-1] else each,)
         for symbol, page in zip(symbols, updates, strict=True)
         for row in page.rows

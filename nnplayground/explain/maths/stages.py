@@ -131,7 +131,8 @@ def _sum(step: WorkedStep, neuron: Spot) -> Equation:
         inputs = terms.inputs if pooling.counts_padding else terms.inputs[terms.units >= 0]
         expression = f"{pooling.function}({', '.join(map(number, inputs))})"
     elif step.before.network.layers[neuron.layer].biases:
-        expression = f"{sum_of_products(terms.weights[1:], terms.inputs[1:], step.most_terms)} + {factor(terms.weights[0])}"
+        products = sum_of_products(terms.weights[1:], terms.inputs[1:], step.most_terms)
+        expression = f"{products} + {factor(terms.weights[0])}"
     else:
         expression = sum_of_products(terms.weights, terms.inputs, step.most_terms)
     return Equation(renamed(neuron, "z"), expression, terms.z)

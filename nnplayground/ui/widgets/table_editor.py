@@ -246,7 +246,8 @@ class TableEditor(QDialog):
             self.grid.set_count(target, count)
             self.columns_changed()
 
-        counter = QSpinBox(minimum=1, keyboardTracking=False)
+        counter = QSpinBox(minimum=1)
+        counter.setKeyboardTracking(False)
         counter.setFixedWidth(theme.px(64))
         explain(counter, name, tr("How many such columns the table has. The network follows."))
         counter.valueChanged.connect(changed)

@@ -58,7 +58,8 @@ class Sums(QWidget):
         self._text.clear()
         self._text.setDefaultFont(theme.font(theme.TEXT_SIZE * self.zoom))
         self._text.setTextWidth(self.width())
-        table = f"<table cellspacing=0 cellpadding={round(6 * self.zoom - 5)} style='color:{colours.text}'>{''.join(lines)}</table>"
+        style = f"cellpadding={round(6 * self.zoom - 5)} style='color:{colours.text}'"
+        table = f"<table cellspacing=0 {style}>{''.join(lines)}</table>"
         self._text.setHtml(table if lines else "")
         self.setFixedHeight(round(self._text.size().height()) if lines else 0)
         self.update()
