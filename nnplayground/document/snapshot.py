@@ -18,8 +18,13 @@ class Probe:
     """The one input that every view follows."""
 
     row: Floats  # in the user's units; 256 pixels for an image
-    answer: float | None = None  # the right class or value, where it is known
+    answers: Floats | None = None  # (targets,): the right class or values, where they are known
     stored_row: int | None = None  # its place in the data set, if it came from there
+
+    @property
+    def answer(self) -> float | None:
+        """For data with one target."""
+        return None if self.answers is None else float(self.answers[0])
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog, QWidget
 
@@ -68,10 +68,7 @@ def test_by_hand_is_entered_from_file_new(open_window, qtbot):
     chosen(hands.neuron(1), "Activation", "logistic")
     clicked(window.findChild(QWidget, "editTable"))
     editor = editor_of(qtbot, window)
-    targets = named(editor, "Targets")
-    clicked(targets, targets.rect().topRight() + QPoint(-6, 6))
-    clicked(editor.grid.viewport(), editor.grid.visualRect(editor.grid.model().index(1, 0)).center())
-    editor.grid.setFocus()  # a window system does that for a click
+    clicked(named(editor, "Add a target"))
     typed("0,05\t0.1\t.01\t.99\n")
     counts["clicks"] += 1
     use(qtbot, window, editor)
@@ -94,7 +91,7 @@ def test_by_hand_is_entered_from_file_new(open_window, qtbot):
     QTest.keyClick(window, Key.Key_F6)
     settle(qtbot, window)
     assert document.network.parameters[[0, 4]] == pytest.approx([0.149781, 0.358916], abs=1e-6)
-    assert counts["clicks"] <= 12 and counts["keys"] <= 65, counts  # at 3 s and 1 s each, 101 s
+    assert counts["clicks"] <= 11 and counts["keys"] <= 65, counts  # at 3 s and 1 s each, 98 s
 
 
 def test_one_step_shows_the_published_digits_and_writes_sheets(open_window, qtbot, tmp_path):

@@ -123,7 +123,7 @@ def _chances(land: NeuronSurfaces, target: Spot, most: int) -> WalkStage[Surface
     network, layer = land.now.network, target.layer
     g, count = network.activation(layer), network.output_count
     if count == 1:
-        captions = {"logistic": tr("Bent into a chance: 0 to 1."), "step": tr("1 where z > 0, else 0.")}
+        captions = {"logistic": tr("Bent into a chance: 0 to 1."), "step": tr("1 above z = 0, and 0 below.")}
         return WalkStage(tr(g.title), captions.get(g.name, tr("The output.")), (land.activation_of(target),))
     strengths = land.trace.outputs[: land.node_count].mean(axis=0).tolist()
     strengths[target.unit or 0] = np.inf

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
+    QBoxLayout,
     QDialog,
-    QSpinBox,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
@@ -21,7 +21,16 @@ from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import subscript
 from nnplayground.project.exercise import with_edited_table, with_typed_table
 from nnplayground.ui import theme
-from nnplayground.ui.widgets.controls import STRETCH, button, check_box, column, explain, label, row
+from nnplayground.ui.widgets.controls import (
+    STRETCH,
+    IconButton,
+    button,
+    check_box,
+    column,
+    explain,
+    label,
+    row,
+)
 from nnplayground.ui.widgets.picture import ENTER
 
 USUAL_COLUMNS = 10  # a network with more inputs or outputs was not made for typing
@@ -172,7 +181,7 @@ class TableEditor(QDialog):
             cells = [usual_names([False] * counts[0] + [True] * counts[1])]
         self.setWindowTitle(tr("Edit the Table") if self._edited else tr("Type a Table"))
         self.grid = Grid(self, cells, [False] * counts[0] + [True] * counts[1])
-        self._counts = self._counter(tr("Inputs"), False), self._counter(tr("Targets"), True)
+        self._counts = label(role="strong"), label(role="strong")
         self.classes = check_box(
             tr("The target is a class"),
             tr("Its values name classes, such as 0 and 1, instead of being numbers to predict."),
@@ -193,11 +202,12 @@ class TableEditor(QDialog):
         use.setDefault(True)
         cancel = button(tr("Cancel"), tr("Leave the data as it is."), self.reject)
         counters = (
-            widget for each in self._counts for widget in (label(each.accessibleName(), "muted"), each)
+            self._counter(tr("Inputs"), False, tr("Remove an input"), tr("Add an input")),
+            self._counter(tr("Targets"), True, tr("Remove a target"), tr("Add a target")),
         )
         self.setLayout(
             column(
-                row(*counters, self.classes, STRETCH),
+                row(*counters, self.classes, STRETCH, spacing=3 * theme.GRID),
                 self.grid,
                 hint,
                 self.textbook,
@@ -215,10 +225,7 @@ class TableEditor(QDialog):
 
     def columns_changed(self) -> None:
         for target, counter in enumerate(self._counts):
-            counter.blockSignals(True)
-            counter.setMaximum(MOST_COLUMNS - self.grid.is_target.count(not target))
-            counter.setValue(self.grid.is_target.count(bool(target)))
-            counter.blockSignals(False)
+            counter.setText(str(self.grid.is_target.count(bool(target))))
         self.classes.setVisible(self.grid.is_target.count(True) == 1)
 
     def accept(self) -> None:
@@ -241,14 +248,18 @@ class TableEditor(QDialog):
         if done:
             super().accept()
 
-    def _counter(self, name: str, target: bool) -> QSpinBox:
-        def changed(count: int) -> None:
-            self.grid.set_count(target, count)
-            self.columns_changed()
+    def _counter(self, name: str, target: bool, fewer: str, more: str) -> QBoxLayout:
+        def change(by: int) -> None:
+            count = self.grid.is_target.count(target) + by
+            if count >= 1 and self.grid.columnCount() + by <= MOST_COLUMNS:
+                self.grid.set_count(target, count)
+                self.columns_changed()
 
-        counter = QSpinBox(minimum=1)
-        counter.setKeyboardTracking(False)
-        counter.setFixedWidth(theme.px(64))
-        explain(counter, name, tr("How many such columns the table has. The network follows."))
-        counter.valueChanged.connect(changed)
-        return counter
+        tip = tr("The network's first and last layers follow the table.")
+        return row(
+            label(name, "muted"),
+            IconButton("minus", fewer, tip, lambda: change(-1)),
+            self._counts[target],
+            IconButton("plus", more, tip, lambda: change(1)),
+            spacing=2,
+        )

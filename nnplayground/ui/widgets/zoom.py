@@ -14,6 +14,6 @@ def zoom_for(widget: QWidget, width: float, height: float) -> float:
 
 
 def zoom_labels(parent: QWidget, zoom: float) -> None:
-    sheet = f"QLabel {{ font-size: {theme.px(theme.TEXT_SIZE * zoom)}px; }}" if zoom > 1 else ""
+    sheet = f"QLabel, QLineEdit {{ font-size: {theme.px(theme.TEXT_SIZE * zoom)}px; }}" if zoom > 1 else ""
     if sheet != parent.styleSheet():
         parent.setStyleSheet(sheet)

@@ -73,8 +73,8 @@ class RowPanel(Panel):
         )
         self._listed = holding(column(self.outputs, STRETCH, stretch={0: 1000}))
         self._listed.setContentsMargins(0, theme.px(CORNER), 0, 0)
-        bars = row(STRETCH, self.bars, STRETCH, spacing=0, stretch={1: 1000})
-        self.companion = holding(column(self.verdict, self._listed, bars, stretch={0: 1, 1: 1, 2: 3}))
+        self._shares = holding(row(STRETCH, self.bars, STRETCH, spacing=0, stretch={1: 1000}))
+        self.companion = holding(column(self.verdict, self._listed, self._shares, stretch={0: 1, 1: 1, 2: 2}))
         self._zoom = 1.0
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -110,7 +110,7 @@ class RowPanel(Panel):
         self._edit.setVisible(now.data is None or can_be_typed(now.data.dataset))
         self._edit.setText(tr("Edit the table…") if has_data else tr("Type a table…"))
         explain(self._edit, self._edit.text(), tr("Type or paste rows of inputs and targets to train on."))
-        self.bars.setVisible(bool(schema.classes))
+        self._shares.setVisible(bool(schema.classes))
         self.bars.names, self.bars.values = schema.classes, None
         lines = min(len(schema.classes), MOST_BAR_LINES)
         self.bars.setMaximumSize(theme.px(BARS_WIDTH * self._zoom), theme.px(BAR_HEIGHT * self._zoom) * lines)
@@ -134,7 +134,7 @@ class RowPanel(Panel):
             return tr("Your own row")
         self._stored = probe.stored_row
         part = next((part_name(name) for name, rows in data.rows.items() if probe.stored_row in rows), "")
-        text = tr("Row {number:,} of {total:,}").format(number=probe.stored_row + 1, total=len(data.dataset))
+        text = tr("Row {number:,}").format(number=probe.stored_row + 1)
         return f"{text} · {part}" if part else text
 
     def _show_answer(self, probe: Probe, outputs: Floats) -> None:

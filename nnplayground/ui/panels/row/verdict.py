@@ -78,4 +78,4 @@ class Verdict(QWidget):
             ),
             default=1,
         )
-        return max(13.0, min(wanted, 96 * self.width() / max(widest, 1)))
+        return max(13.0, min(wanted, 90 * self.width() / max(widest, 1)))

@@ -24,7 +24,7 @@ from nnplayground.ui.widgets.picture import ARROWS, Picture
 from nnplayground.ui.widgets.zoom import zoom_for, zoom_labels
 
 COLUMNS = ((0.08, CENTRE), (0.08, CENTRE), (0.25, RIGHT), (0.22, RIGHT), (0.17, CENTRE), (0.2, LEFT))
-WIDEST, TALLEST_LINE = 520, 44
+WIDEST, TALLEST_LINE = 520, 56
 Z_DECIMALS, MOST_DECIMALS, OUTPUT_DECIMALS = 3, 12, 5
 
 
@@ -160,6 +160,8 @@ class TruthTablePanel(Panel):
         zoom = self.table.zoom = zoom_for(self, 720, 220)
         self.table.setMaximumWidth(theme.px(WIDEST * zoom))
         zoom_labels(self, zoom)
+        if self.weights is not None:
+            self.weights.set_zoom(zoom)
 
     def _make_controls(self, now: Checkpoint) -> None:
         if self.weights is not None:

@@ -13,6 +13,7 @@ from nnplayground.ui.widgets.weights import WeightControls
 
 LEAST_REACH = 5.0
 DECIMALS = 4
+FIELD_WIDTH = 68
 
 
 class GateWeights(QWidget):
@@ -31,10 +32,13 @@ class GateWeights(QWidget):
         grid.setColumnStretch(2, 1)
         for index, (spot, controls) in enumerate(zip(self._spots, self.controls, strict=True)):
             tip = tr("{name}. It is added to z.") if spot.is_bias else tr("{name}. It multiplies that input.")
-            controls.field.setFixedWidth(theme.px(68))
             for place, widget in enumerate((label(spot.symbol, "muted"), controls.field, controls.slider)):
                 widget.setToolTip(plain_tip(tip.format(name=sentence(spot.describe(document.checkpoint)))))
                 grid.addWidget(widget, index, place)
+
+    def set_zoom(self, zoom: float) -> None:
+        for controls in self.controls:
+            controls.field.setFixedWidth(theme.px(FIELD_WIDTH * zoom))
 
     def show_values(self) -> None:
         values = self._document.network.parameters.tolist()

@@ -48,6 +48,7 @@ def sample_to_work(data: PreparedData, probe: Probe | None, given: Floats | None
         name, inputs = tr("Row {number:,}").format(number=stored + 1), dataset.inputs[stored]
         return Sample(inputs, dataset.targets[stored], name, held_out=held_out_part(data, inputs, stored))
     answers = given if probe.answers is None else probe.answers
+    answers = probe.row if data.schema.reconstructs else answers
     return Sample(
         probe.row,
         np.zeros(len(data.schema.targets)) if answers is None else answers,
@@ -86,7 +87,7 @@ class AnswerField(QWidget):
         self._choice.setCurrentIndex(-1)
         for field in self._fields:
             field.show_value(None)
-        self.setVisible(probe is not None and probe.answer is None)
+        self.setVisible(probe is not None and probe.answers is None and not schema.reconstructs)
 
     def _arrange(self, schema: Schema) -> None:
         self._schema = schema
@@ -95,7 +96,7 @@ class AnswerField(QWidget):
         for field in self._fields:
             field.hide()
             field.deleteLater()
-        targets = () if schema.classes else schema.targets
+        targets = () if schema.classes or schema.reconstructs else schema.targets
         self._fields = [
             NumberField(name, self._tip, partial(self._set, index)) for index, name in enumerate(targets)
         ]
