@@ -8,6 +8,7 @@ from typing import assert_never
 import numpy as np
 
 from nnplayground.data.dataset import Floats
+from nnplayground.data.typed import can_be_typed
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import Backprop, Trace, backpropagate, trace
 from nnplayground.engine.learning_rate import RateState
@@ -21,7 +22,7 @@ from nnplayground.engine.optimizers import (
 )
 from nnplayground.engine.trainer import DivergedError, Trainer
 from nnplayground.explain.maths.arithmetic import MOST_TERMS
-from nnplayground.explain.maths.equation import Equation, factor, note, number
+from nnplayground.explain.maths.equation import Equation, as_typed, factor, note, number
 from nnplayground.explain.maths.terms import NO_PARAMETER, terms_of
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot
@@ -30,6 +31,7 @@ from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint
 
 SMALLEST_RATE = 1e-12  # that settings allow
+MOST_EXACT = 500  # parameters
 WEIGHT_DIGITS = 7  # all that a float32 holds, since an update may be tiny beside its weight
 
 
@@ -72,7 +74,14 @@ def work_step(now: Checkpoint, row: Floats, answer: Floats | float) -> Job[Worke
     inputs = now.encoder.encode(row[None])
     answers = np.reshape(answer, len(now.encoder.schema.targets))
     targets = now.encoder.encode_targets(answers[None], network.output_count)
-    backprop = backpropagate(network, inputs, targets, settings.loss)
+    if now.data is not None and can_be_typed(now.data.dataset) and network.architecture.size <= MOST_EXACT:
+        # An exercise is printed to six digits, the last of which float32 would sometimes tip over.
+        exact = np.vectorize(as_typed)
+        backprop = backpropagate(
+            network.with_parameters(exact(network.parameters)), exact(inputs), exact(targets), settings.loss
+        )
+    else:
+        backprop = backpropagate(network, inputs, targets, settings.loss)
     yield 0.3
     # A trainer of one row cannot tell where the schedule stands, so it is given the present rate.
     rate = max(now.rate, SMALLEST_RATE)

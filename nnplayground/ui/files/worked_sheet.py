@@ -6,7 +6,16 @@ import unicodedata
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QSizeF, Qt, QUrl
-from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtGui import (
+    QImage,
+    QPageLayout,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+)
 
 from nnplayground.explain.maths.sheet import Line, Sheet
 from nnplayground.export.worked_sheet import write_sheet_latex
@@ -18,6 +27,7 @@ from nnplayground.ui.widgets.maths import typeset
 DOTS_PER_INCH = 96
 TEXT_SIZE, RULE_SIZE = 13, 16
 SHARPNESS = 6  # of the formulas' pictures
+HEADING_GAP = 16
 MARGIN_MILLIMETRES = 18
 BLANK = "_" * 22
 
@@ -39,15 +49,31 @@ def write_sheet(sheet: Sheet, path: Path) -> None:
     text.setDefaultFont(font)
     text.setPageSize(QSizeF(writer.width(), writer.height()))
     text.setHtml(_html(sheet, text))
+    _keep_headings_with_their_lines(text)
     text.print_(writer)
     with replacing(path) as file:
         file.write(buffer.data().data())
     return None
 
 
+def _keep_headings_with_their_lines(text: QTextDocument) -> None:
+    layout, height = text.documentLayout(), text.pageSize().height()
+    for block in map(text.findBlockByNumber, range(text.blockCount())):
+        style = block.blockFormat()
+        if style.topMargin() == HEADING_GAP:
+            line = text.findBlockByNumber(min(block.blockNumber() + 3, text.blockCount() - 1))
+            if (
+                layout.blockBoundingRect(block).top() // height
+                < layout.blockBoundingRect(line).bottom() // height
+            ):
+                style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+                QTextCursor(block).setBlockFormat(style)
+
+
 def _html(sheet: Sheet, text: QTextDocument) -> str:
     def heading(title: str, size: int = 15) -> str:
-        return f"<p style='margin:16px 0 4px; font-size:{size}px; font-weight:600'>{html.escape(title)}</p>"
+        style = f"margin:{HEADING_GAP}px 0 4px; font-size:{size}px; font-weight:600"
+        return f"<p style='{style}'>{html.escape(title)}</p>"
 
     across = 4 if max(map(len, sheet.given)) < 24 else 2
     cells = [f"<td width={100 // across}%>{_rich(each)}</td>" for each in sheet.given]

@@ -96,6 +96,7 @@ class FormulaPanel(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._zoom = zoom_for(self, 760, 260)
         self.matrices.set_zoom(self._zoom)
+        self._grid.setVerticalSpacing(round(theme.GRID * (4 * self._zoom - 3.5)))
         zoom_labels(self._area, self._zoom)
         self._fit_captions()
 

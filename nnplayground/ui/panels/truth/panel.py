@@ -23,7 +23,7 @@ from nnplayground.ui.widgets.controls import STRETCH, column, label, row, scroll
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 from nnplayground.ui.widgets.zoom import zoom_for, zoom_labels
 
-COLUMNS = ((0.08, CENTRE), (0.08, CENTRE), (0.25, RIGHT), (0.22, RIGHT), (0.17, CENTRE), (0.2, LEFT))
+COLUMNS = ((0.08, CENTRE), (0.08, CENTRE), (0.21, RIGHT), (0.22, RIGHT), (0.21, CENTRE), (0.2, LEFT))
 WIDEST, TALLEST_LINE = 520, 56
 Z_DECIMALS, MOST_DECIMALS, OUTPUT_DECIMALS = 3, 12, 5
 
@@ -109,7 +109,7 @@ class TruthTablePanel(Panel):
         holder = QWidget()
         holder.setLayout(self._side)
         beside = scrolling(holder)
-        self.setLayout(row(self.table, beside, spacing=2 * theme.GRID, stretch={0: 5, 1: 4}))
+        self.setLayout(row(self.table, beside, spacing=2 * theme.GRID, stretch={0: 3, 1: 2}))
 
     def refresh(self, changes: Change) -> None:
         now, probe = self.document.checkpoint, self.document.view.probe
