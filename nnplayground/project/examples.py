@@ -40,7 +40,9 @@ class Example:
     def recipe(self) -> Checkpoint:
         """With fresh weights."""
         dataset = load_builtin(self.data, self.generated)
-        data = PreparedData(dataset.for_autoencoder if self.autoencoder else dataset, self.split, scaled=self.scaled)
+        data = PreparedData(
+            dataset.for_autoencoder if self.autoencoder else dataset, self.split, scaled=self.scaled
+        )
         return edits.fresh(Architecture.of([input_layer(data), *self.layers]), self.settings, data)
 
     def open(self) -> Project:

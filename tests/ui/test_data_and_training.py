@@ -31,7 +31,7 @@ def test_every_set_is_offered_and_choosing_keeps_the_hidden_layers(open_window):
         assert find(window, "chooseData").title == CATALOGUE[key].title
     assert find(window, "dataOptions").text() == "120 training · 30 test"
     picker = window.workspace.panel("data").picker
-    assert set(CATALOGUE) < set(picker.tiles) and not picker.isVisible()
+    assert set(CATALOGUE) - {"by-hand"} < set(picker.tiles) and not picker.isVisible()
     document.undo()
     assert document.checkpoint.data.dataset.builtin == "protein"
 

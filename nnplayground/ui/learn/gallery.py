@@ -21,6 +21,7 @@ SECTIONS = {
         "line",
         "xor",
         "xor-stuck",
+        "by-hand",
         "29-parameters",
         "overfitting",
         "vanishing-gradients",
