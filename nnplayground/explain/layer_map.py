@@ -99,12 +99,16 @@ def maps_job(now: Checkpoint, before: Maps | None = None) -> Job[Maps]:
         if index == 0 and old is not None and len(old.places) == len(inputs):
             layers.append(old)  # training does not move the inputs
         else:
-            layers.append(layer_map(index, bounded(np.vstack([piece[index] for piece in pieces])), old))
+            values = bounded(np.vstack([piece[index] for piece in pieces]))
+            layers.append(layer_map(index, values, old, now.network.activation(index).finite_bounds))
         yield (1 + index / len(architecture.layers)) / 2
     return Maps(now, data.rows["train"][: len(inputs)], tuple(layers))
 
 
-def layer_map(layer: int, values: Floats, before: LayerMap | None = None) -> LayerMap:
+def layer_map(
+    layer: int, values: Floats, before: LayerMap | None = None, bounds: Range | None = None
+) -> LayerMap:
+    """`bounds` are the activation's. A neuron's own axis ends at them, so that each place can occur."""
     rows, units = values.shape
     if before is not None and before.units != units:
         before = None
@@ -121,6 +125,8 @@ def layer_map(layer: int, values: Floats, before: LayerMap | None = None) -> Lay
     if units == 1:
         places[:, 1] = np.random.default_rng(0).uniform(-1, 1, rows)
     ranges = tuple(_steady_range(places[:, axis], before.ranges[axis] if before else None) for axis in (0, 1))
+    if bounds is not None and units == 2:
+        ranges = tuple((max(low, bounds[0]), min(high, bounds[1])) for low, high in ranges)
     return LayerMap(layer, centre, axes, share, places, ranges)
 
 

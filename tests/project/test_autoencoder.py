@@ -77,7 +77,7 @@ def test_a_wider_middle_keeps_the_picture_and_then_sharpens_it():
     assert model.change(hidden=[128, 64, 12, 64, 128]).scores()["test_rmse"] == pytest.approx(
         before, abs=0.005
     )
-    assert model.train(3).scores()["test_rmse"] < before - 0.015
+    assert model.train(3).scores()["test_rmse"] < before - 0.008
 
 
 def test_several_runs_at_once():

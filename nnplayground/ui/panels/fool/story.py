@@ -1,14 +1,14 @@
 """The images, words and chart for one step of fooling a network, or of exciting a neuron."""
 
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 
-from nnplayground.data.dataset import PIXELS, Floats
+from nnplayground.data.dataset import Floats
 from nnplayground.engine.inference import classes_of
 from nnplayground.explain.fooling import Attack, Wish, size_of
 from nnplayground.explain.numbers import chance, fixed, show
-from nnplayground.explain.saliency import PAPER
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui.panels.fool.picture import Chart, Tile
@@ -59,21 +59,23 @@ def of_attack(now: Checkpoint, attack: Attack, step: int, title: str) -> Story:
 
 
 def of_wish(wish: Wish | None, step: int, name: str) -> Story:
-    blank = np.full(PIXELS, PAPER)
+    """Blank paper, two stages on the way, and the end. Each image grows until its stage is reached."""
+    titles = tr("Blank paper"), tr("Early"), tr("Later"), tr("Favourite")
+    tiles = [Tile(title, sign="→" * bool(index)) for index, title in enumerate(titles)]
     if wish is None:
-        return (Tile(tr("Blank paper"), blank), Tile(tr("What it wants to see"), sign="→")), None, ""
-    first, last = (f"z = {show(wish.z[each])}" for each in (0, step))
-    tiles = (
-        Tile(tr("Blank paper"), blank, first),
-        Tile(tr("What it wants to see"), wish.images[step], last, "→"),
-    )
+        return tuple(tiles), None, ""
+    stages = np.searchsorted(wish.sizes, wish.sizes[-1] * np.array([0, 0.3, 0.6, 1])).tolist()
+    stages[-1] = len(wish.images) - 1
+    for index, stage in enumerate(stages):
+        if not index or step > stages[index - 1] or step == stages[-1]:
+            shown = min(step, stage, stages[-1])
+            tiles[index] = replace(
+                tiles[index], pixels=wish.images[shown], remark=f"z = {show(wish.z[shown])}"
+            )
     if len(wish.images) == 1:
-        return tiles, None, tr("From blank paper, the gradient finds no ink that raises its z.")
-    return (
-        tiles,
-        Chart(tr("z of {neuron}").format(neuron=name), wish.sizes, (("", "accent", wish.z),), step),
-        "",
-    )
+        return tuple(tiles), None, tr("From blank paper, the gradient finds no ink that raises its z.")
+    title = tr("z of {neuron}").format(neuron=name)
+    return tuple(tiles), Chart(title, wish.sizes, (("", "accent", wish.z),), step), ""
 
 
 def _gives_chances(now: Checkpoint) -> bool:
