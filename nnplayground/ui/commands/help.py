@@ -3,11 +3,12 @@
 import html
 from importlib.metadata import version
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QLabel, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
 
 from nnplayground.i18n import N_, tr
+from nnplayground.notices import notices
 from nnplayground.ui import theme
 from nnplayground.ui.commands.command import Command, Context, Submenu
 from nnplayground.ui.diagram.keys import DIAGRAM_KEYS
@@ -22,7 +23,10 @@ CREDITS = (
         N_("Net-1 to Net-5"),
         N_("After Hastie, Tibshirani and Friedman, The Elements of Statistical Learning."),
     ),
-    (N_("Type and icons"), N_("Inter (SIL Open Font License) and Material Design Icons (Apache 2.0).")),
+    (
+        N_("Type and icons"),
+        N_("Inter and STIX Two (SIL Open Font License), Material Design Icons (Apache 2.0)."),
+    ),
     (N_("Built with"), N_("Qt for Python (LGPL 3) and NumPy.")),
 )
 
@@ -38,15 +42,20 @@ def _table(title: str, lines: list[tuple[str, str]] | tuple[tuple[str, str], ...
     return holder
 
 
-def _show_sheet(parent: QWidget, title: str, content: QWidget) -> None:
+def _show_sheet(parent: QWidget, title: str, content: QWidget, *buttons: QWidget) -> None:
+    size = content.sizeHint() + QSize(theme.px(48), theme.px(84))
+    _show_dialog(parent, title, scrolling(content), size, *buttons)
+
+
+def _show_dialog(parent: QWidget, title: str, content: QWidget, size: QSize, *buttons: QWidget) -> None:
     sheet = QDialog(parent)
     sheet.setObjectName("helpSheet")
     sheet.setWindowTitle(title)
     sheet.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     close = button(tr("Close"), tr("Close this window."), sheet.close, primary=True)
-    sheet.setLayout(column(scrolling(content), row(STRETCH, close), margin=2 * theme.GRID))
-    wanted = content.sizeHint()
-    sheet.resize(wanted.width() + theme.px(48), min(wanted.height() + theme.px(84), parent.height() - 48))
+    sheet.setLayout(column(content, row(*buttons, STRETCH, close), margin=2 * theme.GRID))
+    close.setDefault(True)
+    sheet.resize(size.width(), min(size.height(), parent.height() - 48))
     sheet.show()
 
 
@@ -68,12 +77,24 @@ def _show_about(context: Context) -> None:
     words = (
         label(f"nnplayground {version('nnplayground')}", "title"),
         label(tr("A playground for neural networks."), "muted"),
+        label(tr("© The nnplayground authors. You may use and share it under the MIT licence."), "muted"),
+    )
+    licences = button(
+        tr("Licences…"),
+        tr("The licences of the program and of all that it includes."),
+        lambda: _show_licences(context.window),
     )
     content = QWidget()
     content.setLayout(
         column(row(icon, column(*words, spacing=0), STRETCH), _table(tr("Credits"), CREDITS), spacing=16)
     )
-    _show_sheet(context.window, tr("About nnplayground"), content)
+    _show_sheet(context.window, tr("About nnplayground"), content, licences)
+
+
+def _show_licences(parent: QWidget) -> None:
+    text = QPlainTextEdit(notices(), readOnly=True)
+    text.setAccessibleName(tr("Licences"))
+    _show_dialog(parent, tr("Licences"), text, QSize(theme.px(720), theme.px(640)))
 
 
 MENU = Submenu(
@@ -87,6 +108,6 @@ MENU = Submenu(
             "Ctrl+/",
             "keyboard-outline",
         ),
-        Command("about", N_("&About"), N_("The version, and who made the data."), _show_about),
+        Command("about", N_("&About"), N_("The version, the credits and the licences."), _show_about),
     ),
 )

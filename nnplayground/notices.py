@@ -1,0 +1,58 @@
+"""The licences of the program and of all that it includes, as plain text."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import resources
+from importlib.metadata import Distribution, PackageNotFoundError, distribution
+from pathlib import Path
+
+RESOURCES = Path(str(resources.files("nnplayground.resources")))
+BUNDLED = RESOURCES / "NOTICES.txt"  # written when a bundle is built, since it holds no packages to ask
+LICENCE_FILE = re.compile(r"\.(dist|egg)-info/(licenses/|LICEN[CS]E|COPYING|NOTICE)", re.IGNORECASE)
+
+
+def notices() -> str:
+    if getattr(sys, "frozen", False):
+        return BUNDLED.read_text("utf-8")
+    own, *others = map(package_notice, required_packages())
+    texts = (section(path.stem, path.read_text("utf-8")) for path in sorted(RESOURCES.glob("licences/*")))
+    return "".join([own, *_credits(), *texts, *others])
+
+
+def section(title: str, text: str) -> str:
+    return f"{title}\n{'=' * len(title)}\n\n{text.strip()}\n\n\n"
+
+
+def required_packages() -> list[Distribution]:
+    """The program, and then those of its requirements and of theirs that are installed, ONNX included."""
+    found: dict[str, Distribution] = {}
+    names = ["nnplayground", "onnx"]
+    while names:
+        with suppress(PackageNotFoundError):
+            package = distribution(names.pop(0))
+            if found.setdefault(package.name, package) is package:
+                lines = (line for line in package.requires or () if "extra" not in line.partition(";")[2])
+                names += [re.split(r"[^\w.-]", line)[0] for line in lines]
+    own, *others = found.values()
+    return [own, *sorted(others, key=lambda each: each.name.lower())]
+
+
+def package_notice(package: Distribution) -> str:
+    """Its licence files. Where it ships none, what its metadata says."""
+    files = [path for path in package.files or () if LICENCE_FILE.search(path.as_posix())]
+    texts = [Path(path.locate()).read_text("utf-8", "replace").strip() for path in files]
+    keys = "License-Expression", "License", "Author", "Author-email", "Project-URL"
+    facts = [f"{key}: {value}" for key in keys for value in package.metadata.get_all(key, [])]
+    return section(f"{package.name} {package.version}", "\n\n".join(texts) or "\n".join(facts))
+
+
+def _credits() -> Iterator[str]:
+    """Each row of the tables in resources/README.md that have a column for the licence."""
+    text = (RESOURCES / "README.md").read_text("utf-8").replace("`", "")
+    text = re.sub(r"\[(.*?)\]\((.*?)\)", r"\1 (\2)", text)
+    for table in re.findall(r"^(?:\|.*\n)+", text, re.MULTILINE):
+        titles, _, *rows = (line.strip("| ").split(" | ") for line in table.splitlines())
+        for name, *cells in rows if "Licence" in titles else ():
+            yield section(name, "\n".join(map(": ".join, zip(titles[1:], cells, strict=True))))
