@@ -1,4 +1,4 @@
-"""python run.py opens the playground, and python run.py test runs its tests.
+"""python run.py opens the playground. `test` runs its tests, and `bundle` builds an installer into dist/.
 
 The first run makes a virtual environment and installs the project there; later ones need no network.
 Other arguments go on to nnplayground, or after `test` to pytest.
@@ -11,6 +11,10 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+
+# Before anything that an older Python cannot run. Python 2 fails to read the message, and so shows it.
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit(f"nnplayground needs Python 3.11 or newer, not {sys.version.split()[0]}.")
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
@@ -78,7 +82,7 @@ def install_project(extra: str) -> None:
     """Only if pyproject.toml has changed or this folder has moved since the last time."""
     stamp = ENVIRONMENT / f"installed-{extra}"
     wanted = os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()
-    stamps = (stamp, ENVIRONMENT / "installed-test")  # the tests' extra includes all that the window needs
+    stamps = ENVIRONMENT.glob("installed-*") if extra == "onnx" else [stamp]  # the other extras include it
     if PYTHON.exists() and any(each.exists() and each.read_bytes() == wanted for each in stamps):
         return
     print("Installing into .venv, which takes a minute or two.", file=sys.stderr)
@@ -89,18 +93,19 @@ def install_project(extra: str) -> None:
         sys.exit("Cannot make the virtual environment. Debian and Ubuntu need the package python3-venv.")
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*pip, "--editable", f".[{extra}]"], cwd=ROOT, stdout=sys.stderr):
-        sys.exit("The installation failed, for the reason above. It needs a network connection.")
+        sys.exit("The installation failed, for the reason that pip gives above.")
     stamp.write_bytes(wanted)
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("nnplayground needs Python 3.11 or newer.")
-    testing = arguments[:1] == ["test"]
+    task = arguments[0] if arguments[:1] in (["test"], ["bundle"]) else None
     install_qt_libraries()
-    install_project("test" if testing else "onnx")
+    install_project(task or "onnx")
     command = [str(PYTHON), "-m", "nnplayground", *arguments]
-    if testing:
+    if task == "bundle":
+        os.chdir(ROOT)
+        command = [str(PYTHON), "-m", "installer.build", *arguments[1:]]
+    if task == "test":
         os.chdir(ROOT)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores go to pytest's workers
         in_parallel = ["--numprocesses=auto", "--maxprocesses=8"] if (os.cpu_count() or 1) > 1 else []

@@ -57,6 +57,7 @@ def replacing(path: Path, is_project: bool = False) -> Iterator[BinaryIO]:
 @contextmanager
 def _draft_for(path: Path, is_project: bool) -> Iterator[tuple[BinaryIO, Path, Path]]:
     """A temporary file beside the target, open and locked; its path; and the target's real path."""
+    target = None
     try:
         target = Path(os.path.realpath(path))
         _check_target(path, target, is_project)
@@ -73,8 +74,12 @@ def _draft_for(path: Path, is_project: bool) -> Iterator[tuple[BinaryIO, Path, P
                 with suppress(OSError):
                     draft.unlink()
     except OSError as error:
-        message = tr("Cannot write {path}: {reason}.").format(path=path, reason=error.strerror or error)
-        raise PlaygroundError(message) from error
+        of_target = str(target) in (error.filename, error.filename2)
+        if of_target and isinstance(error, PermissionError) and sys.platform == "win32":
+            message = tr("Cannot write {path}: if it is open in another program, close it there first.")
+        else:
+            message = tr("Cannot write {path}: {reason}.")
+        raise PlaygroundError(message.format(path=path, reason=error.strerror or error)) from error
 
 
 def _check_target(path: Path, target: Path, is_project: bool) -> None:

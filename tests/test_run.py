@@ -1,3 +1,5 @@
+import ast
+import inspect
 import os
 import runpy
 import shutil
@@ -50,3 +52,20 @@ def test_system_libraries_are_named_and_never_installed_unasked(
     script["install_qt_libraries"]()
     assert "libabsent.so.0" in capsys.readouterr().err
     assert [command[-1] for command in commands] == ["update", "libabsent0"] * installs
+
+
+def test_an_old_python_is_told_before_anything_else_runs(monkeypatch, tmp_path, script):
+    source = (tmp_path / "run.py").read_text("utf-8")
+    ast.parse(source, feature_version=(3, 6))
+    monkeypatch.setattr(sys, "version_info", (3, 8))
+    names = {}
+    with pytest.raises(SystemExit, match=r"needs Python 3\.11"):
+        exec(source, names)
+    assert not any(map(inspect.isfunction, names.values()))
+
+
+def test_a_failed_install_is_not_blamed_on_the_network_and_is_tried_again(script, monkeypatch):
+    monkeypatch.setattr(subprocess, "call", lambda command, **_: "pip" in command)
+    with pytest.raises(SystemExit, match=r"the reason that pip gives above\.$"):
+        script["install_project"]("onnx")
+    assert not list(script["ENVIRONMENT"].glob("installed-*"))

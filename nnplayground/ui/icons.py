@@ -20,7 +20,7 @@ def outlines() -> dict[str, str]:
 @lru_cache(512)
 def outline_icon(name: str, colour: str, disabled_colour: str) -> QIcon:
     if name not in outlines():
-        qWarning(f"Add the missing icon: python -m nnplayground.resources.icons {name}")
+        qWarning(f"Missing! Run: python -m nnplayground.resources.icons {name}")
         return QIcon()
     return QIcon(_Engine(outlines()[name], colour, disabled_colour))
 

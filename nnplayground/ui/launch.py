@@ -3,12 +3,14 @@
 import gc
 import signal
 import socket
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nnplayground.document.changes import Notice
+from nnplayground.errors import PlaygroundError
 from nnplayground.project.checkpoint import Project
 from nnplayground.signals import on_stop_signal
 from nnplayground.ui.system import check_display, check_qt_loads
@@ -20,15 +22,32 @@ if TYPE_CHECKING:
     from nnplayground.ui.window import MainWindow
 
 
-def launch(source: str | None) -> int:
+def main() -> int:
+    """For a start by double-click, where there is no console to read a message in."""
+    try:
+        return launch(next(iter(sys.argv[1:]), None), has_console=False)
+    except PlaygroundError as error:  # there is no display either
+        sys.exit(str(error))
+
+
+def launch(source: str | None, has_console: bool = True) -> int:
     check_qt_loads()
     check_display()
+    from nnplayground.ui.application import Application
     from nnplayground.ui.crashes import ExceptionHook
     from nnplayground.ui.files.opening import open_source
     from nnplayground.ui.window import MainWindow
 
-    app = _application()
-    window = MainWindow(*open_source(source))
+    app = application()
+    try:
+        window = MainWindow(*open_source(source))
+    except PlaygroundError as error:
+        if has_console:
+            raise
+        window = MainWindow(*open_source(None))
+        window.document.refuse(error)
+    if isinstance(app, Application):
+        app.file_opened.connect(_open_in_front_window)
     ExceptionHook(_show_in_front_window, app).install()
     # The handlers stay until every window is shut down, so that a second signal cannot cut that short.
     with _exit_on_signal(app), ExitStack() as at_end:
@@ -42,43 +61,57 @@ def launch(source: str | None) -> int:
 
 
 def export_diagram(project: Project, path: Path) -> None:
-    check_qt_loads()
-    from nnplayground.ui import theme
+    _start_without_window()
     from nnplayground.ui.files import pictures
 
-    _application("-platform", "offscreen")
-    theme.apply_theme("light")
     pictures.save_picture(pictures.diagram_picture(project.current), path)
 
 
 def export_sheet_pdf(sheet: "Sheet", path: Path) -> None:
-    check_qt_loads()
-    from nnplayground.ui import theme
+    _start_without_window()
     from nnplayground.ui.files.worked_sheet import write_sheet
 
-    _application("-platform", "offscreen")
-    theme.apply_theme("light")
     write_sheet(sheet, path)
 
 
-def _application(*options: str) -> "QApplication":
+def _start_without_window() -> None:
+    check_qt_loads()
+    from nnplayground.ui import theme
+
+    # Windows always has a display, and its fonts are out of reach without it.
+    application(*(() if sys.platform == "win32" else ("-platform", "offscreen")))
+    theme.apply_theme("light")
+
+
+def application(*options: str) -> "QApplication":
     from PySide6.QtWidgets import QApplication
 
+    from nnplayground.ui.application import Application
+
     app = QApplication.instance()
-    return app if isinstance(app, QApplication) else QApplication(["nnplayground", *options])
+    return app if isinstance(app, QApplication) else Application(*options)
 
 
 def _open_windows() -> list["MainWindow"]:
     from nnplayground.ui.window import MainWindow
 
     return [
-        each for each in _application().topLevelWidgets() if isinstance(each, MainWindow) and each.isVisible()
+        each for each in application().topLevelWidgets() if isinstance(each, MainWindow) and each.isVisible()
     ]
 
 
+def front_window() -> "MainWindow | None":
+    return max(_open_windows(), key=lambda each: each.isActiveWindow(), default=None)
+
+
 def _show_in_front_window(notice: Notice) -> None:
-    for window in sorted(_open_windows(), key=lambda each: each.isActiveWindow())[-1:]:
+    if window := front_window():
         window.document.noticed.emit(notice)
+
+
+def _open_in_front_window(path: Path) -> None:
+    if window := front_window():
+        window.opener.open_file(path)
 
 
 @contextmanager

@@ -2,9 +2,11 @@ import gzip
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from threading import Thread
+from urllib.request import urlopen
 
 import numpy as np
 import pytest
+import truststore
 
 from nnplayground.data.builtin import usps
 from nnplayground.data.images.rasterize import ink_strokes
@@ -103,3 +105,12 @@ def test_offline_it_says_how_to_open_the_files_by_hand(url, server):
     server.server_close()
     with pytest.raises(PlaygroundError, match=r"by hand.*--data zip\.train\.gz"):
         usps.load_usps(ignore, url)
+
+
+def test_certificates_come_from_the_system(url, monkeypatch):
+    contexts = []
+    monkeypatch.setattr(
+        usps, "urlopen", lambda url, timeout, context: contexts.append(context) or urlopen(url)
+    )
+    usps.download_usps(ignore, url)
+    assert [(type(each), each.check_hostname) for each in contexts] == [(truststore.SSLContext, True)] * 2

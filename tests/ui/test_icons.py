@@ -37,7 +37,7 @@ def test_every_outline_can_be_painted(qapp):
     assert [name for name in outlines() if not pixels(theme.icon(name)).any()] == []
 
 
-@pytest.mark.qt_log_ignore("missing icon")
+@pytest.mark.qt_log_ignore("Missing")
 def test_a_missing_icon_is_named_and_leaves_a_gap(qapp, qtlog):
     assert theme.icon("no-such-icon").isNull()
     assert qtlog.records[0].message.endswith("icons no-such-icon")

@@ -1,5 +1,6 @@
 """The USPS postcode digits, which are downloaded on request and kept in the user's cache folder."""
 
+import ssl
 from collections.abc import Callable, Iterator
 from http.client import HTTPException
 from pathlib import Path
@@ -75,8 +76,11 @@ class _BadFileError(PlaygroundError):
 
 def _fetch(url: str, path: Path) -> Iterator[float]:
     """Save an address to a file, yielding the share done."""
+    import truststore  # the system's certificates: on macOS, python.org's builds come without any
+
     yield 0.0
-    with urlopen(url, timeout=_TIMEOUT_SECONDS) as response, path.open("wb") as file:
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    with urlopen(url, timeout=_TIMEOUT_SECONDS, context=context) as response, path.open("wb") as file:
         expected = response.length or ROWS[path.name] * _BYTES_PER_ROW
         while chunk := response.read1(1 << 16):
             file.write(chunk)

@@ -1,5 +1,7 @@
 """Turns the tables of commands into menus and actions, and keeps those up to date."""
 
+import sys
+
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu, QMenuBar
@@ -13,6 +15,17 @@ from nnplayground.ui.commands.command import Command, Context, Submenu
 from nnplayground.ui.text import plain_tip
 
 MENUS = tuple(module.MENU for module in (file, edit, network, train, view, learn, help))
+# What macOS moves to the application's menu. Left to itself, Qt guesses from the first word.
+MACOS_ROLES = {"about": QAction.MenuRole.AboutRole, "quit": QAction.MenuRole.QuitRole}
+
+
+def _keep_as_written(menu: QMenu) -> None:
+    """macOS would make a hint after a tab a real shortcut, and take Space and Del from every text field."""
+    for each in (menu, *menu.findChildren(QMenu)) if sys.platform == "darwin" else ():
+        for action in each.actions():
+            action.setMenuRole(QAction.MenuRole.NoRole)
+            text, _, key = action.text().partition("\t")
+            action.setText(f"{text}  ({key})" if key else text)
 
 
 class Menus(QObject):
@@ -45,8 +58,10 @@ class Menus(QObject):
     def _fill(self, menu: QMenu, submenu: Submenu) -> None:
         menu.setToolTipsVisible(True)
         if (fill := submenu.fill) is not None:
+            menu.addAction("…").setEnabled(False)  # macOS hides an empty menu, which could then never fill
             menu.aboutToShow.connect(lambda: menu.clear())
             menu.aboutToShow.connect(lambda: fill(self._context, menu))
+            menu.aboutToShow.connect(lambda: _keep_as_written(menu))
         for entry in submenu.entries:
             if entry is None:
                 menu.addSeparator()
@@ -58,6 +73,7 @@ class Menus(QObject):
     def _action(self, command: Command) -> QAction:
         action = self.actions[command.name] = QAction(tr(command.text), self._context.window)
         action.setObjectName(f"{command.name}Action")
+        action.setMenuRole(MACOS_ROLES.get(command.name, QAction.MenuRole.NoRole))
         if isinstance(command.shortcut, str):
             action.setShortcuts(QKeySequence.listFromString(command.shortcut) if command.shortcut else [])
         else:

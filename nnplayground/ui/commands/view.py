@@ -1,5 +1,7 @@
 """The View menu."""
 
+import sys
+
 from PySide6.QtCore import Qt
 
 from nnplayground.document.view_state import shows_signals
@@ -134,7 +136,7 @@ MENU = Submenu(
             lambda context: context.window.setWindowState(
                 context.window.windowState() ^ Qt.WindowState.WindowFullScreen
             ),
-            "F11",
+            "Ctrl+Meta+F" if sys.platform == "darwin" else "F11",  # there F11 shows the desktop
             checked=lambda context: context.window.isFullScreen(),
         ),
     ),

@@ -13,6 +13,7 @@ from nnplayground.ui.diagram.editable import EditableDiagram
 
 Key = Qt.Key
 PAGE = 10
+DELETE_KEYS = Key.Key_Delete, Key.Key_Backspace  # a Mac's delete key is Backspace
 
 # For the list of shortcuts.
 DIAGRAM_KEYS = (
@@ -55,13 +56,13 @@ def handle_key(diagram: EditableDiagram, event: QKeyEvent) -> bool:
     if view.selection is not None:
         actions[Key.Key_Escape] = lambda: view.select(None)
         actions |= dict.fromkeys((Key.Key_Return, Key.Key_Enter), lambda: diagram.type_value(spot))
-        actions |= dict.fromkeys((Key.Key_Delete, Key.Key_Backspace), lambda: diagram.remove(spot))
+        actions |= dict.fromkeys(DELETE_KEYS, lambda: diagram.remove(spot))
         if spot.is_neuron:
             actions[Key.Key_Space] = lambda: diagram.apply(drops.switching(layer, diagram.neuron_id(spot)))
         if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             actions[Key.Key_Left] = lambda: diagram.apply(drops.moving_layer(layer, layer - 1))
             actions[Key.Key_Right] = lambda: diagram.apply(drops.moving_layer(layer, layer + 1))
-            actions[Key.Key_Delete] = lambda: diagram.remove(Spot(layer))
+            actions |= dict.fromkeys(DELETE_KEYS, lambda: diagram.remove(Spot(layer)))
     action = actions.get(event.key())
     if action is None or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
         return False
