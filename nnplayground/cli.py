@@ -1,6 +1,7 @@
 """The command line. Only the window, and the export of pictures, import Qt."""
 
 import argparse
+import errno
 import io
 import itertools
 import json
@@ -46,11 +47,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message = tr("There is not enough memory for that. Try fewer rows or a smaller network.")
     except KeyboardInterrupt:
         message = tr("Interrupted.")
-    except BrokenPipeError:  # the reader, such as head, has had enough
-        _drop_output()
-        return 0
     except OSError as error:
         _drop_output()
+        if _is_closed_pipe(error):  # the reader, such as head, has had enough
+            return 0
         message = (
             tr("Cannot use {path}: {reason}.") if error.filename else tr("Cannot use the output: {reason}.")
         )
@@ -67,6 +67,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _interrupt() -> None:
     raise KeyboardInterrupt
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    as_on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return as_on_windows or isinstance(error, BrokenPipeError)
 
 
 def _drop_output() -> None:

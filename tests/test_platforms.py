@@ -1,6 +1,7 @@
 """What Windows and macOS need. `sys.platform` is changed, so these show our part, not the system's."""
 
 import errno
+import io
 import runpy
 import sys
 import warnings
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import nnplayground
-from nnplayground import api
+from nnplayground import api, cli
 from nnplayground.errors import PlaygroundError
 
 
@@ -36,3 +37,14 @@ def test_only_our_matrix_products_are_silenced_and_only_on_macos(monkeypatch, pl
             message = f"overflow encountered in {name}"
             warnings.warn_explicit(message, RuntimeWarning, "dense.py", 1, "nnplayground.engine.dense")
     assert [str(each.message).split()[-1] for each in caught] == heard
+
+
+@pytest.mark.parametrize(("platform", "status"), [("win32", 0), ("linux", 1)])
+def test_a_closed_pipe_is_no_error_on_windows(monkeypatch, platform, status):
+    class ClosedPipe(io.StringIO):
+        def write(self, text):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(sys, "stdout", ClosedPipe())
+    monkeypatch.setattr(sys, "platform", platform)
+    assert cli.main(["examples"]) == status
