@@ -34,8 +34,6 @@ class Display:
     rounded: bool = False  # outputs are rounded to their class
     slice_columns: tuple[int, ...] = ()  # the two inputs that a table is sliced along
     emphasis: Emphasis | None = None
-    landscape_mode: str = ""  # "one", "two", "run" or "race", once the landscape has been shown
-    race_winner: str | None = None  # the optimizer that won this project's last race; "" if none did
 
 
 def shows_signals(now: Checkpoint, choice: bool | None) -> bool:
@@ -124,8 +122,6 @@ class ViewState:
         self.display = replace(self.display, emphasis=None)
         same_project = not changes & Change.OPENED
         self.tried = self.tried if same_project else Tried()
-        if not same_project:
-            self.display = replace(self.display, race_winner=None)
         if self.selection is not None:
             self.selection = (
                 self.selection.follow(old.network.architecture, now.network) if same_project else None

@@ -1,4 +1,4 @@
-"""What the user has done with the map and with fooling, for lessons to check."""
+"""What the user has done with the map, the landscape and fooling, for lessons to check."""
 
 from dataclasses import dataclass
 
@@ -8,3 +8,5 @@ class Tried:
     map_dragged: bool = False
     fooled_by: float | None = None  # the size of the last change that fooled the network
     wish_shown: bool = False
+    landscape_mode: str | None = None  # "one", "two", "run" or "race", once the landscape has been shown
+    race_winner: str | None = None  # the optimizer that won the last race, or "" if none did

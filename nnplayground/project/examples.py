@@ -195,7 +195,7 @@ EXAMPLES = {
             "line",
             (dense(1, "linear"),),
             # On unscaled data this rate is just stable, and zigzags down the ravine.
-            Settings("squared-error", "sgd", 0.05, batch_size=FULL_BATCH, epochs=150),
+            Settings("squared-error", "sgd", 0.045, batch_size=FULL_BATCH, epochs=300),
             parameters=(-2, -1.5),
         ),
         Example(

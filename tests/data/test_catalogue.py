@@ -47,8 +47,8 @@ def test_importing_the_catalogue_leaves_the_slow_modules_alone():
 def test_generated_sets_follow_their_controls(name):
     dataset = load_builtin(name, Generated(101, 0.3, 5))
     assert len(dataset) == 101
+    assert dataset.schema.standardise == (name == "line")
     assert dataset.schema.standardise or np.abs(dataset.inputs).max() < 3.6
-    assert not dataset.schema.standardise
     if dataset.schema.classes:
         assert np.ptp(np.bincount(dataset.labels)) <= 1
 

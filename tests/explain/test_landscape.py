@@ -172,8 +172,22 @@ def test_the_stuck_xor_lies_in_a_hollow_that_no_racer_leaves():
     stuck = finish(Run(opened("xor-stuck")).until(2000))
     assert stuck.curve.points[-1].scores["train"].loss > 0.3
     assert all(each.losses[-1] > 0.3 for each in raced(stuck).descents.values())
-    first, second = (spot.parameter(stuck.network) for spot in filled_up([], stuck.network))
-    assert surveyed(stuck, (first, second), reach=4).heights.min() < 0.1  # the better valley is in view
+    indices = tuple(spot.parameter(stuck.network) for spot in filled_up([], stuck.network))
+    land = finish(survey(Request(stuck, [stuck], indices, Extent.around_zero(stuck.network, indices))))
+    assert land.heights.min() < 0.1  # the better valley is in view
+    parameters = stuck.network.parameters.copy()
+    parameters[list(indices)] = [axis.ravel()[land.heights.argmin()] for axis in nodes(land)]
+    freed = finish(Run(edits.with_weights(stuck, stuck.network.with_parameters(parameters))).until(2500))
+    assert freed.curve.points[-1].scores["train"].accuracy == 1
+
+
+def test_the_unscaled_line_zigzags_and_stays_stable():
+    path = []
+    finish(Run(line(scaled=False), path.append).until(300))
+    moves = np.diff([each.network.parameters[0] for each in path[:6]])
+    assert (moves[1:] * moves[:-1] < 0).all()
+    assert path[-1].curve.points[-1].scores["train"].loss < 0.1
+    assert np.ptp(path[-1].data.inputs("test")) > 7  # the test rows lie all along the line
 
 
 def test_contours_of_a_cone_are_whole_circles():

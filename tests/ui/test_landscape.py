@@ -72,20 +72,21 @@ def test_one_weight_creeps_or_overshoots_and_its_step_is_the_trainers(landscape)
         assert verdict in panel.words.text()
     click(panel.take_step)
     assert rest().gradient == pytest.approx([0], abs=1e-5)
-    assert document.checkpoint.settings.learning_rate == 0.05
+    assert document.checkpoint.settings.learning_rate == 0.045
 
 
 def test_weights_are_chosen_in_the_diagram_or_the_lists_and_outlast_an_edit(landscape):
     window, panel, rest = landscape("29-parameters")
-    document, link, bias = window.document, Spot(3, 1, (2, 0)), Spot.bias_of(2, 1)
+    document, link, bias = window.document, Spot(3, 1, (2, 0)), Spot.bias_of(2, 0)
+    diagram = window.workspace.diagram
     document.view.select(link)
-    document.view.select(bias)
+    click(diagram, diagram.transform.map(diagram.scene.layout.controls(2)["bias"].center()))
     document.view.select(Spot(1, 0))
     assert panel.choices.spots == [bias, link]
     document.reshape("skip", lambda plan: add_skip(plan, 0, 2))
     assert rest().request.indices == (bias.parameter(document.network), link.parameter(document.network))
     QTest.keyClick(panel.choices.lists[1], Qt.Key.Key_Home)
-    assert rest().request.indices[1] == 0 and panel.plot.names == ["b₂⁽²⁾", "w₁₁⁽¹⁾"]
+    assert rest().request.indices[1] == 0 and panel.plot.names == ["b₁⁽²⁾", "w₁₁⁽¹⁾"]
 
 
 def test_the_whole_runs_path_rewinds(landscape, qtbot):
@@ -110,13 +111,13 @@ def test_a_race_names_its_winner_and_leaves_the_network_alone(landscape, qtbot):
     before = document.checkpoint
     rest("race")
     type_into(board.fields["sgd"], "1")
-    assert (view.display.landscape_mode, view.display.race_winner) == ("race", None)
+    assert (view.tried.landscape_mode, view.tried.race_winner) == ("race", None)
     click(board.start_button)
-    qtbot.waitUntil(lambda: view.display.race_winner == "sgd")
+    qtbot.waitUntil(lambda: view.tried.race_winner == "sgd")
     assert board.verdict.text() == "Gradient descent wins" and len(panel.plot.trails) == 4
     assert document.checkpoint is before
     click(panel.scaled)
-    qtbot.waitUntil(lambda: view.display.race_winner != "sgd")
+    qtbot.waitUntil(lambda: view.tried.race_winner != "sgd")
     assert board.standings["sgd"].text() == "diverged" and not document.checkpoint.data.scaled
 
 

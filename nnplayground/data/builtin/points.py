@@ -51,6 +51,8 @@ class Function:
 
     def __call__(self, settings: Generated) -> Dataset:
         rng = _random_source(settings)
+        if self.schema.standardise:  # the split draws from the same seed, and would sort the rows by x
+            (rng,) = rng.spawn(1)
         inputs = rng.uniform(*self.domain, (settings.count, len(self.schema.features)))
         noise = rng.normal(0, self.noise_scale * settings.noise, settings.count)
         targets = np.clip(self.function(*inputs.T) + noise, *self.bounds)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from nnplayground.data.dataset import Floats
+from nnplayground.engine.network import Network
 from nnplayground.explain.landscape.path import Path, best_plane, moments_of, shadow_on
 from nnplayground.explain.landscape.race import Descent, fair_rates
 from nnplayground.explain.landscape.slices import Sample, Slice
@@ -15,9 +16,14 @@ from nnplayground.project.checkpoint import Checkpoint
 
 # Nodes along each axis, for one axis and for two. Each mesh holds the one before, whose heights are kept.
 SIDES = {1: (17, 33, 65, 129, 257), 2: (9, 17, 33, 65, 129)}
-FIRST_MILLISECONDS, LAST_MILLISECONDS = 60, 1500
+FIRST_MILLISECONDS, LAST_MILLISECONDS = 60, 3000
 STEPS_AHEAD = 8
 LEAST_REACH = 3.0
+
+
+def usual_reach(network: Network, indices: tuple[int, ...]) -> float:
+    """Other valleys tend to lie where these parameters are as large as the others."""
+    return max(LEAST_REACH, 1.5 * float(np.abs(np.delete(network.parameters, indices)).max(initial=0)))
 
 
 @dataclass(frozen=True)
@@ -29,9 +35,10 @@ class Extent:
     aspect: float = 1.0  # width over height
 
     @staticmethod
-    def around_zero(ball: Floats) -> "Extent":
-        reach = round_up(max(LEAST_REACH, 2 * float(np.abs(ball).max())), (1, 1.5, 2, 3, 4, 6, 8))
-        return Extent((0.0,) * len(ball), reach)
+    def around_zero(network: Network, indices: tuple[int, ...], aspect: float = 1.0) -> "Extent":
+        ball = float(np.abs(network.parameters[list(indices)]).max())
+        reach = round_up(max(usual_reach(network, indices), 2 * ball), (1, 1.5, 2, 3, 4, 6, 8))
+        return Extent((0.0,) * len(indices), reach, aspect)
 
     @property
     def spans(self) -> list[tuple[float, float]]:

@@ -1,5 +1,6 @@
 """The colours and marks that the landscape's pictures share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -15,6 +16,8 @@ from nnplayground.ui.charts.painting import dot, draw_curve
 
 # From the lowest loss to the highest. Neither red nor blue, which mean a sign; lighter is lower.
 GROUND = {"light": ("#fffbe8", "#e4e0d2", "#9b9ea8"), "dark": ("#6f6a55", "#393b3f", "#14171d")}
+CONTOUR = {"light": "#9a988f", "dark": "#7c7a70"}
+LANE = 2.5  # pixels
 RACER_COLOURS = {
     "light": ("#7a4a21", "#7c3aed", "#2f8a1f", "#d6249f"),
     "dark": ("#f0c79a", "#b79cff", "#9be05a", "#ff8adf"),
@@ -47,10 +50,15 @@ def draw_ball(painter: QPainter, at: QPointF, radius: float) -> None:
     dot(painter, at, theme.colours().text, radius)
 
 
-def draw_trail(painter: QPainter, pixels: Floats, colour: str, radius: float) -> None:
-    draw_curve(painter, pixels, colour)
-    dot(painter, QPointF(*pixels[-1]), theme.colours().card, radius + 1)
-    dot(painter, QPointF(*pixels[-1]), colour, radius)
+def draw_trails(
+    painter: QPainter, trails: list[Trail], to_pixels: Callable[[Floats], Floats], radius: float
+) -> None:
+    """Racers often share a path, so each has a lane, and a head smaller than the one beneath it."""
+    lines = [to_pixels(trail.places) for trail in trails]
+    for lane, (trail, pixels) in enumerate(zip(trails, lines, strict=True)):
+        draw_curve(painter, pixels + np.array([0, LANE * (lane % 2 - 0.5)]), trail.colour)
+    for lane, (trail, pixels) in enumerate(zip(trails, lines, strict=True)):
+        dot(painter, QPointF(*pixels[-1]), trail.colour, radius * (1.3 - lane / 4))
 
 
 def draw_arrow(painter: QPainter, line: QLineF, colour: str) -> None:

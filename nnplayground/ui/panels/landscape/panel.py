@@ -11,7 +11,7 @@ from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.engine.editing.pruning import set_parameter
 from nnplayground.engine.network import Network
-from nnplayground.explain.landscape.survey import Extent, Landscape, Request, sharpened, survey
+from nnplayground.explain.landscape.survey import Extent, Landscape, Request, sharpened, survey, usual_reach
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
 from nnplayground.ui import theme
@@ -138,8 +138,7 @@ class LandscapePanel(Panel):
             self.board.forget()
             self.land = self.plot.land = None
             self.plot.empty_text = tr("Measuring the loss…")
-        if view.display.landscape_mode != mode:
-            view.set_display(landscape_mode=mode)
+        view.note_tried(landscape_mode=mode)
         self._show_controls()
         self._sharpening.cancel()
         if self.isVisible():
@@ -156,10 +155,12 @@ class LandscapePanel(Panel):
         area = self.plot.map_area
         aspect = 1.0 if mode == "one" else round(area.width() / area.height(), 2) or 0.01
         extent = replace(self._extent or Extent((0, 0), 1), aspect=aspect)
-        ball = now.network.parameters[list(axes)]
-        if axes and not (self._extent and (self.plot.dragging or extent.holds(ball))):
-            moved = replace(extent, centre=tuple(ball.tolist())) if self._zoomed else Extent.around_zero(ball)
-            extent = replace(moved, aspect=aspect)
+        if axes and not (self._extent and self.plot.dragging):
+            ball = now.network.parameters[list(axes)]
+            outgrown = not self._zoomed and extent.reach < usual_reach(now.network, axes)
+            if self._extent is None or outgrown or not extent.holds(ball):
+                fresh = Extent.around_zero(now.network, axes, aspect)
+                extent = replace(extent, centre=tuple(ball.tolist())) if self._zoomed else fresh
         self._extent = extent
         rate = self.rate.rate_for(now) if mode == "one" else None
         return survey(Request(now, self.document.snapshots(), axes, extent, rate, mode == "race"), self.land)

@@ -25,10 +25,11 @@ from nnplayground.ui.charts.painting import (
 )
 from nnplayground.ui.charts.plot import LARGE, WHEEL_NOTCH, Key, Plot
 from nnplayground.ui.panels.landscape.look import (
+    CONTOUR,
     Trail,
     draw_arrow,
     draw_ball,
-    draw_trail,
+    draw_trails,
     ground_pixels,
     racer_colour,
 )
@@ -134,8 +135,7 @@ class LandscapePlot(Plot):
                 dot(painter, QPointF(*place), colours.text, radius / 2.5)
             if whole_run:
                 self._tag(painter, tr("start"), QPointF(*path[0]) + QPointF(0, self.line_height))
-        for trail in self.trails:
-            draw_trail(painter, frame.pixels(*trail.places.T), trail.colour, radius - 1)
+        draw_trails(painter, self.trails, lambda places: frame.pixels(*places.T), radius)
         if land.gradient.any() and not (whole_run or self.trails):
             right, up = -land.gradient / np.abs(land.gradient).max()
             arrow = QLineF(at, at + QPointF(right, -up))
@@ -161,7 +161,7 @@ class LandscapePlot(Plot):
             xs, ys = (
                 low + pieces[:, axis] * (high - low) for axis, (low, high) in enumerate((frame.x, frame.y))
             )
-            graph.line(xs, ys, theme.translucent(colours.text, 0.22), 1, connect="pairs")
+            graph.line(xs, ys, CONTOUR[colours.name], 1, connect="pairs")
         graph.render(painter)
         self._tag(painter, f"↑ {self.names[1]}", area.topLeft())
         self._tag(painter, f"{self.names[0]} →", area.bottomRight())

@@ -17,7 +17,7 @@ from nnplayground.explain.landscape.survey import Landscape
 from nnplayground.explain.numbers import show
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.charts.axes import Scale, linear_scale
+from nnplayground.ui.charts.axes import Scale, linear_scale, logarithmic_scale
 from nnplayground.ui.charts.painting import RIGHT
 from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.panels.landscape.look import Trail, racer_colour
@@ -45,7 +45,8 @@ class RaceChart(Plot):
         if not self.losses:
             return
         graph, trails = self.graph(), self.losses.values()
-        scale = linear_scale(min(map(min, trails)), max(each[0] for each in trails))
+        low, high = min(map(min, trails)), max(each[0] for each in trails)
+        scale = logarithmic_scale(low, high) if high > 10 * low else linear_scale(low, high)
         graph.lay_out(self.heading(painter, box, tr("Loss")), Scale(0, STEPS), scale, tr("step"))
         for name, losses in self.losses.items():
             graph.line(np.arange(len(losses)), losses, racer_colour(name))
@@ -154,7 +155,7 @@ class RaceBoard(QWidget):
         self.step = min(self.race.steps, int((time.perf_counter() - self._began) * STEPS_PER_SECOND))
         if self.step == STEPS:
             self._clock.stop()
-            self._document.view.set_display(race_winner=next(iter(self.race.finishes()), ""))
+            self._document.view.note_tried(race_winner=next(iter(self.race.finishes()), ""))
         self._show()
 
     def _show(self) -> None:

@@ -14,7 +14,7 @@ from nnplayground.ui.charts.box import Axis, box_of, text_size
 from nnplayground.ui.charts.painting import draw_curve, is_on_screen
 from nnplayground.ui.charts.relief import RenderCache
 from nnplayground.ui.charts.turning import TurnablePicture
-from nnplayground.ui.panels.landscape.look import Trail, draw_ball, draw_trail, ground_pixels
+from nnplayground.ui.panels.landscape.look import Trail, draw_ball, draw_trails, ground_pixels
 
 
 class LandscapeRelief(TurnablePicture):
@@ -63,6 +63,5 @@ class LandscapeRelief(TurnablePicture):
         radius = text_size(frame.area.width()) - 7
         if not land.request.racing:
             draw_curve(painter, pixels(land.path.places), colours.text, bold=not land.request.indices)
-        for trail in self.trails:
-            draw_trail(painter, pixels(trail.places), trail.colour, radius - 1)
+        draw_trails(painter, self.trails, pixels, radius)
         draw_ball(painter, QPointF(*pixels(land.ball[None])[0]), radius - bool(self.trails))

@@ -137,7 +137,8 @@ class SurfacesCanvas(TurnablePicture):
         return picture.spot is not None and picture.spot == self.selected
 
     def _draw_tile(self, scene: SurfaceScene, tile: Tile, cache: RenderCache, painter: QPainter) -> None:
-        colours, picture, top = theme.colours(), tile.picture, self.arrangement.line * tile.labelled
+        plan = self.arrangement
+        colours, picture, top = theme.colours(), tile.picture, plan.line * plan.label_lines * tile.labelled
         room = QRectF(0, 0, int(tile.room.width()), int(tile.room.height()) - top)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -151,8 +152,9 @@ class SurfacesCanvas(TurnablePicture):
         if isinstance(picture, Surface) and tile.labelled:
             chosen, is_bias = self._is_chosen(picture), picture.spot and picture.spot.is_bias
             painter.setPen(colours.accent if chosen else colours.bias if is_bias else colours.text)
-            size = self.arrangement.text_size
-            write_at(painter, picture.label, room.center().x(), -top / 2, size, room=room.width() + 4)
+            for number, text in enumerate(picture.label.split(" ", plan.label_lines - 1)):
+                y = (number + 0.5) * plan.line - top
+                write_at(painter, text, room.center().x(), y, plan.text_size, room=room.width() + 4)
         painter.restore()
 
     def _draw_words(self, painter: QPainter) -> None:
@@ -173,7 +175,10 @@ class SurfacesCanvas(TurnablePicture):
                 ):
                     title += f" · {picture.label}"
             painter.setPen(colours.accent if chosen else colours.text)
-            write_at(painter, title, room.center().x(), middle, size, room=room.width() + gap, strong=True)
+            breaks = plan.label_lines == 2 and len(stage.pictures) == 1
+            for number, text in enumerate(title.split(" ", breaks)):
+                y = middle + number * plan.line
+                write_at(painter, text, room.center().x(), y, size, room=room.width() + gap, strong=True)
             painter.setPen(colours.muted)
             painter.setFont(theme.font(plan.text_size))
             painter.drawStaticText(

@@ -15,6 +15,7 @@ from nnplayground.ui import theme
 GAP = 12
 PICTURE_SHAPE = 1.1  # width over height
 LARGE_FROM = 200  # pictures this wide get larger words
+ONE_LINE_FROM = 84  # labels of narrower pictures take two lines
 SLACK = 1.5  # a picture's room is at most this many times as wide as it needs
 
 
@@ -33,6 +34,7 @@ class Arrangement:
         self.rooms: list[QRectF] = []  # one for each stage
         self.captions: list[QStaticText] = []
         self.text_size, self.line, self.caption_height = 11, 0, 0.0
+        self.label_lines = 0
         if not stages:
             return
         gap, counts = theme.px(GAP), [max(len(stage.pictures), 1) for stage in stages]
@@ -54,13 +56,14 @@ class Arrangement:
         ]
         pitch = size.height() / len(rows)
         self.caption_height = min(max(each.size().height() for each in self.captions), pitch / 2)
-        words = self.line * (1 + (max(counts) > 1)) + self.caption_height
+        self.label_lines = (max(counts) > 1) * (1 + (width < theme.px(ONE_LINE_FROM)))
+        words = self.line * (1 + self.label_lines) + self.caption_height
         height = min(pitch - gap * (len(rows) - 1), words + width)
         for level, row in enumerate(rows):
             x = (size.width() + gap - sum(counts[n] * width + gap for n in row)) / 2
             for n in row:
                 room = QRectF(x, level * pitch + (pitch - height) / 2, counts[n] * width, height)
-                above = self.line * (1 + (counts[n] == 1 < max(counts)))  # level with labelled pictures
+                above = self.line * (1 + self.label_lines * (counts[n] == 1))  # level with labelled pictures
                 first = QRectF(x, room.top() + above, width, max(height - above - self.caption_height, 8))
                 self.rooms.append(room)
                 self.tiles += [
