@@ -7,6 +7,6 @@ from dataclasses import dataclass
 class Tried:
     map_dragged: bool = False
     fooled_by: float | None = None  # the size of the last change that fooled the network
-    wish_shown: bool = False
+    favourite_shown: bool = False
     landscape_mode: str | None = None  # "one", "two", "run" or "race", once the landscape has been shown
     race_winner: str | None = None  # the optimizer that won the last race, or "" if none did

@@ -111,5 +111,5 @@ MEASURES: dict[str, Measure] = {
     "map_dragged": Measure(bool, lambda s: s.tried.map_dragged),
     "fooled": Measure(bool, lambda s: s.tried.fooled_by is not None),
     "fooled_by": Measure(float, lambda s: s.tried.fooled_by),
-    "wish_shown": Measure(bool, lambda s: s.tried.wish_shown),
+    "favourite_shown": Measure(bool, lambda s: s.tried.favourite_shown),
 }

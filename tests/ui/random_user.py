@@ -239,6 +239,24 @@ class RandomUser:
             if control.isVisible():
                 click(control)
 
+    def roam_map(self):
+        if self.window.workspace.shows("map"):
+            panel = self.window.workspace.panel("map")
+            wait(0.05)
+            view = self.random.choice(
+                [panel.plot, panel.strip if panel.decoded.isHidden() else panel.decoded]
+            )
+            view.repaint()
+            drag(view, [self._anywhere(view, 10) for _ in range(3)])
+
+    def fool(self):
+        if self.window.workspace.shows("fool"):
+            panel = self.window.workspace.panel("fool")
+            click(self.random.choice([panel.start, panel.start, *panel.mode.buttons.values()]))
+            wait(0.05)
+            panel.steps.setValue(self.random.randint(0, panel.steps.maximum()))
+            click(panel.place)
+
     def command(self):
         self.window.menus.actions[self.random.choice(COMMANDS)].trigger()
 
@@ -298,6 +316,8 @@ ACTS = {
     RandomUser.export_sheet: 1,
     RandomUser.turn_tab: 8,
     RandomUser.roam_landscape: 3,
+    RandomUser.roam_map: 3,
+    RandomUser.fool: 3,
     RandomUser.command: 5,
     RandomUser.pause: 2,
     RandomUser.undo: 5,

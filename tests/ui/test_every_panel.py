@@ -43,7 +43,7 @@ def faults_in(panel):
             yield from (f"{name} has no {what}" for what, found in has.items() if not found)
 
 
-@pytest.mark.parametrize("example", ["draw", "and-gate", "rain", "protein"])
+@pytest.mark.parametrize("example", ["draw", "autoencoder", "and-gate", "rain", "protein"])
 def test_every_control_has_a_tooltip_a_name_and_the_keyboard(qtbot, open_window, example):
     window, faults = open_window(example), set()
     for place in PANELS:

@@ -58,6 +58,6 @@ def test_it_shows_what_the_selected_neuron_wants_to_see(qtbot, open_window):
     QTest.keyClick(panel.steps, Qt.Key.Key_End)
     click(panel.place)
     wait(0)
-    assert panel.neurons.currentText() == "7" and document.view.tried.wish_shown
+    assert panel.neurons.currentText() == "7" and document.view.tried.favourite_shown
     assert document.view.trace.z[3][0, 7] == pytest.approx(panel.result.z[-1], abs=1e-4)
     assert document.view.trace.outputs.argmax() == 7 and document.checkpoint is before

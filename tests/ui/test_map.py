@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.project import recipes
+from nnplayground.ui.panels.worked_step.sample import sample_to_work
 from tests.ui.driving import click, drag, settle, train_for
 
 
@@ -78,3 +79,17 @@ def test_a_table_is_mapped_layer_by_layer_and_the_map_follows_training(qtbot, op
 
     window.document.edit("data", lambda now: recipes.on_dataset(now, load_builtin("protein-score")))
     assert not map_of(qtbot, window).maps.dataset.schema.classes
+
+
+def test_mistakes_lead_to_the_worst_image_and_one_step_aims_at_the_image_itself(qtbot, open_window):
+    window = open_window("autoencoder")
+    panel, view = window.workspace.panel("mistakes"), window.document.view
+    settle(qtbot, window)
+    click(panel.worst, next(iter(panel.worst.places().values())).center())
+    error = np.sqrt(np.mean(np.square(view.trace.outputs - view.probe.row)))
+    assert (
+        error == pytest.approx(panel.worst.found.errors.max(), abs=1e-4) and "3,000" in panel.caption.text()
+    )
+    assert not panel.charts.isVisible() and not panel.target.isVisible()
+    data = window.document.checkpoint.data
+    np.testing.assert_array_equal(sample_to_work(data, view.probe, None).answers, view.probe.row)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.numbers import percent, show
+from nnplayground.explain.numbers import chance, show
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import LEFT, RIGHT, write
@@ -47,7 +47,7 @@ class Bars(Picture):
 
     def text_of(self, value: float) -> str:
         if self.are_shares:
-            return ">99%" if value >= 0.995 else percent(value, 0)
+            return chance(value)
         return show(round(value, 2), 2)
 
     def places(self) -> dict[int, QRectF]:

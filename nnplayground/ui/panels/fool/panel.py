@@ -220,7 +220,7 @@ class FoolPanel(Panel):
             name = "" if result is None else Spot(result.layer, result.unit).describe(self._now)
             self.picture.present(*story.of_wish(result, self.step, name))
             if result is not None:
-                view.note_tried(wish_shown=True)
+                view.note_tried(favourite_shown=True)
         else:
             self._present_original()
 

@@ -128,7 +128,7 @@ class MapPanel(Panel):
         self.caption.setText(text.format(count=chart.units, share=percent(chart.share, 0)))
         count = len(maps.rows)
         if decodes:
-            hint = tr("Drag across the map, and one image turns into another")
+            hint = tr("Drag to turn one image into another")
         elif maps.dataset.schema.classes:
             hint = ngettext(
                 "{count:,} training sample, by class", "{count:,} training samples, by class", count
@@ -146,6 +146,8 @@ class MapPanel(Panel):
                 snapshot = replace(snapshot, checkpoint=self.maps.now)
             activations = snapshot.activations[self.layer]
             here = None if activations is None else self.maps.layers[self.layer].place_of(activations)
+            outputs = snapshot.activations[-1]
+            self.decoded.drawn = None if outputs is None else np.nan_to_num(outputs)
         for view in self.plot, self.decoded:
             view.here = here
             view.update()

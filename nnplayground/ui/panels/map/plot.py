@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPixmap
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap
 
 from nnplayground.data.dataset import IMAGE_SIDE, Floats
 from nnplayground.explain.layer_map import LayerMap, Maps
@@ -12,7 +12,7 @@ from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale
 from nnplayground.ui.charts.frame import Frame
-from nnplayground.ui.charts.marks import draw_scale
+from nnplayground.ui.charts.marks import digit_image, draw_scale
 from nnplayground.ui.charts.painting import is_on_screen, painted, say, thin_pen, write
 from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.panels.map import cloud
@@ -95,9 +95,9 @@ class MapView(Plot):
 class MapPlot(MapView):
     def __init__(self) -> None:
         tip = tr(
-            "Each dot is a training sample, placed by what this layer makes of it. The cross hairs mark the current "
-            "input. Drag, or use the arrow keys, to try the nearest sample or, in an autoencoder, to have "
-            "that place drawn."
+            "Each dot is a training sample, placed by what this layer makes of it. The cross hairs mark the "
+            "current input. Drag, or use the arrow keys, to try the nearest sample or, in an autoencoder, to "
+            "have that place drawn."
         )
         super().__init__(tr("Map"), "layerMap", tip)
         self.empty_text = tr("Placing the samples…")
@@ -131,7 +131,12 @@ class MapPlot(MapView):
             draw_scale(painter, key, (show(low), show(high)))
         painter.restore()
         painter.setFont(theme.font(size))
-        write(painter, QRectF(area.left() + 3, area.top() + 1, px(60), line), names[1], colours.muted)
+        if names[1]:
+            plate = QRectF(
+                area.left(), area.top(), painter.fontMetrics().horizontalAdvance(names[1]) + 8, line
+            )
+            painter.fillRect(plate, theme.translucent(colours.card, 0.85))
+            write(painter, plate.adjusted(3, 0, 0, 0), names[1], colours.muted)
         return frame
 
 
@@ -140,6 +145,27 @@ class DecodedGrid(MapView):
         tip = tr("The same map, with what the network draws for each place. Drag across it.")
         super().__init__(tr("What it draws for each place"), "decodedMap", tip)
         self.images: Floats | None = None  # (rows, columns, pixels)
+        self.drawn: Floats | None = None  # for the marked place
+
+    def draw(self, painter: QPainter, box: QRectF) -> None:
+        """Enlarged, it hides the diagram and the answer, so it shows the marked place's image itself."""
+        super().draw(painter, box)
+        if (
+            self.frame is None
+            or self.here is None
+            or self.drawn is None
+            or box.height() <= px(ROOM_FOR_GLYPHS)
+        ):
+            return
+        at, side, away = self.frame.point(*self.here), px(7) * IMAGE_SIDE, px(16)
+        left = at.x() + away if at.x() + away + side < box.right() else at.x() - away - side
+        top = at.y() - away - side if at.y() - away - side > box.top() else at.y() + away
+        plate = QRectF(round(left), round(top), side, side)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+        painter.drawImage(plate, digit_image(self.drawn))
+        painter.setPen(QPen(QColor(theme.colours().accent), 2))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(plate)
 
     @property
     def cells(self) -> tuple[int, int]:

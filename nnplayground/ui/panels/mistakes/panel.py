@@ -6,17 +6,20 @@ from nnplayground.data.splitting import PARTS, Part
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.explain.mistakes import Review, review
+from nnplayground.explain.numbers import fixed
+from nnplayground.explain.reconstructions import Reconstructions, reconstructions_job
 from nnplayground.i18n import N_, ngettext, tr
 from nnplayground.jobs import Job
 from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.mistakes.matrix import ConfusionMatrix
+from nnplayground.ui.panels.mistakes.pairs import WorstImages
 from nnplayground.ui.panels.mistakes.samples import SampleList
 from nnplayground.ui.panels.mistakes.scatter import ResidualCharts
 from nnplayground.ui.text import sentence
 from nnplayground.ui.widgets.controls import STRETCH, Choice, Segments, column, label, row
 
-MOST_LISTED = 200
+MOST_LISTED, MOST_CLASSES = 200, 10
 PART_TIPS = {
     "train": N_("The rows that the network learns from."),
     "validation": N_("Rows kept aside for making choices, such as when to stop."),
@@ -34,6 +37,8 @@ class MistakesPanel(Panel):
         self._wanted: str | None = None  # the part that the user chose
         self._job = self.background(self._start, self._show)
         self.matrix, self.charts, self.samples = ConfusionMatrix(), ResidualCharts(), SampleList()
+        self.worst = WorstImages()
+        self.worst.picked.connect(self._probe)
         self.matrix.chosen.connect(self._list_samples)
         self.matrix.chosen.connect(self.samples.scrollToTop)
         self.charts.picked.connect(self._probe)
@@ -49,8 +54,16 @@ class MistakesPanel(Panel):
         layout = row(
             self.matrix,
             self.charts,
-            column(row(self.parts, self.target, STRETCH), self.caption, self.samples, spacing=4),
-            stretch={0: 5, 1: 6, 2: 3},
+            self.worst,
+            column(
+                row(self.parts, self.target, STRETCH),
+                self.caption,
+                self.samples,
+                STRETCH,
+                spacing=4,
+                stretch={2: 1000},
+            ),
+            stretch={0: 5, 1: 6, 2: 8, 3: 3},
         )
         self.setLayout(layout)
 
@@ -64,18 +77,21 @@ class MistakesPanel(Panel):
             self.parts.setVisible(len(data.dataset) > 0)
             self.parts.show_value(self._part)
             self.target.set_options({str(at): name[:40] for at, name in enumerate(data.schema.targets)})
-            self.target.setVisible(len(data.schema.targets) > 1)
+            redraws = data.schema.reconstructs
+            self.target.setVisible(len(data.schema.targets) > 1 and not redraws)
+            self.worst.setVisible(redraws)
+            self.samples.setVisible(not redraws)
             self.matrix.setVisible(bool(data.schema.classes))
-            self.charts.setVisible(not data.schema.classes)
+            self.charts.setVisible(not data.schema.classes and not redraws)
             empty = tr("Checking the rows…") if len(data.dataset) else tr("Paint some points first.")
-            self.matrix.empty_text = self.charts.empty_text = empty
+            self.matrix.empty_text = self.charts.empty_text = self.worst.empty_text = empty
             self.matrix.cell = None
             self._show(None)
             self._job.restart()
         elif changes & (Change.WEIGHTS | Change.RUNNING):
             self._job.ask()
         if changes & (Change.PROBE | Change.THEME):
-            self.samples.probed_row = probe.stored_row if probe else None
+            self.samples.probed_row = self.worst.probed_row = probe.stored_row if probe else None
             self.samples.doItemsLayout()
             self._show_charts()
 
@@ -93,15 +109,17 @@ class MistakesPanel(Panel):
         self._show(None)  # which also ends a zoom into the other target's range
         self._job.restart()
 
-    def _start(self) -> Job[Review] | None:
+    def _start(self) -> Job[Review | Reconstructions] | None:
         now = self.document.checkpoint
-        target = self.target.currentIndex()
-        return (
-            review(now.network, now.data, self._part, target) if now.data and len(now.data.dataset) else None
-        )
+        if now.data is None or not len(now.data.dataset):
+            return None
+        if now.data.schema.reconstructs:
+            return reconstructions_job(now.network, now.data, self._part)
+        return review(now.network, now.data, self._part, self.target.currentIndex())
 
-    def _show(self, result: Review | None) -> None:
-        self.review = result
+    def _show(self, found: Review | Reconstructions | None) -> None:
+        self.review = result = found if isinstance(found, Review) else None
+        self.worst.found = found if isinstance(found, Reconstructions) else None
         if result is not None and self.matrix.cell and max(self.matrix.cell) >= len(result.confusion):
             self.matrix.cell = None
         self._show_charts()
@@ -111,6 +129,7 @@ class MistakesPanel(Panel):
         classes = self.review is not None and self.review.data.schema.classes
         self.matrix.review = self.review if classes else None
         self.matrix.update()
+        self.worst.update()
         self.charts.present(None if classes else self.review, self.samples.probed_row)
 
     def _list_samples(self) -> None:
@@ -118,11 +137,19 @@ class MistakesPanel(Panel):
         places: list[int] = [] if result is None else result.places(cell).tolist()
         self.samples.present(result, places[:MOST_LISTED])
         text = "" if result is None else _summary(result, cell, len(places))
-        self.caption.setText(text)
+        self.caption.setText(text if self.worst.found is None else _errors_by_class(self.worst.found))
 
     def _probe(self, stored_row: int) -> None:
         view = self.document.view
         view.set_probe(view.stored_probe(stored_row))
+
+
+def _errors_by_class(found: Reconstructions) -> str:
+    count = len(found.rows)
+    text = ngettext("{rows:,} image.", "The worst of {rows:,} images come first.", count).format(rows=count)
+    if errors := [f"{name}:\u00a0{fixed(error, 2)}" for name, error in found.by_class()[:MOST_CLASSES]]:
+        text += "\n\n" + tr("RMSE by class") + "\n" + " · ".join(errors)
+    return text
 
 
 def _summary(result: Review, cell: tuple[int, int] | None, found: int) -> str:
