@@ -13,7 +13,7 @@ from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.encoding import pixels_from_file_units
 from nnplayground.data.prepared import PreparedData, with_test_set
 from nnplayground.engine.inference import classes_of, predict
-from nnplayground.engine.threads import blas_threads_for
+from nnplayground.engine.threads import use_cores
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.divergence import divergence_message
@@ -202,7 +202,7 @@ class Model:
 
     def _finish(self, job: Job[T], report: Report = lambda done: None) -> T:
         try:
-            with blas_threads_for(self.checkpoint.network.architecture, self.checkpoint.settings):
+            with use_cores():
                 return finish(job, report)
         except DivergedError as error:
             raise DivergedError(divergence_message(error, self.checkpoint)) from None

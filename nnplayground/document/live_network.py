@@ -13,7 +13,7 @@ from nnplayground.document.stop_rules import StopRule
 from nnplayground.document.view_state import ViewState
 from nnplayground.document.worker import Goal, Ticket, Worker
 from nnplayground.engine.network import Network
-from nnplayground.engine.threads import blas_threads_for
+from nnplayground.engine.threads import use_cores
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job, T
@@ -42,6 +42,7 @@ class LiveNetwork:
         self._stop_rule: StopRule | None = None
         self._last_epoch = math.inf  # of the latest goal
         self._scoring = Scoring(self.budget, self.submit, lambda: self.announce(Change.SCORES))
+        use_cores(spare=1)  # for painting
         self._worker = Worker(start, self._keep, self._training_ended)
         self.may_work = self._worker.may_work  # cleared, it holds the worker still while a frame is painted
 
@@ -206,8 +207,6 @@ class LiveNetwork:
         changes |= changes_between(old, now)
         if old.data is not None and old.data is not now.data:
             old.data.release()
-        if changes & (Change.ARCHITECTURE | Change.SETTINGS):
-            blas_threads_for(now.network.architecture, now.settings, spare_cores=1)
         changes |= self.view.follow(now, changes)
         racing = self.running and self.pace > SLOW_PACE
         if self.running and changes in LIVE:

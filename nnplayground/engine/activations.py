@@ -16,6 +16,7 @@ from nnplayground.i18n import N_, tr
 ZERO = np.array(0, np.float32)
 ONE = np.array(1, np.float32)
 LEAK = 0.01
+SAFE_EXPONENT = 60  # e to this power, and to minus it, lie well within float32
 GELU_SCALE = math.sqrt(2 / math.pi)
 GELU_CUBIC = 0.044715
 
@@ -120,16 +121,17 @@ def _gelu_derivative(z: Array, a: Array, out: Array) -> None:
 
 
 @cache
-def _ones(count: int) -> Array:
-    return np.ones((count, 1), np.float32)
+def _row_adder(columns: int) -> Array:
+    """NumPy is slow along short rows, so a product adds them up. It repeats each sum, if that is cheap."""
+    return np.ones((columns, columns if columns <= 16 else 1), np.float32)
 
 
 def _softmax(z: Array, out: Array) -> None:
-    # NumPy is slow along short rows, so the largest z is sought in the transpose and the sum is a product.
-    out.T[...] = np.maximum.reduce(z.T.copy())
-    np.subtract(z, out, out)  # with the largest at 0, exp cannot overflow
-    np.exp(out, out)
-    np.divide(out, out.dot(_ones(z.shape[-1])), out)
+    if z.size and not -SAFE_EXPONENT < z.item(z.argmin()) <= z.item(z.argmax()) < SAFE_EXPONENT:
+        out.T[...] = np.maximum.reduce(z.T.copy())
+        z = np.subtract(z, out, out)  # with each row's largest at 0, exp cannot overflow
+    np.exp(z, out)
+    np.divide(out, out.dot(_row_adder(z.shape[-1])), out)
 
 
 def softmax_backward(a: Array, error: Array) -> None:

@@ -5,7 +5,7 @@ and a run is the same at any pace and across any pause.
 """
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -19,6 +19,17 @@ Augment: TypeAlias = Callable[[Array, float, np.random.Generator], Array]
 SHUFFLING, JITTER, DROPOUT = 1, 2, 3
 
 
+class Rows(NamedTuple):
+    """Some training rows, not yet copied out of their tables."""
+
+    inputs: Array
+    targets: Array
+    order: Indices  # which rows of both: (rows,), or in a stack (rows, runs)
+
+    def gathered(self) -> tuple[Array, Array]:
+        return self.inputs.take(self.order, axis=0), self.targets.take(self.order, axis=0)
+
+
 class Batches:
     """For a stack, give each run's seed, and rows as `stack_rows` lays them out."""
 
@@ -30,46 +41,46 @@ class Batches:
         augment: Augment | None,
         seeds: Sequence[int] = (),
     ) -> None:
-        self._inputs, self._targets = inputs, targets
+        self._inputs, self._targets = (
+            np.ascontiguousarray(table).reshape(-1, table.shape[-1]) for table in (inputs, targets)
+        )
         self._settings = settings
         self._seeds = seeds or (settings.seed,)
         self._augment = augment if settings.jitter else None
-        self._order = np.arange(len(inputs))[:, None].repeat(len(self._seeds), axis=1)  # (rows, runs)
+        places = np.arange(len(self._inputs)).reshape(len(inputs), -1)
+        self._places = np.broadcast_to(places, (len(inputs), len(self._seeds))).T  # of each run's rows
+        self._order = self._places.T.copy()
         self._shuffled_for: int | None = None
-        self._last: tuple[tuple[int, int, int], tuple[Array, Array]] | None = None
+        self._last: tuple[tuple[int, int, int], Rows] | None = None
 
-    def block(self, epoch: int, start: int, stop: int) -> tuple[Array, Array]:
+    def block(self, epoch: int, start: int, stop: int) -> Rows:
         """Rows `start` to `stop` of that epoch's order."""
         if self._last is None or self._last[0] != (epoch, start, stop):
-            self._last = (epoch, start, stop), self._gather(epoch, start, stop)
+            self._shuffle(epoch)
+            order = self._order[start:stop] if len(self._seeds) > 1 else self._order[start:stop, 0]
+            rows = Rows(self._inputs, self._targets, order)
+            self._last = (epoch, start, stop), self._augmented(rows, epoch, start)
         return self._last[1]
 
-    def _gather(self, epoch: int, start: int, stop: int) -> tuple[Array, Array]:
-        count = len(self._inputs)
-        if (
-            self._settings.shuffles
-            and epoch != self._shuffled_for
-            and self._settings.batch_rows(count) < count
-        ):
+    def _shuffle(self, epoch: int) -> None:
+        count, settings = len(self._order), self._settings
+        if settings.shuffles and epoch != self._shuffled_for and settings.batch_rows(count) < count:
             for run, seed in enumerate(self._seeds):
-                self._order[:, run] = np.random.default_rng((seed, SHUFFLING, epoch)).permutation(count)
+                rng = np.random.default_rng((seed, SHUFFLING, epoch))
+                self._order[:, run] = rng.permutation(self._places[run])
             self._shuffled_for = epoch
-        rows = self._order[start:stop]
-        inputs = _take(self._inputs, rows)
-        if self._augment:
-            for seed, images in zip(self._seeds, by_run(inputs), strict=True):
-                rng = np.random.default_rng((seed, JITTER, epoch, start))
-                images[...] = self._augment(images, self._settings.jitter, rng)
-        # An autoencoder's targets are its inputs, so they are distorted with them.
-        return inputs, inputs if self._targets is self._inputs else _take(self._targets, rows)
 
-
-def _take(table: Array, rows: Indices) -> Array:
-    if table.ndim == 2:
-        return table.take(rows[:, 0], axis=0)
-    _, copies, columns = table.shape
-    places: Indices = rows * copies + np.arange(copies) if copies > 1 else rows
-    return table.reshape(-1, columns).take(places, axis=0)
+    def _augmented(self, rows: Rows, epoch: int, start: int) -> Rows:
+        if not self._augment:
+            return rows
+        inputs, targets = rows.gathered()
+        for seed, images in zip(self._seeds, by_run(inputs), strict=True):
+            rng = np.random.default_rng((seed, JITTER, epoch, start))
+            images[...] = self._augment(images, self._settings.jitter, rng)
+        count = rows.order.size
+        return Rows(
+            inputs.reshape(count, -1), targets.reshape(count, -1), np.arange(count).reshape(rows.order.shape)
+        )
 
 
 def dropping_layers(architecture: Architecture, settings: Settings) -> list[int]:

@@ -1,7 +1,7 @@
 """Optimizers turn the gradient g into the change that is subtracted from the parameters."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -13,6 +13,8 @@ from nnplayground.i18n import N_
 # The PyTorch export and the worked step match on these names, so mypy reports one that they lack.
 OptimizerName: TypeAlias = Literal["sgd", "momentum", "rmsprop", "adam", "adamw"]
 Rate: TypeAlias = Array | float  # in a stack, each run may have its own
+# (learning rate, number of this update from 1): overwrites g with the change
+Change: TypeAlias = Callable[[Rate, int], object]
 
 MOMENTUM = 0.9
 RMS_MEMORY = 0.9
@@ -24,8 +26,7 @@ EPSILON = 1e-8
 class Optimizer:
     name: OptimizerName
     title: str
-    # (g, moments, learning rate, number of this update from 1): overwrites g with the change
-    change: Callable[[Array, Sequence[Array], Rate, int], object]
+    plan: Callable[[Array, Array], Change]  # for these buffers: (g, moments)
     formula: str  # LaTeX for the update of one weight
     usual_rate: float
     powers: tuple[int, ...] = ()  # it keeps a running sum of each of these powers of g, per parameter
@@ -38,43 +39,59 @@ class Optimizer:
         return len(self.powers)
 
 
-def _descent(g: Array, moments: Sequence[Array], rate: Rate, update: int) -> None:
-    g *= rate
+def _numbers(g: Array, *values: float) -> list[Array]:
+    """NumPy converts a Python number anew on every call, which costs more than the call itself."""
+    return [np.array(value, g.dtype) for value in values]
 
 
-def _momentum(g: Array, moments: Sequence[Array], rate: Rate, update: int) -> None:
-    (velocity,) = moments
-    velocity *= MOMENTUM
-    velocity += g
-    np.multiply(velocity, rate, g)
+def _descent(g: Array, moments: Array) -> Change:
+    return lambda rate, update: np.multiply(g, rate, g)
 
 
-def _rmsprop(g: Array, moments: Sequence[Array], rate: Rate, update: int) -> None:
-    (mean_square,) = moments
-    mean_square *= RMS_MEMORY
-    mean_square += (1 - RMS_MEMORY) * np.square(g)
-    g /= np.sqrt(mean_square) + EPSILON
-    g *= rate
+def _momentum(g: Array, moments: Array) -> Change:
+    (velocity,), (memory,) = moments, _numbers(g, MOMENTUM)
+
+    def change(rate: Rate, update: int) -> None:
+        np.multiply(velocity, memory, velocity)
+        np.add(velocity, g, velocity)
+        np.multiply(velocity, rate, g)
+
+    return change
+
+
+def _rmsprop(g: Array, moments: Array) -> Change:
+    (mean_square,), scratch = moments, np.empty_like(g)
+    memory, news, epsilon = _numbers(g, RMS_MEMORY, 1 - RMS_MEMORY, EPSILON)
+
+    def change(rate: Rate, update: int) -> None:
+        np.multiply(mean_square, memory, mean_square)
+        np.add(mean_square, np.multiply(np.square(g, scratch), news, scratch), mean_square)
+        np.divide(g, np.add(np.sqrt(mean_square, scratch), epsilon, scratch), g)
+        np.multiply(g, rate, g)
+
+    return change
 
 
 def _adam_square_weight(updates: int) -> float:
     return (1 - ADAM_MEMORY**updates) / (1 - ADAM_MEMORY)
 
 
-def _adam(g: Array, moments: Sequence[Array], rate: Rate, update: int) -> None:
+def _adam(g: Array, moments: Array) -> Change:
     # These are fading sums. The textbook's averages m̂ and v̂ are the sums divided by their total
     # weights, and dividing the two scalars instead of the vectors saves four passes over memory.
     total, total_square = moments
-    weight = (1 - MOMENTUM**update) / (1 - MOMENTUM)
-    root_weight = math.sqrt(_adam_square_weight(update))
-    total *= MOMENTUM
-    total += g
-    total_square *= ADAM_MEMORY
-    total_square += np.square(g, g)
-    np.sqrt(total_square, g)
-    g += EPSILON * root_weight
-    np.divide(total, g, g)
-    g *= rate * root_weight / weight
+    memory, square_memory, epsilon = _numbers(g, MOMENTUM, ADAM_MEMORY, EPSILON)
+
+    def change(rate: Rate, update: int) -> None:
+        weight = (1 - MOMENTUM**update) / (1 - MOMENTUM)
+        root_weight = math.sqrt(_adam_square_weight(update))
+        epsilon[()] = EPSILON * root_weight
+        np.add(np.multiply(total, memory, total), g, total)
+        np.add(np.multiply(total_square, square_memory, total_square), np.square(g, g), total_square)
+        np.divide(total, np.add(np.sqrt(total_square, g), epsilon, g), g)
+        np.multiply(g, rate * root_weight / weight, g)
+
+    return change
 
 
 _ADAM_FORMULA = r"w - \eta\,\frac{\hat{m}}{\sqrt{\hat{v}} + \epsilon}"

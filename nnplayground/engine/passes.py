@@ -12,12 +12,15 @@ from nnplayground.engine.arrays import Array, Op
 from nnplayground.engine.layers import Buffers, Connection, Windowed
 from nnplayground.engine.losses import Loss
 from nnplayground.engine.network import Network
+from nnplayground.engine.threads import WORTH_A_THREAD
 
 # A micro-batch is sized to take about ten milliseconds, and to keep its signals in the processor's cache.
 MICRO_BATCH_PRODUCTS = 120_000_000
 MICRO_BATCH_VALUES = 350_000
 MICRO_BATCH_WINDOW_VALUES = 2_000_000
 UPDATE_PRODUCTS = 32  # updating one parameter takes about as long as this many products
+SIDE_BY_SIDE = 4
+SIDE_BY_SIDE_PARAMETERS = 4_000_000  # each of them needs a gradient of its own
 SMALL_SIGNAL = 16_384
 
 
@@ -38,6 +41,13 @@ def micro_batch_rows(architecture: Architecture) -> int:
     return 1 << (max(rows, 2).bit_length() - 1)
 
 
+def micro_batches_at_once(architecture: Architecture) -> int:
+    """How many micro-batches may go to different cores. Dense layers split their products instead."""
+    in_windows = sum(each.links for each in architecture.connections if isinstance(each, Windowed))
+    worth_it = in_windows * micro_batch_rows(architecture) >= 2 * WORTH_A_THREAD
+    return SIDE_BY_SIDE if worth_it and architecture.size <= SIDE_BY_SIDE_PARAMETERS else 1
+
+
 def micro_batch_steps(architecture: Architecture, batch_rows: int) -> int:
     """How many whole batches, with their updates, take as long as one micro-batch. At least 1."""
     step = batch_rows * architecture.products + UPDATE_PRODUCTS * architecture.size
@@ -56,8 +66,14 @@ class Forward:
     """z⁽ˡ⁾ = W⁽ˡ⁾·a⁽ˡ⁻¹⁾ + b⁽ˡ⁾ and a⁽ˡ⁾ = g(z⁽ˡ⁾), layer by layer. Fill `a[0]`, then `run()`."""
 
     def __init__(
-        self, network: Network, rows: int, dropping: Collection[int] = (), last: int | None = None
+        self,
+        network: Network,
+        rows: int,
+        dropping: Collection[int] = (),
+        last: int | None = None,
+        training: bool = False,
     ) -> None:
+        self._training = training
         self.network = network
         self.rows = rows
         self.steps: list[Op] = []
@@ -88,7 +104,9 @@ class Forward:
         self.z.append(z)
         for connection in self.network.architecture.incoming[layer]:
             share = self.new_signal(layer) if connection.skips else z
-            buffers = Buffers(self.network.weights(connection), self.a[connection.source], share)
+            buffers = Buffers(
+                self.network.weights(connection), self.a[connection.source], share, self._training
+            )
             self.buffers[connection] = buffers
             self.steps += connection.forward(buffers)
             if connection.skips:

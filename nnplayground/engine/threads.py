@@ -1,36 +1,77 @@
-"""How many cores the matrix products get."""
+"""Work on several cores.
+
+BLAS rounds differently with each number of threads, so it is held to one. Instead the engine splits large
+work into parts whose sizes never depend on the cores, and runs those `together`. Threads last for one burst.
+"""
 
 import os
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextvars import ContextVar, copy_context
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
-from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.passes import micro_batch_rows
-from nnplayground.engine.settings import Settings
+from nnplayground.engine.arrays import Op
 
-# From this many multiplications in one product, a second core makes training about 1.6 times as quick.
-# Smaller products gain little or lose, and lose a great deal when the other core is busy.
-WORTH_SHARING = 16_000_000
+WORTH_A_THREAD = 8_000_000  # multiplications; for fewer, handing them over takes as long as it saves
+
+_cores = 1
+_pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
 
 
 @cache
 def _controller() -> tuple[ThreadpoolController, int]:
     """With the threads that BLAS had at first, which honours OPENBLAS_NUM_THREADS and its kin."""
     controller = ThreadpoolController().select(user_api="blas")
-    return controller, max((library["num_threads"] for library in controller.info()), default=1)
+    at_first = (library["num_threads"] for library in controller.info())
+    return controller, max(at_first, default=os.cpu_count() or 1)
 
 
-def blas_threads_for(
-    architecture: Architecture, settings: Settings, spare_cores: int = 0
-) -> AbstractContextManager[object]:
-    """Takes effect at once. As a context manager, it restores the earlier number at the end."""
+def use_cores(spare: int = 0) -> AbstractContextManager[object]:
+    """All cores but `spare`, from now on. As a context manager, it undoes that at the end."""
     controller, allowed = _controller()
-    micro_batch = micro_batch_rows(architecture)
-    largest = min(settings.batch_size or micro_batch, micro_batch) * max(
-        each.weight_count for each in architecture.connections
-    )
-    cores = max(1, min(allowed, (os.cpu_count() or 1) - spare_cores))
-    limit: AbstractContextManager[object] = controller.limit(limits=cores if largest >= WORTH_SHARING else 1)
-    return limit
+    undo = ExitStack()
+    undo.enter_context(controller.limit(limits=1))
+    undo.callback(_set_cores, _cores)
+    _set_cores(max(1, min(allowed, (os.cpu_count() or 1) - spare)))
+    return undo
+
+
+def _set_cores(count: int) -> None:
+    global _cores
+    _cores = count
+
+
+def cores() -> int:
+    return _cores
+
+
+@contextmanager
+def thread_pool(multiplications: int) -> Iterator[None]:
+    """Within it, `together` has threads, if that much work is worth them. They have ended when it ends."""
+    with ExitStack() as stack:
+        if _cores > 1 and multiplications >= 2 * WORTH_A_THREAD:
+            pool = stack.enter_context(ThreadPoolExecutor(_cores - 1))
+            stack.callback(_pool.reset, _pool.set(pool))
+        yield
+
+
+def together(parts: Sequence[Op]) -> None:
+    """Runs parts that write to different buffers: side by side within `thread_pool`, otherwise in turn."""
+    pool, lanes = _pool.get(), min(_cores, len(parts))
+    if pool is None or lanes < 2:
+        _in_turn(parts)
+        return
+    context = copy_context()  # it carries NumPy's error state
+    context.run(_pool.set, None)  # a part does not split itself further
+    others = [pool.submit(context.copy().run, _in_turn, parts[lane::lanes]) for lane in range(1, lanes)]
+    context.run(_in_turn, parts[::lanes])
+    for other in others:
+        other.result()
+
+
+def _in_turn(parts: Sequence[Op]) -> None:
+    for part in parts:
+        part()

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.batches import Augment, Batches, dropping_layers, kept_units
+from nnplayground.engine.batches import Augment, Batches
+from nnplayground.engine.gradients import Lane, LargeBatch
 from nnplayground.engine.learning_rate import RateState, rate_in_force
-from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS, Rate
-from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micro_batch_steps
+from nnplayground.engine.passes import micro_batch_rows, micro_batch_steps
 from nnplayground.engine.settings import Settings
-from nnplayground.engine.stacks import by_run, per_run
+from nnplayground.engine.stacks import per_run
+from nnplayground.engine.threads import thread_pool
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 
@@ -54,7 +55,7 @@ class Trainer:
     position: int
     _updates: int
     _rate_state: RateState
-    _rows_in_batch: int  # how much of a large batch has gone into `_batch_gradient`
+    _rows_in_batch: int  # how much of a large batch has gone into the gradient
     _sound: tuple[Network, TrainerState]  # a recent state that had not diverged
     _bursts: int  # since then
 
@@ -73,18 +74,18 @@ class Trainer:
         self._decay = per_run([run.weight_decay for run in runs])
         self.rows = len(inputs)
         self._live = network.with_parameters(network.parameters.copy())
+        inputs, targets = (rows.astype(network.parameters.dtype, copy=False) for rows in (inputs, targets))
         self._batches = Batches(inputs, targets, settings, augment, [run.seed for run in runs])
-        self._batch = settings.batch_rows(self.rows)
-        self._micro_batch = micro_batch_rows(network.architecture)
-        self._block = self._batch * min(BURST_STEPS, micro_batch_steps(network.architecture, self._batch))
-        self._burst_steps = micro_batch_steps(network.architecture, self._batch * len(runs))
+        self._batch = batch = settings.batch_rows(self.rows)
+        architecture = network.architecture
+        self._block = batch * min(BURST_STEPS, micro_batch_steps(architecture, batch))
+        self._burst_steps = micro_batch_steps(architecture, batch * len(runs))
+        self._gradients = (LargeBatch if batch > micro_batch_rows(architecture) else Lane)(self._live, runs)
+        self._gradient = self._gradients.gradient
         self._optimizer = OPTIMIZERS[settings.optimizer]
         self._trainable = network.trainable()
-        self._gradient = np.zeros_like(network.parameters)
-        self._batch_gradient = np.zeros_like(network.parameters) if self._batch > self._micro_batch else None
         self._moments = np.zeros((self._optimizer.moments, *self._gradient.shape), self._gradient.dtype)
-        self._moment_rows = tuple(self._moments)
-        self._passes: dict[tuple[int, int], tuple[Forward, Backward]] = {}
+        self._change = self._optimizer.plan(self._gradient, self._moments)
         self._restore(network, progress or TrainerState())
 
     @property
@@ -99,14 +100,14 @@ class Trainer:
         return TrainerState(self.step, self.epoch, self.position, moments, self._updates, self._rate_state)
 
     def advance(self, max_steps: int = BURST_STEPS) -> None:
-        """A few milliseconds of training: some small batches, or one piece of a large one.
+        """A few milliseconds of training: some small batches, or part of a large one.
 
         It never runs past the end of an epoch.
         """
         if self._bursts >= BURSTS_BETWEEN_COPIES and not self._rows_in_batch:
             self._sound, self._bursts = (self.network(), self.progress()), 0
         self._bursts += 1
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), thread_pool(self._batch * self._live.architecture.products):
             self._burst(min(max_steps, self._burst_steps))
             if self._runaways():
                 runaways = self._return_to_last_sound_step()
@@ -115,50 +116,30 @@ class Trainer:
                 raise error
 
     def _burst(self, max_steps: int) -> None:
-        if self._batch_gradient is not None:
-            self._train_micro_batch(self._batch_gradient)
+        if isinstance(self._gradients, LargeBatch):
+            self._train_on_large_batch(self._gradients)
             return
         start = self.position - self.position % self._block
-        inputs, targets = self._batches.block(self.epoch, start, start + self._block)
-        batch = self._batch
-        for first in range(self.position - start, len(inputs), batch)[:max_steps]:
-            rows = inputs[first : first + batch]
-            self._find_gradient(rows, targets[first : first + batch], len(rows))
-            self._update(self._gradient, len(rows))
+        inputs, targets, order = self._batches.block(self.epoch, start, start + self._block)
+        passes, size = self._gradients.passes, self._batch
+        for first in range(self.position - start, len(order), size)[:max_steps]:
+            batch = order[first : first + size]
+            rows = len(batch)
+            passes(rows, rows).run(inputs, targets, batch, self.step)
+            self._update(rows)
 
-    def _train_micro_batch(self, total: Array) -> None:
-        end = min(self.position + self._batch, self.rows)
-        start = self.position + self._rows_in_batch
-        inputs, targets = self._batches.block(self.epoch, start, min(start + self._micro_batch, end))
-        self._find_gradient(inputs, targets, end - self.position)
-        if self._rows_in_batch:
-            total += self._gradient
-        else:
-            total[...] = self._gradient
-        self._rows_in_batch += len(inputs)
-        if start + len(inputs) == end:
-            self._rows_in_batch = 0
-            self._update(total, end - self.position)
+    def _train_on_large_batch(self, batch: LargeBatch) -> None:
+        batch_rows = min(self._batch, self.rows - self.position)
+        done = self._rows_in_batch
+        until = min(done + batch.rows_at_once, batch_rows)
+        rows = self._batches.block(self.epoch, self.position + done, self.position + until)
+        batch.add(rows, self.step, done, batch_rows)
+        self._rows_in_batch = until % batch_rows
+        if until == batch_rows:
+            self._update(batch_rows)
 
-    def _find_gradient(self, inputs: Array, targets: Array, batch_rows: int) -> None:
-        forward, backward = self._passes.get((len(inputs), batch_rows)) or self._plan(len(inputs), batch_rows)
-        forward.z[0][...] = inputs
-        backward.targets[...] = targets
-        for layer, gate in forward.dropout.items():
-            for settings, own in zip(self._runs, by_run(gate), strict=True):
-                kept = kept_units(settings, self.step, layer, own.shape, self._rows_in_batch)
-                # Inverted dropout: the kept units are scaled up, so that predicting needs no correction.
-                np.multiply(kept, gate.dtype.type(1 / (1 - settings.dropout)), own)
-        forward.run()
-        backward.run()
-
-    def _plan(self, rows: int, batch_rows: int) -> tuple[Forward, Backward]:
-        forward = Forward(self._live, rows, dropping_layers(self._live.architecture, self.settings))
-        backward = Backward(forward, LOSSES[self.settings.loss], self._gradient, batch_rows)
-        self._passes[rows, batch_rows] = forward, backward
-        return forward, backward
-
-    def _update(self, gradient: Array, rows: int) -> None:
+    def _update(self, rows: int) -> None:
+        gradient = self._gradient
         settings, optimizer, parameters = self.settings, self._optimizer, self._live.parameters
         rate: Rate = settings.learning_rate
         if settings.schedule != "constant" or self._rate_state.warm_up_end:  # otherwise the call is saved
@@ -169,7 +150,7 @@ class Trainer:
             self._add_for_weights(gradient, settings.l1, np.sign(parameters))
         if settings.weight_decay and not optimizer.decays_directly:
             self._add_for_weights(gradient, self._decay, parameters)
-        optimizer.change(gradient, self._moment_rows, rate, self._updates)
+        self._change(rate, self._updates)
         if settings.weight_decay and optimizer.decays_directly:
             self._add_for_weights(gradient, rate * self._decay, parameters)
         if self._trainable is not None:

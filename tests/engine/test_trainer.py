@@ -50,7 +50,9 @@ def test_pieces_add_up_to_the_whole_batch(small_pieces, batch_size):
     found = weights_after(on_images(network, settings), 1)
     batches, size = Batches(IMAGES, TARGETS, settings, None), batch_size or 50
     for start in range(0, 50, size):
-        gradient = backpropagate(network, *batches.block(0, start, start + size), settings.loss).gradient
+        gradient = backpropagate(
+            network, *batches.block(0, start, start + size).gathered(), settings.loss
+        ).gradient
         network = network.with_parameters(network.parameters - 0.1 * gradient)
     np.testing.assert_allclose(found, network.parameters, atol=1e-6)
 
@@ -58,7 +60,7 @@ def test_pieces_add_up_to_the_whole_batch(small_pieces, batch_size):
 def test_an_epoch_uses_each_row_once_and_in_a_new_order():
     numbers = np.arange(50.0)[:, None]
     batches = Batches(numbers, -numbers, Settings(batch_size=7), None)
-    (first, answers), (second, _) = batches.block(0, 0, 50), batches.block(1, 0, 50)
+    (first, answers), (second, _) = batches.block(0, 0, 50).gathered(), batches.block(1, 0, 50).gathered()
     assert sorted(first[:, 0]) == sorted(second[:, 0]) == list(range(50))
     assert (answers == -first).all() and (first != second).any()
 
@@ -133,7 +135,7 @@ def test_a_lone_step_neuron_follows_the_perceptron_rule(loss):
     classes = (rows.sum(axis=1, keepdims=True) > 0.5).astype(float)
     settings = Settings(loss, "sgd", 0.1, batch_size=1)
     found = weights_after(Trainer(lone_step_neuron([0.3, -0.2, 0.05]), settings, rows, classes), 1)
-    rows, classes = Batches(rows, classes, settings, None).block(0, 0, 40)
+    rows, classes = Batches(rows, classes, settings, None).block(0, 0, 40).gathered()
     oracle = Perceptron(eta0=0.1, max_iter=1, tol=None, shuffle=False)
     oracle.fit(rows, classes[:, 0], coef_init=[[0.3, -0.2]], intercept_init=[0.05])
     np.testing.assert_allclose(found, [*oracle.coef_[0], *oracle.intercept_])

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nnplayground.engine.arrays import Array, Indices, Op
 
@@ -35,7 +35,8 @@ class Buffers:
     w: Array
     a: Array  # the source's activations
     z: Array  # this connection's share of the target's z
-    kept: dict[str, Array] = field(default_factory=dict)  # left by forward for backward
+    training: bool = False  # nothing is shown, so a quicker way that rounds differently will do
+    kept: dict[str, Any] = field(default_factory=dict)  # left by forward for backward
 
 
 @dataclass(frozen=True)

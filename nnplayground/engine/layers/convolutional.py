@@ -9,6 +9,7 @@ from nnplayground.engine.arrays import Array, Op
 from nnplayground.engine.layers.connection import Buffers, Shape
 from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.sliding_window import Windowed, as_maps, copy_step
+from nnplayground.engine.layers.winograd import Winograd
 from nnplayground.i18n import N_
 
 
@@ -60,8 +61,20 @@ class Convolution(Windowed):
             partial(np.matmul, windows, matrix, out),
         ]
 
+    def _suits_winograd(self, rows: int) -> bool:
+        """With few channels or positions, turning values into points costs more than it saves."""
+        source, target = self.source_shape, self.target_shape
+        wide = min(source.channels, target.channels) >= 16 and rows * target.positions >= 512
+        return (
+            (self.kernel, self.stride) == (3, 1) and wide and target.side % 4 in (0, 3) and source.side <= 16
+        )
+
     def forward(self, buffers: Buffers) -> list[Op]:
         maps = as_maps(buffers.a, self.source_shape)
+        if buffers.training and self._suits_winograd(len(maps)):
+            plan = Winograd(maps, buffers.w, as_maps(buffers.z, self.target_shape), self.padding)
+            buffers.kept["winograd"] = plan
+            return plan.forward()
         windows, steps = _windows_by_column(maps, self.kernel, self.stride, self.padding)
         buffers.kept["windows"] = windows
         return steps + self._convolve(
@@ -70,6 +83,8 @@ class Convolution(Windowed):
 
     def weight_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
         """A shared weight's gradient is the sum of δ·a over all the places where it is used."""
+        if isinstance(plan := buffers.kept.get("winograd"), Winograd):
+            return plan.weight_gradient(as_maps(delta, self.target_shape), out)
         per_column = np.empty((self.target_shape.side, *out.shape), out.dtype)
         total = np.empty_like(out)
         return [
@@ -79,6 +94,8 @@ class Convolution(Windowed):
         ]
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
+        if isinstance(plan := buffers.kept.get("winograd"), Winograd):
+            return plan.source_gradient(as_maps(out, self.source_shape))
         if self.stride > 1:
             shares, by_unit = self._new_shares(delta), delta.reshape(-1, self.target_shape.channels)
             spread = partial(np.matmul, by_unit, buffers.w, shares.reshape(len(by_unit), -1))

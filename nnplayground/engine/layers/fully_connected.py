@@ -7,12 +7,20 @@ import numpy as np
 from nnplayground.engine.arrays import Array, Indices, Op
 from nnplayground.engine.layers.connection import Buffers, Connection
 from nnplayground.engine.layers.kind import Kind
+from nnplayground.engine.threads import WORTH_A_THREAD, together
 from nnplayground.i18n import N_
+
+MOST_PARTS = 4
 
 
 def _product(left: Array, right: Array, out: Array) -> Op:
-    """`dot` is the quicker call, but only `matmul` takes a matrix per run."""
-    return partial(left.dot, right, out) if out.ndim == 2 else partial(np.matmul, left, right, out)
+    if out.ndim > 2:  # `dot` is the quicker call, but only `matmul` takes a matrix per run
+        return partial(np.matmul, left, right, out)
+    count = min(left.size * right.shape[1] // WORTH_A_THREAD, MOST_PARTS)
+    if count < 2:
+        return partial(left.dot, right, out)
+    parts = zip(*(np.array_split(matrix, count - count % 2, axis=1) for matrix in (right, out)), strict=True)
+    return partial(together, [partial(np.matmul, left, *columns) for columns in parts])
 
 
 def _by_run(signal: Array) -> Array:

@@ -1,0 +1,87 @@
+"""The gradient of a batch during training: all at once, or added up over micro-batches on several cores."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+
+import numpy as np
+
+from nnplayground.engine.arrays import Array, Indices
+from nnplayground.engine.batches import Rows, dropping_layers, kept_units
+from nnplayground.engine.losses import LOSSES
+from nnplayground.engine.network import Network
+from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micro_batches_at_once
+from nnplayground.engine.settings import Settings
+from nnplayground.engine.stacks import by_run
+from nnplayground.engine.threads import cores, together
+
+
+class Passes:
+    """Both passes for one number of rows, which are some or all of a batch of `batch_rows`."""
+
+    def __init__(
+        self, network: Network, runs: Sequence[Settings], gradient: Array, rows: int, batch_rows: int
+    ) -> None:
+        forward = Forward(network, rows, dropping_layers(network.architecture, runs[0]), training=True)
+        backward = Backward(forward, LOSSES[runs[0].loss], gradient, batch_rows)
+        self._inputs, self._targets = forward.z[0], backward.targets
+        self._steps = forward.steps + backward.steps
+        self._gates = [
+            (settings, layer, own)
+            for layer, gate in forward.dropout.items()
+            for settings, own in zip(runs, by_run(gate), strict=True)
+        ]
+
+    def run(self, inputs: Array, targets: Array, order: Indices, step: int, place_in_batch: int = 0) -> None:
+        """Fills the gradient, for those rows of the inputs and targets."""
+        inputs.take(order, 0, self._inputs, "clip")  # it never clips, but that mode makes no extra copy
+        targets.take(order, 0, self._targets, "clip")
+        for settings, layer, gate in self._gates:
+            kept = kept_units(settings, step, layer, gate.shape, place_in_batch)
+            # Inverted dropout: the kept units are scaled up, so that predicting needs no correction.
+            np.multiply(kept, gate.dtype.type(1 / (1 - settings.dropout)), gate)
+        for op in self._steps:
+            op()
+
+
+class Lane:
+    """The buffers of one thread."""
+
+    def __init__(self, network: Network, runs: Sequence[Settings]) -> None:
+        self.gradient = np.zeros_like(network.parameters)
+        self.passes = cache(partial(Passes, network, runs, self.gradient))  # by (rows, batch rows)
+
+
+class LargeBatch:
+    """Adds up the gradients of micro-batches, always in their order, whichever thread found them."""
+
+    def __init__(self, network: Network, runs: Sequence[Settings]) -> None:
+        self._micro_batch = micro_batch_rows(network.architecture)
+        at_once = micro_batches_at_once(network.architecture)
+        self.rows_at_once = at_once * self._micro_batch
+        self.gradient = np.zeros_like(network.parameters)
+        self._lanes = [Lane(network, runs) for _ in range(at_once)]
+        self._waiting = [np.zeros_like(network.parameters) for _ in range(at_once - 1)]
+
+    def add(self, rows: Rows, step: int, place_in_batch: int, batch_rows: int) -> None:
+        """At most `rows_at_once` rows. The first of a batch begin a new sum."""
+        firsts = range(0, len(rows.order), self._micro_batch)
+        lanes = self._lanes[: min(cores(), len(firsts))]
+        shares: dict[int, Array] = {}
+
+        def work(number: int, lane: Lane) -> None:
+            for index in range(number, len(firsts), len(lanes)):
+                first = firsts[index]
+                order = rows.order[first : first + self._micro_batch]
+                passes = lane.passes(len(order), batch_rows)
+                passes.run(rows.inputs, rows.targets, order, step, place_in_batch + first)
+                shares[index] = lane.gradient
+                if index + len(lanes) < len(firsts):  # the lane's next micro-batch would overwrite it
+                    shares[index] = self._waiting[index]
+                    shares[index][...] = lane.gradient
+
+        together([partial(work, number, lane) for number, lane in enumerate(lanes)])
+        for index in range(len(firsts)):
+            if place_in_batch or index:
+                self.gradient += shares[index]
+            else:
+                self.gradient[...] = shares[index]
