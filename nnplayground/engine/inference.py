@@ -1,6 +1,7 @@
 """Predictions, scores and traces, for display. Nothing here shares a buffer with training."""
 
 from dataclasses import dataclass
+from functools import cache, partial
 from math import prod
 
 import numpy as np
@@ -8,8 +9,11 @@ import numpy as np
 from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
-from nnplayground.engine.passes import Backward, Forward, micro_batch_rows
+from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micro_batches_at_once
+from nnplayground.engine.threads import cores, thread_pool, together
 from nnplayground.jobs import Job, finish
+
+PER_THREAD = 3  # micro-batches between two yields, to be worth starting it
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,17 +67,24 @@ def layer_job(
     """One layer's z and activations for any number of rows."""
     runs = network.parameters.shape[:-1]
     batch = max(1, min(micro_batch_rows(network.architecture) // prod(runs), len(inputs)))
-    forward = Forward(network, batch, last=layer)
-    z = np.empty((len(inputs), *runs, forward.z[layer][..., units].shape[-1]))
+    lanes = min(cores(), micro_batches_at_once(network.architecture))
+    planned = cache(lambda lane, rows: Forward(network, rows, last=layer))
+    z = np.empty((len(inputs), *runs, len(range(network.architecture.shapes[layer].units)[units])))
     a = np.empty_like(z)
-    for start in range(0, len(inputs), batch):
-        rows = inputs[start : start + batch]
-        if len(rows) < batch:
-            forward = Forward(network, len(rows), last=layer)
-        done = _forward(forward, rows)
-        z[start : start + batch] = done.z[layer][..., units]
-        a[start : start + batch] = done.a[layer][..., units]
-        yield start / len(inputs)
+
+    def work(lane: int, starts: range) -> None:
+        for start in starts[lane::lanes]:
+            rows = inputs[start : start + batch]
+            done = _forward(planned(lane, len(rows)), rows)
+            z[start : start + batch] = done.z[layer][..., units]
+            a[start : start + batch] = done.a[layer][..., units]
+
+    at_once = batch * (lanes * PER_THREAD if lanes > 1 else 1)
+    for first in range(0, len(inputs), at_once):
+        starts = range(first, min(first + at_once, len(inputs)), batch)
+        with thread_pool(min(at_once, len(inputs)) * network.architecture.products):
+            together([partial(work, lane, starts) for lane in range(min(lanes, len(starts)))])
+        yield first / len(inputs)
     return z, a
 
 

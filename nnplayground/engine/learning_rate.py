@@ -52,7 +52,10 @@ class RateState:
         left = (self.warm_up_end - step) / max(self.warm_up_end - self.warm_up_start, 1)
         return float(self.warm_up_to * (self.warm_up_from / self.warm_up_to) ** min(left, 1.0))
 
+    def factor(self, settings: Settings, epochs: float, step: int) -> float:
+        return self.schedule_factor(settings, epochs) * self.warm_up_factor(step)
+
 
 def rate_in_force(settings: Settings, state: RateState, epochs: float, step: int) -> float:
     """The η of the update that follows `step` earlier ones."""
-    return settings.learning_rate * state.schedule_factor(settings, epochs) * state.warm_up_factor(step)
+    return settings.learning_rate * state.factor(settings, epochs, step)

@@ -3,18 +3,16 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from nnplayground.engine.arrays import Array
+from nnplayground.engine.arrays import Array, Op
 from nnplayground.i18n import N_
 
 # The PyTorch export and the worked step match on these names, so mypy reports one that they lack.
 OptimizerName: TypeAlias = Literal["sgd", "momentum", "rmsprop", "adam", "adamw"]
-Rate: TypeAlias = Array | float  # in a stack, each run may have its own
-# (learning rate, number of this update from 1): overwrites g with the change
-Change: TypeAlias = Callable[[Rate, int], object]
 
 MOMENTUM = 0.9
 RMS_MEMORY = 0.9
@@ -26,7 +24,8 @@ EPSILON = 1e-8
 class Optimizer:
     name: OptimizerName
     title: str
-    plan: Callable[[Array, Array], Change]  # for these buffers: (g, moments)
+    # (g, moments, learning rate, number of the present update from 1): steps that overwrite g with the change
+    plan: Callable[[Array, Array, Array, Callable[[], int]], list[Op]]
     formula: str  # LaTeX for the update of one weight
     usual_rate: float
     powers: tuple[int, ...] = ()  # it keeps a running sum of each of these powers of g, per parameter
@@ -39,59 +38,65 @@ class Optimizer:
         return len(self.powers)
 
 
-def _numbers(g: Array, *values: float) -> list[Array]:
+def _number(value: float, like: Array) -> Array:
     """NumPy converts a Python number anew on every call, which costs more than the call itself."""
-    return [np.array(value, g.dtype) for value in values]
+    return np.array(value, like.dtype)
 
 
-def _descent(g: Array, moments: Array) -> Change:
-    return lambda rate, update: np.multiply(g, rate, g)
+def _fade_and_add(total: Array, memory: float, news: Array) -> list[Op]:
+    """total = memory·total + news"""
+    return [partial(np.multiply, total, _number(memory, total), total), partial(np.add, total, news, total)]
 
 
-def _momentum(g: Array, moments: Array) -> Change:
-    (velocity,), (memory,) = moments, _numbers(g, MOMENTUM)
-
-    def change(rate: Rate, update: int) -> None:
-        np.multiply(velocity, memory, velocity)
-        np.add(velocity, g, velocity)
-        np.multiply(velocity, rate, g)
-
-    return change
+def _descent(g: Array, moments: Array, rate: Array, update: Callable[[], int]) -> list[Op]:
+    return [partial(np.multiply, g, rate, g)]
 
 
-def _rmsprop(g: Array, moments: Array) -> Change:
+def _momentum(g: Array, moments: Array, rate: Array, update: Callable[[], int]) -> list[Op]:
+    (velocity,) = moments
+    return [*_fade_and_add(velocity, MOMENTUM, g), partial(np.multiply, velocity, rate, g)]
+
+
+def _rmsprop(g: Array, moments: Array, rate: Array, update: Callable[[], int]) -> list[Op]:
     (mean_square,), scratch = moments, np.empty_like(g)
-    memory, news, epsilon = _numbers(g, RMS_MEMORY, 1 - RMS_MEMORY, EPSILON)
-
-    def change(rate: Rate, update: int) -> None:
-        np.multiply(mean_square, memory, mean_square)
-        np.add(mean_square, np.multiply(np.square(g, scratch), news, scratch), mean_square)
-        np.divide(g, np.add(np.sqrt(mean_square, scratch), epsilon, scratch), g)
-        np.multiply(g, rate, g)
-
-    return change
+    return [
+        partial(np.square, g, scratch),
+        partial(np.multiply, scratch, _number(1 - RMS_MEMORY, g), scratch),
+        *_fade_and_add(mean_square, RMS_MEMORY, scratch),
+        partial(np.sqrt, mean_square, scratch),
+        partial(np.add, scratch, _number(EPSILON, g), scratch),
+        partial(np.divide, g, scratch, g),
+        partial(np.multiply, g, rate, g),
+    ]
 
 
 def _adam_square_weight(updates: int) -> float:
     return (1 - ADAM_MEMORY**updates) / (1 - ADAM_MEMORY)
 
 
-def _adam(g: Array, moments: Array) -> Change:
+def _adam(g: Array, moments: Array, rate: Array, update: Callable[[], int]) -> list[Op]:
     # These are fading sums. The textbook's averages m̂ and v̂ are the sums divided by their total
     # weights, and dividing the two scalars instead of the vectors saves four passes over memory.
     total, total_square = moments
-    memory, square_memory, epsilon = _numbers(g, MOMENTUM, ADAM_MEMORY, EPSILON)
+    epsilon, step_size = _number(EPSILON, g), np.empty(rate.shape, g.dtype)
 
-    def change(rate: Rate, update: int) -> None:
-        weight = (1 - MOMENTUM**update) / (1 - MOMENTUM)
-        root_weight = math.sqrt(_adam_square_weight(update))
+    def correct_for_the_weights() -> None:
+        count = update()
+        weight = (1 - MOMENTUM**count) / (1 - MOMENTUM)
+        root_weight = math.sqrt(_adam_square_weight(count))
         epsilon[()] = EPSILON * root_weight
-        np.add(np.multiply(total, memory, total), g, total)
-        np.add(np.multiply(total_square, square_memory, total_square), np.square(g, g), total_square)
-        np.divide(total, np.add(np.sqrt(total_square, g), epsilon, g), g)
-        np.multiply(g, rate * root_weight / weight, g)
+        step_size[()] = rate[()] * (root_weight / weight)
 
-    return change
+    return [
+        correct_for_the_weights,
+        *_fade_and_add(total, MOMENTUM, g),
+        partial(np.square, g, g),
+        *_fade_and_add(total_square, ADAM_MEMORY, g),
+        partial(np.sqrt, total_square, g),
+        partial(np.add, g, epsilon, g),
+        partial(np.divide, total, g, g),
+        partial(np.multiply, g, step_size, g),
+    ]
 
 
 _ADAM_FORMULA = r"w - \eta\,\frac{\hat{m}}{\sqrt{\hat{v}} + \epsilon}"

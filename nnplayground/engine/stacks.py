@@ -49,6 +49,6 @@ def of_run(stacked: Array, run: int, runs: int) -> Array:
     return stacked if runs == 1 else stacked[..., run, :].copy()
 
 
-def per_run(values: Sequence[float]) -> Array | float:
-    """A factor for (runs, size): a column, or one number if they are all the same."""
-    return values[0] if len(set(values)) == 1 else np.array(values, np.float32)[:, None]
+def per_run(values: Sequence[float], like: Array) -> Array:
+    """A factor for parameters: a column, or one number if they are all the same."""
+    return np.array(values[0] if len(set(values)) == 1 else np.c_[values], like.dtype)

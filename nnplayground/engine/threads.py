@@ -5,9 +5,9 @@ work into parts whose sizes never depend on the cores, and runs those `together`
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from contextvars import ContextVar, copy_context
 from functools import cache
 
@@ -48,14 +48,13 @@ def cores() -> int:
     return _cores
 
 
-@contextmanager
-def thread_pool(multiplications: int) -> Iterator[None]:
+def thread_pool(multiplications: int) -> AbstractContextManager[object]:
     """Within it, `together` has threads, if that much work is worth them. They have ended when it ends."""
-    with ExitStack() as stack:
-        if _cores > 1 and multiplications >= 2 * WORTH_A_THREAD:
-            pool = stack.enter_context(ThreadPoolExecutor(_cores - 1))
-            stack.callback(_pool.reset, _pool.set(pool))
-        yield
+    if _cores == 1 or multiplications < 2 * WORTH_A_THREAD:
+        return nullcontext()
+    undo = ExitStack()
+    undo.callback(_pool.reset, _pool.set(undo.enter_context(ThreadPoolExecutor(_cores - 1))))
+    return undo
 
 
 def together(parts: Sequence[Op]) -> None:

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
-from nnplayground.engine.arrays import Array
+from nnplayground.engine.arrays import Array, Op
 from nnplayground.engine.batches import Augment, Batches
 from nnplayground.engine.gradients import Lane, LargeBatch
-from nnplayground.engine.learning_rate import RateState, rate_in_force
+from nnplayground.engine.learning_rate import RateState
 from nnplayground.engine.network import Network
-from nnplayground.engine.optimizers import OPTIMIZERS, Rate
+from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.passes import micro_batch_rows, micro_batch_steps
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.stacks import per_run
@@ -70,8 +71,6 @@ class Trainer:
     ) -> None:
         self._runs = runs = [settings] if isinstance(settings, Settings) else settings
         self.settings = settings = runs[0]
-        self._rate_factor = per_run([run.learning_rate / settings.learning_rate for run in runs])
-        self._decay = per_run([run.weight_decay for run in runs])
         self.rows = len(inputs)
         self._live = network.with_parameters(network.parameters.copy())
         inputs, targets = (rows.astype(network.parameters.dtype, copy=False) for rows in (inputs, targets))
@@ -83,10 +82,9 @@ class Trainer:
         self._gradients = (LargeBatch if batch > micro_batch_rows(architecture) else Lane)(self._live, runs)
         self._gradient = self._gradients.gradient
         self._optimizer = OPTIMIZERS[settings.optimizer]
-        self._trainable = network.trainable()
         self._moments = np.zeros((self._optimizer.moments, *self._gradient.shape), self._gradient.dtype)
-        self._change = self._optimizer.plan(self._gradient, self._moments)
         self._restore(network, progress or TrainerState())
+        self._update_steps = self._plan_update()
 
     @property
     def epochs(self) -> float:
@@ -121,12 +119,16 @@ class Trainer:
             return
         start = self.position - self.position % self._block
         inputs, targets, order = self._batches.block(self.epoch, start, start + self._block)
-        passes, size = self._gradients.passes, self._batch
-        for first in range(self.position - start, len(order), size)[:max_steps]:
-            batch = order[first : first + size]
-            rows = len(batch)
-            passes(rows, rows).run(inputs, targets, batch, self.step)
-            self._update(rows)
+        order = order[self.position - start :][: max_steps * self._batch]
+        whole = len(order) - len(order) % self._batch
+        # The last batch of an epoch may be short.
+        for batches in (order[:whole].reshape(-1, self._batch, *order.shape[1:]), order[None, whole:]):
+            if batches.size:
+                rows = batches.shape[1]
+                find_gradient = self._gradients.passes(rows, rows).run
+                for batch in batches:
+                    find_gradient(inputs, targets, batch, self.step)
+                    self._update(rows)
 
     def _train_on_large_batch(self, batch: LargeBatch) -> None:
         batch_rows = min(self._batch, self.rows - self.position)
@@ -138,36 +140,45 @@ class Trainer:
         if until == batch_rows:
             self._update(batch_rows)
 
-    def _update(self, rows: int) -> None:
-        gradient = self._gradient
-        settings, optimizer, parameters = self.settings, self._optimizer, self._live.parameters
-        rate: Rate = settings.learning_rate
-        if settings.schedule != "constant" or self._rate_state.warm_up_end:  # otherwise the call is saved
-            rate = rate_in_force(settings, self._rate_state, self.epochs, self.step)
-        rate = rate * self._rate_factor
-        self._updates += 1
-        if settings.l1:
-            self._add_for_weights(gradient, settings.l1, np.sign(parameters))
-        if settings.weight_decay and not optimizer.decays_directly:
-            self._add_for_weights(gradient, self._decay, parameters)
-        self._change(rate, self._updates)
-        if settings.weight_decay and optimizer.decays_directly:
-            self._add_for_weights(gradient, rate * self._decay, parameters)
-        if self._trainable is not None:
-            gradient *= self._trainable
-        parameters -= gradient
+    def _plan_update(self) -> list[Op]:
+        settings, optimizer, gradient = self.settings, self._optimizer, self._gradient
+        parameters, count = self._live.parameters, self._live.architecture.weight_count
+        weights, weight_gradient = parameters[..., :count], gradient[..., :count]  # biases have no penalty
+        first_rate = per_run([run.learning_rate for run in self._runs], gradient)
+        decay = per_run([run.weight_decay for run in self._runs], gradient)
+        rate = first_rate.copy()
 
+        def follow_schedule() -> None:
+            rate[()] = first_rate[()] * self._rate_state.factor(settings, self.epochs, self.step)
+
+        def add(penalty: Array) -> None:
+            np.add(weight_gradient, penalty, weight_gradient)
+
+        steps: list[Op] = []
+        if settings.schedule != "constant" or self._rate_state.warm_up_end:
+            steps.append(follow_schedule)
+        if settings.l1:
+            steps.append(lambda: add(settings.l1 * np.sign(weights)))
+        if settings.weight_decay and not optimizer.decays_directly:
+            steps.append(lambda: add(decay * weights))
+        steps += optimizer.plan(gradient, self._moments, rate, lambda: self._updates)
+        if settings.weight_decay and optimizer.decays_directly:
+            steps.append(lambda: add(rate * decay * weights))
+        if (trainable := self._live.trainable()) is not None:
+            steps.append(partial(np.multiply, gradient, trainable.astype(gradient.dtype), gradient))
+        return [*steps, partial(np.subtract, parameters, gradient, parameters)]
+
+    def _update(self, rows: int) -> None:
+        self._updates += 1
+        for op in self._update_steps:
+            op()
         self.step += 1
         self.position += rows
         if self.position == self.rows:
             self.epoch, self.position = self.epoch + 1, 0
         if self.step % FLUSH_EVERY == 0:
-            for values in (parameters, self._moments):
+            for values in (self._live.parameters, self._moments):
                 values *= np.abs(values) > NEGLIGIBLE
-
-    def _add_for_weights(self, gradient: Array, factor: Rate, values: Array) -> None:
-        count = self._live.architecture.weight_count
-        gradient[..., :count] += factor * values[..., :count]
 
     def _runaways(self) -> list[int]:
         parameters = self._live.parameters
