@@ -47,7 +47,11 @@ def test_any_number_of_cores_gives_the_same_bits(with_cores, monkeypatch, plan, 
         real(parts)
 
     monkeypatch.setattr(threads, "_in_turn", in_turn)
-    settings, before, results = Settings(batch_size=batch_size, dropout=0.2, jitter=1), threading.enumerate(), []
+    settings, before, results = (
+        Settings(batch_size=batch_size, dropout=0.2, jitter=1),
+        threading.enumerate(),
+        [],
+    )
     for count in (1, 2, 3, 8):
         used, trainer = set(), Trainer(network_of(plan), settings, IMAGES, TARGETS, None, jitter)
         with threadpool_limits(min(count, 2)), with_cores(count):
@@ -89,10 +93,13 @@ def test_divergence_on_other_threads_is_reported_as_usual(with_cores):
 @pytest.mark.parametrize(("dtype", "tolerance"), [(np.float64, 1e-11), (np.float32, 2e-3)])
 def test_a_step_follows_the_plain_gradient(with_cores, monkeypatch, plan, by_winograd, dtype, tolerance):
     network, rows, planned = network_of(plan, dtype), 24 if by_winograd else 150, []
-    monkeypatch.setattr(Winograd, "forward", lambda self, real=Winograd.forward: planned.append(1) or real(self))
+    monkeypatch.setattr(
+        Winograd, "forward", lambda self, real=Winograd.forward: planned.append(1) or real(self)
+    )
     pieces = np.split(np.arange(rows), 6)  # too small to be split
     expected = np.mean(
-        [backpropagate(network, IMAGES[each], TARGETS[each], "cross-entropy").gradient for each in pieces], axis=0
+        [backpropagate(network, IMAGES[each], TARGETS[each], "cross-entropy").gradient for each in pieces],
+        axis=0,
     )
     assert not planned
     settings = Settings(optimizer="sgd", learning_rate=1, batch_size=FULL_BATCH)
