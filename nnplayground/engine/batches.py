@@ -44,6 +44,7 @@ class Batches:
         self._inputs, self._targets = (
             np.ascontiguousarray(table).reshape(-1, table.shape[-1]) for table in (inputs, targets)
         )
+        self._reconstructs = targets is inputs
         self._settings = settings
         self._seeds = seeds or (settings.seed,)
         self._augment = augment if settings.jitter else None
@@ -77,6 +78,8 @@ class Batches:
         for seed, images in zip(self._seeds, by_run(inputs), strict=True):
             rng = np.random.default_rng((seed, JITTER, epoch, start))
             images[...] = self._augment(images, self._settings.jitter, rng)
+        if self._reconstructs:  # an autoencoder's targets are its inputs, so they are distorted with them
+            targets = inputs
         count = rows.order.size
         return Rows(
             inputs.reshape(count, -1), targets.reshape(count, -1), np.arange(count).reshape(rows.order.shape)
