@@ -71,7 +71,8 @@ class PreparedData:
     def training_set(self, outputs: int, shuffled: bool = True) -> tuple[Floats, Floats]:
         """In the split's random order, or else in the data set's."""
         order = slice(None) if shuffled else np.argsort(self.rows["train"])
-        inputs, targets = self.inputs("train")[order], self.targets("train", outputs)[order]
+        inputs = self.inputs("train")[order]
+        targets = inputs if self.schema.reconstructs else self.targets("train", outputs)[order]
         if self.own is None:
             return inputs, targets
         repeats = int(np.clip(OWN_SHARE * len(inputs) / len(self.own), 1, MOST_OWN_REPEATS))

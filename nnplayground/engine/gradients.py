@@ -57,14 +57,15 @@ class LargeBatch:
     def __init__(self, network: Network, runs: Sequence[Settings]) -> None:
         self._micro_batch = micro_batch_rows(network.architecture)
         at_once = micro_batches_at_once(network.architecture)
-        self.rows_at_once = at_once * self._micro_batch
+        self.block = at_once * self._micro_batch
         self.gradient = np.zeros_like(network.parameters)
         self._lanes = [Lane(network, runs) for _ in range(at_once)]
         self._waiting = [np.zeros_like(network.parameters) for _ in range(at_once - 1)]
 
-    def add(self, rows: Rows, step: int, place_in_batch: int, batch_rows: int) -> None:
-        """At most `rows_at_once` rows. The first of a batch begin a new sum."""
-        firsts = range(0, len(rows.order), self._micro_batch)
+    def add(self, rows: Rows, step: int, place_in_batch: int, batch_rows: int) -> int:
+        """Adds up to a `block` of rows, and returns how many. The first of a batch begin a new sum."""
+        count = len(rows.order) if cores() > 1 else min(len(rows.order), self._micro_batch)
+        firsts = range(0, count, self._micro_batch)
         lanes = self._lanes[: min(cores(), len(firsts))]
         shares: dict[int, Array] = {}
 
@@ -85,3 +86,4 @@ class LargeBatch:
                 self.gradient += shares[index]
             else:
                 self.gradient[...] = shares[index]
+        return count

@@ -133,11 +133,12 @@ class Trainer:
     def _train_on_large_batch(self, batch: LargeBatch) -> None:
         batch_rows = min(self._batch, self.rows - self.position)
         done = self._rows_in_batch
-        until = min(done + batch.rows_at_once, batch_rows)
-        rows = self._batches.block(self.epoch, self.position + done, self.position + until)
-        batch.add(rows, self.step, done, batch_rows)
-        self._rows_in_batch = until % batch_rows
-        if until == batch_rows:
+        first = done - done % batch.block  # jitter is drawn block by block, whatever the cores
+        last = min(first + batch.block, batch_rows)
+        rows = self._batches.block(self.epoch, self.position + first, self.position + last)
+        done += batch.add(rows._replace(order=rows.order[done - first :]), self.step, done, batch_rows)
+        self._rows_in_batch = done % batch_rows
+        if done == batch_rows:
             self._update(batch_rows)
 
     def _plan_update(self) -> list[Op]:

@@ -20,9 +20,12 @@ class Descent:
     """One optimizer's trail. `places[n]` and `losses[n]` are those after n steps."""
 
     def __init__(self, ground: Slice, start: Floats, optimizer: str, rate: float) -> None:
-        self._ground, self._optimizer, self.rate = ground, OPTIMIZERS[optimizer], rate
-        self._moments = tuple(np.zeros((self._optimizer.moments, len(start))))
-        loss, self._gradient = ground.slope(start)
+        self._ground, self.rate = ground, rate
+        loss, gradient = ground.slope(start)
+        self._gradient, moments = gradient.copy(), np.zeros((OPTIMIZERS[optimizer].moments, len(start)))
+        self._update = OPTIMIZERS[optimizer].plan(
+            self._gradient, moments, np.array(rate), lambda: len(self.places)
+        )
         self.places, self.losses = [start], [loss]
         self.diverged = False
 
@@ -30,9 +33,10 @@ class Descent:
         if self.diverged:
             return
         with np.errstate(all="ignore"):
-            self._optimizer.change(self._gradient, self._moments, self.rate, len(self.places))
+            for op in self._update:
+                op()
             place = self.places[-1] - self._gradient
-        loss, self._gradient = self._ground.slope(place)
+        loss, self._gradient[...] = self._ground.slope(place)
         self.diverged = not (np.abs(place).max() < RUNAWAY and loss < HIGHEST)
         if not self.diverged:
             self.losses.append(loss)
