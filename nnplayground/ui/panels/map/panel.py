@@ -22,6 +22,7 @@ from nnplayground.ui.widgets.controls import Choice, column, row
 from nnplayground.ui.widgets.readout import Readout
 
 Found: TypeAlias = tuple[Maps, Floats | None]  # and the grid of decoded images
+LEAST_REST = 0.3  # seconds in training; painting a new map takes 10 to 25 ms, which the job is not charged
 
 
 class MapPanel(Panel):
@@ -36,7 +37,7 @@ class MapPanel(Panel):
         self.layer = 0
         self._steady: Maps | None = None  # the last maps, even from before an edit
         self._chosen_id: int | None = None
-        self._job = self.background(self._start, self._show)
+        self._job = self.background(self._start, self._show, LEAST_REST)
         self.layers = Choice(
             tr("Layer"),
             tr("Go deeper to see the classes draw apart."),
