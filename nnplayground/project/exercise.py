@@ -28,7 +28,9 @@ def with_typed_table(now: Checkpoint, dataset: Dataset, as_textbook: bool) -> Ch
 def with_edited_table(now: Checkpoint, dataset: Dataset) -> Checkpoint:
     """The settings stay, and the run goes on if only rows have changed."""
     old = now.data or PreparedData(dataset)
-    return _with_rows(now, replace(old, dataset=dataset), keep_run=old.schema == dataset.schema)
+    changed = _with_rows(now, replace(old, dataset=dataset), keep_run=old.schema == dataset.schema)
+    output_stays = changed.network.layers[-1].activation == now.network.layers[-1].activation
+    return replace(changed, settings=now.settings) if output_stays else changed
 
 
 def _with_rows(now: Checkpoint, data: PreparedData, keep_run: bool) -> Checkpoint:

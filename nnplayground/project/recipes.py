@@ -8,6 +8,8 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from nnplayground import limits
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Dataset, Kind
@@ -195,14 +197,8 @@ def restarted(
 def check_trainable(now: Checkpoint) -> None:
     """Refuse a run that could only waste time. The window lets it run, to show what goes wrong."""
     schema, network = now.require_data().schema, now.network
-    plain = (
-        now.require_data().dataset.targets if not schema.classes and not now.encoder.scales_targets else None
-    )
-    chances = (
-        plain is not None
-        and 0 <= plain.min() <= plain.max() <= 1
-        and network.activation(-1).gives_probabilities
-    )
+    chances = _are_chances(now)
+    yes_or_no = chances and bool(np.isin(now.require_data().dataset.targets, (0, 1)).all())
     if not (schema.classes or chances) and LOSSES[now.settings.loss].needs_probabilities:
         raise PlaygroundError(
             tr(
@@ -210,7 +206,6 @@ def check_trainable(now: Checkpoint) -> None:
                 "Use squared-error."
             ).format(target=schema.target)
         )
-    yes_or_no = plain is not None and ((plain == 0) | (plain == 1)).all()
     if not (schema.classes or yes_or_no) and network.layers[-1].activation == "step":
         raise PlaygroundError(
             tr("A step output says only 0 or 1, but “{target}” is a number to predict.").format(
@@ -224,6 +219,17 @@ def check_trainable(now: Checkpoint) -> None:
                 "cannot learn. Use logistic or tanh, or no hidden layers for the perceptron rule."
             )
         )
+
+
+def _are_chances(now: Checkpoint) -> bool:
+    """Whether numeric targets reach the network as chances that its outputs can give."""
+    data, output = now.require_data(), now.network.activation(-1)
+    if data.schema.classes or data.encoder.scales_targets or not output.gives_probabilities:
+        return False
+    targets = data.dataset.targets
+    return bool(0 <= targets.min() <= targets.max() <= 1) and (
+        output.elementwise or np.allclose(targets.sum(axis=1), 1)
+    )
 
 
 def _given(settings: dict[str, Any]) -> dict[str, Any]:

@@ -24,7 +24,7 @@ from nnplayground.explain.typed_numbers import cells_of, dataset_of, matrix_of
 from nnplayground.export.worked_sheet import sheet_latex
 from nnplayground.project import edits, recipes
 from nnplayground.project.checkpoint import Project
-from nnplayground.project.exercise import with_typed_table
+from nnplayground.project.exercise import with_edited_table, with_typed_table
 
 PUBLISHED_WEIGHTS = [0.149780716, 0.19956143, 0.24975114, 0.29950229]
 PUBLISHED_WEIGHTS += [0.35891648, 0.408666186, 0.511301270, 0.561370121]
@@ -202,3 +202,16 @@ def test_a_sheet_compiles_and_keeps_names_as_text(tmp_path):
 def test_other_data_in_the_window_is_shuffled_scaled_and_tested_again():
     now = recipes.switched_to(api.load("by-hand").checkpoint, recipes.open_dataset("protein"))
     assert now.settings.shuffles and now.data.scaled and len(now.data.rows["test"])
+
+
+def test_one_hot_numbers_train_with_softmax_and_keep_their_loss_through_an_edit():
+    roles = [False, True, True, True]
+    dataset = dataset_of("t", split_cells("x a b c\n1 0 1 0"), roles, False)
+    now = with_typed_table(recipes.blank(), dataset, as_textbook=True)
+    model = switch(api.Model(Project("t", recipes.adjusted(now, hidden=[]))), activation="softmax")
+    chance = model.change(loss="cross-entropy").train(3).predict([[1]])[0][1]
+    assert model.scores()["train_loss"] == pytest.approx(-np.log(chance), rel=1e-5)
+    model.checkpoint = with_edited_table(
+        model.checkpoint, dataset_of("t", split_cells("x p q r\n1 0 0 1"), roles, False)
+    )
+    assert model.checkpoint.settings.loss == "cross-entropy"

@@ -199,3 +199,14 @@ def test_pictures_and_images(qtbot, open_window, tmp_path):
     drop(qtbot, window, tmp_path / "one.PNG")
     ink = window.document.view.probe.row.reshape(16, 16)
     assert ink[2:14, 7:9].min() > 0 > ink[:, :4].max()
+
+
+def test_a_further_target_is_predicted_too(qtbot, open_window, table):
+    window = open_window("xor")
+    run(qtbot, window, "openData", read=table)
+    give_role(qtbot, window, 1, "Target")
+    give_role(qtbot, window, 2, "Further Target")
+    preview = preview_of(window)
+    assert preview.target.currentText() == "2 targets"
+    press(qtbot, window, preview.use_button)
+    assert window.document.checkpoint.output_names == ("<b>size</b>", "grade")

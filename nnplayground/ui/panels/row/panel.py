@@ -106,6 +106,7 @@ class RowPanel(Panel):
         self.verdict.zoom = self.bars.zoom = self._zoom
         self.verdict.setMinimumHeight(theme.px(84 * self._zoom**2) if schema.classes else 0)
         zoom_labels(self, self._zoom)
+        self._browser.setFixedWidth(theme.px(72))
         self._browser.setVisible(now.data is not None and len(now.data.dataset) > 1)
         self._edit.setVisible(now.data is None or can_be_typed(now.data.dataset))
         self._edit.setText(tr("Edit the table…") if has_data else tr("Type a table…"))

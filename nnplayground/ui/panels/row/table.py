@@ -39,7 +39,7 @@ from nnplayground.ui.widgets.picture import ENTER
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 NO_PARENT = QModelIndex()
-LINE_HEIGHT = 27
+LINE_HEIGHT, REMARKED_HEIGHT = 27, 38
 LEAST_HEIGHT = 4 * LINE_HEIGHT  # it does not grow with the text, since the screen does not
 DIGITS = 7
 
@@ -68,7 +68,7 @@ class RowModel(QAbstractTableModel):
         self, row: Floats, doubts: dict[int, str] | None = None, remarks: Sequence[str] = ()
     ) -> None:
         self._row, self.doubts, self.remarks = row, doubts or {}, remarks
-        self.dataChanged.emit(self.index(0, 0), self.index(len(self.features) - 1, 1))
+        self.dataChanged.emit(self.index(0, 1), self.index(len(self.features) - 1, 1))
 
     def rowCount(self, parent: Index = NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self.features)
@@ -84,17 +84,19 @@ class RowModel(QAbstractTableModel):
         )
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        feature, remark = self.features[index.row()], self.remarks and self.remarks[index.row()]
-        name = f"{feature.name}, {remark}" if remark else feature.name
+        feature, remark = self.features[index.row()], self.remark(index.row())
         if role in (Role.DisplayRole, Role.EditRole):
-            return self.text(index.row()) if index.column() else name
+            return self.text(index.row()) if index.column() else feature.name
         if role == Role.AccessibleTextRole:
-            return f"{feature.name}: {self.text(index.row()) or tr('missing')}"
+            return f"{feature.name}: {self.text(index.row()) or tr('missing')} {remark}".rstrip()
         if role == Role.ToolTipRole:
             missing = tr("An empty value is missing: the training rows' mean stands in for it.")
             advice = self.doubt(index.row()) or missing
-            return plain_tip(name + f"\n{advice}" * self.may_be_missing)
+            return plain_tip(feature.name + f"\n{advice}" * self.may_be_missing)
         return None
+
+    def remark(self, line: int) -> str:
+        return self.remarks[line] if self.remarks else ""
 
     def doubt(self, line: int) -> str:
         return self.doubts.get(self._starts[line], "")
@@ -140,6 +142,9 @@ class _Cells(QStyledItemDelegate):
             painter.setPen(colours.warning if self._model.doubt(index.row()) else edge)
             painter.setBrush(QColor(colours.field))
             painter.drawRoundedRect(box, 6, 6)
+        if remark := self._model.remark(index.row()):
+            under = box.adjusted(8, 0.55 * box.height(), 0, 0)
+            box.setHeight(0.55 * box.height())
         if not index.column():
             write(painter, box, text, colours.muted)
         else:
@@ -150,6 +155,9 @@ class _Cells(QStyledItemDelegate):
                 )
             ink = colours.text if text else colours.faint
             write(painter, box.adjusted(8, 0, -4 - arrow, 0), text or tr("missing"), ink)
+            if remark:
+                painter.setFont(theme.font(11 * self._table.zoom))
+                write(painter, under, remark, colours.muted)
         painter.restore()
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
@@ -206,7 +214,7 @@ class RowTable(QTableView):
     def show_features(
         self, features: Sequence[Feature], may_be_missing: bool = False, zoom: float = 1.0
     ) -> None:
-        self.zoom, line = zoom, theme.px(LINE_HEIGHT * zoom)
+        self.zoom, line = zoom, theme.px((LINE_HEIGHT if self.lines.typed else REMARKED_HEIGHT) * zoom)
         self.verticalHeader().setDefaultSectionSize(line)
         self.lines.show_features(features, may_be_missing)
         self.setMinimumHeight(line * min(len(features), LEAST_HEIGHT // line if self.lines.typed else 2) + 2)
