@@ -65,6 +65,11 @@ class TrainingImages:
         """Own samples do not matter here: they are given to `judge`."""
         return data.dataset is self._dataset and data.split == self._data.split
 
+    @property
+    def is_ready(self) -> bool:
+        """Whether `judge` would answer within milliseconds."""
+        return self._limit is not None or len(self._rows) <= _CANDIDATES
+
     def prepare_job(self) -> Job[None]:
         """Does ahead of time what the first `judge` would otherwise have to."""
         yield 0.0

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from nnplayground.data.dataset import Floats
@@ -15,7 +15,7 @@ from nnplayground.ui.charts.painting import LEFT, RIGHT, write
 from nnplayground.ui.text import plain_menu_text
 from nnplayground.ui.widgets.picture import ARROWS, ENTER, Picture
 
-WIDTH, COLUMN_WIDTH, LEAST_ROW, TALLEST_ROW = 88, 140, 15, 30
+WIDTH, COLUMN_WIDTH, LEAST_ROW, TALLEST_ROW = 88, 140, 15, 34
 MORE = -1  # in place of a class: the row that lists the classes there is no room for
 
 
@@ -52,8 +52,10 @@ class Bars(Picture):
 
     def places(self) -> dict[int, QRectF]:
         """Where each class is. If not all fit, the likeliest do."""
-        columns = max(1, self.width() // theme.px(COLUMN_WIDTH * self.zoom))
-        room = columns * max(1, self.height() // theme.px(LEAST_ROW * self.zoom))
+        most_rows = max(1, self.height() // theme.px(LEAST_ROW * self.zoom))
+        most_columns = self.width() // theme.px(COLUMN_WIDTH * self.zoom)
+        columns = max(1, min(most_columns, -(-len(self.names) // most_rows)))
+        room = columns * most_rows
         shown = list(range(len(self.names)))
         if len(shown) > room:
             ranked = shown if self.values is None else np.argsort(-self.values, kind="stable").tolist()
@@ -99,7 +101,6 @@ class Bars(Picture):
     def _point_at(self, index: int | None) -> None:
         if index != self._pointed:
             self._pointed = index
-
             self.update()
 
     def _choose(self, index: int | None) -> None:
@@ -117,22 +118,23 @@ class Bars(Picture):
     def paint(self, painter: QPainter, box: QRectF) -> None:
         colours, places = theme.colours(), self.places()
         winner = None if self.values is None else int(self.values.argmax())
-        fonts = theme.font(11 * self.zoom), theme.font(12 * self.zoom, strong=True)
+        size = 11 * self.zoom
+        fonts = theme.font(size), theme.font(size + 1, strong=True)
         names_fit_beside = all(len(name) <= 1 for name in self.names)
         for index, place in places.items():
-            track = place.adjusted(theme.px(14) * names_fit_beside, 2, 0, -2)
+            track = place.adjusted(theme.px(size + 4) * names_fit_beside, 2, 0, -2)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colours.hover))
+            painter.setBrush(theme.translucent(colours.hover, 0.75))
             painter.drawRoundedRect(track, 3, 3)
             value = None if self.values is None or index == MORE else float(self.values[index])
             length = min(max(value or 0, 0), 1) * track.width()
             if length >= 0.5:
-                tint = colours.accent if index == winner else colours.faint
+                tint = colours.positive if index == winner else colours.faint
                 painter.setBrush(theme.translucent(tint, 0.45))
                 painter.drawRoundedRect(QRectF(track.x(), track.y(), length, track.height()), 3, 3)
             pointed = index == self._pointed and self.values is not None
             if pointed or index == self.truth:
-                painter.setPen(colours.accent if pointed else colours.good)
+                painter.setPen(colours.muted if pointed else colours.good)
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRoundedRect(track.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
             painter.setFont(fonts[index == winner])

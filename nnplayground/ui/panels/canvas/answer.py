@@ -1,25 +1,58 @@
-"""The network's answer, large, over a short remark."""
+"""The network's answer, as large as its room allows, over a short remark."""
 
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from nnplayground.i18n import tr
-from nnplayground.ui.charts.painting import CENTRE
-from nnplayground.ui.widgets.controls import column, restyle
+from nnplayground.ui import theme
+from nnplayground.ui.charts.painting import CENTRE, write
+from nnplayground.ui.widgets.controls import column
 from nnplayground.ui.widgets.readout import Readout
+
+CORNER = 28  # kept free on both sides for the enlarge button
+SMALLEST = 15
+
+
+class Headline(QLabel):
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setObjectName(name)
+        self.setToolTip(tip)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.is_doubtful = False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, text, font = theme.colours(), self.text() or "?", theme.font(strong=True)
+        box = self.rect().adjusted(CORNER, 0, -CORNER, 0)
+        font.setPixelSize(100)
+        size = min(0.95 * box.height(), 98 * box.width() / max(QFontMetrics(font).horizontalAdvance(text), 1))
+        font.setPixelSize(max(int(size), theme.px(SMALLEST)))
+        ink = colours.line if not self.text() else colours.faint if self.is_doubtful else colours.text
+        with QPainter(self) as painter:
+            painter.setFont(font)
+            write(painter, box, text, ink, CENTRE)
 
 
 class Answer(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.name, self.remark = Readout("answer", CENTRE), Readout("muted", CENTRE)
-        self.name.setObjectName("predictedDigit")
-        self.name.setToolTip(tr("The network's answer: the class with the largest output."))
+        self.name = Headline("predictedDigit", tr("The network's answer: the class with the largest output."))
+        self.code = Headline("predictedCode", tr("The network's answer for each digit, from left to right."))
+        self.code.hide()
+        self.remark = Readout("muted", CENTRE)
         self.remark.setObjectName("answerRemark")
-        # Whatever it says, it takes the room that is left, so a new answer moves nothing.
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setLayout(column(self.name, self.remark, spacing=0))
+        self.setLayout(column(self.name, self.code, self.remark, spacing=0, stretch={0: 1, 1: 1}))
 
-    def present(self, name: str, remark: str) -> None:
-        restyle(self.name, "role", "answer" if len(name) <= 3 else "title")
-        self.name.setText(name)
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, theme.px(52))
+
+    def present(self, name: str, remark: str, code: str = "", doubtful: bool = False) -> None:
+        """A postcode takes the place of the single name."""
+        for headline, text, shown in (self.name, name, not code), (self.code, code, bool(code)):
+            if (text, doubtful) != (headline.text(), headline.is_doubtful):
+                headline.is_doubtful = doubtful
+                headline.setText(text)
+                headline.update()
+            headline.setVisible(shown)
         self.remark.setText(remark)

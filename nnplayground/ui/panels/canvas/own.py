@@ -1,9 +1,9 @@
-"""The line under the canvas about the user's own samples: adding, learning, browsing and removing them."""
+"""The line under the outputs about the user's own samples: adding, learning, browsing and removing them."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -17,18 +17,19 @@ from nnplayground.i18n import ngettext, tr
 from nnplayground.project import edits
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import digit_image
+from nnplayground.ui.charts.painting import CENTRE
 from nnplayground.ui.text import plain_menu_text
-from nnplayground.ui.widgets.controls import STRETCH, IconButton, row
+from nnplayground.ui.widgets.controls import IconButton, row
 from nnplayground.ui.widgets.readout import Readout
 
 MOST_LISTED = 20
 
 
 class OwnSamples(QWidget):
-    def __init__(self, document: Document, open_convolution: Callable[[], object]) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._hint = Readout()
+        self._hint = Readout("caption", CENTRE)
         self._list = IconButton(
             "chevron-down",
             tr("Own samples"),
@@ -48,17 +49,9 @@ class OwnSamples(QWidget):
             named=True,
         )
         self._learn.setObjectName("learnOwnSamples")
-        self._stronger = IconButton(
-            "layers-outline",
-            tr("Try convolution"),
-            tr("Open the trained convolutional network, which reads handwriting best."),
-            open_convolution,
-            named=True,
-        )
-        self._stronger.setObjectName("tryConvolution")
-        self.setLayout(
-            row(self._hint, self._list, STRETCH, self._stronger, self._learn, spacing=0, stretch={0: 1000})
-        )
+        self._list.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+        self._learn.setText(tr("Learn"))
+        self.setLayout(row(self._hint, self._list, self._learn, spacing=0, stretch={0: 1}))
 
     @property
     def _data(self) -> PreparedData:
@@ -68,16 +61,13 @@ class OwnSamples(QWidget):
     def refresh(self) -> None:
         own, probe = self._data.own, self._document.view.probe
         correctable = probe is not None and probe.stored_row is None and bool(self._data.schema.classes)
-        self.setFixedHeight(theme.px(26))
-        self._hint.setText(tr("Wrong? Click the true digit.") if correctable else "")
+        self.setFixedHeight(theme.px(28))
+        self._hint.setText(tr("Wrong? Click the right bar.") if correctable else "")
         self._hint.setVisible(own is None)
-        convolves = any(layer.spec.shares_weights for layer in self._document.network.layers)
-        self._stronger.setVisible(own is None and not convolves)
         self._list.setVisible(own is not None)
         self._learn.setVisible(own is not None)
         self._learn.setEnabled(not self._document.running)
         if own is not None:
-            self._learn.setText(tr("Learn it") if len(own) == 1 else tr("Learn them"))
             counted = ngettext("{count:,} own sample", "{count:,} own samples", len(own))
             self._list.setText(counted.format(count=len(own)))
 

@@ -19,6 +19,10 @@ def size_of(*strokes: Floats) -> float:
     return float(np.ptp(np.concatenate(strokes), axis=0).max())
 
 
+def is_dot(strokes: Strokes) -> bool:
+    return bool(strokes) and size_of(*strokes) <= DOT
+
+
 def without_strays(strokes: Strokes) -> Strokes:
     """A speck away from the digit would widen the crop and shrink the digit into a corner."""
     sizes = [size_of(stroke) for stroke in strokes]
@@ -36,7 +40,7 @@ def rub_out(strokes: Strokes, start: Floats, end: Floats, radius: float) -> Stro
     left: list[Floats] = []
     step = end - start
     for stroke in strokes:
-        points = _subdivided(stroke, radius / 4)
+        points = subdivided(stroke, radius / 4)
         along = np.clip((points - start) @ step / (step @ step + 1e-12), 0, 1)
         kept = np.linalg.norm(points - start - along[:, None] * step, axis=1) > radius
         if kept.all():
@@ -47,7 +51,7 @@ def rub_out(strokes: Strokes, start: Floats, end: Floats, radius: float) -> Stro
     return tuple(left)
 
 
-def _subdivided(stroke: Floats, longest: float) -> Floats:
+def subdivided(stroke: Floats, longest: float) -> Floats:
     """The same line with no step longer than that, since a quick stroke has few points."""
     pieces = np.ceil(np.linalg.norm(np.diff(stroke, axis=0), axis=1) / longest).clip(1)
     corners = np.concatenate([[0], np.cumsum(pieces)])

@@ -1,10 +1,12 @@
 """The note that a drawing is unlike the training data, and the training images nearest to it."""
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QLabel, QWidget
+from collections.abc import Callable
 
-from nnplayground.data.dataset import IMAGE_SIDE
+from PySide6.QtCore import QRect, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from nnplayground.data.dataset import IMAGE_SIDE, Floats
 from nnplayground.data.prepared import PreparedData
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
@@ -13,11 +15,11 @@ from nnplayground.explain.numbers import show
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import digit_image
-from nnplayground.ui.charts.painting import CENTRE, write
-from nnplayground.ui.widgets.controls import row
+from nnplayground.ui.charts.painting import CENTRE, RIGHT, write
+from nnplayground.ui.widgets.controls import column, label
 from nnplayground.ui.widgets.picture import Picture
 
-NEAREST, SIDE, GAP, CAPTION = 3, 2 * IMAGE_SIDE, 4, 15
+NEAREST, GAP, CAPTION = 3, 4, 15
 
 
 class NearestImages(Picture):
@@ -26,50 +28,71 @@ class NearestImages(Picture):
     def __init__(self) -> None:
         tip = tr("The training images that are most like yours, with their labels.")
         super().__init__(tr("Nearest training images"), "nearestImages", tip)
-        self.setFixedSize(NEAREST * (SIDE + GAP), SIDE + theme.px(CAPTION))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.familiarity: Familiarity | None = None
         self.classes: tuple[str, ...] = ()
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
+        colours, caption, title = theme.colours(), theme.px(CAPTION), tr("Nearest:")
         painter.setFont(theme.font(11))
-        for place, each in enumerate(self.familiarity.nearest if self.familiarity else ()):
-            left = place * (SIDE + GAP)
-            painter.drawImage(QRect(left, 0, SIDE, SIDE), digit_image(each.pixels))
-            label = self.classes[int(each.answer)] if self.classes else show(each.answer)
-            under = QRectF(QPointF(left, SIDE), QPointF(left + SIDE, box.bottom()))
-            write(painter, under, label, theme.colours().muted, CENTRE)
+        taken = painter.fontMetrics().horizontalAdvance(title) + 2 * GAP
+        room = min(self.height() - caption, (self.width() - taken) // NEAREST - GAP)
+        side = max(room // IMAGE_SIDE, 1) * IMAGE_SIDE
+        left = (self.width() + taken - NEAREST * (side + GAP)) // 2
+        write(painter, QRect(0, 0, left - 2 * GAP, side), title, colours.muted, RIGHT)
+        for each in self.familiarity.nearest if self.familiarity else ():
+            painter.drawImage(QRect(left, 0, side, side), digit_image(each.pixels))
+            name = self.classes[int(each.answer)] if self.classes else show(each.answer)
+            write(painter, QRect(left - 1, side, side + 2, caption), name, colours.muted, CENTRE)
+            left += side + GAP
 
 
 class Unfamiliar(QWidget):
-    """Its room is kept while it says nothing, so that the canvas never moves under the pen."""
-
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, ready: Callable[[], object]) -> None:
+        """`ready` is called when a verdict that had to wait for the data to be measured can be given."""
         super().__init__()
-        self._document = document
+        self._document, self._ready = document, ready
         self._index: TrainingImages | None = None
         self._judged: tuple[Probe | None, PreparedData | None] = None, None
-        self.familiarity: Familiarity | None = None  # of the probe, unless that is a stored image
-        self.note = QLabel(tr("Unlike anything it was trained on.\nThe nearest images:"), wordWrap=True)
+        self.familiarity: Familiarity | None = None  # of the input, unless that is a stored image
+        self.note = label(tr("Unlike anything it was trained on"), "warning", wrap=True)
         self.note.setObjectName("unfamiliarNote")
-        self.note.setProperty("role", "problem")
-        self.note.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.note.setAlignment(CENTRE)
         self.note.setToolTip(tr("A network must pick one of its classes, so it can be sure and still wrong."))
         self.nearest = NearestImages()
-        self.setLayout(row(self.note, self.nearest, stretch={0: 1}))
-        self.setFixedHeight(self.nearest.height())
+        self.setLayout(column(self.note, self.nearest, spacing=3, stretch={1: 1}))
+
+    @property
+    def applies(self) -> bool:
+        return self.familiarity is not None and self.familiarity.is_unfamiliar
+
+    def strangeness(self, pixels: Floats) -> float | None:
+        """Above 1, the image is unfamiliar."""
+        found = self._judge(pixels)
+        return None if found is None else found.distance / (found.limit + 1e-9)
 
     def refresh(self) -> None:
-        """Takes a few milliseconds, and nothing while the probe and the data stay the same."""
+        """Takes a few milliseconds, and nothing while the input and the data stay the same."""
         data, probe = self._document.checkpoint.data, self._document.view.probe
         assert data is not None
         if self._index is None or not self._index.covers(data):
             self._index = TrainingImages(data)
-            self._document.submit(self._index.prepare_job(), lambda _: None)
+            self._document.submit(self._index.prepare_job(), self._prepared)
         if probe is not self._judged[0] or data is not self._judged[1]:
-            self._judged, self.familiarity = (probe, data), None
-            if probe is not None and probe.stored_row is None:
-                self.familiarity = self._index.judge(probe.row, data, NEAREST)
-        self.nearest.familiarity, self.nearest.classes = self.familiarity, data.schema.classes
+            self._judged = probe, data
+            is_new = probe is not None and probe.stored_row is None
+            self.familiarity = self._judge(probe.row) if probe and is_new else None
+        self.nearest.familiarity = self.familiarity
+        self.nearest.classes = data.dataset.as_labelled.schema.classes
         self.nearest.update()
-        for widget in self.note, self.nearest:
-            widget.setVisible(self.familiarity is not None and self.familiarity.is_unfamiliar)
+
+    def _judge(self, pixels: Floats) -> Familiarity | None:
+        data = self._document.checkpoint.data
+        if data is None or self._index is None or not self._index.is_ready:
+            return None
+        return self._index.judge(pixels, data, NEAREST)
+
+    def _prepared(self, _: None) -> None:
+        if self.familiarity is None and self._judged[0] is not None:
+            self._judged = None, None
+            self._ready()

@@ -1,0 +1,118 @@
+"""What the network makes of the canvas: the column on the right of the diagram."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
+
+from nnplayground.data.dataset import Floats
+from nnplayground.document.changes import LIVE, Change
+from nnplayground.document.document import Document
+from nnplayground.document.throttled_job import ThrottledJob
+from nnplayground.engine.network import Network
+from nnplayground.explain.numbers import show
+from nnplayground.explain.saliency import evidence_job
+from nnplayground.i18n import tr
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.ui import theme
+from nnplayground.ui.charts.painting import CENTRE
+from nnplayground.ui.panels.canvas.answer import Answer
+from nnplayground.ui.panels.canvas.evidence import Evidence
+from nnplayground.ui.panels.canvas.own import OwnSamples
+from nnplayground.ui.panels.canvas.unfamiliar import Unfamiliar
+from nnplayground.ui.widgets.bars import Bars
+from nnplayground.ui.widgets.controls import column, label
+
+LEAST_WIDTH, WIDEST, FOOT = 150, 440, 84
+
+
+def is_untrained(now: Checkpoint) -> bool:
+    """Other data restarts the count of steps but keeps the weights. Only fresh biases are all zero."""
+    return not now.progress.step and not now.network.biases(now.network.architecture.output).any()
+
+
+def name_of(outputs: Floats, classes: Sequence[str]) -> str:
+    return classes[int(outputs.argmax())] if classes else show(outputs[0])
+
+
+class Reading(QWidget):
+    """Each part has a fixed share of the room, so nothing moves as notes come and go."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.setObjectName("canvasAnswer")
+        self._document = document
+        self._question: tuple[Network, Floats, int]  # whose evidence is wanted
+        self.answer, self.bars, self.evidence = Answer(), Bars(), Evidence()
+        self.own = OwnSamples(document)
+        self.unfamiliar = Unfamiliar(document, lambda: document.announce(Change.RUNNING))
+        self.untrained = label(tr("This network is untrained. Press Train."), "warning", wrap=True)
+        self.untrained.setObjectName("untrainedNote")
+        self.untrained.setAlignment(CENTRE)
+        self._evidence_job = ThrottledJob(
+            document, lambda: evidence_job(*self._question), self.evidence.present
+        )
+        self.bars.chosen.connect(self.own.add_probe)
+        self._foot = QStackedWidget()
+        for page in self.evidence, self.unfamiliar, self.untrained:
+            self._foot.addWidget(page)
+        for part in self.answer, self.bars, self._foot:
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._parts = column(self.answer, self.bars, self.own, self._foot, spacing=2, stretch={1: 1})
+        self.setLayout(self._parts)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.px(LEAST_WIDTH), 0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        margin = max((self.width() - theme.px(WIDEST)) // 2, theme.GRID)
+        self._parts.setContentsMargins(margin, 2, margin, 2)
+        foot = min(max(theme.px(FOOT), self.height() // 5), self.height() // 4)
+        self._foot.setFixedHeight(foot)
+        spare = self.height() - foot - theme.px(28 + 10 * 15) - 10  # after the least that ten bars need
+        self.answer.setFixedHeight(max(min(self.height() // 4, spare), theme.px(52)))
+
+    def refresh(self, changes: Change, code: Sequence[str], is_dot: bool) -> None:
+        """`code` is the answer for each digit of a postcode."""
+        now, view = self._document.checkpoint, self._document.view
+        classes, signals, untrained = now.encoder.schema.classes, view.trace, is_untrained(now)
+        if changes not in LIVE:
+            self.own.refresh()
+            self.unfamiliar.refresh()
+            self.bars.truth = self.own.label_of_probe()
+            if view.probe and view.probe.stored_row is not None and view.probe.answer is not None and classes:
+                self.bars.truth = int(view.probe.answer)
+        outputs = None if signals is None else now.encoder.decode(signals.outputs)[0]
+        self.bars.names, self.bars.values = classes, outputs if classes else None
+        self.bars.are_shares = now.network.layers[-1].activation == "softmax"
+        self.bars.update()
+        page = self.untrained if untrained else self.unfamiliar if self.unfamiliar.applies else self.evidence
+        self._foot.setCurrentWidget(page)
+        if signals is None or outputs is None:
+            self.answer.present("", tr("only a dot so far") if is_dot else tr("no answer yet"))
+        else:
+            joined = ("" if all(len(name) == 1 for name in code) else " ").join(code) if len(code) > 1 else ""
+            remark = tr("only a guess") if untrained else self._remark(outputs, in_code=bool(joined))
+            self.answer.present(name_of(outputs, classes), remark, joined, page is not self.evidence)
+        if signals is None or outputs is None or page is not self.evidence:
+            self._evidence_job.cancel()
+            self.evidence.present(None)
+        else:
+            self._question = now.network, signals.a[0][0], int(outputs.argmax()) if classes else 1
+            self._evidence_job.ask(urgent=changes not in LIVE)
+
+    def _remark(self, outputs: Floats, in_code: bool) -> str:
+        if not self.bars.names:
+            return ""
+        if in_code:
+            return tr("outputs for the {digit}:").format(digit=name_of(outputs, self.bars.names))
+        if self.unfamiliar.applies:
+            return tr("only a guess")
+        figure = self.bars.text_of(outputs.max())
+        remark = (tr("{value} sure") if self.bars.are_shares else tr("output {value}")).format(value=figure)
+        if self.bars.truth is None:
+            return remark
+        right = self.bars.truth == outputs.argmax()
+        return (tr("right · {remark}") if right else tr("wrong · {remark}")).format(remark=remark)

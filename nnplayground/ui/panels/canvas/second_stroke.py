@@ -1,0 +1,39 @@
+"""Whether a stroke that comes after a rest finishes the old drawing, or starts a new one."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from nnplayground.data.dataset import Floats
+from nnplayground.data.images.rasterize import ink_strokes
+from nnplayground.ui.panels.canvas.strokes import Strokes, size_of, subdivided, without_strays
+
+REACH = 0.3  # of the drawing's size
+STRAIGHT = 0.2  # how far a straight stroke may stray from its chord, as a share of that
+SMALL = 0.4  # of the drawing's size: no one writes the next digit that much smaller, on top of the last
+
+
+def completes(old: Strokes, new: Floats, strangeness: Callable[[Floats], float | None]) -> bool:
+    """`strangeness` is an image's distance from the training images, over the limit; None if not known."""
+    old = without_strays(old)
+    size = size_of(*old, new)
+    ink, points = (np.concatenate([subdivided(each, size / 20) for each in part]) for part in (old, (new,)))
+    gap = min(np.linalg.norm(ink - point, axis=1).min() for point in points[:: 1 + len(points) // 50])
+    if gap > REACH * size:
+        return False
+    across, down = np.ptp(new, axis=0)
+    if across > 1.5 * down or size_of(new) < SMALL * size:  # a crossbar, a hat or a foot
+        return True
+    images = (ink_strokes(part) for part in (old, (new,), (*old, new)))
+    first, second, both = (None if image is None else strangeness(image) for image in images)
+    if first is None or second is None or both is None:
+        return _is_straight(new) and len(old) == 1
+    if _is_straight(new):  # the stem of a 4, or else a 1
+        return both < min(1.5 * first, 1)
+    return both < 1 < max(first, second) or both < 0.5 * max(first, second)
+
+
+def _is_straight(stroke: Floats) -> bool:
+    chord, offsets = stroke[-1] - stroke[0], stroke - stroke[0]
+    areas = offsets[:, 0] * chord[1] - offsets[:, 1] * chord[0]
+    return bool(np.abs(areas).max() < STRAIGHT * (chord @ chord))
