@@ -3,12 +3,14 @@
 from functools import partial
 from pathlib import Path
 
+from PIL.Image import Image
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
+from nnplayground.errors import PlaygroundError
 from nnplayground.explain.maths.worked_step import WorkedStep
 from nnplayground.i18n import tr
 from nnplayground.project import recipes
@@ -37,7 +39,7 @@ TITLE_BAR = 40  # its real height is known only once the window is shown
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, project: Project, path: Path | None = None) -> None:
+    def __init__(self, project: Project, path: Path | None = None, picture: Image | None = None) -> None:
         super().__init__()
         self.setAcceptDrops(True)
         # Any click ends typing, so what was typed takes effect.
@@ -76,6 +78,11 @@ class MainWindow(QMainWindow):
         self._is_placed = isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)
         self.document.announce(Change.ALL)
         self.workspace.diagram.setFocus()
+        try:
+            if picture is not None:
+                self.workspace.show_picture(picture)
+        except PlaygroundError as error:
+            self.document.refuse(error)
         offer_recovery(self.file, self.autosaver)
 
     def open_example(self, name: str) -> bool:

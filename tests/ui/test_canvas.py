@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QCoreApplication, QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QColor, QImage, QKeySequence, QPainter, QPen, QPolygonF
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLabel, QMenu, QWidget
@@ -28,7 +28,7 @@ def draw(panel, digit, corner=(50, 30), size=140):
 
 
 def answer(panel):
-    return panel.findChild(QLabel, "predictedDigit").text()
+    return panel.window().findChild(QLabel, "predictedDigit").text()
 
 
 def pixels(panel):
@@ -36,7 +36,18 @@ def pixels(panel):
 
 
 def correct(panel, index):
-    click(panel.bars, panel.bars.places()[index].center())
+    click(panel.reading.bars, panel.reading.bars.places()[index].center())
+
+
+def choose(panel, tool):
+    panel.findChild(QAction, f"{tool}Action").trigger()
+
+
+def rest(panel):
+    """The pause after which the canvas starts afresh, without the wait."""
+    assert panel.pad.rest.isActive()
+    panel.pad.rest.stop()
+    panel.pad.rest.timeout.emit()
 
 
 @pytest.fixture
@@ -62,13 +73,11 @@ def test_digits_are_read_wherever_and_however_large_they_are_drawn(panel):
 def test_bars_and_images_show_what_the_network_computes(qtbot, panel):
     draw(panel, SEVEN)
     outputs = predict(panel.document.network, pixels(panel)[None])[0]
-    np.testing.assert_allclose(panel.bars.values, outputs, atol=1e-6)
-    greys = [panel.received.image.pixelColor(x, y).lightness() for y, x in np.ndindex(16, 16)]
-    assert abs(np.corrcoef(greys, pixels(panel))[0, 1]) > 0.999
+    np.testing.assert_allclose(panel.reading.bars.values, outputs, atol=1e-6)
     settle(qtbot, panel.window())
-    assert panel.evidence.image.pixel(15, 15) != panel.evidence.image.pixel(8, 1)
+    assert panel.reading.evidence.image.pixel(15, 15) != panel.reading.evidence.image.pixel(8, 1)
     QTest.keyClick(panel.pad, Qt.Key.Key_Delete)
-    assert panel.bars.values is panel.received.image is panel.evidence.image is None
+    assert panel.reading.bars.values is panel.reading.evidence.image is None
 
 
 def test_the_answer_comes_in_mid_stroke_and_from_a_finger(qtbot, panel):
@@ -89,9 +98,9 @@ def test_the_answer_comes_in_mid_stroke_and_from_a_finger(qtbot, panel):
 
 
 def test_dots_stray_taps_and_strokes_off_the_sheet(panel):
-    drag(panel.pad, [(190, 190), (191, 192)])
-    assert "dot" in panel.answer.remark.text()
-    assert np.count_nonzero(pixels(panel) > 0) <= 4
+    drag(panel.pad, [(290, 290), (291, 292)])
+    assert "dot" in panel.reading.answer.remark.text()
+    assert answer(panel) == "" and panel.reading.bars.values is None
     draw(panel, SEVEN, (10, 10), 60)
     with_tap = pixels(panel)
     click(named(panel, "Clear"))
@@ -104,7 +113,7 @@ def test_dots_stray_taps_and_strokes_off_the_sheet(panel):
 def test_erasing_and_undoing(panel):
     draw(panel, SEVEN)
     seven = pixels(panel)
-    click(named(panel, "Eraser"))
+    choose(panel, "eraser")
     drag(panel.pad, [(10, 190), (20, 190)])  # meets nothing, so there is nothing to undo
     drag(panel.pad, [(60, 100), (190, 100)])
     assert len(panel.pad.strokes) == 2
@@ -122,7 +131,7 @@ def test_erasing_and_undoing(panel):
 
 def test_without_normalising_the_ink_stays_where_it_was_drawn(panel):
     draw(panel, SEVEN, (10, 10), 60)
-    click(named(panel, "Normalise"), (8, 10))
+    choose(panel, "normalise")
     image = pixels(panel).reshape(16, 16)
     assert image[:8, :8].max() > 0.9
     assert image[8:].max() == image[:, 8:].max() == -1
@@ -130,7 +139,7 @@ def test_without_normalising_the_ink_stays_where_it_was_drawn(panel):
 
 def test_a_stored_digit_shows_its_label_and_cannot_leak_into_training(panel):
     draw(panel, SEVEN)
-    click(named(panel, "Random test digit"))
+    choose(panel, "randomImage")
     probe, data = panel.document.view.probe, panel.document.checkpoint.data
     assert probe.stored_row in data.rows["test"]
     assert panel.pad.note == f"Test image · true label {probe.answer:.0f}"
@@ -151,32 +160,32 @@ def test_a_correction_is_learned_without_wrecking_the_rest(qtbot, panel):
     correct(panel, 0)
     assert document.checkpoint.data.own.targets[:, 0].tolist() == [0]
     assert len(panel.pad.strokes) == 2
-    click(named(panel, "Learn them"))
+    click(named(panel.reading, "Learn them"))
     settle(qtbot, panel.window())
     assert answer(panel) == "0"
     assert document.scores["test"].accuracy > before - 0.01
 
 
 def test_own_samples_can_be_seen_removed_and_brought_back(panel):
-    document, menu = panel.document, panel.own.findChild(QMenu)
+    document, menu = panel.document, panel.reading.own.findChild(QMenu)
 
-    def choose(text):
+    def pick(text):
         menu.aboutToShow.emit()
         next(action for action in menu.actions() if action.text() == text).trigger()
 
     for digit, key in (SEVEN, "1"), (FOUR, "9"):
         document.view.set_probe(None)
         draw(panel, digit)
-        QTest.keyClicks(panel.bars, key)
-    assert named(panel, "Own samples").text() == "2 own samples"
-    choose("Labelled 1")
+        QTest.keyClicks(panel.reading.bars, key)
+    assert named(panel.reading, "Own samples").text() == "2 own samples"
+    pick("Labelled 1")
     assert (answer(panel), panel.pad.note) == ("7", "Own sample · true label 1")
-    choose("Remove this one")
+    pick("Remove this one")
     assert document.checkpoint.data.own.targets[:, 0].tolist() == [9]
-    choose("Remove all")
+    pick("Remove all")
     assert document.checkpoint.data.own is None
     document.undo()
-    assert named(panel, "Own samples").text() == "1 own sample"
+    assert named(panel.reading, "Own samples").text() == "1 own sample"
 
 
 def test_the_strip_boxes_and_reads_each_digit(qtbot, panel):
@@ -185,13 +194,14 @@ def test_the_strip_boxes_and_reads_each_digit(qtbot, panel):
     for left, digit in (100, FOUR), (20, SEVEN), (190, ZERO):
         draw(panel, digit, (left, 60), 80)
     assert [box.text for box in panel.pad.boxes] == ["7", "4", "0"]
-    assert (answer(panel), panel.answer.remark.text()) == ("0", "7 4 0")
+    code = panel.window().findChild(QLabel, "predictedCode")
+    assert (answer(panel), code.text(), code.isVisible()) == ("0", "740", True)
     panel.grab()
 
 
 def test_the_drawing_comes_along_to_the_convolution(panel):
     draw(panel, FOUR)
-    click(named(panel, "Try convolution"))
+    choose(panel, "tryConvolution")
     assert panel.document.network.layers[1].kind == "convolution"
     assert answer(panel) == "4"
 
@@ -230,7 +240,7 @@ def test_any_classes_with_their_own_names(qtbot, panel, classes):
     panel.grab()
     assert panel.width() <= width
     if classes:
-        winner = int(panel.bars.values.argmax())
+        winner = int(panel.reading.bars.values.argmax())
         assert answer(panel) == classes[winner]
         correct(panel, winner)
         assert panel.document.checkpoint.data.own.targets[:, 0].tolist() == [winner]
@@ -269,7 +279,7 @@ def test_the_note_on_unfamiliar_drawings_is_current_at_release(open_window, exam
     for drawing, unfamiliar in (dash, True), (SEVEN, False), (plus, True), (FOUR, False):
         assert not note.isVisible()
         draw(panel, drawing)
-        assert note.isVisible() == panel.unfamiliar.nearest.isVisible() == unfamiliar
+        assert note.isVisible() == panel.reading.unfamiliar.nearest.isVisible() == unfamiliar
         assert panel.pad.size() == size
         QTest.keyClick(panel.pad, Qt.Key.Key_Delete)
     draw(panel, plus)
@@ -285,3 +295,82 @@ def test_the_window_predicts_a_folder_of_pictures(qtbot, panel, tmp_path, monkey
     panel.window().findChild(QAction, "predictFolderAction").trigger()
     qtbot.waitUntil((tmp_path / "answers.csv").exists)
     assert "\nseven.png,7," in (tmp_path / "answers.csv").read_text(encoding="utf-8-sig")
+
+
+def test_after_a_rest_the_canvas_starts_afresh_visibly_and_undoably(panel):
+    three = strokes_of(dict(DIGITS)[3])
+    for digit, name in (SEVEN, "7"), ([[(0.3, 0), (0.3, 1)]], "1"), (FOUR, "4"):
+        click(named(panel, "Clear"))
+        draw(panel, three)
+        before = panel.pad.grab().toImage()
+        rest(panel)
+        click(panel.pad, (300, 300))  # a tap changes nothing
+        assert answer(panel) == "3" and panel.pad.grab().toImage() != before and "afresh" in panel.pad.caption
+        draw(panel, digit)
+        assert (answer(panel), len(panel.pad.strokes)) == (name, len(digit))
+        for _ in digit:
+            click(named(panel, "Undo stroke"))
+        assert (answer(panel), panel.pad.is_stale) == ("3", False)
+        for _ in digit:
+            click(named(panel, "Redo stroke"))
+        assert answer(panel) == name
+
+
+def test_a_slow_writer_keeps_every_stroke(panel):
+    for digit, shape in DIGITS:
+        click(named(panel, "Clear"))
+        for stroke in strokes_of(shape):
+            draw(panel, [stroke], size=200)
+            rest(panel)
+        assert len(panel.pad.strokes) == shape.count("|") + 1, (digit, shape)
+
+
+def test_an_untrained_network_says_so_and_nothing_moves(qtbot, panel):
+    window = panel.window()
+    note, parts = window.findChild(QWidget, "untrainedNote"), (panel.pad, panel.reading, panel.reading.bars)
+    places = [part.geometry() for part in parts]
+    draw(panel, SEVEN)
+    assert not note.isVisible()
+    panel.document.reset()
+    settle(qtbot, window)
+    assert note.isVisible() and "sure" not in panel.reading.answer.remark.text()
+    panel.document.step()
+    settle(qtbot, window)
+    assert not note.isVisible() and [part.geometry() for part in parts] == places
+
+
+def test_canvas_undo_stays_within_the_project(panel):
+    draw(panel, FOUR)
+    click(named(panel, "Undo stroke"))
+    panel.window().open_example("convolution")
+    QTest.keyClick(panel.pad, Qt.Key.Key_Backspace)
+    QTest.keySequence(panel.pad, QKeySequence("Ctrl+Y"))
+    assert not panel.pad.strokes
+
+
+def test_mouse_moves_are_merged_only_in_drags_elsewhere(panel):
+    window, merging = panel.window(), Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents
+    for widget in panel.pad, panel.reading.answer:
+        place = widget.mapTo(window, widget.rect().center())
+        QTest.mousePress(window.windowHandle(), Qt.MouseButton.LeftButton, pos=place)
+        assert QCoreApplication.testAttribute(merging) == (widget is not panel.pad)
+        QTest.mouseRelease(window.windowHandle(), Qt.MouseButton.LeftButton, pos=place)
+        assert not QCoreApplication.testAttribute(merging)
+
+
+def test_a_picture_on_the_command_line_is_read(open_window, tmp_path):
+    seven = photograph([written(strokes_of(dict(DIGITS)[7]))], "ruled", np.random.default_rng(0))
+    Image.fromarray(seven).save(tmp_path / "photo.png")
+    panel = open_window(str(tmp_path / "photo.png")).workspace.panel("canvas")
+    assert (answer(panel), panel.pad.note) == ("7", "Your picture")
+
+
+def test_measuring_a_large_set_of_images_does_not_hold_up_the_pen(qtbot, panel):
+    digits = panel.document.checkpoint.data.dataset
+    own = Dataset("scans", digits.schema, digits.inputs[:600], digits.targets[:600])
+    panel.document.edit("Data", lambda now: edits.with_data(now, PreparedData(own)))
+    note = panel.window().findChild(QWidget, "unfamiliarNote")
+    draw(panel, [[(0, 0.5), (1, 0.5)]])
+    assert answer(panel) and not note.isVisible()
+    settle(qtbot, panel.window())
+    assert note.isVisible()

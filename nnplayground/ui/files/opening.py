@@ -25,15 +25,17 @@ from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.text import plain_menu_text, plain_tip
 
 
-def open_source(source: str | None) -> tuple[Project, Path | None]:
-    """What a new window starts with: an example, a project with its path, or a network for a data file."""
+def open_source(source: str | None) -> tuple[Project, Path | None, Image.Image | None]:
+    """What a new window starts with: an example, a project and its path, a network for data, or a picture."""
     source = source or START_UP_EXAMPLE
     if source in EXAMPLES or not os.access(source, os.F_OK):
-        return recipes.open_model(source), None
+        return recipes.open_model(source), None, None
     if is_project(Path(source)):
-        return recipes.open_model(source), Path(source).absolute()
+        return recipes.open_model(source), Path(source).absolute(), None
+    if is_picture(Path(source)):
+        return recipes.open_model(START_UP_EXAMPLE), None, open_picture(Path(source))
     dataset = recipes.open_dataset(source)
-    return Project(dataset.name, recipes.starter(dataset)), None
+    return Project(dataset.name, recipes.starter(dataset)), None, None
 
 
 @dataclass(frozen=True)

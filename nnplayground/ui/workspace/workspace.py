@@ -25,7 +25,7 @@ from nnplayground.ui.workspace.tabs import Tabs
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 MARGINS = {"input": 12, "answer": GRID // 2, "activation": GRID, "tabs": GRID}
 STAGE_SHARE = 0.64  # of the height
-UNDER_CANVAS, BESIDE_BOUNDARY = 64, 108  # how much taller and wider than their squares those areas are
+UNDER_CANVAS, BESIDE_BOUNDARY = 38, 108  # how much taller and wider than their squares those areas are
 
 
 class Workspace(QWidget):

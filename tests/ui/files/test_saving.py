@@ -129,5 +129,5 @@ def test_a_source_is_told_by_its_content(tmp_path):
     api.load("xor").save(tmp_path / "no ending")
     assert open_source(str(tmp_path / "no ending"))[1] == tmp_path / "no ending"
     (tmp_path / "t.csv").write_text("a;label\n1,5;x\n2,5;y\n3,5;x\n")
-    project, path = open_source(str(tmp_path / "t.csv"))
+    project, path, _ = open_source(str(tmp_path / "t.csv"))
     assert path is None and project.current.data.dataset.inputs.tolist() == [[1.5], [2.5], [3.5]]

@@ -36,7 +36,9 @@ LEAST_SIDE, TOOLS_HEIGHT, GAP = 190, 30, 8
 
 
 class CanvasPanel(Panel):
-    watches = Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.PROBE | Change.RUNNING
+    watches = (
+        Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.PROBE | Change.RUNNING | Change.DISPLAY
+    )
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -90,14 +92,16 @@ class CanvasPanel(Panel):
             classes = now.data.dataset.as_labelled.schema.classes
             pad.takes_digits = all(len(name) == 1 for name in classes)
             pad.is_strip &= pad.takes_digits
-            is_ours = probe.row is self._pixels if probe else self._is_reporting or Change.PROBE not in changes
+            is_ours = (
+                probe.row is self._pixels if probe else self._is_reporting or Change.PROBE not in changes
+            )
             if not is_ours:
                 self._digits, self._pixels = [], None
                 pad.wipe(*(() if probe is None else (digit_image(probe.row), self._origin(probe))))
             convolves = any(layer.spec.shares_weights for layer in now.network.layers)
             self.tools.convolution.setVisible(pad.takes_digits and not convolves)
             self.tools.random.setVisible(len(now.data.dataset) > 0)
-            self.tools.refresh()
+            self.tools.refresh(self.document.view.display.editing_aids)
         self.reading.refresh(changes, self._read_strip(), is_dot(pad.strokes))
 
     def _arrange(self) -> None:

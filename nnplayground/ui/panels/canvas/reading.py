@@ -47,7 +47,7 @@ class Reading(QWidget):
         self.answer, self.bars, self.evidence = Answer(), Bars(), Evidence()
         self.own = OwnSamples(document)
         self.unfamiliar = Unfamiliar(document, lambda: document.announce(Change.RUNNING))
-        self.untrained = label(tr("This network is untrained. Press Train."), "warning", wrap=True)
+        self.untrained = label(tr("This network is untrained. Press Train."), "strong", wrap=True)
         self.untrained.setObjectName("untrainedNote")
         self.untrained.setAlignment(CENTRE)
         self._evidence_job = ThrottledJob(
@@ -67,20 +67,31 @@ class Reading(QWidget):
         return QSize(theme.px(LEAST_WIDTH), 0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        self.bars.zoom = 1.4 if self.height() > theme.px(560) else 1.0
         margin = max((self.width() - theme.px(WIDEST)) // 2, theme.GRID)
         self._parts.setContentsMargins(margin, 2, margin, 2)
         foot = min(max(theme.px(FOOT), self.height() // 5), self.height() // 4)
         self._foot.setFixedHeight(foot)
-        spare = self.height() - foot - theme.px(28 + 10 * 15) - 10  # after the least that ten bars need
+        spare = (
+            self.height() - foot - theme.px(28 * (not self.own.isHidden()) + 10 * 15) - 10
+        )  # after the least that ten bars need
         self.answer.setFixedHeight(max(min(self.height() // 4, spare), theme.px(52)))
 
     def refresh(self, changes: Change, code: Sequence[str], is_dot: bool) -> None:
         """`code` is the answer for each digit of a postcode."""
         now, view = self._document.checkpoint, self._document.view
         classes, signals, untrained = now.encoder.schema.classes, view.trace, is_untrained(now)
+        if Change.THEME in changes:
+            for note in self.unfamiliar.note, self.untrained:
+                note.setStyleSheet(f"color: {theme.colours().warning}; font-size: {theme.px(12)}px")
         if changes not in LIVE:
             self.own.refresh()
+            self.own.setVisible(view.display.editing_aids)
             self.unfamiliar.refresh()
+            self._arrange()
             self.bars.truth = self.own.label_of_probe()
             if view.probe and view.probe.stored_row is not None and view.probe.answer is not None and classes:
                 self.bars.truth = int(view.probe.answer)

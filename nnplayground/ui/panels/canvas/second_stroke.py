@@ -11,6 +11,7 @@ from nnplayground.ui.panels.canvas.strokes import Strokes, size_of, subdivided, 
 REACH = 0.3  # of the drawing's size
 STRAIGHT = 0.2  # how far a straight stroke may stray from its chord, as a share of that
 SMALL = 0.4  # of the drawing's size: no one writes the next digit that much smaller, on top of the last
+LENIENT = 1.3  # a flat stroke is no digit by itself, so the whole may be a little unfamiliar
 
 
 def completes(old: Strokes, new: Floats, strangeness: Callable[[Floats], float | None]) -> bool:
@@ -21,13 +22,16 @@ def completes(old: Strokes, new: Floats, strangeness: Callable[[Floats], float |
     gap = min(np.linalg.norm(ink - point, axis=1).min() for point in points[:: 1 + len(points) // 50])
     if gap > REACH * size:
         return False
-    across, down = np.ptp(new, axis=0)
-    if across > 1.5 * down or size_of(new) < SMALL * size:  # a crossbar, a hat or a foot
+    if size_of(new) < SMALL * size:
         return True
+    across, down = np.ptp(new, axis=0)
+    is_flat = across > 1.5 * down  # a crossbar, a hat or a foot
     images = (ink_strokes(part) for part in (old, (new,), (*old, new)))
     first, second, both = (None if image is None else strangeness(image) for image in images)
     if first is None or second is None or both is None:
-        return _is_straight(new) and len(old) == 1
+        return is_flat or (_is_straight(new) and len(old) == 1)
+    if is_flat and both < max(first, LENIENT):
+        return True
     if _is_straight(new):  # the stem of a 4, or else a 1
         return both < min(1.5 * first, 1)
     return both < 1 < max(first, second) or both < 0.5 * max(first, second)

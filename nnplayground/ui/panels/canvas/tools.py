@@ -64,7 +64,7 @@ class Tools(QWidget):
         self.setLayout(row(self.clear, self.undo, self.redo, STRETCH, self.strip, self.more, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
-    def refresh(self) -> None:
+    def refresh(self, with_aids: bool) -> None:
         pad = self._pad
         self.clear.setEnabled(bool(pad.strokes) or pad.picture is not None)
         self.undo.setEnabled(bool(pad.earlier))
@@ -73,9 +73,10 @@ class Tools(QWidget):
         self.eraser.setChecked(self.eraser.isChecked() and bool(pad.strokes))
         self.normalise.setVisible(not pad.is_strip)
         self.strip.setChecked(pad.is_strip)
-        if self.strip.isHidden() == pad.takes_digits:
-            self.strip.setVisible(pad.takes_digits)
-            self.fit_labels()
+        for tool, wanted in (self.strip, pad.takes_digits), (self.redo, with_aids):
+            if tool.isHidden() == wanted:
+                tool.setVisible(wanted)
+                self.fit_labels()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.fit_labels()

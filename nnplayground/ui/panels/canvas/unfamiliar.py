@@ -55,7 +55,7 @@ class Unfamiliar(QWidget):
         self._index: TrainingImages | None = None
         self._judged: tuple[Probe | None, PreparedData | None] = None, None
         self.familiarity: Familiarity | None = None  # of the input, unless that is a stored image
-        self.note = label(tr("Unlike anything it was trained on"), "warning", wrap=True)
+        self.note = label(tr("Unlike anything it was trained on"), "strong", wrap=True)
         self.note.setObjectName("unfamiliarNote")
         self.note.setAlignment(CENTRE)
         self.note.setToolTip(tr("A network must pick one of its classes, so it can be sure and still wrong."))
