@@ -177,7 +177,7 @@ def test_own_samples_can_be_seen_removed_and_brought_back(panel):
         document.view.set_probe(None)
         draw(panel, digit)
         QTest.keyClicks(panel.reading.bars, key)
-    assert named(panel.reading, "Own samples").text() == "2 own samples"
+    assert named(panel.reading, "Own samples").text() == "2 samples"
     pick("Labelled 1")
     assert (answer(panel), panel.pad.note) == ("7", "Own sample · true label 1")
     pick("Remove this one")
@@ -185,7 +185,7 @@ def test_own_samples_can_be_seen_removed_and_brought_back(panel):
     pick("Remove all")
     assert document.checkpoint.data.own is None
     document.undo()
-    assert named(panel.reading, "Own samples").text() == "1 own sample"
+    assert named(panel.reading, "Own samples").text() == "1 sample"
 
 
 def test_the_strip_boxes_and_reads_each_digit(qtbot, panel):

@@ -1,6 +1,6 @@
 """The network's answer, as large as its room allows, over a short remark."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
@@ -43,9 +43,6 @@ class Answer(QWidget):
         self.remark = Readout("muted", CENTRE)
         self.remark.setObjectName("answerRemark")
         self.setLayout(column(self.name, self.code, self.remark, spacing=0, stretch={0: 1, 1: 1}))
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(0, theme.px(52))
 
     def present(self, name: str, remark: str, code: str = "", doubtful: bool = False) -> None:
         """A postcode takes the place of the single name."""

@@ -32,11 +32,13 @@ class Evidence(Picture):
             return
         colours, line = theme.colours(), theme.px(18)
         side = int(min(box.height(), 0.45 * box.width())) // IMAGE_SIDE * IMAGE_SIDE
-        painter.drawImage(QRect(0, (self.height() - side) // 2, side, side), self.image)
+        legend = (tr("ink for"), colours.positive), (tr("ink against"), colours.negative)
         painter.setFont(theme.font(13 if side > 100 else 11))
-        text = QRectF(side + 10, box.center().y() - 1.5 * line, box.width() - side - 10, line)
-        write(painter, text, tr("Ink that speaks"), colours.muted)
-        for words, colour in (tr("for it"), colours.positive), (tr("against it"), colours.negative):
+        words_width = max(painter.fontMetrics().horizontalAdvance(words) for words, _ in legend)
+        left = max(self.width() - side - words_width - theme.px(24), 0) // 2
+        painter.drawImage(QRect(left, (self.height() - side) // 2, side, side), self.image)
+        text = QRectF(left + side + 10, box.center().y() - 2 * line, box.width() - left - side - 10, line)
+        for words, colour in legend:
             text.translate(0, line)
             dot(painter, QPointF(text.left() + theme.px(4), text.center().y()), colour, 4)
             write(painter, text.adjusted(theme.px(13), 0, 0, 0), words, colours.muted)

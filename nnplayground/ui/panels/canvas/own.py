@@ -15,7 +15,6 @@ from nnplayground.document.stop_rules import own_samples_learned
 from nnplayground.explain.leaks import held_out_part
 from nnplayground.i18n import ngettext, tr
 from nnplayground.project import edits
-from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import digit_image
 from nnplayground.ui.charts.painting import CENTRE
 from nnplayground.ui.text import plain_menu_text
@@ -49,7 +48,8 @@ class OwnSamples(QWidget):
             named=True,
         )
         self._learn.setObjectName("learnOwnSamples")
-        self._list.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+        for tool in self._list, self._learn:
+            tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
         self._learn.setText(tr("Learn"))
         self.setLayout(row(self._hint, self._list, self._learn, spacing=0, stretch={0: 1}))
 
@@ -61,14 +61,13 @@ class OwnSamples(QWidget):
     def refresh(self) -> None:
         own, probe = self._data.own, self._document.view.probe
         correctable = probe is not None and probe.stored_row is None and bool(self._data.schema.classes)
-        self.setFixedHeight(theme.px(28))
         self._hint.setText(tr("Wrong? Click the right bar.") if correctable else "")
         self._hint.setVisible(own is None)
         self._list.setVisible(own is not None)
         self._learn.setVisible(own is not None)
         self._learn.setEnabled(not self._document.running)
         if own is not None:
-            counted = ngettext("{count:,} own sample", "{count:,} own samples", len(own))
+            counted = ngettext("{count:,} sample", "{count:,} samples", len(own))
             self._list.setText(counted.format(count=len(own)))
 
     def _start_learning(self) -> None:

@@ -33,7 +33,7 @@ class Pad(Sheet):
     pen_wanted = Signal()
 
     def __init__(self, may_be_finished: Callable[[], bool], completes: Callable[[Strokes, Floats], bool]):
-        """After a rest, these say whether to start afresh, and whether a stroke belongs to the old drawing."""
+        """After a rest, these say whether to start afresh, and whether a stroke joins the old drawing."""
         super().__init__()
         self.setObjectName("digitCanvas")
         tip = tr("Draw here. Backspace takes back a stroke and Delete clears.")

@@ -91,7 +91,8 @@ class CanvasPanel(Panel):
         if changes not in LIVE:
             classes = now.data.dataset.as_labelled.schema.classes
             pad.takes_digits = all(len(name) == 1 for name in classes)
-            pad.is_strip &= pad.takes_digits
+            pad.offers_strip = pad.takes_digits and not now.data.schema.reconstructs
+            pad.is_strip &= pad.offers_strip
             is_ours = (
                 probe.row is self._pixels if probe else self._is_reporting or Change.PROBE not in changes
             )
@@ -99,7 +100,7 @@ class CanvasPanel(Panel):
                 self._digits, self._pixels = [], None
                 pad.wipe(*(() if probe is None else (digit_image(probe.row), self._origin(probe))))
             convolves = any(layer.spec.shares_weights for layer in now.network.layers)
-            self.tools.convolution.setVisible(pad.takes_digits and not convolves)
+            self.tools.convolution.setVisible(pad.offers_strip and not convolves)
             self.tools.random.setVisible(len(now.data.dataset) > 0)
             self.tools.refresh(self.document.view.display.editing_aids)
         self.reading.refresh(changes, self._read_strip(), is_dot(pad.strokes))

@@ -20,9 +20,10 @@ from nnplayground.ui.charts.painting import CENTRE
 from nnplayground.ui.panels.canvas.answer import Answer
 from nnplayground.ui.panels.canvas.evidence import Evidence
 from nnplayground.ui.panels.canvas.own import OwnSamples
+from nnplayground.ui.panels.canvas.reconstruction import Reconstruction
 from nnplayground.ui.panels.canvas.unfamiliar import Unfamiliar
-from nnplayground.ui.widgets.bars import Bars
-from nnplayground.ui.widgets.controls import column, label
+from nnplayground.ui.widgets.bars import LEAST_ROW, Bars
+from nnplayground.ui.widgets.controls import label
 
 LEAST_WIDTH, WIDEST, FOOT = 150, 440, 84
 
@@ -54,13 +55,12 @@ class Reading(QWidget):
             document, lambda: evidence_job(*self._question), self.evidence.present
         )
         self.bars.chosen.connect(self.own.add_probe)
+        self.reconstruction = Reconstruction()
         self._foot = QStackedWidget()
         for page in self.evidence, self.unfamiliar, self.untrained:
             self._foot.addWidget(page)
-        for part in self.answer, self.bars, self._foot:
-            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._parts = column(self.answer, self.bars, self.own, self._foot, spacing=2, stretch={1: 1})
-        self.setLayout(self._parts)
+        for part in self.answer, self.bars, self.own, self._foot, self.reconstruction:
+            part.setParent(self)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
 
     def sizeHint(self) -> QSize:
@@ -71,30 +71,41 @@ class Reading(QWidget):
 
     def _arrange(self) -> None:
         self.bars.zoom = 1.4 if self.height() > theme.px(560) else 1.0
-        margin = max((self.width() - theme.px(WIDEST)) // 2, theme.GRID)
-        self._parts.setContentsMargins(margin, 2, margin, 2)
+        width = min(self.width() - 2 * theme.GRID, theme.px(WIDEST))
+        own = 0 if self.own.isHidden() else theme.px(28)
         foot = min(max(theme.px(FOOT), self.height() // 5), self.height() // 4)
-        self._foot.setFixedHeight(foot)
-        spare = (
-            self.height() - foot - theme.px(28 * (not self.own.isHidden()) + 10 * 15) - 10
-        )  # after the least that ten bars need
-        self.answer.setFixedHeight(max(min(self.height() // 4, spare), theme.px(52)))
+        rest = self.height() - own - foot
+        answer = max(min(self.height() // 4, rest - theme.px(10 * LEAST_ROW + 4)), theme.px(52))
+        left, top = (self.width() - width) // 2, answer
+        self.answer.setGeometry(0, 0, self.width(), answer - 4)
+        for part, height in (self.bars, rest - answer), (self.own, own), (self._foot, foot):
+            part.setGeometry(left, top, width, height)
+            top += height
+        self.reconstruction.setGeometry(self.rect().adjusted(theme.GRID, 0, -theme.GRID, 0))
 
     def refresh(self, changes: Change, code: Sequence[str], is_dot: bool) -> None:
         """`code` is the answer for each digit of a postcode."""
         now, view = self._document.checkpoint, self._document.view
         classes, signals, untrained = now.encoder.schema.classes, view.trace, is_untrained(now)
+        draws = now.encoder.schema.reconstructs
         if Change.THEME in changes:
             for note in self.unfamiliar.note, self.untrained:
                 note.setStyleSheet(f"color: {theme.colours().warning}; font-size: {theme.px(12)}px")
         if changes not in LIVE:
             self.own.refresh()
-            self.own.setVisible(view.display.editing_aids)
+            self.reconstruction.setVisible(draws)
+            for part in self.answer, self.bars, self._foot:
+                part.setVisible(not draws)
+            self.own.setVisible(view.display.editing_aids and not draws)
             self.unfamiliar.refresh()
             self._arrange()
             self.bars.truth = self.own.label_of_probe()
             if view.probe and view.probe.stored_row is not None and view.probe.answer is not None and classes:
                 self.bars.truth = int(view.probe.answer)
+        if draws:
+            self._evidence_job.cancel()
+            self.reconstruction.present(view.snapshot)
+            return
         outputs = None if signals is None else now.encoder.decode(signals.outputs)[0]
         self.bars.names, self.bars.values = classes, outputs if classes else None
         self.bars.are_shares = now.network.layers[-1].activation == "softmax"

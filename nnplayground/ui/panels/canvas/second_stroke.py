@@ -24,6 +24,8 @@ def completes(old: Strokes, new: Floats, strangeness: Callable[[Floats], float |
         return False
     if size_of(new) < SMALL * size:
         return True
+    if len(old) == 1 and _is_straight(old[0]) and size_of(*old) < 0.6 * size:  # the neck of a 5
+        return True
     across, down = np.ptp(new, axis=0)
     is_flat = across > 1.5 * down  # a crossbar, a hat or a foot
     images = (ink_strokes(part) for part in (old, (new,), (*old, new)))

@@ -33,7 +33,7 @@ class Sheet(QWidget):
         self.replaced: Strokes = ()  # the drawing before, for as long as the stroke that replaces it lasts
         self.is_stale = False  # the pen has rested, so the next stroke starts a new drawing
         self.erasing = self.is_strip = False
-        self.is_normalised = self.takes_digits = True
+        self.is_normalised = self.takes_digits = self.offers_strip = True
         self.boxes: tuple[Box, ...] = ()
         self.picture: QImage | None = None  # shown in place of strokes
         self.note = ""  # under the picture

@@ -29,7 +29,7 @@ class Tools(QWidget):
         self.strip.setCheckable(True)
         self.more = IconButton("chevron-down", tr("More"), tr("The eraser, stored images and more."))
         self.more.setAccessibleName(tr("More canvas tools"))
-        self.more.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # the chevron follows the word
+        self.more.setText(tr("More ▾"))
         self._menu = QMenu(self, toolTipsVisible=True)
         self.more.setMenu(self._menu)
         self.more.setPopupMode(IconButton.ToolButtonPopupMode.InstantPopup)
@@ -73,7 +73,7 @@ class Tools(QWidget):
         self.eraser.setChecked(self.eraser.isChecked() and bool(pad.strokes))
         self.normalise.setVisible(not pad.is_strip)
         self.strip.setChecked(pad.is_strip)
-        for tool, wanted in (self.strip, pad.takes_digits), (self.redo, with_aids):
+        for tool, wanted in (self.strip, pad.offers_strip), (self.redo, with_aids):
             if tool.isHidden() == wanted:
                 tool.setVisible(wanted)
                 self.fit_labels()
@@ -84,7 +84,9 @@ class Tools(QWidget):
     def fit_labels(self) -> None:
         shown = [tool for tool in self._buttons.values() if not tool.isHidden()]
         for tool in shown:
-            tool.setToolButtonStyle(LABELLED)
+            tool.setToolButtonStyle(
+                Qt.ToolButtonStyle.ToolButtonTextOnly if tool in (self.strip, self.more) else LABELLED
+            )
         for tool in shown[:0:-1]:
             if sum(each.sizeHint().width() for each in shown) > self.width():
                 tool.setToolButtonStyle(BARE)
