@@ -119,6 +119,13 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
         choices=("answers", "blanks"),
         help=tr("write one worked training step instead, as .pdf or .tex"),
     )
+    marks = command("marks", _marks, tr("mark a folder of handed-in work, as CSV"))
+    marks.add_argument("folder", metavar="FOLDER", type=Path)
+    marks.add_argument("--lesson", metavar="FILE.toml", type=Path, help=tr("the teacher's copy"))
+    marks.add_argument("-o", "--output", metavar="FILE.csv", type=Path, help=tr("write the table to a file"))
+    copy = command("student-copy", _student_copy, tr("write a lesson in one file, without its solutions"))
+    copy.add_argument("lesson", metavar="FILE.toml", type=Path)
+    copy.add_argument("out", metavar="OUT.nnlesson", type=Path)
     return parser, list(commands.choices)
 
 
@@ -297,6 +304,26 @@ def _predict(options: argparse.Namespace) -> None:
     checkpoint = api.load(options.model).checkpoint
     notes = write_predictions(checkpoint, Path(options.file), sys.stdout, sheet=options.sheet)
     print(*notes, sep="\n", end="\n" * bool(notes), file=sys.stderr)
+
+
+def _marks(options: argparse.Namespace) -> int:
+    from nnplayground.lessons.marking import mark_folder
+
+    with progress_bar(tr("marking")) as report:
+        marks = mark_folder(options.folder, options.lesson, report)
+    if marks.sheets and options.output:
+        marks.save(options.output)
+    elif marks.sheets:
+        print(marks.csv(), end="")
+    print(*marks.remarks(), sep="\n", file=sys.stderr)
+    return 0 if marks.sheets else 1
+
+
+def _student_copy(options: argparse.Namespace) -> None:
+    from nnplayground.lessons.reading import open_lesson
+    from nnplayground.lessons.student_copy import save_student_copy
+
+    save_student_copy(open_lesson(options.lesson), options.out)
 
 
 def _export(options: argparse.Namespace) -> None:

@@ -1,40 +1,103 @@
-"""What a lesson can check about the playground. One table; a lesson file only names its entries."""
+"""What a lesson can check about the playground. A lesson file only names the entries of MEASURES."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+from typing import Any
 
-from nnplayground.data.splitting import PARTS, Part
-from nnplayground.engine.inference import Trace, classes_of
+import numpy as np
+
+from nnplayground.data.dataset import Dataset, Indices
+from nnplayground.data.prepared import PreparedData
+from nnplayground.data.splitting import Part
+from nnplayground.engine.inference import Trace, classes_of, predict, trace
 from nnplayground.engine.settings import SETTINGS
+from nnplayground.explain.plane import encode
 from nnplayground.explain.selection import Spot
-from nnplayground.explain.tried import Tried
+from nnplayground.i18n import N_
+from nnplayground.lessons.progress import WindowState
 from nnplayground.project.checkpoint import Checkpoint, Scores
 
 Value = float | str | bool
 
+CLASS_SAMPLE = 300  # training rows on which the predicted classes are counted
+
 
 @dataclass(frozen=True)
 class Situation:
+    """All that a check can read. A hand-in holds `now` and `window`; the rest is worked out again."""
+
     now: Checkpoint
+    start: Checkpoint  # as the last step that starts afresh set it up
     scores: Scores  # empty while they are still being measured
-    trace: Trace | None = None  # of the probe
-    drawn: bool = False  # the probe is the learner's own, not a stored row
-    selection: Spot | None = None
-    tab: str = ""
-    pins: int = 0
-    tried: Tried = field(default_factory=Tried)
+    window: WindowState
+
+    @cached_property
+    def trace(self) -> Trace | None:
+        probe = self.window.probe
+        return None if probe is None else trace(self.now.network, encode(self.now, np.array([probe], float)))
+
+    @property
+    def neuron(self) -> Spot:
+        return (self.window.selection or Spot(1)).neuron
+
+    @cached_property
+    def predicted(self) -> Indices:
+        return classes_of(predict(self.now.network, self.now.sample(CLASS_SAMPLE)))
 
 
 @dataclass(frozen=True)
 class Measure:
     kind: type[Value]
+    title: str  # for true or false, the statement that it is true
     read: Callable[[Situation], Value | None]  # None where it does not apply
+    share: bool = False  # runs up to 1, and is shown in percent
+    scored: bool = False  # reads the scores
+    otherwise: str = ""  # for true or false, the statement that it is false
 
 
-def _score(part: Part, figure: str, situation: Situation) -> float | None:
-    score = situation.scores.get(part)
-    return None if score is None else float(getattr(score, figure))
+@lru_cache(maxsize=2)
+def same_rows(one: Dataset, other: Dataset) -> bool:
+    """Up to rounding, since generated sets differ in their last bits from one computer to another."""
+    return one is other or (
+        one.test_rows == other.test_rows
+        and all(
+            mine.shape == theirs.shape and np.allclose(mine, theirs, atol=1e-6, equal_nan=True)
+            for mine, theirs in ((one.inputs, other.inputs), (one.targets, other.targets))
+        )
+    )
+
+
+def same_data(one: PreparedData | None, other: PreparedData | None) -> bool:
+    """The same rows in the same parts. Extra inputs and scaling belong to the network's design."""
+    if one is None or other is None:
+        return one is other
+    same_own = same_rows(one.own, other.own) if one.own and other.own else not (one.own or other.own)
+    return one.split == other.split and same_own and same_rows(one.dataset, other.dataset)
+
+
+def _of_data(read: Callable[[PreparedData], Value | None]) -> Callable[[Situation], Value | None]:
+    return lambda situation: None if situation.now.data is None else read(situation.now.data)
+
+
+def _score(part: Part, metric: str, title: str) -> Measure:
+    def read(situation: Situation) -> float | None:
+        score = situation.scores.get(part)
+        return None if score is None else float(getattr(score, metric))
+
+    return Measure(float, title, read, share=metric == "accuracy", scored=True)
+
+
+def _gap(metric: str, larger: Part, smaller: Part, title: str) -> Measure:
+    def read(situation: Situation) -> float | None:
+        one, other = (situation.scores.get(part) for part in (larger, smaller))
+        return float(getattr(one, metric) - getattr(other, metric)) if one and other else None
+
+    return Measure(float, title, read, share=metric == "accuracy", scored=True)
+
+
+def _flag(true: str, false: str, read: Callable[[Situation], Any]) -> Measure:
+    return Measure(bool, true, lambda situation: bool(read(situation)), otherwise=false)
 
 
 def _setting(name: str, situation: Situation) -> Value:
@@ -47,11 +110,26 @@ def _hidden_activation(situation: Situation) -> str | None:
     return None if not used else used.pop() if len(used) == 1 else "mixed"
 
 
-def _of_focus(signal: str, situation: Situation) -> float | None:
-    if situation.trace is None:
-        return None
-    neuron = (situation.selection or Spot(1)).neuron
-    return float(getattr(situation.trace, signal)[neuron.layer][0, neuron.unit])
+def _signal(name: str, situation: Situation) -> float | None:
+    neuron = situation.neuron
+    trace = situation.trace
+    return None if trace is None else float(getattr(trace, name)[neuron.layer][0, neuron.unit])
+
+
+def _bias(situation: Situation) -> float | None:
+    network, neuron = situation.now.network, situation.neuron
+    index = network.bias_index(neuron.layer, neuron.unit or 0)
+    return None if index is None else float(network.parameters[index])
+
+
+def _largest_weight(situation: Situation) -> float:
+    network = situation.now.network
+    return float(np.abs(network.parameters[: network.architecture.weight_count]).max(initial=0))
+
+
+def _input(index: int, situation: Situation) -> float | None:
+    probe = situation.window.probe or ()
+    return probe[index] if index < len(probe) else None
 
 
 def _answer(situation: Situation) -> str | None:
@@ -61,55 +139,124 @@ def _answer(situation: Situation) -> str | None:
     return data.schema.classes[int(classes_of(trace.outputs)[0])]
 
 
+def _by_class(read: Callable[[Indices, Indices], float], situation: Situation) -> float | None:
+    """`read` takes the true and the predicted classes of the first training rows."""
+    data = situation.now.data
+    if data is None or not data.schema.classes or not len(data.rows["train"]):
+        return None
+    return float(read(data.dataset.labels[data.rows["train"][:CLASS_SAMPLE]], situation.predicted))
+
+
+_class_count = partial(_by_class, lambda true, given: len(set(given)))
+_worst_class = partial(_by_class, lambda true, given: min(np.mean(given[true == c] == c) for c in set(true)))
+
+
 def _selected(situation: Situation) -> str:
-    spot = situation.selection
-    return (
-        "nothing"
-        if spot is None
-        else "layer"
-        if spot.unit is None
-        else "neuron"
-        if spot.is_neuron
-        else "link"
-    )
+    spot = situation.window.selection
+    if spot is None:
+        return "nothing"
+    return "layer" if spot.unit is None else "neuron" if spot.is_neuron else "link"
 
 
-def _stopped_early(situation: Situation) -> bool:
-    return any(mark.kind == "stopped-early" for mark in situation.now.curve.marks)
-
+# The names that `selected` and `activation` give, as they are shown.
+VALUE_TITLES = N_("nothing"), N_("layer"), N_("neuron"), N_("link"), N_("mixed")
 
 MEASURES: dict[str, Measure] = {
-    "data": Measure(str, lambda s: None if s.now.data is None else s.now.data.dataset.builtin),
-    "parameters": Measure(float, lambda s: s.now.network.parameter_count),
-    "hidden_layers": Measure(float, lambda s: len(s.now.network.layers) - 2),
-    "hidden_neurons": Measure(
-        float, lambda s: sum(shape.units for shape in s.now.network.architecture.shapes[1:-1])
+    "data": Measure(str, N_("data"), _of_data(lambda data: data.dataset.builtin)),
+    "data_unchanged": _flag(
+        N_("the data is the lesson's"),
+        N_("the data is changed"),
+        lambda s: same_data(s.now.data, s.start.data),
     ),
-    "neurons_off": Measure(float, lambda s: sum(len(layer.off) for layer in s.now.network.layers)),
-    "activation": Measure(str, _hidden_activation),
-    "output_activation": Measure(str, lambda s: s.now.network.layers[-1].activation),
-    "epochs_trained": Measure(float, lambda s: s.now.epochs),
-    "steps_trained": Measure(float, lambda s: s.now.progress.step),
-    "stopped_early": Measure(bool, _stopped_early),
+    "rows": Measure(float, N_("rows of data"), _of_data(lambda data: len(data.dataset))),
+    "train_rows": Measure(float, N_("training rows"), _of_data(lambda data: len(data.rows["train"]))),
+    "own_samples": Measure(float, N_("own samples"), _of_data(lambda data: len(data.own or ()))),
+    "extra_inputs": Measure(float, N_("extra inputs"), _of_data(lambda data: len(data.extras))),
+    "parameters": Measure(float, N_("parameters"), lambda s: s.now.network.parameter_count),
+    "hidden_layers": Measure(float, N_("hidden layers"), lambda s: len(s.now.network.layers) - 2),
+    "hidden_neurons": Measure(
+        float,
+        N_("hidden neurons"),
+        lambda s: sum(shape.units for shape in s.now.network.architecture.shapes[1:-1]),
+    ),
+    "neurons_off": Measure(
+        float, N_("neurons switched off"), lambda s: sum(len(layer.off) for layer in s.now.network.layers)
+    ),
+    "activation": Measure(str, N_("hidden activation"), _hidden_activation),
+    "output_activation": Measure(str, N_("output activation"), lambda s: s.now.network.layers[-1].activation),
+    "largest_weight": Measure(float, N_("largest weight"), _largest_weight),
+    "epochs_trained": Measure(float, N_("epochs trained"), lambda s: s.now.epochs),
+    "steps_trained": Measure(float, N_("steps trained"), lambda s: s.now.progress.step),
+    "rate": Measure(float, N_("learning rate in force"), lambda s: s.now.rate),
+    "stopped_early": _flag(
+        N_("training has stopped by itself"),
+        N_("training has not stopped by itself"),
+        lambda s: any(mark.kind == "stopped-early" for mark in s.now.curve.marks),
+    ),
+    "train_accuracy": _score("train", "accuracy", N_("training accuracy")),
+    "train_loss": _score("train", "loss", N_("training loss")),
+    "train_rmse": _score("train", "rmse", N_("training RMSE")),
+    "validation_accuracy": _score("validation", "accuracy", N_("validation accuracy")),
+    "validation_loss": _score("validation", "loss", N_("validation loss")),
+    "validation_rmse": _score("validation", "rmse", N_("validation RMSE")),
+    "test_accuracy": _score("test", "accuracy", N_("test accuracy")),
+    "test_loss": _score("test", "loss", N_("test loss")),
+    "test_rmse": _score("test", "rmse", N_("test RMSE")),
+    "accuracy_gap": _gap("accuracy", "train", "validation", N_("training minus validation accuracy")),
+    "loss_gap": _gap("loss", "validation", "train", N_("validation minus training loss")),
+    "classes_predicted": Measure(float, N_("classes predicted"), _class_count),
+    "worst_class_accuracy": Measure(float, N_("accuracy in the worst class"), _worst_class, share=True),
     **{
-        f"{part}_{figure}": Measure(float, partial(_score, part, figure))
-        for part in PARTS
-        for figure in ("accuracy", "loss", "rmse")
+        name: Measure(float if isinstance(allowed, tuple) else str, title, partial(_setting, name))
+        for name, (title, allowed) in SETTINGS.items()
     },
-    **{
-        name: Measure(float if isinstance(allowed, tuple) else str, partial(_setting, name))
-        for name, (_, allowed) in SETTINGS.items()
-    },
-    "z": Measure(float, partial(_of_focus, "z")),
-    "a": Measure(float, partial(_of_focus, "a")),
-    "answer": Measure(str, _answer),
-    "drawn": Measure(bool, lambda s: s.drawn),
-    "selected": Measure(str, _selected),
-    "selected_layer": Measure(float, lambda s: None if s.selection is None else s.selection.layer),
-    "tab": Measure(str, lambda s: s.tab),
-    "pins": Measure(float, lambda s: s.pins),
-    "map_dragged": Measure(bool, lambda s: s.tried.map_dragged),
-    "fooled": Measure(bool, lambda s: s.tried.fooled_by is not None),
-    "fooled_by": Measure(float, lambda s: s.tried.fooled_by),
-    "favourite_shown": Measure(bool, lambda s: s.tried.favourite_shown),
+    "z": Measure(float, N_("the neuron's sum z"), partial(_signal, "z")),
+    "a": Measure(float, N_("the neuron's output"), partial(_signal, "a")),
+    "bias": Measure(float, N_("the neuron's bias"), _bias),
+    "x1": Measure(float, N_("first input"), partial(_input, 0)),
+    "x2": Measure(float, N_("second input"), partial(_input, 1)),
+    "answer": Measure(str, N_("the network's answer"), _answer),
+    "drawn": _flag(N_("the input is your own"), N_("the input is from the data"), lambda s: s.window.drawn),
+    "clicked": _flag(
+        N_("you have placed the input with a click"),
+        N_("the input is not placed by you"),
+        lambda s: s.window.clicked,
+    ),
+    "hovering": _flag(
+        N_("the pointer is over the plot"), N_("the pointer is off the plot"), lambda s: s.window.hovering
+    ),
+    "selected": Measure(str, N_("selected"), _selected),
+    "selected_layer": Measure(
+        float, N_("selected layer"), lambda s: s.neuron.layer if s.window.selection else None
+    ),
+    "tab": Measure(str, N_("tab in front"), lambda s: s.window.tab),
+    "pins": Measure(float, N_("pinned runs"), lambda s: s.window.pins),
+    "map_dragged": _flag(
+        N_("you have dragged across the map"),
+        N_("the map is untouched"),
+        lambda s: s.window.tried.map_dragged,
+    ),
+    "fooled": _flag(
+        N_("the network was fooled"),
+        N_("the network was not fooled"),
+        lambda s: s.window.tried.fooled_by is not None,
+    ),
+    "fooled_by": Measure(float, N_("size of the change that fooled it"), lambda s: s.window.tried.fooled_by),
+    "favourite_shown": _flag(
+        N_("a neuron's favourite picture was shown"),
+        N_("no favourite picture was shown"),
+        lambda s: s.window.tried.favourite_shown,
+    ),
+    "landscape_mode": Measure(str, N_("view of the landscape"), lambda s: s.window.tried.landscape_mode),
+    "raced": _flag(
+        N_("a race was run"), N_("no race was run"), lambda s: s.window.tried.race_winner is not None
+    ),
+    "race_winner": Measure(str, N_("winner of the race"), lambda s: s.window.tried.race_winner),
+}
+
+# Where the targets are scaled, so is the loss, and its title says so.
+SCALED_TITLES = {
+    "train_loss": N_("training loss (scaled)"),
+    "validation_loss": N_("validation loss (scaled)"),
+    "test_loss": N_("test loss (scaled)"),
 }

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QWidget
 
-from nnplayground.lessons.reading import read_lesson, shipped_lessons
+from nnplayground.lessons.reading import open_lesson, shipped_lessons
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.ui.learn.gallery import SECTIONS
 from nnplayground.ui.learn.report import save_report
@@ -124,7 +124,7 @@ def answer(learner, page):
 @pytest.mark.parametrize("path", shipped_lessons(), ids=lambda path: path.stem)
 def test_playing_the_lesson(path, open_window, qtbot):
     learner = Learner(open_window("xor"), qtbot)
-    lesson, solutions = read_lesson(path), iter(SOLUTIONS[path.stem])
+    lesson, solutions = open_lesson(path).lesson, iter(SOLUTIONS[path.stem])
     click(learner.find("lessonsButton"))
     qtbot.waitUntil(learner.panel.isVisible)
     named(learner.panel, lesson.title, QAbstractButton).click()
@@ -189,7 +189,7 @@ def test_the_report_is_a_pdf_with_the_network_and_curves(open_window, qtbot, tmp
     learner = Learner(open_window("xor"), qtbot)
     learner.window.lessons.open(shipped_lessons()[3])
     learner.train()
-    save_report(learner.window.document, tmp_path / "report.pdf", learner.panel.attempt.lesson)
+    save_report(learner.window.document, tmp_path / "report.pdf", learner.panel.attempt.learner)
     written = (tmp_path / "report.pdf").read_bytes()
     assert written.startswith(b"%PDF") and written.count(b"/Subtype /Image") >= 2
 

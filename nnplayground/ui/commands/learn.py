@@ -1,8 +1,12 @@
 """The Learn menu. What it opens is imported only when asked for, to keep the start quick."""
 
+from functools import partial
+from pathlib import Path
+
 from nnplayground.i18n import N_, tr
+from nnplayground.ui.background import run_in_background
 from nnplayground.ui.commands.command import SEPARATOR, Command, Context, Submenu
-from nnplayground.ui.files.asking import ask_file_to_read, ask_file_to_write
+from nnplayground.ui.files.asking import ask_file_to_read, ask_file_to_write, ask_folder
 
 
 def _show_gallery(context: Context) -> None:
@@ -12,18 +16,45 @@ def _show_gallery(context: Context) -> None:
 
 
 def _choose_lesson(context: Context) -> None:
-    if path := ask_file_to_read(context.window, tr("Open a Lesson"), tr("Lessons"), "*.toml"):
+    if path := ask_file_to_read(context.window, tr("Open a Lesson"), tr("Lessons"), "*.toml *.nnlesson"):
         context.lessons.open(path)
 
 
+def _save_student_copy(context: Context) -> None:
+    from nnplayground.lessons.reading import STUDENT_COPY, open_lesson
+    from nnplayground.lessons.student_copy import save_student_copy
+    from nnplayground.ui.learn.panel import KNOWN_NAMES
+
+    window, attempt = context.window, context.lessons.panel.attempt
+    if attempt is not None and not attempt.lesson.student_copy:
+        source: Path | None = attempt.file.path
+    else:
+        source = ask_file_to_read(window, tr("The Teacher's Copy"), tr("Lessons"), "*.toml")
+    if source is None:
+        return
+    file, title = open_lesson(source, KNOWN_NAMES), tr("Save a Student Copy")
+    if path := ask_file_to_write(window, title, source.stem, {STUDENT_COPY: N_("Student copy")}):
+        text = tr("Saved {name}, without the solutions. Keep {source} for marking.")
+        saved = partial(context.document.notify, text.format(name=path.name, source=source.name))
+        run_in_background(window, title, lambda report: save_student_copy(file, path), lambda _: saved())
+
+
+def _mark(context: Context) -> None:
+    from nnplayground.ui.learn.marks import mark
+
+    if folder := ask_folder(context.window, tr("The Folder of Handed-In Work")):
+        mark(context.window, folder)
+
+
 def _save_report(context: Context) -> None:
+    from nnplayground.ui.learn.learner import Learner
     from nnplayground.ui.learn.report import save_report
 
     document = context.document
     if path := ask_file_to_write(
         context.window, tr("Save a Report"), document.title, {".pdf": N_("PDF document")}
     ):
-        save_report(document, path, context.lessons.current)
+        save_report(document, path, Learner.present())
         document.notify(tr("Saved {name}.").format(name=path.name))
 
 
@@ -59,6 +90,46 @@ MENU = Submenu(
             N_("Save a &Report…"),
             N_("A PDF of your network, its curves and your answers."),
             _save_report,
+        ),
+        Command(
+            "handIn",
+            N_("&Hand In…"),
+            N_("Save your answers and networks in one file for your teacher."),
+            lambda context: context.lessons.panel.hand_in(),
+            enabled=lambda context: context.lessons.under_way,
+        ),
+        SEPARATOR,
+        Command(
+            "changeLearner",
+            N_("Change Lear&ner"),
+            N_("Let someone else learn here, with answers of their own."),
+            lambda context: context.lessons.panel.ask_who(),
+        ),
+        Command(
+            "clearLesson",
+            N_("&Clear This Lesson's Progress…"),
+            N_("Start this lesson again, without its answers and ticks."),
+            lambda context: context.lessons.panel.clear_progress(everything=False),
+            enabled=lambda context: context.lessons.under_way,
+        ),
+        Command(
+            "clearProgress",
+            N_("Clear &All Progress…"),
+            N_("Delete your answers and ticks in every lesson."),
+            lambda context: context.lessons.panel.clear_progress(everything=True),
+        ),
+        SEPARATOR,
+        Command(
+            "studentCopy",
+            N_("Save a &Student Copy…"),
+            N_("A lesson in one file, with its data and pictures and without its solutions."),
+            _save_student_copy,
+        ),
+        Command(
+            "marks",
+            N_("&Mark Handed-In Work…"),
+            N_("A table of learners by questions, from a folder of their files."),
+            _mark,
         ),
     ),
 )

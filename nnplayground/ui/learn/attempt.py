@@ -1,33 +1,48 @@
 """One lesson being taken: which page it is on, setting the playground up for it, and checking."""
 
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
+from nnplayground.document.worker import Ticket
+from nnplayground.engine.cost import rows_within
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.selection import Spot
+from nnplayground.explain.tried import Tried
 from nnplayground.i18n import ngettext, tr
-from nnplayground.lessons.checks import MEASURES, Situation
-from nnplayground.lessons.lesson import Lesson, Setup, Step
+from nnplayground.jobs import finish
+from nnplayground.lessons.checks import MEASURES, Situation, same_data
+from nnplayground.lessons.conditions import Condition, conditions, measured
+from nnplayground.lessons.lesson import Step
+from nnplayground.lessons.progress import WindowState
+from nnplayground.lessons.reading import LessonFile
+from nnplayground.lessons.setup import Setup
 from nnplayground.project.checkpoint import Checkpoint, Project
-from nnplayground.ui.learn.progress import progress_in, remember
+from nnplayground.ui.background import run_in_background
+from nnplayground.ui.learn.learner import Learner, write_networks
+from nnplayground.ui.learn.pointer import panel_of
 from nnplayground.ui.workspace.workspace import Workspace
 
 
 class Attempt(QObject):
     turned = Signal()  # to another page
     progressed = Signal()
-    measured = Signal(object)  # the scores that the page is waiting for, by name
+    checked = Signal()  # `conditions` is new
 
-    def __init__(self, document: Document, workspace: Workspace, lesson: Lesson, folder: Path) -> None:
+    def __init__(self, document: Document, workspace: Workspace, file: LessonFile, learner: Learner) -> None:
         super().__init__(workspace)
-        self._document, self._workspace, self._folder = document, workspace, folder
-        self.lesson, self.progress = lesson, progress_in(lesson)
+        self.document, self._workspace, self.file, self.learner = document, workspace, file, learner
+        self.lesson, self.progress = file.lesson, learner.progress(file.lesson)
         self.index = 0
+        self.conditions: list[Condition] = []
         self._checking = False
+        self._found = document.checkpoint, document.view.probe  # as the page found them
+        self._scoring: Ticket | None = None
+        self._judged: tuple[Checkpoint, WindowState] | None = None
         document.changed.connect(self.check)
         workspace.rearranged.connect(self.check)
 
@@ -39,108 +54,203 @@ class Attempt(QObject):
     def is_done(self) -> bool:
         return self.index in self.progress.done
 
-    def begin(self) -> None:
-        """Goes on where the learner left off, at a step that starts afresh. Undo keeps any unsaved work."""
-        unfinished = (index for index in range(len(self.lesson.pages)) if index not in self.progress.done)
-        start, document = self._last_fresh_start(next(unfinished, 0)), self._document
-        first = self._set_up(document.checkpoint, range(start, start + 1))
-        if document.modified:
+    @property
+    def tries(self) -> list[str]:
+        return self.progress.answers.get(self.index, [])
+
+    @property
+    def is_answered(self) -> bool:
+        page = self.page
+        if page.graded:
+            return self.index in self.progress.revealed or any(map(page.accepts, self.tries))
+        return bool(self.tries) or not page.asks
+
+    @property
+    def wants_network(self) -> bool:
+        """Also on a ticked page whose network was not kept, since a tick alone earns no mark."""
+        return bool(self.page.check) and (self.index not in self.progress.checked or bool(self.lesson.fewest))
+
+    def begin(self, keep_undo: bool) -> None:
+        """Goes on where the learner left off, at a step that starts afresh."""
+        lesson, document = self.lesson, self.document
+        unfinished = (index for index in range(len(lesson.pages)) if index not in self.progress.done)
+        start = lesson.last_fresh_start(next(unfinished, 0))
+        first, title = self.file.start(start), self.file.say(lesson.title)
+        if keep_undo:
             document.train(False)
-            document.title = self.lesson.title
+            document.title = title
             document.edit(tr("Start lesson"), lambda now: first)
-            self._document.suit_pace()
+            document.suit_pace()
         else:
-            document.open(Project(self.lesson.title, first))
-        self._workspace.set_lesson(True, None if self.lesson.show is None else frozenset(self.lesson.show))
+            document.open(Project(title, first))
+        pointed = {panel_of(page.point_at) or "" for page in lesson.pages}
+        self._workspace.set_lesson(True, None if lesson.show is None else frozenset({*lesson.show, *pointed}))
         self._arrive(start)
 
     def end(self) -> None:
-        self._checking = False
-        self._document.changed.disconnect(self.check)
+        self._leave()
+        self.document.changed.disconnect(self.check)
         self.deleteLater()
 
     def turn_to(self, index: int, afresh: bool = False) -> None:
         """Setting up is an edit like any other, so undo brings back what the learner had built."""
-        document, self._checking = self._document, False
-        start = self._last_fresh_start(index)
-        if afresh or start != self._last_fresh_start(self.index):
+        document, start = self.document, self.lesson.last_fresh_start(index)
+        self.keep_unfinished()
+        self._leave()
+        if afresh or start != self.lesson.last_fresh_start(self.index):
             passed = range(start, index + 1)
         else:  # within one stretch, going back only shows the text again
             passed = range(self.index + 1, index + 1)
         if any(
-            self.lesson.pages[each].setup.starts_afresh or self.lesson.pages[each].setup.reset
-            for each in passed
+            setup.starts_afresh or setup.reset for setup in (self.lesson.pages[at].setup for at in passed)
         ):
             document.train(False)
-        document.edit(tr("Lesson step"), lambda now: self._set_up(now, passed))
+        document.edit(tr("Lesson step"), lambda now: self.file.set_up(now, passed))
         if start in passed:
-            self._document.suit_pace()
+            document.suit_pace()
         self._arrive(index)
 
-    def answer(self, given: str) -> bool:
-        """Raises PlaygroundError if a number was asked for and this is none."""
-        right = self.page.accepts(given)
-        self.progress.answers.setdefault(self.index, []).append(given)
-        remember(self.lesson, self.progress)
+    def answer(self, given: str) -> None:
+        """Raises PlaygroundError if that is no answer at all."""
+        self.page.check_form(given)
+        if [given] != self.tries[-1:]:
+            self.progress.add_try(self.index, given)
+        if self.page.graded and not self.is_answered and len(self.tries) > 1:
+            self.show_hint()
+        self._remember()
         self.check()
-        return right
 
-    def check(self, _: object = None) -> None:
-        if not self._checking or (self.is_done and self.lesson.fewest is None):
-            return
-        page, situation = self.page, self._situation()
-        loss = "_scaled_loss" if situation.now.encoder.scales_targets else "_loss"
-        self.measured.emit(
-            {name.replace("_loss", loss): value for name, value in page.readings(situation).items()}
+    def draft(self, text: str) -> None:
+        self.progress.drafts[self.index] = text
+        self.learner.remember(self.lesson, self.progress)
+
+    def show_hint(self) -> None:
+        self.progress.hints[self.index] = min(
+            self.progress.hints.get(self.index, 0) + 1, len(self.page.hints)
         )
-        answered = not page.asks or any(map(page.accepts, self.progress.answers.get(self.index, [])))
-        if not (answered and page.checks_hold(situation)):
-            return
-        before = self.progress.model_copy(deep=True)
-        self.progress.done.add(self.index)
+        self._remember()
+
+    @property
+    def offers_solution(self) -> bool:
+        """After the hints, and for a question after two wrong answers."""
+        page, progress = self.page, self.progress
         if (
-            self.lesson.fewest
-            and page.check
-            and (figure := MEASURES[self.lesson.fewest].read(situation)) is not None
+            self.is_done
+            or self.index in progress.revealed
+            or progress.hints.get(self.index, 0) < len(page.hints)
         ):
-            self.progress.best = min(float(figure), np.inf if before.best is None else before.best)
-        if self.progress != before:
-            remember(self.lesson, self.progress)
-            self.progressed.emit()
+            return False
+        return bool(page.solution) if self.is_answered else page.graded and len(self.tries) > 1
 
-    def _last_fresh_start(self, index: int) -> int:
-        return max(each for each in range(index + 1) if self.lesson.pages[each].setup.starts_afresh)
+    def reveal(self) -> None:
+        self.progress.revealed.add(self.index)
+        self._remember()
+        self.check()
 
-    def _set_up(self, now: Checkpoint, pages: range) -> Checkpoint:
-        for index in pages:
-            try:
-                now = self.lesson.pages[index].setup.apply(now, self._folder)
-            except PlaygroundError as error:
-                raise self._placed(index, error) from error
-        return now
+    def keep_unfinished(self) -> None:
+        """A network that does not meet its checks is handed in too."""
+        changed = self._checking and self.document.checkpoint is not self._found[0]
+        if changed and self.page.check and self.index not in self.progress.checked:
+            self._keep(self.document.checkpoint, self._window())
+            self.learner.remember(self.lesson, self.progress)
 
-    def _placed(self, index: int, error: PlaygroundError) -> PlaygroundError:
-        return PlaygroundError(
-            tr("“{title}”, step {step}, setup: {fault}").format(
-                title=self.lesson.title, step=index + 1, fault=error
-            )
+    def check(self, changes: Change = Change.NONE) -> None:
+        if changes & Change.OPENED:  # what was opened is no work on this lesson
+            self._leave()
+        if not self._checking or not self.is_answered:
+            return
+        if not self.wants_network:
+            if not self.is_done:
+                self.progress.done.add(self.index)
+                self._remember()
+            return
+        document, now = self.document, self.document.checkpoint
+        # In a slow run the last point of the curves gives the cue, unless the network was edited since.
+        fresh = document.scores_are_current or (document.running and not now.curve.awaits_point)
+        situation = Situation(now, self._start, document.scores if fresh else {}, self._window())
+        self.conditions = conditions(self.lesson.checks(self.page), situation)
+        if fresh or not any(MEASURES[name].scored for name in self.page.check):
+            self.checked.emit()  # while scores are being measured, the last ones stay on show
+        if not all(each.holds for each in self.conditions) or not self._would_count(situation):
+            return
+        if self._scoring is not None or self._judged == (now, situation.window):
+            return
+        self._judged = now, situation.window
+        if now.data is None or not any(MEASURES[each.name].scored for each in self.conditions):
+            self._judge(situation)
+        elif len(now.data.dataset) <= rows_within(now.network.architecture, 1):
+            self._judge(finish(measured(situation)))
+        else:
+            self._scoring = document.submit(measured(situation), partial(self._judge, later=True))
+
+    def _figure(self, situation: Situation) -> float | None:
+        figure = MEASURES[self.lesson.fewest].read(situation) if self.lesson.fewest else None
+        return None if figure is None else float(figure)
+
+    def _would_count(self, situation: Situation) -> bool:
+        figure, best = self._figure(situation), self.progress.best
+        return self.index not in self.progress.checked or (
+            figure is not None and (best is None or figure < best)
         )
+
+    def _judge(self, situation: Situation, later: bool = False) -> None:
+        """A step is ticked only by a network that will pass again when it is marked."""
+        self._scoring, progress = None, self.progress
+        met = all(each.holds for each in conditions(self.lesson.checks(self.page), situation))
+        if met and self._would_count(situation):
+            progress.done.add(self.index)
+            progress.checked.add(self.index)
+            figures = (each for each in (self._figure(situation), progress.best) if each is not None)
+            progress.best = min(figures, default=None)
+            self._keep(situation.now, situation.window)
+            self._remember()
+        if later:
+            self.check()
+
+    def _keep(self, now: Checkpoint, window: WindowState) -> None:
+        self.progress.windows[self.index] = window
+        self.learner.keep_network(self.lesson, self.index, now)
+        run_in_background(
+            self._workspace, tr("Keeping your network"), lambda _: write_networks(), lambda _: None
+        )
+
+    def _remember(self) -> None:
+        self.learner.remember(self.lesson, self.progress)
+        self.progressed.emit()
+
+    def _refuse_other_data(self, before: Checkpoint, after: Checkpoint) -> None:
+        if not (same_data(after.data, before.data) or same_data(after.data, self._start.data)):
+            raise PlaygroundError(tr("This lesson keeps its data as it is. Close the lesson to change it."))
+
+    def _leave(self) -> None:
+        if self._checking:
+            self._checking, self.document.guard = False, None
+        if self._scoring is not None:
+            self._scoring.cancel()
+        self._scoring = self._judged = None
 
     def _arrive(self, index: int) -> None:
-        self.index = index
+        document = self.document
+        self.index, self.conditions, self._start = index, [], document.checkpoint
+        try:
+            self._start = self.file.start(index)
+        except PlaygroundError as error:
+            document.refuse(error)
         try:
             self._direct_attention(self.page.setup)
         except PlaygroundError as error:
-            self._document.refuse(self._placed(index, error))
-        self._checking = True
+            document.refuse(self.file.placed(index, error))
+        document.guard = self._refuse_other_data if self.lesson.locks_data(self.page) else None
+        self._checking, self._found = True, (document.checkpoint, document.view.probe)
         self.turned.emit()
         self.check()
 
     def _direct_attention(self, setup: Setup) -> None:
-        document, workspace = self._document, self._workspace
+        document, workspace = self.document, self._workspace
         view, now = document.view, document.checkpoint
         if setup.starts_afresh:
             view.select(None)
+            view.tried = Tried(landscape_mode=view.tried.landscape_mode)  # which is still on show
             if workspace.shows("canvas"):
                 view.set_probe(None)
         if setup.tab is not None and workspace.shows(setup.tab):
@@ -160,19 +270,19 @@ class Attempt(QObject):
                 raise PlaygroundError(message.format(neuron=neuron, layer=layer))
             view.select(Spot(layer, neuron - 1))
 
-    def _situation(self) -> Situation:
-        document, view = self._document, self._document.view
-        # In a slow run the last point of the curves will do, unless the network was edited since.
-        fresh = document.scores_are_current or (
-            document.running and not document.checkpoint.curve.awaits_point
-        )
-        return Situation(
-            document.checkpoint,
-            document.scores if fresh else {},
-            view.trace,
-            view.probe is not None and view.probe.stored_row is None,
-            view.selection,
-            self._workspace.front_tab,
-            len(document.history.pins),
-            view.tried,
+    def _window(self) -> WindowState:
+        view = self.document.view
+        probe, found = view.probe, self._found[1]
+        moved = probe is not None and (found is None or not np.array_equal(probe.row, found.row, True))
+        return WindowState(
+            probe=None
+            if probe is None
+            else [None if np.isnan(each) else each for each in probe.row.tolist()],
+            drawn=probe is not None and probe.stored_row is None,
+            hovering=view.hovering,
+            clicked=moved and not view.hovering,
+            selection=view.selection,
+            tab=self._workspace.front_tab,
+            pins=len(self.document.history.pins),
+            tried=view.tried,
         )

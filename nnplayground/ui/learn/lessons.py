@@ -11,7 +11,6 @@ from nnplayground.document.document import Document
 from nnplayground.ui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from nnplayground.lessons.lesson import Lesson
     from nnplayground.ui.learn.panel import LearnPanel
 
 
@@ -37,9 +36,8 @@ class Lessons(QObject):
         return panel
 
     @property
-    def current(self) -> "Lesson | None":
-        """The lesson being taken."""
-        return self.panel.attempt.lesson if self.shown and self.panel.attempt else None
+    def under_way(self) -> bool:
+        return self.shown and self.panel.attempt is not None
 
     def toggle(self) -> None:
         if self.shown:

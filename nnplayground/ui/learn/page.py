@@ -1,33 +1,31 @@
 """One step or question of a lesson."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextDocument
-from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QLineEdit, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
 
 from nnplayground.errors import PlaygroundError
-from nnplayground.explain.numbers import percent, show
+from nnplayground.explain.numbers import show
 from nnplayground.i18n import tr
+from nnplayground.lessons.checks import MEASURES
+from nnplayground.lessons.markup import figures_in, plain
+from nnplayground.lessons.progress import MAX_ANSWER_LENGTH
 from nnplayground.ui import theme
 from nnplayground.ui.learn.attempt import Attempt
-from nnplayground.ui.learn.progress import measure_title
-from nnplayground.ui.widgets.controls import STRETCH, IconButton, button, column, explain, label, restyle, row
+from nnplayground.ui.learn.prose import Prose
+from nnplayground.ui.panels.registry import PANELS
+from nnplayground.ui.widgets.controls import (
+    STRETCH,
+    IconButton,
+    Role,
+    button,
+    column,
+    explain,
+    label,
+    restyle,
+    row,
+)
 
-
-def markdown_to_html(text: str) -> str:
-    """HTML in a lesson stays text, and pictures, which could name any file, are not loaded."""
-    document = QTextDocument()
-    document.setDefaultFont(theme.font())
-    features = QTextDocument.MarkdownFeature
-    document.setMarkdown(
-        text.replace("![", "!\\["), features.MarkdownDialectCommonMark | features.MarkdownNoHTML
-    )
-    return document.toHtml().replace("margin-bottom:0px", f"margin-bottom:{theme.GRID}px")
-
-
-def prose(text: str) -> QLabel:
-    made = QLabel(markdown_to_html(text), textFormat=Qt.TextFormat.RichText, wordWrap=True)
-    made.setAccessibleName(text)
-    return made
+PANEL_TITLES = {spec.name: spec.title for spec in PANELS}
 
 
 class WrappingButton(QPushButton):
@@ -38,6 +36,8 @@ class WrappingButton(QPushButton):
         explain(self, name, tip)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        for line in lines:
+            line.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         layout = column(*lines, spacing=0)
         layout.setContentsMargins(theme.GRID, 5, theme.GRID, 5)
         self.setLayout(layout)
@@ -46,97 +46,161 @@ class WrappingButton(QPushButton):
 class Page(QWidget):
     def __init__(self, attempt: Attempt) -> None:
         super().__init__()
-        self._attempt, page = attempt, attempt.page
-        self._hints_shown = 0
-        self.choices = [
-            WrappingButton(text, tr("Choose this answer."), label(text, wrap=True)) for text in page.choices
-        ]
-        for choice, text in zip(self.choices, page.choices, strict=True):
-            choice.setCheckable(True)
-            choice.setAutoExclusive(True)
-            choice.clicked.connect(lambda _, text=text: self._answer(text))
-        self.field = QLineEdit(placeholderText=tr("your answer"))
+        self._attempt, page, say = attempt, attempt.page, attempt.file.say
+        self._page = page
+        given = attempt.progress.drafts.get(attempt.index, "".join(attempt.tries[-1:]))
+        self.choices = [self._choice(text, text == given) for text in page.choices]
+        self.field = QLineEdit(given, placeholderText=tr("your answer"), maxLength=40)
         explain(self.field, tr("Your answer"), tr("Type a number and press Enter."))
         self.field.returnPressed.connect(self._answer_typed)
-        self._typing = QWidget()
-        self._typing.setLayout(
-            row(self.field, button(tr("Check"), tr("Check this answer."), self._answer_typed))
-        )
-        self.verdict = label(role="strong", wrap=True)
-        self._readings = label(role="muted")
-        attempt.measured.connect(self._show_readings)
-        self._explanation = prose(page.explanation)
-        self.hints = column()
+        self.essay = QPlainTextEdit(given, placeholderText=tr("your answer"), tabChangesFocus=True)
+        explain(self.essay, tr("Your answer"), tr("Answer in your own words."))
+        self.essay.setFixedHeight(theme.px(104))
+        self.essay.textChanged.connect(self._keep_essay)
+        if not (page.graded or page.predict):  # what is typed is handed in, even without Enter
+            self.field.textEdited.connect(attempt.draft)
+        words = tr("Check") if page.graded else tr("Predict") if page.predict else tr("Answer")
+        self.submit = button(words, tr("Give this answer."), self._answer_typed)
+        typing = {
+            "number": lambda: row(self.field, self.submit),
+            "words": lambda: column(self.essay, row(STRETCH, self.submit)),
+        }.get(page.kind, column)()
+        self.verdict, self.outcome = label(role="strong", wrap=True), label(wrap=True)
+        self.conditions = label(wrap=True)
+        self.reply, self.task, self.solution, self.explanation = (self._prose() for _ in range(4))
+        self.hints = self._prose(role="muted")
         self.hint_button = IconButton(
-            "lightbulb-outline", tr("Hint"), tr("Show a hint."), self._show_hint, named=True
+            "lightbulb-outline", tr("Hint"), tr("Show a hint."), attempt.show_hint, named=True
+        )
+        tip = tr("A question whose solution you have seen earns no mark.")
+        self.solution_button = IconButton(
+            "eye-outline", tr("Show the solution"), tip, attempt.reveal, named=True
+        )
+        usual = (
+            tr("Predict")
+            if page.predict
+            else tr("Check yourself")
+            if page.asks
+            else say(attempt.lesson.title)
         )
         self.setLayout(
             column(
-                label(
-                    page.title or (tr("Check yourself") if page.asks else attempt.lesson.title),
-                    "title",
-                    wrap=True,
-                ),
-                prose(page.text),
+                label(say(page.title) or usual, "title", wrap=True),
+                self._prose(page.text),
                 *self.choices,
-                self._typing,
-                self._readings,
-                self.hints,
-                row(self.hint_button, STRETCH),
+                typing,
                 self.verdict,
-                self._explanation,
-                STRETCH,
+                self.reply,
+                self.task,
+                self.conditions,
+                self.hints,
+                row(self.hint_button, self.solution_button, STRETCH),
+                self.solution,
+                self.outcome,
+                self.explanation,
             )
         )
-        self._typing.setVisible(page.answer is not None)
-        given = attempt.progress.answers.get(attempt.index, [""])[-1]
-        self.field.setText(given)
-        for choice, text in zip(self.choices, page.choices, strict=True):
-            choice.setChecked(text == given)
         self.show_progress()
+        attempt.checked.connect(self._show_conditions)
 
     def show_progress(self) -> None:
-        attempt, page = self._attempt, self._attempt.page
-        done, best = attempt.is_done, attempt.progress.best
-        words = tr("✓ Right") if page.asks else tr("✓ Done") if page.check else ""
-        if best is not None and attempt.lesson.fewest:
-            words = tr("✓ Your best: {best:,.6g} {measure}").format(
-                best=best, measure=measure_title(attempt.lesson.fewest)
+        attempt, page, say = self._attempt, self._page, self._attempt.file.say
+        done, answered, last = attempt.is_done, attempt.is_answered, "".join(attempt.tries[-1:])
+        revealed, hints = (
+            attempt.index in attempt.progress.revealed,
+            attempt.progress.hints.get(attempt.index, 0),
+        )
+        settled = answered and (page.graded or page.predict)
+        for control in (*self.choices, self.submit):
+            control.setEnabled(not settled or control.isChecked())
+        self.field.setReadOnly(settled)
+        self.essay.setReadOnly(settled)
+        right = any(map(page.accepts, attempt.tries))
+        if not attempt.tries or (revealed and page.graded and not right):
+            _say(self.verdict, "")
+        elif page.graded:
+            _say(
+                self.verdict,
+                *((tr("✓ Right"), "success") if right else (tr("Not quite. Try again."), "problem")),
             )
-        self._say(words if done else "", "success")
-        self._readings.setVisible(bool(self._readings.text()) and (not done or best is not None))
-        self._explanation.setVisible(done and bool(page.explanation))
-        self.hint_button.setVisible(self._hints_shown < len(page.hints) and (not done or best is not None))
+        elif page.predict:
+            _say(self.verdict, tr("Your prediction is noted.") if done else tr("Noted. Now try it."), "muted")
+        else:
+            _say(self.verdict, tr("Your answer is saved. You can still change it."), "muted")
+        reply = page.reply_to(last) if last else ""
+        self.reply.say(reply if page.graded and not answered else "")
+        self.task.say(page.task if answered else "")
+        working = not done or attempt.wants_network or attempt.lesson.student_copy
+        self.hints.say(*page.hints[: hints * working])
+        waits = page.predict and not answered  # then the hints are for the task
+        self.hint_button.setVisible(working and hints < len(page.hints) and not waits)
+        self.solution_button.setVisible(attempt.offers_solution)
 
-    def _show_readings(self, readings: dict[str, float]) -> None:
-        lines = []
-        for name, value in readings.items():
-            words = measure_title(name)
-            lines.append(f"{words}: {percent(value) if 'accuracy' in name else show(value)}")
-        if lines:  # while they are being measured, the last ones stay
-            self._readings.setText("\n".join(lines))
-            self._readings.show()
+        value = say(page.right_answer) if page.choices else page.right_answer
+        solution = [
+            tr("**The answer:** {answer}").format(answer=value) * (page.graded and not right),
+            say(page.solution),
+        ]
+        self.solution.show_markdown("\n\n".join(filter(None, solution)) * revealed)
+        _say(self.outcome, self._outcome() * done, "success")
+        after = []
+        if page.predict and value:
+            after.append(tr("**What happens:** {answer}").format(answer=value))
+        if page.model_answer:
+            after.append(tr("**A model answer, to compare with yours:**"))
+        after += map(say, (reply * page.predict, page.model_answer, page.explanation))
+        self.explanation.show_markdown("\n\n".join(filter(None, after)) * done)
+        self._show_conditions()
 
-    def _say(self, words: str, role: str) -> None:
-        self.verdict.setText(words)
-        self.verdict.setVisible(bool(words))
-        restyle(self.verdict, "role", role)
+    def _outcome(self) -> str:
+        best, fewest = self._attempt.progress.best, self._attempt.lesson.fewest
+        if best is None or not fewest:
+            return tr("✓ Done") if self._page.check else ""
+        return tr("✓ Your best, in {measure}: {best}").format(
+            best=show(best, 6), measure=tr(MEASURES[fewest].title)
+        )
+
+    def _show_conditions(self) -> None:
+        attempt = self._attempt
+        lines = [
+            f"{'✓' if each.holds else '○'} {each.words(PANEL_TITLES if each.name == 'tab' else {})}"
+            for each in attempt.conditions
+            if attempt.wants_network and not (each.holds and each.name not in self._page.check)
+        ]
+        _say(self.conditions, "\n".join(lines), "muted")
+
+    def _prose(self, text: str = "", role: Role = "") -> Prose:
+        return Prose(self._attempt.document, self._attempt.file, text, role)
+
+    def _choice(self, text: str, chosen: bool) -> WrappingButton:
+        said = self._attempt.file.say(text)
+        shown = self._prose(text) if figures_in(said) else label(said, wrap=True)
+        choice = WrappingButton(plain(said), tr("Choose this answer."), shown)
+        choice.setCheckable(True)
+        choice.setAutoExclusive(True)
+        choice.setChecked(chosen)
+        choice.clicked.connect(lambda: self._answer(text))
+        return choice
+
+    def _keep_essay(self) -> None:
+        text = self.essay.toPlainText()
+        if len(text) > MAX_ANSWER_LENGTH:
+            words = tr("That is too long: only the first {limit:,} characters are kept.")
+            _say(self.verdict, words.format(limit=MAX_ANSWER_LENGTH), "problem")
+        self._attempt.draft(text[:MAX_ANSWER_LENGTH])
 
     def _answer_typed(self) -> None:
-        self._answer(self.field.text())
+        if self.submit.isEnabled():
+            self._answer(self.essay.toPlainText() if self._page.kind == "words" else self.field.text())
 
     def _answer(self, given: str) -> None:
         try:
-            if self._attempt.answer(given):
-                self.show_progress()
-            else:
-                self._say(tr("Not quite. Try again."), "problem")
+            self._attempt.answer(given)
         except PlaygroundError as error:
-            self._say(str(error), "problem")
+            _say(self.verdict, str(error), "problem")
 
-    def _show_hint(self) -> None:
-        hint = prose(self._attempt.page.hints[self._hints_shown])
-        hint.setProperty("role", "muted")
-        self.hints.addWidget(hint)
-        self._hints_shown += 1
-        self.hint_button.setVisible(self._hints_shown < len(self._attempt.page.hints))
+
+def _say(line: QLabel, words: str, role: str = "") -> None:
+    line.setText(words)
+    line.setVisible(bool(words))
+    restyle(line, "role", role)

@@ -1,29 +1,34 @@
 """The Learn column: the list of lessons, or the one being taken. It stands beside the playground."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
-from nnplayground.lessons.lesson import Lesson
-from nnplayground.lessons.reading import read_lesson, shipped_lessons
+from nnplayground.lessons.reading import open_lesson
+from nnplayground.project import recipes
 from nnplayground.ui import theme
+from nnplayground.ui.files.asking import confirm
 from nnplayground.ui.learn.attempt import Attempt
-from nnplayground.ui.learn.page import Page, WrappingButton
-from nnplayground.ui.learn.pointer import CONTROLS, Pointer
-from nnplayground.ui.learn.progress import progress_in
+from nnplayground.ui.learn.handing_in import hand_in
+from nnplayground.ui.learn.learner import Learner
+from nnplayground.ui.learn.lists import lesson_list, outline, welcome
+from nnplayground.ui.learn.page import Page
+from nnplayground.ui.learn.pointer import CONTROLS, TABS, Pointer
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.widgets.controls import (
     STRETCH,
     IconButton,
     button,
     column,
+    holding,
     label,
     restyle,
     row,
@@ -31,7 +36,7 @@ from nnplayground.ui.widgets.controls import (
 )
 from nnplayground.ui.workspace.workspace import Workspace
 
-WIDTH = 272
+WIDTHS, WIDTH_SHARE = (272, 400), 0.225  # of the window
 KNOWN_NAMES = {"panel": [place.name for place in PANELS], "control": CONTROLS}
 
 
@@ -50,10 +55,15 @@ class LearnPanel(QWidget):
         self._open_in_new_window = open_in_new_window
         self.attempt: Attempt | None = None
         self.page: Page | None = None
-        self.pointer = Pointer(workspace.window())
+        self.pointer = Pointer(workspace)
         self._holds_lesson_work = False  # the open project came from a lesson, and was never saved as a file
+        self._pointed: tuple[int, str | None] | None = None
 
-        self._heading = label(role="heading")
+        self._heading = label(role="heading", wrap=True)
+        tip = tr("Let someone else learn here, with answers of their own.")
+        self._change = IconButton("account-switch-outline", tr("Change learner"), tip, self.ask_who)
+        tip = tr("Save your answers and networks in one file for your teacher.")
+        self._hand_in = IconButton("tray-arrow-up", tr("Hand in"), tip, self.hand_in)
         self._all = IconButton(
             "format-list-bulleted", tr("All lessons"), tr("Back to the list."), self.show_list
         )
@@ -63,54 +73,85 @@ class LearnPanel(QWidget):
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName(tr("Progress in this lesson"))
         self._body = scrolling(QWidget())
+        self._outline = QWidget(self, visible=False)
         self.back = button(tr("Back"), tr("The step before."), lambda: self._turn(-1))
         self.next = button(tr("Next"), tr("The next step."), lambda: self._turn(1))
-        self._steps = QWidget()
-        again = IconButton(
-            "restart", tr("Set up again"), tr("Put the playground back as this step found it."), self._restart
-        )
-        self._steps.setLayout(row(self.back, again, STRETCH, self.next))
-        head = row(self._heading, STRETCH, self._all, close, spacing=0)
+        tip = tr("Put the playground back as this step found it.")
+        again = IconButton("restart", tr("Set up again"), tip, self._restart)
+        self._steps = holding(row(self.back, again, STRETCH, self.next))
+        head = row(self._heading, self._change, self._hand_in, self._all, close, spacing=0, stretch={0: 1})
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setLayout(column(head, self._bar, self._body, self._steps, margin=12))
         self.hide()
         workspace.add_side_panel(self)
+        workspace.installEventFilter(self)
         document.changed.connect(self._on_change)
         self._on_change(Change.THEME)
 
     def show_list(self) -> None:
         self._end_attempt()
-        lessons = [(read_lesson(path, KNOWN_NAMES), path) for path in shipped_lessons()]
-        course = [
-            self._entry(f"{n}. {each.title}", each, path)
-            for n, (each, path) in enumerate(lessons, 1)
-            if not each.fewest
-        ]
-        challenges = [self._entry(each.title, each, path) for each, path in lessons if each.fewest]
-        content = QWidget()
-        content.setLayout(
-            column(*course, label(tr("Challenges"), "heading"), *challenges, STRETCH, spacing=4)
-        )
-        self._present(tr("Lessons"), content)
+        if (learner := Learner.present()) is None:
+            return self.ask_who()
+        heading = tr("Lessons of {name}").format(name=learner.name) if learner.name else tr("Lessons")
+        self._present(heading, lesson_list(learner, self.start))
+        return self._change.show()
+
+    def ask_who(self, then: Path | None = None) -> None:
+        """`then` is the lesson to start afterwards."""
+        self._end_attempt()
+        self._present(tr("Lessons"), welcome(partial(self._admit, then)))
 
     def start(self, path: Path) -> None:
         """Unsaved work is never replaced: the lesson then gets a window of its own."""
-        lesson, document = read_lesson(path, KNOWN_NAMES), self._document
+        file, document = open_lesson(path.absolute(), KNOWN_NAMES), self._document
         if document.modified and not (self._holds_lesson_work and document.path is None):
             self._open_in_new_window(path)
             return
+        if (learner := Learner.present()) is None:
+            self.ask_who(path)
+            return
         self._end_attempt()
-        attempt = Attempt(document, self._workspace, lesson, path.parent)
+        attempt = Attempt(document, self._workspace, file, learner)
         try:
-            attempt.begin()
+            attempt.begin(keep_undo=document.modified)
         except PlaygroundError:
             attempt.end()
             self.show_list()
             raise
+        if not file.shipped:
+            learner.list_lesson(file.path)
         self.attempt, self._holds_lesson_work = attempt, True
         attempt.turned.connect(self._show_page)
         attempt.progressed.connect(self._show_progress)
         self._show_page()
+
+    def hand_in(self) -> None:
+        if (attempt := self.attempt) is not None and hand_in(self.window(), attempt):
+            self._end_attempt()
+            attempt.learner.clear()
+            self._close_lesson_work()
+            Learner.leave()
+            self.show_list()
+
+    def clear_progress(self, everything: bool) -> None:
+        attempt, learner = self.attempt, Learner.present() or Learner.last()
+        lesson = None if everything or attempt is None else attempt.lesson
+        if lesson is not None:
+            question = tr("Clear your progress in this lesson?")
+        elif learner.name:
+            question = tr("Clear the progress of {name} in all lessons?").format(name=learner.name)
+        else:
+            question = tr("Clear the progress in all lessons?")
+        if confirm(
+            self.window(), question, tr("Its answers, ticks and networks are deleted. This cannot be undone.")
+        ):
+            self._end_attempt()
+            learner.clear(lesson)
+            self._close_lesson_work()
+            if attempt is not None and not everything:
+                self.start(attempt.file.path)
+            else:
+                self.show_list()
 
     def dismiss(self) -> None:
         self._end_attempt()
@@ -118,91 +159,119 @@ class LearnPanel(QWidget):
         self.hide()
         self.shown_changed.emit(False)
 
-    def _entry(self, title: str, lesson: Lesson, path: Path) -> WrappingButton:
-        progress, pages = progress_in(lesson), len(lesson.pages)
-        state = (
-            "  ✓"
-            if len(progress.done) >= pages
-            else f"  {len(progress.done)}/{pages}"
-            if progress.done
-            else ""
-        )
-        if progress.best is not None:
-            state = "  " + tr("best: {best:,.6g}").format(best=progress.best)
-        lines = label(title + state, "strong", wrap=True), label(lesson.summary, "caption", wrap=True)
-        entry = WrappingButton(lesson.title, lesson.summary, *lines)
-        entry.setProperty("quiet", True)
-        entry.clicked.connect(lambda: self.start(path), Qt.ConnectionType.QueuedConnection)
-        return entry
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit_width()
+        return False
+
+    def _admit(self, then: Path | None, learner: Learner) -> None:
+        if learner != Learner.present():
+            self._close_lesson_work()
+        learner.arrive()
+        self.show_list()
+        if then is not None:
+            self.start(then)
+
+    def _close_lesson_work(self) -> None:
+        """So that neither the screen nor Undo gives it to the next learner."""
+        if self._holds_lesson_work and self._document.path is None:
+            self._document.open(recipes.open_model("xor"))
 
     def _present(self, heading: str, content: QWidget) -> None:
         self._heading.setText(heading)
         self._body.takeWidget().deleteLater()  # later, since one of its buttons may be what was pressed
         self._body.setWidget(content)
-        for widget in (self._all, self._bar, self._steps):
+        for widget in (self._all, self._hand_in, self._bar, self._steps):
             widget.setVisible(self.attempt is not None)
+        self._change.hide()
         self.show()
-        # The list takes the settings' place, so that the diagram and its tabs keep their room.
         controls = [
             each for each in content.findChildren(QWidget) if each.focusPolicy() & Qt.FocusPolicy.TabFocus
         ]
-        controls = [each for each in controls if each.isVisibleTo(content)]
+        controls = [each for each in controls if each.isVisibleTo(content) and each.isEnabled()]
         for before, after in pairwise([*controls, self.next, self.back]):
             QWidget.setTabOrder(before, after)
-        (controls[0] if self.attempt is None or self.attempt.page.asks else self.next).setFocus()
+        (controls[0] if self.attempt is None or not self.attempt.is_answered else self.next).setFocus()
         self.shown_changed.emit(True)
 
     def _show_page(self) -> None:
-        assert self.attempt is not None
-        self.page = Page(self.attempt)
-        step, steps = self.attempt.index + 1, len(self.attempt.lesson.pages)
-        self._present(
-            tr("Challenge")
-            if self.attempt.lesson.fewest
-            else tr("Step {step} of {steps}").format(step=step, steps=steps),
-            self.page,
-        )
+        attempt = self.attempt
+        assert attempt is not None
+        self.page, self._outline, self._pointed = Page(attempt), QWidget(), None
+        heading = tr("Step {step} of {steps}").format(step=attempt.index + 1, steps=len(attempt.lesson.pages))
+        content = holding(column(self.page, STRETCH, self._outline, spacing=2 * theme.GRID))
+        self._present(tr("Challenge") if attempt.lesson.fewest else heading, content)
         self._show_progress()
 
     def _show_progress(self) -> None:
         attempt = self.attempt
         assert attempt is not None and self.page is not None
-        pages = len(attempt.lesson.pages)
+        pages, page = len(attempt.lesson.pages), attempt.page
         self.page.show_progress()
+        if pages > 1 and (layout := self._outline.parentWidget().layout()):  # type: ignore[union-attr]
+            before, self._outline = self._outline, outline(attempt)
+            layout.replaceWidget(before, self._outline)
+            before.hide()
+            before.deleteLater()
         self._bar.setRange(0, pages)
         self._bar.setValue(len(attempt.progress.done))
         self.back.setEnabled(attempt.index > 0)
+        last = tr("Hand in…") if attempt.lesson.student_copy else tr("Finish")
         self.next.setText(
-            tr("Finish") if attempt.index + 1 == pages else tr("Next") if attempt.is_done else tr("Skip")
+            last if attempt.index + 1 == pages else tr("Next") if attempt.is_done else tr("Skip")
         )
         self.next.setAccessibleName(self.next.text())
         restyle(self.next, "primary", attempt.is_done)
-        self.pointer.point_at(None if attempt.is_done else attempt.page.point_at)
+        waits = page.predict and not attempt.is_answered
+        control = None if attempt.is_done or waits else page.point_at
+        if self._pointed is not None:  # what has just appeared may lie below the edge
+            QTimer.singleShot(0, self.page, partial(self._scroll_to_end, self.page))
+        if self._pointed != (attempt.index, control):
+            self._pointed = attempt.index, control
+            self.pointer.point_at(
+                control, reveal=not (control in TABS and (page.setup.tab or "tab" in page.check))
+            )
+
+    def _scroll_to_end(self, page: Page) -> None:
+        """As far as the verdict stays in view."""
+        bar = self._body.verticalScrollBar()
+        news = next((each for each in (page.outcome, page.solution, page.verdict) if each.isVisible()), None)
+        wanted = page.heightForWidth(page.width()) - self._body.viewport().height()
+        bar.setValue(max(bar.value(), wanted if news is None else min(wanted, news.y())))
 
     def _turn(self, direction: int) -> None:
         assert self.attempt is not None
-        if self.attempt.index + direction == len(self.attempt.lesson.pages):
-            self.show_list()
-        else:
+        if self.attempt.index + direction < len(self.attempt.lesson.pages):
             self.attempt.turn_to(self.attempt.index + direction)
+        elif self.attempt.lesson.student_copy:
+            self.hand_in()
+        else:
+            self.show_list()
 
     def _restart(self) -> None:
         assert self.attempt is not None
         self.attempt.turn_to(self.attempt.index, afresh=True)
 
-    def _end_attempt(self) -> None:
+    def _end_attempt(self, keep: bool = True) -> None:
         if self.attempt is not None:
+            if keep:
+                self.attempt.keep_unfinished()
             self.attempt.end()
             self.attempt = self.page = None
             self.pointer.point_at(None)
             self._workspace.set_lesson(False)
 
+    def _fit_width(self) -> None:
+        least, most = map(theme.px, WIDTHS)
+        self.setFixedWidth(max(least, min(most, int(WIDTH_SHARE * self._workspace.width()))))
+
     def _on_change(self, changes: Change) -> None:
         if changes & Change.OPENED:
             self._holds_lesson_work = False
             if self.attempt is not None:  # the learner has opened something else
+                self._end_attempt(keep=False)
                 self.show_list()
         if changes & Change.THEME:
-            self.setFixedWidth(theme.px(WIDTH))
+            self._fit_width()
             if self.attempt is not None:
                 self._show_page()

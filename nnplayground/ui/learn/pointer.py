@@ -8,6 +8,8 @@ from shiboken6 import isValid
 from nnplayground.ui import theme
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.registry import PANELS
+from nnplayground.ui.widgets.controls import Fold
+from nnplayground.ui.workspace.workspace import Workspace
 
 # A lesson's name for a control, and its object name.
 CONTROLS = {
@@ -25,29 +27,81 @@ CONTROLS = {
     "batch-size": "batchSize",
     "optimizer": "optimizer",
     "more-settings": "moreSettings",
+    "weight-decay": "weightDecay",
+    "dropout": "dropout",
+    "schedule": "schedule",
+    "patience": "patience",
     "choose-data": "chooseData",
 }
+TRAINING_CONTROLS = (
+    "learning-rate",
+    "batch-size",
+    "optimizer",
+    "more-settings",
+    "weight-decay",
+    "dropout",
+    "schedule",
+    "patience",
+)
+TABS = {place.name for place in PANELS if place.area == "tabs"}
 RING = 4
 MOVEMENTS = QEvent.Type.Move, QEvent.Type.Resize, QEvent.Type.Show, QEvent.Type.Hide
 
 
+def _with_parents(widget: QWidget | None) -> list[QWidget]:
+    return [] if widget is None else [widget, *_with_parents(widget.parentWidget())]
+
+
+def panel_of(control: str | None) -> str | None:
+    """The panel that has to be shown for it."""
+    if control in TRAINING_CONTROLS:
+        return "training"
+    return "data" if control == "choose-data" else next((p.name for p in PANELS if p.name == control), None)
+
+
 class Pointer(QWidget):
-    def __init__(self, window: QWidget) -> None:
-        super().__init__(window)
+    """While its control is out of sight, it rings the fold or the tab that leads there."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace.window())
+        self._workspace = workspace
+        self._control: str | None = None
+        self._targets: list[QWidget] = []
+        workspace.rearranged.connect(self._aim)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.target: QWidget | None = None
         self._watched: list[QWidget] = []
         self.hide()
 
-    def point_at(self, control: str | None) -> None:
-        for widget in self._watched:
+    def point_at(self, control: str | None, reveal: bool = False) -> None:
+        """With `reveal` the control is first brought into view."""
+        self._control = control
+        if reveal and (panel := panel_of(control)) and self._workspace.shows(panel):
+            if panel in ("data", "training"):
+                self._workspace.want_settings(True)
+            self._workspace.panel(panel)
+            for fold in self._folds(self._find()):
+                fold.unfold()
+        self._aim()
+
+    def _find(self) -> QWidget | None:
+        return None if self._control is None else self.window().findChild(QWidget, CONTROLS[self._control])
+
+    def _folds(self, target: QWidget | None) -> list[Fold]:
+        folds = self.window().findChildren(Fold) if target else []
+        return [fold for fold in folds if target and fold.body.isAncestorOf(target)]
+
+    def _aim(self) -> None:
+        for widget in filter(isValid, self._watched):
             widget.removeEventFilter(self)
-        self.target = None if control is None else self.window().findChild(QWidget, CONTROLS[control])
-        self._watched, above = [], self.target
-        while above is not None:  # it moves when any of its parents does
-            self._watched.append(above)
-            above.installEventFilter(self)
-            above = above.parentWidget()
+        target, tabs, name = self._find(), self._workspace.tabs, self._control or ""
+        ways: list[QWidget | None] = [target, *self._folds(target)]
+        if name in TABS and tabs.offers(name):
+            ways += [tabs.switch.buttons.get(name), tabs.bar]
+        self._targets = [each for each in ways if each is not None]
+        self._watched = [above for each in self._targets for above in _with_parents(each)]
+        for widget in self._watched:  # it moves when any of its parents does
+            widget.installEventFilter(self)
         self._follow()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -63,12 +117,12 @@ class Pointer(QWidget):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5), 8, 8)
 
     def _follow(self) -> None:
-        target = self.target
-        self.setVisible(target is not None and target.isVisibleTo(self.window()))
+        target = self.target = next((each for each in self._targets if each.isVisibleTo(self.window())), None)
+        self.setVisible(target is not None)
         if target is None:
             return
         seen = QRect(target.mapTo(self.window(), QPoint()), target.size())
-        for parent in self._watched[1:]:
+        for parent in _with_parents(target):
             seen &= QRect(parent.mapTo(self.window(), QPoint()), parent.size())
         gap = RING + 3 * isinstance(target, Panel)  # a panel's text starts at its very edge
         self.setGeometry(seen.adjusted(-gap, -gap, gap, gap))

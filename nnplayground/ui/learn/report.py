@@ -14,24 +14,25 @@ from nnplayground.explain.counting import count_lines
 from nnplayground.explain.numbers import show
 from nnplayground.files import replacing
 from nnplayground.i18n import tr
-from nnplayground.lessons.lesson import Lesson
-from nnplayground.lessons.reading import read_lesson, shipped_lessons
+from nnplayground.lessons.checks import MEASURES
+from nnplayground.lessons.markup import plain
+from nnplayground.lessons.reading import LessonFile
 from nnplayground.ui import theme
 from nnplayground.ui.charts.metrics import score_text
 from nnplayground.ui.files.pictures import DOTS_PER_INCH, Picture, diagram_picture, raster, widget_picture
-from nnplayground.ui.learn.progress import measure_title, progress_in
+from nnplayground.ui.learn.learner import Learner
 from nnplayground.ui.panels.curves.panel import CurvesPanel
 
 PICTURE_WIDTH = 640
 ALWAYS_LISTED = ("loss", "optimizer", "learning_rate", "batch_size", "seed")
 
 
-def save_report(document: Document, path: Path, lesson: Lesson | None) -> None:
-    """With the answers to `lesson` and to every shipped lesson that has been begun."""
+def save_report(document: Document, path: Path, learner: Learner | None) -> None:
+    """With the answers to every lesson that the learner has begun."""
     page = QTextDocument()
     page.setDefaultFont(theme.font(12))
     parts = [f"<h1>{html.escape(document.title)}</h1><p>nnplayground, {date.today().isoformat()}</p>"]
-    parts.append(f"<p>{tr('Name')}: {'_' * 40}</p>")
+    parts.append(f"<p>{tr('Name')}: {html.escape(learner.name if learner else '') or '_' * 40}</p>")
     with theme.on_paper():
         pictures = [diagram_picture(document.checkpoint, document.view.trace), *_curves(document)]
         for picture in pictures:
@@ -41,9 +42,8 @@ def save_report(document: Document, path: Path, lesson: Lesson | None) -> None:
             size = f'width="{width}" height="{width * image.height() // image.width()}"'
             parts.append(f'<p><img src="picture{len(parts)}" {size}></p>')
     parts += _facts(document)
-    shipped = [read_lesson(each) for each in shipped_lessons()]
-    for each in shipped if lesson is None or lesson in shipped else [lesson, *shipped]:
-        parts += _answers(each)
+    if learner is not None:
+        parts += (part for file in learner.lessons() for part in _answers(file, learner))
     page.setHtml(f'<body style="color: {theme.LIGHT.text}">{"".join(parts)}</body>')
 
     buffer = QBuffer()
@@ -108,17 +108,21 @@ def _facts(document: Document) -> list[str]:
     return parts
 
 
-def _answers(lesson: Lesson) -> list[str]:
-    progress = progress_in(lesson)
+def _answers(file: LessonFile, learner: Learner) -> list[str]:
+    lesson, progress = file.lesson, learner.progress(file.lesson)
     if not progress.done and not progress.answers:
         return []
     lines: list[tuple[str, ...]] = []
     for index, page in enumerate(lesson.pages):
-        words = QTextDocument()
-        words.setMarkdown(page.text, QTextDocument.MarkdownFeature.MarkdownNoHTML)
-        asked = words.toPlainText().splitlines()[-1:] or [""]
-        tries = ", ".join(f"“{given}”" for given in progress.answers.get(index, []))
-        lines.append(("✓" if index in progress.done else "–", asked[0], tries))
+        asked = plain(file.say(page.text).strip().split("\n\n")[-1])
+        given = (file.say(each) if page.choices else each for each in progress.answers.get(index, []))
+        solved = index in progress.done and index not in progress.revealed
+        unjudged = page.asks and not page.graded
+        lines.append(
+            ("–" if not solved else "•" if unjudged else "✓", asked, ", ".join(f"“{each}”" for each in given))
+        )
     if progress.best is not None and lesson.fewest:
-        lines.append(("", tr("Personal best"), f"{progress.best:,.6g} {measure_title(lesson.fewest)}"))
-    return [_table(lesson.title, lines)]
+        lines.append(
+            ("", tr("Personal best"), f"{tr(MEASURES[lesson.fewest].title)}: {show(progress.best, 6)}")
+        )
+    return [_table(file.say(lesson.title), lines)]

@@ -5,8 +5,7 @@ import pytest
 
 from nnplayground.errors import PlaygroundError
 from nnplayground.lessons.checks import MEASURES
-from nnplayground.lessons.reading import read_lesson
-from nnplayground.project import recipes
+from nnplayground.lessons.reading import open_lesson
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "writing-lessons.md").read_text("utf-8")
 GOOD = 'title = "T"\n[[step]]\ntext = "a"\nsetup = { example = "xor" }\n[[step]]\ntext = "b"\n'
@@ -36,14 +35,14 @@ def test_a_mistake_is_named_with_its_place(tmp_path, addition, message):
     path = tmp_path / "mine.toml"
     path.write_text(GOOD + addition, "utf-8")
     with pytest.raises(PlaygroundError, match=message):
-        read_lesson(path, KNOWN)
+        open_lesson(path, KNOWN)
 
 
 def test_the_documented_example_sets_up_what_it_says(tmp_path):
     path = tmp_path / "mine.toml"
     path.write_text(re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1], "utf-8-sig")
-    lesson = read_lesson(path)
-    start = lesson.step[0].setup.apply(recipes.blank(), tmp_path)
+    file = open_lesson(path)
+    lesson, start = file.lesson, file.start(0)
     assert (start.network.architecture.outline(), start.data.dataset.builtin) == ("2-1-1", "circles")
     assert lesson.question[0].accepts("13") and not lesson.question[0].accepts("12")
 

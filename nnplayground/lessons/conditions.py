@@ -1,0 +1,86 @@
+"""A step's checks, held against a situation and put into words."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from nnplayground.engine.activations import ACTIVATIONS
+from nnplayground.explain.numbers import percent, show
+from nnplayground.i18n import tr
+from nnplayground.jobs import Job
+from nnplayground.lessons.checks import MEASURES, SCALED_TITLES, Situation, Value
+from nnplayground.lessons.lesson import Range
+from nnplayground.project.run import measure
+
+Checks = Mapping[str, Value | Range]
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str
+    wanted: Value | Range
+    value: Value | None
+    title: str
+
+    @property
+    def holds(self) -> bool:
+        value, wanted = self.value, self.wanted
+        if value is None:
+            return False
+        if isinstance(wanted, Range):
+            return wanted.holds(float(value))
+        return (
+            math.isclose(float(value), wanted, rel_tol=1e-6) if isinstance(wanted, float) else value == wanted
+        )
+
+    def words(self, names: Mapping[str, str] = {}) -> str:
+        """Such as "training accuracy: 62.0%, needs at least 95%". `names` has the values' titles."""
+        wanted = self.wanted
+        if isinstance(wanted, bool):
+            statement = tr(self.title if wanted else MEASURES[self.name].otherwise)
+            return statement if self.holds else tr("not yet true: {statement}").format(statement=statement)
+        if self.holds:
+            text, low, high = tr("{measure}: {value}"), None, None
+        elif not isinstance(wanted, Range):
+            text, low, high = tr("{measure}: {value}, needs {low}"), wanted, None
+        else:
+            low, high = wanted.at_least, wanted.at_most
+            if high is None:
+                text = tr("{measure}: {value}, needs at least {low}")
+            elif low is None:
+                text = tr("{measure}: {value}, needs at most {high}")
+            else:
+                text = tr("{measure}: {value}, needs {low} to {high}")
+        value, limits = self._shown(self.value, names), [self._shown(each, names, 6) for each in (low, high)]
+        if not self.holds and any(replace(self, value=each).holds for each in self._rounded()):
+            value = self._shown(self.value, names, 7)  # or it would seem to be met
+        return text.format(measure=tr(self.title), value=value, low=limits[0], high=limits[1])
+
+    def _rounded(self) -> list[float]:
+        return [] if self.value is None or isinstance(self.value, str) else [float(f"{self.value:.3g}")]
+
+    def _shown(self, value: Value | None, names: Mapping[str, str], digits: int = 3) -> str:
+        if value is None or value == "":
+            return "–"
+        if isinstance(value, str):
+            is_activation = self.name.endswith("activation") and value in ACTIVATIONS
+            return tr(ACTIVATIONS[value].title if is_activation else names.get(value, value))
+        if not MEASURES[self.name].share:
+            return show(value, digits)
+        exact = next((places for places in range(3) if round(value, places + 2) == value), 3)
+        return percent(value, 1 if digits == 3 else exact)
+
+
+def conditions(checks: Checks, situation: Situation) -> list[Condition]:
+    titles = SCALED_TITLES if situation.now.data and situation.now.encoder.scales_targets else {}
+    return [
+        Condition(name, wanted, MEASURES[name].read(situation), titles.get(name, MEASURES[name].title))
+        for name, wanted in checks.items()
+    ]
+
+
+def measured(situation: Situation) -> Job[Situation]:
+    """With the scores of exactly this network. Ticking a step and marking it both go by these."""
+    now = situation.now
+    scores = {} if now.data is None else (yield from measure(now.network, now.data, now.settings.loss))
+    return replace(situation, scores=scores)

@@ -1,0 +1,205 @@
+"""Marking a folder of hand-ins against the teacher's copies. Every answer and network is judged again."""
+
+import io
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property, partial
+from pathlib import Path
+
+from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
+from nnplayground.engine.cost import rows_within
+from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
+from nnplayground.jobs import finish
+from nnplayground.lessons.archive import unpack
+from nnplayground.lessons.checks import MEASURES, Situation, same_data, same_rows
+from nnplayground.lessons.conditions import conditions, measured
+from nnplayground.lessons.hand_in import (
+    HAND_IN,
+    MAX_HAND_IN_BYTES,
+    PageWork,
+    Work,
+    digest,
+    network_name,
+    one_line,
+    read_hand_in,
+)
+from nnplayground.lessons.lesson import Lesson
+from nnplayground.lessons.marks import Mark, Marks, Row
+from nnplayground.lessons.progress import WindowState
+from nnplayground.lessons.reading import LessonFile, open_lesson, shipped_lessons
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project.nnp.archive import MANIFEST, MAX_MANIFEST_BYTES
+from nnplayground.project.nnp.reader import read_project
+
+MAX_NETWORK_MILLISECONDS = 60_000  # for all networks of one hand-in, as estimated from their sizes
+
+
+def mark_folder(
+    folder: Path, lesson: Path | None = None, report: Callable[[float], object] = lambda done: None
+) -> Marks:
+    """`lesson` is the teacher's copy. Without it, that is looked for."""
+    if not folder.is_dir():
+        raise PlaygroundError(tr("There is no folder {path}.").format(path=folder))
+    # Learning platforms give each learner a subfolder. Files that start with ._ are macOS's own.
+    found = (path for pattern in ("*", "*/*", "*/*/*") for path in folder.glob(pattern))
+    paths = sorted(path for path in found if path.suffix.lower() == HAND_IN and path.name[:2] != "._")
+    if not paths:
+        text = tr("There are no handed-in files ({ending}) in {folder}.")
+        raise PlaygroundError(text.format(ending=HAND_IN, folder=folder))
+    copies, marks = _TeachersCopies(folder, lesson), Marks()
+    for done, path in enumerate(paths):
+        progress = partial(report, done / len(paths))
+        progress()
+        name = one_line(path.relative_to(folder).as_posix())
+        try:
+            work, entries = read_hand_in(path, name)
+            file = copies.matching(work, name)
+            marks.add(file, _Marker(file, work, entries, name, progress).row())
+        except PlaygroundError as error:
+            marks.skipped.append(one_line(tr("Skipped {name}: {reason}").format(name=name, reason=error)))
+    return marks
+
+
+class _TeachersCopies:
+    def __init__(self, folder: Path, chosen: Path | None) -> None:
+        self._folder, self._faults = folder, list[str]()
+        self._chosen = None if chosen is None else open_lesson(chosen)
+        if self._chosen and self._chosen.lesson.student_copy:
+            text = tr("{name} is a student copy. Use the .toml file that it was made from.")
+            raise PlaygroundError(text.format(name=self._chosen.path.name))
+
+    @cached_property
+    def _places(self) -> list[list[LessonFile]]:
+        if self._chosen:
+            return [[self._chosen]]
+        nearby = [*self._folder.glob("*.toml"), *self._folder.resolve().parent.glob("*.toml")]
+        return [self._readable(sorted(nearby)), self._readable(shipped_lessons())]
+
+    def _readable(self, paths: Iterable[Path]) -> list[LessonFile]:
+        files = []
+        for path in paths:
+            try:
+                files.append(open_lesson(path))
+            except PlaygroundError as error:
+                self._faults.append(str(error))
+        return [file for file in files if not file.lesson.student_copy]
+
+    def matching(self, work: Work, name: str) -> LessonFile:
+        """One with that title and most of those questions. Two that differ are never chosen between."""
+        asked = {page.question for page in work.pages}
+        for place in self._places:
+            fitting = [
+                file
+                for file in place
+                if file.lesson.title == work.lesson
+                and (self._chosen or 2 * len(asked & set(map(digest, file.lesson.pages))) >= len(asked))
+            ]
+            if any(file.lesson != fitting[0].lesson for file in fitting):
+                text = tr("These files differ, and each could be the teacher's copy: {names}. Choose one.")
+                raise PlaygroundError(text.format(names=", ".join(str(file.path) for file in fitting)))
+            if fitting:
+                return fitting[0]
+        text = tr("The teacher's copy of “{title}” was not found. Put it into the folder, or choose it.")
+        raise PlaygroundError(" ".join([text.format(title=work.lesson[:100]), *self._faults[:3]]))
+
+
+def _paired(lesson: Lesson, work: Work) -> list[int | None]:
+    """For each of the teacher's pages, the learner's: by its text, or if that was reworded by its place."""
+    theirs: list[str | None] = [page.question for page in work.pages]
+    pairs: list[int | None] = []
+    for page in lesson.pages:
+        pairs.append(at := theirs.index(digest(page)) if digest(page) in theirs else None)
+        if at is not None:
+            theirs[at] = None
+    if len(theirs) != len(pairs):
+        return pairs
+    return [index if at is None and theirs[index] else at for index, at in enumerate(pairs)]
+
+
+class _Marker:
+    """Marks one hand-in, within one budget of bytes and of time for all its networks."""
+
+    def __init__(
+        self,
+        file: LessonFile,
+        work: Work,
+        entries: Mapping[str, bytes],
+        name: str,
+        report: Callable[[], object],
+    ) -> None:
+        self._file, self._work, self._entries, self._name, self._report = file, work, entries, name, report
+        self._bytes, self._milliseconds = 4 * MAX_HAND_IN_BYTES, float(MAX_NETWORK_MILLISECONDS)
+        self._notes: list[str] = []
+        self._figures: list[float] = []
+
+    def row(self) -> Row:
+        lesson, work = self._file.lesson, self._work
+        if [page.question for page in work.pages] != list(map(digest, lesson.pages)):
+            self._notes.append(tr("It was made with another version of the lesson."))
+        marks = [self._mark(index, at) for index, at in enumerate(_paired(lesson, work))]
+        return Row(work.name, self._name, marks, min(self._figures, default=None), self._notes)
+
+    def _mark(self, index: int, at: int | None) -> Mark:
+        page = self._file.lesson.pages[index]
+        if at is None:
+            return Mark()
+        work: PageWork = self._work.pages[at]
+        unmet = None if not page.check or work.window is None else self._unmet(index, at, work.window)
+        tries = [one_line(given) for given in work.tries]
+        answered = bool(tries) and page.accepts(work.tries[-1]) and not work.revealed
+        right = (answered or not page.graded) and (unmet == [] or not page.check)
+        at_once = right and not work.revealed and (not page.graded or page.accepts(work.tries[0]))
+        tried = (page.graded and bool(tries)) or unmet is not None
+        return Mark(
+            right if tried else None, tried and at_once, tries, work.hints, work.revealed, unmet or []
+        )
+
+    def _unmet(self, index: int, at: int, window: WindowState) -> list[str]:
+        lesson, start = self._file.lesson, self._file.start(index)
+        now = self._network(network_name(at))
+        if not _fits(window, now):
+            raise PlaygroundError(tr("Its input or selection does not fit its network."))
+        situation = finish(measured(Situation(now, start, {}, window)), lambda _: self._report())
+        page = lesson.pages[index]
+        unmet = [each.words() for each in conditions(lesson.checks(page), situation) if not each.holds]
+        if not unmet and not same_data(now.data, start.data):
+            if "data" in page.check and not _is_genuine(now, start):
+                return [tr("Its rows are not those of the built-in set that it names.")]
+            self._notes.append(
+                tr("Step {step} was done on other data than it began with.").format(step=index + 1)
+            )
+        if not unmet and lesson.fewest and (figure := MEASURES[lesson.fewest].read(situation)) is not None:
+            self._figures.append(float(figure))
+        return unmet
+
+    def _network(self, name: str) -> Checkpoint:
+        content = self._entries.get(name, b"")
+        limit = min(self._bytes, 2 * MAX_HAND_IN_BYTES)
+        unpacked = unpack(io.BytesIO(content), name, limit, MANIFEST, MAX_MANIFEST_BYTES // 5)
+        self._bytes -= sum(map(len, unpacked.values()))
+        del unpacked
+        now = read_project(io.BytesIO(content), name).current
+        rows = 1 if now.data is None else len(now.data.dataset)
+        self._milliseconds -= 1000 * rows / max(rows_within(now.network.architecture, 1000), 0.01)
+        if self._milliseconds < 0:
+            raise PlaygroundError(tr("Its networks are too large to be checked within a minute."))
+        return now
+
+
+def _fits(window: WindowState, now: Checkpoint) -> bool:
+    shapes, spot = now.network.architecture.shapes, window.selection
+    columns = now.network.input_count if now.data is None else len(now.data.schema.column_names)
+    return (window.probe is None or len(window.probe) == columns) and (
+        spot is None or (0 <= spot.layer < len(shapes) and 0 <= (spot.unit or 0) < shapes[spot.layer].units)
+    )
+
+
+def _is_genuine(now: Checkpoint, start: Checkpoint) -> bool:
+    """Whether rows that bear a built-in set's name are that set's. Marking never downloads USPS."""
+    rows = now.require_data().dataset
+    if rows.builtin == "usps" or (start.data and same_rows(rows, start.data.dataset)):
+        return True
+    with suppress(ValueError):  # controls that the generator does not take
+        return rows.builtin in CATALOGUE and same_rows(rows, load_builtin(str(rows.builtin), rows.generated))
+    return False

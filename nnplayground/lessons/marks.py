@@ -1,0 +1,139 @@
+"""A class's marks: learners by questions, and the questions that were hard."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nnplayground.export.spreadsheet import csv_text, text_cell
+from nnplayground.files import replacing
+from nnplayground.i18n import tr
+from nnplayground.lessons.hand_in import one_line
+from nnplayground.lessons.lesson import Step
+from nnplayground.lessons.markup import plain
+from nnplayground.lessons.reading import LessonFile
+
+HARD_SHARE = 2 / 3  # a question is hard if fewer of the class get it right at once
+
+
+@dataclass(frozen=True)
+class Mark:
+    right: bool | None = None  # None if it was not tried, or is not of a kind that is marked
+    at_once: bool = False  # at the first try, and without the solution
+    tries: list[str] = field(default_factory=list)
+    hints: int = 0
+    revealed: bool = False
+    unmet: list[str] = field(default_factory=list)  # the conditions that its network fails
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    file: str
+    marks: list[Mark]  # one for each page of the teacher's copy
+    best: float | None  # in a challenge
+    notes: list[str]
+
+    @property
+    def score(self) -> int:
+        return sum(bool(mark.right) for mark in self.marks)
+
+
+def is_marked(page: Step) -> bool:
+    return page.graded or bool(page.check)
+
+
+def page_title(file: LessonFile, page: Step) -> str:
+    text = one_line(file.say(page.title) or plain(file.say(page.text)))
+    return text if len(text) <= 70 else text[:69] + "…"
+
+
+@dataclass
+class Marks:
+    sheets: dict[LessonFile, list[Row]] = field(default_factory=dict)  # by the teacher's copy
+    skipped: list[str] = field(default_factory=list)
+
+    def add(self, file: LessonFile, row: Row) -> None:
+        rows = self.sheets.setdefault(file, [])
+        for twin in (each for each in rows if each.name.casefold() == row.name.casefold()):
+            row.notes.append(tr("The same name is on {file}.").format(file=twin.file))
+            break
+        rows.append(row)
+        rows.sort(key=lambda each: each.name.casefold())
+
+    def csv(self) -> str:
+        """One row for each hand-in. Column q3 is the third page of that row's lesson."""
+        pages = [(index, page) for file in self.sheets for index, page in enumerate(file.lesson.pages)]
+        marked = sorted({index for index, page in pages if is_marked(page)})
+        asked = sorted({index for index, page in pages if page.asks})
+        heads = [
+            "name",
+            "file",
+            "lesson",
+            "score",
+            "out_of",
+            "first_try",
+            *(f"q{at + 1}" for at in marked),
+            "best",
+        ]
+        heads += [f"q{at + 1}_{what}" for at in asked for what in ("answer", "tries")]
+        lines: list[list[object]] = [[*heads, "notes"]]
+        for file, rows in self.sheets.items():
+            for row in rows:
+                marks = [*row.marks, *[Mark()] * len(pages)]
+                line: list[object] = [*map(_text, (row.name, row.file, file.lesson.title)), row.score]
+                line += [sum(map(is_marked, file.lesson.pages)), sum(mark.at_once for mark in row.marks)]
+                line += ["" if (right := marks[at].right) is None else int(right) for at in marked]
+                line.append("" if row.best is None else f"{row.best:.8g}")
+                for tries in (marks[at].tries for at in asked):
+                    line += [_text("".join(tries[-1:])), len(tries) or ""]
+                lines.append([*line, _text(" ".join(row.notes))])
+        return csv_text(lines)
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as file:
+            file.write(self.csv().encode("utf-8-sig", "replace"))
+
+    def remarks(self) -> list[str]:
+        return [*self.skipped, *(line for file in self.sheets for line in self._summary(file))]
+
+    def _summary(self, file: LessonFile) -> list[str]:
+        """Which copy was used, and its hard questions, the hardest first."""
+        rows, hard = self.sheets[file], []
+        for index, page in enumerate(file.lesson.pages):
+            marks = [row.marks[index] for row in rows]
+            at_once = sum(mark.at_once for mark in marks)
+            if not is_marked(page) or at_once >= HARD_SHARE * len(rows):
+                continue
+            line = tr(
+                "Hard: q{number}, {question}. Right at once: {first} of {all}. In the end: {right}."
+            ).format(
+                number=index + 1,
+                question=f"“{page_title(file, page)}”",
+                first=at_once,
+                all=len(rows),
+                right=sum(bool(mark.right) for mark in marks),
+            )
+            given = (each for mark in marks for each in dict.fromkeys(mark.tries) if page.graded)
+            choices = {one_line(each): each for each in page.choices}
+            wrong = Counter(each for each in given if not page.accepts(choices.get(each, each)))
+            for answer, count in wrong.most_common(1):
+                text = tr("Commonest wrong answer: “{answer}” ({count}×).")
+                line += " " + text.format(
+                    answer=one_line(file.say(choices.get(answer, answer)))[:70], count=count
+                )
+            hard.append((at_once, index, line))
+        if file.shipped:
+            source = tr("“{title}” is marked against the lesson that comes with nnplayground.")
+        else:
+            source = tr("“{title}” is marked against {path}.")
+        source = one_line(source.format(title=file.say(file.lesson.title), path=file.path))
+        return [
+            source,
+            *([line for *_, line in sorted(hard)] or [tr("No question was hard for this class.")]),
+        ]
+
+
+def _text(text: str) -> str:
+    """A spreadsheet that splits lines at semicolons must find no formula after one either."""
+    return text_cell(re.sub(r';(?=[\s"]*[=+\-@])', ";'", one_line(text)))

@@ -1,0 +1,43 @@
+"""A learner's work on one lesson, as plain data."""
+
+from pydantic import BaseModel, ConfigDict
+
+from nnplayground.explain.selection import Spot
+from nnplayground.explain.tried import Tried
+
+MAX_TRIES = 50  # kept for one question: the first and the latest ones
+MAX_ANSWER_LENGTH = 4000
+
+
+class WindowState(BaseModel):
+    """What checks can ask about the window. It is handed in with a step's network."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    probe: list[float | None] | None = None  # None for a missing value
+    drawn: bool = False  # the probe is not a stored row
+    hovering: bool = False  # it only follows the pointer
+    clicked: bool = False  # the learner has placed it during this step
+    selection: Spot | None = None
+    tab: str = ""
+    pins: int = 0
+    tried: Tried = Tried()
+
+
+class Progress(BaseModel):
+    """Pages count from 0. A choice is stored as its text in the lesson's file, whatever the language."""
+
+    done: set[int] = set()
+    answers: dict[int, list[str]] = {}  # the tries, in order
+    drafts: dict[int, str] = {}  # typed, and not yet given
+    hints: dict[int, int] = {}  # how many were shown
+    revealed: set[int] = set()  # the solution was shown
+    windows: dict[int, WindowState] = {}  # for each page whose network is kept
+    checked: set[int] = set()  # the network that is kept met the page's checks
+    best: float | None = None  # in a challenge
+
+    def add_try(self, index: int, given: str) -> None:
+        tries = self.answers.setdefault(index, [])
+        tries.append(given[:MAX_ANSWER_LENGTH])
+        del tries[1 : 1 - MAX_TRIES]
+        self.drafts.pop(index, None)

@@ -1,0 +1,127 @@
+"""How a step sets the playground up, and what all tables of a lesson file share."""
+
+import difflib
+import io
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
+
+from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
+from nnplayground.engine.activations import activation_named
+from nnplayground.engine.editing.architecture_edits import replace_layer
+from nnplayground.engine.editing.pruning import LARGEST_WEIGHT
+from nnplayground.engine.settings import SETTINGS, Settings
+from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import N_, tr
+from nnplayground.lessons.checks import Value
+from nnplayground.project import edits, recipes
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project.examples import EXAMPLES
+from nnplayground.project.nnp.reader import read_project
+
+_NEEDS = {
+    str: N_("{name} needs a name"),
+    int: N_("{name} needs a whole number"),
+    float: N_("{name} needs a number"),
+}
+
+
+def require_known(name: str, known: Collection[str], what: str) -> str:
+    if name not in known:
+        near = difflib.get_close_matches(name, list(known), 1)
+        if near:
+            text = tr("there is no {kind} “{name}”; the nearest is {names}")
+        else:
+            text = tr("there is no {kind} “{name}”; choose from {names}")
+        raise ValueError(text.format(kind=tr(what), name=name, names=", ".join(near or known)))
+    return name
+
+
+def in_context(what: str) -> AfterValidator:
+    """The window tells the reader which panels and controls it has."""
+
+    def check(name: str, info: ValidationInfo) -> str:
+        return (
+            require_known(name, info.context[what], what) if info.context and what in info.context else name
+        )
+
+    return AfterValidator(check)
+
+
+PanelName = Annotated[str, in_context(N_("panel"))]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Setup(Table):
+    """With `example` or `data` it starts afresh. Otherwise it changes what the learner has."""
+
+    example: str | None = None  # or a .nnp file beside the lesson
+    data: str | None = None
+    hidden: list[int] | None = None
+    activation: str | None = None
+    output_activation: str | None = None
+    settings: dict[str, Value] = {}
+    reset: bool = False
+    parameters: list[Annotated[float, Field(ge=-LARGEST_WEIGHT, le=LARGEST_WEIGHT)]] | None = None
+    probe: list[float] | None = None
+    select: tuple[Annotated[int, Field(ge=0)], Annotated[int, Field(ge=1)]] | None = None  # layer, neuron
+    tab: PanelName | None = None
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        if self.data is not None:
+            require_known(self.data, [name for name in CATALOGUE if name != "usps"], N_("data set"))
+        if self.example is not None and not self.example.endswith(".nnp"):
+            require_known(self.example, EXAMPLES, N_("example"))
+        for name, value in self.settings.items():
+            kind = type(getattr(Settings(), require_known(name, SETTINGS, N_("setting"))))
+            if isinstance(value, str) != (kind is str) or (kind is int and not float(value).is_integer()):
+                raise ValueError(tr(_NEEDS[kind]).format(name=name))
+        try:
+            Settings(**self._typed_settings())
+            for activation in filter(None, (self.activation, self.output_activation)):
+                activation_named(activation)
+        except PlaygroundError as error:
+            raise ValueError(str(error)) from error
+        return self
+
+    @property
+    def starts_afresh(self) -> bool:
+        return self.example is not None or self.data is not None
+
+    def apply(self, now: Checkpoint, read: Callable[[str], bytes]) -> Checkpoint:
+        """`read` gives a file that comes with the lesson."""
+        if self.example in EXAMPLES:
+            now = EXAMPLES[self.example].open().current
+        elif self.example is not None:
+            now = read_project(io.BytesIO(read(self.example)), self.example).current
+        if self.data is not None:
+            dataset = load_builtin(self.data)
+            now = recipes.on_dataset(now, dataset) if self.example else recipes.starter(dataset)
+        reshapes = self.hidden is not None or self.activation or self.output_activation
+        if reshapes or self.settings:
+            now = recipes.adjusted(
+                now, self.hidden, self.activation, plain_swap=True, **self._typed_settings()
+            )
+        if self.output_activation:
+            plan = now.network.architecture
+            output = replace(plan.layers[-1], activation=activation_named(self.output_activation).name)
+            now = edits.with_architecture(now, replace_layer(plan, plan.output, output), plain_swap=True)
+        if self.reset or (self.starts_afresh and (reshapes or self.data or "seed" in self.settings)):
+            now = edits.reset(now)
+        if self.parameters is not None:
+            size = now.network.architecture.size
+            if len(self.parameters) != size:
+                text = tr("The network's parameter count is {size}, but the list's length is {length}.")
+                raise PlaygroundError(text.format(size=size, length=len(self.parameters)))
+            now = edits.with_weights(now, now.network.with_parameters(np.array(self.parameters, np.float32)))
+        return now
+
+    def _typed_settings(self) -> dict[str, Any]:
+        return {name: type(getattr(Settings(), name))(value) for name, value in self.settings.items()}

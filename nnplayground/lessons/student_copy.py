@@ -1,0 +1,65 @@
+"""A lesson in one file, with its data and pictures and without its solutions."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from nnplayground import limits
+from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
+from nnplayground.lessons.archive import pack
+from nnplayground.lessons.markup import MAX_PICTURE_BYTES, figures_in, open_picture
+from nnplayground.lessons.reading import STUDENT_COPY, STUDENT_MANIFEST, LessonFile
+from nnplayground.project.checkpoint import Project
+from nnplayground.project.examples import EXAMPLES
+from nnplayground.project.nnp.writer import save_project
+
+# What a student gets of a step. A key that is added later is left out until it is listed here.
+STUDENT_KEYS = {
+    "title",
+    "text",
+    "setup",
+    "point_at",
+    "check",
+    "lock_data",
+    "choices",
+    "predict",
+    "task",
+    "hints",
+}
+
+
+def save_student_copy(file: LessonFile, path: Path) -> None:
+    if path.suffix.lower() != STUDENT_COPY:
+        raise PlaygroundError(
+            tr("The name of a student copy must end in {ending}.").format(ending=STUDENT_COPY)
+        )
+    lesson = file.lesson
+    entries: dict[str, bytes] = {}
+    pages = [_page(file, index, entries) for index in range(len(lesson.pages))]
+    tables = lesson.model_dump(exclude={"step", "question"})
+    tables |= {"student_copy": True, "step": pages[: len(lesson.step)], "question": pages[len(lesson.step) :]}
+    entries[STUDENT_MANIFEST] = json.dumps(tables, ensure_ascii=False).encode()
+    pack(path, entries, limits.MAX_FILE_BYTES)
+
+
+def _page(file: LessonFile, index: int, entries: dict[str, bytes]) -> dict[str, Any]:
+    """Adds the files that the page needs to `entries`."""
+    page = file.lesson.pages[index]
+    tables = page.model_dump(include=STUDENT_KEYS, exclude_defaults=True)
+    if page.kind in ("number", "words"):
+        tables["ask"] = page.kind
+    if page.setup.example not in (None, *EXAMPLES):
+        # As the step sets it up: the teacher's file may hold trained weights and pinned runs.
+        name = f"step-{index + 1}.nnp"
+        with tempfile.TemporaryDirectory() as folder:
+            save_project(Project(file.lesson.title, file.start(index)), Path(folder, name))
+            entries[name] = Path(folder, name).read_bytes()
+        tables["setup"] = page.setup.model_dump(include={"probe", "select", "tab"}) | {"example": name}
+    for text in (page.text, page.task, *page.choices, *page.hints):
+        for figure in figures_in(text):
+            if figure.is_picture and figure.source not in entries:
+                open_picture(file, figure.source)  # so that no other kind of file is handed out
+                entries[figure.source] = file.read(figure.source, MAX_PICTURE_BYTES)
+    return tables
