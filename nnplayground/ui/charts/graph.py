@@ -77,6 +77,12 @@ class Curve(pg.PlotCurveItem):  # type: ignore[misc]
             painter.strokePath(path, thin_pen(colour, dashed))
 
 
+class Band(Curve):
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillPath(self.getPath(), self.colour)
+
+
 class Bars(pg.BarGraphItem):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__(x0=[0], x1=[0], y0=[0], y1=[0], pen=NO_PEN)
@@ -113,10 +119,19 @@ class Graph:
         self._used: Counter[type] = Counter()
 
     def lay_out(
-        self, box: QRectF, x: Scale, y: Scale, x_name: str = "", size: int = 11, framed: bool = False
+        self,
+        box: QRectF,
+        x: Scale,
+        y: Scale,
+        x_name: str = "",
+        size: int = 11,
+        framed: bool = False,
+        bare: bool = False,
     ) -> None:
-        """The axes take their room out of `box`. If `framed`, they stand outside it."""
+        """The axes take their room out of `box`. If `framed`, they stand outside it; if `bare`, nowhere."""
         self._used.clear()
+        self.left.setVisible(not bare)
+        self.bottom.setVisible(not bare)
         self._box, self._x_name, self._font = box, x_name, theme.font(size)
         wanted = QRectF(box), x, y, x_name, self._font, theme.colours().name, self.is_zoomed and self.seen
         if wanted == self._laid_out:
@@ -177,6 +192,11 @@ class Graph:
         item = self._next(Curve)
         item.look = colour, weight, dashed
         item.setData(x=self.x.place(xs), y=self.y.place(ys), connect=connect)
+
+    def band(self, xs: Floats, lows: Floats, highs: Floats, colour: QColor) -> None:
+        item = self._next(Band)
+        item.colour = colour
+        item.setData(x=self.x.place(np.r_[xs, xs[::-1]]), y=self.y.place(np.r_[lows, highs[::-1]]))
 
     def level(self, y: float, colour: str | QColor) -> None:
         """A dashed line right across."""

@@ -86,7 +86,7 @@ PANELS = (
         "tabs",
         "compare.panel:ComparePanel",
         _HAS_DATA,
-        N_("Pinned runs, sweeps of one setting, and cross-validation."),
+        N_("Pinned runs, luck, sweeps of one setting, and cross-validation."),
         group="learning",
         names_step=False,
     ),

@@ -4,9 +4,10 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolTip
 
-from nnplayground.ui.charts.painting import LEFT, write
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import Role
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
 class Readout(QLabel):
@@ -28,10 +29,5 @@ class Readout(QLabel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            write(
-                painter,
-                self.rect(),
-                self.text(),
-                self.palette().color(self.foregroundRole()),
-                self.alignment(),
-            )
+            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+            painter.drawText(self.rect(), self.alignment().value, text)

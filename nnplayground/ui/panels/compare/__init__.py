@@ -1,1 +1,1 @@
-"""Pinned runs, sweeps and cross-validation."""
+"""Pinned runs, many seeds, sweeps and cross-validation."""

@@ -1,10 +1,11 @@
-"""What a sweep and a cross-validation share: a button, progress, and results that can go out of date."""
+"""What the experiments share: a button, progress, and results that can go out of date."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
@@ -19,15 +20,16 @@ from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.experiments import Spread
 from nnplayground.project.recipes import within_samples
 from nnplayground.ui.charts.metrics import metric_text
+from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.panels.compare.spread import SpreadChart
 from nnplayground.ui.theme import px
-from nnplayground.ui.widgets.controls import STRETCH, Form, button, column, label, row
+from nnplayground.ui.widgets.controls import button, column, row
 from nnplayground.ui.widgets.number_field import NumberField
+from nnplayground.ui.widgets.readout import Readout
 
 SAMPLES_PER_RUN = 200_000  # on large data fewer epochs are suggested, so that a run takes seconds
 MOST_EPOCHS = 1_000_000
-CONTROLS_WIDTH = 176
+FIELD_WIDTH, PROGRESS_WIDTH = 60, 96
 
 
 class CountField(NumberField):
@@ -59,19 +61,34 @@ class CountField(NumberField):
         )
 
 
-class ExperimentPage(Panel):
+class ResultChart(Plot):
+    def __init__(self, name: str, object_name: str, tip: str) -> None:
+        super().__init__(name, object_name, tip)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.title, self.metric_name = "", "accuracy"
+        self.marked: int | None = None
+
+    def clear(self) -> None:
+        """Show `empty_text` instead of results."""
+        raise NotImplementedError
+
+
+Chart = TypeVar("Chart", bound=ResultChart)
+
+
+class ExperimentPage(Panel, Generic[Chart]):
     """Subclasses write `begin` and `show_results`. Their runs start afresh and leave the user's alone."""
 
     watches = Change.DATA | Change.ARCHITECTURE | Change.SETTINGS | Change.PROJECT
 
     def __init__(
-        self, document: Document, chart: SpreadChart, fields: list[QWidget], *beside_verdict: QWidget
+        self, document: Document, name: str, chart: Chart, fields: list[QWidget], *beside_verdict: QWidget
     ) -> None:
         super().__init__(document)
         self.chart = chart
         self.recipes: list[Checkpoint] = []  # those that the results hold for, the tried one first
         self._ticket: Ticket | None = None
-        self._suggested = 0
+        self._suggested = self.epochs_asked = 0
         self.epochs = CountField(tr("Epochs"), tr("How long each run is trained."), 1, 1, MOST_EPOCHS)
         self.start = button(
             tr("Start"),
@@ -81,15 +98,12 @@ class ExperimentPage(Panel):
         )
         self.progress = QProgressBar(maximum=1000, textVisible=False)
         self.progress.setAccessibleName(tr("Progress"))
-        self.verdict = label(wrap=True)
-        self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        form = Form()
-        for field in (*fields, self.epochs):
-            form.add(field)
-        self._controls = QWidget()
-        self._controls.setLayout(column(form, self.start, self.progress, STRETCH, spacing=4))
-        foot = row(self.verdict, *beside_verdict, stretch={0: 1})
-        self.setLayout(row(self._controls, column(chart, foot, spacing=2), spacing=16))
+        self.verdict = Readout("")
+        for control, role in ((self.epochs, "Epochs"), (self.start, "Start"), (self.verdict, "Verdict")):
+            control.setObjectName(name + role)
+        self.fields = [*fields, self.epochs]  # the panel shows these, and `start`, in its top row
+        foot = row(self.verdict, self.progress, *beside_verdict, stretch={0: 1})
+        self.setLayout(column(chart, foot, spacing=2))
         document.changed.connect(self._drop_if_foreign)  # also while hidden, so that no time is wasted
 
     def begin(self, start: Checkpoint) -> tuple[Job[Any], Callable[[Any], object]]:
@@ -108,14 +122,20 @@ class ExperimentPage(Panel):
     def is_current(self) -> bool:
         return any(same_recipe(each, self.document.checkpoint) for each in self.recipes)
 
+    def samples_per_run(self) -> int:
+        return SAMPLES_PER_RUN
+
     def spread_text(self, spread: Spread) -> str:
         return " ± ".join(
             metric_text(self.chart.metric_name, each) for each in (spread.mean, spread.deviation)
         )
 
     def refresh(self, changes: Change) -> None:
-        self._controls.setFixedWidth(px(CONTROLS_WIDTH))
-        suggested = within_samples(self.document.checkpoint, SAMPLES_PER_RUN).settings.epochs
+        self.progress.setFixedWidth(px(PROGRESS_WIDTH))
+        for field in self.fields:
+            if isinstance(field, CountField):
+                field.setFixedWidth(px(FIELD_WIDTH if field is self.epochs else 0.65 * FIELD_WIDTH))
+        suggested = within_samples(self.document.checkpoint, self.samples_per_run()).settings.epochs
         if suggested != self._suggested:
             self._suggested = suggested
             self.epochs.set_count(min(max(suggested, 1), MOST_EPOCHS))
@@ -125,7 +145,7 @@ class ExperimentPage(Panel):
         self.start.setText(tr("Cancel") if self.is_running else tr("Start"))
         self.start.setAccessibleName(self.start.text())
         self.progress.setVisible(self.is_running)
-        self.chart.names = []
+        self.chart.clear()
         text = self.show_results() if self.recipes else ""
         if self.recipes and not self.is_current:
             title = tr("{title} (for an earlier network, data or settings)")
@@ -141,13 +161,12 @@ class ExperimentPage(Panel):
         else:
             try:
                 metric = now.require_data().schema.metric
-                job, take = self.begin(
-                    replace(now, settings=replace(now.settings, epochs=self.epochs.read()))
-                )
+                epochs = self.epochs.read()
+                job, take = self.begin(replace(now, settings=replace(now.settings, epochs=epochs)))
             except PlaygroundError as error:
                 self.document.refuse(error)
                 return
-            self.recipes, self.chart.metric_name = [now], metric
+            self.recipes, self.chart.metric_name, self.epochs_asked = [now], metric, epochs
             self.progress.setValue(0)
             self._ticket = self.document.submit(
                 job, lambda r: self._end(take, r), self._progressed, self._fail

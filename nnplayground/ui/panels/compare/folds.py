@@ -16,7 +16,7 @@ from nnplayground.ui.panels.compare.spread import SpreadChart
 MOST_FOLDS = 50
 
 
-class FoldsPage(ExperimentPage):
+class FoldsPage(ExperimentPage[SpreadChart]):
     def __init__(self, document: Document) -> None:
         empty = tr(
             "One split can be lucky. Cross-validation deals the rows outside the test set into folds, and "
@@ -25,14 +25,16 @@ class FoldsPage(ExperimentPage):
         tip = tr("How many parts the rows are dealt into. Each needs a run of its own.")
         folds = CountField(tr("Folds"), tip, 5, 2, MOST_FOLDS)
         legend = tr("Each fold's score while it was held out; then their mean and standard deviation.")
-        super().__init__(document, SpreadChart(tr("Cross-validation"), "foldsChart", empty, legend), [folds])
+        super().__init__(
+            document, "folds", SpreadChart(tr("Cross-validation"), "foldsChart", empty, legend), [folds]
+        )
         self.folds = folds
         self.result: Spread | None = None
-        self._epochs = 0
+        folds.setObjectName("foldsCount")
 
     def begin(self, start: Checkpoint) -> tuple[Job[Any], Callable[[Any], object]]:
         job = folds_with_baseline(start, self.folds.read())
-        self.result, self._epochs = None, start.settings.epochs
+        self.result = None
         return job, self._take
 
     def _take(self, outcome: tuple[Spread, float]) -> None:
@@ -45,9 +47,9 @@ class FoldsPage(ExperimentPage):
         title = ngettext(
             "{metric} on each fold after {count:,} epoch",
             "{metric} on each fold after {count:,} epochs",
-            self._epochs,
+            self.epochs_asked,
         )
-        chart.title = title.format(metric=metric_title(chart.metric_name), count=self._epochs)
+        chart.title = title.format(metric=metric_title(chart.metric_name), count=self.epochs_asked)
         chart.names = [*(str(fold + 1) for fold in range(len(result.scores))), tr("all")]
         chart.spreads = [*(Spread((score,)) for score in result.scores), result]
         chart.x_name, chart.marked = tr("fold"), len(result.scores)

@@ -10,29 +10,30 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale
 from nnplayground.ui.charts.metrics import metric_scale
 from nnplayground.ui.charts.painting import CENTRE, say, write
-from nnplayground.ui.charts.plot import Key, Plot
+from nnplayground.ui.charts.plot import Key
+from nnplayground.ui.panels.compare.experiment import ResultChart
 from nnplayground.ui.theme import px
 
 RUNS_ASIDE = 0.14  # of a column's width, so that the single runs do not hide behind their mean
 
 
-class SpreadChart(Plot):
+class SpreadChart(ResultChart):
     """A column of scores per name: each run faintly, their mean, and one standard deviation either way."""
 
     chosen = Signal(int)
 
     def __init__(self, name: str, object_name: str, empty_text: str, tip: str) -> None:
         super().__init__(name, object_name, tip)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.empty_text = empty_text
-        self.title = self.x_name = ""
-        self.metric_name = "accuracy"
+        self.x_name = ""
         self.names: list[str] = []
         self.spreads: list[Spread] = []  # of the first names, as far as they are known
         self.baseline: float | None = None
         self.joined = False
-        self.marked: int | None = None
         self.places: list[float] = []  # of the columns as last painted, in pixels
+
+    def clear(self) -> None:
+        self.names = []
 
     def draw(self, painter: QPainter, box: QRectF) -> None:
         self.places = []

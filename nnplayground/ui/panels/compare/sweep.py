@@ -20,7 +20,7 @@ from nnplayground.ui.widgets.controls import Choice, button
 MOST_SEEDS = 20
 
 
-class SweepPage(ExperimentPage):
+class SweepPage(ExperimentPage[SpreadChart]):
     def __init__(self, document: Document) -> None:
         empty = tr(
             "Which value suits this problem? A sweep trains fresh networks for each and scores them on "
@@ -42,19 +42,21 @@ class SweepPage(ExperimentPage):
             MOST_SEEDS,
         )
         adopt = button(tr("Use it"), tr("Give your network the marked value."), lambda: self._adopt())
-        super().__init__(document, chart, [setting, seeds], adopt)
+        super().__init__(document, "sweep", chart, [setting, seeds], adopt)
         self.setting, self.seeds, self.adopt = setting, seeds, adopt
+        for control, name in ((setting, "sweepSetting"), (seeds, "sweepSeeds"), (adopt, "sweepUse")):
+            control.setObjectName(name)
+        setting.setSizeAdjustPolicy(setting.SizeAdjustPolicy.AdjustToContents)
         self.results: dict[Any, Spread] = {}
         self._arriving: dict[Any, Spread] = {}  # the worker writes here
         self._sweep = next(iter(SWEEPS.values()))
         self._part: Part = "validation"
-        self._epochs = 0
         self._picked: Any = None
         chart.chosen.connect(self._pick)
 
     def begin(self, start: Checkpoint) -> tuple[Job[Any], Callable[[Any], object]]:
         seeds = self.seeds.read()
-        self._sweep, self._epochs = SWEEPS[self.setting.currentData()], start.settings.epochs
+        self._sweep = SWEEPS[self.setting.currentData()]
         data, self._part = sweep_rows(start.require_data())
         self.chart.baseline = data.baseline(self._part)
         self._arriving, self._picked = {}, None
@@ -67,9 +69,11 @@ class SweepPage(ExperimentPage):
 
     def show_results(self) -> str:
         chart, values, marked = self.chart, self._sweep.values, self._marked
-        title = ngettext("{metric} after {count:,} epoch", "{metric} after {count:,} epochs", self._epochs)
+        title = ngettext(
+            "{metric} after {count:,} epoch", "{metric} after {count:,} epochs", self.epochs_asked
+        )
         chart.title = title.format(
-            metric=part_metric_title(self._part, chart.metric_name), count=self._epochs
+            metric=part_metric_title(self._part, chart.metric_name), count=self.epochs_asked
         )
         chart.x_name, chart.names = tr(self._sweep.title), list(map(_value_text, values))
         chart.spreads, chart.joined = list(self.results.values()), not isinstance(values[0], str)
@@ -77,8 +81,10 @@ class SweepPage(ExperimentPage):
         if marked is None:
             return tr("Training…") if self.is_running else tr("No run gave a score.")
         spread = self.results[marked]
-        text = f"{chart.x_name} {_value_text(marked)}: "
-        text += self.spread_text(spread) if spread.scores else tr("every run diverged")
+        text = (
+            tr("{setting} {value}: {score}") if spread.scores else tr("{setting} {value}: every run diverged")
+        )
+        text = text.format(setting=chart.x_name, value=_value_text(marked), score=self.spread_text(spread))
         if marked != best_value(self.results, chart.metric_name):
             return text
         return (
@@ -103,7 +109,9 @@ class SweepPage(ExperimentPage):
 
     def _adopt(self) -> None:
         document, was_current, value = self.document, self.is_current, self._marked
-        label = tr("Use {setting} {value}").format(setting=tr(self._sweep.title), value=_value_text(value))
+        label = tr("Use the sweep's value ({setting} {value})").format(
+            setting=tr(self._sweep.title), value=_value_text(value)
+        )
         if document.edit(label, lambda now: _adopted(now, self._sweep, value)):
             if was_current:  # only the swept setting has changed, so the sweep still holds
                 self.recipes.append(document.checkpoint)
