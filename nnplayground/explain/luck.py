@@ -158,7 +158,10 @@ def band_of(runs: Sequence[SeedRun]) -> Floats:
     if not runs:
         return np.empty((6, 0))
     epochs = max((run.curve[:, 0] for run in runs), key=lambda each: each[-1])
-    losses = [np.interp(epochs, *run.curve.T, right=np.nan if run.fate == "going" else None) for run in runs]
+    losses = [
+        np.interp(epochs, r.curve[:, 0], r.curve[:, 1], right=np.nan if r.fate == "going" else None)
+        for r in runs
+    ]
     return np.vstack([epochs, np.nanpercentile(losses, (0, 25, 50, 75, 100), axis=0)])
 
 

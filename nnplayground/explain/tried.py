@@ -1,4 +1,4 @@
-"""What the user has done with the map, the landscape and fooling, for lessons to check."""
+"""What the user has done with the map, the landscape, fooling and many seeds, for lessons to check."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,5 @@ class Tried:
     favourite_shown: bool = False
     landscape_mode: str | None = None  # "one", "two", "run" or "race", once the landscape has been shown
     race_winner: str | None = None  # the optimizer that won the last race, or "" if none did
-    wish_shown: bool = False
     stuck_runs: int | None = None  # the last time that many seeds were trained to the end
     took_seed: bool = False

@@ -106,7 +106,7 @@ def test_cancelling_or_opening_something_else_stops_the_work(qtbot, open_window,
     type_into(page.epochs, "100000")
     click(page.start)
     assert page.progress.isVisible()
-    click(named(page, "Cancel"))
+    click(named(window, "Cancel"))
     settle(qtbot, window)
     click(page.start)
     window.document.open(api.load("rain").project)

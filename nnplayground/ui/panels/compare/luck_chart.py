@@ -138,8 +138,10 @@ class LuckChart(ResultChart):
         for index, run in sorted(enumerate(luck.runs), key=lambda each: each[1] is marked):
             if run.field is not None:
                 xs, ys = _line_of(run.field, plane.ranges[0])
-                look = (colours.text, self.line_weight) if run is marked else (self._ink(run), 1)
-                graph.line(xs, ys, *look, connect="pairs" if is_map else "all")
+                ink, weight = (
+                    (QColor(colours.text), self.line_weight) if run is marked else (self._ink(run), 1)
+                )
+                graph.line(xs, ys, ink, weight, connect="pairs" if is_map else "all")
                 self._trace(index, graph.across(xs), graph.up(ys), graph.area)
         graph.render(painter)
 
