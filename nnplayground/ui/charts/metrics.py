@@ -12,6 +12,7 @@ from nnplayground.i18n import N_, tr
 from nnplayground.ui.charts.axes import Scale, linear_scale, logarithmic_scale
 
 PART_NAMES = {"train": N_("training"), "validation": N_("validation"), "test": N_("test")}
+PART_TITLES = {"train": N_("Training"), "validation": N_("Validation"), "test": N_("Test")}
 METRIC_TITLES = {"loss": N_("Loss"), "accuracy": N_("Accuracy"), "rmse": N_("RMSE")}
 PART_METRIC_TITLES = {
     "train": {"loss": N_("Training loss"), "accuracy": N_("Training accuracy"), "rmse": N_("Training RMSE")},

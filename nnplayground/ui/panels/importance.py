@@ -12,11 +12,11 @@ from nnplayground.document.document import Document
 from nnplayground.document.throttled_job import ThrottledJob
 from nnplayground.explain.importance import REPEATS, Importance, permutation_importance
 from nnplayground.explain.numbers import show
-from nnplayground.i18n import N_, tr
+from nnplayground.i18n import N_, ngettext, tr
 from nnplayground.jobs import Job
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale, linear_scale
-from nnplayground.ui.charts.metrics import metric_title, part_name
+from nnplayground.ui.charts.metrics import metric_title
 from nnplayground.ui.charts.painting import say, write
 from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.panel import Panel
@@ -135,10 +135,18 @@ class ImportancePanel(Panel):
         order = np.argsort(-means, kind="stable")[:MOST_BARS]
         title = TITLES["scaled" if metric == "loss" and result.data.encoder.scales_targets else metric]
         self.chart.present(tr(title), [Bar(features[i].name, means[i], deviations[i]) for i in order])
-        text = tr("Mean ± standard deviation of {repeats} shuffles. Rows ({part}): {rows:,}.")
-        text = text.format(repeats=REPEATS, rows=result.rows, part=part_name(result.part))
+        text = tr("Mean ± standard deviation of {repeats} shuffles.").format(repeats=REPEATS)
+        text += " " + _on_rows(result.part, result.rows).format(rows=result.rows)
         if len(features) > MOST_BARS:
             text += " " + tr("Features shown: the top {shown} of {count:,}.").format(
                 shown=MOST_BARS, count=len(features)
             )
         self.caption.setText(text)
+
+
+def _on_rows(part: str, count: int) -> str:
+    return {
+        "train": ngettext("On {rows:,} training row.", "On {rows:,} training rows.", count),
+        "validation": ngettext("On {rows:,} validation row.", "On {rows:,} validation rows.", count),
+        "test": ngettext("On {rows:,} test row.", "On {rows:,} test rows.", count),
+    }[part]

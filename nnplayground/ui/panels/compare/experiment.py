@@ -23,7 +23,7 @@ from nnplayground.ui.charts.metrics import metric_text
 from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.theme import px
-from nnplayground.ui.widgets.controls import button, column, row
+from nnplayground.ui.widgets.controls import button, column, label, row
 from nnplayground.ui.widgets.number_field import NumberField
 from nnplayground.ui.widgets.readout import Readout
 
@@ -101,8 +101,13 @@ class ExperimentPage(Panel, Generic[Chart]):
         self.verdict = Readout("")
         for control, role in ((self.epochs, "Epochs"), (self.start, "Start"), (self.verdict, "Verdict")):
             control.setObjectName(name + role)
-        self.fields = [*fields, self.epochs]  # the panel shows these, and `start`, in its top row
-        foot = row(self.verdict, self.progress, *beside_verdict, stretch={0: 1})
+        # The panel's top row has room for `start` and two numbers, or for one choice. The rest is in the foot.
+        self._all_fields = [*fields, self.epochs]
+        self.fields, others = self._all_fields[:1], self._all_fields[1:]
+        if len(others) == 1:
+            self.fields, others = self._all_fields, []
+        named = [each for field in others for each in (label(field.accessibleName(), "muted"), field)]
+        foot = row(self.verdict, self.progress, *beside_verdict, *named, stretch={0: 1})
         self.setLayout(column(chart, foot, spacing=2))
         document.changed.connect(self._drop_if_foreign)  # also while hidden, so that no time is wasted
 
@@ -132,7 +137,7 @@ class ExperimentPage(Panel, Generic[Chart]):
 
     def refresh(self, changes: Change) -> None:
         self.progress.setFixedWidth(px(PROGRESS_WIDTH))
-        for field in self.fields:
+        for field in self._all_fields:
             if isinstance(field, CountField):
                 field.setFixedWidth(px(FIELD_WIDTH if field is self.epochs else 0.65 * FIELD_WIDTH))
         suggested = within_samples(self.document.checkpoint, self.samples_per_run()).settings.epochs

@@ -73,11 +73,11 @@ class LuckChart(ResultChart):
         """The tiles stand on the right, or along the foot where the room is tall."""
         gap, rest, tiles = px(GAP), QRectF(box), QRectF(box)
         if box.height() > max(0.36 * box.width(), px(260)):
-            tiles.setTop(box.bottom() - min(box.width() / 6 + self.line_height, 0.4 * box.height()))
+            tiles.setTop(box.bottom() - min(box.width() / 6 + self.line_height, 0.46 * box.height()))
             rest.setBottom(tiles.top() - gap)
         else:
-            wanted = 1.5 * (box.height() - self.line_height) if luck.plane else px(300)
-            tiles.setLeft(box.right() - min(wanted, (0.32 if luck.plane else 0.42) * box.width()))
+            wanted = 1.5 * (box.height() - self.line_height) if luck.plane else px(330)
+            tiles.setLeft(box.right() - min(wanted, (0.32 if luck.plane else 0.45) * box.width()))
             rest.setRight(tiles.left() - gap)
         if luck.plane is None or box.width() < px(NARROWEST_WITH_OVERLAY):
             return rest, None, tiles
@@ -156,7 +156,10 @@ class LuckChart(ResultChart):
 
     def _draw_tiles(self, painter: QPainter, box: QRectF, luck: Luck) -> None:
         box = self.heading(painter, box, tr("Click a seed to take it")).adjusted(0, 1, 0, 0)
-        self._columns = max((4, 6, 8, 12), key=lambda n: min(box.width() / n, box.height() * n / SEEDS))
+        wide = 1 if luck.plane else 1.8  # a picture, or a number
+        self._columns = max(
+            (4, 6, 8, 12), key=lambda n: min(box.width() / n, wide * box.height() * n / SEEDS)
+        )
         width, height = box.width() // self._columns, box.height() * self._columns // SEEDS
         if luck.plane:
             width = height = min(width, height)
@@ -203,7 +206,7 @@ class LuckChart(ResultChart):
         if not run.scores:
             return write(painter, tile, "✕", colours.bad, CENTRE)
         score = metric_text(self.metric_name, getattr(run.scores["train"], self.metric_name))
-        if painter.fontMetrics().horizontalAdvance(score) > tile.width() - 2:
+        if painter.fontMetrics().horizontalAdvance(score) > tile.width() - px(6):
             return write(painter, tile, str(run.seed), colours.muted, CENTRE)
         if tile.height() >= 2.2 * self.line_height:
             seed = tr("Seed {seed}").format(seed=run.seed)

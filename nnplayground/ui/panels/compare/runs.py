@@ -15,10 +15,10 @@ from nnplayground.project.checkpoint import Pin
 from nnplayground.ui import theme
 from nnplayground.ui.charts.line_plot import LinePlot
 from nnplayground.ui.charts.lines import Line, curve_table, pin_colour, pin_lines
-from nnplayground.ui.charts.metrics import metric_text, part_metric_title, part_name
+from nnplayground.ui.charts.metrics import PART_TITLES, metric_text, part_metric_title, part_name
 from nnplayground.ui.charts.painting import LEFT, RIGHT, say
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.text import plain_tip, sentence
+from nnplayground.ui.text import plain_tip
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import explain, label, row
 from nnplayground.ui.widgets.picture import ENTER
@@ -174,7 +174,7 @@ class RunsPage(Panel):
                     item.setData(Qt.ItemDataRole.AccessibleTextRole, name)
         data, heading = runs[0].checkpoint.data, table.horizontalHeaderItem(SCORE)
         if data is not None and heading is not None:
-            heading.setText(sentence(part_name(data.held_out_part)))
+            heading.setText(tr(PART_TITLES[data.held_out_part]))
 
     def _put_scores(self, line: int, run: Pin) -> None:
         table, data, shown = self.table, run.checkpoint.data, self.document.checkpoint.data

@@ -15,6 +15,7 @@ from nnplayground.ui.panels.compare.experiment import ResultChart
 from nnplayground.ui.theme import px
 
 RUNS_ASIDE = 0.14  # of a column's width, so that the single runs do not hide behind their mean
+NAMED_FROM = 150  # pixels of height; in a lower chart the axis needs the room of its name
 
 
 class SpreadChart(ResultChart):
@@ -53,7 +54,7 @@ class SpreadChart(ResultChart):
             painter, box, self.title, [Key(colours.faint, tr("guessing"), "", True)] * len(guess)
         )
         x = Scale(-0.5, len(self.names) - 0.5, names=tuple(self.names))
-        graph.lay_out(box, x, y, self.x_name, self.text_size)
+        graph.lay_out(box, x, y, self.x_name if box.height() > px(NAMED_FROM) else "", self.text_size)
         area, width = graph.area, graph.area.width() / len(self.names)
         self.places = graph.across(range(len(self.names))).tolist()
         if self.marked is not None:

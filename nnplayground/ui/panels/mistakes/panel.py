@@ -10,13 +10,12 @@ from nnplayground.explain.numbers import fixed
 from nnplayground.explain.reconstructions import Reconstructions, reconstructions_job
 from nnplayground.i18n import N_, ngettext, tr
 from nnplayground.jobs import Job
-from nnplayground.ui.charts.metrics import part_name
+from nnplayground.ui.charts.metrics import PART_TITLES
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.mistakes.matrix import ConfusionMatrix
 from nnplayground.ui.panels.mistakes.pairs import WorstImages
 from nnplayground.ui.panels.mistakes.samples import SampleList
 from nnplayground.ui.panels.mistakes.scatter import ResidualCharts
-from nnplayground.ui.text import sentence
 from nnplayground.ui.widgets.controls import STRETCH, Choice, Segments, column, label, row
 
 MOST_LISTED, MOST_CLASSES = 200, 10
@@ -44,7 +43,7 @@ class MistakesPanel(Panel):
         self.charts.picked.connect(self._probe)
         self.samples.picked.connect(self._probe)
         self.parts = Segments(
-            {part: (sentence(part_name(part)), tr(PART_TIPS[part])) for part in PARTS}, self._choose_part
+            {part: (tr(PART_TITLES[part]), tr(PART_TIPS[part])) for part in PARTS}, self._choose_part
         )
         self.target = Choice(
             tr("Target"), tr("The target whose errors are shown."), {}, lambda key: self._choose_target()
