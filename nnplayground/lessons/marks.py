@@ -114,6 +114,8 @@ class Marks:
                 all=len(rows),
                 right=sum(bool(mark.right) for mark in marks),
             )
+            if untried := sum(mark.right is None for mark in marks):
+                line += " " + tr("Not tried: {count}.").format(count=untried)
             given = (each for mark in marks for each in dict.fromkeys(mark.tries) if page.graded)
             choices = {one_line(each): each for each in page.choices}
             wrong = Counter(each for each in given if not page.accepts(choices.get(each, each)))

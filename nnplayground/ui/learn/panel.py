@@ -263,7 +263,9 @@ class LearnPanel(QWidget):
 
     def _fit_width(self) -> None:
         least, most = map(theme.px, WIDTHS)
-        self.setFixedWidth(max(least, min(most, int(WIDTH_SHARE * self._workspace.width()))))
+        room = self._workspace.width()
+        least = max(WIDTHS[0], min(least, room // 4))  # large type must leave the playground its room
+        self.setFixedWidth(max(least, min(most, int(WIDTH_SHARE * room))))
 
     def _on_change(self, changes: Change) -> None:
         if changes & Change.OPENED:
