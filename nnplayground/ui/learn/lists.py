@@ -1,5 +1,6 @@
 """What the Learn column shows besides a page: who is learning, the lessons, and a lesson's steps."""
 
+import textwrap
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -97,7 +98,7 @@ def outline(attempt: Attempt) -> QWidget:
     entries = []
     for index, page in enumerate(attempt.lesson.pages):
         title = page_title(attempt.file, page)
-        short = title if len(title) <= OUTLINE_LENGTH else title[: OUTLINE_LENGTH - 1].rstrip() + "…"
+        short = textwrap.shorten(title, OUTLINE_LENGTH, placeholder="…")
         line = f"{index + 1}. {short}{'  ✓' * (index in attempt.progress.done)}"
         role: Role = "strong" if index == attempt.index else "muted"
         entries.append(_entry(partial(attempt.turn_to, index), title, title, (line, role)))
