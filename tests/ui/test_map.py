@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
 
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.project import recipes
@@ -39,6 +40,7 @@ def test_dragging_across_an_autoencoders_map_draws_each_place(qtbot, open_window
         np.testing.assert_allclose(drawn[-1], decoded_by_hand(document.network, place), atol=1e-3)
         np.testing.assert_allclose([panel.plot.here, diagram.scene.lights(3)], [place, place], atol=1e-4)
         assert diagram.scene.lights(2) is None
+        np.testing.assert_array_equal(window.findChild(QWidget, "reconstruction").pixels, drawn[-1])
         means = [panel.maps.dataset.inputs[panel.maps.rows[labels == n]].mean(axis=0) for n in range(10)]
         assert np.linalg.norm(means - drawn[-1], axis=1).argmin() == digit
     assert document.view.tried.map_dragged and document.checkpoint is before
@@ -46,6 +48,17 @@ def test_dragging_across_an_autoencoders_map_draws_each_place(qtbot, open_window
     picture, column = diagram.grab().toImage(), diagram.scene.layout.columns[-1]
     cells = (diagram.transform.map(column.cell(unit).center()).toPoint() for unit in range(256))
     assert np.corrcoef([QColor(picture.pixel(at)).lightness() for at in cells], drawn[-1])[0, 1] < -0.99
+
+
+def test_a_drawing_is_reconstructed_and_marked_on_the_map(qtbot, open_window):
+    window = open_window("autoencoder")
+    panel, canvas = map_of(qtbot, window), window.findChild(QWidget, "digitCanvas")
+    drag(canvas, [(canvas.width() / 2, canvas.height() * share) for share in (0.2, 0.5, 0.8)])
+    answer, view = window.findChild(QWidget, "reconstruction"), window.document.view
+    error = np.sqrt(np.mean(np.square(answer.pixels - view.probe.row)))
+    assert answer.isVisible() and answer.remark == f"RMSE {error:.2f}" and error < 0.4
+    nearest = np.linalg.norm(panel.maps.layers[3].places - panel.plot.here, axis=1).argmin()
+    assert panel.maps.dataset.labels[panel.maps.rows[nearest]] == 1
 
 
 def test_a_wider_middle_shows_principal_components_and_undo_brings_the_map_back(qtbot, open_window):
