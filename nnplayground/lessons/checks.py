@@ -252,6 +252,8 @@ MEASURES: dict[str, Measure] = {
         N_("a race was run"), N_("no race was run"), lambda s: s.window.tried.race_winner is not None
     ),
     "race_winner": Measure(str, N_("winner of the race"), lambda s: s.window.tried.race_winner),
+    "stuck_runs": Measure(float, N_("runs that got stuck"), lambda s: s.window.tried.stuck_runs),
+    "took_seed": _flag(N_("a seed was taken"), N_("no seed was taken"), lambda s: s.window.tried.took_seed),
 }
 
 # Where the targets are scaled, so is the loss, and its title says so.

@@ -14,4 +14,5 @@ def plain_menu_text(text: str) -> str:
 
 
 def sentence(text: str) -> str:
+    """A name that stands alone or comes first. Only a first letter is ever raised, and none is lowered."""
     return text[:1].upper() + text[1:]

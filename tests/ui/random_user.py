@@ -257,6 +257,20 @@ class RandomUser:
             panel.steps.setValue(self.random.randint(0, panel.steps.maximum()))
             click(panel.place)
 
+    def try_luck(self):
+        if not self.window.workspace.shows("compare"):
+            return
+        panel = self.window.workspace.panel("compare")
+        click(panel.kinds.buttons["luck"])
+        page = panel.luck
+        if page.chart.luck is None or self.random.random() < 0.3:
+            page.epochs.set_count(self.random.randint(1, 3))
+            click(page.start)
+            wait(0.2)
+        page.chart.repaint()
+        if page.chart.tiles:
+            click(page.chart, self.random.choice(page.chart.tiles).center())
+
     def command(self):
         self.window.menus.actions[self.random.choice(COMMANDS)].trigger()
 
@@ -318,6 +332,7 @@ ACTS = {
     RandomUser.roam_landscape: 3,
     RandomUser.roam_map: 3,
     RandomUser.fool: 3,
+    RandomUser.try_luck: 2,
     RandomUser.command: 5,
     RandomUser.pause: 2,
     RandomUser.undo: 5,

@@ -16,7 +16,7 @@ def test_the_bars_follow_training_and_the_data(qtbot, open_window):
     train_for(qtbot, window, 30)
     assert [bar.name for bar in panel.chart.bars] == ["<b>key</b>", "slight", "idle"]
     assert "loss" in panel.chart.title
-    assert "Rows (validation)" in panel.caption.text()
+    assert "validation rows" in panel.caption.text()
     click(panel.measure.buttons["score"])
     assert "RMSE" in panel.chart.title
     assert not panel.grab().isNull()

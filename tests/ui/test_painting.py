@@ -6,9 +6,9 @@ import zlib
 import numpy as np
 from PySide6.QtCore import QPointF
 
+from nnplayground.ui.charts.bars import Bars
 from nnplayground.ui.charts.painting import polygon
 from nnplayground.ui.files.pictures import save_picture, widget_picture
-from nnplayground.ui.widgets.bars import Bars
 from tests.ui.driving import settle
 
 NOTHING_PLOTTED = """

@@ -141,7 +141,7 @@ class EditMenu:
             kinds = self._submenu(text)
             for kind in HIDDEN_KINDS:
                 kinds._drop(
-                    sentence(kind.title) + "\tL" * (kind.window is None), drops.inserting(gap, kind.name)
+                    sentence(tr(kind.title)) + "\tL" * (kind.window is None), drops.inserting(gap, kind.name)
                 )
         else:
             self._drop(f"{text}\tL", drops.inserting(gap))

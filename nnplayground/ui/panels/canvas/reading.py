@@ -16,13 +16,13 @@ from nnplayground.explain.saliency import evidence_job
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
+from nnplayground.ui.charts.bars import LEAST_ROW, Bars
 from nnplayground.ui.charts.painting import CENTRE
 from nnplayground.ui.panels.canvas.answer import Answer
 from nnplayground.ui.panels.canvas.evidence import Evidence
 from nnplayground.ui.panels.canvas.own import OwnSamples
 from nnplayground.ui.panels.canvas.reconstruction import Reconstruction
 from nnplayground.ui.panels.canvas.unfamiliar import Unfamiliar
-from nnplayground.ui.widgets.bars import LEAST_ROW, Bars
 from nnplayground.ui.widgets.controls import label
 
 LEAST_WIDTH, WIDEST, FOOT = 150, 440, 84

@@ -101,7 +101,7 @@ class ExperimentPage(Panel, Generic[Chart]):
         self.verdict = Readout("")
         for control, role in ((self.epochs, "Epochs"), (self.start, "Start"), (self.verdict, "Verdict")):
             control.setObjectName(name + role)
-        # The panel's top row has room for `start` and two numbers, or for one choice. The rest is in the foot.
+        # The panel's top row has room for two fields. Of three, the last two stand in the foot.
         self._all_fields = [*fields, self.epochs]
         self.fields, others = self._all_fields[:1], self._all_fields[1:]
         if len(others) == 1:

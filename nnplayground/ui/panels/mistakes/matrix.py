@@ -34,6 +34,7 @@ class ConfusionMatrix(Picture):
         self.review: Review | None = None
         self.cell: Cell | None = None
         self._grid = QRectF()  # as last painted
+        self._is_low = False  # too low for the caption above and the precision below
 
     def cell_box(self, cell: Cell) -> QRectF:
         count = len(self.review.confusion) if self.review else 1
@@ -60,7 +61,11 @@ class ConfusionMatrix(Picture):
             self._write_numbers(painter, self.review, heads, names)
         painter.setFont(theme.font(11))
         above = QRectF(grid.left(), grid.top() - px(27 if names else 15), grid.width(), px(13))
-        write(painter, above, tr("the network says"), colours.muted, CENTRE)
+        if names and self._is_low:
+            corner = QRectF(box.left(), box.top(), grid.left() - box.left() - px(4), px(14))
+            write(painter, corner, tr("says →"), colours.muted, RIGHT)
+        else:
+            write(painter, above, tr("the network says"), colours.muted, CENTRE)
         write_upright(
             painter, QRectF(box.left(), grid.top(), px(13), grid.height()), tr("actual"), colours.muted
         )
@@ -74,7 +79,9 @@ class ConfusionMatrix(Picture):
     ) -> tuple[list[str], list[str]]:
         """Places the grid. Returns the names of the columns and of the rows, if there is room for any."""
         count = len(classes)
-        height = min((box.height() - px(42)) // count, px(56))
+        self._is_low = box.height() - px(42) < count * px(SMALLEST_WRITTEN + 1)
+        top, foot = (px(14), 0) if self._is_low else (px(27), px(15))
+        height = min((box.height() - top - foot) // count, px(56))
         if height < px(SMALLEST_WRITTEN) or box.width() - px(100) < count * px(14):
             self._grid = box.adjusted(px(16), px(16), -2, -2)
             return [], []
@@ -83,7 +90,7 @@ class ConfusionMatrix(Picture):
         spare = box.width() - px(58) - count * px(21)  # names give way before counts do
         margin = px(20) + max(min(widest + px(16), 0.34 * box.width(), spare), px(32))
         width = min((box.width() - margin - px(38)) // count, px(88))
-        self._grid = QRectF(round(box.left() + margin), box.top() + px(27), width * count, height * count)
+        self._grid = QRectF(round(box.left() + margin), box.top() + top, width * count, height * count)
         if widest <= min(width - 2, margin - px(20)):
             return list(classes), list(classes)
         numbers = [str(index + 1) for index in range(count)]  # stand in for names too long for a column
@@ -95,7 +102,7 @@ class ConfusionMatrix(Picture):
         for cell in (self.cell_box((index, index)) for index in range(len(names))):
             painter.fillRect(QRectF(grid.left(), cell.top(), grid.width(), 1), card)
             painter.fillRect(QRectF(cell.left(), grid.top(), 1, grid.height()), card)
-        painter.setFont(theme.font(13 if first.height() > px(28) else 10))
+        painter.setFont(theme.font(13 if first.height() > px(28) else 11))
         painter.setPen(colours.text)
         for actual, said in np.argwhere(review.confusion).tolist():
             number = int(review.confusion[actual, said])
@@ -113,11 +120,13 @@ class ConfusionMatrix(Picture):
             after = QRectF(grid.right(), cell.top(), px(34), cell.height())
             write(painter, after, _whole_percent(recall, "%"), colours.muted, RIGHT)
             below = QRectF(cell.left() - 4, grid.bottom() + 1, cell.width() + 8, px(14))
-            write(painter, below, _whole_percent(precision, sign), colours.muted, CENTRE)
+            if not self._is_low:
+                write(painter, below, _whole_percent(precision, sign), colours.muted, CENTRE)
         head = QRectF(grid.right(), grid.top() - px(14), px(34), px(14))
         write(painter, head, tr("recall"), colours.muted, RIGHT)
         foot = QRectF(0, grid.bottom() + 1, grid.left() - px(4), px(14))
-        write(painter, foot, tr("precision"), colours.muted, RIGHT)
+        if not self._is_low:
+            write(painter, foot, tr("precision"), colours.muted, RIGHT)
 
     def _cell_at(self, at: QPointF) -> Cell | None:
         if self.review is None or not self._grid.contains(at):

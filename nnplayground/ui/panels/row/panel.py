@@ -20,11 +20,11 @@ from nnplayground.explain.extrapolation import Ranges
 from nnplayground.explain.numbers import show
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
+from nnplayground.ui.charts.bars import Bars
 from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.row.table import RowTable
 from nnplayground.ui.panels.row.verdict import MOST_READINGS, Reading, Verdict
-from nnplayground.ui.widgets.bars import Bars
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, explain, holding, row
 from nnplayground.ui.widgets.readout import Readout
 from nnplayground.ui.widgets.table_editor import edit_table
