@@ -62,7 +62,7 @@ def test_jitter_distorts_the_target_with_the_input():
     """Training with jitter equals training without it on the distorted images."""
     now = api.load("autoencoder").use_data(few(80)).change(jitter=1.0, batch_size=0).checkpoint
     run = Run(now, curves=False)
-    images, _ = run.trainer._batches.block(0, 0, run.trainer.rows)
+    images, *_ = run.trainer._batches.block(0, 0, run.trainer.rows)
     assert np.abs(images - now.data.inputs("train")).mean() > 0.05
     plain = Trainer(now.network, now.settings, images.copy(), images.copy())
     for trainer in run.trainer, plain:
