@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from nnplayground import api
-from nnplayground.console import print_facts, progress_bar, runs_in_brief, two_columns
+from nnplayground.console import print_facts, progress_bar, runs_in_brief, translate_argparse, two_columns
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.diagnosis.notes import diagnose
@@ -32,6 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    translate_argparse()
     parser, commands = _parser()
     if not arguments or (arguments[0] not in commands and not arguments[0].startswith("-")):
         arguments.insert(0, "window")
@@ -86,7 +87,12 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
         description=tr("A playground for neural networks. Without a command it opens the window."),
         epilog=tr("MODEL is a .nnp file or an example's name."),
     )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {version('nnplayground')}")
+    parser.add_argument(
+        "--version",
+        action="version",
+        version=f"%(prog)s {version('nnplayground')}",
+        help=tr("show the version and exit"),
+    )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(

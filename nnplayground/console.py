@@ -1,12 +1,14 @@
 """How the command line prints its results and its progress."""
 
+import argparse
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from statistics import mean, stdev
 from typing import Any
 
-from nnplayground.i18n import N_, tr
+from nnplayground.explain.numbers import percent, whole
+from nnplayground.i18n import N_, localize, tr
 
 # What the plain output calls the keys of the JSON.
 LABELS = {
@@ -22,6 +24,23 @@ LABELS = {
         *(N_("cv accuracy"), N_("cv accuracy deviation"), N_("cv rmse"), N_("cv rmse deviation")),
     )
 }
+
+# What argparse says by itself.
+ARGPARSE_MESSAGES = (
+    *(N_("usage: "), N_("options"), N_("positional arguments"), N_("show this help message and exit")),
+    N_("%(prog)s: error: %(message)s\n"),
+    *(N_("the following arguments are required: %s"), N_("unrecognized arguments: %s")),
+    *(N_("argument %(argument_name)s: %(message)s"), N_("expected one argument")),
+    N_("ambiguous option: %(option)s could match %(matches)s"),
+    N_("ignored explicit argument %r"),
+    N_("invalid %(type)s value: %(value)r"),
+    N_("invalid choice: %(value)r (choose from %(choices)s)"),
+)
+
+
+def translate_argparse() -> None:
+    """It would look in gettext's global domain, which takes only compiled catalogues."""
+    vars(argparse)["_"] = tr
 
 
 @contextmanager
@@ -66,11 +85,11 @@ def runs_in_brief(runs: list[dict[str, Any]], part: str, metric: str) -> dict[st
 
 def _plain(key: str, value: object) -> str:
     if isinstance(value, float):
-        return f"{value:.2%}" if "accuracy" in key else f"{value:.5g}"
+        return percent(value, 2) if "accuracy" in key else localize(f"{value:.5g}")
     return (
         ", ".join(value)
         if isinstance(value, list)
-        else f"{value:,}"
+        else whole(value)
         if isinstance(value, int)
         else str(value)
     )

@@ -1,32 +1,189 @@
-"""Translation of the text that users read, through gettext.
+"""The user's language: which it is, its gettext catalogue, and how it writes numbers.
 
-A message is a whole sentence with named placeholders: `tr("Cut {count}").format(count=count)`.
+A message is a whole sentence with named placeholders: `tr("Cut {count:,}").format(count=count)`.
+A number in a placeholder is written as the language writes it.
 """
 
 import gettext
+import io
+import locale
 import os
-from functools import cache
+import re
+import string
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache, cached_property
 from importlib.resources import files
+from numbers import Real
+from pathlib import Path
+from typing import Any
 
-DOMAIN = "nnplayground"
+from nnplayground.errors import PlaygroundError
+from nnplayground.home import home
+
+SYSTEM = "system"
+CONTEXT = "\x04"  # gettext's mark between a message's context and its text
+
+
+def N_(message: str, context: str = "") -> str:
+    """Marks a message in a table for extraction. It is passed to `tr` where it is shown.
+
+    The context tells apart two meanings of the same English words.
+    """
+    return context + CONTEXT + message if context else message
+
+
+NUMBER_PATTERN = N_("1,234.5")  # its translation gives the thousands separator and the decimal sign
+
+
+class Language:
+    def __init__(self, code: str, *catalogues: Path) -> None:
+        """A message is looked up in the catalogues in turn, and stays English if none has it."""
+        self.code = code
+        self.messages = gettext.NullTranslations()
+        for path in catalogues:
+            self.messages.add_fallback(_load(path))
+
+    @cached_property
+    def separators(self) -> dict[int, str]:
+        """For `str.translate`, from the English ones."""
+        signs = re.fullmatch(r"1(\D?)234(\D)5", self.messages.gettext(NUMBER_PATTERN))
+        return {ord(","): signs[1], ord("."): signs[2]} if signs else {}
+
+
+def _load(path: Path) -> gettext.GNUTranslations:
+    import polib
+
+    try:
+        return gettext.GNUTranslations(io.BytesIO(polib.pofile(str(path)).to_binary()))
+    except (OSError, ValueError, LookupError) as error:
+        raise PlaygroundError(f"Cannot read the translations in {path}: {error}") from error
+
+
+ENGLISH = Language("en")
+_override: ContextVar[Language | None] = ContextVar("language", default=None)
+
+
+def shipped_folder() -> Path:
+    return Path(str(files("nnplayground.resources") / "locale"))
+
+
+def available() -> list[str]:
+    found = {path.stem for folder in (shipped_folder(), home()) for path in folder.glob("*.po")}
+    return ["en", *sorted(found - {"en"})]
+
+
+def load(code: str) -> Language:
+    """The user's own catalogue goes before the shipped one, so it need hold only corrections."""
+    paths = (folder / f"{code}.po" for folder in (home(), shipped_folder()))
+    return Language(code, *filter(Path.is_file, paths))
+
+
+def chosen() -> str:
+    """What was last chosen in the menu. It has a file of its own, since the command line reads it too."""
+    with suppress(OSError, ValueError):
+        return (home() / "language.txt").read_text("utf-8").strip()
+    return SYSTEM
+
+
+def choose(code: str) -> None:
+    load(code)  # a damaged catalogue is refused here
+    home().mkdir(parents=True, exist_ok=True)
+    (home() / "language.txt").write_text(code, "utf-8")
+    preferred.cache_clear()
+
+
+def forced() -> str:
+    return os.environ.get("NNPLAYGROUND_LANGUAGE", "")
+
+
+def system_languages() -> list[str]:
+    """The languages of the desktop, best first, under names such as de_AT.UTF-8 or ru-RU."""
+    if sys.platform == "win32":
+        import ctypes
+
+        return [locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "en")]
+    if sys.platform == "darwin":
+        import plistlib
+
+        with suppress(OSError, ValueError, KeyError):
+            settings = Path.home() / "Library/Preferences/.GlobalPreferences.plist"
+            return list(plistlib.loads(settings.read_bytes())["AppleLanguages"])
+    names = filter(None, map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")))
+    return next(names, "en").split(":")
 
 
 @cache
-def catalogue() -> gettext.NullTranslations:
-    """The translations for NNPLAYGROUND_LANGUAGE. Without a catalogue for it, the text stays English."""
-    folder = files("nnplayground.resources") / "locale"
-    language = os.environ.get("NNPLAYGROUND_LANGUAGE", "en")
-    return gettext.translation(DOMAIN, str(folder), [language], fallback=True)
+def preferred() -> Language:
+    codes = {code.lower().replace("-", "_"): code for code in available()}
+    for name in [forced()] if forced() else [chosen(), *system_languages()]:
+        full = re.split("[.@]", name)[0].lower().replace("-", "_")
+        if code := codes.get(full) or codes.get(full.partition("_")[0]):
+            try:
+                return load(code)
+            except PlaygroundError as error:
+                print(error, file=sys.stderr)
+    return ENGLISH
 
 
-def tr(message: str) -> str:
-    return catalogue().gettext(message) if message else ""  # gettext's empty message is the header
+def language() -> Language:
+    return _override.get() or preferred()
+
+
+@contextmanager
+def in_english() -> Iterator[None]:
+    """For text that goes into a file which must be the same in every language. Only on this thread."""
+    token = _override.set(ENGLISH)
+    try:
+        yield
+    finally:
+        _override.reset(token)
+
+
+def localize(number: str) -> str:
+    """A number as Python formats it, with the language's separators."""
+    return number.translate(language().separators)
+
+
+class _Formatter(string.Formatter):
+    def get_field(self, field_name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[Any, str]:
+        return kwargs[field_name], field_name  # a catalogue may name a value, but not reach into it
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        text = format(value, format_spec)
+        return localize(text) if isinstance(value, Real) else text
+
+
+class _Template(str):
+    """A translated message with placeholders."""
+
+    english: str
+
+    def format(self, *args: object, **values: object) -> str:
+        try:
+            return _Formatter().vformat(self, args, values)
+        except (LookupError, ValueError):  # a slip in the user's own catalogue
+            return self.english.format(*args, **values)
+
+
+def _as_template(text: str, english: str) -> str:
+    if "{" not in text or language().code == "en":
+        return text
+    template = _Template(text)
+    template.english = english
+    return template
+
+
+def tr(message: str, context: str = "") -> str:
+    if not message:  # gettext's empty message is the header
+        return ""
+    key = N_(message, context)
+    text = language().messages.gettext(key)
+    return _as_template(text.rpartition(CONTEXT)[2], message.rpartition(CONTEXT)[2])
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:
-    return catalogue().ngettext(singular, plural, count)
-
-
-def N_(message: str) -> str:
-    """Marks a message in a table for extraction. It is passed to `tr` where it is shown."""
-    return message
+    text = language().messages.ngettext(singular, plural, int(count))
+    return _as_template(text, singular if count == 1 else plural)

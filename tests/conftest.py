@@ -3,7 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from nnplayground import i18n
+
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("NNPLAYGROUND_TEST_PLATFORM", "offscreen")
+os.environ["NNPLAYGROUND_LANGUAGE"] = "en"
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -12,6 +15,18 @@ SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 def private_home(tmp_path_factory, monkeypatch):
     """Tests never touch the user's own preferences and autosaves."""
     monkeypatch.setenv("NNPLAYGROUND_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def speak(monkeypatch):
+    """Sets NNPLAYGROUND_LANGUAGE for one test. An empty one leaves it to the menu and the system."""
+
+    def set_language(code):
+        monkeypatch.setenv("NNPLAYGROUND_LANGUAGE", code)
+        i18n.preferred.cache_clear()
+
+    yield set_language
+    set_language("en")
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import math
 
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
+from nnplayground.i18n import localize, tr
 
 
 def show(value: float, digits: int = 3) -> str:
@@ -20,18 +20,23 @@ def fixed(value: float, decimals: int) -> str:
     return f"{round(float(value), decimals) + 0.0:.{decimals}f}".replace("-", "−")
 
 
+def whole(count: int) -> str:
+    """With the thousands set apart."""
+    return localize(f"{count:,}").replace("-", "−")
+
+
 def brief(value: float) -> str:
     """Digits give way to leading zeros, so that the text stays short."""
     return show(value, 3 if abs(value) >= 0.01 else 2 if abs(value) >= 0.001 else 1)
 
 
 def percent(share: float, decimals: int = 1) -> str:
-    return f"{100 * share:.{decimals}f}%"
+    return tr("{number}%").format(number=localize(f"{100 * share:.{decimals}f}"))
 
 
 def chance(share: float) -> str:
     """Never 100%, which a rounded output would claim too soon."""
-    return ">99%" if share >= 0.995 else percent(share, 0)
+    return ">" + percent(0.99, 0) if share >= 0.995 else percent(share, 0)
 
 
 def round_up(size: float, steps: tuple[float, ...] = (1, 2, 5)) -> float:

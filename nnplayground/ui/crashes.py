@@ -15,8 +15,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from nnplayground.document.changes import Notice
 from nnplayground.errors import PlaygroundError
+from nnplayground.home import home
 from nnplayground.i18n import tr
-from nnplayground.ui.preferences import home
 
 QUIET_SECONDS = 5  # a fault that repeats is reported again only after it has been away this long
 LOG_BYTES = 1_000_000

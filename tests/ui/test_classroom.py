@@ -8,10 +8,11 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QTableWidget, QWidget
 
+from nnplayground.home import home
 from nnplayground.lessons.reading import open_lesson
 from nnplayground.lessons.student_copy import save_student_copy
 from nnplayground.ui.learn import learner as learners
-from nnplayground.ui.preferences import home, preferences
+from nnplayground.ui.preferences import preferences
 from tests.lessons.homework import AND, write_lesson
 from tests.ui.driving import click, drag, hover, named, settle, type_into
 from tests.ui.test_lessons import Learner

@@ -5,9 +5,9 @@ from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QWidget
 
+from nnplayground.home import home
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.ui.files import autosave
-from nnplayground.ui.preferences import home
 from tests.explain.calculator import calculate, rounds_to
 from tests.ui.driving import click, drag, settle
 from tests.ui.files.answering import answering, choosing

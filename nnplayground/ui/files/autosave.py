@@ -14,11 +14,11 @@ from PySide6.QtCore import QLockFile, QObject, Qt, QTimer, Signal
 from nnplayground.document.changes import Change, Notice
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import replacing
+from nnplayground.home import home
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Project
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.ui.files.saving import ProjectFile
-from nnplayground.ui.preferences import home
 
 DELAY = 3.0  # seconds from a change to its autosave
 TRAINING_DELAY = 10.0

@@ -9,13 +9,14 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from nnplayground.errors import PlaygroundError
+from nnplayground.home import home
 from nnplayground.i18n import tr
 from nnplayground.lessons.lesson import Lesson
 from nnplayground.lessons.progress import Progress
 from nnplayground.lessons.reading import LessonFile, open_lesson, shipped_lessons
 from nnplayground.project.checkpoint import Checkpoint, Project
 from nnplayground.project.nnp.writer import save_project
-from nnplayground.ui.preferences import home, preferences
+from nnplayground.ui.preferences import preferences
 
 MAX_OWN_LESSONS = 30
 

@@ -10,10 +10,10 @@ import pytest
 from nnplayground import api
 from nnplayground.document.changes import Change
 from nnplayground.errors import PlaygroundError
+from nnplayground.home import home
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.ui.files import autosave
 from nnplayground.ui.files.autosave import Slot, lost_work
-from nnplayground.ui.preferences import home
 from tests.ui.driving import click
 from tests.ui.files.answering import Answer, answering, notice, run, submenu
 
