@@ -10,7 +10,7 @@ from pathlib import Path
 
 RESOURCES = Path(str(resources.files("nnplayground.resources")))
 BUNDLED = RESOURCES / "NOTICES.txt"  # written when a bundle is built, since it holds no packages to ask
-LICENCE_FILE = re.compile(r"\.(dist|egg)-info/(licenses/|LICEN[CS]E|COPYING|NOTICE)", re.IGNORECASE)
+LICENCE_FILE = re.compile(r"(^|-info/)(licenses/|LICEN[CS]E|COPYING|NOTICE)", re.IGNORECASE)
 
 
 def notices() -> str:

@@ -1,0 +1,177 @@
+"""`nnplayground --self-test` in a bundle: uses every part that freezing could have left out, in German."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from nnplayground.ui.window import MainWindow
+
+COMMAND = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-m", "nnplayground"]
+SIZES = [n * 37 % 61 for n in range(60)]  # out of order, or they would be taken for row numbers
+ROWS = [("Größe", "Höhe", "Art"), *((n, n % 7, "größer" if n >= 30 else "kürzer") for n in SIZES)]
+GERMAN = re.compile(r"\b(und|der|die|das|ist|ein|eine)\b")
+EXAMPLES = "draw", "and-gate", "rain", "protein"  # one for each kind of data
+PATIENCE_SECONDS = 120
+
+
+def require(fact: object, name: str) -> None:
+    print("ok    " if fact else "FAILED", name, flush=True)
+    if not fact:
+        sys.exit(1)
+
+
+def command(*arguments: str | Path) -> str:
+    return subprocess.check_output([*COMMAND, *arguments], encoding="utf-8", timeout=PATIENCE_SECONDS)
+
+
+def write_workbook(path: Path) -> None:
+    """The smallest that is still an .xlsx, since a bundle has nothing to write one with."""
+    cells = {str: '<c t="inlineStr"><is><t>{}</t></is></c>', int: "<c><v>{}</v></c>"}
+    rows = "".join(f"<row>{''.join(cells[type(each)].format(each) for each in row)}</row>" for row in ROWS)
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    link = '<Relationships><Relationship Id="a" Type="{}" Target="{}"/></Relationships>'
+    with zipfile.ZipFile(path, "w") as workbook:
+        workbook.writestr("_rels/.rels", link.format(f"{kind}/officeDocument", "xl/workbook.xml"))
+        workbook.writestr("xl/_rels/workbook.xml.rels", link.format(f"{kind}/worksheet", "worksheets/a.xml"))
+        sheets = '<sheets><sheet name="a" r:id="a"/></sheets>'
+        workbook.writestr("xl/workbook.xml", f'<workbook xmlns:r="{kind}">{sheets}</workbook>')
+        workbook.writestr("xl/worksheets/a.xml", f"<worksheet><sheetData>{rows}</sheetData></worksheet>")
+
+
+def check_commands(folder: Path) -> None:
+    import onnx
+    from PIL import Image
+
+    workbook, table, model = folder / "Maße.xlsx", folder / "Maße.csv", folder / "Maße.nnp"
+    write_workbook(workbook)
+    table.write_text("\n".join(";".join(map(str, row)) for row in ROWS), "cp1252")
+    for path in (workbook, table):
+        facts = json.loads(command("train", "--data", path, "--epochs", "100", "--json", "-o", model))
+        learned = facts["classes"] == ["größer", "kürzer"] and facts["train_accuracy"] > 0.8
+        require(learned, f"trains on a {path.suffix} file, and saves")
+    require("\ngrößer," in command("predict", model, table), "reopens and predicts")
+    command("export", model, folder / "a.onnx")
+    require(onnx.load(folder / "a.onnx").graph.node, "exports ONNX")
+    command("export", model, folder / "a.png")
+    with Image.open(folder / "a.png") as picture:
+        require(picture.getcolors(100) is None, "exports a picture")
+    require(command("predict", "draw", folder / "a.png").startswith("file"), "reads a picture")
+
+
+def wait_until(done: Callable[[], object]) -> None:
+    from PySide6.QtCore import QEventLoop, QTimer
+
+    loop, deadline = QEventLoop(), time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        QTimer.singleShot(30, loop.quit)
+        loop.exec()
+        if done():
+            return
+    require(False, "finishes in time")
+
+
+def check_stroke(window: "MainWindow") -> None:
+    from PySide6.QtCore import QPoint, Qt
+    from PySide6.QtTest import QTest
+    from PySide6.QtWidgets import QLabel, QWidget
+
+    canvas, answer = window.findChild(QWidget, "digitCanvas"), window.findChild(QLabel, "predictedDigit")
+    assert canvas and answer
+    seven = [QPoint(x, y) * (canvas.height() / 10) for x, y in ((3, 2), (5, 2), (7, 2), (6, 5), (5, 8))]
+    QTest.mousePress(canvas, Qt.MouseButton.LeftButton, pos=seven[0])
+    for point in seven:
+        QTest.mouseMove(canvas, point)
+    QTest.mouseRelease(canvas, Qt.MouseButton.LeftButton, pos=seven[-1])
+    wait_until(lambda: not window.document.is_busy)
+    require(answer.text() == "7", "reads a drawn 7")
+
+
+def check_panels(window: "MainWindow") -> None:
+    from nnplayground.ui.panels.registry import PANELS
+    from nnplayground.ui.widgets.maths import typeset
+
+    unseen = {spec.name: spec for spec in PANELS}
+    for example in EXAMPLES:
+        window.document.mark_saved(window.document.project(), None)
+        window.open_example(example)
+        for name in filter(window.workspace.shows, list(unseen)):
+            panel = window.workspace.panel(unseen.pop(name).name)
+            wait_until(lambda: not window.document.is_busy)
+            panel.grab()
+    require(not unseen, f"opens all {len(PANELS)} panels {' '.join(unseen)}")
+    require("<path" in typeset(r"\frac{\partial E}{\partial w}").svg, "typesets a formula")
+
+
+def check_lesson(window: "MainWindow") -> None:
+    from PySide6.QtCore import QCoreApplication, QLibraryInfo, QTranslator
+    from PySide6.QtWidgets import QLabel
+
+    from nnplayground.i18n import tr
+    from nnplayground.lessons.reading import shipped_lessons
+    from nnplayground.notices import RESOURCES
+
+    window.lessons.open(shipped_lessons()[0])
+    wait_until(lambda: not window.document.is_busy)
+    text = " ".join(label.text() for label in window.lessons.panel.findChildren(QLabel) if label.isVisible())
+    require(text, "opens a lesson")
+    folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    require(
+        all(QTranslator().load(f"qtbase_{each}", folder) for each in ("de", "ru")), "has Qt's translations"
+    )
+    if any(RESOURCES.glob("locale/de*")):
+        require(len(GERMAN.findall(text)) >= 5 and " the " not in text, "shows the lesson in German")
+        require(tr("Close") != "Close", "shows its own words in German")
+        require(QCoreApplication.translate("QPlatformTheme", "Cancel") == "Abbrechen", "shows Qt's in German")
+    else:
+        print("absent a German catalogue")
+
+
+def check_window() -> None:
+    from nnplayground.ui import create_window, launch
+    from nnplayground.ui.window import MainWindow
+
+    faults: list[BaseException] = []  # Qt only prints what is raised in a slot
+    sys.excepthook = lambda kind, error, trace: (faults.append(error), sys.__excepthook__(kind, error, trace))
+    app = launch.application()
+    window = create_window()
+    assert isinstance(window, MainWindow)
+    window.document.noticed.connect(
+        lambda notice: notice.problem and faults.append(RuntimeError(notice.text))
+    )
+    try:
+        window.show_on_screen()
+        wait_until(lambda: not window.document.is_busy)
+        require(not app.windowIcon().pixmap(32).isNull(), f"opens its window, on {app.platformName()}")
+        check_stroke(window)
+        check_panels(window)
+        check_lesson(window)
+    finally:
+        window.shut_down(keep_work=False)
+    require(not faults, f"meets no fault {faults or ''}")
+
+
+def main() -> int:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        os.environ.update(NNPLAYGROUND_HOME=folder, NNPLAYGROUND_LANGUAGE="de")
+        if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+            os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        import ssl
+
+        import truststore
+
+        from nnplayground.notices import notices
+
+        require(truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT).check_hostname, "can check certificates")
+        require("the nnplayground authors\n\nPermission" in notices(), "carries its notices")
+        check_commands(Path(folder))
+        check_window()
+    return 0
