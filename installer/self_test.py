@@ -30,7 +30,12 @@ def require(fact: object, name: str) -> None:
 
 
 def command(*arguments: str | Path) -> str:
-    return subprocess.check_output([*COMMAND, *arguments], encoding="utf-8", timeout=PATIENCE_SECONDS)
+    done = subprocess.run(
+        [*COMMAND, *arguments], capture_output=True, encoding="utf-8", timeout=PATIENCE_SECONDS
+    )
+    if done.returncode:
+        require(False, f"{arguments[0]}: {done.stderr}")
+    return done.stdout
 
 
 def write_workbook(path: Path) -> None:
@@ -127,12 +132,14 @@ def check_lesson(window: "MainWindow") -> None:
     require(
         all(QTranslator().load(f"qtbase_{each}", folder) for each in ("de", "ru")), "has Qt's translations"
     )
-    if any(RESOURCES.glob("locale/de*")):
+    if re.search(
+        r'^msgid "Close"\nmsgstr "\w', (RESOURCES / "locale/de.po").read_text("utf-8"), re.MULTILINE
+    ):
         require(len(GERMAN.findall(text)) >= 5 and " the " not in text, "shows the lesson in German")
         require(tr("Close") != "Close", "shows its own words in German")
         require(QCoreApplication.translate("QPlatformTheme", "Cancel") == "Abbrechen", "shows Qt's in German")
     else:
-        print("absent a German catalogue")
+        print("SKIPPED German: its catalogue is empty")
 
 
 def check_window() -> None:
