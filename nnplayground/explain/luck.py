@@ -24,7 +24,7 @@ from nnplayground.project.many_runs import Outcome, train_many
 from nnplayground.project.run import TRAINING_SAMPLE
 
 SEEDS = 24
-BEHIND = 0.1  # of the loss of guessing: a run that ends this far above the best one is behind
+BEHIND = 0.1  # of the loss of guessing: a run that stays this far above the best one is behind
 LIVE_SIDE, FINAL_SIDE = 40, 96  # nodes along each axis of a run's picture
 LEAST_REST = 0.15  # seconds between reports
 
@@ -68,12 +68,13 @@ class Luck:
 
 
 def fate_of(curve: Floats, best: float, guess: float) -> Fate:
-    """Stuck: behind, and at its last quarter's pace as many epochs again would not close half the gap."""
+    """Stuck: behind all its last quarter, at a pace that would not close half the gap in as long again."""
     epochs, losses = curve.T
-    gap = losses[-1] - best
-    if gap <= BEHIND * guess or np.isclose(losses[-1], best):
-        return "fine"
     first = min(np.searchsorted(epochs, 0.75 * epochs[-1]), np.searchsorted(epochs, epochs[-1]) - 1)
+    lowest = losses[max(first, 0) :].min()  # a run that happens to end on a spike is not stuck
+    gap = lowest - best
+    if gap <= BEHIND * guess or np.isclose(lowest, best):
+        return "fine"
     slope = np.polyfit(epochs[first:], losses[first:], 1)[0] if first >= 0 else 0.0
     return "slow" if -slope * epochs[-1] >= gap / 2 else "stuck"
 

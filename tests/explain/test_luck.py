@@ -27,6 +27,7 @@ def luck_of(now, count=6):
         (0.35 + 0.02 * (-1) ** EPOCHS, "stuck"),  # noise is no progress
         (0.35 + 0.001 * EPOCHS, "stuck"),
         (0.7 - 0.004 * EPOCHS, "slow"),
+        (0.01 + 0.5 * (EPOCHS == 100), "fine"),
         (0.05 + 0 * EPOCHS, "fine"),  # fifty times the best loss, but as good as solved
     ],
 )

@@ -38,7 +38,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         gap = px(22 if self.orientation == "left" else 38) + self.length / 18
         if self.orientation == "bottom":
             gap = max(gap, px(8) * (1 + len(self.meaning.label(high, (high - low) / 4))))
-        step = round_up((high - low) / max(self.length / gap, 2))
+        step = round_up((high - low) / max(self.length / gap, 2 if self.length > px(28) else 0.99))
         return [(max(step, 1) if self.meaning.is_logarithmic else step, 0)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:

@@ -86,7 +86,8 @@ class LuckPage(ExperimentPage[LuckChart]):
                 facts.append(text.format(count=slow))
         if diverged:
             facts.append(ngettext("{count} diverged", "{count} diverged", diverged).format(count=diverged))
-        if scores := [getattr(run.scores["train"], metric) for run in luck.runs if run.scores]:
+        counted = [run for run in luck.runs if run.scores and (run.fate != "going" or not ended)]
+        if scores := [getattr(run.scores["train"], metric) for run in counted]:
             low, high = metric_text(metric, min(scores)), metric_text(metric, max(scores))
             text = tr("{metric} {low} to {high}") if low != high else tr("{metric} {low} in every run")
             facts.append(text.format(metric=part_metric_title("train", metric), low=low, high=high))

@@ -155,7 +155,7 @@ class LuckChart(ResultChart):
         self._traces.append((index, np.column_stack([xs, ys])[(ys >= area.top()) & (ys <= area.bottom())]))
 
     def _draw_tiles(self, painter: QPainter, box: QRectF, luck: Luck) -> None:
-        box = self.heading(painter, box, tr("Click a seed to take it")).adjusted(0, 1, 0, 0)
+        box = self.heading(painter, box, tr("Take a seed")).adjusted(0, 1, 0, 0)
         wide = 1 if luck.plane else 1.8  # a picture, or a number
         self._columns = max(
             (4, 6, 8, 12), key=lambda n: min(box.width() / n, wide * box.height() * n / SEEDS)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QBoxLayout, QHeaderView, QTableWidget, QTableWidgetItem
 
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
@@ -17,6 +17,7 @@ from nnplayground.ui.charts.line_plot import LinePlot
 from nnplayground.ui.charts.lines import Line, curve_table, pin_colour, pin_lines
 from nnplayground.ui.charts.metrics import PART_TITLES, metric_text, part_metric_title, part_name
 from nnplayground.ui.charts.painting import LEFT, RIGHT, say
+from nnplayground.ui.charts.plot import LARGE
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.theme import px
@@ -122,7 +123,8 @@ class RunsPage(Panel):
             wrap=True,
         )
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(row(self.chart, self.table, self._empty, stretch={0: 1, 1: 2, 2: 1}))
+        self._box = row(self.chart, self.table, self._empty, stretch={2: 1})
+        self.setLayout(self._box)
 
     def refresh(self, changes: Change) -> None:
         document = self.document
@@ -151,9 +153,15 @@ class RunsPage(Panel):
 
     def _show_what_fits(self) -> None:
         any_pins = bool(self.document.history.pins)
+        is_tall = self.height() >= px(LARGE)  # then the table goes under the chart
+        self._box.setDirection(
+            QBoxLayout.Direction.TopToBottom if is_tall else QBoxLayout.Direction.LeftToRight
+        )
+        self._box.setStretch(0, 4 if is_tall else 1)
+        self._box.setStretch(1, 2)
         self._empty.setVisible(not any_pins)
         self.table.setVisible(any_pins)
-        self.chart.setVisible(any_pins and self.width() >= px(NARROWEST_WITH_CHART))
+        self.chart.setVisible(any_pins and (is_tall or self.width() >= px(NARROWEST_WITH_CHART)))
 
     def _list(self, runs: list[Pin]) -> None:
         table, differed = self.table, differences([run.checkpoint for run in runs])

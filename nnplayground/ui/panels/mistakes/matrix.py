@@ -34,6 +34,7 @@ class ConfusionMatrix(Picture):
         self.review: Review | None = None
         self.cell: Cell | None = None
         self._grid = QRectF()  # as last painted
+        self._text_size = 11
         self._is_low = False  # too low for the caption above and the precision below
 
     def cell_box(self, cell: Cell) -> QRectF:
@@ -81,11 +82,12 @@ class ConfusionMatrix(Picture):
         count = len(classes)
         self._is_low = box.height() - px(42) < count * px(SMALLEST_WRITTEN + 1)
         top, foot = (px(14), 0) if self._is_low else (px(27), px(15))
-        height = min((box.height() - top - foot) // count, px(56))
+        height = min((box.height() - top - foot) // count, px(76))
         if height < px(SMALLEST_WRITTEN) or box.width() - px(100) < count * px(14):
             self._grid = box.adjusted(px(16), px(16), -2, -2)
             return [], []
-        painter.setFont(theme.font(11))
+        self._text_size = 13 if height > px(40) and box.width() > px(700) else 11
+        painter.setFont(theme.font(self._text_size))
         widest = max(map(painter.fontMetrics().horizontalAdvance, classes))
         spare = box.width() - px(58) - count * px(21)  # names give way before counts do
         margin = px(20) + max(min(widest + px(16), 0.34 * box.width(), spare), px(32))
@@ -108,7 +110,7 @@ class ConfusionMatrix(Picture):
             number = int(review.confusion[actual, said])
             text = str(number) if number < 10_000 or first.width() > px(56) else f"{number / 1000:.0f}k"
             painter.drawText(self.cell_box((actual, said)), CENTRE | Qt.TextFlag.TextDontClip, text)
-        painter.setFont(theme.font(11))
+        painter.setFont(theme.font(self._text_size))
         sign = "%" if first.width() >= px(30) else ""
         left = px(16)
         for index, (recall, precision) in enumerate(zip(review.recall, review.precision, strict=True)):
@@ -117,12 +119,12 @@ class ConfusionMatrix(Picture):
             write(painter, beside, names[index], colours.text, RIGHT, keep_end=True)
             above = QRectF(cell.left(), grid.top() - px(14), cell.width(), px(14))
             write(painter, above, heads[index], colours.text, CENTRE)
-            after = QRectF(grid.right(), cell.top(), px(34), cell.height())
+            after = QRectF(grid.right(), cell.top(), px(38), cell.height())
             write(painter, after, _whole_percent(recall, "%"), colours.muted, RIGHT)
             below = QRectF(cell.left() - 4, grid.bottom() + 1, cell.width() + 8, px(14))
             if not self._is_low:
                 write(painter, below, _whole_percent(precision, sign), colours.muted, CENTRE)
-        head = QRectF(grid.right(), grid.top() - px(14), px(34), px(14))
+        head = QRectF(grid.right(), grid.top() - px(14), px(38), px(14))
         write(painter, head, tr("recall"), colours.muted, RIGHT)
         foot = QRectF(0, grid.bottom() + 1, grid.left() - px(4), px(14))
         if not self._is_low:
