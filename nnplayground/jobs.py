@@ -1,12 +1,21 @@
 """Long work written as a generator, so that the window can run it in slices and drop it at any point."""
 
 from collections.abc import Callable, Generator
+from contextvars import ContextVar
 from typing import TypeAlias, TypeVar
 
 T = TypeVar("T")
 
 # Yields the share done so far (0…1) every few milliseconds, and returns the result.
 Job: TypeAlias = Generator[float, None, T]
+
+# Set on a thread whose work can be cancelled. It raises once that has happened.
+interruption: ContextVar[Callable[[], object]] = ContextVar("interruption", default=lambda: None)
+
+
+def allow_cancel() -> None:
+    """For long work that is no generator, such as an edit: it may end here."""
+    interruption.get()()
 
 
 def finish(job: Job[T], report: Callable[[float], object] = lambda done: None) -> T:

@@ -9,6 +9,7 @@ from nnplayground.document.changes import Change, Notice
 from nnplayground.document.edit_cost import cost_text, may_cost
 from nnplayground.document.live_network import LiveNetwork
 from nnplayground.document.pace import suitable_pace
+from nnplayground.document.waiting import Cancelled
 from nnplayground.document.worker import Goal
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.cost import rows_within
@@ -90,18 +91,24 @@ class Document(LiveNetwork):
         """Edits with the same `gesture` are undone together, until `end_gesture`.
 
         While rewound, the edit applies to the moment on screen, and undo returns to the later run.
+        `change` runs on another thread, so it must not touch any widget. A slow one can be cancelled.
         """
+        if self.waiter.is_waiting:
+            return False
         later, merged = self.rewound_from, self.history.merged_steps
         try:
             with self._worker.standing_still() as now:
                 shown = self.checkpoint if later else now
-                changed = change(shown)
+                changed = self.waiter.call(partial(_prepared, change, shown), label)
                 if changed is shown:
                     return False
                 if self.guard is not None:
                     self.guard(shown, changed)
                 settings_only = settings_only and changed.data is now.data and not later
                 self._replace(Step(label, now, gesture, settings_only, changed.epochs), changed)
+        except Cancelled:
+            self.announce(Change.ALL & ~Change.OPENED)  # controls go back to the values in force
+            return False
         except (PlaygroundError, MemoryError) as error:
             self.refuse(error)
             return False
@@ -305,3 +312,11 @@ class Document(LiveNetwork):
         if modified != self._was_modified:
             self._was_modified, changes = modified, changes | Change.PROJECT
         super()._show(now, changes)
+
+
+def _prepared(change: edits.Edit, now: Checkpoint) -> Checkpoint:
+    """New data is split and scaled here, or the first view to ask would freeze the window."""
+    changed = change(now)
+    if changed.data is not now.data:
+        changed.sample(1)
+    return changed

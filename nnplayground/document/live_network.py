@@ -11,6 +11,7 @@ from nnplayground.document.pace import Pace, suitable_pace
 from nnplayground.document.scoring import Scoring
 from nnplayground.document.stop_rules import StopRule
 from nnplayground.document.view_state import ViewState
+from nnplayground.document.waiting import Waiter
 from nnplayground.document.worker import Goal, Ticket, Worker
 from nnplayground.engine.network import Network
 from nnplayground.engine.threads import use_cores
@@ -42,8 +43,9 @@ class LiveNetwork:
         self._stop_rule: StopRule | None = None
         self._last_epoch = math.inf  # of the latest goal
         self._scoring = Scoring(self.budget, self.submit, lambda: self.announce(Change.SCORES))
-        use_cores(spare=1)  # for painting
-        self._worker = Worker(start, self._keep, self._training_ended)
+        use_cores()  # the worker stands still for a frame, so painting needs no core of its own
+        self.waiter = Waiter()
+        self._worker = Worker(start, self._keep, self._training_ended, self.waiter)
         self.may_work = self._worker.may_work  # cleared, it holds the worker still while a frame is painted
 
     @property
@@ -60,6 +62,7 @@ class LiveNetwork:
 
     def close(self) -> None:
         self._worker.close()
+        self.waiter.close()
         self.is_busy = False
         self.budget.waiting.clear()
         for event in (self.changing, self.changed, self.noticed, self.woken, self.budget.served):
@@ -111,6 +114,8 @@ class LiveNetwork:
 
     def tick(self) -> bool:
         """One frame: show the newest weights and deliver finished jobs. True if the weights moved."""
+        if self.waiter.is_waiting:
+            return False
         worker = self._worker
         idle, newest = worker.is_idle, self._to_show()
         if moved := newest is not self.checkpoint:

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from nnplayground.document.waiting import PATIENCE, Waiter
 from nnplayground.engine.trainer import BURST_STEPS
 from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint
@@ -22,6 +23,8 @@ from nnplayground.project.run import Run
 SLICE = 0.003
 NAP = 0.00005
 LONGEST_HOLD = 0.05  # in case the window never gets round to painting
+LARGE = 1_000_000  # parameters; more are never copied on the GUI thread
+PUBLISHED_A_SECOND = 20_000_000  # parameters; copying them and showing them must leave time for training
 JOB_TURN = 4  # while training, jobs get one slice in this many, once the next frame has its weights
 
 
@@ -61,6 +64,7 @@ class Worker:
         start: Checkpoint,
         keep: Callable[[Checkpoint], object],
         ended: Callable[[Exception | None], object],
+        waiter: Waiter,
     ) -> None:
         self.latest = start  # the newest published checkpoint
         self.goal: Goal | None = None  # None while paused
@@ -70,14 +74,15 @@ class Worker:
         self._publish_wanted = True
         self.may_work = threading.Event()
         self.may_work.set()
-        self._keep, self._ended = keep, ended
+        self._keep, self._ended, self._waiter = keep, ended, waiter
+        self._publish_at = 0.0
         self._run: Run | None = None
         self._unpublished = False
         self._next_step_at = 0.0
         self._step_seconds = SLICE  # as last measured, so that a burst can be cut to fit a slice
         self._lock = threading.Lock()
         self._wake = threading.Event()
-        self._closed = False
+        self._closed = self._standing = False
         self._thread = threading.Thread(target=self._loop, name="nnplayground worker", daemon=True)
         self._thread.start()
 
@@ -90,16 +95,29 @@ class Worker:
         """A single step or epoch does not wait."""
         return self.pace if self.goal and self.goal.running else math.inf
 
+    @property
+    def _is_large(self) -> bool:
+        return self.latest.network.architecture.size > LARGE
+
     @contextmanager
     def standing_still(self) -> Iterator[Checkpoint]:
         """Between two steps, with the exact present. `load`, `goal` and `pace` are changed in here."""
-        held = not self.may_work.is_set()
+        if self._standing:  # from an event that the window handles while it waits
+            yield self.latest
+            return
+        held, self._standing = not self.may_work.is_set(), True
         self.may_work.clear()
         try:
-            with self._lock:
+            if not self._is_large and self._lock.acquire(timeout=PATIENCE):
                 self._publish()
+            else:
+                self._waiter.call(lambda: self._lock.acquire() and self._publish())
+            try:
                 yield self.latest
+            finally:
+                self._lock.release()
         finally:
+            self._standing = False
             self._next_step_at = min(self._next_step_at, time.perf_counter() + 1 / self._pace_now)
             if not held:
                 self.may_work.set()
@@ -107,7 +125,7 @@ class Worker:
 
     def newest(self) -> Checkpoint:
         """For a frame. It never waits: in mid-slice, what was published after the last frame has to do."""
-        if self._publish_wanted and self._lock.acquire(blocking=False):
+        if self._publish_wanted and not self._is_large and self._lock.acquire(blocking=False):
             try:
                 self._publish()
             finally:
@@ -116,7 +134,7 @@ class Worker:
         return self.latest
 
     def load(self, checkpoint: Checkpoint) -> None:
-        self.latest, self._run, self._step_seconds = checkpoint, None, SLICE
+        self.latest, self._run, self._step_seconds, self._unpublished = checkpoint, None, SLICE, False
         if self.goal and not self.goal.running:  # it was counted from the checkpoint that is now gone
             self.goal = None
 
@@ -142,9 +160,13 @@ class Worker:
                 return
             turn += 1
             rest = math.inf if self.goal is None else self._next_step_at - time.perf_counter()
-            if self.tickets and (rest > 0 or (turn >= JOB_TURN and not self._publish_wanted)):
+            if self.tickets and (
+                rest > 0 or (turn >= JOB_TURN and (self._is_large or not self._publish_wanted))
+            ):
                 turn = 0
                 self._work_on_job()
+            elif self._standing:
+                self._wake.wait(LONGEST_HOLD)
             elif rest <= 0:
                 with self._lock:
                     self._train()
@@ -176,11 +198,15 @@ class Worker:
             self._unpublished = True
             if self._train_slice(self._run, self.goal):
                 self._end(None)
-            elif self._publish_wanted:
+            elif self._publish_wanted and self._may_publish():
                 self._publish_wanted = False
                 self._publish()
         except Exception as error:
             self._end(error)
+
+    def _may_publish(self) -> bool:
+        """A large network's turn comes only now and then, or when the pace leaves time."""
+        return not self._is_large or max(time.perf_counter(), self._next_step_at) >= self._publish_at
 
     def _end(self, failure: Exception | None) -> None:
         self._publish()
@@ -215,6 +241,9 @@ class Worker:
         if self._run is not None and self._unpublished:
             try:
                 self.latest, self._unpublished = self._run.checkpoint(), False
+                self._publish_at = (
+                    time.perf_counter() + len(self.latest.network.parameters) / PUBLISHED_A_SECOND
+                )
             except Exception as error:
                 self._run = None
                 self._end(error)

@@ -29,13 +29,13 @@ def _controller() -> tuple[ThreadpoolController, int]:
     return controller, max(at_first, default=os.cpu_count() or 1)
 
 
-def use_cores(spare: int = 0) -> AbstractContextManager[object]:
-    """All cores but `spare`, from now on. As a context manager, it undoes that at the end."""
+def use_cores() -> AbstractContextManager[object]:
+    """All cores, from now on. As a context manager, it undoes that at the end."""
     controller, allowed = _controller()
     undo = ExitStack()
     undo.enter_context(controller.limit(limits=1))
     undo.callback(_set_cores, _cores)
-    _set_cores(max(1, min(allowed, (os.cpu_count() or 1) - spare)))
+    _set_cores(min(allowed, os.cpu_count() or 1))
     return undo
 
 

@@ -1,6 +1,5 @@
 """Work that cannot be cut into slices, such as reading or writing a file, on a thread of its own."""
 
-import threading
 import time
 from collections.abc import Callable
 from functools import partial
@@ -11,58 +10,54 @@ from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from nnplayground.document.document import Document
+from nnplayground.document.waiting import PATIENCE, Report, TaskThread
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 from nnplayground.jobs import T
 from nnplayground.ui import theme
 from nnplayground.ui.widgets.controls import button, column, label, row
 
-Report = Callable[[float], object]  # takes the share done, 0…1
-
 POLL_MILLISECONDS = 20
 PROGRESS_DELAY = 0.4  # seconds; quicker work shows no progress
-YIELD_SECONDS = 0.0002  # at every report, so that the window gets its turn
 DISPLAY_WIDTH = 360
 
 
-class _Cancelled(BaseException):
-    """Raised by `report`. No `except Exception` inside the work can swallow it."""
+class ProgressCard(QFrame):
+    """Floats over the window while a thread works."""
+
+    def __init__(self, over: QWidget, title: str, thread: TaskThread) -> None:
+        super().__init__(over)
+        self.setObjectName("backgroundTask")
+        self.setAccessibleName(title)
+        self.setProperty("card", True)
+        self._over, self._thread = over, thread
+        self.bar = QProgressBar(textVisible=False, maximum=0)
+        self.bar.setFixedHeight(theme.px(6))
+        self.cancel_button = button(tr("Cancel"), tr("Stop this. Nothing is changed."), self.cancel)
+        progress = column(label(title, wrap=True), self.bar)
+        self.setLayout(row(progress, self.cancel_button, spacing=2 * theme.GRID, margin=12))
+        self.hide()
+
+    def cancel(self) -> None:
+        """The work ends at its next report, and its result is dropped."""
+        self._thread.cancelled = True
+        self.hide()
+
+    def show_progress(self) -> None:
+        share = self._thread.share_done
+        self.bar.setMaximum(1000 if share else 0)
+        self.bar.setValue(round(1000 * share))
+        width, top = theme.px(DISPLAY_WIDTH), self._over.height() // 4
+        for earlier in takewhile(lambda task: task is not self, tasks_of(self._over)):
+            top += earlier.height() + theme.GRID if earlier.isVisible() else 0
+        self.setGeometry((self._over.width() - width) // 2, top, width, self.heightForWidth(width))
+        if self.isHidden() and not self._thread.cancelled:
+            self.show()
+            self.raise_()
 
 
-class TaskThread(threading.Thread):
-    """Holds no Qt object, so that none is destroyed on this thread."""
-
-    def __init__(self, work: Callable[[Report], object]) -> None:
-        super().__init__(name="nnplayground task", daemon=True)
-        self.work = work
-        self.share_done = 0.0
-        self.cancelled = False
-        self.result: object = None
-        self.error: Exception | None = None
-
-    def run(self) -> None:
-        try:
-            self.result = self.work(self._report)
-        except _Cancelled:
-            pass
-        except MemoryError:
-            self.error = PlaygroundError(tr("There is not enough memory for that."))
-        except Exception as error:
-            self.error = error
-
-    def stop(self) -> None:
-        self.cancelled = True
-        self.join()
-
-    def _report(self, share_done: float) -> None:
-        if self.cancelled:
-            raise _Cancelled
-        self.share_done = share_done
-        time.sleep(YIELD_SECONDS)
-
-
-class Task(QFrame):
-    """Watches the work, and floats over the window once it has taken more than a moment."""
+class Task(ProgressCard):
+    """Watches the work, and shows itself once that has taken more than a moment."""
 
     ended = Signal()  # just before `done` or `failed`
 
@@ -74,19 +69,8 @@ class Task(QFrame):
         done: Callable[[Any], object],
         failed: Callable[[Exception], object],
     ) -> None:
-        super().__init__(over)
-        self.setObjectName("backgroundTask")
-        self.setAccessibleName(title)
-        self.setProperty("card", True)
-        self._over, self._done, self._failed = over, done, failed
-        self.bar = QProgressBar(textVisible=False, maximum=0)
-        self.bar.setFixedHeight(theme.px(6))
-        self.cancel_button = button(tr("Cancel"), tr("Stop this. Nothing is changed."), self.cancel)
-        progress = column(label(title, wrap=True), self.bar)
-        self.setLayout(row(progress, self.cancel_button, spacing=2 * theme.GRID, margin=12))
-        self.hide()
-
-        self._thread = TaskThread(work)
+        super().__init__(over, title, TaskThread(work))
+        self._done, self._failed = done, failed
         self.destroyed.connect(partial(TaskThread.stop, self._thread))
         self._started = time.monotonic()
         self._timer = QTimer(self, interval=POLL_MILLISECONDS)
@@ -98,19 +82,14 @@ class Task(QFrame):
     def active(self) -> bool:
         return self._timer.isActive()
 
-    def cancel(self) -> None:
-        """The work ends at its next report, and neither callback runs."""
-        if self.active:
-            self._thread.cancelled = True
-            self.hide()
-
     def wait(self) -> None:
         """Return once a callback has run. Meanwhile the window paints, and clicks and keys wait."""
         self.cancel_button.hide()
         self._timer.stop()
-        self._thread.join(PROGRESS_DELAY)
+        self._thread.join(PATIENCE)
         while self._thread.is_alive():
-            self._show_progress()
+            if time.monotonic() - self._started > PROGRESS_DELAY:
+                self.show_progress()
             QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
             self._thread.join(POLL_MILLISECONDS / 1000)
         self._poll()
@@ -123,8 +102,8 @@ class Task(QFrame):
     def _poll(self) -> None:
         thread = self._thread
         if thread.is_alive():
-            if not thread.cancelled and time.monotonic() - self._started > PROGRESS_DELAY:
-                self._show_progress()
+            if time.monotonic() - self._started > PROGRESS_DELAY:
+                self.show_progress()
             return
         self._timer.stop()
         self.hide()
@@ -132,7 +111,9 @@ class Task(QFrame):
             if thread.cancelled:
                 return
             self.ended.emit()
-            if thread.error is not None:
+            if isinstance(thread.error, MemoryError):
+                self._failed(PlaygroundError(tr("There is not enough memory for that.")))
+            elif thread.error is not None:
                 self._failed(thread.error)
             else:
                 self._done(thread.result)
@@ -141,18 +122,6 @@ class Task(QFrame):
         finally:
             thread.result = None
             self.deleteLater()
-
-    def _show_progress(self) -> None:
-        share = self._thread.share_done
-        self.bar.setMaximum(1000 if share else 0)
-        self.bar.setValue(round(1000 * share))
-        width, top = theme.px(DISPLAY_WIDTH), self._over.height() // 4
-        for earlier in takewhile(lambda task: task is not self, tasks_of(self._over)):
-            top += earlier.height() + theme.GRID if earlier.isVisible() else 0
-        self.setGeometry((self._over.width() - width) // 2, top, width, self.heightForWidth(width))
-        if self.isHidden():
-            self.show()
-            self.raise_()
 
 
 def run_in_background(

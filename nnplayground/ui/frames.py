@@ -9,7 +9,8 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 
-FRAME_MILLISECONDS = 32
+FRAME_MILLISECONDS, FULL_SPEED_MILLISECONDS = 16, 32
+MOST_PAINTING = 0.75  # of the time; on a slow computer frames grow rarer, so that training goes on
 RETRY_MILLISECONDS = 4
 PAINTED = QEvent.Type(QEvent.registerEventType())
 AFTER_PAINTING = -100  # below the priority of Qt's paint requests
@@ -23,6 +24,7 @@ class FrameClock(QObject):
         super().__init__(parent)
         GarbageCollector.install()
         self._document = document
+        self._usual_seconds = 0.0  # that a frame takes
         precise = Qt.TimerType.PreciseTimer
         self._timer = QTimer(self, interval=FRAME_MILLISECONDS, timerType=precise)
         self._retry = QTimer(self, interval=RETRY_MILLISECONDS, singleShot=True, timerType=precise)
@@ -52,7 +54,10 @@ class FrameClock(QObject):
         if not document.is_busy:
             self._timer.stop()
             return
+        if document.waiter.is_waiting:
+            return
         document.may_work.clear()
+        started = time.perf_counter()
         try:
             moved = document.tick()
             began = time.perf_counter()
@@ -61,8 +66,15 @@ class FrameClock(QObject):
             document.budget.painted(time.perf_counter() - began)
         finally:
             document.may_work.set()
-        if not moved and document.running and math.isinf(document.pace):
+        racing = document.running and math.isinf(document.pace)
+        if moved:
+            self._usual_seconds += 0.1 * (min(time.perf_counter() - started, 0.1) - self._usual_seconds)
+        elif racing:
             self._retry.start()  # or there would be a gap of two frames
+        interval = FULL_SPEED_MILLISECONDS if racing else FRAME_MILLISECONDS
+        interval = max(interval, 4 * math.ceil(250 * self._usual_seconds / MOST_PAINTING))
+        if interval != self._timer.interval():  # setting it starts the timer anew
+            self._timer.setInterval(interval)
 
 
 class GarbageCollector(QObject):

@@ -30,6 +30,7 @@ from nnplayground.ui.learn.lessons import Lessons
 from nnplayground.ui.look import Look
 from nnplayground.ui.preferences import preferences
 from nnplayground.ui.toolbar import Toolbar
+from nnplayground.ui.waiting import wait_for
 from nnplayground.ui.workspace.focus_order import follow_layout
 from nnplayground.ui.workspace.workspace import Workspace
 
@@ -48,6 +49,7 @@ class MainWindow(QMainWindow):
         self.look = Look(self)
         self.document = Document(project, path)
         FrameClock(self.document, self)
+        self.document.waiter.wait = partial(wait_for, self)
         self.file = ProjectFile(self.document, self)
         self.autosaver = Autosaver(self.file)
         self.workspace = Workspace(self.document)

@@ -10,6 +10,7 @@ from nnplayground.engine.network import Network
 from nnplayground.engine.passes import UPDATE_PRODUCTS
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import DivergedError, Trainer
+from nnplayground.jobs import allow_cancel
 
 PRODUCTS = 1_200_000_000  # for all steps together, which then take some 50 ms
 STEPS = (50, 600)  # fewer would do no good, and more would take too long even for a tiny network
@@ -46,6 +47,7 @@ def distilled(network: Network, rows: Array, wanted: Array, loss: str) -> Networ
     trainer = Trainer(network, settings, rows, wanted)
     try:
         while trainer.epoch < epochs and trainer.step < steps:
+            allow_cancel()
             trainer.advance()
     except DivergedError:
         return network

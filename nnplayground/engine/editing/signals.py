@@ -7,6 +7,7 @@ from nnplayground.engine.arrays import Array, Op
 from nnplayground.engine.editing.pruning import LARGEST_WEIGHT
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import Forward
+from nnplayground.jobs import allow_cancel
 
 # Rows are few enough to keep an edit quick, and enough to pin the weights down.
 FITTING_PRODUCTS = 400_000_000
@@ -52,6 +53,7 @@ class Signals(Forward):
 
     def recompute(self) -> None:
         """The last layer that was reached, after its weights have changed."""
+        allow_cancel()
         with np.errstate(all="ignore"):
             for step in self._sum_steps:
                 step()

@@ -18,6 +18,7 @@ class PruningBar(Panel):
         super().__init__(document)
         self._unpruned: Network | None = None  # so that sliding back restores the weights
         self._pruned: Network | None = None
+        self._share, self._is_pruning = 0.0, False
         tip = tr("Cut this share of the links, the weakest of each connection first. Slide back to undo it.")
         self.slider = Slider(tr("Prune"), tip, 0, 0.99, self._prune, steps=99)
         self._result = label(role="muted")
@@ -28,8 +29,8 @@ class PruningBar(Panel):
 
     def refresh(self, changes: Change) -> None:
         document = self.document
-        if self._pruned is not document.network:  # trained or edited since: this is the new starting point
-            self._unpruned = self._pruned = None
+        if self._pruned is not document.network and not self._is_pruning:  # this is the new starting point
+            self._unpruned, self._pruned, self._share = None, None, 0.0
             self.slider.show_value(0)
         text = tr("{count:,} cut").format(count=sum(count.cut for count in document.network.counts))
         data = document.checkpoint.data
@@ -43,5 +44,9 @@ class PruningBar(Panel):
         if self._unpruned is None:
             self.document.end_gesture()
             self._unpruned = self.document.network
-        pruned = self._pruned = prune(self._unpruned, share)
-        self.document.rewire(tr("Prune"), lambda network: pruned, gesture=self)
+        unpruned = self._unpruned
+        self._is_pruning = True
+        if self.document.rewire(tr("Prune"), lambda network: prune(unpruned, share), gesture=self):
+            self._pruned, self._share = self.document.network, share
+        self._is_pruning = False
+        self.slider.show_value(self._share)

@@ -13,6 +13,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from nnplayground.data.tables.source import stage
 from nnplayground.document.document import Document
+from nnplayground.document.waiting import Report
 from nnplayground.engine.inference import Trace, trace
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.boundary import Field, Lattice, Points, field_job, shown_points
@@ -23,7 +24,6 @@ from nnplayground.i18n import tr
 from nnplayground.jobs import finish
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
-from nnplayground.ui.background import Report
 from nnplayground.ui.charts.metrics import score_text
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
 from nnplayground.ui.files.pictures import Picture, raster, widget_picture

@@ -14,12 +14,13 @@ from nnplayground.data.dataset import IMAGE_SIDE, Dataset
 from nnplayground.data.tables import Plan, Role
 from nnplayground.data.tables.missing_codes import parse_codes
 from nnplayground.data.tables.source import listed
+from nnplayground.document.waiting import Report
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import ngettext, tr
 from nnplayground.jobs import T
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
-from nnplayground.ui.background import Report, Task, run_in_background
+from nnplayground.ui.background import Task, run_in_background
 from nnplayground.ui.files.import_columns import ColumnList
 from nnplayground.ui.files.import_reading import Reading, built, read_source, suits, with_columns_changed
 from nnplayground.ui.widgets.controls import (

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import with_test_set
+from nnplayground.document.waiting import Report
 from nnplayground.i18n import ngettext, tr
 from nnplayground.project import edits, recipes
 from nnplayground.project.checkpoint import Checkpoint, Project
-from nnplayground.ui.background import Report, run_in_background
+from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read
 from nnplayground.ui.files.recent import remember_file
 from nnplayground.ui.files.saving import ProjectFile
