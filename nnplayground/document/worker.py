@@ -160,9 +160,8 @@ class Worker:
                 return
             turn += 1
             rest = math.inf if self.goal is None else self._next_step_at - time.perf_counter()
-            if self.tickets and (
-                rest > 0 or (turn >= JOB_TURN and (self._is_large or not self._publish_wanted))
-            ):
+            frame_is_fed = self._is_large or not self._publish_wanted
+            if self.tickets and (rest > 0 or (turn >= JOB_TURN and frame_is_fed)):
                 turn = 0
                 self._work_on_job()
             elif self._standing:
@@ -241,9 +240,8 @@ class Worker:
         if self._run is not None and self._unpublished:
             try:
                 self.latest, self._unpublished = self._run.checkpoint(), False
-                self._publish_at = (
-                    time.perf_counter() + len(self.latest.network.parameters) / PUBLISHED_A_SECOND
-                )
+                rest = self.latest.network.architecture.size / PUBLISHED_A_SECOND
+                self._publish_at = time.perf_counter() + rest
             except Exception as error:
                 self._run = None
                 self._end(error)

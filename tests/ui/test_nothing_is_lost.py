@@ -68,7 +68,7 @@ def test_views_of_the_input_agree_in_every_frame_and_a_lagging_one_names_its_ste
         signals = document.view.trace
         assert workspace.diagram.scene.trace is signals
         assert window.findChild(QLabel, "predictedDigit").text() == str(signals.outputs.argmax())
-        assert activation.chart.response.probe[0] == pytest.approx(signals.z[1][0, 0])
+        assert activation.chart.response.probe == pytest.approx(signals.z[1][0, 0])
         assert not (canvas._pending | neuron._pending)
         frames.append(document.checkpoint.progress.step)
 
