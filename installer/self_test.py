@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import time
+import traceback
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -143,17 +144,16 @@ def check_lesson(window: "MainWindow") -> None:
 
 
 def check_window() -> None:
+    from nnplayground.document.changes import Notice
     from nnplayground.ui import create_window, launch
+    from nnplayground.ui.crashes import ExceptionHook, log_path
     from nnplayground.ui.window import MainWindow
 
-    faults: list[BaseException] = []  # Qt only prints what is raised in a slot
-    sys.excepthook = lambda kind, error, trace: (faults.append(error), sys.__excepthook__(kind, error, trace))
-    app = launch.application()
-    window = create_window()
+    app, window = launch.application(), create_window()
     assert isinstance(window, MainWindow)
-    window.document.noticed.connect(
-        lambda notice: notice.problem and faults.append(RuntimeError(notice.text))
-    )
+    heard: list[Notice] = []
+    ExceptionHook(heard.append, app).install()  # Qt would only print what is raised in a slot
+    window.document.noticed.connect(heard.append)
     try:
         window.show_on_screen()
         wait_until(lambda: not window.document.is_busy)
@@ -163,10 +163,22 @@ def check_window() -> None:
         check_lesson(window)
     finally:
         window.shut_down(keep_work=False)
-    require(not faults, f"meets no fault {faults or ''}")
+        if log_path().exists():
+            print(log_path().read_text("utf-8"))
+    faults = [notice.text for notice in heard if notice.problem]
+    require(not faults, " ".join(["meets no fault", *faults]))
 
 
 def main() -> int:
+    try:
+        check_all()
+    except Exception:  # the window's hook would keep it from the console
+        traceback.print_exc()
+        return 1
+    return 0
+
+
+def check_all() -> None:
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         os.environ.update(NNPLAYGROUND_HOME=folder, NNPLAYGROUND_LANGUAGE="de")
         if sys.platform == "linux" and not os.environ.get("DISPLAY"):
@@ -181,4 +193,3 @@ def main() -> int:
         require("the nnplayground authors\n\nPermission" in notices(), "carries its notices")
         check_commands(Path(folder))
         check_window()
-    return 0
