@@ -176,6 +176,7 @@ def measure(table):
     from tests.benchmarks import peers
 
     peers.torch.set_num_threads(1)
+    peers.jax.jit(abs)(1.0)  # so that starting up does not count as compiling
     table(peers)
 
 
