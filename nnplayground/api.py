@@ -11,6 +11,7 @@ from nnplayground import arguments
 from nnplayground.data.arrays import dataset_from_arrays, rows_for
 from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.encoding import pixels_from_file_units
+from nnplayground.data.images.folders import read_test_folder
 from nnplayground.data.prepared import PreparedData, with_test_set
 from nnplayground.engine.inference import classes_of, predict
 from nnplayground.engine.threads import use_cores
@@ -259,6 +260,8 @@ def _dataset(data: Source, target: Targets, test: str | Path | None, sheet: str 
         raise PlaygroundError(tr("A table has its own answers, so leave the target out."))
     if test_file is None:
         return data
+    if test_file.is_dir():
+        return with_test_set(data, read_test_folder(test_file, data.as_labelled.schema))
     from nnplayground.data.tables import load_test_set, schema_for_new_rows  # slow to import
 
     return with_test_set(data, load_test_set(test_file, schema_for_new_rows(data)))

@@ -137,7 +137,9 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
 def _add_training_options(train: argparse.ArgumentParser) -> None:
     train.add_argument("model", nargs="?", metavar="MODEL")
-    train.add_argument("--data", metavar="NAME|FILE", help=tr("a built-in set, or a file"))
+    train.add_argument(
+        "--data", metavar="NAME|FILE", help=tr("a built-in set, a file, or a folder of pictures")
+    )
     train.add_argument("--test", metavar="FILE", help=tr("test rows, instead of holding some out"))
     train.add_argument(
         "--target",

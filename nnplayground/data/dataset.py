@@ -61,6 +61,7 @@ class Schema:
     source_columns: int | None = None  # columns in the source file, ignored ones and targets included
     target_positions: tuple[int, ...] = ()  # their columns in the source file; if empty, they come last
     target_formats: tuple[NumberFormat | None, ...] = ()  # one for each target, or none at all
+    drawings: bool = False  # images in classes that the user names, and can add to
 
     @property
     def target(self) -> str:

@@ -101,10 +101,10 @@ class PreparedData:
 
 
 def with_test_set(dataset: Dataset, test: Dataset) -> Dataset:
-    """The test set takes the place of any that the data came with."""
+    """The test set takes the place of any that the data came with. Own drawings are all kept."""
     if dataset.labelled is not None:
         return with_test_set(dataset.labelled, test).for_autoencoder
-    kept = len(dataset) - dataset.test_rows
+    kept = len(dataset) - (0 if dataset.schema.drawings else dataset.test_rows)
     return replace(
         dataset,
         inputs=np.vstack([dataset.inputs[:kept], test.inputs]),

@@ -21,7 +21,10 @@ class Pace:
 
 
 def suitable_pace(now: Checkpoint) -> Pace:
-    """Slow enough to watch a small data set being learned, and full speed for a large one."""
+    """Slow enough to watch a small data set being learned, and full speed for a large one or own drawings."""
     rows = len(now.data.rows["train"]) if now.data else 0
     steps = now.settings.epochs * math.ceil(rows / now.settings.batch_rows(rows)) if rows else 1000
-    return Pace(min(max(steps / WATCHING_SECONDS, 1), FASTEST_WATCHED), rows >= SLOW_EPOCH_ROWS)
+    return Pace(
+        min(max(steps / WATCHING_SECONDS, 1), FASTEST_WATCHED),
+        rows >= SLOW_EPOCH_ROWS or now.encoder.schema.drawings,
+    )

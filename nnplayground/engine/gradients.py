@@ -15,6 +15,14 @@ from nnplayground.engine.stacks import by_run
 from nnplayground.engine.threads import cores, together
 
 
+def _first_to_learn(network: Network) -> int:
+    """No gradient is needed in the frozen layers before it."""
+    learning = (
+        index for index, layer in enumerate(network.layers) if index and not (layer.frozen or layer.pools)
+    )
+    return next(learning, network.architecture.output)
+
+
 class Passes:
     """Both passes for one number of rows, which are some or all of a batch of `batch_rows`."""
 
@@ -22,7 +30,9 @@ class Passes:
         self, network: Network, runs: Sequence[Settings], gradient: Array, rows: int, batch_rows: int
     ) -> None:
         forward = Forward(network, rows, dropping_layers(network.architecture, runs[0]), training=True)
-        backward = Backward(forward, LOSSES[runs[0].loss], gradient, batch_rows)
+        backward = Backward(
+            forward, LOSSES[runs[0].loss], gradient, batch_rows, first=_first_to_learn(network)
+        )
         self._inputs, self._targets = forward.z[0], backward.targets
         self._steps = forward.steps + backward.steps
         self._gates = [

@@ -145,11 +145,17 @@ class Backward:
     """δ⁽ˡ⁾ = ∂E/∂z⁽ˡ⁾ from the output back, and from it ∂E/∂w for every parameter.
 
     Run the forward pass, fill `targets`, then `run()`. E is the loss averaged over `batch_rows` rows,
-    of which this pass may hold only some.
+    of which this pass may hold only some. It goes back no further than layer `first`.
     """
 
     def __init__(
-        self, forward: Forward, loss: Loss, gradient: Array, batch_rows: int, to_input: bool = False
+        self,
+        forward: Forward,
+        loss: Loss,
+        gradient: Array,
+        batch_rows: int,
+        to_input: bool = False,
+        first: int = 1,
     ) -> None:
         self.forward = forward
         self.network = network = forward.network
@@ -161,10 +167,10 @@ class Backward:
         self._scratch = np.empty(max(delta.size for delta in self.delta), gradient.dtype)
         self._reached: set[int] = set()
         self._plan_output_error(loss, batch_rows)
-        for layer in range(output, 0, -1):
+        for layer in range(output, first - 1, -1):
             if layer < output:
                 self._plan_chain(layer)
-            self._plan_gradients(layer, to_input)
+            self._plan_gradients(layer, 0 if to_input else first)
 
     def run(self) -> None:
         for step in self.steps:
@@ -196,7 +202,7 @@ class Backward:
             )
             self.steps.append(partial(np.multiply, delta, derivative, delta))
 
-    def _plan_gradients(self, layer: int, to_input: bool) -> None:
+    def _plan_gradients(self, layer: int, first: int) -> None:
         delta, bias_gradient = self.delta[layer], self.gradient.biases(layer)
         if bias_gradient.size:
             by_bias = delta.reshape(-1, bias_gradient.size)
@@ -208,7 +214,7 @@ class Backward:
         for connection in self.network.architecture.incoming[layer]:
             buffers, source = self.forward.buffers[connection], connection.source
             self.steps += connection.weight_gradient(buffers, delta, self.gradient.weights(connection))
-            if source == 0 and not to_input:
+            if source < first:
                 continue
             if source in self._reached:  # it feeds several layers, and their errors add up
                 extra = self.forward.new_signal(source)

@@ -1,6 +1,6 @@
 """The first or last layers of a network as a network of their own, and gradients by the input."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -36,6 +36,17 @@ def ending_in_sum(network: Network, layer: int, unit: int = 0) -> tuple[Network,
     part = _copied(network, [*layers, dense(1, "linear", biases=False)], 0, new_layers=1)
     part.weights(part.architecture.incoming[-1][0])[0, unit] = 1
     return part, 0
+
+
+def with_layers_of(network: Network, source: Network, layers: Iterable[int]) -> Network:
+    """With the source's weights and biases in those layers, which must have the same shape in both."""
+    result = network.with_parameters(network.parameters.copy())
+    for layer in layers:
+        result.biases(layer)[...] = source.biases(layer)
+        pairs = zip(network.architecture.incoming[layer], source.architecture.incoming[layer], strict=True)
+        for connection, original in pairs:
+            result.weights(connection)[...] = source.weights(original)
+    return result
 
 
 def input_gradient(network: Network, row: Array, derivative: Callable[[Array], Array]) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.images.picture_files import is_picture, open_picture, pictures_in
-from nnplayground.data.images.pictures import read_digits
+from nnplayground.data.images.pictures import read_for
 from nnplayground.data.tables import read_rows, schema_for_new_rows
 from nnplayground.engine.inference import classes_of, predict
 from nnplayground.errors import PlaygroundError
@@ -70,7 +70,7 @@ def _write_for_pictures(
 
 def _picture_cells(checkpoint: Checkpoint, path: Path, name: str) -> list[str]:
     """Several digits give the whole code, and no probabilities."""
-    digits = read_digits(np.asarray(open_picture(path, name)))
+    digits = read_for(checkpoint.encoder.schema, np.asarray(open_picture(path, name)))
     if not digits:
         raise PlaygroundError(tr("No ink was found in {name}.").format(name=name))
     winners, lines = _answers(checkpoint, np.array([digit.pixels for digit in digits]))

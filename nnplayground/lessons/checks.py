@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from nnplayground.data.dataset import Dataset, Indices
+from nnplayground.data.images.drawings import counts
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
 from nnplayground.engine.inference import Trace, classes_of, predict, trace
@@ -17,6 +18,7 @@ from nnplayground.explain.selection import Spot
 from nnplayground.i18n import N_
 from nnplayground.lessons.progress import WindowState
 from nnplayground.project.checkpoint import Checkpoint, Scores
+from nnplayground.project.own_drawings import starts_from_digits
 
 Value = float | str | bool
 
@@ -161,6 +163,18 @@ def _selected(situation: Situation) -> str:
 # The names that `selected` and `activation` give, as they are shown.
 VALUE_TITLES = N_("nothing"), N_("layer"), N_("neuron"), N_("link"), N_("mixed")
 
+
+def _fewest_drawings(situation: Situation) -> float | None:
+    data = situation.now.data
+    return int(counts(data.dataset).min()) if data and data.schema.drawings else None
+
+
+def _starts_from(situation: Situation) -> str | None:
+    if not situation.now.encoder.schema.drawings:
+        return None
+    return "digits" if starts_from_digits(situation.now) else "nothing"
+
+
 MEASURES: dict[str, Measure] = {
     "data": Measure(str, N_("data"), _of_data(lambda data: data.dataset.builtin)),
     "data_unchanged": _flag(
@@ -230,6 +244,11 @@ MEASURES: dict[str, Measure] = {
         float, N_("selected layer"), lambda s: s.neuron.layer if s.window.selection else None
     ),
     "tab": Measure(str, N_("tab in front"), lambda s: s.window.tab),
+    "classes": Measure(
+        float, N_("classes"), lambda s: len(s.now.data.schema.classes) if s.now.data else None
+    ),
+    "drawings_per_class": Measure(float, N_("drawings in the smallest class"), _fewest_drawings),
+    "starts_from": Measure(str, N_("starting point"), _starts_from),
     "pins": Measure(float, N_("pinned runs"), lambda s: s.window.pins),
     "map_dragged": _flag(
         N_("you have dragged across the map"),

@@ -65,6 +65,10 @@ class Checkpoint:
     def require_data(self) -> PreparedData:
         if self.data is None:
             raise PlaygroundError(tr("This network has no data to learn from. Choose a data set first."))
+        if not len(self.data.rows["train"]) and self.data.schema.drawings:
+            raise PlaygroundError(
+                tr("There are no drawings yet. Add a few to each class, or a folder of them.")
+            )
         if not len(self.data.rows["train"]):
             raise PlaygroundError(tr("There are no training rows yet. Paint some points first."))
         return self.data

@@ -12,6 +12,7 @@ from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.learning_rate import RateState
 from nnplayground.engine.network import Network
 from nnplayground.engine.settings import Settings
+from nnplayground.engine.subnetworks import with_layers_of
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import ngettext, tr
 from nnplayground.project.adapt_to_data import fitted_to
@@ -31,9 +32,12 @@ def fresh(architecture: Architecture, settings: Settings, data: PreparedData | N
 
 
 def reset(now: Checkpoint, seed: int | None = None) -> Checkpoint:
-    """Back to the seeded start. Cut links stay cut."""
+    """Back to the seeded start. Cut links stay cut, and own drawings keep their borrowed, frozen layers."""
     settings = now.settings if seed is None else replace(now.settings, seed=seed)
     network = initial_network(now.network.architecture, settings.seed, settings.start, now.network.cut)
+    if now.data is not None and now.data.schema.drawings:
+        frozen = [index for index, layer in enumerate(network.layers) if layer.frozen]
+        network = with_layers_of(network, now.network, frozen)
     return Checkpoint(network, settings, now.data)
 
 
@@ -144,6 +148,7 @@ def with_data(now: Checkpoint, data: PreparedData, keep_run: bool = False) -> Ch
 
 def _data_mark(old: PreparedData, new: PreparedData) -> str:
     differences = {
+        "data": new.schema.drawings and old.dataset is not new.dataset,
         "own-samples": old.own is not new.own,
         "features": old.extras != new.extras,
         "test-file": old.dataset.test_rows != new.dataset.test_rows,

@@ -13,7 +13,7 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import Layer, convolution, dense, local, max_pool
 from nnplayground.engine.settings import FULL_BATCH, TEXTBOOK, Settings
 from nnplayground.i18n import N_
-from nnplayground.project import edits
+from nnplayground.project import edits, own_drawings
 from nnplayground.project.adapt_to_data import input_layer
 from nnplayground.project.checkpoint import Checkpoint, Project
 from nnplayground.project.nnp.reader import read_project
@@ -36,9 +36,12 @@ class Example:
     most_samples: int | None = None  # on larger data the recipe runs fewer epochs
     scaled: bool = True
     autoencoder: bool = False  # each image is its own target
+    collects: bool = False  # it starts without rows, for the user's own drawings
 
     def recipe(self) -> Checkpoint:
         """With fresh weights."""
+        if self.collects:
+            return own_drawings.start(PreparedData(own_drawings.empty_collection()))
         dataset = load_builtin(self.data, self.generated)
         data = PreparedData(
             dataset.for_autoencoder if self.autoencoder else dataset, self.split, scaled=self.scaled
@@ -153,6 +156,16 @@ EXAMPLES = {
             most_samples=3_000_000,
             ships_trained=True,
             autoencoder=True,
+        ),
+        Example(
+            "own-drawings",
+            N_("Your own drawings"),
+            N_("Name some classes, draw a few of each, and teach it in seconds."),
+            "digits",
+            (convolution(24), convolution(24), max_pool(), convolution(48), max_pool(), dense(3, "softmax")),
+            own_drawings.SETTINGS,
+            most_samples=own_drawings.MOST_SAMPLES,
+            collects=True,
         ),
         Example(
             "zip-code",

@@ -13,6 +13,7 @@ import numpy as np
 from nnplayground import limits
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Dataset, Kind
+from nnplayground.data.images.folders import read_folder
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import USUAL_VALIDATION, Split
 from nnplayground.data.typed import can_be_typed
@@ -25,7 +26,7 @@ from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import FULL_BATCH, SETTINGS, Settings
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
-from nnplayground.project import edits
+from nnplayground.project import edits, own_drawings
 from nnplayground.project.adapt_to_data import input_layer, output_layer, usual_loss
 from nnplayground.project.checkpoint import Checkpoint, Project
 from nnplayground.project.examples import EXAMPLES
@@ -60,7 +61,7 @@ def open_dataset(
     report: Callable[[float], object] = lambda done: None,
     sheet: str | None = None,
 ) -> Dataset:
-    """A built-in set's name, or a file."""
+    """A built-in set's name, a file, or a folder with one subfolder of pictures for each class."""
     if source in CATALOGUE and not Path(source).is_file():
         if target is not None:
             raise PlaygroundError(
@@ -75,6 +76,10 @@ def open_dataset(
                 name=source, sets=", ".join(CATALOGUE)
             )
         )
+    if Path(source).is_dir():
+        if target is not None or sheet is not None:
+            raise PlaygroundError(tr("A folder's subfolders are its classes, so it has no target or sheet."))
+        return read_folder(Path(source), report)
     from nnplayground.data.tables import load_dataset  # slow to import, and most starts do without it
 
     return load_dataset(Path(source), target, report, sheet)
@@ -82,6 +87,8 @@ def open_dataset(
 
 def starter(dataset: Dataset) -> Checkpoint:
     """A sensible first network for that data."""
+    if dataset.schema.drawings:
+        return within_samples(own_drawings.start(PreparedData(dataset)), own_drawings.MOST_SAMPLES)
     sizes, activation, settings = STARTERS[dataset.schema.kind]
     data = PreparedData(dataset, Split(validation=USUAL_VALIDATION if settings.patience else 0.0))
     hidden = [layers.dense(size, activation) for size in sizes]
@@ -108,6 +115,10 @@ def within_samples(start: Checkpoint, most_samples: int | None) -> Checkpoint:
 def on_dataset(now: Checkpoint, dataset: Dataset) -> Checkpoint:
     """The same network and way of splitting, on other data. An autoencoder stays one on other images."""
     old = now.data or PreparedData(dataset)
+    if old.schema.drawings and not old.split.test:  # its drawings were put aside for testing one by one
+        old = replace(old, split=replace(old.split, test=Split().test))
+    if old.schema.drawings and dataset.schema.drawings and not len(old.dataset):
+        return own_drawings.with_collection(now, PreparedData(dataset, old.split))
     if old.schema.reconstructs and dataset.schema.kind == "image":
         dataset = dataset.for_autoencoder
     alike = old.schema.kind == dataset.schema.kind == "image" and old.schema.classes == dataset.schema.classes

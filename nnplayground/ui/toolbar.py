@@ -11,7 +11,7 @@ from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.pace import FASTEST_WATCHED, SLOW_EPOCH_ROWS
 from nnplayground.explain.numbers import percent, show
-from nnplayground.i18n import N_, tr
+from nnplayground.i18n import N_, ngettext, tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.counter import ParameterCounter
@@ -178,5 +178,8 @@ class Toolbar(QToolBar):
                 "Always guessing the mean gives {guess}."
             )
         shown.value.setText(value)
-        shown.caption.setText(tr(SCORE_CAPTIONS[part]).format(guess=guess))
+        caption, count = tr(SCORE_CAPTIONS[part]), len(data.rows[part])
+        if data.schema.drawings and part == "test":  # there are few, and the score says no more than they do
+            caption = ngettext("on {count:,} test drawing", "on {count:,} test drawings", count)
+        shown.caption.setText(caption.format(guess=guess, count=count))
         shown.setToolTip(plain_tip(tip.format(count=len(data.rows[part]), guess=guess)))

@@ -63,6 +63,7 @@ class RandomUser:
             mock.patch.object(QMessageBox, "exec", return_value=QMessageBox.StandardButton.Discard),
             mock.patch.object(QFileDialog, "getOpenFileName", return_value=("", "")),
             mock.patch.object(QFileDialog, "getSaveFileName", return_value=("", "")),
+            mock.patch.object(QFileDialog, "getExistingDirectory", return_value=""),
         ):
             if self.random.random() < 0.3:
                 self.document.train()
@@ -187,6 +188,19 @@ class RandomUser:
             widget = self.random.choice(painted)
             hover(widget, self._anywhere(widget))
             drag(widget, [self._anywhere(widget, 10 * bool(n)) for n in range(self.random.randint(1, 5))])
+
+    def collect_drawings(self):
+        if not self.document.checkpoint.encoder.schema.drawings:
+            self.window.open_example("own-drawings")
+        if not self.window.workspace.shows("drawings"):
+            return
+        pad, panel = self.window.workspace.panel("canvas").pad, self.window.workspace.panel("drawings")
+        for _ in range(self.random.randint(1, 6)):
+            drag(pad, [self._anywhere(pad) for _ in range(4)])
+            QTest.keyClicks(pad, self.random.choice("1234"))
+        drawings = self.random.choice(panel.cards).drawings
+        drawings.selectAll()
+        QTest.keyClick(drawings, self.random.choice([Key.Key_Delete, Key.Key_1, Key.Key_Home]))
 
     def type_table(self):
         """Into the editor that is open, or a new one. What it refuses is cancelled."""
@@ -324,6 +338,7 @@ ACTS = {
     RandomUser.slide: 4,
     RandomUser.choose: 4,
     RandomUser.scribble: 10,
+    RandomUser.collect_drawings: 2,
     RandomUser.type_table: 2,
     RandomUser.paste_matrix: 1.5,
     RandomUser.train_for: 1,

@@ -1,11 +1,11 @@
-"""The digits in a photo, scan or screenshot."""
+"""The digits, or the one drawing, in a photo, scan or screenshot."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from nnplayground.data.dataset import Floats, Indices
+from nnplayground.data.dataset import IMAGE_SIDE, Floats, Indices, Schema
 from nnplayground.data.images.morphology import find_blots, mask_of, spread
 from nnplayground.data.images.rasterize import fit_ink
 from nnplayground.data.images.segmentation import split_blots
@@ -13,6 +13,9 @@ from nnplayground.data.images.thresholding import find_ink
 
 _LEAST_HEIGHT = 0.45  # of the tallest digit: anything lower is a dash, a comma or dirt
 _MOST_BLOTS = 200  # more is no row of digits, and the rest are the smallest
+_CELL, _BORDER = 8, 2  # of an exported drawing: pixels to a cell, and cells of paper around it
+_PLAIN_SHARE = 0.3  # where so many pixels have one grey, the paper was made by a program
+_DETAIL_SHARE = 0.004  # of the largest blot: an eye is no speck
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +26,7 @@ class Digit:
 
 def read_digits(picture: ArrayLike) -> list[Digit]:
     """From left to right and line by line; none if there is no ink. The picture is grey or RGB."""
-    values = np.asarray(picture)
-    ink = find_ink(values.mean(axis=2, dtype=np.float32) if values.ndim == 3 else values)
+    ink = find_ink(_grey(picture))
     if ink is None:
         return []
     size = np.array(ink.shape[::-1])
@@ -39,6 +41,46 @@ def read_digits(picture: ArrayLike) -> list[Digit]:
             Digit(fit_ink(ink * spread(mask_of([points], ink.shape), 1)), (left, top, right, bottom))
         )
     return digits
+
+
+def read_drawing(picture: ArrayLike) -> Floats | None:
+    """All its ink as one image of 256 values. None if there is none."""
+    grey = _grey(picture)
+    if grey.shape == (_CELL * (IMAGE_SIDE + 2 * _BORDER),) * 2:
+        pixels = 1 - grey[::_CELL, ::_CELL][_BORDER:-_BORDER, _BORDER:-_BORDER].ravel() / np.float32(127.5)
+        if np.array_equal(drawing_picture(pixels), grey) and pixels.max() > -1:
+            return pixels
+    shades = np.bincount(np.rint(grey).astype(np.intp).ravel())
+    contrast = np.abs(grey - shades.argmax())
+    # A photo that is overexposed has plain paper too, but its shadows give it away.
+    faint = np.count_nonzero((contrast > 4) & (contrast < 0.25 * contrast.max()))
+    is_plain = shades.max() >= _PLAIN_SHARE * grey.size and faint <= np.count_nonzero(contrast > 4) / 2
+    if not is_plain:
+        ink = find_ink(grey, _DETAIL_SHARE)
+        return None if ink is None else fit_ink(ink)
+    if contrast.max() < 16:
+        return None
+    full = np.quantile(contrast[contrast > 0.25 * contrast.max()], 0.7)
+    return fit_ink(np.clip(contrast / full, 0, 1) * (contrast > 0.12 * full))
+
+
+def drawing_picture(pixels: Floats) -> NDArray[np.uint8]:
+    """Dark on white, enlarged. `read_drawing` gets the same 256 values back."""
+    cells = np.rint((1 - pixels.clip(-1, 1)) * 127.5).astype(np.uint8).reshape(IMAGE_SIDE, IMAGE_SIDE)
+    return np.pad(cells, _BORDER, constant_values=255).repeat(_CELL, 0).repeat(_CELL, 1)
+
+
+def read_for(schema: Schema, picture: ArrayLike) -> list[Digit]:
+    """As that data's network takes it: a picture is one drawing, or a row of digits."""
+    if not schema.drawings:
+        return read_digits(picture)
+    pixels = read_drawing(picture)
+    return [] if pixels is None else [Digit(pixels, (0, 0, 1, 1))]
+
+
+def _grey(picture: ArrayLike) -> Floats:
+    values = np.asarray(picture)
+    return np.asarray(values.mean(axis=2, dtype=np.float32) if values.ndim == 3 else values)
 
 
 def _extent(points: Indices) -> Indices:

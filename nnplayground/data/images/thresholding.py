@@ -17,7 +17,7 @@ _LEAST_CONTRAST = 0.06  # of the picture's brightest value
 _SPECK_SHARE = 0.08  # of the largest blot's area
 
 
-def find_ink(grey: NDArray[np.generic]) -> Floats | None:
+def find_ink(grey: NDArray[np.generic], speck_share: float = _SPECK_SHARE) -> Floats | None:
     """The picture, shrunk if large, as 1 for ink and 0 for paper, lines and specks. None if it is blank."""
     if grey.size < 4:
         return None
@@ -38,10 +38,10 @@ def find_ink(grey: NDArray[np.generic]) -> Floats | None:
     # Whatever runs off the picture is a shadow, unless the picture was cropped to the digit.
     inside = (slice(2 * reach, -2 * reach),) * 2
     paper = _paper(np.pad(picture, 2 * reach, mode="edge"), reach)[inside]
-    ink = _ink(_darkness(picture, paper), grain, faintest)
+    ink = _ink(_darkness(picture, paper), grain, faintest, speck_share)
     margin = 1 + min(picture.shape) // 16
     if ink is None or np.count_nonzero(ink[margin:-margin, margin:-margin]) < np.count_nonzero(ink):
-        return _ink(darkness, grain, faintest)
+        return _ink(darkness, grain, faintest, speck_share)
     return ink
 
 
@@ -91,18 +91,18 @@ def _darkness(picture: Floats, paper: Floats) -> Floats:
     return darkness
 
 
-def _ink(darkness: Floats, grain: float, faintest: float) -> Floats | None:
+def _ink(darkness: Floats, grain: float, faintest: float, speck_share: float) -> Floats | None:
     if darkness.max() <= 1.25 * faintest:
         return None
-    writing = _without_specks(darkness > max(0.3 * darkness.max(), faintest))
+    writing = _without_specks(darkness > max(0.3 * darkness.max(), faintest), speck_share)
     full = np.quantile(darkness[writing], 0.7)
     with_fringe = spread(writing, 1)
     ink: Floats = np.clip(darkness / full, 0, 1) * with_fringe * (darkness > 2 * grain)
     return ink
 
 
-def _without_specks(inked: Mask) -> Mask:
+def _without_specks(inked: Mask, speck_share: float) -> Mask:
     # Blots are joined across small gaps first, so that a pen that skipped still counts as one line.
     blots = find_blots(inked, min(inked.shape) // 200)
-    least = _SPECK_SHARE * max(map(len, blots))
+    least = speck_share * max(map(len, blots))
     return mask_of((blot for blot in blots if len(blot) >= least), inked.shape)

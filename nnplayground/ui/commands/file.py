@@ -7,7 +7,7 @@ from nnplayground.i18n import N_, tr
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.ui.commands.command import SEPARATOR, Command, Context, Submenu
-from nnplayground.ui.files import exporting, importing
+from nnplayground.ui.files import drawing_folders, exporting, importing
 from nnplayground.ui.files.recovery import fill_recover_menu
 
 
@@ -27,6 +27,10 @@ def _picture_menu(text: str, use: exporting.PictureUse) -> Submenu:
 
 def _has_trained(context: Context) -> bool:
     return context.document.checkpoint.progress.step > 0 or context.document.running
+
+
+def _collects(context: Context) -> bool:
+    return context.document.checkpoint.encoder.schema.drawings
 
 
 def _takes_test_rows(context: Context) -> bool:
@@ -83,6 +87,19 @@ MENU = Submenu(
             icon="table",
         ),
         Command(
+            "openFolder",
+            N_("Open a Fo&lder of Pictures…"),
+            N_("Learn from a folder that has one subfolder of pictures for each class."),
+            lambda context: drawing_folders.choose_folder(context.file),
+        ),
+        Command(
+            "addDrawings",
+            N_("Add Dra&wings from a Folder…"),
+            N_("Pool the pictures in a folder, one subfolder for each class, with your own drawings."),
+            lambda context: drawing_folders.choose_folder_to_add(context.file),
+            enabled=_collects,
+        ),
+        Command(
             "addTestFile",
             N_("Add &Test File…"),
             N_("Test on the rows of another file, instead of holding some back from training."),
@@ -121,6 +138,13 @@ MENU = Submenu(
                     N_("The same sheet as an exercise: what is given, and a blank for each answer."),
                     lambda context: exporting.export_sheet(context.file, blanks=True),
                     enabled=lambda context: context.document.checkpoint.data is not None,
+                ),
+                Command(
+                    "exportDrawings",
+                    N_("Export drawings as a folder…"),
+                    N_("Write your drawings as pictures, with one subfolder for each class."),
+                    lambda context: drawing_folders.export_drawings(context.file),
+                    enabled=_collects,
                 ),
                 Command(
                     "exportCurves",

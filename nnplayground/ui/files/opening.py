@@ -19,6 +19,7 @@ from nnplayground.project.nnp.archive import fingerprint, is_project
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read
+from nnplayground.ui.files.drawing_folders import add_folder, open_folder
 from nnplayground.ui.files.importing import import_table
 from nnplayground.ui.files.recent import recent_files, set_recent_files
 from nnplayground.ui.files.saving import ProjectFile
@@ -30,7 +31,7 @@ def open_source(source: str | None) -> tuple[Project, Path | None, Image.Image |
     source = source or START_UP_EXAMPLE
     if source in EXAMPLES or not os.access(source, os.F_OK):
         return recipes.open_model(source), None, None
-    if is_project(Path(source)):
+    if not Path(source).is_dir() and is_project(Path(source)):
         return recipes.open_model(source), Path(source).absolute(), None
     if is_picture(Path(source)):
         return recipes.open_model(START_UP_EXAMPLE), None, open_picture(Path(source))
@@ -56,7 +57,10 @@ class Opener:
     def open_file(self, path: Path) -> None:
         """The open project is left alone until the file has been read and found sound."""
         window, title = self.file.window, tr("Opening {name}").format(name=path.name)
-        if is_project(path):
+        if path.is_dir():
+            collects = self.file.document.checkpoint.encoder.schema.drawings
+            (add_folder if collects else open_folder)(self.file, path)
+        elif is_project(path):
             show = partial(self._show_project, path, fingerprint(path))
             run_in_background(window, title, lambda report: open_project(path), show)
         elif path.suffix.lower() in (".toml", ".nnlesson"):

@@ -16,7 +16,7 @@ from nnplayground.ui.panels.data.thumbnails import SIDE, builtin_thumbnail
 from nnplayground.ui.widgets.controls import STRETCH, column, explain, holding, label, row, scrolling
 
 SECTIONS = {
-    N_("Start here"): ("draw", "and-gate", "perceptron", "three-neurons", "rain", "spiral"),
+    N_("Start here"): ("draw", "own-drawings", "and-gate", "perceptron", "three-neurons", "rain", "spiral"),
     N_("How learning works, and fails"): (
         "line",
         "xor",

@@ -10,6 +10,8 @@ from nnplayground.ui.widgets.controls import STRETCH, label, restyle, row
 
 STEPS = {
     "draw": N_("Draw a digit on the left."),
+    "collect": N_("Draw on the left, and add each drawing to its class."),
+    "again": N_("Draw again, and see if it is recognised."),
     "data": N_("Choose data at the top left."),
     "build": N_("Drag a neuron or a layer into the diagram."),
     "train": N_("Press Train."),
@@ -42,8 +44,14 @@ class FirstStepsPanel(Panel):
             "train": self.document.running,
             "select": view.selection is not None,
         }
+        collects = data is not None and data.schema.drawings
+        if data is not None and collects:
+            if Change.OPENED in changes:
+                self._done -= {"collect", "train", "again"}
+            done["collect"] = len(set(data.dataset.labels)) > 1
+            done["again"] = done["draw"] and self.document.checkpoint.progress.step > 0
         self._done |= {step for step, now in done.items() if now}
-        steps = FOR_KIND.get(kind, OTHERWISE)
+        steps = ("collect", "train", "again") if collects else FOR_KIND.get(kind, OTHERWISE)
         for number, (step, mark, text) in enumerate(zip(steps, self.marks, self._texts, strict=True), 1):
             mark.setText("✓" if step in self._done else str(number))
             restyle(mark, "role", "success" if step in self._done else "strong")

@@ -34,12 +34,21 @@ def _kind(*kinds: str | None) -> Callable[[Checkpoint], bool]:
     return lambda now: (now.data and now.data.schema.kind) in kinds
 
 
+def _with_images(applies: Callable[[Checkpoint], object]) -> Callable[[Checkpoint], object]:
+    """Not while a collection of drawings has none to train on."""
+    return lambda now: applies(now) and now.data and (not _collects(now) or len(now.data.rows["train"]))
+
+
 _HAS_DATA = _kind("points", "gate", "image", "table")
 _HAS_ROWS_TO_SPARE = _kind("points", "image", "table")
 
 
 def _reconstructs(now: Checkpoint) -> bool:
     return now.encoder.schema.reconstructs
+
+
+def _collects(now: Checkpoint) -> bool:
+    return now.encoder.schema.drawings
 
 
 TAB_GROUPS = {"learning": N_("Learning"), "inside": N_("Inside"), "results": N_("Results")}
@@ -60,6 +69,15 @@ PANELS = (
         "truth.panel:TruthTablePanel",
         _kind("gate"),
         N_("All four cases, right or wrong."),
+    ),
+    PanelSpec(
+        "drawings",
+        N_("Drawings"),
+        "tabs",
+        "drawings.panel:DrawingsPanel",
+        _collects,
+        N_("Your classes, and the drawings in each."),
+        leads=_collects,
     ),
     PanelSpec(
         "curves",
@@ -131,7 +149,7 @@ PANELS = (
         N_("Features"),
         "tabs",
         "features.panel:FeaturesPanel",
-        _kind("image"),
+        _with_images(_kind("image")),
         N_("What the hidden neurons have learned to look for."),
         group="inside",
     ),
@@ -140,7 +158,7 @@ PANELS = (
         N_("Map"),
         "tabs",
         "map.panel:MapPanel",
-        _kind("image", "table"),
+        _with_images(_kind("image", "table")),
         N_("Where the samples lie in each layer."),
         group="inside",
         leads=_reconstructs,
@@ -168,7 +186,7 @@ PANELS = (
         N_("Fool it"),
         "tabs",
         "fool.panel:FoolPanel",
-        lambda now: _kind("image")(now) and now.encoder.schema.classes,
+        _with_images(lambda now: _kind("image")(now) and now.encoder.schema.classes),
         N_("The smallest change of the pixels that gives a wrong answer, and what a neuron wants to see."),
         group="results",
     ),

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import PreparedData
+from nnplayground.document.collecting import put_in_class
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.document.stop_rules import own_samples_learned
@@ -61,6 +62,7 @@ class OwnSamples(QWidget):
     def refresh(self) -> None:
         own, probe = self._data.own, self._document.view.probe
         correctable = probe is not None and probe.stored_row is None and bool(self._data.schema.classes)
+        correctable &= not self._data.schema.drawings or self._document.checkpoint.progress.step > 0
         self._hint.setText(tr("Wrong? Click the right bar.") if correctable else "")
         self._hint.setVisible(own is None)
         self._list.setVisible(own is not None)
@@ -80,6 +82,9 @@ class OwnSamples(QWidget):
     def add_probe(self, answer: int) -> None:
         """A drawing that is already there gets the new label instead."""
         probe = self._document.view.probe
+        if self._data.schema.drawings:
+            put_in_class(self._document, answer)
+            return
         if probe is None or answer == self.label_of_probe():
             return
         if probe.stored_row is not None or held_out_part(self._data, probe.row, None) is not None:

@@ -5,14 +5,15 @@ from functools import partial
 import numpy as np
 from PIL import Image
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QImage, QResizeEvent
+from PySide6.QtGui import QImage, QKeyEvent, QResizeEvent
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.images.picture_files import flatten
-from nnplayground.data.images.pictures import read_digits
+from nnplayground.data.images.pictures import read_for
 from nnplayground.data.images.rasterize import ink_strokes
 from nnplayground.data.images.segmentation import split_digits
 from nnplayground.document.changes import LIVE, Change
+from nnplayground.document.collecting import put_in_class
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.engine.inference import trace
@@ -65,14 +66,22 @@ class CanvasPanel(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        schema = self.document.checkpoint.encoder.schema
+        place = (int(event.text()) - 1) % 10 if event.text().isdecimal() else len(schema.classes)
+        if schema.drawings and place < len(schema.classes):
+            put_in_class(self.document, place)
+        else:
+            super().keyPressEvent(event)
+
     def show_picture(self, image: QImage | Image.Image) -> None:
         """Read a photo, scan or screenshot. Several digits go to the postcode strip."""
         if isinstance(image, QImage):
             image = Image.new("L", (1, 1)) if image.isNull() else from_qt(image)
         picture = flatten(image)
-        digits = read_digits(np.asarray(picture))
+        digits = read_for(self.document.checkpoint.encoder.schema, np.asarray(picture))
         if not digits:
-            raise PlaygroundError(tr("No ink was found in that picture. It should show clear digits."))
+            raise PlaygroundError(tr("No ink was found in that picture. It should show clear lines."))
         self._set_strip(len(digits) > 1)
         self._digits = [((np.reshape(digit.box, (2, 2)),), digit.pixels) for digit in digits]
         self.pad.wipe(to_qt(picture), tr("Your picture"))
@@ -90,7 +99,7 @@ class CanvasPanel(Panel):
             self._arrange()
         if changes not in LIVE:
             classes = now.data.dataset.as_labelled.schema.classes
-            pad.takes_digits = all(len(name) == 1 for name in classes)
+            pad.takes_digits = not now.data.schema.drawings and all(len(name) == 1 for name in classes)
             pad.offers_strip = pad.takes_digits and not now.data.schema.reconstructs
             pad.is_strip &= pad.offers_strip
             is_ours = (
@@ -99,6 +108,8 @@ class CanvasPanel(Panel):
             if not is_ours:
                 self._digits, self._pixels = [], None
                 pad.wipe(*(() if probe is None else (digit_image(probe.row), self._origin(probe))))
+            if Change.DATA in changes and probe is None and now.data.schema.drawings:
+                pad.forget()  # the drawing is in its class now, and Ctrl+Z is to take it out again
             convolves = any(layer.spec.shares_weights for layer in now.network.layers)
             self.tools.convolution.setVisible(pad.offers_strip and not convolves)
             self.tools.random.setVisible(len(now.data.dataset) > 0)

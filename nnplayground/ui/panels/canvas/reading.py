@@ -48,7 +48,7 @@ class Reading(QWidget):
         self.answer, self.bars, self.evidence = Answer(), Bars(), Evidence()
         self.own = OwnSamples(document)
         self.unfamiliar = Unfamiliar(document, lambda: document.announce(Change.RUNNING))
-        self.untrained = label(tr("This network is untrained. Press Train."), "strong", wrap=True)
+        self.untrained = label("", "strong", wrap=True)
         self.untrained.setObjectName("untrainedNote")
         self.untrained.setAlignment(CENTRE)
         self._evidence_job = ThrottledJob(
@@ -110,6 +110,12 @@ class Reading(QWidget):
         self.bars.names, self.bars.values = classes, outputs if classes else None
         self.bars.are_shares = now.network.layers[-1].activation == "softmax"
         self.bars.update()
+        awaits_drawings = now.data is not None and not len(now.data.dataset)
+        self.untrained.setText(
+            tr("This network is untrained. Add drawings.")
+            if awaits_drawings
+            else tr("This network is untrained. Press Train.")
+        )
         page = self.untrained if untrained else self.unfamiliar if self.unfamiliar.applies else self.evidence
         self._foot.setCurrentWidget(page)
         if signals is None or outputs is None:

@@ -10,7 +10,7 @@ from nnplayground.ui.panels.canvas.strokes import Strokes, size_of, subdivided, 
 
 REACH = 0.3  # of the drawing's size
 STRAIGHT = 0.2  # how far a straight stroke may stray from its chord, as a share of that
-SMALL = 0.4  # of the drawing's size: no one writes the next digit that much smaller, on top of the last
+SMALL = 0.3  # of the drawing's size: no one writes the next digit that much smaller, on top of the last
 LENIENT = 1.3  # a flat stroke is no digit by itself, so the whole may be a little unfamiliar
 
 
@@ -24,19 +24,20 @@ def completes(old: Strokes, new: Floats, strangeness: Callable[[Floats], float |
         return False
     if size_of(new) < SMALL * size:
         return True
-    if len(old) == 1 and _is_straight(old[0]) and size_of(*old) < 0.6 * size:  # the neck of a 5
+    is_stem = len(old) == 1 and _is_straight(old[0])
+    if is_stem and size_of(*old) < 0.6 * size:  # the neck of a 5
         return True
     across, down = np.ptp(new, axis=0)
-    is_flat = across > 1.5 * down  # a crossbar, a hat or a foot
+    is_bar = across > 1.5 * down and _is_straight(new)  # a crossbar, a hat or a foot
     images = (ink_strokes(part) for part in (old, (new,), (*old, new)))
     first, second, both = (None if image is None else strangeness(image) for image in images)
     if first is None or second is None or both is None:
-        return is_flat or (_is_straight(new) and len(old) == 1)
-    if is_flat and both < max(first, LENIENT):
-        return True
-    if _is_straight(new):  # the stem of a 4, or else a 1
-        return both < min(1.5 * first, 1)
-    return both < 1 < max(first, second) or both < 0.5 * max(first, second)
+        return is_bar or (_is_straight(new) and len(old) == 1)
+    if both < first:  # as after the stem of a 4
+        return both < 1 or second > 1
+    if is_bar:
+        return both < LENIENT
+    return both < min(second if is_stem else second / 4, 1)
 
 
 def _is_straight(stroke: Floats) -> bool:

@@ -1,0 +1,132 @@
+"""A collection of drawings in classes that the user names, as a data set and its pure changes.
+
+A drawing goes to the training or the test rows when it is added, and stays there. A new split after each
+change would test the network on drawings that it has already learned.
+"""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from nnplayground import limits
+from nnplayground.data.dataset import PIXELS, Dataset, Floats, Indices, image_schema
+from nnplayground.data.prepared import PreparedData
+from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
+
+TEST_EVERY = 5  # of each class, the 4th, 9th, 14th… drawing is kept for testing
+LONGEST_NAME = 40
+
+
+def collection(name: str, classes: Sequence[str], images: ArrayLike = (), labels: ArrayLike = ()) -> Dataset:
+    schema = replace(image_schema(tuple(classes)), targets=("class",), drawings=True)
+    return Dataset(
+        name, schema, np.asarray(images, np.float32).reshape(-1, PIXELS), np.asarray(labels, float)
+    )
+
+
+def as_bytes(images: Floats) -> NDArray[np.uint8]:
+    """The greys that a picture file would hold. Drawings are the same if these are."""
+    return np.asarray(np.rint((1 - images.clip(-1, 1)) * 127.5), np.uint8)
+
+
+def name_key(name: str) -> str:
+    """Names with the same key would share a folder on Windows or a Mac."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def counts(dataset: Dataset) -> Indices:
+    return np.bincount(dataset.labels, minlength=len(dataset.schema.classes))
+
+
+def with_drawings(data: PreparedData, images: Floats, labels: Indices) -> PreparedData:
+    """Leaves out those that are there already, since a copy could sit among the test rows."""
+    dataset, is_test = data.dataset, _is_test(data).tolist()
+    known = {row.tobytes() for row in as_bytes(dataset.inputs)}
+    total = counts(dataset)
+    tested = np.bincount(dataset.labels[data.rows["test"]], minlength=len(total))
+    new = []
+    for index, (row, label) in enumerate(zip(as_bytes(images), labels, strict=True)):
+        if row.tobytes() not in known:
+            known.add(row.tobytes())
+            new.append(index)
+            total[label] += 1
+            is_test.append(tested[label] < (total[label] + 1) // TEST_EVERY)
+            tested[label] += is_test[-1]
+    if not new:
+        return data
+    inputs = np.vstack([dataset.inputs, images[new].astype(np.float32)])
+    return _rebuilt(data, inputs, np.append(dataset.labels, labels[new]), np.array(is_test, bool))
+
+
+def pooled(data: PreparedData, others: Dataset) -> PreparedData:
+    """Classes are matched by name, and unknown ones added. An empty collection takes the others' classes."""
+    if not len(data.dataset) and len(others.schema.classes) > 1:
+        data = _with_classes(data, others.schema.classes)
+    known = set(map(name_key, data.schema.classes))
+    if new := [name for name in others.schema.classes if name_key(name) not in known]:
+        data = _with_classes(data, (*data.schema.classes, *new))
+    keys = list(map(name_key, data.schema.classes))
+    places = np.array([keys.index(name_key(name)) for name in others.schema.classes])
+    return with_drawings(data, others.inputs, places[others.labels])
+
+
+def relabelled(data: PreparedData, rows: Sequence[int], label: int) -> PreparedData:
+    labels = data.dataset.labels
+    labels[list(rows)] = label
+    return _rebuilt(data, data.dataset.inputs, labels, _is_test(data))
+
+
+def without(data: PreparedData, rows: ArrayLike) -> PreparedData:
+    kept = ~np.isin(np.arange(len(data.dataset)), rows)
+    return _rebuilt(data, data.dataset.inputs[kept], data.dataset.labels[kept], _is_test(data)[kept])
+
+
+def with_class(data: PreparedData, name: str) -> PreparedData:
+    classes = data.schema.classes
+    return _with_classes(data, (*classes, _checked(name, classes)))
+
+
+def renamed(data: PreparedData, label: int, name: str) -> PreparedData:
+    before, after = data.schema.classes[:label], data.schema.classes[label + 1 :]
+    return _with_classes(data, (*before, _checked(name, before + after), *after))
+
+
+def without_class(data: PreparedData, label: int) -> PreparedData:
+    classes = data.schema.classes
+    if len(classes) <= 2:
+        raise PlaygroundError(tr("A network needs two classes to tell apart. Rename this one instead."))
+    data = without(data, np.flatnonzero(data.dataset.labels == label))
+    labels = data.dataset.labels
+    data = replace(data, dataset=replace(data.dataset, targets=(labels - (labels > label)).astype(float)))
+    return _with_classes(data, classes[:label] + classes[label + 1 :])
+
+
+def _checked(name: str, others: Sequence[str]) -> str:
+    name = " ".join(name.split())
+    if not name:
+        raise PlaygroundError(tr("A class needs a name."))
+    if name_key(name) in map(name_key, others):
+        raise PlaygroundError(tr("There is a class called “{name}” already.").format(name=name))
+    return name
+
+
+def _with_classes(data: PreparedData, classes: tuple[str, ...]) -> PreparedData:
+    if len(classes) > limits.MAX_CLASSES:
+        raise PlaygroundError(tr("There can be at most {limit:,} classes.").format(limit=limits.MAX_CLASSES))
+    return replace(data, dataset=replace(data.dataset, schema=replace(data.schema, classes=classes)))
+
+
+def _is_test(data: PreparedData) -> NDArray[np.bool_]:
+    return np.isin(np.arange(len(data.dataset)), data.rows["test"])
+
+
+def _rebuilt(data: PreparedData, inputs: Floats, labels: Indices, is_test: NDArray[np.bool_]) -> PreparedData:
+    order = np.argsort(is_test, kind="stable")
+    dataset = replace(
+        data.dataset, inputs=inputs[order], targets=labels[order].astype(float), test_rows=int(is_test.sum())
+    )
+    return replace(data, dataset=dataset, split=replace(data.split, test=0.0))

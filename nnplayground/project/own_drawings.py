@@ -1,0 +1,68 @@
+"""The network for the user's own drawings, and the edits of their collection."""
+
+from dataclasses import replace
+from functools import cache
+from importlib import resources
+
+from nnplayground.data.dataset import Dataset
+from nnplayground.data.images import drawings
+from nnplayground.data.prepared import PreparedData
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.layers import dense
+from nnplayground.engine.network import Network
+from nnplayground.engine.settings import Settings
+from nnplayground.engine.subnetworks import with_layers_of
+from nnplayground.i18n import tr
+from nnplayground.project import edits
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project.nnp.reader import read_project
+
+# Strong jitter stands in for the hands that a few drawings do not show.
+SETTINGS = Settings(learning_rate=0.003, batch_size=20, epochs=100, weight_decay=0.001, jitter=2.0)
+MOST_SAMPLES = 100_000
+
+
+def empty_collection() -> Dataset:
+    return drawings.collection(tr("Your drawings"), (tr("sun"), tr("house"), tr("cat")))
+
+
+def start(data: PreparedData, from_digits: bool = True, settings: Settings = SETTINGS) -> Checkpoint:
+    """The maps of `convolution` under a new output layer: as they were trained and frozen, or fresh."""
+    reader = _digit_reader()
+    first, *rest = reader.layers
+    maps = [replace(layer, frozen=from_digits and not layer.pools) for layer in rest if layer.uses_window]
+    architecture = Architecture.of([first, *maps, dense(len(data.schema.classes), "softmax")])
+    fresh = edits.fresh(architecture, settings, data)
+    borrowed = range(1, 1 + len(maps)) if from_digits else ()
+    return replace(fresh, network=with_layers_of(fresh.network, reader, borrowed))
+
+
+def starts_from_digits(now: Checkpoint) -> bool:
+    return any(layer.frozen for layer in now.network.layers)
+
+
+def with_collection(now: Checkpoint, data: PreparedData) -> Checkpoint:
+    """What was learned stays. An untrained network stays untrained."""
+    if data is now.data:
+        return now
+    changed = edits.with_data(now, data, keep_run=True)
+    if not now.progress.step and changed.network is not now.network:
+        return edits.reset(changed)
+    return changed
+
+
+def without_class(now: Checkpoint, label: int) -> Checkpoint:
+    """Its output neuron goes with it, and the others keep their weights."""
+    assert now.data is not None
+    data, architecture = drawings.without_class(now.data, label), now.network.architecture
+    *before, last = architecture.layers
+    last = last.with_neurons(last.neurons[:label] + last.neurons[label + 1 :])
+    smaller = replace(architecture, layers=(*before, last))
+    changed = edits.with_architecture(replace(now, data=None), smaller, these_neurons=True)
+    return replace(changed, data=data)
+
+
+@cache
+def _digit_reader() -> Network:
+    with (resources.files("nnplayground.resources") / "examples" / "convolution.nnp").open("rb") as file:
+        return read_project(file, "convolution").current.network

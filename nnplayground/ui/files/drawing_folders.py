@@ -1,0 +1,73 @@
+"""Folders of pictures in the window: opening one, adding one to the collection, and exporting that."""
+
+from pathlib import Path
+
+from nnplayground.data.dataset import Dataset
+from nnplayground.data.images import drawings
+from nnplayground.data.images.folders import read_folder, write_folder
+from nnplayground.document.collecting import edit_collection
+from nnplayground.i18n import ngettext, tr
+from nnplayground.project import recipes
+from nnplayground.project.checkpoint import Checkpoint, Project
+from nnplayground.ui.background import Report, run_in_background
+from nnplayground.ui.files.asking import ask_folder
+from nnplayground.ui.files.importing import with_notes
+from nnplayground.ui.files.saving import ProjectFile
+
+
+def choose_folder(file: ProjectFile) -> None:
+    if folder := ask_folder(file.window, tr("Open a Folder with One Subfolder for Each Class")):
+        open_folder(file, folder)
+
+
+def open_folder(file: ProjectFile, folder: Path) -> None:
+    def read(report: Report) -> Checkpoint:
+        return recipes.starter(read_folder(folder, report))
+
+    def show(start: Checkpoint) -> None:
+        dataset = start.require_data().dataset
+        if file.replace(Project(dataset.name, start)) and dataset.notes:
+            file.document.notify(with_notes("", dataset.notes).strip())
+
+    run_in_background(file.window, tr("Reading {name}").format(name=folder.name), read, show)
+
+
+def choose_folder_to_add(file: ProjectFile) -> None:
+    if folder := ask_folder(file.window, tr("Add a Folder with One Subfolder for Each Class")):
+        add_folder(file, folder)
+
+
+def add_folder(file: ProjectFile, folder: Path) -> None:
+    document = file.document
+
+    def count() -> int:
+        return len(document.checkpoint.data.dataset) if document.checkpoint.data else 0
+
+    def add(others: Dataset) -> None:
+        before = count()
+        if not document.checkpoint.encoder.schema.drawings:
+            document.notify(tr("The data changed meanwhile, so the drawings were not added."))
+            return
+        edit_collection(document, tr("Add drawings"), lambda data: drawings.pooled(data, others))
+        new = count() - before
+        text = ngettext(
+            "{new:,} of {count:,} drawing was new.", "{new:,} of {count:,} drawings were new.", len(others)
+        )
+        document.notify(with_notes(text.format(new=new, count=len(others)), others.notes))
+
+    title = tr("Reading {name}").format(name=folder.name)
+    run_in_background(file.window, title, lambda report: read_folder(folder, report, least_classes=1), add)
+
+
+def export_drawings(file: ProjectFile) -> None:
+    dataset = file.document.checkpoint.require_data().dataset
+    if folder := ask_folder(file.window, tr("Export into a Folder, with One Subfolder for Each Class")):
+        text = ngettext(
+            "{count:,} drawing is in {folder}.", "{count:,} drawings are in {folder}.", len(dataset)
+        )
+        run_in_background(
+            file.window,
+            tr("Writing the drawings"),
+            lambda report: write_folder(dataset, folder, report),
+            lambda _: file.document.notify(text.format(count=len(dataset), folder=folder)),
+        )
