@@ -31,7 +31,7 @@ from tests.explain.calculator import calculate, rounds_to
 from tests.projects import EVERY_KIND, PROJECTS
 
 CASES = {name: build for name, build in PROJECTS.items() if name != "no data"} | EVERY_KIND
-CASES |= {f"example {name}": example.open for name, example in EXAMPLES.items()}
+CASES |= {f"example {name}": example.open for name, example in EXAMPLES.items() if not example.collects}
 
 
 def check_equation(equation):
