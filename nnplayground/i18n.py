@@ -90,8 +90,11 @@ def chosen() -> str:
 
 def choose(code: str) -> None:
     load(code)  # a damaged catalogue is refused here
-    home().mkdir(parents=True, exist_ok=True)
-    (home() / "language.txt").write_text(code, "utf-8")
+    try:
+        home().mkdir(parents=True, exist_ok=True)
+        (home() / "language.txt").write_text(code, "utf-8")
+    except OSError as error:
+        raise PlaygroundError(tr("Cannot write in {folder}.").format(folder=home())) from error
     preferred.cache_clear()
 
 
@@ -182,6 +185,10 @@ def tr(message: str, context: str = "") -> str:
     key = N_(message, context)
     text = language().messages.gettext(key)
     return _as_template(text.rpartition(CONTEXT)[2], message.rpartition(CONTEXT)[2])
+
+
+def quoted(text: str) -> str:
+    return tr("“{text}”").format(text=text)
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
 from nnplayground.engine.settings import SETTINGS
-from nnplayground.explain.numbers import percent, show
+from nnplayground.explain.numbers import listed, percent, show, whole
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint
@@ -88,7 +88,7 @@ def _facts(run: Checkpoint) -> dict[str, str]:
         facts |= {
             tr("data"): data.dataset.name,
             tr("target"): data.schema.target,
-            tr("rows"): f"{len(data.dataset):,}",
+            tr("rows"): whole(len(data.dataset)),
             tr("test share"): percent(data.split.test, 0),
             tr("validation share"): percent(data.split.validation, 0),
             tr("split seed"): str(data.split.seed),
@@ -102,4 +102,4 @@ def _facts(run: Checkpoint) -> dict[str, str]:
 
 def _alike(values: list[str]) -> str:
     """One word if all layers agree, or else one for each."""
-    return values[0] if len(set(values)) == 1 else ", ".join(values) or ABSENT
+    return values[0] if len(set(values)) == 1 else listed(values) or ABSENT

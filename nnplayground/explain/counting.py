@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from nnplayground.engine.layers import Connection, Windowed
 from nnplayground.engine.network import Network
+from nnplayground.explain.numbers import whole
 from nnplayground.i18n import tr
 
 
@@ -34,8 +35,8 @@ def count_lines(network: Network) -> list[CountLine]:
 def _product(network: Network, connection: Connection) -> str:
     rows, columns = connection.weight_shape
     if not isinstance(connection, Windowed):
-        return f"{columns:,} × {rows:,}"
+        return f"{whole(columns)} × {whole(rows)}"
     window = f"({connection.kernel}·{connection.kernel}·{connection.source_shape.channels})"
-    product = f"{window} × {rows:,}"
+    product = f"{window} × {whole(rows)}"
     shared = network.layers[connection.target].spec.shares_weights
     return tr("{product} shared").format(product=product) if shared else product

@@ -1,23 +1,28 @@
-"""Numbers as people read and type them."""
+"""Numbers as people read and type them, with the separators of their language."""
 
 import math
+import re
+from collections.abc import Iterable
 
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import localize, tr
+
+# LaTeX's words, which are passed over; a decimal point; a comma between two numbers.
+_FORMULA_SIGNS = re.compile(r"\\text\{[^{}]*\}|(?<=\d)\.(?=\d)|(?<=[\d}]),(?= [-−]?\d)")
 
 
 def show(value: float, digits: int = 3) -> str:
     """That many significant digits, a real minus sign, and powers of ten only where needed."""
     value = float(value) + 0.0  # turns −0 into 0
     text = f"{value:.0f}" if 10**digits - 0.5 <= abs(value) < 1e7 else f"{value:.{digits}g}"
-    return text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−")
+    return localize(text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−"))
 
 
 def fixed(value: float, decimals: int) -> str:
     """That many decimals, for a column in which tiny numbers should read as 0."""
     if not abs(value) < 1e7:
         return show(value)
-    return f"{round(float(value), decimals) + 0.0:.{decimals}f}".replace("-", "−")
+    return localize(f"{round(float(value), decimals) + 0.0:.{decimals}f}").replace("-", "−")
 
 
 def whole(count: int) -> str:
@@ -31,12 +36,29 @@ def brief(value: float) -> str:
 
 
 def percent(share: float, decimals: int = 1) -> str:
-    return tr("{number}%").format(number=localize(f"{100 * share:.{decimals}f}"))
+    return with_percent_sign(localize(f"{100 * share:.{decimals}f}"))
+
+
+def with_percent_sign(number: str) -> str:
+    return tr("{number}%").format(number=number)
 
 
 def chance(share: float) -> str:
     """Never 100%, which a rounded output would claim too soon."""
     return ">" + percent(0.99, 0) if share >= 0.995 else percent(share, 0)
+
+
+def listed(numbers: Iterable[str]) -> str:
+    """Semicolons part them where commas are taken."""
+    return ("; " if localize(".") == "," else ", ").join(numbers)
+
+
+def localize_formula(formula: str, latex: bool = False) -> str:
+    """Rewrites the numbers of a formula that is written in English. Words in it stay as they are."""
+    if localize(".") != ",":
+        return formula
+    signs = {".": "{,}" if latex else ",", ",": ";"}
+    return _FORMULA_SIGNS.sub(lambda match: signs.get(match[0], match[0]), formula)
 
 
 def round_up(size: float, steps: tuple[float, ...] = (1, 2, 5)) -> float:
@@ -47,7 +69,7 @@ def round_up(size: float, steps: tuple[float, ...] = (1, 2, 5)) -> float:
 
 def parse_number(text: str) -> float:
     """Takes 0.5, 0,5, 1/2 and 1e-3."""
-    top, slash, bottom = text.replace("−", "-").replace(",", ".").replace(" ", "").partition("/")
+    top, slash, bottom = "".join(text.split()).replace("−", "-").replace(",", ".").partition("/")
     try:
         value = float(top) / float(bottom if slash else 1)
     except (ValueError, ZeroDivisionError):
@@ -59,7 +81,7 @@ def parse_number(text: str) -> float:
 
 def parse_whole(text: str) -> int:
     """Takes 1000, 1,000, 1.000 and 1e3."""
-    first, *groups = text.strip().replace(",", ".").replace(" ", ".").split(".")
+    first, *groups = re.split(r"[.,\s]", text.strip())
     grouped = first.strip("0") and all(len(group) == 3 and group.isdigit() for group in groups)
     value = parse_number("".join((first, *groups)) if grouped else text)
     if not value.is_integer():

@@ -10,7 +10,7 @@ from nnplayground.data.encoding import LARGEST
 from nnplayground.data.typed import LONGEST_TEXT, Cells, matrix_readings
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.numbers import parse_number, show
-from nnplayground.i18n import tr
+from nnplayground.i18n import in_english, tr
 
 EXACT_DIGITS = 15
 
@@ -90,7 +90,8 @@ def dataset_of(name: str, cells: Cells, is_target: Sequence[bool], as_classes: b
 
 def _classes(labels: list[str]) -> tuple[tuple[str, ...], Floats]:
     if all(map(is_number, labels)):
-        labels = [_written(parse_number(each)) for each in labels]
+        with in_english():  # they are saved, and head the columns of predictions
+            labels = [_written(parse_number(each)) for each in labels]
         classes = ["0", "1"] if set(labels) <= {"0", "1"} else sorted(set(labels), key=parse_number)
     else:
         classes = sorted(set(labels))

@@ -4,9 +4,11 @@ from collections import defaultdict
 
 from nnplayground.data.splitting import PARTS
 from nnplayground.export.spreadsheet import csv_text, text_cell
+from nnplayground.i18n import in_english
 from nnplayground.project.checkpoint import Checkpoint
 
 
+@in_english()
 def curves_csv(checkpoint: Checkpoint) -> str:
     """One row per measurement. A change in mid-run stands beside the first measurement after it."""
     points = checkpoint.curve.points

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from nnplayground.explain.counting import count_lines
 from nnplayground.explain.maths import formulas
 from nnplayground.explain.maths.formulas import Formula, number_latex
-from nnplayground.i18n import ngettext, tr
+from nnplayground.i18n import in_english
 from nnplayground.project.checkpoint import Checkpoint, Project
 
 PREAMBLE = r"""\documentclass[a4paper]{article}
@@ -49,44 +49,42 @@ def plain_text(text: str) -> str:
     return "".join(ESCAPES.get(each, each if each.isprintable() else " ") for each in letters)
 
 
+@in_english()
 def latex_document(project: Project) -> str:
     now = project.current
     network = now.network
     counts = [
         (line.layer, line.sum, f"{line.parameters:,}", f"{line.links:,}") for line in count_lines(network)
     ]
-    counts.append((tr("total"), "", f"{network.parameter_count:,}", f"{network.link_count:,}"))
+    counts.append(("total", "", f"{network.parameter_count:,}", f"{network.link_count:,}"))
     matrices = (formulas.matrix_formula(network, block) for block in formulas.blocks(network))
     body = "\n\n".join(
         (
             rf"{{\LARGE {plain_text(project.title)}\par}}",
             plain_text(
-                ngettext(
-                    "A {outline} network with {count:,} parameter.",
-                    "A {outline} network with {count:,} parameters.",
-                    network.parameter_count,
-                ).format(outline=network.architecture.outline(), count=network.parameter_count)
+                f"A {network.architecture.outline()} network with {network.parameter_count:,} "
+                + ("parameter." if network.parameter_count == 1 else "parameters.")
             ),
-            _section(tr("Inputs and outputs")),
+            _section("Inputs and outputs"),
             *_ends(now),
-            _section(tr("Layer by layer")),
+            _section("Layer by layer"),
             _sentence(
-                tr("The weight {w} leads from unit {j} to unit {i} of layer {l}."),
+                "The weight {w} leads from unit {j} to unit {i} of layer {l}.",
                 w="w_{ij}^{(l)}",
                 j="j",
                 i="i",
                 l="l",
             ),
             *map(_paragraph, formulas.layer_formulas(now)),
-            _section(tr("As one function")),
+            _section("As one function"),
             *map(_paragraph, formulas.nested_formulas(now)),
-            _section(tr("Cost")),
+            _section("Cost"),
             *map(_paragraph, formulas.cost_formulas(now)),
             _settings(now),
-            _section(tr("Parameters")),
+            _section("Parameters"),
             _table(
                 "lp{8cm}rr",
-                map(plain_text, (tr("Layer"), tr("Count"), tr("Parameters"), tr("Links"))),
+                map(plain_text, ("Layer", "Count", "Parameters", "Links")),
                 (map(plain_text, row) for row in counts),
             ),
             _paragraph(formulas.vector_formula(network)),
@@ -131,12 +129,12 @@ def _ends(now: Checkpoint) -> list[str]:
     outputs = [
         (rf"$\hat{{y}}_{{{unit}}}$", plain_text(name)) for unit, name in enumerate(now.output_names, 1)
     ]
-    meaning = plain_text(tr("Meaning"))
-    found = [_table("lp{12cm}", (plain_text(tr("Output")), meaning), outputs)]
+    meaning = plain_text("Meaning")
+    found = [_table("lp{12cm}", (plain_text("Output"), meaning), outputs)]
     if (side := now.network.layers[0].side) > 1:
-        text = tr("The input is a picture of {size} pixels, from {paper} for paper to {ink} for ink.")
+        text = "The input is a picture of {size} pixels, from {paper} for paper to {ink} for ink."
         return [_sentence(text, size=rf"{side} \times {side}", paper="-1", ink="1"), *found]
-    heads = [plain_text(tr("Input")), meaning]
+    heads = [plain_text("Input"), meaning]
     inputs = [[f"$x_{{{unit}}}$", plain_text(name)] for unit, name in enumerate(now.input_names, 1)]
     if not formulas.scales_inputs(now):
         return [_table("lp{12cm}", heads, inputs), *found]
@@ -144,7 +142,7 @@ def _ends(now: Checkpoint) -> list[str]:
     for row, centre, spread, fill in zip(inputs, encoder.centre, encoder.spread, encoder.fill, strict=False):
         digits = formulas.digits_for(centre, spread)
         row += [f"${number_latex(number, digits)}$" for number in (centre, spread, fill)]
-    heads += [r"$\mu$", "$s$", plain_text(tr("If missing"))]
+    heads += [r"$\mu$", "$s$", plain_text("If missing")]
     return [_table("lp{6cm}rrr", heads, inputs), *found]
 
 
@@ -156,7 +154,7 @@ def _settings(now: Checkpoint) -> str:
         r"\lambda_1": settings.l1,
     }
     listed = r",\ ".join(f"{name} = {number_latex(value)}" for name, value in values.items() if value)
-    return _sentence(tr("At present {values}."), values=listed)
+    return _sentence("At present {values}.", values=listed)
 
 
 def letter_declarations(body: str) -> list[str]:

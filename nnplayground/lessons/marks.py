@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nnplayground.export.spreadsheet import csv_text, text_cell
 from nnplayground.files import replacing
-from nnplayground.i18n import tr
+from nnplayground.i18n import in_english, quoted, tr
 from nnplayground.lessons.hand_in import one_line
 from nnplayground.lessons.lesson import Step
 from nnplayground.lessons.markup import plain
@@ -61,6 +61,7 @@ class Marks:
         rows.append(row)
         rows.sort(key=lambda each: each.name.casefold())
 
+    @in_english()
     def csv(self) -> str:
         """One row for each hand-in. Column q3 is the third page of that row's lesson."""
         pages = [(index, page) for file in self.sheets for index, page in enumerate(file.lesson.pages)]
@@ -109,7 +110,7 @@ class Marks:
                 "Hard: q{number}, {question}. Right at once: {first} of {all}. In the end: {right}."
             ).format(
                 number=index + 1,
-                question=f"“{page_title(file, page)}”",
+                question=quoted(page_title(file, page)),
                 first=at_once,
                 all=len(rows),
                 right=sum(bool(mark.right) for mark in marks),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from nnplayground.engine.settings import SETTINGS
-from nnplayground.i18n import N_, tr
+from nnplayground.i18n import N_, localize, tr
 
 # Every setting's name is a kind too.
 MARK_TEXTS = {
@@ -36,7 +36,7 @@ class Mark:
     @property
     def text(self) -> str:
         """In the user's language. A mark of any other kind shows its value."""
-        value = f"{self.value:g}" if isinstance(self.value, float) else str(self.value)
+        value = localize(f"{self.value:g}") if isinstance(self.value, float) else str(self.value)
         if self.kind in SETTINGS:
             return tr("{setting} {value}").format(setting=tr(SETTINGS[self.kind][0]), value=value)
         return tr(MARK_TEXTS[self.kind]).format(value=value) if self.kind in MARK_TEXTS else value

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QWidgetAction
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.explain.counting import count_lines
+from nnplayground.explain.numbers import whole
 from nnplayground.i18n import ngettext, tr
 from nnplayground.ui import theme
 from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, row
@@ -45,7 +46,7 @@ class ParameterCounter(QPushButton):
             self.setFixedSize(theme.px(176), theme.px(40))
         if changes & Change.PROJECT:
             network = self._document.network
-            self.total.setText(f"{network.parameter_count:,}")
+            self.total.setText(whole(network.parameter_count))
             count, links = network.parameter_count, network.link_count
             text = ngettext("parameter", "parameters", count)
             if links != count:
@@ -55,13 +56,13 @@ class ParameterCounter(QPushButton):
     def preview(self, parameters: int | None) -> None:
         """The count that a drop would give, or None when the drag is over."""
         difference = 0 if parameters is None else parameters - self._document.network.parameter_count
-        self.change.setText(f"{difference:+,}".replace("-", "−") if difference else "")
+        self.change.setText("+" * (difference > 0) + whole(difference) if difference else "")
 
     def _write_sums(self) -> None:
         network, muted = self._document.network, theme.colours().muted
         lines = [(tr("layer"), tr("inputs × neurons + biases"), tr("parameters"), tr("links"))]
-        lines += [(c.layer, c.sum, f"{c.parameters:,}", f"{c.links:,}") for c in count_lines(network)]
-        lines.append((tr("total"), "", f"{network.parameter_count:,}", f"{network.link_count:,}"))
+        lines += [(c.layer, c.sum, whole(c.parameters), whole(c.links)) for c in count_lines(network)]
+        lines.append((tr("total"), "", whole(network.parameter_count), whole(network.link_count)))
         styles = [f"color: {muted}", *[""] * (len(lines) - 2), "font-weight: 600"]
         sides = "left", "left", "right", "right"
         body = "".join(

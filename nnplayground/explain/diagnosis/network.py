@@ -6,7 +6,7 @@ from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.losses import LOSSES
 from nnplayground.explain.diagnosis import fixes
 from nnplayground.explain.diagnosis.signals import Finding, Signals
-from nnplayground.explain.numbers import percent, show
+from nnplayground.explain.numbers import percent, show, whole
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.project.edits import Edit
@@ -147,7 +147,7 @@ def vanishing_gradients(signals: Signals) -> Finding | None:
     if not 0 < 200 * sizes[first] < sizes[-1] or layers[first].frozen:
         return None
     ratio = float(f"{sizes[-1] / sizes[first]:.2g}")
-    times = f"{ratio:,.0f}" if ratio < 1e9 else show(ratio)
+    times = whole(round(ratio)) if ratio < 1e9 else show(ratio)
     text = tr("The error is {times} times weaker in hidden layer {layer}.").format(times=times, layer=first)
     flat = [layer for layer in hidden if signals.network.activation(layer).saturates_beyond]
     # Logistic layers lose the error from any start; tanh layers only from a bad one.

@@ -16,13 +16,16 @@ from typing import Any
 import numpy as np
 
 from nnplayground.engine.activations import ACTIVATIONS, HEAVISIDE, Activation
-from nnplayground.explain.numbers import show
+from nnplayground.explain.numbers import localize_formula, show
 
 DIGITS = 4
 MOST_DIGITS = 17
 _MARKED = re.compile(r"\{(.*?)}")
 _NOTE = re.compile(r"\[.*?]")
-_AS_PYTHON = str.maketrans({"−": "-", "·": "*", "²": "**2", "^": "**", "½": "0.5", "√": "sqrt", " ": ""})
+_DECIMAL_COMMA = re.compile(r",(?=\d)")
+_AS_PYTHON = str.maketrans(
+    {"−": "-", "·": "*", "²": "**2", "^": "**", "½": "0.5", "√": "sqrt", " ": "", ";": ","}
+)
 
 
 def as_typed(value: float) -> float:
@@ -87,13 +90,14 @@ class Equation:
             significant = len(Decimal(marked[1]).as_tuple().digits)
             return show(float(marked[1]), min(digits, max(significant, DIGITS)))
 
-        return _MARKED.sub(printed, self.expression)
+        return localize_formula(_MARKED.sub(printed, self.expression))
 
 
 def calculate(arithmetic: str) -> float:
     """What a decimal calculator makes of printed arithmetic. NaN if it gives no number."""
+    source = _DECIMAL_COMMA.sub(".", _NOTE.sub("", arithmetic)).translate(_AS_PYTHON)
     try:
-        return float(_evaluate(ast.parse(_NOTE.sub("", arithmetic).translate(_AS_PYTHON), mode="eval").body))
+        return float(_evaluate(ast.parse(source, mode="eval").body))
     except (SyntaxError, ArithmeticError, ValueError, KeyError):
         return float("nan")
 

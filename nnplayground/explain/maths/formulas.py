@@ -13,7 +13,7 @@ from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import Settings
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import superscript
-from nnplayground.i18n import ngettext, tr
+from nnplayground.i18n import in_english, ngettext, tr
 from nnplayground.project.checkpoint import Checkpoint
 
 MOST_LINES = 16  # rows and columns of a matrix that is still written out
@@ -52,7 +52,8 @@ class Block:
 
 
 def number_latex(value: float, digits: int = 6) -> str:
-    mantissa, _, exponent = show(value, digits).replace("−", "-").partition("e")
+    with in_english():  # `localize_formula` gives it a comma where it is shown
+        mantissa, _, exponent = show(value, digits).replace("−", "-").partition("e")
     return rf"{mantissa} \cdot 10^{{{exponent}}}" if exponent else mantissa
 
 

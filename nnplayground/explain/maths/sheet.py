@@ -22,7 +22,7 @@ from nnplayground.explain.maths.stages import (
     why_held,
 )
 from nnplayground.explain.maths.worked_step import WEIGHT_DIGITS, WorkedStep, remembered, work_step
-from nnplayground.explain.numbers import show
+from nnplayground.explain.numbers import localize_formula, show
 from nnplayground.explain.selection import spot_of_parameter
 from nnplayground.i18n import tr
 from nnplayground.jobs import finish
@@ -103,7 +103,7 @@ def sheet_of(name: str, step: WorkedStep, blanks: bool) -> Sheet:
         optimizer=tr(OPTIMIZERS[now.settings.optimizer].title),
     )
     task += " " + tr("The first index of a weight is the neuron that it leads into.")
-    rules = [each.latex for each in formulas.definitions(network)]
+    rules = [localize_formula(each.latex, latex=True) for each in formulas.definitions(network)]
     return Sheet(name, task, rules, _given(step, symbols), sections)
 
 
@@ -112,7 +112,8 @@ def _section(page: Page, blanks: bool) -> Section:
     lines = [
         Line(e.symbol, "", None) if blanks else Line(e.symbol, e.arithmetic, e.result) for e in equations
     ]
-    return Section(page.title, [page.rule] * bool(page.rule), lines, "" if blanks else page.note)
+    rules = [localize_formula(page.rule, latex=True)] * bool(page.rule)
+    return Section(page.title, rules, lines, "" if blanks else page.note)
 
 
 def _given(step: WorkedStep, symbols: list[str]) -> list[str]:

@@ -24,7 +24,7 @@ from nnplayground.explain.maths.equation import Equation, factor, note, number
 from nnplayground.explain.maths.loss_arithmetic import derivative_expression, loss_expression
 from nnplayground.explain.maths.terms import is_off, returning_terms, terms_of, uses_of
 from nnplayground.explain.maths.worked_step import WEIGHT_DIGITS, WorkedStep, update_equations
-from nnplayground.explain.numbers import show
+from nnplayground.explain.numbers import listed, show
 from nnplayground.explain.selection import Spot, spot_of_parameter
 from nnplayground.i18n import tr
 
@@ -165,8 +165,8 @@ def _loss(step: WorkedStep) -> Page:
 
 
 def _listed(values: Array) -> str:
-    listed = ", ".join(show(each) for each in values[:MOST_UNITS]) + ", …" * (len(values) > MOST_UNITS)
-    return f"({listed})" if len(values) > 1 else listed
+    text = listed([*map(show, values[:MOST_UNITS]), *["…"] * (len(values) > MOST_UNITS)])
+    return f"({text})" if len(values) > 1 else text
 
 
 def _cancels(step: WorkedStep, layer: int) -> bool:

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.numbers import round_up, show
+from nnplayground.explain.numbers import round_up, show, with_percent_sign
+from nnplayground.i18n import localize
 
 Range = tuple[float, float]
 TINY, HUGE = 1e-12, 1e300
-NINES = ("0%", "90%", "99%", "≥99.9%")
+NINES = ("0", "90", "99", "≥99.9")
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,13 @@ class Scale:
 
     def label(self, place: float, step: float) -> str:
         if self.is_logarithmic:
-            return show(10.0**place) if self.kind == "log" else NINES[round(place)]
+            return (
+                show(10.0**place) if self.kind == "log" else with_percent_sign(localize(NINES[round(place)]))
+            )
         digits = max(3, 1 + math.ceil(math.log10(max(abs(place), step) / step)))
-        return show(100 * place, digits) + "%" if self.kind == "percent" else show(place * self.unit, digits)
+        if self.kind == "percent":
+            return with_percent_sign(show(100 * place, digits))
+        return show(place * self.unit, digits)
 
 
 def ticks(ends: Range, most: float) -> dict[float, str]:

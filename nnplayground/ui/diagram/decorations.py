@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.layers import Connection, Layer
+from nnplayground.explain.numbers import whole
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.layout import HEADER, LABEL_GAP, Column, Control, Layout, centred
@@ -146,7 +147,7 @@ def _paint_control(painter: QPainter, layout: Layout, column: Column, name: Cont
         write(painter, wide, title, title.split()[0], colour=colours.muted)
     elif name == "size":
         is_image = column.layer == 0 and column.side > 1
-        count = f"{column.side}×{column.side}" if is_image else f"{column.channels:,}"
+        count = f"{column.side}×{column.side}" if is_image else whole(column.channels)
         size = 13 if column.channels < 1000 else 11
         write(painter, wide, count, colour=colours.text, size=size, strong=True)
     elif name == "bias":

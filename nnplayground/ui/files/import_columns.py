@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 
 from nnplayground.data.tables import Role
 from nnplayground.data.tables.cells import number_name
+from nnplayground.explain.numbers import whole
 from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
 from nnplayground.ui.files.import_reading import Reading
@@ -85,7 +86,7 @@ class _Model(QAbstractTableModel):
         tint = {"target": colours.output, "ignored": colours.muted}.get(column.role, colours.input)
         codes = self._codes(index.row())
         if role in (Aspect.DisplayRole, Aspect.EditRole, Aspect.ToolTipRole):
-            missing = f"{column.missing:,}" if column.missing else ""
+            missing = whole(column.missing) if column.missing else ""
             facts = column.name, f"{tr(title)} ▾", column.reason, missing, codes or ""
             text = facts[at] if at < len(facts) else self.reading.first_rows[at - len(facts)][index.row()]
             text = text[:LONGEST_TEXT]

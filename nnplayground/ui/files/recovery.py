@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QDateTime
+from PySide6.QtCore import QDateTime, QLocale
 from PySide6.QtWidgets import QMenu, QWidget
 
 from nnplayground.errors import PlaygroundError
@@ -73,5 +73,5 @@ def _discard(window: QWidget, found: list[LostWork]) -> None:
 
 
 def _title(work: LostWork) -> str:
-    time = QDateTime.fromSecsSinceEpoch(int(work.written)).toString(tr("d MMM, HH:mm"))
+    time = QLocale().toString(QDateTime.fromSecsSinceEpoch(int(work.written)), tr("d MMM, HH:mm"))
     return tr("“{name}”, {time}").format(name=work.name, time=time)

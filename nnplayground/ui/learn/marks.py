@@ -66,7 +66,7 @@ class MarksDialog(QDialog):
 def _table(file: LessonFile, rows: list[Row]) -> QTableWidget:
     pages = {at: page for at, page in enumerate(file.lesson.pages) if page.asks or page.check}
     best = bool(file.lesson.fewest)
-    heads = [_cell(tr("Name")), _cell(tr("Score")), *[_cell(tr("Best"))] * best]
+    heads = [_cell(tr("Name")), _cell(tr("Score", "of a learner")), *[_cell(tr("Best"))] * best]
     heads += [
         *(_cell(f"q{at + 1}", page_title(file, page)) for at, page in pages.items()),
         _cell(tr("Notes")),

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QWidget
 from nnplayground.document.document import Document
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.explain.counting import count_lines
-from nnplayground.explain.numbers import show
+from nnplayground.explain.numbers import show, whole
 from nnplayground.files import replacing
-from nnplayground.i18n import tr
+from nnplayground.i18n import quoted, tr
 from nnplayground.lessons.checks import MEASURES
 from nnplayground.lessons.markup import plain
 from nnplayground.lessons.reading import LessonFile
@@ -79,10 +79,10 @@ def _table(title: str, lines: list[tuple[str, ...]]) -> str:
 def _facts(document: Document) -> list[str]:
     now = document.checkpoint
     layers: list[tuple[str, ...]] = [
-        (line.layer, now.network.activation(index).title, line.sum, f"{line.parameters:,}")
+        (line.layer, tr(now.network.activation(index).title), line.sum, whole(line.parameters))
         for index, line in enumerate(count_lines(now.network), 1)
     ]
-    parts = [_table(tr("Network"), [*layers, (tr("parameters"), "", "", f"{now.network.parameter_count:,}")])]
+    parts = [_table(tr("Network"), [*layers, (tr("parameters"), "", "", whole(now.network.parameter_count))])]
     if now.data is not None:
         lines: list[tuple[str, ...]] = [
             (tr("data"), now.data.dataset.name),
@@ -94,7 +94,7 @@ def _facts(document: Document) -> list[str]:
             ):
                 value = getattr(now.settings, name)
                 lines.append(
-                    (tr(title), tr(allowed[value].title) if isinstance(allowed, dict) else f"{value:g}")
+                    (tr(title), tr(allowed[value].title) if isinstance(allowed, dict) else show(value, 6))
                 )
         loss = tr("scaled loss {loss}") if now.encoder.scales_targets else tr("loss {loss}")
         for part, score in document.scores.items():
@@ -118,9 +118,7 @@ def _answers(file: LessonFile, learner: Learner) -> list[str]:
         given = (file.say(each) if page.choices else each for each in progress.answers.get(index, []))
         solved = index in progress.done and index not in progress.revealed
         unjudged = page.asks and not page.graded
-        lines.append(
-            ("–" if not solved else "•" if unjudged else "✓", asked, ", ".join(f"“{each}”" for each in given))
-        )
+        lines.append(("–" if not solved else "•" if unjudged else "✓", asked, ", ".join(map(quoted, given))))
     if progress.best is not None and lesson.fewest:
         lines.append(
             ("", tr("Personal best"), f"{tr(MEASURES[lesson.fewest].title)}: {show(progress.best, 6)}")

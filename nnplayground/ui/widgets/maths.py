@@ -11,6 +11,7 @@ from shiboken6 import isValid
 
 from nnplayground.document.document import Document
 from nnplayground.document.worker import Ticket
+from nnplayground.explain.numbers import localize_formula
 from nnplayground.jobs import Job
 from nnplayground.ui import theme
 
@@ -85,7 +86,7 @@ class Maths(QWidget):
         self.set_latex(*pieces)
 
     def set_latex(self, *pieces: str) -> None:
-        pieces = tuple(filter(None, pieces))
+        pieces = tuple(localize_formula(piece, latex=True) for piece in pieces if piece)
         if pieces == self.pieces:
             return
         self.pieces = pieces

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from nnplayground.engine.activations import ACTIVATIONS, Activation
-from nnplayground.explain.numbers import fixed, percent, show
+from nnplayground.explain.numbers import fixed, localize_formula, percent, show
 from nnplayground.explain.response import BINS, REACH, SHIFT_DECIMALS, Response, Z
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
@@ -89,7 +89,7 @@ class ActivationChart(Plot):
 
     def _draw_neuron(self, painter: QPainter, graph: "Graph", box: QRectF, response: Response) -> None:
         colours, z, compared = theme.colours(), response.z, self.compared
-        formula, derivative = map(tr, response.activation.in_text)
+        formula, derivative = (localize_formula(tr(each)) for each in response.activation.in_text)
         if not response.activation.elementwise:
             formula = f"g(z) = eᶻ / (eᶻ + exp {fixed(response.shift, SHIFT_DECIMALS)})"
         keys = [Key(self.colour, formula), Key(colours.muted, derivative, dashed=True)]
@@ -178,7 +178,7 @@ class ActivationChart(Plot):
             if share := response.shares[end]:
                 middle = area.center().y() + area.height() / 4 * (abs(ends[end] - area.center().y()) < px(16))
                 place = QRectF(area.left() + 3, middle - self.line_height, area.width() - 6, self.line_height)
-                amount = percent(share, 0) if share >= 0.01 else "<1%"
+                amount = percent(share, 0) if share >= 0.01 else "<" + percent(0.01, 0)
                 write(painter, place, text.format(amount), theme.colours().muted, align)
 
     def _mark_input(self, painter: QPainter, graph: "Graph", response: Response, z: float) -> None:

@@ -12,7 +12,7 @@ from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.engine.inference import classes_of
 from nnplayground.explain.boundary import Field, Points, class_names, shown_points
-from nnplayground.explain.numbers import fixed, percent, round_up, show
+from nnplayground.explain.numbers import fixed, listed, percent, round_up, show
 from nnplayground.explain.plane import Plane
 from nnplayground.i18n import tr
 from nnplayground.ui.panel import Panel
@@ -143,7 +143,7 @@ class PlanePanel(Panel):
             height = float(now.encoder.decode(outputs.astype(float))[0, scene.output])
             answer = show(height, 4)
         self.plot.probe = (place[0], height if scene.flat else place[1])
-        self.readout.show_reading(", ".join(map(show, place)), answer)
+        self.readout.show_reading(listed(map(show, place)), answer)
 
     def _probe_at(self, pixel: QPointF) -> Probe:
         scene, probe = self.plot.scene, self.document.view.probe

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QHeaderView, QTableWidget, QTableWidge
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.explain.comparison import ABSENT, differences
-from nnplayground.explain.numbers import show
+from nnplayground.explain.numbers import show, whole
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Pin
 from nnplayground.ui import theme
@@ -186,7 +186,7 @@ class RunsPage(Panel):
 
     def _put_scores(self, line: int, run: Pin) -> None:
         table, data, shown = self.table, run.checkpoint.data, self.document.checkpoint.data
-        table.put(line, PARAMETERS, f"{run.checkpoint.network.parameter_count:,}")
+        table.put(line, PARAMETERS, whole(run.checkpoint.network.parameter_count))
         table.put(line, EPOCHS, show(run.checkpoint.epochs))
         if data is None or shown is None or data.held_out_part not in run.scores:
             table.put(line, SCORE, ABSENT)

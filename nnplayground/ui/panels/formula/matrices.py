@@ -23,7 +23,7 @@ from nnplayground.engine.editing.pruning import set_parameters
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.maths.formulas import MOST_LINES, Block
 from nnplayground.explain.maths.stages import EXERCISE_DIGITS
-from nnplayground.explain.numbers import parse_number, show
+from nnplayground.explain.numbers import parse_number, show, whole
 from nnplayground.explain.selection import Spot, spot_of_parameter
 from nnplayground.explain.typed_numbers import matrix_of
 from nnplayground.i18n import tr
@@ -226,7 +226,8 @@ class Matrices(QWidget):
         painter.setFont(theme.font(11 * self._zoom))
         if not placed.has_numbers:
             scale = f"±{show(reach, 2)}"
-            size = f"{block.rows:,} × {block.columns:,}" if len(self._blocks) > 1 else tr("row by row")
+            shape = f"{whole(block.rows)} × {whole(block.columns)}"
+            size = shape if len(self._blocks) > 1 else tr("row by row")
             is_wide = box.width() > self._px(230)
             painter.drawText(
                 corner,

@@ -47,7 +47,9 @@ class RaceChart(Plot):
         graph, trails = self.graph(), self.losses.values()
         low, high = min(map(min, trails)), max(each[0] for each in trails)
         scale = logarithmic_scale(low, high) if high > 10 * low else linear_scale(low, high)
-        graph.lay_out(self.heading(painter, box, tr("Loss")), Scale(0, STEPS), scale, tr("step"))
+        graph.lay_out(
+            self.heading(painter, box, tr("Loss")), Scale(0, STEPS), scale, tr("step", "of training")
+        )
         for name, losses in self.losses.items():
             graph.line(np.arange(len(losses)), losses, racer_colour(name))
         graph.render(painter)

@@ -222,6 +222,10 @@ def _paint_numbers(painter: QPainter, box: QRectF, values: Array, reach: float, 
         painter.setBrush(fill)
         painter.drawRect(cell)
         usual = fixed(value, 3 if size >= px(48) else 2) if value else "0"
-        texts = usual, usual.replace("0.", ".") if abs(value) < 1 else usual, fixed(value, 1)
+        texts = (
+            usual,
+            usual.replace("0", "", 1) if 0 < abs(value) < 0.99 else usual,
+            fixed(value, 1),
+        )
         text = next((each for each in texts if metrics.horizontalAdvance(each) <= size - 3), "")
         write(painter, cell, text, "white" if fill.lightness() < 135 else "black", CENTRE)
