@@ -10,8 +10,10 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "nnplayground"
 MARKERS = {"tr", "N_", "ngettext"}
 PROSE = re.compile(r"\b[A-Za-z][a-z]+,? [a-z]{2,}\b")
-# Generated code stays English, and so do the names of columns and classes, which files hold.
-NOT_FOR_USERS = re.compile(r"(export/(\w*source|onnx_model)|project/nnp/migrations|data/builtin/protein)\.py")
+# These stay English: generated code, word of a broken catalogue, and the column names that files hold.
+NOT_FOR_USERS = re.compile(
+    r"(export/(\w*source|onnx_model)|i18n|project/nnp/migrations|data/builtin/protein)\.py"
+)
 NOT_MESSAGES = {"compile", "Thread", "ThreadPoolExecutor", "qWarning", "Schema", "Dataset"}
 MARKUP = re.compile(r"^\s*<|^nnplayground |font-|QToolButton|\\[a-zA-Z]")
 
