@@ -128,7 +128,7 @@ EXAMPLES = {
                 schedule_epochs=50,
             ),
             ships_trained=True,
-            most_samples=1_500_000,
+            most_samples=1_200_000,
         ),
         Example(
             "autoencoder",
