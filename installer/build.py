@@ -67,15 +67,19 @@ def freeze() -> Path:
     return (APP / "Contents" / "MacOS" if sys.platform == "darwin" else PROGRAM) / "nnplayground"
 
 
+def without_owner(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+    entry.uid = entry.gid = 0
+    entry.uname = entry.gname = ""
+    return entry
+
+
 def pack_for_linux(name: str) -> list[Path]:
     shutil.copytree(HERE / "linux", PROGRAM, dirs_exist_ok=True)
     shutil.copy(DRAWING, PROGRAM / "nnplayground.svg")
     path = DIST / f"{name}.tar.xz"
     filters = [{"id": lzma.FILTER_X86}, {"id": lzma.FILTER_LZMA2, "preset": 6, "dict_size": 1 << 26}]
     with lzma.open(path, "w", filters=filters) as file, tarfile.open(mode="w", fileobj=file) as archive:
-        archive.add(
-            PROGRAM, PROGRAM.name, filter=lambda entry: entry.replace(uid=0, gid=0, uname="", gname="")
-        )
+        archive.add(PROGRAM, PROGRAM.name, filter=without_owner)
     return [path]
 
 
