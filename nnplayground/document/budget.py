@@ -9,8 +9,9 @@ from collections.abc import Callable
 
 from nnplayground.document.events import Event
 
-SHARE_AT_FULL_SPEED = 0.1  # of the time
-SHARE_AT_A_PACE = 0.4  # when training mostly waits anyway
+SHARE_AT_FULL_SPEED = 0.05  # of the time
+SHARE_AT_A_PACE = 0.15
+SHARE_AT_A_SLOW_PACE = 0.4  # when most frames have no new weights to show
 LONGEST_REST = 2.0  # seconds; no view stands still for longer, unless it asks to
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from nnplayground.document.budget import SHARE_AT_A_PACE, SHARE_AT_FULL_SPEED, Budget
+from nnplayground.document.budget import SHARE_AT_A_PACE, SHARE_AT_A_SLOW_PACE, SHARE_AT_FULL_SPEED, Budget
 from nnplayground.document.changes import LIVE, Change, Notice, changes_between
 from nnplayground.document.events import Event
 from nnplayground.document.pace import Pace, suitable_pace
@@ -180,7 +180,8 @@ class LiveNetwork:
         self.announce(Change.RUNNING)
 
     def _set_running(self, running: bool) -> None:
-        share = SHARE_AT_FULL_SPEED if self._pace.full_speed else SHARE_AT_A_PACE
+        paced = SHARE_AT_A_PACE if self.pace > SLOW_PACE else SHARE_AT_A_SLOW_PACE
+        share = SHARE_AT_FULL_SPEED if self._pace.full_speed else paced
         self.running, self.budget.share = running, share if running else None
 
     def _aim(self, goal: Callable[[Checkpoint], Goal] | None) -> None:

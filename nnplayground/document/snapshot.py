@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nnplayground.data.dataset import Floats
-from nnplayground.engine.cost import rows_within
+from nnplayground.engine.cost import sample_rows
 from nnplayground.engine.inference import Trace, backpropagate, trace
 from nnplayground.engine.subnetworks import after
 from nnplayground.explain.plane import encode
@@ -62,7 +62,7 @@ class Snapshot:
     def sample_trace(self) -> Trace:
         """The same for the first training rows: 300 of them for a small network, fewer for a large one."""
         now = self.checkpoint
-        count = int(np.clip(rows_within(now.network.architecture, 1), 16, 300))
+        count = sample_rows(now.network.architecture, 16, 300)
         return trace(now.network, now.sample(count))
 
     @cached_property
@@ -71,7 +71,7 @@ class Snapshot:
         now, data = self.checkpoint, self.checkpoint.data
         if data is None or not len(data.rows["train"]):
             return None
-        count = int(np.clip(rows_within(now.network.architecture, 1), 2, 200))
+        count = sample_rows(now.network.architecture, 2, 200)
         targets = data.encoder.encode_targets(data.answers("train", count), now.network.output_count)
         found = backpropagate(now.network, data.sample(count), targets, now.settings.loss)
         return np.nan_to_num(found.gradient)

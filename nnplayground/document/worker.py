@@ -20,7 +20,7 @@ from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.run import Run
 
-SLICE = 0.003
+SLICE = 0.005
 NAP = 0.00005
 LONGEST_HOLD = 0.05  # in case the window never gets round to painting
 LARGE = 1_000_000  # parameters; more are never copied on the GUI thread
@@ -111,7 +111,7 @@ class Worker:
             if not self._is_large and self._lock.acquire(timeout=PATIENCE):
                 self._publish()
             else:
-                self._waiter.call(lambda: self._lock.acquire() and self._publish())
+                self._waiter.call(self._stop_and_publish)
             try:
                 yield self.latest
             finally:
@@ -202,6 +202,10 @@ class Worker:
                 self._publish()
         except Exception as error:
             self._end(error)
+
+    def _stop_and_publish(self) -> None:
+        self._lock.acquire()
+        self._publish()
 
     def _may_publish(self) -> bool:
         """A large network's turn comes only now and then, or when the pace leaves time."""

@@ -3,6 +3,7 @@
 from nnplayground.engine.architecture import Architecture
 
 COST_PER_MILLISECOND = 10_000_000  # on an ordinary laptop
+LONGEST_PASS = 15  # milliseconds, for a sample that a frame waits for
 
 
 def row_cost(architecture: Architecture) -> int:
@@ -14,3 +15,9 @@ def row_cost(architecture: Architecture) -> int:
 def rows_within(architecture: Architecture, milliseconds: float) -> int:
     """How many rows pass forward in about that time."""
     return int(milliseconds * COST_PER_MILLISECOND) // row_cost(architecture)
+
+
+def sample_rows(architecture: Architecture, fewest: int, most: int, milliseconds: float = 1) -> int:
+    """As many as pass in that time. Only a huge network gets fewer than `fewest`."""
+    wanted = min(max(rows_within(architecture, milliseconds), fewest), most)
+    return max(1, min(wanted, rows_within(architecture, LONGEST_PASS)))

@@ -9,10 +9,11 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 
-FRAME_MILLISECONDS, FULL_SPEED_MILLISECONDS = 16, 32
+FRAME_MILLISECONDS, FULL_SPEED_MILLISECONDS = 15, 32
 MOST_PAINTING = 0.75  # of the time; on a slow computer frames grow rarer, so that training goes on
 RETRY_MILLISECONDS = 4
 PAINTED = QEvent.Type(QEvent.registerEventType())
+REPAINT = QEvent.Type.UpdateRequest
 AFTER_PAINTING = -100  # below the priority of Qt's paint requests
 COLLECT_MILLISECONDS = 1000
 
@@ -20,7 +21,7 @@ COLLECT_MILLISECONDS = 1000
 class FrameClock(QObject):
     """Ticks the document for as long as it is busy, and closes it when the parent is destroyed."""
 
-    def __init__(self, document: Document, parent: QObject | None = None) -> None:
+    def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         GarbageCollector.install()
         self._document = document
@@ -32,8 +33,15 @@ class FrameClock(QObject):
             timer.timeout.connect(self._frame)
         document.woken.connect(self._start)
         document.changing.connect(self._hold_worker_until_painted)
+        parent.installEventFilter(self)
         self.destroyed.connect(document.close)
         self._start()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Any paint, as for a drag, would lose the GIL to the worker at each of its NumPy calls."""
+        if event.type() == REPAINT and self._document.is_busy:
+            self._hold_worker_until_painted(Change.NONE)
+        return False
 
     def customEvent(self, event: QEvent) -> None:
         self._document.may_work.set()
@@ -61,7 +69,7 @@ class FrameClock(QObject):
         try:
             moved = document.tick()
             began = time.perf_counter()
-            for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
+            for kind in (QEvent.Type.LayoutRequest, REPAINT):
                 QCoreApplication.sendPostedEvents(None, kind)
             document.budget.painted(time.perf_counter() - began)
         finally:
@@ -72,7 +80,7 @@ class FrameClock(QObject):
         elif racing:
             self._retry.start()  # or there would be a gap of two frames
         interval = FULL_SPEED_MILLISECONDS if racing else FRAME_MILLISECONDS
-        interval = max(interval, 4 * math.ceil(250 * self._usual_seconds / MOST_PAINTING))
+        interval = max(interval, 5 * math.ceil(200 * self._usual_seconds / MOST_PAINTING))
         if interval != self._timer.interval():  # setting it starts the timer anew
             self._timer.setInterval(interval)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from nnplayground.engine.arrays import largest
 from nnplayground.engine.network import Network
 from nnplayground.explain.selection import Spot, spot_of_parameter
 
@@ -24,7 +25,7 @@ def on_offer(network: Network) -> dict[int, Spot]:
         for span, most in (*spans, (plan.bias_spans[layer], BIASES_EACH)):
             sizes = np.abs(network.parameters[span])
             few = plan.size <= ALL_UP_TO or len(sizes) <= most
-            kept = np.arange(len(sizes)) if few else np.sort(np.argpartition(-sizes, most)[:most])
+            kept = np.arange(len(sizes)) if few else np.sort(largest(sizes, most))
             indices += (span.start + kept).tolist()
     spots = {index: spot_of_parameter(network, index) for index in indices}
     return {index: spot for index, spot in spots.items() if index_of(spot, network) == index}
@@ -41,9 +42,9 @@ def filled_up(chosen: list[Spot | None], network: Network) -> list[Spot]:
         if spot is not None and (index := index_of(spot, network)) is not None:
             kept.setdefault(index, spot)
     if len(kept) < 2:
-        offered, sizes = on_offer(network), np.abs(network.parameters)
-        largest = sorted(offered, key=lambda n: (-offered[n].layer, offered[n].is_bias, -sizes[n]))
+        offered, values = on_offer(network), network.parameters
+        ranked = sorted(offered, key=lambda n: (-offered[n].layer, offered[n].is_bias, -abs(values[n])))
         ends = [*offered][:1] + [*offered][::-1]
-        for index in ends if network.architecture.size <= SMALL else largest:
+        for index in ends if network.architecture.size <= SMALL else ranked:
             kept.setdefault(index, offered[index])
     return list(kept.values())[:2]

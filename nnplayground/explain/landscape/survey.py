@@ -23,7 +23,10 @@ LEAST_REACH = 3.0
 
 def usual_reach(network: Network, indices: tuple[int, ...]) -> float:
     """Other valleys tend to lie where these parameters are as large as the others."""
-    return max(LEAST_REACH, 1.5 * float(np.abs(np.delete(network.parameters, indices)).max(initial=0)))
+    edges = sorted(edge for index in indices for edge in (index, index + 1))
+    others = np.split(network.parameters, edges)[::2]
+    size = max(max(each.max(initial=0), -each.min(initial=0)) for each in others)  # without copying them
+    return max(LEAST_REACH, 1.5 * float(size))
 
 
 @dataclass(frozen=True)

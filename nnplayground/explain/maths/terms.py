@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnplayground.engine.arrays import Array, Indices
+from nnplayground.engine.arrays import Array, Indices, largest
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.layers import PADDING, Pool, Windowed
 from nnplayground.engine.network import Network
@@ -52,7 +52,7 @@ class Terms:
         kept = {0} if self.units[0] == BIAS else set()
         if (term := self.term_of(link)) is not None:
             kept.add(term)
-        ranked = np.argsort(-np.abs(self.products), kind="stable")
+        ranked = largest(np.abs(self.products), skip + count + len(kept))
         ranked = ranked[~np.isin(ranked, list(kept))]
         room = max(count - len(kept), 0)
         return sorted(kept.union(ranked[max(min(skip, len(ranked) - room), 0) :][:room].tolist()))

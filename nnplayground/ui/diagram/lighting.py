@@ -1,11 +1,13 @@
 """What each node shows: its light for the input, and its small picture."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QColor
 
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.cost import rows_within
+from nnplayground.engine.cost import sample_rows
 from nnplayground.engine.inference import trace
 from nnplayground.explain.plane import Plane, encode
 from nnplayground.project.checkpoint import Checkpoint
@@ -38,12 +40,11 @@ def brightness(values: Array) -> Array:
 
 def heat_maps(now: Checkpoint, plane: Plane, finest: int = THUMBNAIL_SIDE) -> list[Array]:
     """Per layer, (units, rows, columns) in −1…1, with y up like the large boundary view."""
-    affordable = rows_within(now.network.architecture, 2) ** 0.5
-    side = int(np.clip(affordable, 3, finest))
+    side = max(math.isqrt(sample_rows(now.network.architecture, 9, finest**2, 2)), 2)
     signals = trace(now.network, encode(now, plane.grid(side))).a
-    units = np.vstack([a.T for a in signals])  # all layers at once, since each call costs more than its sums
-    units /= np.maximum(np.abs(units).max(axis=1, keepdims=True), 1.0)
-    pictures = units.reshape(len(units), -1, side)[:, ::-1]
+    units = np.hstack(signals)  # all layers at once, since each call costs more than its sums
+    units /= np.maximum(np.abs(units).max(axis=0), 1.0)
+    pictures = units.T.reshape(units.shape[1], -1, side)[:, ::-1]
     return np.split(pictures, np.cumsum([a.shape[1] for a in signals[:-1]]))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF
 
-from nnplayground.engine.arrays import Array, Flags, Indices
+from nnplayground.engine.arrays import Array, Flags, Indices, largest
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.layers import Connection, Dense
 from nnplayground.engine.network import Network
@@ -16,6 +16,7 @@ LINK_BUDGET = 520  # for the whole diagram; a connection with more than its shar
 SELECTED, SELECTED_BIASES = 48, 4  # links in such a selection
 ACTIVE_TARGETS = 10  # signals are followed into this many of a layer's most active nodes
 MOST_INTO_ONE = 160
+CANDIDATES = 8192  # links into one node; of more, an evenly spread share is looked through
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,8 +108,8 @@ def _targets(network: Network, layer: int, signals: Trace | None, most: int | No
     else:  # a strong "no" is not the answer
         activity = activity - activity.min() * (channels > 1)
     peaks = np.abs(activity).max(axis=0)
-    nodes = np.arange(channels) if most is None else np.argsort(-peaks, kind="stable")[:ACTIVE_TARGETS]
-    return activity.argmax(axis=0)[nodes] * channels + nodes, peaks[nodes] / (peaks.max() or 1) + 0.003
+    nodes = np.arange(channels) if most is None else largest(peaks, ACTIVE_TARGETS)
+    return activity[:, nodes].argmax(axis=0) * channels + nodes, peaks[nodes] / (peaks.max() or 1) + 0.003
 
 
 def _strongest(
@@ -121,8 +122,14 @@ def _strongest(
     interest: Array,
     count: int,
 ) -> Links:
-    sources = np.array([connection.sources(unit) for unit in units.tolist()])
-    parameters = np.array([network.weight_indices(connection, unit) for unit in units.tolist()])
+    if isinstance(connection, Dense):
+        looked_at = np.arange(0, connection.fan_in, -(-connection.fan_in // CANDIDATES))
+        sources = np.tile(looked_at, (len(units), 1))
+        parameters = network.architecture.weight_spans[connection].start + connection.fan_in * units[:, None]
+        parameters = parameters + sources
+    else:
+        sources = np.array([connection.sources(unit) for unit in units.tolist()])
+        parameters = np.array([network.weight_indices(connection, unit) for unit in units.tolist()])
     scores = np.abs(vector[parameters])
     if signals is None:  # the largest are often all of one sign, which would give a false picture
         favoured = (vector[parameters] < 0) == np.arange(len(units))[:, None] % 2
@@ -130,7 +137,7 @@ def _strongest(
     else:
         inputs = signals.a[connection.source][0]
         is_image = not connection.source and connection.source_shape.side > 1
-        scores = scores * np.abs(inputs - inputs.min() * is_image)[sources]  # ink rather than paper
+        scores = scores * np.abs(inputs[sources] - inputs.min() * is_image)  # ink rather than paper
     scores = np.where(sources < 0, -1, np.nan_to_num(scores))
     if not isinstance(connection, Dense):
         shape = len(units), -1, connection.source_shape.channels
@@ -177,22 +184,28 @@ def _bias_links(network: Network, layout: Layout, layer: int, units: Indices) ->
     return Links(lines, parameters, layers, units, layers - 1, np.full(len(units), BIAS))
 
 
-def links_into(network: Network, layout: Layout, neuron: Spot) -> Links:
-    """Every link into one unit, skip connections and the bias included."""
-    unit = neuron.unit or 0
-    parts = [_bias_links(network, layout, neuron.layer, np.array([unit]))]
-    for connection in network.architecture.incoming[neuron.layer]:
+def links_into(network: Network, layout: Layout, spot: Spot) -> Links:
+    """The links into one unit, skip connections and the bias included; for a link's spot, that link alone."""
+    unit, only = spot.unit or 0, spot.parameter(network)
+    parts = [_bias_links(network, layout, spot.layer, np.array([unit]))]
+    for connection in network.architecture.incoming[spot.layer]:
         if connection.weight_count:
             sources, parameters = connection.sources(unit), network.weight_indices(connection, unit)
+            if only is not None:
+                sources, parameters = sources[parameters == only], parameters[parameters == only]
+            elif len(sources) > CANDIDATES:
+                kept = np.sort(largest(np.abs(network.parameters[parameters]), MOST_INTO_ONE))
+                sources, parameters = sources[kept], parameters[kept]
             parts.append(_weight_links(layout, connection, parameters, np.full(len(sources), unit), sources))
-    return Links.joined(parts)
+    found = Links.joined(parts)
+    return found if only is None else found.where(found.parameters == only)
 
 
 def line_of(network: Network, layout: Layout, link: Spot) -> QLineF | None:
     """One link. In a grid or a map it runs to the very unit."""
-    found = links_into(network, layout, link)
-    lines = found.lines[found.parameters == link.parameter(network)]
-    if not len(lines) or link.source is None:
+    if link.source is None or link.parameter(network) is None:
+        return None
+    if not len(lines := links_into(network, layout, link).lines):
         return None
     points = [QPointF(*lines[0, :2].tolist()), QPointF(*lines[0, 2:].tolist())]
     for end, (layer, unit) in enumerate((link.source, (link.layer, link.unit or 0))):

@@ -1,6 +1,7 @@
 """What is drawn over the network: the selection, marks on new neurons, and the worked step's pulses."""
 
 from collections.abc import Mapping
+from itertools import filterfalse
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -59,8 +60,7 @@ def _rings(scene: DiagramScene, column: Column, channel: int) -> QPainterPath:
 def _paint_link(painter: QPainter, scene: DiagramScene, spot: Spot, colour: str) -> None:
     network = scene.now.network
     if (line := line_of(network, scene.layout, spot)) is not None:
-        found = links_into(network, scene.layout, spot)
-        strength = scene.strengths(found.where(found.parameters == spot.parameter(network)))[0]
+        strength = scene.strengths(links_into(network, scene.layout, spot))[0]
         for shade, width in (
             (QColor(colour), 5),
             (theme.colours().signed(float(np.nan_to_num(strength))), 3),
@@ -69,23 +69,40 @@ def _paint_link(painter: QPainter, scene: DiagramScene, spot: Spot, colour: str)
             painter.drawLine(line)
 
 
-def new_nodes(old: Architecture, new: Architecture) -> dict[int, set[int]]:
+def new_nodes(old: Architecture, new: Architecture) -> dict[int, tuple[int, ...]]:
     """By layer id, the ids of the neurons and maps that an edit added."""
-    before = {layer.id: set(layer.neurons) for layer in old.layers}
-    added = {layer.id: set(layer.neurons) - before.get(layer.id, set()) for layer in new.layers}
+    before, added = {layer.id: layer.neurons for layer in old.layers}, {}
+    for layer in new.layers:
+        had = before.get(layer.id, ())
+        shared = min(len(had), len(layer.neurons))
+        if layer.neurons[:shared] == had[:shared]:  # the usual case, and quick even for a huge layer
+            added[layer.id] = layer.neurons[shared:]
+        else:
+            added[layer.id] = tuple(filterfalse(set(had).__contains__, layer.neurons))
     return {layer: ids for layer, ids in added.items() if ids}
 
 
-def paint_new_marks(painter: QPainter, scene: DiagramScene, marked: Mapping[int, set[int]]) -> None:
+def places_of(architecture: Architecture, marked: Mapping[int, tuple[int, ...]]) -> dict[int, Indices]:
+    """By layer id, where those of `new_nodes` stand that still exist."""
+    places = {}
+    for layer in architecture.layers:
+        if (ids := marked.get(layer.id)) and layer.neurons[-len(ids) :] == ids:
+            places[layer.id] = np.arange(len(layer.neurons) - len(ids), len(layer.neurons))
+        elif ids:
+            places[layer.id] = np.flatnonzero(np.isin(layer.neurons, ids))
+    return places
+
+
+def paint_new_marks(painter: QPainter, scene: DiagramScene, places: Mapping[int, Indices]) -> None:
     """A ring round each, and one tag per layer."""
     colours = theme.colours()
     for column, layer in zip(scene.layout.columns, scene.layout.architecture.layers, strict=True):
-        ids = marked.get(layer.id, ())
-        channels = [place for place, each in enumerate(layer.neurons) if each in ids]
-        if not channels:
+        found = places.get(layer.id)
+        if found is None or not len(found):
             continue
-        whole = len(channels) == column.channels > 1
-        for channel in () if whole else channels[-MOST_MARKS:]:
+        whole = len(found) == column.channels > 1
+        channels = (found[:1] if whole else found[-MOST_MARKS:]).tolist()
+        for channel in () if whole else channels:
             painter.strokePath(_rings(scene, column, channel), QPen(QColor(colours.good), 1.5))
         text, node = tr("new"), column.rects(channels[0 if whole else -1])[0 if whole else -1]
         tag = centred(0, 0, width_of(text, strong=True) + 10, 15)

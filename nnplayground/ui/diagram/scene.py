@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from nnplayground.document.view_state import Emphasis, shows_signals
-from nnplayground.engine.arrays import Array
+from nnplayground.engine.arrays import Array, largest
 from nnplayground.engine.inference import Trace
 from nnplayground.explain.plane import Plane
 from nnplayground.explain.selection import BIAS, Spot
@@ -74,8 +74,8 @@ class DiagramScene:
         spot = self.selection
         if spot is None or spot.unit is None or not spot.layer:
             return None
-        found = links.links_into(self.now.network, self.layout, spot)
-        strongest = np.argsort(-np.abs(self.values(found)))[: links.MOST_INTO_ONE]
+        found = links.links_into(self.now.network, self.layout, spot.neuron)
+        strongest = largest(np.abs(self.values(found)), links.MOST_INTO_ONE)
         return found.where(np.sort(strongest))
 
     @cached_property

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QResizeEvent, 
 from nnplayground.document.budget import Throttle
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
+from nnplayground.engine.arrays import Indices
 from nnplayground.explain.selection import Spot
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import nodes, overlay
@@ -42,7 +43,8 @@ class DiagramViewer(Panel):
         self._movement.valueChanged.connect(self._arrange)
         self._pulse = self._animation(PULSE_MILLISECONDS, QEasingCurve.Type.InOutQuad)
         self._pulse.valueChanged.connect(lambda: self.update())
-        self.new_nodes: dict[int, set[int]] = {}  # by layer id; marked until others are added
+        self.new_nodes: dict[int, tuple[int, ...]] = {}  # by layer id; marked until others are added
+        self._new_places: dict[int, Indices] = {}
         self._marked_in = document.network.architecture  # not the scene's, which a resize may renew first
         self.scene: DiagramScene
         self._arrange()
@@ -90,7 +92,7 @@ class DiagramViewer(Panel):
         view = self.document.view
         if changes & Change.OPENED:
             self._firsts.clear()
-            self.new_nodes, self._marked_in = {}, self.document.network.architecture
+            self.new_nodes, self._new_places, self._marked_in = {}, {}, self.document.network.architecture
             self._movement.stop()
             self.fit()
         if changes & Change.DISPLAY and view.display.emphasis not in (None, self.scene.emphasis):
@@ -122,7 +124,7 @@ class DiagramViewer(Panel):
         pulsing = self._pulse.state() == QVariantAnimation.State.Running
         overlay.paint_pulses(painter, self.scene, self._pulse.currentValue() if pulsing else 1.0)
         if self.scene.layout.options.editing:
-            overlay.paint_new_marks(painter, self.scene, self.new_nodes)
+            overlay.paint_new_marks(painter, self.scene, self._new_places)
         for spot, colour in ((view.hovered, colours.muted), (view.selection, colours.text)):
             if spot is not None:
                 overlay.paint_spot(painter, self.scene, spot, colour)
@@ -161,6 +163,7 @@ class DiagramViewer(Panel):
         before, self._marked_in = self._marked_in, architecture
         added = overlay.new_nodes(before, architecture)
         self.new_nodes = added or self.new_nodes
+        self._new_places = overlay.places_of(architecture, self.new_nodes)
         for layer_id in added.keys() & {layer.id for layer in before.layers}:
             size = architecture.layers[architecture.index_of(layer_id)].size
             self._firsts[layer_id] = size  # new nodes come last, and are magnified

@@ -26,6 +26,7 @@ from nnplayground.ui.widgets.side_bar import SideBar
 
 PASS_MILLISECONDS = 10  # larger networks get a coarser mesh and fewer points
 SIDE_TRAINING, SIDE_PAUSED, SIDE_LEAST = 25, 49, 9
+MOST_UNITS = 100_000  # with more, even the coarsest mesh would freeze the window
 CURVE_NODES = 97
 MOST_ROWS, FEWEST_ROWS = 160, 16
 ROOMY_HEIGHT, NARROW = 330, 850
@@ -135,7 +136,9 @@ class SurfacesPanel(Panel):
         self._later.stop()
         self._show_controls()
         plane = view.plane
-        if plane is None:
+        units = sum(shape.units for shape in self.document.network.architecture.shapes)
+        if plane is None or units > MOST_UNITS:
+            canvas.empty_text = tr("This network has too many neurons to draw surfaces.") if plane else ""
             canvas.present(None, (), moving)
             return
         budget = rows_within(self.document.network.architecture, PASS_MILLISECONDS)
