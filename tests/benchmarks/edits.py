@@ -135,7 +135,7 @@ def sweep(name, now):
 
 def main(names):
     print(f"{'':52}  before at once   later   reset seconds")
-    results = [sweep(name, trained(name)) for name in names or EXAMPLES]
+    results = [sweep(name, trained(name)) for name in names or EXAMPLES if not EXAMPLES[name].collects]
     behind = [title for _, titles in results for title in titles]
     print(f"{sum(count for count, _ in results)} edits, {len(behind)} behind Reset", *behind, sep="\n")
     return bool(behind)

@@ -90,7 +90,7 @@ class PaintTimes(QObject):
         return False
 
 
-def frames(names=(*EXAMPLES, *SHAPES), seconds=1.5):
+def frames(names=(*(name for name, each in EXAMPLES.items() if not each.collects), *SHAPES), seconds=1.5):
     print("Frames while training, for the worst tab: a second, 95th percentile and longest gap")
     for name in names:
         with opened(name) as window:

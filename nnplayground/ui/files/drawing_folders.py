@@ -46,10 +46,11 @@ def add_folder(file: ProjectFile, folder: Path) -> None:
 
     def add(others: Dataset) -> None:
         before = count()
-        if not document.checkpoint.encoder.schema.drawings:
+        if document.checkpoint.data is None or not document.checkpoint.data.schema.drawings:
             document.notify(tr("The data changed meanwhile, so the drawings were not added."))
             return
-        edit_collection(document, tr("Add drawings"), lambda data: drawings.pooled(data, others))
+        pool = drawings.pooled(document.checkpoint.data, others)  # a refusal here ends in its own notice
+        edit_collection(document, tr("Add drawings"), lambda _: pool)
         new = count() - before
         text = ngettext(
             "{new:,} of {count:,} drawing was new.", "{new:,} of {count:,} drawings were new.", len(others)
