@@ -9,6 +9,7 @@ class Tried:
     fooled_by: float | None = None  # the size of the last change that fooled the network
     favourite_shown: bool = False
     landscape_mode: str | None = None  # "one", "two", "run" or "race", once the landscape has been shown
+    ball_moved: bool = False  # weights were set in the landscape
     race_winner: str | None = None  # the optimizer that won the last race, or "" if none did
     stuck_runs: int | None = None  # the last time that many seeds were trained to the end
     took_seed: bool = False

@@ -124,6 +124,20 @@ def _bias(situation: Situation) -> float | None:
     return None if index is None else float(network.parameters[index])
 
 
+def _weight(source: int, situation: Situation) -> float | None:
+    network, neuron = situation.now.network, situation.neuron
+    index = Spot(neuron.layer, neuron.unit, (neuron.layer - 1, source)).parameter(network)
+    return None if index is None else float(network.parameters[index])
+
+
+def _undecided(situation: Situation) -> int | None:
+    """Accuracy gives such a row to the first class, so it can be right by luck."""
+    now = situation.now
+    if now.data is None or now.data.schema.task != "binary":
+        return None
+    return int(np.sum(np.abs(predict(now.network, now.sample(CLASS_SAMPLE))[:, -1] - 0.5) < 5e-6))
+
+
 def _largest_weight(situation: Situation) -> float:
     network = situation.now.network
     return float(np.abs(network.parameters[: network.architecture.weight_count]).max(initial=0))
@@ -187,6 +201,7 @@ MEASURES: dict[str, Measure] = {
     "own_samples": Measure(float, N_("own samples"), _of_data(lambda data: len(data.own or ()))),
     "extra_inputs": Measure(float, N_("extra inputs"), _of_data(lambda data: len(data.extras))),
     "parameters": Measure(float, N_("parameters"), lambda s: s.now.network.parameter_count),
+    "layers": Measure(str, N_("layers"), lambda s: s.now.network.architecture.outline()),
     "hidden_layers": Measure(float, N_("hidden layers"), lambda s: len(s.now.network.layers) - 2),
     "hidden_neurons": Measure(
         float,
@@ -219,6 +234,7 @@ MEASURES: dict[str, Measure] = {
     "accuracy_gap": _gap("accuracy", "train", "validation", N_("training minus validation accuracy")),
     "loss_gap": _gap("loss", "validation", "train", N_("validation minus training loss")),
     "classes_predicted": Measure(float, N_("classes predicted"), _class_count),
+    "undecided": Measure(float, N_("undecided rows"), _undecided),
     "worst_class_accuracy": Measure(float, N_("accuracy in the worst class"), _worst_class, share=True),
     **{
         name: Measure(float if isinstance(allowed, tuple) else str, title, partial(_setting, name))
@@ -227,6 +243,8 @@ MEASURES: dict[str, Measure] = {
     "z": Measure(float, N_("the neuron's sum z"), partial(_signal, "z")),
     "a": Measure(float, N_("the neuron's output"), partial(_signal, "a")),
     "bias": Measure(float, N_("the neuron's bias"), _bias),
+    "w1": Measure(float, N_("first weight"), partial(_weight, 0)),
+    "w2": Measure(float, N_("second weight"), partial(_weight, 1)),
     "x1": Measure(float, N_("first input"), partial(_input, 0)),
     "x2": Measure(float, N_("second input"), partial(_input, 1)),
     "answer": Measure(str, N_("the network's answer"), _answer),
@@ -267,6 +285,11 @@ MEASURES: dict[str, Measure] = {
         lambda s: s.window.tried.favourite_shown,
     ),
     "landscape_mode": Measure(str, N_("view of the landscape"), lambda s: s.window.tried.landscape_mode),
+    "ball_moved": _flag(
+        N_("you have moved the ball by hand"),
+        N_("the ball was not moved by hand"),
+        lambda s: s.window.tried.ball_moved,
+    ),
     "raced": _flag(
         N_("a race was run"), N_("no race was run"), lambda s: s.window.tried.race_winner is not None
     ),

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from nnplayground.engine.activations import ACTIVATIONS
+from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.explain.numbers import percent, show
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
@@ -63,6 +64,8 @@ class Condition:
         if value is None or value == "":
             return "–"
         if isinstance(value, str):
+            if self.name in ("optimizer", "race_winner") and value in OPTIMIZERS:
+                return tr(OPTIMIZERS[value].title)
             is_activation = self.name.endswith("activation") and value in ACTIVATIONS
             return tr(ACTIVATIONS[value].title if is_activation else names.get(value, value))
         if not MEASURES[self.name].share:

@@ -27,7 +27,7 @@ from nnplayground.lessons.hand_in import (
 from nnplayground.lessons.lesson import Lesson
 from nnplayground.lessons.marks import Mark, Marks, Row
 from nnplayground.lessons.progress import WindowState
-from nnplayground.lessons.reading import LessonFile, open_lesson, shipped_lessons
+from nnplayground.lessons.reading import LessonFile, earlier_lessons, open_lesson, shipped_lessons
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.nnp.archive import MANIFEST, MAX_MANIFEST_BYTES
 from nnplayground.project.nnp.reader import read_project
@@ -74,7 +74,7 @@ class _TeachersCopies:
         if self._chosen:
             return [[self._chosen]]
         nearby = [*self._folder.glob("*.toml"), *self._folder.resolve().parent.glob("*.toml")]
-        return [self._readable(sorted(nearby)), self._readable(shipped_lessons())]
+        return [self._readable(paths) for paths in (sorted(nearby), shipped_lessons(), earlier_lessons())]
 
     def _readable(self, paths: Iterable[Path]) -> list[LessonFile]:
         files = []

@@ -24,6 +24,7 @@ from nnplayground.project.checkpoint import Checkpoint
 
 STUDENT_COPY = ".nnlesson"
 STUDENT_MANIFEST = "lesson.json"
+EARLIER = "earlier"
 MAX_LESSON_BYTES = 1_000_000
 _KEYS = {key for model in (Lesson, Step, Setup, Range) for key in model.model_fields}
 _PLAIN_WORDS = {
@@ -44,6 +45,10 @@ class LessonFile:
     @cached_property
     def shipped(self) -> bool:
         return self.path.parent == _shipped_folder()
+
+    @property
+    def is_earlier(self) -> bool:
+        return self.path.parent == _shipped_folder() / EARLIER
 
     def say(self, text: str) -> str:
         """One of its texts in the user's language. A teacher's words stay as they are."""
@@ -96,6 +101,11 @@ def _shipped_folder() -> Path:
 
 def shipped_lessons() -> list[Path]:
     return sorted(_shipped_folder().glob("*.toml"))
+
+
+def earlier_lessons() -> list[Path]:
+    """The course of version 1.0. Saved ticks and answers belong to its steps, and mean nothing without them."""
+    return sorted((_shipped_folder() / EARLIER).glob("*.toml"))
 
 
 def shipped_messages() -> Iterator[tuple[str, str]]:

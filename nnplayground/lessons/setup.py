@@ -4,7 +4,7 @@ import difflib
 import io
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
@@ -63,6 +63,8 @@ class Setup(Table):
 
     example: str | None = None  # or a .nnp file beside the lesson
     data: str | None = None
+    validation: Annotated[float, Field(ge=0, le=0.5)] | None = None  # its share of the rows
+    scaled: bool | None = None
     hidden: list[int] | None = None
     activation: str | None = None
     output_activation: str | None = None
@@ -72,9 +74,12 @@ class Setup(Table):
     probe: list[float] | None = None
     select: tuple[Annotated[int, Field(ge=0)], Annotated[int, Field(ge=1)]] | None = None  # layer, neuron
     tab: PanelName | None = None
+    landscape: Literal["one", "two", "run", "race"] | None = None
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
+        if self.validation is not None and not self.starts_afresh:
+            raise ValueError(tr("validation needs an example or data in the same setup"))
         if self.data is not None:
             require_known(self.data, [name for name in CATALOGUE if name != "usps"], N_("data set"))
         if self.example is not None and not self.example.endswith(".nnp"):
@@ -104,6 +109,11 @@ class Setup(Table):
         if self.data is not None:
             dataset = load_builtin(self.data)
             now = recipes.on_dataset(now, dataset) if self.example else recipes.starter(dataset)
+        if self.validation is not None:
+            data = now.require_data()
+            now = edits.with_data(now, replace(data, split=replace(data.split, validation=self.validation)))
+        if self.scaled is not None:
+            now = recipes.with_scaling(now, self.scaled)
         reshapes = self.hidden is not None or self.activation or self.output_activation
         if reshapes or self.settings:
             now = recipes.adjusted(

@@ -1,6 +1,7 @@
 """One lesson being taken: which page it is on, setting the playground up for it, and checking."""
 
 from functools import partial
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -26,6 +27,9 @@ from nnplayground.ui.background import run_in_background
 from nnplayground.ui.learn.learner import Learner, write_networks
 from nnplayground.ui.learn.pointer import panel_of
 from nnplayground.ui.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from nnplayground.ui.panels.landscape.panel import LandscapePanel
 
 
 class Attempt(QObject):
@@ -253,6 +257,8 @@ class Attempt(QObject):
             view.tried = Tried(landscape_mode=view.tried.landscape_mode)  # which is still on show
             if workspace.shows("canvas"):
                 view.set_probe(None)
+        if setup.landscape is not None and workspace.shows("landscape"):
+            cast("LandscapePanel", workspace.panel("landscape")).show_mode(setup.landscape)
         if setup.tab is not None and workspace.shows(setup.tab):
             workspace.panel(setup.tab)
         if setup.probe is not None:

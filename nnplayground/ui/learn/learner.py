@@ -13,7 +13,7 @@ from nnplayground.home import home
 from nnplayground.i18n import tr
 from nnplayground.lessons.lesson import Lesson
 from nnplayground.lessons.progress import Progress
-from nnplayground.lessons.reading import LessonFile, open_lesson, shipped_lessons
+from nnplayground.lessons.reading import LessonFile, earlier_lessons, open_lesson, shipped_lessons
 from nnplayground.project.checkpoint import Checkpoint, Project
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.ui.preferences import preferences
@@ -107,12 +107,12 @@ class Learner:
         return [Path(line) for line in str(preferences().value(f"{self._group}/files", "")).splitlines()]
 
     def lessons(self) -> list[LessonFile]:
-        """Their own that can still be read, and the shipped ones."""
+        """Their own that can still be read, the shipped ones, and those of the earlier course that they began."""
         files = []
-        for path in (*self.own_lessons(), *shipped_lessons()):
+        for path in (*self.own_lessons(), *shipped_lessons(), *earlier_lessons()):
             with suppress(PlaygroundError):
                 files.append(open_lesson(path))
-        return files
+        return [file for file in files if not file.is_earlier or self.progress(file.lesson) != Progress()]
 
     def list_lesson(self, path: Path) -> None:
         paths = [path, *(each for each in self.own_lessons() if each != path)]

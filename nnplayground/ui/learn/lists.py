@@ -71,11 +71,12 @@ def lesson_list(learner: Learner, start: Callable[[Path], object]) -> QWidget:
         if progress.best is not None:
             state = tr("best: {best}").format(best=show(progress.best, 6))
         lines: list[tuple[str, Role]] = [(f"{number}{title}  {state}", "strong"), (summary, "caption")]
-        lines.append((file.path.name * (not file.shipped), "caption"))
+        lines.append((file.path.name * (not (file.shipped or file.is_earlier)), "caption"))
         return _entry(partial(start, file.path), title, summary, *lines)
 
     files = learner.lessons()
-    own = [entry(file) for file in files if not file.shipped]
+    own = [entry(file) for file in files if not (file.shipped or file.is_earlier)]
+    earlier = [entry(file) for file in files if file.is_earlier]
     course = [file for file in files if file.shipped and not file.lesson.fewest]
     return holding(
         column(
@@ -87,6 +88,7 @@ def lesson_list(learner: Learner, start: Callable[[Path], object]) -> QWidget:
             *(entry(file, f"{number}. ") for number, file in enumerate(course, 1)),
             label(tr("Challenges"), "heading"),
             *(entry(file) for file in files if file.shipped and file.lesson.fewest),
+            *([label(tr("Your work in the earlier course"), "heading", wrap=True), *earlier] if earlier else []),
             STRETCH,
             spacing=4,
         )

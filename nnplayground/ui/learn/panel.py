@@ -118,7 +118,7 @@ class LearnPanel(QWidget):
             attempt.end()
             self.show_list()
             raise
-        if not file.shipped:
+        if not (file.shipped or file.is_earlier):
             learner.list_lesson(file.path)
         self.attempt, self._holds_lesson_work = attempt, True
         attempt.turned.connect(self._show_page)

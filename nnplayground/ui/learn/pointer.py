@@ -19,6 +19,7 @@ CONTROLS = {
     "counter": "parameterCounter",
     "train": "trainButton",
     "step-button": "stepButton",
+    "epoch-button": "epochButton",
     "reset": "resetButton",
     "full-speed": "fullSpeedButton",
     "neuron-piece": "neuronPiece",

@@ -107,6 +107,10 @@ class LandscapePanel(Panel):
         wider.setObjectName("landscapeZoomOut")
         return SideBar(self.modes, self.in_3d, self.scaled, STRETCH, row(closer, wider, STRETCH, spacing=0))
 
+    def show_mode(self, mode: str) -> None:
+        self.modes.show_value(mode)
+        self._ask()
+
     def refresh(self, changes: Change) -> None:
         document, opened = self.document, bool(changes & Change.OPENED)
         now = document.checkpoint
@@ -250,6 +254,7 @@ class LandscapePanel(Panel):
 
         axes = self._axes or ()
         if not np.array_equal(self.document.network.parameters[list(axes)], values.astype(np.float32)):
+            self.document.view.note_tried(ball_moved=True)
             self.document.rewire(tr("Move the ball"), moved, gesture)
 
     def _zoom(self, factor: float) -> None:

@@ -1,0 +1,139 @@
+"""Taking a lesson without a window. A piece of work is a function that changes the `Play`."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nnplayground.engine.editing import architecture_edits
+from nnplayground.engine.editing.pruning import set_parameter
+from nnplayground.explain.fooling import attack_job
+from nnplayground.explain.landscape.race import Race, fair_rates
+from nnplayground.explain.landscape.slices import Sample, Slice
+from nnplayground.explain.landscape.survey import Extent
+from nnplayground.explain.luck import luck_job
+from nnplayground.explain.selection import Spot
+from nnplayground.jobs import finish
+from nnplayground.lessons.checks import MEASURES, Situation
+from nnplayground.lessons.conditions import conditions, measured
+from nnplayground.lessons.progress import WindowState
+from nnplayground.project import edits, recipes
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project.run import Run
+
+
+@dataclass(frozen=True)
+class Play:
+    now: Checkpoint
+    window: WindowState
+
+    def arrive(self, file, index):
+        setup = file.lesson.pages[index].setup
+        window = WindowState() if setup.starts_afresh else self.window
+        spot = setup.select and Spot(setup.select[0], setup.select[1] - 1)
+        given = {"probe": setup.probe, "tab": setup.tab, "selection": spot}
+        changes = {key: value for key, value in given.items() if value} | {"clicked": False}
+        return Play(file.set_up(self.now, range(index, index + 1)), window.model_copy(update=changes))
+
+    def do(self, works):
+        for work in works:
+            self = work(self)
+        return self
+
+    def unmet(self, file, index):
+        checks = file.lesson.checks(file.lesson.pages[index])
+        situation = Situation(self.now, file.start(index), {}, self.window)
+        if any(MEASURES[name].scored for name in checks):
+            situation = finish(measured(situation))
+        return [each.words() for each in conditions(checks, situation) if not each.holds]
+
+
+def edit(change):
+    return lambda play: replace(play, now=change(play.now))
+
+
+def look(**state):
+    return lambda play: replace(play, window=play.window.model_copy(update=state))
+
+
+def tried(**done):
+    return lambda play: look(tried=replace(play.window.tried, **done))(play)
+
+
+def select(layer):
+    return look(selection=Spot(layer, 0))
+
+
+def train(epochs):
+    return edit(lambda now: finish(Run(now, curves=False).until(int(now.epochs) + epochs)))
+
+
+def use(hidden=None, activation=None, **settings):
+    return edit(lambda now: recipes.adjusted(now, hidden, activation, **settings))
+
+
+def weights(*values):
+    def changed(now):
+        network = now.network
+        for index, value in enumerate(values):
+            network = set_parameter(network, index, value)
+        return edits.with_weights(now, network)
+
+    return edit(changed)
+
+
+def reshape(change):
+    return edit(lambda now: edits.with_architecture(now, change(now.network.architecture)))
+
+
+def switch_off(layer, neuron):
+    return reshape(lambda plan: architecture_edits.switch_neuron(plan, layer, neuron))
+
+
+def output(activation):
+    return reshape(
+        lambda plan: architecture_edits.replace_layer(
+            plan, plan.output, replace(plan.layers[-1], activation=activation)
+        )
+    )
+
+
+def other_data(dataset):
+    return edit(lambda now: recipes.on_dataset(now, dataset))
+
+
+def show_digit(digit, drawn=True):
+    """The mean of its class stands in for a clear drawing."""
+
+    def work(play):
+        rows = play.now.data.dataset.as_labelled
+        return look(probe=rows.inputs[rows.labels == digit][:200].mean(0).tolist(), drawn=drawn)(play)
+
+    return work
+
+
+def race(**rates):
+    def work(play):
+        network, axes = play.now.network, (0, 1)
+        ground = Slice.along(network, axes, Sample.of(play.now))
+        ball = ground.place_of(network)
+        held = Race(ground, ball, fair_rates(ground, ball, Extent.around_zero(network, axes).reach) | rates)
+        finish(held.run())
+        return tried(race_winner=next(iter(held.finishes()), ""))(play)
+
+    return work
+
+
+def luck(epochs):
+    def work(play):
+        now = edits.with_settings(play.now, epochs=epochs)
+        return tried(stuck_runs=finish(luck_job(now, lambda _: None)).count("stuck"))(play)
+
+    return work
+
+
+def fool(target):
+    def work(play):
+        attack = finish(attack_job(play.now.network, np.array(play.window.probe, np.float32), target))
+        return tried(fooled_by=float(attack.sizes[-1]) if attack.fooled else None)(play)
+
+    return work
