@@ -104,7 +104,7 @@ def shipped_lessons() -> list[Path]:
 
 
 def earlier_lessons() -> list[Path]:
-    """The course of version 1.0. Saved ticks and answers belong to its steps, and mean nothing without them."""
+    """The course of version 1.0, for those whose saved ticks and answers belong to its steps."""
     return sorted((_shipped_folder() / EARLIER).glob("*.toml"))
 
 

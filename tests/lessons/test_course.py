@@ -142,7 +142,11 @@ WORK = {
     "15-map": {
         "Through two neurons": ([show_digit(3)], [show_digit(3, drawn=False)]),
         "Walk across the map": ([tried(map_dragged=True)], [show_digit(5)]),
-        "A wider middle": ([use([128, 64, 10, 64, 128]), train(6)], [use([128, 64, 10, 64, 128])], [train(1)]),
+        "A wider middle": (
+            [use([128, 64, 10, 64, 128]), train(6)],
+            [use([128, 64, 10, 64, 128])],
+            [train(1)],
+        ),
     },
     "16-fooling": {
         "A good reader": ([show_digit(3)], [show_digit(0)]),
@@ -152,7 +156,9 @@ WORK = {
     },
     "challenge-1-circles": {"": ([train(60)], [use([2]), train(60)], [few_points("circles"), train(200)])},
     "challenge-2-spiral": {"": ([train(400)], [train(5)], [few_points("spiral"), train(200)])},
-    "challenge-3-digits": {"": ([use([96], "relu", learning_rate=0.002, batch_size=64, jitter=0), train(4)],)},
+    "challenge-3-digits": {
+        "": ([use([96], "relu", learning_rate=0.002, batch_size=64, jitter=0), train(4)],)
+    },
 }
 
 every_lesson = pytest.mark.parametrize("path", shipped_lessons(), ids=lambda path: path.stem)

@@ -1,7 +1,5 @@
 """A teacher's own lesson in the real window: feedback, the lock, learners, handing in and marking."""
 
-from pathlib import Path
-
 import pytest
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QTextDocument
@@ -9,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QTableWidget, QWidget
 
 from nnplayground.home import home
-from nnplayground.lessons.reading import open_lesson
+from nnplayground.lessons.reading import earlier_lessons, open_lesson
 from nnplayground.lessons.student_copy import save_student_copy
 from nnplayground.ui.learn import learner as learners
 from nnplayground.ui.preferences import preferences
@@ -17,7 +15,7 @@ from tests.lessons.homework import AND, write_lesson
 from tests.ui.driving import click, drag, hover, named, settle, type_into
 from tests.ui.test_lessons import Learner
 
-RELEASED = Path(__file__).parents[1] / "lessons" / "released"
+RELEASED = earlier_lessons()[0].parent
 
 
 @pytest.fixture

@@ -1,14 +1,16 @@
-"""Every lesson, played through the real window. Each check fails before its step and passes after."""
+"""Lessons in the real window."""
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QWidget
 
-from nnplayground.lessons.reading import open_lesson, shipped_lessons
+from nnplayground.lessons.reading import earlier_lessons, open_lesson, shipped_lessons
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.ui.learn.gallery import SECTIONS
 from nnplayground.ui.learn.report import save_report
+from nnplayground.ui.preferences import preferences
 from tests.ui.driving import click, drag, hover, named, settle, type_into
 from tests.ui.hands import Hands
 
@@ -37,115 +39,121 @@ class Learner(Hands):
         for field, value in zip(self.find("gateWeights").findChildren(QLineEdit), values, strict=True):
             type_into(field, str(value))
 
-    def use_activation(self, title):
-        for layer in (1, 2):
-            self.choose(self.neuron(layer), "Activation", title)
-
-    def draw_seven(self):
-        drag(self.find("digitCanvas"), [(50, 40), (100, 40), (150, 40), (120, 100), (90, 160)])
-
     def type_bias(self, text):
         click(self.diagram, self.neuron(1))
         self.keys(Qt.Key.Key_Return)
         self.type(text)
 
-    def point_top_left(self):
+    def click_top_left(self):
         view = self.find("boundaryView")
-        hover(view, QPointF(0.3 * view.width(), 0.15 * view.height()))
+        place = QPointF(0.3 * view.width(), 0.15 * view.height())
+        hover(view, place)
+        assert not self.panel.attempt.is_done
+        click(view, place)
 
-    def widen_and_slow_down(self):
-        self.choose(self.neuron(1), "Activation", "ReLU")
-        click(self.diagram, self.control(1, "size"))
-        self.type("96")
-        self.set("learningRate", "0.002")
-        self.set("batchSize", "64")
+    def drag_ball_to_the_bottom(self):
+        plot = self.find("landscapePanel").plot
+        self.qtbot.waitUntil(lambda: plot.land is not None)
+        area, places = plot.map_area, np.array([plot.land.ball, (1, 0)])
+        shares = plot.land.extent.shares(places)
+        drag(plot, [(area.left() + x * area.width(), area.bottom() - y * area.height()) for x, y in shares])
 
-    def open_tab(self, title):
-        bar = self.find("lowerTabs")
-        click(bar, bar.tabRect(next(i for i in range(bar.count()) if bar.tabText(i) == title)).center())
+    def take_the_drawn_step(self):
+        panel = self.find("landscapePanel")
+        self.qtbot.waitUntil(lambda: panel.land is not None and panel.land.steps is not None)
+        click(panel.take_step)
 
-
-def train(learner):
-    learner.train()
-
-
-def then_train(action):
-    return lambda learner: (action(learner), learner.train())
-
-
-def select(layer):
-    return lambda learner: click(learner.diagram, learner.neuron(layer))
+    def step_at(self, rate, steps):
+        self.set("learningRate", rate)
+        for _ in range(steps):
+            click(self.find("stepButton"))
+            settle(self.qtbot, self.window)
 
 
-# For each lesson, what the learner does at each step that checks the network.
+def lesson_named(name):
+    return next(path for path in shipped_lessons() if path.stem.endswith(name))
+
+
+# What the learner does at each step that has checks. tests/lessons/test_course.py plays the whole course.
 SOLUTIONS = {
-    "01-neuron": [Learner.point_top_left, lambda me: me.type_bias("4")],
-    "02-activations": [
-        train,
-        then_train(lambda me: me.use_activation("tanh")),
-        then_train(lambda me: me.use_activation("ReLU")),
+    "neuron": [Learner.click_top_left, lambda me: me.type_bias("2")],
+    "perceptron": [Learner.train, lambda me: (me.carry("layer", me.gap(1)), me.train())],
+    "learning": [
+        Learner.drag_ball_to_the_bottom,
+        Learner.take_the_drawn_step,
+        lambda me: me.step_at("2.5", 3),
+        lambda me: me.step_at("1", 1),
     ],
-    "03-gates": [lambda me: me.set_gate(20, 20, -30), lambda me: me.set_gate(20, 20, -10)],
-    "04-perceptron": [train, then_train(lambda me: me.carry("layer", me.gap(1)))],
-    "05-three-neurons": [train, select(1), lambda me: me.keys(Qt.Key.Key_Space)],
-    "06-layers": [select(2), lambda me: me.open_tab("Formula"), lambda me: me.carry("neuron", me.neuron(1))],
-    "07-learning": [
-        lambda me: click(me.find("stepButton")),
-        train,
-        then_train(lambda me: me.set("learningRate", "5")),
-    ],
-    "08-overfitting": [
-        train,
-        then_train(lambda me: me.set("weightDecay", "0.03")),
-        then_train(lambda me: me.set("patience", "30")),
-    ],
-    "09-outputs": [train, train, train],
-    "10-postcodes": [train, Learner.draw_seven, select(1)],
-    "11-convolution": [train, lambda me: (me.draw_seven(), select(4)(me))],
-    "challenge-1-circles": [train],
-    "challenge-2-spiral": [train],
-    "challenge-3-digits": [then_train(Learner.widen_and_slow_down)],
 }
 
 
 def answer(learner, page):
+    """First wrongly, which gets the reply that fits."""
     shown = learner.panel.page
-    if page.choices:
-        click(shown.choices[page.correct % len(page.choices)])
-    else:
-        type_into(shown.field, str(page.answer + 1))
-    assert not learner.panel.attempt.is_done and "Not quite" in shown.verdict.text()
-    if page.choices:
-        click(shown.choices[page.correct - 1])
-    else:
-        type_into(shown.field, f"{page.answer:,g}")
+    if page.kind == "words":
+        QTest.keyClicks(shown.essay, "Because")
+        click(shown.submit)
+        return
+    wrong, reply = next(iter(page.replies.items()))
+    click(shown.choices[int(wrong) - 1]) if page.choices else type_into(shown.field, wrong)
+    if page.graded:
+        assert "Not quite" in shown.verdict.text() and reply[:12] in shown.reply.text()
+        click(shown.choices[page.correct - 1]) if page.choices else type_into(shown.field, f"{page.answer:g}")
 
 
-@pytest.mark.parametrize("path", shipped_lessons(), ids=lambda path: path.stem)
-def test_playing_the_lesson(path, open_window, qtbot):
+@pytest.mark.parametrize("name", SOLUTIONS)
+def test_playing_the_lesson(name, open_window, qtbot):
     learner = Learner(open_window("xor"), qtbot)
-    lesson, solutions = open_lesson(path).lesson, iter(SOLUTIONS[path.stem])
+    lesson, solutions = open_lesson(lesson_named(name)).lesson, iter(SOLUTIONS[name])
     click(learner.find("lessonsButton"))
     qtbot.waitUntil(learner.panel.isVisible)
     named(learner.panel, lesson.title, QAbstractButton).click()
     qtbot.waitUntil(lambda: learner.panel.attempt is not None)
     for page in lesson.pages:
         settle(qtbot, learner.window)
-        assert learner.panel.attempt.page == page and not learner.notice.startswith("“")
-        assert not learner.panel.attempt.is_done
-        assert learner.panel.pointer.isVisible() == (page.point_at is not None)
+        assert learner.panel.attempt.page == page and not learner.panel.attempt.is_done
         if page.asks:
             answer(learner, page)
-        else:
+        if page.check:
+            assert not learner.panel.attempt.is_done
             next(solutions)(learner)
         qtbot.waitUntil(lambda: learner.panel.attempt.is_done)
-        assert page.explanation
         click(learner.panel.next)
     assert learner.panel.attempt is None and next(solutions, None) is None
 
 
+def test_every_step_finds_its_control_and_is_not_ticked_by_skipping(open_window, qtbot):
+    learner = Learner(open_window("xor"), qtbot)
+    for path in shipped_lessons():
+        learner.window.lessons.open(path)
+        attempt = learner.panel.attempt
+        for index, page in enumerate(attempt.lesson.pages[: len(attempt.lesson.step)]):
+            attempt.turn_to(index)
+            if page.asks and page.check:
+                attempt.answer(page.right_answer or "1")
+            QApplication.processEvents()
+            assert not (attempt.is_done or learner.notice or learner.diagram.new_nodes), page.title
+            assert learner.panel.pointer.isVisible() == (page.point_at is not None), page.title
+
+
+def test_released_progress_stays_with_the_released_lessons(open_window, qtbot):
+    # As version 1.0 wrote them, for “A neuron” and “Circles”.
+    preferences().setValue("lessons/f7d2a5ef202843b1", '{"done":[0],"answers":{"0":["-0.5"]},"best":null}')
+    preferences().setValue("lessons/64e24650a0892762", '{"done":[0],"answers":{},"best":13.0}')
+    panel = open_window("xor").lessons.panel
+    panel.show_list()
+    click(named(panel, "The work without a name is mine", QAbstractButton))
+    texts = [label.text() for label in panel.findChildren(QLabel) if label.isVisibleTo(panel)]
+    assert {"1. A neuron  ", "Circles  ", "A neuron  1/5", "Circles  best: 13"} <= set(texts)
+    assert "Overfitting  " not in texts
+    panel.start(earlier_lessons()[0])
+    assert panel.attempt.is_done and panel.page.field.text() == "-0.5"
+    panel.start(shipped_lessons()[0])
+    assert not panel.attempt.is_done and not panel.attempt.learner.own_lessons()
+
+
 def test_progress_and_the_personal_best_are_remembered(open_window, qtbot):
-    gates, circles = shipped_lessons()[2], shipped_lessons()[11]
+    gates, circles = lesson_named("gates"), lesson_named("circles")
     learner = Learner(open_window("xor"), qtbot)
     learner.window.lessons.open(gates)
     learner.set_gate(20, 20, -30)
@@ -187,7 +195,7 @@ def test_a_teachers_text_stays_text_and_only_the_chosen_panels_show(open_window,
 
 def test_the_report_is_a_pdf_with_the_network_and_curves(open_window, qtbot, tmp_path):
     learner = Learner(open_window("xor"), qtbot)
-    learner.window.lessons.open(shipped_lessons()[3])
+    learner.window.lessons.open(lesson_named("perceptron"))
     learner.train()
     save_report(learner.window.document, tmp_path / "report.pdf", learner.panel.attempt.learner)
     written = (tmp_path / "report.pdf").read_bytes()
@@ -217,7 +225,7 @@ def test_help(open_window, action, words):
 
 def test_work_from_one_lesson_can_be_had_back_in_the_next(open_window, qtbot):
     learner = Learner(open_window("xor"), qtbot)
-    learner.window.lessons.open(shipped_lessons()[11])
+    learner.window.lessons.open(lesson_named("circles"))
     learner.keys(Qt.Key.Key_Plus)
     built = learner.document.network
     learner.window.lessons.open(shipped_lessons()[0])

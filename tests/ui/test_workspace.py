@@ -168,7 +168,7 @@ def test_presenting_keeps_what_a_lesson_points_at(open_window, presenting):
     window = open_window("xor")
     presenting(window)
     window.lessons.open(next(path for path in shipped_lessons() if "learning" in path.name))
-    assert all(find(window, name).isVisible() for name in ("learningRate", "neuronPiece", "curvesPanel"))
+    assert all(find(window, name).isVisible() for name in ("learningRate", "neuronPiece", "landscapePanel"))
 
 
 def clipped(window):

@@ -89,7 +89,7 @@ class Attempt(QObject):
             document.open(Project(title, first))
         pointed = {panel_of(page.point_at) or "" for page in lesson.pages}
         self._workspace.set_lesson(True, None if lesson.show is None else frozenset({*lesson.show, *pointed}))
-        self._arrive(start)
+        self._arrive(start, range(start, start + 1))
 
     def end(self) -> None:
         self._leave()
@@ -112,7 +112,7 @@ class Attempt(QObject):
         document.edit(tr("Lesson step"), lambda now: self.file.set_up(now, passed))
         if start in passed:
             document.suit_pace()
-        self._arrive(index)
+        self._arrive(index, passed)
 
     def answer(self, given: str) -> None:
         """Raises PlaygroundError if that is no answer at all."""
@@ -233,13 +233,16 @@ class Attempt(QObject):
             self._scoring.cancel()
         self._scoring = self._judged = None
 
-    def _arrive(self, index: int) -> None:
+    def _arrive(self, index: int, passed: range) -> None:
+        """`passed` are the pages whose set-ups were just applied."""
         document = self.document
         self.index, self.conditions, self._start = index, [], document.checkpoint
         try:
             self._start = self.file.start(index)
         except PlaygroundError as error:
             document.refuse(error)
+        if any(self.lesson.pages[at].setup.starts_afresh for at in passed):
+            self._clear_view()
         try:
             self._direct_attention(self.page.setup)
         except PlaygroundError as error:
@@ -249,14 +252,18 @@ class Attempt(QObject):
         self.turned.emit()
         self.check()
 
+    def _clear_view(self) -> None:
+        view, workspace = self.document.view, self._workspace
+        view.select(None)
+        view.tried = Tried(landscape_mode=view.tried.landscape_mode)  # which is still on show
+        workspace.diagram.new_nodes.clear()  # the learner has added none of them
+        workspace.diagram.update()
+        if workspace.shows("canvas"):
+            view.set_probe(None)
+
     def _direct_attention(self, setup: Setup) -> None:
         document, workspace = self.document, self._workspace
         view, now = document.view, document.checkpoint
-        if setup.starts_afresh:
-            view.select(None)
-            view.tried = Tried(landscape_mode=view.tried.landscape_mode)  # which is still on show
-            if workspace.shows("canvas"):
-                view.set_probe(None)
         if setup.landscape is not None and workspace.shows("landscape"):
             cast("LandscapePanel", workspace.panel("landscape")).show_mode(setup.landscape)
         if setup.tab is not None and workspace.shows(setup.tab):

@@ -107,7 +107,7 @@ class Learner:
         return [Path(line) for line in str(preferences().value(f"{self._group}/files", "")).splitlines()]
 
     def lessons(self) -> list[LessonFile]:
-        """Their own that can still be read, the shipped ones, and those of the earlier course that they began."""
+        """Their own that can still be read, the shipped ones, and the earlier ones that they began."""
         files = []
         for path in (*self.own_lessons(), *shipped_lessons(), *earlier_lessons()):
             with suppress(PlaygroundError):

@@ -88,7 +88,11 @@ def lesson_list(learner: Learner, start: Callable[[Path], object]) -> QWidget:
             *(entry(file, f"{number}. ") for number, file in enumerate(course, 1)),
             label(tr("Challenges"), "heading"),
             *(entry(file) for file in files if file.shipped and file.lesson.fewest),
-            *([label(tr("Your work in the earlier course"), "heading", wrap=True), *earlier] if earlier else []),
+            *(
+                [label(tr("Your work in the earlier course"), "heading", wrap=True), *earlier]
+                if earlier
+                else []
+            ),
             STRETCH,
             spacing=4,
         )
