@@ -28,6 +28,7 @@ from nnplayground.project.experiments import Spread, cross_validate, with_seeds
 from nnplayground.project.many_runs import train_many
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.project.run import Run, measure
+from nnplayground.signals import deferring_ctrl_c
 
 __all__ = ["Model", "PlaygroundError", "build", "load", "table"]
 
@@ -111,7 +112,7 @@ class Model:
     def train(self, epochs: int | None = None, report: Report = lambda done: None) -> "Model":
         """Goes on from where it is, for that many epochs or the recipe's.
 
-        If `report` raises KeyboardInterrupt, the model keeps what it has learned by then.
+        On Ctrl+C, or if `report` raises KeyboardInterrupt, the model keeps what it has learned by then.
         """
         recipes.check_options(**arguments.checked_options({"epochs": epochs}))
         recipes.check_trainable(self.checkpoint)
@@ -120,14 +121,15 @@ class Model:
 
         def report_between_steps(done: float) -> None:
             try:
-                report(done)
+                report_or_stop(done)
             except KeyboardInterrupt:
                 self.checkpoint = run.checkpoint()
                 raise
 
         arguments.check("report", report, arguments.FUNCTION)
-        self.checkpoint = self._finish(run.until(run.trainer.epoch + more), report_between_steps)
-        self.train_seconds = run.train_seconds
+        with deferring_ctrl_c(report) as report_or_stop:
+            self.checkpoint = self._finish(run.until(run.trainer.epoch + more), report_between_steps)
+            self.train_seconds = run.train_seconds
         return self
 
     def train_runs(self, runs: int, report: Report = lambda done: None) -> list[dict[str, Any]]:

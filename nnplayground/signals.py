@@ -18,3 +18,30 @@ def on_stop_signal(handle: Callable[[], object]) -> Iterator[None]:
             if number and not under_nohup:
                 restore.callback(signal.signal, number, signal.signal(number, lambda *_: handle()))
         yield
+
+
+@contextmanager
+def deferring_ctrl_c(report: Callable[[float], object]) -> Iterator[Callable[[float], None]]:
+    """Ctrl+C waits for the next call of the function that this yields, so that no update is left half made.
+
+    A second Ctrl+C does not wait, and a handler of the caller's own stays in charge.
+    """
+    pressed: list[bool] = []
+
+    def press(*_: object) -> None:
+        if pressed:
+            raise KeyboardInterrupt
+        pressed.append(True)
+
+    def report_or_stop(done: float) -> None:
+        if pressed:
+            raise KeyboardInterrupt
+        report(done)
+
+    is_main = threading.current_thread() is threading.main_thread()
+    with ExitStack() as restore:
+        if is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            restore.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, press))
+        yield report_or_stop
+    if pressed:
+        raise KeyboardInterrupt

@@ -1,6 +1,7 @@
 import doctest
 import itertools
 import json
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -197,3 +198,22 @@ def test_no_argument_of_a_wrong_type_raises_a_raw_exception(name, tmp_path, monk
 def test_mistakes_are_named(call, cause):
     with pytest.raises(api.PlaygroundError, match=cause):
         call()
+
+
+def test_ctrl_c_keeps_the_training_and_it_goes_on_exactly(monkeypatch):
+    whole, model = api.build("moons").train(30), api.build("moons")
+    finish = api.finish
+
+    def pressed_inside(job):
+        for count, done in enumerate(job):
+            if done > 0 and count > 2:
+                signal.raise_signal(signal.SIGINT)
+            yield done
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(api, "finish", lambda job, report: finish(pressed_inside(job), report))
+        model.train(30)
+    assert model.checkpoint.progress.step > 0
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    model.train(30 - model.info()["epochs"])
+    np.testing.assert_array_equal(model.checkpoint.network.parameters, whole.checkpoint.network.parameters)
