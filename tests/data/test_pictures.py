@@ -103,6 +103,22 @@ def test_several_digits_come_in_order(paper):
     assert_shows(photograph(inks, paper, np.random.default_rng(1)), *inks)
 
 
+@pytest.mark.parametrize("digit", [1, 2, 5, 7])
+def test_a_digit_with_broken_ink_stays_one(digit):
+    ink = np.array(image_of(digit))
+    middle = len(ink) // 2
+    ink[middle - 4 : middle + 4] = 0
+    (found,) = read_digits(on_paper(Image.fromarray(ink)))
+    assert found.box[1] < 0.35 < 0.65 < found.box[3]
+
+
+def test_a_wide_nought_beside_a_narrow_digit_is_not_cut():
+    ink = Image.new("L", (170, 80))
+    ImageDraw.Draw(ink).ellipse((0, 0, 110, 79), outline=255, width=6)
+    ImageDraw.Draw(ink).line((150, 0, 150, 79), 255, 6)
+    assert len(read_digits(on_paper(ink))) == 2
+
+
 def test_digits_that_touch_are_cut_apart():
     zero, sheet = image_of(0), Image.new("L", (400, 130))
     for x in 0, zero.width - 3, 260:

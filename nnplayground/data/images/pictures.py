@@ -1,6 +1,7 @@
 """The digits, or the one drawing, in a photo, scan or screenshot."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +13,9 @@ from nnplayground.data.images.segmentation import split_blots
 from nnplayground.data.images.thresholding import find_ink
 
 _LEAST_HEIGHT = 0.45  # of the tallest digit: anything lower is a dash, a comma or dirt
+_PIECE = 0.68  # of their joint height: the lower of two neighbouring digits is taller
+_GAP = 0.22  # of a digit's height: the widest break in its ink
+_MOST_PIECES = 30
 _MOST_BLOTS = 200  # more is no row of digits, and the rest are the smallest
 _CELL, _BORDER = 8, 2  # of an exported drawing: pixels to a cell, and cells of paper around it
 _PLAIN_SHARE = 0.3  # where so many pixels have one grey, the paper was made by a program
@@ -32,6 +36,7 @@ def read_digits(picture: ArrayLike) -> list[Digit]:
     size = np.array(ink.shape[::-1])
     blots = sorted(find_blots(ink > 0.3), key=len)[-_MOST_BLOTS:]
     groups = [np.concatenate(group) for group in split_blots(_without_edge_marks(blots, size))]
+    groups = _mended(groups)
     tallest = max(_extent(group)[1] for group in groups)
     groups = [group for group in groups if _extent(group)[1] >= _LEAST_HEIGHT * tallest]
     digits = []
@@ -111,6 +116,28 @@ def _without_edge_marks(blots: list[Indices], size: Indices) -> list[Indices]:
     return [blot for blot in blots if belongs(blot)]
 
 
+def _mended(groups: list[Indices]) -> list[Indices]:
+    """Joins the pieces of a digit whose ink is broken: they lie close, and one is too low to be a digit."""
+    if len(groups) > _MOST_PIECES:
+        return groups
+    width, height = _extent(np.concatenate(groups))
+    is_single = len(groups) <= 4 and width < 1.3 * height
+    highest = height if is_single else 1.35 * max(_extent(group)[1] for group in groups)  # not two lines
+
+    def cost(pair: tuple[int, int]) -> float:
+        one, other = (groups[at][:: 1 + len(groups[at]) // 200] for at in pair)
+        width, height = _extent(np.concatenate([one, other]))
+        lower = min(_extent(one)[1], _extent(other)[1]) / height
+        if lower > _PIECE or width > 1.3 * height or height > highest:
+            return np.inf
+        return float(np.linalg.norm(one[:, None] - other, axis=2).min() / height)
+
+    while (pair := min(combinations(range(len(groups)), 2), key=cost, default=None)) and cost(pair) < _GAP:
+        joined = np.concatenate([groups[at] for at in pair])
+        groups = [joined, *(group for at, group in enumerate(groups) if at not in pair)]
+    return groups
+
+
 def _cut_apart(group: Indices, row: list[Indices]) -> list[Indices]:
     """Digits that touch make a group far wider than the rest. It is cut at its waist."""
     width, height = _extent(group)
@@ -120,7 +147,10 @@ def _cut_apart(group: Indices, row: list[Indices]) -> list[Indices]:
     x = group[:, 0] - group[:, 0].min()
     columns = range(int(0.35 * width), int(0.65 * width) + 1)
     cut = min(columns, key=lambda column: np.ptp(group[x == column, 1]) if column in x else 0)
-    return [group[x < cut], group[x >= cut]] if cut else [group]
+    halves = [group[x < cut], group[x >= cut]]
+    # A single wide digit has no waist, or its halves are too low to be digits.
+    has_waist = cut and (cut not in x or np.ptp(group[x == cut, 1]) < 0.6 * height)
+    return halves if has_waist and min(_extent(half)[1] for half in halves) > _PIECE * height else [group]
 
 
 def _in_reading_order(groups: list[Indices]) -> list[Indices]:
