@@ -21,7 +21,15 @@ from nnplayground.data.tables.encode import (
 from nnplayground.data.tables.formats import number_format
 from nnplayground.data.tables.guess import guess_plan, target_names
 from nnplayground.data.tables.idx import is_idx, read_idx
-from nnplayground.data.tables.images import one_hot_codes, pixel_range, square_images, to_inputs
+from nnplayground.data.tables.images import (
+    DIGITS,
+    FROM_ONE,
+    are_digits_from_nought,
+    one_hot_codes,
+    pixel_range,
+    square_images,
+    to_inputs,
+)
 from nnplayground.data.tables.plan import Plan, describe
 from nnplayground.data.tables.source import Report, listed, quoted, read_bytes, silent, stage
 from nnplayground.data.tables.table import Table, parse_table, with_guessed_formats
@@ -68,6 +76,9 @@ def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
     if plan.images:
         schema, inputs = _images(table, places, notes, report)
         inputs = inputs[keep]
+        if about.classes == FROM_ONE and are_digits_from_nought(inputs, targets[keep, 0]):
+            about = replace(about, classes=DIGITS)
+            notes.append(tr("The labels run from 1 to 10, and were matched to the digits 0 to 9."))
     else:
         features = tuple(_feature(table, plan, at, notes) for at in places)
         plottable = len(features) <= 2 and not plan.places("category")

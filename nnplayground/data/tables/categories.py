@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from nnplayground.data.tables.cells import tidy
 
-_ALLELES = re.compile(r"(?:([^\W\d])/?\1 ?)+")  # Aa, BB, RrYy
+_ALLELES = re.compile(r"(?:([^\W\d])/?\1 ?)+|x\^?\w ?(?:x\^?\w|y)")  # Aa, BB, RrYy, XHXh
 # Yes, no, true, false, male and female, as people shorten them.
 _ANSWERS = {"y", "n", "j", "t", "f", "m", "w", "no", "ja", "si", "ok", "on", "да", "д", "н", "м", "ж"}
 

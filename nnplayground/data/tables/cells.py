@@ -84,7 +84,9 @@ def read_number(cell: str) -> Number | None:
 
 
 def _duration(text: str) -> float | None:
-    """The seconds in 4:45 (minutes and seconds), 1:14:36, 2 days 1:14:36 or 1h 14min."""
+    """The seconds in 4:45 (minutes and seconds), 1:14:36, 2 days 1:14:36, 1h 14min or PT1H14M."""
+    if re.fullmatch(r"pt(?:\d+(?:\.\d+)?[hms])+", text):
+        text = "0h" + text[2:]
     if clock := _CLOCK.fullmatch(text):
         parts = list(zip(clock.groups("0"), ("d", "h", "min", "s"), strict=True))
         if text.endswith("h") and not clock[2]:

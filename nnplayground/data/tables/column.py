@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import compress, islice
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -50,9 +50,12 @@ class Column:
             return replace(self, mark=mark)
         return replace(read_column(self.name, self.text, mark, unit), type=self.type)
 
-    def head(self, rows: int) -> "Column":
-        text = self.text.rsplit(JOINT, len(self.written) - rows)[0]
-        return replace(self, text=text, written=self.written[:rows], words=self.words[self.words < rows])
+    def without(self, rows: list[int]) -> "Column":
+        kept = np.ones(len(self.written), bool)
+        kept[rows] = False
+        text = JOINT.join(compress(self.cells(), kept.tolist()))
+        words = (kept.cumsum() - 1)[self.words[kept[self.words]]]
+        return replace(self, text=text, written=self.written[kept], words=words)
 
     @cached_property
     def numbers(self) -> Floats:

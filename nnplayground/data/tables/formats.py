@@ -11,7 +11,7 @@ from nnplayground.data.tables.column import Column, doubtful_row
 from nnplayground.data.tables.missing_codes import codes_in_new_rows
 from nnplayground.data.tables.source import quoted
 from nnplayground.data.tables.table import Table, file_mark, with_guessed_mark
-from nnplayground.data.tables.units import PERCENT, SECONDS, conversion
+from nnplayground.data.tables.units import PERCENT, SECONDS, conversion, unit_in_name
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 
@@ -82,6 +82,9 @@ def _in_trained_unit(table: Table, column: Column, trained: NumberFormat, notes:
     found = [column.unit, *(number.unit for number in strays.values() if number)]
     units = [unit for unit in dict.fromkeys(found) if unit and unit not in trained.stray_units]
     # After training on bare numbers, any one unit may be the one that they were in.
+    named = unit_in_name(column.name)
+    if trained.unit == "" and named and units and all(conversion(each, named) for each in units):
+        trained = replace(trained, unit=named)
     unit = trained.unit or next(iter(units), "")
     facts = vars(trained) | {"column": quoted(column.name), "unit": quoted(unit)}
     if others := [each for each in units if conversion(each, unit) is None] if trained.unit else units[1:]:

@@ -100,23 +100,27 @@ def _target(table: Table, plan: Plan) -> tuple[int, str]:
             return at, tr("named like the file")
     if not table.has_header and _label_is_first([table.columns[at] for at in usable]):
         return usable[0], tr("a class label, before the measurements")
-    return usable[-1], tr("the last column") if usable[-1] == len(plan.columns) - 1 else tr(
-        "the last usable column"
-    )
+    is_last = usable[-1] == len(plan.columns) - 1
+    return usable[-1], tr("the last column") if is_last else tr("the last usable column")
 
 
 def _label_is_first(columns: list[Column]) -> bool:
     """Whether the first column holds classes that the middle ones predict at least as well as the last."""
     first, last = columns[0], columns[-1]
-    middle = [column for column in columns[1:-1] if column.is_numeric][:50]
+    only_words = len(first.written) >= 50 and not any(column.is_numeric for column in columns)
+    middle = [column for column in columns[1:-1] if only_words or column.is_numeric][:50]
     words_then_numbers = not first.is_numeric and all(column.is_numeric for column in columns[1:])
     if len(middle) < 2 or _task(first) == "regression" or first.distinct > MOST_LABELS:
         return False
-    if _task(last) != "regression" and not (words_then_numbers and last.distinct > 2):
+    if _task(last) != "regression" and not (only_words or (words_then_numbers and last.distinct > 2)):
         return False
     rows = np.random.default_rng(0).permutation(len(first.written))[:_SAMPLE_ROWS]
-    points = np.array([_standardised(column.numbers)[rows] for column in middle], np.float32).T
-    distances = np.square(points).sum(axis=1) - 2 * points @ points.T
+    if only_words:
+        codes = (column.categories[1][rows] for column in middle)
+        distances = np.asarray(sum(each[:, None] != each for each in codes), np.float32)
+    else:
+        points = np.array([_standardised(column.numbers)[rows] for column in middle], np.float32).T
+        distances = np.square(points).sum(axis=1) - 2 * points @ points.T
     np.fill_diagonal(distances, np.inf)
     nearest = rows[distances.argmin(axis=1)]
 
@@ -128,6 +132,8 @@ def _label_is_first(columns: list[Column]) -> bool:
         near, far = (near, far) if amounts else (near > 0, far > 0)
         return float(1 - near.sum() / max(far.sum(), 1e-9))
 
+    if only_words:  # either end could be the class, so the first must be clearly the better
+        return skill(first) > max(skill(last) + 0.2, 0.7)
     sorted_by_class = np.count_nonzero(np.diff(first.categories[1])) < first.distinct
     lead = 0.3 if sorted_by_class else 0.05 if _task(last) == "regression" else -0.1
     return max(skill(first), 0) + lead > max(skill(last), 0)

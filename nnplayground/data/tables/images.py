@@ -18,6 +18,8 @@ from nnplayground.i18n import tr
 
 PIXEL_COUNTS = (PIXELS, 28 * 28)
 MOST_LABELS = 62  # digits and letters of both cases
+DIGITS = tuple("0123456789")
+FROM_ONE = tuple(map(str, range(1, 11)))  # as LIBSVM and OpenML label the postcode digits
 _SAMPLE_ROWS = 1_000
 
 
@@ -113,6 +115,15 @@ def digits_from_ten_labels(inputs: Floats, labels: Floats) -> Floats:
     images = inputs.reshape(-1, IMAGE_SIDE, IMAGE_SIDE)
     ones, tens = (images[labels == label, 6:10, 7:9].mean() for label in (1, 10))
     return labels - 1 if ones < tens else labels % 10  # a nought is the one with the emptier middle
+
+
+def are_digits_from_nought(inputs: Floats, codes: Floats) -> bool:
+    """Whether the first of ten classes has the emptiest middle, as a 0 has, and the second is slimmest."""
+    means = np.array([inputs[codes == code].mean(axis=0) for code in range(10)])
+    means = means.reshape(-1, IMAGE_SIDE, IMAGE_SIDE) + 1
+    middles = means[:, 6:10, 7:9].mean(axis=(1, 2))
+    widths = means.sum(axis=1) @ (np.arange(IMAGE_SIDE) - 7.5) ** 2
+    return bool(middles.argmin() == 0 and widths.argmin() == 1)
 
 
 def square_images(table: Table, pixels: Sequence[int]) -> Floats:

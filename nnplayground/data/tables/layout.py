@@ -91,7 +91,7 @@ def find_layout(head: list[Row], header: bool | None, values: Collection[str]) -
             # Among small whole numbers, 0, 1, 2 is a likely row of data.
             return width > 4 or not all(cell.isdecimal() for other in body for cell in other)
         words = sum(_is_word(cells[at]) for at in numeric)
-        if words > 1 and words == len(numeric):
+        if words > 1 and not any(_is_number(cells[at]) for at in numeric):
             return True
         later = [other for _, other in head[index + 1 :] if len(other) == width and other != cells]
         texts = [(at, fold(cells[at])) for at in judged if at not in numeric and cells[at].strip()]

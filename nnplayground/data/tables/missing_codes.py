@@ -16,7 +16,10 @@ from nnplayground.i18n import tr
 
 _NINES = re.compile(r"-?9+(?:\.9+)?")
 # −100 is left out: it is the floor of percentages.
-_OTHER_CODES = re.compile(r"-?(?:9{2,}[678]|7{3,}|8{3,})|-(?:[2-9]00|[1-9]0{3,}|99[.]0*9*|32768|1)")
+# 1e20 and 9.969e36 fill the gaps in climate data.
+_OTHER_CODES = re.compile(
+    r"-?(?:9{2,}[678]|7{3,}|8{3,}|1e\+[23]\d|9\.969\d*e\+36)|-(?:[2-9]00|[1-9]0{3,}|99[.]0*9*|999[.]25|32768|1)"
+)
 _MOST_CODES = 4  # at either end of a column
 
 
@@ -58,6 +61,9 @@ def _codes(column: Column, known: Collection[float]) -> tuple[float, ...]:
     if len(rest) < 2:
         return ()
     low, high = float(rest[0]), float(rest[-1])
+    # Among prices such as 4.99 and 19.99, 99.99 is one more.
+    if highest and np.mean([number_name(value).endswith("9") for value in rest[-20:]]) > 0.7:
+        highest = []
 
     def is_code(value: float) -> bool:
         repeated = np.count_nonzero(column.written == value) > 1
@@ -85,4 +91,5 @@ def _is_far(code: float, low: float, high: float, sure: bool) -> bool:
         return True
     if code > 0:  # a cap is nearer
         return code > 4 * max(high, -low)
-    return code < 4 * min(low, 0) and (sure or _is_nines(code) or gap > width / 10)
+    # Where other values are negative too, as in a bank balance, a round one must be further off.
+    return code < 4 * min(low, 0) and (sure or _is_nines(code) or gap > width / (2 if low < 0 else 10))

@@ -23,6 +23,7 @@ from nnplayground.data.tables.encode import (
 from nnplayground.data.tables.formats import read_as_trained
 from nnplayground.data.tables.idx import is_idx, read_idx
 from nnplayground.data.tables.images import (
+    DIGITS,
     digits_from_ten_labels,
     one_hot_codes,
     pixel_range,
@@ -141,10 +142,12 @@ def _targets(table: Table, places: Sequence[int], inputs: Floats, schema: Schema
 def _classes(
     column: Column, row_numbers: Indices, inputs: Floats, schema: Schema, notes: list[str]
 ) -> Floats:
-    digits = schema.kind == "image" and schema.classes == tuple("0123456789")
-    if digits and column.values.tolist() == list(range(1, 11)):  # as LIBSVM has the postcode digits
+    labels, from_one = set(column.values.tolist()), set(range(1, 11))
+    as_trained = any(each and each.high == 10 for each in schema.target_formats) and labels <= from_one
+    if schema.kind == "image" and schema.classes == DIGITS and labels and (labels == from_one or as_trained):
         notes.append(tr("The labels run from 1 to 10, and were matched to the digits 0 to 9."))
-        return digits_from_ten_labels(inputs, column.numbers)[:, None]
+        digits = digits_from_ten_labels(inputs, column.numbers) if labels == from_one else column.numbers - 1
+        return digits[:, None]
     codes = category_codes(column, schema.classes)
     if len(unknown := np.flatnonzero(codes == UNKNOWN)):
         message = tr(

@@ -1,12 +1,13 @@
-"""Rows of sums, means and deviations at the end of a table, recognised by their arithmetic."""
+"""Rows of sums, means, deviations and extremes, recognised by their arithmetic."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from nnplayground.data.dataset import Floats
-from nnplayground.data.tables.cells import fold
+from nnplayground.data.tables.cells import fold, name_words
 from nnplayground.data.tables.column import JOINT, Column
 
 _MOST_ROWS = 8
@@ -16,17 +17,43 @@ _SAMPLE_ROWS = 2_000
 # one that stands out by a label or a gap.
 _CHANCE = {False: 1e-4, True: 5e-3}
 _CHANCE_BESIDE_SUMMARY = 0.1
+_LONGEST_GROUP = 2_000  # rows above a subtotal
 
 
-def count_summary_rows(columns: Sequence[Column]) -> int:
-    """How many rows at the end summarise those above them."""
-    rows = len(columns[0].written)
+def subtotals(columns: Sequence[Column]) -> list[int]:
+    """Two or more rows that each sum the rows since the one before, and that share a label or a gap."""
+    numbers = _amounts(columns)
+    for rows in sorted(map(_running_sums, numbers.T), key=len, reverse=True)[:3]:
+        if len(rows) < 2:
+            break
+        sample = _sample(np.delete(numbers, rows, axis=0))
+        groups = [numbers[start + 1 : end] for start, end in zip([-1, *rows], rows[:20], strict=False)]
+        chances = [
+            _chance(numbers[row], np.nansum(group, axis=0)[None], sample, len(group), True)
+            for row, group in zip(rows, groups, strict=False)
+            if len(group) > 1
+        ]
+        if np.prod(chances) < _CHANCE[False] and any(_marks(each, rows) for each in columns[:_MOST_COLUMNS]):
+            return rows
+    return []
+
+
+def leading_total(columns: Sequence[Column]) -> list[int]:
+    """The first row if it sums all others, as a country does above its regions."""
+    numbers = _amounts(columns)
+    if len(numbers) < 6:
+        return []
+    sums, sample = np.nansum(numbers[1:], axis=0), _sample(numbers[1:])
+    return [0] if _chance(numbers[0], sums[None], sample, len(numbers), False) < _CHANCE[False] / 10 else []
+
+
+def final_summaries(columns: Sequence[Column]) -> list[int]:
+    """The rows at the end that summarise those above them."""
+    rows, numbers = len(columns[0].written), _amounts(columns)
     first = max(rows - _MOST_ROWS, 3)
-    numeric = [column for column in columns[: 5 * _MOST_COLUMNS] if _holds_amounts(column)][:_MOST_COLUMNS]
-    if first >= rows or not numeric:
-        return 0
+    if first >= rows or not numbers.size:
+        return []
     odd = np.any([_odd_cells(column, rows - first) for column in columns[:_MOST_COLUMNS]], axis=0)
-    numbers = np.array([column.written for column in numeric]).T
     # The moments of all rows but the last few, which are added one by one. Centring keeps them precise.
     centre = np.array([column[np.isfinite(column).argmax()] for column in numbers.T])
     moments = _moments(numbers[:first], centre)
@@ -34,9 +61,42 @@ def count_summary_rows(columns: Sequence[Column]) -> int:
         stand_out = odd[end - first :].tolist()
         enough = moments[0].min() > 1 and (end >= 5 or stand_out[0])
         if enough and _are_summaries(numbers[end:], stand_out, numbers[:end], _statistics(moments, centre)):
-            return rows - end
+            return list(range(end, rows))
         moments += _moments(numbers[end : end + 1], centre)
-    return 0
+    return []
+
+
+def _amounts(columns: Sequence[Column]) -> Floats:
+    """(rows, columns) of the first columns that could be summed."""
+    found = [column.written for column in columns[: 5 * _MOST_COLUMNS] if _holds_amounts(column)]
+    return np.array(found[:_MOST_COLUMNS]).T
+
+
+def _sample(numbers: Floats) -> Floats:
+    return numbers[:: 1 + len(numbers) // _SAMPLE_ROWS]
+
+
+def _running_sums(numbers: Floats) -> list[int]:
+    """Each row that equals the sum of those since the last one. The first group has two rows or more."""
+    rows: list[int] = []
+    single = start = 0
+    while single <= len(rows) / 2 + 1:  # repeated values are no subtotals
+        ahead = np.nan_to_num(numbers[start : start + _LONGEST_GROUP])
+        fits = (np.abs(ahead.cumsum() - 2 * ahead) <= 1e-9 * np.abs(ahead)) & (ahead != 0)
+        fits[: 1 if rows else 2] = False
+        if not fits.any():
+            break
+        rows.append(start + int(fits.argmax()))
+        single += int(np.count_nonzero(ahead[: fits.argmax()]) < 2)
+        start = rows[-1] + 1
+    return rows
+
+
+def _marks(column: Column, rows: list[int]) -> bool:
+    """Whether the rows share a word, or a gap, that the rows among them lack."""
+    words = [set(name_words(cell)) or {cell.strip()} for cell in column.cells(rows[-1] + 1)]
+    shared = {word for word in set.intersection(*(words[row] for row in rows)) if not word.isdecimal()}
+    return any(sum(word in each for each in words) == len(rows) for word in shared)
 
 
 def _holds_amounts(column: Column) -> bool:
@@ -46,20 +106,24 @@ def _holds_amounts(column: Column) -> bool:
 
 
 def _are_summaries(tail: Floats, stand_out: list[bool], above: Floats, statistics: list[Floats]) -> bool:
-    """Whether one of the rows is a sum, mean or deviation of those above, and none of them is data."""
-    sample = above[:: 1 + len(above) // _SAMPLE_ROWS]
+    """Whether one of the rows is surely a summary of those above, and none of them is data."""
+    sample, rows = _sample(above), range(len(tail))
 
-    def chance(at: int, candidates: list[Floats]) -> float:
+    def chance(at: int, candidates: Iterable[Floats]) -> float:
         return min(_chance(tail[at], each, sample, len(above), stand_out[at]) for each in candidates)
 
-    rows = range(len(tail))
-    proofs = (chance(at, statistics) < _CHANCE[stand_out[at]] for at in (rows if stand_out[0] else [0]))
-    if not any(proofs):
-        return False
-    # An ordinary row can equal the extremes or the quartiles, so these alone prove nothing.
-    others = [*np.nanquantile(above, [0, 0.25, 0.5, 0.75, 1], axis=0), np.isfinite(above).sum(axis=0)]
-    every = [*statistics, *np.array(others)[:, None]]
-    return all((at and stand_out[at]) or chance(at, every) < _CHANCE_BESIDE_SUMMARY for at in rows)
+    ranks = np.nanquantile(above, [0, 1, 0.25, 0.5, 0.75], axis=0)[:, None]
+    every = [*statistics, *ranks, np.isfinite(above).sum(axis=0)[None]]
+    # An ordinary row can equal an extreme or a quartile. So these need both extremes, or a label and more.
+    extremes = math.prod(min(chance(at, [end]) for at in rows) for end in ranks[:2])
+    both_ends = all(any(chance(at, [end]) < _CHANCE_BESIDE_SUMMARY for at in rows) for end in ranks[:2])
+    is_repeat = (np.equal(sample, tail[0]) | np.isnan(tail[0])).all(axis=1).any()
+    proven = (
+        any(chance(at, statistics) < _CHANCE[stand_out[at]] for at in (rows if stand_out[0] else [0]))
+        or (both_ends and extremes < _CHANCE[False])
+        or (stand_out[0] and not is_repeat and chance(0, every) < _CHANCE[True] / 5)
+    )
+    return proven and all((at and stand_out[at]) or chance(at, every) < _CHANCE_BESIDE_SUMMARY for at in rows)
 
 
 def _odd_cells(column: Column, count: int) -> list[bool]:
@@ -103,5 +167,7 @@ def _chance(row: Floats, statistic: Floats, sample: Floats, rows: int, stands_ou
             continue
         width = abs(value) * rows if beyond else np.ptp(others)
         share = max(np.mean(np.abs(others - value) <= tolerance), 2 * tolerance / max(width, 2 * tolerance))
+        if not stands_out and 2 * value == others.min() + others.max() and len(np.unique(others)) <= 5:
+            share = 1.0  # a designed experiment ends with a run midway between its levels
         chance, lead = chance * share, lead + (share < 0.5)
     return chance if lead > 0 else 1.0

@@ -29,7 +29,7 @@ from nnplayground.data.tables.source import (
     silent,
     stage,
 )
-from nnplayground.data.tables.summaries import count_summary_rows
+from nnplayground.data.tables.summaries import final_summaries, leading_total, subtotals
 from nnplayground.data.tables.text import decode, split_lines, text_grid
 from nnplayground.data.tables.workbook import is_workbook, workbook_grid
 from nnplayground.errors import PlaygroundError
@@ -38,6 +38,7 @@ from nnplayground.limits import MAX_CELLS
 
 _HEAD_ROWS = 100
 _FOOTER_ROWS = 10
+_MOST_LISTED = 30
 _CELLS_AT_ONCE = 10_000
 
 
@@ -183,14 +184,20 @@ def _arrange(name: str, grid: Grid, header: bool | None, values: Collection[str]
     columns = _columns(texts, layout, grid, stage(report, 0.5, 1.0))
     table = Table(name, columns, row_numbers, bool(layout.header), grid.sheets, grid.sheet)
     table = replace(table, separator=grid.separator, declaration=grid.declaration)
-    if not grid.declaration and (count := count_summary_rows(columns)):
-        last = zip(*(column.text.rsplit(JOINT, count)[1:] for column in columns), strict=True)
-        skipped += zip(row_numbers[-count:].tolist(), map(list, last), strict=True)
-        columns = tuple(column.head(len(table) - count) for column in columns)
-        table = replace(table, columns=columns, row_numbers=row_numbers[:-count])
-    for number, cells in sorted(skipped):
+    for find in () if grid.declaration else (subtotals, final_summaries, leading_total):
+        if found := find(table.columns):
+            picked = ([cells[row] for row in found] for cells in map(Column.cells, table.columns))
+            skipped += zip(
+                table.row_numbers[found].tolist(), map(list, zip(*picked, strict=True)), strict=True
+            )
+            columns = tuple(column.without(found) for column in table.columns)
+            table = replace(table, columns=columns, row_numbers=np.delete(table.row_numbers, found))
+    for number, cells in sorted(skipped)[:_MOST_LISTED]:
         message = tr("Left out row {row}, which is not data: {text}.")
         notes.append(message.format(row=number, text=quoted(" ".join(cells))))
+    if (more := len(skipped) - _MOST_LISTED) > 0:
+        message = ngettext("Left out {count:,} more such row.", "Left out {count:,} more such rows.", more)
+        notes.append(message.format(count=more))
     report(1.0)
     return replace(table, notes=tuple(notes))
 

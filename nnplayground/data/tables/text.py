@@ -69,7 +69,8 @@ def _is_one_column(lines: list[str]) -> bool:
     """Whether this is one name above numbers such as 1,5 or 2 kg, which would pass for two columns."""
     numbers = [line for line in lines[1:_SAMPLE_LINES] if line]
     named = bool(lines[0]) and "," not in lines[0]
-    is_number = re.compile(r"-?\d+(,\d+)?").fullmatch if " " in lines[0] or "\t" in lines[0] else read_number
+    spaced = re.search("[ \t]", re.sub(r" [(\[].*[)\]]$", "", lines[0]))  # “mass (kg)” is one name
+    is_number = re.compile(r"-?\d+(,\d+)?").fullmatch if spaced else read_number
     return named and bool(numbers) and all(map(is_number, numbers))
 
 

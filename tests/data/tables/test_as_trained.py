@@ -137,3 +137,9 @@ def test_several_targets(save):
     assert (dataset.schema.targets, dataset.targets.tolist()) == (("a", "b"), [[1.5, 3], [7, 9.5]])
     for content in ("b,x,a\n1,2,3\n", "3,2,1\n"):
         assert load_test_set(save(content), dataset.schema).targets.tolist() == [[3, 1]]
+
+
+def test_a_unit_in_the_columns_name_counts(save):
+    trained = load_dataset(save("mass (kg),y\n" + "".join(f"{3 * n},{n % 2}\n" for n in range(1, 12))))
+    rows = read_rows(save("mass (kg)\n100 g\n2 kilograms\n7\n", "new.csv"), trained.schema)
+    assert rows.inputs[:, 0].tolist() == [0.1, 2, 7]

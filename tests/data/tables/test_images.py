@@ -6,9 +6,10 @@ import struct
 import numpy as np
 import pytest
 
+from nnplayground import api
 from nnplayground.data.dataset import image_schema
 from nnplayground.data.images.rasterize import fit_image
-from nnplayground.data.tables import load_dataset, read_rows
+from nnplayground.data.tables import load_dataset, load_test_set, read_rows
 from nnplayground.errors import PlaygroundError
 
 LABELS = np.arange(30) % 3
@@ -97,3 +98,17 @@ def test_an_inked_corner_is_not_taken_for_the_label(save, first):
     pixels[::2, [0, -1]] = 255
     dataset = load_dataset(save(text(LABELS, pixels) if first else text(pixels, LABELS)))
     np.testing.assert_array_equal(dataset.targets[:, 0], LABELS)
+
+
+@pytest.mark.parametrize(("shift", "first_class"), [(0, "0"), (3, "1")])
+def test_digits_labelled_from_one_become_digits(save, shift, first_class):
+    data = api.load("draw").checkpoint.data
+    digits, images = data.answers("test")[:200, 0].astype(int), data.inputs("test")[:200]
+    lines = [
+        f"{(digit + shift) % 10 + 1} " + " ".join(f"{at}:{grey:.1f}" for at, grey in enumerate(image, 1))
+        for digit, image in zip(digits, images, strict=True)
+    ]
+    dataset = load_dataset(save("\n".join(lines)))
+    assert dataset.schema.classes[0] == first_class
+    few = load_test_set(save("\n".join(lines[:4]), "few"), dataset.schema)
+    assert few.targets[:, 0].tolist() == ((digits[:4] + shift) % 10).tolist()

@@ -73,6 +73,7 @@ def test_roles(name, cells, role):
     [
         (["Tt", "TT", "tt"], 3),
         (["RrYy", "rryy", "RRYy", "RRYy"], 3),
+        (["XHY", "XhY", "XHXh", "XHXH"], 4),
         (["mW", "MW", "kW"], 3),
         (["a", "A", "b", "B"], 4),
         (["Yes", "yes", "NO", "no"], 2),
@@ -97,6 +98,8 @@ def test_case_separates_symbols_but_not_words(cells, categories):
         (18, 90, [999, 999, -1, -1], (-1, 999)),
         (1950, 2020, [9999] * 3, (9999,)),
         (0, 5, [-9999], (-9999,)),
+        (0, 5, [-999.25, 1e20] * 2, (-999.25, 1e20)),
+        (-40, 3000, [-500] * 2, ()),  # an overdraft
         (60, 190, [0] * 9, ()),  # zeros
         (0, 40_000, [99_999] * 4, ()),  # a cap
         (10, 95, [99] * 5, ()),
@@ -118,6 +121,10 @@ def test_the_ends_of_a_scale_are_no_codes():
     assert column_of([-200, 0, 200, 400] * 5).columns[0].missing_codes == ()
 
 
+def test_a_price_that_ends_in_nines_is_no_code():
+    assert column_of([4.99, 9.99, 14.99, 19.99, 99.99] * 5).columns[0].missing_codes == ()
+
+
 def test_a_code_from_one_column_is_recognised_in_the_next():
     rows = [(-200 if i < 3 else i, -200 if i == 9 else 7 * i - 60) for i in range(20)]
     assert [column.missing_codes for column in table_of(rows).columns] == [(-200,), (-200,)]
@@ -136,13 +143,39 @@ SUM, MEAN, SD = PLOTS.sum(0).round(1), PLOTS.mean(0).round(2), PLOTS.std(0, ddof
         [("Ø", *MEAN), ("σ", *SD), ("Source: a survey", "", "", "")],
         [("lo", *PLOTS.min(0)), ("hi", *PLOTS.max(0)), ("Ø", *MEAN), ("n", 15, 15, 15)],
         [("Mean", 1, 2, 3), ("Std. dev.", 4, 5, 6)],
+        [("", *PLOTS.min(0)), ("", *PLOTS.max(0))],
+        [("Медиана", *np.median(PLOTS, 0))],
+        [("count", 15, 15, 15), ("mean", *MEAN)],
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_summary_rows_are_left_out(footer):
     table = table_of([("plot", "a", "b", "c"), *((f"P{i}", *row) for i, row in enumerate(PLOTS)), *footer])
     np.testing.assert_array_equal(np.transpose([column.numbers for column in table.columns[1:]]), PLOTS)
     assert len(table.notes) == len(footer)
+
+
+@pytest.mark.parametrize("label", ["{} Ergebnis", "", "小計"])
+def test_subtotals_are_left_out(label):
+    rows = []
+    for name, group in zip("ABCD", np.split(PLOTS, [5, 6, 11]), strict=True):
+        rows += [*((name, *row) for row in group), (label.format(name), *group.sum(0).round(1))]
+    table = table_of([("farm", "a", "b", "c"), *rows, ("Yhteensä", *SUM)])
+    np.testing.assert_array_equal(np.transpose([column.numbers for column in table.columns[1:]]), PLOTS)
+    assert (len(table.notes), table.row_numbers[5]) == (5, 8)
+
+
+def test_a_total_may_come_first():
+    table = table_of(
+        [("land", "a", "b", "c"), ("World", *SUM), *((f"L{i}", *r) for i, r in enumerate(PLOTS))]
+    )
+    assert table.columns[0].cells(1) == ["L0"]
+
+
+def test_a_header_of_two_merged_rows():
+    rows = [("kind", "size", "", "mass"), ("kind", "length", "width", "mass"), *(("a", *r) for r in PLOTS)]
+    table = table_of(rows)
+    assert (table.names, len(table)) == (rows[1], len(PLOTS))
 
 
 def test_a_sum_needs_no_label_and_no_header():
@@ -157,8 +190,10 @@ def test_a_sum_needs_no_label_and_no_header():
         [(n, 2**n) for n in range(20)],
         [(n, n, "abcd"[n // 5], 20 + n % 7) for n in range(1, 20)],
         [*zip("ABCDEFGHIJKLMNO", *PLOTS.T, strict=True), ("Max", 3.5, 41, 250)],
+        [*((a, b, c, a + b + c) for a in (100, 200) for b in (1, 3) for c in (10, 30)), (150, 2, 20, 172)],
+        [(f"month {n}", f, 2 * f) for n, f in enumerate([1, 2, 3, 5, 8, 13, 21, 34, 55, 89])],
     ],
-    ids=["gate", "grid", "doubling", "counters", "name"],
+    ids=["gate", "grid", "doubling", "counters", "name", "centre point", "fibonacci"],
 )
 def test_ordinary_last_rows_stay(rows):
     assert len(table_of(rows)) == len(rows)
@@ -180,6 +215,19 @@ def test_ordinary_last_rows_stay(rows):
 def test_the_separator(line, width):
     table = read_table("\n".join(line.format(i) for i in range(1, 13)))
     assert (len(table), len(table.columns)) == (12, width)
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_among_words_the_label_is_the_end_that_the_rest_predicts(first):
+    traits = np.random.default_rng(0).choice(list("uvw"), (200, 4))
+    rows = [("edible" if row[0] == "u" else "toxic", *row) for row in traits]
+    table = table_of(row if first else row[::-1] for row in rows)
+    assert guess_plan(table).places("target") == [0 if first else 4]
+
+
+@pytest.mark.parametrize(("cell", "value"), [("PT4M5S", 245), ("6.5 l/100km", 6.5)])
+def test_more_spellings_of_numbers(cell, value):
+    assert read_number(cell).by_mark["."] == value
 
 
 def test_without_a_header_the_label_may_come_first():
