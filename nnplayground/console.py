@@ -84,6 +84,8 @@ def runs_in_brief(runs: list[dict[str, Any]], part: str, metric: str) -> dict[st
 
 
 def _plain(key: str, value: object) -> str:
+    if key == "task":
+        return tr(str(value))
     if isinstance(value, float):
         return percent(value, 2) if "accuracy" in key else localize(f"{value:.5g}")
     return (

@@ -18,10 +18,12 @@ from functools import cache, cached_property
 from importlib.resources import files
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from nnplayground.errors import PlaygroundError
 from nnplayground.home import home
+
+T = TypeVar("T")
 
 SYSTEM = "system"
 CONTEXT = "\x04"  # gettext's mark between a message's context and its text
@@ -159,38 +161,50 @@ class _Formatter(string.Formatter):
         return localize(text) if isinstance(value, Real) else text
 
 
-class _Template(str):
-    """A translated message with placeholders."""
+class _Translation(str):
+    """Text that keeps its English beside it, also through `format` and `joined`."""
 
     english: str
 
     def format(self, *args: object, **values: object) -> str:
+        return self.format_map(values)
+
+    def format_map(self, values: Any) -> str:
+        english = self.english.format_map({name: english_of(value) for name, value in values.items()})
         try:
-            return _Formatter().vformat(self, args, values)
+            return _paired(_Formatter().vformat(self, (), values), english)
         except (LookupError, ValueError):  # a slip in the user's own catalogue
-            return self.english.format(*args, **values)
+            return english
 
 
-def _as_template(text: str, english: str) -> str:
-    if "{" not in text or language().code == "en":
+def _paired(text: str, english: str) -> str:
+    if language().code == "en":
         return text
-    template = _Template(text)
-    template.english = english
-    return template
+    translation = _Translation(text)
+    translation.english = english
+    return translation
+
+
+def english_of(text: T) -> T | str:
+    """The English of a message that was both shown to the user and goes into a file."""
+    return text.english if isinstance(text, _Translation) else text
+
+
+def joined(separator: str, texts: Sequence[str]) -> str:
+    return _paired(separator.join(texts), separator.join(map(english_of, texts)))
 
 
 def tr(message: str, context: str = "") -> str:
     if not message:  # gettext's empty message is the header
         return ""
-    key = N_(message, context)
-    text = language().messages.gettext(key)
-    return _as_template(text.rpartition(CONTEXT)[2], message.rpartition(CONTEXT)[2])
-
-
-def quoted(text: str) -> str:
-    return tr("“{text}”").format(text=text)
+    text = language().messages.gettext(N_(message, context))
+    return _paired(text.rpartition(CONTEXT)[2], message.rpartition(CONTEXT)[2])
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:
     text = language().messages.ngettext(singular, plural, int(count))
-    return _as_template(text, singular if count == 1 else plural)
+    return _paired(text, singular if count == 1 else plural)
+
+
+def quoted(text: str) -> str:
+    return tr("“{text}”").format(text=text)

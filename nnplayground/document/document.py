@@ -53,6 +53,16 @@ class Document(LiveNetwork):
         self._show(project.current, Change.ALL)
         self.suit_pace()
 
+    def take_over(self, other: "Document") -> None:
+        """Go on where that one is, with its undo steps. This one must have been opened on its project."""
+        self.history, self._saved = other.history, other._saved
+        self._use_pace(other._pace)
+        self._show(self.checkpoint, Change.PROJECT)
+        self.view.set_display(**vars(other.view.display))
+        self.view.set_probe(other.view.probe)
+        self.view.select(other.view.selection)
+        self.view.tried = other.view.tried
+
     @property
     def present(self) -> Checkpoint:
         """The user's work. It is what is on screen, unless they have rewound to look."""

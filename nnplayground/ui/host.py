@@ -15,6 +15,8 @@ class Host(Protocol):
 
     def export_sheet(self, step: WorkedStep, blanks: bool) -> None: ...
 
+    def choose_language(self, code: str) -> None: ...
+
 
 def host_of(widget: QWidget) -> Host:
     return cast(Host, widget.window())

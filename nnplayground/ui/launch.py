@@ -36,7 +36,7 @@ def launch(source: str | None, has_console: bool = True) -> int:
     from nnplayground.ui.application import Application
     from nnplayground.ui.crashes import ExceptionHook
     from nnplayground.ui.files.opening import open_source
-    from nnplayground.ui.window import MainWindow
+    from nnplayground.ui.window import MainWindow, open_windows
 
     app = application()
     try:
@@ -56,7 +56,7 @@ def launch(source: str | None, has_console: bool = True) -> int:
         try:
             return app.exec()
         finally:
-            for each in _open_windows():  # a fault in one must not cost another its work
+            for each in open_windows():  # a fault in one must not cost another its work
                 at_end.callback(each.shut_down)
 
 
@@ -92,16 +92,10 @@ def application(*options: str) -> "QApplication":
     return app if isinstance(app, QApplication) else Application(*options)
 
 
-def _open_windows() -> list["MainWindow"]:
-    from nnplayground.ui.window import MainWindow
-
-    return [
-        each for each in application().topLevelWidgets() if isinstance(each, MainWindow) and each.isVisible()
-    ]
-
-
 def front_window() -> "MainWindow | None":
-    return max(_open_windows(), key=lambda each: each.isActiveWindow(), default=None)
+    from nnplayground.ui.window import open_windows
+
+    return max(open_windows(), key=lambda each: each.isActiveWindow(), default=None)
 
 
 def _show_in_front_window(notice: Notice) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QToolBar, QToolButton, QWidge
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.pace import FASTEST_WATCHED, SLOW_EPOCH_ROWS
-from nnplayground.explain.numbers import percent, show
+from nnplayground.explain.numbers import fixed, percent, show
 from nnplayground.i18n import N_, ngettext, tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
@@ -150,7 +150,7 @@ class Toolbar(QToolBar):
         watched = not self._document.running or self._document.pace <= 30
         decimal = now.progress.step and (slow or (watched and now.progress.position))
         self._epoch.value.setText(
-            f"{math.floor(now.epochs * 10) / 10:.1f}" if decimal else str(now.progress.epoch)
+            fixed(math.floor(now.epochs * 10) / 10, 1) if decimal else str(now.progress.epoch)
         )
         self._epoch.caption.setText(tr("epochs · step {step:,}").format(step=now.progress.step))
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from PIL.Image import Image
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow
 
+from nnplayground import i18n
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.errors import PlaygroundError
@@ -26,6 +27,7 @@ from nnplayground.ui.files.pasting import can_receive, receive
 from nnplayground.ui.files.recovery import offer_recovery
 from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.frames import FrameClock
+from nnplayground.ui.language import translate_qt
 from nnplayground.ui.learn.lessons import Lessons
 from nnplayground.ui.look import Look
 from nnplayground.ui.preferences import preferences
@@ -42,6 +44,7 @@ TITLE_BAR = 40  # its real height is known only once the window is shown
 class MainWindow(QMainWindow):
     def __init__(self, project: Project, path: Path | None = None, picture: Image | None = None) -> None:
         super().__init__()
+        translate_qt()
         self.setAcceptDrops(True)
         # Any click ends typing, so what was typed takes effect.
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -96,6 +99,39 @@ class MainWindow(QMainWindow):
     def export_sheet(self, step: WorkedStep, blanks: bool) -> None:
         export_sheet(self.file, blanks, step)
 
+    def choose_language(self, code: str) -> None:
+        """Widgets get their words when they are made, so every window gives way to a new one."""
+        before = i18n.language().code
+        try:
+            i18n.choose(code)
+        except PlaygroundError as error:
+            return self.document.refuse(error)
+        if i18n.forced():
+            self.document.notify(tr("NNPLAYGROUND_LANGUAGE is set, and goes before this choice."))
+        elif i18n.language().code != before:
+            for window in sorted(open_windows(), key=lambda each: each is self):
+                window._give_way()
+        return None
+
+    def _give_way(self) -> None:
+        was_running = self.document.running
+        self.document.train(False)
+        successor = _new_window(self.document.project(), self.document.path)
+        successor.file.known_content = self.file.known_content
+        successor.document.take_over(self.document)
+        successor.look.choose(self.look.theme, self.look.presenting)
+        if self.lessons.shown:
+            successor.lessons.panel.take_over(self.lessons.panel)
+        if successor.workspace.shows(tab := self.workspace.front_tab):
+            successor.workspace.panel(tab)
+        successor.restoreGeometry(self.saveGeometry())
+        successor.show()
+        successor.activateWindow()
+        successor.document.train(was_running)
+        self.shut_down(keep_work=False)
+        self.hide()
+        self.deleteLater()
+
     def show_on_screen(self) -> None:
         """A window that would not fit, title bar included, fills the screen instead."""
         room = self.screen().availableGeometry()
@@ -148,14 +184,25 @@ class MainWindow(QMainWindow):
             self.setWindowModified(self.document.modified)
 
 
-_lesson_windows: list[MainWindow] = []  # a window without a parent lives only as long as it is referred to
+_later_windows: list[MainWindow] = []  # a window without a parent lives only as long as it is referred to
+
+
+def open_windows() -> list[MainWindow]:
+    return [
+        each for each in QApplication.topLevelWidgets() if isinstance(each, MainWindow) and each.isVisible()
+    ]
+
+
+def _new_window(project: Project, path: Path | None = None) -> MainWindow:
+    window = MainWindow(project, path)
+    window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    _later_windows.append(window)
+    window.destroyed.connect(partial(_later_windows.remove, window))
+    return window
 
 
 def _open_lesson_in_new_window(path: Path) -> None:
-    window = MainWindow(Project(tr("Untitled"), recipes.blank()))
-    window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    _lesson_windows.append(window)
-    window.destroyed.connect(partial(_lesson_windows.remove, window))
+    window = _new_window(Project(tr("Untitled"), recipes.blank()))
     window.show_on_screen()
     window.lessons.open(path)
     window.document.notify(tr("The lesson has its own window. Your unsaved work is still open in the other."))

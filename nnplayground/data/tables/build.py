@@ -53,7 +53,7 @@ def load_dataset(
     table = with_guessed_formats(table)
     plan = guess_plan(table, target)
     dataset = build_dataset(table, plan, stage(report, 0.8, 1.0))
-    return replace(dataset, notes=(*describe(plan).split("\n"), *dataset.notes))
+    return replace(dataset, notes=(*describe(plan), *dataset.notes))
 
 
 def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:

@@ -12,7 +12,7 @@ from nnplayground.data.tables.column import Column
 from nnplayground.data.tables.source import Report, listed, quoted
 from nnplayground.data.tables.table import Table
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import ngettext, tr
+from nnplayground.i18n import joined, ngettext, tr
 from nnplayground.limits import MAX_CELLS, MAX_INPUTS
 
 MISSING, UNKNOWN = -1, -2
@@ -119,7 +119,7 @@ def case_note(column: Column) -> list[str]:
         message = tr("Column {column}: kept apart values that differ only in case: {values}.")
     else:
         message = tr("Column {column}: merged values that differ only in case: {values}.")
-    groups = [" / ".join(map(quoted, sorted(group)[:4])) for group in variants.values()]
+    groups = [joined(" / ", [*map(quoted, sorted(group)[:4])]) for group in variants.values()]
     return [message.format(column=quoted(column.name), values=listed(groups, 3, str))]
 
 

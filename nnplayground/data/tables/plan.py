@@ -83,7 +83,7 @@ class Plan:
         return replace(self, images=images and self.can_be_images)
 
 
-def describe(plan: Plan) -> str:
+def describe(plan: Plan) -> list[str]:
     """The plan in words, a line for each column and one for the whole."""
     lines = []
     numbers, targets = plan.places("number"), plan.places("target")
@@ -110,4 +110,4 @@ def describe(plan: Plan) -> str:
     message = ngettext(
         "Task: {task}, from {count:,} input.", "Task: {task}, from {count:,} inputs.", plan.input_count
     )
-    return "\n".join([*lines, message.format(task=tr(_TASK_WORDS[plan.task]), count=plan.input_count)])
+    return [*lines, message.format(task=tr(_TASK_WORDS[plan.task]), count=plan.input_count)]

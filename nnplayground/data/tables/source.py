@@ -12,7 +12,7 @@ from typing import Literal, TypeAlias
 from nnplayground.data.images.picture_files import refuse_phone_photo
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import note_input
-from nnplayground.i18n import tr
+from nnplayground.i18n import joined, tr
 from nnplayground.limits import MAX_FILE_BYTES, MAX_INPUTS, MAX_ROWS
 
 Report: TypeAlias = Callable[[float], object]
@@ -61,7 +61,7 @@ def quoted(text: str) -> str:
 
 def listed(items: Sequence[str], most: int = 10, show: Callable[[str], str] = quoted) -> str:
     """The first few items, for a message."""
-    return ", ".join([*map(show, items[:most]), *["…"] * (len(items) > most)])
+    return joined(", ", [*map(show, items[:most]), *["…"] * (len(items) > most)])
 
 
 def check_bytes(count: int) -> None:

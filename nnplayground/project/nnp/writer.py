@@ -14,7 +14,7 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import replacing
-from nnplayground.i18n import tr
+from nnplayground.i18n import english_of, tr
 from nnplayground.project.checkpoint import Best, Checkpoint, Project
 from nnplayground.project.nnp import schema
 from nnplayground.project.nnp.archive import (
@@ -127,7 +127,7 @@ class _Writer:
                 test_rows=dataset.test_rows,
                 builtin=dataset.builtin,
                 generated=dataset.generated,
-                notes=dataset.notes,
+                notes=tuple(map(english_of, dataset.notes)),
             )
         return list(self.datasets).index(dataset)
 

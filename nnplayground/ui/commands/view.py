@@ -1,12 +1,17 @@
 """The View menu."""
 
 import sys
+from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu
 
+from nnplayground import i18n
 from nnplayground.document.view_state import shows_signals
-from nnplayground.i18n import N_
+from nnplayground.i18n import N_, tr
 from nnplayground.ui.commands.command import SEPARATOR, Command, Context, Submenu
+from nnplayground.ui.host import host_of
+from nnplayground.ui.language import own_name
 
 
 def _display_switch(name: str, option: str, text: str, tip: str, shortcut: str) -> Command:
@@ -32,6 +37,15 @@ def _theme(choice: str, text: str, tip: str) -> Command:
         lambda context: context.look.choose(choice, context.look.presenting),
         checked=lambda context: context.look.theme == choice,
     )
+
+
+def _fill_languages(context: Context, menu: QMenu) -> None:
+    names = {i18n.SYSTEM: tr("Follow the &System")} | {code: own_name(code) for code in i18n.available()}
+    chosen = i18n.language().code if i18n.forced() else i18n.chosen()
+    for code, name in names.items():
+        action = menu.addAction(name, partial(host_of(context.window).choose_language, code))
+        action.setCheckable(True)
+        action.setChecked(code == chosen)
 
 
 MENU = Submenu(
@@ -121,6 +135,7 @@ MENU = Submenu(
                 _theme("dark", N_("&Dark"), N_("Light text on a dark page.")),
             ),
         ),
+        Submenu(N_("&Language"), fill=_fill_languages),
         Command(
             "presentation",
             N_("&Presentation Mode"),

@@ -87,9 +87,14 @@ class Attempt(QObject):
             document.suit_pace()
         else:
             document.open(Project(title, first))
+        self.go_on(start, range(start, start + 1))
+
+    def go_on(self, index: int, passed: range = range(0)) -> None:
+        """At that page, with the network as it is."""
+        lesson = self.lesson
         pointed = {panel_of(page.point_at) or "" for page in lesson.pages}
         self._workspace.set_lesson(True, None if lesson.show is None else frozenset({*lesson.show, *pointed}))
-        self._arrive(start, range(start, start + 1))
+        self._arrive(index, passed)
 
     def end(self) -> None:
         self._leave()

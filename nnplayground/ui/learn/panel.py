@@ -120,10 +120,19 @@ class LearnPanel(QWidget):
             raise
         if not (file.shipped or file.is_earlier):
             learner.list_lesson(file.path)
-        self.attempt, self._holds_lesson_work = attempt, True
-        attempt.turned.connect(self._show_page)
-        attempt.progressed.connect(self._show_progress)
-        self._show_page()
+        self._holds_lesson_work = True
+        self._follow(attempt)
+
+    def take_over(self, other: "LearnPanel") -> None:
+        """Go on at the page that another window's column is on."""
+        before = other.attempt
+        other._end_attempt()
+        self._holds_lesson_work = other._holds_lesson_work
+        if before is None:
+            return self.show_list()
+        attempt = Attempt(self._document, self._workspace, before.file, before.learner)
+        attempt.go_on(before.index)
+        return self._follow(attempt)
 
     def hand_in(self) -> None:
         if (attempt := self.attempt) is not None and hand_in(self.window(), attempt):
@@ -163,6 +172,12 @@ class LearnPanel(QWidget):
         if event.type() == QEvent.Type.Resize:
             self._fit_width()
         return False
+
+    def _follow(self, attempt: Attempt) -> None:
+        self.attempt = attempt
+        attempt.turned.connect(self._show_page)
+        attempt.progressed.connect(self._show_progress)
+        self._show_page()
 
     def _admit(self, then: Path | None, learner: Learner) -> None:
         if learner != Learner.present():
