@@ -3,5 +3,5 @@
 import subprocess
 import sys
 
-for benchmark in ("training", "tables", "window"):
+for benchmark in ("training", "tables", "window", "features"):
     subprocess.run([sys.executable, "-m", f"tests.benchmarks.{benchmark}"], check=True)

@@ -1,39 +1,31 @@
 """The real window's speed: xvfb-run -s "-screen 0 2800x1600x24" python -m tests.benchmarks.window [PART…]
 
-Set QT_SCALE_FACTOR=2 for scale 2. The parts are those in PARTS; `memory` takes 15 minutes.
+Set QT_SCALE_FACTOR=2 for scale 2. The parts are named at the end of this file.
 """
 
 import math
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from contextlib import contextmanager
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEvent, QObject, QPointF
+from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
+from nnplayground.document.changes import Change
 from nnplayground.engine import layers
-from nnplayground.engine.editing import architecture_edits
+from nnplayground.engine.editing import architecture_edits, pruning
+from nnplayground.explain.selection import Spot
 from nnplayground.project import recipes
-from nnplayground.project.checkpoint import Project
-from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
-from nnplayground.ui import create_window
-from nnplayground.ui.panels.registry import PANELS
+from nnplayground.ui.widgets.pinning import pin_present
+from tests.benchmarks.timing import heading, line, opened, run_parts, settle, tabs_of, titled
 from tests.ui.driving import move, press, release, wait
 
-# Beside the examples: (example, hidden layers).
-SHAPES = {
-    "2-8-8-2": ("29-parameters", [8, 8]),
-    "6×8": ("spiral", [8] * 6),
-    "256-512-512-10": ("draw", [512, 512]),
-}
+PACE = 100  # steps a second
 LAUNCH = """
 import sys, time
 from PySide6.QtCore import QTimer
@@ -54,180 +46,214 @@ cli.main([])
 """
 
 
-def milliseconds(action):
-    """Until the result is painted."""
-    began = time.perf_counter()
-    action()
-    QApplication.processEvents()
-    return 1000 * (time.perf_counter() - began)
+def watch_frames(document, seconds):
+    """Frames with new weights: how many a second, the longest gap, and the GUI thread's time for each."""
+    times, began = [], time.thread_time()
+
+    def note(changes):
+        if changes & Change.WEIGHTS:
+            times.append(time.perf_counter())
+
+    document.changed.connect(note)
+    wait(seconds)
+    document.changed.disconnect(note)
+    gaps = np.diff(times) if len(times) > 1 else np.array([seconds])
+    return 1 / gaps.mean(), 1000 * gaps.max(), 1000 * (time.thread_time() - began) / (len(gaps) + 1)
 
 
-@contextmanager
-def opened(name):
-    example, hidden = SHAPES.get(name, (name, None))
-    window = create_window(example)
-    if hidden:
-        window.document.open(Project(name, recipes.adjusted(window.document.checkpoint, hidden)))
-    window.resize(1366, 768)
-    window.show()
-    window.document.set_pace(math.inf)
-    wait(0.3)
-    yield window
-    window.shut_down(keep_work=False)
-    window.deleteLater()
-    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-
-
-class PaintTimes(QObject):
-    def __init__(self, widget):
-        super().__init__(widget)
-        self.times = []
-        widget.installEventFilter(self)
-
-    def eventFilter(self, watched, event):
-        if event.type() == QEvent.Type.Paint:
-            self.times.append(time.perf_counter())
-        return False
-
-
-def frames(names=(*(name for name, each in EXAMPLES.items() if not each.collects), *SHAPES), seconds=1.5):
-    print("Frames while training, for the worst tab: a second, 95th percentile and longest gap")
-    for name in names:
+def frames():
+    heading("Network", "Views", "Frames a second", "Worst", "Longest gap", "Processor time a frame", words=2)
+    for name in ("spiral", "protein", "draw"):
         with opened(name) as window:
-            document, found = window.document, {}
-            paints = PaintTimes(window.workspace.diagram)
-            if document.view.probe is None:
-                document.view.set_probe(document.view.stored_probe(0))
-            for tab in (p.name for p in PANELS if p.area == "tabs" and window.workspace.shows(p.name)):
-                window.workspace.panel(tab)
-                document.train()
-                wait(0.5)
-                paints.times.clear()
-                wait(seconds)
-                gaps = 1000 * np.diff(paints.times)
-                found[tab] = 1000 / gaps.mean(), np.percentile(gaps, 95), gaps.max()
-            worst = [choose(found, key=lambda tab: found[tab][i]) for i, choose in enumerate((min, max, max))]
-            print(f"  {name:20}", *(f"{found[tab][i]:6.1f} ({tab:10})" for i, tab in enumerate(worst)))
+            document, workspace = window.document, window.workspace
+            document.set_pace(PACE)
+            document.train()
+            for enlarged in (False, True):
+                found = {}
+                views = {each.title: each.name for each in tabs_of(window)} | (
+                    {"Diagram": ""} if enlarged else {}
+                )
+                for title, tab in views.items():
+                    (workspace.panel(tab) if tab else workspace.diagram).setFocus()
+                    workspace.enlarge(enlarged)
+                    wait(0.3)
+                    found[title] = watch_frames(document, 0.7)
+                    workspace.enlarge(False)
+                rates, gaps, costs = np.transpose([*found.values()])
+                line(
+                    titled(name),
+                    "enlarged" if enlarged else "in front",
+                    f"{np.median(rates):.0f}",
+                    f"{rates.min():.0f} ({[*found][rates.argmin()]})",
+                    f"{gaps.max():.0f} ms",
+                    f"{np.median(costs):.1f} to {costs.max():.1f} ms",
+                )
 
 
-def share(names=("2-8-8-2", "6×8", "spiral", "protein", "zip-code", "draw", "256-512-512-10", "convolution")):
-    print("Training speed in the window, as a share of the command line's train_seconds rate")
-    for name in names:
+def share():
+    heading("Network", "Share of the command line's rate", "Frames a second", "Processor time a frame")
+    for name in ("2-8-8-2", "spiral", "protein", "draw", "256-512-512-10", "convolution"):
         with opened(name) as window:
-            document, shares = window.document, []
-            # Short turns, since a shared machine changes speed, but long enough for an epoch's scoring.
-            seconds, turns = (12, 3) if name == "convolution" else (1.5, 7)
-            for _ in range(turns):
-                run, began = Run(document.checkpoint), document.checkpoint.epochs
-                while run.train_seconds < 0.6:
+            document, found = window.document, []
+            document.set_pace(math.inf)
+            for _ in range(3):  # in short turns, since a shared machine changes speed
+                run, began = Run(document.checkpoint, curves=False), document.checkpoint.epochs
+                while run.train_seconds < 0.5:
                     run.advance()
                 alone = (run.trainer.epochs - began) / run.train_seconds
                 document.train()
-                wait(0.5)
-                epochs, clock = document.checkpoint.epochs, time.perf_counter()
-                wait(seconds)
-                shares.append((document.checkpoint.epochs - epochs) / (time.perf_counter() - clock) / alone)
+                wait(0.4)
+                epochs, clock = document.project().current.epochs, time.perf_counter()
+                rate, _, cost = watch_frames(document, 1.4)
+                speed = (document.project().current.epochs - epochs) / (time.perf_counter() - clock)
+                found.append((speed / alone, rate, cost))
                 document.train(False)
-                wait(0.1)
-            print(f"  {name:20} {statistics.median(shares):.0%}")
+                settle(window, 0.5)
+            kept, rate, cost = np.median(found, axis=0)
+            line(titled(name), f"{kept:.0%}", f"{rate:.0f}", f"{cost:.1f} ms")
 
 
-def _gesture(widget, start):
+def moves_a_second(widget, start):
+    """Each move is painted before the next is sent."""
     press(widget, start)
-    path = [start + QPointF(30 * math.sin(turn / 9), 30 - 30 * math.cos(turn / 9)) for turn in range(90)]
-    times = [milliseconds(lambda point=point: move(widget, point)) for point in path]
+    began = time.perf_counter()
+    for turn in range(1, 61):
+        move(widget, start + QPointF(30 * math.sin(turn / 9), 30 - 30 * math.cos(turn / 9)))
+        QApplication.processEvents()
+        QApplication.processEvents()
+    rate = 60 / (time.perf_counter() - began)
+    move(widget, start)
     release(widget, start)
-    return f"{1000 / statistics.mean(times):.0f} a second, 95% within {np.percentile(times, 95):.1f} ms"
+    return f"{rate:.0f}"
 
 
 def gestures():
-    print("While paused, from each mouse move to its painted result")
-    for name in ("draw", "convolution"):
+    def on(name, tab=None, switch=None):
+        def aim(window):
+            if tab:
+                window.workspace.panel(tab)
+            if switch:
+                window.findChild(QWidget, switch).click()
+            settle(window, 2)
+            widget = window.findChild(QWidget, name)
+            return widget, QPointF(widget.rect().center())
+
+        return aim
+
+    def neuron(window):
+        diagram = window.workspace.diagram
+        return diagram, diagram.transform.map(diagram.scene.layout.columns[1].rect(0).center())
+
+    heading("Gesture", "Moves painted a second", "Enlarged", "While training at full speed")
+    for title, name, aim in (
+        ("Drawing for `draw`", "draw", on("digitCanvas")),
+        ("Drawing for `convolution`", "convolution", on("digitCanvas")),
+        ("Dragging a neuron of `draw`", "draw", neuron),
+        ("Dragging a neuron of `spiral`", "spiral", neuron),
+        ("Dragging over the map of `autoencoder`", "autoencoder", on("layerMap", "map")),
+        ("Rotating the surfaces of `three-neurons`", "three-neurons", on("surfacesCanvas", "surfaces")),
+        ("Rotating the landscape of `xor`", "xor", on("landscapeSurface", "landscape")),
+    ):
         with opened(name) as window:
-            wait(1.5)
-            print(f"  drawing, {name}:", _gesture(window.findChild(QWidget, "digitCanvas"), QPointF(100, 60)))
-            diagram = window.workspace.diagram
-            column = diagram.scene.layout.columns[1]
-            print(f"  dragging, {name}:", _gesture(diagram, diagram.transform.map(column.rect(0).center())))
-    with opened("three-neurons") as window:
-        window.workspace.panel("surfaces")
-        wait(1)
-        print("  rotating:", _gesture(window.findChild(QWidget, "surfacesCanvas"), QPointF(200, 60)))
+            rates = []
+            for enlarged, training in ((False, False), (True, False), (False, True)):
+                aim(window)[0].setFocus()
+                window.workspace.enlarge(enlarged)
+                place = aim(window)
+                window.document.set_pace(math.inf)
+                window.document.train(training)
+                wait(0.1)
+                rates.append(moves_a_second(*place))
+            line(title, *rates)
 
 
-def latency():
-    edits = {
-        "add a neuron": lambda plan: architecture_edits.add_neuron(plan, 1),
-        "remove a neuron": lambda plan: architecture_edits.remove_neuron(plan, 1, 0),
-        "insert a layer": lambda plan: architecture_edits.insert_layer(plan, 2, layers.dense(512, "relu")),
-        "remove a layer": lambda plan: architecture_edits.remove_layer(plan, 2),
-        "reorder": lambda plan: architecture_edits.move_layer(plan, 1, 2),
-    }
-    print("Edit to painted diagram on 256-512-512-10 while training, median of 5")
-    with opened("256-512-512-10") as window:
-        document = window.document
-        document.train()
-        for title, edit in edits.items():
-            times = []
-            for _ in range(5):
-                wait(0.3)
-                times.append(milliseconds(lambda edit=edit: document.reshape("edit", edit)))
-                document.undo()
-            print(f"  {title}: {statistics.median(times):.0f} ms")
-    print("Pause, longest of 10")
-    for name in ("256-512-512-10", "convolution"):
-        for batch in (64, 0):
-            with opened(name) as window:
-                document, times = window.document, []
-                document.edit(
-                    "batch", lambda now, b=batch: replace(now, settings=replace(now.settings, batch_size=b))
-                )
-                for _ in range(10):
-                    document.train()
-                    wait(0.31)
-                    times.append(milliseconds(window.menus.actions["train"].trigger))
-                print(f"  {name}, batch {batch or 'of all rows'}: {max(times):.0f} ms")
+class Pulse:
+    """Notes the longest time for which the event loop stands still."""
+
+    def __init__(self):
+        self.timer = QTimer(interval=2)
+        self.timer.timeout.connect(self.beat)
+        self.timer.start()
+        self.last, self.longest = time.perf_counter(), 0.0
+
+    def beat(self):
+        now = time.perf_counter()
+        self.last, self.longest = now, max(self.longest, now - self.last)
+
+    def during(self, action):
+        """How long it took, and the longest freeze until its result has been shown."""
+        self.last, self.longest = time.perf_counter(), 0.0
+        began = self.last
+        action()
+        took = time.perf_counter() - began
+        wait(0.25)
+        return took, self.longest
 
 
-def launch():
+def freezes():
+    heading("Network", "Longest freeze", "Slowest edit")
+    pulse, points = Pulse(), recipes.open_dataset("spiral")
+    for name in ("convolution", "256-512-512-10", "256-4000-4000-10", "2-900000-8-2"):
+        with opened(name) as window:
+            document, plan = window.document, window.document.network.architecture
+
+            def reshape(change, *arguments, document=document):
+                return partial(document.reshape, "Edit", lambda plan: change(plan, *arguments))
+
+            document.set_pace(math.inf)
+            actions = {
+                "train": lambda document=document: (document.train(), wait(1)),
+                "pause": partial(document.train, False),
+                "select": partial(document.view.select, Spot(2, 0)),
+                "add a neuron": reshape(architecture_edits.add_neuron, 1),
+                "halve a layer": reshape(architecture_edits.resize_layer, 1, plan.layers[1].size // 2),
+                "insert a layer": reshape(
+                    architecture_edits.insert_layer, plan.output, layers.dense(8, "relu")
+                ),
+                "undo": document.undo,
+                "prune": partial(document.rewire, "Prune", partial(pruning.prune, share=0.5)),
+                "pin": partial(pin_present, document),
+                "reset": document.reset,
+                "change the data": partial(
+                    document.edit, "Data", partial(recipes.switched_to, dataset=points)
+                ),
+            }
+            found = {title: pulse.during(action) for title, action in actions.items()}
+            edits = found | {"train": (0, 0)}
+            frozen, slowest = max(found, key=lambda t: found[t][1]), max(edits, key=edits.get)
+            line(
+                titled(name), f"{found[frozen][1]:.2f} s ({frozen})", f"{found[slowest][0]:.2f} s ({slowest})"
+            )
+
+
+def footprint():
+    """First of all, while this process has done nothing else."""
+    heading("What", "Measured")
     times = []
     for _ in range(6):
         began = time.time()
         answer, answered = subprocess.check_output([sys.executable, "-c", LAUNCH], text=True).split()
         assert answer == "7"
         times.append(float(answered) - began)
-    print(f"Launch to an answered stroke, median of 5 after a first: {statistics.median(times[1:]):.2f} s")
-
-
-def idle():
-    with opened("draw"):
-        wait(3)
-        used = time.process_time()
-        wait(10)
-        print(f"Processor use when idle: {(time.process_time() - used) / 10:.2%}")
-
-
-def memory(minutes=15):
+    line("From starting Python to an answered stroke", f"{statistics.median(times[1:]):.2f} s")
     with opened("draw") as window:
-        window.document.train()
-        sizes = []
-        for _ in range(minutes):
-            wait(60)
-            sizes.append(round(psutil.Process().memory_info().rss / 1e6))
-        print("Resident megabytes after each minute of training `draw`:", *sizes)
-
-
-PARTS = {part.__name__: part for part in (memory, launch, idle, gestures, latency, share, frames)}
-
-
-def main(names=()):
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["NNPLAYGROUND_HOME"] = home
-        _app = QApplication.instance() or QApplication([])
-        for name in names or PARTS:
-            PARTS[name]()
-            sys.stdout.flush()
+        document, process = window.document, psutil.Process()
+        settle(window)
+        wait(1)
+        used = time.process_time()
+        wait(4)
+        line("Processor use when idle", f"{(time.process_time() - used) / 4:.2%}")
+        line("Memory after the launch", f"{process.memory_info().rss / 1e6:.0f} MB")
+        document.train()
+        while document.history.bytes_used < 0.95 * document.history.budget:
+            document.set_rate(0.999 * document.checkpoint.rate)  # each change is kept, as after an epoch
+            wait(0.04)
+        for tab in tabs_of(window):
+            window.workspace.panel(tab.name)
+            wait(0.5)
+        title = "Memory while `draw` trains, with the history full and every tab opened"
+        line(title, f"{process.memory_info().rss / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    run_parts(footprint, frames, share, gestures, freezes)
