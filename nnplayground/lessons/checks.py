@@ -148,11 +148,29 @@ def _input(index: int, situation: Situation) -> float | None:
     return probe[index] if index < len(probe) else None
 
 
-def _answer(situation: Situation) -> str | None:
+def _answer_number(situation: Situation) -> int | None:
     data, trace = situation.now.data, situation.trace
     if data is None or trace is None or not data.schema.classes:
         return None
-    return data.schema.classes[int(classes_of(trace.outputs)[0])]
+    return int(classes_of(trace.outputs)[0]) + 1
+
+
+def _answer(situation: Situation) -> str | None:
+    number = _answer_number(situation)
+    return None if number is None else situation.now.encoder.schema.classes[number - 1]
+
+
+def _ink(situation: Situation) -> float | None:
+    trace = situation.trace
+    is_image = situation.now.encoder.schema.kind == "image"
+    return float(trace.a[0].mean() + 1) / 2 if trace is not None and is_image else None
+
+
+def _extra_ink(data: PreparedData) -> float | None:
+    if not data.schema.drawings:
+        return None
+    images, last = data.dataset.inputs, data.dataset.labels == len(data.schema.classes) - 1
+    return float(images[last].mean() - images[~last].mean()) / 2 if 0 < last.sum() < len(last) else None
 
 
 def _by_class(read: Callable[[Indices, Indices], float], situation: Situation) -> float | None:
@@ -248,6 +266,9 @@ MEASURES: dict[str, Measure] = {
     "x1": Measure(float, N_("first input"), partial(_input, 0)),
     "x2": Measure(float, N_("second input"), partial(_input, 1)),
     "answer": Measure(str, N_("the network's answer"), _answer),
+    "answer_number": Measure(float, N_("number of the class that it answers"), _answer_number),
+    "ink": Measure(float, N_("ink in the image"), _ink, share=True),
+    "extra_ink": Measure(float, N_("extra ink in the last class"), _of_data(_extra_ink), share=True),
     "drawn": _flag(N_("the input is your own"), N_("the input is from the data"), lambda s: s.window.drawn),
     "clicked": _flag(
         N_("you have placed the input with a click"),

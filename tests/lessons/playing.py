@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nnplayground.data.images.drawings import with_drawings
+from nnplayground.data.images.rasterize import ink_strokes
 from nnplayground.engine.editing import architecture_edits
 from nnplayground.engine.editing.pruning import set_parameter
 from nnplayground.explain.fooling import attack_job
@@ -18,7 +20,11 @@ from nnplayground.lessons.conditions import conditions, measured
 from nnplayground.lessons.progress import WindowState
 from nnplayground.project import edits, recipes
 from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project.own_drawings import with_collection
 from nnplayground.project.run import Run
+from tests.handwriting import THINGS, strokes_of
+
+SHADING = "|23 73 14 84 15 85 16 86 17 87 28 78"
 
 
 @dataclass(frozen=True)
@@ -109,6 +115,23 @@ def show_digit(digit, drawn=True):
         return look(probe=rows.inputs[rows.labels == digit][:200].mean(0).tolist(), drawn=drawn)(play)
 
     return work
+
+
+def sketches(thing, count, black, seed):
+    rng, shape = np.random.default_rng(seed), THINGS[thing] + SHADING * black
+    return np.array([ink_strokes([200 * each for each in strokes_of(shape, rng)]) for _ in range(count)])
+
+
+def collect(thing, count, black=False):
+    def added(now):
+        images, labels = sketches(thing, count, black, 0), np.full(count, list(THINGS).index(thing))
+        return with_collection(now, with_drawings(now.data, images, labels))
+
+    return edit(added)
+
+
+def sketch(thing, black=False):
+    return look(probe=sketches(thing, 1, black, 1)[0].tolist(), drawn=True)
 
 
 def race(**rates):

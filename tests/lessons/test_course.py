@@ -1,5 +1,6 @@
 """The shipped course. Every step with checks is played with the right work, and with plausible wrong work."""
 
+import numpy as np
 import pytest
 
 from nnplayground.data.builtin.catalogue import load_builtin
@@ -10,6 +11,7 @@ from nnplayground.lessons.reading import open_lesson, shipped_lessons
 from nnplayground.project import recipes
 from tests.lessons.playing import (
     Play,
+    collect,
     fool,
     look,
     luck,
@@ -18,6 +20,7 @@ from tests.lessons.playing import (
     race,
     select,
     show_digit,
+    sketch,
     switch_off,
     train,
     tried,
@@ -27,6 +30,8 @@ from tests.lessons.playing import (
 
 BALL = tried(ball_moved=True)
 FEATURES = look(tab="features")
+OUTLINES = collect("sun", 4), collect("house", 4)
+BLACK_HOUSE = sketch("house", black=True)
 
 
 def few_points(name):
@@ -139,6 +144,20 @@ WORK = {
         "Maps": ([show_digit(8)], [show_digit(0)], [show_digit(8, drawn=False)]),
         "Go deeper": ([FEATURES, select(4)], [FEATURES], [FEATURES, select(2)]),
     },
+    "14-own-drawings": {
+        "Collect examples": (
+            [*OUTLINES, collect("cat", 4, black=True)],
+            [*OUTLINES, collect("cat", 4)],
+            [*OUTLINES, collect("cat", 1, black=True)],
+        ),
+        "Nine examples": ([train(100)], [train(1)]),
+        "A black house": ([BLACK_HOUSE], [sketch("house")], [sketch("cat")]),
+        "Mend the examples": (
+            [collect("house", 3, black=True), collect("cat", 3), train(100), BLACK_HOUSE],
+            [collect("house", 3, black=True), collect("cat", 3), BLACK_HOUSE],
+            [collect("house", 10), train(30), sketch("house")],
+        ),
+    },
     "15-map": {
         "Through two neurons": ([show_digit(3)], [show_digit(3, drawn=False)]),
         "Walk across the map": ([tried(map_dragged=True)], [show_digit(5)]),
@@ -176,6 +195,19 @@ def test_only_right_work_meets_the_checks(path):
                 assert play.do(works).unmet(file, index), f"{page.title}: wrong work {number} passes"
             play = play.do(right)
             assert not play.unmet(file, index), page.title
+
+
+def test_the_worked_numbers_are_those_of_the_exercise():
+    x, y = np.array([0.05, 0.1]), np.array([0.01, 0.99])
+    first, second = np.array([[0.15, 0.2], [0.25, 0.3]]), np.array([[0.4, 0.45], [0.5, 0.55]])
+    z = first @ x + 0.35
+    a = 1 / (1 + np.exp(-z))
+    out = 1 / (1 + np.exp(-second @ a - 0.6))
+    delta = (out - y) * out * (1 - out)
+    hidden, gradient = delta @ second * a * (1 - a), delta[0] * a[0]
+    numbers = z[0], np.sum((out - y) ** 2) / 2, delta[0], gradient, hidden[0], 0.4 - 0.5 * gradient
+    steps = open_lesson(next(path for path in shipped_lessons() if "backprop" in path.name)).lesson.step
+    assert all(step.accepts(f"{number:.6f}") for step, number in zip(steps, numbers, strict=True))
 
 
 @every_lesson
