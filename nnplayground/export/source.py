@@ -22,10 +22,11 @@ class Arrays:
         self.lines: list[str] = []
 
     def add(self, name: str, values: Floats) -> str:
-        cells = values.astype(str).reshape(-1, values.shape[-1] if values.shape[-1] > 1 else values.size)
+        rows = values.reshape(-1, values.shape[-1] if values.shape[-1] > 1 else values.size)
+        # A line at a time: all at once would take 128 bytes for each number, and hold the GIL for seconds.
         lines = [
-            " ".join(row[start : start + NUMBERS_PER_LINE])
-            for row in cells.tolist()
+            " ".join(map(str, row[start : start + NUMBERS_PER_LINE]))
+            for row in rows
             for start in range(0, len(row), NUMBERS_PER_LINE)
         ]
         text = f'"{lines[0]}"' if len(lines) == 1 else '"""\n' + indented(lines) + '\n"""'

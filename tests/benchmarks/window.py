@@ -198,7 +198,7 @@ def freezes():
             document, plan = window.document, window.document.network.architecture
 
             def reshape(change, *arguments, document=document):
-                return partial(document.reshape, "Edit", lambda plan: change(plan, *arguments))
+                return partial(document.reshape, "Edit", lambda old: change(old, *arguments))
 
             document.set_pace(math.inf)
             actions = {

@@ -22,6 +22,7 @@ from nnplayground.export.numpy_source import numpy_source
 from nnplayground.project import edits, recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.project.nnp import archive as nnp_archive
+from nnplayground.project.nnp.archive import ArchiveReader, write_archive
 from nnplayground.project.nnp.reader import read_project
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -235,3 +236,12 @@ PANELS = [(name, at) for name in EXPECTED for at in places(json.loads(entries(na
 @given(st.sampled_from(PANELS), st.sampled_from(ODD_VALUES) | st.integers() | st.floats() | st.text())
 def test_fuzzed_values(folder, place, value):
     opens_and_works_or_is_refused(with_value(*place, value), folder)
+
+
+def test_large_weights_are_written_as_they_are_unless_packing_pays(tmp_path):
+    noise = np.random.default_rng(0).standard_normal((2, 300_000), np.float32)
+    with (tmp_path / "work.nnp").open("wb") as file:
+        write_archive(file, b"{}", {"learned": noise, "pruned": noise * (noise > 1), "small": noise[:, :9]})
+    with zipfile.ZipFile(tmp_path / "work.nnp") as archive:
+        assert [each.filename for each in archive.infolist() if not each.compress_type] == ["learned"]
+        np.testing.assert_array_equal(ArchiveReader(archive).array("learned", noise.shape), noise)

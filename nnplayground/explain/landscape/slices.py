@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nnplayground.data.dataset import Floats, Indices
+from nnplayground.engine.arrays import Op
 from nnplayground.engine.cost import COST_PER_MILLISECOND, rows_within
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
@@ -84,15 +85,15 @@ class Slice:
 
     def heights(self, places: Floats) -> Job[Floats]:
         """The loss at each of (places, axes). Small networks take many places in one pass."""
-        runs, rows = self._runs, len(self.sample.inputs)
+        runs = self._runs
         forward = self._plan(runs)
-        before = len(Forward(forward.network, rows, last=self.first_layer - 1).steps)
+        changing = self._changing_steps(forward)
         padded = np.resize(places, (-(-len(places) // runs) * runs, places.shape[1]))
         heights = np.empty(len(padded))
         for start in range(0, len(padded), runs):
             with np.errstate(all="ignore"):
                 self._move(forward, padded[start : start + runs])
-                for step in forward.steps[before if start else 0 :]:
+                for step in changing:
                     step()
                 heights[start : start + runs] = self._loss(forward)
             yield start / len(padded)
@@ -100,10 +101,11 @@ class Slice:
 
     def slope(self, place: Floats) -> tuple[float, Floats]:
         """The loss, and its gradient along the axes by backpropagation."""
-        forward, backward = self._passes
+        forward, changing, backward = self._passes
         with np.errstate(all="ignore"):
             self._move(forward, place)
-            forward.run()
+            for step in changing:
+                step()
             backward.run()
             gradient = self.directions @ backward.gradient.parameters[self.indices]
             # For a perceptron the backward pass gives its learning rule. The loss itself is a staircase.
@@ -114,11 +116,19 @@ class Slice:
         return stack_size(self.origin, len(self.sample.inputs))
 
     @cached_property
-    def _passes(self) -> tuple[Forward, Backward]:
+    def _passes(self) -> tuple[Forward, list[Op], Backward]:
         forward, gradient = self._plan(1), np.zeros_like(self.origin.parameters)
-        backward = Backward(forward, LOSSES[self.sample.loss], gradient, forward.rows)
+        backward = Backward(forward, LOSSES[self.sample.loss], gradient, forward.rows, first=self.first_layer)
         backward.targets[...] = self.sample.targets
-        return forward, backward
+        return forward, self._changing_steps(forward), backward
+
+    def _changing_steps(self, forward: Forward) -> list[Op]:
+        """Those from the first layer on. The others are run here, once."""
+        before = len(Forward(forward.network, forward.rows, last=self.first_layer - 1).steps)
+        with np.errstate(all="ignore"):
+            for step in forward.steps[:before]:
+                step()
+        return forward.steps[before:]
 
     def _plan(self, runs: int) -> Forward:
         inputs = self.sample.inputs

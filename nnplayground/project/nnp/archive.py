@@ -19,6 +19,7 @@ from nnplayground.i18n import tr
 MANIFEST = "project.json"
 MAX_MANIFEST_BYTES = 50_000_000
 MAX_PROJECT_BYTES = 4_000_000_000  # room for the largest table and the largest network that the limits allow
+ALWAYS_PACKED_BYTES = 2_000_000
 ARRAY_HEADER_BYTES = 4096
 PACKINGS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED  # the others cannot be unpacked a little at a time
 # What zipfile and NumPy raise on broken or encrypted entries, and migrations on a malformed document.
@@ -75,9 +76,19 @@ def fingerprint(path: Path) -> str | None:
 def write_archive(file: IO[bytes], manifest: bytes, arrays: Mapping[str, NDArray[Any]]) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, array in arrays.items():
+            archive.compression = zipfile.ZIP_DEFLATED if _worth_packing(array) else zipfile.ZIP_STORED
             with archive.open(name, "w", force_zip64=True) as entry:
                 np.save(entry, array, allow_pickle=False)
-        archive.writestr(MANIFEST, manifest)
+        archive.writestr(MANIFEST, manifest, zipfile.ZIP_DEFLATED)
+
+
+def _worth_packing(array: NDArray[Any]) -> bool:
+    """Learned weights shrink by less than a tenth, and packing them takes ten times as long as writing."""
+    if array.nbytes < ALWAYS_PACKED_BYTES:
+        return True
+    starts = np.linspace(0, array.size - 4096, 16, dtype=np.intp)
+    sample = b"".join(array.flat[start : start + 4096].tobytes() for start in starts)
+    return len(zlib.compress(sample, 1)) < 0.85 * len(sample)
 
 
 def check_size(manifest_bytes: int, array_bytes: int) -> None:

@@ -58,6 +58,10 @@ class Animation(QObject):
         super().__init__(parent)
         self._probe = document.view.probe
         self._diagram = diagram_size(self.snapshots[-1])
+        self._view = BoundaryView(tr("Decision boundary"))  # one for all frames keeps its axes and points
+        self._view.resize(BOUNDARY_SIZE)
+        self._plotted: object = None
+        self.destroyed.connect(self._view.deleteLater)
         self._wanted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def write(self, path: Path, report: Report) -> None:
@@ -112,11 +116,18 @@ class Animation(QObject):
             middle = (CAPTION_HEIGHT + size.height()) // 2
             if content.boundary:
                 corner = QPoint(diagram.width(), middle - plot.height() // 2)
-                painter.drawImage(corner, _boundary_image(content.snapshot, *content.boundary))
+                painter.drawImage(corner, self._boundary_image(content.snapshot, *content.boundary))
             painter.translate(QPoint(0, middle - diagram.height() // 2))
             paint_diagram(painter, diagram, content.snapshot, content.trace)
 
         return Picture(tr("Training"), size, paint)
+
+    def _boundary_image(self, snapshot: Checkpoint, plane: Plane, points: Points, field: Field) -> QImage:
+        if (plotted := (snapshot.data, snapshot.network.architecture)) != self._plotted:
+            self._plotted, answers = plotted, answer_range(snapshot, len(plane.columns) == 1)
+            self._view.show_scene(BoundaryScene(snapshot, plane, points, answers, 0))
+        self._view.show_field(field, rounded=False)
+        return raster(widget_picture(self._view), 1)
 
     def _paint_caption(self, painter: QPainter, width: int, snapshot: Checkpoint) -> None:
         colours = theme.colours()
@@ -163,16 +174,6 @@ def _boundary(snapshot: Checkpoint, report: Report) -> tuple[Plane, Points, Fiel
         points,
         finish(field_job(snapshot, Lattice(snapshot, plane, BOUNDARY_NODES), points), report),
     )
-
-
-def _boundary_image(snapshot: Checkpoint, plane: Plane, points: Points, field: Field) -> QImage:
-    view = BoundaryView(tr("Decision boundary"))
-    view.resize(BOUNDARY_SIZE)
-    view.show_scene(
-        BoundaryScene(snapshot, plane, points, answer_range(snapshot, len(plane.columns) == 1), 0)
-    )
-    view.show_field(field, rounded=False)
-    return raster(widget_picture(view), 1)
 
 
 def _in_256_colours(frame: Image.Image) -> Image.Image:
