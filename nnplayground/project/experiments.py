@@ -12,6 +12,7 @@ from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.editing.architecture_edits import with_layers
 from nnplayground.engine.layers import Layer
+from nnplayground.engine.subnetworks import with_layers_of
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
 from nnplayground.jobs import Job, part
@@ -129,7 +130,12 @@ def _with_hidden(now: Checkpoint, change: Callable[[list[Layer]], list[Layer]]) 
     dense = [layer for layer in hidden if layer.is_dense] or [layers.dense(8)]
     fixed = [layer for layer in hidden if not layer.is_dense]
     architecture: Architecture = with_layers(now.network.architecture, [first, *fixed, *change(dense), last])
-    return edits.fresh(architecture, now.settings, now.data)
+    start = edits.fresh(architecture, now.settings, now.data)
+    kept = (
+        1 + len(fixed) if hidden[: len(fixed)] == fixed else 0
+    )  # a later reset keeps those that are borrowed
+    frozen = [index for index, layer in enumerate(now.network.layers[:kept]) if layer.frozen]
+    return edits.reset(replace(start, network=with_layers_of(start.network, now.network, frozen)))
 
 
 def _with_depth(now: Checkpoint, depth: int) -> Checkpoint:

@@ -16,6 +16,7 @@ from nnplayground.data.images.rasterize import ink_strokes
 from nnplayground.data.prepared import PreparedData
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.few_samples import wilson_interval
+from nnplayground.project import experiments
 from tests.handwriting import THINGS, photograph, strokes_of, written
 
 
@@ -116,3 +117,10 @@ def test_the_interval_is_wilsons():
     for right, count in (0, 1), (3, 3), (7, 10):
         wanted = stats.binomtest(right, count).proportion_ci(method="wilson")
         assert wilson_interval(right, count) == pytest.approx(tuple(wanted), abs=1e-4)
+
+
+def test_a_sweep_of_hidden_layers_keeps_the_borrowed_maps():
+    start = api.load("own-drawings").checkpoint
+    swept = experiments._with_hidden(start, lambda layers: layers)
+    assert len(swept.network.layers) == len(start.network.layers) + 1
+    np.testing.assert_array_equal(swept.network.biases(4), start.network.biases(4))

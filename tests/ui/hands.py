@@ -34,8 +34,9 @@ class Hands:
         bar = self.window.workspace.notices
         return bar.text.text() if bar.isVisible() else ""
 
-    def neuron(self, layer, unit=0):
-        centre = self.layout.columns[layer].rect(unit).center()
+    def neuron(self, layer, unit=None):
+        column = self.layout.columns[layer]
+        centre = column.rect(column.first if unit is None else unit).center()
         return self.diagram.transform.map(centre)
 
     def control(self, layer, name):

@@ -22,6 +22,7 @@ from nnplayground.data.images import drawings
 from nnplayground.data.prepared import PreparedData
 from nnplayground.document.collecting import edit_collection, move_to_class, put_in_class
 from nnplayground.document.document import Document
+from nnplayground.explain.numbers import whole
 from nnplayground.i18n import ngettext, tr
 from nnplayground.project import own_drawings
 from nnplayground.ui import theme
@@ -166,7 +167,7 @@ class ClassCard(QFrame):
         self.drawings.setAccessibleName(self._name)
         self.drawings.scrollToBottom()
         count = len(self.drawings.rows.rows)
-        self._count.setText(f"{count:,}")
+        self._count.setText(whole(count))
         counted = ngettext("{count:,} drawing", "{count:,} drawings", count).format(count=count)
         self._count.setToolTip(plain_tip(counted))
         self.remove.setVisible(len(data.schema.classes) > 2 and self._document.view.display.editing_aids)

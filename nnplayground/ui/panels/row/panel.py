@@ -45,6 +45,7 @@ class RowPanel(Panel):
         self._source = Readout("muted")
         self._source.setObjectName("rowSource")
         self._browser = QWidget()
+        self._browser.setStyleSheet("QToolButton { padding: 3px 0; }")
         self._browser.setLayout(
             row(
                 IconButton(
