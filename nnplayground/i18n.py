@@ -166,6 +166,9 @@ class _Translation(str):
 
     english: str
 
+    def __str__(self) -> str:
+        return self
+
     def format(self, *args: object, **values: object) -> str:
         return self.format_map(values)
 

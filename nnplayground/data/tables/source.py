@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from nnplayground import i18n
 from nnplayground.data.images.picture_files import refuse_phone_photo
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import note_input
@@ -56,7 +57,7 @@ def stage(report: Report, start: float, end: float) -> Report:
 def quoted(text: str) -> str:
     """A user's text, short and on one line, for a message."""
     text = " ".join(text.split())
-    return tr("“{text}”").format(text=text if len(text) <= 60 else text[:59] + "…")
+    return i18n.quoted(text if len(text) <= 60 else text[:59] + "…")
 
 
 def listed(items: Sequence[str], most: int = 10, show: Callable[[str], str] = quoted) -> str:
