@@ -8,6 +8,7 @@ from pathlib import Path
 os.environ.pop("LD_LIBRARY_PATH", None)
 if original := os.environ.get("LD_LIBRARY_PATH_ORIG"):
     os.environ["LD_LIBRARY_PATH"] = original
+os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"  # so that a copy of ourselves sets it again
 
 if sys.argv[1:] == ["--self-test"]:
     from self_test import main
