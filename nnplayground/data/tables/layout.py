@@ -136,7 +136,7 @@ def find_layout(head: list[Row], header: bool | None, values: Collection[str]) -
     names = _names(cells, width, row_names)
     start = chosen + 1
     # Units, or a second line of names.
-    if numeric and start < first_data and _is_subheading(head[start][1], numeric):
+    if numeric and start < first_data and _is_subheading(head[start][1], numeric, known):
         start += 1
     return Layout((number, names), start, max(width, len(names)), numeric, known)
 
@@ -176,5 +176,8 @@ def _is_sparse_data(cells: list[str], width: int, numeric: frozenset[int]) -> bo
     return len(cells) == width and not any(map(_is_word, cells)) and bool(numeric)
 
 
-def _is_subheading(cells: list[str], numeric: frozenset[int]) -> bool:
-    return not any(_is_number(cell) for at, cell in enumerate(cells) if at in numeric)
+def _is_subheading(cells: list[str], numeric: frozenset[int], known: frozenset[str]) -> bool:
+    """Unlike a row of data whose numbers are all missing."""
+    figures = [cell for at, cell in enumerate(cells) if at in numeric]
+    is_data = not any(map(_is_word, figures)) and any(fold(cell) in known for cell in cells)
+    return not is_data and not any(map(_is_number, figures))

@@ -135,7 +135,8 @@ def _odd_cells(column: Column, count: int) -> list[bool]:
     ]
     usual = shapes[: -count if len(shapes) > 2 * count else len(shapes) // 2]
     regular = 2 * len(set(usual)) <= len(usual)
-    return [shape not in usual and (regular or not shape) for shape in shapes[-count:]]
+    # A word that recurs is the last group of a sorted table.
+    return [s not in usual and (not s or (regular and shapes.count(s) == 1)) for s in shapes[-count:]]
 
 
 def _moments(numbers: Floats, centre: Floats) -> Floats:

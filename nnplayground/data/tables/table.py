@@ -132,10 +132,18 @@ def file_mark(table: Table, cell: str) -> Mark:
         return "."
     if len(proven) == 1:
         return proven.pop()
+    if table.separator == ";" and not proven and any(map(_groups_by_points, table.columns[:50])):
+        return ","
     # Between commas a point is a decimal point, and between semicolons a comma is a decimal comma.
     if len(table.columns) > 1 and (table.separator, "," in cell) in ((",", False), (";", True)):
         return "," if "," in cell else "."
     return ""
+
+
+def _groups_by_points(column: Column) -> bool:
+    """Whether numbers such as 1.055 stand among ones such as 358."""
+    cells = [cell.strip() for cell in column.cells(_HEAD_ROWS)]
+    return all(any(re.fullmatch(form, cell) for cell in cells) for form in (r"\d{3}", r"[1-9]\.\d{3}"))
 
 
 def with_guessed_mark(table: Table, column: Column, notes: list[str]) -> Column:

@@ -165,6 +165,20 @@ def test_subtotals_are_left_out(label):
     assert (len(table.notes), table.row_numbers[5]) == (5, 8)
 
 
+def test_points_group_thousands_where_smaller_numbers_have_none():
+    table = read_table("area;sales\n358;3.517\n1.055;8.120\n920;2.004\n")
+    assert [column.numbers[1] for column in table.columns] == [1055, 8120]
+
+
+def test_a_first_row_without_numbers_is_no_row_of_units():
+    assert len(table_of([("kind", "a", "b", "c"), ("ant", "", "", ""), *(("ant", *r) for r in PLOTS)])) == 16
+
+
+def test_the_last_group_of_a_sorted_table_is_no_label_of_summaries():
+    rows = [("ant", *row) for row in PLOTS] + [("bee", *np.median(PLOTS, 0)), ("bee", 3.5, 41, 250)]
+    assert len(table_of(rows)) == len(rows)
+
+
 def test_a_total_may_come_first():
     table = table_of(
         [("land", "a", "b", "c"), ("World", *SUM), *((f"L{i}", *r) for i, r in enumerate(PLOTS))]
