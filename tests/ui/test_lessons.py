@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QWidget
 
+from nnplayground.document.changes import Change
 from nnplayground.lessons.reading import earlier_lessons, open_lesson, shipped_lessons
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.ui.learn.gallery import SECTIONS
@@ -131,7 +132,7 @@ def test_every_step_finds_its_control_and_is_not_ticked_by_skipping(open_window,
             attempt.turn_to(index)
             if page.asks and page.check:
                 attempt.answer(page.right_answer or "1")
-            QApplication.processEvents()
+            learner.diagram.refresh(Change.ARCHITECTURE)  # as the next frame would
             assert not (attempt.is_done or learner.notice or learner.diagram.new_nodes), page.title
             assert learner.panel.pointer.isVisible() == (page.point_at is not None), page.title
 

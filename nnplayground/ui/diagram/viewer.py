@@ -91,8 +91,7 @@ class DiagramViewer(Panel):
     def refresh(self, changes: Change) -> None:
         view = self.document.view
         if changes & Change.OPENED:
-            self._firsts.clear()
-            self.new_nodes, self._new_places, self._marked_in = {}, {}, self.document.network.architecture
+            self.forget_additions()
             self._movement.stop()
             self.fit()
         if changes & Change.DISPLAY and view.display.emphasis not in (None, self.scene.emphasis):
@@ -157,6 +156,11 @@ class DiagramViewer(Panel):
         display, data = self.document.view.display, self.document.checkpoint.data
         has_bars = data is not None and data.schema.kind == "image" and bool(data.schema.classes)
         return Options(display.bias_nodes, display.editing_aids, not has_bars or display.emphasis is not None)
+
+    def forget_additions(self) -> None:
+        """For a network that was replaced: none of its nodes is new."""
+        self._firsts.clear()
+        self.new_nodes, self._new_places, self._marked_in = {}, {}, self.document.network.architecture
 
     def _mark_new_nodes(self) -> None:
         architecture = self.document.network.architecture

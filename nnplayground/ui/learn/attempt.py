@@ -261,8 +261,7 @@ class Attempt(QObject):
         view, workspace = self.document.view, self._workspace
         view.select(None)
         view.tried = Tried(landscape_mode=view.tried.landscape_mode)  # which is still on show
-        workspace.diagram.new_nodes.clear()  # the learner has added none of them
-        workspace.diagram.update()
+        workspace.diagram.forget_additions()
         if workspace.shows("canvas"):
             view.set_probe(None)
 
