@@ -44,6 +44,7 @@ class Document(LiveNetwork):
             self._worker.load(project.current)
         self._set_running(False)
         self.title, self.path = project.title, path
+        self.learner: str | None = None  # the name under which a lesson set this project up
         self.history = History(self.history.budget)
         self.history.pins = project.pins
         if project.current.curve.points:  # so that rewinding reaches back to what was opened

@@ -88,7 +88,9 @@ class MainWindow(QMainWindow):
                 self.workspace.show_picture(picture)
         except PlaygroundError as error:
             self.document.refuse(error)
-        offer_recovery(self.file, self.autosaver)
+        offer = partial(offer_recovery, self.file, self.autosaver, self.lessons.may_recover)
+        offer()
+        self.lessons.admitted.connect(partial(offer, at_start=False))
 
     def open_example(self, name: str) -> bool:
         return self.opener.open_example(name)

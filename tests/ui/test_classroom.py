@@ -4,11 +4,13 @@ import pytest
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QTableWidget, QWidget
+from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QMenu, QTableWidget, QWidget
 
 from nnplayground.home import home
 from nnplayground.lessons.reading import earlier_lessons, open_lesson
 from nnplayground.lessons.student_copy import save_student_copy
+from nnplayground.ui.files.autosave import lost_work
+from nnplayground.ui.files.recovery import fill_recover_menu
 from nnplayground.ui.learn import learner as learners
 from nnplayground.ui.preferences import preferences
 from tests.lessons.homework import AND, write_lesson
@@ -139,6 +141,34 @@ def test_released_progress_loads_but_only_for_who_claims_it(me):
     learners._present.clear()  # as at the next start
     me.panel.show_list()
     assert "Who is learning?" in shown(me)
+
+
+def test_a_lessons_autosave_is_offered_only_to_its_learner(me, lesson, open_window, qtbot):
+    learners.Learner("Ann").arrive()
+    start(me, lesson)
+    me.document.change_settings(learning_rate=0.321)
+    me.window.autosaver.close(keep_work=True)
+    learners._present.clear()  # as at the next start
+    later = Learner(open_window("xor"), qtbot)
+
+    def offered(name=None):
+        if name:
+            later.panel.ask_who()
+            type_into(later.find("learnerName"), name)
+        fill_recover_menu(
+            later.window.file, later.window.autosaver, later.window.lessons.may_recover, menu := QMenu()
+        )
+        return any(action.isEnabled() for action in menu.actions())
+
+    assert "waits for its learner" in later.notice
+    assert not offered() and not offered("Ben") and offered("ann")
+    click(later.window.workspace.notices.fix_button)
+    assert later.document.checkpoint.settings.learning_rate == 0.321
+    later.window.autosaver.close(keep_work=True)
+    learners.Learner("Ben").clear()
+    assert [work.learner for work in lost_work()] == ["Ann"]
+    learners.Learner("Ann").clear()
+    assert not lost_work()
 
 
 def test_progress_is_cleared_for_one_lesson_or_for_all(me, lesson, monkeypatch):

@@ -60,7 +60,9 @@ MENU = Submenu(
         Submenu(N_("Open &Recent"), fill=lambda context, menu: context.opener.fill_recent_menu(menu)),
         Submenu(
             N_("Reco&ver"),
-            fill=lambda context, menu: fill_recover_menu(context.file, context.autosaver, menu),
+            fill=lambda context, menu: fill_recover_menu(
+                context.file, context.autosaver, context.lessons.may_recover, menu
+            ),
         ),
         SEPARATOR,
         Command(

@@ -4,9 +4,11 @@ import json
 import secrets
 import shutil
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, Qt, QTimer, Signal
@@ -41,7 +43,9 @@ class Slot:
     def release(self) -> None:
         self._lock.unlock()
 
-    def write(self, project: Project, path: Path | None, known_content: str | None) -> None:
+    def write(
+        self, project: Project, path: Path | None, known_content: str | None, learner: str | None
+    ) -> None:
         self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the user's data
         if not self.claim():
             raise PlaygroundError(tr("Cannot write in {folder}.").format(folder=self.folder.parent))
@@ -49,7 +53,8 @@ class Slot:
         save_project(project, self.project_file)
         # Last, so that a crash in between never pairs older work with a newer state of its file.
         with replacing(self.origin_file) as file:
-            file.write(json.dumps([project.title, str(path or ""), known_content or ""]).encode())
+            origin = [project.title, str(path or ""), known_content or ""]
+            file.write(json.dumps(origin if learner is None else [*origin, learner]).encode())
 
     def discard(self) -> None:
         if self.claim():
@@ -66,6 +71,7 @@ class LostWork:
     path: Path | None  # the file it had been opened from or saved to
     known_content: str | None  # that file's fingerprint then; version 1.0.0 did not record it
     written: float
+    learner: str | None  # whose work on a lesson it is
 
 
 def lost_work() -> list[LostWork]:
@@ -85,12 +91,13 @@ def lost_work() -> list[LostWork]:
 
 
 def _describe(slot: Slot) -> LostWork:
-    title, origin, content = tr("Untitled"), "", list[str]()
+    title, origin, rest = tr("Untitled"), "", list[str]()
     with suppress(OSError, TypeError, ValueError):
-        title, origin, *content = map(str, json.loads(slot.origin_file.read_bytes()))
+        title, origin, *rest = map(str, json.loads(slot.origin_file.read_bytes()))
     path = Path(origin) if origin else None
     name = path.name if path else title
-    return LostWork(slot.folder, name, path, next(iter(content), None), slot.project_file.stat().st_mtime)
+    content, learner, *_ = *rest, None, None
+    return LostWork(slot.folder, name, path, content, slot.project_file.stat().st_mtime, learner)
 
 
 class Autosaver(QObject):
@@ -132,7 +139,12 @@ class Autosaver(QObject):
             self._slot.release()
 
     def _state(self) -> object:
-        return self._document.present, self._document.history.pins, self._document.path
+        return (
+            self._document.present,
+            self._document.history.pins,
+            self._document.path,
+            self._document.learner,
+        )
 
     def _on_change(self, changes: Change) -> None:
         if self._closed or not changes & WORK:
@@ -148,12 +160,13 @@ class Autosaver(QObject):
         self._slot = self._slot or Slot(home() / "autosave" / secrets.token_hex(8))
         self._copied, self._writing = self._state(), True
         project = Project(document.title, document.present, document.history.pins)
-        self._thread.submit(self._write, self._slot, project, document.path, self._file.known_content)
+        origin = document.path, self._file.known_content, document.learner
+        self._thread.submit(self._write, partial(self._slot.write, project, *origin))
 
-    def _write(self, slot: Slot, project: Project, path: Path | None, known_content: str | None) -> None:
+    def _write(self, write: Callable[[], None]) -> None:
         started, fault = time.monotonic(), ""
         try:
-            slot.write(project, path, known_content)
+            write()
         except Exception as error:
             fault = str(error) or type(error).__name__
         self._written.emit(time.monotonic() - started, fault)

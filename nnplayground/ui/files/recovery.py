@@ -1,12 +1,13 @@
 """Offering the work that a crash left behind."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QDateTime, QLocale
 from PySide6.QtWidgets import QMenu, QWidget
 
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.project.checkpoint import Project
 from nnplayground.project.nnp.archive import fingerprint
 from nnplayground.project.nnp.reader import open_project
@@ -16,24 +17,40 @@ from nnplayground.ui.files.autosave import Autosaver, LostWork, Slot, lost_work
 from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.text import plain_menu_text
 
+_WITHHELD = N_("Unsaved work from a lesson waits for its learner, who can claim it under Lessons.")
 
-def offer_recovery(file: ProjectFile, autosaver: Autosaver) -> None:
-    if found := lost_work():
+
+def _on_offer(allowed: Callable[[LostWork], bool]) -> tuple[list[LostWork], bool]:
+    """Also whether any is withheld."""
+    found = lost_work()
+    offered = list(filter(allowed, found))
+    return offered, len(offered) < len(found)
+
+
+def offer_recovery(
+    file: ProjectFile, autosaver: Autosaver, allowed: Callable[[LostWork], bool], at_start: bool = True
+) -> None:
+    found, withheld = _on_offer(allowed)
+    if found:
         text = tr("Unsaved work was left behind: {work}. It waits under File ▸ Recover.")
         file.document.notify(
             text.format(work=_title(found[0])), tr("Recover"), partial(recover, file, autosaver, found[0])
         )
+    elif withheld and at_start:
+        file.document.notify(tr(_WITHHELD))
 
 
-def fill_recover_menu(file: ProjectFile, autosaver: Autosaver, menu: QMenu) -> None:
-    found = lost_work()
+def fill_recover_menu(
+    file: ProjectFile, autosaver: Autosaver, allowed: Callable[[LostWork], bool], menu: QMenu
+) -> None:
+    found, withheld = _on_offer(allowed)
     for work in found:
         menu.addAction(plain_menu_text(_title(work)), partial(recover, file, autosaver, work))
     if found:
         menu.addSeparator()
         menu.addAction(tr("Discard All…"), partial(_discard, file.window, found))
     else:
-        menu.addAction(tr("No unsaved work was left behind")).setEnabled(False)
+        menu.addAction(tr(_WITHHELD) if withheld else tr("No unsaved work was left behind")).setEnabled(False)
 
 
 def recover(file: ProjectFile, autosaver: Autosaver, work: LostWork) -> None:
@@ -52,6 +69,7 @@ def recover(file: ProjectFile, autosaver: Autosaver, work: LostWork) -> None:
             work.path and work.known_content and fingerprint(work.path) not in (None, work.known_content)
         )
         file.open(project, None if outdated else work.path, work.known_content)
+        file.document.learner = work.learner
         file.document.mark_unsaved()
         autosaver.adopt(slot)
         if outdated:

@@ -57,5 +57,6 @@ def hand_in(window: QWidget, attempt: Attempt) -> bool:
     save_hand_in(path, name, lesson, attempt.progress, attempt.learner.networks(lesson))
     attempt.learner = attempt.learner.named(name)
     attempt.learner.arrive()
+    attempt.document.learner = attempt.learner.name
     attempt.document.notify(tr("Saved {name}. Give it to your teacher.").format(name=path.name))
     return leave

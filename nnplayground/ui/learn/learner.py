@@ -16,6 +16,7 @@ from nnplayground.lessons.progress import Progress
 from nnplayground.lessons.reading import LessonFile, earlier_lessons, open_lesson, shipped_lessons
 from nnplayground.project.checkpoint import Checkpoint, Project
 from nnplayground.project.nnp.writer import save_project
+from nnplayground.ui.files.autosave import LostWork, Slot, lost_work
 from nnplayground.ui.preferences import preferences
 
 MAX_OWN_LESSONS = 30
@@ -79,6 +80,9 @@ class Learner:
     def has_work(self) -> bool:
         return bool(self._keys())
 
+    def owns(self, work: LostWork) -> bool:
+        return work.learner is not None and work.learner.casefold() == self.name.casefold()
+
     def progress(self, lesson: Lesson) -> Progress:
         with suppress(ValidationError):
             return Progress.model_validate_json(
@@ -121,6 +125,10 @@ class Learner:
     def clear(self, lesson: Lesson | None = None) -> None:
         """One lesson's work, or all of it."""
         preferences().remove(self._group if lesson is None else f"{self._group}/{_key(lesson)}")
+        if lesson is None:
+            for work in filter(self.owns, lost_work()):
+                if work.path is None:  # work on a saved file has outgrown the lesson
+                    Slot(work.folder).discard()
         try:
             for path in self._files("*" if lesson is None else f"{_key(lesson)}-*"):
                 path.unlink(missing_ok=True)

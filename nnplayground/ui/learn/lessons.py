@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from nnplayground.document.document import Document
+from nnplayground.ui.files.autosave import LostWork
 from nnplayground.ui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 class Lessons(QObject):
     toggled = Signal()  # the column was shown or hidden
+    admitted = Signal()  # a learner has said who they are
 
     def __init__(
         self,
@@ -33,6 +35,7 @@ class Lessons(QObject):
 
         panel = LearnPanel(*self._for_panel)
         panel.shown_changed.connect(self._note_shown)
+        panel.admitted.connect(self.admitted)
         return panel
 
     @property
@@ -47,6 +50,16 @@ class Lessons(QObject):
 
     def open(self, path: Path) -> None:
         self.panel.start(path)
+
+    @staticmethod
+    def may_recover(work: LostWork) -> bool:
+        """On a shared login, work from a lesson is only for its learner."""
+        if work.learner is None:
+            return True
+        from nnplayground.ui.learn.learner import Learner
+
+        present = Learner.present()
+        return present is not None and present.owns(work)
 
     def _note_shown(self, shown: bool) -> None:
         self.shown = shown

@@ -42,6 +42,7 @@ KNOWN_NAMES = {"panel": [place.name for place in PANELS], "control": CONTROLS}
 
 class LearnPanel(QWidget):
     shown_changed = Signal(bool)
+    admitted = Signal()  # a learner has said who they are
 
     def __init__(
         self,
@@ -120,14 +121,14 @@ class LearnPanel(QWidget):
             raise
         if not (file.shipped or file.is_earlier):
             learner.list_lesson(file.path)
-        self._holds_lesson_work = True
+        self._holds_lesson_work, document.learner = True, learner.name
         self._follow(attempt)
 
     def take_over(self, other: "LearnPanel") -> None:
         """Go on at the page that another window's column is on."""
         before = other.attempt
         other._end_attempt()
-        self._holds_lesson_work = other._holds_lesson_work
+        self._holds_lesson_work, self._document.learner = other._holds_lesson_work, other._document.learner
         if before is None:
             return self.show_list()
         attempt = Attempt(self._document, self._workspace, before.file, before.learner)
@@ -186,6 +187,7 @@ class LearnPanel(QWidget):
         self.show_list()
         if then is not None:
             self.start(then)
+        self.admitted.emit()
 
     def _close_lesson_work(self) -> None:
         """So that neither the screen nor Undo gives it to the next learner."""

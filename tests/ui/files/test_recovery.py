@@ -172,7 +172,7 @@ def test_recovered_work_belongs_to_its_unchanged_file(qtbot, open_window, shared
 
 def test_a_damaged_autosave_is_reported_and_can_be_discarded(open_window):
     window, slot = open_window("xor"), Slot(home() / "autosave" / "broken")
-    slot.write(window.document.project(), None, None)
+    slot.write(window.document.project(), None, None, None)
     slot.project_file.write_bytes(b"PK")
     slot.release()
     submenu(window, "Recover")[0].trigger()
