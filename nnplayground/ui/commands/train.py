@@ -39,7 +39,7 @@ def _ask_epochs(context: Context) -> None:
 
 
 MENU = Submenu(
-    N_("&Train"),
+    N_("&Train", "the menu"),
     (
         Command(
             "train",
