@@ -56,7 +56,7 @@ class Document(LiveNetwork):
 
     def take_over(self, other: "Document") -> None:
         """Go on where that one is, with its undo steps. This one must have been opened on its project."""
-        self.history, self._saved = other.history, other._saved
+        self.history, self._saved, self.learner = other.history, other._saved, other.learner
         self._use_pace(other._pace)
         self._show(self.checkpoint, Change.PROJECT)
         self.view.set_display(**vars(other.view.display))

@@ -128,7 +128,7 @@ class LearnPanel(QWidget):
         """Go on at the page that another window's column is on."""
         before = other.attempt
         other._end_attempt()
-        self._holds_lesson_work, self._document.learner = other._holds_lesson_work, other._document.learner
+        self._holds_lesson_work = other._holds_lesson_work
         if before is None:
             return self.show_list()
         attempt = Attempt(self._document, self._workspace, before.file, before.learner)
