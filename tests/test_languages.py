@@ -171,7 +171,9 @@ def test_files_and_json_are_the_same_in_every_language(speak, tmp_path, capsys):
             assert main(["export", str(project), str(path)]) == 0
         curves = curves_csv(api.load(project).checkpoint)
         found.append((capsys.readouterr().out, curves, *(path.read_bytes() for path in files)))
-    assert found == found[:1] * len(found) and "learning rate 0.02" in found[0][1]
+    assert "learning rate 0.02" in found[0][1]
+    for versions in zip(*found, strict=True):
+        assert set(versions) == {versions[0]}
 
 
 def test_the_command_line_speaks_german(speak, capsys):

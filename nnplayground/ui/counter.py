@@ -42,8 +42,6 @@ class ParameterCounter(QPushButton):
         document.changed.connect(self.refresh)
 
     def refresh(self, changes: Change) -> None:
-        if changes & Change.THEME:
-            self.setFixedSize(theme.px(176), theme.px(40))
         if changes & Change.PROJECT:
             network = self._document.network
             self.total.setText(whole(network.parameter_count))
@@ -52,6 +50,8 @@ class ParameterCounter(QPushButton):
             if links != count:
                 text += " · " + ngettext("{count:,} link", "{count:,} links", links).format(count=links)
             self._caption.setText(f"{text} ▾")
+        if changes & (Change.THEME | Change.PROJECT):
+            self.setFixedSize(max(theme.px(176), self._caption.sizeHint().width() + theme.GRID), theme.px(40))
 
     def preview(self, parameters: int | None) -> None:
         """The count that a drop would give, or None when the drag is over."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtGui import QAction, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from nnplayground.document.changes import Change
@@ -108,7 +108,9 @@ class Toolbar(QToolBar):
     def _fit_text(self) -> None:
         for button in self.findChildren(QToolButton):
             button.setIconSize(QSize(theme.px(20), theme.px(20)))
-        self._train_button.setFixedWidth(theme.px(100))
+        metrics = QFontMetrics(theme.font(strong=True))
+        name = max(metrics.horizontalAdvance(text.replace("&", "")) for text in (tr("&Train"), tr("&Pause")))
+        self._train_button.setFixedWidth(max(theme.px(100), name + theme.px(64)))
         self._train_button.setFixedHeight(theme.px(32))
         self._pace_box.setFixedWidth(theme.px(104))
         # Fixed sizes spare the whole window a new layout for every frame.

@@ -79,7 +79,8 @@ def write_archive(file: IO[bytes], manifest: bytes, arrays: Mapping[str, NDArray
             archive.compression = zipfile.ZIP_DEFLATED if _worth_packing(array) else zipfile.ZIP_STORED
             with archive.open(name, "w", force_zip64=True) as entry:
                 np.save(entry, array, allow_pickle=False)
-        archive.writestr(MANIFEST, manifest, zipfile.ZIP_DEFLATED)
+        # Without the time of saving, so that the same work gives the same bytes.
+        archive.writestr(zipfile.ZipInfo(MANIFEST), manifest, zipfile.ZIP_DEFLATED)
 
 
 def _worth_packing(array: NDArray[Any]) -> bool:

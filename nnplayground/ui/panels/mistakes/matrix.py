@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from nnplayground.explain.mistakes import Review
-from nnplayground.explain.numbers import percent
+from nnplayground.explain.numbers import percent, with_percent_sign
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import CENTRE, RIGHT, say, write, write_upright
@@ -111,7 +111,7 @@ class ConfusionMatrix(Picture):
             text = str(number) if number < 10_000 or first.width() > px(56) else f"{number / 1000:.0f}k"
             painter.drawText(self.cell_box((actual, said)), CENTRE | Qt.TextFlag.TextDontClip, text)
         painter.setFont(theme.font(self._text_size))
-        sign = "%" if first.width() >= px(30) else ""
+        sign = first.width() >= px(34)
         left = px(16)
         for index, (recall, precision) in enumerate(zip(review.recall, review.precision, strict=True)):
             cell = self.cell_box((index, index))
@@ -120,7 +120,7 @@ class ConfusionMatrix(Picture):
             above = QRectF(cell.left(), grid.top() - px(14), cell.width(), px(14))
             write(painter, above, heads[index], colours.text, CENTRE)
             after = QRectF(grid.right(), cell.top(), px(38), cell.height())
-            write(painter, after, _whole_percent(recall, "%"), colours.muted, RIGHT)
+            write(painter, after, _whole_percent(recall, True), colours.muted, RIGHT)
             below = QRectF(cell.left() - 4, grid.bottom() + 1, cell.width() + 8, px(14))
             if not self._is_low:
                 write(painter, below, _whole_percent(precision, sign), colours.muted, CENTRE)
@@ -173,6 +173,9 @@ def _percent(share: float) -> str:
     return "–" if math.isnan(share) else percent(share)
 
 
-def _whole_percent(share: float, sign: str) -> str:
+def _whole_percent(share: float, sign: bool) -> str:
     """100 only where nothing at all was wrong."""
-    return "–" if math.isnan(share) else f"{100 if share == 1 else min(round(100 * share), 99)}{sign}"
+    if math.isnan(share):
+        return "–"
+    number = str(100 if share == 1 else min(round(100 * share), 99))
+    return with_percent_sign(number) if sign else number
