@@ -43,6 +43,13 @@ class Snapshot:
     probe: Probe | None
     code: Code | None = None
 
+    def looking_at(self, probe: Probe | None, code: Code | None = None) -> "Snapshot":
+        """The same checkpoint with another input. What does not depend on the input is kept."""
+        other = Snapshot(self.checkpoint, probe, code)
+        known = vars(self).keys() & {"sample_trace", "gradient"}
+        vars(other).update({name: vars(self)[name] for name in known})
+        return other
+
     @cached_property
     def trace(self) -> Trace | None:
         """Every z and activation for the probe, each as (1, units). None while there is no probe."""

@@ -75,13 +75,13 @@ class ViewState:
 
     def set_probe(self, probe: Probe | None, hovering: bool = False) -> None:
         self.hovering = hovering
-        self.snapshot = Snapshot(self._now, probe)
+        self.snapshot = self.snapshot.looking_at(probe)
         if self._plane is not None and len(self._plane.through) > len(self._plane.columns):
             self._plane = None  # a slice passes through the probe
         self._announce(Change.PROBE)
 
     def set_code(self, code: Code) -> None:
-        self.snapshot = Snapshot(self._now, None, code)
+        self.snapshot = self.snapshot.looking_at(None, code)
         self._announce(Change.PROBE)
 
     def note_tried(self, **done: Any) -> None:

@@ -134,6 +134,8 @@ class Worker:
         return self.latest
 
     def load(self, checkpoint: Checkpoint) -> None:
+        if self._run is not None:
+            self._run.abandon()
         self.latest, self._run, self._step_seconds, self._unpublished = checkpoint, None, SLICE, False
         if self.goal and not self.goal.running:  # it was counted from the checkpoint that is now gone
             self.goal = None

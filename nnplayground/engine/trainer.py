@@ -1,5 +1,6 @@
 """The training loop. It runs in short bursts, and pausing anywhere leads to exactly the same weights."""
 
+import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -148,9 +149,10 @@ class Trainer:
         first_rate = per_run([run.learning_rate for run in self._runs], gradient)
         decay = per_run([run.weight_decay for run in self._runs], gradient)
         rate = first_rate.copy()
+        me = weakref.proxy(self)  # a cycle would keep all buffers in memory until the next full collection
 
         def follow_schedule() -> None:
-            rate[()] = first_rate[()] * self._rate_state.factor(settings, self.epochs, self.step)
+            rate[()] = first_rate[()] * me._rate_state.factor(settings, me.epochs, me.step)
 
         def add(penalty: Array) -> None:
             np.add(weight_gradient, penalty, weight_gradient)
@@ -162,7 +164,7 @@ class Trainer:
             steps.append(lambda: add(settings.l1 * np.sign(weights)))
         if settings.weight_decay and not optimizer.decays_directly:
             steps.append(lambda: add(decay * weights))
-        steps += optimizer.plan(gradient, self._moments, rate, lambda: self._updates)
+        steps += optimizer.plan(gradient, self._moments, rate, lambda: me._updates)
         if settings.weight_decay and optimizer.decays_directly:
             steps.append(lambda: add(rate * decay * weights))
         if (trainable := self._live.trainable()) is not None:

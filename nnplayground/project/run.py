@@ -110,6 +110,10 @@ class Runs:
     def is_measuring(self) -> bool:
         return self._measuring is not None
 
+    def abandon(self) -> None:
+        """Lets its memory go at once, which a measurement under way would hold on to."""
+        self._measuring = None
+
     def checkpoints(self) -> list[Checkpoint]:
         network, progress, count = self.trainer.network(), self.trainer.progress(), len(self._data)
         moments = progress.moments

@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 import psutil
 from PySide6.QtCore import QPointF, QTimer
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.changes import Change
 from nnplayground.engine import layers
@@ -114,17 +114,23 @@ def share():
 
 
 def moves_a_second(widget, start):
-    """Each move is painted before the next is sent."""
+    """Each move is painted before the next is sent. Where moves change the input, only those count."""
+    document, moves, readings = widget.window().document, 0, []
+
+    def note(changes):
+        readings.extend([changes] * bool(changes & Change.PROBE))
+
     press(widget, start)
+    document.changed.connect(note)
     began = time.perf_counter()
-    for turn in range(1, 61):
-        move(widget, start + QPointF(30 * math.sin(turn / 9), 30 - 30 * math.cos(turn / 9)))
-        QApplication.processEvents()
-        QApplication.processEvents()
-    rate = 60 / (time.perf_counter() - began)
+    while (took := time.perf_counter() - began) < 0.6:
+        moves += 1
+        move(widget, start + QPointF(30 * math.sin(10 * took), 30 - 30 * math.cos(10 * took)))
+        wait(0.001)
+    document.changed.disconnect(note)
     move(widget, start)
     release(widget, start)
-    return f"{rate:.0f}"
+    return f"{(len(readings) or moves) / took:.0f}"
 
 
 def gestures():
@@ -144,7 +150,7 @@ def gestures():
         diagram = window.workspace.diagram
         return diagram, diagram.transform.map(diagram.scene.layout.columns[1].rect(0).center())
 
-    heading("Gesture", "Moves painted a second", "Enlarged", "While training at full speed")
+    heading("Gesture", "Frames a second", "Enlarged", "While training at full speed")
     for title, name, aim in (
         ("Drawing for `draw`", "draw", on("digitCanvas")),
         ("Drawing for `convolution`", "convolution", on("digitCanvas")),

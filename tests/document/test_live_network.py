@@ -1,6 +1,7 @@
 import math
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -50,6 +51,15 @@ def test_an_edit_without_the_memory_changes_nothing(open_document):
     before = document.checkpoint
     assert not document.edit("Grow", fail)
     assert document.checkpoint is before and document.notices[-1].problem
+
+
+def test_an_edit_frees_the_old_run_without_a_collection(open_document):
+    document = open_document()
+    document.change_settings(optimizer="adam", schedule="cosine")
+    document.train_epochs(1)
+    trainer = weakref.ref(document._worker._run.trainer)
+    document.reset()
+    assert trainer() is None
 
 
 def test_a_stop_rule_pauses_and_says_why(open_document):

@@ -15,7 +15,7 @@ from nnplayground.ui.diagram import nodes, overlay
 from nnplayground.ui.diagram.decorations import paint_decorations
 from nnplayground.ui.diagram.layout import Layout, Options
 from nnplayground.ui.diagram.placement import EASY_PITCH, lay_out, least_size
-from nnplayground.ui.diagram.scene import DiagramScene
+from nnplayground.ui.diagram.scene import FOLLOW_THE_INPUT, DiagramScene
 from nnplayground.ui.panel import Panel
 
 EDIT_MILLISECONDS, PULSE_MILLISECONDS = 180, 900
@@ -190,11 +190,15 @@ class DiagramViewer(Panel):
 
     def _compose(self, changes: Change = Change.ALL) -> None:
         view, live = self.document.view, self.document.running and changes in LIVE
-        self._pictures.request() if live else self._pictures.cancel()
+        kept = self.scene.kept if live else {}
+        if changes == Change.PROBE and view.plane is self.scene.plane:
+            kept = {key: each for key, each in self.scene.kept.items() if key not in FOLLOW_THE_INPUT}
+        else:
+            self._pictures.request() if live else self._pictures.cancel()
         self.scene = replace(
             self.scene,
             now=self.document.checkpoint,
-            kept=self.scene.kept if live else {},
+            kept=kept,
             signals=view.display.signals,
             trace=view.trace,
             decoded=view.snapshot.activations if view.snapshot.code else (),

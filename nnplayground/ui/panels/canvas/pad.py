@@ -198,8 +198,8 @@ class Pad(Sheet):
     def _report(self) -> None:
         if self._unread:
             self._unread = False
+            self._reading.start()  # first, so that the reading's own time counts towards the pause
             self.drawn.emit()
-            self._reading.start()
 
 
 def _merge_moves(on: bool) -> None:
