@@ -19,9 +19,11 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.explain.counting import count_lines
 from nnplayground.explain.maths.equation import calculate
 from nnplayground.explain.maths.sheet import sheet_of, step_on_row
+from nnplayground.explain.maths.worked_step import work_step
 from nnplayground.explain.numbers import parse_number
 from nnplayground.explain.typed_numbers import cells_of, dataset_of, matrix_of
 from nnplayground.export.worked_sheet import sheet_latex
+from nnplayground.jobs import finish
 from nnplayground.project import edits, recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.project.exercise import with_edited_table, with_typed_table
@@ -215,3 +217,9 @@ def test_one_hot_numbers_train_with_softmax_and_keep_their_loss_through_an_edit(
         model.checkpoint, dataset_of("t", split_cells("x p q r\n1 0 0 1"), roles, False)
     )
     assert model.checkpoint.settings.loss == "cross-entropy"
+
+
+def test_a_worked_step_on_the_only_row_is_an_epoch():
+    now = api.load("by-hand").checkpoint
+    after = finish(work_step(now, now.data.dataset.inputs[0], now.data.dataset.targets[0])).after
+    assert (after.epochs, after.progress.epoch, after.progress.step) == (1, 1, 1)

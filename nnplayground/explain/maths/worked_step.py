@@ -92,10 +92,14 @@ def work_step(now: Checkpoint, row: Floats, answer: Floats | float) -> Job[Worke
     except DivergedError:
         return WorkedStep(now, row, answers, targets[0], backprop, rate, None, None)
     yield 0.7
-    progress = replace(
-        trainer.progress(), epoch=now.progress.epoch, position=now.progress.position, rate=now.progress.rate
+    # The step lies outside the epoch's order, unless its row is all there is.
+    only_row = now.data is not None and np.array_equal(now.data.sample(2), inputs)
+    epoch, position = now.progress.epoch + only_row, now.progress.position
+    progress = replace(trainer.progress(), epoch=epoch, position=position, rate=now.progress.rate)
+    stepped = replace(
+        now, network=trainer.network(), progress=progress, epochs=now.epochs + only_row, best=None
     )
-    after = replace(now, network=trainer.network(), progress=progress, best=None).marked("worked-step")
+    after = stepped.marked("worked-step")
     return WorkedStep(now, row, answers, targets[0], backprop, rate, after, trace(after.network, inputs))
 
 
