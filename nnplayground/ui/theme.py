@@ -46,7 +46,7 @@ class Theme:
     input: str
     hidden: str
     output: str
-    bias: str
+    train: str
     test: str  # of the test rows' curves; unlike any sign, layer or common class
     negative: str  # the diverging scale runs negative, zero, positive
     zero: str
@@ -87,12 +87,9 @@ class Theme:
     def of_class(self, index: int) -> QColor:
         return QColor(self.classes[index % len(self.classes)])
 
-    def of_layer(self, layer: int, output: int) -> QColor:
-        return QColor(self.input if layer == 0 else self.output if layer == output else self.hidden)
-
     def of_part(self, part: str) -> QColor:
         """Training, validation and test, wherever they are drawn."""
-        return QColor({"train": self.faint, "validation": self.text, "test": self.test}[part])
+        return QColor({"train": self.train, "validation": self.text, "test": self.test}[part])
 
 
 LIGHT = Theme(
@@ -116,7 +113,7 @@ LIGHT = Theme(
     input="#16a071",
     hidden="#ec8a14",
     output="#2f78e6",
-    bias="#8b5cf6",
+    train="#7d889b",
     test="#a8329f",
     negative="#d9485f",
     zero="#f5f5f6",
@@ -155,7 +152,7 @@ DARK = Theme(
     input="#34c38f",
     hidden="#f7a23b",
     output="#5b9dff",
-    bias="#a988ff",
+    train="#8f9aad",
     test="#e07be0",
     negative="#f4667c",
     zero="#232832",

@@ -35,7 +35,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setZValue(-1000)
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[Range]:
-        gap = px(22 if self.orientation == "left" else 38) + self.length / 18
+        gap = px(15 if self.orientation == "left" else 28) + self.length / 18
         if self.orientation == "bottom":
             gap = max(gap, px(8) * (1 + len(self.meaning.label(high, (high - low) / 4))))
         step = round_up((high - low) / max(self.length / gap, 2 if self.length > px(28) else 0.99))
@@ -230,7 +230,7 @@ class Graph:
         under = QRectF(
             self.area.left(), 0, self._box.right() - self.area.left(), painter.fontMetrics().height()
         )
-        under.moveBottom(self._box.bottom() - (not self._name_below) * 2)
+        under.moveBottom(self._box.bottom() - (not self._name_below))
         if self._x_name:
             write(painter, under, self._x_name, theme.colours().muted, CENTRE if self._name_below else RIGHT)
 

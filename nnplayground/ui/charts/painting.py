@@ -46,9 +46,10 @@ def write_upright(painter: QPainter, box: QRectF, text: str, colour: str) -> Non
 
 def say(painter: QPainter, box: QRectF, text: str) -> None:
     """What to do, where there is nothing to show yet."""
-    painter.setFont(theme.font(12))
+    painter.setFont(theme.font())
     painter.setPen(theme.colours().muted)
-    painter.drawText(box.adjusted(px(8), 0, -px(8), 0), CENTRE | Qt.TextFlag.TextWordWrap, text)
+    margin = max(px(8), (box.width() - px(560)) / 2)  # a longer line is hard to read
+    painter.drawText(box.adjusted(margin, 0, -margin, 0), CENTRE | Qt.TextFlag.TextWordWrap, text)
 
 
 def dot(painter: QPainter, at: QPointF, colour: str | QColor, radius: float = 3) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.layers import Connection, Layer
+from nnplayground.explain.maths.formulas import scales_inputs
 from nnplayground.explain.numbers import whole
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
@@ -41,7 +42,7 @@ def paint_decorations(painter: QPainter, scene: DiagramScene) -> None:
             _paint_grid(painter, layout, column, scene.ends_in_image(column.layer))
         _paint_outlines(painter, scene, column)
         for name, rect in layout.controls(column.layer).items():
-            _paint_control(painter, layout, column, name, rect)
+            _paint_control(painter, scene, column, name, rect)
     _paint_input_names(painter, scene)
 
 
@@ -136,7 +137,10 @@ def _settings_wordings(layer: Layer) -> list[str]:
     return [f"{window} {activation}".strip(), activation or window]
 
 
-def _paint_control(painter: QPainter, layout: Layout, column: Column, name: Control, rect: QRectF) -> None:
+def _paint_control(
+    painter: QPainter, scene: DiagramScene, column: Column, name: Control, rect: QRectF
+) -> None:
+    layout = scene.layout
     colours, layer, centre = theme.colours(), layout.architecture.layers[column.layer], rect.center()
     reach = min(layout.pitch - 3, 2 * column.x, 2 * (layout.size.width() - column.x))
     wide = centred(centre.x(), centre.y(), reach, rect.height())
@@ -144,7 +148,8 @@ def _paint_control(painter: QPainter, layout: Layout, column: Column, name: Cont
         title = "❄ " * layer.frozen + tr(
             layer.spec.short_title or layout.architecture.layer_name(column.layer)
         )
-        write(painter, wide, title, title.split()[0], colour=colours.muted)
+        scaled = [tr("scaled input")] * (column.layer == 0 and scales_inputs(scene.now))
+        write(painter, wide, *scaled, title, title.split()[0], colour=colours.muted)
     elif name == "size":
         is_image = column.layer == 0 and column.side > 1
         count = f"{column.side}×{column.side}" if is_image else whole(column.channels)

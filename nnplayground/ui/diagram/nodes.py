@@ -7,7 +7,9 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from nnplayground.data.dataset import IMAGE_SIDE
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import classes_of
+from nnplayground.explain.maths.formulas import scales_target
 from nnplayground.explain.numbers import fixed, show
+from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import digit_image
 from nnplayground.ui.diagram import lighting
@@ -146,6 +148,7 @@ def _paint_outputs(painter: QPainter, scene: DiagramScene) -> None:
     column, data, colours = scene.layout.columns[-1], scene.now.data, theme.colours()
     values = scene.lights(column.layer)
     classes = data is not None and bool(data.schema.classes)
+    scaled = values if scales_target(scene.now) and scene.emphasis is None else None
     if values is not None and data is not None and not classes and scene.emphasis is None:
         values = data.encoder.decode(values[None])[0]
     winner = None
@@ -161,5 +164,9 @@ def _paint_outputs(painter: QPainter, scene: DiagramScene) -> None:
             texts = [fixed(value, 2)] if classes else [show(value), show(value, 2)]
             if scene.shows_errors:
                 texts = [f"δ {fixed(value, 2)}"]
+            if scaled is not None and column.node >= 2 * place.height():  # what the weights add up to
+                text = tr("scaled {value}").format(value=show(scaled[unit], 2))
+                under = place.adjusted(0, 0, VALUE_WIDTH, 0).translated(0, place.height())
+                write(painter, under, text, "", colour=colours.muted, align=TO_THE_RIGHT)
             place = QRectF(place.right(), place.top(), VALUE_WIDTH, place.height())
             write(painter, place, *texts, f"{value:.0e}", colour=ink, strong=strong, align=TO_THE_RIGHT)

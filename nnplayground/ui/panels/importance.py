@@ -24,7 +24,7 @@ from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import Segments, column, label, row, scrolling
 
 MOST_BARS = 60
-LOWEST_BAR, HIGHEST_BAR, MARGINS = 18, 72, 48
+LOWEST_BAR, HIGHEST_BAR, MARGINS = 15, 72, 44
 TITLES = {
     "accuracy": N_("Accuracy lost when a feature is shuffled, in percentage points"),
     "rmse": N_("Rise in RMSE when a feature is shuffled"),

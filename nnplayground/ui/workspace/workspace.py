@@ -15,7 +15,7 @@ from nnplayground.ui.diagram.widget import Diagram
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.theme import GRID
-from nnplayground.ui.widgets.controls import column, row
+from nnplayground.ui.widgets.controls import STRETCH, column, row
 from nnplayground.ui.workspace.area import Area
 from nnplayground.ui.workspace.divider import Divider, forget_dividers
 from nnplayground.ui.workspace.slot import Slot
@@ -44,7 +44,7 @@ class Workspace(QWidget):
         settings, inputs = self._in("settings"), self._in("input")
         self.settings = QFrame()
         self.settings.setObjectName("settingsRow")
-        first_row = row(*settings, spacing=2 * GRID, stretch={len(settings) - 1: 1})
+        first_row = row(*settings, STRETCH, spacing=2 * GRID, stretch={len(settings) - 1: 10_000})
         lines = column(first_row, *(slot.companion for slot in settings), spacing=0)
         lines.setContentsMargins(12, 0, 12, 1)
         self.settings.setLayout(lines)

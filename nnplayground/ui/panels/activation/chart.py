@@ -44,7 +44,6 @@ class ActivationChart(Plot):
         super().__init__(tr("Activation curve"), "activationCurve", tip)
         self.response: Response | None = None
         self.compared: Activation | None = None
-        self.colour = QColor()
         self.bars_name = ""
         self._still = QPixmap()
         self._still_shows: object = None
@@ -64,7 +63,7 @@ class ActivationChart(Plot):
             return
         if is_on_screen(painter):
             ratio = self.devicePixelRatioF()
-            look = self.size(), ratio, theme.colours().name, px(100), self.colour, self.bars_name
+            look = self.size(), ratio, theme.colours().name, px(100), self.bars_name
             wanted = look, response.activation, response.shift, self.compared
             if wanted != self._still_shows:
                 self._still_shows = wanted
@@ -92,9 +91,9 @@ class ActivationChart(Plot):
         formula, derivative = (localize_formula(tr(each)) for each in response.activation.in_text)
         if not response.activation.elementwise:
             formula = f"g(z) = eᶻ / (eᶻ + exp {fixed(response.shift, SHIFT_DECIMALS)})"
-        keys = [Key(self.colour, formula), Key(colours.muted, derivative, dashed=True)]
+        keys = [Key(colours.text, formula), Key(colours.muted, derivative, dashed=True)]
         if compared is not None:
-            keys[1] = Key(colours.text, tr(compared.title))
+            keys[1] = Key(colours.accent, tr(compared.title))
         grey = theme.translucent(colours.faint, 0.45)
         keys += [Key(grey, self.bars_name)] * (box.height() >= px(200))
         box = self.heading(painter, box, "", keys, 1 + (box.height() >= px(120)))
@@ -102,8 +101,8 @@ class ActivationChart(Plot):
         if compared is None:
             graph.line(z, response.derivative(z), colours.muted, 1, dashed=True)
         else:
-            graph.line(z, compared(z), colours.text, 1)
-        graph.line(z, response.value(z), self.colour, self.line_weight)
+            graph.line(z, compared(z), colours.accent, 1)
+        graph.line(z, response.value(z), colours.text, self.line_weight)
         graph.render(painter)
 
     def _draw_histogram(self, painter: QPainter, graph: "Graph", response: Response) -> None:
@@ -123,7 +122,7 @@ class ActivationChart(Plot):
         if self.pointer is not None and graph.area.contains(self.pointer):
             z = round(graph.x_at(self.pointer), 1)
             value, derivative = response.results(z)
-            keys = Key(self.colour, "g(z)", value), Key(colours.muted, "g′", derivative)
+            keys = Key(colours.text, "g(z)", value), Key(colours.muted, "g′", derivative)
             self.callout(painter, self.pointer, f"z = {show(z, 8)}", keys)
 
     def _draw_classic(self, painter: QPainter, graph: "Graph", box: QRectF, activation: Activation) -> None:
@@ -137,7 +136,9 @@ class ActivationChart(Plot):
             painter, graph, box.adjusted(0, self.line_height, 0, 0), activation, Scale(-REACH, REACH), size
         )
         graph.line(Z, activation.derivative(Z), colours.muted, 1, dashed=True)
-        graph.line(Z, activation(Z), self.colour if activation is self.response.activation else colours.text)
+        graph.line(
+            Z, activation(Z), colours.text if activation is self.response.activation else colours.train
+        )
         graph.render(painter)
 
     def _lay_out(
@@ -154,7 +155,10 @@ class ActivationChart(Plot):
         regions = () if shifted else activation.regions
         graph.lay_out(box.adjusted(0, bool(regions) * (line - px(5)), 0, 0), x, y, "z", size)
         colours, area = theme.colours(), graph.area
-        tints = {"off": theme.translucent(colours.faint, 0.13), "on": theme.translucent(self.colour, 0.11)}
+        tints = {
+            "off": theme.translucent(colours.faint, 0.13),
+            "on": theme.translucent(colours.positive, 0.13),
+        }
         painter.setFont(theme.font(size))
         for region in regions:
             left, right = graph.across([max(region.start, x.low), min(region.end, x.high)]).round().tolist()

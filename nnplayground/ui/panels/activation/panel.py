@@ -56,7 +56,6 @@ class ActivationPanel(Panel):
         now, focus = self.document.checkpoint, self.document.view.focus
         architecture, unit, self._described = now.network.architecture, focus.unit or 0, focus
         layer, (side, channels) = architecture.layers[focus.layer], architecture.shapes[focus.layer]
-        self.chart.colour = theme.colours().of_layer(focus.layer, architecture.output)
         has_rows = now.data is not None and len(now.data.rows["train"])
         self.chart.bars_name = tr("z on training rows") if has_rows else tr("z on random inputs")
         name = focus.describe(now)

@@ -27,6 +27,7 @@ class BoundaryPanel(PlanePanel):
         self.plot.square.setObjectName("boundaryPlot")
         self._side = column(self.tools)
         footer = row(self.readout, self._palette, self._test_points, self._rounded, stretch={0: 1, 1: 1})
+        footer.setContentsMargins(theme.GRID // 2, 0, theme.GRID, 0)
         body = row(self.plot, self._side, spacing=0, stretch={0: 1})
         self.setLayout(column(body, self._sampled, footer, spacing=0, stretch={0: 1}))
         self.tools.changed.connect(self._show_tool)

@@ -108,6 +108,7 @@ class DataPanel(Panel):
         self._extras.setLayout(row(*self._chips.values(), spacing=3))
         self._options.add(self._extras, tr("Extra inputs"))
         self.setLayout(row(self._button, self._fold, spacing=4))
+        self.setContentsMargins(0, 3, 0, 3)
         self.companion = holding(column(self._options))
 
     def refresh(self, changes: Change) -> None:

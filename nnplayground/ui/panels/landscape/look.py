@@ -15,8 +15,8 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import dot, draw_curve
 
 # From the lowest loss to the highest. Neither red nor blue, which mean a sign; lighter is lower.
-GROUND = {"light": ("#fffbe8", "#e4e0d2", "#9b9ea8"), "dark": ("#6f6a55", "#393b3f", "#14171d")}
-CONTOUR = {"light": "#9a988f", "dark": "#7c7a70"}
+GROUND = {"light": ("#fffbe8", "#e4e0d2", "#9b9ea8"), "dark": ("#857e5c", "#4b4c4b", "#272c36")}
+CONTOUR = {"light": "#87857d", "dark": "#9c9886"}
 LANE = 2.5  # pixels
 RACER_COLOURS = {
     "light": ("#7a4a21", "#7c3aed", "#2f8a1f", "#d6249f"),

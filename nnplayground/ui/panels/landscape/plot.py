@@ -139,7 +139,11 @@ class LandscapePlot(Plot):
         if land.gradient.any() and not (whole_run or self.trails):
             right, up = -land.gradient / np.abs(land.gradient).max()
             arrow = QLineF(at, at + QPointF(right, -up))
-            arrow.setLength(px(7 * radius))
+            # It ends where the ground rises again, or from a valley's floor it would point up the far side.
+            lengths = np.linspace(px(2.5 * radius), px(7 * radius), 10) / arrow.length()
+            heights = land.heights_at(np.array([frame.place(arrow.pointAt(each)) for each in lengths]))
+            rises = np.append(np.diff(heights) > 0, True)
+            arrow.setP2(arrow.pointAt(lengths[rises.argmax()]))
             draw_arrow(painter, arrow, colours.text)
         painter.restore()
         if area.adjusted(-2, -2, 2, 2).contains(at):

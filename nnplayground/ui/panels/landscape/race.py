@@ -18,7 +18,6 @@ from nnplayground.explain.numbers import show
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale, linear_scale, logarithmic_scale
-from nnplayground.ui.charts.painting import RIGHT
 from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.panels.landscape.look import Trail, racer_colour
 from nnplayground.ui.text import sentence
@@ -82,7 +81,7 @@ class RaceBoard(QWidget):
             tip = tr("The learning rate of {optimizer} in this race.").format(optimizer=title)
             self.fields[name] = field = NumberField(title, tip, partial(self._set_rate, name))
             field.setObjectName(f"{name}RaceRate")
-            self._names[name], self.standings[name] = label(title, "caption"), Readout(align=RIGHT)
+            self._names[name], self.standings[name] = label(title, "caption"), Readout()
             for place, widget in enumerate((self._names[name], field, self.standings[name])):
                 grid.addWidget(widget, line, place)
         tip = tr(
@@ -164,7 +163,7 @@ class RaceBoard(QWidget):
         descents, over = self.race.descents if self.race else {}, self.step == STEPS
         finishes = self.race.finishes() if self.race and over else {}
         for name, standing in self.standings.items():
-            each, text = descents.get(name), ""
+            each, text = descents.get(name), tr("learning rate")
             if name in finishes:
                 text = tr("step {step}").format(step=finishes[name])
             elif each and each.diverged and self.step >= len(each.losses):

@@ -77,8 +77,12 @@ class RowPlot(Plot):
         ]
         graph.line((left, right), (0, 0) if self._residuals else (left, right), colours.faint, 1, dashed=True)
         size = (5 if len(points) < 150 else 3.5) * (1.5 if box.height() > px(400) else 1)
+        opacity = 0.9 if len(self.points) <= 100 else 0.55  # many must show through each other
         graph.dots(
-            self.points[:, 1], self.points[:, 2], theme.translucent(colours.of_part(review.part), 0.55), size
+            self.points[:, 1],
+            self.points[:, 2],
+            theme.translucent(colours.of_part(review.part), opacity),
+            size,
         )
         graph.render(painter)
         painter.setPen(QPen(QColor(colours.text), 1.5))

@@ -12,9 +12,11 @@ from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.frame import Frame
 from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, dot, polygon, write
+from nnplayground.ui.widgets.zoom import MOST_ZOOM
 
 LOWEST_ROW, HIGHEST_ROW, HEAD = 21, 32, 16
 NEEDED_WIDTH = 480  # in less, everything shrinks, text included
+AMPLE_WIDTH = 820  # in more, everything grows, if the height allows
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,13 @@ class Columns:
     """Where everything lies, for a picture of that size."""
 
     def __init__(self, width: int, height: int, rows: int) -> None:
-        self._fit = min(max(width / theme.px(NEEDED_WIDTH), 0.6), 1.0)
+        ample = min(width / theme.px(AMPLE_WIDTH), height / theme.px(max(HEAD + rows * 26, 200)), MOST_ZOOM)
+        self._fit = max(min(max(width / theme.px(NEEDED_WIDTH), 0.6), 1.0), ample if ample >= 1.2 else 0)
+        self.zoom = max(self._fit, 1.0)
         px = self.px
         self.width, self.top = width, px(HEAD)
-        self.pitch = max(min((height - self.top) // max(rows, 1), theme.px(HIGHEST_ROW)), 1)
-        self.middle = self.top + max(rows * self.pitch, min(px(130), height - self.top)) / 2
+        self.pitch = max(min((height - self.top) // max(rows, 1), theme.px(HIGHEST_ROW * self.zoom**2)), 1)
+        self.middle = self.top + max(rows * self.pitch, height - self.top - px(24)) / 2
         self.first = round(self.middle - rows * self.pitch / 2)
         spare = max(width - px(NEEDED_WIDTH), 0)
         self.input = px(66) + min(round(0.24 * spare), px(130))
@@ -77,7 +81,7 @@ class Columns:
         return QRect(left, self.first + row * self.pitch, right - left, self.pitch)
 
     def control(self, row: int, left: int, right: int) -> QRect:
-        inset = max((self.pitch - theme.px(22)) // 2, 1)
+        inset = max((self.pitch - theme.px(22 * self.zoom)) // 2, 1)
         return self.cell(row, left, right).adjusted(0, inset, 0, -inset)
 
 
@@ -107,7 +111,7 @@ def paint_terms(
         wire.cubicTo(bend, y, bend, at.middle, at.node - px(16), at.middle)
         strength = float(np.sign(line.share)) * (0.35 + 0.65 * abs(line.share))
         colour = colours.signed(strength) if line.share else QColor(colours.border)
-        painter.strokePath(wire, QPen(colour, 1 + 2.5 * abs(line.share)))
+        painter.strokePath(wire, QPen(colour, at.zoom * (1 + 2.5 * abs(line.share))))
 
         write(painter, at.cell(row, px(18), at.input if line.input else at.equals), line.name, colours.muted)
         if line.input:

@@ -22,6 +22,7 @@ from nnplayground.ui.panels.neuron.picture import Columns, Line, Result, paint_r
 from nnplayground.ui.widgets.controls import explain
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 from nnplayground.ui.widgets.weights import WeightControls, slider_reach
+from nnplayground.ui.widgets.zoom import zoom_labels
 
 
 class NeuronPicture(Picture):
@@ -148,6 +149,7 @@ class NeuronPicture(Picture):
             self.controls[-1].field.setStyleSheet("padding: 0 2px; border-radius: 4px;")
             self.controls[-1].slider.sliderReleased.connect(self._make_room)
         at = self.columns
+        zoom_labels(self, at.zoom)
         for place, controls in enumerate(self.controls):
             if place >= len(self._shown) or terms.parameters[0] == NO_PARAMETER:
                 controls.show_weight(None)

@@ -150,8 +150,7 @@ class SurfacesCanvas(TurnablePicture):
         else:
             draw_surface(painter, room, scene, picture, self.camera, cache)
         if isinstance(picture, Surface) and tile.labelled:
-            chosen, is_bias = self._is_chosen(picture), picture.spot and picture.spot.is_bias
-            painter.setPen(colours.accent if chosen else colours.bias if is_bias else colours.text)
+            painter.setPen(colours.accent if self._is_chosen(picture) else colours.text)
             for number, text in enumerate(picture.label.split(" ", plan.label_lines - 1)):
                 y = (number + 0.5) * plan.line - top
                 write_at(painter, text, room.center().x(), y, plan.text_size, room=room.width() + 4)
@@ -184,7 +183,7 @@ class SurfacesCanvas(TurnablePicture):
             painter.drawStaticText(
                 QPointF(room.left() - gap / 4, room.bottom() - plan.caption_height), caption
             )
-            if index:
+            if index and room.top() == plan.rooms[index - 1].top():
                 painter.setPen(QPen(QColor(colours.faint), 1.5, c=Qt.PenCapStyle.RoundCap))
                 tip = QPointF(room.left() - (gap - arrow) / 2, room.center().y())
                 painter.drawPolyline([tip - QPointF(arrow, arrow), tip, tip - QPointF(arrow, -arrow)])

@@ -13,7 +13,7 @@ from nnplayground.ui.widgets.weights import WeightControls
 
 LEAST_REACH = 5.0
 DECIMALS = 4
-FIELD_WIDTH = 68
+FIELD_WIDTH = 80
 
 
 class GateWeights(QWidget):
@@ -44,4 +44,4 @@ class GateWeights(QWidget):
         values = self._document.network.parameters.tolist()
         self._reach = round_up(max(self._reach, *map(abs, values)))  # it only grows, so no handle jumps back
         for index, controls in enumerate(self.controls):
-            controls.show_weight(index, self._spots[index], self._reach)
+            controls.show_weight(index, self._spots[index], self._reach, DECIMALS + 2)
