@@ -79,6 +79,7 @@ class Plot(Picture):
             x += painter.fontMetrics().horizontalAdvance(title) + px(12)
         painter.setFont(theme.font(self.text_size))
         measure = painter.fontMetrics().horizontalAdvance
+        ink = colours.muted if any(key.value for key in keys) else colours.text
         for key in keys:
             # Values get room to spare, so that the legend stands still while they change.
             value = max(measure(key.value), measure("0.0000")) + px(5) if key.value else 0
@@ -89,9 +90,7 @@ class Plot(Picture):
                 x, y = box.left(), y + line
             painter.setPen(thin_pen(key.colour, True) if key.dashed else QPen(QColor(key.colour), 2))
             painter.drawLine(QPointF(x + 1, y + line // 2), QPointF(x + sample - px(6), y + line // 2))
-            write(
-                painter, QRectF(x + sample, y, name, line), key.name, colours.muted if value else colours.text
-            )
+            write(painter, QRectF(x + sample, y, name, line), key.name, ink)
             if value:
                 write(painter, QRectF(x + sample + name + px(4), y, value, line), key.value, colours.text)
             x += sample + name + value + px(8)

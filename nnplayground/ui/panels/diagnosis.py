@@ -79,7 +79,7 @@ class DiagnosisPanel(Panel):
         self._actions = self.show_button, self.fix_button
         self.strip = _Strip()
         layout = row(self.words, *self._actions, self.next_button, self.dismiss_button, spacing=4)
-        layout.setContentsMargins(12, 4, 4, 3)
+        layout.setContentsMargins(12, 1, 4, 0)
         self.strip.setLayout(layout)
         self.setLayout(column(self.strip))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

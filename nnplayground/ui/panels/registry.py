@@ -43,6 +43,11 @@ _HAS_DATA = _kind("points", "gate", "image", "table")
 _HAS_ROWS_TO_SPARE = _kind("points", "image", "table")
 
 
+def _has_several_rows(now: Checkpoint) -> bool:
+    """Of a table. One row cannot be shuffled, or placed among others."""
+    return _kind("table")(now) and len(now.require_data().dataset) > 1
+
+
 def _reconstructs(now: Checkpoint) -> bool:
     return now.encoder.schema.reconstructs
 
@@ -158,7 +163,7 @@ PANELS = (
         N_("Map"),
         "tabs",
         "map.panel:MapPanel",
-        _with_images(_kind("image", "table")),
+        _with_images(lambda now: _kind("image")(now) or _has_several_rows(now)),
         N_("Where the samples lie in each layer."),
         group="inside",
         leads=_reconstructs,
@@ -177,7 +182,7 @@ PANELS = (
         N_("What matters"),
         "tabs",
         "importance:ImportancePanel",
-        _kind("table"),
+        _has_several_rows,
         N_("How much worse the network does when one column is shuffled."),
         group="results",
     ),

@@ -108,9 +108,7 @@ class CurvesChart(LinePlot):
             Key(each.colour, each.name, metric_text(metric, each.of(metric)[-1])) for each in curves.lines
         ]
         if metric != "loss" and curves.baseline is not None:
-            keys.append(
-                Key(theme.colours().faint, tr("guessing"), metric_text(metric, curves.baseline), True)
-            )
+            keys.append(Key(theme.colours().faint, tr("guessing"), dashed=True))
         keys += [
             Key(each.colour, each.name, metric_text(metric, each.of(metric)[-1])) for each in curves.pins
         ]

@@ -93,10 +93,10 @@ def paint_terms(
     painter.setPen(colours.muted)
     for text, left, right in (
         (tr("input"), at.input, at.times),
-        (tr("weight"), at.field, at.equals - px(14)),
         (tr("product"), at.equals, at.end - px(4)),
     ):
         painter.drawText(QRect(left, at.first - at.top, right - left, at.top), RIGHT, text)
+    painter.drawText(QRect(at.field + px(5), at.first - at.top, px(80), at.top), LEFT, tr("weight"))
     painter.setFont(at.font(12))
     for row, line in enumerate(lines):
         band, y = at.cell(row, 0, at.end), at.first + (row + 0.5) * at.pitch
@@ -111,7 +111,9 @@ def paint_terms(
         wire.cubicTo(bend, y, bend, at.middle, at.node - px(16), at.middle)
         strength = float(np.sign(line.share)) * (0.35 + 0.65 * abs(line.share))
         colour = colours.signed(strength) if line.share else QColor(colours.border)
-        painter.strokePath(wire, QPen(colour, at.zoom * (1 + 2.5 * abs(line.share))))
+        painter.strokePath(
+            wire, QPen(colour, at.zoom * (1 + 2.5 * abs(line.share)), c=Qt.PenCapStyle.FlatCap)
+        )
 
         write(painter, at.cell(row, px(18), at.input if line.input else at.equals), line.name, colours.muted)
         if line.input:
