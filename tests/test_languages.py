@@ -176,6 +176,16 @@ def test_files_and_json_are_the_same_in_every_language(speak, tmp_path, capsys):
         assert set(versions) == {versions[0]}
 
 
+def test_a_made_up_column_is_shown_in_german_and_exported_in_english(speak, tmp_path):
+    speak("de")
+    model = api.load("rain")
+    assert model.checkpoint.input_names == ("Bewölkung",)
+    for name in ("rain.py", "rain.tex", "rain.onnx"):
+        model.export(tmp_path / name)
+        written = (tmp_path / name).read_bytes()
+        assert b"chance of rain" in written and b"Regen" not in written and b"Bew" not in written
+
+
 def test_the_command_line_speaks_german(speak, capsys):
     speak("de")
     for arguments in (["train", "--help"], ["info"]):

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import Encoder
 from nnplayground.export.graph import GraphLayer, input_scaling
+from nnplayground.i18n import english_of
 from nnplayground.project.checkpoint import Project
 
 NUMBERS_PER_LINE = 8
@@ -65,7 +66,7 @@ def comment(layer: GraphLayer) -> str:
 def names(project: Project) -> str:
     now = project.current
     schema = now.encoder.schema
-    outputs = schema.classes or now.output_names
+    outputs = schema.classes or tuple(map(english_of, now.output_names))
     return f"TITLE = {project.title!r}\nINPUTS = {_list(schema.column_names)}\nOUTPUTS = {_list(outputs)}"
 
 
