@@ -19,7 +19,7 @@ from nnplayground.notices import required_packages
 UNWANTED = re.compile(r"/translations/(?!qtbase_(de|ru)\.qm)|opengl32sw|^(api-ms-win-|ucrtbase)|\.egg-info/")
 # Qt links to these but never calls them here. PyInstaller takes them for drivers, and a desktop may lack them.
 OPENGL_STUBS = "libEGL.so.1", "libGL.so.1", "libGLX.so.0", "libGLdispatch.so.0"
-WITH_DATA = "chardet", "latex2mathml", "ziafont", "ziamath"
+WITH_DATA = "latex2mathml", "ziafont", "ziamath"
 
 required = {package.name for package in required_packages()}
 is_ours = {module: bool(required & set(names)) for module, names in packages_distributions().items()}
@@ -30,9 +30,8 @@ analysis = Analysis(
     pathex=[SOURCE, HERE],
     hookspath=[HERE / "hooks"],
     hiddenimports=[
-        # Panels are imported by name, and chardet's compiled part by C code.
+        # Panels are imported by name.
         *(".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in files if path.suffix == ".py"),
-        *(module for module, ours in is_ours.items() if ours and module.endswith("__mypyc")),
     ],
     excludes=[
         *(module for module, ours in is_ours.items() if not ours),  # whatever else is installed, such as SciPy
