@@ -35,7 +35,7 @@ class Menus(QObject):
         self._commands: list[Command] = []
         self.actions: dict[str, QAction] = {}
         for submenu in MENUS:
-            self._fill(menu_bar.addMenu(tr(submenu.text)), submenu)
+            self._add_menu(menu_bar, submenu)
         context.document.changed.connect(self.refresh)
         context.lessons.toggled.connect(self.refresh)
 
@@ -55,7 +55,9 @@ class Menus(QObject):
             if command.icon and changes & Change.THEME:
                 action.setIcon(theme.icon(command.icon))
 
-    def _fill(self, menu: QMenu, submenu: Submenu) -> None:
+    def _add_menu(self, parent: QMenuBar | QMenu, submenu: Submenu) -> None:
+        menu = QMenu(tr(submenu.text), parent)  # PySide6 6.9 can lose track of one that `addMenu` made
+        parent.addMenu(menu)
         menu.setToolTipsVisible(True)
         if (fill := submenu.fill) is not None:
             menu.addAction("…").setEnabled(False)  # macOS hides an empty menu, which could then never fill
@@ -66,7 +68,7 @@ class Menus(QObject):
             if entry is None:
                 menu.addSeparator()
             elif isinstance(entry, Submenu):
-                self._fill(menu.addMenu(tr(entry.text)), entry)
+                self._add_menu(menu, entry)
             else:
                 menu.addAction(self._action(entry))
 
