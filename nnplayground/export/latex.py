@@ -33,6 +33,11 @@ ESCAPES = {
     "`": r"\textasciigrave{}",
     **{low: rf"\textsubscript{{{digit}}}" for digit, low in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     "−": "$-$",
+    "–": r"\textendash{}",
+    "—": r"\textemdash{}",
+    "„": r"\quotedblbase{}",
+    "“": r"\textquotedblleft{}",
+    "”": r"\textquotedblright{}",
     "∂": r"$\partial$",
     "ŷ": r"\^{y}",
 }

@@ -182,6 +182,14 @@ def test_a_sheet_works_out_every_parameter(name):
     assert "U+" not in sheet_latex(sheet)
 
 
+@pytest.mark.parametrize("code", ["de", "ru"])
+@pytest.mark.parametrize("name", ["by-hand", "29-parameters", "rain"])
+def test_latex_can_print_every_sign_of_a_translated_sheet(code, name, speak):
+    speak(code)
+    latex = sheet_latex(sheet_of(name, step_on_row(api.load(name).checkpoint), False))
+    assert not re.findall(r"U\+(?!04)\w+", latex)  # Cyrillic has code points only as a fallback
+
+
 def test_sheets_on_the_command_line(tmp_path, capsys):
     for kind in ("answers", "blanks"):
         assert main(["export", "by-hand", str(tmp_path / f"{kind}.tex"), "--sheet-with", kind]) == 0

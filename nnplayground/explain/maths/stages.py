@@ -116,7 +116,8 @@ def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
 
 def _named_input(step: WorkedStep, unit: int) -> Equation:
     equation = input_equation(step.before, step.row, step.backprop.trace, unit)
-    name = step.before.input_names[unit]
+    is_pixel = step.before.network.layers[0].side > 1
+    name = tr("pixel {number}").format(number=unit + 1) if is_pixel else step.before.input_names[unit]
     if name == equation.symbol:
         return equation
     if len(name) > LONGEST_NAME:  # a category stands at the end

@@ -60,7 +60,7 @@ FOLDED = {
     ),
     "l1": (
         "l1",
-        N_("L1 penalty"),
+        N_("L1 penalty", "a caption"),
         N_("λ₁ in the extra cost λ₁·Σ|w|. It drives unneeded weights to 0. Try 0.001."),
     ),
     "dropout": (
