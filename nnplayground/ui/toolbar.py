@@ -121,7 +121,7 @@ class Toolbar(QToolBar):
     def _drop_names_to_fit(self) -> None:
         """The counter must stay in view, so in a narrow window the buttons give up their names first."""
         style = Qt.ToolButtonStyle
-        named = [self._doors, self._named_buttons]  # the last go first
+        named = [self._doors, *([each] for each in self._named_buttons)]  # the last go first
         for button in (*self._doors, *self._named_buttons):
             button.setToolButtonStyle(style.ToolButtonTextBesideIcon)
         for holder in self._dispensable:
