@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from nnplayground.document.snapshot import Probe
 from nnplayground.explain.selection import spot_of_parameter
+from nnplayground.ui.panels.worked_step.stage import StageView
 from tests.explain.calculator import ACTIVATIONS, calculate, rounds_to
 from tests.projects import PROJECTS
 from tests.ui.driving import click, drag, named, settle, train_for, type_into
@@ -127,3 +128,15 @@ def test_the_truth_table_holds_by_hand(open_window, qtbot):
         for case in table.cases:
             z, output = map(calculate, case.numbers[2:4])
             assert ACTIVATIONS["logistic"](z) == pytest.approx(output, abs=5.0001e-6)
+
+
+def test_enlarged_it_shows_the_stage_whole_among_its_neighbours(one_step, qtbot):
+    window, _, panel = one_step("protein")
+    views = panel.findChildren(StageView)
+    assert sum(view.isVisible() for view in views) == 1
+    click(window.findChild(QWidget, "tabsEnlargeButton"))
+    go_to(panel, "Backward")
+    qtbot.waitUntil(lambda: panel.sums.visibleRegion().boundingRect() == panel.sums.rect())
+    sums = [view.sums.accessibleName() for view in views if view.isVisible()]
+    assert len(set(sums)) == 6
+    assert any(each.startswith("E = ") for each in sums)

@@ -196,3 +196,10 @@ def test_no_label_is_clipped_in_a_small_window(qtbot, open_window, example):
                 faults.update(f"{spec.name} at {size}: {fault}" for fault in clipped(window))
                 assert window.size().toTuple() == size
     assert not faults, "\n".join(sorted(faults))
+
+
+def test_without_data_its_chooser_stands_at_the_left(open_window, qtbot):
+    window = open_window("xor")
+    window.findChild(QAction, "newAction").trigger()
+    chooser = window.workspace.panel("data")
+    qtbot.waitUntil(lambda: chooser.mapTo(window, chooser.rect().topRight()).x() < window.width() / 4)

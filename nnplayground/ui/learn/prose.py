@@ -16,10 +16,9 @@ from nnplayground.lessons.markup import Figure, figures_in, open_picture, plain,
 from nnplayground.lessons.reading import LessonFile
 from nnplayground.ui import theme
 from nnplayground.ui.widgets.controls import Role
-from nnplayground.ui.widgets.maths import Typeset, typeset
+from nnplayground.ui.widgets.maths import AXIS, Typeset, typeset
 
 MATHS_SIZE = 15
-MATHS_AXIS = 0.24  # in ems above the baseline; Qt centres an inline picture there
 LARGEST_FORMULA = 100  # ems, either way
 
 Prepared = dict[Figure, QImage | Typeset | PlaygroundError]
@@ -106,7 +105,7 @@ class Prose(QLabel):
             image = made.scaled(size * ratio, mode=Qt.TransformationMode.SmoothTransformation)
         elif isinstance(made, Typeset):
             em = min(theme.px(MATHS_SIZE), room / made.width)
-            half = em * max(made.ascent - MATHS_AXIS, made.descent + MATHS_AXIS)
+            half = em * max(made.ascent - AXIS, made.descent + AXIS)
             size = QSize(math.ceil(em * made.width), math.ceil(2 * half))
             image = QImage(size * ratio, QImage.Format.Format_ARGB32_Premultiplied)
             image.fill(0)
@@ -114,7 +113,7 @@ class Prose(QLabel):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.scale(ratio, ratio)
                 colour = theme.colours().muted if self._muted else theme.colours().text
-                made.paint(painter, QPointF(0, half + em * MATHS_AXIS), em, colour)
+                made.paint(painter, QPointF(0, half + em * AXIS), em, colour)
         else:
             return ""
         buffer = QBuffer()

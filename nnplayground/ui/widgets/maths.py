@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtCore import QPointF, QRectF, QSize, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -17,6 +17,7 @@ from nnplayground.ui import theme
 
 EM = 100  # the size at which outlines are made; they are scaled when painted
 PIECE_GAP, LINE_GAP = 0.12, 0.25  # in ems
+AXIS = 0.24  # of an equals sign, in ems above the baseline
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,8 @@ class Maths(QWidget):
     `colour` names a colour of the theme. `inline` sets fractions and sums small, to fit a line of text.
     """
 
+    changed = Signal()
+
     def __init__(
         self, document: Document, *pieces: str, size: float = 16, colour: str = "text", inline: bool = False
     ) -> None:
@@ -104,6 +107,13 @@ class Maths(QWidget):
             self._size = size
             self._show(self._typeset)
 
+    @property
+    def lean(self) -> int:
+        """How much more of a line lies below its equals sign than above, in pixels."""
+        ascent = max((each.ascent for each in self._typeset), default=0)
+        descent = max((each.descent for each in self._typeset), default=0)
+        return theme.px(self._size * (descent - ascent + 2 * AXIS))
+
     def sizeHint(self) -> QSize:
         width = int(theme.px(self._size) * sum(each.width + PIECE_GAP for each in self._typeset)) + 1
         return QSize(width, self.heightForWidth(width))
@@ -129,6 +139,7 @@ class Maths(QWidget):
             self._typeset = made
             self.updateGeometry()
             self.update()
+            self.changed.emit()
 
     def _arrange(self, width: int) -> tuple[list[tuple[Typeset, QPointF, float]], float]:
         """Each piece with its baseline and size, and the height of them all."""

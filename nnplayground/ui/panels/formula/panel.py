@@ -1,5 +1,7 @@
 """The network as mathematics: layer by layer, as one function, as matrices, as one vector, and its cost."""
 
+from functools import partial
+
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
@@ -19,6 +21,7 @@ from nnplayground.ui.panels.formula.matrices import Matrices
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, Segments, column, label, row, scrolling
 from nnplayground.ui.widgets.maths import Maths
 from nnplayground.ui.widgets.readout import Readout
+from nnplayground.ui.widgets.side_bar import SideBar
 from nnplayground.ui.widgets.zoom import zoom_for, zoom_labels
 
 PAGES = {
@@ -67,13 +70,14 @@ class FormulaPanel(Panel):
         self.matrices.pointed.connect(self._read_out)
         self.matrices.wants_seen.connect(self._scroll_to)
         sheet = QWidget()
-        sheet.setLayout(column(self.cost, self._grid, self.matrices, STRETCH, spacing=4))
+        sheet.setLayout(column(STRETCH, self.cost, self._grid, self.matrices, STRETCH, spacing=4))
         self._area = scrolling(sheet)
         self._area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._area.setAccessibleName(tr("Formulas"))
         sheet.setProperty("picture", tr("formulas"))
-        heading = row(self.pages, self.readout, copy, stretch={1: 1})
-        self.setLayout(column(heading, self._area, spacing=4))
+        side = SideBar(self.pages, STRETCH, row(copy, STRETCH))
+        body = column(self._area, self.readout, spacing=4)
+        self.setLayout(row(side, body, spacing=2 * theme.GRID, stretch={1: 1}))
 
     def refresh(self, changes: Change) -> None:
         now, page = self.document.checkpoint, self.pages.value
@@ -103,7 +107,7 @@ class FormulaPanel(Panel):
     def _fit_captions(self) -> None:
         for caption, maths in self._rows:
             maths.set_size(18 * self._zoom)
-            caption.setFixedWidth(min(round(0.3 * self.width()), theme.px(280 * self._zoom)))
+            caption.setFixedWidth(min(round(0.25 * self.width()), theme.px(240 * self._zoom)))
 
     def _turn(self) -> None:
         self._area.verticalScrollBar().setValue(0)
@@ -116,6 +120,7 @@ class FormulaPanel(Panel):
             caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             self._grid.addWidget(caption, len(self._rows), 0)
             self._grid.addWidget(maths, len(self._rows), 1)
+            maths.changed.connect(partial(_level, caption, maths))
             self._rows.append((caption, maths))
         for place, (caption, maths) in enumerate(self._rows):
             caption.setVisible(place < len(shown))
@@ -173,3 +178,8 @@ class FormulaPanel(Panel):
             "\n".join(rf"\[ {each.latex} \]" for each in shown if each.pieces)
         )
         self.readout.setText(tr("Copied as LaTeX."))
+
+
+def _level(caption: QLabel, maths: Maths) -> None:
+    """With the formula's equals sign, which a fraction or a sum moves away from the middle."""
+    caption.setContentsMargins(0, max(-maths.lean, 0), 0, max(maths.lean, 0))

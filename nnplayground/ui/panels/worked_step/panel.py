@@ -1,7 +1,7 @@
 """One sample through backpropagation, a stage at a time."""
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -19,15 +19,16 @@ from nnplayground.ui.charts.painting import RIGHT
 from nnplayground.ui.host import host_of
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.worked_step.sample import AnswerField, Sample, sample_to_work
-from nnplayground.ui.panels.worked_step.sums import Sums
+from nnplayground.ui.panels.worked_step.stage import StageView
 from nnplayground.ui.panels.worked_step.track import Track
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, button, column, label, row, scrolling
-from nnplayground.ui.widgets.maths import Maths
 from nnplayground.ui.widgets.readout import Readout
 from nnplayground.ui.widgets.zoom import zoom_for, zoom_labels
 
 NEW_NUMBERS = Change.WEIGHTS | Change.CURVE | Change.SETTINGS | Change.PROBE | Change.RUNNING
 LIVE_PARAMETERS = 500_000  # with more, working a step beside training would slow it down
+NEIGHBOURS = (-2, -1, 1, 2, 3)  # the stages that a tall panel shows around the current one
+TALL = 420
 
 
 class WorkedStepPanel(Panel):
@@ -63,7 +64,6 @@ class WorkedStepPanel(Panel):
             True,
         )
         self._apply.setObjectName("applyStepButton")
-        self._title, self._note_label = label(role="strong"), label(role="muted", wrap=True)
         self._sheet = IconButton(
             "file-export-outline",
             tr("Worked sheet"),
@@ -77,15 +77,13 @@ class WorkedStepPanel(Panel):
         )
         self._sample_name = Readout(align=RIGHT)
 
-        self._rule = Maths(document, inline=True)
-        self.sums = Sums()
-        heading = row(self._title, self._rule, spacing=2 * theme.GRID, stretch={1: 1})
+        self._views = {offset: StageView(document, not offset) for offset in sorted((0, *NEIGHBOURS))}
+        self.sums = self._views[0].sums
+        self._column = column(*self._views.values())
         sheet = self._page = QWidget()
         self._held_out_label = label(role="strong", wrap=True)
         self._held_out_label.setObjectName("heldOutNote")
-        sheet.setLayout(
-            column(self._held_out_label, heading, self.sums, self._note_label, STRETCH, spacing=4)
-        )
+        sheet.setLayout(column(self._held_out_label, self._column, STRETCH, spacing=4))
         sheet.setProperty("picture", tr("worked step"))
         self._area = scrolling(sheet)
         self._area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -120,9 +118,13 @@ class WorkedStepPanel(Panel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         zoom = zoom_for(self, 800, 260)
-        self.sums.set_zoom(zoom)
-        self._rule.set_size(16 * zoom)
+        zoom = min(zoom, zoom_for(self, 1000, 260)) if self._is_tall else zoom
+        for view in self._views.values():
+            view.set_zoom(zoom, self._is_tall)
+        self._column.setSpacing(theme.px(14 * zoom))
         zoom_labels(self._page, zoom)
+        self._show_neighbours()
+        QTimer.singleShot(0, self, self._scroll_to_stage)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -131,6 +133,10 @@ class WorkedStepPanel(Panel):
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
         self._emphasise(hidden=True)
+
+    @property
+    def _is_tall(self) -> bool:
+        return self.height() >= TALL
 
     @property
     def _lacks_answer(self) -> bool:
@@ -185,24 +191,41 @@ class WorkedStepPanel(Panel):
         if step is not None and self._lacks_answer:
             page = Page("", "", [], tr("The loss needs the right answer. Give it above to go on."))
         elif step is not None:
-            page = page_of(step, self._stages[place], document.view.selection)
-            if (data := step.before.data) is not None and can_be_typed(data.dataset):
-                page = page.with_digits(EXERCISE_DIGITS)
+            page = self._page_at(step, place)
         elif (data := document.checkpoint.data) is None or not len(data.rows["train"]):
             page = Page("", "", [], tr("There is no sample to learn from yet. Paint some points first."))
         else:
             page = Page("", "", [], tr("Pause training to work through a step.") * document.running)
         if self.page is not None and page.title != self.page.title:
-            self._area.verticalScrollBar().setValue(0)
+            QTimer.singleShot(0, self, self._scroll_to_stage)  # once it is laid out
         self.page = page
-        self._title.setText(page.title)
-        self._rule.set_latex(page.rule)
-        self.sums.show_rows(page.rows, page.marked)
-        self._note_label.setText(page.note)
+        self._views[0].show_page(page)
+        self._show_neighbours()
         warning = self._sample.warning if self._sample is not None else ""
         self._held_out_label.setText(warning)
         self._held_out_label.setVisible(bool(warning))
         self._emphasise()
+
+    def _page_at(self, step: WorkedStep, place: int) -> Page:
+        page, data = page_of(step, self._stages[place], self.document.view.selection), step.before.data
+        return page.with_digits(EXERCISE_DIGITS) if data is not None and can_be_typed(data.dataset) else page
+
+    def _show_neighbours(self) -> None:
+        step, sample = self.step, self._sample
+        if not self._is_tall or sample is None or not sample.is_labelled or not (step and self._fits(step)):
+            step = None
+        for offset in NEIGHBOURS:
+            place = self.track.place + offset
+            if shown := step is not None and 0 <= place < len(self._stages):
+                assert step is not None
+                self._views[offset].show_page(self._page_at(step, place))
+            self._views[offset].setVisible(shown)
+
+    def _scroll_to_stage(self) -> None:
+        """As little as shows it whole, or else to its beginning."""
+        view, room = self._views[0].geometry(), self._area.viewport().height()
+        top = min(view.top(), view.bottom() + theme.GRID - room) if self._is_tall else 0
+        self._area.verticalScrollBar().setValue(top)
 
     def _emphasise(self, hidden: bool = False) -> None:
         view, step = self.document.view, self.step

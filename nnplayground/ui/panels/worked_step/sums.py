@@ -2,6 +2,7 @@
 
 import html
 import re
+from itertools import zip_longest
 
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QWidget
@@ -12,13 +13,15 @@ from nnplayground.ui import theme
 
 SIDE_BY_SIDE = 640  # pixels; in less, a neuron's two equations stand under each other
 LONG_SUM = 56  # characters; so they do after a longer sum, which would break at every term
+TWO_COLUMNS, LONG_LIST = 860, 5  # in so many pixels, a list of more lines is set in two columns
 
 
 class Sums(QWidget):
     """A label would lay the same table out several times over, which is too slow during training."""
 
-    def __init__(self) -> None:
+    def __init__(self, colour: str) -> None:
         super().__init__()
+        self._colour = colour  # its name in the theme
         self._rows: list[Row] = []
         self._marked: int | None = None
         self.zoom = 1.0
@@ -43,11 +46,15 @@ class Sums(QWidget):
             self._text.drawContents(painter, event.rect())
 
     def _lay_out(self) -> None:
-        colours, lines = theme.colours(), []
+        colours, lines, rows = theme.colours(), [], self._rows
+        is_list = len(rows) > LONG_LIST and self._marked is None and all(len(row) == 1 for row in rows)
+        if is_list and self.width() >= theme.px(TWO_COLUMNS * self.zoom):
+            half = (len(rows) + 1) // 2
+            rows = [left + right for left, right in zip_longest(rows[:half], rows[half:], fillvalue=())]
         longest = max((len(row[0].arithmetic) for row in self._rows if len(row) > 1), default=0)
         is_wide = self.width() >= theme.px(SIDE_BY_SIDE * self.zoom) and longest <= LONG_SUM
         pairs = is_wide and any(len(row) > 1 for row in self._rows)
-        for index, row in enumerate(self._rows):
+        for index, row in enumerate(rows):
             shade = f" bgcolor={colours.accent_soft}" * (index == self._marked)
             for line in [row] if is_wide else [(each,) for each in row]:
                 cells = (
@@ -58,7 +65,7 @@ class Sums(QWidget):
         self._text.clear()
         self._text.setDefaultFont(theme.font(theme.TEXT_SIZE * self.zoom))
         self._text.setTextWidth(self.width())
-        style = f"cellpadding={round(6 * self.zoom - 5)} style='color:{colours.text}'"
+        style = f"cellpadding={round(6 * self.zoom - 5)} style='color:{getattr(colours, self._colour)}'"
         table = f"<table cellspacing=0 {style}>{''.join(lines)}</table>"
         self._text.setHtml(table if lines else "")
         self.setFixedHeight(round(self._text.size().height()) if lines else 0)
