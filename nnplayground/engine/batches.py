@@ -40,6 +40,7 @@ class Batches:
         settings: Settings,
         augment: Augment | None,
         seeds: Sequence[int] = (),
+        rows: Indices | None = None,
     ) -> None:
         self._inputs, self._targets = (
             np.ascontiguousarray(table).reshape(-1, table.shape[-1]) for table in (inputs, targets)
@@ -49,7 +50,8 @@ class Batches:
         self._seeds = seeds or (settings.seed,)
         self._augment = augment if settings.jitter else None
         places = np.arange(len(self._inputs)).reshape(len(inputs), -1)
-        self._places = np.broadcast_to(places, (len(inputs), len(self._seeds))).T  # of each run's rows
+        places = places if rows is None else places[rows]
+        self._places = np.broadcast_to(places, (len(places), len(self._seeds))).T  # of each run's rows
         self._order = self._places.T.copy()
         self._shuffled_for: int | None = None
         self._last: tuple[tuple[int, int, int], Rows] | None = None

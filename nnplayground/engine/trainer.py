@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from nnplayground.engine.arrays import Array, Op
+from nnplayground.engine.arrays import Array, Indices, Op
 from nnplayground.engine.batches import Augment, Batches
 from nnplayground.engine.gradients import Lane, LargeBatch
 from nnplayground.engine.learning_rate import RateState
@@ -69,13 +69,15 @@ class Trainer:
         targets: Array,
         progress: TrainerState | None = None,
         augment: Augment | None = None,
+        rows: Indices | None = None,
     ) -> None:
+        """With `rows`, it trains on only those of the inputs and targets, in that order."""
         self._runs = runs = [settings] if isinstance(settings, Settings) else settings
         self.settings = settings = runs[0]
-        self.rows = len(inputs)
+        self.rows = len(inputs if rows is None else rows)
         self._live = network.with_parameters(network.parameters.copy())
-        inputs, targets = (rows.astype(network.parameters.dtype, copy=False) for rows in (inputs, targets))
-        self._batches = Batches(inputs, targets, settings, augment, [run.seed for run in runs])
+        inputs, targets = (each.astype(network.parameters.dtype, copy=False) for each in (inputs, targets))
+        self._batches = Batches(inputs, targets, settings, augment, [run.seed for run in runs], rows)
         self._batch = batch = settings.batch_rows(self.rows)
         architecture = network.architecture
         self._block = batch * min(BURST_STEPS, micro_batch_steps(architecture, batch))

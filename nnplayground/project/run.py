@@ -10,7 +10,7 @@ import numpy as np
 from nnplayground.data.images.jitter import jitter
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import PARTS, Part
-from nnplayground.engine.arrays import Array
+from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.inference import stack_scores_job
 from nnplayground.engine.network import Network
 from nnplayground.engine.stacks import of_run, stack, stack_rows
@@ -69,6 +69,18 @@ def _stacked(
     return stacked, stacked if targets[0] is inputs[0] else stack_rows(targets)
 
 
+def _training_tables(first: Checkpoint, data: Sequence[PreparedData]) -> tuple[Array, Array, Indices | None]:
+    """For the trainer. Images need no encoding, so a lone run reads them where they lie, without a copy."""
+    outputs, only = first.network.output_count, data[0]
+    if len(data) > 1 or only.schema.kind != "image" or only.own is not None:
+        return *_stacked(data, lambda each: each.training_set(outputs, first.settings.shuffles)), None
+    inputs = only.encoder.encode(only.dataset.inputs)
+    targets = (
+        inputs if only.schema.reconstructs else only.encoder.encode_targets(only.dataset.targets, outputs)
+    )
+    return inputs, targets, first.training_rows
+
+
 def _is_curve_epoch(epoch: int) -> bool:
     """Every epoch at first, then ever more rarely: a million epochs make some 500 points."""
     return epoch % (1 << max((epoch // POINTS_PER_DOUBLING).bit_length() - 1, 0)) == 0
@@ -92,15 +104,15 @@ class Runs:
         self._records = curves
         self._curves, self._bests = [start.curve for start in starts], [start.best for start in starts]
         self._scorer = Scorer(data, first.settings.loss, TRAINING_SAMPLE)
-        inputs, targets = _stacked(
-            data, lambda each: each.training_set(first.network.output_count, first.settings.shuffles)
-        )
+        inputs, targets, rows = _training_tables(first, data)
         network = first.network.with_parameters(stack([start.network.parameters for start in starts]))
         moments = [start.progress.moments for start in starts if start.progress.moments is not None]
         progress = replace(first.progress, moments=stack(moments, 1) if moments else None)
         augment = jitter if data[0].schema.kind == "image" else None
-        self.trainer = Trainer(network, self._settings, inputs, targets, progress, augment)
-        self._slow_epochs = len(inputs) >= SLOW_EPOCH_STEPS * first.settings.batch_rows(len(inputs))
+        self.trainer = Trainer(network, self._settings, inputs, targets, progress, augment, rows)
+        self._slow_epochs = self.trainer.rows >= SLOW_EPOCH_STEPS * first.settings.batch_rows(
+            self.trainer.rows
+        )
         self._patience = first.settings.patience if len(data[0].rows["validation"]) else 0
         self._measuring: Job[None] | None = self._measure_if_due()
         self.stopped_early: dict[int, Checkpoint] = {}  # by run

@@ -6,8 +6,10 @@ import pytest
 
 from nnplayground import api
 from nnplayground.data.builtin.catalogue import load_builtin
+from nnplayground.data.images.jitter import jitter
 from nnplayground.data.painting import add_points
 from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.engine.trainer import Trainer
 from nnplayground.jobs import finish
 from nnplayground.project import edits, recipes
 from nnplayground.project.checkpoint import Project
@@ -138,3 +140,16 @@ def test_a_sweep_shows_what_helps_and_counts_divergence():
     )
     assert (rates[0.1].diverged, rates[99]) == (0, Spread((), 2))
     assert len(set(rates[0.1].scores)) == 2
+
+
+@pytest.mark.parametrize("name", ["net-1", "autoencoder"])
+def test_images_read_in_place_train_as_a_copy_of_the_training_rows_does(name):
+    start = api.load(name).reset().checkpoint
+    copied = start.data.training_set(start.network.output_count)
+    trainers = (
+        Run(start, curves=False).trainer,
+        Trainer(start.network, start.settings, *copied, augment=jitter),
+    )
+    for trainer in trainers:
+        trainer.advance(2)
+    np.testing.assert_array_equal(*(trainer.network().parameters for trainer in trainers))
