@@ -5,7 +5,7 @@ from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
 from PyInstaller.depend.bindepend import resolve_library_path
-from PyInstaller.utils.hooks import collect_data_files, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_delvewheel_libs_directory, copy_metadata
 
 HERE = Path(SPECPATH)
 sys.path.insert(0, str(HERE.parent))
@@ -29,6 +29,7 @@ analysis = Analysis(
     [HERE / "start.py"],
     pathex=[SOURCE, HERE],
     hookspath=[HERE / "hooks"],
+    binaries=collect_delvewheel_libs_directory("onnx")[1],  # on Windows, it has a C++ runtime of its own
     hiddenimports=[
         # Panels are imported by name.
         *(".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in files if path.suffix == ".py"),
