@@ -20,7 +20,7 @@ COMMAND = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable
 SIZES = [n * 37 % 61 for n in range(60)]  # out of order, or they would be taken for row numbers
 ROWS = [("Größe", "Höhe", "Art"), *((n, n % 7, "größer" if n >= 30 else "kürzer") for n in SIZES)]
 GERMAN = re.compile(r"\b(und|der|die|das|ist|ein|eine)\b")
-EXAMPLES = "draw", "and-gate", "rain", "protein"  # one for each kind of data
+EXAMPLES = "draw", "and-gate", "rain", "protein", "own-drawings"  # together they have every panel
 PATIENCE_SECONDS = 120
 
 

@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 from installer import self_test
+from nnplayground import api
 from nnplayground.data.tables import load_dataset
+from nnplayground.ui.panels.registry import PANELS
 
 ROOT = Path(__file__).parents[1]
 
@@ -33,3 +35,8 @@ def test_the_menu_entry_starts_the_program_where_it_lies_and_can_be_removed(tmp_
     assert {path.suffix for path in share.rglob("nnplayground.*")} == {".desktop", ".svg", ".xml"}
     subprocess.run([folder / "add-to-menu.sh", "--remove"], env=environment, check=True)
     assert not list(share.rglob("nnplayground.*"))
+
+
+def test_the_self_tests_examples_have_every_panel():
+    examples = [api.load(name).checkpoint for name in self_test.EXAMPLES]
+    assert [spec.name for spec in PANELS if not any(map(spec.applies, examples))] == []
