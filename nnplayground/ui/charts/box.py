@@ -58,6 +58,7 @@ def text_size(width: float) -> int:
 class Axis(NamedTuple):
     name: str
     span: tuple[float, float]
+    symbol: str = ""  # stands in for a name that does not fit
 
     @property
     def ends(self) -> list[str]:
@@ -162,7 +163,9 @@ class Box:
         x, y = (start + run / 2 + outward * (2.4 * size if numbered else 7) + (0, 4 * self._zoom)).tolist()
         align = 0.5 - 0.5 * min(max(1.5 * float(outward[0]) / self._zoom, -1), 1)
         room = min(x / max(align, 0.01), (self._width - x) / max(1 - align, 0.01)) + theme.GRID
-        write_at(painter, axis.name, x, y, size + numbered, align, max(room, 16))
+        size, room = size + numbered, max(room, 16)
+        fits = _typeset(axis.name, size, False, int(room) // 4 * 4, theme.px(100))[1].text() == axis.name
+        write_at(painter, axis.name if fits else axis.symbol or axis.name, x, y, size, align, room)
 
 
 box_of = lru_cache(maxsize=8)(Box)

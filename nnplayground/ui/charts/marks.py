@@ -55,11 +55,11 @@ def draw_value_marker(painter: QPainter, at: QPointF, size: float, value: float,
 
 
 def draw_mistake(painter: QPainter, at: QPointF, size: float, count: int = 1) -> None:
-    """The more mistakes there are, the fainter the ring, or untrained data would clot."""
-    opacity = np.clip(10 / max(count, 1), 0.1, 0.6)
-    painter.setPen(QPen(theme.translucent(theme.colours().text, opacity), 1))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawEllipse(at, size / 2 + 2, size / 2 + 2)
+    """A cross, since a ring marks the current input. Many are fainter, or untrained data would clot."""
+    opacity, reach = np.clip(40 / max(count, 1), 0.3, 0.9), size / 2
+    painter.setPen(QPen(theme.translucent(theme.colours().text, opacity), max(size / 9, 1)))
+    for arm in (QPointF(reach, reach), QPointF(reach, -reach)):
+        painter.drawLine(at - arm, at + arm)
 
 
 def sprite(side: int, ratio: float, draw: Swatch) -> QPixmap:

@@ -18,7 +18,7 @@ from nnplayground.ui.charts import marks
 from nnplayground.ui.charts.axes import Range, Scale, ticks
 from nnplayground.ui.charts.frame import Frame
 from nnplayground.ui.charts.metrics import part_name
-from nnplayground.ui.charts.painting import CENTRE, dot, write, write_upright
+from nnplayground.ui.charts.painting import CENTRE, write, write_upright
 from nnplayground.ui.charts.plot import Plot
 
 LEGEND_WIDTH, NARROWEST_LEGEND = 150, 84
@@ -69,6 +69,7 @@ class BoundaryScene:
         square = not self.flat and self.kind not in (None, "table")
         metrics = QFontMetrics(theme.font(11))
         labels = [*ticks(y, max(size.height() / theme.px(30), 7)).values(), *["−0.5"] * self.flat]
+        labels = ["0"] if self.kind == "gate" else labels
         left = theme.px(22) + max(map(metrics.horizontalAdvance, labels), default=0)
         top, below, gap, legend = theme.px(4), theme.px(32), theme.px(14), theme.px(34)
         width: float = max(size.width() - left - gap, 20)
@@ -168,7 +169,7 @@ class BoundaryScene:
             grey = partial(marks.draw_marker, size=size, shape=0, colour=QColor(colours.muted), part=part)
             keys.append((grey if self.classes else self._marker(0, part, size), part_name(PARTS[part])))
         if self.classes and len(self.points):
-            keys.append((_draw_mistake_key, tr("wrong")))
+            keys.append((partial(marks.draw_mistake, size=size - 1), tr("wrong")))
         top = QRectF(box.left(), box.top(), box.width(), line)
         named = [(marks.class_swatch(index), name) for index, name in enumerate(self.classes[:40])]
         if box.height() > 4 * line and len(self.classes) > 2:
@@ -192,12 +193,6 @@ class BoundaryScene:
         marks.draw_keys(
             painter, box.adjusted(0, top.height() + (8 if box.height() > 4 * line else 2), 0, 0), keys
         )
-
-
-def _draw_mistake_key(painter: QPainter, at: QPointF) -> None:
-    """Around a point, or it would pass for a test point."""
-    dot(painter, at, theme.colours().muted, 2.5)
-    marks.draw_mistake(painter, at, theme.px(7))
 
 
 def _draw_line(painter: QPainter, at: QPointF, colour: str) -> None:

@@ -161,9 +161,13 @@ class FormulaPanel(Panel):
             name = spot.describe(now)
             name = name if spot.source else tr("padding → {neuron}").format(neuron=name)
             text = f"{spot.symbol if spot.source else 'w'} = {value}    {name}"
-        self.readout.setText(text)
+        self._say(text)
         cells.setAccessibleDescription(text)
         cells.update()
+
+    def _say(self, text: str) -> None:
+        self.readout.setText(text)
+        self.readout.setVisible(bool(text))
 
     def _scroll_to(self, point: QPointF) -> None:
         self._area.ensureVisible(0, self.matrices.y() + int(point.y()), 0, theme.px(32))
@@ -177,7 +181,7 @@ class FormulaPanel(Panel):
         QGuiApplication.clipboard().setText(
             "\n".join(rf"\[ {each.latex} \]" for each in shown if each.pieces)
         )
-        self.readout.setText(tr("Copied as LaTeX."))
+        self._say(tr("Copied as LaTeX."))
 
 
 def _level(caption: QLabel, maths: Maths) -> None:

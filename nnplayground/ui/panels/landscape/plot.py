@@ -140,7 +140,7 @@ class LandscapePlot(Plot):
             right, up = -land.gradient / np.abs(land.gradient).max()
             arrow = QLineF(at, at + QPointF(right, -up))
             # It ends where the ground rises again, or from a valley's floor it would point up the far side.
-            lengths = np.linspace(px(2.5 * radius), px(7 * radius), 10) / arrow.length()
+            lengths = np.linspace(px(3.5 * radius), px(7 * radius), 10) / arrow.length()
             heights = land.heights_at(np.array([frame.place(arrow.pointAt(each)) for each in lengths]))
             rises = np.append(np.diff(heights) > 0, True)
             arrow.setP2(arrow.pointAt(lengths[rises.argmax()]))

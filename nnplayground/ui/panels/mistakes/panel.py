@@ -50,7 +50,7 @@ class MistakesPanel(Panel):
         )
         self.caption = label(role="caption", wrap=True)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        layout = row(
+        self._layout = row(
             self.matrix,
             self.charts,
             self.worst,
@@ -64,7 +64,7 @@ class MistakesPanel(Panel):
             ),
             stretch={0: 5, 1: 6, 2: 8, 3: 3},
         )
-        self.setLayout(layout)
+        self.setLayout(self._layout)
 
     def refresh(self, changes: Change) -> None:
         data, probe = self.document.checkpoint.data, self.document.view.probe
@@ -81,6 +81,7 @@ class MistakesPanel(Panel):
             self.worst.setVisible(redraws)
             self.samples.setVisible(not redraws)
             self.matrix.setVisible(bool(data.schema.classes))
+            self._layout.setStretch(0, min(len(data.schema.classes), 5))  # a small matrix leaves no gap
             self.charts.setVisible(not data.schema.classes and not redraws)
             empty = tr("Checking the rows…") if len(data.dataset) else tr("Paint some points first.")
             self.matrix.empty_text = self.charts.empty_text = self.worst.empty_text = empty

@@ -14,6 +14,7 @@ from nnplayground.explain.plane import Plane
 from nnplayground.explain.surfaces import raster
 from nnplayground.explain.surfaces.neurons import Rows, Surface
 from nnplayground.explain.surfaces.warp import Cloud
+from nnplayground.project.checkpoint import subscript
 from nnplayground.ui import theme
 from nnplayground.ui.charts.box import NUMBERED_FROM, Axis, Sheet, box_of
 from nnplayground.ui.charts.painting import polygon
@@ -37,7 +38,8 @@ class SurfaceScene:
 
     @property
     def axes(self) -> list[Axis]:
-        return [Axis(*each) for each in zip(self.plane.names, self.plane.ranges, strict=True)]
+        symbols = (f"x{subscript(column + 1)}" for column in self.plane.columns)
+        return [Axis(*each) for each in zip(self.plane.names, self.plane.ranges, symbols, strict=True)]
 
 
 def draw_surface(
