@@ -1,10 +1,18 @@
 import threading
+from functools import partialmethod
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
+from pytestqt.qtbot import QtBot
 
 import nnplayground.ui.charts.graph  # noqa: F401  (or the first test's plots would be empty for a moment)
 from nnplayground.ui import create_window
+
+
+@pytest.fixture(autouse=True)
+def patient_waiting(monkeypatch):
+    """No test is timed, so a busy machine must not fail one."""
+    monkeypatch.setattr(QtBot, "waitUntil", partialmethod(QtBot.waitUntil, timeout=60_000))
 
 
 @pytest.fixture

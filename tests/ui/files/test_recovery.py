@@ -76,6 +76,7 @@ def autosaved_rates():
 def test_work_outlives_a_kill(qtbot, open_window, start_child, tmp_path):
     child = start_child(delay=0)
     qtbot.waitUntil(lambda: autosaved_rates() == [0.321], timeout=30_000)
+    qtbot.waitUntil(lambda: any(home().glob("autosave/*/origin.json")))  # which is written last
     assert lost_work() == []  # it is not lost while its window lives
     child.kill()
     child.wait()
