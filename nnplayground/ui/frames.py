@@ -10,7 +10,7 @@ from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 
 FRAME_MILLISECONDS, FULL_SPEED_MILLISECONDS = 15, 32
-MOST_PAINTING = 0.75  # of the time; on a slow computer frames grow rarer, so that training goes on
+MOST_PAINTING = 0.8  # of the time; on a slow computer frames grow rarer, so that training goes on
 RETRY_MILLISECONDS = 4
 PAINTED = QEvent.Type(QEvent.registerEventType())
 REPAINT = QEvent.Type.UpdateRequest
@@ -80,7 +80,7 @@ class FrameClock(QObject):
         elif racing:
             self._retry.start()  # or there would be a gap of two frames
         interval = FULL_SPEED_MILLISECONDS if racing else FRAME_MILLISECONDS
-        interval = max(interval, 5 * math.ceil(200 * self._usual_seconds / MOST_PAINTING))
+        interval = max(interval, 2 * math.ceil(500 * self._usual_seconds / MOST_PAINTING))
         if interval != self._timer.interval():  # setting it starts the timer anew
             self._timer.setInterval(interval)
 
