@@ -37,6 +37,7 @@ class Example:
     scaled: bool = True
     autoencoder: bool = False  # each image is its own target
     collects: bool = False  # it starts without rows, for the user's own drawings
+    tab: str = ""  # the panel that shows its point, if that is not the first
 
     def recipe(self) -> Checkpoint:
         """With fresh weights."""
@@ -200,6 +201,7 @@ EXAMPLES = {
             "xor",
             (dense(2, "tanh"), dense(1, "logistic")),
             Settings(optimizer="sgd", learning_rate=0.5, batch_size=FULL_BATCH, epochs=2000, seed=4),
+            tab="landscape",
         ),
         Example(
             "line",
@@ -210,6 +212,7 @@ EXAMPLES = {
             # On unscaled data this rate is just stable, and zigzags down the ravine.
             Settings("squared-error", "sgd", 0.045, batch_size=FULL_BATCH, epochs=300),
             parameters=(-2, -1.5),
+            tab="landscape",
         ),
         Example(
             "perceptron",
@@ -245,6 +248,7 @@ EXAMPLES = {
             Split(test=0.0),
             parameters=(0.15, 0.20, 0.25, 0.30, 0.40, 0.45, 0.50, 0.55, 0.35, 0.35, 0.60, 0.60),
             scaled=False,
+            tab="step",
         ),
         Example(
             "spiral",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import chain
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QFontMetrics, QResizeEvent
@@ -71,11 +72,13 @@ class Toolbar(QToolBar):
         pace = self.addWidget(self._pace_box)
         self._add_buttons(actions, ("fullSpeed",))
         self.addSeparator()
-        self._add_buttons(actions, ("undo", "redo"))
+        self._undo_buttons = self._add_buttons(actions, ("undo", "redo"))
+        undoing = self.actions()[-2:]
+        separators = [action for action in self.actions() if action.isSeparator()]
         gap = QLabel()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         _, epoch, score, _ = map(self.addWidget, (gap, self._epoch, self._score, self.counter))
-        self._dispensable = pace, epoch, score
+        self._dispensable = [pace], separators, undoing, [epoch], [score]  # the first give way first
         document.changed.connect(self.refresh)
 
     def refresh(self, changes: Change) -> None:
@@ -124,13 +127,17 @@ class Toolbar(QToolBar):
         named = [self._doors, *([each] for each in self._named_buttons)]  # the last go first
         for button in (*self._doors, *self._named_buttons):
             button.setToolButtonStyle(style.ToolButtonTextBesideIcon)
-        for holder in self._dispensable:
+        for holder in chain(*self._dispensable):
             holder.setVisible(True)
         while named and self.sizeHint().width() > self.width():
             for button in named.pop():
                 button.setToolButtonStyle(style.ToolButtonIconOnly)
-        for holder in self._dispensable:
-            holder.setVisible(self.sizeHint().width() <= self.width())
+        for holders in self._dispensable:
+            fits = self.sizeHint().width() <= self.width()
+            for holder in holders:
+                holder.setVisible(fits)
+        for button in self._undo_buttons:  # showing a holder enables what it holds
+            button.setEnabled(button.defaultAction().isEnabled())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._drop_names_to_fit()

@@ -16,6 +16,7 @@ from nnplayground.explain.maths.worked_step import WorkedStep
 from nnplayground.i18n import tr
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
+from nnplayground.ui import theme
 from nnplayground.ui.background import tasks_of
 from nnplayground.ui.commands.command import Context
 from nnplayground.ui.commands.menus import Menus
@@ -121,7 +122,6 @@ class MainWindow(QMainWindow):
         successor = _new_window(self.document.project(), self.document.path)
         successor.file.known_content = self.file.known_content
         successor.document.take_over(self.document)
-        successor.look.choose(self.look.theme, self.look.presenting)
         if self.lessons.shown:
             successor.lessons.panel.take_over(self.lessons.panel)
         if successor.workspace.shows(tab := self.workspace.front_tab):
@@ -196,7 +196,9 @@ def open_windows() -> list[MainWindow]:
 
 
 def _new_window(project: Project, path: Path | None = None) -> MainWindow:
+    presenting = theme.presenting()
     window = MainWindow(project, path)
+    window.look.choose(window.look.theme, presenting)
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     _later_windows.append(window)
     window.destroyed.connect(partial(_later_windows.remove, window))

@@ -4,11 +4,13 @@ import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QSplitter, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMenu, QSplitter, QWidget
 
 from nnplayground.lessons.reading import shipped_lessons
 from nnplayground.ui.panels.registry import PANELS
+from nnplayground.ui.widgets import notice_bar
 from nnplayground.ui.widgets.readout import Readout
+from nnplayground.ui.window import open_windows
 from tests.ui.driving import click, drag, named, settle, train_for, wait
 
 CTRL = Qt.KeyboardModifier.ControlModifier
@@ -203,3 +205,49 @@ def test_without_data_its_chooser_stands_at_the_left(open_window, qtbot):
     window.findChild(QAction, "newAction").trigger()
     chooser = window.workspace.panel("data")
     qtbot.waitUntil(lambda: chooser.mapTo(window, chooser.rect().topRight()).x() < window.width() / 4)
+
+
+def test_an_example_opens_on_the_view_that_shows_its_point(open_window):
+    window = open_window("line")
+    assert window.workspace.front_tab == "landscape"
+    for example, tab in (("by-hand", "step"), ("xor-stuck", "landscape"), ("spiral", "curves")):
+        window.open_example(example)
+        assert window.workspace.front_tab == tab
+
+
+def test_a_notice_with_a_button_waits_until_training_runs(qtbot, open_window, monkeypatch):
+    monkeypatch.setattr(notice_bar, "READING_MILLISECONDS", 1)
+    monkeypatch.setattr(notice_bar, "MILLISECONDS_PER_LETTER", 0)
+    window = open_window("spiral")
+    window.document.notify("Advice", "Reset", window.document.reset)
+    wait(0.05)
+    assert window.workspace.notices.isVisible()
+    window.document.train(True)
+    qtbot.waitUntil(window.workspace.notices.isHidden)
+
+
+def test_a_small_projector_shows_the_epoch_and_every_tab(open_window, presenting):
+    window = open_window("spiral")
+    window.resize(1024, 768)
+    wait(0.05)
+    assert window.workspace.settings.height() < 44 and not find(window, "undoButton").isEnabled()
+    presenting(window)
+    window.workspace.panel("curves")
+    wait(0.05)
+    tabs = window.workspace.tabs
+    assert find(window, "epochCount").isVisible() and tabs.bar.width() >= tabs.bar.sizeHint().width()
+    click(tabs.menu_button)
+    menu = tabs.findChild(QMenu)
+    click(menu, menu.actionGeometry(menu.actions()[1]).center())
+    assert window.workspace.front_tab == "landscape"
+
+
+def test_a_lesson_in_a_window_of_its_own_goes_on_presenting(qtbot, open_window, presenting):
+    window = open_window("xor")
+    train_for(qtbot, window, 1)
+    presenting(window)
+    window.lessons.open(shipped_lessons()[0])
+    (other,) = set(open_windows()) - {window}
+    still_presenting = other.look.presenting
+    other.close()
+    assert still_presenting

@@ -147,7 +147,9 @@ class Graph:
         line, left.meaning, bottom.meaning = metrics.height(), self.y, self.x
         self._name_below = bool(x_name) and (box.height() > px(220) or bool(x.names))
         area = QRectF(
-            box if framed else box.adjusted(0, line / 2, -px(10), -line * (1 + self._name_below) - 5)
+            box
+            if framed
+            else box.adjusted(0, line / 2, -max(px(10), line * 0.75), -line * (1 + self._name_below) - 5)
         )
         left.length = area.height()
         ((step, places),) = left.tickValues(*left.range, left.length)

@@ -202,6 +202,16 @@ class Choice(QComboBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling past it must not change a setting
 
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        """A text that does not fit ends in “…”, not in half a letter."""
+        super().initStyleOption(option)
+        field = self.style().subControlRect(
+            QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField, self
+        )
+        option.currentText = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideRight, field.width() + 1
+        )
+
 
 class Segments(QFrame):
     """A few options side by side: key → (text, tooltip). `chosen` hears only the user."""

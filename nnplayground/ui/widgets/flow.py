@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 from nnplayground.ui import theme
 from nnplayground.ui.widgets.controls import label, row
 
-GAP, LINE_GAP = 16, 4
+GAP, TIGHTEST_GAP, LINE_GAP = 16, 6, 4
 
 
 class Flow(QWidget):
@@ -48,13 +48,15 @@ class Flow(QWidget):
     def _place(self) -> None:
         items = [item for item in self._items if item.isVisibleTo(self)]
         line = max((item.sizeHint().height() for item in items), default=0)
+        spare = (self.width() - sum(item.sizeHint().width() for item in items)) // max(len(items) - 1, 1)
+        gap = spare if TIGHTEST_GAP <= spare < theme.px(GAP) else theme.px(GAP)  # tight beats a second line
         corner = QPoint(0, self._padding)
         for item in items:
             width = item.sizeHint().width()
             if corner.x() and corner.x() + width > self.width():
                 corner = QPoint(0, corner.y() + line + LINE_GAP)
             item.setGeometry(QRect(corner, QSize(width, line)))
-            corner += QPoint(width + theme.px(GAP), 0)
+            corner += QPoint(width + gap, 0)
         if self._last is not None:
             self._last.setGeometry(QRect(corner, QSize(max(self.width() - corner.x(), 0), line)))
         self.setFixedHeight(corner.y() + line + self._padding)

@@ -43,10 +43,14 @@ class NoticeBar(QFrame):
         restyle(self, "problem", notice.problem)
         self.show()
         QAccessible.updateAccessibility(QAccessibleEvent(self, QAccessible.Event.Alert))
+        self._timer.stop()
         if notice.fix is None:
-            self._timer.start(READING_MILLISECONDS + MILLISECONDS_PER_LETTER * len(notice.text))
-        else:
-            self._timer.stop()
+            self.expire()
+
+    def expire(self) -> None:
+        """Go once there has been time to read it. A notice with a button waits for this call."""
+        if self.notice and not self.isHidden() and not self._timer.isActive():
+            self._timer.start(READING_MILLISECONDS + MILLISECONDS_PER_LETTER * len(self.notice.text))
 
     def setVisible(self, visible: bool) -> None:
         changed = visible == self.isHidden()

@@ -1,15 +1,17 @@
 """The tabs under the stage. Related panels share a tab, with a switch between them."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.panels.registry import TAB_GROUPS
 from nnplayground.ui.text import plain_tip
-from nnplayground.ui.widgets.controls import STRETCH, Segments, column, row
+from nnplayground.ui.widgets.controls import STRETCH, IconButton, Segments, column, row
 from nnplayground.ui.workspace.slot import Slot
 
 
@@ -34,12 +36,16 @@ class Tabs(QWidget):
             {name: (tr(spec.title), tr(spec.tip)) for name, spec in grouped.items()}, self.bring_to_front
         )
         self.switch.setObjectName("tabSwitch")
+        self.menu_button = IconButton("chevron-down", tr("More"), tr("Views of the network"), self._pop_up)
+        self.menu_button.setObjectName("tabMenu")
         self.pages = QStackedWidget()
         self.pages.setMinimumSize(1, 90)  # not that of the largest page, which may be out of sight
         self.pages.addWidget(QWidget())
         for slot in slots:
             self.pages.addWidget(slot)
-        self._head = row(self.bar, STRETCH, column(STRETCH, self.switch, STRETCH, spacing=0))
+        self._head = row(
+            self.bar, STRETCH, self.menu_button, column(STRETCH, self.switch, STRETCH, spacing=0), spacing=0
+        )
         self.setLayout(column(self._head, self.pages, spacing=0, stretch={1: 1}))
 
     def offer(self, names: Collection[str], to_first: bool) -> None:
@@ -63,9 +69,10 @@ class Tabs(QWidget):
     def fold(self, on: bool) -> None:
         """Leave only the tab bar."""
         self.pages.setVisible(not on)
-        self.switch.setVisible(
-            not on and self.front is not None and len(self._groups[self.bar.currentIndex()]) > 1
-        )
+        self._show_switch()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_switch()
 
     def offers(self, name: str) -> bool:
         return any(self._slots[name] in group for group in self._groups)
@@ -80,13 +87,32 @@ class Tabs(QWidget):
             self.bar.setCurrentIndex(tab)
         for key, segment in self.switch.buttons.items():
             segment.setVisible(self._slots[key] in self._groups[tab])
-        self.switch.setVisible(len(self._groups[tab]) > 1)
+        self._show_switch()
         if slot.spec.group:
             self.switch.show_value(name)
         slot.fill()
         self.pages.setCurrentWidget(slot)
         if slot is not before:
             self.front_changed.emit()
+
+    def _show_switch(self) -> None:
+        """Where the switch would push tabs out of sight, a menu takes its place."""
+        wanted = (
+            bool(self.front) and not self.pages.isHidden() and len(self._groups[self.bar.currentIndex()]) > 1
+        )
+        room = self.rect().marginsRemoved(self._head.contentsMargins()).width()
+        fits = self.bar.sizeHint().width() + self.switch.sizeHint().width() <= room
+        self.switch.setVisible(wanted and fits)
+        self.menu_button.setVisible(wanted and not fits)
+
+    def _pop_up(self) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for slot in self._groups[self.bar.currentIndex()]:
+            action = menu.addAction(tr(slot.spec.title), partial(self.bring_to_front, slot.spec.name))
+            action.setCheckable(True)
+            action.setChecked(slot is self.front)
+        menu.popup(self.menu_button.mapToGlobal(self.menu_button.rect().bottomLeft()))
 
     def _make_tabs(self) -> None:
         with QSignalBlocker(self.bar):  # passing over a tab must not build it

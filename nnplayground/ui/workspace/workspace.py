@@ -9,6 +9,7 @@ from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
+from nnplayground.project.examples import EXAMPLES
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.editor import DiagramEditor
 from nnplayground.ui.diagram.widget import Diagram
@@ -163,6 +164,8 @@ class Workspace(QWidget):
     def _on_change(self, changes: Change) -> None:
         if changes & (Change.PROJECT | Change.OPENED):
             self.notices.hide()  # its advice was about the network as it was
+        if self._document.running:
+            self.notices.expire()  # the diagnosis needs its place
         if changes & Change.OPENED:
             self._enlarged = ()
         if changes & (Change.DATA | Change.ARCHITECTURE | Change.THEME):
@@ -184,8 +187,9 @@ class Workspace(QWidget):
             if slot.spec.area not in ("tabs", "status"):
                 slot.use(slot.spec.name in shown)
         self.tabs.offer(shown, to_first_tab)
+        example = EXAMPLES.get(self._document.title)
         for name in shown if to_first_tab else ():
-            if self._slots[name].spec.leads(self._document.checkpoint):
+            if self._slots[name].spec.leads(self._document.checkpoint) or (example and example.tab == name):
                 self.tabs.bring_to_front(name)
         self.status.offer("diagnosis" in shown, "first" in shown and not self._presenting)
 
@@ -241,4 +245,4 @@ class Workspace(QWidget):
         return max(theme.px(220), 0.19 * width), None, 1.15 * answer
 
     def _lower_widths(self, size: QSize) -> tuple[float | None, ...]:
-        return None, max(theme.px(290), 0.29 * size.width())
+        return None, max(min(theme.px(290), 0.4 * size.width()), 0.29 * size.width())

@@ -210,10 +210,12 @@ class BoundaryView(Plot):
             painter.setPen(theme.translucent(colours.text, 0.22))
             painter.drawLine(QPointF(at.x(), box.top()), QPointF(at.x(), box.bottom()))
             painter.drawLine(QPointF(box.left(), at.y()), QPointF(box.right(), at.y()))
-            painter.setPen(QPen(QColor(colours.card), 4))
-            painter.drawEllipse(at, radius, radius)
-            painter.setPen(QPen(QColor(colours.text), 2))
-            painter.drawEllipse(at, radius, radius)
+            # Cross hairs, since a ring means a mistake.
+            ways = (QPointF(*way) for way in ARROWS.values())
+            hairs = [QLineF(at + way * radius, at + way * (radius + theme.px(6))) for way in ways]
+            for colour, width in ((colours.card, 5), (colours.text, 2.5)):
+                painter.setPen(QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap))
+                painter.drawLines(hairs)
 
     def _draw_still(self, painter: QPainter, scene: BoundaryScene, ratio: float | None) -> None:
         scene.draw_frame(painter, self)
