@@ -118,6 +118,11 @@ def test_predict_takes_columns_by_name_or_position(run, text):
     assert "price" in run("predict flats.nnp new.csv", status=1)
 
 
+def test_one_picture_as_data_is_answered_with_the_way_to_give_many(run, tmp_path):
+    (tmp_path / "three.PNG").write_bytes(b"\x89PNG")
+    assert "subfolder of pictures" in run("train --data three.PNG", status=1)
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

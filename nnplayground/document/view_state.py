@@ -70,8 +70,12 @@ class ViewState:
 
     @property
     def focus(self) -> Spot:
-        """The selected neuron; failing that, the first one after the inputs."""
-        return (self.selection or Spot(1)).neuron
+        """The selected neuron; failing that, the first one after the inputs. Of a map, the middle one."""
+        spot = self.selection or Spot(1)
+        if spot.unit is not None:
+            return spot.neuron
+        side, channels = self._now.network.architecture.shapes[spot.layer]
+        return Spot(spot.layer, side // 2 * (side + 1) * channels)
 
     def set_probe(self, probe: Probe | None, hovering: bool = False) -> None:
         self.hovering = hovering

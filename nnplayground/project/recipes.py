@@ -14,6 +14,7 @@ from nnplayground import limits
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Dataset, Kind
 from nnplayground.data.images.folders import read_folder
+from nnplayground.data.images.picture_files import is_picture
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import USUAL_VALIDATION, Split
 from nnplayground.data.typed import can_be_typed
@@ -80,6 +81,10 @@ def open_dataset(
         if target is not None or sheet is not None:
             raise PlaygroundError(tr("A folder's subfolders are its classes, so it has no target or sheet."))
         return read_folder(Path(source), report)
+    if is_picture(Path(source)):
+        raise PlaygroundError(
+            tr("One picture is not a data set. Give a folder with a subfolder of pictures for each class.")
+        )
     from nnplayground.data.tables import load_dataset  # slow to import, and most starts do without it
 
     return load_dataset(Path(source), target, report, sheet)

@@ -80,6 +80,14 @@ def test_bars_and_images_show_what_the_network_computes(qtbot, panel):
     assert panel.reading.bars.values is panel.reading.evidence.image is None
 
 
+def test_the_winning_figure_is_written_once(panel):
+    draw(panel, SEVEN)
+    assert "%" in panel.reading.answer.remark.text() and not panel.reading.bars.writes_winner
+    QTest.keyClick(panel.pad, Qt.Key.Key_Delete)
+    draw(panel, [[(0, 0.5), (1, 0.5)]])
+    assert "%" not in panel.reading.answer.remark.text() and panel.reading.bars.writes_winner
+
+
 def test_the_answer_comes_in_mid_stroke_and_from_a_finger(qtbot, panel):
     press(panel.pad, (50, 30))
     move(panel.pad, (140, 30))

@@ -43,3 +43,27 @@ def test_the_grids_follow_the_pointer_and_agree_with_a_plain_convolution(open_wi
     pooled = view.trace.a[2].reshape(16, 16, 24)[8:10, 6:8, 5]
     np.testing.assert_array_equal(grids.patch.terms.inputs[grids.patch.places], pooled)
     assert grids.patch.a == pooled.max()
+
+
+def test_a_fully_connected_neuron_shows_the_image_times_its_weights(open_window):
+    window = open_window("draw")
+    document, grids = window.document, window.workspace.panel("neuron").grids
+    view, network = document.view, document.network
+    view.set_probe(view.stored_probe(7))
+    view.select(Spot(1, 5))
+    image = view.probe.row.reshape(16, 16)
+    weights = network.weights(network.architecture.incoming[1][0])[5].reshape(16, 16)
+    np.testing.assert_allclose(grids.patch.terms.products[grids.patch.places], image * weights, atol=1e-6)
+    assert grids.patch.total + grids.patch.bias == pytest.approx(view.trace.z[1][0, 5], abs=1e-4)
+    box = grids.boxes(grids.patch)["kernel"]
+    click(grids, box.topLeft() + QPointF(3.5, 9.5) * (box.width() / 16))
+    assert network.parameters[view.selection.parameter(network)] == weights[9, 3]
+    view.select(Spot(2, 0))
+    assert not grids.isVisible()
+
+
+def test_with_nothing_selected_the_activation_is_of_the_unit_in_the_grids(open_window):
+    workspace = open_window("net-5").workspace
+    shown = workspace.panel("neuron").grids.patch
+    assert shown.position == (4, 4)
+    assert "row 5, column 5" in workspace.panel("activation").title.text()

@@ -7,6 +7,7 @@ import numpy as np
 from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.layers import Windowed
+from nnplayground.engine.layers.locally_connected import Local
 from nnplayground.engine.network import Network
 from nnplayground.explain.maths.terms import Terms, terms_of
 from nnplayground.explain.selection import BIAS, Spot
@@ -29,6 +30,12 @@ class Patch:
         return divmod((self.terms.neuron.unit or 0) // channels, side)
 
     @property
+    def is_whole(self) -> bool:
+        """The unit reads the whole image, so there is no window to slide."""
+        side = self.window.source_shape.side
+        return not self.window.source and self.window.kernel == side and self.window.target_shape.side == 1
+
+    @property
     def total(self) -> float:
         return float(self.terms.products[self.places].sum())
 
@@ -49,10 +56,20 @@ class Patch:
         return Spot(neuron.layer, (y * side + x) * channels + (neuron.unit or 0) % channels)
 
 
+def window_of(network: Network, layer: int) -> Windowed | None:
+    """A fully connected layer on an image is a local layer whose one window is the whole image."""
+    first = network.architecture.incoming[layer][0] if layer else None
+    if first is None or isinstance(first, Windowed):
+        return first
+    if layer > 1 or first.source_shape.side == 1:
+        return None
+    return Local(0, 1, first.source_shape, first.target_shape, first.source_shape.side, stride=1, padding=0)
+
+
 def patch_of(network: Network, trace: Trace, neuron: Spot, channel: int | None = None) -> Patch:
     """`channel` is the source map to show; by default the one that adds most. Pooling reads only its own."""
-    window, unit = network.architecture.incoming[neuron.layer][0], neuron.unit or 0
-    assert isinstance(window, Windowed)
+    window, unit = window_of(network, neuron.layer), neuron.unit or 0
+    assert window is not None
     terms, own = terms_of(network, trace, neuron), unit % window.target_shape.channels
     first = int(terms.units[0] == BIAS)
     places = np.arange(first, first + window.fan_in).reshape(window.kernel, window.kernel, -1)

@@ -35,6 +35,7 @@ class Bars(Picture):
         self.names: tuple[str, ...] = ()
         self.values: Floats | None = None
         self.are_shares = True  # only probabilities are written as percentages
+        self.writes_winner = True  # off where its figure already stands above the bars
         self.zoom = 1.0
         self.truth: int | None = None
         self._pointed: int | None = None
@@ -127,10 +128,12 @@ class Bars(Picture):
             painter.setBrush(theme.translucent(colours.hover, 0.75))
             painter.drawRoundedRect(track, 3, 3)
             value = None if self.values is None or index == MORE else float(self.values[index])
+            is_said = index == winner and not self.writes_winner
             length = min(max(value or 0, 0), 1) * track.width()
             if length >= 0.5:
                 tint = colours.positive if index == winner else colours.faint
-                painter.setBrush(theme.translucent(tint, 0.45))
+                is_bare = is_said and names_fit_beside  # no text lies on it
+                painter.setBrush(theme.translucent(tint, 1 if is_bare else 0.45))
                 painter.drawRoundedRect(QRectF(track.x(), track.y(), length, track.height()), 3, 3)
             pointed = index == self._pointed and self.values is not None
             if pointed or index == self.truth:
@@ -140,7 +143,7 @@ class Bars(Picture):
             painter.setFont(fonts[index == winner])
             ink = colours.text if index == winner else colours.muted
             inside = track.adjusted(4, -2, -4, 2)
-            figure = "" if value is None or abs(value) < 0.005 else self.text_of(value)
+            figure = "" if value is None or abs(value) < 0.005 or is_said else self.text_of(value)
             painter.setPen(ink)
             painter.drawText(inside, RIGHT, figure)
             name = "…" if index == MORE else self.names[index]

@@ -148,8 +148,9 @@ def _paint_control(
         title = "❄ " * layer.frozen + tr(
             layer.spec.short_title or layout.architecture.layer_name(column.layer)
         )
+        numbered = [f"{title} {column.layer}"] * layer.uses_window  # other panels call it by its number
         scaled = [tr("scaled input")] * (column.layer == 0 and scales_inputs(scene.now))
-        write(painter, wide, *scaled, title, title.split()[0], colour=colours.muted)
+        write(painter, wide, *scaled, *numbered, title, title.split()[0], colour=colours.muted)
     elif name == "size":
         is_image = column.layer == 0 and column.side > 1
         count = f"{column.side}×{column.side}" if is_image else whole(column.channels)

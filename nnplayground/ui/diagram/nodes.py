@@ -18,7 +18,7 @@ from nnplayground.ui.diagram.link_painting import number_text
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.text import TO_THE_LEFT, TO_THE_RIGHT, write
 
-NUMBERED_NODE = 28  # a node this large has room for its number
+NUMBERED_NODE = 26  # a node this large has room for its number
 Hint = QPainter.RenderHint
 
 
@@ -111,7 +111,13 @@ def _paint_neurons(
         painter.drawEllipse(rect)
         if values is not None and numbered:
             value, ink = float(values[channel]), colours.card if abs(light) > 0.65 else colours.text
-            write(painter, rect.adjusted(1, 0, -1, 0), number_text(value), fixed(value, 1), colour=ink)
+            texts = (number_text(value), fixed(value, 1)) if abs(value) >= 0.05 else _near_zero(value)
+            write(painter, rect.adjusted(1, 0, -1, 0), *texts, colour=ink)
+
+
+def _near_zero(value: float) -> tuple[str, str]:
+    """Never “0.00”, which would pass for a neuron that is off or an error that is nil."""
+    return show(value, 1), "≈0"
 
 
 def _paint_lamps(painter: QPainter, scene: DiagramScene, column: Column, values: Array) -> None:
@@ -163,7 +169,7 @@ def _paint_outputs(painter: QPainter, scene: DiagramScene) -> None:
             value = float(values[unit])
             texts = [fixed(value, 2)] if classes else [show(value), show(value, 2)]
             if scene.shows_errors:
-                texts = [f"δ {fixed(value, 2)}"]
+                texts = [f"δ {show(value, 2)}", f"δ {show(value, 1)}", show(value, 1)]
             if scaled is not None and column.node >= 2 * place.height():  # what the weights add up to
                 text = tr("scaled {value}").format(value=show(scaled[unit], 2))
                 under = place.adjusted(-7, 0, VALUE_WIDTH, 0).translated(0, place.height())

@@ -102,12 +102,15 @@ def _bias_place(source: Column, target: Column, bottom: float, numbered: bool) -
     """Below the links into the layer, and nearer to it than to the layer before."""
     gap = target.x - target.half - source.x - source.half
     away = 0.45 * gap if numbered else min(max(0.3 * gap, min(gap / 2, 24)), 70)
+    last_source = float(source.heights(np.array(source.channels - 1)))
     if target.folded:
         away = max(away, min(target.width / 2 - target.half + BIAS_SIZE, gap / 2))
         y = target.grid_rect().bottom() + BIAS_SIZE
+        if last_source > y:  # the links rise across the gap, from below
+            return -target.half - away, min(last_source, bottom + 3)
         is_tight = away + target.half < 80  # then it stays clear of the captions
         return -target.half - away, min(y, target.caption_rect(0).top() - BIAS_SIZE / 2) if is_tight else y
-    lowest = max(target.bottom, float(source.heights(np.array(source.channels - 1))))
+    lowest = max(target.bottom, last_source)
     return -target.half - away, min(lowest + (44 if numbered else 26), bottom + 3)
 
 

@@ -122,7 +122,7 @@ def rate_note(now: Checkpoint) -> str:
         return tr("Rate easing in after the edit, up to {rate}").format(rate=show(goal, 3))
     if state.warm_up_to < 1:
         return tr("Rate lowered from {rate} since the edit").format(rate=show(setting, 6))
-    if now.rate != setting:
+    if show(now.rate) != show(setting):  # or the note would name the rate that the field shows
         return tr("Rate lowered from {rate} by the schedule").format(rate=show(setting, 6))
     return tr("Rate held; the schedule returns on Reset") if state.held else ""
 

@@ -54,18 +54,11 @@ class ActivationPanel(Panel):
     def _describe(self) -> None:
         """All that stays the same while the network trains."""
         now, focus = self.document.checkpoint, self.document.view.focus
-        architecture, unit, self._described = now.network.architecture, focus.unit or 0, focus
-        layer, (side, channels) = architecture.layers[focus.layer], architecture.shapes[focus.layer]
+        architecture, self._described = now.network.architecture, focus
+        layer = architecture.layers[focus.layer]
         has_rows = now.data is not None and len(now.data.rows["train"])
         self.chart.bars_name = tr("z on training rows") if has_rows else tr("z on random inputs")
-        name = focus.describe(now)
-        if side > 1:
-            y, x = divmod(unit // channels, side)
-            text = tr("{layer}, map {map}, row {row}, column {column}")
-            name = (text if focus.layer else tr("Input pixel, row {row}, column {column}")).format(
-                layer=architecture.layer_name(focus.layer), map=unit % channels + 1, row=y + 1, column=x + 1
-            )
-        self.title.setText(sentence(name))
+        self.title.setText(sentence(focus.describe(now)))
         self.note.setText(tr(ACTIVATIONS[layer.activation].title) if _has_activation(layer) else "")
         self.picker.setVisible(_has_activation(layer))
         self.picker.show_value(layer.activation, focus.layer == architecture.output and layer.size > 1)

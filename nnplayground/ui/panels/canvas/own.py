@@ -19,8 +19,7 @@ from nnplayground.project import edits
 from nnplayground.ui.charts.marks import digit_image
 from nnplayground.ui.charts.painting import CENTRE
 from nnplayground.ui.text import plain_menu_text
-from nnplayground.ui.widgets.controls import IconButton, row
-from nnplayground.ui.widgets.readout import Readout
+from nnplayground.ui.widgets.controls import IconButton, label, row
 
 MOST_LISTED = 20
 
@@ -29,7 +28,8 @@ class OwnSamples(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._hint = Readout("caption", CENTRE)
+        self._hint = label(role="caption", wrap=True)
+        self._hint.setAlignment(CENTRE)
         self._list = IconButton(
             "chevron-down",
             tr("Own samples"),

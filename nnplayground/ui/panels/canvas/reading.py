@@ -77,7 +77,7 @@ class Reading(QWidget):
         rest = self.height() - own - foot
         answer = max(min(self.height() // 4, rest - theme.px(10 * LEAST_ROW + 4)), theme.px(52))
         left, top = (self.width() - width) // 2, answer
-        self.answer.setGeometry(0, 0, self.width(), answer - 4)
+        self.answer.setGeometry(0, 0, self.width(), answer - answer // 12)
         for part, height in (self.bars, rest - answer), (self.own, own), (self._foot, foot):
             part.setGeometry(left, top, width, height)
             top += height
@@ -124,6 +124,7 @@ class Reading(QWidget):
             joined = ("" if all(len(name) == 1 for name in code) else " ").join(code) if len(code) > 1 else ""
             remark = tr("only a guess") if untrained else self._remark(outputs, in_code=bool(joined))
             self.answer.present(name_of(outputs, classes), remark, joined, page is not self.evidence)
+            self.bars.writes_winner = self.bars.text_of(outputs.max()) not in remark
         if signals is None or outputs is None or page is not self.evidence:
             self._evidence_job.cancel()
             self.evidence.present(None)

@@ -37,11 +37,13 @@ class NearestImages(Picture):
         painter.setFont(theme.font(11))
         taken = painter.fontMetrics().horizontalAdvance(title) + 2 * GAP
         room = min(self.height() - caption, (self.width() - taken) // NEAREST - GAP)
-        side = max(room // IMAGE_SIDE, 1) * IMAGE_SIDE
+        side = max(room, IMAGE_SIDE) if room < 2 * IMAGE_SIDE else room // IMAGE_SIDE * IMAGE_SIDE
         left = (self.width() + taken - NEAREST * (side + GAP)) // 2
         write(painter, QRect(0, 0, left - 2 * GAP, side), title, colours.muted, RIGHT)
         for each in self.familiarity.nearest if self.familiarity else ():
             painter.drawImage(QRect(left, 0, side, side), digit_image(each.pixels))
+            painter.setPen(colours.line)
+            painter.drawRect(QRectF(left, 0, side, side).adjusted(0.5, 0.5, -0.5, -0.5))
             name = self.classes[int(each.answer)] if self.classes else show(each.answer)
             write(painter, QRect(left - 1, side, side + 2, caption), name, colours.muted, CENTRE)
             left += side + GAP

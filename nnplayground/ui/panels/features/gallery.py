@@ -19,13 +19,16 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
+from nnplayground.engine.arrays import Array
 from nnplayground.ui import theme
+from nnplayground.ui.charts.number_grid import paint_numbers
 from nnplayground.ui.charts.painting import say
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import explain
 from nnplayground.ui.widgets.picture import ARROWS
 
-SMALLEST, LARGEST, SMALLEST_PATCH, GAP, MARGIN = 32, 112, 9, 4, 2
+SMALLEST, LARGEST, SMALLEST_PATCH, GAP, MARGIN = 32, 208, 9, 4, 4
+NUMBERED_PIXEL = 32
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Pictures:
     tip: Callable[[int], str] = str
     field: Callable[[int], tuple[int, int, int]] | None = None  # top, left and side, in pixels, to outline
     side: int = 1  # above 1, the pictures are numbered as units are, and stand in place in their maps
+    numbers: Callable[[int], Array] | None = None  # written on the pictures, where there is room
     empty: str = ""  # said when there are none
 
 
@@ -137,7 +141,12 @@ class Gallery(QAbstractScrollArea):
                 say(painter, QRectF(self.viewport().rect()), pictures.empty)
             for index in np.flatnonzero((tops > -self._size) & (tops < self.height())).tolist():
                 place, image = self.place(index), pictures.image(index)
-                painter.drawImage(place, image)
+                if pictures.numbers and self._size >= image.width() * theme.px(NUMBERED_PIXEL):
+                    values = pictures.numbers(index)
+                    paint_numbers(painter, QRectF(place), values, np.abs(values).max() or 1, is_ink=False)
+                    painter.setBrush(Qt.BrushStyle.NoBrush)
+                else:
+                    painter.drawImage(place, image)
                 if pictures.side == 1:
                     painter.setPen(colours.line)
                     painter.drawRect(place.adjusted(-1, -1, 0, 0))
@@ -146,11 +155,11 @@ class Gallery(QAbstractScrollArea):
                         round(each * self._size / image.width()) for each in pictures.field(index)
                     )
                     field = QRect(place.x() + left, place.y() + top, side, side) & place
-                    painter.setPen(colours.hidden)
+                    painter.setPen(QPen(QColor(colours.hidden), 1 + (self._size > 90)))
                     painter.drawRect(field.adjusted(0, 0, -1, -1))
             if self.current is not None and pictures.count:
-                painter.setPen(QPen(QColor(colours.text if self.hasFocus() else colours.accent), 2))
-                painter.drawRect(self.place(self.current).adjusted(-1, -1, 1, 1))
+                painter.setPen(QPen(QColor(colours.text), 2 + self.hasFocus()))
+                painter.drawRect(self.place(self.current).adjusted(-2, -2, 2, 2))
             elif self.hasFocus():
                 painter.setPen(colours.accent)
                 painter.drawRect(self.viewport().rect().adjusted(0, 0, -1, -1))

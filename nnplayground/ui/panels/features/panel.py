@@ -144,6 +144,7 @@ class FeaturesPanel(Panel):
                     high=show(weights[index].max()),
                 ),
                 side=side,
+                numbers=lambda index: weights[index],
             )
         else:
             self._key.setText(tr("Each is the mean of its strongest samples"))

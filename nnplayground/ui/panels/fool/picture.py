@@ -77,6 +77,8 @@ class StepsPicture(Plot):
         colours, gap = theme.colours(), GAP * place.width()
         if tile.pixels is None:
             painter.fillRect(place, QColor(colours.field))
+            painter.setFont(theme.font(place.height() / px(30) * 10, strong=True))
+            write(painter, place, "?", colours.line, CENTRE)
         elif tile.signed:
             painter.drawImage(place, colours.heat_image(tile.pixels.reshape(IMAGE_SIDE, IMAGE_SIDE)))
         else:

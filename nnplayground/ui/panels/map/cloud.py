@@ -65,16 +65,26 @@ def tinted(greys: Floats, rgb: int) -> QImage:
     return theme.image_of(np.asarray(opacity << 24 | rgb & 0xFFFFFF, np.uint32))
 
 
-def draw_names(painter: QPainter, pixels: Floats, maps: Maps, area: QRectF, size: int) -> None:
-    """Each class's name in the middle of its rows, or as near as there is room."""
-    classes, (groups, colours) = maps.dataset.schema.classes, colouring(maps)
-    painter.setFont(theme.font(size, strong=True))
-    height, placed = px(size + 5), list[QRectF]()
-    offsets = sorted(np.ndindex(7, 7), key=lambda each: np.hypot(each[0] - 3, each[1] - 3))
+def name_places(pixels: Floats, maps: Maps, size: int) -> dict[int, QPointF]:
+    """The middle of each class's rows, the commonest first; beside them where a name would hide them all."""
+    groups, height, places = colouring(maps)[0], px(size + 5), {}
     for index in np.argsort(-np.bincount(groups), kind="stable")[:MOST_NAMED].tolist():
-        if not (groups == index).any():
-            break
-        middle = QPointF(*np.median(pixels[groups == index], axis=0))
+        if len(own := pixels[groups == index]):
+            x, y = np.median(own, axis=0)
+            aside = height * (1 if y < pixels[:, 1].mean() else -1) * (np.ptp(own[:, 1]) < height)
+            places[index] = QPointF(x, y + aside)
+    return places
+
+
+def draw_names(
+    painter: QPainter, places: dict[int, QPointF], maps: Maps, area: QRectF, size: int, taken: QRectF
+) -> None:
+    """Each class's name at its place, or as near as there is room."""
+    classes, colours = maps.dataset.schema.classes, colouring(maps)[1]
+    painter.setFont(theme.font(size, strong=True))
+    height, placed = px(size + 5), [taken]
+    offsets = sorted(np.ndindex(7, 7), key=lambda each: np.hypot(each[0] - 3, each[1] - 3))
+    for index, middle in places.items():
         width = min(max(painter.fontMetrics().horizontalAdvance(classes[index]) + px(8), height), px(120))
         for across, down in offsets:
             plate = QRectF(0, 0, width, height)

@@ -36,6 +36,7 @@ class MapView(Plot):
         self.layer = 0
         self.here: Floats | None = None  # the current input's place
         self.frame: Frame | None = None
+        self._name_places: dict[int, QPointF] = {}
         self._still: tuple[object, QPixmap] | None = None
         self._last: QPointF | None = None  # arrows go on from here, as the nearest row can lie behind it
 
@@ -63,9 +64,17 @@ class MapView(Plot):
         else:
             still(painter)
             self._still = None
-        if self.here is not None and self.frame is not None:
-            radius = 11 if box.height() > px(ROOM_FOR_GLYPHS) else 7
-            cloud.draw_here(painter, self.frame.point(*self.here), self.frame.box, radius)
+        if self.frame is None:
+            return
+        large, marker = box.height() > px(ROOM_FOR_GLYPHS), QRectF()
+        if self.here is not None:
+            radius, at = 11 if large else 7, self.frame.point(*self.here)
+            cloud.draw_here(painter, at, self.frame.box, radius)
+            marker = QRectF(at, at).adjusted(-px(radius), -px(radius), px(radius), px(radius))
+        if self._name_places:  # they make way for the marker
+            cloud.draw_names(
+                painter, self._name_places, maps, self.frame.box, self.text_size + 2 * large, marker
+            )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._point(event, False)
@@ -122,9 +131,8 @@ class MapPlot(MapView):
         cloud.draw_dots(painter, pixels, maps, px(10 * dot) / 10, 0.3 if glyphs else 0.75)
         if glyphs:
             cloud.draw_glyphs(painter, pixels, maps, area, px(IMAGE_SIDE + 2))
-        if schema.classes:
-            cloud.draw_names(painter, pixels, maps, area, size + 2 * large)
-        else:
+        self._name_places = cloud.name_places(pixels, maps, size) if schema.classes else {}
+        if not schema.classes:
             low, high = cloud.value_range(maps)
             key = QRectF(area.right() - px(150), area.top(), px(150), line)
             painter.fillRect(key.adjusted(-4, 0, 0, 0), theme.translucent(colours.card, 0.85))

@@ -56,8 +56,15 @@ class ConfusionMatrix(Picture):
         grid, count = self._grid, len(counts)
         # The root makes a few mistakes visible beside hundreds of right answers.
         strength = STRONGEST * np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
-        strength[counts > 0] = strength[counts > 0].clip(0.12)
-        painter.drawImage(grid, colours.heat_image(np.where(np.eye(count, dtype=bool), strength, -strength)))
+        strength[counts > 0] = strength[counts > 0].clip(0.22)
+        zero, right, wrong = (
+            np.array(QColor(c).getRgb()) for c in (colours.zero, colours.good, colours.hidden)
+        )
+        tints = np.where(np.eye(count, dtype=bool)[..., None], right, wrong)  # red and blue mean a sign
+        red, green, blue, _ = (
+            (zero + strength[..., None] * (tints - zero)).astype(np.uint32).transpose(2, 0, 1)
+        )
+        painter.drawImage(grid, theme.image_of(0xFF000000 | red << 16 | green << 8 | blue))
         if names:
             self._write_numbers(painter, self.review, heads, names)
         painter.setFont(theme.font(11))
@@ -82,7 +89,7 @@ class ConfusionMatrix(Picture):
         count = len(classes)
         self._is_low = box.height() - px(42) < count * px(SMALLEST_WRITTEN + 1)
         top, foot = (px(14), 0) if self._is_low else (px(27), px(15))
-        height = min((box.height() - top - foot) // count, px(76))
+        height = min((box.height() - top - foot) // count, px(120))
         if height < px(SMALLEST_WRITTEN) or box.width() - px(100) < count * px(14):
             self._grid = box.adjusted(px(16), px(16), -2, -2)
             return [], []
@@ -91,7 +98,8 @@ class ConfusionMatrix(Picture):
         widest = max(map(painter.fontMetrics().horizontalAdvance, classes))
         spare = box.width() - px(58) - count * px(21)  # names give way before counts do
         margin = px(20) + max(min(widest + px(16), 0.34 * box.width(), spare), px(32))
-        width = min((box.width() - margin - px(38)) // count, px(88))
+        margin = max(margin, painter.fontMetrics().horizontalAdvance(tr("precision")) + px(6))
+        width = min((box.width() - margin - px(38)) // count, px(140))
         self._grid = QRectF(round(box.left() + margin), box.top() + top, width * count, height * count)
         if widest <= min(width - 2, margin - px(20)):
             return list(classes), list(classes)

@@ -30,7 +30,7 @@ class WorstImages(Picture):
     def places(self) -> dict[int, QRectF]:
         """The upper image of each pair that fits, by its row."""
         fitting = (self.height() - px(CAPTION) - 4) // 2
-        side = max(min(fitting, px(64)) // IMAGE_SIDE, 1) * IMAGE_SIDE
+        side = max(min(fitting, max(px(64), self.height() // 7)) // IMAGE_SIDE, 1) * IMAGE_SIDE
         width, height = side + px(GAP), 2 * side + 2 + px(CAPTION)
         across, down = max(self.width() // width, 1), max(self.height() // height, 1)
         rows = [] if self.found is None else self.found.rows[: across * down].tolist()

@@ -1,7 +1,7 @@
 """A list of samples: digits as pictures, and other rows as their values."""
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from nnplayground.explain.mistakes import Review, row_in_words
@@ -57,6 +57,15 @@ class SampleList(QListView):
         self.pressed.connect(self._pick)  # while training, the list may have changed by the release
         self.activated.connect(self._pick)
 
+    @property
+    def picture_side(self) -> int:
+        """Larger in a tall list. It does not follow the count, which changes all through training."""
+        return px(16) * min(max(self.height() // px(170), 2), 6)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scheduleDelayedItemsLayout()
+
     def present(self, review: Review | None, places: list[int]) -> None:
         pictures = review is not None and review.data.schema.kind == "image"
         if pictures != self.isWrapping():
@@ -80,7 +89,8 @@ class _Painter(QStyledItemDelegate):
         self._view = view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(px(48), px(54)) if self._view.isWrapping() else QSize(1, px(34))
+        side = self._view.picture_side
+        return QSize(side + px(16), side + px(22)) if self._view.isWrapping() else QSize(1, px(34))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         review, colours = self._view.samples.review, theme.colours()
@@ -99,9 +109,11 @@ class _Painter(QStyledItemDelegate):
         verdict = f"{actual} → {said}"
         painter.setFont(theme.font(11))
         if self._view.isWrapping():
-            picture = QRectF(option.rect.left() + px(8), option.rect.top() + px(4), px(32), px(32))
+            side = self._view.picture_side
+            picture = QRectF(option.rect.left() + px(8), option.rect.top() + px(4), side, side)
             painter.drawImage(picture, digit_image(review.data.dataset.inputs[review.rows[place]]))
-            write(painter, box.adjusted(0, px(36), 0, 0), verdict, colours.muted, CENTRE)
+            painter.setFont(theme.font(13 if side > px(48) else 11))
+            write(painter, box.adjusted(0, side + px(4), 0, 0), verdict, colours.muted, CENTRE)
             return
         line = QRectF(box.left() + px(6), box.top() + px(2), box.width() - px(12), px(15))
         write(painter, line, detail, colours.muted, RIGHT)

@@ -1,4 +1,7 @@
-"""A unit of a layer of maps as grids: its patch, times the kernel, gives one cell of its map."""
+"""A unit as grids: its patch, times the kernel, gives one cell of its map.
+
+For a fully connected neuron, the patch is the whole image.
+"""
 
 from typing import Literal, TypeAlias
 
@@ -13,14 +16,16 @@ from nnplayground.explain.numbers import fixed, show
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
+from nnplayground.ui.charts.number_grid import paint_numbers
 from nnplayground.ui.charts.painting import CENTRE, RIGHT, write
+from nnplayground.ui.text import plain_tip
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 
 Part: TypeAlias = Literal["source", "patch", "kernel", "products", "sum", "target"]
 
 SUM_WIDTH, GAP, CAPTION = 132, 22, 20
-EASY_SIDE, LARGEST_SIDE = 104, 300
+EASY_SIDE, LARGEST_SIDE = 104, 480
 TURNS: dict[int, int] = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
 
 
@@ -28,7 +33,7 @@ class PatchPicture(Picture):
     turned = Signal(int)  # to the next or the previous source map
 
     def __init__(self, document: Document) -> None:
-        tip = tr(
+        self._sliding_tip = tip = tr(
             "Point at either map, or use the arrow keys, to slide the window. "
             "Click the patch, or press Page Down, for the next map that it reads."
         )
@@ -42,6 +47,7 @@ class PatchPicture(Picture):
     def show_patch(self, patch: Patch, function: str) -> None:
         """`function` names what gives the unit's output: its activation, or its kind of pooling."""
         self.patch, self._function = patch, function
+        self.setToolTip("" if patch.is_whole else plain_tip(self._sliding_tip))
         self.setAccessibleDescription(", ".join(f"{name} {number}" for name, number in self.sum_lines(patch)))
         self.update()
 
@@ -50,12 +56,14 @@ class PatchPicture(Picture):
         parts: list[Part] = ["source", "patch", "kernel", "products", "sum", "target"]
         if not patch.window.weight_count:
             parts = ["source", "patch", "sum", "target"]
+        elif patch.is_whole:
+            parts = ["patch", "kernel", "products", "sum"]
 
         def widest() -> float:
             return (self.width() - px(SUM_WIDTH) - px(GAP) * len(parts)) / (len(parts) - 1)
 
         for spare in ("products", "source"):
-            if widest() < px(EASY_SIDE):
+            if widest() < px(EASY_SIDE) and not patch.is_whole:
                 parts = [part for part in parts if part != spare]
         side = int(max(min(widest(), self.height() - px(CAPTION) - 6, px(LARGEST_SIDE)), 8))
         widths = [px(SUM_WIDTH) if part == "sum" else side for part in parts]
@@ -86,6 +94,9 @@ class PatchPicture(Picture):
             "products": tr("products"),
             "target": tr("output map"),
         }
+        if patch.is_whole:
+            captions |= {"patch": tr("the input"), "kernel": tr("weights")}
+        is_large = boxes["patch"].height() > px(180)
         grids: dict[Part, Array] = {
             "patch": terms.inputs,
             "kernel": terms.weights,
@@ -93,7 +104,7 @@ class PatchPicture(Picture):
         }
         signs: dict[Part, str] = {"kernel": "×", "products": "=", "sum": "→", "target": "→"}
         for part, place in boxes.items():
-            painter.setFont(theme.font(11))
+            painter.setFont(theme.font(14 if is_large else 11))
             above = QRectF(
                 place.left() - px(10), place.top() - px(CAPTION), place.width() + px(20), px(CAPTION)
             )
@@ -104,10 +115,12 @@ class PatchPicture(Picture):
             if part in grids:
                 reach = np.abs(patch.source_map if part == "patch" else grids[part]).max()
                 is_ink = part == "patch" and not window.source
-                _paint_numbers(painter, place, grids[part][patch.places], float(reach) or 1.0, is_ink)
-        self._paint_sum(painter, boxes["sum"], patch)
+                paint_numbers(painter, place, grids[part][patch.places], float(reach) or 1.0, is_ink)
+        self._mark_selected_link(painter, boxes, patch)
+        self._paint_sum(painter, boxes["sum"], patch, 14 if is_large else 12)
         row, column = patch.position
-        _paint_map(painter, boxes["target"], patch.target_map, QRectF(column, row, 1, 1), is_ink=False)
+        if "target" in boxes:
+            _paint_map(painter, boxes["target"], patch.target_map, QRectF(column, row, 1, 1), is_ink=False)
         if "source" in boxes:
             x, y = (each * window.stride - window.padding for each in (column, row))
             seen = QRectF(x, y, window.kernel, window.kernel)
@@ -131,16 +144,16 @@ class PatchPicture(Picture):
         part, row, column = self._cell_at(event.position())
         if self.patch is None or part is None:
             return
-        if part == "patch":
+        if part == "patch" and not self.patch.is_whole:
             self.turned.emit(1)
-        elif part in ("kernel", "products"):
+        elif part in ("patch", "kernel", "products"):
             terms = self.patch.terms
             self._document.view.select(terms.link(int(self.patch.places[row, column])) or terms.neuron)
         else:
             self._document.view.select(self._unit_at(event.position()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.patch is not None and event.key() in ARROWS:
+        if self.patch is not None and not self.patch.is_whole and event.key() in ARROWS:
             (row, column), (across, down) = self.patch.position, ARROWS[event.key()]
             unit = self.patch.unit_at(row + down, column + across)
             self._document.view.hover(None)
@@ -174,14 +187,20 @@ class PatchPicture(Picture):
             row, column = ((each + shift) // window.stride for each in (row, column))
         return self.patch.unit_at(row, column)
 
-    def _paint_sum(self, painter: QPainter, box: QRectF, patch: Patch) -> None:
+    def _mark_selected_link(self, painter: QPainter, boxes: dict[Part, QRectF], patch: Patch) -> None:
+        cells = np.argwhere(patch.places == patch.terms.term_of(self._document.view.selection)).tolist()
+        for box in (box for part, box in boxes.items() if part in ("patch", "kernel", "products")):
+            for row, column in cells:
+                _paint_frame(painter, box, len(patch.places), QRectF(column, row, 1, 1))
+
+    def _paint_sum(self, painter: QPainter, box: QRectF, patch: Patch, size: int) -> None:
         colours, lines = theme.colours(), self.sum_lines(patch)
-        height = max(min(px(22), box.height() / len(lines)), px(14))
+        height = max(min(px(2 * size - 2), box.height() / len(lines)), px(14))
         for place, (name, number) in enumerate(lines):
             line = QRectF(
                 box.left(), box.center().y() + (place - len(lines) / 2) * height, box.width(), height
             )
-            painter.setFont(theme.font(12, strong=place == len(lines) - 1))
+            painter.setFont(theme.font(size, strong=place == len(lines) - 1))
             room = line.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(number) - 4, 0)
             write(painter, room, name, colours.muted)
             write(painter, line, number, colours.text, RIGHT)
@@ -192,40 +211,20 @@ class PatchPicture(Picture):
 
 def _paint_map(painter: QPainter, box: QRectF, values: Array, marked: QRectF, is_ink: bool) -> QRectF:
     """`marked` is in cells. Returns where it was painted."""
-    colours, cell = theme.colours(), box.width() / len(values)
+    colours = theme.colours()
     scaled = values / (np.abs(values).max() or 1)
     painter.drawImage(box, colours.ink_image(scaled) if is_ink else colours.heat_image(scaled))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.setPen(QPen(QColor(colours.border), 1))
     painter.drawRect(box)
+    return _paint_frame(painter, box, len(values), marked)
+
+
+def _paint_frame(painter: QPainter, box: QRectF, side: int, marked: QRectF) -> QRectF:
+    colours, cell = theme.colours(), box.width() / side
+    painter.setBrush(Qt.BrushStyle.NoBrush)
     frame = QRectF(box.topLeft() + marked.topLeft() * cell, marked.size() * cell) & box
     for colour, width in ((colours.card, 4), (colours.text, 2)):
         painter.setPen(QPen(QColor(colour), width, j=Qt.PenJoinStyle.MiterJoin))
         painter.drawRect(frame)
     return frame
-
-
-def _paint_numbers(painter: QPainter, box: QRectF, values: Array, reach: float, is_ink: bool) -> None:
-    """Cells that are too small for their number show only its colour."""
-    colours, size = theme.colours(), box.width() / len(values)
-    shares = np.nan_to_num(values / reach)
-    image = colours.ink_image(shares) if is_ink else colours.heat_image(shares)
-    painter.setFont(theme.font(min(max(size * 10 / px(40), 11), 16)))
-    metrics = painter.fontMetrics()
-    for row, column in np.ndindex(values.shape):
-        value = float(values[row, column])
-        cell, fill = (
-            QRectF(box.x() + column * size, box.y() + row * size, size, size),
-            image.pixelColor(column, row),
-        )
-        painter.setPen(QPen(QColor(colours.border), 1))
-        painter.setBrush(fill)
-        painter.drawRect(cell)
-        usual = fixed(value, 3 if size >= px(48) else 2) if value else "0"
-        texts = (
-            usual,
-            usual.replace("0", "", 1) if 0 < abs(value) < 0.99 else usual,
-            fixed(value, 1),
-        )
-        text = next((each for each in texts if metrics.horizontalAdvance(each) <= size - 3), "")
-        write(painter, cell, text, "white" if fill.lightness() < 135 else "black", CENTRE)

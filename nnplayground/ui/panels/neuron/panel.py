@@ -17,7 +17,7 @@ from nnplayground.explain.maths.arithmetic import (
 )
 from nnplayground.explain.maths.formulas import scales_inputs
 from nnplayground.explain.maths.neuron_sum import neuron_sum
-from nnplayground.explain.maths.patch import patch_of
+from nnplayground.explain.maths.patch import patch_of, window_of
 from nnplayground.explain.maths.terms import is_off, terms_of
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
@@ -69,7 +69,7 @@ class NeuronPanel(Panel):
     def refresh(self, changes: Change) -> None:
         now, view = self.document.checkpoint, self.document.view
         neuron, network = view.focus, now.network
-        has_window = network.layers[neuron.layer].uses_window
+        has_window = window_of(network, neuron.layer) is not None
         as_grids = has_window and self.form.value == "grids"
         if changes == Change.HOVER and not as_grids:
             self.picture.update()
@@ -91,6 +91,8 @@ class NeuronPanel(Panel):
             self.picture.show_input(str(input_equation(now, sample, signals, neuron.unit or 0)))
         elif as_grids:
             self._show_grids(signals, neuron, changes)
+            if not network.layers[neuron.layer].uses_window:
+                notes.append(tr("Pixels run from −1 for paper to 1 for ink."))
             notes += _notes(now, signals, neuron)
         else:
             terms, a = terms_of(network, signals, neuron), float(signals.a[neuron.layer][0, neuron.unit or 0])
@@ -101,14 +103,11 @@ class NeuronPanel(Panel):
         self.caption.setText("   ".join(notes))
 
     def _pointed_unit(self) -> Spot:
-        """The unit under the pointer, or the selected one, or the middle of the layer's first map."""
+        """The unit under the pointer, or the selected one."""
         view, network = self.document.view, self.document.network
         if view.hovered and view.hovered.is_neuron and network.layers[view.hovered.layer].uses_window:
             return view.hovered
-        if view.selection is not None and view.selection.unit is not None:
-            return view.focus
-        side, channels = network.architecture.shapes[view.focus.layer]
-        return Spot(view.focus.layer, side // 2 * (side + 1) * channels)
+        return view.focus
 
     def _show_grids(self, signals: Trace, neuron: Spot, changes: Change) -> None:
         """The source map stays the same while the window slides, so that the kernel does."""
