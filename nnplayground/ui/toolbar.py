@@ -158,9 +158,9 @@ class Toolbar(QToolBar):
         slow = now.data is not None and len(now.data.dataset) >= SLOW_EPOCH_ROWS
         watched = not self._document.running or self._document.pace <= 30
         decimal = now.progress.step and (slow or (watched and now.progress.position))
-        self._epoch.value.setText(
-            fixed(math.floor(now.epochs * 10) / 10, 1) if decimal else str(now.progress.epoch)
-        )
+        places = 2 if slow and now.epochs < 1 else 1  # or thousands of steps would read as 0.0
+        begun = fixed(math.floor(now.epochs * 10**places) / 10**places, places)
+        self._epoch.value.setText(begun if decimal else str(now.progress.epoch))
         self._epoch.caption.setText(tr("epochs · step {step:,}").format(step=now.progress.step))
 
     def _show_score(self, now: Checkpoint) -> None:
