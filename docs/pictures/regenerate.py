@@ -51,11 +51,11 @@ def photograph(window, pointer=None):
     return picture
 
 
-def three():
+def three(side):
     """Two arcs, as a pen would go."""
     upper = [(96 + 38 * math.sin(turn), 64 - 32 * math.cos(turn)) for turn in np.linspace(-1.1, 3.3, 27)]
     lower = [(94 + 46 * math.sin(turn), 132 - 37 * math.cos(turn)) for turn in np.linspace(0, 4.4, 27)]
-    return [QPointF(*point) for point in upper + lower]
+    return [QPointF(*point) * (side / 200) for point in upper + lower]
 
 
 def film_drag(window, widget, path, every):
@@ -75,8 +75,11 @@ def film_training(window, frames, epochs_each):
     film = []
     for _ in range(frames):
         for _ in range(epochs_each):
+            before = window.document.checkpoint.progress.epoch
             window.document.step_epoch()
-            wait(0.04)
+            while window.document.checkpoint.progress.epoch == before:
+                wait(0.005)
+        settle(window)
         film.append(photograph(window))
     return film
 
@@ -84,7 +87,8 @@ def film_training(window, frames, epochs_each):
 def tour():
     with opened("draw") as window:
         film = [photograph(window)] * 6
-        film += film_drag(window, window.findChild(QWidget, "digitCanvas"), three(), every=3)
+        canvas = window.findChild(QWidget, "digitCanvas")
+        film += film_drag(window, canvas, three(canvas.width()), every=3)
         settle(window)
         film += [photograph(window)] * 12
         film[-1].save(FOLDER / "draw.png", optimize=True)
@@ -111,8 +115,9 @@ def tour():
 def surfaces():
     with opened("three-neurons", "dark") as window:
         window.workspace.panel("surfaces")
-        window.workspace.splitter.setSizes([480, 520])
         film_training(window, 1, 80)
+        window.workspace.tabs.bar.setFocus()
+        window.workspace.enlarge(True)
         settle(window)
         photograph(window).save(FOLDER / "surfaces.png", optimize=True)
 
