@@ -15,8 +15,8 @@ from installer.native_notices import bundle_notices
 from nnplayground.notices import required_packages
 
 # Qt's translations for our languages only; software OpenGL, which we never use; the C runtime that Windows 10 has;
-# a second copy of our metadata.
-UNWANTED = re.compile(r"/translations/(?!qtbase_(de|ru)\.qm)|opengl32sw|^(api-ms-win-|ucrtbase)|\.egg-info/")
+# a second copy of our metadata; pyqtgraph's logo.
+UNWANTED = re.compile(r"/translations/(?!qtbase_(de|ru)\.qm)|opengl32sw|^(api-ms-win-|ucrtbase)|\.egg-info/|/peegee/")
 # Qt links to these but never calls them here. PyInstaller takes them for drivers, and a desktop may lack them.
 OPENGL_STUBS = "libEGL.so.1", "libGL.so.1", "libGLX.so.0", "libGLdispatch.so.0"
 WITH_DATA = "latex2mathml", "ziafont", "ziamath"
@@ -37,7 +37,9 @@ analysis = Analysis(
     excludes=[
         *(module for module, ours in is_ours.items() if not ours),  # whatever else is installed, such as SciPy
         *("tkinter", "readline", "curses", "sqlite3", "PySide6.QtNetwork", "onnx.reference", "onnx.backend"),
+        *("PIL._avif", "PIL.AvifImagePlugin", "numpy.f2py", "pydantic.v1"),
     ],
+    noarchive=True,  # or each of the two programs would hold a copy of every module
     datas=[
         *((SOURCE / path, str(path.parent)) for path in files if path.suffix != ".py"),
         *(entry for module in WITH_DATA for entry in collect_data_files(module)),

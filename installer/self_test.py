@@ -123,7 +123,6 @@ def check_lesson(window: "MainWindow") -> None:
 
     from nnplayground.i18n import tr
     from nnplayground.lessons.reading import shipped_lessons
-    from nnplayground.notices import RESOURCES
 
     window.lessons.open(shipped_lessons()[0])
     wait_until(lambda: not window.document.is_busy)
@@ -133,14 +132,9 @@ def check_lesson(window: "MainWindow") -> None:
     require(
         all(QTranslator().load(f"qtbase_{each}", folder) for each in ("de", "ru")), "has Qt's translations"
     )
-    if re.search(
-        r'^msgid "Close"\nmsgstr "\w', (RESOURCES / "locale/de.po").read_text("utf-8"), re.MULTILINE
-    ):
-        require(len(GERMAN.findall(text)) >= 5 and " the " not in text, "shows the lesson in German")
-        require(tr("Close") != "Close", "shows its own words in German")
-        require(QCoreApplication.translate("QPlatformTheme", "Cancel") == "Abbrechen", "shows Qt's in German")
-    else:
-        print("SKIPPED German: its catalogue is empty")
+    require(len(GERMAN.findall(text)) >= 5 and " the " not in text, "shows the lesson in German")
+    require(tr("Close") != "Close", "shows its own words in German")
+    require(QCoreApplication.translate("QPlatformTheme", "Cancel") == "Abbrechen", "shows Qt's in German")
 
 
 def check_window() -> None:

@@ -6,6 +6,8 @@ import pytest
 from nnplayground import i18n
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("NNPLAYGROUND_TEST_PLATFORM", "offscreen")
+if windows := os.environ.get("WINDIR"):  # where the offscreen platform does not look for fonts by itself
+    os.environ["QT_QPA_FONTDIR"] = str(Path(windows, "Fonts"))
 os.environ["NNPLAYGROUND_LANGUAGE"] = "en"
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
