@@ -43,6 +43,7 @@ def _table(title: str, lines: list[tuple[str, str]] | tuple[tuple[str, str], ...
 
 
 def _show_sheet(parent: QWidget, title: str, content: QWidget, *buttons: QWidget) -> None:
+    content.setContentsMargins(*[2 * theme.GRID] * 4)
     size = content.sizeHint() + QSize(theme.px(48), theme.px(84))
     _show_dialog(parent, title, scrolling(content), size, *buttons)
 
