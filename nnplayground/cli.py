@@ -193,7 +193,15 @@ def _examples(options: argparse.Namespace) -> None:
 
 
 def _info(options: argparse.Namespace) -> None:
-    print_facts(api.load(options.model).info(), options.json)
+    print_facts(_facts(api.load(options.model), options.json), options.json)
+
+
+def _facts(model: api.Model, as_json: bool) -> dict[str, Any]:
+    """JSON holds the stored names, and plain output those that the window shows."""
+    data = model.checkpoint.data
+    if as_json or data is None:
+        return model.info()
+    return model.info() | {"data": data.dataset.title, "classes": list(data.shown_schema.classes)}
 
 
 def _train(options: argparse.Namespace) -> None:
@@ -215,7 +223,12 @@ def _train(options: argparse.Namespace) -> None:
     runs = _train_and_save(model, options)
     for note in finish(diagnose(model.checkpoint))[:1]:
         print(f"{tr(note.check.title)}. {note.finding.text}", file=sys.stderr)
-    facts = {**model.info(), "train_seconds": model.train_seconds, **model.scores(), **validated}
+    facts = {
+        **_facts(model, options.json),
+        "train_seconds": model.train_seconds,
+        **model.scores(),
+        **validated,
+    }
     facts.setdefault(f"test_{data.schema.metric}", None)
     if runs:
         facts |= (

@@ -2,6 +2,7 @@
 
 import plistlib
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import polib
@@ -143,6 +144,7 @@ def test_german_formulas_still_hold_by_hand(speak):
     speak("de")
     equation = Equation("z", f"0.9·max({number(0.5)}, {number(-2.0)}, {number(1.25)})", 1.125)
     assert str(equation) == "z = 0,9·max(0,5; −2; 1,25) = 1,125" and calculate(equation.arithmetic) == 1.125
+    assert numbers.localize_formula("g(z) = max(0.01z, z)") == "g(z) = max(0,01z; z)"
     latex = numbers.localize_formula(r"w_{1,2} = (0.5, -1) \text{v1.2}", latex=True)
     assert latex == r"w_{1,2} = (0{,}5; -1) \text{v1.2}"
     cells = [["x", "y"], ["1", "0,5"], ["2", "1.5"]]
@@ -184,6 +186,34 @@ def test_a_made_up_column_is_shown_in_german_and_exported_in_english(speak, tmp_
         model.export(tmp_path / name)
         written = (tmp_path / name).read_bytes()
         assert b"chance of rain" in written and b"Regen" not in written and b"Bew" not in written
+
+
+def test_built_in_classes_are_translated_only_for_people(speak, tmp_path, capsys):
+    rows = tmp_path / "rows.csv"
+    rows.write_text("0.5,0.5,0.48,0.5,0.5,0.3,0.3\n0.4,0.4,0.48,0.5,0.6,0.8,0.8\n")
+    model, found = api.load("protein"), []
+    for code, first in (("en", "cytoplasm"), ("de", "Zytoplasma"), ("ru", "цитоплазма")):
+        speak(code)
+        assert model.checkpoint.output_names[0] == first
+        assert main(["info", "protein"]) == 0 and first in capsys.readouterr().out
+        assert main(["info", "protein", "--json"]) == main(["predict", "protein", str(rows)]) == 0
+        files = [tmp_path / f"out.{ending}" for ending in ("py", "tex", "onnx")]
+        for path in files:
+            model.export(path)
+        model.save(tmp_path / "out.nnp")
+        stored = api.load(tmp_path / "out.nnp").checkpoint.data.schema
+        found.append((capsys.readouterr().out, stored, *(path.read_bytes() for path in files)))
+    assert found[0] == found[1] == found[2]
+
+
+def test_a_users_names_stay_and_painted_points_keep_their_translation(speak, tmp_path):
+    speak("de")
+    table = tmp_path / "mine.csv"
+    table.write_text("cloud cover,site\n" + "0.1,membrane\n0.7,elsewhere\n" * 5)
+    mine = api.build(table).checkpoint
+    assert (mine.input_names, mine.shown_schema) == (("cloud cover",), mine.data.schema)
+    painted = replace(api.load("rain").checkpoint.data.dataset, builtin=None)
+    assert painted.shown_schema.target == "Regenrisiko"
 
 
 def test_the_command_line_speaks_german(speak, capsys):

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, Language, language, tr
 
 Floats: TypeAlias = NDArray[np.floating]
 Indices: TypeAlias = NDArray[np.intp]
@@ -102,7 +102,7 @@ class Schema:
 
 def image_schema(classes: tuple[str, ...] = tuple("0123456789")) -> Schema:
     pixels = tuple(Feature(f"pixel {index + 1}") for index in range(PIXELS))
-    return Schema("image", pixels, ("digit",), classes)
+    return Schema("image", pixels, (N_("digit"),), classes)
 
 
 @dataclass(frozen=True)
@@ -137,6 +137,31 @@ class Dataset:
     def title(self) -> str:
         """The name to show. A built-in set's `name` stays English, for files and JSON."""
         return tr(self.name) if self.builtin else self.name
+
+    @property
+    def shown_schema(self) -> Schema:
+        """The schema to take names from for the screen: a built-in set's are translated, a user's never.
+
+        Files, exports and all logic use `schema`.
+        """
+        schema, spoken = self.schema, language()
+        is_painted = (
+            schema.kind in ("points", "gate") and not schema.standardise
+        )  # on a built-in set
+        if spoken.code == "en" or not (self.builtin or is_painted):
+            return schema
+        if spoken not in self._shown_schemas:
+            self._shown_schemas[spoken] = replace(
+                schema,
+                features=tuple(replace(each, name=tr(each.name)) for each in schema.features),
+                targets=tuple(map(tr, schema.targets)),
+                classes=tuple(map(tr, schema.classes)),
+            )
+        return self._shown_schemas[spoken]
+
+    @cached_property
+    def _shown_schemas(self) -> dict[Language, Schema]:
+        return {}
 
     @property
     def labels(self) -> Indices:

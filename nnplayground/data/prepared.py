@@ -27,6 +27,10 @@ class PreparedData:
         return self.dataset.schema
 
     @property
+    def shown_schema(self) -> Schema:
+        return self.dataset.shown_schema
+
+    @property
     def can_be_scaled(self) -> bool:
         return self.schema.standardise and self.schema.kind != "image"
 

@@ -24,7 +24,7 @@ NOISE = 1e-5  # scores that differ by less than this all over the plane differ o
 def class_names(now: Checkpoint) -> tuple[str, ...]:
     """Empty where the outputs are values. Without data, the output's activation decides."""
     if now.data is not None:
-        return now.data.schema.classes
+        return now.data.shown_schema.classes
     activation = now.network.layers[-1].activation
     if activation == "softmax":
         return now.output_names

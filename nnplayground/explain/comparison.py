@@ -87,7 +87,7 @@ def _facts(run: Checkpoint) -> dict[str, str]:
     if data := run.data:
         facts |= {
             tr("data"): data.dataset.name,
-            tr("target"): data.schema.target,
+            tr("target"): data.shown_schema.target,
             tr("rows"): whole(len(data.dataset)),
             tr("test share"): percent(data.split.test, 0),
             tr("validation share"): percent(data.split.validation, 0),

@@ -10,6 +10,7 @@ from nnplayground.data.splitting import Part
 from nnplayground.engine.inference import classes_of, predict_job
 from nnplayground.engine.network import Network
 from nnplayground.explain.numbers import show
+from nnplayground.i18n import tr
 from nnplayground.jobs import Job
 from nnplayground.project.run import TRAINING_SAMPLE
 
@@ -72,7 +73,7 @@ def review(network: Network, data: PreparedData, part: Part, target: int = 0) ->
 def row_in_words(schema: Schema, row: Floats, most: int) -> list[str]:
     """The first features with their values, such as "length 4.2" or "colour red"."""
     pairs = zip(schema.features[:most], schema.spans, strict=False)
-    return [f"{each.name} {value_in_words(each, row[span], 4) or 'missing'}" for each, span in pairs]
+    return [f"{each.name} {value_in_words(each, row[span], 4) or tr('missing')}" for each, span in pairs]
 
 
 def value_in_words(feature: Feature, values: Floats, digits: int) -> str:

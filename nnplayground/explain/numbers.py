@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import localize, tr
 
-# LaTeX's words, which are passed over; a decimal point; a comma between two numbers.
-_FORMULA_SIGNS = re.compile(r"\\text\{[^{}]*\}|(?<=\d)\.(?=\d)|(?<=[\d}]),(?= [-−]?\d)")
+# LaTeX's words, which are passed over; a decimal point; a comma between two numbers, or before max's last z.
+_FORMULA_SIGNS = re.compile(r"\\text\{[^{}]*\}|(?<=\d)\.(?=\d)|(?<=[\d}]),(?= [-−]?\d)|,(?= z\))")
 
 
 def show(value: float, digits: int = 3) -> str:

@@ -17,11 +17,10 @@ from nnplayground.engine.network import Network
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import TrainerState
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import N_, tr
+from nnplayground.i18n import tr
 from nnplayground.project.marks import Mark
 
 Scores = dict[Part, Score]  # only parts that have rows; RMSE is in the user's units
-WORDED_COLUMNS = N_("output"), N_("cloud cover"), N_("chance of rain")
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,9 +93,13 @@ class Checkpoint:
         return plain_encoder(Schema("points", tuple(map(Feature, self.input_names)), ("y",)))
 
     @property
+    def shown_schema(self) -> Schema:
+        return self.encoder.schema if self.data is None else self.data.shown_schema
+
+    @property
     def input_names(self) -> tuple[str, ...]:
         if self.data is not None:
-            return self._in_users_words(self.data.encoder.input_names)
+            return (*self.data.shown_schema.column_names, *(each.title for each in self.data.encoder.extras))
         return tuple(f"x{subscript(unit + 1)}" for unit in range(self.network.input_count))
 
     @property
@@ -104,20 +107,14 @@ class Checkpoint:
         count = self.network.output_count
         if self.data is None:
             return tuple(f"ŷ{subscript(unit + 1)}" for unit in range(count))
-        schema = self.data.schema
+        schema = self.data.shown_schema
         if schema.classes and count > 1:
             return schema.classes
         if schema.kind == "gate" or not schema.classes:
-            return self._in_users_words(schema.targets)
+            return schema.targets
         yes = schema.classes[1]
         speaks_for_itself = not yes.isdigit() and yes.lower() not in ("yes", "true", "y", "t")
         return (yes if speaks_for_itself else f"{schema.target} = {yes}",)
-
-    def _in_users_words(self, names: tuple[str, ...]) -> tuple[str, ...]:
-        """Only the made-up sets' names. Those of a table are its data."""
-        if self.data is None or not self.data.dataset.builtin:
-            return names
-        return tuple(tr(name) if name in WORDED_COLUMNS else name for name in names)
 
     @property
     def rate(self) -> float:

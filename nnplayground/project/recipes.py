@@ -212,7 +212,7 @@ def restarted(
 
 def check_trainable(now: Checkpoint) -> None:
     """Refuse a run that could only waste time. The window lets it run, to show what goes wrong."""
-    schema, network = now.require_data().schema, now.network
+    schema, network = now.require_data().shown_schema, now.network
     chances = _are_chances(now)
     yes_or_no = chances and bool(np.isin(now.require_data().dataset.targets, (0, 1)).all())
     if not (schema.classes or chances) and LOSSES[now.settings.loss].needs_probabilities:

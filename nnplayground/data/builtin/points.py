@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from nnplayground.data.dataset import Dataset, Feature, Floats, Generated, Indices, Schema
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.limits import MAX_ROWS
 
 PLANE_FEATURES = (Feature("x₁"), Feature("x₂"))
@@ -17,7 +17,7 @@ REACH = 2.9  # of the points from the origin along either axis, before noise
 
 
 def class_schema(classes: int) -> Schema:
-    return Schema("points", PLANE_FEATURES, ("class",), tuple(ascii_uppercase[:classes]))
+    return Schema("points", PLANE_FEATURES, (N_("class"),), tuple(ascii_uppercase[:classes]))
 
 
 def value_schema() -> Schema:
@@ -153,7 +153,7 @@ line = Function(
 )
 wave = Function(Schema("points", (Feature("x"),), ("y",)), lambda x: np.sin(2 * x))
 rain = Function(
-    Schema("points", (Feature("cloud cover"),), ("chance of rain",)),
+    Schema("points", (Feature(N_("cloud cover")),), (N_("chance of rain"),)),
     lambda cover: 1 / (1 + np.exp(6 - 10 * cover)),
     domain=(0, 1),
     bounds=(0, 1),

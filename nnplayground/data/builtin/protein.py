@@ -6,26 +6,27 @@ from importlib.resources import files
 import numpy as np
 
 from nnplayground.data.dataset import Dataset, Feature, Schema
+from nnplayground.i18n import N_
 
 # Keyed by the source's abbreviations, in the order of its columns.
 SCORES = {
-    "mcg": "signal score A",
-    "gvh": "signal score B",
-    "lip": "lipid signal",
-    "chg": "end charge",
-    "aac": "amino acid mix",
-    "alm1": "membrane span",
-    "alm2": "span after cut",
+    "mcg": N_("signal score A"),
+    "gvh": N_("signal score B"),
+    "lip": N_("lipid signal"),
+    "chg": N_("end charge"),
+    "aac": N_("amino acid mix"),
+    "alm1": N_("membrane span"),
+    "alm2": N_("span after cut"),
 }
 SITES = {
-    "cp": "cytoplasm",
-    "pp": "periplasm",
-    "im": "inner membrane",
-    "imU": "inner, uncut",
-    "imS": "inner, cut",
-    "imL": "inner, lipid",
-    "om": "outer membrane",
-    "omL": "outer, lipid",
+    "cp": N_("cytoplasm"),
+    "pp": N_("periplasm"),
+    "im": N_("inner membrane"),
+    "imU": N_("inner, uncut"),
+    "imS": N_("inner, cut"),
+    "imL": N_("inner, lipid"),
+    "om": N_("outer membrane"),
+    "omL": N_("outer, lipid"),
 }
 _OUTSIDE_MEMBRANES = ("cp", "pp")
 _PREDICTED_SCORE = "alm1"
@@ -36,7 +37,7 @@ def load_protein() -> Dataset:
     text = (files("nnplayground.resources") / "data" / "protein.csv").read_text(encoding="utf-8")
     rows = [line.split(",") for line in text.splitlines()[1:]]
     features = tuple(Feature(name) for name in SCORES.values())
-    schema = Schema("table", features, ("site",), tuple(SITES.values()), standardise=True)
+    schema = Schema("table", features, (N_("site"),), tuple(SITES.values()), standardise=True)
     sites = [list(SITES).index(row[-1]) for row in rows]
     return Dataset("", schema, np.array([row[:-1] for row in rows], float), np.array(sites, float))
 
@@ -45,7 +46,7 @@ def load_protein_membrane() -> Dataset:
     """Two classes: whether the site is a membrane."""
     protein = load_protein()
     in_membrane = np.array([site not in _OUTSIDE_MEMBRANES for site in SITES], float)
-    schema = replace(protein.schema, classes=("elsewhere", "membrane"))
+    schema = replace(protein.schema, classes=(N_("elsewhere"), N_("membrane")))
     return replace(protein, schema=schema, targets=in_membrane[protein.labels])
 
 

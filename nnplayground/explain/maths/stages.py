@@ -102,7 +102,7 @@ def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
         if layer == network.architecture.output and formulas.scales_target(now):
             rows += [(each,) for unit in units if (each := answer_equation(now, float(values[unit]), unit))]
             notes.append(
-                tr("t̂ is the answer in the units of {target}.").format(target=now.encoder.schema.target)
+                tr("t̂ is the answer in the units of {target}.").format(target=now.shown_schema.target)
             )
     else:
         title, rule = tr("Backward: {layer}").format(layer=name), _error_rule(step, layer)
@@ -148,7 +148,7 @@ def loss_equation(step: WorkedStep, trace: Trace) -> Equation:
 
 def _loss(step: WorkedStep) -> Page:
     now, trace, targets = step.before, step.backprop.trace, step.targets
-    loss, schema, scaled = LOSSES[now.settings.loss], now.encoder.schema, formulas.scales_target(now)
+    loss, schema, scaled = LOSSES[now.settings.loss], now.shown_schema, formulas.scales_target(now)
     rows: list[Row] = []
     for unit in range(min(len(targets), MOST_UNITS)) if scaled else ():
         centre, spread = now.encoder.target_centre[unit], now.encoder.target_spread[unit]

@@ -131,7 +131,7 @@ class ImportancePanel(Panel):
         metric = "loss" if self.measure.value == "loss" else result.data.schema.metric
         harm = result.loss if metric == "loss" else result.score * (100 if metric == "accuracy" else 1)
         means, deviations = harm.mean(axis=1).round(12), harm.std(axis=1, ddof=1).round(12)
-        features = result.data.schema.features
+        features = result.data.shown_schema.features
         order = np.argsort(-means, kind="stable")[:MOST_BARS]
         title = TITLES["scaled" if metric == "loss" and result.data.encoder.scales_targets else metric]
         self.chart.present(tr(title), [Bar(features[i].name, means[i], deviations[i]) for i in order])

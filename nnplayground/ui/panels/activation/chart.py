@@ -131,7 +131,7 @@ class ActivationChart(Plot):
         box = self.heading(painter, box, tr(activation.title))
         painter.setFont(theme.font(size))
         under = QRectF(box.left(), box.top(), box.width(), self.line_height)
-        write(painter, under, tr(activation.in_text[0]), colours.muted)
+        write(painter, under, localize_formula(tr(activation.in_text[0])), colours.muted)
         self._lay_out(
             painter, graph, box.adjusted(0, self.line_height, 0, 0), activation, Scale(-REACH, REACH), size
         )

@@ -48,7 +48,7 @@ class BoundaryScene:
         self.flat = len(plane.columns) == 1
         self.kind = None if now.data is None else now.data.schema.kind
         self.total = 0 if now.data is None else len(now.data.dataset)
-        self.target = now.data.schema.target if now.data and self.classes else now.output_names[output]
+        self.target = now.shown_schema.target if now.data and self.classes else now.output_names[output]
         self.has_contributions = self.flat and len(now.network.layers) > 2
         self.contribution_reach = 1.0
         self.lay_out(QSize(300, 300))

@@ -80,7 +80,7 @@ def draw_names(
     painter: QPainter, places: dict[int, QPointF], maps: Maps, area: QRectF, size: int, taken: QRectF
 ) -> None:
     """Each class's name at its place, or as near as there is room."""
-    classes, colours = maps.dataset.schema.classes, colouring(maps)[1]
+    classes, colours = maps.dataset.shown_schema.classes, colouring(maps)[1]
     painter.setFont(theme.font(size, strong=True))
     height, placed = px(size + 5), [taken]
     offsets = sorted(np.ndindex(7, 7), key=lambda each: np.hypot(each[0] - 3, each[1] - 3))

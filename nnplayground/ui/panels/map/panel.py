@@ -136,7 +136,7 @@ class MapPanel(Panel):
             )
         else:
             hint = tr("Training samples, coloured by {target}")
-        self._hint.setText(hint.format(count=count, target=maps.dataset.schema.targets[0]))
+        self._hint.setText(hint.format(count=count, target=maps.dataset.shown_schema.targets[0]))
         self._mark()
 
     def _mark(self) -> None:

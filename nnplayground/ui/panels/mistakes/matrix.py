@@ -52,7 +52,7 @@ class ConfusionMatrix(Picture):
             say(painter, box, self.empty_text)
             return
         counts, colours = self.review.confusion, theme.colours()
-        heads, names = self._lay_out(painter, box, self.review.data.schema.classes)
+        heads, names = self._lay_out(painter, box, self.review.data.shown_schema.classes)
         grid, count = self._grid, len(counts)
         # The root makes a few mistakes visible beside hundreds of right answers.
         strength = STRONGEST * np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
@@ -162,7 +162,7 @@ class ConfusionMatrix(Picture):
     def tip_at(self, at: QPointF) -> str:
         if self.review is None or (cell := self._cell_at(at)) is None:
             return ""
-        actual, said = (self.review.data.schema.classes[index] for index in cell)
+        actual, said = (self.review.data.shown_schema.classes[index] for index in cell)
         lines = (
             tr("{count:,} × “{actual}” taken for “{said}”").format(
                 count=self.review.confusion[cell], actual=actual, said=said

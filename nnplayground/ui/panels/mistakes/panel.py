@@ -75,7 +75,7 @@ class MistakesPanel(Panel):
                 self.parts.buttons[part].setVisible(len(data.rows[part]) > 0)
             self.parts.setVisible(len(data.dataset) > 0)
             self.parts.show_value(self._part)
-            self.target.set_options({str(at): name[:40] for at, name in enumerate(data.schema.targets)})
+            self.target.set_options({str(at): name[:40] for at, name in enumerate(data.shown_schema.targets)})
             redraws = data.schema.reconstructs
             self.target.setVisible(len(data.schema.targets) > 1 and not redraws)
             self.worst.setVisible(redraws)
@@ -153,7 +153,7 @@ def _errors_by_class(found: Reconstructions) -> str:
 
 
 def _summary(result: Review, cell: tuple[int, int] | None, found: int) -> str:
-    classes, checked = result.data.schema.classes, len(result.rows)
+    classes, checked = result.data.shown_schema.classes, len(result.rows)
     sampled = checked < len(result.data.rows[result.part])
     if not classes:
         text = ngettext("{rows:,} row: actual → predicted.", "{rows:,} rows: actual → predicted.", checked)

@@ -125,7 +125,7 @@ class _Painter(QStyledItemDelegate):
 
 def _verdict(review: Review, place: int) -> tuple[str, str, str]:
     """The right answer, the network's, and how sure or how far off it was."""
-    actual, said, classes = review.actual[place], review.predicted[place], review.data.schema.classes
+    actual, said, classes = review.actual[place], review.predicted[place], review.data.shown_schema.classes
     if not classes:
         return show(actual, 4), show(said, 4), tr("off by {error}").format(error=show(abs(actual - said)))
     output = review.sureness[place]
@@ -135,4 +135,4 @@ def _verdict(review: Review, place: int) -> tuple[str, str, str]:
 def _values(review: Review, place: int) -> list[str]:
     dataset = review.data.dataset
     most = 0 if dataset.schema.kind == "image" else FEATURES_LISTED
-    return row_in_words(dataset.schema, dataset.inputs[review.rows[place]], most)
+    return row_in_words(dataset.shown_schema, dataset.inputs[review.rows[place]], most)

@@ -64,7 +64,7 @@ class RowPlot(Plot):
         else:
             xs, ys = review.actual, review.predicted
             title, x_name = (
-                tr("Predicted {target}").format(target=review.data.schema.targets[review.target]),
+                tr("Predicted {target}").format(target=review.data.shown_schema.targets[review.target]),
                 tr("actual"),
             )
         graph.lay_out(self.heading(painter, box, title), x, y, x_name, self.text_size)

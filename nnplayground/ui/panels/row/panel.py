@@ -97,7 +97,7 @@ class RowPanel(Panel):
 
     def _arrange(self) -> None:
         now = self.document.checkpoint
-        schema, has_data = now.encoder.schema, now.data is not None
+        schema, has_data = now.shown_schema, now.data is not None
         self._ranges = None if now.data is None else Ranges(now.data.dataset)
         listed = not schema.classes and now.network.output_count > MOST_READINGS
         self.inputs.show_features(schema.features, has_data, self._zoom)
@@ -142,7 +142,7 @@ class RowPanel(Panel):
     def _show_answer(self, probe: Probe, outputs: Floats) -> None:
         now, doubted, really = self.document.checkpoint, bool(self.inputs.lines.doubts), tr("really {answer}")
         values = outputs[0] if now.data is None else now.encoder.decode(outputs.astype(float))[0]
-        schema = now.encoder.schema
+        schema = now.shown_schema
         if not schema.classes:
             truths = () if probe.answers is None else probe.answers
             remarks = [really.format(answer=show(each, DIGITS)) for each in truths] or [""] * len(values)

@@ -110,7 +110,7 @@ class WorkedStepPanel(Panel):
             self._stages = stages
             self.track.show_stages(stages, stages.index(was) if was in stages else 0)
         if changes & (Change.PROBE | Change.DATA | Change.OPENED):
-            self._answer.ask_about(self.document.checkpoint.encoder.schema, self.document.view.probe)
+            self._answer.ask_about(self.document.checkpoint.shown_schema, self.document.view.probe)
         if changes & NEW_NUMBERS:
             self._job.restart()
         if self.step is None or not changes & NEW_NUMBERS or changes & Change.THEME:
