@@ -152,6 +152,11 @@ class LiveNetwork:
         self.changing.emit(changes)
         self.changed.emit(changes)
 
+    def make_way(self) -> None:
+        """Holds the worker still until the next paint, as any change does."""
+        if self.is_busy:
+            self.changing.emit(Change.NONE)
+
     def notify(self, text: str, fix_label: str = "", fix: Callable[[], object] | None = None) -> None:
         self.noticed.emit(Notice(text, False, fix_label, fix))
 

@@ -5,6 +5,7 @@ import math
 import time
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
+from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
@@ -13,7 +14,8 @@ FRAME_MILLISECONDS, FULL_SPEED_MILLISECONDS = 15, 32
 MOST_PAINTING = 0.8  # of the time; on a slow computer frames grow rarer, so that training goes on
 RETRY_MILLISECONDS = 4
 PAINTED = QEvent.Type(QEvent.registerEventType())
-REPAINT = QEvent.Type.UpdateRequest
+REPAINT, SHOW = QEvent.Type.UpdateRequest, QEvent.Type.Show
+URGENT = {REPAINT, QEvent.Type.MouseMove, QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonRelease}
 AFTER_PAINTING = -100  # below the priority of Qt's paint requests
 COLLECT_MILLISECONDS = 1000
 
@@ -38,9 +40,12 @@ class FrameClock(QObject):
         self._start()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Any paint, as for a drag, would lose the GIL to the worker at each of its NumPy calls."""
-        if event.type() == REPAINT and self._document.is_busy:
-            self._hold_worker_until_painted(Change.NONE)
+        """A drag's handler or a paint would lose the GIL to the worker at each of its NumPy calls."""
+        kind = event.type()
+        if kind in URGENT:
+            self._document.make_way()
+        elif kind == SHOW and isinstance(watched, QWidget) and watched.isWindow():
+            watched.windowHandle().installEventFilter(self)  # all input passes there first
         return False
 
     def customEvent(self, event: QEvent) -> None:

@@ -13,6 +13,7 @@ from functools import partial
 import numpy as np
 import psutil
 from PySide6.QtCore import QPointF, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.changes import Change
@@ -23,7 +24,7 @@ from nnplayground.project import recipes
 from nnplayground.project.run import Run
 from nnplayground.ui.widgets.pinning import pin_present
 from tests.benchmarks.timing import heading, line, opened, run_parts, settle, tabs_of, titled
-from tests.ui.driving import move, press, release, wait
+from tests.ui.driving import LEFT, wait
 
 PACE = 100  # steps a second
 LAUNCH = """
@@ -120,16 +121,18 @@ def moves_a_second(widget, start):
     def note(changes):
         readings.extend([changes] * bool(changes & Change.PROBE))
 
-    press(widget, start)
+    handle, start = widget.window().windowHandle(), widget.mapTo(widget.window(), start)
+    QTest.mousePress(handle, LEFT, pos=start.toPoint())
     document.changed.connect(note)
     began = time.perf_counter()
     while (took := time.perf_counter() - began) < 0.6:
         moves += 1
-        move(widget, start + QPointF(30 * math.sin(10 * took), 30 - 30 * math.cos(10 * took)))
+        place = start + QPointF(30 * math.sin(moves / 6), 30 - 30 * math.cos(moves / 6))
+        QTest.mouseMove(handle, place.toPoint())
         wait(0.001)
     document.changed.disconnect(note)
-    move(widget, start)
-    release(widget, start)
+    QTest.mouseMove(handle, start.toPoint())
+    QTest.mouseRelease(handle, LEFT, pos=start.toPoint())
     return f"{(len(readings) or moves) / took:.0f}"
 
 

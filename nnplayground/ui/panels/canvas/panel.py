@@ -143,6 +143,7 @@ class CanvasPanel(Panel):
         return tr("{origin} · true label {label}").format(origin=next(parts, tr("Own sample")), label=truth)
 
     def _read_strokes(self) -> None:
+        self.document.make_way()
         pad = self.pad
         groups = split_digits(without_strays(pad.strokes)) if pad.is_strip else [list(pad.strokes)]
         known = {tuple(map(id, strokes)): pixels for strokes, pixels in self._digits if pad.is_strip}
