@@ -26,6 +26,7 @@ from nnplayground.ui.workspace.tabs import Tabs
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 MARGINS = {"input": 12, "answer": GRID // 2, "activation": GRID, "tabs": GRID}
 STAGE_SHARE = 0.64  # of the height
+LOWEST_TABS = 176  # in less, their charts are mere strips
 UNDER_CANVAS, BESIDE_BOUNDARY = 38, 108  # how much taller and wider than their squares those areas are
 
 
@@ -222,7 +223,8 @@ class Workspace(QWidget):
     def _row_heights(self, size: QSize) -> tuple[float | None, ...]:
         if self._folded:
             return None, 1  # which leaves it the height of the tab bar
-        return None, (1 - STAGE_SHARE - 0.03 * self._presenting) * size.height()
+        least = min(theme.px(LOWEST_TABS), 0.4 * size.height())
+        return None, max((1 - STAGE_SHARE - 0.03 * self._presenting) * size.height(), least)
 
     def _stage_widths(self, size: QSize) -> tuple[float | None, ...]:
         """The canvas and the boundary are square, so they get as much width as their height can use."""

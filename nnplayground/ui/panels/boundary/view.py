@@ -210,7 +210,6 @@ class BoundaryView(Plot):
             painter.setPen(theme.translucent(colours.text, 0.22))
             painter.drawLine(QPointF(at.x(), box.top()), QPointF(at.x(), box.bottom()))
             painter.drawLine(QPointF(box.left(), at.y()), QPointF(box.right(), at.y()))
-            # Cross hairs, since a ring means a mistake.
             ways = (QPointF(*way) for way in ARROWS.values())
             hairs = [QLineF(at + way * radius, at + way * (radius + theme.px(6))) for way in ways]
             for colour, width in ((colours.card, 5), (colours.text, 2.5)):

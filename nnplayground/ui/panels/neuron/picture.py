@@ -50,7 +50,7 @@ class Columns:
         self._fit = max(min(max(width / theme.px(NEEDED_WIDTH), 0.6), 1.0), ample if ample >= 1.2 else 0)
         self.zoom = max(self._fit, 1.0)
         px = self.px
-        self.width, self.top = width, px(HEAD)
+        self.width, self.height, self.top = width, height, px(HEAD)
         self.pitch = max(min((height - self.top) // max(rows, 1), theme.px(HIGHEST_ROW * self.zoom**2)), 1)
         self.middle = self.top + max(rows * self.pitch, height - self.top - px(24)) / 2
         self.first = round(self.middle - rows * self.pitch / 2)
@@ -151,6 +151,8 @@ def paint_result(painter: QPainter, at: Columns, result: Result) -> None:
         painter.drawText(QRectF(min(x, at.width - half) - half, y - px(10), 2 * half, px(20)), CENTRE, text)
 
     caption(result.sign, at.node, at.middle, 15 if len(result.sign) == 1 else 10, False, colours.text)
-    caption(result.function, box.center().x(), box.bottom() + px(10), 11, False, colours.muted)
+    named = box.bottom() + px(34) <= at.height  # in a low picture, the output takes the name's place
+    if named:
+        caption(result.function, box.center().x(), box.bottom() + px(10), 11, False, colours.muted)
     caption(result.z, at.node + px(34), box.top() - px(12), 13, True, colours.text)
-    caption(result.a, box.center().x(), box.bottom() + px(27), 13, True, colours.text)
+    caption(result.a, box.center().x(), box.bottom() + px(27 if named else 12), 13, True, colours.text)
