@@ -97,12 +97,12 @@ def tour():
         document.open(
             Project("spiral", edits.reset(recipes.adjusted(document.checkpoint, [10], learning_rate=0.02)))
         )
-        film += film_training(window, 10, 4)
+        film += film_training(window, 8, 5)
         piece = window.findChild(QWidget, "layerPiece")
         gap = diagram.transform.map(QPointF(diagram.scene.layout.gap_x(2), 170))
         start, end = QPointF(piece.rect().center()), piece.mapFromGlobal(diagram.mapToGlobal(gap))
         film += film_drag(window, piece, [start + (end - start) * min(n / 9, 1) for n in range(14)], every=1)
-        film += film_training(window, 30, 8)
+        film += film_training(window, 22, 8)
         film += [film[-1]] * 10
     film = [frame.resize(FILM_SIZE, Image.Resampling.LANCZOS) for frame in film]
     sheet = Image.fromarray(np.vstack(film[:: len(film) // 8])).quantize(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Literal
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -186,18 +186,6 @@ class Choice(QComboBox):
 
     def show_value(self, key: str) -> None:
         self.setCurrentIndex(self.findData(key))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """A text that does not fit ends in “…”, where Qt would cut through a letter."""
-        option, combo = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
-        self.initStyleOption(option)
-        room = self.style().subControlRect(combo, option, QStyle.SubControl.SC_ComboBoxEditField, self)
-        option.currentText = self.fontMetrics().elidedText(
-            self.currentText(), Qt.TextElideMode.ElideRight, room.width() + 1
-        )
-        with QPainter(self) as painter:
-            self.style().drawComplexControl(combo, option, painter, self)
-            self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling past it must not change a setting

@@ -1,6 +1,6 @@
 """A grid of small pictures to pick from, as large as the room allows. It scrolls when they do not fit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +22,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 from nnplayground.engine.arrays import Array
 from nnplayground.ui import theme
 from nnplayground.ui.charts.number_grid import paint_numbers
-from nnplayground.ui.charts.painting import say
+from nnplayground.ui.charts.painting import CENTRE, say, write
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import explain
 from nnplayground.ui.widgets.picture import ARROWS
@@ -39,6 +39,7 @@ class Pictures:
     field: Callable[[int], tuple[int, int, int]] | None = None  # top, left and side, in pixels, to outline
     side: int = 1  # above 1, the pictures are numbered as units are, and stand in place in their maps
     numbers: Callable[[int], Array] | None = None  # written on the pictures, where there is room
+    names: Sequence[str] = ()  # written in their corners
     empty: str = ""  # said when there are none
 
 
@@ -150,6 +151,8 @@ class Gallery(QAbstractScrollArea):
                 if pictures.side == 1:
                     painter.setPen(colours.line)
                     painter.drawRect(place.adjusted(-1, -1, 0, 0))
+                if pictures.names:
+                    _write_name(painter, place, pictures.names[index])
                 if pictures.field is not None:
                     top, left, side = (
                         round(each * self._size / image.width()) for each in pictures.field(index)
@@ -163,3 +166,11 @@ class Gallery(QAbstractScrollArea):
             elif self.hasFocus():
                 painter.setPen(colours.accent)
                 painter.drawRect(self.viewport().rect().adjusted(0, 0, -1, -1))
+
+
+def _write_name(painter: QPainter, place: QRect, name: str) -> None:
+    painter.setFont(theme.font(14 if place.width() > theme.px(120) else 11, strong=True))
+    size = painter.fontMetrics().size(0, name) + QSize(theme.px(6), 0)
+    plate = QRect(place.topLeft(), size) & place
+    painter.fillRect(plate, theme.translucent(theme.colours().card, 0.9))
+    write(painter, plate, name, theme.colours().text, CENTRE)

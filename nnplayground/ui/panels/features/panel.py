@@ -1,5 +1,7 @@
 """The Features tab: what each neuron of one layer looks for, and the samples that excite the selected one."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtGui import QHideEvent, QImage
 
@@ -156,6 +158,8 @@ class FeaturesPanel(Panel):
                     lambda index: sentence(self._name(index)),
                     side=side,
                 )
+        if self._layer == network.architecture.output and self._now.encoder.schema.classes:
+            pictures = replace(pictures, names=self._now.output_names)
         self.features.present(pictures, self._feature if pictures.count else None)
 
     def _show_samples(self) -> None:

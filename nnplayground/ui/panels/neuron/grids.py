@@ -79,7 +79,8 @@ class PatchPicture(Picture):
             return [(self._function, fixed(patch.a, 3))]
         addends = (tr("sum"), patch.total), (tr("+ other maps"), patch.rest), (tr("+ bias"), patch.bias)
         lines = [(name, fixed(value, 3)) for name, value in addends if value is not None]
-        return [*lines, ("z", fixed(patch.terms.z, 3)), (f"{self._function}(z)", fixed(patch.a, 3))]
+        output = show(patch.a, 1) if abs(patch.a) < 0.0005 else fixed(patch.a, 3)
+        return [*lines, ("z", fixed(patch.terms.z, 3)), (f"{self._function}(z)", output)]
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
         if (patch := self.patch) is None:

@@ -2,7 +2,6 @@
 
 import html
 import re
-from itertools import zip_longest
 
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QWidget
@@ -13,7 +12,7 @@ from nnplayground.ui import theme
 
 SIDE_BY_SIDE = 640  # pixels; in less, a neuron's two equations stand under each other
 LONG_SUM = 56  # characters; so they do after a longer sum, which would break at every term
-TWO_COLUMNS, LONG_LIST = 860, 5  # in so many pixels, a list of more lines is set in two columns
+TWO_COLUMNS, LONG_LIST = 860, 5  # in that width, a longer list is set in two columns, or bare values in four
 
 
 class Sums(QWidget):
@@ -49,8 +48,8 @@ class Sums(QWidget):
         colours, lines, rows = theme.colours(), [], self._rows
         is_list = len(rows) > LONG_LIST and self._marked is None and all(len(row) == 1 for row in rows)
         if is_list and self.width() >= theme.px(TWO_COLUMNS * self.zoom):
-            half = (len(rows) + 1) // 2
-            rows = [left + right for left, right in zip_longest(rows[:half], rows[half:], fillvalue=())]
+            down = -(-len(rows) // (2 if any(row[0].arithmetic for row in rows) else 4))
+            rows = [sum(rows[first::down], ()) for first in range(down)]
         longest = max((len(row[0].arithmetic) for row in self._rows if len(row) > 1), default=0)
         is_wide = self.width() >= theme.px(SIDE_BY_SIDE * self.zoom) and longest <= LONG_SUM
         pairs = is_wide and any(len(row) > 1 for row in self._rows)
