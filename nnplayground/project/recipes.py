@@ -213,7 +213,7 @@ def restarted(
 def check_trainable(now: Checkpoint) -> None:
     """Refuse a run that could only waste time. The window lets it run, to show what goes wrong."""
     schema, network = now.require_data().shown_schema, now.network
-    chances = _are_chances(now)
+    chances = targets_are_chances(now)
     yes_or_no = chances and bool(np.isin(now.require_data().dataset.targets, (0, 1)).all())
     if not (schema.classes or chances) and LOSSES[now.settings.loss].needs_probabilities:
         raise PlaygroundError(
@@ -237,7 +237,7 @@ def check_trainable(now: Checkpoint) -> None:
         )
 
 
-def _are_chances(now: Checkpoint) -> bool:
+def targets_are_chances(now: Checkpoint) -> bool:
     """Whether numeric targets reach the network as chances that its outputs can give."""
     data, output = now.require_data(), now.network.activation(-1)
     if data.schema.classes or data.encoder.scales_targets or not output.gives_probabilities:

@@ -4,6 +4,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from nnplayground import api
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.painting import blank_points
 from nnplayground.data.prepared import PreparedData
@@ -205,3 +206,18 @@ def test_without_rows_there_is_nothing_to_say():
     now = start("circles", dense(3, "step"))
     assert not notes(replace(now, data=None))
     assert not notes(replace(now, data=PreparedData(blank_points())))
+
+
+def test_several_numbers_get_a_linear_output_and_not_a_softmax():
+    rows = np.random.default_rng(0).normal(size=(40, 2))
+    now = api.build(api.table(rows, 3 * rows), hidden=[3]).checkpoint
+    *rest, last = now.network.layers
+    bounded = edits.fresh(Architecture.of([*rest, replace(last, activation="tanh")]), now.settings, now.data)
+    fixed = notes(bounded)["unsuitable-loss"].fix(bounded)
+    assert fixed.network.layers[-1].activation == "linear"
+    assert "unsuitable-loss" not in notes(fixed)
+
+
+def test_cross_entropy_suits_an_exercise_whose_targets_are_chances():
+    now = edits.with_settings(EXAMPLES["by-hand"].open().current, loss="cross-entropy")
+    assert "unsuitable-loss" not in notes(now)

@@ -49,7 +49,7 @@ def activation(name: str, layers: Collection[int]) -> Edit:
 def usual_output(now: Checkpoint) -> Checkpoint:
     """The output activation and loss that belong to the task."""
     schema = now.require_data().schema
-    name = "softmax" if now.network.output_count > 1 else output_layer(schema).activation
+    name = "softmax" if schema.classes and now.network.output_count > 1 else output_layer(schema).activation
     now = activation(name, [now.network.architecture.output])(now)
     return edits.with_settings(now, loss=usual_loss(schema))
 

@@ -10,6 +10,7 @@ from nnplayground.explain.numbers import percent, show, whole
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.project.edits import Edit
+from nnplayground.project.recipes import targets_are_chances
 
 FIRST_STEPS = 20  # until then a network counts as untrained
 SETTLING_STEPS = 100
@@ -43,7 +44,7 @@ def unsuitable_loss(signals: Signals) -> Finding | None:
     if not signals.now.require_data().schema.classes:
         low, high = activation.bounds
         beyond = float(np.mean((targets < low) | (targets > high)))
-        if loss.needs_probabilities:
+        if loss.needs_probabilities and not targets_are_chances(signals.now):
             answers = signals.now.require_data().answers("train")
             text = tr("Cross-entropy needs classes, not numbers from {low} to {high}.")
             text = text.format(low=show(answers.min(), 2), high=show(answers.max(), 2))
