@@ -154,8 +154,9 @@ def _arrays(checkpoint: Checkpoint) -> Iterator[Floats | Flags]:
     yield from _weights(checkpoint)
     if checkpoint.network.cut is not None:
         yield checkpoint.network.cut
-    if checkpoint.data is not None and checkpoint.data.schema.kind == "points":  # painting copies them
-        yield checkpoint.data.dataset.inputs
+    data = checkpoint.data
+    if data is not None and (data.schema.kind == "points" or data.schema.drawings):  # each edit copies them
+        yield data.dataset.inputs
 
 
 def _bytes(checkpoints: Iterable[Checkpoint]) -> int:

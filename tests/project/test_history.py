@@ -3,9 +3,11 @@ from dataclasses import replace
 import numpy as np
 
 from nnplayground import api
+from nnplayground.data.images import drawings
+from nnplayground.data.prepared import PreparedData
 from nnplayground.engine.editing.architecture_edits import add_neuron
 from nnplayground.jobs import finish
-from nnplayground.project import edits
+from nnplayground.project import edits, own_drawings
 from nnplayground.project.checkpoint import Pin
 from nnplayground.project.history import History, Step
 from nnplayground.project.run import Run
@@ -65,3 +67,14 @@ def test_an_abandoned_run_gives_way_first_and_pins_count():
     new = finish(Run(edits.reset(old), history.keep).until(50))
     assert history.snapshots(new.curve) and not history.snapshots(old.curve)
     assert history.bytes_used <= history.budget
+
+
+def test_the_copies_of_a_collection_of_drawings_stay_within_the_budget():
+    images = np.random.default_rng(0).uniform(-1, 1, (330, 256))
+    collection = drawings.collection("mine", ("a", "b"), images[:300], np.arange(300) % 2)
+    history, now = History(3_000_000), own_drawings.start(PreparedData(collection))
+    for image in images[300:]:
+        history.record(Step("Add drawing", now), now.curve)
+        now = own_drawings.with_collection(now, drawings.with_drawings(now.data, image[None], np.array([0])))
+    assert sum(step.state.data.dataset.inputs.nbytes for step in history.undo_steps) <= history.budget
+    assert history.undo_steps[0].state.data.dataset is collection
