@@ -86,7 +86,7 @@ def _facts(run: Checkpoint) -> dict[str, str]:
         facts[tr(SETTINGS["batch_size"][0])] = tr("all")
     if data := run.data:
         facts |= {
-            tr("data"): data.dataset.name,
+            tr("data"): data.dataset.title,
             tr("target"): data.shown_schema.target,
             tr("rows"): whole(len(data.dataset)),
             tr("test share"): percent(data.split.test, 0),
@@ -95,6 +95,8 @@ def _facts(run: Checkpoint) -> dict[str, str]:
             tr("extra inputs"): ", ".join(extra.title for extra in data.encoder.extras) or ABSENT,
             tr("own samples"): str(len(data.own or ())),
         }
+        if data.can_be_scaled:
+            facts[tr("scaled input")] = tr("yes") if data.scaled else tr("no")
         if made := data.dataset.generated:
             facts |= {tr("noise"): show(made.noise), tr("data seed"): str(made.seed)}
     return facts

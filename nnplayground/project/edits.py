@@ -52,7 +52,7 @@ def check_ends(now: Checkpoint, architecture: Architecture) -> None:
     """Data fixes the input and output layers' sizes."""
     if now.data is None:
         return
-    network, name = now.network, now.data.dataset.name
+    network, name = now.network, now.data.dataset.title
     if architecture.layers[0].neurons != network.layers[0].neurons:
         text = ngettext(
             "The data fixes the input layer: “{name}” gives {count:,} input. "

@@ -55,3 +55,8 @@ def test_the_baseline_is_guessed_fold_by_fold():
     spread, baseline = finish(folds_with_baseline(now, 3))
     assert len(spread.scores) == 3
     assert baseline == pytest.approx(np.mean(guesses))
+
+
+def test_scaling_is_a_difference():
+    start = api.load("protein").checkpoint
+    assert differences([start, recipes.with_scaling(start, False)]) == {"scaled input": ["yes", "no"]}

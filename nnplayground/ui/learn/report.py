@@ -85,7 +85,7 @@ def _facts(document: Document) -> list[str]:
     parts = [_table(tr("Network"), [*layers, (tr("parameters"), "", "", whole(now.network.parameter_count))])]
     if now.data is not None:
         lines: list[tuple[str, ...]] = [
-            (tr("data"), now.data.dataset.name),
+            (tr("data"), now.data.dataset.title),
             (tr("epochs"), show(now.epochs, 4)),
         ]
         for name, (title, allowed) in SETTINGS.items():
