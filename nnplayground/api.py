@@ -182,9 +182,7 @@ class Model:
         now = self.checkpoint
         if len(now.encoder.schema.targets) > 1:
             return [list(map(float, row)) for row in self.probabilities(rows)]
-        # A network without data has no classes: of several outputs, the largest is its answer.
-        names = now.encoder.schema.classes or now.output_names
-        if len(names) == 1:
+        if not (names := now.answer_names):
             return [float(value) for value in self.probabilities(rows)[:, 0]]
         return [names[index] for index in classes_of(self._outputs(rows))]
 

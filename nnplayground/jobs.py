@@ -31,10 +31,15 @@ def finish(job: Job[T], report: Callable[[float], object] = lambda done: None) -
 
 def part(job: Job[T], index: int, count: int) -> Job[T]:
     """Run a job as one of `count` equal parts of a larger one."""
+    return reporting(job, lambda done: (index + done) / count)
+
+
+def reporting(job: Job[T], share: Callable[[float], float]) -> Job[T]:
+    """The same job, which yields `share` of its own share done."""
     while True:
         try:
             done = next(job)
         except StopIteration as end:
             result: T = end.value
             return result
-        yield (index + done) / count
+        yield share(done)

@@ -62,6 +62,10 @@ class PreparedData:
         """The first training rows, as the network takes them, without encoding all the others."""
         return self.encoder.encode(self.dataset.inputs[self.rows["train"][:count]])
 
+    def sample_targets(self, count: int, outputs: int) -> Floats:
+        """The targets of `sample`, as a network with that many outputs should give them."""
+        return self.encoder.encode_targets(self.answers("train", count), outputs)
+
     def answers(self, part: Part, count: int | None = None) -> Floats:
         """(rows, targets): class indices, or values in the user's units. With `count`, only the first."""
         return self.dataset.targets[self.rows[part][:count]]

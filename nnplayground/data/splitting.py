@@ -1,6 +1,6 @@
 """Seeded, stratified splits into training, validation and test rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -13,6 +13,7 @@ from nnplayground.i18n import tr
 Part: TypeAlias = Literal["train", "validation", "test"]
 PARTS: tuple[Part, ...] = ("train", "validation", "test")
 USUAL_VALIDATION = 0.15
+MOST_HELD_OUT = 0.95
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,14 @@ class Split:
     fold: tuple[int, int] | None = None  # (k, of how many): that fold stands in for the test set
 
     def __post_init__(self) -> None:
-        if not (self.test >= 0 and self.validation >= 0 and self.test + self.validation <= 0.95):
+        if not (self.test >= 0 and self.validation >= 0 and self.test + self.validation <= MOST_HELD_OUT):
             raise PlaygroundError(tr("Test and validation rows together can be at most 95% of the data."))
         if self.seed < 0:
             raise PlaygroundError(tr("The seed cannot be negative."))
+
+    def with_validation(self) -> "Split":
+        """With the usual share of validation rows, or as much of it as the test rows leave."""
+        return replace(self, validation=min(USUAL_VALIDATION, MOST_HELD_OUT - self.test))
 
 
 def split_rows(dataset: Dataset, split: Split) -> dict[Part, Indices]:

@@ -27,6 +27,13 @@ class Loss:
     cancels_with: tuple[str, ...]
     needs_probabilities: bool  # it is meant for classes, and for outputs in 0…1
 
+    def of_guessing(self, activation: str, targets: Array) -> float:
+        """The mean loss of always answering with the mean target."""
+        mean = np.broadcast_to(targets.mean(axis=0, dtype=np.float64), targets.shape)
+        # A softmax's loss works from z. Any name but logistic makes it work from the outputs.
+        activation = "softmax" if activation == "softmax" else "linear"
+        return float(self.value(activation, np.log(mean.clip(MARGIN)), mean, targets).mean())
+
 
 def _squared_error(activation: str, z: Array, outputs: Array, targets: Array) -> Array:
     losses: Array = 0.5 * np.square(outputs - targets).sum(axis=-1)

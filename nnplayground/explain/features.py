@@ -38,9 +38,9 @@ def feature_count(architecture: Architecture, layer: int) -> int:
 
 def unit_of_feature(architecture: Architecture, layer: int, feature: int) -> int:
     """For a map, its middle unit."""
-    side, channels = shape = architecture.shapes[layer]
+    shape = architecture.shapes[layer]
     is_map = feature_count(architecture, layer) < shape.units
-    return feature + is_map * (side // 2) * (side + 1) * channels
+    return feature + is_map * shape.middle_unit
 
 
 def weight_pictures(network: Network) -> Array | None:

@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from nnplayground.data.dataset import Floats
-from nnplayground.engine.losses import LOSSES, MARGIN
+from nnplayground.engine.losses import LOSSES
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.boundary import Field, Lattice, Points, class_names, field_job, shown_points
 from nnplayground.explain.plane import Plane, plane_of
@@ -80,12 +80,8 @@ def fate_of(curve: Floats, best: float, guess: float) -> Fate:
 
 
 def guessing_loss(now: Checkpoint) -> float:
-    targets = now.require_data().targets("train", now.network.output_count)[:TRAINING_SAMPLE]
-    mean = np.broadcast_to(targets.mean(axis=0, dtype=np.float64), targets.shape)
-    # Any other name makes a loss work from the outputs; for a softmax it wants z.
-    activation = "softmax" if now.network.layers[-1].activation == "softmax" else "linear"
-    z = np.log(mean.clip(MARGIN))
-    return float(LOSSES[now.settings.loss].value(activation, z, mean, targets).mean())
+    targets = now.require_data().sample_targets(TRAINING_SAMPLE, now.network.output_count)
+    return LOSSES[now.settings.loss].of_guessing(now.network.layers[-1].activation, targets)
 
 
 def luck_job(now: Checkpoint, report: Callable[[Luck], object], count: int = SEEDS) -> Job[Luck]:

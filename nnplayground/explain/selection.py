@@ -133,8 +133,7 @@ def spot_of_parameter(network: Network, index: int) -> Spot:
             return Spot.bias_of(layer, index - span.start)
     connection, span = next(each for each in architecture.weight_spans.items() if index < each[1].stop)
     unit, column = divmod(index - span.start, connection.weight_shape[1])
-    side, channels = connection.target_shape
     if connection.weight_shape[0] < connection.target_shape.units:
-        unit += side // 2 * (side + 1) * channels
+        unit += connection.target_shape.middle_unit
     source = int(np.asarray(connection.sources(unit))[column])
     return Spot(connection.target, unit, None if source < 0 else (connection.source, source))

@@ -34,7 +34,7 @@ def write_predictions(
     schema = schema_for_new_rows(checkpoint.data.dataset) if checkpoint.data else checkpoint.encoder.schema
     rows = read_rows(path, schema, lambda done: report(done / 2), sheet)
     write_rows(out, [_heads(checkpoint)])
-    starts = [csv_text([[text_cell(name), ""]]).removesuffix("\n") for name in _classes(checkpoint)]
+    starts = [csv_text([[text_cell(name), ""]]).removesuffix("\n") for name in checkpoint.answer_names]
     for start in range(0, len(rows.inputs), BLOCK_ROWS):
         report(0.5 + start / len(rows.inputs) / 2)
         winners, lines = _answers(checkpoint, rows.inputs[start : start + BLOCK_ROWS])
@@ -74,24 +74,17 @@ def _picture_cells(checkpoint: Checkpoint, path: Path, name: str) -> list[str]:
     if not digits:
         raise PlaygroundError(tr("No ink was found in {name}.").format(name=name))
     winners, lines = _answers(checkpoint, np.array([digit.pixels for digit in digits]))
-    numbers, classes = [line.strip().split(",") for line in lines], _classes(checkpoint)
+    numbers, classes = [line.strip().split(",") for line in lines], checkpoint.answer_names
     if not classes:
         return [text_cell(" ".join(values)) for values in zip(*numbers, strict=True)]
     code = ("" if max(map(len, classes)) == 1 else " ").join(classes[won] for won in winners)
     return [text_cell(code), *(numbers[0] if len(digits) == 1 else ())]
 
 
-def _classes(checkpoint: Checkpoint) -> tuple[str, ...]:
-    """A network without data has no classes: of several outputs, the largest is its answer."""
-    schema = checkpoint.encoder.schema
-    several = checkpoint.network.output_count > len(schema.targets)
-    return schema.classes or (checkpoint.output_names if several else ())
-
-
 def _heads(checkpoint: Checkpoint) -> list[str]:
     if len(targets := checkpoint.encoder.schema.targets) > 1:
         return [text_cell(name) for name in targets]
-    names = map(text_cell, _classes(checkpoint))
+    names = map(text_cell, checkpoint.answer_names)
     return ["prediction", *("P(prediction)" if name == "prediction" else name for name in names)]
 
 

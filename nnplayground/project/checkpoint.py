@@ -117,6 +117,13 @@ class Checkpoint:
         return (yes if speaks_for_itself else f"{schema.target} = {yes}",)
 
     @property
+    def answer_names(self) -> tuple[str, ...]:
+        """The classes to predict. Without data there are none, but of several outputs the largest wins."""
+        if self.data is not None:
+            return self.data.schema.classes
+        return self.output_names if self.network.output_count > 1 else ()
+
+    @property
     def rate(self) -> float:
         """The learning rate of the next update."""
         return rate_in_force(self.settings, self.progress.rate, self.epochs, self.progress.step)

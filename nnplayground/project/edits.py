@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from nnplayground.data.prepared import PreparedData
-from nnplayground.data.splitting import USUAL_VALIDATION
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.editing.warm_up import AFTER_LOSS
 from nnplayground.engine.initializers import initial_network
@@ -121,8 +120,7 @@ def with_settings(now: Checkpoint, **changes: Any) -> Checkpoint:
         now = replace(now, best=None)
     data = now.data
     if changes.get("patience") and data is not None and not data.split.validation:
-        share = min(USUAL_VALIDATION, 0.95 - data.split.test)
-        now = with_data(now, replace(data, split=replace(data.split, validation=share)), keep_run=True)
+        now = with_data(now, replace(data, split=data.split.with_validation()), keep_run=True)
     return now
 
 

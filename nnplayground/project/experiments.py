@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from nnplayground.data.prepared import PreparedData
-from nnplayground.data.splitting import USUAL_VALIDATION, Part
+from nnplayground.data.splitting import Part
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.editing.architecture_edits import with_layers
@@ -180,8 +180,7 @@ SWEEPS = {
 def sweep_rows(data: PreparedData) -> tuple[PreparedData, Part]:
     """Validation rows, set aside for the purpose if need be: the test set never chooses."""
     if not len(data.rows["validation"]):
-        share = min(USUAL_VALIDATION, 0.95 - data.split.test)
-        data = replace(data, split=replace(data.split, validation=share))
+        data = replace(data, split=data.split.with_validation())
     return data, "validation" if len(data.rows["validation"]) else "train"
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from nnplayground.data.splitting import PARTS, Part
 from nnplayground.engine.stacks import stack_size
 from nnplayground.engine.trainer import DivergedError
-from nnplayground.jobs import Job, T
+from nnplayground.jobs import Job, T, reporting
 from nnplayground.project.checkpoint import Checkpoint, Scores
 from nnplayground.project.run import Runs, measure
 
@@ -70,13 +70,7 @@ def _runs_of(
 
 def _showing(done: float, job: Job[T]) -> Job[T]:
     """The job, without moving the share done."""
-    while True:
-        try:
-            next(job)
-        except StopIteration as end:
-            result: T = end.value
-            return result
-        yield done
+    return reporting(job, lambda _: done)
 
 
 def _stacks(starts: Sequence[Checkpoint]) -> list[Sequence[int]]:

@@ -27,6 +27,11 @@ class Shape(NamedTuple):
     def units(self) -> int:
         return self.positions * self.channels
 
+    @property
+    def middle_unit(self) -> int:
+        """The unit in the middle of the first map."""
+        return self.side // 2 * (self.side + 1) * self.channels
+
 
 @dataclass
 class Buffers:

@@ -98,10 +98,8 @@ class Signals:
     @cached_property
     def guessing_loss(self) -> float:
         """The loss of always answering with the mean target: the yardstick for rises and jumps."""
-        mean = np.broadcast_to(self.targets.mean(axis=0), self.targets.shape)
-        activation = "softmax" if self.network.layers[-1].activation == "softmax" else "linear"
-        losses = LOSSES[self.now.settings.loss].value(activation, np.log(mean.clip(TINY)), mean, self.targets)
-        return max(float(losses.mean()), TINY)
+        loss = LOSSES[self.now.settings.loss]
+        return max(loss.of_guessing(self.network.layers[-1].activation, self.targets), TINY)
 
     @cached_property
     def unexplained(self) -> float:
@@ -134,7 +132,7 @@ def measure_signals(now: Checkpoint) -> Job[Signals]:
     affordable = min(rows_within(architecture, SAMPLE_MILLISECONDS), SAMPLE_VALUES // units)
     count = int(np.clip(affordable, *SAMPLE_ROWS))
     inputs = data.sample(count)
-    targets = data.encoder.encode_targets(data.answers("train", count), network.output_count)
+    targets = data.sample_targets(count, network.output_count)
     micro_batch = max(1, micro_batch_rows(architecture) // 4)
     traces, loss, squares = [], 0.0, np.zeros(len(network.layers))
     for start in range(0, len(inputs), micro_batch):

@@ -34,8 +34,7 @@ class Sample:
     def of(now: Checkpoint) -> "Sample":
         data, network = now.require_data(), now.network
         count = int(np.clip(rows_within(network.architecture, PASS_MILLISECONDS), FEWEST_ROWS, MOST_ROWS))
-        targets = data.encoder.encode_targets(data.answers("train")[:count], network.output_count)
-        return Sample(data.sample(count), targets, now.settings.loss)
+        return Sample(data.sample(count), data.sample_targets(count, network.output_count), now.settings.loss)
 
 
 @dataclass(frozen=True, eq=False)
