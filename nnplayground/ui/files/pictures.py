@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSize, QSizeF
+from PySide6.QtCore import QBuffer, QPoint, QRect, QSize, QSizeF
 from PySide6.QtGui import (
     QColor,
     QGuiApplication,
@@ -14,20 +14,18 @@ from PySide6.QtGui import (
     QPageSize,
     QPaintDevice,
     QPainter,
-    QPdfWriter,
     QRegion,
 )
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.engine.inference import Trace
-from nnplayground.files import replacing
 from nnplayground.i18n import N_, tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
+from nnplayground.ui.files.pdf import DOTS_PER_INCH, buffer_for, pdf_writer
 
-DOTS_PER_INCH = 96  # of the screen's pixels, in which everything is laid out
 MARGIN = theme.GRID
 RASTER_SCALE = 4
 LONGEST_RASTER_SIDE = 6000
@@ -55,11 +53,8 @@ def widget_picture(widget: QWidget) -> Picture:
 
 def save_picture(picture: Picture, path: Path) -> None:
     """In the format that the ending names."""
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    KINDS[path.suffix.lower()][1](picture, buffer)
-    with replacing(path) as file:
-        file.write(buffer.data().data())
+    with buffer_for(path) as buffer:
+        KINDS[path.suffix.lower()][1](picture, buffer)
 
 
 def copy_picture(picture: Picture) -> None:
@@ -111,13 +106,9 @@ def _svg(picture: Picture, buffer: QBuffer) -> None:
 
 
 def _pdf(picture: Picture, buffer: QBuffer) -> None:
-    writer = QPdfWriter(buffer)
-    writer.setTitle(picture.name)
-    writer.setResolution(DOTS_PER_INCH)
     inches = QSizeF(picture.size) / DOTS_PER_INCH
-    writer.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch))
-    writer.setPageMargins(QMarginsF())
-    _paint(picture, writer)
+    page = QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
+    _paint(picture, pdf_writer(buffer, picture.name, page))
 
 
 KINDS: dict[str, tuple[str, Callable[[Picture, QBuffer], None]]] = {

@@ -5,13 +5,10 @@ import re
 import unicodedata
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QSizeF, Qt, QUrl
+from PySide6.QtCore import QPointF, QSizeF, Qt, QUrl
 from PySide6.QtGui import (
     QImage,
-    QPageLayout,
-    QPageSize,
     QPainter,
-    QPdfWriter,
     QTextCursor,
     QTextDocument,
     QTextFormat,
@@ -19,16 +16,14 @@ from PySide6.QtGui import (
 
 from nnplayground.explain.maths.sheet import Line, Sheet
 from nnplayground.export.worked_sheet import write_sheet_latex
-from nnplayground.files import replacing
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
+from nnplayground.ui.files.pdf import a4_pages
 from nnplayground.ui.widgets.maths import typeset
 
-DOTS_PER_INCH = 96
 TEXT_SIZE, RULE_SIZE = 13, 16
 SHARPNESS = 6  # of the formulas' pictures
 HEADING_GAP = 16
-MARGIN_MILLIMETRES = 18
 BLANK = "_" * 22
 
 
@@ -36,23 +31,15 @@ def write_sheet(sheet: Sheet, path: Path) -> None:
     """As LaTeX or PDF, by the ending."""
     if path.suffix.lower() == ".tex":
         return write_sheet_latex(sheet, path)
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(buffer)
-    writer.setTitle(sheet.title)
-    writer.setResolution(DOTS_PER_INCH)
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF(*[MARGIN_MILLIMETRES] * 4), QPageLayout.Unit.Millimeter)
     text, font = QTextDocument(), theme.font()
     font.setPixelSize(TEXT_SIZE)
-    text.documentLayout().setPaintDevice(writer)
-    text.setDefaultFont(font)
-    text.setPageSize(QSizeF(writer.width(), writer.height()))
-    text.setHtml(_html(sheet, text))
-    _keep_headings_with_their_lines(text)
-    text.print_(writer)
-    with replacing(path) as file:
-        file.write(buffer.data().data())
+    with a4_pages(path, sheet.title) as writer:
+        text.documentLayout().setPaintDevice(writer)
+        text.setDefaultFont(font)
+        text.setPageSize(QSizeF(writer.width(), writer.height()))
+        text.setHtml(_html(sheet, text))
+        _keep_headings_with_their_lines(text)
+        text.print_(writer)
     return None
 
 

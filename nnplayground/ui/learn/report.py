@@ -4,22 +4,22 @@ import html
 from datetime import date
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, Qt, QUrl
-from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextDocument
+from PySide6.QtCore import QSizeF, Qt, QUrl
+from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.document import Document
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.explain.counting import count_lines
 from nnplayground.explain.numbers import show, whole
-from nnplayground.files import replacing
 from nnplayground.i18n import quoted, tr
 from nnplayground.lessons.checks import MEASURES
 from nnplayground.lessons.markup import plain
 from nnplayground.lessons.reading import LessonFile
 from nnplayground.ui import theme
 from nnplayground.ui.charts.metrics import score_text
-from nnplayground.ui.files.pictures import DOTS_PER_INCH, Picture, diagram_picture, raster, widget_picture
+from nnplayground.ui.files.pdf import a4_pages
+from nnplayground.ui.files.pictures import Picture, diagram_picture, raster, widget_picture
 from nnplayground.ui.learn.learner import Learner
 from nnplayground.ui.panels.curves.panel import CurvesPanel
 
@@ -46,17 +46,9 @@ def save_report(document: Document, path: Path, learner: Learner | None) -> None
         parts += (part for file in learner.lessons() for part in _answers(file, learner))
     page.setHtml(f'<body style="color: {theme.LIGHT.text}">{"".join(parts)}</body>')
 
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(buffer)
-    writer.setTitle(document.title)
-    writer.setResolution(DOTS_PER_INCH)
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF(18, 18, 18, 18), QPageLayout.Unit.Millimeter)
-    page.setPageSize(QSizeF(writer.width(), writer.height()))
-    page.print_(writer)
-    with replacing(path) as file:
-        file.write(buffer.data().data())
+    with a4_pages(path, document.title) as writer:
+        page.setPageSize(QSizeF(writer.width(), writer.height()))
+        page.print_(writer)
 
 
 def _curves(document: Document) -> list[Picture]:
