@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnplayground.data.builtin.points import class_schema, value_schema
-from nnplayground.data.dataset import Dataset, Floats, Indices, Schema
+from nnplayground.data.dataset import Dataset, Floats, Schema
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 from nnplayground.limits import MAX_ROWS
@@ -56,13 +56,6 @@ def erase_points(dataset: Dataset, rows: ArrayLike) -> Dataset:
     return replace(
         _own(dataset), inputs=dataset.inputs[kept], targets=dataset.targets[kept], test_rows=test_rows
     )
-
-
-def rows_near(dataset: Dataset, point: ArrayLike, radius: ArrayLike) -> Indices:
-    """The rows under a brush, nearest first. `radius` is one number, or one for each axis."""
-    distances = np.linalg.norm((dataset.inputs - _coordinates(dataset, point)) / np.asarray(radius), axis=1)
-    rows = np.flatnonzero(distances <= 1)
-    return rows[np.argsort(distances[rows])]
 
 
 def _own(dataset: Dataset) -> Dataset:

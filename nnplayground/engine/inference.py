@@ -111,18 +111,10 @@ def rmse(errors: Array, units: Array | float = 1.0) -> Array:
     return np.asarray(np.hypot.reduce(per_output, axis=-1))  # which cannot overflow on the way
 
 
-def score_job(
-    network: Network, inputs: Array, targets: Array, loss: str, units: Array | float = 1.0
-) -> Job[Score]:
-    """`units` says how much a difference of 1 in each output is in the data's own units."""
-    (score,) = yield from stack_scores_job(network, inputs, targets, loss, units)
-    return score
-
-
 def stack_scores_job(
     network: Network, inputs: Array, targets: Array, loss: str, units: Array | float
 ) -> Job[list[Score]]:
-    """A score for each run of a stack."""
+    """A score for each run of a stack. `units` is what a difference of 1 in each output is in the data."""
     z, outputs = yield from layer_job(network, inputs, network.architecture.output)
     right = classes_of(outputs) == classes_of(targets)
     z, outputs, targets = map(np.asfortranarray, (z, outputs, targets))  # NumPy is slow along short rows

@@ -46,11 +46,6 @@ def _metric(outcome: Outcome, on: Part) -> float:
     return float(getattr(outcome.scores[on], outcome.checkpoint.require_data().schema.metric))
 
 
-def spread_of(outcomes: Sequence[Outcome], on: Part) -> Spread:
-    scores = tuple(_metric(each, on) for each in outcomes if not each.diverged)
-    return Spread(scores, len(outcomes) - len(scores))
-
-
 def with_seeds(now: Checkpoint, count: int) -> list[Checkpoint]:
     """Fresh starts from consecutive seeds, beginning with its own."""
     most = max(1, min(MAX_RUNS, MAX_RUNS_PARAMETERS // now.network.architecture.size))

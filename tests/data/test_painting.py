@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from nnplayground.data.builtin.catalogue import load_builtin
-from nnplayground.data.painting import add_points, blank_points, erase_points, move_point, rows_near
+from nnplayground.data.painting import add_points, blank_points, erase_points, move_point
 from nnplayground.errors import PlaygroundError
 
 
@@ -49,13 +49,11 @@ def test_an_edit_makes_the_set_ones_own_and_leaves_the_original(edit):
     np.testing.assert_array_equal(moons.inputs, load_builtin("moons").inputs)
 
 
-def test_the_eraser_takes_what_is_under_it():
+def test_erasing_keeps_the_classes():
     points = three_points()
-    assert rows_near(points, (0.8, 0), 1).tolist() == [1, 0]
-    assert rows_near(points, (0, 0), (0.5, 3)).tolist() == [0, 2]
     left = erase_points(points, [1, 2])
     assert (left.inputs.tolist(), left.schema.classes) == ([[0, 0]], ("A", "B"))
-    assert erase_points(points, rows_near(points, (9, 9), 1)) is points
+    assert erase_points(points, []) is points
 
 
 def test_a_test_set_that_came_with_the_data_stays_at_the_end():

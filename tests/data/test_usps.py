@@ -54,12 +54,16 @@ def ignore(share):
     pass
 
 
+def is_cached():
+    return all((usps.cache_folder() / name).is_file() for name in usps.ROWS)
+
+
 def test_the_digits_are_downloaded_once_with_progress(url, site):
-    assert not usps.is_cached()
+    assert not is_cached()
     shares = []
     dataset = usps.load_usps(shares.append, url)
     assert shares == sorted(shares)
-    assert (shares[0], shares[-1], dataset.test_rows, usps.is_cached()) == (0, 1, 20, True)
+    assert (shares[0], shares[-1], dataset.test_rows, is_cached()) == (0, 1, 20, True)
     np.testing.assert_allclose(dataset.inputs, IMAGES, atol=1e-6)
     np.testing.assert_array_equal(dataset.targets[:, 0], LABELS)
     (site / "zip.train.gz").unlink()

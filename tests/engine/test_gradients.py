@@ -9,7 +9,7 @@ from nnplayground.engine import layers
 from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.editing import architecture_edits
-from nnplayground.engine.inference import backpropagate, score_job
+from nnplayground.engine.inference import backpropagate, stack_scores_job
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.jobs import finish
@@ -22,7 +22,7 @@ def assert_gradient_is_right(architecture, loss):
     targets = np.eye(network.output_count)[rng.integers(network.output_count, size=4)]
 
     def loss_at(parameters, rows):
-        return finish(score_job(network.with_parameters(parameters), rows, targets, loss)).loss
+        return finish(stack_scores_job(network.with_parameters(parameters), rows, targets, loss, 1.0))[0].loss
 
     found = backpropagate(network, inputs, targets, loss)
     for index in rng.permutation(architecture.size)[:80]:

@@ -27,10 +27,6 @@ def cache_folder() -> Path:
     return user_cache_path("nnplayground", appauthor=False) / "usps"
 
 
-def is_cached() -> bool:
-    return all((cache_folder() / name).is_file() for name in ROWS)
-
-
 def download_usps(report: Callable[[float], object], base_url: str = BASE_URL) -> None:
     """Fetch both files into the cache, which is left as it was unless both are valid.
 
