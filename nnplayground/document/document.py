@@ -23,7 +23,7 @@ from nnplayground.i18n import tr
 from nnplayground.jobs import finish
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Checkpoint, Pin, Project
-from nnplayground.project.history import History, Step
+from nnplayground.project.history import History, UndoStep
 from nnplayground.project.reverting import can_revert, reverted
 
 
@@ -116,7 +116,7 @@ class Document(LiveNetwork):
                 if self.guard is not None:
                     self.guard(shown, changed)
                 settings_only = settings_only and changed.data is now.data and not later
-                self._replace(Step(label, now, gesture, settings_only, changed.epochs), changed)
+                self._replace(UndoStep(label, now, gesture, settings_only, changed.epochs), changed)
         except Cancelled:
             self.announce(Change.ALL & ~Change.OPENED)  # controls go back to the values in force
             return False
@@ -225,19 +225,21 @@ class Document(LiveNetwork):
         """Make the moment on screen the present. Undo returns to the later run."""
         if later := self.rewound_from:
             with self._worker.standing_still():
-                self._replace(Step(tr("Rewind"), later, epochs_after=self.checkpoint.epochs), self.checkpoint)
+                self._replace(
+                    UndoStep(tr("Rewind"), later, epochs_after=self.checkpoint.epochs), self.checkpoint
+                )
             self._show(self.checkpoint, Change.PROJECT)
             self._say_what_was_left(later, self.checkpoint)
 
     def _differs_from_saved(self, work: Checkpoint) -> bool:
         return work is not self._saved.current or self.history.pins != self._saved.pins
 
-    def _replace(self, step: Step, changed: Checkpoint) -> None:
+    def _replace(self, step: UndoStep, changed: Checkpoint) -> None:
         self.history.record(step, changed.curve)
         self._worker.load(changed)
         self.rewound_from = None
 
-    def _go_back(self, step: Step, swap: Callable[[Checkpoint, Checkpoint], None]) -> Checkpoint:
+    def _go_back(self, step: UndoStep, swap: Callable[[Checkpoint, Checkpoint], None]) -> Checkpoint:
         """Returns the checkpoint that was left."""
         with self._worker.standing_still() as now:
             then = step.state
@@ -276,7 +278,7 @@ class Document(LiveNetwork):
         else:
             self.submit(job, say)
 
-    def _say_training_was_undone(self, step: Step, trained: Checkpoint) -> None:
+    def _say_training_was_undone(self, step: UndoStep, trained: Checkpoint) -> None:
         before = self.checkpoint
         if not trained.epochs > step.epochs_after:  # merged steps do not know when each edit was made
             return self.notify(tr("Several edits went, and the training between them. Redo brings all back."))

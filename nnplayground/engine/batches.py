@@ -19,7 +19,7 @@ Augment: TypeAlias = Callable[[Array, float, np.random.Generator], Array]
 SHUFFLING, JITTER, DROPOUT = 1, 2, 3
 
 
-class Rows(NamedTuple):
+class BatchRows(NamedTuple):
     """Some training rows, not yet copied out of their tables."""
 
     inputs: Array
@@ -54,14 +54,14 @@ class Batches:
         self._places = np.broadcast_to(places, (len(places), len(self._seeds))).T  # of each run's rows
         self._order = self._places.T.copy()
         self._shuffled_for: int | None = None
-        self._last: tuple[tuple[int, int, int], Rows] | None = None
+        self._last: tuple[tuple[int, int, int], BatchRows] | None = None
 
-    def block(self, epoch: int, start: int, stop: int) -> Rows:
+    def block(self, epoch: int, start: int, stop: int) -> BatchRows:
         """Rows `start` to `stop` of that epoch's order."""
         if self._last is None or self._last[0] != (epoch, start, stop):
             self._shuffle(epoch)
             order = self._order[start:stop] if len(self._seeds) > 1 else self._order[start:stop, 0]
-            rows = Rows(self._inputs, self._targets, order)
+            rows = BatchRows(self._inputs, self._targets, order)
             self._last = (epoch, start, stop), self._augmented(rows, epoch, start)
         return self._last[1]
 
@@ -73,7 +73,7 @@ class Batches:
                 self._order[:, run] = rng.permutation(self._places[run])
             self._shuffled_for = epoch
 
-    def _augmented(self, rows: Rows, epoch: int, start: int) -> Rows:
+    def _augmented(self, rows: BatchRows, epoch: int, start: int) -> BatchRows:
         if not self._augment:
             return rows
         inputs, targets = rows.gathered()
@@ -83,7 +83,7 @@ class Batches:
         if self._reconstructs:  # an autoencoder's targets are its inputs, so they are distorted with them
             targets = inputs
         count = rows.order.size
-        return Rows(
+        return BatchRows(
             inputs.reshape(count, -1), targets.reshape(count, -1), np.arange(count).reshape(rows.order.shape)
         )
 

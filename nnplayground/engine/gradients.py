@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 
 from nnplayground.engine.arrays import Array, Indices
-from nnplayground.engine.batches import Rows, dropping_layers, kept_units
+from nnplayground.engine.batches import BatchRows, dropping_layers, kept_units
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micro_batches_at_once
@@ -72,7 +72,7 @@ class LargeBatch:
         self._lanes = [Lane(network, runs) for _ in range(at_once)]
         self._waiting = [np.zeros_like(network.parameters) for _ in range(at_once - 1)]
 
-    def add(self, rows: Rows, step: int, place_in_batch: int, batch_rows: int) -> int:
+    def add(self, rows: BatchRows, step: int, place_in_batch: int, batch_rows: int) -> int:
         """Adds up to a `block` of rows, and returns how many. The first of a batch begin a new sum."""
         count = len(rows.order) if cores() > 1 else min(len(rows.order), self._micro_batch)
         firsts = range(0, count, self._micro_batch)

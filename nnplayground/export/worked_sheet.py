@@ -4,7 +4,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-from nnplayground.explain.maths.sheet import Line, Section, Sheet
+from nnplayground.explain.maths.sheet import Section, Sheet, SheetLine
 from nnplayground.export.latex import PREAMBLE, letter_declarations, plain_text
 from nnplayground.files import replacing
 from nnplayground.i18n import tr
@@ -62,7 +62,7 @@ def _section(section: Section) -> str:
     return "\n\n".join((heading, *map(_rule, section.rules), *map(_line, section.lines), _text(section.note)))
 
 
-def _line(line: Line) -> str:
+def _line(line: SheetLine) -> str:
     result = BLANK if line.result is None else rf"\textbf{{{_text(line.result)}}}"
     parts = filter(None, (_text(line.symbol), _text(line.arithmetic), result))
     return r"\hangindent=3em\hspace*{1em}" + " = ".join(parts)

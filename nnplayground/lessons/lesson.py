@@ -10,7 +10,7 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.explain.numbers import parse_number, parse_whole, show
 from nnplayground.i18n import N_, tr
 from nnplayground.lessons.checks import MEASURES, Value
-from nnplayground.lessons.setup import PanelName, Setup, Table, in_context, require_known
+from nnplayground.lessons.setup import PanelName, Setup, TomlTable, in_context, require_known
 
 MAX_PAGES = 200
 _NUMBERS = [name for name, measure in MEASURES.items() if measure.kind is float]
@@ -21,7 +21,7 @@ _NEEDS = {
 }
 
 
-class Range(Table):
+class Range(TomlTable):
     at_least: float | None = None
     at_most: float | None = None
 
@@ -31,7 +31,7 @@ class Range(Table):
         )
 
 
-class Step(Table):
+class Step(TomlTable):
     """Done when every check holds and its question, if it has one, is answered."""
 
     title: str = ""
@@ -141,7 +141,7 @@ def _number(text: str, whole: bool = False) -> float | None:
     return None
 
 
-class Lesson(Table):
+class Lesson(TomlTable):
     title: str
     summary: str = ""
     show: list[PanelName] | None = None  # the panels it needs; all of them if left out

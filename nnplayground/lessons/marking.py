@@ -25,7 +25,7 @@ from nnplayground.lessons.hand_in import (
     read_hand_in,
 )
 from nnplayground.lessons.lesson import Lesson
-from nnplayground.lessons.marks import Mark, Marks, Row
+from nnplayground.lessons.marks import Marks, PageMark, Row
 from nnplayground.lessons.progress import WindowState
 from nnplayground.lessons.reading import LessonFile, earlier_lessons, open_lesson, shipped_lessons
 from nnplayground.project.checkpoint import Checkpoint
@@ -140,10 +140,10 @@ class _Marker:
         marks = [self._mark(index, at) for index, at in enumerate(_paired(lesson, work))]
         return Row(work.name, self._name, marks, min(self._figures, default=None), self._notes)
 
-    def _mark(self, index: int, at: int | None) -> Mark:
+    def _mark(self, index: int, at: int | None) -> PageMark:
         page = self._file.lesson.pages[index]
         if at is None:
-            return Mark()
+            return PageMark()
         work: PageWork = self._work.pages[at]
         unmet = None if not page.check or work.window is None else self._unmet(index, at, work.window)
         tries = [one_line(given) for given in work.tries]
@@ -151,7 +151,7 @@ class _Marker:
         right = (answered or not page.graded) and (unmet == [] or not page.check)
         at_once = right and not work.revealed and (not page.graded or page.accepts(work.tries[0]))
         tried = (page.graded and bool(tries)) or unmet is not None
-        return Mark(
+        return PageMark(
             right if tried else None, tried and at_once, tries, work.hints, work.revealed, unmet or []
         )
 

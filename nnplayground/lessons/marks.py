@@ -17,7 +17,7 @@ HARD_SHARE = 2 / 3  # a question is hard if fewer of the class get it right at o
 
 
 @dataclass(frozen=True)
-class Mark:
+class PageMark:
     right: bool | None = None  # None if it was not tried, or is not of a kind that is marked
     at_once: bool = False  # at the first try, and without the solution
     tries: list[str] = field(default_factory=list)
@@ -30,7 +30,7 @@ class Mark:
 class Row:
     name: str
     file: str
-    marks: list[Mark]  # one for each page of the teacher's copy
+    marks: list[PageMark]  # one for each page of the teacher's copy
     best: float | None  # in a challenge
     notes: list[str]
 
@@ -81,7 +81,7 @@ class Marks:
         lines: list[list[object]] = [[*heads, "notes"]]
         for file, rows in self.sheets.items():
             for row in rows:
-                marks = [*row.marks, *[Mark()] * len(pages)]
+                marks = [*row.marks, *[PageMark()] * len(pages)]
                 line: list[object] = [*map(_text, (row.name, row.file, file.lesson.title)), row.score]
                 line += [sum(map(is_marked, file.lesson.pages)), sum(mark.at_once for mark in row.marks)]
                 line += ["" if (right := marks[at].right) is None else int(right) for at in marked]

@@ -54,11 +54,11 @@ def in_context(what: str) -> AfterValidator:
 PanelName = Annotated[str, in_context(N_("panel"))]
 
 
-class Table(BaseModel):
+class TomlTable(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Setup(Table):
+class Setup(TomlTable):
     """With `example` or `data` it starts afresh. Otherwise it changes what the learner has."""
 
     example: str | None = None  # or a .nnp file beside the lesson

@@ -13,7 +13,7 @@ from nnplayground.engine.editing.correspondence import matched_by_place, matchin
 from nnplayground.engine.editing.distillation import HARMLESS, distillation_steps, distilled, unexplained
 from nnplayground.engine.editing.neuron_selection import keeping_most_useful
 from nnplayground.engine.editing.rescaling import softened, with_starting_gains
-from nnplayground.engine.editing.signals import FITTING_PRODUCTS, MEAN_PRODUCTS, Signals, fitting_rows
+from nnplayground.engine.editing.signals import FITTING_PRODUCTS, MEAN_PRODUCTS, LazyForward, fitting_rows
 from nnplayground.engine.editing.weight_transfer import Transfer, only_grows
 from nnplayground.engine.inference import backpropagate, classes_of, predict
 from nnplayground.engine.initializers import initial_network
@@ -35,7 +35,7 @@ def carried_over(
     old = now.network
     grows = only_grows(old.architecture, architecture)
     products = MEAN_PRODUCTS if grows else FITTING_PRODUCTS
-    before = Signals(old, _inputs(now, fitting_rows(old.architecture, architecture, products=products)))
+    before = LazyForward(old, _inputs(now, fitting_rows(old.architecture, architecture, products=products)))
     if grows:
         transfer = _transfer(now, before, architecture)
         return relearning(_with_network(now, transfer.network, transfer), warm_up.SHORT)
@@ -48,13 +48,13 @@ def carried_over(
         plain = with_starting_gains(plain, old)
     if plain.architecture == architecture:
         switched = replace(now, network=plain)
-        lost = _training_error(switched, Signals(plain, before.z[0])) - error
+        lost = _training_error(switched, LazyForward(plain, before.z[0])) - error
         return relearning(
             switched,
             warm_up.suited(plain.architecture, architecture, error, lost, now.settings) if learned else None,
         )
     if plain.architecture != old.architecture:
-        before = Signals(plain, before.z[0])
+        before = LazyForward(plain, before.z[0])
     if not learned:
         transfer = _transfer(now, before, architecture, correct=False)
         return relearning(_with_network(now, transfer.network, transfer), None)
@@ -70,7 +70,7 @@ def carried_to_data(now: Checkpoint, architecture: Architecture, data: PreparedD
     count = fitting_rows(now.network.architecture, architecture, products=MEAN_PRODUCTS)
     rows = Checkpoint(initial_network(architecture), data=data).sample(count)
     same_rows = now.data is not None and now.data.dataset is data.dataset and now.data.split == data.split
-    before = Signals(now.network, now.sample(count)) if same_rows else None
+    before = LazyForward(now.network, now.sample(count)) if same_rows else None
     transfer = Transfer(now.network, architecture, _seed(now, architecture), rows, before, correct=False)
     return relearning(_with_network(now, transfer.network, transfer), warm_up.AFTER_LOSS)
 
@@ -103,7 +103,7 @@ def relearning(now: Checkpoint, easing: warm_up.WarmUp | None) -> Checkpoint:
 
 
 def _closest_imitation(
-    now: Checkpoint, before: Signals, architecture: Architecture
+    now: Checkpoint, before: LazyForward, architecture: Architecture
 ) -> tuple[Checkpoint, float]:
     """Also returns the share of the old outputs' variance that was lost."""
     old = before.network
@@ -138,7 +138,9 @@ def _closest_imitation(
     return _with_network(now, network, best), lost
 
 
-def _transfer(now: Checkpoint, before: Signals, architecture: Architecture, correct: bool = True) -> Transfer:
+def _transfer(
+    now: Checkpoint, before: LazyForward, architecture: Architecture, correct: bool = True
+) -> Transfer:
     old = before.network
     rows = matching_columns(before.z[0], old.layers[0].neurons, architecture.layers[0].neurons)
     return Transfer(old, architecture, _seed(now, architecture), rows, before, correct)
@@ -189,7 +191,7 @@ def _targets(now: Checkpoint, count: int) -> Array:
     )
 
 
-def _training_error(now: Checkpoint, signals: Signals) -> float:
+def _training_error(now: Checkpoint, signals: LazyForward) -> float:
     """On the signals' rows, as a share of the error of one constant answer."""
     if now.data is None or not len(now.data.rows["train"]):
         return 1.0

@@ -19,7 +19,7 @@ PIN_SHARE = 0.5  # pins are never dropped, but they take no more than this of th
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class UndoStep:
     """What undo or redo goes back to."""
 
     label: str
@@ -32,8 +32,8 @@ class Step:
 class History:
     def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
         self.budget = budget
-        self.undo_steps: list[Step] = []
-        self.redo_steps: list[Step] = []
+        self.undo_steps: list[UndoStep] = []
+        self.redo_steps: list[UndoStep] = []
         self.merged_steps = 0  # undo steps that have been merged to stay within the budget
         self._pins: tuple[Pin, ...] = ()
         self._snapshots: dict[Point, Checkpoint] = {}
@@ -51,7 +51,7 @@ class History:
         with self._lock:  # the next snapshot that is kept thins the others to fit
             self._held = self._pin_bytes() + self._step_bytes()
 
-    def record(self, step: Step, curve: Curve) -> None:
+    def record(self, step: UndoStep, curve: Curve) -> None:
         """Note an edit, with the checkpoint that it replaces. `curve` is that of the run from now on."""
         self.redo_steps.clear()
         if step.gesture is not None and self.undo_steps and self.undo_steps[-1].gesture == step.gesture:
@@ -89,7 +89,9 @@ class History:
     def bytes_used(self) -> int:
         return _bytes(pin.checkpoint for pin in self.pins) + self._step_bytes() + self._snapshot_bytes
 
-    def _swap(self, now: Checkpoint, then: Checkpoint, source: list[Step], destination: list[Step]) -> None:
+    def _swap(
+        self, now: Checkpoint, then: Checkpoint, source: list[UndoStep], destination: list[UndoStep]
+    ) -> None:
         destination.append(replace(source.pop(), state=now, gesture=None, epochs_after=then.epochs))
         self.end_gesture()
         self._fit_budget(then.curve)
@@ -112,7 +114,7 @@ class History:
             if len(heavy) <= 2:
                 break
             first, last = heavy[0], heavy[1 + (len(heavy) - 3) // 10]
-            steps[first : last + 1] = [Step(tr("Earlier edits"), steps[first].state, epochs_after=np.nan)]
+            steps[first : last + 1] = [UndoStep(tr("Earlier edits"), steps[first].state, epochs_after=np.nan)]
             self.merged_steps += last - first
         with self._lock:
             self._held = pins + self._step_bytes()
@@ -135,7 +137,7 @@ class History:
         return on_curve[1 + int(np.argmin(when[2:] - when[:-2]))]
 
 
-def _lightened(step: Step) -> Step:
+def _lightened(step: UndoStep) -> UndoStep:
     """A change of settings can be undone without the weights of that time."""
     if step.settings_only and isinstance(step.state, Checkpoint):
         return replace(step, state=step.state.settings)

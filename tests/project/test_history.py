@@ -9,7 +9,7 @@ from nnplayground.engine.editing.architecture_edits import add_neuron
 from nnplayground.jobs import finish
 from nnplayground.project import edits, own_drawings
 from nnplayground.project.checkpoint import Pin
-from nnplayground.project.history import History, Step
+from nnplayground.project.history import History, UndoStep
 from nnplayground.project.run import Run
 
 
@@ -18,7 +18,7 @@ def start():
 
 
 def grown(history, now, **step):
-    history.record(Step("Add neuron", now, **step), now.curve)
+    history.record(UndoStep("Add neuron", now, **step), now.curve)
     return edits.with_architecture(now, add_neuron(now.network.architecture, 1))
 
 
@@ -74,7 +74,7 @@ def test_the_copies_of_a_collection_of_drawings_stay_within_the_budget():
     collection = drawings.collection("mine", ("a", "b"), images[:300], np.arange(300) % 2)
     history, now = History(3_000_000), own_drawings.start(PreparedData(collection))
     for image in images[300:]:
-        history.record(Step("Add drawing", now), now.curve)
+        history.record(UndoStep("Add drawing", now), now.curve)
         now = own_drawings.with_collection(now, drawings.with_drawings(now.data, image[None], np.array([0])))
     assert sum(step.state.data.dataset.inputs.nbytes for step in history.undo_steps) <= history.budget
     assert history.undo_steps[0].state.data.dataset is collection

@@ -8,7 +8,7 @@ import numpy as np
 
 from nnplayground.data.dataset import PIXELS, Dataset, Feature, Floats, Kind, Schema, image_schema
 from nnplayground.data.tables.cells import number_name
-from nnplayground.data.tables.column import Column
+from nnplayground.data.tables.column import TableColumn
 from nnplayground.data.tables.encode import (
     case_note,
     check_size,
@@ -141,7 +141,7 @@ def _targets(table: Table, plan: Plan, notes: list[str]) -> tuple[Schema, Floats
     return replace(schema, classes=classes), np.where(codes < 0, np.nan, codes)[:, None]
 
 
-def _check_target(name: str, column: Column, regression: bool, several: bool) -> None:
+def _check_target(name: str, column: TableColumn, regression: bool, several: bool) -> None:
     if not column.distinct:
         message = tr("The target {target} is empty, so there is nothing to learn.")
     elif column.distinct == 1:

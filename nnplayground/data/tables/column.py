@@ -28,7 +28,7 @@ _LARGEST = float(np.finfo(np.float32).max)  # networks compute in float32
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class TableColumn:
     name: str
     text: str  # the cells, joined
     written: Floats  # each cell's number, codes for missing values included; NaN if it has none
@@ -45,12 +45,12 @@ class Column:
     def cell(self, row: int) -> str:
         return self.cells(int(row) + 1)[-1]
 
-    def reread(self, mark: Mark, unit: str) -> "Column":
+    def reread(self, mark: Mark, unit: str) -> "TableColumn":
         if (mark or ".", unit) == (self.mark or ".", self.unit):
             return replace(self, mark=mark)
         return replace(read_column(self.name, self.text, mark, unit), type=self.type)
 
-    def without(self, rows: list[int]) -> "Column":
+    def without(self, rows: list[int]) -> "TableColumn":
         kept = np.ones(len(self.written), bool)
         kept[rows] = False
         text = JOINT.join(compress(self.cells(), kept.tolist()))
@@ -153,7 +153,7 @@ def _numbers_at(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, Numb
         yield start, read_number(text[start : found.end()])
 
 
-def read_column(name: str, text: str, mark: Mark, unit: str | None = None) -> Column:
+def read_column(name: str, text: str, mark: Mark, unit: str | None = None) -> TableColumn:
     """`mark` decides the cells that read both ways. `unit` is the column's commonest, unless it is given."""
     sample = {cell: read_number(cell) for cell in _sample(text)}
     if unit is None:  # no other is taken unless it converts: 5 lb is not 5 kg
@@ -169,7 +169,7 @@ def read_column(name: str, text: str, mark: Mark, unit: str | None = None) -> Co
         numbers = np.fromiter(map(read.__getitem__, cells), np.float64, len(cells))
     words = np.abs(numbers) > _LARGEST
     numbers[words] = np.nan
-    return Column(name, text, numbers, np.flatnonzero(words), mark, unit)
+    return TableColumn(name, text, numbers, np.flatnonzero(words), mark, unit)
 
 
 def _sample(text: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from nnplayground.data.dataset import Floats, Indices, Schema
 from nnplayground.data.tables.categories import case_variants, category_key
 from nnplayground.data.tables.cells import is_missing, number_name
-from nnplayground.data.tables.column import Column
+from nnplayground.data.tables.column import TableColumn
 from nnplayground.data.tables.source import Report, listed, quoted
 from nnplayground.data.tables.table import Table
 from nnplayground.errors import PlaygroundError
@@ -28,7 +28,7 @@ def check_size(rows: int, inputs: int) -> None:
         raise PlaygroundError(message.format(rows=rows, inputs=inputs, limit=MAX_CELLS))
 
 
-def category_codes(column: Column, categories: Sequence[str]) -> Indices:
+def category_codes(column: TableColumn, categories: Sequence[str]) -> Indices:
     """Each row's index among the categories, or MISSING, or UNKNOWN. Case counts if it tells them apart."""
     match_case = len(set(map(category_key, categories))) < len(categories)
     known = {category_key(name, match_case): code for code, name in enumerate(categories)}
@@ -81,7 +81,7 @@ def encode(
     return inputs
 
 
-def stray_note(table: Table, column: Column) -> list[str]:
+def stray_note(table: Table, column: TableColumn) -> list[str]:
     """A line that says where a number column holds something else, if it does."""
     if not len(column.words):
         return []
@@ -96,7 +96,7 @@ def stray_note(table: Table, column: Column) -> list[str]:
     ]
 
 
-def code_note(column: Column) -> list[str]:
+def code_note(column: TableColumn) -> list[str]:
     """A line for each code for a missing value that the column holds."""
     counts = {code: int(np.count_nonzero(column.written == code)) for code in column.missing_codes}
     return [
@@ -110,7 +110,7 @@ def code_note(column: Column) -> list[str]:
     ]
 
 
-def case_note(column: Column) -> list[str]:
+def case_note(column: TableColumn) -> list[str]:
     """A line that says what became of categories that differ only in case, if there are any."""
     variants = {} if column.is_numeric else case_variants(column.spellings)
     if not variants:

@@ -7,7 +7,7 @@ import numpy as np
 
 from nnplayground.data.dataset import Dataset, Floats, NumberFormat, Schema
 from nnplayground.data.tables.cells import read_number
-from nnplayground.data.tables.column import Column, doubtful_row
+from nnplayground.data.tables.column import TableColumn, doubtful_row
 from nnplayground.data.tables.missing_codes import codes_in_new_rows
 from nnplayground.data.tables.source import quoted
 from nnplayground.data.tables.table import Table, file_mark, with_guessed_mark
@@ -18,7 +18,7 @@ from nnplayground.i18n import tr
 _FAR = 10  # times larger or smaller than anything in training
 
 
-def number_format(column: Column) -> NumberFormat | None:
+def number_format(column: TableColumn) -> NumberFormat | None:
     if not column.number_count:
         return None
     low, high = float(column.values[0]), float(column.values[-1])
@@ -45,8 +45,12 @@ def schema_for_new_rows(dataset: Dataset) -> Schema:
 
 
 def read_as_trained(
-    table: Table, column: Column, trained: NumberFormat | None, codes: Collection[float], notes: list[str]
-) -> Column:
+    table: Table,
+    column: TableColumn,
+    trained: NumberFormat | None,
+    codes: Collection[float],
+    notes: list[str],
+) -> TableColumn:
     """A column of numbers on the scale of training. `codes` stood for missing values in any column."""
     if trained is None:
         return with_guessed_mark(table, column, notes)
@@ -54,7 +58,9 @@ def read_as_trained(
     return replace(column, missing_codes=codes_in_new_rows(column.written, trained, codes))
 
 
-def _with_trained_mark(table: Table, column: Column, trained: NumberFormat, notes: list[str]) -> Column:
+def _with_trained_mark(
+    table: Table, column: TableColumn, trained: NumberFormat, notes: list[str]
+) -> TableColumn:
     """Settle cells such as 1,234. The file may use another mark than training did, but must then show it."""
     row = None if column.mark and column.mark == trained.decimal_mark else doubtful_row(column.text)
     if row is None or (number := read_number(column.cell(row))) is None:
@@ -76,7 +82,9 @@ def _with_trained_mark(table: Table, column: Column, trained: NumberFormat, note
     return column.reread("." if mark == "." else ",", column.unit)
 
 
-def _in_trained_unit(table: Table, column: Column, trained: NumberFormat, notes: list[str]) -> Column:
+def _in_trained_unit(
+    table: Table, column: TableColumn, trained: NumberFormat, notes: list[str]
+) -> TableColumn:
     # Read without a unit, a column converts nothing, and so shows all the units that it has.
     strays = column.reread(column.mark, column.unit if trained.unit else "").strays
     found = [column.unit, *(number.unit for number in strays.values() if number)]

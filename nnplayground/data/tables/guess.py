@@ -8,7 +8,7 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats, Task
 from nnplayground.data.tables.cells import fold, is_date, is_missing, name_key
-from nnplayground.data.tables.column import Column
+from nnplayground.data.tables.column import TableColumn
 from nnplayground.data.tables.images import MOST_LABELS, ImageColumns, find_image_columns, look_like_images
 from nnplayground.data.tables.names import (
     TARGET_NAMES,
@@ -104,7 +104,7 @@ def _target(table: Table, plan: Plan) -> tuple[int, str]:
     return usable[-1], tr("the last column") if is_last else tr("the last usable column")
 
 
-def _label_is_first(columns: list[Column]) -> bool:
+def _label_is_first(columns: list[TableColumn]) -> bool:
     """Whether the first column holds classes that the middle ones predict at least as well as the last."""
     first, last = columns[0], columns[-1]
     only_words = len(first.written) >= 50 and not any(column.is_numeric for column in columns)
@@ -124,7 +124,7 @@ def _label_is_first(columns: list[Column]) -> bool:
     np.fill_diagonal(distances, np.inf)
     nearest = rows[distances.argmin(axis=1)]
 
-    def skill(column: Column) -> float:
+    def skill(column: TableColumn) -> float:
         """How much more a row is like its nearest neighbour than like any other: 0 to 1."""
         amounts = _task(column) == "regression"
         values = _standardised(column.numbers) if amounts else column.categories[1]
@@ -157,7 +157,7 @@ def _image_plan(plan: Plan, found: ImageColumns) -> Plan:
     )
 
 
-def _column_plan(table: Table, column: Column) -> ColumnPlan:
+def _column_plan(table: Table, column: TableColumn) -> ColumnPlan:
     if not column.present:
         role: Role = "ignored"
         reason = tr("empty")
@@ -173,7 +173,7 @@ def _column_plan(table: Table, column: Column) -> ColumnPlan:
     return ColumnPlan(column.name, role, reason, missing, column.distinct, role, reason, _task(column))
 
 
-def _number_role(table: Table, column: Column) -> tuple[Role, str]:
+def _number_role(table: Table, column: TableColumn) -> tuple[Role, str]:
     values, rows = column.values, len(table)
     if holds_date_numbers(column.name, values[0], values[-1]) or _holds_times_of_day(column):
         return "ignored", tr("dates or times")
@@ -192,19 +192,19 @@ def _number_role(table: Table, column: Column) -> tuple[Role, str]:
     return "number", message.format(low=values[0], high=values[-1], unit=column.unit)
 
 
-def _counts_rows(table: Table, column: Column) -> bool:
+def _counts_rows(table: Table, column: TableColumn) -> bool:
     if column is not table.columns[0] or len(table) < 10:
         return False
     return column.numbers[0] in (0, 1) and bool((np.diff(column.numbers) == 1).all())
 
 
-def _could_number_rows(column: Column) -> bool:
+def _could_number_rows(column: TableColumn) -> bool:
     """Whether the numbers rise, or are all different and could have been shuffled. NO is a gas."""
     rising = np.mean(np.diff(column.numbers) >= 0) > 0.9
     return bool(rising) or (column.distinct == column.present and column.name != "NO")
 
 
-def _holds_times_of_day(column: Column) -> bool:
+def _holds_times_of_day(column: TableColumn) -> bool:
     """Whether cells such as 14:30 are read off a clock: two digits for the hour, and some in the daytime."""
     if column.unit != SECONDS or is_duration_name(column.name):
         return False
@@ -213,7 +213,7 @@ def _holds_times_of_day(column: Column) -> bool:
     return clocks and max(cells, default="") >= "08"
 
 
-def _text_role(column: Column) -> tuple[Role, str]:
+def _text_role(column: TableColumn) -> tuple[Role, str]:
     names, present = column.categories[0], column.present
     unique = len(names) > _MOST_CATEGORIES or (present >= 5 and len(names) >= 0.9 * present)
     if column.type != "nominal":
@@ -236,7 +236,7 @@ def _text_role(column: Column) -> tuple[Role, str]:
     return "category", message.format(count=len(names), examples=listed(names, 3))
 
 
-def _task(column: Column) -> Task:
+def _task(column: TableColumn) -> Task:
     if column.distinct == 2:
         return "binary"
     if not column.is_numeric or column.type == "nominal":

@@ -9,7 +9,7 @@ import numpy as np
 
 from nnplayground.data.dataset import IMAGE_SIDE, PIXELS, Floats
 from nnplayground.data.images.rasterize import fit_image
-from nnplayground.data.tables.column import Column
+from nnplayground.data.tables.column import TableColumn
 from nnplayground.data.tables.names import default_name, is_class_name, is_counter_name, is_id_name
 from nnplayground.data.tables.source import Report
 from nnplayground.data.tables.table import Table
@@ -131,7 +131,7 @@ def square_images(table: Table, pixels: Sequence[int]) -> Floats:
     return stack(table, pixels).reshape(-1, side, side)
 
 
-def _is_row_number(table: Table, column: Column) -> bool:
+def _is_row_number(table: Table, column: TableColumn) -> bool:
     unnamed = table.has_header and column.name == default_name(0)
     return unnamed or is_id_name(column.name) or is_counter_name(column.name)
 

@@ -21,7 +21,7 @@ _RULE = re.compile(r"[-=_:+ ]*[-=_]{3}[-=_:+ ]*")
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     header: Row | None
     start: int  # the first row of data, as an index into the rows that were looked at
     width: int
@@ -70,7 +70,7 @@ def trimmed(cells: list[str]) -> list[str]:
     return cells[:end]
 
 
-def find_layout(head: list[Row], header: bool | None, values: Collection[str]) -> Layout:
+def find_layout(head: list[Row], header: bool | None, values: Collection[str]) -> TableLayout:
     """Judge from the first rows. `values` are folded words that are known to be data, not names."""
     body = [cells for _, cells in head[len(head) // 2 :]]
     width = Counter(len(cells) for cells in body).most_common(1)[0][0]
@@ -115,13 +115,13 @@ def find_layout(head: list[Row], header: bool | None, values: Collection[str]) -
     above = [index for index in range(first_data) if is_full(index) and is_names(index)]
     if header is False:
         start = next((i for i in range(first_data) if is_full(i) and len(head[i][1]) == width), first_data)
-        return Layout(None, start, width, numeric, known)
+        return TableLayout(None, start, width, numeric, known)
     if not above and not header:
         # A first row that is merely sparse is data. A title has words where numbers belong, or few cells.
         start = first_data
         while start and _is_sparse_data(head[start - 1][1], width, numeric):
             start -= 1
-        return Layout(None, start, width, numeric, known)
+        return TableLayout(None, start, width, numeric, known)
 
     def merit(index: int) -> tuple[bool, int, bool]:
         number, cells = head[index]
@@ -138,7 +138,7 @@ def find_layout(head: list[Row], header: bool | None, values: Collection[str]) -
     # Units, or a second line of names.
     if numeric and start < first_data and _is_subheading(head[start][1], numeric, known):
         start += 1
-    return Layout((number, names), start, max(width, len(names)), numeric, known)
+    return TableLayout((number, names), start, max(width, len(names)), numeric, known)
 
 
 def _names(cells: list[str], width: int, row_names: bool) -> list[str]:

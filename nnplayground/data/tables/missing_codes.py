@@ -9,7 +9,7 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats, NumberFormat
 from nnplayground.data.tables.cells import number_name, read_number
-from nnplayground.data.tables.column import Column
+from nnplayground.data.tables.column import TableColumn
 from nnplayground.data.tables.source import quoted
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
@@ -23,7 +23,7 @@ _OTHER_CODES = re.compile(
 _MOST_CODES = 4  # at either end of a column
 
 
-def with_missing_codes(columns: Sequence[Column]) -> list[Column]:
+def with_missing_codes(columns: Sequence[TableColumn]) -> list[TableColumn]:
     """The columns with their codes. A code that is plain in one column needs less proof in the others."""
     known = {code for column in columns for code in _codes(column, ())} - {-1}
     found = [_codes(column, known) for column in columns]
@@ -51,7 +51,7 @@ def parse_codes(text: str) -> tuple[float, ...]:
     return tuple(sorted(codes))
 
 
-def _codes(column: Column, known: Collection[float]) -> tuple[float, ...]:
+def _codes(column: TableColumn, known: Collection[float]) -> tuple[float, ...]:
     if not column.is_numeric or column.type == "nominal":
         return ()
     values = column.values

@@ -9,7 +9,7 @@ import numpy as np
 
 from nnplayground.data.dataset import PIXELS, Dataset, Floats, Indices, NumberFormat, Schema
 from nnplayground.data.tables.cells import fold, number_name
-from nnplayground.data.tables.column import JOINT, Column, read_column
+from nnplayground.data.tables.column import JOINT, TableColumn, read_column
 from nnplayground.data.tables.encode import (
     UNKNOWN,
     category_codes,
@@ -104,7 +104,7 @@ def load_test_set(path: Path | str, schema: Schema, report: Report = silent) -> 
 
 def _as_trained(
     table: Table, at: int, trained: NumberFormat | None, categories: bool, schema: Schema, notes: list[str]
-) -> Column:
+) -> TableColumn:
     column = table.columns[at]
     if categories and trained is None:
         return column
@@ -140,7 +140,7 @@ def _targets(table: Table, places: Sequence[int], inputs: Floats, schema: Schema
 
 
 def _classes(
-    column: Column, row_numbers: Indices, inputs: Floats, schema: Schema, notes: list[str]
+    column: TableColumn, row_numbers: Indices, inputs: Floats, schema: Schema, notes: list[str]
 ) -> Floats:
     labels, from_one = set(column.values.tolist()), set(range(1, 11))
     as_trained = any(each and each.high == 10 for each in schema.target_formats) and labels <= from_one

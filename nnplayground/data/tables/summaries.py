@@ -8,7 +8,7 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.tables.cells import fold, name_words
-from nnplayground.data.tables.column import JOINT, Column
+from nnplayground.data.tables.column import JOINT, TableColumn
 
 _MOST_ROWS = 8
 _MOST_COLUMNS = 12
@@ -20,7 +20,7 @@ _CHANCE_BESIDE_SUMMARY = 0.1
 _LONGEST_GROUP = 2_000  # rows above a subtotal
 
 
-def subtotals(columns: Sequence[Column]) -> list[int]:
+def subtotals(columns: Sequence[TableColumn]) -> list[int]:
     """Two or more rows that each sum the rows since the one before, and that share a label or a gap."""
     numbers = _amounts(columns)
     for rows in sorted(map(_running_sums, numbers.T), key=len, reverse=True)[:3]:
@@ -38,7 +38,7 @@ def subtotals(columns: Sequence[Column]) -> list[int]:
     return []
 
 
-def leading_total(columns: Sequence[Column]) -> list[int]:
+def leading_total(columns: Sequence[TableColumn]) -> list[int]:
     """The first row if it sums all others, as a country does above its regions."""
     numbers = _amounts(columns)
     if len(numbers) < 6:
@@ -47,7 +47,7 @@ def leading_total(columns: Sequence[Column]) -> list[int]:
     return [0] if _chance(numbers[0], sums[None], sample, len(numbers), False) < _CHANCE[False] / 10 else []
 
 
-def final_summaries(columns: Sequence[Column]) -> list[int]:
+def final_summaries(columns: Sequence[TableColumn]) -> list[int]:
     """The rows at the end that summarise those above them."""
     rows, numbers = len(columns[0].written), _amounts(columns)
     first = max(rows - _MOST_ROWS, 3)
@@ -66,7 +66,7 @@ def final_summaries(columns: Sequence[Column]) -> list[int]:
     return []
 
 
-def _amounts(columns: Sequence[Column]) -> Floats:
+def _amounts(columns: Sequence[TableColumn]) -> Floats:
     """(rows, columns) of the first columns that could be summed."""
     found = [column.written for column in columns[: 5 * _MOST_COLUMNS] if _holds_amounts(column)]
     return np.array(found[:_MOST_COLUMNS]).T
@@ -92,14 +92,14 @@ def _running_sums(numbers: Floats) -> list[int]:
     return rows
 
 
-def _marks(column: Column, rows: list[int]) -> bool:
+def _marks(column: TableColumn, rows: list[int]) -> bool:
     """Whether the rows share a word, or a gap, that the rows among them lack."""
     words = [set(name_words(cell)) or {cell.strip()} for cell in column.cells(rows[-1] + 1)]
     shared = {word for word in set.intersection(*(words[row] for row in rows)) if not word.isdecimal()}
     return any(sum(word in each for each in words) == len(rows) for word in shared)
 
 
-def _holds_amounts(column: Column) -> bool:
+def _holds_amounts(column: TableColumn) -> bool:
     """Unlike a column of words, or one that counts the rows to the very end."""
     counts_rows = (np.diff(column.written[-2 * _MOST_ROWS :]) == 1).all()
     return 2 * column.number_count > len(column.written) and not counts_rows
@@ -126,7 +126,7 @@ def _are_summaries(tail: Floats, stand_out: list[bool], above: Floats, statistic
     return proven and all((at and stand_out[at]) or chance(at, every) < _CHANCE_BESIDE_SUMMARY for at in rows)
 
 
-def _odd_cells(column: Column, count: int) -> list[bool]:
+def _odd_cells(column: TableColumn, count: int) -> list[bool]:
     """Which of the last cells break the pattern of those above, as a gap or a word among numbers does."""
     cells = column.text.rsplit(JOINT, count + 50)[-count - 50 :]
     is_number = np.isfinite(column.written[-len(cells) :])

@@ -11,9 +11,9 @@ import numpy as np
 from nnplayground.data.dataset import Indices
 from nnplayground.data.tables.arff import arff_grid, is_arff
 from nnplayground.data.tables.cells import fold, read_number
-from nnplayground.data.tables.column import JOINT, Column, Mark, decimal_mark, doubtful_row, read_column
+from nnplayground.data.tables.column import JOINT, Mark, TableColumn, decimal_mark, doubtful_row, read_column
 from nnplayground.data.tables.idx import is_idx
-from nnplayground.data.tables.layout import Layout, find_layout, is_filler, trimmed
+from nnplayground.data.tables.layout import TableLayout, find_layout, is_filler, trimmed
 from nnplayground.data.tables.libsvm import is_libsvm, libsvm_grid
 from nnplayground.data.tables.missing_codes import with_missing_codes
 from nnplayground.data.tables.names import default_name
@@ -45,7 +45,7 @@ _CELLS_AT_ONCE = 10_000
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
-    columns: tuple[Column, ...]
+    columns: tuple[TableColumn, ...]
     row_numbers: Indices  # each row's line in the text, or its row in the sheet, from 1
     has_header: bool
     sheets: tuple[str, ...] = ()
@@ -69,10 +69,10 @@ class Table:
         """The first rows, as they are written in the source."""
         return list(zip(*(map(str.lstrip, column.cells(rows)) for column in self.columns), strict=True))
 
-    def with_columns(self, changed: dict[int, Column]) -> "Table":
+    def with_columns(self, changed: dict[int, TableColumn]) -> "Table":
         return replace(self, columns=tuple(changed.get(at, old) for at, old in enumerate(self.columns)))
 
-    def place(self, column: Column, row: int) -> dict[str, object]:
+    def place(self, column: TableColumn, row: int) -> dict[str, object]:
         """A message's `cell`, `row` and `column`."""
         return {"cell": quoted(column.cell(row)), "row": self.row_numbers[row], "column": quoted(column.name)}
 
@@ -140,13 +140,13 @@ def file_mark(table: Table, cell: str) -> Mark:
     return ""
 
 
-def _groups_by_points(column: Column) -> bool:
+def _groups_by_points(column: TableColumn) -> bool:
     """Whether numbers such as 1.055 stand among ones such as 358."""
     cells = [cell.strip() for cell in column.cells(_HEAD_ROWS)]
     return all(any(re.fullmatch(form, cell) for cell in cells) for form in (r"\d{3}", r"[1-9]\.\d{3}"))
 
 
-def with_guessed_mark(table: Table, column: Column, notes: list[str]) -> Column:
+def with_guessed_mark(table: Table, column: TableColumn, notes: list[str]) -> TableColumn:
     """A column whose cells prove no decimal mark, read by the file's or by the usual one."""
     row = None if column.mark else doubtful_row(column.text)
     if row is None:
@@ -194,7 +194,7 @@ def _arrange(name: str, grid: Grid, header: bool | None, values: Collection[str]
     table = replace(table, separator=grid.separator, declaration=grid.declaration)
     for find in () if grid.declaration else (subtotals, final_summaries, leading_total):
         if found := find(table.columns):
-            picked = ([cells[row] for row in found] for cells in map(Column.cells, table.columns))
+            picked = ([cells[row] for row in found] for cells in map(TableColumn.cells, table.columns))
             skipped += zip(
                 table.row_numbers[found].tolist(), map(list, zip(*picked, strict=True)), strict=True
             )
@@ -212,11 +212,11 @@ def _arrange(name: str, grid: Grid, header: bool | None, values: Collection[str]
 
 def _find_rows(
     grid: Grid, header: bool | None, values: Collection[str]
-) -> tuple[Layout, Iterator[Row], list[Row]]:
+) -> tuple[TableLayout, Iterator[Row], list[Row]]:
     """The layout, the rows of data, and the other rows, to which the footer is added once it is reached."""
     if grid.declaration:
         names = grid.declaration.names
-        return Layout((0, names), 0, len(names), frozenset(), frozenset()), grid.rows, []
+        return TableLayout((0, names), 0, len(names), frozenset(), frozenset()), grid.rows, []
     rows = (row for row in grid.rows if not is_filler(row[1]))
     head = []
     for row in islice(rows, _HEAD_ROWS):
@@ -229,7 +229,7 @@ def _find_rows(
     return layout, _without_footer(chain(head[layout.start :], rows), layout, skipped), skipped
 
 
-def _without_footer(rows: Iterator[Row], layout: Layout, skipped: list[Row]) -> Iterator[Row]:
+def _without_footer(rows: Iterator[Row], layout: TableLayout, skipped: list[Row]) -> Iterator[Row]:
     last: list[Row] = []
     while batch := list(islice(rows, _HEAD_ROWS)):
         last += batch
@@ -240,7 +240,7 @@ def _without_footer(rows: Iterator[Row], layout: Layout, skipped: list[Row]) -> 
     yield from last[:end]
 
 
-def _fitted(rows: Iterable[Row], layout: Layout, grid: Grid, notes: list[str]) -> Iterator[Row]:
+def _fitted(rows: Iterable[Row], layout: TableLayout, grid: Grid, notes: list[str]) -> Iterator[Row]:
     """The rows at the table's width, without comments and repeats of the header."""
     width, short = layout.width, []
     header = layout.header[1] if layout.header and layout.numeric else None
@@ -288,14 +288,14 @@ def _gather(rows: Iterator[Row], width: int, size: int, report: Report) -> tuple
         report(len(numbers) / max(size, 1))
 
 
-def _columns(texts: list[str], layout: Layout, grid: Grid, report: Report) -> tuple[Column, ...]:
+def _columns(texts: list[str], layout: TableLayout, grid: Grid, report: Report) -> tuple[TableColumn, ...]:
     titles = layout.header[1] if layout.header else []
     titles = [" ".join(title.split()) for title in titles] + [""] * (layout.width - len(titles))
     kept = [
         at for at, text in enumerate(texts) if titles[at] or text.strip(JOINT + " \t") or grid.declaration
     ]
     # Separators at the ends of all rows make no columns. Without a header, empty columns keep their places.
-    columns: dict[str, Column] = {}
+    columns: dict[str, TableColumn] = {}
     for place, at in enumerate(kept if layout.header else range(kept[-1] + 1)):
         report(at / len(texts))
         name = titles[at] or default_name(place)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nnplayground.engine.arrays import Array, Indices
-from nnplayground.engine.editing.signals import Signals, tamed
+from nnplayground.engine.editing.signals import LazyForward, tamed
 
 LEAST_RIDGE = 1e-5  # of the inputs' mean variance: enough to tame twin inputs, too little to blur the fit
 ASSUMED_NOISE = 0.05  # where the equations are too few to measure it
@@ -14,7 +14,7 @@ WEIGHT_TOLERANCE = 1e-3
 BIAS_TOLERANCE = 1e-5
 
 
-def refit_weights(signals: Signals, index: int, channels: Indices, wanted: Array) -> None:
+def refit_weights(signals: LazyForward, index: int, channels: Indices, wanted: Array) -> None:
     """Corrects the weights from the layer before, to bring those channels' z near to `wanted`.
 
     The correction is kept small, so what the rows do not pin down stays as it was learned.
@@ -56,7 +56,7 @@ def refit_weights(signals: Signals, index: int, channels: Indices, wanted: Array
     signals.recompute()
 
 
-def refit_biases(signals: Signals, index: int, channels: Indices, wanted: Array) -> None:
+def refit_biases(signals: LazyForward, index: int, channels: Indices, wanted: Array) -> None:
     """What those channels' z lacks on average moves into their biases."""
     z = signals.sums(index)
     biases = signals.network.biases(index).reshape(-1, z.shape[2])

@@ -5,14 +5,14 @@ import numpy as np
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.editing.least_squares import ridge_regression
 from nnplayground.engine.editing.rescaling import Rescaling, onto_straight_part
-from nnplayground.engine.editing.signals import Signals
+from nnplayground.engine.editing.signals import LazyForward
 from nnplayground.engine.layers import Windowed
 
 MOST_DIRECTIONS = 256
 SPARE_DIRECTIONS = 8
 
 
-def start_near_identity(signals: Signals, index: int, wanted_next: Array | None) -> Rescaling:
+def start_near_identity(signals: LazyForward, index: int, wanted_next: Array | None) -> Rescaling:
     """Make a new layer pass its inputs on almost unchanged, along the straight part of its activation.
 
     A layer too narrow for that passes on what matters most for `wanted_next`, the next layer's z.

@@ -6,7 +6,7 @@ import numpy as np
 
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Indices
-from nnplayground.engine.editing.signals import Signals
+from nnplayground.engine.editing.signals import LazyForward
 
 # In a wider layer, size alone settles the clear cases, and only this many around the cut are weighed up.
 CANDIDATES = 256
@@ -14,7 +14,7 @@ MAX_SAMPLES = 8_000
 RIDGE = 1e-4
 
 
-def keeping_most_useful(before: Signals, architecture: Architecture) -> Architecture:
+def keeping_most_useful(before: LazyForward, architecture: Architecture) -> Architecture:
     """Where a hidden layer has been cut short, it gets the old layer's most useful neurons instead."""
     old = before.network.architecture
     layers = list(architecture.layers)
@@ -29,7 +29,7 @@ def keeping_most_useful(before: Signals, architecture: Architecture) -> Architec
     return replace(architecture, layers=tuple(layers))
 
 
-def _most_useful(before: Signals, index: int, count: int) -> Indices:
+def _most_useful(before: LazyForward, index: int, count: int) -> Indices:
     """Their places, in order. A neuron's use is what it adds to the next z that the others cannot."""
     network, width = before.network, before.network.layers[index].size
     last = index

@@ -27,13 +27,15 @@ def fitting_rows(*architectures: Architecture, products: int = FITTING_PRODUCTS)
     return max(2, min(rows, FITTING_VALUES // widest))
 
 
-class Signals(Forward):
+class LazyForward(Forward):
     """The forward pass, run one layer at a time and no further than asked.
 
     So a network can be built from the input on: each layer is fitted to what the finished ones send it.
     """
 
-    def __init__(self, network: Network, rows: Array, twin: "Signals | None" = None, shared: int = 0) -> None:
+    def __init__(
+        self, network: Network, rows: Array, twin: "LazyForward | None" = None, shared: int = 0
+    ) -> None:
         """The first `shared` layers are the same as the twin's, and are not worked out twice."""
         super().__init__(network, len(rows), last=0)
         self._twin, self._shared = twin, shared

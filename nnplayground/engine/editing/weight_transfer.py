@@ -21,7 +21,7 @@ from nnplayground.engine.editing.correspondence import (
 from nnplayground.engine.editing.least_squares import refit_biases, refit_weights
 from nnplayground.engine.editing.near_identity import start_near_identity
 from nnplayground.engine.editing.rescaling import Rescaling, converted
-from nnplayground.engine.editing.signals import Signals, tamed
+from nnplayground.engine.editing.signals import LazyForward, tamed
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import Connection
 from nnplayground.engine.network import Network
@@ -50,7 +50,7 @@ class Transfer:
         architecture: Architecture,
         seed: int,
         rows: Array,
-        before: Signals | None,
+        before: LazyForward | None,
         correct: bool = True,
     ) -> None:
         """`rows` are training inputs, and `before` the old network's signals for the same samples.
@@ -65,7 +65,7 @@ class Transfer:
         self._source = np.full(architecture.size, NEW, np.int32)
         self._factor = np.ones(architecture.size, np.float32)
         self._shared = _unchanged_layers(old.architecture, architecture) if before else 0
-        self.signals = Signals(new, rows, before, self._shared)
+        self.signals = LazyForward(new, rows, before, self._shared)
         self._grows = only_grows(old.architecture, architecture)
         self._origins: list[Origin | None] = []
         with np.errstate(all="ignore"):

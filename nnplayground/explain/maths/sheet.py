@@ -32,7 +32,7 @@ MOST_PARAMETERS = 120
 
 
 @dataclass(frozen=True)
-class Line:
+class SheetLine:
     symbol: str
     arithmetic: str
     result: str | None  # None is a blank to fill in
@@ -42,7 +42,7 @@ class Line:
 class Section:
     title: str
     rules: list[str]  # LaTeX
-    lines: list[Line]
+    lines: list[SheetLine]
     note: str = ""
 
 
@@ -110,7 +110,8 @@ def sheet_of(name: str, step: WorkedStep, blanks: bool) -> Sheet:
 def _section(page: Page, blanks: bool) -> Section:
     equations: list[Equation] = [each for row in page.with_digits(EXERCISE_DIGITS).rows for each in row]
     lines = [
-        Line(e.symbol, "", None) if blanks else Line(e.symbol, e.arithmetic, e.result) for e in equations
+        SheetLine(e.symbol, "", None) if blanks else SheetLine(e.symbol, e.arithmetic, e.result)
+        for e in equations
     ]
     rules = [localize_formula(page.rule, latex=True)] * bool(page.rule)
     return Section(page.title, rules, lines, "" if blanks else page.note)

@@ -33,7 +33,7 @@ class Surface:
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class PlottedRows:
     """The first training rows, to be drawn as points."""
 
     inputs: Floats
@@ -48,9 +48,9 @@ class Rows:
         return self.targets[:, 0]
 
 
-def rows_on(now: Checkpoint, plane: Plane, most: int) -> Rows:
+def rows_on(now: Checkpoint, plane: Plane, most: int) -> PlottedRows:
     if now.data is None:
-        return Rows(
+        return PlottedRows(
             np.empty((0, len(plane.through))), np.empty((0, len(plane.columns))), np.empty((0, 1)), 0, False
         )
     chosen, schema = now.data.rows["train"][:most], now.data.schema
@@ -58,7 +58,7 @@ def rows_on(now: Checkpoint, plane: Plane, most: int) -> Rows:
     places = plane.places_of(inputs)
     inside = ((places >= 0) & (places <= 1)).all(axis=1)  # leaves out missing values too
     answers = now.data.dataset.targets[chosen][inside]
-    return Rows(inputs[inside], places[inside], answers, len(schema.classes), schema.kind == "gate")
+    return PlottedRows(inputs[inside], places[inside], answers, len(schema.classes), schema.kind == "gate")
 
 
 def round_span(values: Floats, with_zero: bool = True) -> tuple[float, float]:
@@ -75,7 +75,9 @@ def round_span(values: Floats, with_zero: bool = True) -> tuple[float, float]:
 class NeuronSurfaces:
     """One pass of the network over the plane's nodes, the data points and the probe."""
 
-    def __init__(self, now: Checkpoint, plane: Plane, rows: Rows, probe: Floats | None, side: int) -> None:
+    def __init__(
+        self, now: Checkpoint, plane: Plane, rows: PlottedRows, probe: Floats | None, side: int
+    ) -> None:
         self.now, self.plane, self.rows = now, plane, rows
         self.shape = (side,) * len(plane.columns)
         self.node_count = math.prod(self.shape)

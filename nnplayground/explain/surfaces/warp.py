@@ -10,7 +10,7 @@ from nnplayground.engine.inference import trace
 from nnplayground.explain.numbers import percent
 from nnplayground.explain.plane import Plane, encode
 from nnplayground.explain.selection import Spot
-from nnplayground.explain.surfaces.neurons import LARGEST, Rows, bounded, round_span
+from nnplayground.explain.surfaces.neurons import LARGEST, PlottedRows, bounded, round_span
 from nnplayground.explain.surfaces.walk import WalkStage
 from nnplayground.i18n import N_, tr
 from nnplayground.project.checkpoint import Checkpoint, subscript
@@ -78,7 +78,7 @@ class Warp:
         self._sample = slice(0)
 
     def stages(
-        self, now: Checkpoint, plane: Plane, rows: Rows, probe: Floats | None, layer: int, nodes: int
+        self, now: Checkpoint, plane: Plane, rows: PlottedRows, probe: Floats | None, layer: int, nodes: int
     ) -> list[WalkStage[Cloud]]:
         """Through hidden layer `layer`. Each grid line has `nodes` nodes."""
         grid = _grid(plane, nodes)
@@ -155,7 +155,7 @@ def _grid(plane: Plane, nodes: int) -> Floats:
     return plane.rows_at(places)
 
 
-def _output_rule(now: Checkpoint, layer: int, rows: Rows) -> tuple[Floats, float] | None:
+def _output_rule(now: Checkpoint, layer: int, rows: PlottedRows) -> tuple[Floats, float] | None:
     """Weights and bias of the one sum that the answer depends on, where this layer alone feeds it."""
     network = now.network
     main, *skips = network.architecture.incoming[-1]

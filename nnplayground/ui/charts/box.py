@@ -55,7 +55,7 @@ def text_size(width: float) -> int:
     return 13 if width >= theme.px(LARGE_FROM) else 11
 
 
-class Axis(NamedTuple):
+class BoxAxis(NamedTuple):
     name: str
     span: tuple[float, float]
     symbol: str = ""  # stands in for a name that does not fit
@@ -101,7 +101,7 @@ class Box:
             painter.setPen(colours.line)
             painter.drawLines(self._walls)
 
-    def draw_labels(self, painter: QPainter, axes: Sequence[Axis]) -> None:
+    def draw_labels(self, painter: QPainter, axes: Sequence[BoxAxis]) -> None:
         """Along the two front edges of the floor and, given a third axis, up the left edge."""
         colours, width, zoom = theme.colours(), self.area.width(), self._zoom
         numbered = width >= zoom * NUMBERED_FROM
@@ -151,7 +151,7 @@ class Box:
         return edges
 
     def _label_edge(
-        self, painter: QPainter, axis: Axis, start: Floats, run: Floats, outward: Floats, numbered: bool
+        self, painter: QPainter, axis: BoxAxis, start: Floats, run: Floats, outward: Floats, numbered: bool
     ) -> None:
         size = text_size(self.area.width())
         for place, text in axis.ticks if numbered else ():
@@ -171,7 +171,7 @@ class Box:
 box_of = lru_cache(maxsize=8)(Box)
 
 
-class Sheet:
+class FlatBox:
     def __init__(self, room: QRectF, widest: float) -> None:
         """At most `widest` times as wide as it is high."""
         inner = room.adjusted(theme.px(28), theme.px(3), -theme.px(4), -theme.px(18))
@@ -189,7 +189,7 @@ class Sheet:
         painter.setBrush(QColor(theme.colours().field))
         painter.drawRect(self.area.adjusted(-0.5, -0.5, 0.5, 0.5))
 
-    def draw_labels(self, painter: QPainter, axes: Sequence[Axis]) -> None:
+    def draw_labels(self, painter: QPainter, axes: Sequence[BoxAxis]) -> None:
         area, (across, up) = self.area, axes
         size = text_size(area.width())
         painter.setPen(theme.colours().muted)

@@ -58,7 +58,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             )
 
 
-class Curve(pg.PlotCurveItem):  # type: ignore[misc]
+class CurveItem(pg.PlotCurveItem):  # type: ignore[misc]
     """Thickened with hairlines, since Qt takes milliseconds over one wide antialiased line."""
 
     def boundingRect(self) -> QRectF:
@@ -77,13 +77,13 @@ class Curve(pg.PlotCurveItem):  # type: ignore[misc]
             painter.strokePath(path, thin_pen(colour, dashed))
 
 
-class Band(Curve):
+class Band(CurveItem):
     def paint(self, painter: QPainter, *_: object) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillPath(self.getPath(), self.colour)
 
 
-class Bars(pg.BarGraphItem):  # type: ignore[misc]
+class BarsItem(pg.BarGraphItem):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__(x0=[0], x1=[0], y0=[0], y1=[0], pen=NO_PEN)
 
@@ -191,7 +191,7 @@ class Graph:
         connect: str = "all",
     ) -> None:
         """`weight` runs from 1 to 3. With `connect="pairs"` each two points make a line of their own."""
-        item = self._next(Curve)
+        item = self._next(CurveItem)
         item.look = colour, weight, dashed
         item.setData(x=self.x.place(xs), y=self.y.place(ys), connect=connect)
 
@@ -208,7 +208,7 @@ class Graph:
         x, y = self.x.place, self.y.place
         left, right, low, high = np.broadcast_arrays(x(x0), x(x1), y(y0), y(y1))
         if len(left):
-            self._next(Bars).setOpts(x0=left, x1=right, y0=low, y1=high, brush=colour)
+            self._next(BarsItem).setOpts(x0=left, x1=right, y0=low, y1=high, brush=colour)
 
     def dots(self, xs: ArrayLike, ys: ArrayLike, colour: str | QColor, size: float) -> None:
         self._next(pg.ScatterPlotItem).setData(

@@ -122,7 +122,7 @@ class Drag(Gesture):
             )
 
 
-class Slice(Gesture):
+class CutAcross(Gesture):
     """Cuts the links that a straight line crosses, drawn or not. If all are cut already, restores them."""
 
     cursor = Qt.CursorShape.CrossCursor

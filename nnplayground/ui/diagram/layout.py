@@ -32,7 +32,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Grid:
+class NodeGrid:
     """All nodes of a wide layer, small, in reading order."""
 
     across: int
@@ -56,7 +56,7 @@ class Column:
     offsets: Array  # of the shown nodes, from x
     ys: Array
     half: float  # links end this far from x
-    grid: Grid | None = None
+    grid: NodeGrid | None = None
     first: int = 0
     x: float = 0.0
     bias: tuple[float, float] | None = None  # the node that feeds this layer's biases: offset from x, and y

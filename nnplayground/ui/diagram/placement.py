@@ -19,8 +19,8 @@ from nnplayground.ui.diagram.layout import (
     LABEL_GAP,
     VALUE_WIDTH,
     Column,
-    Grid,
     Layout,
+    NodeGrid,
     Options,
 )
 from nnplayground.ui.diagram.text import width_of
@@ -173,17 +173,17 @@ def _output_image(architecture: Architecture, top: float, room: float, size: flo
         architecture.shapes[0].side,
     )
     middle = column.grid_rect().center().y()
-    return replace(column, half=size / 2, grid=Grid(side, side, size / side, round(middle - size / 2)))
+    return replace(column, half=size / 2, grid=NodeGrid(side, side, size / side, round(middle - size / 2)))
 
 
-def _grid(count: int, side: int, width: float, height: float) -> Grid:
+def _grid(count: int, side: int, width: float, height: float) -> NodeGrid:
     """The largest cells that fit, in full rows if possible."""
     largest = LARGEST_MAP if side > 1 else max(height / GRID_ROWS, 8)
 
-    def of(across: int) -> Grid:
+    def of(across: int) -> NodeGrid:
         rows = math.ceil(count / across)
         cell = min(width / across, height / rows, largest)
-        return Grid(across, rows, cell // 1 if cell >= 3 else cell, 0)
+        return NodeGrid(across, rows, cell // 1 if cell >= 3 else cell, 0)
 
     choices = map(of, range(1, 2 * math.isqrt(count) + 2))
     return max(choices, key=lambda grid: grid.cell * (0.8 if count % grid.across else 1))

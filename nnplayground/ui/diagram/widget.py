@@ -12,7 +12,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.diagram import bubble, drops, overlay
 from nnplayground.ui.diagram.decorations import paint_grip
 from nnplayground.ui.diagram.editable import EditableDiagram
-from nnplayground.ui.diagram.gestures import Drag, Gesture, Pan, Slice
+from nnplayground.ui.diagram.gestures import CutAcross, Drag, Gesture, Pan
 from nnplayground.ui.diagram.keys import handle_key
 from nnplayground.ui.diagram.layout import Control
 from nnplayground.ui.diagram.menu import EditMenu
@@ -121,7 +121,7 @@ class Diagram(EditableDiagram):
         if event.buttons() & Qt.MouseButton.MiddleButton:
             return Pan(self, start)
         if self.slicing or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            return Slice(self, start)
+            return CutAcross(self, start)
         if control == "handle":
             return Drag(self, start, drops.aim_handle(layer, start), "handle")
         if control == "bias" and layout.architecture.layers[layer].biases:

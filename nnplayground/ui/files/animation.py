@@ -26,7 +26,7 @@ from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.charts.metrics import score_text
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
-from nnplayground.ui.files.pictures import Picture, raster, widget_picture
+from nnplayground.ui.files.pictures import Drawable, raster, widget_picture
 from nnplayground.ui.panels.boundary.scene import BoundaryScene, answer_range
 from nnplayground.ui.panels.boundary.view import BoundaryView
 
@@ -104,7 +104,7 @@ class Animation(QObject):
         except Exception as error:
             frame.set_exception(error)
 
-    def _picture(self, content: _FrameContent) -> Picture:
+    def _picture(self, content: _FrameContent) -> Drawable:
         diagram = self._diagram.scaled(
             self._diagram.boundedTo(LARGEST_DIAGRAM), Qt.AspectRatioMode.KeepAspectRatio
         )
@@ -120,7 +120,7 @@ class Animation(QObject):
             painter.translate(QPoint(0, middle - diagram.height() // 2))
             paint_diagram(painter, diagram, content.snapshot, content.trace)
 
-        return Picture(tr("Training"), size, paint)
+        return Drawable(tr("Training"), size, paint)
 
     def _boundary_image(self, snapshot: Checkpoint, plane: Plane, points: Points, field: Field) -> QImage:
         if (plotted := (snapshot.data, snapshot.network.architecture)) != self._plotted:

@@ -29,7 +29,7 @@ from nnplayground.ui.text import plain_menu_text, sentence
 CSV = {".csv": N_("CSV table")}
 SHEETS = {".pdf": N_("PDF document"), ".tex": N_("LaTeX document")}
 
-PictureUse = Callable[[ProjectFile, pictures.Picture], None]
+PictureUse = Callable[[ProjectFile, pictures.Drawable], None]
 
 
 def predict_file(file: ProjectFile) -> None:
@@ -166,12 +166,12 @@ def _use_picture(file: ProjectFile, use: PictureUse, widget: QWidget | None) -> 
         document.refuse(error)
 
 
-def save_picture(file: ProjectFile, picture: pictures.Picture) -> None:
+def save_picture(file: ProjectFile, picture: pictures.Drawable) -> None:
     if path := _ask_file(file, picture.name, {ending: kind[0] for ending, kind in pictures.KINDS.items()}):
         pictures.save_picture(picture, path)
         _written(file, path)
 
 
-def copy_picture(file: ProjectFile, picture: pictures.Picture) -> None:
+def copy_picture(file: ProjectFile, picture: pictures.Drawable) -> None:
     pictures.copy_picture(picture)
     file.document.notify(tr("The picture is on the clipboard."))

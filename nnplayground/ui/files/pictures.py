@@ -34,34 +34,34 @@ NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 @dataclass(frozen=True)
-class Picture:
+class Drawable:
     name: str
     size: QSize
     paint: Callable[[QPainter], object]
 
 
-def diagram_picture(now: Checkpoint, trace: Trace | None = None, signals: bool | None = None) -> Picture:
+def diagram_picture(now: Checkpoint, trace: Trace | None = None, signals: bool | None = None) -> Drawable:
     size = diagram_size(now)
-    return Picture(tr("Diagram"), size, lambda painter: paint_diagram(painter, size, now, trace, signals))
+    return Drawable(tr("Diagram"), size, lambda painter: paint_diagram(painter, size, now, trace, signals))
 
 
-def widget_picture(widget: QWidget) -> Picture:
+def widget_picture(widget: QWidget) -> Drawable:
     """For a widget with the property "picture", which names it."""
     size = widget.size() + QSize(2 * MARGIN, 2 * MARGIN)
-    return Picture(str(widget.property("picture")), size, partial(_paint_widget, widget))
+    return Drawable(str(widget.property("picture")), size, partial(_paint_widget, widget))
 
 
-def save_picture(picture: Picture, path: Path) -> None:
+def save_picture(picture: Drawable, path: Path) -> None:
     """In the format that the ending names."""
     with buffer_for(path) as buffer:
         KINDS[path.suffix.lower()][1](picture, buffer)
 
 
-def copy_picture(picture: Picture) -> None:
+def copy_picture(picture: Drawable) -> None:
     QGuiApplication.clipboard().setImage(raster(picture))
 
 
-def raster(picture: Picture, scale: float = RASTER_SCALE) -> QImage:
+def raster(picture: Drawable, scale: float = RASTER_SCALE) -> QImage:
     scale = min(scale, LONGEST_RASTER_SIDE / max(picture.size.width(), picture.size.height()))
     image = QImage(picture.size * scale, QImage.Format.Format_RGB32)
     image.fill(QColor(theme.colours().card))
@@ -73,7 +73,7 @@ def raster(picture: Picture, scale: float = RASTER_SCALE) -> QImage:
     return image
 
 
-def _paint(picture: Picture, device: QPaintDevice) -> None:
+def _paint(picture: Drawable, device: QPaintDevice) -> None:
     with QPainter(device) as painter:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering)
         painter.fillRect(QRect(QPoint(), picture.size), QColor(theme.colours().card))
@@ -85,11 +85,11 @@ def _paint_widget(widget: QWidget, painter: QPainter) -> None:
     QWidget.render(widget, painter, QPoint(MARGIN, MARGIN), QRegion(), QWidget.RenderFlag.DrawChildren)
 
 
-def _png(picture: Picture, buffer: QBuffer) -> None:
+def _png(picture: Drawable, buffer: QBuffer) -> None:
     raster(picture).save(buffer, "PNG")  # type: ignore[call-overload]
 
 
-def _svg(picture: Picture, buffer: QBuffer) -> None:
+def _svg(picture: Drawable, buffer: QBuffer) -> None:
     generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the tiny profile cannot clip
     generator.setOutputDevice(buffer)
     generator.setResolution(DOTS_PER_INCH)
@@ -105,13 +105,13 @@ def _svg(picture: Picture, buffer: QBuffer) -> None:
     )
 
 
-def _pdf(picture: Picture, buffer: QBuffer) -> None:
+def _pdf(picture: Drawable, buffer: QBuffer) -> None:
     inches = QSizeF(picture.size) / DOTS_PER_INCH
     page = QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
     _paint(picture, pdf_writer(buffer, picture.name, page))
 
 
-KINDS: dict[str, tuple[str, Callable[[Picture, QBuffer], None]]] = {
+KINDS: dict[str, tuple[str, Callable[[Drawable, QBuffer], None]]] = {
     ".png": (N_("PNG picture"), _png),
     ".svg": (N_("SVG drawing"), _svg),
     ".pdf": (N_("PDF drawing"), _pdf),

@@ -14,7 +14,7 @@ from PySide6.QtGui import (
     QTextFormat,
 )
 
-from nnplayground.explain.maths.sheet import Line, Sheet
+from nnplayground.explain.maths.sheet import Sheet, SheetLine
 from nnplayground.export.worked_sheet import write_sheet_latex
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
@@ -77,7 +77,7 @@ def _html(sheet: Sheet, text: QTextDocument) -> str:
     return f"<body style='color:black'>{''.join(parts)}</body>"
 
 
-def _line(line: Line) -> str:
+def _line(line: SheetLine) -> str:
     result = BLANK if line.result is None else f"<b>{line.result}</b>"
     parts = filter(None, (_rich(line.symbol), _rich(line.arithmetic).replace("·", " · "), result))
     gap = 9 if line.result is None else 3

@@ -11,7 +11,7 @@ from nnplayground.explain.numbers import show
 from nnplayground.i18n import N_, tr
 from nnplayground.lessons.lesson import Step
 from nnplayground.lessons.marking import mark_folder
-from nnplayground.lessons.marks import Mark, Marks, Row, is_marked, page_title
+from nnplayground.lessons.marks import Marks, PageMark, Row, is_marked, page_title
 from nnplayground.lessons.reading import LessonFile
 from nnplayground.ui import theme
 from nnplayground.ui.background import run_in_background
@@ -99,7 +99,7 @@ def _cell(text: str, tip: str = "") -> QTableWidgetItem:
     return cell
 
 
-def _mark_cell(file: LessonFile, page: Step, mark: Mark) -> QTableWidgetItem:
+def _mark_cell(file: LessonFile, page: Step, mark: PageMark) -> QTableWidgetItem:
     tries = [file.say(each) if page.choices else each for each in mark.tries]
     lines = [*(tries[-1:] if page.kind == "words" else tries), *mark.unmet]
     lines += [tr("Hints shown: {count}").format(count=mark.hints)] * bool(mark.hints)

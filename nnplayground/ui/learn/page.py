@@ -43,7 +43,7 @@ class WrappingButton(QPushButton):
         self.setLayout(layout)
 
 
-class Page(QWidget):
+class LessonPage(QWidget):
     def __init__(self, attempt: Attempt) -> None:
         super().__init__()
         self._attempt, page, say = attempt, attempt.page, attempt.file.say

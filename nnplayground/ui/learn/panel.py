@@ -20,7 +20,7 @@ from nnplayground.ui.learn.attempt import Attempt
 from nnplayground.ui.learn.handing_in import hand_in
 from nnplayground.ui.learn.learner import Learner
 from nnplayground.ui.learn.lists import lesson_list, outline, welcome
-from nnplayground.ui.learn.page import Page
+from nnplayground.ui.learn.page import LessonPage
 from nnplayground.ui.learn.pointer import CONTROLS, TABS, Pointer
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.widgets.controls import (
@@ -55,7 +55,7 @@ class LearnPanel(QWidget):
         self._document, self._workspace = document, workspace
         self._open_in_new_window = open_in_new_window
         self.attempt: Attempt | None = None
-        self.page: Page | None = None
+        self.page: LessonPage | None = None
         self.pointer = Pointer(workspace)
         self._holds_lesson_work = False  # the open project came from a lesson, and was never saved as a file
         self._pointed: tuple[int, str | None] | None = None
@@ -214,7 +214,7 @@ class LearnPanel(QWidget):
     def _show_page(self) -> None:
         attempt = self.attempt
         assert attempt is not None
-        self.page, self._outline, self._pointed = Page(attempt), QWidget(), None
+        self.page, self._outline, self._pointed = LessonPage(attempt), QWidget(), None
         heading = tr("Step {step} of {steps}").format(step=attempt.index + 1, steps=len(attempt.lesson.pages))
         content = holding(column(self.page, STRETCH, self._outline, spacing=2 * theme.GRID))
         self._present(tr("Challenge") if attempt.lesson.fewest else heading, content)
@@ -249,7 +249,7 @@ class LearnPanel(QWidget):
                 control, reveal=not (control in TABS and (page.setup.tab or "tab" in page.check))
             )
 
-    def _scroll_to_end(self, page: Page) -> None:
+    def _scroll_to_end(self, page: LessonPage) -> None:
         """As far as the verdict stays in view."""
         bar = self._body.verticalScrollBar()
         news = next((each for each in (page.outcome, page.solution, page.verdict) if each.isVisible()), None)

@@ -19,7 +19,7 @@ from nnplayground.lessons.reading import LessonFile
 from nnplayground.ui import theme
 from nnplayground.ui.charts.metrics import score_text
 from nnplayground.ui.files.pdf import a4_pages
-from nnplayground.ui.files.pictures import Picture, diagram_picture, raster, widget_picture
+from nnplayground.ui.files.pictures import Drawable, diagram_picture, raster, widget_picture
 from nnplayground.ui.learn.learner import Learner
 from nnplayground.ui.panels.curves.panel import CurvesPanel
 
@@ -51,7 +51,7 @@ def save_report(document: Document, path: Path, learner: Learner | None) -> None
         page.print_(writer)
 
 
-def _curves(document: Document) -> list[Picture]:
+def _curves(document: Document) -> list[Drawable]:
     """Drawn by a panel of its own, since the window's may be hidden or small."""
     if not document.checkpoint.curve.points:
         return []

@@ -52,7 +52,7 @@ def usual_names(is_target: list[bool]) -> list[str]:
     return ["xy"[role] + subscript(is_target[: at + 1].count(role)) for at, role in enumerate(is_target)]
 
 
-class Grid(QTableWidget):
+class CellGrid(QTableWidget):
     """Row 0 holds the names, and there is always an empty row at the end."""
 
     def __init__(self, editor: "TableEditor", cells: Cells, is_target: list[bool]) -> None:
@@ -180,7 +180,7 @@ class TableEditor(QDialog):
             counts = counts if max(counts) <= USUAL_COLUMNS else (2, 1)
             cells = [usual_names([False] * counts[0] + [True] * counts[1])]
         self.setWindowTitle(tr("Edit the Table") if self._edited else tr("Type a Table"))
-        self.grid = Grid(self, cells, [False] * counts[0] + [True] * counts[1])
+        self.grid = CellGrid(self, cells, [False] * counts[0] + [True] * counts[1])
         self._counts = label(role="strong"), label(role="strong")
         self.classes = check_box(
             tr("The target is a class"),

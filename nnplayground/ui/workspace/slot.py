@@ -8,7 +8,7 @@ from nnplayground.ui.panels.registry import PanelSpec
 from nnplayground.ui.widgets.controls import column
 
 
-class Slot(QWidget):
+class PanelSlot(QWidget):
     """A panel, and beside it the holder of its companion, which goes elsewhere in the window."""
 
     def __init__(self, spec: PanelSpec, document: Document, margin: int = 0) -> None:

@@ -8,7 +8,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import column, label, row
 from nnplayground.ui.widgets.notice_bar import NoticeBar
-from nnplayground.ui.workspace.slot import Slot
+from nnplayground.ui.workspace.slot import PanelSlot
 
 HEIGHT = 32
 
@@ -16,7 +16,7 @@ HEIGHT = 32
 class StatusLine(QFrame):
     """One thing at a time: a notice, or else the diagnosis, or else the first steps."""
 
-    def __init__(self, diagnosis: Slot, first_steps: Slot) -> None:
+    def __init__(self, diagnosis: PanelSlot, first_steps: PanelSlot) -> None:
         super().__init__()
         self.setObjectName("statusLine")
         self.notices = NoticeBar()

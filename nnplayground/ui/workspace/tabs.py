@@ -12,20 +12,20 @@ from nnplayground.ui import theme
 from nnplayground.ui.panels.registry import TAB_GROUPS
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, Segments, column, row
-from nnplayground.ui.workspace.slot import Slot
+from nnplayground.ui.workspace.slot import PanelSlot
 
 
 class Tabs(QWidget):
     front_changed = Signal()
     pressed = Signal(bool)  # whether that tab was in front already
 
-    def __init__(self, slots: Sequence[Slot]) -> None:
+    def __init__(self, slots: Sequence[PanelSlot]) -> None:
         super().__init__()
         self.setObjectName("lowerPanel")
         self._slots = {slot.spec.name: slot for slot in slots}
-        self._groups: list[list[Slot]] = []  # one for each tab
-        self._last_of_group: dict[str, Slot] = {}
-        self.front: Slot | None = None
+        self._groups: list[list[PanelSlot]] = []  # one for each tab
+        self._last_of_group: dict[str, PanelSlot] = {}
+        self.front: PanelSlot | None = None
         self.bar = QTabBar(drawBase=False, expanding=False, elideMode=Qt.TextElideMode.ElideNone)
         self.bar.setObjectName("lowerTabs")
         self.bar.setAccessibleName(tr("Views of the network"))
@@ -49,7 +49,7 @@ class Tabs(QWidget):
         self.setLayout(column(self._head, self.pages, spacing=0, stretch={1: 1}))
 
     def offer(self, names: Collection[str], to_first: bool) -> None:
-        groups: dict[str, list[Slot]] = {}
+        groups: dict[str, list[PanelSlot]] = {}
         for name, slot in self._slots.items():
             if name in names:
                 groups.setdefault(slot.spec.group or name, []).append(slot)

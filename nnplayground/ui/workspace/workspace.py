@@ -19,7 +19,7 @@ from nnplayground.ui.theme import GRID
 from nnplayground.ui.widgets.controls import STRETCH, column, row
 from nnplayground.ui.workspace.area import Area
 from nnplayground.ui.workspace.divider import Divider, forget_dividers
-from nnplayground.ui.workspace.slot import Slot
+from nnplayground.ui.workspace.slot import PanelSlot
 from nnplayground.ui.workspace.status import StatusLine
 from nnplayground.ui.workspace.tabs import Tabs
 
@@ -36,7 +36,7 @@ class Workspace(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._slots = {spec.name: Slot(spec, document, MARGINS.get(spec.area, 0)) for spec in PANELS}
+        self._slots = {spec.name: PanelSlot(spec, document, MARGINS.get(spec.area, 0)) for spec in PANELS}
         self._allowed: frozenset[str] | None = None
         self._in_lesson = self._presenting = self._folded = False
         self._enlarged: tuple[Area, ...] = ()
@@ -138,7 +138,7 @@ class Workspace(QWidget):
         else:
             super().keyPressEvent(event)
 
-    def _in(self, area: str) -> list[Slot]:
+    def _in(self, area: str) -> list[PanelSlot]:
         return [slot for slot in self._slots.values() if slot.spec.area == area]
 
     def _toggle(self, area: Area) -> None:

@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 
 from nnplayground.data.dataset import Floats
 from nnplayground.i18n import tr
-from nnplayground.ui.panels.canvas.sheet import ERASER, Sheet
+from nnplayground.ui.panels.canvas.sheet import ERASER, DrawingSheet
 from nnplayground.ui.panels.canvas.strokes import Strokes, is_dot, rub_out
 from nnplayground.ui.widgets.controls import explain
 
@@ -28,7 +28,7 @@ REST_MILLISECONDS = 2000
 REDO_KEYS = QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")
 
 
-class Pad(Sheet):
+class Pad(DrawingSheet):
     drawn = Signal()  # the strokes have changed
     pen_wanted = Signal()
 

@@ -26,9 +26,9 @@ from nnplayground.ui.host import host_of
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.canvas.pad import Pad
 from nnplayground.ui.panels.canvas.pictures import from_qt, to_qt
-from nnplayground.ui.panels.canvas.reading import Reading, is_untrained, name_of
+from nnplayground.ui.panels.canvas.reading import ReadingView, is_untrained, name_of
 from nnplayground.ui.panels.canvas.second_stroke import completes
-from nnplayground.ui.panels.canvas.sheet import Box
+from nnplayground.ui.panels.canvas.sheet import DigitBox
 from nnplayground.ui.panels.canvas.strokes import Strokes, is_dot, without_strays
 from nnplayground.ui.panels.canvas.tools import Tools
 
@@ -47,7 +47,7 @@ class CanvasPanel(Panel):
         self._digits: list[tuple[Strokes, Floats]] = []  # from left to right; in a picture, boxes for strokes
         self._is_reporting = False
         self._random = np.random.default_rng(document.checkpoint.settings.seed)
-        self.companion = self.reading = Reading(document)
+        self.companion = self.reading = ReadingView(document)
         self.pad = Pad(
             self._may_be_finished, partial(completes, strangeness=self.reading.unfamiliar.strangeness)
         )
@@ -175,7 +175,7 @@ class CanvasPanel(Panel):
             for (strokes, pixels), name in zip(self._digits, names, strict=True):
                 points = np.concatenate(strokes)
                 (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
-                boxes.append(Box((left, top, right, bottom), name, pixels is self._pixels))
+                boxes.append(DigitBox((left, top, right, bottom), name, pixels is self._pixels))
         if tuple(boxes) != pad.boxes:
             pad.boxes = tuple(boxes)
             pad.update()

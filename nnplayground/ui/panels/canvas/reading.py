@@ -37,7 +37,7 @@ def name_of(outputs: Floats, classes: Sequence[str]) -> str:
     return classes[int(outputs.argmax())] if classes else show(outputs[0])
 
 
-class Reading(QWidget):
+class ReadingView(QWidget):
     """Each part has a fixed share of the room, so nothing moves as notes come and go."""
 
     def __init__(self, document: Document) -> None:

@@ -18,7 +18,7 @@ FOOTER = 26
 
 
 @dataclass(frozen=True)
-class Box:
+class DigitBox:
     """One digit of the strip."""
 
     around: tuple[float, float, float, float]  # left, top, right, bottom; in a picture, shares of its sides
@@ -26,7 +26,7 @@ class Box:
     current: bool
 
 
-class Sheet(QWidget):
+class DrawingSheet(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.strokes: Strokes = ()
@@ -34,7 +34,7 @@ class Sheet(QWidget):
         self.is_stale = False  # the pen has rested, so the next stroke starts a new drawing
         self.erasing = self.is_strip = False
         self.is_normalised = self.takes_digits = self.offers_strip = True
-        self.boxes: tuple[Box, ...] = ()
+        self.boxes: tuple[DigitBox, ...] = ()
         self.picture: QImage | None = None  # shown in place of strokes
         self.note = ""  # under the picture
         self._eraser_at: QPointF | None = None

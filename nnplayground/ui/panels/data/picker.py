@@ -48,7 +48,7 @@ GROUPS: dict[Kind, str] = {
 TILE_WIDTH, TILES_ACROSS = 100, 6
 
 
-class _Tile(QToolButton):
+class _DataTile(QToolButton):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER:
             self.click()
@@ -119,7 +119,7 @@ class DataPicker(QFrame):
             min(ahead, key=lambda tile: offsets[tile].manhattanLength()).setFocus()
 
     def _tile(self, key: str, title: str, description: str, picture: QPixmap) -> QToolButton:
-        tile = self.tiles[key] = _Tile()
+        tile = self.tiles[key] = _DataTile()
         tile.setCheckable(True)
         tile.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         tile.setStyleSheet(f"QToolButton {{ font-size: {theme.px(11)}px; padding: 3px 0 0; }}")

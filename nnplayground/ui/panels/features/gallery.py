@@ -43,7 +43,7 @@ class Pictures:
     empty: str = ""  # said when there are none
 
 
-class Gallery(QAbstractScrollArea):
+class FeatureGallery(QAbstractScrollArea):
     picked = Signal(int)
 
     def __init__(self, name: str, title: str, tip: str) -> None:

@@ -24,7 +24,7 @@ from nnplayground.i18n import tr
 from nnplayground.jobs import Job
 from nnplayground.ui import theme
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.panels.features.gallery import Gallery, Pictures
+from nnplayground.ui.panels.features.gallery import FeatureGallery, Pictures
 from nnplayground.ui.text import sentence
 from nnplayground.ui.widgets.controls import Choice, column, row
 from nnplayground.ui.widgets.readout import Readout
@@ -53,12 +53,12 @@ class FeaturesPanel(Panel):
         )
         self.layers.setObjectName("featureLayer")
         self.layers.setMinimumContentsLength(8)
-        self.features = Gallery(
+        self.features = FeatureGallery(
             "featureGallery",
             tr("Features"),
             tr("What each neuron or map of this layer looks for. Click one to select it."),
         )
-        self.samples = Gallery(
+        self.samples = FeatureGallery(
             "featureSamples",
             tr("Strongest samples"),
             tr("The images that excite it most, strongest first. Click one to show it to the network."),

@@ -19,7 +19,7 @@ LEAST_CHART = 190
 
 
 @dataclass(frozen=True, eq=False)
-class Tile:
+class ImageTile:
     title: str
     pixels: Floats | None = None
     remark: str = ""
@@ -44,10 +44,10 @@ class StepsPicture(Plot):
             "mean square of its 256 differences, where paper is −1 and ink is 1. No weight changes."
         )
         super().__init__(tr("Changing the pixels"), "foolPicture", tip)
-        self.tiles: tuple[Tile, ...] = ()
+        self.tiles: tuple[ImageTile, ...] = ()
         self.chart: Chart | None = None
 
-    def present(self, tiles: tuple[Tile, ...], chart: Chart | None, text: str = "") -> None:
+    def present(self, tiles: tuple[ImageTile, ...], chart: Chart | None, text: str = "") -> None:
         """`text` stands in for a missing chart."""
         self.tiles, self.chart, self.empty_text = tiles, chart, text
         self.update()
@@ -73,7 +73,7 @@ class StepsPicture(Plot):
         else:
             self._draw_chart(painter, self.chart, rest)
 
-    def _draw_tile(self, painter: QPainter, tile: Tile, place: QRectF, line: int) -> None:
+    def _draw_tile(self, painter: QPainter, tile: ImageTile, place: QRectF, line: int) -> None:
         colours, gap = theme.colours(), GAP * place.width()
         if tile.pixels is None:
             painter.fillRect(place, QColor(colours.field))

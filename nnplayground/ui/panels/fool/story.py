@@ -11,17 +11,17 @@ from nnplayground.explain.fooling import Attack, Wish, size_of
 from nnplayground.explain.numbers import chance, fixed, show
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
-from nnplayground.ui.panels.fool.picture import Chart, Tile
+from nnplayground.ui.panels.fool.picture import Chart, ImageTile
 
-Story: TypeAlias = tuple[tuple[Tile, ...], Chart | None, str]
+Story: TypeAlias = tuple[tuple[ImageTile, ...], Chart | None, str]
 
 
 def before_attack(now: Checkpoint, original: Floats, outputs: Floats, title: str) -> Story:
     tiles = (
-        Tile(title, original, _verdict(now, outputs)),
-        Tile(tr("Change"), sign="+"),
-        Tile(tr("Result"), sign="="),
-        Tile(tr("Noise as large")),
+        ImageTile(title, original, _verdict(now, outputs)),
+        ImageTile(tr("Change"), sign="+"),
+        ImageTile(tr("Result"), sign="="),
+        ImageTile(tr("Noise as large")),
     )
     return tiles, None, tr("Choose a wrong answer and press Start. Only the pixels will change.")
 
@@ -33,10 +33,10 @@ def of_attack(now: Checkpoint, attack: Attack, step: int, title: str) -> Story:
     tones = ["text" if answer == answers[0] else "bad" for answer in answers]
     size = tr("size {size}").format(size=fixed(float(size_of(result - original)), 3))
     tiles = (
-        Tile(title, original, _verdict(now, attack.outputs[0])),
-        Tile(tr("Change"), (result - original) / reach, size, "+", signed=True),
-        Tile(tr("Result"), result, _verdict(now, attack.outputs[step]), "=", tone=tones[1]),
-        Tile(
+        ImageTile(title, original, _verdict(now, attack.outputs[0])),
+        ImageTile(tr("Change"), (result - original) / reach, size, "+", signed=True),
+        ImageTile(tr("Result"), result, _verdict(now, attack.outputs[step]), "=", tone=tones[1]),
+        ImageTile(
             tr("Noise as large"), attack.noisy[step], _verdict(now, attack.noisy_outputs[step]), tone=tones[2]
         ),
     )
@@ -61,7 +61,7 @@ def of_attack(now: Checkpoint, attack: Attack, step: int, title: str) -> Story:
 def of_wish(wish: Wish | None, step: int, name: str) -> Story:
     """Blank paper, two stages on the way, and the end. Each image grows until its stage is reached."""
     titles = tr("Blank paper"), tr("Early"), tr("Later"), tr("Favourite")
-    tiles = [Tile(title, sign="→" * bool(index)) for index, title in enumerate(titles)]
+    tiles = [ImageTile(title, sign="→" * bool(index)) for index, title in enumerate(titles)]
     if wish is None:
         return tuple(tiles), None, ""
     stages = np.searchsorted(wish.sizes, wish.sizes[-1] * np.array([0, 0.3, 0.6, 1])).tolist()

@@ -10,7 +10,7 @@ from nnplayground.explain.surfaces import raster
 from nnplayground.explain.surfaces.neurons import Surface, round_span
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.charts.box import Axis, box_of, text_size
+from nnplayground.ui.charts.box import BoxAxis, box_of, text_size
 from nnplayground.ui.charts.painting import draw_curve, is_on_screen
 from nnplayground.ui.charts.relief import RenderCache
 from nnplayground.ui.charts.turning import TurnablePicture
@@ -53,7 +53,7 @@ class LandscapeRelief(TurnablePicture):
         painter.drawImage(
             frame.area, self._cache.image_of(surface, frame, self._palettes[colours.name]).image
         )
-        frame.draw_labels(painter, [*map(Axis, self._names, land.extent.spans), Axis("", span)])
+        frame.draw_labels(painter, [*map(BoxAxis, self._names, land.extent.spans), BoxAxis("", span)])
 
         def pixels(places: Floats) -> Floats:
             """On the surface. What has left the map runs along its rim."""

@@ -20,7 +20,7 @@ AMPLE_WIDTH = 820  # in more, everything grows, if the height allows
 
 
 @dataclass(frozen=True)
-class Line:
+class TermRow:
     """One row: a term, or all the terms that are not shown."""
 
     name: str
@@ -86,7 +86,7 @@ class Columns:
 
 
 def paint_terms(
-    painter: QPainter, at: Columns, lines: list[Line], selected: Spot | None, hovered: Spot | None
+    painter: QPainter, at: Columns, lines: list[TermRow], selected: Spot | None, hovered: Spot | None
 ) -> None:
     colours, px = theme.colours(), at.px
     painter.setFont(at.font(11))

@@ -18,7 +18,7 @@ from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import CENTRE, say, write
-from nnplayground.ui.panels.neuron.picture import Columns, Line, Result, paint_result, paint_terms
+from nnplayground.ui.panels.neuron.picture import Columns, Result, TermRow, paint_result, paint_terms
 from nnplayground.ui.widgets.controls import explain
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 from nnplayground.ui.widgets.weights import WeightControls, slider_reach
@@ -31,7 +31,7 @@ class NeuronPicture(Picture):
         super().__init__(tr("neuron"), "neuronSum", tip)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._document = document
-        self.lines: list[Line] = []
+        self.lines: list[TermRow] = []
         self.result: Result | None = None
         self.controls: list[WeightControls] = []
         self._terms: Terms | None = None
@@ -161,7 +161,7 @@ class NeuronPicture(Picture):
         self.update()
 
 
-def _lines(now: Checkpoint, terms: Terms, shown: list[int], numbers: NeuronSum) -> list[Line]:
+def _lines(now: Checkpoint, terms: Terms, shown: list[int], numbers: NeuronSum) -> list[TermRow]:
     rest = terms.rest(shown)
     scale = max(np.abs(terms.products[shown]).max(), abs(rest)) or 1.0
     lines = []
@@ -180,10 +180,10 @@ def _lines(now: Checkpoint, terms: Terms, shown: list[int], numbers: NeuronSum) 
         fixed = numbers.weights[place] if terms.parameters[term] == NO_PARAMETER else ""
         symbol = "" if fixed or link is None else "w₀ = b" if link.is_bias else link.symbol
         cells = numbers.inputs[place], symbol, fixed, numbers.products[place]
-        lines.append(Line(name, *cells, product / scale, link))
+        lines.append(TermRow(name, *cells, product / scale, link))
     if others := len(terms) - len(shown):
         lines.append(
-            Line(
+            TermRow(
                 tr("the other {count:,} together").format(count=others),
                 "",
                 "",

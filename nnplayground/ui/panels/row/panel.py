@@ -24,7 +24,7 @@ from nnplayground.ui.charts.bars import Bars
 from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.row.table import RowTable
-from nnplayground.ui.panels.row.verdict import MOST_READINGS, Reading, Verdict
+from nnplayground.ui.panels.row.verdict import MOST_READINGS, TargetAnswer, Verdict
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, explain, holding, row
 from nnplayground.ui.widgets.readout import Readout
 from nnplayground.ui.widgets.table_editor import edit_table
@@ -150,10 +150,10 @@ class RowPanel(Panel):
                 self.outputs.lines.show_row(values, remarks=remarks)
             else:
                 answers = (show(each, DIGITS) for each in values)
-                self.verdict.present(list(map(Reading, now.output_names, answers, remarks)), doubted)
+                self.verdict.present(list(map(TargetAnswer, now.output_names, answers, remarks)), doubted)
             return
         guess, truth = int(classes_of(outputs)[0]), None if probe.answer is None else int(probe.answer)
-        reading = Reading(schema.target, schema.classes[guess])
+        reading = TargetAnswer(schema.target, schema.classes[guess])
         if truth is not None:
             remark = tr("right") if guess == truth else really.format(answer=schema.classes[truth])
             reading = reading._replace(remark=remark, right=guess == truth)

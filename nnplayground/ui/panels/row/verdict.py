@@ -15,7 +15,7 @@ MOST_READINGS = 4
 HEIGHT, CORNER = 104, 20  # of one reading; and the room that the enlarge button takes
 
 
-class Reading(NamedTuple):
+class TargetAnswer(NamedTuple):
     target: str
     answer: str
     remark: str = ""
@@ -27,14 +27,14 @@ class Verdict(QWidget):
         super().__init__()
         self.setObjectName("rowAnswer")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.readings: list[Reading] = []
+        self.readings: list[TargetAnswer] = []
         self.zoom = 1.0
         self._doubted = False
 
     def minimumSizeHint(self) -> QSize:
         return QSize(1, theme.px(64))
 
-    def present(self, readings: list[Reading], doubted: bool) -> None:
+    def present(self, readings: list[TargetAnswer], doubted: bool) -> None:
         if doubted:
             readings = [each._replace(remark=tr("far outside the data")) for each in readings]
         if readings != self.readings:

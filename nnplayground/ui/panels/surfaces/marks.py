@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.numbers import show
-from nnplayground.explain.surfaces.neurons import Rows
+from nnplayground.explain.surfaces.neurons import PlottedRows
 from nnplayground.ui import theme
 from nnplayground.ui.charts.box import write_at
 from nnplayground.ui.charts.frame import FAR
@@ -28,7 +28,7 @@ def draw_lines(painter: QPainter, lines: Floats, colour: QColor) -> None:
 
 
 def draw_rows(
-    painter: QPainter, rows: Rows, pixels: Floats, size: float, opacities: Floats | None = None
+    painter: QPainter, rows: PlottedRows, pixels: Floats, size: float, opacities: Floats | None = None
 ) -> None:
     """Classes by colour and shape; numbers on the diverging scale, around their mean."""
     if not len(pixels):
@@ -56,7 +56,7 @@ def draw_rows(
 
 
 def draw_input(
-    painter: QPainter, at: Floats, foot: Floats | None, size: float, rows: Rows, value: float | None
+    painter: QPainter, at: Floats, foot: Floats | None, size: float, rows: PlottedRows, value: float | None
 ) -> None:
     """`size` is that of the data points. Around a gate's corner, the ring lets its marker show."""
     colours, centre = theme.colours(), QPointF(*at)

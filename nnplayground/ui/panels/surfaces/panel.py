@@ -11,7 +11,7 @@ from nnplayground.document.document import Document
 from nnplayground.engine.cost import rows_within
 from nnplayground.explain.plane import Plane
 from nnplayground.explain.selection import Spot
-from nnplayground.explain.surfaces.neurons import NeuronSurfaces, Rows, Surface, rows_on
+from nnplayground.explain.surfaces.neurons import NeuronSurfaces, PlottedRows, Surface, rows_on
 from nnplayground.explain.surfaces.raster import Camera
 from nnplayground.explain.surfaces.walk import WalkStage, neuron_stages, walk
 from nnplayground.explain.surfaces.warp import GRID_LINES, Cloud, Warp
@@ -76,7 +76,7 @@ class SurfacesPanel(Panel):
         self._target = Spot(1, 0)  # the neuron that the walk-through leads to
         self._warped_layer = 1
         self._warp = Warp()
-        self._rows: tuple[Plane, Rows] | None = None
+        self._rows: tuple[Plane, PlottedRows] | None = None
         self._later = QTimer(self, singleShot=True)
         self._later.timeout.connect(self._show_put_off)
 
@@ -155,7 +155,7 @@ class SurfacesPanel(Panel):
         )
         self._slice_note.setVisible(len(plane.through) > len(plane.columns))
 
-    def _stages(self, plane: Plane, rows: Rows, budget: int) -> Sequence[WalkStage[Surface | Cloud]]:
+    def _stages(self, plane: Plane, rows: PlottedRows, budget: int) -> Sequence[WalkStage[Surface | Cloud]]:
         """`budget` is how many inputs the network can take in a moment."""
         now, view, mode = self.document.checkpoint, self.document.view, self.modes.value
         probe = None if view.probe is None else view.probe.row

@@ -12,11 +12,11 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.plane import Plane
 from nnplayground.explain.surfaces import raster
-from nnplayground.explain.surfaces.neurons import Rows, Surface
+from nnplayground.explain.surfaces.neurons import PlottedRows, Surface
 from nnplayground.explain.surfaces.warp import Cloud
 from nnplayground.project.checkpoint import subscript
 from nnplayground.ui import theme
-from nnplayground.ui.charts.box import NUMBERED_FROM, Axis, Sheet, box_of
+from nnplayground.ui.charts.box import NUMBERED_FROM, BoxAxis, FlatBox, box_of
 from nnplayground.ui.charts.painting import polygon
 from nnplayground.ui.charts.relief import RenderCache
 from nnplayground.ui.panels.surfaces.marks import draw_input, draw_lines, draw_rows
@@ -33,13 +33,13 @@ class SurfaceScene:
     """What the pictures on screen have in common."""
 
     plane: Plane
-    rows: Rows
+    rows: PlottedRows
     probe: Floats | None  # its place on the plane
 
     @property
-    def axes(self) -> list[Axis]:
+    def axes(self) -> list[BoxAxis]:
         symbols = (f"x{subscript(column + 1)}" for column in self.plane.columns)
-        return [Axis(*each) for each in zip(self.plane.names, self.plane.ranges, symbols, strict=True)]
+        return [BoxAxis(*each) for each in zip(self.plane.names, self.plane.ranges, symbols, strict=True)]
 
 
 def draw_surface(
@@ -56,7 +56,7 @@ def draw_surface(
     box.draw_back(painter, walls=not surface.flat)
     drawn = cache.image_of(surface, box, _palette(colours, surface.of_class, surface.is_class))
     painter.drawImage(box.area, drawn.image)
-    box.draw_labels(painter, scene.axes if surface.flat else [*scene.axes, Axis("", surface.span)])
+    box.draw_labels(painter, scene.axes if surface.flat else [*scene.axes, BoxAxis("", surface.span)])
     if (heights := _row_heights(scene, surface, box.area)) is not None:
         places = np.column_stack([scene.rows.places, heights])
         if scene.rows.are_corners:
@@ -71,7 +71,7 @@ def draw_surface(
 
 
 def draw_profile(painter: QPainter, room: QRectF, scene: SurfaceScene, surface: Surface) -> None:
-    sheet, colours = Sheet(room, 2.2), theme.colours()
+    sheet, colours = FlatBox(room, 2.2), theme.colours()
     sheet.draw_back(painter)
     values, (low, high) = surface.values, surface.span
     across = np.linspace(0, 1, len(values))
@@ -97,7 +97,7 @@ def draw_profile(painter: QPainter, room: QRectF, scene: SurfaceScene, surface: 
         painter.setOpacity(1)
         painter.setPen(colours.text)
         painter.drawPolyline(outline.first(len(curve)))
-    sheet.draw_labels(painter, [*scene.axes, Axis("", (0, 0) if surface.flat else surface.span)])
+    sheet.draw_labels(painter, [*scene.axes, BoxAxis("", (0, 0) if surface.flat else surface.span)])
     if (heights := _row_heights(scene, surface, sheet.area)) is not None:
         points = np.column_stack([scene.rows.places, heights + surface.flat / 2])
         draw_rows(painter, scene.rows, sheet.pixels(points), _point_size(sheet.area))
@@ -112,7 +112,7 @@ def draw_cloud(
 ) -> None:
     colours = theme.colours()
     in_3d, zoom = len(cloud.axes) == 3, theme.px(100) / 100
-    frame = box_of(camera, room.width(), room.height(), zoom) if in_3d else Sheet(room, 1)
+    frame = box_of(camera, room.width(), room.height(), zoom) if in_3d else FlatBox(room, 1)
     frame.draw_back(painter)
     draw_lines(painter, frame.pixels(cloud.lines), theme.translucent(colours.faint, 0.6))
     size = 1.15 * _point_size(frame.area)
@@ -121,7 +121,9 @@ def draw_cloud(
         painter.setPen(QPen(QColor(colours.text), 1 if in_3d else 1.5))
         painter.setBrush(theme.translucent(colours.text, 0.08))
         painter.drawPolygon(polygon(frame.pixels(cloud.divider)))
-    axes = [Axis(name, span if name else (0, 0)) for name, span in zip(cloud.axes, cloud.spans, strict=True)]
+    axes = [
+        BoxAxis(name, span if name else (0, 0)) for name, span in zip(cloud.axes, cloud.spans, strict=True)
+    ]
     frame.draw_labels(painter, axes)
     if scene.probe is not None:
         draw_input(painter, frame.pixels(cloud.probe.clip(0, 1)), None, size, scene.rows, None)
@@ -135,7 +137,7 @@ def _row_heights(scene: SurfaceScene, surface: Surface, area: QRectF) -> Floats 
 
 
 def _mark_input(
-    painter: QPainter, area: QRectF, rows: Rows, surface: Surface, at: Floats, foot: Floats
+    painter: QPainter, area: QRectF, rows: PlottedRows, surface: Surface, at: Floats, foot: Floats
 ) -> None:
     worth_a_number = area.width() >= theme.px(NUMBERED_FROM) * 0.8 and not surface.is_class
     draw_input(painter, at, foot, _point_size(area), rows, surface.at_probe if worth_a_number else None)

@@ -18,7 +18,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import RIGHT
 from nnplayground.ui.host import host_of
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.panels.worked_step.sample import AnswerField, Sample, sample_to_work
+from nnplayground.ui.panels.worked_step.sample import AnswerField, WorkedSample, sample_to_work
 from nnplayground.ui.panels.worked_step.stage import StageView
 from nnplayground.ui.panels.worked_step.track import Track
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, button, column, label, row, scrolling
@@ -41,7 +41,7 @@ class WorkedStepPanel(Panel):
         self.page: Page | None = None
         self._stages: list[StepStage] = []
         self._job = self.background(self._start, self._worked)
-        self._sample: Sample | None = None  # of the step shown
+        self._sample: WorkedSample | None = None  # of the step shown
         self._answer = AnswerField(self._answered)
         self.track = Track(self._show_stage)
         self._back = IconButton(
@@ -152,7 +152,7 @@ class WorkedStepPanel(Panel):
     def _answered(self) -> None:
         self._job.restart()
 
-    def _start(self) -> Job[tuple[Sample, WorkedStep]] | None:
+    def _start(self) -> Job[tuple[WorkedSample, WorkedStep]] | None:
         document, now = self.document, self.document.checkpoint
         too_slow = document.running and now.network.architecture.size > LIVE_PARAMETERS
         if now.data is None or not len(now.data.rows["train"]) or too_slow:
@@ -164,13 +164,13 @@ class WorkedStepPanel(Panel):
             self._emphasise()
         data, probe, given = now.data, document.view.probe, self._answer.given
 
-        def job() -> Job[tuple[Sample, WorkedStep]]:
+        def job() -> Job[tuple[WorkedSample, WorkedStep]]:
             sample = sample_to_work(data, probe, given)
             return sample, (yield from work_step(now, sample.row, sample.answers))
 
         return job()
 
-    def _worked(self, done: tuple[Sample, WorkedStep]) -> None:
+    def _worked(self, done: tuple[WorkedSample, WorkedStep]) -> None:
         if self._fits(done[1]):
             self._sample, self.step = done
             self._sample_name.setText(self._sample.name)

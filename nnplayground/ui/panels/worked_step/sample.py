@@ -18,7 +18,7 @@ from nnplayground.ui.widgets.number_field import NumberField
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class WorkedSample:
     row: Floats
     answers: Floats  # zeros while it has no label; the forward pass does not need them
     name: str
@@ -40,16 +40,18 @@ class Sample:
         return ""
 
 
-def sample_to_work(data: PreparedData, probe: Probe | None, given: Floats | None) -> Sample:
+def sample_to_work(data: PreparedData, probe: Probe | None, given: Floats | None) -> WorkedSample:
     """The probe, or the first training row while there is none. `given` is the answer that the user gave."""
     dataset = data.dataset
     if probe is None or probe.stored_row is not None:
         stored = int(data.rows["train"][0]) if probe is None or probe.stored_row is None else probe.stored_row
         name, inputs = tr("Row {number:,}").format(number=stored + 1), dataset.inputs[stored]
-        return Sample(inputs, dataset.targets[stored], name, held_out=held_out_part(data, inputs, stored))
+        return WorkedSample(
+            inputs, dataset.targets[stored], name, held_out=held_out_part(data, inputs, stored)
+        )
     answers = given if probe.answers is None else probe.answers
     answers = probe.row if data.schema.reconstructs else answers
-    return Sample(
+    return WorkedSample(
         probe.row,
         np.zeros(len(data.schema.targets)) if answers is None else answers,
         tr("Your drawing") if data.schema.kind == "image" else tr("Your input"),
