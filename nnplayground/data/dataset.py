@@ -145,9 +145,7 @@ class Dataset:
         Files, exports and all logic use `schema`.
         """
         schema, spoken = self.schema, language()
-        is_painted = (
-            schema.kind in ("points", "gate") and not schema.standardise
-        )  # on a built-in set
+        is_painted = schema.kind in ("points", "gate") and not schema.standardise  # on a built-in set
         if spoken.code == "en" or not (self.builtin or is_painted):
             return schema
         if spoken not in self._shown_schemas:
