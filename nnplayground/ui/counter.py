@@ -30,7 +30,7 @@ class ParameterCounter(QPushButton):
         self.total.setObjectName("parameterCount")
         self._caption = label(role="caption")
         layout = column(row(self.total, self.change, STRETCH), self._caption, spacing=0)
-        layout.setContentsMargins(theme.GRID, 0, 0, 0)
+        layout.setContentsMargins(theme.GRID, 1, 0, 0)
         self.setLayout(layout)
         self.sums = QLabel(textFormat=Qt.TextFormat.RichText, margin=theme.GRID)
         menu = QMenu(self)

@@ -15,6 +15,7 @@ from nnplayground.explain.numbers import fixed, percent, show
 from nnplayground.i18n import N_, ngettext, tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
+from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.counter import ParameterCounter
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import Slider, column, label, restyle
@@ -190,5 +191,7 @@ class Toolbar(QToolBar):
         caption, count = tr(SCORE_CAPTIONS[part]), len(data.rows[part])
         if data.schema.drawings and part == "test":  # there are few, and the score says no more than they do
             caption = ngettext("on {count:,} test drawing", "on {count:,} test drawings", count)
+        elif len(data.dataset) == 1:  # guessing its answer is no feat
+            caption = part_name(part)
         shown.caption.setText(caption.format(guess=guess, count=count))
         shown.setToolTip(plain_tip(tip.format(count=len(data.rows[part]), guess=guess)))

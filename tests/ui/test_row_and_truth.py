@@ -119,3 +119,9 @@ def test_a_value_far_outside_the_data_is_remarked_on(open_window):
         assert panel.verdict.readings[0].remark == "far outside the data" * far
         assert ("from 0 to 0.89" in panel.inputs.lines.doubt(0)) == far
         assert not panel.inputs.lines.doubt(1)
+
+
+def test_a_table_opens_on_a_row_of_its_commonest_class(open_window):
+    document = open_window("protein").document
+    data, row = document.checkpoint.data, document.view.probe.stored_row
+    assert data.schema.classes[int(data.dataset.targets[row, 0])] == "cytoplasm"

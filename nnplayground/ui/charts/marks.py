@@ -55,7 +55,7 @@ def draw_value_marker(painter: QPainter, at: QPointF, size: float, value: float,
 
 
 def draw_mistake(painter: QPainter, at: QPointF, size: float, count: int = 1) -> None:
-    """A cross, since a ring marks the current input. Many are fainter, or untrained data would clot."""
+    """A cross, as in the truth table. Many are fainter, or untrained data would clot."""
     opacity, reach = np.clip(40 / max(count, 1), 0.3, 0.9), size / 2
     painter.setPen(QPen(theme.translucent(theme.colours().text, opacity), max(size / 9, 1)))
     for arm in (QPointF(reach, reach), QPointF(reach, -reach)):

@@ -172,7 +172,7 @@ def _paint_outputs(painter: QPainter, scene: DiagramScene) -> None:
                 texts = [f"δ {show(value, 2)}", f"δ {show(value, 1)}", show(value, 1)]
             if scaled is not None and column.node >= 2 * place.height():  # what the weights add up to
                 text = tr("scaled {value}").format(value=show(scaled[unit], 2))
-                under = place.adjusted(-7, 0, VALUE_WIDTH, 0).translated(0, place.height())
-                write(painter, under, text, "", colour=colours.muted, align=TO_THE_RIGHT)
+                under = place.adjusted(0, 0, VALUE_WIDTH + 14, 0).translated(0, place.height())
+                write(painter, under, text, "", colour=colours.muted, align=TO_THE_LEFT)
             place = QRectF(place.right(), place.top(), VALUE_WIDTH, place.height())
             write(painter, place, *texts, f"{value:.0e}", colour=ink, strong=strong, align=TO_THE_RIGHT)

@@ -34,7 +34,7 @@ def answer_range(now: Checkpoint, flat: bool, output: int = 0) -> Range:
         return -1.0, 1.0
     targets = now.data.dataset.targets[:, output]
     low, high = float(targets.min()), float(targets.max())
-    if not flat and not now.data.schema.standardise:
+    if not flat and (low == high or not now.data.schema.standardise):
         reach = max(1.0, float(np.ceil(2 * max(-low, high))) / 2)
         return -reach, reach
     margin = flat * 2 * MARGIN * (high - low) if high > low else max(abs(high), 1.0)

@@ -150,8 +150,8 @@ class BoundaryView(Plot):
         painter.setClipRect(scene.frame.box.toRect())
         if field is not None and field.wrong is not None:
             wrong = scene.pixels[field.wrong]
-            ring = partial(marks.draw_mistake, size=scene.marker_size, count=len(wrong))
-            marks.stamp(painter, ring, wrong, scene.marker_size, ratio)
+            cross = partial(marks.draw_mistake, size=scene.marker_size, count=len(wrong))
+            marks.stamp(painter, cross, wrong, scene.marker_size, ratio)
         self._draw_overlay(painter, scene)
         painter.setClipping(False)
 

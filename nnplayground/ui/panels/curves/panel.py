@@ -73,7 +73,7 @@ class CurvesPanel(Panel):
         if data is None:
             return
         if changes & Change.DATA:
-            self._baseline = data.baseline(data.held_out_part) if len(data.rows["train"]) else None
+            self._baseline = data.baseline(data.held_out_part) if len(data.rows["train"]) > 1 else None
             self._which.buttons["score"].setText(metric_title(data.schema.metric))
         if changes & Change.OPENED or not (tip or now).epochs:
             self.chart.zoom_out()

@@ -81,7 +81,7 @@ class Track(QAbstractSlider):
         colours, y = theme.colours(), theme.px(8)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for colour, end in ((colours.line, stops[-1]), (colours.accent, stops[self.place])):
+            for colour, end in ((colours.border, stops[-1]), (colours.accent, stops[self.place])):
                 painter.setPen(QPen(QColor(colour), 2))
                 painter.drawLine(QPointF(stops[0], y), QPointF(end, y))
             painter.setPen(Qt.PenStyle.NoPen)
@@ -90,7 +90,7 @@ class Track(QAbstractSlider):
                 painter.drawEllipse(QPointF(stops[self.place], y), y, y)
             for place, x in enumerate(stops):
                 radius = theme.px(5 if place == self.place else 3 if len(stops) < 30 else 1)
-                painter.setBrush(QColor(colours.accent if place <= self.place else colours.border))
+                painter.setBrush(QColor(colours.accent if place <= self.place else colours.faint))
                 painter.drawEllipse(QPointF(x, y), radius, radius)
             for kind, group in groupby(zip(self._stages, stops, strict=True), lambda each: each[0].kind):
                 xs, current = [x for _, x in group], kind == self._stages[self.place].kind
