@@ -210,11 +210,9 @@ class BoundaryView(Plot):
             painter.setPen(theme.translucent(colours.text, 0.22))
             painter.drawLine(QPointF(at.x(), box.top()), QPointF(at.x(), box.bottom()))
             painter.drawLine(QPointF(box.left(), at.y()), QPointF(box.right(), at.y()))
-            ways = (QPointF(*way) for way in ARROWS.values())
-            hairs = [QLineF(at + way * radius, at + way * (radius + theme.px(6))) for way in ways]
-            for colour, width in ((colours.card, 5), (colours.text, 2.5)):
-                painter.setPen(QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap))
-                painter.drawLines(hairs)
+            for colour, width in ((colours.card, 4), (colours.text, 2)):
+                painter.setPen(QPen(QColor(colour), width))
+                painter.drawEllipse(at, radius, radius)
 
     def _draw_still(self, painter: QPainter, scene: BoundaryScene, ratio: float | None) -> None:
         scene.draw_frame(painter, self)
