@@ -20,3 +20,14 @@ def test_the_bars_follow_training_and_the_data(qtbot, open_window):
     click(panel.measure.buttons["score"])
     assert "RMSE" in panel.chart.title
     assert not panel.grab().isNull()
+
+
+def test_in_training_it_names_the_step_of_its_bars(qtbot, open_window):
+    window = open_window("protein")
+    document, panel = window.document, window.workspace.panel("importance")
+    train_for(qtbot, window, 2)
+    measured = document.checkpoint.progress.step
+    document.train()
+    panel._refreshed_step += 1000  # it has heard of later weights, but not measured them yet
+    assert panel.shown_step == measured
+    document.train(False)

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QSizePolicy
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.document.throttled_job import ThrottledJob
 from nnplayground.explain.importance import REPEATS, Importance, permutation_importance
 from nnplayground.explain.numbers import show
 from nnplayground.i18n import N_, ngettext, tr
@@ -88,7 +87,7 @@ class ImportancePanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.result: Importance | None = None
-        self._job = ThrottledJob(document, self._start, self._show)
+        self._job = self.background(self._start, self._show)
         self.chart = ImportanceBars()
         self.measure = Segments(
             {
