@@ -17,10 +17,11 @@ from nnplayground.engine.network import Network
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import TrainerState
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.project.marks import Mark
 
 Scores = dict[Part, Score]  # only parts that have rows; RMSE is in the user's units
+NO_DRAWINGS = N_("There are no drawings yet. Add a few to each class, or a folder of them.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +67,7 @@ class Checkpoint:
         if self.data is None:
             raise PlaygroundError(tr("This network has no data to learn from. Choose a data set first."))
         if not len(self.data.rows["train"]) and self.data.schema.drawings:
-            raise PlaygroundError(
-                tr("There are no drawings yet. Add a few to each class, or a folder of them.")
-            )
+            raise PlaygroundError(tr(NO_DRAWINGS))
         if not len(self.data.rows["train"]):
             raise PlaygroundError(tr("There are no training rows yet. Paint some points first."))
         return self.data

@@ -9,8 +9,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLabel, QWidget
 
 from nnplayground.engine.inference import predict
+from nnplayground.project.checkpoint import NO_DRAWINGS
 from nnplayground.ui.background import tasks_of
 from nnplayground.ui.panels.registry import PANELS
+from nnplayground.ui.widgets.pinning import pin_present
 from tests.handwriting import THINGS, strokes_of, written
 from tests.ui.driving import click, drag, named, settle, type_into
 
@@ -145,3 +147,10 @@ def test_a_class_pools_its_drawings_through_a_folder(qtbot, open_window, window,
     np.testing.assert_array_equal(
         other.document.view.probe.row, other.document.checkpoint.data.dataset.inputs[2]
     )
+
+
+def test_an_empty_collection_asks_for_drawings_and_not_for_points(open_window):
+    window, notices = open_window("own-drawings"), []
+    window.document.noticed.connect(notices.append)
+    pin_present(window.document)
+    assert notices[-1].text == window.workspace.panel("mistakes").matrix.empty_text == NO_DRAWINGS

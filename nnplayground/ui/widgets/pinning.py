@@ -4,7 +4,7 @@ from itertools import count
 
 from nnplayground.document.document import Document
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Pin, Scores
+from nnplayground.project.checkpoint import NO_DRAWINGS, Pin, Scores
 from nnplayground.project.run import measure
 from nnplayground.ui.widgets.controls import IconButton
 
@@ -19,7 +19,10 @@ def pin_button(document: Document) -> IconButton:
 def pin_present(document: Document) -> None:
     now, history = document.checkpoint, document.history
     if now.data is None or not len(now.data.rows["train"]):
-        document.notify(tr("There is no run to pin yet. Paint some points first."))
+        collects = now.encoder.schema.drawings
+        document.notify(
+            tr(NO_DRAWINGS) if collects else tr("There is no run to pin yet. Paint some points first.")
+        )
         return
 
     def add(scores: Scores) -> None:

@@ -10,6 +10,7 @@ from nnplayground.explain.numbers import fixed
 from nnplayground.explain.reconstructions import Reconstructions, reconstructions_job
 from nnplayground.i18n import N_, ngettext, tr
 from nnplayground.jobs import Job
+from nnplayground.project.checkpoint import NO_DRAWINGS
 from nnplayground.ui.charts.metrics import PART_TITLES
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.mistakes.matrix import ConfusionMatrix
@@ -83,7 +84,8 @@ class MistakesPanel(Panel):
             self.matrix.setVisible(bool(data.schema.classes))
             self._layout.setStretch(0, min(len(data.schema.classes), 5))  # a small matrix leaves no gap
             self.charts.setVisible(not data.schema.classes and not redraws)
-            empty = tr("Checking the rows…") if len(data.dataset) else tr("Paint some points first.")
+            no_rows = tr(NO_DRAWINGS) if data.schema.drawings else tr("Paint some points first.")
+            empty = tr("Checking the rows…") if len(data.dataset) else no_rows
             self.matrix.empty_text = self.charts.empty_text = self.worst.empty_text = empty
             self.matrix.cell = None
             self._show(None)
