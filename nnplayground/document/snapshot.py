@@ -79,6 +79,6 @@ class Snapshot:
         if data is None or not len(data.rows["train"]):
             return None
         count = sample_rows(now.network.architecture, 2, 200)
-        targets = data.encoder.encode_targets(data.answers("train", count), now.network.output_count)
+        targets = data.sample_targets(count, now.network.output_count)
         found = backpropagate(now.network, data.sample(count), targets, now.settings.loss)
         return np.nan_to_num(found.gradient)

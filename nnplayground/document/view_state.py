@@ -74,8 +74,7 @@ class ViewState:
         spot = self.selection or Spot(1)
         if spot.unit is not None:
             return spot.neuron
-        side, channels = self._now.network.architecture.shapes[spot.layer]
-        return Spot(spot.layer, side // 2 * (side + 1) * channels)
+        return Spot(spot.layer, self._now.network.architecture.shapes[spot.layer].middle_unit)
 
     def set_probe(self, probe: Probe | None, hovering: bool = False) -> None:
         self.hovering = hovering

@@ -38,7 +38,6 @@ class Activation:
     apply: Callable[[Array, Array], object]  # (z, out): out = g(z)
     apply_derivative: Callable[[Array, Array, Array], object]  # (z, a, out): out = g′(z), given a = g(z)
     formula: str  # LaTeX for g(z)
-    derivative_formula: str  # LaTeX for g′(z)
     in_text: tuple[str, str]  # both again, short and in plain text
     numpy_source: str  # an expression in z
     torch_source: str
@@ -161,7 +160,6 @@ ACTIVATIONS = {
             apply=lambda z, out: np.copyto(out, z),
             apply_derivative=lambda z, a, out: out.fill(1),
             formula="z",
-            derivative_formula="1",
             in_text=("g(z) = z", "g′ = 1"),
             numpy_source="z",
             torch_source="z",
@@ -174,7 +172,6 @@ ACTIVATIONS = {
             apply=lambda z, out: np.greater(z, ZERO, out),
             apply_derivative=lambda z, a, out: out.fill(0),
             formula=r"1 \text{ if } z > 0, \text{ else } 0",
-            derivative_formula="0",
             in_text=(N_("g(z) = 1 if z > 0, else 0"), "g′ = 0"),
             numpy_source="(z > 0).astype(z.dtype)",
             torch_source="(z > 0).to(z.dtype)",
@@ -189,7 +186,6 @@ ACTIVATIONS = {
             apply=_logistic,
             apply_derivative=_logistic_derivative,
             formula=r"\frac{1}{1 + e^{-z}}",
-            derivative_formula=r"g(z)\,(1 - g(z))",
             in_text=("g(z) = 1 / (1 + e⁻ᶻ)", "g′ = g·(1 − g)"),
             numpy_source="np.exp(-np.logaddexp(0, -z))",
             torch_source="torch.sigmoid(z)",
@@ -205,7 +201,6 @@ ACTIVATIONS = {
             apply=np.tanh,
             apply_derivative=_tanh_derivative,
             formula=r"\tanh z",
-            derivative_formula=r"1 - \tanh^2 z",
             in_text=("g(z) = tanh z", "g′ = 1 − tanh² z"),
             numpy_source="np.tanh(z)",
             torch_source="torch.tanh(z)",
@@ -221,7 +216,6 @@ ACTIVATIONS = {
             apply=_relu,
             apply_derivative=lambda z, a, out: np.greater(z, ZERO, out),
             formula=r"\max(0, z)",
-            derivative_formula=r"1 \text{ if } z > 0, \text{ else } 0",
             in_text=("g(z) = max(0, z)", N_("g′ = 1 if z > 0, else 0")),
             numpy_source="np.maximum(z, 0)",
             torch_source="torch.relu(z)",
@@ -237,7 +231,6 @@ ACTIVATIONS = {
             apply=_leaky_relu,
             apply_derivative=_leaky_relu_derivative,
             formula=rf"\max({LEAK} z, z)",
-            derivative_formula=rf"1 \text{{ if }} z > 0, \text{{ else }} {LEAK}",
             in_text=(f"g(z) = max({LEAK}z, z)", N_("g′ = 1 or 0.01")),
             numpy_source=f"np.maximum(z, {LEAK} * z)",
             torch_source=f"torch.nn.functional.leaky_relu(z, {LEAK})",
@@ -253,7 +246,6 @@ ACTIVATIONS = {
             apply=_gelu,
             apply_derivative=_gelu_derivative,
             formula=rf"\frac{{z}}{{2}} (1 + \tanh u),\ u = \sqrt{{2 / \pi}}\,(z + {GELU_CUBIC} z^3)",
-            derivative_formula=r"\frac{1}{2} (1 + \tanh u) + \frac{z}{2} (1 - \tanh^2 u)\,u'",
             in_text=("g(z) ≈ z·Φ(z)", "g′ ≈ Φ(z) + z·φ(z)"),
             numpy_source=f"0.5 * z * (1 + np.tanh((2 / np.pi) ** 0.5 * (z + {GELU_CUBIC} * z**3)))",
             torch_source='torch.nn.functional.gelu(z, approximate="tanh")',
@@ -269,7 +261,6 @@ ACTIVATIONS = {
             apply=np.sin,
             apply_derivative=lambda z, a, out: np.cos(z, out),
             formula=r"\sin z",
-            derivative_formula=r"\cos z",
             in_text=("g(z) = sin z", "g′ = cos z"),
             numpy_source="np.sin(z)",
             torch_source="torch.sin(z)",
@@ -284,7 +275,6 @@ ACTIVATIONS = {
             apply=_softmax,
             apply_derivative=_logistic_derivative,  # ∂aᵢ/∂zᵢ only; training uses softmax_backward
             formula=r"\frac{e^{z_i}}{\sum_k e^{z_k}}",
-            derivative_formula=r"a_i\,(1 - a_i)",
             in_text=("g(z) = eᶻ / Σₖ exp zₖ", "g′ = g·(1 − g)"),
             numpy_source="np.exp(z - np.logaddexp.reduce(z, axis=1, keepdims=True))",
             torch_source="torch.softmax(z, dim=1)",

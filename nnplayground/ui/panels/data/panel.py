@@ -13,6 +13,7 @@ from nnplayground.data.dataset import Dataset
 from nnplayground.data.encoding import EXTRA_FEATURES, ExtraFeature, possible_extras
 from nnplayground.data.painting import blank_points
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.splitting import MOST_HELD_OUT
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.explain.numbers import percent, show
@@ -30,7 +31,6 @@ from nnplayground.ui.widgets.number_field import NumberField
 from nnplayground.ui.widgets.table_editor import edit_table
 
 SLOW_SETS = ("mnist", "usps")
-MOST_HELD_OUT = 0.95
 
 
 class _Dial(QWidget):
