@@ -218,8 +218,8 @@ def _train(options: argparse.Namespace) -> None:
     if options.folds is not None:
         with progress_bar(tr("cross-validating")) as report:
             spread = model.cross_validate(options.folds, report)
-        figure = f"cv_{data.schema.metric}"
-        validated = {figure: spread.mean, f"{figure}_deviation": spread.deviation}
+        key = f"cv_{data.schema.metric}"
+        validated = {key: spread.mean, f"{key}_deviation": spread.deviation}
     runs = _train_and_save(model, options)
     for note in finish(diagnose(model.checkpoint))[:1]:
         print(f"{tr(note.check.title)}. {note.finding.text}", file=sys.stderr)

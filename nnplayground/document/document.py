@@ -49,13 +49,13 @@ class Document(LiveNetwork):
         self.history.pins = project.pins
         if project.current.curve.points:  # so that rewinding reaches back to what was opened
             self.history.keep(project.current)
-        self.rewound_from: Checkpoint | None = None  # the present, while an earlier moment is looked at
+        self.rewound_from: Checkpoint | None = None  # the present, while an earlier snapshot is looked at
         self._saved = project
         self._show(project.current, Change.ALL)
         self.suit_pace()
 
     def take_over(self, other: "Document") -> None:
-        """Go on where that one is, with its undo steps. This one must have been opened on its project."""
+        """Adopt another document's undo steps, pace and view state. Both must hold the same project."""
         self.history, self._saved, self.learner = other.history, other._saved, other.learner
         self._use_pace(other._pace)
         self._show(self.checkpoint, Change.PROJECT)
@@ -101,7 +101,7 @@ class Document(LiveNetwork):
     ) -> bool:
         """Edits with the same `gesture` are undone together, until `end_gesture`.
 
-        While rewound, the edit applies to the moment on screen, and undo returns to the later run.
+        While rewound, the edit applies to the snapshot on screen, and undo returns to the later run.
         `change` runs on another thread, so it must not touch any widget. A slow one can be cancelled.
         """
         if self.waiter.is_waiting:
@@ -204,7 +204,7 @@ class Document(LiveNetwork):
                 text = tr("The training from epoch {first} to {last} went. Undo brings it back.")
                 self.notify(text.format(first=show(step.epochs_after), last=show(trained.epochs)))
 
-    # Rewinding is only looking, until the user trains, edits or keeps the moment.
+    # Rewinding is only looking, until the user trains, edits or keeps the snapshot.
 
     def snapshots(self) -> list[Checkpoint]:
         """What can be rewound to, oldest first, and ending with the present."""
@@ -222,7 +222,7 @@ class Document(LiveNetwork):
         self._show(tip if to_present else snapshot, Change.PROJECT)
 
     def keep_rewound(self) -> None:
-        """Make the moment on screen the present. Undo returns to the later run."""
+        """Make the snapshot on screen the present. Undo returns to the later run."""
         if later := self.rewound_from:
             with self._worker.standing_still():
                 self._replace(

@@ -104,10 +104,10 @@ class Field:
 def field_job(now: Checkpoint, lattice: Lattice, points: Points, output: int = 0) -> Job[Field]:
     """`output` is the neuron whose z is taken apart into contributions."""
     network, classes, flat = now.network, class_names(now), len(lattice.plane.columns) == 1
-    piece = max(8, rows_within(network.architecture, 2))
+    micro_batch = max(8, rows_within(network.architecture, 2))
     outputs, scores, terms = [], [], []
-    for start in range(0, len(lattice), piece):
-        signals = trace(network, lattice.encoded(start, start + piece))
+    for start in range(0, len(lattice), micro_batch):
+        signals = trace(network, lattice.encoded(start, start + micro_batch))
         outputs.append(signals.outputs)
         if classes:
             scores.append(_scores(network, signals))
@@ -124,8 +124,8 @@ def field_job(now: Checkpoint, lattice: Lattice, points: Points, output: int = 0
     if not classes:
         return field
     guesses = [np.empty(0, np.intp)]
-    for start in range(0, len(points), piece):
-        guesses.append(classes_of(trace(network, points.encoded[start : start + piece]).outputs))
+    for start in range(0, len(points), micro_batch):
+        guesses.append(classes_of(trace(network, points.encoded[start : start + micro_batch]).outputs))
         yield (len(lattice) + start) / (len(lattice) + len(points))
     deciding = _tame(np.concatenate(scores)).reshape(shape)
     return replace(

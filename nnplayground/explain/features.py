@@ -67,10 +67,10 @@ def receptive_field(architecture: Architecture, layer: int, down_to: int = 0) ->
 def favourites_job(network: Network, images: Array, layer: int) -> Job[Favourites]:
     """Ranked by z, which still tells samples apart where the activation has levelled off."""
     architecture = network.architecture
-    features, piece = feature_count(architecture, layer), micro_batch_rows(architecture)
+    features, micro_batch = feature_count(architecture, layer), micro_batch_rows(architecture)
     best = np.empty((4, 0, features))  # excitement, z, row and unit
-    for first in range(0, len(images), piece):
-        signals = trace(network, images[first : first + piece], last=layer)
+    for first in range(0, len(images), micro_batch):
+        signals = trace(network, images[first : first + micro_batch], last=layer)
         z = np.nan_to_num(signals.z[layer]).reshape(len(signals.z[layer]), -1, features)
         excitement = activation(z) if (activation := network.activation(layer)).periodic else z
         place = excitement.argmax(axis=1, keepdims=True)

@@ -65,8 +65,8 @@ def permutation_importance(network: Network, data: PreparedData, loss: str) -> J
                 errors = (classes_of(outputs) != classes_of(targets)).reshape(orders.shape).mean(axis=1)
             else:
                 errors = rmse((outputs - targets).reshape(*orders.shape, -1), data.encoder.target_spread)
-            figures = np.array([losses.reshape(orders.shape).mean(axis=1), errors])
-            worse[:, index] = np.nan_to_num(figures[:, 1:] - figures[:, :1]).clip(-1e150, 1e150)
+            metrics = np.array([losses.reshape(orders.shape).mean(axis=1), errors])
+            worse[:, index] = np.nan_to_num(metrics[:, 1:] - metrics[:, :1]).clip(-1e150, 1e150)
     return Importance(data, on, len(rows), worse[0], worse[1])
 
 

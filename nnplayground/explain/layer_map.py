@@ -84,9 +84,9 @@ def maps_job(now: Checkpoint, before: Maps | None = None) -> Job[Maps]:
     """Axes and ranges stay as close as they can to those `before`, so that the picture is steady."""
     data, architecture = now.require_data(), now.network.architecture
     inputs, batch = data.sample(row_count(architecture)), micro_batch_rows(architecture)
-    pieces = []
+    micro_batches = []
     for first in range(0, len(inputs), batch):
-        pieces.append(trace(now.network, inputs[first : first + batch]).a)
+        micro_batches.append(trace(now.network, inputs[first : first + batch]).a)
         yield first / len(inputs) / 2
     earlier = {}
     if before is not None and before.now.data is data:
@@ -99,7 +99,7 @@ def maps_job(now: Checkpoint, before: Maps | None = None) -> Job[Maps]:
         if index == 0 and old is not None and len(old.places) == len(inputs):
             layers.append(old)  # training does not move the inputs
         else:
-            values = bounded(np.vstack([piece[index] for piece in pieces]))
+            values = bounded(np.vstack([each[index] for each in micro_batches]))
             layers.append(layer_map(index, values, old, now.network.activation(index).finite_bounds))
         yield (1 + index / len(architecture.layers)) / 2
     return Maps(now, data.rows["train"][: len(inputs)], tuple(layers))

@@ -58,15 +58,15 @@ def response(network: Network, layer: int, unit: int, probe: Trace | None, sampl
     """
     activation = curve = network.activation(layer)
     channels = network.architecture.shapes[layer].channels
-    seen = _finite(sample.z[layer][:, unit % channels :: channels].ravel())
+    sampled = _finite(sample.z[layer][:, unit % channels :: channels].ravel())
     own = _finite(np.zeros(sample.z[layer].shape[1]) if probe is None else probe.z[layer][0])
     shift = 0.0
     if not activation.elementwise:
         others = float(np.logaddexp.reduce(np.delete(own, unit)).clip(-1e6, 1e6))
         curve, shift = ACTIVATIONS["logistic"], round(others, SHIFT_DECIMALS)  # as it is printed
     middle = 2.0 * round(shift / 2)  # so that the axis moves in steps
-    bins = np.floor((seen - middle + REACH) * (BINS / 2 / REACH)).clip(-1, BINS).astype(int) + 1
-    shares = np.bincount(bins, minlength=BINS + 2) / max(len(seen), 1)
+    bins = np.floor((sampled - middle + REACH) * (BINS / 2 / REACH)).clip(-1, BINS).astype(int) + 1
+    shares = np.bincount(bins, minlength=BINS + 2) / max(len(sampled), 1)
     return Response(activation, curve, shift, Z + middle, shares, None if probe is None else float(own[unit]))
 
 

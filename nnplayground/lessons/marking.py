@@ -131,14 +131,14 @@ class _Marker:
         self._file, self._work, self._entries, self._name, self._report = file, work, entries, name, report
         self._bytes, self._milliseconds = 4 * MAX_HAND_IN_BYTES, float(MAX_NETWORK_MILLISECONDS)
         self._notes: list[str] = []
-        self._figures: list[float] = []
+        self._fewest_values: list[float] = []
 
     def row(self) -> Row:
         lesson, work = self._file.lesson, self._work
         if [page.question for page in work.pages] != list(map(digest, lesson.pages)):
             self._notes.append(tr("It was made with another version of the lesson."))
         marks = [self._mark(index, at) for index, at in enumerate(_paired(lesson, work))]
-        return Row(work.name, self._name, marks, min(self._figures, default=None), self._notes)
+        return Row(work.name, self._name, marks, min(self._fewest_values, default=None), self._notes)
 
     def _mark(self, index: int, at: int | None) -> PageMark:
         page = self._file.lesson.pages[index]
@@ -169,8 +169,8 @@ class _Marker:
             self._notes.append(
                 tr("Step {step} was done on other data than it began with.").format(step=index + 1)
             )
-        if not unmet and lesson.fewest and (figure := MEASURES[lesson.fewest].read(situation)) is not None:
-            self._figures.append(float(figure))
+        if not unmet and lesson.fewest and (value := MEASURES[lesson.fewest].read(situation)) is not None:
+            self._fewest_values.append(float(value))
         return unmet
 
     def _network(self, name: str) -> Checkpoint:

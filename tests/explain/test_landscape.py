@@ -11,7 +11,7 @@ from nnplayground.engine.inference import predict
 from nnplayground.engine.layers import dense
 from nnplayground.engine.trainer import Trainer
 from nnplayground.explain.landscape.choosing import filled_up, on_offer
-from nnplayground.explain.landscape.contours import contour_pieces
+from nnplayground.explain.landscape.contours import contour_segments
 from nnplayground.explain.landscape.race import RACERS, Descent, Race, fair_rates
 from nnplayground.explain.landscape.slices import Sample, Slice
 from nnplayground.explain.landscape.survey import Extent, Request, sharpened, survey
@@ -60,7 +60,9 @@ def test_the_lines_heights_and_gradient_are_the_textbooks(scaled):
 def test_the_bowl_is_round_and_becomes_a_ravine_without_scaling():
     def narrowness(now):
         ground = whole_slice(now)
-        return np.linalg.cond([ground.slope(axis)[1] - ground.slope(0 * axis)[1] for axis in np.eye(2)])
+        return np.linalg.cond(
+            [ground.loss_and_gradient(axis)[1] - ground.loss_and_gradient(0 * axis)[1] for axis in np.eye(2)]
+        )
 
     assert narrowness(line()) == pytest.approx(1, abs=1e-3)
     assert narrowness(line(scaled=False)) > 100
@@ -192,7 +194,7 @@ def test_the_unscaled_line_zigzags_and_stays_stable():
 
 def test_contours_of_a_cone_are_whole_circles():
     x, y = np.meshgrid(*[np.linspace(-0.5, 0.5, 65)] * 2)
-    pieces = contour_pieces(np.hypot(x, y), np.array([0.3]))
+    pieces = contour_segments(np.hypot(x, y), np.array([0.3]))
     np.testing.assert_allclose(np.hypot(*(pieces - 0.5).T), 0.3, atol=1e-3)
     assert np.hypot(*np.diff(pieces, axis=1).T).sum() == pytest.approx(0.6 * np.pi, rel=1e-3)
 

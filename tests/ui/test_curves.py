@@ -133,10 +133,10 @@ def test_the_pointer_reads_values_and_the_wheel_zooms_while_a_drag_still_rewinds
     none = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
     QApplication.sendEvent(chart, QWheelEvent(at, at, QPoint(), QPoint(0, 240), *none, False))
     chart.grab()
-    low, high = graph.seen[0]
+    low, high = graph.visible_ranges[0]
     assert high - low == pytest.approx(6 / 1.5**2, 1e-4)
     assert graph.x_at(at) == pytest.approx(2.2, abs=0.05)
-    assert chart.charts[1].seen[0] == pytest.approx((low, high))
+    assert chart.charts[1].visible_ranges[0] == pytest.approx((low, high))
     drag(chart, [at, QPointF(float(graph.across(3)), at.y())])
     assert window.document.checkpoint.epochs == 3
     QTest.keyClick(chart, "0")

@@ -143,6 +143,6 @@ def measure_signals(now: Checkpoint) -> Job[Signals]:
         with np.errstate(all="ignore"):  # the pass has divided δ by its number of rows
             squares += [np.square(delta, dtype=np.float64).mean() * len(rows) ** 3 for delta in done.delta]
         yield start / len(inputs)
-    z = [np.vstack(pieces) for pieces in zip(*(each.z for each in traces), strict=True)]
+    z = [np.vstack(micro_batches) for micro_batches in zip(*(each.z for each in traces), strict=True)]
     outputs = np.vstack([each.outputs for each in traces]).astype(np.float64)
     return Signals(now, targets.astype(np.float64), z, outputs, loss, np.sqrt(squares / len(inputs)))

@@ -1,4 +1,4 @@
-"""Contour lines of a mesh, as many short straight pieces."""
+"""Contour lines of a mesh, as many short straight segments."""
 
 import numpy as np
 
@@ -10,8 +10,8 @@ def depths(heights: Floats) -> Floats:
     return np.asarray(np.sqrt((heights - heights.min()) / (np.ptp(heights) or 1)))
 
 
-def contour_pieces(values: Floats, levels: Floats) -> Floats:
-    """(pieces, 2 ends, x and y), 0…1 across the mesh. This is marching squares, for all levels at once."""
+def contour_segments(values: Floats, levels: Floats) -> Floats:
+    """(segments, 2 ends, x and y), 0…1 across the mesh. This is marching squares, for all levels at once."""
     corners = np.stack([values[:-1, :-1], values[:-1, 1:], values[1:, 1:], values[1:, :-1]], axis=-1)
     offsets = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
     low, high, level = corners.min(axis=-1), corners.max(axis=-1), levels[:, None, None]

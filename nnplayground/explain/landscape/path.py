@@ -9,36 +9,36 @@ from nnplayground.data.dataset import Floats
 from nnplayground.explain.landscape.slices import Sample, Slice
 from nnplayground.project.checkpoint import Checkpoint
 
-MOST_MOMENTS, MOST_VALUES = 150, 3_000_000
+MOST_SNAPSHOTS, MOST_VALUES = 150, 3_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Path:
-    moments: Sequence[Checkpoint]  # oldest first
+    snapshots: Sequence[Checkpoint]  # oldest first
     places: Floats  # of each on the slice
     share: float = 0.0  # of the path's variance that its own plane holds
 
 
-def moments_of(snapshots: Sequence[Checkpoint]) -> list[Checkpoint]:
-    """Those since the architecture last changed, evenly thinned."""
+def path_snapshots(snapshots: Sequence[Checkpoint]) -> list[Checkpoint]:
+    """The snapshots since the architecture last changed, evenly thinned."""
     plan, first = snapshots[-1].network.architecture, len(snapshots) - 1
     while first and ((earlier := snapshots[first - 1].network.architecture) is plan or earlier == plan):
         first -= 1
-    count = min(len(snapshots) - first, MOST_MOMENTS, max(MOST_VALUES // max(plan.size, 1), 3))
+    count = min(len(snapshots) - first, MOST_SNAPSHOTS, max(MOST_VALUES // max(plan.size, 1), 3))
     return [snapshots[round(index)] for index in np.linspace(first, len(snapshots) - 1, count)]
 
 
-def shadow_on(ground: Slice, moments: Sequence[Checkpoint]) -> Path:
-    return Path(moments, np.array([ground.place_of(each.network) for each in moments]))
+def shadow_on(ground: Slice, snapshots: Sequence[Checkpoint]) -> Path:
+    return Path(snapshots, np.array([ground.place_of(each.network) for each in snapshots]))
 
 
-def best_plane(moments: Sequence[Checkpoint], sample: Sample) -> tuple[Slice, Path] | None:
+def best_plane(snapshots: Sequence[Checkpoint], sample: Sample) -> tuple[Slice, Path] | None:
     """None for a path that has not gone anywhere yet."""
-    end = moments[-1].network
-    offsets = np.array([each.network.parameters for each in moments], float) - end.parameters
-    if len(moments) < 3 or offsets.shape[1] < 2 or not offsets.any():
+    end = snapshots[-1].network
+    offsets = np.array([each.network.parameters for each in snapshots], float) - end.parameters
+    if len(snapshots) < 3 or offsets.shape[1] < 2 or not offsets.any():
         return None
-    # There are far fewer moments than parameters, so the singular vectors come from this small matrix.
+    # There are far fewer snapshots than parameters, so the singular vectors come from this small matrix.
     products = offsets @ offsets.T
     leading = np.linalg.eigh(products)[1][:, :-3:-1]
     directions = np.linalg.qr(offsets.T @ leading)[0].T
@@ -46,6 +46,8 @@ def best_plane(moments: Sequence[Checkpoint], sample: Sample) -> tuple[Slice, Pa
     # The start lies to the lower left, so that the picture does not flip as the path grows.
     signs = np.where(places[0] > 0, -1, 1)
     off_plane = products.trace() - np.square(places).sum()
-    variance = products.trace() - products.sum() / len(moments)
+    variance = products.trace() - products.sum() / len(snapshots)
     share = float(np.clip(1 - off_plane / variance, 0, 1))
-    return Slice(end, slice(None), directions * signs[:, None], sample), Path(moments, places * signs, share)
+    return Slice(end, slice(None), directions * signs[:, None], sample), Path(
+        snapshots, places * signs, share
+    )

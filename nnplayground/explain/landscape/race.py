@@ -21,7 +21,7 @@ class Descent:
 
     def __init__(self, ground: Slice, start: Floats, optimizer: str, rate: float) -> None:
         self._ground, self.rate = ground, rate
-        loss, gradient = ground.slope(start)
+        loss, gradient = ground.loss_and_gradient(start)
         self._gradient, moments = gradient.copy(), np.zeros((OPTIMIZERS[optimizer].moments, len(start)))
         self._update = OPTIMIZERS[optimizer].plan(
             self._gradient, moments, np.array(rate), lambda: len(self.places)
@@ -36,7 +36,7 @@ class Descent:
             for op in self._update:
                 op()
             place = self.places[-1] - self._gradient
-        loss, self._gradient[...] = self._ground.slope(place)
+        loss, self._gradient[...] = self._ground.loss_and_gradient(place)
         self.diverged = not (np.abs(place).max() < RUNAWAY and loss < HIGHEST)
         if not self.diverged:
             self.losses.append(loss)
@@ -80,9 +80,12 @@ class Race:
 
 def fair_rates(ground: Slice, start: Floats, reach: float) -> dict[str, float]:
     """Rates at which each racer is stable at the start, and crosses a map of that reach in good time."""
-    gradient, nudge = ground.slope(start)[1], reach / 100
+    gradient, nudge = ground.loss_and_gradient(start)[1], reach / 100
     hessian = (
-        np.array([ground.slope(start + nudge * axis)[1] - gradient for axis in np.eye(len(start))]) / nudge
+        np.array(
+            [ground.loss_and_gradient(start + nudge * axis)[1] - gradient for axis in np.eye(len(start))]
+        )
+        / nudge
     )
     with np.errstate(all="ignore"):
         descent = min(

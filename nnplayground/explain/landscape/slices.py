@@ -98,7 +98,7 @@ class Slice:
             yield start / len(padded)
         return heights[: len(places)]
 
-    def slope(self, place: Floats) -> tuple[float, Floats]:
+    def loss_and_gradient(self, place: Floats) -> tuple[float, Floats]:
         """The loss, and its gradient along the axes by backpropagation."""
         forward, changing, backward = self._passes
         with np.errstate(all="ignore"):

@@ -7,7 +7,7 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.network import Network
-from nnplayground.explain.landscape.path import Path, best_plane, moments_of, shadow_on
+from nnplayground.explain.landscape.path import Path, best_plane, path_snapshots, shadow_on
 from nnplayground.explain.landscape.race import Descent, fair_rates
 from nnplayground.explain.landscape.slices import Sample, Slice
 from nnplayground.explain.numbers import round_up
@@ -102,11 +102,11 @@ def survey(request: Request, last: Landscape | None = None) -> Job[Landscape | N
     if request.indices:
         ground = Slice.along(now.network, request.indices, sample)
         ground = last.ground if last and ground.has_heights_of(last.ground) else ground
-        path = shadow_on(ground, moments_of(request.snapshots))
+        path = shadow_on(ground, path_snapshots(request.snapshots))
     else:
         if last and last.ground.sample is sample and _same_run(last.request, request):
             ground, path = last.ground, last.path
-        elif found := best_plane(moments_of(request.snapshots), sample):
+        elif found := best_plane(path_snapshots(request.snapshots), sample):
             ground, path = found
         else:
             return None
@@ -117,7 +117,7 @@ def survey(request: Request, last: Landscape | None = None) -> Job[Landscape | N
     else:
         heights = yield from _mesh(ground, extent, _side_within(ground, FIRST_MILLISECONDS))
     ball = ground.place_of(now.network)
-    loss, gradient = ground.slope(ball)
+    loss, gradient = ground.loss_and_gradient(ball)
     true_loss, steps = loss, None
     if not request.indices:
         here = replace(ground, origin=now.network)

@@ -121,8 +121,8 @@ def uses_of(network: Network, trace: Trace, delta: list[Array], index: int) -> t
     rows, columns = connection.weight_shape
     row, column = divmod(index - span.start, columns)
     units = np.arange(row, connection.target_shape.units, rows)
-    seen = connection.patches(trace.a[connection.source][:1])[0, :, column]
-    inputs = seen[units // connection.target_shape.channels % len(seen)]
+    patches = connection.patches(trace.a[connection.source][:1])[0, :, column]
+    inputs = patches[units // connection.target_shape.channels % len(patches)]
     return delta[connection.target][0, units].astype(np.float64), inputs.astype(np.float64)
 
 

@@ -133,7 +133,15 @@ class Graph:
         self.left.setVisible(not bare)
         self.bottom.setVisible(not bare)
         self._box, self._x_name, self._font = box, x_name, theme.font(size)
-        wanted = QRectF(box), x, y, x_name, self._font, theme.colours().name, self.is_zoomed and self.seen
+        wanted = (
+            QRectF(box),
+            x,
+            y,
+            x_name,
+            self._font,
+            theme.colours().name,
+            self.is_zoomed and self.visible_ranges,
+        )
         if wanted == self._laid_out:
             return
         self._laid_out = wanted
@@ -202,7 +210,7 @@ class Graph:
 
     def level(self, y: float, colour: str | QColor) -> None:
         """A dashed line right across."""
-        self.line(self.seen[0], (y, y), colour, 1, dashed=True)
+        self.line(self.visible_ranges[0], (y, y), colour, 1, dashed=True)
 
     def bars(self, x0: ArrayLike, x1: ArrayLike, y0: ArrayLike, y1: ArrayLike, colour: QColor) -> None:
         x, y = self.x.place, self.y.place
@@ -239,7 +247,7 @@ class Graph:
     # Between the data's units and pixels
 
     @property
-    def seen(self) -> tuple[Range, Range]:
+    def visible_ranges(self) -> tuple[Range, Range]:
         """The x and y in view, on linear scales."""
         (left, right), (low, high) = self.view_box.viewRange()
         return (left * self.x.unit, right * self.x.unit), (low * self.y.unit, high * self.y.unit)
@@ -260,7 +268,7 @@ class Graph:
         return QPointF(float(self.across(x)), float(self.up(y)))
 
     def x_at(self, pixel: QPointF) -> float:
-        return float(np.interp(pixel.x(), (self.area.left(), self.area.right()), self.seen[0]))
+        return float(np.interp(pixel.x(), (self.area.left(), self.area.right()), self.visible_ranges[0]))
 
     # Zoom. While zoomed the axes stand still, so that training does not move the place being looked at.
 
@@ -268,7 +276,7 @@ class Graph:
         """About that point. A factor below 1 comes closer."""
         centre = QPointF(x / self.x.unit, y / self.y.unit)
         self.view_box.scaleBy((factor, factor if self.zooms_y else 1), centre)
-        (low, high), _ = self.seen
+        (low, high), _ = self.visible_ranges
         self.is_zoomed = high - low < 0.999 * (self.x.high - self.x.low)
 
     def pan(self, across: float, up: float) -> None:

@@ -46,7 +46,9 @@ class LinePlot(Plot):
         values = [np.array([] if level is None or graph.is_zoomed else [level])]
         for line in lines:
             first, last = (
-                np.searchsorted(line.epochs, graph.seen[0]) if graph.is_zoomed else (0, len(line.table))
+                np.searchsorted(line.epochs, graph.visible_ranges[0])
+                if graph.is_zoomed
+                else (0, len(line.table))
             )
             values.append(line.of(metric)[max(first - 1, 0) : last + 1])
         end = max((float(line.epochs[-1]) for line in lines), default=0.0) or 1.0

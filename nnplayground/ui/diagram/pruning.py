@@ -35,8 +35,8 @@ class PruningBar(Panel):
         text = tr("{count:,} cut").format(count=sum(count.cut for count in document.network.counts))
         data = document.checkpoint.data
         if data is not None and (score := document.scores.get(data.held_out_part)):
-            figure = score_text(data.held_out_part, data.schema.metric, score)
-            text += f" · {figure if document.scores_are_current or document.running else tr('measuring…')}"
+            scored = score_text(data.held_out_part, data.schema.metric, score)
+            text += f" · {scored if document.scores_are_current or document.running else tr('measuring…')}"
         self._result.setText(text)
 
     def _prune(self, share: float) -> None:

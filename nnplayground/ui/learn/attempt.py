@@ -192,14 +192,14 @@ class Attempt(QObject):
         else:
             self._scoring = document.submit(measured(situation), partial(self._judge, later=True))
 
-    def _figure(self, situation: Situation) -> float | None:
-        figure = MEASURES[self.lesson.fewest].read(situation) if self.lesson.fewest else None
-        return None if figure is None else float(figure)
+    def _fewest_value(self, situation: Situation) -> float | None:
+        value = MEASURES[self.lesson.fewest].read(situation) if self.lesson.fewest else None
+        return None if value is None else float(value)
 
     def _would_count(self, situation: Situation) -> bool:
-        figure, best = self._figure(situation), self.progress.best
+        value, best = self._fewest_value(situation), self.progress.best
         return self.index not in self.progress.checked or (
-            figure is not None and (best is None or figure < best)
+            value is not None and (best is None or value < best)
         )
 
     def _judge(self, situation: Situation, later: bool = False) -> None:
@@ -209,8 +209,8 @@ class Attempt(QObject):
         if met and self._would_count(situation):
             progress.done.add(self.index)
             progress.checked.add(self.index)
-            figures = (each for each in (self._figure(situation), progress.best) if each is not None)
-            progress.best = min(figures, default=None)
+            values = (each for each in (self._fewest_value(situation), progress.best) if each is not None)
+            progress.best = min(values, default=None)
             self._keep(situation.now, situation.window)
             self._remember()
         if later:

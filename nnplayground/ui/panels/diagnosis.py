@@ -183,7 +183,7 @@ class DiagnosisPanel(Panel):
         if note.finding.spot is not None:
             document.view.select(note.finding.spot)
         elif (epoch := note.finding.epoch) is not None:
-            document.rewind(min(document.snapshots(), key=lambda moment: abs(moment.epochs - epoch)))
+            document.rewind(min(document.snapshots(), key=lambda snapshot: abs(snapshot.epochs - epoch)))
 
     def _fix(self) -> None:
         note = self.note

@@ -73,13 +73,13 @@ class Palette(QWidget):
             swatch.setStyleSheet("QToolButton { padding: 1px 2px; }")
             self._group.addButton(swatch, index)
         self._swatches[0].setChecked(True)
-        self._figure = label(role="muted")
+        self._number = label(role="muted")
         self._value = Slider(
             tr("Value to paint"), tr("The value of the points you paint."), -1, 1, self._spell, 20
         )
         self._classes: tuple[str, ...] = ()
         self._value.show_value(1)
-        self.setLayout(row(*self._swatches, self._value, self._figure, STRETCH, spacing=2))
+        self.setLayout(row(*self._swatches, self._value, self._number, STRETCH, spacing=2))
 
     @property
     def answer(self) -> float:
@@ -98,12 +98,12 @@ class Palette(QWidget):
             )
         self._value.low, self._value.high = scene.answers
         self._value.setVisible(not scene.classes)
-        self._figure.setVisible(not scene.classes)
+        self._number.setVisible(not scene.classes)
         self._spell(self._value.number)
 
     def _spell(self, value: float) -> None:
-        self._figure.setFixedWidth(theme.px(48))
-        self._figure.setText(" " + show(value))
+        self._number.setFixedWidth(theme.px(48))
+        self._number.setText(" " + show(value))
 
 
 class Stroke:

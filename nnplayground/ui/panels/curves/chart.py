@@ -188,7 +188,7 @@ class CurvesChart(LinePlot):
             return super().keyPressEvent(event)
         self.stepped.emit(KEY_STEPS[event.key()])
         for graph in self.charts:  # a zoomed view follows
-            low, high = graph.seen[0]
+            low, high = graph.visible_ranges[0]
             if not low <= self.epoch <= high:
                 graph.pan((self.epoch - low) / (high - low) - 0.5, 0)
         return None

@@ -114,7 +114,7 @@ class CurvesPanel(Panel):
     def _scrub(self, epochs: float) -> None:
         self.document.train(False)
         self.document.rewind(
-            min(reversed(self.document.snapshots()), key=lambda moment: abs(moment.epochs - epochs))
+            min(reversed(self.document.snapshots()), key=lambda snapshot: abs(snapshot.epochs - epochs))
         )
 
     def _step(self, by: float) -> None:

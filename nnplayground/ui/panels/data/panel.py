@@ -38,16 +38,16 @@ class _Dial(QWidget):
 
     def __init__(self, slider: Slider, spell: Callable[[float], str]) -> None:
         super().__init__(toolTip=slider.toolTip())
-        self.slider, self._spell, self._figure = slider, spell, label(role="caption")
-        self._figure.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.slider, self._spell, self._number = slider, spell, label(role="caption")
+        self._number.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setAccessibleName(slider.accessibleName())
-        self.setLayout(row(slider, self._figure, spacing=4))
+        self.setLayout(row(slider, self._number, spacing=4))
 
     def show_value(self, value: float) -> None:
         self.slider.show_value(value)
         self.slider.setFixedWidth(theme.px(88))
-        self._figure.setFixedWidth(theme.px(28))
-        self._figure.setText(self._spell(value))
+        self._number.setFixedWidth(theme.px(28))
+        self._number.setText(self._spell(value))
 
 
 class DataPanel(Panel):

@@ -231,14 +231,14 @@ class LandscapePanel(Panel):
             step = KEY_SHARE * land.extent.reach * np.array([right, up])[: len(self._axes)]
             self._set_weights(self.document.network.parameters[list(self._axes)] + step)
         elif land is not None:
-            steps = [each.progress.step for each in land.path.moments]
+            steps = [each.progress.step for each in land.path.snapshots]
             here = int(np.searchsorted(steps, self.document.checkpoint.progress.step))
             self._rewind(min(max(here + right + up, 0), len(steps) - 1))
 
-    def _rewind(self, moment: int) -> None:
+    def _rewind(self, index: int) -> None:
         assert self.land is not None
-        moments, document = self.land.path.moments, self.document
-        snapshot = document.present if moment == len(moments) - 1 else moments[moment]
+        snapshots, document = self.land.path.snapshots, self.document
+        snapshot = document.present if index == len(snapshots) - 1 else snapshots[index]
         if snapshot is not document.checkpoint and snapshot in document.snapshots():
             document.rewind(snapshot)
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent, QWheelEvent
 
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.landscape.contours import contour_pieces, depths
+from nnplayground.explain.landscape.contours import contour_segments, depths
 from nnplayground.explain.landscape.survey import Landscape
 from nnplayground.explain.numbers import show
 from nnplayground.i18n import tr
@@ -87,7 +87,7 @@ class LandscapePlot(Plot):
     def _draw_curve(self, painter: QPainter, box: QRectF, land: Landscape) -> None:
         assert land.steps is not None
         colours, graph, (span,) = theme.colours(), self.graph(), land.extent.spans
-        (ball,), (slope,), steps = land.ball, land.gradient, land.steps
+        (ball,), (derivative,), steps = land.ball, land.gradient, land.steps
         descent = racer_colour("sgd")
         keys = [Key(colours.muted, tr("tangent"), dashed=True), Key(descent, tr("the next steps"))]
         room = self.heading(painter, box, tr("Loss"), keys, most_lines=1)
@@ -101,7 +101,7 @@ class LandscapePlot(Plot):
         painter.save()
         painter.setClipRect(graph.area.adjusted(-4, -4, 4, 4))
         nudge = land.extent.reach / 100
-        tangent = QLineF(at, frame.point(ball + nudge, land.loss + nudge * slope))
+        tangent = QLineF(at, frame.point(ball + nudge, land.loss + nudge * derivative))
         tangent.setLength(graph.area.width() / 4)
         painter.setPen(thin_pen(colours.muted, dashed=True))
         painter.drawLine(tangent.pointAt(-1), tangent.p2())
@@ -159,11 +159,13 @@ class LandscapePlot(Plot):
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(area, image, QRectF(0.5, 0.5, side - 1, side - 1))  # nodes are the pixels' centres
         count = 16 if area.height() >= px(300) else 10
-        pieces = contour_pieces(np.square(depth), np.square((np.arange(count) + 0.5) / count)).reshape(-1, 2)
+        segments = contour_segments(np.square(depth), np.square((np.arange(count) + 0.5) / count)).reshape(
+            -1, 2
+        )
         graph.lay_out(area, Scale(*frame.x), Scale(*frame.y), size=self.text_size, framed=True)
-        if len(pieces):
+        if len(segments):
             xs, ys = (
-                low + pieces[:, axis] * (high - low) for axis, (low, high) in enumerate((frame.x, frame.y))
+                low + segments[:, axis] * (high - low) for axis, (low, high) in enumerate((frame.x, frame.y))
             )
             graph.line(xs, ys, CONTOUR[colours.name], 1, connect="pairs")
         graph.render(painter)

@@ -68,7 +68,7 @@ class RowPlot(Plot):
                 tr("actual"),
             )
         graph.lay_out(self.heading(painter, box, title), x, y, x_name, self.text_size)
-        (left, right), (low, high) = graph.seen
+        (left, right), (low, high) = graph.visible_ranges
         points = np.column_stack([review.rows, xs, ys])[
             (xs >= left) & (xs <= right) & (ys >= low) & (ys <= high)
         ]
@@ -125,7 +125,7 @@ class RowPlot(Plot):
 
     def _zoom(self, factor: float, at: QPointF) -> None:
         graph = self.graph()
-        y = float(np.interp(at.y(), (graph.area.top(), graph.area.bottom()), graph.seen[1][::-1]))
+        y = float(np.interp(at.y(), (graph.area.top(), graph.area.bottom()), graph.visible_ranges[1][::-1]))
         graph.zoom(factor, graph.x_at(at), y)
         self.update()
 
