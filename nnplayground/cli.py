@@ -76,7 +76,7 @@ def _is_closed_pipe(error: OSError) -> bool:
 
 
 def _drop_output() -> None:
-    """Otherwise Python tries again to write it at exit, and complains."""
+    """Closes stdout, or Python would try again to write it at exit, and complain."""
     with suppress(OSError):
         sys.stdout.close()
 
@@ -283,7 +283,7 @@ def _train_and_save(model: api.Model, options: argparse.Namespace) -> list[dict[
 
 
 def _place_for_unfinished_run(options: argparse.Namespace) -> Path:
-    """It replaces only the file that it went on from. Any other may hold a finished run."""
+    """The output if it is new or was resumed from, else a free name: it may hold a finished run."""
     output: Path = options.output
     source = Path(options.model or "")
     if not output.exists() or (options.resume and source.exists() and source.samefile(output)):

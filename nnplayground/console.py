@@ -39,7 +39,7 @@ ARGPARSE_MESSAGES = (
 
 
 def translate_argparse() -> None:
-    """It would look in gettext's global domain, which takes only compiled catalogues."""
+    """Points argparse at our catalogues. gettext's global domain takes only compiled ones."""
     vars(argparse)["_"] = tr
 
 

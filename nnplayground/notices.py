@@ -40,7 +40,7 @@ def required_packages() -> list[Distribution]:
 
 
 def package_notice(package: Distribution) -> str:
-    """Its licence files. Where it ships none, what its metadata says."""
+    """A package's licence files or, where it ships none, what its metadata says."""
     files = [path for path in package.files or () if LICENCE_FILE.search(path.as_posix())]
     texts = [Path(path.locate()).read_text("utf-8", "replace").strip() for path in files]
     keys = "License-Expression", "License", "Author", "Author-email", "Project-URL"

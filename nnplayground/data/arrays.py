@@ -77,7 +77,7 @@ def rows_for(schema: Schema, rows: Any) -> Floats:
 
 
 def _named_columns(rows: Any) -> dict[str, Any] | None:
-    """Of a data frame, one of its rows, a dictionary or a structured array. None if there are no names."""
+    """The named columns of a data frame, a row of one, a dictionary or a structured array, or None."""
     if isinstance(rows, np.ndarray):
         names = list(rows.dtype.names or ())
     else:

@@ -46,7 +46,7 @@ class Points:
 
 
 def shown_points(now: Checkpoint, output: int = 0) -> Points:
-    """Of several targets, their answers are those for that output."""
+    """A fair sample of each part's rows. Of several targets, it holds the answers for `output`."""
     data = now.data
     if data is None:
         nothing = np.empty((0, now.network.input_count))

@@ -62,7 +62,7 @@ def size_of(change: Array) -> Array:
 
 
 def lead_gradient(network: Network, target: int) -> Gradient:
-    """Of the answer's lead (see `saliency.lead`), which still moves where the outputs have levelled off."""
+    """The gradient of the answer's `saliency.lead`, which still moves where outputs level off."""
     sums, _ = ending_in_sum(network, network.architecture.output)
 
     def derivative(z: Array) -> Array:
@@ -76,7 +76,7 @@ def lead_gradient(network: Network, target: int) -> Gradient:
 
 
 def sum_gradient(network: Network, layer: int, unit: int) -> Gradient:
-    """Of one unit's z. Its activation would give no gradient while a ReLU is off."""
+    """The gradient of one unit's z. Its activation would give none while a ReLU is off."""
     part, output = ending_in_sum(network, layer, unit)
     return lambda pixels: input_gradient(part, pixels, lambda z: np.eye(1, len(z), output)[0])
 

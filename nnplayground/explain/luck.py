@@ -163,7 +163,7 @@ def band_of(runs: Sequence[SeedRun]) -> Floats:
 
 
 def _whole_plane(now: Checkpoint) -> Plane | None:
-    """Only where a picture holds every input, and a run's answer is a line in it."""
+    """The plane to draw each run on, if it holds every input and a run's answer is a line in it."""
     plane = plane_of(now)
     if plane is None or len(plane.columns) < len(plane.through):
         return None

@@ -50,7 +50,7 @@ class Review:
 
 
 def review(network: Network, data: PreparedData, part: Part, target: int = 0) -> Job[Review]:
-    """Of the training rows, it takes the same sample as the training curve."""
+    """Checks one part's rows. Of the training rows, it takes the training curve's sample."""
     rows = data.rows[part][: TRAINING_SAMPLE if part == "train" else None]
     inputs = data.sample(TRAINING_SAMPLE) if part == "train" else data.inputs(part)
     outputs = yield from predict_job(network, inputs)

@@ -36,7 +36,7 @@ class Reconstructions:
 
 
 def reconstructions_job(network: Network, data: PreparedData, part: Part) -> Job[Reconstructions]:
-    """Of the training rows, it takes the same sample as the training curve."""
+    """Redraws one part's images. Of the training rows, it takes the training curve's sample."""
     inputs = data.sample(TRAINING_SAMPLE) if part == "train" else data.inputs(part)
     images = bounded((yield from predict_job(network, inputs)))
     errors = rmse((images - inputs)[..., None])

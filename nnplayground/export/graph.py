@@ -43,12 +43,12 @@ class GraphLayer:
 
     @property
     def weights(self) -> Weights:
-        """Those from the layer before."""
+        """The weights from the layer before."""
         return self.incoming[0]
 
     @property
     def skips(self) -> tuple[Weights, ...]:
-        """Those of its skip connections, which are fully connected."""
+        """The weights of its skip connections, which are fully connected."""
         return self.incoming[1:]
 
     @property

@@ -129,7 +129,7 @@ def target_scaling(encoder: Encoder, library: str) -> list[str]:
 
 
 def helpers_used(helpers: dict[str, str], code: str) -> list[str]:
-    """Those that the code calls, or that call each other: a helper comes after the ones that use it."""
+    """The helpers that the code calls, directly or not. Each comes after those that use it."""
     used = []
     for name, text in helpers.items():
         if re.search(rf"\b{name}\(", code):

@@ -86,7 +86,7 @@ class Step(TomlTable):
 
     @property
     def kind(self) -> str:
-        """Of its question: "choice", "number", "words", or empty if it has none."""
+        """The kind of its question: "choice", "number", "words", or empty if it has none."""
         return next(iter(self._kinds()), "")
 
     @property

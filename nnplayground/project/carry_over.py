@@ -105,7 +105,7 @@ def relearning(now: Checkpoint, easing: warm_up.WarmUp | None) -> Checkpoint:
 def _closest_imitation(
     now: Checkpoint, before: LazyForward, architecture: Architecture
 ) -> tuple[Checkpoint, float]:
-    """Also returns the share of the old outputs' variance that was lost."""
+    """The new network that answers most like the old, and the share of output variance that it loses."""
     old = before.network
     # A fit to few rows flatters itself, so it is judged on further training rows, if there are any.
     rows = _inputs(now, before.rows + max(before.rows // 4, min(before.rows, JUDGING_ROWS)))

@@ -81,7 +81,7 @@ class History:
             self._thin_snapshots(snapshot.curve)
 
     def snapshots(self, curve: Curve) -> list[Checkpoint]:
-        """Those kept along that curve, oldest first."""
+        """The snapshots kept along that curve, oldest first."""
         with self._lock:
             return [self._snapshots[point] for point in curve.points if point in self._snapshots]
 

@@ -52,7 +52,7 @@ def with_collection(now: Checkpoint, data: PreparedData) -> Checkpoint:
 
 
 def without_class(now: Checkpoint, label: int) -> Checkpoint:
-    """Its output neuron goes with it, and the others keep their weights."""
+    """Removes a class and its output neuron. The other neurons keep their weights."""
     assert now.data is not None
     data, architecture = drawings.without_class(now.data, label), now.network.architecture
     *before, last = architecture.layers

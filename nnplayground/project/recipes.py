@@ -277,7 +277,7 @@ def _adjusted_architecture(
 
 
 def _check_hidden(sizes: Sequence[int]) -> None:
-    """Before the layers are made, because even their lists of neurons can be too large."""
+    """Checks the sizes before layers are made, because even their lists of neurons can be too large."""
     if not isinstance(sizes, Sequence) or not all(isinstance(size, Integral) for size in sizes):
         raise PlaygroundError(
             tr("Give the hidden layers as a list of sizes, such as [12, 8], not {sizes!r}.").format(

@@ -139,7 +139,7 @@ def run_in_background(
 
 
 def tasks_of(window: QWidget) -> list[Task]:
-    """Those still under way, in this window and its dialogs."""
+    """The tasks still under way in this window and its dialogs."""
     return [task for task in window.findChildren(Task) if task.active]
 
 

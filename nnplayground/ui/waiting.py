@@ -69,6 +69,6 @@ class _InputGate(QObject):
         return True
 
     def pass_on_releases(self) -> None:
-        """Or a slider whose drag began the edit would stay held."""
+        """Delivers the held-back mouse releases, so that a slider that began the edit lets go."""
         for widget, event in self._releases:
             QCoreApplication.postEvent(widget, event)

@@ -48,7 +48,7 @@ def cut_links(network: Network, indices: Sequence[int] | Indices) -> Network:
 
 
 def restore_links(network: Network, indices: Sequence[int] | Indices | slice = slice(None)) -> Network:
-    """They come back with weight 0, so no output changes until they learn."""
+    """Brings cut links back with weight 0, so no output changes until they learn."""
     cut = _cut_flags(network)
     cut[indices] = False
     return _with_cut(network, cut)

@@ -86,7 +86,7 @@ def shrunk(factors: dict[int, float]) -> Edit:
 
 
 def hidden_layer(now: Checkpoint) -> Checkpoint:
-    """Before the output. A step output would let no gradient reach it."""
+    """Adds one before the output, and replaces a step output, which would let no gradient reach it."""
     if now.network.layers[-1].activation == "step":
         now = usual_output(now)
     architecture = now.network.architecture

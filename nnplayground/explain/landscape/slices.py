@@ -122,7 +122,7 @@ class Slice:
         return forward, self._changing_steps(forward), backward
 
     def _changing_steps(self, forward: Forward) -> list[Op]:
-        """Those from the first layer on. The others are run here, once."""
+        """The forward steps from `first_layer` on. The earlier ones are run here, once."""
         before = len(Forward(forward.network, forward.rows, last=self.first_layer - 1).steps)
         with np.errstate(all="ignore"):
             for step in forward.steps[:before]:

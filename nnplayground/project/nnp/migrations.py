@@ -42,7 +42,7 @@ def _checkpoint_from_version_1(checkpoint: Json) -> None:
 
 
 def _mark_from_version_1(text: str) -> tuple[str, float | str | None]:
-    """Its kind and value. Version 1 stored English text, and text that is not known here stays as it is."""
+    """A mark's kind and value. Version 1 stored English text, and unknown text stays as it is."""
     if text in PLAIN_MARKS_OF_VERSION_1:
         return PLAIN_MARKS_OF_VERSION_1[text], None
     start, _, value = text.rpartition(" ")

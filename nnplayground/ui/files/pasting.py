@@ -49,7 +49,7 @@ def _receive(opener: Opener, content: QMimeData) -> None:
 
 
 def _is_one_row(text: str) -> bool:
-    """Of numbers, perhaps under their names. That is too little for the table reader to go by."""
+    """Whether it is one row of numbers, perhaps under names: too little for the table reader."""
     lines = split_cells(text) if len(text) <= LONGEST_TEXT else []
     rows = lines[1:] if lines and not any(map(is_number, lines[0])) else lines
     return len(rows) == 1 and len(rows[0]) > 1 and all(map(is_number, rows[0]))

@@ -21,7 +21,7 @@ _WITHHELD = N_("Unsaved work from a lesson waits for its learner, who can claim 
 
 
 def _on_offer(allowed: Callable[[LostWork], bool]) -> tuple[list[LostWork], bool]:
-    """Also whether any is withheld."""
+    """The lost work that may be recovered, and whether any other is withheld."""
     found = lost_work()
     offered = list(filter(allowed, found))
     return offered, len(offered) < len(found)

@@ -66,7 +66,7 @@ class ProjectFile:
         return allowed
 
     def open(self, project: Project, path: Path | None, known_content: str | None) -> None:
-        """Without a question."""
+        """Replaces the open project without asking about unsaved work."""
         self.known_content = known_content
         self.document.open(project, path)
         if path:

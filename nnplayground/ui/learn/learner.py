@@ -107,7 +107,7 @@ class Learner:
         return found
 
     def own_lessons(self) -> list[Path]:
-        """Those opened from files, the latest first."""
+        """The lessons opened from files, the latest first."""
         return [Path(line) for line in str(preferences().value(f"{self._group}/files", "")).splitlines()]
 
     def lessons(self) -> list[LessonFile]:

@@ -35,7 +35,7 @@ def _kind(*kinds: str | None) -> Callable[[Checkpoint], bool]:
 
 
 def _with_images(applies: Callable[[Checkpoint], object]) -> Callable[[Checkpoint], object]:
-    """Not while a collection of drawings has none to train on."""
+    """The same test, but false while a collection of drawings has none to train on."""
     return lambda now: applies(now) and now.data and (not _collects(now) or len(now.data.rows["train"]))
 
 
@@ -44,7 +44,7 @@ _HAS_ROWS_TO_SPARE = _kind("points", "image", "table")
 
 
 def _has_several_rows(now: Checkpoint) -> bool:
-    """Of a table. One row cannot be shuffled, or placed among others."""
+    """Whether the data is a table of several rows. One cannot be shuffled, or placed among others."""
     return _kind("table")(now) and len(now.require_data().dataset) > 1
 
 

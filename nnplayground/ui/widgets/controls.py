@@ -124,7 +124,7 @@ def button(text: str, tip: str, pressed: Callable[[], object], primary: bool = F
 
 
 class IconButton(QToolButton):
-    """Its icon follows the theme."""
+    """A tool button whose icon follows the theme."""
 
     def __init__(
         self, icon: str, name: str, tip: str, pressed: Callable[[], object] | None = None, named: bool = False

@@ -31,7 +31,7 @@ class Flow(QWidget):
         self._items.append(item)
 
     def add_last(self, widget: QWidget) -> None:
-        """It gets whatever is left of the last line."""
+        """Adds a widget that gets whatever is left of the last line."""
         self._last = widget
         widget.setParent(self)
 

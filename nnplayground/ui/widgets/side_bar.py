@@ -7,7 +7,7 @@ from nnplayground.ui.widgets.controls import Item, Segments, column
 
 
 class SideBar(QWidget):
-    """It is as wide as its modes, which stand one above the other."""
+    """A column of controls beside a view, as wide as the stacked modes at its top."""
 
     def __init__(self, modes: Segments, *items: Item) -> None:
         super().__init__()

@@ -12,7 +12,7 @@ from nnplayground.ui.widgets.controls import IconButton, explain
 
 
 class Area(QFrame):
-    """Its panels leave the top right corner free for the button."""
+    """A part of the window that can be enlarged. Panels leave its top right corner to the button."""
 
     def __init__(self, name: str, content: QLayout, toggle: "Callable[[Area], object] | None") -> None:
         super().__init__()

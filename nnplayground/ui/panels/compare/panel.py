@@ -17,7 +17,7 @@ from nnplayground.ui.widgets.pinning import pin_button
 
 
 class ComparePanel(Panel):
-    """Its pages are panels themselves, so only the one in front is refreshed."""
+    """A stack of pages. Each is a panel itself, so only the one in front is refreshed."""
 
     watches = Change.DATA
 

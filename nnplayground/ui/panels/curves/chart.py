@@ -140,7 +140,7 @@ class CurvesChart(LinePlot):
         self.mark_ends(painter, graph, curves.lines, metric)
 
     def _marks_in(self, graph: "Graph") -> list[tuple[float, Mark]]:
-        """Those in view, each with its x in pixels."""
+        """The marks in view, each with its x in pixels."""
         marks = self.curves.marks
         places = zip(graph.across([mark.epochs for mark in marks]).round().tolist(), marks, strict=True)
         return [(x, mark) for x, mark in places if graph.area.left() <= x <= graph.area.right()]
