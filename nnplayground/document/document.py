@@ -244,7 +244,7 @@ class Document(LiveNetwork):
         with self._worker.standing_still() as now:
             then = step.state
             if isinstance(then, Settings):
-                then = edits.with_settings(now, **vars(then))
+                then = edits.with_earlier_settings(now, then)
             elif step.settings_only and then.progress.step != now.progress.step:
                 then = edits.with_settings_of(now, then)
             swap(now, then)

@@ -94,9 +94,14 @@ def with_rate(now: Checkpoint, rate: float) -> Checkpoint:
     return _with_rate_state(changed, state).marked("learning_rate", changed.settings.learning_rate)
 
 
+def with_earlier_settings(now: Checkpoint, settings: Settings) -> Checkpoint:
+    """For undo. Unlike choosing a patience, going back to one sets no validation rows aside."""
+    return replace(with_settings(replace(now, data=None), **vars(settings)), data=now.data)
+
+
 def with_settings_of(now: Checkpoint, then: Checkpoint) -> Checkpoint:
     """Takes back changes of settings, a typed rate included, and leaves the weights as they are."""
-    return _with_rate_state(with_settings(now, **vars(then.settings)), then.progress.rate)
+    return _with_rate_state(with_earlier_settings(now, then.settings), then.progress.rate)
 
 
 def with_settings(now: Checkpoint, **changes: Any) -> Checkpoint:

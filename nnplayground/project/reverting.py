@@ -28,4 +28,4 @@ def reverted(before: Checkpoint, trained: Checkpoint) -> Checkpoint:
         if before.network.cut is not None:
             network = cut_links(network, np.flatnonzero(before.network.cut))
         now = edits.with_weights(now, network)
-    return edits.with_settings(now, **vars(before.settings))
+    return edits.with_earlier_settings(now, before.settings)

@@ -78,3 +78,12 @@ def test_the_copies_of_a_collection_of_drawings_stay_within_the_budget():
         now = own_drawings.with_collection(now, drawings.with_drawings(now.data, image[None], np.array([0])))
     assert sum(step.state.data.dataset.inputs.nbytes for step in history.undo_steps) <= history.budget
     assert history.undo_steps[0].state.data.dataset is collection
+
+
+def test_undoing_a_setting_leaves_the_split_alone():
+    before = api.load("protein").checkpoint
+    before = replace(before, settings=replace(before.settings, patience=5))  # with no validation rows
+    trained = finish(Run(edits.with_settings(before, dropout=0.1)).until(1))
+    undone = edits.with_settings_of(trained, before)
+    assert undone.settings == before.settings
+    assert undone.data is before.data
