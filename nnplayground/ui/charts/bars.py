@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.numbers import chance, show
+from nnplayground.explain.numbers import chance, fixed
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import LEFT, RIGHT, write
@@ -49,7 +49,7 @@ class Bars(Picture):
     def text_of(self, value: float) -> str:
         if self.are_shares:
             return chance(value)
-        return show(round(value, 2), 2)
+        return fixed(value, 2)
 
     def places(self) -> dict[int, QRectF]:
         """Where each class is. If not all fit, the likeliest do."""

@@ -81,6 +81,7 @@ class ReadingView(QWidget):
         for part, height in (self.bars, rest - answer), (self.own, own), (self._foot, foot):
             part.setGeometry(left, top, width, height)
             top += height
+        self.own.setGeometry(self.own.geometry().adjusted(-6, 0, 6, 0))  # so that its hint keeps to one line
         self.reconstruction.setGeometry(self.rect().adjusted(theme.GRID, 0, -theme.GRID, 0))
 
     def refresh(self, changes: Change, code: Sequence[str], is_dot: bool) -> None:

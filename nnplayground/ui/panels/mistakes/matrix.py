@@ -15,7 +15,7 @@ from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 
 Cell = tuple[int, int]  # actual, predicted
-STRONGEST = 0.6  # of the colour scale, so that the counts stay readable
+STRONGEST = 0.52  # of the colour scale, so that the counts stay readable
 SMALLEST_WRITTEN = 10  # in lower rows there are only colours, and the numbers are in the tooltips
 
 
@@ -56,7 +56,7 @@ class ConfusionMatrix(Picture):
         grid, count = self._grid, len(counts)
         # The root makes a few mistakes visible beside hundreds of right answers.
         strength = STRONGEST * np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
-        strength[counts > 0] = strength[counts > 0].clip(0.22)
+        strength = np.where(counts > 0, np.minimum(0.1 + 1.2 * strength, STRONGEST), 0)
         zero, right, wrong = (
             np.array(QColor(c).getRgb()) for c in (colours.zero, colours.good, colours.hidden)
         )

@@ -62,6 +62,9 @@ class PatchPicture(Picture):
         def widest() -> float:
             return (self.width() - px(SUM_WIDTH) - px(GAP) * len(parts)) / (len(parts) - 1)
 
+        tall = min(self.width() // 4 - px(GAP), self.height() // 2 - 2 * px(CAPTION), px(LARGEST_SIDE))
+        if "products" in parts and "source" in parts and tall > max(widest(), px(EASY_SIDE)):
+            return self._in_two_rows(tall)
         for spare in ("products", "source"):
             if widest() < px(EASY_SIDE) and not patch.is_whole:
                 parts = [part for part in parts if part != spare]
@@ -73,6 +76,14 @@ class PatchPicture(Picture):
             found[part] = QRectF(left, top, width, side)
             left += width + px(GAP)
         return found
+
+    def _in_two_rows(self, side: int) -> dict[Part, QRectF]:
+        """The two maps above, and below them the arithmetic that leads from one to the other."""
+        across, down = side + px(GAP), side + 2 * px(CAPTION)
+        left, top = (self.width() + px(GAP)) // 2 - 2 * across, self.height() // 2 - down + px(CAPTION)
+        rows: dict[Part, tuple[int, int]] = {"source": (0, 0), "patch": (0, 1), "kernel": (1, 1)}
+        rows |= {"products": (2, 1), "sum": (3, 1), "target": (3, 0)}
+        return {part: QRectF(left + x * across, top + y * down, side, side) for part, (x, y) in rows.items()}
 
     def sum_lines(self, patch: Patch) -> list[tuple[str, str]]:
         if not patch.window.weight_count:
@@ -95,6 +106,11 @@ class PatchPicture(Picture):
             "products": tr("products"),
             "target": tr("output map"),
         }
+        signs: dict[Part, str] = {"kernel": "×", "products": "=", "sum": "→", "target": "→"}
+        is_stacked = "target" in boxes and boxes["target"].top() < boxes["sum"].top()
+        if is_stacked:
+            del signs["target"]
+            captions["sum"] = "↑"
         if patch.is_whole:
             captions |= {"patch": tr("the input"), "kernel": tr("weights")}
         is_large = boxes["patch"].height() > px(180)
@@ -103,7 +119,6 @@ class PatchPicture(Picture):
             "kernel": terms.weights,
             "products": terms.products,
         }
-        signs: dict[Part, str] = {"kernel": "×", "products": "=", "sum": "→", "target": "→"}
         for part, place in boxes.items():
             painter.setFont(theme.font(14 if is_large else 11))
             above = QRectF(
@@ -127,8 +142,9 @@ class PatchPicture(Picture):
             seen = QRectF(x, y, window.kernel, window.kernel)
             seen = _paint_map(painter, boxes["source"], patch.source_map, seen, is_ink=not window.source)
             painter.setPen(QPen(QColor(colours.faint), 1))
-            painter.drawLine(QLineF(seen.topRight(), boxes["patch"].topLeft()))
-            painter.drawLine(QLineF(seen.bottomRight(), boxes["patch"].bottomLeft()))
+            to = boxes["patch"]
+            painter.drawLine(QLineF(seen.bottomLeft() if is_stacked else seen.topRight(), to.topLeft()))
+            painter.drawLine(QLineF(seen.bottomRight(), to.topRight() if is_stacked else to.bottomLeft()))
 
     def tip_at(self, at: QPointF) -> str:
         part, row, column = self._cell_at(at)
