@@ -169,7 +169,7 @@ def _paint_outputs(painter: QPainter, scene: DiagramScene) -> None:
             value = float(values[unit])
             texts = [fixed(value, 2)] if classes else [show(value), show(value, 2)]
             if scene.shows_errors:
-                texts = [f"δ {show(value, 2)}", f"δ {show(value, 1)}", show(value, 1)]
+                texts = [f"δ {fixed(value, 2) if abs(value) >= 0.01 else show(value, 1)}", show(value, 1)]
             if scaled is not None and column.node >= 2 * place.height():  # what the weights add up to
                 text = tr("scaled {value}").format(value=show(scaled[unit], 2))
                 under = place.adjusted(0, 0, VALUE_WIDTH + 14, 0).translated(0, place.height())

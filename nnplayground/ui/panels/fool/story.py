@@ -30,7 +30,7 @@ def of_attack(now: Checkpoint, attack: Attack, step: int, title: str) -> Story:
     original, result = attack.images[[0, step]]
     reach = np.abs(attack.images[-1] - original).max() or 1
     answers = classes_of(np.array([attack.outputs[0], attack.outputs[step], attack.noisy_outputs[step]]))
-    tones = ["text" if answer == answers[0] else "bad" for answer in answers]
+    tones = ["text" if answer == answers[0] else "warning" for answer in answers]
     size = tr("size {size}").format(size=fixed(float(size_of(result - original)), 3))
     tiles = (
         ImageTile(title, original, _verdict(now, attack.outputs[0])),
@@ -52,7 +52,7 @@ def of_attack(now: Checkpoint, attack: Attack, step: int, title: str) -> Story:
     changed, noisy = (
         now.encoder.decode(each)[:, attack.target] for each in (attack.outputs, attack.noisy_outputs)
     )
-    lines = (tr("gradient"), "accent", changed), (tr("noise"), "faint", noisy)
+    lines = (tr("gradient"), "text", changed), (tr("noise"), "faint", noisy)
     failed = step == len(changed) - 1 and not attack.fooled
     heading = tr("It never says “{answer}”") if failed else tr("Output for “{answer}”")
     return tiles, Chart(heading.format(answer=name), attack.sizes, lines, step, _gives_chances(now)), ""
@@ -75,11 +75,11 @@ def of_wish(wish: Wish | None, step: int, name: str) -> Story:
     if len(wish.images) == 1:
         return tuple(tiles), None, tr("From blank paper, the gradient finds no ink that raises its z.")
     title = tr("z of {neuron}").format(neuron=name)
-    return tuple(tiles), Chart(title, wish.sizes, (("", "accent", wish.z),), step), ""
+    return tuple(tiles), Chart(title, wish.sizes, (("", "text", wish.z),), step), ""
 
 
 def _gives_chances(now: Checkpoint) -> bool:
-    return now.network.activation(-1).gives_probabilities
+    return now.network.layers[-1].activation == "softmax"  # as on the answer's bars
 
 
 def _verdict(now: Checkpoint, outputs: Floats) -> str:
