@@ -186,22 +186,24 @@ def sweep(
     values: Sequence[Any] | None = None,
     report: Callable[[Any, Spread], object] = lambda value, spread: None,
 ) -> Job[dict[Any, Spread]]:
+    """`report` hears of the values in their order, even where a later one's runs end first."""
     data, on = sweep_rows(now.require_data())
     values = values or SWEEPS[name].values
     scores: dict[Any, dict[int, float | None]] = {value: {} for value in values}
-    results = {}
+    results: dict[Any, Spread] = {}
 
     def start(number: int) -> Checkpoint:
         changed = SWEEPS[name].apply(replace(now, data=data), values[number // seeds])
         return edits.reset(changed, now.settings.seed + number % seeds)
 
     def ended(number: int, outcome: Outcome) -> None:
-        value = values[number // seeds]
-        scores[value][number] = None if outcome.diverged else _metric(outcome, on)
-        if len(scores[value]) == seeds:
+        scores[values[number // seeds]][number] = None if outcome.diverged else _metric(outcome, on)
+        for value in values[len(results) :]:
+            if len(scores[value]) < seeds:
+                break
             sound = tuple(score for _, score in sorted(scores[value].items()) if score is not None)
             results[value] = Spread(sound, seeds - len(sound))
             report(value, results[value])
 
     yield from _score_each(start, len(values) * seeds, now.network.architecture.size, on, ended)
-    return {value: results[value] for value in values}
+    return results

@@ -153,3 +153,14 @@ def test_images_read_in_place_train_as_a_copy_of_the_training_rows_does(name):
     for trainer in trainers:
         trainer.advance(2)
     np.testing.assert_array_equal(*(trainer.network().parameters for trainer in trainers))
+
+
+def test_a_sweep_reports_in_the_order_of_its_values_though_a_later_one_ends_first():
+    start, reported = api.load("line").change(epochs=200).checkpoint, []
+    results = finish(
+        sweep(
+            start, "learning_rate", 2, (0.001, 100.0), lambda value, spread: reported.append((value, spread))
+        )
+    )
+    assert [spread.diverged for spread in results.values()] == [0, 2]
+    assert reported == list(results.items())
