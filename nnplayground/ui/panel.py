@@ -54,6 +54,12 @@ class Panel(QWidget):
         self._jobs.append(ThrottledJob(self.document, job, done, least_rest))
         return self._jobs[-1]
 
+    def drop_jobs(self) -> None:
+        """For a panel that is being hidden: its work ends, and is asked for again when it comes back."""
+        for job in self._jobs:
+            job.cancel()
+        self._pending |= Change.WEIGHTS
+
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._catch_up()

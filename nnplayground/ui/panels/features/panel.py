@@ -97,8 +97,7 @@ class FeaturesPanel(Panel):
         self._show_samples()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._search.cancel()
-        self._pending |= Change.WEIGHTS  # so that the search starts again when the tab comes back
+        self.drop_jobs()
 
     @property
     def _data(self) -> PreparedData:

@@ -108,9 +108,8 @@ class FoolPanel(Panel):
             self._present()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._job.cancel()
         self._timer.stop()
-        self._pending |= Change.WEIGHTS  # so that the work starts again when the tab comes back
+        self.drop_jobs()
 
     @property
     def _wishes(self) -> bool:

@@ -129,9 +129,7 @@ class LandscapePanel(Panel):
         self._show_controls()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._survey.cancel()
-        self._sharpening.cancel()
-        self._pending |= Change.WEIGHTS  # so that the work goes on when the tab comes back
+        self.drop_jobs()
 
     def _ask(self, urgent: bool = True) -> None:
         mode, view = self.modes.value, self.document.view

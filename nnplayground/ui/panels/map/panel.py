@@ -76,8 +76,7 @@ class MapPanel(Panel):
         self._mark()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._job.cancel()
-        self._pending |= Change.WEIGHTS  # so that the work starts again when the tab comes back
+        self.drop_jobs()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         # In a strip the words beside the map need the room; enlarged, the map does.
