@@ -154,3 +154,4 @@ def test_an_empty_collection_asks_for_drawings_and_not_for_points(open_window):
     window.document.noticed.connect(notices.append)
     pin_present(window.document)
     assert notices[-1].text == window.workspace.panel("mistakes").matrix.empty_text == NO_DRAWINGS
+    assert window.workspace.panel("step").page.note == NO_DRAWINGS

@@ -14,6 +14,7 @@ from nnplayground.explain.maths.worked_step import WorkedStep, work_step
 from nnplayground.explain.selection import spot_of_parameter
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
+from nnplayground.project.checkpoint import NO_DRAWINGS
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import RIGHT
 from nnplayground.ui.host import host_of
@@ -193,7 +194,8 @@ class WorkedStepPanel(Panel):
         elif step is not None:
             page = self._page_at(step, place)
         elif (data := document.checkpoint.data) is None or not len(data.rows["train"]):
-            page = Page("", "", [], tr("There is no sample to learn from yet. Paint some points first."))
+            no_points = tr("There is no sample to learn from yet. Paint some points first.")
+            page = Page("", "", [], tr(NO_DRAWINGS) if data and data.schema.drawings else no_points)
         else:
             page = Page("", "", [], tr("Pause training to work through a step.") * document.running)
         if self.page is not None and page.title != self.page.title:
