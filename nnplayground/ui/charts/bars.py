@@ -143,12 +143,12 @@ class Bars(Picture):
             painter.setFont(fonts[index == winner])
             ink = colours.text if index == winner else colours.muted
             inside = track.adjusted(4, -2, -4, 2)
-            figure = "" if value is None or abs(value) < 0.005 or is_said else self.text_of(value)
+            number = "" if value is None or abs(value) < 0.005 or is_said else self.text_of(value)
             painter.setPen(ink)
-            painter.drawText(inside, RIGHT, figure)
+            painter.drawText(inside, RIGHT, number)
             name = "…" if index == MORE else self.names[index]
             if names_fit_beside:
                 painter.drawText(place.adjusted(2, 0, 0, 0), LEFT, name)
             else:
-                taken = painter.fontMetrics().horizontalAdvance(figure) + 3
+                taken = painter.fontMetrics().horizontalAdvance(number) + 3
                 write(painter, inside.adjusted(0, 0, -taken, 0), name, ink, keep_end=True)

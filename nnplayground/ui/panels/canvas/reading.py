@@ -140,8 +140,8 @@ class ReadingView(QWidget):
             return tr("outputs for the {digit}:").format(digit=name_of(outputs, self.bars.names))
         if self.unfamiliar.applies:
             return tr("only a guess")
-        figure = self.bars.text_of(outputs.max())
-        remark = (tr("{value} sure") if self.bars.are_shares else tr("output {value}")).format(value=figure)
+        number = self.bars.text_of(outputs.max())
+        remark = (tr("{value} sure") if self.bars.are_shares else tr("output {value}")).format(value=number)
         if self.bars.truth is None:
             return remark
         right = self.bars.truth == outputs.argmax()
