@@ -47,7 +47,8 @@ class PatchPicture(Picture):
     def show_patch(self, patch: Patch, function: str) -> None:
         """`function` names what gives the unit's output: its activation, or its kind of pooling."""
         self.patch, self._function = patch, function
-        self.setToolTip("" if patch.is_whole else plain_tip(self._sliding_tip))
+        tip = tr("One neuron's sum, with the real numbers.") if patch.is_whole else self._sliding_tip
+        self.setToolTip(plain_tip(tip))
         self.setAccessibleDescription(", ".join(f"{name} {number}" for name, number in self.sum_lines(patch)))
         self.update()
 
