@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QColor, QWheelEvent
+from PySide6.QtGui import QAction, QColor, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -145,3 +145,13 @@ def test_the_pointer_reads_values_and_the_wheel_zooms_while_a_drag_still_rewinds
     QTest.keyClick(chart, "+")
     click(named(panel, "All epochs"))
     assert not graph.is_zoomed
+
+
+def test_rewinding_says_why_it_goes_no_further_back(open_window, qtbot):
+    window = open_window("draw")
+    panel = window.workspace.panel("curves")
+    window.findChild(QAction, "stepAction").trigger()
+    qtbot.waitUntil(lambda: panel.hint.text().startswith("Drag along"), timeout=10_000)
+    QTest.keyClick(panel.chart, Qt.Key.Key_Home)
+    qtbot.waitUntil(lambda: panel.hint.text().startswith("Looking at"), timeout=10_000)
+    assert panel.hint.text().endswith("Earlier moments are not kept.")

@@ -100,6 +100,8 @@ class CurvesPanel(Panel):
         self._keep.setVisible(tip is not None)
         if tip is not None:
             text = tr("Looking at epoch {shown} of {last}.")
+            if 0 < now.epochs <= document.snapshots()[0].epochs:
+                text = tr("Looking at epoch {shown} of {last}. Earlier moments are not kept.")
             self.hint.setText(text.format(shown=show(now.epochs), last=show(tip.epochs)))
         elif rewinds:
             self.hint.setText(tr("Drag along the curves to rewind."))
