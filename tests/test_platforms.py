@@ -4,6 +4,7 @@ import errno
 import io
 import runpy
 import sys
+import tracemalloc
 import warnings
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 
 import nnplayground
 from nnplayground import api, cli
+from nnplayground.data.tables.source import read_bytes
 from nnplayground.errors import PlaygroundError
 
 
@@ -48,3 +50,11 @@ def test_a_closed_pipe_is_no_error_on_windows(monkeypatch, platform, status):
     monkeypatch.setattr(sys, "stdout", ClosedPipe())
     monkeypatch.setattr(sys, "platform", platform)
     assert cli.main(["examples"]) == status
+
+
+def test_a_small_file_asks_for_little_memory(tmp_path):
+    (tmp_path / "a.csv").write_bytes(b"a,b")
+    tracemalloc.start()
+    data, (_, peak) = read_bytes(tmp_path / "a.csv"), tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert data == b"a,b" and peak < 10**6

@@ -88,7 +88,9 @@ def read_bytes(path: Path) -> bytes:
             packing = next(
                 (each for key, each in _DECOMPRESSORS.items() if file.peek().startswith(key)), None
             )
-            data = (packing.open(file) if packing else file).read(MAX_FILE_BYTES + 1)
+            # Windows commits as much memory as the limit, so only what may be endless is read with one.
+            limit = MAX_FILE_BYTES + 1 if packing or not path.is_file() else -1
+            data = (packing.open(file) if packing else file).read(limit)
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         if reason := getattr(error, "strerror", None):
             message = tr("{file} cannot be read: {reason}.").format(file=path, reason=reason)
