@@ -63,10 +63,11 @@ def review(network: Network, data: PreparedData, part: Part, target: int = 0) ->
             data, part, rows[order], actual[order], answers[order, target], np.empty(0), rows[:0], target
         )
     each, truth, predicted = np.arange(len(rows)), actual.astype(np.intp), classes_of(outputs)
-    # The worst row is the one whose right class got the lowest output.
-    order = np.argsort(answers[each, truth], kind="stable")
+    # The worst row is the mistake that the network is surest of. Right answers follow, the least sure first.
+    sureness, right = answers[each, predicted], predicted == truth
+    order = np.lexsort((np.where(right, sureness, -sureness), right))
     confusion = np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
-    sureness = answers[each, predicted][order]
+    sureness = sureness[order]
     return Review(data, part, rows[order], actual[order], predicted[order].astype(float), sureness, confusion)
 
 

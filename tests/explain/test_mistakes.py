@@ -36,7 +36,8 @@ def test_a_cell_lists_its_own_rows_worst_first():
         assert len(rows) == found.confusion[cell]
         assert (dataset.targets[rows, 0] == cell[0]).all()
         assert (chances.argmax(axis=1) == cell[1]).all()
-        assert (np.diff(chances[:, cell[0]]) > -1e-6).all()
+        rising = np.diff(chances[:, cell[1]]) * (1 if cell[0] == cell[1] else -1)
+        assert (rising > -1e-6).all()
     assert len(found.places()) == found.confusion.sum() - found.confusion.trace()
 
 
