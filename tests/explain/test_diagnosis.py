@@ -221,3 +221,42 @@ def test_several_numbers_get_a_linear_output_and_not_a_softmax():
 def test_cross_entropy_suits_an_exercise_whose_targets_are_chances():
     now = edits.with_settings(EXAMPLES["by-hand"].open().current, loss="cross-entropy")
     assert "unsuitable-loss" not in notes(now)
+
+
+def held(now, layer, **flags):
+    plan = now.network.architecture
+    layers = [replace(each, **flags) if at == layer else each for at, each in enumerate(plan.layers)]
+    return replace(now, network=replace(now.network, architecture=replace(plan, layers=tuple(layers))))
+
+
+def with_huge_weights():
+    now = start("circles", dense(8, "tanh"), learning_rate=0.001)
+    now.network.parameters[...] *= 100
+    now.network.biases(1)[...] = 0.35
+    return now
+
+
+def with_steps():
+    return start("circles", dense(8, "step"))
+
+
+@pytest.mark.parametrize("make", [with_dead_layer, with_twins, with_huge_weights, with_steps])
+@pytest.mark.parametrize("flag", ["frozen", "fixed_biases"])
+def test_no_fix_moves_what_the_user_holds(make, flag):
+    now = make()
+    now.network.biases(1)[...] += 0.25
+    now = trained(held(now, 1, **{flag: True}), 30)
+    found = notes(now)
+    assert found or flag == "frozen"
+    for finding in found.values():
+        after = finding.fix(now)
+        if after.progress.step:  # a restart says what it does
+            np.testing.assert_array_equal(after.network.biases(1), now.network.biases(1))
+            assert flag != "frozen" or after.network.layers[1] == now.network.layers[1]
+
+
+@pytest.mark.parametrize(("frozen", "sizes"), [(1, [2, 1, 8, 1]), (3, [2, 8, 1, 1]), (2, [2, 1, 1, 8, 1])])
+def test_neurons_are_added_only_where_they_can_learn(frozen, sizes):
+    now = held(start("circles", dense(1), dense(1), batch_size=4), frozen, frozen=True)
+    now = trained(now, 80)
+    assert [layer.size for layer in notes(now)["underfitting"].fix(now).network.layers] == sizes

@@ -1,5 +1,7 @@
 """Checks that read the learning curves."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from nnplayground.engine.optimizers import OPTIMIZERS
@@ -118,10 +120,14 @@ def underfitting(signals: Signals) -> Finding | None:
         )
     if _is_linear(signals):
         return None
-    narrowest = min(signals.hidden, key=lambda layer: signals.network.architecture.shapes[layer].units)
-    if len(signals.hidden) == 1 and signals.network.layers[narrowest].size >= 2 * fixes.ADDED_WIDTH:
+    layers, architecture = signals.network.layers, signals.network.architecture
+    # A new neuron's links out start at 0, and into a frozen layer they would stay there.
+    fed = dict(pairwise([*signals.hidden, architecture.output]))
+    roomy = [layer for layer in signals.learning if not layers[fed[layer]].frozen]
+    narrowest = min(roomy or signals.hidden, key=lambda layer: architecture.shapes[layer].units)
+    if not roomy or (len(signals.hidden) == 1 and layers[narrowest].size >= 2 * fixes.ADDED_WIDTH):
         return Finding(text, tr("Add a hidden layer"), fixes.hidden_layer, Spot(narrowest))
-    return Finding(text, tr("Add neurons"), fixes.wider, Spot(narrowest))
+    return Finding(text, tr("Add neurons"), fixes.wider(roomy), Spot(narrowest))
 
 
 def _is_linear(signals: Signals) -> bool:

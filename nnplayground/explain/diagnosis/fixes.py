@@ -65,21 +65,23 @@ def fresh_neurons(layer: int, places: list[int]) -> Edit:
             shape = -1, size, connection.weight_shape[1]
             kept, fresh = (each.weights(connection).reshape(shape) for each in (new, drawn))
             kept[:, places] = fresh[:, places]
-        new.biases(layer).reshape(-1, size)[:, places] = 0
+        if not old.layers[layer].fixed_biases:
+            new.biases(layer).reshape(-1, size)[:, places] = 0
         return edits.with_weights(now, new, "fresh-neurons")
 
     return edit
 
 
 def shrunk(factors: dict[int, float]) -> Edit:
-    """Multiply the weights and biases of each of these layers by its factor."""
+    """Multiply the weights and free biases of each of these layers by its factor."""
 
     def edit(now: Checkpoint) -> Checkpoint:
         new = now.network.with_parameters(now.network.parameters.copy())
         for layer, factor in factors.items():
             for connection in new.architecture.incoming[layer]:
                 new.weights(connection)[...] *= factor
-            new.biases(layer)[...] *= factor
+            if not new.layers[layer].fixed_biases:
+                new.biases(layer)[...] *= factor
         return edits.with_weights(now, new, "weights-shrunk")
 
     return edit
@@ -94,7 +96,12 @@ def hidden_layer(now: Checkpoint) -> Checkpoint:
     return edits.with_architecture(now, insert_layer(architecture, architecture.output, dense(width)))
 
 
-def wider(now: Checkpoint) -> Checkpoint:
-    first, *hidden, last = now.network.layers
-    hidden = [layer if layer.pools else layer.resized(max(2 * layer.size, ADDED_WIDTH)) for layer in hidden]
-    return edits.with_architecture(now, with_layers(now.network.architecture, [first, *hidden, last]))
+def wider(layers: Collection[int]) -> Edit:
+    def edit(now: Checkpoint) -> Checkpoint:
+        plan = [
+            layer.resized(max(2 * layer.size, ADDED_WIDTH)) if index in layers else layer
+            for index, layer in enumerate(now.network.layers)
+        ]
+        return edits.with_architecture(now, with_layers(now.network.architecture, plan))
+
+    return edit

@@ -27,6 +27,8 @@ def blocked_gradient(signals: Signals) -> Finding | None:
     steps = [index for index, layer in enumerate(network.layers) if layer.activation == "step"]
     if not steps or network.is_perceptron:
         return None
+    if all(layer.frozen or layer.pools for layer in network.layers[1 : steps[-1] + 1]):
+        return None  # nothing before it is meant to learn
     if steps[-1] == network.architecture.output:
         text = tr("A step has derivative 0, so learning stops at the output.")
     else:
@@ -86,7 +88,7 @@ def strong_penalty(signals: Signals) -> Finding | None:
 def identical_neurons(signals: Signals) -> Finding | None:
     if signals.now.progress.step < FIRST_STEPS:
         return None
-    for layer in signals.hidden:
+    for layer in signals.learning:
         places, z = signals.switched_on(layer)
         # Neurons that weight decay has merely shrunk to nothing are not twins.
         from_equal_start = signals.now.settings.start in ("zero", "equal")
@@ -108,7 +110,7 @@ def identical_neurons(signals: Signals) -> Finding | None:
 def dead_relus(signals: Signals) -> Finding | None:
     if signals.now.progress.step < FIRST_STEPS or signals.unexplained < POOR / 3:
         return None
-    relus = [layer for layer in signals.hidden if signals.network.layers[layer].activation == "relu"]
+    relus = [layer for layer in signals.learning if signals.network.layers[layer].activation == "relu"]
     for layer in relus:
         places, z = signals.switched_on(layer)
         dead = [place for place, top in zip(places, z.max(axis=0), strict=True) if top <= 0]
@@ -124,7 +126,7 @@ def saturated_units(signals: Signals) -> Finding | None:
     if signals.steps < SETTLING_STEPS or signals.unexplained < POOR:
         return None
     shares, factors = {}, {}
-    for layer in signals.hidden:
+    for layer in signals.learning:
         edge = signals.network.activation(layer).saturates_beyond
         places, z = signals.switched_on(layer)
         # A few neurons saturate by themselves when too much is asked of them, and that is underfitting.

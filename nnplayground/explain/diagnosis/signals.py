@@ -54,6 +54,11 @@ class Signals:
         return [index for index, layer in enumerate(self.network.layers[1:-1], 1) if not layer.pools]
 
     @property
+    def learning(self) -> list[int]:
+        """Those of them that are not frozen. The others are as the user wants them."""
+        return [index for index in self.hidden if not self.network.layers[index].frozen]
+
+    @property
     def rate(self) -> float:
         return self.now.rate
 
