@@ -74,10 +74,10 @@ def _select(diagram: EditableDiagram, spot: Spot, layers: int = 0, neurons: int 
     """Above a layer's first neuron is the layer itself. In a map, the middle unit stands for the map."""
     view, plan = diagram.document.view, diagram.document.network.architecture
     layer = min(max(spot.layer + layers * (view.selection is not None), 0), plan.output)
-    side, channels = plan.shapes[layer]
+    shape = plan.shapes[layer]
     channel = -1 if spot.unit is None else spot.unit % plan.shapes[spot.layer].channels
-    channel = min(max(channel + neurons, -1), channels - 1)
-    view.select(Spot(layer, None if channel < 0 else side // 2 * (side + 1) * channels + channel))
+    channel = min(max(channel + neurons, -1), shape.channels - 1)
+    view.select(Spot(layer, None if channel < 0 else shape.middle_unit + channel))
 
 
 def _select_link(diagram: EditableDiagram, spot: Spot, direction: int) -> None:

@@ -96,12 +96,13 @@ def _fair_share(sizes: list[int], budget: int) -> int:
 
 def _targets(network: Network, layer: int, signals: Trace | None, most: int | None) -> tuple[Indices, Array]:
     """The units whose links may be drawn, and how much each matters. Of a map, its middle or its peak."""
-    side, channels = network.architecture.shapes[layer]
+    shape = network.architecture.shapes[layer]
+    channels = shape.channels
     if signals is None:
         nodes = np.unique(
             np.linspace(0, channels - 1, min(most or channels, channels)).round().astype(np.intp)
         )
-        return side // 2 * (side + 1) * channels + nodes, np.ones(len(nodes))
+        return shape.middle_unit + nodes, np.ones(len(nodes))
     activity = np.nan_to_num(signals.a[layer][0]).reshape(-1, channels)
     if layer < network.architecture.output:
         activity = np.abs(activity)

@@ -139,7 +139,7 @@ def export_animation(file: ProjectFile) -> None:
     from nnplayground.ui.files.animation import Animation
 
     animation = Animation(file.document, file.window)
-    if path := _ask_file(file, tr("training"), {".gif": "Animated GIF"}):
+    if path := _ask_file(file, tr("training"), {".gif": N_("Animated GIF")}):
         _write_in_background(file, path, partial(animation.write, path))
     else:
         animation.deleteLater()
