@@ -9,8 +9,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLabel, QWidget
 
 from nnplayground.engine.inference import predict
+from nnplayground.errors import PlaygroundError
 from nnplayground.project.checkpoint import NO_DRAWINGS
 from nnplayground.ui.background import tasks_of
+from nnplayground.ui.files.drawing_folders import add_folder
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.widgets.pinning import pin_present
 from tests.handwriting import THINGS, strokes_of, written
@@ -155,3 +157,16 @@ def test_an_empty_collection_asks_for_drawings_and_not_for_points(open_window):
     pin_present(window.document)
     assert notices[-1].text == window.workspace.panel("mistakes").matrix.empty_text == NO_DRAWINGS
     assert window.workspace.panel("step").page.note == NO_DRAWINGS
+
+
+def test_a_folder_that_is_refused_says_why(qtbot, window, tmp_path):
+    def refuse(before, after):
+        raise PlaygroundError("The lesson keeps its data.")
+
+    (tmp_path / "fish").mkdir()
+    ImageOps.expand(written(strokes_of(THINGS["fish"])), 20).save(tmp_path / "fish" / "one.png")
+    window.document.guard, notices = refuse, []
+    window.document.noticed.connect(notices.append)
+    add_folder(window.file, tmp_path)
+    qtbot.waitUntil(lambda: bool(notices))
+    assert [notice.text for notice in notices] == ["The lesson keeps its data."]

@@ -50,7 +50,9 @@ def add_folder(file: ProjectFile, folder: Path) -> None:
             document.notify(tr("The data changed meanwhile, so the drawings were not added."))
             return
         pool = drawings.pooled(document.checkpoint.data, others)  # a refusal here ends in its own notice
-        edit_collection(document, tr("Add drawings"), lambda _: pool)
+        changes = pool is not document.checkpoint.data
+        if changes and not edit_collection(document, tr("Add drawings"), lambda _: pool):
+            return
         new = count() - before
         text = ngettext(
             "{new:,} of {count:,} drawing was new.", "{new:,} of {count:,} drawings were new.", len(others)
