@@ -12,7 +12,14 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
 
 FULL_BATCH = 0
-ROW_ORDERS = dict.fromkeys(("shuffled", "as-given"))
+
+
+@dataclass(frozen=True)
+class RowOrder:
+    title: str
+
+
+ROW_ORDERS = {"shuffled": RowOrder(N_("shuffled")), "as-given": RowOrder(N_("as given"))}
 
 # Each setting's name for users, and the values it may take.
 SETTINGS: dict[str, tuple[str, Collection[str] | tuple[float, float]]] = {

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
-from nnplayground.engine.settings import SETTINGS
+from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.explain.numbers import listed, percent, show, whole
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
@@ -77,13 +76,8 @@ def _facts(run: Checkpoint) -> dict[str, str]:
         tr("neurons off"): str(sum(len(layer.off) for layer in network.layers)),
     }
     for name, (title, _) in SETTINGS.items():
-        value = getattr(settings, name)
         if name != "epochs":  # the length of a recipe, which need not be how long this run was
-            facts[tr(title)] = show(value, 6) if isinstance(value, float) else str(value)
-    facts[tr(SETTINGS["optimizer"][0])] = tr(OPTIMIZERS[settings.optimizer].title)
-    facts[tr(SETTINGS["schedule"][0])] = tr(SCHEDULES[settings.schedule].title)
-    if not settings.batch_size:
-        facts[tr(SETTINGS["batch_size"][0])] = tr("all")
+            facts[tr(title)] = setting_text(settings, name)
     if data := run.data:
         facts |= {
             tr("data"): data.dataset.title,
@@ -105,3 +99,13 @@ def _facts(run: Checkpoint) -> dict[str, str]:
 def _alike(values: list[str]) -> str:
     """One word if all layers agree, or else one for each."""
     return values[0] if len(set(values)) == 1 else listed(values) or ABSENT
+
+
+def setting_text(settings: Settings, name: str) -> str:
+    """That setting's value as users read it."""
+    value, allowed = getattr(settings, name), SETTINGS[name][1]
+    if isinstance(allowed, dict):
+        return tr(allowed[value].title)
+    if name == "batch_size" and not value:
+        return tr("all")
+    return show(value, 6) if isinstance(value, float) else str(value)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QWidget
 
@@ -233,3 +234,12 @@ def test_work_from_one_lesson_can_be_had_back_in_the_next(open_window, qtbot):
     assert learner.outline == "2-1"
     learner.document.undo()
     assert learner.document.network is built
+
+
+def test_the_report_names_every_kind_of_setting(open_window, monkeypatch, tmp_path):
+    document, pages = open_window("xor").document, []
+    document.change_settings(row_order="as-given", batch_size=0, seed=123456789, start="zero")
+    monkeypatch.setattr(QTextDocument, "setHtml", lambda page, html: pages.append(html))
+    save_report(document, tmp_path / "report.pdf", None)
+    for name, value in ("row order", "as given"), ("batch size", "all"), ("seed", "123456789"):
+        assert f"<td>{name}</td><td>{value}</td>" in pages[-1]

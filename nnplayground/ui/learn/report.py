@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.document import Document
 from nnplayground.engine.settings import SETTINGS, Settings
+from nnplayground.explain.comparison import setting_text
 from nnplayground.explain.counting import count_lines
 from nnplayground.explain.numbers import show, whole
 from nnplayground.i18n import quoted, tr
@@ -80,14 +81,11 @@ def _facts(document: Document) -> list[str]:
             (tr("data"), now.data.dataset.title),
             (tr("epochs"), show(now.epochs, 4)),
         ]
-        for name, (title, allowed) in SETTINGS.items():
+        for name, (title, _) in SETTINGS.items():
             if name in ALWAYS_LISTED or (
                 name != "epochs" and getattr(now.settings, name) != getattr(Settings(), name)
             ):
-                value = getattr(now.settings, name)
-                lines.append(
-                    (tr(title), tr(allowed[value].title) if isinstance(allowed, dict) else show(value, 6))
-                )
+                lines.append((tr(title), setting_text(now.settings, name)))
         loss = tr("scaled loss {loss}") if now.encoder.scales_targets else tr("loss {loss}")
         for part, score in document.scores.items():
             lines.append(
