@@ -62,6 +62,7 @@ from nnplayground.ui import launch
 
 def look():
     if path := launch.front_window().document.path:
+        timer.stop()
         print(path.name)
         app.exit(0)
 
