@@ -6,6 +6,8 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QMenu, QTableWidget, QWidget
 
+from nnplayground import api
+from nnplayground.errors import PlaygroundError
 from nnplayground.home import home
 from nnplayground.lessons.reading import earlier_lessons, open_lesson
 from nnplayground.lessons.student_copy import save_student_copy
@@ -220,3 +222,14 @@ def test_from_the_student_copy_to_the_marks(me, lesson, monkeypatch, tmp_path):
     click(named(me.find("marksDialog"), "Save as CSV…", QAbstractButton))
     assert (tmp_path / "marks.csv").read_text("utf-8-sig").splitlines()[1].startswith("<b>Ann,ann.nnwork,")
     me.find("marksDialog").close()
+
+
+def test_a_network_that_could_not_be_written_is_written_at_the_next_try(tmp_path):
+    (tmp_path / "blocked").write_text("a file where the folder should be")
+    path = tmp_path / "blocked" / "step.nnp"
+    learners._unwritten[path] = api.load("xor").project
+    with pytest.raises(PlaygroundError):
+        learners.write_networks()
+    path.parent.unlink()
+    learners.write_networks()
+    assert api.load(path).info()["layers"] == "2-2-1"

@@ -33,7 +33,11 @@ def write_networks() -> None:
             path, project = _unwritten.popitem()
             with suppress(OSError):  # saving then says what is wrong
                 path.parent.mkdir(parents=True, exist_ok=True)
-            save_project(project, path)
+            try:
+                save_project(project, path)
+            except PlaygroundError:
+                _unwritten.setdefault(path, project)  # for the next try, such as at handing in
+                raise
 
 
 def _digest(text: str) -> str:
