@@ -18,6 +18,12 @@ def show(value: float, digits: int = 3) -> str:
     return localize(text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−"))
 
 
+def show_apart(low: float, high: float) -> tuple[str, str]:
+    """The ends of a range, with as many more digits as it takes to tell them apart."""
+    digits = next((count for count in range(3, 8) if show(low, count) != show(high, count)), 3)
+    return show(low, digits), show(high, digits)
+
+
 def fixed(value: float, decimals: int) -> str:
     """That many decimals, for a column in which tiny numbers should read as 0."""
     if not abs(value) < 1e7:

@@ -15,6 +15,7 @@ from nnplayground.explain.landscape.contours import contour_segments
 from nnplayground.explain.landscape.race import RACERS, Descent, Race, fair_rates
 from nnplayground.explain.landscape.slices import Sample, Slice
 from nnplayground.explain.landscape.survey import Extent, Request, sharpened, survey
+from nnplayground.explain.numbers import show_apart
 from nnplayground.jobs import finish
 from nnplayground.project import edits
 from nnplayground.project.examples import EXAMPLES
@@ -204,3 +205,9 @@ def test_a_cut_link_is_neither_offered_nor_kept():
     chosen, cut = filled_up([], network), cut_links(network, [0])
     assert 0 not in on_offer(cut)
     assert [spot.parameter(cut) for spot in filled_up(chosen, cut)] == [8, 1]
+
+
+def test_the_ends_of_a_nearly_flat_landscape_read_differently():
+    assert show_apart(1.1512e-5, 1.1534e-5) == ("1.151e−5", "1.153e−5")
+    assert show_apart(0.12345, 2.5) == ("0.123", "2.5")
+    assert show_apart(1 / 3, 1 / 3) == ("0.333", "0.333")

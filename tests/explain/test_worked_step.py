@@ -104,3 +104,11 @@ def test_a_step_that_runs_away_is_not_offered():
     step = step_on(replace(now, network=huge, settings=replace(now.settings, learning_rate=1e6)))
     assert step.after is None
     assert "run away" in page_of(step, StepStage("update")).note
+
+
+@pytest.mark.parametrize(("kind", "letter"), [("forward", "z"), ("backward", "δ")])
+def test_output_rows_name_their_class(kind, letter):
+    now = EXAMPLES["net-1"].open().current
+    rows = page_of(step_on(now), StepStage(kind, 1)).rows
+    assert rows[0][0].symbol.startswith("Class 0: ") and rows[9][0].symbol.startswith("Class 9: ")
+    assert any(f"{letter}₁" in each.symbol for each in rows[0])

@@ -108,6 +108,10 @@ def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
         title, rule = tr("Backward: {layer}").format(layer=name), _error_rule(step, layer)
         rows = [_error(step, each) for each in neurons]
         notes.append(_error_note(step, layer))
+    if layer == network.architecture.output and now.shown_schema.classes and len(values) > 1:
+        for place, unit in enumerate(units):  # outputs count from 1, but digits from 0
+            named = tr("Class {name}").format(name=_short(now.output_names[unit]))
+            rows[place] = (_named(rows[place][0], named), *rows[place][1:])
     if len(units) < len(values):
         text = tr("These are {shown} of {count:,} units: the largest, and any that you select.")
         notes.append(text.format(shown=len(units), count=len(values)))
@@ -118,10 +122,16 @@ def _named_input(step: WorkedStep, unit: int) -> Equation:
     equation = input_equation(step.before, step.row, step.backprop.trace, unit)
     is_pixel = step.before.network.layers[0].side > 1
     name = tr("pixel {number}").format(number=unit + 1) if is_pixel else step.before.input_names[unit]
-    if name == equation.symbol:
-        return equation
-    if len(name) > LONGEST_NAME:  # a category stands at the end
-        name = f"{name[: LONGEST_NAME // 2]}…{name[-LONGEST_NAME // 2 :]}"
+    return equation if name == equation.symbol else _named(equation, _short(name))
+
+
+def _short(name: str) -> str:
+    """Cut in the middle, as a category stands at the end."""
+    half = LONGEST_NAME // 2
+    return f"{name[:half]}…{name[-half:]}" if len(name) > LONGEST_NAME else name
+
+
+def _named(equation: Equation, name: str) -> Equation:
     return replace(equation, symbol=f"{name}: {equation.symbol}")
 
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEven
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.landscape.contours import contour_segments, depths
 from nnplayground.explain.landscape.survey import Landscape
-from nnplayground.explain.numbers import show
+from nnplayground.explain.numbers import show, show_apart
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale, linear_scale
@@ -175,7 +175,8 @@ class LandscapePlot(Plot):
             self._draw_key(painter, land, area)
 
     def _draw_key(self, painter: QPainter, land: Landscape, area: QRectF) -> None:
-        low, high = tr("loss {loss}").format(loss=show(land.heights.min())), show(land.heights.max())
+        low, high = show_apart(land.heights.min(), land.heights.max())
+        low = tr("loss {loss}").format(loss=low)
         measure, gap, colours = painter.fontMetrics().horizontalAdvance, px(4), theme.colours()
         plate = self._plate(painter, measure(low + high) + px(48) + 4 * gap, area.topRight())
         words = plate.adjusted(gap, 0, -gap, 0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QRegion
 
 from nnplayground.data.dataset import IMAGE_SIDE, Floats, Indices
 from nnplayground.explain.layer_map import Maps
@@ -98,12 +98,14 @@ def draw_names(
                 break
 
 
-def draw_here(painter: QPainter, at: QPointF, area: QRectF, radius: float) -> None:
+def draw_here(painter: QPainter, at: QPointF, area: QRectF, radius: float, spared: QRectF) -> None:
     """The current input. Beyond the edge it stays at the edge, without its dot."""
     colours = theme.colours()
     held = QPointF(min(max(at.x(), area.left()), area.right()), min(max(at.y(), area.top()), area.bottom()))
     painter.setPen(QPen(theme.translucent(colours.accent, 0.55), 1))
     x, y = round(held.x()) + 0.5, round(held.y()) + 0.5
+    painter.save()
+    painter.setClipRegion(QRegion(area.toAlignedRect().adjusted(-1, -1, 1, 1)) - QRegion(spared.toRect()))
     for edge in (
         QPointF(area.left(), y),
         QPointF(area.right(), y),
@@ -113,6 +115,7 @@ def draw_here(painter: QPainter, at: QPointF, area: QRectF, radius: float) -> No
         if (hair := QLineF(edge, QPointF(x, y))).length() > px(radius):
             hair.setLength(hair.length() - px(radius))
             painter.drawLine(hair)
+    painter.restore()
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for colour, width in ((colours.card, 5), (colours.accent, 2.2)):
         painter.setPen(QPen(QColor(colour), width))

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPixma
 
 from nnplayground.data.dataset import IMAGE_SIDE, Floats
 from nnplayground.explain.layer_map import LayerMap, Maps
-from nnplayground.explain.numbers import show
+from nnplayground.explain.numbers import show_apart
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
@@ -37,6 +37,7 @@ class MapView(Plot):
         self.here: Floats | None = None  # the current input's place
         self.frame: Frame | None = None
         self._name_places: dict[int, QPointF] = {}
+        self._plate = QRectF()  # of the upright axis's name, which the cross hairs pass behind
         self._still: tuple[object, QPixmap] | None = None
         self._last: QPointF | None = None  # arrows go on from here, as the nearest row can lie behind it
 
@@ -69,7 +70,7 @@ class MapView(Plot):
         large, marker = box.height() > px(ROOM_FOR_GLYPHS), QRectF()
         if self.here is not None:
             radius, at = 11 if large else 7, self.frame.point(*self.here)
-            cloud.draw_here(painter, at, self.frame.box, radius)
+            cloud.draw_here(painter, at, self.frame.box, radius, self._plate)
             marker = QRectF(at, at).adjusted(-px(radius), -px(radius), px(radius), px(radius))
         if self._name_places:  # they make way for the marker
             cloud.draw_names(
@@ -136,11 +137,12 @@ class MapPlot(MapView):
             low, high = cloud.value_range(maps)
             key = QRectF(area.right() - px(150), area.top(), px(150), line)
             painter.fillRect(key.adjusted(-4, 0, 0, 0), theme.translucent(colours.card, 0.85))
-            draw_scale(painter, key, (show(low), show(high)))
+            draw_scale(painter, key, show_apart(low, high))
         painter.restore()
         painter.setFont(theme.font(size))
+        self._plate = QRectF()
         if names[1]:
-            plate = QRectF(
+            plate = self._plate = QRectF(
                 area.left(), area.top(), painter.fontMetrics().horizontalAdvance(names[1]) + 8, line
             )
             painter.fillRect(plate, theme.translucent(colours.card, 0.85))
