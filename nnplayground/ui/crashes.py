@@ -46,6 +46,8 @@ class ExceptionHook(QObject):
     def report(
         self, kind: type[BaseException], error: BaseException | None, trace: TracebackType | None
     ) -> None:
+        if error is not None and isinstance(error.__context__, _EventLoopError):
+            error.__context__ = None
         if isinstance(error, PlaygroundError):
             self._caught.emit(Notice(str(error), problem=True))
             return
@@ -59,6 +61,22 @@ class ExceptionHook(QObject):
             _log("".join(traceback.format_exception(kind, error, trace)))
             text += " " + tr("The details are in {path}.").format(path=log_path())
         self._caught.emit(Notice(text, problem=True))
+
+
+def surviving_faults(run: Callable[[], int]) -> int:
+    """Runs the event loop so that a fault in a paint or event handler cannot crash the program.
+
+    Python 3.11 puts off making an exception's object, and PySide crashes on such a half-made exception.
+    While another exception is being handled, Python makes the object at once.
+    """
+    try:
+        raise _EventLoopError
+    except _EventLoopError:
+        return run()
+
+
+class _EventLoopError(Exception):
+    """Never a fault. See `surviving_faults`."""
 
 
 def _log(details: str) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 from PySide6.QtCore import qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from nnplayground.ui.crashes import surviving_faults
 from tests.ui.random_user import RandomUser
 
 
@@ -25,7 +26,7 @@ def main(actions=20_000, seed=0):
 
     def note_exception(kind, error, trace):
         place = traceback.extract_tb(trace)[-1]
-        detail = "".join(traceback.format_exception(error, limit=-7))
+        detail = "".join(traceback.format_exception(error, limit=-7, chain=False))
         note(f"{kind.__name__} at {Path(place.filename).name}:{place.lineno}", detail)
 
     with tempfile.TemporaryDirectory() as home:
@@ -49,4 +50,4 @@ def main(actions=20_000, seed=0):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    surviving_faults(lambda: main(*map(int, sys.argv[1:])))

@@ -109,6 +109,8 @@ class RandomUser:
         return QPointF(*(self.random.uniform(-beyond, side + beyond) for side in widget.size().toTuple()))
 
     def _on_diagram(self):
+        if not self.diagram.isVisible():  # nobody can click what is behind an enlarged panel
+            self.window.workspace.enlarge(False)
         layout = self.diagram.scene.layout
         column = self.random.choice(layout.columns)
         places = [
@@ -147,7 +149,11 @@ class RandomUser:
         click(self.diagram, point)
 
     def press_key(self):
-        widget = self.diagram if self.random.random() < 0.7 else self._visible(QWidget)
+        widget = (
+            self.diagram
+            if self.diagram.isVisible() and self.random.random() < 0.7
+            else self._visible(QWidget)
+        )
         if not isinstance(widget, QComboBox):
             QTest.keyClick(widget, self.random.choice(KEYS), self.random.choice([NO_KEYS] * 5 + [SHIFT]))
 

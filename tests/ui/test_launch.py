@@ -71,3 +71,25 @@ def test_a_repeating_fault_is_reported_once_and_the_work_stays_savable(
     assert log_path().read_text().count("Traceback") == 1
     run(qtbot, window, "save", write=tmp_path / "a.nnp")
     assert window.document.path.exists()
+
+
+FAULTY_CHILD = """
+import sys
+from PySide6.QtCore import QTimer
+from nnplayground.cli import main
+from nnplayground.ui.window import MainWindow
+
+def show_with_a_fault(window, show=MainWindow.show_on_screen):
+    show(window)
+    window.document.noticed.connect(lambda notice: (print(notice.text), window.close()))
+    window.workspace.diagram.resizeEvent = lambda event: 1 / 0
+    QTimer.singleShot(0, lambda: window.workspace.diagram.resize(300, 300))
+
+MainWindow.show_on_screen = show_with_a_fault
+sys.exit(main(["xor"]))
+"""
+
+
+def test_a_fault_in_an_event_handler_is_a_notice_and_not_a_crash():
+    child = subprocess.run([sys.executable, "-c", FAULTY_CHILD], capture_output=True, text=True, timeout=120)
+    assert child.returncode == 0 and "ZeroDivisionError" in child.stdout
