@@ -14,7 +14,7 @@ from nnplayground.data.encoding import pixels_from_file_units
 from nnplayground.data.images.folders import read_test_folder
 from nnplayground.data.prepared import PreparedData, with_test_set
 from nnplayground.engine.inference import classes_of, predict
-from nnplayground.engine.threads import use_cores
+from nnplayground.engine.threads import keeping_threads, use_cores
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.divergence import divergence_message
@@ -203,7 +203,7 @@ class Model:
 
     def _finish(self, job: Job[T], report: Report = lambda done: None) -> T:
         try:
-            with use_cores():
+            with use_cores(), keeping_threads():
                 return finish(job, report)
         except DivergedError as error:
             raise DivergedError(divergence_message(error, self.checkpoint)) from None

@@ -15,6 +15,7 @@ from functools import partial
 from typing import Any
 
 from nnplayground.document.waiting import PATIENCE, Waiter
+from nnplayground.engine.threads import keeping_threads
 from nnplayground.engine.trainer import BURST_STEPS
 from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint
@@ -153,6 +154,7 @@ class Worker:
         self.tickets.clear()
         self.mail.clear()
 
+    @keeping_threads()
     def _loop(self) -> None:
         turn = 0
         while True:

@@ -1,13 +1,13 @@
 """Work on several cores.
 
 BLAS rounds differently with each number of threads, so it is held to one. Instead the engine splits large
-work into parts whose sizes never depend on the cores, and runs those `together`. Threads last for one burst.
+work into parts whose sizes never depend on the cores, and runs those `together`. No thread outlives its work.
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from functools import cache
 
@@ -19,6 +19,7 @@ WORTH_A_THREAD = 8_000_000  # multiplications; for fewer, handing them over take
 
 _cores = 1
 _pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
+_kept: ContextVar[ThreadPoolExecutor | None] = ContextVar("kept", default=None)
 
 
 @cache
@@ -48,12 +49,24 @@ def cores() -> int:
     return _cores
 
 
+@contextmanager
+def keeping_threads() -> Iterator[None]:
+    """Within it, bursts of work share their threads. New ones for each would cost a sixth of the rate."""
+    with ThreadPoolExecutor(max((os.cpu_count() or 1) - 1, 1)) as pool:  # it starts none until it must
+        token = _kept.set(pool)
+        try:
+            yield
+        finally:
+            _kept.reset(token)
+
+
 def thread_pool(multiplications: int) -> AbstractContextManager[object]:
-    """Within it, `together` has threads, if that much work is worth them. They have ended when it ends."""
+    """Within it, `together` has threads, if that much work is worth them."""
     if _cores == 1 or multiplications < 2 * WORTH_A_THREAD:
         return nullcontext()
     undo = ExitStack()
-    undo.callback(_pool.reset, _pool.set(undo.enter_context(ThreadPoolExecutor(_cores - 1))))
+    pool = _kept.get() or undo.enter_context(ThreadPoolExecutor(_cores - 1))
+    undo.callback(_pool.reset, _pool.set(pool))
     return undo
 
 

@@ -22,7 +22,7 @@ from nnplayground.data.splitting import Split
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.settings import Settings
-from nnplayground.engine.threads import use_cores
+from nnplayground.engine.threads import keeping_threads, use_cores
 from nnplayground.jobs import finish
 from nnplayground.project import edits
 from nnplayground.project.adapt_to_data import input_layer
@@ -68,7 +68,7 @@ def samples(start):
 
 def ours(start):
     run = Run(start, curves=False)
-    with use_cores():
+    with use_cores(), keeping_threads():
         finish(run.until(start.settings.epochs))
     return run.train_seconds
 

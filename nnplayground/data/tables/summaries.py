@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -112,18 +113,25 @@ def _are_summaries(tail: Floats, stand_out: list[bool], above: Floats, statistic
     def chance(at: int, candidates: Iterable[Floats]) -> float:
         return min(_chance(tail[at], each, sample, len(above), stand_out[at]) for each in candidates)
 
-    ranks = np.nanquantile(above, [0, 1, 0.25, 0.5, 0.75], axis=0)[:, None]
-    every = [*statistics, *ranks, np.isfinite(above).sum(axis=0)[None]]
+    ends = [np.fmin.reduce(above)[None], np.fmax.reduce(above)[None]]
+
+    @cache  # quartiles are slow, and seldom needed
+    def every() -> list[Floats]:
+        quartiles = np.nanquantile(above, [0.25, 0.5, 0.75], axis=0)[:, None]
+        return [*statistics, *ends, *quartiles, np.isfinite(above).sum(axis=0)[None]]
+
     # An ordinary row can equal an extreme or a quartile. So these need both extremes, or a label and more.
-    extremes = math.prod(min(chance(at, [end]) for at in rows) for end in ranks[:2])
-    both_ends = all(any(chance(at, [end]) < _CHANCE_BESIDE_SUMMARY for at in rows) for end in ranks[:2])
+    extremes = math.prod(min(chance(at, [end]) for at in rows) for end in ends)
+    both_ends = all(any(chance(at, [end]) < _CHANCE_BESIDE_SUMMARY for at in rows) for end in ends)
     is_repeat = (np.equal(sample, tail[0]) | np.isnan(tail[0])).all(axis=1).any()
     proven = (
         any(chance(at, statistics) < _CHANCE[stand_out[at]] for at in (rows if stand_out[0] else [0]))
         or (both_ends and extremes < _CHANCE[False])
-        or (stand_out[0] and not is_repeat and chance(0, every) < _CHANCE[True] / 5)
+        or (stand_out[0] and not is_repeat and chance(0, every()) < _CHANCE[True] / 5)
     )
-    return proven and all((at and stand_out[at]) or chance(at, every) < _CHANCE_BESIDE_SUMMARY for at in rows)
+    return proven and all(
+        (at and stand_out[at]) or chance(at, every()) < _CHANCE_BESIDE_SUMMARY for at in rows
+    )
 
 
 def _odd_cells(column: TableColumn, count: int) -> list[bool]:
