@@ -251,3 +251,16 @@ def test_a_lesson_in_a_window_of_its_own_goes_on_presenting(qtbot, open_window, 
     still_presenting = other.look.presenting
     other.close()
     assert still_presenting
+
+
+@pytest.mark.parametrize("language", ["de", "ru"])
+@pytest.mark.parametrize("example", ["line", "protein", "draw"])
+def test_no_translated_label_is_clipped(qtbot, speak, open_window, language, example):
+    speak(language)
+    window, faults = open_window(example), set()
+    for spec in PANELS:
+        if spec.area == "tabs" and window.workspace.shows(spec.name):
+            window.workspace.panel(spec.name)
+            wait(0.05)
+            faults.update(f"{spec.name}: {fault}" for fault in clipped(window))
+    assert not faults, "\n".join(sorted(faults))

@@ -1,13 +1,13 @@
 """A narrow column of controls beside a picture, which leaves the picture a low tab's whole height."""
 
-from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QSizePolicy, QWidget
 
 from nnplayground.ui import theme
 from nnplayground.ui.widgets.controls import Item, Segments, column
 
 
 class SideBar(QWidget):
-    """A column of controls beside a view, as wide as the stacked modes at its top."""
+    """A column of controls beside a view, as wide as its buttons and the stacked modes at its top."""
 
     def __init__(self, modes: Segments, *items: Item) -> None:
         super().__init__()
@@ -18,6 +18,6 @@ class SideBar(QWidget):
         for segment in modes.buttons.values():
             segment.setSizePolicy(policy.Preferred, policy.Fixed)
         for item in items:
-            if isinstance(item, QWidget):
+            if isinstance(item, QWidget) and not isinstance(item, QAbstractButton):
                 item.setSizePolicy(policy.Ignored, item.sizePolicy().verticalPolicy())
         self.setLayout(column(modes, *items, spacing=theme.GRID // 2))
