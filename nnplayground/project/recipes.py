@@ -14,7 +14,7 @@ from nnplayground import limits
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Dataset, Kind
 from nnplayground.data.images.folders import read_folder
-from nnplayground.data.images.picture_files import is_picture
+from nnplayground.data.images.picture_files import is_picture, open_picture
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import USUAL_VALIDATION, Split
 from nnplayground.data.typed import can_be_typed
@@ -82,6 +82,7 @@ def open_dataset(
             raise PlaygroundError(tr("A folder's subfolders are its classes, so it has no target or sheet."))
         return read_folder(Path(source), report)
     if is_picture(Path(source)):
+        open_picture(Path(source))  # a folder of pictures that cannot be read would be no use either
         raise PlaygroundError(
             tr("One picture is not a data set. Give a folder with a subfolder of pictures for each class.")
         )

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from nnplayground.document.document import Document
-from nnplayground.engine.editing.architecture_edits import add_skip
+from nnplayground.engine.editing.architecture_edits import add_skip, resize_layer
 from nnplayground.explain.landscape import survey
 from nnplayground.explain.selection import Spot
 from nnplayground.project.checkpoint import Project
@@ -142,3 +142,14 @@ def test_every_mode_copes_with_odd_networks(qtbot, monkeypatch):
                 assert np.isfinite(panel.land.heights).all() if has_rows else panel.land is None
     finally:
         document.close()
+
+
+def test_rewound_to_before_an_edit_the_path_is_that_of_the_earlier_layers(landscape, qtbot):
+    window, panel, rest = landscape("29-parameters")
+    document = window.document
+    train_for(qtbot, window, 5)
+    document.reshape("Shrink", lambda plan: resize_layer(plan, 1, 1))
+    train_for(qtbot, window, 5)
+    document.rewind(document.snapshots()[3])
+    for mode in panel.modes.buttons:
+        assert {each.network.architecture.outline() for each in rest(mode).path.snapshots} == {"2-3-3-2"}

@@ -19,6 +19,14 @@ class Path:
     share: float = 0.0  # of the path's variance that its own plane holds
 
 
+def up_to_next_edit(snapshots: Sequence[Checkpoint], now: Checkpoint) -> list[Checkpoint]:
+    """Rewound to before an edit, the later weights belong to another architecture."""
+    plan, kept = now.network.architecture, list(snapshots)
+    while kept and kept[-1].network.architecture != plan:
+        kept.pop()
+    return kept or [now]
+
+
 def path_snapshots(snapshots: Sequence[Checkpoint]) -> list[Checkpoint]:
     """The snapshots since the architecture last changed, evenly thinned."""
     plan, first = snapshots[-1].network.architecture, len(snapshots) - 1

@@ -11,6 +11,7 @@ from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.engine.editing.pruning import set_parameter
 from nnplayground.engine.network import Network
+from nnplayground.explain.landscape.path import up_to_next_edit
 from nnplayground.explain.landscape.survey import Extent, Landscape, Request, sharpened, survey, usual_reach
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
@@ -165,7 +166,8 @@ class LandscapePanel(Panel):
                 extent = replace(extent, centre=tuple(ball.tolist())) if self._zoomed else fresh
         self._extent = extent
         rate = self.rate.rate_for(now) if mode == "one" else None
-        return survey(Request(now, self.document.snapshots(), axes, extent, rate, mode == "race"), self.land)
+        snapshots = up_to_next_edit(self.document.snapshots(), now)
+        return survey(Request(now, snapshots, axes, extent, rate, mode == "race"), self.land)
 
     def _present(self, land: Landscape | None, why_not: str = "") -> None:
         self.land = self.plot.land = land
@@ -236,7 +238,8 @@ class LandscapePanel(Panel):
     def _rewind(self, index: int) -> None:
         assert self.land is not None
         snapshots, document = self.land.path.snapshots, self.document
-        snapshot = document.present if index == len(snapshots) - 1 else snapshots[index]
+        same_layers = document.present.network.architecture == snapshots[-1].network.architecture
+        snapshot = document.present if index == len(snapshots) - 1 and same_layers else snapshots[index]
         if snapshot is not document.checkpoint and snapshot in document.snapshots():
             document.rewind(snapshot)
 
