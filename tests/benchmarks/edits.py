@@ -36,7 +36,8 @@ def score(now):
     """Higher is better: accuracy in percent, or for regression the percentage of guessing's RMSE saved."""
     part = now.data.held_out_part
     result = finish(measure(now.network, now.data, now.settings.loss, [part]))[part]
-    return 100 * (result.accuracy if now.data.schema.classes else 1 - result.rmse / now.data.baseline(part))
+    guessing = now.data.baseline(part) or 1  # on a single row, guessing is exact
+    return 100 * (result.accuracy if now.data.schema.classes else 1 - result.rmse / guessing)
 
 
 def an_epoch_later(now):
