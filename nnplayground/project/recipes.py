@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from numbers import Integral
@@ -14,7 +15,7 @@ from nnplayground import limits
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Dataset, Kind
 from nnplayground.data.images.folders import read_folder
-from nnplayground.data.images.picture_files import is_picture, open_picture
+from nnplayground.data.images.picture_files import is_picture, refuse_phone_photo
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import USUAL_VALIDATION, Split
 from nnplayground.data.typed import can_be_typed
@@ -82,7 +83,8 @@ def open_dataset(
             raise PlaygroundError(tr("A folder's subfolders are its classes, so it has no target or sheet."))
         return read_folder(Path(source), report)
     if is_picture(Path(source)):
-        open_picture(Path(source))  # a folder of pictures that cannot be read would be no use either
+        with suppress(OSError), Path(source).open("rb") as file:
+            refuse_phone_photo(Path(source).name, file.read(12))  # a folder of those would be no use
         raise PlaygroundError(
             tr("One picture is not a data set. Give a folder with a subfolder of pictures for each class.")
         )
