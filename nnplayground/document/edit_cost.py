@@ -29,11 +29,20 @@ def may_cost(before: Checkpoint, after: Checkpoint) -> bool:
         return False
     if not len(before.data.rows["train"]):
         return False
+    if _fitted_anew(before, after):
+        return True
     return new.parameter_count < old.parameter_count or not only_grows(old.architecture, new.architecture)
 
 
+def _fitted_anew(before: Checkpoint, after: Checkpoint) -> bool:
+    earlier = {id(mark) for mark in before.curve.marks}
+    return any(mark.kind == "fitted-anew" and id(mark) not in earlier for mark in after.curve.marks)
+
+
 def cost_text(label: str, before: Checkpoint, after: Checkpoint) -> Job[str | None]:
-    """A sentence with both scores, or None if the edit cost two points or less."""
+    """What the user should know, with both scores. None if the edit cost two points or less."""
+    if _fitted_anew(before, after):
+        return tr("The middle is much wider now, so all weights were fitted anew to the pictures.")
     data = before.require_data()
     rows, classes = data.held_out_part, bool(data.schema.classes)
     scores = []

@@ -9,6 +9,7 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.editing import warm_up
 from nnplayground.engine.editing.architecture_edits import replace_layer
+from nnplayground.engine.editing.bottleneck import drawing_again, narrowest
 from nnplayground.engine.editing.correspondence import matched_by_place, matching_columns
 from nnplayground.engine.editing.distillation import HARMLESS, distillation_steps, distilled, unexplained
 from nnplayground.engine.editing.neuron_selection import keeping_most_useful
@@ -23,8 +24,9 @@ from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.project.checkpoint import Checkpoint
 
 LEARNED = 0.85  # of the error of guessing: a network below this is worth imitating
-JUDGING_ROWS = 64
+JUDGING_ROWS = (64, 500)  # the least that will do, and the most
 MEASURED_BATCHES = 4
+LEAST_MEASURED_ROWS = 16  # in each
 MUCH_TOO_SMALL = 4  # times
 
 
@@ -32,6 +34,8 @@ def carried_over(
     now: Checkpoint, architecture: Architecture, plain_swap: bool, these_neurons: bool
 ) -> Checkpoint:
     """See `edits.with_architecture`. Everything is fitted to training rows."""
+    if (unblocked := _without_bottleneck(now, architecture)) is not None:
+        return relearning(unblocked, warm_up.AFTER_LOSS).marked("fitted-anew")
     old = now.network
     grows = only_grows(old.architecture, architecture)
     products = MEAN_PRODUCTS if grows else FITTING_PRODUCTS
@@ -49,10 +53,10 @@ def carried_over(
     if plain.architecture == architecture:
         switched = replace(now, network=plain)
         lost = _training_error(switched, LazyForward(plain, before.z[0])) - error
-        return relearning(
-            switched,
-            warm_up.suited(plain.architecture, architecture, error, lost, now.settings) if learned else None,
-        )
+        easing = warm_up.suited(plain.architecture, architecture, error, lost, now.settings)
+        if lost > warm_up.MUCH_LOST and not plain_swap:  # neurons were switched, and nothing made up for it
+            easing = warm_up.AT_ONCE
+        return relearning(switched, easing if learned else None)
     if plain.architecture != old.architecture:
         before = LazyForward(plain, before.z[0])
     if not learned:
@@ -60,9 +64,15 @@ def carried_over(
         return relearning(_with_network(now, transfer.network, transfer), None)
     if not these_neurons:
         architecture = keeping_most_useful(before, architecture)
-    now, lost = _closest_imitation(now, before, architecture)
-    now = _with_measured_squares(now, before.z[0])
-    return relearning(now, warm_up.suited(plain.architecture, architecture, error, lost, now.settings))
+    after, lost = _closest_imitation(now, before, architecture)
+    rows = before.z[0]
+
+    def amplification() -> float:
+        old, new = (float(_mean_squares(each, rows).sum(dtype=np.float64)) for each in (now, after))
+        return (new + 1e-30) / (old + 1e-30)
+
+    easing = warm_up.suited(plain.architecture, architecture, error, lost, now.settings, amplification)
+    return relearning(_with_measured_squares(after, rows), easing)
 
 
 def carried_to_data(now: Checkpoint, architecture: Architecture, data: PreparedData) -> Checkpoint:
@@ -102,14 +112,32 @@ def relearning(now: Checkpoint, easing: warm_up.WarmUp | None) -> Checkpoint:
     return replace(now, progress=replace(now.progress, rate=state))
 
 
+def _without_bottleneck(now: Checkpoint, architecture: Architecture) -> Checkpoint | None:
+    """An autoencoder whose middle is much wider than before, with weights fitted anew, if they draw better.
+
+    Its old ones are all bent on a few numbers. They would take many epochs to use the room.
+    """
+    old = now.network
+    if now.data is None or not now.data.schema.reconstructs or not now.progress.step:
+        return None
+    if narrowest(architecture) < 2 * narrowest(old.architecture) or old.trainable() is not None:
+        return None
+    rows = _inputs(now, fitting_rows(old.architecture, architecture))
+    unseen = rows[: len(rows) // 5 + 1]
+    new = drawing_again(initial_network(architecture, _seed(now, architecture)), rows[len(rows) // 5 :])
+    if unexplained(predict(new, unseen), unseen) >= unexplained(predict(old, unseen), unseen):
+        return None
+    return replace(now, network=new, progress=replace(now.progress, moments=None, updates=0))
+
+
 def _closest_imitation(
     now: Checkpoint, before: LazyForward, architecture: Architecture
 ) -> tuple[Checkpoint, float]:
     """The new network that answers most like the old, and the share of output variance that it loses."""
     old = before.network
     # A fit to few rows flatters itself, so it is judged on further training rows, if there are any.
-    rows = _inputs(now, before.rows + max(before.rows // 4, min(before.rows, JUDGING_ROWS)))
-    unseen = rows[before.rows :] if len(rows) - before.rows >= JUDGING_ROWS else rows
+    rows = _inputs(now, before.rows + min(before.rows, JUDGING_ROWS[1]))
+    unseen = rows[before.rows :] if len(rows) - before.rows >= JUDGING_ROWS[0] else rows
     said = predict(old, unseen)
 
     def lost_by(network: Network) -> float:
@@ -159,8 +187,16 @@ def _with_measured_squares(now: Checkpoint, rows: Array) -> Checkpoint:
     optimizer, moments = OPTIMIZERS[now.settings.optimizer], now.progress.moments
     if moments is None or 2 not in optimizer.powers:
         return now
+    squares = _mean_squares(now, rows) * optimizer.square_weight(now.progress.updates)
+    sums = moments[optimizer.powers.index(2)]  # made by this edit, so no other checkpoint shares it
+    np.copyto(sums, np.nan_to_num(squares), where=squares > MUCH_TOO_SMALL * sums)
+    return now
+
+
+def _mean_squares(now: Checkpoint, rows: Array) -> Array:
+    """Of a batch's gradient, per parameter, from a few batches of those training rows."""
     batch = now.settings.batch_rows(len(now.require_data().rows["train"]))
-    count = max(1, min(batch, len(rows) // (4 * MEASURED_BATCHES)))
+    count = max(1, min(max(batch, LEAST_MEASURED_ROWS), len(rows) // (4 * MEASURED_BATCHES)))
     targets = _targets(now, len(rows))
     starts = range(0, len(rows), count)[:MEASURED_BATCHES]
     squares = np.zeros_like(now.network.parameters)
@@ -170,10 +206,7 @@ def _with_measured_squares(now: Checkpoint, rows: Array) -> Checkpoint:
             squares += np.square(
                 backpropagate(now.network, rows[part], targets[part], now.settings.loss).gradient
             )
-        squares *= optimizer.square_weight(now.progress.updates) * count / batch / len(starts)
-    sums = moments[optimizer.powers.index(2)]  # made by this edit, so no other checkpoint shares it
-    np.copyto(sums, np.nan_to_num(squares), where=squares > MUCH_TOO_SMALL * sums)
-    return now
+        return np.nan_to_num(squares * (count / batch / len(starts)))
 
 
 def _inputs(now: Checkpoint, count: int) -> Array:

@@ -12,6 +12,7 @@ MARK_TEXTS = {
     "worked-step": N_("worked step"),
     "weights-set": N_("weights set"),
     "weights-shrunk": N_("weights shrunk"),
+    "fitted-anew": N_("weights fitted anew"),
     "fresh-neurons": N_("fresh neurons"),
     "links-cut": N_("links cut"),
     "links-restored": N_("links restored"),

@@ -71,13 +71,17 @@ def test_jitter_distorts_the_target_with_the_input():
     np.testing.assert_array_equal(run.trainer.network().parameters, plain.network().parameters)
 
 
-def test_a_wider_middle_keeps_the_picture_and_then_sharpens_it():
+def test_one_more_neuron_in_the_middle_keeps_the_picture():
     model = api.load("autoencoder")
     before = model.scores()["test_rmse"]
-    assert model.change(hidden=[128, 64, 12, 64, 128]).scores()["test_rmse"] == pytest.approx(
-        before, abs=0.005
-    )
-    assert model.train(3).scores()["test_rmse"] < before - 0.008
+    assert model.change(hidden=[128, 64, 3, 64, 128]).scores()["test_rmse"] == pytest.approx(before, abs=1e-4)
+
+
+def test_a_much_wider_middle_sharpens_the_picture_at_once():
+    model = api.load("autoencoder")
+    before = model.scores()["test_rmse"]
+    at_once = model.change(hidden=[128, 64, 12, 64, 128]).scores()["test_rmse"]
+    assert model.train(1).scores()["test_rmse"] < at_once < before - 0.05
 
 
 def test_several_runs_at_once():

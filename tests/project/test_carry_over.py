@@ -10,12 +10,12 @@ from nnplayground import api
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.editing import architecture_edits as change
 from nnplayground.engine.editing.pruning import prune
-from nnplayground.engine.inference import backpropagate, predict
+from nnplayground.engine.inference import backpropagate, predict, trace
 from nnplayground.engine.layers import dense
 from nnplayground.project import edits, recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.project.examples import EXAMPLES
-from tests.benchmarks.edits import changed, everywhere, possible_edits, score, train
+from tests.benchmarks.edits import changed, everywhere, noise, possible_edits, score, train
 
 
 @cache
@@ -65,6 +65,11 @@ def test_halving_a_layer_keeps_its_most_useful_neurons():
     assert first_half.network.layers[1].neurons == tuple(range(64))
 
 
+def test_a_single_map_left_of_the_first_layer_relearns_at_the_full_rate():
+    after = edited(trained("convolution"), change.resize_layer, 1, 1)
+    assert after.progress.rate.schedule_factor(after.settings, after.epochs) == 1
+
+
 def test_a_twin_goes_before_a_neuron_of_its_own_kind():
     now = edited(trained("spiral"), change.add_neuron, 1)
     network = now.network.with_parameters(now.network.parameters.copy())
@@ -109,6 +114,42 @@ def test_tanh_and_logistic_convert_exactly_and_go_on_learning():
 @pytest.mark.parametrize("seed", range(3))
 def test_the_spiral_survives_a_layer_dropped_between_its_two(seed):
     assert min(scores_by_epoch(edited(trained("spiral", seed), change.insert_layer, 2, dense(16)), 30)) > 95
+
+
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [
+        ("autoencoder", "3: remove"),
+        ("autoencoder", "3: skip it"),
+        ("net-1", "1: insert dense"),
+        ("net-1", "1: insert local"),
+        ("rain", "1: switch a neuron off"),
+    ],
+)
+def test_an_edit_that_leaves_much_to_learn_keeps_up_with_reset(name, title):
+    before = train(EXAMPLES[name].recipe(), 8) if name == "net-1" else trained(name)
+    after = edits.with_architecture(before, dict(possible_edits(before))[title])
+    reset = score(train(edits.reset(after)))
+    assert score(train(after)) >= reset - noise(before, reset)
+
+
+@pytest.mark.parametrize("activation", ["relu", "leaky-relu", "gelu"])
+def test_a_rectifying_layer_with_room_to_spare_changes_no_answer_and_bends_among_the_data(activation):
+    before = briefly_trained("net-1")
+    after = edited(before, change.insert_layer, 1, dense(64, activation))
+    rows = before.data.inputs("test")
+    np.testing.assert_allclose(predict(after.network, rows), predict(before.network, rows), atol=0.1)
+    on = (trace(after.network, rows).z[1] > 0).mean(axis=0)
+    assert 0.2 < on.min() < on.max() < 0.8
+
+
+def test_gradient_descent_goes_on_the_more_gently_the_more_a_new_layer_amplifies():
+    before = train(EXAMPLES["zip-code"].recipe())
+    first, second = (
+        edited(before, change.insert_layer, gap, dense(size, "logistic")) for gap, size in ((1, 64), (2, 12))
+    )
+    assert first.progress.rate.warm_up_to < second.progress.rate.warm_up_to / 2
+    assert score(train(first)) > score(before) - 1
 
 
 def test_cut_links_stay_cut_when_a_layer_is_refitted():

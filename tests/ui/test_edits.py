@@ -80,6 +80,18 @@ def test_a_costly_edit_gives_its_figures_and_an_undo_button(open_window, qtbot):
     assert hands.document.network is before.network
 
 
+def test_an_autoencoder_that_is_fitted_anew_says_so_and_offers_undo(open_window, qtbot):
+    hands = Hands(open_window("autoencoder"), qtbot)
+    for size, anew in (("3", False), ("16", True)):
+        before = hands.document.network
+        click(hands.diagram, hands.control(3, "size"))
+        hands.type(size)
+        settle(qtbot, hands.window)
+        assert ("fitted anew" in (hands.notice or "")) == anew
+    click(hands.window.workspace.notices.fix_button)
+    assert hands.document.network is before
+
+
 def test_the_rate_field_shows_the_rate_in_force_and_a_typed_one_holds(open_window, qtbot):
     hands = Hands(open_window("draw"), qtbot)
     rate, document = field(hands, "learningRate"), hands.document

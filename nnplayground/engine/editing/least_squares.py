@@ -4,6 +4,7 @@ import numpy as np
 
 from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.editing.signals import LazyForward, tamed
+from nnplayground.engine.layers import Connection
 
 LEAST_RIDGE = 1e-5  # of the inputs' mean variance: enough to tame twin inputs, too little to blur the fit
 ASSUMED_NOISE = 0.05  # where the equations are too few to measure it
@@ -14,14 +15,13 @@ WEIGHT_TOLERANCE = 1e-3
 BIAS_TOLERANCE = 1e-5
 
 
-def refit_weights(signals: LazyForward, index: int, channels: Indices, wanted: Array) -> None:
-    """Corrects the weights from the layer before, to bring those channels' z near to `wanted`.
+def refit_weights(signals: LazyForward, connection: Connection, channels: Indices, wanted: Array) -> None:
+    """Corrects a connection's weights, to bring those channels' z near to `wanted`.
 
     The correction is kept small, so what the rows do not pin down stays as it was learned.
     The biases are left to `refit_biases`.
     """
-    network = signals.network
-    connection = network.architecture.incoming[index][0]
+    network, index = signals.network, connection.target
     groups, width = connection.weight_grid[:2]
     bias_count = network.architecture.bias_count(index)
 
@@ -37,7 +37,9 @@ def refit_weights(signals: LazyForward, index: int, channels: Indices, wanted: A
     errors = centred(wanted[:rows] - signals.sums(index)[:rows, :, channels])
     if np.square(errors).mean() <= WEIGHT_TOLERANCE**2 * wanted[:rows].var():
         return
-    patches = centred(connection.patches(signals.outputs(index - 1)[:rows]))  # (rows, positions, fan in)
+    patches = centred(
+        connection.patches(signals.outputs(connection.source)[:rows])
+    )  # (rows, positions, fan in)
     x, y = (each.swapaxes(0, 1).reshape(groups, -1, each.shape[2]) for each in (patches, errors))
     if x.shape[1] > most:
         chosen = np.random.default_rng(0).choice(x.shape[1], most, replace=False)

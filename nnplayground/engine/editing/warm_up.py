@@ -1,5 +1,6 @@
 """How gently training goes on after each kind of edit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from nnplayground.engine.activations import ACTIVATIONS
@@ -43,10 +44,24 @@ AMPLIFIED = WarmUp(5000, 0.01)
 AMPLIFIED_FOR_GOOD = replace(AMPLIFIED, last=0.05)
 GENTLE = ("logistic", "softmax")  # their slope is at most a quarter, and that of the others 1
 STEEPER = replace(SHORT, last=0.25)
+AT_ONCE = WarmUp(0, 1.0, afresh=True)
+# Gradient descent's steps grow with the amplified gradient, and their effect with its square.
+SAFETY = 0.3
+DESCENT_FACTORS = (0.001, 0.25)
 
 
-def suited(old: Architecture, new: Architecture, error: float, lost: float, settings: Settings) -> WarmUp:
-    """For a network with that training error, after an edit that lost that share of what it said."""
+def suited(
+    old: Architecture,
+    new: Architecture,
+    error: float,
+    lost: float,
+    settings: Settings,
+    amplification: Callable[[], float] = lambda: 1.0,
+) -> WarmUp:
+    """For a network with that training error, after an edit that lost that share of what it said.
+
+    `amplification` measures how many times larger the edit has made the gradient's square.
+    """
     was = {layer.id: layer.activation for layer in old.layers}
     straightened = [
         ACTIVATIONS[layer.activation]
@@ -59,13 +74,16 @@ def suited(old: Architecture, new: Architecture, error: float, lost: float, sett
     if new.layers[-1] in steeper:
         return AMPLIFIED_FOR_GOOD
     if lost > MUCH_LOST:
-        return replace(AFTER_LOSS, last=STEEPER.last) if steeper else AFTER_LOSS
+        # Refitted, a linear network is near its best, and a schedule begun again would only shake it.
+        bends = any(layer.activation != "linear" or layer.pools for layer in new.layers[1:-1])
+        return replace(STEEPER if steeper else SHORT, afresh=bends)
     if not straightened:
         return STEEPER if steeper else SHORT
     if error > CONVERGED and old.output == 1:  # its first hidden layer: most is still to be learned
         return replace(DEEPER, afresh=True)
     if error > POORLY_TRAINED or all(each.straight[0] == 0 for each in straightened):  # ReLUs amplify nothing
         return DEEPER
-    if 2 not in OPTIMIZERS[settings.optimizer].powers:  # its steps grow with the amplified gradient too
-        return WarmUp(AMPLIFIED.steps, 0.002, last=0.01)
+    if 2 not in OPTIMIZERS[settings.optimizer].powers:
+        last = min(max(SAFETY / amplification(), DESCENT_FACTORS[0]), DESCENT_FACTORS[1])
+        return WarmUp(AMPLIFIED.steps, last / 5, last)
     return AMPLIFIED_FOR_GOOD if error < CONVERGED else AMPLIFIED

@@ -19,7 +19,7 @@ from nnplayground.engine.editing.correspondence import (
     weight_indices,
 )
 from nnplayground.engine.editing.least_squares import refit_biases, refit_weights
-from nnplayground.engine.editing.near_identity import start_near_identity
+from nnplayground.engine.editing.near_identity import start_narrow, start_near_identity
 from nnplayground.engine.editing.rescaling import Rescaling, converted
 from nnplayground.engine.editing.signals import LazyForward, tamed
 from nnplayground.engine.initializers import initial_network
@@ -111,11 +111,9 @@ class Transfer:
         was_next = self._old.architecture.find(new.layers[index + 1].id)
         windowed = new.layers[index].uses_window
         if was_next is not None and not windowed and new.shapes[index].units < new.shapes[index - 1].units:
-            start_near_identity(
-                self.signals, index, self._before.sums(was_next).reshape(self._before.rows, -1)
-            )
+            start_narrow(self.signals, index, self._before.sums(was_next).reshape(self._before.rows, -1))
             return None
-        gain = start_near_identity(self.signals, index, None).gain
+        gain = start_near_identity(self.signals, index).gain
         return source.through(gain) if source and (windowed or new.shapes[index - 1].side == 1) else None
 
     def _carry_layer(self, index: int, origin: Origin) -> Origin:
@@ -134,7 +132,7 @@ class Transfer:
             wanted = before.sums(was)[:, positions[:, None], origin.old] * rescaling.scale + rescaling.shift
             wanted = wanted.astype(np.float32, copy=False)
             if not carried or (self._correct and not layer.frozen):
-                refit_weights(self.signals, index, origin.new, wanted)
+                refit_weights(self.signals, incoming[0], origin.new, wanted)
             refit_biases(self.signals, index, origin.new, wanted)
         if len(added := np.setdiff1d(np.arange(layer.size), origin.new, True)):
             if layer.activation == "softmax":
