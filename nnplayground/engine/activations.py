@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from nnplayground.engine.arrays import Array
+from nnplayground.engine.arrays import SMALL_SIGNAL, Array, Op, run_all
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
 
@@ -35,8 +35,8 @@ class Region:
 class Activation:
     name: str
     title: str
-    apply: Callable[[Array, Array], object]  # (z, out): out = g(z)
-    apply_derivative: Callable[[Array, Array, Array], object]  # (z, a, out): out = g′(z), given a = g(z)
+    steps: Callable[[Array, Array], list[Op]]  # (z, out): they set out = g(z)
+    derivative_steps: Callable[[Array, Array, Array], list[Op]]  # (z, a, out): out = g′(z), given a = g(z)
     formula: str  # LaTeX for g(z)
     in_text: tuple[str, str]  # both again, short and in plain text
     numpy_source: str  # an expression in z
@@ -47,6 +47,7 @@ class Activation:
     straight: tuple[float, float] = (-1.0, 1.0)  # where g is close to a rising straight line
     gain: float = 1.0  # starting weights have variance gain / inputs
     saturates_beyond: float | None = None  # |z| at which the derivative has fallen to 4% of its greatest
+    in_place: bool = False  # both lists of steps still work where a overwrites z
     periodic: bool = False
     jumps: bool = False  # at z = 0, so that a rounding error in z would decide the answer
     elementwise: bool = True  # false for softmax alone, which has a backward step of its own
@@ -62,46 +63,45 @@ class Activation:
     def __call__(self, z: Array) -> Array:
         a = np.empty_like(z)
         with np.errstate(all="ignore"):
-            self.apply(z, a)
+            run_all(self.steps(z, a))
         return a
 
     def derivative(self, z: Array) -> Array:
         derivative = np.empty_like(z)
         with np.errstate(all="ignore"):
-            self.apply_derivative(z, self(z), derivative)
+            run_all(self.derivative_steps(z, self(z), derivative))
         return derivative
 
 
-def _logistic(z: Array, out: Array) -> None:
-    np.negative(z, out)
-    np.exp(out, out)  # overflows to infinity far to the left, which rightly gives 0
-    np.add(out, ONE, out)
-    np.reciprocal(out, out)
+def _logistic(z: Array, out: Array) -> list[Op]:
+    return [
+        partial(np.negative, z, out),
+        partial(np.exp, out, out),  # overflows to infinity far to the left, which rightly gives 0
+        partial(np.add, out, ONE, out),
+        partial(np.reciprocal, out, out),
+    ]
 
 
-def _logistic_derivative(z: Array, a: Array, out: Array) -> None:
-    np.subtract(ONE, a, out)
-    np.multiply(out, a, out)
+def _logistic_derivative(z: Array, a: Array, out: Array) -> list[Op]:
+    return [partial(np.subtract, ONE, a, out), partial(np.multiply, out, a, out)]
 
 
-def _tanh_derivative(z: Array, a: Array, out: Array) -> None:
-    np.square(a, out)
-    np.subtract(ONE, out, out)
+def _tanh_derivative(z: Array, a: Array, out: Array) -> list[Op]:
+    return [partial(np.square, a, out), partial(np.subtract, ONE, out, out)]
 
 
-def _relu(z: Array, out: Array) -> None:
-    out.fill(0)  # comparing with an array of zeros is three times as quick as comparing with 0
-    np.maximum(z, out, out=out)
+def _relu(z: Array, out: Array) -> list[Op]:
+    # Comparing with an array of zeros is five times as quick as comparing with 0.
+    zeros = np.zeros(z.shape if z.size <= SMALL_SIGNAL else z.shape[-1], z.dtype)
+    return [partial(np.maximum, z, zeros, out=out)]
 
 
-def _leaky_relu(z: Array, out: Array) -> None:
-    np.multiply(z, LEAK, out)
-    np.maximum(z, out, out=out)
+def _leaky_relu(z: Array, out: Array) -> list[Op]:
+    return [partial(np.multiply, z, LEAK, out), partial(np.maximum, z, out, out=out)]
 
 
-def _leaky_relu_derivative(z: Array, a: Array, out: Array) -> None:
-    np.greater(z, ZERO, out)
-    np.maximum(out, LEAK, out=out)
+def _leaky_relu_derivative(z: Array, a: Array, out: Array) -> list[Op]:
+    return [partial(np.greater, z, ZERO, out), partial(np.maximum, out, LEAK, out=out)]
 
 
 def _gelu_gate(z: Array) -> Array:
@@ -119,18 +119,21 @@ def _gelu_derivative(z: Array, a: Array, out: Array) -> None:
     np.add(0.5 * (1 + gate), 0.5 * z * (1 - gate * gate) * inner_derivative, out)
 
 
-@cache
-def _row_adder(columns: int) -> Array:
-    """NumPy is slow along short rows, so a product adds them up. It repeats each sum, if that is cheap."""
-    return np.ones((columns, columns if columns <= 16 else 1), np.float32)
+def _softmax(z: Array, out: Array) -> list[Op]:
+    # NumPy is slow along short rows, so a product adds them up. It repeats each sum, if that is cheap.
+    columns = z.shape[-1]
+    adder = np.ones((columns, columns if columns <= 16 else 1), out.dtype)
+    sums = np.empty((*z.shape[:-1], adder.shape[1]), out.dtype)
+    value, lowest, highest = z.item, z.argmin, z.argmax
 
+    def exponentiate() -> None:
+        if value(lowest()) > -SAFE_EXPONENT and value(highest()) < SAFE_EXPONENT:
+            np.exp(z, out)
+        else:  # with each row's largest at 0, exp cannot overflow
+            out.T[...] = np.maximum.reduce(z.T.copy())
+            np.exp(np.subtract(z, out, out), out)
 
-def _softmax(z: Array, out: Array) -> None:
-    if z.size and not -SAFE_EXPONENT < z.item(z.argmin()) <= z.item(z.argmax()) < SAFE_EXPONENT:
-        out.T[...] = np.maximum.reduce(z.T.copy())
-        z = np.subtract(z, out, out)  # with each row's largest at 0, exp cannot overflow
-    np.exp(z, out)
-    np.divide(out, out.dot(_row_adder(z.shape[-1])), out)
+    return [exponentiate, partial(out.dot, adder, sums), partial(np.divide, out, sums, out)] if z.size else []
 
 
 def softmax_backward(a: Array, error: Array) -> None:
@@ -157,8 +160,8 @@ ACTIVATIONS = {
         Activation(
             "linear",
             N_("linear"),
-            apply=lambda z, out: np.copyto(out, z),
-            apply_derivative=lambda z, a, out: out.fill(1),
+            steps=lambda z, out: [partial(np.copyto, out, z)],
+            derivative_steps=lambda z, a, out: [partial(out.fill, 1)],
             formula="z",
             in_text=("g(z) = z", "g′ = 1"),
             numpy_source="z",
@@ -169,8 +172,8 @@ ACTIVATIONS = {
         Activation(
             "step",
             N_("step"),
-            apply=lambda z, out: np.greater(z, ZERO, out),
-            apply_derivative=lambda z, a, out: out.fill(0),
+            steps=lambda z, out: [partial(np.greater, z, ZERO, out)],
+            derivative_steps=lambda z, a, out: [partial(out.fill, 0)],
             formula=r"1 \text{ if } z > 0, \text{ else } 0",
             in_text=(N_("g(z) = 1 if z > 0, else 0"), "g′ = 0"),
             numpy_source="(z > 0).astype(z.dtype)",
@@ -183,8 +186,9 @@ ACTIVATIONS = {
         Activation(
             "logistic",
             N_("logistic"),
-            apply=_logistic,
-            apply_derivative=_logistic_derivative,
+            steps=_logistic,
+            derivative_steps=_logistic_derivative,
+            in_place=True,
             formula=r"\frac{1}{1 + e^{-z}}",
             in_text=("g(z) = 1 / (1 + e⁻ᶻ)", "g′ = g·(1 − g)"),
             numpy_source="np.exp(-np.logaddexp(0, -z))",
@@ -198,8 +202,9 @@ ACTIVATIONS = {
         Activation(
             "tanh",
             N_("tanh"),
-            apply=np.tanh,
-            apply_derivative=_tanh_derivative,
+            steps=lambda z, out: [partial(np.tanh, z, out)],
+            derivative_steps=_tanh_derivative,
+            in_place=True,
             formula=r"\tanh z",
             in_text=("g(z) = tanh z", "g′ = 1 − tanh² z"),
             numpy_source="np.tanh(z)",
@@ -213,8 +218,9 @@ ACTIVATIONS = {
         Activation(
             "relu",
             N_("ReLU"),
-            apply=_relu,
-            apply_derivative=lambda z, a, out: np.greater(z, ZERO, out),
+            steps=_relu,
+            derivative_steps=lambda z, a, out: [partial(np.greater, z, ZERO, out)],
+            in_place=True,
             formula=r"\max(0, z)",
             in_text=("g(z) = max(0, z)", N_("g′ = 1 if z > 0, else 0")),
             numpy_source="np.maximum(z, 0)",
@@ -228,8 +234,8 @@ ACTIVATIONS = {
         Activation(
             "leaky-relu",
             N_("leaky ReLU"),
-            apply=_leaky_relu,
-            apply_derivative=_leaky_relu_derivative,
+            steps=_leaky_relu,
+            derivative_steps=_leaky_relu_derivative,
             formula=rf"\max({LEAK} z, z)",
             in_text=(f"g(z) = max({LEAK}z, z)", N_("g′ = 1 or 0.01")),
             numpy_source=f"np.maximum(z, {LEAK} * z)",
@@ -243,8 +249,8 @@ ACTIVATIONS = {
         Activation(
             "gelu",
             N_("GELU"),  # in its usual tanh form, since NumPy has no erf
-            apply=_gelu,
-            apply_derivative=_gelu_derivative,
+            steps=lambda z, out: [partial(_gelu, z, out)],
+            derivative_steps=lambda z, a, out: [partial(_gelu_derivative, z, a, out)],
             formula=rf"\frac{{z}}{{2}} (1 + \tanh u),\ u = \sqrt{{2 / \pi}}\,(z + {GELU_CUBIC} z^3)",
             in_text=("g(z) ≈ z·Φ(z)", "g′ ≈ Φ(z) + z·φ(z)"),
             numpy_source=f"0.5 * z * (1 + np.tanh((2 / np.pi) ** 0.5 * (z + {GELU_CUBIC} * z**3)))",
@@ -258,8 +264,8 @@ ACTIVATIONS = {
         Activation(
             "sine",
             N_("sine"),
-            apply=np.sin,
-            apply_derivative=lambda z, a, out: np.cos(z, out),
+            steps=lambda z, out: [partial(np.sin, z, out)],
+            derivative_steps=lambda z, a, out: [partial(np.cos, z, out)],
             formula=r"\sin z",
             in_text=("g(z) = sin z", "g′ = cos z"),
             numpy_source="np.sin(z)",
@@ -272,8 +278,8 @@ ACTIVATIONS = {
         Activation(
             "softmax",
             N_("softmax"),
-            apply=_softmax,
-            apply_derivative=_logistic_derivative,  # ∂aᵢ/∂zᵢ only; training uses softmax_backward
+            steps=_softmax,
+            derivative_steps=_logistic_derivative,  # ∂aᵢ/∂zᵢ only; training uses softmax_backward
             formula=r"\frac{e^{z_i}}{\sum_k e^{z_k}}",
             in_text=("g(z) = eᶻ / Σₖ exp zₖ", "g′ = g·(1 − g)"),
             numpy_source="np.exp(z - np.logaddexp.reduce(z, axis=1, keepdims=True))",
@@ -288,7 +294,7 @@ ACTIVATIONS = {
 HEAVISIDE = replace(
     ACTIVATIONS["step"],
     title=N_("Heaviside"),
-    apply=lambda z, out: np.greater_equal(z, ZERO, out),
+    steps=lambda z, out: [partial(np.greater_equal, z, ZERO, out)],
     formula=r"1 \text{ if } z \geq 0, \text{ else } 0",
     in_text=(N_("g(z) = 1 if z ≥ 0, else 0"), "g′ = 0"),
     numpy_source="(z >= 0).astype(z.dtype)",

@@ -1,10 +1,11 @@
 """Type aliases for arrays and for the steps of a pass."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from math import prod
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[np.floating[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -13,6 +14,48 @@ Indices: TypeAlias = NDArray[np.intp]
 # One NumPy call with its buffers already bound. A small network's speed is its number of calls,
 # so a pass is planned once as a list of these and then replayed for every batch.
 Op: TypeAlias = Callable[[], object]
+
+CACHE_LINE = 64  # bytes
+SMALL_SIGNAL = 16_384  # values
+
+
+def run_all(steps: Iterable[Op]) -> None:
+    for step in steps:
+        step()
+
+
+def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """Like `np.empty`, but it starts on a cache line, so that no vector instruction has to read two."""
+    size = prod(shape) * np.dtype(dtype).itemsize
+    if size < 64 * CACHE_LINE:
+        return np.empty(shape, dtype)
+    memory = np.empty(size + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory.data, -memory.ctypes.data % CACHE_LINE)
+
+
+def aligned_copy(values: Array) -> Array:
+    copy = aligned(values.shape, values.dtype)
+    copy[...] = values
+    return copy
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    return aligned_copy(np.broadcast_to(np.zeros((), dtype), shape))
+
+
+class Scratch:
+    """Memory for values that the next few steps use up. Sharing it keeps more of a pass in the cache."""
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self._dtype = dtype
+        self._slots: dict[int, Array] = {}
+
+    def view(self, slot: int, shape: tuple[int, ...]) -> Array:
+        """Views of different slots never overlap."""
+        size = prod(shape)
+        if slot not in self._slots or len(self._slots[slot]) < size:
+            self._slots[slot] = aligned((size,), self._dtype)
+        return self._slots[slot][:size].reshape(shape)
 
 
 def largest(values: Array, count: int) -> Indices:

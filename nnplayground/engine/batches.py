@@ -4,6 +4,7 @@ All randomness is drawn from the seed and the place in the run. There is no gene
 and a run is the same at any pace and across any pause.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -17,6 +18,7 @@ from nnplayground.engine.stacks import by_run
 Augment: TypeAlias = Callable[[Array, float, np.random.Generator], Array]
 
 SHUFFLING, JITTER, DROPOUT = 1, 2, 3
+WORDS_PER_STEP = 0x9E3779B97F4A7C15  # more than any batch needs. A power of two would correlate the steps
 
 
 class BatchRows(NamedTuple):
@@ -94,9 +96,19 @@ def dropping_layers(architecture: Architecture, settings: Settings) -> list[int]
     return [layer for layer in hidden if architecture.layers[layer + 1].is_dense]
 
 
-def kept_units(
-    settings: Settings, step: int, layer: int, shape: tuple[int, ...], micro_batch: int = 0
-) -> Flags:
-    """Which units survive dropout in that step, as (rows, units)."""
-    rng = np.random.default_rng((settings.seed, DROPOUT, step, layer, micro_batch))
-    return rng.random(shape, np.float32) >= settings.dropout
+class Dropout:
+    """Which units of one layer survive. Every row of every step has its own place in one random stream."""
+
+    def __init__(self, settings: Settings, layer: int, units: int) -> None:
+        self._bits = np.random.PCG64DXSM((settings.seed, DROPOUT, layer))
+        self._place = 0
+        self._units, self._words = units, math.ceil(units / 4)  # a word holds four draws of 16 bits
+        self._threshold = np.array(round(settings.dropout * 2**16), np.uint16)
+
+    def kept(self, step: int, rows: int = 1, first_row: int = 0) -> Flags:
+        """As (rows, units)."""
+        start = step * WORDS_PER_STEP + first_row * self._words
+        self._bits.advance(start - self._place)  # far quicker than seeding anew
+        self._place = start + rows * self._words
+        draws = self._bits.random_raw((rows, self._words)).view(np.uint16)
+        return np.greater_equal(draws[:, : self._units], self._threshold)

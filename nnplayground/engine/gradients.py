@@ -5,8 +5,8 @@ from functools import cache, partial
 
 import numpy as np
 
-from nnplayground.engine.arrays import Array, Indices
-from nnplayground.engine.batches import BatchRows, dropping_layers, kept_units
+from nnplayground.engine.arrays import Array, Indices, aligned_zeros
+from nnplayground.engine.batches import BatchRows, Dropout, dropping_layers
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micro_batches_at_once
@@ -35,8 +35,10 @@ class Passes:
         )
         self._inputs, self._targets = forward.z[0], backward.targets
         self._steps = forward.steps + backward.steps
+        # Inverted dropout: the kept units are scaled up, so that predicting needs no correction.
+        self._scale = np.array(1 / (1 - runs[0].dropout), gradient.dtype)
         self._gates = [
-            (settings, layer, own)
+            (Dropout(settings, layer, own.shape[1]), own)
             for layer, gate in forward.dropout.items()
             for settings, own in zip(runs, by_run(gate), strict=True)
         ]
@@ -45,10 +47,8 @@ class Passes:
         """Fills the gradient, for those rows of the inputs and targets."""
         inputs.take(order, 0, self._inputs, "clip")  # it never clips, but that mode makes no extra copy
         targets.take(order, 0, self._targets, "clip")
-        for settings, layer, gate in self._gates:
-            kept = kept_units(settings, step, layer, gate.shape, place_in_batch)
-            # Inverted dropout: the kept units are scaled up, so that predicting needs no correction.
-            np.multiply(kept, gate.dtype.type(1 / (1 - settings.dropout)), gate)
+        for dropout, gate in self._gates:
+            np.multiply(dropout.kept(step, len(gate), place_in_batch), self._scale, gate)
         for op in self._steps:
             op()
 
@@ -57,7 +57,7 @@ class Lane:
     """The buffers of one thread."""
 
     def __init__(self, network: Network, runs: Sequence[Settings]) -> None:
-        self.gradient = np.zeros_like(network.parameters)
+        self.gradient = aligned_zeros(network.parameters.shape, network.parameters.dtype)
         self.passes = cache(partial(Passes, network, runs, self.gradient))  # by (rows, batch rows)
 
 
@@ -68,9 +68,11 @@ class LargeBatch:
         self._micro_batch = micro_batch_rows(network.architecture)
         at_once = micro_batches_at_once(network.architecture)
         self.block = at_once * self._micro_batch
-        self.gradient = np.zeros_like(network.parameters)
+        self.gradient = aligned_zeros(network.parameters.shape, network.parameters.dtype)
         self._lanes = [Lane(network, runs) for _ in range(at_once)]
-        self._waiting = [np.zeros_like(network.parameters) for _ in range(at_once - 1)]
+        self._waiting = [
+            aligned_zeros(network.parameters.shape, network.parameters.dtype) for _ in range(at_once - 1)
+        ]
 
     def add(self, rows: BatchRows, step: int, place_in_batch: int, batch_rows: int) -> int:
         """Adds up to a `block` of rows, and returns how many. The first of a batch begin a new sum."""

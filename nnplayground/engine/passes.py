@@ -8,7 +8,7 @@ import numpy as np
 
 from nnplayground.engine.activations import softmax_backward
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.arrays import Array, Op
+from nnplayground.engine.arrays import SMALL_SIGNAL, Array, Op, Scratch, aligned, run_all
 from nnplayground.engine.layers import Buffers, Connection, Windowed
 from nnplayground.engine.losses import Loss
 from nnplayground.engine.network import Network
@@ -21,7 +21,6 @@ MICRO_BATCH_WINDOW_VALUES = 2_000_000
 UPDATE_PRODUCTS = 32  # updating one parameter takes about as long as this many products
 SIDE_BY_SIDE = 4
 SIDE_BY_SIDE_PARAMETERS = 4_000_000  # each of them needs a gradient of its own
-SMALL_SIGNAL = 16_384
 
 
 def micro_batch_rows(architecture: Architecture) -> int:
@@ -63,7 +62,10 @@ def _table(signal: Array) -> Array:
 
 
 class Forward:
-    """z⁽ˡ⁾ = W⁽ˡ⁾·a⁽ˡ⁻¹⁾ + b⁽ˡ⁾ and a⁽ˡ⁾ = g(z⁽ˡ⁾), layer by layer. Fill `a[0]`, then `run()`."""
+    """z⁽ˡ⁾ = W⁽ˡ⁾·a⁽ˡ⁻¹⁾ + b⁽ˡ⁾ and a⁽ˡ⁾ = g(z⁽ˡ⁾), layer by layer. Fill `a[0]`, then `run()`.
+
+    In `training` nobody looks at the signals, so a value is overwritten once it has been used.
+    """
 
     def __init__(
         self,
@@ -73,10 +75,11 @@ class Forward:
         last: int | None = None,
         training: bool = False,
     ) -> None:
-        self._training = training
+        self.training = training
         self.network = network
         self.rows = rows
         self.steps: list[Op] = []
+        self.scratch = Scratch(network.parameters.dtype)
         self.buffers: dict[Connection, Buffers] = {}
         self.z: list[Array] = []
         self.activated: list[Array] = []  # g(z)
@@ -88,13 +91,13 @@ class Forward:
             self._plan_activation(layer)
 
     def run(self) -> None:
-        for step in self.steps:
-            step()
+        run_all(self.steps)
 
     def new_signal(self, layer: int) -> Array:
-        units = self.network.architecture.shapes[layer].units
-        parameters = self.network.parameters
-        return np.empty((self.rows, *parameters.shape[:-1], units), parameters.dtype)
+        return aligned(self.signal_shape(layer), self.network.parameters.dtype)
+
+    def signal_shape(self, layer: int) -> tuple[int, ...]:
+        return self.rows, *self.network.parameters.shape[:-1], self.network.architecture.shapes[layer].units
 
     def gates(self, layer: int) -> list[Array]:
         return [gates[layer] for gates in (self.switches, self.dropout) if layer in gates]
@@ -104,9 +107,8 @@ class Forward:
         self.z.append(z)
         for connection in self.network.architecture.incoming[layer]:
             share = self.new_signal(layer) if connection.skips else z
-            buffers = Buffers(
-                self.network.weights(connection), self.a[connection.source], share, self._training
-            )
+            weights, source = self.network.weights(connection), self.a[connection.source]
+            buffers = Buffers(weights, source, share, self.scratch, self.training)
             self.buffers[connection] = buffers
             self.steps += connection.forward(buffers)
             if connection.skips:
@@ -117,18 +119,19 @@ class Forward:
                 self.steps.append(partial(setitem, gathered := biases.copy(), ..., biases))
                 biases = gathered
             # Adding arrays of one shape is so much quicker that writing the biases out first pays.
-            repeated = np.empty_like(z if z.size <= SMALL_SIGNAL else z[0])
+            repeated = aligned(z.shape if z.size <= SMALL_SIGNAL else z.shape[1:], z.dtype)
             self.steps.append(partial(setitem, repeated.reshape(-1, *biases.shape), ..., biases))
             self.steps.append(partial(np.add, z, repeated, z))
 
     def _plan_activation(self, index: int) -> None:
-        layer = self.network.layers[index]
-        a = self.z[index]
-        if self.network.activation(index).jumps:
-            self.steps.append(partial(_settle_ties, self.network, index, a))
+        layer, activation = self.network.layers[index], self.network.activation(index)
+        a = z = self.z[index]
+        if activation.jumps:
+            self.steps.append(partial(_settle_ties, self.network, index, z))
         if layer.activation != "linear":
-            a = self.new_signal(index)
-            self.steps.append(partial(self.network.activation(index).apply, _table(self.z[index]), _table(a)))
+            a = z if self.training and activation.in_place else self.new_signal(index)
+            table = _table(z)
+            self.steps += activation.steps(table, table if a is z else _table(a))
         self.activated.append(a)
         if layer.off:
             architecture = self.network.architecture
@@ -162,9 +165,8 @@ class Backward:
         self.gradient = network.with_parameters(gradient)  # for its views, laid out like the parameters
         output = network.architecture.output
         self.targets = forward.new_signal(output)
-        self.delta = [forward.new_signal(layer) for layer in range(output + 1)]
+        self.delta = [self._new_delta(layer) for layer in range(output + 1)]
         self.steps: list[Op] = []
-        self._scratch = np.empty(max(delta.size for delta in self.delta), gradient.dtype)
         self._reached: set[int] = set()
         self._plan_output_error(loss, batch_rows)
         for layer in range(output, first - 1, -1):
@@ -173,8 +175,13 @@ class Backward:
             self._plan_gradients(layer, 0 if to_input else first)
 
     def run(self) -> None:
-        for step in self.steps:
-            step()
+        run_all(self.steps)
+
+    def _new_delta(self, layer: int) -> Array:
+        """Without skip connections, each δ is used up in finding the next, so two buffers take turns."""
+        if self.forward.training and not self.network.architecture.skips:
+            return self.forward.scratch.view(2 + layer % 2, self.forward.signal_shape(layer))
+        return self.forward.new_signal(layer)
 
     def _plan_output_error(self, loss: Loss, batch_rows: int) -> None:
         network, outputs, delta = self.network, self.forward.a[-1], self.delta[-1]
@@ -196,10 +203,8 @@ class Backward:
         if not activation.elementwise:
             self.steps.append(partial(softmax_backward, forward.activated[layer], delta))
         elif activation.name != "linear":
-            derivative = self._scratch[: delta.size].reshape(delta.shape)
-            self.steps.append(
-                partial(activation.apply_derivative, forward.z[layer], forward.activated[layer], derivative)
-            )
+            derivative = forward.scratch.view(0, delta.shape)
+            self.steps += activation.derivative_steps(forward.z[layer], forward.activated[layer], derivative)
             self.steps.append(partial(np.multiply, delta, derivative, delta))
 
     def _plan_gradients(self, layer: int, first: int) -> None:

@@ -13,7 +13,7 @@ from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
-from nnplayground.engine.arrays import Op
+from nnplayground.engine.arrays import Op, run_all
 
 WORTH_A_THREAD = 8_000_000  # multiplications; for fewer, handing them over takes as long as it saves
 
@@ -74,16 +74,11 @@ def together(parts: Sequence[Op]) -> None:
     """Runs parts that write to different buffers: side by side within `thread_pool`, otherwise in turn."""
     pool, lanes = _pool.get(), min(_cores, len(parts))
     if pool is None or lanes < 2:
-        _in_turn(parts)
+        run_all(parts)
         return
     context = copy_context()  # it carries NumPy's error state
     context.run(_pool.set, None)  # a part does not split itself further
-    others = [pool.submit(context.copy().run, _in_turn, parts[lane::lanes]) for lane in range(1, lanes)]
-    context.run(_in_turn, parts[::lanes])
+    others = [pool.submit(context.copy().run, run_all, parts[lane::lanes]) for lane in range(1, lanes)]
+    context.run(run_all, parts[::lanes])
     for other in others:
         other.result()
-
-
-def _in_turn(parts: Sequence[Op]) -> None:
-    for part in parts:
-        part()

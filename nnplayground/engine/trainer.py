@@ -1,13 +1,14 @@
 """The training loop. It runs in short bursts, and pausing anywhere leads to exactly the same weights."""
 
+import math
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
-from nnplayground.engine.arrays import Array, Indices, Op
+from nnplayground.engine.arrays import CACHE_LINE, Array, Indices, Op, aligned_copy, aligned_zeros, run_all
 from nnplayground.engine.batches import Augment, Batches
 from nnplayground.engine.gradients import Lane, LargeBatch
 from nnplayground.engine.learning_rate import RateState
@@ -16,12 +17,13 @@ from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.passes import micro_batch_rows, micro_batch_steps
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.stacks import per_run
-from nnplayground.engine.threads import thread_pool
+from nnplayground.engine.threads import thread_pool, together
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 
 BURST_STEPS = 64  # about two milliseconds of a small network
 BURSTS_BETWEEN_COPIES = 8
+UPDATED_AT_ONCE = 60_000  # parameters, which then stay in one core's cache with their gradient and moments
 RUNAWAY = 1e7  # a parameter vector this long has diverged
 # Values that fade forever become subnormal floats, which are many times slower. They are cleared in time.
 FLUSH_EVERY = 256
@@ -75,7 +77,7 @@ class Trainer:
         self._runs = runs = [settings] if isinstance(settings, Settings) else settings
         self.settings = settings = runs[0]
         self.rows = len(inputs if rows is None else rows)
-        self._live = network.with_parameters(network.parameters.copy())
+        self._live = network.with_parameters(aligned_copy(network.parameters))
         inputs, targets = (each.astype(network.parameters.dtype, copy=False) for each in (inputs, targets))
         self._batches = Batches(inputs, targets, settings, augment, [run.seed for run in runs], rows)
         self._batch = batch = settings.batch_rows(self.rows)
@@ -85,8 +87,9 @@ class Trainer:
         self._gradients = (LargeBatch if batch > micro_batch_rows(architecture) else Lane)(self._live, runs)
         self._gradient = self._gradients.gradient
         self._optimizer = OPTIMIZERS[settings.optimizer]
-        self._moments = np.zeros((self._optimizer.moments, *self._gradient.shape), self._gradient.dtype)
+        self._moments = aligned_zeros((self._optimizer.moments, *self._gradient.shape), self._gradient.dtype)
         self._restore(network, progress or TrainerState())
+        self._trainable = network.trainable()
         self._update_steps = self._plan_update()
 
     @property
@@ -145,32 +148,49 @@ class Trainer:
             self._update(batch_rows)
 
     def _plan_update(self) -> list[Op]:
-        settings, optimizer, gradient = self.settings, self._optimizer, self._gradient
-        parameters, count = self._live.parameters, self._live.architecture.weight_count
-        weights, weight_gradient = parameters[..., :count], gradient[..., :count]  # biases have no penalty
-        first_rate = per_run([run.learning_rate for run in self._runs], gradient)
-        decay = per_run([run.weight_decay for run in self._runs], gradient)
+        settings, size = self.settings, self._live.architecture.size
+        first_rate = per_run([run.learning_rate for run in self._runs], self._gradient)
         rate = first_rate.copy()
         me = weakref.proxy(self)  # a cycle would keep all buffers in memory until the next full collection
 
         def follow_schedule() -> None:
             rate[()] = first_rate[()] * me._rate_state.factor(settings, me.epochs, me.step)
 
-        def add(penalty: Array) -> None:
-            np.add(weight_gradient, penalty, weight_gradient)
+        def plan(part: slice) -> list[Op]:
+            return self._plan_part(part, rate, lambda: me._updates)
 
         steps: list[Op] = []
         if settings.schedule != "constant" or self._rate_state.warm_up_end:
             steps.append(follow_schedule)
+        if size <= UPDATED_AT_ONCE:
+            return steps + plan(slice(0, size))
+        length = CACHE_LINE * math.ceil(size / CACHE_LINE / math.ceil(size / UPDATED_AT_ONCE))
+        parts = [partial(run_all, plan(slice(start, start + length))) for start in range(0, size, length)]
+        return [*steps, partial(together, parts)]
+
+    def _plan_part(self, part: slice, rate: Array, update: Callable[[], int]) -> list[Op]:
+        """The update of those parameters."""
+        settings, optimizer = self.settings, self._optimizer
+        parameters, gradient = self._live.parameters[..., part], self._gradient[..., part]
+        count = max(self._live.architecture.weight_count - part.start, 0)
+        weights, weight_gradient = parameters[..., :count], gradient[..., :count]  # biases have no penalty
+        decay = per_run([run.weight_decay for run in self._runs], gradient)
+
+        def add(penalty: Array) -> None:
+            np.add(weight_gradient, penalty, weight_gradient)
+
+        steps: list[Op] = []
         if settings.l1:
             steps.append(lambda: add(settings.l1 * np.sign(weights)))
         if settings.weight_decay and not optimizer.decays_directly:
             steps.append(lambda: add(decay * weights))
-        steps += optimizer.plan(gradient, self._moments, rate, lambda: me._updates)
+        steps += optimizer.plan(gradient, self._moments[..., part], rate, update)
         if settings.weight_decay and optimizer.decays_directly:
             steps.append(lambda: add(rate * decay * weights))
-        if (trainable := self._live.trainable()) is not None:
-            steps.append(partial(np.multiply, gradient, trainable.astype(gradient.dtype), gradient))
+        if self._trainable is not None and not self._trainable[part].all():
+            steps.append(
+                partial(np.multiply, gradient, self._trainable[part].astype(gradient.dtype), gradient)
+            )
         return [*steps, partial(np.subtract, parameters, gradient, parameters)]
 
     def _update(self, rows: int) -> None:

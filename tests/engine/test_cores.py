@@ -42,11 +42,11 @@ def with_cores(monkeypatch):
 
 @pytest.mark.parametrize(("plan", "batch_size"), [(CONVOLUTION, 90), (WIDE, 140)])
 def test_any_number_of_cores_gives_the_same_bits(with_cores, monkeypatch, plan, batch_size):
-    def in_turn(parts, real=threads._in_turn):
+    def in_turn(parts, real=threads.run_all):
         used.add(threading.current_thread())
         real(parts)
 
-    monkeypatch.setattr(threads, "_in_turn", in_turn)
+    monkeypatch.setattr(threads, "run_all", in_turn)
     settings, before, results = (
         Settings(batch_size=batch_size, dropout=0.2, jitter=1),
         threading.enumerate(),

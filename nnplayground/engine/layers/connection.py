@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import prod
 from typing import Any, NamedTuple
 
-from nnplayground.engine.arrays import Array, Indices, Op
+from nnplayground.engine.arrays import Array, Indices, Op, Scratch
 
 PADDING = -1  # stands for the source of a link that lands outside the image
 
@@ -40,6 +40,7 @@ class Buffers:
     w: Array
     a: Array  # the source's activations
     z: Array  # this connection's share of the target's z
+    scratch: Scratch  # slots 0 and 1 are the connection's, until its next list of steps
     training: bool = False  # nothing is shown, so a quicker way that rounds differently will do
     kept: dict[str, Any] = field(default_factory=dict)  # left by forward for backward
 

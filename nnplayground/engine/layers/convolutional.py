@@ -72,7 +72,9 @@ class Convolution(Windowed):
     def forward(self, buffers: Buffers) -> list[Op]:
         maps = as_maps(buffers.a, self.source_shape)
         if buffers.training and self._suits_winograd(len(maps)):
-            plan = Winograd(maps, buffers.w, as_maps(buffers.z, self.target_shape), self.padding)
+            plan = Winograd(
+                maps, buffers.w, as_maps(buffers.z, self.target_shape), self.padding, buffers.scratch
+            )
             buffers.kept["winograd"] = plan
             return plan.forward()
         windows, steps = _windows_by_column(maps, self.kernel, self.stride, self.padding)

@@ -11,6 +11,7 @@ from nnplayground.engine.threads import WORTH_A_THREAD, together
 from nnplayground.i18n import N_
 
 MOST_PARTS = 4
+LARGE_MATRIX = 32_768  # weights
 
 
 def _product(left: Array, right: Array, out: Array) -> Op:
@@ -46,7 +47,17 @@ class Dense(Connection):
         return a[:, None, :]
 
     def forward(self, buffers: Buffers) -> list[Op]:
-        return [_product(_by_run(buffers.a), buffers.w.mT, _by_run(buffers.z))]  # z = W·a
+        w, a, z = buffers.w, buffers.a, buffers.z
+        if (
+            w.ndim == 2
+            and w.size >= LARGE_MATRIX
+            and 2 < 2 * len(a) <= len(w)
+            and len(a) * w.size < WORTH_A_THREAD
+        ):
+            # BLAS rearranges its right factor at a greater cost, so that should be the smaller one.
+            turned = buffers.scratch.view(0, z.T.shape)
+            return [_product(w, a.T, turned), partial(np.copyto, z, turned.T)]
+        return [_product(_by_run(a), w.mT, _by_run(z))]  # z = W·a
 
     def weight_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
         return [_product(_by_run(delta).mT, _by_run(buffers.a), out)]  # ∂E/∂wᵢⱼ = δᵢ·aⱼ

@@ -36,9 +36,8 @@ class Pool(Windowed):
 
     def _combine(self, buffers: Buffers, combine: np.ufunc, fill: float) -> list[Op]:
         """Steps that reduce each window with `combine`. The padding holds `fill`."""
-        patches, steps = self._unfold(buffers.a, BY_TAP, fill)
-        buffers.kept["patches"] = patches
-        taps = patches.reshape(self.fan_in, *buffers.z.shape)
+        patches, steps = self._unfold(buffers.a, BY_TAP, fill, buffers.scratch)
+        buffers.kept["taps"] = taps = patches.reshape(self.fan_in, *buffers.z.shape)
         return [*steps, partial(combine.reduce, taps, 0, out=buffers.z)]
 
 
@@ -48,18 +47,33 @@ class MaxPool(Pool):
         return np.asarray(np.arange(len(values)) == winner, np.float64)
 
     def forward(self, buffers: Buffers) -> list[Op]:
-        return self._combine(buffers, np.maximum, -np.inf)
+        steps = self._combine(buffers, np.maximum, -np.inf)
+        return steps + self._find_winners(buffers) if buffers.training else steps
+
+    def _find_winners(self, buffers: Buffers) -> list[Op]:
+        """Steps that note the rank of each window's largest. Blank paper gives many ties: the first wins."""
+        taps = buffers.kept["taps"]
+        ranks = np.arange(len(taps), 0, -1, np.min_scalar_type(len(taps)))[:, None]
+        wins, ranked = np.empty(taps.shape, bool), np.empty((len(taps), buffers.z.size), ranks.dtype)
+        winners = np.empty(buffers.z.size, ranks.dtype)
+        buffers.kept["winners"] = winners, ranks
+        return [
+            partial(np.equal, taps, buffers.z, wins),
+            partial(np.multiply, wins.view(np.uint8).reshape(ranked.shape), ranks, ranked),
+            partial(np.maximum.reduce, ranked, 0, out=winners),
+        ]
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        """The largest unit takes the whole gradient. Blank paper gives many ties, which go to the first."""
-        patches = buffers.kept["patches"]
-        taps = patches.reshape(self.fan_in, *delta.shape)
-        wins, taken, shares = np.empty(taps.shape, bool), np.empty(delta.shape, bool), np.empty_like(taps)
-        steps: list[Op] = [partial(np.equal, taps, buffers.z, wins), partial(taken.fill, False)]
-        for won in wins:
-            steps += [partial(np.greater, won, taken, won), partial(np.logical_or, taken, won, taken)]
-        steps += [partial(np.copyto, shares, wins), partial(np.multiply, shares, delta, shares)]
-        return steps + self._fold(shares.reshape(patches.shape).transpose(np.argsort(BY_TAP)), out)
+        """The largest unit takes the whole gradient."""
+        steps = [] if buffers.training else self.forward(buffers) + self._find_winners(buffers)
+        side, channels = self.target_shape
+        by_tap = buffers.scratch.view(0, (self.kernel, self.kernel, len(delta), side, side, channels))
+        shares = by_tap.reshape(self.fan_in, -1)
+        steps += [
+            partial(np.equal, *buffers.kept["winners"], shares),
+            partial(np.multiply, shares, delta.ravel(), shares),
+        ]
+        return steps + self._fold(by_tap.transpose(np.argsort(BY_TAP)), out)
 
 
 class AveragePool(Pool):

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from nnplayground.engine.arrays import Array, Indices, Op
+from nnplayground.engine.arrays import Array, Indices, Op, Scratch, aligned, run_all
 from nnplayground.engine.layers.connection import PADDING, Connection, Shape
 
 # Orders for the axes of `Windowed._windows`: window after window, or each place in the window on its own.
@@ -52,8 +52,7 @@ class Windowed(Connection):
 
     def patches(self, a: Array) -> Array:
         patches, steps = self._unfold(np.ascontiguousarray(a))
-        for step in steps:
-            step()
+        run_all(steps)
         return patches.reshape(len(a), self.target_shape.positions, -1)
 
     def _windows(self, framed: Array) -> Array:
@@ -62,7 +61,7 @@ class Windowed(Connection):
         return np.moveaxis(every[:, :: self.stride, :: self.stride], 3, 5)
 
     def _unfold(
-        self, a: Array, order: tuple[int, ...] = BY_WINDOW, fill: float = 0
+        self, a: Array, order: tuple[int, ...] = BY_WINDOW, fill: float = 0, scratch: Scratch | None = None
     ) -> tuple[Array, list[Op]]:
         """A buffer for `_windows` with its axes in that order, and the steps that copy them into it."""
         framed = maps = as_maps(a, self.source_shape)
@@ -71,7 +70,7 @@ class Windowed(Connection):
             framed, inside = _frame(maps, self.padding, fill)
             steps.append(partial(np.copyto, inside, maps))
         windows = self._windows(framed).transpose(order)
-        patches = np.empty(windows.shape, a.dtype)
+        patches = scratch.view(0, windows.shape) if scratch else aligned(windows.shape, a.dtype)
         return patches, [*steps, copy_step(patches, windows)]
 
     def _fold(self, shares: Array, out: Array) -> list[Op]:

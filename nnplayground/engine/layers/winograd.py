@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from nnplayground.engine.arrays import Array, Op
+from nnplayground.engine.arrays import Array, Op, Scratch, aligned
 from nnplayground.engine.layers.sliding_window import copy_step
 
 KERNEL, TILE = 3, 4
@@ -35,7 +35,7 @@ def _along_a_side(one_tile: Array, tiles: int, side: int, padding: int) -> Array
 class Winograd:
     """One convolution's buffers and steps. Maps are (rows, y, x, channels)."""
 
-    def __init__(self, source: Array, weights: Array, target: Array, padding: int) -> None:
+    def __init__(self, source: Array, weights: Array, target: Array, padding: int, scratch: Scratch) -> None:
         self._source, self._weights, self._target = source, weights, target
         rows, side, _, channels = source.shape
         maps, dtype = len(weights), weights.dtype
@@ -43,10 +43,10 @@ class Winograd:
         self._for_source = _along_a_side(np.linalg.inv(_powers(POINTS)).T, tiles, side, padding).astype(dtype)
         self._for_target = _along_a_side(_powers(TILE), tiles, target.shape[1], 0).astype(dtype)
         self._for_kernel = np.kron(_powers(KERNEL), _powers(KERNEL)).astype(dtype)
-        self._inputs = np.empty((POINTS**2, tiles * tiles * rows, channels), dtype)
-        self._kernels = np.empty((POINTS**2, maps, channels), dtype)
-        self._sums = np.empty((POINTS**2, tiles * tiles * rows, maps), dtype)
-        self._scratch = np.empty((2, self._inputs.size + self._sums.size), dtype)
+        self._inputs = aligned((POINTS**2, tiles * tiles * rows, channels), dtype)
+        self._kernels = aligned((POINTS**2, maps, channels), dtype)
+        self._sums = scratch.view(1, (POINTS**2, tiles * tiles * rows, maps))
+        self._scratch = scratch
 
     def forward(self) -> list[Op]:
         return [
@@ -75,18 +75,21 @@ class Winograd:
         return weights.reshape(len(weights), KERNEL**2, -1)
 
     def _stages(self, maps: Array, points: Array) -> tuple[Array, Array, Array]:
-        """Views of the maps as (y, x, rows, channels), with y at the points, and with both at the points."""
+        """Views of the maps as (y, x, rows, channels), with y at the points, and with both at the points.
+
+        The first and the last share their memory, since the second lies between them.
+        """
         rows, side, _, channels = maps.shape
         tiles = self._tiles
-        turned = self._scratch[0, : maps.size].reshape(side, side, rows, channels)
-        half = self._scratch[1, : POINTS * tiles * maps.size // side].reshape(POINTS, tiles, side, -1)
+        turned = points.ravel()[: maps.size].reshape(side, side, rows, channels)
+        half = self._scratch.view(0, (POINTS, tiles, side, rows * channels))
         return turned, half, points.reshape(POINTS, POINTS * tiles, tiles, -1).swapaxes(1, 2)
 
     def _to_points(self, matrix: Array, maps: Array, points: Array) -> list[Op]:
         turned, half, whole = self._stages(maps, points)
         return [
             copy_step(turned, maps.transpose(1, 2, 0, 3)),
-            partial(np.matmul, matrix, turned.reshape(len(turned), -1), half.reshape(len(matrix), -1)),
+            partial(np.matmul, matrix, _by_x(turned, maps), _by_x(half, maps)),
             partial(np.matmul, matrix, half, whole),
         ]
 
@@ -94,6 +97,12 @@ class Winograd:
         turned, half, whole = self._stages(maps, points)
         return [
             partial(np.matmul, matrix.T, whole, half),
-            partial(np.matmul, matrix.T, half.reshape(len(matrix), -1), turned.reshape(len(turned), -1)),
+            partial(np.matmul, matrix.T, _by_x(half, maps), _by_x(turned, maps)),
             copy_step(maps.transpose(1, 2, 0, 3), turned),
         ]
+
+
+def _by_x(stage: Array, maps: Array) -> Array:
+    """A matrix for each x. BLAS is twice as quick at these as at one long one."""
+    rows, side, _, channels = maps.shape
+    return stage.reshape(-1, side, rows * channels).swapaxes(0, 1)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Indices
-from nnplayground.engine.batches import dropping_layers, kept_units
+from nnplayground.engine.batches import Dropout, dropping_layers
 from nnplayground.explain.features import receptive_field
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot
@@ -173,7 +173,7 @@ def dropped_units(now: Checkpoint) -> dict[int, Indices]:
     """Per layer, the units that dropout left out of the latest step, for the first row of its batch."""
     architecture, step = now.network.architecture, now.progress.step - 1
     return {
-        layer: np.flatnonzero(~kept_units(now.settings, step, layer, (architecture.shapes[layer].units,)))
+        layer: np.flatnonzero(~Dropout(now.settings, layer, architecture.shapes[layer].units).kept(step))
         for layer in dropping_layers(architecture, now.settings)
         if step >= 0
     }
