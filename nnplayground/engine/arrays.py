@@ -39,8 +39,11 @@ def aligned_copy(values: Array) -> Array:
     return copy
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
-    return aligned_copy(np.broadcast_to(np.zeros((), dtype), shape))
+def aligned_zeros(like: Array, *more: int) -> Array:
+    """`more` are further axes, in front."""
+    zeros = aligned((*more, *like.shape), like.dtype)
+    zeros.fill(0)
+    return zeros
 
 
 class Scratch:

@@ -57,7 +57,7 @@ class Lane:
     """The buffers of one thread."""
 
     def __init__(self, network: Network, runs: Sequence[Settings]) -> None:
-        self.gradient = aligned_zeros(network.parameters.shape, network.parameters.dtype)
+        self.gradient = aligned_zeros(network.parameters)
         self.passes = cache(partial(Passes, network, runs, self.gradient))  # by (rows, batch rows)
 
 
@@ -68,11 +68,9 @@ class LargeBatch:
         self._micro_batch = micro_batch_rows(network.architecture)
         at_once = micro_batches_at_once(network.architecture)
         self.block = at_once * self._micro_batch
-        self.gradient = aligned_zeros(network.parameters.shape, network.parameters.dtype)
+        self.gradient = aligned_zeros(network.parameters)
         self._lanes = [Lane(network, runs) for _ in range(at_once)]
-        self._waiting = [
-            aligned_zeros(network.parameters.shape, network.parameters.dtype) for _ in range(at_once - 1)
-        ]
+        self._waiting = [aligned_zeros(network.parameters) for _ in range(at_once - 1)]
 
     def add(self, rows: BatchRows, step: int, place_in_batch: int, batch_rows: int) -> int:
         """Adds up to a `block` of rows, and returns how many. The first of a batch begin a new sum."""

@@ -19,6 +19,7 @@ MICRO_BATCH_PRODUCTS = 120_000_000
 MICRO_BATCH_VALUES = 350_000
 MICRO_BATCH_WINDOW_VALUES = 2_000_000
 UPDATE_PRODUCTS = 32  # updating one parameter takes about as long as this many products
+TINY_PASS = 400  # values
 SIDE_BY_SIDE = 4
 SIDE_BY_SIDE_PARAMETERS = 4_000_000  # each of them needs a gradient of its own
 
@@ -86,6 +87,7 @@ class Forward:
         self.a: list[Array] = []  # what the layer sends on: g(z) times its gates
         self.switches: dict[int, Array] = {}  # 0 for a neuron that is switched off
         self.dropout = {layer: self.new_signal(layer) for layer in dropping}  # the trainer fills these
+        self._repeated = self._plan_all_biases() if training else []
         for layer in range(len(network.layers) if last is None else last + 1):
             self._plan_sum(layer)
             self._plan_activation(layer)
@@ -113,15 +115,35 @@ class Forward:
             self.steps += connection.forward(buffers)
             if connection.skips:
                 self.steps.append(partial(np.add, z, share, z))
-        biases = self.network.biases(layer)
-        if biases.size:
-            if not biases.flags.contiguous:  # those of a stack lie apart
-                self.steps.append(partial(setitem, gathered := biases.copy(), ..., biases))
-                biases = gathered
-            # Adding arrays of one shape is so much quicker that writing the biases out first pays.
-            repeated = aligned(z.shape if z.size <= SMALL_SIGNAL else z.shape[1:], z.dtype)
-            self.steps.append(partial(setitem, repeated.reshape(-1, *biases.shape), ..., biases))
+        if self.network.architecture.bias_count(layer):
+            repeated = self._repeated[layer] if self._repeated else self._plan_biases(layer)
             self.steps.append(partial(np.add, z, repeated, z))
+
+    def _plan_biases(self, layer: int) -> Array:
+        """Adding arrays of one shape is so much quicker that writing the biases out first pays."""
+        biases, z = self.network.biases(layer), self.z[layer]
+        if not biases.flags.contiguous:  # those of a stack lie apart
+            self.steps.append(partial(setitem, gathered := biases.copy(), ..., biases))
+            biases = gathered
+        repeated = aligned(z.shape if z.size <= SMALL_SIGNAL else z.shape[1:], z.dtype)
+        self.steps.append(partial(setitem, repeated.reshape(-1, *biases.shape), ..., biases))
+        return repeated
+
+    def _plan_all_biases(self) -> list[Array]:
+        """The same for every layer in one call, or nothing if the network is too large to gain by it."""
+        plan, parameters = self.network.architecture, self.network.parameters
+        if parameters.ndim > 1 or self.rows * sum(shape.units for shape in plan.shapes[1:]) > TINY_PASS:
+            return []
+        places = [
+            np.resize(np.arange(span.start, span.stop), self.rows * shape.units * (span.stop > span.start))
+            for span, shape in zip(plan.bias_spans, plan.shapes, strict=True)
+        ]
+        every = np.concatenate(places)
+        repeated = np.empty(len(every), parameters.dtype)
+        self.steps.append(partial(parameters.take, every, None, repeated, "clip"))
+        return [
+            each.reshape(self.rows, -1) for each in np.split(repeated, np.cumsum([*map(len, places)])[:-1])
+        ]
 
     def _plan_activation(self, index: int) -> None:
         layer, activation = self.network.layers[index], self.network.activation(index)

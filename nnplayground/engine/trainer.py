@@ -87,7 +87,7 @@ class Trainer:
         self._gradients = (LargeBatch if batch > micro_batch_rows(architecture) else Lane)(self._live, runs)
         self._gradient = self._gradients.gradient
         self._optimizer = OPTIMIZERS[settings.optimizer]
-        self._moments = aligned_zeros((self._optimizer.moments, *self._gradient.shape), self._gradient.dtype)
+        self._moments = aligned_zeros(self._gradient, self._optimizer.moments)
         self._restore(network, progress or TrainerState())
         self._trainable = network.trainable()
         self._update_steps = self._plan_update()
@@ -187,10 +187,8 @@ class Trainer:
         steps += optimizer.plan(gradient, self._moments[..., part], rate, update)
         if settings.weight_decay and optimizer.decays_directly:
             steps.append(lambda: add(rate * decay * weights))
-        if self._trainable is not None and not self._trainable[part].all():
-            steps.append(
-                partial(np.multiply, gradient, self._trainable[part].astype(gradient.dtype), gradient)
-            )
+        if self._trainable is not None and not (trainable := self._trainable[part]).all():
+            steps.append(partial(np.multiply, gradient, trainable.astype(gradient.dtype), gradient))
         return [*steps, partial(np.subtract, parameters, gradient, parameters)]
 
     def _update(self, rows: int) -> None:

@@ -48,12 +48,7 @@ class Dense(Connection):
 
     def forward(self, buffers: Buffers) -> list[Op]:
         w, a, z = buffers.w, buffers.a, buffers.z
-        if (
-            w.ndim == 2
-            and w.size >= LARGE_MATRIX
-            and 2 < 2 * len(a) <= len(w)
-            and len(a) * w.size < WORTH_A_THREAD
-        ):
+        if w.ndim == 2 and 1 < len(a) <= len(w) / 2 and LARGE_MATRIX <= w.size < WORTH_A_THREAD / len(a):
             # BLAS rearranges its right factor at a greater cost, so that should be the smaller one.
             turned = buffers.scratch.view(0, z.T.shape)
             return [_product(w, a.T, turned), partial(np.copyto, z, turned.T)]

@@ -53,7 +53,7 @@ class MaxPool(Pool):
     def _find_winners(self, buffers: Buffers) -> list[Op]:
         """Steps that note the rank of each window's largest. Blank paper gives many ties: the first wins."""
         taps = buffers.kept["taps"]
-        ranks = np.arange(len(taps), 0, -1, np.min_scalar_type(len(taps)))[:, None]
+        ranks = np.arange(len(taps), 0, -1, dtype=np.min_scalar_type(len(taps)))[:, None]
         wins, ranked = np.empty(taps.shape, bool), np.empty((len(taps), buffers.z.size), ranks.dtype)
         winners = np.empty(buffers.z.size, ranks.dtype)
         buffers.kept["winners"] = winners, ranks
