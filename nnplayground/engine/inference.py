@@ -1,11 +1,14 @@
 """Predictions, scores and traces, for display. Nothing here shares a buffer with training."""
 
+import threading
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from math import prod
+from typing import Any
 
 import numpy as np
 
+from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
@@ -13,6 +16,7 @@ from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micr
 from nnplayground.engine.threads import cores, thread_pool, together
 from nnplayground.jobs import Job, finish
 
+REPLAYED_VALUES = 150_000  # parameters and signals; a larger pass is not kept for next time
 PER_THREAD = 3  # micro-batches between two yields, to be worth starting it
 
 
@@ -57,8 +61,21 @@ def _forward(forward: Forward, inputs: Array) -> Forward:
 
 def trace(network: Network, inputs: Array, last: int | None = None) -> Trace:
     """All signals up to layer `last`, for as many rows as fit in memory at once."""
-    forward = _forward(Forward(network, len(inputs), last=last), inputs)
-    return Trace(forward.z, forward.a)
+    plan, parameters = network.architecture, network.parameters
+    if parameters.size + len(inputs) * sum(shape.units for shape in plan.shapes) > REPLAYED_VALUES:
+        done = _forward(Forward(network, len(inputs), last=last), inputs)
+        return Trace(done.z, done.a)
+    # Views ask for the same few passes in every frame, and planning one takes longer than running it.
+    forward = _planned(threading.get_ident(), plan, parameters.dtype, len(inputs), last)
+    forward.network.parameters[...] = parameters
+    done = _forward(forward, inputs)
+    z = [each.copy() for each in done.z]
+    return Trace(z, [own if a is sums else a.copy() for own, sums, a in zip(z, done.z, done.a, strict=True)])
+
+
+@lru_cache(8)
+def _planned(thread: int, plan: Architecture, dtype: np.dtype[Any], rows: int, last: int | None) -> Forward:
+    return Forward(Network(plan, np.empty(plan.size, dtype)), rows, last=last)
 
 
 def layer_job(

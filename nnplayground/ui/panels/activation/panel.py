@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from nnplayground.document.changes import Change
+from nnplayground.document.budget import Throttle
+from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.editing.architecture_edits import replace_layer
+from nnplayground.engine.inference import Trace
 from nnplayground.engine.layers import Layer
 from nnplayground.explain.maths.terms import is_off
 from nnplayground.explain.response import Response, response
@@ -33,6 +35,9 @@ class ActivationPanel(Panel):
         self.picker.chosen.connect(self._choose)
         self.picker.previewed.connect(self._preview)
         self._described: object = None
+        # The bars take a pass over hundreds of rows, so in training they follow as the budget allows.
+        self._sample: Trace
+        self._histogram = Throttle(document.budget, self._renew_histogram)
         self._heading = row(label(tr("Activation"), "strong"), self.title, stretch={1: 1})
         choice = row(self.picker, self.note, spacing=theme.GRID // 2, stretch={1: 1})
         self.setLayout(column(self._heading, choice, self.chart, self.reading, spacing=2, stretch={2: 1}))
@@ -46,10 +51,19 @@ class ActivationPanel(Panel):
             self.title.setMinimumHeight(theme.px(CORNER) - 6)
         if changes & (Change.THEME | Change.DATA | Change.ARCHITECTURE) or focus != self._described:
             self._describe()
-        found = response(network, focus.layer, focus.unit or 0, view.trace, view.snapshot.sample_trace)
+        if self.document.running and changes in LIVE:
+            self._histogram.request()
+        elif changes & ~(Change.PROBE | Change.SELECTION):
+            self._histogram.cancel()
+            self._sample = view.snapshot.sample_trace
+        found = response(network, focus.layer, focus.unit or 0, view.trace, self._sample)
         self.chart.response = found
         self.chart.update()
         self.reading.setText(_reading(found, network.layers[focus.layer], is_off(network, focus)))
+
+    def _renew_histogram(self) -> None:
+        self._sample = self.document.view.snapshot.sample_trace
+        self.refresh(Change.PROBE)
 
     def _describe(self) -> None:
         """All that stays the same while the network trains."""
