@@ -4,6 +4,7 @@ Views of the current input refresh with every frame. Any other asks a `Throttle`
 it rests in proportion to what that cost, so that all of them together stay within the budget.
 """
 
+import math
 import time
 from collections.abc import Callable
 
@@ -35,12 +36,18 @@ class Throttle:
 class Budget:
     def __init__(self, clock: Callable[[], float] = time.perf_counter) -> None:
         self.share: float | None = None  # None while paused, when nothing is throttled
+        self._began_at = -math.inf  # when training was last started
         self.waiting: dict[Throttle, None] = {}
         self.served: Event[None] = Event()  # after each frame's refreshes
         self._clock = clock
         self._charged_at: dict[Throttle, float] = {}
         self._served: tuple[Throttle, float] | None = None  # in this frame, and the seconds that took
         self._usual_painting = 0.0
+
+    def set_share(self, share: float | None) -> None:
+        if self.share is None:
+            self._began_at = self._clock()
+        self.share = share
 
     def serve(self) -> None:
         """Once a frame. In training only the longest overdue view refreshes, which keeps frames even."""
@@ -66,5 +73,6 @@ class Budget:
     def charge(self, throttle: Throttle, seconds: float) -> None:
         now = self._charged_at[throttle] = self._clock()
         self._charged_at = {each: at for each, at in self._charged_at.items() if now - at <= LONGEST_REST}
-        rest = min(seconds * len(self._charged_at) / (self.share or 1.0), LONGEST_REST)
+        longest = min(now - self._began_at, LONGEST_REST)  # a run changes fastest at its beginning
+        rest = min(seconds * len(self._charged_at) / (self.share or 1.0), longest)
         throttle.due_at = max(throttle.due_at, now + max(rest, throttle.least_rest))

@@ -98,6 +98,11 @@ class LiveNetwork:
         return self._pace.steps_per_second
 
     @property
+    def is_racing(self) -> bool:
+        """Training, and too fast for single steps to be followed."""
+        return self.running and self.pace > SLOW_PACE
+
+    @property
     def watched_pace(self) -> float:
         """The pace that holds when full speed is off."""
         return self._pace.watched
@@ -187,7 +192,8 @@ class LiveNetwork:
     def _set_running(self, running: bool) -> None:
         paced = SHARE_AT_A_PACE if self.pace > SLOW_PACE else SHARE_AT_A_SLOW_PACE
         share = SHARE_AT_FULL_SPEED if self._pace.full_speed else paced
-        self.running, self.budget.share = running, share if running else None
+        self.running = running
+        self.budget.set_share(share if running else None)
 
     def _aim(self, goal: Callable[[Checkpoint], Goal] | None) -> None:
         try:
@@ -221,10 +227,9 @@ class LiveNetwork:
         if old.data is not None and old.data is not now.data:
             old.data.release()
         changes |= self.view.follow(now, changes)
-        racing = self.running and self.pace > SLOW_PACE
         if self.running and changes in LIVE:
-            self._scoring.measure_soon(now, racing)
+            self._scoring.measure_soon(now, self.is_racing)
         elif changes & (Change.WEIGHTS | Change.SETTINGS | Change.RUNNING):
-            self._scoring.measure(now, racing)
+            self._scoring.measure(now, self.is_racing)
             changes |= Change.SCORES
         self.announce(changes)

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QWidget
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 
-FRAME_MILLISECONDS, FULL_SPEED_MILLISECONDS = 15, 32
-MOST_PAINTING = 0.8  # of the time; on a slow computer frames grow rarer, so that training goes on
+FRAME_MILLISECONDS, FULL_SPEED_MILLISECONDS = 15, 33
+MOST_PAINTING = 0.9  # of the time; on a slow computer frames grow rarer, so that training goes on
 RETRY_MILLISECONDS = 4
 PAINTED = QEvent.Type(QEvent.registerEventType())
 REPAINT, SHOW = QEvent.Type.UpdateRequest, QEvent.Type.Show

@@ -28,6 +28,7 @@ class Panel(QWidget):
         # A second part, which the workspace puts elsewhere: an input's answer, or further settings.
         self.companion: QWidget | None = None
         self._pending = Change.ALL
+        self._watched = self.watches | Change.THEME | Change.OPENED
         self._refreshed_step = 0
         self._jobs: list[ThrottledJob[Any]] = []
         self._throttle = Throttle(document.budget, self._catch_up)
@@ -65,7 +66,7 @@ class Panel(QWidget):
         self._catch_up()
 
     def _note(self, changes: Change) -> None:
-        self._pending |= changes & (self.watches | Change.THEME | Change.OPENED)
+        self._pending |= changes & self._watched
 
     def _refresh_if_due(self, changes: Change) -> None:
         if self._pending and self.isVisible():

@@ -20,6 +20,7 @@ MORE = -1  # in place of a class: the row that lists the classes there is no roo
 
 
 class Bars(Picture):
+    covers_card = True
     chosen = Signal(int)
 
     def __init__(self) -> None:

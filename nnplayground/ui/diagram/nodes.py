@@ -24,6 +24,8 @@ Hint = QPainter.RenderHint
 
 def paint_nodes(painter: QPainter, scene: DiagramScene) -> None:
     for column in scene.layout.columns:
+        if column.side == 1 and column.grid is None and scene.has_pictures(column):
+            continue
         values = scene.lights(column.layer)
         lit = None if values is None else np.fmax(np.fmin(scene.brightness(values), 1), -1)
         painter.setRenderHint(Hint.Antialiasing, False)
@@ -35,11 +37,22 @@ def paint_nodes(painter: QPainter, scene: DiagramScene) -> None:
             painter.setRenderHint(Hint.SmoothPixmapTransform, column.side > column.grid.cell)
             image = theme.colours().heat_image(lighting.mosaic(maps, column.grid.rows, column.grid.across))
             painter.drawImage(column.grid_rect(), image)
-        if scene.has_pictures(column):
-            _paint_pictures(painter, scene, column, lit)
+        if column.side > 1:
+            _paint_maps(painter, column, lit)
         painter.setRenderHint(Hint.Antialiasing)
         if not scene.has_pictures(column):
             _paint_neurons(painter, scene, column, values, lit)
+
+
+def paint_tiles(painter: QPainter, scene: DiagramScene) -> None:
+    """The neurons' small pictures, which do not depend on the input."""
+    painter.setRenderHint(Hint.Antialiasing, False)
+    painter.setRenderHint(Hint.SmoothPixmapTransform)
+    for column in scene.layout.columns:
+        if column.side == 1 and scene.has_pictures(column):
+            for channel, tile in zip(column.shown, _tiles(scene, column), strict=True):
+                painter.drawImage(column.rect(channel), tile)
+    painter.setRenderHint(Hint.Antialiasing)
 
 
 def paint_lamps_and_outputs(painter: QPainter, scene: DiagramScene) -> None:
@@ -60,20 +73,16 @@ def _paint_output_image(painter: QPainter, column: Column, values: Array | None)
         painter.drawImage(column.grid_rect(), digit_image(np.nan_to_num(values)))
 
 
-def _paint_pictures(painter: QPainter, scene: DiagramScene, column: Column, lit: Array | None) -> None:
-    if column.side == 1:
-        tiles = scene.keep(("tiles", column.layer), lambda: _tiles(scene, column))
-    elif lit is not None:
-        colours, maps = theme.colours(), lit.reshape(column.side, column.side, -1)
-        image_of = colours.heat_image if column.layer else colours.ink_image
-        tiles = [image_of(maps[:, :, channel]) for channel in column.shown]
-    else:
+def _paint_maps(painter: QPainter, column: Column, lit: Array | None) -> None:
+    if lit is None:
         for channel in column.shown:
             _paint_blank_map(painter, column.rect(channel), column.side)
         return
-    painter.setRenderHint(Hint.SmoothPixmapTransform, column.side == 1)
-    for channel, tile in zip(column.shown, tiles, strict=True):
-        painter.drawImage(column.rect(channel), tile)
+    colours, maps = theme.colours(), lit.reshape(column.side, column.side, -1)
+    image_of = colours.heat_image if column.layer else colours.ink_image
+    painter.setRenderHint(Hint.SmoothPixmapTransform, False)
+    for channel in column.shown:
+        painter.drawImage(column.rect(channel), image_of(maps[:, :, channel]))
 
 
 def _tiles(scene: DiagramScene, column: Column) -> list[QImage]:
@@ -129,11 +138,11 @@ def _paint_lamps(painter: QPainter, scene: DiagramScene, column: Column, values:
     size = min(max(0.28 * column.node, 8), 12)
     has_room = not column.folded and not column.staggered and column.node >= NUMBERED_NODE
     edge = QPen(QColor(colours.faint), 0)
-    for channel, fill in zip(shown, fills, strict=True):
-        x, y = column.x + column.half + 1, float(column.ys[channel - column.first])
+    painter.setPen(edge)
+    for channel, fill, y in zip(shown, fills, column.ys.tolist(), strict=True):
+        x = column.x + column.half + 1
         if column.folded:
             x, y = column.rect(channel).right() - 3, y + column.node / 2 - 3
-        painter.setPen(edge)
         painter.setBrush(QColor.fromRgb(fill))
         painter.drawEllipse(centred(x, y, size, size))
         if scene.emphasis is not None and has_room and column.layer < scene.layout.architecture.output:
@@ -141,6 +150,7 @@ def _paint_lamps(painter: QPainter, scene: DiagramScene, column: Column, values:
             write(
                 painter, place, show(values[channel], 2), colour=colours.text, strong=True, align=TO_THE_LEFT
             )
+            painter.setPen(edge)
 
 
 def name_rect(scene: DiagramScene, unit: int) -> QRectF:

@@ -41,6 +41,7 @@ def paint_diagram(
     painter.scale(scale, scale)
     scene.paint_links(painter)
     nodes.paint_nodes(painter, scene)
+    nodes.paint_tiles(painter, scene)
     paint_decorations(painter, scene)
     nodes.paint_lamps_and_outputs(painter, scene)
     scene.paint_numbers(painter)

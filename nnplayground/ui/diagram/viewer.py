@@ -1,5 +1,6 @@
 """Shows the live network, with zoom, pan and folding. `Diagram` adds the editing."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import QEasingCurve, QPointF, QSize, QSizeF, Qt, QVariantAnimation, Signal
@@ -11,6 +12,7 @@ from nnplayground.document.document import Document
 from nnplayground.engine.arrays import Indices
 from nnplayground.explain.selection import Spot
 from nnplayground.ui import theme
+from nnplayground.ui.charts.painting import painted
 from nnplayground.ui.diagram import nodes, overlay
 from nnplayground.ui.diagram.decorations import paint_decorations
 from nnplayground.ui.diagram.layout import Layout, Options
@@ -36,6 +38,8 @@ class DiagramViewer(Panel):
         self.zoom, self._pan = 1.0, QPointF()
         self._firsts: dict[int, int] = {}
         self._decorations: QPixmap | None = None
+        self._network_picture: QPixmap | None = None
+        self._last_shown: object = None
         # The small pictures and the choice of links cost as much as all the rest, and change slowly.
         self._pictures = Throttle(document.budget, self._renew_pictures)
         self._moving_from: Layout | None = None
@@ -130,17 +134,30 @@ class DiagramViewer(Panel):
         self.scene.paint_numbers(painter)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """While only the overlay moves, as in a drag, the network under it is kept as a pixmap."""
+        shows = self.scene, self.transform, self.devicePixelRatioF()
+        if shows != self._last_shown:
+            self._last_shown, self._network_picture = shows, None
+        elif self._network_picture is None:
+            self._network_picture = painted(self.size(), self.devicePixelRatioF(), self._paint_network)
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.colours().card))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self._network_picture is None:
+                self._paint_network(painter)
+            else:
+                painter.drawPixmap(0, 0, self._network_picture)
             painter.setTransform(self.transform)
-            self.scene.paint_links(painter)
-            nodes.paint_nodes(painter, self.scene)
-            painter.resetTransform()
-            painter.drawPixmap(0, 0, self._decorations_picture())
-            painter.setTransform(self.transform)
-            nodes.paint_lamps_and_outputs(painter, self.scene)
             self.paint_overlay(painter)
+
+    def _paint_network(self, painter: QPainter) -> None:
+        painter.fillRect(self.rect(), QColor(theme.colours().card))
+        painter.setTransform(self.transform)
+        self.scene.paint_links(painter)
+        nodes.paint_nodes(painter, self.scene)
+        painter.resetTransform()
+        painter.drawPixmap(0, 0, self._slow_picture())
+        painter.setTransform(self.transform)
+        nodes.paint_lamps_and_outputs(painter, self.scene)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
@@ -219,14 +236,21 @@ class DiagramViewer(Panel):
         self.scene = replace(self.scene, kept={})
         self.update()
 
-    def _decorations_picture(self) -> QPixmap:
+    def _slow_picture(self) -> QPixmap:
+        """The small pictures under the decorations. Frames share it for as long as they share those."""
         ratio = self.devicePixelRatioF()
-        if self._decorations is None or self._decorations.devicePixelRatio() != ratio:
-            self._decorations = QPixmap(self.size() * ratio)
-            self._decorations.setDevicePixelRatio(ratio)
-            self._decorations.fill(Qt.GlobalColor.transparent)
-            with QPainter(self._decorations) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+        def layer(paint: Callable[[QPainter, DiagramScene], object], over: QPixmap | None = None) -> QPixmap:
+            def draw(painter: QPainter) -> None:
                 painter.setTransform(self.transform)
-                paint_decorations(painter, self.scene)
-        return self._decorations
+                paint(painter, self.scene)
+                if over is not None:
+                    painter.resetTransform()
+                    painter.drawPixmap(0, 0, over)
+
+            return painted(self.size(), ratio, draw)
+
+        if self._decorations is None or self._decorations.devicePixelRatio() != ratio:
+            self._decorations = layer(paint_decorations)
+            self.scene.kept.pop("tiles", None)
+        return self.scene.keep("tiles", lambda: layer(nodes.paint_tiles, self._decorations))

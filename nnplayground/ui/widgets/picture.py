@@ -1,7 +1,9 @@
 """The base of the painted views, and the keys that they share."""
 
+from typing import ClassVar
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from nnplayground.ui import theme
@@ -21,12 +23,16 @@ ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 class Picture(QWidget):
     """Subclasses write `paint`. It is offered for export, and shows a frame when the keyboard is on it."""
 
+    # For those that repaint in every frame: it fills its own background, so nothing behind it is painted.
+    covers_card: ClassVar[bool] = False
+
     def __init__(self, name: str, object_name: str, tip: str = "") -> None:
         super().__init__()
         self.setObjectName(object_name)
         self.setProperty("picture", name)
         explain(self, name, tip)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, self.covers_card)
         self.empty_text = ""
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
@@ -41,6 +47,8 @@ class Picture(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
+            if self.covers_card:
+                painter.fillRect(event.rect(), QColor(theme.colours().card))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.paint(painter, QRectF(self.rect()))
             if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):

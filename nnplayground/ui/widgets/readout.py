@@ -17,9 +17,17 @@ class Readout(QLabel):
         super().__init__(textFormat=Qt.TextFormat.PlainText, alignment=align)
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._line = ""
 
     def setText(self, text: str) -> None:
-        super().setText(" ".join(text.splitlines()))
+        """QLabel's own would lay the whole window out again, in every frame of training."""
+        if (line := " ".join(text.splitlines())) != self._line:
+            self._line = line
+            self.setAccessibleName(line)
+            self.update()
+
+    def text(self) -> str:
+        return self._line
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.fontMetrics().horizontalAdvance(self.text()) > self.width():

@@ -35,6 +35,8 @@ HISTOGRAM_SHARE = 0.35  # of the plot's height, for the tallest bar
 
 
 class ActivationChart(Plot):
+    covers_card = True
+
     def __init__(self) -> None:
         tip = tr(
             "The neuron turns its sum z into g(z). The dashed slope g′ says how readily it learns there. "
@@ -45,7 +47,8 @@ class ActivationChart(Plot):
         self.response: Response | None = None
         self.compared: Activation | None = None
         self.bars_name = ""
-        self._still = QPixmap()
+        self._still = self._with_data = QPixmap()
+        self._with_data_shows = b""
         self._still_shows: object = None
 
     def sizeHint(self) -> QSize:
@@ -68,13 +71,23 @@ class ActivationChart(Plot):
             if wanted != self._still_shows:
                 self._still_shows = wanted
                 self._still = painted(self.size(), ratio, lambda each: self._draw_still(each, box, response))
-            self._draw_histogram(painter, self.graph(), response)
-            painter.drawPixmap(0, 0, self._still)
+                self._with_data_shows = b""
+            if (shares := response.shares.tobytes()) != self._with_data_shows:
+                self._with_data_shows = shares
+                self._with_data = painted(self.size(), ratio, lambda each: self._draw_data(each, response))
+            painter.drawPixmap(0, 0, self._with_data)
         else:
             self._still_shows = None
             self._draw_still(painter, box, response)
             self._draw_histogram(painter, self.graph(), response)
+            self._mark_far_rows(painter, self.graph(), response)
         self._draw_marks(painter, self.graph(), response)
+
+    def _draw_data(self, painter: QPainter, response: Response) -> None:
+        """For a second pixmap, which is renewed with the histogram."""
+        self._draw_histogram(painter, self.graph(), response)
+        painter.drawPixmap(0, 0, self._still)
+        self._mark_far_rows(painter, self.graph(), response)
 
     def _draw_still(self, painter: QPainter, box: QRectF, response: Response) -> None:
         """What training leaves alone. The screen keeps it as a pixmap, since it repaints in every frame."""
@@ -116,7 +129,6 @@ class ActivationChart(Plot):
 
     def _draw_marks(self, painter: QPainter, graph: "Graph", response: Response) -> None:
         colours = theme.colours()
-        self._mark_far_rows(painter, graph, response)
         if response.probe is not None:
             self._mark_input(painter, graph, response, response.probe)
         if self.pointer is not None and graph.area.contains(self.pointer):

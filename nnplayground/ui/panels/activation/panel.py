@@ -37,7 +37,7 @@ class ActivationPanel(Panel):
         self._described: object = None
         # The bars take a pass over hundreds of rows, so in training they follow as the budget allows.
         self._sample: Trace
-        self._histogram = Throttle(document.budget, self._renew_histogram)
+        self._histogram = Throttle(document.budget, self._renew_histogram, least_rest=0.1)
         self._heading = row(label(tr("Activation"), "strong"), self.title, stretch={1: 1})
         choice = row(self.picker, self.note, spacing=theme.GRID // 2, stretch={1: 1})
         self.setLayout(column(self._heading, choice, self.chart, self.reading, spacing=2, stretch={2: 1}))

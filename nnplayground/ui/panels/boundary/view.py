@@ -30,6 +30,7 @@ MOST_CURVES = 20
 
 
 class BoundaryView(Plot):
+    covers_card = True
     pressed = Signal(QPointF)
     dragged = Signal(QPointF)
     released = Signal()

@@ -26,6 +26,8 @@ from nnplayground.ui.widgets.zoom import zoom_labels
 
 
 class NeuronPicture(Picture):
+    covers_card = True
+
     def __init__(self, document: Document) -> None:
         tip = tr("The neuron adds up input × weight. Click a row, or use the arrow keys, to select its link.")
         super().__init__(tr("neuron"), "neuronSum", tip)

@@ -216,6 +216,8 @@ class WorkedStepPanel(Panel):
         step, sample = self.step, self._sample
         if not self._is_tall or sample is None or not sample.is_labelled or not (step and self._fits(step)):
             step = None
+        if self.document.is_racing:  # they could not be read, and would cost two frames each time
+            step = None
         for offset in NEIGHBOURS:
             place = self.track.place + offset
             if shown := step is not None and 0 <= place < len(self._stages):
