@@ -238,6 +238,8 @@ class Worker:
             before, began = trainer.step, now
             run.advance(int(min(BURST_STEPS, goal.step - trainer.step, due, fitting)))
             now = time.perf_counter()
+            if not self.may_work.is_set():  # going on would only fight the window for the GIL
+                end = now
             if steps := trainer.step - before:
                 self._next_step_at += steps / pace
                 self._step_seconds = max(now - began, 1e-6) / steps
