@@ -13,7 +13,7 @@ from importlib.metadata import version
 from statistics import median
 
 import psutil
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Generated
@@ -69,6 +69,13 @@ def samples(start):
 def ours(start):
     run = Run(start, curves=False)
     with use_cores(), keeping_threads():
+        finish(run.until(start.settings.epochs))
+    return run.train_seconds
+
+
+def ours_on_one_core(start):
+    run = Run(start, curves=False)
+    with threadpool_limits(1, "blas"):
         finish(run.until(start.settings.epochs))
     return run.train_seconds
 
@@ -140,11 +147,15 @@ def convolution(peers):
     peers.torch.set_num_threads(cores)
     layouts = peers.torch.contiguous_format, peers.torch.channels_last
     pytorch = (partial(peers.pytorch, start, layout) for layout in layouts)
-    first, (mine, *torch, jax) = take_turns(partial(ours, start), *pytorch, peers.Jax(start))
+    contenders = partial(ours, start), partial(ours_on_one_core, start), *pytorch, peers.Jax(start)
+    first, (mine, alone, *torch, jax) = take_turns(*contenders, repeats=3 * REPEATS)
     if cores == 1:
-        heading("`convolution`", "Ours", "PyTorch", "JAX", "JAX, compiling too", "Ours ÷ PyTorch")
+        heading(
+            "`convolution`", "Ours", "PyTorch", "JAX", "JAX, compiling too", "Ours ÷ PyTorch", "÷ one core"
+        )
     rates = (samples(start) / each for each in (mine, min(torch), jax, first[-1]))
-    row("One core" if cores == 1 else "Two cores", *rates, f"{min(torch) / mine:.2f}")
+    gain = f"{alone / mine:.2f}" if cores > 1 else ""
+    row("One core" if cores == 1 else "Two cores", *rates, f"{min(torch) / mine:.2f}", gain)
 
 
 def late_epochs(peers):

@@ -108,7 +108,7 @@ def test_costly_views_share_one_budget(costs):
         return Throttle(budget, refresh)
 
     budget = Budget(lambda: clock[0])
-    budget.share = 0.1
+    budget.set_share(0.1)
     throttles = [throttle(cost) for cost in costs]
     while clock[0] < 60:
         clock[0] += 0.005
@@ -118,3 +118,14 @@ def test_costly_views_share_one_budget(costs):
         budget.painted(0)
     assert 0.07 < sum(spent.values()) / 60 <= 0.1
     assert max(spent.values()) < 1.3 * min(spent.values())
+
+
+def test_no_view_rests_for_longer_than_the_run_has_lasted():
+    clock = [100.0]
+    budget = Budget(lambda: clock[0])
+    throttle = Throttle(budget, list)
+    budget.set_share(0.05)
+    for now, due in ((100.1, 100.2), (110.0, 111.0)):
+        clock[0] = now
+        budget.charge(throttle, 0.05)
+        assert throttle.due_at == pytest.approx(due)

@@ -1,6 +1,7 @@
 """Work that is split for several cores, and Winograd's convolution, against the plain passes."""
 
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,8 +9,10 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from nnplayground.data.images.jitter import jitter
 from nnplayground.engine import layers, threads
+from nnplayground.engine import trainer as training
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.inference import backpropagate, predict
+from nnplayground.engine.batches import Dropout
+from nnplayground.engine.inference import backpropagate, predict, trace
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers.winograd import Winograd
 from nnplayground.engine.settings import FULL_BATCH, Settings
@@ -85,7 +88,7 @@ def test_divergence_on_other_threads_is_reported_as_usual(with_cores):
     ("plan", "by_winograd"),
     [
         (CONVOLUTION, True),
-        ((layers.convolution(16, "tanh", 4, 1, 0), layers.convolution(17, padding=0), WIDE[-1]), True),
+        ((layers.convolution(16, "tanh", 3, 1, 0), layers.convolution(17, padding=0), WIDE[-1]), True),
         ((layers.convolution(16, "tanh", 3, 1, 0), layers.convolution(17, padding=2), WIDE[-1]), True),
         (WIDE, False),
     ],
@@ -110,3 +113,39 @@ def test_a_step_follows_the_plain_gradient(with_cores, monkeypatch, plan, by_win
     assert bool(planned) == by_winograd
     found = network.parameters - trainer.network().parameters
     np.testing.assert_allclose(found, expected, atol=tolerance * np.abs(expected).max())
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "rmsprop", "adam", "adamw"])
+def test_an_update_in_parts_gives_the_same_bits_as_a_whole_one(monkeypatch, optimizer):
+    plan = layers.dense(9), replace(layers.dense(70), frozen=True), layers.dense(10, "softmax")
+    settings = Settings(optimizer=optimizer, batch_size=50, weight_decay=0.1, l1=0.01, schedule="cosine")
+    results = []
+    for at_once in (10**6, 60):  # the last parts hold only biases
+        monkeypatch.setattr(training, "UPDATED_AT_ONCE", at_once)
+        trainer = Trainer(network_of(plan), settings, IMAGES, TARGETS)
+        while trainer.epoch < 2:
+            trainer.advance()
+        results.append(trainer.network().parameters)
+    np.testing.assert_array_equal(*results)
+    assert not np.array_equal(results[0], network_of(plan).parameters)
+
+
+def test_dropout_depends_on_the_place_in_the_run_and_not_on_how_it_is_split():
+    settings = Settings(dropout=0.3, seed=5)
+    whole, jumping = Dropout(settings, 1, 37), Dropout(settings, 1, 37)
+    masks = np.array([whole.kept(step, 64) for step in range(100)])
+    for step, first in ((70, 48), (3, 16), (3, 0), (99, 32)):
+        np.testing.assert_array_equal(jumping.kept(step, 16, first), masks[step, first : first + 16])
+    assert masks.mean() == pytest.approx(0.7, abs=0.005)
+    other_layer = np.array([Dropout(settings, 2, 37).kept(step, 64) for step in range(100)])
+    for one, other in ((masks[1:], masks[:-1]), (masks[:, 1:], masks[:, :-1]), (masks, other_layer)):
+        assert abs(np.corrcoef(one.ravel(), other.ravel())[0, 1]) < 0.01
+
+
+def test_a_trace_is_not_overwritten_by_the_next_of_its_shape():
+    network = network_of([layers.dense(5), layers.dense(10, "softmax")])
+    first = trace(network, IMAGES[:3])
+    trace(network.with_parameters(-network.parameters), IMAGES[3:6])
+    hidden = np.tanh(IMAGES[:3] @ network.weights(network.architecture.connections[0]).T)
+    np.testing.assert_array_equal(first.a[0], IMAGES[:3])
+    np.testing.assert_allclose(first.a[1], hidden, atol=1e-5)

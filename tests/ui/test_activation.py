@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from nnplayground.engine.activations import HIDDEN_ACTIVATIONS
 from nnplayground.explain.numbers import brief
 from nnplayground.explain.selection import Spot
-from tests.ui.driving import click, named
+from tests.ui.driving import click, named, settle, wait
 from tests.ui.test_curves import exported_texts
 
 
@@ -72,3 +72,34 @@ def test_inputs_pooling_and_softmax_even_with_huge_weights(open_window):
     document.rewire("Huge", lambda network: network.with_parameters(network.parameters * np.float32(1e20)))
     panel.grab()
     assert np.isfinite(panel.chart.response.probe).all()
+
+
+def test_the_histogram_is_that_of_the_weights_at_which_training_paused(qtbot, open_window):
+    window = open_window("spiral")
+    panel, document = window.workspace.panel("activation"), window.document
+    document.train()
+    qtbot.waitUntil(lambda: document.checkpoint.progress.epoch > 5)
+    document.train(False)
+    settle(qtbot, window)
+    network, rows = document.network, document.checkpoint.sample(300)
+    z = rows @ network.weights(network.architecture.connections[0])[0] + network.biases(1)[0]
+    counts, _ = np.histogram(z, [-np.inf, *np.linspace(-6, 6, 37), np.inf])
+    np.testing.assert_allclose(panel.chart.response.shares, counts / 300, atol=1.01 / 300)
+
+
+def test_a_new_reading_does_not_lay_the_window_out_again(qtbot, open_window):
+    window, requests = open_window("spiral"), []
+
+    class Spy(QObject):
+        def eventFilter(self, watched, event):
+            requests.extend([watched] * (event.type() == QEvent.Type.LayoutRequest))
+            return False
+
+    panel, view, spy = window.workspace.panel("activation"), window.document.view, Spy()
+    settle(qtbot, window)
+    wait(0.05)
+    before = panel.reading.text()
+    panel.installEventFilter(spy)
+    view.set_probe(view.stored_probe(7))
+    wait(0.05)
+    assert before != panel.reading.text() == panel.reading.accessibleName() and not requests

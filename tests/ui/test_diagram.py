@@ -257,3 +257,17 @@ def test_the_counter_stays_in_view_in_a_narrow_window(hands, qtbot, width, prese
     window.resize(width, 600)
     qtbot.wait(20)
     assert window.width() == width and window.toolbar.counter.isVisible()
+
+
+@pytest.mark.parametrize("name", ["spiral", "draw"])
+def test_the_kept_picture_is_what_a_fresh_painting_gives(open_window, name):
+    window = open_window(name)
+    diagram, document = window.workspace.diagram, window.document
+    seen = []
+    for change in (document.reset, lambda: diagram.zoom_by(1.5), lambda: document.view.select(Spot(1, 0))):
+        change()
+        fresh, kept = diagram.grab().toImage(), diagram.grab().toImage()
+        pixels = [np.frombuffer(each.constBits(), np.uint8).astype(int) for each in (fresh, kept)]
+        assert np.abs(pixels[0] - pixels[1]).mean() < 0.2
+        assert kept not in seen
+        seen.append(kept)

@@ -140,3 +140,6 @@ def test_enlarged_it_shows_the_stage_whole_among_its_neighbours(one_step, qtbot)
     sums = [view.sums.accessibleName() for view in views if view.isVisible()]
     assert len(set(sums)) == 6
     assert any(each.startswith("E = ") for each in sums)
+    for racing, shown in ((True, 1), (False, 6)):
+        window.document.train(racing)
+        qtbot.waitUntil(lambda shown=shown: sum(view.isVisible() for view in views) == shown)

@@ -9,7 +9,7 @@ from nnplayground.engine.arrays import Array, Op
 from nnplayground.engine.layers.connection import Buffers, Shape
 from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.sliding_window import Windowed, as_maps, copy_step
-from nnplayground.engine.layers.winograd import Winograd
+from nnplayground.engine.layers.winograd import TILE, Winograd
 from nnplayground.i18n import N_
 
 
@@ -65,9 +65,7 @@ class Convolution(Windowed):
         """With few channels or positions, turning values into points costs more than it saves."""
         source, target = self.source_shape, self.target_shape
         wide = min(source.channels, target.channels) >= 16 and rows * target.positions >= 512
-        return (
-            (self.kernel, self.stride) == (3, 1) and wide and target.side % 4 in (0, 3) and source.side <= 16
-        )
+        return (self.kernel, self.stride) == (3, 1) and wide and target.side % TILE == 0 and source.side <= 16
 
     def forward(self, buffers: Buffers) -> list[Op]:
         maps = as_maps(buffers.a, self.source_shape)

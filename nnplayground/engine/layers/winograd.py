@@ -23,86 +23,86 @@ def _powers(count: int) -> Array:
     return np.vstack([np.vander(_FINITE_POINTS, count, increasing=True), np.eye(count)[-1]])
 
 
-def _along_a_side(one_tile: Array, tiles: int, side: int, padding: int) -> Array:
-    """The matrix for one tile, repeated along a whole side: (points·tiles, side)."""
-    width = one_tile.shape[1]
-    matrix = np.zeros((POINTS, tiles, tiles * TILE + POINTS + padding + side))
+def _along_a_side(tiles: int, side: int, padding: int) -> Array:
+    """Takes one line of the source to the points of all its tiles, which overlap: (points·tiles, side)."""
+    matrix = np.zeros((POINTS, tiles, side + 2 * padding))
     for tile in range(tiles):
-        matrix[:, tile, tile * TILE : tile * TILE + width] = one_tile
+        matrix[:, tile, tile * TILE : tile * TILE + POINTS] = np.linalg.inv(_powers(POINTS)).T
     return matrix[..., padding : padding + side].reshape(-1, side)
 
 
+def _by_second_axis(values: Array, first: int, second: int) -> Array:
+    """As `second` matrices of `first` rows. BLAS is twice as quick at these as at one long one."""
+    return values.reshape(first, second, -1).swapaxes(0, 1)
+
+
 class Winograd:
-    """One convolution's buffers and steps. Maps are (rows, y, x, channels)."""
+    """One convolution's buffers and steps. Maps are (rows, y, x, channels). Whole tiles fill the target."""
 
     def __init__(self, source: Array, weights: Array, target: Array, padding: int, scratch: Scratch) -> None:
-        self._source, self._weights, self._target = source, weights, target
+        self._source, self._weights, self._target, self._scratch = source, weights, target, scratch
         rows, side, _, channels = source.shape
         maps, dtype = len(weights), weights.dtype
-        self._tiles = tiles = -(-target.shape[1] // TILE)
-        self._for_source = _along_a_side(np.linalg.inv(_powers(POINTS)).T, tiles, side, padding).astype(dtype)
-        self._for_target = _along_a_side(_powers(TILE), tiles, target.shape[1], 0).astype(dtype)
+        self._tiles = tiles = target.shape[1] // TILE
+        self._for_source = _along_a_side(tiles, side, padding).astype(dtype)
+        self._for_tile = np.kron(_powers(TILE), _powers(TILE)).astype(dtype)
         self._for_kernel = np.kron(_powers(KERNEL), _powers(KERNEL)).astype(dtype)
         self._inputs = aligned((POINTS**2, tiles * tiles * rows, channels), dtype)
         self._kernels = aligned((POINTS**2, maps, channels), dtype)
         self._sums = scratch.view(1, (POINTS**2, tiles * tiles * rows, maps))
-        self._scratch = scratch
 
     def forward(self) -> list[Op]:
+        turned, by_x, half_by_x, half, points = self._source_stages()
+        in_tiles, tiled, by_tile, sums = self._target_stages(self._target)
         return [
-            *self._to_points(self._for_source, self._source, self._inputs),
+            copy_step(turned, self._source.transpose(1, 2, 0, 3)),
+            partial(np.matmul, self._for_source, by_x, half_by_x),
+            partial(np.matmul, self._for_source, half, points),
             partial(np.matmul, self._for_kernel, self._by_map(self._weights), self._kernels.swapaxes(0, 1)),
             partial(np.matmul, self._inputs, self._kernels.mT, self._sums),
-            *self._from_points(self._for_target, self._sums, self._target),
+            partial(np.matmul, self._for_tile.T, sums, by_tile),
+            copy_step(in_tiles, tiled),
         ]
 
     def weight_gradient(self, delta: Array, out: Array) -> list[Op]:
+        in_tiles, tiled, by_tile, sums = self._target_stages(delta)
         at_points = np.empty_like(self._kernels)
         return [
-            *self._to_points(self._for_target, delta, self._sums),
+            copy_step(tiled, in_tiles),
+            partial(np.matmul, self._for_tile, by_tile, sums),
             partial(np.matmul, self._sums.mT, self._inputs, at_points),
             partial(np.matmul, self._for_kernel.T, at_points.swapaxes(0, 1), self._by_map(out)),
         ]
 
     def source_gradient(self, out: Array) -> list[Op]:
         """These follow the steps of `weight_gradient`, which leave δ at the points."""
+        turned, by_x, half_by_x, half, points = self._source_stages()
         return [
             partial(np.matmul, self._sums, self._kernels, self._inputs),
-            *self._from_points(self._for_source, self._inputs, out),
+            partial(np.matmul, self._for_source.T, points, half),
+            partial(np.matmul, self._for_source.T, half_by_x, by_x),
+            copy_step(out.transpose(1, 2, 0, 3), turned),
         ]
 
     def _by_map(self, weights: Array) -> Array:
         return weights.reshape(len(weights), KERNEL**2, -1)
 
-    def _stages(self, maps: Array, points: Array) -> tuple[Array, Array, Array]:
-        """Views of the maps as (y, x, rows, channels), with y at the points, and with both at the points.
+    def _source_stages(self) -> tuple[Array, Array, Array, Array, Array]:
+        """The source as (y, x, rows, channels); with y at the points; and with both at the points.
 
         The first and the last share their memory, since the second lies between them.
         """
-        rows, side, _, channels = maps.shape
-        tiles = self._tiles
-        turned = points.ravel()[: maps.size].reshape(side, side, rows, channels)
+        (rows, side, _, channels), tiles = self._source.shape, self._tiles
+        turned = self._inputs.ravel()[: self._source.size].reshape(side, side, rows, channels)
         half = self._scratch.view(0, (POINTS, tiles, side, rows * channels))
-        return turned, half, points.reshape(POINTS, POINTS * tiles, tiles, -1).swapaxes(1, 2)
+        points = self._inputs.reshape(POINTS, POINTS * tiles, tiles, -1).swapaxes(1, 2)
+        by_x, half_by_x = _by_second_axis(turned, side, side), _by_second_axis(half, POINTS * tiles, side)
+        return turned, by_x, half_by_x, half, points
 
-    def _to_points(self, matrix: Array, maps: Array, points: Array) -> list[Op]:
-        turned, half, whole = self._stages(maps, points)
-        return [
-            copy_step(turned, maps.transpose(1, 2, 0, 3)),
-            partial(np.matmul, matrix, _by_x(turned, maps), _by_x(half, maps)),
-            partial(np.matmul, matrix, half, whole),
-        ]
-
-    def _from_points(self, matrix: Array, points: Array, maps: Array) -> list[Op]:
-        turned, half, whole = self._stages(maps, points)
-        return [
-            partial(np.matmul, matrix.T, whole, half),
-            partial(np.matmul, matrix.T, _by_x(half, maps), _by_x(turned, maps)),
-            copy_step(maps.transpose(1, 2, 0, 3), turned),
-        ]
-
-
-def _by_x(stage: Array, maps: Array) -> Array:
-    """A matrix for each x. BLAS is twice as quick at these as at one long one."""
-    rows, side, _, channels = maps.shape
-    return stage.reshape(-1, side, rows * channels).swapaxes(0, 1)
+    def _target_stages(self, maps: Array) -> tuple[Array, Array, Array, Array]:
+        """A view of the maps by place in a tile; a buffer of that shape; it and the sums, tile by tile."""
+        tiles = self._tiles
+        in_tiles = maps.reshape(len(maps), tiles, TILE, tiles, TILE, -1).transpose(2, 4, 3, 1, 0, 5)
+        tiled = self._scratch.view(0, in_tiles.shape)
+        by_tile = _by_second_axis(tiled, TILE**2, tiles**2)
+        return in_tiles, tiled, by_tile, _by_second_axis(self._sums, POINTS**2, tiles**2)
