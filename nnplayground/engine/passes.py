@@ -32,8 +32,10 @@ def micro_batch_rows(architecture: Architecture) -> int:
         for each in architecture.connections
         if isinstance(each, Windowed)
     )
+    # Many weights take a while just to be fetched from memory, so fewer rows would hardly be quicker.
+    products = max(MICRO_BATCH_PRODUCTS, UPDATE_PRODUCTS * architecture.size)
     rows = min(
-        MICRO_BATCH_PRODUCTS // architecture.products,
+        products // architecture.products,
         MICRO_BATCH_VALUES // units,
         MICRO_BATCH_WINDOW_VALUES // (in_windows + 1),
         4096,
