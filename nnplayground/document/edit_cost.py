@@ -40,9 +40,9 @@ def _fitted_anew(before: Checkpoint, after: Checkpoint) -> bool:
 
 
 def cost_text(label: str, before: Checkpoint, after: Checkpoint) -> Job[str | None]:
-    """What the user should know, with both scores. None if the edit cost two points or less."""
+    """Both scores if the edit cost more than two points, or that all weights are new. Otherwise None."""
     if _fitted_anew(before, after):
-        return tr("The middle is much wider now, so all weights were fitted anew to the pictures.")
+        return tr("The middle is wider now, so all weights were fitted anew to the pictures.")
     data = before.require_data()
     rows, classes = data.held_out_part, bool(data.schema.classes)
     scores = []

@@ -25,6 +25,7 @@ from nnplayground.project.checkpoint import Checkpoint
 
 LEARNED = 0.85  # of the error of guessing: a network below this is worth imitating
 JUDGING_ROWS = (64, 500)  # the least that will do, and the most
+MUCH_BETTER = 0.85  # of the squared error
 MEASURED_BATCHES = 4
 LEAST_MEASURED_ROWS = 16  # in each
 MUCH_TOO_SMALL = 4  # times
@@ -53,9 +54,10 @@ def carried_over(
     if plain.architecture == architecture:
         switched = replace(now, network=plain)
         lost = _training_error(switched, LazyForward(plain, before.z[0])) - error
-        easing = warm_up.suited(plain.architecture, architecture, error, lost, now.settings)
+        easing = _easing(now, switched, plain.architecture, before.z[0], error, lost)
         if lost > warm_up.MUCH_LOST and not plain_swap:  # neurons were switched, and nothing made up for it
-            easing = warm_up.AT_ONCE
+            is_eased = now.progress.rate.warm_up_factor(now.progress.step) < 1  # as an earlier edit needs
+            easing = warm_up.SHORT if is_eased else warm_up.AT_ONCE
         return relearning(switched, easing if learned else None)
     if plain.architecture != old.architecture:
         before = LazyForward(plain, before.z[0])
@@ -65,14 +67,8 @@ def carried_over(
     if not these_neurons:
         architecture = keeping_most_useful(before, architecture)
     after, lost = _closest_imitation(now, before, architecture)
-    rows = before.z[0]
-
-    def amplification() -> float:
-        old, new = (float(_mean_squares(each, rows).sum(dtype=np.float64)) for each in (now, after))
-        return (new + 1e-30) / (old + 1e-30)
-
-    easing = warm_up.suited(plain.architecture, architecture, error, lost, now.settings, amplification)
-    return relearning(_with_measured_squares(after, rows), easing)
+    easing = _easing(now, after, plain.architecture, before.z[0], error, lost)
+    return relearning(_with_measured_squares(after, before.z[0]), easing)
 
 
 def carried_to_data(now: Checkpoint, architecture: Architecture, data: PreparedData) -> Checkpoint:
@@ -112,20 +108,34 @@ def relearning(now: Checkpoint, easing: warm_up.WarmUp | None) -> Checkpoint:
     return replace(now, progress=replace(now.progress, rate=state))
 
 
+def _easing(
+    now: Checkpoint, after: Checkpoint, old: Architecture, rows: Array, error: float, lost: float
+) -> warm_up.WarmUp:
+    def amplification() -> float:
+        was, new = (float(_mean_squares(each, rows).sum(dtype=np.float64)) for each in (now, after))
+        return (new + 1e-30) / (was + 1e-30)
+
+    return warm_up.suited(old, after.network.architecture, error, lost, now.settings, amplification)
+
+
 def _without_bottleneck(now: Checkpoint, architecture: Architecture) -> Checkpoint | None:
-    """An autoencoder whose middle is much wider than before, with weights fitted anew, if they draw better.
+    """An autoencoder whose middle has been widened, with weights fitted anew, if they draw much better.
 
     Its old ones are all bent on a few numbers. They would take many epochs to use the room.
     """
     old = now.network
     if now.data is None or not now.data.schema.reconstructs or not now.progress.step:
         return None
-    if narrowest(architecture) < 2 * narrowest(old.architecture) or old.trainable() is not None:
+    if narrowest(architecture) <= narrowest(old.architecture) or old.trainable() is not None:
         return None
     rows = _inputs(now, fitting_rows(old.architecture, architecture))
-    unseen = rows[: len(rows) // 5 + 1]
-    new = drawing_again(initial_network(architecture, _seed(now, architecture)), rows[len(rows) // 5 :])
-    if unexplained(predict(new, unseen), unseen) >= unexplained(predict(old, unseen), unseen):
+    unseen, fitted = np.split(rows, [len(rows) // 5])
+    if not len(unseen):
+        return None
+    new = drawing_again(initial_network(architecture, _seed(now, architecture)), fitted)
+    if not unexplained(predict(new, unseen), unseen) < MUCH_BETTER * unexplained(
+        predict(old, unseen), unseen
+    ):
         return None
     return replace(now, network=new, progress=replace(now.progress, moments=None, updates=0))
 

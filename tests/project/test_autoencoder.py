@@ -84,6 +84,13 @@ def test_a_much_wider_middle_sharpens_the_picture_at_once():
     assert model.train(1).scores()["test_rmse"] < at_once < before - 0.05
 
 
+def test_so_does_a_middle_that_is_widened_neuron_by_neuron():
+    model = api.load("autoencoder")
+    for size in range(3, 11):
+        model.change(hidden=[128, 64, size, 64, 128])
+    assert model.scores()["test_rmse"] < 0.44 and model.train(2).scores()["train_rmse"] < 0.37
+
+
 def test_several_runs_at_once():
     runs = api.load("autoencoder").use_data(few(100)).change(epochs=2, jitter=1.0).train_runs(2)
     assert runs[0]["test_rmse"] != runs[1]["test_rmse"] and not any(run["diverged"] for run in runs)

@@ -152,6 +152,13 @@ def test_gradient_descent_goes_on_the_more_gently_the_more_a_new_layer_amplifies
     assert score(train(first)) > score(before) - 1
 
 
+def test_switching_a_neuron_keeps_the_low_rate_that_an_earlier_edit_needs():
+    deeper = train(edited(trained("spiral"), change.insert_layer, 2, dense(8)), 20)
+    off = edited(deeper, change.switch_neuron, 1, 0)
+    assert score(off) < 90 and off.rate <= deeper.rate
+    assert min(scores_by_epoch(edited(off, change.switch_neuron, 1, 0), 5)) > 95
+
+
 def test_cut_links_stay_cut_when_a_layer_is_refitted():
     before = trained("draw")
     before = edits.with_weights(before, prune(before.network, 0.3))

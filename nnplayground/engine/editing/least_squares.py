@@ -37,9 +37,7 @@ def refit_weights(signals: LazyForward, connection: Connection, channels: Indice
     errors = centred(wanted[:rows] - signals.sums(index)[:rows, :, channels])
     if np.square(errors).mean() <= WEIGHT_TOLERANCE**2 * wanted[:rows].var():
         return
-    patches = centred(
-        connection.patches(signals.outputs(connection.source)[:rows])
-    )  # (rows, positions, fan in)
+    patches = centred(connection.patches(signals.outputs(connection.source)[:rows]))
     x, y = (each.swapaxes(0, 1).reshape(groups, -1, each.shape[2]) for each in (patches, errors))
     if x.shape[1] > most:
         chosen = np.random.default_rng(0).choice(x.shape[1], most, replace=False)

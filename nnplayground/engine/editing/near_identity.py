@@ -43,7 +43,7 @@ def start_near_identity(signals: LazyForward, index: int) -> Rescaling:
 
 
 def start_narrow(signals: LazyForward, index: int, wanted_next: Array, most: int = MOST_DIRECTIONS) -> None:
-    """Makes a new layer that is narrower than its source pass on what matters most for the next z.
+    """Makes a new layer pass on only what matters most for `wanted_next`, in `most` directions or fewer.
 
     Where that needs only some of its neurons, all of them share it. Idle ones would be slow to join in.
     """

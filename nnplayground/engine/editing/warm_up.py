@@ -56,7 +56,7 @@ def suited(
     error: float,
     lost: float,
     settings: Settings,
-    amplification: Callable[[], float] = lambda: 1.0,
+    amplification: Callable[[], float],
 ) -> WarmUp:
     """For a network with that training error, after an edit that lost that share of what it said.
 

@@ -1,5 +1,7 @@
 """Painting what changes in the nodes: their pictures, their lights and the outputs' numbers."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
@@ -50,7 +52,8 @@ def paint_tiles(painter: QPainter, scene: DiagramScene) -> None:
     painter.setRenderHint(Hint.SmoothPixmapTransform)
     for column in scene.layout.columns:
         if column.side == 1 and scene.has_pictures(column):
-            for channel, tile in zip(column.shown, _tiles(scene, column), strict=True):
+            tiles = scene.keep(("tiles", column.layer), partial(_tiles, scene, column))
+            for channel, tile in zip(column.shown, tiles, strict=True):
                 painter.drawImage(column.rect(channel), tile)
     painter.setRenderHint(Hint.Antialiasing)
 

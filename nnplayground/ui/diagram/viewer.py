@@ -1,6 +1,5 @@
 """Shows the live network, with zoom, pan and folding. `Diagram` adds the editing."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import QEasingCurve, QPointF, QSize, QSizeF, Qt, QVariantAnimation, Signal
@@ -240,17 +239,18 @@ class DiagramViewer(Panel):
         """The small pictures under the decorations. Frames share it for as long as they share those."""
         ratio = self.devicePixelRatioF()
 
-        def layer(paint: Callable[[QPainter, DiagramScene], object], over: QPixmap | None = None) -> QPixmap:
-            def draw(painter: QPainter) -> None:
-                painter.setTransform(self.transform)
-                paint(painter, self.scene)
-                if over is not None:
-                    painter.resetTransform()
-                    painter.drawPixmap(0, 0, over)
-
-            return painted(self.size(), ratio, draw)
-
         if self._decorations is None or self._decorations.devicePixelRatio() != ratio:
-            self._decorations = layer(paint_decorations)
-            self.scene.kept.pop("tiles", None)
-        return self.scene.keep("tiles", lambda: layer(nodes.paint_tiles, self._decorations))
+            self._decorations = painted(self.size(), ratio, self._paint_decorations)
+            self.scene.kept.pop("slow_picture", None)
+        return self.scene.keep("slow_picture", lambda: painted(self.size(), ratio, self._paint_slow_parts))
+
+    def _paint_decorations(self, painter: QPainter) -> None:
+        painter.setTransform(self.transform)
+        paint_decorations(painter, self.scene)
+
+    def _paint_slow_parts(self, painter: QPainter) -> None:
+        assert self._decorations is not None
+        painter.setTransform(self.transform)
+        nodes.paint_tiles(painter, self.scene)
+        painter.resetTransform()
+        painter.drawPixmap(0, 0, self._decorations)
