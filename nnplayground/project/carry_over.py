@@ -1,6 +1,7 @@
 """Carrying a run over to a changed architecture: its weights, its optimizer's averages and its rate."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from nnplayground.engine.editing.architecture_edits import replace_layer
 from nnplayground.engine.editing.bottleneck import drawing_again, narrowest
 from nnplayground.engine.editing.correspondence import matched_by_place, matching_columns
 from nnplayground.engine.editing.distillation import HARMLESS, distillation_steps, distilled, unexplained
+from nnplayground.engine.editing.least_squares import unsaturated
 from nnplayground.engine.editing.neuron_selection import keeping_most_useful
 from nnplayground.engine.editing.rescaling import softened, with_starting_gains
 from nnplayground.engine.editing.signals import FITTING_PRODUCTS, MEAN_PRODUCTS, LazyForward, fitting_rows
@@ -64,6 +66,8 @@ def carried_over(
     if not learned:
         transfer = _transfer(now, before, architecture, correct=False)
         return relearning(_with_network(now, transfer.network, transfer), None)
+    if error > warm_up.CONVERGED and 2 not in OPTIMIZERS[now.settings.optimizer].powers:
+        before = _with_room_to_learn(before, architecture)
     if not these_neurons:
         architecture = keeping_most_useful(before, architecture)
     after, lost = _closest_imitation(now, before, architecture)
@@ -138,6 +142,22 @@ def _without_bottleneck(now: Checkpoint, architecture: Architecture) -> Checkpoi
     ):
         return None
     return replace(now, network=new, progress=replace(now.progress, moments=None, updates=0))
+
+
+def _with_room_to_learn(before: LazyForward, architecture: Architecture) -> LazyForward:
+    """Large weights behind an inserted layer would hold gradient descent to a rate that learns nothing.
+
+    So a deeply saturated layer in that place is toned down first, if that hardly changes the outputs.
+    """
+    old = before.network
+    for inserted, following in pairwise(architecture.layers):
+        index = old.architecture.find(following.id)
+        if index and old.architecture.find(inserted.id) is None and not inserted.pools:
+            gentler = LazyForward(unsaturated(before, index), before.z[0])
+            lost = unexplained(*(each.outputs(old.architecture.output) for each in (gentler, before)))
+            if lost < HARMLESS and not any(layer.frozen for layer in old.layers):
+                return gentler
+    return before
 
 
 def _closest_imitation(

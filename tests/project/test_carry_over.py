@@ -121,6 +121,7 @@ def test_the_spiral_survives_a_layer_dropped_between_its_two(seed):
     [
         ("autoencoder", "3: remove"),
         ("autoencoder", "3: skip it"),
+        ("draw", "sine everywhere"),
         ("net-1", "1: insert dense"),
         ("net-1", "1: insert local"),
         ("rain", "1: switch a neuron off"),
@@ -150,6 +151,17 @@ def test_gradient_descent_goes_on_the_more_gently_the_more_a_new_layer_amplifies
     )
     assert first.progress.rate.warm_up_to < second.progress.rate.warm_up_to / 2
     assert score(train(first)) > score(before) - 1
+
+
+def test_a_saturated_layer_is_toned_down_behind_a_new_one_for_gradient_descent_alone():
+    before = train(EXAMPLES["zip-code"].recipe(), 6)
+    rows = before.sample(300)
+    for optimizer, toned_down in (("sgd", True), ("adam", False)):
+        start = edits.with_settings(before, optimizer=optimizer)
+        after = edited(start, change.insert_layer, 1, dense(256, "tanh"))
+        ratio = trace(after.network, rows).z[2].std() / trace(before.network, rows).z[1].std()
+        assert ratio < 0.6 if toned_down else ratio == pytest.approx(1, abs=0.05)
+        assert score(after) > score(before) - 1
 
 
 def test_switching_a_neuron_keeps_the_low_rate_that_an_earlier_edit_needs():

@@ -50,6 +50,11 @@ SAFETY = 0.3
 DESCENT_FACTORS = (0.001, 0.25)
 
 
+def _keeps_to_straight_part(was: str | None, activation: str) -> bool:
+    """A new layer does, and one that was linear. So does a new sine, which would wrap round beyond it."""
+    return was != activation and (was in (None, "linear") or ACTIVATIONS[activation].periodic)
+
+
 def suited(
     old: Architecture,
     new: Architecture,
@@ -66,7 +71,7 @@ def suited(
     straightened = [
         ACTIVATIONS[layer.activation]
         for layer in new.layers[1:-1]
-        if not layer.pools and (layer.id not in was or was[layer.id] == "linear" != layer.activation)
+        if not layer.pools and _keeps_to_straight_part(was.get(layer.id), layer.activation)
     ]
     steeper = [
         layer for layer in new.layers if was.get(layer.id) in GENTLE and layer.activation not in GENTLE
