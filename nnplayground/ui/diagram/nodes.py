@@ -123,13 +123,16 @@ def _paint_neurons(
         painter.drawEllipse(rect)
         if values is not None and numbered:
             value, ink = float(values[channel]), colours.card if abs(light) > 0.65 else colours.text
-            texts = (number_text(value), fixed(value, 1)) if abs(value) >= 0.05 else _near_zero(value)
-            write(painter, rect.adjusted(1, 0, -1, 0), *texts, colour=ink)
+            write(painter, rect.adjusted(1, 0, -1, 0), *_wordings(value), colour=ink)
 
 
-def _near_zero(value: float) -> tuple[str, str]:
-    """Never “0.00”, which would pass for a neuron that is off or an error that is nil."""
-    return show(value, 1), "≈0"
+def _wordings(value: float) -> tuple[str, ...]:
+    """The longest first. Never “0.00”, which would pass for a neuron that is off or an error that is nil."""
+    if not abs(value) >= 0.05:
+        return show(value, 1), "≈0"
+    if 0.995 <= abs(value) < 9.95 and value % 1:  # “1” would claim to be exact
+        return (fixed(value, 1),)
+    return number_text(value), fixed(value, 1)
 
 
 def _paint_lamps(painter: QPainter, scene: DiagramScene, column: Column, values: Array) -> None:
