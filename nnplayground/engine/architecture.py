@@ -179,7 +179,7 @@ class Architecture:
                 raise PlaygroundError(tr("The input and pooling layers have no biases or activation."))
             if not layer.pools and (not layer.neurons or layer.side < 1):
                 raise PlaygroundError(tr("A layer needs at least one neuron."))
-            if len(set(layer.neurons)) < layer.size:
+            if not layer.has_distinct_ids:
                 raise PlaygroundError(tr("Two neurons of one layer have the same id."))
 
     def _check_skip(self, source: int, target: int) -> None:

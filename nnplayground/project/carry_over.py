@@ -277,7 +277,7 @@ def _with_switches_of(network: Network, architecture: Architecture, activations:
             off = new.off if new.neurons == old.neurons else old.off
             swaps = activations and (old.size > 1 or new.activation != "softmax")
             activation = new.activation if swaps else old.activation
-            layers[index] = replace(
+            switched = replace(
                 old,
                 frozen=new.frozen,
                 fixed_biases=new.fixed_biases,
@@ -285,6 +285,7 @@ def _with_switches_of(network: Network, architecture: Architecture, activations:
                 off=off,
                 activation=activation,
             )
+            layers[index] = old if switched == old else switched
     return replace(network, architecture=replace(network.architecture, layers=tuple(layers)))
 
 

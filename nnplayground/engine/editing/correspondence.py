@@ -30,7 +30,12 @@ class Origin(NamedTuple):
 
 def common_channels(old: Architecture, was: int, new: Architecture, index: int) -> Origin:
     """The neurons or maps that a layer had before the edit and still has."""
-    _, before, after = np.intersect1d(old.channel_ids(was), new.channel_ids(index), True, True)
+    had, has = old.channel_ids(was), new.channel_ids(index)
+    shared = min(len(had), len(has))
+    if had[:shared] == has[:shared]:  # the usual case, and quick even for a huge layer
+        before = after = np.arange(shared)
+    else:
+        _, before, after = np.intersect1d(had, has, True, True)
     return Origin(was, before, after, np.ones(len(before), np.float32))
 
 

@@ -1,6 +1,7 @@
 """A layer's settings, apart from its weights, and the table of all kinds."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from nnplayground import limits
 from nnplayground.engine.layers.convolutional import CONVOLUTION
@@ -54,17 +55,29 @@ class Layer:
     def is_dense(self) -> bool:
         return self.spec is DENSE
 
+    @cached_property
+    def has_distinct_ids(self) -> bool:
+        """Remembered, since it takes 40 ms for a million, and every new architecture asks."""
+        return len(set(self.neurons)) == self.size
+
     def with_neurons(self, neurons: tuple[int, ...]) -> "Layer":
         return replace(self, neurons=neurons, off=tuple(n for n in self.off if n in neurons))
 
     def resized(self, size: int) -> "Layer":
         """Neurons come and go at the end."""
-        first_free = max(self.neurons, default=-1) + 1
-        added = (first_free + n for n in _ids(size)[: max(0, size - self.size)])
-        return self.with_neurons((*self.neurons[:size], *added))
+        _check_size(size)
+        first_free = max(self.neurons, default=-1) + 1 if size > self.size else 0
+        return self.with_neurons(
+            self.neurons[:size] + tuple(range(first_free, first_free + size - self.size))
+        )
 
 
 def _ids(size: int) -> tuple[int, ...]:
+    _check_size(size)
+    return tuple(range(size))
+
+
+def _check_size(size: int) -> None:
     if size < 1:
         raise PlaygroundError(tr("A layer needs at least one neuron."))
     if size > limits.MAX_UNITS:
@@ -73,7 +86,6 @@ def _ids(size: int) -> tuple[int, ...]:
                 size=size, limit=limits.MAX_UNITS
             )
         )
-    return tuple(range(size))
 
 
 def of_kind(name: LayerKind, size: int, activation: str) -> Layer:

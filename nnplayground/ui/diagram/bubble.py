@@ -46,7 +46,8 @@ def enlarged_picture(scene: DiagramScene, spot: Spot) -> QImage | None:
     if lighting.shows_weight_pictures(now, spot.layer):
         values = lighting.weight_pictures(now, range(spot.unit, spot.unit + 1))[0]
     elif scene.plane is not None and lighting.has_heat_maps(now, scene.plane):
-        values = lighting.heat_maps(now, scene.plane, ENLARGED_SIDE)[spot.layer][spot.unit]
+        only = {spot.layer: range(spot.unit, spot.unit + 1)}
+        values = lighting.heat_maps(now, scene.plane, only, ENLARGED_SIDE)[0][0]
     elif column.side > 1 and spot.layer and lights is not None:
         values = lighting.brightness(lights)[spot.unit % column.channels :: column.channels].reshape(
             column.side, -1

@@ -38,10 +38,13 @@ def brightness(values: Array) -> Array:
     )
 
 
-def heat_maps(now: Checkpoint, plane: Plane, finest: int = THUMBNAIL_SIDE) -> list[Array]:
-    """Per layer, (units, rows, columns) in −1…1, with y up like the large boundary view."""
+def heat_maps(
+    now: Checkpoint, plane: Plane, shown: dict[int, range], finest: int = THUMBNAIL_SIDE
+) -> list[Array]:
+    """For those units of those layers, each layer's (units, rows, columns) in −1…1, with y up."""
     side = max(math.isqrt(sample_rows(now.network.architecture, 9, finest**2, 2)), 2)
-    signals = trace(now.network, encode(now, plane.grid(side))).a
+    every = trace(now.network, encode(now, plane.grid(side))).a
+    signals = [every[layer][:, some.start : some.stop] for layer, some in shown.items()]
     units = np.hstack(signals)  # all layers at once, since each call costs more than its sums
     units /= np.maximum(np.abs(units).max(axis=0), 1.0)
     pictures = units.T.reshape(units.shape[1], -1, side)[:, ::-1]

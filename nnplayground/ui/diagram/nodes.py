@@ -93,8 +93,8 @@ def _tiles(scene: DiagramScene, column: Column) -> list[QImage]:
     if plane is None:
         pictures = lighting.weight_pictures(now, shown)
     else:
-        maps = scene.keep("heat_maps", lambda: lighting.heat_maps(now, plane))
-        pictures = maps[column.layer][shown.start : shown.stop]
+        every = {each.layer: each.shown for each in scene.layout.columns}
+        pictures = scene.keep("heat_maps", lambda: lighting.heat_maps(now, plane, every))[column.layer]
     pixels = lighting.pixels(now, plane, column.layer, shown, pictures)
     return [theme.image_of(each) for each in pixels]
 
