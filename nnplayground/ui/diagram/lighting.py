@@ -7,13 +7,14 @@ from numpy.typing import NDArray
 from PySide6.QtGui import QColor
 
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.cost import sample_rows
+from nnplayground.engine.cost import LONGEST_PASS, rows_within, sample_rows
 from nnplayground.engine.inference import trace
 from nnplayground.explain.plane import Plane, encode
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 
 THUMBNAIL_SIDE = 22
+FEWEST_PIXELS = 9  # a network too slow for these gets plain neurons
 
 
 def has_heat_maps(now: Checkpoint, plane: Plane | None) -> bool:
@@ -21,6 +22,7 @@ def has_heat_maps(now: Checkpoint, plane: Plane | None) -> bool:
         plane is not None
         and len(plane.through) <= 2
         and (now.data is None or now.data.schema.kind != "table")
+        and rows_within(now.network.architecture, LONGEST_PASS) >= FEWEST_PIXELS
     )
 
 
@@ -42,7 +44,7 @@ def heat_maps(
     now: Checkpoint, plane: Plane, shown: dict[int, range], finest: int = THUMBNAIL_SIDE
 ) -> list[Array]:
     """For those units of those layers, each layer's (units, rows, columns) in −1…1, with y up."""
-    side = max(math.isqrt(sample_rows(now.network.architecture, 9, finest**2, 2)), 2)
+    side = max(math.isqrt(sample_rows(now.network.architecture, FEWEST_PIXELS, finest**2, 2)), 2)
     every = trace(now.network, encode(now, plane.grid(side))).a
     signals = [every[layer][:, some.start : some.stop] for layer, some in shown.items()]
     units = np.hstack(signals)  # all layers at once, since each call costs more than its sums
