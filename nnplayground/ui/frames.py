@@ -1,6 +1,7 @@
 """The one timer on which views are brought up to date, and the hand-over of the processor around it."""
 
 import gc
+import linecache
 import math
 import time
 
@@ -105,6 +106,7 @@ class GarbageCollector(QObject):
             GarbageCollector(app)
 
     def timerEvent(self, event: QEvent) -> None:
+        linecache.clearcache()  # PySide reads the source of each module imported, which would stay: 10 MB
         due = [age for age, limit in enumerate(gc.get_threshold()) if gc.get_count()[age] > limit]
         if due:
             gc.collect(due[-1])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from nnplayground import limits
 from nnplayground.engine.layers.convolutional import CONVOLUTION
@@ -57,8 +58,11 @@ class Layer:
 
     @cached_property
     def has_distinct_ids(self) -> bool:
-        """Remembered, since it takes 40 ms for a million, and every new architecture asks."""
-        return len(set(self.neurons)) == self.size
+        """Remembered, since every new architecture asks.
+
+        Ids usually rise. Making a set of a million would hold the GIL, and so the window, for up to 0.2 s.
+        """
+        return all(a < b for a, b in pairwise(self.neurons)) or len(set(self.neurons)) == self.size
 
     def with_neurons(self, neurons: tuple[int, ...]) -> "Layer":
         return replace(self, neurons=neurons, off=tuple(n for n in self.off if n in neurons))
