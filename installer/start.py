@@ -15,6 +15,6 @@ if sys.argv[1:] == ["--self-test"]:
 elif Path(sys.executable).stem.lower().endswith("-window"):
     from nnplayground.ui.launch import main
 else:
-    from nnplayground.cli import main
+    from nnplayground.__main__ import run as main
 
 sys.exit(main())

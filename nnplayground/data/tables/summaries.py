@@ -165,13 +165,14 @@ def _statistics(moments: Floats, centre: Floats) -> list[Floats]:
 def _chance(row: Floats, statistic: Floats, sample: Floats, rows: int, stands_out: bool) -> float:
     """The chance that an ordinary row agrees this well with a statistic, which has a line for each choice."""
     chance, lead = 1.0, 0
+    largest, gaps = np.fmax.reduce(np.abs(sample), initial=0), np.abs(statistic - row).min(axis=0)
     for at in np.flatnonzero(np.isfinite(row)):
-        value, others = row[at], sample[np.isfinite(sample[:, at]), at]
+        value = row[at]
         step = 10.0 ** -len(np.format_float_positional(value, 10, trim="-").partition(".")[2])
-        beyond = abs(value) > np.abs(others).max(initial=0)
+        beyond = abs(value) > largest[at]
         # A sum may come from figures that were rounded afterwards.
         tolerance = step * (0.5 + 0.25 * rows**0.5 * (beyond and stands_out)) + 1e-9 * abs(value)
-        if not len(others) or np.abs(statistic[:, at] - value).min() > tolerance:
+        if gaps[at] > tolerance or not len(others := sample[np.isfinite(sample[:, at]), at]):
             chance, lead = chance * 10, lead - 1
             continue
         width = abs(value) * rows if beyond else np.ptp(others)
