@@ -60,6 +60,7 @@ class TrainingImages:
         self._rows = data.rows["train"][:_MOST_ROWS]
         is_known = data.dataset.builtin is not None and len(self._rows) >= _DIGITS_ROWS
         self._limit = DIGITS_LIMIT if is_known else None
+        self._last_edges: dict[int, Floats] = {}  # by row
 
     def covers(self, data: PreparedData) -> bool:
         """Own samples do not matter here: they are given to `judge`."""
@@ -99,14 +100,23 @@ class TrainingImages:
         finish(self.prepare_job())
         rows = self._rows[self._candidates(pixels)]
         images, answers = self._images(rows), self._dataset.as_labelled.targets[rows, 0]
+        edges = self._edges_of(rows.tolist(), images)
         if data.own is not None:
             images, answers = np.vstack([images, data.own.inputs]), np.append(answers, data.own.targets[:, 0])
-        distance, order = _compare(_edges(images) - _edges(pixels)) if len(images) else (0.0, rows)
+            edges += list(_edges(data.own.inputs))
+        distance, order = _compare(np.array(edges) - _edges(pixels)) if edges else (0.0, rows)
         nearest = (
             Neighbour(images[index], float(answers[index]), int(rows[index]) if index < len(rows) else None)
             for index in order[:count]
         )
         return Familiarity(distance, self._limit or DIGITS_LIMIT, tuple(nearest))
+
+    def _edges_of(self, rows: list[int], images: Floats) -> list[Floats]:
+        """While a stroke grows, most candidates stay the same from one reading to the next."""
+        new = [place for place, row in enumerate(rows) if row not in self._last_edges]
+        known = self._last_edges | dict(zip((rows[place] for place in new), _edges(images[new]), strict=True))
+        self._last_edges = {row: known[row] for row in rows}
+        return list(self._last_edges.values())
 
     def _images(self, rows: Indices) -> Floats:
         return np.nan_to_num(self._dataset.inputs[rows], copy=False, nan=-1)

@@ -226,6 +226,8 @@ def test_only_a_network_without_data_can_change_its_ends():
         ([image_input(), convolution(999), convolution(1, kernel=15, padding=7), dense(1)], [], "windows"),
         ([inputs(5000), dense(5000), dense(1)], [], "20,000,000"),
         ([inputs(2), *[dense(2)] * 34], [], "32 hidden layers"),
+        ([inputs(2), dense(3).with_neurons((0, 1, 0))], [], "same id"),
+        ([inputs(2), dense(2).with_neurons((4, 4))], [], "same id"),
     ],
 )
 def test_a_shape_that_cannot_work_is_explained(plan, skips, reason):

@@ -126,8 +126,10 @@ def test_each_unit_is_the_sum_over_its_own_links(layer):
     network = random_network(layers.image_input(6), layers.convolution(2, "tanh"), layer, layers.dense(2))
     signals = trace(network, np.random.default_rng(1).normal(size=(1, 36)))
     (connection,) = network.architecture.incoming[2]
+    of_all = connection.sources(np.arange(connection.target_shape.units)[:, None])
     for unit, z in enumerate(signals.z[2][0]):
         sources = connection.sources(unit)
+        assert sources.tolist() == of_all[unit].tolist()
         seen = np.where(sources == PADDING, 0, signals.a[1][0, sources])
         if layer.pools:
             expected = seen[sources != PADDING].max() if layer.kind == "max-pool" else seen.mean()

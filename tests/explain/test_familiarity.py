@@ -41,6 +41,15 @@ def test_a_training_image_is_its_own_nearest(digits):
     assert not found.is_unfamiliar
 
 
+def test_a_verdict_does_not_depend_on_the_drawings_before_it(digits):
+    index, stroke = TrainingImages(digits), strokes_of(SHAPES[0], np.random.default_rng(0))[0]
+    for share in (0.6, 0.8, 0.9, 1):
+        image = ink_strokes([stroke[: max(2, int(share * len(stroke)))]])
+        found, afresh = index.judge(image, digits), TrainingImages(digits).judge(image, digits)
+        assert found.distance == pytest.approx(afresh.distance, rel=1e-3)
+        assert [each.stored_row for each in found.nearest] == [each.stored_row for each in afresh.nearest]
+
+
 @pytest.mark.parametrize("copies", [1, 3])
 def test_other_data_gets_a_limit_of_its_own(copies):
     shapes = [LETTERS[letter] for letter in "AKW"]

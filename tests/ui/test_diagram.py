@@ -87,6 +87,13 @@ def test_data_fixes_the_ends_but_a_new_network_does_not(hands):
     assert h.outline == "3-3-2"
 
 
+@pytest.mark.parametrize(("size", "has_heat_maps"), [(500, True), (300_000, False)])
+def test_a_network_too_slow_for_heat_maps_gets_plain_neurons(hands, size, has_heat_maps):
+    h = hands()
+    h.document.open(Project("wide", recipes.restarted(h.document.checkpoint, [size, 2])))
+    assert h.diagram.scene.has_pictures(h.diagram.scene.layout.columns[2]) == has_heat_maps
+
+
 def test_a_size_past_the_limit_is_refused(hands):
     h = hands()
     click(h.diagram, h.control(1, "size"))

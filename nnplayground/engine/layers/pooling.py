@@ -23,9 +23,10 @@ class Pool(Windowed):
     def weight_grid(self) -> tuple[int, int, int, int]:
         return 0, 0, 0, 0
 
-    def sources(self, unit: int) -> Indices:
+    def sources(self, unit: int | Indices) -> Indices:
         channels = self.source_shape.channels
-        return super().sources(unit)[unit % channels :: channels]
+        in_own_map = unit % channels + channels * np.arange(self.fan_in)
+        return np.take_along_axis(super().sources(unit), in_own_map, -1)
 
     def weight_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
         return []

@@ -41,14 +41,14 @@ class Windowed(Connection):
     def fan_in(self) -> int:
         return self.kernel**2 * self.source_shape.channels
 
-    def sources(self, unit: int) -> Indices:
+    def sources(self, unit: int | Indices) -> Indices:
+        """For a column of units, a row for each."""
         side, channels = self.source_shape
         top, left = divmod(unit // self.target_shape.channels, self.target_shape.side)
-        y, x, channel = np.indices((self.kernel, self.kernel, channels))
-        y += top * self.stride - self.padding
-        x += left * self.stride - self.padding
+        y, x, channel = np.indices((self.kernel, self.kernel, channels)).reshape(3, -1)
+        y, x = y + (top * self.stride - self.padding), x + (left * self.stride - self.padding)
         inside = (y >= 0) & (y < side) & (x >= 0) & (x < side)
-        return np.where(inside, (y * side + x) * channels + channel, PADDING).ravel()
+        return np.where(inside, (y * side + x) * channels + channel, PADDING)
 
     def patches(self, a: Array) -> Array:
         patches, steps = self._unfold(np.ascontiguousarray(a))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF
 
 from nnplayground.engine.arrays import Array, Flags, Indices, largest
 from nnplayground.engine.inference import Trace
-from nnplayground.engine.layers import Connection, Dense
+from nnplayground.engine.layers import Connection, Dense, Windowed
 from nnplayground.engine.network import Network
 from nnplayground.explain.selection import BIAS, Spot
 from nnplayground.ui.diagram.layout import Layout
@@ -94,6 +94,11 @@ def _fair_share(sizes: list[int], budget: int) -> int:
     return max(sizes)
 
 
+def _finite(values: Array) -> Array:
+    """Asking first is several times quicker, and a frame does this for every layer."""
+    return values if np.isfinite(values).all() else np.nan_to_num(values)
+
+
 def _targets(network: Network, layer: int, signals: Trace | None, most: int | None) -> tuple[Indices, Array]:
     """The units whose links may be drawn, and how much each matters. Of a map, its middle or its peak."""
     shape = network.architecture.shapes[layer]
@@ -103,7 +108,7 @@ def _targets(network: Network, layer: int, signals: Trace | None, most: int | No
             np.linspace(0, channels - 1, min(most or channels, channels)).round().astype(np.intp)
         )
         return shape.middle_unit + nodes, np.ones(len(nodes))
-    activity = np.nan_to_num(signals.a[layer][0]).reshape(-1, channels)
+    activity = _finite(signals.a[layer][0]).reshape(-1, channels)
     if layer < network.architecture.output:
         activity = np.abs(activity)
     else:  # a strong "no" is not the answer
@@ -123,14 +128,14 @@ def _strongest(
     interest: Array,
     count: int,
 ) -> Links:
-    if isinstance(connection, Dense):
+    if isinstance(connection, Windowed):
+        sources = connection.sources(units[:, None])
+        parameters = np.array([network.weight_indices(connection, unit) for unit in units.tolist()])
+    else:
         looked_at = np.arange(0, connection.fan_in, -(-connection.fan_in // CANDIDATES))
         sources = np.tile(looked_at, (len(units), 1))
         parameters = network.architecture.weight_spans[connection].start + connection.fan_in * units[:, None]
         parameters = parameters + sources
-    else:
-        sources = np.array([connection.sources(unit) for unit in units.tolist()])
-        parameters = np.array([network.weight_indices(connection, unit) for unit in units.tolist()])
     scores = np.abs(vector[parameters])
     if signals is None:  # the largest are often all of one sign, which would give a false picture
         favoured = (vector[parameters] < 0) == np.arange(len(units))[:, None] % 2
@@ -139,8 +144,8 @@ def _strongest(
         inputs = signals.a[connection.source][0]
         is_image = not connection.source and connection.source_shape.side > 1
         scores = scores * np.abs(inputs[sources] - inputs.min() * is_image)  # ink rather than paper
-    scores = np.where(sources < 0, -1, np.nan_to_num(scores))
-    if not isinstance(connection, Dense):
+    scores = np.where(sources < 0, -1, _finite(scores))
+    if isinstance(connection, Windowed):
         shape = len(units), -1, connection.source_shape.channels
         tap = scores.reshape(shape).argmax(axis=1, keepdims=True)
         sources, parameters, scores = (

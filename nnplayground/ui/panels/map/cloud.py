@@ -1,5 +1,8 @@
 """Painting the rows of a map: as dots, as small digits, and with their classes' names."""
 
+import math
+from itertools import product
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QRegion
@@ -13,6 +16,7 @@ from nnplayground.ui.theme import px
 SHADES = 16  # of a number to predict
 SHUFFLES = 4  # the classes take turns, so that the last one does not cover the others
 MOST_NAMED = 26
+NEAREST_FIRST = sorted(product(range(-3, 4), repeat=2), key=lambda offset: math.hypot(*offset))
 
 
 def value_range(maps: Maps) -> tuple[float, float]:
@@ -83,12 +87,11 @@ def draw_names(
     classes, colours = maps.dataset.shown_schema.classes, colouring(maps)[1]
     painter.setFont(theme.font(size, strong=True))
     height, placed = px(size + 5), [taken]
-    offsets = sorted(np.ndindex(7, 7), key=lambda each: np.hypot(each[0] - 3, each[1] - 3))
     for index, middle in places.items():
         width = min(max(painter.fontMetrics().horizontalAdvance(classes[index]) + px(8), height), px(120))
-        for across, down in offsets:
+        for across, down in NEAREST_FIRST:
             plate = QRectF(0, 0, width, height)
-            plate.moveCenter(middle + QPointF(across - 3, down - 3) * (0.55 * height))
+            plate.moveCenter(middle + QPointF(across, down) * (0.55 * height))
             if area.contains(plate) and not any(plate.intersects(each) for each in placed):
                 placed.append(plate)
                 painter.setPen(QPen(colours[index], 1.5))
