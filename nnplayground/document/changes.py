@@ -23,7 +23,8 @@ class Change(Flag):
     HOVER = auto()
     DISPLAY = auto()  # display options, and the worked step's emphasis
     THEME = auto()
-    ALL = (1 << 14) - 1
+    RECALLED = auto()  # by undo, redo or rewinding, so nothing in it is new
+    ALL = (1 << 15) - 1
 
 
 # What arrives with every frame of training.

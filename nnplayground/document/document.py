@@ -219,7 +219,7 @@ class Document(LiveNetwork):
         self.train(False)
         tip = self.present
         self.rewound_from = None if to_present else tip
-        self._show(tip if to_present else snapshot, Change.PROJECT)
+        self._show(tip if to_present else snapshot, Change.PROJECT | Change.RECALLED)
 
     def keep_rewound(self) -> None:
         """Make the snapshot on screen the present. Undo returns to the later run."""
@@ -250,7 +250,7 @@ class Document(LiveNetwork):
             swap(now, then)
             self._worker.load(then)
         self.rewound_from = None
-        self._show(then, Change.PROJECT)
+        self._show(then, Change.PROJECT | Change.RECALLED)
         return now
 
     def _weigh_edit(self, label: str, before: Checkpoint, after: Checkpoint) -> None:

@@ -60,6 +60,12 @@ class LiveNetwork:
     def scores_are_current(self) -> bool:
         return self._scoring.are_current
 
+    @property
+    def scores_epoch(self) -> float | None:
+        """When the scores were measured, if training is too fast for them to keep up."""
+        point = self._scoring.borrowed_from
+        return None if point is None else point.epochs
+
     def close(self) -> None:
         self._worker.close()
         self.waiter.close()

@@ -6,7 +6,7 @@ from nnplayground.document.budget import Budget, Throttle
 from nnplayground.document.worker import Ticket
 from nnplayground.engine.cost import rows_within
 from nnplayground.jobs import Job, finish
-from nnplayground.project.checkpoint import Checkpoint, Scores
+from nnplayground.project.checkpoint import Checkpoint, Point, Scores
 from nnplayground.project.run import measure
 
 READABLE_SECONDS = 0.09  # digits that change faster than this cannot be read anyway
@@ -23,6 +23,7 @@ class Scoring:
     ) -> None:
         self.scores: Scores = {}
         self.are_current = False  # if not, they belong to the curves' last point
+        self.borrowed_from: Point | None = None  # that point, while training is too fast to measure anew
         self._submit, self._announce = submit, announce
         self._throttle = Throttle(budget, self._catch_up, READABLE_SECONDS)
         self._ticket: Ticket | None = None
@@ -32,7 +33,8 @@ class Scoring:
         self._throttle.cancel()
         if self._ticket:
             self._ticket.cancel()
-        self.scores, self.are_current = now.curve.points[-1].scores if now.curve.points else {}, False
+        last = now.curve.points[-1] if now.curve.points else None
+        self.scores, self.are_current, self.borrowed_from = last.scores if last else {}, False, None
         if now.data is None:
             return
         job = measure(now.network, now.data, now.settings.loss)
@@ -40,6 +42,8 @@ class Scoring:
             self.scores, self.are_current = finish(job), True
         elif not racing:
             self._ticket = self._submit(job, self._measured)
+        else:
+            self.borrowed_from = last
 
     def measure_soon(self, now: Checkpoint, racing: bool) -> None:
         """For a frame of training."""

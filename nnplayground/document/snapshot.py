@@ -57,13 +57,24 @@ class Snapshot:
             return None
         return trace(self.checkpoint.network, encode(self.checkpoint, self.probe.row[None]))
 
+    def trace_into(self, layer: int) -> Trace | None:
+        """For the probe, or for a code that starts before that layer. Layers before the code hold zeros."""
+        if self.code is None or layer <= self.code.layer:
+            return self.trace
+        dark = [np.zeros((1, shape.units)) for shape in self.checkpoint.network.architecture.shapes]
+        return Trace(*([*dark[: self.code.layer], *each] for each in (self._decoded.z, self._decoded.a)))
+
     @cached_property
     def activations(self) -> tuple[Floats | None, ...]:
         """Per layer, for the probe or from the code on. None where no signal passes."""
-        network, code = self.checkpoint.network, self.code
-        signals = self.trace if code is None else trace(after(network, code.layer), code.activations[None])
+        signals = self.trace if self.code is None else self._decoded
         found = [] if signals is None else [a[0] for a in signals.a]
-        return (*[None] * (len(network.layers) - len(found)), *found)
+        return (*[None] * (len(self.checkpoint.network.layers) - len(found)), *found)
+
+    @cached_property
+    def _decoded(self) -> Trace:
+        assert self.code is not None
+        return trace(after(self.checkpoint.network, self.code.layer), self.code.activations[None])
 
     @cached_property
     def sample_trace(self) -> Trace:

@@ -23,6 +23,8 @@ MOST_VALUES = 20_000_000  # of all layers together
 LARGEST_EIGENPROBLEM = 256  # a wider layer's components are fitted to this many rows
 OUTLIERS = 0.004  # the share of rows that may lie beyond each end of an axis
 LOOSEST_FIT = 0.6  # an axis stands still until the rows fill less of it than this
+UNBOUNDED = (-np.inf, np.inf)
+CORRECTIONS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,7 @@ class LayerMap:
     share: float  # of the rows' variance that lies in the plane
     places: Floats  # (rows, 2). With one neuron, the rows are spread upwards at random
     ranges: tuple[Range, ...]
+    bounds: Range  # of the activation
 
     @property
     def units(self) -> int:
@@ -44,8 +47,16 @@ class LayerMap:
         return np.asarray((bounded(activations) - self.centre) @ self.axes)
 
     def activations_at(self, places: Floats) -> Floats:
-        """The points of the plane itself."""
-        return np.asarray(self.centre + places @ self.axes.T)
+        """The points of the plane, or where no neuron could send those, the like of them within its bounds.
+
+        Clipping moves a point off its place, so it is moved back along the axes and clipped again.
+        """
+        found: Floats = self.centre + places @ self.axes.T
+        for _ in range(CORRECTIONS):
+            if np.array_equal(clipped := found.clip(*self.bounds), found):
+                break
+            found = clipped + (places - self.place_of(clipped)) @ self.axes.T
+        return clipped
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,13 +111,13 @@ def maps_job(now: Checkpoint, before: Maps | None = None) -> Job[Maps]:
             layers.append(old)  # training does not move the inputs
         else:
             values = bounded(np.vstack([each[index] for each in micro_batches]))
-            layers.append(layer_map(index, values, old, now.network.activation(index).finite_bounds))
+            layers.append(layer_map(index, values, old, now.network.activation(index).bounds))
         yield (1 + index / len(architecture.layers)) / 2
     return Maps(now, data.rows["train"][: len(inputs)], tuple(layers))
 
 
 def layer_map(
-    layer: int, values: Floats, before: LayerMap | None = None, bounds: Range | None = None
+    layer: int, values: Floats, before: LayerMap | None = None, bounds: Range = UNBOUNDED
 ) -> LayerMap:
     """`bounds` are the activation's. A neuron's own axis ends at them, so that each place can occur."""
     rows, units = values.shape
@@ -125,9 +136,9 @@ def layer_map(
     if units == 1:
         places[:, 1] = np.random.default_rng(0).uniform(-1, 1, rows)
     ranges = tuple(_steady_range(places[:, axis], before.ranges[axis] if before else None) for axis in (0, 1))
-    if bounds is not None and units == 2:
+    if np.isfinite(bounds).all() and units == 2:
         ranges = tuple((max(low, bounds[0]), min(high, bounds[1])) for low, high in ranges)
-    return LayerMap(layer, centre, axes, share, places, ranges)
+    return LayerMap(layer, centre, axes, share, places, ranges, bounds)
 
 
 def _steady_range(values: Floats, before: Range | None) -> Range:

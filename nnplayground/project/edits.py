@@ -79,12 +79,24 @@ def with_architecture(
     With `plain_swap`, a change of activation leaves the weights as they are.
     """
     check_ends(now, architecture)
+    before = now.network.architecture
     if now.data is not None and architecture.layers[-1].size != now.network.output_count:
         now = with_other_binary_output(now, architecture.layers[-1])
         architecture = replace(architecture, layers=(*architecture.layers[:-1], now.network.layers[-1]))
     if architecture != now.network.architecture:
         now = carried_over(now, architecture, plain_swap, these_neurons)
-    return replace(now, best=None).marked("network", architecture.outline())
+    return replace(now, best=None).marked(*_mark_for(before, architecture))
+
+
+def _mark_for(old: Architecture, new: Architecture) -> tuple[str, str | None]:
+    """The new shape, unless that is the old one and so would not say what happened."""
+    if new.outline() != old.outline():
+        return "network", new.outline()
+    if [layer.id for layer in old.layers] == [layer.id for layer in new.layers]:
+        for name, kind in ("activation", "activation-changed"), ("off", "neuron-switched"):
+            if any(getattr(a, name) != getattr(b, name) for a, b in zip(old.layers, new.layers, strict=True)):
+                return kind, None
+    return "layer-changed", None
 
 
 def with_rate(now: Checkpoint, rate: float) -> Checkpoint:

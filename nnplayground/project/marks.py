@@ -8,6 +8,9 @@ from nnplayground.i18n import N_, localize, tr
 # Every setting's name is a kind too.
 MARK_TEXTS = {
     "network": N_("network {value}"),
+    "activation-changed": N_("activation changed"),
+    "neuron-switched": N_("neuron switched"),
+    "layer-changed": N_("layer changed"),
     "stopped-early": N_("stopped early: back to epoch {value}"),
     "worked-step": N_("worked step"),
     "weights-set": N_("weights set"),

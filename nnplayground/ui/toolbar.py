@@ -189,7 +189,9 @@ class Toolbar(QToolBar):
             )
         shown.value.setText(value)
         caption, count = tr(SCORE_CAPTIONS[part]), len(data.rows[part])
-        if data.schema.drawings and part == "test":  # there are few, and the score says no more than they do
+        if (epoch := self._document.scores_epoch) is not None:
+            caption = tr("{part} · at epoch {epoch}").format(part=part_name(part), epoch=show(epoch, 4))
+        elif data.schema.drawings and part == "test":  # the score says no more than these few do
             caption = ngettext("on {count:,} test drawing", "on {count:,} test drawings", count)
         elif len(data.dataset) == 1:  # guessing its answer is no feat
             caption = part_name(part)

@@ -5,6 +5,7 @@ import pytest
 from sklearn.decomposition import PCA
 
 from nnplayground import api
+from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import predict, trace
 from nnplayground.engine.initializers import initial_network
@@ -67,3 +68,13 @@ def test_a_skip_over_a_layer_stops_decoding_there_and_one_from_it_is_kept():
     signals = trace(network, np.eye(3))
     assert [can_start_at(plan, layer) for layer in range(4)] == [False, True, False, False]
     np.testing.assert_allclose(predict(after(network, 1), signals.a[1]), signals.outputs, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["tanh", "relu"])
+def test_a_place_is_decoded_from_values_that_the_neurons_can_send(name):
+    rng, activation = np.random.default_rng(0), ACTIVATIONS[name]
+    values = activation(rng.normal(size=(500, 2)) @ rng.normal(size=(2, 8)))
+    found = layer_map(1, values, bounds=activation.bounds)
+    codes = found.activations_at(np.vstack([found.places, 10 * found.places]))
+    assert activation.bounds[0] <= codes.min() and codes.max() <= activation.bounds[1]
+    np.testing.assert_allclose(found.place_of(codes[:500]), found.places, atol=0.05 * np.ptp(found.places))

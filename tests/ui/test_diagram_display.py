@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 from nnplayground.explain.selection import BIAS, Spot
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
-from tests.ui.driving import click, drag, hover, move, press, release
+from tests.ui.driving import click, drag, hover, move, press, release, train_for
 from tests.ui.hands import Hands
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -105,6 +105,18 @@ def test_an_output_tile_has_its_class_colour(hands):
     picture, tile = h.diagram.grab().toImage(), h.diagram.transform.mapRect(h.layout.columns[1].rect(0))
     for point, index in ((tile.bottomLeft() + QPointF(5, -5), 0), (tile.topRight() + QPointF(-4, 4), 1)):
         assert abs(picture.pixelColor(point.toPoint()).hue() - theme.colours().of_class(index).hue()) < 3
+
+
+def test_what_undo_or_rewinding_brings_back_is_not_new(hands, qtbot):
+    h = hands("spiral")
+    train_for(qtbot, h.window, 2)
+    h.choose(h.neuron(2), "Remove Layer")
+    train_for(qtbot, h.window, 1)
+    h.document.rewind(h.document.snapshots()[0])
+    assert len(h.layout.columns) == 4 and not h.diagram.new_nodes
+    h.document.undo()
+    h.document.undo()
+    assert len(h.layout.columns) == 4 and not h.diagram.new_nodes
 
 
 def test_a_new_neuron_stays_marked_and_a_new_layer_is_connected(hands, written):

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QWidget
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel, QWidget
 
 from nnplayground.explain.numbers import percent
-from tests.benchmarks.edits import score, train
+from tests.benchmarks.edits import changed, score, train
 from tests.ui.driving import click, drag, settle, type_into
 from tests.ui.hands import Hands, Key
 
@@ -104,3 +105,40 @@ def test_the_rate_field_shows_the_rate_in_force_and_a_typed_one_holds(open_windo
     assert (document.checkpoint.rate, rate.text()) == (0.003, "0.003")
     document.undo()
     assert rate.text() == shown
+
+
+def test_an_eased_rate_fits_its_field(spiral):
+    rate = field(spiral, "learningRate")
+    type_into(rate, "0.000888")
+    places = []
+    for key in Key.Key_Home, Key.Key_End:
+        QTest.keyClick(rate, key)
+        rate.grab()  # a text that is too long scrolls as it is painted
+        places.append(rate.cursorRect().x())
+    assert places[1] - places[0] >= rate.fontMetrics().horizontalAdvance(rate.text()) - 1
+
+
+def test_a_mark_says_what_changed_where_the_shape_does_not(spiral):
+    for change, text in (
+        (lambda plan: changed(plan, 1, activation="relu"), "activation changed"),
+        (lambda plan: changed(plan, 1, off=(0,)), "neuron switched"),
+        (lambda plan: changed(plan, 1, frozen=True), "layer changed"),
+        (lambda plan: changed(plan, 1, neurons=tuple(range(17))), "network 2-17-16-1"),
+    ):
+        spiral.document.reshape("Edit", change)
+        assert spiral.document.checkpoint.curve.marks[-1].text == text
+
+
+def test_a_score_that_lags_behind_fast_training_names_its_epoch(open_window, qtbot):
+    window = open_window("draw")
+
+    def captions():
+        return [each.text() for each in window.findChildren(QLabel) if "at epoch" in each.text()]
+
+    window.document.train()
+    qtbot.waitUntil(lambda: bool(captions()))
+    points = window.document.checkpoint.curve.points
+    assert captions()[0] in [f"test · at epoch {point.epochs:.4g}" for point in points]
+    window.document.train(False)
+    settle(qtbot, window)
+    assert not captions()

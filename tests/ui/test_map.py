@@ -8,6 +8,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.data.builtin.catalogue import load_builtin
+from nnplayground.explain.numbers import parse_number
+from nnplayground.explain.selection import Spot
 from nnplayground.project import recipes
 from nnplayground.ui.panels.worked_step.sample import sample_to_work
 from tests.ui.driving import click, drag, settle, train_for
@@ -48,6 +50,21 @@ def test_dragging_across_an_autoencoders_map_draws_each_place(qtbot, open_window
     picture, column = diagram.grab().toImage(), diagram.scene.layout.columns[-1]
     cells = (diagram.transform.map(column.cell(unit).center()).toPoint() for unit in range(256))
     assert np.corrcoef([QColor(picture.pixel(at)).lightness() for at in cells], drawn[-1])[0, 1] < -0.99
+
+
+def test_a_place_on_the_map_can_be_checked_in_the_neuron_and_activation_panels(qtbot, open_window):
+    window = open_window("autoencoder")
+    plot, diagram = map_of(qtbot, window).plot, window.workspace.diagram
+    click(plot, plot.frame.box.center())
+    unit = int(diagram.scene.lights(4).argmax())
+    window.document.view.select(Spot(4, unit))
+    neuron = window.workspace.panel("neuron")
+    network = window.document.network
+    z = network.weights(network.architecture.incoming[4][0]) @ diagram.scene.lights(3) + network.biases(4)
+    assert parse_number(neuron.picture.result.z.split("=")[1]) == pytest.approx(z[unit], rel=1e-3)
+    assert "training row" not in neuron.caption.text()
+    chart = window.findChild(QWidget, "activationPanel").chart
+    assert chart.response.probe == pytest.approx(z[unit], abs=1e-5)
 
 
 def test_a_drawing_is_reconstructed_and_marked_on_the_map(qtbot, open_window):

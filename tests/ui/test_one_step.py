@@ -13,7 +13,7 @@ from nnplayground.explain.selection import spot_of_parameter
 from nnplayground.ui.panels.worked_step.stage import StageView
 from tests.explain.calculator import ACTIVATIONS, calculate, rounds_to
 from tests.projects import PROJECTS
-from tests.ui.driving import click, drag, named, settle, train_for, type_into
+from tests.ui.driving import click, drag, named, settle, train_for, type_into, wait
 
 
 @pytest.fixture
@@ -128,6 +128,31 @@ def test_the_truth_table_holds_by_hand(open_window, qtbot):
         for case in table.cases:
             z, output = map(calculate, case.numbers[2:4])
             assert ACTIVATIONS["logistic"](z) == pytest.approx(output, abs=5.0001e-6)
+
+
+def test_enlarged_it_scrolls_to_any_stage_until_the_user_scrolls(one_step, qtbot):
+    window, _, panel = one_step("draw")
+    click(window.findChild(QWidget, "tabsEnlargeButton"))
+    area = named(panel, "The numbers of this stage")
+    for place in (panel.track.maximum(), 3, 0, 6, 2):
+        panel.track.setValue(place)
+        settle(qtbot, window)
+        wait(0.05)
+        assert panel.sums.visibleRegion().boundingRect().height() >= min(panel.sums.height(), 400), place
+    QTest.keyClick(area, Qt.Key.Key_PageDown)
+    scrolled = area.verticalScrollBar().value()
+    click(named(panel, "Another sample"))
+    settle(qtbot, window)
+    assert area.verticalScrollBar().value() == scrolled
+
+
+def test_at_the_loss_the_diagram_and_the_text_show_the_outputs(one_step):
+    window, _, panel = one_step("draw")
+    go_to(panel, "Loss")
+    outputs = panel.step.backprop.trace.outputs[0]
+    np.testing.assert_array_equal(window.workspace.diagram.scene.lights(3), outputs)
+    printed = panel.page.note.partition("ŷ = (")[2].removesuffix(").").split(", ")
+    assert 0.9995 < outputs.max() < 1 and 0.999 < calculate(printed[outputs.argmax()]) < 1
 
 
 def test_enlarged_it_shows_the_stage_whole_among_its_neighbours(one_step, qtbot):

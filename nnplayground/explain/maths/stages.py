@@ -176,8 +176,13 @@ def _loss(step: WorkedStep) -> Page:
 
 
 def _listed(values: Array) -> str:
-    text = listed([*map(show, values[:MOST_UNITS]), *["…"] * (len(values) > MOST_UNITS)])
+    text = listed([*map(_apart_from_one, values[:MOST_UNITS]), *["…"] * (len(values) > MOST_UNITS)])
     return f"({text})" if len(values) > 1 else text
+
+
+def _apart_from_one(value: float) -> str:
+    """“1” would contradict the loss above it, which is not 0."""
+    return next((text for digits in range(3, 9) if (text := show(value, digits)) != "1"), "1")
 
 
 def _cancels(step: WorkedStep, layer: int) -> bool:
@@ -322,6 +327,8 @@ def update_page(step: WorkedStep, index: int) -> Page:
         tr("{symbol}: {name}; ∇ is its gradient.").format(symbol=symbol, name=words),
         effect.format(before=before, after=after),
     ]
+    if any(each.symbol.endswith("\u0302") for each in equations):
+        notes.append(tr("The power counts the updates that went into the averages."))
     if now.settings.batch_size != 1:
         notes.append(tr("In training, ∇ is averaged over a batch."))
     if now.settings.dropout or now.settings.jitter:

@@ -102,7 +102,7 @@ class DiagramViewer(Panel):
             self._pulse.start()
         if changes & Change.ARCHITECTURE and not changes & Change.OPENED:
             self._moving_from = self.scene.layout
-            self._mark_new_nodes()
+            self._mark_new_nodes(recalled=Change.RECALLED in changes)
             self._movement.stop()
             self._movement.start()
         if (
@@ -178,10 +178,10 @@ class DiagramViewer(Panel):
         self._firsts.clear()
         self.new_nodes, self._new_places, self._marked_in = {}, {}, self.document.network.architecture
 
-    def _mark_new_nodes(self) -> None:
+    def _mark_new_nodes(self, recalled: bool) -> None:
         architecture = self.document.network.architecture
         before, self._marked_in = self._marked_in, architecture
-        added = overlay.new_nodes(before, architecture)
+        added = {} if recalled else overlay.new_nodes(before, architecture)
         self.new_nodes = added or self.new_nodes
         self._new_places = overlay.places_of(architecture, self.new_nodes)
         for layer_id in added.keys() & {layer.id for layer in before.layers}:

@@ -24,7 +24,7 @@ class NumberField(QLineEdit):
         self.editingFinished.connect(self._commit)
 
     def sizeHint(self) -> QSize:
-        return QSize(theme.px(48 if self._whole else 72), super().sizeHint().height())
+        return QSize(theme.px(48 if self._whole else 80), super().sizeHint().height())
 
     def show_value(self, value: float | None, digits: int = 6) -> None:
         """Leaves alone what is being typed, and the user's own spelling of the same number."""

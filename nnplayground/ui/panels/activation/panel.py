@@ -56,7 +56,8 @@ class ActivationPanel(Panel):
         elif changes & ~(Change.PROBE | Change.SELECTION):
             self._histogram.cancel()
             self._sample = view.snapshot.sample_trace
-        found = response(network, focus.layer, focus.unit or 0, view.trace, self._sample)
+        signals = view.snapshot.trace_into(focus.layer)
+        found = response(network, focus.layer, focus.unit or 0, signals, self._sample)
         self.chart.response = found
         self.chart.update()
         self.reading.setText(_reading(found, network.layers[focus.layer], is_off(network, focus)))

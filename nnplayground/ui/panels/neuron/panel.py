@@ -81,10 +81,8 @@ class NeuronPanel(Panel):
         self.picture.setVisible(not as_grids)
         self._title.setText(sentence(" ".join(neuron.describe(now).split())))
         notes = []
-        if view.probe is not None and view.trace is not None:
-            sample, signals = view.probe.row, view.trace
-        else:
-            sample = _stand_in(now)
+        sample = _stand_in(now) if view.probe is None else view.probe.row
+        if (signals := view.snapshot.trace_into(neuron.layer)) is None:
             signals = trace(network, now.encoder.encode(sample[None]))
             notes.append(tr("Nothing is drawn, so this is a training row."))
         if neuron.layer == 0:

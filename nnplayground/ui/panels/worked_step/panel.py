@@ -89,6 +89,10 @@ class WorkedStepPanel(Panel):
         self._area = scrolling(sheet)
         self._area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._area.setAccessibleName(tr("The numbers of this stage"))
+        self._follows_stage = True  # until the user scrolls
+        # A long page takes several rounds of layout, and only the last says where the stage stands.
+        self._area.verticalScrollBar().rangeChanged.connect(self._scroll_to_stage)
+        self._area.verticalScrollBar().actionTriggered.connect(self._stop_following)
         controls = row(
             self._back,
             self.track,
@@ -125,7 +129,7 @@ class WorkedStepPanel(Panel):
         self._column.setSpacing(theme.px(14 * zoom))
         zoom_labels(self._page, zoom)
         self._show_neighbours()
-        QTimer.singleShot(0, self, self._scroll_to_stage)
+        self._follow_stage()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -199,7 +203,7 @@ class WorkedStepPanel(Panel):
         else:
             page = Page("", "", [], tr("Pause training to work through a step.") * document.running)
         if self.page is not None and page.title != self.page.title:
-            QTimer.singleShot(0, self, self._scroll_to_stage)  # once it is laid out
+            self._follow_stage()
         self.page = page
         self._views[0].show_page(page)
         self._show_neighbours()
@@ -225,8 +229,17 @@ class WorkedStepPanel(Panel):
                 self._views[offset].show_page(self._page_at(step, place))
             self._views[offset].setVisible(shown)
 
+    def _follow_stage(self) -> None:
+        self._follows_stage = True
+        QTimer.singleShot(0, self, self._scroll_to_stage)  # once it is laid out
+
+    def _stop_following(self) -> None:
+        self._follows_stage = False
+
     def _scroll_to_stage(self) -> None:
         """As little as shows it whole, or else to its beginning."""
+        if not self._follows_stage:
+            return
         view, room = self._views[0].geometry(), self._area.viewport().height()
         top = min(view.top(), view.bottom() + theme.GRID - room) if self._is_tall else 0
         self._area.verticalScrollBar().setValue(top)
@@ -252,7 +265,7 @@ class WorkedStepPanel(Panel):
         if kind == "input" or kind == "forward":
             emphasis = Emphasis(layer, "forward", (*signals[: layer + 1], *[None] * (output - layer)))
         elif kind == "loss":
-            emphasis = Emphasis(output, "loss", (*[None] * output, signals[-1] - step.targets))
+            emphasis = Emphasis(output, "loss", tuple(signals))
         else:
             if kind != "backward":
                 layer = spot_of_parameter(step.before.network, step.parameter_for(view.selection)).layer
