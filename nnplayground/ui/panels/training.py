@@ -149,6 +149,7 @@ class TrainingPanel(Panel):
             self._folded.add(self._control(name, *words))
         self._folded.add(self._full_batch, "")
         self._fields["learning_rate"].setAccessibleName(tr("Learning rate"))
+        self._fields["learning_rate"].usual_width = 80  # for an eased rate such as 0.000375
         self._fields["batch_size"].setAccessibleName(tr("Batch size"))
         tip = tr("The loss, remedies for overfitting, schedules and starting weights.")
         self.more = Fold(tr("More"), tip, self._folded)

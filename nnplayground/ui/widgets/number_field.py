@@ -21,10 +21,11 @@ class NumberField(QLineEdit):
         explain(self, name, tip)
         self._entered, self._whole = entered, whole
         self._value: float | None = None
+        self.usual_width = 48 if whole else 72
         self.editingFinished.connect(self._commit)
 
     def sizeHint(self) -> QSize:
-        return QSize(theme.px(48 if self._whole else 80), super().sizeHint().height())
+        return QSize(theme.px(self.usual_width), super().sizeHint().height())
 
     def show_value(self, value: float | None, digits: int = 6) -> None:
         """Leaves alone what is being typed, and the user's own spelling of the same number."""
