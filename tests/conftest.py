@@ -1,4 +1,6 @@
 import os
+import signal
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -36,3 +38,13 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the outside data is not here")
     return SHARED_DATA
+
+
+@pytest.fixture(autouse=True)
+def usual_signals():
+    """A suite started with nohup or in the background inherits ignored signals, which the program honours."""
+    with ExitStack() as restore:
+        for name, handler in ("SIGINT", signal.default_int_handler), ("SIGHUP", signal.SIG_DFL):
+            if number := getattr(signal, name, None):
+                restore.callback(signal.signal, number, signal.signal(number, handler))
+        yield
