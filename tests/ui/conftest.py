@@ -3,7 +3,9 @@ from functools import partialmethod
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtWidgets import QLayout, QLayoutItem
 from pytestqt.qtbot import QtBot
+from shiboken6 import getAllValidWrappers
 
 import nnplayground.ui.charts.graph  # noqa: F401  (or the first test's plots would be empty for a moment)
 from nnplayground.ui import create_window
@@ -13,6 +15,13 @@ from nnplayground.ui import create_window
 def patient_waiting(monkeypatch):
     """No test is timed, so a busy machine must not fail one."""
     monkeypatch.setattr(QtBot, "waitUntil", partialmethod(QtBot.waitUntil, timeout=60_000))
+
+
+def wrapped_layout_items():
+    """PySide is not told when Qt deletes these, and their stale wrappers later corrupt the heap."""
+    return sum(
+        isinstance(each, QLayoutItem) and not isinstance(each, QLayout) for each in getAllValidWrappers()
+    )
 
 
 @pytest.fixture
@@ -31,6 +40,7 @@ def open_window(qtbot):
         return window
 
     yield open_one
+    hazards = wrapped_layout_items()
     for window in windows:
         window.document.train(False)
         window.document.mark_saved(window.document.project(), window.document.path)
@@ -38,3 +48,4 @@ def open_window(qtbot):
         window.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert set(threading.enumerate()) <= threads
+    assert not hazards

@@ -6,6 +6,8 @@ from itertools import pairwise
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QSplitter, QWidget
 
+DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
+
 
 def follow_layout(*parts: QWidget) -> None:
     stops = [
@@ -20,18 +22,22 @@ def follow_layout(*parts: QWidget) -> None:
 
 def _in_order(widget: QWidget) -> Iterator[QWidget]:
     yield widget
+    children = widget.findChildren(QWidget, options=DIRECT)
     if isinstance(widget, QSplitter):
         placed = [widget.widget(index) for index in range(widget.count())]
     else:
-        placed = list(_laid_out(widget.layout()))
-    others = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
-    for child in dict.fromkeys([*placed, *others]):
+        placed = list(_laid_out(layout, children)) if (layout := widget.layout()) else []
+    for child in dict.fromkeys([*placed, *children]):
         if child is not None and not (child.isHidden() or child.isWindow()):
             yield from _in_order(child)
 
 
-def _laid_out(layout: QLayout | None) -> Iterator[QWidget | None]:
-    for index in range(layout.count() if layout else 0):
-        if layout and (item := layout.itemAt(index)):
-            yield item.widget()
-            yield from _laid_out(item.layout())
+def _laid_out(layout: QLayout, widgets: list[QWidget]) -> Iterator[QWidget]:
+    """Not by `itemAt`: PySide would keep its wrapper after Qt deletes the item, and corrupt the heap."""
+    parts: list[QWidget | QLayout] = [*widgets, *layout.findChildren(QLayout, options=DIRECT)]
+    places = {layout.indexOf(part): part for part in parts}
+    for index in range(layout.count()):
+        if isinstance(part := places.get(index), QLayout):
+            yield from _laid_out(part, widgets)
+        elif part is not None:
+            yield part
