@@ -10,7 +10,7 @@ from nnplayground import api
 from nnplayground.explain.selection import Spot
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.project.nnp.writer import save_project
-from nnplayground.ui.widgets.table_editor import TableEditor
+from nnplayground.ui.widgets.table_editor import TableEditor, edit_table
 from tests.ui.driving import click, named, settle, wait
 from tests.ui.files.answering import notice, run
 from tests.ui.hands import Hands
@@ -196,3 +196,19 @@ def test_the_views_show_any_of_several_targets(open_window, qtbot):
     window.document.view.select(Spot(2, 1))
     scene = window.workspace.panel("slice").plot.scene
     assert scene.target == "large" and scene.answers[0] > 990 and scene.points.answers.min() > 1000
+
+
+def test_a_cell_typed_into_the_empty_row_is_read_and_deleted(open_window, qtbot):
+    window = open_window("xor")
+    edit_table(window, window.document)
+    grid = editor_of(qtbot, window).grid
+    last, model = grid.rowCount() - 1, grid.model()
+    cell = grid.visualRect(model.index(last, 0)).center()
+    click(grid.viewport(), cell)
+    keys("7\t")
+    assert grid.cells()[last:] == [["7", "", ""], ["", "", ""]]
+    click(grid.viewport(), cell)
+    QTest.keyClick(grid, Key.Key_Delete)
+    assert grid.cells()[last] == ["", "", ""]
+    fonts = [model.headerData(at, Qt.Orientation.Horizontal, Qt.ItemDataRole.FontRole) for at in range(3)]
+    assert fonts[0].weight() == fonts[1].weight() < fonts[2].weight()
