@@ -1,3 +1,4 @@
+from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from nnplayground import api
 from nnplayground.explain.numbers import show
+from nnplayground.ui.charts import plot
 from nnplayground.ui.charts.lines import Line
 from nnplayground.ui.files.pictures import save_picture, widget_picture
 from nnplayground.ui.panels.curves.chart import Curves, CurvesChart
@@ -155,3 +157,21 @@ def test_rewinding_says_why_it_goes_no_further_back(open_window, qtbot):
     QTest.keyClick(panel.chart, Qt.Key.Key_Home)
     qtbot.waitUntil(lambda: panel.hint.text().startswith("Looking at"), timeout=10_000)
     assert panel.hint.text().endswith("Earlier moments are not kept.")
+
+
+def test_the_legends_numbers_stay_apart_after_a_divergence(qtbot, open_window, monkeypatch):
+    window, inked, write = open_window("rain"), [], plot.write
+    window.document.change_settings(optimizer="sgd", learning_rate=5)
+    panel = trained(qtbot, window, 4)
+    assert window.document.scores["train"].loss > 1e6
+
+    def noting(painter, box, text, *rest):
+        inked.append(
+            (text, box.adjusted(0, 1, painter.fontMetrics().horizontalAdvance(text) - box.width(), -1))
+        )
+        write(painter, box, text, *rest)
+
+    monkeypatch.setattr(plot, "write", noting)
+    panel.grab()
+    assert show(window.document.scores["train"].loss) in dict(inked)
+    assert not [(a, b) for (a, one), (b, other) in combinations(inked, 2) if one.intersects(other)]
