@@ -41,7 +41,7 @@ def landscape(open_window, qtbot, monkeypatch):
 def test_dragging_the_ball_is_one_edit_that_the_scores_follow(landscape):
     window, panel, rest = landscape("line")
     document, frame, before = window.document, panel.plot.frame, panel.land
-    assert panel.rows.text() == "Squared error on all 80 training rows"
+    assert panel.rows.text() == "Squared error on all 80 training rows · in scaled units"
     drag(panel.plot, [frame.point(*place) for place in (before.ball, (0, 0), (1, 0.5))])
     land = rest()
     np.testing.assert_allclose(document.network.parameters, [1, 0.5], atol=1e-5)

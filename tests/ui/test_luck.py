@@ -70,3 +70,8 @@ def test_every_run_gets_a_tile_and_no_test_score(qtbot, open_window, example, ra
     hover(page.chart, page.chart.tiles[3].center())
     page.grab()
     assert page.verdict.text().startswith("Seed") and "Test" not in page.verdict.text()
+
+
+@pytest.mark.parametrize(("example", "units"), [("line", " · in scaled units"), ("rain", "")])
+def test_a_loss_in_scaled_units_is_called_so(qtbot, open_window, example, units):
+    assert finished(qtbot, open_window(example), 1).chart.title == "Training loss" + units

@@ -38,6 +38,11 @@ def metric_title(metric: str, scaled: bool = False) -> str:
     return tr("Scaled loss") if scaled and metric == "loss" else tr(METRIC_TITLES[metric])
 
 
+def with_units(caption: str, scaled: bool) -> str:
+    """For a caption of losses, which would otherwise seem to contradict the RMSE."""
+    return f"{caption} · {tr('in scaled units')}" if scaled else caption
+
+
 def part_metric_title(part: Part, metric: str) -> str:
     return tr(PART_METRIC_TITLES[part][metric])
 

@@ -10,7 +10,7 @@ from nnplayground.explain.luck import SEEDS, Luck, SeedRun, luck_job
 from nnplayground.i18n import N_, ngettext, tr
 from nnplayground.jobs import Job
 from nnplayground.project.checkpoint import Checkpoint
-from nnplayground.ui.charts.metrics import metric_text, part_metric_title, score_text
+from nnplayground.ui.charts.metrics import metric_text, part_metric_title, score_text, with_units
 from nnplayground.ui.panels.compare.experiment import ExperimentPage
 from nnplayground.ui.panels.compare.luck_chart import LuckChart
 
@@ -63,7 +63,7 @@ class LuckPage(ExperimentPage[LuckChart]):
     def show_results(self) -> str:
         chart, now = self.chart, self.document.checkpoint
         luck = chart.luck = self._arriving[0]
-        chart.title = part_metric_title("train", "loss")
+        chart.title = with_units(part_metric_title("train", "loss"), now.encoder.scales_targets)
         if luck is None:
             return tr("Training…") if self.is_running else ""
         chart.epochs = self.epochs_asked

@@ -16,6 +16,7 @@ from nnplayground.explain.selection import spot_of_parameter
 from nnplayground.i18n import N_, tr
 from nnplayground.project.run import TRAINING_SAMPLE
 from nnplayground.ui import theme
+from nnplayground.ui.charts.metrics import with_units
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.formula.matrices import Matrices
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, Segments, column, label, row, scrolling
@@ -141,9 +142,8 @@ class FormulaPanel(Panel):
         else:
             text = tr("{equation}   over N = {used:,} of the {count:,} rows")
         equation = cost_equation(now, score.loss)
-        parts = [text.format(equation=equation, used=min(count, TRAINING_SAMPLE), count=count)]
-        if formulas.scales_target(now):
-            parts.append(tr("in scaled units"))
+        text = text.format(equation=equation, used=min(count, TRAINING_SAMPLE), count=count)
+        parts = [with_units(text, formulas.scales_target(now))]
         if not self.document.scores_are_current:
             parts.append(tr("loss as last measured"))
         self.cost.setText(" · ".join(parts))

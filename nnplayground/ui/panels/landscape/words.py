@@ -4,6 +4,7 @@ from nnplayground.engine.losses import LOSSES
 from nnplayground.explain.landscape.survey import Landscape
 from nnplayground.explain.numbers import percent, show
 from nnplayground.i18n import ngettext, tr
+from nnplayground.ui.charts.metrics import with_units
 from nnplayground.ui.text import sentence
 
 
@@ -15,7 +16,8 @@ def rows_text(land: Landscape) -> str:
         text = ngettext(
             "{loss} on the {count:,} training row", "{loss} on all {count:,} training rows", total
         )
-    return text.format(loss=sentence(tr(LOSSES[sample.loss].title)), count=len(sample.inputs), total=total)
+    text = text.format(loss=sentence(tr(LOSSES[sample.loss].title)), count=len(sample.inputs), total=total)
+    return with_units(text, land.request.now.encoder.scales_targets)
 
 
 def ball_text(land: Landscape) -> str:
