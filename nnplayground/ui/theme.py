@@ -48,6 +48,7 @@ class Theme:
     output: str
     train: str
     test: str  # of the test rows' curves; unlike any sign, layer or common class
+    error: str  # of δ on its way back through the network
     negative: str  # the diverging scale runs negative, zero, positive
     zero: str
     positive: str
@@ -115,6 +116,7 @@ LIGHT = Theme(
     output="#2f78e6",
     train="#7d889b",
     test="#a8329f",
+    error="#7c3aed",
     negative="#d9485f",
     zero="#f5f5f6",
     positive="#1f78c8",
@@ -154,6 +156,7 @@ DARK = Theme(
     output="#5b9dff",
     train="#8f9aad",
     test="#e07be0",
+    error="#b794ff",
     negative="#f4667c",
     zero="#232832",
     positive="#4aa8f5",
