@@ -37,7 +37,11 @@ class Example:
     scaled: bool = True
     autoencoder: bool = False  # each image is its own target
     collects: bool = False  # it starts without rows, for the user's own drawings
-    tab: str = ""  # the panel that shows its point, if that is not the first
+    attraction: str = ""  # the panel that shows its point, and gets the most room; or "diagram"
+
+    @property
+    def tab(self) -> str:
+        return self.attraction
 
     def recipe(self) -> Checkpoint:
         """With fresh weights."""
@@ -77,7 +81,10 @@ def _ladder(number: int, description: str, *hidden: Layer) -> Example:
         schedule_epochs=60,
     )
     layers = (*hidden, dense(10, "softmax"))
-    return Example(f"net-{number}", f"Net-{number}", description, "digits", layers, settings)
+    attraction = "diagram" if windowed else ""
+    return Example(
+        f"net-{number}", f"Net-{number}", description, "digits", layers, settings, attraction=attraction
+    )
 
 
 _SHARED_MAPS = convolution(2, "tanh", kernel=3, stride=2, padding=1, bias_per_unit=True)
@@ -130,6 +137,7 @@ EXAMPLES = {
             ),
             ships_trained=True,
             most_samples=1_200_000,
+            attraction="diagram",
         ),
         Example(
             "autoencoder",
@@ -157,6 +165,7 @@ EXAMPLES = {
             most_samples=3_000_000,
             ships_trained=True,
             autoencoder=True,
+            attraction="map",
         ),
         Example(
             "own-drawings",
@@ -201,7 +210,7 @@ EXAMPLES = {
             "xor",
             (dense(2, "tanh"), dense(1, "logistic")),
             Settings(optimizer="sgd", learning_rate=0.5, batch_size=FULL_BATCH, epochs=2000, seed=4),
-            tab="landscape",
+            attraction="landscape",
         ),
         Example(
             "line",
@@ -212,7 +221,7 @@ EXAMPLES = {
             # On unscaled data this rate is just stable, and zigzags down the ravine.
             Settings("squared-error", "sgd", 0.045, batch_size=FULL_BATCH, epochs=300),
             parameters=(-2, -1.5),
-            tab="landscape",
+            attraction="landscape",
         ),
         Example(
             "perceptron",
@@ -248,7 +257,7 @@ EXAMPLES = {
             Split(test=0.0),
             parameters=(0.15, 0.20, 0.25, 0.30, 0.40, 0.45, 0.50, 0.55, 0.35, 0.35, 0.60, 0.60),
             scaled=False,
-            tab="step",
+            attraction="step",
         ),
         Example(
             "spiral",
@@ -276,6 +285,7 @@ EXAMPLES = {
             Settings(learning_rate=0.005, batch_size=FULL_BATCH, epochs=1000),
             Split(test=0.5, validation=0.25),
             Generated(count=300, noise=0.8, seed=4),
+            attraction="curves",
         ),
         Example(
             "vanishing-gradients",
@@ -292,6 +302,7 @@ EXAMPLES = {
             "protein",
             (dense(12), dense(8, "softmax")),
             Settings(learning_rate=0.01, batch_size=32, epochs=150, weight_decay=0.01),
+            attraction="row",
         ),
         _ladder(1, N_("No hidden layer: ten weighted sums of the pixels.")),
         _ladder(2, N_("Twelve hidden neurons, fully connected."), dense(12)),
