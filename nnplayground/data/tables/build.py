@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from nnplayground.data.dataset import PIXELS, Dataset, Feature, Floats, Kind, Schema, image_schema
+from nnplayground.data.images.pixel_names import in_picture_order
 from nnplayground.data.tables.cells import number_name
 from nnplayground.data.tables.column import TableColumn
 from nnplayground.data.tables.encode import (
@@ -74,7 +75,7 @@ def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
     check_size(int(keep.sum()), plan.input_count)
 
     if plan.images:
-        schema, inputs = _images(table, places, notes, report)
+        schema, inputs = _images(table, in_picture_order(table.names, places), notes, report)
         inputs = inputs[keep]
         if about.classes == FROM_ONE and are_digits_from_nought(inputs, targets[keep, 0]):
             about = replace(about, classes=DIGITS)

@@ -1,13 +1,13 @@
 """Tables whose rows are pictures: finding the pixels and the label, and bringing them to 16×16 in −1…1."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from nnplayground.data.dataset import IMAGE_SIDE, PIXELS, Floats
+from nnplayground.data.images.pixel_names import PIXEL_COUNTS, in_picture_order, is_pixel_name, named_pixels
 from nnplayground.data.images.rasterize import fit_image
 from nnplayground.data.tables.column import TableColumn
 from nnplayground.data.tables.names import default_name, is_class_name, is_counter_name, is_id_name
@@ -16,7 +16,6 @@ from nnplayground.data.tables.table import Table
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 
-PIXEL_COUNTS = (PIXELS, 28 * 28)
 MOST_LABELS = 62  # digits and letters of both cases
 DIGITS = tuple("0123456789")
 FROM_ONE = tuple(map(str, range(1, 11)))  # as LIBSVM and OpenML label the postcode digits
@@ -25,7 +24,7 @@ _SAMPLE_ROWS = 1_000
 
 @dataclass(frozen=True)
 class ImageColumns:
-    pixels: tuple[int, ...]
+    pixels: tuple[int, ...]  # row by row
     labels: tuple[int, ...]  # none, one, or one per class
 
 
@@ -39,13 +38,17 @@ def find_image_columns(table: Table, target: int | None = None) -> ImageColumns 
     extra = len(places) - count
     if not count or extra > (MOST_LABELS if target is None else 0):
         return None
+    named = set(named_pixels(table.names)) if table.has_header else set()
+    others = [at for at in places if at not in named]
     if extra == 0:
         labels = [] if target is None else [target]
+    elif len(others) == extra and (extra == 1 or _is_one_hot(table, others)):
+        labels = others
     elif extra == 1:
         labels = [_label(table, places)]
     else:
         labels = next((ends for ends in (places[-extra:], places[:extra]) if _is_one_hot(table, ends)), [])
-    pixels = tuple(at for at in places if at not in labels)
+    pixels = tuple(in_picture_order(table.names, (at for at in places if at not in labels)))
     if len(pixels) != count or not all(columns[at].number_count for at in pixels):
         return None
     return ImageColumns(pixels, tuple(labels))
@@ -57,7 +60,7 @@ def look_like_images(table: Table, pixels: Sequence[int]) -> bool:
     low, high = float(sample.min()), float(sample.max())
     if low == high or not (-1.01 <= low < high <= 1.01 or 0 <= low < high <= 255):
         return False
-    if all(re.match(r"pix|px|\d+x\d+$", table.columns[at].name.lower()) for at in pixels):
+    if all(is_pixel_name(table.columns[at].name) for at in pixels):
         return True
     if (low, high) == (0, 255) or ((low, high) == (-1, 1) and np.mean(sample == -1) > 0.25):
         return True

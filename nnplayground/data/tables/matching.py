@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from nnplayground.data.dataset import PIXELS, Schema
+from nnplayground.data.images.pixel_names import are_whole_picture, check_picture_size, named_pixels
 from nnplayground.data.tables.cells import fold, name_key
 from nnplayground.data.tables.encode import UNKNOWN, category_codes
 from nnplayground.data.tables.images import find_image_columns
-from nnplayground.data.tables.names import TARGET_NAMES, default_name
+from nnplayground.data.tables.names import TARGET_NAMES, default_name, is_class_name
 from nnplayground.data.tables.source import listed
 from nnplayground.data.tables.table import Table
 from nnplayground.errors import PlaygroundError
@@ -35,6 +36,7 @@ def _by_name(table: Table, schema: Schema) -> tuple[list[int], list[int]]:
     targets = [at for at in found[len(features) :] if at is not None]
     built_in = schema.source_columns is None
     if len(places) == len(features):
+        check_picture_size(table.names, places, schema)
         if not targets and built_in and len(schema.targets) == 1:  # nobody can know what it calls its target
             others = [at for at in range(len(table.columns)) if at not in places]
             named = [at for at in others if name_key(table.names[at]) in TARGET_NAMES]
@@ -95,14 +97,21 @@ def _image_places(table: Table, schema: Schema) -> tuple[Sequence[int], Sequence
     *found, target = _find(table, [*schema.column_names, schema.target])
     target = table.declared_target if target is None else target
     pixels = [at for at in found if at is not None]
-    if len(pixels) == PIXELS and target is not None:
+    unlabelled = [name if at != target else "" for at, name in enumerate(table.names)]
+    if len(pixels) != PIXELS or not are_whole_picture(unlabelled, pixels):
+        pixels = named_pixels(table.names) if table.has_header else []
+    if target in pixels:  # as V1 is, where an unlabelled file is numbered like a labelled one
+        return pixels, []
+    if pixels and target is not None:
         return pixels, [target]
     as_trained = len(table.columns) == schema.source_columns == PIXELS + 1 and not table.has_header
     columns = find_image_columns(table, target)
     if columns and as_trained and len(table) < 20:  # too few rows to tell the label from a corner
         columns = find_image_columns(table, next(iter(schema.target_positions), None))
-    if len(pixels) == PIXELS and (columns is None or set(pixels) == set(columns.pixels)):
-        return pixels, columns.labels if columns else []
+    if pixels and columns and set(pixels) == set(columns.pixels):
+        return pixels, columns.labels
+    if pixels:
+        return pixels, [at for at, name in enumerate(table.names) if is_class_name(name)][:1]
     if columns is None:
         message = ngettext(
             "The network reads images: rows of 256 or 784 pixels, with or without a label. "

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from nnplayground.data.dataset import IMAGE_SIDE, PIXELS, Task
-from nnplayground.data.tables.images import PIXEL_COUNTS
+from nnplayground.data.images.pixel_names import PIXEL_COUNTS
 from nnplayground.i18n import N_, ngettext, tr
 
 Role: TypeAlias = Literal["number", "category", "ignored", "target"]

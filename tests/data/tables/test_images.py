@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.data.arrays import rows_for
 from nnplayground.data.dataset import image_schema
+from nnplayground.data.images.pixel_names import named_pixels
 from nnplayground.data.images.rasterize import fit_image
 from nnplayground.data.tables import load_dataset, load_test_set, read_rows
 from nnplayground.errors import PlaygroundError
@@ -112,3 +114,78 @@ def test_digits_labelled_from_one_become_digits(save, shift, first_class):
     assert dataset.schema.classes[0] == first_class
     few = load_test_set(save("\n".join(lines[:4]), "few"), dataset.schema)
     assert few.targets[:, 0].tolist() == ((digits[:4] + shift) % 10).tolist()
+
+
+HEADERS = {
+    "pixel0": lambda side: [f"pixel{at}" for at in range(side**2)],
+    "pixel1": lambda side: [f"pixel{at + 1}" for at in range(side**2)],
+    "pixel 1": lambda side: [f"Pixel {at + 1}" for at in range(side**2)],
+    "1x1": lambda side: [f"{y + 1}x{x + 1}" for y, x in np.ndindex(side, side)],
+    "V1": lambda side: [f"V{at + 1}" for at in range(side**2)],
+}
+
+
+def named_columns(header, side, label="label", shuffled=False):
+    """A file's columns by name, and the inputs that they stand for."""
+    images = blots(side)[:6]
+    columns = [(label, LABELS[:6])] * bool(label)
+    columns += zip(HEADERS[header](side), (255 * images).round().reshape(6, -1).T, strict=True)
+    order = np.random.default_rng(0).permutation(len(columns)) if shuffled else range(len(columns))
+    inputs = 2 * INK[:6] - 1 if side == 16 else [fit_image(image) for image in images]
+    return dict(columns[at] for at in order), inputs
+
+
+def as_csv(columns):
+    return ",".join(columns) + "\n" + text(*columns.values(), separator=",")
+
+
+@pytest.mark.parametrize(
+    ("header", "side", "label", "shuffled"),
+    [
+        ("pixel0", 28, "label", False),
+        ("pixel1", 28, "y", True),
+        ("pixel 1", 28, "digit", False),
+        ("1x1", 28, "label", True),
+        ("V1", 28, "label", True),
+        ("pixel0", 16, "y", True),
+        ("pixel1", 16, "label", False),
+    ],
+)
+def test_named_pixels_are_the_same_picture_in_training_testing_and_python(
+    save, header, side, label, shuffled
+):
+    columns, inputs = named_columns(header, side, label, shuffled)
+    unlabelled, _ = named_columns(header, side, None, not shuffled)
+    path, other = save(as_csv(columns)), save(as_csv(unlabelled), "new.csv")
+    dataset = load_dataset(path)
+    for found in dataset, load_test_set(path, dataset.schema), load_test_set(path, image_schema()):
+        np.testing.assert_allclose(found.inputs, inputs, atol=1e-4)
+        np.testing.assert_array_equal(found.targets.ravel(), LABELS[:6])
+    as_array = np.column_stack([columns[name] for name in HEADERS[header](side)])
+    for rows in columns, unlabelled, as_array:
+        np.testing.assert_allclose(rows_for(dataset.schema, rows), inputs, atol=1e-4)
+    np.testing.assert_allclose(read_rows(other, dataset.schema).inputs, inputs, atol=1e-4)
+
+
+@pytest.mark.parametrize(("header", "side"), [("pixel1", 20), ("pixel0", 32), ("1x1", 8)])
+def test_named_pixels_of_other_sizes_are_fitted_for_an_image_network(save, header, side):
+    columns, inputs = named_columns(header, side)
+    found = load_test_set(save(as_csv(columns | {"writer": LABELS[:6] + 7})), image_schema())
+    np.testing.assert_allclose(found.inputs, inputs, atol=1e-4)
+    np.testing.assert_array_equal(found.targets.ravel(), LABELS[:6])
+    np.testing.assert_allclose(rows_for(image_schema(), columns), inputs, atol=1e-4)
+
+
+@pytest.mark.parametrize(("header", "trained", "given"), [("pixel0", 8, 28), ("V1", 16, 20)])
+def test_the_first_pixels_of_a_larger_picture_are_never_taken_for_the_picture(save, header, trained, given):
+    schema = load_dataset(save(as_csv(named_columns(header, trained)[0]))).schema
+    columns, _ = named_columns(header, given)
+    with pytest.raises(PlaygroundError, match=r"trained on smaller ones|256 or 784"):
+        read_rows(save(as_csv(columns)), schema)
+    with pytest.raises(PlaygroundError, match=r"trained on smaller ones|needs 256"):
+        rows_for(schema, columns)
+
+
+def test_pixels_named_by_x_and_y_stay_in_their_order():
+    names = [f"x{x}y{y}" for y, x in np.ndindex(16, 16)]
+    assert named_pixels(names) == list(range(256))
