@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from nnplayground import arguments
 from nnplayground.data.arrays import dataset_from_arrays, rows_for
 from nnplayground.data.dataset import Dataset, Floats
-from nnplayground.data.encoding import pixels_from_file_units
+from nnplayground.data.images import drawings
 from nnplayground.data.images.folders import read_test_folder
 from nnplayground.data.prepared import PreparedData, with_test_set
 from nnplayground.engine.inference import classes_of, predict
@@ -18,7 +18,8 @@ from nnplayground.engine.threads import keeping_threads, use_cores
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.divergence import divergence_message
-from nnplayground.export.formats import export_network
+from nnplayground.export.diagram import export_diagram
+from nnplayground.export.formats import PICTURES, export_network
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job, T, finish
 from nnplayground.project import recipes
@@ -177,29 +178,30 @@ class Model:
         """One column per class; for regression, one for each target. Rows are in the user's units."""
         return self.checkpoint.encoder.decode(self._outputs(rows))
 
-    def predict(self, rows: ArrayLike) -> list[str] | list[float] | list[list[float]]:
-        """Each row's class, or its value; with several targets, a list of values."""
+    def predict(self, rows: ArrayLike) -> list[Any]:
+        """Each row's class, in the type that `table` was given; or its value, or a list of several."""
         now = self.checkpoint
         if len(now.encoder.schema.targets) > 1:
             return [list(map(float, row)) for row in self.probabilities(rows)]
-        if not (names := now.answer_names):
+        if not (labels := now.encoder.schema.labels or now.answer_names):
             return [float(value) for value in self.probabilities(rows)[:, 0]]
-        return [names[index] for index in classes_of(self._outputs(rows))]
+        return [labels[index] for index in classes_of(self._outputs(rows))]
 
     def save(self, path: str | Path) -> None:
         save_project(self.project, Path(arguments.file_name("path", path)))
 
     def export(self, path: str | Path, torch: bool = False) -> None:
-        """As .onnx, .py or .tex, by the ending."""
+        """The network as .onnx, .py or .tex, or its diagram as .svg, .pdf or .png, by the ending."""
         arguments.check("torch", torch, arguments.FLAG)
-        export_network(self.project, Path(arguments.file_name("path", path)), torch)
+        path = Path(arguments.file_name("path", path))
+        if path.suffix.lower() in PICTURES and not torch:
+            export_diagram(self.project, path)
+        else:
+            export_network(self.project, path, torch)
 
     def _outputs(self, rows: ArrayLike) -> Floats:
         encoder = self.checkpoint.encoder
-        numbers = rows_for(encoder.schema, rows)
-        if encoder.schema.kind == "image":
-            numbers = pixels_from_file_units(numbers, encoder.schema)
-        return predict(self.checkpoint.network, encoder.encode(numbers))
+        return predict(self.checkpoint.network, encoder.encode(rows_for(encoder.schema, rows)))
 
     def _finish(self, job: Job[T], report: Report = lambda done: None) -> T:
         try:
@@ -261,7 +263,8 @@ def _dataset(data: Source, target: Targets, test: str | Path | None, sheet: str 
     if test_file is None:
         return data
     if test_file.is_dir():
-        return with_test_set(data, read_test_folder(test_file, data.as_labelled.schema))
+        pictures = read_test_folder(test_file, data.as_labelled.schema)
+        return with_test_set(data, drawings.noting_copies(pictures, data))
     from nnplayground.data.tables import load_test_set, schema_for_new_rows  # slow to import
 
     return with_test_set(data, load_test_set(test_file, schema_for_new_rows(data)))

@@ -2,12 +2,18 @@ import doctest
 import itertools
 import json
 import signal
+import subprocess
+import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.data.painting import add_points
+from nnplayground.explain.typed_numbers import cells_of, dataset_of
+from nnplayground.project.exercise import with_edited_table
 
 MANUAL = Path(__file__).parents[1] / "docs" / "python.md"
 ROWS = np.random.default_rng(0).normal(size=(80, 3))
@@ -34,7 +40,7 @@ def test_values_come_back_in_the_users_units():
 def test_answers_that_are_not_floats_are_classes(kind):
     answers = (ROWS[:, 1] > 0).astype(kind)
     model = api.build(api.table(ROWS, answers, np.array(["a", "b", "c"]))).train(40)
-    assert np.mean(np.array(model.predict(ROWS)) == answers.astype(str)) > 0.9
+    assert np.mean(np.array(model.predict(ROWS)) == answers) > 0.9
 
 
 def test_numpy_numbers_serve_as_settings(tmp_path):
@@ -217,3 +223,55 @@ def test_ctrl_c_keeps_the_training_and_it_goes_on_exactly(monkeypatch):
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
     model.train(30 - model.info()["epochs"])
     np.testing.assert_array_equal(model.checkpoint.network.parameters, whole.checkpoint.network.parameters)
+
+
+class Categories(list):
+    dtype = "category"
+
+
+LABELS = {
+    "integers": np.array([-1, 10, 2]),
+    "unsigned": np.array([0, 1], np.uint8),
+    "booleans": [True, False],
+    "floats": [1.0, -0.5, 1e20],
+    "digits as text": ["01", "10", "2"],
+    "bytes": np.array([b"good", b"b\xe4d"]),
+}
+
+
+def model_of(name, columns=3):
+    answers = [LABELS[name][row % len(LABELS[name])] for row in range(12)]
+    rows = np.array([[row % len(LABELS[name]), row / 100, 0][:columns] for row in range(12)])
+    table = api.table(rows, Categories(answers) if name == "floats" else answers)
+    model = api.build(table, hidden=[], learning_rate=0.3, patience=0).train(40)
+    return model, rows, np.array(answers).tolist()
+
+
+def typed(labels):
+    return [(type(label), label) for label in labels]
+
+
+@pytest.mark.parametrize("name", LABELS)
+def test_labels_come_back_as_they_came_in_after_saving_and_editing_the_table(name, tmp_path):
+    model, rows, answers = model_of(name)
+    assert typed(model.predict(rows)) == typed(answers)
+    cells = cells_of(model.checkpoint.data.dataset)
+    edited = dataset_of("table", [*cells, cells[-1]], [False, False, False, True], True)
+    model.checkpoint = with_edited_table(model.checkpoint, edited)
+    model.save(tmp_path / "model.nnp")
+    assert typed(api.load(tmp_path / "model.nnp").predict(rows)) == typed(answers)
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"), [("integers", (-1, 2, 10, 11)), ("booleans", ("False", "True", "A"))]
+)
+def test_a_painted_class_is_the_next_number_or_makes_the_labels_text(name, labels):
+    dataset = model_of(name, 2)[0].checkpoint.data.dataset
+    assert add_points(dataset, [0, 0], len(labels) - 1).schema.labels == labels
+
+
+def test_the_diagram_is_exported_without_loading_qt(tmp_path):
+    code = "import sys; from nnplayground import api; api.load('xor').export('m.svg'); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert "nnplayground.api" in done.stdout and "PySide6" not in done.stdout, done.stderr
+    assert ElementTree.parse(tmp_path / "m.svg").find(".//{*}text") is not None

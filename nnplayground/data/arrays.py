@@ -1,8 +1,10 @@
 """Data from Python: lists, arrays and data frames. Frames are recognized without importing pandas."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
@@ -11,11 +13,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnplayground import limits
-from nnplayground.data.dataset import Dataset, Feature, Floats, Schema
+from nnplayground.data.dataset import PIXELS, Dataset, Feature, Floats, LabelType, Schema
+from nnplayground.data.encoding import pixels_from_file_units
+from nnplayground.data.images.pixel_names import (
+    PIXEL_COUNTS,
+    are_whole_picture,
+    check_picture_size,
+    named_pixels,
+)
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 
 NO_ANSWER = {"", "nan", "NaN", "<NA>", "NaT"}  # how NumPy and pandas print a gap
+LABEL_TYPES: dict[str, LabelType] = {
+    "i": "integer",
+    "u": "integer",
+    "f": "float",
+    "b": "boolean",
+    "S": "bytes",
+}
 FEW_CLASSES, MANY_CLASSES = 20, 100
 ROWS_PER_CLASS = 10  # of many classes that are not simply numbered
 
@@ -55,14 +71,19 @@ def dataset_from_arrays(rows: Any, answers: Any, names: Iterable[object] | None 
         targets, classes, heads = given, (), list(several)
     features = tuple(map(Feature, titles))
     schema = Schema("points" if width <= 2 else "table", features, tuple(heads), classes, standardise=True)
+    if classes:
+        schema = replace(schema, label_type=LABEL_TYPES.get(given.dtype.kind, "text"))
     return Dataset("table", schema, inputs, targets)
 
 
 def rows_for(schema: Schema, rows: Any) -> Floats:
     """As the columns of `Dataset.inputs`. Columns that have names are matched by them, in any order."""
     columns, wanted = _named_columns(rows), schema.column_names
+    pixels = _pixel_columns(list(columns), schema) if columns and schema.kind == "image" else []
     if columns is None:
         numbers = np.atleast_2d(_numbers(rows))
+    elif pixels:
+        numbers = _side_by_side([_numbers(columns[name], name) for name in pixels])
     elif _is_numbered(wanted) and set(map(_key, columns)).isdisjoint(map(_key, wanted)):
         numbers = _side_by_side([_numbers(values, name) for name, values in columns.items()])
     else:
@@ -70,10 +91,39 @@ def rows_for(schema: Schema, rows: Any) -> Floats:
         numbers = _side_by_side(
             [each for feature in schema.features for each in _encoded(feature, columns, known)]
         )
+        keys = {_key(feature.name) for feature in schema.features}
+        check_picture_size(
+            list(columns), [at for at, name in enumerate(columns) if _key(name) in keys], schema
+        )
+    if schema.kind == "image" and numbers.ndim == 2 and (pixels or numbers.shape[1] in PIXEL_COUNTS):
+        return _images(numbers, schema)
     if numbers.shape[1:] != (len(wanted),):
         message = tr("Each row needs {count} numbers, but these have shape {shape}.")
         raise PlaygroundError(message.format(count=len(wanted), shape=numbers.shape))
     return numbers
+
+
+def _pixel_columns(names: list[str], schema: Schema) -> list[str]:
+    """Those that hold a picture, row by row. Empty if the network's own names are the ones to go by."""
+    wanted = set(map(_key, schema.column_names))
+    matched = [at for at, name in enumerate(names) if _key(name) in wanted]
+    unlabelled = ["" if _key(name) == _key(schema.target) else name for name in names]
+    if len(matched) == PIXELS and are_whole_picture(unlabelled, matched):
+        return []
+    if not (pixels := named_pixels(names) or named_pixels(unlabelled)) and len(matched) == PIXELS:
+        message = tr("Each row needs {count} numbers, but these have shape {shape}.")
+        raise PlaygroundError(message.format(count=PIXELS, shape=(len(names),)))
+    return [names[at] for at in pixels]
+
+
+def _images(greys: Floats, schema: Schema) -> Floats:
+    """Square pictures as 256 values in −1…1. Other sizes than 16×16 are fitted as those of a file are."""
+    if greys.shape[1] == PIXELS:
+        return pixels_from_file_units(greys, schema)
+    from nnplayground.data.tables.images import pixel_range, to_inputs  # slow to import
+
+    side = math.isqrt(greys.shape[1])
+    return to_inputs(greys.reshape(-1, side, side), pixel_range(greys, schema.pixel_range), lambda done: None)
 
 
 def _named_columns(rows: Any) -> dict[str, Any] | None:
@@ -203,7 +253,8 @@ def _targets(answers: NDArray[Any], categorical: bool) -> tuple[Floats, tuple[st
     values, indices = np.unique(answers, return_inverse=True)
     kind = answers.dtype.kind
     are_classes = categorical or (_look_like_classes(values, len(answers)) if kind in "iu" else kind != "f")
-    classes = tuple(map(str, values)) if are_classes else ()
+    names = (value.decode("latin-1") if kind == "S" else str(value) for value in values)
+    classes = tuple(names) if are_classes else ()
     targets = (indices if are_classes else answers).astype(np.float64)
     if len(classes) == 1 or len(classes) > limits.MAX_CLASSES or not np.isfinite(targets).all():
         message = tr("The answers must be finite numbers, or from 2 to {most:,} classes.")

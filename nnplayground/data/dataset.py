@@ -1,5 +1,6 @@
 """A data set: rows in the user's own units, and the schema that says what the numbers mean."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -8,14 +9,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnplayground.i18n import N_, Language, language, tr
+from nnplayground.immutable import freeze
 
 Floats: TypeAlias = NDArray[np.floating]
 Indices: TypeAlias = NDArray[np.intp]
 Task: TypeAlias = Literal["regression", "binary", "multiclass"]
 Kind: TypeAlias = Literal["points", "gate", "image", "table"]
+LabelType: TypeAlias = Literal["text", "integer", "float", "boolean", "bytes"]
+Label: TypeAlias = str | int | float | bool | bytes
 
 IMAGE_SIDE = 16
 PIXELS = IMAGE_SIDE * IMAGE_SIDE
+
+# From a class's name to its label. The table editor writes a real minus sign.
+_LABEL_PARSERS: dict[LabelType, Callable[[str], Label]] = {
+    "text": str,
+    "integer": lambda name: int(name.replace("−", "-")),
+    "float": lambda name: float(name.replace("−", "-")),
+    "boolean": lambda name: bool(("False", "True").index(name)),
+    "bytes": lambda name: name.encode("latin-1"),
+}
 
 
 @dataclass(frozen=True)
@@ -62,6 +75,15 @@ class Schema:
     target_positions: tuple[int, ...] = ()  # their columns in the source file; if empty, they come last
     target_formats: tuple[NumberFormat | None, ...] = ()  # one for each target, or none at all
     drawings: bool = False  # images in classes that the user names, and can add to
+    label_type: LabelType = "text"  # of the answers that came from Python; `classes` holds them as text
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        """The classes in the type that they came in, or as text once an edit has added one that is not."""
+        try:
+            return tuple(map(_LABEL_PARSERS[self.label_type], self.classes))
+        except ValueError:
+            return self.classes
 
     @property
     def target(self) -> str:
@@ -116,7 +138,7 @@ class Generated:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Rows and their answers. The arrays are never changed in place."""
+    """Rows and their answers. The arrays are read-only."""
 
     name: str
     schema: Schema
@@ -127,11 +149,14 @@ class Dataset:
     generated: Generated | None = None
     notes: tuple[str, ...] = field(default=())  # what reading filled in, dropped or left out
     labelled: "Dataset | None" = None  # where the images are their own targets: the same rows with labels
+    once_trained: frozenset[str] = frozenset()  # fingerprints of training drawings that were removed
 
     def __post_init__(self) -> None:
+        freeze(self.inputs, self.targets)
         shape = len(self.inputs), len(self.schema.targets)
         if self.targets.shape != shape:
             object.__setattr__(self, "targets", self.targets.reshape(shape))
+            freeze(self.targets)
 
     @property
     def title(self) -> str:

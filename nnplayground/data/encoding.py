@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nnplayground.data.dataset import Dataset, Floats, Indices, Schema
+from nnplayground.immutable import freeze
 
 LARGEST = 1e15  # an absurd value must still fit float32 when squared
 BLOCK_CELLS = 1_000_000  # large tables go through in blocks, so that temporary arrays stay small
@@ -51,6 +52,9 @@ class Encoder:
     spread: Floats
     target_centre: Floats  # one for each target; 0 for classes
     target_spread: Floats
+
+    def __post_init__(self) -> None:
+        freeze(self.fill, self.centre, self.spread, self.target_centre, self.target_spread)
 
     @property
     def input_names(self) -> tuple[str, ...]:

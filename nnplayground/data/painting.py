@@ -1,6 +1,8 @@
 """Painting, moving and erasing points. Each function returns a new data set that is the user's own."""
 
+import math
 from dataclasses import replace
+from itertools import count, islice
 from string import ascii_uppercase
 
 import numpy as np
@@ -77,7 +79,7 @@ def _finite(values: ArrayLike) -> Floats:
 
 
 def _with_classes(schema: Schema, targets: Floats) -> Schema:
-    """The schema, with a letter for each class that the targets need and it lacks."""
+    """The schema, with a letter or the next number for each class that the targets need and it lacks."""
     if not schema.classes:
         return schema
     allowed = max(MAX_PAINTED_CLASSES, len(schema.classes))
@@ -86,5 +88,11 @@ def _with_classes(schema: Schema, targets: Floats) -> Schema:
     missing = int(targets.max(initial=0)) + 1 - len(schema.classes)
     if missing <= 0:
         return schema
-    unused = [letter for letter in ascii_uppercase if letter not in schema.classes]
-    return replace(schema, classes=(*schema.classes, *unused[:missing]))
+    numbers = [label for label in schema.labels if isinstance(label, int | float) and math.isfinite(label)]
+    names = (
+        map(str, count(int(max(numbers)) + 1))
+        if numbers and schema.label_type != "boolean"
+        else ascii_uppercase
+    )
+    unused = (name for name in names if name not in schema.classes)
+    return replace(schema, classes=(*schema.classes, *islice(unused, missing)))

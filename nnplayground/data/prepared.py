@@ -8,6 +8,7 @@ import numpy as np
 from nnplayground.data.dataset import Dataset, Floats, Indices, Schema
 from nnplayground.data.encoding import Encoder, fit_encoder
 from nnplayground.data.splitting import Part, Split, split_rows
+from nnplayground.immutable import FrozenDict, freeze
 
 # Own drawings are repeated so that a few are noticed, but stay a small share so that the rest is kept.
 OWN_SHARE = 0.05
@@ -37,7 +38,9 @@ class PreparedData:
     @cached_property
     def rows(self) -> dict[Part, Indices]:
         """Row numbers in the data set. Each part is in random order."""
-        return split_rows(self.dataset.as_labelled, self.split)
+        rows = split_rows(self.dataset.as_labelled, self.split)
+        freeze(*rows.values())
+        return FrozenDict(rows)
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -52,6 +55,7 @@ class PreparedData:
         encoded = self._encoded.get(part)  # read once, because another thread may call `release`
         if encoded is None:
             encoded = self._encoded[part] = self.encoder.encode(self.dataset.inputs[self.rows[part]])
+            freeze(encoded)
         return encoded
 
     def release(self) -> None:

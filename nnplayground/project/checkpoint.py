@@ -18,6 +18,7 @@ from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import TrainerState
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
+from nnplayground.immutable import FrozenDict, freeze
 from nnplayground.project.marks import Mark
 
 Scores = dict[Part, Score]  # only parts that have rows; RMSE is in the user's units
@@ -31,6 +32,9 @@ class Point:
     epochs: float
     step: int
     scores: Scores
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "scores", FrozenDict(self.scores))
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +56,9 @@ class Best:
     epoch: int
     loss: float
 
+    def __post_init__(self) -> None:
+        freeze(self.parameters)
+
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
@@ -62,12 +69,17 @@ class Checkpoint:
     curve: Curve = field(default_factory=Curve)
     best: Best | None = None
     epochs: float = 0.0  # whole and begun ones
+    # What the edit that made this would have given, had it not adjusted the weights. It is not saved.
+    unadjusted: "Checkpoint | None" = None
+
+    def __post_init__(self) -> None:
+        freeze(self.network.parameters, self.network.cut)
 
     def require_data(self) -> PreparedData:
         if self.data is None:
             raise PlaygroundError(tr("This network has no data to learn from. Choose a data set first."))
         if not len(self.data.rows["train"]) and self.data.schema.drawings:
-            raise PlaygroundError(tr(NO_DRAWINGS))
+            raise PlaygroundError(why_no_drawings(self.data))
         if not len(self.data.rows["train"]):
             raise PlaygroundError(tr("There are no training rows yet. Paint some points first."))
         return self.data
@@ -142,6 +154,9 @@ class Pin:
     checkpoint: Checkpoint
     scores: Scores
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "scores", FrozenDict(self.scores))
+
 
 @dataclass(frozen=True, eq=False)
 class Project:
@@ -150,6 +165,13 @@ class Project:
     title: str
     current: Checkpoint
     pins: tuple[Pin, ...] = ()
+
+
+def why_no_drawings(data: PreparedData) -> str:
+    """The message for a collection without training drawings."""
+    if len(data.dataset):
+        return tr("All drawings are kept for testing. Add a few more to train on.")
+    return tr(NO_DRAWINGS)
 
 
 def subscript(number: int) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnplayground.data.dataset import Dataset
+from nnplayground.data.dataset import Dataset, Schema
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Split
 from nnplayground.engine.editing.architecture_edits import replace_layer
@@ -28,9 +28,31 @@ def with_typed_table(now: Checkpoint, dataset: Dataset, as_textbook: bool) -> Ch
 def with_edited_table(now: Checkpoint, dataset: Dataset) -> Checkpoint:
     """The settings stay, and the run goes on if only rows have changed."""
     old = now.data or PreparedData(dataset)
+    dataset = _with_classes_of(old.schema, dataset)
     changed = _with_rows(now, replace(old, dataset=dataset), keep_run=old.schema == dataset.schema)
     output_stays = changed.network.layers[-1].activation == now.network.layers[-1].activation
     return replace(changed, settings=now.settings) if output_stays else changed
+
+
+def _with_classes_of(old: Schema, dataset: Dataset) -> Dataset:
+    """Restores the classes' type, spelling and order: the editor reads 01 and 1.0 as 1, and sorts anew."""
+    if not dataset.schema.classes:
+        return dataset
+    spelled = {_number_or_text(name): name for name in old.classes}
+    names = tuple(spelled.get(_number_or_text(name), name) for name in dataset.schema.classes)
+    if len(set(names)) < len(names):  # among words, 01 and 1 are two classes
+        names = dataset.schema.classes
+    classes = old.classes if set(names) == set(old.classes) else names
+    targets = np.array([classes.index(name) for name in names], float)[dataset.labels]
+    schema = replace(dataset.schema, classes=classes, label_type=old.label_type)
+    return replace(dataset, schema=schema, targets=targets)
+
+
+def _number_or_text(name: str) -> float | str:
+    try:
+        return float(name.replace("−", "-"))
+    except ValueError:
+        return name
 
 
 def _with_rows(now: Checkpoint, data: PreparedData, keep_run: bool) -> Checkpoint:

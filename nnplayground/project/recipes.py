@@ -14,6 +14,7 @@ import numpy as np
 from nnplayground import limits
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Dataset, Kind
+from nnplayground.data.images import drawings
 from nnplayground.data.images.folders import read_folder
 from nnplayground.data.images.picture_files import is_picture, refuse_phone_photo
 from nnplayground.data.prepared import PreparedData
@@ -126,14 +127,13 @@ def on_dataset(now: Checkpoint, dataset: Dataset) -> Checkpoint:
     if old.schema.drawings and not old.split.test:  # its drawings were put aside for testing one by one
         old = replace(old, split=replace(old.split, test=Split().test))
     if old.schema.drawings and dataset.schema.drawings and not len(old.dataset):
-        return own_drawings.with_collection(now, PreparedData(dataset, old.split))
+        return own_drawings.with_collection(now, drawings.following(old, PreparedData(dataset, old.split)))
     if old.schema.reconstructs and dataset.schema.kind == "image":
         dataset = dataset.for_autoencoder
     alike = old.schema.kind == dataset.schema.kind == "image" and old.schema.classes == dataset.schema.classes
     scaled = old.scaled or old.schema.column_names != dataset.schema.column_names
-    return edits.with_data(
-        now, PreparedData(dataset, old.split, old.extras, old.own if alike else None, scaled)
-    )
+    data = PreparedData(dataset, old.split, old.extras, old.own if alike else None, scaled)
+    return edits.with_data(now, drawings.following(old, data))
 
 
 def switched_to(now: Checkpoint, dataset: Dataset) -> Checkpoint:

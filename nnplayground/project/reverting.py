@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from nnplayground.data.images import drawings
 from nnplayground.engine.editing.pruning import cut_links, restore_links
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Checkpoint
@@ -20,7 +21,7 @@ def reverted(before: Checkpoint, trained: Checkpoint) -> Checkpoint:
     """The trained weights, carried back to the layers, links, data and settings from before the edit."""
     now = trained
     if before.data is not None and before.data is not now.data:
-        now = edits.with_data(now, before.data, keep_run=True)
+        now = edits.with_data(now, drawings.following(now.data or before.data, before.data), keep_run=True)
     if before.network.architecture != now.network.architecture:
         now = edits.with_architecture(now, before.network.architecture, these_neurons=True)
     if before.network.cut is not now.network.cut:

@@ -1,7 +1,8 @@
 """Collections of drawings, and folders of pictures."""
 
 import json
-from pathlib import PureWindowsPath
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import pytest
@@ -16,7 +17,8 @@ from nnplayground.data.images.rasterize import ink_strokes
 from nnplayground.data.prepared import PreparedData
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.few_samples import wilson_interval
-from nnplayground.project import experiments
+from nnplayground.project import experiments, own_drawings
+from nnplayground.project.reverting import reverted
 from tests.handwriting import THINGS, photograph, strokes_of, written
 
 
@@ -124,3 +126,34 @@ def test_a_sweep_of_hidden_layers_keeps_the_borrowed_maps():
     swept = experiments._with_hidden(start, lambda layers: layers)
     assert len(swept.network.layers) == len(start.network.layers) + 1
     np.testing.assert_array_equal(swept.network.biases(4), start.network.biases(4))
+
+
+@pytest.mark.parametrize("way", ["removed", "class removed", "undone", "used as data", "removed, then used"])
+def test_trained_drawings_that_come_back_from_a_folder_are_never_tested_on(way, tmp_path):
+    model = api.load(Path(__file__).parents[1] / "project" / "fixtures" / "version-2" / "drawings.nnp")
+    now, data = model.checkpoint, model.checkpoint.data
+    write_folder(data.dataset, tmp_path / "mine")
+    if "removed" in way and "class" not in way:
+        model.checkpoint = own_drawings.with_collection(now, drawings.without(data, range(15)))
+    elif way == "class removed":
+        model.checkpoint = own_drawings.without_class(now, 0)
+    elif way == "undone":
+        before = replace(now, data=PreparedData(drawings.collection("", data.schema.classes)))
+        model.checkpoint = reverted(before, now)
+    model.save(tmp_path / "saved.nnp")
+    model = api.load(tmp_path / "saved.nnp")
+    if "used" in way:
+        again = model.use_data(tmp_path / "mine").checkpoint.data
+    else:
+        again = drawings.pooled(model.checkpoint.data, read_folder(tmp_path / "mine"))
+    for part in "train", "test":
+        was, is_now = (sorted(drawings.as_bytes(each.inputs(part)).tolist()) for each in (data, again))
+        assert is_now == was
+
+
+def test_a_test_folder_that_holds_training_drawings_gets_a_note(tmp_path):
+    folder = pictures(tmp_path / "mine", 1)
+    notes = api.build(folder, test=folder).checkpoint.data.dataset.notes
+    assert notes == (
+        f"{len(THINGS)} test pictures are also training drawings, which flatters the test score.",
+    )

@@ -26,7 +26,9 @@ from nnplayground.project.run import Run
 def start(data, *hidden, output="logistic", **settings):
     data = PreparedData(load_builtin(data))
     architecture = Architecture.of([input_layer(data), *hidden, dense(1, output)])
-    return edits.fresh(architecture, Settings(**{"learning_rate": 0.01, "batch_size": 20, **settings}), data)
+    now = edits.fresh(architecture, Settings(**{"learning_rate": 0.01, "batch_size": 20, **settings}), data)
+    now.network.parameters.setflags(write=True)  # for spoiling; nothing shares them yet
+    return now
 
 
 def trained(now, epochs, keep=None):

@@ -34,6 +34,7 @@ def test_the_and_gate_goes_from_its_plane_to_a_straight_boundary():
 
 def test_the_surfaces_times_the_weights_on_their_labels_add_up_to_the_logit():
     land = landscape("three-neurons")
+    land.now.network.parameters.setflags(write=True)
     land.now.network.biases(2)[...] = 0.5, -0.75
     land = NeuronSurfaces(land.now, land.plane, land.rows, None, SIDE)
     sources, logit, softmax, *_ = walk(land, Spot(2, 1))
@@ -48,6 +49,7 @@ def test_the_surfaces_times_the_weights_on_their_labels_add_up_to_the_logit():
 
 def test_a_wide_layer_shows_its_strongest_and_the_selected_neuron_and_says_so():
     land = landscape("spiral")
+    land.now.network.parameters.setflags(write=True)
     weights = land.now.network.weights(land.now.network.architecture.connections[-1])
     weights[0, [4, 9]] = 50, -50
     sources = walk(land, Spot(3, 0), selected=Spot(2, 0))[0]

@@ -144,7 +144,7 @@ REFUSED = {
     "another zip": (lambda: zipped({"mimetype": "x"}), "not an nnplayground project"),
     "another program's": (lambda: zipped({"project.json": '{"name": 1}'}), "not an nnplayground project"),
     "truncated": (lambda: (FIXTURES / "pins.nnp").read_bytes()[:-40], "cut short"),
-    "newer": (lambda: zipped({"project.json": '{"format": "nnplayground", "version": 3}'}), "newer"),
+    "newer": (lambda: zipped({"project.json": '{"format": "nnplayground", "version": 4}'}), "newer"),
     "oversized array": (lambda: with_parameters(np.zeros(100_000, np.float32)), "too large"),
     "pickled": (lambda: with_parameters(np.array([print] * 3)), "does not hold the numbers"),
     "not finite": (lambda: with_parameters(np.array([1, np.nan, 1], np.float32)), "not finite"),

@@ -1,16 +1,20 @@
-"""Version-1 files are upgraded to the current format."""
+"""Files of older versions are upgraded to the current format."""
 
 import json
 import re
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from nnplayground import api
 from nnplayground.project.nnp import migrations, schema
 
-VERSION_1_FILES = sorted((Path(__file__).parent / "fixtures").glob("*.nnp"))
+FIXTURES = Path(__file__).parent / "fixtures"
+VERSION_1_FILES = sorted(FIXTURES.glob("*.nnp"))
+VERSION_2 = FIXTURES / "version-2"
+EXPECTED = json.loads((VERSION_2 / "expected.json").read_text(encoding="utf-8"))
 
 
 def manifest(path):
@@ -22,16 +26,40 @@ def without_array_names(document):
     return re.sub(r"arrays/[^.]*", "", json.dumps(document))
 
 
-@pytest.mark.parametrize("path", VERSION_1_FILES, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", [*VERSION_1_FILES, *sorted(VERSION_2.glob("*.nnp"))], ids=lambda path: path.stem
+)
 def test_an_upgraded_document_is_what_saving_writes(path, tmp_path):
     document = manifest(path)
-    assert document["version"] == 1
-    migrations.upgrade(document, 1)
+    assert document["version"] == (2 if path.parent == VERSION_2 else 1)
+    migrations.upgrade(document, document["version"])
     api.load(path).save(tmp_path / "saved.nnp")
     saved = manifest(tmp_path / "saved.nnp")
-    assert saved["version"] == 2
+    assert saved["version"] == 3
     upgraded = schema.ProjectRecord.model_validate_json(json.dumps(document))
     assert without_array_names(json.loads(upgraded.model_dump_json())) == without_array_names(saved)
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_version_2_files_answer_and_go_on_training_as_they_did(name):
+    model, expected = api.load(VERSION_2 / f"{name}.nnp"), EXPECTED[name]
+    now = model.checkpoint
+    rows = now.data.dataset.inputs[:2]
+    exact = {
+        "parameters": model.info()["parameters"],
+        "classes": model.info()["classes"],
+        "predictions": model.predict(rows) if now.data.schema.classes else None,
+        "step": now.progress.step,
+        "test_rows": sorted(now.data.rows["test"].tolist()),
+        "marks": [mark.text for mark in now.curve.marks],
+        "pins": [pin.name for pin in model.project.pins],
+    }
+    assert exact == {key: expected[key] for key in exact}
+    np.testing.assert_allclose(model.probabilities(rows)[:, :10], expected["outputs"], rtol=1e-4, atol=1e-6)
+    found = now.rate, model.scores()["train_loss"], model.train(1).scores()["train_loss"]
+    assert found == pytest.approx(
+        [expected[key] for key in ("rate", "loss", "loss_after_an_epoch")], rel=1e-4
+    )
 
 
 @pytest.mark.parametrize(

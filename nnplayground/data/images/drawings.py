@@ -1,9 +1,11 @@
 """A collection of drawings in classes that the user names, as a data set and its pure changes.
 
 A drawing goes to the training or the test rows when it is added, and stays there. A new split after each
-change would test the network on drawings that it has already learned.
+change would test the network on drawings that it has already learned. For the same reason, a training
+drawing that is removed leaves its fingerprint behind, and is a training drawing again if it comes back.
 """
 
+import hashlib
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +17,7 @@ from nnplayground import limits
 from nnplayground.data.dataset import PIXELS, Dataset, Floats, Indices, image_schema
 from nnplayground.data.prepared import PreparedData
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
+from nnplayground.i18n import ngettext, tr
 
 TEST_EVERY = 5  # of each class, the 4th, 9th, 14th… drawing is kept for testing
 LONGEST_NAME = 40
@@ -33,6 +35,10 @@ def as_bytes(images: Floats) -> NDArray[np.uint8]:
     return np.asarray(np.rint((1 - images.clip(-1, 1)) * 127.5), np.uint8)
 
 
+def fingerprints(images: Floats) -> list[str]:
+    return [hashlib.sha256(row.tobytes()).hexdigest()[:12] for row in as_bytes(images.astype(np.float32))]
+
+
 def name_key(name: str) -> str:
     """Names with the same key would share a folder on Windows or a Mac."""
     return unicodedata.normalize("NFC", name).casefold()
@@ -45,16 +51,18 @@ def counts(dataset: Dataset) -> Indices:
 def with_drawings(data: PreparedData, images: Floats, labels: Indices) -> PreparedData:
     """Leaves out those that are there already, since a copy could sit among the test rows."""
     dataset, is_test = data.dataset, _is_test(data).tolist()
-    known = {row.tobytes() for row in as_bytes(dataset.inputs)}
+    known, prints = set(fingerprints(dataset.inputs)), fingerprints(images)
     total = counts(dataset)
     tested = np.bincount(dataset.labels[data.rows["test"]], minlength=len(total))
     new = []
-    for index, (row, label) in enumerate(zip(as_bytes(images), labels, strict=True)):
-        if row.tobytes() not in known:
-            known.add(row.tobytes())
+    # Former training drawings go first, so that the others make up the share of test drawings.
+    for index in sorted(range(len(prints)), key=lambda index: prints[index] not in dataset.once_trained):
+        label, unseen = labels[index], prints[index] not in dataset.once_trained
+        if prints[index] not in known:
+            known.add(prints[index])
             new.append(index)
             total[label] += 1
-            is_test.append(tested[label] < (total[label] + 1) // TEST_EVERY)
+            is_test.append(unseen and tested[label] < (total[label] + 1) // TEST_EVERY)
             tested[label] += is_test[-1]
     if not new:
         return data
@@ -82,7 +90,36 @@ def relabelled(data: PreparedData, rows: Sequence[int], label: int) -> PreparedD
 
 def without(data: PreparedData, rows: ArrayLike) -> PreparedData:
     kept = ~np.isin(np.arange(len(data.dataset)), rows)
-    return _rebuilt(data, data.dataset.inputs[kept], data.dataset.labels[kept], _is_test(data)[kept])
+    dataset, is_test = data.dataset, _is_test(data)
+    rest = _rebuilt(data, dataset.inputs[kept], dataset.labels[kept], is_test[kept])
+    return _remembering(rest, dataset.once_trained.union(fingerprints(dataset.inputs[~kept & ~is_test])))
+
+
+def following(earlier: PreparedData, data: PreparedData) -> PreparedData:
+    """`data` for a network that was trained on `earlier`: what it learned from is not held out for a test.
+
+    Test rows that came with `data` stay as they are.
+    """
+    if not (earlier.schema.drawings and data.schema.drawings):
+        return data
+    dataset, prints = data.dataset, fingerprints(data.dataset.inputs)
+    trained = earlier.dataset.once_trained.union(fingerprints(earlier.dataset.inputs[~_is_test(earlier)]))
+    if dataset.test_rows or trained.isdisjoint(prints[row] for row in data.rows["test"]):
+        return _remembering(data, trained.difference(prints[row] for row in data.rows["train"]))
+    empty = _rebuilt(data, dataset.inputs[:0], dataset.labels[:0], np.zeros(0, bool))
+    return with_drawings(_remembering(empty, trained), dataset.inputs, dataset.labels)
+
+
+def noting_copies(test: Dataset, training: Dataset) -> Dataset:
+    """The test set that the user named, with a note if the training drawings are among it."""
+    known = training.once_trained.union(fingerprints(training.inputs)) if training.schema.drawings else ()
+    copies = sum(each in known for each in fingerprints(test.inputs))
+    note = ngettext(
+        "{count:,} test picture is also a training drawing, which flatters the test score.",
+        "{count:,} test pictures are also training drawings, which flatters the test score.",
+        copies,
+    )
+    return replace(test, notes=(*test.notes, note.format(count=copies))) if copies else test
 
 
 def with_class(data: PreparedData, name: str) -> PreparedData:
@@ -118,6 +155,12 @@ def _with_classes(data: PreparedData, classes: tuple[str, ...]) -> PreparedData:
     if len(classes) > limits.MAX_CLASSES:
         raise PlaygroundError(tr("There can be at most {limit:,} classes.").format(limit=limits.MAX_CLASSES))
     return replace(data, dataset=replace(data.dataset, schema=replace(data.schema, classes=classes)))
+
+
+def _remembering(data: PreparedData, trained: frozenset[str]) -> PreparedData:
+    if trained <= data.dataset.once_trained:
+        return data
+    return replace(data, dataset=replace(data.dataset, once_trained=trained | data.dataset.once_trained))
 
 
 def _is_test(data: PreparedData) -> NDArray[np.bool_]:

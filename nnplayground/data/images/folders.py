@@ -1,6 +1,5 @@
 """A folder with one subfolder of pictures for each class, read and written."""
 
-import hashlib
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,7 +11,7 @@ from PIL import Image
 
 from nnplayground import limits
 from nnplayground.data.dataset import Dataset, Floats, Schema
-from nnplayground.data.images.drawings import as_bytes, collection, name_key
+from nnplayground.data.images.drawings import as_bytes, collection, fingerprints, name_key
 from nnplayground.data.images.picture_files import open_picture, pictures_in
 from nnplayground.data.images.pictures import drawing_picture, read_drawing
 from nnplayground.errors import PlaygroundError
@@ -95,7 +94,7 @@ def write_folder(dataset: Dataset, folder: Path, report: Report = lambda done: N
             raise PlaygroundError(
                 text.format(path=place, reason=getattr(error, "strerror", error))
             ) from error
-        path = place / f"{hashlib.sha256(as_bytes(pixels).tobytes()).hexdigest()[:12]}.png"
+        path = place / f"{fingerprints(pixels[None])[0]}.png"
         if not path.exists():
             with replacing(path) as file:
                 Image.fromarray(drawing_picture(pixels)).save(file, "PNG")

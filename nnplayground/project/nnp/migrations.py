@@ -75,4 +75,11 @@ VALUED_MARKS_OF_VERSION_1 = {
     "starting weights": "start",
 }
 
-STEPS: dict[int, Callable[[Json], None]] = {1: _from_version_1}
+
+def _from_version_2(project: Json) -> None:
+    for dataset in project["datasets"]:
+        dataset["columns"]["label_type"] = "text"
+        dataset["once_trained"] = []
+
+
+STEPS: dict[int, Callable[[Json], None]] = {1: _from_version_1, 2: _from_version_2}

@@ -200,7 +200,9 @@ class _Reader:
         require(schema.kind != "image" or (np.abs(inputs) <= 1.01).all(), tr("Its pixels are out of range."))
         require(record.test_rows <= record.rows, tr("It has more test rows than rows."))
         rest = record.test_rows, record.builtin, record.generated, record.notes
-        return Dataset(record.name, schema, inputs, targets, *rest)
+        return Dataset(
+            record.name, schema, inputs, targets, *rest, once_trained=frozenset(record.once_trained)
+        )
 
     def _data(self, record: schema.DataRecord, network: Network) -> PreparedData:
         require(max(record.dataset, record.own or 0) < len(self._datasets), tr("Its data is missing."))

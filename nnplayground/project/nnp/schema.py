@@ -13,7 +13,7 @@ from nnplayground.engine.settings import Settings
 from nnplayground.project.checkpoint import Point, Scores
 from nnplayground.project.marks import Mark
 
-VERSION = 2
+VERSION = 3
 MOST_STEPS = 2**53
 # Every installation has these, and they never change, so a project only names them.
 NAMED_SETS = ("digits", "mnist")
@@ -40,6 +40,7 @@ class DatasetRecord(Record):
     builtin: str | None
     generated: Generated | None
     notes: tuple[str, ...]
+    once_trained: tuple[str, ...]
 
 
 class DataRecord(Record):

@@ -1,6 +1,7 @@
 """Writing a .nnp file."""
 
 import hashlib
+import io
 import json
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,19 @@ from nnplayground.project.nnp.reader import check_readable, first_fault
 
 def save_project(project: Project, path: Path) -> None:
     """Refuses a project that could not be opened again, and then leaves the earlier file as it is."""
+    manifest, arrays = _checked_contents(project, path.name)
+    with replacing(path, is_project=True) as file:
+        write_archive(file, manifest, arrays)
+
+
+def project_bytes(project: Project, name: str) -> bytes:
+    """What `save_project` would write. `name` is the file's, for messages."""
+    file = io.BytesIO()
+    write_archive(file, *_checked_contents(project, name))
+    return file.getvalue()
+
+
+def _checked_contents(project: Project, name: str) -> tuple[bytes, dict[str, NDArray[Any]]]:
     writer = _Writer()
     try:
         manifest = writer.manifest(project)
@@ -39,14 +53,13 @@ def save_project(project: Project, path: Path) -> None:
             tr(
                 "{name} was not saved: the project is too large to be opened again. "
                 "Remove some pinned runs, or use less data, and save again."
-            ).format(name=path.name)
+            ).format(name=name)
         ) from None
     except (DamagedError, ValidationError) as error:
         fault = first_fault(error) if isinstance(error, ValidationError) else error
         message = tr("{name} was not saved, because it could not be opened again. {fault}")
-        raise PlaygroundError(message.format(name=path.name, fault=fault)) from error
-    with replacing(path, is_project=True) as file:
-        write_archive(file, manifest, writer.arrays)
+        raise PlaygroundError(message.format(name=name, fault=fault)) from error
+    return manifest, writer.arrays
 
 
 class _Writer:
@@ -128,6 +141,7 @@ class _Writer:
                 builtin=dataset.builtin,
                 generated=dataset.generated,
                 notes=tuple(map(english_of, dataset.notes)),
+                once_trained=tuple(sorted(dataset.once_trained)),
             )
         return list(self.datasets).index(dataset)
 

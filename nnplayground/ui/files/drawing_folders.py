@@ -64,7 +64,8 @@ def add_folder(file: ProjectFile, folder: Path) -> None:
 
 
 def export_drawings(file: ProjectFile) -> None:
-    dataset = file.document.checkpoint.require_data().dataset
+    now = file.document.checkpoint
+    dataset = (now.data if now.data and len(now.data.dataset) else now.require_data()).dataset
     if folder := ask_folder(file.window, tr("Export into a Folder, with One Subfolder for Each Class")):
         text = ngettext(
             "{count:,} drawing is in {folder}.", "{count:,} drawings are in {folder}.", len(dataset)
