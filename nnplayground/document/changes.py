@@ -39,6 +39,7 @@ class Notice:
     problem: bool = False
     fix_label: str = ""
     fix: Callable[[], object] | None = None
+    passing: bool = False  # it goes by itself although it has a button
 
 
 def changes_between(old: Checkpoint, new: Checkpoint) -> Change:

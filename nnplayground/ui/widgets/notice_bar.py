@@ -44,7 +44,7 @@ class NoticeBar(QFrame):
         self.show()
         QAccessible.updateAccessibility(QAccessibleEvent(self, QAccessible.Event.Alert))
         self._timer.stop()
-        if notice.fix is None:
+        if notice.fix is None or notice.passing:
             self.expire()
 
     def expire(self) -> None:
