@@ -10,6 +10,7 @@ from nnplayground.engine.activations import ACTIVATIONS, activation_named
 from nnplayground.engine.layers import KINDS, Connection, Dense, Layer, Shape, Windowed
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
+from nnplayground.immutable import FrozenDict
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ class Architecture:
     @cached_property
     def weight_spans(self) -> dict[Connection, slice]:
         spans = _spans((connection.weight_count for connection in self.connections), 0)
-        return dict(zip(self.connections, spans, strict=True))
+        return FrozenDict(zip(self.connections, spans, strict=True))
 
     @cached_property
     def weight_count(self) -> int:
@@ -136,8 +137,9 @@ class Architecture:
         return self.layers[index].neurons
 
     def layer_name(self, index: int) -> str:
+        """The layer's name wherever users read it: input, conv 1, max pool 2, hidden 3, output."""
         if 0 < index < self.output:
-            return tr("hidden {number}").format(number=index)
+            return tr(self.layers[index].spec.layer_name).format(number=index)
         return tr("output") if index else tr("input")
 
     def outline(self) -> str:

@@ -75,9 +75,7 @@ class Spot:
         """In words, with the user's own names for inputs and outputs."""
         architecture = now.network.architecture
         if self.unit is None:
-            if 0 < self.layer < architecture.output:
-                return tr("hidden layer {number}").format(number=self.layer)
-            return tr("output layer") if self.layer else tr("input layer")
+            return architecture.layer_name(self.layer)
         if self.is_bias:
             return tr("bias of {neuron}").format(neuron=self.neuron.describe(now))
         if self.source is not None:

@@ -13,6 +13,7 @@ from nnplayground.data.encoding import Encoder
 from nnplayground.engine.activations import Activation
 from nnplayground.engine.layers import Connection, Layer, Shape, Windowed
 from nnplayground.engine.network import Network
+from nnplayground.i18n import english_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,7 @@ def _graph_layer(network: Network, index: int) -> GraphLayer:
     on = ~np.isin(architecture.channel_ids(index), layer.off)
     return GraphLayer(
         index,
-        "input" if index == 0 else "output" if index == architecture.output else f"hidden {index}",
+        english_of(architecture.layer_name(index)),
         layer,
         network.activation(index),
         (channels, side, side) if has_maps else (channels,),

@@ -43,7 +43,7 @@ def test_maps_are_one_picture_each_and_local_patches_stand_in_place(qtbot, open_
     settle(qtbot, window)
     assert (panel.features.pictures.count, panel.features.pictures.image(0).width()) == (2, 3)
     pick(panel.features, 1)
-    assert view.selection.describe(window.document.checkpoint) == "hidden 1, map 2 at row 5, column 5"
+    assert view.selection.describe(window.document.checkpoint) == "conv 1, map 2 at row 5, column 5"
     view.select(Spot(2))
     settle(qtbot, window)
     first, below = panel.features.place(0), panel.features.place(4)

@@ -66,11 +66,11 @@ def test_a_click_selects_a_neuron_and_enter_shows_it_alone(open_window):
 def test_a_deep_network_is_walked_layer_by_layer(open_window):
     window, panel, canvas = surfaces(open_window, "vanishing-gradients")
     QTest.keyClick(panel.layers, Qt.Key.Key_Up)
-    assert (canvas.stages[0].title, canvas.stages[-1].title) == ("hidden layer 5", "hidden layer 6")
+    assert (canvas.stages[0].title, canvas.stages[-1].title) == ("hidden 5", "hidden 6")
     window.document.view.select(Spot(2, 6))
     assert canvas.stages[1].pictures[0].label == "z₇⁽²⁾"
     click(named(panel, "Warp"))
-    assert [stage.title for stage in canvas.stages] == ["Input", "hidden layer 1", "hidden layer 2"]
+    assert [stage.title for stage in canvas.stages] == ["Input", "hidden 1", "hidden 2"]
 
 
 def test_pausing_shows_the_last_weights(open_window, qtbot):

@@ -110,7 +110,7 @@ class Convolution(Windowed):
 CONVOLUTION = Kind(
     "convolution",
     title=N_("convolution"),
-    short_title=N_("conv"),
+    layer_name=N_("conv {number}"),
     connection=Convolution,
     operator=r"\ast",
     unit_formula=r"\sum_n \sum_{p,q=1}^{$kernel} w^{($layer)}_{m,p,q,n}\,${source}_{n,\,$place}",

@@ -64,7 +64,7 @@ class Dense(Connection):
 DENSE = Kind(
     "dense",
     title=N_("fully connected"),
-    short_title="",
+    layer_name=N_("hidden {number}"),
     connection=Dense,
     operator="",
     unit_formula="",

@@ -24,7 +24,7 @@ class Pooling:
 class Kind:
     name: LayerKind
     title: str
-    short_title: str  # above its column in the diagram; if empty, the layer's name stands there
+    layer_name: str  # of a hidden layer of this kind, with its {number}
     connection: type[Connection] | None  # the mathematics; nothing feeds the input
     operator: str  # LaTeX: the sign between W and a, or the name of a pooling function
     # LaTeX for the unit of map m at row r, column c, with p and q running over its window.

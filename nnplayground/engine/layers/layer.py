@@ -13,7 +13,7 @@ from nnplayground.engine.layers.pooling import AVERAGE_POOL, MAX_POOL
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
 
-INPUT = Kind("input", title=N_("input"), short_title="", connection=None, operator="", unit_formula="")
+INPUT = Kind("input", title=N_("input"), layer_name="", connection=None, operator="", unit_formula="")
 HIDDEN_KINDS = (DENSE, LOCAL, CONVOLUTION, MAX_POOL, AVERAGE_POOL)
 KINDS = {kind.name: kind for kind in (INPUT, *HIDDEN_KINDS)}
 

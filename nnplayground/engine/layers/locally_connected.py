@@ -44,7 +44,7 @@ class Local(Windowed):
 LOCAL = Kind(
     "local",
     title=N_("locally connected"),
-    short_title=N_("local"),
+    layer_name=N_("local {number}"),
     connection=Local,
     operator=r"\diamond",
     unit_formula=r"\sum_n \sum_{p,q=1}^{$kernel} w^{($layer)}_{m,r,c,p,q,n}\,${source}_{n,\,$place}",

@@ -92,7 +92,7 @@ class AveragePool(Pool):
 MAX_POOL = Kind(
     "max-pool",
     title=N_("max pooling"),
-    short_title=N_("max pool"),
+    layer_name=N_("max pool {number}"),
     connection=MaxPool,
     operator=r"\operatorname{maxpool}",
     unit_formula=r"\max_{p,q \le $kernel} ${source}_{m,\,$place}",
@@ -109,7 +109,7 @@ MAX_POOL = Kind(
 AVERAGE_POOL = Kind(
     "average-pool",
     title=N_("average pooling"),
-    short_title=N_("avg pool"),
+    layer_name=N_("avg pool {number}"),
     connection=AveragePool,
     operator=r"\operatorname{averagepool}",
     unit_formula=r"\frac{1}{$area} \sum_{p,q=1}^{$kernel} ${source}_{m,\,$place}",

@@ -22,6 +22,10 @@ def _sensible_start() -> tuple[str, Edit]:
     return tr("Restart from random weights"), fixes.then_reset(fixes.settings(start="default"))
 
 
+def _name(signals: Signals, layer: int) -> str:
+    return signals.network.architecture.layer_name(layer)
+
+
 def blocked_gradient(signals: Signals) -> Finding | None:
     network = signals.network
     steps = [index for index, layer in enumerate(network.layers) if layer.activation == "step"]
@@ -32,8 +36,8 @@ def blocked_gradient(signals: Signals) -> Finding | None:
     if steps[-1] == network.architecture.output:
         text = tr("A step has derivative 0, so learning stops at the output.")
     else:
-        text = tr("A step has derivative 0, so learning stops at hidden layer {layer}.").format(
-            layer=steps[-1]
+        text = tr("A step has derivative 0, so learning stops at {layer}.").format(
+            layer=_name(signals, steps[-1])
         )
     return Finding(text, tr("Use logistic"), fixes.activation("logistic", steps), Spot(steps[-1]))
 
@@ -100,8 +104,8 @@ def identical_neurons(signals: Signals) -> Finding | None:
         copies = sorted(places[index] for index in order[1:][alike])
         if 2 * len(copies) >= len(places) and (from_equal_start or signals.unexplained > POOR):
             distinct = len(places) - len(copies)
-            text = tr("The {count} neurons of hidden layer {layer} do the work of {distinct}.")
-            text = text.format(count=len(places), layer=layer, distinct=distinct)
+            text = tr("The {count} neurons of {layer} do the work of {distinct}.")
+            text = text.format(count=len(places), layer=_name(signals, layer), distinct=distinct)
             fresh = tr("Redraw the copies"), fixes.fresh_neurons(layer, copies)
             return Finding(text, *(_sensible_start() if from_equal_start else fresh), Spot(layer))
     return None
@@ -115,8 +119,8 @@ def dead_relus(signals: Signals) -> Finding | None:
         places, z = signals.switched_on(layer)
         dead = [place for place, top in zip(places, z.max(axis=0), strict=True) if top <= 0]
         if dead and 2 * len(dead) >= len(places):
-            text = tr("{dead} of {count} in hidden layer {layer} never fire.")
-            text = text.format(dead=len(dead), count=len(places), layer=layer)
+            text = tr("{dead} of {count} in {layer} never fire.")
+            text = text.format(dead=len(dead), count=len(places), layer=_name(signals, layer))
             fix = fixes.both(fixes.fresh_neurons(layer, dead), fixes.activation("leaky-relu", relus))
             return Finding(text, tr("Revive as leaky ReLU"), fix, Spot(layer, dead[0]))
     return None
@@ -136,8 +140,8 @@ def saturated_units(signals: Signals) -> Finding | None:
     if not shares:
         return None
     worst = max(shares, key=lambda layer: shares[layer])
-    text = tr("{share} of the sums in hidden layer {layer} land where g is flat.")
-    text = text.format(share=percent(shares[worst], 0), layer=worst)
+    text = tr("{share} of the sums in {layer} land where g is flat.")
+    text = text.format(share=percent(shares[worst], 0), layer=_name(signals, worst))
     return Finding(text, tr("Shrink the weights"), fixes.shrunk(factors), Spot(worst))
 
 
@@ -151,7 +155,8 @@ def vanishing_gradients(signals: Signals) -> Finding | None:
         return None
     ratio = float(f"{sizes[-1] / sizes[first]:.2g}")
     times = whole(round(ratio)) if ratio < 1e9 else show(ratio)
-    text = tr("The error is {times} times weaker in hidden layer {layer}.").format(times=times, layer=first)
+    text = tr("The error is {times} times weaker in {layer}.")
+    text = text.format(times=times, layer=_name(signals, first))
     flat = [layer for layer in hidden if signals.network.activation(layer).saturates_beyond]
     # Logistic layers lose the error from any start; tanh layers only from a bad one.
     is_logistic = any(layers[layer].activation == "logistic" for layer in flat)

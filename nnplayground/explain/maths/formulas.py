@@ -136,8 +136,7 @@ def layer_caption(network: Network, index: int) -> str:
         parts.append(tr("frozen"))
     elif layer.fixed_biases and layer.biases:
         parts.append(tr("biases held fixed"))
-    name = tr("Output") if index == architecture.output else tr("Hidden {number}").format(number=index)
-    return f"{name}: {', '.join(parts)}"
+    return f"{architecture.layer_name(index)}: {', '.join(parts)}"
 
 
 def layer_formula(network: Network, index: int) -> Formula:
@@ -203,12 +202,12 @@ def _window_formula(network: Network, index: int, window: Windowed) -> Formula:
     if not kind.pooling:
         left = rf"({_matrix(window)} {kind.operator} {_signal(network, index - 1)})"
     if not window.padding:
-        caption = tr("Layer {number} ({kind}), for map m at row r, column c")
+        caption = tr("{layer}, for map m at row r, column c")
     elif kind.pooling and not kind.pooling.counts_padding:
-        caption = tr("Layer {number} ({kind}), for map m at row r, column c; padding is left out")
+        caption = tr("{layer}, for map m at row r, column c; padding is left out")
     else:
-        caption = tr("Layer {number} ({kind}), for map m at row r, column c; padding counts as 0")
-    caption = caption.format(number=index, kind=tr(kind.title))
+        caption = tr("{layer}, for map m at row r, column c; padding counts as 0")
+    caption = caption.format(layer=network.architecture.layer_name(index))
     return Formula(caption, (f"{left}_{{m,r,c}} = {right}",))
 
 
@@ -251,7 +250,8 @@ def blocks(network: Network) -> list[Block]:
             if each.weight_count:
                 symbol = f"W{superscript(layer)}"
                 if each.skips:
-                    symbol = tr("{matrix} from layer {number}").format(matrix=symbol, number=each.source)
+                    source = architecture.layer_name(each.source)
+                    symbol = tr("{matrix} from {layer}").format(matrix=symbol, layer=source)
                 found.append(
                     Block(symbol, _matrix(each), architecture.weight_spans[each], each.weight_shape[1])
                 )
