@@ -232,7 +232,7 @@ class LiveNetwork:
         changes |= changes_between(old, now)
         if old.data is not None and old.data is not now.data:
             old.data.release()
-        changes |= self.view.follow(now, changes)
+        changes |= self.view.follow(now, changes, self.running)
         if self.running and changes in LIVE:
             self._scoring.measure_soon(now, self.is_racing)
         elif changes & (Change.WEIGHTS | Change.SETTINGS | Change.RUNNING):

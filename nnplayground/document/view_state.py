@@ -10,6 +10,7 @@ from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import Change
 from nnplayground.document.snapshot import Code, Probe, Snapshot
 from nnplayground.engine.inference import Trace
+from nnplayground.explain.activity import active_unit
 from nnplayground.explain.plane import Plane, plane_of
 from nnplayground.explain.selection import Spot
 from nnplayground.explain.tried import Tried
@@ -23,6 +24,7 @@ class Emphasis:
     layer: int  # a backward stage multiplies the links out of it; the others, the links into it
     stage: Literal["forward", "loss", "backward", "chain", "update"]
     values: tuple[Floats | None, ...]  # per layer, one number per unit to light it by; None leaves it dark
+    reach: float = 0.0  # the largest |δ| of the whole step, so that all layers share one scale
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,14 @@ class ViewState:
         self.selection: Spot | None = None
         self.hovered: Spot | None = None
         self.hovering = False  # the probe only follows the pointer, and was not placed
+        self.dragging = False  # the input is in mid-stroke or mid-drag
+        self.chosen = self.probe  # the latest probe that came to rest
+        # The activations when the input and the weights last stood still. What is magnified and in focus
+        # follows these, so that it does not flicker.
+        self.settled: tuple[Floats | None, ...] = ()
+        self._active_units: dict[int, int] = {}  # by layer
         self._plane: Plane | None = None
+        self._settle()
 
     @property
     def probe(self) -> Probe | None:
@@ -70,22 +79,31 @@ class ViewState:
 
     @property
     def focus(self) -> Spot:
-        """The selected neuron; failing that, the first one after the inputs. Of a map, the middle one."""
+        """The selected neuron; failing that, one that is on, in the selected layer or the first."""
         spot = self.selection or Spot(1)
         if spot.unit is not None:
             return spot.neuron
-        return Spot(spot.layer, self._now.network.architecture.shapes[spot.layer].middle_unit)
+        return Spot(spot.layer, self._active_units[spot.layer])
 
-    def set_probe(self, probe: Probe | None, hovering: bool = False) -> None:
-        self.hovering = hovering
+    def set_probe(self, probe: Probe | None, hovering: bool = False, dragging: bool = False) -> None:
+        self.hovering, self.dragging = hovering, dragging
         self.snapshot = self.snapshot.looking_at(probe)
+        if not (hovering or dragging):
+            self._settle()
         if self._plane is not None and len(self._plane.through) > len(self._plane.columns):
             self._plane = None  # a slice passes through the probe
         self._announce(Change.PROBE)
 
     def set_code(self, code: Code) -> None:
-        self.snapshot = self.snapshot.looking_at(None, code)
+        """It counts as being dragged until `end_drag`."""
+        self.snapshot, self.dragging = self.snapshot.looking_at(None, code), True
         self._announce(Change.PROBE)
+
+    def end_drag(self) -> None:
+        if self.dragging:
+            self.dragging = False
+            self._settle()
+            self._announce(Change.PROBE)
 
     def note_tried(self, **done: Any) -> None:
         if (tried := replace(self.tried, **done)) != self.tried:
@@ -113,14 +131,18 @@ class ViewState:
             self._plane = None
         self._announce(Change.DISPLAY)
 
-    def follow(self, now: Checkpoint, changes: Change) -> Change:
+    def follow(self, now: Checkpoint, changes: Change, running: bool) -> Change:
         """Keep up with the document. Returns what changed here as a result."""
         old, self._now = self._now, now
         if now is not old:
             same_layers = not changes & (Change.ARCHITECTURE | Change.DATA)
             self.snapshot = Snapshot(now, self.probe, self.snapshot.code if same_layers else None)
         if not changes & (Change.ARCHITECTURE | Change.DATA):
-            return Change.NONE
+            if running or self.hovering or self.dragging or not changes & (Change.WEIGHTS | Change.RUNNING):
+                return Change.NONE
+            focus = self.focus
+            self._settle()
+            return Change.NONE if self.focus == focus else Change.PROBE
         self._plane = self.hovered = None
         self.display = replace(self.display, emphasis=None)
         same_project = not changes & Change.OPENED
@@ -135,7 +157,20 @@ class ViewState:
         elif (old.data and old.data.dataset) is not (now.data and now.data.dataset):
             probe = self._first_probe() if self.probe.stored_row is not None else Probe(self.probe.row)
             self.snapshot = Snapshot(now, probe)
+        if not same_project:
+            self.dragging, self._active_units = False, {}
+        if changes & Change.ARCHITECTURE or not self.dragging:  # painting points changes the data in mid-drag
+            self._settle()
         return Change.PROBE | Change.SELECTION | Change.HOVER | Change.DISPLAY
+
+    def _settle(self) -> None:
+        architecture, before = self._now.network.architecture, self._active_units
+        self.chosen, self.settled, self._active_units = self.probe, self.snapshot.activations, {}
+        for layer, values in enumerate(self.settled):
+            unit = architecture.shapes[layer].middle_unit
+            if values is not None:
+                unit = active_unit(architecture, layer, values, before.get(layer, unit))
+            self._active_units[layer] = unit
 
     def _first_probe(self) -> Probe | None:
         data = self._now.data

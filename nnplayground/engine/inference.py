@@ -1,6 +1,7 @@
 """Predictions, scores and traces, for display. Nothing here shares a buffer with training."""
 
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from math import prod
@@ -144,9 +145,17 @@ def stack_scores_job(
     return [Score(*each) for each in metrics.reshape(3, -1).T.tolist()]
 
 
-def backpropagate(network: Network, inputs: Array, targets: Array, loss: str) -> Backprop:
-    """The same passes that training runs, on a few rows, with everything kept."""
-    forward = _forward(Forward(network, len(inputs)), inputs)
+def backpropagate(
+    network: Network, inputs: Array, targets: Array, loss: str, dropout: Mapping[int, Array] | None = None
+) -> Backprop:
+    """The same passes that training runs, on a few rows, with everything kept.
+
+    `dropout` holds, by layer, the factor for each activation.
+    """
+    forward = Forward(network, len(inputs), list(dropout or {}))
+    for layer, factors in (dropout or {}).items():
+        forward.dropout[layer][...] = factors
+    forward = _forward(forward, inputs)
     gradient = np.zeros_like(forward.network.parameters)
     backward = Backward(forward, LOSSES[loss], gradient, len(inputs), to_input=True)
     backward.targets[...] = targets

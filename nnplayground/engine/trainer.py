@@ -46,6 +46,8 @@ class TrainerState:
     moments: Array | None = None  # the optimizer's running sums, (moments, parameters)
     updates: int = 0  # how many went into the moments
     rate: RateState = field(default_factory=RateState)
+    # The input and targets of the latest batch's first row, jitter included. For display; it is not saved.
+    sample: tuple[Array, Array] | None = None
 
 
 class Trainer:
@@ -62,6 +64,7 @@ class Trainer:
     _rows_in_batch: int  # how much of a large batch has gone into the gradient
     _sound: tuple[Network, TrainerState]  # a recent state that had not diverged
     _bursts: int  # since then
+    _sample: tuple[Array, Array] | None
 
     def __init__(
         self,
@@ -101,7 +104,9 @@ class Trainer:
 
     def progress(self) -> TrainerState:
         moments = self._moments.copy() if len(self._moments) else None
-        return TrainerState(self.step, self.epoch, self.position, moments, self._updates, self._rate_state)
+        return TrainerState(
+            self.step, self.epoch, self.position, moments, self._updates, self._rate_state, self._sample
+        )
 
     def advance(self, max_steps: int = BURST_STEPS) -> None:
         """A few milliseconds of training: some small batches, or part of a large one.
@@ -135,6 +140,11 @@ class Trainer:
                 for batch in batches:
                     find_gradient(inputs, targets, batch, self.step)
                     self._update(rows)
+                self._note_sample(inputs, targets, batches[-1])
+
+    def _note_sample(self, inputs: Array, targets: Array, batch: Indices) -> None:
+        if len(self._runs) == 1:
+            self._sample = inputs[batch[0]].copy(), targets[batch[0]].copy()
 
     def _train_on_large_batch(self, batch: LargeBatch) -> None:
         batch_rows = min(self._batch, self.rows - self.position)
@@ -142,6 +152,8 @@ class Trainer:
         first = done - done % batch.block  # jitter is drawn block by block, whatever the cores
         last = min(first + batch.block, batch_rows)
         rows = self._batches.block(self.epoch, self.position + first, self.position + last)
+        if not done:
+            self._note_sample(*rows)
         done += batch.add(rows._replace(order=rows.order[done - first :]), self.step, done, batch_rows)
         self._rows_in_batch = done % batch_rows
         if done == batch_rows:
@@ -230,7 +242,7 @@ class Trainer:
     def _restore(self, network: Network, progress: TrainerState) -> None:
         self._live.parameters[...] = network.parameters
         self.step, self.epoch, self.position = progress.step, progress.epoch, progress.position
-        self._rate_state = progress.rate
+        self._rate_state, self._sample = progress.rate, progress.sample
         if self.position >= self.rows:  # the data has shrunk since
             self.epoch, self.position = self.epoch + 1, 0
         if progress.moments is not None and progress.moments.shape == self._moments.shape:

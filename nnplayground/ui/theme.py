@@ -74,6 +74,15 @@ class Theme:
         places = 127.5 + 127 * np.fmax(np.fmin(values, 1), -1)
         return np.asarray(self.scale.take(places.astype(np.intp), mode="clip"))
 
+    def error_pixels(self, shares: ArrayLike) -> NDArray[np.uint32]:
+        """Colours for δ ÷ the largest |δ|. The square root keeps the small errors of early layers visible."""
+        low, high = (np.array(QColor(each).getRgb())[:3] for each in (self.zero, self.error))
+        mixed = (low + np.sqrt(np.fmin(np.abs(shares), 1))[..., None] * (high - low)).astype(np.uint32)
+        return np.asarray(0xFF000000 | mixed[..., 0] << 16 | mixed[..., 1] << 8 | mixed[..., 2], np.uint32)
+
+    def of_error(self, share: float) -> QColor:
+        return QColor.fromRgb(int(self.error_pixels(share)))
+
     def heat_image(self, values: ArrayLike) -> QImage:
         """A 2-D array of −1…1, first row at the top."""
         return image_of(self.signed_pixels(values))

@@ -36,7 +36,7 @@ class Hands:
 
     def neuron(self, layer, unit=None):
         column = self.layout.columns[layer]
-        centre = column.rect(column.first if unit is None else unit).center()
+        centre = column.rect(column.shown[0] if unit is None else unit).center()
         return self.diagram.transform.map(centre)
 
     def control(self, layer, name):

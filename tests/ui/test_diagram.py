@@ -241,6 +241,7 @@ def test_dropped_neurons_blink_out_only_at_a_slow_pace(hands, qtbot):
         corners = [centre + QPoint(x, y) for x in (-9, 9) for y in (-9, 9)]
         return max(picture.pixelColor(corner).saturation() for corner in corners) < 20
 
+    h.diagram.animator.stop()
     assert not is_blank()
     h.document.set_pace(1)
     h.document.train()

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 
 from nnplayground.explain.selection import BIAS, Spot
 from nnplayground.ui import theme
+from nnplayground.ui.diagram.captions import choose_captions
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
 from tests.ui.driving import click, drag, hover, move, press, release, train_for
 from tests.ui.hands import Hands
@@ -189,6 +190,7 @@ def test_no_text_is_small_clipped_or_overprinted(hands, written, example):
 
 
 def test_tiles_are_large_and_grow_with_the_room(hands):
+    choose_captions(False)
     h = hands("spiral")
     assert h.layout.columns[1].node >= 24 and not h.layout.columns[1].folded
     h = hands("draw")

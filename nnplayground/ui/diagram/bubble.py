@@ -42,16 +42,10 @@ def enlarged_picture(scene: DiagramScene, spot: Spot) -> QImage | None:
     now = scene.now
     if not spot.is_neuron or spot.unit is None:
         return None
-    column, lights = scene.layout.columns[spot.layer], scene.lights(spot.layer)
     if lighting.shows_weight_pictures(now, spot.layer):
         values = lighting.weight_pictures(now, range(spot.unit, spot.unit + 1))[0]
     elif scene.plane is not None and lighting.has_heat_maps(now, scene.plane):
-        only = {spot.layer: range(spot.unit, spot.unit + 1)}
-        values = lighting.heat_maps(now, scene.plane, only, ENLARGED_SIDE)[0][0]
-    elif column.side > 1 and spot.layer and lights is not None:
-        values = lighting.brightness(lights)[spot.unit % column.channels :: column.channels].reshape(
-            column.side, -1
-        )
+        values = lighting.heat_maps(now, scene.plane, {spot.layer: [spot.unit]}, ENLARGED_SIDE)[0][0]
     else:
         return None
     units = range(spot.unit, spot.unit + 1)
@@ -65,17 +59,21 @@ def paint_bubble(
     text: str,
     picture: QImage | None = None,
     problem: bool = False,
+    on_top: bool = False,
 ) -> None:
-    """Beside the pointer, in the widget's own coordinates."""
-    colours, font, pad = theme.colours(), theme.font(12), theme.GRID
+    """Beside the pointer, or `on_top` of the headers above it. In the widget's own coordinates."""
+    colours, font, pad = theme.colours(), theme.font(12), 5 if on_top else theme.GRID
     wrap = Qt.TextFlag.TextWordWrap
-    words = QFontMetricsF(font).boundingRect(QRectF(0, 0, theme.px(WIDEST_BUBBLE), 1000), wrap, text).size()
+    widest = within.width() - 4 * pad if on_top else theme.px(WIDEST_BUBBLE)
+    words = QFontMetricsF(font).boundingRect(QRectF(0, 0, widest, 1000), wrap, text).size()
     side = 0 if picture is None else theme.px(ENLARGED)
     box = QRectF(
         at + QPointF(18, 14), QSizeF(max(words.width() + 1, side) + 2 * pad, words.height() + 2 * pad)
     )
     box.setHeight(box.height() + (side and side + pad / 2))
-    if box.right() > within.right() - 4:
+    if on_top:
+        box.moveTo(max(min(at.x() - box.width() / 2, within.right() - box.width() - 4), 4), 0.5)
+    elif box.right() > within.right() - 4:
         box.moveRight(max(at.x() - 18, box.width() + 4))
     box.moveBottom(max(min(box.bottom(), within.bottom() - 4), box.height()))
     painter.setPen(QPen(QColor(colours.bad if problem else colours.border), 1))

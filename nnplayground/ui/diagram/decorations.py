@@ -80,18 +80,19 @@ def _paint_grid(painter: QPainter, layout: Layout, column: Column, is_image: boo
         painter.setPen(QPen(QColor(colours.border), 1))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(whole)
-    magnified = QPainterPath()
-    magnified.setFillRule(Qt.FillRule.WindingFill)
+    painter.setPen(QPen(QColor(colours.muted), 1))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    corner = cell / 2 if column.side == 1 and cell >= SMALLEST_DOT and not is_image else 1
     for channel in column.shown:
-        magnified.addRect(column.cell(channel).adjusted(-0.5, -0.5, 0.5, 0.5))
-    frame = QPen(QColor(colours.muted), 1, j=Qt.PenJoinStyle.RoundJoin)
-    painter.strokePath(magnified.simplified(), frame)
+        painter.drawRoundedRect(column.cell(channel), corner, corner)
     shown, count = len(column.ys), column.channels
     wordings = [tr("{shown} of {count:,}").format(shown=shown, count=count), f"{shown}/{count}"]
+    if column.most_active:
+        wordings.insert(0, tr("most active"))
     if shown == 1:  # "1 of 24" would read as the first
         text = tr("map {number}") if column.side > 1 else tr("no. {number}")
-        wordings = [text.format(number=column.first + 1)]
-    place = column.caption_rect(66 if "later" in layout.controls(column.layer) else min(layout.pitch, 90))
+        wordings = [text.format(number=column.shown[0] + 1)]
+    place = column.caption_rect(72 if "later" in layout.controls(column.layer) else min(layout.pitch, 90))
     write(painter, place, *wordings, colour=colours.muted)
 
 
@@ -106,6 +107,9 @@ def _paint_outlines(painter: QPainter, scene: DiagramScene, column: Column) -> N
             painter.drawLine(QLineF(column.x - column.half, y, rect.left(), y))
             painter.drawLine(QLineF(rect.right(), y, column.x + column.half, y))
         painter.setBrush(theme.translucent(colours.card, 0.85) if off else Qt.BrushStyle.NoBrush)
+        if column.kernels is not None:  # an arrowhead from the kernels to their map
+            tip = QPointF(rect.left() - 3, rect.center().y())
+            painter.drawPolyline([tip + QPointF(-3, -3), tip, tip + QPointF(-3, 3)])
         if scene.has_pictures(column):
             painter.drawRoundedRect(rect.adjusted(-0.5, -0.5, 0.5, 0.5), 2.5, 2.5)
         else:
@@ -145,12 +149,9 @@ def _paint_control(
     reach = min(layout.pitch - 3, 2 * column.x, 2 * (layout.size.width() - column.x))
     wide = centred(centre.x(), centre.y(), reach, rect.height())
     if name == "title":
-        title = "❄ " * layer.frozen + tr(
-            layer.spec.short_title or layout.architecture.layer_name(column.layer)
-        )
-        numbered = [f"{title} {column.layer}"] * layer.uses_window  # other panels call it by its number
+        title = "❄ " * layer.frozen + layout.architecture.layer_name(column.layer)
         scaled = [tr("scaled input")] * (column.layer == 0 and scales_inputs(scene.now))
-        write(painter, wide, *scaled, *numbered, title, title.split()[0], colour=colours.muted)
+        write(painter, wide, *scaled, title, colour=colours.muted, elide=True)
     elif name == "size":
         is_image = column.layer == 0 and column.side > 1
         count = f"{column.side}×{column.side}" if is_image else whole(column.channels)

@@ -1,5 +1,6 @@
 """Where everything in the diagram lies, in the diagram's own coordinates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
@@ -15,6 +16,7 @@ Control: TypeAlias = Literal[
 
 HEADER, FOOTER, CAPTION_ROW, HANDLE_ROW = 46, 26, 18, 14
 BIAS_SIZE = 18
+KERNEL_GAP, KERNEL_SPACING = 9, 2  # before the map, and between kernels
 LABEL_GAP, VALUE_WIDTH = 10, 46
 ROOM_FOR_BUTTONS = 76  # a narrower layer has no − and +
 ROOM_FOR_ARROWS = 112  # nor arrows beside "8 of 128"
@@ -29,6 +31,7 @@ class Options:
     bias_nodes: bool = True
     editing: bool = True  # with buttons and handles
     output_values: bool = True
+    captions: bool = False  # in a band below the layout
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,24 @@ class NodeGrid:
     top: float
 
 
+@dataclass(frozen=True)
+class KernelGrid:
+    """A map's kernels, one for each map that it reads, in reading order to the left of it."""
+
+    across: int
+    rows: int
+    tile: float
+
+    @property
+    def width(self) -> float:
+        return self.across * (self.tile + KERNEL_SPACING) - KERNEL_SPACING
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """One layer. A node is a neuron or a whole map.
 
-    A wide layer is folded into a grid, which the links meet. Its shown nodes, `first` and the next few,
+    A wide layer is folded into a grid, which the links meet. A few of its nodes, those `shown`,
     are magnified below that.
     """
 
@@ -57,13 +73,20 @@ class Column:
     ys: Array
     half: float  # links end this far from x
     grid: NodeGrid | None = None
-    first: int = 0
+    magnified: tuple[int, ...] = ()  # of a folded layer; if empty, the first few
+    most_active: bool = False  # those are its most active nodes
+    kernels: KernelGrid | None = None
     x: float = 0.0
     bias: tuple[float, float] | None = None  # the node that feeds this layer's biases: offset from x, and y
 
     @property
-    def shown(self) -> range:
-        return range(self.first, self.first + len(self.ys))
+    def shown(self) -> Sequence[int]:
+        return self.magnified or range(len(self.ys))
+
+    @property
+    def entry(self) -> float:
+        """The x at which links arrive: at the kernels, where those are shown."""
+        return self.x - self.half - (self.kernels.width + KERNEL_GAP if self.kernels else 0)
 
     @property
     def folded(self) -> bool:
@@ -87,8 +110,15 @@ class Column:
         return max(2 * self.half, 2 * float(self.offsets.max()) + self.node)
 
     def rect(self, channel: int) -> QRectF:
-        place = channel - self.first
+        place = self.shown.index(channel)
         return centred(self.x + float(self.offsets[place]), float(self.ys[place]), self.node, self.node)
+
+    def kernel_rect(self, channel: int, source: int) -> QRectF:
+        assert self.kernels is not None
+        (row, place), tile = divmod(source, self.kernels.across), self.kernels.tile
+        step = tile + KERNEL_SPACING
+        top = round(self.ys[channel] - (self.kernels.rows * step - KERNEL_SPACING) / 2)
+        return QRectF(self.entry + place * step, top + row * step, tile, tile)
 
     def grid_rect(self) -> QRectF:
         assert self.grid is not None
@@ -111,8 +141,7 @@ class Column:
         return self.bias and centred(self.x + self.bias[0], self.bias[1], BIAS_SIZE, BIAS_SIZE)
 
     def shows(self, units: Indices) -> Flags:
-        channel = units % self.channels
-        return np.asarray((channel >= self.first) & (channel < self.shown.stop))
+        return np.isin(units % self.channels, self.shown)
 
     def heights(self, channels: Indices) -> Array:
         """The y at which links meet these nodes."""
@@ -133,7 +162,7 @@ class Column:
 
     def unit_at(self, point: QPointF) -> int | None:
         distances = np.maximum(np.abs(self.ys - point.y()), np.abs(self.x + self.offsets - point.x()))
-        channel = self.first + int(distances.argmin())
+        channel = self.shown[int(distances.argmin())]
         rect = self.rect(channel)
         if self.grid is not None and self.grid_rect().contains(point):
             inside = (point - self.grid_rect().topLeft()) / self.grid.cell
@@ -177,7 +206,7 @@ class Layout:
                 found["minus"], found["plus"] = centred(x - 26, 30, 18, 18), centred(x + 26, 30, 18, 18)
         if column.folded and editing and self.pitch >= ROOM_FOR_ARROWS:
             y = column.caption_rect(0).center().y()
-            found["earlier"], found["later"] = (centred(x + each, y, 16, CAPTION_ROW) for each in (-40, 40))
+            found["earlier"], found["later"] = (centred(x + each, y, 16, CAPTION_ROW) for each in (-44, 44))
         if index:
             found["settings"] = centred(x, self.size.height() - FOOTER / 2, min(self.pitch - 4, 80), 20)
         if (bias := column.bias_rect()) is not None:
@@ -202,12 +231,12 @@ class Layout:
 
     def gap_x(self, gap: int) -> float:
         left, right = self.columns[gap - 1 : gap + 1]
-        return (left.x + left.half + right.x - right.half) / 2
+        return (left.x + left.half + right.entry) / 2
 
     def lines(self, layer: int, x: float, starts: Array, ends: Array) -> Array:
         """Links into a layer from the heights `starts` at x, as (…, 4): x and y of both ends."""
         target = self.columns[layer]
-        end_x = target.x - target.half
+        end_x = target.entry
         if self.numbered:  # arrows aim at the neuron's middle, which keeps their heads apart
             slope = (starts - ends) / max(target.x - x, 1)
             ends = ends + np.clip(1.6 * slope, -0.8, 0.8) * target.half
@@ -220,7 +249,7 @@ class Layout:
             was = old.architecture.find(self.architecture.layers[column.layer].id)
             before = replace(column, node=1.0) if was is None else old.columns[was]
             old_ids = () if was is None or column.folded else old.architecture.channel_ids(was)
-            old_ys = dict(zip(old_ids[before.first :], before.ys, strict=False))
+            old_ys = {old_ids[c]: y for c, y in zip(before.shown, before.ys, strict=True) if old_ids}
             ids = self.architecture.channel_ids(column.layer)
             ys = np.array([old_ys.get(ids[c], y) for c, y in zip(column.shown, column.ys, strict=True)])
             x, node = (a + done * (b - a) for a, b in ((before.x, column.x), (before.node, column.node)))

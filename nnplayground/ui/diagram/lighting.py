@@ -1,6 +1,7 @@
 """What each node shows: its light for the input, and its small picture."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,24 +42,32 @@ def brightness(values: Array) -> Array:
 
 
 def heat_maps(
-    now: Checkpoint, plane: Plane, shown: dict[int, range], finest: int = THUMBNAIL_SIDE
+    now: Checkpoint, plane: Plane, shown: dict[int, Sequence[int]], finest: int = THUMBNAIL_SIDE
 ) -> list[Array]:
     """For those units of those layers, each layer's (units, rows, columns) in −1…1, with y up."""
     side = max(math.isqrt(sample_rows(now.network.architecture, FEWEST_PIXELS, finest**2, 2)), 2)
     every = trace(now.network, encode(now, plane.grid(side))).a
-    signals = [every[layer][:, some.start : some.stop] for layer, some in shown.items()]
+    signals = [every[layer][:, list(some)] for layer, some in shown.items()]
     units = np.hstack(signals)  # all layers at once, since each call costs more than its sums
     units /= np.maximum(np.abs(units).max(axis=0), 1.0)
     pictures = units.T.reshape(units.shape[1], -1, side)[:, ::-1]
     return np.split(pictures, np.cumsum([a.shape[1] for a in signals[:-1]]))
 
 
-def weight_pictures(now: Checkpoint, shown: range) -> Array:
+def weight_pictures(now: Checkpoint, shown: Sequence[int]) -> Array:
     network = now.network
-    weights = network.weights(network.architecture.incoming[1][0])[shown.start : shown.stop]
+    weights = network.weights(network.architecture.incoming[1][0])[list(shown)]
     side = network.layers[0].side
     reach = 2.5 * np.sqrt(np.square(weights).mean(axis=1, keepdims=True)) + 1e-12
     return np.asarray(weights / reach).reshape(-1, side, side)
+
+
+def kernel_pictures(now: Checkpoint, layer: int) -> Array:
+    """A convolution's weights as (maps, source maps, rows, columns) in −1…1, on one scale."""
+    network, side = now.network, now.network.layers[layer].kernel
+    weights = network.weights(network.architecture.incoming[layer][0])
+    kernels = weights.reshape(len(weights), side, side, -1).transpose(0, 3, 1, 2)
+    return np.asarray(kernels / (min(np.abs(weights).max(), 2.5 * weights.std()) + 1e-12))
 
 
 def mosaic(maps: Array, rows: int, across: int) -> Array:
@@ -70,7 +79,7 @@ def mosaic(maps: Array, rows: int, across: int) -> Array:
 
 
 def pixels(
-    now: Checkpoint, plane: Plane | None, layer: int, units: range, pictures: Array
+    now: Checkpoint, plane: Plane | None, layer: int, units: Sequence[int], pictures: Array
 ) -> NDArray[np.uint32]:
     """Colours for (units, rows, columns). Outputs take their classes' colours, as in the boundary view."""
     colours, network = theme.colours(), now.network

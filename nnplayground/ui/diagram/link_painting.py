@@ -108,11 +108,9 @@ def number_text(value: float) -> str:
     )
 
 
-def paint_numbers(painter: QPainter, boxes: list[QRectF | None], values: Array) -> None:
-    colours = theme.colours()
-    for box, value in zip(boxes, values.tolist(), strict=True):
+def paint_numbers(painter: QPainter, boxes: list[QRectF | None], texts: list[str], ink: str) -> None:
+    for box, text in zip(boxes, texts, strict=True):
         if box is not None:
-            text = number_text(value)
             plate = centred(box.center().x(), box.center().y(), width_of(text, 12, True) + 6, box.height())
-            painter.fillRect(plate, QColor(colours.card))
-            write(painter, plate, text, colour=colours.text, size=12, strong=True)
+            painter.fillRect(plate, QColor(theme.colours().card))
+            write(painter, plate, text, colour=ink, size=12, strong=True)

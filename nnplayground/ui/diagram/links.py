@@ -10,7 +10,7 @@ from nnplayground.engine.inference import Trace
 from nnplayground.engine.layers import Connection, Dense, Windowed
 from nnplayground.engine.network import Network
 from nnplayground.explain.selection import BIAS, Spot
-from nnplayground.ui.diagram.layout import Layout
+from nnplayground.ui.diagram.layout import BIAS_SIZE, Layout
 
 LINK_BUDGET = 520  # for the whole diagram; a connection with more than its share shows a selection
 SELECTED, SELECTED_BIASES = 48, 4  # links in such a selection
@@ -185,6 +185,8 @@ def _bias_links(network: Network, layout: Layout, layer: int, units: Indices) ->
     units = units if node is not None and network.layers[layer].biases else units[:0]
     x, y = (0.0, 0.0) if node is None else (node.center().x(), node.center().y())
     lines = layout.lines(layer, x, np.full(len(units), y), column.heights(units % column.channels))
+    along = lines[:, 2:] - lines[:, :2]  # they begin at the node's rim
+    lines[:, :2] += along * (BIAS_SIZE / 2 / np.linalg.norm(along, axis=1, keepdims=True).clip(BIAS_SIZE))
     parameters = np.array([network.bias_index(layer, unit) for unit in units.tolist()], np.intp)
     layers = np.full(len(units), layer)
     return Links(lines, parameters, layers, units, layers - 1, np.full(len(units), BIAS))

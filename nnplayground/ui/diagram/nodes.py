@@ -37,20 +37,22 @@ def paint_nodes(painter: QPainter, scene: DiagramScene) -> None:
             shape = column.side, column.side, column.channels
             maps = np.zeros(shape) if lit is None else lit.reshape(shape)
             painter.setRenderHint(Hint.SmoothPixmapTransform, column.side > column.grid.cell)
-            image = theme.colours().heat_image(lighting.mosaic(maps, column.grid.rows, column.grid.across))
+            image = theme.image_of(scene.pixels(lighting.mosaic(maps, column.grid.rows, column.grid.across)))
             painter.drawImage(column.grid_rect(), image)
         if column.side > 1:
-            _paint_maps(painter, column, lit)
+            _paint_maps(painter, scene, column, lit)
         painter.setRenderHint(Hint.Antialiasing)
         if not scene.has_pictures(column):
             _paint_neurons(painter, scene, column, values, lit)
 
 
 def paint_tiles(painter: QPainter, scene: DiagramScene) -> None:
-    """The neurons' small pictures, which do not depend on the input."""
+    """The neurons' small pictures and the kernels, which do not depend on the input."""
     painter.setRenderHint(Hint.Antialiasing, False)
-    painter.setRenderHint(Hint.SmoothPixmapTransform)
     for column in scene.layout.columns:
+        painter.setRenderHint(Hint.SmoothPixmapTransform, column.kernels is None)
+        if column.kernels is not None:
+            _paint_kernels(painter, scene, column)
         if column.side == 1 and scene.has_pictures(column):
             tiles = scene.keep(("tiles", column.layer), partial(_tiles, scene, column))
             for channel, tile in zip(column.shown, tiles, strict=True):
@@ -76,16 +78,28 @@ def _paint_output_image(painter: QPainter, column: Column, values: Array | None)
         painter.drawImage(column.grid_rect(), digit_image(np.nan_to_num(values)))
 
 
-def _paint_maps(painter: QPainter, column: Column, lit: Array | None) -> None:
+def _paint_maps(painter: QPainter, scene: DiagramScene, column: Column, lit: Array | None) -> None:
     if lit is None:
         for channel in column.shown:
             _paint_blank_map(painter, column.rect(channel), column.side)
         return
-    colours, maps = theme.colours(), lit.reshape(column.side, column.side, -1)
-    image_of = colours.heat_image if column.layer else colours.ink_image
+    maps = lit.reshape(column.side, column.side, -1)
     painter.setRenderHint(Hint.SmoothPixmapTransform, False)
     for channel in column.shown:
-        painter.drawImage(column.rect(channel), image_of(maps[:, :, channel]))
+        own = maps[:, :, channel]
+        image = theme.image_of(scene.pixels(own)) if column.layer else theme.colours().ink_image(own)
+        painter.drawImage(column.rect(channel), image)
+
+
+def _paint_kernels(painter: QPainter, scene: DiagramScene, column: Column) -> None:
+    colours = theme.colours()
+    painter.setPen(QPen(QColor(colours.faint), 0))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for channel, kernels in enumerate(lighting.kernel_pictures(scene.now, column.layer)):
+        for source, kernel in enumerate(kernels):
+            rect = column.kernel_rect(channel, source)
+            painter.drawImage(rect, colours.heat_image(kernel))
+            painter.drawRect(rect.adjusted(-0.5, -0.5, -0.5, -0.5))
 
 
 def _tiles(scene: DiagramScene, column: Column) -> list[QImage]:
@@ -113,16 +127,20 @@ def _paint_neurons(
     painter: QPainter, scene: DiagramScene, column: Column, values: Array | None, lit: Array | None
 ) -> None:
     colours = theme.colours()
+    dark = 0.4 if scene.shows_errors else 0.65
     numbered = column.node >= NUMBERED_NODE and (
         column.layer < scene.layout.architecture.output or scene.ends_in_image(column.layer)
     )
-    for channel in column.shown:
-        rect, light = column.rect(channel), 0.0 if lit is None else float(lit[channel])
+    lights = np.zeros(len(column.ys)) if lit is None else lit[list(column.shown)]
+    for channel, fill, light in zip(
+        column.shown, scene.pixels(lights).tolist(), lights.tolist(), strict=True
+    ):
+        rect = column.rect(channel)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colours.signed(light))
+        painter.setBrush(QColor.fromRgb(fill))
         painter.drawEllipse(rect)
         if values is not None and numbered:
-            value, ink = float(values[channel]), colours.card if abs(light) > 0.65 else colours.text
+            value, ink = float(values[channel]), colours.card if abs(light) > dark else colours.text
             write(painter, rect.adjusted(1, 0, -1, 0), *_wordings(value), colour=ink)
 
 
@@ -138,9 +156,13 @@ def _wordings(value: float) -> tuple[str, ...]:
 def _paint_lamps(painter: QPainter, scene: DiagramScene, column: Column, values: Array) -> None:
     """A node that shows a picture shows its activation in a lamp, where its links leave."""
     colours, shown = theme.colours(), column.shown
-    lit = scene.brightness(values)[shown.start : shown.stop]
-    plane = None if scene.shows_errors else scene.plane
-    fills = lighting.pixels(scene.now, plane, column.layer, shown, lit[:, None, None]).ravel().tolist()
+    lit = scene.brightness(values)[list(shown)]
+    if scene.shows_errors:
+        fills = scene.pixels(lit).tolist()
+    else:
+        fills = (
+            lighting.pixels(scene.now, scene.plane, column.layer, shown, lit[:, None, None]).ravel().tolist()
+        )
     size = min(max(0.28 * column.node, 8), 12)
     has_room = not column.folded and not column.staggered and column.node >= NUMBERED_NODE
     edge = QPen(QColor(colours.faint), 0)

@@ -1,4 +1,4 @@
-"""What is drawn over the network: the selection, marks on new neurons, and the worked step's pulses."""
+"""What is drawn over the network: the selection, marks on new neurons, dropout and gradient sizes."""
 
 from collections.abc import Mapping
 from itertools import filterfalse
@@ -21,7 +21,6 @@ from nnplayground.ui.diagram.links import line_of, links_into
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.text import width_of, write
 
-MOST_PULSES = 80
 MOST_MARKS = 300
 
 
@@ -41,12 +40,12 @@ def paint_spot(painter: QPainter, scene: DiagramScene, spot: Spot, colour: str) 
         _paint_link(painter, scene, spot, colour)
         return
     channel = spot.unit % column.channels
-    painter.strokePath(_rings(scene, column, channel), QPen(QColor(colour), 1.8))
+    painter.strokePath(rings(scene, column, channel), QPen(QColor(colour), 1.8))
     if column.side > 1:
         _paint_receptive_field(painter, scene, spot, colour)
 
 
-def _rings(scene: DiagramScene, column: Column, channel: int) -> QPainterPath:
+def rings(scene: DiagramScene, column: Column, channel: int) -> QPainterPath:
     path = QPainterPath()
     for place, rect in enumerate(column.rects(channel)):
         in_grid = column.folded and not place
@@ -103,7 +102,7 @@ def paint_new_marks(painter: QPainter, scene: DiagramScene, places: Mapping[int,
         whole = len(found) == column.channels > 1
         channels = (found[:1] if whole else found[-MOST_MARKS:]).tolist()
         for channel in () if whole else channels:
-            painter.strokePath(_rings(scene, column, channel), QPen(QColor(colours.good), 1.5))
+            painter.strokePath(rings(scene, column, channel), QPen(QColor(colours.good), 1.5))
         text, node = tr("new"), column.rects(channels[0 if whole else -1])[0 if whole else -1]
         tag = centred(0, 0, width_of(text, strong=True) + 10, 15)
         if whole:
@@ -149,26 +148,6 @@ def _paint_receptive_field(painter: QPainter, scene: DiagramScene, spot: Spot, c
         later = nearest
 
 
-def paint_pulses(painter: QPainter, scene: DiagramScene, phase: float) -> None:
-    """Dots run along the links that carry the worked step's stage: forward, or back for the error."""
-    emphasis = scene.emphasis
-    if emphasis is None or not 0 <= emphasis.layer < len(scene.layout.columns):
-        return
-    colours = theme.colours()
-    paint_lane(painter, scene, emphasis.layer, colours.text, 0.05)
-    if phase >= 1 or emphasis.stage == "loss":
-        return
-    everywhere = emphasis.stage == "update"
-    lines = (scene.links if everywhere else scene.emphasised_links).lines
-    lines = lines[:: len(lines) // MOST_PULSES + 1]
-    along = 0.5 if everywhere else phase if emphasis.stage == "forward" else 1 - phase
-    radius = 4 * float(np.sin(np.pi * phase)) if everywhere else 3.0
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(colours.text if emphasis.stage == "forward" else colours.warning))
-    for x, y in (lines[:, :2] + along * (lines[:, 2:] - lines[:, :2])).tolist():
-        painter.drawEllipse(QPointF(x, y), radius, radius)
-
-
 def dropped_units(now: Checkpoint) -> dict[int, Indices]:
     """Per layer, the units that dropout left out of the latest step, for the first row of its batch."""
     architecture, step = now.network.architecture, now.progress.step - 1
@@ -179,10 +158,10 @@ def dropped_units(now: Checkpoint) -> dict[int, Indices]:
     }
 
 
-def paint_dropout(painter: QPainter, scene: DiagramScene) -> None:
+def paint_dropout(painter: QPainter, scene: DiagramScene, dropped: Mapping[int, Indices]) -> None:
     colours = theme.colours()
     painter.setBrush(theme.translucent(colours.card, 0.92))
-    for layer, units in dropped_units(scene.now).items():
+    for layer, units in dropped.items():
         column = scene.layout.columns[layer]
         is_map = column.side > 1
         painter.setPen(Qt.PenStyle.NoPen if is_map else QPen(QColor(colours.faint), 1, Qt.PenStyle.DotLine))

@@ -11,6 +11,7 @@ from nnplayground.ui.diagram import nodes
 from nnplayground.ui.diagram.decorations import paint_decorations
 from nnplayground.ui.diagram.layout import Options
 from nnplayground.ui.diagram.legend import SCALE_SIZE, paint_legend
+from nnplayground.ui.diagram.magnifier import Magnifier
 from nnplayground.ui.diagram.placement import lay_out, least_size
 from nnplayground.ui.diagram.scene import DiagramScene
 
@@ -24,6 +25,15 @@ def diagram_size(now: Checkpoint) -> QSize:
     return QSize(round(width), min(max(150 + 50 * tallest, 340), 560))
 
 
+def paint_scene(painter: QPainter, scene: DiagramScene) -> None:
+    """All but the numbers on the links."""
+    scene.paint_links(painter)
+    nodes.paint_nodes(painter, scene)
+    nodes.paint_tiles(painter, scene)
+    paint_decorations(painter, scene)
+    nodes.paint_lamps_and_outputs(painter, scene)
+
+
 def paint_diagram(
     painter: QPainter, size: QSize, now: Checkpoint, trace: Trace | None = None, signals: bool | None = None
 ) -> None:
@@ -31,7 +41,9 @@ def paint_diagram(
     least, legend = least_size(now), SCALE_SIZE.height()
     scale = min(1.0, size.width() / least.width(), size.height() / (least.height() + legend))
     room = QSizeF(size) / scale
-    layout = lay_out(now, room - QSizeF(0, legend), {}, Options(editing=False))
+    layout = lay_out(now, room - QSizeF(0, legend), Options(editing=False))
+    if trace is not None:
+        layout = Magnifier().applied(layout, [a[0] for a in trace.a])
     scene = DiagramScene(
         now, layout, trace, plane_of(now), signals=signals, link_budget=FIGURE_LINKS, wide_links=FIGURE_LINKS
     )
@@ -39,11 +51,7 @@ def paint_diagram(
     painter.fillRect(QRectF(0, 0, size.width(), size.height()), QColor(theme.colours().card))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.scale(scale, scale)
-    scene.paint_links(painter)
-    nodes.paint_nodes(painter, scene)
-    nodes.paint_tiles(painter, scene)
-    paint_decorations(painter, scene)
-    nodes.paint_lamps_and_outputs(painter, scene)
+    paint_scene(painter, scene)
     scene.paint_numbers(painter)
     paint_legend(painter, QRectF(0, room.height() - legend - 2, room.width(), legend), scene)
     painter.restore()

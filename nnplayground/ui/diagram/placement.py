@@ -1,7 +1,6 @@
 """Sharing out the diagram's room among the layers."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 
@@ -16,9 +15,12 @@ from nnplayground.ui.diagram.layout import (
     FOOTER,
     HANDLE_ROW,
     HEADER,
+    KERNEL_GAP,
+    KERNEL_SPACING,
     LABEL_GAP,
     VALUE_WIDTH,
     Column,
+    KernelGrid,
     Layout,
     NodeGrid,
     Options,
@@ -31,6 +33,7 @@ TIGHT_PITCH, EASY_PITCH, WIDEST_PITCH = 34, 72, 340  # from one layer to the nex
 LARGEST_NEURON, LARGEST_MAP, WIDEST_LABEL = 56, 76, 150
 LOWEST_ROW, LOWEST_MAP_ROW = 14, 30  # any closer, and the layer folds
 GRID_ROWS = 16
+SMALLEST_WEIGHT, LARGEST_WEIGHT, SHORTEST_LINK = 3, 10, 22  # in a kernel, and before it
 MOST_NUMBERED, ROOM_FOR_NUMBERS = 20, 130  # links, and the pitch
 
 
@@ -39,8 +42,7 @@ def least_size(now: Checkpoint, pitch: float = TIGHT_PITCH) -> QSizeF:
     return QSizeF(now.network.architecture.output * pitch + ends, LOWEST)
 
 
-def lay_out(now: Checkpoint, size: QSizeF, firsts: Mapping[int, int], options: Options) -> Layout:
-    """`firsts` holds, by layer id, the first node that a folded layer magnifies."""
+def lay_out(now: Checkpoint, size: QSizeF, options: Options) -> Layout:
     architecture, width = now.network.architecture, size.width()
     top, bottom = HEADER + SKIP_LANE * bool(architecture.skips), size.height() - FOOTER - HANDLE_ROW
     labels = _label_widths(now, min(WIDEST_LABEL, width / 7))
@@ -66,9 +68,8 @@ def lay_out(now: Checkpoint, size: QSizeF, firsts: Mapping[int, int], options: O
             x=round(
                 left + column.layer * pitch + extra * (bool(column.layer) + (pictured and column is last))
             ),
-            first=min(firsts.get(layer.id, 0), column.channels - len(column.ys)),
         )
-        for column, layer in zip((first, *hidden, last), architecture.layers, strict=True)
+        for column in (first, *hidden, last)
     ]
     if grids := [column.grid_rect().center().y() for column in columns[1:-1] if column.folded]:
         columns = [_raised(column, grids[0], top) for column in columns]
@@ -76,7 +77,9 @@ def lay_out(now: Checkpoint, size: QSizeF, firsts: Mapping[int, int], options: O
     numbered = plain and architecture.size <= MOST_NUMBERED and pitch >= ROOM_FOR_NUMBERS
     for source, target in pairwise(columns):
         layer = architecture.layers[target.layer]
-        has_room = target.x - target.half - source.x - source.half >= BIAS_SIZE
+        if layer.spec.shares_weights:
+            target = columns[target.layer] = replace(target, kernels=_kernels(source, target, layer.kernel))
+        has_room = target.entry - source.x - source.half >= BIAS_SIZE
         if options.bias_nodes and has_room and not layer.pools and (layer.biases or options.editing):
             columns[target.layer] = replace(target, bias=_bias_place(source, target, bottom, numbered))
     return Layout(architecture, size, tuple(columns), pitch, labels, now.data is not None, numbered, options)
@@ -100,7 +103,7 @@ def _raised(column: Column, middle: float, top: float) -> Column:
 
 def _bias_place(source: Column, target: Column, bottom: float, numbered: bool) -> tuple[float, float]:
     """Below the links into the layer, and nearer to it than to the layer before."""
-    gap = target.x - target.half - source.x - source.half
+    gap = target.entry - source.x - source.half
     away = 0.45 * gap if numbered else min(max(0.3 * gap, min(gap / 2, 24)), 70)
     last_source = float(source.heights(np.array(source.channels - 1)))
     if target.folded:
@@ -111,7 +114,21 @@ def _bias_place(source: Column, target: Column, bottom: float, numbered: bool) -
         is_tight = away + target.half < 80  # then it stays clear of the captions
         return -target.half - away, min(y, target.caption_rect(0).top() - BIAS_SIZE / 2) if is_tight else y
     lowest = max(target.bottom, last_source)
-    return -target.half - away, min(lowest + (44 if numbered else 26), bottom + 3)
+    return target.entry - target.x - away, min(lowest + (44 if numbered else 26), bottom + 3)
+
+
+def _kernels(source: Column, target: Column, side: int) -> KernelGrid | None:
+    """As large as they fit before a map. None if a single weight would be too small to be seen."""
+    width = target.x - target.half - source.x - source.half - KERNEL_GAP - SHORTEST_LINK
+    height = target.node + 2
+
+    def of(rows: int) -> KernelGrid:
+        across = math.ceil(source.channels / rows)
+        tile = min((width + KERNEL_SPACING) / across, (height + KERNEL_SPACING) / rows) - KERNEL_SPACING
+        return KernelGrid(across, rows, side * min(tile // side, LARGEST_WEIGHT))
+
+    best = max(map(of, range(1, 4)), key=lambda grid: grid.tile)
+    return None if target.folded or target.staggered or best.tile < side * SMALLEST_WEIGHT else best
 
 
 def _even(length: float) -> float:

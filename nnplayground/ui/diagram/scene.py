@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
@@ -26,7 +27,7 @@ T = TypeVar("T")
 GRADIENT_DECADES = 6  # gradient sizes from 10⁻⁶ to 1 span the scale
 FADED = 0.3
 MOST_NUMBERED_INTO_ONE = 9
-FOLLOW_THE_INPUT = "links", "lines", "numbers"  # of what is kept; the small pictures do not
+FOLLOW_THE_INPUT = "links", "lines", "numbers", "flow"  # of what is kept; the small pictures do not
 
 
 @dataclass(eq=False)
@@ -114,10 +115,14 @@ class DiagramScene:
         return layer == self.layout.architecture.output and self.now.encoder.schema.reconstructs
 
     def brightness(self, values: Array) -> Array:
-        # Errors are tiny in deep layers, and would not be seen unless each layer used the whole scale.
-        if self.shows_errors:
-            return np.asarray(values / (np.abs(values).max() + 1e-30))
+        if self.emphasis is not None and self.shows_errors:
+            return np.asarray(values / (self.emphasis.reach or np.abs(values).max() + 1e-30))
         return lighting.brightness(values)
+
+    def pixels(self, lit: ArrayLike) -> NDArray[np.uint32]:
+        """The colours of those brightnesses."""
+        colours = theme.colours()
+        return colours.error_pixels(lit) if self.shows_errors else colours.signed_pixels(lit)
 
     def has_pictures(self, column: Column) -> bool:
         return (
@@ -147,7 +152,8 @@ class DiagramScene:
         ):
             return
         boxes = self.keep("numbers", lambda: link_painting.place_numbers(drawn.lines))
-        link_painting.paint_numbers(painter, boxes, self.values(drawn))
+        texts = list(map(link_painting.number_text, self.values(drawn).tolist()))
+        link_painting.paint_numbers(painter, boxes, texts, theme.colours().text)
 
     @property
     def _vector(self) -> Array:

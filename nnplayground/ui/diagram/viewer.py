@@ -1,25 +1,30 @@
 """Shows the live network, with zoom, pan and folding. `Diagram` adds the editing."""
 
 from dataclasses import replace
+from functools import partial
 
-from PySide6.QtCore import QEasingCurve, QPointF, QSize, QSizeF, Qt, QVariantAnimation, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QResizeEvent, QTransform
+from PySide6.QtCore import QEasingCurve, QPointF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QResizeEvent, QShowEvent, QTransform
 
 from nnplayground.document.budget import Throttle
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.engine.arrays import Indices
-from nnplayground.explain.selection import Spot
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import painted
+from nnplayground.ui.charts.painting import is_on_screen, painted
 from nnplayground.ui.diagram import nodes, overlay
+from nnplayground.ui.diagram.animator import Animator
+from nnplayground.ui.diagram.captions import BAND, captions_wanted, paint_captions
 from nnplayground.ui.diagram.decorations import paint_decorations
 from nnplayground.ui.diagram.layout import Layout, Options
+from nnplayground.ui.diagram.magnifier import Magnifier
+from nnplayground.ui.diagram.picture import paint_scene
 from nnplayground.ui.diagram.placement import EASY_PITCH, lay_out, least_size
 from nnplayground.ui.diagram.scene import FOLLOW_THE_INPUT, DiagramScene
+from nnplayground.ui.motion import Animation
 from nnplayground.ui.panel import Panel
 
-EDIT_MILLISECONDS, PULSE_MILLISECONDS = 180, 900
+EDIT_SECONDS = 0.18
 MOST_ZOOM = 6.0
 BLINKING_PACE = 16  # steps a second; any faster, and dropout would be a flicker
 ROOMY = QSizeF(1150, 580)  # a widget larger than this shows the diagram larger, not emptier
@@ -35,17 +40,18 @@ class DiagramViewer(Panel):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(QSize(240, 120))
         self.zoom, self._pan = 1.0, QPointF()
-        self._firsts: dict[int, int] = {}
+        self._magnifier = Magnifier()
+        self._revealed: list[tuple[int, int]] = []  # (layer, unit): magnified although not the most active
+        self._captions = captions_wanted()
+        self.animator = Animator(self, document, self._magnifier, self._picture_of)
         self._decorations: QPixmap | None = None
         self._network_picture: QPixmap | None = None
         self._last_shown: object = None
         # The small pictures and the choice of links cost as much as all the rest, and change slowly.
         self._pictures = Throttle(document.budget, self._renew_pictures)
         self._moving_from: Layout | None = None
-        self._movement = self._animation(EDIT_MILLISECONDS, QEasingCurve.Type.OutCubic)
-        self._movement.valueChanged.connect(self._arrange)
-        self._pulse = self._animation(PULSE_MILLISECONDS, QEasingCurve.Type.InOutQuad)
-        self._pulse.valueChanged.connect(lambda: self.update())
+        self._movement = Animation(self, self._arrange)
+        self._movement.setEasingCurve(QEasingCurve.Type.OutCubic)
         self.new_nodes: dict[int, tuple[int, ...]] = {}  # by layer id; marked until others are added
         self._new_places: dict[int, Indices] = {}
         self._marked_in = document.network.architecture  # not the scene's, which a resize may renew first
@@ -60,7 +66,7 @@ class DiagramViewer(Panel):
 
     @property
     def is_moving(self) -> bool:
-        return self._movement.state() == QVariantAnimation.State.Running
+        return self._movement.playing
 
     def to_diagram(self, point: QPointF) -> QPointF:
         return self.transform.inverted()[0].map(point)
@@ -80,40 +86,41 @@ class DiagramViewer(Panel):
         slack = QSizeF(self.size()) * (1 - self.zoom)
         self._pan = QPointF(min(max(pan.x(), slack.width()), 0), min(max(pan.y(), slack.height()), 0))
         self._decorations = None
+        self.animator.stop()
         self.update()
 
     def fit(self) -> None:
         self.zoom_by(0.0)
 
     def scroll_layer(self, layer: int, by: int) -> None:
-        column = self.scene.layout.columns[layer]
-        first = min(max(column.first + by, 0), column.channels - len(column.ys))
-        self._firsts[self.scene.layout.architecture.layers[layer].id] = first
-        self._arrange()
+        self._magnifier.scroll(self.scene.layout, layer, by)
+        self._revealed = [each for each in self._revealed if each[0] != layer]
+        self.document.view.hover(None)
+        self._compose()
+        self.update()
 
     def refresh(self, changes: Change) -> None:
-        view = self.document.view
         if changes & Change.OPENED:
             self.forget_additions()
             self._movement.stop()
             self.fit()
-        if changes & Change.DISPLAY and view.display.emphasis not in (None, self.scene.emphasis):
-            self._pulse.stop()
-            self._pulse.start()
+        if changes & Change.DISPLAY:
+            self._captions = captions_wanted()
         if changes & Change.ARCHITECTURE and not changes & Change.OPENED:
             self._moving_from = self.scene.layout
             self._mark_new_nodes(recalled=Change.RECALLED in changes)
-            self._movement.stop()
-            self._movement.start()
+        if changes & (Change.SELECTION | Change.ARCHITECTURE):
+            self._revealed = self._to_reveal()
+        if changes & Change.ARCHITECTURE and not changes & Change.OPENED:
+            self._movement.play(EDIT_SECONDS)
         if (
             changes & (Change.ARCHITECTURE | Change.DATA | Change.THEME)
             or self._options != self.scene.layout.options
         ):
             self._arrange()
-        elif changes != Change.HOVER:
+        elif changes != Change.HOVER or self._magnified() is not self.scene.layout:
             self._compose(changes)
-        if changes & Change.SELECTION and not changes & Change.ARCHITECTURE and view.selection is not None:
-            self._reveal(view.selection)
+        self.animator.follow(self.scene, changes)
         self.update()
 
     def paint_overlay(self, painter: QPainter) -> None:
@@ -122,31 +129,42 @@ class DiagramViewer(Panel):
         if self.scene.gradient is not None:
             overlay.paint_gradient_sizes(painter, self.scene)
         if self.document.running and self.document.pace <= BLINKING_PACE:
-            overlay.paint_dropout(painter, self.scene)
-        pulsing = self._pulse.state() == QVariantAnimation.State.Running
-        overlay.paint_pulses(painter, self.scene, self._pulse.currentValue() if pulsing else 1.0)
+            overlay.paint_dropout(painter, self.scene, overlay.dropped_units(self.scene.now))
+        if self.scene.emphasis is not None:
+            overlay.paint_lane(painter, self.scene, self.scene.emphasis.layer, colours.text, 0.05)
+        self.animator.paint_under_numbers(painter, self.scene)
         if self.scene.layout.options.editing:
             overlay.paint_new_marks(painter, self.scene, self._new_places)
         for spot, colour in ((view.hovered, colours.muted), (view.selection, colours.text)):
             if spot is not None:
                 overlay.paint_spot(painter, self.scene, spot, colour)
         self.scene.paint_numbers(painter)
+        self.animator.paint_over_all(painter)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """While only the overlay moves, as in a drag, the network under it is kept as a pixmap."""
-        shows = self.scene, self.transform, self.devicePixelRatioF()
-        if shows != self._last_shown:
-            self._last_shown, self._network_picture = shows, None
-        elif self._network_picture is None:
-            self._network_picture = painted(self.size(), self.devicePixelRatioF(), self._paint_network)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self._network_picture is None:
+            if not is_on_screen(painter):  # the glossary is looking for words, which a pixmap would hide
+                self._paint_plainly(self.scene, painter)
+                self._paint_captions(painter)
+                return
+            shows = self.scene, self.transform, self.devicePixelRatioF()
+            if shows != self._last_shown:
+                self._last_shown, self._network_picture = shows, None
                 self._paint_network(painter)
             else:
+                if self._network_picture is None:
+                    self._network_picture = painted(
+                        self.size(), self.devicePixelRatioF(), self._paint_network
+                    )
                 painter.drawPixmap(0, 0, self._network_picture)
             painter.setTransform(self.transform)
             self.paint_overlay(painter)
+
+    def _paint_captions(self, painter: QPainter) -> None:
+        if self.scene.layout.options.captions:
+            paint_captions(painter, self.scene)
 
     def _paint_network(self, painter: QPainter) -> None:
         painter.fillRect(self.rect(), QColor(theme.colours().card))
@@ -158,24 +176,35 @@ class DiagramViewer(Panel):
         painter.setTransform(self.transform)
         nodes.paint_lamps_and_outputs(painter, self.scene)
 
+    def _picture_of(self, scene: DiagramScene) -> QPixmap:
+        """Another scene of the same network, as it would look here."""
+        return painted(self.size(), self.devicePixelRatioF(), partial(self._paint_plainly, scene))
+
+    def _paint_plainly(self, scene: DiagramScene, painter: QPainter) -> None:
+        painter.fillRect(self.rect(), QColor(theme.colours().card))
+        painter.setTransform(self.transform)
+        paint_scene(painter, scene)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.animator.update_flow()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
         self.pan_by(QPointF())
-
-    def _animation(self, milliseconds: int, easing: QEasingCurve.Type) -> QVariantAnimation:
-        return QVariantAnimation(
-            self, startValue=0.0, endValue=1.0, duration=milliseconds, easingCurve=QEasingCurve(easing)
-        )
 
     @property
     def _options(self) -> Options:
         display, data = self.document.view.display, self.document.checkpoint.data
         has_bars = data is not None and data.schema.kind == "image" and bool(data.schema.classes)
-        return Options(display.bias_nodes, display.editing_aids, not has_bars or display.emphasis is not None)
+        values = not has_bars or display.emphasis is not None
+        return Options(
+            display.bias_nodes, display.editing_aids, values, self._captions and display.editing_aids
+        )
 
     def forget_additions(self) -> None:
         """For a network that was replaced: none of its nodes is new."""
-        self._firsts.clear()
+        self._magnifier.forget()
         self.new_nodes, self._new_places, self._marked_in = {}, {}, self.document.network.architecture
 
     def _mark_new_nodes(self, recalled: bool) -> None:
@@ -184,23 +213,42 @@ class DiagramViewer(Panel):
         added = {} if recalled else overlay.new_nodes(before, architecture)
         self.new_nodes = added or self.new_nodes
         self._new_places = overlay.places_of(architecture, self.new_nodes)
-        for layer_id in added.keys() & {layer.id for layer in before.layers}:
-            size = architecture.layers[architecture.index_of(layer_id)].size
-            self._firsts[layer_id] = size  # new nodes come last, and are magnified
+
+    def _to_reveal(self) -> list[tuple[int, int]]:
+        """The selection's ends, and the newest node of each layer that has grown."""
+        architecture, spot = self.document.network.architecture, self.document.view.selection
+        ends = [] if spot is None else [(spot.layer, spot.unit), spot.source or (0, None)]
+        for index, layer in enumerate(architecture.layers):
+            places = self._new_places.get(layer.id)
+            if places is not None and 0 < len(places) < layer.size:
+                ends.append((index, int(places[-1])))
+        return [(layer, unit) for layer, unit in ends if unit is not None and unit >= 0]
+
+    def _magnified(self) -> Layout:
+        """A map under the pointer is magnified in its layer's own place, where it covers no other."""
+        view, layout = self.document.view, self.scene.layout
+        spot, wanted = view.hovered, self._revealed
+        if spot is not None and spot.is_neuron and layout.columns[spot.layer].side > 1:
+            wanted = [(spot.layer, spot.unit or 0), *wanted]
+        return self._magnifier.applied(layout, view.settled, wanted)
 
     def _arrange(self) -> None:
         now, size = self.document.checkpoint, QSizeF(self.size())
 
+        options = self._options
+        band = QSizeF(0, BAND * options.captions)
+
         def times(room: QSizeF) -> float:
-            return min(size.width() / room.width(), size.height() / room.height())
+            return min(size.width() / room.width(), size.height() / (room + band).height())
 
         wanted = min(max(theme.px(100) / 100, times(ROOMY)), times(least_size(now, EASY_PITCH)))
         self._fitting_scale = max(wanted, min(times(least_size(now)), 1.0))
-        layout = lay_out(now, size / self._fitting_scale, self._firsts, self._options)
+        layout = lay_out(now, size / self._fitting_scale - band, options)
         if self._moving_from is not None and self.is_moving:
-            layout = layout.moving_from(self._moving_from, self._movement.currentValue())
+            layout = layout.moving_from(self._moving_from, self._movement.progress)
         self.scene = DiagramScene(now, layout)
         self._decorations = None
+        self.animator.stop()
         self._compose()
         self.update()
 
@@ -209,11 +257,17 @@ class DiagramViewer(Panel):
         kept = self.scene.kept if live else {}
         if changes == Change.PROBE and view.plane is self.scene.plane:
             kept = {key: each for key, each in self.scene.kept.items() if key not in FOLLOW_THE_INPUT}
+            if self.scene.layout.options.captions and self.scene.quantity == "signals":
+                kept.pop("slow_picture", None)  # the captions' threads end on links
         else:
             self._pictures.request() if live else self._pictures.cancel()
+        layout = self.scene.layout if live else self._magnified()
+        if layout is not self.scene.layout:
+            kept, self._decorations = {}, None
         self.scene = replace(
             self.scene,
             now=self.document.checkpoint,
+            layout=layout,
             kept=kept,
             signals=view.display.signals,
             trace=view.trace,
@@ -224,12 +278,6 @@ class DiagramViewer(Panel):
             gradient=view.snapshot.gradient if view.display.gradients else None,
         )
         self.composed.emit(self.scene)
-
-    def _reveal(self, spot: Spot) -> None:
-        for layer, unit in ((spot.layer, spot.unit), spot.source or (0, None)):
-            column = self.scene.layout.columns[layer]
-            if unit is not None and unit >= 0 and (channel := unit % column.channels) not in column.shown:
-                self.scroll_layer(layer, channel - channel % len(column.ys) - column.first)
 
     def _renew_pictures(self) -> None:
         self.scene = replace(self.scene, kept={})
@@ -252,5 +300,6 @@ class DiagramViewer(Panel):
         assert self._decorations is not None
         painter.setTransform(self.transform)
         nodes.paint_tiles(painter, self.scene)
+        self._paint_captions(painter)
         painter.resetTransform()
         painter.drawPixmap(0, 0, self._decorations)

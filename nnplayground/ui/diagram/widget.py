@@ -10,6 +10,7 @@ from nnplayground.explain.selection import Spot
 from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import bubble, drops, overlay
+from nnplayground.ui.diagram.captions import choose_captions, dismiss_rect
 from nnplayground.ui.diagram.decorations import paint_grip
 from nnplayground.ui.diagram.editable import EditableDiagram
 from nnplayground.ui.diagram.gestures import CutAcross, Drag, Gesture, Pan
@@ -30,7 +31,7 @@ CONTROLS: dict[Control, tuple[str, Cursor]] = {
     "plus": (N_("Add a neuron. Nothing changes until it learns."), Cursor.PointingHandCursor),
     "size": (N_("Click to type the size."), Cursor.IBeamCursor),
     "earlier": (
-        N_("Magnify the ones before. You can also scroll, or click one in the grid."),
+        N_("Magnify the ones before, or the most active. You can also scroll, or click one in the grid."),
         Cursor.PointingHandCursor,
     ),
     "later": (
@@ -48,10 +49,12 @@ CONTROLS: dict[Control, tuple[str, Cursor]] = {
     ),
 }
 NO_BIASES = N_("This layer has no biases. Click to add them.")
+DISMISS = N_("Hide these captions. The View menu brings them back.")
 
 
 class Diagram(EditableDiagram):
     previewed = Signal(object)  # the parameter count that a drop would give, or None
+    map_chosen = Signal()  # a click has selected a unit of a map
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -145,8 +148,13 @@ class Diagram(EditableDiagram):
     def _click(self, point: QPointF) -> None:
         layout, view = self.scene.layout, self.document.view
         layer, control = layout.control_at(point) or (0, None)
-        if control is None:
-            view.select(self.spot_at(point))
+        if dismiss_rect(layout).contains(point):
+            choose_captions(False)
+            self.document.announce(Change.DISPLAY)
+        elif control is None:
+            view.select(spot := self.spot_at(point))
+            if spot is not None and self._is_in_a_map(spot):
+                self.map_chosen.emit()
         elif control == "plus":
             self.apply(drops.adding_neuron(layer))
         elif control == "minus":
@@ -167,6 +175,9 @@ class Diagram(EditableDiagram):
                 menu.addSeparator()
             EditMenu(self, menu).add_layer_settings(layer)
             menu.popup(self.mapToGlobal(corner.toPoint()))
+
+    def _is_in_a_map(self, spot: Spot) -> bool:
+        return spot.is_neuron and self.scene.layout.architecture.layers[spot.layer].uses_window
 
     def _click_bias_node(self, layer: int) -> None:
         """Selects the selected neuron's bias, and with each further click the next one's."""
@@ -192,6 +203,8 @@ class Diagram(EditableDiagram):
         hint, cursor = CONTROLS[control] if control else ("", idle)
         if control == "bias" and not layout.architecture.layers[layer].biases:
             hint = NO_BIASES
+        if dismiss_rect(layout).contains(point):
+            hint, cursor = DISMISS, Cursor.PointingHandCursor
         pointed = layout.nearest_layer(point), layer if control == "bias" else None
         if hint or self._hint or spot or pointed != (self._near_layer, self._fed_layer):
             self.update()
@@ -210,6 +223,7 @@ class Diagram(EditableDiagram):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton):
             self._pressed_at = event.position()
+            self.animator.stop()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed_at is None:
@@ -285,6 +299,10 @@ class Diagram(EditableDiagram):
         if self.gesture is not None and self.gesture.words:
             at = QPointF(min(max(self._pointer.x(), 0), within.width()), max(self._pointer.y(), 0))
             bubble.paint_bubble(painter, at, within, self.gesture.words, problem=self.gesture.refused)
+        elif self.gesture is None and hovered is not None and self._is_in_a_map(hovered):
+            first, *numbers = bubble.values_at(self.scene, hovered).split("\n")
+            words = "    ".join([first, *numbers]) + "\n" + tr("Click to see how this map is worked out.")
+            bubble.paint_bubble(painter, self._pointer, within, words, on_top=True)
         elif self.gesture is None and hovered is not None:
             words = bubble.values_at(self.scene, hovered)
             bubble.paint_bubble(

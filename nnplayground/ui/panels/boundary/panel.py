@@ -109,13 +109,15 @@ class BoundaryPanel(PlanePanel):
     def _drag(self, pixel: QPointF) -> None:
         if self._stroke is not None:
             self._stroke.extend(pixel)
-        self.document.view.set_probe(self._probe_at(pixel) if self._stroke else self._snapped_probe(pixel))
+        probe = self._probe_at(pixel) if self._stroke else self._snapped_probe(pixel)
+        self.document.view.set_probe(probe, dragging=True)
 
     def _release(self) -> None:
         stroke, self._stroke = self._stroke, None
         if stroke is not None:
             stroke.finish()
             self.refresh(Change.DATA)
+        self.document.view.end_drag()
 
     def _step(self, step: QPointF, carrying: bool) -> None:
         start = self.plot.probe_pixel()
@@ -158,7 +160,8 @@ class SlicePanel(PlanePanel):
         self.setLayout(row(self._side, self.plot, spacing=2 * theme.GRID))
         # A row is typed with care, so here only a click moves the probe.
         self.plot.pressed.connect(self._move_probe)
-        self.plot.dragged.connect(self._move_probe)
+        self.plot.dragged.connect(lambda pixel: self._move_probe(pixel, dragging=True))
+        self.plot.released.connect(document.view.end_drag)
         self.plot.stepped.connect(lambda step, _: self._move_probe(self.plot.probe_pixel() + step))
 
     def refresh(self, changes: Change) -> None:
@@ -193,5 +196,5 @@ class SlicePanel(PlanePanel):
             columns[axis] = chosen
         self.document.view.set_display(slice_columns=tuple(each for each in columns if each is not None))
 
-    def _move_probe(self, pixel: QPointF) -> None:
-        self.document.view.set_probe(self._probe_at(pixel))
+    def _move_probe(self, pixel: QPointF, dragging: bool = False) -> None:
+        self.document.view.set_probe(self._probe_at(pixel), dragging=dragging)

@@ -47,8 +47,9 @@ class MapPanel(Panel):
         self.layers.setObjectName("mapLayer")
         self.layers.setMinimumContentsLength(8)
         self.plot, self.decoded, self.strip = MapPlot(), DecodedGrid(), LayerStrip()
-        self.plot.pointed.connect(self._point)
-        self.decoded.pointed.connect(self._point)
+        for view in self.plot, self.decoded:
+            view.pointed.connect(self._point)
+            view.released.connect(document.view.end_drag)
         self.strip.picked.connect(self._choose)
         self.caption, self._hint = Readout("strong"), Readout()
         self.caption.setObjectName("mapCaption")
@@ -163,6 +164,6 @@ class MapPanel(Panel):
             spans = np.ptp(chart.ranges, axis=1) / self.plot.size().toTuple()
             nearest = int(maps.rows[np.square((chart.places - place) / spans).sum(axis=1).argmin()])
             if view.probe is None or view.probe.stored_row != nearest:
-                view.set_probe(view.stored_probe(nearest))
+                view.set_probe(view.stored_probe(nearest), dragging=dragged)
         if dragged:
             view.note_tried(map_dragged=True)

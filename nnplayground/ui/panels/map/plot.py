@@ -27,6 +27,7 @@ class MapView(Plot):
     """A picture with the map's axes. Its still part is kept, so that a drag only moves the marker."""
 
     pointed = Signal(object, bool)  # a place on the map, and whether the pointer has moved there pressed
+    released = Signal()  # the button, or an arrow key
 
     def __init__(self, name: str, object_name: str, tip: str) -> None:
         super().__init__(name, object_name, tip)
@@ -83,6 +84,9 @@ class MapView(Plot):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._point(event, True)
 
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.released.emit()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in ARROWS or self.frame is None:
             super().keyPressEvent(event)
@@ -90,6 +94,7 @@ class MapView(Plot):
         (across, down), area = ARROWS[event.key()], self.frame.box
         start = self._last if self._last is not None and self.here is not None else area.center()
         self._go(start + QPointF(across * area.width(), down * area.height()) * KEY_STEP, True)
+        self.released.emit()
 
     def _point(self, event: QMouseEvent, moved: bool) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:

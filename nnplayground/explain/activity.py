@@ -1,0 +1,29 @@
+"""Which neurons and maps respond most to an input."""
+
+import numpy as np
+
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.arrays import Array, largest
+
+STILL_ON = 0.25  # of the layer's largest activation
+
+
+def most_active(architecture: Architecture, layer: int, activations: Array, count: int) -> list[int]:
+    """Up to `count` neurons or maps, the most active first."""
+    side, channels = architecture.shapes[layer]
+    if side > 1:  # a map that is evenly lit has found nothing
+        activity = np.nan_to_num(activations).reshape(-1, channels).std(axis=0, dtype=np.float64)
+    else:  # among outputs, a strong "no" or blank paper is not the answer
+        activity = activations if layer == architecture.output else np.abs(activations)
+    return [int(channel) for channel in largest(activity, count)]
+
+
+def active_unit(architecture: Architecture, layer: int, activations: Array, preferred: int) -> int:
+    """`preferred` if it is on. Otherwise a typical neuron that is on, or the peak of the most active map."""
+    sizes, (side, channels) = np.abs(activations), architecture.shapes[layer]
+    if preferred < len(sizes) and not sizes[preferred] < STILL_ON * sizes.max():
+        return preferred
+    if side == 1 and len(on := np.flatnonzero(sizes >= STILL_ON * sizes.max())):
+        return int(on[sizes[on].argsort()[len(on) // 2]])  # the most active often lies beyond the chart
+    (channel,) = most_active(architecture, layer, activations, 1)
+    return int(sizes[channel::channels].argmax()) * channels + channel

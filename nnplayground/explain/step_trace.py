@@ -1,0 +1,54 @@
+"""One step that training has really taken: a sample of its batch, and the links that it changed most."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnplayground.engine.arrays import largest
+from nnplayground.engine.batches import Dropout, dropping_layers
+from nnplayground.engine.cost import LONGEST_PASS, rows_within
+from nnplayground.engine.inference import Backprop, backpropagate
+from nnplayground.explain.selection import Spot, spot_of_parameter
+from nnplayground.project.checkpoint import Checkpoint
+
+MOST_CHANGED = 24  # links, shared among the layers
+LEAST_ROWS = 10  # in a frame's time; the backward pass and comparing all weights cost about that many
+
+
+@dataclass(frozen=True, eq=False)
+class StepTrace:
+    before: Checkpoint
+    after: Checkpoint
+    backprop: Backprop  # of the batch's first sample, with the step's jitter and dropout
+
+    @property
+    def reach(self) -> float:
+        """The largest |δ| of any neuron."""
+        return max(float(np.abs(delta).max()) for delta in self.backprop.delta[1:])
+
+    def most_changed(self) -> list[Spot]:
+        """In each layer, the weights and biases that moved furthest. None that stood still."""
+        network, architecture = self.after.network, self.after.network.architecture
+        sizes = np.abs(network.parameters - self.before.network.parameters)
+        count, found = max(MOST_CHANGED // architecture.output, 2), []
+        for connections, biases in zip(architecture.incoming[1:], architecture.bias_spans[1:], strict=True):
+            spans = [biases, *(architecture.weight_spans[each] for each in connections if each.weight_count)]
+            best = np.concatenate([span.start + largest(sizes[span], count) for span in spans])
+            found += [int(index) for index in best[largest(sizes[best], count)] if sizes[index]]
+        return [spot for index in found if (spot := spot_of_parameter(network, index)).source is not None]
+
+
+def trace_step(before: Checkpoint, after: Checkpoint) -> StepTrace | None:
+    """None unless `after` is one step on from `before`, or if the network is too large for a frame."""
+    network, settings, step = before.network, before.settings, before.progress.step
+    architecture, sample = network.architecture, after.progress.sample
+    if sample is None or after.progress.step != step + 1 or after.network.architecture != architecture:
+        return None
+    if rows_within(architecture, LONGEST_PASS) < LEAST_ROWS:
+        return None
+    gates = {
+        layer: Dropout(settings, layer, architecture.shapes[layer].units).kept(step) / (1 - settings.dropout)
+        for layer in dropping_layers(architecture, settings)
+    }
+    backprop = backpropagate(network, sample[0][None], sample[1][None], settings.loss, gates)
+    return StepTrace(before, after, backprop)

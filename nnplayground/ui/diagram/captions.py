@@ -1,0 +1,139 @@
+"""Three captions that say what a circle, a line and a colour are, each with a thread to one.
+
+They stand in a band of their own below the network, so they cover nothing at any size.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+
+from nnplayground.explain.selection import BIAS
+from nnplayground.i18n import N_, tr
+from nnplayground.ui import theme
+from nnplayground.ui.diagram.layout import Layout, centred
+from nnplayground.ui.diagram.scene import DiagramScene
+from nnplayground.ui.diagram.text import width_of, write
+from nnplayground.ui.preferences import preferences
+
+BAND, ABOVE_WORDS = 38, 5
+MARGIN, GAP = 8, 10
+STRONG = 0.45  # of the colour scale: a link that is plainly blue or red
+# A headline, its short form, and a second line.
+CIRCLE = N_("Each circle is a neuron"), N_("a neuron"), N_("It adds up what reaches it")
+SQUARE = N_("Each square is a neuron"), N_("a neuron"), N_("It shows its value for every input")
+MAP = N_("Each square is a map"), N_("a map"), N_("It shows where a pattern was found")
+LINE = N_("Each line is a link"), N_("a link"), N_("Learning changes its weight")
+COLOUR = N_("Blue is plus, red is minus"), N_("blue +, red −"), N_("Stronger colour, larger number")
+
+
+@dataclass(frozen=True)
+class Caption:
+    texts: tuple[str, str, str]
+    tip: QPointF  # what it points at
+    thread_x: float  # where its thread comes down
+    place: QRectF
+
+
+def captions_wanted() -> bool:
+    return bool(preferences().value("captions", True, bool))
+
+
+def choose_captions(wanted: bool) -> None:
+    preferences().setValue("captions", wanted)
+
+
+def dismiss_rect(layout: Layout) -> QRectF:
+    """The button that dismisses them. It is empty while there are none."""
+    width = (width_of(tr("Got it"), 12) + 22 if _is_roomy(layout) else 22) * layout.options.captions
+    return QRectF(layout.size.width() - MARGIN - width, layout.size.height() + (BAND - 22) / 2 + 1, width, 22)
+
+
+def _is_roomy(layout: Layout) -> bool:
+    return layout.size.width() > 560
+
+
+def place_captions(scene: DiagramScene) -> list[Caption]:
+    """From left to right. The words keep their places whatever the input; only the threads move."""
+    layout = scene.layout
+    width = (dismiss_rect(layout).left() - MARGIN) / 3
+    places = [
+        QRectF(MARGIN + n * width, layout.size.height() + ABOVE_WORDS, width - GAP, BAND - 7)
+        for n in range(3)
+    ]
+    texts, tip, x = _neuron(scene)
+    own = min(places, key=lambda place: abs(place.center().x() - x))
+    places.remove(own)
+    found = [Caption(texts, tip, x, own)]
+    for texts, place, least in zip((LINE, COLOUR), places, (0.1, STRONG), strict=True):
+        taken = [centred(each.thread_x, 0, 24, 1e5) for each in found]
+        if (point := _link_point(scene, place, least, taken)) is not None:
+            found.append(Caption(texts, point, point.x(), place))
+    return sorted(found, key=lambda caption: caption.place.x())
+
+
+def _neuron(scene: DiagramScene) -> tuple[tuple[str, str, str], QPointF, float]:
+    """The last node of the most central layer, by choice one of circles. Its thread passes to its right."""
+    layout = scene.layout
+    column = min(
+        layout.columns[1:],
+        key=lambda each: (
+            scene.has_pictures(each),
+            each is layout.columns[-1],
+            abs(each.x - layout.size.width() / 2),
+        ),
+    )
+    texts = MAP if column.side > 1 else SQUARE if scene.has_pictures(column) and scene.plane else CIRCLE
+    node, settings = column.rect(column.shown[-1]), layout.controls(column.layer)["settings"]
+    y = node.center().y() + 0.25 * node.height()  # below its links
+    if column is layout.columns[-1]:  # whose names are to its right
+        return texts, QPointF(node.left(), y), min(settings.left(), node.left()) - 6
+    return texts, QPointF(node.right(), y), max(settings.right(), column.x + column.width / 2) + 8
+
+
+def _link_point(scene: DiagramScene, place: QRectF, least: float, taken: list[QRectF]) -> QPointF | None:
+    """On the lowest link of at least that strength, near `place`, with a clear way down."""
+    layout, drawn = scene.layout, scene.links
+    strengths = np.abs(np.nan_to_num(scene.strengths(drawn))) * (drawn.sources != BIAS)
+    lines = drawn.lines[strengths >= min(least, strengths.max(initial=0))]
+    obstacles = [*taken]
+    for column in layout.columns:
+        obstacles.append(centred(column.x, 0, column.width + 8, 1e5))
+        controls = layout.controls(column.layer)
+        obstacles += [controls["settings"]] if column.layer else []
+        if "bias" in controls:
+            obstacles.append(controls["bias"].adjusted(-36 * (layout.pitch >= 130), 0, 4, 0))
+    xs = np.arange(MARGIN, layout.size.width(), 4.0)
+    crossed = (lines[:, :1] + 8 < xs) & (xs < lines[:, 2:3] - 8)
+    if not crossed.any():
+        return None
+    blocked = sum((each.left() < xs) & (xs < each.right()) for each in obstacles)
+    best = int(np.argmin(1e6 * ~crossed.any(axis=0) + 1e3 * blocked + np.abs(xs - place.center().x())))
+    x0, y0, x1, y1 = lines[crossed[:, best]].T
+    return QPointF(xs[best], float((y0 + (y1 - y0) * (xs[best] - x0) / (x1 - x0)).max()))
+
+
+def paint_captions(painter: QPainter, scene: DiagramScene) -> None:
+    layout, colours = scene.layout, theme.colours()
+    for caption in place_captions(scene):
+        headline, short, more = map(tr, caption.texts)
+        place, tip, x = caption.place, caption.tip, caption.thread_x
+        first = QRectF(place.left(), place.top(), place.width(), 16)
+        write(painter, first, headline, short, colour=colours.text, size=12, strong=True, elide=True)
+        write(painter, first.translated(0, 15), more, colour=colours.muted)
+        bend, end = max(layout.size.height() - 4, tip.y()), QPointF(0, place.top())
+        end.setX(min(max(x, place.center().x() - 24), place.center().x() + 24))
+        thread = QPainterPath(tip)
+        thread.quadTo(QPointF(x, tip.y()), QPointF(x, min(tip.y() + 16, bend)))
+        thread.lineTo(x, bend)
+        thread.cubicTo(QPointF(x, end.y()), QPointF(end.x(), bend), end)
+        painter.strokePath(thread, QPen(QColor(colours.muted), 1, Qt.PenStyle.DotLine))
+        painter.setPen(QPen(QColor(colours.text), 1.2))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(tip, 3, 3)
+    button = dismiss_rect(layout)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colours.accent_soft))
+    painter.drawRoundedRect(button, 11, 11)
+    write(painter, button, tr("Got it") if _is_roomy(layout) else "×", colour=colours.accent, size=12)
