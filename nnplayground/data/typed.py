@@ -1,6 +1,7 @@
 """Small tables and matrices as people type or paste them."""
 
 import re
+from dataclasses import dataclass
 from typing import TypeAlias
 
 from nnplayground.data.dataset import Dataset
@@ -9,6 +10,22 @@ Cells: TypeAlias = list[list[str]]
 
 MOST_ROWS, MOST_COLUMNS = 200, 40
 LONGEST_TEXT = 200_000
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A table that has been typed and not yet used. The first line holds the names."""
+
+    cells: Cells
+    is_target: list[bool]
+    as_classes: bool
+    as_textbook: bool
+
+    def __post_init__(self) -> None:
+        width = len(self.is_target)
+        fits = 0 < len(self.cells) <= MOST_ROWS + 1 and 0 < width <= MOST_COLUMNS
+        if not fits or any(len(line) != width for line in self.cells):
+            raise ValueError("cells")
 
 
 def can_be_typed(dataset: Dataset) -> bool:

@@ -5,11 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from nnplayground.data.typed import Draft
 from nnplayground.document.changes import Change, Notice
 from nnplayground.document.edit_cost import cost_text, may_cost
+from nnplayground.document.events import Event
 from nnplayground.document.live_network import LiveNetwork
 from nnplayground.document.pace import suitable_pace
 from nnplayground.document.waiting import Cancelled
+from nnplayground.document.work import LessonPlace, Sitting, Work
 from nnplayground.document.worker import Goal
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.cost import rows_within
@@ -24,6 +27,7 @@ from nnplayground.jobs import finish
 from nnplayground.project import edits
 from nnplayground.project.checkpoint import Checkpoint, Pin, Project
 from nnplayground.project.history import History, UndoStep
+from nnplayground.project.made_data import drops_made_data, with_made_data
 from nnplayground.project.reverting import can_revert, reverted
 
 
@@ -34,35 +38,53 @@ class Document(LiveNetwork):
         self._was_modified = False
         # Sees each edit's before and after, and may refuse it with a PlaygroundError.
         self.guard: Callable[[Checkpoint, Checkpoint], None] | None = None
+        self.replaced: Event[Work] = Event()  # what an edit has just taken the place of, as a whole
         self.open(project, path)
 
     # The project
 
     def open(self, project: Project, path: Path | None = None) -> None:
+        self.resume(Work(project, project, path))
+
+    def resume(self, work: Work) -> None:
+        """Open that in place of the present project. In the window, only `ProjectFile.replace` does so."""
+        project, sitting = work.project, work.sitting
         with self._worker.standing_still():
             self._worker.goal = None
             self._worker.load(project.current)
         self._set_running(False)
-        self.title, self.path = project.title, path
-        self.learner: str | None = None  # the name under which a lesson set this project up
-        self.history = History(self.history.budget)
-        self.history.pins = project.pins
-        if project.current.curve.points:  # so that rewinding reaches back to what was opened
-            self.history.keep(project.current)
+        self.title, self.path, self.known_content = project.title, work.path, work.known_content
+        self.learner, self.lesson, self.draft = work.learner, work.lesson, work.draft
+        self._saved, self._edited = work.saved, work.edited
         self.rewound_from: Checkpoint | None = None  # the present, while an earlier snapshot is looked at
-        self._saved = project
+        self.history = History(self.history.budget) if sitting is None else sitting.history
+        self.history.pins = project.pins
+        if project.current.curve.points and sitting is None:  # so that rewinding reaches back to it
+            self.history.keep(project.current)
         self._show(project.current, Change.ALL)
-        self.suit_pace()
+        if sitting is None:
+            return self.suit_pace()
+        self._use_pace(sitting.pace)
+        self.view.set_display(**vars(sitting.display))
+        self.view.set_probe(sitting.probe)
+        self.view.select(sitting.selection)
+        self.view.tried = sitting.tried
+        return None
 
-    def take_over(self, other: "Document") -> None:
-        """Adopt another document's undo steps, pace and view state. Both must hold the same project."""
-        self.history, self._saved, self.learner = other.history, other._saved, other.learner
-        self._use_pace(other._pace)
-        self._show(self.checkpoint, Change.PROJECT)
-        self.view.set_display(**vars(other.view.display))
-        self.view.set_probe(other.view.probe)
-        self.view.select(other.view.selection)
-        self.view.tried = other.view.tried
+    def work(self, now: Checkpoint | None = None) -> Work:
+        """All that `resume` needs, with the network as it is on screen or else as `now`."""
+        view = self.view
+        return Work(
+            Project(self.title, now or self.present, self.history.pins),
+            self._saved,
+            self.path,
+            self.known_content,
+            self.learner,
+            self.lesson,
+            self.draft,
+            self._edited,
+            Sitting(self.history, self._pace, view.display, view.probe, view.selection, view.tried),
+        )
 
     @property
     def present(self) -> Checkpoint:
@@ -86,22 +108,32 @@ class Document(LiveNetwork):
         self._saved, self.path, self.title = project, path, project.title
         self._show(self._to_show(), Change.PROJECT)
 
-    def mark_unsaved(self) -> None:
-        """For a project that was opened, but is in no file of the user's."""
-        self.mark_saved(Project(self.title, Checkpoint(self.network)), self.path)
-
     def set_pins(self, pins: tuple[Pin, ...]) -> None:
-        self.history.pins = pins
+        self.history.pins, self._edited = pins, True
         self._show(self.checkpoint, Change.PROJECT)
+
+    def set_draft(self, draft: Draft | None) -> None:
+        self.draft = draft
+        self.announce(Change.PROJECT)
+
+    def set_lesson(self, learner: str, place: LessonPlace) -> None:
+        self.learner, self.lesson = learner, place
+        self.announce(Change.PROJECT)
 
     # Edits. Each returns whether it was made; a refusal is shown as a notice.
 
     def edit(
-        self, label: str, change: edits.Edit, gesture: object = None, settings_only: bool = False
+        self,
+        label: str,
+        change: edits.Edit,
+        gesture: object = None,
+        settings_only: bool = False,
+        afresh: bool = False,
     ) -> bool:
         """Edits with the same `gesture` are undone together, until `end_gesture`.
 
         While rewound, the edit applies to the snapshot on screen, and undo returns to the later run.
+        An edit that starts `afresh`, or drops data that the user made, reports what it has `replaced`.
         `change` runs on another thread, so it must not touch any widget. A slow one can be cancelled.
         """
         if self.waiter.is_waiting:
@@ -123,7 +155,12 @@ class Document(LiveNetwork):
         except (PlaygroundError, MemoryError) as error:
             self.refuse(error)
             return False
+        drops = gesture is None and changed.data is not now.data and drops_made_data(now, changed)
+        before = self.work(now) if drops or (afresh and self._edited) else None
+        self._edited = not afresh
         self._show(changed, Change.PROJECT)
+        if before is not None:
+            self.replaced.emit(before)
         if changed.data is not shown.data and (
             shown.data is None or suitable_pace(changed).full_speed != suitable_pace(shown).full_speed
         ):
@@ -172,7 +209,19 @@ class Document(LiveNetwork):
         return self.edit(label, lambda now: edits.with_rate(now, rate), settings_only=True)
 
     def reset(self, seed: int | None = None) -> bool:
-        return self.edit(tr("Reset"), lambda now: edits.reset(now, seed))
+        was_edited, done = self._edited, self.edit(tr("Reset"), lambda now: edits.reset(now, seed))
+        self._edited = was_edited  # forgetting is a part of training
+        return done
+
+    def restore(self, pin: Pin) -> None:
+        """Go back to a pinned run. Data that the user has made since stays."""
+        self.train(False)
+        label, present = tr("Restore {run}").format(run=pin.name), self.present
+        if self.edit(label, lambda now: with_made_data(pin.checkpoint, present, same_run=False)):
+            text = tr("Back at “{run}”.")
+            if self.checkpoint is not pin.checkpoint:
+                text = tr("Back at the weights of “{run}”, with the data as you have it now.")
+            self.notify(text.format(run=pin.name), tr("Undo"), self.undo)
 
     # Undo
 
@@ -215,11 +264,13 @@ class Document(LiveNetwork):
         return [*kept, tip]
 
     def rewind(self, snapshot: Checkpoint) -> None:
+        """Look at an earlier moment of the run. Data that the user has made since stays."""
         to_present = snapshot is self.present
         self.train(False)
         tip = self.present
         self.rewound_from = None if to_present else tip
-        self._show(tip if to_present else snapshot, Change.PROJECT | Change.RECALLED)
+        shown = tip if to_present else with_made_data(snapshot, tip, same_run=True)
+        self._show(shown, Change.PROJECT | Change.RECALLED)
 
     def keep_rewound(self) -> None:
         """Make the snapshot on screen the present. Undo returns to the later run."""
@@ -232,7 +283,7 @@ class Document(LiveNetwork):
             self._say_what_was_left(later, self.checkpoint)
 
     def _differs_from_saved(self, work: Checkpoint) -> bool:
-        return work is not self._saved.current or self.history.pins != self._saved.pins
+        return Work(Project(self.title, work, self.history.pins), self._saved).modified
 
     def _replace(self, step: UndoStep, changed: Checkpoint) -> None:
         self.history.record(step, changed.curve)

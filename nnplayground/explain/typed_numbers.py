@@ -10,7 +10,7 @@ from nnplayground.data.encoding import LARGEST
 from nnplayground.data.typed import LONGEST_TEXT, Cells, matrix_readings
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.numbers import parse_number, show
-from nnplayground.i18n import in_english, tr
+from nnplayground.i18n import in_english, localize, tr
 
 EXACT_DIGITS = 15
 
@@ -24,6 +24,7 @@ class CellError(PlaygroundError):
 
 
 def is_number(text: str) -> bool:
+    """Whether that is a number in a typed field, such as 0,5 or 1/2."""
     try:
         parse_number(text)
     except PlaygroundError:
@@ -46,7 +47,7 @@ def _written(value: float) -> str:
 
 
 def dataset_of(name: str, cells: Cells, is_target: Sequence[bool], as_classes: bool) -> Dataset:
-    """The first line holds the names. Empty lines are left out."""
+    """The typed table as data. Empty lines are left out, and its notes name numbers that read two ways."""
     names = [each.strip() for each in cells[0]]
     inputs = [at for at, target in enumerate(is_target) if not target]
     targets = [at for at, target in enumerate(is_target) if target]
@@ -59,6 +60,8 @@ def dataset_of(name: str, cells: Cells, is_target: Sequence[bool], as_classes: b
         if not each or each in names[:at]:
             raise CellError(tr("Each column needs a name of its own."), 0, at)
 
+    values, notes = _read_as_in_a_file(names, cells[1:])
+
     def text(row: int, column: int) -> str:
         if not (found := cells[row][column].strip()):
             message = tr("Row {row} has no value for {name}.")
@@ -68,7 +71,8 @@ def dataset_of(name: str, cells: Cells, is_target: Sequence[bool], as_classes: b
     def number(row: int, column: int) -> float:
         typed = text(row, column)
         try:
-            if abs(value := parse_number(typed)) > LARGEST:
+            value = float(values[column][row - 1])
+            if abs(value := parse_number(typed) if math.isnan(value) else value) > LARGEST:
                 raise PlaygroundError(
                     tr("A value must lie between −{most} and {most}.").format(most=show(LARGEST))
                 )
@@ -80,18 +84,39 @@ def dataset_of(name: str, cells: Cells, is_target: Sequence[bool], as_classes: b
     given = np.array([[number(row, at) for at in inputs] for row in rows])
     classes: tuple[str, ...] = ()
     if as_classes and len(targets) == 1:
-        classes, answers = _classes([text(row, targets[0]) for row in rows])
+        labels = [text(row, targets[0]) for row in rows]
+        if all(map(is_number, labels)):
+            with in_english():  # they are saved, and head the columns of predictions
+                labels = [_written(number(row, targets[0])) for row in rows]
+        classes, answers = _classes(labels)
     else:
         answers = np.array([[number(row, at) for at in targets] for row in rows])
     features = tuple(Feature(names[at]) for at in inputs)
     schema = Schema("table", features, tuple(names[at] for at in targets), classes, standardise=True)
-    return Dataset(name, schema, given, answers)
+    return Dataset(name, schema, given, answers, notes=tuple(notes))
+
+
+def _read_as_in_a_file(names: list[str], lines: Cells) -> tuple[list[Floats], list[str]]:
+    """Each column's numbers, NaN where a cell has none, as in a CSV file of the user's language."""
+    from nnplayground.data.tables import column, table  # slow to import
+
+    texts = (
+        column.JOINT.join(cell.replace(column.JOINT, " ") for cell in each)
+        for each in zip(*lines, strict=True)
+    )
+    read = (
+        column.read_column(n, text, column.decimal_mark(text)) for n, text in zip(names, texts, strict=True)
+    )
+    separator = ";" if localize(".") == "," else ","
+    typed, notes = (
+        table.Table("", tuple(read), np.arange(len(lines)) + 1, True, separator=separator),
+        list[str](),
+    )
+    return [table.with_guessed_mark(typed, each, notes).written for each in typed.columns], notes
 
 
 def _classes(labels: list[str]) -> tuple[tuple[str, ...], Floats]:
     if all(map(is_number, labels)):
-        with in_english():  # they are saved, and head the columns of predictions
-            labels = [_written(parse_number(each)) for each in labels]
         classes = ["0", "1"] if set(labels) <= {"0", "1"} else sorted(set(labels), key=parse_number)
     else:
         classes = sorted(set(labels))

@@ -10,7 +10,7 @@ from nnplayground.explain.numbers import percent, show
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
 from nnplayground.lessons.checks import MEASURES, SCALED_TITLES, Situation, Value
-from nnplayground.lessons.lesson import Range
+from nnplayground.lessons.lesson import Range, Step
 from nnplayground.project.run import measure
 
 Checks = Mapping[str, Value | Range]
@@ -72,6 +72,11 @@ class Condition:
             return show(value, digits)
         exact = next((places for places in range(3) if round(value, places + 2) == value), 3)
         return percent(value, 1 if digits == 3 else exact)
+
+
+def is_answered(page: Step, tries: list[str], revealed: bool) -> bool:
+    """Whether the page's question, if it has one, needs no further try."""
+    return (revealed or any(map(page.accepts, tries))) if page.graded else (bool(tries) or not page.asks)
 
 
 def conditions(checks: Checks, situation: Situation) -> list[Condition]:

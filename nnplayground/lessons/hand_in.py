@@ -2,12 +2,13 @@
 
 import hashlib
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
+from nnplayground.data.typed import Draft
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import note_input
 from nnplayground.i18n import tr
@@ -36,12 +37,38 @@ class PageWork(BaseModel):
     window: WindowState | None  # if a network comes with it
 
 
+class KeptProject(BaseModel):
+    """A project that the learner can go on with. It is not marked."""
+
+    page: int = Field(ge=0)
+    draft: Draft | None = None
+
+
 class Work(BaseModel):
     format: Literal["nnplayground-work"] = "nnplayground-work"
     version: Literal[1] = 1
     name: Annotated[str, Field(max_length=MAX_NAME_LENGTH), AfterValidator(one_line)]
     lesson: str  # its title
     pages: list[PageWork] = Field(max_length=2 * MAX_PAGES)
+    page: int | None = Field(default=None, ge=0)  # where the learner was
+    kept: list[KeptProject] = Field(default=[], max_length=MAX_PAGES)  # the newest first
+
+    def is_for(self, lesson: Lesson) -> bool:
+        """Whether that lesson has its title and most of its questions."""
+        asked = {page.question for page in self.pages}
+        return lesson.title == self.lesson and 2 * len(asked & set(map(digest, lesson.pages))) >= len(asked)
+
+    def paired_with(self, lesson: Lesson) -> list[int | None]:
+        """For each of the lesson's pages, the learner's: by its text, or if reworded by its place."""
+        theirs: list[str | None] = [page.question for page in self.pages]
+        pairs: list[int | None] = []
+        for page in lesson.pages:
+            pairs.append(at := theirs.index(digest(page)) if digest(page) in theirs else None)
+            if at is not None:
+                theirs[at] = None
+        if len(theirs) != len(pairs):
+            return pairs
+        return [index if at is None and theirs[index] else at for index, at in enumerate(pairs)]
 
 
 def digest(page: Step) -> str:
@@ -53,8 +80,17 @@ def network_name(index: int) -> str:
     return f"step-{index + 1}.nnp"
 
 
+def kept_name(place: int) -> str:
+    return f"kept-{place + 1}.nnp"
+
+
 def save_hand_in(
-    path: Path, name: str, lesson: Lesson, progress: Progress, networks: Mapping[int, bytes]
+    path: Path,
+    name: str,
+    lesson: Lesson,
+    progress: Progress,
+    networks: Mapping[int, bytes],
+    kept: Sequence[tuple[KeptProject, bytes]] = (),
 ) -> None:
     progress = progress.model_copy(deep=True)
     for index, draft in list(progress.drafts.items()):
@@ -75,7 +111,10 @@ def save_hand_in(
             )
         )
     entries = {network_name(index): network for index, network in networks.items()}
-    entries[MANIFEST] = Work(name=name, lesson=lesson.title, pages=pages).model_dump_json().encode()
+    entries |= {kept_name(place): content for place, (_, content) in enumerate(kept)}
+    records = [record for record, _ in kept]
+    work = Work(name=name, lesson=lesson.title, pages=pages, page=progress.page, kept=records)
+    entries[MANIFEST] = work.model_dump_json().encode()
     pack(path, entries, MAX_HAND_IN_BYTES)
 
 

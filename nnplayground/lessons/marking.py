@@ -24,7 +24,6 @@ from nnplayground.lessons.hand_in import (
     one_line,
     read_hand_in,
 )
-from nnplayground.lessons.lesson import Lesson
 from nnplayground.lessons.marks import Marks, PageMark, Row
 from nnplayground.lessons.progress import WindowState
 from nnplayground.lessons.reading import LessonFile, earlier_lessons, open_lesson, shipped_lessons
@@ -55,7 +54,7 @@ def mark_folder(
         try:
             work, entries = read_hand_in(path, name)
             file = copies.matching(work, name)
-            marks.add(file, _Marker(file, work, entries, name, progress).row())
+            marks.add(file, Marker(file, work, entries, name, progress).row())
         except PlaygroundError as error:
             marks.skipped.append(one_line(tr("Skipped {name}: {reason}").format(name=name, reason=error)))
     return marks
@@ -87,13 +86,11 @@ class _TeachersCopies:
 
     def matching(self, work: Work, name: str) -> LessonFile:
         """One with that title and most of those questions. Two that differ are never chosen between."""
-        asked = {page.question for page in work.pages}
         for place in self._places:
             fitting = [
                 file
                 for file in place
-                if file.lesson.title == work.lesson
-                and (self._chosen or 2 * len(asked & set(map(digest, file.lesson.pages))) >= len(asked))
+                if (file.lesson.title == work.lesson if self._chosen else work.is_for(file.lesson))
             ]
             if any(file.lesson != fitting[0].lesson for file in fitting):
                 text = tr("These files differ, and each could be the teacher's copy: {names}. Choose one.")
@@ -104,20 +101,7 @@ class _TeachersCopies:
         raise PlaygroundError(" ".join([text.format(title=work.lesson[:100]), *self._faults[:3]]))
 
 
-def _paired(lesson: Lesson, work: Work) -> list[int | None]:
-    """For each of the teacher's pages, the learner's: by its text, or if that was reworded by its place."""
-    theirs: list[str | None] = [page.question for page in work.pages]
-    pairs: list[int | None] = []
-    for page in lesson.pages:
-        pairs.append(at := theirs.index(digest(page)) if digest(page) in theirs else None)
-        if at is not None:
-            theirs[at] = None
-    if len(theirs) != len(pairs):
-        return pairs
-    return [index if at is None and theirs[index] else at for index, at in enumerate(pairs)]
-
-
-class _Marker:
+class Marker:
     """Marks one hand-in, within one budget of bytes and of time for all its networks."""
 
     def __init__(
@@ -137,7 +121,7 @@ class _Marker:
         lesson, work = self._file.lesson, self._work
         if [page.question for page in work.pages] != list(map(digest, lesson.pages)):
             self._notes.append(tr("It was made with another version of the lesson."))
-        marks = [self._mark(index, at) for index, at in enumerate(_paired(lesson, work))]
+        marks = [self._mark(index, at) for index, at in enumerate(work.paired_with(lesson))]
         return Row(work.name, self._name, marks, min(self._fewest_values, default=None), self._notes)
 
     def _mark(self, index: int, at: int | None) -> PageMark:

@@ -35,9 +35,26 @@ class Progress(BaseModel):
     windows: dict[int, WindowState] = {}  # for each page whose network is kept
     checked: set[int] = set()  # the network that is kept met the page's checks
     best: float | None = None  # in a challenge
+    page: int | None = None  # where the learner was last
 
     def add_try(self, index: int, given: str) -> None:
         tries = self.answers.setdefault(index, [])
         tries.append(given[:MAX_ANSWER_LENGTH])
         del tries[1 : 1 - MAX_TRIES]
         self.drafts.pop(index, None)
+
+    def take_in(self, other: "Progress") -> set[int]:
+        """Add the work in `other` to this. Returns the pages whose networks are to be taken from it."""
+        for index, tries in other.answers.items():
+            known = list(self.answers.get(index, []))
+            for given in (each for each in tries if each not in known):
+                self.add_try(index, given)
+        is_better = other.best is not None and (self.best is None or other.best < self.best)
+        taken = {at for at in other.windows if at not in self.checked or (is_better and at in other.checked)}
+        self.windows |= {index: other.windows[index] for index in taken}
+        self.hints |= {at: max(count, self.hints.get(at, 0)) for at, count in other.hints.items()}
+        self.done |= other.done
+        self.checked |= other.checked
+        self.revealed |= other.revealed
+        self.best, self.page = other.best if is_better else self.best, other.page
+        return taken

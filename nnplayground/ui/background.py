@@ -138,6 +138,16 @@ def run_in_background(
     return Task(parent.window(), title, work, done, failed or partial(_refuse, parent.window()))
 
 
+def wait_in_background(parent: QWidget, title: str, work: Callable[[Report], T]) -> T:
+    """Return what `work` returns, or raise what it raises. Meanwhile the window paints, and input waits."""
+    results: list[T] = []
+    errors: list[Exception] = []
+    run_in_background(parent, title, work, results.append, errors.append).wait()
+    if errors:
+        raise errors[0]
+    return results[0]
+
+
 def tasks_of(window: QWidget) -> list[Task]:
     """The tasks still under way in this window and its dialogs."""
     return [task for task in window.findChildren(Task) if task.active]

@@ -9,7 +9,7 @@ from nnplayground.explain.maths.worked_step import WorkedStep
 
 class Host(Protocol):
     def open_example(self, name: str) -> bool:
-        """Asks first if there is unsaved work. Returns whether it was opened."""
+        """Returns whether it was opened. What it replaces is kept."""
 
     def choose_data_file(self) -> None: ...
 

@@ -14,18 +14,16 @@ from nnplayground.document.document import Document
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.maths.worked_step import WorkedStep
 from nnplayground.i18n import tr
-from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.ui import theme
 from nnplayground.ui.background import tasks_of
 from nnplayground.ui.commands.command import Context
 from nnplayground.ui.commands.menus import Menus
-from nnplayground.ui.files.autosave import Autosaver
 from nnplayground.ui.files.exporting import export_sheet, offer_picture_menu
 from nnplayground.ui.files.importing import choose_data_file
 from nnplayground.ui.files.opening import Opener
 from nnplayground.ui.files.pasting import can_receive, receive
-from nnplayground.ui.files.recovery import offer_recovery
+from nnplayground.ui.files.recovery import Recovery
 from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.frames import FrameClock
 from nnplayground.ui.language import translate_qt
@@ -34,6 +32,7 @@ from nnplayground.ui.look import Look
 from nnplayground.ui.preferences import preferences
 from nnplayground.ui.toolbar import Toolbar
 from nnplayground.ui.waiting import wait_for
+from nnplayground.ui.widgets.table_editor import edit_table, open_editor
 from nnplayground.ui.workspace.focus_order import follow_layout
 from nnplayground.ui.workspace.workspace import Workspace
 
@@ -43,7 +42,7 @@ TITLE_BAR = 40  # its real height is known only once the window is shown
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, project: Project, path: Path | None = None, picture: Image | None = None) -> None:
+    def __init__(self, project: Project, path: Path | None = None, shown: Image | Path | None = None) -> None:
         super().__init__()
         translate_qt()
         self.setAcceptDrops(True)
@@ -55,10 +54,10 @@ class MainWindow(QMainWindow):
         FrameClock(self.document, self)
         self.document.waiter.wait = partial(wait_for, self)
         self.file = ProjectFile(self.document, self)
-        self.autosaver = Autosaver(self.file)
         self.workspace = Workspace(self.document)
         self.setCentralWidget(self.workspace)
-        self.lessons = Lessons(self.document, self.workspace, _open_lesson_in_new_window)
+        self.lessons = Lessons(self.file, self.workspace)
+        self.recovery = Recovery(self.file, self.lessons.ask_who)
         self.opener = Opener(self.file, self.lessons.open, self.workspace.show_picture)
         context = Context(
             self.document,
@@ -66,7 +65,7 @@ class MainWindow(QMainWindow):
             self.look,
             self.file,
             self.opener,
-            self.autosaver,
+            self.recovery,
             self.lessons,
             self,
         )
@@ -84,14 +83,15 @@ class MainWindow(QMainWindow):
         self._is_placed = isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)
         self.document.announce(Change.ALL)
         self.workspace.diagram.setFocus()
+        self.recovery.offer()
+        self.lessons.admitted.connect(partial(self.recovery.offer, at_start=False))
         try:
-            if picture is not None:
-                self.workspace.show_picture(picture)
+            if isinstance(shown, Path):
+                self.lessons.open(shown)
+            elif shown is not None:
+                self.workspace.show_picture(shown)
         except PlaygroundError as error:
             self.document.refuse(error)
-        offer = partial(offer_recovery, self.file, self.autosaver, self.lessons.may_recover)
-        offer()
-        self.lessons.admitted.connect(partial(offer, at_start=False))
 
     def open_example(self, name: str) -> bool:
         return self.opener.open_example(name)
@@ -119,9 +119,11 @@ class MainWindow(QMainWindow):
     def _give_way(self) -> None:
         was_running = self.document.running
         self.document.train(False)
-        successor = _new_window(self.document.project(), self.document.path)
-        successor.file.known_content = self.file.known_content
-        successor.document.take_over(self.document)
+        was_typing = (editor := open_editor(self)) is not None and editor.close()
+        successor = _new_window(self.document.project())
+        successor.document.resume(self.document.work())
+        successor.file.previous = self.file.previous
+        self.file.autosaver.hand_over(successor.file.autosaver)
         if self.lessons.shown:
             successor.lessons.panel.take_over(self.lessons.panel)
         if successor.workspace.shows(tab := self.workspace.front_tab):
@@ -130,6 +132,8 @@ class MainWindow(QMainWindow):
         successor.show()
         successor.activateWindow()
         successor.document.train(was_running)
+        if was_typing:
+            edit_table(successor, successor.document)
         self.shut_down(keep_work=False)
         self.hide()
         self.deleteLater()
@@ -152,11 +156,14 @@ class MainWindow(QMainWindow):
         self.document.train(False)
         for task in tasks_of(self):
             task.stop()
-        self.autosaver.close(keep_work)
+        self.lessons.shut_down()
+        self.file.autosaver.close(keep_work)
         self.document.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.file.may_drop_work():
+        if editor := open_editor(self):
+            editor.close()
+        if not (self.lessons.may_close() and self.file.may_close()):
             event.ignore()
             return
         preferences().setValue("geometry", self.saveGeometry())
@@ -195,18 +202,11 @@ def open_windows() -> list[MainWindow]:
     ]
 
 
-def _new_window(project: Project, path: Path | None = None) -> MainWindow:
+def _new_window(project: Project) -> MainWindow:
     presenting = theme.presenting()
-    window = MainWindow(project, path)
+    window = MainWindow(project)
     window.look.choose(window.look.theme, presenting)
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     _later_windows.append(window)
     window.destroyed.connect(partial(_later_windows.remove, window))
     return window
-
-
-def _open_lesson_in_new_window(path: Path) -> None:
-    window = _new_window(Project(tr("Untitled"), recipes.blank()))
-    window.show_on_screen()
-    window.lessons.open(path)
-    window.document.notify(tr("The lesson has its own window. Your unsaved work is still open in the other."))

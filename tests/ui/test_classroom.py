@@ -4,19 +4,18 @@ import pytest
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QMenu, QTableWidget, QWidget
+from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QTableWidget, QWidget
 
-from nnplayground import api
-from nnplayground.errors import PlaygroundError
 from nnplayground.home import home
 from nnplayground.lessons.reading import earlier_lessons, open_lesson
 from nnplayground.lessons.student_copy import save_student_copy
-from nnplayground.ui.files.autosave import lost_work
-from nnplayground.ui.files.recovery import fill_recover_menu
+from nnplayground.ui.files.owners import set_present_learner
+from nnplayground.ui.files.shelf import kept_work
 from nnplayground.ui.learn import learner as learners
 from nnplayground.ui.preferences import preferences
 from tests.lessons.homework import AND, write_lesson
 from tests.ui.driving import click, drag, hover, named, settle, type_into
+from tests.ui.files.answering import submenu
 from tests.ui.test_lessons import Learner
 
 RELEASED = earlier_lessons()[0].parent
@@ -140,7 +139,7 @@ def test_released_progress_loads_but_only_for_who_claims_it(me):
     me.window.menus.actions["changeLearner"].trigger()
     click(named(me.panel, "The work without a name is mine", QAbstractButton))
     assert start(me, RELEASED / "01-neuron.toml").field.text() == "-0.5" and me.panel.attempt.is_done
-    learners._present.clear()  # as at the next start
+    set_present_learner(None)  # as at the next start
     me.panel.show_list()
     assert "Who is learning?" in shown(me)
 
@@ -149,28 +148,25 @@ def test_a_lessons_autosave_is_offered_only_to_its_learner(me, lesson, open_wind
     learners.Learner("Ann").arrive()
     start(me, lesson)
     me.document.change_settings(learning_rate=0.321)
-    me.window.autosaver.close(keep_work=True)
-    learners._present.clear()  # as at the next start
+    me.window.file.autosaver.close(keep_work=True)
+    set_present_learner(None)  # as at the next start
     later = Learner(open_window("xor"), qtbot)
 
     def offered(name=None):
         if name:
-            later.panel.ask_who()
+            later.window.menus.actions["changeLearner"].trigger()
             type_into(later.find("learnerName"), name)
-        fill_recover_menu(
-            later.window.file, later.window.autosaver, later.window.lessons.may_recover, menu := QMenu()
-        )
-        return any(action.isEnabled() for action in menu.actions())
+        return any("Gates" in action.text() for action in submenu(later.window, "Recover"))
 
     assert "waits for its learner" in later.notice
     assert not offered() and not offered("Ben") and offered("ann")
     click(later.window.workspace.notices.fix_button)
     assert later.document.checkpoint.settings.learning_rate == 0.321
-    later.window.autosaver.close(keep_work=True)
+    later.window.file.autosaver.close(keep_work=True)
     learners.Learner("Ben").clear()
-    assert [work.learner for work in lost_work()] == ["Ann"]
+    assert [work.origin.learner for work in kept_work()] == ["ann"]
     learners.Learner("Ann").clear()
-    assert not lost_work()
+    assert not kept_work()
 
 
 def test_progress_is_cleared_for_one_lesson_or_for_all(me, lesson, monkeypatch):
@@ -208,9 +204,8 @@ def test_from_the_student_copy_to_the_marks(me, lesson, monkeypatch, tmp_path):
     save_as(monkeypatch, lesson.parent / "ann.nnwork")
     QTimer.singleShot(0, sign)
     click(me.panel.next)
-    assert not list(home().glob("classwork/*/*")) and not any(
-        "learner-" in key for key in preferences().allKeys()
-    )
+    assert not list(home().glob("classwork/*/*")) and not kept_work()
+    assert not learners.Learner("<b>Ann").progress(open_lesson(copy).lesson).answers
 
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(lesson.parent))
     me.window.menus.actions["marks"].trigger()
@@ -222,14 +217,3 @@ def test_from_the_student_copy_to_the_marks(me, lesson, monkeypatch, tmp_path):
     click(named(me.find("marksDialog"), "Save as CSV…", QAbstractButton))
     assert (tmp_path / "marks.csv").read_text("utf-8-sig").splitlines()[1].startswith("<b>Ann,ann.nnwork,")
     me.find("marksDialog").close()
-
-
-def test_a_network_that_could_not_be_written_is_written_at_the_next_try(tmp_path):
-    (tmp_path / "blocked").write_text("a file where the folder should be")
-    path = tmp_path / "blocked" / "step.nnp"
-    learners._unwritten[path] = api.load("xor").project
-    with pytest.raises(PlaygroundError):
-        learners.write_networks()
-    path.parent.unlink()
-    learners.write_networks()
-    assert api.load(path).info()["layers"] == "2-2-1"

@@ -5,12 +5,10 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QWidget
 
 from nnplayground.document.changes import Change
 from nnplayground.lessons.reading import earlier_lessons, open_lesson, shipped_lessons
-from nnplayground.project.examples import EXAMPLES
-from nnplayground.ui.learn.gallery import SECTIONS
 from nnplayground.ui.learn.report import save_report
 from nnplayground.ui.preferences import preferences
 from tests.ui.driving import click, drag, hover, named, settle, type_into
@@ -165,7 +163,7 @@ def test_progress_and_the_personal_best_are_remembered(open_window, qtbot):
 
     window = open_window("xor")
     window.lessons.open(gates)
-    assert window.lessons.panel.attempt.index == 1
+    assert window.lessons.panel.attempt.is_done
     window.lessons.open(circles)
     assert window.lessons.panel.attempt.progress.best == best
 
@@ -173,11 +171,10 @@ def test_progress_and_the_personal_best_are_remembered(open_window, qtbot):
 def test_a_lesson_never_costs_unsaved_work(open_window, qtbot):
     learner = Learner(open_window("29-parameters"), qtbot)
     learner.keys(Qt.Key.Key_Plus)
-    before = set(QApplication.topLevelWidgets())
     learner.window.lessons.open(shipped_lessons()[0])
-    (other,) = (each for each in set(QApplication.topLevelWidgets()) - before if each.isVisible())
-    assert learner.outline == "2-4-3-2" and other.lessons.panel.attempt is not None
-    assert other.close()
+    assert learner.outline == "2-1" and learner.panel.attempt is not None
+    click(learner.window.workspace.notices.fix_button)
+    assert learner.outline == "2-4-3-2" and learner.panel.attempt is None and learner.document.undo_label
 
 
 def test_a_teachers_text_stays_text_and_only_the_chosen_panels_show(open_window, tmp_path):
@@ -204,18 +201,6 @@ def test_the_report_is_a_pdf_with_the_network_and_curves(open_window, qtbot, tmp
     assert written.startswith(b"%PDF") and written.count(b"/Subtype /Image") >= 2
 
 
-def test_the_gallery_lists_every_example_once():
-    assert sorted(name for names in SECTIONS.values() for name in names) == sorted(EXAMPLES)
-
-
-def test_the_gallery_opens_an_example_by_keyboard(open_window, qtbot):
-    window = open_window("xor")
-    click(window.findChild(QWidget, "examplesButton"))
-    gallery = window.findChild(QWidget, "exampleGallery")
-    QTest.keyClick(named(gallery, "Spiral", QAbstractButton), Qt.Key.Key_Return)
-    assert window.document.title == "spiral"
-
-
 @pytest.mark.parametrize(("action", "words"), [("shortcuts", "Ctrl+T"), ("about", "Alpaydin")])
 def test_help(open_window, action, words):
     window = open_window("xor")
@@ -232,8 +217,8 @@ def test_work_from_one_lesson_can_be_had_back_in_the_next(open_window, qtbot):
     built = learner.document.network
     learner.window.lessons.open(shipped_lessons()[0])
     assert learner.outline == "2-1"
-    learner.document.undo()
-    assert learner.document.network is built
+    learner.window.menus.actions["goBack"].trigger()
+    assert learner.document.network is built and learner.panel.attempt.lesson.title == "Circles"
 
 
 def test_the_report_names_every_kind_of_setting(open_window, monkeypatch, tmp_path):

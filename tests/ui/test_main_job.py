@@ -92,7 +92,7 @@ def test_the_main_job(qtbot, open_window, monkeypatch, tmp_path):
     assert len(unsaved.network.layers) == 5
 
     # This leaves what a kill would. test_recovery.py sends the real signals.
-    qtbot.waitUntil(lambda: any(home().glob("autosave/*/origin.json")), timeout=60_000)
+    qtbot.waitUntil(lambda: any(home().glob("autosave/*/project.nnp")), timeout=60_000)
     window.shut_down(keep_work=True)
 
     recovered = open_window()

@@ -7,8 +7,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from nnplayground.document.document import Document
-from nnplayground.ui.files.autosave import Autosaver
 from nnplayground.ui.files.opening import Opener
+from nnplayground.ui.files.recovery import Recovery
 from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.learn.lessons import Lessons
 from nnplayground.ui.look import Look
@@ -24,7 +24,7 @@ class Context:
     look: Look
     file: ProjectFile
     opener: Opener
-    autosaver: Autosaver
+    recovery: Recovery
     lessons: Lessons
     window: QWidget  # as a plain widget: to close, to enlarge, and as the parent of dialogs
 

@@ -8,7 +8,7 @@ from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.ui.commands.command import SEPARATOR, Command, Context, Submenu
 from nnplayground.ui.files import drawing_folders, exporting, importing
-from nnplayground.ui.files.recovery import fill_recover_menu
+from nnplayground.ui.text import plain_menu_text
 
 
 def _export(kind: Format) -> Command:
@@ -23,6 +23,14 @@ def _export(kind: Format) -> Command:
 
 def _picture_menu(text: str, use: exporting.PictureUse) -> Submenu:
     return Submenu(text, fill=lambda context, menu: exporting.fill_picture_menu(context.file, use, menu))
+
+
+def _going_back(context: Context) -> str:
+    if context.file.previous is None:
+        return tr("Go &Back")
+    return tr("Go &Back to “{name}”").format(
+        name=plain_menu_text(context.file.previous.work.project.title[:40])
+    )
 
 
 def _has_trained(context: Context) -> bool:
@@ -58,11 +66,16 @@ MENU = Submenu(
             "folder-open-outline",
         ),
         Submenu(N_("Open &Recent"), fill=lambda context, menu: context.opener.fill_recent_menu(menu)),
-        Submenu(
-            N_("Reco&ver"),
-            fill=lambda context, menu: fill_recover_menu(
-                context.file, context.autosaver, context.lessons.may_recover, menu
-            ),
+        Submenu(N_("Reco&ver"), fill=lambda context, menu: context.recovery.fill_menu(menu)),
+        Command(
+            "goBack",
+            N_("Go &Back"),
+            N_("Return to the project that was open before, just as you left it."),
+            lambda context: context.file.go_back(),
+            "Ctrl+Shift+B",
+            "chevron-left",
+            enabled=lambda context: context.file.previous,
+            retitle=_going_back,
         ),
         SEPARATOR,
         Command(
@@ -81,47 +94,54 @@ MENU = Submenu(
             "Ctrl+Shift+S",
         ),
         SEPARATOR,
-        Command(
-            "openData",
-            N_("Open &Data…"),
-            N_("Learn from a table of your own: CSV, text, XLSX, ODS or IDX."),
-            lambda context: importing.choose_data_file(context.file),
-            icon="table",
+        Submenu(
+            N_("Your Own &Data"),
+            (
+                Command(
+                    "openData",
+                    N_("Open &Data…"),
+                    N_("Learn from a table of your own: CSV, text, XLSX, ODS or IDX."),
+                    lambda context: importing.choose_data_file(context.file),
+                    icon="table",
+                ),
+                Command(
+                    "openFolder",
+                    N_("Open a Fo&lder of Pictures…"),
+                    N_("Learn from a folder that has one subfolder of pictures for each class."),
+                    lambda context: drawing_folders.choose_folder(context.file),
+                ),
+                Command(
+                    "addDrawings",
+                    N_("Add Dra&wings from a Folder…"),
+                    N_(
+                        "Pool the pictures in a folder, one subfolder for each class, with your own drawings."
+                    ),
+                    lambda context: drawing_folders.choose_folder_to_add(context.file),
+                    enabled=_collects,
+                ),
+                Command(
+                    "addTestFile",
+                    N_("Add &Test File…"),
+                    N_("Test on the rows of another file, instead of holding some back from training."),
+                    lambda context: importing.choose_test_file(context.file),
+                    enabled=_takes_test_rows,
+                ),
+                SEPARATOR,
+                Command(
+                    "predictFile",
+                    N_("&Predict a File…"),
+                    N_("Write the network's answer for every row of a file, as CSV."),
+                    lambda context: exporting.predict_file(context.file),
+                ),
+                Command(
+                    "predictFolder",
+                    N_("Predict a &Folder of Pictures…"),
+                    N_("Write the network's answer for every picture in a folder, as CSV."),
+                    lambda context: exporting.predict_folder(context.file),
+                    enabled=lambda context: context.document.checkpoint.encoder.schema.kind == "image",
+                ),
+            ),
         ),
-        Command(
-            "openFolder",
-            N_("Open a Fo&lder of Pictures…"),
-            N_("Learn from a folder that has one subfolder of pictures for each class."),
-            lambda context: drawing_folders.choose_folder(context.file),
-        ),
-        Command(
-            "addDrawings",
-            N_("Add Dra&wings from a Folder…"),
-            N_("Pool the pictures in a folder, one subfolder for each class, with your own drawings."),
-            lambda context: drawing_folders.choose_folder_to_add(context.file),
-            enabled=_collects,
-        ),
-        Command(
-            "addTestFile",
-            N_("Add &Test File…"),
-            N_("Test on the rows of another file, instead of holding some back from training."),
-            lambda context: importing.choose_test_file(context.file),
-            enabled=_takes_test_rows,
-        ),
-        Command(
-            "predictFile",
-            N_("&Predict a File…"),
-            N_("Write the network's answer for every row of a file, as CSV."),
-            lambda context: exporting.predict_file(context.file),
-        ),
-        Command(
-            "predictFolder",
-            N_("Predict a &Folder of Pictures…"),
-            N_("Write the network's answer for every picture in a folder, as CSV."),
-            lambda context: exporting.predict_folder(context.file),
-            enabled=lambda context: context.document.checkpoint.encoder.schema.kind == "image",
-        ),
-        SEPARATOR,
         Submenu(
             N_("&Export"),
             (

@@ -7,6 +7,7 @@ from nnplayground.i18n import N_, tr
 from nnplayground.ui.background import run_in_background
 from nnplayground.ui.commands.command import SEPARATOR, Command, Context, Submenu
 from nnplayground.ui.files.asking import ask_file_to_read, ask_file_to_write, ask_folder
+from nnplayground.ui.files.opening import LESSON_ENDINGS
 
 
 def _show_gallery(context: Context) -> None:
@@ -16,7 +17,8 @@ def _show_gallery(context: Context) -> None:
 
 
 def _choose_lesson(context: Context) -> None:
-    if path := ask_file_to_read(context.window, tr("Open a Lesson"), tr("Lessons"), "*.toml *.nnlesson"):
+    patterns = " ".join(f"*{ending}" for ending in LESSON_ENDINGS)
+    if path := ask_file_to_read(context.window, tr("Open a Lesson"), tr("Lessons"), patterns):
         context.lessons.open(path)
 
 
@@ -82,7 +84,7 @@ MENU = Submenu(
         Command(
             "openLesson",
             N_("&Open a Lesson…"),
-            N_("Take a lesson from a file that a teacher gave you."),
+            N_("Take a lesson from a teacher's file, or go on with work that you handed in."),
             _choose_lesson,
         ),
         Command(
@@ -103,7 +105,7 @@ MENU = Submenu(
             "changeLearner",
             N_("Change Lear&ner"),
             N_("Let someone else learn here, with answers of their own."),
-            lambda context: context.lessons.panel.ask_who(),
+            lambda context: context.lessons.panel.change_learner(),
         ),
         Command(
             "clearLesson",
@@ -119,17 +121,22 @@ MENU = Submenu(
             lambda context: context.lessons.panel.clear_progress(everything=True),
         ),
         SEPARATOR,
-        Command(
-            "studentCopy",
-            N_("Save a &Student Copy…"),
-            N_("A lesson in one file, with its data and pictures and without its solutions."),
-            _save_student_copy,
-        ),
-        Command(
-            "marks",
-            N_("&Mark Handed-In Work…"),
-            N_("A table of learners by questions, from a folder of their files."),
-            _mark,
+        Submenu(
+            N_("For &Teachers"),
+            (
+                Command(
+                    "studentCopy",
+                    N_("Save a &Student Copy…"),
+                    N_("A lesson in one file, with its data and pictures and without its solutions."),
+                    _save_student_copy,
+                ),
+                Command(
+                    "marks",
+                    N_("&Mark Handed-In Work…"),
+                    N_("A table of learners by questions, from a folder of their files."),
+                    _mark,
+                ),
+            ),
         ),
     ),
 )

@@ -1,26 +1,24 @@
-"""A copy of unsaved work, kept up to date in the background, that outlives a crash."""
+"""Writing to the shelf in the background: a copy of the open project, and whatever is replaced."""
 
-import json
-import secrets
-import shutil
+import os
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.changes import Change, Notice
+from nnplayground.document.document import Document
+from nnplayground.document.work import Work
 from nnplayground.errors import PlaygroundError
-from nnplayground.files import replacing
-from nnplayground.home import home
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Project
-from nnplayground.project.nnp.writer import save_project
-from nnplayground.ui.files.saving import ProjectFile
+from nnplayground.ui.background import wait_in_background
+from nnplayground.ui.files import shelf
+from nnplayground.ui.files.shelf import KeptWork, Origin, Slot
 
 DELAY = 3.0  # seconds from a change to its autosave
 TRAINING_DELAY = 10.0
@@ -28,148 +26,144 @@ MOST_TIME_SHARE = 0.05  # a project that is slow to write is written less often
 WORK = Change.WEIGHTS | Change.SETTINGS | Change.CURVE | Change.PROJECT
 
 
-class Slot:
-    """One window's folder. Only who holds its lock touches it; the lock of a dead process is free."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.project_file, self.origin_file = folder / "project.nnp", folder / "origin.json"
-        self._lock = QLockFile(f"{folder}.lock")
-        self._lock.setStaleLockTime(0)  # never by age alone
-
-    def claim(self) -> bool:
-        return self._lock.isLocked() or self._lock.tryLock(0)
-
-    def release(self) -> None:
-        self._lock.unlock()
-
-    def write(
-        self, project: Project, path: Path | None, known_content: str | None, learner: str | None
-    ) -> None:
-        self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the user's data
-        if not self.claim():
-            raise PlaygroundError(tr("Cannot write in {folder}.").format(folder=self.folder.parent))
-        self.folder.mkdir(exist_ok=True)
-        save_project(project, self.project_file)
-        # Last, so that a crash in between never pairs older work with a newer state of its file.
-        with replacing(self.origin_file) as file:
-            origin = [project.title, str(path or ""), known_content or ""]
-            file.write(json.dumps(origin if learner is None else [*origin, learner]).encode())
-
-    def discard(self) -> None:
-        if self.claim():
-            shutil.rmtree(self.folder, ignore_errors=True)
-            self.release()
-
-
-@dataclass(frozen=True)
-class LostWork:
-    """What a window that is gone left behind."""
-
-    folder: Path
-    name: str
-    path: Path | None  # the file it had been opened from or saved to
-    known_content: str | None  # that file's fingerprint then; version 1.0.0 did not record it
-    written: float
-    learner: str | None  # whose work on a lesson it is
-
-
-def lost_work() -> list[LostWork]:
-    """Newest first. Looking takes nothing away."""
-    found = []
-    for folder in (home() / "autosave").glob("*/"):
-        slot = Slot(folder)
-        if not folder.is_dir() or not slot.claim():
-            continue
-        with suppress(OSError):
-            if slot.project_file.exists():
-                found.append(_describe(slot))
-            else:  # killed during its first write
-                slot.discard()
-        slot.release()
-    return sorted(found, key=lambda work: -work.written)
-
-
-def _describe(slot: Slot) -> LostWork:
-    title, origin, rest = tr("Untitled"), "", list[str]()
-    with suppress(OSError, TypeError, ValueError):
-        title, origin, *rest = map(str, json.loads(slot.origin_file.read_bytes()))
-    path = Path(origin) if origin else None
-    name = path.name if path else title
-    content, learner, *_ = *rest, None, None
-    return LostWork(slot.folder, name, path, content, slot.project_file.stat().st_mtime, learner)
-
-
 class Autosaver(QObject):
-    """Runs no timer and keeps no file unless there is unsaved work."""
+    """Runs no timer and holds no slot unless there is unsaved work."""
 
     _written = Signal(float, str)  # the seconds it took, and why it failed
+    _filled = Signal(list)  # the shelf's surplus
 
-    def __init__(self, file: ProjectFile) -> None:
-        super().__init__(file.window)
-        self._file, self._document = file, file.document
+    def __init__(self, document: Document, window: QWidget) -> None:
+        super().__init__(window)
+        self._document, self._window = document, window
         self._slot: Slot | None = None
+        self._examples: list[Path] = []  # folders that go when the window closes
         self._copied: object = None
-        self._writing = self._warned = False
+        self._writing = self._warned = self._closed = self._putting_away = False
         self._write_seconds = 0.0
         # One thread, so that writing and discarding happen in the order in which they were asked for.
         self._thread = ThreadPoolExecutor(1, "nnplayground autosave")
         self.timer = QTimer(self, singleShot=True)
         self.timer.timeout.connect(self._copy)
+        self._heartbeat = QTimer(self, interval=1000 * shelf.STALE_SECONDS // 4)
+        self._heartbeat.timeout.connect(self._renew)
         self._written.connect(self._finished, Qt.ConnectionType.QueuedConnection)
-        self._closed = False
-        file.document.changed.connect(self._on_change)
+        self._filled.connect(self.warn_of_surplus, Qt.ConnectionType.QueuedConnection)
+        document.changed.connect(self._on_change)
 
-    def adopt(self, slot: Slot) -> None:
-        """Recovered work stays in its slot, so that at no moment is it only in memory."""
-        self._discard()
-        self._slot = slot
+    def put_away(self, work: Work) -> Path:
+        """Bring the open project's slot up to date and leave it on the shelf. Returns its folder."""
+        slot, origin = self._slot or Slot(), Origin.of(work, "example" if work.is_example else "kept")
+        self._hold(None)
+        self._putting_away = True
+        shelved = self._thread.submit(self._shelve, slot, work.project, origin)
+        try:
+            title = tr("Keeping “{name}”").format(name=work.project.title)
+            wait_in_background(self._window, title, lambda report: shelved.result())
+        except PlaygroundError:
+            self._hold(slot)
+            raise
+        finally:
+            self._putting_away = False
+        self._examples += [slot.folder] * work.is_example
+        return slot.folder
+
+    def put_copy(self, work: Work) -> None:
+        """Put that on the shelf beside the open project."""
+        self._submit(partial(self._shelve, Slot(), work.project, Origin.of(work, "kept")))
+
+    def adopt(self, folder: Path | None) -> None:
+        """Go on in that slot, so that work from the shelf is at no moment only in memory."""
+        self.discard()
+        self._hold(None if folder is None else Slot(folder).take())
+
+    def discard(self) -> None:
+        if self._slot is not None:
+            self._thread.submit(self._slot.discard)
+        self._hold(None)
+
+    def wait(self) -> None:
+        """Return once all that was asked for is on the disk."""
+        self._thread.submit(int).result()
+
+    def hand_over(self, successor: "Autosaver") -> None:
+        """For a window that gives way to another on the same work."""
+        self.wait()
+        successor._hold(self._slot)
+        successor._examples, self._examples = self._examples, []
+        successor._on_change(WORK)
+        self._hold(None)
 
     def close(self, keep_work: bool) -> None:
+        """Work that is kept is offered at the next start."""
         if self._closed:
             return
         self._closed = True
-        self.timer.stop()
-        if keep_work and self._document.modified:
+        if keep_work and self._document.work().needs_keeping:
             self._copy()
         else:
-            self._discard()
+            self.discard()
         self._thread.shutdown()
+        for folder in self._examples:
+            Slot(folder).discard()
         if self._slot is not None:
             self._slot.release()
+        self._hold(None)
+
+    def warn_of_surplus(self, surplus: list[KeptWork]) -> None:
+        text = tr("File ▸ Recover is full, so “{name}” goes next. Open and save what you still need.")
+        self._document.noticed.emit(Notice(text.format(name=surplus[-1].name), problem=True))
+
+    def _hold(self, slot: Slot | None) -> None:
+        self.timer.stop()
+        self._slot, self._copied, self._write_seconds = slot, None, 0.0
+        self._heartbeat.stop() if slot is None else self._heartbeat.start()
+
+    def _renew(self) -> None:
+        if self._slot is not None:
+            self._thread.submit(self._slot.renew)
+            if not (self._writing or os.access(self._slot.project_file, os.F_OK)):  # taken as lost
+                self._copy()
 
     def _state(self) -> object:
-        return (
-            self._document.present,
-            self._document.history.pins,
-            self._document.path,
-            self._document.learner,
-        )
+        work = self._document.work()
+        return work.project.current, work.project.pins, work.path, work.learner, work.lesson, work.draft
 
     def _on_change(self, changes: Change) -> None:
-        if self._closed or not changes & WORK:
+        awaited = Change.PROJECT if self.timer.isActive() else WORK
+        if self._closed or self._putting_away or not changes & awaited:
             return
-        if not self._document.modified:
-            self._discard()
+        if not self._document.work().needs_keeping:
+            self.discard()
         elif not (self.timer.isActive() or self._writing or self._state() == self._copied):
             delay = TRAINING_DELAY if self._document.running else DELAY
             self.timer.start(round(1000 * max(delay, self._write_seconds / MOST_TIME_SHARE)))
 
     def _copy(self) -> None:
-        document = self._document
-        self._slot = self._slot or Slot(home() / "autosave" / secrets.token_hex(8))
+        work, slot = self._document.work(), self._slot or Slot()
+        self._hold(slot)
         self._copied, self._writing = self._state(), True
-        project = Project(document.title, document.present, document.history.pins)
-        origin = document.path, self._file.known_content, document.learner
-        self._thread.submit(self._write, partial(self._slot.write, project, *origin))
+        self._submit(partial(slot.write, work.project, Origin.of(work, "open")))
 
-    def _write(self, write: Callable[[], None]) -> None:
-        started, fault = time.monotonic(), ""
-        try:
-            write()
-        except Exception as error:
-            fault = str(error) or type(error).__name__
-        self._written.emit(time.monotonic() - started, fault)
+    def _shelve(self, slot: Slot, project: Project, origin: Origin) -> None:
+        """Only a surplus that was there before is deleted, so the user has been told of it."""
+        told = shelf.surplus(origin, shelf.kept_work())
+        slot.write(project, origin)
+        slot.release()
+        for work in told:
+            Slot(work.folder).discard()
+        if origin.state != "example" and (surplus := shelf.surplus(origin, shelf.kept_work())):
+            self._filled.emit(surplus)
+
+    def _submit(self, write: Callable[[], object]) -> None:
+        def timed() -> None:
+            started, fault = time.monotonic(), ""
+            try:
+                write()
+            except Exception as error:
+                fault = str(error) or type(error).__name__
+            self._written.emit(time.monotonic() - started, fault)
+
+        self._thread.submit(timed)
 
     def _finished(self, seconds: float, fault: str) -> None:
         self._writing, self._write_seconds = False, seconds
@@ -178,9 +172,3 @@ class Autosaver(QObject):
             self._document.noticed.emit(Notice(text, problem=True))
         self._warned = bool(fault)
         self._on_change(WORK)
-
-    def _discard(self) -> None:
-        self.timer.stop()
-        if self._slot is not None:
-            self._thread.submit(self._slot.discard)
-        self._slot, self._copied, self._write_seconds = None, None, 0.0

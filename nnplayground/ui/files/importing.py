@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import with_test_set
 from nnplayground.document.waiting import Report
+from nnplayground.document.work import Work
 from nnplayground.i18n import ngettext, tr
 from nnplayground.project import edits, recipes
 from nnplayground.project.checkpoint import Checkpoint, Project
@@ -100,9 +101,7 @@ def _preview(file: ProjectFile, reading: "Reading") -> None:
     def put_in_place(keep_layers: bool, start: Checkpoint) -> None:
         if keep_layers:
             document.edit(tr("Change data"), lambda now: start)
-        elif file.replace(Project(start.require_data().dataset.name, start)):
-            document.mark_unsaved()
-        else:
+        elif not file.replace(Work(Project(start.require_data().dataset.name, start))):
             return
         preview.accept()
         if isinstance(reading.source, Path):

@@ -11,6 +11,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu
 
 from nnplayground.data.images.picture_files import PATTERNS, is_picture, open_picture
+from nnplayground.document.work import Work
 from nnplayground.i18n import tr
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
@@ -25,12 +26,16 @@ from nnplayground.ui.files.recent import recent_files, set_recent_files
 from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.text import plain_menu_text, plain_tip
 
+LESSON_ENDINGS = (".toml", ".nnlesson", ".nnwork")
 
-def open_source(source: str | None) -> tuple[Project, Path | None, Image.Image | None]:
-    """What a new window starts with: an example, a project and its path, a network for data, or a picture."""
+
+def open_source(source: str | None) -> tuple[Project, Path | None, Image.Image | Path | None]:
+    """What a new window starts with: a project, its path if it has one, and a picture or lesson to show."""
     source = source or START_UP_EXAMPLE
     if source in EXAMPLES or not os.access(source, os.F_OK):
         return recipes.open_model(source), None, None
+    if Path(source).is_file() and Path(source).suffix.lower() in LESSON_ENDINGS:
+        return recipes.open_model(START_UP_EXAMPLE), None, Path(source)
     if not Path(source).is_dir() and is_project(Path(source)):
         return recipes.open_model(source), Path(source).absolute(), None
     if is_picture(Path(source)):
@@ -50,7 +55,7 @@ class Opener:
         return self.file.replace(recipes.open_model(name))
 
     def choose_file(self) -> None:
-        patterns = f"*.nnp {DATA_FILES} {PATTERNS}"
+        patterns = f"*.nnp *.nnlesson *.nnwork {DATA_FILES} {PATTERNS}"
         if path := ask_file_to_read(self.file.window, tr("Open"), tr("Projects and data"), patterns):
             self.open_file(path)
 
@@ -63,7 +68,7 @@ class Opener:
         elif is_project(path):
             show = partial(self._show_project, path, fingerprint(path))
             run_in_background(window, title, lambda report: open_project(path), show)
-        elif path.suffix.lower() in (".toml", ".nnlesson"):
+        elif path.suffix.lower() in LESSON_ENDINGS:
             self.open_lesson(path)
         elif is_picture(path):
             run_in_background(window, title, lambda report: open_picture(path), self.show_picture)
@@ -84,9 +89,4 @@ class Opener:
             menu.addAction(tr("No recent files")).setEnabled(False)
 
     def _show_project(self, path: Path, content: str | None, project: Project) -> None:
-        if not self.file.may_drop_work():
-            return
-        if fingerprint(path) == content:
-            self.file.open(project, path, content)
-        else:  # the answer was to save, and to this very file
-            self.open_file(path)
+        self.file.replace(Work(project, project, path, content))

@@ -1,95 +1,108 @@
-"""Offering the work that a crash left behind."""
+"""File ▸ Recover: the work on the shelf, and the offer of what a crash left there."""
 
+import os
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QDateTime, QLocale
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import QDateTime, QLocale, QTimer
+from PySide6.QtWidgets import QMenu
 
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import N_, tr
-from nnplayground.project.checkpoint import Project
-from nnplayground.project.nnp.archive import fingerprint
-from nnplayground.project.nnp.reader import open_project
-from nnplayground.ui.background import run_in_background
+from nnplayground.i18n import ngettext, tr
+from nnplayground.ui.background import wait_in_background
+from nnplayground.ui.files import shelf
 from nnplayground.ui.files.asking import confirm
-from nnplayground.ui.files.autosave import Autosaver, LostWork, Slot, lost_work
+from nnplayground.ui.files.owners import may_show, present_learner
 from nnplayground.ui.files.saving import ProjectFile
+from nnplayground.ui.files.shelf import KeptWork, Slot, kept_work
 from nnplayground.ui.text import plain_menu_text
+from nnplayground.ui.widgets.table_editor import edit_table
 
-_WITHHELD = N_("Unsaved work from a lesson waits for its learner, who can claim it under Lessons.")
-
-
-def _on_offer(allowed: Callable[[LostWork], bool]) -> tuple[list[LostWork], bool]:
-    """The lost work that may be recovered, and whether any other is withheld."""
-    found = lost_work()
-    offered = list(filter(allowed, found))
-    return offered, len(offered) < len(found)
+MENU_LENGTH = 15
 
 
-def offer_recovery(
-    file: ProjectFile, autosaver: Autosaver, allowed: Callable[[LostWork], bool], at_start: bool = True
-) -> None:
-    found, withheld = _on_offer(allowed)
-    if found:
-        text = tr("Unsaved work was left behind: {work}. It waits under File ▸ Recover.")
-        file.document.notify(
-            text.format(work=_title(found[0])), tr("Recover"), partial(recover, file, autosaver, found[0])
-        )
-    elif withheld and at_start:
-        file.document.notify(tr(_WITHHELD))
+class Recovery:
+    def __init__(self, file: ProjectFile, ask_who: Callable[[], object]) -> None:
+        self._file, self._ask_who = file, ask_who
+        self._offered: set[Path] = set()
 
+    def offer(self, at_start: bool = True) -> None:
+        """Offer what a window that was cut off has left behind."""
+        document, found = self._file.document, kept_work()
+        lost = [work for work in found if work.origin.state == "open"]
+        mine = [work for work in lost if may_show(work.origin.learner)]
+        if work := next((each for each in mine if each.folder not in self._offered), None):
+            self._offered.update(each.folder for each in mine)
+            text = tr("Unsaved work was left behind: {work}. It waits under File ▸ Recover.")
+            document.notify(text.format(work=_title(work)), tr("Recover"), partial(self.recover, work))
+        elif lost and at_start and present_learner() is None:
+            text = tr("Unsaved work was left behind, and waits for its learner.")
+            document.notify(text, tr("Say who you are"), self._ask_who)
+        elif surplus := self._surplus(found):
+            self._file.autosaver.warn_of_surplus(surplus)
+        if at_start and len(shelf.slots()) > len(
+            found
+        ):  # locked, perhaps by a computer that has just crashed
+            QTimer.singleShot(1100 * shelf.STALE_SECONDS, self._file.window, partial(self.offer, False))
 
-def fill_recover_menu(
-    file: ProjectFile, autosaver: Autosaver, allowed: Callable[[LostWork], bool], menu: QMenu
-) -> None:
-    found, withheld = _on_offer(allowed)
-    for work in found:
-        menu.addAction(plain_menu_text(_title(work)), partial(recover, file, autosaver, work))
-    if found:
-        menu.addSeparator()
-        menu.addAction(tr("Discard All…"), partial(_discard, file.window, found))
-    else:
-        menu.addAction(tr(_WITHHELD) if withheld else tr("No unsaved work was left behind")).setEnabled(False)
+    def fill_menu(self, menu: QMenu) -> None:
+        found = kept_work()
+        mine, place = [work for work in found if may_show(work.origin.learner)], menu
+        for count, work in enumerate(mine, 1):
+            place.addAction(plain_menu_text(_title(work)), partial(self.recover, work))
+            if count % MENU_LENGTH == 0 and count < len(mine):
+                older = QMenu(tr("Older"), place)
+                place.addMenu(older)
+                place = older
+        if len(mine) < len(found) and present_learner() is None:
+            menu.addAction(tr("Say Who You Are, to See Your Own Work"), self._ask_who)
+        elif not mine:
+            menu.addAction(tr("Unsaved work that you leave is kept here")).setEnabled(False)
+        if mine:
+            menu.addSeparator()
+            menu.addAction(tr("Discard All…"), partial(self._discard, mine))
 
-
-def recover(file: ProjectFile, autosaver: Autosaver, work: LostWork) -> None:
-    slot = Slot(work.folder)
-    if not (slot.claim() and slot.project_file.is_file()):
-        slot.release()
-        file.document.refuse(PlaygroundError(tr("That work has already been recovered or discarded.")))
-        return
-
-    def show(project: Project) -> None:
-        if not file.may_drop_work():
-            slot.release()
-            return
-        # Save must not put this over a file that has been saved since this work last saw it.
-        outdated = (
-            work.path and work.known_content and fingerprint(work.path) not in (None, work.known_content)
-        )
-        file.open(project, None if outdated else work.path, work.known_content)
-        file.document.learner = work.learner
-        file.document.mark_unsaved()
-        autosaver.adopt(slot)
-        if outdated:
+    def recover(self, kept: KeptWork) -> None:
+        file, document = self._file, self._file.document
+        if file.previous is not None and file.previous.folder == kept.folder:
+            return file.go_back()
+        try:
+            if not (may_show(kept.origin.learner) and os.access(kept.folder, os.F_OK)):
+                raise PlaygroundError(tr("That work has already been recovered or discarded."))
+            title = tr("Recovering {name}").format(name=kept.name)
+            work = wait_in_background(file.window, title, lambda report: kept.read())
+        except PlaygroundError as error:
+            return document.refuse(error)
+        if not file.replace(work, kept.folder):
+            return None
+        file.returned.emit(None)
+        if kept.origin.path and work.path is None:
             text = tr("{name} has been saved since, so Save will ask for a name for the recovered work.")
-            file.document.notify(text.format(name=work.name))
+            document.notify(text.format(name=kept.name))
+        if work.draft is not None:
+            edit_table(file.window, document)
+        return None
 
-    def failed(error: Exception) -> None:
-        slot.release()
-        file.document.refuse(error)
+    @staticmethod
+    def _surplus(found: list[KeptWork]) -> list[KeptWork]:
+        mine = (work.origin for work in found if may_show(work.origin.learner))
+        kinds = {shelf.kind_of(origin): origin for origin in mine if origin.state != "example"}
+        return [work for origin in kinds.values() for work in shelf.surplus(origin, found)]
 
-    title = tr("Recovering {name}").format(name=work.name)
-    run_in_background(file.window, title, lambda report: open_project(slot.project_file), show, failed).wait()
+    def _discard(self, found: list[KeptWork]) -> None:
+        titles = [*map(_title, found[:MENU_LENGTH]), *["…"] * (len(found) > MENU_LENGTH)]
+        if confirm(self._file.window, tr("Discard this work for good?"), "\n".join(titles)):
+            for work in found:
+                Slot(work.folder).discard()
+            self._file.forget_previous()
 
 
-def _discard(window: QWidget, found: list[LostWork]) -> None:
-    if confirm(window, tr("Discard this work for good?"), "\n".join(map(_title, found))):
-        for work in found:
-            Slot(work.folder).discard()
-
-
-def _title(work: LostWork) -> str:
+def _title(work: KeptWork) -> str:
+    origin = work.origin
     time = QLocale().toString(QDateTime.fromSecsSinceEpoch(int(work.written)), tr("d MMM, HH:mm"))
-    return tr("“{name}”, {time}").format(name=work.name, time=time)
+    name = tr("“{name}”, {time}").format(name=work.name[:60], time=time)
+    rows = ngettext("{count:,} sample of your own", "{count:,} samples of your own", origin.made_rows)
+    about = rows.format(count=origin.made_rows) if origin.made_rows else origin.outline[:40]
+    about = tr("typed cells") if origin.draft else about
+    return f"{name} ({about})" if about else name

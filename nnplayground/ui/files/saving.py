@@ -1,24 +1,46 @@
-"""The open project's file: saving it, and asking before unsaved work is dropped."""
+"""The open project's file: saving it, and the one place where the project is replaced by another."""
 
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.document.changes import Change, Notice
 from nnplayground.document.document import Document
+from nnplayground.document.events import Event
+from nnplayground.document.work import Work
+from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
+from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
+from nnplayground.project.examples import START_UP_EXAMPLE
+from nnplayground.project.made_data import drops_made_data
 from nnplayground.project.nnp.archive import fingerprint
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.asking import Answer, ask, ask_file_to_write, confirm
+from nnplayground.ui.files.autosave import Autosaver
+from nnplayground.ui.files.owners import owner_of
 from nnplayground.ui.files.recent import remember_file
+
+
+@dataclass(frozen=True)
+class Previous:
+    """The project that was replaced last, with its undo steps."""
+
+    work: Work
+    folder: Path | None  # its place on the shelf
 
 
 class ProjectFile:
     def __init__(self, document: Document, window: QWidget) -> None:
         self.document = document
         self.window = window  # the parent of dialogs and progress bars
-        self.known_content: str | None = None  # the file's fingerprint when it was last read or written here
+        self.autosaver = Autosaver(document, window)
+        self.previous: Previous | None = None
+        self.leaving: Event[None] = Event()  # the open project is about to be replaced or closed
+        self.returned: Event[None] = Event()  # earlier work has been opened again
+        document.replaced.connect(self._keep_copy)
         self._note(document.path)
 
     @property
@@ -33,7 +55,9 @@ class ProjectFile:
             tr("Replace {name}?").format(name=path.name),
             tr("Another window or program has changed it since it was opened here. Save As keeps both."),
         )
-        if fingerprint(path) not in (None, self.known_content) and not confirm(self.window, *question):
+        if fingerprint(path) not in (None, self.document.known_content) and not confirm(
+            self.window, *question
+        ):
             return False
         return self._write(path)
 
@@ -41,16 +65,84 @@ class ProjectFile:
         path = ask_file_to_write(self.window, tr("Save"), self.name, {".nnp": N_("nnplayground project")})
         return path is not None and self._write(path)
 
-    def may_drop_work(self) -> bool:
-        """Training waits for the answer, so that what is saved is what is dropped."""
-        was_running = self.document.running
+    def replace(self, new: Project | Work, folder: Path | None = None) -> bool:
+        """Open a project, or work that may lie on the shelf in `folder`, and keep what was open.
+
+        It asks only if that cannot be kept. Returns False if the user then stays with it.
+        """
+        document, work = self.document, new if isinstance(new, Work) else Work(new, new)
+        was_running, old = document.running, self._stop()
+        kept = None
+        try:
+            kept = self.autosaver.put_away(old) if old.needs_keeping else None
+        except PlaygroundError as error:
+            if not (old.is_example or self._may_drop(was_running, str(error))):
+                return False
+        self.autosaver.adopt(folder)
+        probe = document.view.probe
+        is_drawn = probe is not None and probe.stored_row is None and document.network.layers[0].side > 1
+        if old.modified or is_drawn or not old.is_example:
+            self.previous = Previous(replace(document.work(), learner=owner_of(old.learner)), kept)
+        document.resume(work)
+        if work.path:
+            remember_file(work.path)
+        if kept and not old.is_example:
+            text = tr("Your work on “{name}” is kept under File ▸ Recover.").format(name=old.project.title)
+            document.noticed.emit(Notice(text, False, tr("Go back"), self.go_back, passing=True))
+        return True
+
+    def go_back(self) -> None:
+        """Return to the previous project. Going back again returns to this one."""
+        previous, self.previous = self.previous, None
+        if previous is None:
+            return
+        if self.replace(previous.work, previous.folder):
+            self.returned.emit(None)
+        else:
+            self.previous = previous
+
+    def hide_work(self, keep: bool = True) -> bool:
+        """Close the open project, so that neither the screen nor Undo nor going back shows it to another."""
+        if not keep:
+            self.document.open(recipes.open_model(START_UP_EXAMPLE))
+        elif not self.replace(recipes.open_model(START_UP_EXAMPLE)):
+            return False
+        self.forget_previous()
+        self.document.announce(Change.ARCHITECTURE)  # which takes away the offer to go back
+        return True
+
+    def forget_previous(self) -> None:
+        self.previous = None
+        self.document.announce(Change.PROJECT)
+
+    def may_close(self) -> bool:
+        """Work on a lesson is kept without a question, and so are typed cells whatever the answer is."""
+        was_running, work, fault = self.document.running, self._stop(), ""
+        if work.lesson and work.needs_keeping and (work.path is None or not work.modified):
+            try:
+                self.autosaver.put_away(work)
+            except PlaygroundError as error:
+                fault = str(error)
+            else:
+                return True
+        if not self._may_drop(was_running, fault):
+            return False
+        self.autosaver.close(keep_work=work.draft is not None)
+        return True
+
+    def _stop(self) -> Work:
         self.document.train(False)
-        if not self.document.modified:
+        self.leaving.emit(None)
+        return self.document.work()
+
+    def _may_drop(self, was_running: bool, fault: str) -> bool:
+        """Training waits for the answer, so that what is saved is what is dropped."""
+        if not (self.document.modified or fault):
             return True
         answer = ask(
             self.window,
             tr("Save “{name}” first?").format(name=self.name),
-            tr("Otherwise your unsaved edits and training are lost."),
+            f"{fault} {tr('Otherwise your unsaved edits and training are lost.')}".strip(),
             Answer.Save | Answer.Discard,
             Answer.Save,
         )
@@ -59,22 +151,16 @@ class ProjectFile:
         self.document.train(was_running)
         return False
 
-    def replace(self, project: Project) -> bool:
-        """Open a project that is in no file, unless the user would rather keep the present one."""
-        if allowed := self.may_drop_work():
-            self.open(project, None, None)
-        return allowed
-
-    def open(self, project: Project, path: Path | None, known_content: str | None) -> None:
-        """Replaces the open project without asking about unsaved work."""
-        self.known_content = known_content
-        self.document.open(project, path)
-        if path:
-            remember_file(path)
+    def _keep_copy(self, work: Work) -> None:
+        """Undo has it too, but not after a restart, and not for ever."""
+        self.autosaver.put_copy(replace(work, path=None, draft=None))
+        if drops_made_data(work.project.current, self.document.checkpoint):
+            text = tr("The data that you made is kept under File ▸ Recover.")
+            self.document.noticed.emit(Notice(text, False, tr("Undo"), self.document.undo, passing=True))
 
     def _note(self, path: Path | None) -> None:
         if path:
-            self.known_content = fingerprint(path)
+            self.document.known_content = fingerprint(path)
             remember_file(path)
 
     def _write(self, path: Path) -> bool:

@@ -1,5 +1,7 @@
 """One lesson being taken: which page it is on, setting the playground up for it, and checking."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
@@ -9,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
+from nnplayground.document.work import LessonPlace
 from nnplayground.document.worker import Ticket
 from nnplayground.engine.cost import rows_within
 from nnplayground.errors import PlaygroundError
@@ -17,14 +20,14 @@ from nnplayground.explain.tried import Tried
 from nnplayground.i18n import ngettext, tr
 from nnplayground.jobs import finish
 from nnplayground.lessons.checks import MEASURES, Situation, same_data
-from nnplayground.lessons.conditions import Condition, conditions, measured
+from nnplayground.lessons.conditions import Condition, conditions, is_answered, measured
 from nnplayground.lessons.lesson import Step
-from nnplayground.lessons.progress import WindowState
+from nnplayground.lessons.progress import Progress, WindowState
 from nnplayground.lessons.reading import LessonFile
 from nnplayground.lessons.setup import Setup
-from nnplayground.project.checkpoint import Checkpoint, Project
+from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui.background import run_in_background
-from nnplayground.ui.learn.learner import Learner, write_networks
+from nnplayground.ui.learn.learner import Learner, lesson_key, write_networks
 from nnplayground.ui.learn.pointer import panel_of
 from nnplayground.ui.workspace.workspace import Workspace
 
@@ -36,6 +39,7 @@ class Attempt(QObject):
     turned = Signal()  # to another page
     progressed = Signal()
     checked = Signal()  # `conditions` is new
+    unstored = Signal()  # the progress could not be written to the disk
 
     def __init__(self, document: Document, workspace: Workspace, file: LessonFile, learner: Learner) -> None:
         super().__init__(workspace)
@@ -64,37 +68,24 @@ class Attempt(QObject):
 
     @property
     def is_answered(self) -> bool:
-        page = self.page
-        if page.graded:
-            return self.index in self.progress.revealed or any(map(page.accepts, self.tries))
-        return bool(self.tries) or not page.asks
+        return is_answered(self.page, self.tries, self.index in self.progress.revealed)
 
     @property
     def wants_network(self) -> bool:
         """Also on a ticked page whose network was not kept, since a tick alone earns no mark."""
         return bool(self.page.check) and (self.index not in self.progress.checked or bool(self.lesson.fewest))
 
-    def begin(self, keep_undo: bool) -> None:
-        """Goes on where the learner left off, at a step that starts afresh."""
-        lesson, document = self.lesson, self.document
-        unfinished = (index for index in range(len(lesson.pages)) if index not in self.progress.done)
-        start = lesson.last_fresh_start(next(unfinished, 0))
-        first, title = self.file.start(start), self.file.say(lesson.title)
-        if keep_undo:
-            document.train(False)
-            document.title = title
-            document.edit(tr("Start lesson"), lambda now: first)
-            document.suit_pace()
-        else:
-            document.open(Project(title, first))
-        self.go_on(start, range(start, start + 1))
-
-    def go_on(self, index: int, passed: range = range(0)) -> None:
-        """At that page, with the network as it is."""
+    def go_on(self, index: int, keep_view: bool = False) -> None:
+        """Go to that page, with the network as it is. The view is set up as the pages up to it did."""
         lesson = self.lesson
         pointed = {panel_of(page.point_at) or "" for page in lesson.pages}
         self._workspace.set_lesson(True, None if lesson.show is None else frozenset({*lesson.show, *pointed}))
-        self._arrive(index, passed)
+        if not keep_view:
+            self._clear_view()
+            for page in lesson.pages[lesson.last_fresh_start(index) : index]:
+                with suppress(PlaygroundError):  # the learner may have removed that neuron since
+                    self._direct_attention(page.setup)
+        self._arrive(index, range(0))
 
     def end(self) -> None:
         self._leave()
@@ -114,7 +105,8 @@ class Attempt(QObject):
             setup.starts_afresh or setup.reset for setup in (self.lesson.pages[at].setup for at in passed)
         ):
             document.train(False)
-        document.edit(tr("Lesson step"), lambda now: self.file.set_up(now, passed))
+        replaces = any(self.lesson.pages[at].setup.starts_afresh for at in passed)
+        document.edit(tr("Lesson step"), lambda now: self.file.set_up(now, passed), afresh=replaces)
         if start in passed:
             document.suit_pace()
         self._arrive(index, passed)
@@ -122,22 +114,20 @@ class Attempt(QObject):
     def answer(self, given: str) -> None:
         """Raises PlaygroundError if that is no answer at all."""
         self.page.check_form(given)
-        if [given] != self.tries[-1:]:
-            self.progress.add_try(self.index, given)
+        with self._recording() as progress:
+            if [given] != self.tries[-1:]:
+                progress.add_try(self.index, given)
         if self.page.graded and not self.is_answered and len(self.tries) > 1:
             self.show_hint()
-        self._remember()
         self.check()
 
     def draft(self, text: str) -> None:
-        self.progress.drafts[self.index] = text
-        self.learner.remember(self.lesson, self.progress)
+        with self._recording(is_news=False) as progress:
+            progress.drafts[self.index] = text
 
     def show_hint(self) -> None:
-        self.progress.hints[self.index] = min(
-            self.progress.hints.get(self.index, 0) + 1, len(self.page.hints)
-        )
-        self._remember()
+        with self._recording() as progress:
+            progress.hints[self.index] = min(progress.hints.get(self.index, 0) + 1, len(self.page.hints))
 
     @property
     def offers_solution(self) -> bool:
@@ -152,16 +142,17 @@ class Attempt(QObject):
         return bool(page.solution) if self.is_answered else page.graded and len(self.tries) > 1
 
     def reveal(self) -> None:
-        self.progress.revealed.add(self.index)
-        self._remember()
+        with self._recording() as progress:
+            progress.revealed.add(self.index)
         self.check()
 
     def keep_unfinished(self) -> None:
         """A network that does not meet its checks is handed in too."""
         changed = self._checking and self.document.checkpoint is not self._found[0]
-        if changed and self.page.check and self.index not in self.progress.checked:
-            self._keep(self.document.checkpoint, self._window())
-            self.learner.remember(self.lesson, self.progress)
+        if changed and self.page.check:
+            with self._recording(is_news=False) as progress:
+                if self.index not in progress.checked:
+                    self._keep(self.document.checkpoint, self._window())
 
     def check(self, changes: Change = Change.NONE) -> None:
         if changes & Change.OPENED:  # what was opened is no work on this lesson
@@ -170,8 +161,8 @@ class Attempt(QObject):
             return
         if not self.wants_network:
             if not self.is_done:
-                self.progress.done.add(self.index)
-                self._remember()
+                with self._recording() as progress:
+                    progress.done.add(self.index)
             return
         document, now = self.document, self.document.checkpoint
         # In a slow run the last point of the curves gives the cue, unless the network was edited since.
@@ -204,15 +195,15 @@ class Attempt(QObject):
 
     def _judge(self, situation: Situation, later: bool = False) -> None:
         """A step is ticked only by a network that will pass again when it is marked."""
-        self._scoring, progress = None, self.progress
-        met = all(each.holds for each in conditions(self.lesson.checks(self.page), situation))
-        if met and self._would_count(situation):
-            progress.done.add(self.index)
-            progress.checked.add(self.index)
-            values = (each for each in (self._fewest_value(situation), progress.best) if each is not None)
-            progress.best = min(values, default=None)
-            self._keep(situation.now, situation.window)
-            self._remember()
+        self._scoring = None
+        if all(each.holds for each in conditions(self.lesson.checks(self.page), situation)):
+            with self._recording() as progress:
+                if self._would_count(situation):
+                    progress.done.add(self.index)
+                    progress.checked.add(self.index)
+                    values = (self._fewest_value(situation), progress.best)
+                    progress.best = min((each for each in values if each is not None), default=None)
+                    self._keep(situation.now, situation.window)
         if later:
             self.check()
 
@@ -223,9 +214,15 @@ class Attempt(QObject):
             self._workspace, tr("Keeping your network"), lambda _: write_networks(), lambda _: None
         )
 
-    def _remember(self) -> None:
-        self.learner.remember(self.lesson, self.progress)
-        self.progressed.emit()
+    @contextmanager
+    def _recording(self, is_news: bool = True) -> Iterator[Progress]:
+        """Change the progress as it is stored now, since another window may be on this lesson too."""
+        self.progress = self.learner.progress(self.lesson)
+        yield self.progress
+        if not self.learner.remember(self.lesson, self.progress):
+            self.unstored.emit()
+        if is_news:
+            self.progressed.emit()
 
     def _refuse_other_data(self, before: Checkpoint, after: Checkpoint) -> None:
         if not (same_data(after.data, before.data) or same_data(after.data, self._start.data)):
@@ -242,6 +239,10 @@ class Attempt(QObject):
         """`passed` are the pages whose set-ups were just applied."""
         document = self.document
         self.index, self.conditions, self._start = index, [], document.checkpoint
+        document.set_lesson(self.learner.name, LessonPlace(lesson_key(self.lesson), index))
+        if index != (self.progress.page or 0):
+            with self._recording(is_news=False) as progress:
+                progress.page = index
         try:
             self._start = self.file.start(index)
         except PlaygroundError as error:

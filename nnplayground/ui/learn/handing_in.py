@@ -1,11 +1,17 @@
 """Asking for the learner's name, and saving the file that they hand in."""
 
+from contextlib import suppress
+
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from nnplayground.i18n import N_, tr
-from nnplayground.lessons.hand_in import HAND_IN, one_line, save_hand_in
+from nnplayground.lessons.hand_in import HAND_IN, MAX_HAND_IN_BYTES, KeptProject, one_line, save_hand_in
+from nnplayground.project.nnp.writer import project_bytes
 from nnplayground.ui import theme
+from nnplayground.ui.background import wait_in_background
 from nnplayground.ui.files.asking import ask_file_to_write
+from nnplayground.ui.files.saving import ProjectFile
+from nnplayground.ui.files.shelf import KeptWork, Slot
 from nnplayground.ui.learn.attempt import Attempt
 from nnplayground.ui.learn.lists import name_field
 from nnplayground.ui.widgets.controls import check_box, column, label
@@ -19,8 +25,9 @@ class HandInDialog(QDialog):
         self.setObjectName("handIn")
         self.setWindowTitle(tr("Hand In"))
         self.name = name_field(attempt.learner.name)
-        tip = tr("For a shared computer. Your work on all lessons is deleted once the file is saved.")
-        self.leave = check_box(tr("Then clear all my work from this computer"), tip, lambda on: None)
+        tip = tr("For a shared computer. Open the file that you hand in, and you can go on where you were.")
+        words, shared = tr("Then clear this lesson from this computer"), attempt.learner.shares_computer
+        self.leave = check_box(words, tip, lambda on: None, shared)
         buttons = QDialogButtonBox(Button.Save | Button.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
@@ -44,19 +51,43 @@ class HandInDialog(QDialog):
         self.setMinimumWidth(theme.px(420))
 
 
-def hand_in(window: QWidget, attempt: Attempt) -> bool:
-    """Returns whether it was saved and the learner wants their work cleared."""
+def hand_in(file: ProjectFile, attempt: Attempt) -> list[KeptWork] | None:
+    """Write the learner's file. If the lesson is to be cleared, returns what the file has from the shelf."""
+    window, document, lesson, learner = file.window, attempt.document, attempt.lesson, attempt.learner
     attempt.keep_unfinished()
-    dialog, lesson = HandInDialog(window, attempt), attempt.lesson
+    attempt.progress = learner.progress(lesson)  # with what another window has added
+    dialog = HandInDialog(window, attempt)
     accepted = dialog.exec()
     name, leave = one_line(dialog.name.text()), dialog.leave.isChecked()
     dialog.deleteLater()
     suggestion, kinds = f"{name} - {attempt.file.say(lesson.title)}", {HAND_IN: N_("Handed-in work")}
     if not accepted or not (path := ask_file_to_write(window, tr("Hand In"), suggestion, kinds)):
-        return False
-    save_hand_in(path, name, lesson, attempt.progress, attempt.learner.networks(lesson))
-    attempt.learner = attempt.learner.named(name)
+        return None
+    present, record = document.project(), KeptProject(page=attempt.index, draft=document.draft)
+    progress, is_changed = (
+        attempt.progress.model_copy(update={"page": attempt.index}),
+        document.work().needs_keeping,
+    )
+
+    def write(report: object) -> list[KeptWork]:
+        file.autosaver.wait()
+        networks, taken = learner.networks(lesson), []
+        kept = [(record, project_bytes(present, path.name))] if is_changed else []
+        room = MAX_HAND_IN_BYTES // 2 - sum(map(len, networks.values()))
+        for work in learner.kept(lesson):
+            if (place := work.origin.lesson) and (room := room - work.size) > 0:
+                with suppress(OSError):
+                    content = Slot(work.folder).project_file.read_bytes()
+                    kept.append((KeptProject(page=place.page, draft=work.origin.draft), content))
+                    taken.append(work)
+        save_hand_in(path, name, lesson, progress, networks, kept)
+        return taken
+
+    taken = wait_in_background(window, tr("Saving {name}").format(name=path.name), write)
+    attempt.learner = learner.named(name)
     attempt.learner.arrive()
-    attempt.document.learner = attempt.learner.name
-    attempt.document.notify(tr("Saved {name}. Give it to your teacher.").format(name=path.name))
-    return leave
+    if attempt.learner != learner and document.lesson is not None:
+        document.set_lesson(attempt.learner.name, document.lesson)
+        file.forget_previous()  # which has the earlier name; File ▸ Recover has it under the new one
+    document.notify(tr("Saved {name}. Give it to your teacher.").format(name=path.name))
+    return taken if leave else None

@@ -1,12 +1,14 @@
 """Each learner's work, kept between starts: progress in the preferences, and networks beside them."""
 
 import hashlib
+import os
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import ValidationError
+from PySide6.QtCore import QSettings
 
 from nnplayground.errors import PlaygroundError
 from nnplayground.home import home
@@ -15,37 +17,51 @@ from nnplayground.lessons.lesson import Lesson
 from nnplayground.lessons.progress import Progress
 from nnplayground.lessons.reading import LessonFile, earlier_lessons, open_lesson, shipped_lessons
 from nnplayground.project.checkpoint import Checkpoint, Project
-from nnplayground.project.nnp.writer import save_project
-from nnplayground.ui.files.autosave import LostWork, Slot, lost_work
+from nnplayground.project.nnp.reader import open_project
+from nnplayground.project.nnp.writer import project_bytes, save_project
+from nnplayground.ui.files.owners import present_learner, same_learner, set_present_learner
+from nnplayground.ui.files.shelf import KeptWork, Slot, kept_work
 from nnplayground.ui.preferences import preferences
 
 MAX_OWN_LESSONS = 30
 
+# What is not on the disk yet, or could not be written there. It can still be handed in.
 _unwritten: dict[Path, Project] = {}
+_unstored: dict[tuple[Path, str], str] = {}  # progress, by home folder and key in the preferences
 _writing = threading.Lock()
-_present: dict[Path, "Learner"] = {}  # by home folder: who has said in this run that they are there
 
 
 def write_networks() -> None:
-    """On any thread, since a large data set takes a while."""
+    """Write the networks that wait for it. On any thread, since a large data set takes a while."""
     with _writing:
-        while _unwritten:
-            path, project = _unwritten.popitem()
-            with suppress(OSError):  # saving then says what is wrong
-                path.parent.mkdir(parents=True, exist_ok=True)
-            try:
+        for path, project in _unwritten.copy().items():
+            if path.is_relative_to(home()):
+                with suppress(OSError):  # saving then says what is wrong
+                    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 save_project(project, path)
-            except PlaygroundError:
-                _unwritten.setdefault(path, project)  # for the next try, such as at handing in
-                raise
+                if _unwritten.get(path) is project:
+                    del _unwritten[path]
+
+
+def store_progress() -> bool:
+    """Write the progress that waits for it. Returns whether all of it is stored."""
+    store, waiting = preferences(), [place for place in _unstored if place[0] == home()]
+    for place in waiting:
+        store.setValue(place[1], _unstored[place])
+    store.sync()
+    if waiting and store.status() != QSettings.Status.NoError:
+        return False
+    for place in waiting:
+        del _unstored[place]
+    return True
 
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
-def _key(lesson: Lesson) -> str:
-    """By what it asks, so that a teacher's rewritten lesson does not start half ticked off.
+def lesson_key(lesson: Lesson) -> str:
+    """A digest of what the lesson asks, so that a teacher's rewritten lesson does not start half ticked off.
 
     Saved progress is found by this, so it must stay the same for the same lesson.
     """
@@ -67,47 +83,75 @@ class Learner:
     @staticmethod
     def present() -> "Learner | None":
         """None while there is earlier work that nobody has claimed since the program started."""
-        if home() not in _present and not (Learner.last().name or Learner().has_work):
+        if present_learner() is None and not (Learner.last().name or Learner().has_work):
             Learner().arrive()
-        return _present.get(home())
+        name = present_learner()
+        return None if name is None else Learner(name)
 
     @staticmethod
     def leave() -> None:
-        _present.pop(home(), None)
+        """After handing in and clearing, which shows that the computer is shared."""
+        set_present_learner(None)
         preferences().remove("learner")
+        preferences().setValue("shared", True)
 
     def arrive(self) -> None:
-        _present[home()] = self
+        if (last := Learner.last().name) and not same_learner(last, self.name):
+            preferences().setValue("shared", True)
+        set_present_learner(self.name)
         preferences().setValue("learner", self.name)
 
     @property
-    def has_work(self) -> bool:
-        return bool(self._keys())
+    def shares_computer(self) -> bool:
+        """Whether other learners have been here."""
+        store = preferences()
+        others = (each for each in store.childGroups() if each != self._group)
+        return store.contains("shared") or any(each.startswith(("learner-", "lessons")) for each in others)
 
-    def owns(self, work: LostWork) -> bool:
-        return work.learner is not None and work.learner.casefold() == self.name.casefold()
+    @property
+    def has_work(self) -> bool:
+        return bool(self._keys() or self.kept())
+
+    def kept(self, lesson: Lesson | None = None) -> list[KeptWork]:
+        """Their work on the shelf, from one lesson or from anywhere. The newest comes first."""
+        return [
+            work
+            for work in kept_work()
+            if work.is_of(self.name, None if lesson is None else lesson_key(lesson))
+        ]
 
     def progress(self, lesson: Lesson) -> Progress:
+        key = f"{self._group}/{lesson_key(lesson)}"
         with suppress(ValidationError):
             return Progress.model_validate_json(
-                str(preferences().value(f"{self._group}/{_key(lesson)}", "{}"))
+                _unstored.get((home(), key)) or str(preferences().value(key, "{}"))
             )
         return Progress()
 
-    def remember(self, lesson: Lesson, progress: Progress) -> None:
-        preferences().setValue(f"{self._group}/{_key(lesson)}", progress.model_dump_json())
+    def remember(self, lesson: Lesson, progress: Progress) -> bool:
+        """Returns whether it has reached the disk."""
+        _unstored[home(), f"{self._group}/{lesson_key(lesson)}"] = progress.model_dump_json()
+        return store_progress()
 
     def keep_network(self, lesson: Lesson, index: int, now: Checkpoint) -> None:
         """It reaches the disk with the next `write_networks`."""
-        _unwritten[self._folder / f"{_key(lesson)}-{index}.nnp"] = Project(lesson.title, now)
+        _unwritten[self._network_file(lesson, index)] = Project(lesson.title, now)
+
+    def network(self, lesson: Lesson, index: int) -> Checkpoint | None:
+        """The one kept for that page, if it can still be read."""
+        path = self._network_file(lesson, index)
+        with suppress(PlaygroundError):
+            return (_unwritten.get(path) or open_project(path)).current
+        return None
 
     def networks(self, lesson: Lesson) -> dict[int, bytes]:
-        """By page."""
-        found, paths = {}, self._files(f"{_key(lesson)}-*")
+        """The files of those that are kept, by page."""
+        found = {}
         for index in range(len(lesson.pages)):
-            if (path := self._folder / f"{_key(lesson)}-{index}.nnp") in paths:
-                with suppress(OSError):
-                    found[index] = path.read_bytes()
+            path = self._network_file(lesson, index)
+            waiting = _unwritten.get(path)
+            with suppress(OSError):
+                found[index] = project_bytes(waiting, path.name) if waiting else path.read_bytes()
         return found
 
     def own_lessons(self) -> list[Path]:
@@ -126,16 +170,23 @@ class Learner:
         paths = [path, *(each for each in self.own_lessons() if each != path)]
         preferences().setValue(f"{self._group}/files", "\n".join(map(str, paths[:MAX_OWN_LESSONS])))
 
-    def clear(self, lesson: Lesson | None = None) -> None:
-        """One lesson's work, or all of it."""
-        preferences().remove(self._group if lesson is None else f"{self._group}/{_key(lesson)}")
-        if lesson is None:
-            for work in filter(self.owns, lost_work()):
-                if work.path is None:  # work on a saved file has outgrown the lesson
-                    Slot(work.folder).discard()
+    def clear(self, lesson: Lesson | None = None, kept: list[KeptWork] | None = None) -> None:
+        """Delete one lesson's work, or that of all. `kept` says what goes from the shelf, if not all does."""
+        key = "" if lesson is None else lesson_key(lesson)
+        preferences().remove(f"{self._group}/{key}".rstrip("/"))
+        for place in [each for each in _unstored if each[1].startswith(f"{self._group}/{key}")]:
+            del _unstored[place]
+        for work in self.kept(lesson) if kept is None else kept:
+            # Version 2 named only the learner. Work on a saved file has outgrown the lesson.
+            if (work.origin.lesson or not work.origin.outline) and not (kept is None and work.origin.path):
+                Slot(work.folder).discard()
         try:
-            for path in self._files("*" if lesson is None else f"{_key(lesson)}-*"):
-                path.unlink(missing_ok=True)
+            with _writing:
+                for path in [*_unwritten, *self._folder.glob("*.nnp")]:
+                    if path.parent == self._folder and path.name.startswith(key):
+                        _unwritten.pop(path, None)
+                        if os.access(path, os.F_OK):
+                            path.unlink()
         except OSError as error:
             text = tr("Cannot delete {path}: {reason}.")
             raise PlaygroundError(text.format(path=error.filename, reason=error.strerror)) from error
@@ -145,14 +196,19 @@ class Learner:
         named = Learner(name)
         if self.name or named.has_work:
             return self
-        paths = self._files("*")
         try:
-            if paths:
+            write_networks()
+            if not store_progress():
+                return self
+            if self._folder.exists():
                 with suppress(FileNotFoundError):
                     named._folder.rmdir()
                 self._folder.rename(named._folder)
-        except OSError:
+        except (OSError, PlaygroundError):
             return self
+        for work in self.kept():
+            with suppress(PlaygroundError):
+                Slot(work.folder).describe(work.origin.model_copy(update={"learner": name}))
         store = preferences()
         for key in self._keys():
             store.setValue(f"{named._group}/{key}", store.value(f"{self._group}/{key}"))
@@ -172,6 +228,5 @@ class Learner:
         store.beginGroup(self._group)
         return store.childKeys()
 
-    def _files(self, pattern: str) -> list[Path]:
-        write_networks()
-        return list(self._folder.glob(f"{pattern}.nnp"))
+    def _network_file(self, lesson: Lesson, index: int) -> Path:
+        return self._folder / f"{lesson_key(lesson)}-{index}.nnp"

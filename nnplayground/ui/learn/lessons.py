@@ -1,14 +1,12 @@
 """A window's lessons. Their column is built, and its modules imported, only when first asked for."""
 
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from nnplayground.document.document import Document
-from nnplayground.ui.files.autosave import LostWork
+from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -19,21 +17,16 @@ class Lessons(QObject):
     toggled = Signal()  # the column was shown or hidden
     admitted = Signal()  # a learner has said who they are
 
-    def __init__(
-        self,
-        document: Document,
-        workspace: Workspace,
-        open_in_new_window: Callable[[Path], object],
-    ) -> None:
+    def __init__(self, file: ProjectFile, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._for_panel = document, workspace, open_in_new_window
-        self.shown = False
+        self._for_panel = file, workspace
+        self.shown = self._is_used = False
 
     @cached_property
     def panel(self) -> "LearnPanel":
         from nnplayground.ui.learn.panel import LearnPanel
 
-        panel = LearnPanel(*self._for_panel)
+        panel, self._is_used = LearnPanel(*self._for_panel), True
         panel.shown_changed.connect(self._note_shown)
         panel.admitted.connect(self.admitted)
         return panel
@@ -49,17 +42,18 @@ class Lessons(QObject):
             self.panel.show_list()
 
     def open(self, path: Path) -> None:
-        self.panel.start(path)
+        """A lesson, or the hand-in of one."""
+        self.panel.open(path)
 
-    @staticmethod
-    def may_recover(work: LostWork) -> bool:
-        """On a shared login, work from a lesson is only for its learner."""
-        if work.learner is None:
-            return True
-        from nnplayground.ui.learn.learner import Learner
+    def ask_who(self) -> None:
+        self.panel.change_learner()
 
-        present = Learner.present()
-        return present is not None and present.owns(work)
+    def may_close(self) -> bool:
+        return not self._is_used or self.panel.may_close()
+
+    def shut_down(self) -> None:
+        if self._is_used:
+            self.panel.shut_down()
 
     def _note_shown(self, shown: bool) -> None:
         self.shown = shown

@@ -1,6 +1,7 @@
 """One step or question of a lesson."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLabel, QLineEdit, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
 
 from nnplayground.errors import PlaygroundError
@@ -41,6 +42,9 @@ class WrappingButton(QPushButton):
         layout = column(*lines, spacing=0)
         layout.setContentsMargins(theme.GRID, 5, theme.GRID, 5)
         self.setLayout(layout)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """The second click is ignored: the first may have put this button under the pointer."""
 
 
 class LessonPage(QWidget):

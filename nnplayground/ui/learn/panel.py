@@ -1,6 +1,7 @@
 """The Learn column: the list of lessons, or the one being taken. It stands beside the playground."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -8,20 +9,24 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from nnplayground.document.changes import Change
-from nnplayground.document.document import Document
+from nnplayground.document.changes import Change, Notice
 from nnplayground.errors import PlaygroundError
+from nnplayground.home import home
 from nnplayground.i18n import tr
-from nnplayground.lessons.reading import open_lesson
-from nnplayground.project import recipes
+from nnplayground.lessons.hand_in import HAND_IN
+from nnplayground.lessons.reading import LessonFile, open_lesson
 from nnplayground.ui import theme
+from nnplayground.ui.background import tasks_of
 from nnplayground.ui.files.asking import confirm
+from nnplayground.ui.files.owners import may_show, owner_of, same_learner, set_present_learner
+from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.learn.attempt import Attempt
 from nnplayground.ui.learn.handing_in import hand_in
-from nnplayground.ui.learn.learner import Learner
+from nnplayground.ui.learn.learner import Learner, lesson_key, store_progress, write_networks
 from nnplayground.ui.learn.lists import lesson_list, outline, welcome
 from nnplayground.ui.learn.page import LessonPage
 from nnplayground.ui.learn.pointer import CONTROLS, TABS, Pointer
+from nnplayground.ui.learn.resuming import open_work, read_back, take_in
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.widgets.controls import (
     STRETCH,
@@ -44,25 +49,18 @@ class LearnPanel(QWidget):
     shown_changed = Signal(bool)
     admitted = Signal()  # a learner has said who they are
 
-    def __init__(
-        self,
-        document: Document,
-        workspace: Workspace,
-        open_in_new_window: Callable[[Path], object],
-    ) -> None:
+    def __init__(self, file: ProjectFile, workspace: Workspace) -> None:
         super().__init__()
         self.setObjectName("learnPanel")
-        self._document, self._workspace = document, workspace
-        self._open_in_new_window = open_in_new_window
+        self._file, self._document, self._workspace = file, file.document, workspace
         self.attempt: Attempt | None = None
         self.page: LessonPage | None = None
         self.pointer = Pointer(workspace)
-        self._holds_lesson_work = False  # the open project came from a lesson, and was never saved as a file
         self._pointed: tuple[int, str | None] | None = None
 
         self._heading = label(role="heading", wrap=True)
         tip = tr("Let someone else learn here, with answers of their own.")
-        self._change = IconButton("account-switch-outline", tr("Change learner"), tip, self.ask_who)
+        self._change = IconButton("account-switch-outline", tr("Change learner"), tip, self.change_learner)
         tip = tr("Save your answers and networks in one file for your teacher.")
         self._hand_in = IconButton("tray-arrow-up", tr("Hand in"), tip, self.hand_in)
         self._all = IconButton(
@@ -86,7 +84,9 @@ class LearnPanel(QWidget):
         self.hide()
         workspace.add_side_panel(self)
         workspace.installEventFilter(self)
-        document.changed.connect(self._on_change)
+        file.document.changed.connect(self._on_change)
+        file.leaving.connect(self._keep_unfinished)
+        file.returned.connect(self._return_to_lesson)
         self._on_change(Change.THEME)
 
     def show_list(self) -> None:
@@ -102,46 +102,59 @@ class LearnPanel(QWidget):
         self._end_attempt()
         self._present(tr("Lessons"), welcome(partial(self._admit, then)))
 
+    def change_learner(self) -> None:
+        if self._let_go():
+            self.ask_who()
+
+    def open(self, path: Path) -> None:
+        """Start a lesson, or go on from a hand-in."""
+        if path.suffix.lower() != HAND_IN:
+            self.start(path)
+        elif found := read_back(self._file, path, KNOWN_NAMES):
+            learner, file, reopened = found
+            if may_show(learner.name) or self._let_go():
+                self._end_attempt()
+                learner.arrive()
+                self._begin(file, learner, partial(take_in, self._file, file, learner, reopened))
+
     def start(self, path: Path) -> None:
-        """Unsaved work is never replaced: the lesson then gets a window of its own."""
-        file, document = open_lesson(path.absolute(), KNOWN_NAMES), self._document
-        if document.modified and not (self._holds_lesson_work and document.path is None):
-            self._open_in_new_window(path)
-            return
+        """Go on with that lesson where the learner was, and with their own work."""
+        file = open_lesson(path.absolute(), KNOWN_NAMES)
         if (learner := Learner.present()) is None:
             self.ask_who(path)
-            return
-        self._end_attempt()
-        attempt = Attempt(document, self._workspace, file, learner)
-        try:
-            attempt.begin(keep_undo=document.modified)
-        except PlaygroundError:
-            attempt.end()
-            self.show_list()
-            raise
-        if not (file.shipped or file.is_earlier):
-            learner.list_lesson(file.path)
-        self._holds_lesson_work, document.learner = True, learner.name
-        self._follow(attempt)
+        else:
+            self._begin(file, learner, partial(open_work, self._file, file, learner))
 
     def take_over(self, other: "LearnPanel") -> None:
         """Go on at the page that another window's column is on."""
         before = other.attempt
         other._end_attempt()
-        self._holds_lesson_work = other._holds_lesson_work
         if before is None:
             return self.show_list()
-        attempt = Attempt(self._document, self._workspace, before.file, before.learner)
-        attempt.go_on(before.index)
-        return self._follow(attempt)
+        return self._follow(before.file, before.learner, before.index, keep_view=True)
 
     def hand_in(self) -> None:
-        if (attempt := self.attempt) is not None and hand_in(self.window(), attempt):
-            self._end_attempt()
-            attempt.learner.clear()
-            self._close_lesson_work()
-            Learner.leave()
-            self.show_list()
+        if (attempt := self.attempt) is None or (handed_in := hand_in(self._file, attempt)) is None:
+            return
+        said = self._workspace.notices.notice
+        self._end_attempt()
+        self._file.hide_work(keep=False)
+        attempt.learner.clear(attempt.lesson, handed_in)
+        Learner.leave()
+        self.ask_who()
+        if said is not None:
+            self._document.noticed.emit(said)
+
+    def may_close(self) -> bool:
+        detail = tr("They could not be stored on this computer. Learn ▸ Hand In saves them in a file.")
+        return store_progress() or confirm(self.window(), tr("Close, and lose your answers?"), detail)
+
+    def shut_down(self) -> None:
+        self._end_attempt()
+        for task in tasks_of(self.window()):
+            task.stop()
+        with suppress(PlaygroundError):  # the learner has been told that the folder cannot be written
+            write_networks()
 
     def clear_progress(self, everything: bool) -> None:
         attempt, learner = self.attempt, Learner.present() or Learner.last()
@@ -156,8 +169,12 @@ class LearnPanel(QWidget):
             self.window(), question, tr("Its answers, ticks and networks are deleted. This cannot be undone.")
         ):
             self._end_attempt()
+            document = self._document
+            if document.lesson and document.path is None and same_learner(document.learner, learner.name):
+                self._file.hide_work(keep=False)
+            self._file.forget_previous()
+            self._file.autosaver.wait()
             learner.clear(lesson)
-            self._close_lesson_work()
             if attempt is not None and not everything:
                 self.start(attempt.file.path)
             else:
@@ -165,7 +182,6 @@ class LearnPanel(QWidget):
 
     def dismiss(self) -> None:
         self._end_attempt()
-        self._holds_lesson_work = False  # whatever is built from here on is the user's own
         self.hide()
         self.shown_changed.emit(False)
 
@@ -174,25 +190,63 @@ class LearnPanel(QWidget):
             self._fit_width()
         return False
 
-    def _follow(self, attempt: Attempt) -> None:
+    def _begin(self, file: LessonFile, learner: Learner, open_project: Callable[[], bool]) -> None:
+        """`open_project` puts the learner's work on that lesson in place, and returns whether it did."""
+        self._end_attempt()
+        try:
+            is_open = open_project()
+        except PlaygroundError:
+            self.show_list()
+            raise
+        if not is_open or (place := self._document.lesson) is None:
+            return self.show_list()
+        if not (file.shipped or file.is_earlier):
+            learner.list_lesson(file.path)
+        return self._follow(file, learner, min(place.page, len(file.lesson.pages) - 1))
+
+    def _follow(self, file: LessonFile, learner: Learner, index: int, keep_view: bool = False) -> None:
+        attempt = Attempt(self._document, self._workspace, file, learner)
+        attempt.unstored.connect(self._warn_unstored)
+        attempt.go_on(index, keep_view)
         self.attempt = attempt
         attempt.turned.connect(self._show_page)
         attempt.progressed.connect(self._show_progress)
         self._show_page()
 
+    def _return_to_lesson(self, _: None) -> None:
+        place, learner = self._document.lesson, Learner.present()
+        if place is not None and learner is not None and not self.isHidden():
+            for file in (each for each in learner.lessons() if lesson_key(each.lesson) == place.key):
+                return self._follow(file, learner, min(place.page, len(file.lesson.pages) - 1), True)
+        return None
+
+    def _keep_unfinished(self, _: None) -> None:
+        if self.attempt is not None:
+            self.attempt.keep_unfinished()
+
+    def _warn_unstored(self) -> None:
+        text = tr("Your answers cannot be stored in {folder}. Hand them in before you close the window.")
+        self._document.noticed.emit(Notice(text.format(folder=home()), True, tr("Hand in…"), self.hand_in))
+
     def _admit(self, then: Path | None, learner: Learner) -> None:
-        if learner != Learner.present():
-            self._close_lesson_work()
         learner.arrive()
         self.show_list()
         if then is not None:
             self.start(then)
         self.admitted.emit()
 
-    def _close_lesson_work(self) -> None:
-        """So that neither the screen nor Undo gives it to the next learner."""
-        if self._holds_lesson_work and self._document.path is None:
-            self._document.open(recipes.open_model("xor"))
+    def _let_go(self) -> bool:
+        """Keep and close the present learner's work, so that the next one does not see it."""
+        if owner_of(self._document.learner) is not None:
+            had_work = self._document.work().needs_keeping
+            if not self._file.hide_work():
+                return False
+            if had_work:
+                self._document.notify(tr("The work that was open is kept for its learner."))
+        if self._file.previous is not None and self._file.previous.work.learner is not None:
+            self._file.forget_previous()
+        set_present_learner(None)
+        return True
 
     def _present(self, heading: str, content: QWidget) -> None:
         self._heading.setText(heading)
@@ -285,11 +339,9 @@ class LearnPanel(QWidget):
         self.setFixedWidth(max(least, min(most, int(WIDTH_SHARE * room))))
 
     def _on_change(self, changes: Change) -> None:
-        if changes & Change.OPENED:
-            self._holds_lesson_work = False
-            if self.attempt is not None:  # the learner has opened something else
-                self._end_attempt(keep=False)
-                self.show_list()
+        if changes & Change.OPENED and self.attempt is not None:  # the learner has opened something else
+            self._end_attempt(keep=False)
+            self.show_list()
         if changes & Change.THEME:
             self._fit_width()
             if self.attempt is not None:

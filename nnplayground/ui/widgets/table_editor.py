@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -13,7 +13,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nnplayground.data.typed import LONGEST_TEXT, MOST_COLUMNS, MOST_ROWS, Cells, can_be_typed, split_cells
+from nnplayground.data.typed import (
+    LONGEST_TEXT,
+    MOST_COLUMNS,
+    MOST_ROWS,
+    Cells,
+    Draft,
+    can_be_typed,
+    split_cells,
+)
+from nnplayground.document.changes import Change, Notice
 from nnplayground.document.document import Document
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.typed_numbers import CellError, cells_of, dataset_of, is_number
@@ -36,11 +45,13 @@ from nnplayground.ui.widgets.picture import ENTER
 USUAL_COLUMNS = 10  # a network with more inputs or outputs was not made for typing
 
 
+def open_editor(window: QWidget) -> "TableEditor | None":
+    return next((each for each in window.findChildren(TableEditor) if each.isVisible()), None)
+
+
 def edit_table(parent: QWidget, document: Document, pasted: str = "") -> None:
-    """Opens the present table if it can be typed, and otherwise an empty one."""
-    window = parent.window()
-    editor = next((each for each in window.findChildren(TableEditor) if each.isVisible()), None)
-    editor = editor or TableEditor(window, document)
+    """Open the cells that were typed and not used, or else the present table, or else an empty one."""
+    editor = open_editor(parent.window()) or TableEditor(parent.window(), document)
     editor.show()
     editor.activateWindow()
     if pasted:
@@ -54,6 +65,8 @@ def usual_names(is_target: list[bool]) -> list[str]:
 
 class CellGrid(QTableWidget):
     """Row 0 holds the names, and there is always an empty row at the end."""
+
+    changed = Signal()
 
     def __init__(self, editor: "TableEditor", cells: Cells, is_target: list[bool]) -> None:
         super().__init__(len(cells), len(is_target))
@@ -160,10 +173,11 @@ class CellGrid(QTableWidget):
         for at, target in enumerate(self.is_target):
             if heading := self.horizontalHeaderItem(at):
                 heading.setFont(theme.font(12, strong=target))
+        self.changed.emit()
 
 
 class TableEditor(QDialog):
-    """Nothing changes until the table is used, and undo takes that back."""
+    """The data stays as it is until the table is used. Until then the cells are the document's draft."""
 
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
@@ -180,19 +194,22 @@ class TableEditor(QDialog):
             counts = counts if max(counts) <= USUAL_COLUMNS else (2, 1)
             cells = [usual_names([False] * counts[0] + [True] * counts[1])]
         self.setWindowTitle(tr("Edit the Table") if self._edited else tr("Type a Table"))
-        self.grid = CellGrid(self, cells, [False] * counts[0] + [True] * counts[1])
+        is_target = [False] * counts[0] + [True] * counts[1]
+        self._untouched = Draft(cells, is_target, bool(self._edited and self._edited.schema.classes), True)
+        draft = document.draft or self._untouched
+        self.grid = CellGrid(self, draft.cells, list(draft.is_target))
         self._counts = label(role="strong"), label(role="strong")
         self.classes = check_box(
             tr("The target is a class"),
             tr("Its values name classes, such as 0 and 1, instead of being numbers to predict."),
-            lambda on: None,
-            bool(self._edited and self._edited.schema.classes),
+            lambda on: self._keep(),
+            draft.as_classes,
         )
         self.textbook = check_box(
             tr("As in a textbook: all rows train, in order and unscaled"),
             tr("One row at a time, by plain gradient descent. Each of these can be changed afterwards."),
-            lambda on: None,
-            True,
+            lambda on: self._keep(),
+            draft.as_textbook,
         )
         self.problem = label(role="problem", wrap=True)
         hint = label(
@@ -200,7 +217,9 @@ class TableEditor(QDialog):
         )
         use = button(tr("Use the table"), tr("Train on these rows. Undo takes it back."), self.accept, True)
         use.setDefault(True)
-        cancel = button(tr("Cancel"), tr("Leave the data as it is."), self.reject)
+        close = button(tr("Close"), tr("Leave the data as it is. What you have typed is kept."), self.reject)
+        self.discard = button(tr("Discard"), tr("Throw away what you have typed."), self._discard)
+        self.discard.setVisible(document.draft is not None)
         counters = (
             self._counter(tr("Inputs"), False, tr("Remove an input"), tr("Add an input")),
             self._counter(tr("Targets"), True, tr("Remove a target"), tr("Add a target")),
@@ -211,7 +230,7 @@ class TableEditor(QDialog):
                 self.grid,
                 hint,
                 self.textbook,
-                row(self.problem, cancel, use, stretch={0: 1}),
+                row(self.problem, self.discard, close, use, stretch={0: 1}),
                 margin=12,
             )
         )
@@ -219,6 +238,8 @@ class TableEditor(QDialog):
         self.columns_changed()
         self.resize(theme.px(600), theme.px(380))
         self.grid.setFocus()
+        self.grid.changed.connect(self._keep)
+        document.changed.connect(self._on_change)
 
     def say(self, problem: str) -> None:
         self.problem.setText(problem)
@@ -247,6 +268,56 @@ class TableEditor(QDialog):
             done = self._document.edit(tr("Type table"), change)
         if done:
             super().accept()
+            self._document.set_draft(None)
+            if dataset.notes:
+                self._document.notify(" ".join(dataset.notes[:2]), tr("Undo"), self._document.undo)
+
+    def reject(self) -> None:
+        self.setFocus()  # which ends the typing in a cell
+        super().reject()
+        if self._document.draft is not None:
+            self._offer(tr("What you typed is kept, but not yet used."), tr("Go on typing"), None)
+
+    def done(self, result: int) -> None:
+        self._document.changed.disconnect(self._on_change)
+        self.grid.blockSignals(True)
+        super().done(result)
+
+    def _draft(self) -> Draft:
+        cells = self.grid.cells()
+        while len(cells) > 1 and not "".join(cells[-1]):
+            cells.pop()
+        return Draft(cells, list(self.grid.is_target), self.classes.isChecked(), self.textbook.isChecked())
+
+    def _keep(self) -> None:
+        draft = self._draft()
+        is_typed = draft.cells != self._untouched.cells and (
+            len(draft.cells) > 1 or draft.cells[0] != usual_names(draft.is_target)
+        )
+        self._document.set_draft(draft if is_typed else None)
+        self.discard.setVisible(is_typed)
+
+    def _discard(self) -> None:
+        self.setFocus()
+        draft = self._draft()
+        self.done(QDialog.DialogCode.Rejected)
+        self._document.set_draft(None)
+        self._offer(tr("What you typed is discarded."), tr("Undo"), draft)
+
+    def _offer(self, text: str, words: str, draft: Draft | None) -> None:
+        """A notice whose button opens the editor again."""
+        window, document = self.parentWidget(), self._document
+        assert window is not None
+
+        def reopen() -> None:
+            document.set_draft(document.draft or draft)
+            edit_table(window, document)
+
+        document.noticed.emit(Notice(text, False, words, reopen, passing=True))
+
+    def _on_change(self, changes: Change) -> None:
+        if changes & Change.OPENED:  # the cells have been kept with the project that they belong to
+            self.done(QDialog.DialogCode.Rejected)
 
     def _counter(self, name: str, target: bool, fewer: str, more: str) -> QBoxLayout:
         def change(by: int) -> None:

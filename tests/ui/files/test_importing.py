@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from nnplayground.data.tables import load_dataset
+from nnplayground.home import home
 from nnplayground.ui.files.import_columns import CODES, MISSING, ROLE
 from nnplayground.ui.files.import_preview import ImportPreview
 from tests.ui.driving import click
@@ -152,8 +153,9 @@ def test_a_network_without_data_keeps_its_layers_for_a_pasted_table(qtbot, open_
     assert window.document.checkpoint is blank
 
 
-def test_the_preview_stays_while_unsaved_work_is_kept(qtbot, open_window, table):
+def test_the_preview_stays_if_unsaved_work_cannot_be_kept(qtbot, open_window, table):
     window = open_window("xor")
+    (home() / "autosave").write_text("in the way")
     window.document.change_settings(learning_rate=0.123)
     drop(qtbot, window, table)
     with answering(Answer.Cancel):

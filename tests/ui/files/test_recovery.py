@@ -13,7 +13,7 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.home import home
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.ui.files import autosave
-from nnplayground.ui.files.autosave import Slot, lost_work
+from nnplayground.ui.files.shelf import Origin, Slot, kept_work
 from tests.ui.driving import click
 from tests.ui.files.answering import Answer, answering, notice, run, submenu
 
@@ -22,7 +22,7 @@ EDITING_CHILD = """
 import sys
 from PySide6.QtCore import QTimer
 from nnplayground.cli import main
-from nnplayground.lessons.reading import shipped_lessons
+from nnplayground.ui import create_window
 from nnplayground.ui.files import autosave
 from nnplayground.ui.window import MainWindow
 
@@ -32,12 +32,13 @@ def show_and_edit(window, show=MainWindow.show_on_screen):
 
 def edit(window):
     window.document.change_settings(learning_rate=rates.pop(0))
-    if rates:  # the unsaved work makes the lesson take a window of its own
-        window.lessons.open(shipped_lessons()[0])
+    if rates:
+        others.append(create_window("xor"))
+        others[-1].show_on_screen()
     else:
         print(True, flush=True)
 
-rates = [float(rate) for rate in sys.argv[2:]]
+rates, others = [float(rate) for rate in sys.argv[2:]], []
 autosave.DELAY, MainWindow.show_on_screen = float(sys.argv[1]), show_and_edit
 sys.exit(main(["xor"]))
 """
@@ -76,8 +77,7 @@ def autosaved_rates():
 def test_work_outlives_a_kill(qtbot, open_window, start_child, tmp_path):
     child = start_child(delay=0)
     qtbot.waitUntil(lambda: autosaved_rates() == [0.321], timeout=30_000)
-    qtbot.waitUntil(lambda: any(home().glob("autosave/*/origin.json")))  # which is written last
-    assert lost_work() == []  # it is not lost while its window lives
+    assert kept_work() == []  # it is not lost while its window lives
     child.kill()
     child.wait()
 
@@ -106,12 +106,12 @@ def test_a_signal_ends_the_program_cleanly_and_keeps_every_windows_work(start_ch
         child.send_signal(getattr(signal, name))
         time.sleep(0.005)
     assert child.wait(30) == 0 and "Traceback" not in child.stderr.read()
-    assert len(lost_work()) == 2 and autosaved_rates() == [0.321, 0.654]
+    assert len(kept_work()) == 2 and autosaved_rates() == [0.321, 0.654]
 
 
 def test_two_windows_keep_to_their_own_files(qtbot, open_window):
     first, second = open_window("xor"), open_window("xor")
-    assert not (home() / "autosave").exists() and not first.autosaver.timer.isActive()
+    assert not (home() / "autosave").exists() and not first.file.autosaver.timer.isActive()
     first.document.change_settings(learning_rate=0.1)
     second.document.change_settings(learning_rate=0.2)
     qtbot.waitUntil(lambda: autosaved_rates() == [0.1, 0.2])
@@ -119,9 +119,9 @@ def test_two_windows_keep_to_their_own_files(qtbot, open_window):
     qtbot.waitUntil(lambda: autosaved_rates() == [0.1, 0.3])
     with answering(Answer.Discard):
         first.close()
-    assert autosaved_rates() == [0.3] and lost_work() == []
+    assert autosaved_rates() == [0.3] and kept_work() == []
     second.document.announce(Change.ALL)
-    assert not second.autosaver.timer.isActive()
+    assert not second.file.autosaver.timer.isActive()
 
 
 @pytest.fixture
@@ -132,7 +132,7 @@ def shared_file(tmp_path):
 
 def crash(window):
     """Leaves an up-to-date autosave behind, as a kill does a few seconds after the last edit."""
-    window.autosaver.close(keep_work=True)
+    window.file.autosaver.close(keep_work=True)
 
 
 @pytest.mark.parametrize("saved_before_the_crash", [True, False])
@@ -173,14 +173,14 @@ def test_recovered_work_belongs_to_its_unchanged_file(qtbot, open_window, shared
 
 def test_a_damaged_autosave_is_reported_and_can_be_discarded(open_window):
     window, slot = open_window("xor"), Slot(home() / "autosave" / "broken")
-    slot.write(window.document.project(), None, None, None)
+    slot.write(window.document.project(), Origin())
     slot.project_file.write_bytes(b"PK")
     slot.release()
     submenu(window, "Recover")[0].trigger()
     assert "damaged" in notice(window)
     with answering(Answer.Yes):
         submenu(window, "Recover")[-1].trigger()
-    assert lost_work() == []
+    assert kept_work() == []
 
 
 def test_a_failing_autosave_says_so(qtbot, open_window):

@@ -46,7 +46,7 @@ def test_work_is_dropped_only_when_saved_or_discarded(window, tmp_path, monkeypa
     with answering(Answer.Cancel):
         assert not window.close()
     with answering(Answer.Save), choosing(write=""):
-        assert not window.open_example("rain")
+        assert not window.close()
     with answering(Answer.Save), choosing(write=tmp_path / "a.nnp"), monkeypatch.context() as patched:
         patched.setattr(os, "fsync", full_disk)
         assert not window.close()
@@ -54,11 +54,8 @@ def test_work_is_dropped_only_when_saved_or_discarded(window, tmp_path, monkeypa
     assert window.document.checkpoint is work and window.document.modified
 
     with answering(Answer.Save), choosing(write=tmp_path / "a.nnp"):
-        assert window.open_example("and-gate")
+        assert window.close()
     assert open_project(tmp_path / "a.nnp").current.settings.learning_rate == 0.123
-    window.document.change_settings(learning_rate=0.5)
-    with answering(Answer.Discard):
-        assert window.open_example("xor")
 
 
 def test_training_goes_on_after_cancel(window):
@@ -97,12 +94,15 @@ def test_no_file_is_replaced_unasked(qtbot, window, tmp_path):
     assert open_project(path).title == "xor"
 
 
-def test_reopening_a_file_shows_what_was_just_saved_to_it(qtbot, window, tmp_path):
+def test_reopening_a_file_keeps_the_changes_made_since(qtbot, window, tmp_path):
     run(qtbot, window, "save", write=tmp_path / "a.nnp")
     window.document.change_settings(learning_rate=0.25)
-    with answering(Answer.Save):
+    with answering():
         run(qtbot, window, "open", read=tmp_path / "a.nnp")
-    assert window.document.checkpoint.settings.learning_rate == 0.25
+        assert window.document.checkpoint.settings.learning_rate == 0.123
+        run(qtbot, window, "goBack")
+        run(qtbot, window, "save")
+    assert open_project(tmp_path / "a.nnp").current.settings.learning_rate == 0.25
 
 
 @pytest.mark.parametrize("read_in_this_process", [True, False])

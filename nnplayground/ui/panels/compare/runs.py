@@ -213,9 +213,7 @@ class RunsPage(Panel):
                 lambda: document.set_pins((*document.history.pins, pin)),
             )
         else:
-            document.train(False)
-            if document.edit(tr("Restore {run}").format(run=pin.name), lambda now: pin.checkpoint):
-                document.notify(tr("Back at “{run}”.").format(run=pin.name), tr("Undo"), document.undo)
+            document.restore(pin)
 
     def _renamed(self) -> None:
         pin, pins, self._renaming = self._renaming, self.document.history.pins, None

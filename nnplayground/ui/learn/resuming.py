@@ -1,0 +1,104 @@
+"""Finding the work with which a learner goes on in a lesson: on this computer, or in their hand-in."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from nnplayground.document.work import LessonPlace, Work
+from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import tr
+from nnplayground.lessons.hand_in import read_hand_in
+from nnplayground.lessons.reading import Known, LessonFile, open_lesson
+from nnplayground.lessons.reopening import Reopened, find_lesson, reopen
+from nnplayground.project.checkpoint import Project
+from nnplayground.ui.background import run_in_background, wait_in_background
+from nnplayground.ui.files.asking import ask_file_to_read
+from nnplayground.ui.files.owners import same_learner
+from nnplayground.ui.files.saving import ProjectFile
+from nnplayground.ui.learn.learner import Learner, lesson_key, write_networks
+
+
+def open_work(file: ProjectFile, lesson: LessonFile, learner: Learner) -> bool:
+    """Make the learner's latest work on that lesson the open project. Returns whether it is."""
+    key, document, previous = lesson_key(lesson.lesson), file.document, file.previous
+
+    def is_it(work: Work) -> bool:
+        return work.lesson is not None and work.lesson.key == key and same_learner(work.learner, learner.name)
+
+    if is_it(document.work()):
+        return True
+    if previous is not None and is_it(previous.work):  # which still has its undo steps
+        return file.replace(previous.work, previous.folder)
+    file.autosaver.wait()
+    title = tr("Opening {name}").format(name=lesson.say(lesson.lesson.title))
+    for kept in learner.kept(lesson.lesson):
+        try:
+            work = wait_in_background(file.window, title, lambda report: kept.read())  # noqa: B023
+        except PlaygroundError:  # File ▸ Recover still lists it, and says what is wrong
+            continue
+        return file.replace(_titled(work, lesson), kept.folder)
+    return file.replace(_from_progress(lesson, learner))
+
+
+def read_back(file: ProjectFile, path: Path, known: Known) -> tuple[Learner, LessonFile, Reopened] | None:
+    """Read a hand-in and find its lesson. None if the user is asked for that lesson, and cancels."""
+    title = tr("Opening {name}").format(name=path.name)
+    work, entries = wait_in_background(file.window, title, lambda report: read_hand_in(path, path.name))
+    learner = Learner(work.name)
+    if found := find_lesson(work, learner.own_lessons(), path.parent):
+        source: Path | None = found.path
+    else:
+        question = tr("Choose the Lesson “{title}”").format(title=work.lesson[:100])
+        source = ask_file_to_read(file.window, question, tr("Lessons"), "*.nnlesson *.toml")
+    if source is None:
+        text = tr("To go on with {name}, the file of the lesson “{title}” is needed too.")
+        file.document.notify(text.format(name=path.name, title=work.lesson[:100]))
+        return None
+    lesson = open_lesson(source.absolute(), known)
+    if not work.is_for(lesson.lesson):
+        text = tr("{name} was made with another lesson: “{title}”.")
+        raise PlaygroundError(text.format(name=path.name, title=work.lesson[:100]))
+    reopened = wait_in_background(file.window, title, lambda report: reopen(lesson, work, entries, path.name))
+    return learner, lesson, reopened
+
+
+def take_in(file: ProjectFile, lesson: LessonFile, learner: Learner, reopened: Reopened) -> bool:
+    """Add a hand-in to what the learner has here, and open its project. Returns whether that is open."""
+    progress, key = learner.progress(lesson.lesson), lesson_key(lesson.lesson)
+    for index in progress.take_in(reopened.progress):
+        learner.keep_network(lesson.lesson, index, reopened.networks[index].current)
+    learner.remember(lesson.lesson, progress)
+    run_in_background(file.window, tr("Keeping your network"), lambda _: write_networks(), lambda _: None)
+    works = [
+        Work(project, learner=learner.name, lesson=LessonPlace(key, kept.page), draft=kept.draft, edited=True)
+        for kept, project in reopened.kept
+    ]
+    if not file.replace(_titled(works[0], lesson) if works else _from_progress(lesson, learner)):
+        return False
+    for work in reversed(works[1:]):
+        file.autosaver.put_copy(work)
+    file.document.notify(tr("Going on with the work of {name}.").format(name=learner.name))
+    return True
+
+
+def _from_progress(file: LessonFile, learner: Learner) -> Work:
+    """The network of the last step that has one, set up for the steps since; or the lesson's own start."""
+    lesson, progress = file.lesson, learner.progress(file.lesson)
+    last = len(lesson.pages) - 1
+    unfinished = next((index for index in range(last) if index not in progress.done), last)
+    page = unfinished if progress.page is None else min(progress.page, last)
+    start = lesson.last_fresh_start(page)
+    networks = (
+        (at, learner.network(lesson, at)) for at in range(page, start - 1, -1) if at in progress.windows
+    )
+    made_at, own = next(((at, now) for at, now in networks if now is not None), (start, None))
+    if own is None and progress.page is None:  # those steps may have been done on a network that is gone
+        page = start
+    project = Project(
+        file.say(lesson.title), file.set_up(own or file.start(start), range(made_at + 1, page + 1))
+    )
+    return Work(project, project, learner=learner.name, lesson=LessonPlace(lesson_key(lesson), page))
+
+
+def _titled(work: Work, file: LessonFile) -> Work:
+    """With the lesson's title in the present language."""
+    return replace(work, project=replace(work.project, title=file.say(file.lesson.title)))
