@@ -25,7 +25,8 @@ START_UP_EXAMPLE = "draw"
 class Example:
     name: str
     title: str
-    description: str
+    description: str  # what it is
+    invitation: str  # what to try
     data: str
     layers: tuple[Layer, ...]  # all but the input
     settings: Settings
@@ -81,9 +82,15 @@ def _ladder(number: int, description: str, *hidden: Layer) -> Example:
         schedule_epochs=60,
     )
     layers = (*hidden, dense(10, "softmax"))
-    attraction = "diagram" if windowed else ""
     return Example(
-        f"net-{number}", f"Net-{number}", description, "digits", layers, settings, attraction=attraction
+        f"net-{number}",
+        f"Net-{number}",
+        description,
+        N_("Press Train, and compare its score and its parameters with those of the other four."),
+        "digits",
+        layers,
+        settings,
+        attraction="diagram" if windowed else "",
     )
 
 
@@ -97,6 +104,7 @@ EXAMPLES = {
             "draw",
             N_("Draw a digit"),
             N_("A trained network that reads your handwriting at once."),
+            N_("Draw a digit in the square on the left."),
             "digits",
             (dense(128, "relu"), dense(64, "relu"), dense(10, "softmax")),
             Settings(
@@ -115,6 +123,7 @@ EXAMPLES = {
             "convolution",
             N_("Convolution"),
             N_("Shared weights and pooling: the best digit reader here."),
+            N_("Draw a digit, and see each layer mark its strokes and corners."),
             "digits",
             (
                 convolution(24),
@@ -140,9 +149,31 @@ EXAMPLES = {
             attraction="diagram",
         ),
         Example(
+            "small-convolution",
+            N_("A sliding kernel"),
+            N_("Four small patterns slide over your drawing, and mark where they fit."),
+            N_("Draw a digit, and click any map in the diagram."),
+            "digits",
+            (convolution(4), max_pool(), convolution(6), max_pool(), dense(32, "relu"), dense(10, "softmax")),
+            Settings(
+                optimizer="adamw",
+                learning_rate=0.01,
+                batch_size=64,
+                epochs=50,
+                weight_decay=0.02,
+                jitter=1.0,
+                schedule="cosine",
+                schedule_epochs=50,
+            ),
+            ships_trained=True,
+            most_samples=1_500_000,
+            attraction="neuron",
+        ),
+        Example(
             "autoencoder",
             N_("A map of digits"),
             N_("Squeezes 256 pixels through two neurons, and draws them again."),
+            N_("Drag across the map, and watch one digit melt into another."),
             "digits",
             (
                 dense(128, "leaky-relu"),
@@ -171,6 +202,7 @@ EXAMPLES = {
             "own-drawings",
             N_("Your own drawings"),
             N_("Name some classes, draw a few of each, and teach it in seconds."),
+            N_("Add about five drawings to each class, press Train, and draw another."),
             "digits",
             (convolution(24), convolution(24), max_pool(), convolution(48), max_pool(), dense(3, "softmax")),
             own_drawings.SETTINGS,
@@ -181,6 +213,7 @@ EXAMPLES = {
             "zip-code",
             N_("Postcodes, 1989 style"),
             N_("The classic 256-12-10: logistic units, squared error, one digit at a time."),
+            N_("Draw a digit, press Train, and watch twelve neurons learn to read it."),
             "digits",
             (dense(12, "logistic"), dense(10, "logistic")),
             Settings("squared-error", "sgd", 0.1, batch_size=1, epochs=20),
@@ -189,6 +222,7 @@ EXAMPLES = {
             "and-gate",
             N_("AND gate"),
             N_("One logistic neuron with weights 20 and 20 and bias −30."),
+            N_("Change the bias to −10 in the truth table's tab, and it becomes an OR gate."),
             "and",
             (dense(1, "logistic"),),
             Settings(optimizer="sgd", learning_rate=1.0, batch_size=FULL_BATCH, epochs=1000),
@@ -198,6 +232,7 @@ EXAMPLES = {
             "xor",
             N_("XOR"),
             N_("No straight line will do. Two hidden neurons are enough."),
+            N_("Press Train, and watch all four corners come right."),
             "xor",
             (dense(2, "tanh"), dense(1, "logistic")),
             # With only two hidden neurons, about half of all seeds end in a local minimum.
@@ -206,7 +241,8 @@ EXAMPLES = {
         Example(
             "xor-stuck",
             N_("XOR, stuck"),
-            N_("From this start it is caught in a local minimum. See Learning ▸ Landscape."),
+            N_("From this start it is caught in a local minimum."),
+            N_("Press Train, and see it stall. Then add a hidden neuron, and train on."),
             "xor",
             (dense(2, "tanh"), dense(1, "logistic")),
             Settings(optimizer="sgd", learning_rate=0.5, batch_size=FULL_BATCH, epochs=2000, seed=4),
@@ -215,7 +251,8 @@ EXAMPLES = {
         Example(
             "line",
             N_("Fitting a line"),
-            N_("One weight, one bias: the loss is a bowl. See Learning ▸ Landscape."),
+            N_("One weight, one bias: the loss is a bowl."),
+            N_("Press Train, and watch it zigzag down to the line that fits best."),
             "line",
             (dense(1, "linear"),),
             # On unscaled data this rate is just stable, and zigzags down the ravine.
@@ -227,6 +264,7 @@ EXAMPLES = {
             "perceptron",
             N_("Perceptron"),
             N_("No hidden layer, so the boundary is always straight."),
+            N_("Press Train, and watch the line turn until it parts the two colours."),
             "blobs",
             (dense(1, "logistic"),),
             replace(_POINTS, optimizer="sgd", learning_rate=0.02),
@@ -235,6 +273,7 @@ EXAMPLES = {
             "three-neurons",
             N_("Three neurons"),
             N_("Three logistic neurons bend the boundary into a curve."),
+            N_("Press Train. Then delete a hidden neuron, and see what two can do."),
             "curve",
             (dense(3, "logistic"), dense(2, "softmax")),
             replace(_POINTS, learning_rate=0.05, epochs=600, schedule="cosine", schedule_epochs=600),
@@ -243,6 +282,7 @@ EXAMPLES = {
             "29-parameters",
             N_("29 parameters"),
             N_("2-3-3-2: small enough to count and check every number."),
+            N_("Count the links and the biases. Then click the parameter count to check."),
             "moons",
             (dense(3), dense(3), dense(2, "softmax")),
             replace(_POINTS, learning_rate=0.01, seed=3),
@@ -251,6 +291,7 @@ EXAMPLES = {
             "by-hand",
             N_("By hand"),
             N_("Matt Mazur's 2-2-2 exercise: one step of backpropagation, number by number."),
+            N_("Go through the step stage by stage, and check it with a calculator."),
             "by-hand",
             (dense(2, "logistic"), dense(2, "logistic")),
             replace(TEXTBOOK, epochs=10_000),
@@ -263,6 +304,7 @@ EXAMPLES = {
             "spiral",
             N_("Spiral"),
             N_("The hard one: two arms wound round each other."),
+            N_("Press Train, and watch the boundary wind itself between the arms."),
             "spiral",
             (dense(16), dense(16), dense(1, "logistic")),
             replace(_POINTS, learning_rate=0.01, batch_size=32, epochs=500),
@@ -271,6 +313,7 @@ EXAMPLES = {
             "rain",
             N_("Chance of rain"),
             N_("One input, one output: a network is just a curve."),
+            N_("Press Train, and watch three neurons add up to the curve."),
             "rain",
             (dense(3), dense(1, "linear")),
             # With this seed the untrained curve lies within 0…1, as a chance must.
@@ -280,6 +323,7 @@ EXAMPLES = {
             "overfitting",
             N_("Overfitting"),
             N_("Few noisy points, a large network: it learns the noise by heart."),
+            N_("Press Train: it gets better on its training points, and worse on the test points."),
             "moons",
             (dense(32, "relu"), dense(32, "relu"), dense(1, "logistic")),
             Settings(learning_rate=0.005, batch_size=FULL_BATCH, epochs=1000),
@@ -290,7 +334,8 @@ EXAMPLES = {
         Example(
             "vanishing-gradients",
             N_("Vanishing gradients"),
-            N_("Six logistic layers stall. Switch to ReLU and they learn."),
+            N_("Six logistic layers stall: the error fades on its way back."),
+            N_("Press Train, and see little happen. Then switch the hidden layers to ReLU."),
             "circles",
             (*[dense(8, "logistic")] * 6, dense(1, "logistic")),
             replace(_POINTS, optimizer="sgd", learning_rate=0.05, epochs=150),
@@ -298,7 +343,8 @@ EXAMPLES = {
         Example(
             "protein",
             N_("Where a protein goes"),
-            N_("A real table: seven measurements, eight places in the cell."),
+            N_("Predicts from seven measurements where in a cell a protein ends up."),
+            N_("Press Train. Then change a measurement on the left, and watch the answer."),
             "protein",
             (dense(12), dense(8, "softmax")),
             Settings(learning_rate=0.01, batch_size=32, epochs=150, weight_decay=0.01),

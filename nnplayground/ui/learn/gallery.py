@@ -26,7 +26,7 @@ SECTIONS = {
         "overfitting",
         "vanishing-gradients",
     ),
-    N_("Going further"): ("convolution", "autoencoder", "protein"),
+    N_("Going further"): ("small-convolution", "convolution", "autoencoder", "protein"),
     N_("Classic digit readers"): ("zip-code", "net-1", "net-2", "net-3", "net-4", "net-5"),
 }
 TILE = 326, 72
