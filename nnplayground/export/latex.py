@@ -1,57 +1,14 @@
-"""The network's formulas as a document for pdflatex."""
+"""The network's formulas as a LaTeX document."""
 
 import string
-import unicodedata
 from collections.abc import Iterable
 
 from nnplayground.explain.counting import count_lines
 from nnplayground.explain.maths import formulas
 from nnplayground.explain.maths.formulas import Formula, number_latex
+from nnplayground.export.latex_text import document, plain_text
 from nnplayground.i18n import in_english
 from nnplayground.project.checkpoint import Checkpoint, Project
-
-PREAMBLE = r"""\documentclass[a4paper]{article}
-\usepackage[T1]{fontenc}
-\usepackage[margin=2cm]{geometry}
-\usepackage{amsmath,amssymb,graphicx,longtable}
-\setlength{\parindent}{0pt}
-\setlength{\parskip}{6pt}
-\newsavebox{\formulabox}
-% Shrinks a matrix that is wider than the page.
-\newcommand{\fitted}[1]{\sbox{\formulabox}{$\displaystyle #1$}%
-  \ifdim\wd\formulabox>\linewidth\resizebox{\linewidth}{!}{\usebox{\formulabox}}\else\usebox{\formulabox}\fi}"""
-
-# Other punctuation goes in braces, which keeps -- and << from becoming one sign.
-ESCAPES = {
-    **{sign: f"{{{sign}}}" for sign in string.punctuation if sign not in "().:;=+/"},
-    **{sign: "\\" + sign for sign in "#$%&_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    '"': r"\textquotedbl{}",
-    "'": r"\textquotesingle{}",
-    "`": r"\textasciigrave{}",
-    **{low: rf"\textsubscript{{{digit}}}" for digit, low in enumerate("₀₁₂₃₄₅₆₇₈₉")},
-    "−": "$-$",
-    "–": r"\textendash{}",
-    "—": r"\textemdash{}",
-    "„": r"\quotedblbase{}",
-    "“": r"\textquotedblleft{}",
-    "”": r"\textquotedblright{}",
-    "∂": r"$\partial$",
-    "ŷ": r"\^{y}",
-}
-# Latin letters that pdflatex's usual fonts lack.
-MISSING_LATIN = "ĦħĸĿŀŉŦŧſ"
-LAST_LATIN = 0x17F
-# Where the Russian alphabet lies in LaTeX's Cyrillic encoding, T2A.
-CYRILLIC = {0x401: 156, 0x451: 188, **{0x410 + letter: 192 + letter for letter in range(64)}}
-
-
-def plain_text(text: str) -> str:
-    """LaTeX that prints exactly this text."""
-    letters = unicodedata.normalize("NFC", text)
-    return "".join(ESCAPES.get(each, each if each.isprintable() else " ") for each in letters)
 
 
 @in_english()
@@ -96,7 +53,7 @@ def latex_document(project: Project) -> str:
             *(rf"\fitted{{{matrix.latex}}}" for matrix in matrices),
         )
     )
-    return "\n".join((PREAMBLE, *letter_declarations(body), r"\begin{document}", body, "\\end{document}\n"))
+    return document(body)
 
 
 def _section(title: str) -> str:
@@ -160,21 +117,3 @@ def _settings(now: Checkpoint) -> str:
     }
     listed = r",\ ".join(f"{name} = {number_latex(value)}" for name, value in values.items() if value)
     return _sentence("At present {values}.", values=listed)
-
-
-def letter_declarations(body: str) -> list[str]:
-    """The source keeps every letter. One that pdflatex has no font for is printed as its code point."""
-    codes = sorted({ord(each) for each in body if ord(each) > LAST_LATIN or each in MISSING_LATIN})
-    lines = [
-        rf"\DeclareUnicodeCharacter{{{code:04X}}}{{{{\footnotesize[U+{code:04X}]}}\allowbreak}}"
-        for code in codes
-    ]
-    cyrillic = [
-        rf"\DeclareUnicodeCharacter{{{code:04X}}}{{{{\fontencoding{{T2A}}\selectfont\symbol{{{place}}}}}}}%"
-        for code, place in CYRILLIC.items()
-        if code in codes
-    ]
-    if cyrillic:  # its fonts are an optional part of most LaTeX installations
-        lines = [r"\IfFileExists{t2aenc.def}{\usepackage[T2A,T1]{fontenc}}{}", *lines]
-        lines += [r"\IfFileExists{t2aenc.def}{%", *cyrillic, "}{}"]
-    return lines

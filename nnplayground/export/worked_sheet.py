@@ -1,11 +1,11 @@
-"""A worked sheet as a document for pdflatex."""
+"""A worked sheet as a LaTeX document."""
 
 import re
 import unicodedata
 from pathlib import Path
 
 from nnplayground.explain.maths.sheet import Section, Sheet, SheetLine
-from nnplayground.export.latex import PREAMBLE, letter_declarations, plain_text
+from nnplayground.export.latex_text import document, plain_text
 from nnplayground.files import replacing
 from nnplayground.i18n import tr
 
@@ -27,7 +27,7 @@ SIGNS = {
 }
 _PIECES = re.compile(
     rf"(?P<sign>[{''.join(SIGNS)}])|(?P<hatted>[a-z]\u0302)|(?P<power>\^\d+)"
-    r"|(?=[₀-₉⁽⁾⁰¹²³⁴-⁹])(?P<low>[₀-₉]+(?:,[₀-₉]+)*)?(?P<high>[⁽⁾⁰¹²³⁴-⁹]+)?|(?P<plain>.)",
+    r"|(?=[₀-₉⁽⁾⁰¹²³⁴-⁹])(?P<low>[₀-₉]+(?:,[₀-₉]+)*)?(?P<high>[⁽⁾⁰¹²³⁴-⁹]+)?|(?P<plain>.[\u0300-\u036f]*)",
     re.DOTALL,
 )
 
@@ -50,7 +50,7 @@ def sheet_latex(sheet: Sheet) -> str:
             *map(_section, sheet.sections),
         )
     )
-    return "\n".join((PREAMBLE, *letter_declarations(body), r"\begin{document}", body, "\\end{document}\n"))
+    return document(body)
 
 
 def _rule(latex: str) -> str:

@@ -1,14 +1,17 @@
 import re
 import shutil
 import subprocess
-from dataclasses import replace
 
 import pytest
 
 from nnplayground.explain.maths import formulas
 from nnplayground.explain.maths.arithmetic import cost_equation
-from nnplayground.export.latex import latex_document, plain_text
+from nnplayground.explain.maths.sheet import sheet_of, step_on_row
+from nnplayground.export.latex import latex_document
+from nnplayground.export.latex_text import CYRILLIC, MATHS, SIGNS, document, plain_text
+from nnplayground.export.worked_sheet import sheet_latex
 from nnplayground.project.examples import EXAMPLES
+from tests.projects import EVERY_KIND
 
 
 def test_a_small_network_is_written_out_with_its_numbers():
@@ -44,27 +47,39 @@ def test_the_cost_adds_its_penalties(project_named):
     assert str(cost_equation(project_named("convolution").current, 0.25)) == "C = 0.25"  # AdamW
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-def test_russian_is_set_in_its_own_letters(project_named, tmp_path):
-    if subprocess.run(["kpsewhich", "t2aenc.def"], capture_output=True).returncode:
-        pytest.skip("LaTeX's Cyrillic fonts are not installed")
-    text = latex_document(replace(project_named("no data"), title="Ёж я"))
-    (tmp_path / "n.tex").write_text(r"\showoutput" + text, "utf-8")
-    subprocess.run(["pdflatex", "-interaction=batchmode", "-draftmode", "n.tex"], cwd=tmp_path, check=True)
-    log = (tmp_path / "n.log").read_text("latin-1")
-    assert len(re.findall(r"^\.+\\T2A/", log, re.MULTILINE)) == 3
-
-
 def test_names_cannot_become_commands():
     assert plain_text("a_b% \\input{x}\n$") == r"a\_b\% \textbackslash{}input\{x\} \$"
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-@pytest.mark.parametrize("name", ["classes", "regression", "extras", "convolution", "no data"])
-def test_it_compiles_with_awkward_names(project_named, name, tmp_path):
-    text = latex_document(project_named(name))
-    assert "größe 猫" in text
+@pytest.mark.parametrize("name", EVERY_KIND)
+def test_none_of_our_own_signs_is_printed_as_a_code_point(name):
+    assert set(re.findall(r"\[U\+(\w+)", latex_document(EVERY_KIND[name]()))) <= {"732B"}  # 猫, of a name
+
+
+def body_of(text):
+    return text.split(r"\begin{document}")[1].split(r"\end{document}")[0]
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "lualatex"])
+def test_networks_and_sheets_typeset_with_any_names(engine, project_named, speak, tmp_path):
+    if not shutil.which(engine):
+        pytest.skip(f"{engine} is not installed")
+    names = ["λόγος", "Ёжик", "Їжаґ", "Größe", "Việt", "a--b<<c", "m⁴€"]
+    speak("ru")
+    sheet = sheet_of(" ".join(names), step_on_row(EXAMPLES["by-hand"].open().current), False)
+    texts = [
+        sheet_latex(sheet),
+        *(latex_document(project_named(name)) for name in ("classes", "convolution")),
+    ]
+    letters = [*map(chr, range(33, 0x180)), *MATHS, *SIGNS, *CYRILLIC, *"άΐșǎ⁽₊ⁿ℃", "и\u0301"]
+    text = document("\n\n".join([*map(body_of, texts), plain_text(" ".join(letters))]))
+    assert re.findall(r"\[U\+(\w+)", text) == ["732B"] and "größe 猫" in text
     (tmp_path / "n.tex").write_text(text, "utf-8")
-    command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "n.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert (done.returncode, re.findall(r"^!.*", done.stdout, re.MULTILINE)) == (0, [])
+    command = [engine, "-interaction=batchmode", "-no-shell-escape", "n.tex"]
+    status = subprocess.run(command, cwd=tmp_path, capture_output=True).returncode
+    log = (tmp_path / "n.log").read_text("latin-1")
+    assert (status, re.findall(r"^!.*|^Missing character.*", log, re.MULTILINE)) == (0, [])
+    if shutil.which("pdftotext"):
+        printed = subprocess.run(["pdftotext", tmp_path / "n.pdf", "-"], capture_output=True).stdout.decode()
+        printed = "".join(printed.split())
+        assert [each for each in (*names[:3], "a--b<<c", "∇", "Прямойпроход") if each not in printed] == []
