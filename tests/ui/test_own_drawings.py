@@ -8,6 +8,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLabel, QWidget
 
+from nnplayground.data.images import drawings
+from nnplayground.document.collecting import edit_collection
 from nnplayground.engine.inference import predict
 from nnplayground.errors import PlaygroundError
 from nnplayground.project.checkpoint import NO_DRAWINGS
@@ -17,6 +19,7 @@ from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.widgets.pinning import pin_present
 from tests.handwriting import THINGS, strokes_of, written
 from tests.ui.driving import click, drag, named, settle, type_into
+from tests.ui.files.answering import notice
 
 
 @pytest.fixture
@@ -170,3 +173,30 @@ def test_a_folder_that_is_refused_says_why(qtbot, window, tmp_path):
     add_folder(window.file, tmp_path)
     qtbot.waitUntil(lambda: bool(notices))
     assert [notice.text for notice in notices] == ["The lesson keeps its data."]
+
+
+def test_a_class_past_the_first_page_is_the_one_that_typing_names(window, monkeypatch):
+    monkeypatch.setattr("nnplayground.ui.panels.drawings.panel.PAGE", 3)
+    panel = window.workspace.panel("drawings")
+    click(panel.new_class)
+    type_into(window.focusWidget(), "tree")
+    draw(window, "sun", np.random.default_rng(0))
+    click(panel.cards[0].add)
+    collect(window, {"2": "house"}, 1)
+    assert contents(window) == {"sun": 0, "house": 1, "cat": 0, "tree": 1}
+    QTest.keyClick(panel.page, Qt.Key.Key_Up)
+    assert [card.name.text() for card in panel.cards] == ["sun", "house", "cat"]
+    QTest.keyClick(panel.page, Qt.Key.Key_Down)
+    click(panel.cards[0].remove)
+    assert len(panel.cards) == 3 and not panel.page.isVisible()
+
+
+def test_with_only_test_drawings_train_says_so_and_they_can_be_exported(qtbot, window, tmp_path, monkeypatch):
+    collect(window, {"1": "sun"}, 4)
+    edit_collection(window.document, "", lambda data: drawings.without(data, data.rows["train"]))
+    window.findChild(QAction, "trainAction").trigger()
+    assert "All drawings are kept for testing" in notice(window)
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *arguments, **options: str(tmp_path))
+    window.findChild(QAction, "exportDrawingsAction").trigger()
+    qtbot.waitUntil(lambda: not tasks_of(window))
+    assert len(list(tmp_path.glob("sun/*.png"))) == 1

@@ -136,10 +136,10 @@ class Drawings(QListView):
 
 
 class ClassCard(QFrame):
-    def __init__(self, document: Document, place: int) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__()
         self.setProperty("card", True)
-        self._document, self._place, self._name = document, place, ""
+        self._document, self._place, self._name = document, 0, ""
         self.name = QLineEdit()
         self.name.setObjectName("className")
         self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -150,14 +150,15 @@ class ClassCard(QFrame):
         tip = tr("Remove this class and its drawings. Undo brings them back.")
         self.remove = IconButton("close", tr("Remove class"), tip, self._remove)
         self.remove.show_icon("close", 12)
-        self.add = button(tr("Add drawing"), "", partial(put_in_class, document, place))
+        self.add = button(tr("Add drawing"), "", lambda: put_in_class(document, self._place))
         self.add.setObjectName("addDrawing")
         self.add.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.drawings = Drawings(document)
         head = row(self.name, self._count, self.remove, spacing=2, stretch={0: 1})
         self.setLayout(column(head, self.drawings, self.add, spacing=2, margin=4, stretch={1: 1}))
 
-    def show_data(self, data: PreparedData) -> None:
+    def show_class(self, data: PreparedData, place: int) -> None:
+        self._place = place
         self.setMinimumWidth(theme.px(LEAST_WIDTH))
         self._name = data.schema.classes[self._place]
         self.name.setMaxLength(max(drawings.LONGEST_NAME, len(self._name)))

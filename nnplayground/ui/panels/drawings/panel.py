@@ -18,10 +18,10 @@ from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.drawings.card import ClassCard
-from nnplayground.ui.widgets.controls import IconButton, Segments, column, holding, row
+from nnplayground.ui.widgets.controls import Choice, IconButton, Segments, column, holding, row
 from nnplayground.ui.widgets.readout import Readout
 
-MOST_CARDS = 100  # a folder can bring more classes; they are learned, but not shown here
+PAGE = 100  # cards shown at once
 ENOUGH = 4  # drawings in each class, of which one is then a test drawing
 
 
@@ -54,13 +54,16 @@ class DrawingsPanel(Panel):
         self._menu.aboutToShow.connect(self._fill_menu)
         self.folder.setMenu(self._menu)
         self.folder.setPopupMode(IconButton.ToolButtonPopupMode.InstantPopup)
+        self.page = Choice(tr("Classes"), tr("Which classes are shown."), {}, lambda key: self._turn_page())
+        self.page.setMinimumContentsLength(7)
+        self.page.setObjectName("classPage")
         self._row = row(spacing=6)
         self._area = QScrollArea(widgetResizable=True)
         self._area.setWidget(holding(self._row))
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._area.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        head = row(self.advice, self.start, self.new_class, self.folder, spacing=4, stretch={0: 1})
+        head = row(self.advice, self.start, self.page, self.new_class, self.folder, spacing=4, stretch={0: 1})
         self.setLayout(column(head, self._area, spacing=4, stretch={1: 1}))
 
     def refresh(self, changes: Change) -> None:
@@ -81,8 +84,9 @@ class DrawingsPanel(Panel):
         self._size_tiles()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        place = (int(event.text()) - 1) % 10 if event.text().isdecimal() else len(self.cards)
-        if place >= len(self.cards):
+        classes = len(self.document.checkpoint.encoder.schema.classes)
+        place = (int(event.text()) - 1) % 10 if event.text().isdecimal() else classes
+        if place >= classes:
             super().keyPressEvent(event)
         elif rows := [each for card in self.cards for each in card.drawings.chosen]:
             move_to_class(self.document, rows, place)
@@ -90,19 +94,35 @@ class DrawingsPanel(Panel):
             put_in_class(self.document, place)
 
     def _show_cards(self, data: PreparedData) -> None:
-        wanted = min(len(data.schema.classes), MOST_CARDS)
+        places = self._page_of(len(data.schema.classes))
+        wanted = len(places)
         while len(self.cards) > wanted:
             card = self.cards.pop()
             card.name.blockSignals(True)  # losing the focus would finish an edit of its name
             card.hide()
             card.deleteLater()
         while len(self.cards) < wanted:
-            self.cards.append(ClassCard(self.document, len(self.cards)))
+            self.cards.append(ClassCard(self.document))
             self._row.addWidget(self.cards[-1], 1)
             self.cards[-1].show()
         self._size_tiles()
-        for card in self.cards:
-            card.show_data(data)
+        for card, place in zip(self.cards, places, strict=True):
+            card.show_class(data, place)
+
+    def _page_of(self, classes: int) -> range:
+        """Lists the pages, and returns the classes on the chosen one."""
+        pages = [range(first, min(first + PAGE, classes)) for first in range(0, classes, PAGE)]
+        chosen = min(max(self.page.currentIndex(), 0), len(pages) - 1)
+        self.page.set_options({str(page.start): f"{page.start + 1}–{page.stop}" for page in pages})
+        self.page.setCurrentIndex(chosen)
+        self.page.setVisible(len(pages) > 1)
+        return pages[chosen]
+
+    def _turn_page(self) -> None:
+        if data := self.document.checkpoint.data:
+            self._show_cards(data)
+            for card in self.cards:
+                card.show_input()
 
     def _size_tiles(self) -> None:
         for card in self.cards:
@@ -145,6 +165,8 @@ class DrawingsPanel(Panel):
             return drawings.with_class(data, next(n for n in names if drawings.name_key(n) not in taken))
 
         if edit_collection(self.document, tr("Add class"), added):
+            self.page.setCurrentIndex(self.page.count() - 1)
+            self._turn_page()
             self.cards[-1].name.setFocus()
             self.cards[-1].name.selectAll()
             QTimer.singleShot(0, self, self._scroll_to_end)  # once the cards are laid out
