@@ -11,7 +11,7 @@ from nnplayground.data.dataset import Floats
 from nnplayground.explain.numbers import chance, fixed
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import LEFT, RIGHT, write
+from nnplayground.ui.charts.painting import LEFT, RIGHT, is_on_screen, write
 from nnplayground.ui.text import plain_menu_text
 from nnplayground.ui.widgets.picture import ARROWS, ENTER, Picture
 
@@ -136,7 +136,7 @@ class Bars(Picture):
                 is_bare = is_said and names_fit_beside  # no text lies on it
                 painter.setBrush(theme.translucent(tint, 1 if is_bare else 0.45))
                 painter.drawRoundedRect(QRectF(track.x(), track.y(), length, track.height()), 3, 3)
-            pointed = index == self._pointed and self.values is not None
+            pointed = index == self._pointed and self.values is not None and is_on_screen(painter)
             if pointed or index == self.truth:
                 painter.setPen(colours.muted if pointed else colours.good)
                 painter.setBrush(Qt.BrushStyle.NoBrush)

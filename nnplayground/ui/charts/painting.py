@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 from shiboken6 import VoidPtr
 
 from nnplayground.data.dataset import Floats
 from nnplayground.ui import theme
 from nnplayground.ui.theme import px
+from nnplayground.ui.widgets.picture import is_on_screen as is_on_screen
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -95,12 +96,6 @@ def draw_thick(
         painter.translate(shift)
         draw()
         painter.translate(-shift)
-
-
-def is_on_screen(painter: QPainter) -> bool:
-    """An export gets vectors, or its own resolution, instead of the screen's short cuts."""
-    unscaled = abs(painter.deviceTransform().m11() - painter.device().devicePixelRatioF()) < 0.01
-    return unscaled and painter.paintEngine().type() == QPaintEngine.Type.Raster
 
 
 def painted(size: QSize, ratio: float, draw: Callable[[QPainter], object]) -> QPixmap:

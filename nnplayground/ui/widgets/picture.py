@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPaintEngine, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from nnplayground.ui import theme
@@ -18,6 +18,12 @@ ARROWS: dict[int, tuple[int, int]] = {  # across and down
     Qt.Key.Key_Down: (0, 1),
 }
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+def is_on_screen(painter: QPainter) -> bool:
+    """False for an export, which gets vectors or its own resolution, and no hover or selection marks."""
+    unscaled = abs(painter.deviceTransform().m11() - painter.device().devicePixelRatioF()) < 0.01
+    return unscaled and painter.paintEngine().type() == QPaintEngine.Type.Raster
 
 
 class Picture(QWidget):
@@ -51,7 +57,8 @@ class Picture(QWidget):
                 painter.fillRect(event.rect(), QColor(theme.colours().card))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.paint(painter, QRectF(self.rect()))
-            if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
+            by_keyboard = self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+            if self.hasFocus() and by_keyboard and is_on_screen(painter):
                 painter.setPen(theme.colours().accent)
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
@@ -60,4 +67,7 @@ class Picture(QWidget):
         if isinstance(event, QHelpEvent) and (tip := self.tip_at(QPointF(event.pos()))):
             QToolTip.showText(event.globalPos(), plain_tip(tip), self)
             return True
+        if isinstance(event, QMouseEvent) and event.button() == Qt.MouseButton.RightButton:
+            event.ignore()  # it opens the picture's menu, and chooses nothing
+            return False
         return super().event(event)

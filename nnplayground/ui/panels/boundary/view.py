@@ -153,7 +153,8 @@ class BoundaryView(Plot):
             wrong = scene.pixels[field.wrong]
             cross = partial(marks.draw_mistake, size=scene.marker_size, count=len(wrong))
             marks.stamp(painter, cross, wrong, scene.marker_size, ratio)
-        self._draw_overlay(painter, scene)
+        if ratio:
+            self._draw_overlay(painter, scene)
         painter.setClipping(False)
 
     def _draw_map(self, painter: QPainter, scene: BoundaryScene, field: Field) -> None:
@@ -188,12 +189,13 @@ class BoundaryView(Plot):
         painter.setPen(colours.line)
         painter.drawLine(strip.point(x[0], 0), strip.point(x[-1], 0))
         contributions = field.contributions or {}
-        painter.setPen(theme.translucent(colours.hidden, 0.4 if self.highlighted in contributions else 0.9))
+        highlighted = self.highlighted if is_on_screen(painter) else None
+        painter.setPen(theme.translucent(colours.hidden, 0.4 if highlighted in contributions else 0.9))
         every = 1 + len(contributions) // 8  # many curves make do with fewer nodes each
         for terms in contributions.values():
             painter.drawPolyline(polygon(strip.pixels(x[::every], terms[::every])))
-        if self.highlighted in contributions:
-            draw_curve(painter, strip.pixels(x, contributions[self.highlighted]), QColor(colours.hidden))
+        if highlighted in contributions:
+            draw_curve(painter, strip.pixels(x, contributions[highlighted]), QColor(colours.hidden))
 
     def _draw_overlay(self, painter: QPainter, scene: BoundaryScene) -> None:
         colours, box = theme.colours(), scene.frame.box

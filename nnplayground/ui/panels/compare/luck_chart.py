@@ -17,7 +17,7 @@ from nnplayground.ui.charts.axes import Scale, linear_scale
 from nnplayground.ui.charts.line_plot import EPOCH_STEPS
 from nnplayground.ui.charts.marks import class_image
 from nnplayground.ui.charts.metrics import metric_text
-from nnplayground.ui.charts.painting import CENTRE, dot, draw_curve, say, write
+from nnplayground.ui.charts.painting import CENTRE, dot, draw_curve, is_on_screen, say, write
 from nnplayground.ui.charts.plot import Key
 from nnplayground.ui.panels.compare.experiment import ResultChart
 from nnplayground.ui.theme import px
@@ -60,6 +60,8 @@ class LuckChart(ResultChart):
         return runs[self.marked] if self.marked is not None and self.marked < len(runs) else None
 
     def draw(self, painter: QPainter, box: QRectF) -> None:
+        if not is_on_screen(painter):
+            self._mark(None)
         self.tiles, self._traces = [], []
         if (luck := self.luck) is None:
             return say(painter, box, self.empty_text)

@@ -9,7 +9,7 @@ from nnplayground.project.experiments import Spread
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale
 from nnplayground.ui.charts.metrics import metric_scale
-from nnplayground.ui.charts.painting import CENTRE, say, write
+from nnplayground.ui.charts.painting import CENTRE, is_on_screen, say, write
 from nnplayground.ui.charts.plot import Key
 from nnplayground.ui.panels.compare.experiment import ResultChart
 from nnplayground.ui.theme import px
@@ -57,7 +57,7 @@ class SpreadChart(ResultChart):
         graph.lay_out(box, x, y, self.x_name if box.height() > px(NAMED_FROM) else "", self.text_size)
         area, width = graph.area, graph.area.width() / len(self.names)
         self.places = graph.across(range(len(self.names))).tolist()
-        if self.marked is not None:
+        if self.marked is not None and is_on_screen(painter):
             band = QRectF(self.places[self.marked] - width / 2, area.top(), width, area.height())
             painter.fillRect(band, QColor(colours.hover))
         for level in guess:

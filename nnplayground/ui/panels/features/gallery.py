@@ -22,7 +22,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 from nnplayground.engine.arrays import Array
 from nnplayground.ui import theme
 from nnplayground.ui.charts.number_grid import paint_numbers
-from nnplayground.ui.charts.painting import CENTRE, say, write
+from nnplayground.ui.charts.painting import CENTRE, is_on_screen, say, write
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import explain
 from nnplayground.ui.widgets.picture import ARROWS
@@ -114,7 +114,8 @@ class FeatureGallery(QAbstractScrollArea):
         return int(hits[0]) if len(hits) else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if (index := self._at(event.position().toPoint())) is not None:
+        index = self._at(event.position().toPoint())
+        if event.button() == Qt.MouseButton.LeftButton and index is not None:
             self.picked.emit(index)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -160,6 +161,8 @@ class FeatureGallery(QAbstractScrollArea):
                     field = QRect(place.x() + left, place.y() + top, side, side) & place
                     painter.setPen(QPen(QColor(colours.hidden), 1 + (self._size > 90)))
                     painter.drawRect(field.adjusted(0, 0, -1, -1))
+            if not is_on_screen(painter):
+                return
             if self.current is not None and pictures.count:
                 painter.setPen(QPen(QColor(colours.text), 2 + self.hasFocus()))
                 painter.drawRect(self.place(self.current).adjusted(-2, -2, 2, 2))

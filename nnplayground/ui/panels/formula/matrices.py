@@ -28,7 +28,7 @@ from nnplayground.explain.selection import Spot, spot_of_parameter
 from nnplayground.explain.typed_numbers import matrix_of
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import polygon
+from nnplayground.ui.charts.painting import is_on_screen, polygon
 from nnplayground.ui.panels.formula.field import MatrixField, holds_several
 from nnplayground.ui.widgets.controls import explain
 from nnplayground.ui.widgets.picture import ARROWS, ENTER
@@ -134,7 +134,8 @@ class Matrices(QWidget):
         self._hover(None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if (index := self._index_at(event.position())) is not None:
+        index = self._index_at(event.position())
+        if event.button() == Qt.MouseButton.LeftButton and index is not None:
             self._choose(index)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -182,7 +183,7 @@ class Matrices(QWidget):
                 (self.hovered, colours.muted),
                 (self.chosen, colours.accent if self.hasFocus() else colours.text),
             ):
-                if index is not None:
+                if index is not None and is_on_screen(painter):
                     cell = self.cell(index)
                     grow = max(0.0, 3 - min(cell.width(), cell.height()) / 2)
                     painter.setPen(QPen(QColor(colour), 2))

@@ -10,7 +10,7 @@ from nnplayground.explain.mistakes import Review
 from nnplayground.explain.numbers import percent, with_percent_sign
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import CENTRE, RIGHT, say, write, write_upright
+from nnplayground.ui.charts.painting import CENTRE, RIGHT, is_on_screen, say, write, write_upright
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 
@@ -77,7 +77,7 @@ class ConfusionMatrix(Picture):
         write_upright(
             painter, QRectF(box.left(), grid.top(), px(13), grid.height()), tr("actual"), colours.muted
         )
-        if self.cell is not None:
+        if self.cell is not None and is_on_screen(painter):
             painter.setPen(QPen(QColor(colours.text), 1.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRoundedRect(self.cell_box(self.cell), 2, 2)

@@ -9,7 +9,7 @@ from nnplayground.explain.reconstructions import Reconstructions
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import digit_image
-from nnplayground.ui.charts.painting import CENTRE, say, thin_pen, write
+from nnplayground.ui.charts.painting import CENTRE, is_on_screen, say, thin_pen, write
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 
@@ -50,7 +50,8 @@ class WorstImages(Picture):
             lower = upper.translated(0, upper.height() + 1)
             painter.drawImage(upper, digit_image(found.data.dataset.inputs[row]))
             painter.drawImage(lower, digit_image(found.images[index]))
-            painter.setPen(thin_pen(colours.accent if row == self.probed_row else colours.line))
+            chosen = row == self.probed_row and is_on_screen(painter)
+            painter.setPen(thin_pen(colours.accent if chosen else colours.line))
             painter.drawRect(upper.united(lower).adjusted(-0.5, -0.5, 0.5, 0.5))
             under = QRectF(lower.left(), lower.bottom(), lower.width(), px(CAPTION))
             write(painter, under, fixed(found.errors[index], 2), colours.muted, CENTRE)

@@ -9,7 +9,7 @@ from nnplayground.explain.mistakes import Review
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import linear_scale
-from nnplayground.ui.charts.painting import say
+from nnplayground.ui.charts.painting import is_on_screen, say
 from nnplayground.ui.charts.plot import WHEEL_NOTCH, ZOOM_STEP, Plot
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import row
@@ -85,6 +85,8 @@ class RowPlot(Plot):
             size,
         )
         graph.render(painter)
+        if not is_on_screen(painter):
+            return
         painter.setPen(QPen(QColor(colours.text), 1.5))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for _, across, up in points[points[:, 0] == self.probed_row]:

@@ -133,8 +133,8 @@ class SurfacesCanvas(TurnablePicture):
     def _spot_at(self, point: QPointF) -> Spot | None:
         return next((tile.picture.spot for tile in self.arrangement.tiles if tile.room.contains(point)), None)
 
-    def _is_chosen(self, picture: Surface | Cloud) -> bool:
-        return picture.spot is not None and picture.spot == self.selected
+    def _is_chosen(self, picture: Surface | Cloud, painter: QPainter) -> bool:
+        return picture.spot is not None and picture.spot == self.selected and is_on_screen(painter)
 
     def _draw_tile(self, scene: SurfaceScene, tile: Tile, cache: RenderCache, painter: QPainter) -> None:
         plan = self.arrangement
@@ -150,7 +150,7 @@ class SurfacesCanvas(TurnablePicture):
         else:
             draw_surface(painter, room, scene, picture, self.camera, cache)
         if isinstance(picture, Surface) and tile.labelled:
-            painter.setPen(colours.accent if self._is_chosen(picture) else colours.text)
+            painter.setPen(colours.accent if self._is_chosen(picture, painter) else colours.text)
             for number, text in enumerate(picture.label.split(" ", plan.label_lines - 1)):
                 y = (number + 0.5) * plan.line - top
                 write_at(painter, text, room.center().x(), y, plan.text_size, room=room.width() + 4)
@@ -165,7 +165,7 @@ class SurfacesCanvas(TurnablePicture):
             middle, title, chosen = room.top() + plan.line / 2, sentence(stage.title), False
             if len(stage.pictures) == 1:
                 picture = stage.pictures[0]
-                chosen = self._is_chosen(picture)
+                chosen = self._is_chosen(picture, painter)
                 if (
                     isinstance(picture, Surface)
                     and picture.spot
