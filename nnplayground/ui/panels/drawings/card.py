@@ -178,11 +178,11 @@ class ClassCard(QFrame):
         stored = None if shown is None else shown.stored_row
         if stored not in self.drawings.chosen:
             self.drawings.clearSelection()
-        action = tr("Add drawing") if stored is None else tr("Move here")
-        key = (self._place + 1) % 10 if self._place < 10 else None
-        self.add.setText(action if key is None else tr("{action}  ({key})").format(action=action, key=key))
+        self.add.setText(tr("Add drawing") if stored is None else tr("Move here"))
         self.add.setEnabled(shown is not None and (stored is None or shown.answer != self._place))
         tip = tr("Put the drawing on the canvas into “{name}”.").format(name=self._name)
+        if self._place < 10:
+            tip += " " + tr("Or press {key}.").format(key=(self._place + 1) % 10)
         explain(self.add, tr("Add to {name}").format(name=self._name), tip)
 
     def _rename(self) -> None:
