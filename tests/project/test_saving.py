@@ -84,7 +84,8 @@ def test_a_killed_saves_draft_is_cleared_and_a_running_ones_is_not(tmp_path, mon
     if sys.platform == "win32":
         monkeypatch.setattr(files, "UNLOCKED_DRAFT_SECONDS", -1)
     (tmp_path / "download.part").touch()
-    code = "from nnplayground.files import *\nwith replacing(Path(sys.argv[1])): input('?')"
+    code = "from nnplayground.files import *\nos.fsync = lambda _: input('?')\n"
+    code += "with replacing(Path(sys.argv[1])): pass"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", code, tmp_path / "other.nnp"], **pipes) as writer:
         writer.stdout.read(1)
