@@ -6,7 +6,6 @@ A number in a placeholder is written as the language writes it.
 
 import gettext
 import io
-import locale
 import os
 import re
 import string
@@ -107,9 +106,13 @@ def forced() -> str:
 def system_languages() -> list[str]:
     """The languages of the desktop, best first, under names such as de_AT.UTF-8 or ru-RU."""
     if sys.platform == "win32":
-        import ctypes
+        from ctypes import byref, c_ulong, create_unicode_buffer, windll
 
-        return [locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "en")]
+        as_names, buffer = 8, create_unicode_buffer(4096)
+        windll.kernel32.GetUserPreferredUILanguages(
+            as_names, byref(c_ulong()), buffer, byref(c_ulong(len(buffer)))
+        )
+        return "".join(buffer).replace("\0", " ").split()
     if sys.platform == "darwin":
         import plistlib
 

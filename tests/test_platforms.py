@@ -1,33 +1,64 @@
 """What Windows and macOS need. `sys.platform` is changed, so these show our part, not the system's."""
 
+import ctypes
 import errno
 import io
+import os
 import runpy
 import sys
 import tracemalloc
 import warnings
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import nnplayground
-from nnplayground import api, cli
+from nnplayground import api, cli, files, i18n
 from nnplayground.data.tables.source import read_bytes
 from nnplayground.errors import PlaygroundError
 
 
-def test_a_target_that_is_open_elsewhere_is_explained_and_kept(tmp_path, monkeypatch):
-    def refuse(draft, target):
-        raise PermissionError(errno.EACCES, "Access is denied", str(draft), None, str(target))
+@pytest.mark.parametrize("released_after", [3, 99])
+def test_a_target_that_is_open_elsewhere_is_tried_again_and_then_explained(
+    released_after, tmp_path, monkeypatch
+):
+    def replace(draft, target):
+        if not reader.closed:
+            raise PermissionError(errno.EACCES, "Access is denied", str(draft), None, str(target))
+        os.replace(draft, target)  # noqa: PTH105
 
-    model, path = api.load("xor"), tmp_path / "model.py"
+    def sleep(seconds):
+        waits.append(seconds)
+        if len(waits) == released_after:
+            reader.close()
+
+    model, path, waits = api.load("xor"), tmp_path / "model.py", []
     path.write_text("earlier")
+    monkeypatch.setattr(files, "time", SimpleNamespace(sleep=sleep))
     if sys.platform != "win32":
-        monkeypatch.setattr("nnplayground.files.sys", type("sys", (), {"platform": "win32"}))
-        monkeypatch.setattr(Path, "replace", refuse)
-    with path.open(), pytest.raises(PlaygroundError, match="open in another program"):
-        model.export(path)
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["earlier"]
+        monkeypatch.setattr(files, "sys", SimpleNamespace(platform="win32"))
+        monkeypatch.setattr(Path, "replace", replace)
+    with path.open() as reader:
+        if released_after == 3:
+            model.export(path)
+            assert len(waits) == 3 and "def predict" in path.read_text("utf-8")
+        else:
+            with pytest.raises(PlaygroundError, match="open in another program"):
+                model.export(path)
+            assert 1 < sum(waits) < 3 and path.read_text() == "earlier"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_windows_is_asked_for_all_its_languages(monkeypatch):
+    def ask(flags, count, buffer, size):
+        names = "uk-UA\0ru-RU\0en-US\0\0"
+        buffer[: len(names)] = names
+
+    windll = SimpleNamespace(kernel32=SimpleNamespace(GetUserPreferredUILanguages=ask))
+    monkeypatch.setattr(ctypes, "windll", windll, raising=False)
+    monkeypatch.setattr(i18n, "sys", SimpleNamespace(platform="win32"))
+    assert i18n.system_languages() == ["uk-UA", "ru-RU", "en-US"]
 
 
 @pytest.mark.parametrize(("platform", "heard"), [("darwin", ["exp"]), ("linux", ["matmul", "exp"])])

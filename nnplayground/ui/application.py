@@ -12,6 +12,7 @@ class Application(QApplication):
 
     def __init__(self, *options: str) -> None:
         super().__init__(["nnplayground", *options])
+        self.setDesktopFileName("nnplayground")  # Wayland's app id, by which a desktop finds the icon
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
