@@ -94,6 +94,8 @@ def install_project(extra: str) -> None:
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*pip, "--editable", f".[{extra}]"], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed, for the reason that pip gives above.")
+    if extra == "test" and subprocess.call([*pip, "--only-binary=:all:", "onnxruntime"], stdout=sys.stderr):
+        print("Going on without onnxruntime. The tests that need it are skipped.", file=sys.stderr)
     stamp.write_bytes(wanted)
 
 

@@ -5,6 +5,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -33,7 +34,17 @@ def test_it_installs_only_when_something_has_changed(script, commands, tmp_path)
         script["install_project"](extra)
     (tmp_path / "pyproject.toml").write_text("second")
     script["install_project"]("onnx")
-    assert [command[-1] for command in commands] == [".[onnx]", ".[test]", ".[onnx]"]
+    assert [command[-1] for command in commands] == [".[onnx]", ".[test]", "onnxruntime", ".[onnx]"]
+
+
+def test_the_tests_are_installed_where_onnxruntime_has_no_wheel(script, monkeypatch, capsys):
+    script["ENVIRONMENT"].mkdir()
+    monkeypatch.setattr(subprocess, "call", lambda command, **_: "onnxruntime" in command)
+    script["install_project"]("test")
+    assert "without onnxruntime" in capsys.readouterr().err
+    assert (script["ENVIRONMENT"] / "installed-test").exists()
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))["project"]
+    assert "onnxruntime" not in str(project)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere Qt brings all it needs")

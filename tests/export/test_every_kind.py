@@ -4,7 +4,6 @@ import runpy
 from dataclasses import replace
 
 import numpy as np
-import onnxruntime
 import pytest
 
 from nnplayground.api import Model
@@ -37,6 +36,7 @@ def assert_agrees(predict, model):
 
 def test_onnx(model, tmp_path):
     model.export(tmp_path / "network.onnx")
+    onnxruntime = pytest.importorskip("onnxruntime")
     session = onnxruntime.InferenceSession(tmp_path / "network.onnx", providers=["CPUExecutionProvider"])
     assert_agrees(lambda rows: session.run(None, {"inputs": rows})[0], model)
 
@@ -80,6 +80,7 @@ def test_a_step_unit_is_off_at_a_tie_in_every_export(weights, tmp_path):
     now = replace(now, network=now.network.with_parameters(np.array(weights, np.float32)))
     model = Model(replace(project, current=now))
     model.export(tmp_path / "network.onnx")
+    onnxruntime = pytest.importorskip("onnxruntime")
     session = onnxruntime.InferenceSession(tmp_path / "network.onnx", providers=["CPUExecutionProvider"])
     assert session.run(None, {"inputs": rows})[0][:, 1].tolist() == [0, 1]
     for torch in (False, True):

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 
 from nnplayground.api import Model
@@ -33,6 +32,7 @@ def test_onnx_agrees_and_names_its_columns(project, rows, tmp_path):
     path = tmp_path / "network.ONNX"
     export_network(project, path)
     onnx.checker.check_model(path, full_check=True)
+    onnxruntime = pytest.importorskip("onnxruntime")
     session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
     (given,) = session.get_inputs()
     assert (given.type, given.shape) == ("tensor(float)", ["rows", rows.shape[1]])

@@ -5,7 +5,6 @@ import runpy
 from dataclasses import replace
 
 import numpy as np
-import onnxruntime
 import pytest
 
 from nnplayground import api, cli
@@ -105,6 +104,7 @@ def test_predictions_and_exports_give_the_pixels(tmp_path, pixels_file, capsys):
     np.testing.assert_allclose(np.array(rows, float), expected, atol=1e-3)
     for name in "a.onnx", "a.py":
         model.export(tmp_path / name)
+    onnxruntime = pytest.importorskip("onnxruntime")
     session = onnxruntime.InferenceSession(tmp_path / "a.onnx")
     np.testing.assert_allclose(
         session.run(None, {session.get_inputs()[0].name: images})[0], expected, atol=1e-4

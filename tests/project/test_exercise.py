@@ -8,7 +8,6 @@ import subprocess
 from dataclasses import replace
 
 import numpy as np
-import onnxruntime
 import pytest
 
 from nnplayground import api
@@ -95,6 +94,7 @@ def test_a_tie_reads_the_same_in_files_and_exports(on_at_zero, tmp_path):
     assert sheet.sections[1].lines[-1].result == str(int(on_at_zero))
     assert (r"\geq" in sheet.rules[0]) == on_at_zero
     model.export(tmp_path / "tie.onnx")
+    onnxruntime = pytest.importorskip("onnxruntime")
     session = onnxruntime.InferenceSession(tmp_path / "tie.onnx", providers=["CPUExecutionProvider"])
     assert session.run(None, {session.get_inputs()[0].name: rows})[0].ravel().tolist() == wanted
     for torch in (False, True):
