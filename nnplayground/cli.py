@@ -109,7 +109,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
         return added
 
     command("window", _window, tr("open the window")).add_argument(
-        "source", nargs="?", metavar="MODEL|DATAFILE"
+        "source", nargs="?", metavar="MODEL|DATAFILE|LESSON|WORK"
     )
     command("examples", _examples, tr("list the examples"))
     command("info", _info, tr("describe a model"))
@@ -125,10 +125,12 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
         choices=("answers", "blanks"),
         help=tr("write one worked training step instead, as .pdf or .tex"),
     )
-    marks = command("marks", _marks, tr("mark a folder of handed-in work, as CSV"))
+    marks = command("marks", _marks, tr("mark a folder of handed-in work"))
     marks.add_argument("folder", metavar="FOLDER", type=Path)
     marks.add_argument("--lesson", metavar="FILE.toml", type=Path, help=tr("the teacher's copy"))
-    marks.add_argument("-o", "--output", metavar="FILE.csv", type=Path, help=tr("write the table to a file"))
+    marks.add_argument(
+        "-o", "--output", metavar="FILE.xlsx|FILE.csv", type=Path, help=tr("write the table to a file")
+    )
     copy = command("student-copy", _student_copy, tr("write a lesson in one file, without its solutions"))
     copy.add_argument("lesson", metavar="FILE.toml", type=Path)
     copy.add_argument("out", metavar="OUT.nnlesson", type=Path)

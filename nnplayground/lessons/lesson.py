@@ -128,11 +128,19 @@ class Step(TomlTable):
         yield from (self.title, self.text, *self.choices, self.task, *self.hints, *self.replies.values())
         yield from (self.solution, self.model_answer, self.explanation)
 
+    def value_of(self, given: str) -> float | None:
+        """The number that an answer to a question of the kind "number" is read as."""
+        return _number_like(given, self.answer or 0.0)
+
     def _is_near(self, given: str, number: float) -> bool:
-        is_count = number.is_integer() and abs(number) >= 1000  # then 3,214 is not three and a bit
-        value = _number(given, whole=True) if is_count else None
-        value = _number(given) if value is None else value
+        value = _number_like(given, number)
         return value is not None and abs(value - number) <= self.tolerance + 1e-9
+
+
+def _number_like(text: str, expected: float) -> float | None:
+    is_count = expected.is_integer() and abs(expected) >= 1000  # then 3,214 is not three and a bit
+    value = _number(text, whole=True) if is_count else None
+    return _number(text) if value is None else value
 
 
 def _number(text: str, whole: bool = False) -> float | None:

@@ -1,19 +1,22 @@
 """A class's marks: learners by questions, and the questions that were hard."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nnplayground.export.spreadsheet import csv_text, text_cell
+from nnplayground.errors import PlaygroundError
+from nnplayground.export.spreadsheet import Cell, csv_text, text_cell, write_workbook
 from nnplayground.files import replacing
-from nnplayground.i18n import in_english, quoted, tr
+from nnplayground.i18n import N_, in_english, quoted, tr
 from nnplayground.lessons.hand_in import one_line
 from nnplayground.lessons.lesson import Step
 from nnplayground.lessons.markup import plain
 from nnplayground.lessons.reading import LessonFile
 
 HARD_SHARE = 2 / 3  # a question is hard if fewer of the class get it right at once
+FORMATS = {".xlsx": N_("Excel workbook"), ".csv": N_("CSV table")}
 
 
 @dataclass(frozen=True)
@@ -62,8 +65,11 @@ class Marks:
         rows.sort(key=lambda each: each.name.casefold())
 
     @in_english()
-    def csv(self) -> str:
-        """One row for each hand-in. Column q3 is the third page of that row's lesson."""
+    def table(self, as_typed: bool = False) -> list[list[Cell]]:
+        """A header, and one row for each hand-in. Column q3 is the third page of that row's lesson.
+
+        An answer that was asked for as a number is a number, unless it is wanted `as_typed`.
+        """
         pages = [(index, page) for file in self.sheets for index, page in enumerate(file.lesson.pages)]
         marked = sorted({index for index, page in pages if is_marked(page)})
         asked = sorted({index for index, page in pages if page.asks})
@@ -78,22 +84,36 @@ class Marks:
             "best",
         ]
         heads += [f"q{at + 1}_{what}" for at in asked for what in ("answer", "tries")]
-        lines: list[list[object]] = [[*heads, "notes"]]
+        lines: list[list[Cell]] = [[*heads, "notes"]]
         for file, rows in self.sheets.items():
+            numeric = {at: page for at, page in enumerate(file.lesson.pages) if page.kind == "number"}
             for row in rows:
                 marks = [*row.marks, *[PageMark()] * len(pages)]
-                line: list[object] = [*map(_text, (row.name, row.file, file.lesson.title)), row.score]
+                line: list[Cell] = [*map(one_line, (row.name, row.file, file.lesson.title)), row.score]
                 line += [sum(map(is_marked, file.lesson.pages)), sum(mark.at_once for mark in row.marks)]
-                line += ["" if (right := marks[at].right) is None else int(right) for at in marked]
-                line.append("" if row.best is None else f"{row.best:.8g}")
-                for tries in (marks[at].tries for at in asked):
-                    line += [_text("".join(tries[-1:])), len(tries) or ""]
-                lines.append([*line, _text(" ".join(row.notes))])
-        return csv_text(lines)
+                line += [None if (right := marks[at].right) is None else int(right) for at in marked]
+                line.append(row.best if row.best is not None and math.isfinite(row.best) else None)
+                for at in asked:
+                    answer = one_line("".join(marks[at].tries[-1:]))
+                    number = numeric[at].value_of(answer) if at in numeric and not as_typed else None
+                    line += [answer if number is None else number, len(marks[at].tries) or None]
+                lines.append([*line, one_line(" ".join(row.notes))])
+        return lines
+
+    def csv(self) -> str:
+        return csv_text(map(_csv_cell, line) for line in self.table(as_typed=True))
 
     def save(self, path: Path) -> None:
+        """Writes a workbook if the name ends in .xlsx, and CSV otherwise."""
+        if path.suffix.lower() in (".xls", ".ods"):
+            raise PlaygroundError(
+                tr("Marks are saved as .xlsx or .csv, not as “{file}”.").format(file=path.name)
+            )
         with replacing(path) as file:
-            file.write(self.csv().encode("utf-8-sig", "replace"))
+            if path.suffix.lower() == ".xlsx":
+                write_workbook(file, "marks", self.table())
+            else:
+                file.write(self.csv().encode("utf-8-sig", "replace"))
 
     def remarks(self) -> list[str]:
         return [*self.skipped, *(line for file in self.sheets for line in self._summary(file))]
@@ -137,6 +157,8 @@ class Marks:
         ]
 
 
-def _text(text: str) -> str:
+def _csv_cell(cell: Cell) -> str:
     """A spreadsheet that splits lines at semicolons must find no formula after one either."""
-    return text_cell(re.sub(r';(?=[\s"]*[=+\-@])', ";'", one_line(text)))
+    if isinstance(cell, str):
+        return text_cell(re.sub(r';(?=[\s"]*[=+\-@])', ";'", cell))
+    return "" if cell is None else f"{cell:.8g}"

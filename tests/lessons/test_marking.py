@@ -5,6 +5,7 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+import openpyxl
 import pytest
 
 from nnplayground.cli import main
@@ -44,6 +45,23 @@ def hand_in(file, folder, name, answers=(), networks=(), window=None, **progress
 
 def table(folder, lesson=None):
     return {row["name"]: row for row in csv.DictReader(io.StringIO(mark_folder(folder, lesson).csv()))}
+
+
+def test_a_workbook_has_numbers_as_numbers_and_all_other_text_as_text(teacher, tmp_path):
+    folder, path = tmp_path / "class", tmp_path / "marks.XLSX"
+    texts = ["007", "<r>&</r>", "=1+1", "_x0041_", "http://example.org", "{=A1}", "Аня;=B2"]
+    for text in texts:
+        hand_in(teacher, folder, text, {0: ["5", "5,5"], 3: [text]}, {1: gate(AND)})
+    assert main(["marks", str(folder), "-o", str(path)]) == 0
+    sheet = openpyxl.load_workbook(path).active
+    assert {cell.data_type for line in sheet for cell in line} == {"s", "n"}
+    heads, *lines = sheet.values
+    assert list(heads) == list(table(folder)["007"]) and table(folder)["007"]["q1_answer"] == "5,5"
+    keys = "name", "q4_answer", "score", "out_of", "q1", "q3", "q1_answer", "q1_tries"
+    assert [[line[heads.index(key)] for key in keys] for line in lines] == [
+        [text, text, 2, 3, 1, None, 5.5, 2] for text in texts
+    ]
+    assert main(["marks", str(folder), "-o", str(path.with_suffix(".xls"))]) == 1
 
 
 def test_answers_and_networks_are_judged_again(teacher, tmp_path, capsys):

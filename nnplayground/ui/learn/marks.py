@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTableWidget, QTableWidgetItem, QTabWidget, QWidget
 
 from nnplayground.explain.numbers import show
-from nnplayground.i18n import N_, tr
+from nnplayground.i18n import tr
 from nnplayground.lessons.lesson import Step
 from nnplayground.lessons.marking import mark_folder
-from nnplayground.lessons.marks import Marks, PageMark, Row, is_marked, page_title
+from nnplayground.lessons.marks import FORMATS, Marks, PageMark, Row, is_marked, page_title
 from nnplayground.lessons.reading import LessonFile
 from nnplayground.ui import theme
 from nnplayground.ui.background import run_in_background
@@ -41,7 +41,7 @@ class MarksDialog(QDialog):
         explain(summary, tr("Summary"), tr("Files that were skipped, and the questions that were hard."))
         key = tr("✓ right at once   (✓) right in the end   ✗ wrong   – not tried. Point at a mark for more.")
         choose = button(tr("Choose the Teacher's Copy…"), tr("Mark against another file."), self._choose)
-        save = button(tr("Save as CSV…"), tr("The table, for a spreadsheet."), self._save, primary=True)
+        save = button(tr("Save the Table…"), tr("As a workbook, or as CSV."), self._save, primary=True)
         save.setEnabled(bool(marks.sheets))
         buttons = row(choose, STRETCH, button(tr("Close"), tr("Close the marks."), self.close), save)
         self.setLayout(
@@ -57,9 +57,7 @@ class MarksDialog(QDialog):
             self.close()
 
     def _save(self) -> None:
-        if path := ask_file_to_write(
-            self, tr("Save the Marks"), self._folder.name, {".csv": N_("CSV table")}
-        ):
+        if path := ask_file_to_write(self, tr("Save the Marks"), self._folder.name, FORMATS):
             self._marks.save(path)
 
 
