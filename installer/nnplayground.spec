@@ -10,6 +10,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_delvewheel_libs_
 HERE = Path(SPECPATH)
 sys.path.insert(0, str(HERE.parent))
 
+from installer import macos
 from installer.build import ICON, SOURCE, WORK
 from installer.native_notices import bundle_notices
 from nnplayground.notices import required_packages
@@ -74,29 +75,12 @@ programs = [
 folder = COLLECT(*programs, binaries, datas, name="nnplayground")
 
 if sys.platform == "darwin":
-    PROJECT = "org.nnplayground.project"
-    OTHER_TYPES = ["public.delimited-values-text", "public.spreadsheet", "public.plain-text", "public.image"]
+    macos.check_wheels(required_packages())
     BUNDLE(
         folder,
         name="nnplayground.app",
         icon=str(ICON),
         bundle_identifier="org.nnplayground",
         version=version("nnplayground"),
-        info_plist={
-            "CFBundleExecutable": "nnplayground-window",
-            "LSBackgroundOnly": False,
-            "NSHighResolutionCapable": True,
-            "CFBundleDocumentTypes": [
-                {"CFBundleTypeRole": "Editor", "LSHandlerRank": "Owner", "LSItemContentTypes": [PROJECT]},
-                {"CFBundleTypeRole": "Viewer", "LSHandlerRank": "Alternate", "LSItemContentTypes": OTHER_TYPES},
-            ],
-            "UTExportedTypeDeclarations": [
-                {
-                    "UTTypeIdentifier": PROJECT,
-                    "UTTypeDescription": "nnplayground project",
-                    "UTTypeConformsTo": ["public.data"],
-                    "UTTypeTagSpecification": {"public.filename-extension": ["nnp"]},
-                }
-            ],
-        },
+        info_plist=macos.info_plist(),
     )

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Puts the program in this folder into your menu, and lets it open .nnp files. --remove undoes that.
+# Puts the program in this folder into your menu, and lets it open its own files. --remove undoes that.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 share=${XDG_DATA_HOME:-$HOME/.local/share}
@@ -19,16 +19,7 @@ else
         grep -v '^Exec=' "$here/nnplayground.desktop"
         printf 'Exec="%s/nnplayground-window" %%f\n' "$quoted"
     } >"$entry"
-    cat >"$type" <<'END'
-<?xml version="1.0"?>
-<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
-  <mime-type type="application/x-nnplayground">
-    <comment>nnplayground project</comment>
-    <icon name="nnplayground"/>
-    <glob pattern="*.nnp"/>
-  </mime-type>
-</mime-info>
-END
+    cp "$here/nnplayground.xml" "$type"
     echo "nnplayground is in the menu. Run this again if you move $here."
 fi
 # A desktop without these tools keeps no such caches.

@@ -15,7 +15,6 @@ BrandingText "nnplayground ${VERSION}"
 
 !define WINDOW "$INSTDIR\nnplayground-window.exe"
 !define ENTRY "Software\Microsoft\Windows\CurrentVersion\Uninstall\nnplayground"
-!define TYPE "nnplayground.project"
 
 !define MUI_ICON icon.ico
 !define MUI_UNICON icon.ico
@@ -35,6 +34,15 @@ LangString RUNNING ${LANG_RUSSIAN} "Программа nnplayground запуще
 LangString DENIED ${LANG_ENGLISH} "Only an administrator can change $INSTDIR."
 LangString DENIED ${LANG_GERMAN} "Nur ein Administrator kann $INSTDIR ändern."
 LangString DENIED ${LANG_RUSSIAN} "Изменить $INSTDIR может только администратор."
+LangString PROJECT ${LANG_ENGLISH} "nnplayground project"
+LangString PROJECT ${LANG_GERMAN} "nnplayground-Projekt"
+LangString PROJECT ${LANG_RUSSIAN} "Проект nnplayground"
+LangString LESSON ${LANG_ENGLISH} "nnplayground lesson"
+LangString LESSON ${LANG_GERMAN} "nnplayground-Lektion"
+LangString LESSON ${LANG_RUSSIAN} "Урок nnplayground"
+LangString WORK ${LANG_ENGLISH} "nnplayground handed-in work"
+LangString WORK ${LANG_GERMAN} "nnplayground-Abgabe"
+LangString WORK ${LANG_RUSSIAN} "Сданная работа nnplayground"
 
 !macro Fail status
     SetErrorLevel ${status}
@@ -79,7 +87,26 @@ LangString DENIED ${LANG_RUSSIAN} "Изменить $INSTDIR может толь
     Delete "$INSTDIR\uninstall.exe"
 !macroend
 
-!macro AnnounceFileTypes
+!macro Register ending type title
+    WriteRegStr SHCTX "Software\Classes\${ending}" "" "${type}"
+    WriteRegStr SHCTX "Software\Classes\${type}" "" "${title}"
+    WriteRegStr SHCTX "Software\Classes\${type}\DefaultIcon" "" "${WINDOW},0"
+    WriteRegStr SHCTX "Software\Classes\${type}\shell\open\command" "" '"${WINDOW}" "%1"'
+!macroend
+
+; An ending that another program has taken since stays with that program.
+!macro Unregister ending type title
+    ReadRegStr $0 SHCTX "Software\Classes\${ending}" ""
+    ${If} $0 == "${type}"
+        DeleteRegKey SHCTX "Software\Classes\${ending}"
+    ${EndIf}
+    DeleteRegKey SHCTX "Software\Classes\${type}"
+!macroend
+
+!macro FileTypes action
+    !insertmacro ${action} .nnp nnplayground.project $(PROJECT)
+    !insertmacro ${action} .nnlesson nnplayground.lesson $(LESSON)
+    !insertmacro ${action} .nnwork nnplayground.work $(WORK)
     System::Call "shell32::SHChangeNotify(i 0x08000000, i 0, p 0, p 0)"
 !macroend
 
@@ -114,11 +141,7 @@ Section
         '/k set "PATH=$INSTDIR;%PATH%" && nnplayground --help'
     StrCpy $OUTDIR $INSTDIR
 
-    WriteRegStr SHCTX "Software\Classes\.nnp" "" "${TYPE}"
-    WriteRegStr SHCTX "Software\Classes\${TYPE}" "" "nnplayground"
-    WriteRegStr SHCTX "Software\Classes\${TYPE}\DefaultIcon" "" "${WINDOW},0"
-    WriteRegStr SHCTX "Software\Classes\${TYPE}\shell\open\command" "" '"${WINDOW}" "%1"'
-    !insertmacro AnnounceFileTypes
+    !insertmacro FileTypes Register
 
     WriteRegStr SHCTX "${ENTRY}" DisplayName nnplayground
     WriteRegStr SHCTX "${ENTRY}" DisplayVersion "${VERSION}"
@@ -145,11 +168,6 @@ Section Uninstall
     RMDir $INSTDIR
     Delete "$SMPROGRAMS\nnplayground.lnk"
     Delete "$SMPROGRAMS\nnplayground command line.lnk"
-    ReadRegStr $0 SHCTX "Software\Classes\.nnp" ""
-    ${If} $0 == "${TYPE}"
-        DeleteRegKey SHCTX "Software\Classes\.nnp"
-    ${EndIf}
-    DeleteRegKey SHCTX "Software\Classes\${TYPE}"
     DeleteRegKey SHCTX "${ENTRY}"
-    !insertmacro AnnounceFileTypes
+    !insertmacro FileTypes Unregister
 SectionEnd
