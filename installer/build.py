@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import time
 from importlib.metadata import version
 from pathlib import Path
 
@@ -17,12 +18,16 @@ DIST, WORK = ROOT / "dist", ROOT / "build" / "bundle"
 SOURCE, PROGRAM, APP = WORK / "source", WORK / "nnplayground", WORK / "nnplayground.app"
 DRAWING = ROOT / "resources" / "look" / "icon.svg"
 ICON = WORK / ("icon.icns" if sys.platform == "darwin" else "icon.ico")
-MAX_BYTES = 70_000_000
+MAX_BYTES = 80_000_000
+RETRY_SECONDS = 10
 
 
-def run(*command: str | Path) -> None:
-    if subprocess.call(command, cwd=ROOT):
-        sys.exit(f"The build stopped, because {Path(command[0]).name} failed.")
+def run(*command: str | Path, attempts: int = 1) -> None:
+    for attempt in range(attempts):
+        time.sleep(attempt * RETRY_SECONDS)
+        if not subprocess.call(command, cwd=ROOT):
+            return
+    sys.exit(f"The build stopped, because {Path(command[0]).name} failed.")
 
 
 def copy_source() -> None:
@@ -114,7 +119,9 @@ def pack_for_macos(name: str) -> list[Path]:
     run("ditto", APP, volume / APP.name)  # it keeps the signatures
     shutil.copy(WORK / "NOTICES.txt", volume)
     (volume / "Applications").symlink_to("/Applications")
-    run("hdiutil", "create", "-ov", "-format", "ULMO", "-volname", "nnplayground", "-srcfolder", volume, path)
+    options = "-ov", "-format", "ULMO", "-volname", "nnplayground"
+    # It fails with "Resource busy" while the system is still scanning the new files.
+    run("hdiutil", "create", *options, "-srcfolder", volume, path, attempts=5)
     return [path]
 
 

@@ -19,13 +19,19 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Ubuntu, because a bundle needs a glibc as new as that of the system that built it.
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        include:
+          # A bundle needs a glibc as new as that of the system that built it, so Linux builds in Debian 12.
+          - os: ubuntu-latest
+            container: python:3.11-bookworm
+          - os: windows-latest
+          - os: macos-latest # Apple silicon
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        if: runner.os != 'Linux'
         with:
           python-version: "3.11"
 
@@ -35,7 +41,8 @@ jobs:
       - name: Build and self-test on Linux
         if: ${{ !cancelled() && runner.os == 'Linux' }}
         run: |
-          sudo apt-get install -y xvfb
+          apt-get update
+          apt-get install -y xvfb xauth
           xvfb-run -a -s "-screen 0 1366x768x24" python run.py bundle
       - name: Install NSIS
         if: ${{ !cancelled() && runner.os == 'Windows' }}
@@ -54,7 +61,7 @@ jobs:
           Start-Process -Wait "$folder\uninstall.exe" /S
           if (Test-Path $folder) { throw "The uninstaller left $folder behind." }
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: nnplayground-${{ runner.os }}
           path: dist/
