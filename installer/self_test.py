@@ -7,7 +7,6 @@ import subprocess
 import sys
 import time
 import traceback
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +17,10 @@ if TYPE_CHECKING:
 
 COMMAND = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-m", "nnplayground"]
 SIZES = [n * 37 % 61 for n in range(60)]  # out of order, or they would be taken for row numbers
-ROWS = [("Größe", "Höhe", "Art"), *((n, n % 7, "größer" if n >= 30 else "kürzer") for n in SIZES)]
+ROWS: list[tuple[str | int, ...]] = [
+    ("Größe", "Höhe", "Art"),
+    *((n, n % 7, "größer" if n >= 30 else "kürzer") for n in SIZES),
+]
 GERMAN = re.compile(r"\b(und|der|die|das|ist|ein|eine)\b")
 EXAMPLES = "draw", "and-gate", "rain", "protein", "own-drawings"  # together they have every panel
 PATIENCE_SECONDS = 120
@@ -39,26 +41,15 @@ def command(*arguments: str | Path) -> str:
     return done.stdout
 
 
-def write_workbook(path: Path) -> None:
-    """The smallest that is still an .xlsx, since a bundle has nothing to write one with."""
-    cells = {str: '<c t="inlineStr"><is><t>{}</t></is></c>', int: "<c><v>{}</v></c>"}
-    rows = "".join(f"<row>{''.join(cells[type(each)].format(each) for each in row)}</row>" for row in ROWS)
-    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    link = '<Relationships><Relationship Id="a" Type="{}" Target="{}"/></Relationships>'
-    with zipfile.ZipFile(path, "w") as workbook:
-        workbook.writestr("_rels/.rels", link.format(f"{kind}/officeDocument", "xl/workbook.xml"))
-        workbook.writestr("xl/_rels/workbook.xml.rels", link.format(f"{kind}/worksheet", "worksheets/a.xml"))
-        sheets = '<sheets><sheet name="a" r:id="a"/></sheets>'
-        workbook.writestr("xl/workbook.xml", f'<workbook xmlns:r="{kind}">{sheets}</workbook>')
-        workbook.writestr("xl/worksheets/a.xml", f"<worksheet><sheetData>{rows}</sheetData></worksheet>")
-
-
 def check_commands(folder: Path) -> None:
     import onnx
     from PIL import Image
 
+    from nnplayground.export.spreadsheet import write_workbook
+
     workbook, table, model = folder / "Maße.xlsx", folder / "Maße.csv", folder / "Maße.nnp"
-    write_workbook(workbook)
+    with workbook.open("wb") as file:
+        write_workbook(file, "Maße", ROWS)
     table.write_text("\n".join(";".join(map(str, row)) for row in ROWS), "cp1252")
     for path in (workbook, table):
         facts = json.loads(command("train", "--data", path, "--epochs", "100", "--json", "-o", model))
@@ -184,6 +175,7 @@ def check_all() -> None:
         from nnplayground.notices import notices
 
         require(truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT).check_hostname, "can check certificates")
-        require("the nnplayground authors\n\nPermission" in notices(), "carries its notices")
+        wanted = "the nnplayground authors\n\nPermission", "ICU License", "\npyo3 "
+        require(all(words in notices() for words in wanted), "carries its notices, ICU's and the crates' too")
         check_commands(Path(folder))
         check_window()

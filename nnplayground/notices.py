@@ -1,5 +1,6 @@
 """The licences of the program and of all that it includes, as plain text."""
 
+import json
 import re
 import sys
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from contextlib import suppress
 from importlib import resources
 from importlib.metadata import Distribution, PackageNotFoundError, distribution
 from pathlib import Path
+from typing import Any
 
 RESOURCES = Path(str(resources.files("nnplayground.resources")))
 BUNDLED = RESOURCES / "NOTICES.txt"  # written when a bundle is built, since it holds no packages to ask
@@ -16,9 +18,12 @@ LICENCE_FILE = re.compile(r"(^|-info/)(licenses/|LICEN[CS]E|COPYING|NOTICE)", re
 def notices() -> str:
     if getattr(sys, "frozen", False):
         return BUNDLED.read_text("utf-8")
-    own, *others = map(package_notice, required_packages())
+    own, *others = required_packages()
     texts = (section(path.stem, path.read_text("utf-8")) for path in sorted(RESOURCES.glob("licences/*")))
-    return "".join([own, *_credits(), *texts, *others])
+    # Its other licence files are the credits and texts that follow.
+    licence = section(f"{own.name} {own.version}", own.read_text("licenses/LICENSE") or "License: MIT")
+    packages = (package_notice(each) + crates_notice(each) for each in others)
+    return "".join([licence, *_credits(), *texts, *packages])
 
 
 def section(title: str, text: str) -> str:
@@ -46,6 +51,28 @@ def package_notice(package: Distribution) -> str:
     keys = "License-Expression", "License", "Author", "Author-email", "Project-URL"
     facts = [f"{key}: {value}" for key in keys for value in package.metadata.get_all(key, [])]
     return section(f"{package.name} {package.version}", "\n\n".join(texts) or "\n".join(facts))
+
+
+def crates_notice(package: Distribution) -> str:
+    """The Rust crates compiled into a package, from the CycloneDX bill of materials in its wheel."""
+    entries = set()
+    for path in package.files or ():
+        if path.parent.name == "sboms" and path.suffix == ".json":
+            for crate in json.loads(path.read_binary()).get("components", ()):
+                if crate.get("purl", "").startswith("pkg:cargo/") and crate.get("scope") != "excluded":
+                    entries.add(_crate_entry(crate))
+    return section(f"Rust crates in {package.name}", "\n\n".join(sorted(entries))) if entries else ""
+
+
+def _crate_entry(crate: dict[str, Any]) -> str:
+    name, version = crate["name"], crate["version"]
+    licences = (
+        each.get("expression") or each["license"].get("id") or each["license"]["name"]
+        for each in crate.get("licenses", ())
+    )
+    sources = [each["url"] for each in crate.get("externalReferences", ()) if each["type"] == "vcs"]
+    authors = crate.get("author") or f"the authors of {name}"
+    return "\n".join([f"{name} {version}: {' AND '.join(licences)}", f"Copyright {authors}", *sources])
 
 
 def _credits() -> Iterator[str]:
