@@ -51,7 +51,9 @@ class ParameterCounter(QPushButton):
                 text += " · " + ngettext("{count:,} link", "{count:,} links", links).format(count=links)
             self._caption.setText(f"{text} ▾")
         if changes & (Change.THEME | Change.PROJECT):
-            self.setFixedSize(max(theme.px(176), self._caption.sizeHint().width() + theme.GRID), theme.px(40))
+            self.setFixedSize(
+                max(theme.px(120), self._caption.sizeHint().width() + 2 * theme.GRID), theme.px(40)
+            )
 
     def preview(self, parameters: int | None) -> None:
         """The count that a drop would give, or None when the drag is over."""

@@ -41,6 +41,9 @@ class Panel(QWidget):
         """Bring the panel up to date. `changes` is everything since the last call."""
         raise NotImplementedError
 
+    def show_details(self, on: bool) -> None:
+        """Unfold what the panel usually keeps folded: in a lesson, and while it has a large place."""
+
     @property
     def shown_step(self) -> int | None:
         """The step whose weights it shows, if it can lag behind the training."""

@@ -1,8 +1,7 @@
-"""The bar that is always in view: training controls, and the numbers that matter most."""
+"""The bar that is always in view: the data, Train, and the numbers that matter most."""
 
 import math
 from collections.abc import Mapping
-from itertools import chain
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QFontMetrics, QResizeEvent
@@ -10,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QToolBar, QToolButton, QWidge
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.document.pace import FASTEST_WATCHED, SLOW_EPOCH_ROWS
+from nnplayground.document.pace import SLOW_EPOCH_ROWS
 from nnplayground.explain.numbers import fixed, percent, show
 from nnplayground.i18n import N_, ngettext, tr
 from nnplayground.project.checkpoint import Checkpoint
@@ -18,43 +17,52 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.counter import ParameterCounter
 from nnplayground.ui.text import plain_tip
-from nnplayground.ui.widgets.controls import Slider, column, label, restyle
+from nnplayground.ui.widgets.controls import STRETCH, action_button, column, label, row
 
 SCORE_CAPTIONS = {
     "train": N_("on training · guessing {guess}"),
     "validation": N_("on validation · guessing {guess}"),
     "test": N_("on test · guessing {guess}"),
 }
+# What a narrow toolbar gives up, in this order, until it fits. Train and the counter always stay.
+SAVINGS = ("settings_name", "reset_name", "epoch", "lines", "undo", "door_names", "score")
+NAMES = {
+    "examples": "door_names",
+    "lessons": "door_names",
+    "reset": "reset_name",
+    "settingsRow": "settings_name",
+}
 
 
 class _Counter(QWidget):
-    """A number over its caption, in a width that does not jump as the number changes."""
+    """A number and its unit over a caption."""
 
-    def __init__(self, name: str, caption: str = "") -> None:
+    def __init__(self, name: str) -> None:
         super().__init__()
-        self.value, self.caption = label(role="title"), label(caption, "caption")
+        self.value, self.unit, self.caption = label(role="title"), label(), label(role="caption")
         self.value.setObjectName(name)
-        self.setLayout(column(self.value, self.caption, spacing=0))
+        self.unit.setAlignment(Qt.AlignmentFlag.AlignBottom)
+        self.unit.setContentsMargins(0, 0, 0, 1)
+        self.setLayout(column(row(self.value, self.unit, STRETCH, spacing=4), self.caption, spacing=0))
+
+    def fit_text(self) -> bool:
+        """Returns whether the size changed. It does so in coarse steps, to spare a new layout every frame."""
+        before, step = self.size(), theme.px(24)
+        line = self.value.sizeHint().width() + self.unit.sizeHint().width()
+        width = max(line, self.caption.sizeHint().width(), theme.px(104)) + theme.px(12)
+        self.setFixedSize(math.ceil(width / step) * step, theme.px(38))
+        return self.size() != before
 
 
 class Toolbar(QToolBar):
-    def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, document: Document, actions: Mapping[str, QAction], data_chooser: QWidget) -> None:
         super().__init__(tr("Training"), movable=False)
         self.setObjectName("toolbar")
         self.setContentsMargins(4, 0, 0, 2)
         self.toggleViewAction().setVisible(False)
-        self._document = document
-        self._train_action = actions["train"]
-        self._pace = Slider(
-            tr("Pace"),
-            tr("How many training steps a second. Slow it down to watch single updates."),
-            0,
-            math.log10(FASTEST_WATCHED),
-            lambda power: document.set_pace(10**power),
-            steps=40,
-        )
+        self._document, self._actions = document, actions
         self._baseline = 0.0
-        self._pace_text = label(role="caption")
+        self._opened_at_step, self._has_trained = 0, False
         self._epoch = _Counter("epochCount")
         self._epoch.setToolTip(
             plain_tip(tr("An epoch is one pass through all training rows; a step is one update."))
@@ -62,103 +70,90 @@ class Toolbar(QToolBar):
         self._score = _Counter("score")
         self.counter = ParameterCounter(document)
 
-        self._doors = self._add_buttons(actions, ("examples", "lessons"), named=True)
-        self.addSeparator()
-        (self._train_button,) = self._add_buttons(actions, ("train",), named=True)
-        self._train_button.setProperty("primary", True)
-        self._named_buttons = self._add_buttons(actions, ("step", "epoch", "reset"), named=True)
-        self.addSeparator()
-        self._pace_box = QWidget()
-        self._pace_box.setLayout(column(self._pace, self._pace_text, spacing=0))
-        pace = self.addWidget(self._pace_box)
-        self._add_buttons(actions, ("fullSpeed",))
-        self.addSeparator()
-        self._undo_buttons = self._add_buttons(actions, ("undo", "redo"))
-        undoing = self.actions()[-2:]
-        separators = [action for action in self.actions() if action.isSeparator()]
+        self._buttons: dict[str, QToolButton] = {}
+        self._holders: dict[str, QAction] = {}  # a toolbar shows and hides its widgets through these
+        self._add_buttons("examples", "lessons", "goBack")
+        self._holders["first line"] = self.addSeparator()
+        self.addWidget(data_chooser)
+        self._add_buttons("train", "reset", "settingsRow")
+        self._buttons["train"].setProperty("primary", True)
+        self._holders["second line"] = self.addSeparator()
+        self._add_buttons("undo", "redo")
         gap = QLabel()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        _, epoch, score, _ = map(self.addWidget, (gap, self._epoch, self._score, self.counter))
-        self._dispensable = [pace], separators, undoing, [epoch], [score]  # the first give way first
+        _, self._holders["epoch"], self._holders["score"], _ = map(
+            self.addWidget, (gap, self._epoch, self._score, self.counter)
+        )
         document.changed.connect(self.refresh)
+        for name in ("goBack", "redo"):
+            actions[name].enabledChanged.connect(self._fit)
+        self._buttons["settingsRow"].toggled.connect(self._fit)
 
     def refresh(self, changes: Change) -> None:
         now = self._document.checkpoint
         if changes & Change.THEME:
             self._fit_text()
         if changes & (Change.RUNNING | Change.THEME):
-            self._show_running()
+            self._actions["train"].setIcon(theme.icon("pause" if self._document.running else "play", "white"))
+            self._actions["train"].setIconVisibleInMenu(False)
+        if changes & Change.OPENED:
+            self._opened_at_step, self._has_trained = now.progress.step, False
         if changes & (Change.WEIGHTS | Change.RUNNING):
             self._show_epoch(now)
         if changes & Change.DATA and now.data is not None and len(now.data.rows["train"]):
             self._baseline = now.data.baseline(now.data.held_out_part)
         if changes & Change.SCORES:
             self._show_score(now)
+        begins = not self._has_trained and now.progress.step != self._opened_at_step
+        self._has_trained |= begins
+        resized = changes & ~(Change.PROBE | Change.HOVER) and self._epoch.fit_text() | self._score.fit_text()
+        if begins or resized or changes & (Change.THEME | Change.DATA | Change.ARCHITECTURE):
+            self._fit()
 
-    def _add_buttons(
-        self, actions: Mapping[str, QAction], names: tuple[str, ...], named: bool = False
-    ) -> list[QToolButton]:
-        buttons = [QToolButton() for _ in names]
-        for name, button in zip(names, buttons, strict=True):
-            button.setDefaultAction(actions[name])
-            button.setObjectName(f"{name}Button")
-            button.setAccessibleName(actions[name].iconText())
-            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            if named:
-                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-            self.addWidget(button)
-        return buttons
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+        super().resizeEvent(event)
+
+    def _add_buttons(self, *names: str) -> None:
+        for name in names:
+            self._buttons[name] = action_button(self._actions[name], named=name == "train")
+            self._holders[name] = self.addWidget(self._buttons[name])
 
     def _fit_text(self) -> None:
-        for button in self.findChildren(QToolButton):
+        for button in self._buttons.values():
             button.setIconSize(QSize(theme.px(20), theme.px(20)))
         metrics = QFontMetrics(theme.font(strong=True))
         name = max(metrics.horizontalAdvance(text.replace("&", "")) for text in (tr("&Train"), tr("&Pause")))
-        self._train_button.setFixedWidth(max(theme.px(100), name + theme.px(64)))
-        self._train_button.setFixedHeight(theme.px(32))
-        self._pace_box.setFixedWidth(theme.px(104))
-        # Fixed sizes spare the whole window a new layout for every frame.
-        self._epoch.setFixedSize(theme.px(136), theme.px(38))
-        self._score.setFixedSize(theme.px(156), theme.px(38))
-        self._drop_names_to_fit()
+        self._buttons["train"].setFixedSize(max(theme.px(96), name + theme.px(64)), theme.px(32))
 
-    def _drop_names_to_fit(self) -> None:
-        """The counter must stay in view, so in a narrow window the buttons give up their names first."""
+    def _fit(self) -> None:
+        for count in range(len(SAVINGS) + 1):
+            self._show_all_but(SAVINGS[:count])
+            if self.sizeHint().width() <= self.width():
+                break
+
+    def _show_all_but(self, saved: tuple[str, ...]) -> None:
         style = Qt.ToolButtonStyle
-        named = [self._doors, *([each] for each in self._named_buttons)]  # the last go first
-        for button in (*self._doors, *self._named_buttons):
-            button.setToolButtonStyle(style.ToolButtonTextBesideIcon)
-        for holder in chain(*self._dispensable):
-            holder.setVisible(True)
-        while named and self.sizeHint().width() > self.width():
-            for button in named.pop():
-                button.setToolButtonStyle(style.ToolButtonIconOnly)
-        for holders in self._dispensable:
-            fits = self.sizeHint().width() <= self.width()
-            for holder in holders:
-                holder.setVisible(fits)
-        for button in self._undo_buttons:  # showing a holder enables what it holds
-            button.setEnabled(button.defaultAction().isEnabled())
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._drop_names_to_fit()
-        super().resizeEvent(event)
-
-    def _show_running(self) -> None:
-        pace = self._document.pace
-        self._train_action.setIcon(theme.icon("pause" if self._document.running else "play", "white"))
-        self._train_action.setIconVisibleInMenu(False)
-        self._pace.show_value(math.log10(self._document.watched_pace))
-        restyle(self._pace, "quiet", math.isinf(pace))
-        if math.isinf(pace):
-            self._pace_text.setText(tr("full speed"))
-        else:
-            self._pace_text.setText(tr("{pace} steps/s").format(pace=show(pace, 2)))
+        for name, saving in NAMES.items():
+            self._buttons[name].setToolButtonStyle(
+                style.ToolButtonIconOnly if saving in saved else style.ToolButtonTextBesideIcon
+            )
+        wanted = {
+            **dict.fromkeys(("first line", "second line"), "lines" not in saved),
+            "goBack": self._actions["goBack"].isEnabled(),
+            "undo": "undo" not in saved,
+            "redo": "undo" not in saved and self._actions["redo"].isEnabled(),
+            "epoch": "epoch" not in saved and (self._has_trained or self._actions["settingsRow"].isChecked()),
+            "score": "score" not in saved,
+        }
+        for name, shown in wanted.items():
+            self._holders[name].setVisible(shown)
+        self._buttons["undo"].setEnabled(self._actions["undo"].isEnabled())  # showing a holder enables it
 
     def _show_epoch(self, now: Checkpoint) -> None:
         slow = now.data is not None and len(now.data.dataset) >= SLOW_EPOCH_ROWS
         watched = not self._document.running or self._document.pace <= 30
-        decimal = now.progress.step and (slow or (watched and now.progress.position))
+        decimal = (slow and self._document.running) or (now.progress.position and (slow or watched))
         places = 2 if slow and now.epochs < 1 else 1  # or thousands of steps would read as 0.0
         begun = fixed(math.floor(now.epochs * 10**places) / 10**places, places)
         self._epoch.value.setText(begun if decimal else str(now.progress.epoch))
@@ -168,6 +163,9 @@ class Toolbar(QToolBar):
         data, shown = now.data, self._score
         part = "train" if data is None else data.held_out_part
         score = self._document.scores.get(part)
+        shown.unit.setText(
+            "" if data is None or score is None else tr("right") if data.schema.classes else tr("RMSE")
+        )
         shown.value.setEnabled(self._document.scores_are_current or self._document.running)
         if data is None or score is None:
             shown.value.setText("–")
@@ -182,7 +180,7 @@ class Toolbar(QToolBar):
                 "Always guessing the commonest class gets {guess}."
             )
         else:
-            value, guess = tr("{error} RMSE").format(error=show(score.rmse)), show(self._baseline, 2)
+            value, guess = show(score.rmse), show(self._baseline, 2)
             tip = tr(
                 "The root mean squared error over the rows, which number {count:,}. "
                 "Always guessing the mean gives {guess}."

@@ -36,7 +36,7 @@ from nnplayground.ui.widgets.table_editor import edit_table, open_editor
 from nnplayground.ui.workspace.focus_order import follow_layout
 from nnplayground.ui.workspace.workspace import Workspace
 
-DEFAULT_SIZE, MINIMUM_SIZE = (1366, 768), (1000, 560)
+DEFAULT_SIZE, MINIMUM_SIZE = (1366, 768), (900, 440)
 SCREEN_SHARE, LARGEST_SIZE = 0.88, (2200, 1240)  # at the first start, on a larger screen
 TITLE_BAR = 40  # its real height is known only once the window is shown
 
@@ -70,12 +70,14 @@ class MainWindow(QMainWindow):
             self,
         )
         self.menus = Menus(self.menuBar(), context)
-        self.toolbar = Toolbar(self.document, self.menus.actions)
+        self.toolbar = Toolbar(self.document, self.menus.actions, self.workspace.data_chooser)
+        self.workspace.settings.add_pace(self.document, self.menus.actions)
         self.addToolBar(self.toolbar)
         self.workspace.diagram.previewed.connect(self.toolbar.counter.preview)
         self.document.changed.connect(self._show_title)
         self.look.applied.connect(lambda: self.document.announce(Change.THEME))
         self.workspace.rearranged.connect(self.menus.refresh)
+        self.workspace.strokes_changed.connect(self.menus.refresh)
 
         self.setMinimumSize(*MINIMUM_SIZE)
         self.resize(*DEFAULT_SIZE)

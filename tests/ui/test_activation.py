@@ -39,6 +39,7 @@ def test_pointing_at_an_icon_compares_and_a_click_sets_the_activation(open_windo
     panel, document = window.workspace.panel("activation"), window.document
     document.view.select(Spot(1, 0))
     network = document.network
+    click(panel.fold)
     QApplication.sendEvent(named(panel, "ReLU"), QEvent(QEvent.Type.Enter))
     assert panel.chart.compared.name == "relu"
     assert document.network is network

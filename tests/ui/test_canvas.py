@@ -130,7 +130,7 @@ def test_erasing_and_undoing(panel):
     for _ in range(2):
         QTest.keyClick(panel.pad, Qt.Key.Key_Backspace)
     np.testing.assert_array_equal(pixels(panel), seven)
-    click(named(panel, "Undo stroke"))
+    click(named(panel.window(), "Undo"))
     assert answer(panel) == ""
     drag(panel.pad, [(100, 50), (100, 60)])
     drag(panel.pad, [(100, 50), (100, 60)], button=Qt.MouseButton.RightButton)
@@ -168,7 +168,7 @@ def test_a_correction_is_learned_without_wrecking_the_rest(qtbot, panel):
     correct(panel, 0)
     assert document.checkpoint.data.own.targets[:, 0].tolist() == [0]
     assert len(panel.pad.strokes) == 2
-    click(named(panel.reading, "Learn them"))
+    click(named(panel.reading, "Learn your samples"))
     settle(qtbot, panel.window())
     assert answer(panel) == "0"
     assert document.scores["test"].accuracy > before - 0.01
@@ -185,7 +185,7 @@ def test_own_samples_can_be_seen_removed_and_brought_back(panel):
         document.view.set_probe(None)
         draw(panel, digit)
         QTest.keyClicks(panel.reading.bars, key)
-    assert named(panel.reading, "Own samples").text() == "2 samples"
+    assert named(panel.reading, "Own samples").text() == "2 samples ▾"
     pick("Labelled 1")
     assert (answer(panel), panel.pad.note) == ("7", "Own sample · true label 1")
     pick("Remove this one")
@@ -193,11 +193,11 @@ def test_own_samples_can_be_seen_removed_and_brought_back(panel):
     pick("Remove all")
     assert document.checkpoint.data.own is None
     document.undo()
-    assert named(panel.reading, "Own samples").text() == "1 sample"
+    assert named(panel.reading, "Own samples").text() == "1 sample ▾"
 
 
 def test_the_strip_boxes_and_reads_each_digit(qtbot, panel):
-    click(named(panel, "Postcode strip"))
+    choose(panel, "postcode")
     qtbot.waitUntil(lambda: panel.pad.width() > 280)
     for left, digit in (100, FOUR), (20, SEVEN), (190, ZERO):
         draw(panel, digit, (left, 60), 80)
@@ -273,7 +273,7 @@ def test_the_undo_keys_take_back_strokes_before_edits(panel):
 def test_a_picture_of_several_digits_goes_to_the_strip(panel):
     digits = [written(strokes_of(dict(DIGITS)[digit])) for digit in (2, 0, 7)]
     panel.show_picture(Image.fromarray(photograph(digits, "box", np.random.default_rng(0))))
-    assert panel.findChild(QWidget, "stripButton").isChecked()
+    assert panel.findChild(QAction, "postcodeAction").isChecked()
     assert [box.text for box in panel.pad.boxes] == ["2", "0", "7"]
     panel.show_picture(Image.fromarray(photograph(digits[:1], "ruled", np.random.default_rng(0))))
     assert (answer(panel), panel.pad.is_strip, panel.pad.boxes) == ("2", False, ())
@@ -317,10 +317,10 @@ def test_after_a_rest_the_canvas_starts_afresh_visibly_and_undoably(panel):
         draw(panel, digit)
         assert (answer(panel), len(panel.pad.strokes)) == (name, len(digit))
         for _ in digit:
-            click(named(panel, "Undo stroke"))
+            click(named(panel.window(), "Undo"))
         assert (answer(panel), panel.pad.is_stale) == ("3", False)
         for _ in digit:
-            click(named(panel, "Redo stroke"))
+            QTest.keySequence(panel.pad, QKeySequence("Ctrl+Y"))
         assert answer(panel) == name
 
 
@@ -349,7 +349,7 @@ def test_an_untrained_network_says_so_and_nothing_moves(qtbot, panel):
 
 def test_canvas_undo_stays_within_the_project(panel):
     draw(panel, FOUR)
-    click(named(panel, "Undo stroke"))
+    click(named(panel.window(), "Undo"))
     panel.window().open_example("convolution")
     QTest.keyClick(panel.pad, Qt.Key.Key_Backspace)
     QTest.keySequence(panel.pad, QKeySequence("Ctrl+Y"))

@@ -43,7 +43,7 @@ def test_a_drag_rewinds_without_an_edit_and_keys_walk_the_moments(qtbot, open_wi
     window = open_window("rain")
     document, panel = window.document, trained(qtbot, window, 5)
     chart, tip = panel.chart, document.checkpoint
-    drag(chart, [chart.charts[1].point(epochs, 0) for epochs in (4, 1, 2.2)])
+    drag(chart, [chart.charts[0].point(epochs, 0) for epochs in (4, 1, 2.2)])
     assert document.checkpoint.epochs == 2
     assert "epoch 2 of 5" in panel.hint.text()
     assert (chart.curves.lines[0].epochs[-1], chart.curves.later[0].epochs[-1]) == (2, 5)
@@ -70,8 +70,8 @@ def test_crowded_changes_share_a_label(qtbot, open_window):
 
 def test_the_log_scale_gives_each_tenfold_fall_the_same_height(qtbot, open_window):
     panel = trained(qtbot, open_window("spiral"), 1)
-    switch = named(panel, "Log scale")
-    click(switch, (6, switch.height() / 2))
+    for entry in ("bothCurves", "logScale"):
+        panel.findChild(QAction, f"{entry}Action").trigger()
     panel.grab()
     loss, accuracy = panel.chart.charts
     assert loss.up(np.sqrt(loss.y.low * loss.y.high)) == pytest.approx(loss.area.center().y())
@@ -90,7 +90,7 @@ def chart_of(qtbot, ends, size=(600, 200), **more):
     chart = CurvesChart("")
     qtbot.addWidget(chart)
     table = np.array([(0, ends[0], 0.5, ends[0]), (10, ends[1], 0.9, ends[1])], float)
-    chart.present(Curves("rmse", [Line("<b>a</b>", QColor("black"), table)], **more), rewinds=False)
+    chart.present(Curves(("loss", "rmse"), [Line("<b>a</b>", QColor("black"), table)], **more), rewinds=False)
     chart.resize(*size)
     return chart
 
@@ -121,6 +121,7 @@ def test_the_pointer_reads_values_and_the_wheel_zooms_while_a_drag_still_rewinds
     qtbot, open_window, monkeypatch
 ):
     window = open_window("rain")
+    window.findChild(QAction, "bothCurvesAction").trigger()
     panel, read = trained(qtbot, window, 6), []
     chart, graph = panel.chart, panel.chart.charts[0]
     assert graph.view_box.viewRange()[0] == pytest.approx([0, 6], abs=1e-5)
@@ -161,6 +162,7 @@ def test_rewinding_says_why_it_goes_no_further_back(open_window, qtbot):
 
 def test_the_legends_numbers_stay_apart_after_a_divergence(qtbot, open_window, monkeypatch):
     window, inked, write = open_window("rain"), [], plot.write
+    window.findChild(QAction, "bothCurvesAction").trigger()
     window.document.change_settings(optimizer="sgd", learning_rate=5)
     panel = trained(qtbot, window, 4)
     assert window.document.scores["train"].loss > 1e6

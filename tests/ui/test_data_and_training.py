@@ -76,6 +76,7 @@ def test_a_failed_download_is_explained_and_files_go_to_the_importer(open_window
 def test_generated_points_follow_their_controls(open_window, qtbot):
     window = open_window("perceptron")
     document, noise = window.document, window.findChild(QSlider, "noise")
+    click(find(window, "settingsRowButton"))
     click(find(window, "dataOptions"))
     train_for(qtbot, window, 2)
     middle = noise.height() / 2
@@ -127,6 +128,7 @@ def test_settings_change_and_a_refused_one_goes_back(open_window):
 def test_folded_settings(open_window):
     window = open_window("spiral")
     document, notices = window.document, window.workspace.notices
+    click(find(window, "settingsRowButton"))
     click(find(window, "moreSettings"))
     assert not find(window, "jitter").isVisible() and not find(window, "scheduleLength").isVisible()
     QTest.keyClick(find(window, "schedule"), Qt.Key.Key_Down)

@@ -108,7 +108,10 @@ def test_rounding_noise_reads_as_nothing_and_undecided(open_window):
     for controls, text in zip(panel.weights.controls, ("1.1e-7", "1.1e-7", "-1e-7"), strict=True):
         type_into(controls.field, text)
     assert {case.cells[2:4] for case in panel.table.cases} == {("0.000", "0.50000")}
-    assert {case.cells[-1] for case in panel.table.cases} == {"undecided"}
+    assert {case.cells[-1] for case in panel.table.cases} == {
+        "✓ right *",
+        "✗ wrong *",
+    } and panel.footnote.isVisible()
     assert [controls.field.text() for controls in panel.weights.controls] == ["0"] * 3
 
 

@@ -80,7 +80,8 @@ def test_steps_and_epochs_are_exact_even_when_pressed_quickly(qtbot, window):
 
 
 def test_pace_and_pauses_change_nothing(qtbot, window):
-    slider = named(window.toolbar, "Pace")
+    window.workspace.panel("training")
+    slider = named(window, "Pace")
     for key, pace in ((Qt.Key.Key_Home, 1), (Qt.Key.Key_End, 10_000), (None, math.inf)):
         push(window, "fullSpeed") if key is None else QTest.keyClick(slider, key)
         assert window.document.pace == pace
@@ -240,7 +241,7 @@ def test_looking_changes_no_training_state(qtbot, window):
 def test_closing_in_mid_training_ends_the_worker(qtbot, open_window, monkeypatch):
     threads = set(threading.enumerate())
     window = open_window(EXAMPLE)
-    monkeypatch.setattr(window.file, "may_drop_work", lambda: True)
+    monkeypatch.setattr(window.file, "may_close", lambda: True)
     push(window, "fullSpeed")
     push(window, "train")
     run_past(qtbot, window, 30)

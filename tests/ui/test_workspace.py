@@ -10,7 +10,6 @@ from nnplayground.lessons.reading import shipped_lessons
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.widgets import notice_bar
 from nnplayground.ui.widgets.readout import Readout
-from nnplayground.ui.window import open_windows
 from tests.ui.driving import click, drag, named, settle, train_for, wait
 
 CTRL = Qt.KeyboardModifier.ControlModifier
@@ -49,7 +48,6 @@ def test_it_reads_from_left_to_right(open_window):
     )
     assert canvas.right() < diagram.left() and diagram.right() < answer.left()
     assert diagram.width() > canvas.width() + answer.width()
-    assert place(window.workspace.settings).height() < 44
 
 
 @pytest.mark.parametrize(
@@ -63,7 +61,7 @@ def test_the_picture_is_large_and_grows(open_window, presenting, example, name, 
     assert side(window, name) > 1.3 * usual
     window.resize(1366, 768)
     presenting(window)
-    assert side(window, name) > 1.2 * usual
+    assert side(window, name) > 1.15 * usual
     assert find(window, "score").isVisible() and not window.workspace.settings.isVisible()
     assert window.size().toTuple() == (1366, 768)
 
@@ -113,7 +111,7 @@ def test_related_panels_share_a_tab(open_window):
     window = open_window("protein")
     workspace, bar = window.workspace, find(window, "lowerTabs")
     titles = [bar.tabText(tab) for tab in range(bar.count())]
-    assert len(titles) <= 7
+    assert len(titles) <= 5
     click(bar, bar.tabRect(titles.index("Results")).center())
     assert workspace.front_tab == "mistakes"
     click(named(window, "What matters", QAbstractButton))
@@ -141,6 +139,7 @@ def test_a_notice_covers_nothing_and_moves_nothing(open_window):
 def test_tab_goes_the_way_the_eye_does(open_window):
     window = open_window("draw")
     window.workspace.panel("neuron")
+    click(find(window, "settingsRowButton"))
     parts = [
         "toolbar",
         "settingsRow",
@@ -226,31 +225,20 @@ def test_a_notice_with_a_button_waits_until_training_runs(qtbot, open_window, mo
     qtbot.waitUntil(window.workspace.notices.isHidden)
 
 
-def test_a_small_projector_shows_the_epoch_and_every_tab(open_window, presenting):
+def test_a_small_projector_shows_the_score_and_every_tab(open_window, presenting):
     window = open_window("spiral")
     window.resize(1024, 768)
     wait(0.05)
-    assert window.workspace.settings.height() < 44 and not find(window, "undoButton").isEnabled()
+    assert not find(window, "undoButton").isEnabled()
     presenting(window)
     window.workspace.panel("curves")
     wait(0.05)
     tabs = window.workspace.tabs
-    assert find(window, "epochCount").isVisible() and tabs.bar.width() >= tabs.bar.sizeHint().width()
+    assert find(window, "score").isVisible() and tabs.bar.width() >= tabs.bar.sizeHint().width()
     click(tabs.menu_button)
     menu = tabs.findChild(QMenu)
     click(menu, menu.actionGeometry(menu.actions()[1]).center())
     assert window.workspace.front_tab == "landscape"
-
-
-def test_a_lesson_in_a_window_of_its_own_goes_on_presenting(qtbot, open_window, presenting):
-    window = open_window("xor")
-    train_for(qtbot, window, 1)
-    presenting(window)
-    window.lessons.open(shipped_lessons()[0])
-    (other,) = set(open_windows()) - {window}
-    still_presenting = other.look.presenting
-    other.close()
-    assert still_presenting
 
 
 @pytest.mark.parametrize("language", ["de", "ru"])

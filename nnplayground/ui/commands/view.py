@@ -1,17 +1,21 @@
 """The View menu."""
 
 import sys
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from nnplayground import i18n
+from nnplayground.document.changes import Change
 from nnplayground.document.view_state import shows_signals
 from nnplayground.i18n import N_, tr
 from nnplayground.ui.commands.command import SEPARATOR, Command, Context, Submenu
+from nnplayground.ui.diagram.captions import captions_wanted, choose_captions
 from nnplayground.ui.host import host_of
 from nnplayground.ui.language import own_name
+from nnplayground.ui.motion import choose_motion, motion_wanted
 
 
 def _display_switch(name: str, option: str, text: str, tip: str, shortcut: str) -> Command:
@@ -27,6 +31,16 @@ def _display_switch(name: str, option: str, text: str, tip: str, shortcut: str) 
 def _shows_signals(context: Context) -> bool:
     display = context.document.view.display
     return shows_signals(context.document.checkpoint, display.signals) and not display.gradients
+
+
+def _preference(
+    name: str, text: str, tip: str, wanted: Callable[[], bool], choose: Callable[[bool], None]
+) -> Command:
+    def switch(context: Context) -> None:
+        choose(not wanted())
+        context.document.announce(Change.DISPLAY)
+
+    return Command(name, text, tip, switch, checked=lambda context: wanted())
 
 
 def _theme(choice: str, text: str, tip: str) -> Command:
@@ -75,6 +89,20 @@ MENU = Submenu(
             N_("Colour the links by how strongly training is pulling at them, instead of by weight."),
             "Ctrl+G",
         ),
+        _preference(
+            "motion",
+            N_("&Motion"),
+            N_("Show the signal and the error travelling through the network."),
+            motion_wanted,
+            choose_motion,
+        ),
+        _preference(
+            "captions",
+            N_("&Captions"),
+            N_("Say what the diagram's circles, lines and colours are."),
+            captions_wanted,
+            choose_captions,
+        ),
         SEPARATOR,
         Command(
             "zoomIn",
@@ -112,11 +140,22 @@ MENU = Submenu(
         ),
         Command(
             "settingsRow",
-            N_("&Settings Row"),
-            N_("Show or hide the row of data and training settings."),
-            lambda context: context.workspace.want_settings(not context.workspace.settings_wanted),
+            N_("&Settings"),
+            N_(
+                "Show or hide the settings: single steps, the pace, how it trains, and how the data is split."
+            ),
+            lambda context: context.workspace.choose_settings(not context.workspace.settings_wanted),
             "F10",
+            "tune-variant",
             checked=lambda context: context.workspace.settings_wanted,
+        ),
+        Command(
+            "activationCurve",
+            N_("&Activation Curve"),
+            N_("Show the activation curve also in examples that are about something else."),
+            lambda context: context.workspace.keep_activation(not context.workspace.shows_activation),
+            enabled=lambda context: context.workspace.attraction,
+            checked=lambda context: context.workspace.shows_activation,
         ),
         Command(
             "resetLayout",

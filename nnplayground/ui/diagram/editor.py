@@ -8,26 +8,26 @@ from nnplayground.document.document import Document
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.legend import ColourScale, QuantityButton
-from nnplayground.ui.diagram.palette import PIECES, PieceButton, layers_without_biases
+from nnplayground.ui.diagram.palette import PIECES, LayerPiece, PieceButton, layers_without_biases
 from nnplayground.ui.diagram.pruning import PruningBar
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.widget import Diagram
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, label, row
+from nnplayground.ui.widgets.controls import (
+    STRETCH,
+    IconButton,
+    column,
+    label,
+    left_unfolded,
+    menu_entry,
+    remember_unfolded,
+    row,
+)
 
 STRIP_HEIGHT = 30
 CORNER = 32  # kept free for the button that enlarges the diagram
-# What the strip gives up, in this order, until it fits. The menus still have all of it.
-SAVINGS = (
-    "bias_switch",
-    "long_legend",
-    "invitation",
-    "image_names",
-    "colour_scale",
-    "names",
-    "image_pieces",
-    "tools",
-)
+# What the strip gives up, in this order, until it fits.
+SAVINGS = ("long_legend", "invitation", "colour_scale", "image_names", "names")
 
 
 class DiagramEditor(Panel):
@@ -36,35 +36,41 @@ class DiagramEditor(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.diagram = Diagram(document)
-        self.pieces = [PieceButton(piece, self.diagram) for piece in PIECES]
+        self.layer_piece = LayerPiece(next(piece for piece in PIECES if piece.kind == "dense"), self.diagram)
+        self.layer_piece.arrow_pressed.connect(self._fold_kinds)
+        self._shows_kinds = left_unfolded("layerKinds")
+        self.pieces = [
+            self.layer_piece if piece is self.layer_piece.piece else PieceButton(piece, self.diagram)
+            for piece in PIECES
+        ]
         self.pruning = PruningBar(document)
         self.pruning.hide()
         self._invitation = label(tr("Drag in"), "caption")
         self.legend, self._scale = QuantityButton(document.view), ColourScale()
-        self._bias = IconButton(
-            "numeric-1-circle-outline",
-            tr("Bias nodes"),
-            tr("Show or hide the bias nodes. This changes only the picture, not whether biases are used."),
-            lambda: document.view.set_display(bias_nodes=self._bias.isChecked()),
-        )
-        self._scissors = IconButton(
-            "content-cut",
-            tr("Cut links"),
-            tr("Drag across links to cut them, or to restore cut ones. Shift+drag does the same."),
-        )
-        self._scissors.toggled.connect(lambda on: setattr(self.diagram, "slicing", on))
-        self._prune = IconButton(
-            "leaf", tr("Prune"), tr("Cut the weakest links with a slider, and watch the score.")
-        )
-        self._prune.toggled.connect(self.pruning.setVisible)
-        tools = self._bias, self._scissors, self._prune
-        for tool in tools:
-            tool.setCheckable(True)
+        menu = self.legend.menu()
+        menu.setToolTipsVisible(True)
+        menu.addSeparator()
+        tip = tr("Drag across links to cut them, or to restore cut ones. Shift+drag does the same.")
+        self._cut = menu_entry(menu, "cutLinks", tr("Cut links"), tip, checkable=True)
+        self._cut.toggled.connect(self._take_scissors)
+        self._scissors = IconButton("content-cut", tr("Stop cutting"), tip, self._cut.toggle, named=True)
+        self._scissors.setCheckable(True)
+        tip = tr("Cut the weakest links with a slider, and watch the score.")
+        prune = menu_entry(menu, "prune", tr("Prune"), tip, checkable=True)
+        prune.toggled.connect(self.pruning.setVisible)
+        self.pruning.dismissed.connect(prune.toggle)
         self._fit = IconButton(
             "fit-to-screen-outline", tr("Fit"), tr("Show the whole network."), self.diagram.fit
         )
         self._strip = row(
-            self._invitation, *self.pieces, STRETCH, self.legend, self._scale, *tools, self._fit, spacing=3
+            self._invitation,
+            *self.pieces,
+            STRETCH,
+            self._scissors,
+            self._fit,
+            self.legend,
+            self._scale,
+            spacing=4,
         )
         self._strip.addStrut(STRIP_HEIGHT)  # so that the diagram stays put when a tool comes or goes
         layout = column(self._strip, self.pruning, self.diagram, spacing=0, stretch={2: 1})
@@ -76,16 +82,25 @@ class DiagramEditor(Panel):
         self._follow(self.diagram.scene)
 
     def refresh(self, changes: Change) -> None:
-        self._bias.setChecked(self.document.view.display.bias_nodes)
         if changes & Change.THEME:
             self._strip.setContentsMargins(theme.GRID, 2, theme.px(CORNER), 0)
             for button in self.pieces:
                 button.recolour()
         if not self.document.view.display.editing_aids:
-            self._scissors.setChecked(False)
+            self._cut.setChecked(False)
         self._fill_strip()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fill_strip()
+
+    def _fold_kinds(self) -> None:
+        self._shows_kinds = not self._shows_kinds
+        remember_unfolded("layerKinds", self._shows_kinds)
+        self._fill_strip()
+
+    def _take_scissors(self, on: bool) -> None:
+        self.diagram.slicing = on
+        self._scissors.setChecked(on)
         self._fill_strip()
 
     def _follow(self, scene: DiagramScene) -> None:
@@ -106,16 +121,15 @@ class DiagramEditor(Panel):
             self._invitation: editing and "invitation" not in saved,
             self.legend: True,
             self._scale: "colour_scale" not in saved,
-            self._bias: editing and "bias_switch" not in saved,
-            self._scissors: editing and "tools" not in saved,
-            self._prune: editing and "tools" not in saved,
+            self._scissors: self._cut.isChecked(),
             self._fit: self.diagram.zoom > 1,
         }
+        self.layer_piece.show_arrow(images, self._shows_kinds)
         for button in self.pieces:
             special = button.piece.needs_images
             named = ("image_names" if special else "names") not in saved
             button.setText(tr(button.piece.text) if named else "")
-            wanted[button] = editing and (not special or (images and "image_pieces" not in saved))
+            wanted[button] = editing and (not special or (images and self._shows_kinds))
             if button.piece.name == "bias":
                 wanted[button] &= bool(layers_without_biases(self.document.network.architecture))
         for widget, shown in wanted.items():

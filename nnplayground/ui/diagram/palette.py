@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from nnplayground.engine.architecture import Architecture
@@ -13,7 +13,9 @@ from nnplayground.ui import theme
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.gestures import Drag
 from nnplayground.ui.diagram.widget import Diagram
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.controls import explain, restyle
+
+ARROW = 20  # the width of the layer piece's right end, which unfolds the other kinds
 
 
 @dataclass(frozen=True)
@@ -140,3 +142,48 @@ class PieceButton(QPushButton):
             drop = drops.inserting(min(after + 1, plan.output), self.piece.kind)
         if drop is not None:
             self._diagram.apply(drop)
+
+
+class LayerPiece(PieceButton):
+    """The fully connected layer. Where other kinds apply, its arrow unfolds their pieces."""
+
+    arrow_pressed = Signal()
+
+    def __init__(self, piece: Piece, diagram: Diagram) -> None:
+        super().__init__(piece, diagram)
+        self._arrow = ""  # an icon's name, or none
+
+    @property
+    def arrow_box(self) -> QRect:
+        return self.rect().adjusted(self.width() - theme.px(ARROW), 0, 0, 0) if self._arrow else QRect()
+
+    def show_arrow(self, offered: bool, unfolded: bool) -> None:
+        self._arrow = "" if not offered else "chevron-left" if unfolded else "chevron-down"
+        more = [tr("Its arrow, or the Down key, shows the other kinds of layer.")] * offered
+        explain(self, self.accessibleName(), " ".join([tr(self.piece.tip), *more]))
+        restyle(self, "arrow", offered)
+        self.updateGeometry()
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(theme.px(ARROW) * bool(self._arrow), 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._arrow:
+            with QPainter(self) as painter:
+                box = self.arrow_box
+                painter.fillRect(box.left(), 4, 1, box.height() - 8, theme.colours().border)
+                theme.icon(self._arrow).paint(painter, box.adjusted(1, 3, -3, -3))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self._arrow and event.key() == Qt.Key.Key_Down:
+            self.arrow_pressed.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self.isDown() and self.arrow_box.contains(event.position().toPoint()):
+            self.setDown(False)  # so that it is no click on the piece
+            self.arrow_pressed.emit()
+        super().mouseReleaseEvent(event)

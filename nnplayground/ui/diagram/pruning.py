@@ -1,5 +1,7 @@
 """The slider that cuts the weakest links while the score is watched."""
 
+from PySide6.QtCore import Signal
+
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.engine.editing.pruning import prune
@@ -8,11 +10,12 @@ from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.metrics import score_text
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.widgets.controls import Slider, label, row
+from nnplayground.ui.widgets.controls import IconButton, Slider, label, row
 
 
 class PruningBar(Panel):
     watches = Change.WEIGHTS | Change.SCORES
+    dismissed = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -22,8 +25,11 @@ class PruningBar(Panel):
         tip = tr("Cut this share of the links, the weakest of each connection first. Slide back to undo it.")
         self.slider = Slider(tr("Prune"), tip, 0, 0.99, self._prune, steps=99)
         self._result = label(role="muted")
-        self._result.setMinimumWidth(theme.px(220))
-        layout = row(label(tr("Prune"), "strong"), self.slider, self._result)
+        self._result.setMinimumWidth(theme.px(200))
+        close = IconButton(
+            "close", tr("Close"), tr("Put the slider away. What is cut stays cut."), self.dismissed.emit
+        )
+        layout = row(label(tr("Prune"), "strong"), self.slider, self._result, close)
         layout.setContentsMargins(12, 0, 12, theme.GRID // 2)
         self.setLayout(layout)
 

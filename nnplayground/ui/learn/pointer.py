@@ -77,13 +77,23 @@ class Pointer(QWidget):
     def point_at(self, control: str | None, reveal: bool = False) -> None:
         """With `reveal` the control is first brought into view."""
         self._control = control
-        if reveal and (panel := panel_of(control)) and self._workspace.shows(panel):
-            if panel in ("data", "training"):
-                self._workspace.want_settings(True)
-            self._workspace.panel(panel)
-            for fold in self._folds(self._find()):
-                fold.unfold()
+        if reveal:
+            self._reveal()
         self._aim()
+
+    def _reveal(self) -> None:
+        workspace, panel = self._workspace, panel_of(self._control)
+        if panel and workspace.shows(panel) and self._control != "choose-data":
+            workspace.panel(panel)
+        if (target := self._find()) is None:
+            return
+        if workspace.settings.isAncestorOf(target):
+            workspace.unfold_settings()
+        elif workspace.is_enlarged and not target.isVisibleTo(self.window()):
+            workspace.enlarge(False)
+        for fold in self._folds(target):
+            fold.unfold()
+        workspace.scroll_to(target)
 
     def _find(self) -> QWidget | None:
         return None if self._control is None else self.window().findChild(QWidget, CONTROLS[self._control])
@@ -97,6 +107,8 @@ class Pointer(QWidget):
             widget.removeEventFilter(self)
         target, tabs, name = self._find(), self._workspace.tabs, self._control or ""
         ways: list[QWidget | None] = [target, *self._folds(target)]
+        if target is not None and self._workspace.settings.isAncestorOf(target):
+            ways.append(self.window().findChild(QWidget, "settingsRowButton"))
         if name in TABS and tabs.offers(name):
             ways += [tabs.switch.buttons.get(name), tabs.bar]
         self._targets = [each for each in ways if each is not None]

@@ -16,7 +16,7 @@ from nnplayground.ui.panel import Panel
 class PanelSpec:
     name: str
     title: str
-    area: Literal["settings", "input", "answer", "activation", "status", "tabs"]
+    area: Literal["toolbar", "settings", "input", "answer", "activation", "status", "tabs"]
     source: str  # module:class within this package
     applies: Callable[[Checkpoint], object] = lambda now: True
     tip: str = ""
@@ -56,11 +56,16 @@ def _collects(now: Checkpoint) -> bool:
     return now.encoder.schema.drawings
 
 
-TAB_GROUPS = {"learning": N_("Learning"), "inside": N_("Inside"), "results": N_("Results")}
+TAB_GROUPS = {
+    "learning": N_("Learning"),
+    "mathematics": N_("Mathematics"),
+    "inside": N_("Inside"),
+    "results": N_("Results"),
+}
 
 PANELS = (
     PanelSpec("first", N_("First steps"), "status", "first_steps:FirstStepsPanel"),
-    PanelSpec("data", N_("Data"), "settings", "data.panel:DataPanel"),
+    PanelSpec("data", N_("Data"), "toolbar", "data.panel:DataPanel"),
     PanelSpec("training", N_("Training"), "settings", "training:TrainingPanel", _HAS_DATA),
     PanelSpec("canvas", N_("Canvas"), "input", "canvas.panel:CanvasPanel", _kind("image")),
     PanelSpec("row", N_("Row"), "input", "row.panel:RowPanel", _kind("table", None)),
@@ -121,15 +126,21 @@ PANELS = (
         tip=N_("One neuron's sum, with the real numbers."),
     ),
     PanelSpec(
-        "formula", N_("Formula"), "tabs", "formula.panel:FormulaPanel", tip=N_("The network as mathematics.")
+        "formula",
+        N_("Formula"),
+        "tabs",
+        "formula.panel:FormulaPanel",
+        tip=N_("The network as mathematics."),
+        group="mathematics",
     ),
     PanelSpec(
         "step",
-        N_("One step"),
+        N_("Backpropagation"),
         "tabs",
         "worked_step.panel:WorkedStepPanel",
         _HAS_DATA,
         N_("One sample through backpropagation, number by number."),
+        group="mathematics",
     ),
     PanelSpec(
         "surfaces",

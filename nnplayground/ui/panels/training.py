@@ -152,8 +152,7 @@ class TrainingPanel(Panel):
         self._fields["learning_rate"].usual_width = 80  # for an eased rate such as 0.000375
         self._fields["batch_size"].setAccessibleName(tr("Batch size"))
         tip = tr("The loss, remedies for overfitting, schedules and starting weights.")
-        self.more = Fold(tr("More"), tip, self._folded)
-        self.more.setObjectName("moreSettings")
+        self.more = Fold("moreSettings", tr("More"), tip, self._folded)
         main.add(self.more, "")
         main.add_last(self._rate_note)
         self.setLayout(column(main))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Literal
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QAction, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSlider,
@@ -25,6 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 from nnplayground.ui import theme
+from nnplayground.ui.preferences import preferences
 from nnplayground.ui.text import plain_menu_text, plain_tip
 
 Role = Literal["", "heading", "muted", "caption", "strong", "title", "answer", "problem"]
@@ -153,6 +155,18 @@ class IconButton(QToolButton):
         super().changeEvent(event)
 
 
+def action_button(action: QAction, named: bool = False) -> QToolButton:
+    """A button for a menu's action: `trainAction` gets `trainButton`."""
+    made = QToolButton()
+    made.setDefaultAction(action)
+    made.setObjectName(action.objectName().removesuffix("Action") + "Button")
+    made.setAccessibleName(action.iconText())
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if named:
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return made
+
+
 def check_box(text: str, tip: str, toggled: Callable[[bool], object], checked: bool = False) -> QCheckBox:
     """`toggled` hears only the user, not `setChecked`."""
     made = QCheckBox(plain_menu_text(text))
@@ -253,20 +267,57 @@ class Slider(QSlider):
         event.ignore()
 
 
-class Fold(IconButton):
-    """A button that shows and hides `body`, which holds rarer settings."""
+class MenuButton(IconButton):
+    """A “⋯” button whose menu holds a panel's rarer tools."""
 
-    def __init__(self, name: str, tip: str, body: QWidget) -> None:
-        super().__init__("chevron-down", name, tip, lambda: self.unfold(self.isChecked()), named=True)
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__("dots-horizontal", name, tip)
+        self.setMenu(QMenu(self, toolTipsVisible=True))
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+
+
+def menu_entry(menu: QMenu, name: str, text: str, tip: str, checkable: bool = False) -> QAction:
+    """`name` is the action's object name, less "Action"."""
+    action = menu.addAction(text)
+    action.setObjectName(f"{name}Action")
+    action.setToolTip(plain_tip(tip))
+    action.setCheckable(checkable)
+    return action
+
+
+def left_unfolded(name: str) -> bool:
+    """Whether the user left that part of the window unfolded, now or before a restart."""
+    return bool(preferences().value(f"unfolded/{name}", False, bool))
+
+
+def remember_unfolded(name: str, on: bool) -> None:
+    preferences().setValue(f"unfolded/{name}", on)
+
+
+class Fold(IconButton):
+    """A button that shows and hides `body`. It starts as the user last left it."""
+
+    def __init__(self, object_name: str, name: str, tip: str, body: QWidget) -> None:
+        super().__init__("chevron-down", name, tip, self._choose, named=True)
+        self.setObjectName(object_name)
         self.body = body
         self.setCheckable(True)
         self.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # the chevron follows the words
-        self.unfold(False)
+        self.restore()
 
     def unfold(self, on: bool = True) -> None:
+        """For now only: just the user's own clicks are remembered."""
         self.setChecked(on)
-        self.body.setVisible(on)
+        if not on or self.body.parentWidget() is not None:  # or it would open as a window of its own
+            self.body.setVisible(on)
         self.show_icon("chevron-up" if on else "chevron-down", 16)
+
+    def restore(self) -> None:
+        self.unfold(left_unfolded(self.objectName()))
+
+    def _choose(self) -> None:
+        remember_unfolded(self.objectName(), self.isChecked())
+        self.restore()
 
 
 def holding(content: QLayout) -> QWidget:

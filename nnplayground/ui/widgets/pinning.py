@@ -3,15 +3,16 @@
 from itertools import count
 
 from nnplayground.document.document import Document
-from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import NO_DRAWINGS, Pin, Scores
+from nnplayground.i18n import N_, tr
+from nnplayground.project.checkpoint import Pin, Scores, why_no_drawings
 from nnplayground.project.run import measure
 from nnplayground.ui.widgets.controls import IconButton
 
+PIN_TIP = N_("Keep this run, weights and curves, to compare others with it or to come back to it.")
+
 
 def pin_button(document: Document) -> IconButton:
-    tip = tr("Keep this run, weights and curves, to compare others with it or to come back to it.")
-    made = IconButton("pin-outline", tr("Pin"), tip, lambda: pin_present(document), named=True)
+    made = IconButton("pin-outline", tr("Pin"), tr(PIN_TIP), lambda: pin_present(document), named=True)
     made.setObjectName("pinButton")
     return made
 
@@ -19,9 +20,10 @@ def pin_button(document: Document) -> IconButton:
 def pin_present(document: Document) -> None:
     now, history = document.checkpoint, document.history
     if now.data is None or not len(now.data.rows["train"]):
-        collects = now.encoder.schema.drawings
         document.notify(
-            tr(NO_DRAWINGS) if collects else tr("There is no run to pin yet. Paint some points first.")
+            why_no_drawings(now.data)
+            if now.data is not None and now.data.schema.drawings
+            else tr("There is no run to pin yet. Paint some points first.")
         )
         return
 

@@ -45,7 +45,7 @@ class Divider(QSplitter):
 
     def arrange(self, situation: str) -> None:
         """Each situation, such as drawing or presenting, has its own remembered places."""
-        shown = "".join(str(int(not part.isHidden())) for part in self._parts)
+        shown = "".join(str(int(not part.isHidden())) for part in self.parts)
         self._key = f"{GROUP}/{self.objectName()}-{situation}-{shown}"
         try:
             self._shares = [float(share) for share in str(preferences().value(self._key)).split()]
@@ -58,11 +58,11 @@ class Divider(QSplitter):
         self._fit()
 
     @property
-    def _parts(self) -> list[QWidget]:
+    def parts(self) -> list[QWidget]:
         return [part for part in map(self.widget, range(self.count())) if part is not None]
 
     def _fit(self) -> None:
-        shown = [not part.isHidden() for part in self._parts]
+        shown = [not part.isHidden() for part in self.parts]
         length = self.width() if self.orientation() == Qt.Orientation.Horizontal else self.height()
         length -= self.handleWidth() * (sum(shown) - 1)
         sizes = self._usual(self.size())

@@ -15,6 +15,7 @@ class PanelSlot(QWidget):
         super().__init__()
         self.spec, self._document = spec, document
         self.panel: Panel | None = None
+        self._detailed = False
         self.companion = QWidget(self, visible=False)
         self._content, self._companion_content = column(margin=margin), column(margin=margin)
         self.setLayout(self._content)
@@ -30,8 +31,14 @@ class PanelSlot(QWidget):
             self._content.addWidget(self.panel)
             if self.panel.companion is not None:
                 self._companion_content.addWidget(self.panel.companion)
+            self.panel.show_details(self._detailed)
             self.panel.show()
         return self.panel
+
+    def show_details(self, on: bool) -> None:
+        if on != self._detailed and self.panel is not None:
+            self.panel.show_details(on)
+        self._detailed = on
 
     def use(self, on: bool) -> None:
         if on:

@@ -10,11 +10,11 @@ from nnplayground.ui.widgets.controls import column, label, row
 from nnplayground.ui.widgets.notice_bar import NoticeBar
 from nnplayground.ui.workspace.slot import PanelSlot
 
-HEIGHT = 32
+HEIGHT = 38
 
 
 class StatusLine(QFrame):
-    """One thing at a time: a notice, or else the diagnosis, or else the first steps."""
+    """One thing at a time: a notice, or else the diagnosis, or else a hint."""
 
     def __init__(self, diagnosis: PanelSlot, first_steps: PanelSlot) -> None:
         super().__init__()
@@ -52,6 +52,8 @@ class StatusLine(QFrame):
 
     def _choose(self) -> None:
         free, (diagnosis, first_steps) = self.notices.isHidden(), self._offered
+        guide = self._first_steps.panel  # the diagnosis waits while that leads through its steps
+        diagnosis &= not (first_steps and guide is not None and bool(guide.property("guiding")))
         self._diagnosis.use(free and diagnosis)
         diagnosed = diagnosis and self._diagnosis.sizeHint().height() > 0
         self._first_steps.use(free and first_steps and not diagnosed)

@@ -1,9 +1,11 @@
 """Arranges the window from left to right, as the signal flows, with only the panels that apply."""
 
+from typing import TYPE_CHECKING, cast
+
 from PIL import Image
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QKeyEvent
-from PySide6.QtWidgets import QApplication, QFrame, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
@@ -16,22 +18,30 @@ from nnplayground.ui.diagram.widget import Diagram
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.theme import GRID
-from nnplayground.ui.widgets.controls import STRETCH, column, row
-from nnplayground.ui.workspace.area import Area
+from nnplayground.ui.widgets.controls import column, holding, left_unfolded, remember_unfolded, row, scrolling
+from nnplayground.ui.workspace.area import Area, Place
 from nnplayground.ui.workspace.divider import Divider, forget_dividers
+from nnplayground.ui.workspace.settings import SettingsRow
 from nnplayground.ui.workspace.slot import PanelSlot
 from nnplayground.ui.workspace.status import StatusLine
 from nnplayground.ui.workspace.tabs import Tabs
 
+if TYPE_CHECKING:
+    from nnplayground.ui.panels.canvas.pad import Pad
+    from nnplayground.ui.panels.canvas.panel import CanvasPanel
+
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 MARGINS = {"input": 12, "answer": GRID // 2, "activation": GRID, "tabs": GRID}
-STAGE_SHARE = 0.64  # of the height
+LOWER_SHARE, SMALL_LOWER_SHARE = 0.34, 0.28  # of the height; the second where the attraction is above
 LOWEST_TABS = 176  # in less, their charts are mere strips
-UNDER_CANVAS, BESIDE_BOUNDARY = 38, 108  # how much taller and wider than their squares those areas are
+LOWEST_ROWS = 424  # in less, the two rows scroll instead of being squeezed
+TALL_TABS_SHARE = 0.54  # of the width
+UNDER_CANVAS, BESIDE_BOUNDARY = 32, 108  # how much taller and wider than their squares those areas are
 
 
 class Workspace(QWidget):
     rearranged = Signal()  # another tab, another enlarged panel, or the settings shown or hidden
+    strokes_changed = Signal()  # so Undo and Redo have something else to do
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -40,17 +50,15 @@ class Workspace(QWidget):
         self._allowed: frozenset[str] | None = None
         self._in_lesson = self._presenting = self._folded = False
         self._enlarged: tuple[Area, ...] = ()
-        self.settings_wanted = True
+        self._keeps_activation = left_unfolded("activation")
+        self._pad: Pad | None = None
+        self.settings_wanted = left_unfolded("settings")
         document.changed.connect(self._on_change)  # first, so that no panel sees data it does not apply to
 
-        settings, inputs = self._in("settings"), self._in("input")
-        self.settings = QFrame()
-        self.settings.setObjectName("settingsRow")
-        first_row = row(*settings, STRETCH, spacing=2 * GRID, stretch={len(settings) - 1: 10_000})
-        lines = column(first_row, *(slot.companion for slot in settings), spacing=0)
-        lines.setContentsMargins(12, 0, 12, 1)
-        self.settings.setLayout(lines)
-
+        inputs = self._in("input")
+        self.data_chooser = holding(row(self._slots["data"]))  # for the toolbar
+        self.data_chooser.setContentsMargins(0, 0, GRID, 0)
+        self.settings = SettingsRow(self._slots["data"], self._slots["training"])
         self.editor = DiagramEditor(document)
         self.diagram: Diagram = self.editor.diagram
         self.tabs = Tabs(self._in("tabs"))
@@ -61,10 +69,14 @@ class Workspace(QWidget):
         self._tabs = Area("tabs", column(self.tabs), self._toggle)
         self._activation = Area("activation", column(*self._in("activation")), self._toggle)
         self._areas = self._input, self._network, self._answer, self._tabs, self._activation
-        self._stage = Divider("stage", ACROSS, self._areas[:3], self._stage_widths)
-        self._lower = Divider("lower", ACROSS, self._areas[3:], self._lower_widths)
+        self._places = middle, below, beside = Place(), Place(), Place()
+        self._stage = Divider("stage", ACROSS, (self._input, middle, self._answer), self._stage_widths)
+        self._lower = Divider("lower", ACROSS, (below, self._activation), self._lower_widths)
         self._rows = Divider("rows", DOWN, (self._stage, self._lower), self._row_heights)
-        self._columns = row(self._rows, spacing=0, stretch={0: 1})
+        self._halves = Divider("halves", ACROSS, (self._rows, beside), self._half_widths)
+        self._scroller = scrolling(self._halves)
+        self._scroller.setObjectName("playground")
+        self._columns = row(self._scroller, spacing=0, stretch={0: 1})
 
         self.status = StatusLine(self._slots["diagnosis"], self._slots["first"])
         self.notices = self.status.notices
@@ -73,6 +85,8 @@ class Workspace(QWidget):
         self._on_change(Change.ALL)
         self.tabs.front_changed.connect(self.rearranged)
         self.tabs.pressed.connect(self._fold_while_presenting)
+        self.tabs.pressed.connect(lambda: self.scroll_to(self._tabs))
+        self.diagram.map_chosen.connect(lambda: self.shows("neuron") and self.panel("neuron"))
         document.budget.served.connect(self._show_lag)
         document.changed.connect(self._show_lag)
         document.noticed.connect(self.notices.present)
@@ -81,15 +95,40 @@ class Workspace(QWidget):
         allowed = self._allowed is None or name in self._allowed
         return allowed and bool(self._slots[name].spec.applies(self._document.checkpoint))
 
+    @property
+    def attraction(self) -> str:
+        """The panel that the open example is about, or "diagram". Empty for the usual layout."""
+        example = EXAMPLES.get(self._document.title)
+        name = example.attraction if example and not self._in_lesson else ""
+        return name if name not in self._slots or self.shows(name) else ""
+
+    @property
+    def shows_activation(self) -> bool:
+        return self.shows("activation") and (not self.attraction or self._keeps_activation)
+
+    @property
+    def pad(self) -> "Pad | None":
+        """The canvas, while it can be seen."""
+        return self._pad if self._pad is not None and self._pad.isVisibleTo(self) else None
+
     def panel(self, name: str) -> Panel:
         """Bring that panel into view."""
         slot = self._slots[name]
         if slot.spec.area == "tabs":
             self.tabs.bring_to_front(name)
-        if self.shows(name) and not slot.isVisibleTo(self) and slot.spec.area != "status":
-            self._enlarged, self._folded = (), False
+        is_setting = slot.spec.area in ("toolbar", "settings")
+        if self.shows(name) and slot.spec.area != "status" and (is_setting or not slot.isVisibleTo(self)):
+            self._enlarged, self._folded = (), self._folded and is_setting
+            self.settings_wanted |= is_setting
+            self._keeps_activation |= name == "activation" and not self.shows_activation
             self._arrange()
+        self.scroll_to(slot)
         return slot.fill()
+
+    def scroll_to(self, widget: QWidget) -> None:
+        """In a low window, once the layout has settled."""
+        if self._halves.isAncestorOf(widget):
+            QTimer.singleShot(0, widget, lambda: self._scroller.ensureWidgetVisible(widget, 0, GRID))
 
     def show_picture(self, picture: QImage | Image.Image) -> None:
         """Put it on the canvas for the network to read."""
@@ -97,7 +136,7 @@ class Workspace(QWidget):
             raise PlaygroundError(
                 tr("Only a network for images can read a picture. Try the example “Draw a digit”.")
             )
-        self.panel("canvas").show_picture(picture)  # type: ignore[attr-defined]
+        cast("CanvasPanel", self.panel("canvas")).show_picture(picture)
 
     def add_side_panel(self, panel: QWidget) -> None:
         """At the far left, where the lessons stand."""
@@ -112,8 +151,20 @@ class Workspace(QWidget):
         self._in_lesson, self._allowed, self._enlarged = on, panels, ()
         self._suit_presenting()
 
-    def want_settings(self, on: bool) -> None:
-        self.settings_wanted = on
+    def unfold_settings(self) -> None:
+        """For now only, as when a lesson points at one of them."""
+        self._enlarged, self.settings_wanted = (), True
+        self._arrange()
+
+    def choose_settings(self, on: bool) -> None:
+        remember_unfolded("settings", on)
+        self._enlarged, self.settings_wanted = () if on else self._enlarged, on
+        self._arrange()
+
+    def keep_activation(self, on: bool) -> None:
+        """Whether it stays beside an example's attraction."""
+        remember_unfolded("activation", on)
+        self._keeps_activation = on
         self._arrange()
 
     @property
@@ -150,14 +201,16 @@ class Workspace(QWidget):
         self._arrange()
 
     def _fold_while_presenting(self, was_in_front: bool) -> None:
-        if self._presenting and not self._enlarged:
+        if self._presenting and not self._enlarged and not self._has_tall_tabs:
             self._folded = was_in_front and not self._folded
             self._arrange()
 
     def _suit_presenting(self) -> None:
         self._presenting = theme.presenting()
         bare = self._presenting and not self._in_lesson
-        self.settings_wanted, self._folded = not bare, bare
+        taught = self._in_lesson and (self._allowed is None or bool(self._allowed & {"data", "training"}))
+        self.settings_wanted = taught or (left_unfolded("settings") and not bare)
+        self._folded = bare
         if self._document.view.display.editing_aids == bare:
             self._document.view.set_display(editing_aids=not bare)
         self._arrange()
@@ -169,6 +222,7 @@ class Workspace(QWidget):
             self.notices.expire()  # the diagnosis needs its place
         if changes & Change.OPENED:
             self._enlarged = ()
+            self._scroller.verticalScrollBar().setValue(0)
         if changes & (Change.DATA | Change.ARCHITECTURE | Change.THEME):
             first_data = self.shows("curves") and not self.tabs.offers("curves")
             self._arrange(to_first_tab=first_data or bool(changes & Change.OPENED))
@@ -184,16 +238,11 @@ class Workspace(QWidget):
 
     def _arrange(self, to_first_tab: bool = False) -> None:
         shown = {name for name in self._slots if self.shows(name)}
-        for slot in sorted(self._slots.values(), key=lambda slot: slot.spec.name in shown):
-            if slot.spec.area not in ("tabs", "status"):
-                slot.use(slot.spec.name in shown)
-        self.tabs.offer(shown, to_first_tab)
-        example = EXAMPLES.get(self._document.title)
-        for name in shown if to_first_tab else ():
-            if self._slots[name].spec.leads(self._document.checkpoint) or (example and example.tab == name):
-                self.tabs.bring_to_front(name)
-        self.status.offer("diagnosis" in shown, "first" in shown and not self._presenting)
-
+        if not self.shows_activation:
+            shown.discard("activation")
+        self._fill(shown, to_first_tab)
+        had_focus = self.diagram.hasFocus()
+        self._place_tabs()
         filled = {self._slots[name].spec.area for name in shown}
         has_answer = "answer" in filled or any(
             self._slots[name].has_companion for name in self._inputs(shown)
@@ -202,48 +251,89 @@ class Workspace(QWidget):
         areas = [area for area, there in zip(self._areas, present, strict=True) if there]
         if not set(self._enlarged) & set(areas):
             self._enlarged = ()
-        folded = self._folded and not self._enlarged
+        folded = self._folded and not self._enlarged and not self._has_tall_tabs
         for area in self._areas:
             wanted = area in self._enlarged if self._enlarged else not (folded and area is self._activation)
             area.setVisible(area in areas and wanted)
             area.show_enlarged(area in self._enlarged)
         self.tabs.fold(folded)
         self._tabs.updateGeometry()
-        self._stage.setVisible(not all(area.isHidden() for area in self._areas[:3]))
-        self._lower.setVisible(not all(area.isHidden() for area in self._areas[3:]))
-        self.settings.setVisible(self.settings_wanted and "settings" in filled and not self._enlarged)
-        situation = "-".join((*self._inputs(shown), *["large"] * self._presenting, *["folded"] * folded))
-        for divider in (self._rows, self._stage, self._lower):
-            divider.arrange(situation)
+        self._show_details()
+        for place in self._places:
+            place.follow_area()
+        for divider in (self._stage, self._lower, self._rows):
+            divider.setVisible(not all(part.isHidden() for part in divider.parts))
+        self._halves.setMinimumSize(1, 1 if self._enlarged or folded else LOWEST_ROWS)
+        self.settings.setVisible(self.settings_wanted and not self._enlarged)
+        situation = *self._inputs(shown), *["large"] * self._presenting, *["folded"] * folded, self.attraction
+        for divider in (self._halves, self._rows, self._stage, self._lower):
+            divider.arrange("-".join(filter(None, situation)))
+        if had_focus and self.diagram.isVisible():
+            self.diagram.setFocus()
         self.rearranged.emit()
+
+    def _fill(self, shown: set[str], to_first_tab: bool) -> None:
+        for slot in sorted(self._slots.values(), key=lambda slot: slot.spec.name in shown):
+            if slot.spec.area not in ("tabs", "status"):
+                slot.use(slot.spec.name in shown)
+        if self._pad is None and (canvas := self._slots["canvas"].panel):
+            self._pad = cast("CanvasPanel", canvas).pad
+            self._pad.history.changed.connect(self.strokes_changed)
+        self.tabs.offer(shown, to_first_tab)
+        if to_first_tab:
+            leading = [name for name in shown if self._slots[name].spec.leads(self._document.checkpoint)]
+            for name in (*leading, *[self.attraction] * self._has_tall_tabs):
+                self.tabs.bring_to_front(name)
+        self.status.offer("diagnosis" in shown, "first" in shown and not self._presenting)
+
+    @property
+    def _has_tall_tabs(self) -> bool:
+        return any(slot.spec.name == self.attraction for slot in self._in("tabs"))
+
+    def _place_tabs(self) -> None:
+        """Tabs that hold the attraction take the right half, and the diagram takes their place below."""
+        middle, below, beside = self._places
+        homes = (below, beside) if self._has_tall_tabs else (middle, below)
+        for area, place in zip((self._network, self._tabs), homes, strict=True):
+            place.take(area)
+
+    def _show_details(self) -> None:
+        is_large = self._tabs in self._enlarged or self._has_tall_tabs
+        for slot in self._in("tabs"):
+            slot.show_details(self._in_lesson or is_large)
+        self._slots["activation"].show_details(self._in_lesson or self._activation in self._enlarged)
 
     def _inputs(self, shown: set[str]) -> list[str]:
         return [slot.spec.name for slot in self._in("input") if slot.spec.name in shown]
 
+    def _half_widths(self, size: QSize) -> tuple[float | None, ...]:
+        return None, TALL_TABS_SHARE * size.width()
+
     def _row_heights(self, size: QSize) -> tuple[float | None, ...]:
+        if self._has_tall_tabs:
+            return None, size.height() / 2
         if self._folded:
             return None, 1  # which leaves it the height of the tab bar
-        least = min(theme.px(LOWEST_TABS), 0.4 * size.height())
-        return None, max((1 - STAGE_SHARE - 0.03 * self._presenting) * size.height(), least)
+        share = SMALL_LOWER_SHARE if self.attraction else LOWER_SHARE
+        return None, max(share * size.height(), min(theme.px(LOWEST_TABS), 0.4 * size.height()))
 
     def _stage_widths(self, size: QSize) -> tuple[float | None, ...]:
         """The canvas and the boundary are square, so they get as much width as their height can use."""
         width, height = size.width(), size.height()
+        canvas = height - theme.px(UNDER_CANVAS)
+        if self._has_tall_tabs:
+            return min(canvas, 0.55 * width), 0, None
         if self._network.isHidden():
-            return min(height - theme.px(UNDER_CANVAS), 0.6 * width), 0, None
+            return min(canvas, 0.6 * width), 0, None
         if self.shows("boundary"):
-            return (
-                0,
-                None,
-                min(height + theme.px(BESIDE_BOUNDARY), (0.45 if self._presenting else 0.4) * width),
-            )
+            share = 0.45 if self._presenting else 0.3 if self.attraction == "diagram" else 0.4
+            return 0, None, min(height + theme.px(BESIDE_BOUNDARY), share * width)
         answer = max(theme.px(176), 0.14 * width)
         if self.shows("canvas"):
-            return (
-                min(height - theme.px(UNDER_CANVAS), (0.33 if self._folded else 0.28) * width),
-                None,
-                answer,
-            )
+            share = 0.2 if self.attraction == "diagram" else 0.33 if self._folded else 0.28
+            return min(canvas, share * width), None, answer
+        if self.attraction == "row":
+            return 0.27 * width, None, 0.25 * width
         return max(theme.px(220), 0.19 * width), None, 1.15 * answer
 
     def _lower_widths(self, size: QSize) -> tuple[float | None, ...]:

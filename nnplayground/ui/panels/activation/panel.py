@@ -17,7 +17,7 @@ from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.activation.chart import ActivationChart
 from nnplayground.ui.panels.activation.picker import ActivationPicker
 from nnplayground.ui.text import sentence
-from nnplayground.ui.widgets.controls import column, label, row
+from nnplayground.ui.widgets.controls import STRETCH, Fold, column, holding, label, row
 from nnplayground.ui.widgets.readout import Readout
 
 CORNER = 28  # left free for the button that enlarges the panel
@@ -30,7 +30,7 @@ class ActivationPanel(Panel):
         super().__init__(document)
         self.setObjectName("activationPanel")
         self.chart, self.picker = ActivationChart(), ActivationPicker()
-        self.title, self.note, self.reading = Readout(), Readout(), Readout("")
+        self.title, self.reading = Readout(), Readout("")
         self.reading.setObjectName("activationReading")
         self.picker.chosen.connect(self._choose)
         self.picker.previewed.connect(self._preview)
@@ -38,9 +38,13 @@ class ActivationPanel(Panel):
         # The bars take a pass over hundreds of rows, so in training they follow as the budget allows.
         self._sample: Trace
         self._histogram = Throttle(document.budget, self._renew_histogram, least_rest=0.1)
-        self._heading = row(label(tr("Activation"), "strong"), self.title, stretch={1: 1})
-        choice = row(self.picker, self.note, spacing=theme.GRID // 2, stretch={1: 1})
-        self.setLayout(column(self._heading, choice, self.chart, self.reading, spacing=2, stretch={2: 1}))
+        choices = holding(row(self.picker, STRETCH))
+        self.fold = Fold("activationChoice", tr("Activation"), tr("Choose another activation."), choices)
+        self._heading = row(label(tr("Activation"), "strong"), self.title, self.fold, stretch={1: 1})
+        self.setLayout(column(self._heading, choices, self.chart, self.reading, spacing=2, stretch={2: 1}))
+
+    def show_details(self, on: bool) -> None:
+        self.fold.unfold() if on else self.fold.restore()
 
     def refresh(self, changes: Change) -> None:
         network, view = self.document.checkpoint.network, self.document.view
@@ -74,7 +78,8 @@ class ActivationPanel(Panel):
         has_rows = now.data is not None and len(now.data.rows["train"])
         self.chart.bars_name = tr("z on training rows") if has_rows else tr("z on random inputs")
         self.title.setText(sentence(focus.describe(now)))
-        self.note.setText(tr(ACTIVATIONS[layer.activation].title) if _has_activation(layer) else "")
+        self.fold.setText(tr(ACTIVATIONS[layer.activation].title))
+        self.fold.setVisible(_has_activation(layer))
         self.picker.setVisible(_has_activation(layer))
         self.picker.show_value(layer.activation, focus.layer == architecture.output and layer.size > 1)
 

@@ -43,7 +43,7 @@ class OwnSamples(QWidget):
         self._list.setPopupMode(IconButton.ToolButtonPopupMode.InstantPopup)
         self._learn = IconButton(
             "school-outline",
-            tr("Learn them"),
+            tr("Learn your samples"),
             tr("Train until your samples are read rightly. They are mixed among all the others."),
             self._start_learning,
             named=True,
@@ -51,8 +51,8 @@ class OwnSamples(QWidget):
         self._learn.setObjectName("learnOwnSamples")
         for tool in self._list, self._learn:
             tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
-        self._learn.setText(tr("Learn"))
-        self.setLayout(row(self._hint, self._list, self._learn, spacing=0, stretch={0: 1}))
+            tool.setProperty("framed", True)
+        self.setLayout(row(self._hint, self._list, self._learn, spacing=4, stretch={0: 1, 1: 1, 2: 1}))
 
     @property
     def _data(self) -> PreparedData:
@@ -63,14 +63,15 @@ class OwnSamples(QWidget):
         own, probe = self._data.own, self._document.view.probe
         correctable = probe is not None and probe.stored_row is None and bool(self._data.schema.classes)
         correctable &= not self._data.schema.drawings or self._document.checkpoint.progress.step > 0
-        self._hint.setText(tr("Wrong? Click the right bar.") if correctable else "")
+        self._hint.setText(tr("Wrong? Click what you meant.") if correctable else "")
         self._hint.setVisible(own is None)
         self._list.setVisible(own is not None)
         self._learn.setVisible(own is not None)
         self._learn.setEnabled(not self._document.running)
         if own is not None:
             counted = ngettext("{count:,} sample", "{count:,} samples", len(own))
-            self._list.setText(counted.format(count=len(own)))
+            self._list.setText(counted.format(count=len(own)) + " ▾")
+            self._learn.setText(ngettext("Learn it", "Learn them", len(own)))
 
     def _start_learning(self) -> None:
         self._document.train(until=own_samples_learned(self._document.checkpoint))

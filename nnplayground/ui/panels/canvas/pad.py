@@ -1,6 +1,5 @@
 """Drawing on the sheet: pen, eraser, undo, and starting afresh. Qt hands pen and touch over as a mouse."""
 
-from collections import deque
 from collections.abc import Callable
 
 import numpy as np
@@ -9,7 +8,6 @@ from PySide6.QtGui import (
     QHideEvent,
     QImage,
     QKeyEvent,
-    QKeySequence,
     QMouseEvent,
     QPointingDevice,
     QShowEvent,
@@ -18,22 +16,26 @@ from PySide6.QtGui import (
 
 from nnplayground.data.dataset import Floats
 from nnplayground.i18n import tr
+from nnplayground.ui.panels.canvas.history import StrokeHistory
 from nnplayground.ui.panels.canvas.sheet import ERASER, DrawingSheet
 from nnplayground.ui.panels.canvas.strokes import Strokes, is_dot, rub_out
 from nnplayground.ui.widgets.controls import explain
 
-UNDO_DEPTH = 200
 READING_MILLISECONDS = 15  # a mouse reports far more often than a screen can show
 REST_MILLISECONDS = 2000
-REDO_KEYS = QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")
 
 
 class Pad(DrawingSheet):
     drawn = Signal()  # the strokes have changed
     pen_wanted = Signal()
 
-    def __init__(self, may_be_finished: Callable[[], bool], completes: Callable[[Strokes, Floats], bool]):
-        """After a rest, these say whether to start afresh, and whether a stroke joins the old drawing."""
+    def __init__(
+        self,
+        history: StrokeHistory,
+        may_be_finished: Callable[[], bool],
+        completes: Callable[[Strokes, Floats], bool],
+    ):
+        """The callables say whether to start afresh after a rest, and whether a stroke joins the drawing."""
         super().__init__()
         self.setObjectName("digitCanvas")
         tip = tr("Draw here. Backspace takes back a stroke and Delete clears.")
@@ -41,8 +43,8 @@ class Pad(DrawingSheet):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setMouseTracking(True)
-        self.earlier: deque[Strokes] = deque(maxlen=UNDO_DEPTH)
-        self.later: list[Strokes] = []
+        self.history = history
+        self._before: Strokes = ()  # the drawing when the pen came down
         self._may_be_finished, self._completes = may_be_finished, completes
         self._held = Qt.MouseButton.NoButton
         self._rubbing = self._pen_is_upside_down = self._unread = False
@@ -53,18 +55,20 @@ class Pad(DrawingSheet):
         self.rest.timeout.connect(self._go_stale)
         self._every_move = _EveryMove(self)
 
+    @property
+    def is_held(self) -> bool:
+        return self._held != Qt.MouseButton.NoButton
+
     def wipe(self, picture: QImage | None = None, note: str = "") -> None:
         """Put the strokes aside, where undo finds them, without telling anyone."""
         if self.strokes:
-            self.earlier.append(self.strokes)
-            self.later.clear()
+            self.history.record(self.strokes)
         self._show(())
         self.picture, self.note = picture, note
 
     def forget(self) -> None:
         self.wipe()
-        self.earlier.clear()
-        self.later.clear()
+        self.history.forget()
 
     def restore(self, strokes: Strokes) -> None:
         self._show(strokes)
@@ -75,14 +79,15 @@ class Pad(DrawingSheet):
         self.drawn.emit()
 
     def undo(self) -> None:
-        if self.earlier:
-            self.later.append(self.strokes)
-            self.restore(self.earlier.pop())
+        """In mid-stroke it drops just that stroke."""
+        if self.is_held:
+            self.restore(self._before)
+        elif self.history.earlier:
+            self.restore(self.history.undo(self.strokes))
 
     def redo(self) -> None:
-        if self.later:
-            self.earlier.append(self.strokes)
-            self.restore(self.later.pop())
+        if self.history.later:
+            self.restore(self.history.redo(self.strokes))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._held & event.buttons() & ~event.button():
@@ -93,7 +98,7 @@ class Pad(DrawingSheet):
         if not (self.strokes if self._rubbing else event.button() == Qt.MouseButton.LeftButton):
             return
         replaced = self.strokes if self.is_stale and not self._rubbing else ()
-        self.earlier.append(self.strokes)
+        self._before = self.strokes
         self._show(() if replaced else self.strokes)
         self._held, self._last, self.replaced = event.button(), self._place(event), replaced
         if not self._rubbing:
@@ -101,7 +106,7 @@ class Pad(DrawingSheet):
         self._go_to(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._held != Qt.MouseButton.NoButton:
+        if self.is_held:
             self._go_to(event)
         elif self.erasing:
             self._eraser_at = event.position()
@@ -117,10 +122,8 @@ class Pad(DrawingSheet):
             self.strokes, self.is_stale = before, True
         elif before and self._completes(before, self.strokes[0]):
             self.strokes = before + self.strokes
-        if list(map(id, self.earlier[-1])) == list(map(id, self.strokes)):
-            self.earlier.pop()
-        else:
-            self.later.clear()
+        if list(map(id, self._before)) != list(map(id, self.strokes)):
+            self.history.record(self._before)
         self._eraser_at = self._eraser_at if self.erasing else None
         self._unread = True
         self._report()
@@ -144,16 +147,8 @@ class Pad(DrawingSheet):
     def hideEvent(self, event: QHideEvent) -> None:
         _merge_moves(True)
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            event.setAccepted(self._history_key(event) is not None)  # if so, the Edit menu does not get it
-            return True
-        return super().event(event)
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if go := self._history_key(event):
-            go()
-        elif event.key() == Qt.Key.Key_Backspace:
+        if event.key() == Qt.Key.Key_Backspace:
             self.undo()
         elif event.key() == Qt.Key.Key_Delete:
             self.clear()
@@ -161,11 +156,6 @@ class Pad(DrawingSheet):
             self.pen_wanted.emit()
         else:
             super().keyPressEvent(event)
-
-    def _history_key(self, event: QKeyEvent) -> Callable[[], None] | None:
-        if self.earlier and event.matches(QKeySequence.StandardKey.Undo):
-            return self.undo
-        return self.redo if self.later and QKeySequence(event.keyCombination()) in REDO_KEYS else None
 
     def _show(self, strokes: Strokes) -> None:
         """It ends any stroke, and any rest."""

@@ -24,6 +24,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import digit_image
 from nnplayground.ui.host import host_of
 from nnplayground.ui.panel import Panel
+from nnplayground.ui.panels.canvas.history import StrokeHistory
 from nnplayground.ui.panels.canvas.pad import Pad
 from nnplayground.ui.panels.canvas.pictures import from_qt, to_qt
 from nnplayground.ui.panels.canvas.reading import ReadingView, is_untrained, name_of
@@ -33,7 +34,7 @@ from nnplayground.ui.panels.canvas.strokes import Strokes, is_dot, without_stray
 from nnplayground.ui.panels.canvas.tools import Tools
 
 ORIGINS = {"train": N_("Training image"), "validation": N_("Validation image"), "test": N_("Test image")}
-LEAST_SIDE, TOOLS_HEIGHT, GAP = 190, 30, 8
+LEAST_SIDE, TOOLS_HEIGHT, GAP = 130, 28, 4
 
 
 class CanvasPanel(Panel):
@@ -49,13 +50,15 @@ class CanvasPanel(Panel):
         self._random = np.random.default_rng(document.checkpoint.settings.seed)
         self.companion = self.reading = ReadingView(document)
         self.pad = Pad(
-            self._may_be_finished, partial(completes, strangeness=self.reading.unfamiliar.strangeness)
+            StrokeHistory(document),
+            self._may_be_finished,
+            partial(completes, strangeness=self.reading.unfamiliar.strangeness),
         )
         self.tools = Tools(self.pad)
         self.pad.setParent(self)
         self.tools.setParent(self)
         self.pad.drawn.connect(self._read_strokes)
-        self.tools.strip.clicked.connect(self._switch_strip)
+        self.tools.strip.triggered.connect(self._switch_strip)
         self.tools.normalise.toggled.connect(self._normalise)
         self.tools.random.triggered.connect(self._show_stored)
         self.tools.convolution.triggered.connect(self._open_convolution)
@@ -113,7 +116,7 @@ class CanvasPanel(Panel):
             convolves = any(layer.spec.shares_weights for layer in now.network.layers)
             self.tools.convolution.setVisible(pad.offers_strip and not convolves)
             self.tools.random.setVisible(len(now.data.dataset) > 0)
-            self.tools.refresh(self.document.view.display.editing_aids)
+            self.tools.refresh()
         self.reading.refresh(changes, self._read_strip(), is_dot(pad.strokes))
 
     def _arrange(self) -> None:
@@ -122,7 +125,6 @@ class CanvasPanel(Panel):
         left, top = (self.width() - side) // 2, (self.height() - side - tools - GAP) // 2
         self.pad.setGeometry(left, top, side, side)
         self.tools.setGeometry(left, top + side + GAP, side, tools)
-        self.tools.fit_labels()
 
     def _may_be_finished(self) -> bool:
         """A picture of many strokes is drawn with many pauses, so it must be recognised first."""
@@ -162,7 +164,7 @@ class CanvasPanel(Panel):
     def _report(self, pixels: Floats | None) -> None:
         self._pixels, self._is_reporting = pixels, True
         try:
-            self.document.view.set_probe(None if pixels is None else Probe(pixels))
+            self.document.view.set_probe(None if pixels is None else Probe(pixels), dragging=self.pad.is_held)
         finally:
             self._is_reporting = False
 

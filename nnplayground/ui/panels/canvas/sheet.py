@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.data.dataset import Floats
@@ -82,10 +82,14 @@ class DrawingSheet(QWidget):
             title, hint = tr("Draw a digit here"), tr("or paste a picture of one")
         else:
             title, hint = tr("Draw here"), tr("or paste a picture")
-        painter.setFont(theme.font(17, strong=True))
-        write(painter, sheet.translated(0, theme.px(16)), title, colours.text, CENTRE)
-        painter.setFont(theme.font(12))
-        write(painter, sheet.translated(0, theme.px(40)), hint, colours.muted, CENTRE)
+        for text, font, colour, drop in (
+            (title, theme.font(17, strong=True), colours.text, 16),
+            (hint, theme.font(12), colours.muted, 40),
+        ):
+            while QFontMetrics(font).horizontalAdvance(text) > sheet.width() - 12 and font.pixelSize() > 11:
+                font.setPixelSize(font.pixelSize() - 1)
+            painter.setFont(font)
+            write(painter, sheet.translated(0, theme.px(drop)), text, colour, CENTRE)
 
     def _paint_picture(self, painter: QPainter, sheet: QRectF, picture: QImage) -> QRectF:
         """Returns where the picture lies."""

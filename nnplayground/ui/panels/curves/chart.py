@@ -35,7 +35,7 @@ KEY_STEPS: dict[int, float] = {
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    metric: str = "accuracy"  # what stands beside the loss
+    metrics: tuple[str, ...] = ("loss",)  # one for each chart; without room for both, the first is shown
     lines: list[Line] = field(default_factory=list)  # each ends at the present
     later: list[Line] = field(default_factory=list)  # what a rewind left behind
     pins: list[Line] = field(default_factory=list)
@@ -45,7 +45,6 @@ class Curves:
     logarithmic: bool = False
     empty_text: str = ""
     scaled_loss: bool = False  # the loss is measured on standardised targets
-    prefers_loss: bool = True  # where there is room for one chart only
 
 
 def crowds(places: list[float], gap: float) -> list[list[int]]:
@@ -80,10 +79,10 @@ class CurvesChart(LinePlot):
         self.update()
 
     def draw(self, painter: QPainter, box: QRectF) -> None:
-        curves, metrics, boxes = self.curves, ["loss", self.curves.metric], [QRectF(box), QRectF(box)]
+        curves, metrics, boxes = self.curves, list(self.curves.metrics), [QRectF(box), QRectF(box)]
         self.charts, self.mark_labels = [], []
-        if not self.holds_both:
-            del metrics[curves.prefers_loss], boxes[1]
+        if len(metrics) == 1 or not self.holds_both:
+            del metrics[1:], boxes[1:]
         elif box.width() >= px(SIDE_BY_SIDE) and box.width() > box.height():
             boxes[0].setRight(box.center().x() - px(8))
             boxes[1].setLeft(box.center().x() + px(8))

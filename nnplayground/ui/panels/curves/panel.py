@@ -1,13 +1,13 @@
 """The Curves tab: loss and accuracy as training goes on, and the way back to any kept moment."""
 
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QActionGroup, QResizeEvent
 
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import PARTS
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.explain.numbers import show
-from nnplayground.i18n import tr
+from nnplayground.i18n import N_, tr
 from nnplayground.project.checkpoint import Checkpoint, Scores
 from nnplayground.project.run import TRAINING_SAMPLE
 from nnplayground.ui import theme
@@ -15,11 +15,17 @@ from nnplayground.ui.charts.lines import Line, curve_table, pin_lines
 from nnplayground.ui.charts.metrics import metric_title, part_name
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.curves.chart import Curves, CurvesChart
-from nnplayground.ui.widgets.controls import Segments, button, check_box, column, row
-from nnplayground.ui.widgets.pinning import pin_button
+from nnplayground.ui.preferences import preferences
+from nnplayground.ui.widgets.controls import STRETCH, MenuButton, button, column, menu_entry, row
+from nnplayground.ui.widgets.pinning import PIN_TIP, pin_present
 from nnplayground.ui.widgets.readout import Readout
 
 DEEP_FALL = 50
+CHARTS = {
+    "score": (N_("Accuracy"), N_("How good the answers are.")),
+    "loss": (N_("Loss"), N_("The number that training makes smaller.")),
+    "both": (N_("Both"), N_("Two charts, where there is room for them.")),
+}
 
 
 class CurvesPanel(Panel):
@@ -38,11 +44,6 @@ class CurvesPanel(Panel):
         self.chart.scrubbed.connect(self._scrub)
         self.chart.stepped.connect(self._step)
         self.hint = Readout()
-        self._logarithmic = check_box(
-            tr("Log scale"),
-            tr("Give each tenfold fall in loss or mistakes the same height, so that late progress shows."),
-            lambda on: self.refresh(Change.NONE),
-        )
         self._keep = button(
             tr("Keep this moment"),
             tr("Go on from the moment on screen. Undo returns to the later run."),
@@ -52,20 +53,34 @@ class CurvesPanel(Panel):
         self._all = button(tr("All epochs"), tr("Zoom out to the whole run."), self.chart.zoom_out)
         self._all.hide()
         self.chart.zoomed.connect(self._all.setVisible)
-        tip = tr("There is room for one chart. Enlarge the panel to see both.")
-        options = {"loss": (tr("Loss"), tip), "score": (tr("Score"), tip)}
-        self._which = Segments(options, lambda _: self.refresh(Change.NONE))
-        self._which.hide()
-        foot = row(
-            self.hint,
-            self._which,
-            self._all,
-            self._keep,
-            self._logarithmic,
-            pin_button(document),
-            stretch={0: 1},
+        foot = row(self.hint, self._all, self._keep, stretch={0: 1})
+
+        self.more = MenuButton(
+            tr("More about the curves"), tr("The loss, a log scale, and pinning this run.")
         )
-        self.setLayout(column(self.chart, foot, spacing=2))
+        self.more.setObjectName("curvesMenu")
+        menu, group = self.more.menu(), QActionGroup(self)
+        self._charts = {
+            key: group.addAction(menu_entry(menu, f"{key}Curves", tr(text), tr(tip), checkable=True))
+            for key, (text, tip) in CHARTS.items()
+        }
+        group.triggered.connect(lambda: preferences().setValue("curves", self._chosen))
+        menu.addSeparator()
+        tip = tr("Give each tenfold fall in loss or mistakes the same height, so that late progress shows.")
+        self._logarithmic = menu_entry(menu, "logScale", tr("Log scale"), tip, checkable=True)
+        self._logarithmic.triggered.connect(lambda: self.refresh(Change.NONE))
+        menu_entry(menu, "pin", tr("Pin this run"), tr(PIN_TIP)).triggered.connect(
+            lambda: pin_present(document)
+        )
+        self.show_details(False)
+        for action in self._charts.values():
+            action.toggled.connect(self._change_charts)
+        charts = column(self.chart, foot, spacing=2, stretch={0: 1})
+        self.setLayout(row(charts, column(self.more, STRETCH), spacing=0, stretch={0: 1}))
+
+    def show_details(self, on: bool) -> None:
+        chosen = "both" if on else str(preferences().value("curves"))
+        self._charts.get(chosen, self._charts["score"]).setChecked(True)
 
     def refresh(self, changes: Change) -> None:
         document = self.document
@@ -74,7 +89,7 @@ class CurvesPanel(Panel):
             return
         if changes & Change.DATA:
             self._baseline = data.baseline(data.held_out_part) if len(data.rows["train"]) > 1 else None
-            self._which.buttons["score"].setText(metric_title(data.schema.metric))
+            self._charts["score"].setText(metric_title(data.schema.metric))
         if changes & Change.OPENED or not (tip or now).epochs:
             self.chart.zoom_out()
         if changes & Change.OPENED:  # a well trained network's curves would lie flat along the axes
@@ -83,8 +98,9 @@ class CurvesPanel(Panel):
         pins = pin_lines(document.history.pins, now)
         rewinds = len(self.document.snapshots()) > 1
         trained = any(each.epochs for each in (now, tip or now)) or any(line.epochs[-1] for line in pins)
+        metrics = {"score": (data.schema.metric,), "loss": ("loss",), "both": ("loss", data.schema.metric)}
         curves = Curves(
-            data.schema.metric,
+            metrics[self._chosen],
             _lines(now, data, document.scores if document.scores_are_current else None),
             _lines(tip, data) if tip else [],
             pins,
@@ -94,7 +110,6 @@ class CurvesPanel(Panel):
             self._logarithmic.isChecked(),
             "" if trained else _empty_text(data),
             data.encoder.scales_targets,
-            self._which.value == "loss",
         )
         self.chart.present(curves, rewinds)
         self._keep.setVisible(tip is not None)
@@ -103,15 +118,21 @@ class CurvesPanel(Panel):
             if 0 < now.epochs <= document.snapshots()[0].epochs:
                 text = tr("Looking at epoch {shown} of {last}. Earlier moments are not kept.")
             self.hint.setText(text.format(shown=show(now.epochs), last=show(tip.epochs)))
-        elif rewinds:
-            self.hint.setText(tr("Drag along the curves to rewind."))
         else:
-            self.hint.setText(tr("Press Train, and the network learns on from here.") if now.epochs else "")
+            self.hint.setText(tr("Drag along the curves to rewind.") if rewinds else "")
+        self.hint.setVisible(rewinds)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._which.setVisible(not self.chart.holds_both)
-        self.hint.setVisible(self.chart.holds_both or self.width() > theme.px(420))
         self.chart.zoom_out()  # a chart that appears now would not share the zoom
+
+    @property
+    def _chosen(self) -> str:
+        return next(key for key, action in self._charts.items() if action.isChecked())
+
+    def _change_charts(self, chosen: bool) -> None:
+        if chosen:
+            self.chart.zoom_out()
+            self.refresh(Change.NONE)
 
     def _scrub(self, epochs: float) -> None:
         self.document.train(False)

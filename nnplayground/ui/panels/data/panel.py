@@ -24,7 +24,17 @@ from nnplayground.ui.host import host_of
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.data.picker import OPEN_FILE, PAINT_CLASSES, PAINT_VALUES, TYPE_TABLE, DataPicker
 from nnplayground.ui.panels.data.summary import DataButton, split_text
-from nnplayground.ui.widgets.controls import Fold, Slider, check_box, column, explain, holding, label, row
+from nnplayground.ui.widgets.controls import (
+    STRETCH,
+    Fold,
+    Slider,
+    check_box,
+    column,
+    explain,
+    holding,
+    label,
+    row,
+)
 from nnplayground.ui.widgets.data_gesture import DataGesture
 from nnplayground.ui.widgets.flow import Flow
 from nnplayground.ui.widgets.number_field import NumberField
@@ -99,17 +109,16 @@ class DataPanel(Panel):
             "Training rows teach, validation rows steer early stopping, and test rows only judge. "
             "Click to change them."
         )
-        self._fold = Fold(tr("Data options"), tip, self._options)
-        self._fold.setObjectName("dataOptions")
+        self._fold = Fold("dataOptions", tr("Data options"), tip, self._options)
 
         self._chips = {name: self._chip(feature) for name, feature in EXTRA_FEATURES.items()}
         self._extras = QWidget()
         self._extras.setObjectName("extraFeatures")
         self._extras.setLayout(row(*self._chips.values(), spacing=3))
         self._options.add(self._extras, tr("Extra inputs"))
-        self.setLayout(row(self._button, self._fold, spacing=4))
-        self.setContentsMargins(0, 3, 0, 3)
-        self.companion = holding(column(self._options))
+        self.setLayout(row(self._button))
+        self._fold_and_options = holding(column(row(STRETCH, self._fold), self._options, spacing=0))
+        self.companion = holding(column(self._fold_and_options))
 
     def refresh(self, changes: Change) -> None:
         if changes & Change.THEME and self.picker is not None:
@@ -120,9 +129,7 @@ class DataPanel(Panel):
         splits = data is not None and data.schema.kind != "gate"
         generated = data.dataset.generated if data is not None and data.dataset.builtin else None
         extras = [] if data is None else [feature.name for feature in possible_extras(data.schema)]
-        self._fold.setVisible(splits or bool(extras))
-        if self._fold.isHidden():
-            self._fold.unfold(False)
+        self._fold_and_options.setVisible(splits or bool(extras))
         self._options.show_item(self._extras, bool(extras))
         self._options.show_item(self._split_seed, splits)
         self._options.show_item(self._count, generated is not None)

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QGridLayout
 
 from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import LIVE, Change
@@ -39,7 +40,7 @@ from nnplayground.ui.widgets.readout import Readout
 from nnplayground.ui.widgets.side_bar import SideBar
 
 AXES = {"one": 1, "two": 2, "run": 0, "race": 2}  # how many weights each mode chooses
-DETAILS_WIDTH, ROOMY_HEIGHT = 232, 400
+DETAILS_WIDTH, CONTROLS_WIDTH, ROOMY_HEIGHT = 232, 360, 400
 KEY_SHARE = 0.05  # of the reach, for one press of an arrow key
 REACHES = 1e-3, 1e4
 
@@ -76,10 +77,30 @@ class LandscapePanel(Panel):
         self.take_step.setObjectName("landscapeStep")
         details = self.choices, self.rate, self.words, row(self.take_step, STRETCH), self.board, STRETCH
         self._details = holding(column(*details, spacing=theme.GRID // 2, stretch={4: 100}))
-        pictures = column(
-            row(self.plot, self.relief, stretch={0: 6, 1: 5}), self.rows, spacing=0, stretch={0: 1}
-        )
-        self.setLayout(row(self._side_bar(), pictures, self._details, stretch={1: 1}))
+        self._pictures = row(self.plot, self.relief, stretch={0: 6, 1: 5})
+        self._parts = self._side_bar(), holding(column(self._pictures, self.rows, spacing=0, stretch={0: 1}))
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(theme.GRID)
+        self._grid.setRowStretch(1, 1)
+        self._grid.setColumnStretch(1, 1)
+        self._place(upright=False)
+
+    def _place(self, upright: bool) -> None:
+        """In a tall panel the pictures stand one above the other, with all controls beside them."""
+        self._is_upright = upright
+        side_bar, pictures = self._parts
+        cells = {
+            side_bar: (0, 2, 1, 1) if upright else (0, 0, 2, 1),
+            pictures: (0, 1, 2, 1),
+            self._details: (1, 2, 1, 1) if upright else (0, 2, 2, 1),
+        }
+        for part, cell in cells.items():
+            self._grid.removeWidget(part)
+            self._grid.addWidget(part, *cell)
+        self._grid.setAlignment(side_bar, Qt.AlignmentFlag.AlignLeft)
+        direction = QBoxLayout.Direction
+        self._pictures.setDirection(direction.TopToBottom if upright else direction.LeftToRight)
 
     def _side_bar(self) -> SideBar:
         self.modes = Segments(
@@ -106,7 +127,7 @@ class LandscapePanel(Panel):
         )
         closer.setObjectName("landscapeZoomIn")
         wider.setObjectName("landscapeZoomOut")
-        return SideBar(self.modes, self.in_3d, self.scaled, STRETCH, row(closer, wider, STRETCH, spacing=0))
+        return SideBar(self.modes, self.scaled, row(self.in_3d, STRETCH, closer, wider, spacing=0), STRETCH)
 
     def show_mode(self, mode: str) -> None:
         self.modes.show_value(mode)
@@ -127,6 +148,9 @@ class LandscapePanel(Panel):
         self._ask(urgent=changes not in LIVE)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        upright = self.width() - theme.px(CONTROLS_WIDTH) < self.height() and self.height() > theme.px(280)
+        if upright != self._is_upright:
+            self._place(upright)
         self._show_controls()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -208,7 +232,7 @@ class LandscapePanel(Panel):
         for widget, visible in shown.items():
             widget.setVisible(visible)
         self.scaled.setChecked(data is not None and data.scaled)
-        self._details.setFixedWidth(theme.px(DETAILS_WIDTH + 40 * roomy))
+        self._details.setFixedWidth(theme.px(DETAILS_WIDTH + 40 * (roomy and not self._is_upright)))
         for words in (self.words, self.rows):
             restyle(words, "role", "muted" if roomy else "caption")
 

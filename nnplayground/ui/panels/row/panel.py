@@ -79,7 +79,7 @@ class RowPanel(Panel):
         self._zoom = 1.0
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if (zoom := zoom_for(self, 280, 300)) != self._zoom:
+        if (zoom := zoom_for(self, 260, 300)) != self._zoom:
             self._zoom = zoom
             self.refresh(Change.THEME)
 

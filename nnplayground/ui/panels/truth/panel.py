@@ -16,7 +16,7 @@ from nnplayground.explain.numbers import fixed, show
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, write
+from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, is_on_screen, write
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.truth.weights import GateWeights
 from nnplayground.ui.widgets.controls import STRETCH, column, label, row, scrolling
@@ -32,12 +32,12 @@ Z_DECIMALS, MOST_DECIMALS, OUTPUT_DECIMALS = 3, 12, 5
 class Case:
     numbers: tuple[str, ...]  # x₁, x₂, z, output, wanted
     right: bool
-    tied: bool  # the output reads 0.5, so the numbers shown cannot tell right from wrong
+    tied: bool  # the output reads 0.5, so its verdict gets a footnote
 
     @property
     def cells(self) -> tuple[str, ...]:
         verdict = "✓ " + tr("right") if self.right else "✗ " + tr("wrong")
-        return (*self.numbers, tr("undecided") if self.tied else verdict)
+        return (*self.numbers, verdict + " *" * self.tied)
 
 
 class TruthTable(Picture):
@@ -82,11 +82,11 @@ class TruthTable(Picture):
         for index, case in enumerate(self.cases):
             line = self.line(index)
             painter.fillRect(QRectF(0, round(line.top()), line.width(), 1), QColor(colours.line))
-            if index == self.current:
+            if index == self.current and is_on_screen(painter):
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(colours.accent_soft))
                 painter.drawRoundedRect(line.adjusted(0, 3, 0, -2), 6, 6)
-            verdict = colours.warning if case.tied else colours.good if case.right else colours.bad
+            verdict = colours.good if case.right else colours.bad
             self._write_line(painter, index, case.cells, [*[colours.text] * len(case.numbers), verdict])
 
     def _write_line(self, painter: QPainter, index: int, cells: tuple[str, ...], colours: list[str]) -> None:
@@ -105,7 +105,12 @@ class TruthTablePanel(Panel):
         self.table.chosen.connect(lambda index: document.view.set_probe(document.view.stored_probe(index)))
         self.weights: GateWeights | None = None
         self.note = label(role="caption", wrap=True)
-        self._side = column(self.note, STRETCH, margin=theme.GRID)
+        self.footnote = label(
+            tr("* Undecided: the output reads 0.5. Only an output above 0.5 counts as 1."),
+            "caption",
+            wrap=True,
+        )
+        self._side = column(self.footnote, self.note, STRETCH, margin=theme.GRID)
         holder = QWidget()
         holder.setLayout(self._side)
         beside = scrolling(holder)
@@ -149,6 +154,7 @@ class TruthTablePanel(Panel):
             )
             for n, inputs in enumerate(dataset.inputs)
         ]
+        self.footnote.setVisible(any(case.tied for case in self.table.cases))
         self.table.current = None if probe is None else probe.stored_row
         self.table.setAccessibleDescription("; ".join(", ".join(case.cells) for case in self.table.cases))
         self.table.update()
