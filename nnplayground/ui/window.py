@@ -33,6 +33,7 @@ from nnplayground.ui.preferences import preferences
 from nnplayground.ui.toolbar import Toolbar
 from nnplayground.ui.waiting import wait_for
 from nnplayground.ui.widgets.table_editor import edit_table, open_editor
+from nnplayground.ui.widgets.word_tips import WordTips
 from nnplayground.ui.workspace.focus_order import follow_layout
 from nnplayground.ui.workspace.workspace import Workspace
 
@@ -52,6 +53,7 @@ class MainWindow(QMainWindow):
         self.look = Look(self)
         self.document = Document(project, path)
         FrameClock(self.document, self)
+        WordTips(self, self.document)
         self.document.waiter.wait = partial(wait_for, self)
         self.file = ProjectFile(self.document, self)
         self.workspace = Workspace(self.document)
