@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from nnplayground.engine.arrays import Array, Indices
+from nnplayground.engine.arrays import Array, Flags, Indices
 from nnplayground.engine.inference import Trace
-from nnplayground.engine.layers import Windowed
+from nnplayground.engine.layers import PADDING, Windowed
 from nnplayground.engine.layers.locally_connected import Local
+from nnplayground.engine.layers.sliding_window import as_maps
 from nnplayground.engine.network import Network
 from nnplayground.explain.maths.terms import Terms, terms_of
 from nnplayground.explain.selection import BIAS, Spot
+from nnplayground.i18n import tr
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +22,25 @@ class Patch:
     window: Windowed
     channel: int  # the source map
     places: Indices  # (kernel, kernel): the terms that come from that map
-    source_map: Array
+    source_maps: Array  # (side, side, maps)
     target_map: Array
     a: float
+    function: str  # what gives the unit's output: its activation, or its kind of pooling
+    counts_padding: bool  # as zeros
+
+    @property
+    def source_map(self) -> Array:
+        return self.source_maps[:, :, self.channel]
+
+    @property
+    def maps_read(self) -> int:
+        """How many source maps the unit reads."""
+        return self.window.fan_in // self.window.kernel**2
+
+    @property
+    def on_padding(self) -> Flags:
+        """(kernel, kernel): the places that lie outside the source map."""
+        return np.asarray(self.terms.units[self.places] == PADDING)
 
     @property
     def position(self) -> tuple[int, int]:
@@ -78,12 +97,18 @@ def patch_of(network: Network, trace: Trace, neuron: Spot, channel: int | None =
     elif channel is None:
         channel = int(np.abs(terms.products[places].sum(axis=(0, 1))).argmax())
     channel %= window.source_shape.channels
-    source, target = (
-        trace.a[layer][0].reshape(shape.side, shape.side, -1)[:, :, index]
-        for layer, shape, index in (
-            (window.source, window.source_shape, channel),
-            (window.target, window.target_shape, own),
-        )
-    )
+    sources = as_maps(trace.a[window.source], window.source_shape)[0]
+    target = as_maps(trace.a[window.target], window.target_shape)[0, :, :, own]
     shown = places[:, :, channel % places.shape[2]]
-    return Patch(terms, window, channel, shown, source, target, float(trace.a[neuron.layer][0, unit]))
+    pooling, a = network.layers[neuron.layer].spec.pooling, float(trace.a[neuron.layer][0, unit])
+    function = pooling.function if pooling else tr(network.activation(neuron.layer).title)
+    counts_padding = not pooling or pooling.counts_padding
+    return Patch(terms, window, channel, shown, sources, target, a, function, counts_padding)
+
+
+def changing_windows(patch: Patch) -> Flags:
+    """For each unit of the map, in reading order, whether its patch differs from the one before."""
+    window = patch.window
+    every = sliding_window_view(np.pad(patch.source_map, window.padding), (window.kernel, window.kernel))
+    patches = every[:: window.stride, :: window.stride].reshape(window.target_shape.positions, -1)
+    return np.append(True, (patches[1:] != patches[:-1]).any(axis=1))

@@ -1,8 +1,9 @@
-"""The selected neuron's sum for the input, with weights that can be dragged and typed."""
+"""The selected neuron's sum for the input: as grids with a sliding kernel, or as a list of terms."""
 
 from functools import partial
 
 import numpy as np
+from PySide6.QtGui import QShowEvent
 
 from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import Change
@@ -17,7 +18,7 @@ from nnplayground.explain.maths.arithmetic import (
 )
 from nnplayground.explain.maths.formulas import scales_inputs
 from nnplayground.explain.maths.neuron_sum import neuron_sum
-from nnplayground.explain.maths.patch import patch_of, window_of
+from nnplayground.explain.maths.patch import window_of
 from nnplayground.explain.maths.terms import is_off, terms_of
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
@@ -26,6 +27,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.neuron.grids import PatchPicture
 from nnplayground.ui.panels.neuron.picture import Result
+from nnplayground.ui.panels.neuron.player import KernelPlayer
 from nnplayground.ui.panels.neuron.widget import NeuronPicture
 from nnplayground.ui.text import sentence
 from nnplayground.ui.widgets.controls import IconButton, Segments, column, label, row
@@ -33,17 +35,15 @@ from nnplayground.ui.widgets.readout import Readout
 
 
 class NeuronPanel(Panel):
-    watches = (
-        Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.PROBE | Change.SELECTION | Change.HOVER
-    )
+    watches = Change.ALL & ~(Change.SCORES | Change.CURVE | Change.PROJECT | Change.SETTINGS)
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.picture = NeuronPicture(document)
         self.grids = PatchPicture(document)
-        self.grids.turned.connect(self._turn)
-        self._source_map: int | None = None  # that the grids show; None until one is found for this map
-        self._map: tuple[int, int] | None = None  # the layer and the channel that they show
+        self.player = KernelPlayer(document, self.grids, lambda: self.refresh(Change.DISPLAY))
+        self._is_new_in_view = False
+        self._stood_in: tuple[Checkpoint, Trace] | None = None
         forms = {
             "grids": (tr("Grids"), tr("The patch that this unit reads, times the kernel.")),
             "list": (tr("List"), tr("The sum term by term, with weights that can be changed.")),
@@ -62,7 +62,8 @@ class NeuronPanel(Panel):
         after = IconButton(
             "chevron-right", tr("Next neuron"), tr("Select the next neuron."), lambda: self._move(1)
         )
-        heading = row(self._title, self.caption, self.form, row(before, after, spacing=0), stretch={1: 1})
+        steps = row(before, after, spacing=0)
+        heading = row(self._title, self.caption, self.player.button, self.form, steps, stretch={1: 1})
         pictures = row(self.picture.browser, self.picture, self.grids, spacing=0)
         self.setLayout(column(heading, pictures, spacing=0, stretch={1: 1}))
 
@@ -71,24 +72,23 @@ class NeuronPanel(Panel):
         neuron, network = view.focus, now.network
         has_window = window_of(network, neuron.layer) is not None
         as_grids = has_window and self.form.value == "grids"
-        if changes == Change.HOVER and not as_grids:
+        if changes in Change.HOVER | Change.RUNNING | Change.DISPLAY and not as_grids:
             self.picture.update()
             return
-        if as_grids:
-            neuron = self._pointed_unit()
         self.form.setVisible(has_window)
         self.grids.setVisible(as_grids)
         self.picture.setVisible(not as_grids)
-        self._title.setText(sentence(" ".join(neuron.describe(now).split())))
-        notes = []
-        sample = _stand_in(now) if view.probe is None else view.probe.row
-        if (signals := view.snapshot.trace_into(neuron.layer)) is None:
-            signals = trace(network, now.encoder.encode(sample[None]))
+        self.player.button.setVisible(as_grids and network.architecture.shapes[neuron.layer].side > 1)
+        if as_grids:
+            self.picture.browser.hide()
+            neuron = self.player.show(changes, self._signals_into, self._is_new_in_view)
+        signals, notes = self._signals_into(neuron.layer), []
+        if view.snapshot.trace_into(neuron.layer) is None:
             notes.append(tr("Nothing is drawn, so this is a training row."))
         if neuron.layer == 0:
+            sample = _stand_in(now) if view.probe is None else view.probe.row
             self.picture.show_input(str(input_equation(now, sample, signals, neuron.unit or 0)))
         elif as_grids:
-            self._show_grids(signals, neuron, changes)
             if not network.layers[neuron.layer].uses_window:
                 notes.append(tr("Pixels run from −1 for paper to 1 for ink."))
             notes += _notes(now, signals, neuron)
@@ -98,34 +98,25 @@ class NeuronPanel(Panel):
             numbers = partial(neuron_sum, terms, activation=activation, a=a)
             self.picture.show_terms(terms, numbers, _result(network, signals, neuron), changes)
             notes += _notes(now, signals, neuron)
+        # A title that changed with every cell of a slide would lay the window out again each time.
+        title = _map_name(now, neuron) if self.player.is_playing else neuron.describe(now)
+        self._title.setText(sentence(" ".join(title.split())))
         self.caption.setText("   ".join(notes))
 
-    def _pointed_unit(self) -> Spot:
-        """The unit under the pointer, or the selected one."""
-        view, network = self.document.view, self.document.network
-        if view.hovered and view.hovered.is_neuron and network.layers[view.hovered.layer].uses_window:
-            return view.hovered
-        return view.focus
+    def showEvent(self, event: QShowEvent) -> None:
+        self._is_new_in_view = True
+        self._note(Change.DISPLAY)  # hiding has ended any slide
+        super().showEvent(event)
+        self._is_new_in_view = False
 
-    def _show_grids(self, signals: Trace, neuron: Spot, changes: Change) -> None:
-        """The source map stays the same while the window slides, so that the kernel does."""
-        network, link = self.document.network, self.document.view.selection
-        layer, shapes = network.layers[neuron.layer], network.architecture.shapes
-        shown = neuron.layer, (neuron.unit or 0) % shapes[neuron.layer].channels
-        if shown != self._map or changes & Change.ARCHITECTURE:
-            self._map, self._source_map = shown, None
-        if changes & Change.SELECTION and link and link.source and not link.is_bias:
-            self._source_map = link.source[1]  # `patch_of` reduces a unit to its map
-        patch = patch_of(network, signals, neuron, self._source_map)
-        self._source_map, pooling = patch.channel, layer.spec.pooling
-        self.picture.browser.hide()
-        self.grids.show_patch(
-            patch, pooling.function if pooling else tr(network.activation(neuron.layer).title)
-        )
-
-    def _turn(self, by: int) -> None:
-        self._source_map = (self._source_map or 0) + by
-        self.refresh(Change.DISPLAY)
+    def _signals_into(self, layer: int) -> Trace:
+        """While nothing is drawn, a training row stands in."""
+        now, signals = self.document.checkpoint, self.document.view.snapshot.trace_into(layer)
+        if signals is not None:
+            return signals
+        if self._stood_in is None or self._stood_in[0] is not now:
+            self._stood_in = now, trace(now.network, now.encoder.encode(_stand_in(now)[None]))
+        return self._stood_in[1]
 
     def _move(self, by: int) -> None:
         shapes, neuron = self.document.network.architecture.shapes, self.document.view.focus
@@ -134,6 +125,12 @@ class NeuronPanel(Panel):
             layer = (layer + by) % len(shapes)
             unit = 0 if by > 0 else shapes[layer].units - 1
         self.document.view.select(Spot(layer, unit))
+
+
+def _map_name(now: Checkpoint, neuron: Spot) -> str:
+    architecture = now.network.architecture
+    channel = (neuron.unit or 0) % architecture.shapes[neuron.layer].channels
+    return tr("{layer}, map {map}").format(layer=architecture.layer_name(neuron.layer), map=channel + 1)
 
 
 def _stand_in(now: Checkpoint) -> Floats:
@@ -187,6 +184,8 @@ def _notes(now: Checkpoint, signals: Trace, neuron: Spot) -> list[str]:
         notes.append(tr("The inputs are scaled. Select one to see how."))
     if layer.spec.shares_weights:
         notes.append(tr("The whole map shares these weights."))
+    elif layer.spec.pooling:
+        notes.append(tr(layer.spec.pooling.forward_note))
     if layer.frozen:
         notes.append(tr("Frozen: training leaves these weights alone."))
     elif layer.fixed_biases and layer.biases:

@@ -17,7 +17,7 @@ from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import CENTRE, say, write
+from nnplayground.ui.charts.painting import CENTRE, is_on_screen, say, write
 from nnplayground.ui.panels.neuron.picture import Columns, Result, TermRow, paint_result, paint_terms
 from nnplayground.ui.widgets.controls import explain
 from nnplayground.ui.widgets.picture import ARROWS, Picture
@@ -117,7 +117,8 @@ class NeuronPicture(Picture):
             say(painter, box.adjusted(0, theme.px(24), 0, 0), text)
             return
         view, at = self._document.view, self.columns
-        paint_terms(painter, at, self.lines, view.selection, view.hovered)
+        marked = (view.selection, view.hovered) if is_on_screen(painter) else (None, None)
+        paint_terms(painter, at, self.lines, *marked)
         paint_result(painter, at, self.result)
 
     def _make_room(self) -> None:

@@ -1,0 +1,189 @@
+"""Paints a unit's source map, its patch × kernel = products, their sum and its own map."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPen
+
+from nnplayground.engine.arrays import Array
+from nnplayground.explain.maths.patch import Patch
+from nnplayground.explain.numbers import fixed, show
+from nnplayground.i18n import tr
+from nnplayground.ui import theme
+from nnplayground.ui.charts.number_grid import paint_numbers
+from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, write
+from nnplayground.ui.panels.neuron.grid_layout import GAP, Boxes, Part, above, cells_in, thumbnails
+from nnplayground.ui.theme import px
+
+LARGE_SIDE = 160  # grids of this size get larger text
+
+
+def sum_lines(patch: Patch) -> list[tuple[str, str]]:
+    if not patch.window.weight_count:
+        return [(patch.function, fixed(patch.a, 3))]
+    addends = (tr("sum"), patch.total), (tr("+ other maps"), patch.rest), (tr("+ bias"), patch.bias)
+    lines = [(name, fixed(value, 3)) for name, value in addends if value is not None]
+    output = show(patch.a, 1) if abs(patch.a) < 0.0005 else fixed(patch.a, 3)
+    return [*lines, ("z", fixed(patch.terms.z, 3)), (f"{patch.function}(z)", output)]
+
+
+def paint_captions(painter: QPainter, boxes: Boxes, patch: Patch) -> None:
+    """The names above the parts, and the signs between them."""
+    colours, window, is_large = theme.colours(), patch.window, boxes["patch"].height() > px(LARGE_SIDE)
+    source = tr("map {number} of {count}").format(
+        number=patch.channel + 1, count=window.source_shape.channels
+    )
+    captions: dict[Part, str] = {
+        "source": source if window.source else tr("the input"),
+        "patch": tr("the input") if patch.is_whole else tr("patch"),
+        "kernel": tr("weights") if patch.is_whole else tr("kernel"),
+        "products": tr("products"),
+        "target": tr("output map"),
+    }
+    signs: dict[Part, str] = {"kernel": "×", "products": "=", "sum": "→"}
+    painter.setFont(theme.font(13 if is_large else 11))
+    for part in captions.keys() & boxes.keys():
+        write(painter, above(boxes[part]), captions[part], colours.muted, CENTRE)
+    painter.setFont(theme.font(15))
+    for part in signs.keys() & boxes.keys():
+        before = QRectF(boxes[part].left() - px(GAP), boxes[part].top(), px(GAP), boxes[part].height())
+        write(painter, before, signs[part], colours.muted, CENTRE)
+    if patch.maps_read > 1:
+        write(painter, above(boxes["source"]).adjusted(px(GAP / 2), 0, 0, 0), "‹", colours.accent, LEFT)
+        write(painter, above(boxes["source"]).adjusted(0, 0, -px(GAP / 2), 0), "›", colours.accent, RIGHT)
+
+
+def paint_grids(painter: QPainter, boxes: Boxes, patch: Patch, marked_term: int | None) -> None:
+    """Each keeps its scale of colour while the window slides, so that a faint patch looks faint."""
+    terms, window = patch.terms, patch.window
+    inputs, weights, products = (each[patch.places] for each in (terms.inputs, terms.weights, terms.products))
+    reach, strongest = _source_reach(patch), _reach(weights)
+    grids: dict[Part, tuple[Array, float]] = {
+        "patch": (inputs, reach),
+        "kernel": (weights, strongest),
+        "products": (products, _reach(products) if patch.is_whole else reach * strongest),
+    }
+    marked = patch.places == marked_term
+    if not window.weight_count and weights.min() < weights.max():
+        marked |= weights == weights.max()  # the one input that pooling passes on
+    for part in grids.keys() & boxes.keys():
+        paint_numbers(painter, boxes[part], *grids[part], is_ink=part == "patch" and not window.source)
+        if part == "patch":
+            _paint_padded_cells(painter, boxes[part], patch)
+        for row, column in np.argwhere(marked).tolist():
+            _paint_frame(painter, cells_in(boxes[part], window.kernel, QRectF(column, row, 1, 1)))
+
+
+def paint_sum(painter: QPainter, box: QRectF, lines: list[tuple[str, str]]) -> QRectF:
+    """Returns where the lines stand."""
+    colours, size = theme.colours(), 13 if box.height() > px(LARGE_SIDE) else 12
+    height = max(min(px(2 * size - 2), box.height() / len(lines)), px(14))
+    whole = QRectF(box.left(), box.center().y() - height * len(lines) / 2, box.width(), height * len(lines))
+    for place, (name, number) in enumerate(lines):
+        line = QRectF(box.left(), whole.top() + place * height, box.width(), height)
+        painter.setFont(theme.font(size, strong=place == len(lines) - 1))
+        room = line.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(number) - 4, 0)
+        write(painter, room, name, colours.muted)
+        write(painter, line, number, colours.text, RIGHT)
+        if place == len(lines) - 2:
+            painter.setPen(QColor(colours.border))
+            painter.drawLine(QLineF(line.topLeft(), line.topRight()))
+    return whole
+
+
+def paint_sources(painter: QPainter, boxes: Boxes, patch: Patch, place: QPointF) -> None:
+    """`place` is the window's column and row in its own map; while it glides, they are not whole."""
+    colours, window = theme.colours(), patch.window
+    side, padding = window.source_shape.side, window.padding
+    seen = QRectF(place.x() * window.stride, place.y() * window.stride, window.kernel, window.kernel)
+    shares = patch.source_maps / _source_reach(patch)
+    small = thumbnails(patch, boxes["sources"]) if "sources" in boxes else {}
+    for channel, box in (*small.items(), (patch.channel, boxes["source"])):
+        if padding:
+            _hatch(painter, box)
+        image = (colours.heat_image if window.source else colours.ink_image)(shares[:, :, channel])
+        painter.drawImage(cells_in(box, side + 2 * padding, QRectF(padding, padding, side, side)), image)
+        is_thumbnail = box is not boxes["source"]
+        _outline(
+            painter, box, colours.accent if is_thumbnail and channel == patch.channel else colours.border
+        )
+        frame = cells_in(box, side + 2 * padding, seen)
+        _outline(painter, frame, colours.text) if is_thumbnail else _paint_frame(painter, frame)
+    to = boxes["patch"]
+    painter.setPen(QPen(QColor(colours.faint), 1))
+    if to.top() > boxes["source"].bottom():
+        painter.drawLines(
+            [QLineF(frame.bottomLeft(), to.topLeft()), QLineF(frame.bottomRight(), to.topRight())]
+        )
+    else:
+        painter.drawLines(
+            [QLineF(frame.topRight(), to.topLeft()), QLineF(frame.bottomRight(), to.bottomLeft())]
+        )
+
+
+def paint_target(
+    painter: QPainter, box: QRectF, patch: Patch, place: QPointF, result: QRectF, is_filling: bool
+) -> None:
+    """While it `is_filling`, the cells after the unit's are empty. A line leads from `result` to the unit."""
+    colours, side = theme.colours(), len(patch.target_map)
+    pixels = colours.signed_pixels(patch.target_map / _reach(patch.target_map))
+    if is_filling:
+        painter.setPen(QPen(QColor(colours.line), 0))
+        steps = [box.width() * step / side for step in range(1, side)]
+        across, down = QLineF(box.topLeft(), box.topRight()), QLineF(box.topLeft(), box.bottomLeft())
+        painter.drawLines(
+            [*(across.translated(0, s) for s in steps), *(down.translated(s, 0) for s in steps)]
+        )
+        row, column = patch.position
+        pixels.flat[row * side + column + 1 :] = 0  # transparent
+    painter.drawImage(box, theme.image_of(pixels))
+    _outline(painter, box, colours.border)
+    frame = cells_in(box, side, QRectF(place.x(), place.y(), 1, 1))
+    painter.setPen(QPen(QColor(colours.faint), 1))
+    if result.top() > box.bottom():
+        painter.drawLine(QLineF(result.center().x(), result.top() - 4, frame.center().x(), frame.bottom()))
+    else:
+        painter.drawLine(
+            QLineF(result.right() + 4, result.bottom() - px(10), frame.left(), frame.center().y())
+        )
+    _paint_frame(painter, frame)
+
+
+def _paint_padded_cells(painter: QPainter, box: QRectF, patch: Patch) -> None:
+    """A maximum passes over them, so there they hold no number."""
+    colours, kernel = theme.colours(), patch.window.kernel
+    has_numbers = box.width() / kernel >= px(16) and patch.counts_padding
+    for row, column in np.argwhere(patch.on_padding).tolist():
+        cell = cells_in(box, kernel, QRectF(column, row, 1, 1))
+        _hatch(painter, cell)
+        _outline(painter, cell, colours.border)
+        write(painter, cell, "0" * has_numbers, colours.text, CENTRE)
+
+
+def _source_reach(patch: Patch) -> float:
+    """The maps that are added up share one scale."""
+    return _reach(patch.source_maps if patch.maps_read > 1 else patch.source_map)
+
+
+def _reach(values: Array) -> float:
+    return float(np.abs(values).max()) or 1.0
+
+
+def _hatch(painter: QPainter, box: QRectF) -> None:
+    """Marks padding. Any plain colour would pass for a value."""
+    colours = theme.colours()
+    painter.fillRect(box, QColor(colours.card))
+    painter.fillRect(box, QBrush(QColor(colours.border), Qt.BrushStyle.BDiagPattern))
+
+
+def _outline(painter: QPainter, box: QRectF, colour: str) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(QPen(QColor(colour), 1))
+    painter.drawRect(box)
+
+
+def _paint_frame(painter: QPainter, frame: QRectF) -> None:
+    colours = theme.colours()
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for colour, width in ((colours.card, 4), (colours.text, 2)):
+        painter.setPen(QPen(QColor(colour), width, j=Qt.PenJoinStyle.MiterJoin))
+        painter.drawRect(frame)
