@@ -1,15 +1,17 @@
-"""One step in the real window: what it trains on, what it prints and what it lights."""
+"""The worked step in the real window: what it trains on, what it prints and what it lights."""
 
 import re
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from nnplayground.document.snapshot import Probe
 from nnplayground.explain.selection import spot_of_parameter
+from nnplayground.ui import theme
 from nnplayground.ui.panels.worked_step.stage import StageView
 from tests.explain.calculator import ACTIVATIONS, calculate, rounds_to
 from tests.projects import PROJECTS
@@ -168,3 +170,56 @@ def test_enlarged_it_shows_the_stage_whole_among_its_neighbours(one_step, qtbot)
     for racing, shown in ((True, 1), (False, 6)):
         window.document.train(racing)
         qtbot.waitUntil(lambda shown=shown: sum(view.isVisible() for view in views) == shown)
+
+
+def play_out(panel):
+    """Lets each stage's time run out, and returns the titles that were played."""
+    titles = []
+    while panel.playback.playing:
+        titles.append(panel.page.title)
+        panel.playback.setCurrentTime(panel.playback.duration())
+    return titles
+
+
+def test_play_goes_through_every_stage_once_and_changes_nothing(one_step):
+    _, document, panel = one_step("by-hand")
+    before = document.checkpoint
+    click(named(panel, "Play"))
+    panel.playback.setCurrentTime(panel.playback.duration())
+    click(named(panel, "Pause"))
+    assert panel.track.place == 1 and not play_out(panel)
+    click(named(panel, "Play"))
+    phases = [title.split(":")[0] for title in play_out(panel)]
+    assert phases == ["Forward", "Forward", "Loss", "Backward", "Backward", "The chain rule"]
+    assert panel.page.title.startswith("Update") and document.checkpoint is before
+    click(named(panel, "Replay"))
+    assert panel.track.place == 0 and panel.playback.playing
+    click(named(panel, "Next"))
+    assert not panel.playback.playing
+
+
+def test_play_pauses_training_and_waits_for_the_right_answer(one_step, qtbot):
+    window, document, panel = one_step("xor")
+    document.view.set_probe(Probe(np.array([0.3, 0.8])))
+    document.train()
+    click(named(panel, "Play"))
+    settle(qtbot, window)
+    play_out(panel)
+    assert not document.running and "right answer" in panel.page.note
+    assert named(panel, "Right answer", QComboBox).hasFocus()
+    QTest.keyClick(named(panel, "Right answer", QComboBox), Qt.Key.Key_1)
+    settle(qtbot, window)
+    play_out(panel)
+    assert panel.page.title.startswith("Update")
+
+
+def test_the_errors_of_all_layers_share_one_scale_of_colour(one_step):
+    _, document, panel = one_step("by-hand")
+    # Matt Mazur's δs: the first output's, which is the largest, and the first hidden neuron's.
+    for title, error in (("Backward: output", 0.138499), ("Backward: hidden", 0.008771)):
+        go_to(panel, title)
+        assert document.view.display.emphasis.reach == pytest.approx(0.138499, abs=1e-6)
+        image = panel.sums.grab().toImage().convertToFormat(QImage.Format.Format_ARGB32)
+        pixels = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4)[:, 2::-1].astype(int)
+        wanted = theme.colours().of_error(error / 0.138499).getRgb()[:3]
+        assert (np.abs(pixels - wanted).max(axis=1) <= 1).sum() > 300

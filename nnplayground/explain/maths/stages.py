@@ -135,6 +135,11 @@ def _named(equation: Equation, name: str) -> Equation:
     return replace(equation, symbol=f"{name}: {equation.symbol}")
 
 
+def is_error(equation: Equation) -> bool:
+    """Whether it gives a neuron's δ. A class's name may stand before the symbol."""
+    return equation.symbol.rpartition(": ")[2].startswith("δ")
+
+
 def _sum(step: WorkedStep, neuron: Spot) -> Equation:
     terms = terms_of(step.before.network, step.backprop.trace, neuron)
     pooling = step.before.network.layers[neuron.layer].spec.pooling

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import assert_never
 
 import numpy as np
@@ -46,6 +47,11 @@ class WorkedStep:
     after: Checkpoint | None  # None if the step makes the weights run away
     trace_after: Trace | None
     most_terms: int = MOST_TERMS  # that a sum writes out
+
+    @cached_property
+    def largest_error(self) -> float:
+        """The largest |δ| of any neuron, which ends the scale of colour that all δs share."""
+        return max(float(np.nan_to_num(np.abs(each).max())) for each in self.backprop.delta[1:])
 
     def parameter_for(self, spot: Spot | None) -> int:
         """The selected weight, or the steepest of the selected neuron or layer, or of the first layer."""

@@ -3,26 +3,29 @@
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
 from nnplayground.data.typed import can_be_typed
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
+from nnplayground.document.snapshot import Probe
 from nnplayground.document.view_state import Emphasis
 from nnplayground.explain.maths.stages import EXERCISE_DIGITS, Page, StepStage, page_of, stages_of
 from nnplayground.explain.maths.worked_step import WorkedStep, work_step
 from nnplayground.explain.selection import spot_of_parameter
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
-from nnplayground.project.checkpoint import NO_DRAWINGS
+from nnplayground.project.checkpoint import why_no_drawings
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import RIGHT
 from nnplayground.ui.host import host_of
+from nnplayground.ui.motion import Animation, motion_wanted
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.worked_step.sample import AnswerField, WorkedSample, sample_to_work
 from nnplayground.ui.panels.worked_step.stage import StageView
 from nnplayground.ui.panels.worked_step.track import Track
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, button, column, label, row, scrolling
+from nnplayground.ui.widgets.play_button import PlayButton
 from nnplayground.ui.widgets.readout import Readout
 from nnplayground.ui.widgets.zoom import zoom_for, zoom_labels
 
@@ -30,6 +33,8 @@ NEW_NUMBERS = Change.WEIGHTS | Change.CURVE | Change.SETTINGS | Change.PROBE | C
 LIVE_PARAMETERS = 500_000  # with more, working a step beside training would slow it down
 NEIGHBOURS = (-2, -1, 1, 2, 3)  # the stages that a tall panel shows around the current one
 TALL = 420
+ONE_ROW_WIDTH, TWO_ROWS_HEIGHT = 820, 260  # narrower and as high, the controls take two rows
+STAGE_SECONDS = 2.0  # that Play stays on each stage
 
 
 class WorkedStepPanel(Panel):
@@ -43,8 +48,14 @@ class WorkedStepPanel(Panel):
         self._stages: list[StepStage] = []
         self._job = self.background(self._start, self._worked)
         self._sample: WorkedSample | None = None  # of the step shown
+        self._probe: Probe | None = None
         self._answer = AnswerField(self._answered)
-        self.track = Track(self._show_stage)
+        self.track = Track(self._moved)
+        self.playback = Animation(self, self._show_playback)
+        self.playback.finished.connect(self._play_on)
+        self._waits_for_answer = False  # and then plays on
+        tip = tr("Go through the stages one after another. No weight changes until you press Apply.")
+        self._play = PlayButton("playStagesButton", tip, self._toggle_play)
         self._back = IconButton(
             "chevron-left", tr("Back"), tr("The stage before."), lambda: self.track.move_by(-1)
         )
@@ -77,6 +88,7 @@ class WorkedStepPanel(Panel):
             lambda: menu.popup(self._sheet.mapToGlobal(self._sheet.rect().bottomLeft()))
         )
         self._sample_name = Readout(align=RIGHT)
+        self._sample_name.setMinimumWidth(theme.px(84))
 
         self._views = {offset: StageView(document, not offset) for offset in sorted((0, *NEIGHBOURS))}
         self.sums = self._views[0].sums
@@ -93,35 +105,43 @@ class WorkedStepPanel(Panel):
         # A long page takes several rounds of layout, and only the last says where the stage stands.
         self._area.verticalScrollBar().rangeChanged.connect(self._scroll_to_stage)
         self._area.verticalScrollBar().actionTriggered.connect(self._stop_following)
-        controls = row(
-            self._back,
-            self.track,
-            self._next,
+        for each in (self._back, self._next, self._another, self._sheet):
+            each.setProperty("framed", True)
+        stages = row(self._play, self._back, self.track, self._next, spacing=4, stretch={2: 1})
+        sample = row(
             self._sample_name,
             self._answer,
             self._another,
             self._sheet,
             self._apply,
             spacing=4,
-            stretch={1: 3, 3: 1},
+            stretch={0: 1},
         )
-        self.setLayout(column(controls, self._area))
+        self._controls = row(stages, sample, stretch={0: 1})
+        self.setLayout(column(self._controls, self._area, stretch={1: 1}))
 
     def refresh(self, changes: Change) -> None:
+        probe, before = self.document.view.probe, self._probe
+        self._probe, is_new_sample = probe, probe is not before or changes & (Change.DATA | Change.OPENED)
+        if is_new_sample or changes & Change.ARCHITECTURE or self.document.running:
+            self._stop_playing()
         if changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED):
             self.step = None
             stages = stages_of(self.document.network)
             was = self._stages[self.track.place] if self._stages and not changes & Change.OPENED else None
             self._stages = stages
             self.track.show_stages(stages, stages.index(was) if was in stages else 0)
-        if changes & (Change.PROBE | Change.DATA | Change.OPENED):
-            self._answer.ask_about(self.document.checkpoint.shown_schema, self.document.view.probe)
+        if is_new_sample:
+            self._answer.ask_about(self.document.checkpoint.shown_schema, probe)
         if changes & NEW_NUMBERS:
             self._job.restart()
         if self.step is None or not changes & NEW_NUMBERS or changes & Change.THEME:
             self._show_stage()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        is_narrow = self.width() < theme.px(ONE_ROW_WIDTH) and self.height() >= theme.px(TWO_ROWS_HEIGHT)
+        direction = QBoxLayout.Direction
+        self._controls.setDirection(direction.TopToBottom if is_narrow else direction.LeftToRight)
         zoom = zoom_for(self, 800, 260)
         zoom = min(zoom, zoom_for(self, 1000, 260)) if self._is_tall else zoom
         for view in self._views.values():
@@ -137,6 +157,7 @@ class WorkedStepPanel(Panel):
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
+        self._stop_playing()
         self._emphasise(hidden=True)
 
     @property
@@ -153,6 +174,40 @@ class WorkedStepPanel(Panel):
     def _can_apply(self) -> bool:
         has_step = self.step is not None and self.step.after is not None and not self.document.running
         return has_step and self._sample is not None and self._sample.may_train
+
+    def _toggle_play(self) -> None:
+        if self.playback.playing:
+            self.playback.stop()
+            return
+        self.document.train(False)  # the numbers must stand still
+        if self.track.place == self.track.maximum():
+            self.track.setValue(0)
+        self._stay()
+
+    def _play_on(self) -> None:
+        self.track.move_by(1)
+        self._stay()
+
+    def _stay(self) -> None:
+        """Plays the present stage, unless it is the last, or waits for the right answer."""
+        self._waits_for_answer = self._lacks_answer
+        if self._waits_for_answer:
+            self._answer.take_focus()
+        elif self.track.place < self.track.maximum():
+            self.playback.play(STAGE_SECONDS, asked_for=True)
+
+    def _stop_playing(self) -> None:
+        self._waits_for_answer = False
+        self.playback.stop()
+
+    def _show_playback(self) -> None:
+        playing, is_over = self.playback.playing, self.track.place == self.track.maximum()
+        self._play.offer("pause" if playing else "replay" if is_over else "play")
+        self.track.show_lead(self.playback.progress if playing and motion_wanted() else 0.0)
+
+    def _moved(self) -> None:
+        self._stop_playing()
+        self._show_stage()
 
     def _answered(self) -> None:
         self._job.restart()
@@ -181,6 +236,8 @@ class WorkedStepPanel(Panel):
             self._sample_name.setText(self._sample.name)
             self._sample_name.setVisible(self._answer.isHidden())
             self._show_stage()
+            if self._waits_for_answer and self._sample.is_labelled:
+                self._stay()
 
     def _fits(self, step: WorkedStep) -> bool:
         """A job can end after the panel was hidden and the network changed."""
@@ -190,6 +247,8 @@ class WorkedStepPanel(Panel):
         document, step, place = self.document, self.step, self.track.place
         self._back.setEnabled(place > 0)
         self._next.setEnabled(place < len(self._stages) - 1)
+        self._play.setEnabled(step is not None or document.running)
+        self._show_playback()
         self._another.setEnabled(step is not None)
         self._apply.setEnabled(self._can_apply)
         self._sheet.setEnabled(step is not None and self._sample is not None and self._sample.is_labelled)
@@ -199,13 +258,13 @@ class WorkedStepPanel(Panel):
             page = self._page_at(step, place)
         elif (data := document.checkpoint.data) is None or not len(data.rows["train"]):
             no_points = tr("There is no sample to learn from yet. Paint some points first.")
-            page = Page("", "", [], tr(NO_DRAWINGS) if data and data.schema.drawings else no_points)
+            page = Page("", "", [], why_no_drawings(data) if data and data.schema.drawings else no_points)
         else:
             page = Page("", "", [], tr("Pause training to work through a step.") * document.running)
         if self.page is not None and page.title != self.page.title:
             self._follow_stage()
         self.page = page
-        self._views[0].show_page(page)
+        self._views[0].show_page(page, step.largest_error if step else 0.0)
         self._show_neighbours()
         warning = self._sample.warning if self._sample is not None else ""
         self._held_out_label.setText(warning)
@@ -226,7 +285,7 @@ class WorkedStepPanel(Panel):
             place = self.track.place + offset
             if shown := step is not None and 0 <= place < len(self._stages):
                 assert step is not None
-                self._views[offset].show_page(self._page_at(step, place))
+                self._views[offset].show_page(self._page_at(step, place), step.largest_error)
             self._views[offset].setVisible(shown)
 
     def _follow_stage(self) -> None:
@@ -269,7 +328,7 @@ class WorkedStepPanel(Panel):
         else:
             if kind != "backward":
                 layer = spot_of_parameter(step.before.network, step.parameter_for(view.selection)).layer
-            emphasis = Emphasis(layer, kind, (*[None] * layer, *errors[layer:]))
+            emphasis = Emphasis(layer, kind, (*[None] * layer, *errors[layer:]), step.largest_error)
         view.set_display(emphasis=emphasis)
 
     def _take_another(self) -> None:

@@ -1,4 +1,4 @@
-"""The sample that One step works through, and the field that asks for its right answer."""
+"""The sample of a worked step, and the field that asks for its right answer."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from nnplayground.data.splitting import Part
 from nnplayground.document.snapshot import Probe
 from nnplayground.explain.leaks import held_out_part
 from nnplayground.i18n import tr
-from nnplayground.ui.widgets.controls import Choice, label, row
+from nnplayground.ui.widgets.controls import STRETCH, Choice, label, row
 from nnplayground.ui.widgets.number_field import NumberField
 
 
@@ -73,13 +73,16 @@ class AnswerField(QWidget):
         self._choice = Choice(tr("Right answer"), self._tip, {}, lambda key: self._set(0, float(key)))
         self._choice.setPlaceholderText("?")
         self._choice.setMinimumContentsLength(3)
-        self._row = row(label(tr("Right answer"), "muted"), self._choice, spacing=4)
+        self._row = row(STRETCH, label(tr("Right answer"), "muted"), self._choice, spacing=4)
         self.setLayout(self._row)
         self.hide()
 
     @property
     def given(self) -> Floats | None:
         return None if np.isnan(self._answers).any() else self._answers.copy()
+
+    def take_focus(self) -> None:
+        (self._fields[0] if self._fields else self._choice).setFocus()
 
     def ask_about(self, schema: Schema, probe: Probe | None) -> None:
         """The answer given for the last probe is forgotten."""

@@ -4,8 +4,9 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.document import Document
-from nnplayground.explain.maths.stages import Page
+from nnplayground.explain.maths.stages import Page, is_error
 from nnplayground.ui import theme
+from nnplayground.ui.panels.worked_step.error_scale import ErrorScale
 from nnplayground.ui.panels.worked_step.sums import Sums
 from nnplayground.ui.widgets.controls import column, label, row
 from nnplayground.ui.widgets.maths import Maths
@@ -21,14 +22,17 @@ class StageView(QWidget):
         self._note = label(role="muted", wrap=True)
         colour = "text" if is_current else "muted"
         self._rule, self.sums = Maths(document, colour=colour, inline=True), Sums(colour)
-        heading = row(self._title, self._rule, spacing=2 * theme.GRID, stretch={1: 1})
+        self._scale = ErrorScale()
+        heading = row(self._title, self._rule, self._scale, spacing=2 * theme.GRID, stretch={1: 1})
         self.setLayout(column(heading, self.sums, self._note, spacing=4))
         self._note.setVisible(is_current)
 
-    def show_page(self, page: Page) -> None:
+    def show_page(self, page: Page, largest_error: float) -> None:
         self._title.setText(page.title)
         self._rule.set_latex(page.rule)
-        self.sums.show_rows(page.rows, page.marked if self._is_current else None)
+        self.sums.show_rows(page.rows, page.marked if self._is_current else None, largest_error)
+        has_errors = any(is_error(each) for line in page.rows for each in line)
+        self._scale.show_reach(largest_error if has_errors and self._is_current else 0.0)
         self._note.setText(page.note)
 
     def set_zoom(self, zoom: float, has_neighbours: bool) -> None:

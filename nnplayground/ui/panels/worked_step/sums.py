@@ -3,11 +3,11 @@
 import html
 import re
 
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextDocument
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextDocument, qGray
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.explain.maths.equation import Equation
-from nnplayground.explain.maths.stages import Row
+from nnplayground.explain.maths.stages import Row, is_error
 from nnplayground.ui import theme
 
 SIDE_BY_SIDE = 640  # pixels; in less, a neuron's two equations stand under each other
@@ -23,11 +23,12 @@ class Sums(QWidget):
         self._colour = colour  # its name in the theme
         self._rows: list[Row] = []
         self._marked: int | None = None
+        self._largest_error = 0.0
         self.zoom = 1.0
         self._text = QTextDocument(self, documentMargin=0, undoRedoEnabled=False)
 
-    def show_rows(self, rows: list[Row], marked: int | None) -> None:
-        self._rows, self._marked = rows, marked
+    def show_rows(self, rows: list[Row], marked: int | None, largest_error: float) -> None:
+        self._rows, self._marked, self._largest_error = rows, marked, largest_error
         self.setAccessibleName("; ".join(str(each) for row in rows for each in row))
         self._lay_out()
 
@@ -57,7 +58,7 @@ class Sums(QWidget):
             shade = f" bgcolor={colours.accent_soft}" * (index == self._marked)
             for line in [row] if is_wide else [(each,) for each in row]:
                 cells = (
-                    _cells(each, place > 0, pairs and len(line) == 1, self.zoom)
+                    _cells(each, place > 0, pairs and len(line) == 1, self.zoom, self._largest_error)
                     for place, each in enumerate(line)
                 )
                 lines.append(f"<tr{shade}>{''.join(cells)}</tr>")
@@ -71,7 +72,7 @@ class Sums(QWidget):
         self.update()
 
 
-def _cells(equation: Equation, indented: bool, alone: bool, zoom: float) -> str:
+def _cells(equation: Equation, indented: bool, alone: bool, zoom: float, largest_error: float) -> str:
     # A line may break between two terms, but not within one.
     arithmetic = html.escape(equation.arithmetic).replace(" ", "&nbsp;").replace("·", "&nbsp;·&nbsp;")
     arithmetic = arithmetic.replace("&nbsp;+&nbsp;", " +&nbsp;").replace(",&nbsp;", ", ")
@@ -79,6 +80,10 @@ def _cells(equation: Equation, indented: bool, alone: bool, zoom: float) -> str:
     arithmetic = re.sub(r"\[(.*?)]", rf"<span style='{aside}'>\1</span>", arithmetic)
     arithmetic = re.sub(r"\^(\d+)", r"<sup>\1</sup>", arithmetic)
     result = f"=&nbsp;<b>{equation.result}</b>&nbsp;"
+    if is_error(equation):
+        fill = theme.colours().of_error(equation.value / (largest_error or 1))
+        chip = f"background-color:{fill.name()}; color:{'white' if qGray(fill.rgb()) < 140 else 'black'}"
+        result = f"=&nbsp;<b style='{chip}'>&nbsp;{equation.result}&nbsp;</b>&nbsp;"
     style = f"padding-left:{theme.px(20 if indented else 4)}px; white-space:nowrap"
     symbol = f"<td align=right style='{style}'>{html.escape(equation.symbol)}&nbsp;</td>"
     left = f"=&nbsp;{arithmetic} " * bool(arithmetic)

@@ -36,6 +36,7 @@ class Track(QAbstractSlider):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._stages: list[StepStage] = []
+        self._lead = 0.0
         self.valueChanged.connect(lambda: moved())
 
     @property
@@ -51,6 +52,12 @@ class Track(QAbstractSlider):
 
     def move_by(self, stages: int) -> None:
         self.setValue(self.place + stages)
+
+    def show_lead(self, share: float) -> None:
+        """While it plays, the line runs that share of the way on to the next stage."""
+        if share != self._lead:
+            self._lead = share
+            self.update()
 
     def sizeHint(self) -> QSize:
         return QSize(theme.px(240), theme.px(30))
@@ -79,9 +86,11 @@ class Track(QAbstractSlider):
         if not (stops := self.stops()):
             return
         colours, y = theme.colours(), theme.px(8)
+        here, following = stops[self.place], stops[min(self.place + 1, len(stops) - 1)]
+        reached = here + self._lead * (following - here)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for colour, end in ((colours.border, stops[-1]), (colours.accent, stops[self.place])):
+            for colour, end in ((colours.border, stops[-1]), (colours.accent, reached)):
                 painter.setPen(QPen(QColor(colour), 2))
                 painter.drawLine(QPointF(stops[0], y), QPointF(end, y))
             painter.setPen(Qt.PenStyle.NoPen)
