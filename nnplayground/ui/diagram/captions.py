@@ -19,7 +19,7 @@ from nnplayground.ui.preferences import preferences
 
 BAND, ABOVE_WORDS = 38, 5
 MARGIN, GAP = 8, 10
-STRONG = 0.45  # of the colour scale: a link that is plainly blue or red
+STRONG = 0.5  # of the strongest link there, so that its colour can be seen
 # A headline, its short form, and a second line.
 CIRCLE = N_("Each circle is a neuron"), N_("a neuron"), N_("It adds up what reaches it")
 SQUARE = N_("Each square is a neuron"), N_("a neuron"), N_("It shows its value for every input")
@@ -63,12 +63,11 @@ def place_captions(scene: DiagramScene) -> list[Caption]:
         for n in range(3)
     ]
     texts, tip, x = _neuron(scene)
-    own = min(places, key=lambda place: abs(place.center().x() - x))
-    places.remove(own)
-    found = [Caption(texts, tip, x, own)]
-    for texts, place, least in zip((LINE, COLOUR), places, (0.1, STRONG), strict=True):
-        taken = [centred(each.thread_x, 0, 24, 1e5) for each in found]
-        if (point := _link_point(scene, place, least, taken)) is not None:
+    nearest = min(range(3), key=lambda n: abs(places[n].center().x() - x))
+    has_links_after = x < layout.columns[-2].x + layout.pitch / 2
+    found = [Caption(texts, tip, x, places.pop(nearest if has_links_after else 2))]
+    for texts, place in zip((LINE, COLOUR), places, strict=True):
+        if (point := _link_point(scene, place, found)) is not None:
             found.append(Caption(texts, point, point.x(), place))
     return sorted(found, key=lambda caption: caption.place.x())
 
@@ -92,25 +91,28 @@ def _neuron(scene: DiagramScene) -> tuple[tuple[str, str, str], QPointF, float]:
     return texts, QPointF(node.right(), y), max(settings.right(), column.x + column.width / 2) + 8
 
 
-def _link_point(scene: DiagramScene, place: QRectF, least: float, taken: list[QRectF]) -> QPointF | None:
-    """On the lowest link of at least that strength, near `place`, with a clear way down."""
+def _link_point(scene: DiagramScene, place: QRectF, others: list[Caption]) -> QPointF | None:
+    """On the lowest strong link near `place`, where the way down is clearest."""
     layout, drawn = scene.layout, scene.links
-    strengths = np.abs(np.nan_to_num(scene.strengths(drawn))) * (drawn.sources != BIAS)
-    lines = drawn.lines[strengths >= min(least, strengths.max(initial=0))]
-    obstacles = [*taken]
-    for column in layout.columns:
-        obstacles.append(centred(column.x, 0, column.width + 8, 1e5))
-        controls = layout.controls(column.layer)
-        obstacles += [controls["settings"]] if column.layer else []
-        if "bias" in controls:
-            obstacles.append(controls["bias"].adjusted(-36 * (layout.pitch >= 130), 0, 4, 0))
-    xs = np.arange(MARGIN, layout.size.width(), 4.0)
-    crossed = (lines[:, :1] + 8 < xs) & (xs < lines[:, 2:3] - 8)
+    drawn = drawn.where(drawn.sources != BIAS)
+    xs = np.arange(MARGIN, layout.size.width(), 2.0)
+    crossed = (drawn.lines[:, :1] + 6 < xs) & (xs < drawn.lines[:, 2:3] - 6)
     if not crossed.any():
         return None
+    obstacles = [centred(each.thread_x, 0, 32, 1) for each in others]
+    for column in layout.columns:
+        controls = layout.controls(column.layer)
+        obstacles.append(centred(column.x, 0, column.width + 8, 1))
+        obstacles += [controls["settings"]] if column.layer else []
+        if "bias" in controls:
+            obstacles.append(controls["bias"].adjusted(-36 * (layout.pitch >= 130), 0, 2, 0))
     blocked = sum((each.left() < xs) & (xs < each.right()) for each in obstacles)
-    best = int(np.argmin(1e6 * ~crossed.any(axis=0) + 1e3 * blocked + np.abs(xs - place.center().x())))
-    x0, y0, x1, y1 = lines[crossed[:, best]].T
+    tangled = sum((xs < each.thread_x) != (place.x() < each.place.x()) for each in others)
+    cost = np.abs(xs - place.center().x()) + place.width() * (0.5 * blocked + 2 * tangled)
+    best = int(np.where(crossed.any(axis=0), cost, np.inf).argmin())
+    drawn = drawn.where(crossed[:, best])
+    strengths = np.abs(np.nan_to_num(scene.strengths(drawn))).clip(0, 1)
+    x0, y0, x1, y1 = drawn.lines[strengths >= STRONG * strengths.max()].T
     return QPointF(xs[best], float((y0 + (y1 - y0) * (xs[best] - x0) / (x1 - x0)).max()))
 
 

@@ -15,7 +15,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.diagram.layout import HEADER, LABEL_GAP, Column, Control, Layout, centred
 from nnplayground.ui.diagram.link_painting import as_lines
 from nnplayground.ui.diagram.scene import DiagramScene
-from nnplayground.ui.diagram.text import TO_THE_RIGHT, width_of, write
+from nnplayground.ui.diagram.text import TO_THE_LEFT, TO_THE_RIGHT, width_of, write
 
 SMALLEST_DOT = 6  # smaller cells of a grid are plain pixels
 ROUND = Qt.PenCapStyle.RoundCap
@@ -41,6 +41,9 @@ def paint_decorations(painter: QPainter, scene: DiagramScene) -> None:
         if column.folded:
             _paint_grid(painter, layout, column, scene.ends_in_image(column.layer))
         _paint_outlines(painter, scene, column)
+        if column.kernels is not None:  # below them, and clear of the handle
+            place = QRectF(column.entry - 2, column.bottom + 1, column.x - column.entry - 10, 13)
+            write(painter, place, tr("kernels"), colour=theme.colours().muted, align=TO_THE_LEFT)
         for name, rect in layout.controls(column.layer).items():
             _paint_control(painter, scene, column, name, rect)
     _paint_input_names(painter, scene)
@@ -92,7 +95,7 @@ def _paint_grid(painter: QPainter, layout: Layout, column: Column, is_image: boo
     if shown == 1:  # "1 of 24" would read as the first
         text = tr("map {number}") if column.side > 1 else tr("no. {number}")
         wordings = [text.format(number=column.shown[0] + 1)]
-    place = column.caption_rect(72 if "later" in layout.controls(column.layer) else min(layout.pitch, 90))
+    place = column.caption_rect(66 if "later" in layout.controls(column.layer) else min(layout.pitch, 90))
     write(painter, place, *wordings, colour=colours.muted)
 
 

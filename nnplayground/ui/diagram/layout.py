@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -120,6 +121,11 @@ class Column:
         top = round(self.ys[channel] - (self.kernels.rows * step - KERNEL_SPACING) / 2)
         return QRectF(self.entry + place * step, top + row * step, tile, tile)
 
+    def kernel_at(self, point: QPointF, sources: int) -> tuple[int, int] | None:
+        """The map and the source map whose kernel lies there."""
+        pairs = product(range(self.channels), range(sources)) if self.kernels else ()
+        return next((pair for pair in pairs if self.kernel_rect(*pair).contains(point)), None)
+
     def grid_rect(self) -> QRectF:
         assert self.grid is not None
         return QRectF(self.x - self.half, self.grid.top, 2 * self.half, self.grid.rows * self.grid.cell)
@@ -206,7 +212,7 @@ class Layout:
                 found["minus"], found["plus"] = centred(x - 26, 30, 18, 18), centred(x + 26, 30, 18, 18)
         if column.folded and editing and self.pitch >= ROOM_FOR_ARROWS:
             y = column.caption_rect(0).center().y()
-            found["earlier"], found["later"] = (centred(x + each, y, 16, CAPTION_ROW) for each in (-44, 44))
+            found["earlier"], found["later"] = (centred(x + each, y, 16, CAPTION_ROW) for each in (-40, 40))
         if index:
             found["settings"] = centred(x, self.size.height() - FOOTER / 2, min(self.pitch - 4, 80), 20)
         if (bias := column.bias_rect()) is not None:

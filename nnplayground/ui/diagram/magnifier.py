@@ -31,19 +31,26 @@ class Magnifier:
         layout: Layout,
         activations: Sequence[Array | None],
         wanted: Sequence[tuple[int, int]] = (),
+        stale: bool = False,
     ) -> Layout:
         """`wanted` holds (layer, unit) pairs that take the place of the last or least active nodes.
 
-        Returns the same layout if nothing changes.
+        Nodes chosen by `stale` activations are not called the most active. Returns the layout
+        itself if nothing changes.
         """
         columns = tuple(
-            self._magnified(layout, column, values, wanted) if column.folded else column
+            self._magnified(layout, column, values, wanted, stale) if column.folded else column
             for column, values in zip(layout.columns, activations, strict=True)
         )
         return layout if columns == layout.columns else replace(layout, columns=columns)
 
     def _magnified(
-        self, layout: Layout, column: Column, values: Array | None, wanted: Sequence[tuple[int, int]]
+        self,
+        layout: Layout,
+        column: Column,
+        values: Array | None,
+        wanted: Sequence[tuple[int, int]],
+        stale: bool,
     ) -> Column:
         count, first = len(column.ys), self._firsts.get(layout.architecture.layers[column.layer].id)
         if first is None and values is not None:
@@ -53,7 +60,7 @@ class Magnifier:
             usual = list(range(first, first + count))
         extra = [unit % column.channels for layer, unit in wanted if layer == column.layer]
         shown = tuple(sorted(list(dict.fromkeys(extra + usual))[:count]))
-        is_most_active = first is None and shown == tuple(sorted(usual))
+        is_most_active = first is None and not stale and shown == tuple(sorted(usual))
         if (shown, is_most_active) == (column.magnified, column.most_active):
             return column
         return replace(column, magnified=shown, most_active=is_most_active)

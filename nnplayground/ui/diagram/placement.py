@@ -32,8 +32,9 @@ LOWEST = 240  # a lower widget shows the diagram smaller instead
 TIGHT_PITCH, EASY_PITCH, WIDEST_PITCH = 34, 72, 340  # from one layer to the next
 LARGEST_NEURON, LARGEST_MAP, WIDEST_LABEL = 56, 76, 150
 LOWEST_ROW, LOWEST_MAP_ROW = 14, 30  # any closer, and the layer folds
+CLOSEST_POOLING = 84  # to the layer before, so that their names stay apart
 GRID_ROWS = 16
-SMALLEST_WEIGHT, LARGEST_WEIGHT, SHORTEST_LINK = 3, 10, 22  # in a kernel, and before it
+SMALLEST_WEIGHT, LARGEST_WEIGHT, SHORTEST_LINK = 3, 10, 30  # in a kernel, and before it
 MOST_NUMBERED, ROOM_FOR_NUMBERS = 20, 130  # links, and the pitch
 
 
@@ -71,6 +72,11 @@ def lay_out(now: Checkpoint, size: QSizeF, options: Options) -> Layout:
         )
         for column in (first, *hidden, last)
     ]
+    for source, target in pairwise(columns[:-1]):
+        if architecture.layers[target.layer].pools and not (source.folded or target.folded):
+            # Its plain links need little room, and the next layer's kernels need much.
+            closer = round(min(max(pitch - CLOSEST_POOLING, 0), 0.25 * pitch))
+            columns[target.layer] = replace(target, x=target.x - closer)
     if grids := [column.grid_rect().center().y() for column in columns[1:-1] if column.folded]:
         columns = [_raised(column, grids[0], top) for column in columns]
     plain = all(column.side == 1 and not column.offsets.any() and not column.folded for column in columns)

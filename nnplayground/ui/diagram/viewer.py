@@ -230,7 +230,7 @@ class DiagramViewer(Panel):
         spot, wanted = view.hovered, self._revealed
         if spot is not None and spot.is_neuron and layout.columns[spot.layer].side > 1:
             wanted = [(spot.layer, spot.unit or 0), *wanted]
-        return self._magnifier.applied(layout, view.settled, wanted)
+        return self._magnifier.applied(layout, view.settled, wanted, stale=self.document.running)
 
     def _arrange(self) -> None:
         now, size = self.document.checkpoint, QSizeF(self.size())

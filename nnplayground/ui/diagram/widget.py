@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.explain.selection import Spot
+from nnplayground.explain.selection import Spot, spot_of_parameter
 from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import bubble, drops, overlay
@@ -110,6 +110,8 @@ class Diagram(EditableDiagram):
         column = layout.columns[layout.nearest_layer(point)]
         if (unit := column.unit_at(point)) is not None:
             return Spot(column.layer, unit)
+        if (weight := self._kernel_weight_at(point)) is not None:
+            return weight
         for links in (self.scene.selected_links, self.scene.links):
             if (
                 links is not None
@@ -117,6 +119,19 @@ class Diagram(EditableDiagram):
             ):
                 return links.spot(found)
         return None
+
+    def _kernel_weight_at(self, point: QPointF) -> Spot | None:
+        layout, network = self.scene.layout, self.scene.now.network
+        column = layout.columns[layout.gap_at(point)]
+        connection = network.architecture.incoming[column.layer][0]
+        sources, side = connection.source_shape.channels, network.layers[column.layer].kernel
+        if (found := column.kernel_at(point, sources)) is None:
+            return None
+        rect = column.kernel_rect(*found)
+        offset = (point - rect.topLeft()) * (side / rect.width())
+        x, y = (min(int(each), side - 1) for each in (offset.x(), offset.y()))
+        place = ((found[0] * side + y) * side + x) * sources + found[1]
+        return spot_of_parameter(network, network.architecture.weight_spans[connection].start + place)
 
     def _gesture_from(self, start: QPointF, event: QMouseEvent) -> Gesture:
         layout, spot = self.scene.layout, self.spot_at(start)
@@ -299,9 +314,16 @@ class Diagram(EditableDiagram):
         if self.gesture is not None and self.gesture.words:
             at = QPointF(min(max(self._pointer.x(), 0), within.width()), max(self._pointer.y(), 0))
             bubble.paint_bubble(painter, at, within, self.gesture.words, problem=self.gesture.refused)
-        elif self.gesture is None and hovered is not None and self._is_in_a_map(hovered):
+        elif (
+            self.gesture is None
+            and hovered is not None
+            and self.scene.layout.architecture.layers[hovered.layer].uses_window
+        ):
             first, *numbers = bubble.values_at(self.scene, hovered).split("\n")
-            words = "    ".join([first, *numbers]) + "\n" + tr("Click to see how this map is worked out.")
+            lines = [first, "    ".join(numbers)]
+            if hovered.is_neuron:
+                lines = ["    ".join(lines), tr("Click to see how this map is worked out.")]
+            words = "\n".join(lines)
             bubble.paint_bubble(painter, self._pointer, within, words, on_top=True)
         elif self.gesture is None and hovered is not None:
             words = bubble.values_at(self.scene, hovered)
