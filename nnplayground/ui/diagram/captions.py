@@ -3,10 +3,11 @@
 They stand in a band of their own below the network, so they cover nothing at any size.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from nnplayground.explain.selection import BIAS
@@ -17,7 +18,8 @@ from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.text import width_of, write
 from nnplayground.ui.preferences import preferences
 
-BAND, ABOVE_WORDS = 38, 5
+ONE_LINE, TWO_LINES, ABOVE_WORDS = 22, 38, 5  # heights
+ROOMY = QSize(680, 300)
 MARGIN, GAP = 8, 10
 STRONG = 0.5  # of the strongest link there, so that its colour can be seen
 # A headline, its short form, and a second line.
@@ -44,14 +46,15 @@ def choose_captions(wanted: bool) -> None:
     preferences().setValue("captions", wanted)
 
 
+def band_height(widget: QSize) -> int:
+    return TWO_LINES if widget.width() >= ROOMY.width() and widget.height() >= ROOMY.height() else ONE_LINE
+
+
 def dismiss_rect(layout: Layout) -> QRectF:
     """The button that dismisses them. It is empty while there are none."""
-    width = (width_of(tr("Got it"), 12) + 22 if _is_roomy(layout) else 22) * layout.options.captions
-    return QRectF(layout.size.width() - MARGIN - width, layout.size.height() + (BAND - 22) / 2 + 1, width, 22)
-
-
-def _is_roomy(layout: Layout) -> bool:
-    return layout.size.width() > 560
+    band, width = layout.options.band, width_of(tr("Got it"), 12) + 24
+    middle = layout.size.width() - MARGIN - width / 2, layout.size.height() + band / 2 + 1
+    return centred(*middle, width, min(band - 4, 22)) if band else QRectF()
 
 
 def place_captions(scene: DiagramScene) -> list[Caption]:
@@ -59,8 +62,7 @@ def place_captions(scene: DiagramScene) -> list[Caption]:
     layout = scene.layout
     width = (dismiss_rect(layout).left() - MARGIN) / 3
     places = [
-        QRectF(MARGIN + n * width, layout.size.height() + ABOVE_WORDS, width - GAP, BAND - 7)
-        for n in range(3)
+        QRectF(MARGIN + n * width, layout.size.height() + ABOVE_WORDS, width - GAP, 16) for n in range(3)
     ]
     texts, tip, x = _neuron(scene)
     nearest = min(range(3), key=lambda n: abs(places[n].center().x() - x))
@@ -102,7 +104,7 @@ def _link_point(scene: DiagramScene, place: QRectF, others: list[Caption]) -> QP
     obstacles = [centred(each.thread_x, 0, 32, 1) for each in others]
     for column in layout.columns:
         controls = layout.controls(column.layer)
-        obstacles.append(centred(column.x, 0, column.width + 8, 1))
+        obstacles += 3 * [centred(column.x, 0, column.width + 6, 1)]  # worse to cross than a button
         obstacles += [controls["settings"]] if column.layer else []
         if "bias" in controls:
             obstacles.append(controls["bias"].adjusted(-36 * (layout.pitch >= 130), 0, 2, 0))
@@ -118,12 +120,25 @@ def _link_point(scene: DiagramScene, place: QRectF, others: list[Caption]) -> QP
 
 def paint_captions(painter: QPainter, scene: DiagramScene) -> None:
     layout, colours = scene.layout, theme.colours()
-    for caption in place_captions(scene):
+    captions = place_captions(scene)
+    size = 12 / min(painter.worldTransform().m11(), 1)  # as `write` enlarges it
+    in_full = all(
+        width_of(tr(each.texts[0]), math.ceil(size), True) <= each.place.width() for each in captions
+    )
+    for caption in captions:
         headline, short, more = map(tr, caption.texts)
         place, tip, x = caption.place, caption.tip, caption.thread_x
-        first = QRectF(place.left(), place.top(), place.width(), 16)
-        write(painter, first, headline, short, colour=colours.text, size=12, strong=True, elide=True)
-        write(painter, first.translated(0, 15), more, colour=colours.muted)
+        write(
+            painter,
+            place,
+            headline if in_full else short,
+            colour=colours.text,
+            size=12,
+            strong=True,
+            elide=True,
+        )
+        if layout.options.band == TWO_LINES:
+            write(painter, place.translated(0, 15), more, colour=colours.muted)
         bend, end = max(layout.size.height() - 4, tip.y()), QPointF(0, place.top())
         end.setX(min(max(x, place.center().x() - 24), place.center().x() + 24))
         thread = QPainterPath(tip)
@@ -137,5 +152,5 @@ def paint_captions(painter: QPainter, scene: DiagramScene) -> None:
     button = dismiss_rect(layout)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(colours.accent_soft))
-    painter.drawRoundedRect(button, 11, 11)
-    write(painter, button, tr("Got it") if _is_roomy(layout) else "×", colour=colours.accent, size=12)
+    painter.drawRoundedRect(button, button.height() / 2, button.height() / 2)
+    write(painter, button, tr("Got it"), "×", colour=colours.accent, size=12)

@@ -32,7 +32,7 @@ class Options:
     bias_nodes: bool = True
     editing: bool = True  # with buttons and handles
     output_values: bool = True
-    captions: bool = False  # in a band below the layout
+    band: int = 0  # the height of the captions below the layout; 0 once they are dismissed
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import is_on_screen, painted
 from nnplayground.ui.diagram import nodes, overlay
 from nnplayground.ui.diagram.animator import Animator
-from nnplayground.ui.diagram.captions import BAND, captions_wanted, paint_captions
+from nnplayground.ui.diagram.captions import band_height, captions_wanted, paint_captions
 from nnplayground.ui.diagram.decorations import paint_decorations
 from nnplayground.ui.diagram.layout import Layout, Options
 from nnplayground.ui.diagram.magnifier import Magnifier
@@ -163,7 +163,7 @@ class DiagramViewer(Panel):
             self.paint_overlay(painter)
 
     def _paint_captions(self, painter: QPainter) -> None:
-        if self.scene.layout.options.captions:
+        if self.scene.layout.options.band:
             paint_captions(painter, self.scene)
 
     def _paint_network(self, painter: QPainter) -> None:
@@ -198,9 +198,8 @@ class DiagramViewer(Panel):
         display, data = self.document.view.display, self.document.checkpoint.data
         has_bars = data is not None and data.schema.kind == "image" and bool(data.schema.classes)
         values = not has_bars or display.emphasis is not None
-        return Options(
-            display.bias_nodes, display.editing_aids, values, self._captions and display.editing_aids
-        )
+        band = band_height(self.size()) if self._captions and display.editing_aids else 0
+        return Options(display.bias_nodes, display.editing_aids, values, band)
 
     def forget_additions(self) -> None:
         """For a network that was replaced: none of its nodes is new."""
@@ -236,7 +235,7 @@ class DiagramViewer(Panel):
         now, size = self.document.checkpoint, QSizeF(self.size())
 
         options = self._options
-        band = QSizeF(0, BAND * options.captions)
+        band = QSizeF(0, options.band)
 
         def times(room: QSizeF) -> float:
             return min(size.width() / room.width(), size.height() / (room + band).height())
@@ -257,7 +256,7 @@ class DiagramViewer(Panel):
         kept = self.scene.kept if live else {}
         if changes == Change.PROBE and view.plane is self.scene.plane:
             kept = {key: each for key, each in self.scene.kept.items() if key not in FOLLOW_THE_INPUT}
-            if self.scene.layout.options.captions and self.scene.quantity == "signals":
+            if self.scene.layout.options.band and self.scene.quantity == "signals":
                 kept.pop("slow_picture", None)  # the captions' threads end on links
         else:
             self._pictures.request() if live else self._pictures.cancel()
