@@ -9,7 +9,7 @@ from nnplayground.explain.layer_map import Maps
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.frame import Frame
-from nnplayground.ui.charts.painting import CENTRE, thin_pen, write
+from nnplayground.ui.charts.painting import CENTRE, is_on_screen, thin_pen, write
 from nnplayground.ui.panels.map import cloud
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.picture import ARROWS, Picture
@@ -59,7 +59,7 @@ class LayerStrip(Picture):
             return
         colours = theme.colours()
         for chart, tile in zip(maps.layers, self.tiles(box), strict=True):
-            chosen = chart.layer == self.layer
+            chosen = chart.layer == self.layer and is_on_screen(painter)
             painter.setPen(QPen(QColor(colours.accent), 1.5) if chosen else thin_pen(colours.line))
             painter.setBrush(QColor(colours.field))
             painter.drawRoundedRect(tile, 4, 4)

@@ -69,7 +69,7 @@ class MapView(Plot):
         if self.frame is None:
             return
         large, marker = box.height() > px(ROOM_FOR_GLYPHS), QRectF()
-        if self.here is not None:
+        if self.here is not None and is_on_screen(painter):
             radius, at = 11 if large else 7, self.frame.point(*self.here)
             cloud.draw_here(painter, at, self.frame.box, radius, self._plate)
             marker = QRectF(at, at).adjusted(-px(radius), -px(radius), px(radius), px(radius))
@@ -169,6 +169,7 @@ class DecodedGrid(MapView):
             self.frame is None
             or self.here is None
             or self.drawn is None
+            or not is_on_screen(painter)
             or box.height() <= px(ROOM_FOR_GLYPHS)
         ):
             return
