@@ -159,7 +159,8 @@ class ClassCard(QFrame):
 
     def show_class(self, data: PreparedData, place: int) -> None:
         self._place = place
-        self.setMinimumWidth(theme.px(LEAST_WIDTH))
+        longest = self.add.fontMetrics().horizontalAdvance(tr("Add drawing")) + theme.px(40)
+        self.setMinimumWidth(max(theme.px(LEAST_WIDTH), longest))
         self._name = data.schema.classes[self._place]
         self.name.setMaxLength(max(drawings.LONGEST_NAME, len(self._name)))
         self.name.setText(self._name)
