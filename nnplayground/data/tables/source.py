@@ -15,6 +15,7 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.files import note_input
 from nnplayground.i18n import joined, tr
 from nnplayground.limits import MAX_FILE_BYTES, MAX_INPUTS, MAX_ROWS
+from nnplayground.own_files import refuse_own_file
 
 Report: TypeAlias = Callable[[float], object]
 Row: TypeAlias = tuple[int, list[str]]  # its number in the source, from 1, and its cells
@@ -98,6 +99,7 @@ def read_bytes(path: Path) -> bytes:
             message = tr("{file} cannot be unpacked: it is damaged or cut short.").format(file=path.name)
         raise PlaygroundError(message) from error
     check_bytes(len(data))
+    refuse_own_file(path.name, data[:2])
     refuse_phone_photo(path.name, data[:12])
     note_input(path)
     return data

@@ -20,6 +20,7 @@ from nnplayground.engine.trainer import TrainerState
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import note_input
 from nnplayground.i18n import tr
+from nnplayground.own_files import refuse_own_file
 from nnplayground.project.adapt_to_data import input_layer, output_layer
 from nnplayground.project.checkpoint import Best, Checkpoint, Curve, Pin, Project
 from nnplayground.project.nnp import migrations, schema
@@ -56,6 +57,7 @@ def read_project(file: IO[bytes], name: str) -> Project:
     try:
         with zipfile.ZipFile(file) as zipped:
             if MANIFEST not in zipped.namelist():
+                refuse_own_file(name, b"PK", wanted=".nnp")
                 raise foreign
             archive = ArchiveReader(zipped)
             project = _Reader(archive.array).project(_upgraded(archive.manifest, name))

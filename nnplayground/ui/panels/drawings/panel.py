@@ -113,7 +113,8 @@ class DrawingsPanel(Panel):
         """Lists the pages, and returns the classes on the chosen one."""
         pages = [range(first, min(first + PAGE, classes)) for first in range(0, classes, PAGE)]
         chosen = min(max(self.page.currentIndex(), 0), len(pages) - 1)
-        self.page.set_options({str(page.start): f"{page.start + 1}–{page.stop}" for page in pages})
+        names = (f"{page.start + 1}–{page.stop}" if len(page) > 1 else str(page.stop) for page in pages)
+        self.page.set_options({name: name for name in names})
         self.page.setCurrentIndex(chosen)
         self.page.setVisible(len(pages) > 1)
         return pages[chosen]
