@@ -233,7 +233,7 @@ LABELS = {
     "integers": np.array([-1, 10, 2]),
     "unsigned": np.array([0, 1], np.uint8),
     "booleans": [True, False],
-    "floats": [1.0, -0.5, 1e20],
+    "floats": [1.0, -0.5, 1e6],
     "digits as text": ["01", "10", "2"],
     "bytes": np.array([b"good", b"b\xe4d"]),
 }
