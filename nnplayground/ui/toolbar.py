@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QAction, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolBar, QToolButton, QWidget
 
@@ -75,6 +75,7 @@ class Toolbar(QToolBar):
         self._add_buttons("examples", "lessons", "goBack")
         self._holders["first line"] = self.addSeparator()
         self.addWidget(data_chooser)
+        data_chooser.installEventFilter(self)
         self._add_buttons("train", "reset", "settingsRow")
         self._buttons["train"].setProperty("primary", True)
         self._holders["second line"] = self.addSeparator()
@@ -107,12 +108,17 @@ class Toolbar(QToolBar):
         begins = not self._has_trained and now.progress.step != self._opened_at_step
         self._has_trained |= begins
         resized = changes & ~(Change.PROBE | Change.HOVER) and self._epoch.fit_text() | self._score.fit_text()
-        if begins or resized or changes & (Change.THEME | Change.DATA | Change.ARCHITECTURE):
+        if begins or resized or changes & (Change.THEME | Change.ARCHITECTURE):
             self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
         super().resizeEvent(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # the data's name has changed
+            self._fit()
+        return False
 
     def _add_buttons(self, *names: str) -> None:
         for name in names:

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from nnplayground.data.dataset import Dataset, Feature, Schema
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Project
-from tests.ui.driving import click, drag, named, train_for, type_into
+from tests.ui.driving import click, drag, named, settle, train_for, type_into
 
 
 def open_cell(table, line):
@@ -128,3 +128,11 @@ def test_a_table_opens_on_a_row_of_its_commonest_class(open_window):
     document = open_window("protein").document
     data, row = document.checkpoint.data, document.view.probe.stored_row
     assert data.schema.classes[int(data.dataset.targets[row, 0])] == "cytoplasm"
+
+
+def test_the_table_and_the_score_count_a_tie_alike(qtbot, open_window):
+    window = open_window("xor")
+    settle(qtbot, window)
+    verdicts = [case.cells[-1] for case in window.workspace.panel("truth").table.cases]
+    assert verdicts == ["✓ right *", "✓ right", "✗ wrong", "✓ right"]  # with no biases, (0, 0) gives 0.5
+    assert window.findChild(QLabel, "score").text() == "75.0%"

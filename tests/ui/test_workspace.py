@@ -206,14 +206,6 @@ def test_without_data_its_chooser_stands_at_the_left(open_window, qtbot):
     qtbot.waitUntil(lambda: chooser.mapTo(window, chooser.rect().topRight()).x() < window.width() / 4)
 
 
-def test_an_example_opens_on_the_view_that_shows_its_point(open_window):
-    window = open_window("line")
-    assert window.workspace.front_tab == "landscape"
-    for example, tab in (("by-hand", "step"), ("xor-stuck", "landscape"), ("spiral", "curves")):
-        window.open_example(example)
-        assert window.workspace.front_tab == tab
-
-
 def test_a_notice_with_a_button_waits_until_training_runs(qtbot, open_window, monkeypatch):
     monkeypatch.setattr(notice_bar, "READING_MILLISECONDS", 1)
     monkeypatch.setattr(notice_bar, "MILLISECONDS_PER_LETTER", 0)

@@ -104,6 +104,11 @@ class Tabs(QWidget):
         fits = self.bar.sizeHint().width() + self.switch.sizeHint().width() <= room
         self.switch.setVisible(wanted and fits)
         self.menu_button.setVisible(wanted and not fits)
+        if self.front and wanted and not fits:
+            self.menu_button.setText(f"{tr(self.front.spec.title)} ▾")
+            self.menu_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+            if self.bar.sizeHint().width() + self.menu_button.sizeHint().width() > room:
+                self.menu_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
 
     def _pop_up(self) -> None:
         menu = QMenu(self)

@@ -314,7 +314,7 @@ class Workspace(QWidget):
             return None, size.height() / 2
         if self._folded:
             return None, 1  # which leaves it the height of the tab bar
-        share = SMALL_LOWER_SHARE if self.attraction else LOWER_SHARE
+        share = SMALL_LOWER_SHARE if self.attraction in ("diagram", "row") else LOWER_SHARE
         return None, max(share * size.height(), min(theme.px(LOWEST_TABS), 0.4 * size.height()))
 
     def _stage_widths(self, size: QSize) -> tuple[float | None, ...]:

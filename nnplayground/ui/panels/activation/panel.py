@@ -40,7 +40,9 @@ class ActivationPanel(Panel):
         self._histogram = Throttle(document.budget, self._renew_histogram, least_rest=0.1)
         choices = holding(row(self.picker, STRETCH))
         self.fold = Fold("activationChoice", tr("Activation"), tr("Choose another activation."), choices)
-        self._heading = row(label(tr("Activation"), "strong"), self.title, self.fold, stretch={1: 1})
+        self._heading = row(
+            label(tr("Activation"), "strong"), self.title, self.fold, spacing=4, stretch={1: 1}
+        )
         self.setLayout(column(self._heading, choices, self.chart, self.reading, spacing=2, stretch={2: 1}))
 
     def show_details(self, on: bool) -> None:
@@ -51,7 +53,7 @@ class ActivationPanel(Panel):
         focus = view.focus
         if changes & Change.THEME:
             self.picker.draw_icons()
-            self._heading.setContentsMargins(0, 0, theme.px(CORNER), 0)
+            self._heading.setContentsMargins(0, 0, theme.px(CORNER) - theme.GRID, 0)
             self.title.setMinimumHeight(theme.px(CORNER) - 6)
         if changes & (Change.THEME | Change.DATA | Change.ARCHITECTURE) or focus != self._described:
             self._describe()

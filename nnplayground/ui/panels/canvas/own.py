@@ -63,7 +63,7 @@ class OwnSamples(QWidget):
         own, probe = self._data.own, self._document.view.probe
         correctable = probe is not None and probe.stored_row is None and bool(self._data.schema.classes)
         correctable &= not self._data.schema.drawings or self._document.checkpoint.progress.step > 0
-        self._hint.setText(tr("Wrong? Click what you meant.") if correctable else "")
+        self._hint.setText(tr("Wrong? Click what it is.") if correctable else "")
         self._hint.setVisible(own is None)
         self._list.setVisible(own is not None)
         self._learn.setVisible(own is not None)

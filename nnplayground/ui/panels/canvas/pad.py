@@ -145,6 +145,8 @@ class Pad(DrawingSheet):
         _merge_moves(False)
 
     def hideEvent(self, event: QHideEvent) -> None:
+        if self.is_held:  # the project was replaced in mid-stroke
+            self._show(self._before)
         _merge_moves(True)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
