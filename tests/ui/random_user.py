@@ -1,7 +1,9 @@
 """A seeded user who does anything at all to the real window while it trains, and checks it after each act."""
 
 import random
+from itertools import count
 from unittest import mock
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt
@@ -17,20 +19,27 @@ from PySide6.QtWidgets import (
     QSlider,
     QWidget,
 )
+from shiboken6 import isValid
 
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.painting import blank_points
 from nnplayground.explain.maths import formulas
+from nnplayground.lessons.reading import shipped_lessons
 from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES
-from nnplayground.project.nnp.reader import open_project
-from nnplayground.project.nnp.writer import save_project
 from nnplayground.ui import create_window
 from nnplayground.ui.background import tasks_of
 from nnplayground.ui.diagram.palette import PieceButton
+from nnplayground.ui.files.owners import may_show, set_present_learner
+from nnplayground.ui.files.shelf import Slot, kept_work
+from nnplayground.ui.learn.handing_in import HandInDialog
 from nnplayground.ui.panels.registry import PANELS
-from nnplayground.ui.widgets.table_editor import TableEditor, edit_table
-from tests.ui.driving import NO_KEYS, click, drag, hover, move, press, release, wait
+from nnplayground.ui.widgets.pinning import pin_present
+from nnplayground.ui.widgets.table_editor import edit_table, open_editor
+from nnplayground.ui.window import open_windows
+from tests.ui.belongings import Belongings
+from tests.ui.driving import NO_KEYS, click, drag, hover, move, named, press, release, type_into, wait
+from tests.ui.files.answering import choosing
 
 Key = Qt.Key
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -47,13 +56,15 @@ KEYS += [
 TYPED = ["0", "1", "3", "10", "40", "0,5", "1/3", "-2", "1e-3", "1e30", "99999999", "", "nan", "<b>x</b>"]
 COMMANDS = ["step", "epoch", "reset", "fullSpeed", "biasNodes", "gradients", "zoomIn", "fit", "enlarge"]
 COMMANDS += ["clearCanvas", "new", "settingsRow"]
+SHORTCUTS = ["new", "new", "goBack", "undo", "redo", "reset", "step", "clearCanvas", "enlarge", "lessons"]
+NAMES = ["Ann", "ann", "Ben", "<b>Čeněk"]
 DATA = [name for name in CATALOGUE if name not in ("usps", "mnist")]  # one downloads, the other is slow
 
 
 class RandomUser:
     def __init__(self, seed, folder):
         self.random, self.file = random.Random(seed), folder / "random.nnp"
-        self.log = []
+        self.log, self.belongings, self._numbers = [], Belongings(), count()
         self._open_window()
 
     def act(self):
@@ -64,6 +75,8 @@ class RandomUser:
             mock.patch.object(QFileDialog, "getOpenFileName", return_value=("", "")),
             mock.patch.object(QFileDialog, "getSaveFileName", return_value=("", "")),
             mock.patch.object(QFileDialog, "getExistingDirectory", return_value=""),
+            mock.patch.object(HandInDialog, "exec", return_value=0),
+            self.belongings.watching(self) as self._deeds,
         ):
             if self.random.random() < 0.3:
                 self.document.train()
@@ -85,25 +98,32 @@ class RandomUser:
         assert not cut or not engine.parameters[engine.cut].any()
 
     def leave(self):
+        """Discarding the open project is its own deed."""
+        self.belongings.check()
         self.undo_everything()
         for task in tasks_of(self.window):
             task.wait()
         with mock.patch.object(QMessageBox, "exec", return_value=QMessageBox.StandardButton.Discard):
             assert self.window.close()
+        self._delete_window()
+
+    def _delete_window(self):
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def _open_window(self):
-        self.window = create_window(self.random.choice(list(EXAMPLES)))
-        self.document, self.diagram = self.window.document, self.window.workspace.diagram
-        self._history = self._first = None
+        set_present_learner(None)  # as at any start
+        self._firsts = WeakKeyDictionary()
+        self._use(create_window(self.random.choice(list(EXAMPLES))))
+
+    def _use(self, window):
+        self.window, self.document, self.diagram = window, window.document, window.workspace.diagram
         self.document.changed.connect(self._note_first_architecture)
         self._note_first_architecture()
-        self.window.show()
+        window.show()
 
     def _note_first_architecture(self, changes=None):
-        if self.document.history is not self._history:
-            self._history, self._first = self.document.history, self.document.network.architecture
+        self._firsts.setdefault(self.document.history, self.document.network.architecture)
 
     def _anywhere(self, widget, beyond=0):
         return QPointF(*(self.random.uniform(-beyond, side + beyond) for side in widget.size().toTuple()))
@@ -183,17 +203,46 @@ class RandomUser:
             box.setCurrentIndex(self.random.randrange(box.count()))
             box.activated.emit(box.currentIndex())
 
-    def scribble(self):
-        """On the canvas, the boundary, the curves or any other picture."""
+    def _picture(self):
+        """The canvas, the boundary, the curves or any other picture."""
         painted = [
             each
             for each in self.window.workspace.findChildren(QWidget)
             if each.isVisible() and (each.property("picture") or each.objectName() == "digitCanvas")
         ]
-        if painted:
-            widget = self.random.choice(painted)
+        return self.random.choice(painted) if painted else None
+
+    def scribble(self):
+        if widget := self._picture():
             hover(widget, self._anywhere(widget))
             drag(widget, [self._anywhere(widget, 10 * bool(n)) for n in range(self.random.randint(1, 5))])
+
+    def press_shortcut_in_mid_drag(self):
+        self.turn_tab()
+        wait(0.03)
+        if widget := self._picture():
+            widget.repaint()
+            press(widget, self._anywhere(widget))
+            move(widget, self._anywhere(widget))
+            self.window.menus.actions[self.random.choice(SHORTCUTS)].trigger()
+            wait(self.random.choice([0, 0.02]))
+            for finish in move, release:
+                if isValid(widget):
+                    finish(widget, self._anywhere(widget))
+
+    def paint_points(self):
+        if (
+            not self.window.workspace.shows("boundary")
+            or self.document.checkpoint.data.schema.kind != "points"
+        ):
+            self.window.open_example("three-neurons")
+        tools = self.window.findChildren(QAbstractButton)
+        if brush := next((b for b in tools if b.accessibleName() == "Paint points" and b.isVisible()), None):
+            if not brush.isChecked():
+                click(brush)
+            view = self.window.findChild(QWidget, "boundaryView")
+            view.repaint()
+            drag(view, [self._anywhere(view) for _ in range(2)])
 
     def collect_drawings(self):
         if not self.document.checkpoint.encoder.schema.drawings:
@@ -209,22 +258,28 @@ class RandomUser:
         QTest.keyClick(drawings, self.random.choice([Key.Key_Delete, Key.Key_1, Key.Key_Home]))
 
     def type_table(self):
-        """Into the editor that is open, or a new one. What it refuses is cancelled."""
+        """Into the editor that is open, or a new one. It is used, or left open, or closed with Escape."""
         width, pick = self.random.randint(2, 5), self.random.choice
         cells = TYPED if self.random.random() < 0.2 else TYPED[:9]
         lines = ["\t".join(pick(cells) for _ in range(width)) for _ in range(self.random.randint(1, 4))]
         edit_table(self.window, self.document, "\n".join(lines))
-        editor = next(each for each in self.window.findChildren(TableEditor) if each.isVisible())
+        editor = open_editor(self.window)
+        self._deeds.append("Remove cells")  # pasting and counting columns can both do so
         editor.grid.horizontalHeader().sectionClicked.emit(self.random.randrange(width))
         editor.grid.set_count(False, max(1, width - editor.grid.is_target.count(True)))
         for box in (editor.classes, editor.textbook):
             box.setChecked(self.random.random() < 0.6)
+        if self.random.random() < 0.4:
+            return self.random.choice([lambda: QTest.keyClick(editor, Key.Key_Escape), lambda: None])()
         editor.accept()
         if editor.isVisible():
             assert editor.problem.text() or self.window.workspace.notices.notice.problem
-            editor.reject()
+            click(editor.discard if editor.discard.isVisible() else named(editor, "Close"))
+        return None
 
     def paste_matrix(self):
+        if not self.window.workspace.shows("formula"):
+            return
         panel = self.window.workspace.panel("formula")
         click(panel.pages.buttons["matrices"])
         block = self.random.choice(formulas.blocks(self.document.network))
@@ -306,7 +361,7 @@ class RandomUser:
     def undo_everything(self):
         while self.document.undo_label:
             self.document.undo()
-        assert self.document.network.architecture == self._first
+        assert self.document.network.architecture == self._firsts[self.document.history]
 
     def switch_data(self):
         name = self.random.choice([*DATA, "digits", "blank"])
@@ -319,16 +374,117 @@ class RandomUser:
     def rewind(self):
         self.document.rewind(self.random.choice(self.document.snapshots()))
 
+    def rewind_and_train(self):
+        self.rewind()
+        self.document.train()
+
+    def pin(self):
+        pin_present(self.document)
+
+    def restore_pin(self):
+        if pins := self.document.history.pins:
+            self.document.restore(self.random.choice(pins))
+
     def save_and_open(self):
-        project = self.document.project()
-        save_project(project, self.file)
-        self.document.open(open_project(self.file), self.file)
-        np.testing.assert_array_equal(self.document.network.parameters, project.current.network.parameters)
+        self.document.train(False)
+        path, saved = self._new_file(".nnp"), self.document.project()
+        with choosing(write=path):
+            self.window.menus.actions["saveAs"].trigger()
+        self.belongings.files.append(path)
+        self._open(path)
+        np.testing.assert_array_equal(self.document.network.parameters, saved.current.network.parameters)
+
+    def _new_file(self, ending):
+        return self.file.with_name(f"{next(self._numbers)}{ending}")
+
+    def _open(self, path):
+        self.window.opener.open_file(path)
+        for task in tasks_of(self.window):
+            task.wait()
+
+    def go_back(self):
+        self.window.menus.actions["goBack"].trigger()
+
+    def recover(self):
+        """It tidies up before the shelf is full, which deletes all that lies there."""
+        self.window.file.autosaver.wait()
+        works = kept_work()
+        if len(works) > 60:
+            for work in works:
+                Slot(work.folder).discard()
+            self.window.file.forget_previous()
+            self.belongings.away.clear()
+        elif mine := [work for work in works if may_show(work.origin.learner)]:
+            self.window.recovery.recover(self.random.choice(mine))
+
+    def open_lesson(self):
+        self.window.lessons.open(self.random.choice(shipped_lessons()))
+        self._say_name()
+
+    def _say_name(self):
+        if fields := [
+            each for each in self.window.findChildren(QLineEdit, "learnerName") if each.isVisible()
+        ]:
+            type_into(fields[0], self.random.choice(NAMES))
+
+    def take_lesson(self):
+        if not self.window.lessons.under_way:
+            return self.open_lesson()
+        panel = self.window.lessons.panel
+        attempt, page = panel.attempt, panel.page
+        if attempt.page.kind == "number" and not attempt.is_answered and len(attempt.tries) < 20:
+            type_into(page.field, given := str(1_000_000 + next(self._numbers)))
+            if attempt.learner.name:
+                self.belongings.answers.append((attempt.learner, attempt.lesson, attempt.index, given))
+        elif page.choices and self.random.random() < 0.7:
+            click(self.random.choice(page.choices))
+        if self.random.random() < 0.6:
+            attempt.turn_to(self.random.randrange(len(attempt.lesson.pages)), self.random.random() < 0.2)
+        return None
+
+    def change_learner(self):
+        self.window.menus.actions["changeLearner"].trigger()
+        assert self.document.learner is None and not self.document.lesson
+        self._say_name()
+
+    def hand_in(self):
+        def sign(dialog):
+            dialog.name.setText(dialog.name.text() or self.random.choice(NAMES))
+            dialog.leave.setChecked(self.random.random() < 0.6)
+            return 1
+
+        if self.window.lessons.under_way:
+            with (
+                mock.patch.object(HandInDialog, "exec", sign),
+                choosing(write=(path := self._new_file(".nnwork"))),
+            ):
+                self.window.menus.actions["handIn"].trigger()
+            self.belongings.files.append(path)
+
+    def reopen_hand_in(self):
+        if paths := [path for path in self.belongings.files if path.suffix == ".nnwork"]:
+            self._open(self.random.choice(paths))
+            assert self.window.lessons.under_way
+
+    def change_language(self):
+        """The tests' language is fixed, so this is the part of a change that puts work at risk."""
+        before = set(open_windows())
+        self.window._give_way()
+        (successor,) = set(open_windows()) - before
+        self._delete_window()
+        self._use(successor)
+
+    def be_cut_off(self):
+        self.window.shut_down(keep_work=True)
+        self.window.hide()
+        self._delete_window()
+        self._open_window()
 
     def resize(self):
         self.window.resize(self.random.randint(900, 1920), self.random.randint(560, 1080))
 
     def close_and_reopen(self):
+        self._deeds.append("Remove all")
         self.leave()
         self._open_window()
 
@@ -344,7 +500,7 @@ ACTS = {
     RandomUser.slide: 4,
     RandomUser.choose: 4,
     RandomUser.scribble: 10,
-    RandomUser.collect_drawings: 2,
+    RandomUser.collect_drawings: 3,
     RandomUser.type_table: 2,
     RandomUser.paste_matrix: 1.5,
     RandomUser.train_for: 1,
@@ -361,8 +517,22 @@ ACTS = {
     RandomUser.undo_everything: 0.5,
     RandomUser.switch_data: 2.5,
     RandomUser.open_example: 1.5,
-    RandomUser.rewind: 2,
+    RandomUser.rewind: 1,
+    RandomUser.rewind_and_train: 1.5,
+    RandomUser.pin: 1.5,
+    RandomUser.restore_pin: 1.5,
+    RandomUser.paint_points: 1.5,
+    RandomUser.press_shortcut_in_mid_drag: 4,
+    RandomUser.go_back: 1.5,
+    RandomUser.recover: 1.5,
+    RandomUser.open_lesson: 1,
+    RandomUser.take_lesson: 3,
+    RandomUser.change_learner: 0.5,
+    RandomUser.hand_in: 1,
+    RandomUser.reopen_hand_in: 0.3,
+    RandomUser.change_language: 0.4,
+    RandomUser.be_cut_off: 0.4,
     RandomUser.save_and_open: 1,
     RandomUser.resize: 0.7,
-    RandomUser.close_and_reopen: 1,
+    RandomUser.close_and_reopen: 0.5,
 }

@@ -33,7 +33,9 @@ def _receive(opener: Opener, content: QMimeData) -> None:
     files = [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
     text = "" if content.hasUrls() else content.text()
     if len(files) > 1:
-        raise PlaygroundError(tr("One file at a time, please. File ▸ Add Test File takes a second one."))
+        raise PlaygroundError(
+            tr("One file at a time, please. File ▸ Your Own Data ▸ Add Test File takes a second one.")
+        )
     if files:
         opener.open_file(files[0])
     elif _is_one_row(text):

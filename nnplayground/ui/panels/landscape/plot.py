@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent, QWheelEvent
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.landscape.contours import contour_segments, depths
@@ -217,6 +217,9 @@ class LandscapePlot(Plot):
         if self.dragging:
             self.dragging = False
             self.dropped.emit()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.dragging = False  # the pointer stays with a hidden widget, whose land is no longer kept up
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._wheel += event.angleDelta().y()

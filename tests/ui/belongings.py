@@ -1,0 +1,115 @@
+"""The rule that the random user holds the window to: all that it made and did not delete can be reached."""
+
+import io
+from contextlib import contextmanager
+from unittest import mock
+
+import numpy as np
+
+from nnplayground.document.document import Document
+from nnplayground.lessons.hand_in import read_hand_in
+from nnplayground.project.nnp.reader import open_project, read_project
+from nnplayground.ui.files.shelf import Slot, kept_work
+
+DELETING = ("Erase points", "Move points", "Remove ", "Edit table", "Take back", "Add own sample")
+
+
+def things_in(project, draft=None):
+    """The rows that can only have come from the user, typed cells, pins, and the network's design."""
+    now = project.current
+    found = {
+        ("network", now.network.architecture, now.settings),
+        *(("pin", pin.name) for pin in project.pins),
+    }
+    if now.data is not None:
+        sets = [now.data.own] if now.data.dataset.builtin else [now.data.own, now.data.dataset]
+        found |= {("row", row.tobytes()) for each in sets if each for row in each.inputs.astype(np.float32)}
+    return found | {("cell", cell) for line in (draft.cells[1:] if draft else ()) for cell in line if cell}
+
+
+class Belongings:
+    def __init__(self):
+        self.away = set()  # made by the user, and no longer on the screen
+        self.answers = []  # learner, lesson, page and what was given
+        self.files = []  # projects and hand-ins that the user saved
+        self._read = {}
+
+    @contextmanager
+    def watching(self, user):
+        """Whatever leaves the screen meanwhile, unless the user deletes it, must be found again."""
+        document, deeds = user.document, []
+        history, work = document.history, document.work()
+        before = things_in(work.project, work.draft)
+
+        def noted(name):
+            def method(self, *arguments, **options):
+                deeds.append(arguments[0] if arguments else "Take back")
+                return original(self, *arguments, **options)
+
+            original = getattr(Document, name)
+            return mock.patch.object(Document, name, method)
+
+        with noted("edit"), noted("undo"), noted("redo"):
+            yield deeds
+        now = user.document.work()
+        shown = things_in(now.project, now.draft)
+        kinds = set() if any(deed.startswith(DELETING) for deed in deeds) else {"row"}
+        if user.document.history is not history and not deeds and work.modified and not work.is_example:
+            kinds |= {"network", "pin"}
+        if not {"Type table", "Edit table", "Remove cells", "Remove all"} & set(deeds):
+            kinds |= {"cell"}
+        if not work.needs_keeping and user.document.history is not history:
+            kinds = set()  # it is just as its file or its lesson has it
+        gone = {thing for thing in before - shown if thing[0] in kinds}
+        self.away = (self.away | gone) - shown
+        if gone or user.document.history is not history:
+            user.window.file.autosaver.wait()
+            self.check()
+
+    def check(self):
+        missing = self.away - self._on_shelf() - self._in_files()
+        self.away -= missing  # so that a loss is reported once
+        assert not missing, f"lost: {sorted(kind for kind, *_ in missing)}"
+        handed_in = {
+            (given, work.lesson)
+            for work, _ in map(self._hand_in, self._hand_ins())
+            for page in work.pages
+            for given in page.tries
+        }
+        for learner, lesson, page, given in self.answers:
+            tries = learner.progress(lesson).answers.get(page, [])
+            assert given in tries or (given, lesson.title) in handed_in, f"lost: the answer {given}"
+
+    def _on_shelf(self):
+        works = {(work.folder, work.written): work for work in kept_work()}
+        self._read = {key: things for key, things in self._read.items() if key in works or key in self.files}
+        for key, work in works.items():
+            if key not in self._read:
+                self._read[key] = things_in(open_project(Slot(work.folder).project_file), work.origin.draft)
+        return set().union(*map(self._read.get, works))
+
+    def _in_files(self):
+        for path in self.files:
+            if path not in self._read and path.suffix == ".nnp":
+                self._read[path] = things_in(open_project(path))
+            elif path not in self._read:
+                work, entries = self._hand_in(path)
+                projects = (
+                    read_project(io.BytesIO(entries[name]), name) for name in entries if ".nnp" in name
+                )
+                self._read[path] = set().union(*map(things_in, projects))
+                self._read[path] |= {
+                    ("cell", cell)
+                    for kept in work.kept
+                    if kept.draft
+                    for line in kept.draft.cells
+                    for cell in line
+                }
+        return set().union(*map(self._read.get, self.files))
+
+    def _hand_ins(self):
+        return [path for path in self.files if path.suffix == ".nnwork"]
+
+    @staticmethod
+    def _hand_in(path):
+        return read_hand_in(path, path.name)
