@@ -55,7 +55,16 @@ KEYS += [
 ]
 TYPED = ["0", "1", "3", "10", "40", "0,5", "1/3", "-2", "1e-3", "1e30", "99999999", "", "nan", "<b>x</b>"]
 COMMANDS = ["step", "epoch", "reset", "fullSpeed", "biasNodes", "gradients", "zoomIn", "fit", "enlarge"]
-COMMANDS += ["clearCanvas", "new", "settingsRow"]
+COMMANDS += [
+    "clearCanvas",
+    "new",
+    "settingsRow",
+    "cutLinks",
+    "pin",
+    "logScale",
+    "bothCurves",
+    "activationCurve",
+]
 SHORTCUTS = ["new", "new", "goBack", "undo", "redo", "reset", "step", "clearCanvas", "enlarge", "lessons"]
 NAMES = ["Ann", "ann", "Ben", "<b>Čeněk"]
 DATA = [name for name in CATALOGUE if name not in ("usps", "mnist")]  # one downloads, the other is slow

@@ -187,9 +187,9 @@ def test_a_teachers_text_stays_text_and_only_the_chosen_panels_show(open_window,
     window.lessons.open(path)
     shown = " ".join(label.text() for label in window.lessons.panel.page.findChildren(QLabel))
     assert "&lt;i&gt;y" in shown and "<img" not in shown
-    assert window.workspace.shows("boundary") and not window.workspace.settings.isVisible()
+    assert window.workspace.shows("boundary") and not window.workspace.shows("training")
     window.lessons.panel.dismiss()
-    assert window.workspace.settings.isVisible()
+    assert window.workspace.shows("training")
 
 
 def test_the_report_is_a_pdf_with_the_network_and_curves(open_window, qtbot, tmp_path):
