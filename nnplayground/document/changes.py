@@ -40,6 +40,8 @@ class Notice:
     fix_label: str = ""
     fix: Callable[[], object] | None = None
     passing: bool = False  # it goes by itself although it has a button
+    other_label: str = ""  # of a second, quieter button
+    other: Callable[[], object] | None = None
 
 
 def changes_between(old: Checkpoint, new: Checkpoint) -> Change:

@@ -1,13 +1,14 @@
 """The open project. Every gesture becomes an edit here, and every view reads from here."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from nnplayground.data.typed import Draft
 from nnplayground.document.changes import Change, Notice
-from nnplayground.document.edit_cost import cost_text, may_cost
+from nnplayground.document.edit_report import Report, may_report, report
 from nnplayground.document.events import Event
 from nnplayground.document.live_network import LiveNetwork
 from nnplayground.document.pace import suitable_pace
@@ -142,9 +143,10 @@ class Document(LiveNetwork):
         try:
             with self._worker.standing_still() as now:
                 shown = self.checkpoint if later else now
-                changed = self.waiter.call(partial(_prepared, change, shown), label)
-                if changed is shown:
+                result = self.waiter.call(partial(_prepared, change, shown), label)
+                if result is shown:
                     return False
+                changed = _alone(result)
                 if self.guard is not None:
                     self.guard(shown, changed)
                 settings_only = settings_only and changed.data is now.data and not later
@@ -173,8 +175,8 @@ class Document(LiveNetwork):
                 "Train ▸ Memory for Rewinding allows more."
             )
             self.notify(text.format(size=self.history.budget // 1_000_000))
-        if gesture is None and may_cost(shown, changed):
-            self._weigh_edit(label, shown, changed)
+        if gesture is None and may_report(shown, result):
+            self._report_edit(label, shown, result, later)
         return True
 
     def end_gesture(self) -> None:
@@ -304,30 +306,48 @@ class Document(LiveNetwork):
         self._show(then, Change.PROJECT | Change.RECALLED)
         return now
 
-    def _weigh_edit(self, label: str, before: Checkpoint, after: Checkpoint) -> None:
-        """Says what the edit cost, if that is much and it is still the last one by then."""
+    def _report_edit(
+        self, label: str, before: Checkpoint, after: Checkpoint, later: Checkpoint | None
+    ) -> None:
+        """Says how the edit changed the weights and the score, if it is still the last one by then."""
         step = self.history.undo_steps[-1]
 
         def is_last() -> bool:
             return bool(self.history.undo_steps) and self.history.undo_steps[-1].state is step.state
 
-        def undo() -> None:
+        def while_last(action: Callable[[], object]) -> None:
             if is_last():
-                self.undo()
+                action()
             else:
                 self.notify(tr("That is no longer the last edit. Edit ▸ Undo goes back one step at a time."))
 
-        def say(text: str | None) -> None:
-            if text and is_last():
-                self.notify(text, tr("Undo"), undo)
+        def say(found: Report | None) -> None:
+            if found is None or not is_last():
+                return
+            text, buttons = found.text, []
+            if later:
+                text = _what_was_left(later, before) + " " + text
+            if found.costly or later:
+                buttons.append((tr("Undo"), partial(while_last, self.undo)))
+            if plain := after.unadjusted:
+                buttons.append((tr("Don’t adjust"), partial(while_last, partial(self._unadjust, plain))))
+            (fix_label, fix), (other_label, other), *_ = *buttons, ("", None)
+            self.noticed.emit(
+                Notice(text, fix_label=fix_label, fix=fix, other_label=other_label, other=other)
+            )
 
-        job = cost_text(label, before, after)
+        job = report(label, before, after)
         if len(before.require_data().dataset) <= min(
             rows_within(each.network.architecture, 1) for each in (before, after)
         ):
             say(finish(job))
         else:
             self.submit(job, say)
+
+    def _unadjust(self, plain: Checkpoint) -> None:
+        trained = self.present
+        if self.edit(tr("Unadjusted weights"), lambda now: plain) and trained.epochs > plain.epochs:
+            self._say_what_was_left(trained, plain)
 
     def _say_training_was_undone(self, step: UndoStep, trained: Checkpoint) -> None:
         before = self.checkpoint
@@ -346,8 +366,7 @@ class Document(LiveNetwork):
             self.edit(tr("Take back “{edit}”").format(edit=label), partial(reverted, before))
 
     def _say_what_was_left(self, later: Checkpoint, kept: Checkpoint) -> None:
-        text = tr("Going on from epoch {kept}. Undo returns to epoch {later}.")
-        self.notify(text.format(kept=show(kept.epochs), later=show(later.epochs)), tr("Undo"), self.undo)
+        self.notify(_what_was_left(later, kept), tr("Undo"), self.undo)
 
     def _to_show(self) -> Checkpoint:
         return self.checkpoint if self.rewound_from else super()._to_show()
@@ -378,9 +397,21 @@ class Document(LiveNetwork):
         super()._show(now, changes)
 
 
+def _what_was_left(later: Checkpoint, kept: Checkpoint) -> str:
+    text = tr("Going on from epoch {kept}. Undo returns to epoch {later}.")
+    return text.format(kept=show(kept.epochs), later=show(later.epochs))
+
+
+def _alone(now: Checkpoint) -> Checkpoint:
+    """Without its unadjusted twin, which would double the memory of every undo step."""
+    return now if now.unadjusted is None else replace(now, unadjusted=None)
+
+
 def _prepared(change: edits.Edit, now: Checkpoint) -> Checkpoint:
     """New data is split and scaled here, or the first view to ask would freeze the window."""
-    changed = change(now)
+    changed = change(start := _alone(now))
+    if changed is start:
+        return now
     if changed.data is not now.data:
         changed.sample(1)
     return changed

@@ -1,5 +1,6 @@
 """The learning rate in force: the setting, times the schedule's factor, times the warm-up after an edit."""
 
+import math
 from dataclasses import dataclass, replace
 
 from nnplayground.engine.optimizers import SCHEDULES
@@ -8,6 +9,10 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 
 LIVE_FACTOR = 0.25  # enough to relearn quickly, and little enough not to shake what is still good
+WARM_UP_FROM = 0.01
+WARM_UP_STEPS = 20  # divided by the share of the error of guessing that is left
+LONGEST_WARM_UP = 5000
+MUCH_LEFT = 0.1  # with a larger share left, the schedule starts again
 
 
 @dataclass(frozen=True)
@@ -19,7 +24,7 @@ class RateState:
     warm_up_start: int = 0  # in steps
     warm_up_end: int = 0
     warm_up_from: float = 1.0  # the factor at its first step
-    warm_up_to: float = 1.0  # and from its end on
+    warm_up_to: float = 1.0  # and from its end on; below 1 only in runs from files of format 2
 
     def __post_init__(self) -> None:
         in_order = 0 <= self.warm_up_start <= self.warm_up_end <= 2**53
@@ -44,6 +49,18 @@ class RateState:
         factor = SCHEDULES[settings.schedule].factor
         passed = max(tenths / 10 for tenths in range(10) if factor(tenths / 10) >= LIVE_FACTOR)
         return replace(self, schedule_start=epochs - passed * settings.schedule_epochs)
+
+    def after_edit(self, settings: Settings, epochs: float, step: int, error: float) -> "RateState":
+        """The rate climbs back from 1%, the more slowly the less the network has left to learn.
+
+        `error` is its squared error, as a share of that of guessing.
+        """
+        start = epochs if error > MUCH_LEFT else self.rewound(settings, epochs).schedule_start
+        steps = math.ceil(WARM_UP_STEPS / max(error, WARM_UP_STEPS / LONGEST_WARM_UP))
+        return RateState(start, self.held, step, step + steps, WARM_UP_FROM)
+
+    def without_warm_up(self) -> "RateState":
+        return RateState(self.schedule_start, self.held)
 
     def warm_up_factor(self, step: int) -> float:
         """Grows by the same ratio with each step."""

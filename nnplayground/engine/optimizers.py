@@ -30,8 +30,6 @@ class Optimizer:
     usual_rate: float
     powers: tuple[int, ...] = ()  # it keeps a running sum of each of these powers of g, per parameter
     decays_directly: bool = False  # weight decay shrinks the weights instead of joining the gradient
-    # What the sum of squares comes to after that many updates, if g² is always 1.
-    square_weight: Callable[[int], float] = lambda updates: 1.0
 
     @property
     def moments(self) -> int:
@@ -70,10 +68,6 @@ def _rmsprop(g: Array, moments: Array, rate: Array, update: Callable[[], int]) -
     ]
 
 
-def _adam_square_weight(updates: int) -> float:
-    return (1 - ADAM_MEMORY**updates) / (1 - ADAM_MEMORY)
-
-
 def _adam(g: Array, moments: Array, rate: Array, update: Callable[[], int]) -> list[Op]:
     # These are fading sums. The textbook's averages m̂ and v̂ are the sums divided by their total
     # weights, and dividing the two scalars instead of the vectors saves four passes over memory.
@@ -83,7 +77,7 @@ def _adam(g: Array, moments: Array, rate: Array, update: Callable[[], int]) -> l
     def correct_for_the_weights() -> None:
         count = update()
         weight = (1 - MOMENTUM**count) / (1 - MOMENTUM)
-        root_weight = math.sqrt(_adam_square_weight(count))
+        root_weight = math.sqrt((1 - ADAM_MEMORY**count) / (1 - ADAM_MEMORY))
         epsilon[()] = EPSILON * root_weight
         step_size[()] = rate[()] * (root_weight / weight)
 
@@ -109,7 +103,7 @@ OPTIMIZERS: dict[str, Optimizer] = {
         Optimizer(
             "rmsprop", "RMSProp", _rmsprop, r"w - \eta\,\frac{\nabla}{\sqrt{v} + \epsilon}", 0.003, (2,)
         ),
-        Optimizer("adam", "Adam", _adam, _ADAM_FORMULA, 0.003, (1, 2), square_weight=_adam_square_weight),
+        Optimizer("adam", "Adam", _adam, _ADAM_FORMULA, 0.003, (1, 2)),
         Optimizer(
             "adamw",
             "AdamW",
@@ -118,7 +112,6 @@ OPTIMIZERS: dict[str, Optimizer] = {
             0.003,
             (1, 2),
             decays_directly=True,
-            square_weight=_adam_square_weight,
         ),
     )
 }

@@ -6,7 +6,6 @@ from typing import Any, TypeAlias
 
 from nnplayground.data.prepared import PreparedData
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.editing.warm_up import AFTER_LOSS
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.learning_rate import RateState
 from nnplayground.engine.network import Network
@@ -18,7 +17,7 @@ from nnplayground.project.adapt_to_data import fitted_to
 from nnplayground.project.carry_over import (
     carried_over,
     carried_to_data,
-    relearning,
+    warming_up,
     with_other_binary_output,
 )
 from nnplayground.project.checkpoint import Checkpoint
@@ -44,7 +43,9 @@ def with_weights(now: Checkpoint, network: Network, mark: str = "weights-set") -
     """For a network of the same architecture. `mark` is a kind of `Mark`; cut links name their own."""
     if fewer_links := now.network.parameter_count - network.parameter_count:
         mark = "links-cut" if fewer_links > 0 else "links-restored"
-    return relearning(replace(now, network=network, best=None), None).marked(mark)
+    changed = replace(now, network=network, best=None, unadjusted=None)
+    state = now.progress.rate.rewound(now.settings, now.epochs).without_warm_up()
+    return _with_rate_state(changed, state).marked(mark)
 
 
 def check_ends(now: Checkpoint, architecture: Architecture) -> None:
@@ -77,15 +78,18 @@ def with_architecture(
 
     A layer that was cut short keeps its most useful neurons, unless `these_neurons` are meant.
     With `plain_swap`, a change of activation leaves the weights as they are.
+    Where weights were adjusted, the result's `unadjusted` is the network without that.
     """
     check_ends(now, architecture)
-    before = now.network.architecture
+    before, now = now.network.architecture, replace(now, best=None, unadjusted=None)
+    mark = _mark_for(before, architecture)
     if now.data is not None and architecture.layers[-1].size != now.network.output_count:
         now = with_other_binary_output(now, architecture.layers[-1])
         architecture = replace(architecture, layers=(*architecture.layers[:-1], now.network.layers[-1]))
     if architecture != now.network.architecture:
-        now = carried_over(now, architecture, plain_swap, these_neurons)
-    return replace(now, best=None).marked(*_mark_for(before, architecture))
+        now = carried_over(replace(now, unadjusted=None), architecture, plain_swap, these_neurons)
+    plain = now.unadjusted and warming_up(now.unadjusted).marked(*mark)
+    return replace(warming_up(now).marked(*mark), unadjusted=plain)
 
 
 def _mark_for(old: Architecture, new: Architecture) -> tuple[str, str | None]:
@@ -124,6 +128,8 @@ def with_settings(now: Checkpoint, **changes: Any) -> Checkpoint:
     for name in changed:
         if name != "epochs":  # which changes no step of the run
             now = now.marked(name, getattr(now.settings, name))
+    if changed:
+        now = replace(now, unadjusted=None)
     state = now.progress.rate
     if "schedule" in changed or "schedule_epochs" in changed:
         if state.held or state.schedule_passed(now.settings, now.epochs) == 1:
@@ -146,18 +152,19 @@ def with_data(now: Checkpoint, data: PreparedData, keep_run: bool = False) -> Ch
 
     With `keep_run` it is the same problem a little changed, and the run goes on. Otherwise a new one starts.
     """
-    output = now.network.layers[-1]
+    network, output = now.network, now.network.layers[-1]
     if keep_run and len(data.schema.classes) > 2 and (output.size, output.activation) == (1, "logistic"):
         # A third class was painted. As a softmax, the first two carry over.
         now = with_other_binary_output(now, output.resized(2))
     architecture, loss = fitted_to(now, data)
     if architecture != now.network.architecture:
         now = carried_to_data(now, architecture, data)
-    elif now.progress.rate.warm_up_to < 1:  # there is something to learn again
-        now = relearning(now, AFTER_LOSS)
-    changed = replace(now, data=data, settings=replace(now.settings, loss=loss), best=None)
+    changed = replace(now, data=data, settings=replace(now.settings, loss=loss), best=None, unadjusted=None)
     if not keep_run:
         return Checkpoint(changed.network, changed.settings, data)
+    changed = _with_rate_state(changed, now.progress.rate.without_warm_up())  # there may be more to learn now
+    if changed.network is not network:
+        changed = warming_up(changed)
     return changed.marked(_data_mark(now.data or data, data))
 
 

@@ -1,21 +1,27 @@
 """Edits of trained examples keep what was learned, and training goes on well after them."""
 
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from itertools import product
 
 import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.engine.activations import HIDDEN_ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.editing import architecture_edits as change
 from nnplayground.engine.editing.pruning import prune
-from nnplayground.engine.inference import backpropagate, predict, trace
-from nnplayground.engine.layers import dense
+from nnplayground.engine.inference import backpropagate, predict
+from nnplayground.engine.layers import HIDDEN_KINDS, dense
+from nnplayground.engine.learning_rate import RateState
+from nnplayground.errors import PlaygroundError
 from nnplayground.project import edits, recipes
 from nnplayground.project.checkpoint import Project
 from nnplayground.project.examples import EXAMPLES
-from tests.benchmarks.edits import changed, everywhere, noise, possible_edits, score, train
+from nnplayground.ui.diagram.drops import new_layer
+from tests.benchmarks.edits import changed, everywhere, score, train
 
 
 @cache
@@ -42,6 +48,31 @@ def scores_by_epoch(now, epochs):
         yield score(now)
 
 
+def possible_edits(now):
+    """The architectures that one gesture can lead to."""
+    plan = now.network.architecture
+    tries = [partial(everywhere, plan, name) for name in HIDDEN_ACTIVATIONS]
+    for index, layer in enumerate(plan.layers[1:-1], 1):
+        tries += [
+            partial(change.remove_layer, plan, index),
+            partial(change.move_layer, plan, index, index + 1),
+            partial(change.add_skip, plan, index - 1, index + 1),
+            partial(changed, plan, index, frozen=True),
+            partial(changed, plan, index, biases=False),
+            *(
+                partial(change.resize_layer, plan, index, size)
+                for size in (1, layer.size // 2, layer.size + 1)
+            ),
+        ]
+        for name in ("kernel", "stride", "padding") if layer.uses_window else ():
+            tries += [partial(changed, plan, index, **{name: getattr(layer, name) + by}) for by in (-1, 1)]
+    for gap, kind in product(range(1, plan.output + 1), HIDDEN_KINDS):
+        tries.append(partial(change.insert_layer, plan, gap, new_layer(plan, gap, kind.name)))
+    for each in tries:
+        with suppress(PlaygroundError):
+            yield each()
+
+
 @pytest.mark.parametrize(("layer", "kernel"), [(2, 5), (1, 7)])
 def test_a_larger_kernel_changes_no_output(layer, kernel):
     before = trained("convolution")
@@ -63,11 +94,6 @@ def test_halving_a_layer_keeps_its_most_useful_neurons():
     assert score(edited(before, change.resize_layer, 1, 64)) >= 96.5
     first_half = edited(before, change.resize_layer, 1, 64, options={"these_neurons": True})
     assert first_half.network.layers[1].neurons == tuple(range(64))
-
-
-def test_a_single_map_left_of_the_first_layer_relearns_at_the_full_rate():
-    after = edited(trained("convolution"), change.resize_layer, 1, 1)
-    assert after.progress.rate.schedule_factor(after.settings, after.epochs) == 1
 
 
 def test_a_twin_goes_before_a_neuron_of_its_own_kind():
@@ -92,14 +118,59 @@ def test_relu_becomes_tanh_by_rescaling_or_by_a_plain_swap():
     np.testing.assert_array_equal(swapped.network.parameters, before.network.parameters)
 
 
-def test_a_network_that_has_learned_nothing_only_gets_the_new_activations_starting_size():
+def test_a_network_that_has_learned_nothing_is_not_adjusted():
     stalled = train(EXAMPLES["vanishing-gradients"].recipe(), 20)
     after = edited(stalled, everywhere, "relu")
-    first = stalled.network.architecture.connections[0]
-    np.testing.assert_allclose(
-        after.network.weights(first), 2**0.5 * stalled.network.weights(first), rtol=1e-6
+    np.testing.assert_array_equal(after.network.parameters, stalled.network.parameters)
+    assert after.unadjusted is None and score(train(after, 100)) > 90
+
+
+def weights_and_biases(now, layer):
+    return np.column_stack(
+        [now.network.weights(now.network.architecture.incoming[layer][0]), now.network.biases(layer)]
     )
-    assert score(train(after, 100)) > 90
+
+
+def test_the_unadjusted_network_has_the_old_weights_as_they_were():
+    before = trained("spiral")
+    one, two, three = (weights_and_biases(before, layer) for layer in (1, 2, 3))
+    for function, arguments, expected in (
+        (everywhere, ["relu"], [one, two, three]),
+        (change.remove_neuron, [1, 3], [np.delete(one, 3, 0), np.delete(two, 3, 1), three]),
+        (change.remove_layer, [2], [one, three]),
+        (change.insert_layer, [2, dense(16)], [one, np.eye(16, 17), two, three]),
+    ):
+        after = edited(before, function, *arguments)
+        assert after.unadjusted.network.architecture == after.network.architecture
+        for layer, values in enumerate(expected, 1):
+            np.testing.assert_array_equal(weights_and_biases(after.unadjusted, layer), values)
+        assert score(after) > score(after.unadjusted)
+
+
+def test_an_edit_that_needs_no_adjusting_reports_none():
+    for function, *arguments in (
+        (change.resize_layer, 1, 200),
+        (change.add_skip, 0, 2),
+        (change.switch_neuron, 1, 0),
+        (change.insert_layer, 2, dense(128, "relu")),
+    ):
+        assert edited(trained("draw"), function, *arguments).unadjusted is None
+    assert edited(trained("convolution"), changed, 2, kernel=5).unadjusted is None
+
+
+def test_a_wider_middle_does_not_sharpen_an_autoencoder_until_it_is_trained():
+    before = trained("autoencoder")
+    assert_same_outputs(before, edited(before, change.resize_layer, 3, 16))
+    assert_same_outputs(before, edited(before, change.add_skip, 2, 4))
+    assert score(edited(before, change.remove_layer, 3)) < score(before) + 0.5
+
+
+def test_no_edit_improves_a_half_trained_network():
+    before = train(EXAMPLES["spiral"].recipe(), 40)
+    for architecture in possible_edits(before):
+        after = edits.with_architecture(before, architecture)
+        if after.unadjusted:
+            assert score(after) < score(before) + 4, architecture.outline()  # the standard error
 
 
 def test_tanh_and_logistic_convert_exactly_and_go_on_learning():
@@ -116,59 +187,35 @@ def test_the_spiral_survives_a_layer_dropped_between_its_two(seed):
     assert min(scores_by_epoch(edited(trained("spiral", seed), change.insert_layer, 2, dense(16)), 30)) > 95
 
 
-@pytest.mark.parametrize(
-    ("name", "title"),
-    [
-        ("autoencoder", "3: remove"),
-        ("autoencoder", "3: skip it"),
-        ("draw", "sine everywhere"),
-        ("net-1", "1: insert dense"),
-        ("net-1", "1: insert local"),
-        ("rain", "1: switch a neuron off"),
-    ],
-)
-def test_an_edit_that_leaves_much_to_learn_keeps_up_with_reset(name, title):
-    before = train(EXAMPLES[name].recipe(), 8) if name == "net-1" else trained(name)
-    after = edits.with_architecture(before, dict(possible_edits(before))[title])
-    reset = score(train(edits.reset(after)))
-    assert score(train(after)) >= reset - noise(before, reset)
+def test_the_less_is_left_to_learn_the_longer_the_warm_up():
+    lengths = []
+    for epochs in 1, 60, 500:
+        before = trained("spiral") if epochs == 500 else train(EXAMPLES["spiral"].recipe(), epochs)
+        after = edited(before, change.add_neuron, 1)
+        rows, targets = after.data.training_set(1)
+        error = np.mean((predict(after.network, rows) - targets) ** 2) / targets.var()
+        lengths.append(after.progress.rate.warm_up_end - after.progress.step)
+        assert lengths[-1] == pytest.approx(np.clip(20 / error, 20, 5000), abs=1)
+        assert after.rate == pytest.approx(0.01 * before.rate)
+    assert lengths[0] < lengths[1] < lengths[2]
 
 
-@pytest.mark.parametrize("activation", ["relu", "leaky-relu", "gelu"])
-def test_a_rectifying_layer_with_room_to_spare_changes_no_answer_and_bends_among_the_data(activation):
-    before = briefly_trained("net-1")
-    after = edited(before, change.insert_layer, 1, dense(64, activation))
-    rows = before.data.inputs("test")
-    np.testing.assert_allclose(predict(after.network, rows), predict(before.network, rows), atol=0.1)
-    on = (trace(after.network, rows).z[1] > 0).mean(axis=0)
-    assert 0.2 < on.min() < on.max() < 0.8
+def test_changed_weights_or_data_end_a_warm_up():
+    before = trained("spiral")
+    easing = edited(before, change.add_neuron, 1)
+    assert edits.with_weights(easing, prune(easing.network, 0.5)).rate == before.rate
+    assert edits.with_data(easing, replace(easing.data), keep_run=True).rate == before.rate
 
 
-def test_gradient_descent_goes_on_the_more_gently_the_more_a_new_layer_amplifies():
-    before = train(EXAMPLES["zip-code"].recipe())
-    first, second = (
-        edited(before, change.insert_layer, gap, dense(size, "logistic")) for gap, size in ((1, 64), (2, 12))
-    )
-    assert first.progress.rate.warm_up_to < second.progress.rate.warm_up_to / 2
-    assert score(train(first)) > score(before) - 1
-
-
-def test_a_saturated_layer_is_toned_down_behind_a_new_one_for_gradient_descent_alone():
-    before = train(EXAMPLES["zip-code"].recipe(), 6)
-    rows = before.sample(300)
-    for optimizer, toned_down in (("sgd", True), ("adam", False)):
-        start = edits.with_settings(before, optimizer=optimizer)
-        after = edited(start, change.insert_layer, 1, dense(256, "tanh"))
-        ratio = trace(after.network, rows).z[2].std() / trace(before.network, rows).z[1].std()
-        assert ratio < 0.6 if toned_down else ratio == pytest.approx(1, abs=0.05)
-        assert score(after) > score(before) - 1
-
-
-def test_switching_a_neuron_keeps_the_low_rate_that_an_earlier_edit_needs():
-    deeper = train(edited(trained("spiral"), change.insert_layer, 2, dense(8)), 20)
-    off = edited(deeper, change.switch_neuron, 1, 0)
-    assert score(off) < 90 and off.rate <= deeper.rate
-    assert min(scores_by_epoch(edited(off, change.switch_neuron, 1, 0), 5)) > 95
+def test_a_saved_warm_up_that_ends_low_goes_on_until_the_next_edit(tmp_path):
+    deeper = edited(trained("spiral"), change.insert_layer, 2, dense(16))
+    step = deeper.progress.step
+    as_format_2 = RateState(0.0, False, step - 50, step + 50, 0.01, 0.05)
+    old = replace(deeper, progress=replace(deeper.progress, rate=as_format_2))
+    api.Model(Project("", old)).save(tmp_path / "old.nnp")
+    later = train(api.load(tmp_path / "old.nnp").checkpoint, 10)
+    assert later.rate == pytest.approx(0.05 * later.settings.learning_rate) and score(later) > 95
+    assert edited(later, change.add_neuron, 1).progress.rate.warm_up_to == 1
 
 
 def test_cut_links_stay_cut_when_a_layer_is_refitted():
@@ -237,7 +284,7 @@ def test_an_edited_network_is_not_left_at_a_spent_rate():
         edited(shipped, change.add_neuron, 1),
         edits.with_weights(shipped, prune(shipped.network, 0.5)),
     ):
-        later = replace(after, progress=replace(after.progress, step=after.progress.step + 50))
+        later = replace(after, progress=replace(after.progress, step=after.progress.step + 5000))
         assert later.rate >= 0.003 / 4
 
 
@@ -275,8 +322,9 @@ def test_any_chain_of_edits_gives_the_network_that_was_asked_for(name, seed):
     rng, now = np.random.default_rng(seed), briefly_trained(name)
     now = edits.with_weights(now, prune(now.network, 0.1))
     for _ in range(5):
-        choices = [each for each in possible_edits(now) if each[1].size < 30_000]
-        title, architecture = choices[rng.integers(len(choices))]
+        choices = [each for each in possible_edits(now) if each.size < 30_000]
+        architecture = choices[rng.integers(len(choices))]
+        title = architecture.outline()
         now = edits.with_architecture(now, architecture)
         network = now.network
         assert network.architecture.shapes == architecture.shapes, title

@@ -1,4 +1,4 @@
-"""Edits keep what was learned, the Rate field tells the truth, and a costly edit says so."""
+"""Edits keep what was learned, the Rate field tells the truth, and an edit that adjusts weights says so."""
 
 import numpy as np
 import pytest
@@ -24,7 +24,7 @@ def field(hands, name):
 
 def test_a_dropped_layer_eases_in_and_the_spiral_stays_learned(spiral, qtbot):
     spiral.carry("layer", spiral.gap(2))
-    assert spiral.outline == "2-16-16-16-1" and not spiral.notice
+    assert spiral.outline == "2-16-16-16-1" and "were adjusted" in spiral.notice
     assert float(field(spiral, "learningRate").text()) == pytest.approx(0.0001)
     assert field(spiral, "rateNote").isVisible() and "easing in" in field(spiral, "rateNote").text()
     for _ in range(5):
@@ -67,30 +67,73 @@ def test_minus_takes_the_least_useful_neuron_and_delete_the_chosen_one(spiral):
     assert set(range(16)) - set(spiral.document.network.layers[1].neurons) == {1}
 
 
-def test_a_costly_edit_gives_its_figures_and_an_undo_button(open_window, qtbot):
+def shown(*checkpoints):
+    return (percent(score(each) / 100) for each in checkpoints)
+
+
+def test_a_click_on_sine_says_that_the_weights_were_adjusted_and_offers_not_to(open_window, qtbot):
     hands = Hands(open_window("draw"), qtbot)
-    for size, costly in (("120", False), ("4", True)):
+    document, notices = hands.document, hands.window.workspace.notices
+    before = document.checkpoint
+    click(field(hands, "activationPanel").picker.buttons["sine"])
+    settle(qtbot, hands.window)
+    adjusted, text = document.checkpoint, hands.notice
+    assert adjusted.unadjusted is None and not notices.other_button.isVisible()
+    click(notices.fix_button)
+    settle(qtbot, hands.window)
+    plain = document.checkpoint
+    assert plain.network.layers[1].activation == "sine" and not hands.notice
+    np.testing.assert_array_equal(plain.network.parameters, before.network.parameters)
+    assert score(adjusted) > 95 and score(plain) < 50
+    assert text == (
+        "The weights were adjusted to keep what was learned. "
+        "Test accuracy: {} before, {} after, {} without adjusting.".format(*shown(before, adjusted, plain))
+    )
+    document.undo()
+    assert document.network is adjusted.network
+
+
+def test_a_costly_edit_offers_undo_too_and_one_that_adds_says_nothing(open_window, qtbot):
+    hands = Hands(open_window("draw"), qtbot)
+    notices = hands.window.workspace.notices
+    for size, says in (("130", False), ("4", True)):
         before = hands.document.checkpoint
         click(hands.diagram, hands.control(1, "size"))
         hands.type(size)
         settle(qtbot, hands.window)
-        assert bool(hands.notice) == costly
-    figures = (percent(score(each) / 100) for each in (before, hands.document.checkpoint))
-    assert hands.notice == "The test accuracy fell from {} to {} with “Resize to 4”.".format(*figures)
-    click(hands.window.workspace.notices.fix_button)
+        assert bool(hands.notice) == says
+    assert "{} before, {} after".format(*shown(before, hands.document.checkpoint)) in hands.notice
+    assert notices.other_button.isVisible() and notices.other_button.text() == "Don’t adjust"
+    click(notices.fix_button)
     assert hands.document.network is before.network
 
 
-def test_an_autoencoder_that_is_fitted_anew_says_so_and_offers_undo(open_window, qtbot):
-    hands = Hands(open_window("autoencoder"), qtbot)
-    for size, anew in (("3", False), ("16", True)):
-        before = hands.document.network
-        click(hands.diagram, hands.control(3, "size"))
-        hands.type(size)
-        settle(qtbot, hands.window)
-        assert ("fitted anew" in (hands.notice or "")) == anew
-    click(hands.window.workspace.notices.fix_button)
-    assert hands.document.network is before
+def test_a_costly_edit_that_adjusts_nothing_gives_both_scores(spiral, qtbot):
+    before = spiral.document.checkpoint
+    spiral.choose(spiral.neuron(1), "Activation", "Swap Without", "ReLU")
+    settle(qtbot, spiral.window)
+    figures = shown(before, spiral.document.checkpoint)
+    assert spiral.notice == "The test accuracy fell from {} to {} with “Swap activation”.".format(*figures)
+
+
+def test_not_adjusting_after_further_training_goes_back_to_the_edit_and_says_so(spiral, qtbot):
+    weights = spiral.document.network.parameters
+    spiral.choose(spiral.neuron(1), "Activation", "logistic")
+    spiral.document.step_epoch()
+    settle(qtbot, spiral.window)
+    click(spiral.window.workspace.notices.fix_button)
+    np.testing.assert_array_equal(spiral.document.network.parameters, weights)
+    assert spiral.notice == "Going on from epoch 500. Undo returns to epoch 501."
+
+
+def test_taking_back_only_an_edit_says_that_it_adjusted_the_weights(spiral, qtbot):
+    spiral.choose(spiral.neuron(1), "Activation", "logistic")
+    spiral.document.step_epoch()
+    settle(qtbot, spiral.window)
+    spiral.document.undo()
+    click(spiral.window.workspace.notices.fix_button)
+    settle(qtbot, spiral.window)
+    assert spiral.document.network.layers[1].activation == "tanh" and "were adjusted" in spiral.notice
 
 
 def test_the_rate_field_shows_the_rate_in_force_and_a_typed_one_holds(open_window, qtbot):

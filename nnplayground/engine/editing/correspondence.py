@@ -104,12 +104,3 @@ def matched_by_place(old: Architecture, new: Architecture) -> Architecture | Non
     if tuple(layers) == new.layers or len({layer.id for layer in layers}) < len(layers):
         return None
     return Architecture(tuple(layers))
-
-
-def matching_columns(rows: Array, old_ids: tuple[int, ...], new_ids: tuple[int, ...]) -> Array:
-    """Rows for a changed input layer: kept inputs keep their columns, and new ones are 0."""
-    if old_ids == new_ids:
-        return rows
-    padded = np.hstack([rows, np.zeros((len(rows), 1), rows.dtype)])
-    place = {neuron: column for column, neuron in enumerate(old_ids)}
-    return padded[:, [place.get(neuron, -1) for neuron in new_ids]]

@@ -25,7 +25,7 @@ def unexplained(outputs: Array, wanted: Array) -> float:
     return float(np.square(outputs - wanted).mean(dtype=np.float64) / (wanted.var(axis=0).mean() + 1e-12))
 
 
-def distillation_steps(plan: Architecture) -> int:
+def _steps(plan: Architecture) -> int:
     """0 for a network that is too slow for it."""
     gathered = sum(
         each.target_shape.positions * each.fan_in for each in plan.connections if isinstance(each, Windowed)
@@ -38,7 +38,8 @@ def distillation_steps(plan: Architecture) -> int:
 def distilled(network: Network, rows: Array, wanted: Array, loss: str) -> Network:
     """The network comes back as it is unless it can get closer to `wanted` on those rows."""
     plan = network.architecture
-    steps = distillation_steps(plan)
+    if not (steps := _steps(plan)):
+        return network
     epochs = max(1, steps * min(BATCH, len(rows)) // len(rows))
     rate = RATE * float(np.abs(network.parameters[: plan.weight_count]).mean())
     settings = Settings(

@@ -5,7 +5,6 @@ import numpy as np
 from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.editing.signals import LazyForward, tamed
 from nnplayground.engine.layers import Connection
-from nnplayground.engine.network import Network
 
 LEAST_RIDGE = 1e-5  # of the inputs' mean variance: enough to tame twin inputs, too little to blur the fit
 ASSUMED_NOISE = 0.05  # where the equations are too few to measure it
@@ -69,22 +68,6 @@ def refit_biases(signals: LazyForward, index: int, channels: Indices, wanted: Ar
         biases[:, channels] = tamed(biases[:, channels] + lack)
         z[..., channels] += lack.astype(z.dtype)
         signals.run()
-
-
-def unsaturated(before: LazyForward, index: int) -> Network:
-    """The network with that layer's z shrunk to where it stops saturating, and the next layer refitted."""
-    old = before.network
-    edge, size = old.activation(index).saturates_beyond, np.sqrt(np.square(before.sums(index)).mean())
-    if edge is None or index == old.architecture.output or old.layers[index + 1].pools or size < 2 * edge:
-        return old
-    new = old.with_parameters(old.parameters.copy())
-    for values in (new.biases(index), *map(new.weights, new.architecture.incoming[index])):
-        values *= edge / size
-    signals, wanted = LazyForward(new, before.z[0]), before.sums(index + 1)
-    channels = np.arange(wanted.shape[2])
-    refit_weights(signals, new.architecture.incoming[index + 1][0], channels, wanted)
-    refit_biases(signals, index + 1, channels, wanted)
-    return new
 
 
 def ridge_regression(x: Array, y: Array) -> Array:

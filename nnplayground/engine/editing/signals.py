@@ -11,19 +11,18 @@ from nnplayground.jobs import allow_cancel
 
 # Rows are few enough to keep an edit quick, and enough to pin the weights down.
 FITTING_PRODUCTS = 400_000_000
-MEAN_PRODUCTS = 100_000_000  # where nothing is refitted, and only means are needed
 FITTING_ROWS = (200, 2000)
 FITTING_VALUES = 20_000_000  # in one signal, so that a very wide layer does not fill the memory
 
 
-def fitting_rows(*architectures: Architecture, products: int = FITTING_PRODUCTS) -> int:
+def fitting_rows(*architectures: Architecture) -> int:
     """How many rows an edit between these architectures can afford."""
     widest = max(
         max(each.target_shape.units, each.target_shape.positions * each.fan_in)
         for architecture in architectures
         for each in architecture.connections
     )
-    rows = int(np.clip(products // max(each.products for each in architectures), *FITTING_ROWS))
+    rows = int(np.clip(FITTING_PRODUCTS // max(each.products for each in architectures), *FITTING_ROWS))
     return max(2, min(rows, FITTING_VALUES // widest))
 
 

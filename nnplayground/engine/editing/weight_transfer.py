@@ -1,7 +1,7 @@
 """Carrying what a network has learned into a changed architecture.
 
-The new network is built from the input on. Each layer takes over the weights that it still has, rescaled if
-an activation changed, and is then corrected by least squares to give the z that it gave before.
+The new network is built from the input on. Each layer takes over the weights that it still has. To adjust
+them, they are rescaled if an activation changed, and corrected by least squares to give the old z.
 """
 
 from dataclasses import replace
@@ -19,13 +19,14 @@ from nnplayground.engine.editing.correspondence import (
     weight_indices,
 )
 from nnplayground.engine.editing.least_squares import refit_biases, refit_weights
-from nnplayground.engine.editing.near_identity import start_narrow, start_near_identity
+from nnplayground.engine.editing.near_identity import start_as_identity, start_narrow, straighten
 from nnplayground.engine.editing.rescaling import Rescaling, converted
 from nnplayground.engine.editing.signals import LazyForward, tamed
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import Connection
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import Optimizer
+from nnplayground.jobs import allow_cancel
 
 INTO_NEW_NEURON = NEW - 1
 
@@ -42,7 +43,7 @@ def only_grows(old: Architecture, new: Architecture) -> bool:
 
 
 class Transfer:
-    """Builds `network`, which has the new architecture and computes as nearly as it can what the old did."""
+    """Builds `network`, with the old weights wherever they still fit and fresh ones elsewhere."""
 
     def __init__(
         self,
@@ -50,15 +51,13 @@ class Transfer:
         architecture: Architecture,
         seed: int,
         rows: Array,
-        before: LazyForward | None,
-        correct: bool = True,
+        before: LazyForward | None = None,
     ) -> None:
-        """`rows` are training inputs, and `before` the old network's signals for the same samples.
+        """`rows` are typical inputs, and `before` the old network's signals for them.
 
-        That is None where the data has changed and there is nothing to imitate.
-        Without `correct`, weights that could be taken over stay as they are, and only biases make up.
+        With `before`, the weights are also adjusted, to compute as nearly as they can what the old ones did.
         """
-        self._old, self._before, self._correct = old, before, correct
+        self._old, self._before = old, before
         self._cut = np.zeros(architecture.size, bool)
         self._new = new = replace(initial_network(architecture, seed), cut=self._cut)
         # Per parameter: the old one that it continues, and what that was multiplied by.
@@ -66,10 +65,10 @@ class Transfer:
         self._factor = np.ones(architecture.size, np.float32)
         self._shared = _unchanged_layers(old.architecture, architecture) if before else 0
         self.signals = LazyForward(new, rows, before, self._shared)
-        self._grows = only_grows(old.architecture, architecture)
         self._origins: list[Origin | None] = []
         with np.errstate(all="ignore"):
             for index in range(len(architecture.layers)):
+                allow_cancel()
                 self._origins.append(self._build_layer(index))
         self.network = Network(architecture, new.parameters, self._cut if self._cut.any() else None)
 
@@ -105,15 +104,16 @@ class Transfer:
         return self._carry_layer(index, origin) if index and len(origin.new) else origin
 
     def _insert_layer(self, index: int) -> Origin | None:
-        if self._before is None:
-            return None
         new, source = self._new.architecture, self._origins[-1]
-        was_next = self._old.architecture.find(new.layers[index + 1].id)
         windowed = new.layers[index].uses_window
-        if was_next is not None and not windowed and new.shapes[index].units < new.shapes[index - 1].units:
-            start_narrow(self.signals, index, self._before.sums(was_next).reshape(self._before.rows, -1))
+        if not windowed and new.shapes[index].units < new.shapes[index - 1].units:
+            was_next = self._old.architecture.find(new.layers[index + 1].id)
+            if self._before is not None and was_next is not None:
+                wanted = self._before.sums(was_next).reshape(self._before.rows, -1)
+                straighten(self.signals, index, start_narrow(self.signals, index, wanted))
             return None
-        gain = start_near_identity(self.signals, index).gain
+        used = start_as_identity(self._new, index)
+        gain = np.ones(used, np.float32) if self._before is None else straighten(self.signals, index, used)
         return source.through(gain) if source and (windowed or new.shapes[index - 1].side == 1) else None
 
     def _carry_layer(self, index: int, origin: Origin) -> Origin:
@@ -128,10 +128,10 @@ class Transfer:
         incoming = new.architecture.incoming[index]
         carried, *_ = (self._carry_weights(each, origin, positions, rescaling.scale) for each in incoming)
 
-        if before is not None and index >= self._shared and not self._grows:
+        if before is not None and index >= self._shared:
             wanted = before.sums(was)[:, positions[:, None], origin.old] * rescaling.scale + rescaling.shift
             wanted = wanted.astype(np.float32, copy=False)
-            if not carried or (self._correct and not layer.frozen):
+            if not carried or not layer.frozen:
                 refit_weights(self.signals, incoming[0], origin.new, wanted)
             refit_biases(self.signals, index, origin.new, wanted)
         if len(added := np.setdiff1d(np.arange(layer.size), origin.new, True)):
@@ -188,21 +188,20 @@ class Transfer:
     ) -> tuple[Indices, Origin] | None:
         """The parameter indices of the old connection that this one continues, and its source's origin."""
         old, source = self._old.architecture, self._origins[connection.source]
-        if source is None and self._before is None and not connection.skips:
-            # Other data with as many inputs: the weights are as good a start as any.
-            same = np.arange(connection.source_shape.channels)
-            if old.incoming[was][0].weight_grid == connection.weight_grid:
-                source = Origin(behind_pooling(old, was - 1), same, same, np.ones(len(same), np.float32))
-        if source is None or not len(source.new):
-            return None
         source_id = self._new.layers[connection.source].id
         for each in old.incoming[was]:
-            if behind_pooling(old, each.source) != source.layer:
+            if source is None or not len(source.new) or behind_pooling(old, each.source) != source.layer:
                 continue
             if connection.skips and not (each.skips and old.layers[each.source].id == source_id):
                 continue
             if (grid := weight_indices(old, each, connection, positions)) is not None:
                 return grid, source
+        main = old.incoming[was][0]
+        if self._before is None and not connection.skips and main.weight_grid == connection.weight_grid:
+            # Another source of the same size. Unadjusted, the weights stay in their places.
+            same = np.arange(connection.source_shape.channels)
+            if (grid := weight_indices(old, main, connection, positions)) is not None:
+                return grid, Origin(main.source, same, same, np.ones(len(same), np.float32))
         return None
 
     def _start_new_neurons(self, index: int, added: Indices) -> None:

@@ -25,8 +25,9 @@ class NoticeBar(QFrame):
         policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)  # a long word must not widen the window
         self.text.setSizePolicy(policy)
         self.fix_button = button(tr("Fix"), tr("Apply this suggestion."), self._fix, primary=True)
+        self.other_button = button(tr("Fix"), tr("Apply this suggestion."), self._other)
         close = IconButton("close", tr("Dismiss"), tr("Dismiss this message."), self.hide)
-        layout = row(self.text, self.fix_button, close, stretch={0: 1})
+        layout = row(self.text, self.other_button, self.fix_button, close, stretch={0: 1})
         layout.setContentsMargins(12, 1, 6, 1)
         self.setLayout(layout)
         self._timer = QTimer(self, singleShot=True)
@@ -36,9 +37,13 @@ class NoticeBar(QFrame):
     def present(self, notice: Notice) -> None:
         self.notice = notice
         self.text.setText(notice.text)
-        self.fix_button.setText(plain_menu_text(notice.fix_label))
-        self.fix_button.setAccessibleName(notice.fix_label)
-        self.fix_button.setVisible(notice.fix is not None)
+        for each, name, action in (
+            (self.fix_button, notice.fix_label, notice.fix),
+            (self.other_button, notice.other_label, notice.other),
+        ):
+            each.setText(plain_menu_text(name))
+            each.setAccessibleName(name)
+            each.setVisible(action is not None)
         self.setAccessibleName(notice.text)
         restyle(self, "problem", notice.problem)
         self.show()
@@ -62,3 +67,8 @@ class NoticeBar(QFrame):
         self.hide()
         if self.notice and self.notice.fix:
             self.notice.fix()
+
+    def _other(self) -> None:
+        self.hide()
+        if self.notice and self.notice.other:
+            self.notice.other()

@@ -1,0 +1,77 @@
+"""What is said after an edit: that it adjusted the weights, or what it cost in score."""
+
+from typing import NamedTuple
+
+from nnplayground.data.splitting import Part
+from nnplayground.engine.editing.weight_transfer import only_grows
+from nnplayground.explain.numbers import percent, show
+from nnplayground.i18n import N_, tr
+from nnplayground.jobs import Job, part
+from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project.run import measure
+
+# In accuracy, or for regression as shares of the RMSE of guessing.
+NOTABLE_COST = 0.02
+LEAST_LEAD = 0.05  # over guessing; a network without it has nothing to lose
+
+SCORE_NAMES: dict[tuple[Part, bool], str] = {
+    ("test", True): N_("Test accuracy"),
+    ("validation", True): N_("Validation accuracy"),
+    ("train", True): N_("Training accuracy"),
+    ("test", False): N_("Test RMSE"),
+    ("validation", False): N_("Validation RMSE"),
+    ("train", False): N_("Training RMSE"),
+}
+COST_TEXTS: dict[tuple[Part, bool], str] = {
+    ("test", True): N_("The test accuracy fell from {before} to {after} with “{edit}”."),
+    ("validation", True): N_("The validation accuracy fell from {before} to {after} with “{edit}”."),
+    ("train", True): N_("The training accuracy fell from {before} to {after} with “{edit}”."),
+    ("test", False): N_("The test RMSE rose from {before} to {after} with “{edit}”."),
+    ("validation", False): N_("The validation RMSE rose from {before} to {after} with “{edit}”."),
+    ("train", False): N_("The training RMSE rose from {before} to {after} with “{edit}”."),
+}
+
+
+class Report(NamedTuple):
+    text: str
+    costly: bool  # enough to offer Undo
+
+
+def may_report(before: Checkpoint, after: Checkpoint) -> bool:
+    """Whether weights were adjusted, layers reshaped or links lost, in the same run and on the same rows."""
+    old, new = before.network, after.network
+    if before.data is None or after.data is not before.data or after.progress.step != before.progress.step:
+        return False
+    if not len(before.data.rows["train"]):
+        return False
+    if after.unadjusted is not None:
+        return True
+    return new.parameter_count < old.parameter_count or not only_grows(old.architecture, new.architecture)
+
+
+def report(label: str, before: Checkpoint, after: Checkpoint) -> Job[Report | None]:
+    """Three scores if the edit adjusted weights, or else two if it cost more than two points, or None."""
+    data = before.require_data()
+    rows, classes = data.held_out_part, bool(data.schema.classes)
+    compared = [before, after] if after.unadjusted is None else [before, after, after.unadjusted]
+    scores = []
+    for index, each in enumerate(compared):
+        measured = yield from part(
+            measure(each.network, data, each.settings.loss, [rows]), index, len(compared)
+        )
+        scores.append(measured[rows].accuracy if classes else measured[rows].rmse)
+    guessing = data.baseline(rows)
+    point = 1.0 if classes else -1 / max(guessing, 1e-30)
+    lead, cost = (scores[0] - guessing) * point, (scores[0] - scores[1]) * point
+    costly = lead >= LEAST_LEAD and round(cost, 9) > NOTABLE_COST
+    old, new, *plain = (percent(score) if classes else show(score) for score in scores)
+    if plain:
+        text = tr(
+            "The weights were adjusted to keep what was learned. "
+            "{score}: {before} before, {after} after, {unadjusted} without adjusting."
+        )
+        name = tr(SCORE_NAMES[rows, classes])
+        return Report(text.format(score=name, before=old, after=new, unadjusted=plain[0]), costly)
+    if costly:
+        return Report(tr(COST_TEXTS[rows, classes]).format(edit=label, before=old, after=new), costly)
+    return None
