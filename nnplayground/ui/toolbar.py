@@ -45,12 +45,14 @@ class _Counter(QWidget):
         self.unit.setContentsMargins(0, 0, 0, 1)
         self.setLayout(column(row(self.value, self.unit, STRETCH, spacing=4), self.caption, spacing=0))
 
-    def fit_text(self) -> bool:
+    def fit_text(self, may_shrink: bool) -> bool:
         """Returns whether the size changed. It does so in coarse steps, to spare a new layout every frame."""
         before, step = self.size(), theme.px(24)
         line = self.value.sizeHint().width() + self.unit.sizeHint().width()
         width = max(line, self.caption.sizeHint().width(), theme.px(104)) + theme.px(12)
-        self.setFixedSize(math.ceil(width / step) * step, theme.px(38))
+        self.setFixedSize(
+            max(math.ceil(width / step) * step, 0 if may_shrink else before.width()), theme.px(38)
+        )
         return self.size() != before
 
 
@@ -107,7 +109,10 @@ class Toolbar(QToolBar):
             self._show_score(now)
         begins = not self._has_trained and now.progress.step != self._opened_at_step
         self._has_trained |= begins
-        resized = changes & ~(Change.PROBE | Change.HOVER) and self._epoch.fit_text() | self._score.fit_text()
+        resized = False
+        if changes & (Change.WEIGHTS | Change.SCORES | Change.THEME):
+            anew = bool(changes & (Change.THEME | Change.DATA))
+            resized = self._epoch.fit_text(anew) | self._score.fit_text(anew)
         if begins or resized or changes & (Change.THEME | Change.ARCHITECTURE):
             self._fit()
 
@@ -133,12 +138,17 @@ class Toolbar(QToolBar):
         self._buttons["train"].setFixedSize(max(theme.px(96), name + theme.px(64)), theme.px(32))
 
     def _fit(self) -> None:
-        for count in range(len(SAVINGS) + 1):
-            self._show_all_but(SAVINGS[:count])
+        """Each saving is taken back if there is room for it, the costliest first."""
+        saved = set(SAVINGS)
+        for saving in reversed(SAVINGS):
+            self._show_all_but(saved - {saving})
             if self.sizeHint().width() <= self.width():
+                saved.remove(saving)
+            elif saving == "door_names":  # no other button keeps its name once these have lost theirs
                 break
+        self._show_all_but(saved)
 
-    def _show_all_but(self, saved: tuple[str, ...]) -> None:
+    def _show_all_but(self, saved: set[str]) -> None:
         style = Qt.ToolButtonStyle
         for name, saving in NAMES.items():
             self._buttons[name].setToolButtonStyle(

@@ -331,7 +331,7 @@ class Workspace(QWidget):
         answer = max(theme.px(176), 0.14 * width)
         if self.shows("canvas"):
             share = 0.2 if self.attraction == "diagram" else 0.33 if self._folded else 0.28
-            return min(canvas, share * width), None, answer
+            return min(canvas, max(share * width, theme.px(240))), None, answer
         if self.attraction == "row":
             return 0.27 * width, None, 0.25 * width
         return max(theme.px(220), 0.19 * width), None, 1.15 * answer
