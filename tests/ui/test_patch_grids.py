@@ -12,6 +12,7 @@ from nnplayground.project import edits
 from nnplayground.ui import theme
 from nnplayground.ui.motion import choose_motion
 from nnplayground.ui.panels.neuron.grid_layout import thumbnails
+from tests.explain.calculator import calculate, rounds_to
 from tests.projects import PROJECTS
 from tests.ui.driving import click, hover, move, press, release
 
@@ -101,12 +102,14 @@ def test_with_nothing_selected_the_activation_is_of_the_unit_in_the_grids(open_w
     assert "row 5, column 5" in workspace.panel("activation").title.text()
 
 
-def test_when_the_pen_lifts_the_kernel_slides_over_the_drawing_once(sliding):
+def test_when_the_pen_lifts_the_kernel_slides_over_the_drawing_once(sliding, qtbot):
     window, view, panel = sliding
     canvas, grids, network = window.findChild(QWidget, "digitCanvas"), panel.grids, window.document.network
     press(canvas, (40, 40))
     for point in ((140, 40), (80, 170)):
         move(canvas, point)
+    qtbot.waitUntil(lambda: view.probe is not None)
+    assert not panel.player.is_playing and not grids.is_filling
     release(canvas, (80, 170))
     image, own = np.pad(view.probe.row.reshape(16, 16), 1), view.focus.unit % 4
     kernel = network.weights(network.architecture.incoming[1][0])[own].reshape(3, 3)
@@ -142,6 +145,18 @@ def test_a_paused_slide_fills_the_map_as_far_as_the_arrow_keys_go(sliding):
     assert next(frames(panel)).position == (1, 0)
     hover(grids, middle_of(grids, "target", 16, 15, 15))
     assert not panel.player.is_playing and grids.patch.position == (15, 15) and shows_strongest()
+
+
+def test_where_the_window_rests_its_sum_holds_on_a_calculator(sliding):
+    _, view, panel = sliding
+    grids = panel.grids
+    view.select(Spot(3, 2))
+    for place in range(8):
+        hover(grids, middle_of(grids, "target", 8, place, place))
+        *addends, z, _ = (number for _, number in grids.lines)
+        assert len(addends) == 3 and rounds_to(sum(map(calculate, addends)), z)
+        _, arithmetic, total = grids.tip_at(grids.boxes(grids.patch)["sum"].center()).split(" = ")
+        assert rounds_to(calculate(arithmetic), total)
 
 
 def test_a_deeper_kernel_slides_over_the_source_map_that_is_clicked(sliding):

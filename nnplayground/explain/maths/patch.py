@@ -11,9 +11,14 @@ from nnplayground.engine.layers import PADDING, Windowed
 from nnplayground.engine.layers.locally_connected import Local
 from nnplayground.engine.layers.sliding_window import as_maps
 from nnplayground.engine.network import Network
+from nnplayground.explain.maths.arithmetic import sum_of_products
+from nnplayground.explain.maths.equation import Equation
 from nnplayground.explain.maths.terms import Terms, terms_of
+from nnplayground.explain.numbers import fixed, show
 from nnplayground.explain.selection import BIAS, Spot
 from nnplayground.i18n import tr
+
+DECIMALS, MOST_PRODUCTS = 3, 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +32,7 @@ class Patch:
     a: float
     function: str  # what gives the unit's output: its activation, or its kind of pooling
     counts_padding: bool  # as zeros
+    source_name: str  # of the layer
 
     @property
     def source_map(self) -> Array:
@@ -103,7 +109,29 @@ def patch_of(network: Network, trace: Trace, neuron: Spot, channel: int | None =
     pooling, a = network.layers[neuron.layer].spec.pooling, float(trace.a[neuron.layer][0, unit])
     function = pooling.function if pooling else tr(network.activation(neuron.layer).title)
     counts_padding = not pooling or pooling.counts_padding
-    return Patch(terms, window, channel, shown, sources, target, a, function, counts_padding)
+    name = network.architecture.layer_name(window.source)
+    return Patch(terms, window, channel, shown, sources, target, a, function, counts_padding, name)
+
+
+def sum_lines(patch: Patch, most_decimals: int = 5) -> list[tuple[str, str]]:
+    """Names and numbers, from the sum to the output. The addends gain decimals until they give z."""
+    if not patch.window.weight_count:
+        return [(patch.function, fixed(patch.a, DECIMALS))]
+    every = {tr("sum"): patch.total, tr("+ other maps"): patch.rest, tr("+ bias"): patch.bias}
+    addends, z = {name: value for name, value in every.items() if value is not None}, patch.terms.z
+    for decimals in range(DECIMALS, most_decimals + 1):
+        by_hand = sum(round(value, decimals) for value in addends.values())
+        if abs(by_hand - round(z, DECIMALS)) < 0.4999 * 10**-DECIMALS:
+            break
+    lines = [(name, fixed(value, decimals)) for name, value in addends.items()]
+    output = show(patch.a, 1) if abs(patch.a) < 0.0005 else fixed(patch.a, DECIMALS)
+    return [*lines, ("z", fixed(z, DECIMALS)), (f"{patch.function}(z)", output)]
+
+
+def sum_equation(patch: Patch) -> Equation:
+    """The products' sum written out, with the digits that the cells have no room for."""
+    inputs, weights = (each[patch.places].ravel() for each in (patch.terms.inputs, patch.terms.weights))
+    return Equation(tr("sum"), sum_of_products(inputs, weights, MOST_PRODUCTS), patch.total)
 
 
 def changing_windows(patch: Patch) -> Flags:

@@ -24,7 +24,7 @@ def paint_numbers(painter: QPainter, box: QRectF, values: Array, reach: float, i
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(box)
         return
-    painter.setFont(theme.font(min(max(size * 10 / px(40), 11), 16)))
+    painter.setFont(theme.font(min(max(size * 9 / px(40), 11), 16)))
     metrics = painter.fontMetrics()
     for row, column in np.ndindex(values.shape):
         value = float(values[row, column])

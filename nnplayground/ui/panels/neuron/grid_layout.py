@@ -10,7 +10,7 @@ from nnplayground.ui.theme import px
 Part: TypeAlias = Literal["sources", "source", "patch", "kernel", "products", "sum", "target"]
 Boxes: TypeAlias = dict[Part, QRectF]
 
-SUM_WIDTH, POOLED_WIDTH, GAP, CAPTION = 124, 84, 20, 20
+SUM_WIDTH, POOLED_WIDTH, GAP, CAPTION = 132, 84, 20, 20
 EASY_SIDE, LARGEST_SIDE = 72, 480
 THUMBNAILS = 4  # of the source maps, in a strip beside the one shown
 

@@ -6,7 +6,6 @@ from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
 from nnplayground.engine.arrays import Array
 from nnplayground.explain.maths.patch import Patch
-from nnplayground.explain.numbers import fixed, show
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.number_grid import paint_numbers
@@ -17,30 +16,19 @@ from nnplayground.ui.theme import px
 LARGE_SIDE = 160  # grids of this size get larger text
 
 
-def sum_lines(patch: Patch) -> list[tuple[str, str]]:
-    if not patch.window.weight_count:
-        return [(patch.function, fixed(patch.a, 3))]
-    addends = (tr("sum"), patch.total), (tr("+ other maps"), patch.rest), (tr("+ bias"), patch.bias)
-    lines = [(name, fixed(value, 3)) for name, value in addends if value is not None]
-    output = show(patch.a, 1) if abs(patch.a) < 0.0005 else fixed(patch.a, 3)
-    return [*lines, ("z", fixed(patch.terms.z, 3)), (f"{patch.function}(z)", output)]
-
-
 def paint_captions(painter: QPainter, boxes: Boxes, patch: Patch) -> None:
     """The names above the parts, and the signs between them."""
-    colours, window, is_large = theme.colours(), patch.window, boxes["patch"].height() > px(LARGE_SIDE)
-    source = tr("map {number} of {count}").format(
-        number=patch.channel + 1, count=window.source_shape.channels
-    )
+    colours, is_large = theme.colours(), boxes["patch"].height() > px(LARGE_SIDE)
+    painter.setFont(theme.font(13 if is_large else 11))
     captions: dict[Part, str] = {
-        "source": source if window.source else tr("the input"),
         "patch": tr("the input") if patch.is_whole else tr("patch"),
         "kernel": tr("weights") if patch.is_whole else tr("kernel"),
         "products": tr("products"),
         "target": tr("output map"),
     }
     signs: dict[Part, str] = {"kernel": "×", "products": "=", "sum": "→"}
-    painter.setFont(theme.font(13 if is_large else 11))
+    if "source" in boxes:
+        captions["source"] = _source_caption(painter, patch, boxes["source"].width() - px(GAP))
     for part in captions.keys() & boxes.keys():
         write(painter, above(boxes[part]), captions[part], colours.muted, CENTRE)
     painter.setFont(theme.font(15))
@@ -146,6 +134,15 @@ def paint_target(
             QLineF(result.right() + 4, result.bottom() - px(10), frame.left(), frame.center().y())
         )
     _paint_frame(painter, frame)
+
+
+def _source_caption(painter: QPainter, patch: Patch, room: float) -> str:
+    if not patch.window.source:
+        return tr("the input")
+    named = tr("{layer}, map {map}").format(layer=patch.source_name, map=patch.channel + 1)
+    if painter.fontMetrics().horizontalAdvance(named) <= room:
+        return named
+    return tr("map {number} of {count}").format(number=patch.channel + 1, count=patch.source_maps.shape[2])
 
 
 def _paint_padded_cells(painter: QPainter, box: QRectF, patch: Patch) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from nnplayground.document.document import Document
-from nnplayground.explain.maths.patch import Patch
+from nnplayground.explain.maths.patch import DECIMALS, Patch, sum_equation, sum_lines
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
@@ -36,12 +36,15 @@ class PatchPicture(Picture):
         self.patch: Patch | None = None
         self.is_filling = False  # its map is shown only as far as this unit
         self._lag = 0.0
+        self.lines: list[tuple[str, str]] = []  # of the sum
 
-    def show_patch(self, patch: Patch, is_filling: bool, lag: float) -> None:
-        self.patch, self.is_filling, self._lag = patch, is_filling, lag
+    def show_patch(self, patch: Patch, is_filling: bool, lag: float | None) -> None:
+        """`lag` is None unless the window slides, when numbers that changed their length would jump about."""
+        self.patch, self.is_filling, self._lag = patch, is_filling, lag or 0.0
+        self.lines = sum_lines(patch) if lag is None else sum_lines(patch, DECIMALS)
         tip = tr("One neuron's sum, with the real numbers.") if patch.is_whole else self._sliding_tip
         self.setToolTip(plain_tip(tip))
-        self.setAccessibleDescription(", ".join(map(" ".join, grid_painting.sum_lines(patch))))
+        self.setAccessibleDescription(", ".join(map(" ".join, self.lines)))
         self.update()
 
     def show_lag(self, lag: float) -> None:
@@ -58,7 +61,7 @@ class PatchPicture(Picture):
         boxes, (row, column) = self.boxes(patch), patch.position
         link = self._document.view.selection if is_on_screen(painter) else None
         grid_painting.paint_grids(painter, boxes, patch, patch.terms.term_of(link))
-        result = grid_painting.paint_sum(painter, boxes["sum"], grid_painting.sum_lines(patch))
+        result = grid_painting.paint_sum(painter, boxes["sum"], self.lines)
         if not patch.is_whole:
             place = QPointF(max(column - self._lag, 0), row)
             grid_painting.paint_sources(painter, boxes, patch, place)
@@ -71,6 +74,8 @@ class PatchPicture(Picture):
             return tr(
                 "The unit reads all these maps, each with a kernel of its own. Page Down shows the next."
             )
+        if self.patch is not None and part == "sum" and self.patch.window.weight_count:
+            return str(sum_equation(self.patch))
         if self.patch is None or part not in GRIDS:
             return ""
         if part == "patch" and self.patch.on_padding[row, column]:

@@ -50,7 +50,8 @@ class KernelPlayer:
         elif hovered and hovered.is_neuron and layers[hovered.layer].uses_window:
             unit = hovered
         patch = self._patch(unit, signals_into(unit.layer))
-        self._grids.show_patch(patch, self.is_playing or unit == self._paused_at, self.slide.lag)
+        lag = self.slide.lag if self.is_playing else None
+        self._grids.show_patch(patch, self.is_playing or unit == self._paused_at, lag)
         self.button.offer("pause" if self.is_playing else "replay" if self._has_finished else "play")
         return unit
 

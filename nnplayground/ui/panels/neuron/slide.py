@@ -45,7 +45,7 @@ class Slide:
     @property
     def lag(self) -> float:
         """The share of the way from the cell before that is still to go."""
-        return self._shown[1] if self.animation.playing else 0.0
+        return self._shown[1]
 
     def play(self, changing: Flags, first: int = 0, asked_for: bool = False) -> None:
         """`changing` is as from `changing_windows`."""
