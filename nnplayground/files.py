@@ -89,6 +89,9 @@ def _write_if_undeletable(content: BinaryIO, target: Path) -> bool:
             return True
     if sys.platform == "win32":  # which deletes no open file
         _with_retries(target.unlink)
+        if os.path.lexists(target):  # a server may report success and keep the file
+            _overwrite(content, target)
+            return True
     return False
 
 
@@ -102,7 +105,9 @@ def _write_by_renaming(content: BinaryIO, target: Path) -> None:
         try:
             _with_retries(lambda: draft.replace(target))
         except PermissionError:
-            if target.exists() and not _is_denied(draft.unlink):
+            with suppress(OSError):
+                draft.unlink()
+            if target.exists() and not draft.exists():
                 raise  # the target itself is in use or protected
             _overwrite(content, target)  # a server may tell of its rules only now
 
