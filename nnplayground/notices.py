@@ -20,8 +20,7 @@ def notices() -> str:
         return BUNDLED.read_text("utf-8")
     own, *others = required_packages()
     texts = (section(path.stem, path.read_text("utf-8")) for path in sorted(RESOURCES.glob("licences/*")))
-    # Its other licence files are the credits and texts that follow.
-    licence = section(f"{own.name} {own.version}", own.read_text("licenses/LICENSE") or "License: MIT")
+    licence = package_notice(own, re.compile("LICENSE$"))  # its other licence files follow
     packages = (package_notice(each) + crates_notice(each) for each in others)
     return "".join([licence, *_credits(), *texts, *packages])
 
@@ -44,9 +43,9 @@ def required_packages() -> list[Distribution]:
     return [own, *sorted(others, key=lambda each: each.name.lower())]
 
 
-def package_notice(package: Distribution) -> str:
+def package_notice(package: Distribution, pattern: re.Pattern[str] = LICENCE_FILE) -> str:
     """A package's licence files or, where it ships none, what its metadata says."""
-    files = [path for path in package.files or () if LICENCE_FILE.search(path.as_posix())]
+    files = [path for path in package.files or () if pattern.search(path.as_posix())]
     texts = [Path(path.locate()).read_text("utf-8", "replace").strip() for path in files]
     keys = "License-Expression", "License", "Author", "Author-email", "Project-URL"
     facts = [f"{key}: {value}" for key in keys for value in package.metadata.get_all(key, [])]

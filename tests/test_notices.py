@@ -7,6 +7,7 @@ from nnplayground.notices import crates_notice, notices, required_packages
 def test_the_notices_hold_packages_fonts_icons_and_data_with_what_was_altered():
     text = notices()
     for words in (
+        "the nnplayground authors\n\nPermission",
         "Copyright (c) 2005-20",  # NumPy's own licence file
         "You may replace them",
         "STIX Fonts",
