@@ -64,6 +64,25 @@ def test_a_workbook_has_numbers_as_numbers_and_all_other_text_as_text(teacher, t
     assert main(["marks", str(folder), "-o", str(path.with_suffix(".xls"))]) == 1
 
 
+def test_commands_that_need_a_network_or_data_say_what_else_they_were_given(teacher, tmp_path, capsys):
+    save_student_copy(teacher, tmp_path / "a.nnlesson")
+    work = hand_in(teacher, tmp_path / "class", "Ann")
+    for path, words in (tmp_path / "a.nnlesson", "is a lesson"), (work, "is a learner's handed-in work"):
+        for line in (
+            ["train", "--data", path],
+            ["train", "xor", "--test", path],
+            ["train", path],
+            ["predict", "xor", path],
+            ["predict", "draw", path],
+            ["info", path],
+            ["export", path, tmp_path / "a.py"],
+        ):
+            assert main(list(map(str, line))) == 1
+            assert f"{path.name} {words}" in capsys.readouterr().err
+    assert main(["train", "--data", str(tmp_path / "gate.nnp")]) == 1
+    assert "gate.nnp is an nnplayground project" in capsys.readouterr().err
+
+
 def test_answers_and_networks_are_judged_again(teacher, tmp_path, capsys):
     folder = tmp_path / "class"
     save_student_copy(teacher, tmp_path / "copy.nnlesson")
