@@ -73,7 +73,8 @@ class Checkpoint:
     unadjusted: "Checkpoint | None" = None
 
     def __post_init__(self) -> None:
-        freeze(self.network.parameters, self.network.cut)
+        freeze(self.network.parameters, self.network.cut, self.progress.moments)
+        freeze(*self.progress.sample or ())
 
     def require_data(self) -> PreparedData:
         if self.data is None:

@@ -1,5 +1,7 @@
 """Taking back an edit while keeping the training that followed it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from nnplayground.data.images import drawings
@@ -24,6 +26,11 @@ def reverted(before: Checkpoint, trained: Checkpoint) -> Checkpoint:
         now = edits.with_data(now, drawings.following(now.data or before.data, before.data), keep_run=True)
     if before.network.architecture != now.network.architecture:
         now = edits.with_architecture(now, before.network.architecture, these_neurons=True)
+    plain = now.unadjusted and _with_links_and_settings(before, now.unadjusted)
+    return replace(_with_links_and_settings(before, now), unadjusted=plain)
+
+
+def _with_links_and_settings(before: Checkpoint, now: Checkpoint) -> Checkpoint:
     if before.network.cut is not now.network.cut:
         network = restore_links(now.network)
         if before.network.cut is not None:
