@@ -59,7 +59,7 @@ def shipped(folder, seeds):
         digits, strokes = model.scores()["test_accuracy"], on_strokes(model, folder)
         print(f"{title}: digits {digits:.4f}, strokes {strokes:.4f}")
 
-    for name in ("draw", "convolution"):
+    for name in ("draw", "convolution", "small-convolution"):
         show(name, api.load(name))
     show("draw after 20 more epochs", api.load("draw").train(20))
 

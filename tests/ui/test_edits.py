@@ -23,6 +23,7 @@ def field(hands, name):
 
 
 def test_a_dropped_layer_eases_in_and_the_spiral_stays_learned(spiral, qtbot):
+    click(field(spiral, "settingsRowButton"))
     spiral.carry("layer", spiral.gap(2))
     assert spiral.outline == "2-16-16-16-1" and "were adjusted" in spiral.notice
     assert float(field(spiral, "learningRate").text()) == pytest.approx(0.0001)
@@ -75,6 +76,7 @@ def test_a_click_on_sine_says_that_the_weights_were_adjusted_and_offers_not_to(o
     hands = Hands(open_window("draw"), qtbot)
     document, notices = hands.document, hands.window.workspace.notices
     before = document.checkpoint
+    click(field(hands, "activationPanel").fold)
     click(field(hands, "activationPanel").picker.buttons["sine"])
     settle(qtbot, hands.window)
     adjusted, text = document.checkpoint, hands.notice
@@ -138,6 +140,7 @@ def test_taking_back_only_an_edit_says_that_it_adjusted_the_weights(spiral, qtbo
 
 def test_the_rate_field_shows_the_rate_in_force_and_a_typed_one_holds(open_window, qtbot):
     hands = Hands(open_window("draw"), qtbot)
+    click(field(hands, "settingsRowButton"))
     rate, document = field(hands, "learningRate"), hands.document
     shown = rate.text()
     assert float(shown.replace("−", "-")) == pytest.approx(0.003 / 32, rel=0.01)
@@ -151,6 +154,7 @@ def test_the_rate_field_shows_the_rate_in_force_and_a_typed_one_holds(open_windo
 
 
 def test_an_eased_rate_fits_its_field(spiral):
+    click(field(spiral, "settingsRowButton"))
     rate = field(spiral, "learningRate")
     type_into(rate, "0.000888")
     places = []
