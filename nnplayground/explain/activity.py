@@ -6,6 +6,7 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, largest
 
 STILL_ON = 0.25  # of the layer's largest activation
+MOST_SORTED = 1000  # neurons; sorting a huge layer would hold up a frame
 
 
 def most_active(architecture: Architecture, layer: int, activations: Array, count: int) -> list[int]:
@@ -23,7 +24,7 @@ def active_unit(architecture: Architecture, layer: int, activations: Array, pref
     sizes, (side, channels) = np.abs(activations), architecture.shapes[layer]
     if preferred < len(sizes) and not sizes[preferred] < STILL_ON * sizes.max():
         return preferred
-    if side == 1 and len(on := np.flatnonzero(sizes >= STILL_ON * sizes.max())):
+    if side == 1 and len(on := np.flatnonzero(sizes >= STILL_ON * sizes.max())[:MOST_SORTED]):
         return int(on[sizes[on].argsort()[len(on) // 2]])  # the most active often lies beyond the chart
     (channel,) = most_active(architecture, layer, activations, 1)
     return int(sizes[channel::channels].argmax()) * channels + channel

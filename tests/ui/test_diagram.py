@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QAction, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QMenu, QWidget
 
@@ -167,7 +167,7 @@ def test_hiding_bias_nodes_changes_only_the_picture(hands):
     h = hands()
     assert [column.bias_rect() is not None for column in h.layout.columns] == [False, True, True, True]
     network = h.document.network
-    click(named(h.window, "Bias nodes"))
+    h.window.menus.actions["biasNodes"].trigger()
     assert all(column.bias_rect() is None for column in h.layout.columns)
     assert h.document.network is network
 
@@ -207,7 +207,7 @@ def test_a_shape_that_cannot_work_is_explained_before_the_drop(hands):
 def test_pruning_follows_the_slider_both_ways_as_one_undo_step(hands, qtbot):
     h = hands()
     weights = h.document.network.parameters
-    click(named(h.window, "Prune"))
+    h.window.findChild(QAction, "pruneAction").trigger()
     slider = h.window.workspace.editor.pruning.slider
     QTest.keyClick(slider, Key.Key_End)
     assert h.document.network.parameter_count == 8

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 
 from nnplayground.explain.selection import BIAS, Spot
 from nnplayground.ui import theme
-from nnplayground.ui.diagram.captions import choose_captions
+from nnplayground.ui.diagram.captions import captions_wanted, choose_captions, dismiss_rect, place_captions
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
 from tests.ui.driving import click, drag, hover, move, press, release, train_for
 from tests.ui.hands import Hands
@@ -205,3 +205,65 @@ def test_presenting_hides_the_editing_aids_but_not_the_legend(hands):
     editor = h.window.workspace.editor
     assert set(h.layout.controls(1)) == {"title", "size", "settings", "bias"}
     assert editor.legend.isVisible() and not any(piece.isVisible() for piece in editor.pieces)
+
+
+def test_the_most_active_are_magnified_and_hold_still_in_training_until_the_user_scrolls(hands, qtbot):
+    h = with_a_digit(hands("draw"))
+    view, a = h.document.view, h.document.view.trace.a
+    shown, focus = h.layout.columns[2].shown, view.focus
+    assert set(shown) == set(np.argsort(-a[2][0])[: len(shown)])
+    assert view.selection is None and a[1][0, focus.unit] > 0
+    h.document.reset()
+    shown, focus = h.layout.columns[2].shown, view.focus
+    h.document.train()
+    qtbot.waitUntil(lambda: h.document.checkpoint.progress.step > 100)
+    assert (h.layout.columns[2].shown, view.focus) == (shown, focus)
+    h.document.train(False)
+    assert view.trace.a[1][0, view.focus.unit] > 0 and h.layout.columns[2].most_active
+    click(h.diagram, h.control(2, "later"))
+    view.set_probe(view.stored_probe(8))
+    assert h.layout.columns[2].shown == tuple(range(len(shown)))
+    click(h.diagram, h.control(2, "earlier"))
+    assert h.layout.columns[2].most_active
+
+
+def test_an_autoencoder_magnifies_ink_and_not_paper(hands):
+    h = with_a_digit(hands("autoencoder"))
+    assert (h.document.view.trace.outputs[0, list(h.layout.columns[-1].shown)] > 0).all()
+
+
+def test_captions_point_at_a_link_and_a_neuron_until_they_are_dismissed(hands, written):
+    h = with_a_digit(hands("draw"))
+    assert "Each circle is a neuron" in [text for text, *_ in written(lambda: repaint(h))]
+    line, colour, neuron = place_captions(h.diagram.scene)
+    assert all(h.diagram.scene.links.nearest(each.tip, 0.1) is not None for each in (line, colour))
+    assert h.diagram.spot_at(neuron.tip).is_neuron
+    assert all(each.place.top() > h.layout.size.height() for each in (line, colour, neuron))
+    now, image = h.document.checkpoint, QImage(800, 400, QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        saved = written(lambda: paint_diagram(painter, image.size(), now, h.document.view.trace))
+    assert not [text for text, *_ in saved if "neuron" in text]
+    click(h.diagram, h.diagram.transform.map(dismiss_rect(h.layout).center()))
+    assert not (h.layout.options.band or captions_wanted() or hands("xor").layout.options.band)
+
+
+def test_kernels_are_the_weights_and_a_map_leads_to_its_sliding_kernel(hands, written):
+    h = with_a_digit(hands("small-convolution"))
+    h.window.workspace.panel("curves")
+    h.diagram.animator.stop()
+    network, picture, column = h.document.network, h.diagram.grab().toImage(), h.layout.columns[3]
+    tile, weights, blues = h.diagram.transform.mapRect(column.kernel_rect(4, 2)), [], []
+    for y, x in np.ndindex(3, 3):
+        point = tile.topLeft() + QPointF(x + 0.5, y + 0.5) * tile.width() / 3
+        link = h.diagram.spot_at(h.diagram.to_diagram(point))
+        assert (link.unit % 6, link.source[1] % 4) == (4, 2)
+        offset = np.subtract(divmod(link.source[1] // 4, 8), divmod(link.unit // 6, 8))
+        assert tuple(offset) == (y - 1, x - 1)
+        weights.append(network.parameters[link.parameter(network)])
+        blues.append((colour := picture.pixelColor(int(point.x()), int(point.y()))).blue() - colour.red())
+    assert np.corrcoef(weights, blues)[0, 1] > 0.95
+    hover(h.diagram, h.neuron(3, 2))
+    (note,) = [box for text, box, _ in written(h.diagram.grab) if "Conv 3, map 3" in text]
+    assert note.bottom() < h.diagram.transform.mapRect(column.rect(0)).top()
+    click(h.diagram, h.neuron(3, 2))
+    assert h.window.workspace.front_tab == "neuron" and h.document.view.focus.unit % 6 == 2

@@ -76,6 +76,7 @@ class Animator:
         emphasis, self._emphasis = self._emphasis, scene.emphasis
         if changes & (Change.DISPLAY | Change.RUNNING):
             self._wanted = motion_wanted()
+        was_flowing = self.flowing  # then a pause is no step, though it may bring the weights of one
         self.update_flow()
         if not self._wanted or changes & NOT_BY_THE_USER or view.dragging:
             self.stop()
@@ -90,7 +91,8 @@ class Animator:
         ):
             self.stop()  # the live picture is wanted
         elif scene.now.network is not before.network and not (document.running and self.sweep):
-            step = None if document.is_racing or self._is_pointing else trace_step(before, scene.now)
+            unwatched = document.is_racing or was_flowing or self._is_pointing
+            step = None if unwatched else trace_step(before, scene.now)
             self._play(None if step is None else StepSweep(scene, step, self._magnifier, self._render))
 
     def stop(self) -> None:

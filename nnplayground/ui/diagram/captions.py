@@ -3,7 +3,6 @@
 They stand in a band of their own below the network, so they cover nothing at any size.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,10 +14,11 @@ from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.layout import Layout, centred
 from nnplayground.ui.diagram.scene import DiagramScene
-from nnplayground.ui.diagram.text import width_of, write
+from nnplayground.ui.diagram.text import legible, width_of, write
 from nnplayground.ui.preferences import preferences
 
 ONE_LINE, TWO_LINES, ABOVE_WORDS = 22, 38, 5  # heights
+LOWEST = 170  # pixels; a lower diagram needs all its room
 ROOMY = QSize(680, 300)
 MARGIN, GAP = 8, 10
 STRONG = 0.5  # of the strongest link there, so that its colour can be seen
@@ -47,6 +47,8 @@ def choose_captions(wanted: bool) -> None:
 
 
 def band_height(widget: QSize) -> int:
+    if widget.height() < LOWEST:
+        return 0
     return TWO_LINES if widget.width() >= ROOMY.width() and widget.height() >= ROOMY.height() else ONE_LINE
 
 
@@ -62,7 +64,7 @@ def place_captions(scene: DiagramScene) -> list[Caption]:
     layout = scene.layout
     width = (dismiss_rect(layout).left() - MARGIN) / 3
     places = [
-        QRectF(MARGIN + n * width, layout.size.height() + ABOVE_WORDS, width - GAP, 16) for n in range(3)
+        QRectF(MARGIN + n * width, layout.size.height() + ABOVE_WORDS, width - GAP, 17) for n in range(3)
     ]
     texts, tip, x = _neuron(scene)
     nearest = min(range(3), key=lambda n: abs(places[n].center().x() - x))
@@ -121,10 +123,8 @@ def _link_point(scene: DiagramScene, place: QRectF, others: list[Caption]) -> QP
 def paint_captions(painter: QPainter, scene: DiagramScene) -> None:
     layout, colours = scene.layout, theme.colours()
     captions = place_captions(scene)
-    size = 12 / min(painter.worldTransform().m11(), 1)  # as `write` enlarges it
-    in_full = all(
-        width_of(tr(each.texts[0]), math.ceil(size), True) <= each.place.width() for each in captions
-    )
+    size = legible(painter, 12)
+    in_full = all(width_of(tr(each.texts[0]), size, True) <= each.place.width() for each in captions)
     for caption in captions:
         headline, short, more = map(tr, caption.texts)
         place, tip, x = caption.place, caption.tip, caption.thread_x

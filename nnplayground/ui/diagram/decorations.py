@@ -42,7 +42,7 @@ def paint_decorations(painter: QPainter, scene: DiagramScene) -> None:
             _paint_grid(painter, layout, column, scene.ends_in_image(column.layer))
         _paint_outlines(painter, scene, column)
         if column.kernels is not None:  # below them, and clear of the handle
-            place = QRectF(column.entry - 2, column.bottom + 1, column.x - column.entry - 10, 13)
+            place = QRectF(column.entry - 2, column.bottom + 1, column.x - column.entry - 8, 13)
             write(painter, place, tr("kernels"), colour=theme.colours().muted, align=TO_THE_LEFT)
         for name, rect in layout.controls(column.layer).items():
             _paint_control(painter, scene, column, name, rect)
@@ -111,7 +111,7 @@ def _paint_outlines(painter: QPainter, scene: DiagramScene, column: Column) -> N
             painter.drawLine(QLineF(rect.right(), y, column.x + column.half, y))
         painter.setBrush(theme.translucent(colours.card, 0.85) if off else Qt.BrushStyle.NoBrush)
         if column.kernels is not None:  # an arrowhead from the kernels to their map
-            tip = QPointF(rect.left() - 3, rect.center().y())
+            tip = QPointF(rect.left() - 2, rect.center().y())
             painter.drawPolyline([tip + QPointF(-3, -3), tip, tip + QPointF(-3, 3)])
         if scene.has_pictures(column):
             painter.drawRoundedRect(rect.adjusted(-0.5, -0.5, 0.5, 0.5), 2.5, 2.5)

@@ -17,7 +17,7 @@ Control: TypeAlias = Literal[
 
 HEADER, FOOTER, CAPTION_ROW, HANDLE_ROW = 46, 26, 18, 14
 BIAS_SIZE = 18
-KERNEL_GAP, KERNEL_SPACING = 9, 2  # before the map, and between kernels
+KERNEL_GAP, KERNEL_SPACING = 7, 2  # before the map, and between kernels
 LABEL_GAP, VALUE_WIDTH = 10, 46
 ROOM_FOR_BUTTONS = 76  # a narrower layer has no − and +
 ROOM_FOR_ARROWS = 112  # nor arrows beside "8 of 128"

@@ -11,7 +11,7 @@ from nnplayground.engine.arrays import Array
 from nnplayground.explain.numbers import fixed, round_up, show
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.layout import centred
-from nnplayground.ui.diagram.text import width_of, write
+from nnplayground.ui.diagram.text import legible, width_of, write
 
 WIDE_BUDGET = 30  # only this many of the strongest get a wide pen, which costs five times a hairline
 FEW, CROWD = 40, 200  # links; more than these are drawn finer, and paler
@@ -109,8 +109,11 @@ def number_text(value: float) -> str:
 
 
 def paint_numbers(painter: QPainter, boxes: list[QRectF | None], texts: list[str], ink: str) -> None:
+    size = legible(painter, 12)
     for box, text in zip(boxes, texts, strict=True):
         if box is not None:
-            plate = centred(box.center().x(), box.center().y(), width_of(text, 12, True) + 6, box.height())
+            plate = centred(
+                box.center().x(), box.center().y(), width_of(text, size, True) + 6, max(box.height(), size)
+            )
             painter.fillRect(plate, QColor(theme.colours().card))
-            write(painter, plate, text, colour=ink, size=12, strong=True)
+            write(painter, plate, text, colour=ink, size=size, strong=True)

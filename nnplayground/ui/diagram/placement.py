@@ -31,10 +31,10 @@ MARGIN, SKIP_LANE = 8, 14
 LOWEST = 240  # a lower widget shows the diagram smaller instead
 TIGHT_PITCH, EASY_PITCH, WIDEST_PITCH = 34, 72, 340  # from one layer to the next
 LARGEST_NEURON, LARGEST_MAP, WIDEST_LABEL = 56, 76, 150
-LOWEST_ROW, LOWEST_MAP_ROW = 14, 30  # any closer, and the layer folds
+LOWEST_ROW, LOWEST_MAP_ROW = 14, 24  # any closer, and the layer folds
 CLOSEST_POOLING = 84  # to the layer before, so that their names stay apart
 GRID_ROWS = 16
-SMALLEST_WEIGHT, LARGEST_WEIGHT, SHORTEST_LINK = 3, 10, 30  # in a kernel, and before it
+SMALLEST_WEIGHT, LARGEST_WEIGHT, SHORTEST_LINK = 3, 10, 10  # in a kernel, and before it
 MOST_NUMBERED, ROOM_FOR_NUMBERS = 20, 130  # links, and the pitch
 
 
@@ -83,9 +83,9 @@ def lay_out(now: Checkpoint, size: QSizeF, options: Options) -> Layout:
     numbered = plain and architecture.size <= MOST_NUMBERED and pitch >= ROOM_FOR_NUMBERS
     for source, target in pairwise(columns):
         layer = architecture.layers[target.layer]
+        has_room = target.entry - source.x - source.half >= BIAS_SIZE
         if layer.spec.shares_weights:
             target = columns[target.layer] = replace(target, kernels=_kernels(source, target, layer.kernel))
-        has_room = target.entry - source.x - source.half >= BIAS_SIZE
         if options.bias_nodes and has_room and not layer.pools and (layer.biases or options.editing):
             columns[target.layer] = replace(target, bias=_bias_place(source, target, bottom, numbered))
     return Layout(architecture, size, tuple(columns), pitch, labels, now.data is not None, numbered, options)
@@ -111,6 +111,8 @@ def _bias_place(source: Column, target: Column, bottom: float, numbered: bool) -
     """Below the links into the layer, and nearer to it than to the layer before."""
     gap = target.entry - source.x - source.half
     away = 0.45 * gap if numbered else min(max(0.3 * gap, min(gap / 2, 24)), 70)
+    if target.kernels is not None:  # clear of the word under them
+        away = max(away, BIAS_SIZE / 2 + 4)
     last_source = float(source.heights(np.array(source.channels - 1)))
     if target.folded:
         away = max(away, min(target.width / 2 - target.half + BIAS_SIZE, gap / 2))
@@ -125,7 +127,8 @@ def _bias_place(source: Column, target: Column, bottom: float, numbered: bool) -
 
 def _kernels(source: Column, target: Column, side: int) -> KernelGrid | None:
     """As large as they fit before a map. None if a single weight would be too small to be seen."""
-    width = target.x - target.half - source.x - source.half - KERNEL_GAP - SHORTEST_LINK
+    gap = target.entry - source.x - source.half
+    width = gap - KERNEL_GAP - max(SHORTEST_LINK, 0.28 * gap)
     height = target.node + 2
 
     def of(rows: int) -> KernelGrid:

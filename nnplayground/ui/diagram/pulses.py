@@ -1,7 +1,8 @@
 """What moves along the links: the signal's comets, the error's arrows, and the beads of training."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,11 +11,10 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from nnplayground.engine.arrays import Array, largest
 from nnplayground.engine.inference import Trace
-from nnplayground.explain.selection import BIAS
+from nnplayground.explain.selection import BIAS, Spot
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.decorations import skip_path
-from nnplayground.ui.diagram.layout import Layout
-from nnplayground.ui.diagram.links import Links
+from nnplayground.ui.diagram.links import Links, links_into
 from nnplayground.ui.diagram.scene import DiagramScene
 
 PULSES_INTO_A_LAYER = 14
@@ -35,48 +35,60 @@ class Pulse:
 
 def signal_pulses(scene: DiagramScene, trace: Trace) -> list[Pulse]:
     """Along the drawn links that carry most: weight × activation."""
-    drawn = scene.links
-    carried = scene.now.network.parameters[drawn.parameters] * drawn.inputs(trace)
-    return _strongest(scene.layout, drawn, carried, trace.a)
+    weights = scene.now.network.parameters
+    return _strongest(scene, lambda some: weights[some.parameters] * some.inputs(trace), trace.a)
 
 
 def error_pulses(scene: DiagramScene, errors: list[Array], reach: float) -> list[Pulse]:
     """Along the drawn links that carry most of δ back: weight × δ. They shrink as the error fades."""
-    drawn, weights = scene.links, scene.now.network.parameters
-    starts = np.cumsum([0, *(each.size for each in errors)])
-    arriving = np.hstack([each.ravel() for each in errors])[starts[drawn.layers] + drawn.targets]
-    # The error goes no further than the first layer's weights, so there their size does not matter.
-    carried = np.where(drawn.origins == 0, 1, weights[drawn.parameters]) * arriving * (drawn.sources != BIAS)
-    if scene.now.network.cut is not None:
-        carried[scene.now.network.cut[drawn.parameters]] = 0
-    shares = [math.sqrt(float(np.abs(each).max()) / (reach or 1)) for each in errors]
-    return [
-        Pulse(pulse.path, pulse.source, pulse.target, abs(pulse.strength) * min(shares[pulse.target], 1))
-        for pulse in _strongest(scene.layout, drawn, carried, errors)
-    ]
+    weights, starts = scene.now.network.parameters, np.cumsum([0, *(each.size for each in errors)])
+    every = np.hstack([each.ravel() for each in errors])
+
+    def carry(some: Links) -> Array:
+        own = weights[some.parameters]
+        # The error goes no further than the first layer's weights, so there their size does not matter.
+        factors = np.where(some.origins == 0, own != 0, own) * (some.sources != BIAS)
+        return np.asarray(factors * every[starts[some.layers] + some.targets])
+
+    shares = [min(math.sqrt(float(np.abs(each).max()) / (reach or 1)), 1) for each in errors]
+    found = _strongest(scene, carry, errors)
+    return [replace(pulse, strength=abs(pulse.strength) * shares[pulse.target]) for pulse in found]
 
 
-def _strongest(layout: Layout, drawn: Links, carried: Array, values: list[Array]) -> list[Pulse]:
-    """Pooling and skips have no drawn weights, so their pulses go by the `values` of the layers."""
-    found = []
+def _strongest(scene: DiagramScene, carry: Callable[[Links], Array], values: list[Array]) -> list[Pulse]:
+    """`carry` gives what links carry. Into a pooling layer, that is its own `values`."""
+    layout, network, drawn, found = scene.layout, scene.now.network, scene.links, []
+    carried = carry(drawn)
     for source, target in pairwise(layout.columns):
-        if layout.architecture.layers[target.layer].pools:
-            tops, channels = peaks(values[target.layer], target.channels), np.arange(target.channels)
-            ends = source.heights(channels), target.heights(channels)
-            lines, strengths = layout.lines(target.layer, source.x + source.half, *ends), tops
+        layer = target.layer
+        if network.layers[layer].pools:
+            ends = (each.heights(np.arange(target.channels)) for each in (source, target))
+            lines = layout.lines(layer, source.x + source.half, *ends)
+            strengths = peaks(values[layer], target.channels)
         else:
-            own = drawn.layers == target.layer
-            lines, strengths = drawn.lines[own], np.nan_to_num(carried[own])
-        sizes = np.abs(strengths)
-        for place in largest(sizes, PULSES_INTO_A_LAYER)[::-1]:
-            if sizes[place] > WEAKEST * sizes.max():
-                path = QPainterPath(QPointF(*lines[place, :2].tolist()))
-                path.lineTo(QPointF(*lines[place, 2:].tolist()))
-                found.append(Pulse(path, source.layer, target.layer, float(strengths[place] / sizes.max())))
-    for skip in layout.architecture.connections:
-        if skip.skips and (peak := peaks(values[skip.source], 1).item()):
-            found.append(Pulse(skip_path(layout, skip), skip.source, skip.target, math.copysign(1, peak)))
+            lines, strengths = drawn.lines[drawn.layers == layer], carried[drawn.layers == layer]
+        ways = [
+            (_straight(lines[place]), source.layer, float(strengths[place]))
+            for place in largest(np.abs(strengths), PULSES_INTO_A_LAYER)[::-1]
+        ]
+        for skip in network.architecture.incoming[layer][1:]:
+            # Its one arc stands for its links into the layer's most active unit.
+            into = links_into(network, layout, Spot(layer, int(np.abs(values[layer]).argmax())))
+            own = carry(into.where(into.origins == skip.source))
+            ways.append((skip_path(layout, skip), skip.source, peaks(own, 1).item()))
+        most = max((abs(strength) for *_, strength in ways), default=0)
+        found += [
+            Pulse(path, origin, layer, strength / most)
+            for path, origin, strength in ways
+            if abs(strength) > WEAKEST * most
+        ]
     return found
+
+
+def _straight(line: Array) -> QPainterPath:
+    path = QPainterPath(QPointF(*line[:2].tolist()))
+    path.lineTo(QPointF(*line[2:].tolist()))
+    return path
 
 
 def peaks(values: Array, channels: int) -> Array:

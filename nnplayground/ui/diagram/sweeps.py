@@ -17,6 +17,7 @@ from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import link_painting, links, overlay, pulses
 from nnplayground.ui.diagram.captions import ABOVE_WORDS
+from nnplayground.ui.diagram.decorations import skip_path
 from nnplayground.ui.diagram.layout import FOOTER, HEADER, Layout
 from nnplayground.ui.diagram.magnifier import Magnifier
 from nnplayground.ui.diagram.scene import DiagramScene
@@ -172,10 +173,14 @@ class StepSweep:
     def _paint_changes(self, painter: QPainter, grown: float) -> None:
         colours, sizes = theme.colours(), np.abs(self.changes) / np.abs(self.changes).max()
         widest = 4.5 if self._layout.numbered else 1.6
-        for line, size in zip(self.changed.lines.tolist(), sizes.tolist(), strict=True):
+        for place, size in enumerate(sizes.tolist()):
             colour = theme.translucent(colours.error, grown * (0.3 + 0.6 * size))
             painter.setPen(QPen(colour, 0.8 + widest * size * grown, c=Qt.PenCapStyle.FlatCap))
-            painter.drawLine(QLineF(*line))
+            ends = int(self.changed.origins[place]), int(self.changed.layers[place])
+            if (connection := self._layout.architecture.connection(*ends)) and connection.skips:
+                painter.strokePath(skip_path(self._layout, connection), painter.pen())
+            else:
+                painter.drawLine(QLineF(*self.changed.lines[place].tolist()))
         if self._layout.numbered:
             boxes = self._backward.keep("changes", lambda: link_painting.place_numbers(self.changed.lines))
             texts = ["+" * (change > 0) + show(change, 2) for change in self.changes.tolist()]
@@ -185,10 +190,10 @@ class StepSweep:
         """Under the input, which has no settings there."""
         layout, colours = self._layout, theme.colours()
         width = layout.controls(1)["settings"].left() - 12
-        place = QRectF(8, layout.size.height() - FOOTER - 8, width, 15)
+        place = QRectF(8, layout.size.height() - FOOTER - 3, width, 15)
         step = tr("Step {number:,}").format(number=self.step.after.progress.step)
         write(painter, place, step, colour=colours.muted, align=TO_THE_LEFT)
         ink = colours.error if of_error else colours.text
         write(
-            painter, place.translated(0, 15), *wordings, colour=ink, size=12, strong=True, align=TO_THE_LEFT
+            painter, place.translated(0, 13), *wordings, colour=ink, size=12, strong=True, align=TO_THE_LEFT
         )

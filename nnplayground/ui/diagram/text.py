@@ -29,6 +29,11 @@ def width_of(text: str, size: int = SMALLEST, strong: bool = False) -> float:
     return QFontMetricsF(diagram_font(size, strong)).horizontalAdvance(text)
 
 
+def legible(painter: QPainter, size: int) -> int:
+    """That font size, or a larger one where the diagram is scaled down."""
+    return max(size, math.ceil(SMALLEST / painter.worldTransform().m11() - 1e-6))
+
+
 def write(
     painter: QPainter,
     rect: QRectF,
@@ -40,7 +45,7 @@ def write(
     elide: bool = False,
 ) -> None:
     """Writes the first wording that fits. Failing that, the last is shortened (`elide`) or left out."""
-    size = max(size, math.ceil(SMALLEST / painter.worldTransform().m11() - 1e-6))
+    size = legible(painter, size)
     font = diagram_font(size, strong)
     text = next((each for each in wordings if width_of(each, size, strong) <= rect.width()), "")
     if elide and not text:
