@@ -25,11 +25,12 @@ SCORE_CAPTIONS = {
     "test": N_("on test · guessing {guess}"),
 }
 # What a narrow toolbar gives up, in this order, until it fits. Train and the counter always stay.
-SAVINGS = ("settings_name", "reset_name", "epoch", "lines", "undo", "door_names", "score")
+SAVINGS = ("undo_name", "settings_name", "reset_name", "epoch", "lines", "undo", "door_names", "score")
 NAMES = {
     "examples": "door_names",
     "lessons": "door_names",
     "reset": "reset_name",
+    "undo": "undo_name",
     "settingsRow": "settings_name",
 }
 
@@ -81,6 +82,7 @@ class Toolbar(QToolBar):
         self._add_buttons("train", "reset", "settingsRow")
         self._buttons["train"].setProperty("primary", True)
         self._holders["second line"] = self.addSeparator()
+        actions["undo"].setIconText(tr("Undo"))  # in the menu it also says what
         self._add_buttons("undo", "redo")
         gap = QLabel()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
@@ -138,17 +140,17 @@ class Toolbar(QToolBar):
         self._buttons["train"].setFixedSize(max(theme.px(96), name + theme.px(64)), theme.px(32))
 
     def _fit(self) -> None:
-        """Each saving is taken back if there is room for it, the costliest first."""
-        saved = set(SAVINGS)
-        for saving in reversed(SAVINGS):
-            self._show_all_but(saved - {saving})
-            if self.sizeHint().width() <= self.width():
-                saved.remove(saving)
-            elif saving == "door_names":  # no other button keeps its name once these have lost theirs
-                break
-        self._show_all_but(saved)
+        saved: list[str] = []
+        while not self._fits_without(saved) and len(saved) < len(SAVINGS):
+            saved.append(SAVINGS[len(saved)])
+        if "door_names" not in saved:  # the last saving may have made room for earlier ones
+            for saving in reversed(saved[:-1]):
+                if self._fits_without(rest := [each for each in saved if each != saving]):
+                    saved = rest
+            self._fits_without(saved)
 
-    def _show_all_but(self, saved: set[str]) -> None:
+    def _fits_without(self, saved: list[str]) -> bool:
+        """Show all but those, and say whether that fits."""
         style = Qt.ToolButtonStyle
         for name, saving in NAMES.items():
             self._buttons[name].setToolButtonStyle(
@@ -165,6 +167,7 @@ class Toolbar(QToolBar):
         for name, shown in wanted.items():
             self._holders[name].setVisible(shown)
         self._buttons["undo"].setEnabled(self._actions["undo"].isEnabled())  # showing a holder enables it
+        return self.sizeHint().width() <= self.width()
 
     def _show_epoch(self, now: Checkpoint) -> None:
         slow = now.data is not None and len(now.data.dataset) >= SLOW_EPOCH_ROWS

@@ -115,8 +115,9 @@ def test_one_undo_takes_back_strokes_and_edits_in_their_order(open_window):
         act()
     states.append(state())
     assert len(set(states)) == len(states)
+    undo.setFocus()
     for wanted in states[-2::-1]:
-        click(undo)
+        QTest.keyClick(window.focusWidget(), Qt.Key.Key_Space)
         assert state() == wanted
     assert not undo.isEnabled()
     for wanted in states[1:]:

@@ -169,7 +169,8 @@ class Graph:
         bottom.length = area.width()
         inline = bool(x_name) and not self._name_below
         name_starts = box.right() - area.left() - metrics.horizontalAdvance(x_name)
-        bottom.labels_end = name_starts - 6 if inline else math.inf
+        edge = math.inf if framed else box.right() - area.left() + 3  # cut off, 30000 would read as 3000
+        bottom.labels_end = name_starts - 6 if inline else edge
         longest = max(map(metrics.horizontalAdvance, x.names), default=0) + 4
         every = math.ceil(longest * len(x.names) / area.width()) or 1
         left.setTicks([list(enumerate(names))] if names else None)

@@ -51,7 +51,7 @@ class DiagramEditor(Panel):
         menu.setToolTipsVisible(True)
         menu.addSeparator()
         tip = tr("Drag across links to cut them, or to restore cut ones. Shift+drag does the same.")
-        self._cut = menu_entry(menu, "cutLinks", tr("Cut links"), tip, checkable=True)
+        self._cut = menu_entry(menu, "cutLinks", tr("Cut Links"), tip, checkable=True)
         self._cut.toggled.connect(self._take_scissors)
         self._scissors = IconButton("content-cut", tr("Stop cutting"), tip, self._cut.toggle, named=True)
         self._scissors.setCheckable(True)

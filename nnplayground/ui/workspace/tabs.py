@@ -58,7 +58,7 @@ class Tabs(QWidget):
         if list(groups.values()) != self._groups:
             self._groups = list(groups.values())
             self._make_tabs()
-        self._head.setContentsMargins(theme.GRID // 2, 0, theme.px(32), 0)
+        self._head.setContentsMargins(theme.GRID // 2, 2, theme.px(32), 0)
         if not groups:
             self.front = None
             self.pages.setCurrentIndex(0)
