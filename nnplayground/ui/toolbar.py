@@ -76,12 +76,12 @@ class Toolbar(QToolBar):
         self._buttons: dict[str, QToolButton] = {}
         self._holders: dict[str, QAction] = {}  # a toolbar shows and hides its widgets through these
         self._add_buttons("examples", "lessons", "goBack")
-        self._holders["first line"] = self.addSeparator()
+        self._holders["first_line"] = self.addSeparator()
         self.addWidget(data_chooser)
         data_chooser.installEventFilter(self)
         self._add_buttons("train", "reset", "settingsRow")
         self._buttons["train"].setProperty("primary", True)
-        self._holders["second line"] = self.addSeparator()
+        self._holders["second_line"] = self.addSeparator()
         actions["undo"].setIconText(tr("Undo"))  # in the menu it also says what
         self._add_buttons("undo", "redo")
         gap = QLabel()
@@ -157,7 +157,7 @@ class Toolbar(QToolBar):
                 style.ToolButtonIconOnly if saving in saved else style.ToolButtonTextBesideIcon
             )
         wanted = {
-            **dict.fromkeys(("first line", "second line"), "lines" not in saved),
+            **dict.fromkeys(("first_line", "second_line"), "lines" not in saved),
             "goBack": self._actions["goBack"].isEnabled(),
             "undo": "undo" not in saved,
             "redo": "undo" not in saved and self._actions["redo"].isEnabled(),

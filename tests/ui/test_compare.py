@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
@@ -58,7 +59,7 @@ def test_a_pin_taken_in_mid_training_has_the_scores_of_its_own_weights(qtbot, op
     document = window.document
     document.train()
     qtbot.waitUntil(lambda: document.checkpoint.progress.step > 300, timeout=60_000)
-    click(named(window, "Pin"))
+    window.findChild(QAction, "pinAction").trigger()
     qtbot.waitUntil(lambda: bool(document.history.pins), timeout=60_000)
     document.train(False)
     (pin,) = document.history.pins

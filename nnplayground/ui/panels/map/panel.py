@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 from PySide6.QtGui import QHideEvent, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout
 
 from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import LIVE, Change
@@ -81,7 +82,9 @@ class MapPanel(Panel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         # In a strip the words beside the map need the room; enlarged, the map does.
-        self._halves.setStretch(0, 14 if self.height() > 0.3 * self.width() else 9)
+        upright, direction = self.height() > 0.9 * self.width(), QBoxLayout.Direction
+        self._halves.setDirection(direction.TopToBottom if upright else direction.LeftToRight)
+        self._halves.setStretch(0, 22 if upright else 14 if self.height() > 0.3 * self.width() else 9)
         if self.decoded.isVisible():
             self._job.ask(urgent=True)
 
