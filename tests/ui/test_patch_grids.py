@@ -14,7 +14,7 @@ from nnplayground.ui.motion import choose_motion
 from nnplayground.ui.panels.neuron.grid_layout import thumbnails
 from tests.explain.calculator import calculate, rounds_to
 from tests.projects import PROJECTS
-from tests.ui.driving import click, hover, move, press, release
+from tests.ui.driving import click, hover, move, press, release, wait
 
 
 def middle_of(grids, part, side, row, column):
@@ -213,6 +213,19 @@ def test_with_motion_off_or_in_fast_training_it_slides_only_when_asked(sliding, 
     assert panel.player.slide.is_asked_for
     window.workspace.panel("curves")
     assert not panel.player.is_playing
+
+
+def test_a_click_on_a_map_in_the_diagram_leads_to_its_slide(sliding):
+    window, _, panel = sliding
+    diagram = window.workspace.diagram
+    for _ in range(2):  # the second time, that map is selected already
+        window.workspace.panel("curves")
+        wait(0.01)
+        place = diagram.transform.map(diagram.scene.layout.columns[2].rect(1).center())
+        hover(diagram, place)
+        click(diagram, place)
+        hover(diagram, place + QPointF(3, 3))
+        assert panel.player.is_playing and panel.grids.patch.terms.neuron == Spot(2, 1)
 
 
 def test_an_edit_ends_the_slide(sliding):

@@ -139,10 +139,13 @@ def paint_target(
 def _source_caption(painter: QPainter, patch: Patch, room: float) -> str:
     if not patch.window.source:
         return tr("the input")
-    named = tr("{layer}, map {map}").format(layer=patch.source_name, map=patch.channel + 1)
-    if painter.fontMetrics().horizontalAdvance(named) <= room:
-        return named
-    return tr("map {number} of {count}").format(number=patch.channel + 1, count=patch.source_maps.shape[2])
+    number, count = patch.channel + 1, patch.source_maps.shape[2]
+    wordings = (
+        tr("{layer}, map {map}").format(layer=patch.source_name, map=number),
+        tr("map {number} of {count}").format(number=number, count=count),
+    )
+    fitting = (each for each in wordings if painter.fontMetrics().horizontalAdvance(each) <= room)
+    return next(fitting, f"{number} / {count}")
 
 
 def _paint_padded_cells(painter: QPainter, box: QRectF, patch: Patch) -> None:

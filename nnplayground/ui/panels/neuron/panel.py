@@ -3,7 +3,9 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QBoxLayout
 
 from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import Change
@@ -32,6 +34,8 @@ from nnplayground.ui.panels.neuron.widget import NeuronPicture
 from nnplayground.ui.text import sentence
 from nnplayground.ui.widgets.controls import IconButton, Segments, column, label, row
 from nnplayground.ui.widgets.readout import Readout
+
+WIDE, LOW, SIDE_WIDTH = 1150, 240, 320  # pixels
 
 
 class NeuronPanel(Panel):
@@ -62,10 +66,14 @@ class NeuronPanel(Panel):
         after = IconButton(
             "chevron-right", tr("Next neuron"), tr("Select the next neuron."), lambda: self._move(1)
         )
-        steps = row(before, after, spacing=0)
-        heading = row(self._title, self.caption, self.player.button, self.form, steps, stretch={1: 1})
+        self._words = row(self._title, self.caption, stretch={1: 1})
+        buttons = row(self.player.button, self.form, row(before, after, spacing=0))
+        buttons.setAlignment(Qt.AlignmentFlag.AlignLeft)
+        self._heading = row(self._words, buttons, stretch={0: 1})
+        self._heading.setAlignment(Qt.AlignmentFlag.AlignTop)
         pictures = row(self.picture.browser, self.picture, self.grids, spacing=0)
-        self.setLayout(column(heading, pictures, spacing=0, stretch={1: 1}))
+        self._whole = column(self._heading, pictures, spacing=0, stretch={1: 1})
+        self.setLayout(self._whole)
 
     def refresh(self, changes: Change) -> None:
         now, view = self.document.checkpoint, self.document.view
@@ -102,6 +110,15 @@ class NeuronPanel(Panel):
         title = _map_name(now, neuron) if self.player.is_playing else neuron.describe(now)
         self._title.setText(sentence(" ".join(title.split())))
         self.caption.setText("   ".join(notes))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a low and wide tab the heading stands at the side, and leaves the picture all the height."""
+        across, down = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
+        at_side = self.width() >= theme.px(WIDE) and self.height() < theme.px(LOW)
+        self._whole.setDirection(across if at_side else down)
+        for each in (self._heading, self._words):
+            each.setDirection(down if at_side else across)
+        self.caption.setMinimumWidth(theme.px(SIDE_WIDTH) * at_side)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._is_new_in_view = True

@@ -77,9 +77,11 @@ class KernelPlayer:
             self.slide.stop()
         if not may_start or view.dragging or (link and link.source):
             return False
-        is_edit = Change.ARCHITECTURE in changes and Change.OPENED not in changes
-        leads_here = is_chosen and (is_new_map or is_new_in_view or Change.OPENED in changes) and not is_edit
-        return leads_here or (is_new_input and view.probe is not None)
+        if Change.OPENED in changes or (is_new_input and view.probe is not None):
+            return True
+        if is_new_in_view:  # by a click on a map, even if that selected nothing new
+            return is_chosen or view.hovered == view.focus
+        return is_chosen and is_new_map and Change.ARCHITECTURE not in changes
 
     def _map_of(self, unit: Spot) -> tuple[int, int]:
         return unit.layer, (unit.unit or 0) % self._document.network.architecture.shapes[unit.layer].channels

@@ -3,15 +3,14 @@
 import html
 import re
 
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextDocument, qGray
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent, QTextDocument, qGray
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.explain.maths.equation import Equation
 from nnplayground.explain.maths.stages import Row, is_error
 from nnplayground.ui import theme
 
-SIDE_BY_SIDE = 640  # pixels; in less, a neuron's two equations stand under each other
-LONG_SUM = 56  # characters; so they do after a longer sum, which would break at every term
+SLACK = 1.2  # a table is about that much wider than its text
 TWO_COLUMNS, LONG_LIST = 860, 5  # in that width, a longer list is set in two columns, or bare values in four
 
 
@@ -48,11 +47,15 @@ class Sums(QWidget):
     def _lay_out(self) -> None:
         colours, lines, rows = theme.colours(), [], self._rows
         is_list = len(rows) > LONG_LIST and self._marked is None and all(len(row) == 1 for row in rows)
-        if is_list and self.width() >= theme.px(TWO_COLUMNS * self.zoom):
+        if in_columns := is_list and self.width() >= theme.px(TWO_COLUMNS * self.zoom):
             down = -(-len(rows) // (2 if any(row[0].arithmetic for row in rows) else 4))
             rows = [sum(rows[first::down], ()) for first in range(down)]
-        longest = max((len(row[0].arithmetic) for row in self._rows if len(row) > 1), default=0)
-        is_wide = self.width() >= theme.px(SIDE_BY_SIDE * self.zoom) and longest <= LONG_SUM
+        font = theme.font(theme.TEXT_SIZE * self.zoom)
+        # A neuron's two equations stand side by side only if neither would have to break.
+        widths = (
+            QFontMetrics(font).horizontalAdvance(" ".join(map(str, row))) for row in rows if len(row) > 1
+        )
+        is_wide = in_columns or SLACK * max(widths, default=0) <= self.width()
         pairs = is_wide and any(len(row) > 1 for row in self._rows)
         for index, row in enumerate(rows):
             shade = f" bgcolor={colours.accent_soft}" * (index == self._marked)
@@ -63,7 +66,7 @@ class Sums(QWidget):
                 )
                 lines.append(f"<tr{shade}>{''.join(cells)}</tr>")
         self._text.clear()
-        self._text.setDefaultFont(theme.font(theme.TEXT_SIZE * self.zoom))
+        self._text.setDefaultFont(font)
         self._text.setTextWidth(self.width())
         style = f"cellpadding={round(6 * self.zoom - 5)} style='color:{getattr(colours, self._colour)}'"
         table = f"<table cellspacing=0 {style}>{''.join(lines)}</table>"

@@ -1,7 +1,7 @@
 """The stages of a worked step as stops on a line."""
 
 from collections.abc import Callable
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
@@ -101,11 +101,18 @@ class Track(QAbstractSlider):
                 radius = theme.px(5 if place == self.place else 3 if len(stops) < 30 else 1)
                 painter.setBrush(QColor(colours.accent if place <= self.place else colours.faint))
                 painter.drawEllipse(QPointF(x, y), radius, radius)
-            for kind, group in groupby(zip(self._stages, stops, strict=True), lambda each: each[0].kind):
-                xs, current = [x for _, x in group], kind == self._stages[self.place].kind
-                if not current and self.width() < theme.px(330):  # there is room for one name only
-                    continue
-                painter.setFont(theme.font(11, current))
-                painter.setPen(colours.text if current else colours.muted)
-                box = QRectF((xs[0] + xs[-1]) / 2 - 100, 2 * y, 200, self.height() - 2 * y)
-                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, tr(NAMES[kind]))
+            self._paint_names(painter, stops, 2 * y)
+
+    def _paint_names(self, painter: QPainter, stops: list[float], top: float) -> None:
+        """If they would touch, only the present phase is named."""
+        colours, present, boxes = theme.colours(), self._stages[self.place].kind, {}
+        painter.setFont(theme.font(11, strong=True))
+        for kind, group in groupby(zip(self._stages, stops, strict=True), lambda each: each[0].kind):
+            xs, width = [x for _, x in group], painter.fontMetrics().horizontalAdvance(tr(NAMES[kind])) + 2
+            left = min(max((xs[0] + xs[-1] - width) / 2, 0), self.width() - width)
+            boxes[kind] = QRectF(left, top, width, self.height() - top)
+        touch = any(first.intersects(second) for first, second in pairwise(boxes.values()))
+        for kind in [present] if touch else boxes:
+            painter.setFont(theme.font(11, kind == present))
+            painter.setPen(colours.text if kind == present else colours.muted)
+            painter.drawText(boxes[kind], Qt.AlignmentFlag.AlignCenter, tr(NAMES[kind]))
