@@ -298,7 +298,7 @@ class Workspace(QWidget):
             place.take(area)
 
     def _show_details(self) -> None:
-        is_large = self._tabs in self._enlarged or self._has_tall_tabs
+        is_large = self._tabs in self._enlarged or bool(self.attraction)  # then they are tall, or full width
         for slot in self._in("tabs"):
             slot.show_details(self._in_lesson or is_large)
         self._slots["activation"].show_details(self._in_lesson or self._activation in self._enlarged)
