@@ -57,7 +57,8 @@ class MarksDialog(QDialog):
             self.close()
 
     def _save(self) -> None:
-        if path := ask_file_to_write(self, tr("Save the Marks"), self._folder.name, FORMATS):
+        name = tr("{name} marks").format(name=self._folder.name)  # the bare name would open that folder
+        if path := ask_file_to_write(self, tr("Save the Marks"), name, FORMATS):
             self._marks.save(path)
 
 
