@@ -6,10 +6,10 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
 
 EXPLANATIONS = {
-    ".nnp": N_("{name} is an nnplayground project, not a data file."),
+    ".nnp": N_("{name} is an nnplayground project, not a data file or a lesson."),
     ".nnlesson": N_("{name} is a lesson, not a network or a data file. Open it in the window."),
     ".nnwork": N_(
-        "{name} is a learner's handed-in work, not a network or a data file. "
+        "{name} is a learner's handed-in work. "
         "Open it in the window, or mark its folder with nnplayground marks."
     ),
 }

@@ -19,6 +19,7 @@ from nnplayground.i18n import N_, tr
 from nnplayground.lessons.archive import read_file, unpack
 from nnplayground.lessons.lesson import Lesson, Range, Step
 from nnplayground.lessons.setup import Setup
+from nnplayground.own_files import refuse_own_file
 from nnplayground.project import recipes
 from nnplayground.project.checkpoint import Checkpoint
 
@@ -127,7 +128,9 @@ def open_lesson(path: Path, known: Known = None) -> LessonFile:
             packed = unpack(content, path.name, limits.MAX_FILE_BYTES, STUDENT_MANIFEST, 2 * MAX_LESSON_BYTES)
             tables = json.loads(packed[STUDENT_MANIFEST])
         else:
-            packed, tables = None, tomllib.loads(read_file(path, MAX_LESSON_BYTES).decode("utf-8-sig"))
+            source = read_file(path, MAX_LESSON_BYTES)
+            refuse_own_file(path.name, source)
+            packed, tables = None, tomllib.loads(source.decode("utf-8-sig"))
         return LessonFile(Lesson.model_validate(tables, context=known), path, packed)
     except UnicodeDecodeError:
         message = tr("{name} is not UTF-8 text, as TOML must be. Save it again as UTF-8.").format(

@@ -79,6 +79,8 @@ def test_commands_that_need_a_network_or_data_say_what_else_they_were_given(teac
         ):
             assert main(list(map(str, line))) == 1
             assert f"{path.name} {words}" in capsys.readouterr().err
+    assert main(["student-copy", str(work), str(tmp_path / "b.nnlesson")]) == 1
+    assert "handed-in work" in capsys.readouterr().err
     assert main(["train", "--data", str(tmp_path / "gate.nnp")]) == 1
     assert "gate.nnp is an nnplayground project" in capsys.readouterr().err
 
