@@ -6,7 +6,7 @@ from nnplayground.document.budget import Budget, Throttle
 from nnplayground.document.worker import Ticket
 from nnplayground.engine.cost import rows_within
 from nnplayground.jobs import Job, finish
-from nnplayground.project.checkpoint import Checkpoint, Point, Scores
+from nnplayground.project.checkpoint import Checkpoint, Curve, Point, Scores
 from nnplayground.project.run import measure
 
 READABLE_SECONDS = 0.09  # digits that change faster than this cannot be read anyway
@@ -22,11 +22,12 @@ class Scoring:
         announce: Callable[[], object],
     ) -> None:
         self.scores: Scores = {}
-        self.are_current = False  # if not, they belong to the curves' last point
+        self.are_current = False  # if not, they belong to earlier weights of the run
         self.borrowed_from: Point | None = None  # that point, while training is too fast to measure anew
         self._submit, self._announce = submit, announce
         self._throttle = Throttle(budget, self._catch_up, READABLE_SECONDS)
         self._ticket: Ticket | None = None
+        self._curve: Curve | None = None  # of the checkpoint that was last measured
         self._subject: tuple[Checkpoint, bool]
 
     def measure(self, now: Checkpoint, racing: bool) -> None:
@@ -34,7 +35,9 @@ class Scoring:
         if self._ticket:
             self._ticket.cancel()
         last = now.curve.points[-1] if now.curve.points else None
-        self.scores, self.are_current, self.borrowed_from = last.scores if last else {}, False, None
+        if racing or now.curve is not self._curve:  # or else the last measurement is the newer one
+            self.scores = last.scores if last else {}
+        self._curve, self.are_current, self.borrowed_from = now.curve, False, None
         if now.data is None:
             return
         job = measure(now.network, now.data, now.settings.loss)

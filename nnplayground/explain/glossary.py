@@ -129,11 +129,12 @@ GLOSSARY = (
         N_("An activation shaped like an S, which squeezes any sum into the range from 0 to 1."),
     ),
     Term(
-        N_("tanh, hyperbolic tangent"),
+        N_("tanh, tanh*"),
         N_("An activation shaped like an S, which squeezes any sum into the range from −1 to 1."),
     ),
     Term(N_("linear, linearly"), N_("Straight, with no bend. A linear neuron passes its sum on unchanged.")),
     Term(N_("step function, Heaviside"), N_("An activation that jumps from 0 to 1 where the sum passes 0.")),
+    Term(N_("sine, sines"), N_("An activation that swings between −1 and 1 like a wave.")),
     Term(
         N_("softmax, soft-max"),
         N_("It turns the sums of the output neurons into shares that add up to 100%."),
@@ -191,7 +192,10 @@ GLOSSARY = (
     ),
     Term(
         N_("step, steps"),
-        N_("In training, one small correction of all weights, worked out from one batch of samples."),
+        N_(
+            "In training, one small correction of all weights, worked out from one batch of samples. As an "
+            "activation, a jump from 0 to 1."
+        ),
     ),
     Term(N_("epoch, epochs"), N_("One pass through all the training samples.")),
     Term(

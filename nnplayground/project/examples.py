@@ -19,6 +19,7 @@ from nnplayground.project.checkpoint import Checkpoint, Project
 from nnplayground.project.nnp.reader import read_project
 
 START_UP_EXAMPLE = "draw"
+LADDER = tuple(f"net-{number}" for number in range(1, 6))
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,6 @@ class Example:
     collects: bool = False  # it starts without rows, for the user's own drawings
     attraction: str = ""  # the panel that shows its point, and gets the most room; or "diagram"
 
-    @property
-    def tab(self) -> str:
-        return self.attraction
-
     def recipe(self) -> Checkpoint:
         """With fresh weights."""
         if self.collects:
@@ -53,6 +50,18 @@ class Example:
             dataset.for_autoencoder if self.autoencoder else dataset, self.split, scaled=self.scaled
         )
         return edits.fresh(Architecture.of([input_layer(data), *self.layers]), self.settings, data)
+
+    def describes(self, now: Checkpoint) -> bool:
+        """Whether the data and the hidden layers are still the example's."""
+        if now.data is None or not (
+            now.data.schema.drawings if self.collects else now.data.dataset.as_labelled.builtin == self.data
+        ):
+            return False
+        ours, theirs = (
+            [(layer.kind, layer.size, layer.activation) for layer in layers[:-1] if not layer.pools]
+            for layers in (self.layers, now.network.layers[1:])
+        )
+        return ours == theirs
 
     def open(self) -> Project:
         if self.ships_trained:
@@ -208,6 +217,7 @@ EXAMPLES = {
             own_drawings.SETTINGS,
             most_samples=own_drawings.MOST_SAMPLES,
             collects=True,
+            attraction="canvas",
         ),
         Example(
             "zip-code",
@@ -252,7 +262,7 @@ EXAMPLES = {
             "line",
             N_("Fitting a line"),
             N_("One weight, one bias: the loss is a bowl."),
-            N_("Press Train, and watch it zigzag down to the line that fits best."),
+            N_("Press Train, and watch it roll down to the line that fits best."),
             "line",
             (dense(1, "linear"),),
             # On unscaled data this rate is just stable, and zigzags down the ravine.

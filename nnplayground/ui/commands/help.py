@@ -1,18 +1,23 @@
 """The Help menu."""
 
 import html
+import re
 from importlib.metadata import version
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QPlainTextEdit, QTextBrowser, QWidget
 
+from nnplayground.explain.glossary import GLOSSARY
 from nnplayground.i18n import N_, tr
 from nnplayground.notices import notices
+from nnplayground.project.examples import START_UP_EXAMPLE
 from nnplayground.ui import theme
 from nnplayground.ui.commands.command import Command, Context, Submenu
 from nnplayground.ui.diagram.keys import DIAGRAM_KEYS
-from nnplayground.ui.widgets.controls import STRETCH, button, column, label, row, scrolling
+from nnplayground.ui.panels.first_steps import FirstStepsPanel
+from nnplayground.ui.widgets.controls import STRETCH, button, column, holding, label, row, scrolling
+from nnplayground.ui.widgets.word_tips import entry_html
 
 CREDITS = (
     (N_("MNIST"), N_("Yann LeCun, Corinna Cortes and Christopher Burges. CC BY-SA 3.0.")),
@@ -73,6 +78,32 @@ def _show_shortcuts(context: Context) -> None:
     _show_sheet(context.window, tr("Keyboard Shortcuts"), content)
 
 
+def _show_glossary(context: Context) -> None:
+    terms = sorted(GLOSSARY, key=lambda term: term.name.casefold())
+    page = QTextBrowser()
+    page.setAccessibleName(tr("Glossary"))
+
+    def show_entries(wanted: str) -> None:
+        found = (term for term in terms if re.search(re.escape(wanted.strip()), tr(term.forms), re.I))
+        page.setHtml("".join(map(entry_html, found)) or html.escape(tr("No word matches.")))
+
+    search = QLineEdit(placeholderText=tr("Find a word"), clearButtonEnabled=True)
+    search.setAccessibleName(search.placeholderText())
+    search.textChanged.connect(show_entries)
+    show_entries("")
+    note = label(tr("Rest the pointer on one of these words, anywhere in the window."), "muted", wrap=True)
+    size = QSize(theme.px(560), theme.px(640))
+    _show_dialog(context.window, tr("Glossary"), holding(column(note, search, page)), size)
+
+
+def _show_hints(context: Context) -> None:
+    hints = context.workspace.panel("first")
+    assert isinstance(hints, FirstStepsPanel)
+    context.workspace.notices.hide()
+    if not hints.bring_back():
+        context.opener.open_example(START_UP_EXAMPLE)
+
+
 def _show_about(context: Context) -> None:
     icon = QLabel(pixmap=context.window.windowIcon().pixmap(theme.px(56)))
     words = (
@@ -101,6 +132,15 @@ def _show_licences(parent: QWidget) -> None:
 MENU = Submenu(
     N_("&Help"),
     (
+        Command(
+            "hints",
+            N_("Show &Hints"),
+            N_("Bring back the hints at the foot of the window. If there are none, open the first example."),
+            _show_hints,
+        ),
+        Command(
+            "glossary", N_("&Glossary"), N_("Every technical word, in a plain sentence."), _show_glossary
+        ),
         Command(
             "shortcuts",
             N_("&Keyboard Shortcuts"),

@@ -1,145 +1,178 @@
-"""The example gallery: a thumbnail and one line for each."""
+"""The example gallery: eight cards, and the rest on request."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from functools import partial
 
-from PySide6.QtCore import QEvent, QLineF, QObject, QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap
-from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QPushButton, QWidget
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QPainter, QPainterPath, QPaintEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QWidget
 
-from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
-from nnplayground.data.dataset import PIXELS
-from nnplayground.i18n import N_, tr
-from nnplayground.project.examples import EXAMPLES, Example
+from nnplayground.document.worker import Ticket
+from nnplayground.i18n import tr
+from nnplayground.project.examples import EXAMPLES, LADDER
 from nnplayground.ui import theme
-from nnplayground.ui.panels.data.thumbnails import SIDE, builtin_thumbnail
-from nnplayground.ui.widgets.controls import STRETCH, column, explain, holding, label, row, scrolling
+from nnplayground.ui.learn.example_pictures import FRAME, HEIGHT, WIDTH, Paint, picture_job
+from nnplayground.ui.preferences import preferences
+from nnplayground.ui.widgets.controls import (
+    STRETCH,
+    button,
+    column,
+    explain,
+    holding,
+    label,
+    row,
+    scrolling,
+)
+from nnplayground.ui.widgets.picture import ARROWS
+from nnplayground.ui.workspace.workspace import Workspace
 
-SECTIONS = {
-    N_("Start here"): ("draw", "own-drawings", "and-gate", "perceptron", "three-neurons", "rain", "spiral"),
-    N_("How learning works, and fails"): (
-        "line",
-        "xor",
-        "xor-stuck",
-        "by-hand",
-        "29-parameters",
-        "overfitting",
-        "vanishing-gradients",
-    ),
-    N_("Going further"): ("small-convolution", "convolution", "autoencoder", "protein"),
-    N_("Classic digit readers"): ("zip-code", "net-1", "net-2", "net-3", "net-4", "net-5"),
-}
-TILE = 326, 72
-MOST_DOTS = 5
+FIRST = "draw", "own-drawings", "small-convolution", "autoencoder", "line", "xor", "spiral", "protein"
+MORE = (
+    *("and-gate", "perceptron", "three-neurons", "rain"),
+    *("29-parameters", "by-hand", "xor-stuck", "overfitting"),
+    *("vanishing-gradients", "convolution", "zip-code", LADDER[0]),
+)
+SHOWS_MORE = "galleryShowsMore"
+MARGIN, WORDS_HEIGHT = 7, 70
+
+_pictures: dict[str, Paint] = {}  # worked out once
 
 
-def _sketch(example: Example, ratio: float) -> QPixmap:
-    """The network's outline: dots for neurons, squares for maps."""
-    colours, scale = theme.colours(), ratio * theme.px(SIDE) / SIDE
-    pixmap = QPixmap(round(SIDE * scale), round(SIDE * scale))
-    pixmap.fill(Qt.GlobalColor.transparent)
-    layers = [layer for layer in example.layers if not layer.pools]
-    is_image = CATALOGUE[example.data].kind == "image"  # too slow to load for a sketch
-    inputs = PIXELS if is_image else len(load_builtin(example.data).schema.features)
-    sizes = [inputs, *(each.size for each in layers)]
-    step = min((SIDE - 8) / len(layers), 22)
-    dots = [
-        [
-            QPointF(SIDE / 2 + step * (x - len(layers) / 2), SIDE / 2 + 9 * (y - (count - 1) / 2))
-            for y in range(count)
-        ]
-        for x, count in enumerate(min(size, MOST_DOTS) for size in sizes)
-    ]
-    with QPainter(pixmap) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.scale(scale, scale)
-        painter.setPen(theme.translucent(colours.faint, 0.35))
-        painter.drawLines([QLineF(a, b) for left, right in pairwise(dots) for a in left for b in right])
-        painter.setPen(Qt.PenStyle.NoPen)
-        for index, centres in enumerate(dots):
-            painter.setBrush(QColor(colours.muted))
-            corner = 0.5 if index and layers[index - 1].uses_window else 3
-            for centre in centres:
-                painter.drawRoundedRect(
-                    QRectF(centre.x() - 2.75, centre.y() - 2.75, 5.5, 5.5), corner, corner
-                )
-    pixmap.setDevicePixelRatio(ratio)
-    return pixmap
+class CardPicture(QWidget):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._name = name
+        self.setFixedSize(theme.px(WIDTH), theme.px(HEIGHT))
+
+    def present(self, paint: Paint) -> None:
+        _pictures[self._name] = paint
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        outline = QPainterPath()
+        outline.addRoundedRect(FRAME.adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.scale(self.width() / WIDTH, self.height() / HEIGHT)
+            painter.fillPath(outline, QColor(theme.colours().field))
+            painter.setClipPath(outline)
+            if self._name in _pictures:
+                _pictures[self._name](painter)
+            painter.setClipping(False)
+            painter.strokePath(outline, QColor(theme.colours().border))
 
 
 class Gallery(QFrame):
-    """Pops up over the top left of `over`."""
+    """Pops up over the top left of the workspace. It opens at once, and the worker fills in the pictures."""
 
-    def __init__(self, over: QWidget, open_example: Callable[[str], object]) -> None:
+    def __init__(self, over: Workspace, open_example: Callable[[str], object]) -> None:
         super().__init__(over.window(), Qt.WindowType.Popup)
         self.setObjectName("exampleGallery")
         self.setAccessibleName(tr("Examples"))
         self.setProperty("card", True)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._open_example = open_example
-        room = over.size()
-        across = next(
-            n for n in (len(SECTIONS), 2, 1) if n == 1 or n * theme.px(TILE[0]) <= room.width() - 56
+        self._open_example, self._document, self._room = open_example, over.diagram.document, over.size()
+        self._across = next(
+            n for n in (4, 3, 2, 1) if n == 1 or n * theme.px(WIDTH + 2 * MARGIN) <= over.width() - 48
         )
-        self._sections = [[self._tile(EXAMPLES[name]) for name in names] for names in SECTIONS.values()]
-        grid = QGridLayout()
-        grid.setContentsMargins(12, 12, 12, 12)
-        grid.setHorizontalSpacing(2)
-        for place, (title, tiles) in enumerate(zip(SECTIONS, self._sections, strict=True)):
-            heading = label(tr(title), "heading")
-            heading.setContentsMargins(6, 0, 0, 4)
-            grid.addLayout(column(heading, *tiles, STRETCH, spacing=2), *divmod(place, across))
-        content = holding(grid)
-        self.setLayout(column(scrolling(content), margin=1))
-        corner = QPoint(theme.GRID, 0)
-        wanted = content.sizeHint()
-        self.resize(wanted.width() + 12, min(wanted.height() + 4, room.height() - theme.GRID))
-        self.move(over.mapToGlobal(corner))
-        self._sections[0][0].setFocus()
+        self._cards: list[QPushButton] = []
+        self._waiting: list[tuple[str, CardPicture]] = []
+        self._ticket: Ticket | None = None
+        self._grid = QGridLayout()
+        self._grid.setSpacing(0)
+        self._add_cards(FIRST)
+        self._more = button(tr("More examples"), tr("Show the other examples too."), self._toggle_more)
+        self._more.setAutoDefault(True)
+        self._content = holding(column(self._grid, row(STRETCH, self._more, STRETCH), margin=theme.GRID))
+        self._scroller = scrolling(self._content)
+        self.setLayout(column(self._scroller, margin=1))
+        self._show_more(preferences().contains(SHOWS_MORE))
+        self.move(over.mapToGlobal(QPoint(theme.GRID, 0)))
+        self._cards[0].setFocus()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._ticket is not None:
+            self._ticket.cancel()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Left and right move between sections; Qt would take them for up and down."""
+        """The arrow keys move through the grid; Qt would take them all for Tab."""
         if (
             event.type() != QEvent.Type.KeyPress
             or not isinstance(event, QKeyEvent)
-            or not isinstance(watched, QPushButton)
+            or event.key() not in ARROWS
         ):
             return False
-        by = (event.key() == Qt.Key.Key_Right) - (event.key() == Qt.Key.Key_Left)
-        if by:
-            here = next(index for index, tiles in enumerate(self._sections) if watched in tiles)
-            there = self._sections[(here + by) % len(self._sections)]
-            there[min(self._sections[here].index(watched), len(there) - 1)].setFocus()
-        return bool(by)
+        across, down = ARROWS[event.key()]
+        stops = [*(card for card in self._cards if card.isVisible()), self._more]
+        here = next(place for place, stop in enumerate(stops) if stop is watched)
+        there = stops[min(max(here + across + down * self._across, 0), len(stops) - 1)]
+        there.setFocus()
+        self._scroller.ensureWidgetVisible(there, 0, theme.GRID)
+        return True
 
-    def _tile(self, example: Example) -> QPushButton:
-        tile, ratio = QPushButton(), self.devicePixelRatioF()
-        tile.setProperty("quiet", True)
-        tile.setAutoDefault(True)  # so that Enter opens it
-        tile.setFixedSize(*map(theme.px, TILE))
-        explain(
-            tile,
-            tr(example.title),
-            tr("{description} On the command line: {name}").format(
-                description=tr(example.description), name=example.name
-            ),
-        )
-        pictures = [
-            QLabel(pixmap=each) for each in (builtin_thumbnail(example.data, ratio), _sketch(example, ratio))
-        ]
-        words = column(
-            STRETCH,
-            label(tr(example.title), "strong"),
-            label(tr(example.description), "caption", True),
-            STRETCH,
-            spacing=1,
-        )
-        layout = row(*pictures, words, margin=6)
-        layout.setStretch(2, 1)
-        tile.setLayout(layout)
-        tile.installEventFilter(self)
-        tile.clicked.connect(lambda: self._open(example.name))
-        return tile
+    def _toggle_more(self) -> None:
+        more = not preferences().contains(SHOWS_MORE)
+        preferences().setValue(SHOWS_MORE, True) if more else preferences().remove(SHOWS_MORE)
+        self._show_more(more)
+
+    def _show_more(self, on: bool) -> None:
+        if on and len(self._cards) == len(FIRST):
+            self._add_cards(MORE)
+        for card in self._cards[len(FIRST) :]:
+            card.setVisible(on)
+        self._more.setText(tr("Fewer examples") if on else tr("More examples"))
+        self._more.setAccessibleName(self._more.text())
+        self._grid.invalidate()
+        wanted = self._content.sizeHint()
+        self.resize(wanted.width() + 14, min(wanted.height() + 4, self._room.height() - theme.GRID))
+        self._ask_for_picture()
+
+    def _ask_for_picture(self) -> None:
+        """One at a time, so that they appear in the order of reading."""
+        if self._waiting and not (self._ticket and self._ticket.active):
+            name, picture = self._waiting.pop(0)
+
+            def done(paint: Paint) -> None:
+                picture.present(paint)
+                self._ask_for_picture()
+
+            self._ticket = self._document.submit(picture_job(name), done)
+
+    def _add_cards(self, names: tuple[str, ...]) -> None:
+        for name in names:
+            card = self._card(name)
+            self._grid.addWidget(card, *divmod(len(self._cards), self._across))
+            self._cards.append(card)
+
+    def _card(self, name: str) -> QPushButton:
+        example, picture = EXAMPLES[name], CardPicture(name)
+        if name not in _pictures:
+            self._waiting.append((name, picture))
+        if name in LADDER:
+            title, description = tr("Net-1 to Net-5"), tr("Five readers, and their parameters.")
+            extras = [row(*(self._rung(each) for each in LADDER), spacing=2)]
+        else:
+            title, description, extras = tr(example.title), tr(example.description), []
+        card = self._opener(name, title)
+        card.setProperty("quiet", True)
+        card.setFixedSize(theme.px(WIDTH + 2 * MARGIN), theme.px(HEIGHT + WORDS_HEIGHT + 2 * MARGIN))
+        words = column(label(title, "strong"), label(description, "caption", True), *extras, spacing=1)
+        card.setLayout(column(picture, words, STRETCH, spacing=5, margin=theme.px(MARGIN)))
+        card.installEventFilter(self)
+        return card
+
+    def _rung(self, name: str) -> QPushButton:
+        rung = self._opener(name, tr(EXAMPLES[name].title))
+        rung.setText(str(LADDER.index(name) + 1))
+        rung.setStyleSheet("padding: 2px 0")
+        return rung
+
+    def _opener(self, name: str, title: str) -> QPushButton:
+        made = QPushButton(autoDefault=True)  # so that Enter opens it
+        tip = tr("{description} On the command line: {name}")
+        explain(made, title, tip.format(description=tr(EXAMPLES[name].description), name=name))
+        made.clicked.connect(partial(self._open, name))
+        return made
 
     def _open(self, name: str) -> None:
         self.close()

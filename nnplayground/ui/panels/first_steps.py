@@ -1,60 +1,156 @@
-"""Three things to try, ticked off as they are done."""
+"""The hint bar: the steps of the first minute, or what an example is and what to try with it."""
 
+from functools import partial
+
+from PySide6.QtGui import QAccessible, QAccessibleEvent, QAction
 from PySide6.QtWidgets import QSizePolicy
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
+from nnplayground.document.first_minute import Action, FirstMinute, Hint
+from nnplayground.explain.familiarity import TrainingImages
 from nnplayground.i18n import N_, tr
+from nnplayground.jobs import Job
+from nnplayground.project.examples import EXAMPLES, START_UP_EXAMPLE
+from nnplayground.ui.diagram import drops
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.widgets.controls import STRETCH, label, restyle, row
+from nnplayground.ui.preferences import preferences
+from nnplayground.ui.widgets.controls import IconButton, button, column, explain, holding, row
+from nnplayground.ui.widgets.readout import Readout
 
-STEPS = {
-    "draw": N_("Draw a digit on the left."),
-    "collect": N_("Draw on the left, and add each drawing to its class."),
-    "again": N_("Draw again, and see if it is recognised."),
-    "data": N_("Choose data at the top left."),
-    "build": N_("Drag a neuron or a layer into the diagram."),
-    "train": N_("Press Train."),
-    "select": N_("Click a neuron to look inside it."),
+DISMISSED = "firstStepsDismissed"
+BUTTONS: dict[Action, tuple[str, str]] = {
+    "pick": (N_("Pick one for me"), N_("Show it a digit that somebody else wrote.")),
+    "forget": (N_("Forget"), N_("Make all weights random, as Reset does. Undo brings them back.")),
+    "train": (N_("Train"), N_("Show it every training digit once: slowly at first, then faster.")),
+    "pause": (N_("Pause"), N_("Stop for a closer look.")),
+    "more": (N_("Train more"), N_("Five more epochs.")),
+    "neuron": (N_("Add a neuron"), N_("The same as dragging one onto the last hidden layer.")),
+    "layer": (N_("Add a layer"), N_("The same as dragging one into the gap before the output.")),
+    "restore": (N_("Bring it back"), N_("Return to the fully trained network. Undo brings yours back.")),
+    "examples": (N_("Examples"), N_("Open a ready-made example.")),
+    "lessons": (N_("Lessons"), N_("A short course, and challenges, beside the playground.")),
 }
-FOR_KIND = {"image": ("draw", "build", "train"), None: ("build", "select", "data")}
-OTHERWISE = "train", "build", "select"
+MOST_BUTTONS = 3
+MORE_EPOCHS = 5
 
 
 class FirstStepsPanel(Panel):
-    watches = Change.PROBE | Change.ARCHITECTURE | Change.RUNNING | Change.SELECTION | Change.DATA
+    watches = Change.PROBE | Change.WEIGHTS | Change.SCORES | Change.RUNNING | Change.PROJECT
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._done: set[str] = set()
-        self.marks = [label(role="strong") for _ in OTHERWISE]
-        self._texts = [label(role="muted") for _ in OTHERWISE]
-        steps = (row(mark, text, spacing=6) for mark, text in zip(self.marks, self._texts, strict=True))
-        layout = row(*steps, STRETCH, spacing=24)
-        layout.setContentsMargins(12, 0, 0, 0)
-        self.setLayout(layout)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+        self.hint: Hint | None = None
+        self._minute: FirstMinute | None = None
+        self._dismissed = False
+        self._training_images: TrainingImages | None = None
+        self._unfamiliar = False
+        self._judging = self.background(self._judge_drawing, self._note_verdict)
+        self.fact, self.invitation = Readout("muted"), Readout("strong")
+        self.buttons = [
+            button("", "", partial(self._press, place), primary=not place) for place in range(MOST_BUTTONS)
+        ]
+        tip = tr("Hide the hints. Help ▸ Show Hints brings them back.")
+        close = IconButton("close", tr("Hide the hints"), tip, self._dismiss)
+        words = column(self.fact, self.invitation, spacing=0)
+        self._bar = holding(row(words, *self.buttons, close, stretch={0: 1}))
+        self._bar.setContentsMargins(12, 4, 6, 4)
+        self.setLayout(row(self._bar))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def refresh(self, changes: Change) -> None:
-        data, view = self.document.checkpoint.data, self.document.view
-        kind = None if data is None else data.schema.kind
-        done = {
-            "draw": kind == "image" and view.probe is not None and view.probe.stored_row is None,
-            "build": Change.ARCHITECTURE in changes and not changes & (Change.OPENED | Change.DATA),
-            "train": self.document.running,
-            "select": view.selection is not None,
-        }
-        collects = data is not None and data.schema.drawings
-        if data is not None and collects:
-            if Change.OPENED in changes:
-                self._done -= {"collect", "train", "again"}
-            done["collect"] = len(set(data.dataset.labels)) > 1
-            done["again"] = done["draw"] and self.document.checkpoint.progress.step > 0
-        self._done |= {step for step, now in done.items() if now}
-        steps = ("collect", "train", "again") if collects else FOR_KIND.get(kind, OTHERWISE)
-        for number, (step, mark, text) in enumerate(zip(steps, self.marks, self._texts, strict=True), 1):
-            mark.setText("✓" if step in self._done else str(number))
-            restyle(mark, "role", "success" if step in self._done else "strong")
-            text.setText(tr(STEPS[step]))
-            for each in (mark, text):
-                each.setVisible(not self._done.issuperset(steps))
+        document = self.document
+        if Change.OPENED in changes:
+            starts_up = document.title == START_UP_EXAMPLE
+            self._dismissed = starts_up and preferences().contains(DISMISSED)
+            self._minute, self._training_images = FirstMinute(document) if starts_up else None, None
+        if self._minute and self._minute.applies and not self._dismissed:
+            if Change.PROBE in changes:
+                self._judging.ask(urgent=True)
+            self._minute.slow_down()
+        self._show(None if self._dismissed else self._current_hint())
+
+    def bring_back(self) -> bool:
+        """Returns whether there is a hint for what is open."""
+        preferences().remove(DISMISSED)
+        self._dismissed = False
+        self.refresh(Change.PROBE)
+        return self.hint is not None
+
+    def _current_hint(self) -> Hint | None:
+        document = self.document
+        if self._minute and self._minute.applies:
+            return self._minute.hint(self._unfamiliar)
+        if document.checkpoint.data is None and document.learner is None:
+            return Hint(
+                tr("This network has no data to learn from."),
+                tr("Drag neurons and layers into the diagram, or choose data at the top."),
+            )
+        example = EXAMPLES.get(document.title) if document.path is None and not self._minute else None
+        if example is None or not example.describes(document.checkpoint):
+            return None
+        return Hint(tr(example.description), tr(example.invitation))
+
+    def _show(self, hint: Hint | None) -> None:
+        earlier, self.hint = self.hint, hint
+        self._bar.setVisible(hint is not None)
+        if hint is None:
+            return
+        self.fact.setText(hint.fact)
+        if earlier and (earlier.invitation, earlier.actions) == (hint.invitation, hint.actions):
+            return
+        self.invitation.setText(hint.invitation)
+        QAccessible.updateAccessibility(QAccessibleEvent(self.invitation, QAccessible.Event.Alert))
+        for place, each in enumerate(self.buttons):
+            each.setVisible(place < len(hint.actions))
+        for each, action in zip(self.buttons, hint.actions, strict=False):
+            text, tip = map(tr, BUTTONS[action])
+            each.setText(text)
+            explain(each, text, tip)
+
+    def _dismiss(self) -> None:
+        if self._minute and self._minute.applies:
+            preferences().setValue(DISMISSED, True)
+            self._minute.stop_pacing()
+        self._dismissed = True
+        self._show(None)
+
+    def _press(self, place: int) -> None:
+        document, minute = self.document, self._minute
+        assert self.hint is not None and minute is not None
+        output = document.network.architecture.output
+        match action := self.hint.actions[place]:
+            case "pick":
+                minute.pick_digit()
+            case "forget":
+                minute.forget()
+            case "train" | "more":
+                document.train_for(1 if action == "train" else MORE_EPOCHS)
+            case "pause":
+                document.train(False)
+            case "neuron" | "layer":
+                drop = drops.adding_neuron(output - 1) if action == "neuron" else drops.inserting(output)
+                document.reshape(drop.label, drop.change)
+            case "restore":
+                minute.restore()
+            case "examples" | "lessons":
+                command = self.window().findChild(QAction, f"{action}Action")
+                if command is not None and not command.isChecked():
+                    command.trigger()
+
+    def _judge_drawing(self) -> Job[bool]:
+        """Whether it is unlike the training images, as the note beside the answer says."""
+        data, probe = self.document.checkpoint.require_data(), self.document.view.probe
+        images = self._training_images = self._training_images or TrainingImages(data)
+
+        def job() -> Job[bool]:
+            yield 0.0
+            return (
+                probe is not None and probe.stored_row is None and images.judge(probe.row, data).is_unfamiliar
+            )
+
+        return job()
+
+    def _note_verdict(self, unfamiliar: bool) -> None:
+        self._unfamiliar = unfamiliar
+        self.refresh(Change.NONE)

@@ -42,7 +42,7 @@ class PaintedText(QPaintEngine):
                 found.append(run.transform.mapRect(box))
         return found
 
-    def drawTextItem(self, at: QPointF | QPoint, item: QTextItem) -> None:
+    def drawTextItem(self, at: QPointF, item: QTextItem) -> None:  # type: ignore[override]
         box = QRectF(at.x(), at.y() - item.ascent(), item.width(), item.ascent() + item.descent())
         last = self._runs[-1].box if self._runs else None
         # An underlined letter, or one from another font, comes apart from the rest of its word.

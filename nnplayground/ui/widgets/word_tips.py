@@ -23,6 +23,11 @@ INPUT = {
 }
 
 
+def entry_html(term: Term) -> str:
+    name, meaning = html.escape(sentence(term.name)), html.escape(tr(term.meaning))
+    return f'<p><span style="font-weight: 600">{name}</span><br>{meaning}</p>'
+
+
 def terms_in(widget: QWidget, document: Document) -> list[tuple[Term, QRectF]]:
     """Each term that the widget shows, and its place. A column that is named "weight" is no term."""
     painted, data = PaintedText(widget), document.checkpoint.data
@@ -61,7 +66,8 @@ class WordTips(QObject):
         if kind == QEvent.Type.Show:
             self._watch_windows()
         elif kind in INPUT and watched.isWindowType():
-            self._popup_timer.start()
+            if not self._popup_timer.isActive():
+                self._popup_timer.start()
             if isinstance(event, QMouseEvent) and event.buttons() == Qt.MouseButton.NoButton:
                 self._follow(QApplication.widgetAt(event.globalPosition().toPoint()))
         return False
@@ -92,7 +98,7 @@ class WordTips(QObject):
         if not under:
             return False
         term, box = min(under, key=lambda each: abs(each[1].center().y() - at.y()))
-        tip = f"<p><b>{html.escape(sentence(term.name))}</b><br>{html.escape(tr(term.meaning))}</p>"
+        tip = entry_html(term)
         if (own := self._own_tip(widget, event)) not in ("", last_tip):
             tip += f"<p>{own if own.startswith('<qt>') else plain_tip(own)}</p>"
         self._shown = tip, box
