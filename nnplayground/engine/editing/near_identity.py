@@ -27,18 +27,16 @@ def start_as_identity(network: Network, index: int) -> int:
     return used
 
 
-def start_narrow(signals: LazyForward, index: int, wanted_next: Array) -> int:
-    """Makes a narrow new layer's first neurons pass on what best predicts `wanted_next`. Returns how many do.
-
-    This is reduced-rank regression.
-    """
+def start_narrow(signals: LazyForward, index: int, wanted_next: Array) -> None:
+    """Makes a narrow new layer pass on what best predicts `wanted_next`, by reduced-rank regression."""
     weights = signals.network.weights(signals.network.architecture.incoming[index][0])
     a, wanted = (each - each.mean(axis=0) for each in (signals.outputs(index - 1), wanted_next))
     solution = ridge_regression(a[None], wanted[None])[0]
     axes = np.linalg.svd(tamed(a[:MOST_ROWS] @ solution), full_matrices=False).Vh[: len(weights)]
-    directions = axes @ solution.T
-    weights[: len(axes)] = directions / (np.linalg.norm(directions, axis=1, keepdims=True) + 1e-12)
-    return len(axes)
+    # Where fewer neurons would do, all share the work, which keeps the weights behind them small.
+    mix = np.linalg.qr(np.random.default_rng(0).standard_normal((len(weights), len(axes)))).Q
+    directions = mix @ axes @ solution.T
+    weights[...] = directions / (np.linalg.norm(directions, axis=1, keepdims=True) + 1e-12)
 
 
 def straighten(signals: LazyForward, index: int, used: int) -> Array:

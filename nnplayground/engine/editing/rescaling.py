@@ -19,6 +19,9 @@ QUANTILES = 48
 MOST_SEARCHES = 512  # in a wider layer, all neurons share one scale and shift
 MOST_VALUES = 2000  # per neuron, to take the quantiles from
 STEEPNESS_COST = 0.003  # against the share of variance lost: steep slopes and large weights train badly
+# Times the straight part. It bends a little, which least squares makes good. Smaller signals would need
+# large weights behind them, and those amplify every step of training until the network falls apart.
+SWING = 2.5
 
 
 class Rescaling(NamedTuple):
@@ -59,7 +62,7 @@ def onto_straight_part(network: Network, index: int, z: Array) -> Rescaling:
     if not has_biases:
         high = np.maximum(high, -low)
         low = -high
-    span = high - low
+    start, end, span = SWING * start, SWING * end, high - low
     scale = (end - start) / np.maximum(span, max(0.2 * span.mean(), 2e-3))
     slope = np.ptp(activation(np.array([start, end]))) / (end - start)
     return Rescaling(scale, (start + end - scale * (low + high)) / 2, 1 / (scale * slope))

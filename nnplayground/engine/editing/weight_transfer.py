@@ -110,7 +110,8 @@ class Transfer:
             was_next = self._old.architecture.find(new.layers[index + 1].id)
             if self._before is not None and was_next is not None:
                 wanted = self._before.sums(was_next).reshape(self._before.rows, -1)
-                straighten(self.signals, index, start_narrow(self.signals, index, wanted))
+                start_narrow(self.signals, index, wanted)
+                straighten(self.signals, index, new.layers[index].size)
             return None
         used = start_as_identity(self._new, index)
         gain = np.ones(used, np.float32) if self._before is None else straighten(self.signals, index, used)
