@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from nnplayground import api
-from nnplayground.project.nnp import migrations, schema
+from nnplayground.project.marks import Mark
+from nnplayground.project.nnp import migrations, records
 
 FIXTURES = Path(__file__).parent / "fixtures"
 VERSION_1_FILES = sorted(FIXTURES.glob("*.nnp"))
@@ -23,7 +24,7 @@ def manifest(path):
 
 
 def without_array_names(document):
-    return re.sub(r"arrays/[^.]*", "", json.dumps(document))
+    return re.sub(r"arrays/[^.]*", "", json.dumps(document, sort_keys=True))
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,7 @@ def test_an_upgraded_document_is_what_saving_writes(path, tmp_path):
     api.load(path).save(tmp_path / "saved.nnp")
     saved = manifest(tmp_path / "saved.nnp")
     assert saved["version"] == 3
-    upgraded = schema.ProjectRecord.model_validate_json(json.dumps(document))
+    upgraded = records.ProjectRecord.model_validate_json(json.dumps(document))
     assert without_array_names(json.loads(upgraded.model_dump_json())) == without_array_names(saved)
 
 
@@ -79,9 +80,10 @@ def test_a_marks_english_text_becomes_a_kind_and_a_value(text, kind, value):
     document = manifest(VERSION_1_FILES[0])
     document["current"]["marks"] = [{"epochs": 3.0, "text": text, "points_before": 0}]
     migrations.upgrade(document, 1)
-    (mark,) = schema.ProjectRecord.model_validate_json(json.dumps(document)).current.marks
+    (mark,) = records.ProjectRecord.model_validate_json(json.dumps(document)).current.marks
+    mark = Mark(**dict(mark))
     assert (mark.kind, mark.value, mark.text) == (kind, value, text)
 
 
 def test_every_older_version_has_a_step():
-    assert list(migrations.STEPS) == list(range(1, schema.VERSION))
+    assert list(migrations.STEPS) == list(range(1, records.VERSION))

@@ -1,1 +1,1 @@
-"""The .nnp project file: its schema, reader and writer."""
+"""The .nnp project file: its records, reader and writer."""

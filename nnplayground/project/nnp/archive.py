@@ -40,7 +40,7 @@ BROKEN = (
 
 
 class DamagedError(Exception):
-    """Its message is a sentence that says what is wrong in the file."""
+    """A fault in a project file. The message is a sentence that says what is wrong."""
 
 
 class TooLargeError(Exception):
@@ -53,7 +53,7 @@ def require(condition: object, fault: str) -> None:
 
 
 def is_project(path: Path) -> bool:
-    """A broken .nnp counts too, so that it is refused as a project and not read as a table."""
+    """Whether the file is a project. A broken .nnp counts, so that it is not read as a table."""
     if path.suffix.lower() == ".nnp":
         return True
     with suppress(OSError, *BROKEN), zipfile.ZipFile(path) as archive:
@@ -62,7 +62,7 @@ def is_project(path: Path) -> bool:
 
 
 def fingerprint(path: Path) -> str | None:
-    """Differs whenever the content does, whatever the clocks say. None if there is no such file."""
+    """A hash of the content, which does not depend on clocks. None if there is no such file."""
     try:
         with zipfile.ZipFile(path) as archive:
             entries = [(entry.filename, entry.file_size, entry.CRC) for entry in archive.infolist()]
@@ -84,7 +84,7 @@ def write_archive(file: IO[bytes], manifest: bytes, arrays: Mapping[str, NDArray
 
 
 def _worth_packing(array: NDArray[Any]) -> bool:
-    """Learned weights shrink by less than a tenth, and packing them takes ten times as long as writing."""
+    """Whether to compress it. Learned weights shrink by under a tenth, for ten times the time."""
     if array.nbytes < ALWAYS_PACKED_BYTES:
         return True
     starts = np.linspace(0, array.size - 4096, 16, dtype=np.intp)
@@ -109,7 +109,7 @@ class ArchiveReader:
             self.manifest = entry.read(size)
 
     def array(self, name: str, shape: tuple[int, ...]) -> NDArray[Any] | None:
-        """None, with nothing unpacked, if the entry holds anything but plain numbers of that shape."""
+        """The named array; or None, with nothing unpacked, if it is not plain numbers of that shape."""
         if self._unread.pop(name) > 8 * math.prod(shape) + ARRAY_HEADER_BYTES:
             raise TooLargeError
         with self._archive.open(name) as entry:

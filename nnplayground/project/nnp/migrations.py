@@ -8,7 +8,7 @@ import json
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from nnplayground.project.nnp.schema import VERSION
+from nnplayground.project.nnp.records import VERSION
 
 Json: TypeAlias = dict[str, Any]
 
@@ -19,15 +19,18 @@ def upgrade(project: Json, version: int) -> None:
     project["version"] = VERSION
 
 
+def _checkpoints(project: Json) -> list[Json]:
+    return [project["current"], *(pin["checkpoint"] for pin in project["pins"])]
+
+
 def _from_version_1(project: Json) -> None:
     for dataset in project["datasets"]:
         _dataset_from_version_1(dataset)
-    for checkpoint in (project["current"], *(pin["checkpoint"] for pin in project["pins"])):
+    for checkpoint in _checkpoints(project):
         _checkpoint_from_version_1(checkpoint)
 
 
 def _dataset_from_version_1(dataset: Json) -> None:
-    """One entry of `datasets`."""
     columns = dataset["columns"]
     position = columns.pop("target_position", None)
     columns["targets"] = [columns.pop("target")]
@@ -35,7 +38,6 @@ def _dataset_from_version_1(dataset: Json) -> None:
 
 
 def _checkpoint_from_version_1(checkpoint: Json) -> None:
-    """The current checkpoint, or a pinned one."""
     checkpoint["rate"] = {}
     for mark in checkpoint["marks"]:
         mark["kind"], mark["value"] = _mark_from_version_1(mark.pop("text"))
@@ -80,6 +82,19 @@ def _from_version_2(project: Json) -> None:
     for dataset in project["datasets"]:
         dataset["columns"]["label_type"] = "text"
         dataset["once_trained"] = []
+    for checkpoint in _checkpoints(project):
+        architecture = checkpoint["architecture"]
+        architecture["layers"] = list(map(_layer_from_version_2, architecture["layers"]))
+        architecture["skips"] = [
+            {"source": source, "target": target, "kind": "dense"} for source, target in architecture["skips"]
+        ]
+
+
+def _layer_from_version_2(layer: Json) -> Json:
+    record = {key: layer.pop(key) for key in ("kind", "id", "neurons", "off", "activation")}
+    layer["height"] = layer["width"] = layer.pop("side")
+    defaults = dict.fromkeys(("kernel", "stride", "height", "width"), 1)  # the others are 0 or false
+    return record | {"options": {key: value for key, value in layer.items() if value != defaults.get(key, 0)}}
 
 
 STEPS: dict[int, Callable[[Json], None]] = {1: _from_version_1, 2: _from_version_2}

@@ -12,18 +12,22 @@ from pydantic import ValidationError
 
 from nnplayground import limits
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
-from nnplayground.data.dataset import PIXELS, Dataset, Schema
+from nnplayground.data.dataset import PIXELS, Dataset, Generated, Schema
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.splitting import Split
+from nnplayground.engine.learning_rate import RateState
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import TrainerState
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import note_input
 from nnplayground.i18n import tr
 from nnplayground.own_files import refuse_own_file
 from nnplayground.project.adapt_to_data import input_layer, output_layer
-from nnplayground.project.checkpoint import Best, Checkpoint, Curve, Pin, Project
-from nnplayground.project.nnp import migrations, schema
+from nnplayground.project.checkpoint import Best, Checkpoint, Curve, Pin, Point, Project
+from nnplayground.project.marks import Mark
+from nnplayground.project.nnp import migrations, records
 from nnplayground.project.nnp.archive import (
     BROKEN,
     MANIFEST,
@@ -32,7 +36,7 @@ from nnplayground.project.nnp.archive import (
     TooLargeError,
     require,
 )
-from nnplayground.project.nnp.schema import NAMED_SETS
+from nnplayground.project.nnp.records import NAMED_SETS, build_scores
 
 FLOATS = np.dtype(np.float32), np.dtype(np.float64)
 
@@ -93,15 +97,15 @@ def first_fault(error: ValidationError) -> str:
 
 
 def _upgraded(manifest: bytes, name: str) -> bytes:
-    version = schema.Header.model_validate_json(manifest).version
-    if version > schema.VERSION:
+    version = records.Header.model_validate_json(manifest).version
+    if version > records.VERSION:
         raise PlaygroundError(
             tr(
                 "{name} was saved by a newer nnplayground (format version {version}; "
                 "this one reads up to {newest}). Update nnplayground to open it."
-            ).format(name=name, version=version, newest=schema.VERSION)
+            ).format(name=name, version=version, newest=records.VERSION)
         )
-    if version == schema.VERSION:
+    if version == records.VERSION:
         return manifest
     document = json.loads(manifest)
     migrations.upgrade(document, version)
@@ -144,13 +148,16 @@ class _Reader:
         self._prepared: dict[str, PreparedData] = {}
 
     def project(self, manifest: bytes) -> Project:
+        record = records.ProjectRecord.model_validate_json(manifest)
         try:
-            record = schema.ProjectRecord.model_validate_json(manifest)
+            self._datasets = [self._dataset(each) for each in record.datasets]
+            pins = (
+                Pin(pin.name, self._checkpoint(pin.checkpoint), build_scores(pin.scores))
+                for pin in record.pins
+            )
+            return Project(record.title, self._checkpoint(record.current), tuple(pins))
         except PlaygroundError as error:  # from the checks in Architecture, Settings and Split
             raise DamagedError(str(error)) from error
-        self._datasets = [self._dataset(each) for each in record.datasets]
-        pins = tuple(Pin(pin.name, self._checkpoint(pin.checkpoint), pin.scores) for pin in record.pins)
-        return Project(record.title, self._checkpoint(record.current), pins)
 
     def _array(
         self, name: str, shape: tuple[int, ...], types: tuple[np.dtype[Any], ...] = FLOATS
@@ -171,20 +178,17 @@ class _Reader:
             self._finite[name] = numbers.astype(np.float32, copy=False)
         return self._finite[name]
 
-    def _dataset(self, record: schema.DatasetRecord) -> Dataset:
+    def _dataset(self, record: records.DatasetRecord) -> Dataset:
         if record.inputs is None or record.targets is None:
             require(record.builtin in NAMED_SETS, tr("Its data is missing."))
             return load_builtin(str(record.builtin))
-        schema = record.columns
+        schema = record.columns.build()
         _check_schema(schema)
         columns = len(schema.column_names)
         if record.rows * max(columns, len(schema.targets)) > 2 * limits.MAX_CELLS:
             raise TooLargeError
         known = record.builtin in (None, *CATALOGUE) and record.builtin not in NAMED_SETS
         require(known, tr("Its rows are not those of the built-in set that it names."))
-        if made := record.generated:
-            sound = 0 <= made.count <= limits.MAX_ROWS and 0 <= made.noise <= 1 and made.seed >= 0
-            require(sound, tr("Its data's controls are out of range."))
         inputs = self._array(record.inputs, (record.rows, columns))
         several = len(schema.targets) > 1
         targets = self._array(
@@ -201,20 +205,20 @@ class _Reader:
         )
         require(schema.kind != "image" or (np.abs(inputs) <= 1.01).all(), tr("Its pixels are out of range."))
         require(record.test_rows <= record.rows, tr("It has more test rows than rows."))
-        rest = record.test_rows, record.builtin, record.generated, record.notes
+        generated = Generated(**dict(record.generated)) if record.generated else None
+        rest = record.test_rows, record.builtin, generated, record.notes
         return Dataset(
             record.name, schema, inputs, targets, *rest, once_trained=frozenset(record.once_trained)
         )
 
-    def _data(self, record: schema.DataRecord, network: Network) -> PreparedData:
+    def _data(self, record: records.DataRecord, network: Network) -> PreparedData:
         require(max(record.dataset, record.own or 0) < len(self._datasets), tr("Its data is missing."))
         own = None if record.own is None else self._datasets[record.own]
-        require(record.split.fold is None, tr("Its split is that of a cross-validation."))
         dataset = self._datasets[record.dataset]
         if record.autoencoder:
             require(dataset.schema.kind == "image" and own is None, tr("Its network does not fit its data."))
             dataset = dataset.for_autoencoder
-        data = PreparedData(dataset, record.split, record.extras, own, record.scaled)
+        data = PreparedData(dataset, Split(**dict(record.split)), record.extras, own, record.scaled)
         data = self._prepared.setdefault(record.model_dump_json(), data)
         first, wanted = network.layers[0], input_layer(data)
         fits = (first.side, first.size) == (wanted.side, wanted.size)
@@ -228,30 +232,27 @@ class _Reader:
             require(alike and len(own), tr("Its own samples do not fit its data."))
         return data
 
-    def _checkpoint(self, record: schema.CheckpointRecord) -> Checkpoint:
-        size = record.architecture.size
+    def _checkpoint(self, record: records.CheckpointRecord) -> Checkpoint:
+        architecture, settings = record.architecture.build(), Settings(**dict(record.settings))
+        size = architecture.size
         cut = None if record.cut is None else self._array(record.cut, (size,), (np.dtype(bool),))
-        network = Network(record.architecture, self._numbers(record.parameters, size), cut)
+        network = Network(architecture, self._numbers(record.parameters, size), cut)
         if cut is not None:
-            only_weights = not cut[record.architecture.weight_count :].any()
+            only_weights = not cut[architecture.weight_count :].any()
             require(only_weights and not network.parameters[cut].any(), tr("Its cut links are wrong."))
-        times = [(each.step, each.epochs) for each in record.points]
-        times += [(each.points_before, each.epochs) for each in record.marks]
-        require(
-            all(0 <= min(each) <= max(each) <= schema.MOST_STEPS for each in times),
-            tr("Its curves are wrong."),
-        )
-        kept = OPTIMIZERS[record.settings.optimizer].moments
+        kept = OPTIMIZERS[settings.optimizer].moments
         moments = None if record.moments is None else self._numbers(record.moments, kept, size)
         best = None
         if record.best is not None:
             best = Best(self._numbers(record.best.parameters, size), record.best.epoch, record.best.loss)
+        rate = RateState(**dict(record.rate))
+        points = tuple(Point(each.epochs, each.step, build_scores(each.scores)) for each in record.points)
         return Checkpoint(
             network,
-            record.settings,
+            settings,
             None if record.data is None else self._data(record.data, network),
-            TrainerState(record.step, record.epoch, record.position, moments, record.updates, record.rate),
-            Curve(record.points, record.marks),
+            TrainerState(record.step, record.epoch, record.position, moments, record.updates, rate),
+            Curve(points, tuple(Mark(**dict(each)) for each in record.marks)),
             best,
             record.epochs,
         )

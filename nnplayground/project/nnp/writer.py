@@ -16,8 +16,8 @@ from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import replacing
 from nnplayground.i18n import english_of, tr
-from nnplayground.project.checkpoint import Best, Checkpoint, Project
-from nnplayground.project.nnp import schema
+from nnplayground.project.checkpoint import Best, Checkpoint, Project, Scores
+from nnplayground.project.nnp import records
 from nnplayground.project.nnp.archive import (
     ARRAY_HEADER_BYTES,
     DamagedError,
@@ -29,14 +29,14 @@ from nnplayground.project.nnp.reader import check_readable, first_fault
 
 
 def save_project(project: Project, path: Path) -> None:
-    """Refuses a project that could not be opened again, and then leaves the earlier file as it is."""
+    """Writes the file. A project that could not be opened again is refused, and the earlier file stays."""
     manifest, arrays = _checked_contents(project, path.name)
     with replacing(path, is_project=True) as file:
         write_archive(file, manifest, arrays)
 
 
 def project_bytes(project: Project, name: str) -> bytes:
-    """What `save_project` would write. `name` is the file's, for messages."""
+    """The bytes that `save_project` would write. `name` is the file's, for messages."""
     file = io.BytesIO()
     write_archive(file, *_checked_contents(project, name))
     return file.getvalue()
@@ -67,18 +67,20 @@ class _Writer:
 
     def __init__(self) -> None:
         self.arrays: dict[str, NDArray[Any]] = {}
-        self.datasets: dict[Dataset, schema.DatasetRecord] = {}
+        self.datasets: dict[Dataset, records.DatasetRecord] = {}
         self._names: dict[object, str] = {}
 
     def manifest(self, project: Project) -> bytes:
         current = self.checkpoint(project.current)
         pins = tuple(
-            schema.PinRecord(name=pin.name, checkpoint=self.checkpoint(pin.checkpoint), scores=pin.scores)
+            records.PinRecord(
+                name=pin.name, checkpoint=self.checkpoint(pin.checkpoint), scores=_scores(pin.scores)
+            )
             for pin in project.pins
         )
-        record = schema.ProjectRecord(
+        record = records.ProjectRecord(
             format="nnplayground",
-            version=schema.VERSION,
+            version=records.VERSION,
             title=project.title,
             datasets=tuple(self.datasets.values()),
             current=current,
@@ -88,16 +90,16 @@ class _Writer:
         text = json.dumps(record.model_dump(), ensure_ascii=False, separators=(",", ":"))
         return text.encode(errors="replace")
 
-    def checkpoint(self, checkpoint: Checkpoint) -> schema.CheckpointRecord:
+    def checkpoint(self, checkpoint: Checkpoint) -> records.CheckpointRecord:
         network, progress = checkpoint.network, checkpoint.progress
         data, best, moments = checkpoint.data, checkpoint.best, progress.moments
         if moments is not None and len(moments) != OPTIMIZERS[checkpoint.settings.optimizer].moments:
             moments = None  # another optimizer's, which the trainer would drop too
-        return schema.CheckpointRecord(
-            architecture=network.architecture,
+        return records.CheckpointRecord(
+            architecture=records.ArchitectureRecord.of(network.architecture),
             parameters=self._array("parameters", network.parameters),
             cut=None if network.cut is None else self._array("cut", network.cut),
-            settings=checkpoint.settings,
+            settings=records.SettingsRecord.model_validate(checkpoint.settings),
             data=None if data is None else self._data(data),
             step=progress.step,
             epoch=progress.epoch,
@@ -105,41 +107,41 @@ class _Writer:
             epochs=checkpoint.epochs,
             moments=None if moments is None else self._array("moments", _finite(moments)),
             updates=progress.updates,
-            rate=progress.rate,
-            points=checkpoint.curve.points,
-            marks=checkpoint.curve.marks,
+            rate=records.RateRecord.model_validate(progress.rate),
+            points=tuple(map(records.PointRecord.model_validate, checkpoint.curve.points)),
+            marks=tuple(map(records.MarkRecord.model_validate, checkpoint.curve.marks)),
             best=None if best is None else self._best(best),
         )
 
-    def _data(self, data: PreparedData) -> schema.DataRecord:
+    def _data(self, data: PreparedData) -> records.DataRecord:
         dataset = self._dataset(data.dataset.as_labelled)
         own = self._dataset(data.own) if data.own else None
-        return schema.DataRecord(
+        return records.DataRecord(
             dataset=dataset,
-            split=data.split,
+            split=records.SplitRecord.model_validate(data.split),
             extras=data.extras,
             own=own,
             scaled=data.scaled,
             autoencoder=data.schema.reconstructs,
         )
 
-    def _best(self, best: Best) -> schema.BestRecord:
+    def _best(self, best: Best) -> records.BestRecord:
         parameters = self._array("best", best.parameters)
-        return schema.BestRecord(parameters=parameters, epoch=best.epoch, loss=best.loss)
+        return records.BestRecord(parameters=parameters, epoch=best.epoch, loss=best.loss)
 
     def _dataset(self, dataset: Dataset) -> int:
         if dataset not in self.datasets:
-            named = dataset.builtin in schema.NAMED_SETS
+            named, made = dataset.builtin in records.NAMED_SETS, dataset.generated
             targets = dataset.targets if len(dataset.schema.targets) > 1 else dataset.targets[:, 0]
-            self.datasets[dataset] = schema.DatasetRecord(
+            self.datasets[dataset] = records.DatasetRecord(
                 name=dataset.name,
-                columns=dataset.schema,
+                columns=records.ColumnsRecord.model_validate(dataset.schema),
                 rows=len(dataset),
                 inputs=None if named else self._array("inputs", dataset.inputs),
                 targets=None if named else self._array("targets", targets),
                 test_rows=dataset.test_rows,
                 builtin=dataset.builtin,
-                generated=dataset.generated,
+                generated=records.GeneratedRecord.model_validate(made) if made else None,
                 notes=tuple(map(english_of, dataset.notes)),
                 once_trained=tuple(sorted(dataset.once_trained)),
             )
@@ -153,6 +155,10 @@ class _Writer:
         name = self._names.setdefault(content, f"arrays/{len(self.arrays)}-{role}.npy")
         self.arrays.setdefault(name, array)
         return name
+
+
+def _scores(scores: Scores) -> records.ScoreRecords:
+    return {part: records.ScoreRecord.model_validate(score) for part, score in scores.items()}
 
 
 def _finite(array: NDArray[Any]) -> NDArray[Any]:

@@ -1,0 +1,250 @@
+"""The records in a .nnp file's JSON. Arrays lie beside it, and are named here.
+
+These classes alone are the format: no class of the running program is written as it is.
+A record takes from an object only the attributes that it lists, so renaming one fails loudly.
+"""
+
+import dataclasses
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, TypeAdapter
+
+from nnplayground import limits
+from nnplayground.data.dataset import Feature, NumberFormat, Schema
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.inference import Score
+from nnplayground.engine.layers import Layer
+from nnplayground.project.checkpoint import Scores
+
+VERSION = 3
+MOST_STEPS = 2**53
+# Every installation has these, and they never change, so a project only names them.
+NAMED_SETS = ("digits", "mnist")
+
+Counter: TypeAlias = Annotated[int, Field(ge=0, le=MOST_STEPS)]
+Epochs: TypeAlias = Annotated[float, Field(ge=0, le=MOST_STEPS)]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True, from_attributes=True)
+
+
+class Header(Record):
+    format: Literal["nnplayground"]
+    version: int = Field(ge=1)
+
+
+class LayerRecord(Record):
+    """A layer of any kind. `options` are its other settings, where they differ from the defaults."""
+
+    kind: str
+    id: int
+    neurons: tuple[int, ...]
+    off: tuple[int, ...]
+    activation: str
+    options: dict[str, bool | int | float | str]
+
+    @classmethod
+    def of(cls, layer: Layer) -> Self:
+        values = {field: getattr(layer, field.name) for field in dataclasses.fields(Layer)}
+        common = {field.name: values.pop(field) for field in list(values) if field.name in cls.model_fields}
+        options = {field.name: value for field, value in values.items() if value != field.default}
+        if side := options.pop("side", None):  # until Layer has a height and a width
+            options |= {"height": side, "width": side}
+        return cls(**common, options=options)
+
+    def build(self) -> Layer:
+        values = self.options | dict(self)
+        values["side"] = values.get("height", 1)  # until Layer has a height and a width
+        return _LAYER.validate_python(values)
+
+
+_LAYER = TypeAdapter(Layer)  # checks the options' types
+
+
+class SkipRecord(Record):
+    source: int  # a layer's id
+    target: int
+    kind: Literal["dense"]
+
+
+class ArchitectureRecord(Record):
+    layers: tuple[LayerRecord, ...]
+    skips: tuple[SkipRecord, ...]
+
+    @classmethod
+    def of(cls, architecture: Architecture) -> Self:
+        skips = (SkipRecord(source=start, target=end, kind="dense") for start, end in architecture.skips)
+        return cls(layers=tuple(map(LayerRecord.of, architecture.layers)), skips=tuple(skips))
+
+    def build(self) -> Architecture:
+        skips = tuple((skip.source, skip.target) for skip in self.skips)
+        return Architecture(tuple(layer.build() for layer in self.layers), skips)
+
+
+class FormatRecord(Record):
+    low: float
+    high: float
+    decimal_mark: Literal["", ".", ","]
+    unit: str | None
+    missing_codes: tuple[float, ...]
+    stray_units: tuple[str, ...] = ()
+
+
+def _format(record: FormatRecord | None) -> NumberFormat | None:
+    return None if record is None else NumberFormat(**dict(record))
+
+
+class FeatureRecord(Record):
+    name: str
+    categories: tuple[str, ...]
+    position: int | None
+    format: FormatRecord | None = None
+
+    def build(self) -> Feature:
+        return Feature(self.name, self.categories, self.position, _format(self.format))
+
+
+class ColumnsRecord(Record):
+    kind: Literal["points", "gate", "image", "table"]
+    features: tuple[FeatureRecord, ...]
+    targets: tuple[str, ...]
+    classes: tuple[str, ...]
+    standardise: bool
+    pixel_range: tuple[float, float]
+    source_columns: int | None
+    target_positions: tuple[int, ...]
+    target_formats: tuple[FormatRecord | None, ...] = ()
+    drawings: bool = False
+    label_type: Literal["text", "integer", "float", "boolean", "bytes"]
+
+    def build(self) -> Schema:
+        features = tuple(each.build() for each in self.features)
+        formats = tuple(map(_format, self.target_formats))
+        values: dict[str, Any] = dict(self, features=features, target_formats=formats)
+        return Schema(**values)
+
+
+class GeneratedRecord(Record):
+    count: int = Field(ge=0, le=limits.MAX_ROWS)
+    noise: float = Field(ge=0, le=1)
+    seed: NonNegativeInt
+
+
+class DatasetRecord(Record):
+    name: str
+    columns: ColumnsRecord
+    rows: int = Field(ge=0, le=2 * limits.MAX_ROWS)  # a data file and a test file
+    inputs: str | None  # None for the large sets that come with the program
+    targets: str | None
+    test_rows: NonNegativeInt
+    builtin: str | None
+    generated: GeneratedRecord | None
+    notes: tuple[str, ...]
+    once_trained: tuple[str, ...]
+
+
+class SplitRecord(Record):
+    test: float
+    validation: float
+    seed: int
+    fold: None = None  # the folds of a cross-validation are never saved
+
+
+class DataRecord(Record):
+    dataset: NonNegativeInt  # a place in the project's list of data sets
+    split: SplitRecord
+    extras: tuple[str, ...]
+    own: NonNegativeInt | None
+    autoencoder: bool = False  # each picture is its own target
+    scaled: bool = True
+
+
+class SettingsRecord(Record):
+    loss: str
+    optimizer: str
+    learning_rate: float
+    batch_size: int
+    epochs: int
+    weight_decay: float
+    l1: float
+    dropout: float
+    jitter: float
+    schedule: str
+    schedule_epochs: int
+    patience: int
+    start: str
+    seed: int
+    row_order: str = "shuffled"
+
+
+class RateRecord(Record):
+    schedule_start: float = 0.0
+    held: bool = False
+    warm_up_start: int = 0
+    warm_up_end: int = 0
+    warm_up_from: float = 1.0
+    warm_up_to: float = 1.0
+
+
+class ScoreRecord(Record):
+    loss: float
+    accuracy: float
+    rmse: float
+
+
+ScoreRecords: TypeAlias = dict[Literal["train", "validation", "test"], ScoreRecord]
+
+
+def build_scores(records: ScoreRecords) -> Scores:
+    return {part: Score(**dict(record)) for part, record in records.items()}
+
+
+class PointRecord(Record):
+    epochs: Epochs
+    step: Counter
+    scores: ScoreRecords
+
+
+class MarkRecord(Record):
+    epochs: Epochs
+    kind: str
+    value: int | float | str | None
+    points_before: Counter
+
+
+class BestRecord(Record):
+    parameters: str
+    epoch: Counter
+    loss: float
+
+
+class CheckpointRecord(Record):
+    architecture: ArchitectureRecord
+    parameters: str
+    cut: str | None
+    settings: SettingsRecord
+    data: DataRecord | None
+    step: Counter
+    epoch: Counter
+    position: Counter
+    epochs: Epochs
+    moments: str | None
+    updates: Counter
+    rate: RateRecord
+    points: tuple[PointRecord, ...]
+    marks: tuple[MarkRecord, ...]
+    best: BestRecord | None
+
+
+class PinRecord(Record):
+    name: str
+    checkpoint: CheckpointRecord
+    scores: ScoreRecords
+
+
+class ProjectRecord(Header):
+    title: str
+    datasets: tuple[DatasetRecord, ...]
+    current: CheckpointRecord
+    pins: tuple[PinRecord, ...]
