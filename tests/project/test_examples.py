@@ -100,7 +100,9 @@ def test_shipped_networks_were_made_by_their_recipes(name):
         assert np.mean(answers == shipped.data.answers("test")[:, 0]) > least
 
 
-@pytest.mark.parametrize(("name", "least"), [("draw", 0.965), ("convolution", 0.985)])
+@pytest.mark.parametrize(
+    ("name", "least"), [("draw", 0.965), ("convolution", 0.985), ("small-convolution", 0.96)]
+)
 def test_shipped_networks_read_strangers_strokes(shared_data, name, least):
     assert accuracy.on_strokes(api.load(name), shared_data) >= least
 

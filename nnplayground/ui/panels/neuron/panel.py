@@ -116,8 +116,9 @@ class NeuronPanel(Panel):
         across, down = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
         at_side = self.width() >= theme.px(WIDE) and self.height() < theme.px(LOW)
         self._whole.setDirection(across if at_side else down)
-        for each in (self._heading, self._words):
+        for each, growing in ((self._heading, 0), (self._words, 1)):
             each.setDirection(down if at_side else across)
+            each.setStretch(growing, 0 if at_side else 1)
         self.caption.setMinimumWidth(theme.px(SIDE_WIDTH) * at_side)
 
     def showEvent(self, event: QShowEvent) -> None:
