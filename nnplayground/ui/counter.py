@@ -26,6 +26,7 @@ class ParameterCounter(QPushButton):
             tr("The numbers that training adjusts. Click for the sum, layer by layer."),
         )
         self._document = document
+        self._names_links = True
         self.total, self.change = label(role="title"), label(role="strong")
         self.total.setObjectName("parameterCount")
         self._caption = label(role="caption")
@@ -47,13 +48,19 @@ class ParameterCounter(QPushButton):
             self.total.setText(whole(network.parameter_count))
             count, links = network.parameter_count, network.link_count
             text = ngettext("parameter", "parameters", count)
-            if links != count:
+            if links != count and self._names_links:
                 text += " · " + ngettext("{count:,} link", "{count:,} links", links).format(count=links)
             self._caption.setText(f"{text} ▾")
         if changes & (Change.THEME | Change.PROJECT):
             self.setFixedSize(
                 max(theme.px(120), self._caption.sizeHint().width() + 2 * theme.GRID), theme.px(40)
             )
+
+    def name_links(self, on: bool) -> None:
+        """Whether the caption has room for the links. The sum always has them."""
+        if on != self._names_links:
+            self._names_links = on
+            self.refresh(Change.PROJECT)
 
     def preview(self, parameters: int | None) -> None:
         """The count that a drop would give, or None when the drag is over."""

@@ -25,7 +25,17 @@ SCORE_CAPTIONS = {
     "test": N_("on test · guessing {guess}"),
 }
 # What a narrow toolbar gives up, in this order, until it fits. Train and the counter always stay.
-SAVINGS = ("undo_name", "settings_name", "reset_name", "epoch", "lines", "undo", "door_names", "score")
+SAVINGS = (
+    "undo_name",
+    "links",
+    "settings_name",
+    "reset_name",
+    "epoch",
+    "lines",
+    "undo",
+    "door_names",
+    "score",
+)
 NAMES = {
     "examples": "door_names",
     "lessons": "door_names",
@@ -156,6 +166,7 @@ class Toolbar(QToolBar):
             self._buttons[name].setToolButtonStyle(
                 style.ToolButtonIconOnly if saving in saved else style.ToolButtonTextBesideIcon
             )
+        self.counter.name_links("links" not in saved)
         wanted = {
             **dict.fromkeys(("first_line", "second_line"), "lines" not in saved),
             "goBack": self._actions["goBack"].isEnabled(),

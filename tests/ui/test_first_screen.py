@@ -95,6 +95,9 @@ def test_a_lesson_can_point_at_every_released_name(qtbot, open_window, tmp_path)
         if window.workspace.settings_wanted:
             click(find(window, "settingsRowButton"))  # so that the next step has to unfold them again
         click(panel.next)
+    window.lessons.open(tmp_path / "all.toml")
+    window.open_example("line")
+    assert window.workspace.front_tab == "landscape"
 
 
 def test_one_undo_takes_back_strokes_and_edits_in_their_order(open_window):

@@ -150,6 +150,8 @@ class Workspace(QWidget):
         """A lesson can hide the panels it does not need. What it keeps stays in view while presenting."""
         self._in_lesson, self._allowed, self._enlarged = on, panels, ()
         self._suit_presenting()
+        if self._has_tall_tabs:  # an example was opened from within the lesson
+            self.tabs.bring_to_front(self.attraction)
 
     def unfold_settings(self) -> None:
         """For now only, as when a lesson points at one of them."""

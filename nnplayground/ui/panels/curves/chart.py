@@ -91,7 +91,8 @@ class CurvesChart(LinePlot):
             boxes[1].setTop(box.center().y() + px(4))
         used = max(self._draw_legend(painter, *each) for each in zip(boxes, metrics, strict=True))
         if curves.empty_text:
-            return say(painter, box.adjusted(0, used, 0, 0), curves.empty_text)
+            below_legend = QRectF(box.left(), box.top() + used, box.width(), boxes[0].height() - used)
+            return say(painter, below_legend, curves.empty_text)
         labelled = bool(curves.marks) and boxes[0].height() - used >= px(100)
         for each, metric in zip(boxes, metrics, strict=True):
             self._draw_chart(painter, each.adjusted(0, used + labelled * px(self.text_size), 0, 0), metric)
