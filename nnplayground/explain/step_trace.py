@@ -12,7 +12,7 @@ from nnplayground.explain.selection import Spot, spot_of_parameter
 from nnplayground.project.checkpoint import Checkpoint
 
 MOST_CHANGED = 24  # links, shared among the layers
-LEAST_ROWS = 10  # in a frame's time; the backward pass and comparing all weights cost about that many
+LEAST_ROWS = 40  # in a frame's time; the backward pass and comparing all weights cost dozens
 
 
 @dataclass(frozen=True, eq=False)

@@ -106,7 +106,7 @@ def _link_point(scene: DiagramScene, place: QRectF, others: list[Caption]) -> QP
     obstacles = [centred(each.thread_x, 0, 32, 1) for each in others]
     for column in layout.columns:
         controls = layout.controls(column.layer)
-        obstacles += 3 * [centred(column.x, 0, column.width + 6, 1)]  # worse to cross than a button
+        obstacles += 3 * [centred(column.x, 0, column.width + 16, 1)]  # worse to cross than a button
         obstacles += [controls["settings"]] if column.layer else []
         if "bias" in controls:
             obstacles.append(controls["bias"].adjusted(-36 * (layout.pitch >= 130), 0, 2, 0))

@@ -15,7 +15,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.diagram.layout import HEADER, LABEL_GAP, Column, Control, Layout, centred
 from nnplayground.ui.diagram.link_painting import as_lines
 from nnplayground.ui.diagram.scene import DiagramScene
-from nnplayground.ui.diagram.text import TO_THE_LEFT, TO_THE_RIGHT, width_of, write
+from nnplayground.ui.diagram.text import SMALLEST, TO_THE_LEFT, TO_THE_RIGHT, legible, width_of, write
 
 SMALLEST_DOT = 6  # smaller cells of a grid are plain pixels
 ROUND = Qt.PenCapStyle.RoundCap
@@ -164,13 +164,14 @@ def _paint_control(
         _paint_bias_node(painter, layout, column, rect)
     elif name == "settings" and layout.options.editing:
         wordings = [text + arrow for text in _settings_wordings(layer) for arrow in (" ▾", "")]
-        text = next((each for each in wordings if width_of(each) <= rect.width() - 4), "▾")
+        size = legible(painter, SMALLEST)
+        text = next((each for each in wordings if width_of(each, size) <= rect.width() - 4), wordings[-1])
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colours.hover))
         painter.drawRoundedRect(
-            centred(centre.x(), centre.y(), min(width_of(text) + 20, rect.width()), 20), 10, 10
+            centred(centre.x(), centre.y(), min(width_of(text, size) + 20, rect.width()), 20), 10, 10
         )
-        write(painter, rect, text, "▾", colour=colours.text)
+        write(painter, rect.adjusted(1, 0, -1, 0), text, colour=colours.text, elide=True)
     elif name == "settings":
         write(painter, wide, *_settings_wordings(layer), colour=colours.muted)
     elif name != "port":  # which appears under the pointer

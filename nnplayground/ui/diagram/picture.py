@@ -41,7 +41,7 @@ def paint_diagram(
     least, legend = least_size(now), SCALE_SIZE.height()
     scale = min(1.0, size.width() / least.width(), size.height() / (least.height() + legend))
     room = QSizeF(size) / scale
-    layout = lay_out(now, room - QSizeF(0, legend), Options(editing=False))
+    layout = lay_out(now, room - QSizeF(0, legend), Options(editing=False), scale)
     if trace is not None:
         layout = Magnifier().applied(layout, [a[0] for a in trace.a])
     scene = DiagramScene(

@@ -25,7 +25,7 @@ from nnplayground.ui.diagram.layout import (
     NodeGrid,
     Options,
 )
-from nnplayground.ui.diagram.text import width_of
+from nnplayground.ui.diagram.text import legible_at, width_of
 
 MARGIN, SKIP_LANE = 8, 14
 LOWEST = 240  # a lower widget shows the diagram smaller instead
@@ -43,10 +43,11 @@ def least_size(now: Checkpoint, pitch: float = TIGHT_PITCH) -> QSizeF:
     return QSizeF(now.network.architecture.output * pitch + ends, LOWEST)
 
 
-def lay_out(now: Checkpoint, size: QSizeF, options: Options) -> Layout:
+def lay_out(now: Checkpoint, size: QSizeF, options: Options, scale: float = 1.0) -> Layout:
+    """`scale` is that at which it will be painted. Names take more room where it is small."""
     architecture, width = now.network.architecture, size.width()
     top, bottom = HEADER + SKIP_LANE * bool(architecture.skips), size.height() - FOOTER - HANDLE_ROW
-    labels = _label_widths(now, min(WIDEST_LABEL, width / 7))
+    labels = _label_widths(now, min(WIDEST_LABEL, width / 7), scale)
     beside = (
         labels[0] + LABEL_GAP * bool(labels[0]),
         labels[1] + LABEL_GAP + VALUE_WIDTH * options.output_values,
@@ -75,7 +76,7 @@ def lay_out(now: Checkpoint, size: QSizeF, options: Options) -> Layout:
     for source, target in pairwise(columns[:-1]):
         if architecture.layers[target.layer].pools and not (source.folded or target.folded):
             # Its plain links need little room, and the next layer's kernels need much.
-            closer = round(min(max(pitch - CLOSEST_POOLING, 0), 0.25 * pitch))
+            closer = round(min(max(pitch - CLOSEST_POOLING / min(scale, 1), 0), 0.25 * pitch))
             columns[target.layer] = replace(target, x=target.x - closer)
     if grids := [column.grid_rect().center().y() for column in columns[1:-1] if column.folded]:
         columns = [_raised(column, grids[0], top) for column in columns]
@@ -91,11 +92,17 @@ def lay_out(now: Checkpoint, size: QSizeF, options: Options) -> Layout:
     return Layout(architecture, size, tuple(columns), pitch, labels, now.data is not None, numbered, options)
 
 
-def _label_widths(now: Checkpoint, widest: float) -> tuple[float, float]:
+def _label_widths(now: Checkpoint, widest: float, scale: float = 1.0) -> tuple[float, float]:
     inputs = () if now.network.layers[0].side > 1 else now.input_names
     outputs = () if now.encoder.schema.reconstructs else now.output_names
     first, second = (
-        min(max((width_of(name[:60], 12, strong=True) + 2 for name in names[:200]), default=0), widest)
+        min(
+            max(
+                (width_of(name[:60], legible_at(scale, 12), strong=True) + 2 for name in names[:200]),
+                default=0,
+            ),
+            widest,
+        )
         for names in (inputs, outputs)
     )
     return first, second

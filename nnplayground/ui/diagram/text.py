@@ -31,7 +31,11 @@ def width_of(text: str, size: int = SMALLEST, strong: bool = False) -> float:
 
 def legible(painter: QPainter, size: int) -> int:
     """That font size, or a larger one where the diagram is scaled down."""
-    return max(size, math.ceil(SMALLEST / painter.worldTransform().m11() - 1e-6))
+    return legible_at(painter.worldTransform().m11(), size)
+
+
+def legible_at(scale: float, size: int) -> int:
+    return max(size, math.ceil(SMALLEST / scale - 1e-6))
 
 
 def write(

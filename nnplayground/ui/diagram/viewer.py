@@ -242,7 +242,7 @@ class DiagramViewer(Panel):
 
         wanted = min(max(theme.px(100) / 100, times(ROOMY)), times(least_size(now, EASY_PITCH)))
         self._fitting_scale = max(wanted, min(times(least_size(now)), 1.0))
-        layout = lay_out(now, size / self._fitting_scale - band, options)
+        layout = lay_out(now, size / self._fitting_scale - band, options, self._fitting_scale)
         if self._moving_from is not None and self.is_moving:
             layout = layout.moving_from(self._moving_from, self._movement.progress)
         self.scene = DiagramScene(now, layout)
