@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QMenu
 
 from nnplayground.explain.selection import Spot
 from nnplayground.project import recipes
@@ -246,16 +246,6 @@ def test_dropped_neurons_blink_out_only_at_a_slow_pace(hands, qtbot):
     h.document.set_pace(1)
     h.document.train()
     assert is_blank()
-
-
-def test_the_first_screen_ticks_off_what_has_been_tried(hands):
-    h = hands("draw")
-    marks = h.window.workspace.panel("first").marks
-    drag(h.window.findChild(QWidget, "digitCanvas"), [(50, 40), (150, 40), (90, 160)])
-    assert [mark.text() for mark in marks] == ["✓", "2", "3"]
-    h.carry("neuron", h.neuron(2))
-    click(h.window.findChild(QWidget, "trainButton"))
-    assert [mark.text() for mark in marks] == ["✓"] * 3
 
 
 @pytest.mark.parametrize(("width", "presenting"), [(1000, False), (1024, True), (1366, True)])

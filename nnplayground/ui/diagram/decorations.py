@@ -85,8 +85,8 @@ def _paint_grid(painter: QPainter, layout: Layout, column: Column, is_image: boo
         painter.drawRect(whole)
     painter.setPen(QPen(QColor(colours.muted), 1))
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    corner = cell / 2 if column.side == 1 and cell >= SMALLEST_DOT and not is_image else 1
-    for channel in column.shown:
+    corner = cell / 2 if column.side == 1 and cell >= SMALLEST_DOT else 1
+    for channel in () if is_image else column.shown:  # rings would deface the answer
         painter.drawRoundedRect(column.cell(channel), corner, corner)
     shown, count = len(column.ys), column.channels
     wordings = [tr("{shown} of {count:,}").format(shown=shown, count=count), f"{shown}/{count}"]
