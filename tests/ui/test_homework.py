@@ -170,6 +170,7 @@ def test_training_stops_after_the_epochs_asked_for(open_window, qtbot):
 def test_scaling_order_and_fixed_biases_are_switches(open_window, qtbot):
     window = open_window("protein")
     document, hands = window.document, Hands(window, qtbot)
+    click(window.findChild(QWidget, "settingsRowButton"))
     click(window.findChild(QWidget, "dataOptions"))
     for name in ("scaleNumbers", "rowsInOrder"):
         click(window.findChild(QWidget, name), (8, 8))
