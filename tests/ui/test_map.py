@@ -12,7 +12,7 @@ from nnplayground.explain.numbers import parse_number
 from nnplayground.explain.selection import Spot
 from nnplayground.project import recipes
 from nnplayground.ui.panels.worked_step.sample import sample_to_work
-from tests.ui.driving import click, drag, settle, train_for
+from tests.ui.driving import click, drag, settle, train_for, wait
 
 
 def map_of(qtbot, window):
@@ -47,6 +47,9 @@ def test_dragging_across_an_autoencoders_map_draws_each_place(qtbot, open_window
         assert np.linalg.norm(means - drawn[-1], axis=1).argmin() == digit
     assert document.view.tried.map_dragged and document.checkpoint is before
 
+    diagram.setFocus()
+    window.workspace.enlarge(True)  # beside the map, a pixel of the output is hardly two of the screen
+    wait(0.05)
     picture, column = diagram.grab().toImage(), diagram.scene.layout.columns[-1]
     cells = (diagram.transform.map(column.cell(unit).center()).toPoint() for unit in range(256))
     assert np.corrcoef([QColor(picture.pixel(at)).lightness() for at in cells], drawn[-1])[0, 1] < -0.99
@@ -63,7 +66,7 @@ def test_a_place_on_the_map_can_be_checked_in_the_neuron_and_activation_panels(q
     z = network.weights(network.architecture.incoming[4][0]) @ diagram.scene.lights(3) + network.biases(4)
     assert parse_number(neuron.picture.result.z.split("=")[1]) == pytest.approx(z[unit], rel=1e-3)
     assert "training row" not in neuron.caption.text()
-    chart = window.findChild(QWidget, "activationPanel").chart
+    chart = window.workspace.panel("activation").chart
     assert chart.response.probe == pytest.approx(z[unit], abs=1e-5)
 
 

@@ -10,7 +10,7 @@ from nnplayground.ui.widgets.controls import column, label, row
 from nnplayground.ui.widgets.notice_bar import NoticeBar
 from nnplayground.ui.workspace.slot import PanelSlot
 
-HEIGHT = 38
+HEIGHT = 42  # the hint's two lines fit, so nothing moves as messages come and go
 
 
 class StatusLine(QFrame):

@@ -242,6 +242,7 @@ class Workspace(QWidget):
         shown = {name for name in self._slots if self.shows(name)}
         if not self.shows_activation:
             shown.discard("activation")
+        self._slots["activation"].fill()  # so that scripts find it by name, also where it gives way
         self._fill(shown, to_first_tab)
         had_focus = self.diagram.hasFocus()
         self._place_tabs()
