@@ -23,13 +23,13 @@ from nnplayground.export.formats import PICTURES, export_network
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job, T, finish
 from nnplayground.project import recipes
-from nnplayground.project.checkpoint import Checkpoint, Project, Scores
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.experiments import Spread, cross_validate, with_seeds
 from nnplayground.project.many_runs import train_many
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.project.run import Run, measure
 from nnplayground.signals import deferring_ctrl_c
+from nnplayground.state.checkpoint import Checkpoint, Project, Scores
 
 __all__ = ["Model", "PlaygroundError", "build", "load", "table"]
 

@@ -13,7 +13,7 @@ from nnplayground.data.dataset import Dataset
 from nnplayground.engine.settings import SETTINGS
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
-from nnplayground.project.checkpoint import Checkpoint, Project
+from nnplayground.state.checkpoint import Checkpoint, Project
 
 Expected: TypeAlias = tuple[Any, str]  # the types that will do, and the message for any other
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from nnplayground.api import Model
-from nnplayground.project.checkpoint import Project
 from nnplayground.project.examples import EXAMPLES
+from nnplayground.state.checkpoint import Project
 
 from .build_data import build_data
 

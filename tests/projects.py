@@ -9,9 +9,10 @@ from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Dataset, Feature, Generated, Schema, image_schema
 from nnplayground.data.encoding import EXTRA_FEATURES
 from nnplayground.data.prepared import PreparedData
+from nnplayground.editing import architecture_edits, edits, pruning
+from nnplayground.editing.adapt_to_data import input_layer
 from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.editing import architecture_edits, pruning
 from nnplayground.engine.layers import (
     HIDDEN_KINDS,
     average_pool,
@@ -25,9 +26,7 @@ from nnplayground.engine.layers import (
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import Settings
-from nnplayground.project import edits
-from nnplayground.project.adapt_to_data import input_layer
-from nnplayground.project.checkpoint import Project
+from nnplayground.state.checkpoint import Project
 
 HOSTILE = ("<b>x</b>", "=1+1", "a_b%", '"""', "'''\nraise SystemExit #", "back\\", "{0} größe\r猫")
 

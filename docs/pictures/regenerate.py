@@ -12,8 +12,9 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
-from nnplayground.project import edits, recipes
-from nnplayground.project.checkpoint import Project
+from nnplayground.editing import edits
+from nnplayground.project import recipes
+from nnplayground.state.checkpoint import Project
 from nnplayground.ui import create_window
 from tests.ui.driving import move, press, release, wait
 

@@ -9,8 +9,8 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.document.document import Document
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.own_drawings import with_collection
+from nnplayground.state.checkpoint import Checkpoint
 
 
 def edit_collection(document: Document, label: str, change: Callable[[PreparedData], PreparedData]) -> bool:

@@ -15,6 +15,8 @@ from nnplayground.document.pace import suitable_pace
 from nnplayground.document.waiting import Cancelled
 from nnplayground.document.work import LessonPlace, Sitting, Work
 from nnplayground.document.worker import Goal
+from nnplayground.editing import edits
+from nnplayground.editing.reverting import can_revert, reverted
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.cost import rows_within
 from nnplayground.engine.network import Network
@@ -25,11 +27,9 @@ from nnplayground.explain.divergence import divergence_message, likely_cause
 from nnplayground.explain.numbers import show
 from nnplayground.i18n import tr
 from nnplayground.jobs import finish
-from nnplayground.project import edits
-from nnplayground.project.checkpoint import Checkpoint, Pin, Project
 from nnplayground.project.history import History, UndoStep
 from nnplayground.project.made_data import drops_made_data, with_made_data
-from nnplayground.project.reverting import can_revert, reverted
+from nnplayground.state.checkpoint import Checkpoint, Pin, Project
 
 
 class Document(LiveNetwork):

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from nnplayground.data.splitting import Part
-from nnplayground.engine.editing.weight_transfer import only_grows
+from nnplayground.editing.weight_transfer import only_grows
 from nnplayground.explain.numbers import percent, show
 from nnplayground.i18n import N_, tr
 from nnplayground.jobs import Job, part
-from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.run import measure
+from nnplayground.state.checkpoint import Checkpoint
 
 # In accuracy, or for regression as shares of the RMSE of guessing.
 NOTABLE_COST = 0.02

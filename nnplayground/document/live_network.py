@@ -18,7 +18,7 @@ from nnplayground.engine.threads import use_cores
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job, T
-from nnplayground.project.checkpoint import Checkpoint, Scores
+from nnplayground.state.checkpoint import Checkpoint, Scores
 
 SLOW_PACE = 10  # steps a second, at which even a large network can be scored after each
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 FASTEST_WATCHED = 10_000  # steps a second
 WATCHING_SECONDS = 15  # a small example's recipe takes about this long

@@ -6,8 +6,8 @@ from nnplayground.document.budget import Budget, Throttle
 from nnplayground.document.worker import Ticket
 from nnplayground.engine.cost import rows_within
 from nnplayground.jobs import Job, finish
-from nnplayground.project.checkpoint import Checkpoint, Curve, Point, Scores
 from nnplayground.project.run import measure
+from nnplayground.state.checkpoint import Checkpoint, Curve, Point, Scores
 
 READABLE_SECONDS = 0.09  # digits that change faster than this cannot be read anyway
 

@@ -10,7 +10,7 @@ from nnplayground.engine.cost import sample_rows
 from nnplayground.engine.inference import Trace, backpropagate, trace
 from nnplayground.engine.subnetworks import after
 from nnplayground.explain.plane import encode
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 
 @dataclass(frozen=True, eq=False)

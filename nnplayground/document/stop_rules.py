@@ -7,7 +7,7 @@ import numpy as np
 
 from nnplayground.engine.inference import predict
 from nnplayground.i18n import ngettext, tr
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 StopRule: TypeAlias = Callable[[Checkpoint], str | None]
 

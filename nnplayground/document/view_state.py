@@ -14,7 +14,7 @@ from nnplayground.explain.activity import active_unit
 from nnplayground.explain.plane import Plane, plane_of
 from nnplayground.explain.selection import Spot
 from nnplayground.explain.tried import Tried
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,8 @@ from nnplayground.document.snapshot import Probe
 from nnplayground.document.view_state import Display
 from nnplayground.explain.selection import Spot
 from nnplayground.explain.tried import Tried
-from nnplayground.project.checkpoint import Project
 from nnplayground.project.history import History
+from nnplayground.state.checkpoint import Project
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ from nnplayground.document.waiting import PATIENCE, Waiter
 from nnplayground.engine.threads import keeping_threads
 from nnplayground.engine.trainer import BURST_STEPS
 from nnplayground.jobs import Job
-from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.run import Run
+from nnplayground.state.checkpoint import Checkpoint
 
 SLICE = 0.005
 NAP = 0.00005

@@ -7,5 +7,4 @@
 5. `passes`: what `reference` does, planned once as NumPy calls on fixed buffers and then replayed.
 6. `inference` runs those passes for display, and `trainer` for training, with `settings`, `batches`
    and `gradients`. `stacks` trains many runs at once, and `threads` uses several cores.
-7. `editing`: changing a network and keeping what it has learned.
 """

@@ -12,7 +12,7 @@ from nnplayground.engine.inference import Trace, classes_of, trace
 from nnplayground.engine.network import Network
 from nnplayground.explain.plane import Plane, encode
 from nnplayground.jobs import Job
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 MOST_POINTS = 1000  # shown; a larger set is represented by a fair sample
 MOST_POINT_CELLS = 500_000

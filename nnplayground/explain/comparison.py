@@ -8,8 +8,8 @@ from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.explain.numbers import listed, percent, show, whole
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
-from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.experiments import Spread, cross_validate, fold_data
+from nnplayground.state.checkpoint import Checkpoint
 
 ABSENT = "–"
 

@@ -4,7 +4,7 @@ from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 
 def safer_rate(settings: Settings) -> float:

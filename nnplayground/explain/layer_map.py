@@ -14,7 +14,7 @@ from nnplayground.explain.numbers import round_up
 from nnplayground.explain.surfaces.neurons import bounded
 from nnplayground.explain.surfaces.warp import principal_axes
 from nnplayground.jobs import Job
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 Range = tuple[float, float]
 FEWEST_ROWS, MOST_ROWS = 300, 2000

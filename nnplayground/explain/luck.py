@@ -11,17 +11,17 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from nnplayground.data.dataset import Floats
+from nnplayground.editing import edits
 from nnplayground.engine.losses import LOSSES
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.boundary import Field, Lattice, Points, class_names, field_job, shown_points
 from nnplayground.explain.plane import Plane, plane_of
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
-from nnplayground.project import edits
-from nnplayground.project.checkpoint import Checkpoint, Scores
 from nnplayground.project.experiments import MAX_RUNS_PARAMETERS
 from nnplayground.project.many_runs import Outcome, train_many
 from nnplayground.project.run import TRAINING_SAMPLE
+from nnplayground.state.checkpoint import Checkpoint, Scores
 
 SEEDS = 24
 BEHIND = 0.1  # of the loss of guessing: a run that stays this far above the best one is behind

@@ -6,7 +6,7 @@ import numpy as np
 
 from nnplayground.data.builtin.points import rain
 from nnplayground.data.dataset import Floats
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 FREE_RANGE = (-3.0, 3.0)
 GATE_RANGE = (-0.25, 1.25)

@@ -7,7 +7,7 @@ import numpy as np
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.network import Network
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Checkpoint, subscript
+from nnplayground.state.checkpoint import Checkpoint, subscript
 
 BIAS = -2  # as a source unit: the bias node, which is always 1
 

@@ -9,7 +9,7 @@ from nnplayground.engine.batches import Dropout, dropping_layers
 from nnplayground.engine.cost import LONGEST_PASS, rows_within
 from nnplayground.engine.inference import Backprop, backpropagate
 from nnplayground.explain.selection import Spot, spot_of_parameter
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 MOST_CHANGED = 24  # links, shared among the layers
 LEAST_ROWS = 40  # in a frame's time; the backward pass and comparing all weights cost dozens

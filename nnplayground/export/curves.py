@@ -5,7 +5,7 @@ from collections import defaultdict
 from nnplayground.data.splitting import PARTS
 from nnplayground.export.spreadsheet import csv_text, text_cell
 from nnplayground.i18n import in_english
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 
 @in_english()

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import replacing
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Project
 from nnplayground.project.nnp.writer import project_bytes
+from nnplayground.state.checkpoint import Project
 
 
 def export_diagram(project: Project, path: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import replacing
 from nnplayground.i18n import N_, tr
-from nnplayground.project.checkpoint import Project
+from nnplayground.state.checkpoint import Project
 
 PICTURES = (".svg", ".pdf", ".png")  # drawn with Qt, so the window's package writes them
 

@@ -8,7 +8,7 @@ from nnplayground.explain.maths import formulas
 from nnplayground.explain.maths.formulas import Formula, number_latex
 from nnplayground.export.latex_text import document, plain_text
 from nnplayground.i18n import in_english
-from nnplayground.project.checkpoint import Checkpoint, Project
+from nnplayground.state.checkpoint import Checkpoint, Project
 
 
 @in_english()

@@ -4,7 +4,7 @@ from typing import assert_never
 
 from nnplayground.export import source
 from nnplayground.export.graph import GraphLayer, Weights, graph_layers
-from nnplayground.project.checkpoint import Project
+from nnplayground.state.checkpoint import Project
 
 HEAD = '''"""A {outline} network from nnplayground. It needs only NumPy: call predict(rows)."""
 

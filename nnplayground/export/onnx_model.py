@@ -12,7 +12,7 @@ from onnx import helper, numpy_helper
 from nnplayground.data.encoding import Encoder
 from nnplayground.export.graph import GraphLayer, Weights, graph_layers, input_scaling
 from nnplayground.i18n import english_of
-from nnplayground.project.checkpoint import Project
+from nnplayground.state.checkpoint import Project
 
 # The first pair that has Gelu. Left to itself, onnx writes its newest, which runtimes may not read yet.
 OPSET, IR_VERSION = 20, 9

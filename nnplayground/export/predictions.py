@@ -15,7 +15,7 @@ from nnplayground.engine.inference import classes_of, predict
 from nnplayground.errors import PlaygroundError
 from nnplayground.export.spreadsheet import csv_text, text_cell, write_rows
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 DIGITS = 7  # as many as float32 holds
 BLOCK_ROWS = 2048

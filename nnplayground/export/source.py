@@ -11,7 +11,7 @@ from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import Encoder
 from nnplayground.export.graph import GraphLayer, input_scaling
 from nnplayground.i18n import english_of
-from nnplayground.project.checkpoint import Project
+from nnplayground.state.checkpoint import Project
 
 NUMBERS_PER_LINE = 8
 

@@ -8,7 +8,7 @@ from nnplayground.engine.losses import LOSSES, MARGIN, LossName
 from nnplayground.engine.optimizers import MOMENTUM, OPTIMIZERS, RMS_MEMORY, OptimizerName
 from nnplayground.export import source
 from nnplayground.export.graph import GraphLayer, Weights, graph_layers
-from nnplayground.project.checkpoint import Checkpoint, Project
+from nnplayground.state.checkpoint import Checkpoint, Project
 
 HEAD = '''"""A {outline} network from nnplayground, for PyTorch.
 

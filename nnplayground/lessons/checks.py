@@ -17,8 +17,8 @@ from nnplayground.explain.plane import encode
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import N_
 from nnplayground.lessons.progress import WindowState
-from nnplayground.project.checkpoint import Checkpoint, Scores
 from nnplayground.project.own_drawings import starts_from_digits
+from nnplayground.state.checkpoint import Checkpoint, Scores
 
 Value = float | str | bool
 

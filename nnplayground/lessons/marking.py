@@ -27,9 +27,9 @@ from nnplayground.lessons.hand_in import (
 from nnplayground.lessons.marks import Marks, PageMark, Row
 from nnplayground.lessons.progress import WindowState
 from nnplayground.lessons.reading import LessonFile, earlier_lessons, open_lesson, shipped_lessons
-from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.nnp.archive import MANIFEST, MAX_MANIFEST_BYTES
 from nnplayground.project.nnp.reader import read_project
+from nnplayground.state.checkpoint import Checkpoint
 
 MAX_NETWORK_MILLISECONDS = 60_000  # for all networks of one hand-in, as estimated from their sizes
 

@@ -21,7 +21,7 @@ from nnplayground.lessons.lesson import Lesson, Range, Step
 from nnplayground.lessons.setup import Setup
 from nnplayground.own_files import refuse_own_file
 from nnplayground.project import recipes
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 STUDENT_COPY = ".nnlesson"
 STUDENT_MANIFEST = "lesson.json"

@@ -18,8 +18,8 @@ from nnplayground.lessons.reading import (
     open_lesson,
     shipped_lessons,
 )
-from nnplayground.project.checkpoint import Project
 from nnplayground.project.nnp.reader import read_project
+from nnplayground.state.checkpoint import Project
 
 
 @dataclass(frozen=True)

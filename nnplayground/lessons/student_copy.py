@@ -11,9 +11,9 @@ from nnplayground.i18n import tr
 from nnplayground.lessons.archive import pack
 from nnplayground.lessons.markup import MAX_PICTURE_BYTES, figures_in, open_picture
 from nnplayground.lessons.reading import STUDENT_COPY, STUDENT_MANIFEST, LessonFile
-from nnplayground.project.checkpoint import Project
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.nnp.writer import save_project
+from nnplayground.state.checkpoint import Project
 
 # What a student gets of a step. A key that is added later is left out until it is listed here.
 STUDENT_KEYS = {

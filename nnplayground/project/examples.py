@@ -9,14 +9,15 @@ from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import PIXELS, Generated
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Split
+from nnplayground.editing import edits
+from nnplayground.editing.adapt_to_data import input_layer
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import Layer, convolution, dense, local, max_pool
 from nnplayground.engine.settings import FULL_BATCH, TEXTBOOK, Settings
 from nnplayground.i18n import N_
-from nnplayground.project import edits, own_drawings
-from nnplayground.project.adapt_to_data import input_layer
-from nnplayground.project.checkpoint import Checkpoint, Project
+from nnplayground.project import own_drawings
 from nnplayground.project.nnp.reader import read_project
+from nnplayground.state.checkpoint import Checkpoint, Project
 
 START_UP_EXAMPLE = "draw"
 LADDER = tuple(f"net-{number}" for number in range(1, 6))

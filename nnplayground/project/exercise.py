@@ -7,10 +7,11 @@ import numpy as np
 from nnplayground.data.dataset import Dataset, Schema
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Split
-from nnplayground.engine.editing.architecture_edits import replace_layer
+from nnplayground.editing import edits
+from nnplayground.editing.architecture_edits import replace_layer
 from nnplayground.engine.settings import TEXTBOOK
-from nnplayground.project import edits, recipes
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project import recipes
+from nnplayground.state.checkpoint import Checkpoint
 
 CAUTIOUS_RATE = 0.01  # for an unbounded output, which unscaled numbers would send flying
 

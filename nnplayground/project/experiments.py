@@ -8,17 +8,17 @@ import numpy as np
 
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
+from nnplayground.editing import edits
+from nnplayground.editing.architecture_edits import with_layers
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.editing.architecture_edits import with_layers
 from nnplayground.engine.layers import Layer
 from nnplayground.engine.subnetworks import with_layers_of
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
 from nnplayground.jobs import Job, part
-from nnplayground.project import edits
-from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.many_runs import Outcome, train_many
+from nnplayground.state.checkpoint import Checkpoint
 
 MAX_RUNS = 1000
 MAX_RUNS_PARAMETERS = 40_000_000  # of all runs together, since each one's result is kept

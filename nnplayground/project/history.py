@@ -10,7 +10,7 @@ from nnplayground.data.dataset import Floats
 from nnplayground.engine.arrays import Flags
 from nnplayground.engine.settings import Settings
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Checkpoint, Curve, Pin, Point
+from nnplayground.state.checkpoint import Checkpoint, Curve, Pin, Point
 
 DEFAULT_BUDGET = 64_000_000  # bytes
 OVERHEAD = 6_000  # a checkpoint's own objects and its list of curve points, roughly

@@ -7,8 +7,8 @@ import numpy as np
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.typed import can_be_typed
-from nnplayground.project import edits
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.editing import edits
+from nnplayground.state.checkpoint import Checkpoint
 
 
 def made_sets(data: PreparedData | None) -> list[Dataset]:

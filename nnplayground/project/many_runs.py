@@ -8,8 +8,8 @@ from nnplayground.data.splitting import PARTS, Part
 from nnplayground.engine.stacks import stack_size
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.jobs import Job, T, reporting
-from nnplayground.project.checkpoint import Checkpoint, Scores
 from nnplayground.project.run import Runs, measure
+from nnplayground.state.checkpoint import Checkpoint, Scores
 
 
 @dataclass(frozen=True, eq=False)

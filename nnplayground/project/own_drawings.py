@@ -7,15 +7,15 @@ from importlib import resources
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.images import drawings
 from nnplayground.data.prepared import PreparedData
+from nnplayground.editing import edits
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import dense
 from nnplayground.engine.network import Network
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.subnetworks import with_layers_of
 from nnplayground.i18n import tr
-from nnplayground.project import edits
-from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.nnp.reader import read_project
+from nnplayground.state.checkpoint import Checkpoint
 
 # Strong jitter stands in for the hands that a few drawings do not show.
 SETTINGS = Settings(learning_rate=0.003, batch_size=20, epochs=100, weight_decay=0.001, jitter=2.0)

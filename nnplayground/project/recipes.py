@@ -20,20 +20,21 @@ from nnplayground.data.images.picture_files import is_picture, refuse_phone_phot
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import USUAL_VALIDATION, Split
 from nnplayground.data.typed import can_be_typed
+from nnplayground.editing import edits
+from nnplayground.editing.adapt_to_data import input_layer, output_layer, usual_loss
+from nnplayground.editing.architecture_edits import with_layers
 from nnplayground.engine import layers
 from nnplayground.engine.activations import activation_named
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.editing.architecture_edits import with_layers
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import FULL_BATCH, SETTINGS, Settings
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
-from nnplayground.project import edits, own_drawings
-from nnplayground.project.adapt_to_data import input_layer, output_layer, usual_loss
-from nnplayground.project.checkpoint import Checkpoint, Project
+from nnplayground.project import own_drawings
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.nnp.reader import open_project
+from nnplayground.state.checkpoint import Checkpoint, Project
 
 # Where no model is named: hidden sizes, their activation, and the settings, for each kind of data.
 STARTERS: dict[Kind, tuple[tuple[int, ...], str, Settings]] = {

@@ -16,7 +16,7 @@ from nnplayground.engine.network import Network
 from nnplayground.engine.stacks import of_run, stack, stack_rows
 from nnplayground.engine.trainer import BURST_STEPS, Trainer
 from nnplayground.jobs import Job, part
-from nnplayground.project.checkpoint import Best, Checkpoint, Curve, Point, Scores
+from nnplayground.state.checkpoint import Best, Checkpoint, Curve, Point, Scores
 
 # The training curve is measured on this many rows at most. Validation and test use all of theirs.
 TRAINING_SAMPLE = 2000

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from nnplayground.document.changes import Notice
 from nnplayground.errors import PlaygroundError
-from nnplayground.project.checkpoint import Project
 from nnplayground.signals import on_stop_signal
+from nnplayground.state.checkpoint import Project
 from nnplayground.ui.system import check_display, check_qt_loads
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from nnplayground.document.document import Document
 from nnplayground.document.pace import SLOW_EPOCH_ROWS
 from nnplayground.explain.numbers import fixed, percent, show
 from nnplayground.i18n import N_, ngettext, tr
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.counter import ParameterCounter

@@ -14,7 +14,7 @@ from nnplayground.document.document import Document
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.maths.worked_step import WorkedStep
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Project
+from nnplayground.state.checkpoint import Project
 from nnplayground.ui import theme
 from nnplayground.ui.background import tasks_of
 from nnplayground.ui.commands.command import Context

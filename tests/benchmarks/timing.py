@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from nnplayground.project import recipes
-from nnplayground.project.checkpoint import Project
+from nnplayground.state.checkpoint import Project
 from nnplayground.ui import create_window
 from nnplayground.ui.panels.registry import PANELS
 from tests.ui.driving import wait

@@ -19,13 +19,13 @@ from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Generated
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Split
+from nnplayground.editing import edits
+from nnplayground.editing.adapt_to_data import input_layer
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.threads import keeping_threads, use_cores
 from nnplayground.jobs import finish
-from nnplayground.project import edits
-from nnplayground.project.adapt_to_data import input_layer
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.experiments import with_seeds
 from nnplayground.project.many_runs import train_many

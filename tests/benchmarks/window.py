@@ -17,8 +17,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.changes import Change
+from nnplayground.editing import architecture_edits, pruning
 from nnplayground.engine import layers
-from nnplayground.engine.editing import architecture_edits, pruning
 from nnplayground.explain.selection import Spot
 from nnplayground.project import recipes
 from nnplayground.project.run import Run

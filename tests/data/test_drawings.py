@@ -15,10 +15,10 @@ from nnplayground.data.images.folders import folder_name, read_folder, write_fol
 from nnplayground.data.images.pictures import read_drawing
 from nnplayground.data.images.rasterize import ink_strokes
 from nnplayground.data.prepared import PreparedData
+from nnplayground.editing.reverting import reverted
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.few_samples import wilson_interval
 from nnplayground.project import experiments, own_drawings
-from nnplayground.project.reverting import reverted
 from tests.handwriting import THINGS, photograph, strokes_of, written
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from nnplayground import api
-from nnplayground.engine.editing.architecture_edits import add_neuron, remove_layer
-from nnplayground.engine.editing.pruning import cut_links, set_parameter
+from nnplayground.editing.architecture_edits import add_neuron, remove_layer
+from nnplayground.editing.pruning import cut_links, set_parameter
 from nnplayground.engine.inference import predict
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from nnplayground.editing import architecture_edits
 from nnplayground.engine import layers
 from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.editing import architecture_edits
 from nnplayground.engine.inference import backpropagate, stack_scores_job
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network

@@ -5,10 +5,10 @@ import pytest
 from sklearn.linear_model import Perceptron
 
 from nnplayground.data.images.jitter import jitter
+from nnplayground.editing.pruning import cut_links
 from nnplayground.engine import layers, passes
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.batches import Batches
-from nnplayground.engine.editing.pruning import cut_links
 from nnplayground.engine.inference import backpropagate, predict
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.network import Network

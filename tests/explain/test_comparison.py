@@ -4,6 +4,7 @@ from sklearn.dummy import DummyRegressor
 from sklearn.metrics import root_mean_squared_error
 
 from nnplayground import api
+from nnplayground.editing import edits
 from nnplayground.explain.comparison import (
     best_value,
     differences,
@@ -12,7 +13,7 @@ from nnplayground.explain.comparison import (
     same_recipe,
 )
 from nnplayground.jobs import finish
-from nnplayground.project import edits, recipes
+from nnplayground.project import recipes
 from nnplayground.project.experiments import Spread, fold_data
 
 

@@ -8,6 +8,8 @@ from nnplayground import api
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.painting import blank_points
 from nnplayground.data.prepared import PreparedData
+from nnplayground.editing import edits
+from nnplayground.editing.adapt_to_data import input_layer
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import predict
 from nnplayground.engine.layers import dense
@@ -17,8 +19,6 @@ from nnplayground.explain.diagnosis.notes import CHECKS, diagnose
 from nnplayground.explain.diagnosis.signals import measure_signals
 from nnplayground.explain.selection import Spot
 from nnplayground.jobs import finish
-from nnplayground.project import edits
-from nnplayground.project.adapt_to_data import input_layer
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
 

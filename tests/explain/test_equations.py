@@ -8,6 +8,8 @@ import pytest
 
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.prepared import PreparedData
+from nnplayground.editing import edits
+from nnplayground.editing.adapt_to_data import input_layer
 from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import predict, trace
@@ -23,8 +25,6 @@ from nnplayground.explain.maths.worked_step import work_step
 from nnplayground.explain.response import response
 from nnplayground.explain.selection import Spot, spot_of_parameter
 from nnplayground.jobs import finish
-from nnplayground.project import edits
-from nnplayground.project.adapt_to_data import input_layer
 from nnplayground.project.examples import EXAMPLES
 from tests.explain import calculator
 from tests.explain.calculator import calculate, rounds_to

@@ -6,9 +6,9 @@ from sklearn import metrics
 
 from nnplayground import api
 from nnplayground.data.dataset import Dataset, Feature, Schema
+from nnplayground.editing import edits
 from nnplayground.explain.importance import MOST_ROWS, permutation_importance, shuffles
 from nnplayground.jobs import finish
-from nnplayground.project import edits
 
 
 def importance_of(model):

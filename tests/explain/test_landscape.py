@@ -5,8 +5,9 @@ import pytest
 from sklearn.decomposition import TruncatedSVD
 from sklearn.metrics import log_loss
 
-from nnplayground.engine.editing.architecture_edits import add_skip
-from nnplayground.engine.editing.pruning import cut_links
+from nnplayground.editing import edits
+from nnplayground.editing.architecture_edits import add_skip
+from nnplayground.editing.pruning import cut_links
 from nnplayground.engine.inference import predict
 from nnplayground.engine.layers import dense
 from nnplayground.engine.trainer import Trainer
@@ -17,7 +18,6 @@ from nnplayground.explain.landscape.slices import Sample, Slice
 from nnplayground.explain.landscape.survey import Extent, Request, sharpened, survey
 from nnplayground.explain.numbers import show_apart
 from nnplayground.jobs import finish
-from nnplayground.project import edits
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from nnplayground.editing import edits
 from nnplayground.explain.luck import fate_of, guessing_loss, luck_job
 from nnplayground.jobs import finish
-from nnplayground.project import edits
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
 

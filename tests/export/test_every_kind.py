@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from nnplayground.api import Model
+from nnplayground.editing import edits
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.explain.diagnosis import fixes
 from nnplayground.explain.maths.formulas import function_latex
-from nnplayground.project import edits
 from nnplayground.project.examples import EXAMPLES
 from tests.projects import EVERY_KIND
 

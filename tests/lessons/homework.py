@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from nnplayground.project import edits, recipes
-from nnplayground.project.checkpoint import Pin
+from nnplayground.editing import edits
+from nnplayground.project import recipes
 from nnplayground.project.nnp.writer import save_project
+from nnplayground.state.checkpoint import Pin
 
 AND = [20, 20, -30]
 

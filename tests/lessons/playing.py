@@ -6,8 +6,8 @@ import numpy as np
 
 from nnplayground.data.images.drawings import with_drawings
 from nnplayground.data.images.rasterize import ink_strokes
-from nnplayground.engine.editing import architecture_edits
-from nnplayground.engine.editing.pruning import set_parameter
+from nnplayground.editing import architecture_edits, edits
+from nnplayground.editing.pruning import set_parameter
 from nnplayground.explain.fooling import attack_job
 from nnplayground.explain.landscape.race import Race, fair_rates
 from nnplayground.explain.landscape.slices import Sample, Slice
@@ -18,10 +18,10 @@ from nnplayground.jobs import finish
 from nnplayground.lessons.checks import MEASURES, Situation
 from nnplayground.lessons.conditions import conditions, measured
 from nnplayground.lessons.progress import WindowState
-from nnplayground.project import edits, recipes
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.project import recipes
 from nnplayground.project.own_drawings import with_collection
 from nnplayground.project.run import Run
+from nnplayground.state.checkpoint import Checkpoint
 from tests.handwriting import THINGS, strokes_of
 
 SHADING = "|23 73 14 84 15 85 16 86 17 87 28 78"

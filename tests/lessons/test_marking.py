@@ -18,9 +18,9 @@ from nnplayground.lessons.progress import Progress, WindowState
 from nnplayground.lessons.reading import open_lesson, shipped_lessons
 from nnplayground.lessons.student_copy import save_student_copy
 from nnplayground.project import recipes
-from nnplayground.project.checkpoint import Project
 from nnplayground.project.nnp.reader import read_project
 from nnplayground.project.nnp.writer import save_project
+from nnplayground.state.checkpoint import Project
 from tests.lessons.homework import AND, gate, write_lesson
 
 

@@ -13,7 +13,8 @@ import pytest
 from nnplayground import api
 from nnplayground.cli import main
 from nnplayground.data.typed import split_cells
-from nnplayground.engine.editing.architecture_edits import replace_layer
+from nnplayground.editing import edits
+from nnplayground.editing.architecture_edits import replace_layer
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.counting import count_lines
 from nnplayground.explain.maths.equation import calculate
@@ -23,9 +24,9 @@ from nnplayground.explain.numbers import parse_number
 from nnplayground.explain.typed_numbers import cells_of, dataset_of, matrix_of
 from nnplayground.export.worked_sheet import sheet_latex
 from nnplayground.jobs import finish
-from nnplayground.project import edits, recipes
-from nnplayground.project.checkpoint import Project
+from nnplayground.project import recipes
 from nnplayground.project.exercise import with_edited_table, with_typed_table
+from nnplayground.state.checkpoint import Project
 
 PUBLISHED_WEIGHTS = [0.149780716, 0.19956143, 0.24975114, 0.29950229]
 PUBLISHED_WEIGHTS += [0.35891648, 0.408666186, 0.511301270, 0.561370121]

@@ -15,15 +15,15 @@ from hypothesis import strategies as st
 
 from nnplayground import api
 from nnplayground.data.painting import add_points, blank_points
-from nnplayground.engine.editing import architecture_edits
+from nnplayground.editing import architecture_edits, edits
 from nnplayground.errors import PlaygroundError
 from nnplayground.export.curves import curves_csv
 from nnplayground.export.numpy_source import numpy_source
-from nnplayground.project import edits, recipes
-from nnplayground.project.checkpoint import Project
+from nnplayground.project import recipes
 from nnplayground.project.nnp import archive as nnp_archive
 from nnplayground.project.nnp.archive import ArchiveReader, write_archive
 from nnplayground.project.nnp.reader import read_project
+from nnplayground.state.checkpoint import Project
 
 FIXTURES = Path(__file__).parent / "fixtures"
 EXPECTED = json.loads((FIXTURES / "expected.json").read_text(encoding="utf-8"))

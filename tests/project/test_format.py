@@ -13,9 +13,9 @@ from nnplayground.engine.inference import Score
 from nnplayground.engine.layers import Layer
 from nnplayground.engine.learning_rate import RateState
 from nnplayground.engine.settings import Settings
-from nnplayground.project.checkpoint import Point
-from nnplayground.project.marks import Mark
 from nnplayground.project.nnp import records
+from nnplayground.state.checkpoint import Point
+from nnplayground.state.marks import Mark
 
 PINNED = Path(__file__).parent / "fixtures" / "version-3.txt"
 # A layer's options are written only where they differ from these. New ones can be added freely.

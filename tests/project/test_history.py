@@ -5,12 +5,13 @@ import numpy as np
 from nnplayground import api
 from nnplayground.data.images import drawings
 from nnplayground.data.prepared import PreparedData
-from nnplayground.engine.editing.architecture_edits import add_neuron
+from nnplayground.editing import edits
+from nnplayground.editing.architecture_edits import add_neuron
 from nnplayground.jobs import finish
-from nnplayground.project import edits, own_drawings
-from nnplayground.project.checkpoint import Pin
+from nnplayground.project import own_drawings
 from nnplayground.project.history import History, UndoStep
 from nnplayground.project.run import Run
+from nnplayground.state.checkpoint import Pin
 
 
 def start():

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from nnplayground import api
-from nnplayground.project.marks import Mark
 from nnplayground.project.nnp import migrations, records
+from nnplayground.state.marks import Mark
 
 FIXTURES = Path(__file__).parent / "fixtures"
 VERSION_1_FILES = sorted(FIXTURES.glob("*.nnp"))

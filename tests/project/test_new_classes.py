@@ -4,8 +4,8 @@ import numpy as np
 
 from nnplayground import api
 from nnplayground.data.painting import add_points
+from nnplayground.editing import edits
 from nnplayground.engine.inference import classes_of, predict
-from nnplayground.project import edits
 
 
 def test_painting_a_new_class_changes_no_answer():

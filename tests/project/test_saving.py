@@ -12,10 +12,10 @@ import pytest
 
 from nnplayground import api, files
 from nnplayground.errors import PlaygroundError
-from nnplayground.project.checkpoint import Pin
 from nnplayground.project.nnp import archive
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.project.nnp.writer import save_project
+from nnplayground.state.checkpoint import Pin
 
 
 def pinned(checkpoints):

@@ -11,7 +11,7 @@ from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.painting import blank_points
 from nnplayground.engine.inference import classes_of, predict
 from nnplayground.project import recipes
-from nnplayground.project.checkpoint import Project
+from nnplayground.state.checkpoint import Project
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import OUTLINES, class_image
 from tests.ui.driving import click, drag, hover, move, named, press, release, settle, train_for

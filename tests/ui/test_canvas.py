@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QFileDialog, QLabel, QMenu, QWidget
 
 from nnplayground.data.dataset import Dataset, image_schema
 from nnplayground.data.prepared import PreparedData
+from nnplayground.editing import edits
 from nnplayground.engine.inference import predict
 from nnplayground.errors import PlaygroundError
-from nnplayground.project import edits
 from tests.handwriting import DIGITS, photograph, strokes_of, written
 from tests.ui.driving import click, drag, move, named, press, release, settle
 

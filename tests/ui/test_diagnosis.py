@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtWidgets import QAbstractButton
 
-from nnplayground.engine.editing.architecture_edits import replace_layer
+from nnplayground.editing.architecture_edits import replace_layer
 from nnplayground.explain.selection import Spot
 from nnplayground.jobs import finish
 from nnplayground.project.run import Run

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QMenu
 
 from nnplayground.explain.selection import Spot
 from nnplayground.project import recipes
-from nnplayground.project.checkpoint import Project
+from nnplayground.state.checkpoint import Project
 from nnplayground.ui.diagram.overlay import dropped_units
 from tests.ui.driving import click, drag, hover, named, release, settle, train_for
 from tests.ui.hands import Hands

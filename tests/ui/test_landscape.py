@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from nnplayground.document.document import Document
-from nnplayground.engine.editing.architecture_edits import add_skip, resize_layer
+from nnplayground.editing.architecture_edits import add_skip, resize_layer
 from nnplayground.explain.landscape import survey
 from nnplayground.explain.selection import Spot
-from nnplayground.project.checkpoint import Project
 from nnplayground.project.examples import EXAMPLES
+from nnplayground.state.checkpoint import Project
 from nnplayground.ui.panels.landscape import race
 from nnplayground.ui.panels.landscape.panel import LandscapePanel
 from tests.ui.driving import click, drag, settle, train_for, type_into, wait

@@ -7,9 +7,9 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.engine.editing.architecture_edits import resize_layer
+from nnplayground.editing import edits
+from nnplayground.editing.architecture_edits import resize_layer
 from nnplayground.jobs import allow_cancel
-from nnplayground.project import edits
 from nnplayground.project.run import Run
 from tests.ui.driving import click, move, press, release
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.changes import Change
-from nnplayground.engine.editing.architecture_edits import add_skip
+from nnplayground.editing.architecture_edits import add_skip
 from nnplayground.ui import motion
 from nnplayground.ui.diagram.sweeps import SignalSweep, StepSweep
 from nnplayground.ui.motion import Animation, choose_motion, motion_wanted

@@ -12,7 +12,7 @@ from nnplayground.data.images import drawings
 from nnplayground.document.collecting import edit_collection
 from nnplayground.engine.inference import predict
 from nnplayground.errors import PlaygroundError
-from nnplayground.project.checkpoint import NO_DRAWINGS
+from nnplayground.state.checkpoint import NO_DRAWINGS
 from nnplayground.ui.background import tasks_of
 from nnplayground.ui.files.drawing_folders import add_folder
 from nnplayground.ui.panels.registry import PANELS

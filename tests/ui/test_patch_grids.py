@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.engine.editing.architecture_edits import resize_layer
+from nnplayground.editing import edits
+from nnplayground.editing.architecture_edits import resize_layer
 from nnplayground.explain.selection import Spot
-from nnplayground.project import edits
 from nnplayground.ui import theme
 from nnplayground.ui.motion import choose_motion
 from nnplayground.ui.panels.neuron.grid_layout import thumbnails

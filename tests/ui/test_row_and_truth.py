@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from nnplayground.data.dataset import Dataset, Feature, Schema
 from nnplayground.project import recipes
-from nnplayground.project.checkpoint import Project
+from nnplayground.state.checkpoint import Project
 from tests.ui.driving import click, drag, named, settle, train_for, type_into
 
 

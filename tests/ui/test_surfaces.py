@@ -10,16 +10,16 @@ from nnplayground.data.painting import blank_points
 from nnplayground.data.prepared import PreparedData
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
+from nnplayground.editing import edits
+from nnplayground.editing.adapt_to_data import input_layer, output_layer
+from nnplayground.editing.architecture_edits import add_skip, switch_neuron
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.editing.architecture_edits import add_skip, switch_neuron
 from nnplayground.engine.layers import dense
 from nnplayground.engine.settings import Settings
 from nnplayground.explain.selection import Spot
 from nnplayground.explain.surfaces.raster import Camera
-from nnplayground.project import edits
-from nnplayground.project.adapt_to_data import input_layer, output_layer
-from nnplayground.project.checkpoint import Project
 from nnplayground.project.recipes import blank
+from nnplayground.state.checkpoint import Project
 from nnplayground.ui.frames import FrameClock
 from nnplayground.ui.panels.surfaces.panel import SurfacesPanel
 from tests.ui.driving import click, drag, named, train_for

@@ -11,10 +11,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QWidget
 
 from nnplayground import api
+from nnplayground.editing.architecture_edits import with_layers
 from nnplayground.engine import layers
-from nnplayground.engine.editing.architecture_edits import with_layers
-from nnplayground.project.checkpoint import Project
 from nnplayground.project.run import Run
+from nnplayground.state.checkpoint import Project
 from tests.ui.driving import click, named, settle, train_for
 
 EXAMPLE = "29-parameters"

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from nnplayground.engine.editing.architecture_edits import insert_layer, with_layers
+from nnplayground.editing import edits
+from nnplayground.editing.adapt_to_data import output_layer, usual_loss
+from nnplayground.editing.architecture_edits import insert_layer, with_layers
+from nnplayground.editing.edits import Edit
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import dense
-from nnplayground.project import edits
-from nnplayground.project.adapt_to_data import output_layer, usual_loss
-from nnplayground.project.checkpoint import Checkpoint
-from nnplayground.project.edits import Edit
+from nnplayground.state.checkpoint import Checkpoint
 
 ADDED_WIDTH = 8
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from nnplayground.editing.edits import Edit
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.losses import LOSSES
 from nnplayground.explain.diagnosis import fixes
@@ -9,7 +10,6 @@ from nnplayground.explain.diagnosis.signals import Finding, Signals
 from nnplayground.explain.numbers import percent, show, whole
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
-from nnplayground.project.edits import Edit
 from nnplayground.project.recipes import targets_are_chances
 
 FIRST_STEPS = 20  # until then a network counts as untrained

@@ -9,7 +9,7 @@ from nnplayground.explain.diagnosis import curves, network
 from nnplayground.explain.diagnosis.signals import Finding, Signals, measure_signals
 from nnplayground.i18n import N_
 from nnplayground.jobs import Job, part
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 
 @dataclass(frozen=True)

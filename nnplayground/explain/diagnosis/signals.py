@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nnplayground.data.dataset import Floats
+from nnplayground.editing.edits import Edit
 from nnplayground.engine.cost import rows_within
 from nnplayground.engine.inference import backpropagate
 from nnplayground.engine.losses import LOSSES
@@ -14,8 +15,7 @@ from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.passes import micro_batch_rows
 from nnplayground.explain.selection import Spot
 from nnplayground.jobs import Job
-from nnplayground.project.checkpoint import Checkpoint, Point
-from nnplayground.project.edits import Edit
+from nnplayground.state.checkpoint import Checkpoint, Point
 
 SAMPLE_MILLISECONDS = 6  # of the forward pass
 SAMPLE_VALUES = 400_000

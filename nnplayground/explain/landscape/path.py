@@ -7,7 +7,7 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.landscape.slices import Sample, Slice
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 MOST_SNAPSHOTS, MOST_VALUES = 150, 3_000_000
 

@@ -14,7 +14,7 @@ from nnplayground.engine.passes import Backward, Forward
 from nnplayground.engine.stacks import stack, stack_size
 from nnplayground.explain.selection import spot_of_parameter
 from nnplayground.jobs import Job
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 PASS_MILLISECONDS = 4  # decides how many rows the loss is measured on
 FEWEST_ROWS, MOST_ROWS = 32, 1000

@@ -12,7 +12,7 @@ from nnplayground.explain.landscape.race import Descent, fair_rates
 from nnplayground.explain.landscape.slices import Sample, Slice
 from nnplayground.explain.numbers import round_up
 from nnplayground.jobs import Job, finish
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 # Nodes along each axis, for one axis and for two. Each mesh holds the one before, whose heights are kept.
 SIDES = {1: (17, 33, 65, 129, 257), 2: (9, 17, 33, 65, 129)}

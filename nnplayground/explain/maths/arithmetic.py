@@ -11,7 +11,7 @@ from nnplayground.explain.maths.formulas import digits_for, penalised_decay, sca
 from nnplayground.explain.maths.terms import is_off
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Checkpoint, subscript
+from nnplayground.state.checkpoint import Checkpoint, subscript
 
 MOST_TERMS = 4
 

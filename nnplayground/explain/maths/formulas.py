@@ -14,7 +14,7 @@ from nnplayground.engine.settings import Settings
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import superscript
 from nnplayground.i18n import in_english, ngettext, tr
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 MOST_LINES = 16  # rows and columns of a matrix that is still written out
 

@@ -26,7 +26,7 @@ from nnplayground.explain.numbers import localize_formula, show
 from nnplayground.explain.selection import spot_of_parameter
 from nnplayground.i18n import tr
 from nnplayground.jobs import finish
-from nnplayground.project.checkpoint import Checkpoint, subscript
+from nnplayground.state.checkpoint import Checkpoint, subscript
 
 MOST_PARAMETERS = 120
 

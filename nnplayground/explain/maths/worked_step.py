@@ -29,7 +29,7 @@ from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 SMALLEST_RATE = 1e-12  # that settings allow
 MOST_EXACT = 500  # parameters

@@ -11,7 +11,7 @@ from nnplayground.explain.numbers import round_up
 from nnplayground.explain.plane import Plane, encode
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 5, 6, 8)
 LARGEST = 1e30

@@ -13,7 +13,7 @@ from nnplayground.explain.selection import Spot
 from nnplayground.explain.surfaces.neurons import LARGEST, PlottedRows, bounded, round_span
 from nnplayground.explain.surfaces.walk import WalkStage
 from nnplayground.i18n import N_, tr
-from nnplayground.project.checkpoint import Checkpoint, subscript
+from nnplayground.state.checkpoint import Checkpoint, subscript
 
 GRID_LINES = 9
 CUTS = {  # by the layer's width

@@ -15,6 +15,7 @@ from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import PIXELS, Dataset, Generated, Schema
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Split
+from nnplayground.editing.adapt_to_data import input_layer, output_layer
 from nnplayground.engine.learning_rate import RateState
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
@@ -24,9 +25,6 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.files import note_input
 from nnplayground.i18n import tr
 from nnplayground.own_files import refuse_own_file
-from nnplayground.project.adapt_to_data import input_layer, output_layer
-from nnplayground.project.checkpoint import Best, Checkpoint, Curve, Pin, Point, Project
-from nnplayground.project.marks import Mark
 from nnplayground.project.nnp import migrations, records
 from nnplayground.project.nnp.archive import (
     BROKEN,
@@ -37,6 +35,8 @@ from nnplayground.project.nnp.archive import (
     require,
 )
 from nnplayground.project.nnp.records import NAMED_SETS, build_scores
+from nnplayground.state.checkpoint import Best, Checkpoint, Curve, Pin, Point, Project
+from nnplayground.state.marks import Mark
 
 FLOATS = np.dtype(np.float32), np.dtype(np.float64)
 

@@ -14,7 +14,7 @@ from nnplayground.data.dataset import Feature, NumberFormat, Schema
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import Score
 from nnplayground.engine.layers import Layer
-from nnplayground.project.checkpoint import Scores
+from nnplayground.state.checkpoint import Scores
 
 VERSION = 3
 MOST_STEPS = 2**53

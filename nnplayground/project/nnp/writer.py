@@ -16,7 +16,6 @@ from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import replacing
 from nnplayground.i18n import english_of, tr
-from nnplayground.project.checkpoint import Best, Checkpoint, Project, Scores
 from nnplayground.project.nnp import records
 from nnplayground.project.nnp.archive import (
     ARRAY_HEADER_BYTES,
@@ -26,6 +25,7 @@ from nnplayground.project.nnp.archive import (
     write_archive,
 )
 from nnplayground.project.nnp.reader import check_readable, first_fault
+from nnplayground.state.checkpoint import Best, Checkpoint, Project, Scores
 
 
 def save_project(project: Project, path: Path) -> None:

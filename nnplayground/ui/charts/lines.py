@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor
 from nnplayground.data.dataset import Floats
 from nnplayground.data.splitting import Part
 from nnplayground.explain.comparison import same_problem
-from nnplayground.project.checkpoint import Checkpoint, Curve, Pin, Scores
+from nnplayground.state.checkpoint import Checkpoint, Curve, Pin, Scores
 from nnplayground.ui import theme
 
 METRICS = ("loss", "accuracy", "rmse")

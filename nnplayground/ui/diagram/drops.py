@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 
 from PySide6.QtCore import QPointF
 
+from nnplayground.editing import architecture_edits
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.editing import architecture_edits
 from nnplayground.engine.layers import KINDS, Layer, LayerKind
 from nnplayground.i18n import tr
 from nnplayground.ui.diagram.layout import Layout

@@ -1,7 +1,7 @@
 """The edits that the diagram's gestures, keys and menus have in common."""
 
 from nnplayground.document.document import Document
-from nnplayground.engine.editing import pruning
+from nnplayground.editing import pruning
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.ui.diagram import drops

@@ -7,13 +7,13 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from nnplayground.editing.edits import check_ends
+from nnplayground.editing.pruning import cut_links, restore_links
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.editing.pruning import cut_links, restore_links
 from nnplayground.engine.network import Network, count_layers
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import ngettext, tr
-from nnplayground.project.checkpoint import Checkpoint
-from nnplayground.project.edits import check_ends
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.drops import Aim, Drop
 from nnplayground.ui.diagram.editable import EditableDiagram

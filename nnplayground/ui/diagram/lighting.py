@@ -11,7 +11,7 @@ from nnplayground.engine.arrays import Array
 from nnplayground.engine.cost import LONGEST_PASS, rows_within, sample_rows
 from nnplayground.engine.inference import trace
 from nnplayground.explain.plane import Plane, encode
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 
 THUMBNAIL_SIDE = 22

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
+from nnplayground.editing import pruning
 from nnplayground.engine.activations import ACTIVATIONS
-from nnplayground.engine.editing import pruning
 from nnplayground.engine.layers import HIDDEN_KINDS
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.selection import Spot

@@ -14,7 +14,7 @@ from nnplayground.explain.features import receptive_field
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.layout import FOOTER, HEADER, Column, centred
 from nnplayground.ui.diagram.links import line_of, links_into

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from nnplayground.engine.inference import Trace
 from nnplayground.explain.plane import plane_of
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import nodes
 from nnplayground.ui.diagram.decorations import paint_decorations

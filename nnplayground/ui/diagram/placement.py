@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QSizeF
 
 from nnplayground.engine.architecture import Architecture
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.diagram.layout import (
     BIAS_SIZE,
     CAPTION_ROW,

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.engine.editing.pruning import prune
+from nnplayground.editing.pruning import prune
 from nnplayground.engine.network import Network
 from nnplayground.i18n import tr
 from nnplayground.ui import theme

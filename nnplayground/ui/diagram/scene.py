@@ -15,7 +15,7 @@ from nnplayground.engine.arrays import Array, largest
 from nnplayground.engine.inference import Trace
 from nnplayground.explain.plane import Plane
 from nnplayground.explain.selection import BIAS, Spot
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import lighting, link_painting, links
 from nnplayground.ui.diagram.layout import Column, Layout

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 
-from nnplayground.engine.editing.pruning import set_parameter
+from nnplayground.editing.pruning import set_parameter
 from nnplayground.explain.numbers import parse_number, parse_whole, show
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr

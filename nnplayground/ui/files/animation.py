@@ -22,7 +22,7 @@ from nnplayground.explain.plane import Plane, encode, plane_of
 from nnplayground.files import replacing
 from nnplayground.i18n import tr
 from nnplayground.jobs import finish
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.charts.metrics import score_text
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram

@@ -15,7 +15,7 @@ from nnplayground.document.document import Document
 from nnplayground.document.work import Work
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Project
+from nnplayground.state.checkpoint import Project
 from nnplayground.ui.background import wait_in_background
 from nnplayground.ui.files import shelf
 from nnplayground.ui.files.shelf import KeptWork, Origin, Slot

@@ -9,7 +9,7 @@ from nnplayground.document.collecting import edit_collection
 from nnplayground.document.waiting import Report
 from nnplayground.i18n import ngettext, tr
 from nnplayground.project import recipes
-from nnplayground.project.checkpoint import Checkpoint, Project
+from nnplayground.state.checkpoint import Checkpoint, Project
 from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.asking import ask_folder
 from nnplayground.ui.files.importing import with_notes

@@ -18,7 +18,7 @@ from nnplayground.document.waiting import Report
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import ngettext, tr
 from nnplayground.jobs import T
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.background import Task, run_in_background
 from nnplayground.ui.files.import_columns import ColumnList

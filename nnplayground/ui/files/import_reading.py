@@ -11,7 +11,7 @@ from nnplayground.data.tables.idx import is_idx
 from nnplayground.data.tables.source import Report, read_bytes, stage
 from nnplayground.data.tables.table import parse_table, with_guessed_formats
 from nnplayground.errors import PlaygroundError
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 SHOWN_ROWS = 20
 

@@ -9,9 +9,10 @@ from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import with_test_set
 from nnplayground.document.waiting import Report
 from nnplayground.document.work import Work
+from nnplayground.editing import edits
 from nnplayground.i18n import ngettext, tr
-from nnplayground.project import edits, recipes
-from nnplayground.project.checkpoint import Checkpoint, Project
+from nnplayground.project import recipes
+from nnplayground.state.checkpoint import Checkpoint, Project
 from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read
 from nnplayground.ui.files.recent import remember_file

@@ -14,10 +14,10 @@ from nnplayground.data.images.picture_files import PATTERNS, is_picture, open_pi
 from nnplayground.document.work import Work
 from nnplayground.i18n import tr
 from nnplayground.project import recipes
-from nnplayground.project.checkpoint import Project
 from nnplayground.project.examples import EXAMPLES, START_UP_EXAMPLE
 from nnplayground.project.nnp.archive import fingerprint, is_project
 from nnplayground.project.nnp.reader import open_project
+from nnplayground.state.checkpoint import Project
 from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read
 from nnplayground.ui.files.drawing_folders import add_folder, open_folder

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QWidget
 
 from nnplayground.engine.inference import Trace
 from nnplayground.i18n import N_, tr
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
 from nnplayground.ui.files.pdf import DOTS_PER_INCH, buffer_for, pdf_writer

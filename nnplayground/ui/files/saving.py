@@ -12,11 +12,11 @@ from nnplayground.document.work import Work
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
 from nnplayground.project import recipes
-from nnplayground.project.checkpoint import Project
 from nnplayground.project.examples import START_UP_EXAMPLE
 from nnplayground.project.made_data import drops_made_data
 from nnplayground.project.nnp.archive import fingerprint
 from nnplayground.project.nnp.writer import save_project
+from nnplayground.state.checkpoint import Project
 from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.asking import Answer, ask, ask_file_to_write, confirm
 from nnplayground.ui.files.autosave import Autosaver

@@ -19,11 +19,11 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.files import replacing
 from nnplayground.home import home
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Project
 from nnplayground.project.made_data import made_sets
 from nnplayground.project.nnp.archive import fingerprint
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.project.nnp.writer import save_project
+from nnplayground.state.checkpoint import Project
 from nnplayground.ui.files.owners import owner_of, same_learner
 
 MOST_WORKS, MOST_BYTES = 100, 1_000_000_000  # of one learner and one kind

@@ -25,7 +25,7 @@ from nnplayground.lessons.lesson import Step
 from nnplayground.lessons.progress import Progress, WindowState
 from nnplayground.lessons.reading import LessonFile
 from nnplayground.lessons.setup import Setup
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.background import run_in_background
 from nnplayground.ui.learn.learner import Learner, lesson_key, write_networks
 from nnplayground.ui.learn.pointer import panel_of

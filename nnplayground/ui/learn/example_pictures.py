@@ -18,9 +18,9 @@ from nnplayground.explain.landscape.contours import contour_segments, depths
 from nnplayground.explain.numbers import fixed, whole
 from nnplayground.explain.plane import plane_of
 from nnplayground.jobs import Job
-from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.examples import EXAMPLES, LADDER
 from nnplayground.project.run import Run
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import TRAINING, class_image, digit_image
 from nnplayground.ui.charts.painting import CENTRE, polygon, write

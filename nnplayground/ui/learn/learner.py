@@ -16,9 +16,9 @@ from nnplayground.i18n import tr
 from nnplayground.lessons.lesson import Lesson
 from nnplayground.lessons.progress import Progress
 from nnplayground.lessons.reading import LessonFile, earlier_lessons, open_lesson, shipped_lessons
-from nnplayground.project.checkpoint import Checkpoint, Project
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.project.nnp.writer import project_bytes, save_project
+from nnplayground.state.checkpoint import Checkpoint, Project
 from nnplayground.ui.files.owners import present_learner, same_learner, set_present_learner
 from nnplayground.ui.files.shelf import KeptWork, Slot, kept_work
 from nnplayground.ui.preferences import preferences

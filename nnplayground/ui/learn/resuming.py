@@ -9,7 +9,7 @@ from nnplayground.i18n import tr
 from nnplayground.lessons.hand_in import read_hand_in
 from nnplayground.lessons.reading import Known, LessonFile, open_lesson
 from nnplayground.lessons.reopening import Reopened, find_lesson, reopen
-from nnplayground.project.checkpoint import Project
+from nnplayground.state.checkpoint import Project
 from nnplayground.ui.background import run_in_background, wait_in_background
 from nnplayground.ui.files.asking import ask_file_to_read
 from nnplayground.ui.files.owners import same_learner

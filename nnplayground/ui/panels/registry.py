@@ -8,7 +8,7 @@ from typing import Literal
 from nnplayground.document.document import Document
 from nnplayground.explain.plane import number_columns
 from nnplayground.i18n import N_
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.panel import Panel
 
 

@@ -13,7 +13,7 @@ from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
 from nnplayground.engine.settings import FULL_BATCH
 from nnplayground.explain.numbers import percent, show
 from nnplayground.i18n import N_, tr
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.widgets.controls import Choice, Fold, check_box, column, holding
 from nnplayground.ui.widgets.flow import Flow

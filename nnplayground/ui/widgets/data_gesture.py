@@ -6,10 +6,10 @@ from dataclasses import replace
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
 from nnplayground.document.document import Document
+from nnplayground.editing import edits
 from nnplayground.explain.leaks import trained_rows_in
 from nnplayground.i18n import N_, tr
-from nnplayground.project import edits
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 LEAKS: dict[Part, str] = {
     "test": N_(

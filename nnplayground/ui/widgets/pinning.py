@@ -4,8 +4,8 @@ from itertools import count
 
 from nnplayground.document.document import Document
 from nnplayground.i18n import N_, tr
-from nnplayground.project.checkpoint import Pin, Scores, why_no_drawings
 from nnplayground.project.run import measure
+from nnplayground.state.checkpoint import Pin, Scores, why_no_drawings
 from nnplayground.ui.widgets.controls import IconButton
 
 PIN_TIP = N_("Keep this run, weights and curves, to compare others with it or to come back to it.")

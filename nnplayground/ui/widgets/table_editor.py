@@ -27,8 +27,8 @@ from nnplayground.document.document import Document
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.typed_numbers import CellError, cells_of, dataset_of, is_number
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import subscript
 from nnplayground.project.exercise import with_edited_table, with_typed_table
+from nnplayground.state.checkpoint import subscript
 from nnplayground.ui import theme
 from nnplayground.ui.widgets.controls import (
     STRETCH,

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.document import Document
-from nnplayground.engine.editing.pruning import LARGEST_WEIGHT, set_parameter
+from nnplayground.editing.pruning import LARGEST_WEIGHT, set_parameter
 from nnplayground.explain.maths.equation import as_typed
 from nnplayground.explain.numbers import round_up
 from nnplayground.explain.selection import Spot

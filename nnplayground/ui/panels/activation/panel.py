@@ -5,8 +5,8 @@ from dataclasses import replace
 from nnplayground.document.budget import Throttle
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
+from nnplayground.editing.architecture_edits import replace_layer
 from nnplayground.engine.activations import ACTIVATIONS
-from nnplayground.engine.editing.architecture_edits import replace_layer
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.layers import Layer
 from nnplayground.explain.maths.terms import is_off

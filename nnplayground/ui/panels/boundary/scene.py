@@ -12,7 +12,7 @@ from nnplayground.explain.boundary import Points, class_names
 from nnplayground.explain.numbers import round_up, show
 from nnplayground.explain.plane import MARGIN, Plane
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.charts import marks
 from nnplayground.ui.charts.axes import Range, Scale, ticks

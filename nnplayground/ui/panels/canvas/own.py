@@ -13,9 +13,9 @@ from nnplayground.document.collecting import put_in_class
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.document.stop_rules import own_samples_learned
+from nnplayground.editing import edits
 from nnplayground.explain.leaks import held_out_part
 from nnplayground.i18n import ngettext, tr
-from nnplayground.project import edits
 from nnplayground.ui.charts.marks import digit_image
 from nnplayground.ui.charts.painting import CENTRE
 from nnplayground.ui.text import plain_menu_text

@@ -14,7 +14,7 @@ from nnplayground.engine.network import Network
 from nnplayground.explain.numbers import show
 from nnplayground.explain.saliency import evidence_job
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.charts.bars import LEAST_ROW, Bars
 from nnplayground.ui.charts.painting import CENTRE

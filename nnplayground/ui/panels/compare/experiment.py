@@ -16,9 +16,9 @@ from nnplayground.explain.comparison import same_problem, same_recipe
 from nnplayground.explain.divergence import divergence_message
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
-from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.experiments import Spread
 from nnplayground.project.recipes import within_samples
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.charts.metrics import metric_text
 from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.panel import Panel

@@ -7,8 +7,8 @@ from nnplayground.document.document import Document
 from nnplayground.explain.comparison import folds_with_baseline
 from nnplayground.i18n import ngettext, tr
 from nnplayground.jobs import Job
-from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.experiments import Spread
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.charts.metrics import metric_text, metric_title
 from nnplayground.ui.panels.compare.experiment import CountField, ExperimentPage
 from nnplayground.ui.panels.compare.spread import SpreadChart

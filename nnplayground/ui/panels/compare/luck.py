@@ -9,7 +9,7 @@ from nnplayground.explain.comparison import same_recipe
 from nnplayground.explain.luck import SEEDS, Luck, SeedRun, luck_job
 from nnplayground.i18n import N_, ngettext, tr
 from nnplayground.jobs import Job
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.charts.metrics import metric_text, part_metric_title, score_text, with_units
 from nnplayground.ui.panels.compare.experiment import ExperimentPage
 from nnplayground.ui.panels.compare.luck_chart import LuckChart

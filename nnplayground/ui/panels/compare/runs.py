@@ -11,7 +11,7 @@ from nnplayground.document.document import Document
 from nnplayground.explain.comparison import ABSENT, differences
 from nnplayground.explain.numbers import show, whole
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Pin
+from nnplayground.state.checkpoint import Pin
 from nnplayground.ui import theme
 from nnplayground.ui.charts.line_plot import LinePlot
 from nnplayground.ui.charts.lines import Line, curve_table, pin_colour, pin_lines

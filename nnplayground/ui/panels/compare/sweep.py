@@ -5,13 +5,13 @@ from typing import Any
 
 from nnplayground.data.splitting import Part
 from nnplayground.document.document import Document
+from nnplayground.editing import edits
 from nnplayground.explain.comparison import best_value
 from nnplayground.explain.numbers import show
 from nnplayground.i18n import ngettext, tr
 from nnplayground.jobs import Job
-from nnplayground.project import edits
-from nnplayground.project.checkpoint import Checkpoint
 from nnplayground.project.experiments import SWEEPS, Spread, Sweep, sweep, sweep_rows
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.charts.metrics import part_metric_title
 from nnplayground.ui.panels.compare.experiment import CountField, ExperimentPage
 from nnplayground.ui.panels.compare.spread import SpreadChart

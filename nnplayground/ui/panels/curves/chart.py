@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from nnplayground.explain.numbers import show
 from nnplayground.i18n import ngettext, tr
-from nnplayground.project.marks import Mark
+from nnplayground.state.marks import Mark
 from nnplayground.ui import theme
 from nnplayground.ui.charts.line_plot import LinePlot
 from nnplayground.ui.charts.lines import Line

@@ -8,8 +8,8 @@ from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.explain.numbers import show
 from nnplayground.i18n import N_, tr
-from nnplayground.project.checkpoint import Checkpoint, Scores
 from nnplayground.project.run import TRAINING_SAMPLE
+from nnplayground.state.checkpoint import Checkpoint, Scores
 from nnplayground.ui import theme
 from nnplayground.ui.charts.lines import Line, curve_table, pin_lines
 from nnplayground.ui.charts.metrics import metric_title, part_name

@@ -14,7 +14,7 @@ from nnplayground.document.document import Document
 from nnplayground.explain.few_samples import honest_score
 from nnplayground.i18n import tr
 from nnplayground.project import own_drawings
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.drawings.card import ClassCard

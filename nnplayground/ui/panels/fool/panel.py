@@ -15,7 +15,7 @@ from nnplayground.explain.fooling import Attack, Wish, attack_job, wish_job
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.fool import story

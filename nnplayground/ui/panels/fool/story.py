@@ -10,7 +10,7 @@ from nnplayground.engine.inference import classes_of
 from nnplayground.explain.fooling import Attack, Wish, size_of
 from nnplayground.explain.numbers import chance, fixed, show
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.panels.fool.picture import Chart, ImageTile
 
 Story: TypeAlias = tuple[tuple[ImageTile, ...], Chart | None, str]

@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.document import Document
-from nnplayground.engine.editing.pruning import set_parameters
+from nnplayground.editing.pruning import set_parameters
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.maths.formulas import MOST_LINES, Block
 from nnplayground.explain.maths.stages import EXERCISE_DIGITS

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from nnplayground.explain.landscape.choosing import filled_up, index_of, on_offer
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.panels.landscape.race import checked_rate
 from nnplayground.ui.widgets.controls import Choice, Slider, column, label, row

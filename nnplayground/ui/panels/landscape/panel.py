@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QGridLayout
 from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
-from nnplayground.engine.editing.pruning import set_parameter
+from nnplayground.editing.pruning import set_parameter
 from nnplayground.engine.network import Network
 from nnplayground.explain.landscape.path import up_to_next_edit
 from nnplayground.explain.landscape.survey import Extent, Landscape, Request, sharpened, survey, usual_reach

@@ -10,7 +10,7 @@ from nnplayground.explain.numbers import fixed
 from nnplayground.explain.reconstructions import Reconstructions, reconstructions_job
 from nnplayground.i18n import N_, ngettext, tr
 from nnplayground.jobs import Job
-from nnplayground.project.checkpoint import NO_DRAWINGS
+from nnplayground.state.checkpoint import NO_DRAWINGS
 from nnplayground.ui.charts.metrics import PART_TITLES
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.mistakes.matrix import ConfusionMatrix

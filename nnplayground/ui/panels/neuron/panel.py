@@ -24,7 +24,7 @@ from nnplayground.explain.maths.patch import window_of
 from nnplayground.explain.maths.terms import is_off, terms_of
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Checkpoint, subscript
+from nnplayground.state.checkpoint import Checkpoint, subscript
 from nnplayground.ui import theme
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.neuron.grids import PatchPicture

@@ -15,7 +15,7 @@ from nnplayground.explain.maths.neuron_sum import NeuronSum
 from nnplayground.explain.maths.terms import NO_PARAMETER, Terms
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import CENTRE, is_on_screen, say, write
 from nnplayground.ui.panels.neuron.picture import Columns, Result, TermRow, paint_result, paint_terms

@@ -14,7 +14,7 @@ from nnplayground.explain.plane import Plane
 from nnplayground.explain.surfaces import raster
 from nnplayground.explain.surfaces.neurons import PlottedRows, Surface
 from nnplayground.explain.surfaces.warp import Cloud
-from nnplayground.project.checkpoint import subscript
+from nnplayground.state.checkpoint import subscript
 from nnplayground.ui import theme
 from nnplayground.ui.charts.box import NUMBERED_FROM, BoxAxis, FlatBox, box_of
 from nnplayground.ui.charts.painting import polygon

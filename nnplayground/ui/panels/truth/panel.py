@@ -14,7 +14,7 @@ from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import classes_of, trace
 from nnplayground.explain.numbers import fixed, show
 from nnplayground.i18n import tr
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, is_on_screen, write
 from nnplayground.ui.panel import Panel

@@ -15,7 +15,7 @@ from nnplayground.explain.maths.worked_step import WorkedStep, work_step
 from nnplayground.explain.selection import spot_of_parameter
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
-from nnplayground.project.checkpoint import why_no_drawings
+from nnplayground.state.checkpoint import why_no_drawings
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import RIGHT
 from nnplayground.ui.host import host_of

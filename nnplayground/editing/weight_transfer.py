@@ -8,9 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.arrays import Array, Indices
-from nnplayground.engine.editing.correspondence import (
+from nnplayground.editing.correspondence import (
     NEW,
     Origin,
     behind_pooling,
@@ -18,10 +16,12 @@ from nnplayground.engine.editing.correspondence import (
     nearest_positions,
     weight_indices,
 )
-from nnplayground.engine.editing.least_squares import refit_biases, refit_weights
-from nnplayground.engine.editing.near_identity import start_as_identity, start_narrow, straighten
-from nnplayground.engine.editing.rescaling import Rescaling, converted
-from nnplayground.engine.editing.signals import LazyForward, tamed
+from nnplayground.editing.least_squares import refit_biases, refit_weights
+from nnplayground.editing.near_identity import start_as_identity, start_narrow, straighten
+from nnplayground.editing.rescaling import Rescaling, converted
+from nnplayground.editing.signals import LazyForward, tamed
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import Connection
 from nnplayground.engine.network import Network

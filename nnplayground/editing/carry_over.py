@@ -6,19 +6,19 @@ from typing import TypeGuard
 import numpy as np
 
 from nnplayground.data.prepared import PreparedData
+from nnplayground.editing.architecture_edits import replace_layer
+from nnplayground.editing.correspondence import matched_by_place
+from nnplayground.editing.distillation import HARMLESS, distilled, unexplained
+from nnplayground.editing.neuron_selection import keeping_most_useful
+from nnplayground.editing.signals import LazyForward, fitting_rows
+from nnplayground.editing.weight_transfer import Transfer, only_grows
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.editing.architecture_edits import replace_layer
-from nnplayground.engine.editing.correspondence import matched_by_place
-from nnplayground.engine.editing.distillation import HARMLESS, distilled, unexplained
-from nnplayground.engine.editing.neuron_selection import keeping_most_useful
-from nnplayground.engine.editing.signals import LazyForward, fitting_rows
-from nnplayground.engine.editing.weight_transfer import Transfer, only_grows
 from nnplayground.engine.inference import classes_of, predict
 from nnplayground.engine.layers import Layer
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 LEARNED = 0.85  # of the error of guessing: a network below this is worth imitating
 NEGLIGIBLE = 1e-6  # of the outputs' variance: no weight is adjusted to gain less

@@ -5,11 +5,11 @@ from dataclasses import replace
 from nnplayground.data.dataset import IMAGE_SIDE, Schema
 from nnplayground.data.encoding import EXTRA_FEATURES
 from nnplayground.data.prepared import PreparedData
+from nnplayground.editing.architecture_edits import with_layers
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.editing.architecture_edits import with_layers
 from nnplayground.engine.layers import Layer
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 
 def input_layer(data: PreparedData) -> Layer:

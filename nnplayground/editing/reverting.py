@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from nnplayground.data.images import drawings
-from nnplayground.engine.editing.pruning import cut_links, restore_links
-from nnplayground.project import edits
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.editing import edits
+from nnplayground.editing.pruning import cut_links, restore_links
+from nnplayground.state.checkpoint import Checkpoint
 
 
 def can_revert(before: Checkpoint, trained: Checkpoint) -> bool:

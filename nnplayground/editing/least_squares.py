@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from nnplayground.editing.signals import LazyForward, tamed
 from nnplayground.engine.arrays import Array, Indices
-from nnplayground.engine.editing.signals import LazyForward, tamed
 from nnplayground.engine.layers import Connection
 
 LEAST_RIDGE = 1e-5  # of the inputs' mean variance: enough to tame twin inputs, too little to blur the fit

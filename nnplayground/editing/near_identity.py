@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from nnplayground.editing.least_squares import ridge_regression
+from nnplayground.editing.rescaling import onto_straight_part
+from nnplayground.editing.signals import LazyForward, tamed
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.editing.least_squares import ridge_regression
-from nnplayground.engine.editing.rescaling import onto_straight_part
-from nnplayground.engine.editing.signals import LazyForward, tamed
 from nnplayground.engine.layers import Windowed
 from nnplayground.engine.network import Network
 

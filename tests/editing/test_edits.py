@@ -9,15 +9,15 @@ import pytest
 from nnplayground import api
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Generated
+from nnplayground.editing import architecture_edits, edits, pruning
 from nnplayground.engine.activations import HIDDEN_ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.editing import architecture_edits, pruning
 from nnplayground.engine.inference import predict, trace
 from nnplayground.engine.layers import convolution, dense, image_input, inputs, local, max_pool
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.errors import PlaygroundError
-from nnplayground.project import edits, recipes
-from nnplayground.project.checkpoint import Project
+from nnplayground.project import recipes
+from nnplayground.state.checkpoint import Project
 
 SMOOTH = [name for name in HIDDEN_ACTIVATIONS if name != "step"]
 

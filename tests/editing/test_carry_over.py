@@ -9,17 +9,18 @@ import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.editing import architecture_edits as change
+from nnplayground.editing import edits
+from nnplayground.editing.pruning import prune
 from nnplayground.engine.activations import HIDDEN_ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.editing import architecture_edits as change
-from nnplayground.engine.editing.pruning import prune
 from nnplayground.engine.inference import backpropagate, predict
 from nnplayground.engine.layers import HIDDEN_KINDS, dense
 from nnplayground.engine.learning_rate import RateState
 from nnplayground.errors import PlaygroundError
-from nnplayground.project import edits, recipes
-from nnplayground.project.checkpoint import Project
+from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES
+from nnplayground.state.checkpoint import Project
 from nnplayground.ui.diagram.drops import new_layer
 from tests.benchmarks.edits import changed, everywhere, score, train
 

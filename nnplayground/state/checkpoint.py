@@ -19,7 +19,7 @@ from nnplayground.engine.trainer import TrainerState
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
 from nnplayground.immutable import FrozenDict, freeze
-from nnplayground.project.marks import Mark
+from nnplayground.state.marks import Mark
 
 Scores = dict[Part, Score]  # only parts that have rows; RMSE is in the user's units
 NO_DRAWINGS = N_("There are no drawings yet. Add a few to each class, or a folder of them.")

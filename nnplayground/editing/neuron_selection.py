@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from nnplayground.editing.signals import LazyForward
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Indices
-from nnplayground.engine.editing.signals import LazyForward
 
 # In a wider layer, size alone settles the clear cases, and only this many around the cut are weighed up.
 CANDIDATES = 256

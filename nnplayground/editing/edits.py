@@ -5,6 +5,13 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from nnplayground.data.prepared import PreparedData
+from nnplayground.editing.adapt_to_data import fitted_to
+from nnplayground.editing.carry_over import (
+    carried_over,
+    carried_to_data,
+    warming_up,
+    with_other_binary_output,
+)
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.learning_rate import RateState
@@ -13,14 +20,7 @@ from nnplayground.engine.settings import Settings
 from nnplayground.engine.subnetworks import with_layers_of
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import ngettext, tr
-from nnplayground.project.adapt_to_data import fitted_to
-from nnplayground.project.carry_over import (
-    carried_over,
-    carried_to_data,
-    warming_up,
-    with_other_binary_output,
-)
-from nnplayground.project.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint
 
 Edit: TypeAlias = Callable[[Checkpoint], Checkpoint]
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from nnplayground.editing.pruning import LARGEST_WEIGHT
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Op
-from nnplayground.engine.editing.pruning import LARGEST_WEIGHT
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import Forward
 from nnplayground.jobs import allow_cancel

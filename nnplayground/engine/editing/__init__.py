@@ -1,1 +1,0 @@
-"""Edits to a network that keep what it has learned."""

@@ -1,0 +1,1 @@
+"""The immutable state of a run, which edits change and projects hold."""
