@@ -107,6 +107,13 @@ GLOSSARY = (
     Term(N_("frozen, freeze"), N_("Training leaves the weights of a frozen layer as they are.")),
     # Activations
     Term(
+        N_("weighted sum, z, logit, logits"),
+        N_(
+            "All that reaches a neuron, each number times its weight, added up with the bias. It is written"
+            " z."
+        ),
+    ),
+    Term(
         N_("activation, activations, activation function"),
         N_(
             "What a neuron passes on: its sum z, bent by a curve g. Without that bend, a network could draw"
@@ -176,6 +183,7 @@ GLOSSARY = (
         N_("locally connected, local"),
         N_("Each neuron sees only one small patch of the picture, with weights of its own."),
     ),
+    Term(N_("patch, patches"), N_("The small square of a picture that one neuron sees.")),
     Term(N_("stride, strides"), N_("How many pixels the window of a layer moves at a time.")),
     Term(N_("padding, padded"), N_("A border added around a picture, so that a window can reach its edges.")),
     Term(
@@ -191,7 +199,7 @@ GLOSSARY = (
         ),
     ),
     Term(
-        N_("step, steps"),
+        N_("step, steps, update, updates"),
         N_(
             "In training, one small correction of all weights, worked out from one batch of samples. As an "
             "activation, a jump from 0 to 1."
@@ -202,7 +210,8 @@ GLOSSARY = (
         N_("batch, batches"), N_("The samples that are looked at together for one correction of the weights.")
     ),
     Term(
-        N_("loss, losses"), N_("One number for how wrong the answers are. Training tries to make it small.")
+        N_("loss, losses, cost"),
+        N_("One number for how wrong the answers are. Training tries to make it small."),
     ),
     Term(
         N_("cross-entropy, log loss"),
@@ -225,7 +234,19 @@ GLOSSARY = (
         N_("Passing the error back from the output, layer by layer, to find each weight's share in it."),
     ),
     Term(
-        N_("learning rate, rate"),
+        N_("forward pass, forward"),
+        N_("Working out the answer, layer by layer, from the input to the output."),
+    ),
+    Term(
+        N_("delta, δ"),
+        N_("A neuron's share in the error: how fast the loss would grow if its sum were raised."),
+    ),
+    Term(
+        N_("chain rule, chain"),
+        N_("If one thing moves a second and that moves a third, their rates of change are multiplied."),
+    ),
+    Term(
+        N_("learning rate, rate, η"),
         N_("How far each correction moves the weights. Too small crawls, and too large overshoots."),
     ),
     Term(N_("optimizer, optimizers"), N_("The rule that turns gradients into corrections of the weights.")),
@@ -238,8 +259,15 @@ GLOSSARY = (
         N_("An optimizer that gives each weight a size of correction of its own, from its recent gradients."),
     ),
     Term(
-        N_("schedule, schedules"),
+        N_("schedule, schedules, cosine, halving steps"),
         N_("A plan for lowering the learning rate as training goes on, so that it settles."),
+    ),
+    Term(
+        N_("early stopping, patience"),
+        N_(
+            "Ending the training once the validation loss has not fallen for some epochs, and keeping the "
+            "best weights."
+        ),
     ),
     Term(
         N_("weight decay, L1 penalty, L1, penalty"),
@@ -337,6 +365,17 @@ GLOSSARY = (
     Term(
         N_("underfitting, underfit, underfits"),
         N_("The network is too simple, or too little trained, even for its training samples."),
+    ),
+    Term(
+        N_("scaling, scaled"),
+        N_("Shifting and stretching each column, so that all have numbers of about the same size."),
+    ),
+    Term(
+        N_("standard deviation, variance"),
+        N_(
+            "How widely numbers scatter around their mean. The variance is the standard deviation times "
+            "itself."
+        ),
     ),
     Term(N_("noise, noisy"), N_("Chance scatter in the data, from which nothing can be learned.")),
     Term(

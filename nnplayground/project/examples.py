@@ -340,7 +340,7 @@ EXAMPLES = {
             Settings(learning_rate=0.005, batch_size=FULL_BATCH, epochs=1000),
             Split(test=0.5, validation=0.25),
             Generated(count=300, noise=0.8, seed=4),
-            attraction="curves",
+            attraction="boundary",
         ),
         Example(
             "vanishing-gradients",

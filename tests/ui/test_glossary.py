@@ -24,7 +24,7 @@ JARGON = re.compile(
     r"\b(?:accuracy|activation|adam|backprop|batch|bias|boundar|class(?!ic)|conv(?!e)|cross-|decay|dropout|epoch"
     r"|gradient|hidden|jitter|kernel|layer|logistic|loss|momentum|neuron|optimizer|overfit|padding|parameter"
     r"|pixel|pool|rate\b|recall|relu|residual|rmse|sample|seed|softmax|stride|tanh|training|validation|weight"
-    r"|xor)\w*",
+    r"|xor|logit|patch|patience|variance)\w*",
     re.IGNORECASE,
 )
 
@@ -32,7 +32,8 @@ JARGON = re.compile(
 def tip_at(widget, point):
     """Moves the pointer there, and sends what Qt sends once it has rested."""
     window = widget.window()
-    QTest.mouseMove(window.windowHandle(), widget.mapTo(window, point))
+    for place in (point + QPoint(1, 0), point):
+        QTest.mouseMove(window.windowHandle(), widget.mapTo(window, place))
     QApplication.sendEvent(widget, QHelpEvent(QEvent.Type.ToolTip, point, widget.mapToGlobal(point)))
     return html.unescape(QToolTip.text())
 

@@ -138,16 +138,18 @@ class FirstStepsPanel(Panel):
                 if command is not None and not command.isChecked():
                     command.trigger()
 
-    def _judge_drawing(self) -> Job[bool]:
+    def _judge_drawing(self) -> Job[bool] | None:
         """Whether it is unlike the training images, as the note beside the answer says."""
-        data, probe = self.document.checkpoint.require_data(), self.document.view.probe
+        data, probe = self.document.checkpoint.data, self.document.view.probe
+        is_drawing = probe is not None and probe.stored_row is None
+        if not (data and probe and is_drawing and self._minute and self._minute.applies):
+            self._unfamiliar = False
+            return None
         images = self._training_images = self._training_images or TrainingImages(data)
 
         def job() -> Job[bool]:
-            yield 0.0
-            return (
-                probe is not None and probe.stored_row is None and images.judge(probe.row, data).is_unfamiliar
-            )
+            yield from images.prepare_job()
+            return images.judge(probe.row, data).is_unfamiliar
 
         return job()
 
