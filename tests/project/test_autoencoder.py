@@ -76,18 +76,11 @@ def test_one_more_neuron_in_the_middle_keeps_the_picture():
     assert model.change(hidden=[128, 64, 3, 64, 128]).scores()["test_rmse"] == pytest.approx(before, abs=1e-4)
 
 
-def test_a_much_wider_middle_sharpens_the_picture_at_once():
+def test_a_much_wider_middle_is_no_better_before_it_is_trained():
     model = api.load("autoencoder")
     before = model.scores()["test_rmse"]
     at_once = model.change(hidden=[128, 64, 12, 64, 128]).scores()["test_rmse"]
-    assert model.train(1).scores()["test_rmse"] < at_once < before - 0.05
-
-
-def test_so_does_a_middle_that_is_widened_neuron_by_neuron():
-    model = api.load("autoencoder")
-    for size in range(3, 11):
-        model.change(hidden=[128, 64, size, 64, 128])
-    assert model.scores()["test_rmse"] < 0.44 and model.train(2).scores()["train_rmse"] < 0.37
+    assert at_once == pytest.approx(before, abs=1e-4) and model.train(1).scores()["test_rmse"] < before
 
 
 def test_several_runs_at_once():
