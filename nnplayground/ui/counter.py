@@ -23,7 +23,7 @@ class ParameterCounter(QPushButton):
         explain(
             self,
             tr("Parameters"),
-            tr("The numbers that training adjusts. Click for the sum, layer by layer."),
+            tr("Click for the sum, layer by layer."),
         )
         self._document = document
         self._names_links = True

@@ -77,9 +77,6 @@ class Toolbar(QToolBar):
         self._baseline = 0.0
         self._opened_at_step, self._has_trained = 0, False
         self._epoch = _Counter("epochCount")
-        self._epoch.setToolTip(
-            plain_tip(tr("An epoch is one pass through all training rows; a step is one update."))
-        )
         self._score = _Counter("score")
         self.counter = ParameterCounter(document)
 

@@ -31,20 +31,17 @@ MAIN = {
     "learning_rate": (
         "learningRate",
         N_("Rate"),
-        N_(
-            "The learning rate η in force: how far each update moves the weights. Too small crawls; too "
-            "large overshoots. A typed rate holds from now on."
-        ),
+        N_("The learning rate η in force. A typed rate holds from now on."),
     ),
     "batch_size": (
         "batchSize",
         N_("Batch"),
-        N_("Rows averaged for one update. 1 is quick and noisy; more is slower and steadier."),
+        N_("Rows for one step: 1 is quick and noisy; more is slower and steadier."),
     ),
     "optimizer": (
         "optimizer",
         N_("Optimizer"),
-        N_("How a gradient becomes a step. The learning rate moves to the optimizer's usual one."),
+        N_("When you choose another, the learning rate moves to its usual one."),
     ),
     "weight_decay": (
         "weightDecay",
@@ -56,7 +53,7 @@ FOLDED = {
     "loss": (
         "loss",
         N_("Loss"),
-        N_("What training makes small: cross-entropy suits classes, and squared error suits numbers."),
+        N_("Cross-entropy suits classes, and squared error suits numbers."),
     ),
     "l1": (
         "l1",
@@ -71,12 +68,12 @@ FOLDED = {
     "jitter": (
         "jitter",
         N_("Jitter"),
-        N_("Turns, slants and shifts each training image a little. 0 is off, 1 is usual, 3 is the most."),
+        N_("0 is off, 1 is usual, 3 is the most."),
     ),
     "schedule": (
         "schedule",
         N_("Schedule"),
-        N_("Lowers the learning rate as training goes on, so that it settles."),
+        N_("The shape in which the learning rate falls."),
     ),
     "schedule_epochs": (
         "scheduleLength",
@@ -95,7 +92,7 @@ FOLDED = {
     "seed": (
         "seed",
         N_("Seed"),
-        N_("Fixes the starting weights and the order of the rows. The same seed gives the same run."),
+        N_("Fixes the starting weights and the order of the rows."),
     ),
     "epochs": (
         "epochs",

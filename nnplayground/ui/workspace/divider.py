@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSplitter, QSplitterHandle, QWidget
 
 from nnplayground.ui import theme
 from nnplayground.ui.preferences import preferences
+from nnplayground.ui.workspace.situation import Situation, Sizes
 
 GROUP = "dividers"
 
@@ -22,18 +23,18 @@ class _Handle(QSplitterHandle):
 
 
 class Divider(QSplitter):
-    """`usual` gives each part's size for the divider's own; the part that gets None takes the rest."""
+    """`usual` gives each part's size for the situation and the divider's own size."""
 
     def __init__(
         self,
         name: str,
         orientation: Qt.Orientation,
         parts: Sequence[QWidget],
-        usual: Callable[[QSize], Sequence[float | None]],
+        usual: Callable[[Situation, QSize], Sizes],
     ) -> None:
         super().__init__(orientation, handleWidth=5, childrenCollapsible=False)
         self.setObjectName(f"{name}Divider")
-        self._usual = usual
+        self._usual, self._situation = usual, Situation()
         self._key = name
         self._shares: list[float] | None = None
         for part in parts:
@@ -43,10 +44,11 @@ class Divider(QSplitter):
     def createHandle(self) -> QSplitterHandle:
         return _Handle(self.orientation(), self)
 
-    def arrange(self, situation: str) -> None:
+    def arrange(self, situation: Situation) -> None:
         """Each situation, such as drawing or presenting, has its own remembered places."""
+        self._situation = situation
         shown = "".join(str(int(not part.isHidden())) for part in self.parts)
-        self._key = f"{GROUP}/{self.objectName()}-{situation}-{shown}"
+        self._key = f"{GROUP}/{self.objectName()}-{situation.key}-{shown}"
         try:
             self._shares = [float(share) for share in str(preferences().value(self._key)).split()]
         except ValueError:
@@ -65,9 +67,9 @@ class Divider(QSplitter):
         shown = [not part.isHidden() for part in self.parts]
         length = self.width() if self.orientation() == Qt.Orientation.Horizontal else self.height()
         length -= self.handleWidth() * (sum(shown) - 1)
-        sizes = self._usual(self.size())
+        sizes = self._usual(self._situation, self.size())
         if self._shares and len(self._shares) == len(shown) and all(0 <= each <= 1 for each in self._shares):
-            sizes = [share * length for share in self._shares]
+            sizes = tuple(share * length for share in self._shares)
         rest = length - sum(size or 0 for size, on in zip(sizes, shown, strict=True) if on)
         self.setSizes([max(round(rest if size is None else size), 1) for size in sizes])
 

@@ -52,8 +52,6 @@ class StatusLine(QFrame):
 
     def _choose(self) -> None:
         free, (diagnosis, first_steps) = self.notices.isHidden(), self._offered
-        guide = self._first_steps.panel  # the diagnosis waits while that leads through its steps
-        diagnosis &= not (first_steps and guide is not None and bool(guide.property("guiding")))
         self._diagnosis.use(free and diagnosis)
         diagnosed = diagnosis and self._diagnosis.sizeHint().height() > 0
         self._first_steps.use(free and first_steps and not diagnosed)

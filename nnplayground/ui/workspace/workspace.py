@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, cast
 
 from PIL import Image
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QKeyEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -22,6 +22,7 @@ from nnplayground.ui.widgets.controls import column, holding, left_unfolded, rem
 from nnplayground.ui.workspace.area import Area, Place
 from nnplayground.ui.workspace.divider import Divider, forget_dividers
 from nnplayground.ui.workspace.settings import SettingsRow
+from nnplayground.ui.workspace.situation import Situation
 from nnplayground.ui.workspace.slot import PanelSlot
 from nnplayground.ui.workspace.status import StatusLine
 from nnplayground.ui.workspace.tabs import Tabs
@@ -32,11 +33,7 @@ if TYPE_CHECKING:
 
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 MARGINS = {"input": 12, "answer": GRID // 2, "activation": GRID, "tabs": GRID}
-LOWER_SHARE, SMALL_LOWER_SHARE = 0.34, 0.28  # of the height; the second where the attraction is above
-LOWEST_TABS = 176  # in less, their charts are mere strips
 LOWEST_ROWS = 424  # in less, the two rows scroll instead of being squeezed
-TALL_TABS_SHARE = 0.54  # of the width
-UNDER_CANVAS, BESIDE_BOUNDARY = 32, 108  # how much taller and wider than their squares those areas are
 
 
 class Workspace(QWidget):
@@ -70,10 +67,10 @@ class Workspace(QWidget):
         self._activation = Area("activation", column(*self._in("activation")), self._toggle)
         self._areas = self._input, self._network, self._answer, self._tabs, self._activation
         self._places = middle, below, beside = Place(), Place(), Place()
-        self._stage = Divider("stage", ACROSS, (self._input, middle, self._answer), self._stage_widths)
-        self._lower = Divider("lower", ACROSS, (below, self._activation), self._lower_widths)
-        self._rows = Divider("rows", DOWN, (self._stage, self._lower), self._row_heights)
-        self._halves = Divider("halves", ACROSS, (self._rows, beside), self._half_widths)
+        self._stage = Divider("stage", ACROSS, (self._input, middle, self._answer), Situation.stage_widths)
+        self._lower = Divider("lower", ACROSS, (below, self._activation), Situation.lower_widths)
+        self._rows = Divider("rows", DOWN, (self._stage, self._lower), Situation.row_heights)
+        self._halves = Divider("halves", ACROSS, (self._rows, beside), Situation.half_widths)
         self._scroller = scrolling(self._halves)
         self._scroller.setObjectName("playground")
         self._columns = row(self._scroller, spacing=0, stretch={0: 1})
@@ -268,9 +265,17 @@ class Workspace(QWidget):
             divider.setVisible(not all(part.isHidden() for part in divider.parts))
         self._halves.setMinimumSize(1, 1 if self._enlarged or folded else LOWEST_ROWS)
         self.settings.setVisible(self.settings_wanted and not self._enlarged)
-        situation = *self._inputs(shown), *["large"] * self._presenting, *["folded"] * folded, self.attraction
+        situation = Situation(
+            inputs=tuple(self._inputs(shown)),
+            attraction=self.attraction,
+            has_boundary="boundary" in shown,
+            has_diagram=not self._network.isHidden(),
+            tall_tabs=self._has_tall_tabs,
+            presenting=self._presenting,
+            folded=folded,
+        )
         for divider in (self._halves, self._rows, self._stage, self._lower):
-            divider.arrange("-".join(filter(None, situation)))
+            divider.arrange(situation)
         if had_focus and self.diagram.isVisible():
             self.diagram.setFocus()
         self.rearranged.emit()
@@ -308,36 +313,3 @@ class Workspace(QWidget):
 
     def _inputs(self, shown: set[str]) -> list[str]:
         return [slot.spec.name for slot in self._in("input") if slot.spec.name in shown]
-
-    def _half_widths(self, size: QSize) -> tuple[float | None, ...]:
-        return None, TALL_TABS_SHARE * size.width()
-
-    def _row_heights(self, size: QSize) -> tuple[float | None, ...]:
-        if self._has_tall_tabs:
-            return None, size.height() / 2
-        if self._folded:
-            return None, 1  # which leaves it the height of the tab bar
-        share = SMALL_LOWER_SHARE if self.attraction in ("diagram", "row") else LOWER_SHARE
-        return None, max(share * size.height(), min(theme.px(LOWEST_TABS), 0.4 * size.height()))
-
-    def _stage_widths(self, size: QSize) -> tuple[float | None, ...]:
-        """The canvas and the boundary are square, so they get as much width as their height can use."""
-        width, height = size.width(), size.height()
-        canvas = height - theme.px(UNDER_CANVAS)
-        if self._has_tall_tabs:
-            return min(canvas, 0.55 * width), 0, None
-        if self._network.isHidden():
-            return min(canvas, 0.6 * width), 0, None
-        if self.shows("boundary"):
-            share = 0.45 if self._presenting else 0.3 if self.attraction == "diagram" else 0.4
-            return 0, None, min(height + theme.px(BESIDE_BOUNDARY), share * width)
-        answer = max(theme.px(176), 0.14 * width)
-        if self.shows("canvas"):
-            share = 0.2 if self.attraction == "diagram" else 0.33 if self._folded else 0.28
-            return min(canvas, max(share * width, theme.px(240))), None, answer
-        if self.attraction == "row":
-            return 0.27 * width, None, 0.25 * width
-        return max(theme.px(220), 0.19 * width), None, 1.15 * answer
-
-    def _lower_widths(self, size: QSize) -> tuple[float | None, ...]:
-        return None, max(min(theme.px(290), 0.4 * size.width()), 0.29 * size.width())
