@@ -137,6 +137,7 @@ MENU = Submenu(
             N_("Show &Hints"),
             N_("Bring back the hints at the foot of the window. If there are none, open the first example."),
             _show_hints,
+            enabled=lambda context: not context.lessons.under_way,
         ),
         Command(
             "glossary", N_("&Glossary"), N_("Every technical word, in a plain sentence."), _show_glossary

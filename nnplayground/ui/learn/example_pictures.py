@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
 
@@ -31,15 +32,17 @@ Paint: TypeAlias = Callable[[QPainter], None]
 WIDTH, HEIGHT = 220, 124
 FRAME = QRectF(0, 0, WIDTH, HEIGHT)
 MESH = 96
-# The collection starts empty, so these stand for a user's drawings: strokes of (x, y) in a square of 10.
-DOODLES: tuple[list[list[tuple[float, float]]], ...] = (
+_ROUND = np.exp(1j * np.linspace(0, 2 * np.pi, 33))
+# The collection starts empty. These stand for a user's sun, house and cat: strokes of x + iy, from 0 to 10.
+DOODLES: tuple[list[ArrayLike], ...] = (
+    [5 + 5j + 2.4 * _ROUND, *(5 + 5j + ray * np.array([3.9, 5.3]) for ray in _ROUND[:-1:4])],
+    [[5j, 5, 10 + 5j], [1.5 + 4j, 1.5 + 10j, 8.5 + 10j, 8.5 + 4j], [4 + 10j, 4 + 6.5j, 6 + 6.5j, 6 + 10j]],
     [
-        [(0, 5), (5, 0), (10, 5)],
-        [(1.5, 4), (1.5, 10), (8.5, 10), (8.5, 4)],
-        [(4, 10), (4, 6.5), (6, 6.5), (6, 10)],
+        [*(5 + 5.5j + 4.5 * _ROUND[:17]), 0.8, 3.5 + 2.2j, 6.5 + 2.2j, 9.2, 9.5 + 5.5j],
+        [3.2 + 4.8j, 3.2 + 5.2j],
+        [6.8 + 4.8j, 6.8 + 5.2j],
+        [3.8 + 7.6j, 5 + 6.9j, 6.2 + 7.6j],
     ],
-    [[(2, 10), (5, 0), (8, 10), (0, 3.8), (10, 3.8), (2, 10)]],
-    [[(10, 3), (6, 7), (3, 7.6), (0, 5), (3, 2.4), (6, 3), (10, 7), (10, 3)], [(2.6, 4.5), (2.7, 4.5)]],
 )
 
 
@@ -286,7 +289,8 @@ def _doodles(now: Checkpoint) -> Paint:
         for index, strokes in enumerate(DOODLES):
             painter.setPen(_pen(theme.colours().of_class(index), 3.5))
             for stroke in strokes:
-                painter.drawPolyline(polygon(5.0 * np.array(stroke) + (16 + 69 * index, 37)))
+                points = 5 * np.array(stroke) + complex(16 + 69 * index, 37)
+                painter.drawPolyline(polygon(np.column_stack([points.real, points.imag])))
 
     return paint
 

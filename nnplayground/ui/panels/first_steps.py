@@ -109,10 +109,10 @@ class FirstStepsPanel(Panel):
             explain(each, text, tip)
 
     def _dismiss(self) -> None:
+        self._dismissed = True
         if self._minute and self._minute.applies:
             preferences().setValue(DISMISSED, True)
             self._minute.stop_pacing()
-        self._dismissed = True
         self._show(None)
 
     def _press(self, place: int) -> None:
