@@ -13,7 +13,8 @@ def most_active(architecture: Architecture, layer: int, activations: Array, coun
     """Up to `count` neurons or maps, the most active first."""
     side, channels = architecture.shapes[layer]
     if side > 1:  # a map that is evenly lit has found nothing
-        activity = np.nan_to_num(activations).reshape(-1, channels).std(axis=0, dtype=np.float64)
+        maps = np.abs(np.nan_to_num(activations)).reshape(-1, channels)
+        activity = maps.max(axis=0) - maps.mean(axis=0, dtype=np.float64)
     else:  # among outputs, a strong "no" or blank paper is not the answer
         activity = activations if layer == architecture.output else np.abs(activations)
     return [int(channel) for channel in largest(activity, count)]

@@ -84,6 +84,8 @@ def frames():
     for title, name, start, seconds in CASES:
         with opened(name) as window:
             wait(1)
+            for animation in window.findChildren(Animation):  # an example may open with one
+                animation.stop()
             idle_ticks = timer_events()
             paints, began = Events(start(window), QEvent.Type.Paint), time.thread_time()
             wait(seconds)
@@ -106,11 +108,26 @@ def frames():
             )
 
 
+def timed(animator):
+    """A list that gains the processor time of each painting of the flow."""
+    paint, costs = animator.paint_under_numbers, []
+
+    def paint_timed(*arguments):
+        began = time.thread_time()
+        paint(*arguments)
+        if animator.flowing:
+            costs.append(time.thread_time() - began)
+
+    animator.paint_under_numbers = paint_timed
+    return costs
+
+
 def training():
-    heading("Network", "Rate with motion ÷ without", "Middle half of the turns")
+    heading("Network", "Rate with motion ÷ without", "Middle half of the turns", "Processor time a frame")
     for name in ("2-8-8-2", "spiral", "draw", "convolution"):
         with opened(name) as window:
             document, rates = window.document, {True: [], False: []}
+            costs = timed(window.workspace.diagram.animator)
             document.set_pace(math.inf)
             document.train()
             wait(2)
@@ -125,7 +142,7 @@ def training():
                 )
             choose_motion(True)
             low, middle, high = np.percentile(np.divide(rates[True], rates[False]), (25, 50, 75))
-            line(titled(name), f"{middle:.1%}", f"{low:.1%} to {high:.1%}")
+            line(titled(name), f"{middle:.1%}", f"{low:.1%} to {high:.1%}", f"{1000 * np.mean(costs):.2f} ms")
 
 
 if __name__ == "__main__":

@@ -109,10 +109,9 @@ class DiagramViewer(Panel):
         if changes & Change.ARCHITECTURE and not changes & Change.OPENED:
             self._moving_from = self.scene.layout
             self._mark_new_nodes(recalled=Change.RECALLED in changes)
+            self._movement.play(EDIT_SECONDS)
         if changes & (Change.SELECTION | Change.ARCHITECTURE):
             self._revealed = self._to_reveal()
-        if changes & Change.ARCHITECTURE and not changes & Change.OPENED:
-            self._movement.play(EDIT_SECONDS)
         if (
             changes & (Change.ARCHITECTURE | Change.DATA | Change.THEME)
             or self._options != self.scene.layout.options
