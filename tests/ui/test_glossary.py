@@ -15,9 +15,10 @@ from nnplayground.engine.layers import KINDS
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.explain.glossary import GLOSSARY, mentions
+from nnplayground.ui.panels.curves.chart import CurvesChart
 from nnplayground.ui.widgets.painted_text import PaintedText
 from nnplayground.ui.widgets.word_tips import terms_in
-from tests.ui.driving import settle
+from tests.ui.driving import hover, settle
 
 # Words that a newcomer would stumble over, written down apart from the glossary.
 JARGON = re.compile(
@@ -85,6 +86,15 @@ def test_a_painted_word_is_explained_above_the_widgets_own_tooltip(open_window, 
         assert own.startswith("<qt>Start or pause")
         tip = tip_at(train, place_of(train, "Train"))
         assert meaning("training") in tip and tip.endswith(f"<p>{own}</p>")
+
+
+def test_looking_for_words_leaves_a_charts_readout_in_place(open_window, qtbot):
+    window = open_window("draw")
+    settle(qtbot, window)
+    chart = window.findChild(CurvesChart)
+    hover(chart, chart.rect().center())
+    before = chart.grab().toImage()
+    assert terms_in(chart, window.document) and chart.grab().toImage() == before
 
 
 def test_the_entries_of_a_list_that_pops_up_are_explained(open_window, qtbot):

@@ -43,9 +43,11 @@ class Plot(Picture):
         raise NotImplementedError
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
-        if exported := not is_on_screen(painter):
-            self.pointer = None
-        if exported or GRAPH_MODULE in sys.modules:
+        if not is_on_screen(painter):
+            pointer, self.pointer = self.pointer, None
+            self.draw(painter, box)
+            self.pointer = pointer
+        elif GRAPH_MODULE in sys.modules:
             self.draw(painter, box)
         else:
             QTimer.singleShot(0, self, self._load)

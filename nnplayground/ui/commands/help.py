@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from importlib.metadata import version
 
 from PySide6.QtCore import QSize, Qt
@@ -79,7 +80,7 @@ def _show_shortcuts(context: Context) -> None:
 
 
 def _show_glossary(context: Context) -> None:
-    terms = sorted(GLOSSARY, key=lambda term: term.name.casefold())
+    terms = sorted(GLOSSARY, key=lambda term: unicodedata.normalize("NFD", term.name.casefold()))
     page = QTextBrowser()
     page.setAccessibleName(tr("Glossary"))
 

@@ -70,6 +70,7 @@ class Gallery(QFrame):
         self.setObjectName("exampleGallery")
         self.setAccessibleName(tr("Examples"))
         self.setProperty("card", True)
+        self.setStyleSheet(f"#exampleGallery {{ border-color: {theme.colours().faint} }}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._open_example, self._document, self._room = open_example, over.diagram.document, over.size()
         self._across = next(
@@ -169,8 +170,10 @@ class Gallery(QFrame):
 
     def _opener(self, name: str, title: str) -> QPushButton:
         made = QPushButton(autoDefault=True)  # so that Enter opens it
+        example = EXAMPLES[name]
+        unsaid = example.description if name in LADDER else example.invitation  # on the card itself
         tip = tr("{description} On the command line: {name}")
-        explain(made, title, tip.format(description=tr(EXAMPLES[name].description), name=name))
+        explain(made, title, tip.format(description=tr(unsaid), name=name))
         made.clicked.connect(partial(self._open, name))
         return made
 

@@ -12,6 +12,7 @@ from nnplayground.explain.glossary import Term, mentions
 from nnplayground.i18n import tr
 from nnplayground.ui.text import plain_tip, sentence
 from nnplayground.ui.widgets.painted_text import PaintedText
+from nnplayground.ui.widgets.picture import Picture
 
 REACH = 4  # pixels around a word
 POPUP_MILLISECONDS = 300  # after which a menu, list or dialog that the input opened is there
@@ -41,6 +42,12 @@ def terms_in(widget: QWidget, document: Document) -> list[tuple[Term, QRectF]]:
         if painted.text[each.start : each.end].casefold() not in names
         for box in painted.boxes(each.start, each.end)
     ]
+
+
+def _move_tooltip_above(bottom: int) -> None:
+    for each in QApplication.topLevelWidgets():
+        if each.windowType() == Qt.WindowType.ToolTip and each.isVisible():
+            each.move(each.x(), max(bottom - each.height(), each.screen().geometry().top()))
 
 
 class WordTips(QObject):
@@ -98,11 +105,14 @@ class WordTips(QObject):
         if not under:
             return False
         term, box = min(under, key=lambda each: abs(each[1].center().y() - at.y()))
-        tip = entry_html(term)
-        if (own := self._own_tip(widget, event)) not in ("", last_tip):
+        tip, own = entry_html(term), self._own_tip(widget, event)
+        about_the_whole = widget.toolTip() if isinstance(widget, Picture) else ""
+        if has_own := own not in ("", last_tip, about_the_whole):
             tip += f"<p>{own if own.startswith('<qt>') else plain_tip(own)}</p>"
         self._shown = tip, box
         QToolTip.showText(event.globalPos(), tip, widget, box.toAlignedRect())
+        if widget.hasMouseTracking() and not has_own:  # it may paint a note of its own below the pointer
+            _move_tooltip_above(widget.mapToGlobal(box.topLeft()).toPoint().y())
         return True
 
     def _own_tip(self, widget: QWidget, event: QHelpEvent) -> str:
