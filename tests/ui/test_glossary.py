@@ -78,8 +78,8 @@ def test_no_technical_word_on_screen_lacks_its_sentence(open_window, qtbot, exam
 def test_a_painted_word_is_explained_above_the_widgets_own_tooltip(open_window, qtbot):
     window = open_window("draw")
     diagram = window.workspace.diagram
-    assert meaning("ReLU") in tip_at(diagram, place_of(diagram, "ReLU"))
     assert meaning("bias") in tip_at(diagram, place_of(diagram, "bias"))
+    assert meaning("ReLU") in tip_at(diagram, place_of(diagram, "ReLU"))
     train = window.findChild(QWidget, "trainButton")
     for _ in range(2):
         own = tip_at(train, QPoint(4, 4))
