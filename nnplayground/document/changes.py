@@ -24,7 +24,8 @@ class Change(Flag):
     DISPLAY = auto()  # display options, and the worked step's emphasis
     THEME = auto()
     RECALLED = auto()  # by undo, redo or rewinding, so nothing in it is new
-    ALL = (1 << 15) - 1
+    ASIDE = auto()  # what is kept beside the project: the lesson's page, or typed cells
+    ALL = (1 << 16) - 1
 
 
 # What arrives with every frame of training.

@@ -39,6 +39,7 @@ class Document(LiveNetwork):
         self._was_modified = False
         # Sees each edit's before and after, and may refuse it with a PlaygroundError.
         self.guard: Callable[[Checkpoint, Checkpoint], None] | None = None
+        self.follows_lesson = False  # its lesson is being taken now
         self.replaced: Event[Work] = Event()  # what an edit has just taken the place of, as a whole
         self.open(project, path)
 
@@ -48,7 +49,7 @@ class Document(LiveNetwork):
         self.resume(Work(project, project, path))
 
     def resume(self, work: Work) -> None:
-        """Open that in place of the present project. In the window, only `ProjectFile.replace` does so."""
+        """Open that in place of the present project, which is lost. `ProjectFile.replace` keeps it."""
         project, sitting = work.project, work.sitting
         with self._worker.standing_still():
             self._worker.goal = None
@@ -115,11 +116,11 @@ class Document(LiveNetwork):
 
     def set_draft(self, draft: Draft | None) -> None:
         self.draft = draft
-        self.announce(Change.PROJECT)
+        self.announce(Change.ASIDE)
 
     def set_lesson(self, learner: str, place: LessonPlace) -> None:
         self.learner, self.lesson = learner, place
-        self.announce(Change.PROJECT)
+        self.announce(Change.ASIDE)
 
     # Edits. Each returns whether it was made; a refusal is shown as a notice.
 
@@ -134,7 +135,8 @@ class Document(LiveNetwork):
         """Edits with the same `gesture` are undone together, until `end_gesture`.
 
         While rewound, the edit applies to the snapshot on screen, and undo returns to the later run.
-        An edit that starts `afresh`, or drops data that the user made, reports what it has `replaced`.
+        An edit that starts `afresh`, or drops data that the user made, reports what it has `replaced`. So
+        does one that takes a closed lesson's project to other data, which makes it the user's own.
         `change` runs on another thread, so it must not touch any widget. A slow one can be cancelled.
         """
         if self.waiter.is_waiting:
@@ -158,8 +160,9 @@ class Document(LiveNetwork):
             self.refuse(error)
             return False
         drops = gesture is None and changed.data is not now.data and drops_made_data(now, changed)
-        before = self.work(now) if drops or (afresh and self._edited) else None
-        self._edited = not afresh
+        outgrows = self.lesson and not self.follows_lesson and _data_name(now) != _data_name(changed)
+        before = self.work(now) if drops or outgrows or (afresh and self._edited) else None
+        self._edited, self.lesson = not afresh, None if outgrows else self.lesson
         self._show(changed, Change.PROJECT)
         if before is not None:
             self.replaced.emit(before)
@@ -405,6 +408,10 @@ def _what_was_left(later: Checkpoint, kept: Checkpoint) -> str:
 def _alone(now: Checkpoint) -> Checkpoint:
     """Without its unadjusted twin, which would double the memory of every undo step."""
     return now if now.unadjusted is None else replace(now, unadjusted=None)
+
+
+def _data_name(now: Checkpoint) -> str | None:
+    return None if now.data is None else now.data.dataset.name
 
 
 def _prepared(change: edits.Edit, now: Checkpoint) -> Checkpoint:

@@ -42,9 +42,10 @@ class KeptProject(BaseModel):
 
     page: int = Field(ge=0)
     draft: Draft | None = None
+    id: Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")] | None = None  # so that it comes back only once
 
 
-class Work(BaseModel):
+class HandIn(BaseModel):
     format: Literal["nnplayground-work"] = "nnplayground-work"
     version: Literal[1] = 1
     name: Annotated[str, Field(max_length=MAX_NAME_LENGTH), AfterValidator(one_line)]
@@ -113,18 +114,18 @@ def save_hand_in(
     entries = {network_name(index): network for index, network in networks.items()}
     entries |= {kept_name(place): content for place, (_, content) in enumerate(kept)}
     records = [record for record, _ in kept]
-    work = Work(name=name, lesson=lesson.title, pages=pages, page=progress.page, kept=records)
+    work = HandIn(name=name, lesson=lesson.title, pages=pages, page=progress.page, kept=records)
     entries[MANIFEST] = work.model_dump_json().encode()
     pack(path, entries, MAX_HAND_IN_BYTES)
 
 
-def read_hand_in(path: Path, name: str) -> tuple[Work, dict[str, bytes]]:
+def read_hand_in(path: Path, name: str) -> tuple[HandIn, dict[str, bytes]]:
     """The work, and the files in it. Messages call it `name`."""
     content = io.BytesIO(read_file(path, MAX_HAND_IN_BYTES))
     note_input(path)
     entries = unpack(content, name, MAX_HAND_IN_BYTES, MANIFEST, MAX_MANIFEST_BYTES)
     try:
-        return Work.model_validate_json(entries[MANIFEST]), entries
+        return HandIn.model_validate_json(entries[MANIFEST]), entries
     except ValidationError as error:
         text = tr("{name} is damaged. {fault}")
         raise PlaygroundError(text.format(name=name, fault=first_fault(error)[:200])) from error

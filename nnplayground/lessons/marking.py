@@ -17,8 +17,8 @@ from nnplayground.lessons.conditions import conditions, measured
 from nnplayground.lessons.hand_in import (
     HAND_IN,
     MAX_HAND_IN_BYTES,
+    HandIn,
     PageWork,
-    Work,
     digest,
     network_name,
     one_line,
@@ -84,7 +84,7 @@ class _TeachersCopies:
                 self._faults.append(str(error))
         return [file for file in files if not file.lesson.student_copy]
 
-    def matching(self, work: Work, name: str) -> LessonFile:
+    def matching(self, work: HandIn, name: str) -> LessonFile:
         """One with that title and most of those questions. Two that differ are never chosen between."""
         for place in self._places:
             fitting = [
@@ -107,7 +107,7 @@ class Marker:
     def __init__(
         self,
         file: LessonFile,
-        work: Work,
+        work: HandIn,
         entries: Mapping[str, bytes],
         name: str,
         report: Callable[[], object],

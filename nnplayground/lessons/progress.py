@@ -46,9 +46,10 @@ class Progress(BaseModel):
     def take_in(self, other: "Progress") -> set[int]:
         """Add the work in `other` to this. Returns the pages whose networks are to be taken from it."""
         for index, tries in other.answers.items():
-            known = list(self.answers.get(index, []))
-            for given in (each for each in tries if each not in known):
-                self.add_try(index, given)
+            later = [each for each in self.answers.get(index, []) if each not in tries]
+            self.answers[index] = [*tries, *later][-MAX_TRIES:]
+            if self.drafts.get(index) in tries:  # handing in made a try of it
+                del self.drafts[index]
         is_better = other.best is not None and (self.best is None or other.best < self.best)
         taken = {at for at in other.windows if at not in self.checked or (is_better and at in other.checked)}
         self.windows |= {index: other.windows[index] for index in taken}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nnplayground.errors import PlaygroundError
 from nnplayground.lessons.conditions import is_answered
-from nnplayground.lessons.hand_in import KeptProject, Work, digest, kept_name, network_name
+from nnplayground.lessons.hand_in import HandIn, KeptProject, digest, kept_name, network_name
 from nnplayground.lessons.marking import Marker
 from nnplayground.lessons.progress import Progress
 from nnplayground.lessons.reading import (
@@ -29,7 +29,7 @@ class Reopened:
     kept: list[tuple[KeptProject, Project]]  # the newest first
 
 
-def find_lesson(work: Work, known: Iterable[Path], folder: Path) -> LessonFile | None:
+def find_lesson(work: HandIn, known: Iterable[Path], folder: Path) -> LessonFile | None:
     """The lesson of that work: a known one, a student copy in that folder, or one of the course."""
     beside = sorted(path for path in folder.glob("*") if path.suffix.lower() == STUDENT_COPY)
     fitting = []
@@ -40,7 +40,7 @@ def find_lesson(work: Work, known: Iterable[Path], folder: Path) -> LessonFile |
     return max(fitting, key=lambda file: list(map(digest, file.lesson.pages)) == asked, default=None)
 
 
-def reopen(file: LessonFile, work: Work, entries: Mapping[str, bytes], name: str) -> Reopened:
+def reopen(file: LessonFile, work: HandIn, entries: Mapping[str, bytes], name: str) -> Reopened:
     """A hand-in holds no ticks, so they are found again as marking would. Messages call the file `name`."""
 
     def project(entry: str) -> Project:
@@ -67,7 +67,7 @@ def reopen(file: LessonFile, work: Work, entries: Mapping[str, bytes], name: str
 
     progress.page = None if work.page is None else place(work.page)
     kept = [
-        (KeptProject(page=place(record.page), draft=record.draft), project(kept_name(at)))
+        (record.model_copy(update={"page": place(record.page)}), project(kept_name(at)))
         for at, record in enumerate(work.kept)
     ]
     return Reopened(progress, networks, kept)

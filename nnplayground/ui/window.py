@@ -128,8 +128,7 @@ class MainWindow(QMainWindow):
         successor.document.resume(self.document.work())
         successor.file.previous = self.file.previous
         self.file.autosaver.hand_over(successor.file.autosaver)
-        if self.lessons.shown:
-            successor.lessons.panel.take_over(self.lessons.panel)
+        successor.lessons.take_over(self.lessons)
         if successor.workspace.shows(tab := self.workspace.front_tab):
             successor.workspace.panel(tab)
         successor.restoreGeometry(self.saveGeometry())

@@ -30,6 +30,7 @@ def things_in(project, draft=None):
 class Belongings:
     def __init__(self):
         self.away = set()  # made by the user, and no longer on the screen
+        self.typed = set()  # cells of the table editor that the last act left unused
         self.answers = []  # learner, lesson, page and what was given
         self.files = []  # projects and hand-ins that the user saved
         self._read = {}
@@ -60,7 +61,8 @@ class Belongings:
             kinds |= {"cell"}
         if not work.needs_keeping and user.document.history is not history:
             kinds = set()  # it is just as its file or its lesson has it
-        gone = {thing for thing in before - shown if thing[0] in kinds}
+        gone = {thing for thing in before - shown if thing[0] in kinds} | (self.typed - shown)
+        self.typed = set()
         self.away = (self.away | gone) - shown
         if gone or user.document.history is not history:
             user.window.file.autosaver.wait()
@@ -77,7 +79,8 @@ class Belongings:
             for given in page.tries
         }
         for learner, lesson, page, given in self.answers:
-            tries = learner.progress(lesson).answers.get(page, [])
+            progress = learner.progress(lesson)
+            tries = [*progress.answers.get(page, []), progress.drafts.get(page)]
             assert given in tries or (given, lesson.title) in handed_in, f"lost: the answer {given}"
 
     def _on_shelf(self):

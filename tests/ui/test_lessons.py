@@ -126,6 +126,7 @@ def test_every_step_finds_its_control_and_is_not_ticked_by_skipping(open_window,
     learner = Learner(open_window("xor"), qtbot)
     for path in shipped_lessons():
         learner.window.lessons.open(path)
+        learner.window.workspace.notices.hide()  # that the lesson before is kept
         attempt = learner.panel.attempt
         for index, page in enumerate(attempt.lesson.pages[: len(attempt.lesson.step)]):
             attempt.turn_to(index)

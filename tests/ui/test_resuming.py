@@ -4,14 +4,16 @@ import zipfile
 
 import pytest
 from PySide6.QtCore import QEvent, QPointF
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QMouseEvent, QTextCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
+from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.home import home
 from nnplayground.lessons.hand_in import read_hand_in
 from nnplayground.lessons.reading import open_lesson
 from nnplayground.lessons.student_copy import save_student_copy
+from nnplayground.project import recipes
 from nnplayground.ui.files.owners import set_present_learner
 from nnplayground.ui.files.shelf import Slot, kept_work
 from nnplayground.ui.learn import learner as learners
@@ -111,6 +113,38 @@ def test_without_the_shelf_a_lesson_goes_on_from_its_last_kept_network(start):
     for work in kept_work():
         Slot(work.folder).discard()
     assert rows(start(DRAWINGS).window) == 3
+
+
+def test_a_step_that_is_done_shows_the_network_that_did_it(start):
+    me = start(lesson_named("gates"))
+    me.set_gate(20, 20, -30)
+    click(me.panel.next)
+    click(me.panel.back)
+    assert me.panel.attempt.is_done and me.document.network.parameters.tolist() == [20, 20, -30]
+
+
+def test_other_data_after_closing_the_lesson_is_no_longer_its_work(start):
+    me = start(DRAWINGS)
+    draw(me.window, 3)
+    me.panel.dismiss()
+    me.document.edit("Change data", lambda now: recipes.switched_to(now, load_builtin("moons")))
+    me.window.lessons.open(DRAWINGS)
+    assert rows(me.window) == 3 and "kept under File ▸ Recover" in me.notice
+
+
+def test_reopening_a_hand_in_keeps_later_writing_and_makes_no_copies(start, tmp_path, monkeypatch):
+    me = start(DRAWINGS)
+    draw(me.window, 1)
+    me.panel.attempt.turn_to(0, afresh=True)
+    me.panel.attempt.turn_to(5)
+    for text in "Snow", " and", " more":
+        hand_in(me, tmp_path / "ann.nnwork", monkeypatch)
+        me.panel.page.essay.moveCursor(QTextCursor.MoveOperation.End)
+        QTest.keyClicks(me.panel.page.essay, text)
+        me.window.opener.open_file(tmp_path / "ann.nnwork")
+    me.window.file.autosaver.wait()
+    assert me.panel.page.essay.toPlainText() == "Snow and more" and "Going on with" in me.notice
+    assert len(kept_work()) == 3  # the drawing, and what was open at the second and third time
 
 
 def test_a_named_learners_other_work_is_private_too(start):

@@ -23,7 +23,8 @@ from nnplayground.ui.files.shelf import KeptWork, Origin, Slot
 DELAY = 3.0  # seconds from a change to its autosave
 TRAINING_DELAY = 10.0
 MOST_TIME_SHARE = 0.05  # a project that is slow to write is written less often
-WORK = Change.WEIGHTS | Change.SETTINGS | Change.CURVE | Change.PROJECT
+WORK = Change.WEIGHTS | Change.SETTINGS | Change.CURVE | Change.PROJECT | Change.ASIDE
+MOST_NAMED = 3  # in the warning that the shelf is full
 
 
 class Autosaver(QObject):
@@ -37,6 +38,7 @@ class Autosaver(QObject):
         self._document, self._window = document, window
         self._slot: Slot | None = None
         self._examples: list[Path] = []  # folders that go when the window closes
+        self._named: set[Path] = set()  # folders that the user has been told go next
         self._copied: object = None
         self._writing = self._warned = self._closed = self._putting_away = False
         self._write_seconds = 0.0
@@ -50,26 +52,27 @@ class Autosaver(QObject):
         self._filled.connect(self.warn_of_surplus, Qt.ConnectionType.QueuedConnection)
         document.changed.connect(self._on_change)
 
-    def put_away(self, work: Work) -> Path:
-        """Bring the open project's slot up to date and leave it on the shelf. Returns its folder."""
+    def put_away(self, work: Work) -> tuple[Path, list[KeptWork]]:
+        """Leave the open project on the shelf, up to date. Returns its folder, and the shelf's surplus."""
         slot, origin = self._slot or Slot(), Origin.of(work, "example" if work.is_example else "kept")
         self._hold(None)
         self._putting_away = True
         shelved = self._thread.submit(self._shelve, slot, work.project, origin)
         try:
             title = tr("Keeping “{name}”").format(name=work.project.title)
-            wait_in_background(self._window, title, lambda report: shelved.result())
+            surplus = wait_in_background(self._window, title, lambda report: shelved.result())
         except PlaygroundError:
             self._hold(slot)
             raise
         finally:
             self._putting_away = False
         self._examples += [slot.folder] * work.is_example
-        return slot.folder
+        return slot.folder, surplus
 
-    def put_copy(self, work: Work) -> None:
+    def put_copy(self, work: Work, slot: Slot | None = None) -> None:
         """Put that on the shelf beside the open project."""
-        self._submit(partial(self._shelve, Slot(), work.project, Origin.of(work, "kept")))
+        shelve = partial(self._shelve, slot or Slot(), work.project, Origin.of(work, "kept"))
+        self._submit(lambda: self._filled.emit(shelve()))
 
     def adopt(self, folder: Path | None) -> None:
         """Go on in that slot, so that work from the shelf is at no moment only in memory."""
@@ -110,8 +113,10 @@ class Autosaver(QObject):
         self._hold(None)
 
     def warn_of_surplus(self, surplus: list[KeptWork]) -> None:
-        text = tr("File ▸ Recover is full, so “{name}” goes next. Open and save what you still need.")
-        self._document.noticed.emit(Notice(text.format(name=surplus[-1].name), problem=True))
+        if named := surplus[-MOST_NAMED:]:
+            self._named = {work.folder for work in named}
+            text = tr("File ▸ Recover is full, so “{name}” goes next. Open and save what you still need.")
+            self._document.noticed.emit(Notice(text.format(name=", ".join(w.name for w in named)), True))
 
     def _hold(self, slot: Slot | None) -> None:
         self.timer.stop()
@@ -129,7 +134,7 @@ class Autosaver(QObject):
         return work.project.current, work.project.pins, work.path, work.learner, work.lesson, work.draft
 
     def _on_change(self, changes: Change) -> None:
-        awaited = Change.PROJECT if self.timer.isActive() else WORK
+        awaited = Change.PROJECT | Change.ASIDE if self.timer.isActive() else WORK
         if self._closed or self._putting_away or not changes & awaited:
             return
         if not self._document.work().needs_keeping:
@@ -144,15 +149,15 @@ class Autosaver(QObject):
         self._copied, self._writing = self._state(), True
         self._submit(partial(slot.write, work.project, Origin.of(work, "open")))
 
-    def _shelve(self, slot: Slot, project: Project, origin: Origin) -> None:
-        """Only a surplus that was there before is deleted, so the user has been told of it."""
-        told = shelf.surplus(origin, shelf.kept_work())
+    def _shelve(self, slot: Slot, project: Project, origin: Origin) -> list[KeptWork]:
+        """Deletes only what the user has been told of, or examples. Returns the surplus that is left."""
         slot.write(project, origin)
         slot.release()
-        for work in told:
+        surplus = shelf.surplus(origin, shelf.kept_work())
+        going = [work for work in surplus if work.folder in self._named or origin.state == "example"]
+        for work in going:
             Slot(work.folder).discard()
-        if origin.state != "example" and (surplus := shelf.surplus(origin, shelf.kept_work())):
-            self._filled.emit(surplus)
+        return [work for work in surplus if work not in going]
 
     def _submit(self, write: Callable[[], object]) -> None:
         def timed() -> None:

@@ -22,6 +22,7 @@ from nnplayground.ui.files.asking import Answer, ask, ask_file_to_write, confirm
 from nnplayground.ui.files.autosave import Autosaver
 from nnplayground.ui.files.owners import owner_of
 from nnplayground.ui.files.recent import remember_file
+from nnplayground.ui.files.shelf import KeptWork
 
 
 @dataclass(frozen=True)
@@ -72,9 +73,10 @@ class ProjectFile:
         """
         document, work = self.document, new if isinstance(new, Work) else Work(new, new)
         was_running, old = document.running, self._stop()
-        kept = None
+        kept, surplus = None, list[KeptWork]()
         try:
-            kept = self.autosaver.put_away(old) if old.needs_keeping else None
+            if old.needs_keeping:
+                kept, surplus = self.autosaver.put_away(old)
         except PlaygroundError as error:
             if not (old.is_example or self._may_drop(was_running, str(error))):
                 return False
@@ -89,6 +91,7 @@ class ProjectFile:
         if kept and not old.is_example:
             text = tr("Your work on “{name}” is kept under File ▸ Recover.").format(name=old.project.title)
             document.noticed.emit(Notice(text, False, tr("Go back"), self.go_back, passing=True))
+        self.autosaver.warn_of_surplus(surplus)
         return True
 
     def go_back(self) -> None:
@@ -108,7 +111,6 @@ class ProjectFile:
         elif not self.replace(recipes.open_model(START_UP_EXAMPLE)):
             return False
         self.forget_previous()
-        self.document.announce(Change.ARCHITECTURE)  # which takes away the offer to go back
         return True
 
     def forget_previous(self) -> None:
@@ -127,6 +129,8 @@ class ProjectFile:
                 return True
         if not self._may_drop(was_running, fault):
             return False
+        if work.draft is not None and work.saved is not None and self.document.modified:  # and discarded
+            self.document.resume(replace(work, project=work.saved, sitting=None))
         self.autosaver.close(keep_work=work.draft is not None)
         return True
 

@@ -49,8 +49,11 @@ class Origin(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _from_list(cls, stored: Any) -> Any:
-        """Versions 1 and 2 stored the first fields as a list."""
-        return dict(zip(cls.model_fields, stored, strict=False)) if isinstance(stored, list) else stored
+        """Versions 1 and 2 stored the first fields as a list, with a learner only for a lesson's work."""
+        if not isinstance(stored, list):
+            return stored
+        fields = dict(zip(("title", "path", "known_content", "learner"), stored, strict=False))
+        return fields | {"lesson": LessonPlace("", 0) if "learner" in fields else None}
 
     @staticmethod
     def of(work: Work, state: State) -> "Origin":
@@ -71,8 +74,8 @@ class Origin(BaseModel):
 class Slot:
     """One project's folder. Only who holds its lock changes it."""
 
-    def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder or home() / "autosave" / secrets.token_hex(8)
+    def __init__(self, folder: Path | str | None = None) -> None:
+        self.folder = home() / "autosave" / (folder or secrets.token_hex(8))
         self.project_file, self.origin_file = self.folder / "project.nnp", self.folder / "origin.json"
         self._lock_file = Path(f"{self.folder}.lock")
         self._lock = QLockFile(str(self._lock_file))
@@ -161,8 +164,15 @@ class KeptWork:
         path, known = Path(origin.path) if origin.path else None, origin.known_content
         if path and known and fingerprint(path) not in (None, known):
             path = None
-        project, edited = open_project(Slot(self.folder).project_file), origin.state != "example"
-        return Work(project, None, path, known, origin.learner, origin.lesson, origin.draft, edited)
+        return Work(
+            open_project(Slot(self.folder).project_file),
+            path=path,
+            known_content=known,
+            learner=origin.learner,
+            lesson=origin.lesson,
+            draft=origin.draft,
+            edited=origin.state != "example",
+        )
 
 
 def kept_work() -> list[KeptWork]:

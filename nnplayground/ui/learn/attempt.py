@@ -26,8 +26,7 @@ from nnplayground.lessons.progress import Progress, WindowState
 from nnplayground.lessons.reading import LessonFile
 from nnplayground.lessons.setup import Setup
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui.background import run_in_background
-from nnplayground.ui.learn.learner import Learner, lesson_key, write_networks
+from nnplayground.ui.learn.learner import Learner, lesson_key, write_networks_soon
 from nnplayground.ui.learn.pointer import panel_of
 from nnplayground.ui.workspace.workspace import Workspace
 
@@ -77,7 +76,7 @@ class Attempt(QObject):
 
     def go_on(self, index: int, keep_view: bool = False) -> None:
         """Go to that page, with the network as it is. The view is set up as the pages up to it did."""
-        lesson = self.lesson
+        lesson, self.document.follows_lesson = self.lesson, True
         pointed = {panel_of(page.point_at) or "" for page in lesson.pages}
         self._workspace.set_lesson(True, None if lesson.show is None else frozenset({*lesson.show, *pointed}))
         if not keep_view:
@@ -85,15 +84,16 @@ class Attempt(QObject):
             for page in lesson.pages[lesson.last_fresh_start(index) : index]:
                 with suppress(PlaygroundError):  # the learner may have removed that neuron since
                     self._direct_attention(page.setup)
-        self._arrive(index, range(0))
+        self._arrive(min(index, len(lesson.pages) - 1), range(0))
 
     def end(self) -> None:
         self._leave()
+        self.document.follows_lesson = False
         self.document.changed.disconnect(self.check)
         self.deleteLater()
 
     def turn_to(self, index: int, afresh: bool = False) -> None:
-        """Setting up is an edit like any other, so undo brings back what the learner had built."""
+        """Go to that page, on the learner's own network unless `afresh`. Undo takes the set-up back."""
         document, start = self.document, self.lesson.last_fresh_start(index)
         self.keep_unfinished()
         self._leave()
@@ -106,7 +106,12 @@ class Attempt(QObject):
         ):
             document.train(False)
         replaces = any(self.lesson.pages[at].setup.starts_afresh for at in passed)
-        document.edit(tr("Lesson step"), lambda now: self.file.set_up(now, passed), afresh=replaces)
+
+        def set_up(now: Checkpoint) -> Checkpoint:
+            own = self.learner.latest_network(self.file, index) if replaces and not afresh else None
+            return own or self.file.set_up(now, passed)
+
+        document.edit(tr("Lesson step"), set_up, afresh=replaces)
         if start in passed:
             document.suit_pace()
         self._arrive(index, passed)
@@ -210,9 +215,7 @@ class Attempt(QObject):
     def _keep(self, now: Checkpoint, window: WindowState) -> None:
         self.progress.windows[self.index] = window
         self.learner.keep_network(self.lesson, self.index, now)
-        run_in_background(
-            self._workspace, tr("Keeping your network"), lambda _: write_networks(), lambda _: None
-        )
+        write_networks_soon(self._workspace)
 
     @contextmanager
     def _recording(self, is_news: bool = True) -> Iterator[Progress]:

@@ -64,21 +64,20 @@ def hand_in(file: ProjectFile, attempt: Attempt) -> list[KeptWork] | None:
     if not accepted or not (path := ask_file_to_write(window, tr("Hand In"), suggestion, kinds)):
         return None
     present, record = document.project(), KeptProject(page=attempt.index, draft=document.draft)
-    progress, is_changed = (
-        attempt.progress.model_copy(update={"page": attempt.index}),
-        document.work().needs_keeping,
-    )
+    progress = attempt.progress.model_copy(update={"page": attempt.index})
 
     def write(report: object) -> list[KeptWork]:
         file.autosaver.wait()
         networks, taken = learner.networks(lesson), []
-        kept = [(record, project_bytes(present, path.name))] if is_changed else []
+        kept = [(record, project_bytes(present, path.name))]
         room = MAX_HAND_IN_BYTES // 2 - sum(map(len, networks.values()))
         for work in learner.kept(lesson):
             if (place := work.origin.lesson) and (room := room - work.size) > 0:
-                with suppress(OSError):
+                with suppress(OSError, ValueError):
                     content = Slot(work.folder).project_file.read_bytes()
-                    kept.append((KeptProject(page=place.page, draft=work.origin.draft), content))
+                    kept.append(
+                        (KeptProject(page=place.page, draft=work.origin.draft, id=work.folder.name), content)
+                    )
                     taken.append(work)
         save_hand_in(path, name, lesson, progress, networks, kept)
         return taken

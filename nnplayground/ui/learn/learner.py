@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QWidget
 
 from nnplayground.errors import PlaygroundError
 from nnplayground.home import home
@@ -19,6 +20,7 @@ from nnplayground.lessons.reading import LessonFile, earlier_lessons, open_lesso
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.project.nnp.writer import project_bytes, save_project
 from nnplayground.state.checkpoint import Checkpoint, Project
+from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.owners import present_learner, same_learner, set_present_learner
 from nnplayground.ui.files.shelf import KeptWork, Slot, kept_work
 from nnplayground.ui.preferences import preferences
@@ -41,6 +43,10 @@ def write_networks() -> None:
                 save_project(project, path)
                 if _unwritten.get(path) is project:
                     del _unwritten[path]
+
+
+def write_networks_soon(window: QWidget) -> None:
+    run_in_background(window, tr("Keeping your network"), lambda _: write_networks(), lambda _: None)
 
 
 def store_progress() -> bool:
@@ -137,11 +143,14 @@ class Learner:
         """It reaches the disk with the next `write_networks`."""
         _unwritten[self._network_file(lesson, index)] = Project(lesson.title, now)
 
-    def network(self, lesson: Lesson, index: int) -> Checkpoint | None:
-        """The one kept for that page, if it can still be read."""
-        path = self._network_file(lesson, index)
-        with suppress(PlaygroundError):
-            return (_unwritten.get(path) or open_project(path)).current
+    def latest_network(self, file: LessonFile, page: int) -> Checkpoint | None:
+        """The last one kept since that page's fresh start, with the set-ups since then applied."""
+        lesson, kept = file.lesson, self.progress(file.lesson).windows
+        for index in (at for at in range(page, lesson.last_fresh_start(page) - 1, -1) if at in kept):
+            path = self._network_file(lesson, index)
+            with suppress(PlaygroundError):
+                own = _unwritten.get(path) or open_project(path)
+                return file.set_up(own.current, range(index + 1, page + 1))
         return None
 
     def networks(self, lesson: Lesson) -> dict[int, bytes]:
@@ -170,16 +179,20 @@ class Learner:
         paths = [path, *(each for each in self.own_lessons() if each != path)]
         preferences().setValue(f"{self._group}/files", "\n".join(map(str, paths[:MAX_OWN_LESSONS])))
 
-    def clear(self, lesson: Lesson | None = None, kept: list[KeptWork] | None = None) -> None:
-        """Delete one lesson's work, or that of all. `kept` says what goes from the shelf, if not all does."""
+    def clear(self, lesson: Lesson | None = None) -> None:
+        """Delete one lesson's work, or that of all. Work on a saved file has outgrown its lesson."""
+        self.forget(
+            lesson, [work for work in self.kept(lesson) if work.origin.lesson and not work.origin.path]
+        )
+
+    def forget(self, lesson: Lesson | None, kept: list[KeptWork]) -> None:
+        """Delete the progress and networks of one lesson or of all, and that work from the shelf."""
         key = "" if lesson is None else lesson_key(lesson)
         preferences().remove(f"{self._group}/{key}".rstrip("/"))
         for place in [each for each in _unstored if each[1].startswith(f"{self._group}/{key}")]:
             del _unstored[place]
-        for work in self.kept(lesson) if kept is None else kept:
-            # Version 2 named only the learner. Work on a saved file has outgrown the lesson.
-            if (work.origin.lesson or not work.origin.outline) and not (kept is None and work.origin.path):
-                Slot(work.folder).discard()
+        for work in kept:
+            Slot(work.folder).discard()
         try:
             with _writing:
                 for path in [*_unwritten, *self._folder.glob("*.nnp")]:

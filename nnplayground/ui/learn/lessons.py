@@ -48,6 +48,10 @@ class Lessons(QObject):
     def ask_who(self) -> None:
         self.panel.change_learner()
 
+    def take_over(self, other: "Lessons") -> None:
+        if other._is_used:
+            self.panel.take_over(other.panel)
+
     def may_close(self) -> bool:
         return not self._is_used or self.panel.may_close()
 

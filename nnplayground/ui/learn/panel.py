@@ -130,7 +130,7 @@ class LearnPanel(QWidget):
         before = other.attempt
         other._end_attempt()
         if before is None:
-            return self.show_list()
+            return None if other.isHidden() else self.show_list()
         return self._follow(before.file, before.learner, before.index, keep_view=True)
 
     def hand_in(self) -> None:
@@ -139,7 +139,7 @@ class LearnPanel(QWidget):
         said = self._workspace.notices.notice
         self._end_attempt()
         self._file.hide_work(keep=False)
-        attempt.learner.clear(attempt.lesson, handed_in)
+        attempt.learner.forget(attempt.lesson, handed_in)
         Learner.leave()
         self.ask_who()
         if said is not None:
@@ -202,7 +202,7 @@ class LearnPanel(QWidget):
             return self.show_list()
         if not (file.shipped or file.is_earlier):
             learner.list_lesson(file.path)
-        return self._follow(file, learner, min(place.page, len(file.lesson.pages) - 1))
+        return self._follow(file, learner, place.page)
 
     def _follow(self, file: LessonFile, learner: Learner, index: int, keep_view: bool = False) -> None:
         attempt = Attempt(self._document, self._workspace, file, learner)
@@ -217,7 +217,7 @@ class LearnPanel(QWidget):
         place, learner = self._document.lesson, Learner.present()
         if place is not None and learner is not None and not self.isHidden():
             for file in (each for each in learner.lessons() if lesson_key(each.lesson) == place.key):
-                return self._follow(file, learner, min(place.page, len(file.lesson.pages) - 1), True)
+                return self._follow(file, learner, place.page, keep_view=True)
         return None
 
     def _keep_unfinished(self, _: None) -> None:

@@ -1,5 +1,6 @@
 """Finding the work with which a learner goes on in a lesson: on this computer, or in their hand-in."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,11 +11,12 @@ from nnplayground.lessons.hand_in import read_hand_in
 from nnplayground.lessons.reading import Known, LessonFile, open_lesson
 from nnplayground.lessons.reopening import Reopened, find_lesson, reopen
 from nnplayground.state.checkpoint import Project
-from nnplayground.ui.background import run_in_background, wait_in_background
+from nnplayground.ui.background import wait_in_background
 from nnplayground.ui.files.asking import ask_file_to_read
 from nnplayground.ui.files.owners import same_learner
 from nnplayground.ui.files.saving import ProjectFile
-from nnplayground.ui.learn.learner import Learner, lesson_key, write_networks
+from nnplayground.ui.files.shelf import Slot
+from nnplayground.ui.learn.learner import Learner, lesson_key, write_networks_soon
 
 
 def open_work(file: ProjectFile, lesson: LessonFile, learner: Learner) -> bool:
@@ -67,16 +69,20 @@ def take_in(file: ProjectFile, lesson: LessonFile, learner: Learner, reopened: R
     for index in progress.take_in(reopened.progress):
         learner.keep_network(lesson.lesson, index, reopened.networks[index].current)
     learner.remember(lesson.lesson, progress)
-    run_in_background(file.window, tr("Keeping your network"), lambda _: write_networks(), lambda _: None)
+    write_networks_soon(file.window)
     works = [
         Work(project, learner=learner.name, lesson=LessonPlace(key, kept.page), draft=kept.draft, edited=True)
         for kept, project in reopened.kept
     ]
     if not file.replace(_titled(works[0], lesson) if works else _from_progress(lesson, learner)):
         return False
-    for work in reversed(works[1:]):
-        file.autosaver.put_copy(work)
-    file.document.notify(tr("Going on with the work of {name}.").format(name=learner.name))
+    for work, (record, _) in reversed(list(zip(works, reopened.kept, strict=True))[1:]):
+        if not os.access((slot := Slot(record.id)).folder, os.F_OK):
+            file.autosaver.put_copy(work, slot)
+    text = tr("Going on with the work of {name}.").format(name=learner.name)
+    if file.previous is not None and file.previous.folder is not None:
+        text += " " + tr("What was open before is kept under File ▸ Recover.")
+    file.document.notify(text)
     return True
 
 
@@ -86,15 +92,11 @@ def _from_progress(file: LessonFile, learner: Learner) -> Work:
     last = len(lesson.pages) - 1
     unfinished = next((index for index in range(last) if index not in progress.done), last)
     page = unfinished if progress.page is None else min(progress.page, last)
-    start = lesson.last_fresh_start(page)
-    networks = (
-        (at, learner.network(lesson, at)) for at in range(page, start - 1, -1) if at in progress.windows
-    )
-    made_at, own = next(((at, now) for at, now in networks if now is not None), (start, None))
+    start, own = lesson.last_fresh_start(page), learner.latest_network(file, page)
     if own is None and progress.page is None:  # those steps may have been done on a network that is gone
         page = start
     project = Project(
-        file.say(lesson.title), file.set_up(own or file.start(start), range(made_at + 1, page + 1))
+        file.say(lesson.title), own or file.set_up(file.start(start), range(start + 1, page + 1))
     )
     return Work(project, project, learner=learner.name, lesson=LessonPlace(lesson_key(lesson), page))
 

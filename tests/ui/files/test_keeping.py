@@ -14,6 +14,7 @@ from nnplayground import api
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.images import drawings
 from nnplayground.data.painting import add_points
+from nnplayground.data.typed import split_cells
 from nnplayground.document.collecting import edit_collection
 from nnplayground.home import home
 from nnplayground.project import own_drawings, recipes
@@ -60,6 +61,43 @@ def test_an_example_opens_unasked_and_one_click_goes_back_with_undo(open_window)
     assert rows(window) == 3
 
 
+def test_a_column_with_thousands_is_pasted_as_one():
+    assert split_cells("price\n1,250,000\n1,200.50") == [["price"], ["1,250,000"], ["1,200.50"]]
+
+
+def test_editing_one_cell_leaves_the_others_as_they_were(open_window):
+    window = open_window("xor")
+    edit_table(window, window.document, pasted="1.234\t1.5\t0\n2.125\t2\t1")
+    open_editor(window).accept()
+    edit_table(window, window.document, pasted="0,5\t0,25\t1")
+    open_editor(window).accept()
+    assert window.document.checkpoint.data.dataset.inputs[:, 0].tolist() == [1.234, 2.125, 0.5]
+
+
+def test_a_pin_keeps_rows_typed_since_also_under_other_names(qtbot, open_window):
+    window = open_window("xor")
+    type_cells(window, "1 2 3 4 5 6").accept()
+    pin_present(window.document)
+    settle(qtbot, window)
+    edit_table(window, window.document, pasted="a\tb\tc\n7\t8\t9")
+    open_editor(window).accept()
+    window.document.restore(window.document.history.pins[0])
+    assert rows(window) == 3 and window.document.checkpoint.data.schema.targets == ("c",)
+
+
+def test_going_back_in_mid_drag_gives_the_other_network_no_input(qtbot, open_window):
+    window = open_window("draw")
+    window.document.change_settings(learning_rate=0.123)
+    window.open_example("xor")
+    view = window.findChild(QWidget, "boundaryView")
+    qtbot.waitUntil(lambda: view.repaint() or view.scene is not None)
+    press(view, middle := view.rect().center())
+    window.menus.actions["goBack"].trigger()
+    move(view, (middle.x() + 20, middle.y()))
+    release(view, middle)
+    assert window.document.title == "draw" and window.document.view.probe is None
+
+
 def test_replaced_work_is_there_after_a_restart_and_mere_training_is_not(qtbot, open_window):
     window = open_window("own-drawings")
     draw(window, 4)
@@ -102,10 +140,11 @@ def test_the_shelf_is_bounded_warns_first_and_keeps_data_longest(qtbot, open_win
     window = open_window("own-drawings")
     draw(window, 1)
     for name in "xor", "rain", "and-gate":
-        window.open_example(name)
         window.document.change_settings(learning_rate=0.123)
-    qtbot.waitUntil(lambda: "“xor” goes next" in notice(window))
+        window.open_example(name)
+    assert "“xor” goes next" in notice(window)
     assert [work.name for work in kept_work()] == ["rain", "xor", "own-drawings"]
+    window.document.change_settings(learning_rate=0.123)
     window.open_example("xor")
     assert [work.name for work in kept_work()] == ["and-gate", "rain", "own-drawings"]
     assert "“rain” goes next" in notice(open_window("xor"))
@@ -224,7 +263,7 @@ def test_another_language_keeps_typed_cells_and_never_lets_go_of_the_autosave(
     ("language", "text", "values", "is_noted"),
     [
         ("en", "1,200\t1\t0\n125,000\t2\t1", [1200, 125_000], True),
-        ("en", "1,200\t1.5\t0\n125,000\t2\t1", [1200, 125_000], False),
+        ("en", "1,200\t1.5\t0\n125,000\t2\t1", [1200, 125_000], True),
         ("en", "1,200\t1\t0\n0,5\t2\t1", [1.2, 0.5], False),
         ("en", "1.234,5\t1\t0\n1/2\t2\t1", [1234.5, 0.5], False),
         ("en", "$1,200.50\t1\t0\n($3)\t2\t1", [1200.5, -3], False),
