@@ -8,7 +8,9 @@ from nnplayground import api
 from nnplayground.jobs import finish
 from nnplayground.project.experiments import sweep
 from nnplayground.project.run import measure
+from nnplayground.ui import theme
 from nnplayground.ui.panels.compare.runs import DIFFERED, NAME, RENAME
+from tests.ui.charts.reading import Axes, on_screen
 from tests.ui.driving import click, named, settle, train_for, type_into
 
 
@@ -97,7 +99,8 @@ def test_cross_validation_agrees_with_the_python_interface(qtbot, open_window):
     assert page.result == expected
     assert page.verdict.text().startswith(f"{expected.mean:.1%} ± {expected.deviation:.1%}")
     assert "guessing" in page.verdict.text()
-    assert not page.grab().isNull()
+    mean = Axes(page.chart, names={"all": 6}).point(6, expected.mean)
+    assert on_screen(page.chart).has(theme.colours().of_part("validation"), mean)
 
 
 @pytest.mark.parametrize("kind", ["sweep", "folds"])

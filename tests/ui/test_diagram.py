@@ -11,6 +11,7 @@ from nnplayground.explain.selection import Spot
 from nnplayground.project import recipes
 from nnplayground.state.checkpoint import Project
 from nnplayground.ui.diagram.overlay import dropped_units
+from tests.ui.charts.reading import on_screen
 from tests.ui.driving import click, drag, hover, named, release, settle, train_for
 from tests.ui.hands import Hands
 
@@ -199,9 +200,10 @@ def test_a_shape_that_cannot_work_is_explained_before_the_drop(hands):
     h.choose(h.neuron(1), "Stride", "2")
     assert h.outline == "256-8×8×8-8×4×4-12-10"
     h.document.view.set_probe(h.document.view.stored_probe(0))
+    before = on_screen(h.diagram)
     hover(h.diagram, h.neuron(2))
     assert h.document.view.hovered.layer == 2
-    assert not h.diagram.grab().isNull()
+    assert on_screen(h.diagram).differs(before, h.neuron(2))
 
 
 def test_pruning_follows_the_slider_both_ways_as_one_undo_step(hands, qtbot):

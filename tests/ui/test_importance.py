@@ -1,6 +1,7 @@
 import numpy as np
 
 from nnplayground import api
+from nnplayground.ui.widgets.painted_text import PaintedText
 from tests.ui.driving import click, settle, train_for
 
 
@@ -19,7 +20,7 @@ def test_the_bars_follow_training_and_the_data(qtbot, open_window):
     assert "validation rows" in panel.caption.text()
     click(panel.measure.buttons["score"])
     assert "RMSE" in panel.chart.title
-    assert not panel.grab().isNull()
+    assert {"RMSE", "<b>key</b>", "idle"} <= set(PaintedText(panel.chart).text.split())
 
 
 def test_in_training_it_names_the_step_of_its_bars(qtbot, open_window):
