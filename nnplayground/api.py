@@ -13,7 +13,7 @@ from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.images import drawings
 from nnplayground.data.images.folders import read_test_folder
 from nnplayground.data.prepared import PreparedData, with_test_set
-from nnplayground.engine.inference import classes_of, predict
+from nnplayground.engine.inference import predict
 from nnplayground.engine.threads import keeping_threads, use_cores
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.errors import PlaygroundError
@@ -66,7 +66,7 @@ class Model:
             "inputs": network.input_count,
             "outputs": network.output_count,
             "data": data and data.dataset.name,
-            "task": data and data.schema.task,
+            "task": data and data.schema.output.task,
             "classes": list(data.schema.classes) if data else [],
             "rows": len(data.dataset) if data else 0,
             **{
@@ -181,11 +181,12 @@ class Model:
     def predict(self, rows: ArrayLike) -> list[Any]:
         """Each row's class, in the type that `table` was given; or its value, or a list of several."""
         now = self.checkpoint
-        if len(now.encoder.schema.targets) > 1:
+        output = now.schema.output
+        if len(output.names) > 1:
             return [list(map(float, row)) for row in self.probabilities(rows)]
-        if not (labels := now.encoder.schema.labels or now.answer_names):
+        if not (labels := output.typed_classes or now.answer_names):
             return [float(value) for value in self.probabilities(rows)[:, 0]]
-        return [labels[index] for index in classes_of(self._outputs(rows))]
+        return [labels[index] for (index,) in output.winners(self._outputs(rows))]
 
     def save(self, path: str | Path) -> None:
         save_project(self.project, Path(arguments.file_name("path", path)))

@@ -6,9 +6,11 @@ from functools import partial
 import numpy as np
 
 from nnplayground.data.builtin.catalogue import load_builtin
-from nnplayground.data.dataset import Dataset, Feature, Generated, Schema, image_schema
+from nnplayground.data.dataset import Dataset, Generated
 from nnplayground.data.encoding import EXTRA_FEATURES
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs import Drawing, Feature, Schema, Table, Values, drawing_schema
+from nnplayground.data.specs.outputs import classes_or_values
 from nnplayground.editing import architecture_edits, edits, pruning
 from nnplayground.editing.adapt_to_data import input_layer
 from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
@@ -39,13 +41,18 @@ def table(classes):
     rows[::7, 0] = rows[::5, 2:5] = np.nan
     answers = np.arange(60.0) % len(classes) if classes else rng.normal(-5000, 300, 60)
     return PreparedData(
-        Dataset("table", Schema("table", features, (HOSTILE[5],), classes, True), rows, answers)
+        Dataset(
+            "table",
+            Schema(Table(features, standardise=True), classes_or_values((HOSTILE[5],), classes)),
+            rows,
+            answers,
+        )
     )
 
 
 def images(pixel_range):
     rows = np.random.default_rng(2).uniform(-1, 1, (30, 256)).astype(np.float32)
-    schema = replace(image_schema(tuple("abc")), pixel_range=pixel_range)
+    schema = replace(drawing_schema(tuple("abc")), input=Drawing(pixel_range=pixel_range))
     return PreparedData(Dataset("images", schema, rows, np.arange(30.0) % 3))
 
 
@@ -129,7 +136,7 @@ def _on_points(hidden="tanh", output="softmax", **settings):
 
 def _several_targets():
     dataset = table(()).dataset
-    schema = replace(dataset.schema, targets=HOSTILE[:2])
+    schema = replace(dataset.schema, output=Values(HOSTILE[:2]))
     targets = np.column_stack([dataset.targets, np.linspace(0, 0.01, 60)])
     data = PreparedData(replace(dataset, schema=schema, inputs=dataset.inputs.round(), targets=targets))
     return make(data, dense(4), dense(2, "linear"), **SQUARED)

@@ -267,7 +267,7 @@ def test_labels_come_back_as_they_came_in_after_saving_and_editing_the_table(nam
 )
 def test_a_painted_class_is_the_next_number_or_makes_the_labels_text(name, labels):
     dataset = model_of(name, 2)[0].checkpoint.data.dataset
-    assert add_points(dataset, [0, 0], len(labels) - 1).schema.labels == labels
+    assert add_points(dataset, [0, 0], len(labels) - 1).schema.output.typed_classes == labels
 
 
 def test_the_diagram_is_exported_without_loading_qt(tmp_path):

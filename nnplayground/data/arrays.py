@@ -4,7 +4,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
@@ -13,14 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnplayground import limits
-from nnplayground.data.dataset import PIXELS, Dataset, Feature, Floats, LabelType, Schema
-from nnplayground.data.encoding import pixels_from_file_units
+from nnplayground.data.dataset import Dataset, Floats
+from nnplayground.data.images.greys import as_drawings
 from nnplayground.data.images.pixel_names import (
     PIXEL_COUNTS,
     are_whole_picture,
     check_picture_size,
     named_pixels,
 )
+from nnplayground.data.specs import Classes, Feature, LabelType, Points, Schema, Table, Values
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 
@@ -70,16 +70,19 @@ def dataset_from_arrays(rows: Any, answers: Any, names: Iterable[object] | None 
     else:
         targets, classes, heads = given, (), list(several)
     features = tuple(map(Feature, titles))
-    schema = Schema("points" if width <= 2 else "table", features, tuple(heads), classes, standardise=True)
-    if classes:
-        schema = replace(schema, label_type=LABEL_TYPES.get(given.dtype.kind, "text"))
+    output = (
+        Classes(tuple(heads), classes, LABEL_TYPES.get(given.dtype.kind, "text"))
+        if classes
+        else Values(tuple(heads))
+    )
+    schema = Schema((Points if width <= 2 else Table)(features, standardise=True), output)
     return Dataset("table", schema, inputs, targets)
 
 
 def rows_for(schema: Schema, rows: Any) -> Floats:
-    """As the columns of `Dataset.inputs`. Columns that have names are matched by them, in any order."""
+    """The rows as `Dataset.inputs` holds them. Columns that have names are matched by them, in any order."""
     columns, wanted = _named_columns(rows), schema.column_names
-    pixels = _pixel_columns(list(columns), schema) if columns and schema.kind == "image" else []
+    pixels = _pixel_columns(list(columns), schema) if columns and schema.input.can_be_drawn else []
     if columns is None:
         numbers = np.atleast_2d(_numbers(rows))
     elif pixels:
@@ -95,35 +98,27 @@ def rows_for(schema: Schema, rows: Any) -> Floats:
         check_picture_size(
             list(columns), [at for at, name in enumerate(columns) if _key(name) in keys], schema
         )
-    if schema.kind == "image" and numbers.ndim == 2 and (pixels or numbers.shape[1] in PIXEL_COUNTS):
-        return _images(numbers, schema)
+    if schema.input.can_be_drawn and numbers.ndim == 2 and (pixels or numbers.shape[1] in PIXEL_COUNTS):
+        side = math.isqrt(numbers.shape[1])
+        if numbers.shape[1] != schema.input.size:
+            return as_drawings(numbers.reshape(-1, side, side), schema)
     if numbers.shape[1:] != (len(wanted),):
         message = tr("Each row needs {count} numbers, but these have shape {shape}.")
         raise PlaygroundError(message.format(count=len(wanted), shape=numbers.shape))
-    return numbers
+    return schema.input.from_source(numbers)
 
 
 def _pixel_columns(names: list[str], schema: Schema) -> list[str]:
-    """Those that hold a picture, row by row. Empty if the network's own names are the ones to go by."""
+    """The columns that hold a picture, row by row. Empty if the network's own names are the ones to go by."""
     wanted = set(map(_key, schema.column_names))
     matched = [at for at, name in enumerate(names) if _key(name) in wanted]
     unlabelled = ["" if _key(name) == _key(schema.target) else name for name in names]
-    if len(matched) == PIXELS and are_whole_picture(unlabelled, matched):
+    if len(matched) == schema.input.size and are_whole_picture(unlabelled, matched):
         return []
-    if not (pixels := named_pixels(names) or named_pixels(unlabelled)) and len(matched) == PIXELS:
+    if not (pixels := named_pixels(names) or named_pixels(unlabelled)) and len(matched) == schema.input.size:
         message = tr("Each row needs {count} numbers, but these have shape {shape}.")
-        raise PlaygroundError(message.format(count=PIXELS, shape=(len(names),)))
+        raise PlaygroundError(message.format(count=schema.input.size, shape=(len(names),)))
     return [names[at] for at in pixels]
-
-
-def _images(greys: Floats, schema: Schema) -> Floats:
-    """Square pictures as 256 values in −1…1. Other sizes than 16×16 are fitted as those of a file are."""
-    if greys.shape[1] == PIXELS:
-        return pixels_from_file_units(greys, schema)
-    from nnplayground.data.tables.images import pixel_range, to_inputs  # slow to import
-
-    side = math.isqrt(greys.shape[1])
-    return to_inputs(greys.reshape(-1, side, side), pixel_range(greys, schema.pixel_range), lambda done: None)
 
 
 def _named_columns(rows: Any) -> dict[str, Any] | None:

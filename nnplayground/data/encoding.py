@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nnplayground.data.dataset import Dataset, Floats, Indices, Schema
+from nnplayground.data.dataset import Dataset, Floats, Indices
+from nnplayground.data.specs import Schema
 from nnplayground.immutable import freeze
 
 LARGEST = 1e15  # an absurd value must still fit float32 when squared
@@ -37,7 +38,7 @@ EXTRA_FEATURES = {
 
 
 def possible_extras(schema: Schema) -> list[ExtraFeature]:
-    columns = len(schema.column_names) if schema.kind in ("points", "gate") else 0
+    columns = schema.input.size if schema.input.can_be_plotted else 0
     return [feature for feature in EXTRA_FEATURES.values() if max(feature.columns) < columns]
 
 
@@ -65,7 +66,7 @@ class Encoder:
         return bool(self.target_centre.any() or (self.target_spread != 1).any())
 
     def encode(self, rows: Floats) -> Floats:
-        if self.schema.kind == "image":
+        if self.schema.input.picture:  # stored as the network takes it
             return rows.astype(np.float32, copy=False)
         encoded = np.empty((len(rows), len(self.centre) + len(self.extras)), np.float32)
         for block in _blocks(*rows.shape):
@@ -80,8 +81,8 @@ class Encoder:
 
     def encode_targets(self, targets: Floats, outputs: int) -> Floats:
         """From (rows, targets) to (rows, outputs): scaled numbers, one yes/no column, or one-hot classes."""
-        if self.schema.classes and outputs > 1:
-            return np.asarray(targets == np.arange(outputs), np.float32)
+        if self.schema.classes:
+            return self.schema.output.encode(targets, outputs).astype(np.float32, copy=False)
         with np.errstate(over="ignore"):
             scaled = (targets - self.target_centre) / self.target_spread
         return scaled.clip(-LARGEST, LARGEST).astype(np.float32)
@@ -90,11 +91,11 @@ class Encoder:
         """One probability per class, or one value per target in the user's units."""
         if not self.schema.classes:
             return outputs.astype(np.float64) * self.target_spread + self.target_centre
-        return np.hstack([1 - outputs, outputs]) if outputs.shape[1] == 1 else outputs
+        return self.schema.output.decode(outputs)
 
 
 def plain_encoder(schema: Schema, extras: tuple[ExtraFeature, ...] = ()) -> Encoder:
-    """Scales nothing, and takes a missing value as 0."""
+    """An encoder that scales nothing, and takes a missing value as 0."""
     zeros, target_zeros = np.zeros(len(schema.column_names)), np.zeros(len(schema.targets))
     return Encoder(schema, extras, zeros, zeros, zeros + 1, target_zeros, target_zeros + 1)
 
@@ -102,10 +103,10 @@ def plain_encoder(schema: Schema, extras: tuple[ExtraFeature, ...] = ()) -> Enco
 def fit_encoder(
     dataset: Dataset, training_rows: Indices, extras: tuple[str, ...], scaled: bool = True
 ) -> Encoder:
-    """Everything is learned from the training rows alone."""
+    """An encoder whose means and spreads come from the training rows alone."""
     schema = dataset.schema
     features = tuple(feature for feature in possible_extras(schema) if feature.name in extras)
-    if not schema.standardise or not len(training_rows):
+    if not schema.input.standardise or not len(training_rows):
         return plain_encoder(schema, features)
     blocks = _blocks(dataset.inputs.shape[1], len(training_rows))
     mean, spread = np.hstack([_mean_and_spread(dataset.inputs[training_rows, block]) for block in blocks])
@@ -114,12 +115,6 @@ def fit_encoder(
     is_number = np.repeat([not f.categories for f in schema.features], [f.width for f in schema.features])
     target = (np.zeros(1), np.ones(1)) if schema.classes else _mean_and_spread(dataset.targets[training_rows])
     return Encoder(schema, features, mean, mean * is_number, np.where(is_number, spread, 1.0), *target)
-
-
-def pixels_from_file_units(greys: Floats, schema: Schema) -> Floats:
-    """From the paper and ink of the file that the images came from to −1…1. A missing pixel is paper."""
-    paper, ink = schema.pixel_range
-    return np.nan_to_num(2 * (greys - paper) / (ink - paper) - 1, nan=-1).clip(-1, 1)
 
 
 def _blocks(count: int, cells_each: int) -> list[slice]:

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnplayground.data.builtin.points import class_schema, value_schema
-from nnplayground.data.dataset import Dataset, Floats, Schema
+from nnplayground.data.dataset import Dataset, Floats
+from nnplayground.data.specs import Schema
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 from nnplayground.limits import MAX_ROWS
@@ -61,7 +62,7 @@ def erase_points(dataset: Dataset, rows: ArrayLike) -> Dataset:
 
 
 def _own(dataset: Dataset) -> Dataset:
-    if dataset.schema.kind != "points":
+    if not dataset.schema.input.can_be_painted:
         raise PlaygroundError(tr("Only data sets of points can be painted on."))
     name = tr("{name}, edited").format(name=dataset.title) if dataset.builtin else dataset.name
     return replace(dataset, name=name, builtin=None, generated=None)
@@ -88,11 +89,12 @@ def _with_classes(schema: Schema, targets: Floats) -> Schema:
     missing = int(targets.max(initial=0)) + 1 - len(schema.classes)
     if missing <= 0:
         return schema
-    numbers = [label for label in schema.labels if isinstance(label, int | float) and math.isfinite(label)]
+    labels = schema.output.typed_classes
+    numbers = [label for label in labels if isinstance(label, int | float) and math.isfinite(label)]
     names = (
         map(str, count(int(max(numbers)) + 1))
-        if numbers and schema.label_type != "boolean"
+        if numbers and schema.output.label_type != "boolean"
         else ascii_uppercase
     )
     unused = (name for name in names if name not in schema.classes)
-    return replace(schema, classes=(*schema.classes, *islice(unused, missing)))
+    return schema.with_classes((*schema.classes, *islice(unused, missing)))

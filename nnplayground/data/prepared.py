@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from nnplayground.data.dataset import Dataset, Floats, Indices, Schema
+from nnplayground.data.dataset import Dataset, Floats, Indices
 from nnplayground.data.encoding import Encoder, fit_encoder
+from nnplayground.data.specs import Schema
 from nnplayground.data.splitting import Part, Split, split_rows
 from nnplayground.immutable import FrozenDict, freeze
 
@@ -33,7 +34,7 @@ class PreparedData:
 
     @property
     def can_be_scaled(self) -> bool:
-        return self.schema.standardise and self.schema.kind != "image"
+        return self.schema.input.standardise
 
     @cached_property
     def rows(self) -> dict[Part, Indices]:
@@ -51,7 +52,7 @@ class PreparedData:
         return {}
 
     def inputs(self, part: Part) -> Floats:
-        """As the network takes them."""
+        """A part's rows, as the network takes them."""
         encoded = self._encoded.get(part)  # read once, because another thread may call `release`
         if encoded is None:
             encoded = self._encoded[part] = self.encoder.encode(self.dataset.inputs[self.rows[part]])
@@ -75,13 +76,13 @@ class PreparedData:
         return self.dataset.targets[self.rows[part][:count]]
 
     def targets(self, part: Part, outputs: int) -> Floats:
-        """As a network with that many outputs should give them."""
+        """A part's targets, as a network with that many outputs should give them."""
         if self.schema.reconstructs:
             return self.inputs(part)
         return self.encoder.encode_targets(self.answers(part), outputs)
 
     def training_set(self, outputs: int, shuffled: bool = True) -> tuple[Floats, Floats]:
-        """In the split's random order, or else in the data set's."""
+        """The training inputs and targets, in the split's random order, or else in the data set's."""
         order = slice(None) if shuffled else np.argsort(self.rows["train"])
         inputs = self.inputs("train")[order]
         targets = inputs if self.schema.reconstructs else self.targets("train", outputs)[order]
@@ -99,10 +100,7 @@ class PreparedData:
 
     def baseline(self, part: Part) -> float:
         """Accuracy of always guessing training's commonest class, or RMSE of always guessing its mean."""
-        known, asked = self.answers("train"), self.answers(part)
-        if self.schema.classes:
-            return float(np.mean(asked == np.bincount(known[:, 0].astype(np.intp)).argmax()))
-        return float(np.sqrt(np.mean(np.square(asked - known.mean(axis=0)))))
+        return self.schema.output.baseline(self.answers("train"), self.answers(part))
 
     def with_own_sample(self, row: Floats, answer: int) -> "PreparedData":
         own = self.own or Dataset(
@@ -113,7 +111,7 @@ class PreparedData:
 
 
 def with_test_set(dataset: Dataset, test: Dataset) -> Dataset:
-    """The test set takes the place of any that the data came with. Own drawings are all kept."""
+    """The data with that test set in place of any that it came with. Own drawings are all kept."""
     if dataset.labelled is not None:
         return with_test_set(dataset.labelled, test).for_autoencoder
     kept = len(dataset) - (0 if dataset.schema.drawings else dataset.test_rows)

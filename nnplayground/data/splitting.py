@@ -35,9 +35,9 @@ class Split:
 
 
 def split_rows(dataset: Dataset, split: Split) -> dict[Part, Indices]:
-    """Each part in random order, so that its first rows are a fair sample of it."""
+    """The rows of each part, in random order, so that its first rows are a fair sample of it."""
     rows = np.arange(len(dataset))
-    if dataset.schema.kind == "gate":  # four rows are the whole truth
+    if dataset.schema.input.is_exhaustive:
         return {"train": rows, "validation": rows[:0], "test": rows[:0]}
     free = len(dataset) - dataset.test_rows
     rest, test = np.argsort(_sort_keys(dataset, free, split.seed), kind="stable"), rows[free:]
@@ -54,7 +54,7 @@ def split_rows(dataset: Dataset, split: Split) -> dict[Part, Indices]:
 
 def _sort_keys(dataset: Dataset, count: int, seed: int) -> NDArray[np.uint64]:
     rng = np.random.default_rng(seed)
-    if dataset.schema.kind != "points" or dataset.schema.standardise:
+    if not dataset.schema.input.can_be_painted or dataset.schema.input.standardise:
         return rng.integers(2**63, size=count, dtype=np.uint64)
     # A painted point takes its key from where it lies, so painting more leaves the others in their parts.
     with np.errstate(over="ignore"):

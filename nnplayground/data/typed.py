@@ -31,7 +31,7 @@ class Draft:
 def can_be_typed(dataset: Dataset) -> bool:
     """Whether it is a small table of plain numbers, with nothing remembered from a file."""
     schema = dataset.schema
-    plain = schema.kind == "table" and schema.source_columns is None and not dataset.test_rows
+    plain = schema.input.can_be_typed and schema.source_columns is None and not dataset.test_rows
     small = len(dataset) <= MOST_ROWS and len(schema.features) + len(schema.targets) <= MOST_COLUMNS
     return plain and small and not any(feature.categories for feature in schema.features)
 

@@ -43,7 +43,7 @@ def put_in_class(document: Document, label: int) -> None:
 
 def move_to_class(document: Document, rows: Sequence[int], label: int) -> None:
     def moved(data: PreparedData) -> PreparedData:
-        is_there = (data.dataset.labels[list(rows)] == label).all()
+        is_there = data.dataset.has_class(label)[list(rows)].all()
         return data if is_there else drawings.relabelled(data, rows, label)
 
     edit_collection(document, tr("Relabel drawing"), moved)

@@ -72,7 +72,7 @@ class FirstMinute:
         data, view = self._shipped.require_data(), self._document.view
         rows = self._random.choice(data.rows["test"], PICKED_FROM)
         outputs = predict(self._shipped.network, data.encoder.encode(data.dataset.inputs[rows]))
-        clearest = outputs[np.arange(len(rows)), data.dataset.labels[rows]].argmax()
+        clearest = data.schema.output.confidence(outputs, data.dataset.targets[rows]).argmax()
         view.set_probe(view.stored_probe(int(rows[clearest])))
 
     def forget(self) -> None:

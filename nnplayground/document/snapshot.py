@@ -17,7 +17,7 @@ from nnplayground.state.checkpoint import Checkpoint
 class Probe:
     """The one input that every view follows."""
 
-    row: Floats  # in the user's units; 256 pixels for an image
+    row: Floats  # in the user's units; a picture's pixels in −1…1
     answers: Floats | None = None  # (targets,): the right class or values, where they are known
     stored_row: int | None = None  # its place in the data set, if it came from there
 

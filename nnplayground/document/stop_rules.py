@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-import numpy as np
-
 from nnplayground.engine.inference import predict
 from nnplayground.i18n import ngettext, tr
 from nnplayground.state.checkpoint import Checkpoint
@@ -21,9 +19,10 @@ def own_samples_learned(start: Checkpoint) -> StopRule:
     def rule(now: Checkpoint) -> str | None:
         if now.data is None or (own := now.data.own) is None:
             return None
-        outputs = now.data.encoder.decode(predict(now.network, own.inputs))
-        labels = own.labels
-        learned = (outputs.argmax(axis=1) == labels) & (outputs[np.arange(len(own)), labels] >= LEARNED)
+        output, outputs = now.schema.output, predict(now.network, own.inputs)
+        learned = (output.winners(outputs) == own.targets) & (
+            output.confidence(outputs, own.targets) >= LEARNED
+        )
         if learned.all():
             return tr("The network now reads your own samples rightly.")
         if now.epochs < start.epochs + MOST_EPOCHS:

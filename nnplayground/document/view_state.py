@@ -175,20 +175,17 @@ class ViewState:
             self._active_units[layer] = unit
 
     def _first_probe(self) -> Probe | None:
-        data = self._now.data
-        if data is None:
-            return Probe(np.ones(self._now.network.input_count))
-        if data.schema.kind == "image":
+        data, spec = self._now.data, self._now.schema.input
+        if spec.can_be_drawn:
             return None  # an empty canvas predicts nothing
+        if data is None:
+            return Probe(np.ones(spec.size))
         rows = self._now.training_rows
-        if len(rows) and data.schema.kind == "table" and data.scaled and data.schema.classes:
+        if len(rows) and spec.can_be_typed and data.scaled and data.schema.classes:
             # The split lists the rarest classes first, and they are the ones that a network gets wrong.
-            classes = data.dataset.targets[rows, 0].astype(np.intp)
-            rows = rows[classes == np.bincount(classes).argmax()]
-        return (
-            self.stored_probe(int(rows[0])) if len(rows) else Probe(np.zeros(len(data.schema.column_names)))
-        )
+            rows = rows[data.dataset.has_class(int(data.dataset.class_counts(rows).argmax()))[rows]]
+        return self.stored_probe(int(rows[0])) if len(rows) else Probe(np.zeros(spec.size))
 
 
 def _columns(now: Checkpoint) -> object:
-    return now.network.input_count if now.data is None else (now.data.schema.kind, now.data.schema.features)
+    return type(now.schema.input), now.schema.features

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from nnplayground.data.dataset import IMAGE_SIDE, Schema
-from nnplayground.data.encoding import EXTRA_FEATURES
+from nnplayground.data.encoding import EXTRA_FEATURES, ExtraFeature
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs import Schema
 from nnplayground.editing.architecture_edits import with_layers
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
@@ -13,18 +13,22 @@ from nnplayground.state.checkpoint import Checkpoint
 
 
 def input_layer(data: PreparedData) -> Layer:
-    if data.schema.kind == "image":
-        return layers.image_input(IMAGE_SIDE)
-    columns = len(data.schema.column_names)
+    return input_layer_for(data.schema, data.encoder.extras)
+
+
+def input_layer_for(schema: Schema, extras: tuple[ExtraFeature, ...] = ()) -> Layer:
+    if picture := schema.input.picture:
+        return layers.image_input(picture.height)
+    columns = schema.input.size
     # Each extra feature always has the same id, so ticking one leaves the others' weights alone.
-    extras = (columns + list(EXTRA_FEATURES).index(feature.name) for feature in data.encoder.extras)
-    return Layer("input", (*layers.inputs(columns).neurons, *extras))
+    ids = (columns + list(EXTRA_FEATURES).index(feature.name) for feature in extras)
+    return Layer("input", (*layers.inputs(columns).neurons, *ids))
 
 
 def output_layer(schema: Schema) -> Layer:
-    if schema.task == "multiclass":
+    if schema.output.task == "multiclass":
         return layers.dense(len(schema.classes), "softmax")
-    return layers.dense(len(schema.targets), "logistic" if schema.task == "binary" else "linear")
+    return layers.dense(len(schema.targets), "logistic" if schema.output.task == "binary" else "linear")
 
 
 def usual_loss(schema: Schema) -> str:
@@ -44,7 +48,7 @@ def fitted_to(now: Checkpoint, data: PreparedData) -> tuple[Architecture, str]:
     old_columns = now.network.input_count if old is None else len(old.column_names)
     if wanted.side == first.side and old_columns == len(schema.column_names):
         wanted = first.with_neurons(wanted.neurons)
-    if schema.kind != "image":
+    if not schema.input.picture:
         hidden = [layer for layer in hidden if not layer.uses_window]
 
     output, loss = _output_for(last, now.settings.loss, old, schema)

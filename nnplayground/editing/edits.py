@@ -36,7 +36,7 @@ def reset(now: Checkpoint, seed: int | None = None) -> Checkpoint:
     if now.data is not None and now.data.schema.drawings:
         frozen = [index for index, layer in enumerate(network.layers) if layer.frozen]
         network = with_layers_of(network, now.network, frozen)
-    return Checkpoint(network, settings, now.data)
+    return Checkpoint(network, settings, now.data, described=now.described)
 
 
 def with_weights(now: Checkpoint, network: Network, mark: str = "weights-set") -> Checkpoint:
@@ -49,8 +49,13 @@ def with_weights(now: Checkpoint, network: Network, mark: str = "weights-set") -
 
 
 def check_ends(now: Checkpoint, architecture: Architecture) -> None:
-    """Data fixes the input and output layers' sizes."""
+    """Refuses other sizes of the input and output layers than those that the schema calls for."""
     if now.data is None:
+        ends = architecture.shapes[0].units, architecture.shapes[-1].units
+        if now.described and ends != (now.network.input_count, now.network.output_count):
+            raise PlaygroundError(
+                tr("This network's inputs and outputs have names, so their number is fixed.")
+            )
         return
     network, name = now.network, now.data.dataset.title
     if architecture.layers[0].neurons != network.layers[0].neurons:
@@ -62,7 +67,7 @@ def check_ends(now: Checkpoint, architecture: Architecture) -> None:
             network.input_count,
         )
         raise PlaygroundError(text.format(name=name, count=network.input_count))
-    binary = now.data.schema.task == "binary"  # two classes can be told by one output or by two
+    binary = now.schema.output.task == "binary"  # two classes can be told by one output or by two
     if architecture.layers[-1].size not in ((1, 2) if binary else (network.output_count,)):
         text = tr(
             "The data fixes the output layer: “{name}” needs {count}. "

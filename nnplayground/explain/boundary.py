@@ -8,7 +8,7 @@ import numpy as np
 from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.splitting import PARTS
 from nnplayground.engine.cost import rows_within
-from nnplayground.engine.inference import Trace, classes_of, trace
+from nnplayground.engine.inference import Trace, trace
 from nnplayground.engine.network import Network
 from nnplayground.explain.plane import Plane, encode
 from nnplayground.jobs import Job
@@ -125,7 +125,8 @@ def field_job(now: Checkpoint, lattice: Lattice, points: Points, output: int = 0
         return field
     guesses = [np.empty(0, np.intp)]
     for start in range(0, len(points), micro_batch):
-        guesses.append(classes_of(trace(network, points.encoded[start : start + micro_batch]).outputs))
+        signals = trace(network, points.encoded[start : start + micro_batch])
+        guesses.append(now.schema.output.winners(signals.outputs).ravel())
         yield (len(lattice) + start) / (len(lattice) + len(points))
     deciding = _tame(np.concatenate(scores)).reshape(shape)
     return replace(

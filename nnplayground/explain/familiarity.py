@@ -9,8 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
-from nnplayground.data.dataset import IMAGE_SIDE, PIXELS, Floats, Indices
+from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs.drawing import IMAGE_SIDE, PIXELS
 from nnplayground.jobs import Job, finish
 
 FAMILIAR_SHARE = 0.97  # of the data's own images lie within the limit

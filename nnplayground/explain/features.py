@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnplayground.data.dataset import IMAGE_SIDE
+from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.inference import trace

@@ -1,6 +1,6 @@
 """Gradient steps on the pixels instead of the weights: to fool a classifier, or to excite one neuron.
 
-A change's size is the root mean square of its 256 differences, in greys of −1…1.
+A change's size is the root mean square of its pixels' differences, which run over −1…1.
 """
 
 from collections.abc import Callable
@@ -9,12 +9,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from nnplayground.data.dataset import PIXELS
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import classes_of, layer_job, predict_job, trace
 from nnplayground.engine.network import Network
 from nnplayground.engine.subnetworks import ending_in_sum, input_gradient
-from nnplayground.explain.saliency import PAPER
 from nnplayground.jobs import Job
 
 Gradient: TypeAlias = Callable[[Array], Array]  # from pixels to ∂f/∂pixels
@@ -82,7 +80,7 @@ def sum_gradient(network: Network, layer: int, unit: int) -> Gradient:
 
 
 def attack_job(network: Network, original: Array, target: int, seed: int = 0) -> Job[Attack]:
-    """Allows a slightly larger change at each step, and stops at the first that gives the chosen answer."""
+    """Changes the picture a little more at each step, until the network gives the chosen answer."""
 
     def is_fooled(pixels: Array) -> bool:
         return bool(classes_of(trace(network, pixels[None]).outputs)[0] == target)
@@ -95,8 +93,8 @@ def attack_job(network: Network, original: Array, target: int, seed: int = 0) ->
 
 
 def wish_job(network: Network, layer: int, unit: int) -> Job[Wish]:
-    """From blank paper, the ink that raises that unit's z most."""
-    blank = np.full(PIXELS, PAPER)
+    """The picture that raises that unit's z most, starting from a blank one."""
+    blank = np.full(network.input_count, -1.0)
     images = yield from _climb(blank, sum_gradient(network, layer, unit), WISH_STEP, lambda pixels: False)
     z, _ = yield from layer_job(network, images, layer, slice(unit, unit + 1))
     z = np.nan_to_num(z[:, 0])

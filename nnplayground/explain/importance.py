@@ -9,7 +9,7 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
 from nnplayground.engine import layers
 from nnplayground.engine.cost import rows_within
-from nnplayground.engine.inference import classes_of, layer_job, rmse
+from nnplayground.engine.inference import layer_job, rmse
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.jobs import Job, part
@@ -38,7 +38,7 @@ def shuffles(rows: int) -> list[Indices]:
 def permutation_importance(network: Network, data: PreparedData, loss: str) -> Job[Importance]:
     """On validation rows, or else on training rows: the test set must not help to choose features."""
     on: Part = "validation" if len(data.rows["validation"]) else "train"
-    spans = data.schema.spans
+    spans = data.schema.input.spans
     rest, entry = _split_off_entry(network)
     affordable = rows_within(rest.architecture, MILLISECONDS) // (len(spans) * REPEATS)
     rows = data.rows[on][: int(np.clip(affordable, FEWEST_ROWS, MOST_ROWS))]
@@ -62,7 +62,8 @@ def permutation_importance(network: Network, data: PreparedData, loss: str) -> J
         with np.errstate(all="ignore"):
             losses = LOSSES[loss].value(network.layers[-1].activation, z, outputs, targets)
             if data.schema.classes:
-                errors = (classes_of(outputs) != classes_of(targets)).reshape(orders.shape).mean(axis=1)
+                winners = data.schema.output.winners
+                errors = (winners(outputs) != winners(targets)).reshape(len(orders), -1).mean(axis=1)
             else:
                 errors = rmse((outputs - targets).reshape(*orders.shape, -1), data.encoder.target_spread)
             metrics = np.array([losses.reshape(orders.shape).mean(axis=1), errors])

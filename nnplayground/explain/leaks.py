@@ -24,7 +24,7 @@ def trained_rows_in(part: Part, before: PreparedData, after: PreparedData) -> in
     """How many rows of that part were training rows before."""
     if after.dataset is before.dataset:
         return int(np.isin(after.rows[part], before.rows["train"]).sum())
-    if not before.schema.kind == after.schema.kind == "points":
+    if not (before.schema.input.can_be_painted and after.schema.input.can_be_painted):
         return 0
     # Painting renumbers the rows, so points are known by where they lie.
     held = _places(after, part)

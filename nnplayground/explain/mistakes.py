@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnplayground.data.dataset import Feature, Floats, Indices, Schema
+from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs import Feature, Schema
 from nnplayground.data.splitting import Part
-from nnplayground.engine.inference import classes_of, predict_job
+from nnplayground.engine.inference import predict_job
 from nnplayground.engine.network import Network
 from nnplayground.explain.numbers import show
 from nnplayground.i18n import tr
@@ -62,7 +63,8 @@ def review(network: Network, data: PreparedData, part: Part, target: int = 0) ->
         return Review(
             data, part, rows[order], actual[order], answers[order, target], np.empty(0), rows[:0], target
         )
-    each, truth, predicted = np.arange(len(rows)), actual.astype(np.intp), classes_of(outputs)
+    each, truth = np.arange(len(rows)), actual.astype(np.intp)
+    predicted = data.schema.output.winners(outputs)[:, target]
     # The worst row is the mistake that the network is surest of. Right answers follow, the least sure first.
     sureness, right = answers[each, predicted], predicted == truth
     order = np.lexsort((np.where(right, sureness, -sureness), right))
@@ -73,7 +75,7 @@ def review(network: Network, data: PreparedData, part: Part, target: int = 0) ->
 
 def row_in_words(schema: Schema, row: Floats, most: int) -> list[str]:
     """The first features with their values, such as "length 4.2" or "colour red"."""
-    pairs = zip(schema.features[:most], schema.spans, strict=False)
+    pairs = zip(schema.features[:most], schema.input.spans, strict=False)
     return [f"{each.name} {value_in_words(each, row[span], 4) or tr('missing')}" for each, span in pairs]
 
 

@@ -46,23 +46,20 @@ class Plane:
 
 def number_columns(now: Checkpoint) -> list[int]:
     """The input columns that can be an axis."""
-    if now.data is None:
-        return list(range(now.network.input_count))
-    schema = now.data.schema
-    pairs = zip(schema.features, schema.spans, strict=True)
-    return [] if schema.kind == "image" else [span.start for feature, span in pairs if not feature.categories]
+    spec = now.schema.input
+    pairs = zip(spec.features, spec.spans, strict=True) if spec.has_axes else ()
+    return [span.start for feature, span in pairs if not feature.categories]
 
 
 def plane_of(now: Checkpoint, through: Floats | None = None, columns: tuple[int, ...] = ()) -> Plane | None:
-    """None for images, and for tables that hold no numbers."""
+    """The plane along those columns, or the first two. None where no column can be an axis."""
     possible = number_columns(now)
     if not possible:
         return None
     if not columns or not set(columns) <= set(possible):
         columns = tuple(possible[:2])
     names = now.input_names
-    width = now.network.input_count if now.data is None else len(now.data.schema.column_names)
-    through = np.zeros(width) if through is None else np.asarray(through, np.float64)
+    through = np.zeros(now.schema.input.size) if through is None else np.asarray(through, np.float64)
     return Plane(columns, tuple(names[c] for c in columns), tuple(_range(now, c) for c in columns), through)
 
 
@@ -70,12 +67,14 @@ def _range(now: Checkpoint, column: int) -> tuple[float, float]:
     if now.data is None:
         return FREE_RANGE
     schema = now.data.schema
-    if schema.kind == "gate":
+    if schema.input.is_exhaustive:
         return GATE_RANGE
     values = now.data.dataset.inputs[:50_000, column]
     values = values[~np.isnan(values)]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
-    if not schema.standardise:  # built-in and painted points keep one frame, so painting does not shift it
+    if (
+        not schema.input.standardise
+    ):  # built-in and painted points keep one frame, so painting does not shift it
         start, end = DOMAINS.get(schema.features, FREE_RANGE)
         margin = MARGIN * (end - start)
         return min(start - margin, low), max(end + margin, high)

@@ -26,11 +26,11 @@ class Reconstructions:
     def by_class(self) -> list[tuple[str, float]]:
         """The RMSE of each class that has rows here, worst first. Empty where the images have no classes."""
         dataset = self.data.dataset.as_labelled
-        labels = dataset.labels[self.rows]
+        counts = dataset.class_counts(self.rows) if dataset.schema.classes else ()
         found = [
-            (name, float(rmse(self.errors[labels == index, None])))
+            (name, float(rmse(self.errors[dataset.has_class(index)[self.rows], None])))
             for index, name in enumerate(dataset.schema.classes)
-            if index in labels
+            if counts[index]
         ]
         return sorted(found, key=lambda each: -each[1])
 

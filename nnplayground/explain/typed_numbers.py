@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nnplayground.data.dataset import Dataset, Feature, Floats, Schema
+from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.encoding import LARGEST
+from nnplayground.data.specs import Feature, Schema, Table
+from nnplayground.data.specs.outputs import classes_or_values
 from nnplayground.data.typed import LONGEST_TEXT, Cells, matrix_readings
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.numbers import parse_number, show
@@ -92,7 +94,9 @@ def dataset_of(name: str, cells: Cells, is_target: Sequence[bool], as_classes: b
     else:
         answers = np.array([[number(row, at) for at in targets] for row in rows])
     features = tuple(Feature(names[at]) for at in inputs)
-    schema = Schema("table", features, tuple(names[at] for at in targets), classes, standardise=True)
+    schema = Schema(
+        Table(features, standardise=True), classes_or_values(tuple(names[at] for at in targets), classes)
+    )
     return Dataset(name, schema, given, answers, notes=tuple(notes))
 
 

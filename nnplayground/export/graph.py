@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnplayground.data.dataset import PIXELS, Floats
+from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.activations import Activation
 from nnplayground.engine.layers import Connection, Layer, Shape, Windowed
@@ -64,7 +64,7 @@ class Scaling:
     fill: Floats
     centre: Floats
     spread: Floats
-    clips: bool = False  # to −1…1: no pixel is lighter than paper or darker than ink
+    clips: bool = False  # to −1…1, as pixels are
 
     @property
     def scales(self) -> bool:
@@ -72,10 +72,12 @@ class Scaling:
 
 
 def input_scaling(encoder: Encoder) -> Scaling:
-    if encoder.schema.kind != "image":
+    if (picture := encoder.schema.input.picture) is None:
         return Scaling(encoder.fill, encoder.centre, encoder.spread)
-    paper, ink = encoder.schema.pixel_range
-    fill, centre, spread = (np.full(PIXELS, value) for value in (paper, (paper + ink) / 2, (ink - paper) / 2))
+    low, high = picture.pixel_range
+    fill, centre, spread = (
+        np.full(picture.size, value) for value in (low, (low + high) / 2, (high - low) / 2)
+    )
     return Scaling(fill, centre, spread, clips=True)
 
 

@@ -44,7 +44,7 @@ def onnx_bytes(project: Project) -> bytes:
         "outputs": columns,
         "target": schema.target,
     }
-    pixels = {"pixel_range": schema.pixel_range} if schema.kind == "image" else {}
+    pixels = {"pixel_range": picture.pixel_range} if (picture := schema.input.picture) else {}
     texts = {key: json.dumps(value, ensure_ascii=False) for key, value in (names | pixels).items()}
     helper.set_model_props(
         model, {key: text.encode(errors="replace").decode() for key, text in texts.items()}

@@ -11,7 +11,7 @@ from nnplayground.data.dataset import Floats
 from nnplayground.data.images.picture_files import is_picture, open_picture, pictures_in
 from nnplayground.data.images.pictures import read_for
 from nnplayground.data.tables import read_rows, schema_for_new_rows
-from nnplayground.engine.inference import classes_of, predict
+from nnplayground.engine.inference import predict
 from nnplayground.errors import PlaygroundError
 from nnplayground.export.spreadsheet import csv_text, text_cell, write_rows
 from nnplayground.i18n import tr
@@ -47,8 +47,8 @@ def write_predictions(
 def _write_for_pictures(
     checkpoint: Checkpoint, path: Path, out: TextIO, report: Callable[[float], object]
 ) -> tuple[str, ...]:
-    """A picture that cannot be read keeps its row, with no answer, unless none can be read."""
-    if checkpoint.encoder.schema.kind != "image":
+    """Writes a row for each picture. One that cannot be read gets no answer, unless none can be read."""
+    if not checkpoint.schema.input.can_be_drawn:
         raise PlaygroundError(tr("Only a network for images can read pictures. This one needs a table."))
     folder, paths = (path, pictures_in(path)) if path.is_dir() else (path.parent, [path])
     if not paths:
@@ -69,7 +69,7 @@ def _write_for_pictures(
 
 
 def _picture_cells(checkpoint: Checkpoint, path: Path, name: str) -> list[str]:
-    """Several digits give the whole code, and no probabilities."""
+    """One picture's answer. Several digits give the whole code, and no probabilities."""
     digits = read_for(checkpoint.encoder.schema, np.asarray(open_picture(path, name)))
     if not digits:
         raise PlaygroundError(tr("No ink was found in {name}.").format(name=name))
@@ -94,7 +94,7 @@ def _answers(checkpoint: Checkpoint, inputs: Floats) -> tuple[list[int], list[st
     outputs = predict(checkpoint.network, encoder.encode(inputs))
     # A target such as 1,000,000 ± 1 spends its first digits on the offset.
     digits = DIGITS + math.ceil(math.log10(1 + (abs(encoder.target_centre) / encoder.target_spread).max()))
-    return classes_of(outputs).tolist(), _lines(encoder.decode(outputs), digits)
+    return encoder.schema.output.winners(outputs).ravel().tolist(), _lines(encoder.decode(outputs), digits)
 
 
 def _lines(numbers: Floats, digits: int) -> list[str]:

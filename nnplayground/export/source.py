@@ -72,9 +72,8 @@ def names(project: Project) -> str:
 
 def predict_docstring(encoder: Encoder) -> str:
     schema = encoder.schema
-    if schema.kind == "image":
-        paper, ink = schema.pixel_range
-        takes = f"A row is 16 x 16 pixels from the top left, where {paper:g} is paper and {ink:g} is ink."
+    if picture := schema.input.picture:
+        takes = f"A row is {picture.layout}."
     else:
         takes = "A row holds the INPUTS in their own units: 0 or 1 for a category, NaN if missing."
     gives = "one probability per class in OUTPUTS" if schema.classes else "the values of OUTPUTS"

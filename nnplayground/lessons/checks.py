@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from nnplayground.data.dataset import Dataset, Indices
-from nnplayground.data.images.drawings import counts
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
-from nnplayground.engine.inference import Trace, classes_of, predict, trace
+from nnplayground.engine.inference import Trace, predict, trace
 from nnplayground.engine.settings import SETTINGS
 from nnplayground.explain.plane import encode
 from nnplayground.explain.selection import Spot
@@ -45,7 +44,9 @@ class Situation:
 
     @cached_property
     def predicted(self) -> Indices:
-        return classes_of(predict(self.now.network, self.now.sample(CLASS_SAMPLE)))
+        return self.now.schema.output.winners(
+            predict(self.now.network, self.now.sample(CLASS_SAMPLE))
+        ).ravel()
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,7 @@ def _weight(source: int, situation: Situation) -> float | None:
 def _undecided(situation: Situation) -> int | None:
     """Accuracy gives such a row to the first class, so it can be right by luck."""
     now = situation.now
-    if now.data is None or now.data.schema.task != "binary":
+    if now.data is None or now.schema.output.task != "binary":
         return None
     return int(np.sum(np.abs(predict(now.network, now.sample(CLASS_SAMPLE))[:, -1] - 0.5) < 5e-6))
 
@@ -152,7 +153,7 @@ def _answer_number(situation: Situation) -> int | None:
     data, trace = situation.now.data, situation.trace
     if data is None or trace is None or not data.schema.classes:
         return None
-    return int(classes_of(trace.outputs)[0]) + 1
+    return data.schema.output.winner(trace.outputs) + 1
 
 
 def _answer(situation: Situation) -> str | None:
@@ -162,14 +163,14 @@ def _answer(situation: Situation) -> str | None:
 
 def _ink(situation: Situation) -> float | None:
     trace = situation.trace
-    is_image = situation.now.encoder.schema.kind == "image"
-    return float(trace.a[0].mean() + 1) / 2 if trace is not None and is_image else None
+    is_ink = situation.now.schema.input.can_be_drawn
+    return float(trace.a[0].mean() + 1) / 2 if trace is not None and is_ink else None
 
 
 def _extra_ink(data: PreparedData) -> float | None:
     if not data.schema.drawings:
         return None
-    images, last = data.dataset.inputs, data.dataset.labels == len(data.schema.classes) - 1
+    images, last = data.dataset.inputs, data.dataset.has_class(len(data.schema.classes) - 1)
     return float(images[last].mean() - images[~last].mean()) / 2 if 0 < last.sum() < len(last) else None
 
 
@@ -178,7 +179,7 @@ def _by_class(read: Callable[[Indices, Indices], float], situation: Situation) -
     data = situation.now.data
     if data is None or not data.schema.classes or not len(data.rows["train"]):
         return None
-    return float(read(data.dataset.labels[data.rows["train"][:CLASS_SAMPLE]], situation.predicted))
+    return float(read(data.answers("train", CLASS_SAMPLE).ravel().astype(np.intp), situation.predicted))
 
 
 _class_count = partial(_by_class, lambda true, given: len(set(given)))
@@ -198,7 +199,7 @@ VALUE_TITLES = N_("nothing"), N_("layer"), N_("neuron"), N_("link"), N_("mixed")
 
 def _fewest_drawings(situation: Situation) -> float | None:
     data = situation.now.data
-    return int(counts(data.dataset).min()) if data and data.schema.drawings else None
+    return int(data.dataset.class_counts().min()) if data and data.schema.drawings else None
 
 
 def _starts_from(situation: Situation) -> str | None:

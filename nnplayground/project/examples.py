@@ -6,8 +6,9 @@ from importlib import resources
 import numpy as np
 
 from nnplayground.data.builtin.catalogue import load_builtin
-from nnplayground.data.dataset import PIXELS, Generated
+from nnplayground.data.dataset import Generated
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs import DRAWING
 from nnplayground.data.splitting import Split
 from nnplayground.editing import edits
 from nnplayground.editing.adapt_to_data import input_layer
@@ -191,7 +192,7 @@ EXAMPLES = {
                 dense(2, "tanh"),  # spreads the digits over a square; linear ones crowd most into the middle
                 dense(64, "leaky-relu"),
                 dense(128, "leaky-relu"),
-                dense(PIXELS, "tanh"),
+                dense(DRAWING.size, "tanh"),
             ),
             Settings(
                 "squared-error",

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnplayground.data.dataset import Dataset, Schema
+from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs import Classes, Schema
 from nnplayground.data.splitting import Split
 from nnplayground.editing import edits
 from nnplayground.editing.architecture_edits import replace_layer
@@ -17,7 +18,7 @@ CAUTIOUS_RATE = 0.01  # for an unbounded output, which unscaled numbers would se
 
 
 def with_typed_table(now: Checkpoint, dataset: Dataset, as_textbook: bool) -> Checkpoint:
-    """`as_textbook` takes all rows in order and unscaled, one at a time, by plain gradient descent."""
+    """The network on a typed table. `as_textbook` takes all rows in order and unscaled, one at a time."""
     if not as_textbook:
         return recipes.switched_to(now, dataset)
     changed = _with_rows(now, PreparedData(dataset, Split(test=0.0), scaled=False), keep_run=False)
@@ -44,8 +45,8 @@ def _with_classes_of(old: Schema, dataset: Dataset) -> Dataset:
     if len(set(names)) < len(names):  # among words, 01 and 1 are two classes
         names = dataset.schema.classes
     classes = old.classes if set(names) == set(old.classes) else names
-    targets = np.array([classes.index(name) for name in names], float)[dataset.labels]
-    schema = replace(dataset.schema, classes=classes, label_type=old.label_type)
+    targets = np.array([classes.index(name) for name in names], float)[dataset.targets.astype(np.intp)]
+    schema = replace(dataset.schema, output=Classes(dataset.schema.targets, classes, old.output.label_type))
     return replace(dataset, schema=schema, targets=targets)
 
 

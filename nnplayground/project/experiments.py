@@ -87,7 +87,7 @@ def cross_validate(now: Checkpoint, folds: int) -> Job[Spread]:
     """Each fold is scored by a fresh network that was trained, and scaled, on the others."""
     data = now.require_data()
     rows = len(data.rows["train"]) + len(data.rows["validation"])
-    if data.schema.kind == "gate":
+    if data.schema.input.is_exhaustive:
         raise PlaygroundError(tr("A truth table has no rows to spare, so it cannot be cross-validated."))
     if not 2 <= folds <= rows:
         raise PlaygroundError(

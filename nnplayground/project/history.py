@@ -157,7 +157,9 @@ def _arrays(checkpoint: Checkpoint) -> Iterator[Floats | Flags]:
     if checkpoint.network.cut is not None:
         yield checkpoint.network.cut
     data = checkpoint.data
-    if data is not None and (data.schema.kind == "points" or data.schema.drawings):  # each edit copies them
+    if data is not None and (
+        data.schema.input.can_be_painted or data.schema.drawings
+    ):  # each edit copies them
         yield data.dataset.inputs
 
 

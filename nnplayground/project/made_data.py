@@ -16,7 +16,7 @@ def made_sets(data: PreparedData | None) -> list[Dataset]:
     if data is None:
         return []
     rows, schema = data.dataset, data.schema
-    is_made = rows.builtin is None and (schema.drawings or schema.kind == "points" or can_be_typed(rows))
+    is_made = rows.builtin is None and (schema.drawings or schema.input.can_be_painted or can_be_typed(rows))
     return [each for each in (rows if is_made else None, data.own) if each is not None and len(each)]
 
 

@@ -96,5 +96,9 @@ def _what_must_match(start: Checkpoint) -> Hashable:
         (progress.step, progress.epoch, progress.position, progress.updates, progress.rate),
         (progress.moments is not None and progress.moments.shape, start.curve.awaits_point),
         start.curve.points and start.curve.points[-1].step,
-        (data.schema.kind, data.own and id(data.own), *(len(rows) for rows in data.rows.values())),
+        (
+            data.schema.input.can_be_drawn,
+            data.own and id(data.own),
+            *(len(rows) for rows in data.rows.values()),
+        ),
     )

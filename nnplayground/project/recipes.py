@@ -13,11 +13,12 @@ import numpy as np
 
 from nnplayground import limits
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
-from nnplayground.data.dataset import Dataset, Kind
+from nnplayground.data.dataset import Dataset
 from nnplayground.data.images import drawings
 from nnplayground.data.images.folders import read_folder
 from nnplayground.data.images.picture_files import is_picture, refuse_phone_photo
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs import InputKind
 from nnplayground.data.splitting import USUAL_VALIDATION, Split
 from nnplayground.data.typed import can_be_typed
 from nnplayground.editing import edits
@@ -37,17 +38,18 @@ from nnplayground.project.nnp.reader import open_project
 from nnplayground.state.checkpoint import Checkpoint, Project
 
 # Where no model is named: hidden sizes, their activation, and the settings, for each kind of data.
-STARTERS: dict[Kind, tuple[tuple[int, ...], str, Settings]] = {
+STARTERS: dict[InputKind, tuple[tuple[int, ...], str, Settings]] = {
     "gate": ((4,), "tanh", Settings(learning_rate=0.05, batch_size=FULL_BATCH, epochs=500)),
     "points": ((8, 8), "tanh", Settings(learning_rate=0.01, batch_size=20, epochs=300)),
-    "image": ((128, 64), "relu", Settings(learning_rate=0.002, batch_size=64, epochs=30)),
+    "drawing": ((128, 64), "relu", Settings(learning_rate=0.002, batch_size=64, epochs=30)),
     "table": ((32,), "tanh", Settings(learning_rate=0.005, epochs=300, patience=30)),
 }
+STARTERS |= {"picture": STARTERS["drawing"], "numbers": STARTERS["table"]}
 STARTER_SAMPLES = 2_000_000
 
 
 def open_model(model: str) -> Project:
-    """An example's name, or a .nnp file."""
+    """Opens an example by its name, or a .nnp file."""
     if model in EXAMPLES:
         return EXAMPLES[model].open()
     if not os.access(model, os.F_OK):
@@ -65,7 +67,7 @@ def open_dataset(
     report: Callable[[float], object] = lambda done: None,
     sheet: str | None = None,
 ) -> Dataset:
-    """A built-in set's name, a file, or a folder with one subfolder of pictures for each class."""
+    """Loads a built-in set, a file, or a folder with one subfolder of pictures for each class."""
     if source in CATALOGUE and not Path(source).is_file():
         if target is not None:
             raise PlaygroundError(
@@ -99,12 +101,16 @@ def starter(dataset: Dataset) -> Checkpoint:
     """A sensible first network for that data."""
     if dataset.schema.drawings:
         return within_samples(own_drawings.start(PreparedData(dataset)), own_drawings.MOST_SAMPLES)
-    sizes, activation, settings = STARTERS[dataset.schema.kind]
+    sizes, activation, settings = _starter_for(dataset)
     data = PreparedData(dataset, Split(validation=USUAL_VALIDATION if settings.patience else 0.0))
     hidden = [layers.dense(size, activation) for size in sizes]
     architecture = Architecture.of([input_layer(data), *hidden, output_layer(dataset.schema)])
     start = edits.fresh(architecture, replace(settings, loss=usual_loss(dataset.schema)), data)
     return within_samples(start, STARTER_SAMPLES)
+
+
+def _starter_for(dataset: Dataset) -> tuple[tuple[int, ...], str, Settings]:
+    return STARTERS[dataset.schema.input.kind]
 
 
 def blank(inputs: int = 2, hidden: Sequence[int] = (3,), outputs: int = 1) -> Checkpoint:
@@ -129,9 +135,9 @@ def on_dataset(now: Checkpoint, dataset: Dataset) -> Checkpoint:
         old = replace(old, split=replace(old.split, test=Split().test))
     if old.schema.drawings and dataset.schema.drawings and not len(old.dataset):
         return own_drawings.with_collection(now, drawings.following(old, PreparedData(dataset, old.split)))
-    if old.schema.reconstructs and dataset.schema.kind == "image":
+    if old.schema.reconstructs and dataset.schema.input.picture:
         dataset = dataset.for_autoencoder
-    alike = old.schema.kind == dataset.schema.kind == "image" and old.schema.classes == dataset.schema.classes
+    alike = old.schema.input.can_be_drawn and old.schema.takes_rows_of(dataset.schema)
     scaled = old.scaled or old.schema.column_names != dataset.schema.column_names
     data = PreparedData(dataset, old.split, old.extras, old.own if alike else None, scaled)
     return edits.with_data(now, drawings.following(old, data))
@@ -143,7 +149,7 @@ def switched_to(now: Checkpoint, dataset: Dataset) -> Checkpoint:
         # An exercise's conventions would leave real data unshuffled and untested.
         data = replace(now.data, split=Split(), scaled=True)
         now = replace(now, data=data, settings=replace(now.settings, row_order="shuffled"))
-    changed, usual = on_dataset(now, dataset), STARTERS[dataset.schema.kind][2]
+    changed, usual = on_dataset(now, dataset), _starter_for(dataset)[2]
     grown = changed.network.input_count >= 10 * now.network.input_count
     most = (
         usual.learning_rate
@@ -156,7 +162,7 @@ def switched_to(now: Checkpoint, dataset: Dataset) -> Checkpoint:
 
 
 def with_scaling(now: Checkpoint, scaled: bool) -> Checkpoint:
-    """Data that is never scaled stays as it is."""
+    """The run with its data scaled or not. Data that is never scaled stays as it is."""
     data = now.require_data()
     if not data.can_be_scaled or data.scaled == scaled:
         return now
@@ -186,8 +192,8 @@ def adjusted(
     optimizer = OPTIMIZERS.get(changes.get("optimizer", ""))
     if optimizer and optimizer.usual_rate != OPTIMIZERS[now.settings.optimizer].usual_rate:
         changes.setdefault("learning_rate", optimizer.usual_rate)
-    if changes.get("jitter") and now.data is not None and now.data.schema.kind != "image":
-        raise PlaygroundError(tr("Jitter distorts images, and this data has none. Leave jitter out."))
+    if changes.get("jitter") and now.data is not None and not now.schema.input.can_be_drawn:
+        raise PlaygroundError(tr("Jitter distorts drawings, and this data has none. Leave jitter out."))
     now = edits.with_settings(now, **changes)
     spent = now.progress.rate.schedule_passed(now.settings, now.epochs) == 1
     if (
@@ -210,7 +216,7 @@ def restarted(
     if architecture.connections == now.network.architecture.connections:
         now = replace(now, network=replace(now.network, architecture=architecture))  # cut links stay cut
     else:
-        now = edits.fresh(architecture, now.settings, now.data)
+        now = replace(edits.fresh(architecture, now.settings, now.data), described=now.described)
     return edits.reset(adjusted(now, **settings))
 
 

@@ -70,9 +70,9 @@ def _stacked(
 
 
 def _training_tables(first: Checkpoint, data: Sequence[PreparedData]) -> tuple[Array, Array, Indices | None]:
-    """For the trainer. Images need no encoding, so a lone run reads them where they lie, without a copy."""
+    """The trainer's inputs, targets and rows. A lone run reads pictures where they lie, without a copy."""
     outputs, only = first.network.output_count, data[0]
-    if len(data) > 1 or only.schema.kind != "image" or only.own is not None:
+    if len(data) > 1 or not only.schema.input.picture or only.own is not None:
         return *_stacked(data, lambda each: each.training_set(outputs, first.settings.shuffles)), None
     inputs = only.encoder.encode(only.dataset.inputs)
     targets = (
@@ -108,7 +108,7 @@ class Runs:
         network = first.network.with_parameters(stack([start.network.parameters for start in starts]))
         moments = [start.progress.moments for start in starts if start.progress.moments is not None]
         progress = replace(first.progress, moments=stack(moments, 1) if moments else None)
-        augment = jitter if data[0].schema.kind == "image" else None
+        augment = jitter if data[0].schema.input.can_be_drawn else None
         self.trainer = Trainer(network, self._settings, inputs, targets, progress, augment, rows)
         self._slow_epochs = self.trainer.rows >= SLOW_EPOCH_STEPS * first.settings.batch_rows(
             self.trainer.rows

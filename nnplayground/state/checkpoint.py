@@ -4,12 +4,14 @@ Undo, rewind, pins and files all hold checkpoints.
 """
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from nnplayground.data.dataset import Feature, Floats, Indices, Schema
+from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.encoding import Encoder, plain_encoder
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs import Feature, Numbers, Schema, Values
 from nnplayground.data.splitting import Part
 from nnplayground.engine.inference import Score
 from nnplayground.engine.learning_rate import rate_in_force
@@ -44,7 +46,7 @@ class Curve:
 
     @property
     def awaits_point(self) -> bool:
-        """Nothing has been measured since the start, or since the last change."""
+        """Whether nothing has been measured since the start, or since the last change."""
         return not self.points or (bool(self.marks) and self.marks[-1].points_before == len(self.points))
 
 
@@ -71,6 +73,7 @@ class Checkpoint:
     epochs: float = 0.0  # whole and begun ones
     # What the edit that made this would have given, had it not adjusted the weights. It is not saved.
     unadjusted: "Checkpoint | None" = None
+    described: Schema | None = None  # what goes in and comes out while there is no data to say so
 
     def __post_init__(self) -> None:
         freeze(self.network.parameters, self.network.cut, self.progress.moments)
@@ -87,7 +90,7 @@ class Checkpoint:
 
     @property
     def training_rows(self) -> Indices:
-        """Their numbers in the data set, in the order in which to look at them."""
+        """The training rows' numbers in the data set, in the order in which to look at them."""
         rows = np.empty(0, np.intp) if self.data is None else self.data.rows["train"]
         return rows if self.settings.shuffles else np.sort(rows)
 
@@ -97,32 +100,43 @@ class Checkpoint:
             return self.data.sample(count)
         return np.random.default_rng(0).standard_normal((count, self.network.input_count), np.float32)
 
+    @cached_property
+    def schema(self) -> Schema:
+        """What goes in and what comes out. Where nothing says so, it is plain numbers."""
+        if self.data is not None:
+            return self.data.schema
+        names = (f"x{subscript(unit + 1)}" for unit in range(self.network.input_count))
+        return self.described or Schema(Numbers(tuple(map(Feature, names))), Values(("y",)))
+
     @property
     def encoder(self) -> Encoder:
-        """Without data, numbers go in and come out as they are."""
-        if self.data is not None:
-            return self.data.encoder
-        return plain_encoder(Schema("points", tuple(map(Feature, self.input_names)), ("y",)))
+        """From the user's units to the network's. Without data, numbers go in and come out as they are."""
+        return plain_encoder(self.schema) if self.data is None else self.data.encoder
+
+    @property
+    def is_described(self) -> bool:
+        """Whether more is known of the inputs and outputs than their number."""
+        return self.data is not None or self.described is not None
 
     @property
     def shown_schema(self) -> Schema:
-        return self.encoder.schema if self.data is None else self.data.shown_schema
+        return self.schema if self.data is None else self.data.shown_schema
 
     @property
     def input_names(self) -> tuple[str, ...]:
         if self.data is not None:
             return (*self.data.shown_schema.column_names, *(each.title for each in self.data.encoder.extras))
-        return tuple(f"x{subscript(unit + 1)}" for unit in range(self.network.input_count))
+        return self.schema.column_names
 
     @property
     def output_names(self) -> tuple[str, ...]:
         count = self.network.output_count
-        if self.data is None:
+        if not self.is_described:
             return tuple(f"ŷ{subscript(unit + 1)}" for unit in range(count))
-        schema = self.data.shown_schema
+        schema = self.shown_schema
         if schema.classes and count > 1:
             return schema.classes
-        if schema.kind == "gate" or not schema.classes:
+        if schema.input.is_exhaustive or not schema.classes:
             return schema.targets
         yes = schema.classes[1]
         speaks_for_itself = not yes.isdigit() and yes.lower() not in ("yes", "true", "y", "t")
@@ -130,9 +144,9 @@ class Checkpoint:
 
     @property
     def answer_names(self) -> tuple[str, ...]:
-        """The classes to predict. Without data there are none, but of several outputs the largest wins."""
-        if self.data is not None:
-            return self.data.schema.classes
+        """The classes to predict. Plain numbers have none, but of several outputs the largest wins."""
+        if self.is_described:
+            return self.schema.classes
         return self.output_names if self.network.output_count > 1 else ()
 
     @property

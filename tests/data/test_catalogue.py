@@ -19,7 +19,7 @@ GENERATED = [name for name, entry in CATALOGUE.items() if entry.generated]
 def test_every_set_agrees_with_its_entry_and_schema(name):
     dataset, entry = load_builtin(name), CATALOGUE[name]
     assert (dataset.builtin, dataset.name) == (name, entry.title)
-    assert (dataset.schema.kind, dataset.generated) == (entry.kind, entry.generated)
+    assert (dataset.schema.input.kind, dataset.generated) == (entry.kind, entry.generated)
     assert dataset.inputs.shape == (len(dataset.targets), len(dataset.schema.column_names))
     assert np.isfinite(dataset.inputs).all()
     if dataset.schema.classes:
@@ -47,8 +47,8 @@ def test_importing_the_catalogue_leaves_the_slow_modules_alone():
 def test_generated_sets_follow_their_controls(name):
     dataset = load_builtin(name, Generated(101, 0.3, 5))
     assert len(dataset) == 101
-    assert dataset.schema.standardise == (name == "line")
-    assert dataset.schema.standardise or np.abs(dataset.inputs).max() < 3.6
+    assert dataset.schema.input.standardise == (name == "line")
+    assert dataset.schema.input.standardise or np.abs(dataset.inputs).max() < 3.6
     if dataset.schema.classes:
         assert np.ptp(np.bincount(dataset.labels)) <= 1
 
@@ -126,7 +126,7 @@ def test_proteins_have_the_published_class_sizes():
 
 def test_the_predicted_protein_score_is_not_among_the_inputs():
     score = load_builtin("protein-score")
-    assert score.schema.task == "regression"
+    assert score.schema.output.task == "regression"
     assert score.schema.target not in score.schema.column_names
     assert (score.inputs[0].tolist(), score.targets[0, 0]) == ([0.49, 0.29, 0.48, 0.5, 0.56, 0.35], 0.24)
 

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from sklearn.impute import SimpleImputer
@@ -7,9 +5,10 @@ from sklearn.preprocessing import StandardScaler
 
 from nnplayground.data import encoding
 from nnplayground.data.builtin.catalogue import load_builtin
-from nnplayground.data.dataset import Dataset, Feature, Schema, image_schema
-from nnplayground.data.encoding import EXTRA_FEATURES, fit_encoder, pixels_from_file_units
+from nnplayground.data.dataset import Dataset
+from nnplayground.data.encoding import EXTRA_FEATURES, fit_encoder
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs import Classes, Drawing, Feature, Schema, Table, Values
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -17,7 +16,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 def numbers(inputs):
     features = tuple(Feature(f"x{column}") for column in range(inputs.shape[1]))
     return Dataset(
-        "", Schema("table", features, ("y",), standardise=True), inputs, 50.0 + np.arange(len(inputs))
+        "", Schema(Table(features, standardise=True), Values(("y",))), inputs, 50.0 + np.arange(len(inputs))
     )
 
 
@@ -47,7 +46,9 @@ def test_constant_and_empty_columns_do_no_harm():
 
 
 def test_categories_stay_one_hot_and_a_missing_one_is_the_shares():
-    schema = Schema("table", (Feature("colour", ("red", "blue")),), ("y",), ("a", "b"), standardise=True)
+    schema = Schema(
+        Table((Feature("colour", ("red", "blue")),), standardise=True), Classes(("y",), ("a", "b"))
+    )
     dataset = Dataset("", schema, np.eye(2)[[0, 0, 0, 1]], np.zeros(4))
     encoded = fit_encoder(dataset, np.arange(4), ()).encode(np.array([[0, 1], [np.nan, np.nan]]))
     assert encoded.tolist() == [[0, 1], [0.75, 0.25]]
@@ -67,8 +68,8 @@ def test_built_in_points_are_not_scaled_and_extras_follow_them():
 
 
 def test_pixels_go_from_the_files_paper_and_ink_to_minus_one_and_one():
-    schema = replace(image_schema(), pixel_range=(255, 0))
-    assert pixels_from_file_units(np.array([255, 0, 127.5, 300, np.nan]), schema).tolist() == [
+    drawing = Drawing(pixel_range=(255, 0))
+    assert drawing.from_source(np.array([255, 0, 127.5, 300, np.nan])).tolist() == [
         -1,
         1,
         0,

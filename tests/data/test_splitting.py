@@ -6,15 +6,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nnplayground.data.builtin.catalogue import load_builtin
-from nnplayground.data.dataset import Dataset, Feature, Schema
+from nnplayground.data.dataset import Dataset
 from nnplayground.data.painting import add_points, blank_points
+from nnplayground.data.specs import Classes, Feature, Schema, Table
 from nnplayground.data.splitting import Split, split_rows
 from nnplayground.errors import PlaygroundError
 
 
 def with_class_sizes(sizes):
     targets = np.repeat(np.arange(len(sizes)), sizes).astype(float)
-    schema = Schema("table", (Feature("x"),), ("y",), tuple(map(str, range(len(sizes)))), standardise=True)
+    schema = Schema(
+        Table((Feature("x"),), standardise=True), Classes(("y",), tuple(map(str, range(len(sizes)))))
+    )
     return Dataset("", schema, np.arange(len(targets))[:, None] / 1, targets)
 
 

@@ -308,7 +308,7 @@ def test_a_layer_too_wide_to_weigh_every_neuron_is_shrunk_too():
 @cache
 def briefly_trained(name):
     start = EXAMPLES[name].recipe()
-    if start.data.schema.kind == "image":
+    if start.data.schema.input.can_be_drawn:
         digits = start.data.dataset
         few = replace(
             digits, inputs=digits.inputs[:400], targets=digits.targets[:400], test_rows=100, builtin=None

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from nnplayground.data.builtin.catalogue import load_builtin
-from nnplayground.data.dataset import Feature, Generated
+from nnplayground.data.dataset import Generated
 from nnplayground.data.painting import erase_points
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs import Feature
 from nnplayground.data.splitting import Split
 from nnplayground.explain import boundary
 from nnplayground.explain.boundary import Lattice, boundary_of, field_job, rounded, shown_points
@@ -134,7 +135,7 @@ def test_rounding_noise_has_no_boundary():
 
 def test_the_frame_does_not_depend_on_a_name():
     spiral = load_builtin("spiral")
-    renamed = replace(spiral, schema=replace(spiral.schema, features=(Feature("a"), Feature("b"))))
+    renamed = replace(spiral, schema=spiral.schema.with_features((Feature("a"), Feature("b"))))
     usual, other, rain = (plane_of(recipes.starter(each)) for each in (spiral, renamed, load_builtin("rain")))
     assert other.ranges == usual.ranges
     assert rain.ranges[0] == pytest.approx((-0.08, 1.08))

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from nnplayground import api
-from nnplayground.data.dataset import Dataset, image_schema
+from nnplayground.data.dataset import Dataset
 from nnplayground.data.images.rasterize import ink_strokes
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs import drawing_schema
 from nnplayground.explain.familiarity import TrainingImages
 from tests.handwriting import DIGITS, LETTERS, SIGNS, strokes_of
 
@@ -54,7 +55,7 @@ def test_a_verdict_does_not_depend_on_the_drawings_before_it(digits):
 def test_other_data_gets_a_limit_of_its_own(copies):
     shapes = [LETTERS[letter] for letter in "AKW"]
     inputs = np.tile(images(shapes * 25), (copies, 1))
-    data = PreparedData(Dataset("", image_schema(tuple("AKW")), inputs, np.arange(len(inputs)) % 3.0))
+    data = PreparedData(Dataset("", drawing_schema(tuple("AKW")), inputs, np.arange(len(inputs)) % 3.0))
     assert flagged(data, shapes * 10) < 0.15
     assert flagged(data, SHAPES) == 1
 

@@ -5,7 +5,9 @@ import pytest
 from sklearn import metrics
 
 from nnplayground import api
-from nnplayground.data.dataset import Dataset, Feature, Schema
+from nnplayground.data.dataset import Dataset
+from nnplayground.data.specs import Feature, Schema, Table
+from nnplayground.data.specs.outputs import classes_or_values
 from nnplayground.editing import edits
 from nnplayground.explain.importance import MOST_ROWS, permutation_importance, shuffles
 from nnplayground.jobs import finish
@@ -21,7 +23,7 @@ def table_with_a_category(numbers, classes=(), rows=400):
     values, colour = rng.normal(size=(rows, numbers)), rng.integers(3, size=rows)
     answers = 100 * values[:, 0] + 300 * (colour == 1)
     features = (*(Feature(f"n{index}") for index in range(numbers)), Feature("colour", ("r", "g", "b")))
-    schema = Schema("table", features, ("y",), classes, standardise=True)
+    schema = Schema(Table(features, standardise=True), classes_or_values(("y",), classes))
     targets = (answers > 100).astype(float) if classes else answers
     return Dataset("made up", schema, np.hstack([values, np.eye(3)[colour]]), targets)
 
@@ -46,7 +48,7 @@ def test_it_matches_shuffling_the_users_own_table(numbers, skip, classes):
         return metrics.root_mean_squared_error(answers, outputs[:, 0])
 
     assert (found.part, found.rows) == ("validation", len(rows))
-    for feature, span in enumerate(dataset.schema.spans):
+    for feature, span in enumerate(dataset.schema.input.spans):
         for repeat, order in enumerate(shuffles(len(rows))):
             shuffled = table.copy()
             shuffled[:, span] = table[order][:, span]

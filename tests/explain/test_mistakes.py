@@ -3,7 +3,7 @@ import pytest
 from sklearn import metrics
 
 from nnplayground import api
-from nnplayground.data.dataset import Feature, Schema
+from nnplayground.data.specs import Feature, Schema, Table, Values
 from nnplayground.explain.mistakes import review, row_in_words
 from nnplayground.jobs import finish
 
@@ -51,6 +51,8 @@ def test_regression_is_reviewed_in_the_users_units():
 
 
 def test_a_row_is_told_by_its_source_features():
-    schema = Schema("table", (Feature("size"), Feature("colour", ("red", "blue")), Feature("age")), ("y",))
+    schema = Schema(
+        Table((Feature("size"), Feature("colour", ("red", "blue")), Feature("age"))), Values(("y",))
+    )
     words = row_in_words(schema, np.array([-1.5, 0, 1, np.nan]), 9)
     assert words == ["size −1.5", "colour blue", "age missing"]

@@ -19,8 +19,8 @@ def rows(project):
     """In the units of the user's file, with a value missing."""
     data = project.current.data
     rows = data.dataset.inputs.copy() if data else np.random.default_rng(0).normal(size=(9, 3))
-    if data and data.schema.kind == "image":
-        paper, ink = data.schema.pixel_range
+    if data and data.schema.input.can_be_drawn:
+        paper, ink = data.schema.input.pixel_range
         rows = paper + (1.1 * rows + 1) / 2 * (ink - paper)  # some past paper and ink
     rows[1, 1] = np.nan
     return rows.astype(np.float32)

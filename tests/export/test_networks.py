@@ -67,8 +67,8 @@ def test_the_torch_file_trains_on_as_the_engine_does(project_named, name, tmp_pa
     module = run_source(model.project, tmp_path, torch=True)
     data = model.checkpoint.data
     rows = data.dataset.inputs[data.rows["train"]]
-    if data.schema.kind == "image":
-        rows = np.interp(rows, (-1, 1), data.schema.pixel_range)
+    if data.schema.input.can_be_drawn:
+        rows = np.interp(rows, (-1, 1), data.schema.input.pixel_range)
     before = model.probabilities(rows)
     module["train"](rows, data.answers("train"), epochs=60 if name == "perceptron" else 3)
     after = model.train(60 if name == "perceptron" else 3).probabilities(rows)

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from pydantic import BaseModel
 
-from nnplayground.data.dataset import Feature, Generated, NumberFormat
+from nnplayground.data.dataset import Generated
+from nnplayground.data.specs import Feature, NumberFormat
 from nnplayground.data.splitting import Split
 from nnplayground.engine.inference import Score
 from nnplayground.engine.layers import Layer

@@ -103,7 +103,7 @@ def test_any_model_can_move_to_any_kind_of_data_and_be_saved(tmp_path):
     for start in [recipes.blank(), images().checkpoint, *map(recipes.starter, datasets[:4])]:
         for dataset in datasets:
             moved = api.Model(Project("", reopened(recipes.on_dataset(start, dataset), tmp_path)))
-            assert moved.train(1).info()["task"] == dataset.schema.task
+            assert moved.train(1).info()["task"] == dataset.schema.output.task
 
 
 def test_an_extra_feature_or_a_painted_class_keeps_the_run():

@@ -1,18 +1,17 @@
 """Targets are a matrix: each column is scaled on its own, and scores are in the data's units."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from sklearn.dummy import DummyRegressor
 from sklearn.metrics import mean_squared_error
 
 from nnplayground import api
-from nnplayground.data.dataset import Dataset, Feature, Schema, image_schema
+from nnplayground.data.dataset import Dataset
+from nnplayground.data.specs import DRAWING, Feature, Reconstruction, Schema, Table, Values
 
 INPUTS = np.random.default_rng(0).uniform(-1, 1, (120, 3))
 TARGETS = INPUTS @ [[300, 0], [-100, 0.02], [0, 0.01]] + [5000, -1]
-SCHEMA = Schema("table", tuple(map(Feature, "abc")), ("rent", "share"), standardise=True)
+SCHEMA = Schema(Table(tuple(map(Feature, "abc")), standardise=True), Values(("rent", "share")))
 
 
 @pytest.fixture
@@ -46,8 +45,7 @@ def test_they_are_saved(model, tmp_path):
 def test_images_can_be_their_own_targets(tmp_path):
     rng = np.random.default_rng(1)
     images = np.tanh(rng.normal(size=(80, 2)) @ rng.normal(0, 0.3, (2, 256))).astype(np.float32)
-    schema = image_schema(())
-    schema = replace(schema, targets=schema.column_names)
+    schema = Schema(DRAWING, Reconstruction(DRAWING.column_names))
     model = api.build(Dataset("own", schema, images, images), hidden=[16], learning_rate=0.01).train(40)
     model.save(tmp_path / "own.nnp")
     assert api.load(tmp_path / "own.nnp").scores()["test_rmse"] < 0.4 * model.checkpoint.data.baseline("test")

@@ -242,7 +242,7 @@ class RandomUser:
     def paint_points(self):
         if (
             not self.window.workspace.shows("boundary")
-            or self.document.checkpoint.data.schema.kind != "points"
+            or self.document.checkpoint.data.schema.input.kind != "points"
         ):
             self.window.open_example("three-neurons")
         tools = self.window.findChildren(QAbstractButton)

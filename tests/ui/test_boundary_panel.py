@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.painting import blank_points
+from nnplayground.data.specs import Classes
 from nnplayground.engine.inference import classes_of, predict
 from nnplayground.project import recipes
 from nnplayground.state.checkpoint import Project
@@ -127,7 +128,9 @@ def test_with_one_input_a_points_height_is_its_value(open_window):
     use(
         window,
         replace(
-            dataset, schema=replace(dataset.schema, classes=("dry", "wet")), targets=dataset.targets.round()
+            dataset,
+            schema=replace(dataset.schema, output=Classes(dataset.schema.targets, ("dry", "wet"))),
+            targets=dataset.targets.round(),
         ),
     )
     assert plot.field.values.shape[1] == 2 and not plot.grab().isNull()

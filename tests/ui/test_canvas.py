@@ -8,8 +8,10 @@ from PySide6.QtGui import QAction, QColor, QImage, QKeySequence, QPainter, QPen,
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLabel, QMenu, QWidget
 
-from nnplayground.data.dataset import Dataset, image_schema
+from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs import drawing_schema
+from nnplayground.data.specs.outputs import classes_or_values
 from nnplayground.editing import edits
 from nnplayground.engine.inference import predict
 from nnplayground.errors import PlaygroundError
@@ -239,7 +241,7 @@ def test_pictures_on_any_paper(panel):
 @pytest.mark.parametrize("classes", [(), ("no", "yes"), tuple(f"<b>letter {n}" for n in range(40))])
 def test_any_classes_with_their_own_names(qtbot, panel, classes):
     images = np.random.default_rng(0).uniform(-1, 1, (200, 256)).astype(np.float32)
-    schema = replace(image_schema(), classes=classes)
+    schema = replace(drawing_schema(), output=classes_or_values(("digit",), classes))
     data = PreparedData(Dataset("letters", schema, images, np.arange(200.0) % (len(classes) or 9)))
     width = panel.width()
     panel.document.edit("Data", lambda now: edits.with_data(now, data))

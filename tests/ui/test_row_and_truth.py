@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
-from nnplayground.data.dataset import Dataset, Feature, Schema
+from nnplayground.data.dataset import Dataset
+from nnplayground.data.specs import Feature, Schema, Table, Values
 from nnplayground.project import recipes
 from nnplayground.state.checkpoint import Project
 from tests.ui.driving import click, drag, named, settle, train_for, type_into
@@ -44,7 +45,7 @@ def test_categories_missing_values_and_bad_numbers(open_window):
     features = Feature("<b>size</b>"), Feature("colour", ("red", "green", "blue"))
     inputs = np.column_stack([np.arange(30.0) * 100, np.eye(3)[np.arange(30) % 3]])
     dataset = Dataset(
-        "mine", Schema("table", features, ("price",), standardise=True), inputs, 5000 + inputs[:, 0]
+        "mine", Schema(Table(features, standardise=True), Values(("price",))), inputs, 5000 + inputs[:, 0]
     )
     window = open_window("protein")
     window.document.open(Project("mine", recipes.starter(dataset)))

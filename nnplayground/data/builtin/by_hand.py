@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from nnplayground.data.dataset import Dataset, Feature, Schema
+from nnplayground.data.dataset import Dataset
+from nnplayground.data.specs import Feature, Schema, Table, Values
 
 
 def load_by_hand() -> Dataset:
-    schema = Schema("table", (Feature("x₁"), Feature("x₂")), ("y₁", "y₂"), standardise=True)
+    schema = Schema(Table((Feature("x₁"), Feature("x₂")), standardise=True), Values(("y₁", "y₂")))
     return Dataset("by-hand", schema, np.array([[0.05, 0.10]]), np.array([[0.01, 0.99]]))

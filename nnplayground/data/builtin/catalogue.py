@@ -7,7 +7,8 @@ from typing import TypeAlias
 from nnplayground.data.builtin import digits, points, protein
 from nnplayground.data.builtin.by_hand import load_by_hand
 from nnplayground.data.builtin.gates import gate
-from nnplayground.data.dataset import Dataset, Generated, Kind
+from nnplayground.data.dataset import Dataset, Generated
+from nnplayground.data.specs import InputKind
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
 
@@ -19,7 +20,7 @@ class Entry:
     name: str
     title: str
     description: str
-    kind: Kind
+    kind: InputKind
     generated: Generated | None  # the default controls, for a set that has them
     loader: Callable[[Generated, Report], Dataset]  # call `load_builtin`, which also names the result
 
@@ -30,7 +31,7 @@ def _points(
     return Entry(name, title, description, "points", Generated(count), lambda settings, _: make(settings))
 
 
-def _stored(name: str, title: str, description: str, kind: Kind, load: Callable[[], Dataset]) -> Entry:
+def _stored(name: str, title: str, description: str, kind: InputKind, load: Callable[[], Dataset]) -> Entry:
     return Entry(name, title, description, kind, None, lambda *_: load())
 
 
@@ -50,21 +51,21 @@ _ENTRIES = (
         "digits",
         N_("Digits"),
         N_("Scanned and pen-drawn digits, prepared as the canvas prepares yours."),
-        "image",
+        "drawing",
         digits.load_digits,
     ),
     _stored(
         "mnist",
         N_("MNIST"),
         N_("The standard 60,000 training and 10,000 test digits, at 16×16."),
-        "image",
+        "drawing",
         digits.load_mnist,
     ),
     Entry(
         "usps",
         N_("USPS postcodes"),
         N_("Digits from real envelopes, downloaded on first use."),
-        "image",
+        "drawing",
         None,
         _usps,
     ),

@@ -8,7 +8,8 @@ from importlib.resources import files
 
 import numpy as np
 
-from nnplayground.data.dataset import Dataset, image_schema
+from nnplayground.data.dataset import Dataset
+from nnplayground.data.specs import drawing_schema
 
 ARCHIVE = "digits.npz"
 FULL_INK = 63  # stored pixels run from 0 to this; finer greys would only make the file larger
@@ -33,4 +34,4 @@ def _load(train: tuple[str, ...], test: tuple[str, ...], order: str | None = Non
     images = np.divide(greys, FULL_INK / 2, dtype=np.float32)
     images -= 1
     test_rows = sum(len(part) for part in labels[len(train) :])
-    return Dataset("", image_schema(), images, np.concatenate(labels)[rows].astype(float), test_rows)
+    return Dataset("", drawing_schema(), images, np.concatenate(labels)[rows].astype(float), test_rows)

@@ -7,7 +7,8 @@ from string import ascii_uppercase
 import numpy as np
 from numpy.random import Generator
 
-from nnplayground.data.dataset import Dataset, Feature, Floats, Generated, Indices, Schema
+from nnplayground.data.dataset import Dataset, Floats, Generated, Indices
+from nnplayground.data.specs import Classes, Feature, Points, Schema, Values
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
 from nnplayground.limits import MAX_ROWS
@@ -17,11 +18,11 @@ REACH = 2.9  # of the points from the origin along either axis, before noise
 
 
 def class_schema(classes: int) -> Schema:
-    return Schema("points", PLANE_FEATURES, (N_("class"),), tuple(ascii_uppercase[:classes]))
+    return Schema(Points(PLANE_FEATURES), Classes((N_("class"),), tuple(ascii_uppercase[:classes])))
 
 
 def value_schema() -> Schema:
-    return Schema("points", PLANE_FEATURES, ("y",))
+    return Schema(Points(PLANE_FEATURES), Values(("y",)))
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Function:
 
     def __call__(self, settings: Generated) -> Dataset:
         rng = _random_source(settings)
-        if self.schema.standardise:  # the split draws from the same seed, and would sort the rows by x
+        if self.schema.input.standardise:  # the split draws from the same seed, and would sort the rows by x
             (rng,) = rng.spawn(1)
         inputs = rng.uniform(*self.domain, (settings.count, len(self.schema.features)))
         noise = rng.normal(0, self.noise_scale * settings.noise, settings.count)
@@ -149,11 +150,14 @@ clusters = Shapes(4, _clusters)
 plane = Function(value_schema(), lambda x1, x2: 0.3 * x1 + 0.2 * x2)
 hills = Function(value_schema(), _hills)
 line = Function(
-    Schema("points", (Feature("x"),), ("y",), standardise=True), lambda x: 0.5 * x + 1, (0, 10), noise_scale=3
+    Schema(Points((Feature("x"),), standardise=True), Values(("y",))),
+    lambda x: 0.5 * x + 1,
+    (0, 10),
+    noise_scale=3,
 )
-wave = Function(Schema("points", (Feature("x"),), ("y",)), lambda x: np.sin(2 * x))
+wave = Function(Schema(Points((Feature("x"),)), Values(("y",))), lambda x: np.sin(2 * x))
 rain = Function(
-    Schema("points", (Feature(N_("cloud cover")),), (N_("chance of rain"),)),
+    Schema(Points((Feature(N_("cloud cover")),)), Values((N_("chance of rain"),))),
     lambda cover: 1 / (1 + np.exp(6 - 10 * cover)),
     domain=(0, 1),
     bounds=(0, 1),

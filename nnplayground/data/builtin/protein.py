@@ -5,7 +5,8 @@ from importlib.resources import files
 
 import numpy as np
 
-from nnplayground.data.dataset import Dataset, Feature, Schema
+from nnplayground.data.dataset import Dataset
+from nnplayground.data.specs import Classes, Feature, Schema, Table, Values
 from nnplayground.i18n import N_
 
 # Keyed by the source's abbreviations, in the order of its columns.
@@ -37,7 +38,7 @@ def load_protein() -> Dataset:
     text = (files("nnplayground.resources") / "data" / "protein.csv").read_text(encoding="utf-8")
     rows = [line.split(",") for line in text.splitlines()[1:]]
     features = tuple(Feature(name) for name in SCORES.values())
-    schema = Schema("table", features, (N_("site"),), tuple(SITES.values()), standardise=True)
+    schema = Schema(Table(features, standardise=True), Classes((N_("site"),), tuple(SITES.values())))
     sites = [list(SITES).index(row[-1]) for row in rows]
     return Dataset("", schema, np.array([row[:-1] for row in rows], float), np.array(sites, float))
 
@@ -46,7 +47,7 @@ def load_protein_membrane() -> Dataset:
     """Two classes: whether the site is a membrane."""
     protein = load_protein()
     in_membrane = np.array([site not in _OUTSIDE_MEMBRANES for site in SITES], float)
-    schema = replace(protein.schema, classes=(N_("elsewhere"), N_("membrane")))
+    schema = protein.schema.with_classes((N_("elsewhere"), N_("membrane")))
     return replace(protein, schema=schema, targets=in_membrane[protein.labels])
 
 
@@ -55,5 +56,5 @@ def load_protein_score() -> Dataset:
     protein = load_protein()
     column, target = list(SCORES).index(_PREDICTED_SCORE), SCORES[_PREDICTED_SCORE]
     features = tuple(feature for feature in protein.schema.features if feature.name != target)
-    schema = Schema("table", features, (target,), standardise=True)
+    schema = Schema(Table(features, standardise=True), Values((target,)))
     return Dataset("", schema, np.delete(protein.inputs, column, axis=1), protein.inputs[:, column].copy())

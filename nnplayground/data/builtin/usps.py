@@ -11,7 +11,8 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from nnplayground.data import tables
-from nnplayground.data.dataset import Dataset, image_schema
+from nnplayground.data.dataset import Dataset
+from nnplayground.data.specs import drawing_schema
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 
@@ -63,7 +64,7 @@ def load_usps(report: Callable[[float], object] = lambda share: None, base_url: 
         download_usps(report, base_url)
         train, test = (_read(cache_folder() / name) for name in ROWS)
     images = np.concatenate([train.inputs, test.inputs], dtype=np.float32)
-    return Dataset("", image_schema(), images, np.concatenate([train.targets, test.targets]), len(test))
+    return Dataset("", drawing_schema(), images, np.concatenate([train.targets, test.targets]), len(test))
 
 
 class _BadFileError(PlaygroundError):
@@ -96,6 +97,9 @@ def _read(path: Path) -> Dataset:
     except PlaygroundError as error:
         raise problem from error
     schema = dataset.schema
-    if (schema.kind, schema.classes, len(dataset)) != ("image", image_schema().classes, ROWS[path.name]):
+    if not schema.input.can_be_drawn or (schema.classes, len(dataset)) != (
+        drawing_schema().classes,
+        ROWS[path.name],
+    ):
         raise problem
     return dataset

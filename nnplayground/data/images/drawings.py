@@ -14,8 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nnplayground import limits
-from nnplayground.data.dataset import PIXELS, Dataset, Floats, Indices, image_schema
+from nnplayground.data.dataset import Dataset, Floats, Indices
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs import DRAWING, Classes, Schema
+from nnplayground.data.specs.drawing import PIXELS
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import ngettext, tr
 
@@ -24,7 +26,7 @@ LONGEST_NAME = 40
 
 
 def collection(name: str, classes: Sequence[str], images: ArrayLike = (), labels: ArrayLike = ()) -> Dataset:
-    schema = replace(image_schema(tuple(classes)), targets=("class",), drawings=True)
+    schema = Schema(DRAWING, Classes(("class",), tuple(classes)), drawings=True)
     return Dataset(
         name, schema, np.asarray(images, np.float32).reshape(-1, PIXELS), np.asarray(labels, float)
     )
@@ -40,20 +42,16 @@ def fingerprints(images: Floats) -> list[str]:
 
 
 def name_key(name: str) -> str:
-    """Names with the same key would share a folder on Windows or a Mac."""
+    """A key that is equal for names which would share a folder on Windows or a Mac."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def counts(dataset: Dataset) -> Indices:
-    return np.bincount(dataset.labels, minlength=len(dataset.schema.classes))
-
-
 def with_drawings(data: PreparedData, images: Floats, labels: Indices) -> PreparedData:
-    """Leaves out those that are there already, since a copy could sit among the test rows."""
+    """The collection with those added, but for copies, which could end up among the test rows."""
     dataset, is_test = data.dataset, _is_test(data).tolist()
     known, prints = set(fingerprints(dataset.inputs)), fingerprints(images)
-    total = counts(dataset)
-    tested = np.bincount(dataset.labels[data.rows["test"]], minlength=len(total))
+    total = dataset.class_counts()
+    tested = dataset.class_counts(data.rows["test"])
     new = []
     # Former training drawings go first, so that the others make up the share of test drawings.
     for index in sorted(range(len(prints)), key=lambda index: prints[index] not in dataset.once_trained):
@@ -71,7 +69,7 @@ def with_drawings(data: PreparedData, images: Floats, labels: Indices) -> Prepar
 
 
 def pooled(data: PreparedData, others: Dataset) -> PreparedData:
-    """Classes are matched by name, and unknown ones added. An empty collection takes the others' classes."""
+    """Both collections in one, with classes matched by name. An empty one takes the others' classes."""
     if not len(data.dataset) and len(others.schema.classes) > 1:
         data = _with_classes(data, others.schema.classes)
     known = set(map(name_key, data.schema.classes))
@@ -136,7 +134,7 @@ def without_class(data: PreparedData, label: int) -> PreparedData:
     classes = data.schema.classes
     if len(classes) <= 2:
         raise PlaygroundError(tr("A network needs two classes to tell apart. Rename this one instead."))
-    data = without(data, np.flatnonzero(data.dataset.labels == label))
+    data = without(data, np.flatnonzero(data.dataset.has_class(label)))
     labels = data.dataset.labels
     data = replace(data, dataset=replace(data.dataset, targets=(labels - (labels > label)).astype(float)))
     return _with_classes(data, classes[:label] + classes[label + 1 :])
@@ -154,7 +152,7 @@ def _checked(name: str, others: Sequence[str]) -> str:
 def _with_classes(data: PreparedData, classes: tuple[str, ...]) -> PreparedData:
     if len(classes) > limits.MAX_CLASSES:
         raise PlaygroundError(tr("There can be at most {limit:,} classes.").format(limit=limits.MAX_CLASSES))
-    return replace(data, dataset=replace(data.dataset, schema=replace(data.schema, classes=classes)))
+    return replace(data, dataset=replace(data.dataset, schema=data.schema.with_classes(classes)))
 
 
 def _remembering(data: PreparedData, trained: frozenset[str]) -> PreparedData:

@@ -10,10 +10,11 @@ import numpy as np
 from PIL import Image
 
 from nnplayground import limits
-from nnplayground.data.dataset import Dataset, Floats, Schema
+from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.images.drawings import as_bytes, collection, fingerprints, name_key
 from nnplayground.data.images.picture_files import open_picture, pictures_in
 from nnplayground.data.images.pictures import drawing_picture, read_drawing
+from nnplayground.data.specs import Schema
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import replacing
 from nnplayground.i18n import ngettext, tr
@@ -72,7 +73,7 @@ def read_folder(folder: Path, report: Report = lambda done: None, least_classes:
 
 def read_test_folder(folder: Path, schema: Schema, report: Report = lambda done: None) -> Dataset:
     """With the classes numbered as in `schema`."""
-    if schema.kind != "image" or not schema.classes:
+    if not schema.input.can_be_drawn or not schema.classes:
         raise PlaygroundError(tr("A folder of pictures can test only a network that classifies images."))
     test, keys = read_folder(folder, report, least_classes=1), list(map(name_key, schema.classes))
     if unknown := [name for name in test.schema.classes if name_key(name) not in keys]:

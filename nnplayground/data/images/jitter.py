@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from nnplayground.data.dataset import IMAGE_SIDE, PIXELS, Floats
+from nnplayground.data.dataset import Floats
+from nnplayground.data.specs.drawing import IMAGE_SIDE, PIXELS
 
 # The largest change of each kind at strength 1.
 ROTATION = 0.17  # radians

@@ -6,11 +6,13 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nnplayground.data.dataset import IMAGE_SIDE, Floats, Indices, Schema
+from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.images.morphology import find_blots, mask_of, spread
 from nnplayground.data.images.rasterize import fit_ink
 from nnplayground.data.images.segmentation import split_blots
 from nnplayground.data.images.thresholding import find_ink
+from nnplayground.data.specs import Schema
+from nnplayground.data.specs.drawing import IMAGE_SIDE
 
 _LEAST_HEIGHT = 0.45  # of the tallest digit: anything lower is a dash, a comma or dirt
 _PIECE = 0.68  # of their joint height: the lower of two neighbouring digits is taller

@@ -5,7 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from nnplayground.data.dataset import PIXELS, Schema
+from nnplayground.data.specs import Schema
+from nnplayground.data.specs.drawing import PIXELS
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnplayground.data.dataset import IMAGE_SIDE, PIXELS, Floats
+from nnplayground.data.dataset import Floats
+from nnplayground.data.specs.drawing import IMAGE_SIDE, PIXELS
 
 PEN_SHARE = 0.13  # the pen's width as a share of the digit's longer side
 

@@ -6,8 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
-from nnplayground.data.dataset import PIXELS, Dataset, Feature, Floats, Kind, Schema, image_schema
+from nnplayground.data import specs
+from nnplayground.data.dataset import Dataset, Floats
+from nnplayground.data.images.greys import are_digits_from_nought, pixel_range, to_inputs
 from nnplayground.data.images.pixel_names import in_picture_order
+from nnplayground.data.specs import (
+    DRAWING,
+    Classes,
+    Drawing,
+    Feature,
+    NumberFormat,
+    Output,
+    Points,
+    Schema,
+    Values,
+)
 from nnplayground.data.tables.cells import number_name
 from nnplayground.data.tables.column import TableColumn
 from nnplayground.data.tables.encode import (
@@ -25,11 +38,8 @@ from nnplayground.data.tables.idx import is_idx, read_idx
 from nnplayground.data.tables.images import (
     DIGITS,
     FROM_ONE,
-    are_digits_from_nought,
     one_hot_codes,
-    pixel_range,
     square_images,
-    to_inputs,
 )
 from nnplayground.data.tables.plan import Plan, describe
 from nnplayground.data.tables.source import Report, listed, quoted, read_bytes, silent, stage
@@ -60,7 +70,7 @@ def load_dataset(
 def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
     """Encode the table. The notes say what was filled in, dropped and left out."""
     notes = list(table.notes)
-    about, targets = _targets(table, plan, notes)
+    output, formats, targets = _targets(table, plan, notes)
     keep = np.isfinite(targets.sum(axis=1))
     notes += dropped_note(table.row_numbers[~keep])
     if keep.sum() < 2:
@@ -71,31 +81,29 @@ def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
             "No column is left as an input for predicting {target}. "
             "Ids, names, dates, free text and constant columns are left out."
         )
-        raise PlaygroundError(message.format(target=listed(about.targets)))
+        raise PlaygroundError(message.format(target=listed(output.names)))
     check_size(int(keep.sum()), plan.input_count)
 
     if plan.images:
-        schema, inputs = _images(table, in_picture_order(table.names, places), notes, report)
+        drawing, inputs = _images(table, in_picture_order(table.names, places), notes, report)
         inputs = inputs[keep]
-        if about.classes == FROM_ONE and are_digits_from_nought(inputs, targets[keep, 0]):
-            about = replace(about, classes=DIGITS)
+        if output.classes == FROM_ONE and are_digits_from_nought(inputs, targets[keep, 0]):
+            output = replace(output, classes=DIGITS)
             notes.append(tr("The labels run from 1 to 10, and were matched to the digits 0 to 9."))
+        schema = Schema(drawing, output)
     else:
         features = tuple(_feature(table, plan, at, notes) for at in places)
         plottable = len(features) <= 2 and not plan.places("category")
-        kind: Kind = "points" if plottable else "table"
-        schema = Schema(kind, features, about.targets, standardise=True)
+        schema = Schema((Points if plottable else specs.Table)(features, standardise=True), output)
         inputs = encode(table, places, schema, notes, report, keep)
         notes += missing_note(inputs, schema)
     if ignored := [plan.columns[at].name for at in plan.places("ignored")]:
         notes.append(tr("Left out {columns}.").format(columns=listed(ignored, 20)))
     schema = replace(
         schema,
-        targets=about.targets,
-        classes=about.classes,
         source_columns=len(table.columns),
-        target_positions=tuple(plan.places("target")[: len(about.targets)]),
-        target_formats=about.target_formats,
+        target_positions=tuple(plan.places("target")[: len(output.names)]),
+        target_formats=formats,
     )
     report(1.0)
     return Dataset(table.name, schema, inputs, targets[keep], notes=tuple(notes))
@@ -115,8 +123,10 @@ def _feature(table: Table, plan: Plan, at: int, notes: list[str]) -> Feature:
     )
 
 
-def _targets(table: Table, plan: Plan, notes: list[str]) -> tuple[Schema, Floats]:
-    """A schema with only the targets' names, classes and formats, and their values (rows, targets) or NaN."""
+def _targets(
+    table: Table, plan: Plan, notes: list[str]
+) -> tuple[Output, tuple[NumberFormat | None, ...], Floats]:
+    """What is to be predicted, how its columns were written, and its values (rows, targets) or NaN."""
     places = plan.places("target")
     if not places and plan.images:
         raise PlaygroundError(tr("The images have no labels, so there is nothing to learn."))
@@ -124,7 +134,7 @@ def _targets(table: Table, plan: Plan, notes: list[str]) -> tuple[Schema, Floats
         raise PlaygroundError(tr("No column is the target, so there is nothing to learn."))
     if len(places) > 1 and plan.task != "regression":
         classes = tuple(table.names[at] if table.has_header else str(i) for i, at in enumerate(places))
-        return Schema("table", (), ("label",), classes), one_hot_codes(table, places)[:, None]
+        return Classes(("label",), classes), (), one_hot_codes(table, places)[:, None]
 
     columns = [table.columns[at] for at in places]
     unnamed = plan.images and not table.has_header and len(columns) == 1
@@ -134,12 +144,11 @@ def _targets(table: Table, plan: Plan, notes: list[str]) -> tuple[Schema, Floats
         numbers = column.is_numeric or plan.task == "regression"
         notes += code_note(column) + (stray_note(table, column) if numbers else case_note(column))
     formats = tuple(number_format(c) if c.is_numeric or plan.task == "regression" else None for c in columns)
-    schema = Schema("table", (), names, target_formats=formats)
     if plan.task == "regression":
-        return schema, np.column_stack([column.numbers for column in columns])
+        return Values(names), formats, np.column_stack([column.numbers for column in columns])
     _check_classes(names[0], columns[0].distinct)
     classes, codes = columns[0].categories
-    return replace(schema, classes=classes), np.where(codes < 0, np.nan, codes)[:, None]
+    return Classes(names, classes), formats, np.where(codes < 0, np.nan, codes)[:, None]
 
 
 def _check_target(name: str, column: TableColumn, regression: bool, several: bool) -> None:
@@ -162,7 +171,7 @@ def _check_classes(target: str, count: int) -> None:
         raise PlaygroundError(message.format(target=quoted(target), count=count, limit=MAX_CLASSES))
 
 
-def _images(table: Table, places: list[int], notes: list[str], report: Report) -> tuple[Schema, Floats]:
+def _images(table: Table, places: list[int], notes: list[str], report: Report) -> tuple[Drawing, Floats]:
     images = square_images(table, places)
     for at in places:
         notes += stray_note(table, table.columns[at])
@@ -173,20 +182,20 @@ def _images(table: Table, places: list[int], notes: list[str], report: Report) -
             gaps,
         )
         notes.append(message.format(count=gaps))
-    schema, inputs = _pictures(images, notes, report)
-    if len(places) == PIXELS:
-        names = [table.names[at] for at in places] if table.has_header else schema.column_names
+    drawing, inputs = _pictures(images, notes, report)
+    if len(places) == drawing.size:
+        names = [table.names[at] for at in places] if table.has_header else drawing.column_names
         features = tuple(Feature(name, position=at) for name, at in zip(names, places, strict=True))
-        schema = replace(schema, features=features)
-    return schema, inputs
+        drawing = replace(drawing, features=features)
+    return drawing, inputs
 
 
-def _pictures(images: Floats, notes: list[str], report: Report) -> tuple[Schema, Floats]:
+def _pictures(images: Floats, notes: list[str], report: Report) -> tuple[Drawing, Floats]:
     paper, ink = pixel_range(images)
     _, height, width = images.shape
     message = tr("Images of {width}×{height} pixels, with paper {paper:g} and ink {ink:g}.")
     notes.append(message.format(width=width, height=height, paper=paper, ink=ink))
-    return replace(image_schema(), pixel_range=(paper, ink)), to_inputs(images, (paper, ink), report)
+    return Drawing(pixel_range=(paper, ink)), to_inputs(images, (paper, ink), report)
 
 
 def _idx_dataset(path: Path, data: bytes, report: Report) -> Dataset:
@@ -201,8 +210,8 @@ def _idx_dataset(path: Path, data: bytes, report: Report) -> Dataset:
     if len(values) < 2:
         raise PlaygroundError(tr("All images have the same label, so there is nothing to learn."))
     _check_classes("label", len(values))
-    check_size(len(images), PIXELS)
+    check_size(len(images), DRAWING.size)
     notes: list[str] = []
-    schema, inputs = _pictures(images, notes, report)
-    schema = replace(schema, targets=("label",), classes=tuple(map(number_name, values)))
+    drawing, inputs = _pictures(images, notes, report)
+    schema = Schema(drawing, Classes(("label",), tuple(map(number_name, values))))
     return Dataset(path.name.split(".")[0], schema, inputs, codes.astype(np.float64), notes=tuple(notes))

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from nnplayground.data.dataset import Floats, Indices, Schema
+from nnplayground.data.dataset import Floats, Indices
+from nnplayground.data.specs import Schema
 from nnplayground.data.tables.categories import case_variants, category_key
 from nnplayground.data.tables.cells import is_missing, number_name
 from nnplayground.data.tables.column import TableColumn
@@ -59,7 +60,7 @@ def encode(
     check_size(len(rows), width)
     dtype = np.float64 if len(rows) * width <= _MOST_FLOAT64_CELLS else np.float32
     inputs = np.zeros((len(rows), width), dtype)
-    for feature, span, at in zip(schema.features, schema.spans, places, strict=True):
+    for feature, span, at in zip(schema.features, schema.input.spans, places, strict=True):
         report(span.start / width)
         column = table.columns[at]
         notes += code_note(column)
@@ -125,7 +126,9 @@ def case_note(column: TableColumn) -> list[str]:
 
 def missing_note(inputs: Floats, schema: Schema) -> list[str]:
     gaps = np.isnan(inputs).sum(axis=0)
-    counts = {f.name: int(gaps[span.start]) for f, span in zip(schema.features, schema.spans, strict=True)}
+    counts = {
+        f.name: int(gaps[span.start]) for f, span in zip(schema.features, schema.input.spans, strict=True)
+    }
     parts = [
         tr("{count:,} in {column}").format(count=count, column=quoted(name))
         for name, count in counts.items()

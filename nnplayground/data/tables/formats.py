@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnplayground.data.dataset import Dataset, Floats, NumberFormat, Schema
+from nnplayground.data.dataset import Dataset, Floats
+from nnplayground.data.specs import NumberFormat, Schema
 from nnplayground.data.tables.cells import read_number
 from nnplayground.data.tables.column import TableColumn, doubtful_row
 from nnplayground.data.tables.missing_codes import codes_in_new_rows
@@ -29,7 +30,7 @@ def number_format(column: TableColumn) -> NumberFormat | None:
 def schema_for_new_rows(dataset: Dataset) -> Schema:
     """The data set's schema. Projects of version 1 recorded no formats, but their rows give the ranges."""
     schema = dataset.as_labelled.schema
-    if schema.target_formats or schema.source_columns is None or schema.kind == "image":
+    if schema.target_formats or schema.source_columns is None or schema.input.picture:
         return schema
 
     def range_of(numbers: Floats) -> NumberFormat | None:
@@ -38,10 +39,10 @@ def schema_for_new_rows(dataset: Dataset) -> Schema:
 
     features = tuple(
         feature if feature.categories else replace(feature, format=range_of(dataset.inputs[:, span.start]))
-        for feature, span in zip(schema.features, schema.spans, strict=True)
+        for feature, span in zip(schema.features, schema.input.spans, strict=True)
     )
     targets = () if schema.classes else tuple(map(range_of, dataset.targets.T))
-    return replace(schema, features=features, target_formats=targets)
+    return replace(schema.with_features(features), target_formats=targets)
 
 
 def read_as_trained(

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnplayground.data.dataset import Floats, Task
+from nnplayground.data.dataset import Floats
+from nnplayground.data.specs import Task
 from nnplayground.data.tables.cells import fold, is_date, is_missing, name_key
 from nnplayground.data.tables.column import TableColumn
 from nnplayground.data.tables.images import MOST_LABELS, ImageColumns, find_image_columns, look_like_images

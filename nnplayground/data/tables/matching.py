@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from nnplayground.data.dataset import PIXELS, Schema
 from nnplayground.data.images.pixel_names import are_whole_picture, check_picture_size, named_pixels
+from nnplayground.data.specs import Schema
 from nnplayground.data.tables.cells import fold, name_key
 from nnplayground.data.tables.encode import UNKNOWN, category_codes
 from nnplayground.data.tables.images import find_image_columns
@@ -16,7 +16,7 @@ from nnplayground.i18n import ngettext, tr
 
 def match_columns(table: Table, schema: Schema) -> tuple[Sequence[int], Sequence[int]]:
     """The places of the features, and those of the targets if the file has them."""
-    if schema.kind == "image":
+    if schema.input.can_be_drawn:
         return _image_places(table, schema)
     return _by_name(table, schema) if table.has_header else _by_position(table, schema)
 
@@ -45,7 +45,7 @@ def _by_name(table: Table, schema: Schema) -> tuple[list[int], list[int]]:
     if table.declared_target == 0 and not places and len(table.columns) == len(features) + 1:  # LIBSVM
         return list(range(1, len(table.columns))), [0] if len(schema.targets) == 1 else []
     unnamed = all(f.position is not None and f.name == default_name(f.position) for f in features)
-    if unnamed or (built_in and not places and schema.kind != "table"):
+    if unnamed or (built_in and not places and not schema.input.has_named_columns):
         return _by_position(table, schema)
     absent = [feature.name for feature, at in zip(features, found, strict=False) if at is None]
     message = tr("The file has no column {columns}, which the network needs.")
@@ -98,13 +98,13 @@ def _image_places(table: Table, schema: Schema) -> tuple[Sequence[int], Sequence
     target = table.declared_target if target is None else target
     pixels = [at for at in found if at is not None]
     unlabelled = [name if at != target else "" for at, name in enumerate(table.names)]
-    if len(pixels) != PIXELS or not are_whole_picture(unlabelled, pixels):
+    if len(pixels) != schema.input.size or not are_whole_picture(unlabelled, pixels):
         pixels = named_pixels(table.names) if table.has_header else []
     if target in pixels:  # as V1 is, where an unlabelled file is numbered like a labelled one
         return pixels, []
     if pixels and target is not None:
         return pixels, [target]
-    as_trained = len(table.columns) == schema.source_columns == PIXELS + 1 and not table.has_header
+    as_trained = len(table.columns) == schema.source_columns == schema.input.size + 1 and not table.has_header
     columns = find_image_columns(table, target)
     if columns and as_trained and len(table) < 20:  # too few rows to tell the label from a corner
         columns = find_image_columns(table, next(iter(schema.target_positions), None))

@@ -7,7 +7,8 @@ from itertools import takewhile
 
 import numpy as np
 
-from nnplayground.data.dataset import Floats, NumberFormat
+from nnplayground.data.dataset import Floats
+from nnplayground.data.specs import NumberFormat
 from nnplayground.data.tables.cells import number_name, read_number
 from nnplayground.data.tables.column import TableColumn
 from nnplayground.data.tables.source import quoted

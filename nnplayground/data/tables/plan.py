@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from nnplayground.data.dataset import IMAGE_SIDE, PIXELS, Task
 from nnplayground.data.images.pixel_names import PIXEL_COUNTS
+from nnplayground.data.specs import DRAWING, Task
 from nnplayground.i18n import N_, ngettext, tr
 
 Role: TypeAlias = Literal["number", "category", "ignored", "target"]
@@ -45,7 +45,7 @@ class Plan:
     @property
     def input_count(self) -> int:
         if self.images:
-            return PIXELS
+            return DRAWING.size
         return len(self.places("number")) + sum(self.columns[at].distinct for at in self.places("category"))
 
     @property
@@ -93,7 +93,7 @@ def describe(plan: Plan) -> list[str]:
             message = tr("{count:,} columns: pixels, read as {side}×{side} images")
         else:
             message = tr("{count:,} columns: numbers")
-        lines.append(message.format(count=len(numbers), side=IMAGE_SIDE))
+        lines.append(message.format(count=len(numbers), side=DRAWING.width))
     if len(targets) > 1 and plan.task != "regression":
         first, last = (plan.columns[at].name for at in (targets[0], targets[-1]))
         lines.append(

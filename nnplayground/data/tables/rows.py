@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from nnplayground.data.dataset import PIXELS, Dataset, Floats, Indices, NumberFormat, Schema
+from nnplayground.data.dataset import Dataset, Floats, Indices
+from nnplayground.data.images.greys import as_drawings, digits_from_ten_labels
+from nnplayground.data.specs import NumberFormat, Schema
 from nnplayground.data.tables.cells import fold, number_name
 from nnplayground.data.tables.column import JOINT, TableColumn, read_column
 from nnplayground.data.tables.encode import (
@@ -24,11 +26,8 @@ from nnplayground.data.tables.formats import read_as_trained
 from nnplayground.data.tables.idx import is_idx, read_idx
 from nnplayground.data.tables.images import (
     DIGITS,
-    digits_from_ten_labels,
     one_hot_codes,
-    pixel_range,
     square_images,
-    to_inputs,
 )
 from nnplayground.data.tables.matching import match_columns
 from nnplayground.data.tables.source import Report, listed, quoted, read_bytes, silent, stage
@@ -68,7 +67,7 @@ def read_rows(
     notes = list(table.notes)
     report = stage(report, 0.8, 1.0)
     places, labels = match_columns(table, schema)
-    if schema.kind == "image":
+    if schema.input.can_be_drawn:
         read = table.with_columns({at: with_guessed_mark(table, table.columns[at], notes) for at in places})
         for at in places:
             notes += stray_note(read, read.columns[at])
@@ -86,6 +85,7 @@ def read_rows(
                 )
         inputs = encode(table.with_columns(columns), places, schema, notes, report)
         notes += missing_note(inputs, schema)
+        inputs = schema.input.from_source(inputs)
     return _with_targets(Rows(inputs, table.row_numbers, notes=tuple(notes)), table, labels, schema)
 
 
@@ -144,7 +144,12 @@ def _classes(
 ) -> Floats:
     labels, from_one = set(column.values.tolist()), set(range(1, 11))
     as_trained = any(each and each.high == 10 for each in schema.target_formats) and labels <= from_one
-    if schema.kind == "image" and schema.classes == DIGITS and labels and (labels == from_one or as_trained):
+    if (
+        schema.input.can_be_drawn
+        and schema.classes == DIGITS
+        and labels
+        and (labels == from_one or as_trained)
+    ):
         notes.append(tr("The labels run from 1 to 10, and were matched to the digits 0 to 9."))
         digits = digits_from_ten_labels(inputs, column.numbers) if labels == from_one else column.numbers - 1
         return digits[:, None]
@@ -159,12 +164,12 @@ def _classes(
 
 
 def _image_inputs(images: Floats, schema: Schema, report: Report) -> Floats:
-    check_size(len(images), PIXELS)
-    return to_inputs(images, pixel_range(images, schema.pixel_range), report)
+    check_size(len(images), schema.input.size)
+    return as_drawings(images, schema, report)
 
 
 def _idx_rows(path: Path, data: bytes, schema: Schema, report: Report) -> Rows:
-    if schema.kind != "image":
+    if not schema.input.can_be_drawn:
         message = tr("{file} holds images, but the network does not read images.")
         raise PlaygroundError(message.format(file=path.name))
     images, labels = read_idx(path, data)

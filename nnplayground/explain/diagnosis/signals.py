@@ -114,7 +114,7 @@ class Signals:
     @cached_property
     def attainable(self) -> float:
         """The same share when each row is predicted from its nearest neighbours, which noise also defeats."""
-        if self.now.require_data().schema.kind == "gate":
+        if self.now.schema.input.is_exhaustive:
             return 0.0  # a truth table has no noise
         inputs = self.z[0].astype(np.float64)
         if len(inputs) <= 4 * NEIGHBOURS:

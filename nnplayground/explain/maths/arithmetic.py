@@ -44,7 +44,7 @@ def input_equation(now: Checkpoint, row: Floats, trace: Trace, unit: int) -> Equ
         columns = now.encoder.extras[unit - len(row)].columns
         factors = "·".join(factor(inputs[column]) for column in columns)
         expression = factors if len(columns) == 2 else f"sin({number(inputs[columns[0]])})"
-    elif now.data is not None and now.data.schema.kind != "image":
+    elif now.data is not None and not now.schema.input.picture:
         encoder, missing = now.encoder, np.isnan(row[unit])
         centre, spread = encoder.centre[unit], encoder.spread[unit]
         given = f"{number(encoder.fill[unit])} {note(tr('filled in'))}" if missing else number(row[unit])

@@ -58,7 +58,9 @@ def rows_on(now: Checkpoint, plane: Plane, most: int) -> PlottedRows:
     places = plane.places_of(inputs)
     inside = ((places >= 0) & (places <= 1)).all(axis=1)  # leaves out missing values too
     answers = now.data.dataset.targets[chosen][inside]
-    return PlottedRows(inputs[inside], places[inside], answers, len(schema.classes), schema.kind == "gate")
+    return PlottedRows(
+        inputs[inside], places[inside], answers, len(schema.classes), schema.input.is_exhaustive
+    )
 
 
 def round_span(values: Floats, with_zero: bool = True) -> tuple[float, float]:

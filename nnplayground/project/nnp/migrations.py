@@ -80,7 +80,7 @@ VALUED_MARKS_OF_VERSION_1 = {
 
 def _from_version_2(project: Json) -> None:
     for dataset in project["datasets"]:
-        dataset["columns"]["label_type"] = "text"
+        _columns_from_version_2(dataset["columns"])
         dataset["once_trained"] = []
     for checkpoint in _checkpoints(project):
         architecture = checkpoint["architecture"]
@@ -88,6 +88,29 @@ def _from_version_2(project: Json) -> None:
         architecture["skips"] = [
             {"source": source, "target": target, "kind": "dense"} for source, target in architecture["skips"]
         ]
+
+
+def _columns_from_version_2(columns: Json) -> None:
+    kind, features, standardise, pixel_range = map(
+        columns.pop, ("kind", "features", "standardise", "pixel_range")
+    )
+    columns["input"] = {"kind": kind, "features": features, "standardise": standardise}
+    if kind == "image":
+        from_file = any(each["position"] is not None for each in features)
+        size = {"height": 16, "width": 16, "channels": 1}
+        columns["input"] = {
+            "kind": "drawing",
+            **size,
+            "pixel_range": pixel_range,
+            "features": features * from_file,
+        }
+    names, classes = columns.pop("targets"), columns.pop("classes")
+    columns["output"] = {
+        "kind": "classes" if classes else "values",
+        "names": names,
+        "classes": classes,
+        "label_type": "text",
+    }
 
 
 def _layer_from_version_2(layer: Json) -> Json:

@@ -12,10 +12,12 @@ from pydantic import ValidationError
 
 from nnplayground import limits
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
-from nnplayground.data.dataset import PIXELS, Dataset, Generated, Schema
+from nnplayground.data.dataset import Dataset, Generated
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs import Schema
 from nnplayground.data.splitting import Split
-from nnplayground.editing.adapt_to_data import input_layer, output_layer
+from nnplayground.editing.adapt_to_data import input_layer, input_layer_for, output_layer
+from nnplayground.engine.layers import Layer
 from nnplayground.engine.learning_rate import RateState
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
@@ -112,29 +114,28 @@ def _upgraded(manifest: bytes, name: str) -> bytes:
     return json.dumps(document).encode()
 
 
-def _check_schema(schema: Schema) -> None:
-    widths = {"image": (PIXELS,), "gate": (2,), "points": (1, 2), "table": range(1, limits.MAX_INPUTS + 1)}
-    require(
-        sum(each.width for each in schema.features) in widths[schema.kind],
-        tr("Its columns do not fit its data."),
-    )
-    require(
-        len(schema.classes) != 1 and len(schema.classes) <= limits.MAX_CLASSES,
-        tr("Its classes are unusable."),
-    )
-    require(
-        1e-30 < abs(schema.pixel_range[1] - schema.pixel_range[0]) < 1e39,
-        tr("Its paper and ink are unusable."),
-    )
+def _checked_schema(record: records.SchemaRecord) -> Schema:
+    schema = record.build()
+    spec, targets = schema.input, len(schema.targets)
+    fits = 1 <= spec.size <= limits.MAX_INPUTS and (spec.can_be_plotted or not spec.can_be_painted)
+    fits &= (spec.size == 2 or not spec.is_exhaustive) and (spec.can_be_drawn or not schema.drawings)
+    fits &= not schema.reconstructs or (spec.picture is not None and targets == spec.size)
+    require(fits, tr("Its columns do not fit its data."))
     count = len(schema.features)
     places = [at if each.position is None else each.position for at, each in enumerate(schema.features)]
-    targets = len(schema.targets)
-    require(1 <= targets <= (1 if schema.classes else limits.MAX_UNITS), tr("Its targets are unusable."))
     require(len(schema.target_positions) in (0, targets), tr("Its columns' places in their file are wrong."))
     places += schema.target_positions or range(count, count + targets)
     columns = schema.source_columns or count + targets
     placed = len(set(places)) == len(places) and 0 <= min(places) <= max(places) < columns <= limits.MAX_ROWS
-    require(placed or schema.kind == "image", tr("Its columns' places in their file are wrong."))
+    require(placed or spec.picture, tr("Its columns' places in their file are wrong."))
+    return schema
+
+
+def _check_fit(network: Network, first: Layer, schema: Schema) -> None:
+    """Refuses a network whose input layer is not like `first`, or whose outputs do not suit the schema."""
+    fits = (network.layers[0].side, network.layers[0].size) == (first.side, first.size)
+    fits &= network.output_count in (output_layer(schema).size, len(schema.classes))
+    require(fits, tr("Its network does not fit its data."))
 
 
 class _Reader:
@@ -182,8 +183,7 @@ class _Reader:
         if record.inputs is None or record.targets is None:
             require(record.builtin in NAMED_SETS, tr("Its data is missing."))
             return load_builtin(str(record.builtin))
-        schema = record.columns.build()
-        _check_schema(schema)
+        schema = _checked_schema(record.columns)
         columns = len(schema.column_names)
         if record.rows * max(columns, len(schema.targets)) > 2 * limits.MAX_CELLS:
             raise TooLargeError
@@ -194,8 +194,7 @@ class _Reader:
         targets = self._array(
             record.targets, (record.rows, len(schema.targets)) if several else (record.rows,)
         )
-        gaps_allowed = schema.standardise and schema.kind != "image"
-        usable = ~np.isinf(inputs) if gaps_allowed else np.isfinite(inputs)
+        usable = ~np.isinf(inputs) if schema.input.standardise else np.isfinite(inputs)
         require(
             usable.all() and np.isfinite(targets).all(), tr("Its data holds numbers that are not finite.")
         )
@@ -203,7 +202,9 @@ class _Reader:
             not schema.classes or np.isin(targets, range(len(schema.classes))).all(),
             tr("A class is unknown."),
         )
-        require(schema.kind != "image" or (np.abs(inputs) <= 1.01).all(), tr("Its pixels are out of range."))
+        require(
+            not schema.input.picture or (np.abs(inputs) <= 1.01).all(), tr("Its pixels are out of range.")
+        )
         require(record.test_rows <= record.rows, tr("It has more test rows than rows."))
         generated = Generated(**dict(record.generated)) if record.generated else None
         rest = record.test_rows, record.builtin, generated, record.notes
@@ -216,14 +217,11 @@ class _Reader:
         own = None if record.own is None else self._datasets[record.own]
         dataset = self._datasets[record.dataset]
         if record.autoencoder:
-            require(dataset.schema.kind == "image" and own is None, tr("Its network does not fit its data."))
+            require(dataset.schema.input.picture and own is None, tr("Its network does not fit its data."))
             dataset = dataset.for_autoencoder
         data = PreparedData(dataset, Split(**dict(record.split)), record.extras, own, record.scaled)
         data = self._prepared.setdefault(record.model_dump_json(), data)
-        first, wanted = network.layers[0], input_layer(data)
-        fits = (first.side, first.size) == (wanted.side, wanted.size)
-        fits &= network.output_count in (output_layer(data.schema).size, len(data.schema.classes))
-        require(fits, tr("Its network does not fit its data."))
+        _check_fit(network, input_layer(data), data.schema)
         if own is not None:
             alike = (
                 own.schema.classes == data.schema.classes
@@ -245,6 +243,9 @@ class _Reader:
         best = None
         if record.best is not None:
             best = Best(self._numbers(record.best.parameters, size), record.best.epoch, record.best.loss)
+        described = None if record.described is None else _checked_schema(record.described)
+        if described:
+            _check_fit(network, input_layer_for(described), described)
         rate = RateState(**dict(record.rate))
         points = tuple(Point(each.epochs, each.step, build_scores(each.scores)) for each in record.points)
         return Checkpoint(
@@ -255,4 +256,5 @@ class _Reader:
             Curve(points, tuple(Mark(**dict(each)) for each in record.marks)),
             best,
             record.epochs,
+            described=described,
         )

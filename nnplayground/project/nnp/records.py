@@ -5,15 +5,34 @@ A record takes from an object only the attributes that it lists, so renaming one
 """
 
 import dataclasses
-from typing import Annotated, Any, Literal, Self, TypeAlias
+import math
+from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, TypeAdapter
 
 from nnplayground import limits
-from nnplayground.data.dataset import Feature, NumberFormat, Schema
+from nnplayground.data.specs import (
+    DRAWING,
+    Classes,
+    Drawing,
+    Feature,
+    Input,
+    NumberFormat,
+    Numbers,
+    Output,
+    Picture,
+    Points,
+    Reconstruction,
+    Schema,
+    Table,
+    TruthTable,
+    Values,
+)
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import Score
 from nnplayground.engine.layers import Layer
+from nnplayground.i18n import tr
+from nnplayground.project.nnp.archive import require
 from nnplayground.state.checkpoint import Scores
 
 VERSION = 3
@@ -105,24 +124,73 @@ class FeatureRecord(Record):
         return Feature(self.name, self.categories, self.position, _format(self.format))
 
 
-class ColumnsRecord(Record):
-    kind: Literal["points", "gate", "image", "table"]
+class NumbersRecord(Record):
+    kind: Literal["numbers", "table", "points", "gate"]
     features: tuple[FeatureRecord, ...]
-    targets: tuple[str, ...]
-    classes: tuple[str, ...]
     standardise: bool
+
+    def build(self) -> Input:
+        cls = next(each for each in (Numbers, Table, Points, TruthTable) if each.kind == self.kind)
+        return cls(tuple(each.build() for each in self.features), self.standardise)
+
+
+class PictureRecord(Record):
+    kind: Literal["picture", "drawing"]
+    height: PositiveInt
+    width: PositiveInt
+    channels: PositiveInt
     pixel_range: tuple[float, float]
+    features: tuple[FeatureRecord, ...]  # none where the pixels are simply numbered
+
+    def build(self) -> Input:
+        shape = self.height, self.width, self.channels
+        fits = math.prod(shape) <= limits.MAX_INPUTS and len(self.features) in (0, math.prod(shape))
+        cls = Drawing if self.kind == "drawing" else Picture
+        require(fits and (cls is Picture or shape == DRAWING.shape), tr("Its columns do not fit its data."))
+        require(
+            1e-30 < abs(self.pixel_range[1] - self.pixel_range[0]) < 1e39,
+            tr("Its paper and ink are unusable."),
+        )
+        features = tuple(each.build() for each in self.features)
+        return cls(features=features, **self.model_dump(exclude={"kind", "features"}))
+
+
+class OutputRecord(Record):
+    kind: Literal["classes", "values", "input"]
+    names: tuple[str, ...]
+    classes: tuple[str, ...]
+    label_type: Literal["text", "integer", "float", "boolean", "bytes"]
+
+    def build(self) -> Output:
+        has_classes = self.kind == "classes"
+        usable = 2 <= len(self.classes) <= limits.MAX_CLASSES if has_classes else not self.classes
+        require(usable, tr("Its classes are unusable."))
+        require(
+            1 <= len(self.names) <= (1 if has_classes else limits.MAX_UNITS), tr("Its targets are unusable.")
+        )
+        cls = next(each for each in (Classes, Values, Reconstruction) if each.kind == self.kind)
+        return cls(self.names, self.classes, self.label_type)
+
+
+class SchemaRecord(Record):
+    input: NumbersRecord | PictureRecord = Field(discriminator="kind")
+    output: OutputRecord
     source_columns: int | None
     target_positions: tuple[int, ...]
     target_formats: tuple[FormatRecord | None, ...] = ()
     drawings: bool = False
-    label_type: Literal["text", "integer", "float", "boolean", "bytes"]
+
+    @classmethod
+    def of(cls, schema: Schema) -> Self:
+        record = cls.model_validate(schema)
+        if (picture := schema.input.picture) and picture == dataclasses.replace(picture, features=()):
+            record.input.features = ()
+        return record
 
     def build(self) -> Schema:
-        features = tuple(each.build() for each in self.features)
         formats = tuple(map(_format, self.target_formats))
-        values: dict[str, Any] = dict(self, features=features, target_formats=formats)
-        return Schema(**values)
+        layout = self.source_columns, self.target_positions, formats
+        return Schema(self.input.build(), self.output.build(), *layout, self.drawings)
 
 
 class GeneratedRecord(Record):
@@ -133,7 +201,7 @@ class GeneratedRecord(Record):
 
 class DatasetRecord(Record):
     name: str
-    columns: ColumnsRecord
+    columns: SchemaRecord
     rows: int = Field(ge=0, le=2 * limits.MAX_ROWS)  # a data file and a test file
     inputs: str | None  # None for the large sets that come with the program
     targets: str | None
@@ -225,6 +293,7 @@ class CheckpointRecord(Record):
     cut: str | None
     settings: SettingsRecord
     data: DataRecord | None
+    described: SchemaRecord | None = None
     step: Counter
     epoch: Counter
     position: Counter

@@ -101,6 +101,7 @@ class _Writer:
             cut=None if network.cut is None else self._array("cut", network.cut),
             settings=records.SettingsRecord.model_validate(checkpoint.settings),
             data=None if data is None else self._data(data),
+            described=records.SchemaRecord.of(checkpoint.described) if checkpoint.described else None,
             step=progress.step,
             epoch=progress.epoch,
             position=progress.position,
@@ -132,10 +133,10 @@ class _Writer:
     def _dataset(self, dataset: Dataset) -> int:
         if dataset not in self.datasets:
             named, made = dataset.builtin in records.NAMED_SETS, dataset.generated
-            targets = dataset.targets if len(dataset.schema.targets) > 1 else dataset.targets[:, 0]
+            targets = dataset.targets if len(dataset.schema.targets) > 1 else dataset.targets.ravel()
             self.datasets[dataset] = records.DatasetRecord(
                 name=dataset.name,
-                columns=records.ColumnsRecord.model_validate(dataset.schema),
+                columns=records.SchemaRecord.of(dataset.schema),
                 rows=len(dataset),
                 inputs=None if named else self._array("inputs", dataset.inputs),
                 targets=None if named else self._array("targets", targets),

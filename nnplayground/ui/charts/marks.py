@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
-from nnplayground.data.dataset import IMAGE_SIDE, Floats
+from nnplayground.data.dataset import Floats
+from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.explain.boundary import Field, rounded
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import LEFT, RIGHT, painted, polygon, write

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from nnplayground.data.dataset import IMAGE_SIDE
+from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import classes_of
 from nnplayground.explain.maths.formulas import scales_target

@@ -10,7 +10,8 @@ import numpy as np
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
 
-from nnplayground.data.dataset import IMAGE_SIDE, Dataset
+from nnplayground.data.dataset import Dataset
+from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.data.tables import Plan, Role
 from nnplayground.data.tables.missing_codes import parse_codes
 from nnplayground.data.tables.source import listed

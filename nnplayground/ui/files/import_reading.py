@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from nnplayground.data.dataset import Dataset, Schema
+from nnplayground.data.dataset import Dataset
+from nnplayground.data.specs import Schema
 from nnplayground.data.tables import Plan, Table, build_dataset, guess_plan, load_dataset, read_table
 from nnplayground.data.tables.guess import updated_plan
 from nnplayground.data.tables.idx import is_idx

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
 
-from nnplayground.data.dataset import IMAGE_SIDE, Floats
+from nnplayground.data.dataset import Floats
+from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.engine.inference import backpropagate, predict, trace
 from nnplayground.engine.subnetworks import after
 from nnplayground.explain.boundary import Lattice, field_job, shown_points

@@ -121,7 +121,7 @@ def test_formats_are_saved_with_the_project(save, trained, tmp_path):
 def test_without_stored_formats_the_training_rows_decide(save, trained, kind, cell, number):
     dataset = trained(kind)
     features = tuple(replace(feature, format=None) for feature in dataset.schema.features)
-    version_1 = replace(dataset, schema=replace(dataset.schema, features=features, target_formats=()))
+    version_1 = replace(dataset, schema=replace(dataset.schema.with_features(features), target_formats=()))
     assert read_rows(save(text([cell])), schema_for_new_rows(version_1)).inputs[0, 0] == number
 
 

@@ -58,7 +58,7 @@ def test_arff_is_read_as_it_is_declared(save, body):
 def test_a_declared_target_and_type_are_obeyed(save):
     text = "@attribute rooms integer [1,3]\n@attribute area real\n@inputs area\n@outputs rooms\n@data\n"
     schema = load_dataset(save(text + "".join(f"{i % 3 + 1},{i}.5\n" for i in range(12)))).schema
-    assert (schema.target, schema.task) == ("rooms", "regression")
+    assert (schema.target, schema.output.task) == ("rooms", "regression")
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
@@ -88,7 +88,7 @@ def test_a_libsvm_test_file_may_stop_short_of_the_last_feature_or_pass_it(save):
 )
 def test_libsvm_labels_are_classes_or_amounts(save, labels, task):
     text = "".join(f"{label} 1:{row} 2:0.{row}\n" for row, label in enumerate(labels))
-    assert load_dataset(save(text)).schema.task == task
+    assert load_dataset(save(text)).schema.output.task == task
 
 
 @pytest.mark.parametrize("written", [lambda d: d, lambda d: d + 1, lambda d: d or 10], ids=["0", "1", "10"])
@@ -102,7 +102,7 @@ def test_postcode_digits_in_libsvm_test_a_network_for_digits(save, written):
     test = load_test_set(path, digits.schema)
     np.testing.assert_allclose(test.inputs, pixels, atol=1e-6)
     assert test.labels.tolist() == labels.tolist()
-    assert load_dataset(path).schema.kind == "image"
+    assert load_dataset(path).schema.input.can_be_drawn
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nnplayground.data.dataset import Feature, NumberFormat, Schema, image_schema
+from nnplayground.data.specs import (
+    Classes,
+    Feature,
+    NumberFormat,
+    Points,
+    Schema,
+    Table,
+    Values,
+    drawing_schema,
+)
 from nnplayground.data.tables import build_dataset, guess_plan, load_dataset, read_rows, read_table
 from nnplayground.errors import PlaygroundError
 
@@ -19,13 +28,11 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=1
 
 SCHEMAS = [
     Schema(
-        "table",
-        (Feature("a", format=NumberFormat(1, 9, ",", "kg")), Feature("b", ("1", "x"))),
-        ("label",),
-        ("0", "1"),
+        Table((Feature("a", format=NumberFormat(1, 9, ",", "kg")), Feature("b", ("1", "x")))),
+        Classes(("label",), ("0", "1")),
     ),
-    Schema("points", (Feature("x₁"),), ("y",)),
-    image_schema(),
+    Schema(Points((Feature("x₁"),)), Values(("y",))),
+    drawing_schema(),
 ]
 AWKWARD = ["", " ", "NA", "-", "a", "b", "x", "label", "id", "Total", "#", '"', "'", "---", "1,234", "1.234"]
 AWKWARD += ["1,5", "inf", "1e999", "(3)", "5 kg", "²", "٣", ".", "2024-01-31", "\0", "x:", "sep=;", "\ud800"]
@@ -88,7 +95,7 @@ def test_any_text_under_any_plan(text, header, data):
             with contextlib.suppress(PlaygroundError):
                 dataset = build_dataset(table, each)
                 assert_sound(dataset)
-                assert (dataset.inputs.shape[1], dataset.schema.task) == (each.input_count, each.task)
+                assert (dataset.inputs.shape[1], dataset.schema.output.task) == (each.input_count, each.task)
 
 
 @seeded

@@ -8,9 +8,9 @@ import pytest
 
 from nnplayground import api
 from nnplayground.data.arrays import rows_for
-from nnplayground.data.dataset import image_schema
 from nnplayground.data.images.pixel_names import named_pixels
 from nnplayground.data.images.rasterize import fit_image
+from nnplayground.data.specs import drawing_schema
 from nnplayground.data.tables import load_dataset, load_test_set, read_rows
 from nnplayground.errors import PlaygroundError
 
@@ -39,8 +39,12 @@ def test_pixels_in_any_range_with_the_label_anywhere(save, paper, ink, label):
     path = save(text(*parts[label]))
     dataset = load_dataset(path)
     schema = dataset.schema
-    assert (schema.kind, schema.classes, schema.pixel_range) == ("image", ("0", "1", "2"), (paper, ink))
-    for found in (dataset, read_rows(path, image_schema()), read_rows(path, schema)):
+    assert (schema.input.kind, schema.classes, schema.input.pixel_range) == (
+        "drawing",
+        ("0", "1", "2"),
+        (paper, ink),
+    )
+    for found in (dataset, read_rows(path, drawing_schema()), read_rows(path, schema)):
         np.testing.assert_allclose(found.inputs, 2 * INK - 1, atol=2e-4)
         np.testing.assert_array_equal(found.targets.ravel(), LABELS)
 
@@ -48,7 +52,7 @@ def test_pixels_in_any_range_with_the_label_anywhere(save, paper, ink, label):
 @pytest.mark.parametrize("label", [None, 0, 1, 2])
 def test_a_single_image_with_or_without_its_label(save, label):
     pixels = 2 * INK[:1] - 1
-    rows = read_rows(save(text(pixels) if label is None else text([label], pixels)), image_schema())
+    rows = read_rows(save(text(pixels) if label is None else text([label], pixels)), drawing_schema())
     np.testing.assert_allclose(rows.inputs, pixels, atol=2e-4)
     np.testing.assert_equal(rows.targets, None if label is None else [[label]])
 
@@ -63,7 +67,7 @@ def test_256_other_measurements_stay_a_table(save, kind):
         "flags": random.integers(2, size=(30, 256)),
     }[kind]
     dataset = load_dataset(save(text(values, LABELS)))
-    assert dataset.schema.kind == "table"
+    assert dataset.schema.input.kind == "table"
     np.testing.assert_allclose(dataset.inputs, values, atol=1e-4)
 
 
@@ -76,12 +80,12 @@ def idx(array):
 def test_mnist_is_fitted_to_16_by_16_from_idx_and_from_csv(save):
     images = blots(28)
     path = save(gzip.compress(idx(images * 255)), "t10k-images-idx3-ubyte.gz")
-    assert read_rows(path, image_schema()).targets is None
+    assert read_rows(path, drawing_schema()).targets is None
     with pytest.raises(PlaygroundError, match=r"labels for .* were not found"):
         load_dataset(path)
     labels = save(idx(LABELS), "t10k-labels.idx1-ubyte")
     table = save(text(LABELS, images.reshape(-1, 784) * 255, separator=","))
-    for found in (*map(load_dataset, (path, labels, table)), read_rows(path, image_schema())):
+    for found in (*map(load_dataset, (path, labels, table)), read_rows(path, drawing_schema())):
         np.testing.assert_allclose(found.inputs, [fit_image(image) for image in images], atol=1e-4)
         np.testing.assert_array_equal(found.targets.ravel(), LABELS)
 
@@ -158,7 +162,7 @@ def test_named_pixels_are_the_same_picture_in_training_testing_and_python(
     unlabelled, _ = named_columns(header, side, None, not shuffled)
     path, other = save(as_csv(columns)), save(as_csv(unlabelled), "new.csv")
     dataset = load_dataset(path)
-    for found in dataset, load_test_set(path, dataset.schema), load_test_set(path, image_schema()):
+    for found in dataset, load_test_set(path, dataset.schema), load_test_set(path, drawing_schema()):
         np.testing.assert_allclose(found.inputs, inputs, atol=1e-4)
         np.testing.assert_array_equal(found.targets.ravel(), LABELS[:6])
     as_array = np.column_stack([columns[name] for name in HEADERS[header](side)])
@@ -170,10 +174,10 @@ def test_named_pixels_are_the_same_picture_in_training_testing_and_python(
 @pytest.mark.parametrize(("header", "side"), [("pixel1", 20), ("pixel0", 32), ("1x1", 8)])
 def test_named_pixels_of_other_sizes_are_fitted_for_an_image_network(save, header, side):
     columns, inputs = named_columns(header, side)
-    found = load_test_set(save(as_csv(columns | {"writer": LABELS[:6] + 7})), image_schema())
+    found = load_test_set(save(as_csv(columns | {"writer": LABELS[:6] + 7})), drawing_schema())
     np.testing.assert_allclose(found.inputs, inputs, atol=1e-4)
     np.testing.assert_array_equal(found.targets.ravel(), LABELS[:6])
-    np.testing.assert_allclose(rows_for(image_schema(), columns), inputs, atol=1e-4)
+    np.testing.assert_allclose(rows_for(drawing_schema(), columns), inputs, atol=1e-4)
 
 
 @pytest.mark.parametrize(("header", "trained", "given"), [("pixel0", 8, 28), ("V1", 16, 20)])

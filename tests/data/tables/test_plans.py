@@ -84,7 +84,7 @@ def test_the_task_follows_from_the_target(cells, task, classes):
     table = beside_others("Result", cells)
     plan = guess_plan(table, "RESULT")
     schema = build_dataset(table, plan).schema
-    assert (plan.task, schema.task, schema.classes) == (task, task, classes)
+    assert (plan.task, schema.output.task, schema.classes) == (task, task, classes)
     assert guess_plan(table, "1") == plan
 
 
@@ -92,7 +92,7 @@ def test_missing_values_stay_nan_and_rows_without_a_target_go():
     table = table_of(a=[1, "", 3, 4, 5], b=["u", "v", "?", "u", "v"], label=["p", "q", "p", "NA", "q"])
     dataset = build_dataset(table, guess_plan(table))
     np.testing.assert_array_equal(dataset.inputs, [[1, 1, 0], [np.nan, 0, 1], [3, np.nan, np.nan], [5, 0, 1]])
-    assert (dataset.schema.kind, dataset.schema.standardise) == ("table", True)
+    assert (dataset.schema.input.kind, dataset.schema.input.standardise) == ("table", True)
     assert dataset.notes == (
         "Dropped 1 row without a target, first row 5.",
         "Filled in 2 missing values: 1 in “a”, 1 in “b”.",
@@ -102,7 +102,7 @@ def test_missing_values_stay_nan_and_rows_without_a_target_go():
 def test_a_counting_column_is_kept_when_it_is_the_only_input():
     table = table_of(x=ROWS, y=[i * i for i in ROWS])
     schema = build_dataset(table, guess_plan(table)).schema
-    assert (schema.kind, schema.column_names) == ("points", ("x",))
+    assert (schema.input.kind, schema.column_names) == ("points", ("x",))
 
 
 def test_every_guess_can_be_overridden():

@@ -23,16 +23,20 @@ pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason="the public data is 
         ("tables/messnetz.csv", "table", (218, 23), 0),
         ("tables/penguins.csv", "table", (344, 10), 3),
         ("tables/penguins_raw.csv", "table", (344, 16), 3),
-        ("tables/semeion.data", "image", (1593, 256), 10),
+        ("tables/semeion.data", "drawing", (1593, 256), 10),
         ("tables/titanic_train.csv", "table", (891, 10), 2),
         ("tables/winequality-red.csv", "table", (1599, 11), 6),
         ("tables/yeast.data", "table", (1484, 8), 10),
-        ("usps/zip.test.gz", "image", (2007, 256), 10),
+        ("usps/zip.test.gz", "drawing", (2007, 256), 10),
     ],
 )
 def test_a_file_reads_the_same_for_training_and_testing(name, kind, shape, classes):
     dataset = load_dataset(FOLDER / name)
-    assert (dataset.schema.kind, dataset.inputs.shape, len(dataset.schema.classes)) == (kind, shape, classes)
+    assert (dataset.schema.input.kind, dataset.inputs.shape, len(dataset.schema.classes)) == (
+        kind,
+        shape,
+        classes,
+    )
     again = load_test_set(FOLDER / name, dataset.schema)
     np.testing.assert_array_equal(again.inputs, dataset.inputs)
     np.testing.assert_array_equal(again.targets[:, 0], dataset.targets[:, 0])

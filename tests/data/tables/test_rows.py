@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from nnplayground.data.dataset import Feature, Schema
+from nnplayground.data.specs import Classes, Feature, Points, Schema
 from nnplayground.data.tables import load_dataset, load_test_set, read_rows
 from nnplayground.errors import PlaygroundError
 
-POINTS = Schema("points", (Feature("x₁"), Feature("x₂")), ("colour",), ("0", "1"))
+POINTS = Schema(Points((Feature("x₁"), Feature("x₂"))), Classes(("colour",), ("0", "1")))
 
 
 @pytest.fixture

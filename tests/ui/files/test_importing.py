@@ -77,7 +77,11 @@ def test_every_guess_can_be_overridden(qtbot, open_window, table):
     assert "without a target" in preview.notes.toPlainText()
     press(qtbot, window, preview.use_button)
     data = window.document.checkpoint.data
-    assert (data.schema.target, data.schema.task, len(data.dataset)) == ("<b>size</b>", "regression", 29)
+    assert (data.schema.target, data.schema.output.task, len(data.dataset)) == (
+        "<b>size</b>",
+        "regression",
+        29,
+    )
     assert window.document.network.input_count == 8
 
 

@@ -6,8 +6,9 @@ from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from nnplayground.data.dataset import IMAGE_SIDE, Floats
+from nnplayground.data.dataset import Floats
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.explain.familiarity import Familiarity, TrainingImages

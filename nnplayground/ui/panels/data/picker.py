@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QPixmap
 from PySide6.QtWidgets import QBoxLayout, QFrame, QGridLayout, QToolButton, QWidget
 
 from nnplayground.data.builtin.catalogue import CATALOGUE
-from nnplayground.data.dataset import Kind
+from nnplayground.data.specs import InputKind
 from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
 from nnplayground.ui.panels.data.thumbnails import SIDE, builtin_thumbnail, icon_thumbnail
@@ -39,10 +39,10 @@ OWN = {
         N_("A table, a workbook, points or images of your own."),
     ),
 }
-GROUPS: dict[Kind, str] = {
+GROUPS: dict[InputKind, str] = {
     "points": N_("Points"),
     "gate": N_("Logic gates"),
-    "image": N_("Digits"),
+    "drawing": N_("Digits"),
     "table": N_("Tables"),
 }
 TILE_WIDTH, TILES_ACROSS = 100, 6
@@ -90,7 +90,7 @@ class DataPicker(QFrame):
             column(
                 groups["points"],
                 groups["gate"],
-                row(groups["image"], groups["table"], spacing=0),
+                row(groups["drawing"], groups["table"], spacing=0),
                 _group(N_("Your own"), own),
                 margin=12,
             )

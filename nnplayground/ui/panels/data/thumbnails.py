@@ -10,7 +10,8 @@ from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from nnplayground.data.builtin import digits
 from nnplayground.data.builtin.catalogue import load_builtin
-from nnplayground.data.dataset import Dataset, Floats, image_schema
+from nnplayground.data.dataset import Dataset, Floats
+from nnplayground.data.specs import drawing_schema
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import digit_image
 from nnplayground.ui.charts.painting import painted
@@ -59,7 +60,7 @@ def _stored_digits(name: str) -> Dataset:
     source = files("nnplayground.resources") / "data" / digits.ARCHIVE
     with source.open("rb") as file, np.load(file, allow_pickle=False) as archive:
         greys = np.concatenate([archive[f"{part}_images"][: 4 // len(parts)] for part in parts])
-    return Dataset(name, image_schema(), greys / (digits.FULL_INK / 2) - 1, np.zeros(len(greys)))
+    return Dataset(name, drawing_schema(), greys / (digits.FULL_INK / 2) - 1, np.zeros(len(greys)))
 
 
 def _spread_rows(dataset: Dataset, count: int) -> tuple[Floats, Floats]:

@@ -133,7 +133,7 @@ class DrawingsPanel(Panel):
     def _advice(self, now: Checkpoint, data: PreparedData) -> str:
         score, tested = self.document.scores.get("test"), len(data.rows["test"])
         if not now.progress.step:
-            if drawings.counts(data.dataset).min() < ENOUGH:
+            if data.dataset.class_counts().min() < ENOUGH:
                 return tr("Add at least {count} drawings to each class.").format(count=ENOUGH)
             return tr("Press Train. Framed drawings are kept for testing.")
         if score is None or not tested:

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtGui import QHideEvent, QImage
 
-from nnplayground.data.dataset import IMAGE_SIDE, Floats
+from nnplayground.data.dataset import Floats
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.engine.cost import rows_within

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from nnplayground.data.dataset import IMAGE_SIDE, Floats
+from nnplayground.data.dataset import Floats
+from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale, linear_scale

@@ -7,7 +7,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QRegion
 
-from nnplayground.data.dataset import IMAGE_SIDE, Floats, Indices
+from nnplayground.data.dataset import Floats, Indices
+from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.explain.layer_map import Maps
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import CENTRE, polygon, write

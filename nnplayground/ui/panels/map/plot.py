@@ -4,7 +4,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap
 
-from nnplayground.data.dataset import IMAGE_SIDE, Floats
+from nnplayground.data.dataset import Floats
+from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.explain.layer_map import LayerMap, Maps
 from nnplayground.explain.numbers import show_apart
 from nnplayground.explain.selection import Spot

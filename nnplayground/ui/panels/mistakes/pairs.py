@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
-from nnplayground.data.dataset import IMAGE_SIDE
+from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.explain.numbers import fixed
 from nnplayground.explain.reconstructions import Reconstructions
 from nnplayground.i18n import tr

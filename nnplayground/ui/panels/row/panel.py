@@ -8,8 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.data.dataset import Feature, Floats
+from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import LARGEST
+from nnplayground.data.specs import Feature
 from nnplayground.data.typed import can_be_typed
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document

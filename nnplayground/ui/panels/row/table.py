@@ -26,7 +26,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nnplayground.data.dataset import Feature, Floats
+from nnplayground.data.dataset import Floats
+from nnplayground.data.specs import Feature
 from nnplayground.explain.mistakes import value_in_words
 from nnplayground.explain.numbers import parse_number
 from nnplayground.i18n import tr

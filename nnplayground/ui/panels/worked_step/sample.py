@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.data.dataset import Floats, Schema
+from nnplayground.data.dataset import Floats
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs import Schema
 from nnplayground.data.splitting import Part
 from nnplayground.document.snapshot import Probe
 from nnplayground.explain.leaks import held_out_part

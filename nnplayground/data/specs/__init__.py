@@ -1,0 +1,41 @@
+"""What goes into a network and what comes out of it, each described once.
+
+Other code asks a description what can be done with it, and does not test its kind.
+"""
+
+from nnplayground.data.specs.drawing import DRAWING, Drawing, drawing_schema
+from nnplayground.data.specs.inputs import (
+    Feature,
+    Input,
+    InputKind,
+    NumberFormat,
+    Numbers,
+    Picture,
+    Points,
+    Table,
+    TruthTable,
+)
+from nnplayground.data.specs.outputs import Classes, LabelType, Output, Reconstruction, Task, Values
+from nnplayground.data.specs.schema import Schema
+
+__all__ = [
+    "DRAWING",
+    "Classes",
+    "Drawing",
+    "Feature",
+    "Input",
+    "InputKind",
+    "LabelType",
+    "NumberFormat",
+    "Numbers",
+    "Output",
+    "Picture",
+    "Points",
+    "Reconstruction",
+    "Schema",
+    "Table",
+    "Task",
+    "TruthTable",
+    "Values",
+    "drawing_schema",
+]

@@ -1,0 +1,36 @@
+"""Drawings: ink on paper, at the canvas's size."""
+
+from dataclasses import dataclass
+
+from nnplayground.data.specs.inputs import Picture
+from nnplayground.data.specs.outputs import Classes
+from nnplayground.data.specs.schema import Schema
+from nnplayground.i18n import N_
+
+IMAGE_SIDE = 16
+PIXELS = IMAGE_SIDE * IMAGE_SIDE
+PAPER = -1.0  # and ink is 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Drawing(Picture):
+    """One grey picture. `pixel_range` is paper and ink in the file that it came from."""
+
+    height: int = IMAGE_SIDE
+    width: int = IMAGE_SIDE
+
+    kind = "drawing"
+    can_be_drawn = True
+
+    @property
+    def layout(self) -> str:
+        paper, ink = self.pixel_range
+        greys = f"{paper:g} is paper and {ink:g} is ink"
+        return f"{self.width} x {self.height} pixels from the top left, where {greys}"
+
+
+DRAWING = Drawing()
+
+
+def drawing_schema(classes: tuple[str, ...] = tuple("0123456789")) -> Schema:
+    return Schema(DRAWING, Classes((N_("digit"),), classes))

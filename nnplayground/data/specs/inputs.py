@@ -1,0 +1,169 @@
+"""What goes into a network: numbers, or a picture."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import ClassVar, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating]
+# The names in saved files, and the keys of the tables of starting networks and of editors.
+InputKind: TypeAlias = Literal["numbers", "table", "points", "gate", "picture", "drawing"]
+
+
+@dataclass(frozen=True)
+class NumberFormat:
+    """How a column's numbers were written in the training file. New files are read by it."""
+
+    low: float
+    high: float
+    decimal_mark: Literal["", ".", ","] = ""  # empty if no cell had one
+    unit: str | None = ""  # such as kg, $ or %; durations are in s; None if it is not known
+    missing_codes: tuple[float, ...] = ()
+    stray_units: tuple[str, ...] = ()  # those of cells that counted as missing
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column of the source: a number, or a category that becomes one input per value."""
+
+    name: str
+    categories: tuple[str, ...] = ()
+    position: int | None = None  # its column in the source file, from 0, for files without a header
+    format: NumberFormat | None = None  # None for words, and where the source is not known
+
+    @property
+    def width(self) -> int:
+        return len(self.categories) or 1
+
+
+@dataclass(frozen=True)
+class Input:
+    """One sample's inputs, which are stored as one flat row. A subclass says what can be done with them."""
+
+    features: tuple[Feature, ...]
+    standardise: bool = False  # they are in the user's units, and can be scaled for the network
+
+    kind: ClassVar[InputKind]
+    has_axes: ClassVar[bool] = False  # each number means something alone, and can be varied along an axis
+    has_named_columns: ClassVar[bool] = False  # the names say what the columns are, and files must use them
+    is_exhaustive: ClassVar[bool] = False  # the rows are every possible case, so none can be held out
+    can_be_typed: ClassVar[bool] = False
+    can_be_painted: ClassVar[bool] = False  # rows are added with a brush
+    can_be_drawn: ClassVar[bool] = False  # it is ink on paper
+
+    @property
+    def can_be_plotted(self) -> bool:
+        """Whether one plot shows every possible input."""
+        return False
+
+    @property
+    def picture(self) -> "Picture | None":
+        """How to lay a row out as a picture, if it can be shown as one."""
+        return None
+
+    @property
+    def size(self) -> int:
+        """How many numbers a row has."""
+        return len(self.column_names)
+
+    @cached_property
+    def column_names(self) -> tuple[str, ...]:
+        """One name for each number of a row."""
+        return tuple(
+            name
+            for feature in self.features
+            for name in [f"{feature.name} = {value}" for value in feature.categories] or [feature.name]
+        )
+
+    @cached_property
+    def spans(self) -> tuple[slice, ...]:
+        """Each feature's place in a row."""
+        ends = accumulate((feature.width for feature in self.features), initial=0)
+        return tuple(slice(*each) for each in pairwise(ends))
+
+    def from_source(self, rows: Floats) -> Floats:
+        """Rows in the units of the source file, as a data set stores them."""
+        return rows
+
+    def takes_rows_of(self, other: "Input") -> bool:
+        """Whether a row of `other` means the same here."""
+        return self.column_names == other.column_names
+
+
+class Numbers(Input):
+    """Numbers of which nothing more is known, as for a network that never had data."""
+
+    kind: ClassVar[InputKind] = "numbers"
+    has_axes = can_be_typed = True
+
+    @property
+    def can_be_plotted(self) -> bool:
+        return self.size <= 2
+
+
+class Table(Input):
+    """Named columns of numbers and categories."""
+
+    kind = "table"
+    has_axes = has_named_columns = can_be_typed = True
+
+
+class Points(Numbers):
+    """One or two numbers: a place on a line or a plane."""
+
+    kind = "points"
+    can_be_typed, can_be_painted = False, True
+
+
+class TruthTable(Numbers):
+    """The two inputs of a logic gate, each 0 or 1."""
+
+    kind = "gate"
+    can_be_typed, is_exhaustive = False, True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Picture(Input):
+    """Pixels in −1…1, row by row from the top, with each pixel's channels side by side."""
+
+    height: int
+    width: int
+    channels: int = 1  # three are red, green and blue
+    pixel_range: tuple[float, float] = (-1.0, 1.0)  # the source file's values that become −1 and 1
+    features: tuple[Feature, ...] = field(default=(), repr=False)  # numbered, unless the file named them
+
+    kind: ClassVar[InputKind] = "picture"
+
+    def __post_init__(self) -> None:
+        if not self.features:
+            ends = [f".{each + 1}" for each in range(self.channels)] if self.channels > 1 else [""]
+            names = (f"pixel {each + 1}{end}" for each in range(self.height * self.width) for end in ends)
+            object.__setattr__(self, "features", tuple(map(Feature, names)))
+
+    @property
+    def picture(self) -> "Picture":
+        return self
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        return self.height, self.width, self.channels
+
+    @property
+    def layout(self) -> str:
+        """What a row holds, in English, for exported code."""
+        low, high = self.pixel_range
+        channels = f", each with {self.channels} channels" * (self.channels > 1)
+        return (
+            f"{self.height} rows of {self.width} pixels from the top left{channels}, from {low:g} to {high:g}"
+        )
+
+    def from_source(self, rows: Floats) -> Floats:
+        """Rows stretched from `pixel_range` to −1…1. A missing pixel is −1."""
+        low, high = self.pixel_range
+        return np.nan_to_num(2 * (rows - low) / (high - low) - 1, nan=-1).clip(-1, 1)
+
+    def takes_rows_of(self, other: Input) -> bool:
+        return other.picture is not None and (self.kind, self.shape) == (other.kind, other.picture.shape)

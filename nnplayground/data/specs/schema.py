@@ -1,0 +1,73 @@
+"""A schema: what goes in, what comes out, and where both stood in the source file."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from nnplayground.data.specs.inputs import Feature, Input, NumberFormat
+from nnplayground.data.specs.outputs import Output, Reconstruction
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The description of a data set's rows, or of what a network without data takes and gives."""
+
+    input: Input
+    output: Output
+    source_columns: int | None = None  # columns in the source file, ignored ones and targets included
+    target_positions: tuple[int, ...] = ()  # their columns in the source file; if empty, they come last
+    target_formats: tuple[NumberFormat | None, ...] = ()  # one for each target, or none at all
+    drawings: bool = False  # a collection in classes that the user names, and can add to
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        return self.input.features
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        return self.input.column_names
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return self.output.names
+
+    @property
+    def target(self) -> str:
+        return self.output.title
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.output.classes
+
+    @property
+    def reconstructs(self) -> bool:
+        """Whether each input is its own target."""
+        return isinstance(self.output, Reconstruction)
+
+    def takes_rows_of(self, other: "Schema") -> bool:
+        """Whether a row of `other`, with its class, means the same here."""
+        return self.classes == other.classes and self.input.takes_rows_of(other.input)
+
+    def with_features(self, features: tuple[Feature, ...]) -> "Schema":
+        return replace(self, input=replace(self.input, features=features))
+
+    def with_classes(self, classes: tuple[str, ...]) -> "Schema":
+        return replace(self, output=replace(self.output, classes=classes))
+
+    def renamed(self, rename: Callable[[str], str]) -> "Schema":
+        """The same with other names for its features, targets and classes."""
+        names, classes = tuple(map(rename, self.targets)), tuple(map(rename, self.classes))
+        schema = self.with_features(tuple(replace(each, name=rename(each.name)) for each in self.features))
+        return replace(schema, output=replace(self.output, names=names, classes=classes))
+
+    # Until the window has moved to `input`.
+    @property
+    def kind(self) -> str:
+        return "image" if self.input.picture else self.input.kind
+
+    @property
+    def standardise(self) -> bool:
+        return self.input.standardise
+
+    @property
+    def metric(self) -> str:
+        return self.output.metric
