@@ -19,7 +19,7 @@ Gradient: TypeAlias = Callable[[Array], Array]  # from pixels to ∂f/∂pixels
 
 FIRST_STEP, GROWTH = 0.004, 0.03  # the size grows by the first or by that share, whichever is more
 LARGEST_CHANGE = 1.0  # about the distance between two digits, or from a digit to blank paper
-WISH_STEP = 0.02
+MAXIMISING_STEP = 0.02
 ROUNDS = 3  # gradient steps at each size
 
 
@@ -49,7 +49,7 @@ class Attack(Climb):
 
 
 @dataclass(frozen=True, eq=False)
-class Wish(Climb):
+class Maximisation(Climb):
     layer: int
     unit: int
     z: Array  # (steps,)
@@ -92,14 +92,16 @@ def attack_job(network: Network, original: Array, target: int, seed: int = 0) ->
     return Attack(images, target, np.nan_to_num(outputs), noisy, np.nan_to_num(noisy_outputs))
 
 
-def wish_job(network: Network, layer: int, unit: int) -> Job[Wish]:
+def maximise_activation_job(network: Network, layer: int, unit: int) -> Job[Maximisation]:
     """The picture that raises that unit's z most, starting from a blank one."""
     blank = np.full(network.input_count, -1.0)
-    images = yield from _climb(blank, sum_gradient(network, layer, unit), WISH_STEP, lambda pixels: False)
+    images = yield from _climb(
+        blank, sum_gradient(network, layer, unit), MAXIMISING_STEP, lambda pixels: False
+    )
     z, _ = yield from layer_job(network, images, layer, slice(unit, unit + 1))
     z = np.nan_to_num(z[:, 0])
     best = int(z.argmax()) + 1
-    return Wish(images[:best], layer, unit, z[:best])
+    return Maximisation(images[:best], layer, unit, z[:best])
 
 
 def with_noise(original: Array, sizes: Array, rng: np.random.Generator) -> Array:

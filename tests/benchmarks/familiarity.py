@@ -12,7 +12,7 @@ import numpy as np
 
 from nnplayground import api
 from nnplayground.data.images.rasterize import ink_strokes
-from nnplayground.explain.familiarity import DIGITS_LIMIT, TrainingImages
+from nnplayground.explain.drawings.familiarity import DIGITS_LIMIT, TrainingImages
 from nnplayground.jobs import finish
 from tests.benchmarks.accuracy import OUTSIDE
 from tests.handwriting import DIGITS, LETTERS, SIGNS, scribble, strokes_of

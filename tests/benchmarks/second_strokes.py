@@ -11,8 +11,8 @@ import numpy as np
 
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.prepared import PreparedData
-from nnplayground.explain.familiarity import TrainingImages
-from nnplayground.ui.panels.canvas.second_stroke import completes
+from nnplayground.explain.drawings.familiarity import TrainingImages
+from nnplayground.ui.inputs.drawing.second_stroke import completes
 
 
 def main(path):

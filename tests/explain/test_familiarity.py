@@ -8,7 +8,7 @@ from nnplayground.data.dataset import Dataset
 from nnplayground.data.images.rasterize import ink_strokes
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs import drawing_schema
-from nnplayground.explain.familiarity import TrainingImages
+from nnplayground.explain.drawings.familiarity import TrainingImages
 from tests.handwriting import DIGITS, LETTERS, SIGNS, strokes_of
 
 SHAPES = [shape for _, shape in DIGITS]

@@ -10,8 +10,14 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import predict, trace
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import convolution, dense, image_input, local, max_pool
-from nnplayground.explain.fooling import attack_job, lead_gradient, sum_gradient, wish_job, with_noise
-from nnplayground.explain.saliency import lead
+from nnplayground.explain.drawings.saliency import lead
+from nnplayground.explain.fooling import (
+    attack_job,
+    lead_gradient,
+    maximise_activation_job,
+    sum_gradient,
+    with_noise,
+)
 from nnplayground.jobs import finish
 
 PLANS = {
@@ -70,7 +76,7 @@ def test_the_shipped_network_is_fooled_but_not_by_noise_and_no_weight_changes():
         assert (np.diff(attack.sizes) > 0).all()
         np.testing.assert_allclose(rms(attack.noisy - image), rms(attack.images - image), atol=1e-5)
         assert predict(now.network, attack.noisy[-1:]).argmax() == said
-    finish(wish_job(now.network, 2, 5))
+    finish(maximise_activation_job(now.network, 2, 5))
     np.testing.assert_array_equal(now.network.parameters, before)
 
 
@@ -83,10 +89,13 @@ def test_nothing_is_claimed_without_a_gradient_or_a_wrong_answer():
 
 def test_a_first_layer_neuron_wants_ink_on_its_positive_weights():
     network = network_of([dense(3, "relu"), dense(2, "softmax")])
-    weights, wish = network.weights(network.architecture.incoming[1][0])[2], finish(wish_job(network, 1, 2))
-    assert (wish.images[0] == -1).all() and (np.diff(wish.z) > 0).all()
-    np.testing.assert_array_equal(wish.images[-1] > -1, weights > 0)
-    np.testing.assert_allclose(wish.z, wish.images @ weights + network.biases(1)[2], atol=1e-5)
+    weights, found = (
+        network.weights(network.architecture.incoming[1][0])[2],
+        finish(maximise_activation_job(network, 1, 2)),
+    )
+    assert (found.images[0] == -1).all() and (np.diff(found.z) > 0).all()
+    np.testing.assert_array_equal(found.images[-1] > -1, weights > 0)
+    np.testing.assert_allclose(found.z, found.images @ weights + network.biases(1)[2], atol=1e-5)
 
 
 def test_noise_keeps_its_size_on_blank_paper():

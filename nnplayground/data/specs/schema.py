@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from nnplayground.data.specs.inputs import Feature, Input, NumberFormat
+from nnplayground.data.specs.inputs import Feature, Input, NumberFormat, Picture
 from nnplayground.data.specs.outputs import Output, Reconstruction
 
 
@@ -39,6 +39,16 @@ class Schema:
         return self.output.classes
 
     @property
+    def metric(self) -> str:
+        return self.output.metric
+
+    @property
+    def picture(self) -> Picture:
+        """The input, for a view that applies to pictures alone."""
+        assert self.input.picture is not None
+        return self.input.picture
+
+    @property
     def reconstructs(self) -> bool:
         """Whether each input is its own target."""
         return isinstance(self.output, Reconstruction)
@@ -58,16 +68,3 @@ class Schema:
         names, classes = tuple(map(rename, self.targets)), tuple(map(rename, self.classes))
         schema = self.with_features(tuple(replace(each, name=rename(each.name)) for each in self.features))
         return replace(schema, output=replace(self.output, names=names, classes=classes))
-
-    # Until the window has moved to `input`.
-    @property
-    def kind(self) -> str:
-        return "image" if self.input.picture else self.input.kind
-
-    @property
-    def standardise(self) -> bool:
-        return self.input.standardise
-
-    @property
-    def metric(self) -> str:
-        return self.output.metric

@@ -9,7 +9,6 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
 from nnplayground.data.dataset import Floats
-from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.explain.boundary import Field, rounded
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import LEFT, RIGHT, painted, polygon, write
@@ -65,10 +64,6 @@ def draw_mistake(painter: QPainter, at: QPointF, size: float, count: int = 1) ->
 
 def sprite(side: int, ratio: float, draw: Swatch) -> QPixmap:
     return painted(QSize(side, side), ratio, lambda painter: draw(painter, QPointF(side / 2, side / 2)))
-
-
-def digit_image(row: Floats) -> QImage:
-    return theme.colours().ink_image(row.reshape(IMAGE_SIDE, IMAGE_SIDE))
 
 
 def class_swatch(index: int, size: float = 9) -> Swatch:

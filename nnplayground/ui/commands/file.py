@@ -43,7 +43,7 @@ def _collects(context: Context) -> bool:
 
 def _takes_test_rows(context: Context) -> bool:
     data = context.document.checkpoint.data
-    return data is not None and data.schema.kind != "gate"
+    return data is not None and not data.schema.input.is_exhaustive
 
 
 MENU = Submenu(
@@ -138,7 +138,7 @@ MENU = Submenu(
                     N_("Predict a &Folder of Pictures…"),
                     N_("Write the network's answer for every picture in a folder, as CSV."),
                     lambda context: exporting.predict_folder(context.file),
-                    enabled=lambda context: context.document.checkpoint.encoder.schema.kind == "image",
+                    enabled=lambda context: context.document.checkpoint.schema.input.can_be_drawn,
                 ),
             ),
         ),

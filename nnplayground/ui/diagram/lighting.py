@@ -21,8 +21,7 @@ FEWEST_PIXELS = 9  # a network too slow for these gets plain neurons
 def has_heat_maps(now: Checkpoint, plane: Plane | None) -> bool:
     return (
         plane is not None
-        and len(plane.through) <= 2
-        and (now.data is None or now.data.schema.kind != "table")
+        and now.schema.input.can_be_plotted
         and rows_within(now.network.architecture, LONGEST_PASS) >= FEWEST_PIXELS
     )
 

@@ -6,14 +6,13 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from nnplayground.data.specs.drawing import IMAGE_SIDE
+from nnplayground.data.specs import Picture
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.inference import classes_of
 from nnplayground.explain.maths.formulas import scales_target
 from nnplayground.explain.numbers import fixed, show
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.charts.marks import digit_image
+from nnplayground.ui.charts.pictures import picture_image
 from nnplayground.ui.diagram import lighting
 from nnplayground.ui.diagram.layout import LABEL_GAP, VALUE_WIDTH, Column, centred
 from nnplayground.ui.diagram.link_painting import number_text
@@ -32,7 +31,7 @@ def paint_nodes(painter: QPainter, scene: DiagramScene) -> None:
         lit = None if values is None else np.fmax(np.fmin(scene.brightness(values), 1), -1)
         painter.setRenderHint(Hint.Antialiasing, False)
         if scene.ends_in_image(column.layer) and scene.emphasis is None:
-            _paint_output_image(painter, column, values)
+            _paint_output_image(painter, scene.now.schema.picture, column, values)
         elif column.grid is not None:
             shape = column.side, column.side, column.channels
             maps = np.zeros(shape) if lit is None else lit.reshape(shape)
@@ -70,12 +69,12 @@ def paint_lamps_and_outputs(painter: QPainter, scene: DiagramScene) -> None:
         _paint_outputs(painter, scene)
 
 
-def _paint_output_image(painter: QPainter, column: Column, values: Array | None) -> None:
+def _paint_output_image(painter: QPainter, picture: Picture, column: Column, values: Array | None) -> None:
     if values is None:
-        _paint_blank_map(painter, column.grid_rect(), IMAGE_SIDE)
+        _paint_blank_map(painter, column.grid_rect(), picture.width)
     else:
         painter.setRenderHint(Hint.SmoothPixmapTransform, False)
-        painter.drawImage(column.grid_rect(), digit_image(np.nan_to_num(values)))
+        painter.drawImage(column.grid_rect(), picture_image(picture, values))
 
 
 def _paint_maps(painter: QPainter, scene: DiagramScene, column: Column, lit: Array | None) -> None:
@@ -197,7 +196,7 @@ def _paint_outputs(painter: QPainter, scene: DiagramScene) -> None:
         values = data.encoder.decode(values[None])[0]
     winner = None
     if values is not None and classes and len(values) > 1 and scene.emphasis is None:
-        winner = int(classes_of(values[None])[0])
+        winner = scene.now.schema.output.winner(values)
     for unit in column.shown:
         place, strong = name_rect(scene, unit), unit == winner
         ink = colours.text if winner in (None, unit) else colours.muted

@@ -194,8 +194,8 @@ class DiagramViewer(Panel):
 
     @property
     def _options(self) -> Options:
-        display, data = self.document.view.display, self.document.checkpoint.data
-        has_bars = data is not None and data.schema.kind == "image" and bool(data.schema.classes)
+        display, schema = self.document.view.display, self.document.checkpoint.schema
+        has_bars = schema.input.picture is not None and bool(schema.classes)
         values = not has_bars or display.emphasis is not None
         band = band_height(self.size()) if self._captions and display.editing_aids else 0
         return Options(display.bias_nodes, display.editing_aids, values, band)

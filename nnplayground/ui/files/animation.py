@@ -27,8 +27,8 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.metrics import score_text
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
 from nnplayground.ui.files.pictures import Drawable, raster, widget_picture
-from nnplayground.ui.panels.boundary.scene import BoundaryScene, answer_range
-from nnplayground.ui.panels.boundary.view import BoundaryView
+from nnplayground.ui.inputs.points.scene import BoundaryScene, answer_range
+from nnplayground.ui.inputs.points.view import BoundaryView
 
 MOST_FRAMES = 60
 FRAME_MILLISECONDS, LAST_FRAME_MILLISECONDS = 120, 2000
@@ -165,7 +165,7 @@ def caption(snapshot: Checkpoint) -> tuple[str, str]:
 
 
 def _boundary(snapshot: Checkpoint, report: Report) -> tuple[Plane, Points, Field] | None:
-    plane = plane_of(snapshot) if snapshot.require_data().schema.kind in ("points", "gate") else None
+    plane = plane_of(snapshot) if snapshot.schema.input.can_be_plotted else None
     if plane is None:
         return None
     points = shown_points(snapshot)

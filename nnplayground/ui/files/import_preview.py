@@ -11,7 +11,6 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
 
 from nnplayground.data.dataset import Dataset
-from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.data.tables import Plan, Role
 from nnplayground.data.tables.missing_codes import parse_codes
 from nnplayground.data.tables.source import listed
@@ -194,9 +193,9 @@ class ImportPreview(QDialog):
         self._conclude(reading.problem if dataset is None else _summary(dataset), dataset is None)
         self.notes.setPlainText("" if dataset is None else "\n".join(dataset.notes))
         self.thumbnails.clear()
-        if dataset is not None and dataset.schema.kind == "image":
+        if dataset is not None and dataset.schema.input.can_be_drawn:
             spread = dataset.inputs[:: max(len(dataset) // SHOWN_IMAGES, 1)][:SHOWN_IMAGES]
-            images = spread.reshape(-1, IMAGE_SIDE, IMAGE_SIDE)
+            images = spread.reshape(len(spread), dataset.schema.picture.height, -1)
             strip = np.hstack(list(np.pad(images, ((0, 0), (2, 2), (2, 2)), constant_values=-1)))
             picture = theme.colours().ink_image(strip).scaledToHeight(2 * len(strip))
             self.thumbnails.setPixmap(QPixmap.fromImage(picture))

@@ -60,9 +60,4 @@ def with_columns_changed(reading: Reading, places: list[int], report: Report, **
 
 def suits(now: Checkpoint, schema: Schema) -> bool:
     """Whether the network was made for such data, or was built by hand and is waiting for some."""
-    if now.data is None:
-        return True
-    old = now.data.schema
-    return old.classes == schema.classes and (
-        old.kind == schema.kind == "image" or old.column_names == schema.column_names
-    )
+    return not now.is_described or now.schema.takes_rows_of(schema)

@@ -12,7 +12,6 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
 
 from nnplayground.data.dataset import Floats
-from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.engine.inference import backpropagate, predict, trace
 from nnplayground.engine.subnetworks import after
 from nnplayground.explain.boundary import Lattice, field_job, shown_points
@@ -24,8 +23,9 @@ from nnplayground.project.examples import EXAMPLES, LADDER
 from nnplayground.project.run import Run
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
-from nnplayground.ui.charts.marks import TRAINING, class_image, digit_image
+from nnplayground.ui.charts.marks import TRAINING, class_image
 from nnplayground.ui.charts.painting import CENTRE, polygon, write
+from nnplayground.ui.charts.pictures import digit_image
 
 # Called on the GUI thread, for a frame of WIDTH × HEIGHT. It takes its colours from the theme of the moment.
 Paint: TypeAlias = Callable[[QPainter], None]
@@ -87,13 +87,15 @@ def _test_digit(now: Checkpoint, digit: int) -> Floats:
     """Of that digit's test images, the one nearest to their mean."""
     data = now.require_data()
     rows = data.rows["test"]
-    images = data.dataset.inputs[rows[data.dataset.labels[rows] == digit]]
+    images = data.dataset.inputs[rows[data.dataset.has_class(digit)[rows]]]
     return np.asarray(images[np.square(images - images.mean(axis=0)).sum(axis=1).argmin()])
 
 
 def _first_maps(now: Checkpoint, pixels: Floats) -> Floats:
-    """(maps, y, x)"""
-    maps = trace(now.network, pixels[None]).a[1].reshape(IMAGE_SIDE, IMAGE_SIDE, -1)
+    """The first layer's activations as (maps, y, x)."""
+    maps = (
+        trace(now.network, pixels[None]).a[1].reshape(now.schema.picture.height, now.schema.picture.width, -1)
+    )
     return maps.transpose(2, 0, 1)
 
 
@@ -313,8 +315,8 @@ def _postcode(now: Checkpoint) -> Paint:
 def _table(now: Checkpoint) -> Paint:
     """The first row of each of the commonest classes."""
     dataset = now.require_data().dataset
-    classes = np.argsort(-np.bincount(dataset.labels), kind="stable")[:5]
-    rows = [dataset.inputs[dataset.labels == each][0, :2] for each in classes]
+    classes = np.argsort(-dataset.class_counts(), kind="stable")[:5]
+    rows = [dataset.inputs[dataset.has_class(each)][0, :2] for each in classes]
 
     def paint(painter: QPainter) -> None:
         colours = theme.colours()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.first_minute import Action, FirstMinute, Hint
-from nnplayground.explain.familiarity import TrainingImages
+from nnplayground.explain.drawings.familiarity import TrainingImages
 from nnplayground.i18n import N_, tr
 from nnplayground.jobs import Job
 from nnplayground.project.examples import EXAMPLES, START_UP_EXAMPLE

@@ -117,7 +117,7 @@ class ImportancePanel(Panel):
 
     def _start(self) -> Job[Importance] | None:
         now = self.document.checkpoint
-        if now.data is None or now.data.schema.kind != "table":
+        if now.data is None or not now.schema.input.can_be_typed:
             return None
         return permutation_importance(now.network, now.data, now.settings.loss)
 

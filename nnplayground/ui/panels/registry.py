@@ -9,6 +9,7 @@ from nnplayground.document.document import Document
 from nnplayground.explain.plane import number_columns
 from nnplayground.i18n import N_
 from nnplayground.state.checkpoint import Checkpoint
+from nnplayground.ui.inputs.registry import EDITORS, Editor, editor_for
 from nnplayground.ui.panel import Panel
 
 
@@ -17,7 +18,7 @@ class PanelSpec:
     name: str
     title: str
     area: Literal["toolbar", "settings", "input", "answer", "activation", "status", "tabs"]
-    source: str  # module:class within this package
+    source: str  # module:class within `ui`
     applies: Callable[[Checkpoint], object] = lambda now: True
     tip: str = ""
     group: str = ""  # tabs of one group share a place in the tab bar
@@ -25,13 +26,13 @@ class PanelSpec:
     names_step: bool = True  # while it lags behind the training; not where its own axis says so
 
     def build(self, document: Document) -> Panel:
-        panel: Panel = resolve_name(f"{__package__}.{self.source}")(document)
+        panel: Panel = resolve_name(f"nnplayground.ui.{self.source}")(document)
         panel.setObjectName(panel.objectName() or f"{self.name}Panel")
         return panel
 
 
-def _kind(*kinds: str | None) -> Callable[[Checkpoint], bool]:
-    return lambda now: (now.data and now.data.schema.kind) in kinds
+def _edits_with(editor: Editor) -> Callable[[Checkpoint], bool]:
+    return lambda now: editor_for(now.schema.input) is editor
 
 
 def _with_images(applies: Callable[[Checkpoint], object]) -> Callable[[Checkpoint], object]:
@@ -39,21 +40,21 @@ def _with_images(applies: Callable[[Checkpoint], object]) -> Callable[[Checkpoin
     return lambda now: applies(now) and now.data and (not _collects(now) or len(now.data.rows["train"]))
 
 
-_HAS_DATA = _kind("points", "gate", "image", "table")
-_HAS_ROWS_TO_SPARE = _kind("points", "image", "table")
+def _has_data(now: Checkpoint) -> bool:
+    return now.data is not None
 
 
 def _has_several_rows(now: Checkpoint) -> bool:
     """Whether the data is a table of several rows. One cannot be shuffled, or placed among others."""
-    return _kind("table")(now) and len(now.require_data().dataset) > 1
+    return now.schema.input.can_be_typed and now.data is not None and len(now.data.dataset) > 1
 
 
 def _reconstructs(now: Checkpoint) -> bool:
-    return now.encoder.schema.reconstructs
+    return now.schema.reconstructs
 
 
 def _collects(now: Checkpoint) -> bool:
-    return now.encoder.schema.drawings
+    return now.schema.drawings
 
 
 TAB_GROUPS = {
@@ -64,27 +65,25 @@ TAB_GROUPS = {
 }
 
 PANELS = (
-    PanelSpec("first", N_("First steps"), "status", "first_steps:FirstStepsPanel"),
-    PanelSpec("data", N_("Data"), "toolbar", "data.panel:DataPanel"),
-    PanelSpec("training", N_("Training"), "settings", "training:TrainingPanel", _HAS_DATA),
-    PanelSpec("canvas", N_("Canvas"), "input", "canvas.panel:CanvasPanel", _kind("image")),
-    PanelSpec("row", N_("Row"), "input", "row.panel:RowPanel", _kind("table", None)),
-    PanelSpec("boundary", N_("Boundary"), "answer", "boundary.panel:BoundaryPanel", _kind("points", "gate")),
-    PanelSpec("activation", N_("Activation"), "activation", "activation.panel:ActivationPanel"),
-    PanelSpec("diagnosis", N_("Diagnosis"), "status", "diagnosis:DiagnosisPanel", _HAS_DATA),
+    PanelSpec("first", N_("First steps"), "status", "panels.first_steps:FirstStepsPanel"),
+    PanelSpec("data", N_("Data"), "toolbar", "panels.data.panel:DataPanel"),
+    PanelSpec("training", N_("Training"), "settings", "panels.training:TrainingPanel", _has_data),
+    *(PanelSpec(each.name, each.title, each.area, each.source, _edits_with(each)) for each in EDITORS),
+    PanelSpec("activation", N_("Activation"), "activation", "panels.activation.panel:ActivationPanel"),
+    PanelSpec("diagnosis", N_("Diagnosis"), "status", "panels.diagnosis:DiagnosisPanel", _has_data),
     PanelSpec(
         "truth",
         N_("Truth table"),
         "tabs",
-        "truth.panel:TruthTablePanel",
-        _kind("gate"),
+        "inputs.points.truth.panel:TruthTablePanel",
+        lambda now: now.data and now.schema.input.is_exhaustive,
         N_("All four cases, right or wrong."),
     ),
     PanelSpec(
         "drawings",
         N_("Drawings"),
         "tabs",
-        "drawings.panel:DrawingsPanel",
+        "inputs.drawing.collection.panel:DrawingsPanel",
         _collects,
         N_("Your classes, and the drawings in each."),
         leads=_collects,
@@ -93,8 +92,8 @@ PANELS = (
         "curves",
         N_("Curves"),
         "tabs",
-        "curves.panel:CurvesPanel",
-        _HAS_DATA,
+        "panels.curves.panel:CurvesPanel",
+        _has_data,
         N_("Loss and accuracy as training goes on. Drag along them to rewind."),
         group="learning",
         names_step=False,
@@ -103,8 +102,8 @@ PANELS = (
         "landscape",
         N_("Landscape"),
         "tabs",
-        "landscape.panel:LandscapePanel",
-        _HAS_DATA,
+        "panels.landscape.panel:LandscapePanel",
+        _has_data,
         N_("The loss as hills and valleys over the weights, and optimizers racing down them."),
         group="learning",
     ),
@@ -112,8 +111,8 @@ PANELS = (
         "compare",
         N_("Compare"),
         "tabs",
-        "compare.panel:ComparePanel",
-        _HAS_DATA,
+        "panels.compare.panel:ComparePanel",
+        _has_data,
         N_("Pinned runs, luck, sweeps of one setting, and cross-validation."),
         group="learning",
         names_step=False,
@@ -122,14 +121,14 @@ PANELS = (
         "neuron",
         N_("Neuron"),
         "tabs",
-        "neuron.panel:NeuronPanel",
+        "panels.neuron.panel:NeuronPanel",
         tip=N_("One neuron's sum, with the real numbers."),
     ),
     PanelSpec(
         "formula",
         N_("Formula"),
         "tabs",
-        "formula.panel:FormulaPanel",
+        "panels.formula.panel:FormulaPanel",
         tip=N_("The network as mathematics."),
         group="mathematics",
     ),
@@ -137,8 +136,8 @@ PANELS = (
         "step",
         N_("Backpropagation"),
         "tabs",
-        "worked_step.panel:WorkedStepPanel",
-        _HAS_DATA,
+        "panels.worked_step.panel:WorkedStepPanel",
+        _has_data,
         N_("One sample through backpropagation, number by number."),
         group="mathematics",
     ),
@@ -146,7 +145,7 @@ PANELS = (
         "surfaces",
         N_("Surfaces"),
         "tabs",
-        "surfaces.panel:SurfacesPanel",
+        "panels.surfaces.panel:SurfacesPanel",
         number_columns,
         N_("What each neuron computes, in 3-D."),
         group="inside",
@@ -155,8 +154,8 @@ PANELS = (
         "slice",
         N_("Slice"),
         "tabs",
-        "boundary.panel:SlicePanel",
-        lambda now: _kind("table", None)(now) and number_columns(now),
+        "inputs.points.panel:SlicePanel",
+        lambda now: now.schema.input.can_be_typed and number_columns(now),
         N_("The answer along any two inputs, with the others held at their present values."),
         group="inside",
     ),
@@ -164,8 +163,8 @@ PANELS = (
         "features",
         N_("Features"),
         "tabs",
-        "features.panel:FeaturesPanel",
-        _with_images(_kind("image")),
+        "panels.features.panel:FeaturesPanel",
+        _with_images(lambda now: now.schema.input.picture),
         N_("What the hidden neurons have learned to look for."),
         group="inside",
     ),
@@ -173,8 +172,8 @@ PANELS = (
         "map",
         N_("Map"),
         "tabs",
-        "map.panel:MapPanel",
-        _with_images(lambda now: _kind("image")(now) or _has_several_rows(now)),
+        "panels.map.panel:MapPanel",
+        _with_images(lambda now: now.schema.input.picture or _has_several_rows(now)),
         N_("Where the samples lie in each layer."),
         group="inside",
         leads=_reconstructs,
@@ -183,8 +182,8 @@ PANELS = (
         "mistakes",
         N_("Mistakes"),
         "tabs",
-        "mistakes.panel:MistakesPanel",
-        _HAS_ROWS_TO_SPARE,
+        "panels.mistakes.panel:MistakesPanel",
+        lambda now: now.data and not now.schema.input.is_exhaustive,
         N_("Which rows the network gets wrong, and how."),
         group="results",
     ),
@@ -192,7 +191,7 @@ PANELS = (
         "importance",
         N_("What matters"),
         "tabs",
-        "importance:ImportancePanel",
+        "panels.importance:ImportancePanel",
         _has_several_rows,
         N_("How much worse the network does when one column is shuffled."),
         group="results",
@@ -201,8 +200,8 @@ PANELS = (
         "fool",
         N_("Fool it"),
         "tabs",
-        "fool.panel:FoolPanel",
-        _with_images(lambda now: _kind("image")(now) and now.encoder.schema.classes),
+        "panels.fool.panel:FoolPanel",
+        _with_images(lambda now: now.schema.input.can_be_drawn and now.schema.classes),
         N_("The smallest change of the pixels that gives a wrong answer, and what a neuron wants to see."),
         group="results",
     ),

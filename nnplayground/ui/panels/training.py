@@ -161,8 +161,7 @@ class TrainingPanel(Panel):
         self._show_rate()
         if changes & (Change.SETTINGS | Change.DATA):
             self._show_settings()
-            images = now.data is not None and now.data.schema.kind == "image"
-            self._folded.show_item(self._fields["jitter"], images)
+            self._folded.show_item(self._fields["jitter"], now.schema.input.can_be_drawn)
             self._folded.show_item(self._fields["schedule_epochs"], scheduled)
 
     def _control(self, name: str, object_name: str, caption: str, tip: str) -> QWidget:

@@ -28,8 +28,8 @@ from nnplayground.ui.workspace.status import StatusLine
 from nnplayground.ui.workspace.tabs import Tabs
 
 if TYPE_CHECKING:
-    from nnplayground.ui.panels.canvas.pad import Pad
-    from nnplayground.ui.panels.canvas.panel import CanvasPanel
+    from nnplayground.ui.inputs.drawing.pad import Pad
+    from nnplayground.ui.inputs.drawing.panel import CanvasPanel
 
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 MARGINS = {"input": 12, "answer": GRID // 2, "activation": GRID, "tabs": GRID}

@@ -66,7 +66,7 @@ class ComparePanel(Panel):
 
     def refresh(self, changes: Change) -> None:
         data = self.document.checkpoint.data
-        has_rows_to_spare = data is not None and data.schema.kind != "gate"
+        has_rows_to_spare = data is not None and not data.schema.input.is_exhaustive
         self.kinds.buttons["folds"].setVisible(has_rows_to_spare)
         if self.kinds.value == "folds" and not has_rows_to_spare:
             self.turn_to("runs")

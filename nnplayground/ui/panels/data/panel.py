@@ -126,7 +126,7 @@ class DataPanel(Panel):
             self.picker = None
         data = self.document.checkpoint.data
         self._button.show_data(data)
-        splits = data is not None and data.schema.kind != "gate"
+        splits = data is not None and not data.schema.input.is_exhaustive
         generated = data.dataset.generated if data is not None and data.dataset.builtin else None
         extras = [] if data is None else [feature.name for feature in possible_extras(data.schema)]
         self._fold_and_options.setVisible(splits or bool(extras))

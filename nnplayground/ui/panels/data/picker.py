@@ -11,7 +11,8 @@ from nnplayground.data.builtin.catalogue import CATALOGUE
 from nnplayground.data.specs import InputKind
 from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
-from nnplayground.ui.panels.data.thumbnails import SIDE, builtin_thumbnail, icon_thumbnail
+from nnplayground.ui.inputs.tiles import SIDE
+from nnplayground.ui.panels.data.thumbnails import builtin_thumbnail, icon_thumbnail
 from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, row
 from nnplayground.ui.widgets.picture import ARROWS, ENTER
 

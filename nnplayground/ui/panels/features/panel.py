@@ -78,7 +78,7 @@ class FeaturesPanel(Panel):
 
     def refresh(self, changes: Change) -> None:
         now, focus = self.document.checkpoint, self.document.view.focus
-        if now.data is None or now.data.schema.kind != "image":
+        if now.data is None or not now.schema.input.picture:
             return
         architecture, layer = now.network.architecture, max(focus.layer, 1)
         rebuilt = changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED)

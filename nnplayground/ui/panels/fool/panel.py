@@ -11,7 +11,7 @@ from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.engine.inference import trace
 from nnplayground.explain.features import feature_count, unit_of_feature
-from nnplayground.explain.fooling import Attack, Wish, attack_job, wish_job
+from nnplayground.explain.fooling import Attack, Maximisation, attack_job, maximise_activation_job
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
@@ -35,7 +35,7 @@ class FoolPanel(Panel):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.result: Attack | Wish | None = None
+        self.result: Attack | Maximisation | None = None
         self._now = document.checkpoint  # whose weights gave the result
         self._original: Floats = np.empty(0)
         self._title = ""
@@ -91,18 +91,18 @@ class FoolPanel(Panel):
 
     def refresh(self, changes: Change) -> None:
         now = self.document.checkpoint
-        if now.data is None or now.data.schema.kind != "image" or not now.data.schema.classes:
+        if now.data is None or not now.schema.input.can_be_drawn or not now.data.schema.classes:
             return
         if changes & (Change.DATA | Change.OPENED):
             self.target.set_options({str(index): name for index, name in enumerate(now.data.schema.classes)})
-            self._started, self._placed = False, None
+            self._started, self._placed, self.picture.input = False, None, now.schema.picture
         if changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED | Change.SELECTION):
             self._list_neurons()
         moved = changes & (Change.PROBE | Change.DATA | Change.OPENED) and self._take_input()
         if changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED):
             self._ask(plays=False)
-        elif (changes & Change.SELECTION) if self._wishes else moved:
-            self._ask(plays=self._wishes)
+        elif (changes & Change.SELECTION) if self._maximises else moved:
+            self._ask(plays=self._maximises)
         elif changes & Change.WEIGHTS:
             self._job.ask(urgent=changes not in LIVE)
             self._present()
@@ -112,7 +112,7 @@ class FoolPanel(Panel):
         self.drop_jobs()
 
     @property
-    def _wishes(self) -> bool:
+    def _maximises(self) -> bool:
         return self.mode.value == "neuron"
 
     @property
@@ -165,22 +165,22 @@ class FoolPanel(Panel):
         self._job.restart()
         self._present()
 
-    def _work(self) -> Job[tuple[Checkpoint, Attack | Wish]] | None:
+    def _work(self) -> Job[tuple[Checkpoint, Attack | Maximisation]] | None:
         now, neuron = self.document.checkpoint, self._neuron
-        work: Job[Attack | Wish]
-        if not self.isVisible() or not (self._wishes or self._started):
+        work: Job[Attack | Maximisation]
+        if not self.isVisible() or not (self._maximises or self._started):
             return None
-        if self._wishes:
-            work = wish_job(now.network, neuron.layer, neuron.unit or 0)
+        if self._maximises:
+            work = maximise_activation_job(now.network, neuron.layer, neuron.unit or 0)
         else:
             work = attack_job(now.network, self._original, self.target.currentIndex(), now.settings.seed)
 
-        def job() -> Job[tuple[Checkpoint, Attack | Wish]]:
+        def job() -> Job[tuple[Checkpoint, Attack | Maximisation]]:
             return now, (yield from work)
 
         return job()
 
-    def _show(self, found: tuple[Checkpoint, Attack | Wish]) -> None:
+    def _show(self, found: tuple[Checkpoint, Attack | Maximisation]) -> None:
         at_end = self.result is None or self.step == self.steps.maximum()
         self._now, self.result = found
         with QSignalBlocker(self.steps):
@@ -206,18 +206,18 @@ class FoolPanel(Panel):
         result, view = self.result, self.document.view
         control: QWidget
         for control in self._say, self.target:
-            control.setVisible(not self._wishes)
+            control.setVisible(not self._maximises)
         for control in self.layers, self.neurons:
-            control.setVisible(self._wishes)
+            control.setVisible(self._maximises)
         for control in self.steps, self.place:
             control.setVisible(result is not None and len(result.images) > 1)
         if isinstance(result, Attack):
             self.picture.present(*story.of_attack(self._now, result, self.step, self._title))
             if result.fooled and self.step == self.steps.maximum():
                 view.note_tried(fooled_by=float(result.sizes[-1]))
-        elif self._wishes:
+        elif self._maximises:
             name = "" if result is None else Spot(result.layer, result.unit).describe(self._now)
-            self.picture.present(*story.of_wish(result, self.step, name))
+            self.picture.present(*story.of_maximisation(result, self.step, name))
             if result is not None:
                 view.note_tried(favourite_shown=True)
         else:

@@ -6,12 +6,12 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from nnplayground.data.dataset import Floats
-from nnplayground.data.specs.drawing import IMAGE_SIDE
+from nnplayground.data.specs import DRAWING, Picture
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale, linear_scale
-from nnplayground.ui.charts.marks import digit_image
 from nnplayground.ui.charts.painting import CENTRE, dot, say, thin_pen, write
+from nnplayground.ui.charts.pictures import draw_picture, fitted, whole_pixels
 from nnplayground.ui.charts.plot import Key, Plot
 from nnplayground.ui.theme import px
 
@@ -45,6 +45,7 @@ class StepsPicture(Plot):
             "mean square of its 256 differences, where paper is −1 and ink is 1. No weight changes."
         )
         super().__init__(tr("Changing the pixels"), "foolPicture", tip)
+        self.input: Picture = DRAWING
         self.tiles: tuple[ImageTile, ...] = ()
         self.chart: Chart | None = None
 
@@ -57,8 +58,8 @@ class StepsPicture(Plot):
         line, across = self.line_height + 2, len(self.tiles) * (1 + GAP) - GAP
         beside = min((box.width() - px(LEAST_CHART)) / (across + GAP), box.height() - 2 * line)
         above = min(box.width() / across, 0.58 * box.height() - 2 * line)
-        side = max(beside, above, IMAGE_SIDE)
-        side = side // IMAGE_SIDE * IMAGE_SIDE if side > 4 * IMAGE_SIDE else int(side)
+        room, least = max(beside, above), whole_pixels(self.input, 0)
+        side = whole_pixels(self.input, room) if room > 4 * least else max(int(room), least)
         if above > beside:
             left, top = box.center().x() - across * side / 2, box.top() + line / 2
             rest = QRectF(left, top + side + 3 * line, across * side, 0)
@@ -81,9 +82,10 @@ class StepsPicture(Plot):
             painter.setFont(theme.font(place.height() / px(30) * 10, strong=True))
             write(painter, place, "?", colours.line, CENTRE)
         elif tile.signed:
-            painter.drawImage(place, colours.heat_image(tile.pixels.reshape(IMAGE_SIDE, IMAGE_SIDE)))
+            change = tile.pixels.reshape(self.input.shape).mean(axis=2)
+            painter.drawImage(fitted(self.input, place), colours.heat_image(change))
         else:
-            painter.drawImage(place, digit_image(tile.pixels))
+            draw_picture(painter, place, self.input, tile.pixels)
         painter.setPen(thin_pen(colours.border))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(place.adjusted(-0.5, -0.5, 0.5, 0.5))

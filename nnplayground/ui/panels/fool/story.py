@@ -6,8 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from nnplayground.data.dataset import Floats
-from nnplayground.engine.inference import classes_of
-from nnplayground.explain.fooling import Attack, Wish, size_of
+from nnplayground.explain.fooling import Attack, Maximisation, size_of
 from nnplayground.explain.numbers import chance, fixed, show
 from nnplayground.i18n import tr
 from nnplayground.state.checkpoint import Checkpoint
@@ -29,7 +28,9 @@ def before_attack(now: Checkpoint, original: Floats, outputs: Floats, title: str
 def of_attack(now: Checkpoint, attack: Attack, step: int, title: str) -> Story:
     original, result = attack.images[[0, step]]
     reach = np.abs(attack.images[-1] - original).max() or 1
-    answers = classes_of(np.array([attack.outputs[0], attack.outputs[step], attack.noisy_outputs[step]]))
+    answers = list(
+        map(now.schema.output.winner, (attack.outputs[0], attack.outputs[step], attack.noisy_outputs[step]))
+    )
     tones = ["text" if answer == answers[0] else "warning" for answer in answers]
     size = tr("size {size}").format(size=fixed(float(size_of(result - original)), 3))
     tiles = (
@@ -58,24 +59,24 @@ def of_attack(now: Checkpoint, attack: Attack, step: int, title: str) -> Story:
     return tiles, Chart(heading.format(answer=name), attack.sizes, lines, step, _gives_chances(now)), ""
 
 
-def of_wish(wish: Wish | None, step: int, name: str) -> Story:
+def of_maximisation(found: Maximisation | None, step: int, name: str) -> Story:
     """Blank paper, two stages on the way, and the end. Each image grows until its stage is reached."""
     titles = tr("Blank paper"), tr("Early"), tr("Later"), tr("Favourite")
     tiles = [ImageTile(title, sign="→" * bool(index)) for index, title in enumerate(titles)]
-    if wish is None:
+    if found is None:
         return tuple(tiles), None, ""
-    stages = np.searchsorted(wish.sizes, wish.sizes[-1] * np.array([0, 0.3, 0.6, 1])).tolist()
-    stages[-1] = len(wish.images) - 1
+    stages = np.searchsorted(found.sizes, found.sizes[-1] * np.array([0, 0.3, 0.6, 1])).tolist()
+    stages[-1] = len(found.images) - 1
     for index, stage in enumerate(stages):
         if not index or step > stages[index - 1] or step == stages[-1]:
             shown = min(step, stage, stages[-1])
             tiles[index] = replace(
-                tiles[index], pixels=wish.images[shown], remark=f"z = {show(wish.z[shown])}"
+                tiles[index], pixels=found.images[shown], remark=f"z = {show(found.z[shown])}"
             )
-    if len(wish.images) == 1:
+    if len(found.images) == 1:
         return tuple(tiles), None, tr("From blank paper, the gradient finds no ink that raises its z.")
     title = tr("z of {neuron}").format(neuron=name)
-    return tuple(tiles), Chart(title, wish.sizes, (("", "text", wish.z),), step), ""
+    return tuple(tiles), Chart(title, found.sizes, (("", "text", found.z),), step), ""
 
 
 def _gives_chances(now: Checkpoint) -> bool:
@@ -83,6 +84,6 @@ def _gives_chances(now: Checkpoint) -> bool:
 
 
 def _verdict(now: Checkpoint, outputs: Floats) -> str:
-    answer = int(classes_of(outputs[None])[0])
+    answer = now.schema.output.winner(outputs)
     value = float(now.encoder.decode(outputs[None])[0, answer])
     return f"{now.encoder.schema.classes[answer]} · {chance(value) if _gives_chances(now) else show(value)}"

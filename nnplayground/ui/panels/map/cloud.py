@@ -1,17 +1,18 @@
-"""Painting the rows of a map: as dots, as small digits, and with their classes' names."""
+"""Painting the rows of a map: as dots, as small pictures, and with their classes' names."""
 
 import math
 from itertools import product
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QRegion
+from PySide6.QtGui import QColor, QPainter, QPen, QRegion
 
 from nnplayground.data.dataset import Floats, Indices
-from nnplayground.data.specs.drawing import IMAGE_SIDE
+from nnplayground.data.specs import Picture
 from nnplayground.explain.layer_map import Maps
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import CENTRE, polygon, write
+from nnplayground.ui.charts.pictures import draw_picture
 from nnplayground.ui.theme import px
 
 SHADES = 16  # of a number to predict
@@ -38,7 +39,7 @@ def colouring(maps: Maps) -> tuple[Indices, list[QColor]]:
 
 
 def draw_dots(painter: QPainter, pixels: Floats, maps: Maps, size: float, opacity: float) -> None:
-    """For the first rows, as many as there are `pixels`."""
+    """Draws a dot for each of the first rows, as many as there are `pixels`."""
     groups, colours = colouring(maps)
     for turn in range(SHUFFLES):
         some, of_group = pixels[turn::SHUFFLES], groups[: len(pixels)][turn::SHUFFLES]
@@ -48,7 +49,7 @@ def draw_dots(painter: QPainter, pixels: Floats, maps: Maps, size: float, opacit
 
 
 def draw_glyphs(painter: QPainter, pixels: Floats, maps: Maps, area: QRectF, size: int) -> None:
-    """The images themselves, in their classes' colours: as many as fit without touching."""
+    """Draws the pictures themselves: as many as fit without touching."""
     groups, colours = colouring(maps)
     corners = np.rint(pixels - size / 2 - area.topLeft().toTuple()).astype(int)
     taken = np.zeros((int(area.height()), int(area.width())), bool)
@@ -58,16 +59,19 @@ def draw_glyphs(painter: QPainter, pixels: Floats, maps: Maps, area: QRectF, siz
         x, y = corners[index].tolist()
         if not (room := taken[y : y + size + 2, x : x + size + 2]).any():
             room[...] = True
-            image = tinted(
-                maps.dataset.inputs[maps.rows[index]].reshape(IMAGE_SIDE, -1), colours[groups[index]].rgb()
+            box, row = QRectF(area.left() + x, area.top() + y, size, size), maps.rows[index]
+            draw_glyph(
+                painter, box, maps.dataset.schema.picture, maps.dataset.inputs[row], colours[groups[index]]
             )
-            painter.drawImage(QRectF(area.left() + x, area.top() + y, size, size), image)
 
 
-def tinted(greys: Floats, rgb: int) -> QImage:
-    """Ink in that colour, on clear paper."""
-    opacity = (127.5 * (greys.clip(-1, 1) + 1)).astype(np.uint32)
-    return theme.image_of(np.asarray(opacity << 24 | rgb & 0xFFFFFF, np.uint32))
+def draw_glyph(painter: QPainter, box: QRectF, picture: Picture, values: Floats, ink: QColor) -> None:
+    """A drawing in that colour on clear paper, or any other picture as it is."""
+    if not picture.can_be_drawn:
+        draw_picture(painter, box, picture, values)
+        return
+    opacity = (127.5 * (values.reshape(picture.height, -1).clip(-1, 1) + 1)).astype(np.uint32)
+    painter.drawImage(box, theme.image_of(np.asarray(opacity << 24 | ink.rgb() & 0xFFFFFF, np.uint32)))
 
 
 def name_places(pixels: Floats, maps: Maps, size: int) -> dict[int, QPointF]:

@@ -5,7 +5,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap
 
 from nnplayground.data.dataset import Floats
-from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.explain.layer_map import LayerMap, Maps
 from nnplayground.explain.numbers import show_apart
 from nnplayground.explain.selection import Spot
@@ -13,14 +12,15 @@ from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale
 from nnplayground.ui.charts.frame import Frame
-from nnplayground.ui.charts.marks import digit_image, draw_scale
+from nnplayground.ui.charts.marks import draw_scale
 from nnplayground.ui.charts.painting import is_on_screen, painted, say, thin_pen, write
+from nnplayground.ui.charts.pictures import fitted, picture_image, whole_pixels
 from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.panels.map import cloud
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.picture import ARROWS
 
-ROOM_FOR_GLYPHS = 340
+ROOM_FOR_GLYPHS, GLYPH_SIDE, PLATE_SIDE = 340, 18, 112
 KEY_STEP = 0.04  # of the map's width or height
 
 
@@ -131,13 +131,13 @@ class MapPlot(MapView):
         frame = Frame(QRectF(graph.area), *chart.ranges)
         area, pixels = frame.box, frame.pixels(*chart.places.T)
         large, schema = area.height() > px(ROOM_FOR_GLYPHS), maps.dataset.schema
-        glyphs = large and schema.kind == "image"
+        glyphs = large and schema.input.picture is not None
         painter.save()
         painter.setClipRect(area)
         dot = np.clip(0.5 * np.sqrt(area.width() * area.height() / len(pixels)), 2.6, 4 if glyphs else 8)
         cloud.draw_dots(painter, pixels, maps, px(10 * dot) / 10, 0.3 if glyphs else 0.75)
         if glyphs:
-            cloud.draw_glyphs(painter, pixels, maps, area, px(IMAGE_SIDE + 2))
+            cloud.draw_glyphs(painter, pixels, maps, area, px(GLYPH_SIDE))
         self._name_places = cloud.name_places(pixels, maps, size) if schema.classes else {}
         if not schema.classes:
             low, high = cloud.value_range(maps)
@@ -168,18 +168,20 @@ class DecodedGrid(MapView):
         super().draw(painter, box)
         if (
             self.frame is None
+            or self.maps is None
             or self.here is None
             or self.drawn is None
             or not is_on_screen(painter)
             or box.height() <= px(ROOM_FOR_GLYPHS)
         ):
             return
-        at, side, away = self.frame.point(*self.here), px(7) * IMAGE_SIDE, px(16)
+        picture = self.maps.dataset.schema.picture
+        at, side, away = self.frame.point(*self.here), whole_pixels(picture, px(PLATE_SIDE)), px(16)
         left = at.x() + away if at.x() + away + side < box.right() else at.x() - away - side
         top = at.y() - away - side if at.y() - away - side > box.top() else at.y() + away
-        plate = QRectF(round(left), round(top), side, side)
+        plate = fitted(picture, QRectF(round(left), round(top), side, side))
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-        painter.drawImage(plate, digit_image(self.drawn))
+        painter.drawImage(plate, picture_image(picture, self.drawn))
         painter.setPen(QPen(QColor(theme.colours().accent), 2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(plate)
@@ -198,10 +200,10 @@ class DecodedGrid(MapView):
         if self.images is not None:
             rows, columns, _ = self.images.shape
             width, height = area.width() / columns, area.height() / rows
-            side, ink = 0.84 * min(width, height), QColor(colours.text).rgb()
+            side, ink = 0.84 * min(width, height), QColor(colours.text)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             for row, column in np.ndindex(rows, columns):
                 place = QRectF(0, 0, side, side)
                 place.moveCenter(area.topLeft() + QPointF((column + 0.5) * width, (row + 0.5) * height))
-                painter.drawImage(place, cloud.tinted(self.images[row, column].reshape(IMAGE_SIDE, -1), ink))
+                cloud.draw_glyph(painter, place, maps.dataset.schema.picture, self.images[row, column], ink)
         return Frame(area, *chart.ranges)

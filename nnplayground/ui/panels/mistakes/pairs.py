@@ -3,13 +3,12 @@
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
-from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.explain.numbers import fixed
 from nnplayground.explain.reconstructions import Reconstructions
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.charts.marks import digit_image
 from nnplayground.ui.charts.painting import CENTRE, is_on_screen, say, thin_pen, write
+from nnplayground.ui.charts.pictures import draw_picture, whole_pixels
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 
@@ -29,11 +28,13 @@ class WorstImages(Picture):
 
     def places(self) -> dict[int, QRectF]:
         """The upper image of each pair that fits, by its row."""
+        if self.found is None:
+            return {}
         fitting = (self.height() - px(CAPTION) - 4) // 2
-        side = max(min(fitting, max(px(64), self.height() // 7)) // IMAGE_SIDE, 1) * IMAGE_SIDE
+        side = whole_pixels(self.found.data.schema.picture, min(fitting, max(px(64), self.height() // 7)))
         width, height = side + px(GAP), 2 * side + 2 + px(CAPTION)
         across, down = max(self.width() // width, 1), max(self.height() // height, 1)
-        rows = [] if self.found is None else self.found.rows[: across * down].tolist()
+        rows = self.found.rows[: across * down].tolist()
         top = max(self.height() - down * height, 2) // 2
         return {
             row: QRectF(1 + n % across * width, top + n // across * height, side, side)
@@ -48,8 +49,8 @@ class WorstImages(Picture):
         painter.setFont(theme.font(11))
         for index, (row, upper) in enumerate(self.places().items()):
             lower = upper.translated(0, upper.height() + 1)
-            painter.drawImage(upper, digit_image(found.data.dataset.inputs[row]))
-            painter.drawImage(lower, digit_image(found.images[index]))
+            draw_picture(painter, upper, found.data.schema.picture, found.data.dataset.inputs[row])
+            draw_picture(painter, lower, found.data.schema.picture, found.images[index])
             chosen = row == self.probed_row and is_on_screen(painter)
             painter.setPen(thin_pen(colours.accent if chosen else colours.line))
             painter.drawRect(upper.united(lower).adjusted(-0.5, -0.5, 0.5, 0.5))

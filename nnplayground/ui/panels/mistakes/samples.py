@@ -1,4 +1,4 @@
-"""A list of samples: digits as pictures, and other rows as their values."""
+"""A list of samples: pictures as they look, and other rows as their values."""
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QResizeEvent
@@ -8,8 +8,8 @@ from nnplayground.explain.mistakes import Review, row_in_words
 from nnplayground.explain.numbers import percent, show
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.charts.marks import digit_image
 from nnplayground.ui.charts.painting import CENTRE, RIGHT, thin_pen, write
+from nnplayground.ui.charts.pictures import draw_picture
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import explain
@@ -67,7 +67,7 @@ class SampleList(QListView):
         self.scheduleDelayedItemsLayout()
 
     def present(self, review: Review | None, places: list[int]) -> None:
-        pictures = review is not None and review.data.schema.kind == "image"
+        pictures = review is not None and review.data.schema.input.picture is not None
         if pictures != self.isWrapping():
             self.setWrapping(pictures)
             self.setFlow(QListView.Flow.LeftToRight if pictures else QListView.Flow.TopToBottom)
@@ -111,7 +111,9 @@ class _Painter(QStyledItemDelegate):
         if self._view.isWrapping():
             side = self._view.picture_side
             picture = QRectF(option.rect.left() + px(8), option.rect.top() + px(4), side, side)
-            painter.drawImage(picture, digit_image(review.data.dataset.inputs[review.rows[place]]))
+            draw_picture(
+                painter, picture, review.data.schema.picture, review.data.dataset.inputs[review.rows[place]]
+            )
             painter.setFont(theme.font(13 if side > px(48) else 11))
             write(painter, box.adjusted(0, side + px(4), 0, 0), verdict, colours.muted, CENTRE)
             return
@@ -134,5 +136,5 @@ def _verdict(review: Review, place: int) -> tuple[str, str, str]:
 
 def _values(review: Review, place: int) -> list[str]:
     dataset = review.data.dataset
-    most = 0 if dataset.schema.kind == "image" else FEATURES_LISTED
+    most = 0 if dataset.schema.input.picture else FEATURES_LISTED
     return row_in_words(dataset.shown_schema, dataset.inputs[review.rows[place]], most)

@@ -55,7 +55,7 @@ def sample_to_work(data: PreparedData, probe: Probe | None, given: Floats | None
     return WorkedSample(
         probe.row,
         np.zeros(len(data.schema.targets)) if answers is None else answers,
-        tr("Your drawing") if data.schema.kind == "image" else tr("Your input"),
+        tr("Your drawing") if data.schema.input.can_be_drawn else tr("Your input"),
         answers is not None,
         held_out_part(data, probe.row, None),
     )

@@ -1,0 +1,43 @@
+"""A row of pixels as an image: ink in the page's own colours, and any other picture in its own."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from nnplayground.data.dataset import Floats
+from nnplayground.data.specs import DRAWING, Picture
+from nnplayground.ui import theme
+
+
+def picture_image(picture: Picture, values: Floats) -> QImage:
+    """Values in −1…1. Three channels are red, green and blue; any other number is shown as their mean."""
+    pixels = np.nan_to_num(values).reshape(picture.shape)
+    if picture.can_be_drawn:
+        return theme.colours().ink_image(pixels.mean(axis=2))
+    rgb = pixels if picture.channels == 3 else pixels.mean(axis=2, keepdims=True).repeat(3, axis=2)
+    red, green, blue = np.rint(127.5 * (rgb.clip(-1, 1) + 1)).astype(np.uint32).transpose(2, 0, 1)
+    return theme.image_of(0xFF000000 | red << 16 | green << 8 | blue)
+
+
+def digit_image(values: Floats) -> QImage:
+    return picture_image(DRAWING, values)
+
+
+def fitted(picture: Picture, box: QRectF) -> QRectF:
+    """The largest rectangle of the picture's proportions in the middle of the box."""
+    place = QRectF(box)
+    place.setSize(
+        QSizeF(picture.width, picture.height).scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio)
+    )
+    place.moveCenter(box.center())
+    return place
+
+
+def draw_picture(painter: QPainter, box: QRectF, picture: Picture, values: Floats) -> None:
+    painter.drawImage(fitted(picture, box), picture_image(picture, values))
+
+
+def whole_pixels(picture: Picture, room: float) -> int:
+    """The largest side within `room` on which all its pixels are equally large; at least its own."""
+    longest = max(picture.height, picture.width)
+    return max(int(room) // longest, 1) * longest

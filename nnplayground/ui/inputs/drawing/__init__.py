@@ -1,0 +1,1 @@
+"""Drawings: the canvas, its answer, and the user's own collection."""
