@@ -13,16 +13,15 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib.resources import files
 from numbers import Real
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias
 
 from nnplayground.errors import PlaygroundError
 from nnplayground.home import home
-
-T = TypeVar("T")
 
 SYSTEM = "system"
 CONTEXT = "\x04"  # gettext's mark between a message's context and its text
@@ -44,21 +43,27 @@ class Language:
         """A message is looked up in the catalogues in turn, and stays English if none has it."""
         self.code = code
         self.messages = gettext.NullTranslations()
+        self.originals: dict[str, str] = {}  # from a translation back to its English
         for path in catalogues:
-            self.messages.add_fallback(_load(path))
+            self.messages.add_fallback(_load(path, self.originals))
 
     @cached_property
     def separators(self) -> dict[int, str]:
-        """For `str.translate`, from the English ones."""
+        """A table for `str.translate`, from the English separators to the language's."""
         signs = re.fullmatch(r"1(\D?)234(\D)5", self.messages.gettext(NUMBER_PATTERN))
         return {ord(","): signs[1], ord("."): signs[2]} if signs else {}
 
 
-def _load(path: Path) -> gettext.GNUTranslations:
+def _load(path: Path, originals: dict[str, str]) -> gettext.GNUTranslations:
+    """Reads a catalogue, and adds its entries to `originals`."""
     import polib
 
     try:
-        return gettext.GNUTranslations(io.BytesIO(polib.pofile(str(path)).to_binary()))
+        entries = polib.pofile(str(path))
+        for entry in entries:
+            forms = entry.msgstr, *entry.msgstr_plural.values()
+            originals.update(dict.fromkeys(forms, entry.msgid_plural or entry.msgid))
+        return gettext.GNUTranslations(io.BytesIO(entries.to_binary()))
     except (OSError, ValueError, LookupError) as error:
         raise PlaygroundError(f"Cannot read the translations in {path}: {error}") from error
 
@@ -77,7 +82,7 @@ def available() -> list[str]:
 
 
 def load(code: str) -> Language:
-    """The user's own catalogue goes before the shipped one, so it need hold only corrections."""
+    """Loads a language. The user's own catalogue goes first, so it need hold only corrections."""
     paths = (folder / f"{code}.po" for folder in (home(), shipped_folder()))
     return Language(code, *filter(Path.is_file, paths))
 
@@ -142,7 +147,7 @@ def language() -> Language:
 
 @contextmanager
 def in_english() -> Iterator[None]:
-    """For text that goes into a file which must be the same in every language. Only on this thread."""
+    """Makes this thread speak English, for a file that must be the same in every language."""
     token = _override.set(ENGLISH)
     try:
         yield
@@ -164,52 +169,69 @@ class _Formatter(string.Formatter):
         return localize(text) if isinstance(value, Real) else text
 
 
-class _Translation(str):
-    """Text that keeps its English beside it, also through `format` and `joined`."""
+class _Template(str):
+    """A translated message, whose `format` writes numbers as the language does."""
 
-    english: str
-
-    def __str__(self) -> str:
-        return self
+    __slots__ = ()
 
     def format(self, *args: object, **values: object) -> str:
         return self.format_map(values)
 
     def format_map(self, values: Any) -> str:
-        english = self.english.format_map({name: english_of(value) for name, value in values.items()})
         try:
-            return _paired(_Formatter().vformat(self, (), values), english)
+            return _Formatter().vformat(self, (), values)
         except (LookupError, ValueError):  # a slip in the user's own catalogue
-            return english
-
-
-def _paired(text: str, english: str) -> str:
-    if language().code == "en":
-        return text
-    translation = _Translation(text)
-    translation.english = english
-    return translation
-
-
-def english_of(text: T) -> T | str:
-    """The English of a message that was both shown to the user and goes into a file."""
-    return text.english if isinstance(text, _Translation) else text
-
-
-def joined(separator: str, texts: Sequence[str]) -> str:
-    return _paired(separator.join(texts), separator.join(map(english_of, texts)))
+            return str.format_map(language().originals.get(self, self), values)
 
 
 def tr(message: str, context: str = "") -> str:
     if not message:  # gettext's empty message is the header
         return ""
-    text = language().messages.gettext(N_(message, context))
-    return _paired(text.rpartition(CONTEXT)[2], message.rpartition(CONTEXT)[2])
+    return _template(language().messages.gettext(N_(message, context)).rpartition(CONTEXT)[2])
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:
-    text = language().messages.ngettext(singular, plural, int(count))
-    return _paired(text, singular if count == 1 else plural)
+    return _template(language().messages.ngettext(singular, plural, int(count)))
+
+
+def _template(text: str) -> str:
+    return _Template(text) if "{" in text and language().code != "en" else text
+
+
+@dataclass(frozen=True)
+class Message:
+    """A message that is translated only when `str` is called on it, so it can be both shown and saved."""
+
+    forms: tuple[str, ...]  # the English text, or its singular and plural
+    count: int = 1
+    values: tuple[tuple[str, object], ...] = ()
+
+    def format(self, **values: object) -> "Message":
+        return self.format_map(values)
+
+    def format_map(self, values: Mapping[str, object]) -> "Message":
+        return replace(self, values=tuple(values.items()))
+
+    def __str__(self) -> str:
+        first, last = self.forms[0], self.forms[-1]
+        text = tr(first) if len(self.forms) == 1 else ngettext(first, last, self.count)
+        return text.format_map(dict(self.values))
+
+
+Text: TypeAlias = str | Message
+
+
+def lazy_tr(message: str) -> Message:
+    return Message((message,))
+
+
+def lazy_ngettext(singular: str, plural: str, count: int) -> Message:
+    return Message((singular, plural), count)
+
+
+def joined(separator: str, texts: Sequence[Text]) -> Message:
+    values = {f"part{place}": text for place, text in enumerate(texts)}
+    return Message((separator.join(f"{{{name}}}" for name in values),)).format_map(values)
 
 
 def quoted(text: str) -> str:

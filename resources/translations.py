@@ -33,13 +33,13 @@ def source_messages() -> Iterator[polib.POEntry]:
             for node in ast.walk(ast.parse(path.read_text("utf-8")))
             if isinstance(node, ast.Call)
             and isinstance(node.func, ast.Name)
-            and node.func.id in ("tr", "N_", "ngettext")
+            and node.func.id in ("tr", "lazy_tr", "N_", "ngettext", "lazy_ngettext")
         ]
         for *_, function, call in sorted(calls, key=lambda each: each[:2]):
             given = [*call.args, *(keyword.value for keyword in call.keywords)][:2]
             texts = [str(each.value) for each in given if isinstance(each, ast.Constant)]
             if len(texts) == len(given):
-                second = "msgid_plural" if function == "ngettext" else "msgctxt"
+                second = "msgid_plural" if function.endswith("ngettext") else "msgctxt"
                 yield polib.POEntry(
                     **dict(zip(("msgid", second), texts, strict=False)),
                     occurrences=[(path.relative_to(ROOT / "nnplayground").as_posix(), "")],

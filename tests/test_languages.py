@@ -178,6 +178,17 @@ def test_files_and_json_are_the_same_in_every_language(speak, tmp_path, capsys):
         assert set(versions) == {versions[0]}
 
 
+def test_notes_on_reading_follow_the_language_and_text_hides_no_english(speak, tmp_path):
+    table = tmp_path / "sizes.csv"
+    table.write_text("size,kind\n" + "".join(f"{n / 2},{'ab'[n % 2]}\n" for n in range(1, 30)) + ",a\n")
+    speak("de")
+    first, *_, last = api.build(table).checkpoint.data.dataset.notes
+    assert "0,5" in str(first) and "„size“" in str(last)
+    with i18n.in_english():
+        assert "0.5 to 14.5" in str(first) and str(last) == "Filled in 1 missing value: 1 in “size”."
+    assert type(tr("Run {number}").format(number=2)) is type(tr("Train")) is str
+
+
 def test_a_made_up_column_is_shown_in_german_and_exported_in_english(speak, tmp_path):
     speak("de")
     model = api.load("rain")

@@ -8,7 +8,7 @@ from string import Formatter
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "nnplayground"
-MARKERS = {"tr", "N_", "ngettext"}
+MARKERS = {"tr", "lazy_tr", "N_", "ngettext", "lazy_ngettext"}
 PROSE = re.compile(r"\b[A-Za-z][a-z]+,? [a-z]{2,}\b")
 # These stay English: exported networks, licences, word of a broken catalogue, and the column names in files.
 NOT_FOR_USERS = re.compile(
@@ -61,7 +61,7 @@ def test_messages_are_literal_and_their_placeholders_have_names(modules):
     found = []
     for name, tree in modules.items():
         for call in (node for node in ast.walk(tree) if called(node) in MARKERS):
-            for argument in call.args[: 2 if called(call) == "ngettext" else 1]:
+            for argument in call.args[: 2 if called(call).endswith("ngettext") else 1]:
                 if is_text(argument):
                     fields = [field for _, field, _, _ in Formatter().parse(argument.value)]
                     good = all(field is None or field.isidentifier() for field in fields)

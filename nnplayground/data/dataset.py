@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnplayground.data.specs import Reconstruction, Schema
-from nnplayground.i18n import Language, language, tr
+from nnplayground.i18n import Language, Text, language, tr
 from nnplayground.immutable import freeze
 
 Floats: TypeAlias = NDArray[np.floating]
@@ -35,7 +35,7 @@ class Dataset:
     test_rows: int = 0  # this many rows at the end are a test set that came with the data
     builtin: str | None = None  # the catalogue's name, while the rows are exactly the catalogue's
     generated: Generated | None = None
-    notes: tuple[str, ...] = field(default=())  # what reading filled in, dropped or left out
+    notes: tuple[Text, ...] = field(default=())  # what reading filled in, dropped or left out
     labelled: "Dataset | None" = None  # where the images are their own targets: the same rows with labels
     once_trained: frozenset[str] = frozenset()  # fingerprints of training drawings that were removed
 

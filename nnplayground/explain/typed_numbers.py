@@ -12,7 +12,7 @@ from nnplayground.data.specs.outputs import classes_or_values
 from nnplayground.data.typed import LONGEST_TEXT, Cells, matrix_readings
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.numbers import parse_number, show
-from nnplayground.i18n import in_english, localize, tr
+from nnplayground.i18n import Text, in_english, localize, tr
 
 EXACT_DIGITS = 15
 
@@ -100,7 +100,7 @@ def dataset_of(name: str, cells: Cells, is_target: Sequence[bool], as_classes: b
     return Dataset(name, schema, given, answers, notes=tuple(notes))
 
 
-def _read_as_in_a_file(names: list[str], lines: Cells) -> tuple[list[Floats], list[str]]:
+def _read_as_in_a_file(names: list[str], lines: Cells) -> tuple[list[Floats], list[Text]]:
     """Each column's numbers, NaN where a cell has none, as in a CSV file of the user's language."""
     from nnplayground.data.tables import column, table  # slow to import
 
@@ -112,10 +112,8 @@ def _read_as_in_a_file(names: list[str], lines: Cells) -> tuple[list[Floats], li
         column.read_column(n, text, column.decimal_mark(text)) for n, text in zip(names, texts, strict=True)
     )
     separator = ";" if localize(".") == "," else ","
-    typed, notes = (
-        table.Table("", tuple(read), np.arange(len(lines)) + 1, True, separator=separator),
-        list[str](),
-    )
+    typed = table.Table("", tuple(read), np.arange(len(lines)) + 1, True, separator=separator)
+    notes: list[Text] = []
     return [table.with_guessed_mark(typed, each, notes).written for each in typed.columns], notes
 
 

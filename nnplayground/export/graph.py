@@ -13,7 +13,7 @@ from nnplayground.data.encoding import Encoder
 from nnplayground.engine.activations import Activation
 from nnplayground.engine.layers import Connection, Layer, Shape, Windowed
 from nnplayground.engine.network import Network
-from nnplayground.i18n import english_of
+from nnplayground.i18n import in_english
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +81,7 @@ def input_scaling(encoder: Encoder) -> Scaling:
     return Scaling(fill, centre, spread, clips=True)
 
 
+@in_english()
 def graph_layers(network: Network) -> list[GraphLayer]:
     return [_graph_layer(network, index) for index in range(len(network.layers))]
 
@@ -93,7 +94,7 @@ def _graph_layer(network: Network, index: int) -> GraphLayer:
     on = ~np.isin(architecture.channel_ids(index), layer.off)
     return GraphLayer(
         index,
-        english_of(architecture.layer_name(index)),
+        architecture.layer_name(index),
         layer,
         network.activation(index),
         (channels, side, side) if has_maps else (channels,),

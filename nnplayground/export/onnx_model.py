@@ -11,7 +11,7 @@ from onnx import helper, numpy_helper
 
 from nnplayground.data.encoding import Encoder
 from nnplayground.export.graph import GraphLayer, Weights, graph_layers, input_scaling
-from nnplayground.i18n import english_of
+from nnplayground.i18n import in_english
 from nnplayground.state.checkpoint import Project
 
 # The first pair that has Gelu. Left to itself, onnx writes its newest, which runtimes may not read yet.
@@ -27,7 +27,8 @@ def onnx_bytes(project: Project) -> bytes:
         graph.add_layer(layer, encoder)
     answer = "probabilities" if schema.classes else "values"
     graph.nodes.append(helper.make_node("Identity", [_decoded(graph, encoder)], [answer]))
-    columns = schema.classes or tuple(map(english_of, now.output_names))
+    with in_english():
+        columns = schema.classes or now.output_names
     ends = (
         [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["rows", len(names)])]
         for name, names in (("inputs", schema.column_names), (answer, columns))

@@ -41,7 +41,7 @@ def write_predictions(
         if starts:
             lines = [starts[won] + line for won, line in zip(winners, lines, strict=True)]
         out.write("".join(lines))
-    return rows.notes
+    return tuple(map(str, rows.notes))
 
 
 def _write_for_pictures(

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import Encoder
 from nnplayground.export.graph import GraphLayer, input_scaling
-from nnplayground.i18n import english_of
+from nnplayground.i18n import in_english
 from nnplayground.state.checkpoint import Project
 
 NUMBERS_PER_LINE = 8
@@ -63,17 +63,21 @@ def comment(layer: GraphLayer) -> str:
     return f"# {layer.name}{kind}: {' x '.join(map(str, layer.shape))}"
 
 
+@in_english()
 def names(project: Project) -> str:
     now = project.current
     schema = now.encoder.schema
-    outputs = schema.classes or tuple(map(english_of, now.output_names))
+    outputs = schema.classes or now.output_names
     return f"TITLE = {project.title!r}\nINPUTS = {_list(schema.column_names)}\nOUTPUTS = {_list(outputs)}"
 
 
 def predict_docstring(encoder: Encoder) -> str:
     schema = encoder.schema
     if picture := schema.input.picture:
-        takes = f"A row is {picture.layout}."
+        low, high = picture.pixel_range
+        values = f"each with {picture.channels} values from {low:g} to {high:g}"
+        values = f"where {low:g} is paper and {high:g} is ink" if picture.can_be_drawn else values
+        takes = f"A row is {picture.width} x {picture.height} pixels from the top left, {values}."
     else:
         takes = "A row holds the INPUTS in their own units: 0 or 1 for a category, NaN if missing."
     gives = "one probability per class in OUTPUTS" if schema.classes else "the values of OUTPUTS"

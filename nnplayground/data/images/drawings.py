@@ -19,7 +19,7 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs import DRAWING, Classes, Schema
 from nnplayground.data.specs.drawing import PIXELS
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import ngettext, tr
+from nnplayground.i18n import lazy_ngettext, tr
 
 TEST_EVERY = 5  # of each class, the 4th, 9th, 14th… drawing is kept for testing
 LONGEST_NAME = 40
@@ -112,7 +112,7 @@ def noting_copies(test: Dataset, training: Dataset) -> Dataset:
     """The test set that the user named, with a note if the training drawings are among it."""
     known = training.once_trained.union(fingerprints(training.inputs)) if training.schema.drawings else ()
     copies = sum(each in known for each in fingerprints(test.inputs))
-    note = ngettext(
+    note = lazy_ngettext(
         "{count:,} test picture is also a training drawing, which flatters the test score.",
         "{count:,} test pictures are also training drawings, which flatters the test score.",
         copies,

@@ -17,7 +17,7 @@ from nnplayground.data.images.pictures import drawing_picture, read_drawing
 from nnplayground.data.specs import Schema
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import replacing
-from nnplayground.i18n import ngettext, tr
+from nnplayground.i18n import Text, lazy_ngettext, lazy_tr, tr
 
 Report = Callable[[float], object]
 
@@ -46,26 +46,28 @@ def read_folder(folder: Path, report: Report = lambda done: None, least_classes:
     _check_classes(folder, len(set(named)), least_classes, [])
     classes: dict[str, str] = {}
     found: dict[bytes, tuple[Floats, str]] = {}
-    notes = []
+    notes: list[Text] = []
     for done, (path, name) in enumerate(zip(sorted_in, named, strict=True)):
         report(done / len(sorted_in))
         shown = path.relative_to(folder).as_posix()
         try:
             pixels = read_drawing(np.asarray(open_picture(path, shown)))
             if pixels is None:
-                raise PlaygroundError(tr("No ink was found in {name}.").format(name=shown))
+                raise PlaygroundError(lazy_tr("No ink was found in {name}.").format(name=shown))
             if (key := as_bytes(pixels).tobytes()) in found:
-                raise PlaygroundError(tr("{name} is a copy of another picture.").format(name=shown))
+                raise PlaygroundError(lazy_tr("{name} is a copy of another picture.").format(name=shown))
         except PlaygroundError as error:
-            notes.append(str(error))
+            notes.append(error.args[0])
         else:
             found[key] = pixels, classes.setdefault(name_key(name), name)
     _check_classes(folder, len(classes), least_classes, notes)
     if left_out := len(paths) - len(found):
-        text = ngettext("{count:,} picture was left out.", "{count:,} pictures were left out.", left_out)
+        total = lazy_ngettext(
+            "{count:,} picture was left out.", "{count:,} pictures were left out.", left_out
+        )
         if any(path.parent == folder for path in paths):
-            notes.insert(0, tr("Pictures outside the subfolders have no class."))
-        notes = [text.format(count=left_out), *notes[:MOST_NOTES]]
+            notes.insert(0, lazy_tr("Pictures outside the subfolders have no class."))
+        notes = [total.format(count=left_out), *notes[:MOST_NOTES]]
     places = {name: place for place, name in enumerate(classes.values())}
     images, labels = zip(*((pixels, places[name]) for pixels, name in found.values()), strict=True)
     return replace(collection(folder.resolve().name, list(places), images, labels), notes=tuple(notes))
@@ -101,10 +103,12 @@ def write_folder(dataset: Dataset, folder: Path, report: Report = lambda done: N
                 Image.fromarray(drawing_picture(pixels)).save(file, "PNG")
 
 
-def _check_classes(folder: Path, count: int, least: int, notes: list[str]) -> None:
+def _check_classes(folder: Path, count: int, least: int, notes: list[Text]) -> None:
     if count < least:
         text = tr(
             "{folder} needs a subfolder of pictures for each class, such as sun and house. "
             "Subfolders with pictures that can be read: {count}."
         )
-        raise PlaygroundError(" ".join([text.format(folder=folder, count=count), *notes[:MOST_NOTES]]))
+        raise PlaygroundError(
+            " ".join([text.format(folder=folder, count=count), *map(str, notes[:MOST_NOTES])])
+        )

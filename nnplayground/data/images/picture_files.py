@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import note_input
-from nnplayground.i18n import tr
+from nnplayground.i18n import lazy_tr
 from nnplayground.limits import MAX_PICTURE_PIXELS
 
 LONGEST_SIDE = 1024  # reading needs no more
@@ -30,7 +30,7 @@ def is_picture(path: Path) -> bool:
 def refuse_phone_photo(name: str, start: bytes) -> None:
     """Gives advice if a file's first bytes are those of HEIC or AVIF, whatever its name."""
     if start[4:8] == b"ftyp" and start[8:12] in _PHONE_BRANDS:
-        message = tr(
+        message = lazy_tr(
             "{name} is a HEIC or AVIF photo, which cannot be read here. Save it as JPEG or PNG, or take a "
             "screenshot. An iPhone takes JPEG photos with Settings ▸ Camera ▸ Formats ▸ Most Compatible."
         )
@@ -51,11 +51,11 @@ def pictures_in(folder: Path) -> list[Path]:
 def open_picture(path: Path, name: str = "") -> Image.Image:
     """The picture the right way up, as `flatten` leaves it. Messages call it `name`, if given."""
     name = name or path.name
-    too_large = tr("{name} is too large: the limit is {limit:,} million pixels.").format(
+    too_large = lazy_tr("{name} is too large: the limit is {limit:,} million pixels.").format(
         name=name, limit=MAX_PICTURE_PIXELS // 10**6
     )
     if not path.is_file():
-        raise PlaygroundError(tr("There is no file {path}.").format(path=path))
+        raise PlaygroundError(lazy_tr("There is no file {path}.").format(path=path))
     try:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
             note_input(path)
@@ -69,8 +69,8 @@ def open_picture(path: Path, name: str = "") -> Image.Image:
     except Image.DecompressionBombError:
         raise PlaygroundError(too_large) from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:
-        reason = getattr(error, "strerror", None) or tr("it is damaged, or of an unknown kind")
-        message = tr("{name} cannot be read as a picture: {reason}.")
+        reason = getattr(error, "strerror", None) or lazy_tr("it is damaged, or of an unknown kind")
+        message = lazy_tr("{name} cannot be read as a picture: {reason}.")
         raise PlaygroundError(message.format(name=name, reason=reason)) from error
 
 

@@ -22,12 +22,6 @@ class Drawing(Picture):
     kind = "drawing"
     can_be_drawn = True
 
-    @property
-    def layout(self) -> str:
-        paper, ink = self.pixel_range
-        greys = f"{paper:g} is paper and {ink:g} is ink"
-        return f"{self.width} x {self.height} pixels from the top left, where {greys}"
-
 
 DRAWING = Drawing()
 

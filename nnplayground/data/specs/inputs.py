@@ -151,15 +151,6 @@ class Picture(Input):
     def shape(self) -> tuple[int, int, int]:
         return self.height, self.width, self.channels
 
-    @property
-    def layout(self) -> str:
-        """What a row holds, in English, for exported code."""
-        low, high = self.pixel_range
-        channels = f", each with {self.channels} channels" * (self.channels > 1)
-        return (
-            f"{self.height} rows of {self.width} pixels from the top left{channels}, from {low:g} to {high:g}"
-        )
-
     def from_source(self, rows: Floats) -> Floats:
         """Rows stretched from `pixel_range` to −1…1. A missing pixel is −1."""
         low, high = self.pixel_range

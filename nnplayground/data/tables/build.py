@@ -45,7 +45,7 @@ from nnplayground.data.tables.plan import Plan, describe
 from nnplayground.data.tables.source import Report, listed, quoted, read_bytes, silent, stage
 from nnplayground.data.tables.table import Table, parse_table, with_guessed_formats
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import ngettext, tr
+from nnplayground.i18n import Text, lazy_ngettext, lazy_tr, tr
 from nnplayground.limits import MAX_CLASSES
 
 
@@ -89,7 +89,7 @@ def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
         inputs = inputs[keep]
         if output.classes == FROM_ONE and are_digits_from_nought(inputs, targets[keep, 0]):
             output = replace(output, classes=DIGITS)
-            notes.append(tr("The labels run from 1 to 10, and were matched to the digits 0 to 9."))
+            notes.append(lazy_tr("The labels run from 1 to 10, and were matched to the digits 0 to 9."))
         schema = Schema(drawing, output)
     else:
         features = tuple(_feature(table, plan, at, notes) for at in places)
@@ -98,7 +98,7 @@ def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
         inputs = encode(table, places, schema, notes, report, keep)
         notes += missing_note(inputs, schema)
     if ignored := [plan.columns[at].name for at in plan.places("ignored")]:
-        notes.append(tr("Left out {columns}.").format(columns=listed(ignored, 20)))
+        notes.append(lazy_tr("Left out {columns}.").format(columns=listed(ignored, 20)))
     schema = replace(
         schema,
         source_columns=len(table.columns),
@@ -109,7 +109,7 @@ def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
     return Dataset(table.name, schema, inputs, targets[keep], notes=tuple(notes))
 
 
-def _feature(table: Table, plan: Plan, at: int, notes: list[str]) -> Feature:
+def _feature(table: Table, plan: Plan, at: int, notes: list[Text]) -> Feature:
     column = table.columns[at]
     if plan.columns[at].role == "number":
         if not column.number_count:
@@ -124,7 +124,7 @@ def _feature(table: Table, plan: Plan, at: int, notes: list[str]) -> Feature:
 
 
 def _targets(
-    table: Table, plan: Plan, notes: list[str]
+    table: Table, plan: Plan, notes: list[Text]
 ) -> tuple[Output, tuple[NumberFormat | None, ...], Floats]:
     """What is to be predicted, how its columns were written, and its values (rows, targets) or NaN."""
     places = plan.places("target")
@@ -171,12 +171,12 @@ def _check_classes(target: str, count: int) -> None:
         raise PlaygroundError(message.format(target=quoted(target), count=count, limit=MAX_CLASSES))
 
 
-def _images(table: Table, places: list[int], notes: list[str], report: Report) -> tuple[Drawing, Floats]:
+def _images(table: Table, places: list[int], notes: list[Text], report: Report) -> tuple[Drawing, Floats]:
     images = square_images(table, places)
     for at in places:
         notes += stray_note(table, table.columns[at])
     if gaps := int(np.isnan(images).sum()):
-        message = ngettext(
+        message = lazy_ngettext(
             "Filled in {count:,} missing pixel as paper.",
             "Filled in {count:,} missing pixels as paper.",
             gaps,
@@ -190,10 +190,10 @@ def _images(table: Table, places: list[int], notes: list[str], report: Report) -
     return drawing, inputs
 
 
-def _pictures(images: Floats, notes: list[str], report: Report) -> tuple[Drawing, Floats]:
+def _pictures(images: Floats, notes: list[Text], report: Report) -> tuple[Drawing, Floats]:
     paper, ink = pixel_range(images)
     _, height, width = images.shape
-    message = tr("Images of {width}×{height} pixels, with paper {paper:g} and ink {ink:g}.")
+    message = lazy_tr("Images of {width}×{height} pixels, with paper {paper:g} and ink {ink:g}.")
     notes.append(message.format(width=width, height=height, paper=paper, ink=ink))
     return Drawing(pixel_range=(paper, ink)), to_inputs(images, (paper, ink), report)
 
@@ -211,7 +211,7 @@ def _idx_dataset(path: Path, data: bytes, report: Report) -> Dataset:
         raise PlaygroundError(tr("All images have the same label, so there is nothing to learn."))
     _check_classes("label", len(values))
     check_size(len(images), DRAWING.size)
-    notes: list[str] = []
+    notes: list[Text] = []
     drawing, inputs = _pictures(images, notes, report)
     schema = Schema(drawing, Classes(("label",), tuple(map(number_name, values))))
     return Dataset(path.name.split(".")[0], schema, inputs, codes.astype(np.float64), notes=tuple(notes))

@@ -13,7 +13,7 @@ from nnplayground.data.tables.column import TableColumn
 from nnplayground.data.tables.source import Report, listed, quoted
 from nnplayground.data.tables.table import Table
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import joined, ngettext, tr
+from nnplayground.i18n import Text, joined, lazy_ngettext, lazy_tr, tr
 from nnplayground.limits import MAX_CELLS, MAX_INPUTS
 
 MISSING, UNKNOWN = -1, -2
@@ -50,7 +50,7 @@ def encode(
     table: Table,
     places: Sequence[int],
     schema: Schema,
-    notes: list[str],
+    notes: list[Text],
     report: Report,
     keep: NDArray[np.bool_] | None = None,
 ) -> Floats:
@@ -73,7 +73,7 @@ def encode(
         inputs[found, span.start + codes[found]] = 1
         inputs[codes < 0, span] = np.nan
         if len(unseen := rows[codes == UNKNOWN]):
-            message = ngettext(
+            message = lazy_ngettext(
                 "Column {column}: {count:,} value not seen in training, so missing: {cell} in row {row}.",
                 "Column {column}: {count:,} values not seen in training, so missing: {cell} in row {row}, …",
                 len(unseen),
@@ -82,26 +82,28 @@ def encode(
     return inputs
 
 
-def stray_note(table: Table, column: TableColumn) -> list[str]:
+def stray_note(table: Table, column: TableColumn) -> list[Text]:
     """A line that says where a number column holds something else, if it does."""
     if not len(column.words):
         return []
-    places = [tr("{cell} in row {row}").format_map(table.place(column, row)) for row in column.words[:4]]
-    message = ngettext(
+    places = [lazy_tr("{cell} in row {row}").format_map(table.place(column, row)) for row in column.words[:4]]
+    message = lazy_ngettext(
         "Column {column}: {count:,} cell is not a number, so it counts as missing: {places}.",
         "Column {column}: {count:,} cells are not numbers, so they count as missing: {places}.",
         len(column.words),
     )
     return [
-        message.format(column=quoted(column.name), count=len(column.words), places=listed(places, 3, str))
+        message.format(
+            column=quoted(column.name), count=len(column.words), places=listed(places, 3, quote=False)
+        )
     ]
 
 
-def code_note(column: TableColumn) -> list[str]:
+def code_note(column: TableColumn) -> list[Text]:
     """A line for each code for a missing value that the column holds."""
     counts = {code: int(np.count_nonzero(column.written == code)) for code in column.missing_codes}
     return [
-        ngettext(
+        lazy_ngettext(
             "Column {column}: {code} is taken as a code for a missing value, in {count:,} row.",
             "Column {column}: {code} is taken as a code for a missing value, in {count:,} rows.",
             count,
@@ -111,41 +113,41 @@ def code_note(column: TableColumn) -> list[str]:
     ]
 
 
-def case_note(column: TableColumn) -> list[str]:
+def case_note(column: TableColumn) -> list[Text]:
     """A line that says what became of categories that differ only in case, if there are any."""
     variants = {} if column.is_numeric else case_variants(column.spellings)
     if not variants:
         return []
     if column.is_case_sensitive:
-        message = tr("Column {column}: kept apart values that differ only in case: {values}.")
+        message = lazy_tr("Column {column}: kept apart values that differ only in case: {values}.")
     else:
-        message = tr("Column {column}: merged values that differ only in case: {values}.")
+        message = lazy_tr("Column {column}: merged values that differ only in case: {values}.")
     groups = [joined(" / ", [*map(quoted, sorted(group)[:4])]) for group in variants.values()]
-    return [message.format(column=quoted(column.name), values=listed(groups, 3, str))]
+    return [message.format(column=quoted(column.name), values=listed(groups, 3, quote=False))]
 
 
-def missing_note(inputs: Floats, schema: Schema) -> list[str]:
+def missing_note(inputs: Floats, schema: Schema) -> list[Text]:
     gaps = np.isnan(inputs).sum(axis=0)
     counts = {
         f.name: int(gaps[span.start]) for f, span in zip(schema.features, schema.input.spans, strict=True)
     }
     parts = [
-        tr("{count:,} in {column}").format(count=count, column=quoted(name))
+        lazy_tr("{count:,} in {column}").format(count=count, column=quoted(name))
         for name, count in counts.items()
         if count
     ]
     total = sum(counts.values())
-    message = ngettext(
+    message = lazy_ngettext(
         "Filled in {count:,} missing value: {columns}.",
         "Filled in {count:,} missing values: {columns}.",
         total,
     )
-    return [message.format(count=total, columns=listed(parts, 10, str))] if total else []
+    return [message.format(count=total, columns=listed(parts, 10, quote=False))] if total else []
 
 
-def dropped_note(row_numbers: Indices) -> list[str]:
+def dropped_note(row_numbers: Indices) -> list[Text]:
     """A line about these rows, which have no target, if there are any."""
-    message = ngettext(
+    message = lazy_ngettext(
         "Dropped {count:,} row without a target, first row {row}.",
         "Dropped {count:,} rows without a target, first row {row}.",
         len(row_numbers),

@@ -14,7 +14,7 @@ from nnplayground.data.tables.source import quoted
 from nnplayground.data.tables.table import Table, file_mark, with_guessed_mark
 from nnplayground.data.tables.units import PERCENT, SECONDS, conversion, unit_in_name
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
+from nnplayground.i18n import Text, lazy_tr, tr
 
 _FAR = 10  # times larger or smaller than anything in training
 
@@ -50,7 +50,7 @@ def read_as_trained(
     column: TableColumn,
     trained: NumberFormat | None,
     codes: Collection[float],
-    notes: list[str],
+    notes: list[Text],
 ) -> TableColumn:
     """A column of numbers on the scale of training. `codes` stood for missing values in any column."""
     if trained is None:
@@ -60,7 +60,7 @@ def read_as_trained(
 
 
 def _with_trained_mark(
-    table: Table, column: TableColumn, trained: NumberFormat, notes: list[str]
+    table: Table, column: TableColumn, trained: NumberFormat, notes: list[Text]
 ) -> TableColumn:
     """Settle cells such as 1,234. The file may use another mark than training did, but must then show it."""
     row = None if column.mark and column.mark == trained.decimal_mark else doubtful_row(column.text)
@@ -84,7 +84,7 @@ def _with_trained_mark(
 
 
 def _in_trained_unit(
-    table: Table, column: TableColumn, trained: NumberFormat, notes: list[str]
+    table: Table, column: TableColumn, trained: NumberFormat, notes: list[Text]
 ) -> TableColumn:
     # Read without a unit, a column converts nothing, and so shows all the units that it has.
     strays = column.reread(column.mark, column.unit if trained.unit else "").strays
@@ -106,8 +106,8 @@ def _in_trained_unit(
 
     largest = float(np.abs(column.written).max(initial=0, where=np.isfinite(column.written)))
     if unit == PERCENT and not trained.unit and _held_fractions(trained, largest, table.sheet is not None):
-        message = tr("Column {column}: read percentages as fractions, which the training data held.")
-        notes.append(message.format_map(facts))
+        note = lazy_tr("Column {column}: read percentages as fractions, which the training data held.")
+        notes.append(note.format_map(facts))
         column = replace(column, written=column.written / 100)
     if unit == PERCENT and not units and 0 < largest <= min(1, trained.high / 20):
         message = tr(

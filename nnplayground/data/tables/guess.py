@@ -26,7 +26,7 @@ from nnplayground.data.tables.source import listed, quoted
 from nnplayground.data.tables.table import Table
 from nnplayground.data.tables.units import SECONDS
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import ngettext, tr
+from nnplayground.i18n import Text, lazy_ngettext, lazy_tr, tr
 from nnplayground.limits import MAX_CLASSES
 
 _FEW_CLASSES = 12  # whole numbers with more different values are amounts
@@ -55,7 +55,7 @@ def guess_plan(table: Table, target: str | Sequence[str] | None = None) -> Plan:
     first = table.columns[0]
     spare = plan.columns[0].role == "ignored" and not (is_id_name(first.name) or is_counter_name(first.name))
     if not plan.input_count and spare and _counts_rows(table, first):  # x = 1, 2, 3, …
-        return plan.with_role(0, "number", tr("the only input"))
+        return plan.with_role(0, "number", lazy_tr("the only input"))
     return plan
 
 
@@ -84,25 +84,25 @@ def _find_column(table: Table, target: str) -> int:
     )
 
 
-def _target(table: Table, plan: Plan) -> tuple[int, str]:
+def _target(table: Table, plan: Plan) -> tuple[int, Text]:
     if table.declared_target is not None:
-        return table.declared_target, tr("declared by the file")
+        return table.declared_target, lazy_tr("declared by the file")
     usable = plan.places("number", "category") or [len(plan.columns) - 1]
     keys = {name_key(column.name): at for at, column in enumerate(table.columns) if column.present}
     if "x" in keys and len(usable) > 2:
         keys.pop("y", None)  # a coordinate
     for name in TARGET_NAMES:
         if name in keys:
-            return keys[name], tr("going by its name")
+            return keys[name], lazy_tr("going by its name")
     # A file can also be named after the groups that it compares, which then come first.
     if (at := keys.get(name_key(table.name))) is not None and at in usable:
         column = table.columns[at]
         if at != usable[0] or column.is_numeric or column.distinct <= 2:
-            return at, tr("named like the file")
+            return at, lazy_tr("named like the file")
     if not table.has_header and _label_is_first([table.columns[at] for at in usable]):
-        return usable[0], tr("a class label, before the measurements")
+        return usable[0], lazy_tr("a class label, before the measurements")
     is_last = usable[-1] == len(plan.columns) - 1
-    return usable[-1], tr("the last column") if is_last else tr("the last usable column")
+    return usable[-1], lazy_tr("the last column") if is_last else lazy_tr("the last usable column")
 
 
 def _label_is_first(columns: list[TableColumn]) -> bool:
@@ -145,11 +145,11 @@ def _standardised(numbers: Floats) -> Floats:
 
 
 def _image_plan(plan: Plan, found: ImageColumns) -> Plan:
-    roles: dict[int, tuple[Role, str]] = dict.fromkeys(found.pixels, ("number", tr("a pixel")))
-    roles |= dict.fromkeys(found.labels, ("target", tr("the label of the image")))
+    roles: dict[int, tuple[Role, Text]] = dict.fromkeys(found.pixels, ("number", lazy_tr("a pixel")))
+    roles |= dict.fromkeys(found.labels, ("target", lazy_tr("the label of the image")))
     columns = []
     for at, column in enumerate(plan.columns):
-        role, reason = roles.get(at, ("ignored", tr("an id")))
+        role, reason = roles.get(at, ("ignored", lazy_tr("an id")))
         columns.append(replace(column, role=role, reason=reason))
     labels = [plan.columns[at] for at in found.labels]
     amounts = len(labels) == 1 and labels[0].task == "regression" and labels[0].distinct > MOST_LABELS
@@ -161,11 +161,11 @@ def _image_plan(plan: Plan, found: ImageColumns) -> Plan:
 def _column_plan(table: Table, column: TableColumn) -> ColumnPlan:
     if not column.present:
         role: Role = "ignored"
-        reason = tr("empty")
+        reason: Text = lazy_tr("empty")
     elif column.distinct == 1:
-        role, reason = "ignored", tr("the same in every row")
+        role, reason = "ignored", lazy_tr("the same in every row")
     elif column.type == "date":
-        role, reason = "ignored", tr("dates or times")
+        role, reason = "ignored", lazy_tr("dates or times")
     elif column.is_numeric and column.type != "nominal":
         role, reason = _number_role(table, column)
     else:
@@ -174,22 +174,22 @@ def _column_plan(table: Table, column: TableColumn) -> ColumnPlan:
     return ColumnPlan(column.name, role, reason, missing, column.distinct, role, reason, _task(column))
 
 
-def _number_role(table: Table, column: TableColumn) -> tuple[Role, str]:
+def _number_role(table: Table, column: TableColumn) -> tuple[Role, Text]:
     values, rows = column.values, len(table)
     if holds_date_numbers(column.name, values[0], values[-1]) or _holds_times_of_day(column):
-        return "ignored", tr("dates or times")
+        return "ignored", lazy_tr("dates or times")
     if column.is_whole:
         if is_id_name(column.name) or (is_counter_name(column.name) and _could_number_rows(column)):
             if column.distinct <= min(_FEW_CATEGORIES, rows / 5):
-                message = ngettext("{count:,} code", "{count:,} codes", column.distinct)
+                message = lazy_ngettext("{count:,} code", "{count:,} codes", column.distinct)
                 return "category", message.format(count=column.distinct)
-            return "ignored", tr("an id")
+            return "ignored", lazy_tr("an id")
         if _counts_rows(table, column):
-            return "ignored", tr("counts the rows")
+            return "ignored", lazy_tr("counts the rows")
         long_codes = rows >= 50 and np.median(values) >= 100_000 and column.distinct >= 0.9 * rows
         if column.name == default_name(0) and (column.distinct == rows if table.has_header else long_codes):
-            return "ignored", tr("an id")
-    message = tr("{low:g} to {high:g} {unit}") if column.unit else tr("{low:g} to {high:g}")
+            return "ignored", lazy_tr("an id")
+    message = lazy_tr("{low:g} to {high:g} {unit}") if column.unit else lazy_tr("{low:g} to {high:g}")
     return "number", message.format(low=values[0], high=values[-1], unit=column.unit)
 
 
@@ -214,26 +214,26 @@ def _holds_times_of_day(column: TableColumn) -> bool:
     return clocks and max(cells, default="") >= "08"
 
 
-def _text_role(column: TableColumn) -> tuple[Role, str]:
+def _text_role(column: TableColumn) -> tuple[Role, Text]:
     names, present = column.categories[0], column.present
     unique = len(names) > _MOST_CATEGORIES or (present >= 5 and len(names) >= 0.9 * present)
     if column.type != "nominal":
         sample = [cell for cell in column.cells(_SAMPLE_ROWS) if not is_missing(cell)][:100] or names[:100]
         if sum(map(is_date, sample)) >= 0.8 * len(sample):
-            return "ignored", tr("dates or times")
+            return "ignored", lazy_tr("dates or times")
         if is_text_name(column.name) or (len(names) > _FEW_CATEGORIES and np.mean([*map(len, sample)]) > 50):
-            return "ignored", tr("free text")
+            return "ignored", lazy_tr("free text")
     if unique or (len(names) > _FEW_CATEGORIES and (len(names) > present / 3 or is_id_name(column.name))):
-        message = tr("names, ids or free text: {count:,} different values in {rows:,} rows")
+        message = lazy_tr("names, ids or free text: {count:,} different values in {rows:,} rows")
         return "ignored", message.format(count=len(names), rows=present)
     if column.number_count and len(column.words):
-        message = ngettext(
+        message = lazy_ngettext(
             "{count:,} value: numbers, and words such as {examples}",
             "{count:,} values: numbers, and words such as {examples}",
             len(names),
         )
         return "category", message.format(count=len(names), examples=quoted(column.cell(column.words[0])))
-    message = ngettext("{count:,} value: {examples}", "{count:,} values: {examples}", len(names))
+    message = lazy_ngettext("{count:,} value: {examples}", "{count:,} values: {examples}", len(names))
     return "category", message.format(count=len(names), examples=listed(names, 3))
 
 

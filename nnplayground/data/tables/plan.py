@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from nnplayground.data.images.pixel_names import PIXEL_COUNTS
 from nnplayground.data.specs import DRAWING, Task
-from nnplayground.i18n import N_, ngettext, tr
+from nnplayground.i18n import N_, Text, lazy_ngettext, lazy_tr
 
 Role: TypeAlias = Literal["number", "category", "ignored", "target"]
 
@@ -23,11 +23,11 @@ _LISTED_COLUMNS = 40
 class ColumnPlan:
     name: str
     role: Role
-    reason: str
+    reason: Text
     missing: int  # cells that are empty, and stray words among numbers
     distinct: int  # different values: the inputs that it makes as a category
     usual_role: Role  # what it is when it is not the target
-    usual_reason: str
+    usual_reason: Text
     task: Task  # what it asks for when it is the target
 
 
@@ -52,7 +52,7 @@ class Plan:
     def can_be_images(self) -> bool:
         return len(self.places("number")) in PIXEL_COUNTS and not self.places("category")
 
-    def with_role(self, index: int, role: Role, reason: str = "") -> "Plan":
+    def with_role(self, index: int, role: Role, reason: Text = "") -> "Plan":
         """Give a column (from 0) another role. A new target replaces the old one and sets the task."""
         columns, task = list(self.columns), self.task
         if role == "target":
@@ -61,7 +61,7 @@ class Plan:
                 columns[at] = replace(
                     columns[at], role=columns[at].usual_role, reason=columns[at].usual_reason
                 )
-        columns[index] = replace(columns[index], role=role, reason=reason or tr("chosen by you"))
+        columns[index] = replace(columns[index], role=role, reason=reason or lazy_tr("chosen by you"))
         return Plan(tuple(columns), task).with_images(self.images)
 
     def with_further_target(self, index: int) -> "Plan":
@@ -83,31 +83,31 @@ class Plan:
         return replace(self, images=images and self.can_be_images)
 
 
-def describe(plan: Plan) -> list[str]:
+def describe(plan: Plan) -> list[Text]:
     """The plan in words, a line for each column and one for the whole."""
-    lines = []
+    lines: list[Text] = []
     numbers, targets = plan.places("number"), plan.places("target")
     summed_up = numbers if len(numbers) > _LISTED_COLUMNS else []
     if summed_up:
         if plan.images:
-            message = tr("{count:,} columns: pixels, read as {side}×{side} images")
+            message = lazy_tr("{count:,} columns: pixels, read as {side}×{side} images")
         else:
-            message = tr("{count:,} columns: numbers")
+            message = lazy_tr("{count:,} columns: numbers")
         lines.append(message.format(count=len(numbers), side=DRAWING.width))
     if len(targets) > 1 and plan.task != "regression":
         first, last = (plan.columns[at].name for at in (targets[0], targets[-1]))
         lines.append(
-            tr("{first} to {last}: target (one column for each class)").format(first=first, last=last)
+            lazy_tr("{first} to {last}: target (one column for each class)").format(first=first, last=last)
         )
         summed_up = summed_up + targets
     for at in sorted(set(range(len(plan.columns))).difference(summed_up)):
         column = plan.columns[at]
         if column.missing and column.role != "ignored":
-            message = tr("{name}: {role} ({reason}), {missing:,} missing")
+            message = lazy_tr("{name}: {role} ({reason}), {missing:,} missing")
         else:
-            message = tr("{name}: {role} ({reason})")
-        lines.append(message.format_map(vars(column) | {"role": tr(_ROLE_WORDS[column.role])}))
-    message = ngettext(
+            message = lazy_tr("{name}: {role} ({reason})")
+        lines.append(message.format_map(vars(column) | {"role": lazy_tr(_ROLE_WORDS[column.role])}))
+    message = lazy_ngettext(
         "Task: {task}, from {count:,} input.", "Task: {task}, from {count:,} inputs.", plan.input_count
     )
-    return [*lines, message.format(task=tr(_TASK_WORDS[plan.task]), count=plan.input_count)]
+    return [*lines, message.format(task=lazy_tr(_TASK_WORDS[plan.task]), count=plan.input_count)]

@@ -33,7 +33,7 @@ from nnplayground.data.tables.matching import match_columns
 from nnplayground.data.tables.source import Report, listed, quoted, read_bytes, silent, stage
 from nnplayground.data.tables.table import Table, parse_table, with_guessed_mark
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
+from nnplayground.i18n import Text, lazy_tr, tr
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Rows:
     inputs: Floats  # one row for each row of the file, NaN where a value is missing
     row_numbers: Indices
     targets: Floats | None = None  # (rows, targets), NaN where missing; None if the file has none to use
-    notes: tuple[str, ...] = ()
+    notes: tuple[Text, ...] = ()
     target_problem: str | None = None  # why the targets cannot be used, which only matters for a test
 
 
@@ -103,7 +103,7 @@ def load_test_set(path: Path | str, schema: Schema, report: Report = silent) -> 
 
 
 def _as_trained(
-    table: Table, at: int, trained: NumberFormat | None, categories: bool, schema: Schema, notes: list[str]
+    table: Table, at: int, trained: NumberFormat | None, categories: bool, schema: Schema, notes: list[Text]
 ) -> TableColumn:
     column = table.columns[at]
     if categories and trained is None:
@@ -122,7 +122,9 @@ def _with_targets(rows: Rows, table: Table, places: Sequence[int], schema: Schem
     return replace(rows, targets=targets, notes=tuple(notes))
 
 
-def _targets(table: Table, places: Sequence[int], inputs: Floats, schema: Schema, notes: list[str]) -> Floats:
+def _targets(
+    table: Table, places: Sequence[int], inputs: Floats, schema: Schema, notes: list[Text]
+) -> Floats:
     if len(places) > len(schema.targets):  # one column for each class
         names = [table.names[at] if table.has_header else str(index) for index, at in enumerate(places)]
         if not set(names) <= set(schema.classes) and len(names) == len(schema.classes):
@@ -140,7 +142,7 @@ def _targets(table: Table, places: Sequence[int], inputs: Floats, schema: Schema
 
 
 def _classes(
-    column: TableColumn, row_numbers: Indices, inputs: Floats, schema: Schema, notes: list[str]
+    column: TableColumn, row_numbers: Indices, inputs: Floats, schema: Schema, notes: list[Text]
 ) -> Floats:
     labels, from_one = set(column.values.tolist()), set(range(1, 11))
     as_trained = any(each and each.high == 10 for each in schema.target_formats) and labels <= from_one
@@ -150,7 +152,7 @@ def _classes(
         and labels
         and (labels == from_one or as_trained)
     ):
-        notes.append(tr("The labels run from 1 to 10, and were matched to the digits 0 to 9."))
+        notes.append(lazy_tr("The labels run from 1 to 10, and were matched to the digits 0 to 9."))
         digits = digits_from_ten_labels(inputs, column.numbers) if labels == from_one else column.numbers - 1
         return digits[:, None]
     codes = category_codes(column, schema.classes)

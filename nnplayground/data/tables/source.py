@@ -9,11 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from nnplayground import i18n
 from nnplayground.data.images.picture_files import refuse_phone_photo
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import note_input
-from nnplayground.i18n import joined, tr
+from nnplayground.i18n import Message, Text, joined, lazy_tr, tr
 from nnplayground.limits import MAX_FILE_BYTES, MAX_INPUTS, MAX_ROWS
 from nnplayground.own_files import refuse_own_file
 
@@ -55,15 +54,16 @@ def stage(report: Report, start: float, end: float) -> Report:
     return lambda done: report(start + (end - start) * min(done, 1.0))
 
 
-def quoted(text: str) -> str:
+def quoted(text: str) -> Message:
     """A user's text, short and on one line, for a message."""
     text = " ".join(text.split())
-    return i18n.quoted(text if len(text) <= 60 else text[:59] + "…")
+    return lazy_tr("“{text}”").format(text=text if len(text) <= 60 else text[:59] + "…")
 
 
-def listed(items: Sequence[str], most: int = 10, show: Callable[[str], str] = quoted) -> str:
+def listed(items: Sequence[Text], most: int = 10, quote: bool = True) -> Message:
     """The first few items, for a message."""
-    return joined(", ", [*map(show, items[:most]), *["…"] * (len(items) > most)])
+    shown = [quoted(str(item)) if quote else item for item in items[:most]]
+    return joined(", ", [*shown, *["…"] * (len(items) > most)])
 
 
 def check_bytes(count: int) -> None:

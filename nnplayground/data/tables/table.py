@@ -33,7 +33,7 @@ from nnplayground.data.tables.summaries import final_summaries, leading_total, s
 from nnplayground.data.tables.text import decode, split_lines, text_grid
 from nnplayground.data.tables.workbook import is_workbook, workbook_grid
 from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import ngettext, tr
+from nnplayground.i18n import Text, lazy_ngettext, lazy_tr, ngettext, tr
 from nnplayground.limits import MAX_CELLS
 
 _HEAD_ROWS = 100
@@ -50,7 +50,7 @@ class Table:
     has_header: bool
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Text, ...] = ()
     separator: str | None = None
     declaration: Declaration | None = None
 
@@ -146,7 +146,7 @@ def _groups_by_points(column: TableColumn) -> bool:
     return all(any(re.fullmatch(form, cell) for cell in cells) for form in (r"\d{3}", r"[1-9]\.\d{3}"))
 
 
-def with_guessed_mark(table: Table, column: TableColumn, notes: list[str]) -> TableColumn:
+def with_guessed_mark(table: Table, column: TableColumn, notes: list[Text]) -> TableColumn:
     """A column whose cells prove no decimal mark, read by the file's or by the usual one."""
     row = None if column.mark else doubtful_row(column.text)
     if row is None:
@@ -162,8 +162,8 @@ def with_guessed_mark(table: Table, column: TableColumn, notes: list[str]) -> Ta
         raise PlaygroundError(message.format_map(table.place(column, row)))
     proven = any(other.mark for other in table.columns)
     if not proven and ("," in cell or table.separator == ";") and (number := read_number(cell)):
-        message = tr("Read {cell} in row {row} of column {column} as {number:g}, and the others like it.")
-        notes.append(message.format(number=number.by_mark[mark], **table.place(column, row)))
+        note = lazy_tr("Read {cell} in row {row} of column {column} as {number:g}, and the others like it.")
+        notes.append(note.format(number=number.by_mark[mark], **table.place(column, row)))
     return column.reread(mark, column.unit)
 
 
@@ -181,9 +181,9 @@ def _arrange(name: str, grid: Grid, header: bool | None, values: Collection[str]
     if grid.size * layout.width > 1.1 * MAX_CELLS:
         message = tr("The data has too many cells: the limit is {limit:,}.")
         raise PlaygroundError(message.format(limit=MAX_CELLS))
-    notes = []
+    notes: list[Text] = []
     if grid.sheet and len(grid.sheets) > 1:
-        notes.append(tr("Read the sheet {sheet}.").format(sheet=quoted(grid.sheet)))
+        notes.append(lazy_tr("Read the sheet {sheet}.").format(sheet=quoted(grid.sheet)))
     rows = _fitted(rows, layout, grid, notes)
     row_numbers, texts = _gather(rows, layout.width, grid.size, stage(report, 0.0, 0.5))
     if not len(row_numbers):
@@ -201,11 +201,11 @@ def _arrange(name: str, grid: Grid, header: bool | None, values: Collection[str]
             columns = tuple(column.without(found) for column in table.columns)
             table = replace(table, columns=columns, row_numbers=np.delete(table.row_numbers, found))
     for number, cells in sorted(skipped)[:_MOST_LISTED]:
-        message = tr("Left out row {row}, which is not data: {text}.")
-        notes.append(message.format(row=number, text=quoted(" ".join(cells))))
+        note = lazy_tr("Left out row {row}, which is not data: {text}.")
+        notes.append(note.format(row=number, text=quoted(" ".join(cells))))
     if (more := len(skipped) - _MOST_LISTED) > 0:
-        message = ngettext("Left out {count:,} more such row.", "Left out {count:,} more such rows.", more)
-        notes.append(message.format(count=more))
+        note = lazy_ngettext("Left out {count:,} more such row.", "Left out {count:,} more such rows.", more)
+        notes.append(note.format(count=more))
     report(1.0)
     return replace(table, notes=tuple(notes))
 
@@ -240,7 +240,7 @@ def _without_footer(rows: Iterator[Row], layout: TableLayout, skipped: list[Row]
     yield from last[:end]
 
 
-def _fitted(rows: Iterable[Row], layout: TableLayout, grid: Grid, notes: list[str]) -> Iterator[Row]:
+def _fitted(rows: Iterable[Row], layout: TableLayout, grid: Grid, notes: list[Text]) -> Iterator[Row]:
     """The rows at the table's width, without comments and repeats of the header."""
     width, short = layout.width, []
     header = layout.header[1] if layout.header and layout.numeric else None
@@ -263,12 +263,12 @@ def _fitted(rows: Iterable[Row], layout: TableLayout, grid: Grid, notes: list[st
             cells = cells[:width] + [""] * (width - len(cells))
         yield number, cells
     if short:
-        message = ngettext(
+        note = lazy_ngettext(
             "{count:,} row ended early, first row {row}: the last cells are missing.",
             "{count:,} rows ended early, first row {row}: the last cells are missing.",
             len(short),
         )
-        notes.append(message.format(count=len(short), row=short[0]))
+        notes.append(note.format(count=len(short), row=short[0]))
 
 
 def _gather(rows: Iterator[Row], width: int, size: int, report: Report) -> tuple[Indices, list[str]]:

@@ -15,7 +15,7 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.errors import PlaygroundError
 from nnplayground.files import replacing
-from nnplayground.i18n import english_of, tr
+from nnplayground.i18n import in_english, tr
 from nnplayground.project.nnp import records
 from nnplayground.project.nnp.archive import (
     ARRAY_HEADER_BYTES,
@@ -134,6 +134,8 @@ class _Writer:
         if dataset not in self.datasets:
             named, made = dataset.builtin in records.NAMED_SETS, dataset.generated
             targets = dataset.targets if len(dataset.schema.targets) > 1 else dataset.targets.ravel()
+            with in_english():
+                notes = tuple(map(str, dataset.notes))
             self.datasets[dataset] = records.DatasetRecord(
                 name=dataset.name,
                 columns=records.SchemaRecord.of(dataset.schema),
@@ -143,7 +145,7 @@ class _Writer:
                 test_rows=dataset.test_rows,
                 builtin=dataset.builtin,
                 generated=records.GeneratedRecord.model_validate(made) if made else None,
-                notes=tuple(map(english_of, dataset.notes)),
+                notes=notes,
                 once_trained=tuple(sorted(dataset.once_trained)),
             )
         return list(self.datasets).index(dataset)

@@ -87,7 +87,7 @@ class _Model(QAbstractTableModel):
         codes = self._codes(index.row())
         if role in (Aspect.DisplayRole, Aspect.EditRole, Aspect.ToolTipRole):
             missing = whole(column.missing) if column.missing else ""
-            facts = column.name, f"{tr(title)} ▾", column.reason, missing, codes or ""
+            facts = column.name, f"{tr(title)} ▾", str(column.reason), missing, codes or ""
             text = facts[at] if at < len(facts) else self.reading.first_rows[at - len(facts)][index.row()]
             text = text[:LONGEST_TEXT]
             if role != Aspect.ToolTipRole:

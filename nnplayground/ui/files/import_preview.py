@@ -191,7 +191,7 @@ class ImportPreview(QDialog):
         self.reading, dataset = reading, reading.dataset
         self._show_plan()
         self._conclude(reading.problem if dataset is None else _summary(dataset), dataset is None)
-        self.notes.setPlainText("" if dataset is None else "\n".join(dataset.notes))
+        self.notes.setPlainText("" if dataset is None else "\n".join(map(str, dataset.notes)))
         self.thumbnails.clear()
         if dataset is not None and dataset.schema.input.can_be_drawn:
             spread = dataset.inputs[:: max(len(dataset) // SHOWN_IMAGES, 1)][:SHOWN_IMAGES]

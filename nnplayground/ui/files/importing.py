@@ -10,7 +10,7 @@ from nnplayground.data.prepared import with_test_set
 from nnplayground.document.waiting import Report
 from nnplayground.document.work import Work
 from nnplayground.editing import edits
-from nnplayground.i18n import ngettext, tr
+from nnplayground.i18n import Text, ngettext, tr
 from nnplayground.project import recipes
 from nnplayground.state.checkpoint import Checkpoint, Project
 from nnplayground.ui.background import run_in_background
@@ -76,10 +76,10 @@ def add_test_file(file: ProjectFile, path: Path) -> None:
     run_in_background(file.window, tr("Reading {name}").format(name=path.name), read, add)
 
 
-def with_notes(text: str, notes: tuple[str, ...]) -> str:
+def with_notes(text: str, notes: tuple[Text, ...]) -> str:
     rest = len(notes) - MOST_NOTES
     more = [ngettext("And {count} more.", "And {count} more.", rest).format(count=rest)] if rest > 0 else []
-    return " ".join([text, *notes[:MOST_NOTES], *more])
+    return " ".join([text, *map(str, notes[:MOST_NOTES]), *more])
 
 
 def _preview(file: ProjectFile, reading: "Reading") -> None:

@@ -270,7 +270,7 @@ class TableEditor(QDialog):
             super().accept()
             self._document.set_draft(None)
             if dataset.notes:
-                self._document.notify(" ".join(dataset.notes[:2]), tr("Undo"), self._document.undo)
+                self._document.notify(" ".join(map(str, dataset.notes[:2])), tr("Undo"), self._document.undo)
 
     def reject(self) -> None:
         self.setFocus()  # which ends the typing in a cell

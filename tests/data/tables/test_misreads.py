@@ -87,7 +87,7 @@ def test_case_separates_symbols_but_not_words(cells, categories):
     dataset = build_dataset(table, guess_plan(table))
     assert len(dataset.schema.features[0].categories) == categories
     verb = "kept apart" if categories == len(set(cells)) else "merged"
-    assert any(f"“v”: {verb} values" in note for note in dataset.notes)
+    assert any(f"“v”: {verb} values" in note for note in map(str, dataset.notes))
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_codes_for_missing_values(low, high, extra, codes):
     dataset = build_dataset(table, guess_plan(table))
     assert table.columns[0].missing_codes == codes
     assert np.isnan(dataset.inputs[:, 0]).tolist() == [bool(codes)] * len(extra) + [False] * 30
-    assert sum("code for a missing value" in note for note in dataset.notes) == len(codes)
+    assert sum("code for a missing value" in note for note in map(str, dataset.notes)) == len(codes)
 
 
 def test_the_ends_of_a_scale_are_no_codes():

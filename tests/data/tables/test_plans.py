@@ -58,7 +58,7 @@ def test_roles(name, cells, role):
 def test_dates_are_left_out_however_they_are_spelled(spelling):
     days = [datetime.datetime(2024, 3, 1 + i % 3).strftime(spelling) for i in ROWS]
     column = guess_plan(beside_others("laid", days)).columns[0]
-    assert (column.role, column.reason) == ("ignored", "dates or times")
+    assert (column.role, str(column.reason)) == ("ignored", "dates or times")
 
 
 @pytest.mark.parametrize("word", ["oops", "inf", "1e99", "1_0", "12 kg"])
@@ -67,7 +67,7 @@ def test_a_stray_word_is_reported_and_the_column_stays_numbers(word):
     dataset = build_dataset(table, guess_plan(table))
     assert dataset.schema.column_names == ("size", "x")
     assert np.flatnonzero(np.isnan(dataset.inputs[:, 0])).tolist() == [4]
-    assert any("“size”" in note and f"“{word}” in row 6" in note for note in dataset.notes)
+    assert any("“size”" in note and f"“{word}” in row 6" in note for note in map(str, dataset.notes))
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_missing_values_stay_nan_and_rows_without_a_target_go():
     dataset = build_dataset(table, guess_plan(table))
     np.testing.assert_array_equal(dataset.inputs, [[1, 1, 0], [np.nan, 0, 1], [3, np.nan, np.nan], [5, 0, 1]])
     assert (dataset.schema.input.kind, dataset.schema.input.standardise) == ("table", True)
-    assert dataset.notes == (
+    assert tuple(map(str, dataset.notes)) == (
         "Dropped 1 row without a target, first row 5.",
         "Filled in 2 missing values: 1 in “a”, 1 in “b”.",
     )
@@ -108,7 +108,7 @@ def test_a_counting_column_is_kept_when_it_is_the_only_input():
 def test_every_guess_can_be_overridden():
     table = beside_others("grade", [i % 3 for i in ROWS])
     plan = guess_plan(table)
-    assert describe(plan) == [
+    assert list(map(str, describe(plan))) == [
         "grade: number (0 to 2)",
         "x: number (0 to 14.5)",
         "answer: target (the last column)",

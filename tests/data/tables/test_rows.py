@@ -36,7 +36,7 @@ def test_columns_are_found_by_name_or_position(save, schema, text, targets):
 def test_every_row_is_kept_and_unseen_categories_are_counted(save, schema):
     rows = read_rows(save("body mass,sex\nNA,NA\n2,other\n3,f\n?,?\n"), schema)
     assert np.isnan(rows.inputs).sum(axis=1).tolist() == [3, 2, 0, 3]
-    assert any("1 value not seen" in note and "“other” in row 3" in note for note in rows.notes)
+    assert any("1 value not seen" in note and "“other” in row 3" in note for note in map(str, rows.notes))
 
 
 def test_one_row_of_known_words_is_not_a_header(save):

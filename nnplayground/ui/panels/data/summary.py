@@ -42,7 +42,10 @@ class DataButton(QPushButton):
             self._picture, self.title = thumbnail(dataset, ratio), dataset.title
             rows = ngettext("{count:,} row", "{count:,} rows", len(dataset)).format(count=len(dataset))
             task = ngettext("{count:,} class", "{count:,} classes", classes).format(count=classes)
-            facts = f"{self.title} · {rows} · {task if classes else tr('regression')}", *dataset.notes[:8]
+            facts = (
+                f"{self.title} · {rows} · {task if classes else tr('regression')}",
+                *map(str, dataset.notes[:8]),
+            )
         advice = tr("Click to choose other data. The hidden layers are kept.")
         explain(self, tr("Choose data"), "\n".join((*facts, advice)))
         self.updateGeometry()
