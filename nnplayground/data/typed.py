@@ -45,6 +45,11 @@ def split_cells(text: str, commas_separate: bool = False) -> Cells:
     for separator in "\t;":
         if separator in text:
             return [[cell.strip() for cell in line.split(separator)] for line in lines]
+    if "," in text and not commas_separate:
+        from nnplayground.data.tables.cells import read_number  # slow to import
+
+        if len(lines) > 1 and all(map(read_number, lines[1:])):  # one column, with its thousands set apart
+            return [[line.strip()] for line in lines]
     commas_separate = commas_separate or "." in text or bool(re.search(r",[^\s,]*,\S", text))
     between = r"\s*,\s*|\s+" if commas_separate else r"\s*(?:(?<!\d),|,(?!\d))\s*|\s+"
     return [re.split(between, line.strip().removesuffix(",")) for line in lines]

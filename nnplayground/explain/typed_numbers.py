@@ -1,6 +1,7 @@
 """From typed cells to a data set or a weight matrix, and back."""
 
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,7 +13,7 @@ from nnplayground.data.specs.outputs import classes_or_values
 from nnplayground.data.typed import LONGEST_TEXT, Cells, matrix_readings
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.numbers import parse_number, show
-from nnplayground.i18n import Text, in_english, localize, tr
+from nnplayground.i18n import Text, in_english, lazy_tr, localize, tr
 
 EXACT_DIGITS = 15
 
@@ -39,13 +40,18 @@ def cells_of(dataset: Dataset) -> Cells:
     schema = dataset.schema
     lines = [[*schema.column_names, *schema.targets]]
     for inputs, targets in zip(dataset.inputs, dataset.targets, strict=True):
-        answers = [schema.classes[int(targets[0])]] if schema.classes else map(_written, targets)
-        lines.append([*map(_written, inputs), *answers])
+        answers = [schema.classes[int(targets[0])]] if schema.classes else map(_as_cell, targets)
+        lines.append([*map(_as_cell, inputs), *answers])
     return lines
 
 
 def _written(value: float) -> str:
     return "" if math.isnan(value) else show(value, EXACT_DIGITS)
+
+
+def _as_cell(value: float) -> str:
+    """The number with a fourth decimal where three could be read back as a group of thousands."""
+    return re.sub(r"^−?[1-9]\d{0,2}[.,]\d{3}$", r"\g<0>0", _written(value))
 
 
 def dataset_of(name: str, cells: Cells, is_target: Sequence[bool], as_classes: bool) -> Dataset:
@@ -113,8 +119,16 @@ def _read_as_in_a_file(names: list[str], lines: Cells) -> tuple[list[Floats], li
     )
     separator = ";" if localize(".") == "," else ","
     typed = table.Table("", tuple(read), np.arange(len(lines)) + 1, True, separator=separator)
+    settled = [table.with_guessed_mark(typed, each, []) for each in typed.columns]
     notes: list[Text] = []
-    return [table.with_guessed_mark(typed, each, notes).written for each in typed.columns], notes
+    for each in settled:  # in a few typed cells, one other cell is too little proof to go without a word
+        row = column.doubtful_row(each.text)
+        if row is not None and each.mark not in each.cell(row):
+            message = lazy_tr(
+                "Read {cell} in row {row} of column {column} as {number:g}, and the others like it."
+            )
+            notes.append(message.format(number=each.written[row], **typed.place(each, row)))
+    return [each.written for each in settled], notes
 
 
 def _classes(labels: list[str]) -> tuple[tuple[str, ...], Floats]:

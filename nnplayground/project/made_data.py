@@ -22,8 +22,7 @@ def made_sets(data: PreparedData | None) -> list[Dataset]:
 
 def drops_made_data(before: Checkpoint, after: Checkpoint) -> bool:
     """Whether an edit takes such data away as a whole, and does not just change some rows."""
-    staying = {each.name for each in made_sets(after.data)}
-    return any(each.name not in staying for each in made_sets(before.data))
+    return not set(map(_identity, made_sets(before.data))) <= set(map(_identity, made_sets(after.data)))
 
 
 def with_made_data(earlier: Checkpoint, now: Checkpoint, same_run: bool) -> Checkpoint:
@@ -34,9 +33,7 @@ def with_made_data(earlier: Checkpoint, now: Checkpoint, same_run: bool) -> Chec
     old, new = earlier.data, now.data
     if old is None or new is None or (old.dataset, old.own) == (new.dataset, new.own):
         return earlier
-    if not (made := made_sets(new)) or old.schema.features != new.schema.features:
-        return earlier
-    if not (same_run or _is_grown_from(old.dataset, new.dataset)):
+    if not (made := made_sets(new)) or not (same_run or _is_grown_from(old.dataset, new.dataset)):
         return earlier
     had = {
         row for each in (old.dataset, old.own) if each is not None and not each.builtin for row in _rows(each)
@@ -53,12 +50,16 @@ def with_made_data(earlier: Checkpoint, now: Checkpoint, same_run: bool) -> Chec
     return edits.with_data(earlier, data, keep_run=True)
 
 
+def _identity(dataset: Dataset) -> tuple[str, bool]:
+    """What stays the same while a user adds to a data set, or renames its columns and classes."""
+    return dataset.name, bool(dataset.schema.classes)
+
+
 def _is_grown_from(old: Dataset, new: Dataset) -> bool:
-    if old is new or (old.builtin and old.builtin == new.builtin):
-        return True
-    if (old.schema.targets, bool(old.schema.classes)) != (new.schema.targets, bool(new.schema.classes)):
-        return False
-    return old.name == new.name or not _rows(old).isdisjoint(_rows(new))
+    if _identity(old) == _identity(new):
+        return old.schema.reconstructs == new.schema.reconstructs
+    is_alike = old.schema.features == new.schema.features and _identity(old)[1] == _identity(new)[1]
+    return is_alike and new.builtin is None and not _rows(old).isdisjoint(_rows(new))
 
 
 def _rows(dataset: Dataset) -> set[bytes]:

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -23,6 +24,7 @@ from shiboken6 import isValid
 
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.painting import blank_points
+from nnplayground.data.typed import can_be_typed
 from nnplayground.explain.maths import formulas
 from nnplayground.lessons.reading import shipped_lessons
 from nnplayground.project import recipes
@@ -31,6 +33,7 @@ from nnplayground.ui import create_window
 from nnplayground.ui.background import tasks_of
 from nnplayground.ui.diagram.palette import PieceButton
 from nnplayground.ui.files.owners import may_show, set_present_learner
+from nnplayground.ui.files.recovery import MENU_LENGTH
 from nnplayground.ui.files.shelf import Slot, kept_work
 from nnplayground.ui.learn.handing_in import HandInDialog
 from nnplayground.ui.panels.registry import PANELS
@@ -39,7 +42,7 @@ from nnplayground.ui.widgets.table_editor import edit_table, open_editor
 from nnplayground.ui.window import open_windows
 from tests.ui.belongings import Belongings
 from tests.ui.driving import NO_KEYS, click, drag, hover, move, named, press, release, type_into, wait
-from tests.ui.files.answering import choosing
+from tests.ui.files.answering import choosing, submenu
 
 Key = Qt.Key
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -66,18 +69,18 @@ COMMANDS += [
     "activationCurve",
 ]
 SHORTCUTS = ["new", "new", "goBack", "undo", "redo", "reset", "step", "clearCanvas", "enlarge", "lessons"]
-NAMES = ["Ann", "ann", "Ben", "<b>Čeněk"]
+NAMES = ["Ann", "ann", "Ben", "<b>Eve"]
 DATA = [name for name in CATALOGUE if name not in ("usps", "mnist")]  # one downloads, the other is slow
 
 
 class RandomUser:
     def __init__(self, seed, folder):
         self.random, self.file = random.Random(seed), folder / "random.nnp"
-        self.log, self.belongings, self._numbers = [], Belongings(), count()
+        self.log, self.belongings, self._numbers, self._next = [], Belongings(), count(), []
         self._open_window()
 
     def act(self):
-        (act,) = self.random.choices(list(ACTS), list(ACTS.values()))
+        (act,), self._next = self._next or self.random.choices(list(ACTS), list(ACTS.values())), []
         self.log.append(act.__name__)
         with (
             mock.patch.object(QMessageBox, "exec", return_value=QMessageBox.StandardButton.Discard),
@@ -273,13 +276,17 @@ class RandomUser:
         lines = ["\t".join(pick(cells) for _ in range(width)) for _ in range(self.random.randint(1, 4))]
         edit_table(self.window, self.document, "\n".join(lines))
         editor = open_editor(self.window)
-        self._deeds.append("Remove cells")  # pasting and counting columns can both do so
         editor.grid.horizontalHeader().sectionClicked.emit(self.random.randrange(width))
         editor.grid.set_count(False, max(1, width - editor.grid.is_target.count(True)))
         for box in (editor.classes, editor.textbook):
             box.setChecked(self.random.random() < 0.6)
+        self._deeds.append("Remove cells")  # pasting and counting columns can both do so
+        self.belongings.typed = {("cell", cell) for line in editor.grid.cells()[1:] for cell in line if cell}
         if self.random.random() < 0.4:
+            if self.document.checkpoint.data and can_be_typed(self.document.checkpoint.data.dataset):
+                self.belongings.typed.clear()  # they may be just the rows of that table
             return self.random.choice([lambda: QTest.keyClick(editor, Key.Key_Escape), lambda: None])()
+        self.belongings.typed.clear()
         editor.accept()
         if editor.isVisible():
             assert editor.problem.text() or self.window.workspace.notices.notice.problem
@@ -356,7 +363,8 @@ class RandomUser:
             click(page.chart, self.random.choice(page.chart.tiles).center())
 
     def command(self):
-        self.window.menus.actions[self.random.choice(COMMANDS)].trigger()
+        if action := self.window.findChild(QAction, f"{self.random.choice(COMMANDS)}Action"):
+            action.trigger()
 
     def pause(self):
         self.document.train(False)
@@ -386,6 +394,18 @@ class RandomUser:
     def rewind_and_train(self):
         self.rewind()
         self.document.train()
+
+    def train_and_add_data(self):
+        """Leaves a moment to rewind to and a pin, both from before the latest drawings or points."""
+        add = self.random.choice([self.collect_drawings, self.paint_points])
+        add()
+        self.document.train_for(1)
+        wait(0.1)
+        self.document.train(False)
+        self.pin()
+        wait(0.05)
+        add()
+        self._next = [self.random.choice([RandomUser.rewind_and_train, RandomUser.restore_pin])]
 
     def pin(self):
         pin_present(self.document)
@@ -445,6 +465,9 @@ class RandomUser:
             type_into(page.field, given := str(1_000_000 + next(self._numbers)))
             if attempt.learner.name:
                 self.belongings.answers.append((attempt.learner, attempt.lesson, attempt.index, given))
+        elif attempt.page.kind == "words" and attempt.learner.name and not page.essay.toPlainText():
+            QTest.keyClicks(page.essay, given := f"Because {next(self._numbers)}")
+            self.belongings.answers.append((attempt.learner, attempt.lesson, attempt.index, given))
         elif page.choices and self.random.random() < 0.7:
             click(self.random.choice(page.choices))
         if self.random.random() < 0.6:
@@ -453,7 +476,11 @@ class RandomUser:
 
     def change_learner(self):
         self.window.menus.actions["changeLearner"].trigger()
+        self.window.file.autosaver.wait()
         assert self.document.learner is None and not self.document.lesson
+        common = sum(work.origin.learner is None for work in kept_work())
+        listed = sum("“" in action.text() for action in submenu(self.window, "Recover"))
+        assert listed == min(common, MENU_LENGTH)
         self._say_name()
 
     def hand_in(self):
@@ -528,6 +555,7 @@ ACTS = {
     RandomUser.open_example: 1.5,
     RandomUser.rewind: 1,
     RandomUser.rewind_and_train: 1.5,
+    RandomUser.train_and_add_data: 2,
     RandomUser.pin: 1.5,
     RandomUser.restore_pin: 1.5,
     RandomUser.paint_points: 1.5,
