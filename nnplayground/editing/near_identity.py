@@ -3,7 +3,7 @@
 import numpy as np
 
 from nnplayground.editing.least_squares import ridge_regression
-from nnplayground.editing.rescaling import onto_straight_part
+from nnplayground.editing.rescaling import SWING, onto_straight_part
 from nnplayground.editing.signals import LazyForward, tamed
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.layers import Windowed
@@ -37,12 +37,14 @@ def start_narrow(signals: LazyForward, index: int, wanted_next: Array) -> None:
     mix = np.linalg.qr(np.random.default_rng(0).standard_normal((len(weights), len(axes)))).Q
     directions = mix @ axes @ solution.T
     weights[...] = directions / (np.linalg.norm(directions, axis=1, keepdims=True) + 1e-12)
+    # To make a large z, it swings as widely itself. Otherwise the weights behind it would have to.
+    straighten(signals, index, len(weights), max(SWING, float(wanted.std())))
 
 
-def straighten(signals: LazyForward, index: int, used: int) -> Array:
+def straighten(signals: LazyForward, index: int, used: int, swing: float = SWING) -> Array:
     """Moves the first `used` neurons' z onto their activation's straight part, and returns the gains."""
     network, z = signals.network, signals.sums(index)
-    scale, shift, gain = onto_straight_part(network, index, z.reshape(-1, z.shape[2])[:, :used])
+    scale, shift, gain = onto_straight_part(network, index, z.reshape(-1, z.shape[2])[:, :used], swing)
     connection = network.architecture.incoming[index][0]
     grid = network.weights(connection).reshape(connection.weight_grid)
     grid[:, :used] *= scale[:, None, None]

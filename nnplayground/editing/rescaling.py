@@ -51,7 +51,7 @@ def converted(old: Activation, network: Network, index: int, z: Array) -> Rescal
     return Rescaling(*(np.broadcast_to(each, count) for each in _closest_curve(old, new, quantiles, shifts)))
 
 
-def onto_straight_part(network: Network, index: int, z: Array) -> Rescaling:
+def onto_straight_part(network: Network, index: int, z: Array, swing: float = SWING) -> Rescaling:
     """Moves each column of z to where the layer's activation is nearly a straight line."""
     activation, has_biases = network.activation(index), network.layers[index].biases
     low, high = z.min(axis=0), z.max(axis=0)
@@ -62,7 +62,7 @@ def onto_straight_part(network: Network, index: int, z: Array) -> Rescaling:
     if not has_biases:
         high = np.maximum(high, -low)
         low = -high
-    start, end, span = SWING * start, SWING * end, high - low
+    start, end, span = swing * start, swing * end, high - low
     scale = (end - start) / np.maximum(span, max(0.2 * span.mean(), 2e-3))
     slope = np.ptp(activation(np.array([start, end]))) / (end - start)
     return Rescaling(scale, (start + end - scale * (low + high)) / 2, 1 / (scale * slope))

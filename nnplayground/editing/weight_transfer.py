@@ -111,7 +111,6 @@ class Transfer:
             if self._before is not None and was_next is not None:
                 wanted = self._before.sums(was_next).reshape(self._before.rows, -1)
                 start_narrow(self.signals, index, wanted)
-                straighten(self.signals, index, new.layers[index].size)
             return None
         used = start_as_identity(self._new, index)
         gain = np.ones(used, np.float32) if self._before is None else straighten(self.signals, index, used)

@@ -120,6 +120,13 @@ def test_training_goes_on_well_after_an_insertion(kind, width, epochs, activatio
     assert np.mean([point.scores["test"].accuracy for point in latest]) > accuracy(before) - 0.03
 
 
+def test_a_layer_in_front_of_saturated_neurons_survives_plain_gradient_descent():
+    before = api.load("zip-code").train(3).checkpoint
+    after = edited(before, architecture_edits.insert_layer, 1, dense(64, "logistic"))
+    assert accuracy(after) > accuracy(before) - 0.04
+    assert accuracy(train(after, 1)) > accuracy(before) - 0.08
+
+
 @pytest.mark.parametrize(
     ("kind", "change", "arguments", "cost"),
     [
