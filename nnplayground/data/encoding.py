@@ -44,7 +44,7 @@ def possible_extras(schema: Schema) -> list[ExtraFeature]:
 
 @dataclass(frozen=True, eq=False)
 class Encoder:
-    """Missing values become `fill`; then each column becomes (x − centre) / spread; then extras follow."""
+    """Turns rows into the network's inputs: fills gaps, takes (x − centre) / spread, and adds the extras."""
 
     schema: Schema
     extras: tuple[ExtraFeature, ...]

@@ -64,7 +64,7 @@ def _sort_keys(dataset: Dataset, count: int, seed: int) -> NDArray[np.uint64]:
 
 
 def _hold_out(rows: Indices, classes: Indices, share: float) -> tuple[Indices, Indices]:
-    """That share of each class, but never a class's last row."""
+    """Takes that share of each class out of the rows, but never a class's last row."""
     held = np.zeros(len(rows), bool)
     of_rows = classes[rows]
     by_class = np.split(np.argsort(of_rows, kind="stable"), np.cumsum(np.bincount(of_rows))[:-1])
@@ -74,7 +74,7 @@ def _hold_out(rows: Indices, classes: Indices, share: float) -> tuple[Indices, I
 
 
 def _hold_out_fold(rows: Indices, classes: Indices, fold: int, folds: int) -> tuple[Indices, Indices]:
-    """Every k-th row in class order, which spreads even a class of two over the folds."""
+    """Takes every k-th row in class order, which spreads even a class of two over the folds."""
     held = np.zeros(len(rows), bool)
     held[np.argsort(classes[rows], kind="stable")[fold::folds]] = True
     return rows[held], rows[~held]

@@ -37,7 +37,7 @@ def can_be_typed(dataset: Dataset) -> bool:
 
 
 def split_cells(text: str, commas_separate: bool = False) -> Cells:
-    """Cells lie between tabs, semicolons, spaces or commas. Brackets count as the ends of lines.
+    """Splits text into cells at tabs, semicolons, spaces or commas. Brackets end lines.
 
     A comma between two digits is a decimal comma, unless it cannot be one.
     """

@@ -6,6 +6,7 @@ from typing import TypeGuard
 import numpy as np
 
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs import Output
 from nnplayground.editing.architecture_edits import replace_layer
 from nnplayground.editing.correspondence import matched_by_place
 from nnplayground.editing.distillation import HARMLESS, distilled, unexplained
@@ -14,7 +15,7 @@ from nnplayground.editing.signals import LazyForward, fitting_rows
 from nnplayground.editing.weight_transfer import Transfer, only_grows
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.inference import classes_of, predict
+from nnplayground.engine.inference import predict
 from nnplayground.engine.layers import Layer
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
@@ -38,7 +39,7 @@ def carried_over(
     before = LazyForward(old, rows)
     said = before.outputs(old.architecture.output)
     # Imitating a network that has learned nothing would only spoil a good start.
-    if not _has_learned(said, targets, bool(now.data.schema.classes)):
+    if not _has_learned(said, targets, now.schema.output):
         return _unadjusted(now, old, architecture, now.data)
 
     if not these_neurons:
@@ -133,14 +134,16 @@ def _training_rows(now: Checkpoint, count: int) -> tuple[Array, Array]:
     return data.encoder.encode(data.dataset.inputs[chosen]), targets
 
 
-def _has_learned(outputs: Array, targets: Array, classifies: bool) -> bool:
+def _has_learned(outputs: Array, targets: Array, output: Output) -> bool:
     """Whether the outputs are clearly better than one constant answer."""
     if unexplained(outputs, targets) < LEARNED:
         return True
-    if not classifies:
+    if not output.classes:
         return False
-    labels = classes_of(targets)  # outputs that are no probabilities can still be right
-    return bool(2 * np.sum(classes_of(outputs) != labels) < len(labels) - np.bincount(labels).max())
+    labels = output.winners(targets).ravel()  # outputs that are no probabilities can still be right
+    return bool(
+        2 * np.sum(output.winners(outputs).ravel() != labels) < len(labels) - np.bincount(labels).max()
+    )
 
 
 def _with_switches_of(network: Network, architecture: Architecture, plain_swap: bool) -> Network:

@@ -72,6 +72,11 @@ class Maps:
         """With its labels, also for an autoencoder."""
         return self.now.require_data().dataset.as_labelled
 
+    @property
+    def answers(self) -> Floats:
+        """For each row, the number that colours it: its class, or its first target."""
+        return np.asarray(self.dataset.targets[self.rows, 0])
+
     def decodes(self, layer: int) -> bool:
         return self.now.encoder.schema.reconstructs and can_start_at(self.now.network.architecture, layer)
 

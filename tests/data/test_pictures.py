@@ -9,7 +9,7 @@ from scipy import ndimage
 from nnplayground import api
 from nnplayground.cli import main
 from nnplayground.data.images import picture_files
-from nnplayground.data.images.morphology import find_blots
+from nnplayground.data.images.morphology import connected_components
 from nnplayground.data.images.picture_files import open_picture
 from nnplayground.data.images.pictures import read_digits
 from nnplayground.errors import PlaygroundError
@@ -39,7 +39,7 @@ def test_blots_are_those_that_scipy_finds():
     mask = np.random.default_rng(0).random((40, 50)) < 0.4
     labels, count = ndimage.label(mask, np.ones((3, 3)))
     expected = [np.argwhere(labels == label + 1)[:, ::-1].tolist() for label in range(count)]
-    assert sorted(blot.tolist() for blot in find_blots(mask)) == sorted(expected)
+    assert sorted(blot.tolist() for blot in connected_components(mask)) == sorted(expected)
 
 
 @pytest.mark.parametrize("paper", PAPERS)

@@ -36,7 +36,7 @@ def folder_name(name: str) -> str:
 
 
 def read_folder(folder: Path, report: Report = lambda done: None, least_classes: int = 2) -> Dataset:
-    """Pictures that cannot be read, are blank or are copies are left out, with a note."""
+    """A data set from a folder's subfolders. Unreadable, blank and copied pictures are left out."""
     paths = pictures_in(folder)
     sorted_in = [path for path in paths if path.parent != folder and "__MACOSX" not in path.parts]
     named = [unquote(path.relative_to(folder).parts[0]) for path in sorted_in]
@@ -74,7 +74,7 @@ def read_folder(folder: Path, report: Report = lambda done: None, least_classes:
 
 
 def read_test_folder(folder: Path, schema: Schema, report: Report = lambda done: None) -> Dataset:
-    """With the classes numbered as in `schema`."""
+    """A test set from a folder, with the classes numbered as in `schema`."""
     if not schema.input.can_be_drawn or not schema.classes:
         raise PlaygroundError(tr("A folder of pictures can test only a network that classifies images."))
     test, keys = read_folder(folder, report, least_classes=1), list(map(name_key, schema.classes))
@@ -86,7 +86,7 @@ def read_test_folder(folder: Path, schema: Schema, report: Report = lambda done:
 
 
 def write_folder(dataset: Dataset, folder: Path, report: Report = lambda done: None) -> None:
-    """Files are named by their content, so many people can write into one folder."""
+    """Writes each drawing as a file named by its content, so that many people can share one folder."""
     for done, (pixels, label) in enumerate(zip(dataset.inputs, dataset.labels, strict=True)):
         report(done / len(dataset))
         place = folder / folder_name(dataset.schema.classes[label])

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnplayground.data.dataset import Floats, Indices
-from nnplayground.data.images.morphology import find_blots, mask_of, runs, spread
+from nnplayground.data.images.morphology import connected_components, dilate, mask_of, runs
 
 _SMALLEST_PICTURE = 32  # pixels; anything smaller is a digit and nothing else
 _STEEPEST = 0.22  # slope, about 12°
@@ -23,7 +23,7 @@ _UNDERLINE = 1.45  # times the writing's height
 
 @dataclass(frozen=True, eq=False)
 class _Line:
-    """An upright line is described in the transposed picture, so every line runs from left to right."""
+    """A ruled line. An upright one is described in the transposed picture, so all run from left to right."""
 
     upright: bool
     x: Indices
@@ -105,7 +105,7 @@ def _straight_lines(darkness: Floats, faintest: float, upright: bool) -> Iterato
         around = np.clip(rows + np.array([[-1], [0], [1]]), 0, height - 1)
         along = darkness[around, np.arange(length)].max(axis=0) * inside
         gap = 1 + min(height, length) // 80  # dotted and worn lines count too
-        _, starts, stops = runs(~spread(~spread(along[None] > faintest, gap), gap))
+        _, starts, stops = runs(~dilate(~dilate(along[None] > faintest, gap), gap))
         for start, stop in zip(starts, stops, strict=True):
             own = near & (x >= start) & (x < stop)
             if stop - start >= shortest and own.sum() >= 0.35 * (stop - start):
@@ -157,9 +157,9 @@ def _is_at_edge(line: _Line, shape: tuple[int, ...]) -> bool:
 
 
 def _is_cropped_to_digit(darkness: Floats, lines: list[_Line], faintest: float) -> bool:
-    """In a picture cut to the ink, the bar of a 7 runs from edge to edge too. But one pen drew it all."""
+    """Whether lines from edge to edge belong to a digit that was cropped to its ink, as a 7's bar."""
     inked, edge = darkness > faintest, _reach(darkness.shape) + 1
-    largest = max(find_blots(inked), key=len)
+    largest = max(connected_components(inked), key=len)
     fills_width, fills_height = np.ptp(largest, axis=0) >= np.array(inked.T.shape) - 2 * edge - 1
     fills = fills_height and (fills_width or all(line.upright for line in lines))
     if len(lines) > 3 or len(largest) < 0.9 * inked.sum() or not fills:
@@ -177,7 +177,7 @@ def _is_cropped_to_digit(darkness: Floats, lines: list[_Line], faintest: float) 
 
 
 def _without_frames(darkness: Floats, printed: list[_Line], lines: list[_Line], faintest: float) -> Floats:
-    """Open and rounded boxes have loose ends. They are blots of straight lines that dwarf the writing."""
+    """The ink without open and rounded boxes: blots of straight lines that dwarf the writing."""
     if len(printed) == len(lines):
         return darkness
     blots, curved = _writing(_erase(darkness, printed), faintest), _erase(darkness, lines) > faintest
@@ -197,7 +197,7 @@ def _without_frames(darkness: Floats, printed: list[_Line], lines: list[_Line], 
         gap = max(writing[:, 0].min() - high[0], low[0] - writing[:, 0].max())
         return bool(size[1] > max(1.4 * np.ptp(writing[:, 1]), 0.7 * len(darkness)) and gap > 0.08 * size[1])
 
-    return np.where(spread(mask_of(filter(is_frame, blots), darkness.shape), 2), 0, darkness)
+    return np.where(dilate(mask_of(filter(is_frame, blots), darkness.shape), 2), 0, darkness)
 
 
 def _could_be_one(line: _Line, printed: list[_Line], shape: tuple[int, ...]) -> bool:
@@ -211,7 +211,7 @@ def _could_be_one(line: _Line, printed: list[_Line], shape: tuple[int, ...]) -> 
 
 def _writing(darkness: Floats, faintest: float) -> list[Indices]:
     """The blots of ink, without specks and slivers at the edge."""
-    blots = find_blots(darkness > max(1.5 * faintest, 0.3 * darkness.max()))
+    blots = connected_components(darkness > max(1.5 * faintest, 0.3 * darkness.max()))
     least = max(12, 0.1 * max(map(len, blots), default=0))
     shortest, far = min(14, min(darkness.shape) / 4), np.array(darkness.T.shape) - 1
     return [
@@ -229,7 +229,7 @@ def _writing_height(darkness: Floats, faintest: float) -> int:
 
 
 def _erase(darkness: Floats, lines: list[_Line]) -> Floats:
-    """A line's pixels become as dark as what lies beside it. Where ink darkens or widens it, it stays."""
+    """Makes a line's pixels as dark as what lies beside it, except where ink darkens or widens it."""
     erased = darkness.copy()
     heavier = np.zeros_like(darkness)  # how many times darker or wider than usual the line is
     for line in lines:
@@ -249,6 +249,8 @@ def _erase(darkness: Floats, lines: list[_Line]) -> Floats:
         marks[rows, x] = np.where(is_plain, 1, times.clip(1))
         sheet[rows, x] = np.minimum(band, beside)
     # Print is uneven, so a somewhat heavier stretch is a stroke only if other ink leads to it.
-    is_sure = (heavier > 2.3) | spread(erased > 0.25 * darkness.max(), 2)
-    stretches = [blot for blot in find_blots(heavier > 1.45) if is_sure[blot[:, 1], blot[:, 0]].any()]
+    is_sure = (heavier > 2.3) | dilate(erased > 0.25 * darkness.max(), 2)
+    stretches = [
+        blot for blot in connected_components(heavier > 1.45) if is_sure[blot[:, 1], blot[:, 0]].any()
+    ]
     return np.where(mask_of(stretches, darkness.shape), darkness, erased)

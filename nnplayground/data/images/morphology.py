@@ -12,7 +12,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 Value = TypeVar("Value", bound=np.generic)
 
 
-def spread(image: NDArray[Value], reach: int) -> NDArray[Value]:
+def dilate(image: NDArray[Value], reach: int) -> NDArray[Value]:
     """The largest value within `reach` pixels, across and down."""
     for _axis in range(2):
         image = np.pad(image, ((reach, reach), (0, 0)), mode="edge")
@@ -38,11 +38,11 @@ def mask_of(blots: Iterable[Indices], shape: tuple[int, ...]) -> Mask:
     return mask
 
 
-def find_blots(mask: Mask, reach: int = 0) -> list[Indices]:
+def connected_components(mask: Mask, reach: int = 0) -> list[Indices]:
     """Each group of touching pixels, as (pixels, 2) of x and y. Gaps of twice `reach` are bridged."""
     if not mask.any():
         return []
-    joined = spread(mask, reach)
+    joined = dilate(mask, reach)
     rows, starts, stops = runs(joined)
     stride = mask.shape[1] + 2
     # Each run touches a range of the runs in the row above.

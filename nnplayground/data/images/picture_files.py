@@ -38,7 +38,7 @@ def refuse_phone_photo(name: str, start: bytes) -> None:
 
 
 def pictures_in(folder: Path) -> list[Path]:
-    """By name, subfolders included. Hidden files, such as the ._ copies that a Mac leaves, are left out."""
+    """The pictures in a folder and its subfolders, by name, without hidden files like a Mac's ._ copies."""
     return sorted(
         path
         for path in folder.rglob("*")
@@ -75,7 +75,7 @@ def open_picture(path: Path, name: str = "") -> Image.Image:
 
 
 def flatten(image: Image.Image) -> Image.Image:
-    """As 8-bit RGB, no larger than reading needs. What is transparent becomes paper that suits the ink."""
+    """The picture as 8-bit RGB, no larger than reading needs, on paper that suits its ink."""
     if image.mode.startswith(("I", "F")):  # Pillow would clip these at 255
         values = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0).clip(0)
         image = Image.fromarray((values * (255 / (values.max() or 1))).astype(np.uint8))

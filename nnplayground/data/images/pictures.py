@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nnplayground.data.dataset import Floats, Indices
-from nnplayground.data.images.morphology import find_blots, mask_of, spread
+from nnplayground.data.images.morphology import connected_components, dilate, mask_of
 from nnplayground.data.images.rasterize import fit_ink
 from nnplayground.data.images.segmentation import split_blots
 from nnplayground.data.images.thresholding import find_ink
@@ -31,12 +31,12 @@ class Digit:
 
 
 def read_digits(picture: ArrayLike) -> list[Digit]:
-    """From left to right and line by line; none if there is no ink. The picture is grey or RGB."""
+    """The digits in a grey or RGB picture, from left to right and line by line."""
     ink = find_ink(_grey(picture))
     if ink is None:
         return []
     size = np.array(ink.shape[::-1])
-    blots = sorted(find_blots(ink > 0.3), key=len)[-_MOST_BLOTS:]
+    blots = sorted(connected_components(ink > 0.3), key=len)[-_MOST_BLOTS:]
     groups = [np.concatenate(group) for group in split_blots(_without_edge_marks(blots, size))]
     groups = _mended(groups)
     tallest = max(_extent(group)[1] for group in groups)
@@ -45,7 +45,7 @@ def read_digits(picture: ArrayLike) -> list[Digit]:
     for points in _in_reading_order([part for group in groups for part in _cut_apart(group, groups)]):
         (left, top), (right, bottom) = points.min(axis=0) / size, (points.max(axis=0) + 1) / size
         digits.append(
-            Digit(fit_ink(ink * spread(mask_of([points], ink.shape), 1)), (left, top, right, bottom))
+            Digit(fit_ink(ink * dilate(mask_of([points], ink.shape), 1)), (left, top, right, bottom))
         )
     return digits
 
@@ -72,13 +72,13 @@ def read_drawing(picture: ArrayLike) -> Floats | None:
 
 
 def drawing_picture(pixels: Floats) -> NDArray[np.uint8]:
-    """Dark on white, enlarged. `read_drawing` gets the same 256 values back."""
+    """A drawing as an enlarged picture, dark on white, from which `read_drawing` gets it back."""
     cells = np.rint((1 - pixels.clip(-1, 1)) * 127.5).astype(np.uint8).reshape(IMAGE_SIDE, IMAGE_SIDE)
     return np.pad(cells, _BORDER, constant_values=255).repeat(_CELL, 0).repeat(_CELL, 1)
 
 
 def read_for(schema: Schema, picture: ArrayLike) -> list[Digit]:
-    """As that data's network takes it: a picture is one drawing, or a row of digits."""
+    """The picture as that data's network takes it: one drawing, or a row of digits."""
     if not schema.drawings:
         return read_digits(picture)
     pixels = read_drawing(picture)

@@ -48,7 +48,7 @@ def named_pixels(names: Sequence[str]) -> list[int]:
 
 
 def are_whole_picture(names: Sequence[str], places: Sequence[int]) -> bool:
-    """False if the series of these columns goes on, as pixel1…pixel256 does in a 28×28 picture."""
+    """Whether these columns are a whole series, unlike pixel1…pixel256 of a 28×28 picture."""
     return not set(places) < set(numbered_series(names))
 
 

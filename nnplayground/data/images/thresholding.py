@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.images.lines import without_lines
-from nnplayground.data.images.morphology import Mask, find_blots, mask_of, spread
+from nnplayground.data.images.morphology import Mask, connected_components, dilate, mask_of
 
 _WORKING_SIDE = 512
 _OVERVIEW_SIDE = 256
@@ -69,7 +69,7 @@ def _local_contrast(picture: Floats, padding: Literal["edge", "reflect"]) -> Flo
 
 
 def _ink_is_light(picture: Floats) -> bool:
-    """Ink is what stands out from its surroundings or, where that is unclear, from most of the picture."""
+    """Whether what stands out from its surroundings, or else from most of the picture, is light."""
     contrast = _local_contrast(picture, "reflect")  # so that a box along the edge does not pass for paper
     cubes = (contrast / (np.abs(contrast).max() or 1)) ** 3
     lightness = cubes.sum() / (np.abs(cubes).sum() or 1)
@@ -81,8 +81,8 @@ def _ink_is_light(picture: Floats) -> bool:
 
 
 def _paper(picture: Floats, reach: int) -> Floats:
-    """Spreading the light and then the dark wipes out strokes and keeps shadows, edges included."""
-    return -spread(-spread(picture, reach), reach)
+    """The bare paper, by morphological closing, which wipes out strokes and keeps shadows."""
+    return -dilate(-dilate(picture, reach), reach)
 
 
 def _darkness(picture: Floats, paper: Floats) -> Floats:
@@ -96,13 +96,13 @@ def _ink(darkness: Floats, grain: float, faintest: float, speck_share: float) ->
         return None
     writing = _without_specks(darkness > max(0.3 * darkness.max(), faintest), speck_share)
     full = np.quantile(darkness[writing], 0.7)
-    with_fringe = spread(writing, 1)
+    with_fringe = dilate(writing, 1)
     ink: Floats = np.clip(darkness / full, 0, 1) * with_fringe * (darkness > 2 * grain)
     return ink
 
 
 def _without_specks(inked: Mask, speck_share: float) -> Mask:
     # Blots are joined across small gaps first, so that a pen that skipped still counts as one line.
-    blots = find_blots(inked, min(inked.shape) // 200)
+    blots = connected_components(inked, min(inked.shape) // 200)
     least = speck_share * max(map(len, blots))
     return mask_of((blot for blot in blots if len(blot) >= least), inked.shape)

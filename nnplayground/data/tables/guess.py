@@ -40,7 +40,7 @@ def target_names(target: str | Sequence[str] | None) -> list[str]:
 
 
 def guess_plan(table: Table, target: str | Sequence[str] | None = None) -> Plan:
-    """`target` is a column's name in any letter case, or its number from 1. Several are a regression."""
+    """Guesses each column's role. `target` is a name in any case, or a number from 1, or several."""
     named = list(dict.fromkeys(_find_column(table, name) for name in target_names(target)))
     plan = Plan(tuple(_column_plan(table, column) for column in table.columns), "regression")
     found = find_image_columns(table, named[0] if named else table.declared_target)

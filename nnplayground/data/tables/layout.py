@@ -150,7 +150,7 @@ def _names(cells: list[str], width: int, row_names: bool) -> list[str]:
 
 
 def _is_number(cell: str) -> bool:
-    """Unlike “2019 population” or “1 Provisional figures”, which could pass for numbers with a unit."""
+    """Whether the cell is a number, unlike “2019 population”, which could pass for one with a unit."""
     number = read_number(cell)
     return number is not None and len(number.unit) <= _LONGEST_UNIT
 
@@ -177,7 +177,7 @@ def _is_sparse_data(cells: list[str], width: int, numeric: frozenset[int]) -> bo
 
 
 def _is_subheading(cells: list[str], numeric: frozenset[int], known: frozenset[str]) -> bool:
-    """Unlike a row of data whose numbers are all missing."""
+    """Whether this is a row of units or a second header."""
     figures = [cell for at, cell in enumerate(cells) if at in numeric]
     is_data = not any(map(_is_word, figures)) and any(fold(cell) in known for cell in cells)
     return not is_data and not any(map(_is_number, figures))

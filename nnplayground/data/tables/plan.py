@@ -33,7 +33,7 @@ class ColumnPlan:
 
 @dataclass(frozen=True)
 class Plan:
-    """Several columns have the role `target` when they are numbers to predict, or one label, one-hot."""
+    """Each column's role, and the task. Several targets are numbers to predict, or one label, one-hot."""
 
     columns: tuple[ColumnPlan, ...]
     task: Task

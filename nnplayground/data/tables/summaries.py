@@ -101,7 +101,7 @@ def _marks(column: TableColumn, rows: list[int]) -> bool:
 
 
 def _holds_amounts(column: TableColumn) -> bool:
-    """Unlike a column of words, or one that counts the rows to the very end."""
+    """Whether the column could be summed, unlike one of words or one that counts the rows."""
     counts_rows = (np.diff(column.written[-2 * _MOST_ROWS :]) == 1).all()
     return 2 * column.number_count > len(column.written) and not counts_rows
 

@@ -123,7 +123,7 @@ def _is_spaced(lines: list[str], separators: list[str]) -> bool:
 
 
 def _holds_several_numbers(cell: str) -> bool:
-    """Unlike 1 234, a date with its time, or a telephone number."""
+    """Whether the text is several numbers, unlike 1 234, a date and time, or a telephone number."""
     words = cell.split()
     numbers = sum(bool(_NUMERAL.fullmatch(word)) for word in words)
     telephone = re.match(r"\s*(?:\+|0)\d", cell) and "." not in cell

@@ -64,7 +64,7 @@ class TrainingImages:
         self._last_edges: dict[int, Floats] = {}  # by row
 
     def covers(self, data: PreparedData) -> bool:
-        """Own samples do not matter here: they are given to `judge`."""
+        """Whether it indexes that data's training rows. Own samples are given to `judge` instead."""
         return data.dataset is self._dataset and data.split == self._data.split
 
     @property
@@ -113,7 +113,7 @@ class TrainingImages:
         return Familiarity(distance, self._limit or DIGITS_LIMIT, tuple(nearest))
 
     def _edges_of(self, rows: list[int], images: Floats) -> list[Floats]:
-        """While a stroke grows, most candidates stay the same from one reading to the next."""
+        """The edges of those images, remembered because most candidates stay while a stroke grows."""
         new = [place for place, row in enumerate(rows) if row not in self._last_edges]
         known = self._last_edges | dict(zip((rows[place] for place in new), _edges(images[new]), strict=True))
         self._last_edges = {row: known[row] for row in rows}
@@ -128,7 +128,7 @@ class TrainingImages:
         return np.concatenate([_blur(self._dataset.inputs[block]) for block in blocks])
 
     def _candidates(self, pixels: Floats) -> Indices:
-        """Places in `_rows`."""
+        """The training images that are nearest when blurred, as places in `_rows`."""
         if len(self._rows) <= _CANDIDATES:
             return np.arange(len(self._rows))
         return np.argpartition(self._blurred @ -_blur(pixels), _CANDIDATES)[:_CANDIDATES]

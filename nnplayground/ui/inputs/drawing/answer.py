@@ -45,7 +45,7 @@ class Answer(QWidget):
         self.setLayout(column(self.name, self.code, self.remark, spacing=0, stretch={0: 1, 1: 1}))
 
     def present(self, name: str, remark: str, code: str = "", doubtful: bool = False) -> None:
-        """A postcode takes the place of the single name."""
+        """Shows the answer. A postcode takes the place of the single name."""
         for headline, text, shown in (self.name, name, not code), (self.code, code, bool(code)):
             if (text, doubtful) != (headline.text(), headline.is_doubtful):
                 headline.is_doubtful = doubtful

@@ -18,7 +18,7 @@ class _Step(NamedTuple):
 
 
 class StrokeHistory(QObject):
-    """Strokes are no part of the project, so they have their own stack. Undo takes from the newer one."""
+    """The undo stack of the strokes, which are no part of the project. Undo takes from the newer stack."""
 
     changed = Signal()
 
@@ -55,7 +55,7 @@ class StrokeHistory(QObject):
 
     @property
     def _edits(self) -> float:
-        """Rewinding is undone before any edit, so it counts as half of one."""
+        """How many edits the project could undo. Rewinding is undone first, so it counts as half of one."""
         history = self._document.history
         return len(history.undo_steps) + history.merged_steps + bool(self._document.rewound_from) / 2
 

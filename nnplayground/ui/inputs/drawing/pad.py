@@ -79,7 +79,7 @@ class Pad(DrawingSheet):
         self.drawn.emit()
 
     def undo(self) -> None:
-        """In mid-stroke it drops just that stroke."""
+        """Takes back the last stroke, or the one that is being drawn."""
         if self.is_held:
             self.restore(self._before)
         elif self.history.earlier:
@@ -160,7 +160,7 @@ class Pad(DrawingSheet):
             super().keyPressEvent(event)
 
     def _show(self, strokes: Strokes) -> None:
-        """It ends any stroke, and any rest."""
+        """Shows those strokes, and ends any stroke or pause."""
         self.strokes, self.replaced, self.boxes, self.picture, self.note = strokes, (), (), None, ""
         self._held, self._eraser_at = Qt.MouseButton.NoButton, None
         self._unread = self.is_stale = False
@@ -172,7 +172,7 @@ class Pad(DrawingSheet):
         self.update()
 
     def _place(self, event: QMouseEvent) -> Floats:
-        """A stroke that leaves the sheet runs along its edge, so no ink is read that cannot be seen."""
+        """The pointer's place on the sheet, held at its edge so that no unseen ink is read."""
         place = np.array([event.position().x(), event.position().y()]) / self.height()
         return np.asarray(np.clip(place, 0, 1))
 
@@ -199,7 +199,7 @@ def _merge_moves(on: bool) -> None:
 
 
 class _EveryMove(QObject):
-    """A busy Qt keeps only the last of the waiting mouse moves, which cuts the corners off a quick stroke.
+    """Keeps Qt from merging mouse moves, which would cut the corners off a quick stroke.
 
     It does so before the press is delivered, so merging is off whenever there is a canvas, except for drags
     elsewhere in the window.

@@ -85,7 +85,7 @@ class ReadingView(QWidget):
         self.reconstruction.setGeometry(self.rect().adjusted(theme.GRID, 0, -theme.GRID, 0))
 
     def refresh(self, changes: Change, code: Sequence[str], is_dot: bool) -> None:
-        """`code` is the answer for each digit of a postcode."""
+        """Shows the present answer. `code` is the answer for each digit of a postcode."""
         now, view = self._document.checkpoint, self._document.view
         classes, signals, untrained = now.encoder.schema.classes, view.trace, is_untrained(now)
         draws = now.encoder.schema.reconstructs

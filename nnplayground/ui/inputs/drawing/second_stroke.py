@@ -15,7 +15,7 @@ LENIENT = 1.3  # a flat stroke is no digit by itself, so the whole may be a litt
 
 
 def completes(old: Strokes, new: Floats, strangeness: Callable[[Floats], float | None]) -> bool:
-    """`strangeness` is an image's distance from the training images, over the limit; None if not known."""
+    """Whether a stroke completes the digit. `strangeness` measures how unfamiliar an image is."""
     old = without_strays(old)
     size = size_of(*old, new)
     ink, points = (np.concatenate([subdivided(each, size / 20) for each in part]) for part in (old, (new,)))

@@ -92,7 +92,7 @@ class DrawingSheet(QWidget):
             write(painter, sheet.translated(0, theme.px(drop)), text, colour, CENTRE)
 
     def _paint_picture(self, painter: QPainter, sheet: QRectF, picture: QImage) -> QRectF:
-        """Returns where the picture lies."""
+        """Paints the picture, and returns where it lies."""
         room = sheet.adjusted(12, theme.px(FOOTER), -12, -theme.px(FOOTER))
         size = picture.size().toSizeF().scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
         place = QRectF(QPointF(), size)
@@ -136,7 +136,7 @@ class DrawingSheet(QWidget):
 
 
 def _rounded_path(points: Floats, radius: float) -> QPainterPath:
-    """Through the points, with each corner rounded. Points closer than a few pixels only record jitter."""
+    """A path through the points with rounded corners, skipping those that only record jitter."""
     first, *middle, last = points.tolist()
     corners = [first]
     for point in middle:
@@ -152,6 +152,6 @@ def _rounded_path(points: Floats, radius: float) -> QPainterPath:
 
 
 def _towards(start: list[float], end: list[float], distance: float) -> QPointF:
-    """That far from the start, but not past halfway."""
+    """The point that far from the start, but not past halfway."""
     share = min(0.5, distance / (math.dist(start, end) or 1))
     return QPointF(start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1]))

@@ -24,7 +24,7 @@ def is_dot(strokes: Strokes) -> bool:
 
 
 def without_strays(strokes: Strokes) -> Strokes:
-    """A speck away from the digit would widen the crop and shrink the digit into a corner."""
+    """The strokes without far specks, which would widen the crop and shrink the digit."""
     sizes = [size_of(stroke) for stroke in strokes]
     speck = max(min(SPECK_SHARE * max(sizes, default=0), 2 * DOT), DOT)
     lines = [stroke for stroke, size in zip(strokes, sizes, strict=True) if size > speck]

@@ -70,7 +70,7 @@ class Unfamiliar(QWidget):
         return self.familiarity is not None and self.familiarity.is_unfamiliar
 
     def strangeness(self, pixels: Floats) -> float | None:
-        """Above 1, the image is unfamiliar."""
+        """An image's distance from the training images. Above 1, it is unfamiliar."""
         found = self._judge(pixels)
         return None if found is None else found.distance / (found.limit + 1e-9)
 

@@ -18,13 +18,18 @@ from nnplayground.ui.widgets.picture import Picture
 class PictureView(Picture):
     shown: tuple[specs.Picture, Floats] | None = None
 
+    @property
+    def room(self) -> QRectF:
+        """All but a strip as high as the heading, so that the picture stands in the middle of its card."""
+        return QRectF(self.rect()).adjusted(0, 0, 0, -px(CORNER))
+
     def present(self, picture: specs.Picture, values: Floats) -> None:
         self.shown = picture, values
         self.update()
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
         if self.shown is not None:
-            draw_picture(painter, box.adjusted(0, 0, 0, -px(CORNER)), *self.shown)
+            draw_picture(painter, self.room, *self.shown)
 
 
 class PicturePanel(SamplePanel):

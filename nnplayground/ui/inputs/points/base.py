@@ -54,7 +54,7 @@ class PlanePanel(Panel):
 
     @property
     def _holding_axes(self) -> bool:
-        """So that they do not run away from under the brush."""
+        """Whether the axes stay as they are, so that they do not run away from under the brush."""
         return self._stroke is not None and self._stroke.is_current
 
     def refresh(self, changes: Change) -> None:
@@ -154,7 +154,7 @@ class PlanePanel(Panel):
 
 
 def _same(one: Plane, other: Plane) -> bool:
-    """Moving the probe within a slice leaves it the same slice."""
+    """Whether two planes are the same slice, which moving the probe within it does not change."""
     if one is other:
         return True
     if (one.columns, one.ranges) != (other.columns, other.ranges):

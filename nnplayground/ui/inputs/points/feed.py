@@ -18,7 +18,7 @@ MOST_VALUES = 200_000  # in one field: they are turned into colours on the GUI t
 
 
 class FieldFeed:
-    """While the weights move it delivers a coarse field, and a fine one when they stand still."""
+    """Computes the answer over the plane: coarsely while the weights move, and finely once they stop."""
 
     def __init__(self, document: Document, deliver: Callable[[Field], object]) -> None:
         self._document, self._deliver = document, deliver
@@ -29,7 +29,7 @@ class FieldFeed:
         self._may_refine = False
 
     def start(self, scene: BoundaryScene) -> None:
-        """For a new plane, data or architecture."""
+        """Starts over, for a new plane, data or architecture."""
         self.stop()
         now, self._scene = self._document.checkpoint, scene
         architecture, fitting = now.network.architecture, MOST_VALUES // now.network.output_count

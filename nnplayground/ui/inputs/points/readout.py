@@ -11,7 +11,7 @@ from nnplayground.ui.text import plain_tip
 
 
 class ProbeReadout(QWidget):
-    """Painted rather than a label, because a label's every change lays the window out again."""
+    """The probe's place and answer. It is painted, since a label's changes lay the window out again."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -122,7 +122,7 @@ class Stroke:
 
     @property
     def is_current(self) -> bool:
-        """No longer, once something else has changed the data, such as Undo in mid-stroke."""
+        """Whether the data is still the stroke's, and was not changed by Undo or the like."""
         data = self._document.checkpoint.data
         return data is not None and data.dataset is self._dataset
 

@@ -46,7 +46,7 @@ class RowPanel(SamplePanel):
         self.is_doubted = bool(self.inputs.lines.doubts)
 
     def _doubts(self, probe: Probe) -> dict[int, str]:
-        """Column → why its value is far-fetched."""
+        """For each column whose value lies far outside the data, a sentence that says so."""
         if self._ranges is None or probe.stored_row is not None:
             return {}
         low, high = self._ranges.ends

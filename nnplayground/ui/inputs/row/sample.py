@@ -30,7 +30,7 @@ DIGITS = 6
 
 
 class SamplePanel(Panel):
-    """Subclasses lay `heading` out over their own view of the input, and write `show_input`."""
+    """A sample and its answer. Subclasses lay `heading` out over their view, and write `show_input`."""
 
     watches = Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.PROBE
 

@@ -123,7 +123,7 @@ class RowModel(QAbstractTableModel):
 
 
 class _Cells(QStyledItemDelegate):
-    """Values that can be changed look like the fields that they turn into."""
+    """Paints values that can be changed to look like the fields that they turn into."""
 
     def __init__(self, table: "RowTable") -> None:
         super().__init__(table)

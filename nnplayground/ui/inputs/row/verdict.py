@@ -67,7 +67,7 @@ class Verdict(QWidget):
                 top += height
 
     def _fitting_size(self, wanted: float) -> float:
-        """Digits are counted, not measured, so that the type does not flicker while they change."""
+        """The type size that fits. Digits are counted, not measured, so that it does not flicker."""
         metrics = QFontMetrics(theme.font(100, strong=True))
         widest = max(
             (

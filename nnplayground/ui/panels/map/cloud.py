@@ -22,17 +22,16 @@ NEAREST_FIRST = sorted(product(range(-3, 4), repeat=2), key=lambda offset: math.
 
 
 def value_range(maps: Maps) -> tuple[float, float]:
-    values = maps.dataset.targets[maps.rows, 0]
-    return float(values.min()), float(values.max())
+    return float(maps.answers.min()), float(maps.answers.max())
 
 
 def colouring(maps: Maps) -> tuple[Indices, list[QColor]]:
     """Each row's place in a list of colours: its class, or the shade of its first target."""
-    colours, dataset = theme.colours(), maps.dataset
-    if classes := dataset.schema.classes:
-        return dataset.labels[maps.rows], [colours.of_class(index) for index in range(len(classes))]
+    colours = theme.colours()
+    if classes := maps.dataset.schema.classes:
+        return maps.answers.astype(np.intp), [colours.of_class(index) for index in range(len(classes))]
     low, high = value_range(maps)
-    shares = (dataset.targets[maps.rows, 0] - low) / (high - low or 1)
+    shares = (maps.answers - low) / (high - low or 1)
     # The scale's middle is the colour of paper, in which dots would vanish.
     shades = [colours.signed(np.sign(each) * max(abs(each), 0.3)) for each in np.linspace(-1, 1, SHADES)]
     return np.rint(shares * (SHADES - 1)).astype(np.intp), shades

@@ -39,7 +39,7 @@ NAME_STYLE = (
 
 
 class _Rows(QAbstractListModel):
-    """Nothing is drawn until it is seen, since a folder may hold thousands."""
+    """The list model of one class's drawings. None is drawn until it is seen, as there may be thousands."""
 
     def __init__(self) -> None:
         super().__init__()
