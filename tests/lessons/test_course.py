@@ -162,7 +162,7 @@ WORK = {
         "Through two neurons": ([show_digit(3)], [show_digit(3, drawn=False)]),
         "Walk across the map": ([tried(map_dragged=True)], [show_digit(5)]),
         "A wider middle": (
-            [use([128, 64, 10, 64, 128]), train(6)],
+            [use([128, 64, 10, 64, 128]), train(10)],
             [use([128, 64, 10, 64, 128])],
             [train(1)],
         ),
