@@ -61,6 +61,11 @@ class LiveNetwork:
         return self._scoring.are_current
 
     @property
+    def scores_measured_at(self) -> float:
+        """In epochs. While a large network trains, that is a little before the weights on screen."""
+        return self._scoring.measured_at
+
+    @property
     def scores_epoch(self) -> float | None:
         """When the scores were measured, if training is too fast for them to keep up."""
         point = self._scoring.borrowed_from

@@ -1,6 +1,7 @@
 """The scores of the weights on screen."""
 
 from collections.abc import Callable
+from functools import partial
 
 from nnplayground.document.budget import Budget, Throttle
 from nnplayground.document.worker import Ticket
@@ -23,6 +24,7 @@ class Scoring:
     ) -> None:
         self.scores: Scores = {}
         self.are_current = False  # if not, they belong to earlier weights of the run
+        self.measured_at = 0.0  # the epochs of those weights
         self.borrowed_from: Point | None = None  # that point, while training is too fast to measure anew
         self._submit, self._announce = submit, announce
         self._throttle = Throttle(budget, self._catch_up, READABLE_SECONDS)
@@ -36,15 +38,15 @@ class Scoring:
             self._ticket.cancel()
         last = now.curve.points[-1] if now.curve.points else None
         if racing or now.curve is not self._curve:  # or else the last measurement is the newer one
-            self.scores = last.scores if last else {}
+            self.scores, self.measured_at = (last.scores, last.epochs) if last else ({}, 0.0)
         self._curve, self.are_current, self.borrowed_from = now.curve, False, None
         if now.data is None:
             return
         job = measure(now.network, now.data, now.settings.loss)
         if len(now.data.dataset) <= rows_within(now.network.architecture, 1):
-            self.scores, self.are_current = finish(job), True
+            self.scores, self.measured_at, self.are_current = finish(job), now.epochs, True
         elif not racing:
-            self._ticket = self._submit(job, self._measured)
+            self._ticket = self._submit(job, partial(self._measured, now.epochs))
         else:
             self.borrowed_from = last
 
@@ -57,6 +59,7 @@ class Scoring:
         self.measure(*self._subject)
         self._announce()
 
-    def _measured(self, scores: Scores) -> None:
+    def _measured(self, epochs: float, scores: Scores) -> None:
+        self.measured_at = epochs
         self.scores, self.are_current = scores, self._throttle not in self._throttle.budget.waiting
         self._announce()

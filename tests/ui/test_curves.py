@@ -39,6 +39,26 @@ def test_the_lines_end_at_the_present_scores(qtbot, open_window):
         assert line.of("accuracy")[-1] == expected[f"{part}_accuracy"]
 
 
+def test_the_lines_keep_the_last_scores_while_the_next_are_measured(qtbot, open_window):
+    window = open_window("draw")
+    document, panel = window.document, window.workspace.panel("curves")
+    document.reset()
+    window.menus.actions["step"].trigger()
+    settle(qtbot, window)
+    first, ends = (document.checkpoint.epochs, document.scores["test"].accuracy), []
+
+    def note(changes):
+        if document.checkpoint.progress.step == 2 and not document.scores_are_current:
+            panel.refresh(changes)
+            line = panel.chart.curves.lines[-1]
+            ends.append((line.epochs[-1], line.of("accuracy")[-1]))
+
+    document.changed.connect(note)
+    window.menus.actions["step"].trigger()
+    settle(qtbot, window)
+    assert set(ends) == {first}
+
+
 def test_a_drag_rewinds_without_an_edit_and_keys_walk_the_moments(qtbot, open_window):
     window = open_window("rain")
     document, panel = window.document, trained(qtbot, window, 5)
@@ -77,6 +97,19 @@ def test_the_log_scale_gives_each_tenfold_fall_the_same_height(qtbot, open_windo
     assert loss.up(np.sqrt(loss.y.low * loss.y.high)) == pytest.approx(loss.area.center().y())
     shares = (accuracy.area.bottom() - accuracy.up([0.9, 0.99, 1])) / accuracy.area.height()
     np.testing.assert_allclose(shares, [1 / 3, 2 / 3, 1], 1e-5)
+
+
+def test_a_run_from_fresh_weights_loses_the_log_scale_unless_the_user_chose_it(qtbot, open_window):
+    window = open_window("draw")
+    scale = trained(qtbot, window, 0).findChild(QAction, "logScaleAction")
+
+    def after(deed):
+        deed()
+        settle(qtbot, window)
+        return scale.isChecked()
+
+    assert scale.isChecked() and not after(window.document.reset) and after(window.document.undo)
+    assert not after(scale.trigger) and after(scale.trigger) and after(window.document.reset)
 
 
 def exported_texts(chart, tmp_path):

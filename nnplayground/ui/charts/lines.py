@@ -31,11 +31,13 @@ class Line:
         return self.table[:, 1 + METRICS.index(metric)]
 
 
-def curve_table(now: Checkpoint, part: Part, present: Scores | None = None) -> Floats:
-    """With the present's scores, the line runs on from its last point to the present."""
+def curve_table(
+    now: Checkpoint, part: Part, present: Scores | None = None, at: float | None = None
+) -> Floats:
+    """With the present's scores, the line runs on from its last point to the present, or to epoch `at`."""
     table = _measured(now.curve, part)
     if present and (score := present.get(part)):
-        return np.vstack([table, (now.epochs, score.loss, score.accuracy, score.rmse)])
+        return np.vstack([table, (now.epochs if at is None else at, score.loss, score.accuracy, score.rmse)])
     return table
 
 

@@ -1,5 +1,7 @@
 """The Curves tab: loss and accuracy as training goes on, and the way back to any kept moment."""
 
+import math
+
 from PySide6.QtGui import QActionGroup, QResizeEvent
 
 from nnplayground.data.prepared import PreparedData
@@ -35,10 +37,11 @@ class CurvesPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._baseline: float | None = None
+        self._logarithmic_from = math.inf  # the length of run, in epochs, that gets the log scale
         tip = tr(
-            "The loss is what training makes smaller. If it falls on the training rows but rises on the "
-            "others, the network is learning by heart. The training curve is measured on at most {count:,} "
-            "rows, the others on all of theirs. To rewind, drag along the curves or use the arrow keys."
+            "How well the network does as training goes on. If it gets better on the training samples but "
+            "worse on the others, it is learning by heart. The training curve is measured on at most "
+            "{count:,} samples. To rewind, drag along the curves or use the arrow keys."
         )
         self.chart = CurvesChart(tip.format(count=TRAINING_SAMPLE))
         self.chart.scrubbed.connect(self._scrub)
@@ -68,7 +71,7 @@ class CurvesPanel(Panel):
         menu.addSeparator()
         tip = tr("Give each tenfold fall in loss or mistakes the same height, so that late progress shows.")
         self._logarithmic = menu_entry(menu, "logScale", tr("Log scale"), tip, checkable=True)
-        self._logarithmic.triggered.connect(lambda: self.refresh(Change.NONE))
+        self._logarithmic.triggered.connect(self._choose_scale)
         menu_entry(menu, "pin", tr("Pin this run"), tr(PIN_TIP)).triggered.connect(
             lambda: pin_present(document)
         )
@@ -94,14 +97,19 @@ class CurvesPanel(Panel):
             self.chart.zoom_out()
         if changes & Change.OPENED:  # a well trained network's curves would lie flat along the axes
             losses = curve_table(now, "train")[:, 1]
-            self._logarithmic.setChecked(bool(len(losses) and losses[0] > DEEP_FALL * losses[-1]))
+            fell_far = len(losses) and losses[0] > DEEP_FALL * losses[-1]
+            self._logarithmic_from = now.epochs if fell_far else math.inf
+        # After a reset, that scale would flatten the first and largest gains.
+        self._logarithmic.setChecked((tip or now).epochs >= self._logarithmic_from)
         pins = pin_lines(document.history.pins, now)
         rewinds = len(self.document.snapshots()) > 1
         trained = any(each.epochs for each in (now, tip or now)) or any(line.epochs[-1] for line in pins)
         metrics = {"score": (data.schema.metric,), "loss": ("loss",), "both": ("loss", data.schema.metric)}
+        at, last = document.scores_measured_at, now.curve.points[-1].epochs if now.curve.points else 0
+        is_newest = document.scores_are_current or last < at <= now.epochs
         curves = Curves(
             metrics[self._chosen],
-            _lines(now, data, document.scores if document.scores_are_current else None),
+            _lines(now, data, document.scores if is_newest else None, at),
             _lines(tip, data) if tip else [],
             pins,
             (tip or now).curve.marks,
@@ -134,6 +142,10 @@ class CurvesPanel(Panel):
             self.chart.zoom_out()
             self.refresh(Change.NONE)
 
+    def _choose_scale(self, logarithmic: bool) -> None:
+        self._logarithmic_from = 0 if logarithmic else math.inf
+        self.refresh(Change.NONE)
+
     def _scrub(self, epochs: float) -> None:
         self.document.train(False)
         self.document.rewind(
@@ -147,9 +159,11 @@ class CurvesPanel(Panel):
         self.document.rewind(moments[int(min(max(here + by, 0), len(moments) - 1))])
 
 
-def _lines(now: Checkpoint, data: PreparedData, present: Scores | None = None) -> list[Line]:
+def _lines(
+    now: Checkpoint, data: PreparedData, present: Scores | None = None, at: float | None = None
+) -> list[Line]:
     parts = (part for part in PARTS if len(data.rows[part]))
-    tables = {part: curve_table(now, part, present) for part in parts}
+    tables = {part: curve_table(now, part, present, at) for part in parts}
     colours = theme.colours()
     return [Line(part_name(p), colours.of_part(p), table) for p, table in tables.items() if len(table)]
 
