@@ -41,7 +41,7 @@ def mentions(text: str) -> list[Mention]:
 def _pattern(forms: str) -> re.Pattern[str]:
     longest_first = sorted((form.strip() for form in forms.split(",")), key=len, reverse=True)
     choices = (r"\s+".join(map(re.escape, form.split())).replace(r"\*", r"\w*") for form in longest_first)
-    return re.compile(rf"\b(?:{'|'.join(choices)})\b", re.IGNORECASE)
+    return re.compile(rf"\b(?:{'|'.join(choices)})(?!\w)", re.IGNORECASE)
 
 
 GLOSSARY = (
@@ -114,10 +114,17 @@ GLOSSARY = (
         ),
     ),
     Term(
-        N_("activation, activations, activation function"),
+        N_("activation, activations, activation function, g(z)"),
         N_(
             "What a neuron passes on: its sum z, bent by a curve g. Without that bend, a network could draw"
             " only straight lines."
+        ),
+    ),
+    Term(
+        N_("slope, slopes, g′"),
+        N_(
+            "How steep a curve is. Where the activation's slope g′ is 0, the neuron learns nothing from "
+            "this input."
         ),
     ),
     Term(

@@ -15,6 +15,7 @@ from nnplayground.engine.layers import KINDS
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.explain.glossary import GLOSSARY, mentions
+from nnplayground.ui.diagram import bubble
 from nnplayground.ui.panels.curves.chart import CurvesChart
 from nnplayground.ui.widgets.painted_text import PaintedText
 from nnplayground.ui.widgets.word_tips import terms_in
@@ -88,6 +89,25 @@ def test_a_painted_word_is_explained_above_the_widgets_own_tooltip(open_window, 
         assert meaning("training") in tip and tip.endswith(f"<p>{own}</p>")
 
 
+def test_the_diagram_says_in_one_tooltip_what_a_part_is_and_what_can_be_done_with_it(open_window):
+    diagram = open_window("draw").workspace.diagram
+    tip = tip_at(diagram, place_of(diagram, "hidden"))
+    assert meaning("hidden layer") in tip and "Drag sideways" in tip
+    for word in ("input", "output"):
+        assert "stays in its place" in tip_at(diagram, place_of(diagram, word))
+    assert "shown large" in tip_at(diagram, place_of(diagram, "8 of 128"))
+
+
+def test_a_neurons_picture_of_its_weights_is_explained(open_window, monkeypatch):
+    diagram, notes = open_window("draw").workspace.diagram, []
+    monkeypatch.setattr(bubble, "paint_bubble", lambda painter, at, within, text, picture: notes.append(text))
+    for layer, has_picture in (1, True), (2, False):
+        node = diagram.scene.layout.columns[layer].rect(0)
+        hover(diagram, diagram.transform.map(node.center()).toPoint())
+        diagram.repaint()
+        assert f"Hidden {layer}" in notes[-1] and ("Ink on blue" in notes[-1]) == has_picture
+
+
 def test_looking_for_words_leaves_a_charts_readout_in_place(open_window, qtbot):
     window = open_window("draw")
     settle(qtbot, window)
@@ -125,6 +145,11 @@ def test_each_language_finds_its_terms_and_the_names_of_the_engine(monkeypatch, 
         assert [each.term for each in mentions(term.name)] == [term]
     records = (record for table in (ACTIVATIONS, KINDS, LOSSES, OPTIMIZERS) for record in table.values())
     assert [each.title for each in records if not mentions(i18n.tr(each.title))] == []
+
+
+def test_the_symbols_under_the_activation_curve_are_terms():
+    found = sorted(mentions("z = 2 → g(z) = 2   g′ = 1"), key=lambda each: each.start)
+    assert [each.term.name for each in found] == ["weighted sum", "activation", "slope"]
 
 
 def test_help_lists_the_same_sentences_and_finds_one(open_window):

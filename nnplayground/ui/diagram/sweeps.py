@@ -191,8 +191,15 @@ class StepSweep:
         layout, colours = self._layout, theme.colours()
         width = layout.controls(1)["settings"].left() - 12
         place = QRectF(8, layout.size.height() - FOOTER - 3, width, 15)
-        step = tr("Step {number:,}").format(number=self.step.after.progress.step)
-        write(painter, place, step, colour=colours.muted, align=TO_THE_LEFT)
+        number = self.step.after.progress.step
+        steps = tr("Step {number:,} in slow motion"), tr("Step {number:,}")
+        write(
+            painter,
+            place,
+            *(each.format(number=number) for each in steps),
+            colour=colours.muted,
+            align=TO_THE_LEFT,
+        )
         ink = colours.error if of_error else colours.text
         write(
             painter, place.translated(0, 13), *wordings, colour=ink, size=12, strong=True, align=TO_THE_LEFT

@@ -1,15 +1,24 @@
 """The diagram as an editor: it turns the mouse into selections, gestures and edits."""
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.explain.selection import Spot, spot_of_parameter
 from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
-from nnplayground.ui.diagram import bubble, drops, overlay
+from nnplayground.ui.diagram import bubble, drops, lighting, overlay
 from nnplayground.ui.diagram.captions import choose_captions, dismiss_rect
 from nnplayground.ui.diagram.decorations import paint_grip
 from nnplayground.ui.diagram.editable import EditableDiagram
@@ -17,9 +26,11 @@ from nnplayground.ui.diagram.gestures import CutAcross, Drag, Gesture, Pan
 from nnplayground.ui.diagram.keys import handle_key
 from nnplayground.ui.diagram.layout import Control
 from nnplayground.ui.diagram.menu import EditMenu
+from nnplayground.ui.text import plain_tip
 
 LINK_REACH = 4  # pixels
 WHEEL_NOTCH = 120
+CAPTION_WIDTH = 66  # of "8 of 128"
 Cursor = Qt.CursorShape
 CONTROLS: dict[Control, tuple[str, Cursor]] = {
     "title": (
@@ -48,6 +59,10 @@ CONTROLS: dict[Control, tuple[str, Cursor]] = {
         Cursor.PointingHandCursor,
     ),
 }
+FIXED_LAYER = N_("This layer stays in its place. Right-click for what can be changed.")
+MAGNIFIED = N_(
+    "Only a few of this layer are shown large. The most active are those that respond most to this input."
+)
 NO_BIASES = N_("This layer has no biases. Click to add them.")
 DISMISS = N_("Hide these captions. The View menu brings them back.")
 
@@ -66,7 +81,7 @@ class Diagram(EditableDiagram):
         self.gesture: Gesture | None = None
         self._pressed_at: QPointF | None = None
         self._pointer: QPointF | None = None  # in the widget
-        self._hint = ""
+        self._tip = ""  # for what is under the pointer
         self._near_layer: int | None = None  # to the pointer
         self._fed_layer: int | None = None  # by the bias node under the pointer
         self._wheel = 0
@@ -99,7 +114,7 @@ class Diagram(EditableDiagram):
             gesture.release()
 
     def cancel_gesture(self) -> None:
-        self.gesture, self._pressed_at, self._hint = None, None, ""
+        self.gesture, self._pressed_at = None, None
         self._near_layer = self._fed_layer = None
         self.previewed.emit(None)
         self.unsetCursor()
@@ -215,16 +230,23 @@ class Diagram(EditableDiagram):
             if spot and spot.is_neuron
             else Cursor.ArrowCursor
         )
-        hint, cursor = CONTROLS[control] if control else ("", idle)
+        tip, cursor = CONTROLS[control] if control else ("", idle)
+        nearest = layout.columns[layout.nearest_layer(point)]
         if control == "bias" and not layout.architecture.layers[layer].biases:
-            hint = NO_BIASES
-        if dismiss_rect(layout).contains(point):
-            hint, cursor = DISMISS, Cursor.PointingHandCursor
-        pointed = layout.nearest_layer(point), layer if control == "bias" else None
-        if hint or self._hint or spot or pointed != (self._near_layer, self._fed_layer):
+            tip = NO_BIASES
+        elif control == "title" and layer in (0, layout.architecture.output):
+            tip, cursor = FIXED_LAYER, idle
+        elif not control and nearest.folded and nearest.caption_rect(CAPTION_WIDTH).contains(point):
+            tip, spot = MAGNIFIED, None
+        elif dismiss_rect(layout).contains(point):
+            tip, cursor = DISMISS, Cursor.PointingHandCursor
+        if self._tip not in ("", tip):
+            QToolTip.hideText()
+        pointed = nearest.layer, layer if control == "bias" else None
+        if spot or pointed != (self._near_layer, self._fed_layer):
             self.update()
         self._near_layer, self._fed_layer = pointed
-        self._pointer, self._hint = position, tr(hint)
+        self._pointer, self._tip = position, tip
         self.setCursor(cursor)
         self.document.view.hover(spot)
 
@@ -234,6 +256,12 @@ class Diagram(EditableDiagram):
         return menu
 
     # Events
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self._tip:
+            QToolTip.showText(event.globalPos(), plain_tip(tr(self._tip)), self)
+            return True
+        return super().event(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton):
@@ -288,7 +316,7 @@ class Diagram(EditableDiagram):
             super().keyPressEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._pointer, self._hint = None, ""
+        self._pointer, self._tip = None, ""
         self._near_layer = self._fed_layer = None
         self.document.view.hover(None)
         self.update()
@@ -327,8 +355,9 @@ class Diagram(EditableDiagram):
             bubble.paint_bubble(painter, self._pointer, within, words, on_top=True)
         elif self.gesture is None and hovered is not None:
             words = bubble.values_at(self.scene, hovered)
-            bubble.paint_bubble(
-                painter, self._pointer, within, words, bubble.enlarged_picture(self.scene, hovered)
-            )
-        elif self.gesture is None and self._hint:
-            bubble.paint_bubble(painter, self._pointer, within, self._hint)
+            picture = bubble.enlarged_picture(self.scene, hovered)
+            if picture is not None and lighting.shows_weight_pictures(self.scene.now, hovered.layer):
+                words += "\n" + tr(
+                    "Its weights, one for each pixel.\nInk on blue raises its sum,\nink on red lowers it."
+                )
+            bubble.paint_bubble(painter, self._pointer, within, words, picture)
