@@ -163,7 +163,7 @@ class FirstMinute:
         if digit is None:
             fact = tr("Digits seen so far: {seen:,} of {total:,}.")
         else:
-            fact = tr("Digits seen so far: {seen:,} of {total:,}. It reads this one as {digit}.")
+            fact = tr("Digits seen so far: {seen:,} of {total:,}. It reads your digit as {digit}.")
         if not self._document.running:
             return Hint(fact.format(**counts), tr("Train on, until it has seen them all once."), ("train",))
         invitation = tr("Watch the answer: each step corrects the weights a little.")
@@ -183,7 +183,10 @@ class FirstMinute:
             return Hint(f"{count} {self._score()}", invitation, ("examples", "lessons", "restore"))
         if has_neuron:
             fact = f"{count} {tr('Each new link has a weight, and each new neuron a bias.')}"
-            return Hint(fact, tr("Now drag a whole layer into a gap between two others."), ("layer",))
+            invitation = tr(
+                "Now drag a whole layer into a gap. Until it is trained, it only passes the signal on."
+            )
+            return Hint(fact, invitation, ("layer",))
         invitation = tr("Now drag a neuron onto a layer, and watch the parameters at the top.")
         earlier = self._earlier_answer()
         if has_layer or digit is None or unfamiliar:

@@ -114,7 +114,7 @@ EXAMPLES = {
         Example(
             "draw",
             N_("Draw a digit"),
-            N_("A trained network that reads your handwriting at once."),
+            N_("A trained neural network that reads your handwriting at once."),
             N_("Draw a digit in the square on the left."),
             "digits",
             (dense(128, "relu"), dense(64, "relu"), dense(10, "softmax")),
@@ -212,7 +212,7 @@ EXAMPLES = {
         Example(
             "own-drawings",
             N_("Your own drawings"),
-            N_("Name some classes, draw a few of each, and teach it in seconds."),
+            N_("Draw any things a few times each, and it learns to tell them apart."),
             N_("Draw on the left, and add each drawing to its class. Then press Train, and draw again."),
             "digits",
             (convolution(24), convolution(24), max_pool(), convolution(48), max_pool(), dense(3, "softmax")),
@@ -243,8 +243,8 @@ EXAMPLES = {
         Example(
             "xor",
             N_("XOR"),
-            N_("No straight line will do. Two hidden neurons are enough."),
-            N_("Press Train, and watch all four corners come right."),
+            N_("One or the other, but not both: no straight line parts the colours."),
+            N_("Press Train, and watch two hidden neurons get all four corners right."),
             "xor",
             (dense(2, "tanh"), dense(1, "logistic")),
             # With only two hidden neurons, about half of all seeds end in a local minimum.
@@ -263,7 +263,7 @@ EXAMPLES = {
         Example(
             "line",
             N_("Fitting a line"),
-            N_("One weight, one bias: the loss is a bowl."),
+            N_("The smallest network. It learns like a ball rolling into a bowl."),
             N_("Press Train, and watch it roll down to the line that fits best."),
             "line",
             (dense(1, "linear"),),

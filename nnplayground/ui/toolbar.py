@@ -184,7 +184,8 @@ class Toolbar(QToolBar):
         places = 2 if slow and now.epochs < 1 else 1  # or thousands of steps would read as 0.0
         begun = fixed(math.floor(now.epochs * 10**places) / 10**places, places)
         self._epoch.value.setText(begun if decimal else str(now.progress.epoch))
-        self._epoch.caption.setText(tr("epochs · step {step:,}").format(step=now.progress.step))
+        caption = tr("epoch · step {step:,}") if now.epochs == 1 else tr("epochs · step {step:,}")
+        self._epoch.caption.setText(caption.format(step=now.progress.step))
 
     def _show_score(self, now: Checkpoint) -> None:
         data, shown = now.data, self._score
@@ -203,8 +204,8 @@ class Toolbar(QToolBar):
         if data.schema.classes:
             value, guess = percent(score.accuracy), percent(self._baseline, 0)
             tip = tr(
-                "The share of rows put in the right class, out of {count:,}. "
-                "Always guessing the commonest class gets {guess}."
+                "The share of right answers, out of {count:,}. "
+                "Always giving the commonest answer gets {guess}."
             )
         else:
             value, guess = show(score.rmse), show(self._baseline, 2)
@@ -215,7 +216,9 @@ class Toolbar(QToolBar):
         shown.value.setText(value)
         caption, count = tr(SCORE_CAPTIONS[part]), len(data.rows[part])
         if (epoch := self._document.scores_epoch) is not None:
-            caption = tr("{part} · at epoch {epoch}").format(part=part_name(part), epoch=show(epoch, 4))
+            caption = tr("{part} · at epoch {epoch}").format(
+                part=part_name(part), epoch=show(round(epoch, 2), 4)
+            )
         elif data.schema.drawings and part == "test":  # the score says no more than these few do
             caption = ngettext("on {count:,} test drawing", "on {count:,} test drawings", count)
         elif len(data.dataset) == 1:  # guessing its answer is no feat

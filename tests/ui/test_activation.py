@@ -19,7 +19,7 @@ def test_the_dot_is_where_the_probe_lands(qtbot, open_window):
         window.document.network,
     )
     assert panel.chart.response.probe is None
-    assert "Draw on the canvas" in panel.reading.text()
+    assert "Draw, and a dot" in panel.reading.text()
     view.set_probe(view.stored_probe(0))
     view.select(Spot(1, 4))
     z = network.weights(network.architecture.connections[0])[4] @ view.probe.row + network.biases(1)[4]

@@ -185,7 +185,7 @@ def test_a_score_that_lags_behind_fast_training_names_its_epoch(open_window, qtb
     window.document.train()
     qtbot.waitUntil(lambda: bool(captions()))
     points = window.document.checkpoint.curve.points
-    assert captions()[0] in [f"test · at epoch {point.epochs:.4g}" for point in points]
+    assert captions()[0] in [f"test · at epoch {round(point.epochs, 2):.4g}" for point in points]
     window.document.train(False)
     settle(qtbot, window)
     assert not captions()

@@ -4,13 +4,15 @@ import math
 from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QPushButton, QWidget
 
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.prepared import PreparedData
 from nnplayground.document import first_minute
+from nnplayground.engine.inference import predict
 from nnplayground.explain.numbers import percent
 from nnplayground.project.examples import EXAMPLES
+from nnplayground.ui.panels import first_steps
 from tests.ui.driving import click, drag, named, settle
 from tests.ui.hands import Hands
 
@@ -77,6 +79,28 @@ def test_the_buttons_lead_through_the_first_minute(user, monkeypatch):
     assert why_worse in user.reads
 
 
+def test_a_digit_that_is_now_read_otherwise_brings_the_offer_to_train_more(user, monkeypatch):
+    document, trained, data = user.document, user.document.network, user.document.checkpoint.data
+    user.run("reset")
+    document.step_epoch()
+    settle(user.qtbot, user.window)
+    rows = data.rows["test"][:200]
+    inputs = data.encoder.encode(data.dataset.inputs[rows])
+    before, now = (predict(each, inputs).argmax(axis=1) for each in (trained, document.network))
+    place = (before != now).argmax()
+    document.view.set_probe(document.view.stored_probe(int(rows[place])))
+    assert f"It says {now[place]}, not {before[place]} as before." in user.reads
+    monkeypatch.setattr(first_steps, "MORE_EPOCHS", 1)
+    user.press("Train more")
+    assert user.reads and document.checkpoint.epochs == 2 and not document.running
+
+
+def test_the_way_back_to_edited_work_does_not_look_like_the_next_step(user):
+    user.carry("layer", user.gap(3))
+    user.window.file.replace(EXAMPLES["xor"].open())
+    assert not named(user.window, "Go back", QPushButton).property("primary")
+
+
 def test_the_pace_spreads_the_first_epoch_over_ten_seconds_and_half_of_them_over_30_steps():
     seconds = [1 / first_minute.watching_pace(step) for step in range(469)]
     assert 9 < sum(seconds) < 11.5 and 4 < sum(seconds[:30]) < 6
@@ -93,7 +117,8 @@ def test_the_hints_follow_the_other_controls(user):
     user.press("Pick one for me")
     assert "guess. Train it" in user.reads and document.pace == first_minute.FIRST_PACE
     user.run("step")
-    assert f"64 of 29,992. It reads this one as {user.answer}. Train on" in user.reads
+    reads = user.reads  # which waits for the step
+    assert f"64 of 29,992. It reads your digit as {user.answer}. Train on" in reads
     user.run("undo")
     click(named(user.window, "Dismiss"))  # the notice that the step went too
     assert f"It reads this as {int(document.view.probe.answer)}." in user.reads and document.pace == math.inf

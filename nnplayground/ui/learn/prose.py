@@ -94,7 +94,7 @@ class Prose(QLabel):
         body = to_html(self.source, self._draw).replace(
             "<table ", '<table style="border-collapse: collapse" '
         )
-        self.setText(style + body)
+        self.setText(style + body.replace(" = ", "&nbsp;=&nbsp;"))  # "x = 0" stays on one line
 
     def _draw(self, figure: Figure) -> str:
         made, room, ratio = self._prepared.get(figure), max(self.width() - 2, 40), self.devicePixelRatioF()

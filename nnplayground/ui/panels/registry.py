@@ -104,7 +104,7 @@ PANELS = (
         "tabs",
         "panels.landscape.panel:LandscapePanel",
         _has_data,
-        N_("The loss as hills and valleys over the weights, and optimizers racing down them."),
+        N_("See the way that training took, and let optimizers race."),
         group="learning",
     ),
     PanelSpec(

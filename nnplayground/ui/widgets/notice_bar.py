@@ -45,6 +45,7 @@ class NoticeBar(QFrame):
             each.setAccessibleName(name)
             each.setVisible(action is not None)
         self.setAccessibleName(notice.text)
+        restyle(self.fix_button, "primary", not notice.passing)  # a way back is not the next thing to do
         restyle(self, "problem", notice.problem)
         self.show()
         QAccessible.updateAccessibility(QAccessibleEvent(self, QAccessible.Event.Alert))

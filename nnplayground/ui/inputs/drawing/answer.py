@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import CENTRE, write
+from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import column
 from nnplayground.ui.widgets.readout import Readout
 
@@ -42,6 +43,9 @@ class Answer(QWidget):
         self.code.hide()
         self.remark = Readout("muted", CENTRE)
         self.remark.setObjectName("answerRemark")
+        self.remark.setToolTip(
+            plain_tip(tr("How strongly the network favours this answer. It can be sure and still be wrong."))
+        )
         self.setLayout(column(self.name, self.code, self.remark, spacing=0, stretch={0: 1, 1: 1}))
 
     def present(self, name: str, remark: str, code: str = "", doubtful: bool = False) -> None:

@@ -116,7 +116,7 @@ def _reading(found: Response, layer: Layer, switched_off: bool) -> str:
             else tr("Passes its value on unchanged.")
         )
     if found.probe is None:
-        return passing or tr("Draw on the canvas to see where it lands.")
+        return passing or tr("Draw, and a dot shows what this neuron passes on.")
     z, value, derivative = found.reading
     if switched_off:
         return tr("z = {z}, but it is switched off and sends 0").format(z=z)
