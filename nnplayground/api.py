@@ -1,5 +1,6 @@
 """nnplayground from Python, without a window. The command line is built on this."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.images import drawings
 from nnplayground.data.images.folders import read_test_folder
 from nnplayground.data.prepared import PreparedData, with_test_set
+from nnplayground.document import edit_report
 from nnplayground.engine.inference import predict
 from nnplayground.engine.threads import keeping_threads, use_cores
 from nnplayground.engine.trainer import DivergedError
@@ -96,13 +98,27 @@ class Model:
         return self
 
     def change(
-        self, hidden: Sequence[int] | None = None, activation: str | None = None, **settings: Any
+        self,
+        hidden: Sequence[int] | None = None,
+        activation: str | None = None,
+        *,
+        adjust: bool = True,
+        **settings: Any,
     ) -> "Model":
-        """Changes the hidden layers or any training setting, keeping what was learned."""
-        self.checkpoint = recipes.adjusted(
-            self.checkpoint,
-            **arguments.checked_options({"hidden": hidden, "activation": activation, **settings}),
-        )
+        """Changes the hidden layers or any training setting, keeping what was learned.
+
+        If that adjusts weights, it logs a warning with the scores. `adjust=False` leaves them as they are.
+        """
+        options = arguments.checked_options({"hidden": hidden, "activation": activation, **settings})
+        arguments.check("adjust", adjust, arguments.FLAG)
+        before, layers = self.checkpoint, (options.pop("hidden"), options.pop("activation"))
+        reshaped = recipes.adjusted(before, *layers)
+        if not adjust:
+            reshaped = reshaped.unadjusted or reshaped
+        self.checkpoint = recipes.adjusted(replace(reshaped, unadjusted=None), **options)
+        if reshaped.unadjusted is not None and (said := finish(edit_report.report("", before, reshaped))):
+            way = tr("To leave them as they were, give adjust=False, or --no-adjust on the command line.")
+            logging.getLogger("nnplayground").warning("%s %s", said.text, way)
         return self
 
     def reset(self, **options: Any) -> "Model":

@@ -152,6 +152,9 @@ def _add_training_options(train: argparse.ArgumentParser) -> None:
     train.add_argument("--no-scaling", action="store_true", help=tr("take a table's numbers as they are"))
     train.add_argument("--hidden", metavar="12,8|none", type=_sizes, help=tr("sizes of the hidden layers"))
     train.add_argument("--activation", metavar="NAME", help=tr("of the hidden layers"))
+    train.add_argument(
+        "--no-adjust", action="store_true", help=tr("with --resume: adjust no weights to new layers")
+    )
     for name, (title, allowed) in SETTINGS.items():
         kind = type(getattr(Settings(), name))
         train.add_argument(
@@ -314,7 +317,7 @@ def _model_to_train(options: argparse.Namespace) -> api.Model:
         data = options.data or model.checkpoint.require_data().dataset
         model.use_data(data, options.target, options.test, options.sheet)
     if options.resume:  # then --epochs is how many more, which is no part of the recipe
-        return model.change(**changes | {"epochs": None})
+        return model.change(adjust=not options.no_adjust, **changes | {"epochs": None})
     return model.reset(**changes)
 
 

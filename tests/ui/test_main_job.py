@@ -48,7 +48,7 @@ def edits(h):
 
     return [
         lambda: h.carry("neuron", h.neuron(2)),
-        lambda: drag(h.diagram, [h.neuron(1, 1), QPointF(200, -60)]),
+        lambda: drag(h.diagram, [h.neuron(1), QPointF(200, -60)]),
         resize,
         lambda: h.carry("layer", h.gap(3)),
         lambda: h.choose(h.neuron(2), "Activation", "tanh"),
@@ -76,7 +76,7 @@ def test_the_main_job(qtbot, open_window, monkeypatch, tmp_path):
     settle(qtbot, window)
     assert document.scores["test"].accuracy > 0.965
 
-    click(hands.diagram, hands.neuron(1, 2))
+    click(hands.diagram, hands.neuron(1))
     z, value = window.findChild(QLabel, "activationReading").text().split("   ")[0].split(" → ")
     assert rounds_to(calculate(f"max(0, {z.split(' = ')[1]})"), value.split(" = ")[1])
 
@@ -86,7 +86,7 @@ def test_the_main_job(qtbot, open_window, monkeypatch, tmp_path):
     with choosing(write=path):
         window.menus.actions["save"].trigger()
     np.testing.assert_array_equal(open_project(path).current.network.parameters, present.network.parameters)
-    for _ in range(2):  # the rewinding, and then the last edit
+    for _ in range(4):  # the rewinding, the stroke, clearing the canvas, and then the last edit
         click(window.findChild(QWidget, "undoButton"))
     unsaved = document.checkpoint
     assert len(unsaved.network.layers) == 5
