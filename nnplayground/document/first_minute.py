@@ -23,6 +23,7 @@ Action = Literal[
 FIRST_PACE, PACE_PER_STEP = 1.5, 0.48
 PACE_TOLERANCE = 1.1  # every change of pace makes all views refresh
 PICKED_FROM = 20
+AS_GOOD = 0.01  # in accuracy; a network this close to the shipped one has little left to learn
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class FirstMinute:
         self._random = np.random.default_rng()
         self._pace: float | None = None  # that was last set here, while training is slowed down
         self._user_set_pace = False
-        self._reached_end = False
+        self._has_relearned = self._reached_end = False
 
     @property
     def applies(self) -> bool:
@@ -59,12 +60,17 @@ class FirstMinute:
     def hint(self, unfamiliar: bool) -> Hint:
         """`unfamiliar` says that the drawing is unlike the training images."""
         now, digit = self._document.checkpoint, self._answer(self._document.view.snapshot)
-        if now.epochs >= self._shipped.epochs:
+        is_past_shipped = now.epochs > self._shipped.epochs
+        if self._document.running and self._is_fully_trained and now.require_data().own is None:
+            fact = tr("It is fully trained, so more training changes little.")
+            return Hint(fact, tr("Pause it. It keeps what it has learned."), ("pause",))
+        if now.epochs == self._shipped.epochs or (is_past_shipped and not self._has_relearned):
             return self._before_forgetting(digit, unfamiliar)
         if not now.progress.step and not self._document.running:
             return self._forgotten(digit)
         if not now.progress.epoch:
             return self._learning(digit)
+        self._has_relearned = True
         return self._learned(digit, unfamiliar)
 
     def pick_digit(self) -> None:
@@ -103,6 +109,12 @@ class FirstMinute:
     @property
     def _is_in_first_epoch(self) -> bool:
         return self.applies and not self._document.checkpoint.progress.epoch
+
+    @property
+    def _is_fully_trained(self) -> bool:
+        score, earlier = self._document.scores.get("test"), self._shipped.curve.points[-1].scores["test"]
+        is_as_good = score is not None and score.accuracy > earlier.accuracy - AS_GOOD
+        return is_as_good and self._document.checkpoint.epochs > self._shipped.epochs
 
     def _suits(self, pace: float) -> bool:
         return 1 <= watching_pace(self._document.checkpoint.progress.step) / pace < PACE_TOLERANCE
@@ -200,6 +212,8 @@ class FirstMinute:
     def _score(self) -> str:
         """Says why the network is worse than the one that it began as."""
         score, earlier = self._document.scores.get("test"), self._shipped.curve.points[-1].scores["test"]
+        if self._is_fully_trained:
+            return tr("The network is fully trained again.")
         if score is None or score.accuracy >= earlier.accuracy:
             return ""
         text = tr("It gets {score} right; the earlier {earlier} took {epochs} epochs of training.")

@@ -95,6 +95,27 @@ def test_a_digit_that_is_now_read_otherwise_brings_the_offer_to_train_more(user,
     assert user.reads and document.checkpoint.epochs == 2 and not document.running
 
 
+def test_training_a_trained_network_says_why_little_changes(user):
+    user.run("train")
+    user.qtbot.waitUntil(lambda: "more training changes little" in user.bar.fact.text())
+    user.press("Pause")
+    assert "Draw a digit" in user.reads and not user.document.running
+
+
+def test_relearning_for_long_does_not_lead_back_to_forgetting(user):
+    document = user.document
+    user.press("Pick one for me")
+    document.step_epoch()
+    assert "Now make it forget" in user.reads
+    long_run = document.checkpoint
+    user.run("reset")
+    user.run("fullSpeed")
+    document.step_epoch()
+    assert "Now drag a neuron" in user.reads
+    document.edit("As if trained on", lambda now: long_run)
+    assert "fully trained again. Now drag a neuron" in user.reads
+
+
 def test_the_way_back_to_edited_work_does_not_look_like_the_next_step(user):
     user.carry("layer", user.gap(3))
     user.window.file.replace(EXAMPLES["xor"].open())
