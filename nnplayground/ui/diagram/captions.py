@@ -9,22 +9,25 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
+from nnplayground.engine.arrays import Array
 from nnplayground.explain.selection import BIAS
 from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
-from nnplayground.ui.diagram.layout import Layout, centred
+from nnplayground.ui.diagram.layout import ROOM_FOR_BIAS_NAME, Layout, centred
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.text import legible, width_of, write
 from nnplayground.ui.preferences import preferences
 
 ONE_LINE, TWO_LINES, ABOVE_WORDS = 22, 38, 5  # heights
-LOWEST = 170  # pixels; a lower diagram needs all its room
+LOWEST = 200  # pixels; a lower diagram needs all its room
 ROOMY = QSize(680, 300)
 MARGIN, GAP = 8, 10
+IN_THE_WAY = "settings", "earlier", "later", "bias"  # the controls below the links
 STRONG = 0.5  # of the strongest link there, so that its colour can be seen
 # A headline, its short form, and a second line.
 CIRCLE = N_("Each circle is a neuron"), N_("a neuron"), N_("It adds up what reaches it")
 SQUARE = N_("Each square is a neuron"), N_("a neuron"), N_("It shows its value for every input")
+TILE = *SQUARE[:2], CIRCLE[2]  # it shows its weights
 MAP = N_("Each square is a map"), N_("a map"), N_("It shows where a pattern was found")
 LINE = N_("Each line is a link"), N_("a link"), N_("Learning changes its weight")
 COLOUR = N_("Blue is plus, red is minus"), N_("blue +, red −"), N_("Stronger colour, larger number")
@@ -77,7 +80,7 @@ def place_captions(scene: DiagramScene) -> list[Caption]:
 
 
 def _neuron(scene: DiagramScene) -> tuple[tuple[str, str, str], QPointF, float]:
-    """The last node of the most central layer, by choice one of circles. Its thread passes to its right."""
+    """The last node of the most central layer, by choice one of circles. Its thread passes beside it."""
     layout = scene.layout
     column = min(
         layout.columns[1:],
@@ -87,12 +90,26 @@ def _neuron(scene: DiagramScene) -> tuple[tuple[str, str, str], QPointF, float]:
             abs(each.x - layout.size.width() / 2),
         ),
     )
-    texts = MAP if column.side > 1 else SQUARE if scene.has_pictures(column) and scene.plane else CIRCLE
-    node, settings = column.rect(column.shown[-1]), layout.controls(column.layer)["settings"]
-    y = node.center().y() + 0.25 * node.height()  # below its links
-    if column is layout.columns[-1]:  # whose names are to its right
-        return texts, QPointF(node.left(), y), min(settings.left(), node.left()) - 6
-    return texts, QPointF(node.right(), y), max(settings.right(), column.x + column.width / 2) + 8
+    square = MAP if column.side > 1 else SQUARE if scene.plane else TILE
+    texts = square if scene.has_pictures(column) else CIRCLE
+    node, sign = column.rect(column.shown[-1]), -1 if column is layout.columns[-1] else 1  # away from names
+    tip = node.center() + QPointF(sign * node.width() / 2, node.height() / 4)  # below its links
+    ways = np.arange(4.0, layout.pitch / 2)
+    xs = column.x + sign * (column.width / 2 + ways)
+    return texts, tip, float(xs[(ways + layout.pitch * _obstruction(layout, xs)).argmin()])
+
+
+def _obstruction(layout: Layout, xs: Array) -> Array:
+    """How much a thread would cross on its way down at each x. It passes behind a button unharmed."""
+    spans: list[tuple[float, float, float]] = []  # left, right and weight
+    for column in layout.columns:
+        controls = layout.controls(column.layer)
+        spans.append((min(column.entry, column.x - column.width / 2) - 3, column.x + column.width / 2 + 3, 4))
+        spans += [(rect.left() - 3, rect.right() + 3, name in IN_THE_WAY) for name, rect in controls.items()]
+        if bias := controls.get("bias"):
+            spans.append((bias.left() - 36 * (layout.pitch >= ROOM_FOR_BIAS_NAME), bias.right(), 6))
+    left, right, weights = np.array(spans).T[:, :, None]
+    return np.asarray((weights * ((left < xs) & (xs < right))).sum(axis=0))
 
 
 def _link_point(scene: DiagramScene, place: QRectF, others: list[Caption]) -> QPointF | None:
@@ -100,17 +117,11 @@ def _link_point(scene: DiagramScene, place: QRectF, others: list[Caption]) -> QP
     layout, drawn = scene.layout, scene.links
     drawn = drawn.where(drawn.sources != BIAS)
     xs = np.arange(MARGIN, layout.size.width(), 2.0)
-    crossed = (drawn.lines[:, :1] + 6 < xs) & (xs < drawn.lines[:, 2:3] - 6)
+    starts, ends = drawn.lines[:, :1], drawn.lines[:, 2:3]
+    crossed = np.abs(xs - (starts + ends) / 2) < 0.35 * (ends - starts)  # not where it might mean a neuron
     if not crossed.any():
         return None
-    obstacles = [centred(each.thread_x, 0, 32, 1) for each in others]
-    for column in layout.columns:
-        controls = layout.controls(column.layer)
-        obstacles += 3 * [centred(column.x, 0, column.width + 16, 1)]  # worse to cross than a button
-        obstacles += [controls["settings"]] if column.layer else []
-        if "bias" in controls:
-            obstacles.append(controls["bias"].adjusted(-36 * (layout.pitch >= 130), 0, 2, 0))
-    blocked = sum((each.left() < xs) & (xs < each.right()) for each in obstacles)
+    blocked = _obstruction(layout, xs) + 12 * sum(np.abs(xs - each.thread_x) < 16 for each in others)
     tangled = sum((xs < each.thread_x) != (place.x() < each.place.x()) for each in others)
     cost = np.abs(xs - place.center().x()) + place.width() * (0.5 * blocked + 2 * tangled)
     best = int(np.where(crossed.any(axis=0), cost, np.inf).argmin())

@@ -12,7 +12,16 @@ from nnplayground.explain.maths.formulas import scales_inputs
 from nnplayground.explain.numbers import whole
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.diagram.layout import HEADER, LABEL_GAP, Column, Control, Layout, centred
+from nnplayground.ui.diagram.layout import (
+    HEADER,
+    LABEL_GAP,
+    ROOM_FOR_BIAS_NAME,
+    Column,
+    Control,
+    Layout,
+    beside,
+    centred,
+)
 from nnplayground.ui.diagram.link_painting import as_lines
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.text import SMALLEST, TO_THE_LEFT, TO_THE_RIGHT, legible, width_of, write
@@ -133,7 +142,7 @@ def _paint_bias_node(painter: QPainter, layout: Layout, column: Column, rect: QR
     before = layout.columns[column.layer - 1]
     left = before.x + before.width / 2 + 8
     place = QRectF(left, rect.top(), rect.left() - 4 - left, rect.height())
-    if layout.pitch >= 130:
+    if layout.pitch >= ROOM_FOR_BIAS_NAME:
         write(painter, place, tr("bias") if used else tr("no bias"), colour=colours.muted, align=TO_THE_RIGHT)
 
 
@@ -206,5 +215,5 @@ def _paint_input_names(painter: QPainter, scene: DiagramScene) -> None:
     column, width = scene.layout.columns[0], scene.layout.label_widths[0]
     for unit in column.shown if width else ():
         node, name = column.rect(unit), " ".join(scene.now.input_names[unit].split())
-        place = QRectF(node.left() - LABEL_GAP - width, node.center().y() - 8, width + 1, 16)
+        place = beside(node, node.left() - LABEL_GAP - width, width + 1)
         write(painter, place, name, colour=theme.colours().text, size=12, align=TO_THE_RIGHT, elide=True)

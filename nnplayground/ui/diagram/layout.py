@@ -17,14 +17,21 @@ Control: TypeAlias = Literal[
 
 HEADER, FOOTER, CAPTION_ROW, HANDLE_ROW = 46, 26, 18, 14
 BIAS_SIZE = 18
+NUMBERED_NODE = 26  # a node this large has room for its number
 KERNEL_GAP, KERNEL_SPACING = 7, 2  # before the map, and between kernels
 LABEL_GAP, VALUE_WIDTH = 10, 46
 ROOM_FOR_BUTTONS = 76  # a narrower layer has no − and +
 ROOM_FOR_ARROWS = 112  # nor arrows beside "8 of 128"
+ROOM_FOR_BIAS_NAME = 130
 
 
 def centred(x: float, y: float, width: float, height: float) -> QRectF:
     return QRectF(x - width / 2, y - height / 2, width, height)
+
+
+def beside(node: QRectF, left: float, width: float) -> QRectF:
+    """The place of a node's name. A large node leaves it height for the larger type of a small diagram."""
+    return centred(left + width / 2, node.center().y(), width, min(max(node.height(), 16), 20))
 
 
 @dataclass(frozen=True)
@@ -201,7 +208,7 @@ class Layout:
         column, layer, output = self.columns[index], self.architecture.layers[index], self.architecture.output
         x, editing, roomy = column.x, self.options.editing, self.pitch >= ROOM_FOR_BUTTONS
         found: dict[Control, QRectF] = {
-            "title": centred(x, 12, min(self.pitch - 2, 60), 16),
+            "title": centred(x, 12, min(self.pitch - 2, 60), 18),
             "size": centred(x, 30, min(self.pitch - 2, 34), 18),
         }
         if index < output and editing and roomy:

@@ -14,12 +14,11 @@ from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.pictures import picture_image
 from nnplayground.ui.diagram import lighting
-from nnplayground.ui.diagram.layout import LABEL_GAP, VALUE_WIDTH, Column, centred
+from nnplayground.ui.diagram.layout import LABEL_GAP, NUMBERED_NODE, VALUE_WIDTH, Column, beside, centred
 from nnplayground.ui.diagram.link_painting import number_text
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.text import TO_THE_LEFT, TO_THE_RIGHT, write
 
-NUMBERED_NODE = 26  # a node this large has room for its number
 Hint = QPainter.RenderHint
 
 
@@ -149,7 +148,7 @@ def _wordings(value: float) -> tuple[str, ...]:
         return show(value, 1), "≈0"
     if 0.995 <= abs(value) < 9.95 and value % 1:  # “1” would claim to be exact
         return (fixed(value, 1),)
-    return number_text(value), fixed(value, 1)
+    return number_text(value), fixed(value, 1 if abs(value) < 9.95 else 0)
 
 
 def _paint_lamps(painter: QPainter, scene: DiagramScene, column: Column, values: Array) -> None:
@@ -184,7 +183,7 @@ def name_rect(scene: DiagramScene, unit: int) -> QRectF:
     """Beside an output neuron."""
     column = scene.layout.columns[-1]
     node = column.rect(unit)
-    return QRectF(node.right() + LABEL_GAP, node.center().y() - 8, scene.layout.label_widths[1] + 1, 16)
+    return beside(node, node.right() + LABEL_GAP, scene.layout.label_widths[1] + 1)
 
 
 def _paint_outputs(painter: QPainter, scene: DiagramScene) -> None:
@@ -207,9 +206,9 @@ def _paint_outputs(painter: QPainter, scene: DiagramScene) -> None:
             texts = [fixed(value, 2)] if classes else [show(value), show(value, 2)]
             if scene.shows_errors:
                 texts = [f"δ {fixed(value, 2) if abs(value) >= 0.01 else show(value, 1)}", show(value, 1)]
-            if scaled is not None and column.node >= 2 * place.height():  # what the weights add up to
+            if scaled is not None and column.node >= 2 * place.height() - 8:  # what the weights add up to
                 text = tr("scaled {value}").format(value=show(scaled[unit], 2))
-                under = place.adjusted(0, 0, VALUE_WIDTH + 14, 0).translated(0, place.height())
+                under = place.adjusted(0, 0, VALUE_WIDTH + 14, 0).translated(0, place.height() - 4)
                 write(painter, under, text, "", colour=colours.muted, align=TO_THE_LEFT)
             place = QRectF(place.right(), place.top(), VALUE_WIDTH, place.height())
             write(painter, place, *texts, f"{value:.0e}", colour=ink, strong=strong, align=TO_THE_RIGHT)

@@ -18,6 +18,7 @@ from nnplayground.ui.diagram.layout import (
     KERNEL_GAP,
     KERNEL_SPACING,
     LABEL_GAP,
+    NUMBERED_NODE,
     VALUE_WIDTH,
     Column,
     KernelGrid,
@@ -47,7 +48,7 @@ def lay_out(now: Checkpoint, size: QSizeF, options: Options, scale: float = 1.0)
     """`scale` is that at which it will be painted. Names take more room where it is small."""
     architecture, width = now.network.architecture, size.width()
     top, bottom = HEADER + SKIP_LANE * bool(architecture.skips), size.height() - FOOTER - HANDLE_ROW
-    labels = _label_widths(now, min(WIDEST_LABEL, width / 7), scale)
+    labels = _label_widths(now, min(WIDEST_LABEL, width / min(len(architecture.layers) + 2, 7)), scale)
     beside = (
         labels[0] + LABEL_GAP * bool(labels[0]),
         labels[1] + LABEL_GAP + VALUE_WIDTH * options.output_values,
@@ -181,7 +182,7 @@ def _folded(
 ) -> Column:
     """If `named`, the magnified nodes stand in one file, with their names beside them."""
     side, channels = architecture.shapes[index]
-    node = _even(min(max(room / 9, 22), 40) if side == 1 else min(max(room / 5, 32), 72))
+    node = _even(min(max(room / 9, NUMBERED_NODE), 40) if side == 1 else min(max(room / 5, 32), 72))
     node = 16 if named else min(node, _even(0.7 * pitch))
     step = node + 4
     across = (
