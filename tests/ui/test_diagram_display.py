@@ -9,9 +9,11 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 
 from nnplayground.explain.selection import BIAS, Spot
 from nnplayground.ui import theme
+from nnplayground.ui.charts.bars import Bars
 from nnplayground.ui.diagram.captions import captions_wanted, choose_captions, dismiss_rect, place_captions
+from nnplayground.ui.diagram.layout import NUMBERED_NODE
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
-from tests.ui.driving import click, drag, hover, move, press, release, train_for
+from tests.ui.driving import click, drag, hover, move, press, release, train_for, wait
 from tests.ui.hands import Hands
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -245,6 +247,34 @@ def test_captions_point_at_a_link_and_a_neuron_until_they_are_dismissed(hands, w
     assert not [text for text, *_ in saved if "neuron" in text]
     click(h.diagram, h.diagram.transform.map(dismiss_rect(h.layout).center()))
     assert not (h.layout.options.band or captions_wanted() or hands("xor").layout.options.band)
+
+
+@pytest.mark.parametrize("example", ["convolution", "autoencoder", "net-4", "vanishing-gradients"])
+def test_the_threads_of_the_captions_miss_the_bias_nodes_and_each_other(hands, example):
+    h = with_a_digit(hands(example))
+    h.window.resize(1024, 768)
+    wait(0.02)
+    threads = sorted(each.thread_x for each in place_captions(h.diagram.scene))
+    biases = [column.bias_rect() for column in h.layout.columns if column.bias]
+    assert len(threads) == 3 and np.diff(threads).min() >= 16
+    assert not [x for x in threads for bias in biases if bias.left() < x < bias.right()]
+
+
+def test_a_small_window_keeps_names_numbers_and_kernels(hands, written):
+    h = hands("by-hand")
+    for example, size, wanted in (
+        ("by-hand", (960, 540), {"hidden 1", "x₁", "y₂", "logistic ▾", "0.15"}),
+        ("protein", (1024, 768), {"outer membrane", "membrane span"}),
+        ("small-convolution", (1024, 768), {"hidden 5", "max pool 2"}),
+    ):
+        h.window.open_example(example)
+        h.window.resize(*size)
+        wait(0.02)
+        h.diagram.animator.stop()
+        assert wanted <= {text for text, *_ in written(lambda: repaint(h))}, example
+    assert h.layout.columns[1].kernels and h.layout.columns[3].kernels
+    assert h.layout.columns[5].node >= NUMBERED_NODE
+    assert len(h.window.findChild(Bars, "answerBars").places()) == 10
 
 
 def test_kernels_are_the_weights_and_a_map_leads_to_its_sliding_kernel(hands, written):

@@ -16,6 +16,7 @@ from nnplayground.ui.text import plain_menu_text
 from nnplayground.ui.widgets.picture import ARROWS, ENTER, Picture
 
 WIDTH, COLUMN_WIDTH, LEAST_ROW, TALLEST_ROW = 88, 140, 15, 34
+DIGITS_WIDTH = 100  # of a column whose names are single letters
 MORE = -1  # in place of a class: the row that lists the classes there is no room for
 
 
@@ -55,7 +56,8 @@ class Bars(Picture):
     def places(self) -> dict[int, QRectF]:
         """Where each class is. If not all fit, the likeliest do."""
         most_rows = max(1, self.height() // theme.px(LEAST_ROW * self.zoom))
-        most_columns = self.width() // theme.px(COLUMN_WIDTH * self.zoom)
+        narrowest = COLUMN_WIDTH if any(len(name) > 1 for name in self.names) else DIGITS_WIDTH
+        most_columns = self.width() // theme.px(narrowest * self.zoom)
         columns = max(1, min(most_columns, -(-len(self.names) // most_rows)))
         room = columns * most_rows
         shown = list(range(len(self.names)))

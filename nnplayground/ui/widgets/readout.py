@@ -8,6 +8,7 @@ from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import Role
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+SHORTEST = 10  # letters; a shorter stump of a sentence says nothing
 
 
 class Readout(QLabel):
@@ -38,4 +39,5 @@ class Readout(QLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
-            painter.drawText(self.rect(), self.alignment().value, text)
+            if text == self.text() or len(text) >= SHORTEST:
+                painter.drawText(self.rect(), self.alignment().value, text)

@@ -8,8 +8,10 @@ from nnplayground.ui import theme
 
 Sizes = tuple[float | None, ...]  # one for each part of a divider; None takes the rest
 LOWER_SHARE, SMALL_LOWER_SHARE = 0.34, 0.28  # of the height; the second where the attraction is above
+LOW_WINDOW = 560
 LOWEST_TABS = 176  # in less, their charts are mere strips
-TALL_TABS_SHARE = 0.54  # of the width
+TALL_TABS_SHARE, LEAST_TALL_TABS_SHARE = 0.54, 0.46  # of the width
+WIDE_DIAGRAM = 570  # enough for seven layers with their kernels, or for three with long names
 UNDER_CANVAS, BESIDE_BOUNDARY = 32, 108  # how much taller and wider than their squares those areas are
 
 
@@ -32,7 +34,10 @@ class Situation:
         return "-".join(filter(None, parts))
 
     def half_widths(self, size: QSize) -> Sizes:
-        return None, TALL_TABS_SHARE * size.width()
+        width = size.width()
+        is_low = size.height() < theme.px(LOW_WINDOW)  # then the diagram is scaled down, and fits
+        spare = width - theme.px(WIDE_DIAGRAM) if "canvas" in self.inputs and not is_low else width
+        return None, min(max(spare, LEAST_TALL_TABS_SHARE * width), TALL_TABS_SHARE * width)
 
     def row_heights(self, size: QSize) -> Sizes:
         if self.tall_tabs:
@@ -59,7 +64,8 @@ class Situation:
             share = 0.2 if self.attraction == "diagram" else 0.33 if self.folded else 0.28
             return min(canvas, max(share * width, theme.px(240))), None, answer
         if self.attraction == "row":
-            return 0.27 * width, None, 0.25 * width
+            side = min(max((width - theme.px(WIDE_DIAGRAM)) / 2, theme.px(220)), 0.27 * width)
+            return side, None, min(side, 0.25 * width)
         return max(theme.px(220), 0.19 * width), None, 1.15 * answer
 
     def lower_widths(self, size: QSize) -> Sizes:

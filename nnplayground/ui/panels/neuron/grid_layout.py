@@ -24,7 +24,8 @@ def lay_out(patch: Patch, size: QSize) -> Boxes:
     if patch.maps_read > 1:
         parts.insert(0, "sources")
     row, rows = _in_one_row(parts, size), _in_two_rows(arithmetic, "sources" in parts, size)
-    if rows["patch"].width() >= px(EASY_SIDE) and rows["source"].width() > row["source"].width():
+    easy = min(px(EASY_SIDE), row["patch"].width())
+    if rows["patch"].width() >= easy and rows["source"].width() > row["source"].width():
         return rows
     for spare in ("sources", "products"):
         if row["patch"].width() < min(px(EASY_SIDE), _tallest(size)):
