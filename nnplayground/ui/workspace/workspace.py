@@ -94,9 +94,11 @@ class Workspace(QWidget):
 
     @property
     def attraction(self) -> str:
-        """The panel that the open example is about, or "diagram". Empty for the usual layout."""
+        """The panel that the open example or lesson is about, or "diagram". Empty for the usual layout."""
+        if self._in_lesson:  # a map needs height, while a tall worked step would give the answers away
+            return "map" if self.shows("map") and not self.shows("activation") else ""
         example = EXAMPLES.get(self._document.title)
-        name = example.attraction if example and not self._in_lesson else ""
+        name = example.attraction if example else ""
         return name if name not in self._slots or self.shows(name) else ""
 
     @property
@@ -147,7 +149,7 @@ class Workspace(QWidget):
         """A lesson can hide the panels it does not need. What it keeps stays in view while presenting."""
         self._in_lesson, self._allowed, self._enlarged = on, panels, ()
         self._suit_presenting()
-        if self._has_tall_tabs:  # an example was opened from within the lesson
+        if self._has_tall_tabs and not on:  # an example was opened from within the lesson
             self.tabs.bring_to_front(self.attraction)
 
     def unfold_settings(self) -> None:
@@ -290,7 +292,7 @@ class Workspace(QWidget):
         self.tabs.offer(shown, to_first_tab)
         if to_first_tab:
             leading = [name for name in shown if self._slots[name].spec.leads(self._document.checkpoint)]
-            for name in (*leading, *[self.attraction] * self._has_tall_tabs):
+            for name in (*leading, *[self.attraction] * (self._has_tall_tabs and not self._in_lesson)):
                 self.tabs.bring_to_front(name)
         self.status.offer("diagnosis" in shown, "first" in shown and not self._presenting)
 
