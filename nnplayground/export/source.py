@@ -91,8 +91,9 @@ def encode_function(encoder: Encoder, arrays: Arrays, library: str) -> str:
     def constant(name: str, values: Floats) -> str:
         return repr(float(values[0])) if (values == values[0]).all() else arrays.add(name, values)
 
+    copy = ", copy=True" * (library == "torch")  # which warns of sharing a read-only array
     lines = [
-        f"x = {library}.asarray(rows, dtype={library}.float64)",
+        f"x = {library}.asarray(rows, dtype={library}.float64{copy})",
         "if x.ndim not in (1, 2) or x.shape[-1] != len(INPUTS):",
         '    raise ValueError(f"Each row needs {len(INPUTS)} numbers.")',
         "x = x.reshape(-1, len(INPUTS))",

@@ -19,7 +19,7 @@ def test_classes_grow_as_they_are_painted():
 
 
 def test_a_new_class_never_takes_a_name_in_use():
-    named = replace(blank_points(), schema=replace(blank_points().schema, classes=("A", "C")))
+    named = replace(blank_points(), schema=blank_points().schema.with_classes(("A", "C")))
     assert add_points(named, (0, 0), 3).schema.classes == ("A", "C", "B", "D")
 
 
