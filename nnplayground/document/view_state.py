@@ -39,7 +39,7 @@ class Display:
 
 
 def shows_signals(now: Checkpoint, choice: bool | None) -> bool:
-    return now.network.layers[0].side > 1 if choice is None else choice
+    return now.network.architecture.reads_images if choice is None else choice
 
 
 class ViewState:

@@ -18,7 +18,7 @@ def input_layer(data: PreparedData) -> Layer:
 
 def input_layer_for(schema: Schema, extras: tuple[ExtraFeature, ...] = ()) -> Layer:
     if picture := schema.input.picture:
-        return layers.image_input(picture.height)
+        return layers.image_input(*picture.shape)
     columns = schema.input.size
     # Each extra feature always has the same id, so ticking one leaves the others' weights alone.
     ids = (columns + list(EXTRA_FEATURES).index(feature.name) for feature in extras)
@@ -46,7 +46,8 @@ def fitted_to(now: Checkpoint, data: PreparedData) -> tuple[Architecture, str]:
 
     wanted = input_layer(data)
     old_columns = now.network.input_count if old is None else len(old.column_names)
-    if wanted.side == first.side and old_columns == len(schema.column_names):
+    same_size = (wanted.height, wanted.width) == (first.height, first.width)
+    if same_size and old_columns == len(schema.column_names):
         wanted = first.with_neurons(wanted.neurons)
     if not schema.input.picture:
         hidden = [layer for layer in hidden if not layer.uses_window]

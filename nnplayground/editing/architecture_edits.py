@@ -33,7 +33,7 @@ def replace_layer(architecture: Architecture, index: int, layer: Layer) -> Archi
     if layer.kernel != old.kernel and layer.padding == old.padding and not layer.pools:
         # The padding follows the kernel, so that each window stays where it was and the maps keep their size.
         padding = old.padding + math.ceil((layer.kernel - old.kernel) / 2)
-        most = min(layer.kernel - 1, architecture.shapes[index - 1].side)
+        most = min(layer.kernel - 1, *architecture.shapes[index - 1][:2])
         layer = replace(layer, padding=max(0, min(padding, most)))
     layers[index] = layer
     return with_layers(architecture, layers)

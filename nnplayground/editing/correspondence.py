@@ -48,13 +48,16 @@ def behind_pooling(architecture: Architecture, index: int) -> int:
 
 def nearest_positions(old: Architecture, was: int, new: Architecture, index: int) -> Indices:
     """For each position of a layer's maps, the old one that looked at the nearest part of the image."""
-    side = old.shapes[was].side
-    if side == new.shapes[index].side:
-        return np.arange(side * side)
+    had, has = old.shapes[was], new.shapes[index]
+    if (had.height, had.width) == (has.height, has.width):
+        return np.arange(had.positions)
     (old_first, old_step), (first, step) = _centres(old, was), _centres(new, index)
-    centres = first + step * np.arange(new.shapes[index].side)
-    line = np.floor((centres - old_first) / old_step + 0.5).clip(0, side - 1).astype(np.intp)
-    return np.asarray(line[:, None] * side + line).ravel()
+
+    def nearest(count: int, old_count: int) -> Indices:
+        centres = first + step * np.arange(count)
+        return np.floor((centres - old_first) / old_step + 0.5).clip(0, old_count - 1).astype(np.intp)
+
+    return np.add.outer(nearest(has.height, had.height) * had.width, nearest(has.width, had.width)).ravel()
 
 
 def _centres(architecture: Architecture, index: int) -> tuple[float, int]:

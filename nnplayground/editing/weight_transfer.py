@@ -114,7 +114,7 @@ class Transfer:
             return None
         used = start_as_identity(self._new, index)
         gain = np.ones(used, np.float32) if self._before is None else straighten(self.signals, index, used)
-        return source.through(gain) if source and (windowed or new.shapes[index - 1].side == 1) else None
+        return source.through(gain) if source and (windowed or not new.shapes[index - 1].is_map) else None
 
     def _carry_layer(self, index: int, origin: Origin) -> Origin:
         old, new, was, before = self._old, self._new, origin.layer, self._before

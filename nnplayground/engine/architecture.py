@@ -64,9 +64,13 @@ class Architecture:
         """The output layer's number."""
         return len(self.layers) - 1
 
+    @property
+    def reads_images(self) -> bool:
+        return self.shapes[0].is_map
+
     @cached_property
     def shapes(self) -> tuple[Shape, ...]:
-        first = Shape(self.layers[0].side, self.layers[0].size)
+        first = Shape(self.layers[0].height, self.layers[0].width, self.layers[0].size)
         return tuple(accumulate(self.layers[1:], _shape_after, initial=first))
 
     @cached_property
@@ -143,9 +147,8 @@ class Architecture:
         return tr("output") if index else tr("input")
 
     def outline(self) -> str:
-        """Such as 2-3-3-2, or 256-24×16×16-10 where there are maps."""
-        sizes = (f"{c}×{side}×{side}" if side > 1 else str(c) for side, c in self.shapes[1:])
-        return "-".join((str(self.shapes[0].units), *sizes))
+        """The layers' shapes as text, such as 2-3-3-2, or 256-24×16×16-10 where there are maps."""
+        return "-".join((str(self.shapes[0].units), *(shape.outline for shape in self.shapes[1:])))
 
     def _check_layers(self) -> None:
         for layer in self.layers:
@@ -162,8 +165,6 @@ class Architecture:
             raise PlaygroundError(
                 tr("A network can have at most {limit} hidden layers.").format(limit=limits.MAX_HIDDEN_LAYERS)
             )
-        if self.layers[0].side > 1 and self.layers[0].size > 1:
-            raise PlaygroundError(tr("An image input is a single map of greys."))
         if len({layer.id for layer in self.layers}) < len(self.layers):
             raise PlaygroundError(tr("Two layers have the same id."))
         for index, layer in enumerate(self.layers):
@@ -179,7 +180,7 @@ class Architecture:
                 )
             if (index == 0 or layer.pools) and (layer.biases or layer.activation != "linear"):
                 raise PlaygroundError(tr("The input and pooling layers have no biases or activation."))
-            if not layer.pools and (not layer.neurons or layer.side < 1):
+            if not layer.pools and (not layer.neurons or min(layer.height, layer.width) < 1):
                 raise PlaygroundError(tr("A layer needs at least one neuron."))
             if not layer.has_distinct_ids:
                 raise PlaygroundError(tr("Two neurons of one layer have the same id."))
@@ -203,8 +204,8 @@ def _spans(sizes: Iterable[int], start: int) -> tuple[slice, ...]:
 
 
 def _shape_after(source: Shape, layer: Layer) -> Shape:
-    side = _window_side(source, layer) if layer.uses_window else 1
-    shape = Shape(side, source.channels if layer.pools else layer.size)
+    height, width = _window_counts(source, layer) if layer.uses_window else (1, 1)
+    shape = Shape(height, width, source.channels if layer.pools else layer.size)
     if shape.units > limits.MAX_UNITS:
         raise PlaygroundError(
             tr("A layer of {count:,} units is past the limit of {limit:,}.").format(
@@ -214,9 +215,9 @@ def _shape_after(source: Shape, layer: Layer) -> Shape:
     return shape
 
 
-def _window_side(source: Shape, layer: Layer) -> int:
-    kernel, padding = layer.kernel, layer.padding
-    if source.side == 1:
+def _window_counts(source: Shape, layer: Layer) -> tuple[int, int]:
+    kernel, padding, side = layer.kernel, layer.padding, min(source.height, source.width)
+    if not source.is_map:
         raise PlaygroundError(
             tr(
                 "This kind of layer ({kind}) slides a window over an image, "
@@ -225,24 +226,25 @@ def _window_side(source: Shape, layer: Layer) -> int:
         )
     if kernel < 1 or layer.stride < 1 or padding < 0:
         raise PlaygroundError(tr("Kernel and stride must be at least 1, and padding at least 0."))
-    if layer.stride > source.side + 2 * padding:
+    if layer.stride > side + 2 * padding:
         raise PlaygroundError(
-            tr("A stride of {stride} steps right off maps of {side}×{side}.").format(
-                stride=layer.stride, side=source.side
+            tr("A stride of {stride} steps right off maps of {size}.").format(
+                stride=layer.stride, size=source.map_size
             )
         )
-    most_padding = min(kernel // 2 if layer.pools else kernel - 1, source.side)
+    most_padding = min(kernel // 2 if layer.pools else kernel - 1, side)
     if padding > most_padding:
         raise PlaygroundError(
             tr("A {kernel}×{kernel} window takes a padding of at most {padding} here.").format(
                 kernel=kernel, padding=most_padding
             )
         )
-    if kernel > source.side + 2 * padding:
+    if kernel > side + 2 * padding:
         raise PlaygroundError(
             tr(
-                "A {kernel}×{kernel} window does not fit into maps of {side}×{side}. "
+                "A {kernel}×{kernel} window does not fit into maps of {size}. "
                 "Use a smaller kernel, more padding or less pooling."
-            ).format(kernel=kernel, side=source.side)
+            ).format(kernel=kernel, size=source.map_size)
         )
-    return (source.side + 2 * padding - kernel) // layer.stride + 1
+    height, width = ((length + 2 * padding - kernel) // layer.stride + 1 for length in source[:2])
+    return height, width

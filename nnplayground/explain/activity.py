@@ -11,9 +11,9 @@ MOST_SORTED = 1000  # neurons; sorting a huge layer would hold up a frame
 
 def most_active(architecture: Architecture, layer: int, activations: Array, count: int) -> list[int]:
     """Up to `count` neurons or maps, the most active first."""
-    side, channels = architecture.shapes[layer]
-    if side > 1:  # a map that is evenly lit has found nothing
-        maps = np.abs(np.nan_to_num(activations)).reshape(-1, channels)
+    shape = architecture.shapes[layer]
+    if shape.is_map:  # a map that is evenly lit has found nothing
+        maps = np.abs(np.nan_to_num(activations)).reshape(-1, shape.channels)
         activity = maps.max(axis=0) - maps.mean(axis=0, dtype=np.float64)
     else:  # among outputs, a strong "no" or blank paper is not the answer
         activity = activations if layer == architecture.output else np.abs(activations)
@@ -22,10 +22,10 @@ def most_active(architecture: Architecture, layer: int, activations: Array, coun
 
 def active_unit(architecture: Architecture, layer: int, activations: Array, preferred: int) -> int:
     """`preferred` if it is on. Otherwise a typical neuron that is on, or the peak of the most active map."""
-    sizes, (side, channels) = np.abs(activations), architecture.shapes[layer]
+    sizes, shape = np.abs(activations), architecture.shapes[layer]
     if preferred < len(sizes) and not sizes[preferred] < STILL_ON * sizes.max():
         return preferred
-    if side == 1 and len(on := np.flatnonzero(sizes >= STILL_ON * sizes.max())[:MOST_SORTED]):
+    if not shape.is_map and len(on := np.flatnonzero(sizes >= STILL_ON * sizes.max())[:MOST_SORTED]):
         return int(on[sizes[on].argsort()[len(on) // 2]])  # the most active often lies beyond the chart
     (channel,) = most_active(architecture, layer, activations, 1)
-    return int(sizes[channel::channels].argmax()) * channels + channel
+    return int(sizes[channel :: shape.channels].argmax()) * shape.channels + channel

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.inference import trace
@@ -27,7 +26,7 @@ class Favourites:
     z: Array
     corners: Indices  # top and left of the receptive field that was excited; may lie on the padding
     size: int  # of that field
-    averages: Array  # (features, size, size): the mean of what lies in those fields
+    averages: Array  # (features, size, size, channels): the mean of what lies in those fields
 
 
 def feature_count(architecture: Architecture, layer: int) -> int:
@@ -44,17 +43,17 @@ def unit_of_feature(architecture: Architecture, layer: int, feature: int) -> int
 
 
 def weight_pictures(network: Network) -> Array | None:
-    """The first layer's weights as (features, side, side). Pooling has none."""
-    if network.layers[1].pools:
+    """The first layer's weights as (features, height, width), if it has any and reads a grey image."""
+    first, image = network.layers[1], network.architecture.shapes[0]
+    if first.pools or image.channels > 1:
         return None
     weights = network.weights(network.architecture.incoming[1][0])
-    side = network.layers[1].kernel if network.layers[1].uses_window else IMAGE_SIDE
-    return weights.reshape(-1, side, side)
+    return weights.reshape(-1, *((first.kernel, first.kernel) if first.uses_window else image[:2]))
 
 
 def receptive_field(architecture: Architecture, layer: int, down_to: int = 0) -> tuple[int, int, int]:
     """The first unit's first pixel, the pixels from one unit to the next, and the field's side."""
-    start, step, size, side = 0, 1, 1, architecture.shapes[down_to].side
+    start, step, size, side = 0, 1, 1, max(architecture.shapes[down_to][:2])
     for index, each in enumerate(architecture.layers[down_to + 1 : layer + 1], down_to + 1):
         start -= each.padding * step
         size += (each.kernel - 1) * step
@@ -85,20 +84,20 @@ def favourites_job(network: Network, images: Array, layer: int) -> Job[Favourite
         best = np.take_along_axis(best, order[None], 1)
         yield first / len(images)
     rows, units = best[2:].astype(np.intp).swapaxes(1, 2)
-    side, channels = architecture.shapes[layer]
+    image = architecture.shapes[0]
     start, step, size = receptive_field(architecture, layer)
-    corners = start + step * np.stack(np.divmod(units // channels, side), axis=-1)
-    averages = np.empty((features, size, size), np.float32)
+    corners = start + step * np.stack(architecture.shapes[layer].locate(units)[:2], axis=-1)
+    averages = np.empty((features, size, size, image.channels), np.float32)
     for first in range(0, features, AVERAGED_AT_ONCE):
         some = slice(first, first + AVERAGED_AT_ONCE)
-        averages[some] = _crops(images, rows[some], corners[some], size).mean(axis=1)
+        averages[some] = _crops(image.as_maps(images), rows[some], corners[some], size).mean(axis=1)
         yield 1.0
     return Favourites(rows, best[1].T, corners, size, averages)
 
 
 def _crops(images: Array, rows: Indices, corners: Indices, size: int) -> Array:
-    """Whatever lies outside the image is paper."""
+    """Squares cut from (rows, height, width, channels). Whatever lies outside an image is −1."""
     y, x = (corners[..., axis, None] + np.arange(size) for axis in (0, 1))
     y, x = y[..., :, None], x[..., None, :]
-    inside = (y >= 0) & (y < IMAGE_SIDE) & (x >= 0) & (x < IMAGE_SIDE)
-    return np.where(inside, images[rows[..., None, None], (y * IMAGE_SIDE + x) * inside], -1)
+    inside = (y >= 0) & (y < images.shape[1]) & (x >= 0) & (x < images.shape[2])
+    return np.where(inside[..., None], images[rows[..., None, None], y * inside, x * inside], -1)

@@ -80,14 +80,14 @@ class Spot:
             return tr("bias of {neuron}").format(neuron=self.neuron.describe(now))
         if self.source is not None:
             return f"{Spot(*self.source).describe(now)} → {self.neuron.describe(now)}"
-        (side, channels), layer = architecture.shapes[self.layer], architecture.layer_name(self.layer)
-        if side > 1:
-            row, column = divmod(self.unit // channels, side)
-            if self.layer:
+        shape, layer = architecture.shapes[self.layer], architecture.layer_name(self.layer)
+        if shape.is_map:
+            row, column, channel = shape.locate(self.unit)
+            if self.layer or shape.channels > 1:
                 text = tr("{layer}, map {map} at row {row}, column {column}")
             else:
                 text = tr("pixel at row {row}, column {column}")
-            return text.format(layer=layer, map=self.unit % channels + 1, row=row + 1, column=column + 1)
+            return text.format(layer=layer, map=channel + 1, row=row + 1, column=column + 1)
         if self.layer == 0:
             return tr("input {name}").format(name=now.input_names[self.unit])
         if self.layer == architecture.output:

@@ -56,6 +56,11 @@ class GraphLayer:
     def has_maps(self) -> bool:
         return len(self.shape) > 1
 
+    @property
+    def pixel_shape(self) -> tuple[int, ...]:
+        """The shape as (height, width, maps), the order in which a row lists an image."""
+        return *self.shape[1:], self.shape[0]
+
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
@@ -88,8 +93,8 @@ def graph_layers(network: Network) -> list[GraphLayer]:
 
 def _graph_layer(network: Network, index: int) -> GraphLayer:
     architecture, layer = network.architecture, network.layers[index]
-    side, channels = shape = architecture.shapes[index]
-    has_maps = layer.uses_window or side > 1
+    height, width, channels = shape = architecture.shapes[index]
+    has_maps = layer.uses_window or shape.is_map
     weights = [_weights(network, each) for each in architecture.incoming[index] if each.weight_count]
     on = ~np.isin(architecture.channel_ids(index), layer.off)
     return GraphLayer(
@@ -97,7 +102,7 @@ def _graph_layer(network: Network, index: int) -> GraphLayer:
         architecture.layer_name(index),
         layer,
         network.activation(index),
-        (channels, side, side) if has_maps else (channels,),
+        (channels, height, width) if has_maps else (channels,),
         tuple(weights),
         _by_map(network.biases(index), shape, has_maps) if layer.biases else None,
         None if on.all() else _by_map(on.astype(np.float32), shape, has_maps),
@@ -108,18 +113,17 @@ def _graph_layer(network: Network, index: int) -> GraphLayer:
 
 
 def _by_map(values: Floats, shape: Shape, has_maps: bool) -> Floats:
-    """For one value per map or one per unit."""
+    """One value per map, or one per unit, shaped to broadcast over the layer's signal."""
     if not has_maps:
         return values
-    side = 1 if len(values) == shape.channels else shape.side
-    return values.reshape(side, side, shape.channels).transpose(2, 0, 1)
+    return values.reshape((1, 1, -1) if len(values) == shape.channels else shape).transpose(2, 0, 1)
 
 
 def _weights(network: Network, connection: Connection) -> Weights:
-    layer, (side, maps) = network.layers[connection.target], connection.target_shape
+    layer, (height, width, maps) = network.layers[connection.target], connection.target_shape
     shape: tuple[int, ...] = connection.weight_shape
     if isinstance(connection, Windowed):
-        positions = () if layer.spec.shares_weights else (side, side)
+        positions = () if layer.spec.shares_weights else (height, width)
         shape = maps, *positions, connection.source_shape.channels, layer.kernel, layer.kernel
 
     def reordered(values: Floats) -> Floats:

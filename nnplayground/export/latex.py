@@ -93,9 +93,9 @@ def _ends(now: Checkpoint) -> list[str]:
     ]
     meaning = plain_text("Meaning")
     found = [_table("lp{12cm}", (plain_text("Output"), meaning), outputs)]
-    if (side := now.network.layers[0].side) > 1:
+    if (image := now.network.architecture.shapes[0]).is_map:
         text = "The input is a picture of {size} pixels, from {paper} for paper to {ink} for ink."
-        return [_sentence(text, size=rf"{side} \times {side}", paper="-1", ink="1"), *found]
+        return [_sentence(text, size=rf"{image.height} \times {image.width}", paper="-1", ink="1"), *found]
     heads = [plain_text("Input"), meaning]
     inputs = [[f"$x_{{{unit}}}$", plain_text(name)] for unit, name in enumerate(now.input_names, 1)]
     if not formulas.scales_inputs(now):

@@ -85,6 +85,8 @@ def _sum(layer: GraphLayer, layers: list[GraphLayer], arrays: source.Arrays) -> 
 
     steps = f"stride={settings.stride}, padding={settings.padding}"
     match settings.kind:
+        case "input" if layer.has_maps and layer.shape[0] > 1:
+            main = f"encode(rows).reshape{(-1, *layer.pixel_shape)}.transpose(0, 3, 1, 2)"
         case "input":
             main = f"encode(rows){as_maps}"
         case "dense":

@@ -99,6 +99,8 @@ class _Graph:
         match settings.kind:
             case "input":
                 x = _encoded(self, encoder)
+                if layer.has_maps and layer.shape[0] > 1:
+                    return self.op("Transpose", self.reshape(x, layer.pixel_shape), perm=[0, 3, 1, 2])
                 return self.reshape(x, layer.shape) if layer.has_maps else x
             case "dense":
                 return self._dense(layer.weights)
@@ -121,9 +123,9 @@ class _Graph:
     def _local(self, layer: GraphLayer, weights: Weights) -> str:
         """ONNX has no such operator: gather each position's window, and multiply by its own weights."""
         kernel, stride, padding = layer.settings.kernel, layer.settings.stride, layer.settings.padding
-        maps, side, _ = self.layers[weights.source].shape
-        side += 2 * padding
-        places = np.arange(maps * side * side).reshape(maps, side, side)
+        maps, height, width = self.layers[weights.source].shape
+        height, width = height + 2 * padding, width + 2 * padding
+        places = np.arange(maps * height * width).reshape(maps, height, width)
         windows = sliding_window_view(places, (kernel, kernel), axis=(1, 2))[:, ::stride, ::stride]
         windows = windows.transpose(1, 2, 0, 3, 4).reshape(*layer.shape[1:], -1)
         padded = self.op("Pad", self.a[-1], self.constant("pads", (0, 0, padding, padding) * 2, np.int64))

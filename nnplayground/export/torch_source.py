@@ -166,6 +166,8 @@ class _Module:
         holds_biases = settings.is_dense or (settings.spec.shares_weights and not settings.bias_per_unit)
         own = biases if holds_biases else None
         match settings.kind:
+            case "input" if layer.has_maps and layer.shape[0] > 1:
+                main = f"a0.unflatten(1, {layer.pixel_shape}).permute(0, 3, 1, 2)"
             case "input":
                 main = f"a0{as_maps}"
             case "dense":

@@ -49,7 +49,7 @@ def torch_model(start):
         elif layer.kind == "max-pool":
             modules.append(nn.MaxPool2d(*window))
         else:
-            if source.side > 1 and index > 1:
+            if source.is_map and index > 1:
                 modules.append(nn.Flatten())
             modules.append(nn.Linear(source.units, layer.size))
         if layer.activation in ("tanh", "relu"):
@@ -92,7 +92,7 @@ def jax_weights(network):
 def jax_loss(start, weights, a, targets, key):
     architecture, dropout = start.network.architecture, start.settings.dropout
     for index, (layer, own) in enumerate(zip(architecture.layers[1:], weights, strict=True), 1):
-        side, channels = architecture.shapes[index - 1]
+        side, _, channels = architecture.shapes[index - 1]
         if layer.kind == "convolution":
             maps, layout = a.reshape(-1, side, side, channels), ("NHWC", "HWIO", "NHWC")
             a = jax.lax.conv_general_dilated(maps, own[0], (1, 1), "SAME", dimension_numbers=layout) + own[1]

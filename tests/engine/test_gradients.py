@@ -63,7 +63,7 @@ def test_every_activation_and_loss(activation, loss):
     ids=lambda layer: f"{layer.kind}-{layer.kernel}-{layer.stride}-{layer.padding}",
 )
 def test_image_layers(layer):
-    plan = [layers.image_input(6), layers.convolution(2, "tanh"), layer, layers.dense(3, "softmax")]
+    plan = [layers.image_input(7, 6, 3), layers.convolution(2, "tanh"), layer, layers.dense(3, "softmax")]
     assert_gradient_is_right(Architecture.of(plan), "cross-entropy")
 
 

@@ -123,8 +123,10 @@ def test_squared_error_is_half_the_sum_averaged_over_rows():
 @each_image_layer
 def test_each_unit_is_the_sum_over_its_own_links(layer):
     """The views explain a unit from `sources` and `weight_indices`, which the fast passes do not use."""
-    network = random_network(layers.image_input(6), layers.convolution(2, "tanh"), layer, layers.dense(2))
-    signals = trace(network, np.random.default_rng(1).normal(size=(1, 36)))
+    network = random_network(
+        layers.image_input(6, 9, 3), layers.convolution(2, "tanh"), layer, layers.dense(2)
+    )
+    signals = trace(network, np.random.default_rng(1).normal(size=(1, 162)))
     (connection,) = network.architecture.incoming[2]
     of_all = connection.sources(np.arange(connection.target_shape.units)[:, None])
     for unit, z in enumerate(signals.z[2][0]):
@@ -141,9 +143,9 @@ def test_each_unit_is_the_sum_over_its_own_links(layer):
 
 def through_torch(torch, network, parameters, images):
     functional, architecture = torch.nn.functional, network.architecture
-    maps = images.reshape(-1, 1, 6, 6)
+    maps = images.reshape(-1, *architecture.shapes[0]).permute(0, 3, 1, 2)
     for connection in architecture.connections:
-        layer, (side, channels) = network.layers[connection.target], connection.target_shape
+        layer, (height, width, channels) = network.layers[connection.target], connection.target_shape
         w = parameters[architecture.weight_spans[connection]]
         b = parameters[architecture.bias_spans[connection.target]]
         kernel, stride, padding = layer.kernel, layer.stride, layer.padding
@@ -158,9 +160,9 @@ def through_torch(torch, network, parameters, images):
             z = functional.conv2d(maps, w[0], None, stride, padding)
         else:
             patches = functional.unfold(maps, kernel, padding=padding, stride=stride)
-            z = torch.einsum("nkp,pck->ncp", patches, w.flatten(2)).unflatten(2, (side, side))
+            z = torch.einsum("nkp,pck->ncp", patches, w.flatten(2)).unflatten(2, (height, width))
         biased = z.permute(0, 2, 3, 1).reshape(-1, len(b)) + b
-        maps = biased.reshape(-1, side, side, channels).permute(0, 3, 1, 2).tanh()
+        maps = biased.reshape(-1, height, width, channels).permute(0, 3, 1, 2).tanh()
     raise AssertionError("A network ends in a dense layer.")
 
 
@@ -168,9 +170,9 @@ def through_torch(torch, network, parameters, images):
 def test_image_layers_equal_pytorchs(layer):
     torch = pytest.importorskip("torch")
     network = random_network(
-        layers.image_input(6), layers.convolution(2, "tanh"), layer, layers.dense(3, "softmax")
+        layers.image_input(6, 9, 3), layers.convolution(2, "tanh"), layer, layers.dense(3, "softmax")
     )
-    images = np.random.default_rng(1).normal(size=(3, 36))
+    images = np.random.default_rng(1).normal(size=(3, 162))
     images[0] = 0  # blank paper, where max pooling has to break ties
     found = backpropagate(network, images, np.eye(3), "cross-entropy")
 

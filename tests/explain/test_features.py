@@ -44,7 +44,7 @@ def test_a_deep_picture_is_the_mean_of_its_crops():
     framed = np.pad(IMAGES.reshape(-1, 16, 16), ((0, 0), (8, 8), (8, 8)), constant_values=-1)
     places = zip(found.rows[0], found.corners[0] + 8, strict=True)
     crops = [framed[row, y : y + found.size, x : x + found.size] for row, (y, x) in places]
-    np.testing.assert_allclose(found.averages[0], np.mean(crops, axis=0), atol=1e-6)
+    np.testing.assert_allclose(found.averages[0, ..., 0], np.mean(crops, axis=0), atol=1e-6)
 
 
 def test_a_filter_is_shown_the_way_it_lies_on_the_image():

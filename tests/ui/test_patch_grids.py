@@ -182,7 +182,7 @@ def test_every_kind_of_window_slides_with_its_stride_and_padding(sliding, name):
     window.workspace.panel("neuron")
     view.set_probe(view.stored_probe(0))
     for index, layer in enumerate(window.document.network.layers):
-        if window.document.network.architecture.shapes[index].side > 1 and index:
+        if window.document.network.architecture.shapes[index].is_map and index:
             view.select(Spot(index, 1))
             assert panel.player.is_playing
             panel.grids.grab()

@@ -1,6 +1,6 @@
 """The kinds of layer. Each has a module with its mathematics (a `Connection`) and its record (a `Kind`)."""
 
-from nnplayground.engine.layers.connection import PADDING, Buffers, Connection, Shape
+from nnplayground.engine.layers.connection import PADDING, Buffers, Connection
 from nnplayground.engine.layers.fully_connected import Dense
 from nnplayground.engine.layers.kind import Kind, LayerKind
 from nnplayground.engine.layers.layer import (
@@ -17,6 +17,7 @@ from nnplayground.engine.layers.layer import (
     of_kind,
 )
 from nnplayground.engine.layers.pooling import Pool
+from nnplayground.engine.layers.shape import Shape
 from nnplayground.engine.layers.sliding_window import Windowed
 
 __all__ = [

@@ -3,34 +3,12 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any
 
 from nnplayground.engine.arrays import Array, Indices, Op, Scratch
+from nnplayground.engine.layers.shape import Shape
 
 PADDING = -1  # stands for the source of a link that lands outside the image
-
-
-class Shape(NamedTuple):
-    """`channels` square maps; a row of plain neurons is that many maps of side 1.
-
-    Units are numbered (y·side + x)·channels + channel.
-    """
-
-    side: int
-    channels: int
-
-    @property
-    def positions(self) -> int:
-        return self.side * self.side
-
-    @property
-    def units(self) -> int:
-        return self.positions * self.channels
-
-    @property
-    def middle_unit(self) -> int:
-        """The unit in the middle of the first map."""
-        return self.side // 2 * (self.side + 1) * self.channels
 
 
 @dataclass

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from nnplayground.engine.arrays import Array, Op
-from nnplayground.engine.layers.connection import Buffers, Shape
+from nnplayground.engine.layers.connection import Buffers
 from nnplayground.engine.layers.kind import Kind
-from nnplayground.engine.layers.sliding_window import Windowed, as_maps, copy_step
+from nnplayground.engine.layers.shape import Shape
+from nnplayground.engine.layers.sliding_window import Windowed, copy_step
 from nnplayground.engine.layers.winograd import TILE, Winograd
 from nnplayground.i18n import N_
 
@@ -19,17 +20,17 @@ def _windows_by_column(maps: Array, kernel: int, stride: int, padding: int) -> t
     The shape is (window's x, rows·window's y, kernel²·channels). Each strip of the maps, one window high,
     is stored column by column, so neighbouring windows overlap in memory and need no copies of their own.
     """
-    rows, side, _, channels = maps.shape
-    count = (side + 2 * padding - kernel) // stride + 1
-    strips = np.zeros((rows, count, side + 2 * padding, kernel, channels), maps.dtype)
+    rows, height, width, channels = maps.shape
+    count = (height + 2 * padding - kernel) // stride + 1
+    strips = np.zeros((rows, count, width + 2 * padding, kernel, channels), maps.dtype)
     steps = []
     for y in range(kernel):  # within the strip
         lines = np.arange(count) * stride + y - padding
-        inside = np.flatnonzero((lines >= 0) & (lines < side))  # the others lie on the padding and stay 0
+        inside = np.flatnonzero((lines >= 0) & (lines < height))  # the others lie on the padding and stay 0
         if len(inside):
             first, last = inside[0], inside[-1]
             source = maps[:, lines[first] : lines[last] + 1 : stride]
-            steps.append(copy_step(strips[:, first : last + 1, padding : padding + side, y], source))
+            steps.append(copy_step(strips[:, first : last + 1, padding : padding + width, y], source))
     column = kernel * channels
     windows = sliding_window_view(strips.reshape(rows * count, -1), kernel * column, axis=1)
     return windows[:, :: stride * column].swapaxes(0, 1), steps
@@ -37,7 +38,7 @@ def _windows_by_column(maps: Array, kernel: int, stride: int, padding: int) -> t
 
 def _by_column(signal: Array, shape: Shape) -> Array:
     """A view of the maps as (x, rows·y, channels)."""
-    return signal.reshape(-1, shape.side, shape.channels).swapaxes(0, 1)
+    return signal.reshape(-1, shape.width, shape.channels).swapaxes(0, 1)
 
 
 class Convolution(Windowed):
@@ -62,16 +63,17 @@ class Convolution(Windowed):
         ]
 
     def _suits_winograd(self, rows: int) -> bool:
-        """With few channels or positions, turning values into points costs more than it saves."""
+        """Whether Winograd's method applies, and the layer is large enough for it to pay."""
         source, target = self.source_shape, self.target_shape
         wide = min(source.channels, target.channels) >= 16 and rows * target.positions >= 512
-        return (self.kernel, self.stride) == (3, 1) and wide and target.side % TILE == 0 and source.side <= 16
+        tiled = target.height == target.width and target.width % TILE == 0 and source.width <= 16
+        return (self.kernel, self.stride) == (3, 1) and wide and tiled
 
     def forward(self, buffers: Buffers) -> list[Op]:
-        maps = as_maps(buffers.a, self.source_shape)
+        maps = self.source_shape.as_maps(buffers.a)
         if buffers.training and self._suits_winograd(len(maps)):
             plan = Winograd(
-                maps, buffers.w, as_maps(buffers.z, self.target_shape), self.padding, buffers.scratch
+                maps, buffers.w, self.target_shape.as_maps(buffers.z), self.padding, buffers.scratch
             )
             buffers.kept["winograd"] = plan
             return plan.forward()
@@ -84,8 +86,8 @@ class Convolution(Windowed):
     def weight_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
         """A shared weight's gradient is the sum of δ·a over all the places where it is used."""
         if isinstance(plan := buffers.kept.get("winograd"), Winograd):
-            return plan.weight_gradient(as_maps(delta, self.target_shape), out)
-        per_column = np.empty((self.target_shape.side, *out.shape), out.dtype)
+            return plan.weight_gradient(self.target_shape.as_maps(delta), out)
+        per_column = np.empty((self.target_shape.width, *out.shape), out.dtype)
         total = np.empty_like(out)
         return [
             partial(np.matmul, _by_column(delta, self.target_shape).mT, buffers.kept["windows"], per_column),
@@ -95,13 +97,13 @@ class Convolution(Windowed):
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
         if isinstance(plan := buffers.kept.get("winograd"), Winograd):
-            return plan.source_gradient(as_maps(out, self.source_shape))
+            return plan.source_gradient(self.source_shape.as_maps(out))
         if self.stride > 1:
             shares, by_unit = self._new_shares(delta), delta.reshape(-1, self.target_shape.channels)
             spread = partial(np.matmul, by_unit, buffers.w, shares.reshape(len(by_unit), -1))
             return [spread, *self._fold(shares, out)]
         # At stride 1 this is itself a convolution, of δ with the kernels turned half round.
-        maps = as_maps(delta, self.target_shape)
+        maps = self.target_shape.as_maps(delta)
         windows, steps = _windows_by_column(maps, self.kernel, 1, self.kernel - 1 - self.padding)
         turned = self._kernels(buffers.w)[::-1, ::-1].swapaxes(2, 3)
         return steps + self._convolve(windows, turned, _by_column(out, self.source_shape))

@@ -28,7 +28,8 @@ class Layer:
     kernel: int = 1
     stride: int = 1
     padding: int = 0
-    side: int = 1  # of an input image
+    height: int = 1  # of an input image, whose channels are its neurons
+    width: int = 1
     frozen: bool = False
     fixed_biases: bool = False  # training moves only its weights
     on_at_zero: bool = False  # a step gives 1 at z = 0, instead of 0
@@ -103,8 +104,9 @@ def inputs(size: int) -> Layer:
     return Layer("input", _ids(size))
 
 
-def image_input(side: int = 16) -> Layer:
-    return Layer("input", (0,), side=side)
+def image_input(height: int = 16, width: int | None = None, channels: int = 1) -> Layer:
+    """An input of pictures, square unless a width is given."""
+    return Layer("input", _ids(channels), height=height, width=height if width is None else width)
 
 
 def dense(size: int, activation: str = "tanh", biases: bool = True) -> Layer:

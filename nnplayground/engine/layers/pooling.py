@@ -8,7 +8,7 @@ import numpy as np
 from nnplayground.engine.arrays import Array, Flags, Indices, Op
 from nnplayground.engine.layers.connection import Buffers
 from nnplayground.engine.layers.kind import Kind, Pooling
-from nnplayground.engine.layers.sliding_window import BY_TAP, Windowed, as_maps
+from nnplayground.engine.layers.sliding_window import BY_TAP, Windowed
 from nnplayground.i18n import N_
 
 
@@ -67,8 +67,7 @@ class MaxPool(Pool):
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
         """The largest unit takes the whole gradient."""
         steps = [] if buffers.training else self.forward(buffers) + self._find_winners(buffers)
-        side, channels = self.target_shape
-        by_tap = buffers.scratch.view(0, (self.kernel, self.kernel, len(delta), side, side, channels))
+        by_tap = buffers.scratch.view(0, (self.kernel, self.kernel, len(delta), *self.target_shape))
         shares = by_tap.reshape(self.fan_in, -1)
         steps += [
             partial(np.equal, *buffers.kept["winners"], shares),
@@ -85,7 +84,7 @@ class AveragePool(Pool):
         return [*self._combine(buffers, np.add, 0.0), partial(np.divide, buffers.z, self.fan_in, buffers.z)]
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        shares, by_window = self._new_shares(delta), as_maps(delta, self.target_shape)[:, :, :, None, None]
+        shares, by_window = self._new_shares(delta), self.target_shape.as_maps(delta)[:, :, :, None, None]
         return [partial(np.divide, by_window, self.fan_in, shares), *self._fold(shares, out)]
 
 

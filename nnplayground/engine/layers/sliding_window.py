@@ -7,22 +7,18 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from nnplayground.engine.arrays import Array, Indices, Op, Scratch, aligned, run_all
-from nnplayground.engine.layers.connection import PADDING, Connection, Shape
+from nnplayground.engine.layers.connection import PADDING, Connection
 
 # Orders for the axes of `Windowed._windows`: window after window, or each place in the window on its own.
 BY_WINDOW = (0, 1, 2, 3, 4, 5)
 BY_TAP = (3, 4, 0, 1, 2, 5)
 
 
-def as_maps(signal: Array, shape: Shape) -> Array:
-    return signal.reshape(len(signal), shape.side, shape.side, shape.channels)
-
-
 def _frame(maps: Array, padding: int, fill: float = 0.0) -> tuple[Array, Array]:
     """A buffer for `maps` with a border around each, and the view of its inside."""
-    rows, side, _, channels = maps.shape
-    framed = np.full((rows, side + 2 * padding, side + 2 * padding, channels), fill, maps.dtype)
-    return framed, framed[:, padding : padding + side, padding : padding + side]
+    rows, height, width, channels = maps.shape
+    framed = np.full((rows, height + 2 * padding, width + 2 * padding, channels), fill, maps.dtype)
+    return framed, framed[:, padding : padding + height, padding : padding + width]
 
 
 def copy_step(target: Array, source: Array) -> Op:
@@ -43,12 +39,12 @@ class Windowed(Connection):
 
     def sources(self, unit: int | Indices) -> Indices:
         """For a column of units, a row for each."""
-        side, channels = self.source_shape
-        top, left = divmod(unit // self.target_shape.channels, self.target_shape.side)
+        height, width, channels = self.source_shape
+        top, left, _ = self.target_shape.locate(np.asarray(unit))
         y, x, channel = np.indices((self.kernel, self.kernel, channels)).reshape(3, -1)
         y, x = y + (top * self.stride - self.padding), x + (left * self.stride - self.padding)
-        inside = (y >= 0) & (y < side) & (x >= 0) & (x < side)
-        return np.where(inside, (y * side + x) * channels + channel, PADDING)
+        inside = (y >= 0) & (y < height) & (x >= 0) & (x < width)
+        return np.where(inside, (y * width + x) * channels + channel, PADDING)
 
     def patches(self, a: Array) -> Array:
         patches, steps = self._unfold(np.ascontiguousarray(a))
@@ -64,7 +60,7 @@ class Windowed(Connection):
         self, a: Array, order: tuple[int, ...] = BY_WINDOW, fill: float = 0, scratch: Scratch | None = None
     ) -> tuple[Array, list[Op]]:
         """A buffer for `_windows` with its axes in that order, and the steps that copy them into it."""
-        framed = maps = as_maps(a, self.source_shape)
+        framed = maps = self.source_shape.as_maps(a)
         steps: list[Op] = []
         if self.padding:
             framed, inside = _frame(maps, self.padding, fill)
@@ -78,8 +74,9 @@ class Windowed(Connection):
 
         `shares` is shaped like `_windows`.
         """
-        maps = as_maps(out, self.source_shape)
-        if not self.padding and self.kernel == self.stride and self.source_shape.side % self.stride == 0:
+        maps = self.source_shape.as_maps(out)
+        left_over = self.source_shape.height % self.stride + self.source_shape.width % self.stride
+        if self.kernel == self.stride and not self.padding and not left_over:
             return [copy_step(self._windows(maps), shares)]  # the windows are tiles: one share each
         framed, inside = _frame(maps, self.padding)
         windows = self._windows(framed)
@@ -90,5 +87,5 @@ class Windowed(Connection):
         return [partial(framed.fill, 0), *adds, partial(np.copyto, maps, inside)]
 
     def _new_shares(self, delta: Array) -> Array:
-        side, channels = self.target_shape.side, self.source_shape.channels
-        return np.empty((len(delta), side, side, self.kernel, self.kernel, channels), delta.dtype)
+        (height, width, _), channels = self.target_shape, self.source_shape.channels
+        return np.empty((len(delta), height, width, self.kernel, self.kernel, channels), delta.dtype)

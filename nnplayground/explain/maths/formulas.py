@@ -119,11 +119,11 @@ def _nested(network: Network, last: int, first: int = 1) -> tuple[str, ...]:
 
 def layer_caption(network: Network, index: int) -> str:
     architecture, layer = network.architecture, network.layers[index]
-    side, channels = architecture.shapes[index]
+    shape, channels = architecture.shapes[index], architecture.shapes[index].channels
     if layer.uses_window:
-        maps = ngettext("{count:,} map of {side}×{side}", "{count:,} maps of {side}×{side}", channels)
+        maps = ngettext("{count:,} map of {size}", "{count:,} maps of {size}", channels)
         parts = [
-            maps.format(count=channels, side=side),
+            maps.format(count=channels, size=shape.map_size),
             f"{tr(layer.spec.title)} {layer.kernel}×{layer.kernel}",
         ]
     else:

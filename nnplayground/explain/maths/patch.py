@@ -9,7 +9,6 @@ from nnplayground.engine.arrays import Array, Flags, Indices
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.layers import PADDING, Windowed
 from nnplayground.engine.layers.locally_connected import Local
-from nnplayground.engine.layers.sliding_window import as_maps
 from nnplayground.engine.network import Network
 from nnplayground.explain.maths.arithmetic import sum_of_products
 from nnplayground.explain.maths.equation import Equation
@@ -27,7 +26,7 @@ class Patch:
     window: Windowed
     channel: int  # the source map
     places: Indices  # (kernel, kernel): the terms that come from that map
-    source_maps: Array  # (side, side, maps)
+    source_maps: Array  # (height, width, maps)
     target_map: Array
     a: float
     function: str  # what gives the unit's output: its activation, or its kind of pooling
@@ -37,6 +36,15 @@ class Patch:
     @property
     def source_map(self) -> Array:
         return self.source_maps[:, :, self.channel]
+
+    @property
+    def source_span(self) -> int:
+        """The side of the smallest square that holds the source map with its padding."""
+        return max(self.window.source_shape[:2]) + 2 * self.window.padding
+
+    @property
+    def target_span(self) -> int:
+        return max(self.window.target_shape[:2])
 
     @property
     def maps_read(self) -> int:
@@ -51,14 +59,14 @@ class Patch:
     @property
     def position(self) -> tuple[int, int]:
         """The unit's row and column in its map."""
-        side, channels = self.window.target_shape
-        return divmod((self.terms.neuron.unit or 0) // channels, side)
+        return self.window.target_shape.locate(self.terms.neuron.unit or 0)[:2]
 
     @property
     def is_whole(self) -> bool:
-        """The unit reads the whole image, so there is no window to slide."""
-        side = self.window.source_shape.side
-        return not self.window.source and self.window.kernel == side and self.window.target_shape.side == 1
+        """Whether the unit reads a whole grey image, so that there is no window to slide."""
+        window = self.window
+        covers = window.source_shape == (window.kernel, window.kernel, 1)
+        return covers and not window.source and not window.target_shape.is_map
 
     @property
     def total(self) -> float:
@@ -76,19 +84,20 @@ class Patch:
 
     def unit_at(self, row: int, column: int) -> Spot:
         """The unit of the same map that is nearest to that place."""
-        (side, channels), neuron = self.window.target_shape, self.terms.neuron
-        y, x = (min(max(each, 0), side - 1) for each in (row, column))
-        return Spot(neuron.layer, (y * side + x) * channels + (neuron.unit or 0) % channels)
+        shape, neuron = self.window.target_shape, self.terms.neuron
+        y, x = min(max(row, 0), shape.height - 1), min(max(column, 0), shape.width - 1)
+        return Spot(neuron.layer, shape.unit_at(y, x, (neuron.unit or 0) % shape.channels))
 
 
 def window_of(network: Network, layer: int) -> Windowed | None:
-    """A fully connected layer on an image is a local layer whose one window is the whole image."""
+    """The layer's sliding window, if it has one. A fully connected layer's is a whole square, grey image."""
     first = network.architecture.incoming[layer][0] if layer else None
     if first is None or isinstance(first, Windowed):
         return first
-    if layer > 1 or first.source_shape.side == 1:
+    image = first.source_shape
+    if layer > 1 or not image.is_map or image != (image.width, image.width, 1):
         return None
-    return Local(0, 1, first.source_shape, first.target_shape, first.source_shape.side, stride=1, padding=0)
+    return Local(0, 1, image, first.target_shape, image.width, stride=1, padding=0)
 
 
 def patch_of(network: Network, trace: Trace, neuron: Spot, channel: int | None = None) -> Patch:
@@ -103,8 +112,8 @@ def patch_of(network: Network, trace: Trace, neuron: Spot, channel: int | None =
     elif channel is None:
         channel = int(np.abs(terms.products[places].sum(axis=(0, 1))).argmax())
     channel %= window.source_shape.channels
-    sources = as_maps(trace.a[window.source], window.source_shape)[0]
-    target = as_maps(trace.a[window.target], window.target_shape)[0, :, :, own]
+    sources = window.source_shape.as_maps(trace.a[window.source])[0]
+    target = window.target_shape.as_maps(trace.a[window.target])[0, :, :, own]
     shown = places[:, :, channel % places.shape[2]]
     pooling, a = network.layers[neuron.layer].spec.pooling, float(trace.a[neuron.layer][0, unit])
     function = pooling.function if pooling else tr(network.activation(neuron.layer).title)

@@ -79,7 +79,7 @@ def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
     now, trace, layer = step.before, step.backprop.trace, stage.layer
     network, name = now.network, now.network.architecture.layer_name(layer)
     values = (step.backprop.delta if stage.kind == "backward" else trace.a)[layer][0]
-    is_image = stage.kind == "input" and network.layers[0].side > 1  # where −1 is only paper
+    is_image = stage.kind == "input" and network.architecture.reads_images  # where −1 is only paper
     units = sorted(np.argsort(-(values if is_image else np.abs(values)), kind="stable")[:MOST_UNITS].tolist())
     chosen = selection.unit if selection is not None and selection.layer == layer else None
     if chosen is not None and chosen not in units:
@@ -92,7 +92,7 @@ def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
         rows: list[Row] = [(_named_input(step, unit),) for unit in units]
         if formulas.scales_inputs(now):
             notes.append(tr("Each number u is scaled by its mean and spread over the training rows."))
-        elif network.layers[0].side > 1:
+        elif network.architecture.reads_images:
             notes.append(tr("Pixels run from −1 for paper to 1 for ink."))
         elif not scaling:
             notes.append(tr("The inputs go in as they are."))
@@ -120,7 +120,7 @@ def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
 
 def _named_input(step: WorkedStep, unit: int) -> Equation:
     equation = input_equation(step.before, step.row, step.backprop.trace, unit)
-    is_pixel = step.before.network.layers[0].side > 1
+    is_pixel = step.before.network.architecture.reads_images
     name = tr("pixel {number}").format(number=unit + 1) if is_pixel else step.before.input_names[unit]
     return equation if name == equation.symbol else _named(equation, _short(name))
 

@@ -134,10 +134,9 @@ def _pool_weights(pool: Pool, trace: Trace, unit: int) -> Array:
 
 def _windows_over(network: Network, trace: Trace, window: Windowed, unit: int) -> tuple[Indices, Array]:
     """The units whose windows cover a source unit, and the weight that each gives it."""
-    (side, channels), (count, maps) = window.source_shape, window.target_shape
-    position, channel = divmod(unit, channels)
-    corners = np.arange(count) * window.stride - window.padding
-    y, x = (at - corners for at in divmod(position, side))  # its place within each window
+    channels, (down, count, maps) = window.source_shape.channels, window.target_shape
+    row, column, channel = window.source_shape.locate(unit)
+    y, x = (at + window.padding - np.arange(n) * window.stride for at, n in ((row, down), (column, count)))
     tops, lefts = np.nonzero(np.outer((y >= 0) & (y < window.kernel), (x >= 0) & (x < window.kernel)))
     positions, taps = tops * count + lefts, y[tops] * window.kernel + x[lefts]
     if isinstance(window, Pool):

@@ -133,7 +133,7 @@ def _checked_schema(record: records.SchemaRecord) -> Schema:
 
 def _check_fit(network: Network, first: Layer, schema: Schema) -> None:
     """Refuses a network whose input layer is not like `first`, or whose outputs do not suit the schema."""
-    fits = (network.layers[0].side, network.layers[0].size) == (first.side, first.size)
+    fits = network.architecture.shapes[0] == (first.height, first.width, first.size)
     fits &= network.output_count in (output_layer(schema).size, len(schema.classes))
     require(fits, tr("Its network does not fit its data."))
 

@@ -68,14 +68,10 @@ class LayerRecord(Record):
         values = {field: getattr(layer, field.name) for field in dataclasses.fields(Layer)}
         common = {field.name: values.pop(field) for field in list(values) if field.name in cls.model_fields}
         options = {field.name: value for field, value in values.items() if value != field.default}
-        if side := options.pop("side", None):  # until Layer has a height and a width
-            options |= {"height": side, "width": side}
         return cls(**common, options=options)
 
     def build(self) -> Layer:
-        values = self.options | dict(self)
-        values["side"] = values.get("height", 1)  # until Layer has a height and a width
-        return _LAYER.validate_python(values)
+        return _LAYER.validate_python(self.options | dict(self))
 
 
 _LAYER = TypeAdapter(Layer)  # checks the options' types

@@ -90,7 +90,7 @@ def _neuron(scene: DiagramScene) -> tuple[tuple[str, str, str], QPointF, float]:
             abs(each.x - layout.size.width() / 2),
         ),
     )
-    square = MAP if column.side > 1 else SQUARE if scene.plane else TILE
+    square = MAP if column.is_map else SQUARE if scene.plane else TILE
     texts = square if scene.has_pictures(column) else CIRCLE
     node, sign = column.rect(column.shown[-1]), -1 if column is layout.columns[-1] else 1  # away from names
     tip = node.center() + QPointF(sign * node.width() / 2, node.height() / 4)  # below its links

@@ -80,8 +80,8 @@ def _paint_grid(painter: QPainter, layout: Layout, column: Column, is_image: boo
     assert column.grid is not None
     colours, cell, whole = theme.colours(), column.grid.cell, column.grid_rect()
     if cell >= SMALLEST_DOT and not is_image:
-        stencil, holes, inset = QPainterPath(), QPainterPath(), max(0.07 * cell * (column.side == 1), 0.75)
-        corner = cell / 2 if column.side == 1 else 1.5
+        stencil, holes, inset = QPainterPath(), QPainterPath(), max(0.07 * cell * (not column.is_map), 0.75)
+        corner = 1.5 if column.is_map else cell / 2
         for channel in range(column.channels):
             holes.addRoundedRect(column.cell(channel).adjusted(inset, inset, -inset, -inset), corner, corner)
         stencil.addRect(whole.adjusted(-0.5, -0.5, 0.5, 0.5))
@@ -94,7 +94,7 @@ def _paint_grid(painter: QPainter, layout: Layout, column: Column, is_image: boo
         painter.drawRect(whole)
     painter.setPen(QPen(QColor(colours.muted), 1))
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    corner = cell / 2 if column.side == 1 and cell >= SMALLEST_DOT else 1
+    corner = cell / 2 if not column.is_map and cell >= SMALLEST_DOT else 1
     for channel in () if is_image else column.shown:  # rings would deface the answer
         painter.drawRoundedRect(column.cell(channel), corner, corner)
     shown, count = len(column.ys), column.channels
@@ -102,7 +102,7 @@ def _paint_grid(painter: QPainter, layout: Layout, column: Column, is_image: boo
     if column.most_active:
         wordings.insert(0, tr("most active"))
     if shown == 1:  # "1 of 24" would read as the first
-        text = tr("map {number}") if column.side > 1 else tr("no. {number}")
+        text = tr("map {number}") if column.is_map else tr("no. {number}")
         wordings = [text.format(number=column.shown[0] + 1)]
     place = column.caption_rect(66 if "later" in layout.controls(column.layer) else min(layout.pitch, 90))
     write(painter, place, *wordings, colour=colours.muted)
@@ -165,8 +165,8 @@ def _paint_control(
         scaled = [tr("scaled input")] * (column.layer == 0 and scales_inputs(scene.now))
         write(painter, wide, *scaled, title, colour=colours.muted, elide=True)
     elif name == "size":
-        is_image = column.layer == 0 and column.side > 1
-        count = f"{column.side}×{column.side}" if is_image else whole(column.channels)
+        is_image = column.layer == 0 and column.is_map
+        count = column.shape.map_size if is_image else whole(column.channels)
         size = 13 if column.channels < 1000 else 11
         write(painter, wide, count, colour=colours.text, size=size, strong=True)
     elif name == "bias":

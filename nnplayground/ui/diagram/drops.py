@@ -38,10 +38,10 @@ def new_layer(architecture: Architecture, index: int, kind: LayerKind = "dense")
     hidden = [layer for layer in architecture.layers[1:-1] if not layer.pools]
     nearest = next((layer for layer in reversed(architecture.layers[1:index]) if not layer.pools), None)
     like = nearest or (hidden[0] if hidden else None)
-    activation = like.activation if like else "relu" if before.side > 1 else "tanh"
+    activation = like.activation if like else "relu" if before.is_map else "tanh"
     if KINDS[kind].window:
         return layers.of_kind(kind, max(before.channels, KINDS[kind].least_maps), activation)
-    size = before.units if index > 1 and before.side == 1 else min(max(before.units, 4), WIDEST_NEW_LAYER)
+    size = before.units if index > 1 and not before.is_map else min(max(before.units, 4), WIDEST_NEW_LAYER)
     return replace(layers.of_kind(kind, size, activation), biases=architecture.layers[-1].biases)
 
 

@@ -115,7 +115,10 @@ class DiagramEditor(Panel):
 
     def _show_all_but(self, saved: tuple[str, ...]) -> int:
         """Returns the width that takes."""
-        editing, images = self.document.view.display.editing_aids, self.document.network.layers[0].side > 1
+        editing, images = (
+            self.document.view.display.editing_aids,
+            self.document.network.architecture.reads_images,
+        )
         self.legend.show_quantity(self.diagram.scene.quantity, brief="long_legend" in saved)
         wanted = {
             self._invitation: editing and "invitation" not in saved,

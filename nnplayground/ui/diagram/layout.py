@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Flags, Indices
+from nnplayground.engine.layers import Shape
 
 Control: TypeAlias = Literal[
     "title", "port", "minus", "size", "plus", "earlier", "later", "handle", "settings", "bias"
@@ -74,9 +75,8 @@ class Column:
     """
 
     layer: int
-    channels: int
-    side: int
-    node: float  # width and height
+    shape: Shape
+    node: float  # the longer of a node's width and height
     offsets: Array  # of the shown nodes, from x
     ys: Array
     half: float  # links end this far from x
@@ -86,6 +86,14 @@ class Column:
     kernels: KernelGrid | None = None
     x: float = 0.0
     bias: tuple[float, float] | None = None  # the node that feeds this layer's biases: offset from x, and y
+
+    @property
+    def channels(self) -> int:
+        return self.shape.channels
+
+    @property
+    def is_map(self) -> bool:
+        return self.shape.is_map
 
     @property
     def shown(self) -> Sequence[int]:
@@ -118,8 +126,10 @@ class Column:
         return max(2 * self.half, 2 * float(self.offsets.max()) + self.node)
 
     def rect(self, channel: int) -> QRectF:
-        place = self.shown.index(channel)
-        return centred(self.x + float(self.offsets[place]), float(self.ys[place]), self.node, self.node)
+        place, (height, width, _) = self.shown.index(channel), self.shape
+        longer = max(height, width)
+        size = self.node * (width / longer), self.node * (height / longer)
+        return centred(self.x + float(self.offsets[place]), float(self.ys[place]), *size)
 
     def kernel_rect(self, channel: int, source: int) -> QRectF:
         assert self.kernels is not None
@@ -163,15 +173,16 @@ class Column:
         return np.asarray(self.grid.top + (channels // self.grid.across + 0.5) * self.grid.cell)
 
     def unit_heights(self, units: Indices) -> Array:
-        """The same for single units: in a large map, the unit's own row."""
-        position, channel = np.divmod(units, self.channels)
-        within = 0 if self.grid else self.node * ((position // self.side + 0.5) / self.side - 0.5)
+        """The y at which links meet single units: in a large map, the unit's own row."""
+        (row, _, channel), (height, width, _) = self.shape.locate(units), self.shape
+        within = 0 if self.grid else self.node * (row + 0.5 - height / 2) / max(height, width)
         return np.asarray(self.heights(channel) + within)
 
     def unit_rect(self, unit: int, node: QRectF) -> QRectF:
         """A unit's part of its node."""
-        (row, place), size = divmod(unit // self.channels, self.side), node.width() / self.side
-        return QRectF(node.left() + place * size, node.top() + row * size, size, size)
+        row, place, _ = self.shape.locate(unit)
+        width, height = node.width() / self.shape.width, node.height() / self.shape.height
+        return QRectF(node.left() + place * width, node.top() + row * height, width, height)
 
     def unit_at(self, point: QPointF) -> int | None:
         distances = np.maximum(np.abs(self.ys - point.y()), np.abs(self.x + self.offsets - point.x()))
@@ -183,9 +194,10 @@ class Column:
             rect = self.cell(channel)
         if channel >= self.channels or not rect.adjusted(-2, -1, 5, 1).contains(point):
             return None
-        offset = (point - rect.topLeft()) * (self.side / rect.width())
-        x, y = (min(max(int(each), 0), self.side - 1) for each in (offset.x(), offset.y()))
-        return (y * self.side + x) * self.channels + channel
+        offset, (height, width, _) = point - rect.topLeft(), self.shape
+        row = min(max(int(offset.y() * height / rect.height()), 0), height - 1)
+        place = min(max(int(offset.x() * width / rect.width()), 0), width - 1)
+        return self.shape.unit_at(row, place, channel)
 
 
 @dataclass(frozen=True, eq=False)

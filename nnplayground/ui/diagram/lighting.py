@@ -27,9 +27,9 @@ def has_heat_maps(now: Checkpoint, plane: Plane | None) -> bool:
 
 
 def shows_weight_pictures(now: Checkpoint, layer: int) -> bool:
-    """A fully connected neuron that looks straight at an image has one weight per pixel."""
-    layers = now.network.layers
-    return layer == 1 and layers[0].side > 1 and layers[1].is_dense
+    """Whether the layer's neurons have one weight for each pixel of a grey image."""
+    image = now.network.architecture.shapes[0]
+    return layer == 1 and image.is_map and image.channels == 1 and now.network.layers[1].is_dense
 
 
 def brightness(values: Array) -> Array:
@@ -56,9 +56,9 @@ def heat_maps(
 def weight_pictures(now: Checkpoint, shown: Sequence[int]) -> Array:
     network = now.network
     weights = network.weights(network.architecture.incoming[1][0])[list(shown)]
-    side = network.layers[0].side
+    height, width, _ = network.architecture.shapes[0]
     reach = 2.5 * np.sqrt(np.square(weights).mean(axis=1, keepdims=True)) + 1e-12
-    return np.asarray(weights / reach).reshape(-1, side, side)
+    return np.asarray(weights / reach).reshape(-1, height, width)
 
 
 def kernel_pictures(now: Checkpoint, layer: int) -> Array:
@@ -70,11 +70,11 @@ def kernel_pictures(now: Checkpoint, layer: int) -> Array:
 
 
 def mosaic(maps: Array, rows: int, across: int) -> Array:
-    """From (side, side, maps) to one picture with the maps in reading order."""
-    side, _, count = maps.shape
-    padded = np.zeros((rows * across, side, side), maps.dtype)
+    """One picture of (height, width, maps), with the maps in reading order."""
+    height, width, count = maps.shape
+    padded = np.zeros((rows * across, height, width), maps.dtype)
     padded[:count] = maps.transpose(2, 0, 1)
-    return padded.reshape(rows, across, side, side).transpose(0, 2, 1, 3).reshape(rows * side, -1)
+    return padded.reshape(rows, across, height, width).transpose(0, 2, 1, 3).reshape(rows * height, -1)
 
 
 def pixels(

@@ -142,7 +142,7 @@ def _strongest(
         scores = scores * np.where(favoured, 1, 0.4 if len(units) > 1 else 1)
     else:
         inputs = signals.a[connection.source][0]
-        is_image = not connection.source and connection.source_shape.side > 1
+        is_image = not connection.source and connection.source_shape.is_map
         scores = scores * np.abs(inputs[sources] - inputs.min() * is_image)  # ink rather than paper
     scores = np.where(sources < 0, -1, _finite(scores))
     if isinstance(connection, Windowed):
@@ -218,7 +218,7 @@ def line_of(network: Network, layout: Layout, link: Spot) -> QLineF | None:
     points = [QPointF(*lines[0, :2].tolist()), QPointF(*lines[0, 2:].tolist())]
     for end, (layer, unit) in enumerate((link.source, (link.layer, link.unit or 0))):
         column = layout.columns[layer]
-        if unit >= 0 and (column.folded or column.side > 1):
+        if unit >= 0 and (column.folded or column.is_map):
             points[end] = column.unit_rect(unit, column.rects(unit % column.channels)[0]).center()
     return QLineF(points[0], points[1])
 

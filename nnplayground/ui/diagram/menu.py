@@ -105,7 +105,7 @@ class EditMenu:
 
     def _add_neuron_entries(self, neuron: Spot) -> None:
         index, layer = neuron.layer, self._plan.layers[neuron.layer]
-        if layer.pools or layer.side > 1:
+        if layer.pools or (not index and self._plan.reads_images):
             return
         identity = self._diagram.neuron_id(neuron)
         if layer.biases:
@@ -137,7 +137,7 @@ class EditMenu:
     def _add_layer_entries(self, index: int) -> None:
         plan, gap = self._plan, min(index + 1, self._plan.output)
         text = tr("Add a Layer After") if gap > index else tr("Add a Layer Before")
-        if plan.layers[0].side > 1:
+        if plan.reads_images:
             kinds = self._submenu(text)
             for kind in HIDDEN_KINDS:
                 kinds._drop(

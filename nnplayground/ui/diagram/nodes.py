@@ -1,5 +1,6 @@
 """Painting what changes in the nodes: their pictures, their lights and the outputs' numbers."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from nnplayground.data.specs import Picture
 from nnplayground.engine.arrays import Array
+from nnplayground.engine.layers import Shape
 from nnplayground.explain.maths.formulas import scales_target
 from nnplayground.explain.numbers import fixed, show
 from nnplayground.i18n import tr
@@ -24,7 +26,7 @@ Hint = QPainter.RenderHint
 
 def paint_nodes(painter: QPainter, scene: DiagramScene) -> None:
     for column in scene.layout.columns:
-        if column.side == 1 and column.grid is None and scene.has_pictures(column):
+        if not column.is_map and column.grid is None and scene.has_pictures(column):
             continue
         values = scene.lights(column.layer)
         lit = None if values is None else np.fmax(np.fmin(scene.brightness(values), 1), -1)
@@ -32,12 +34,11 @@ def paint_nodes(painter: QPainter, scene: DiagramScene) -> None:
         if scene.ends_in_image(column.layer) and scene.emphasis is None:
             _paint_output_image(painter, scene.now.schema.picture, column, values)
         elif column.grid is not None:
-            shape = column.side, column.side, column.channels
-            maps = np.zeros(shape) if lit is None else lit.reshape(shape)
-            painter.setRenderHint(Hint.SmoothPixmapTransform, column.side > column.grid.cell)
+            maps = np.zeros(column.shape) if lit is None else lit.reshape(column.shape)
+            painter.setRenderHint(Hint.SmoothPixmapTransform, column.shape.width > column.grid.cell)
             image = theme.image_of(scene.pixels(lighting.mosaic(maps, column.grid.rows, column.grid.across)))
             painter.drawImage(column.grid_rect(), image)
-        if column.side > 1:
+        if column.is_map:
             _paint_maps(painter, scene, column, lit)
         painter.setRenderHint(Hint.Antialiasing)
         if not scene.has_pictures(column):
@@ -51,7 +52,7 @@ def paint_tiles(painter: QPainter, scene: DiagramScene) -> None:
         painter.setRenderHint(Hint.SmoothPixmapTransform, column.kernels is None)
         if column.kernels is not None:
             _paint_kernels(painter, scene, column)
-        if column.side == 1 and scene.has_pictures(column):
+        if not column.is_map and scene.has_pictures(column):
             tiles = scene.keep(("tiles", column.layer), partial(_tiles, scene, column))
             for channel, tile in zip(column.shown, tiles, strict=True):
                 painter.drawImage(column.rect(channel), tile)
@@ -62,7 +63,7 @@ def paint_lamps_and_outputs(painter: QPainter, scene: DiagramScene) -> None:
     """These lie over the nodes' outlines."""
     for column in scene.layout.columns:
         values = scene.lights(column.layer)
-        if values is not None and column.side == 1 and scene.has_pictures(column):
+        if values is not None and not column.is_map and scene.has_pictures(column):
             _paint_lamps(painter, scene, column, values)
     if not scene.ends_in_image(scene.layout.architecture.output):
         _paint_outputs(painter, scene)
@@ -70,7 +71,7 @@ def paint_lamps_and_outputs(painter: QPainter, scene: DiagramScene) -> None:
 
 def _paint_output_image(painter: QPainter, picture: Picture, column: Column, values: Array | None) -> None:
     if values is None:
-        _paint_blank_map(painter, column.grid_rect(), picture.width)
+        _paint_blank_map(painter, column.grid_rect(), Shape(*picture.shape))
     else:
         painter.setRenderHint(Hint.SmoothPixmapTransform, False)
         painter.drawImage(column.grid_rect(), picture_image(picture, values))
@@ -79,13 +80,16 @@ def _paint_output_image(painter: QPainter, picture: Picture, column: Column, val
 def _paint_maps(painter: QPainter, scene: DiagramScene, column: Column, lit: Array | None) -> None:
     if lit is None:
         for channel in column.shown:
-            _paint_blank_map(painter, column.rect(channel), column.side)
+            _paint_blank_map(painter, column.rect(channel), column.shape)
         return
-    maps = lit.reshape(column.side, column.side, -1)
+    maps = lit.reshape(column.shape)
     painter.setRenderHint(Hint.SmoothPixmapTransform, False)
     for channel in column.shown:
         own = maps[:, :, channel]
-        image = theme.image_of(scene.pixels(own)) if column.layer else theme.colours().ink_image(own)
+        if column.layer:
+            image = theme.image_of(scene.pixels(own))
+        else:  # one channel by itself
+            image = picture_image(replace(scene.now.schema.picture, channels=1), own)
         painter.drawImage(column.rect(channel), image)
 
 
@@ -111,14 +115,15 @@ def _tiles(scene: DiagramScene, column: Column) -> list[QImage]:
     return [theme.image_of(each) for each in pixels]
 
 
-def _paint_blank_map(painter: QPainter, rect: QRectF, side: int) -> None:
-    """Without an input. A grid shows that it is made of units, where they are large enough to be seen."""
+def _paint_blank_map(painter: QPainter, rect: QRectF, shape: Shape) -> None:
+    """Paints a map that has no input, with a grid of its units where they are large enough to be seen."""
     painter.fillRect(rect, QColor(theme.colours().field))
-    cell = rect.width() / side
+    cell = rect.width() / shape.width
     across, down = QLineF(rect.topLeft(), rect.topRight()), QLineF(rect.topLeft(), rect.bottomLeft())
     painter.setPen(QPen(QColor(theme.colours().line), 0))
-    for step in range(1, side) if cell >= 5 else ():
-        painter.drawLines([across.translated(0, step * cell), down.translated(step * cell, 0)])
+    if cell >= 5:
+        painter.drawLines([across.translated(0, step * cell) for step in range(1, shape.height)])
+        painter.drawLines([down.translated(step * cell, 0) for step in range(1, shape.width)])
 
 
 def _paint_neurons(

@@ -41,7 +41,7 @@ def paint_spot(painter: QPainter, scene: DiagramScene, spot: Spot, colour: str) 
         return
     channel = spot.unit % column.channels
     painter.strokePath(rings(scene, column, channel), QPen(QColor(colour), 1.8))
-    if column.side > 1:
+    if column.is_map:
         _paint_receptive_field(painter, scene, spot, colour)
 
 
@@ -50,7 +50,7 @@ def rings(scene: DiagramScene, column: Column, channel: int) -> QPainterPath:
     for place, rect in enumerate(column.rects(channel)):
         in_grid = column.folded and not place
         margin = 0.5 if in_grid else 2.5
-        is_square = column.side > 1 or (scene.has_pictures(column) and not in_grid)
+        is_square = column.is_map or (scene.has_pictures(column) and not in_grid)
         corner = 4 if is_square else rect.width() / 2 + margin
         path.addRoundedRect(rect.adjusted(-margin, -margin, margin, margin), corner, corner)
     return path
@@ -119,7 +119,7 @@ def _paint_receptive_field(painter: QPainter, scene: DiagramScene, spot: Spot, c
     """The unit, and the patch of each earlier layer that can reach it."""
     assert spot.unit is not None
     own = scene.layout.columns[spot.layer]
-    y, x = divmod(spot.unit // own.channels, own.side)
+    y, x, _ = own.shape.locate(spot.unit)
     later: QRectF | None = None
     for layer in range(spot.layer, -1, -1):
         column = scene.layout.columns[layer]
@@ -128,7 +128,7 @@ def _paint_receptive_field(painter: QPainter, scene: DiagramScene, spot: Spot, c
         maps = (
             [*map(column.rect, column.shown)] if not own_map else column.rects(spot.unit % own.channels)[-1:]
         )
-        cell = maps[0].width() / column.side
+        cell = maps[0].width() / column.shape.width
         patch = QRectF(*(cell * each for each in (start + step * x, start + step * y, size, size)))
         patch &= QRectF(QPointF(), maps[0].size())
         patches = [patch.translated(each.topLeft()) for each in maps]
@@ -163,7 +163,7 @@ def paint_dropout(painter: QPainter, scene: DiagramScene, dropped: Mapping[int, 
     painter.setBrush(theme.translucent(colours.card, 0.92))
     for layer, units in dropped.items():
         column = scene.layout.columns[layer]
-        is_map = column.side > 1
+        is_map = column.is_map
         painter.setPen(Qt.PenStyle.NoPen if is_map else QPen(QColor(colours.faint), 1, Qt.PenStyle.DotLine))
         for unit in (units[column.shows(units)] if is_map else units).tolist():
             nodes = column.rects(unit % column.channels)

@@ -137,7 +137,7 @@ class PieceButton(QPushButton):
             beside = 60 * (selection is None and plan.output == 1)  # no hidden layer yet: start one
             drop = drops.aim_new_neuron(self._diagram.scene.layout, QPointF(column.x - beside, column.top))
         else:
-            last_maps = max(index for index, shape in enumerate(plan.shapes) if shape.side > 1 or not index)
+            last_maps = max(index for index, shape in enumerate(plan.shapes) if shape.is_map or not index)
             after = selection.layer if selection else last_maps if self.piece.needs_images else plan.output
             drop = drops.inserting(min(after + 1, plan.output), self.piece.kind)
         if drop is not None:

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QSizeF
 
 from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.layers import Shape
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.diagram.layout import (
     BIAS_SIZE,
@@ -81,7 +82,7 @@ def lay_out(now: Checkpoint, size: QSizeF, options: Options, scale: float = 1.0)
             columns[target.layer] = replace(target, x=target.x - closer)
     if grids := [column.grid_rect().center().y() for column in columns[1:-1] if column.folded]:
         columns = [_raised(column, grids[0], top) for column in columns]
-    plain = all(column.side == 1 and not column.offsets.any() and not column.folded for column in columns)
+    plain = all(not column.is_map and not column.offsets.any() and not column.folded for column in columns)
     numbered = plain and architecture.size <= MOST_NUMBERED and pitch >= ROOM_FOR_NUMBERS
     for source, target in pairwise(columns):
         layer = architecture.layers[target.layer]
@@ -94,7 +95,7 @@ def lay_out(now: Checkpoint, size: QSizeF, options: Options, scale: float = 1.0)
 
 
 def _label_widths(now: Checkpoint, widest: float, scale: float = 1.0) -> tuple[float, float]:
-    inputs = () if now.network.layers[0].side > 1 else now.input_names
+    inputs = () if now.network.architecture.reads_images else now.input_names
     outputs = () if now.encoder.schema.reconstructs else now.output_names
     first, second = (
         min(
@@ -154,35 +155,38 @@ def _even(length: float) -> float:
 
 def _column(architecture: Architecture, index: int, top: float, bottom: float, pitch: float) -> Column:
     """In one file if that leaves the nodes large, else staggered, else folded."""
-    side, channels = architecture.shapes[index]
+    shape = architecture.shapes[index]
+    channels = shape.channels
     room, widest = bottom - top, 0.56 * pitch
-    largest = LARGEST_MAP if side > 1 else min(LARGEST_NEURON, max(0.3 * pitch, 28))
-    step = min(room / channels, 1.45 * (LARGEST_MAP if side > 1 else LARGEST_NEURON))
+    largest = LARGEST_MAP if shape.is_map else min(LARGEST_NEURON, max(0.3 * pitch, 28))
+    step = min(room / channels, 1.45 * (LARGEST_MAP if shape.is_map else LARGEST_NEURON))
     node = _even(min(step - max(2, 0.16 * step), largest, widest))
     offsets, half = np.zeros(channels), node / 2
-    if side > 1 and not index:
+    if shape.is_map and not index and channels == 1:
+        side = max(shape.height, shape.width)
         node = min(0.5 * room, max(0.7 * pitch, 48))
         node = _even(side * (node // side) or node)
         half = node / 2
     elif channels > 1:
         close = room / (channels + 1)
         paired = _even(min(2 * close - 5, widest / 2 - 6, LARGEST_NEURON))
-        lowest = LOWEST_MAP_ROW if side > 1 else LOWEST_ROW
+        lowest = LOWEST_MAP_ROW if shape.is_map else LOWEST_ROW
         if 0 < index < architecture.output and node < lowest + 12 and paired >= max(node, lowest) + 4:
             node, step, half = paired, min(close, paired / 2 + 6), paired + 8
             offsets = (np.arange(channels) % 2 - 0.5) * (node + 4)
         elif step < lowest:
             return _folded(architecture, index, top, room, pitch, index in (0, architecture.output))
     ys = np.round((top + bottom) / 2 + step * (np.arange(channels) - (channels - 1) / 2))
-    return Column(index, channels, side, node, offsets, ys, half)
+    return Column(index, shape, node, offsets, ys, half)
 
 
 def _folded(
     architecture: Architecture, index: int, top: float, room: float, pitch: float, named: bool
 ) -> Column:
     """If `named`, the magnified nodes stand in one file, with their names beside them."""
-    side, channels = architecture.shapes[index]
-    node = _even(min(max(room / 9, NUMBERED_NODE), 40) if side == 1 else min(max(room / 5, 32), 72))
+    shape = architecture.shapes[index]
+    channels = shape.channels
+    node = _even(min(max(room / 5, 32), 72) if shape.is_map else min(max(room / 9, NUMBERED_NODE), 40))
     node = 16 if named else min(node, _even(0.7 * pitch))
     step = node + 4
     across = (
@@ -192,27 +196,26 @@ def _folded(
     across = min(across, max(channels // (2 * rows), 1))
     rows = min(rows, channels - 1)
     height = room - rows * step - CAPTION_ROW - 4
-    grid = _grid(channels, side, 0.56 * pitch, height)
+    grid = _grid(shape, 0.56 * pitch, height)
     grid = replace(grid, top=round(top + (height - grid.rows * grid.cell) / 2))
     row, place = np.divmod(np.arange(across * rows), across)
     ys = round(top + room - rows * step + step / 2 + 2) + row * float(step)
     offsets = (place - (across - 1) / 2) * step
-    return Column(index, channels, side, node, offsets, ys, grid.across * grid.cell / 2, grid)
+    return Column(index, shape, node, offsets, ys, grid.across * grid.cell / 2, grid)
 
 
 def _output_image(architecture: Architecture, top: float, room: float, size: float) -> Column:
     """One output for each pixel, laid out as the image and as large as the input."""
-    column, side = (
-        _folded(architecture, architecture.output, top, room, size / 0.7, False),
-        architecture.shapes[0].side,
-    )
-    middle = column.grid_rect().center().y()
-    return replace(column, half=size / 2, grid=NodeGrid(side, side, size / side, round(middle - size / 2)))
+    column = _folded(architecture, architecture.output, top, room, size / 0.7, False)
+    height, width, _ = architecture.shapes[0]
+    cell, middle = size / max(height, width), column.grid_rect().center().y()
+    grid = NodeGrid(width, height, cell, round(middle - height * cell / 2))
+    return replace(column, half=width * cell / 2, grid=grid)
 
 
-def _grid(count: int, side: int, width: float, height: float) -> NodeGrid:
+def _grid(shape: Shape, width: float, height: float) -> NodeGrid:
     """The largest cells that fit, in full rows if possible."""
-    largest = LARGEST_MAP if side > 1 else max(height / GRID_ROWS, 8)
+    count, largest = shape.channels, LARGEST_MAP if shape.is_map else max(height / GRID_ROWS, 8)
 
     def of(across: int) -> NodeGrid:
         rows = math.ceil(count / across)

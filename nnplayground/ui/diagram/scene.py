@@ -126,7 +126,7 @@ class DiagramScene:
 
     def has_pictures(self, column: Column) -> bool:
         return (
-            column.side > 1
+            column.is_map
             or lighting.has_heat_maps(self.now, self.plane)
             or lighting.shows_weight_pictures(self.now, column.layer)
         )

@@ -226,7 +226,7 @@ class DiagramViewer(Panel):
         """A map under the pointer is magnified in its layer's own place, where it covers no other."""
         view, layout = self.document.view, self.scene.layout
         spot, wanted = view.hovered, self._revealed
-        if spot is not None and spot.is_neuron and layout.columns[spot.layer].side > 1:
+        if spot is not None and spot.is_neuron and layout.columns[spot.layer].is_map:
             wanted = [(spot.layer, spot.unit or 0), *wanted]
         return self._magnifier.applied(layout, view.settled, wanted, stale=self.document.running)
 

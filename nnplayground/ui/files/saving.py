@@ -82,7 +82,9 @@ class ProjectFile:
                 return False
         self.autosaver.adopt(folder)
         probe = document.view.probe
-        is_drawn = probe is not None and probe.stored_row is None and document.network.layers[0].side > 1
+        is_drawn = (
+            probe is not None and probe.stored_row is None and document.network.architecture.reads_images
+        )
         if old.modified or is_drawn or not old.is_example:
             self.previous = Previous(replace(document.work(), learner=owner_of(old.learner)), kept)
         document.resume(work)

@@ -37,7 +37,8 @@ class Pictures:
     image: Callable[[int], QImage] = lambda index: QImage()
     tip: Callable[[int], str] = str
     field: Callable[[int], tuple[int, int, int]] | None = None  # top, left and side, in pixels, to outline
-    side: int = 1  # above 1, the pictures are numbered as units are, and stand in place in their maps
+    # If larger than 1 × 1, the pictures are numbered as units are, and stand in place in maps of this size.
+    map_size: tuple[int, int] = (1, 1)
     numbers: Callable[[int], Array] | None = None  # written on the pictures, where there is room
     names: Sequence[str] = ()  # written in their corners
     empty: str = ""  # said when there are none
@@ -84,8 +85,8 @@ class FeatureGallery(QAbstractScrollArea):
         self._arrange()
 
     def _arrange(self) -> None:
-        count, side = self.pictures.count, self.pictures.side
-        tiles = max(1, count // side**2)
+        count, (rows, columns) = self.pictures.count, self.pictures.map_size
+        tiles, side = max(1, count // (rows * columns)), max(rows, columns)
         # The scroll bar's room is always left free, so that its coming and going moves nothing.
         width, height = self.width() - theme.GRID - 2 * MARGIN + GAP, self.height() - 2 * MARGIN + GAP
         fitting = max(
@@ -100,7 +101,7 @@ class FeatureGallery(QAbstractScrollArea):
         position, which = np.divmod(np.arange(count), tiles)
         down, along = np.divmod(which, max(1, (width + GAP * (side > 1)) // pitch))
         self._corners = MARGIN + np.column_stack(
-            [along * pitch + position % side * cell, down * pitch + position // side * cell]
+            [along * pitch + position % columns * cell, down * pitch + position // columns * cell]
         )
         self._size = cell - (min(3, cell // 6) if side > 1 else cell // 12 * (cell > 48))
         bar = self.verticalScrollBar()
@@ -149,16 +150,16 @@ class FeatureGallery(QAbstractScrollArea):
                     painter.setBrush(Qt.BrushStyle.NoBrush)
                 else:
                     painter.drawImage(place, image)
-                if pictures.side == 1:
+                if pictures.map_size == (1, 1):
                     painter.setPen(colours.line)
                     painter.drawRect(place.adjusted(-1, -1, 0, 0))
                 if pictures.names:
                     _write_name(painter, place, pictures.names[index])
                 if pictures.field is not None:
-                    top, left, side = (
-                        round(each * self._size / image.width()) for each in pictures.field(index)
-                    )
-                    field = QRect(place.x() + left, place.y() + top, side, side) & place
+                    top, left, side = pictures.field(index)
+                    across, down = self._size / image.width(), self._size / image.height()
+                    field = QRectF(left * across, top * down, side * across, side * down).toRect()
+                    field = field.translated(place.topLeft()) & place
                     painter.setPen(QPen(QColor(colours.hidden), 1 + (self._size > 90)))
                     painter.drawRect(field.adjusted(0, 0, -1, -1))
             if not is_on_screen(painter):

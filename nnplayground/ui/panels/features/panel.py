@@ -7,7 +7,7 @@ from PySide6.QtGui import QHideEvent, QImage
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.prepared import PreparedData
-from nnplayground.data.specs.drawing import IMAGE_SIDE
+from nnplayground.data.specs import Picture
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.engine.cost import rows_within
@@ -24,6 +24,7 @@ from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
 from nnplayground.ui import theme
+from nnplayground.ui.charts.pictures import picture_image
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.features.gallery import FeatureGallery, Pictures
 from nnplayground.ui.text import sentence
@@ -127,14 +128,13 @@ class FeaturesPanel(Panel):
     def _show_features(self) -> None:
         network, colours = self._now.network, theme.colours()
         kind, found = network.layers[self._layer].spec, self._favourites
-        side = (
-            network.architecture.shapes[self._layer].side if not (kind.shares_weights or kind.pooling) else 1
-        )
+        shape, picture = network.architecture.shapes[self._layer], self._now.schema.picture
+        by_unit = feature_count(network.architecture, self._layer) == shape.units
+        map_size = (shape.height, shape.width) if by_unit else (1, 1)
         weights = weight_pictures(network) if self._layer == 1 else None
         size = receptive_field(network.architecture, self._layer)[2]
-        self._kind.setText(
-            tr("{kind}, sees {size}×{size} pixels").format(kind=sentence(tr(kind.title)), size=size)
-        )
+        seen = f"{min(size, picture.height)}×{min(size, picture.width)}"
+        self._kind.setText(tr("{kind}, sees {size} pixels").format(kind=sentence(tr(kind.title)), size=seen))
         if weights is not None:
             self._key.setText(tr("Weights: ink on blue excites, ink on red inhibits"))
             pictures = Pictures(
@@ -145,7 +145,7 @@ class FeaturesPanel(Panel):
                     low=show(weights[index].min()),
                     high=show(weights[index].max()),
                 ),
-                side=side,
+                map_size=map_size,
                 numbers=lambda index: weights[index],
             )
         else:
@@ -154,9 +154,11 @@ class FeaturesPanel(Panel):
             if found is not None:
                 pictures = Pictures(
                     len(found.averages),
-                    lambda index: colours.ink_image(found.averages[index]),
+                    lambda index: picture_image(
+                        replace(picture, height=size, width=size), found.averages[index]
+                    ),
                     lambda index: sentence(self._name(index)),
-                    side=side,
+                    map_size=map_size,
                 )
         if self._layer == network.architecture.output and self._now.encoder.schema.classes:
             pictures = replace(pictures, names=self._now.output_names)
@@ -172,7 +174,7 @@ class FeaturesPanel(Panel):
             self.samples.present(Pictures(empty=tr("Looking through the samples…")), None)
             return
         rows = self._data.rows["train"][found.rows[feature]].tolist()
-        corners = found.corners[feature].tolist()
+        corners, picture = found.corners[feature].tolist(), dataset.schema.picture
         classes, probe = dataset.schema.classes, self.document.view.probe
 
         def field(index: int) -> tuple[int, int, int]:
@@ -185,9 +187,9 @@ class FeaturesPanel(Panel):
 
         pictures = Pictures(
             len(rows),
-            lambda index: _faded_outside(dataset.inputs[rows[index]], *field(index)),
+            lambda index: _faded_outside(picture, dataset.inputs[rows[index]], *field(index)),
             tip,
-            field if found.size < IMAGE_SIDE else None,
+            field if found.size < max(picture.height, picture.width) else None,
         )
         stored = None if probe is None else probe.stored_row
         self.samples.present(pictures, rows.index(stored) if stored in rows else None)
@@ -202,7 +204,7 @@ class FeaturesPanel(Panel):
             self.document.view.set_probe(self.document.view.stored_probe(stored))
 
 
-def _faded_outside(pixels: Floats, top: int, left: int, size: int) -> QImage:
-    strength = np.full((IMAGE_SIDE, IMAGE_SIDE), OUTSIDE_FIELD)
+def _faded_outside(picture: Picture, pixels: Floats, top: int, left: int, size: int) -> QImage:
+    strength = np.full((picture.height, picture.width, 1), OUTSIDE_FIELD)
     strength[max(top, 0) : max(top + size, 0), max(left, 0) : max(left + size, 0)] = 1
-    return theme.colours().ink_image((pixels.reshape(strength.shape) + 1) * strength - 1)
+    return picture_image(picture, (pixels.reshape(picture.shape) + 1) * strength - 1)

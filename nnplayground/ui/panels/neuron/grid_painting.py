@@ -81,20 +81,21 @@ def paint_sum(painter: QPainter, box: QRectF, lines: list[tuple[str, str]]) -> Q
 def paint_sources(painter: QPainter, boxes: Boxes, patch: Patch, place: QPointF) -> None:
     """`place` is the window's column and row in its own map; while it glides, they are not whole."""
     colours, window = theme.colours(), patch.window
-    side, padding = window.source_shape.side, window.padding
+    (height, width, _), span, padding = window.source_shape, patch.source_span, window.padding
     seen = QRectF(place.x() * window.stride, place.y() * window.stride, window.kernel, window.kernel)
     shares = patch.source_maps / _source_reach(patch)
     small = thumbnails(patch, boxes["sources"]) if "sources" in boxes else {}
     for channel, box in (*small.items(), (patch.channel, boxes["source"])):
+        padded = cells_in(box, span, QRectF(0, 0, width + 2 * padding, height + 2 * padding))
         if padding:
-            _hatch(painter, box)
+            _hatch(painter, padded)
         image = (colours.heat_image if window.source else colours.ink_image)(shares[:, :, channel])
-        painter.drawImage(cells_in(box, side + 2 * padding, QRectF(padding, padding, side, side)), image)
+        painter.drawImage(cells_in(box, span, QRectF(padding, padding, width, height)), image)
         is_thumbnail = box is not boxes["source"]
         _outline(
-            painter, box, colours.accent if is_thumbnail and channel == patch.channel else colours.border
+            painter, padded, colours.accent if is_thumbnail and channel == patch.channel else colours.border
         )
-        frame = cells_in(box, side + 2 * padding, seen)
+        frame = cells_in(box, span, seen)
         _outline(painter, frame, colours.text) if is_thumbnail else _paint_frame(painter, frame)
     to = boxes["patch"]
     painter.setPen(QPen(QColor(colours.faint), 1))
@@ -112,20 +113,19 @@ def paint_target(
     painter: QPainter, box: QRectF, patch: Patch, place: QPointF, result: QRectF, is_filling: bool
 ) -> None:
     """While it `is_filling`, the cells after the unit's are empty. A line leads from `result` to the unit."""
-    colours, side = theme.colours(), len(patch.target_map)
+    colours, (height, width), cell = theme.colours(), patch.target_map.shape, box.width() / patch.target_span
+    frame = cells_in(box, patch.target_span, QRectF(place.x(), place.y(), 1, 1))
+    box = cells_in(box, patch.target_span, QRectF(0, 0, width, height))
     pixels = colours.signed_pixels(patch.target_map / _reach(patch.target_map))
     if is_filling:
         painter.setPen(QPen(QColor(colours.line), 0))
-        steps = [box.width() * step / side for step in range(1, side)]
         across, down = QLineF(box.topLeft(), box.topRight()), QLineF(box.topLeft(), box.bottomLeft())
-        painter.drawLines(
-            [*(across.translated(0, s) for s in steps), *(down.translated(s, 0) for s in steps)]
-        )
+        painter.drawLines([across.translated(0, step * cell) for step in range(1, height)])
+        painter.drawLines([down.translated(step * cell, 0) for step in range(1, width)])
         row, column = patch.position
-        pixels.flat[row * side + column + 1 :] = 0  # transparent
+        pixels.flat[row * width + column + 1 :] = 0  # transparent
     painter.drawImage(box, theme.image_of(pixels))
     _outline(painter, box, colours.border)
-    frame = cells_in(box, side, QRectF(place.x(), place.y(), 1, 1))
     painter.setPen(QPen(QColor(colours.faint), 1))
     if result.top() > box.bottom():
         painter.drawLine(QLineF(result.center().x(), result.top() - 4, frame.center().x(), frame.bottom()))

@@ -105,11 +105,10 @@ class PatchPicture(Picture):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.patch is not None and not self.patch.is_whole and event.key() in ARROWS:
             (row, column), (across, down) = self.patch.position, ARROWS[event.key()]
-            side = len(self.patch.target_map)
-            if (
-                0 <= (cell := (row + down) * side + column + across) < side**2
-            ):  # rows follow on, as in reading
-                row, column = divmod(cell, side)
+            height, width = self.patch.target_map.shape
+            cell = (row + down) * width + column + across  # rows follow on, as in reading
+            if 0 <= cell < height * width:
+                row, column = divmod(cell, width)
             self.stepped.emit(self.patch.unit_at(row, column))
         elif event.key() in TURNS:
             self.turned.emit(TURNS[event.key()])
@@ -123,7 +122,7 @@ class PatchPicture(Picture):
         """In the source map, rows and columns count the padding."""
         if (patch := self.patch) is not None:
             window = patch.window
-            sides = {"source": len(patch.source_map) + 2 * window.padding, "target": len(patch.target_map)}
+            sides = {"source": patch.source_span, "target": patch.target_span}
             for part, box in self.boxes(patch).items():
                 if box.contains(at):
                     return part, *cell_at(box, sides.get(part, window.kernel), at)

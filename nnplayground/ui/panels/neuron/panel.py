@@ -86,7 +86,7 @@ class NeuronPanel(Panel):
         self.form.setVisible(has_window)
         self.grids.setVisible(as_grids)
         self.picture.setVisible(not as_grids)
-        self.player.button.setVisible(as_grids and network.architecture.shapes[neuron.layer].side > 1)
+        self.player.button.setVisible(as_grids and network.architecture.shapes[neuron.layer].is_map)
         if as_grids:
             self.picture.browser.hide()
             neuron = self.player.show(changes, self._signals_into, self._is_new_in_view)

@@ -177,7 +177,7 @@ def _lines(now: Checkpoint, terms: Terms, shown: list[int], numbers: NeuronSum) 
         else:
             source = Spot(*link.source)
             name = source.symbol
-            if not source.layer and now.network.layers[0].side == 1:
+            if not source.layer and not now.network.architecture.reads_images:
                 given = now.input_names[link.source[1]]
                 name += "" if given == name else f" {given}"
         fixed = numbers.weights[place] if terms.parameters[term] == NO_PARAMETER else ""
