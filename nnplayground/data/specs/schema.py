@@ -53,6 +53,11 @@ class Schema:
         """Whether each input is its own target."""
         return isinstance(self.output, Reconstruction)
 
+    @property
+    def redraws_in_grey(self) -> bool:
+        """Whether there is one output for each pixel, so that the outputs can be laid out as the picture."""
+        return self.reconstructs and self.picture.channels == 1
+
     def takes_rows_of(self, other: "Schema") -> bool:
         """Whether a row of `other`, with its class, means the same here."""
         return self.classes == other.classes and self.input.takes_rows_of(other.input)
