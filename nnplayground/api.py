@@ -92,7 +92,7 @@ class Model:
         return self
 
     def scale(self, on: bool = True) -> "Model":
-        """Whether a table's numbers are standardised, or reach the network as they are."""
+        """Sets whether a table's numbers are standardised, or reach the network as they are."""
         arguments.check("on", on, arguments.FLAG)
         self.checkpoint = recipes.with_scaling(self.checkpoint, bool(on))
         return self
@@ -122,12 +122,12 @@ class Model:
         return self
 
     def reset(self, **options: Any) -> "Model":
-        """Back to the seeded starting weights, with any of the options of `change`."""
+        """Goes back to the seeded starting weights, with any of the options of `change`."""
         self.checkpoint = recipes.restarted(self.checkpoint, **arguments.checked_options(options))
         return self
 
     def train(self, epochs: int | None = None, report: Report = lambda done: None) -> "Model":
-        """Goes on from where it is, for that many epochs or the recipe's.
+        """Trains on from where it is, for that many epochs or the recipe's.
 
         On Ctrl+C, or if `report` raises KeyboardInterrupt, the model keeps what it has learned by then.
         """
@@ -191,7 +191,10 @@ class Model:
         return self._finish(cross_validate(self.checkpoint, int(folds)), report)
 
     def probabilities(self, rows: ArrayLike) -> Floats:
-        """One column per class; for regression, one for each target. Rows are in the user's units."""
+        """The network's outputs for those rows.
+
+        One column per class; for regression, one for each target. Rows are in the user's units.
+        """
         return self.checkpoint.encoder.decode(self._outputs(rows))
 
     def predict(self, rows: ArrayLike) -> list[Any]:
@@ -208,7 +211,7 @@ class Model:
         save_project(self.project, Path(arguments.file_name("path", path)))
 
     def export(self, path: str | Path, torch: bool = False) -> None:
-        """The network as .onnx, .py or .tex, or its diagram as .svg, .pdf or .png, by the ending."""
+        """Writes the network as .onnx, .py or .tex, or its diagram as .svg, .pdf or .png, by the ending."""
         arguments.check("torch", torch, arguments.FLAG)
         path = Path(arguments.file_name("path", path))
         if path.suffix.lower() in PICTURES and not torch:
@@ -237,7 +240,7 @@ def _named(scores: Scores, data: PreparedData) -> dict[str, float]:
 
 
 def load(model: str | Path) -> Model:
-    """A .nnp file, or an example by name."""
+    """Opens a .nnp file, or an example by name."""
     return Model(recipes.open_model(arguments.file_name("model", model)))
 
 

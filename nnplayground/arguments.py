@@ -36,7 +36,7 @@ def check(argument: str, value: object, expected: Expected) -> None:
 
 
 def checked_options(options: dict[str, Any]) -> dict[str, Any]:
-    """The options of `Model.change`. Their values are checked by `recipes`."""
+    """Returns the options of `Model.change` once their types are checked. `recipes` checks their values."""
     check("activation", options.get("activation"), NAME)
     for name, (_, allowed) in SETTINGS.items():
         check(name, options.get(name), NUMBER if isinstance(allowed, tuple) else NAME)

@@ -202,7 +202,7 @@ def _info(options: argparse.Namespace) -> None:
 
 
 def _facts(model: api.Model, as_json: bool) -> dict[str, Any]:
-    """JSON holds the stored names, and plain output those that the window shows."""
+    """The model's facts, with the stored names for JSON and the window's names for plain output."""
     data = model.checkpoint.data
     if as_json or data is None:
         return model.info()
@@ -257,7 +257,10 @@ def _check_output(path: Path | None) -> None:
 
 
 def _train_and_save(model: api.Model, options: argparse.Namespace) -> list[dict[str, Any]]:
-    """A signal waits until the step under way is whole, and never cuts the saving short."""
+    """Trains the model and saves it.
+
+    A signal waits until the step under way is whole, and never cuts the saving short.
+    """
     now, runs = model.checkpoint, []
     signals: list[bool] = []
     last_epoch = now.progress.epoch + (now.settings.epochs if options.epochs is None else options.epochs)
@@ -288,7 +291,10 @@ def _train_and_save(model: api.Model, options: argparse.Namespace) -> list[dict[
 
 
 def _place_for_unfinished_run(options: argparse.Namespace) -> Path:
-    """The output if it is new or was resumed from, else a free name: it may hold a finished run."""
+    """The path for an unfinished run: the output if it is new or was resumed from, else a free name.
+
+    Any other output may hold a finished run.
+    """
     output: Path = options.output
     source = Path(options.model or "")
     if not output.exists() or (options.resume and source.exists() and source.samefile(output)):

@@ -35,7 +35,7 @@ _inputs: dict[Path, bool] = {}  # the files that this process has read, and whet
 
 
 def note_input(path: Path, is_project: bool = False) -> None:
-    """From now on no output replaces that file, except that a project can be saved over a project."""
+    """Registers an input file, which no output may then replace, except a project over a project."""
     _inputs[Path(os.path.realpath(path))] = is_project
 
 
@@ -113,7 +113,7 @@ def _write_by_renaming(content: BinaryIO, target: Path) -> None:
 
 
 def _overwrite(content: BinaryIO, target: Path) -> None:
-    """Writes in place. The file first grows to its new size, so a full disk leaves the earlier content."""
+    """Overwrites the file in place. It is grown first, so a full disk leaves the earlier content."""
     earlier = target.stat().st_size if target.exists() else 0
     try:
         with target.open("ab") as file:
@@ -143,7 +143,10 @@ def _is_denied(action: Callable[[], object]) -> bool:
 
 
 def _with_retries(action: Callable[[], object]) -> None:
-    """On Windows a virus scanner or OneDrive holds a new file open for a moment, which blocks changes."""
+    """Calls `action`, and on Windows tries again while permission is denied.
+
+    On Windows a virus scanner or OneDrive holds a new file open for a moment, which blocks changes.
+    """
     for seconds in RETRY_SECONDS if sys.platform == "win32" else ():
         with suppress(PermissionError):
             action()
@@ -187,7 +190,10 @@ def _checked_target(path: Path, is_project: bool) -> Iterator[Path]:
 
 
 def _check_target(path: Path, target: Path, is_project: bool) -> None:
-    """Renaming would replace even a read-only file or a device, so those are refused here."""
+    """Refuses a target that cannot or must not be written.
+
+    Renaming would replace even a read-only file or a device, so those are refused here.
+    """
     if not target.parent.is_dir():
         message = tr("Cannot write {path}: that folder does not exist.")
     elif not target.exists():
@@ -228,7 +234,10 @@ def _ignoring_unsupported() -> Iterator[None]:
 
 
 def _clear_abandoned_drafts(folder: Path) -> None:
-    """A writer holds its draft's lock, and the system frees the locks of a process that is killed."""
+    """Deletes the folder's drafts that nobody is writing.
+
+    A writer holds its draft's lock, and the system frees the locks of a process that is killed.
+    """
     for draft in folder.glob(DRAFTS):
         with suppress(OSError):
             if not draft.is_file():
@@ -242,7 +251,10 @@ def _clear_abandoned_drafts(folder: Path) -> None:
 
 
 def _lock(file: BinaryIO, wait: bool) -> bool:
-    """False where the disk has no such locks. Raises BlockingIOError if another holds it."""
+    """Locks the file, and returns False where the disk has no such locks.
+
+    Raises BlockingIOError if another process holds the lock.
+    """
     if sys.platform != "win32":
         try:
             fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))

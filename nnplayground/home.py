@@ -7,7 +7,7 @@ import platformdirs
 
 
 def home() -> Path:
-    """Holds preferences, lesson progress, autosaves and the log. NNPLAYGROUND_HOME moves it."""
+    """The folder for preferences, lesson progress, autosaves and the log. NNPLAYGROUND_HOME moves it."""
     return Path(
         os.environ.get("NNPLAYGROUND_HOME") or platformdirs.user_data_path("nnplayground", appauthor=False)
     )

@@ -40,7 +40,7 @@ NUMBER_PATTERN = N_("1,234.5")  # its translation gives the thousands separator 
 
 class Language:
     def __init__(self, code: str, *catalogues: Path) -> None:
-        """A message is looked up in the catalogues in turn, and stays English if none has it."""
+        """Loads the catalogues. A message is looked up in each in turn, and stays English if none has it."""
         self.code = code
         self.messages = gettext.NullTranslations()
         self.originals: dict[str, str] = {}  # from a translation back to its English
@@ -88,7 +88,7 @@ def load(code: str) -> Language:
 
 
 def chosen() -> str:
-    """What was last chosen in the menu. It has a file of its own, since the command line reads it too."""
+    """The language last chosen in the menu. It has a file of its own, which the command line reads too."""
     with suppress(OSError, ValueError):
         return (home() / "language.txt").read_text("utf-8").strip()
     return SYSTEM
@@ -147,7 +147,7 @@ def language() -> Language:
 
 @contextmanager
 def in_english() -> Iterator[None]:
-    """Makes this thread speak English, for a file that must be the same in every language."""
+    """Switches this thread to English, for a file that must be the same in every language."""
     token = _override.set(ENGLISH)
     try:
         yield

@@ -14,7 +14,7 @@ interruption: ContextVar[Callable[[], object]] = ContextVar("interruption", defa
 
 
 def allow_cancel() -> None:
-    """For long work that is no generator, such as an edit: it may end here."""
+    """Marks a point at which long work that is no generator, such as an edit, can be cancelled."""
     interruption.get()()
 
 
@@ -35,7 +35,7 @@ def part(job: Job[T], index: int, count: int) -> Job[T]:
 
 
 def reporting(job: Job[T], share: Callable[[float], float]) -> Job[T]:
-    """The same job, which yields `share` of its own share done."""
+    """Wraps a job so that it yields `share(done)` in place of its progress `done`."""
     while True:
         try:
             done = next(job)

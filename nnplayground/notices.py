@@ -75,7 +75,7 @@ def _crate_entry(crate: dict[str, Any]) -> str:
 
 
 def _credits() -> Iterator[str]:
-    """Each row of the tables in resources/README.md that have a column for the licence."""
+    """Yields a notice for each row of the tables in resources/README.md that have a licence column."""
     text = (RESOURCES / "README.md").read_text("utf-8").replace("`", "")
     text = re.sub(r"\[(.*?)\]\((.*?)\)", r"\1 (\2)", text)
     for table in re.findall(r"^(?:\|.*\n)+", text, re.MULTILINE):

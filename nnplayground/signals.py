@@ -10,7 +10,7 @@ STOP_SIGNALS = "SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"  # no system has all fo
 
 @contextmanager
 def on_stop_signal(handle: Callable[[], object]) -> Iterator[None]:
-    """Meanwhile those signals call `handle`, and do not end the program."""
+    """Makes the stop signals call `handle` during the block, instead of ending the program."""
     with ExitStack() as restore:
         for name in STOP_SIGNALS if threading.current_thread() is threading.main_thread() else ():
             number = getattr(signal, name, None)
@@ -22,7 +22,7 @@ def on_stop_signal(handle: Callable[[], object]) -> Iterator[None]:
 
 @contextmanager
 def deferring_ctrl_c(report: Callable[[float], object]) -> Iterator[Callable[[float], None]]:
-    """Ctrl+C waits for the next call of the function that this yields, so that no update is left half made.
+    """Defers Ctrl+C until the function that this yields is called, so that no update is left half made.
 
     A second Ctrl+C does not wait, and a handler of the caller's own stays in charge.
     """

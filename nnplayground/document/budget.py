@@ -50,7 +50,10 @@ class Budget:
         self.share = share
 
     def serve(self) -> None:
-        """Once a frame. In training only the longest overdue view refreshes, which keeps frames even."""
+        """Refreshes the waiting views, once a frame.
+
+        In training only the longest overdue view refreshes, which keeps frames even.
+        """
         began = self._clock()
         queue = sorted(self.waiting, key=lambda throttle: throttle.due_at)
         if self.share is None:
@@ -63,7 +66,7 @@ class Budget:
         self.served.emit(None)
 
     def painted(self, seconds: float) -> None:
-        """What a frame took beyond the usual is charged to the view that was refreshed in it."""
+        """Records a frame's painting time. Any beyond the usual is charged to the view refreshed in it."""
         served, self._served = self._served, None
         if served is None:
             self._usual_painting += 0.2 * (seconds - self._usual_painting)

@@ -23,7 +23,7 @@ def edit_collection(document: Document, label: str, change: Callable[[PreparedDa
 
 
 def put_in_class(document: Document, label: int) -> None:
-    """A new drawing is added and a stored one moved. The canvas is then empty for the next."""
+    """Adds the canvas's drawing to a class, or moves a stored one there, and clears the canvas."""
     shown = document.view.probe
     if shown is None:
         document.notify(tr("Draw on the canvas first, then add the drawing to its class."))

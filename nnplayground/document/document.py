@@ -49,7 +49,7 @@ class Document(LiveNetwork):
         self.resume(Work(project, project, path))
 
     def resume(self, work: Work) -> None:
-        """Open that in place of the present project, which is lost. `ProjectFile.replace` keeps it."""
+        """Opens that work in place of the present project, which is lost. `ProjectFile.replace` keeps it."""
         project, sitting = work.project, work.sitting
         with self._worker.standing_still():
             self._worker.goal = None
@@ -132,11 +132,13 @@ class Document(LiveNetwork):
         settings_only: bool = False,
         afresh: bool = False,
     ) -> bool:
-        """Edits with the same `gesture` are undone together, until `end_gesture`.
+        """Applies `change` as an undoable edit, and returns whether it was made.
 
-        While rewound, the edit applies to the snapshot on screen, and undo returns to the later run.
-        An edit that starts `afresh`, or drops data that the user made, reports what it has `replaced`. So
-        does one that takes a closed lesson's project to other data, which makes it the user's own.
+        Edits with the same `gesture` are undone together, until `end_gesture`. While rewound, the edit
+        applies to the snapshot on screen, and undo returns to the later run. An edit that starts `afresh`, or
+        drops data that the user made, reports what it has `replaced`. So does one that takes a closed
+        lesson's project to other data, which makes it the user's own.
+
         `change` runs on another thread, so it must not touch any widget. A slow one can be cancelled.
         """
         if self.waiter.is_waiting:
@@ -209,7 +211,7 @@ class Document(LiveNetwork):
         return self.edit(label, lambda now: edits.with_settings(now, **changes), gesture, settings_only=True)
 
     def set_rate(self, rate: float) -> bool:
-        """The learning rate from now on, whatever the schedule or a warm-up would make of it."""
+        """Sets the learning rate from now on, whatever the schedule or a warm-up would make of it."""
         label = tr("Change {setting}").format(setting=tr(SETTINGS["learning_rate"][0]))
         return self.edit(label, lambda now: edits.with_rate(now, rate), settings_only=True)
 
@@ -296,7 +298,7 @@ class Document(LiveNetwork):
         self.rewound_from = None
 
     def _go_back(self, step: UndoStep, swap: Callable[[Checkpoint, Checkpoint], None]) -> Checkpoint:
-        """Returns the checkpoint that was left."""
+        """Restores the state of an undo or redo step, and returns the checkpoint that was left."""
         with self._worker.standing_still() as now:
             then = step.state
             if isinstance(then, Settings):
@@ -406,7 +408,7 @@ def _what_was_left(later: Checkpoint, kept: Checkpoint) -> str:
 
 
 def _alone(now: Checkpoint) -> Checkpoint:
-    """Without its unadjusted twin, which would double the memory of every undo step."""
+    """The checkpoint without its unadjusted twin, which would double the memory of every undo step."""
     return now if now.unadjusted is None else replace(now, unadjusted=None)
 
 
@@ -415,7 +417,7 @@ def _data_name(now: Checkpoint) -> str | None:
 
 
 def _prepared(change: edits.Edit, now: Checkpoint) -> Checkpoint:
-    """New data is split and scaled here, or the first view to ask would freeze the window."""
+    """Applies the change and prepares any new data, or the first view to ask would freeze the window."""
     changed = change(start := _alone(now))
     if changed is start:
         return now

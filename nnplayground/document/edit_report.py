@@ -50,7 +50,10 @@ def may_report(before: Checkpoint, after: Checkpoint) -> bool:
 
 
 def report(label: str, before: Checkpoint, after: Checkpoint) -> Job[Report | None]:
-    """Three scores if the edit adjusted weights, or else two if it cost more than two points, or None."""
+    """Measures an edit's effect, and returns the report on it or None.
+
+    That has three scores if the edit adjusted weights, or else two if it cost more than two points.
+    """
     data = before.require_data()
     rows, classes = data.held_out_part, bool(data.schema.classes)
     compared = [before, after] if after.unadjusted is None else [before, after, after.unadjusted]

@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 class Event(Generic[T]):
-    """Listeners are called in the order in which they connected, on the thread that emits."""
+    """A signal without Qt. Listeners are called in the order of connecting, on the thread that emits."""
 
     def __init__(self) -> None:
         self._listeners: list[Callable[[T], object]] = []

@@ -38,7 +38,10 @@ def watching_pace(step: int) -> float:
 
 
 class FirstMinute:
-    """The hint follows from what is on screen, so it stays true through Undo and steps taken out of order."""
+    """The guide through the first minute.
+
+    Its hint follows from what is on screen, so it stays true through Undo and steps taken out of order.
+    """
 
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -210,7 +213,7 @@ class FirstMinute:
         return Hint(f"{reading} {self._score()}", invitation, ("neuron", "more"))
 
     def _score(self) -> str:
-        """Says why the network is worse than the one that it began as."""
+        """A sentence that says why the network is worse than the one that it began as."""
         score, earlier = self._document.scores.get("test"), self._shipped.curve.points[-1].scores["test"]
         if self._is_fully_trained:
             return tr("The network is fully trained again.")

@@ -67,7 +67,7 @@ class LiveNetwork:
 
     @property
     def scores_epoch(self) -> float | None:
-        """When the scores were measured, if training is too fast for them to keep up."""
+        """The epoch of the scores if training is too fast for them to keep up, or else None."""
         point = self._scoring.borrowed_from
         return None if point is None else point.epochs
 
@@ -89,7 +89,7 @@ class LiveNetwork:
             self._aim((lambda now: Goal(running=True)) if on else None)
 
     def train_for(self, epochs: int) -> None:
-        """At the chosen pace. An epoch that is under way counts as the first."""
+        """Trains for that many epochs at the chosen pace. An epoch under way counts as the first."""
         self._stop_rule = None
         self._aim(lambda now: Goal(epoch=now.progress.epoch + epochs, running=True))
 
@@ -110,7 +110,7 @@ class LiveNetwork:
 
     @property
     def is_racing(self) -> bool:
-        """Training, and too fast for single steps to be followed."""
+        """Whether it is training too fast for single steps to be followed."""
         return self.running and self.pace > SLOW_PACE
 
     @property
@@ -188,7 +188,7 @@ class LiveNetwork:
         return self._worker.newest()
 
     def _keep(self, snapshot: Checkpoint) -> None:
-        """Called on the worker with the checkpoint behind each new point of the curves."""
+        """Receives, on the worker, the checkpoint behind each new point of the curves."""
 
     def _wake(self) -> None:
         self.is_busy = True

@@ -21,7 +21,7 @@ class Pace:
 
 
 def suitable_pace(now: Checkpoint) -> Pace:
-    """Slow enough to watch a small data set being learned, and full speed for a large one or own drawings."""
+    """A default pace: slow enough to watch on small data, full speed for large data or own drawings."""
     rows = len(now.data.rows["train"]) if now.data else 0
     steps = now.settings.epochs * math.ceil(rows / now.settings.batch_rows(rows)) if rows else 1000
     return Pace(

@@ -14,7 +14,10 @@ READABLE_SECONDS = 0.09  # digits that change faster than this cannot be read an
 
 
 class Scoring:
-    """A small network is measured on the spot, and a large one on the worker unless it is training fast."""
+    """Keeps the scores of the weights on screen up to date.
+
+    A small network is measured on the spot, and a large one on the worker unless it is training fast.
+    """
 
     def __init__(
         self,
@@ -51,7 +54,7 @@ class Scoring:
             self.borrowed_from = last
 
     def measure_soon(self, now: Checkpoint, racing: bool) -> None:
-        """For a frame of training."""
+        """Asks for new scores when the time budget allows, for a frame of training."""
         self._subject, self.are_current = (now, racing), False
         self._throttle.request()
 

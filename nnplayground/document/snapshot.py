@@ -23,7 +23,7 @@ class Probe:
 
     @property
     def answer(self) -> float | None:
-        """For data with one target."""
+        """The true answer, if known, for data with one target."""
         return None if self.answers is None else float(self.answers[0])
 
 
@@ -37,7 +37,7 @@ class Code:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Each signal is worked out once, and only if a view asks for it."""
+    """A checkpoint and an input, with their signals. Each is worked out once, when a view asks for it."""
 
     checkpoint: Checkpoint
     probe: Probe | None
@@ -58,7 +58,7 @@ class Snapshot:
         return trace(self.checkpoint.network, encode(self.checkpoint, self.probe.row[None]))
 
     def trace_into(self, layer: int) -> Trace | None:
-        """For the probe, or for a code that starts before that layer. Layers before the code hold zeros."""
+        """The trace into that layer, for the probe or an earlier code. Layers before the code hold zeros."""
         if self.code is None or layer <= self.code.layer:
             return self.trace
         dark = [np.zeros((1, shape.units)) for shape in self.checkpoint.network.architecture.shapes]
@@ -66,7 +66,7 @@ class Snapshot:
 
     @cached_property
     def activations(self) -> tuple[Floats | None, ...]:
-        """Per layer, for the probe or from the code on. None where no signal passes."""
+        """Each layer's activations, for the probe or from the code on. None where no signal passes."""
         signals = self.trace if self.code is None else self._decoded
         found = [] if signals is None else [a[0] for a in signals.a]
         return (*[None] * (len(self.checkpoint.network.layers) - len(found)), *found)
@@ -78,7 +78,7 @@ class Snapshot:
 
     @cached_property
     def sample_trace(self) -> Trace:
-        """The same for the first training rows: 300 of them for a small network, fewer for a large one."""
+        """The trace of the first training rows: 300 of them for a small network, fewer for a large one."""
         now = self.checkpoint
         count = sample_rows(now.network.architecture, 16, 300)
         return trace(now.network, now.sample(count))

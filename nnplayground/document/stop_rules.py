@@ -14,7 +14,7 @@ MOST_EPOCHS = 20
 
 
 def own_samples_learned(start: Checkpoint) -> StopRule:
-    """Stop once the user's own samples are read rightly, or give up after a while."""
+    """A rule that stops once the user's own samples are read rightly, or gives up after a while."""
 
     def rule(now: Checkpoint) -> str | None:
         if now.data is None or (own := now.data.own) is None:

@@ -10,9 +10,10 @@ from nnplayground.jobs import Job, T
 
 
 class ThrottledJob(Generic[T]):
-    """One job at a time, so that results still arrive under a stream of changes, and the last is current.
+    """A background job that is run again whenever its subject changes.
 
-    `job` makes the job for the present, or returns None when there is nothing to work on.
+    One runs at a time, so that results still arrive under a stream of changes, and the last is current. `job`
+    makes the job for the present, or returns None when there is nothing to work on.
     """
 
     def __init__(
@@ -35,7 +36,7 @@ class ThrottledJob(Generic[T]):
         return under_way or self._again is not None or self._throttle in self._document.budget.waiting
 
     def ask(self, urgent: bool = False) -> None:
-        """While training, a request that is not urgent waits for the budget."""
+        """Asks for a new result. While training, a request that is not urgent waits for the budget."""
         start = self._start if urgent else self._throttle.request
         if self._ticket is None or not self._ticket.active:
             start()
@@ -43,7 +44,7 @@ class ThrottledJob(Generic[T]):
             self._again = start
 
     def restart(self) -> None:
-        """What is under way is of no use any more."""
+        """Cancels the job under way and starts a new one."""
         self.cancel()
         self._start()
 

@@ -16,11 +16,11 @@ YIELD_SECONDS = 0.0002  # at every report, so that the window gets its turn
 
 
 class Cancelled(BaseException):
-    """No `except Exception` inside the work can swallow it."""
+    """Raised when the user cancels. No `except Exception` inside the work can swallow it."""
 
 
 class TaskThread(threading.Thread):
-    """Holds no Qt object, so that none is destroyed on this thread."""
+    """A thread that runs one piece of work. It holds no Qt object, so that none is destroyed on it."""
 
     def __init__(self, work: Callable[[Report], object]) -> None:
         super().__init__(name="nnplayground task", daemon=True)
@@ -64,7 +64,10 @@ class Waiter:
         self._abandoned: list[TaskThread] = []
 
     def call(self, work: Callable[[], T], title: str | None = None) -> T:
-        """With a `title` it may raise Cancelled, so then `work` must change nothing."""
+        """Runs `work` on a thread and returns its result.
+
+        With a `title` it may raise Cancelled, so then `work` must change nothing.
+        """
         thread = TaskThread(partial(_without_reports, work))
         thread.start()
         thread.join(PATIENCE)

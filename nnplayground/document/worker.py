@@ -52,7 +52,7 @@ class Ticket:
 
 @dataclass(frozen=True)
 class Goal:
-    """Train until this step or this epoch, whichever comes first."""
+    """The step or epoch at which training stops, whichever comes first."""
 
     step: float = math.inf
     epoch: float = math.inf
@@ -93,7 +93,7 @@ class Worker:
 
     @property
     def _pace_now(self) -> float:
-        """A single step or epoch does not wait."""
+        """The steps a second that hold now: unlimited for a single step or epoch."""
         return self.pace if self.goal and self.goal.running else math.inf
 
     @property
@@ -102,7 +102,10 @@ class Worker:
 
     @contextmanager
     def standing_still(self) -> Iterator[Checkpoint]:
-        """Between two steps, with the exact present. `load`, `goal` and `pace` are changed in here."""
+        """Holds the worker between two steps, and yields the exact present checkpoint.
+
+        `load`, `goal` and `pace` are changed inside this block.
+        """
         if self._standing:  # from an event that the window handles while it waits
             yield self.latest
             return
@@ -125,7 +128,7 @@ class Worker:
             self._wake.set()
 
     def newest(self) -> Checkpoint:
-        """For a frame. It never waits: in mid-slice, what was published after the last frame has to do."""
+        """The newest checkpoint for a frame. It never waits: in mid-slice, it is the last one published."""
         if self._publish_wanted and not self._is_large and self._lock.acquire(blocking=False):
             try:
                 self._publish()
@@ -212,7 +215,7 @@ class Worker:
         self._publish()
 
     def _may_publish(self) -> bool:
-        """A large network's turn comes only now and then, or when the pace leaves time."""
+        """Whether to publish now. A large network does so only now and then, or when the pace leaves time."""
         return not self._is_large or max(time.perf_counter(), self._next_step_at) >= self._publish_at
 
     def _end(self, failure: Exception | None) -> None:
@@ -223,7 +226,7 @@ class Worker:
         self.goal = None
 
     def _train_slice(self, run: Run, goal: Goal) -> bool:
-        """Returns whether training has come to an end."""
+        """Trains for one time slice, and returns whether training has come to an end."""
         trainer, now = run.trainer, time.perf_counter()
         end = now + SLICE
         pace = self._pace_now
@@ -246,7 +249,10 @@ class Worker:
         return True
 
     def _publish(self) -> None:
-        """Without the memory for a copy, the run is given up, and the last published checkpoint stands."""
+        """Copies the run's present state to `latest`.
+
+        Without the memory for a copy, the run is given up, and the last published checkpoint stands.
+        """
         if self._run is not None and self._unpublished:
             try:
                 self.latest, self._unpublished = self._run.checkpoint(), False

@@ -22,7 +22,7 @@ NOISE = 1e-5  # scores that differ by less than this all over the plane differ o
 
 
 def class_names(now: Checkpoint) -> tuple[str, ...]:
-    """Empty where the outputs are values. Without data, the output's activation decides."""
+    """The classes' names, or none if the outputs are values. Without data, the last activation decides."""
     if now.data is not None:
         return now.data.shown_schema.classes
     activation = now.network.layers[-1].activation
@@ -67,7 +67,7 @@ def shown_points(now: Checkpoint, output: int = 0) -> Points:
 
 @dataclass(frozen=True, eq=False)
 class Lattice:
-    """`side` nodes along each axis of a plane, from edge to edge. x runs fastest, and y upwards."""
+    """A grid of `side` nodes along each axis of a plane, edge to edge. x runs fastest, and y upwards."""
 
     now: Checkpoint  # for its encoding
     plane: Plane
@@ -102,7 +102,10 @@ class Field:
 
 
 def field_job(now: Checkpoint, lattice: Lattice, points: Points, output: int = 0) -> Job[Field]:
-    """`output` is the neuron whose z is taken apart into contributions."""
+    """Evaluates the network on the lattice and at the points.
+
+    `output` is the neuron whose z is taken apart into contributions.
+    """
     network, classes, flat = now.network, class_names(now), len(lattice.plane.columns) == 1
     micro_batch = max(8, rows_within(network.architecture, 2))
     outputs, scores, terms = [], [], []
@@ -145,7 +148,10 @@ def winners(scores: Floats) -> Indices:
 
 
 def boundary_of(scores: Floats) -> Floats:
-    """Marching squares for any number of classes: two neighbours' classes meet where their scores tie."""
+    """The line segments of the boundary between classes, by marching squares for any number of classes.
+
+    Two neighbours' classes meet where their scores tie.
+    """
     side, best = len(scores), winners(scores)
     if np.ptp(scores[0, 0]) < NOISE and np.ptp(scores, axis=-1).max() < NOISE:  # the corner is a quick no
         return np.empty((0, 2, 2))
@@ -187,7 +193,10 @@ def rounded(scores: Floats) -> Indices:
 
 
 def _scores(network: Network, signals: Trace) -> Floats:
-    """z where it picks the same class as the output, because it is smooth where the output jumps."""
+    """Each class's score, for tracing the boundary.
+
+    It is z where that picks the same class as the output, because z is smooth where the output jumps.
+    """
     last, single = network.layers[-1], network.output_count == 1
     by_z = not last.off and last.activation in ("logistic", "step" if single else "softmax")
     scores = signals.z[-1] if by_z else signals.outputs
@@ -195,7 +204,7 @@ def _scores(network: Network, signals: Trace) -> Floats:
 
 
 def _tame(values: Floats) -> Floats:
-    """Finite, even after subtracting one from another."""
+    """The values clipped so that they are finite, even after subtracting one from another."""
     return values.clip(-1e30, 1e30) if np.isfinite(values).all() else np.nan_to_num(values).clip(-1e30, 1e30)
 
 

@@ -8,7 +8,7 @@ from nnplayground.state.checkpoint import Checkpoint
 
 
 def safer_rate(settings: Settings) -> float:
-    """A round number: a tenth of the present rate, and no more than the optimizer's usual one."""
+    """A lower, round learning rate: a tenth of the present one, and at most the optimizer's usual one."""
     lower = min(settings.learning_rate / 10, OPTIMIZERS[settings.optimizer].usual_rate)
     return max(float(f"{lower:.1g}"), 1e-9)
 

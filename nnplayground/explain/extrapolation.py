@@ -10,14 +10,14 @@ FAR = 0.25  # of a column's range, beyond either end
 
 
 class Ranges:
-    """Each column's lowest and highest value, found when first needed."""
+    """The lowest and highest value of each column, found when first needed."""
 
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
 
     @cached_property
     def ends(self) -> tuple[Floats, Floats]:
-        """NaN for a column without values."""
+        """Each column's lowest and highest value; NaN for a column without values."""
         inputs = self._dataset.inputs
         return np.fmin.reduce(inputs, axis=0, initial=np.nan), np.fmax.reduce(inputs, axis=0, initial=np.nan)
 

@@ -25,7 +25,7 @@ ROUNDS = 3  # gradient steps at each size
 
 @dataclass(frozen=True, eq=False)
 class Climb:
-    """An image step by step. Row 0 is the original."""
+    """An image at each step of gradient ascent. Row 0 is the original."""
 
     images: Array  # (steps, pixels)
 

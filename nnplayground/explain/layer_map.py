@@ -29,7 +29,10 @@ CORRECTIONS = 30
 
 @dataclass(frozen=True, eq=False)
 class LayerMap:
-    """One or two neurons are the axes themselves. More are seen in the plane of two principal components."""
+    """A layer's activations, projected onto two axes.
+
+    One or two neurons are the axes themselves. More are seen in the plane of two principal components.
+    """
 
     layer: int
     centre: Floats  # (units,)
@@ -47,7 +50,7 @@ class LayerMap:
         return np.asarray((bounded(activations) - self.centre) @ self.axes)
 
     def activations_at(self, places: Floats) -> Floats:
-        """The points of the plane, or where no neuron could send those, the like of them within its bounds.
+        """The activations that lie at those places of the map, kept within the neurons' bounds.
 
         Clipping moves a point off its place, so it is moved back along the axes and clipped again.
         """
@@ -69,7 +72,7 @@ class Maps:
 
     @property
     def dataset(self) -> Dataset:
-        """With its labels, also for an autoencoder."""
+        """The data set with its labels, also for an autoencoder."""
         return self.now.require_data().dataset.as_labelled
 
     @property
@@ -82,7 +85,7 @@ class Maps:
 
 
 def usual_layer(now: Checkpoint) -> int:
-    """An autoencoder's narrowest layer; otherwise the last hidden one, which the output has to read."""
+    """The layer to show first: an autoencoder's narrowest, or else the last hidden one."""
     architecture = now.network.architecture
     hidden = range(architecture.output - 1, 0, -1) or [architecture.output]
     if now.encoder.schema.reconstructs:
@@ -97,7 +100,10 @@ def row_count(architecture: Architecture) -> int:
 
 
 def maps_job(now: Checkpoint, before: Maps | None = None) -> Job[Maps]:
-    """Axes and ranges stay as close as they can to those `before`, so that the picture is steady."""
+    """Projects the training rows in every layer.
+
+    Axes and ranges stay as close as they can to those `before`, so that the picture is steady.
+    """
     data, architecture = now.require_data(), now.network.architecture
     inputs, batch = data.sample(row_count(architecture)), micro_batch_rows(architecture)
     micro_batches = []
@@ -124,7 +130,10 @@ def maps_job(now: Checkpoint, before: Maps | None = None) -> Job[Maps]:
 def layer_map(
     layer: int, values: Floats, before: LayerMap | None = None, bounds: Range = UNBOUNDED
 ) -> LayerMap:
-    """`bounds` are the activation's. A neuron's own axis ends at them, so that each place can occur."""
+    """Projects one layer's activations onto two axes.
+
+    `bounds` are the activation's. A neuron's own axis ends at them, so that each place can occur.
+    """
     rows, units = values.shape
     if before is not None and before.units != units:
         before = None

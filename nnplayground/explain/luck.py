@@ -68,7 +68,11 @@ class Luck:
 
 
 def fate_of(curve: Floats, best: float, guess: float) -> Fate:
-    """Stuck: behind all its last quarter, at a pace that would not close half the gap in as long again."""
+    """Whether a run is fine, slow or stuck, judged by its loss curve against the best loss.
+
+    It is stuck if it lags for all its last quarter, at a pace that would not close half the gap in as long
+    again.
+    """
     epochs, losses = curve.T
     first = min(np.searchsorted(epochs, 0.75 * epochs[-1]), np.searchsorted(epochs, epochs[-1]) - 1)
     lowest = losses[max(first, 0) :].min()  # a run that happens to end on a spike is not stuck
@@ -150,7 +154,10 @@ class _Watch:
 
 
 def band_of(runs: Sequence[SeedRun]) -> Floats:
-    """A run that stopped early keeps its last loss. One that diverged is left out."""
+    """The band that the runs' losses span, epoch by epoch.
+
+    A run that stopped early keeps its last loss. One that diverged is left out.
+    """
     runs = [run for run in runs if run.fate != "diverged" and len(run.curve)]
     if not runs:
         return np.empty((6, 0))

@@ -44,7 +44,7 @@ class Review:
         return self.actual - self.predicted
 
     def places(self, cell: tuple[int, int] | None = None) -> Indices:
-        """Where that cell's rows, or else all mistakes, stand in the arrays here."""
+        """The indices, in the arrays here, of that confusion cell's rows or else of all mistakes."""
         if cell is None:
             return np.flatnonzero(self.actual != self.predicted)
         return np.flatnonzero((self.actual == cell[0]) & (self.predicted == cell[1]))
@@ -80,7 +80,7 @@ def row_in_words(schema: Schema, row: Floats, most: int) -> list[str]:
 
 
 def value_in_words(feature: Feature, values: Floats, digits: int) -> str:
-    """From the feature's columns of a row. Empty for a missing value."""
+    """A feature's value as text, from its columns of a row. Empty for a missing value."""
     if np.isnan(values).any() or (feature.categories and not values.any()):
         return ""
     return feature.categories[int(values.argmax())] if feature.categories else show(values[0], digits)

@@ -12,7 +12,7 @@ _FORMULA_SIGNS = re.compile(r"\\text\{[^{}]*\}|(?<=\d)\.(?=\d)|(?<=[\d}]),(?= [-
 
 
 def show(value: float, digits: int = 3) -> str:
-    """That many significant digits, a real minus sign, and powers of ten only where needed."""
+    """The number with that many significant digits, a real minus sign, and exponents only if needed."""
     value = float(value) + 0.0  # turns −0 into 0
     text = f"{value:.0f}" if 10**digits - 0.5 <= abs(value) < 1e7 else f"{value:.{digits}g}"
     return localize(text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−"))
@@ -25,19 +25,19 @@ def show_apart(low: float, high: float) -> tuple[str, str]:
 
 
 def fixed(value: float, decimals: int) -> str:
-    """That many decimals, for a column in which tiny numbers should read as 0."""
+    """The number with that many decimals, for a column in which tiny numbers should read as 0."""
     if not abs(value) < 1e7:
         return show(value)
     return localize(f"{round(float(value), decimals) + 0.0:.{decimals}f}").replace("-", "−")
 
 
 def whole(count: int) -> str:
-    """With the thousands set apart."""
+    """A whole number as text, with the thousands set apart."""
     return localize(f"{count:,}").replace("-", "−")
 
 
 def brief(value: float) -> str:
-    """Digits give way to leading zeros, so that the text stays short."""
+    """The number as short text: the more leading zeros, the fewer significant digits."""
     return show(value, 3 if abs(value) >= 0.01 else 2 if abs(value) >= 0.001 else 1)
 
 
@@ -50,12 +50,12 @@ def with_percent_sign(number: str) -> str:
 
 
 def chance(share: float) -> str:
-    """Never 100%, which a rounded output would claim too soon."""
+    """A probability in whole percent, but never 100%, which a rounded output would claim too soon."""
     return ">" + percent(0.99, 0) if share >= 0.995 else percent(share, 0)
 
 
 def listed(numbers: Iterable[str]) -> str:
-    """Semicolons part them where commas are taken."""
+    """The numbers joined by commas, or by semicolons where the comma is the decimal mark."""
     return ("; " if localize(".") == "," else ", ").join(numbers)
 
 
@@ -68,13 +68,13 @@ def localize_formula(formula: str, latex: bool = False) -> str:
 
 
 def round_up(size: float, steps: tuple[float, ...] = (1, 2, 5)) -> float:
-    """To one of the steps times a power of ten. A float32's rounding error does not count."""
+    """Rounds up to one of the steps times a power of ten. A float32's rounding error does not count."""
     power = 10.0 ** math.floor(math.log10(max(size, 1e-300)))
     return next(power * step for step in (*steps, 10) if power * step >= size * (1 - 1e-6))
 
 
 def parse_number(text: str) -> float:
-    """Takes 0.5, 0,5, 1/2 and 1e-3."""
+    """Reads a typed number, such as 0.5, 0,5, 1/2 or 1e-3."""
     top, slash, bottom = "".join(text.split()).replace("−", "-").replace(",", ".").partition("/")
     try:
         value = float(top) / float(bottom if slash else 1)
@@ -86,7 +86,7 @@ def parse_number(text: str) -> float:
 
 
 def parse_whole(text: str) -> int:
-    """Takes 1000, 1,000, 1.000 and 1e3."""
+    """Reads a typed whole number, such as 1000, 1,000, 1.000 or 1e3."""
     first, *groups = re.split(r"[.,\s]", text.strip())
     grouped = first.strip("0") and all(len(group) == 3 and group.isdigit() for group in groups)
     value = parse_number("".join((first, *groups)) if grouped else text)

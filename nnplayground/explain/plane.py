@@ -16,7 +16,10 @@ DOMAINS = {rain.schema.features: rain.domain}  # built-in inputs that do not spa
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """One or two input columns vary; any others keep their values in `through`. All in the user's units."""
+    """A slice of input space: one or two columns vary, and the others keep their values in `through`.
+
+    All values are in the user's units.
+    """
 
     columns: tuple[int, ...]
     names: tuple[str, ...]
@@ -33,7 +36,7 @@ class Plane:
         return self.rows_at(np.column_stack([axis.ravel() for axis in axes]))
 
     def rows_at(self, places: Floats) -> Floats:
-        """Places are (…, axes), each 0…1 across the plane."""
+        """The input rows at those places, which are (…, axes), each 0…1 across the plane."""
         low, high = np.array(self.ranges).T
         rows = np.tile(self.through, (*places.shape[:-1], 1))
         rows[..., list(self.columns)] = low + places * (high - low)
@@ -83,5 +86,5 @@ def _range(now: Checkpoint, column: int) -> tuple[float, float]:
 
 
 def encode(now: Checkpoint, rows: Floats) -> Floats:
-    """Rows in the user's units, as the network takes them."""
+    """Converts rows from the user's units to the network's."""
     return rows.astype(np.float32) if now.data is None else now.data.encoder.encode(rows)

@@ -16,7 +16,7 @@ from nnplayground.project.run import TRAINING_SAMPLE
 
 @dataclass(frozen=True, eq=False)
 class Reconstructions:
-    """One part's rows, worst first."""
+    """An autoencoder's reconstructions of one part's rows, worst first."""
 
     data: PreparedData
     rows: Indices  # in the data set

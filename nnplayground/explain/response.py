@@ -51,7 +51,9 @@ class Response:
 
 
 def response(network: Network, layer: int, unit: int, probe: Trace | None, sample: Trace) -> Response:
-    """For a unit in a map, the data's z are those of the whole map.
+    """One unit's activation curve, with the probe's z and the sample's on it.
+
+    For a unit in a map, the data's z are those of the whole map.
 
     A softmax output is a logistic curve moved to where the other outputs, held still, match it.
     Without a probe they are held at z = 0.

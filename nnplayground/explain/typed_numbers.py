@@ -36,7 +36,7 @@ def is_number(text: str) -> bool:
 
 
 def cells_of(dataset: Dataset) -> Cells:
-    """The names, then a line for each row: its inputs and its targets."""
+    """The data set as cells: the names, then a line for each row with its inputs and its targets."""
     schema = dataset.schema
     lines = [[*schema.column_names, *schema.targets]]
     for inputs, targets in zip(dataset.inputs, dataset.targets, strict=True):
@@ -142,7 +142,7 @@ def _classes(labels: list[str]) -> tuple[tuple[str, ...], Floats]:
 
 
 def matrix_of(text: str, rows: int, columns: int, count: int) -> Floats:
-    """All `count` numbers of a matrix, row by row. They may also come in one line, or in one column."""
+    """Reads a typed matrix's `count` numbers, row by row. They may also come in one line or column."""
     if len(text) > max(LONGEST_TEXT, 30 * count):
         raise PlaygroundError(tr("That text is too long for this matrix."))
     readings = matrix_readings(text)

@@ -30,7 +30,7 @@ def read_file(path: Path, limit: int) -> bytes:
 
 
 def unpack(file: IO[bytes], name: str, limit: int, manifest: str, manifest_limit: int) -> dict[str, bytes]:
-    """Every entry by name. The limits are unpacked sizes: of all, and of the one that must be there."""
+    """Reads every entry, by name. The limits are on unpacked sizes: of all, and of the manifest."""
     try:
         with zipfile.ZipFile(file) as archive:
             entries = archive.infolist()
@@ -47,7 +47,7 @@ def unpack(file: IO[bytes], name: str, limit: int, manifest: str, manifest_limit
 
 
 def pack(path: Path, entries: Mapping[str, bytes], limit: int) -> None:
-    """Refuses what `unpack` would."""
+    """Writes the entries as a zip file, unless it would pass the limit that `unpack` applies."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, entry in entries.items():

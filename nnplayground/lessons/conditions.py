@@ -35,7 +35,10 @@ class Condition:
         )
 
     def words(self, names: Mapping[str, str] = {}) -> str:
-        """Such as "training accuracy: 62.0%, needs at least 95%". `names` has the values' titles."""
+        """The condition as text, such as "training accuracy: 62.0%, needs at least 95%".
+
+        `names` has the values' titles.
+        """
         wanted = self.wanted
         if isinstance(wanted, bool):
             statement = tr(self.title if wanted else MEASURES[self.name].otherwise)
@@ -88,7 +91,7 @@ def conditions(checks: Checks, situation: Situation) -> list[Condition]:
 
 
 def measured(situation: Situation) -> Job[Situation]:
-    """With the scores of exactly this network. Ticking a step and marking it both go by these."""
+    """The situation with the scores of exactly this network. Ticking and marking both go by these."""
     now = situation.now
     scores = {} if now.data is None else (yield from measure(now.network, now.data, now.settings.loss))
     return replace(situation, scores=scores)

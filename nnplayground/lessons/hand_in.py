@@ -25,7 +25,7 @@ MAX_NAME_LENGTH = 100
 
 
 def one_line(text: str) -> str:
-    """Without line breaks, and without the codes that a terminal would obey."""
+    """The text without line breaks, and without the codes that a terminal would obey."""
     return " ".join("".join(each if each.isprintable() else " " for each in text).split())
 
 
@@ -60,7 +60,7 @@ class HandIn(BaseModel):
         return lesson.title == self.lesson and 2 * len(asked & set(map(digest, lesson.pages))) >= len(asked)
 
     def paired_with(self, lesson: Lesson) -> list[int | None]:
-        """For each of the lesson's pages, the learner's: by its text, or if reworded by its place."""
+        """The index of the learner's page for each of the lesson's: by its text, or if reworded its place."""
         theirs: list[str | None] = [page.question for page in self.pages]
         pairs: list[int | None] = []
         for page in lesson.pages:
@@ -73,7 +73,7 @@ class HandIn(BaseModel):
 
 
 def digest(page: Step) -> str:
-    """The same in the teacher's copy, in the student copy and in every language."""
+    """A hash of the page that is the same in the teacher's copy, the student copy and every language."""
     return hashlib.sha256(ascii((page.text.split(), page.kind)).encode()).hexdigest()[:16]
 
 
@@ -120,7 +120,7 @@ def save_hand_in(
 
 
 def read_hand_in(path: Path, name: str) -> tuple[HandIn, dict[str, bytes]]:
-    """The work, and the files in it. Messages call it `name`."""
+    """Reads a hand-in, and returns the work and the files in it. Messages call it `name`."""
     content = io.BytesIO(read_file(path, MAX_HAND_IN_BYTES))
     note_input(path)
     entries = unpack(content, name, MAX_HAND_IN_BYTES, MANIFEST, MAX_MANIFEST_BYTES)

@@ -32,7 +32,7 @@ class Range(TomlTable):
 
 
 class Step(TomlTable):
-    """Done when every check holds and its question, if it has one, is answered."""
+    """A page of a lesson. It is done when every check holds and its question, if any, is answered."""
 
     title: str = ""
     text: str
@@ -99,7 +99,7 @@ class Step(TomlTable):
         return not self.predict and (self.correct is not None or self.answer is not None)
 
     def accepts(self, given: str) -> bool:
-        """`given` is the text of a choice, or a number as typed."""
+        """Whether the answer is right. `given` is the text of a choice, or a number as typed."""
         if self.correct is not None:
             return given == self.choices[self.correct - 1]
         return self.answer is not None and self._is_near(given, self.answer)
@@ -186,7 +186,10 @@ class Lesson(TomlTable):
         return self.lock_data if page.lock_data is None else page.lock_data
 
     def checks(self, page: Step) -> dict[str, Value | Range]:
-        """The page's own, and with locked data that it is unchanged: Undo and hand-ins get round the lock."""
+        """The page's checks and, if its data is locked, a check that the data is unchanged.
+
+        Undo and hand-ins get round the lock.
+        """
         return {**page.check, "data_unchanged": True} if page.check and self.locks_data(page) else page.check
 
     def last_fresh_start(self, index: int) -> int:

@@ -37,7 +37,7 @@ MAX_NETWORK_MILLISECONDS = 60_000  # for all networks of one hand-in, as estimat
 def mark_folder(
     folder: Path, lesson: Path | None = None, report: Callable[[float], object] = lambda done: None
 ) -> Marks:
-    """`lesson` is the teacher's copy. Without it, that is looked for."""
+    """Marks every hand-in in a folder. `lesson` is the teacher's copy, which is otherwise looked for."""
     if not folder.is_dir():
         raise PlaygroundError(tr("There is no folder {path}.").format(path=folder))
     # Learning platforms give each learner a subfolder. Files that start with ._ are macOS's own.

@@ -158,7 +158,7 @@ class Marks:
 
 
 def _csv_cell(cell: Cell) -> str:
-    """A spreadsheet that splits lines at semicolons must find no formula after one either."""
+    """A cell as CSV text, with no formula even for a spreadsheet that splits lines at semicolons."""
     if isinstance(cell, str):
         return text_cell(re.sub(r';(?=[\s"]*[=+\-@])', ";'", cell))
     return "" if cell is None else f"{cell:.8g}"

@@ -60,7 +60,10 @@ class Figure:
 
 
 def to_html(text: str, draw: Callable[[Figure], str]) -> str:
-    """`draw` gives a figure's HTML, or nothing to leave its words. HTML in the text stays text."""
+    """Renders Markdown as HTML. HTML in the text stays text.
+
+    `draw` gives a figure's HTML, or nothing to leave its words.
+    """
     tokens, count = _MARKDOWN.parse(text), 0
     for token in (each for block in tokens for each in block.children or [block]):
         if token.type in _TAGS:
@@ -86,7 +89,7 @@ def figures_in(text: str) -> list[Figure]:
 
 
 def plain(text: str) -> str:
-    """On one line, without its markup."""
+    """The text on one line, without its markup."""
     return " ".join(html.unescape(re.sub("<[^>]*>", "", to_html(text, lambda figure: ""))).split())
 
 
@@ -114,7 +117,10 @@ def safe_latex(latex: str) -> str | None:
 
 
 def _cost(latex: str) -> float:
-    """Each level of nesting can double the typesetter's work. Unbalanced levels cost infinity."""
+    """An estimate of the work of typesetting a formula.
+
+    Each level of nesting can double the typesetter's work. Unbalanced levels cost infinity.
+    """
     awaited: list[str] = []
     cost = 0
     for token in _TOKEN.findall(latex):
@@ -127,7 +133,7 @@ def _cost(latex: str) -> float:
 
 
 def open_picture(file: LessonFile, name: str) -> Image.Image:
-    """On white, as it was drawn for. Not SVG, which can name other files."""
+    """Reads a lesson's picture onto white, as it was drawn for. SVG, which can name files, is refused."""
     content = io.BytesIO(file.read(name, MAX_PICTURE_BYTES))
     try:
         with warnings.catch_warnings(action="ignore"):

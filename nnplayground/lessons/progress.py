@@ -25,7 +25,10 @@ class WindowState(BaseModel):
 
 
 class Progress(BaseModel):
-    """Pages count from 0. A choice is stored as its text in the lesson's file, whatever the language."""
+    """A learner's answers, ticks and hints in one lesson.
+
+    Pages count from 0. A choice is stored as its text in the lesson's file, whatever the language.
+    """
 
     done: set[int] = set()
     answers: dict[int, list[str]] = {}  # the tries, in order

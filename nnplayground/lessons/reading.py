@@ -56,7 +56,7 @@ class LessonFile:
         return tr(text.strip()) if self.shipped else text
 
     def read(self, name: str, limit: int = limits.MAX_FILE_BYTES) -> bytes:
-        """A file in the lesson's folder or below it, and from nowhere else."""
+        """Reads a file in the lesson's folder or below it, and from nowhere else."""
         if self.packed is not None:
             if name in self.packed and len(self.packed[name]) <= limit:
                 return self.packed[name]
@@ -110,7 +110,7 @@ def earlier_lessons() -> list[Path]:
 
 
 def shipped_messages() -> Iterator[tuple[str, str]]:
-    """File name and text of all that the shipped lessons add to the gettext catalogue.
+    """Yields the file name and text of all that the shipped lessons add to the gettext catalogue.
 
     They are Markdown and never formatted, so their braces are LaTeX's and not placeholders.
     """
@@ -120,7 +120,7 @@ def shipped_messages() -> Iterator[tuple[str, str]]:
 
 
 def open_lesson(path: Path, known: Known = None) -> LessonFile:
-    """A mistake is named with its place."""
+    """Reads and validates a lesson. A mistake is named with its place."""
     note_input(path)
     try:
         if path.suffix.lower() == STUDENT_COPY:
@@ -149,7 +149,7 @@ def open_lesson(path: Path, known: Known = None) -> LessonFile:
 
 
 def _place(error: ErrorDetails) -> list[str]:
-    """Such as "step 2", "setup", "hidden"."""
+    """The place of a validation error in words, such as "step 2", "setup", "hidden"."""
     words: list[str] = []
     for index, part in enumerate(error["loc"]):
         if isinstance(part, int):

@@ -41,7 +41,10 @@ def find_lesson(work: HandIn, known: Iterable[Path], folder: Path) -> LessonFile
 
 
 def reopen(file: LessonFile, work: HandIn, entries: Mapping[str, bytes], name: str) -> Reopened:
-    """A hand-in holds no ticks, so they are found again as marking would. Messages call the file `name`."""
+    """Rebuilds a learner's progress and projects from their hand-in.
+
+    A hand-in holds no ticks, so they are found again as marking would. Messages call the file `name`.
+    """
 
     def project(entry: str) -> Project:
         return read_project(io.BytesIO(entries.get(entry, b"")), f"{name}: {entry}")

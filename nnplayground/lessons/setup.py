@@ -42,7 +42,7 @@ def require_known(name: str, known: Collection[str], what: str) -> str:
 
 
 def in_context(what: str) -> AfterValidator:
-    """The window tells the reader which panels and controls it has."""
+    """A validator for names listed in the context, where the window puts its panels and controls."""
 
     def check(name: str, info: ValidationInfo) -> str:
         return (
@@ -60,7 +60,7 @@ class TomlTable(BaseModel):
 
 
 class Setup(TomlTable):
-    """With `example` or `data` it starts afresh. Otherwise it changes what the learner has."""
+    """A step's setup. With `example` or `data` it starts afresh; else it changes what the learner has."""
 
     example: str | None = None  # or a .nnp file beside the lesson
     data: str | None = None
@@ -102,7 +102,7 @@ class Setup(TomlTable):
         return self.example is not None or self.data is not None
 
     def apply(self, now: Checkpoint, read: Callable[[str], bytes]) -> Checkpoint:
-        """`read` gives a file that comes with the lesson."""
+        """The checkpoint as this setup leaves it. `read` gives a file that comes with the lesson."""
         if self.example in EXAMPLES:
             now = EXAMPLES[self.example].open().current
         elif self.example is not None:

@@ -45,7 +45,7 @@ def save_student_copy(file: LessonFile, path: Path) -> None:
 
 
 def _page(file: LessonFile, index: int, entries: dict[str, bytes]) -> dict[str, Any]:
-    """Adds the files that the page needs to `entries`."""
+    """A page's tables for the student copy. The files that it needs are added to `entries`."""
     page = file.lesson.pages[index]
     tables = page.model_dump(include=STUDENT_KEYS, exclude_defaults=True)
     if page.kind in ("number", "words"):

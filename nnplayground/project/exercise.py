@@ -28,7 +28,7 @@ def with_typed_table(now: Checkpoint, dataset: Dataset, as_textbook: bool) -> Ch
 
 
 def with_edited_table(now: Checkpoint, dataset: Dataset) -> Checkpoint:
-    """The settings stay, and the run goes on if only rows have changed."""
+    """The checkpoint on an edited table. The settings stay, and the run goes on if only rows changed."""
     old = now.data or PreparedData(dataset)
     dataset = _with_classes_of(old.schema, dataset)
     changed = _with_rows(now, replace(old, dataset=dataset), keep_run=old.schema == dataset.schema)
@@ -58,7 +58,7 @@ def _number_or_text(name: str) -> float | str:
 
 
 def _with_rows(now: Checkpoint, data: PreparedData, keep_run: bool) -> Checkpoint:
-    """The output activation, which an exercise prescribes, stays if it can give the targets."""
+    """The checkpoint on that data, keeping an exercise's output activation if it can give the targets."""
     changed, wanted = edits.with_data(now, data, keep_run), now.network.activation(-1)
     architecture = changed.network.architecture
     outputs = architecture.layers[-1].size

@@ -104,7 +104,10 @@ class History:
         return _bytes(state for state in states if isinstance(state, Checkpoint))
 
     def _fit_budget(self, curve: Curve) -> None:
-        """The first state and the last edit stay whatever their size, so both can always be reached."""
+        """Frees history until it fits the memory budget.
+
+        The first state and the last edit stay whatever their size, so both can always be reached.
+        """
         pins, steps = self._pin_bytes(), self.undo_steps
         room = UNDO_SHARE * (self.budget - pins)
         if self._step_bytes() > room:
@@ -126,7 +129,7 @@ class History:
             self._snapshot_bytes -= _snapshot_bytes(self._snapshots.pop(self._least_missed(curve)))
 
     def _least_missed(self, curve: Curve) -> Point:
-        """A snapshot of an abandoned run if there is one, or else the one with the closest neighbours."""
+        """The snapshot to drop next: one of an abandoned run, or else the one with the closest neighbours."""
         on_curve = [point for point in curve.points if point in self._snapshots]
         if len(on_curve) < len(self._snapshots):
             wanted = set(on_curve)
@@ -138,7 +141,7 @@ class History:
 
 
 def _lightened(step: UndoStep) -> UndoStep:
-    """A change of settings can be undone without the weights of that time."""
+    """The step without its weights if it changed only settings, which can be undone without them."""
     if step.settings_only and isinstance(step.state, Checkpoint):
         return replace(step, state=step.state.settings)
     return step
@@ -164,7 +167,7 @@ def _arrays(checkpoint: Checkpoint) -> Iterator[Floats | Flags]:
 
 
 def _bytes(checkpoints: Iterable[Checkpoint]) -> int:
-    """An array that several of them share counts once."""
+    """The memory that the checkpoints take. An array that several of them share counts once."""
     checkpoints = list(checkpoints)
     arrays = {id(array): array.nbytes for each in checkpoints for array in _arrays(each)}
     return sum(arrays.values()) + OVERHEAD * len(checkpoints)

@@ -69,7 +69,7 @@ def _runs_of(
 
 
 def _showing(done: float, job: Job[T]) -> Job[T]:
-    """The job, without moving the share done."""
+    """Wraps a job so that it always reports the progress `done`."""
     return reporting(job, lambda _: done)
 
 
@@ -88,7 +88,10 @@ def _stacks(starts: Sequence[Checkpoint]) -> list[Sequence[int]]:
 
 
 def _what_must_match(start: Checkpoint) -> Hashable:
-    """The runs of a stack may differ in their weights, rows, seed, learning rate and weight decay."""
+    """A key that is equal for runs that can share a stack.
+
+    They may differ in their weights, rows, seed, learning rate and weight decay.
+    """
     network, settings, progress, data = start.network, start.settings, start.progress, start.require_data()
     return (
         (network.architecture, network.parameters.dtype, network.cut is not None and network.cut.tobytes()),

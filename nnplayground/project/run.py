@@ -82,7 +82,10 @@ def _training_tables(first: Checkpoint, data: Sequence[PreparedData]) -> tuple[A
 
 
 def _is_curve_epoch(epoch: int) -> bool:
-    """Every epoch at first, then ever more rarely: a million epochs make some 500 points."""
+    """Whether the curves get a point at that epoch.
+
+    Every epoch does at first, then ever fewer: a million epochs make some 500 points.
+    """
     return epoch % (1 << max((epoch // POINTS_PER_DOUBLING).bit_length() - 1, 0)) == 0
 
 
@@ -123,7 +126,7 @@ class Runs:
         return self._measuring is not None
 
     def abandon(self) -> None:
-        """Lets its memory go at once, which a measurement under way would hold on to."""
+        """Drops a measurement under way, to free its memory at once."""
         self._measuring = None
 
     def checkpoints(self) -> list[Checkpoint]:
@@ -205,7 +208,7 @@ def _back_at(now: Checkpoint, best: Best) -> Checkpoint:
 
 
 class Run(Runs):
-    """One run alone."""
+    """A single training run."""
 
     def __init__(
         self, start: Checkpoint, keep: Callable[[Checkpoint], object] | None = None, curves: bool = True
@@ -218,7 +221,7 @@ class Run(Runs):
 
     @property
     def stopped(self) -> Checkpoint | None:
-        """Set once early stopping has ended the run."""
+        """The final checkpoint once early stopping has ended the run, or else None."""
         return self.stopped_early.get(0)
 
     def checkpoint(self) -> Checkpoint:

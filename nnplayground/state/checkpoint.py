@@ -110,7 +110,7 @@ class Checkpoint:
 
     @property
     def encoder(self) -> Encoder:
-        """From the user's units to the network's. Without data, numbers go in and come out as they are."""
+        """The encoder from the user's units to the network's. Without data, it leaves numbers as they are."""
         return plain_encoder(self.schema) if self.data is None else self.data.encoder
 
     @property
@@ -155,7 +155,7 @@ class Checkpoint:
         return rate_in_force(self.settings, self.progress.rate, self.epochs, self.progress.step)
 
     def marked(self, kind: str, value: float | str | None = None) -> "Checkpoint":
-        """Note a change on the curves. It replaces a mark of the same kind at the same moment."""
+        """The checkpoint with a mark on its curves, replacing one of the same kind at the same moment."""
         if not self.progress.step:
             return replace(self, curve=Curve())
         mark = Mark(self.epochs, kind, value, len(self.curve.points))

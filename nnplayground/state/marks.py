@@ -39,7 +39,7 @@ class Mark:
 
     @property
     def text(self) -> str:
-        """In the user's language. A mark of any other kind shows its value."""
+        """The mark's text in the user's language. A mark of an unknown kind shows its value."""
         value = localize(f"{self.value:g}") if isinstance(self.value, float) else str(self.value)
         if self.kind in SETTINGS:
             return tr("{setting} {value}").format(setting=tr(SETTINGS[self.kind][0]), value=value)

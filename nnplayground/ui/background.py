@@ -23,7 +23,7 @@ DISPLAY_WIDTH = 360
 
 
 class ProgressCard(QFrame):
-    """Floats over the window while a thread works."""
+    """A progress card that floats over the window while a thread works."""
 
     def __init__(self, over: QWidget, title: str, thread: TaskThread) -> None:
         super().__init__(over)
@@ -39,7 +39,7 @@ class ProgressCard(QFrame):
         self.hide()
 
     def cancel(self) -> None:
-        """The work ends at its next report, and its result is dropped."""
+        """Cancels the work: it ends at its next report, and its result is dropped."""
         self._thread.cancelled = True
         self.hide()
 
@@ -57,7 +57,7 @@ class ProgressCard(QFrame):
 
 
 class Task(ProgressCard):
-    """Watches the work, and shows itself once that has taken more than a moment."""
+    """A piece of background work, whose progress card appears once it has taken more than a moment."""
 
     ended = Signal()  # just before `done` or `failed`
 
@@ -83,7 +83,7 @@ class Task(ProgressCard):
         return self._timer.isActive()
 
     def wait(self) -> None:
-        """Return once a callback has run. Meanwhile the window paints, and clicks and keys wait."""
+        """Blocks until a callback has run. Meanwhile the window paints, and clicks and keys wait."""
         self.cancel_button.hide()
         self._timer.stop()
         self._thread.join(PATIENCE)
@@ -131,9 +131,10 @@ def run_in_background(
     done: Callable[[T], object],
     failed: Callable[[Exception], object] | None = None,
 ) -> Task:
-    """`work` must not touch any widget; `done` and `failed` run on the GUI thread.
+    """Runs `work` on a thread, and then `done` or `failed` on the GUI thread.
 
-    The window stays usable meanwhile. Without `failed`, a PlaygroundError from `work` or `done` is a notice.
+    `work` must not touch any widget. The window stays usable meanwhile. Without `failed`, a PlaygroundError
+    from `work` or `done` is a notice.
     """
     return Task(parent.window(), title, work, done, failed or partial(_refuse, parent.window()))
 

@@ -57,13 +57,13 @@ class ParameterCounter(QPushButton):
             )
 
     def name_links(self, on: bool) -> None:
-        """Whether the caption has room for the links. The sum always has them."""
+        """Sets whether the caption names the links, for which it needs room. The sum always has them."""
         if on != self._names_links:
             self._names_links = on
             self.refresh(Change.PROJECT)
 
     def preview(self, parameters: int | None) -> None:
-        """The count that a drop would give, or None when the drag is over."""
+        """Shows how a drop would change the count. `parameters` is None when the drag is over."""
         difference = 0 if parameters is None else parameters - self._document.network.parameter_count
         self.change.setText("+" * (difference > 0) + whole(difference) if difference else "")
 

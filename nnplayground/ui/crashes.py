@@ -76,7 +76,7 @@ def surviving_faults(run: Callable[[], int]) -> int:
 
 
 class _EventLoopError(Exception):
-    """Never a fault. See `surviving_faults`."""
+    """A dummy exception for `surviving_faults`; never a real fault."""
 
 
 def _log(details: str) -> None:

@@ -41,7 +41,10 @@ class FrameClock(QObject):
         self._start()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """A drag's handler or a paint would lose the GIL to the worker at each of its NumPy calls."""
+        """Holds the worker still for urgent events.
+
+        A drag's handler or a paint would lose the GIL to the worker at each of its NumPy calls.
+        """
         kind = event.type()
         if kind in URGENT:
             self._document.make_way()
@@ -62,7 +65,7 @@ class FrameClock(QObject):
             QCoreApplication.postEvent(self, QEvent(PAINTED), AFTER_PAINTING)
 
     def _frame(self) -> None:
-        """Paints at once, not in a later round of events, so the worker waits no longer than it must."""
+        """Ticks the document and paints at once, so that the worker waits no longer than it must."""
         document = self._document
         self._retry.stop()
         if not document.is_busy:
@@ -92,7 +95,10 @@ class FrameClock(QObject):
 
 
 class GarbageCollector(QObject):
-    """A collection on the worker could destroy Qt objects there, so only the GUI thread collects."""
+    """Runs Python's garbage collection on the GUI thread only.
+
+    A collection on the worker could destroy Qt objects there.
+    """
 
     def __init__(self, app: QCoreApplication) -> None:
         super().__init__(app)

@@ -9,7 +9,7 @@ from nnplayground.explain.maths.worked_step import WorkedStep
 
 class Host(Protocol):
     def open_example(self, name: str) -> bool:
-        """Returns whether it was opened. What it replaces is kept."""
+        """Opens an example, keeping what it replaces, and returns whether it did."""
 
     def choose_data_file(self) -> None: ...
 

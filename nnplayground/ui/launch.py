@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def main() -> int:
-    """For a start by double-click, where there is no console to read a message in."""
+    """Opens the window after a start by double-click, where there is no console for messages."""
     try:
         return launch(next(iter(sys.argv[1:]), None), has_console=False)
     except PlaygroundError as error:  # there is no display either
@@ -110,7 +110,10 @@ def _open_in_front_window(path: Path) -> None:
 
 @contextmanager
 def _exit_on_signal(app: "QApplication") -> Iterator[None]:
-    """Python runs signal handlers only between its own statements, so a socket wakes the idle event loop."""
+    """Ends the event loop when a stop signal arrives during the block.
+
+    Python runs signal handlers only between its own statements, so a socket wakes the idle event loop.
+    """
     from PySide6.QtCore import QSocketNotifier
 
     reader, writer = socket.socketpair()

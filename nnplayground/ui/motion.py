@@ -10,7 +10,7 @@ from nnplayground.ui.preferences import preferences
 
 
 def motion_wanted() -> bool:
-    """The user's choice in the View menu. Until there is one, the system's."""
+    """Whether to animate: the user's choice in the View menu or, until there is one, the system's."""
     return bool(preferences().value("motion", not _system_reduces_motion(), bool))
 
 
@@ -46,7 +46,7 @@ class Animation(QVariantAnimation):
 
     @property
     def progress(self) -> float:
-        """From 0 to 1 while it plays; otherwise 1."""
+        """The share played so far, from 0 to 1; 1 while it is not playing."""
         return float(self.currentValue()) if self.playing else 1.0
 
     def play(self, seconds: float, asked_for: bool = False) -> bool:

@@ -15,7 +15,10 @@ from nnplayground.jobs import Job, T
 
 
 class Panel(QWidget):
-    """Subclasses write `refresh`. It is called only while they can be seen, so hidden panels cost nothing."""
+    """The base class of the document's views.
+
+    Subclasses write `refresh`. It is called only while they can be seen, so hidden panels cost nothing.
+    """
 
     watches: ClassVar[Change] = Change.ALL & ~Change.HOVER  # THEME and OPENED always count
     # While training it refreshes only as the budget allows. Not for a view of the current input, since
@@ -54,12 +57,12 @@ class Panel(QWidget):
     def background(
         self, job: Callable[[], Job[T] | None], done: Callable[[T], object], least_rest: float = 0.0
     ) -> ThrottledJob[T]:
-        """For anything that takes more than about a millisecond."""
+        """Makes a throttled background job, for anything that takes more than about a millisecond."""
         self._jobs.append(ThrottledJob(self.document, job, done, least_rest))
         return self._jobs[-1]
 
     def drop_jobs(self) -> None:
-        """For a panel that is being hidden: its work ends, and is asked for again when it comes back."""
+        """Cancels the jobs of a panel that is being hidden. They are asked for again when it comes back."""
         for job in self._jobs:
             job.cancel()
         self._pending |= Change.WEIGHTS

@@ -19,7 +19,10 @@ def check_qt_loads() -> None:
 
 
 def check_display() -> None:
-    """Only on systems such as Linux can there be no display, or no libraries to reach it with."""
+    """Raises PlaygroundError if there is no display, or no libraries to reach it with.
+
+    That can happen only on systems such as Linux.
+    """
     if sys.platform in ("win32", "darwin"):
         return
     chosen = os.environ.get("QT_QPA_PLATFORM", "")

@@ -9,10 +9,10 @@ def plain_tip(text: str) -> str:
 
 
 def plain_menu_text(text: str) -> str:
-    """In buttons, tabs and menus, a single & would turn into a shortcut."""
+    """Escapes &, which in buttons, tabs and menus would turn into a shortcut."""
     return text.replace("&", "&&")
 
 
 def sentence(text: str) -> str:
-    """A name that stands alone or comes first. Only a first letter is ever raised, and none is lowered."""
+    """The text with its first letter in upper case, and no other letter changed."""
     return text[:1].upper() + text[1:]

@@ -84,11 +84,11 @@ class Theme:
         return QColor.fromRgb(int(self.error_pixels(share)))
 
     def heat_image(self, values: ArrayLike) -> QImage:
-        """A 2-D array of −1…1, first row at the top."""
+        """A heat map of a 2-D array of −1…1, first row at the top."""
         return image_of(self.signed_pixels(values))
 
     def ink_image(self, pixels: ArrayLike) -> QImage:
-        """A 2-D array from −1 (paper) to 1 (ink), in the page's own colours."""
+        """An image of a 2-D array from −1 (paper) to 1 (ink), in the page's own colours."""
         paper, ink = (np.array(QColor(each).getRgb())[:3] for each in (self.field, self.text))
         share = (np.clip(pixels, -1, 1)[..., None] + 1) / 2
         mixed = (paper + share * (ink - paper)).astype(np.uint32)
@@ -98,7 +98,7 @@ class Theme:
         return QColor(self.classes[index % len(self.classes)])
 
     def of_part(self, part: str) -> QColor:
-        """Training, validation and test, wherever they are drawn."""
+        """The colour of the training, validation or test part, wherever it is drawn."""
         return QColor({"train": self.train, "validation": self.text, "test": self.test}[part])
 
 
@@ -200,7 +200,7 @@ def colours() -> Theme:
 
 @contextmanager
 def on_paper() -> Iterator[None]:
-    """Whatever is painted meanwhile is light, for printing."""
+    """Uses the light theme during the block, for printing."""
     before, _in_use.theme = _in_use.theme, LIGHT
     try:
         yield
@@ -226,7 +226,7 @@ def font(size: float = TEXT_SIZE, strong: bool = False) -> QFont:
 
 
 def icon(name: str, colour: str | None = None) -> QIcon:
-    """By its name in Material Design Icons 6, such as "play". resources/icons.py adds new ones."""
+    """The icon of that name in Material Design Icons 6, such as "play". resources/icons.py adds more."""
     theme = colours()
     return outline_icon(name, colour or theme.muted, theme.border)
 
@@ -238,13 +238,13 @@ def translucent(colour: str | QColor, opacity: float) -> QColor:
 
 
 def image_of(pixels: NDArray[np.uint32]) -> QImage:
-    """From a 2-D array of 0xAARRGGBB."""
+    """An image of a 2-D array of 0xAARRGGBB."""
     pixels = np.ascontiguousarray(pixels, np.uint32)
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_ARGB32).copy()
 
 
 def apply_theme(choice: str = "system", presentation: bool = False) -> None:
-    """`choice` is "light", "dark" or "system"."""
+    """Styles the application. `choice` is "light", "dark" or "system"."""
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -266,7 +266,7 @@ def apply_theme(choice: str = "system", presentation: bool = False) -> None:
 
 @cache
 def _family() -> str:
-    """Our own font, so that the layout is the same on every machine."""
+    """Loads our own font and returns its family, so that the layout is the same on every machine."""
     ids = [QFontDatabase.addApplicationFont(str(path)) for path in sorted(LOOK.glob("*.otf"))]
     return QFontDatabase.applicationFontFamilies(ids[0])[0]
 

@@ -57,7 +57,7 @@ class _Counter(QWidget):
         self.setLayout(column(row(self.value, self.unit, STRETCH, spacing=4), self.caption, spacing=0))
 
     def fit_text(self, may_shrink: bool) -> bool:
-        """Returns whether the size changed. It does so in coarse steps, to spare a new layout every frame."""
+        """Resizes to fit the text, in coarse steps to spare layouts. Returns whether the size changed."""
         before, step = self.size(), theme.px(24)
         line = self.value.sizeHint().width() + self.unit.sizeHint().width()
         width = max(line, self.caption.sizeHint().width(), theme.px(104)) + theme.px(12)
@@ -157,7 +157,7 @@ class Toolbar(QToolBar):
             self._fits_without(saved)
 
     def _fits_without(self, saved: list[str]) -> bool:
-        """Show all but those, and say whether that fits."""
+        """Shows all but the parts named in `saved`, and returns whether that fits."""
         style = Qt.ToolButtonStyle
         for name, saving in NAMES.items():
             self._buttons[name].setToolButtonStyle(

@@ -15,7 +15,7 @@ POLL_SECONDS = 0.01
 
 
 def wait_for(window: QMainWindow, thread: TaskThread, title: str | None) -> None:
-    """See `Waiter.wait`."""
+    """Waits for the thread while the window paints and shows progress. This serves as `Waiter.wait`."""
     app, began = QCoreApplication.instance(), time.monotonic()
     assert app is not None
     card = ProgressCard(window, title or tr("Finishing a training step"), thread)
@@ -41,7 +41,7 @@ def wait_for(window: QMainWindow, thread: TaskThread, title: str | None) -> None
 
 
 class _InputGate(QObject):
-    """Keeps back whatever could change the document in the middle of a change."""
+    """An event filter that holds back input which could change the document in the middle of a change."""
 
     def __init__(self, card: ProgressCard) -> None:
         super().__init__(card)

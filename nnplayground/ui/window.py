@@ -107,7 +107,7 @@ class MainWindow(QMainWindow):
         export_sheet(self.file, blanks, step)
 
     def choose_language(self, code: str) -> None:
-        """Widgets get their words when they are made, so every window gives way to a new one."""
+        """Switches the language and replaces every window, since widgets get their words when made."""
         before = i18n.language().code
         try:
             i18n.choose(code)
@@ -142,7 +142,7 @@ class MainWindow(QMainWindow):
         self.deleteLater()
 
     def show_on_screen(self) -> None:
-        """A window that would not fit, title bar included, fills the screen instead."""
+        """Shows the window. One that would not fit, title bar included, fills the screen instead."""
         room = self.screen().availableGeometry()
         if not self._is_placed:
             self.resize((room.size() * SCREEN_SHARE).expandedTo(self.size()).boundedTo(QSize(*LARGEST_SIZE)))

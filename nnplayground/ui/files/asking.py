@@ -21,7 +21,7 @@ DATA_FILES = (
 
 
 def ask(window: QWidget, question: str, detail: str, answers: Answer, default: Answer) -> Answer:
-    """Closing the box answers Cancel."""
+    """Asks a question in a message box. Closing the box answers Cancel."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, "nnplayground", f"{question}\n\n{detail}", answers, window)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.addButton(Answer.Cancel)
@@ -49,7 +49,7 @@ def ask_folder(window: QWidget, title: str) -> Path | None:
 
 
 def ask_file_to_write(window: QWidget, title: str, name: str, kinds: Mapping[str, str]) -> Path | None:
-    """`kinds` is ending → title. The answer always has one of those endings."""
+    """Asks for a file to write. `kinds` is ending → title, and the answer has one of those endings."""
     endings = {f"{tr(kind)} (*{ending})": ending for ending, kind in kinds.items()}
     usual = next(iter(kinds))
     # With a choice of kinds, an ending in the suggestion would overrule the kind that is then chosen.

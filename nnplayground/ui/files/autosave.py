@@ -28,7 +28,7 @@ MOST_NAMED = 3  # in the warning that the shelf is full
 
 
 class Autosaver(QObject):
-    """Runs no timer and holds no slot unless there is unsaved work."""
+    """Copies unsaved work to the shelf. It runs no timer and holds no slot while there is none."""
 
     _written = Signal(float, str)  # the seconds it took, and why it failed
     _filled = Signal(list)  # the shelf's surplus
@@ -89,7 +89,7 @@ class Autosaver(QObject):
         self._thread.submit(int).result()
 
     def hand_over(self, successor: "Autosaver") -> None:
-        """For a window that gives way to another on the same work."""
+        """Passes the slot to the autosaver of a window that replaces this one on the same work."""
         self.wait()
         successor._hold(self._slot)
         successor._examples, self._examples = self._examples, []
@@ -97,7 +97,7 @@ class Autosaver(QObject):
         self._hold(None)
 
     def close(self, keep_work: bool) -> None:
-        """Work that is kept is offered at the next start."""
+        """Stops autosaving. With `keep_work`, unsaved work is offered at the next start."""
         if self._closed:
             return
         self._closed = True
@@ -150,7 +150,10 @@ class Autosaver(QObject):
         self._submit(partial(slot.write, work.project, Origin.of(work, "open")))
 
     def _shelve(self, slot: Slot, project: Project, origin: Origin) -> list[KeptWork]:
-        """Deletes only what the user has been told of, or examples. Returns the surplus that is left."""
+        """Writes the project to the slot, trims the shelf, and returns the surplus that is left.
+
+        It deletes only what the user has been told of, or examples.
+        """
         slot.write(project, origin)
         slot.release()
         surplus = shelf.surplus(origin, shelf.kept_work())

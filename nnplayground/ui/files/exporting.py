@@ -66,7 +66,7 @@ def _predict(file: ProjectFile, source: Path) -> None:
 
 
 def offer_picture_menu(file: ProjectFile, at: QPoint) -> None:
-    """For the plot under that point of the window, if there is one."""
+    """Opens the menu to copy or save the plot under that point of the window, if there is one."""
     widget = file.window.childAt(at)
     while widget is not None and not widget.property("picture"):
         widget = widget.parentWidget()
@@ -111,7 +111,10 @@ def export_as(file: ProjectFile, kind: Format) -> None:
 
 
 def export_sheet(file: ProjectFile, blanks: bool, step: WorkedStep | None = None) -> None:
-    """Without a step, for the stored row that is being looked at, or else the first training row."""
+    """Saves a worked step as a sheet.
+
+    Without a step, it is for the stored row that is being looked at, or else the first training row.
+    """
     from nnplayground.explain.maths.sheet import sheet_of, step_on_row
     from nnplayground.ui.files.worked_sheet import write_sheet
 
@@ -146,7 +149,7 @@ def export_animation(file: ProjectFile) -> None:
 
 
 def fill_picture_menu(file: ProjectFile, use: PictureUse, menu: QMenu) -> None:
-    """The diagram, and every plot that can be seen."""
+    """Adds an entry for the diagram, and one for every plot that can be seen."""
     menu.addAction(tr("Diagram"), partial(_use_picture, file, use, None))
     for widget in file.window.findChildren(QWidget):
         name = widget.property("picture")

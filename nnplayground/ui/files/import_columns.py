@@ -41,7 +41,7 @@ TOP = QModelIndex()
 
 
 class _Model(QAbstractTableModel):
-    """Has a row for each of the table's columns, so that thousands of them can be browsed."""
+    """A model with a row for each of the table's columns, so that thousands of them can be browsed."""
 
     codes_typed = Signal(int, str)
 
@@ -108,7 +108,7 @@ class _Model(QAbstractTableModel):
 
 
 class ColumnList(QTableView):
-    """Its signals carry the places of the columns to change, and the new value."""
+    """The list of columns. Its signals carry the places of the columns to change, and the new value."""
 
     role_chosen = Signal(list, str)
     targets_added = Signal(list)

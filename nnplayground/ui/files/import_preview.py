@@ -41,7 +41,7 @@ SHOWN_IMAGES = 12
 
 
 class ImportPreview(QDialog):
-    """`use` gets the data set, and whether to keep the present hidden layers. It closes the dialog."""
+    """The preview dialog. `use` gets the data set and whether to keep the hidden layers, and closes it."""
 
     def __init__(
         self, window: QWidget, reading: Reading, now: Checkpoint, use: Callable[[Dataset, bool], object]

@@ -30,7 +30,7 @@ def choose_data_file(file: ProjectFile) -> None:
 
 
 def import_table(file: ProjectFile, source: Path | str) -> None:
-    """A file, or pasted text. Nothing changes until its preview is accepted."""
+    """Imports a file or pasted text. Nothing changes until its preview is accepted."""
 
     def read(report: Report) -> "Reading":
         from nnplayground.ui.files.import_reading import read_source

@@ -51,7 +51,7 @@ class Opener:
     show_picture: Callable[[QImage | Image.Image], object]
 
     def open_example(self, name: str) -> bool:
-        """Returns whether it was opened."""
+        """Opens an example, and returns whether it did."""
         return self.file.replace(recipes.open_model(name))
 
     def choose_file(self) -> None:
@@ -60,7 +60,7 @@ class Opener:
             self.open_file(path)
 
     def open_file(self, path: Path) -> None:
-        """The open project is left alone until the file has been read and found sound."""
+        """Opens a file or folder. The open project is left alone until that has been read and found sound."""
         window, title = self.file.window, tr("Opening {name}").format(name=path.name)
         if path.is_dir():
             collects = self.file.document.checkpoint.encoder.schema.drawings

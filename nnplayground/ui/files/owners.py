@@ -24,7 +24,7 @@ def same_learner(one: str | None, other: str | None) -> bool:
 
 
 def owner_of(learner: str | None) -> str | None:
-    """Whose work is that has that learner so far. Outside the lessons, only a name makes it private."""
+    """The owner of work that has that learner so far. Outside the lessons, only a name makes it private."""
     return (present_learner() or None) if learner is None else learner
 
 

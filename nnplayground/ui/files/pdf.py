@@ -15,7 +15,7 @@ MARGIN_MILLIMETRES = 18
 
 @contextmanager
 def buffer_for(path: Path) -> Iterator[QBuffer]:
-    """What Qt writes into it replaces the file, once all of it is there."""
+    """Yields a buffer for Qt to write into, which replaces the file once all of it is there."""
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     yield buffer

@@ -8,7 +8,7 @@ MOST_RECENT_FILES = 10
 
 
 def recent_files() -> list[Path]:
-    """Newest first."""
+    """The recent files, newest first."""
     names = preferences().value("recent", [], list)
     return [Path(str(name)) for name in names] if isinstance(names, list) else []
 

@@ -49,7 +49,10 @@ class Origin(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _from_list(cls, stored: Any) -> Any:
-        """Versions 1 and 2 stored the first fields as a list, with a learner only for a lesson's work."""
+        """Converts an origin that was stored as a list.
+
+        Versions 1 and 2 stored the first fields as a list, with a learner only for a lesson's work.
+        """
         if not isinstance(stored, list):
             return stored
         fields = dict(zip(("title", "path", "known_content", "learner"), stored, strict=False))
@@ -159,7 +162,10 @@ class KeptWork:
         return same_learner(self.origin.learner, learner) and lesson in (None, place and place.key)
 
     def read(self) -> Work:
-        """It belongs to its earlier file again, unless Save would then go over what was saved there since."""
+        """Opens the kept work.
+
+        It belongs to its earlier file again, unless Save would then go over what was saved there since.
+        """
         origin = self.origin
         path, known = Path(origin.path) if origin.path else None, origin.known_content
         if path and known and fingerprint(path) not in (None, known):
@@ -176,7 +182,7 @@ class KeptWork:
 
 
 def kept_work() -> list[KeptWork]:
-    """Everybody's, newest first. Looking takes nothing away."""
+    """Everybody's work on the shelf, newest first. Listing it takes nothing away."""
     found = []
     for slot in filter(Slot.is_free, slots()):
         try:
@@ -199,7 +205,7 @@ def slots() -> list[Slot]:
 
 
 def kind_of(origin: Origin) -> tuple[object, ...]:
-    """The limits hold for each learner, and apart for lessons, examples and other work."""
+    """The group whose limits apply: one for each learner, and apart for lessons, examples and the rest."""
     return origin.learner and origin.learner.casefold(), origin.lesson is None, origin.state == "example"
 
 

@@ -28,7 +28,7 @@ BLANK = "_" * 22
 
 
 def write_sheet(sheet: Sheet, path: Path) -> None:
-    """As LaTeX or PDF, by the ending."""
+    """Writes the sheet as LaTeX or PDF, by the ending."""
     if path.suffix.lower() == ".tex":
         return write_sheet_latex(sheet, path)
     text, font = QTextDocument(), theme.font()
@@ -85,7 +85,7 @@ def _line(line: SheetLine) -> str:
 
 
 def _rich(text: str) -> str:
-    """With real subscripts and superscripts, which every font can print."""
+    """The text as HTML with real subscripts and superscripts, which every font can print."""
     text = re.sub(r"\^(\d+)", r"<sup>\1</sup>", html.escape(text))
     for tag, pattern in (("sub", "[₀-₉]+(?:,[₀-₉]+)*"), ("sup", "[⁽⁾⁰¹²³⁴-⁹]+")):
         text = re.sub(pattern, rf"<{tag}>\g<0></{tag}>", text)

@@ -42,7 +42,7 @@ class Lessons(QObject):
             self.panel.show_list()
 
     def open(self, path: Path) -> None:
-        """A lesson, or the hand-in of one."""
+        """Opens a lesson, or the hand-in of one."""
         self.panel.open(path)
 
     def ask_who(self) -> None:

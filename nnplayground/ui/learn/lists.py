@@ -36,7 +36,7 @@ def name_field(name: str = "") -> QLineEdit:
 
 
 def welcome(chosen: Callable[[Learner], object]) -> QWidget:
-    """Asks who is there, before anybody's answers are shown."""
+    """The page that asks who is there, before anybody's answers are shown."""
     last, field = Learner.last(), name_field()
 
     def start() -> None:

@@ -44,7 +44,7 @@ class WrappingButton(QPushButton):
         self.setLayout(layout)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """The second click is ignored: the first may have put this button under the pointer."""
+        """Ignores the second click: the first may have put this button under the pointer."""
 
 
 class LessonPage(QWidget):

@@ -98,7 +98,7 @@ class LearnPanel(QWidget):
         return self._change.show()
 
     def ask_who(self, then: Path | None = None) -> None:
-        """`then` is the lesson to start afterwards."""
+        """Asks who is learning. `then` is the lesson to start afterwards."""
         self._end_attempt()
         self._present(tr("Lessons"), welcome(partial(self._admit, then)))
 

@@ -54,14 +54,14 @@ def _with_parents(widget: QWidget | None) -> list[QWidget]:
 
 
 def panel_of(control: str | None) -> str | None:
-    """The panel that has to be shown for it."""
+    """The name of the panel that has to be shown for that control."""
     if control in TRAINING_CONTROLS:
         return "training"
     return "data" if control == "choose-data" else next((p.name for p in PANELS if p.name == control), None)
 
 
 class Pointer(QWidget):
-    """While its control is out of sight, it rings the fold or the tab that leads there."""
+    """A ring around a control or, while that is out of sight, around the fold or tab that leads there."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace.window())
@@ -75,7 +75,7 @@ class Pointer(QWidget):
         self.hide()
 
     def point_at(self, control: str | None, reveal: bool = False) -> None:
-        """With `reveal` the control is first brought into view."""
+        """Rings that control. With `reveal` it is first brought into view."""
         self._control = control
         if reveal:
             self._reveal()

@@ -29,7 +29,7 @@ ALWAYS_LISTED = ("loss", "optimizer", "learning_rate", "batch_size", "seed")
 
 
 def save_report(document: Document, path: Path, learner: Learner | None) -> None:
-    """With the answers to every lesson that the learner has begun."""
+    """Writes the PDF report, with the answers to every lesson that the learner has begun."""
     page = QTextDocument()
     page.setDefaultFont(theme.font(12))
     parts = [f"<h1>{html.escape(document.title)}</h1><p>nnplayground, {date.today().isoformat()}</p>"]
@@ -53,7 +53,7 @@ def save_report(document: Document, path: Path, learner: Learner | None) -> None
 
 
 def _curves(document: Document) -> list[Drawable]:
-    """Drawn by a panel of its own, since the window's may be hidden or small."""
+    """The learning curves, drawn by a panel of their own, since the window's may be hidden or small."""
     if not document.checkpoint.curve.points:
         return []
     panel = CurvesPanel(document)
