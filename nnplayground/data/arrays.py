@@ -141,7 +141,7 @@ def _key(name: str) -> str:
 
 
 def _is_numbered(names: Sequence[str]) -> bool:
-    """Such as x1, x2, …: names that were made up for columns that had none."""
+    """Whether the names are such as x1, x2, …, made up for columns that had none."""
     return all(re.fullmatch(r"(x|\w+ )\d+", _key(name)) for name in names)
 
 
@@ -166,7 +166,7 @@ def _encoded(feature: Feature, exact: Mapping[str, Any], loose: Mapping[str, Any
 
 
 def _class_name(cell: object) -> str:
-    """A gap turns a frame's whole numbers into floats."""
+    """A cell as a class's name. Whole floats lose their ".0", since a gap turns integers into floats."""
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
@@ -223,7 +223,10 @@ def _several_targets(answers: Any) -> dict[str, Floats] | None:
 
 
 def _answers(answers: Any) -> NDArray[Any]:
-    """Through objects, because NumPy would turn a NaN among texts into the text “nan”."""
+    """The answers as a checked 1-D array.
+
+    They pass through objects, because NumPy would turn a NaN among texts into the text “nan”.
+    """
     try:
         cells = np.array(answers.tolist() if np.ma.isMaskedArray(answers) else answers, object)
     except ValueError:
@@ -258,7 +261,7 @@ def _targets(answers: NDArray[Any], categorical: bool) -> tuple[Floats, tuple[st
 
 
 def _look_like_classes(values: NDArray[np.integer], rows: int) -> bool:
-    """Classes come up again and again; prices and counts mostly do not."""
+    """Whether integers look like classes, which come up again and again, unlike prices and counts."""
     count = len(values)
     numbered = values[0] in (0, 1) and int(values[-1]) - int(values[0]) == count - 1
     if count <= 2 or (numbered and count <= FEW_CLASSES):

@@ -80,7 +80,7 @@ class Encoder:
         return np.column_stack([scaled, *(feature(scaled) for feature in self.extras)])
 
     def encode_targets(self, targets: Floats, outputs: int) -> Floats:
-        """From (rows, targets) to (rows, outputs): scaled numbers, one yes/no column, or one-hot classes."""
+        """Encodes (rows, targets) as (rows, outputs): scaled numbers, one yes/no column, or one-hot."""
         if self.schema.classes:
             return self.schema.output.encode(targets, outputs).astype(np.float32, copy=False)
         with np.errstate(over="ignore"):

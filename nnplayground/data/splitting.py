@@ -30,7 +30,7 @@ class Split:
             raise PlaygroundError(tr("The seed cannot be negative."))
 
     def with_validation(self) -> "Split":
-        """With the usual share of validation rows, or as much of it as the test rows leave."""
+        """The split with the usual share of validation rows, or as much of it as the test rows leave."""
         return replace(self, validation=min(USUAL_VALIDATION, MOST_HELD_OUT - self.test))
 
 

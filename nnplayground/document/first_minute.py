@@ -61,7 +61,7 @@ class FirstMinute:
         )
 
     def hint(self, unfamiliar: bool) -> Hint:
-        """`unfamiliar` says that the drawing is unlike the training images."""
+        """The hint for the present state. `unfamiliar` says that the drawing is unlike the training set."""
         now, digit = self._document.checkpoint, self._answer(self._document.view.snapshot)
         is_past_shipped = now.epochs > self._shipped.epochs
         if self._document.running and self._is_fully_trained and now.require_data().own is None:

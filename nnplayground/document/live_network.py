@@ -62,7 +62,7 @@ class LiveNetwork:
 
     @property
     def scores_measured_at(self) -> float:
-        """In epochs. While a large network trains, that is a little before the weights on screen."""
+        """The epochs at which the scores were measured. For a large network in training, that lags."""
         return self._scoring.measured_at
 
     @property

@@ -85,7 +85,10 @@ class _TeachersCopies:
         return [file for file in files if not file.lesson.student_copy]
 
     def matching(self, work: HandIn, name: str) -> LessonFile:
-        """One with that title and most of those questions. Two that differ are never chosen between."""
+        """The copy with the work's title and most of its questions.
+
+        It never chooses between two that differ.
+        """
         for place in self._places:
             fitting = [
                 file

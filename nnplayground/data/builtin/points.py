@@ -27,7 +27,7 @@ def value_schema() -> Schema:
 
 @dataclass(frozen=True)
 class Shapes:
-    """Classes of equal size in the plane. Noise moves the points."""
+    """A generator of classes of equal size in the plane. Noise moves the points."""
 
     classes: int
     place: Callable[[Indices, Generator], Floats]  # each point's class → (points, 2)
@@ -79,7 +79,10 @@ def _polar(radius: Floats | float, angle: Floats) -> Floats:
 
 
 def _blob(count: int, radius: float, rng: Generator) -> Floats:
-    """Densest in the middle like a Gaussian, but with an edge, so that only noise makes blobs overlap."""
+    """Random points in a disc, densest in the middle like a Gaussian.
+
+    It has an edge, so that only noise makes blobs overlap.
+    """
     return _polar(radius * np.sqrt(rng.beta(1, 2.5, count)), rng.uniform(0, 2 * np.pi, count))
 
 

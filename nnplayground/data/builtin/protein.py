@@ -34,7 +34,7 @@ _PREDICTED_SCORE = "alm1"
 
 
 def load_protein() -> Dataset:
-    """Eight classes: the site."""
+    """The protein data with the site as the target: eight classes."""
     text = (files("nnplayground.resources") / "data" / "protein.csv").read_text(encoding="utf-8")
     rows = [line.split(",") for line in text.splitlines()[1:]]
     features = tuple(Feature(name) for name in SCORES.values())
@@ -44,7 +44,7 @@ def load_protein() -> Dataset:
 
 
 def load_protein_membrane() -> Dataset:
-    """Two classes: whether the site is a membrane."""
+    """The protein data with two classes: whether the site is a membrane."""
     protein = load_protein()
     in_membrane = np.array([site not in _OUTSIDE_MEMBRANES for site in SITES], float)
     schema = protein.schema.with_classes((N_("elsewhere"), N_("membrane")))
@@ -52,7 +52,7 @@ def load_protein_membrane() -> Dataset:
 
 
 def load_protein_score() -> Dataset:
-    """Regression: one score from the other six."""
+    """The protein data for regression: one score from the other six."""
     protein = load_protein()
     column, target = list(SCORES).index(_PREDICTED_SCORE), SCORES[_PREDICTED_SCORE]
     features = tuple(feature for feature in protein.schema.features if feature.name != target)

@@ -47,7 +47,7 @@ def name_key(name: str) -> str:
 
 
 def with_drawings(data: PreparedData, images: Floats, labels: Indices) -> PreparedData:
-    """The collection with those added, but for copies, which could end up among the test rows."""
+    """The collection with those added, except for copies, which could end up among the test rows."""
     dataset, is_test = data.dataset, _is_test(data).tolist()
     known, prints = set(fingerprints(dataset.inputs)), fingerprints(images)
     total = dataset.class_counts()

@@ -36,7 +36,7 @@ def folder_name(name: str) -> str:
 
 
 def read_folder(folder: Path, report: Report = lambda done: None, least_classes: int = 2) -> Dataset:
-    """A data set from a folder's subfolders. Unreadable, blank and copied pictures are left out."""
+    """Reads a folder's subfolders as a data set, leaving out unreadable, blank and copied pictures."""
     paths = pictures_in(folder)
     sorted_in = [path for path in paths if path.parent != folder and "__MACOSX" not in path.parts]
     named = [unquote(path.relative_to(folder).parts[0]) for path in sorted_in]

@@ -45,7 +45,7 @@ def _affine_maps(amounts: Floats) -> Floats:
 
 
 def _sample(images: Floats, maps: Floats, out: Floats) -> None:
-    """Bilinear interpolation, in place wherever it can be, because this runs on every batch."""
+    """Samples the images by bilinear interpolation, mostly in place, because it runs on every batch."""
     count = len(images)
     padded = np.full((count, _PADDED, _PADDED), -1, np.float32)
     padded[:, 1:-2, 1:-2] = images.reshape(count, IMAGE_SIDE, IMAGE_SIDE)

@@ -42,7 +42,10 @@ class _Line:
 
 
 def without_lines(darkness: Floats, grain: float) -> Floats:
-    """`darkness` is 0 for paper, with noise of deviation `grain`. Strokes that cross a line stay whole."""
+    """The picture with its printed lines erased.
+
+    `darkness` is 0 for paper, with noise of deviation `grain`. Strokes that cross a line stay whole.
+    """
     if max(darkness.shape) < _SMALLEST_PICTURE or min(darkness.shape) < 8:
         return darkness
     faintest = max(0.1 * float(darkness.max()), 3 * grain)
@@ -119,7 +122,7 @@ def _straight_lines(darkness: Floats, faintest: float, upright: bool) -> Iterato
 
 
 def _reach(shape: tuple[int, ...]) -> int:
-    """How near counts as touching."""
+    """The distance in pixels that counts as touching."""
     return 3 + min(shape) // 70
 
 

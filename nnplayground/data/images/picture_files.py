@@ -28,7 +28,7 @@ def is_picture(path: Path) -> bool:
 
 
 def refuse_phone_photo(name: str, start: bytes) -> None:
-    """Gives advice if a file's first bytes are those of HEIC or AVIF, whatever its name."""
+    """Raises with advice if a file's first bytes are those of HEIC or AVIF, whatever its name."""
     if start[4:8] == b"ftyp" and start[8:12] in _PHONE_BRANDS:
         message = lazy_tr(
             "{name} is a HEIC or AVIF photo, which cannot be read here. Save it as JPEG or PNG, or take a "

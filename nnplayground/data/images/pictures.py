@@ -51,7 +51,7 @@ def read_digits(picture: ArrayLike) -> list[Digit]:
 
 
 def read_drawing(picture: ArrayLike) -> Floats | None:
-    """All its ink as one image of 256 values. None if there is none."""
+    """All of a picture's ink as one image of 256 values, or None if there is none."""
     grey = _grey(picture)
     if grey.shape == (_CELL * (IMAGE_SIDE + 2 * _BORDER),) * 2:
         pixels = 1 - grey[::_CELL, ::_CELL][_BORDER:-_BORDER, _BORDER:-_BORDER].ravel() / np.float32(127.5)
@@ -91,7 +91,7 @@ def _grey(picture: ArrayLike) -> Floats:
 
 
 def _extent(points: Indices) -> Indices:
-    """Width and height."""
+    """The width and height of the points' bounding box."""
     return np.asarray(np.ptp(points, axis=0) + 1)
 
 
@@ -141,7 +141,7 @@ def _mended(groups: list[Indices]) -> list[Indices]:
 
 
 def _cut_apart(group: Indices, row: list[Indices]) -> list[Indices]:
-    """Digits that touch make a group far wider than the rest. It is cut at its waist."""
+    """Splits touching digits, which make a group far wider than the rest, at the group's waist."""
     width, height = _extent(group)
     others = [_extent(other)[0] for other in row if other is not group]
     if not others or width < 1.1 * height or width < 1.6 * max(np.median(others), 0.6 * height):

@@ -63,7 +63,7 @@ def fit_ink(ink: Floats) -> Floats:
 
 
 def _distance_to_segments(starts: Floats, ends: Floats) -> Floats:
-    """From each pixel's centre to the nearest segment."""
+    """The distance from each pixel's centre to the nearest segment."""
     nearest = np.full(PIXELS, np.inf, np.float32)
     for first in range(0, len(starts), _SEGMENTS_AT_ONCE):
         start = starts[first : first + _SEGMENTS_AT_ONCE]

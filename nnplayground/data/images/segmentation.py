@@ -44,7 +44,7 @@ def split_digits(strokes: Sequence[Stroke]) -> list[list[Stroke]]:
 
 
 def split_blots(blots: Sequence[Indices]) -> list[list[Indices]]:
-    """The same for a picture's blots of ink, each (pixels, 2) of x and y."""
+    """Groups a picture's connected components, each (pixels, 2) of x and y, into digits."""
     ordered = sorted(blots, key=lambda blot: blot[:, 0].mean())  # the likeliest order of writing
     marks = [
         _Mark(number, blot[:: 1 + len(blot) // 300] * 1.0, *blot.min(axis=0), *blot.max(axis=0))

@@ -82,7 +82,7 @@ class Output:
 
 
 class Classes(Output):
-    """One of several classes. Targets are their indices."""
+    """An output that is one of several classes. Targets are their indices."""
 
     kind = "classes"
     metric = "accuracy"
@@ -102,7 +102,7 @@ class Classes(Output):
 
 
 class Values(Output):
-    """One or more numbers."""
+    """An output of one or more numbers."""
 
     kind: ClassVar[Literal["classes", "values", "input"]] = "values"
     metric = "rmse"

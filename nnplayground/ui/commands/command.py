@@ -31,7 +31,7 @@ class Context:
 
 @dataclass(frozen=True)
 class Command:
-    """`run` may raise PlaygroundError; its message is shown."""
+    """A menu command. If `run` raises PlaygroundError, its message is shown."""
 
     name: str  # the action's object name, less "Action"
     text: str
@@ -46,7 +46,7 @@ class Command:
 
 @dataclass(frozen=True)
 class Submenu:
-    """Fixed commands, or filled by `fill` each time it opens."""
+    """A submenu of fixed commands, or one that `fill` fills each time it opens."""
 
     text: str
     entries: "tuple[Entry, ...]" = ()

@@ -20,7 +20,10 @@ MACOS_ROLES = {"about": QAction.MenuRole.AboutRole, "quit": QAction.MenuRole.Qui
 
 
 def _keep_as_written(menu: QMenu) -> None:
-    """macOS would make a hint after a tab a real shortcut, and take Space and Del from every text field."""
+    """Keeps macOS from moving menu entries or turning their key hints into shortcuts.
+
+    macOS would make a hint after a tab a real shortcut, and take Space and Del from every text field.
+    """
     for each in (menu, *menu.findChildren(QMenu)) if sys.platform == "darwin" else ():
         for action in each.actions():
             action.setMenuRole(QAction.MenuRole.NoRole)

@@ -71,7 +71,10 @@ class Attempt(QObject):
 
     @property
     def wants_network(self) -> bool:
-        """Also on a ticked page whose network was not kept, since a tick alone earns no mark."""
+        """Whether the page still needs a network that passes its checks, or could take a better one.
+
+        That includes a ticked page whose network was not kept, since a tick alone earns no mark.
+        """
         return bool(self.page.check) and (self.index not in self.progress.checked or bool(self.lesson.fewest))
 
     def go_on(self, index: int, keep_view: bool = False) -> None:
@@ -117,7 +120,7 @@ class Attempt(QObject):
         self._arrive(index, passed)
 
     def answer(self, given: str) -> None:
-        """Raises PlaygroundError if that is no answer at all."""
+        """Records an answer and checks the page. Raises PlaygroundError if that is no answer at all."""
         self.page.check_form(given)
         with self._recording() as progress:
             if [given] != self.tries[-1:]:
@@ -136,7 +139,7 @@ class Attempt(QObject):
 
     @property
     def offers_solution(self) -> bool:
-        """After the hints, and for a question after two wrong answers."""
+        """Whether the solution is on offer: after the hints, and for a question after two wrong answers."""
         page, progress = self.page, self.progress
         if (
             self.is_done
@@ -152,7 +155,7 @@ class Attempt(QObject):
         self.check()
 
     def keep_unfinished(self) -> None:
-        """A network that does not meet its checks is handed in too."""
+        """Keeps the network of an unfinished page, since one that misses its checks is handed in too."""
         changed = self._checking and self.document.checkpoint is not self._found[0]
         if changed and self.page.check:
             with self._recording(is_news=False) as progress:
@@ -199,7 +202,7 @@ class Attempt(QObject):
         )
 
     def _judge(self, situation: Situation, later: bool = False) -> None:
-        """A step is ticked only by a network that will pass again when it is marked."""
+        """Ticks the step if its checks hold, and only for a network that will pass again when marked."""
         self._scoring = None
         if all(each.holds for each in conditions(self.lesson.checks(self.page), situation)):
             with self._recording() as progress:
@@ -239,7 +242,7 @@ class Attempt(QObject):
         self._scoring = self._judged = None
 
     def _arrive(self, index: int, passed: range) -> None:
-        """`passed` are the pages whose set-ups were just applied."""
+        """Makes that page the present one. `passed` are the pages whose set-ups were just applied."""
         document = self.document
         self.index, self.conditions, self._start = index, [], document.checkpoint
         document.set_lesson(self.learner.name, LessonPlace(lesson_key(self.lesson), index))

@@ -63,7 +63,7 @@ def _pen(colour: str | QColor, width: float) -> QPen:
 
 
 def _on_frame(places: Floats) -> Floats:
-    """From 0…1 across and upwards."""
+    """Converts places from 0…1 across and upwards to the picture's coordinates."""
     return np.asarray(places * (WIDTH, -HEIGHT) + (0, HEIGHT))
 
 
@@ -145,7 +145,7 @@ def _curve(now: Checkpoint) -> Paint:
 
 
 def _bowl(start: Checkpoint) -> Paint:
-    """The loss over weight and bias, and the way down."""
+    """A picture of the loss over weight and bias, and of the way down."""
     run, path = Run(start), [start.network.parameters]
     while run.trainer.epoch < start.settings.epochs:
         run.advance(1)
@@ -173,7 +173,7 @@ def _bowl(start: Checkpoint) -> Paint:
 
 
 def _reading(now: Checkpoint) -> Paint:
-    """A digit, the first neurons of the last hidden layer, and the outputs."""
+    """A picture of a digit, the first neurons of the last hidden layer, and the outputs."""
     pixels = _test_digit(now, 3)
     signals = trace(now.network, pixels[None])
     hidden, outputs = signals.a[-2][0, :7], signals.outputs[0]
@@ -209,7 +209,10 @@ def _draw_links(painter: QPainter, sources: list[QPointF], ends: list[QPointF], 
 
 
 def _font(size: int, strong: bool = False) -> QFont:
-    """The picture is scaled as a whole, so its text must not grow a second time in presentation mode."""
+    """A font of a fixed pixel size.
+
+    The picture is scaled as a whole, so its text must not grow a second time in presentation mode.
+    """
     font = theme.font(strong=strong)
     font.setPixelSize(size)
     return font
@@ -313,7 +316,7 @@ def _postcode(now: Checkpoint) -> Paint:
 
 
 def _table(now: Checkpoint) -> Paint:
-    """The first row of each of the commonest classes."""
+    """A picture of the first row of each of the commonest classes."""
     dataset = now.require_data().dataset
     classes = np.argsort(-dataset.class_counts(), kind="stable")[:5]
     rows = [dataset.inputs[dataset.has_class(each)][0, :2] for each in classes]
@@ -353,7 +356,7 @@ def _bars(values: list[float], counted: bool) -> Paint:
 
 
 def _gradients(now: Checkpoint) -> Paint:
-    """The size of δ in each layer."""
+    """A bar chart of the size of δ in each layer."""
     inputs, targets = now.require_data().training_set(1, False)
     deltas = backpropagate(now.network, inputs, targets, now.settings.loss).delta[1:]
     return _bars([float(np.linalg.norm(delta, axis=1).mean()) for delta in deltas], counted=False)

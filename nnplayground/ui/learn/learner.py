@@ -78,7 +78,7 @@ def lesson_key(lesson: Lesson) -> str:
 
 @dataclass(frozen=True)
 class Learner:
-    """A name keeps work apart on a shared login. It is no password."""
+    """A learner, known by a name that keeps work apart on a shared login. It is no password."""
 
     name: str = ""
 
@@ -88,7 +88,7 @@ class Learner:
 
     @staticmethod
     def present() -> "Learner | None":
-        """None while there is earlier work that nobody has claimed since the program started."""
+        """The learner at the computer, or None while earlier work is unclaimed since the program started."""
         if present_learner() is None and not (Learner.last().name or Learner().has_work):
             Learner().arrive()
         name = present_learner()
@@ -96,7 +96,7 @@ class Learner:
 
     @staticmethod
     def leave() -> None:
-        """After handing in and clearing, which shows that the computer is shared."""
+        """Signs the learner out after handing in and clearing, and notes that the computer is shared."""
         set_present_learner(None)
         preferences().remove("learner")
         preferences().setValue("shared", True)
@@ -135,16 +135,16 @@ class Learner:
         return Progress()
 
     def remember(self, lesson: Lesson, progress: Progress) -> bool:
-        """Returns whether it has reached the disk."""
+        """Stores the progress, and returns whether it has reached the disk."""
         _unstored[home(), f"{self._group}/{lesson_key(lesson)}"] = progress.model_dump_json()
         return store_progress()
 
     def keep_network(self, lesson: Lesson, index: int, now: Checkpoint) -> None:
-        """It reaches the disk with the next `write_networks`."""
+        """Queues a page's network for saving. It reaches the disk with the next `write_networks`."""
         _unwritten[self._network_file(lesson, index)] = Project(lesson.title, now)
 
     def latest_network(self, file: LessonFile, page: int) -> Checkpoint | None:
-        """The last one kept since that page's fresh start, with the set-ups since then applied."""
+        """The last network kept since that page's fresh start, with the set-ups since then applied."""
         lesson, kept = file.lesson, self.progress(file.lesson).windows
         for index in (at for at in range(page, lesson.last_fresh_start(page) - 1, -1) if at in kept):
             path = self._network_file(lesson, index)
@@ -154,7 +154,7 @@ class Learner:
         return None
 
     def networks(self, lesson: Lesson) -> dict[int, bytes]:
-        """The files of those that are kept, by page."""
+        """The kept networks, as the bytes of their files, by page."""
         found = {}
         for index in range(len(lesson.pages)):
             path = self._network_file(lesson, index)
@@ -168,7 +168,7 @@ class Learner:
         return [Path(line) for line in str(preferences().value(f"{self._group}/files", "")).splitlines()]
 
     def lessons(self) -> list[LessonFile]:
-        """Their own that can still be read, the shipped ones, and the earlier ones that they began."""
+        """The lessons to list: their own that can be read, the shipped, and earlier ones that they began."""
         files = []
         for path in (*self.own_lessons(), *shipped_lessons(), *earlier_lessons()):
             with suppress(PlaygroundError):

@@ -191,7 +191,10 @@ class LearnPanel(QWidget):
         return False
 
     def _begin(self, file: LessonFile, learner: Learner, open_project: Callable[[], bool]) -> None:
-        """`open_project` puts the learner's work on that lesson in place, and returns whether it did."""
+        """Starts the lesson on the learner's own work.
+
+        `open_project` puts the learner's work on that lesson in place, and returns whether it did.
+        """
         self._end_attempt()
         try:
             is_open = open_project()
@@ -304,7 +307,7 @@ class LearnPanel(QWidget):
             )
 
     def _scroll_to_end(self, page: LessonPage) -> None:
-        """As far as the verdict stays in view."""
+        """Scrolls towards the page's end, as far as the verdict stays in view."""
         bar = self._body.verticalScrollBar()
         news = next((each for each in (page.outcome, page.solution, page.verdict) if each.isVisible()), None)
         wanted = page.heightForWidth(page.width()) - self._body.viewport().height()

@@ -25,7 +25,10 @@ Prepared = dict[Figure, QImage | Typeset | PlaygroundError]
 
 
 def _prepare(file: LessonFile, figures: list[Figure]) -> Job[Prepared]:
-    """A formula that is refused or cannot be typeset is left out, and so shows as it was written."""
+    """Loads the pictures and typesets the formulas.
+
+    A formula that is refused or cannot be typeset is left out, and so shows as it was written.
+    """
     prepared: Prepared = {}
     for done, figure in enumerate(figures):
         yield done / len(figures)
@@ -57,7 +60,7 @@ class Prose(QLabel):
         self.say(text)
 
     def say(self, *texts: str) -> None:
-        """As the lesson's file has them. Without any it hides."""
+        """Shows those texts of the lesson's file, in the user's language. Without any it hides."""
         self.show_markdown("\n\n".join(self._file.say(text) for text in texts if text))
 
     def show_markdown(self, source: str) -> None:

@@ -102,5 +102,5 @@ def _from_progress(file: LessonFile, learner: Learner) -> Work:
 
 
 def _titled(work: Work, file: LessonFile) -> Work:
-    """With the lesson's title in the present language."""
+    """The work with the lesson's title in the present language."""
     return replace(work, project=replace(work.project, title=file.say(file.lesson.title)))

@@ -36,14 +36,14 @@ STRETCH = None  # in `row` and `column`: empty room that grows
 
 
 def label(text: str = "", role: Role = "", wrap: bool = False) -> QLabel:
-    """Always plain text, so that a user's names are never read as markup."""
+    """A label that is always plain text, so that a user's names are never read as markup."""
     made = QLabel(text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
     made.setProperty("role", role)
     return made
 
 
 def explain(widget: QWidget, name: str, tip: str) -> None:
-    """A name for screen readers, and a tooltip."""
+    """Sets a widget's name for screen readers, and its tooltip."""
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
     widget.setToolTip(plain_tip(tip))
@@ -84,7 +84,7 @@ def _box(
 
 
 class Form(QFormLayout):
-    """Muted names on the left, controls on the right."""
+    """A form with muted names on the left and controls on the right."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -108,7 +108,7 @@ def card(content: QLayout) -> QFrame:
 
 
 def scrolling(content: QWidget) -> QScrollArea:
-    """Up and down only."""
+    """A scroll area around `content` that scrolls only up and down."""
     area = QScrollArea(widgetResizable=True)
     area.setWidget(content)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -168,7 +168,7 @@ def action_button(action: QAction, named: bool = False) -> QToolButton:
 
 
 def check_box(text: str, tip: str, toggled: Callable[[bool], object], checked: bool = False) -> QCheckBox:
-    """`toggled` hears only the user, not `setChecked`."""
+    """A check box. `toggled` hears only the user, not `setChecked`."""
     made = QCheckBox(plain_menu_text(text))
     made.setChecked(checked)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -178,7 +178,7 @@ def check_box(text: str, tip: str, toggled: Callable[[bool], object], checked: b
 
 
 class Choice(QComboBox):
-    """Options are key → text. `chosen` hears only the user."""
+    """A drop-down list whose options are key → text. `chosen` hears only the user."""
 
     def __init__(
         self, name: str, tip: str, options: Mapping[str, str], chosen: Callable[[str], object]
@@ -205,7 +205,7 @@ class Choice(QComboBox):
         event.ignore()  # scrolling past it must not change a setting
 
     def initStyleOption(self, option: QStyleOptionComboBox) -> None:
-        """A text that does not fit ends in “…”, not in half a letter."""
+        """Ends a text that does not fit in “…”, not in half a letter."""
         super().initStyleOption(option)
         field = self.style().subControlRect(
             QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField, self
@@ -242,7 +242,7 @@ class Segments(QFrame):
 
 
 class Slider(QSlider):
-    """Over real numbers. `moved` hears only the user."""
+    """A slider over real numbers. `moved` hears only the user."""
 
     def __init__(
         self, name: str, tip: str, low: float, high: float, moved: Callable[[float], object], steps: int = 100
@@ -277,7 +277,7 @@ class MenuButton(IconButton):
 
 
 def menu_entry(menu: QMenu, name: str, text: str, tip: str, checkable: bool = False) -> QAction:
-    """`name` is the action's object name, less "Action"."""
+    """Adds an action to a menu. `name` is its object name, less "Action"."""
     action = menu.addAction(text)
     action.setObjectName(f"{name}Action")
     action.setToolTip(plain_tip(tip))
@@ -306,7 +306,7 @@ class Fold(IconButton):
         self.restore()
 
     def unfold(self, on: bool = True) -> None:
-        """For now only: just the user's own clicks are remembered."""
+        """Shows or hides the body without remembering it: only the user's own clicks are remembered."""
         self.setChecked(on)
         if not on or self.body.parentWidget() is not None:  # or it would open as a window of its own
             self.body.setVisible(on)

@@ -22,7 +22,7 @@ LEAKS: dict[Part, str] = {
 
 
 class DataGesture:
-    """Everything up to `finish` is one undo step and one mark on the curves."""
+    """A run of changes to the data: all up to `finish` are one undo step and one mark on the curves."""
 
     def __init__(self, document: Document) -> None:
         self._document = document

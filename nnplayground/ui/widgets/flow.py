@@ -19,7 +19,7 @@ class Flow(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def add(self, control: QWidget, name: str | None = None) -> None:
-        """With its name before it, unless that is empty."""
+        """Adds a control, with its name before it unless that is empty."""
         item = self._item_of[control] = QWidget(self)
         name = control.accessibleName() if name is None else name
         caption = [label(name, "muted")] if name else []

@@ -41,7 +41,7 @@ _made: dict[tuple[str, bool], Typeset] = {}
 
 
 def typeset(latex: str, inline: bool = False) -> Typeset:
-    """Cached. A new formula takes some 30 ms, and the first ten times that: call it in a job."""
+    """Typesets a formula, cached. A new one takes some 30 ms, the first ten times that: use a job."""
     if (latex, inline) not in _made:
         from ziamath.config import config
         from ziamath.zmath import Latex

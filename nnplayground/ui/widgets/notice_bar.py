@@ -54,7 +54,7 @@ class NoticeBar(QFrame):
             self.expire()
 
     def expire(self) -> None:
-        """Go once there has been time to read it. A notice with a button waits for this call."""
+        """Hides the notice once there has been time to read it. One with a button waits for this call."""
         if self.notice and not self.isHidden() and not self._timer.isActive():
             self._timer.start(READING_MILLISECONDS + MILLISECONDS_PER_LETTER * len(self.notice.text))
 

@@ -14,7 +14,7 @@ from nnplayground.ui.widgets.controls import explain, restyle
 
 
 class NumberField(QLineEdit):
-    """Takes 0.5, 0,5, 1/2 and 1e-3, on Enter or when focus leaves. What cannot be read stays, marked."""
+    """A field that reads 0.5, 0,5, 1/2 or 1e-3 on Enter or loss of focus. Bad text stays, marked."""
 
     def __init__(self, name: str, tip: str, entered: Callable[[float], object], whole: bool = False) -> None:
         super().__init__()
@@ -28,7 +28,7 @@ class NumberField(QLineEdit):
         return QSize(theme.px(self.usual_width), super().sizeHint().height())
 
     def show_value(self, value: float | None, digits: int = 6) -> None:
-        """Leaves alone what is being typed, and the user's own spelling of the same number."""
+        """Shows a value, but leaves alone what is being typed, and the user's spelling of the same number."""
         self._value = value
         if (self.hasFocus() and self.isModified()) or (value is not None and self._typed() == value):
             return

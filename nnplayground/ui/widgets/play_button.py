@@ -31,7 +31,7 @@ class PlayButton(IconButton):
             self.setAccessibleName(tr(text))
 
     def sizeHint(self) -> QSize:
-        """Wide enough for each of its words, so that it stays under the pointer."""
+        """A size wide enough for each of its words, so that it stays under the pointer."""
         width_of = self.fontMetrics().horizontalAdvance
         widest = max(width_of(tr(text)) for _, text in LOOKS.values())
         return super().sizeHint() + QSize(widest - width_of(self.text()), 0)

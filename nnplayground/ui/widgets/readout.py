@@ -12,7 +12,7 @@ SHORTEST = 10  # letters; a shorter stump of a sentence says nothing
 
 
 class Readout(QLabel):
-    """What does not fit ends in “…”, and the tooltip has all of it."""
+    """A one-line label. What does not fit ends in “…”, and the tooltip has all of it."""
 
     def __init__(self, role: Role = "caption", align: Qt.AlignmentFlag = LEFT) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, alignment=align)
@@ -21,7 +21,7 @@ class Readout(QLabel):
         self._line = ""
 
     def setText(self, text: str) -> None:
-        """QLabel's own would lay the whole window out again, in every frame of training."""
+        """Sets the text without a new layout, which QLabel's own would cause in every frame of training."""
         if (line := " ".join(text.splitlines())) != self._line:
             self._line = line
             self.setAccessibleName(line)

@@ -64,7 +64,7 @@ def usual_names(is_target: list[bool]) -> list[str]:
 
 
 class CellGrid(QTableWidget):
-    """Row 0 holds the names, and there is always an empty row at the end."""
+    """The editable grid. Row 0 holds the names, and there is always an empty row at the end."""
 
     changed = Signal()
 
@@ -88,7 +88,7 @@ class CellGrid(QTableWidget):
         return [[self._text(r, c) for c in range(self.columnCount())] for r in range(self.rowCount())]
 
     def set_count(self, target: bool, count: int) -> None:
-        """Columns of that role come and go behind the last of them."""
+        """Sets the number of target or input columns. They come and go behind the last of that role."""
         while (have := self.is_target.count(target)) != count:
             last = max((at for at, role in enumerate(self.is_target) if role == target), default=-1)
             if have > count:
@@ -101,7 +101,7 @@ class CellGrid(QTableWidget):
         self._tidy()
 
     def paste(self, text: str) -> None:
-        """From the current cell on. A first line without numbers gives the names."""
+        """Pastes text from the current cell on. A first line without numbers gives the names."""
         top, left = max(self.currentRow(), 0), max(self.currentColumn(), 0)
         cells = split_cells(text[:LONGEST_TEXT])
         named = top > 0 and len(cells) > 1 and len(cells[0]) > 1 and not any(map(is_number, cells[0]))
@@ -129,7 +129,7 @@ class CellGrid(QTableWidget):
             super().keyPressEvent(event)
 
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        """The next cell is not opened, so that a paste there spreads over the cells."""
+        """Ends the edit without opening the next cell, so that a paste there spreads over the cells."""
         hints, moves = QAbstractItemDelegate.EndEditHint, QTableWidget.CursorAction
         super().closeEditor(editor, hints.NoHint)
         if hint in (hints.SubmitModelCache, hints.EditNextItem, hints.EditPreviousItem):
@@ -177,7 +177,7 @@ class CellGrid(QTableWidget):
 
 
 class TableEditor(QDialog):
-    """The data stays as it is until the table is used. Until then the cells are the document's draft."""
+    """The table editor. The data stays until the table is used; till then the cells are a draft."""
 
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
@@ -305,7 +305,7 @@ class TableEditor(QDialog):
         self._offer(tr("What you typed is discarded."), tr("Undo"), draft)
 
     def _offer(self, text: str, words: str, draft: Draft | None) -> None:
-        """A notice whose button opens the editor again."""
+        """Shows a notice whose button opens the editor again."""
         window, document = self.parentWidget(), self._document
         assert window is not None
 

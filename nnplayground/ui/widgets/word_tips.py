@@ -116,7 +116,7 @@ class WordTips(QObject):
         return True
 
     def _own_tip(self, widget: QWidget, event: QHelpEvent) -> str:
-        """Tabs, lists and charts choose theirs by the place, so the widget is asked to show it."""
+        """The widget's own tooltip at that place. Tabs, lists and charts vary theirs, so it is asked."""
         self._hovered = None
         asked = QHelpEvent(QEvent.Type.ToolTip, event.pos(), event.globalPos())
         QApplication.sendEvent(widget, asked)

@@ -8,7 +8,7 @@ MOST_ZOOM = 1.75
 
 
 def zoom_for(widget: QWidget, width: float, height: float) -> float:
-    """From 1 up, in quarters, for content that needs that much room at the usual size."""
+    """The zoom, from 1 up in quarters, for content that needs that much room at the usual size."""
     fitting = min(widget.width() / theme.px(width), widget.height() / theme.px(height), MOST_ZOOM)
     return max(1.0, int(4 * fitting) / 4)
 

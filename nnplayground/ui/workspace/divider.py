@@ -23,7 +23,7 @@ class _Handle(QSplitterHandle):
 
 
 class Divider(QSplitter):
-    """`usual` gives each part's size for the situation and the divider's own size."""
+    """A splitter. `usual` gives each part's size for the situation and the divider's own size."""
 
     def __init__(
         self,
@@ -45,7 +45,7 @@ class Divider(QSplitter):
         return _Handle(self.orientation(), self)
 
     def arrange(self, situation: Situation) -> None:
-        """Each situation, such as drawing or presenting, has its own remembered places."""
+        """Restores the sizes remembered for that situation, such as drawing or presenting."""
         self._situation = situation
         shown = "".join(str(int(not part.isHidden())) for part in self.parts)
         self._key = f"{GROUP}/{self.objectName()}-{situation.key}-{shown}"

@@ -33,7 +33,10 @@ def _in_order(widget: QWidget) -> Iterator[QWidget]:
 
 
 def _laid_out(layout: QLayout, widgets: list[QWidget]) -> Iterator[QWidget]:
-    """Not by `itemAt`: PySide would keep its wrapper after Qt deletes the item, and corrupt the heap."""
+    """Yields a layout's widgets in its order.
+
+    It avoids `itemAt`: PySide would keep its wrapper after Qt deletes the item, and corrupt the heap.
+    """
     parts: list[QWidget | QLayout] = [*widgets, *layout.findChildren(QLayout, options=DIRECT)]
     places = {layout.indexOf(part): part for part in parts}
     for index in range(layout.count()):

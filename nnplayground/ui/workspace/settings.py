@@ -25,7 +25,7 @@ class SettingsRow(QFrame):
         self.setLayout(lines)
 
     def add_pace(self, document: Document, actions: Mapping[str, QAction]) -> None:
-        """It comes later, since its buttons are made of the menus' actions."""
+        """Adds the pace controls. They come later, since their buttons are made of the menus' actions."""
         # It shares the cell of the data's options, whose fold keeps to the right and unfolds below both.
         corner = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
         self._first_line.addWidget(PaceControls(document, actions), 0, 0, corner)

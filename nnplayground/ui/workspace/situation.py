@@ -48,7 +48,10 @@ class Situation:
         return None, max(share * size.height(), min(theme.px(LOWEST_TABS), 0.4 * size.height()))
 
     def stage_widths(self, size: QSize) -> Sizes:
-        """The canvas and the boundary are square, so they get as much width as their height can use."""
+        """The usual widths of the stage's areas.
+
+        The canvas and the boundary are square, so they get as much width as their height can use.
+        """
         width, height = size.width(), size.height()
         canvas = height - theme.px(UNDER_CANVAS)
         if self.tall_tabs or not self.has_diagram:

@@ -14,7 +14,7 @@ HEIGHT = 42  # the hint's two lines fit, so nothing moves as messages come and g
 
 
 class StatusLine(QFrame):
-    """One thing at a time: a notice, or else the diagnosis, or else a hint."""
+    """The status line. It shows one thing at a time: a notice, or else the diagnosis, or else a hint."""
 
     def __init__(self, diagnosis: PanelSlot, first_steps: PanelSlot) -> None:
         super().__init__()

@@ -96,7 +96,7 @@ class Tabs(QWidget):
             self.front_changed.emit()
 
     def _show_switch(self) -> None:
-        """Where the switch would push tabs out of sight, a menu takes its place."""
+        """Shows the switch between a tab's panels, or a menu where it would push tabs out of sight."""
         wanted = (
             bool(self.front) and not self.pages.isHidden() and len(self._groups[self.bar.currentIndex()]) > 1
         )

@@ -125,7 +125,7 @@ class Workspace(QWidget):
         return slot.fill()
 
     def scroll_to(self, widget: QWidget) -> None:
-        """In a low window, once the layout has settled."""
+        """Scrolls a low window to that widget, once the layout has settled."""
         if self._halves.isAncestorOf(widget):
             QTimer.singleShot(0, widget, lambda: self._scroller.ensureWidgetVisible(widget, 0, GRID))
 
@@ -138,7 +138,7 @@ class Workspace(QWidget):
         cast("CanvasPanel", self.panel("canvas")).show_picture(picture)
 
     def add_side_panel(self, panel: QWidget) -> None:
-        """At the far left, where the lessons stand."""
+        """Adds a panel at the far left, where the lessons stand."""
         self._columns.insertWidget(0, panel)
 
     @property
@@ -146,14 +146,17 @@ class Workspace(QWidget):
         return "" if self.tabs.front is None else self.tabs.front.spec.name
 
     def set_lesson(self, on: bool, panels: frozenset[str] | None = None) -> None:
-        """A lesson can hide the panels it does not need. What it keeps stays in view while presenting."""
+        """Enters or leaves a lesson's layout.
+
+        A lesson can hide the panels it does not need. What it keeps stays in view while presenting.
+        """
         self._in_lesson, self._allowed, self._enlarged = on, panels, ()
         self._suit_presenting()
         if self._has_tall_tabs and not on:  # an example was opened from within the lesson
             self.tabs.bring_to_front(self.attraction)
 
     def unfold_settings(self) -> None:
-        """For now only, as when a lesson points at one of them."""
+        """Unfolds the settings without remembering it, as when a lesson points at one of them."""
         self._enlarged, self.settings_wanted = (), True
         self._arrange()
 
@@ -163,7 +166,7 @@ class Workspace(QWidget):
         self._arrange()
 
     def keep_activation(self, on: bool) -> None:
-        """Whether it stays beside an example's attraction."""
+        """Sets whether the activation panel stays beside an example's attraction."""
         remember_unfolded("activation", on)
         self._keeps_activation = on
         self._arrange()
@@ -173,7 +176,7 @@ class Workspace(QWidget):
         return bool(self._enlarged)
 
     def enlarge(self, on: bool) -> None:
-        """The area with the focus fills the window; failing that, the diagram."""
+        """Fills the window with the area that has the focus, or else the diagram; or restores the layout."""
         focus = self.window().focusWidget()
         holders = (area for area in self._areas if focus is area or (focus and area.isAncestorOf(focus)))
         if on != self.is_enlarged:
@@ -301,7 +304,10 @@ class Workspace(QWidget):
         return any(slot.spec.name == self.attraction for slot in self._in("tabs"))
 
     def _place_tabs(self) -> None:
-        """Tabs that hold the attraction take the right half, and the diagram takes their place below."""
+        """Puts the tabs and the diagram in their places.
+
+        Tabs that hold the attraction take the right half, and the diagram takes their place below.
+        """
         middle, below, beside = self._places
         homes = (below, beside) if self._has_tall_tabs else (middle, below)
         for area, place in zip((self._network, self._tabs), homes, strict=True):
