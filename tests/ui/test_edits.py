@@ -138,6 +138,21 @@ def test_taking_back_only_an_edit_says_that_it_adjusted_the_weights(spiral, qtbo
     assert spiral.document.network.layers[1].activation == "tanh" and "were adjusted" in spiral.notice
 
 
+def test_adopting_a_sweeps_width_says_that_it_adjusted_the_weights(spiral, qtbot):
+    panel = spiral.window.workspace.panel("compare")
+    click(panel.kinds.buttons["sweep"])
+    page = panel.sweep
+    QTest.keyClick(page.setting, Key.Key_Down)
+    type_into(page.seeds, "2")
+    type_into(page.epochs, "2")
+    click(page.start)
+    settle(qtbot, spiral.window)
+    page.grab()
+    click(page.chart, (page.chart.places[2], 40))
+    click(page.adopt)
+    assert spiral.outline == "2-4-4-1" and "were adjusted" in spiral.notice
+
+
 def test_the_rate_field_shows_the_rate_in_force_and_a_typed_one_holds(open_window, qtbot):
     hands = Hands(open_window("draw"), qtbot)
     click(field(hands, "settingsRowButton"))

@@ -112,11 +112,20 @@ class SweepPage(ExperimentPage[SpreadChart]):
         label = tr("Use the sweep's value ({setting} {value})").format(
             setting=tr(self._sweep.title), value=_value_text(value)
         )
-        if document.edit(label, lambda now: _adopted(now, self._sweep, value)):
+        adjusted = False
+
+        def adopt(now: Checkpoint) -> Checkpoint:
+            nonlocal adjusted
+            adopted = _adopted(now, self._sweep, value)
+            adjusted = adopted.unadjusted is not None
+            return adopted
+
+        if document.edit(label, adopt):
             if was_current:  # only the swept setting has changed, so the sweep still holds
                 self.recipes.append(document.checkpoint)
                 self.show_state()
-            document.notify(tr("The sweep's runs began from fresh weights."), tr("Reset"), document.reset)
+            if not adjusted:  # or this would hide the notice that says so
+                document.notify(tr("The sweep's runs began from fresh weights."), tr("Reset"), document.reset)
 
 
 def _adopted(now: Checkpoint, swept: Sweep, value: object) -> Checkpoint:
