@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLayout, QLayoutItem
 from pytestqt.qtbot import QtBot
 from shiboken6 import getAllValidWrappers
 
-import nnplayground.ui.charts.graph  # noqa: F401  (or the first test's plots would be empty for a moment)
+import nnplayground.ui.charts.view  # noqa: F401  (or the first test's plots would be empty for a moment)
 from nnplayground.ui import create_window
 
 

@@ -30,7 +30,7 @@ def test_the_dot_is_where_the_probe_lands(qtbot, open_window):
     qtbot.waitUntil(lambda: bool(panel.chart.graphs))
     picture = panel.chart.grab().toImage()
     near = np.clip(z, -6, 6)
-    dot = panel.chart.graph().point(near, 1 / (1 + np.exp(-near))) * picture.devicePixelRatio()
+    dot = panel.chart.graphs[0].point(near, 1 / (1 + np.exp(-near))) * picture.devicePixelRatio()
     assert picture.pixelColor(dot.toPoint()) == panel.palette().text().color()
 
 

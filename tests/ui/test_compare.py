@@ -81,7 +81,7 @@ def test_a_sweep_is_plotted_and_a_value_adopted(qtbot, open_window):
     assert page.results == finish(sweep(api.load("spiral").change(epochs=2).checkpoint, "width", 2))
     page.grab()
     page.chart.grab()
-    click(page.chart, (page.chart.places[2], 40))
+    click(page.chart, page.chart.column(2).center())
     click(page.adopt)
     assert document.network.architecture.outline() == "2-4-4-1"
     assert "Out of date" not in page.verdict.text()

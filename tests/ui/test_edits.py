@@ -148,7 +148,7 @@ def test_adopting_a_sweeps_width_says_that_it_adjusted_the_weights(spiral, qtbot
     click(page.start)
     settle(qtbot, spiral.window)
     page.grab()
-    click(page.chart, (page.chart.places[2], 40))
+    click(page.chart, page.chart.column(2).center())
     click(page.adopt)
     assert spiral.outline == "2-4-4-1" and "were adjusted" in spiral.notice
 

@@ -51,7 +51,7 @@ def test_the_first_screen_is_calm(qtbot, open_window):
         assert not find(window, name).isVisible()
     curves = window.workspace.panel("curves")
     curves.grab()
-    assert len(curves.chart.charts) == 1
+    assert len(curves.chart.graphs) == 1
     QTest.mouseMove(window.windowHandle(), place(find(window, "networkDiagram")).center())
     assert find(window, "diagramEnlargeButton").isVisible()
     QTest.mouseMove(window.windowHandle(), QPoint(2, 2))
@@ -181,4 +181,4 @@ def test_it_works_on_a_screen_of_960_by_540(qtbot, speak, open_window, language)
         assert find(window, name).visibleRegion().boundingRect() == find(window, name).rect(), name
     bar, chart = find(window, "lowerTabs"), find(window, "learningCurves")
     click(bar, bar.tabRect(0).center())
-    qtbot.waitUntil(lambda: chart.visibleRegion().boundingRect() == chart.rect())
+    qtbot.waitUntil(lambda: chart.view.viewport().visibleRegion().boundingRect() == chart.rect())

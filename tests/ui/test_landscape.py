@@ -40,9 +40,9 @@ def landscape(open_window, qtbot, monkeypatch):
 
 def test_dragging_the_ball_is_one_edit_that_the_scores_follow(landscape):
     window, panel, rest = landscape("line")
-    document, frame, before = window.document, panel.plot.frame, panel.land
+    document, graph, before = window.document, panel.plot.graphs[0], panel.land
     assert panel.rows.text() == "Squared error on all 80 training rows · in scaled units"
-    drag(panel.plot, [frame.point(*place) for place in (before.ball, (0, 0), (1, 0.5))])
+    drag(panel.plot, [graph.point(*place) for place in (before.ball, (0, 0), (1, 0.5))])
     land = rest()
     np.testing.assert_allclose(document.network.parameters, [1, 0.5], atol=1e-5)
     assert land.loss == pytest.approx(document.scores["train"].loss, rel=1e-5)
@@ -95,13 +95,13 @@ def test_the_whole_runs_path_rewinds(landscape, qtbot):
     train_for(qtbot, window, 10)
     document, land = window.document, rest()
     assert f"holds {100 * land.path.share:.1f}%" in panel.words.text()
-    click(panel.plot, panel.plot.frame.point(*land.path.places[2]))
+    click(panel.plot, panel.plot.graphs[0].point(*land.path.places[2]))
     assert document.checkpoint.epochs == 2 and document.rewound_from
     assert rest().heights is land.heights
     np.testing.assert_allclose(panel.land.ball, land.path.places[2], atol=1e-5)
     QTest.keyClick(panel.plot, Qt.Key.Key_Left)
     assert document.checkpoint.epochs == 1
-    click(panel.plot, panel.plot.frame.point(0, 0))
+    click(panel.plot, panel.plot.graphs[0].point(0, 0))
     assert document.rewound_from is None
 
 

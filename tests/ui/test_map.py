@@ -37,7 +37,7 @@ def test_dragging_across_an_autoencoders_map_draws_each_place(qtbot, open_window
     for view, digit in (panel.plot, 0), (panel.decoded, 1):
         labels = panel.maps.dataset.labels[panel.maps.rows]
         place = np.median(panel.maps.layers[3].places[labels == digit], axis=0)
-        drag(view, [view.frame.box.center(), view.frame.point(*place)])
+        drag(view, [view.graphs[0].area.center(), view.graphs[0].point(*place)])
         drawn.append(diagram.scene.lights(6))
         np.testing.assert_allclose(drawn[-1], decoded_by_hand(document.network, place), atol=1e-3)
         np.testing.assert_allclose([panel.plot.here, diagram.scene.lights(3)], [place, place], atol=1e-4)
@@ -58,7 +58,7 @@ def test_dragging_across_an_autoencoders_map_draws_each_place(qtbot, open_window
 def test_a_place_on_the_map_can_be_checked_in_the_neuron_and_activation_panels(qtbot, open_window):
     window = open_window("autoencoder")
     plot, diagram = map_of(qtbot, window).plot, window.workspace.diagram
-    click(plot, plot.frame.box.center())
+    click(plot, plot.graphs[0].area.center())
     unit = int(diagram.scene.lights(4).argmax())
     window.document.view.select(Spot(4, unit))
     neuron = window.workspace.panel("neuron")
@@ -85,7 +85,7 @@ def test_a_wider_middle_shows_principal_components_and_undo_brings_the_map_back(
     window = open_window("autoencoder")
     panel, diagram = map_of(qtbot, window), window.workspace.diagram
     places = panel.maps.layers[3].places
-    click(panel.plot, panel.plot.frame.box.center())
+    click(panel.plot, panel.plot.graphs[0].area.center())
     handle = diagram.transform.map(diagram.scene.layout.controls(3)["handle"].center())
     drag(diagram, [handle, handle + QPointF(0, 30), handle + QPointF(0, 90)])
     width = window.document.network.layers[3].size
@@ -106,7 +106,7 @@ def test_a_table_is_mapped_layer_by_layer_and_the_map_follows_training(qtbot, op
     click(panel.strip, panel.strip.tiles(QRectF(panel.strip.rect()))[0].center())
     assert map_of(qtbot, window).layers.currentText() == "Input"
     place = panel.maps.layers[0].places[5]
-    click(panel.plot, panel.plot.frame.point(*place))
+    click(panel.plot, panel.plot.graphs[0].point(*place))
     assert view.probe.stored_row == panel.maps.rows[5] and not view.tried.map_dragged
     assert panel.plot.here == pytest.approx(place, abs=1e-5)
 

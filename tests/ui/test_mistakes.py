@@ -56,7 +56,7 @@ def test_regression_points_are_clickable(qtbot, open_window):
     plot = panel.charts.plots[1]
     plot.grab()
     row, x, y = plot.points[-1]
-    click(plot, plot.graph().point(x, y))
+    click(plot, plot.graphs[0].point(x, y))
     assert window.document.view.probe.stored_row == row
 
 
@@ -67,7 +67,7 @@ def test_regression_plots_zoom_and_pan_and_their_axes_follow(qtbot, open_window)
         for key in keys:
             QTest.keyClick(plot, key)
         plot.grab()
-        return *plot.graph().bottom.range, len(plot.points)
+        return *plot.graphs[0].bottom.range, len(plot.points)
 
     whole, (low, high, count) = after(), after(*[Qt.Key.Key_PageUp] * 3)
     assert whole[0] < low < high < whole[1]

@@ -13,7 +13,7 @@ def place_to_click(picture):
         return picture, picture.cell_box((0, 1)).center()
     if picture.objectName() == "residualCharts":
         plot = picture.plots[0]
-        return plot, plot.graph().point(*plot.points[1, 1:])
+        return plot, plot.graphs[0].point(*plot.points[1, 1:])
     return picture, picture.rect().center()
 
 

@@ -1,6 +1,7 @@
 """What an axis spans and how its values are written. Ends are round numbers, so ranges move in steps."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -42,6 +43,20 @@ class Scale:
         beyond = 100 * (self.high - self.low)
         return np.asarray(np.minimum(np.maximum(values, self.low - beyond), self.high + beyond) / self.unit)
 
+    def ticks(
+        self, ends: Range, length: float, gap: float, measure: Callable[[str], int] = lambda _: 0
+    ) -> dict[float, str]:
+        """Places and labels for an axis that many pixels long. `measure` is a label's extent along it."""
+        if self.names:
+            every = math.ceil((max(map(measure, self.names)) + 4) * len(self.names) / max(length, 1))
+            return dict(list(enumerate(self.names))[::every])
+        low, high = ends
+        gap = max(gap + length / 18, 1.3 * measure(self.label(high, (high - low) / 4) + "0"))
+        step = round_up((high - low) / max(length / gap, 2 if length > 28 else 0.99))
+        step = max(step, 1) if self.is_logarithmic else step
+        places = (n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1))
+        return {place: self.label(place, step) for place in places}
+
     def label(self, place: float, step: float) -> str:
         if self.is_logarithmic:
             return (
@@ -61,7 +76,7 @@ def ticks(ends: Range, most: float) -> dict[float, str]:
 
 
 def linear_scale(low: float, high: float) -> Scale:
-    """Widened to round numbers."""
+    """A linear scale that holds both ends, widened to round numbers."""
     low, high = max(min(low, HUGE / 10), -HUGE), min(high, HUGE)
     span = high - low if high - low > 1e-9 * abs(high) + 1 / HUGE else abs(high) or 1.0
     step = round_up(span / 8)
@@ -70,7 +85,7 @@ def linear_scale(low: float, high: float) -> Scale:
 
 
 def logarithmic_scale(low: float, high: float) -> Scale:
-    """Widened to powers of ten."""
+    """A logarithmic scale that holds both ends, widened to powers of ten."""
     first = math.floor(math.log10(min(max(low, TINY), HUGE)))
     return Scale(
         10.0**first, 10.0 ** max(math.ceil(math.log10(min(max(high, TINY), HUGE))), first + 1), "log"

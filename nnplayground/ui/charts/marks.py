@@ -1,6 +1,5 @@
-"""Markers, the heat map's colours, and the legend that explains both."""
+"""Markers, the heat map's colours, and its colour bar."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -11,11 +10,11 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.boundary import Field, rounded
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import LEFT, RIGHT, painted, polygon, write
+from nnplayground.ui.charts.painting import LEFT, RIGHT, painted, polygon
+from nnplayground.ui.charts.painting import Swatch as Swatch
 
 TINT = 0.42  # the strongest colour behind classes, so that their points stand out
 TRAINING, VALIDATION, TEST = range(3)
-Swatch = Callable[[QPainter, QPointF], object]
 # Each of the theme's markers as a polygon: its corners' distances from the centre, clockwise, and the first
 # one's angle from straight up.
 OUTLINES: dict[str, tuple[tuple[float, ...], float]] = {
@@ -116,26 +115,6 @@ def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str]) -> None:
     painter.drawText(box, RIGHT | Qt.TextFlag.TextSingleLine, high)
     bar = QRectF(box.left() + left, box.center().y() - 4, box.width() - left - right, 8)
     painter.drawImage(bar, theme.colours().heat_image(np.linspace(-1, 1, 64)[None]))
-
-
-def draw_keys(painter: QPainter, box: QRectF, keys: Sequence[tuple[Swatch, str]]) -> float:
-    """Swatches with their names, flowing like words, until room runs out. Returns the height used."""
-    painter.setFont(theme.font(11))
-    line, indent, muted = theme.px(16), theme.px(14), theme.colours().muted
-    x, y = box.left(), box.top()
-    for index, (swatch, name) in enumerate(keys):
-        width = min(indent + painter.fontMetrics().horizontalAdvance(name) + 1, box.width(), theme.px(150))
-        on_last_line = y + 2 * line > box.bottom() + 1
-        spare = line if on_last_line and index < len(keys) - 1 else 0
-        if x + width + spare > box.right() and x > box.left():
-            if on_last_line:
-                write(painter, QRectF(x, y, line, line), "…", muted)
-                break
-            x, y = box.left(), y + line
-        write(painter, QRectF(x + indent, y, width - indent, line), name, muted)
-        swatch(painter, QPointF(x + theme.px(6), y + line / 2))
-        x += width + theme.GRID
-    return y + line - box.top()
 
 
 def stamp(painter: QPainter, swatch: Swatch, pixels: Floats, size: float, ratio: float | None) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QPixmap, QPolygonF
 from shiboken6 import VoidPtr
 
 from nnplayground.data.dataset import Floats
@@ -17,6 +17,7 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 ONE_LINE = (Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine).value  # joining flags is slow
+Swatch = Callable[[QPainter, QPointF], object]  # paints a small mark at a point
 THICK = 1.6
 # Hairlines shifted by these look like one thick line, and are drawn many times faster.
 THICKENING = (QPointF(-0.35, -0.2), QPointF(0.35, -0.2), QPointF(0, 0.4))
@@ -35,6 +36,13 @@ def write(
     where = Qt.TextElideMode.ElideMiddle if keep_end else Qt.TextElideMode.ElideRight
     fitted = painter.fontMetrics().elidedText(" ".join(text.splitlines()), where, int(box.width()) + 1)
     painter.drawText(box, align.value | ONE_LINE, fitted)
+
+
+def elided(text: str, font: QFont, width: float) -> str:
+    """The text on one line, shortened to fit that width."""
+    return QFontMetrics(font).elidedText(
+        " ".join(text.splitlines()), Qt.TextElideMode.ElideRight, int(width) + 1
+    )
 
 
 def write_upright(painter: QPainter, box: QRectF, text: str, colour: str) -> None:

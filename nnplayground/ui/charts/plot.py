@@ -1,61 +1,85 @@
-"""The base of the widgets that show pyqtgraph plots, with their headings, keys and zoom gestures."""
+"""The base of the charts: a widget that a pyqtgraph view fills, once pyqtgraph is loaded."""
 
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QFocusEvent, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import RIGHT, dot, is_on_screen, thin_pen, write
+from nnplayground.ui.charts.painting import RIGHT, Swatch, dot, is_on_screen, say, write
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.picture import Picture
 
 if TYPE_CHECKING:
     from nnplayground.ui.charts.graph import Graph
+    from nnplayground.ui.charts.view import PlotView
 
-GRAPH_MODULE = "nnplayground.ui.charts.graph"
+VIEW_MODULE = "nnplayground.ui.charts.view"
 LARGE = 400  # a plot this high has larger text and heavier lines
 ZOOM_STEP, WHEEL_NOTCH = 1.5, 120
 
 
 class Key(NamedTuple):
-    """An entry of a legend: a sample of the line, its name, and perhaps a value."""
+    """An entry of a legend: a sample of the line, or another swatch, its name, and perhaps a value."""
 
     colour: str | QColor
     name: str
     value: str = ""
     dashed: bool = False
+    swatch: Swatch | None = None
 
 
 class Plot(Picture):
-    """Subclasses write `draw`. Importing pyqtgraph is slow, so it waits until the window is on screen."""
+    """A chart. Subclasses add their items in `plot`, and `replot` runs it when the data has changed.
+
+    From back to front it shows `paint`, the items, `paint_labels` and `paint_marks`. It takes the mouse and
+    the keys itself. Importing pyqtgraph is slow, so that waits until the window is on screen.
+    """
 
     def __init__(self, name: str, object_name: str, tip: str = "") -> None:
         super().__init__(name, object_name, tip)
         self.setMouseTracking(True)
-        self.graphs: list[Graph] = []
+        self.view: PlotView = None  # type: ignore[assignment]  # there by the time that `plot` runs
+        self.graphs: list[Graph] = []  # those that `plot` has added
         self.pointer: QPointF | None = None
+        self.is_cached = False  # for a chart whose marks move far more often than its items change
 
-    def draw(self, painter: QPainter, box: QRectF) -> None:
+    def plot(self, box: QRectF) -> None:
+        """Adds the graphs, their items and the headings."""
         raise NotImplementedError
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
-        if not is_on_screen(painter):
-            pointer, self.pointer = self.pointer, None
-            self.draw(painter, box)
-            self.pointer = pointer
-        elif GRAPH_MODULE in sys.modules:
-            self.draw(painter, box)
-        else:
-            QTimer.singleShot(0, self, self._load)
+        """Paints what lies behind the items."""
+        if not self.graphs:
+            say(painter, box, self.empty_text)
 
-    def graph(self, index: int = 0) -> "Graph":
-        while len(self.graphs) <= index:
-            self.graphs.append(import_module(GRAPH_MODULE).Graph(self))
-        return self.graphs[index]
+    def paint_labels(self, painter: QPainter) -> None:
+        """Paints what lies over the items and changes with them. It is called only if there are graphs."""
+
+    def paint_marks(self, painter: QPainter) -> None:
+        """Paints what `update` alone may move, such as the pointer's readout. Also only with graphs."""
+
+    def replot(self) -> None:
+        if VIEW_MODULE in sys.modules:
+            self.view = self.view or sys.modules[VIEW_MODULE].PlotView(self)
+            self.view.rebuild()
+
+    def update(self, *area: Any) -> None:
+        """Repaints without replotting. Qt would leave out the view, which is opaque."""
+        QWidget.update(self.view.viewport() if self.view else self, *area)
+
+    def add_graph(self) -> "Graph":
+        self.graphs.append(self.view.next_graph())
+        return self.graphs[-1]
+
+    def add_heading(self, box: QRectF, title: str, keys: Sequence[Key] = (), most_lines: int = 2) -> QRectF:
+        """Puts a title and a legend along the top of `box`, and returns the room below them."""
+        height = self.view.next_legend().lay_out(box, title, keys, self.text_size, most_lines)
+        return box.adjusted(0, height, 0, 0)
 
     @property
     def text_size(self) -> int:
@@ -69,37 +93,8 @@ class Plot(Picture):
     def line_weight(self) -> int:
         return 3 if px(self.text_size) > 11 else 2
 
-    def heading(
-        self, painter: QPainter, box: QRectF, title: str, keys: Sequence[Key] = (), most_lines: int = 2
-    ) -> QRectF:
-        """The title and the legend flow like words along the top of `box`. Returns the room below them."""
-        colours, line, sample = theme.colours(), self.line_height, px(17)
-        x, y = box.left(), box.top()
-        if title:
-            painter.setFont(theme.font(self.text_size, strong=True))
-            write(painter, QRectF(x, y, box.width(), line), title, colours.text)
-            x += painter.fontMetrics().horizontalAdvance(title) + px(12)
-        painter.setFont(theme.font(self.text_size))
-        measure = painter.fontMetrics().horizontalAdvance
-        ink = colours.muted if any(key.value for key in keys) else colours.text
-        for key in keys:
-            # Values get room to spare, so that the legend stands still while they change.
-            value = max(measure(key.value), measure("0.0000")) + px(5) if key.value else 0
-            name = min(measure(key.name) + 1, box.width() - sample - value)
-            if x + sample + name + value > box.right() + 1 and x > box.left():
-                if y + line >= box.top() + most_lines * line:
-                    break
-                x, y = box.left(), y + line
-            painter.setPen(thin_pen(key.colour, True) if key.dashed else QPen(QColor(key.colour), 2))
-            painter.drawLine(QPointF(x + 1, y + line // 2), QPointF(x + sample - px(6), y + line // 2))
-            write(painter, QRectF(x + sample, y, name, line), key.name, ink)
-            if value:
-                write(painter, QRectF(x + sample + name + px(4), y, value, line), key.value, colours.text)
-            x += sample + name + value + px(8)
-        return box.adjusted(0, y + line - box.top(), 0, 0)
-
     def callout(self, painter: QPainter, at: QPointF, title: str, keys: Sequence[Key]) -> None:
-        """The values under the pointer, on a plate beside it."""
+        """Paints the values under the pointer on a plate beside it."""
         colours, line, font = theme.colours(), self.line_height, theme.font(self.text_size)
         keys, measure = keys[: max(self.height() // line - 2, 1)], QFontMetrics(font).horizontalAdvance
         names = min(max((measure(key.name) for key in keys), default=0), px(120)) + px(20)
@@ -131,6 +126,21 @@ class Plot(Picture):
         self.pointer = None
         self.update()
 
-    def _load(self) -> None:
-        import_module(GRAPH_MODULE)
+    def focusInEvent(self, event: QFocusEvent) -> None:
         self.update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.replot()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.view is None:
+            with QPainter(self) as painter:
+                can_wait = is_on_screen(painter)
+            QTimer.singleShot(0, self, self._load) if can_wait else self._load()
+
+    def _load(self) -> None:
+        import_module(VIEW_MODULE)
+        self.replot()

@@ -127,7 +127,7 @@ class Animation(QObject):
             self._plotted, answers = plotted, answer_range(snapshot, len(plane.columns) == 1)
             self._view.show_scene(BoundaryScene(snapshot, plane, points, answers, 0))
         self._view.show_field(field, rounded=False)
-        return raster(widget_picture(self._view), 1)
+        return raster(widget_picture(self._view), 1, as_on_screen=True)
 
     def _paint_caption(self, painter: QPainter, width: int, snapshot: Checkpoint) -> None:
         colours = theme.colours()

@@ -25,6 +25,7 @@ from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
 from nnplayground.ui.files.pdf import DOTS_PER_INCH, buffer_for, pdf_writer
+from nnplayground.ui.widgets.picture import exporting
 
 MARGIN = theme.GRID
 RASTER_SCALE = 4
@@ -61,20 +62,21 @@ def copy_picture(picture: Drawable) -> None:
     QGuiApplication.clipboard().setImage(raster(picture))
 
 
-def raster(picture: Drawable, scale: float = RASTER_SCALE) -> QImage:
+def raster(picture: Drawable, scale: float = RASTER_SCALE, as_on_screen: bool = False) -> QImage:
+    """The picture as an image. `as_on_screen` is quicker, but shows any hover and selection marks."""
     scale = min(scale, LONGEST_RASTER_SIDE / max(picture.size.width(), picture.size.height()))
     image = QImage(picture.size * scale, QImage.Format.Format_RGB32)
     image.fill(QColor(theme.colours().card))
     image.setDevicePixelRatio(scale)
-    _paint(picture, image)
+    _paint(picture, image, as_on_screen)
     image.setDevicePixelRatio(1)
     image.setDotsPerMeterX(round(scale * DOTS_PER_INCH / METRES_PER_INCH))
     image.setDotsPerMeterY(image.dotsPerMeterX())
     return image
 
 
-def _paint(picture: Drawable, device: QPaintDevice) -> None:
-    with QPainter(device) as painter:
+def _paint(picture: Drawable, device: QPaintDevice, as_on_screen: bool = False) -> None:
+    with exporting(not as_on_screen), QPainter(device) as painter:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering)
         painter.fillRect(QRect(QPoint(), picture.size), QColor(theme.colours().card))
         painter.setFont(theme.font())

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QSizePolicy
 
 from nnplayground.document.changes import Change
@@ -16,7 +16,7 @@ from nnplayground.jobs import Job
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale, linear_scale
 from nnplayground.ui.charts.metrics import metric_title
-from nnplayground.ui.charts.painting import say, write
+from nnplayground.ui.charts.painting import write
 from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.theme import px
@@ -45,29 +45,31 @@ class ImportanceBars(Plot):
             "the more it relies on that feature. Features that say the same can cover for each other."
         )
         super().__init__(tr("What matters"), "importanceBars", tip)
-        self.title = ""
+        self.title, self.empty_text = "", tr("Shuffling each feature in turn…")
         self.bars: list[Bar] = []
+        self._texts: list[str] = []
 
     def present(self, title: str, bars: list[Bar]) -> None:
         self.title, self.bars = title, bars
+        self._texts = [f"{show(bar.mean)} ± {show(bar.deviation, 2)}" for bar in bars]
         self.setMinimumHeight(px(MARGINS) + len(bars) * px(LOWEST_BAR))
         self.setAccessibleDescription("; ".join(f"{bar.name} {show(bar.mean)}" for bar in bars))
-        self.update()
+        self.replot()
 
-    def draw(self, painter: QPainter, box: QRectF) -> None:
+    @property
+    def label_size(self) -> int:
+        return self.text_size if self.height() > len(self.bars) * px(28) else 11
+
+    def plot(self, box: QRectF) -> None:
         if not self.bars:
-            say(painter, box, tr("Shuffling each feature in turn…"))
             return
-        colours, graph, bars = theme.colours(), self.graph(), self.bars[::-1]
-        size = self.text_size if box.height() > len(bars) * px(28) else 11
+        colours, graph, bars, size = theme.colours(), self.add_graph(), self.bars[::-1], self.label_size
         means, deviations = np.array([(bar.mean, bar.deviation) for bar in bars]).T
         lows, highs, ys = means - deviations, means + deviations, np.arange(len(bars))
         box.setHeight(min(box.height(), px(MARGINS) + len(bars) * px(HIGHEST_BAR)))
-        box = self.heading(painter, box, self.title)
-        painter.setFont(theme.font(size))
-        texts = [f"{show(bar.mean)} ± {show(bar.deviation, 2)}" for bar in bars]
-        room = max(map(painter.fontMetrics().horizontalAdvance, texts))
-        y = Scale(-0.5, len(bars) - 0.5, names=tuple(" ".join(bar.name.splitlines()) for bar in bars))
+        box = self.add_heading(box, self.title)
+        room = max(map(QFontMetrics(theme.font(size)).horizontalAdvance, self._texts))
+        y = Scale(-0.5, len(bars) - 0.5, names=tuple(bar.name for bar in bars))
         x = linear_scale(min(lows.min(), 0), max(highs.max(), 0))
         graph.lay_out(box.adjusted(0, 0, -room, 0), x, y, size=size)
         for sign in (1, -1):
@@ -75,9 +77,14 @@ class ImportanceBars(Plot):
             graph.bars(0, means[kept], ys[kept] - 0.32, ys[kept] + 0.32, colours.signed(0.6 * sign))
         graph.line((0, 0), (y.low, y.high), colours.border, 1)
         graph.line(np.column_stack([lows, highs]).ravel(), ys.repeat(2), colours.text, 1, connect="pairs")
-        graph.render(painter)
-        for text, end, middle in zip(texts, graph.across(np.maximum(highs, 0)), graph.up(ys), strict=True):
-            write(painter, QRectF(end + px(6), middle - px(10), room + 2, px(20)), text, colours.muted)
+
+    def paint_labels(self, painter: QPainter) -> None:
+        painter.setFont(theme.font(self.label_size))
+        bars = self.bars[::-1]
+        ends = self.graphs[0].pixels([max(bar.mean + bar.deviation, 0) for bar in bars], range(len(bars)))
+        for text, (x, y) in zip(self._texts[::-1], ends.tolist(), strict=True):
+            place = QRectF(x + px(6), y - px(10), self.width(), px(20))
+            write(painter, place, text, theme.colours().muted)
 
 
 class ImportancePanel(Panel):

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPoint, QPointF, QRectF
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPaintDevice, QPaintEngine, QRegion, QTextItem, QTransform
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGraphicsView, QWidget
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,9 @@ class PaintedText(QPaintEngine):
         super().__init__(QPaintEngine.PaintEngineFeature.AllFeatures)
         self.text = ""
         self._runs: list[_Run] = []
-        widget.render(_Device(self, widget), QPoint(), QRegion(), QWidget.RenderFlag(0))
+        view = widget.findChild(QGraphicsView, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        source = widget if view is None else view.viewport()  # a chart's view fills it, and paints for it
+        QWidget.render(source, _Device(self, widget), QPoint(), QRegion(), QWidget.RenderFlag(0))
 
     def boxes(self, start: int, end: int) -> list[QRectF]:
         """Where that part of `text` is in the widget: one box, or several if it is wrapped."""

@@ -1,5 +1,8 @@
 """The base of the painted views, and the keys that they share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import ClassVar
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
@@ -18,12 +21,24 @@ ARROWS: dict[int, tuple[int, int]] = {  # across and down
     Qt.Key.Key_Down: (0, 1),
 }
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_exporting = ContextVar("exporting", default=False)
+
+
+@contextmanager
+def exporting(on: bool = True) -> Iterator[None]:
+    """Marks all that is painted meanwhile as an export."""
+    token = _exporting.set(on)
+    try:
+        yield
+    finally:
+        _exporting.reset(token)
 
 
 def is_on_screen(painter: QPainter) -> bool:
-    """False for an export, which gets vectors or its own resolution, and no hover or selection marks."""
-    unscaled = abs(painter.deviceTransform().m11() - painter.device().devicePixelRatioF()) < 0.01
-    return unscaled and painter.paintEngine().type() == QPaintEngine.Type.Raster
+    """Whether cached pixels and hover or selection marks may be painted: not in an export, nor if scaled."""
+    if _exporting.get() or painter.paintEngine().type() != QPaintEngine.Type.Raster:
+        return False
+    return abs(painter.deviceTransform().m11() - painter.device().devicePixelRatioF()) < 0.01
 
 
 class Picture(QWidget):
@@ -57,11 +72,14 @@ class Picture(QWidget):
                 painter.fillRect(event.rect(), QColor(theme.colours().card))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.paint(painter, QRectF(self.rect()))
-            by_keyboard = self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
-            if self.hasFocus() and by_keyboard and is_on_screen(painter):
-                painter.setPen(theme.colours().accent)
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
+            self.paint_focus(painter)
+
+    def paint_focus(self, painter: QPainter) -> None:
+        by_keyboard = self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+        if self.hasFocus() and by_keyboard and is_on_screen(painter):
+            painter.setPen(theme.colours().accent)
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (tip := self.tip_at(QPointF(event.pos()))):

@@ -17,6 +17,12 @@ NUMBER = re.compile(r"(−?[\d.]+(?:e−?\d+)?)(%?)")
 PDFTOPPM = shutil.which("pdftoppm")
 
 
+def painted_words(widget):
+    """Each word that the widget paints, with its box."""
+    painted = PaintedText(widget)
+    return [(word[0], painted.boxes(*word.span())[0]) for word in re.finditer(r"\S+", painted.text)]
+
+
 class Axes:
     """The mapping from data to pixels, fitted to where the tick labels are painted.
 
@@ -25,11 +31,11 @@ class Axes:
     """
 
     def __init__(self, widget, part=(0, 0, 1, 1), names=None, log_y=False):
-        painted, size, self.log_y = PaintedText(widget), (widget.width(), widget.height()), log_y
+        size, self.log_y = (widget.width(), widget.height()), log_y
         room, rows, columns = QRectF(*np.multiply(part, 2 * size)), defaultdict(list), defaultdict(list)
-        for word in re.finditer(r"\S+", painted.text):
-            box, value = painted.boxes(*word.span())[0], (names or {}).get(word[0])
-            if value is None and (number := NUMBER.fullmatch(word[0])):
+        for word, box in painted_words(widget):
+            value = (names or {}).get(word)
+            if value is None and (number := NUMBER.fullmatch(word)):
                 value = float(number[1].replace("−", "-")) / (100 if number[2] else 1)
             if value is not None and room.contains(box.center()):
                 rows[round(box.center().y())].append((value, box))

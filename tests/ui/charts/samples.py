@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor
 
 from nnplayground import api
 from nnplayground.engine.activations import ACTIVATIONS
+from nnplayground.explain.layer_map import Maps
 from nnplayground.explain.luck import Luck, SeedRun
 from nnplayground.explain.mistakes import Review
 from nnplayground.explain.response import BINS, Response, Z
@@ -14,7 +15,7 @@ from nnplayground.project.experiments import Spread
 from nnplayground.ui.charts.lines import Line
 from nnplayground.ui.panels.activation.chart import ActivationChart
 from nnplayground.ui.panels.compare.luck_chart import LuckChart
-from nnplayground.ui.panels.compare.runs import Overlay
+from nnplayground.ui.panels.compare.runs import PinnedCurves
 from nnplayground.ui.panels.compare.spread import SpreadChart
 from nnplayground.ui.panels.curves.chart import Curves, CurvesChart
 from nnplayground.ui.panels.fool.picture import Chart, ImageTile, StepsPicture
@@ -41,7 +42,7 @@ def curves(metrics=("loss", "accuracy"), name="first", **more):
 
 
 def pinned(name="first"):
-    chart = Overlay()
+    chart = PinnedCurves()
     chart.title, chart.lines = "Accuracy", lines(name)
     return chart
 
@@ -84,6 +85,7 @@ def luck():
     stuck = SeedRun(start, np.array([(0, 0.9), (10, 0.9)]), {}, None, "stuck")
     band = np.array([(0, 10), (0.1, 0.1), (0.3, 0.3), (0.6, 0.4), (0.7, 0.7), (0.9, 0.9)])
     chart.title, chart.epochs, chart.luck = "Loss", 10, Luck((stuck,), 1.0, band, None, None)
+    chart.pointed.connect(chart.replot)
     return chart
 
 
@@ -97,6 +99,5 @@ def layer_map():
     """The four rows of XOR, whose classes are 0, 1, 1 and 0."""
     chart, places = MapPlot(), np.array([(1.0, 1), (9, 2), (6, 4), (3, 4)])
     layer = SimpleNamespace(layer=1, units=3, ranges=((0, 10), (0, 5)), places=places)
-    dataset = api.load("xor").checkpoint.data.dataset
-    chart.present(SimpleNamespace(layers=[layer], dataset=dataset, rows=np.arange(4)), 0)
+    chart.present(Maps(api.load("xor").checkpoint, np.arange(4), (layer,)), 0)
     return chart

@@ -14,20 +14,6 @@ from tests.ui.driving import click, settle
 
 
 @pytest.fixture
-def shown(qtbot):
-    theme.apply_theme("light")
-
-    def show(chart, size=(560, 240)):
-        qtbot.addWidget(chart)
-        chart.resize(*size)
-        chart.show()
-        QApplication.processEvents()
-        return chart
-
-    return show
-
-
-@pytest.fixture
 def check(tmp_path):
     def check_chart(chart, inked, clear=(), **axes):
         """Both are lists of (x, y, colour): that colour is there, or is not."""

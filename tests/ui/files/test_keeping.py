@@ -320,8 +320,8 @@ def test_the_autosave_of_version_2_keeps_its_file_and_learner(tmp_path):
 def test_a_new_network_in_mid_drag_ends_the_drag(qtbot, open_window, example, tab, name):
     window = open_window(example)
     plot = getattr(window.workspace.panel(tab), name)
-    qtbot.waitUntil(lambda: plot.repaint() or plot.frame is not None)
-    press(plot, middle := plot.frame.box.center())
+    qtbot.waitUntil(lambda: bool(plot.graphs))
+    press(plot, middle := plot.graphs[0].area.center())
     QTest.keyClick(window, Key.Key_N, Qt.KeyboardModifier.ControlModifier)
     move(plot, (middle.x() + 20, middle.y()))
     release(plot, middle)

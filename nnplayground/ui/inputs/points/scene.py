@@ -19,7 +19,7 @@ from nnplayground.ui.charts.axes import Range, Scale, ticks
 from nnplayground.ui.charts.frame import Frame
 from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.charts.painting import CENTRE, write, write_upright
-from nnplayground.ui.charts.plot import Plot
+from nnplayground.ui.charts.plot import Key, Plot
 
 LEGEND_WIDTH, NARROWEST_LEGEND = 150, 84
 CONTRIBUTION_SHARE = 0.36
@@ -124,24 +124,35 @@ class BoundaryScene:
         old, self.contribution_reach = self.contribution_reach, round_up(max(largest, 0.5))
         return old != self.contribution_reach
 
-    def draw_frame(self, painter: QPainter, plot: Plot) -> None:
-        frame, gate = self.frame, self.input.is_exhaustive
-        painter.setPen(theme.colours().border)
-        painter.drawRect(frame.box.adjusted(-0.5, -0.5, 0.5, 0.5))
-        if self.has_contributions:
-            painter.drawRect(self._strip_box.adjusted(-0.5, -0.5, 0.5, 0.5))
+    @property
+    def _frames(self) -> list[Frame]:
+        return [self.frame, *[self.strip] * self.has_contributions]
+
+    def add_axes(self, plot: Plot) -> None:
+        levels = ("0", "1") if self.input.is_exhaustive else ()
+        for frame in self._frames:
+            x, y = Scale(*frame.x, names=levels), Scale(*frame.y, names=levels)
+            sides = "left bottom" if frame == self._frames[-1] else "left"
+            plot.add_graph().lay_out(frame.box, x, y, outside=sides)
+
+    def paint_labels(self, painter: QPainter) -> None:
+        """Paints the frames, the axes' names and the colour bar."""
+        line, colours = theme.px(14), theme.colours()
         vertical = self.plane.names[1] if not self.flat else tr("chance") if self.classes else self.target
-        parts = [(frame, vertical), *[(self.strip, "w·a")] * self.has_contributions]
-        line, muted, levels = theme.px(14), theme.colours().muted, ("0", "1") if gate else ()
-        for index, (part, name) in enumerate(parts):
-            graph, box = plot.graph(index), part.box
-            graph.lay_out(box, Scale(*part.x, names=levels), Scale(*part.y, names=levels), framed=True)
-            graph.bottom.setVisible(index == len(parts) - 1)
-            graph.render(painter)
-            write_upright(painter, QRectF(self._margin, box.top(), line, box.height()), name, muted)
+        painter.setFont(theme.font(11))
+        for frame, name in zip(self._frames, (vertical, "w·a"), strict=False):
+            painter.setPen(colours.border)
+            painter.drawRect((box := frame.box).adjusted(-0.5, -0.5, 0.5, 0.5))
+            write_upright(painter, QRectF(self._margin, box.top(), line, box.height()), name, colours.muted)
         under = QRectF(box.left(), box.bottom() + line + 4, box.width(), line)
-        write(painter, under, self.plane.names[0], muted, CENTRE)
-        self._draw_legend(painter)
+        write(painter, under, self.plane.names[0], colours.muted, CENTRE)
+        if not self.classes and not self.flat:
+            bar, (low, high) = QRectF(self._legend), map(show, self.answers)
+            bar.setHeight(theme.px(16))
+            if self._legend_is_tall:
+                write(painter, bar, self.target, colours.muted)
+                bar.translate(0, bar.height())
+            marks.draw_scale(painter, bar, (low if self._legend_is_tall else f"{self.target}: {low}", high))
 
     def markers(self) -> list[tuple[marks.Swatch, Floats]]:
         """Each kind of marker, with the pixels it stands at. Held-out points come last, and so on top."""
@@ -161,38 +172,34 @@ class BoundaryScene:
         colour = theme.colours().of_class(int(answer)) if self.classes else QColor(theme.colours().muted)
         return partial(marks.draw_marker, size=size, shape=int(answer), colour=colour, part=part)
 
-    def _draw_legend(self, painter: QPainter) -> None:
-        box, line, colours = self._legend, theme.px(16), theme.colours()
-        keys: list[tuple[marks.Swatch, str]] = []
-        size = theme.px(8)
+    @property
+    def _legend_is_tall(self) -> bool:
+        return self._legend.height() > 4 * theme.px(16)
+
+    def add_legend(self, plot: Plot) -> None:
+        """Adds the keys of the classes or curves, and under them those of the markers."""
+        box, line, size, tall = self._legend, theme.px(16), theme.px(8), self._legend_is_tall
+        colours = theme.colours()
+        if self.classes:
+            keys = [
+                Key(colours.muted, name, swatch=marks.class_swatch(i))
+                for i, name in enumerate(self.classes[:40])
+            ]
+            box = plot.add_heading(box, "", keys, int(box.height() // line) - 2 if tall else 1)
+        elif self.flat:
+            curves = (colours.output, tr("network")), (colours.hidden, tr("hidden neurons"))
+            keys = [Key(ink, name, swatch=partial(_draw_line, colour=ink)) for ink, name in curves]
+            box = plot.add_heading(box, "", keys[: 1 + self.has_contributions], 1 + tall)
+        else:
+            box = box.adjusted(0, line * (1 + tall), 0, 0)  # under the colour bar
+        keys, box = [], box.adjusted(0, 8 if tall else 2, 0, 0)
         for part in np.unique(self.points.parts).tolist() if not self.input.is_exhaustive else ():
             grey = partial(marks.draw_marker, size=size, shape=0, colour=QColor(colours.muted), part=part)
-            keys.append((grey if self.classes else self._marker(0, part, size), part_name(PARTS[part])))
+            swatch = grey if self.classes else self._marker(0, part, size)
+            keys.append(Key(colours.muted, part_name(PARTS[part]), swatch=swatch))
         if self.classes and len(self.points):
-            keys.append((partial(marks.draw_mistake, size=size - 1), tr("wrong")))
-        top = QRectF(box.left(), box.top(), box.width(), line)
-        named = [(marks.class_swatch(index), name) for index, name in enumerate(self.classes[:40])]
-        if box.height() > 4 * line and len(self.classes) > 2:
-            top.setHeight(box.height() // line * line - 2 * line)
-        if self.classes:
-            top.setHeight(marks.draw_keys(painter, top, named))
-        elif self.flat:
-            lines = [(partial(_draw_line, colour=colours.output), tr("network"))]
-            if self.has_contributions:
-                lines.append((partial(_draw_line, colour=colours.hidden), tr("hidden neurons")))
-            top.setHeight(line * (1 + (box.height() > 4 * line)))
-            marks.draw_keys(painter, top, lines)
-        else:
-            low, high = map(show, self.answers)
-            if box.height() > 4 * line:
-                write(painter, top, self.target, colours.muted)
-                box, top = box.adjusted(0, line, 0, 0), top.translated(0, line)
-            else:
-                low = f"{self.target}: {low}"
-            marks.draw_scale(painter, top, (low, high))
-        marks.draw_keys(
-            painter, box.adjusted(0, top.height() + (8 if box.height() > 4 * line else 2), 0, 0), keys
-        )
+            keys.append(Key(colours.muted, tr("wrong"), swatch=partial(marks.draw_mistake, size=size - 1)))
+        plot.add_heading(box, "", keys, int(box.height() // line))
 
 
 def _draw_line(painter: QPainter, at: QPointF, colour: str) -> None:

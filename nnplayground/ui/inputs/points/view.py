@@ -30,7 +30,6 @@ MOST_CURVES = 20
 
 
 class BoundaryView(Plot):
-    covers_card = True
     pressed = Signal(QPointF)
     dragged = Signal(QPointF)
     released = Signal()
@@ -44,6 +43,7 @@ class BoundaryView(Plot):
         self.square.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
+        self.is_cached = True
         self.scene: BoundaryScene | None = None
         self.field: Field | None = None
         self.probe: tuple[float, float] | None = None  # its place on the plot, in the user's units
@@ -52,7 +52,7 @@ class BoundaryView(Plot):
         self._rounded = self._dragging = False
         self._pointer: QPointF | None = None
         self._heat: QImage | None = None
-        self._still: QPixmap | None = None
+        self._points: QPixmap | None = None
 
     def sizeHint(self) -> QSize:
         return QSize(theme.px(260), theme.px(290))
@@ -61,10 +61,10 @@ class BoundaryView(Plot):
         return QSize(theme.px(160), theme.px(110))
 
     def show_scene(self, scene: BoundaryScene) -> None:
-        self.scene, self._still, self._heat = scene, None, None
+        self.scene, self._points, self._heat = scene, None, None
         scene.lay_out(self.size())
         self.square.setGeometry(scene.frame.box.toRect())
-        self.update()
+        self.replot()
 
     def show_field(self, field: Field | None, rounded: bool) -> None:
         self.field, self._rounded, self._heat = field, rounded, None
@@ -131,7 +131,20 @@ class BoundaryView(Plot):
 
     # Painting
 
-    def draw(self, painter: QPainter, box: QRectF) -> None:
+    @property
+    def text_size(self) -> int:
+        return 11
+
+    def plot(self, box: QRectF) -> None:
+        if self.scene is not None:
+            self.scene.add_axes(self)
+            self.scene.add_legend(self)
+
+    def paint_labels(self, painter: QPainter) -> None:
+        assert self.scene is not None
+        self.scene.paint_labels(painter)
+
+    def paint_marks(self, painter: QPainter) -> None:
         scene, field = self.scene, self.field
         if scene is None:
             return
@@ -140,12 +153,12 @@ class BoundaryView(Plot):
         if field is not None and not scene.flat:
             self._draw_map(painter, scene, field)
         if ratio:
-            self._still = self._still or painted(
-                self.size(), ratio, lambda each: self._draw_still(each, scene, ratio)
+            self._points = self._points or painted(
+                self.size(), ratio, lambda each: self._draw_points(each, scene, ratio)
             )
-            painter.drawPixmap(0, 0, self._still)
+            painter.drawPixmap(0, 0, self._points)
         else:
-            self._draw_still(painter, scene, None)
+            self._draw_points(painter, scene, None)
         if field is not None and scene.flat:
             self._draw_curves(painter, scene, field)
         painter.setClipRect(scene.frame.box.toRect())
@@ -217,7 +230,6 @@ class BoundaryView(Plot):
                 painter.setPen(QPen(QColor(colour), width))
                 painter.drawEllipse(at, radius, radius)
 
-    def _draw_still(self, painter: QPainter, scene: BoundaryScene, ratio: float | None) -> None:
-        scene.draw_frame(painter, self)
+    def _draw_points(self, painter: QPainter, scene: BoundaryScene, ratio: float | None) -> None:
         for marker, pixels in scene.markers():
             marks.stamp(painter, marker, pixels, scene.marker_size, ratio)

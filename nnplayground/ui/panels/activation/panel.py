@@ -64,8 +64,7 @@ class ActivationPanel(Panel):
             self._sample = view.snapshot.sample_trace
         signals = view.snapshot.trace_into(focus.layer)
         found = response(network, focus.layer, focus.unit or 0, signals, self._sample)
-        self.chart.response = found
-        self.chart.update()
+        self.chart.present(found)
         self.reading.setText(_reading(found, network.layers[focus.layer], is_off(network, focus)))
 
     def _renew_histogram(self) -> None:
@@ -100,7 +99,7 @@ class ActivationPanel(Panel):
             other is not None and other.elementwise and shown is not None and other is not shown.activation
         )
         self.chart.compared = other if differs else None
-        self.chart.update()
+        self.chart.replot()
 
 
 def _has_activation(layer: Layer) -> bool:

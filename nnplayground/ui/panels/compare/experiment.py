@@ -157,7 +157,7 @@ class ExperimentPage(Panel, Generic[Chart]):
             self.chart.title = title.format(title=self.chart.title)
             text = tr("Out of date. {result}").format(result=text)
         self.verdict.setText(text)
-        self.chart.update()
+        self.chart.replot()
 
     def _toggle(self) -> None:
         now = self.document.checkpoint

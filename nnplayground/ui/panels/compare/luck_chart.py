@@ -1,6 +1,8 @@
 """Many seeds in one picture: their curves as a band, their answers over one another, and a tile for each."""
 
 import math
+from itertools import zip_longest
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,11 +19,14 @@ from nnplayground.ui.charts.axes import Scale, linear_scale
 from nnplayground.ui.charts.line_plot import EPOCH_STEPS
 from nnplayground.ui.charts.marks import class_image
 from nnplayground.ui.charts.metrics import metric_text
-from nnplayground.ui.charts.painting import CENTRE, dot, draw_curve, is_on_screen, say, write
+from nnplayground.ui.charts.painting import CENTRE, dot, draw_curve, write
 from nnplayground.ui.charts.plot import Key
 from nnplayground.ui.panels.compare.experiment import ResultChart
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.picture import ARROWS, ENTER
+
+if TYPE_CHECKING:
+    from nnplayground.ui.charts.graph import Graph
 
 GAP = 14
 REACH = 6  # pixels from a line within which the pointer is on it
@@ -46,7 +51,7 @@ class LuckChart(ResultChart):
         self.luck: Luck | None = None
         self.epochs = 1
         self.own_seed: int | None = None
-        self.tiles: list[QRectF] = []  # as last painted, like the next two
+        self.tiles: list[QRectF] = []  # as last plotted, like the next two
         self._columns = 1
         self._traces: list[tuple[int, Floats]] = []  # a run, and the pixels along one of its lines
         self._images: WeakKeyDictionary[Field, tuple[str, QImage]] = WeakKeyDictionary()
@@ -59,20 +64,31 @@ class LuckChart(ResultChart):
         runs = self.luck.runs if self.luck else ()
         return runs[self.marked] if self.marked is not None and self.marked < len(runs) else None
 
-    def draw(self, painter: QPainter, box: QRectF) -> None:
-        if not is_on_screen(painter):
-            self._mark(None)
+    @property
+    def _highlighted(self) -> SeedRun | None:
+        return None if self.view.is_exporting else self.marked_run
+
+    def plot(self, box: QRectF) -> None:
         self.tiles, self._traces = [], []
         if (luck := self.luck) is None:
-            return say(painter, box, self.empty_text)
+            return
         curves, overlay, tiles = self._divide(box, luck)
-        self._draw_curves(painter, curves, luck)
+        self._add_curves(curves, luck)
         if overlay is not None:
-            self._draw_overlay(painter, overlay, luck)
-        return self._draw_tiles(painter, tiles, luck)
+            self._add_overlay(overlay, luck)
+        self._place_tiles(tiles, luck)
+
+    def paint_labels(self, painter: QPainter) -> None:
+        assert self.luck is not None
+        for tile, run in zip_longest(self.tiles, self.luck.runs):
+            self._draw_tile(painter, tile, run)
+        if len(self.graphs) > 1 and self.luck.plane and len(self.luck.plane.columns) == 2:
+            painter.setPen(theme.colours().border)
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(self.graphs[1].area.adjusted(-0.5, -0.5, 0.5, 0.5))
 
     def _divide(self, box: QRectF, luck: Luck) -> tuple[QRectF, QRectF | None, QRectF]:
-        """The tiles stand on the right, or along the foot where the room is tall."""
+        """The boxes of the curves, the overlay and the tiles, which go right or, in a tall room, below."""
         gap, rest, tiles = px(GAP), QRectF(box), QRectF(box)
         if box.height() > max(0.36 * box.width(), px(260)):
             tiles.setTop(box.bottom() - min(box.width() / 6 + self.line_height, 0.46 * box.height()))
@@ -88,12 +104,12 @@ class LuckChart(ResultChart):
         rest.setRight(overlay.left() - gap)
         return rest, overlay, tiles
 
-    def _draw_curves(self, painter: QPainter, box: QRectF, luck: Luck) -> None:
-        colours, graph, colour = theme.colours(), self.graph(), theme.colours().muted
+    def _add_curves(self, box: QRectF, luck: Luck) -> None:
+        colours, graph, colour = theme.colours(), self.add_graph(), theme.colours().muted
         epochs, lowest, lower, median, upper, highest = luck.band
         keys = [Key(colours.bad, tr("stuck"))] * bool(luck.count("stuck"))
         keys += [Key(colour, tr("median")), Key(colours.faint, tr("guessing"), dashed=True)]
-        box = self.heading(painter, box, self.title, keys, most_lines=1)
+        box = self.add_heading(box, self.title, keys, most_lines=1)
         # A wild start must not flatten the ends, which are the point.
         top = max([1.1 * luck.guess, *upper[-1:], *highest[-1:].clip(max=3 * luck.guess)])
         x = Scale(0, round_up(self.epochs, EPOCH_STEPS))
@@ -106,26 +122,22 @@ class LuckChart(ResultChart):
                 graph.line(run.curve[:, 0], run.curve[:, 1], self._ink(run), 1)
             if len(run.curve):
                 xs = np.linspace(0, run.curve[-1, 0], int(graph.area.width()) // REACH + 2)
-                self._trace(index, graph.across(xs), graph.up(np.interp(xs, *run.curve.T)), graph.area)
+                self._trace(index, graph, xs, np.interp(xs, *run.curve.T))
         graph.line(epochs, median, colour, self.line_weight)
-        if marked := self.marked_run:
+        if marked := self._highlighted:
             graph.line(marked.curve[:, 0], marked.curve[:, 1], colours.text, self.line_weight)
-        graph.render(painter)
 
-    def _draw_overlay(self, painter: QPainter, box: QRectF, luck: Luck) -> None:
+    def _add_overlay(self, box: QRectF, luck: Luck) -> None:
         assert luck.plane is not None and luck.points is not None
-        colours, graph, plane = theme.colours(), self.graph(1), luck.plane
+        colours, graph, plane = theme.colours(), self.add_graph(), luck.plane
         training = np.flatnonzero(luck.points.parts == 0)[:MOST_DOTS]
         inputs, answers = luck.points.inputs[training], luck.points.answers[training]
         size = (2 if len(training) > 20 else 5) + box.height() / px(110)
         is_map, classes = len(plane.columns) == 2, luck.runs[0].checkpoint.require_data().schema.classes
-        box = self.heading(painter, box, tr("Boundaries") if is_map else tr("Answers"))
+        box = self.add_heading(box, tr("Boundaries") if is_map else tr("Answers"))
         if is_map:
             box = QRectF(box.left(), box.top() + 2, *[min(box.width(), box.height()) - 3] * 2)
-            graph.lay_out(box, Scale(0, 1), Scale(0, 1), framed=True, bare=True)
-            painter.setPen(colours.border)
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRect(graph.area.adjusted(-0.5, -0.5, 0.5, 0.5))
+            graph.lay_out(box, Scale(0, 1), Scale(0, 1), outside="")
             places = plane.places_of(inputs)
         else:
             heights = answers == len(classes) - 1 if classes else answers  # the last class's chance is drawn
@@ -136,7 +148,7 @@ class LuckChart(ResultChart):
         for answer in range(len(classes) or 1):
             own = places[answers == answer] if classes else places
             graph.dots(own[:, 0], own[:, 1], colours.of_class(answer) if classes else colours.faint, size)
-        marked = self.marked_run
+        marked = self._highlighted
         for index, run in sorted(enumerate(luck.runs), key=lambda each: each[1] is marked):
             if run.field is not None:
                 xs, ys = _line_of(run.field, plane.ranges[0])
@@ -144,20 +156,21 @@ class LuckChart(ResultChart):
                     (QColor(colours.text), self.line_weight) if run is marked else (self._ink(run), 1)
                 )
                 graph.line(xs, ys, ink, weight, connect="pairs" if is_map else "all")
-                self._trace(index, graph.across(xs), graph.up(ys), graph.area)
-        graph.render(painter)
+                self._trace(index, graph, xs, ys)
 
     def _ink(self, run: SeedRun) -> QColor:
-        colours, strength = theme.colours(), 1 if self.marked_run is None else 0.5
+        colours, strength = theme.colours(), 1 if self._highlighted is None else 0.5
         if run.fate == "stuck":
             return theme.translucent(colours.bad, 0.7 * strength)
         return theme.translucent(colours.muted, 0.5 * strength)
 
-    def _trace(self, index: int, xs: Floats, ys: Floats, area: QRectF) -> None:
-        self._traces.append((index, np.column_stack([xs, ys])[(ys >= area.top()) & (ys <= area.bottom())]))
+    def _trace(self, index: int, graph: "Graph", xs: Floats, ys: Floats) -> None:
+        """Notes the pixels of a run's line, for the pointer to find."""
+        seen = (ys >= graph.y_scale.low) & (ys <= graph.y_scale.high)
+        self._traces.append((index, graph.pixels(xs[seen], ys[seen])))
 
-    def _draw_tiles(self, painter: QPainter, box: QRectF, luck: Luck) -> None:
-        box = self.heading(painter, box, tr("Take a seed")).adjusted(0, 1, 0, 0)
+    def _place_tiles(self, box: QRectF, luck: Luck) -> None:
+        box = self.add_heading(box, tr("Take a seed")).adjusted(0, 1, 0, 0)
         wide = 1 if luck.plane else 1.8  # a picture, or a number
         self._columns = max(
             (4, 6, 8, 12), key=lambda n: min(box.width() / n, wide * box.height() * n / SEEDS)
@@ -170,11 +183,8 @@ class LuckChart(ResultChart):
             line, place = divmod(index, self._columns)
             left, top = round(box.left()) + place * width, round(box.top()) + line * height
             self.tiles.append(QRectF(left + 1, top + 1, width - gap, height - gap))
-            self._draw_tile(
-                painter, self.tiles[-1], luck.runs[index] if index < len(luck.runs) else None, luck
-            )
 
-    def _draw_tile(self, painter: QPainter, tile: QRectF, run: SeedRun | None, luck: Luck) -> None:
+    def _draw_tile(self, painter: QPainter, tile: QRectF, run: SeedRun | None) -> None:
         colours, shape = theme.colours(), QPainterPath()
         shape.addRoundedRect(tile, px(4), px(4))
         failed = run is not None and run.fate in ("stuck", "diverged")
@@ -186,16 +196,16 @@ class LuckChart(ResultChart):
         if run.field is not None and run.field.boundary is not None:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(tile, self._image(run.field))
-        elif run.field is not None and len(self.graphs) > 1 and self.graph(1).y.high > self.graph(1).y.low:
-            (xs, ys), y = _line_of(run.field, (tile.left(), tile.right())), self.graph(1).y
+        elif run.field is not None and len(self.graphs) > 1:
+            (xs, ys), y = _line_of(run.field, (tile.left(), tile.right())), self.graphs[1].y_scale
             ys = tile.bottom() - ((ys - y.low) / (y.high - y.low)).clip(-1, 2) * tile.height()
             draw_curve(painter, np.column_stack([xs, ys]), colours.muted)
         else:
             self._write_on_tile(painter, tile, run)
         painter.restore()
-        if run is self.marked_run or failed:
+        if run is self._highlighted or failed:
             painter.strokePath(
-                shape, QPen(QColor(colours.text if run is self.marked_run else colours.bad), 2)
+                shape, QPen(QColor(colours.text if run is self._highlighted else colours.bad), 2)
             )
         if run.seed == self.own_seed:
             corner = tile.topRight() + QPointF(-px(3), px(3))
@@ -204,7 +214,6 @@ class LuckChart(ResultChart):
 
     def _write_on_tile(self, painter: QPainter, tile: QRectF, run: SeedRun) -> None:
         colours = theme.colours()
-        painter.setFont(theme.font(self.text_size))
         if not run.scores:
             return write(painter, tile, "✕", colours.bad, CENTRE)
         score = metric_text(self.metric_name, getattr(run.scores["train"], self.metric_name))

@@ -16,7 +16,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.line_plot import LinePlot
 from nnplayground.ui.charts.lines import Line, curve_table, pin_colour, pin_lines
 from nnplayground.ui.charts.metrics import PART_TITLES, metric_text, part_metric_title, part_name
-from nnplayground.ui.charts.painting import LEFT, RIGHT, say
+from nnplayground.ui.charts.painting import LEFT, RIGHT
 from nnplayground.ui.charts.plot import LARGE
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.text import plain_tip
@@ -35,23 +35,20 @@ KEYS: dict[int, int] = {
 NARROWEST_WITH_CHART = 640
 
 
-class Overlay(LinePlot):
+class PinnedCurves(LinePlot):
     def __init__(self) -> None:
         super().__init__(tr("Pinned runs"), "pinnedCurves")
         self.title, self.metric_name = "", "accuracy"
         self.lines: list[Line] = []
+        self.empty_text = tr("The pinned runs were on other data.")
 
-    def draw(self, painter: QPainter, box: QRectF) -> None:
-        self.charts = []
-        if not self.lines:
-            say(painter, box, tr("The pinned runs were on other data."))
-            return
-        graph = self.chart(self.heading(painter, box, self.title), self.lines, self.metric_name)
-        for line in self.lines:
-            graph.line(line.epochs, line.of(self.metric_name), line.colour, self.line_weight)
-        graph.render(painter)
-        self.mark_ends(painter, graph, self.lines, self.metric_name)
-        self.read_off(painter, self.lines, [self.metric_name])
+    def plot(self, box: QRectF) -> None:
+        if self.lines:
+            graph = self.add_curves_graph(self.add_heading(box, self.title), self.lines, self.metric_name)
+            self.add_curves(graph, self.lines, self.metric_name)
+
+    def paint_marks(self, painter: QPainter) -> None:
+        self.paint_readout(painter, self.lines, [self.metric_name])
 
 
 class RunTable(QTableWidget):
@@ -113,7 +110,7 @@ class RunsPage(Panel):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.chart, self.table = Overlay(), RunTable()
+        self.chart, self.table = PinnedCurves(), RunTable()
         self.table.pressed_on.connect(self._act)
         self.table.itemDelegate().closeEditor.connect(self._renamed)
         self._renaming: Pin | None = None
@@ -146,7 +143,7 @@ class RunsPage(Panel):
             self.chart.lines.insert(0, Line(present.name, theme.colours().of_part("test"), table))
         self.chart.title, self.chart.metric_name = part_metric_title(part, metric), metric
         self.chart.epoch = now.epochs
-        self.chart.update()
+        self.chart.replot()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show_what_fits()

@@ -9,7 +9,7 @@ from nnplayground.project.experiments import Spread
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale
 from nnplayground.ui.charts.metrics import metric_scale
-from nnplayground.ui.charts.painting import CENTRE, is_on_screen, say, write
+from nnplayground.ui.charts.painting import CENTRE, is_on_screen, write
 from nnplayground.ui.charts.plot import Key
 from nnplayground.ui.panels.compare.experiment import ResultChart
 from nnplayground.ui.theme import px
@@ -31,16 +31,14 @@ class SpreadChart(ResultChart):
         self.spreads: list[Spread] = []  # of the first names, as far as they are known
         self.baseline: float | None = None
         self.joined = False
-        self.places: list[float] = []  # of the columns as last painted, in pixels
 
     def clear(self) -> None:
         self.names = []
 
-    def draw(self, painter: QPainter, box: QRectF) -> None:
-        self.places = []
+    def plot(self, box: QRectF) -> None:
         if not self.names:
-            return say(painter, box, self.empty_text)
-        colours, graph, colour = theme.colours(), self.graph(), theme.colours().of_part("validation")
+            return
+        colours, graph, colour = theme.colours(), self.add_graph(), theme.colours().of_part("validation")
         scored = [(index, spread) for index, spread in enumerate(self.spreads) if spread.scores]
         xs, means, deviations = np.reshape([(x, s.mean, s.deviation) for x, s in scored], (-1, 3)).T
         runs = [(x + RUNS_ASIDE, score) for x, s in scored for score in s.scores if len(s.scores) > 1]
@@ -50,19 +48,12 @@ class SpreadChart(ResultChart):
             self.metric_name, np.array(values or ([] if self.baseline is None else [self.baseline]))
         )
         guess = [self.baseline] if self.baseline is not None and y.low <= self.baseline <= y.high else []
-        box = self.heading(
-            painter, box, self.title, [Key(colours.faint, tr("guessing"), "", True)] * len(guess)
-        )
+        box = self.add_heading(box, self.title, [Key(colours.faint, tr("guessing"), "", True)] * len(guess))
         x = Scale(-0.5, len(self.names) - 0.5, names=tuple(self.names))
         graph.lay_out(box, x, y, self.x_name if box.height() > px(NAMED_FROM) else "", self.text_size)
-        area, width = graph.area, graph.area.width() / len(self.names)
-        self.places = graph.across(range(len(self.names))).tolist()
-        if self.marked is not None and is_on_screen(painter):
-            band = QRectF(self.places[self.marked] - width / 2, area.top(), width, area.height())
-            painter.fillRect(band, QColor(colours.hover))
         for level in guess:
             graph.level(level, colours.faint)
-        half = px(3) / width
+        half = px(3) * len(self.names) / graph.area.width()
         graph.bars(
             xs - half, xs + half, means - deviations, means + deviations, theme.translucent(colour, 0.3)
         )
@@ -70,18 +61,32 @@ class SpreadChart(ResultChart):
             graph.line(xs, means, colour, self.line_weight - 1)
         graph.dots([x for x, _ in runs], [score for _, score in runs], colours.faint, 2 + self.line_weight)
         graph.dots(xs, means, colour, 3 + 2 * self.line_weight)
-        graph.render(painter)
-        for middle, spread in zip(self.places, self.spreads, strict=False):
+
+    def column(self, index: int) -> QRectF:
+        """The pixels of that name's column."""
+        graph = self.graphs[0]
+        return QRectF(
+            graph.point(index - 0.5, graph.y_scale.high), graph.point(index + 0.5, graph.y_scale.low)
+        )
+
+    def paint(self, painter: QPainter, box: QRectF) -> None:
+        super().paint(painter, box)
+        if self.graphs and self.marked is not None and is_on_screen(painter):
+            painter.fillRect(self.column(self.marked), QColor(theme.colours().hover))
+
+    def paint_labels(self, painter: QPainter) -> None:
+        for index, spread in enumerate(self.spreads):
             if count := spread.diverged:
+                foot = self.column(index)
+                foot.setTop(foot.bottom() - self.line_height)
                 text = ngettext("{count} diverged", "{count} diverged", count).format(count=count)
-                text = text if painter.fontMetrics().horizontalAdvance(text) < width else f"{count} ✕"
-                foot = QRectF(middle - width / 2, area.bottom() - self.line_height, width, self.line_height)
-                write(painter, foot, text, colours.bad, CENTRE)
-        return None
+                fits = painter.fontMetrics().horizontalAdvance(text) < foot.width()
+                write(painter, foot, text if fits else f"{count} ✕", theme.colours().bad, CENTRE)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.places:
-            self.chosen.emit(int(np.argmin(np.abs(np.array(self.places) - event.position().x()))))
+        if self.graphs:
+            x, _ = self.graphs[0].value_at(event.position())
+            self.chosen.emit(min(max(round(x), 0), len(self.names) - 1))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):

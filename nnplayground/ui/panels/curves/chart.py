@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from nnplayground.explain.numbers import show
 from nnplayground.i18n import ngettext, tr
@@ -14,7 +14,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.line_plot import LinePlot
 from nnplayground.ui.charts.lines import Line
 from nnplayground.ui.charts.metrics import metric_text, metric_title
-from nnplayground.ui.charts.painting import dot, say, thin_pen, write
+from nnplayground.ui.charts.painting import say, write
 from nnplayground.ui.charts.plot import Key
 from nnplayground.ui.theme import px
 
@@ -47,7 +47,7 @@ class Curves:
     scaled_loss: bool = False  # the loss is measured on standardised targets
 
 
-def crowds(places: list[float], gap: float) -> list[list[int]]:
+def group_nearby(places: list[float], gap: float) -> list[list[int]]:
     """Indices of rising places, grouped so that each group starts at least `gap` after the last."""
     groups: list[list[int]] = []
     for index, place in enumerate(places):
@@ -67,7 +67,8 @@ class CurvesChart(LinePlot):
         self.curves = Curves()
         self.mark_labels: list[tuple[QRectF, list[Mark]]] = []
         self._held: Graph | None = None
-        self._rewinds = False
+        self._rewinds = self._labels_marks = False
+        self._below_legend = QRectF()
 
     @property
     def holds_both(self) -> bool:
@@ -76,11 +77,11 @@ class CurvesChart(LinePlot):
     def present(self, curves: Curves, rewinds: bool) -> None:
         self.curves, self._rewinds, self.epoch = curves, rewinds, curves.present
         self.setCursor(Qt.CursorShape.SizeHorCursor if rewinds else Qt.CursorShape.ArrowCursor)
-        self.update()
+        self.replot()
 
-    def draw(self, painter: QPainter, box: QRectF) -> None:
+    def plot(self, box: QRectF) -> None:
         curves, metrics, boxes = self.curves, list(self.curves.metrics), [QRectF(box), QRectF(box)]
-        self.charts, self.mark_labels = [], []
+        self.mark_labels = []
         if len(metrics) == 1 or not self.holds_both:
             del metrics[1:], boxes[1:]
         elif box.width() >= px(SIDE_BY_SIDE) and box.width() > box.height():
@@ -89,19 +90,22 @@ class CurvesChart(LinePlot):
         else:
             boxes[0].setBottom(box.center().y() - px(4))
             boxes[1].setTop(box.center().y() + px(4))
-        used = max(self._draw_legend(painter, *each) for each in zip(boxes, metrics, strict=True))
-        if curves.empty_text:
-            below_legend = QRectF(box.left(), box.top() + used, box.width(), boxes[0].height() - used)
-            return say(painter, below_legend, curves.empty_text)
-        labelled = bool(curves.marks) and boxes[0].height() - used >= px(100)
-        for each, metric in zip(boxes, metrics, strict=True):
-            self._draw_chart(painter, each.adjusted(0, used + labelled * px(self.text_size), 0, 0), metric)
-        if labelled:
-            self._label_marks(painter, self.charts[0])
-        return self.read_off(painter, [*(curves.later or curves.lines), *curves.pins], metrics)
+        used = max(self._add_legend(*each) for each in zip(boxes, metrics, strict=True))
+        self._below_legend = QRectF(box.left(), box.top() + used, box.width(), boxes[0].height() - used)
+        self._labels_marks = bool(curves.marks) and self._below_legend.height() >= px(100)
+        for each, metric in zip(boxes, metrics, strict=True) if not curves.empty_text else ():
+            self._add_chart(each.adjusted(0, used + self._labels_marks * px(self.text_size), 0, 0), metric)
 
-    def _draw_legend(self, painter: QPainter, box: QRectF, metric: str) -> float:
-        """Returns its height."""
+    def paint(self, painter: QPainter, box: QRectF) -> None:
+        if self.curves.empty_text:
+            say(painter, self._below_legend, self.curves.empty_text)
+
+    def paint_marks(self, painter: QPainter) -> None:
+        curves = self.curves
+        self.paint_readout(painter, [*(curves.later or curves.lines), *curves.pins], curves.metrics)
+
+    def _add_legend(self, box: QRectF, metric: str) -> float:
+        """Adds a chart's title and legend, and returns their height."""
         curves = self.curves
         title = metric_title(metric, curves.scaled_loss)
         keys = [
@@ -113,42 +117,38 @@ class CurvesChart(LinePlot):
             Key(each.colour, each.name, metric_text(metric, each.of(metric)[-1])) for each in curves.pins
         ]
         lines = max(2, int(box.height() / 3 / self.line_height))
-        return self.heading(painter, box, title, keys, lines).top() - box.top()
+        return self.add_heading(box, title, keys, lines).top() - box.top()
 
-    def _draw_chart(self, painter: QPainter, box: QRectF, metric: str) -> None:
+    def _add_chart(self, box: QRectF, metric: str) -> None:
         curves, colours = self.curves, theme.colours()
         guess = None if metric == "loss" else curves.baseline
-        graph = self.chart(
+        graph = self.add_curves_graph(
             box, [*curves.lines, *curves.later, *curves.pins], metric, guess, curves.logarithmic
         )
-        if guess is not None and graph.y.low <= guess <= graph.y.high:
+        low, high = graph.y_scale.low, graph.y_scale.high
+        if guess is not None and low <= guess <= high:
             graph.level(guess, colours.faint)
         for line in curves.pins:
             graph.line(line.epochs, line.of(metric), line.colour, self.line_weight - 1)
         for line in curves.later:
             graph.line(line.epochs, line.of(metric), theme.translucent(line.colour, 0.4), 1)
-        for line in curves.lines:
-            graph.line(line.epochs, line.of(metric), line.colour, self.line_weight)
-        graph.render(painter)
-        area = graph.area
-        painter.setPen(thin_pen(theme.translucent(colours.faint, 0.7), dashed=True))
-        for x in {x for x, _ in self._marks_in(graph)}:
-            painter.drawLine(QPointF(x + 0.5, area.top() - px(2)), QPointF(x + 0.5, area.bottom()))
-        if curves.later and area.left() <= (x := round(float(graph.across(curves.present)))) <= area.right():
-            painter.fillRect(QRectF(x, area.top(), 1, area.height()), QColor(colours.text))
-            dot(painter, QPointF(x + 0.5, area.bottom()), colours.text, 4)
-        self.mark_ends(painter, graph, curves.lines, metric)
+        if changes := np.unique([mark.epochs for mark in curves.marks]).tolist():
+            xs, ys = np.repeat(changes, 2), (low, high) * len(changes)
+            graph.line(xs, ys, theme.translucent(colours.faint, 0.7), 1, dashed=True, connect="pairs")
+        if curves.later:
+            graph.line((curves.present,) * 2, (low, high), colours.text, 1)
+            graph.dot(curves.present, low, colours.text, 4)
+        self.add_curves(graph, curves.lines, metric)
 
-    def _marks_in(self, graph: "Graph") -> list[tuple[float, Mark]]:
-        """The marks in view, each with its x in pixels."""
-        marks = self.curves.marks
-        places = zip(graph.across([mark.epochs for mark in marks]).round().tolist(), marks, strict=True)
-        return [(x, mark) for x, mark in places if graph.area.left() <= x <= graph.area.right()]
-
-    def _label_marks(self, painter: QPainter, graph: "Graph") -> None:
-        marks, area, line = self._marks_in(graph), graph.area, self.line_height
-        painter.setFont(theme.font(self.text_size))
-        groups, free_from = crowds([x for x, _ in marks], px(MARK_GAP)), area.left()
+    def paint_labels(self, painter: QPainter) -> None:
+        """Names the changes that are in view, above the first chart."""
+        self.mark_labels = []
+        if not self._labels_marks:
+            return
+        area, line, changes = self.graphs[0].area, self.line_height, self.curves.marks
+        xs = self.graphs[0].pixels([mark.epochs for mark in changes], 0)[:, 0].round().tolist()
+        marks = [(x, mark) for x, mark in zip(xs, changes, strict=True) if area.left() <= x <= area.right()]
+        groups, free_from = group_nearby([x for x, _ in marks], px(MARK_GAP)), area.left()
         for index, group in enumerate(groups):
             latest = marks[group[-1]][1].text
             text = latest if len(group) == 1 else f"{latest} (+{len(group) - 1})"
@@ -172,13 +172,13 @@ class CurvesChart(LinePlot):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self._rewinds:
-            self._held = self.chart_at(event.position())
+            self._held = self.graph_at(event.position())
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
         if self._held is not None:
-            self.scrubbed.emit(self._held.x_at(event.position()))
+            self.scrubbed.emit(self._held.value_at(event.position())[0])
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._held = None
@@ -187,8 +187,9 @@ class CurvesChart(LinePlot):
         if event.key() not in KEY_STEPS:
             return super().keyPressEvent(event)
         self.stepped.emit(KEY_STEPS[event.key()])
-        for graph in self.charts:  # a zoomed view follows
+        for graph in self.graphs[:1]:  # a zoomed view follows
             low, high = graph.visible_ranges[0]
             if not low <= self.epoch <= high:
-                graph.pan((self.epoch - low) / (high - low) - 0.5, 0)
+                graph.pan((self.epoch - low) / (high - low) - 0.5)
+                self.share_zoom(graph)
         return None

@@ -10,7 +10,7 @@ from nnplayground.data.specs import DRAWING, Picture
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale, linear_scale
-from nnplayground.ui.charts.painting import CENTRE, dot, say, thin_pen, write
+from nnplayground.ui.charts.painting import CENTRE, thin_pen, write
 from nnplayground.ui.charts.pictures import draw_picture, fitted, whole_pixels
 from nnplayground.ui.charts.plot import Key, Plot
 from nnplayground.ui.theme import px
@@ -48,13 +48,18 @@ class StepsPicture(Plot):
         self.input: Picture = DRAWING
         self.tiles: tuple[ImageTile, ...] = ()
         self.chart: Chart | None = None
+        self._places: list[QRectF] = []  # of the tiles
+        self._rest = QRectF()
 
     def present(self, tiles: tuple[ImageTile, ...], chart: Chart | None, text: str = "") -> None:
-        """`text` stands in for a missing chart."""
+        """Shows the tiles, and the chart or else the text."""
         self.tiles, self.chart, self.empty_text = tiles, chart, text
-        self.update()
+        self.replot()
 
-    def draw(self, painter: QPainter, box: QRectF) -> None:
+    def plot(self, box: QRectF) -> None:
+        self._places, self._rest = [], box
+        if not self.tiles:
+            return
         line, across = self.line_height + 2, len(self.tiles) * (1 + GAP) - GAP
         beside = min((box.width() - px(LEAST_CHART)) / (across + GAP), box.height() - 2 * line)
         above = min(box.width() / across, 0.58 * box.height() - 2 * line)
@@ -67,13 +72,15 @@ class StepsPicture(Plot):
         else:
             left, top = box.left() + 1, box.center().y() - side / 2 - line
             rest = box.adjusted((across + GAP) * side, 0, 0, 0)
-        for index, tile in enumerate(self.tiles):
-            place = QRectF(round(left + index * side * (1 + GAP)), round(top + line), side, side)
-            self._draw_tile(painter, tile, place, line)
-        if self.chart is None:
-            say(painter, rest, self.empty_text)
-        else:
-            self._draw_chart(painter, self.chart, rest)
+        lefts = (round(left + index * side * (1 + GAP)) for index in range(len(self.tiles)))
+        self._places, self._rest = [QRectF(x, round(top + line), side, side) for x in lefts], rest
+        if self.chart is not None:
+            self._add_chart(self.chart, rest)
+
+    def paint(self, painter: QPainter, box: QRectF) -> None:
+        super().paint(painter, self._rest)
+        for tile, place in zip(self.tiles, self._places, strict=True):
+            self._draw_tile(painter, tile, place, self.line_height + 2)
 
     def _draw_tile(self, painter: QPainter, tile: ImageTile, place: QRectF, line: int) -> None:
         colours, gap = theme.colours(), GAP * place.width()
@@ -105,18 +112,15 @@ class StepsPicture(Plot):
             CENTRE,
         )
 
-    def _draw_chart(self, painter: QPainter, chart: Chart, box: QRectF) -> None:
-        colours, graph, seen = theme.colours(), self.graph(), slice(chart.step + 1)
+    def _add_chart(self, chart: Chart, box: QRectF) -> None:
+        colours, graph, seen = theme.colours(), self.add_graph(), slice(chart.step + 1)
         keys = [Key(getattr(colours, tone), name) for name, tone, _ in chart.lines if name]
         low, high = min(each.min() for *_, each in chart.lines), max(each.max() for *_, each in chart.lines)
         y = Scale(0, 1, "percent") if chart.shares else linear_scale(float(low), float(high))
         x = linear_scale(0, float(chart.sizes.max()))
-        room = self.heading(painter, box, chart.title, keys)
+        room = self.add_heading(box, chart.title, keys)
         graph.lay_out(room, x, y, tr("size"), self.text_size)
         for _, tone, values in chart.lines[::-1]:
             graph.line(chart.sizes[seen], values[seen], getattr(colours, tone), self.line_weight)
-        graph.render(painter)
         for _, tone, values in chart.lines[::-1]:
-            dot(
-                painter, graph.point(chart.sizes[chart.step], values[chart.step]), getattr(colours, tone), 3.5
-            )
+            graph.dot(chart.sizes[chart.step], values[chart.step], getattr(colours, tone), 3.5)

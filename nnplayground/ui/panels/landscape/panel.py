@@ -163,8 +163,8 @@ class LandscapePanel(Panel):
             self._axes, self._extent, self._zoomed = axes, None, False
             self._survey.cancel()
             self.board.forget()
-            self.land = self.plot.land = None
-            self.plot.empty_text = tr("Measuring the loss…")
+            self.land = None
+            self.plot.present(None, [], tr("Measuring the loss…"))
         view.note_tried(landscape_mode=mode)
         self._show_controls()
         self._sharpening.cancel()
@@ -194,12 +194,14 @@ class LandscapePanel(Panel):
         return survey(Request(now, snapshots, axes, extent, rate, mode == "race"), self.land)
 
     def _present(self, land: Landscape | None, why_not: str = "") -> None:
-        self.land = self.plot.land = land
+        self.land = land
         names = [spot.symbol for spot in self.choices.spots]
-        self.plot.names = names if self._axes else [tr("direction 1"), tr("direction 2")]
-        self.plot.empty_text = why_not or tr("Train the network, and the path that it takes appears here.")
+        names = names if self._axes else [tr("direction 1"), tr("direction 2")]
+        self.plot.present(
+            land, names, why_not or tr("Train the network, and the path that it takes appears here.")
+        )
         self.relief.training = self.document.running
-        self.relief.present(land, self.plot.names)
+        self.relief.present(land, names)
         self.rows.setText(rows_text(land) if land else "")
         self.words.setText(ball_text(land) if land else "")
         still = not (self.document.running or self.plot.dragging or self._survey.is_pending)

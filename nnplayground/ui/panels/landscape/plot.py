@@ -2,24 +2,20 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 
-from nnplayground.data.dataset import Floats
 from nnplayground.explain.landscape.contours import contour_segments, depths
 from nnplayground.explain.landscape.survey import Landscape
 from nnplayground.explain.numbers import show, show_apart
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale, linear_scale
-from nnplayground.ui.charts.frame import Frame
 from nnplayground.ui.charts.painting import (
     CENTRE,
     RIGHT,
     dot,
     draw_curve,
     is_on_screen,
-    painted,
-    say,
     thin_pen,
     write,
 )
@@ -55,9 +51,7 @@ class LandscapePlot(Plot):
         self.land: Landscape | None = None
         self.names: list[str] = []  # of the axes
         self.trails: list[Trail] = []
-        self.frame: Frame | None = None  # as last painted
         self.dragging = False
-        self._ground: tuple[Floats, object, QPixmap] | None = None
         self._wheel = 0
 
     @property
@@ -71,37 +65,72 @@ class LandscapePlot(Plot):
             left, px(6), max(self.width() - left - px(10), 8), max(self.height() - below - px(6), 8)
         )
 
-    def draw(self, painter: QPainter, box: QRectF) -> None:
-        if self.land is None:
-            self.frame = None
-            say(painter, box, self.empty_text)
-        elif self.land.heights.ndim == 1:
-            self._draw_curve(painter, box, self.land)
-        else:
-            self._draw_map(painter, self.land)
+    def present(self, land: Landscape | None, names: list[str], empty_text: str) -> None:
+        """Shows that landscape. While only the ball moves over a map, the ground is not plotted again."""
+        self.is_cached = land is not None and land.heights.ndim == 2
+        same_ground = land and self.land and land.heights is self.land.heights and names == self.names
+        self.land, self.names, self.empty_text = land, names, empty_text
+        self.update() if self.is_cached and same_ground else self.replot()
+
+    def plot(self, box: QRectF) -> None:
+        if self.land is not None:
+            self._plot_curve(box, self.land) if self.land.heights.ndim == 1 else self._plot_map(self.land)
+
+    def paint(self, painter: QPainter, box: QRectF) -> None:
+        super().paint(painter, box)
+        if self.land is not None and self.land.heights.ndim == 2:
+            image = theme.image_of(ground_pixels(depths(self.land.heights)[::-1]))
+            nodes = QRectF(image.rect()).adjusted(0.5, 0.5, -0.5, -0.5)  # they are the pixels' centres
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(self.map_area, image, nodes)
+
+    def paint_labels(self, painter: QPainter) -> None:
+        if self.land is not None and self.land.heights.ndim == 2:
+            area = self.map_area
+            self._tag(painter, f"↑ {self.names[1]}", area.topLeft())
+            self._tag(painter, f"{self.names[0]} →", area.bottomRight())
+            if area.width() >= px(300):
+                self._draw_key(painter, self.land, area)
+
+    def paint_marks(self, painter: QPainter) -> None:
+        assert self.land is not None
+        (self._draw_descent if self.land.heights.ndim == 1 else self._draw_paths)(painter, self.land)
 
     @property
     def _ball_radius(self) -> float:
         return self.text_size - 6
 
-    def _draw_curve(self, painter: QPainter, box: QRectF, land: Landscape) -> None:
-        assert land.steps is not None
-        colours, graph, (span,) = theme.colours(), self.graph(), land.extent.spans
-        (ball,), (derivative,), steps = land.ball, land.gradient, land.steps
-        descent = racer_colour("sgd")
-        keys = [Key(colours.muted, tr("tangent"), dashed=True), Key(descent, tr("the next steps"))]
-        room = self.heading(painter, box, tr("Loss"), keys, most_lines=1)
+    def _plot_curve(self, box: QRectF, land: Landscape) -> None:
+        colours, graph, (span,) = theme.colours(), self.add_graph(), land.extent.spans
+        keys = [
+            Key(colours.muted, tr("tangent"), dashed=True),
+            Key(racer_colour("sgd"), tr("the next steps")),
+        ]
+        room = self.add_heading(box, tr("Loss"), keys, most_lines=1)
         low, high = min(land.heights.min(), land.loss), max(land.heights.max(), land.loss)
         scale = linear_scale(max(low - (high - low) / 20, 0), high)
         graph.lay_out(room, Scale(*span), scale, self.names[0], self.text_size)
         graph.line(np.linspace(*span, len(land.heights)), land.heights, colours.text, self.line_weight)
-        graph.render(painter)
-        frame = self.frame = Frame(graph.area, span, (scale.low, scale.high))
-        at, hops = frame.point(ball, land.loss), frame.pixels(np.ravel(steps.places), steps.losses)
+
+    def _plot_map(self, land: Landscape) -> None:
+        graph, area, (x, y) = self.add_graph(), self.map_area, land.extent.spans
+        graph.lay_out(area, Scale(*x), Scale(*y), size=self.text_size, outside="left bottom")
+        count = 16 if area.height() >= px(300) else 10
+        levels = np.square((np.arange(count) + 0.5) / count)
+        across, up = contour_segments(np.square(depths(land.heights)), levels).reshape(-1, 2).T
+        xs, ys = np.interp(across, (0, 1), x), np.interp(up, (0, 1), y)
+        graph.line(xs, ys, CONTOUR[theme.colours().name], 1, connect="pairs")
+
+    def _draw_descent(self, painter: QPainter, land: Landscape) -> None:
+        """Paints the ball on the curve, its tangent and its next steps."""
+        assert land.steps is not None
+        colours, graph, descent = theme.colours(), self.graphs[0], racer_colour("sgd")
+        (ball,), (derivative,), steps = land.ball, land.gradient, land.steps
+        at, hops = graph.point(ball, land.loss), graph.pixels(np.ravel(steps.places), steps.losses)
         painter.save()
         painter.setClipRect(graph.area.adjusted(-4, -4, 4, 4))
         nudge = land.extent.reach / 100
-        tangent = QLineF(at, frame.point(ball + nudge, land.loss + nudge * derivative))
+        tangent = QLineF(at, graph.point(ball + nudge, land.loss + nudge * derivative))
         tangent.setLength(graph.area.width() / 4)
         painter.setPen(thin_pen(colours.muted, dashed=True))
         painter.drawLine(tangent.pointAt(-1), tangent.p2())
@@ -113,66 +142,36 @@ class LandscapePlot(Plot):
         painter.restore()
         draw_ball(painter, at, self._ball_radius)
 
-    def _draw_map(self, painter: QPainter, land: Landscape) -> None:
-        colours, area, radius = theme.colours(), self.map_area, self._ball_radius
-        frame = self.frame = Frame(area, *land.extent.spans)
-        if is_on_screen(painter):
-            ratio = self.devicePixelRatioF()
-            look = self.size(), ratio, colours.name, px(100), self.names
-            if self._ground is None or self._ground[0] is not land.heights or self._ground[1] != look:
-                made = painted(self.size(), ratio, lambda on: self._draw_ground(on, land, frame))
-                self._ground = land.heights, look, made
-            painter.drawPixmap(0, 0, self._ground[2])
-        else:
-            self._draw_ground(painter, land, frame)
+    def _draw_paths(self, painter: QPainter, land: Landscape) -> None:
+        """Paints the ball on the map, the paths that lead to it, and the loss under the pointer."""
+        colours, graph, area, radius = theme.colours(), self.graphs[0], self.map_area, self._ball_radius
         painter.save()
         painter.setClipRect(area)
-        at, whole_run = frame.point(*land.ball), not land.request.indices
+        at, whole_run = graph.point(*land.ball), not land.request.indices
         if not land.request.racing:
-            path = frame.pixels(*land.path.places.T)
+            path = graph.pixels(*land.path.places.T)
             draw_curve(painter, path, colours.text, bold=whole_run)
             for place in path[:: 1 + len(path) // 50] if whole_run else ():
                 dot(painter, QPointF(*place), colours.text, radius / 2.5)
             if whole_run:
                 self._tag(painter, tr("start"), QPointF(*path[0]) + QPointF(0, self.line_height))
-        draw_trails(painter, self.trails, lambda places: frame.pixels(*places.T), radius)
+        draw_trails(painter, self.trails, lambda places: graph.pixels(*places.T), radius)
         if land.gradient.any() and not (whole_run or self.trails):
             right, up = -land.gradient / np.abs(land.gradient).max()
             arrow = QLineF(at, at + QPointF(right, -up))
             # It ends where the ground rises again, or from a valley's floor it would point up the far side.
             lengths = np.linspace(px(3.5 * radius), px(7 * radius), 10) / arrow.length()
-            heights = land.heights_at(np.array([frame.place(arrow.pointAt(each)) for each in lengths]))
+            heights = land.heights_at(np.array([graph.value_at(arrow.pointAt(each)) for each in lengths]))
             rises = np.append(np.diff(heights) > 0, True)
             arrow.setP2(arrow.pointAt(lengths[rises.argmax()]))
             draw_arrow(painter, arrow, colours.text)
         painter.restore()
         if area.adjusted(-2, -2, 2, 2).contains(at):
             draw_ball(painter, at, radius - 2 * bool(self.trails))
-        if self.pointer is not None and area.contains(self.pointer):
-            (height,) = land.heights_at(np.array([frame.place(self.pointer)]))
+        if self.pointer is not None and area.contains(self.pointer) and is_on_screen(painter):
+            (height,) = land.heights_at(np.array([graph.value_at(self.pointer)]))
             text = tr("loss ≈ {loss}").format(loss=show(height))
             self._tag(painter, text, self.pointer - QPointF(0, self.line_height))
-
-    def _draw_ground(self, painter: QPainter, land: Landscape, frame: Frame) -> None:
-        colours, area, graph, depth = theme.colours(), frame.box, self.graph(), depths(land.heights)
-        image, side = theme.image_of(ground_pixels(depth[::-1])), len(depth)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(area, image, QRectF(0.5, 0.5, side - 1, side - 1))  # nodes are the pixels' centres
-        count = 16 if area.height() >= px(300) else 10
-        segments = contour_segments(np.square(depth), np.square((np.arange(count) + 0.5) / count)).reshape(
-            -1, 2
-        )
-        graph.lay_out(area, Scale(*frame.x), Scale(*frame.y), size=self.text_size, framed=True)
-        if len(segments):
-            xs, ys = (
-                low + segments[:, axis] * (high - low) for axis, (low, high) in enumerate((frame.x, frame.y))
-            )
-            graph.line(xs, ys, CONTOUR[colours.name], 1, connect="pairs")
-        graph.render(painter)
-        self._tag(painter, f"↑ {self.names[1]}", area.topLeft())
-        self._tag(painter, f"{self.names[0]} →", area.bottomRight())
-        if area.width() >= px(300):
-            self._draw_key(painter, land, area)
 
     def _draw_key(self, painter: QPainter, land: Landscape, area: QRectF) -> None:
         low, high = show_apart(land.heights.min(), land.heights.max())
@@ -191,7 +190,7 @@ class LandscapePlot(Plot):
         write(painter, plate, text, theme.colours().text, CENTRE)
 
     def _plate(self, painter: QPainter, width: float, at: QPointF) -> QRectF:
-        """As nearly centred on that point as the map's edges allow."""
+        """Paints and returns a plate, as nearly centred on that point as the map's edges allow."""
         inside, height = self.map_area.adjusted(3, 3, -3, -3), self.line_height
         x = max(min(at.x() - width / 2, inside.right() - width), inside.left())
         y = max(min(at.y() - height / 2, inside.bottom() - height), inside.top())
@@ -201,17 +200,18 @@ class LandscapePlot(Plot):
         return plate
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
         self.resized.emit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        inside = self.frame is not None and self.frame.box.adjusted(-6, -6, 6, 6).contains(event.position())
+        inside = any(each.area.adjusted(-6, -6, 6, 6).contains(event.position()) for each in self.graphs)
         self.dragging = inside and event.button() == Qt.MouseButton.LeftButton
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
-        if self.dragging and self.frame is not None and self.land is not None:
-            self.dragged.emit(np.array(self.frame.place(event.position())[: self.land.heights.ndim]))
+        if self.dragging and self.graphs and self.land is not None:
+            self.dragged.emit(np.array(self.graphs[0].value_at(event.position())[: self.land.heights.ndim]))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self.dragging:

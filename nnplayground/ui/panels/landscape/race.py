@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF, QTimer, Signal
-from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from nnplayground.document.document import Document
@@ -40,18 +39,15 @@ class RaceChart(Plot):
         super().__init__(tr("The race's losses"), "raceChart", tr("Each optimizer's loss after each step."))
         self.losses: dict[str, list[float]] = {}
 
-    def draw(self, painter: QPainter, box: QRectF) -> None:
+    def plot(self, box: QRectF) -> None:
         if not self.losses:
             return
-        graph, trails = self.graph(), self.losses.values()
+        graph, trails = self.add_graph(), self.losses.values()
         low, high = min(map(min, trails)), max(each[0] for each in trails)
         scale = logarithmic_scale(low, high) if high > 10 * low else linear_scale(low, high)
-        graph.lay_out(
-            self.heading(painter, box, tr("Loss")), Scale(0, STEPS), scale, tr("step", "of training")
-        )
+        graph.lay_out(self.add_heading(box, tr("Loss")), Scale(0, STEPS), scale, tr("step", "of training"))
         for name, losses in self.losses.items():
             graph.line(np.arange(len(losses)), losses, racer_colour(name))
-        graph.render(painter)
 
 
 class RaceBoard(QWidget):
@@ -181,5 +177,5 @@ class RaceBoard(QWidget):
             verdict = tr("Step {step} of {steps}").format(step=self.step, steps=STEPS) if self.race else ""
         self.verdict.setText(verdict)
         self.chart.losses = {name: each.losses[: self.step + 1] for name, each in descents.items()}
-        self.chart.update()
+        self.chart.replot()
         self.advanced.emit()

@@ -53,7 +53,7 @@ class LandscapeRelief(TurnablePicture):
         painter.drawImage(
             frame.area, self._cache.image_of(surface, frame, self._palettes[colours.name]).image
         )
-        frame.draw_labels(painter, [*map(BoxAxis, self._names, land.extent.spans), BoxAxis("", span)])
+        frame.draw_labels(painter, [*map(BoxAxis, self._names, land.extent.spans), BoxAxis(tr("loss"), span)])
 
         def pixels(places: Floats) -> Floats:
             """On the surface. What has left the map runs along its rim."""

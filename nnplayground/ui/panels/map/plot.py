@@ -2,18 +2,17 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.layer_map import LayerMap, Maps
+from nnplayground.explain.layer_map import Maps
 from nnplayground.explain.numbers import show_apart
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale
-from nnplayground.ui.charts.frame import Frame
 from nnplayground.ui.charts.marks import draw_scale
-from nnplayground.ui.charts.painting import is_on_screen, painted, say, thin_pen, write
+from nnplayground.ui.charts.painting import is_on_screen, thin_pen, write
 from nnplayground.ui.charts.pictures import fitted, picture_image, whole_pixels
 from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.panels.map import cloud
@@ -25,7 +24,7 @@ KEY_STEP = 0.04  # of the map's width or height
 
 
 class MapView(Plot):
-    """A picture with the map's axes. Its still part is kept, so that a drag only moves the marker."""
+    """A picture with the map's ranges. It is cached, so that a drag only moves the marker."""
 
     pointed = Signal(object, bool)  # a place on the map, and whether the pointer has moved there pressed
     released = Signal()  # the button, or an arrow key
@@ -37,47 +36,25 @@ class MapView(Plot):
         self.maps: Maps | None = None
         self.layer = 0
         self.here: Floats | None = None  # the current input's place
-        self.frame: Frame | None = None
+        self.is_cached = True
         self._name_places: dict[int, QPointF] = {}
         self._plate = QRectF()  # of the upright axis's name, which the cross hairs pass behind
-        self._still: tuple[object, QPixmap] | None = None
         self._last: QPointF | None = None  # arrows go on from here, as the nearest row can lie behind it
 
-    def draw_still(self, painter: QPainter, box: QRectF, maps: Maps, chart: LayerMap) -> Frame:
-        raise NotImplementedError
-
     def present(self, maps: Maps | None, layer: int) -> None:
-        self.maps, self.layer, self._still = maps, layer, None
-        self.update()
+        self.maps, self.layer = maps, layer
+        self.replot()
 
-    def draw(self, painter: QPainter, box: QRectF) -> None:
-        if (maps := self.maps) is None:
-            self.frame = None
-            say(painter, box, self.empty_text)
-            return
-
-        def still(painter: QPainter) -> None:
-            self.frame = self.draw_still(painter, box, maps, maps.layers[self.layer])
-
-        if is_on_screen(painter):
-            key = QRectF(box), theme.colours().name, px(100), self.devicePixelRatioF()
-            if self._still is None or self._still[0] != key:
-                self._still = key, painted(self.size(), self.devicePixelRatioF(), still)
-            painter.drawPixmap(0, 0, self._still[1])
-        else:
-            still(painter)
-            self._still = None
-        if self.frame is None:
-            return
-        large, marker = box.height() > px(ROOM_FOR_GLYPHS), QRectF()
+    def paint_marks(self, painter: QPainter) -> None:
+        assert self.maps is not None
+        maps, graph = self.maps, self.graphs[0]
+        large, marker = self.height() > px(ROOM_FOR_GLYPHS), QRectF()
         if self.here is not None and is_on_screen(painter):
-            radius, at = 11 if large else 7, self.frame.point(*self.here)
-            cloud.draw_here(painter, at, self.frame.box, radius, self._plate)
+            radius, at = 11 if large else 7, graph.point(*self.here)
+            cloud.draw_here(painter, at, graph.area, radius, self._plate)
             marker = QRectF(at, at).adjusted(-px(radius), -px(radius), px(radius), px(radius))
         if self._name_places:  # they make way for the marker
-            cloud.draw_names(
-                painter, self._name_places, maps, self.frame.box, self.text_size + 2 * large, marker
-            )
+            cloud.draw_names(painter, self._name_places, maps, graph.area, self.text_size + 2 * large, marker)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._point(event, False)
@@ -89,10 +66,10 @@ class MapView(Plot):
         self.released.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() not in ARROWS or self.frame is None:
+        if event.key() not in ARROWS or not self.graphs:
             super().keyPressEvent(event)
             return
-        (across, down), area = ARROWS[event.key()], self.frame.box
+        (across, down), area = ARROWS[event.key()], self.graphs[0].area
         start = self._last if self._last is not None and self.here is not None else area.center()
         self._go(start + QPointF(across * area.width(), down * area.height()) * KEY_STEP, True)
         self.released.emit()
@@ -102,9 +79,9 @@ class MapView(Plot):
             self._go(event.position(), moved)
 
     def _go(self, pixel: QPointF, moved: bool) -> None:
-        if self.frame is not None and self.maps is not None:
-            place = self.frame.place(pixel)
-            self._last = self.frame.point(*place)
+        if self.graphs:
+            place = self.graphs[0].value_at(pixel)
+            self._last = self.graphs[0].point(*place)
             self.pointed.emit(np.array(place), moved)
 
 
@@ -117,19 +94,26 @@ class MapPlot(MapView):
         )
         super().__init__(tr("Map"), "layerMap", tip)
         self.empty_text = tr("Placing the samples…")
+        self._y_name = ""
 
-    def draw_still(self, painter: QPainter, box: QRectF, maps: Maps, chart: LayerMap) -> Frame:
-        graph, colours, size, line = self.graph(), theme.colours(), self.text_size, self.line_height
+    def plot(self, box: QRectF) -> None:
+        if self.maps is None:
+            return
+        chart = self.maps.layers[self.layer]
         names = ["u₁", "u₂"]
         if chart.units <= 2:
             names = [*(Spot(chart.layer, unit).symbol for unit in range(chart.units)), ""]
         x, y = (Scale(*ends) for ends in chart.ranges)
         if chart.units == 1:
             y = Scale(y.low, y.high, names=("",))
-        graph.lay_out(box, x, y, names[0], size)
-        graph.render(painter)
-        frame = Frame(QRectF(graph.area), *chart.ranges)
-        area, pixels = frame.box, frame.pixels(*chart.places.T)
+        self.add_graph().lay_out(box, x, y, names[0], self.text_size)
+        self._y_name = names[1]
+
+    def paint_labels(self, painter: QPainter) -> None:
+        """Paints the samples, the colour bar and the upright axis's name."""
+        assert self.maps is not None
+        maps, colours, size, line = self.maps, theme.colours(), self.text_size, self.line_height
+        area, pixels = self.graphs[0].area, self.graphs[0].pixels(*maps.layers[self.layer].places.T)
         large, schema = area.height() > px(ROOM_FOR_GLYPHS), maps.dataset.schema
         glyphs = large and schema.input.picture is not None
         painter.save()
@@ -147,13 +131,12 @@ class MapPlot(MapView):
         painter.restore()
         painter.setFont(theme.font(size))
         self._plate = QRectF()
-        if names[1]:
+        if self._y_name:
             plate = self._plate = QRectF(
-                area.left(), area.top(), painter.fontMetrics().horizontalAdvance(names[1]) + 8, line
+                area.left(), area.top(), painter.fontMetrics().horizontalAdvance(self._y_name) + 8, line
             )
             painter.fillRect(plate, theme.translucent(colours.card, 0.85))
-            write(painter, plate.adjusted(3, 0, 0, 0), names[1], colours.muted)
-        return frame
+            write(painter, plate.adjusted(3, 0, 0, 0), self._y_name, colours.muted)
 
 
 class DecodedGrid(MapView):
@@ -163,12 +146,12 @@ class DecodedGrid(MapView):
         self.images: Floats | None = None  # (rows, columns, pixels)
         self.drawn: Floats | None = None  # for the marked place
 
-    def draw(self, painter: QPainter, box: QRectF) -> None:
-        """Enlarged, it hides the diagram and the answer, so it shows the marked place's image itself."""
-        super().draw(painter, box)
+    def paint_marks(self, painter: QPainter) -> None:
+        """Adds the marked place's image if enlarged, since it then hides the diagram and the answer."""
+        super().paint_marks(painter)
+        box = self.rect()
         if (
-            self.frame is None
-            or self.maps is None
+            self.maps is None
             or self.here is None
             or self.drawn is None
             or not is_on_screen(painter)
@@ -176,7 +159,7 @@ class DecodedGrid(MapView):
         ):
             return
         picture = self.maps.dataset.schema.picture
-        at, side, away = self.frame.point(*self.here), whole_pixels(picture, px(PLATE_SIDE)), px(16)
+        at, side, away = self.graphs[0].point(*self.here), whole_pixels(picture, px(PLATE_SIDE)), px(16)
         left = at.x() + away if at.x() + away + side < box.right() else at.x() - away - side
         top = at.y() - away - side if at.y() - away - side > box.top() else at.y() + away
         plate = fitted(picture, QRectF(round(left), round(top), side, side))
@@ -192,8 +175,15 @@ class DecodedGrid(MapView):
         side = px(40 if self.height() > px(ROOM_FOR_GLYPHS) else 21)
         return min(max(self.width() // side, 2), 32), min(max(self.height() // side, 2), 32)
 
-    def draw_still(self, painter: QPainter, box: QRectF, maps: Maps, chart: LayerMap) -> Frame:
-        colours, area = theme.colours(), box.adjusted(0.5, 0.5, -0.5, -0.5)
+    def plot(self, box: QRectF) -> None:
+        if self.maps is not None:
+            x, y = (Scale(*ends) for ends in self.maps.layers[self.layer].ranges)
+            self.add_graph().lay_out(box, x, y, outside="")
+
+    def paint_labels(self, painter: QPainter) -> None:
+        """Paints the grid of images."""
+        assert self.maps is not None
+        maps, colours, area = self.maps, theme.colours(), self.graphs[0].area.adjusted(0.5, 0.5, -0.5, -0.5)
         painter.setPen(thin_pen(colours.line))
         painter.setBrush(QColor(colours.field))
         painter.drawRoundedRect(area, 4, 4)
@@ -206,4 +196,3 @@ class DecodedGrid(MapView):
                 place = QRectF(0, 0, side, side)
                 place.moveCenter(area.topLeft() + QPointF((column + 0.5) * width, (row + 0.5) * height))
                 cloud.draw_glyph(painter, place, maps.dataset.schema.picture, self.images[row, column], ink)
-        return Frame(area, *chart.ranges)

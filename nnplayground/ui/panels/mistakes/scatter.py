@@ -10,7 +10,7 @@ from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import linear_scale
 from nnplayground.ui.charts.painting import is_on_screen, say
-from nnplayground.ui.charts.plot import WHEEL_NOTCH, ZOOM_STEP, Plot
+from nnplayground.ui.charts.plot import ZOOM_STEP, Plot
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import row
 from nnplayground.ui.widgets.picture import ARROWS, Picture
@@ -46,16 +46,14 @@ class RowPlot(Plot):
         self.probed_row: int | None = None
         self.points: Floats = np.empty((0, 3))  # those drawn: the row, x and y
         self._residuals = residuals
+        self._probed: Floats = np.empty((0, 2))  # the current input's point, if it is in view
         self._pressed = self._dragged = QPointF()
 
-    def draw(self, painter: QPainter, box: QRectF) -> None:
+    def plot(self, box: QRectF) -> None:
         if (review := self.review) is None:
             return
-        graph, colours, both = (
-            self.graph(),
-            theme.colours(),
-            np.concatenate([review.actual, review.predicted]),
-        )
+        graph, colours = self.add_graph(), theme.colours()
+        both = np.concatenate([review.actual, review.predicted])
         x = y = linear_scale(float(both.min()), float(both.max()))
         if self._residuals:
             largest = float(np.abs(review.residuals).max()) or 1.0
@@ -67,11 +65,12 @@ class RowPlot(Plot):
                 tr("Predicted {target}").format(target=review.data.shown_schema.targets[review.target]),
                 tr("actual"),
             )
-        graph.lay_out(self.heading(painter, box, title), x, y, x_name, self.text_size)
+        graph.lay_out(self.add_heading(box, title), x, y, x_name, self.text_size)
         (left, right), (low, high) = graph.visible_ranges
         points = np.column_stack([review.rows, xs, ys])[
             (xs >= left) & (xs <= right) & (ys >= low) & (ys <= high)
         ]
+        self._probed = points[points[:, 0] == self.probed_row, 1:]
         self.points = points[
             np.linspace(0, len(points) - 1, min(len(points), MOST_POINTS)).round().astype(int)
         ]
@@ -84,52 +83,49 @@ class RowPlot(Plot):
             theme.translucent(colours.of_part(review.part), opacity),
             size,
         )
-        graph.render(painter)
-        if not is_on_screen(painter):
-            return
-        painter.setPen(QPen(QColor(colours.text), 1.5))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        for _, across, up in points[points[:, 0] == self.probed_row]:
-            painter.drawEllipse(graph.point(across, up), px(5), px(5))
+
+    def paint_marks(self, painter: QPainter) -> None:
+        painter.setPen(QPen(QColor(theme.colours().text), 1.5))
+        for x, y in self._probed if is_on_screen(painter) else ():
+            painter.drawEllipse(self.graphs[0].point(x, y), px(5), px(5))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = self._dragged = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if event.buttons() & Qt.MouseButton.LeftButton:
-            by, self._dragged, area = event.position() - self._dragged, event.position(), self.graph().area
-            self.graph().pan(-by.x() / max(area.width(), 1), by.y() / max(area.height(), 1))
-            self.update()
+        if event.buttons() & Qt.MouseButton.LeftButton and self.graphs:
+            box, start, self._dragged = self.graphs[0].view_box, self._dragged, event.position()
+            box.translateBy(box.mapSceneToView(start) - box.mapSceneToView(self._dragged))
+            self.replot()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        at, graph = event.position(), self.graph()
-        distances = np.hypot(graph.across(self.points[:, 1]) - at.x(), graph.up(self.points[:, 2]) - at.y())
+        at = event.position()
         clicked = event.button() == Qt.MouseButton.LeftButton and (at - self._pressed).manhattanLength() < 5
-        if clicked and distances.min(initial=np.inf) <= px(REACH):
-            self.picked.emit(int(self.points[distances.argmin(), 0]))
+        if clicked and self.graphs:
+            distances = np.hypot(*(self.graphs[0].pixels(*self.points[:, 1:].T) - at.toTuple()).T)
+            if distances.min(initial=np.inf) <= px(REACH):
+                self.picked.emit(int(self.points[distances.argmin(), 0]))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._pressed = QPointF()
-        self._zoom(ZOOM_KEYS[Qt.Key.Key_Home], event.position())
+        for graph in self.graphs:
+            graph.zoom_out()
+        self.replot()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._zoom(ZOOM_STEP ** (-event.angleDelta().y() / WHEEL_NOTCH), event.position())
+        if self.graphs:
+            self.view.wheelEvent(event)
+            self.replot()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in ZOOM_KEYS:
-            self._zoom(ZOOM_KEYS[event.key()], self.graph().area.center())
-        elif event.key() in ARROWS:
+        if event.key() in ZOOM_KEYS and self.graphs:
+            self.graphs[0].view_box.scaleBy((ZOOM_KEYS[event.key()],) * 2)
+        elif event.key() in ARROWS and self.graphs:
             across, down = ARROWS[event.key()]
-            self.graph().pan(0.1 * across, -0.1 * down)
-            self.update()
+            self.graphs[0].pan(0.1 * across, -0.1 * down)
         else:
             super().keyPressEvent(event)
-
-    def _zoom(self, factor: float, at: QPointF) -> None:
-        graph = self.graph()
-        y = float(np.interp(at.y(), (graph.area.top(), graph.area.bottom()), graph.visible_ranges[1][::-1]))
-        graph.zoom(factor, graph.x_at(at), y)
-        self.update()
+        self.replot()
 
 
 class ResidualCharts(Picture):
@@ -148,8 +144,10 @@ class ResidualCharts(Picture):
     def present(self, review: Review | None, probed_row: int | None) -> None:
         for plot in self.plots:
             plot.review, plot.probed_row = review, probed_row
-            for graph in plot.graphs:
-                graph.is_zoomed &= review is not None
+            for graph in plot.graphs if review is None else ():
+                graph.zoom_out()
+            plot.setVisible(review is not None)
+            plot.replot()
         self.update()
 
     def paint(self, painter: QPainter, box: QRectF) -> None:

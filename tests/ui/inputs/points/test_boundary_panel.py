@@ -15,6 +15,7 @@ from nnplayground.project import recipes
 from nnplayground.state.checkpoint import Project
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import OUTLINES, class_image
+from tests.ui.charts.reading import on_screen
 from tests.ui.driving import click, drag, hover, move, named, press, release, settle, train_for
 
 
@@ -133,7 +134,9 @@ def test_with_one_input_a_points_height_is_its_value(open_window):
             targets=dataset.targets.round(),
         ),
     )
-    assert plot.field.values.shape[1] == 2 and not plot.grab().isNull()
+    assert plot.field.values.shape[1] == 2
+    middle = at(plot, np.mean(plot.scene.plane.ranges[0]), plot.field.values[len(plot.field.values) // 2, 1])
+    assert on_screen(plot).has(theme.colours().of_class(1), middle)
 
 
 def test_a_large_network_is_mapped_in_the_background(open_window, qtbot):
@@ -172,7 +175,7 @@ def test_a_network_without_data_can_be_sliced(open_window, qtbot, inputs, output
     corner = np.float32([[-3, -3, 1][:inputs]])
     values = plot.field.values.reshape(-1, plot.field.values.shape[-1])
     assert values[0, -1] == pytest.approx(predict(window.document.network, corner)[0, -1], abs=1e-6)
-    assert not plot.grab().isNull()
+    assert on_screen(plot).has_ink(plot.scene.frame.box.adjusted(2, 2, -2, -2))
 
 
 def test_the_points_belong_to_whichever_example_is_opened(open_window):

@@ -1,0 +1,102 @@
+"""What all charts share: plain text, clean exports, the theme, and zoom."""
+
+from dataclasses import replace
+from functools import partial
+from xml.etree import ElementTree
+
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from nnplayground.data.specs import Classes
+from nnplayground.project import recipes
+from nnplayground.ui import theme
+from nnplayground.ui.files import pictures
+from nnplayground.ui.files.pictures import raster, save_picture, widget_picture
+from nnplayground.ui.widgets.painted_text import PaintedText
+from tests.ui.charts import samples
+from tests.ui.charts.reading import Axes, everywhere, on_screen
+from tests.ui.driving import drag, hover
+
+MARKUP = "<b>&amp;"
+
+
+def assert_stays_text(chart, folder):
+    save_picture(widget_picture(chart), folder / "chart.svg")
+    texts = [each.text for each in ElementTree.parse(folder / "chart.svg").findall(".//{*}text")]
+    assert any(MARKUP in text for text in texts), texts
+    assert MARKUP in PaintedText(chart).text
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        partial(samples.curves, name=MARKUP),
+        partial(samples.importance, MARKUP),
+        partial(samples.scatter, target=MARKUP),
+        partial(samples.fooling, MARKUP),
+        partial(samples.spread, (MARKUP, "b", "c")),
+    ],
+    ids=["run", "column", "target", "class", "value"],
+)
+def test_names_stay_text(shown, tmp_path, make):
+    assert_stays_text(shown(make()), tmp_path)
+
+
+def test_class_names_stay_text_in_the_boundarys_legend(open_window, tmp_path):
+    window = open_window("xor")
+    dataset = window.document.checkpoint.data.dataset
+    renamed = replace(
+        dataset, schema=replace(dataset.schema, output=Classes(("y",), (MARKUP, "b"))), builtin=None
+    )
+    window.document.edit("Rename", lambda now: recipes.on_dataset(now, renamed))
+    QApplication.processEvents()
+    assert_stays_text(window.findChild(QWidget, "boundaryView"), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("make", "place"), [(samples.pinned, (4, 0.5)), (samples.activation, (1, 0)), (samples.luck, (5, 0.9))]
+)
+def test_the_pointers_marks_are_on_screen_only_and_outlast_an_export(shown, make, place):
+    """Also in an export at the screen's own scale."""
+    chart = shown(make())
+
+    plain, saved = chart.grab().toImage(), raster(widget_picture(chart), 1)
+    hover(chart, chart.graphs[0].point(*place))
+    marked = chart.grab().toImage()
+    assert marked != plain
+    assert raster(widget_picture(chart), 1) == saved
+    assert chart.grab().toImage() == marked
+
+
+def test_the_axes_keep_their_size_in_an_export_of_another_resolution(shown, tmp_path, monkeypatch):
+    chart = shown(samples.race())
+    monkeypatch.setattr(pictures, "DOTS_PER_INCH", 72)
+    assert all(map(everywhere(chart, tmp_path)["svg"].has_ink, Axes(chart).labels))
+
+
+def test_a_cached_chart_follows_the_theme(shown):
+    chart = shown(samples.activation())
+    on_curve = Axes(chart, part=(0, 0.1, 1, 1)).point(4.5, 1)
+    theme.apply_theme("dark")
+    try:
+        pixels = on_screen(chart)
+        assert pixels.has(theme.DARK.text, on_curve) and pixels.has(theme.DARK.card, QPointF(500, 4))
+    finally:
+        theme.apply_theme("light")
+
+
+def test_the_wheel_zooms_about_the_pointer_and_a_drag_takes_the_dots_along(shown):
+    chart, ink = shown(samples.scatter()), theme.colours().of_part("test")
+    at, before = Axes(chart).point(7, 4), chart.graphs[0].visible_ranges
+    none = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
+    wheel = QWheelEvent(at, chart.mapToGlobal(at), QPoint(), QPoint(0, 360), *none, False)
+    QApplication.sendEvent(chart, wheel)
+    for (low, high), (old_low, old_high) in zip(chart.graphs[0].visible_ranges, before, strict=True):
+        assert high - low < (old_high - old_low) / 2
+    assert on_screen(chart).has(ink, at, reach=4)
+    there = at + QPointF(-60, 20)
+    drag(chart, [at, there])
+    assert (Axes(chart).point(7, 4) - there).manhattanLength() < 6
+    assert on_screen(chart).has(ink, there, reach=4) and not on_screen(chart).has(ink, at)
