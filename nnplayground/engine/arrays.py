@@ -40,7 +40,7 @@ def aligned_copy(values: Array) -> Array:
 
 
 def aligned_zeros(like: Array, *more: int) -> Array:
-    """`more` are further axes, in front."""
+    """Zeros shaped like that array and aligned to a cache line. `more` are further axes, in front."""
     zeros = aligned((*more, *like.shape), like.dtype)
     zeros.fill(0)
     return zeros
@@ -54,7 +54,7 @@ class Scratch:
         self._slots: dict[int, Array] = {}
 
     def view(self, slot: int, shape: tuple[int, ...]) -> Array:
-        """Views of different slots never overlap."""
+        """An array of that shape in that slot's memory. Views of different slots never overlap."""
         size = prod(shape)
         if slot not in self._slots or len(self._slots[slot]) < size:
             self._slots[slot] = aligned((size,), self._dtype)

@@ -20,6 +20,6 @@ def rows_within(architecture: Architecture, milliseconds: float) -> int:
 
 
 def sample_rows(architecture: Architecture, fewest: int, most: int, milliseconds: float = 1) -> int:
-    """As many as pass in that time. Only a huge network gets fewer than `fewest`."""
+    """How many rows pass in that time, up to `most`. Only a huge network gets fewer than `fewest`."""
     wanted = min(max(rows_within(architecture, milliseconds), fewest), most)
     return max(1, min(wanted, rows_within(architecture, LONGEST_PASS)))

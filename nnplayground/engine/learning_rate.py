@@ -34,7 +34,7 @@ class RateState:
             raise PlaygroundError(tr("The learning rate's schedule or warm-up is out of range."))
 
     def schedule_passed(self, settings: Settings, epochs: float) -> float:
-        """From 0 at the schedule's start to 1 at its end and ever after."""
+        """The share of the schedule that has passed: 0 at its start, and 1 at its end and ever after."""
         return min(max(epochs - self.schedule_start, 0) / settings.schedule_epochs, 1.0)
 
     def schedule_factor(self, settings: Settings, epochs: float) -> float:
@@ -51,7 +51,7 @@ class RateState:
         return replace(self, schedule_start=epochs - passed * settings.schedule_epochs)
 
     def after_edit(self, settings: Settings, epochs: float, step: int, error: float) -> "RateState":
-        """The rate climbs back from 1%, the more slowly the less the network has left to learn.
+        """The state with a warm-up from 1%, which is the slower the less the network has left to learn.
 
         `error` is its squared error, as a share of that of guessing.
         """
@@ -63,7 +63,7 @@ class RateState:
         return RateState(self.schedule_start, self.held)
 
     def warm_up_factor(self, step: int) -> float:
-        """Grows by the same ratio with each step."""
+        """The warm-up's factor on the rate. It grows by the same ratio with each step."""
         if step >= self.warm_up_end:
             return self.warm_up_to
         left = (self.warm_up_end - step) / max(self.warm_up_end - self.warm_up_start, 1)

@@ -37,7 +37,7 @@ class Optimizer:
 
 
 def _number(value: float, like: Array) -> Array:
-    """NumPy converts a Python number anew on every call, which costs more than the call itself."""
+    """The value as a 0-D array. NumPy would convert a Python number on every call, at more than its cost."""
     return np.array(value, like.dtype)
 
 

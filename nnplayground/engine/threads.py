@@ -24,14 +24,14 @@ _kept: ContextVar[ThreadPoolExecutor | None] = ContextVar("kept", default=None)
 
 @cache
 def _controller() -> tuple[ThreadpoolController, int]:
-    """With the threads that BLAS had at first, which honours OPENBLAS_NUM_THREADS and its kin."""
+    """The BLAS controller, and its first thread count, which honours OPENBLAS_NUM_THREADS and its kin."""
     controller = ThreadpoolController().select(user_api="blas")
     at_first = (library["num_threads"] for library in controller.info())
     return controller, max(at_first, default=os.cpu_count() or 1)
 
 
 def use_cores() -> AbstractContextManager[object]:
-    """All cores, from now on. As a context manager, it undoes that at the end."""
+    """Uses all cores from now on. As a context manager, it undoes that at the end."""
     controller, allowed = _controller()
     undo = ExitStack()
     undo.enter_context(controller.limit(limits=1))
@@ -51,7 +51,7 @@ def cores() -> int:
 
 @contextmanager
 def keeping_threads() -> Iterator[None]:
-    """Within it, bursts of work share their threads. New ones for each would cost a sixth of the rate."""
+    """Shares one thread pool among the block's bursts. New ones for each would cost a sixth of the rate."""
     with ThreadPoolExecutor(max((os.cpu_count() or 1) - 1, 1)) as pool:  # it starts none until it must
         token = _kept.set(pool)
         try:
@@ -61,7 +61,7 @@ def keeping_threads() -> Iterator[None]:
 
 
 def thread_pool(multiplications: int) -> AbstractContextManager[object]:
-    """Within it, `together` has threads, if that much work is worth them."""
+    """A context in which `together` has threads, if that much work is worth them."""
     if _cores == 1 or multiplications < 2 * WORTH_A_THREAD:
         return nullcontext()
     undo = ExitStack()

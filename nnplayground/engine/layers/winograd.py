@@ -19,12 +19,12 @@ _FINITE_POINTS = 0, 0.7, -0.7, 1.5, -1.5  # close to 1 in size, which keeps the 
 
 
 def _powers(count: int) -> Array:
-    """Takes a polynomial with that many coefficients to its values. The last point is infinity."""
+    """The matrix from a polynomial's `count` coefficients to its values. The last point is infinity."""
     return np.vstack([np.vander(_FINITE_POINTS, count, increasing=True), np.eye(count)[-1]])
 
 
 def _along_a_side(tiles: int, side: int, padding: int) -> Array:
-    """Takes one line of the source to the points of all its tiles, which overlap: (points·tiles, side)."""
+    """The matrix from one line of the source to the points of its overlapping tiles: (points·tiles, side)."""
     matrix = np.zeros((POINTS, tiles, side + 2 * padding))
     for tile in range(tiles):
         matrix[:, tile, tile * TILE : tile * TILE + POINTS] = np.linalg.inv(_powers(POINTS)).T
@@ -32,7 +32,7 @@ def _along_a_side(tiles: int, side: int, padding: int) -> Array:
 
 
 def _by_second_axis(values: Array, first: int, second: int) -> Array:
-    """As `second` matrices of `first` rows. BLAS is twice as quick at these as at one long one."""
+    """A view as `second` matrices of `first` rows. BLAS is twice as quick at these as at one long one."""
     return values.reshape(first, second, -1).swapaxes(0, 1)
 
 
@@ -75,7 +75,7 @@ class Winograd:
         ]
 
     def source_gradient(self, out: Array) -> list[Op]:
-        """These follow the steps of `weight_gradient`, which leave δ at the points."""
+        """Steps that write ∂E/∂a. They follow those of `weight_gradient`, which leave δ at the points."""
         turned, by_x, half_by_x, half, points = self._source_stages()
         return [
             partial(np.matmul, self._sums, self._kernels, self._inputs),

@@ -25,7 +25,7 @@ _DIRECTIONS = np.arange(-3, 5, dtype=np.float32)[:, None]  # in eighths of a tur
 
 
 def _pooling(cells: int, deviation: float) -> Floats:
-    """(256, cells²): Gaussian means around a grid of points."""
+    """A matrix of (256, cells²) that takes Gaussian means around a grid of points."""
     centres = (np.arange(cells) + 0.5) * IMAGE_SIDE / cells - 0.5
     weights = np.exp(-0.5 * ((np.arange(IMAGE_SIDE)[:, None] - centres) / deviation) ** 2)
     weights /= weights.sum(axis=0)
@@ -73,7 +73,7 @@ class TrainingImages:
         return self._limit is not None or len(self._rows) <= _CANDIDATES
 
     def prepare_job(self) -> Job[None]:
-        """Does ahead of time what the first `judge` would otherwise have to."""
+        """Measures the limit ahead of time, which the first `judge` would otherwise have to do."""
         yield 0.0
         if len(self._blurred) and self._limit is None:
             self._limit = yield from self.limit_job()
@@ -143,7 +143,7 @@ def _blur(images: Floats) -> Floats:
 
 
 def _edges(images: Floats) -> Floats:
-    """(images, 200) of length 1: how much edge faces each of 8 directions in each of 5×5 cells."""
+    """Edge features, as (images, 200) of length 1: how much edge faces 8 directions in 5×5 cells."""
     ink = np.pad(images.reshape(-1, IMAGE_SIDE, IMAGE_SIDE).astype(np.float32) + 1, ((0, 0), (1, 1), (1, 1)))
     across, down = ink[:, :, 2:] - ink[:, :, :-2], ink[:, 2:] - ink[:, :-2]  # Sobel's operator
     across = (across[:, 2:] + 2 * across[:, 1:-1] + across[:, :-2]).reshape(-1, 1, PIXELS)

@@ -6,12 +6,12 @@ from nnplayground.data.dataset import Floats
 
 
 def depths(heights: Floats) -> Floats:
-    """0 at the lowest node and 1 at the highest, by the square root: a bowl gets evenly spaced rings."""
+    """The heights as 0 (lowest) to 1 (highest), by the square root: a bowl gets evenly spaced rings."""
     return np.asarray(np.sqrt((heights - heights.min()) / (np.ptp(heights) or 1)))
 
 
 def contour_segments(values: Floats, levels: Floats) -> Floats:
-    """(segments, 2 ends, x and y), 0…1 across the mesh. This is marching squares, for all levels at once."""
+    """The contour lines at all levels, by marching squares, as (segments, 2 ends, x and y) in 0…1."""
     corners = np.stack([values[:-1, :-1], values[:-1, 1:], values[1:, 1:], values[1:, :-1]], axis=-1)
     offsets = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
     low, high, level = corners.min(axis=-1), corners.max(axis=-1), levels[:, None, None]

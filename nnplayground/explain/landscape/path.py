@@ -20,7 +20,10 @@ class Path:
 
 
 def up_to_next_edit(snapshots: Sequence[Checkpoint], now: Checkpoint) -> list[Checkpoint]:
-    """Rewound to before an edit, the later weights belong to another architecture."""
+    """The snapshots up to the last one with the architecture of `now`.
+
+    Rewound to before an edit, the later weights belong to another architecture.
+    """
     plan, kept = now.network.architecture, list(snapshots)
     while kept and kept[-1].network.architecture != plan:
         kept.pop()
@@ -41,7 +44,7 @@ def shadow_on(ground: Slice, snapshots: Sequence[Checkpoint]) -> Path:
 
 
 def best_plane(snapshots: Sequence[Checkpoint], sample: Sample) -> tuple[Slice, Path] | None:
-    """None for a path that has not gone anywhere yet."""
+    """The plane closest to the training path, and the path in it. None if it has not gone anywhere yet."""
     end = snapshots[-1].network
     offsets = np.array([each.network.parameters for each in snapshots], float) - end.parameters
     if len(snapshots) < 3 or offsets.shape[1] < 2 or not offsets.any():

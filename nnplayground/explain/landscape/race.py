@@ -44,7 +44,7 @@ class Descent:
 
 
 class Race:
-    """The trails grow while `run` works, and may be read meanwhile up to `steps`."""
+    """A race of optimizers. The trails grow while `run` works, and may be read up to `steps`."""
 
     def __init__(self, ground: Slice, start: Floats, rates: Mapping[str, float]) -> None:
         self.ground, self.start, self.rates = ground, start, dict(rates)

@@ -22,7 +22,10 @@ LEAST_REACH = 3.0
 
 
 def usual_reach(network: Network, indices: tuple[int, ...]) -> float:
-    """Other valleys tend to lie where these parameters are as large as the others."""
+    """The default reach of the view around those parameters.
+
+    Other valleys tend to lie where these parameters are as large as the others.
+    """
     edges = sorted(edge for index in indices for edge in (index, index + 1))
     others = np.split(network.parameters, edges)[::2]
     size = max(max(each.max(initial=0), -each.min(initial=0)) for each in others)  # without copying them
@@ -49,7 +52,7 @@ class Extent:
         return [(middle - half, middle + half) for middle, half in zip(self.centre, halves, strict=False)]
 
     def shares(self, places: Floats) -> Floats:
-        """0…1 along each axis."""
+        """The places as shares from 0 to 1 along each axis."""
         low, high = np.transpose(self.spans)
         return np.asarray((places - low) / (high - low))
 
@@ -86,7 +89,7 @@ class Landscape:
         return len(self.heights) >= _side_within(self.ground, LAST_MILLISECONDS, least=1)
 
     def heights_at(self, places: Floats) -> Floats:
-        """Interpolated between the nodes of a plane, for drawing on it."""
+        """The heights at those places, interpolated between the nodes of a plane, for drawing on it."""
         last = len(self.heights) - 1
         nodes = self.extent.shares(places).clip(0, 1) * last
         cells = np.minimum(nodes.astype(int), last - 1)
@@ -96,7 +99,7 @@ class Landscape:
 
 
 def survey(request: Request, last: Landscape | None = None) -> Job[Landscape | None]:
-    """A quick first picture; `sharpened` does the rest. None if the whole run has no path yet."""
+    """Computes a quick first landscape, which `sharpened` refines. None if the run has no path yet."""
     now, extent = request.now, request.extent
     sample = last.ground.sample if last and _same_problem(last.request.now, now) else Sample.of(now)
     if request.indices:
@@ -132,7 +135,7 @@ def survey(request: Request, last: Landscape | None = None) -> Job[Landscape | N
 
 
 def sharpened(land: Landscape) -> Job[Landscape]:
-    """With a new node between every two."""
+    """Refines the landscape with a new node between every two."""
     heights = yield from _mesh(land.ground, land.extent, 2 * len(land.heights) - 1, land.heights)
     return replace(land, heights=heights)
 
@@ -148,7 +151,7 @@ def _same_run(old: Request, new: Request) -> bool:
 
 
 def _around_path(places: Floats, asked: Extent) -> Extent:
-    """Zooming in closes in on the path's end, which is the origin."""
+    """The extent around the path. Zooming in closes in on the path's end, which is the origin."""
     low, high = places.min(axis=0), places.max(axis=0)
     halves = np.diff(Extent((0, 0), 0.5, asked.aspect).spans).ravel()
     reach = 0.7 * float(((high - low) / halves).max())

@@ -64,7 +64,7 @@ def rows_on(now: Checkpoint, plane: Plane, most: int) -> PlottedRows:
 
 
 def round_span(values: Floats, with_zero: bool = True) -> tuple[float, float]:
-    """Round ends, so that an axis holds still while training moves the values a little."""
+    """The values' range with round ends, so that an axis holds still while training moves them a little."""
     low, high = float(values.min()), float(values.max())
     if with_zero:
         size = max(-low, high)
@@ -88,7 +88,7 @@ class NeuronSurfaces:
         self.trace = trace(now.network, encode(now, rows_seen))
 
     def sum_of(self, spot: Spot) -> Surface:
-        """The neuron's z."""
+        """The surface of the neuron's z."""
         label = spot.symbol.replace("a", "z")
         return self._surface(label, self.trace.z[spot.layer][:, spot.unit or 0], spot)
 
@@ -110,7 +110,7 @@ class NeuronSurfaces:
         return self._surface("1", ones, Spot.bias_of(into.layer, into.unit or 0), (0, 1))
 
     def decision(self) -> Surface:
-        """The number of the class that wins."""
+        """The surface of the winning class's number."""
         network, outputs = self.now.network, self.trace.outputs
         name = network.layers[-1].activation
         # These rise with z, which is smoother between the nodes and does not round to a tie.
@@ -135,7 +135,7 @@ class NeuronSurfaces:
         )
 
     def _as_answer(self, surface: Surface, column: Floats, unit: int) -> Surface:
-        """An output is shown in the user's units, among the right answers."""
+        """An output's surface in the user's units, with the right answers placed on it."""
         now, answers = self.now, self.rows.answers
         if now.data is None:
             return replace(surface, label=now.output_names[unit])
@@ -158,5 +158,5 @@ class NeuronSurfaces:
 
 
 def bounded(values: Floats) -> Floats:
-    """Huge weights can overflow even float64. fmin and fmax also replace NaN."""
+    """The values clipped to ±`LARGEST` and without NaN, since huge weights can overflow even float64."""
     return np.asarray(np.fmax(np.fmin(values, LARGEST, dtype=np.float64), -LARGEST))

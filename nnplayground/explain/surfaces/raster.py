@@ -35,13 +35,13 @@ class Camera:
 
     @cached_property
     def matrix(self) -> Floats:
-        """Row k is what a step along axis k does to right, up, and away along the floor."""
+        """The projection matrix: row k is what a step along axis k does to right, up, and away."""
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         tilt, rise = math.sin(self.pitch), self.box_height * math.cos(self.pitch)
         return np.array([[cos, sin * tilt, sin], [-sin, cos * tilt, cos], [0, rise, 0]])
 
     def project(self, places: Floats) -> Floats:
-        """From the unit box to right, up and away, counted from the box's centre."""
+        """Projects places in the unit box to right, up and away, counted from the box's centre."""
         return (places - 0.5) @ self.matrix
 
     @property
@@ -58,7 +58,7 @@ class Raster:
 
 
 class Sightlines:
-    """Where each column of pixels crosses the floor. All surfaces of one size share these."""
+    """The places where each column of pixels crosses the floor, shared by all surfaces of one size."""
 
     def __init__(
         self, camera: Camera, width: int, height: int, samples: int, side: int, line_width: float = 1.0
@@ -98,7 +98,7 @@ class Sightlines:
         return np.asarray(a + (c - a) * self._dy)
 
     def draw(self, heights: Floats, colours: NDArray[np.uint32]) -> Raster:
-        """`heights` (0…1) and `colours` are given at the samples."""
+        """Rasterises a surface whose `heights` (0…1) and `colours` are given at the samples."""
         ups = (self.floor + heights * self.rise).clip(0, self.height).astype(np.intp)
         ups[self._misses] = 0
         lowest, highest = np.minimum.accumulate(ups, axis=1), np.maximum.accumulate(ups, axis=1)
@@ -138,19 +138,19 @@ def shaded_palette(colours: NDArray[np.uint32]) -> NDArray[np.uint32]:
 
 
 def heights_of(surface: Surface, values: Floats) -> Floats:
-    """0…1 up the box."""
+    """The values as heights from 0 to 1 up the box."""
     low, high = surface.span
     return np.zeros_like(values) if surface.flat else (values - low) / (high - low)
 
 
 def colour_places(surface: Surface, values: Floats) -> Floats:
-    """Places in a palette of `SCALE_COLOURS`."""
+    """The values as places in a palette of `SCALE_COLOURS`."""
     middle, reach = (0.5, 0.5) if surface.of_class is not None else surface.tint
     return np.asarray((((values - middle) / reach).clip(-1, 1) + 1) * (SCALE_COLOURS // 2))
 
 
 def rasterise(surface: Surface, lines: Sightlines, palette: NDArray[np.uint32], dark: bool) -> Raster:
-    """`palette` is from `shaded_palette`: of a scale, or of the classes' colours."""
+    """Renders a surface. `palette` is from `shaded_palette`: of a scale, or of the classes' colours."""
     ink = 1 if dark else -1  # which way lines stand out
     if surface.contest is None:
         nodes = heights_of(surface, surface.values)
@@ -197,7 +197,7 @@ def _derivatives(side: int) -> Floats:
 
 
 def _lighting(heights: Floats, camera: Camera, dark: bool) -> Floats:
-    """Lambert's law, with a lamp above the viewer's left shoulder."""
+    """The shading at each node, by Lambert's law with a lamp above the viewer's left shoulder."""
     derivatives = _derivatives(len(heights)) * camera.box_height
     derivative_y, derivative_x = derivatives @ heights, heights @ derivatives.T
     lamp = camera.yaw + 0.9

@@ -25,7 +25,7 @@ CUTS = {  # by the layer's width
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
-    """Everything in two or three coordinates, each 0…1 along its axis."""
+    """A layer's grid lines, points and probe in two or three coordinates, each 0…1 along its axis."""
 
     axes: tuple[str, ...]
     spans: tuple[tuple[float, float], ...]
@@ -56,7 +56,7 @@ def principal_axes(values: Floats, count: int, before: Floats | None = None) -> 
 
 
 def section(normal: Floats, offset: float) -> Floats | None:
-    """Where normal·x + offset = 0 cuts the unit square or cube: its corners, in order."""
+    """The corners, in order, of the cut that normal·x + offset = 0 makes in the unit square or cube."""
     corners, found = np.array(list(product((0.0, 1.0), repeat=len(normal)))), []
     sides = corners @ normal + offset
     for a, b in combinations(range(len(corners)), 2):
@@ -70,7 +70,7 @@ def section(normal: Floats, offset: float) -> Floats | None:
 
 
 class Warp:
-    """Keeps the axes of its last pictures, so that the next ones are steady."""
+    """Makes the pictures of the warped data. It keeps its last axes, so that the next ones are steady."""
 
     def __init__(self) -> None:
         self._axes: dict[object, Floats] = {}
@@ -80,7 +80,7 @@ class Warp:
     def stages(
         self, now: Checkpoint, plane: Plane, rows: PlottedRows, probe: Floats | None, layer: int, nodes: int
     ) -> list[WalkStage[Cloud]]:
-        """Through hidden layer `layer`. Each grid line has `nodes` nodes."""
+        """The stages from the input through hidden layer `layer`. Each grid line has `nodes` nodes."""
         grid = _grid(plane, nodes)
         inputs = np.vstack([*grid, rows.inputs, plane.through if probe is None else probe])
         self._grid_shape, count = grid.shape[:2], grid.shape[0] * nodes
@@ -120,7 +120,7 @@ class Warp:
         return WalkStage(title, caption, (replace(self._cloud(values, names, spans), spot=Spot(layer)),))
 
     def _along_rule(self, values: Floats, weights: Floats, bias: float, classes: int) -> WalkStage[Cloud]:
-        """Seen from the side on which the output's rule is exactly a line, however wide the layer."""
+        """The layer seen from the side on which the output's rule is exactly a line, however wide it is."""
         z = values @ weights + bias
         across = values - np.outer(values @ weights, weights) / max(float(weights @ weights), 1 / LARGEST)
         sample = across[self._sample]
@@ -146,7 +146,7 @@ class Warp:
 
 
 def _grid(plane: Plane, nodes: int) -> Floats:
-    """(lines, nodes, columns), in the user's units."""
+    """The grid's nodes as (lines, nodes, columns), in the user's units."""
     if len(plane.columns) == 1:
         places = np.linspace(0, 1, nodes)[None, :, None]
     else:

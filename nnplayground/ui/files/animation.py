@@ -47,7 +47,7 @@ class _FrameContent:
 
 
 class Animation(QObject):
-    """Made on the GUI thread, which also paints each frame. `write` does all the rest in the background."""
+    """A run's GIF. It is made, and its frames painted, on the GUI thread; `write` does the rest off it."""
 
     _wanted = Signal(object, object)  # a _FrameContent, and the Future for its frame
 
@@ -145,7 +145,10 @@ class Animation(QObject):
 
 
 def chosen_snapshots(snapshots: list[Checkpoint]) -> list[Checkpoint]:
-    """Closer together at the start, where more happens. Only measured ones, so that captions are true."""
+    """The snapshots that become frames.
+
+    Closer together at the start, where more happens. Only measured ones, so that captions are true.
+    """
     measured = {each.progress.step: each for each in snapshots if _is_measured(each)}
     kept = [measured[step] for step in sorted(measured)]
     if len(kept) <= MOST_FRAMES:

@@ -47,13 +47,13 @@ def diagram_picture(now: Checkpoint, trace: Trace | None = None, signals: bool |
 
 
 def widget_picture(widget: QWidget) -> Drawable:
-    """For a widget with the property "picture", which names it."""
+    """A widget as a drawable picture, named by its property "picture"."""
     size = widget.size() + QSize(2 * MARGIN, 2 * MARGIN)
     return Drawable(str(widget.property("picture")), size, partial(_paint_widget, widget))
 
 
 def save_picture(picture: Drawable, path: Path) -> None:
-    """In the format that the ending names."""
+    """Writes the picture in the format that the ending names."""
     with buffer_for(path) as buffer:
         KINDS[path.suffix.lower()][1](picture, buffer)
 

@@ -205,7 +205,7 @@ class Learner:
             raise PlaygroundError(text.format(path=error.filename, reason=error.strerror)) from error
 
     def named(self, name: str) -> "Learner":
-        """Nameless work takes its learner's name, unless there is work under that name already."""
+        """Moves nameless work to that name, unless it has work already, and returns the work's learner."""
         named = Learner(name)
         if self.name or named.has_work:
             return self

@@ -115,7 +115,10 @@ class DiagnosisPanel(Panel):
         return False
 
     def _waits_for_release(self) -> bool:
-        """Nothing may move under a drag, so the diagnosis is made again when the drag has ended."""
+        """Whether a drag is under way, in which case the diagnosis is made again when it ends.
+
+        Nothing may move under a drag.
+        """
         dragging = QApplication.mouseButtons() != Qt.MouseButton.NoButton
         if dragging:
             self._application.installEventFilter(self)

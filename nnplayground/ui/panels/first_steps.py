@@ -71,7 +71,7 @@ class FirstStepsPanel(Panel):
         self._show(None if self._dismissed else self._current_hint())
 
     def bring_back(self) -> bool:
-        """Returns whether there is a hint for what is open."""
+        """Shows the dismissed hints again, and returns whether there is one for what is open."""
         preferences().remove(DISMISSED)
         self._dismissed = False
         self.refresh(Change.PROBE)

@@ -19,7 +19,7 @@ class _Run:
 
 
 class PaintedText(QPaintEngine):
-    """Has a widget paint itself, without its children, and keeps only the text.
+    """The text that a widget paints without its children, found by having it paint itself.
 
     This reads labels, tabs, lists and charts alike. It misses text that a widget keeps in a pixmap.
     """
@@ -73,7 +73,7 @@ class _Device(QPaintDevice):
         return self._engine
 
     def metric(self, metric: QPaintDevice.PaintDeviceMetric) -> int:
-        """As on the widget's screen, but unscaled, so that places come out in the widget's coordinates."""
+        """The metrics of the widget's screen, unscaled, so that places are in the widget's coordinates."""
         return _UNSCALED.get(metric) or self._like.metric(metric)
 
 

@@ -42,7 +42,7 @@ def is_on_screen(painter: QPainter) -> bool:
 
 
 class Picture(QWidget):
-    """Subclasses write `paint`. It is offered for export, and shows a frame when the keyboard is on it."""
+    """A painted view, whose subclasses write `paint`. It can be exported, and shows keyboard focus."""
 
     # For those that repaint in every frame: it fills its own background, so nothing behind it is painted.
     covers_card: ClassVar[bool] = False

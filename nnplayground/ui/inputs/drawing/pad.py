@@ -35,7 +35,7 @@ class Pad(DrawingSheet):
         may_be_finished: Callable[[], bool],
         completes: Callable[[Strokes, Floats], bool],
     ):
-        """The callables say whether to start afresh after a rest, and whether a stroke joins the drawing."""
+        """Makes the pad. The callables say whether to start afresh after a rest, and if a stroke joins on."""
         super().__init__()
         self.setObjectName("digitCanvas")
         tip = tr("Draw here. Backspace takes back a stroke and Delete clears.")

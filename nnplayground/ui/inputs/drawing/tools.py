@@ -8,7 +8,7 @@ from nnplayground.ui.widgets.controls import STRETCH, IconButton, MenuButton, me
 
 
 class Tools(QWidget):
-    """Clear, and a menu of the rarer tools."""
+    """The Clear button, and a menu of the rarer tools."""
 
     def __init__(self, pad: Pad) -> None:
         super().__init__()

@@ -52,7 +52,7 @@ class NearestImages(Picture):
 
 class Unfamiliar(QWidget):
     def __init__(self, document: Document, ready: Callable[[], object]) -> None:
-        """`ready` is called when a verdict that had to wait for the data to be measured can be given."""
+        """Makes the note. `ready` is called when a verdict that waited for the data to be measured is due."""
         super().__init__()
         self._document, self._ready = document, ready
         self._index: TrainingImages | None = None

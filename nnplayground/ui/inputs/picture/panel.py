@@ -20,7 +20,7 @@ class PictureView(Picture):
 
     @property
     def room(self) -> QRectF:
-        """All but a strip as high as the heading, so that the picture stands in the middle of its card."""
+        """The picture's room: all but a strip as high as the heading, so that it is centred in its card."""
         return QRectF(self.rect()).adjusted(0, 0, 0, -px(CORNER))
 
     def present(self, picture: specs.Picture, values: Floats) -> None:

@@ -106,7 +106,7 @@ class BoundaryScene:
         self.pixels = self.frame.pixels(inputs[:, self.plane.columns[0]], heights)
 
     def heights(self, answers: Floats) -> Floats:
-        """With one input, classes stand on levels from 0 to 1."""
+        """The heights of those classes in a plot of one input, as levels from 0 to 1."""
         return answers / max(len(self.classes) - 1, 1)
 
     def shade(self, values: Floats) -> Floats:
@@ -120,7 +120,7 @@ class BoundaryScene:
         return int(distances.argmin()) if distances.min(initial=np.inf) <= reach else None
 
     def fit_contributions(self, largest: float) -> bool:
-        """Returns whether the strip's axis has changed."""
+        """Fits the strip's axis to the largest contribution, and returns whether it has changed."""
         old, self.contribution_reach = self.contribution_reach, round_up(max(largest, 0.5))
         return old != self.contribution_reach
 

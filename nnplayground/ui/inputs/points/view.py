@@ -77,7 +77,7 @@ class BoundaryView(Plot):
         self.update(self.scene.frame.box.united(self.scene.strip.box).toAlignedRect())
 
     def probe_pixel(self) -> QPointF:
-        """Where the keys act."""
+        """The probe's pixel, or without a probe the centre: where the keys act."""
         assert self.scene is not None
         frame = self.scene.frame
         return frame.box.center() if self.probe is None else frame.point(*self.probe)

@@ -9,7 +9,7 @@ from nnplayground.ui.inputs.tiles import answer_colours, random_rows, stretched
 
 
 def paint_rows(painter: QPainter, dataset: Dataset) -> None:
-    """A few rows, shaded by their values, with the answer in colour at the end of each."""
+    """Paints a few rows, shaded by their values, with the answer in colour at the end of each."""
     inputs, targets = random_rows(dataset, 6)
     shares = stretched(inputs[:, :5])
     width = 30 / shares.shape[1]

@@ -62,7 +62,7 @@ class ActivationPicker(QWidget):
 
 
 def _draw_icon(box: QRectF, activation: Activation, painter: QPainter) -> None:
-    """Over a line at 0, which tells tanh from logistic. Softmax is three bars."""
+    """Draws an activation's curve over a line at 0, which tells tanh from logistic. Softmax is 3 bars."""
     colours = theme.colours()
     painter.setPen(QPen(QColor(colours.text), 1.4, c=Qt.PenCapStyle.RoundCap))
     if not activation.elementwise:

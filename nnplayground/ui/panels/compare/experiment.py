@@ -77,7 +77,10 @@ Chart = TypeVar("Chart", bound=ResultChart)
 
 
 class ExperimentPage(Panel, Generic[Chart]):
-    """Subclasses write `begin` and `show_results`. Their runs start afresh and leave the user's alone."""
+    """The base of the experiments' pages.
+
+    Subclasses write `begin` and `show_results`. Their runs start afresh and leave the user's alone.
+    """
 
     watches = Change.DATA | Change.ARCHITECTURE | Change.SETTINGS | Change.PROJECT
 

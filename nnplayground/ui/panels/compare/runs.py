@@ -52,7 +52,7 @@ class PinnedCurves(LinePlot):
 
 
 class RunTable(QTableWidget):
-    """Row 0 is the present, and the pins follow."""
+    """The table of runs. Row 0 is the present, and the pins follow."""
 
     pressed_on = Signal(int, int)  # a row and a column, by mouse or by the column's key
 

@@ -129,7 +129,7 @@ class SweepPage(ExperimentPage[SpreadChart]):
 
 
 def _adopted(now: Checkpoint, swept: Sweep, value: object) -> Checkpoint:
-    """Like any other edit, this keeps what was learned."""
+    """The checkpoint with that swept value. Like any other edit, this keeps what was learned."""
     tried = swept.apply(now, value)
     if tried.settings != now.settings:
         return tried

@@ -60,7 +60,7 @@ class _DataTile(QToolButton):
 
 
 class DataPicker(QFrame):
-    """`chosen` hears a name in the catalogue, or a key of OWN."""
+    """The popup of data sets. `chosen` hears a name in the catalogue, or a key of OWN."""
 
     def __init__(self, parent: QWidget, chosen: Callable[[str], object]) -> None:
         super().__init__(parent, Qt.WindowType.Popup)

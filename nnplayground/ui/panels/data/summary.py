@@ -65,6 +65,6 @@ class DataButton(QPushButton):
 
 
 def split_text(data: PreparedData) -> str:
-    """Such as “120 training · 30 test”."""
+    """The parts' sizes as text, such as “120 training · 30 test”."""
     parts = [tr(COUNTS[part]).format(count=len(data.rows[part])) for part in PARTS if len(data.rows[part])]
     return " · ".join(parts + [tr("unscaled")] * (data.can_be_scaled and not data.scaled))

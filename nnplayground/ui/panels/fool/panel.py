@@ -28,7 +28,10 @@ MOST_LISTED = 1024  # any other neuron can be selected in the diagram
 
 
 class FoolPanel(Panel):
-    """Once started, it follows the input and the weights. Only a request of the user's is played out."""
+    """The Fool it tab.
+
+    Once started, it follows the input and the weights. Only a request of the user's is played out.
+    """
 
     watches = Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.PROBE | Change.SELECTION
     throttled = True
@@ -117,7 +120,7 @@ class FoolPanel(Panel):
 
     @property
     def _neuron(self) -> Spot:
-        """The selected one; failing that, the first output."""
+        """The selected neuron or, failing that, the first output."""
         spot, architecture = self.document.view.selection, self.document.network.architecture
         if spot is None or not spot.layer:
             return Spot(architecture.output, 0)
@@ -126,7 +129,7 @@ class FoolPanel(Panel):
         )
 
     def _take_input(self) -> bool:
-        """The image on the canvas; while that is empty, a held-out one. Returns whether it is another."""
+        """Takes the canvas's image, or a held-out one if it is empty. Returns whether that is a new one."""
         data, probe = self.document.checkpoint.require_data(), self.document.view.probe
         if probe is not None and probe is self._placed:
             return False

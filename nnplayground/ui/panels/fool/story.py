@@ -60,7 +60,10 @@ def of_attack(now: Checkpoint, attack: Attack, step: int, title: str) -> Story:
 
 
 def of_maximisation(found: Maximisation | None, step: int, name: str) -> Story:
-    """Blank paper, two stages on the way, and the end. Each image grows until its stage is reached."""
+    """The story of maximising a neuron, at that step.
+
+    Blank paper, two stages on the way, and the end. Each image grows until its stage is reached.
+    """
     titles = tr("Blank paper"), tr("Early"), tr("Later"), tr("Favourite")
     tiles = [ImageTile(title, sign="→" * bool(index)) for index, title in enumerate(titles)]
     if found is None:

@@ -95,7 +95,7 @@ class Matrices(QWidget):
         self.setMouseTracking(True)
 
     def show_blocks(self, blocks: list[Block]) -> None:
-        """A block of 0 columns is a vector, to be wrapped to the width."""
+        """Shows those blocks. A block of 0 columns is a vector, to be wrapped to the width."""
         if self._network.architecture != self._document.network.architecture:
             self._editing = self.chosen = self.hovered = None
             self.editor.hide()
@@ -270,7 +270,10 @@ class Matrices(QWidget):
         self.updateGeometry()
 
     def _index_of(self, spot: Spot | None, known: int | None) -> int | None:
-        """A weight that meets only padding has no link, so it is known by its neuron."""
+        """The spot's index in the parameter vector.
+
+        A weight that meets only padding has no link, so it is known by its neuron.
+        """
         if spot is None or (known is not None and spot_of_parameter(self._network, known) == spot):
             return None if spot is None else known
         return spot.parameter(self._network)
@@ -291,7 +294,7 @@ class Matrices(QWidget):
         self.pointed.emit()
 
     def _step(self, right: int, down: int) -> None:
-        """Past a matrix's end lies the next one."""
+        """Moves the chosen cell. Past a matrix's end lies the next one."""
         if self.chosen is None:
             self._choose(self._placed[0].block.span.start)
             return
@@ -358,7 +361,7 @@ def _starts_number(event: QKeyEvent) -> bool:
 
 
 def _wrapped(vector: Block, room: int, px: Callable[[float], int]) -> Block:
-    """Into lines of numbers while they are few, and into a heat map after that."""
+    """Wraps a vector into lines of numbers while they are few, and into a heat map after that."""
     count = vector.count
     columns = min(room // px(CELL_WIDTH), count)
     if count > columns * MOST_LINES:

@@ -53,7 +53,10 @@ def draw_ball(painter: QPainter, at: QPointF, radius: float) -> None:
 def draw_trails(
     painter: QPainter, trails: list[Trail], to_pixels: Callable[[Floats], Floats], radius: float
 ) -> None:
-    """Racers often share a path, so each has a lane, and a head smaller than the one beneath it."""
+    """Draws the racers' trails.
+
+    Racers often share a path, so each has a lane, and a head smaller than the one beneath it.
+    """
     lines = [to_pixels(trail.places) for trail in trails]
     for lane, (trail, pixels) in enumerate(zip(trails, lines, strict=True)):
         draw_curve(painter, pixels + np.array([0, LANE * (lane % 2 - 0.5)]), trail.colour)

@@ -87,7 +87,10 @@ class LandscapePanel(Panel):
         self._place(upright=False)
 
     def _place(self, upright: bool) -> None:
-        """In a tall panel the pictures stand one above the other, with all controls beside them."""
+        """Arranges the pictures and the controls.
+
+        In a tall panel the pictures stand one above the other, with all controls beside them.
+        """
         self._is_upright = upright
         side_bar, pictures = self._parts
         cells = {

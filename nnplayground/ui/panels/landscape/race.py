@@ -105,7 +105,7 @@ class RaceBoard(QWidget):
             self.fields[name].setFixedSize(theme.px(62), theme.px(24))
 
     def forget(self) -> None:
-        """For another landscape altogether."""
+        """Clears the race and the typed rates, for another landscape altogether."""
         self._typed.clear()
         self.wanted = False
         self.follow(None)

@@ -56,7 +56,7 @@ class LandscapeRelief(TurnablePicture):
         frame.draw_labels(painter, [*map(BoxAxis, self._names, land.extent.spans), BoxAxis(tr("loss"), span)])
 
         def pixels(places: Floats) -> Floats:
-            """On the surface. What has left the map runs along its rim."""
+            """The places' pixels on the surface. What has left the map runs along its rim."""
             up = raster.heights_of(surface, land.heights_at(places))
             return frame.pixels(np.column_stack([land.extent.shares(places).clip(0, 1), up]))
 

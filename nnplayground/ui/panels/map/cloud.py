@@ -106,7 +106,7 @@ def draw_names(
 
 
 def draw_here(painter: QPainter, at: QPointF, area: QRectF, radius: float, spared: QRectF) -> None:
-    """The current input. Beyond the edge it stays at the edge, without its dot."""
+    """Marks the current input. Beyond the edge the mark stays at the edge, without its dot."""
     colours = theme.colours()
     held = QPointF(min(max(at.x(), area.left()), area.right()), min(max(at.y(), area.top()), area.bottom()))
     painter.setPen(QPen(theme.translucent(colours.accent, 0.55), 1))

@@ -33,7 +33,7 @@ class LayerStrip(Picture):
         self.update()
 
     def tiles(self, box: QRectF) -> list[QRectF]:
-        """In reading order and as large as they can be, each with room for its name below."""
+        """The tiles' boxes, in reading order and as large as they can be, with room for a name below each."""
         count, gap = len(self.maps.layers) if self.maps else 0, px(GAP)
 
         def size(across: int) -> tuple[float, float]:

@@ -27,7 +27,7 @@ LEAST_REST = 0.3  # seconds in training; painting a new map takes 10 to 25 ms, w
 
 
 class MapPanel(Panel):
-    """The maps lag behind the training, as the budget allows. The marker follows the input at once."""
+    """The Map tab. Its maps lag behind training, as the budget allows; the marker follows at once."""
 
     watches = Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.PROBE | Change.RUNNING
     throttled = True
@@ -143,7 +143,7 @@ class MapPanel(Panel):
         self._mark()
 
     def _mark(self) -> None:
-        """By the weights of the map, so that the marker and the dots agree while the map lags."""
+        """Places the marker, by the map's own weights so that it agrees with the dots while the map lags."""
         snapshot, here = self.document.view.snapshot, None
         if self.maps is not None:
             if snapshot.checkpoint.network is not self.maps.now.network:

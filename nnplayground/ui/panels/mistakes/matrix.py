@@ -182,7 +182,7 @@ def _percent(share: float) -> str:
 
 
 def _whole_percent(share: float, sign: bool) -> str:
-    """100 only where nothing at all was wrong."""
+    """A share in whole percent, which is 100 only where nothing at all was wrong."""
     if math.isnan(share):
         return "–"
     number = str(100 if share == 1 else min(round(100 * share), 99))

@@ -59,7 +59,7 @@ class SampleList(QListView):
 
     @property
     def picture_side(self) -> int:
-        """Larger in a tall list. It does not follow the count, which changes all through training."""
+        """The pictures' side: larger in a tall list, but independent of the count, which keeps changing."""
         return px(16) * min(max(self.height() // px(170), 2), 6)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

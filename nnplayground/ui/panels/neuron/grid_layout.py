@@ -16,7 +16,7 @@ THUMBNAILS = 4  # of the source maps, in a strip beside the one shown
 
 
 def lay_out(patch: Patch, size: QSize) -> Boxes:
-    """In one row from left to right, or in two where that shows the maps larger."""
+    """The parts' boxes: in one row from left to right, or in two where that shows the maps larger."""
     arithmetic: list[Part] = ["patch", "kernel", "products"] if patch.window.weight_count else ["patch"]
     if patch.is_whole:
         return _in_one_row([*arithmetic, "sum"], size)
@@ -46,7 +46,7 @@ def thumbnails(patch: Patch, strip: QRectF) -> dict[int, QRectF]:
 
 
 def above(box: QRectF) -> QRectF:
-    """The room for its caption."""
+    """The room for a caption above the box."""
     return QRectF(box.left() - px(GAP / 2), box.top() - px(CAPTION), box.width() + px(GAP), px(CAPTION))
 
 
@@ -57,7 +57,7 @@ def cells_in(box: QRectF, side: int, cells: QRectF) -> QRectF:
 
 
 def cell_at(box: QRectF, side: int, at: QPointF) -> tuple[int, int]:
-    """Row and column."""
+    """The row and column at that point, in a box with `side` cells across."""
     inside = (at - box.topLeft()) * (side / box.width())
     return min(int(inside.y()), side - 1), min(int(inside.x()), side - 1)
 
@@ -85,7 +85,7 @@ def _in_one_row(parts: list[Part], size: QSize) -> Boxes:
 
 
 def _in_two_rows(arithmetic: list[Part], has_strip: bool, size: QSize) -> Boxes:
-    """The two maps above, and below them the arithmetic that leads from one to the other."""
+    """The boxes in two rows: the two maps, and below them the arithmetic that leads between them."""
     width, height = size.width() - px(GAP), size.height() - px(3.5 * CAPTION)
     below = (width - _sum_width(arithmetic)) / len(arithmetic) - px(GAP)
     side = int(min(below, 0.4 * height, px(LARGEST_SIDE / 2)))

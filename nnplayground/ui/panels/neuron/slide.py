@@ -24,9 +24,10 @@ def stays(changing: Flags, first: int) -> Array:
 
 
 class Slide:
-    """`moved` hears each frame in which the window moves, and whether it has gone on to another cell.
+    """The animation of a window that slides over a map.
 
-    It does not hear `play` or `stop`.
+    `moved` hears each frame in which the window moves, and whether it has gone on to another cell. It does
+    not hear `play` or `stop`.
     """
 
     def __init__(self, widget: QWidget, moved: Callable[[bool], object]) -> None:
@@ -39,7 +40,7 @@ class Slide:
 
     @property
     def cell(self) -> int | None:
-        """None unless it plays."""
+        """The cell that the window is on, or None unless it plays."""
         return self._shown[0] if self.animation.playing else None
 
     @property
@@ -48,7 +49,7 @@ class Slide:
         return self._shown[1]
 
     def play(self, changing: Flags, first: int = 0, asked_for: bool = False) -> None:
-        """`changing` is as from `changing_windows`."""
+        """Starts sliding from cell `first`. `changing` is as from `changing_windows`."""
         self.stop()
         self._first, self._shown, self.is_asked_for = first, (first, 0.0), asked_for
         self._arrivals = np.append(0, np.cumsum(stays(changing, first)))

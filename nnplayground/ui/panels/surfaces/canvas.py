@@ -90,7 +90,7 @@ class SurfacesCanvas(TurnablePicture):
         self._draw_words(painter)
 
     def _repaint_oldest(self, scene: SurfaceScene) -> None:
-        """As many outdated tiles as fit in a frame. The others wait, unless their room has changed."""
+        """Repaints as many outdated tiles as fit in a frame. Others wait, unless their room has changed."""
         tiles, ratio, sharp = self.arrangement.tiles, self.devicePixelRatioF(), self.is_at_rest
         deadline = None
         for tile, kept in sorted(zip(tiles, self._painted, strict=True), key=lambda pair: pair[1].when):

@@ -20,7 +20,7 @@ VALUE_COLOURS = 8  # on either side of the mean, for the points of a regression
 
 
 def draw_lines(painter: QPainter, lines: Floats, colour: QColor) -> None:
-    """`lines` is (lines, nodes, 2) in pixels."""
+    """Draws polylines, given as (lines, nodes, 2) in pixels."""
     painter.setPen(colour)
     lines = lines.clip(-FAR, FAR)
     for line in lines[np.ptp(lines, axis=1).max(axis=1) > SHORTEST_LINE]:
@@ -30,7 +30,7 @@ def draw_lines(painter: QPainter, lines: Floats, colour: QColor) -> None:
 def draw_rows(
     painter: QPainter, rows: PlottedRows, pixels: Floats, size: float, opacities: Floats | None = None
 ) -> None:
-    """Classes by colour and shape; numbers on the diverging scale, around their mean."""
+    """Draws data points: classes by colour and shape, numbers on the diverging scale around their mean."""
     if not len(pixels):
         return
     colours, ratio = theme.colours(), painter.device().devicePixelRatioF()
@@ -58,7 +58,10 @@ def draw_rows(
 def draw_input(
     painter: QPainter, at: Floats, foot: Floats | None, size: float, rows: PlottedRows, value: float | None
 ) -> None:
-    """`size` is that of the data points. Around a gate's corner, the ring lets its marker show."""
+    """Marks the current input with a ring, and its value if given.
+
+    `size` is that of the data points. Around a gate's corner, the ring lets its marker show.
+    """
     colours, centre = theme.colours(), QPointF(*at)
     radius = size * (1.45 if rows.are_corners else 0.75)
     if foot is not None and np.abs(at - foot).max() > SHORTEST_LINE:

@@ -100,7 +100,7 @@ class SurfacesPanel(Panel):
         return 5 if size.height() >= theme.px(ROOMY_HEIGHT) else 3 if size.width() >= theme.px(NARROW) else 2
 
     def _follow(self, spot: Spot | None) -> None:
-        """A neuron that feeds the present target is already in view; any other becomes the target."""
+        """Makes the neuron the target, unless it feeds the present target and so is already in view."""
         if spot is None or spot.layer == 0:
             return
         output = self.document.network.architecture.output
@@ -156,7 +156,7 @@ class SurfacesPanel(Panel):
         self._slice_note.setVisible(len(plane.through) > len(plane.columns))
 
     def _stages(self, plane: Plane, rows: PlottedRows, budget: int) -> Sequence[WalkStage[Surface | Cloud]]:
-        """`budget` is how many inputs the network can take in a moment."""
+        """The stages for the present mode. `budget` is how many inputs the network can take in a moment."""
         now, view, mode = self.document.checkpoint, self.document.view, self.modes.value
         probe = None if view.probe is None else view.probe.row
         most = SIDE_TRAINING if self.document.running else SIDE_PAUSED

@@ -24,7 +24,7 @@ class ErrorScale(QWidget):
         self.reach = 0.0
 
     def show_reach(self, reach: float) -> None:
-        """`reach` is the largest |δ|. With 0, there is nothing to show."""
+        """Sets the scale's end to the largest |δ|. With 0, the scale is hidden."""
         self.reach = reach
         self.setVisible(reach > 0)
         self.update()

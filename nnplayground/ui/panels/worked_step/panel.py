@@ -240,7 +240,7 @@ class WorkedStepPanel(Panel):
                 self._stay()
 
     def _fits(self, step: WorkedStep) -> bool:
-        """A job can end after the panel was hidden and the network changed."""
+        """Whether the step is for the present architecture. A job can end after the network has changed."""
         return step.before.network.architecture == self.document.network.architecture
 
     def _show_stage(self) -> None:
@@ -296,7 +296,7 @@ class WorkedStepPanel(Panel):
         self._follows_stage = False
 
     def _scroll_to_stage(self) -> None:
-        """As little as shows it whole, or else to its beginning."""
+        """Scrolls as little as shows the stage whole, or else to its beginning."""
         if not self._follows_stage:
             return
         view, room = self._views[0].geometry(), self._area.viewport().height()

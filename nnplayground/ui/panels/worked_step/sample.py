@@ -86,7 +86,7 @@ class AnswerField(QWidget):
         (self._fields[0] if self._fields else self._choice).setFocus()
 
     def ask_about(self, schema: Schema, probe: Probe | None) -> None:
-        """The answer given for the last probe is forgotten."""
+        """Sets the field up for that probe, and forgets the answer given for the last one."""
         if schema != self._schema:
             self._arrange(schema)
         self._answers = np.full(len(schema.targets), np.nan)

@@ -13,7 +13,7 @@ from nnplayground.ui.widgets.maths import Maths
 
 
 class StageView(QWidget):
-    """Among its neighbours, the current stage has a bar in the margin and they are paler."""
+    """One stage's view. Among its neighbours, the current one has a bar in the margin and they are paler."""
 
     def __init__(self, document: Document, is_current: bool) -> None:
         super().__init__()

@@ -15,7 +15,7 @@ TWO_COLUMNS, LONG_LIST = 860, 5  # in that width, a longer list is set in two co
 
 
 class Sums(QWidget):
-    """A label would lay the same table out several times over, which is too slow during training."""
+    """A painted table of equations. A label would lay it out several times over, too slow for training."""
 
     def __init__(self, colour: str) -> None:
         super().__init__()

@@ -54,7 +54,7 @@ class Track(QAbstractSlider):
         self.setValue(self.place + stages)
 
     def show_lead(self, share: float) -> None:
-        """While it plays, the line runs that share of the way on to the next stage."""
+        """Draws the line that share of the way on to the next stage, while it plays."""
         if share != self._lead:
             self._lead = share
             self.update()
@@ -104,7 +104,7 @@ class Track(QAbstractSlider):
             self._paint_names(painter, stops, 2 * y)
 
     def _paint_names(self, painter: QPainter, stops: list[float], top: float) -> None:
-        """If they would touch, only the present phase is named."""
+        """Paints the phases' names, or only the present one if they would touch."""
         colours, present, boxes = theme.colours(), self._stages[self.place].kind, {}
         painter.setFont(theme.font(11, strong=True))
         for kind, group in groupby(zip(self._stages, stops, strict=True), lambda each: each[0].kind):

@@ -57,7 +57,7 @@ class TruthTable(Picture):
         self.current: int | None = None
 
     def line(self, index: int) -> QRectF:
-        """The headings are line −1."""
+        """The rectangle of that line of the table. The headings are line −1."""
         height = min(self.height() / 5, theme.px(TALLEST_LINE * self.zoom))
         return QRectF(0, (index + 1) * height, self.width(), height)
 
