@@ -83,7 +83,7 @@ class LiveNetwork:
 
     def train(self, on: bool = True, until: StopRule | None = None) -> None:
         self._stop_rule = until
-        if on and not (until or self.running) and self.checkpoint.encoder.schema.drawings:
+        if on and not (until or self.running) and self.checkpoint.schema.drawings:
             self.train_for(self.checkpoint.settings.epochs or 1)  # so that the next thing to do is to draw
         elif on != self.running or (not on and self._worker.goal):  # pausing ends a single epoch too
             self._aim((lambda now: Goal(running=True)) if on else None)

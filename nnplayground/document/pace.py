@@ -26,5 +26,5 @@ def suitable_pace(now: Checkpoint) -> Pace:
     steps = now.settings.epochs * math.ceil(rows / now.settings.batch_rows(rows)) if rows else 1000
     return Pace(
         min(max(steps / WATCHING_SECONDS, 1), FASTEST_WATCHED),
-        rows >= SLOW_EPOCH_ROWS or now.encoder.schema.drawings,
+        rows >= SLOW_EPOCH_ROWS or now.schema.drawings,
     )

@@ -81,14 +81,14 @@ class Maps:
         return np.asarray(self.dataset.targets[self.rows, 0])
 
     def decodes(self, layer: int) -> bool:
-        return self.now.encoder.schema.reconstructs and can_start_at(self.now.network.architecture, layer)
+        return self.now.schema.reconstructs and can_start_at(self.now.network.architecture, layer)
 
 
 def usual_layer(now: Checkpoint) -> int:
     """The layer to show first: an autoencoder's narrowest, or else the last hidden one."""
     architecture = now.network.architecture
     hidden = range(architecture.output - 1, 0, -1) or [architecture.output]
-    if now.encoder.schema.reconstructs:
+    if now.schema.reconstructs:
         return min(hidden, key=lambda layer: architecture.shapes[layer].units)
     return hidden[0]
 

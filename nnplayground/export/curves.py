@@ -12,7 +12,7 @@ from nnplayground.state.checkpoint import Checkpoint
 def curves_csv(checkpoint: Checkpoint) -> str:
     """One row per measurement. A change in mid-run stands beside the first measurement after it."""
     points = checkpoint.curve.points
-    metrics = "loss", checkpoint.encoder.schema.metric
+    metrics = "loss", checkpoint.schema.metric
     parts = [part for part in PARTS if any(part in point.scores for point in points)]
     columns = [(part, metric) for part in parts for metric in metrics]
     changes = defaultdict(list)

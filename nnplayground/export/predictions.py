@@ -31,7 +31,7 @@ def write_predictions(
     """One row for each row of a table, or for each picture. Returns notes on what was filled or skipped."""
     if path.is_dir() or is_picture(path):
         return _write_for_pictures(checkpoint, path, out, report)
-    schema = schema_for_new_rows(checkpoint.data.dataset) if checkpoint.data else checkpoint.encoder.schema
+    schema = schema_for_new_rows(checkpoint.data.dataset) if checkpoint.data else checkpoint.schema
     rows = read_rows(path, schema, lambda done: report(done / 2), sheet)
     write_rows(out, [_heads(checkpoint)])
     starts = [csv_text([[text_cell(name), ""]]).removesuffix("\n") for name in checkpoint.answer_names]
@@ -70,7 +70,7 @@ def _write_for_pictures(
 
 def _picture_cells(checkpoint: Checkpoint, path: Path, name: str) -> list[str]:
     """One picture's answer. Several digits give the whole code, and no probabilities."""
-    digits = read_for(checkpoint.encoder.schema, np.asarray(open_picture(path, name)))
+    digits = read_for(checkpoint.schema, np.asarray(open_picture(path, name)))
     if not digits:
         raise PlaygroundError(tr("No ink was found in {name}.").format(name=name))
     winners, lines = _answers(checkpoint, np.array([digit.pixels for digit in digits]))
@@ -82,7 +82,7 @@ def _picture_cells(checkpoint: Checkpoint, path: Path, name: str) -> list[str]:
 
 
 def _heads(checkpoint: Checkpoint) -> list[str]:
-    if len(targets := checkpoint.encoder.schema.targets) > 1:
+    if len(targets := checkpoint.schema.targets) > 1:
         return [text_cell(name) for name in targets]
     names = map(text_cell, checkpoint.answer_names)
     return ["prediction", *("P(prediction)" if name == "prediction" else name for name in names)]

@@ -66,7 +66,7 @@ def comment(layer: GraphLayer) -> str:
 @in_english()
 def names(project: Project) -> str:
     now = project.current
-    schema = now.encoder.schema
+    schema = now.schema
     outputs = schema.classes or now.output_names
     return f"TITLE = {project.title!r}\nINPUTS = {_list(schema.column_names)}\nOUTPUTS = {_list(outputs)}"
 

@@ -38,7 +38,7 @@ def _has_trained(context: Context) -> bool:
 
 
 def _collects(context: Context) -> bool:
-    return context.document.checkpoint.encoder.schema.drawings
+    return context.document.checkpoint.schema.drawings
 
 
 def _takes_test_rows(context: Context) -> bool:

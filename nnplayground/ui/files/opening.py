@@ -63,7 +63,7 @@ class Opener:
         """Opens a file or folder. The open project is left alone until that has been read and found sound."""
         window, title = self.file.window, tr("Opening {name}").format(name=path.name)
         if path.is_dir():
-            collects = self.file.document.checkpoint.encoder.schema.drawings
+            collects = self.file.document.checkpoint.schema.drawings
             (add_folder if collects else open_folder)(self.file, path)
         elif is_project(path):
             show = partial(self._show_project, path, fingerprint(path))

@@ -87,8 +87,8 @@ class ReadingView(QWidget):
     def refresh(self, changes: Change, code: Sequence[str], is_dot: bool) -> None:
         """Shows the present answer. `code` is the answer for each digit of a postcode."""
         now, view = self._document.checkpoint, self._document.view
-        classes, signals, untrained = now.encoder.schema.classes, view.trace, is_untrained(now)
-        draws = now.encoder.schema.reconstructs
+        classes, signals, untrained = now.schema.classes, view.trace, is_untrained(now)
+        draws = now.schema.reconstructs
         if Change.THEME in changes:
             for note in self.unfamiliar.note, self.untrained:
                 note.setStyleSheet(f"color: {theme.colours().warning}; font-size: {theme.px(12)}px")

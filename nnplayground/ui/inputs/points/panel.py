@@ -42,7 +42,7 @@ class BoundaryPanel(PlanePanel):
         super().refresh(changes)
         scene = self.plot.scene
         if scene is not None and changes & (NEW_SCENE | Change.DISPLAY):
-            one_target = len(self.document.checkpoint.encoder.schema.targets) == 1
+            one_target = len(self.document.checkpoint.schema.targets) == 1
             paints, corner = (
                 scene.input.can_be_painted and one_target and self.document.view.display.editing_aids,
                 theme.px(CORNER),

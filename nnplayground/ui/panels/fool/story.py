@@ -41,7 +41,7 @@ def of_attack(now: Checkpoint, attack: Attack, step: int, title: str) -> Story:
             tr("Noise as large"), attack.noisy[step], _verdict(now, attack.noisy_outputs[step]), tone=tones[2]
         ),
     )
-    name = now.encoder.schema.classes[attack.target]
+    name = now.schema.classes[attack.target]
     if answers[0] == attack.target:
         return tiles, None, tr("It says “{answer}” already. Choose another answer.").format(answer=name)
     if len(attack.images) == 1:
@@ -89,4 +89,4 @@ def _gives_chances(now: Checkpoint) -> bool:
 def _verdict(now: Checkpoint, outputs: Floats) -> str:
     answer = now.schema.output.winner(outputs)
     value = float(now.encoder.decode(outputs[None])[0, answer])
-    return f"{now.encoder.schema.classes[answer]} · {chance(value) if _gives_chances(now) else show(value)}"
+    return f"{now.schema.classes[answer]} · {chance(value) if _gives_chances(now) else show(value)}"

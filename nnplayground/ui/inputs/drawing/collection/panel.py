@@ -84,7 +84,7 @@ class DrawingsPanel(Panel):
         self._size_tiles()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        classes = len(self.document.checkpoint.encoder.schema.classes)
+        classes = len(self.document.checkpoint.schema.classes)
         place = (int(event.text()) - 1) % 10 if event.text().isdecimal() else classes
         if place >= classes:
             super().keyPressEvent(event)
