@@ -16,7 +16,7 @@ SCALE_SIZE = QSize(104, 20)
 # On the button, on it where room is short, and in its menu.
 WORDINGS: dict[Quantity, tuple[str, str, str]] = {
     "weights": (N_("Links: weights"), N_("Weights"), N_("Weights")),
-    "signals": (N_("Links: weight × activation"), N_("Signals"), N_("Signals (Weight × Activation)")),
+    "signals": (N_("Links: signals"), N_("Signals"), N_("Signals (Weight × Activation)")),
     "gradients": (N_("Links: gradient sizes"), N_("Gradients"), N_("Gradient Sizes")),
 }
 
