@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.explain.step_trace import trace_step
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.diagram import pulses
 from nnplayground.ui.diagram.magnifier import Magnifier
 from nnplayground.ui.diagram.scene import DiagramScene
@@ -20,6 +21,14 @@ FRAMES_A_SECOND = 60
 FLOW_SECONDS = 2.5  # for a bead to travel its link
 LONGEST_FRAME = 0.05  # seconds; after a longer one the beads go on, and do not jump
 NOT_BY_THE_USER = Change.OPENED | Change.ARCHITECTURE | Change.RECALLED
+
+
+def _weights_moved(before: Checkpoint, now: Checkpoint) -> bool:
+    """The worker publishes the same weights again once it has measured them for the curves."""
+    return now.network is not before.network and not (
+        now.progress.step == before.progress.step
+        and np.array_equal(now.network.parameters, before.network.parameters)
+    )
 
 
 class StageSweep:
@@ -90,7 +99,7 @@ class Animator:
             document.is_racing or changes & Change.SELECTION or self._is_pointing
         ):
             self.stop()  # the live picture is wanted
-        elif scene.now.network is not before.network and not (document.running and self.sweep):
+        elif _weights_moved(before, scene.now) and not (document.running and self.sweep):
             unwatched = document.is_racing or was_flowing or self._is_pointing
             step = None if unwatched else trace_step(before, scene.now)
             self._play(None if step is None else StepSweep(scene, step, self._magnifier, self._render))
