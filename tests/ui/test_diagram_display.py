@@ -73,7 +73,7 @@ def test_links_carry_a_digit_to_its_answer_and_the_legend_says_so(hands):
     legend = h.window.workspace.editor.legend
     assert "weights" in legend.text().lower()
     scene, network = with_a_digit(h).diagram.scene, h.document.network
-    assert legend.text() in ("Links: weight × activation ▾", "Signals ▾")
+    assert legend.text() in ("Links: signals ▾", "Signals ▾")
     for place, value in enumerate(scene.values(scene.links)):
         link = scene.links.spot(place)
         entering = 1 if link.is_bias else scene.trace.a[link.source[0]][0, link.source[1]]
@@ -275,6 +275,16 @@ def test_a_small_window_keeps_names_numbers_and_kernels(hands, written):
     assert h.layout.columns[1].kernels and h.layout.columns[3].kernels
     assert h.layout.columns[5].node >= NUMBERED_NODE
     assert len(h.window.findChild(Bars, "answerBars").places()) == 10
+
+
+def test_a_pooling_unit_marks_its_window_in_its_own_map_only(hands):
+    h = with_a_digit(hands("small-convolution"))
+    h.diagram.animator.stop()
+    maps = [h.diagram.transform.mapRect(h.layout.columns[1].rect(each)).toRect() for each in range(4)]
+    before = [h.diagram.grab(each.adjusted(2, 2, -2, -2)).toImage() for each in maps]
+    hover(h.diagram, h.neuron(2, 1))
+    after = [h.diagram.grab(each.adjusted(2, 2, -2, -2)).toImage() for each in maps]
+    assert [old != new for old, new in zip(before, after, strict=True)] == [False, True, False, False]
 
 
 def test_kernels_are_the_weights_and_a_map_leads_to_its_sliding_kernel(hands, written):

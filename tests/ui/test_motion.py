@@ -2,6 +2,7 @@
 
 import math
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -27,9 +28,9 @@ def frame(diagram, progress=None):
 
 def take_a_step(window):
     """Without the event loop, in which the animation would run on."""
-    document, before = window.document, window.document.network
+    document, before = window.document, window.document.checkpoint.progress.step
     document.step()
-    while document.network is before:
+    while document.checkpoint.progress.step == before:
         time.sleep(0.001)
         document.tick()
     return window.workspace.diagram.animator.sweep
@@ -140,6 +141,25 @@ def test_a_step_sends_the_error_back_in_its_own_colour(open_window, example):
     window.document.undo()
     window.document.redo()
     assert is_still(diagram)
+
+
+def test_a_step_plays_on_when_the_same_weights_are_shown_again(open_window):
+    window = open_window("xor")
+    sweep, now = take_a_step(window), window.document.checkpoint
+    window.document._show(replace(now, network=now.network.with_parameters(now.network.parameters.copy())))
+    assert sweep is not None and window.workspace.diagram.animator.sweep is sweep
+
+
+def test_the_returning_error_uncovers_each_number_whole(open_window):
+    window = open_window("29-parameters")
+    diagram = window.workspace.diagram
+    take_a_step(window)
+    node = diagram.transform.mapRect(diagram.scene.layout.columns[1].rect(0)).toRect()
+    number = np.s_[node.top() - 2 : node.top() + 12, node.right() + 4 : node.right() + 60]
+    inked = {
+        int((frame(diagram, each)[number].sum(axis=2) < 250).sum()) for each in np.arange(0.45, 0.6, 0.005)
+    }
+    assert len(inked) == 2
 
 
 def test_training_shows_steps_when_slow_and_flows_when_fast(open_window, qtbot):

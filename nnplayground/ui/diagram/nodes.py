@@ -21,6 +21,7 @@ from nnplayground.ui.diagram.link_painting import number_text
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.text import TO_THE_LEFT, TO_THE_RIGHT, write
 
+LAMP_NUMBER_WIDTH = 60  # from the node's edge
 Hint = QPainter.RenderHint
 
 
@@ -177,7 +178,7 @@ def _paint_lamps(painter: QPainter, scene: DiagramScene, column: Column, values:
         painter.setBrush(QColor.fromRgb(fill))
         painter.drawEllipse(centred(x, y, size, size))
         if scene.emphasis is not None and has_room and column.layer < scene.layout.architecture.output:
-            place = QRectF(x + 3, y - column.node / 2 - 2, 56, 14)
+            place = QRectF(x + 3, y - column.node / 2 - 2, LAMP_NUMBER_WIDTH - 4, 14)
             write(
                 painter, place, show(values[channel], 2), colour=colours.text, strong=True, align=TO_THE_LEFT
             )

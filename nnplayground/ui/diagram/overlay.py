@@ -116,18 +116,16 @@ def paint_new_marks(painter: QPainter, scene: DiagramScene, places: Mapping[int,
 
 
 def _paint_receptive_field(painter: QPainter, scene: DiagramScene, spot: Spot, colour: str) -> None:
-    """The unit, and the patch of each earlier layer that can reach it."""
+    """The unit, and the patch of each earlier layer that can reach it. Pooling reads only its own map."""
     assert spot.unit is not None
     own = scene.layout.columns[spot.layer]
-    y, x, _ = own.shape.locate(spot.unit)
+    y, x, channel = own.shape.locate(spot.unit)
     later: QRectF | None = None
     for layer in range(spot.layer, -1, -1):
         column = scene.layout.columns[layer]
         start, step, size = receptive_field(scene.layout.architecture, spot.layer, layer)
-        own_map = layer == spot.layer
-        maps = (
-            [*map(column.rect, column.shown)] if not own_map else column.rects(spot.unit % own.channels)[-1:]
-        )
+        only_pools = all(each.pools for each in scene.now.network.layers[layer + 1 : spot.layer + 1])
+        maps = column.rects(channel)[-1:] if only_pools else [*map(column.rect, column.shown)]
         cell = maps[0].width() / column.shape.width
         patch = QRectF(*(cell * each for each in (start + step * x, start + step * y, size, size)))
         patch &= QRectF(QPointF(), maps[0].size())

@@ -20,6 +20,7 @@ from nnplayground.ui.diagram.captions import ABOVE_WORDS
 from nnplayground.ui.diagram.decorations import skip_path
 from nnplayground.ui.diagram.layout import FOOTER, HEADER, Layout
 from nnplayground.ui.diagram.magnifier import Magnifier
+from nnplayground.ui.diagram.nodes import LAMP_NUMBER_WIDTH
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.text import TO_THE_LEFT, write
 
@@ -145,7 +146,7 @@ class StepSweep:
         else:
             back = _between(progress, self.FORWARD_END, self.BACKWARD_END)
             front = output + 0.3 - back * (output + 0.3 + pulses.TAIL + pulses.LAG)
-            edge = _front_x(layout, min(max(front, 0), output))
+            edge = self._clear_of_numbers(_front_x(layout, min(max(front, 0), output)))
             if front <= 0:  # clear of the input's lamps, which the error does not light
                 edge += 8
             self._paint_picture(painter, self._pictures[1], edge)
@@ -161,6 +162,14 @@ class StepSweep:
         overlay.paint_dropout(painter, self._forward, self._dropped)
         self._paint_words(painter, words, progress >= self.FORWARD_END)
         painter.restore()
+
+    def _clear_of_numbers(self, edge: float) -> float:
+        """A δ beside a square is uncovered at once, since its last digits alone would be another number."""
+        for column in self._layout.columns[1:-1]:
+            right = column.x + column.half
+            if right < edge < right + LAMP_NUMBER_WIDTH and self._backward.has_pictures(column):
+                return edge if column.is_map or column.folded else right
+        return edge
 
     def _paint_picture(self, painter: QPainter, picture: QPixmap, from_x: float) -> None:
         size = self._layout.size
