@@ -149,7 +149,7 @@ EVERY_KIND = {
     **{
         f"{name}, padded": partial(_with_layer, replace(layer, kernel=3, stride=2, padding=1))
         for name, layer in _USUAL.items()
-        if layer.uses_window
+        if layer.has("kernel")
     },
     **{
         name: partial(_on_points, name if name in HIDDEN_ACTIVATIONS else "tanh", name, **SQUARED)

@@ -11,9 +11,10 @@ from nnplayground.resources import translations
 
 from nnplayground import api, i18n
 from nnplayground.cli import main
+from nnplayground.engine.working import number
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain import numbers
-from nnplayground.explain.maths.equation import Equation, calculate, number
+from nnplayground.explain.maths.equation import Equation, calculate
 from nnplayground.explain.typed_numbers import dataset_of
 from nnplayground.export.curves import curves_csv
 from nnplayground.home import home

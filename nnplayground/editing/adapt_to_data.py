@@ -5,7 +5,7 @@ from dataclasses import replace
 from nnplayground.data.encoding import EXTRA_FEATURES, ExtraFeature
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs import Schema
-from nnplayground.editing.architecture_edits import with_layers
+from nnplayground.editing.architecture_edits import with_fitting_layers
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import Layer
@@ -49,11 +49,9 @@ def fitted_to(now: Checkpoint, data: PreparedData) -> tuple[Architecture, str]:
     same_size = (wanted.height, wanted.width) == (first.height, first.width)
     if same_size and old_columns == len(schema.column_names):
         wanted = first.with_neurons(wanted.neurons)
-    if not schema.input.picture:
-        hidden = [layer for layer in hidden if not layer.uses_window]
 
     output, loss = _output_for(last, now.settings.loss, old, schema)
-    return with_layers(now.network.architecture, [wanted, *hidden, output]), loss
+    return with_fitting_layers(now.network.architecture, [wanted, *hidden, output]), loss
 
 
 def _output_for(last: Layer, loss: str, old: Schema | None, schema: Schema) -> tuple[Layer, str]:

@@ -1,21 +1,25 @@
 """Edits to an architecture. They touch no weights, so a drag can preview them."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
+from typing import cast
 
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.layers import Layer
+from nnplayground.engine.layers import KINDS, Layer, Skip, SkipKind, of_kind
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 
+WIDEST_NEW_LAYER = 64
+
 
 def with_layers(architecture: Architecture, layers: list[Layer]) -> Architecture:
-    """Skip connections stay where they still skip a layer."""
+    """The architecture with those layers. Skip connections stay where they still skip a layer."""
     place = {layer.id: index for index, layer in enumerate(layers)}
     skips = [
-        (source, target)
-        for source, target in architecture.skips
-        if source in place and target in place and place[target] > place[source] + 1
+        skip
+        for skip in architecture.skips
+        if skip.source in place and skip.target in place and place[skip.target] > place[skip.source] + 1
     ]
     # A fresh id must not be that of a layer which has just gone, or it would inherit its weights.
     free = max(layer.id for layer in (*architecture.layers, *layers)) + 1
@@ -25,12 +29,47 @@ def with_layers(architecture: Architecture, layers: list[Layer]) -> Architecture
     return Architecture(tuple(named), tuple(skips))
 
 
+def with_fitting_layers(architecture: Architecture, layers: list[Layer]) -> Architecture:
+    """Like `with_layers`, but it leaves out the layers and skip connections that do not fit their sources."""
+    kept, shape = layers[:1], layers[0].output_shape()
+    for layer in layers[1:]:
+        with suppress(PlaygroundError):
+            shape = layer.output_shape(shape)
+            kept.append(layer)
+    fitting = with_layers(replace(architecture, skips=()), kept)
+    for skip in architecture.skips:
+        with suppress(PlaygroundError):
+            fitting = replace(fitting, skips=(*fitting.skips, skip))
+    return fitting
+
+
+def new_layer(architecture: Architecture, index: int, kind: str = "dense") -> Layer:
+    """A layer that suits that place: like its neighbour, and wide enough to pass on what was learned."""
+    before, hidden = architecture.shapes[index - 1], architecture.neuron_layers
+    like = max((each for each in hidden if each < index), default=min(hidden, default=0))
+    activation = architecture.layers[like].activation if like else "relu" if before.is_map else "tanh"
+    if least := KINDS[kind].least_maps:
+        return of_kind(kind, max(before.channels, least), activation)
+    size = before.units if index > 1 and not before.is_map else min(max(before.units, 4), WIDEST_NEW_LAYER)
+    return of_kind(kind, size, activation, architecture.layers[-1].biases)
+
+
+def gaps_for(architecture: Architecture, kind: str) -> list[int]:
+    """The numbers that a new layer of that kind could get, as far as its source is concerned."""
+    layer, gaps = of_kind(kind, 1, "linear"), []
+    for gap, source in enumerate(architecture.shapes[:-1], 1):
+        with suppress(PlaygroundError):
+            layer.output_shape(source)
+            gaps.append(gap)
+    return gaps
+
+
 def replace_layer(architecture: Architecture, index: int, layer: Layer) -> Architecture:
     if layer.activation == "softmax" and layer.size == 1 and architecture.layers[index].size > 1:
         layer = replace(layer, activation="logistic")  # its counterpart for one output
     layers = list(architecture.layers)
     old = layers[index]
-    if layer.kernel != old.kernel and layer.padding == old.padding and not layer.pools:
+    if layer.kernel != old.kernel and layer.padding == old.padding and layer.has("neurons"):
         # The padding follows the kernel, so that each window stays where it was and the maps keep their size.
         padding = old.padding + math.ceil((layer.kernel - old.kernel) / 2)
         most = min(layer.kernel - 1, *architecture.shapes[index - 1][:2])
@@ -48,7 +87,7 @@ def add_neuron(architecture: Architecture, index: int) -> Architecture:
 
 
 def remove_neuron(architecture: Architecture, index: int, neuron: int) -> Architecture:
-    """`neuron` is a stable id. A hidden layer goes with its last neuron."""
+    """Removes the neuron with that stable id. A hidden layer goes with its last neuron."""
     layer = _resizable(architecture, index)
     if layer.size == 1 and 0 < index < architecture.output:
         return remove_layer(architecture, index)
@@ -62,7 +101,7 @@ def move_neuron(architecture: Architecture, index: int, neuron: int, to: int) ->
 
 
 def insert_layer(architecture: Architecture, index: int, layer: Layer) -> Architecture:
-    """The new layer becomes number `index`."""
+    """Inserts the layer so that it becomes number `index`."""
     layers = list(architecture.layers)
     layers.insert(index, replace(layer, id=-1))
     return with_layers(architecture, layers)
@@ -74,7 +113,7 @@ def remove_layer(architecture: Architecture, index: int) -> Architecture:
 
 
 def move_layer(architecture: Architecture, index: int, to: int) -> Architecture:
-    """The layer becomes number `to`."""
+    """Moves a hidden layer so that it becomes number `to`."""
     _require_hidden(architecture, index)
     _require_hidden(architecture, to)
     layers = list(architecture.layers)
@@ -82,18 +121,18 @@ def move_layer(architecture: Architecture, index: int, to: int) -> Architecture:
     return with_layers(architecture, layers)
 
 
-def add_skip(architecture: Architecture, source: int, target: int) -> Architecture:
-    ids = architecture.layers[source].id, architecture.layers[target].id
-    return replace(architecture, skips=(*architecture.skips, ids))
+def add_skip(architecture: Architecture, source: int, target: int, kind: str = "dense") -> Architecture:
+    skip = Skip(architecture.layers[source].id, architecture.layers[target].id, cast(SkipKind, kind))
+    return replace(architecture, skips=(*architecture.skips, skip))
 
 
 def remove_skip(architecture: Architecture, source: int, target: int) -> Architecture:
     ids = architecture.layers[source].id, architecture.layers[target].id
-    return replace(architecture, skips=tuple(skip for skip in architecture.skips if skip != ids))
+    return replace(architecture, skips=tuple(skip for skip in architecture.skips if skip[:2] != ids))
 
 
 def switch_neuron(architecture: Architecture, index: int, neuron: int) -> Architecture:
-    """Off if it was on, and on if it was off."""
+    """Switches the neuron off if it was on, and on if it was off."""
     if index == architecture.output:
         raise PlaygroundError(tr("An output neuron is part of the answer, so it cannot be switched off."))
     layer = architecture.layers[index]
@@ -102,8 +141,8 @@ def switch_neuron(architecture: Architecture, index: int, neuron: int) -> Archit
 
 def _resizable(architecture: Architecture, index: int) -> Layer:
     layer = architecture.layers[index]
-    if layer.pools:
-        raise PlaygroundError(tr("A pooling layer has as many maps as the layer before it."))
+    if not layer.has("neurons"):
+        raise PlaygroundError(tr("This layer always has as many neurons or maps as the one before it."))
     return layer
 
 

@@ -29,7 +29,7 @@ TYPICAL_ROWS = 500  # enough for a mean
 def carried_over(
     now: Checkpoint, architecture: Architecture, plain_swap: bool, these_neurons: bool
 ) -> Checkpoint:
-    """See `edits.with_architecture`. Weights are fitted to the old signals, never to the targets."""
+    """The run in that architecture. Weights are fitted to the old signals, never to the targets."""
     old = _with_switches_of(now.network, architecture, plain_swap)
     if old.architecture == architecture:
         return replace(now, network=old)
@@ -52,12 +52,12 @@ def carried_over(
 
 
 def carried_to_data(now: Checkpoint, architecture: Architecture, data: PreparedData) -> Checkpoint:
-    """For end layers that were changed to fit other data. No weight is adjusted."""
+    """The run with end layers that were changed to fit other data. No weight is adjusted."""
     return _unadjusted(now, now.network, architecture, data)
 
 
 def with_other_binary_output(now: Checkpoint, output: Layer) -> Checkpoint:
-    """One logistic output of z and a softmax over (−z/2, z/2) say exactly the same."""
+    """The run with one output for two, or two for one: a logistic of z equals a softmax of (−z/2, z/2)."""
     old = now.network
     if output.size == 2 and output.activation == "logistic":
         output = replace(output, activation="softmax")
@@ -87,7 +87,7 @@ def warming_up(now: Checkpoint) -> Checkpoint:
 
 
 def _imitation(now: Checkpoint, before: LazyForward, architecture: Architecture) -> Checkpoint:
-    """With the weights of that architecture that answer most like the old network."""
+    """The run in that architecture, with the weights that answer most like the old network."""
     old, rows = before.network, before.z[0]
     plans = [architecture]
     if by_place := matched_by_place(old.architecture, architecture):
@@ -172,6 +172,6 @@ def _with_switches_of(network: Network, architecture: Architecture, plain_swap: 
 
 
 def _seed(now: Checkpoint, architecture: Architecture) -> int:
-    """Repeatable, yet different from edit to edit, so that two added neurons are not twins."""
+    """A seed for new weights: repeatable, yet different for each edit, so that no two are twins."""
     entropy = now.settings.seed, now.progress.step, architecture.size, now.network.architecture.size
     return int(np.random.SeedSequence(entropy).generate_state(1)[0])

@@ -7,9 +7,7 @@ import numpy as np
 
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Indices
-from nnplayground.engine.layers import Connection, Windowed
-
-NEW = -1  # in place of an old parameter's index
+from nnplayground.engine.layers import Window
 
 
 class Origin(NamedTuple):
@@ -21,7 +19,7 @@ class Origin(NamedTuple):
     gain: Array
 
     def through(self, gain: Array) -> "Origin":
-        """Behind an inserted layer that passes on the first `len(gain)` channels."""
+        """The origin behind an inserted layer that passes on the first `len(gain)` channels."""
         passed = self.new < len(gain)
         return Origin(
             self.layer, self.old[passed], self.new[passed], self.gain[passed] * gain[self.new[passed]]
@@ -37,13 +35,6 @@ def common_channels(old: Architecture, was: int, new: Architecture, index: int) 
     else:
         _, before, after = np.intersect1d(had, has, True, True)
     return Origin(was, before, after, np.ones(len(before), np.float32))
-
-
-def behind_pooling(architecture: Architecture, index: int) -> int:
-    """The layer whose maps this one sends on: itself, unless it pools."""
-    while architecture.layers[index].pools:
-        index -= 1
-    return index
 
 
 def nearest_positions(old: Architecture, was: int, new: Architecture, index: int) -> Indices:
@@ -63,33 +54,11 @@ def nearest_positions(old: Architecture, was: int, new: Architecture, index: int
 def _centres(architecture: Architecture, index: int) -> tuple[float, int]:
     """Where the first window of a layer is centred, and how far apart its windows are, in pixels."""
     first, step = 0.0, 1
-    for layer in architecture.layers[1 : index + 1]:
-        first += step * ((layer.kernel - 1) / 2 - layer.padding)
-        step *= layer.stride
+    for main, *_ in architecture.incoming[1 : index + 1]:
+        kernel, stride, padding = main.window or Window()
+        first += step * ((kernel - 1) / 2 - padding)
+        step *= stride
     return first, step
-
-
-def weight_indices(
-    old: Architecture, before: Connection, after: Connection, positions: Indices
-) -> Indices | None:
-    """The old connection's parameter indices, on a grid with the new one's positions and the old channels.
-
-    A kernel that has grown is surrounded by NEW, and one that has shrunk is cropped. None if nothing fits.
-    """
-    span = old.weight_spans[before]
-    grid = np.arange(span.start, span.stop, dtype=np.int32).reshape(before.weight_grid)
-    if not (isinstance(before, Windowed) and isinstance(after, Windowed)):
-        alike = type(before) is type(after) and before.weight_grid[::2] == after.weight_grid[::2]
-        return grid if alike else None
-    if after.weight_grid[0] > 1:
-        grid = grid[positions % len(grid)]
-    elif len(grid) > 1:
-        return None
-    growth = after.kernel - before.kernel
-    offset = np.clip(after.padding - before.padding, min(growth, 0), max(growth, 0))
-    y, x = np.indices((after.kernel, after.kernel)).reshape(2, -1) - offset
-    inside = (y >= 0) & (y < before.kernel) & (x >= 0) & (x < before.kernel)
-    return np.where(inside[:, None], grid[:, :, np.where(inside, y * before.kernel + x, 0)], NEW)
 
 
 def matched_by_place(old: Architecture, new: Architecture) -> Architecture | None:
@@ -100,9 +69,9 @@ def matched_by_place(old: Architecture, new: Architecture) -> Architecture | Non
     if new.skips or len(new.layers) > len(old.layers):
         return None
     layers = list(new.layers)
-    for index in range(1, new.output):
+    for index in new.neuron_layers:
         layer, was = layers[index], old.layers[index]
-        if layer.id != was.id and layer.kind == was.kind and not (layer.pools or layer.off or layer.frozen):
+        if layer.id != was.id and layer.kind == was.kind and not (layer.off or layer.frozen):
             layers[index] = replace(layer, id=was.id, neurons=was.resized(layer.size).neurons)
     if tuple(layers) == new.layers or len({layer.id for layer in layers}) < len(layers):
         return None

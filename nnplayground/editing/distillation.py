@@ -5,7 +5,6 @@ import numpy as np
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import predict
-from nnplayground.engine.layers import Windowed
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import UPDATE_PRODUCTS
 from nnplayground.engine.settings import Settings
@@ -26,17 +25,15 @@ def unexplained(outputs: Array, wanted: Array) -> float:
 
 
 def _steps(plan: Architecture) -> int:
-    """0 for a network that is too slow for it."""
-    gathered = sum(
-        each.target_shape.positions * each.fan_in for each in plan.connections if isinstance(each, Windowed)
-    )
+    """How many steps of descent the network can afford, or 0 if too few."""
+    gathered = sum(each.target_shape.positions * each.fan_in for each in plan.connections if each.gathered)
     step = BATCH * (3 * plan.products + WINDOW_PRODUCTS * gathered) + UPDATE_PRODUCTS * plan.size
     steps = min(PRODUCTS // step, STEPS[1])
     return steps if steps >= STEPS[0] else 0
 
 
 def distilled(network: Network, rows: Array, wanted: Array, loss: str) -> Network:
-    """The network comes back as it is unless it can get closer to `wanted` on those rows."""
+    """The network after some training towards `wanted` on those rows, or as it was if that is no closer."""
     plan = network.architecture
     if not (steps := _steps(plan)):
         return network

@@ -30,7 +30,7 @@ def fresh(architecture: Architecture, settings: Settings, data: PreparedData | N
 
 
 def reset(now: Checkpoint, seed: int | None = None) -> Checkpoint:
-    """Back to the seeded start. Cut links stay cut, and own drawings keep their borrowed, frozen layers."""
+    """The run at its seeded start. Cut links stay cut, and own drawings keep their frozen layers."""
     settings = now.settings if seed is None else replace(now.settings, seed=seed)
     network = initial_network(now.network.architecture, settings.seed, settings.start, now.network.cut)
     if now.data is not None and now.data.schema.drawings:
@@ -40,7 +40,7 @@ def reset(now: Checkpoint, seed: int | None = None) -> Checkpoint:
 
 
 def with_weights(now: Checkpoint, network: Network, mark: str = "weights-set") -> Checkpoint:
-    """For a network of the same architecture. `mark` is a kind of `Mark`; cut links name their own."""
+    """The run with other weights in the same architecture. `mark` is a kind of `Mark` for the curves."""
     if fewer_links := now.network.parameter_count - network.parameter_count:
         mark = "links-cut" if fewer_links > 0 else "links-restored"
     changed = replace(now, network=network, best=None, unadjusted=None)
@@ -79,7 +79,7 @@ def check_ends(now: Checkpoint, architecture: Architecture) -> None:
 def with_architecture(
     now: Checkpoint, architecture: Architecture, plain_swap: bool = False, these_neurons: bool = False
 ) -> Checkpoint:
-    """Keeps what was learned, and eases training back in.
+    """The run in another architecture. It keeps what was learned, and eases training back in.
 
     A layer that was cut short keeps its most useful neurons, unless `these_neurons` are meant.
     With `plain_swap`, a change of activation leaves the weights as they are.
@@ -98,7 +98,7 @@ def with_architecture(
 
 
 def _mark_for(old: Architecture, new: Architecture) -> tuple[str, str | None]:
-    """The new shape, unless that is the old one and so would not say what happened."""
+    """The mark for the curves: the new outline, or if that is the old one, what else has changed."""
     if new.outline() != old.outline():
         return "network", new.outline()
     if [layer.id for layer in old.layers] == [layer.id for layer in new.layers]:
@@ -109,14 +109,14 @@ def _mark_for(old: Architecture, new: Architecture) -> tuple[str, str | None]:
 
 
 def with_rate(now: Checkpoint, rate: float) -> Checkpoint:
-    """This is the rate from now on: it ends a warm-up, and in mid-run the schedule leaves it alone."""
+    """The run with that rate from now on. It ends a warm-up, and in mid-run overrides the schedule."""
     changed = replace(now, settings=replace(now.settings, learning_rate=rate))
     state = RateState(held=now.progress.step > 0 and now.settings.schedule != "constant")
     return _with_rate_state(changed, state).marked("learning_rate", changed.settings.learning_rate)
 
 
 def with_earlier_settings(now: Checkpoint, settings: Settings) -> Checkpoint:
-    """For undo. Unlike choosing a patience, going back to one sets no validation rows aside."""
+    """The run with earlier settings, for undo. Going back to a patience sets no validation rows aside."""
     return replace(with_settings(replace(now, data=None), **vars(settings)), data=now.data)
 
 
@@ -126,7 +126,7 @@ def with_settings_of(now: Checkpoint, then: Checkpoint) -> Checkpoint:
 
 
 def with_settings(now: Checkpoint, **changes: Any) -> Checkpoint:
-    """Resets nothing, and marks each change on the curves."""
+    """The run with those settings changed. It resets nothing, and marks each change on the curves."""
     before = now.settings
     now = replace(now, settings=replace(before, **changes))
     changed = [name for name in changes if getattr(now.settings, name) != getattr(before, name)]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from nnplayground.editing.signals import LazyForward, tamed
+from nnplayground.editing.signals import LazyForward, clipped
 from nnplayground.engine.arrays import Array, Indices
-from nnplayground.engine.layers import Connection
+from nnplayground.engine.layers import WeightedSum
 
 LEAST_RIDGE = 1e-5  # of the inputs' mean variance: enough to tame twin inputs, too little to blur the fit
 ASSUMED_NOISE = 0.05  # where the equations are too few to measure it
@@ -15,7 +15,7 @@ WEIGHT_TOLERANCE = 1e-3
 BIAS_TOLERANCE = 1e-5
 
 
-def refit_weights(signals: LazyForward, connection: Connection, channels: Indices, wanted: Array) -> None:
+def refit_weights(signals: LazyForward, connection: WeightedSum, channels: Indices, wanted: Array) -> None:
     """Corrects a connection's weights, to bring those channels' z near to `wanted`.
 
     The correction is kept small, so what the rows do not pin down stays as it was learned.
@@ -52,7 +52,7 @@ def refit_weights(signals: LazyForward, connection: Connection, channels: Indice
             np.square(effect).sum(axis=1, keepdims=True) + 1e-12
         )
     weights = network.weights(connection).reshape(groups, width, -1)
-    weights[:, channels] = tamed(weights[:, channels] + change.mT)
+    weights[:, channels] = clipped(weights[:, channels] + change.mT)
     signals.recompute()
 
 
@@ -65,7 +65,7 @@ def refit_biases(signals: LazyForward, index: int, channels: Indices, wanted: Ar
     lack = (wanted - z[..., channels]).mean(axis=0, dtype=np.float64)
     lack = lack.mean(axis=0, keepdims=True) if len(biases) == 1 else lack
     if np.abs(lack).max() > BIAS_TOLERANCE * wanted[:8].std():
-        biases[:, channels] = tamed(biases[:, channels] + lack)
+        biases[:, channels] = clipped(biases[:, channels] + lack)
         z[..., channels] += lack.astype(z.dtype)
         signals.run()
 

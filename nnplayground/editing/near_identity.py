@@ -4,27 +4,10 @@ import numpy as np
 
 from nnplayground.editing.least_squares import ridge_regression
 from nnplayground.editing.rescaling import SWING, onto_straight_part
-from nnplayground.editing.signals import LazyForward, tamed
+from nnplayground.editing.signals import LazyForward, clipped
 from nnplayground.engine.arrays import Array
-from nnplayground.engine.layers import Windowed
-from nnplayground.engine.network import Network
 
 MOST_ROWS = 512  # to find the main axes from
-
-
-def start_as_identity(network: Network, index: int) -> int:
-    """Makes a new layer's first neurons or maps copy one input each, and returns how many do."""
-    connection = network.architecture.incoming[index][0]
-    grid = network.weights(connection).reshape(connection.weight_grid)
-    if isinstance(connection, Windowed):
-        used = min(grid.shape[1], connection.source_shape.channels)
-        centre = connection.kernel // 2 * (connection.kernel + 1)
-        grid[:, :used] = 0
-        grid[:, range(used), centre, range(used)] = 1
-    else:
-        used = connection.fan_in
-        network.weights(connection)[:used] = np.eye(used)
-    return used
 
 
 def start_narrow(signals: LazyForward, index: int, wanted_next: Array) -> None:
@@ -32,7 +15,7 @@ def start_narrow(signals: LazyForward, index: int, wanted_next: Array) -> None:
     weights = signals.network.weights(signals.network.architecture.incoming[index][0])
     a, wanted = (each - each.mean(axis=0) for each in (signals.outputs(index - 1), wanted_next))
     solution = ridge_regression(a[None], wanted[None])[0]
-    axes = np.linalg.svd(tamed(a[:MOST_ROWS] @ solution), full_matrices=False).Vh[: len(weights)]
+    axes = np.linalg.svd(clipped(a[:MOST_ROWS] @ solution), full_matrices=False).Vh[: len(weights)]
     # Where fewer neurons would do, all share the work, which keeps the weights behind them small.
     mix = np.linalg.qr(np.random.default_rng(0).standard_normal((len(weights), len(axes)))).Q
     directions = mix @ axes @ solution.T

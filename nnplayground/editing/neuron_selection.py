@@ -7,6 +7,7 @@ import numpy as np
 from nnplayground.editing.signals import LazyForward
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Indices
+from nnplayground.engine.layers import WeightedSum
 
 # In a wider layer, size alone settles the clear cases, and only this many around the cut are weighed up.
 CANDIDATES = 256
@@ -15,12 +16,12 @@ RIDGE = 1e-4
 
 
 def keeping_most_useful(before: LazyForward, architecture: Architecture) -> Architecture:
-    """Where a hidden layer has been cut short, it gets the old layer's most useful neurons instead."""
+    """The architecture in which each layer that was cut short has the old one's most useful neurons."""
     old = before.network.architecture
     layers = list(architecture.layers)
-    for index, layer in enumerate(layers[1:-1], 1):
-        was = old.find(layer.id)
-        if was is None or layer.pools:
+    for index in architecture.neuron_layers:
+        layer = layers[index]
+        if (was := old.find(layer.id)) is None:
             continue
         full = old.layers[was]
         if layer.size < full.size and layer.neurons == full.neurons[: layer.size]:
@@ -30,13 +31,16 @@ def keeping_most_useful(before: LazyForward, architecture: Architecture) -> Arch
 
 
 def _most_useful(before: LazyForward, index: int, count: int) -> Indices:
-    """Their places, in order. A neuron's use is what it adds to the next z that the others cannot."""
+    """The places of the most useful neurons, in order: those that add to the next z what others cannot."""
     network, width = before.network, before.network.layers[index].size
-    last = index
-    while network.layers[last + 1].pools:
-        last += 1
-    outgoing = [each for each in network.architecture.connections if index <= each.source <= last]
-    weights = np.vstack([network.weights(each).reshape(-1, width) for each in outgoing if each.weight_count])
+    plan = network.architecture
+    last = min((each for each in plan.neuron_layers if each > index), default=plan.output) - 1
+    outgoing = [
+        each for each in plan.connections if index <= each.source <= last and isinstance(each, WeightedSum)
+    ]
+    weights = np.vstack(
+        [network.weights(each).reshape(-1, width) for each in outgoing] or [np.ones((1, width))]
+    )
     a = before.outputs(last).reshape(-1, width)
     a = a[np.random.default_rng(0).permutation(len(a))[:MAX_SAMPLES]]
     a -= a.mean(axis=0)

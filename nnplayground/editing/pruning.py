@@ -13,7 +13,7 @@ LARGEST_WEIGHT = 100_000
 
 
 def set_parameter(network: Network, index: int, value: float) -> Network:
-    """Giving a cut link a weight restores it."""
+    """The network with one parameter set. Giving a cut link a weight restores it."""
     _check_size(value)
     network = restore_links(network, [index])
     parameters = network.parameters.copy()
@@ -22,7 +22,7 @@ def set_parameter(network: Network, index: int, value: float) -> Network:
 
 
 def set_parameters(network: Network, span: slice, values: Array) -> Network:
-    """A stretch of the vector at once. A cut link stays cut only if it is given 0."""
+    """The network with a stretch of the vector set. A cut link stays cut only if it is given 0."""
     _check_size(float(np.abs(values).max()))
     network = restore_links(network, span.start + np.flatnonzero(values))
     parameters = network.parameters.copy()
@@ -40,10 +40,13 @@ def _check_size(value: float) -> None:
 def cut_links(network: Network, indices: Sequence[int] | Indices) -> Network:
     cut = _cut_flags(network)
     cut[indices] = True
-    if cut[network.architecture.weight_count :].any():
-        raise PlaygroundError(
-            tr("A single bias cannot be cut. Set it to 0, or switch off the layer's biases.")
-        )
+    plan = network.architecture
+    if (others := cut[plan.weight_count :]).any():
+        if plan.block_at(plan.weight_count + int(others.argmax())).is_bias:
+            raise PlaygroundError(
+                tr("A single bias cannot be cut. Set it to 0, or switch off the layer's biases.")
+            )
+        raise PlaygroundError(tr("Only weights can be cut. Set this parameter to 0 instead."))
     return _with_cut(network, cut)
 
 
@@ -62,7 +65,7 @@ def prune(network: Network, share: float) -> Network:
     """
     architecture = network.architecture
     strength = np.abs(network.parameters[: architecture.weight_count])
-    for span in architecture.weight_spans.values():
+    for span in (block.span for block in architecture.blocks if block.parameter.decays):
         if strength[span].any():
             strength[span] /= np.sqrt(np.square(strength[span]).mean())
     remaining = np.flatnonzero(~_cut_flags(network)[: architecture.weight_count])

@@ -36,8 +36,8 @@ class Rescaling(NamedTuple):
         return Rescaling(*(np.full(count, each, np.float32) for each in (scale, shift, gain)))
 
 
-def converted(old: Activation, network: Network, index: int, z: Array) -> Rescaling:
-    """For a hidden layer of `network` that had the activation `old`, and then had z as (samples, neurons)."""
+def rescaling_for(old: Activation, network: Network, index: int, z: Array) -> Rescaling:
+    """The rescaling for a hidden layer whose activation was `old`. `z` is its old (samples, neurons)."""
     new, count = network.activation(index), z.shape[1]
     shifts = SHIFTS if network.layers[index].biases else (0.0,)
     if factor := EXACT.get((old.name, new.name)):

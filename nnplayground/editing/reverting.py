@@ -11,7 +11,7 @@ from nnplayground.state.checkpoint import Checkpoint
 
 
 def can_revert(before: Checkpoint, trained: Checkpoint) -> bool:
-    """A typed weight cannot be told apart from the training that has moved it since."""
+    """Whether the edit can be taken back alone. A typed weight cannot, since training has moved it."""
     return (
         before.network.architecture != trained.network.architecture
         or before.network.cut is not trained.network.cut

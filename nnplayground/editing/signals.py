@@ -53,12 +53,12 @@ class LazyForward(Forward):
         return self.a[layer]
 
     def recompute(self) -> None:
-        """The last layer that was reached, after its weights have changed."""
+        """Works out the last layer that was reached again, after its weights have changed."""
         allow_cancel()
         with np.errstate(all="ignore"):
             for step in self._sum_steps:
                 step()
-            self.z[-1][...] = tamed(self.z[-1])
+            self.z[-1][...] = clipped(self.z[-1])
             self.run()
 
     def _reach(self, layer: int) -> None:
@@ -74,8 +74,8 @@ class LazyForward(Forward):
             self.recompute()
 
 
-def tamed(values: Array) -> Array:
-    """Signals of a network that has run away must not put infinities or NaN into the weights."""
+def clipped(values: Array) -> Array:
+    """The values clipped to the largest weight, with NaN replaced, as a diverged network's need to be."""
     if values.min() >= -LARGEST_WEIGHT and values.max() <= LARGEST_WEIGHT:  # false for NaN
         return values
     return np.fmax(np.fmin(values, LARGEST_WEIGHT), -LARGEST_WEIGHT)

@@ -9,21 +9,19 @@ from dataclasses import replace
 import numpy as np
 
 from nnplayground.editing.correspondence import (
-    NEW,
     Origin,
-    behind_pooling,
     common_channels,
     nearest_positions,
-    weight_indices,
 )
 from nnplayground.editing.least_squares import refit_biases, refit_weights
-from nnplayground.editing.near_identity import start_as_identity, start_narrow, straighten
-from nnplayground.editing.rescaling import Rescaling, converted
-from nnplayground.editing.signals import LazyForward, tamed
+from nnplayground.editing.near_identity import start_narrow, straighten
+from nnplayground.editing.rescaling import Rescaling, rescaling_for
+from nnplayground.editing.signals import LazyForward, clipped
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.initializers import initial_network
-from nnplayground.engine.layers import Connection
+from nnplayground.engine.layers import Connection, WeightedSum
+from nnplayground.engine.layers.weighted_sum import NEW
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import Optimizer
 from nnplayground.jobs import allow_cancel
@@ -32,14 +30,20 @@ INTO_NEW_NEURON = NEW - 1
 
 
 def only_grows(old: Architecture, new: Architecture) -> bool:
-    """Whether nothing changes but that neurons or skip connections are added, so nothing needs refitting."""
+    """Whether neurons or weighted skip connections are only added, so that nothing needs refitting."""
     return (
         len(old.layers) == len(new.layers)
         and set(old.skips) <= set(new.skips)
         and all(
             a == replace(b, neurons=b.neurons[: a.size]) for a, b in zip(old.layers, new.layers, strict=True)
         )
+        and all(_stays_exact(old.connection(each.source, each.target), each) for each in new.connections)
     )
+
+
+def _stays_exact(old: Connection | None, new: Connection) -> bool:
+    """Whether a connection that has grown, or is new, can leave the old units' z as they were."""
+    return isinstance(new, WeightedSum) if old is None else old == new or new.grows_exactly
 
 
 class Transfer:
@@ -73,7 +77,7 @@ class Transfer:
         self.network = Network(architecture, new.parameters, self._cut if self._cut.any() else None)
 
     def moments(self, old: Array | None, optimizer: Optimizer) -> Array | None:
-        """The optimizer's running sums follow their weights.
+        """The optimizer's running sums, each following its weight.
 
         A new weight has no momentum, and its neighbours' mean square: with none it would take huge steps.
         Those into a new neuron get none, since nothing depends on them yet and their gradient starts at 0.
@@ -87,52 +91,84 @@ class Transfer:
         for sums, old_sums, power in zip(new, old, optimizer.powers, strict=True):
             sums[rescaled] /= np.maximum(self._factor[rescaled], 1e-3) ** power
             if power % 2 == 0:
-                for span in (*architecture.weight_spans.values(), *architecture.bias_spans):
+                for span in (block.span for block in architecture.blocks):
                     if (fresh := self._source[span] == NEW).any():
                         neighbours = sums[span][carried[span]]
                         sums[span][fresh] = (neighbours if len(neighbours) else old_sums).mean()
         return new
 
     def _build_layer(self, index: int) -> Origin | None:
+        """Fills in a layer's parameters, and returns which old neurons or maps its own stand for."""
         old, new, layer = self._old.architecture, self._new.architecture, self._new.layers[index]
-        if layer.pools:
-            return self._origins[-1]
         was = old.find(layer.id)
+        if new.channel_owner(index) != index:
+            return self._build_follower(index, was)
         if was is None:
             return self._insert_layer(index) if 0 < index < new.output else None
         origin = common_channels(old, was, new, index)
         return self._carry_layer(index, origin) if index and len(origin.new) else origin
 
+    def _build_follower(self, index: int, was: int | None) -> Origin | None:
+        """Builds a layer that keeps its source's neurons or maps. Its parameters follow those."""
+        old, new, source = self._old.architecture, self._new.architecture, self._origins[-1]
+        if not new.blocks_of(index):
+            return source
+        if was is None:
+            self._start_near_identity(index)
+            return source
+        if source is not None and source.layer == old.channel_owner(was) and len(source.new):
+            own = source._replace(layer=was)
+        else:  # behind another source, they stay in their places
+            same = np.arange(min(old.shapes[was].channels, new.shapes[index].channels))
+            own = Origin(was, same, same, np.ones(len(same), np.float32))
+        return self._carry_layer(index, own)._replace(layer=old.channel_owner(was))
+
+    def _start_near_identity(self, index: int) -> None:
+        if self._before is not None:
+            new, main = self._new, self._new.architecture.incoming[index][0]
+            main.start_near_identity(
+                new.parameters_of(main), new.biases(index), clipped(self.signals.outputs(index - 1))
+            )
+
     def _insert_layer(self, index: int) -> Origin | None:
         new, source = self._new.architecture, self._origins[-1]
-        windowed = new.layers[index].uses_window
-        if not windowed and new.shapes[index].units < new.shapes[index - 1].units:
+        main = new.incoming[index][0]
+        if not isinstance(main, WeightedSum):
+            self._start_near_identity(index)
+            return None
+        if main.window is None and main.target_shape.units < main.source_shape.units:
             was_next = self._old.architecture.find(new.layers[index + 1].id)
             if self._before is not None and was_next is not None:
                 wanted = self._before.sums(was_next).reshape(self._before.rows, -1)
                 start_narrow(self.signals, index, wanted)
             return None
-        used = start_as_identity(self._new, index)
+        used = main.copy_inputs(self._new.weights(main))
         gain = np.ones(used, np.float32) if self._before is None else straighten(self.signals, index, used)
-        return source.through(gain) if source and (windowed or not new.shapes[index - 1].is_map) else None
+        flattens = main.window is None and main.source_shape.is_map
+        return source.through(gain) if source and not flattens else None
 
     def _carry_layer(self, index: int, origin: Origin) -> Origin:
         old, new, was, before = self._old, self._new, origin.layer, self._before
-        layer = new.layers[index]
+        layer, (main, *skips) = new.layers[index], new.architecture.incoming[index]
         positions = nearest_positions(old.architecture, was, new.architecture, index)
-        rescaling = Rescaling.uniform(len(origin.new))
-        if before is not None and layer.activation != old.layers[was].activation:
-            z = before.sums(was)[..., origin.old].reshape(-1, len(origin.old))
-            rescaling = converted(old.activation(was), new, index, z)
+        rescaling, carried = Rescaling.uniform(len(origin.new)), False
+        if isinstance(main, WeightedSum):
+            if before is not None and layer.activation != old.layers[was].activation:
+                z = before.sums(was)[..., origin.old].reshape(-1, len(origin.old))
+                rescaling = rescaling_for(old.activation(was), new, index, z)
+            carried = self._carry_weights(main, origin, positions, rescaling.scale)
+        else:
+            self._carry_by_name(main, origin)
+        for skip in skips:
+            if isinstance(skip, WeightedSum):
+                self._carry_weights(skip, origin, positions, rescaling.scale)
         self._carry_biases(index, origin, positions, rescaling)
-        incoming = new.architecture.incoming[index]
-        carried, *_ = (self._carry_weights(each, origin, positions, rescaling.scale) for each in incoming)
 
         if before is not None and index >= self._shared:
             wanted = before.sums(was)[:, positions[:, None], origin.old] * rescaling.scale + rescaling.shift
             wanted = wanted.astype(np.float32, copy=False)
-            if not carried or not layer.frozen:
-                refit_weights(self.signals, incoming[0], origin.new, wanted)
+            if isinstance(main, WeightedSum) and not (carried and layer.frozen):
+                refit_weights(self.signals, main, origin.new, wanted)
             refit_biases(self.signals, index, origin.new, wanted)
         if len(added := np.setdiff1d(np.arange(layer.size), origin.new, True)):
             if layer.activation == "softmax":
@@ -141,12 +177,45 @@ class Transfer:
                 self._start_new_neurons(index, added)
         return origin._replace(gain=rescaling.gain)
 
+    def _carry_by_name(self, connection: Connection, target: Origin) -> None:
+        """Copies each parameter from the old one of its name. Entries for new source neurons start at 0."""
+        old, source = self._old.architecture, self._origins[connection.source]
+        was = old.incoming[target.layer][0]
+        if source is not None and source.layer != old.channel_owner(was.source):
+            source = None
+        olds = {block.parameter.name: block for block in old.blocks if block.connection == was}
+        for block in self._new.architecture.blocks:
+            if block.connection != connection or (before := olds.get(block.parameter.name)) is None:
+                continue
+            shape, old_shape = block.parameter.shape, before.parameter.shape
+            origins = [
+                {"target": target, "source": source, None: None}[axis] for axis in block.parameter.axes
+            ]
+            if any(each is None and a != b for each, a, b in zip(origins, shape, old_shape, strict=True)):
+                continue
+            olds_at = [
+                np.arange(n) if each is None else each.old for each, n in zip(origins, shape, strict=True)
+            ]
+            news_at = [
+                np.arange(n) if each is None else each.new for each, n in zip(origins, shape, strict=True)
+            ]
+            taken = before.span.start + np.ravel_multi_index(np.ix_(*olds_at), old_shape)
+            places = block.span.start + np.ravel_multi_index(np.ix_(*news_at), shape)
+            whole = [
+                np.arange(n) if axis == "source" else at
+                for axis, n, at in zip(block.parameter.axes, shape, news_at, strict=True)
+            ]
+            self._new.values(block)[np.ix_(*whole)] = 0
+            self._new.parameters[places], self._source[places] = self._old.parameters[taken], taken
+            if self._old.cut is not None:
+                self._cut[places] = self._old.cut[taken]
+
     def _carry_biases(self, index: int, origin: Origin, positions: Indices, rescaling: Rescaling) -> None:
         old, new = self._old, self._new
         if not (old.layers[origin.layer].biases and new.layers[index].biases):
             return
-        span, width = old.architecture.bias_spans[origin.layer], new.layers[index].size
-        source = np.arange(span.start, span.stop).reshape(-1, old.layers[origin.layer].size)
+        span, width = old.architecture.bias_spans[origin.layer], new.architecture.shapes[index].channels
+        source = np.arange(span.start, span.stop).reshape(-1, old.architecture.shapes[origin.layer].channels)
         source = source[positions[: len(new.biases(index)) // width] % len(source)][:, origin.old]
         values = old.parameters[source] * rescaling.scale + rescaling.shift
         for vector, part in (
@@ -157,9 +226,9 @@ class Transfer:
             vector[new.architecture.bias_spans[index]].reshape(-1, width)[:, origin.new] = part
 
     def _carry_weights(
-        self, connection: Connection, target: Origin, positions: Indices, scale: Array
+        self, connection: WeightedSum, target: Origin, positions: Indices, scale: Array
     ) -> bool:
-        """Returns whether there were any. Links out of new neurons start at 0, so no output changes."""
+        """Copies the old weights, and returns whether there were any. Links out of new neurons start at 0."""
         old, span = self._old, self._new.architecture.weight_spans[connection]
         weights, sources, factors, cut = (
             vector[span].reshape(connection.weight_grid)
@@ -177,40 +246,41 @@ class Transfer:
         values = old.parameters.take(taken)
         values *= factor
         values *= exists
-        weights[place] = tamed(values)
+        weights[place] = clipped(values)
         sources[place], factors[place] = taken, factor
         if old.cut is not None:
             cut[place] = old.cut[taken] & exists
         return True
 
     def _old_weights(
-        self, connection: Connection, was: int, positions: Indices
+        self, connection: WeightedSum, was: int, positions: Indices
     ) -> tuple[Indices, Origin] | None:
         """The parameter indices of the old connection that this one continues, and its source's origin."""
         old, source = self._old.architecture, self._origins[connection.source]
         source_id = self._new.layers[connection.source].id
         for each in old.incoming[was]:
-            if source is None or not len(source.new) or behind_pooling(old, each.source) != source.layer:
+            if source is None or not len(source.new) or old.channel_owner(each.source) != source.layer:
                 continue
             if connection.skips and not (each.skips and old.layers[each.source].id == source_id):
                 continue
-            if (grid := weight_indices(old, each, connection, positions)) is not None:
+            if (grid := _weight_indices(old, each, connection, positions)) is not None:
                 return grid, source
         main = old.incoming[was][0]
         if self._before is None and not connection.skips and main.weight_grid == connection.weight_grid:
             # Another source of the same size. Unadjusted, the weights stay in their places.
             same = np.arange(connection.source_shape.channels)
-            if (grid := weight_indices(old, main, connection, positions)) is not None:
+            if (grid := _weight_indices(old, main, connection, positions)) is not None:
                 return grid, Origin(main.source, same, same, np.ones(len(same), np.float32))
         return None
 
     def _start_new_neurons(self, index: int, added: Indices) -> None:
-        """Their z is centred on the data, so that they start neither dead nor saturated."""
+        """Centres the new neurons' z on the data, so that they start neither dead nor saturated."""
         refit_biases(self.signals, index, added, np.zeros((1, 1, 1), np.float32))
         plan = self._new.architecture
         self._source[plan.bias_spans[index]].reshape(-1, plan.layers[index].size)[:, added] = INTO_NEW_NEURON
         for each in plan.incoming[index]:
-            self._source[plan.weight_spans[each]].reshape(each.weight_grid)[:, added] = INTO_NEW_NEURON
+            if each.weight_count:
+                self._source[plan.weight_spans[each]].reshape(each.weight_grid)[:, added] = INTO_NEW_NEURON
 
     def _keep_new_classes_behind(self, kept: Indices, added: Indices) -> None:
         """A new class starts as the average of the others, which never wins, so no answer changes."""
@@ -218,6 +288,15 @@ class Transfer:
         for values in (new.biases(-1), *map(new.weights, new.architecture.incoming[-1])):
             if len(values):
                 values[added] = values[kept].mean(axis=0)
+
+
+def _weight_indices(
+    old: Architecture, before: Connection, after: WeightedSum, positions: Indices
+) -> Indices | None:
+    """The old connection's parameter indices, on a grid with the new one's positions and the old channels."""
+    span = old.weight_spans[before]
+    indices = np.arange(span.start, span.stop, dtype=np.int32).reshape(before.weight_grid)
+    return after.regridded(before, indices, positions)
 
 
 def _block(rows: Indices, columns: Indices, shape: tuple[int, ...]) -> tuple[slice | Indices, ...]:
@@ -228,7 +307,7 @@ def _block(rows: Indices, columns: Indices, shape: tuple[int, ...]) -> tuple[sli
 
 
 def _unchanged_layers(old: Architecture, new: Architecture) -> int:
-    """How many, counted from the input."""
+    """How many layers, counted from the input, are the same in both."""
     pairs = zip(
         zip(old.layers, old.incoming, strict=True), zip(new.layers, new.incoming, strict=True), strict=False
     )

@@ -3,14 +3,35 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, count, pairwise
+from itertools import accumulate, count
+from typing import NamedTuple
 
 from nnplayground import limits
 from nnplayground.engine.activations import ACTIVATIONS, activation_named
-from nnplayground.engine.layers import KINDS, Connection, Dense, Layer, Shape, Windowed
+from nnplayground.engine.layers import KINDS, SKIP_KINDS, Connection, Kind, Layer, Parameter, Shape, Skip
+from nnplayground.engine.layers.parameter import biases
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 from nnplayground.immutable import FrozenDict
+
+
+class ParameterBlock(NamedTuple):
+    """Where one named parameter lies in the flat vector."""
+
+    layer: int
+    connection: Connection | None  # None for the layer's biases
+    parameter: Parameter
+    span: slice
+
+    @property
+    def is_bias(self) -> bool:
+        return self.connection is None
+
+    @property
+    def is_on_links(self) -> bool:
+        """Whether these are the weights of its connection's links."""
+        own = self.connection
+        return own is not None and own.weight_count > 0 and own.parameters[0] == self.parameter
 
 
 @dataclass(frozen=True)
@@ -21,21 +42,21 @@ class Architecture:
     """
 
     layers: tuple[Layer, ...]
-    skips: tuple[tuple[int, int], ...] = ()  # (source, target) by layer id
+    skips: tuple[Skip, ...] = ()
 
     @staticmethod
-    def of(layers: Iterable[Layer], skips: Iterable[tuple[int, int]] = ()) -> "Architecture":
-        """Gives new layers their ids."""
+    def of(layers: Iterable[Layer], skips: Iterable[Skip | tuple[int, int]] = ()) -> "Architecture":
+        """The architecture of those layers, in which new ones get their ids."""
         layers = tuple(layers)
         free = count(max((layer.id for layer in layers), default=-1) + 1)
         named = (layer if layer.id >= 0 else replace(layer, id=next(free)) for layer in layers)
-        return Architecture(tuple(named), tuple(skips))
+        return Architecture(tuple(named), tuple(Skip(*skip) for skip in skips))
 
     def __post_init__(self) -> None:
         self._check_layers()
-        for source, target in self.skips:
-            self._check_skip(self.index_of(source), self.index_of(target))
-        if len(set(self.skips)) < len(self.skips):
+        for skip in self.skips:
+            self._check_skip(self.index_of(skip.source), self.index_of(skip.target))
+        if len({skip[:2] for skip in self.skips}) < len(self.skips):
             raise PlaygroundError(tr("These two layers already have a skip connection."))
         if self.shapes[0].units > limits.MAX_INPUTS:
             raise PlaygroundError(
@@ -70,8 +91,10 @@ class Architecture:
 
     @cached_property
     def shapes(self) -> tuple[Shape, ...]:
-        first = Shape(self.layers[0].height, self.layers[0].width, self.layers[0].size)
-        return tuple(accumulate(self.layers[1:], _shape_after, initial=first))
+        first, *rest = self.layers
+        return tuple(
+            accumulate(rest, lambda shape, layer: layer.output_shape(shape), initial=first.output_shape())
+        )
 
     @cached_property
     def connections(self) -> tuple[Connection, ...]:
@@ -80,50 +103,88 @@ class Architecture:
     @cached_property
     def incoming(self) -> tuple[tuple[Connection, ...], ...]:
         """Per layer: the connection from the layer before it, then its skip connections."""
-        skips = sorted((self.index_of(source), self.index_of(target)) for source, target in self.skips)
         groups: list[tuple[Connection, ...]] = [()]
         for index, layer in enumerate(self.layers[1:], 1):
-            ends = index - 1, index, self.shapes[index - 1], self.shapes[index]
-            cls = layer.spec.connection
-            assert cls is not None
-            window = layer.kernel, layer.stride, layer.padding
-            main = cls(*ends, *window) if issubclass(cls, Windowed) else cls(*ends)
-            extra = (Dense(s, t, self.shapes[s], self.shapes[t]) for s, t in skips if t == index)
-            groups.append((main, *extra))
+            skips = sorted((self.index_of(s.source), s.kind) for s in self.skips if s.target == layer.id)
+            kinds = [(index - 1, layer.spec), *((source, SKIP_KINDS[kind]) for source, kind in skips)]
+            groups.append(
+                tuple(
+                    kind.connection.between(source, index, (self.shapes[source], self.shapes[index]), layer)
+                    for source, kind in kinds
+                    if kind.connection is not None
+                )
+            )
         return tuple(groups)
+
+    def outgoing(self, index: int) -> list[Connection]:
+        return [each for each in self.connections if each.source == index]
 
     def connection(self, source: int, target: int) -> Connection | None:
         return next((each for each in self.incoming[target] if each.source == source), None)
 
+    def kind_of(self, connection: Connection) -> Kind:
+        """The record of the layer or the skip connection that it belongs to."""
+        ids = self.layers[connection.source].id, self.layers[connection.target].id
+        skips = (SKIP_KINDS[skip.kind] for skip in self.skips if skip[:2] == ids)
+        return next(skips, self.layers[connection.target].spec)
+
     def bias_count(self, index: int) -> int:
-        layer, shape = self.layers[index], self.shapes[index]
+        layer = self.layers[index]
         if not layer.biases:
             return 0
-        return shape.channels if layer.spec.shares_weights and not layer.bias_per_unit else shape.units
+        return self.shapes[index].units if layer.bias_per_unit else self.incoming[index][0].distinct_units
 
-    # The vector holds all weights first and all biases last, so weight decay is one slice.
+    @cached_property
+    def blocks(self) -> tuple[ParameterBlock, ...]:
+        """All named parameters, layer by layer, each layer's biases last.
+
+        In the vector, those that decay come before all others, so that weight decay is one slice.
+        """
+        named: list[tuple[int, Connection | None, Parameter]] = []
+        for index, group in enumerate(self.incoming):
+            named += [(index, each, parameter) for each in group for parameter in each.parameters]
+            if bias_count := self.bias_count(index):
+                named.append((index, None, biases(bias_count)))
+        ends = {True: 0, False: sum(parameter.size for *_, parameter in named if parameter.decays)}
+        blocks = []
+        for index, connection, parameter in named:
+            start = ends[parameter.decays]
+            ends[parameter.decays] += parameter.size
+            blocks.append(ParameterBlock(index, connection, parameter, slice(start, start + parameter.size)))
+        return tuple(blocks)
+
+    def blocks_of(self, index: int) -> list[ParameterBlock]:
+        return [block for block in self.blocks if block.layer == index]
+
+    def block_at(self, index: int) -> ParameterBlock:
+        """The block that holds that place of the vector."""
+        return next(block for block in self.blocks if block.span.start <= index < block.span.stop)
+
     @cached_property
     def weight_spans(self) -> dict[Connection, slice]:
-        spans = _spans((connection.weight_count for connection in self.connections), 0)
-        return FrozenDict(zip(self.connections, spans, strict=True))
-
-    @cached_property
-    def weight_count(self) -> int:
-        return sum(connection.weight_count for connection in self.connections)
+        """Per connection, the weights of its links. The span is empty where those have none."""
+        spans = {block.connection: block.span for block in self.blocks if block.is_on_links}
+        return FrozenDict((each, spans.get(each, slice(0, 0))) for each in self.connections)
 
     @cached_property
     def bias_spans(self) -> tuple[slice, ...]:
-        return _spans(map(self.bias_count, range(len(self.layers))), self.weight_count)
+        spans = {block.layer: block.span for block in self.blocks if block.is_bias}
+        return tuple(spans.get(index, slice(0, 0)) for index in range(len(self.layers)))
 
-    @property
+    @cached_property
+    def weight_count(self) -> int:
+        """How many parameters decay. They are the start of the vector."""
+        return sum(block.parameter.size for block in self.blocks if block.parameter.decays)
+
+    @cached_property
     def size(self) -> int:
         """The length of the parameter vector, cut links included."""
-        return int(self.bias_spans[-1].stop)
+        return sum(block.parameter.size for block in self.blocks)
 
     @cached_property
     def products(self) -> int:
         """Multiplications in one forward pass: the measure of how slow the network is."""
-        return sum(connection.links for connection in self.connections)
+        return sum(connection.products for connection in self.connections)
 
     def index_of(self, layer_id: int) -> int:
         index = self.find(layer_id)
@@ -134,11 +195,20 @@ class Architecture:
     def find(self, layer_id: int) -> int | None:
         return next((index for index, layer in enumerate(self.layers) if layer.id == layer_id), None)
 
+    @cached_property
+    def neuron_layers(self) -> tuple[int, ...]:
+        """The hidden layers with neurons or maps of their own. The others keep those of their source."""
+        return tuple(index for index in range(1, self.output) if self.layers[index].has("neurons"))
+
+    def channel_owner(self, index: int) -> int:
+        """The layer whose neurons or maps this one sends on: itself, if it has its own."""
+        while not self.layers[index].has("neurons"):
+            index -= 1
+        return index
+
     def channel_ids(self, index: int) -> tuple[int, ...]:
         """Stable ids of a layer's neurons or maps."""
-        while self.layers[index].pools:
-            index -= 1
-        return self.layers[index].neurons
+        return self.layers[self.channel_owner(index)].neurons
 
     def layer_name(self, index: int) -> str:
         """The layer's name wherever users read it: input, conv 1, max pool 2, hidden 3, output."""
@@ -157,7 +227,7 @@ class Architecture:
                     tr("There is no kind of layer called “{name}”.").format(name=layer.kind)
                 )
         inputs = [index for index, layer in enumerate(self.layers) if layer.spec.connection is None]
-        if inputs != [0] or not self.layers[-1].is_dense:
+        if inputs != [0] or self.layers[-1].kind != "dense":
             raise PlaygroundError(
                 tr("A network starts with its input and ends in a fully connected output layer.")
             )
@@ -178,9 +248,14 @@ class Architecture:
                 raise PlaygroundError(
                     tr("Softmax needs an output layer of two or more neurons to share out 1.")
                 )
-            if (index == 0 or layer.pools) and (layer.biases or layer.activation != "linear"):
-                raise PlaygroundError(tr("The input and pooling layers have no biases or activation."))
-            if not layer.pools and (not layer.neurons or min(layer.height, layer.width) < 1):
+            activates = layer.activation != "linear"
+            if (layer.biases and not layer.has("biases")) or (activates and not layer.has("activation")):
+                raise PlaygroundError(
+                    tr("This kind of layer ({kind}) has no biases or activation.").format(
+                        kind=tr(layer.spec.title)
+                    )
+                )
+            if layer.has("neurons") and min(layer.size, layer.height, layer.width) < 1:
                 raise PlaygroundError(tr("A layer needs at least one neuron."))
             if not layer.has_distinct_ids:
                 raise PlaygroundError(tr("Two neurons of one layer have the same id."))
@@ -195,56 +270,9 @@ class Architecture:
             )
         if target == source + 1:
             raise PlaygroundError(tr("These two layers are already connected. Skip at least one layer."))
-        if self.layers[target].pools:
-            raise PlaygroundError(tr("A pooling layer has no weights, so it cannot take a skip connection."))
-
-
-def _spans(sizes: Iterable[int], start: int) -> tuple[slice, ...]:
-    return tuple(slice(*ends) for ends in pairwise(accumulate(sizes, initial=start)))
-
-
-def _shape_after(source: Shape, layer: Layer) -> Shape:
-    height, width = _window_counts(source, layer) if layer.uses_window else (1, 1)
-    shape = Shape(height, width, source.channels if layer.pools else layer.size)
-    if shape.units > limits.MAX_UNITS:
-        raise PlaygroundError(
-            tr("A layer of {count:,} units is past the limit of {limit:,}.").format(
-                count=shape.units, limit=limits.MAX_UNITS
+        if not (layer := self.layers[target]).has("activation"):
+            raise PlaygroundError(
+                tr("This kind of layer ({kind}) cannot take a skip connection.").format(
+                    kind=tr(layer.spec.title)
+                )
             )
-        )
-    return shape
-
-
-def _window_counts(source: Shape, layer: Layer) -> tuple[int, int]:
-    kernel, padding, side = layer.kernel, layer.padding, min(source.height, source.width)
-    if not source.is_map:
-        raise PlaygroundError(
-            tr(
-                "This kind of layer ({kind}) slides a window over an image, "
-                "so it must follow an image input or a layer of maps."
-            ).format(kind=tr(layer.spec.title))
-        )
-    if kernel < 1 or layer.stride < 1 or padding < 0:
-        raise PlaygroundError(tr("Kernel and stride must be at least 1, and padding at least 0."))
-    if layer.stride > side + 2 * padding:
-        raise PlaygroundError(
-            tr("A stride of {stride} steps right off maps of {size}.").format(
-                stride=layer.stride, size=source.map_size
-            )
-        )
-    most_padding = min(kernel // 2 if layer.pools else kernel - 1, side)
-    if padding > most_padding:
-        raise PlaygroundError(
-            tr("A {kernel}×{kernel} window takes a padding of at most {padding} here.").format(
-                kernel=kernel, padding=most_padding
-            )
-        )
-    if kernel > side + 2 * padding:
-        raise PlaygroundError(
-            tr(
-                "A {kernel}×{kernel} window does not fit into maps of {size}. "
-                "Use a smaller kernel, more padding or less pooling."
-            ).format(kernel=kernel, size=source.map_size)
-        )
-    height, width = ((length + 2 * padding - kernel) // layer.stride + 1 for length in source[:2])
-    return height, width

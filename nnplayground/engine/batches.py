@@ -91,9 +91,9 @@ class Batches:
 
 
 def dropping_layers(architecture: Architecture, settings: Settings) -> list[int]:
-    """Dropout between maps does more harm than good, so it acts only in front of fully connected layers."""
+    """The layers that dropout acts on: those before one that reads all their units, so none between maps."""
     hidden = range(1, architecture.output) if settings.dropout else ()
-    return [layer for layer in hidden if architecture.layers[layer + 1].is_dense]
+    return [layer for layer in hidden if architecture.incoming[layer + 1][0].window is None]
 
 
 class Dropout:

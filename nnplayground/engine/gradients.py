@@ -16,9 +16,9 @@ from nnplayground.engine.threads import cores, together
 
 
 def _first_to_learn(network: Network) -> int:
-    """No gradient is needed in the frozen layers before it."""
+    """The first layer with parameters that are not frozen. No gradient is needed before it."""
     learning = (
-        index for index, layer in enumerate(network.layers) if index and not (layer.frozen or layer.pools)
+        block.layer for block in network.architecture.blocks if not network.layers[block.layer].frozen
     )
     return next(learning, network.architecture.output)
 

@@ -33,14 +33,24 @@ STARTS = {
 def initial_network(
     architecture: Architecture, seed: int = 0, start: str = "default", cut: Flags | None = None
 ) -> Network:
-    """Biases are 0. Weights have variance gain / inputs, which keeps z the same size from layer to layer."""
+    """The network at its seeded start, with each parameter as its layer describes it.
+
+    Unless it names a spread, it is drawn with variance gain / inputs, which keeps z the same size.
+    `start` changes only parameters that are drawn at random.
+    """
     network = Network(architecture, np.zeros(architecture.size, np.float32), cut)
     rng = np.random.default_rng(seed)
-    for connection in architecture.connections:
-        fan_in = sum(each.fan_in for each in architecture.incoming[connection.target])
-        spread = (network.activation(connection.target).gain / fan_in) ** 0.5
-        drawn = spread * rng.standard_normal(connection.weight_shape, np.float32)
-        network.weights(connection)[...] = STARTS[start].weights(drawn)
+    for block in architecture.blocks:
+        parameter, spread = block.parameter, block.parameter.spread
+        if spread is None:
+            others = (each for each in architecture.incoming[block.layer] if each != block.connection)
+            fan_in = parameter.shape[1] + sum(each.weight_shape[1] for each in others)
+            spread = (network.activation(block.layer).gain / fan_in) ** 0.5
+        values = network.values(block)
+        if spread:
+            values[...] = STARTS[start].weights(spread * rng.standard_normal(parameter.shape, np.float32))
+        if parameter.start:
+            values += parameter.start
     if cut is not None:
         network.parameters[cut] = 0
     return network

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nnplayground.engine.activations import ACTIVATIONS, HEAVISIDE, Activation
-from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.architecture import Architecture, ParameterBlock
 from nnplayground.engine.arrays import Array, Flags, Indices
 from nnplayground.engine.layers import Connection, Layer
 
@@ -15,7 +15,7 @@ from nnplayground.engine.layers import Connection, Layer
 class Count(NamedTuple):
     """One layer's share of the network. Cut links are left out of everything but `cut`."""
 
-    weights: int
+    weights: int  # all parameters but the biases
     biases: int
     links: int  # those from biases and those that land on padding included
     cut: int
@@ -50,20 +50,28 @@ class Network:
     def with_parameters(self, parameters: Array) -> "Network":
         return Network(self.architecture, parameters, self.cut)
 
+    def values(self, block: ParameterBlock) -> Array:
+        """A view of that named parameter."""
+        return self.parameters[..., block.span].reshape(self.parameters.shape[:-1] + block.parameter.shape)
+
+    def parameters_of(self, connection: Connection) -> dict[str, Array]:
+        """Views of the connection's parameters, by name."""
+        own = self.architecture.blocks_of(connection.target)
+        return {block.parameter.name: self.values(block) for block in own if block.connection == connection}
+
     def weights(self, connection: Connection) -> Array:
-        """A view: row i holds the weights into unit i (into map i, for a convolution)."""
+        """A view of the links' weights: row i leads into unit i (into map i, for a convolution)."""
         weights = self.parameters[..., self.architecture.weight_spans[connection]]
         return weights.reshape(weights.shape[:-1] + connection.weight_shape)
 
     def biases(self, layer: int) -> Array:
-        """A view, empty where the layer has none."""
+        """A view of the layer's biases, empty where it has none."""
         return self.parameters[..., self.architecture.bias_spans[layer]]
 
-    def weight_indices(self, connection: Connection, unit: int) -> Indices:
-        """Where the weights of `connection.sources(unit)` lie in the vector. Empty for pooling."""
-        width = connection.weight_shape[1]
-        start: int = self.architecture.weight_spans[connection].start + connection.weight_row(unit) * width
-        return np.arange(start, start + width)
+    def weight_indices(self, connection: Connection, unit: int | Indices, step: int = 1) -> Indices:
+        """Where the weights of `connection.sources(unit)[..., ::step]` lie in the vector, if it has any."""
+        (rows, width), span = connection.weight_shape, self.architecture.weight_spans[connection]
+        return np.asarray(span.start + unit % max(rows, 1) * width + np.arange(0, width, step))
 
     def bias_index(self, layer: int, unit: int) -> int | None:
         count = self.architecture.bias_count(layer)
@@ -89,22 +97,20 @@ class Network:
         if self.cut is None and not any(layer.frozen or layer.fixed_biases for layer in self.layers):
             return None
         free = np.ones(self.architecture.size, bool) if self.cut is None else ~self.cut
-        for index, layer in enumerate(self.layers):
-            if layer.frozen or layer.fixed_biases:
-                free[self.architecture.bias_spans[index]] = False
-            if layer.frozen:
-                for connection in self.architecture.incoming[index]:
-                    free[self.architecture.weight_spans[connection]] = False
+        for block in self.architecture.blocks:
+            layer = self.layers[block.layer]
+            if layer.frozen or (layer.fixed_biases and block.is_bias):
+                free[block.span] = False
         return free
 
     def tie_margin(self, layer: int) -> float:
         """How close to 0 the sum of a step unit counts as 0, for 0.3 + 0.4 − 0.7 is not 0 in float32."""
-        parts = (self.biases(layer), *map(self.weights, self.architecture.incoming[layer]))
-        return 1e-6 * max(float(np.abs(part).max(initial=0)) for part in parts)
+        parts = map(self.values, self.architecture.blocks_of(layer))
+        return 1e-6 * max((float(np.abs(part).max()) for part in parts), default=0)
 
     @property
     def is_perceptron(self) -> bool:
-        """Step outputs straight on the inputs: these learn by the perceptron rule."""
+        """Whether step outputs sit straight on the inputs, and so learn by the perceptron rule."""
         return len(self.layers) == 2 and self.layers[1].activation == "step"
 
 
@@ -113,10 +119,12 @@ def count_layers(architecture: Architecture, cut: Flags | None = None) -> tuple[
     for index, layer in enumerate(architecture.layers):
         weights = cut_weights = 0
         links = architecture.shapes[index].units if layer.biases else 0
-        for connection in architecture.incoming[index]:
-            gone = 0 if cut is None else int(np.count_nonzero(cut[architecture.weight_spans[connection]]))
-            weights += connection.weight_count - gone
-            cut_weights += gone
-            links += connection.links - (gone and gone * connection.links // connection.weight_count)
+        links += sum(connection.links for connection in architecture.incoming[index])
+        for block in architecture.blocks_of(index):
+            if block.connection is not None:
+                gone = 0 if cut is None else int(np.count_nonzero(cut[block.span]))
+                weights += block.parameter.size - gone
+                cut_weights += gone
+                links -= block.is_on_links * gone * block.connection.links // block.parameter.size
         counts.append(Count(weights, architecture.bias_count(index), links, cut_weights))
     return tuple(counts)

@@ -9,7 +9,7 @@ import numpy as np
 from nnplayground.engine.activations import softmax_backward
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import SMALL_SIGNAL, Array, Op, Scratch, aligned, run_all
-from nnplayground.engine.layers import Buffers, Connection, Windowed
+from nnplayground.engine.layers import Buffers, Connection
 from nnplayground.engine.losses import Loss
 from nnplayground.engine.network import Network
 from nnplayground.engine.threads import WORTH_A_THREAD
@@ -27,11 +27,7 @@ SIDE_BY_SIDE_PARAMETERS = 4_000_000  # each of them needs a gradient of its own
 def micro_batch_rows(architecture: Architecture) -> int:
     """How many rows to pass through at once. Larger batches are split into micro-batches."""
     units = sum(shape.units for shape in architecture.shapes)
-    in_windows = sum(
-        each.target_shape.positions * each.kernel**2 * each.source_shape.channels
-        for each in architecture.connections
-        if isinstance(each, Windowed)
-    )
+    in_windows = sum(each.gathered for each in architecture.connections)
     # Many weights take a while just to be fetched from memory, so fewer rows would hardly be quicker.
     products = max(MICRO_BATCH_PRODUCTS, UPDATE_PRODUCTS * architecture.size)
     rows = min(
@@ -45,7 +41,7 @@ def micro_batch_rows(architecture: Architecture) -> int:
 
 def micro_batches_at_once(architecture: Architecture) -> int:
     """How many micro-batches may go to different cores. Dense layers split their products instead."""
-    in_windows = sum(each.links for each in architecture.connections if isinstance(each, Windowed))
+    in_windows = sum(each.links for each in architecture.connections if each.gathered)
     worth_it = in_windows * micro_batch_rows(architecture) >= 2 * WORTH_A_THREAD
     return SIDE_BY_SIDE if worth_it and architecture.size <= SIDE_BY_SIDE_PARAMETERS else 1
 
@@ -111,8 +107,8 @@ class Forward:
         self.z.append(z)
         for connection in self.network.architecture.incoming[layer]:
             share = self.new_signal(layer) if connection.skips else z
-            weights, source = self.network.weights(connection), self.a[connection.source]
-            buffers = Buffers(weights, source, share, self.scratch, self.training)
+            parameters, source = self.network.parameters_of(connection), self.a[connection.source]
+            buffers = Buffers(parameters, source, share, self.scratch, self.training)
             self.buffers[connection] = buffers
             self.steps += connection.forward(buffers)
             if connection.skips:
@@ -122,7 +118,7 @@ class Forward:
             self.steps.append(partial(np.add, z, repeated, z))
 
     def _plan_biases(self, layer: int) -> Array:
-        """Adding arrays of one shape is so much quicker that writing the biases out first pays."""
+        """A buffer that repeats the biases to the shape of z, which makes adding them much quicker."""
         biases, z = self.network.biases(layer), self.z[layer]
         if not biases.flags.contiguous:  # those of a stack lie apart
             self.steps.append(partial(setitem, gathered := biases.copy(), ..., biases))
@@ -202,7 +198,7 @@ class Backward:
         run_all(self.steps)
 
     def _new_delta(self, layer: int) -> Array:
-        """Without skip connections, each δ is used up in finding the next, so two buffers take turns."""
+        """A buffer for the layer's δ. Without skip connections, two take turns in training."""
         if self.forward.training and not self.network.architecture.skips:
             return self.forward.scratch.view(2 + layer % 2, self.forward.signal_shape(layer))
         return self.forward.new_signal(layer)
@@ -242,7 +238,9 @@ class Backward:
                 self.steps.append(partial(setitem, bias_gradient, ..., total))
         for connection in self.network.architecture.incoming[layer]:
             buffers, source = self.forward.buffers[connection], connection.source
-            self.steps += connection.weight_gradient(buffers, delta, self.gradient.weights(connection))
+            self.steps += connection.parameter_gradients(
+                buffers, delta, self.gradient.parameters_of(connection)
+            )
             if source < first:
                 continue
             if source in self._reached:  # it feeds several layers, and their errors add up

@@ -17,11 +17,9 @@ STACK_VALUES = 200_000  # what one step touches should stay in the processor's c
 
 
 def stack_size(network: Network, batch_rows: int) -> int:
-    """How many runs it pays to stack. Networks with windows or step units go one at a time."""
+    """How many runs it pays to stack. With step units, or a layer that cannot stack, it is 1."""
     architecture = network.architecture
-    if any(
-        layer.uses_window or network.activation(index).jumps for index, layer in enumerate(network.layers)
-    ):
+    if any(not each.stacks or network.activation(each.target).jumps for each in architecture.connections):
         return 1
     first, *others = (shape.units for shape in architecture.shapes)
     values = batch_rows * (first + 3 * sum(others)) + 4 * architecture.size

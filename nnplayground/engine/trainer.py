@@ -185,7 +185,7 @@ class Trainer:
         settings, optimizer = self.settings, self._optimizer
         parameters, gradient = self._live.parameters[..., part], self._gradient[..., part]
         count = max(self._live.architecture.weight_count - part.start, 0)
-        weights, weight_gradient = parameters[..., :count], gradient[..., :count]  # biases have no penalty
+        weights, weight_gradient = parameters[..., :count], gradient[..., :count]  # only these decay
         decay = per_run([run.weight_decay for run in self._runs], gradient)
 
         def add(penalty: Array) -> None:

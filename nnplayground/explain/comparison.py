@@ -1,9 +1,11 @@
 """What differed between runs."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
+from nnplayground.engine.layers import SKIP_KINDS
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.explain.numbers import listed, percent, show, whole
 from nnplayground.i18n import tr
@@ -57,18 +59,23 @@ def folds_with_baseline(now: Checkpoint, folds: int) -> Job[tuple[Spread, float]
     return spread, float(np.mean(guesses))
 
 
+def _counted(names: list[str]) -> str:
+    return ", ".join(f"{name} × {count}" for name, count in Counter(names).items()) or "0"
+
+
 def _facts(run: Checkpoint) -> dict[str, str]:
     network, settings = run.network, run.settings
-    layers = [layer for layer in network.layers[1:] if not layer.pools]
+    layers = network.layers[1:]
+    hidden = [network.layers[index] for index in network.architecture.neuron_layers]
     facts = {
         tr("layers"): network.architecture.outline(),
-        tr("activation"): _alike([layer.activation for layer in layers[:-1]]),
+        tr("activation"): _alike([layer.activation for layer in hidden]),
         tr("output"): layers[-1].activation,
-        tr("biases"): _alike([tr("yes") if layer.biases else tr("no") for layer in layers]),
-        tr("windows"): _alike(
-            [f"{w.kind} {w.kernel}×{w.kernel}/{w.stride}" for w in network.layers if w.uses_window]
+        tr("biases"): _alike([tr("yes") if layer.biases else tr("no") for layer in (*hidden, layers[-1])]),
+        tr("windows"): _alike([f"{w.kind} {w.kernel_size}/{w.stride}" for w in layers if w.kernel_size]),
+        tr("skip connections"): _counted(
+            [tr(SKIP_KINDS[skip.kind].title) for skip in network.architecture.skips]
         ),
-        tr("skip connections"): str(len(network.architecture.skips)),
         tr("cut links"): str(sum(count.cut for count in network.counts)),
         tr("frozen layers"): str(sum(layer.frozen for layer in layers)),
         tr("layers with fixed biases"): str(sum(layer.fixed_biases for layer in layers)),

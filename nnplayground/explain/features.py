@@ -10,6 +10,7 @@ import numpy as np
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.inference import trace
+from nnplayground.engine.layers import Window
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import micro_batch_rows
 from nnplayground.jobs import Job
@@ -30,13 +31,12 @@ class Favourites:
 
 
 def feature_count(architecture: Architecture, layer: int) -> int:
-    """`unit % feature_count` is a unit's feature."""
-    shape, kind = architecture.shapes[layer], architecture.layers[layer].spec
-    return shape.channels if kind.shares_weights or kind.pooling or not layer else shape.units
+    """How many features the layer has. `unit % feature_count` is a unit's feature."""
+    return architecture.incoming[layer][0].distinct_units if layer else architecture.shapes[0].channels
 
 
 def unit_of_feature(architecture: Architecture, layer: int, feature: int) -> int:
-    """For a map, its middle unit."""
+    """The unit that stands for a feature: of a map, the middle one."""
     shape = architecture.shapes[layer]
     is_map = feature_count(architecture, layer) < shape.units
     return feature + is_map * shape.middle_unit
@@ -44,27 +44,28 @@ def unit_of_feature(architecture: Architecture, layer: int, feature: int) -> int
 
 def weight_pictures(network: Network) -> Array | None:
     """The first layer's weights as (features, height, width), if it has any and reads a grey image."""
-    first, image = network.layers[1], network.architecture.shapes[0]
-    if first.pools or image.channels > 1:
+    first, image = network.architecture.incoming[1][0], network.architecture.shapes[0]
+    height, width = (first.window.kernel,) * 2 if first.window else image[:2]
+    if image.channels > 1 or first.weight_shape[1] != height * width:
         return None
-    weights = network.weights(network.architecture.incoming[1][0])
-    return weights.reshape(-1, *((first.kernel, first.kernel) if first.uses_window else image[:2]))
+    return network.weights(first).reshape(-1, height, width)
 
 
 def receptive_field(architecture: Architecture, layer: int, down_to: int = 0) -> tuple[int, int, int]:
     """The first unit's first pixel, the pixels from one unit to the next, and the field's side."""
     start, step, size, side = 0, 1, 1, max(architecture.shapes[down_to][:2])
-    for index, each in enumerate(architecture.layers[down_to + 1 : layer + 1], down_to + 1):
-        start -= each.padding * step
-        size += (each.kernel - 1) * step
-        step *= each.stride
-        if not each.uses_window or len(architecture.incoming[index]) > 1 or size >= side:
+    for incoming in architecture.incoming[down_to + 1 : layer + 1]:
+        kernel, stride, padding = incoming[0].window or Window()
+        start -= padding * step
+        size += (kernel - 1) * step
+        step *= stride
+        if size >= side or not all(each.window for each in incoming):
             return 0, 0, side
     return start, step, size
 
 
 def favourites_job(network: Network, images: Array, layer: int) -> Job[Favourites]:
-    """Ranked by z, which still tells samples apart where the activation has levelled off."""
+    """Each feature's strongest samples, ranked by z, which tells them apart where g has levelled off."""
     architecture = network.architecture
     features, micro_batch = feature_count(architecture, layer), micro_batch_rows(architecture)
     best = np.empty((4, 0, features))  # excitement, z, row and unit

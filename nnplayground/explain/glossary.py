@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from nnplayground.engine.layers import HIDDEN_KINDS, SKIP_KINDS
 from nnplayground.i18n import N_, tr
 
 
@@ -91,10 +92,6 @@ GLOSSARY = (
         N_("What a link really carries for the present input: the number that enters it times its weight."),
     ),
     Term(
-        N_("fully connected, dense"),
-        N_("Each neuron of the layer has a link from every neuron of the layer before."),
-    ),
-    Term(
         N_("perceptron, perceptrons"),
         N_("The simplest network: one neuron, which parts two classes with a straight line."),
     ),
@@ -102,9 +99,12 @@ GLOSSARY = (
         N_("autoencoder, autoencoders"),
         N_("A network that learns to squeeze its input into a few numbers, and to rebuild it from those."),
     ),
-    Term(N_("skip connection, skip connections"), N_("Links that jump over one or more layers.")),
     Term(N_("pruning, prune, pruned"), N_("Cutting the weakest links, to see how few the network needs.")),
     Term(N_("frozen, freeze"), N_("Training leaves the weights of a frozen layer as they are.")),
+    *dict.fromkeys(
+        Term(kind.words or kind.title, kind.meaning or kind.tip)
+        for kind in (*HIDDEN_KINDS, *SKIP_KINDS.values())
+    ),
     # Activations
     Term(
         N_("weighted sum, z, logit, logits"),
@@ -163,13 +163,6 @@ GLOSSARY = (
         N_("One of the little squares that a picture is made of. To the network it is one number."),
     ),
     Term(
-        N_("convolution, convolutions, convolutional, conv"),
-        N_(
-            "A layer that slides a few small patterns of weights over a picture, and notes where each one "
-            "fits."
-        ),
-    ),
-    Term(
         N_("kernel, kernels"), N_("The small square of weights that a convolution slides over the picture.")
     ),
     Term(
@@ -178,17 +171,6 @@ GLOSSARY = (
             "In a layer, a picture of where one pattern was found. Of data, a chart on which samples lie "
             "close if the network finds them alike."
         ),
-    ),
-    Term(
-        N_("pooling, pool, max pool, max pooling, avg pool, average pooling"),
-        N_(
-            "A layer that shrinks a picture, by keeping only the largest value or the mean of each small "
-            "patch."
-        ),
-    ),
-    Term(
-        N_("locally connected, local"),
-        N_("Each neuron sees only one small patch of the picture, with weights of its own."),
     ),
     Term(N_("patch, patches"), N_("The small square of a picture that one neuron sees.")),
     Term(N_("stride, strides"), N_("How many pixels the window of a layer moves at a time.")),

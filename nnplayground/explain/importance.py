@@ -1,17 +1,17 @@
 """Permutation importance: how much worse a network does when one feature's values are shuffled."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
-from nnplayground.engine import layers
 from nnplayground.engine.cost import rows_within
 from nnplayground.engine.inference import layer_job, rmse
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
+from nnplayground.engine.subnetworks import split_off_entry
 from nnplayground.jobs import Job, part
 
 REPEATS = 5
@@ -39,7 +39,8 @@ def permutation_importance(network: Network, data: PreparedData, loss: str) -> J
     """On validation rows, or else on training rows: the test set must not help to choose features."""
     on: Part = "validation" if len(data.rows["validation"]) else "train"
     spans = data.schema.input.spans
-    rest, entry = _split_off_entry(network)
+    # Shuffling a feature changes only its own share of the first product, which saves a pass over the others.
+    rest, entry = split_off_entry(network)
     affordable = rows_within(rest.architecture, MILLISECONDS) // (len(spans) * REPEATS)
     rows = data.rows[on][: int(np.clip(affordable, FEWEST_ROWS, MOST_ROWS))]
     inputs = data.encoder.encode(data.dataset.inputs[rows])
@@ -69,27 +70,3 @@ def permutation_importance(network: Network, data: PreparedData, loss: str) -> J
             metrics = np.array([losses.reshape(orders.shape).mean(axis=1), errors])
             worse[:, index] = np.nan_to_num(metrics[:, 1:] - metrics[:, :1]).clip(-1e150, 1e150)
     return Importance(data, on, len(rows), worse[0], worse[1])
-
-
-def _split_off_entry(network: Network) -> tuple[Network, Floats | None]:
-    """A network that takes `inputs @ entry` and answers the same, where that is much narrower.
-
-    Shuffling a feature then changes only its own share of that product. Otherwise each of thousands of
-    features would cost a pass over all the others.
-    """
-    old = network.architecture
-    entering = [connection for connection in old.connections if connection.source == 0]
-    entry = np.vstack([network.weights(connection) for connection in entering]).T
-    width = entry.shape[1]
-    if 2 * width > network.input_count or old.layers[0].off:
-        return network, None
-    first = replace(layers.inputs(width), id=old.layers[0].id)
-    new = replace(old, layers=(first, *old.layers[1:]))
-    rest = Network(new, np.zeros(new.size, network.parameters.dtype))
-    rest.parameters[new.weight_count :] = network.parameters[old.weight_count :]
-    used = 0
-    for before, after in zip(old.connections, new.connections, strict=True):
-        weights = rest.weights(after)
-        weights[...] = network.weights(before) if before.source else np.eye(len(weights), width, used)
-        used += 0 if before.source else len(weights)
-    return rest, entry

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.architecture import Architecture, ParameterBlock
 from nnplayground.engine.network import Network
 from nnplayground.i18n import tr
 from nnplayground.state.checkpoint import Checkpoint, subscript
@@ -26,6 +24,7 @@ class Spot:
     layer: int
     unit: int | None = None
     source: tuple[int, int] | None = None  # (layer, unit or BIAS)
+    entry: tuple[str, int] | None = None  # a parameter of the layer that is on no link: its name and place
 
     @staticmethod
     def bias_of(layer: int, unit: int) -> "Spot":
@@ -45,7 +44,9 @@ class Spot:
         return Spot(self.layer, self.unit or 0)
 
     def parameter(self, network: Network) -> int | None:
-        """Its place in the parameter vector, if it is a weight or a bias."""
+        """Its place in the parameter vector, if it is a parameter."""
+        if (block := self._block_of_entry(network.architecture)) is not None and self.entry is not None:
+            return int(block.span.start + self.entry[1])
         if self.unit is None or self.source is None:
             return None
         if self.is_bias:
@@ -58,7 +59,7 @@ class Spot:
 
     @property
     def symbol(self) -> str:
-        """Such as x₁, a₂⁽¹⁾, b₂⁽¹⁾ or w₂₃⁽¹⁾."""
+        """Its symbol, such as x₁, a₂⁽¹⁾, b₂⁽¹⁾ or w₂₃⁽¹⁾. For a parameter, `symbol_in` knows more."""
         if self.unit is None:
             return f"a{superscript(self.layer)}" if self.layer else "x"
         i, up = subscript(self.unit + 1), superscript(self.layer)
@@ -68,11 +69,29 @@ class Spot:
             return f"b{i}{up}"
         if self.source[0] < self.layer - 1:  # a skip connection also names the layer that it comes from
             up = f"{up[:-1]}˒{superscript(self.source[0])[1:]}"
-        j = subscript(self.source[1] + 1)
-        return f"w{i}{',' * (len(i + j) > 2)}{j}{up}"
+        return f"w{_subscripts(self.unit, self.source[1])}{up}"
+
+    def symbol_in(self, architecture: Architecture) -> str:
+        """Its symbol, with a parameter named as its layer names it, such as γ₂⁽¹⁾."""
+        block, place = self._block_of_entry(architecture), self.entry[1] if self.entry else 0
+        if self.source is not None and self.unit is not None and not self.is_bias:
+            connection = architecture.connection(self.source[0], self.layer)
+            own = (each for each in architecture.blocks if each.connection == connection and each.is_on_links)
+            block, place = next(own, None), self.unit
+            if block is not None and (block.parameter.shape[1] > 1 or block.parameter.decays):
+                return block.parameter.symbol.lower() + self.symbol[1:]
+        if block is None:
+            return self.symbol
+        rows, columns = block.parameter.shape
+        indices = _subscripts(*divmod(place, columns)) if columns > 1 else subscript(place % rows + 1)
+        return block.parameter.symbol.lower() + indices + superscript(self.layer)
+
+    def _block_of_entry(self, architecture: Architecture) -> ParameterBlock | None:
+        own = architecture.blocks_of(self.layer) if self.entry else []
+        return next((each for each in own if self.entry and each.parameter.name == self.entry[0]), None)
 
     def describe(self, now: Checkpoint) -> str:
-        """In words, with the user's own names for inputs and outputs."""
+        """Its name in words, with the user's own names for inputs and outputs."""
         architecture = now.network.architecture
         if self.unit is None:
             return architecture.layer_name(self.layer)
@@ -111,6 +130,11 @@ class Spot:
         return place if link.parameter(new) is None else link
 
 
+def _subscripts(row: int, column: int) -> str:
+    i, j = subscript(row + 1), subscript(column + 1)
+    return f"{i}{',' * (len(i + j) > 2)}{j}"
+
+
 def _follow_unit(layer: int, unit: int | None, old: Architecture, new: Architecture) -> Spot | None:
     index = new.find(old.layers[layer].id)
     if index is None:
@@ -125,13 +149,22 @@ def _follow_unit(layer: int, unit: int | None, old: Architecture, new: Architect
 
 def spot_of_parameter(network: Network, index: int) -> Spot:
     """The link or bias at that place in the vector. For a shared weight, its use in the middle of the map."""
-    architecture = network.architecture
-    for layer, span in enumerate(architecture.bias_spans):
-        if span.start <= index < span.stop:
-            return Spot.bias_of(layer, index - span.start)
-    connection, span = next(each for each in architecture.weight_spans.items() if index < each[1].stop)
-    unit, column = divmod(index - span.start, connection.weight_shape[1])
+    block = network.architecture.block_at(index)
+    place, connection = index - block.span.start, block.connection
+    if connection is None:
+        return Spot.bias_of(block.layer, place)
+    if not block.is_on_links:
+        return Spot(block.layer, entry=(block.parameter.name, place))
+    unit, column = divmod(place, connection.weight_shape[1])
     if connection.weight_shape[0] < connection.target_shape.units:
         unit += connection.target_shape.middle_unit
-    source = int(np.asarray(connection.sources(unit))[column])
+    source = int(connection.sources(unit)[column])
     return Spot(connection.target, unit, None if source < 0 else (connection.source, source))
+
+
+def name_of_parameter(now: Checkpoint, index: int) -> tuple[str, str]:
+    """The symbol of the parameter at that place in the vector, and what it is in words."""
+    spot = spot_of_parameter(now.network, index)
+    if spot.is_neuron:
+        return "w", tr("padding → {neuron}").format(neuron=spot.describe(now))
+    return spot.symbol_in(now.network.architecture), spot.describe(now)

@@ -1,6 +1,7 @@
 """One step that training has really taken: a sample of its batch, and the links that it changed most."""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -31,8 +32,8 @@ class StepTrace:
         network, architecture = self.after.network, self.after.network.architecture
         sizes = np.abs(network.parameters - self.before.network.parameters)
         count, found = max(MOST_CHANGED // architecture.output, 2), []
-        for connections, biases in zip(architecture.incoming[1:], architecture.bias_spans[1:], strict=True):
-            spans = [biases, *(architecture.weight_spans[each] for each in connections if each.weight_count)]
+        for _, blocks in groupby(architecture.blocks, lambda block: block.layer):
+            spans = [block.span for block in blocks]
             best = np.concatenate([span.start + largest(sizes[span], count) for span in spans])
             found += [int(index) for index in best[largest(sizes[best], count)] if sizes[index]]
         return [spot for index in found if (spot := spot_of_parameter(network, index)).source is not None]

@@ -11,7 +11,8 @@ import numpy as np
 from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.activations import Activation
-from nnplayground.engine.layers import Connection, Layer, Shape, Windowed
+from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.layers import Connection, Layer, Shape, SkipKind, WeightedSum
 from nnplayground.engine.network import Network
 from nnplayground.i18n import in_english
 
@@ -37,7 +38,9 @@ class GraphLayer:
     settings: Layer
     activation: Activation
     shape: tuple[int, ...]  # of one row: (units,) or (maps, height, width)
-    incoming: tuple[Weights, ...]  # none for the input and for pooling
+    links: dict[int, Weights]  # by source, for the connections that are weighted sums
+    skips: tuple[tuple[int, SkipKind], ...]  # each one's source and kind
+    parameters: dict[str, Floats]  # of the main connection, by name; a column is a plain vector
     biases: Floats | None
     switches: Floats | None  # 0 for each neuron or map that is switched off, where any is
     tie_margin: float  # taken off z before an activation that jumps, so that a tie stays a tie
@@ -45,12 +48,7 @@ class GraphLayer:
     @property
     def weights(self) -> Weights:
         """The weights from the layer before."""
-        return self.incoming[0]
-
-    @property
-    def skips(self) -> tuple[Weights, ...]:
-        """The weights of its skip connections, which are fully connected."""
-        return self.incoming[1:]
+        return self.links[self.index - 1]
 
     @property
     def has_maps(self) -> bool:
@@ -94,8 +92,8 @@ def graph_layers(network: Network) -> list[GraphLayer]:
 def _graph_layer(network: Network, index: int) -> GraphLayer:
     architecture, layer = network.architecture, network.layers[index]
     height, width, channels = shape = architecture.shapes[index]
-    has_maps = layer.uses_window or shape.is_map
-    weights = [_weights(network, each) for each in architecture.incoming[index] if each.weight_count]
+    has_maps, incoming = _has_maps(architecture, index), architecture.incoming[index]
+    own = network.parameters_of(incoming[0]) if incoming else {}
     on = ~np.isin(architecture.channel_ids(index), layer.off)
     return GraphLayer(
         index,
@@ -103,13 +101,26 @@ def _graph_layer(network: Network, index: int) -> GraphLayer:
         layer,
         network.activation(index),
         (channels, height, width) if has_maps else (channels,),
-        tuple(weights),
+        {each.source: _weights(network, each) for each in incoming if isinstance(each, WeightedSum)},
+        tuple(
+            sorted(
+                (architecture.index_of(s.source), s.kind) for s in architecture.skips if s.target == layer.id
+            )
+        ),
+        {name: each[:, 0] if each.shape[1] == 1 else each for name, each in own.items()},
         _by_map(network.biases(index), shape, has_maps) if layer.biases else None,
         None if on.all() else _by_map(on.astype(np.float32), shape, has_maps),
         network.tie_margin(index) * (-1 if layer.on_at_zero else 1)
         if network.activation(index).jumps
         else 0.0,
     )
+
+
+def _has_maps(architecture: Architecture, index: int) -> bool:
+    """Whether the layer's signal has a height and a width, as it does behind a window even if both are 1."""
+    if architecture.shapes[index].is_map:
+        return True
+    return bool(index and architecture.incoming[index][0].window) and _has_maps(architecture, index - 1)
 
 
 def _by_map(values: Floats, shape: Shape, has_maps: bool) -> Floats:
@@ -120,11 +131,11 @@ def _by_map(values: Floats, shape: Shape, has_maps: bool) -> Floats:
 
 
 def _weights(network: Network, connection: Connection) -> Weights:
-    layer, (height, width, maps) = network.layers[connection.target], connection.target_shape
+    height, width, maps = connection.target_shape
     shape: tuple[int, ...] = connection.weight_shape
-    if isinstance(connection, Windowed):
-        positions = () if layer.spec.shares_weights else (height, width)
-        shape = maps, *positions, connection.source_shape.channels, layer.kernel, layer.kernel
+    if window := connection.window:
+        positions = () if connection.shared_kernel else (height, width)
+        shape = maps, *positions, connection.source_shape.channels, window.kernel, window.kernel
 
     def reordered(values: Floats) -> Floats:
         return values.reshape(connection.weight_grid).transpose(1, 0, 3, 2).reshape(shape)

@@ -99,7 +99,13 @@ def _sum(layer: GraphLayer, layers: list[GraphLayer], arrays: source.Arrays) -> 
             main = f"average_pool(a{index - 1}, kernel={settings.kernel}, {steps})"
         case _:
             assert_never(settings.kind)
-    terms = [main, *(dense(skip, f"W{index}_FROM_{skip.source}") for skip in layer.skips)]
+    terms = [main]
+    for start, kind in layer.skips:
+        match kind:
+            case "dense":
+                terms.append(dense(layer.links[start], f"W{index}_FROM_{start}"))
+            case _:
+                assert_never(kind)
     if layer.biases is not None:
         terms.append(arrays.add(f"B{index}", layer.biases))
     return " + ".join(terms)

@@ -77,8 +77,12 @@ class _Graph:
 
     def add_layer(self, layer: GraphLayer, encoder: Encoder) -> None:
         z = self._main_sum(layer, encoder)
-        for skip in layer.skips:
-            share = self._dense(skip)
+        for source, kind in layer.skips:
+            match kind:
+                case "dense":
+                    share = self._dense(layer.links[source])
+                case _:
+                    assert_never(kind)
             z = self.op("Add", z, self.reshape(share, layer.shape) if layer.has_maps else share)
         if layer.biases is not None:
             z = self.op("Add", z, self.constant("biases", layer.biases))

@@ -44,9 +44,10 @@ TRAIN = '''
 def train(rows, answers, epochs=10, learning_rate={rate!r}, batch_size={batch}):
     """Rows as for predict; answers are {answers}. Returns the loss of each epoch."""
     x, y = encode(rows), {targets}
-    weights = [p for name, p in model.named_parameters() if "bias" not in name]
-    biases = [p for name, p in model.named_parameters() if "bias" in name]
-    groups = [{{"params": weights, "weight_decay": {decay!r}}}, {{"params": biases, "weight_decay": 0.0}}]
+    exempt = {exempt!r}  # from weight decay
+    weights = [p for name, p in model.named_parameters() if not any(word in name for word in exempt)]
+    others = [p for name, p in model.named_parameters() if any(word in name for word in exempt)]
+    groups = [{{"params": weights, "weight_decay": {decay!r}}}, {{"params": others, "weight_decay": 0.0}}]
     optimizer = torch.optim.{optimizer}
     model.train()
     losses = []
@@ -163,7 +164,7 @@ class _Module:
         steps = f"stride={settings.stride}, padding={settings.padding}"
         biases = None if layer.biases is None else self._arrays.add(f"B{index}", layer.biases)
         # Linear and Conv2d hold their own biases, but none that differ from place to place.
-        holds_biases = settings.is_dense or (settings.spec.shares_weights and not settings.bias_per_unit)
+        holds_biases = settings.kind in ("dense", "convolution") and not settings.bias_per_unit
         own = biases if holds_biases else None
         match settings.kind:
             case "input" if layer.has_maps and layer.shape[0] > 1:
@@ -185,13 +186,24 @@ class _Module:
                 main = self._pool(index, f"nn.AvgPool2d({settings.kernel}, {steps})")
             case _:
                 assert_never(settings.kind)
-        terms = [main, *(self._linear(layer, skip, None) + as_maps for skip in layer.skips)]
+        terms = [main]
+        for start, kind in layer.skips:
+            match kind:
+                case "dense":
+                    terms.append(self._linear(layer, layer.links[start], None) + as_maps)
+                case _:
+                    assert_never(kind)
         if biases and not holds_biases:
             fixed = settings.frozen or settings.fixed_biases
             terms.append(self._member(f"bias{index}", f"nn.Parameter({biases}.float())", fixed))
         elif biases and settings.fixed_biases:
             self._members.append(f"self.layer{index}.bias.requires_grad_(False)")
         return " + ".join(terms)
+
+    def _parameter(self, layer: GraphLayer, name: str) -> str:
+        """Adds one of the layer's named parameters as a member, and returns the member's name."""
+        values = self._arrays.add(f"{name.upper()}{layer.index}", layer.parameters[name])
+        return self._member(f"{name}{layer.index}", f"nn.Parameter({values}.float())", layer.settings.frozen)
 
     def _pool(self, index: int, module: str) -> str:
         return f"{self._member(f'layer{index}', module)}(a{index - 1})"
@@ -204,7 +216,9 @@ class _Module:
 
     def _loaded(self, layer: GraphLayer, weights: Weights, module: str, biases: str | None) -> str:
         """Adds the module as a member that holds these weights, and returns the member's name."""
-        name = str(layer.index) if weights is layer.weights else f"{layer.index}_FROM_{weights.source}"
+        name = (
+            str(layer.index) if weights.source == layer.index - 1 else f"{layer.index}_FROM_{weights.source}"
+        )
         arguments = [module, self._arrays.add(f"W{name}", weights.values), *([biases] if biases else [])]
         if weights.kept is not None:
             arguments.append(f"kept={self._arrays.add(f'KEPT{name}', weights.kept)}")
@@ -217,7 +231,9 @@ class _Module:
 
 def _train_function(now: Checkpoint, output: GraphLayer) -> str:
     settings, encoder = now.settings, now.encoder
+    own = (block.parameter for block in now.network.architecture.blocks if not block.is_bias)
     return TRAIN.format(
+        exempt=["bias", *sorted({each.name for each in own if not each.decays})],
         rate=settings.learning_rate,
         batch=settings.batch_size or None,
         answers="places in OUTPUTS" if encoder.schema.classes else "the true values",

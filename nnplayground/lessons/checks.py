@@ -109,7 +109,8 @@ def _setting(name: str, situation: Situation) -> Value:
 
 
 def _hidden_activation(situation: Situation) -> str | None:
-    used = {layer.activation for layer in situation.now.network.layers[1:-1] if not layer.pools}
+    plan = situation.now.network.architecture
+    used = {plan.layers[index].activation for index in plan.neuron_layers}
     return None if not used else used.pop() if len(used) == 1 else "mixed"
 
 

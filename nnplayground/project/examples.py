@@ -60,7 +60,7 @@ class Example:
         ):
             return False
         ours, theirs = (
-            [(layer.kind, layer.size, layer.activation) for layer in layers[:-1] if not layer.pools]
+            [(layer.kind, layer.size, layer.activation) for layer in layers[:-1] if layer.neurons]
             for layers in (self.layers, now.network.layers[1:])
         )
         return ours == theirs
@@ -82,7 +82,7 @@ class Example:
 def _ladder(number: int, description: str, *hidden: Layer) -> Example:
     """The five networks of The Elements of Statistical Learning, section 11.7."""
     # A unit that sums all 256 pixels would saturate at the rate that suits one with a small window.
-    windowed = any(layer.uses_window for layer in hidden)
+    windowed = any(layer.kernel > 1 for layer in hidden)
     settings = Settings(
         learning_rate=0.01 if windowed else 0.003,
         batch_size=16,

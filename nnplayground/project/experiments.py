@@ -11,7 +11,6 @@ from nnplayground.data.splitting import Part
 from nnplayground.editing import edits
 from nnplayground.editing.architecture_edits import with_layers
 from nnplayground.engine import layers
-from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import Layer
 from nnplayground.engine.subnetworks import with_layers_of
 from nnplayground.errors import PlaygroundError
@@ -120,15 +119,14 @@ class Sweep:
 
 
 def _with_hidden(now: Checkpoint, change: Callable[[list[Layer]], list[Layer]]) -> Checkpoint:
-    """Changes the fully connected hidden layers and leaves any image layers in front of them."""
+    """A fresh run with the fully connected hidden layers changed. All other layers keep their places."""
     first, *hidden, last = now.network.layers
-    dense = [layer for layer in hidden if layer.is_dense] or [layers.dense(8)]
-    fixed = [layer for layer in hidden if not layer.is_dense]
-    architecture: Architecture = with_layers(now.network.architecture, [first, *fixed, *change(dense), last])
+    changed = iter(change([layer for layer in hidden if layer.kind == "dense"] or [layers.dense(8)]))
+    in_place = [next(changed, None) if layer.kind == "dense" else layer for layer in hidden]
+    architecture = with_layers(now.network.architecture, [first, *filter(None, in_place), *changed, last])
     start = edits.fresh(architecture, now.settings, now.data)
-    kept = (
-        1 + len(fixed) if hidden[: len(fixed)] == fixed else 0
-    )  # a later reset keeps those that are borrowed
+    # A later reset keeps the frozen layers in front, which may be borrowed.
+    kept = next(index for index, layer in enumerate(now.network.layers) if layer.kind == "dense")
     frozen = [index for index, layer in enumerate(now.network.layers[:kept]) if layer.frozen]
     return edits.reset(replace(start, network=with_layers_of(start.network, now.network, frozen)))
 

@@ -29,8 +29,10 @@ def empty_collection() -> Dataset:
 def start(data: PreparedData, from_digits: bool = True, settings: Settings = SETTINGS) -> Checkpoint:
     """The maps of `convolution` under a new output layer: as they were trained and frozen, or fresh."""
     reader = _digit_reader()
-    first, *rest = reader.layers
-    maps = [replace(layer, frozen=from_digits and not layer.pools) for layer in rest if layer.uses_window]
+    first, *rest = (
+        layer for layer, shape in zip(reader.layers, reader.architecture.shapes, strict=True) if shape.is_map
+    )
+    maps = [replace(layer, frozen=from_digits and bool(layer.neurons)) for layer in rest]
     architecture = Architecture.of([first, *maps, dense(len(data.schema.classes), "softmax")])
     fresh = edits.fresh(architecture, settings, data)
     borrowed = range(1, 1 + len(maps)) if from_digits else ()

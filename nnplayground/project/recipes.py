@@ -274,13 +274,13 @@ def _adjusted_architecture(
     first, *middle, last = architecture.layers
     if hidden is not None:
         _check_hidden(hidden)
-        usual = next((layer.activation for layer in reversed(middle) if not layer.pools), "tanh")
-        plain = [layer for layer in middle if layer.is_dense]
+        usual = next((layer.activation for layer in reversed(middle) if layer.neurons), "tanh")
+        plain = [layer for layer in middle if layer.kind == "dense"]
         middle = [layer.resized(size) for layer, size in zip(plain, hidden, strict=False)]
         middle += [layers.dense(size, usual) for size in hidden[len(middle) :]]
     if activation is not None:
         name = activation_named(activation).name
-        middle = [layer if layer.pools else replace(layer, activation=name) for layer in middle]
+        middle = [replace(layer, activation=name) if layer.neurons else layer for layer in middle]
         if not middle and name == "step":
             last = replace(last, activation=name)  # the classic perceptron
     return with_layers(architecture, [first, *middle, last])

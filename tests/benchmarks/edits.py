@@ -34,7 +34,7 @@ def changed(plan, index, **fields):
 
 def everywhere(plan, activation):
     for index in range(1, plan.output):
-        plan = plan if plan.layers[index].pools else changed(plan, index, activation=activation)
+        plan = plan if not plan.layers[index].neurons else changed(plan, index, activation=activation)
     return plan
 
 

@@ -63,7 +63,7 @@ def pytorch(start, layout=torch.contiguous_format):
     settings, model = start.settings, torch_model(start).to(memory_format=layout)
     inputs = torch.tensor(start.data.inputs("train"))
     classes = torch.tensor(start.data.answers("train")[:, 0]).long()
-    if start.network.layers[1].uses_window:
+    if start.network.layers[1].has("kernel"):
         inputs = inputs.reshape(-1, 1, 16, 16)
     optimizer = {
         "sgd": torch.optim.SGD,
@@ -85,7 +85,7 @@ def jax_weights(network):
         w = network.weights(network.architecture.incoming[index][0]).T
         if layer.kind == "convolution":
             w = w.reshape(layer.kernel, layer.kernel, -1, layer.size)
-        found.append(() if layer.pools else (w.copy(), network.biases(index)))
+        found.append(() if layer.kind == "max-pool" else (w.copy(), network.biases(index)))
     return found
 
 
@@ -96,7 +96,7 @@ def jax_loss(start, weights, a, targets, key):
         if layer.kind == "convolution":
             maps, layout = a.reshape(-1, side, side, channels), ("NHWC", "HWIO", "NHWC")
             a = jax.lax.conv_general_dilated(maps, own[0], (1, 1), "SAME", dimension_numbers=layout) + own[1]
-        elif layer.pools:
+        elif layer.kind == "max-pool":
             a = a.reshape(-1, side // 2, 2, side // 2, 2, channels).max(axis=(2, 4))
         else:
             a = a.reshape(len(a), -1) @ own[0] + own[1]
@@ -149,7 +149,7 @@ class Jax:
         for _ in range(first.settings.epochs):
             orders = np.array([rng.permutation(len(inputs)) for _ in states], np.int32)
             orders = orders.reshape(len(states), -1, first.settings.batch_size)
-            for order in [orders] if many else orders[0] if first.network.layers[1].uses_window else orders:
+            for order in [orders] if many else orders[0] if first.network.layers[1].has("kernel") else orders:
                 state = self.epoch(state, order, inputs, targets)
         jax.block_until_ready(state)
         seconds = time.perf_counter() - began

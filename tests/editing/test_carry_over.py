@@ -21,7 +21,6 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.state.checkpoint import Project
-from nnplayground.ui.diagram.drops import new_layer
 from tests.benchmarks.edits import changed, everywhere, score, train
 
 
@@ -65,10 +64,10 @@ def possible_edits(now):
                 for size in (1, layer.size // 2, layer.size + 1)
             ),
         ]
-        for name in ("kernel", "stride", "padding") if layer.uses_window else ():
+        for name in ("kernel", "stride", "padding") if layer.has("kernel") else ():
             tries += [partial(changed, plan, index, **{name: getattr(layer, name) + by}) for by in (-1, 1)]
     for gap, kind in product(range(1, plan.output + 1), HIDDEN_KINDS):
-        tries.append(partial(change.insert_layer, plan, gap, new_layer(plan, gap, kind.name)))
+        tries.append(partial(change.insert_layer, plan, gap, change.new_layer(plan, gap, kind.name)))
     for each in tries:
         with suppress(PlaygroundError):
             yield each()

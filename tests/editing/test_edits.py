@@ -104,7 +104,7 @@ def test_inserting_a_layer_as_wide_as_the_one_before_costs_under_a_point(kind, a
     assert score > 0.8
     for gap in range(1, architecture.output + 1):
         shape = architecture.shapes[gap - 1]
-        among_maps = architecture.layers[gap].uses_window
+        among_maps = architecture.layers[gap].has("kernel")
         layer = convolution(shape.channels, activation) if among_maps else dense(shape.units, activation)
         after = edited(before, architecture_edits.insert_layer, gap, layer)
         assert accuracy(after) > score - 0.01, gap

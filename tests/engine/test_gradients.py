@@ -52,7 +52,7 @@ def test_every_activation_and_loss(activation, loss):
         *(
             replace(layers.of_kind(kind.name, 2, "tanh"), kernel=3, stride=2, padding=1)
             for kind in layers.HIDDEN_KINDS
-            if kind.window
+            if "kernel" in kind.settings
         ),
         layers.convolution(3, "tanh", kernel=3, stride=2, padding=1, bias_per_unit=True),
         layers.convolution(2, "tanh", kernel=4, padding=0),

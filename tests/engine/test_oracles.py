@@ -133,7 +133,7 @@ def test_each_unit_is_the_sum_over_its_own_links(layer):
         sources = connection.sources(unit)
         assert sources.tolist() == of_all[unit].tolist()
         seen = np.where(sources == PADDING, 0, signals.a[1][0, sources])
-        if layer.pools:
+        if layer.kind.endswith("pool"):
             expected = seen[sources != PADDING].max() if layer.kind == "max-pool" else seen.mean()
         else:
             weights = network.parameters[network.weight_indices(connection, unit)]
@@ -151,7 +151,7 @@ def through_torch(torch, network, parameters, images):
         kernel, stride, padding = layer.kernel, layer.stride, layer.padding
         if layer.kind == "dense":
             return functional.linear(maps.permute(0, 2, 3, 1).flatten(1), w.reshape(channels, -1), b)
-        if layer.pools:
+        if layer.kind.endswith("pool"):
             pool = functional.max_pool2d if layer.kind == "max-pool" else functional.avg_pool2d
             maps = pool(maps, kernel, stride, padding)
             continue

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from sklearn import metrics
@@ -9,6 +7,7 @@ from nnplayground.data.dataset import Dataset
 from nnplayground.data.specs import Feature, Schema, Table
 from nnplayground.data.specs.outputs import classes_or_values
 from nnplayground.editing import edits
+from nnplayground.engine.architecture import Architecture
 from nnplayground.explain.importance import MOST_ROWS, permutation_importance, shuffles
 from nnplayground.jobs import finish
 
@@ -35,7 +34,7 @@ def test_it_matches_shuffling_the_users_own_table(numbers, skip, classes):
     model = api.build(dataset, hidden=[5, 4], learning_rate=0.03)
     if skip:
         plan = model.checkpoint.network.architecture
-        skipping = replace(plan, skips=((plan.layers[0].id, plan.layers[2].id),))
+        skipping = Architecture.of(plan.layers, [(plan.layers[0].id, plan.layers[2].id)])
         model.checkpoint = edits.with_architecture(model.checkpoint, skipping)
     found = importance_of(model.train(15))
     rows = model.checkpoint.data.rows["validation"]

@@ -1,5 +1,6 @@
 """Every kind of layer, activation, loss and optimizer, taken from its table, through every exporter."""
 
+import re
 import runpy
 from dataclasses import replace
 
@@ -67,7 +68,8 @@ def test_latex(model, tmp_path):
     text, now = (tmp_path / "network.tex").read_text("utf-8"), model.checkpoint
     assert text.count("{") - text.count(r"\{") == text.count("}") - text.count(r"\}")
     for index, layer in enumerate(now.network.layers):
-        assert layer.spec.operator in text
+        formula = layer.spec.connection.formula if index else ""
+        assert all(part.strip() in text for part in re.split(r"\$\w+", formula))
         assert layer.activation == "linear" or function_latex(now.network.activation(index)) in text
     assert LOSSES[now.settings.loss].formula(now.network.layers[-1].activation) in text
     assert OPTIMIZERS[now.settings.optimizer].formula in text

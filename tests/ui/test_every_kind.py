@@ -13,8 +13,7 @@ from tests.ui.hands import Hands
 
 @pytest.mark.parametrize("kind", HIDDEN_KINDS, ids=lambda kind: kind.name)
 def test_it_is_dragged_in_drawn_and_explained(open_window, qtbot, tmp_path, kind):
-    piece = next((piece for piece in PIECES if piece.kind == kind.name), None)
-    assert piece, f"Add {kind.name} to PIECES in ui/diagram/palette.py."
+    (piece,) = (piece for piece in PIECES if piece.layer == kind.name)
     Model(make(images((-1.0, 1.0)), dense(3, "softmax"))).save(tmp_path / "start.nnp")
     h = Hands(open_window(str(tmp_path / "start.nnp")), qtbot)
     h.carry(piece.name, h.gap(1))

@@ -142,7 +142,7 @@ def test_every_kind_of_network_can_be_shown(show, qtbot):
         for layer in range(len(document.network.layers)):
             document.view.select(Spot(layer, 0))
             neuron.grab()
-            as_grids = document.network.layers[layer].uses_window
+            as_grids = document.network.layers[layer].has("kernel")
             assert neuron.grids.isVisible() == as_grids
             assert as_grids or bool(neuron.picture.lines) == (layer > 0)
         formula = window.workspace.panel("formula")

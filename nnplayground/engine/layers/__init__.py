@@ -1,12 +1,16 @@
 """The kinds of layer. Each has a module with its mathematics (a `Connection`) and its record (a `Kind`)."""
 
-from nnplayground.engine.layers.connection import PADDING, Buffers, Connection
+from nnplayground.engine.layers.connection import PADDING, Buffers, Connection, Window
 from nnplayground.engine.layers.fully_connected import Dense
-from nnplayground.engine.layers.kind import Kind, LayerKind
+from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.layer import (
     HIDDEN_KINDS,
     KINDS,
+    SKIP_KINDS,
     Layer,
+    LayerKind,
+    Skip,
+    SkipKind,
     average_pool,
     convolution,
     dense,
@@ -16,22 +20,28 @@ from nnplayground.engine.layers.layer import (
     max_pool,
     of_kind,
 )
-from nnplayground.engine.layers.pooling import Pool
+from nnplayground.engine.layers.parameter import Parameter
 from nnplayground.engine.layers.shape import Shape
 from nnplayground.engine.layers.sliding_window import Windowed
+from nnplayground.engine.layers.weighted_sum import WeightedSum
 
 __all__ = [
     "HIDDEN_KINDS",
     "KINDS",
     "PADDING",
+    "SKIP_KINDS",
     "Buffers",
     "Connection",
     "Dense",
     "Kind",
     "Layer",
     "LayerKind",
-    "Pool",
+    "Parameter",
     "Shape",
+    "Skip",
+    "SkipKind",
+    "WeightedSum",
+    "Window",
     "Windowed",
     "average_pool",
     "convolution",

@@ -7,11 +7,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from nnplayground.engine.arrays import Array, Op
 from nnplayground.engine.layers.connection import Buffers
-from nnplayground.engine.layers.kind import Kind
+from nnplayground.engine.layers.kind import NEURONS, WINDOW, Kind
 from nnplayground.engine.layers.shape import Shape
-from nnplayground.engine.layers.sliding_window import Windowed, copy_step
+from nnplayground.engine.layers.sliding_window import WeightedWindow, copy_step
 from nnplayground.engine.layers.winograd import TILE, Winograd
-from nnplayground.i18n import N_
+from nnplayground.i18n import N_, tr
 
 
 def _windows_by_column(maps: Array, kernel: int, stride: int, padding: int) -> tuple[Array, list[Op]]:
@@ -41,15 +41,23 @@ def _by_column(signal: Array, shape: Shape) -> Array:
     return signal.reshape(-1, shape.width, shape.channels).swapaxes(0, 1)
 
 
-class Convolution(Windowed):
+class Convolution(WeightedWindow):
     """Each unit sees one window, and all units of a map share their weights."""
+
+    shared_kernel = True
+    forward_note = N_("The whole map shares these weights.")
+    formula = r"$weights \ast $source"
+    unit_formula = (
+        r"($weights \ast $source)_{m,r,c} = "
+        r"\sum_n \sum_{p,q=1}^{$kernel} w^{($layer)}_{m,p,q,n}\,${a}_{n,\,$place}"
+    )
 
     @property
     def weight_grid(self) -> tuple[int, int, int, int]:
         return 1, self.target_shape.channels, self.kernel**2, self.source_shape.channels
 
-    def weight_row(self, unit: int) -> int:
-        return unit % self.target_shape.channels
+    def count_text(self) -> str:
+        return tr("{product} shared").format(product=super().count_text())
 
     def _kernels(self, weights: Array) -> Array:
         """A view as (x, y, channels, maps), the order in which `_windows_by_column` lists a window."""
@@ -73,14 +81,18 @@ class Convolution(Windowed):
         maps = self.source_shape.as_maps(buffers.a)
         if buffers.training and self._suits_winograd(len(maps)):
             plan = Winograd(
-                maps, buffers.w, self.target_shape.as_maps(buffers.z), self.padding, buffers.scratch
+                maps,
+                buffers.parameters["weights"],
+                self.target_shape.as_maps(buffers.z),
+                self.padding,
+                buffers.scratch,
             )
             buffers.kept["winograd"] = plan
             return plan.forward()
         windows, steps = _windows_by_column(maps, self.kernel, self.stride, self.padding)
         buffers.kept["windows"] = windows
         return steps + self._convolve(
-            windows, self._kernels(buffers.w), _by_column(buffers.z, self.target_shape)
+            windows, self._kernels(buffers.parameters["weights"]), _by_column(buffers.z, self.target_shape)
         )
 
     def weight_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
@@ -100,23 +112,30 @@ class Convolution(Windowed):
             return plan.source_gradient(self.source_shape.as_maps(out))
         if self.stride > 1:
             shares, by_unit = self._new_shares(delta), delta.reshape(-1, self.target_shape.channels)
-            spread = partial(np.matmul, by_unit, buffers.w, shares.reshape(len(by_unit), -1))
-            return [spread, *self._fold(shares, out)]
+            scatter = partial(
+                np.matmul, by_unit, buffers.parameters["weights"], shares.reshape(len(by_unit), -1)
+            )
+            return [scatter, *self._fold(shares, out)]
         # At stride 1 this is itself a convolution, of δ with the kernels turned half round.
         maps = self.target_shape.as_maps(delta)
         windows, steps = _windows_by_column(maps, self.kernel, 1, self.kernel - 1 - self.padding)
-        turned = self._kernels(buffers.w)[::-1, ::-1].swapaxes(2, 3)
+        turned = self._kernels(buffers.parameters["weights"])[::-1, ::-1].swapaxes(2, 3)
         return steps + self._convolve(windows, turned, _by_column(out, self.source_shape))
 
 
 CONVOLUTION = Kind(
     "convolution",
     title=N_("convolution"),
-    layer_name=N_("conv {number}"),
     connection=Convolution,
-    operator=r"\ast",
-    unit_formula=r"\sum_n \sum_{p,q=1}^{$kernel} w^{($layer)}_{m,p,q,n}\,${source}_{n,\,$place}",
-    window=(3, 1, 1),
-    shares_weights=True,
+    layer_name=N_("conv {number}"),
+    settings=(*NEURONS, *WINDOW, "bias_per_unit"),
+    defaults={"kernel": 3, "padding": 1},
     least_maps=8,
+    piece=N_("conv"),
+    icon="checkbox-multiple-blank-outline",
+    tip=N_("A convolution: the same small set of weights slides over the whole image."),
+    words=N_("convolution, convolutions, convolutional, conv"),
+    meaning=N_(
+        "A layer that slides a few small patterns of weights over a picture, and notes where each one fits."
+    ),
 )

@@ -6,9 +6,14 @@ import numpy as np
 
 from nnplayground.engine.arrays import Array, Indices, Op
 from nnplayground.engine.layers.connection import Buffers, Connection
-from nnplayground.engine.layers.kind import Kind
+from nnplayground.engine.layers.kind import NEURONS, Kind
+from nnplayground.engine.layers.parameter import Values
+from nnplayground.engine.layers.settings import LayerSettings
+from nnplayground.engine.layers.shape import Shape
+from nnplayground.engine.layers.weighted_sum import WeightedSum
 from nnplayground.engine.threads import WORTH_A_THREAD, together
-from nnplayground.i18n import N_
+from nnplayground.engine.working import Working
+from nnplayground.i18n import N_, localize
 
 MOST_PARTS = 4
 LARGE_MATRIX = 32_768  # weights
@@ -28,8 +33,18 @@ def _by_run(signal: Array) -> Array:
     return signal.swapaxes(0, -2)
 
 
-class Dense(Connection):
+class Dense(WeightedSum):
     """Every unit to every unit: zᵢ = Σⱼ wᵢⱼ·aⱼ."""
+
+    formula = "$weights $source"
+
+    @classmethod
+    def output_shape(cls, source: Shape, layer: LayerSettings) -> Shape:
+        return Shape(1, 1, layer.size)
+
+    @property
+    def stacks(self) -> bool:
+        return True
 
     @property
     def fan_in(self) -> int:
@@ -40,14 +55,14 @@ class Dense(Connection):
         source, target = self.source_shape, self.target_shape
         return target.positions, target.channels, source.positions, source.channels
 
-    def sources(self, unit: int) -> Indices:
-        return np.arange(self.fan_in)
+    def sources(self, unit: int | Indices) -> Indices:
+        return np.broadcast_to(np.arange(self.fan_in), (*np.shape(unit)[:-1], self.fan_in))
 
     def patches(self, a: Array) -> Array:
         return a[:, None, :]
 
     def forward(self, buffers: Buffers) -> list[Op]:
-        w, a, z = buffers.w, buffers.a, buffers.z
+        w, a, z = buffers.parameters["weights"], buffers.a, buffers.z
         if w.ndim == 2 and 1 < len(a) <= len(w) / 2 and LARGE_MATRIX <= w.size < WORTH_A_THREAD / len(a):
             # BLAS rearranges its right factor at a greater cost, so that should be the smaller one.
             turned = buffers.scratch.view(0, z.T.shape)
@@ -58,14 +73,39 @@ class Dense(Connection):
         return [_product(_by_run(delta).mT, _by_run(buffers.a), out)]  # ∂E/∂wᵢⱼ = δᵢ·aⱼ
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        return [_product(_by_run(delta), buffers.w, _by_run(out))]  # ∂E/∂aⱼ = Σᵢ δᵢ·wᵢⱼ
+        return [_product(_by_run(delta), buffers.parameters["weights"], _by_run(out))]  # ∂E/∂aⱼ = Σᵢ δᵢ·wᵢⱼ
+
+    def explain_backward(self, unit: int, a: Array, parameters: Values, delta: Array, most: int) -> Working:
+        return Working(parameters["weights"][:, unit], delta)
+
+    def count_text(self) -> str:
+        return localize(f"{self.fan_in:,} × {self.target_shape.units:,}")
+
+    def copy_inputs(self, weights: Array) -> int:
+        weights[: self.fan_in] = np.eye(self.fan_in)
+        return self.fan_in
+
+    def regridded(self, old: Connection, indices: Indices, positions: Indices) -> Indices | None:
+        return indices if isinstance(old, Dense) and old.weight_grid[::2] == self.weight_grid[::2] else None
 
 
 DENSE = Kind(
     "dense",
     title=N_("fully connected"),
-    layer_name=N_("hidden {number}"),
     connection=Dense,
-    operator="",
-    unit_formula="",
+    layer_name=N_("hidden {number}"),
+    settings=NEURONS,
+    piece=N_("layer"),
+    icon="dots-vertical",
+    tip=N_("A fully connected layer. Drag it into a gap."),
+    words=N_("fully connected, dense"),
+    meaning=N_("Each neuron of the layer has a link from every neuron of the layer before."),
+)
+
+DENSE_SKIP = Kind(
+    "dense",
+    title=N_("skip connection"),
+    connection=Dense,
+    words=N_("skip connection, skip connections"),
+    meaning=N_("Links that jump over one or more layers."),
 )

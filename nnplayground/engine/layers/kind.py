@@ -1,36 +1,28 @@
-"""The record that describes a kind of layer. Code elsewhere asks it, and does not compare names."""
+"""The record that describes a kind of layer or of skip connection."""
 
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from nnplayground.engine.layers.connection import Connection
 
-# The names in saved files. The exporters match on them, so mypy reports a kind that one of them lacks.
-LayerKind: TypeAlias = Literal["input", "dense", "local", "convolution", "max-pool", "average-pool"]
+NEURONS = ("neurons", "activation", "biases")
+WINDOW = ("kernel", "stride", "padding")
 
 
-@dataclass(frozen=True)
-class Pooling:
-    """How a pooling layer is explained."""
-
-    function: str  # its name in a worked sum and on a neuron, such as "max"
-    is_weighted_sum: bool  # worked out as Σ weight·input; otherwise as function(inputs)
-    counts_padding: bool  # as 0; otherwise the padding is left out
-    forward_note: str  # a sentence
-    backward_note: str  # a sentence
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Kind:
-    name: LayerKind
+    """The menus, the palette, the glossary and the project file all read this."""
+
+    name: str  # in saved files
     title: str
-    layer_name: str  # of a hidden layer of this kind, with its {number}
     connection: type[Connection] | None  # the mathematics; nothing feeds the input
-    operator: str  # LaTeX: the sign between W and a, or the name of a pooling function
-    # LaTeX for the unit of map m at row r, column c, with p and q running over its window.
-    # It may use $layer, $kernel, $area (kernel²), $source (the signal read) and $place (where in it).
-    unit_formula: str
-    window: tuple[int, int, int] | None = None  # a new layer's kernel, stride and padding, if it has a window
-    shares_weights: bool = False  # between the units of a map
-    least_maps: int = 1  # of a new layer
-    pooling: Pooling | None = None  # a pooling layer has no weights, biases, activation or maps of its own
+    layer_name: str = ""  # of a hidden layer of this kind, with its {number}
+    settings: tuple[str, ...] = ()  # the fields of `LayerSettings` that users may set
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # their values in a new layer
+    least_maps: int = 0  # a new layer has as many maps as its source, and at least these; 0 for plain neurons
+    piece: str = ""  # its short name in the palette
+    icon: str = "layers-outline"
+    tip: str = ""
+    words: str = ""  # for the glossary: the ways it is written, parted by commas. By default its title
+    meaning: str = ""  # for the glossary: one sentence. By default its tip

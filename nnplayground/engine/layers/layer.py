@@ -1,65 +1,73 @@
-"""A layer's settings, apart from its weights, and the table of all kinds."""
+"""The table of all kinds, a layer of any of them, and a skip connection."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Literal, NamedTuple, TypeAlias, cast
 
 from nnplayground import limits
 from nnplayground.engine.layers.convolutional import CONVOLUTION
-from nnplayground.engine.layers.fully_connected import DENSE
-from nnplayground.engine.layers.kind import Kind, LayerKind
+from nnplayground.engine.layers.fully_connected import DENSE, DENSE_SKIP
+from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.locally_connected import LOCAL
 from nnplayground.engine.layers.pooling import AVERAGE_POOL, MAX_POOL
+from nnplayground.engine.layers.settings import LayerSettings
+from nnplayground.engine.layers.shape import Shape
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
 
-INPUT = Kind("input", title=N_("input"), layer_name="", connection=None, operator="", unit_formula="")
+# The exporters match on these names, so mypy reports a kind that one of them lacks.
+LayerKind: TypeAlias = Literal["input", "dense", "local", "convolution", "max-pool", "average-pool"]
+SkipKind: TypeAlias = Literal["dense"]
+
+INPUT = Kind("input", title=N_("input"), connection=None, settings=("neurons",))
 HIDDEN_KINDS = (DENSE, LOCAL, CONVOLUTION, MAX_POOL, AVERAGE_POOL)
 KINDS = {kind.name: kind for kind in (INPUT, *HIDDEN_KINDS)}
+SKIP_KINDS = {kind.name: kind for kind in (DENSE_SKIP,)}
+
+
+class Skip(NamedTuple):
+    """A connection that adds to the z of a layer at least two further on."""
+
+    source: int  # a layer's id
+    target: int
+    kind: SkipKind = "dense"
 
 
 @dataclass(frozen=True)
-class Layer:
+class Layer(LayerSettings):
     kind: LayerKind
-    neurons: tuple[int, ...] = ()  # stable ids of its neurons, or of its maps; pooling keeps its source's
-    activation: str = "linear"
-    biases: bool = False
-    bias_per_unit: bool = False  # where weights are shared; otherwise each map shares one bias too
-    kernel: int = 1
-    stride: int = 1
-    padding: int = 0
-    height: int = 1  # of an input image, whose channels are its neurons
-    width: int = 1
-    frozen: bool = False
-    fixed_biases: bool = False  # training moves only its weights
-    on_at_zero: bool = False  # a step gives 1 at z = 0, instead of 0
-    off: tuple[int, ...] = ()  # ids of neurons that are switched off and send 0
-    id: int = -1  # stable across edits; the architecture gives it
-
-    @property
-    def size(self) -> int:
-        return len(self.neurons)
 
     @property
     def spec(self) -> Kind:
         """The record of its kind."""
         return KINDS[self.kind]
 
-    @property
-    def pools(self) -> bool:
-        return self.spec.pooling is not None
+    def has(self, setting: str) -> bool:
+        """Whether that field of `LayerSettings` is the user's to set in this kind of layer."""
+        return setting in self.spec.settings
+
+    def output_shape(self, source: Shape | None = None) -> Shape:
+        """Its shape behind that source; the input has none. Raises PlaygroundError if it does not fit."""
+        if self.spec.connection is None or source is None:
+            return Shape(self.height, self.width, self.size)
+        shape = self.spec.connection.output_shape(source, self)
+        if shape.units > limits.MAX_UNITS:
+            raise PlaygroundError(
+                tr("A layer of {count:,} units is past the limit of {limit:,}.").format(
+                    count=shape.units, limit=limits.MAX_UNITS
+                )
+            )
+        return shape
 
     @property
-    def uses_window(self) -> bool:
-        return self.spec.window is not None
-
-    @property
-    def is_dense(self) -> bool:
-        return self.spec is DENSE
+    def kernel_size(self) -> str:
+        """The size of its window as text, such as 3×3. Empty if it has none."""
+        return f"{self.kernel}×{self.kernel}" if self.has("kernel") else ""
 
     @cached_property
     def has_distinct_ids(self) -> bool:
-        """Remembered, since every new architecture asks.
+        """Whether no two neurons share an id. It is cached, since every new architecture asks.
 
         Ids usually rise. Making a set of a million would hold the GIL, and so the window, for up to 0.2 s.
         """
@@ -69,7 +77,7 @@ class Layer:
         return replace(self, neurons=neurons, off=tuple(n for n in self.off if n in neurons))
 
     def resized(self, size: int) -> "Layer":
-        """Neurons come and go at the end."""
+        """The layer with that many neurons, added or removed at the end."""
         _check_size(size)
         first_free = max(self.neurons, default=-1) + 1 if size > self.size else 0
         return self.with_neurons(
@@ -93,11 +101,11 @@ def _check_size(size: int) -> None:
         )
 
 
-def of_kind(name: LayerKind, size: int, activation: str) -> Layer:
-    """A hidden layer with its kind's usual window. Pooling has no use for the size or the activation."""
-    kernel, stride, padding = KINDS[name].window or (1, 1, 0)
-    layer = Layer(name, kernel=kernel, stride=stride, padding=padding)
-    return layer if layer.pools else replace(layer, neurons=_ids(size), activation=activation, biases=True)
+def of_kind(name: str, size: int, activation: str, biases: bool = True) -> Layer:
+    """A hidden layer with its kind's defaults, and those of the other arguments that its kind has."""
+    kind, given = KINDS[name], {"neurons": _ids(size), "activation": activation, "biases": biases}
+    settings = {key: value for key, value in given.items() if key in kind.settings}
+    return Layer(cast(LayerKind, name), **{**settings, **kind.defaults})
 
 
 def inputs(size: int) -> Layer:

@@ -6,13 +6,23 @@ import numpy as np
 
 from nnplayground.engine.arrays import Array, Op
 from nnplayground.engine.layers.connection import Buffers
-from nnplayground.engine.layers.kind import Kind
-from nnplayground.engine.layers.sliding_window import Windowed
+from nnplayground.engine.layers.kind import NEURONS, WINDOW, Kind
+from nnplayground.engine.layers.sliding_window import WeightedWindow
 from nnplayground.i18n import N_
 
 
-class Local(Windowed):
+class Local(WeightedWindow):
     """Each unit sees one window, through weights of its own."""
+
+    formula = r"$weights \diamond $source"
+    unit_formula = (
+        r"($weights \diamond $source)_{m,r,c} = "
+        r"\sum_n \sum_{p,q=1}^{$kernel} w^{($layer)}_{m,r,c,p,q,n}\,${a}_{n,\,$place}"
+    )
+
+    @property
+    def distinct_units(self) -> int:
+        return self.target_shape.units
 
     @property
     def weight_grid(self) -> tuple[int, int, int, int]:
@@ -28,7 +38,7 @@ class Local(Windowed):
     def forward(self, buffers: Buffers) -> list[Op]:
         patches, steps = self._unfold(buffers.a)
         buffers.kept["patches"] = patches
-        weights = self._per_position(buffers.w).mT
+        weights = self._per_position(buffers.parameters["weights"]).mT
         return [*steps, partial(np.matmul, self._by_position(patches), weights, self._by_position(buffers.z))]
 
     def weight_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
@@ -36,17 +46,22 @@ class Local(Windowed):
         return [partial(np.matmul, self._by_position(delta).mT, patches, self._per_position(out))]
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        shares, weights = self._new_shares(delta), self._per_position(buffers.w)
-        spread = partial(np.matmul, self._by_position(delta), weights, self._by_position(shares))
-        return [spread, *self._fold(shares, out)]
+        shares, weights = self._new_shares(delta), self._per_position(buffers.parameters["weights"])
+        scatter = partial(np.matmul, self._by_position(delta), weights, self._by_position(shares))
+        return [scatter, *self._fold(shares, out)]
 
 
 LOCAL = Kind(
     "local",
     title=N_("locally connected"),
-    layer_name=N_("local {number}"),
     connection=Local,
-    operator=r"\diamond",
-    unit_formula=r"\sum_n \sum_{p,q=1}^{$kernel} w^{($layer)}_{m,r,c,p,q,n}\,${source}_{n,\,$place}",
-    window=(3, 1, 1),
+    layer_name=N_("local {number}"),
+    settings=(*NEURONS, *WINDOW),
+    defaults={"kernel": 3, "padding": 1},
+    least_maps=1,
+    piece=N_("local"),
+    icon="grid",
+    tip=N_("A local layer: each unit sees one small patch, with weights of its own."),
+    words=N_("locally connected, local"),
+    meaning=N_("Each neuron sees only one small patch of the picture, with weights of its own."),
 )

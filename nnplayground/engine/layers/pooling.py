@@ -1,35 +1,56 @@
 """Pooling layers: max and average."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from nnplayground.engine.arrays import Array, Flags, Indices, Op
-from nnplayground.engine.layers.connection import Buffers
-from nnplayground.engine.layers.kind import Kind, Pooling
+from nnplayground.engine.layers.connection import PADDING, Buffers
+from nnplayground.engine.layers.kind import WINDOW, Kind
+from nnplayground.engine.layers.parameter import Values
+from nnplayground.engine.layers.settings import LayerSettings
+from nnplayground.engine.layers.shape import Shape
 from nnplayground.engine.layers.sliding_window import BY_TAP, Windowed
+from nnplayground.engine.working import Working, number
 from nnplayground.i18n import N_
 
 
 class Pool(Windowed):
     """Each unit summarises one window of one map. It has links but no weights."""
 
+    backward_formula = r"\sum_i w_{ij}\,\delta_i"
+    grows_exactly = True
+
+    @staticmethod
+    def _most_padding(kernel: int) -> int:
+        return kernel // 2
+
+    @staticmethod
+    def _maps(source: Shape, layer: LayerSettings) -> int:
+        return source.channels
+
     @property
     def fan_in(self) -> int:
         return self.kernel**2
-
-    @property
-    def weight_grid(self) -> tuple[int, int, int, int]:
-        return 0, 0, 0, 0
 
     def sources(self, unit: int | Indices) -> Indices:
         channels = self.source_shape.channels
         in_own_map = unit % channels + channels * np.arange(self.fan_in)
         return np.take_along_axis(super().sources(unit), in_own_map, -1)
 
-    def weight_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        return []
+    def explain_forward(self, unit: int, a: Array, parameters: Values, most: int) -> Working:
+        """Having no weights, it shows ∂z/∂input in their place."""
+        values = self._entering(unit, a)
+        return Working(self.derivatives(values, self.sources(unit) != PADDING), values)
+
+    def explain_backward(self, unit: int, a: Array, parameters: Values, delta: Array, most: int) -> Working:
+        positions, taps = self._covering(unit)
+        readers = positions * self.source_shape.channels + unit % self.source_shape.channels
+        workings = (self.explain_forward(reader, a, parameters, most) for reader in readers)
+        shares = [each.weights[tap] for each, tap in zip(workings, taps, strict=True)]
+        return Working(np.array(shares), delta[readers])
 
     @abstractmethod
     def derivatives(self, values: Array, inside: Flags) -> Array:
@@ -43,6 +64,18 @@ class Pool(Windowed):
 
 
 class MaxPool(Pool):
+    function = "max"
+    counts_padding = False
+    forward_note = N_("Passes on its window's largest.")
+    backward_note = N_("A maximum gives weight 1 to its largest input and 0 to the others.")
+    formula = r"\operatorname{maxpool}($source)"
+    unit_formula = r"a^{($layer)}_{m,r,c} = \max_{p,q \le $kernel} ${a}_{m,\,$place}"
+
+    def explain_forward(self, unit: int, a: Array, parameters: Values, most: int) -> Working:
+        working = super().explain_forward(unit, a, parameters, most)
+        inside = working.inputs[self.sources(unit) != PADDING]
+        return replace(working, expression=f"max({', '.join(map(number, inside))})")
+
     def derivatives(self, values: Array, inside: Flags) -> Array:
         winner = np.where(inside, values, -np.inf).argmax()
         return np.asarray(np.arange(len(values)) == winner, np.float64)
@@ -77,6 +110,12 @@ class MaxPool(Pool):
 
 
 class AveragePool(Pool):
+    function = "mean"
+    forward_note = N_("Passes on its window's mean.")
+    backward_note = N_("An average gives every input the same weight.")
+    formula = r"\operatorname{averagepool}($source)"
+    unit_formula = r"a^{($layer)}_{m,r,c} = \frac{1}{$area} \sum_{p,q=1}^{$kernel} ${a}_{m,\,$place}"
+
     def derivatives(self, values: Array, inside: Flags) -> Array:
         return np.full(len(values), 1 / len(values))
 
@@ -91,33 +130,26 @@ class AveragePool(Pool):
 MAX_POOL = Kind(
     "max-pool",
     title=N_("max pooling"),
-    layer_name=N_("max pool {number}"),
     connection=MaxPool,
-    operator=r"\operatorname{maxpool}",
-    unit_formula=r"\max_{p,q \le $kernel} ${source}_{m,\,$place}",
-    window=(2, 2, 0),
-    pooling=Pooling(
-        function="max",
-        is_weighted_sum=False,
-        counts_padding=False,
-        forward_note=N_("Passes on its window's largest."),
-        backward_note=N_("A maximum gives weight 1 to its largest input and 0 to the others."),
+    layer_name=N_("max pool {number}"),
+    settings=WINDOW,
+    defaults={"kernel": 2, "stride": 2},
+    piece=N_("max"),
+    icon="arrow-collapse-all",
+    tip=N_("Max pooling: keeps the largest value of each patch."),
+    words=N_("pooling, pool, max pool, max pooling, avg pool, average pooling"),
+    meaning=N_(
+        "A layer that shrinks a picture, by keeping only the largest value or the mean of each small patch."
     ),
 )
 
-AVERAGE_POOL = Kind(
-    "average-pool",
+AVERAGE_POOL = replace(
+    MAX_POOL,
+    name="average-pool",
     title=N_("average pooling"),
-    layer_name=N_("avg pool {number}"),
     connection=AveragePool,
-    operator=r"\operatorname{averagepool}",
-    unit_formula=r"\frac{1}{$area} \sum_{p,q=1}^{$kernel} ${source}_{m,\,$place}",
-    window=(2, 2, 0),
-    pooling=Pooling(
-        function="mean",
-        is_weighted_sum=True,
-        counts_padding=True,
-        forward_note=N_("Passes on its window's mean."),
-        backward_note=N_("An average gives every input the same weight."),
-    ),
+    layer_name=N_("avg pool {number}"),
+    piece=N_("avg"),
+    icon="blur",
+    tip=N_("Average pooling: keeps the mean of each patch."),
 )

@@ -2,12 +2,21 @@
 
 from dataclasses import dataclass
 from functools import partial
+from string import Template
+from typing import ClassVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from nnplayground.engine.arrays import Array, Indices, Op, Scratch, aligned, run_all
-from nnplayground.engine.layers.connection import PADDING, Connection
+from nnplayground.engine.layers.connection import PADDING, Connection, Window
+from nnplayground.engine.layers.parameter import Values
+from nnplayground.engine.layers.settings import LayerSettings
+from nnplayground.engine.layers.shape import Shape
+from nnplayground.engine.layers.weighted_sum import NEW, WeightedSum
+from nnplayground.engine.working import Working
+from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import localize, tr
 
 # Orders for the axes of `Windowed._windows`: window after window, or each place in the window on its own.
 BY_WINDOW = (0, 1, 2, 3, 4, 5)
@@ -29,16 +38,77 @@ def copy_step(target: Array, source: Array) -> Op:
 
 @dataclass(frozen=True)
 class Windowed(Connection):
+    """Each unit sees one square window of its source's maps."""
+
     kernel: int
     stride: int
     padding: int
+
+    counts_padding: ClassVar[bool] = True  # as 0; otherwise the padding is left out
+    # LaTeX for the unit of map m at row r, column c, with p and q running over its window.
+    # Besides what `formula` may use, it has $kernel, $area (kernel²), $a (the signal read) and $place in it.
+    unit_formula: ClassVar[str]
+
+    @classmethod
+    def output_shape(cls, source: Shape, layer: LayerSettings) -> Shape:
+        kernel, padding, side = layer.kernel, layer.padding, min(source.height, source.width)
+        if not source.is_map:
+            raise PlaygroundError(
+                tr(
+                    "This kind of layer slides a window over an image, "
+                    "so it must follow an image input or a layer of maps."
+                )
+            )
+        if kernel < 1 or layer.stride < 1 or padding < 0:
+            raise PlaygroundError(tr("Kernel and stride must be at least 1, and padding at least 0."))
+        if layer.stride > side + 2 * padding:
+            raise PlaygroundError(
+                tr("A stride of {stride} steps right off maps of {size}.").format(
+                    stride=layer.stride, size=source.map_size
+                )
+            )
+        most_padding = min(cls._most_padding(kernel), side)
+        if padding > most_padding:
+            raise PlaygroundError(
+                tr("A {kernel}×{kernel} window takes a padding of at most {padding} here.").format(
+                    kernel=kernel, padding=most_padding
+                )
+            )
+        if kernel > side + 2 * padding:
+            raise PlaygroundError(
+                tr(
+                    "A {kernel}×{kernel} window does not fit into maps of {size}. "
+                    "Use a smaller kernel, more padding or less pooling."
+                ).format(kernel=kernel, size=source.map_size)
+            )
+        height, width = ((length + 2 * padding - kernel) // layer.stride + 1 for length in source[:2])
+        return Shape(height, width, cls._maps(source, layer))
+
+    @staticmethod
+    def _most_padding(kernel: int) -> int:
+        return kernel - 1
+
+    @staticmethod
+    def _maps(source: Shape, layer: LayerSettings) -> int:
+        return layer.size
+
+    @property
+    def window(self) -> Window:
+        return Window(self.kernel, self.stride, self.padding)
+
+    @property
+    def taps(self) -> int:
+        return self.kernel**2
+
+    @property
+    def gathered(self) -> int:
+        return self.target_shape.positions * self.taps * self.source_shape.channels
 
     @property
     def fan_in(self) -> int:
         return self.kernel**2 * self.source_shape.channels
 
     def sources(self, unit: int | Indices) -> Indices:
-        """For a column of units, a row for each."""
         height, width, channels = self.source_shape
         top, left, _ = self.target_shape.locate(np.asarray(unit))
         y, x, channel = np.indices((self.kernel, self.kernel, channels)).reshape(3, -1)
@@ -46,10 +116,28 @@ class Windowed(Connection):
         inside = (y >= 0) & (y < height) & (x >= 0) & (x < width)
         return np.where(inside, (y * width + x) * channels + channel, PADDING)
 
-    def patches(self, a: Array) -> Array:
-        patches, steps = self._unfold(np.ascontiguousarray(a))
-        run_all(steps)
-        return patches.reshape(len(a), self.target_shape.positions, -1)
+    def definitions(self) -> list[tuple[str, str]]:
+        if not self.padding:
+            caption = tr("{layer}, for map m at row r, column c")
+        elif self.counts_padding:
+            caption = tr("{layer}, for map m at row r, column c; padding counts as 0")
+        else:
+            caption = tr("{layer}, for map m at row r, column c; padding is left out")
+        stride, shift = self.stride if self.stride > 1 else "", self.stride + self.padding
+        place = r",\,".join(f"{stride}{at} + {tap} - {shift}" for at, tap in ("rp", "cq"))
+        read = f"a^{{({self.source})}}" if self.source else "x"
+        latex = Template(self.unit_formula).safe_substitute(
+            kernel=self.kernel, area=self.taps, a=read, place=place
+        )
+        return [(caption, latex)]
+
+    def _covering(self, unit: int) -> tuple[Indices, Indices]:
+        """The target positions whose windows cover a source unit, and its place within each."""
+        (row, column, _), (height, width, _) = self.source_shape.locate(unit), self.target_shape
+        y = row + self.padding - np.arange(height) * self.stride
+        x = column + self.padding - np.arange(width) * self.stride
+        tops, lefts = np.nonzero(np.outer((y >= 0) & (y < self.kernel), (x >= 0) & (x < self.kernel)))
+        return tops * width + lefts, y[tops] * self.kernel + x[lefts]
 
     def _windows(self, framed: Array) -> Array:
         """A view of `framed` as (rows, window's y, window's x, y within it, x within it, channels)."""
@@ -89,3 +177,48 @@ class Windowed(Connection):
     def _new_shares(self, delta: Array) -> Array:
         (height, width, _), channels = self.target_shape, self.source_shape.channels
         return np.empty((len(delta), height, width, self.kernel, self.kernel, channels), delta.dtype)
+
+
+class WeightedWindow(Windowed, WeightedSum):
+    """Each unit is a weighted sum over one window of all its source's maps."""
+
+    def patches(self, a: Array) -> Array:
+        patches, steps = self._unfold(np.ascontiguousarray(a))
+        run_all(steps)
+        return patches.reshape(len(a), self.target_shape.positions, -1)
+
+    def explain_backward(self, unit: int, a: Array, parameters: Values, delta: Array, most: int) -> Working:
+        channels, maps, weights = (
+            self.source_shape.channels,
+            self.target_shape.channels,
+            parameters["weights"],
+        )
+        positions, taps = self._covering(unit)
+        readers = (positions[:, None] * maps + np.arange(maps)).ravel()
+        columns = np.repeat(taps * channels + unit % channels, maps)
+        return Working(weights[readers % len(weights), columns], delta[readers])
+
+    def count_text(self) -> str:
+        window = f"({self.kernel}·{self.kernel}·{self.source_shape.channels})"
+        return f"{window} × {localize(f'{self.weight_shape[0]:,}')}"
+
+    def copy_inputs(self, weights: Array) -> int:
+        grid = weights.reshape(self.weight_grid)
+        used = min(self.target_shape.channels, self.source_shape.channels)
+        grid[:, :used] = 0
+        grid[:, range(used), self.kernel // 2 * (self.kernel + 1), range(used)] = 1
+        return used
+
+    def regridded(self, old: Connection, indices: Indices, positions: Indices) -> Indices | None:
+        """A kernel that has grown is surrounded by NEW, and one that has shrunk is cropped."""
+        if not isinstance(old, WeightedWindow):
+            return None
+        if self.weight_grid[0] > 1:
+            indices = indices[positions % len(indices)]
+        elif len(indices) > 1:
+            return None
+        growth = self.kernel - old.kernel
+        offset = np.clip(self.padding - old.padding, min(growth, 0), max(growth, 0))
+        y, x = np.indices((self.kernel, self.kernel)).reshape(2, -1) - offset
+        inside = (y >= 0) & (y < old.kernel) & (x >= 0) & (x < old.kernel)
+        return np.where(inside[:, None], indices[:, :, np.where(inside, y * old.kernel + x, 0)], NEW)

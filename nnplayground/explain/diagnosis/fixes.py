@@ -55,13 +55,13 @@ def usual_output(now: Checkpoint) -> Checkpoint:
 
 
 def fresh_neurons(layer: int, places: list[int]) -> Edit:
-    """These neurons or maps start again; all others keep what they have learned."""
+    """The edit that starts these neurons or maps afresh. All others keep what they have learned."""
 
     def edit(now: Checkpoint) -> Checkpoint:
         old, size = now.network, now.network.layers[layer].size
         drawn = initial_network(old.architecture, now.settings.seed + now.progress.step + 1, cut=old.cut)
         new = old.with_parameters(old.parameters.copy())
-        for connection in old.architecture.incoming[layer]:
+        for connection in (each for each in old.architecture.incoming[layer] if each.weight_count):
             shape = -1, size, connection.weight_shape[1]
             kept, fresh = (each.weights(connection).reshape(shape) for each in (new, drawn))
             kept[:, places] = fresh[:, places]

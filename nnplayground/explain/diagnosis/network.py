@@ -31,7 +31,9 @@ def blocked_gradient(signals: Signals) -> Finding | None:
     steps = [index for index, layer in enumerate(network.layers) if layer.activation == "step"]
     if not steps or network.is_perceptron:
         return None
-    if all(layer.frozen or layer.pools for layer in network.layers[1 : steps[-1] + 1]):
+    if all(
+        network.layers[each.layer].frozen for each in network.architecture.blocks if each.layer <= steps[-1]
+    ):
         return None  # nothing before it is meant to learn
     if steps[-1] == network.architecture.output:
         text = tr("A step has derivative 0, so learning stops at the output.")

@@ -50,8 +50,8 @@ class Signals:
 
     @property
     def hidden(self) -> list[int]:
-        """The hidden layers that have weights."""
-        return [index for index, layer in enumerate(self.network.layers[1:-1], 1) if not layer.pools]
+        """The hidden layers that have neurons of their own."""
+        return list(self.network.architecture.neuron_layers)
 
     @property
     def learning(self) -> list[int]:

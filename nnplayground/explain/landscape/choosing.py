@@ -20,13 +20,11 @@ def index_of(spot: Spot | None, network: Network) -> int | None:
 def on_offer(network: Network) -> dict[int, Spot]:
     """By their places in the vector, layer by layer."""
     plan, indices = network.architecture, []
-    for layer in range(1, len(plan.layers)):
-        spans = [(plan.weight_spans[each], WEIGHTS_EACH) for each in plan.incoming[layer]]
-        for span, most in (*spans, (plan.bias_spans[layer], BIASES_EACH)):
-            sizes = np.abs(network.parameters[span])
-            few = plan.size <= ALL_UP_TO or len(sizes) <= most
-            kept = np.arange(len(sizes)) if few else np.sort(largest(sizes, most))
-            indices += (span.start + kept).tolist()
+    for block in plan.blocks:
+        sizes, most = np.abs(network.parameters[block.span]), BIASES_EACH if block.is_bias else WEIGHTS_EACH
+        few = plan.size <= ALL_UP_TO or len(sizes) <= most
+        kept = np.arange(len(sizes)) if few else np.sort(largest(sizes, most))
+        indices += (block.span.start + kept).tolist()
     spots = {index: spot_of_parameter(network, index) for index in indices}
     return {index: spot for index, spot in spots.items() if index_of(spot, network) == index}
 

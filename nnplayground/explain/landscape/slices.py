@@ -77,7 +77,7 @@ class Slice:
     def milliseconds(self) -> float:
         """Roughly, for one height."""
         plan, first = self.origin.architecture, self.first_layer
-        links = sum(each.links for each in plan.connections if each.target >= first)
+        links = sum(each.products for each in plan.connections if each.target >= first)
         units = sum(shape.units for shape in plan.shapes[first:]) + 4 * self.origin.output_count
         work = len(self.sample.inputs) * (links + 25 * units) + 4 * self.directions.size
         return work / COST_PER_MILLISECOND + CALL_MILLISECONDS / self._runs

@@ -3,42 +3,28 @@
 import numpy as np
 
 from nnplayground.data.dataset import Floats
-from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.network import Network
-from nnplayground.explain.maths.equation import Equation, factor, note, number
+from nnplayground.engine.working import factor, note, number
+from nnplayground.explain.maths.equation import Equation
 from nnplayground.explain.maths.formulas import digits_for, penalised_decay, scales_inputs, scales_target
 from nnplayground.explain.maths.terms import is_off
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.state.checkpoint import Checkpoint, subscript
 
-MOST_TERMS = 4
-
 
 def switched_off() -> str:
     return f"0 {note(tr('switched off'))}"
 
 
-def sum_of_products(left: Array, right: Array, most: int = MOST_TERMS) -> str:
-    """The largest products written out, and all the others as one number."""
-    products = left * right
-    count = len(products) if len(products) <= most else most - 1
-    shown = np.sort(np.argsort(-np.abs(products), kind="stable")[:count])
-    terms = [f"{factor(left[each])}·{factor(right[each])}" for each in shown]
-    if count < len(products):
-        others = tr("the other {count:,}").format(count=len(products) - count)
-        terms.append(f"{factor(np.delete(products, shown).sum())} {note(others)}")
-    return " + ".join(terms) or f"0 {note(tr('nothing reads it'))}"
-
-
 def renamed(neuron: Spot, letter: str) -> str:
-    """Such as z₂⁽¹⁾ or δ₂⁽¹⁾."""
+    """The neuron's symbol with another letter, such as z₂⁽¹⁾ or δ₂⁽¹⁾."""
     return letter + neuron.symbol[1:]
 
 
 def input_equation(now: Checkpoint, row: Floats, trace: Trace, unit: int) -> Equation:
-    """From the user's own number to the network's input."""
+    """The equation from the user's own number to the network's input."""
     inputs, expression = trace.z[0][0], ""
     if unit >= len(row):
         columns = now.encoder.extras[unit - len(row)].columns
@@ -78,7 +64,7 @@ def target_index(now: Checkpoint, unit: int) -> str:
 
 
 def answer_equation(now: Checkpoint, output: float, unit: int = 0) -> Equation | None:
-    """From the network's output back to the target's own units, where they differ."""
+    """The equation from an output back to the target's own units, where they differ."""
     if not scales_target(now):
         return None
     spread, centre = float(now.encoder.target_spread[unit]), float(now.encoder.target_centre[unit])
@@ -88,7 +74,7 @@ def answer_equation(now: Checkpoint, output: float, unit: int = 0) -> Equation |
 
 
 def cost_equation(now: Checkpoint, mean_loss: float) -> Equation:
-    """Such as C = 0.25 + ½·0.01·30 = 0.4."""
+    """The cost with its penalties, such as C = 0.25 + ½·0.01·30 = 0.4."""
     weights = now.network.parameters[: now.network.architecture.weight_count]
     terms, total = [number(mean_loss)], mean_loss
     if decay := penalised_decay(now.settings):

@@ -1,7 +1,7 @@
 """Equations that hold on a calculator to the digits shown.
 
-An expression is text in which `number` has marked the values. They are printed with as few digits as make
-the printed expression give the printed result.
+An expression is text in which `engine.working.number` has marked the values. They are printed with as few
+digits as make the printed expression give the printed result.
 """
 
 import ast
@@ -26,28 +26,6 @@ _DECIMAL_COMMA = re.compile(r",(?=\d)")
 _AS_PYTHON = str.maketrans(
     {"−": "-", "·": "*", "²": "**2", "^": "**", "½": "0.5", "√": "sqrt", " ": "", ";": ","}
 )
-
-
-def as_typed(value: float) -> float:
-    """A float32's shortest decimal, so that a weight typed as 0.3 counts as 0.3 and not 0.30000001."""
-    with np.errstate(over="ignore"):
-        single = np.float32(value)
-    return float(str(single)) if float(single) == float(value) else float(value)
-
-
-def number(value: float) -> str:
-    """Marks a value in an expression."""
-    return f"{{{as_typed(value)!r}}}"
-
-
-def factor(value: float) -> str:
-    """The same, in brackets if negative, so that it can stand anywhere in a sum or a product."""
-    return f"({number(value)})" if value < 0 else number(value)
-
-
-def note(words: str) -> str:
-    """Says what the number before it is. A calculator skips it."""
-    return f"[{words}]"
 
 
 @dataclass(frozen=True)

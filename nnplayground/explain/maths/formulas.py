@@ -6,7 +6,8 @@ from string import Template
 import numpy as np
 
 from nnplayground.engine.activations import Activation
-from nnplayground.engine.layers import Connection, Windowed
+from nnplayground.engine.architecture import ParameterBlock
+from nnplayground.engine.layers import Connection
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
@@ -58,7 +59,7 @@ def number_latex(value: float, digits: int = 6) -> str:
 
 
 def digits_for(centre: float, spread: float) -> int:
-    """Enough that a value near `centre` keeps five digits once the centre is taken off."""
+    """Enough digits that a value near `centre` keeps five digits once the centre is taken off."""
     return 5 + int(np.clip(np.ceil(np.log10(abs(centre) / spread + 1)), 0, 11))
 
 
@@ -72,31 +73,43 @@ def _signal(network: Network, layer: int) -> str:
     return rf"\mathbf{{a}}^{{({layer})}}" if layer else r"\mathbf{x}"
 
 
-def _matrix(connection: Connection) -> str:
-    return (
-        f"W^{{({connection.target},{connection.source})}}"
-        if connection.skips
-        else f"W^{{({connection.target})}}"
+def _matrix(block: ParameterBlock) -> str:
+    skip = block.connection if block.connection is not None and block.connection.skips else None
+    return f"{block.parameter.latex}^{{({block.layer}{f',{skip.source}' if skip else ''})}}"
+
+
+def chain_letters(block: ParameterBlock) -> tuple[str, str]:
+    """LaTeX for one entry of the biases or of the links' weights, and for what it multiplies."""
+    if block.connection is None:
+        return "b", "1"
+    symbol = block.parameter.symbol
+    return symbol.lower() if symbol.isascii() else block.parameter.latex, block.connection.input_latex
+
+
+def _filled(template: str, network: Network, connection: Connection, source: str = "") -> str:
+    """One of a connection's LaTeX templates, with the names that it has in this network."""
+    plan = network.architecture
+    return Template(template).substitute(
+        {block.parameter.name: _matrix(block) for block in plan.blocks if block.connection == connection},
+        layer=connection.target,
+        name=plan.kind_of(connection).name.replace("-", ""),
+        source=source or _signal(network, connection.source),
     )
-
-
-def _bias(layer: int) -> str:
-    return rf"\mathbf{{b}}^{{({layer})}}"
 
 
 def _around(network: Network, index: int, inside: bool) -> tuple[str, str]:
     """What stands before and after a layer's input. `inside` another layer, it may need brackets."""
     layer, (main, *skips) = network.layers[index], network.architecture.incoming[index]
-    if layer.pools:
-        before, after = f"{layer.spec.operator}(", ")"
-    else:
-        before = f"{_matrix(main)} {layer.spec.operator}".rstrip()
-        added = [rf"{_matrix(skip)}\,{_signal(network, skip.source)}" for skip in skips]
-        after = "".join(f"+ {term}" for term in added + [_bias(index)] * layer.biases)
-        if layer.activation != "linear":
-            before, after = f"{function_latex(network.activation(index))}({before}", after + ")"
-        elif inside or layer.off:
-            before, after = "(" + before, after + ")"
+    before, _, after = _filled(main.formula, network, main, "$").partition("$")
+    before, after = before.rstrip(), after.replace("$", _signal(network, main.source))
+    added = [_filled(skip.formula, network, skip).replace(" ", r"\,") for skip in skips]
+    added += [_matrix(block) for block in network.architecture.blocks_of(index) if block.is_bias]
+    is_call = before.startswith(r"\operatorname") and after == ")" and not added
+    after += "".join(f"+ {term}" for term in added)
+    if layer.activation != "linear":
+        before, after = f"{function_latex(network.activation(index))}({before}", after + ")"
+    elif (inside or layer.off) and not is_call:
+        before, after = "(" + before, after + ")"
     if layer.off:
         before = rf"\mathbf{{o}}^{{({index})}} \odot {before}"
     if layer.off and inside:
@@ -120,11 +133,11 @@ def _nested(network: Network, last: int, first: int = 1) -> tuple[str, ...]:
 def layer_caption(network: Network, index: int) -> str:
     architecture, layer = network.architecture, network.layers[index]
     shape, channels = architecture.shapes[index], architecture.shapes[index].channels
-    if layer.uses_window:
+    if shape.is_map or layer.kernel_size:
         maps = ngettext("{count:,} map of {size}", "{count:,} maps of {size}", channels)
         parts = [
             maps.format(count=channels, size=shape.map_size),
-            f"{tr(layer.spec.title)} {layer.kernel}×{layer.kernel}",
+            f"{tr(layer.spec.title)} {layer.kernel_size}".strip(),
         ]
     else:
         parts = [ngettext("{count:,} neuron", "{count:,} neurons", channels).format(count=channels)]
@@ -189,28 +202,6 @@ def _output_formulas(now: Checkpoint) -> list[Formula]:
     return [Formula(tr("Back to the target's own units"), (latex,))]
 
 
-def _window_formula(network: Network, index: int, window: Windowed) -> Formula:
-    """One unit of a map, at row r and column c. Everything counts from 1."""
-    kind, stride, kernel = network.layers[index].spec, window.stride, window.kernel
-    shift = stride + window.padding
-    row, column = (f"{stride if stride > 1 else ''}{at} + {tap} - {shift}" for at, tap in ("rp", "cq"))
-    source = f"a^{{({index - 1})}}" if index > 1 else "x"
-    right = Template(kind.unit_formula).substitute(
-        layer=index, kernel=kernel, area=kernel**2, source=source, place=rf"{row},\,{column}"
-    )
-    left = f"a^{{({index})}}"
-    if not kind.pooling:
-        left = rf"({_matrix(window)} {kind.operator} {_signal(network, index - 1)})"
-    if not window.padding:
-        caption = tr("{layer}, for map m at row r, column c")
-    elif kind.pooling and not kind.pooling.counts_padding:
-        caption = tr("{layer}, for map m at row r, column c; padding is left out")
-    else:
-        caption = tr("{layer}, for map m at row r, column c; padding counts as 0")
-    caption = caption.format(layer=network.architecture.layer_name(index))
-    return Formula(caption, (f"{left}_{{m,r,c}} = {right}",))
-
-
 def definitions(network: Network) -> list[Formula]:
     """What the names and signs in the layers' formulas mean."""
     found = []
@@ -220,12 +211,15 @@ def definitions(network: Network) -> list[Formula]:
             found.append(
                 Formula(tr("where"), (f"{function_latex(activation)}{argument} = {activation.formula}",))
             )
-    for index, (main, *_) in enumerate(network.architecture.incoming[1:], 1):
-        if isinstance(main, Windowed):
-            found.append(_window_formula(network, index, main))
+    for each in network.architecture.connections:
+        name = network.architecture.layer_name(each.target)
+        found += [
+            Formula(words.format(layer=name), (_filled(latex, network, each),))
+            for words, latex in each.definitions()
+        ]
     if any(layer.off for layer in network.layers):
         found.append(Formula(tr("Switches: 0 for a unit that is off, else 1"), (r"o_i \in \{0, 1\}",)))
-    return found
+    return list(dict.fromkeys(found))
 
 
 def layer_formulas(now: Checkpoint) -> list[Formula]:
@@ -235,7 +229,7 @@ def layer_formulas(now: Checkpoint) -> list[Formula]:
 
 
 def nested_formulas(now: Checkpoint) -> list[Formula]:
-    """A skip connection's source keeps its name: written out, each one would double the length."""
+    """The network as one function. A skip connection's source keeps its name, or the length would double."""
     network = now.network
     whole = Formula(tr("The whole network is one function"), _nested(network, network.architecture.output))
     reused = sorted({each.source for each in network.architecture.connections if each.skips and each.source})
@@ -245,18 +239,12 @@ def nested_formulas(now: Checkpoint) -> list[Formula]:
 
 def blocks(network: Network) -> list[Block]:
     architecture, found = network.architecture, []
-    for layer, group in enumerate(architecture.incoming):
-        for each in group:
-            if each.weight_count:
-                symbol = f"W{superscript(layer)}"
-                if each.skips:
-                    source = architecture.layer_name(each.source)
-                    symbol = tr("{matrix} from {layer}").format(matrix=symbol, layer=source)
-                found.append(
-                    Block(symbol, _matrix(each), architecture.weight_spans[each], each.weight_shape[1])
-                )
-        if architecture.bias_count(layer):
-            found.append(Block(f"b{superscript(layer)}", _bias(layer), architecture.bias_spans[layer], 1))
+    for block in architecture.blocks:
+        symbol = block.parameter.symbol + superscript(block.layer)
+        if block.connection is not None and block.connection.skips:
+            source = architecture.layer_name(block.connection.source)
+            symbol = tr("{matrix} from {layer}").format(matrix=symbol, layer=source)
+        found.append(Block(symbol, _matrix(block), block.span, block.parameter.shape[1]))
     return found
 
 
@@ -270,7 +258,7 @@ def matrix_formula(network: Network, block: Block) -> Formula:
 
 
 def vector_formula(network: Network) -> Formula:
-    """All weights, row by row, then all biases: the order in which the engine keeps them."""
+    """The parameters' names in the order of the engine's vector."""
     names = [block.latex + "," for block in sorted(blocks(network), key=lambda block: block.span.start)]
     size = network.architecture.size
     end = rf"{names[-1][:-1]}) \in \mathbb{{R}}^{{{size}}}"
@@ -284,14 +272,14 @@ def vector_formula(network: Network) -> Formula:
 
 
 def vector_numbers(network: Network) -> Formula:
-    """Nothing, where they are too many."""
+    """The whole vector with its numbers, or nothing where they are too many."""
     if network.architecture.size > MOST_LINES**2:
         return Formula("", ())
     return Formula("", (rf"\boldsymbol{{\theta}} = ({', '.join(map(number_latex, network.parameters))})",))
 
 
 def penalised_decay(settings: Settings) -> float:
-    """AdamW's decay shrinks the weights directly, so it is no part of the cost."""
+    """The weight decay that is part of the cost. AdamW's is not: it shrinks the weights directly."""
     return 0.0 if OPTIMIZERS[settings.optimizer].decays_directly else settings.weight_decay
 
 

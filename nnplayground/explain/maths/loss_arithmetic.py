@@ -6,7 +6,7 @@ import numpy as np
 
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.losses import MARGIN, Loss
-from nnplayground.explain.maths.equation import factor, note, number
+from nnplayground.engine.working import factor, note, number
 from nnplayground.i18n import tr
 
 

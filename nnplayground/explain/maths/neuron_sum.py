@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from nnplayground.engine.activations import Activation
-from nnplayground.explain.maths.equation import DIGITS, as_typed, calculate
+from nnplayground.engine.working import as_typed
+from nnplayground.explain.maths.equation import DIGITS, calculate
 from nnplayground.explain.maths.terms import Terms
 from nnplayground.explain.numbers import show
 

@@ -10,7 +10,7 @@ from nnplayground.engine.inference import Trace
 from nnplayground.engine.layers import PADDING, Windowed
 from nnplayground.engine.layers.locally_connected import Local
 from nnplayground.engine.network import Network
-from nnplayground.explain.maths.arithmetic import sum_of_products
+from nnplayground.engine.working import sum_of_products
 from nnplayground.explain.maths.equation import Equation
 from nnplayground.explain.maths.terms import Terms, terms_of
 from nnplayground.explain.numbers import fixed, show
@@ -30,7 +30,6 @@ class Patch:
     target_map: Array
     a: float
     function: str  # what gives the unit's output: its activation, or its kind of pooling
-    counts_padding: bool  # as zeros
     source_name: str  # of the layer
 
     @property
@@ -45,6 +44,11 @@ class Patch:
     @property
     def target_span(self) -> int:
         return max(self.window.target_shape[:2])
+
+    @property
+    def is_grey(self) -> bool:
+        """Whether the source is a grey image."""
+        return not self.window.source and self.window.source_shape.channels == 1
 
     @property
     def maps_read(self) -> int:
@@ -95,13 +99,14 @@ def window_of(network: Network, layer: int) -> Windowed | None:
     if first is None or isinstance(first, Windowed):
         return first
     image = first.source_shape
-    if layer > 1 or not image.is_map or image != (image.width, image.width, 1):
+    reads_all = first.weight_count and first.fan_in == image.units
+    if layer > 1 or not reads_all or not image.is_map or image != (image.width, image.width, 1):
         return None
     return Local(0, 1, image, first.target_shape, image.width, stride=1, padding=0)
 
 
 def patch_of(network: Network, trace: Trace, neuron: Spot, channel: int | None = None) -> Patch:
-    """`channel` is the source map to show; by default the one that adds most. Pooling reads only its own."""
+    """The unit's patch in source map `channel`, by default the one that adds most. Pooling reads its own."""
     window, unit = window_of(network, neuron.layer), neuron.unit or 0
     assert window is not None
     terms, own = terms_of(network, trace, neuron), unit % window.target_shape.channels
@@ -115,11 +120,10 @@ def patch_of(network: Network, trace: Trace, neuron: Spot, channel: int | None =
     sources = window.source_shape.as_maps(trace.a[window.source])[0]
     target = window.target_shape.as_maps(trace.a[window.target])[0, :, :, own]
     shown = places[:, :, channel % places.shape[2]]
-    pooling, a = network.layers[neuron.layer].spec.pooling, float(trace.a[neuron.layer][0, unit])
-    function = pooling.function if pooling else tr(network.activation(neuron.layer).title)
-    counts_padding = not pooling or pooling.counts_padding
+    a = float(trace.a[neuron.layer][0, unit])
+    function = tr(network.activation(neuron.layer).title) if window.weight_count else window.function
     name = network.architecture.layer_name(window.source)
-    return Patch(terms, window, channel, shown, sources, target, a, function, counts_padding, name)
+    return Patch(terms, window, channel, shown, sources, target, a, function, name)
 
 
 def sum_lines(patch: Patch, most_decimals: int = 5) -> list[tuple[str, str]]:

@@ -6,9 +6,10 @@ import numpy as np
 
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.engine.working import as_typed
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.maths import formulas
-from nnplayground.explain.maths.equation import Equation, as_typed
+from nnplayground.explain.maths.equation import Equation
 from nnplayground.explain.maths.stages import (
     EXERCISE_DIGITS,
     MOST_UNITS,
@@ -56,7 +57,7 @@ class Sheet:
 
 
 def step_on_row(now: Checkpoint, row: int | None = None) -> WorkedStep:
-    """For that row of the data set, or the first training row."""
+    """The worked step for that row of the data set, or for the first training row."""
     dataset = now.require_data().dataset
     row = int(now.training_rows[0]) if row is None else row
     return finish(work_step(now, dataset.inputs[row], dataset.targets[row]))
@@ -81,7 +82,7 @@ def sheet_of(name: str, step: WorkedStep, blanks: bool) -> Sheet:
     with np.errstate(all="ignore"):
         chains, updates = ([page(step, at) for at in range(size)] for page in (chain_page, update_page))
         after = replace(loss_equation(step, trace_after), symbol=tr("new {symbol}").format(symbol="E"))
-    symbols = [spot_of_parameter(network, at).symbol for at in range(size)]
+    symbols = [spot_of_parameter(network, at).symbol_in(network.architecture) for at in range(size)]
     changes: list[Row] = [
         (replace(each, symbol=f"{each.symbol} ({symbol})") if row is not page.rows[-1] else each,)
         for symbol, page in zip(symbols, updates, strict=True)
@@ -90,6 +91,9 @@ def sheet_of(name: str, step: WorkedStep, blanks: bool) -> Sheet:
         if each.expression
     ]
     rule = r"\partial E / \partial w_{ij} = \delta_i \cdot a_j \qquad \partial E / \partial b_i = \delta_i"
+    own = (formulas.chain_letters(block) for block in network.architecture.blocks if block.is_on_links)
+    for letter, carried in dict.fromkeys(each for each in own if each[0] != "w"):
+        rule += rf" \qquad \partial E / \partial {letter}_i = \delta_i \cdot {carried}"
     pages += [
         Page(tr("The gradient"), rule, [page.rows[-1] for page in chains]),
         Page(updates[0].title, updates[0].rule, changes, tr("∇ is the gradient, and Δ the change.")),

@@ -1,6 +1,7 @@
 """A worked step told in stages: forward, the loss, backward, the chain rule and the update."""
 
 from dataclasses import dataclass, replace
+from string import Template
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,22 +11,22 @@ from nnplayground.engine.inference import Trace
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
+from nnplayground.engine.working import factor, note, number, sum_of_products
 from nnplayground.explain.maths import formulas
 from nnplayground.explain.maths.arithmetic import (
     activation_equation,
     answer_equation,
     input_equation,
     renamed,
-    sum_of_products,
     switched_off,
     target_index,
 )
-from nnplayground.explain.maths.equation import Equation, factor, note, number
+from nnplayground.explain.maths.equation import Equation
 from nnplayground.explain.maths.loss_arithmetic import derivative_expression, loss_expression
-from nnplayground.explain.maths.terms import is_off, returning_terms, terms_of, uses_of
+from nnplayground.explain.maths.terms import gathered_error, is_off, link_input, terms_of, uses_of
 from nnplayground.explain.maths.worked_step import WEIGHT_DIGITS, WorkedStep, update_equations
 from nnplayground.explain.numbers import listed, show
-from nnplayground.explain.selection import Spot, spot_of_parameter
+from nnplayground.explain.selection import Spot, name_of_parameter, spot_of_parameter
 from nnplayground.i18n import tr
 
 MOST_UNITS = 12
@@ -98,7 +99,9 @@ def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
             notes.append(tr("The inputs go in as they are."))
     elif stage.kind == "forward":
         title, rule = tr("Forward: {layer}").format(layer=name), formulas.layer_formula(network, layer).latex
-        rows = [(_sum(step, each), activation_equation(network, trace, each)) for each in neurons]
+        rows = [_forward(step, each) for each in neurons]
+        main = network.architecture.incoming[layer][0]
+        notes += [tr(main.forward_note)] * any(len(row) > 2 for row in rows)
         if layer == network.architecture.output and formulas.scales_target(now):
             rows += [(each,) for unit in units if (each := answer_equation(now, float(values[unit]), unit))]
             notes.append(
@@ -115,7 +118,18 @@ def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
     if len(units) < len(values):
         text = tr("These are {shown} of {count:,} units: the largest, and any that you select.")
         notes.append(text.format(shown=len(units), count=len(values)))
-    return Page(title, rule, rows, " ".join(notes), None if chosen is None else units.index(chosen))
+    marked = None if chosen is None else rows[units.index(chosen)][-2:]
+    rows = _with_steps_apart(rows)
+    return Page(title, rule, rows, " ".join(notes), None if marked is None else rows.index(marked))
+
+
+def _with_steps_apart(rows: list[Row]) -> list[Row]:
+    """The rows with their last two equations, each behind its intermediate results. Those stand only once."""
+    found: list[Row] = []
+    for row in rows:
+        found += [(each,) for each in row[:-2] if (each,) not in found]
+        found.append(row[-2:])
+    return found
 
 
 def _named_input(step: WorkedStep, unit: int) -> Equation:
@@ -126,7 +140,7 @@ def _named_input(step: WorkedStep, unit: int) -> Equation:
 
 
 def _short(name: str) -> str:
-    """Cut in the middle, as a category stands at the end."""
+    """The name, shortened in the middle, since a category stands at its end."""
     half = LONGEST_NAME // 2
     return f"{name[:half]}…{name[-half:]}" if len(name) > LONGEST_NAME else name
 
@@ -140,18 +154,12 @@ def is_error(equation: Equation) -> bool:
     return equation.symbol.rpartition(": ")[2].startswith("δ")
 
 
-def _sum(step: WorkedStep, neuron: Spot) -> Equation:
-    terms = terms_of(step.before.network, step.backprop.trace, neuron)
-    pooling = step.before.network.layers[neuron.layer].spec.pooling
-    if pooling and not pooling.is_weighted_sum:
-        inputs = terms.inputs if pooling.counts_padding else terms.inputs[terms.units >= 0]
-        expression = f"{pooling.function}({', '.join(map(number, inputs))})"
-    elif step.before.network.layers[neuron.layer].biases:
-        products = sum_of_products(terms.weights[1:], terms.inputs[1:], step.most_terms)
-        expression = f"{products} + {factor(terms.weights[0])}"
-    else:
-        expression = sum_of_products(terms.weights, terms.inputs, step.most_terms)
-    return Equation(renamed(neuron, "z"), expression, terms.z)
+def _forward(step: WorkedStep, neuron: Spot) -> Row:
+    """Any intermediate results, z and a."""
+    network, trace = step.before.network, step.backprop.trace
+    terms = terms_of(network, trace, neuron, step.most_terms)
+    z = Equation(renamed(neuron, "z"), terms.written(step.most_terms), terms.z)
+    return *terms.steps, z, activation_equation(network, trace, neuron)
 
 
 def loss_equation(step: WorkedStep, trace: Trace) -> Equation:
@@ -186,7 +194,7 @@ def _listed(values: Array) -> str:
 
 
 def _apart_from_one(value: float) -> str:
-    """“1” would contradict the loss above it, which is not 0."""
+    """The value with enough digits to differ from 1, which would contradict a loss that is not 0."""
     return next((text for digits in range(3, 9) if (text := show(value, digits)) != "1"), "1")
 
 
@@ -202,7 +210,11 @@ def _error_rule(step: WorkedStep, layer: int) -> str:
     if _cancels(step, layer):
         return r"\delta_i = \hat{y}_i - y_i"
     if layer < network.architecture.output:
-        return r"\delta_j = (\sum_i w_{ij}\,\delta_i) \cdot g'(z_j)"
+        outgoing = network.architecture.outgoing(layer)
+        shares = dict.fromkeys(
+            Template(each.backward_formula).substitute(layer=each.target) for each in outgoing
+        )
+        return rf"\delta_j = ({' + '.join(shares)}) \cdot g'(z_j)"
     if network.activation(layer).elementwise:
         return rf"\delta_i = {by_output}_i \cdot g'(z_i)"
     return rf"\delta_i = \hat{{y}}_i\,({by_output}_i - \sum_k \hat{{y}}_k\,{by_output}_k)"
@@ -221,12 +233,12 @@ def _error_note(step: WorkedStep, layer: int) -> str:
     text = tr(
         "Each neuron gathers weight·δ from those that it feeds, and multiplies by its derivative g′(z)."
     )
-    pooling = network.layers[layer + 1].spec.pooling
-    return f"{text} {tr(pooling.backward_note)}" if pooling else text
+    more = dict.fromkeys(tr(each.backward_note) for each in network.architecture.outgoing(layer))
+    return " ".join(filter(None, (text, *more)))
 
 
 def _error(step: WorkedStep, neuron: Spot) -> Row:
-    """∂E/∂a, then δ; or δ alone where the chain rule cancels."""
+    """Any intermediate results, ∂E/∂a and δ; or δ alone where the chain rule cancels."""
     network, trace, layer, unit = step.before.network, step.backprop.trace, neuron.layer, neuron.unit or 0
     symbol, delta = renamed(neuron, "δ"), float(step.backprop.delta[layer][0, unit])
     output = trace.a[layer][0, unit]
@@ -234,14 +246,13 @@ def _error(step: WorkedStep, neuron: Spot) -> Row:
         return (Equation(symbol, f"{number(output)} − {factor(step.targets[unit])}", delta),)
     derivatives = np.empty_like(trace.a[-1])
     if layer < network.architecture.output:
-        weights, errors = returning_terms(network, trace, step.backprop.delta, neuron)
-        expression, by_output = sum_of_products(weights, errors, step.most_terms), float(weights @ errors)
+        leading = gathered_error(network, trace, step.backprop.delta, neuron, step.most_terms)
     else:
         loss = LOSSES[step.before.settings.loss]
         loss.derivative(trace.a[-1], step.targets[None], derivatives)
-        by_output = float(derivatives[0, unit])
         expression = derivative_expression(loss, float(output), float(step.targets[unit]))
-    activation = network.activation(layer)
+        leading = [Equation(f"∂E/∂{neuron.symbol}", expression, float(derivatives[0, unit]))]
+    activation, by_output = network.activation(layer), leading[-1].value
     if is_off(network, neuron):
         chained = f"{factor(by_output)}·{switched_off()}"
     elif activation.elementwise:
@@ -250,26 +261,18 @@ def _error(step: WorkedStep, neuron: Spot) -> Row:
     else:
         mean = float(derivatives[0] @ trace.a[-1][0])
         chained = f"{factor(output)}·({number(by_output)} − {factor(mean)} [Σ])"
-    return Equation(f"∂E/∂{neuron.symbol}", expression, by_output), Equation(symbol, chained, delta)
-
-
-def _name(step: WorkedStep, index: int) -> tuple[Spot, str, str]:
-    """A parameter's place, its symbol, and what it is in words."""
-    spot = spot_of_parameter(step.before.network, index)
-    words = spot.describe(step.before)
-    return (
-        (spot, spot.symbol, words)
-        if spot.source
-        else (spot, "w", tr("padding → {neuron}").format(neuron=words))
-    )
+    return *leading, Equation(symbol, chained, delta)
 
 
 def chain_page(step: WorkedStep, index: int) -> Page:
     network, backprop = step.before.network, step.backprop
-    spot, symbol, words = _name(step, index)
+    spot, (symbol, words) = spot_of_parameter(network, index), name_of_parameter(step.before, index)
+    if spot.entry is not None:  # on no link, so only its layer knows how it acts
+        gradient = Equation(f"∂E/∂{symbol}", "", float(backprop.gradient[index]))
+        return Page(tr("The chain rule"), "", [(gradient,)], f"{symbol}: {words}.", 0)
     errors, inputs = uses_of(network, backprop.trace, backprop.delta, index)
     gradient = Equation(f"∂E/∂{symbol}", sum_of_products(errors, inputs), float(backprop.gradient[index]))
-    letter, carried = ("b", "1") if spot.is_bias else ("w", "a_j")
+    letter, carried = formulas.chain_letters(network.architecture.block_at(index))
     link = rf"\frac{{\partial E}}{{\partial z_i}} \cdot \frac{{\partial z_i}}{{\partial {letter}}}"
     rule = rf"\frac{{\partial E}}{{\partial {letter}}} = "
     notes = [f"{symbol}: {words}."]
@@ -280,7 +283,7 @@ def chain_page(step: WorkedStep, index: int) -> Page:
         notes.append(text.format(count=len(errors)))
     else:
         rule += rf"{link} = \delta_i \cdot {carried}"
-        source = Spot(*spot.source).symbol if spot.source and not spot.is_bias else ""
+        source = link_input(network, backprop.trace, spot)[0] if spot.source and not spot.is_bias else ""
         by_weight = Equation(
             f"∂{renamed(spot.neuron, 'z')}/∂{symbol}", f"[{source}]" * bool(source), inputs[0]
         )
@@ -291,16 +294,17 @@ def chain_page(step: WorkedStep, index: int) -> Page:
 
 def why_held(network: Network, index: int) -> str:
     """Why training leaves that parameter alone. Empty if it does not."""
-    layer = network.layers[spot_of_parameter(network, index).layer]
+    block = network.architecture.block_at(index)
+    layer = network.layers[block.layer]
     if network.is_cut(index):
         return tr("the link is cut")
     if layer.frozen:
         return tr("its layer is frozen")
-    return tr("the bias is held fixed") * (layer.fixed_biases and index >= network.architecture.weight_count)
+    return tr("the bias is held fixed") * (layer.fixed_biases and block.is_bias)
 
 
 def update_page(step: WorkedStep, index: int) -> Page:
-    now, (_, symbol, words) = step.before, _name(step, index)
+    now, (symbol, words) = step.before, name_of_parameter(step.before, index)
     optimizer, old = OPTIMIZERS[now.settings.optimizer], float(now.network.parameters[index])
     title, rule = (
         tr("Update: {optimizer}").format(optimizer=tr(optimizer.title)),

@@ -1,5 +1,6 @@
 """One neuron's sum, term by term, and the same for the error that flows back into it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,9 +9,13 @@ from numpy.typing import ArrayLike
 
 from nnplayground.engine.arrays import Array, Indices, largest
 from nnplayground.engine.inference import Trace
-from nnplayground.engine.layers import PADDING, Pool, Windowed
+from nnplayground.engine.layers import PADDING
 from nnplayground.engine.network import Network
-from nnplayground.explain.selection import BIAS, Spot
+from nnplayground.engine.working import MOST_TERMS, Working, factor, sum_of_products
+from nnplayground.explain.maths.equation import Equation
+from nnplayground.explain.selection import BIAS, Spot, superscript
+from nnplayground.i18n import tr
+from nnplayground.state.checkpoint import subscript
 
 NO_PARAMETER = -1
 
@@ -19,16 +24,18 @@ NO_PARAMETER = -1
 class Terms:
     """Everything that enters one neuron. The bias comes first, as the weight of an input that is 1.
 
-    Pooling has no weights of its own, so ∂z/∂input stands for them: 1/k² for an average, for example.
+    A layer that does not explain itself link by link enters as one term.
     """
 
     neuron: Spot
     layers: Indices  # of each term's source
-    units: Indices  # of each term's source, or BIAS or PADDING
+    units: Indices  # of each term's source, or BIAS; PADDING where there is none
     parameters: Indices  # each weight's place in the vector, or NO_PARAMETER
     inputs: Array
     weights: Array
     z: float
+    names: dict[int, str]  # by term, where its input is not its source's activation
+    workings: list[Working]  # one for each connection
 
     def __len__(self) -> int:
         return len(self.units)
@@ -36,6 +43,16 @@ class Terms:
     @cached_property
     def products(self) -> Array:
         return self.inputs * self.weights
+
+    @property
+    def steps(self) -> list[Equation]:
+        """What the layer works out before the sum."""
+        return steps_of(self.workings, self.neuron.layer)
+
+    def written(self, most: int) -> str:
+        """The whole sum as an expression, with the bias last."""
+        bias = [factor(self.weights[0])] if self.units[0] == BIAS else []
+        return " + ".join([written(self.workings, most), *bias])
 
     def link(self, term: int) -> Spot | None:
         source = int(self.layers[term]), int(self.units[term])
@@ -62,22 +79,63 @@ class Terms:
         return float(np.delete(self.products, shown).sum())
 
 
-def terms_of(network: Network, trace: Trace, neuron: Spot) -> Terms:
-    """For a neuron past the inputs, and the trace's first row."""
+def written(workings: Sequence[Working], most: int) -> str:
+    """Their sum as an expression. The products of all that have no expression of their own come first."""
+    plain, parts = [each for each in workings if not each.expression], []
+    if plain:
+        weights = np.concatenate([each.weights for each in plain], dtype=np.float64)
+        inputs = np.concatenate([each.inputs for each in plain], dtype=np.float64)
+        parts.append(sum_of_products(weights, inputs, most))
+    return " + ".join(parts + [each.expression for each in workings if each.expression])
+
+
+def steps_of(workings: Sequence[Working], layer: int) -> list[Equation]:
+    """The intermediate results of that layer's workings."""
+    lines = (line for each in workings for line in each.lines)
+    return [
+        Equation(_symbol(each.letter, each.subscript, layer), each.expression, each.value) for each in lines
+    ]
+
+
+def _symbol(letter: str, index: int | None, layer: int) -> str:
+    return letter + ("" if index is None else subscript(index + 1)) + superscript(layer)
+
+
+def link_input(network: Network, trace: Trace, link: Spot) -> tuple[str, float]:
+    """The symbol and the value of what a link's weight multiplies."""
+    assert link.source is not None
+    (layer, unit), connection = link.source, network.architecture.connection(link.source[0], link.layer)
+    assert connection is not None
+    letter = connection.input_letter
+    symbol = _symbol(letter, unit, link.layer) if letter else Spot(layer, unit).symbol
+    return symbol, float(connection.link_inputs(trace.a[layer][0])[unit])
+
+
+def terms_of(network: Network, trace: Trace, neuron: Spot, most: int = MOST_TERMS) -> Terms:
+    """The terms of a neuron past the inputs, for the trace's first row."""
     layer, unit = neuron.layer, neuron.unit or 0
-    incoming = network.architecture.incoming[layer]
+    names: dict[int, str] = {}
+    workings = []
     groups: list[tuple[ArrayLike, ...]] = []
     if (bias := network.bias_index(layer, unit)) is not None:
         groups.append(([layer - 1], [BIAS], [bias], [1.0], [network.parameters[bias]]))
-    for connection in incoming:
-        units = connection.sources(unit)
-        inputs = np.where(units == PADDING, 0, trace.a[connection.source][0, units])
-        if isinstance(connection, Pool):
-            indices, weights = np.full(len(units), NO_PARAMETER), _pool_weights(connection, trace, unit)
-        else:
+    for connection in network.architecture.incoming[layer]:
+        first = sum(np.size(group[0]) for group in groups)
+        a, parameters = trace.a[connection.source][0], network.parameters_of(connection)
+        workings.append(working := connection.explain_forward(unit, a, parameters, most))
+        units = connection.sources(unit) if working.by_link else np.full(len(working.inputs), PADDING)
+        indices = np.full(len(units), NO_PARAMETER)
+        if not working.by_link:
+            names |= dict.fromkeys(
+                range(first, first + len(units)), tr(network.architecture.kind_of(connection).title)
+            )
+        elif connection.weight_count:
             indices = network.weight_indices(connection, unit)
-            weights = network.parameters[indices]
-        groups.append((np.full(len(units), connection.source), units, indices, inputs, weights))
+        if working.by_link and (letter := connection.input_letter):
+            names |= {term: _symbol(letter, each, layer) for term, each in enumerate(units.tolist(), first)}
+        groups.append(
+            (np.full(len(units), connection.source), units, indices, working.inputs, working.weights)
+        )
     layers, units, indices, inputs, weights = (np.concatenate(each) for each in zip(*groups, strict=True))
     return Terms(
         neuron,
@@ -87,6 +145,8 @@ def terms_of(network: Network, trace: Trace, neuron: Spot) -> Terms:
         inputs.astype(np.float64),
         weights.astype(np.float64),
         float(trace.z[layer][0, unit]),
+        names,
+        workings,
     )
 
 
@@ -95,56 +155,27 @@ def is_off(network: Network, neuron: Spot) -> bool:
     return ids[(neuron.unit or 0) % len(ids)] in network.layers[neuron.layer].off
 
 
-def returning_terms(network: Network, trace: Trace, delta: list[Array], neuron: Spot) -> tuple[Array, Array]:
-    """The weight of each link out of a neuron, and the δ at its far end. Their products add up to ∂E/∂a."""
-    unit, weights, errors = neuron.unit or 0, [], []
-    for connection in network.architecture.connections:
-        if connection.source != neuron.layer:
-            continue
-        if isinstance(connection, Windowed):
-            readers, leaving = _windows_over(network, trace, connection, unit)
-        else:
-            readers, leaving = np.arange(connection.target_shape.units), network.weights(connection)[:, unit]
-        weights.append(leaving)
-        errors.append(delta[connection.target][0, readers])
-    return np.concatenate(weights, dtype=np.float64), np.concatenate(errors, dtype=np.float64)
+def gathered_error(
+    network: Network, trace: Trace, delta: list[Array], neuron: Spot, most: int
+) -> list[Equation]:
+    """∂E/∂a of a hidden neuron, from all the layers that it feeds. Any intermediate results come first."""
+    steps, workings, a = [], [], trace.a[neuron.layer][0]
+    for each in network.architecture.outgoing(neuron.layer):
+        parameters = network.parameters_of(each)
+        workings.append(each.explain_backward(neuron.unit or 0, a, parameters, delta[each.target][0], most))
+        steps += steps_of(workings[-1:], each.target)
+    total = sum(float(each.weights.astype(np.float64) @ each.inputs) for each in workings)
+    return [*steps, Equation(f"∂E/∂{neuron.symbol}", written(workings, most), total)]
 
 
 def uses_of(network: Network, trace: Trace, delta: list[Array], index: int) -> tuple[Array, Array]:
-    """δ and the input at each place where a parameter is used. Its gradient is the sum of their products."""
-    architecture = network.architecture
-    for layer, span in enumerate(architecture.bias_spans):
-        if span.start <= index < span.stop:
-            errors = delta[layer][0, index - span.start :: span.stop - span.start]
-            return errors.astype(np.float64), np.ones(len(errors))
-    connection, span = next(each for each in architecture.weight_spans.items() if index < each[1].stop)
-    rows, columns = connection.weight_shape
-    row, column = divmod(index - span.start, columns)
-    units = np.arange(row, connection.target_shape.units, rows)
-    patches = connection.patches(trace.a[connection.source][:1])[0, :, column]
-    inputs = patches[units // connection.target_shape.channels % len(patches)]
-    return delta[connection.target][0, units].astype(np.float64), inputs.astype(np.float64)
-
-
-def _pool_weights(pool: Pool, trace: Trace, unit: int) -> Array:
-    units = pool.sources(unit)
-    inside = units != PADDING
-    return pool.derivatives(np.where(inside, trace.a[pool.source][0, units], 0), inside)
-
-
-def _windows_over(network: Network, trace: Trace, window: Windowed, unit: int) -> tuple[Indices, Array]:
-    """The units whose windows cover a source unit, and the weight that each gives it."""
-    channels, (down, count, maps) = window.source_shape.channels, window.target_shape
-    row, column, channel = window.source_shape.locate(unit)
-    y, x = (at + window.padding - np.arange(n) * window.stride for at, n in ((row, down), (column, count)))
-    tops, lefts = np.nonzero(np.outer((y >= 0) & (y < window.kernel), (x >= 0) & (x < window.kernel)))
-    positions, taps = tops * count + lefts, y[tops] * window.kernel + x[lefts]
-    if isinstance(window, Pool):
-        readers = positions * maps + channel
-        shares = [
-            _pool_weights(window, trace, reader)[tap] for reader, tap in zip(readers, taps, strict=True)
-        ]
-        return readers, np.array(shares)
-    readers = (positions[:, None] * maps + np.arange(maps)).ravel()
-    weights = network.weights(window)
-    return readers, weights[readers % len(weights), np.repeat(taps * channels + channel, maps)]
+    """δ and the input at each use of a bias or a link's weight. Its gradient is the sum of their products."""
+    block = network.architecture.block_at(index)
+    (rows, columns), connection = block.parameter.shape, block.connection
+    row, column = divmod(index - block.span.start, columns)
+    errors = delta[block.layer][0, row::rows].astype(np.float64)
+    if connection is None:
+        return errors, np.ones(len(errors))
+    sources = connection.sources(np.arange(row, connection.target_shape.units, rows)[:, None])[:, column]
+    inputs = connection.link_inputs(trace.a[connection.source][0])[sources]
+    return errors, np.where(sources == PADDING, 0, inputs).astype(np.float64)

@@ -22,8 +22,8 @@ from nnplayground.engine.optimizers import (
     OptimizerName,
 )
 from nnplayground.engine.trainer import DivergedError, Trainer
-from nnplayground.explain.maths.arithmetic import MOST_TERMS
-from nnplayground.explain.maths.equation import Equation, as_typed, factor, note, number
+from nnplayground.engine.working import MOST_TERMS, as_typed, factor, note, number
+from nnplayground.explain.maths.equation import Equation
 from nnplayground.explain.maths.terms import NO_PARAMETER, terms_of
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot
@@ -61,13 +61,13 @@ class WorkedStep:
             return index
         if spot is not None and spot.layer and spot.unit is not None:
             own = terms_of(network, self.backprop.trace, spot.neuron).parameters
-            own = own[(own != NO_PARAMETER) & (own < architecture.weight_count)]
+            own = own[(own != NO_PARAMETER) & (own != network.bias_index(spot.layer, spot.unit))]
             if len(own):
                 return int(own[np.abs(gradient[own]).argmax()])
-        weighted = [each for each in architecture.connections if each.weight_count]
-        wanted = [each for each in weighted if spot is not None and each.target == spot.layer]
-        moving = [each for each in weighted if not network.layers[each.target].frozen]
-        span = architecture.weight_spans[(wanted or moving or weighted)[0]]
+        weighted = [each for each in architecture.blocks if not each.is_bias]
+        wanted = [each for each in weighted if spot is not None and each.layer == spot.layer]
+        moving = [each for each in weighted if not network.layers[each.layer].frozen]
+        span = (wanted or moving or weighted)[0].span
         steepness = np.abs(gradient[span])
         if network.cut is not None:
             steepness[network.cut[span]] = -1
@@ -75,7 +75,7 @@ class WorkedStep:
 
 
 def work_step(now: Checkpoint, row: Floats, answer: Floats | float) -> Job[WorkedStep]:
-    """The trainer itself takes the step, on a batch of this one sample, without dropout or jitter."""
+    """One real training step on this one sample, without dropout or jitter."""
     network, settings = now.network, now.settings
     inputs = now.encoder.encode(row[None])
     answers = np.reshape(answer, len(now.encoder.schema.targets))

@@ -1,6 +1,7 @@
 """The walk-through: how one neuron's surface is made from those before it, stage by stage."""
 
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -22,11 +23,12 @@ class WalkStage(Generic[Picture]):
 
 
 def neuron_stages(land: NeuronSurfaces, spot: Spot, which: str) -> list[WalkStage[Surface]]:
-    """`which` is "z", "a" or "both"."""
+    """The stages of one neuron. `which` is "z", "a" or "both"."""
     if spot.layer == 0:
         return [WalkStage(tr("Input"), tr("As the network takes it."), (land.activation_of(spot),))]
     name, g = spot.describe(land.now), tr(land.now.network.activation(spot.layer).title)
     summed = tr("For {neuron}: inputs times weights, added up.").format(neuron=name)
+    summed = summed if _is_weighted_sum(land, spot) else _own_way(land, spot)
     activated = tr("For {neuron}: its sum after {activation}.").format(neuron=name, activation=g)
     stages = {
         "z": WalkStage(tr("Sum"), summed, (land.sum_of(spot),)),
@@ -38,13 +40,26 @@ def neuron_stages(land: NeuronSurfaces, spot: Spot, which: str) -> list[WalkStag
 def walk(
     land: NeuronSurfaces, target: Spot, selected: Spot | None = None, most: int = 3
 ) -> list[WalkStage[Surface]]:
-    """Into `target`, and on to the boundary if it is an output. A layer shows at most `most` neurons."""
+    """The stages into `target`, and on to the boundary if it is an output.
+
+    A layer shows at most `most` neurons.
+    """
     network = land.now.network
     is_output = target.layer == network.architecture.output
     flat = tr("The plane") if len(land.shape) == 2 else tr("The line")
     z = _bare(land, land.sum_of(target))
     if len(network.layers) == 2:
         stages = [WalkStage(flat, _written_out(land, target), (z,))]
+    elif not _is_weighted_sum(land, target):
+        name, before = Spot(target.layer - 1).describe(land.now), _spreads(land, target.layer - 1).tolist()
+        shown = (
+            _bare(land, land.activation_of(Spot(target.layer - 1, unit)))
+            for unit in _strongest(before, most + 1)
+        )
+        stages = [
+            WalkStage(name, tr("What the layer before sends on."), tuple(shown)),
+            WalkStage(Spot(target.layer).describe(land.now), _own_way(land, target), (z,)),
+        ]
     else:
         is_logit = is_output and land.rows.classes
         caption = tr("All of them added up: the logit.") if is_logit else tr("All of them added up.")
@@ -65,12 +80,26 @@ def _terms(land: NeuronSurfaces, target: Spot) -> list[tuple[Spot, float]]:
     """The neurons that feed `target`, with their weights. Cut links are left out."""
     network, unit, terms = land.now.network, target.unit or 0, []
     for connection in network.architecture.incoming[target.layer]:
-        for source, index in zip(
-            connection.sources(unit), network.weight_indices(connection, unit), strict=False
-        ):
-            if source >= 0 and not network.is_cut(index):
-                terms.append((Spot(connection.source, int(source)), float(network.parameters[index])))
+        weights = connection.fixed_weights(unit, network.parameters_of(connection))
+        assert weights is not None
+        cut = [network.is_cut(index) for index in network.weight_indices(connection, unit)]
+        for source, weight, is_cut in zip_longest(connection.sources(unit).tolist(), weights.tolist(), cut):
+            if source >= 0 and not is_cut:
+                terms.append((Spot(connection.source, source), weight))
     return terms
+
+
+def _is_weighted_sum(land: NeuronSurfaces, target: Spot) -> bool:
+    network = land.now.network
+    incoming = network.architecture.incoming[target.layer]
+    return all(each.fixed_weights(0, network.parameters_of(each)) is not None for each in incoming)
+
+
+def _own_way(land: NeuronSurfaces, target: Spot) -> str:
+    """How a neuron that is no weighted sum comes by its z."""
+    network = land.now.network
+    note = network.architecture.incoming[target.layer][0].forward_note
+    return tr(note or network.layers[target.layer].spec.tip)
 
 
 def _bias(land: NeuronSurfaces, target: Spot) -> float | None:

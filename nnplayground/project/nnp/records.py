@@ -30,7 +30,7 @@ from nnplayground.data.specs import (
 )
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import Score
-from nnplayground.engine.layers import Layer
+from nnplayground.engine.layers import Layer, Skip
 from nnplayground.i18n import tr
 from nnplayground.project.nnp.archive import require
 from nnplayground.state.checkpoint import Scores
@@ -89,11 +89,11 @@ class ArchitectureRecord(Record):
 
     @classmethod
     def of(cls, architecture: Architecture) -> Self:
-        skips = (SkipRecord(source=start, target=end, kind="dense") for start, end in architecture.skips)
+        skips = map(SkipRecord.model_validate, architecture.skips)
         return cls(layers=tuple(map(LayerRecord.of, architecture.layers)), skips=tuple(skips))
 
     def build(self) -> Architecture:
-        skips = tuple((skip.source, skip.target) for skip in self.skips)
+        skips = tuple(Skip(skip.source, skip.target, skip.kind) for skip in self.skips)
         return Architecture(tuple(layer.build() for layer in self.layers), skips)
 
 

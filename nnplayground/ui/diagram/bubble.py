@@ -3,6 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
 
+from nnplayground.explain.maths.terms import link_input
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
@@ -21,15 +22,15 @@ def values_at(scene: DiagramScene, spot: Spot) -> str:
     network = scene.now.network
     lines = [sentence(spot.describe(scene.now))]
     if (index := spot.parameter(network)) is not None:
-        weight = network.parameters[index]
-        equation = f"{spot.symbol} = {show(weight, 4)}"
+        weight, symbol = network.parameters[index], spot.symbol_in(network.architecture)
+        equation = f"{symbol} = {show(weight, 4)}"
         lines.append(tr("{equation} (cut)").format(equation=equation) if network.is_cut(index) else equation)
         if scene.trace is not None and spot.source is not None and not spot.is_bias:
-            entering = scene.trace.a[spot.source[0]].item(spot.source[1])
-            product = f"{spot.symbol} × {Spot(*spot.source).symbol} = {show(weight * entering, 4)}"
+            name, entering = link_input(network, scene.trace, spot)
+            product = f"{symbol} × {name} = {show(weight * entering, 4)}"
             lines.append(tr("Signal: {product}").format(product=product))
         if scene.gradient is not None:
-            lines.append(f"∂E/∂{spot.symbol} = {show(scene.gradient[index], 3)}")
+            lines.append(f"∂E/∂{symbol} = {show(scene.gradient[index], 3)}")
     elif spot.is_neuron and scene.trace is not None:
         z, a = (
             show(signals[spot.layer].item(spot.unit or 0), 4) for signals in (scene.trace.z, scene.trace.a)

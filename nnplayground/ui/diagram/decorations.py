@@ -1,7 +1,5 @@
 """What stands still while a network trains: outlines, names, headers and controls."""
 
-from itertools import pairwise
-
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
@@ -23,6 +21,7 @@ from nnplayground.ui.diagram.layout import (
     centred,
 )
 from nnplayground.ui.diagram.link_painting import as_lines
+from nnplayground.ui.diagram.links import plain_lines
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.text import SMALLEST, TO_THE_LEFT, TO_THE_RIGHT, legible, width_of, write
 
@@ -61,11 +60,9 @@ def paint_decorations(painter: QPainter, scene: DiagramScene) -> None:
 def _paint_weightless_links(painter: QPainter, layout: Layout) -> None:
     colours = theme.colours()
     painter.setPen(QPen(QColor(colours.border), 1))
-    for source, target in pairwise(layout.columns):
-        if layout.architecture.layers[target.layer].pools:
-            starts, ends = (each.heights(np.arange(target.channels)) for each in (source, target))
-            lines = layout.lines(target.layer, source.x + source.half, starts, ends)
-            painter.drawLines(as_lines(np.unique(lines, axis=0)))
+    for main, *_ in layout.architecture.incoming[1:]:
+        if not main.weight_count:
+            painter.drawLines(as_lines(np.unique(plain_lines(layout, main.target), axis=0)))
     for connection in layout.architecture.connections:
         if connection.skips:
             path = skip_path(layout, connection)
@@ -147,10 +144,9 @@ def _paint_bias_node(painter: QPainter, layout: Layout, column: Column, rect: QR
 
 
 def _settings_wordings(layer: Layer) -> list[str]:
-    """The longest first."""
-    window = f"{layer.kernel}×{layer.kernel}" if layer.uses_window else ""
-    activation = "" if layer.pools else tr(ACTIVATIONS[layer.activation].title)
-    return [f"{window} {activation}".strip(), activation or window]
+    """The texts for a layer's settings button, the longest first."""
+    activation = tr(ACTIVATIONS[layer.activation].title) if layer.has("activation") else ""
+    return [f"{layer.kernel_size} {activation}".strip(), activation or layer.kernel_size]
 
 
 def _paint_control(

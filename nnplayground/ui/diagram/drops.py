@@ -8,15 +8,14 @@ from typing import Any, TypeAlias
 from PySide6.QtCore import QPointF
 
 from nnplayground.editing import architecture_edits
-from nnplayground.engine import layers
+from nnplayground.editing.architecture_edits import new_layer
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.layers import KINDS, Layer, LayerKind
+from nnplayground.engine.layers import SKIP_KINDS
 from nnplayground.i18n import tr
 from nnplayground.ui.diagram.layout import Layout
 
 PIXELS_PER_NEURON = 14
 EVEN_UP_TO = 16  # neurons; past that the handle moves by ratios, and doubles a layer in 155 pixels
-WIDEST_NEW_LAYER = 64
 THAT_NEURON = {"these_neurons": True}
 
 
@@ -32,20 +31,7 @@ class Drop:
 Aim: TypeAlias = Callable[[Layout, QPointF], Drop | None]
 
 
-def new_layer(architecture: Architecture, index: int, kind: LayerKind = "dense") -> Layer:
-    """A layer that suits that place: like its neighbour, and wide enough to pass on what was learned."""
-    before = architecture.shapes[index - 1]
-    hidden = [layer for layer in architecture.layers[1:-1] if not layer.pools]
-    nearest = next((layer for layer in reversed(architecture.layers[1:index]) if not layer.pools), None)
-    like = nearest or (hidden[0] if hidden else None)
-    activation = like.activation if like else "relu" if before.is_map else "tanh"
-    if KINDS[kind].window:
-        return layers.of_kind(kind, max(before.channels, KINDS[kind].least_maps), activation)
-    size = before.units if index > 1 and not before.is_map else min(max(before.units, 4), WIDEST_NEW_LAYER)
-    return replace(layers.of_kind(kind, size, activation), biases=architecture.layers[-1].biases)
-
-
-def inserting(index: int, kind: LayerKind = "dense") -> Drop:
+def inserting(index: int, kind: str = "dense") -> Drop:
     return Drop(
         tr("Add layer"),
         lambda plan: architecture_edits.insert_layer(plan, index, new_layer(plan, index, kind)),
@@ -74,7 +60,7 @@ def removing_neuron(layer: int, neuron: int) -> Drop:
 
 
 def shrinking(layer: int) -> Drop:
-    """By the least useful neuron."""
+    """The edit that removes the least useful neuron."""
     return Drop(
         tr("Remove neuron"),
         lambda plan: architecture_edits.remove_neuron(plan, layer, plan.channel_ids(layer)[-1]),
@@ -110,10 +96,22 @@ def moving_layer(layer: int, to: int) -> Drop:
     )
 
 
-def skipping(source: int, target: int) -> Drop:
+def skipping(source: int, target: int, kind: str = "dense") -> Drop:
     return Drop(
-        tr("Add skip connection"), lambda plan: architecture_edits.add_skip(plan, source, target), target
+        tr("Add {kind}").format(kind=tr(SKIP_KINDS[kind].title)),
+        lambda plan: architecture_edits.add_skip(plan, source, target, kind),
+        target,
     )
+
+
+def skipping_into(plan: Architecture, target: int, kind: str) -> Drop:
+    """The edit that adds a skip connection from the nearest layer of the same shape.
+
+    If there is none, it starts two layers back, and may be refused.
+    """
+    target = max(target, 2)
+    alike = (source for source in range(target - 1) if plan.shapes[source] == plan.shapes[target])
+    return skipping(max(alike, default=target - 2), target, kind)
 
 
 def changing(label: str, layer: int, **fields: Any) -> Drop:
@@ -128,7 +126,7 @@ def using_biases(layer: int, used: bool) -> Drop:
 
 
 def swapping(layer: int, activation: str) -> Drop:
-    """Leaves the weights as they are, to show what the activation alone does."""
+    """The edit that swaps the activation and leaves the weights, to show what it alone does."""
     return replace(
         changing(tr("Swap activation"), layer, activation=activation), options={"plain_swap": True}
     )
@@ -155,12 +153,20 @@ def aim_new_neuron(layout: Layout, point: QPointF) -> Drop | None:
     )
 
 
-def aim_new_layer(kind: LayerKind) -> Aim:
+def aim_new_layer(kind: str) -> Aim:
     return lambda layout, point: inserting(layout.gap_at(point), kind) if _is_inside(layout, point) else None
 
 
+def aim_new_skip(kind: str) -> Aim:
+    def aim(layout: Layout, point: QPointF) -> Drop | None:
+        target = layout.nearest_layer(point)
+        return skipping_into(layout.architecture, target, kind) if _is_inside(layout, point) else None
+
+    return aim
+
+
 def aim_new_bias(layout: Layout, point: QPointF) -> Drop | None:
-    """On a layer, or in the gap before it."""
+    """The edit that gives biases to the layer under the point, or behind the gap there."""
     return (
         using_biases(layout.layer_at(point) or layout.gap_at(point), True)
         if _is_inside(layout, point)

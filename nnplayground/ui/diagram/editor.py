@@ -8,7 +8,12 @@ from nnplayground.document.document import Document
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.legend import ColourScale, QuantityButton
-from nnplayground.ui.diagram.palette import PIECES, LayerPiece, PieceButton, layers_without_biases
+from nnplayground.ui.diagram.palette import (
+    LAYER_PIECE,
+    PIECES,
+    LayerPiece,
+    PieceButton,
+)
 from nnplayground.ui.diagram.pruning import PruningBar
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.widget import Diagram
@@ -27,7 +32,7 @@ from nnplayground.ui.widgets.controls import (
 STRIP_HEIGHT = 30
 CORNER = 32  # kept free for the button that enlarges the diagram
 # What the strip gives up, in this order, until it fits.
-SAVINGS = ("long_legend", "invitation", "colour_scale", "image_names", "names")
+SAVINGS = ("long_legend", "invitation", "colour_scale", "kind_names", "names")
 
 
 class DiagramEditor(Panel):
@@ -36,7 +41,7 @@ class DiagramEditor(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.diagram = Diagram(document)
-        self.layer_piece = LayerPiece(next(piece for piece in PIECES if piece.kind == "dense"), self.diagram)
+        self.layer_piece = LayerPiece(LAYER_PIECE, self.diagram)
         self.layer_piece.arrow_pressed.connect(self._fold_kinds)
         self._shows_kinds = left_unfolded("layerKinds")
         self.pieces = [
@@ -115,10 +120,7 @@ class DiagramEditor(Panel):
 
     def _show_all_but(self, saved: tuple[str, ...]) -> int:
         """Returns the width that takes."""
-        editing, images = (
-            self.document.view.display.editing_aids,
-            self.document.network.architecture.reads_images,
-        )
+        editing, plan = self.document.view.display.editing_aids, self.document.network.architecture
         self.legend.show_quantity(self.diagram.scene.quantity, brief="long_legend" in saved)
         wanted = {
             self._invitation: editing and "invitation" not in saved,
@@ -127,14 +129,12 @@ class DiagramEditor(Panel):
             self._scissors: self._cut.isChecked(),
             self._fit: self.diagram.zoom > 1,
         }
-        self.layer_piece.show_arrow(images, self._shows_kinds)
+        self.layer_piece.show_arrow(True, self._shows_kinds)
         for button in self.pieces:
-            special = button.piece.needs_images
-            named = ("image_names" if special else "names") not in saved
+            special = button.piece.is_folded_away
+            named = ("kind_names" if special else "names") not in saved
             button.setText(tr(button.piece.text) if named else "")
-            wanted[button] = editing and (not special or (images and self._shows_kinds))
-            if button.piece.name == "bias":
-                wanted[button] &= bool(layers_without_biases(self.document.network.architecture))
+            wanted[button] = editing and (not special or self._shows_kinds) and button.piece.applies_to(plan)
         for widget, shown in wanted.items():
             widget.setVisible(shown)
         self._strip.invalidate()

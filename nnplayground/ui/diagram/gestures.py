@@ -23,11 +23,11 @@ from nnplayground.ui.diagram.links import crosses, weights_crossed
 from nnplayground.ui.diagram.overlay import paint_lane
 from nnplayground.ui.diagram.text import write
 
-Ghost = Literal["neuron", "layer", "bias", "line", "handle"]
+Ghost = Literal["neuron", "layer", "bias", "skip", "line", "handle"]
 
 
 def outcome(now: Checkpoint, drop: Drop) -> Architecture:
-    """Raises PlaygroundError with the reason if the drop would be refused."""
+    """The architecture after the drop. Raises PlaygroundError with the reason if it would be refused."""
     architecture = drop.change(now.network.architecture)
     check_ends(now, architecture)
     return architecture

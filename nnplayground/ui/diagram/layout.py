@@ -225,7 +225,7 @@ class Layout:
         }
         if index < output and editing and roomy:
             found["port"] = centred(x + 37, 12, 14, 14)
-        if editing and not layer.pools and (0 < index < output or not self.fixed_ends):
+        if editing and layer.neurons and (0 < index < output or not self.fixed_ends):
             found["handle"] = centred(x, column.bottom + HANDLE_ROW / 2 + 2, 30, HANDLE_ROW - 2)
             if roomy:
                 found["minus"], found["plus"] = centred(x - 26, 30, 18, 18), centred(x + 26, 30, 18, 18)

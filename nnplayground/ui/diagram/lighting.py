@@ -28,8 +28,9 @@ def has_heat_maps(now: Checkpoint, plane: Plane | None) -> bool:
 
 def shows_weight_pictures(now: Checkpoint, layer: int) -> bool:
     """Whether the layer's neurons have one weight for each pixel of a grey image."""
-    image = now.network.architecture.shapes[0]
-    return layer == 1 and image.is_map and image.channels == 1 and now.network.layers[1].is_dense
+    first = now.network.architecture.incoming[1][0]
+    image = first.source_shape
+    return layer == 1 and image.is_map and first.weight_grid == (1, first.target_shape.units, image.units, 1)
 
 
 def brightness(values: Array) -> Array:

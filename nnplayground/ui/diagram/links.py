@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF
 
+from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Flags, Indices, largest
 from nnplayground.engine.inference import Trace
-from nnplayground.engine.layers import Connection, Dense, Windowed
+from nnplayground.engine.layers import Connection
 from nnplayground.engine.network import Network
 from nnplayground.explain.selection import BIAS, Spot
 from nnplayground.ui.diagram.layout import BIAS_SIZE, Layout
@@ -41,10 +42,14 @@ class Links:
         source = int(self.origins[place]), int(self.sources[place])
         return Spot(int(self.layers[place]), int(self.targets[place]), source)
 
-    def inputs(self, trace: Trace) -> Array:
-        """The activation that enters each link."""
+    def inputs(self, plan: Architecture, trace: Trace) -> Array:
+        """What each link's weight multiplies."""
         starts = np.cumsum([0, *(a.shape[1] for a in trace.a)])
         found = np.hstack(trace.a)[0].take(starts[self.origins] + self.sources, mode="clip")
+        for each in plan.connections:
+            if each.input_letter:
+                own = (self.layers == each.target) & (self.origins == each.source)
+                found[own] = each.link_inputs(trace.a[each.source][0]).take(self.sources[own], mode="clip")
         return np.where(self.sources == BIAS, 1.0, found)
 
     def nearest(self, point: QPointF, reach: float) -> int | None:
@@ -63,7 +68,7 @@ def choose_links(
     """`vector` is laid out like the parameters: the weights, or their gradient. With `signals`, a selection
     follows the input through the most active nodes; without, it is spread evenly over the layer."""
     connections = [group[0] for group in network.architecture.incoming[1:] if group[0].weight_count]
-    sizes = [each.target_shape.channels * _sources_per_node(each) for each in connections]
+    sizes = [each.target_shape.channels * each.fan_in // each.taps for each in connections]
     share, parts = _fair_share(sizes, budget), []
     for connection, size in zip(connections, sizes, strict=True):
         source, target = layout.columns[connection.source], layout.columns[connection.target]
@@ -77,11 +82,6 @@ def choose_links(
             units = units[:: -(-len(units) // SELECTED_BIASES)]
         parts.append(_bias_links(network, layout, connection.target, units))
     return Links.joined(parts)
-
-
-def _sources_per_node(connection: Connection) -> int:
-    """Between two maps, one line stands for the whole kernel."""
-    return connection.fan_in if isinstance(connection, Dense) else connection.source_shape.channels
 
 
 def _fair_share(sizes: list[int], budget: int) -> int:
@@ -128,25 +128,20 @@ def _strongest(
     interest: Array,
     count: int,
 ) -> Links:
-    if isinstance(connection, Windowed):
-        sources = connection.sources(units[:, None])
-        parameters = np.array([network.weight_indices(connection, unit) for unit in units.tolist()])
-    else:
-        looked_at = np.arange(0, connection.fan_in, -(-connection.fan_in // CANDIDATES))
-        sources = np.tile(looked_at, (len(units), 1))
-        parameters = network.architecture.weight_spans[connection].start + connection.fan_in * units[:, None]
-        parameters = parameters + sources
+    step = -(-connection.fan_in // CANDIDATES) if connection.taps == 1 else 1
+    sources = connection.sources(units[:, None])[:, ::step]
+    parameters = network.weight_indices(connection, units[:, None], step)
     scores = np.abs(vector[parameters])
     if signals is None:  # the largest are often all of one sign, which would give a false picture
         favoured = (vector[parameters] < 0) == np.arange(len(units))[:, None] % 2
         scores = scores * np.where(favoured, 1, 0.4 if len(units) > 1 else 1)
     else:
-        inputs = signals.a[connection.source][0]
+        inputs = connection.link_inputs(signals.a[connection.source][0])
         is_image = not connection.source and connection.source_shape.is_map
         scores = scores * np.abs(inputs[sources] - inputs.min() * is_image)  # ink rather than paper
     scores = np.where(sources < 0, -1, _finite(scores))
-    if isinstance(connection, Windowed):
-        shape = len(units), -1, connection.source_shape.channels
+    if connection.taps > 1:  # the strongest stands for the whole kernel
+        shape = len(units), connection.taps, -1
         tap = scores.reshape(shape).argmax(axis=1, keepdims=True)
         sources, parameters, scores = (
             np.take_along_axis(each.reshape(shape), tap, 1)[:, 0] for each in (sources, parameters, scores)
@@ -165,8 +160,7 @@ def _strongest(
 
 def _source_heights(layout: Layout, connection: Connection, units: Indices) -> Array:
     column = layout.columns[connection.source]
-    by_unit = isinstance(connection, Dense)
-    return column.unit_heights(units) if by_unit else column.heights(units % column.channels)
+    return column.heights(units % column.channels) if connection.window else column.unit_heights(units)
 
 
 def _weight_links(
@@ -209,8 +203,16 @@ def links_into(network: Network, layout: Layout, spot: Spot) -> Links:
     return found if only is None else found.where(found.parameters == only)
 
 
+def plain_lines(layout: Layout, layer: int) -> Array:
+    """The lines into a layer whose links have no weights: one into each node, from the nearest before it."""
+    source, target = layout.columns[layer - 1 : layer + 1]
+    nodes = np.arange(target.channels)
+    starts = source.heights(nodes * source.channels // target.channels)
+    return layout.lines(layer, source.x + source.half, starts, target.heights(nodes))
+
+
 def line_of(network: Network, layout: Layout, link: Spot) -> QLineF | None:
-    """One link. In a grid or a map it runs to the very unit."""
+    """The line of one link. In a grid or a map it runs to the very unit."""
     if link.source is None or link.parameter(network) is None:
         return None
     if not len(lines := links_into(network, layout, link).lines):
@@ -237,23 +239,17 @@ def weights_crossed(layout: Layout, cut: QLineF) -> Indices:
     """The parameters of all links between neighbouring layers that a line crosses, drawn or not."""
     found = [np.empty(0, np.intp)]
     for connection, span in layout.architecture.weight_spans.items():
-        if connection.skips or not connection.weight_count:
+        if connection.skips or not 0 < span.stop <= layout.architecture.weight_count:
             continue
         source, target = layout.columns[connection.source], layout.columns[connection.target]
-        dense = isinstance(connection, Dense)
-        heights = (
-            source.unit_heights(np.arange(connection.fan_in))
-            if dense
-            else source.heights(np.arange(source.channels))
-        )
-        starts, of_source = np.unique(heights, return_inverse=True)  # a row of a grid shares one line
-        ends, of_target = np.unique(target.heights(np.arange(target.channels)), return_inverse=True)
+        _, maps, _, per_position = connection.weight_grid
+        reads = np.arange(source.channels if connection.window else connection.fan_in)
+        starts, of_source = np.unique(_source_heights(layout, connection, reads), return_inverse=True)
+        ends, of_target = np.unique(target.heights(np.arange(maps)), return_inverse=True)
         hit = crosses(layout.lines(target.layer, source.x + source.half, starts, ends[:, None]), cut)
-        if hit.any():
+        if hit.any():  # a row of a grid shares one line
             hit = hit[np.ix_(of_target, of_source)]
-            if dense:
-                hit = np.tile(hit, (connection.target_shape.positions, 1))
-            else:
-                hit = np.broadcast_to(hit[None, :, None, :], connection.weight_grid)
-            found.append(span.start + np.flatnonzero(hit))
+            hit = hit if per_position == source.channels else hit.diagonal()  # each reads its own map alone
+            hit = hit.reshape(1, maps, -1, per_position)
+            found.append(span.start + np.flatnonzero(np.broadcast_to(hit, connection.weight_grid)))
     return np.concatenate(found)

@@ -1,13 +1,15 @@
 """Every edit as a menu entry. The context menu and the Network menu are both filled from here."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from nnplayground.editing import pruning
+from nnplayground.editing.architecture_edits import gaps_for
 from nnplayground.engine.activations import ACTIVATIONS
-from nnplayground.engine.layers import HIDDEN_KINDS
+from nnplayground.engine.layers import HIDDEN_KINDS, SKIP_KINDS
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import N_, tr
@@ -47,7 +49,7 @@ class EditMenu:
             self._add_neuron_entries(spot)
         self._menu.addSeparator()
         self._add_size_entries(spot.layer)
-        if spot.layer and not self._plan.layers[spot.layer].pools:
+        if self._plan.layers[spot.layer].has("activation"):
             self._submenu(tr("Activation")).add_activations(spot.layer)
         if spot.layer:
             self.add_layer_settings(spot.layer)
@@ -64,7 +66,8 @@ class EditMenu:
 
     def add_layer_settings(self, index: int) -> None:
         layer = self._plan.layers[index]
-        for name, (title, values) in WINDOW_CHOICES.items() if layer.uses_window else ():
+        for name in filter(layer.has, WINDOW_CHOICES):
+            title, values = WINDOW_CHOICES[name]
             submenu = self._submenu(tr(title))
             for value in values:
                 text = f"{value}×{value}" if name == "kernel" else str(value)
@@ -72,11 +75,11 @@ class EditMenu:
                 submenu._drop(text, drop, checked=getattr(layer, name) == value)
         applies = {
             "on_at_zero": layer.activation == "step",
-            "bias_per_unit": layer.spec.shares_weights,
+            "frozen": bool(self._plan.blocks_of(index)),
             "fixed_biases": layer.biases,
         }
-        for name, text in () if layer.pools else SWITCHES.items():
-            if applies.get(name, True):
+        for name, text in SWITCHES.items():
+            if applies.get(name, layer.has(name)):
                 on = getattr(layer, name)
                 self._drop(tr(text), drops.changing(tr(text), index, **{name: not on}), checked=on)
 
@@ -95,7 +98,7 @@ class EditMenu:
             tr("Type the Bias…") + "\tEnter" if link.is_bias else tr("Type the Weight…") + "\tEnter",
             lambda: self._diagram.type_value(link),
         )
-        if not link.is_bias:
+        if index < self._plan.weight_count:
             text = (
                 tr("Restore Link") + "\tDel"
                 if self._document.network.is_cut(index)
@@ -105,16 +108,16 @@ class EditMenu:
 
     def _add_neuron_entries(self, neuron: Spot) -> None:
         index, layer = neuron.layer, self._plan.layers[neuron.layer]
-        if layer.pools or (not index and self._plan.reads_images):
-            return
-        identity = self._diagram.neuron_id(neuron)
         if layer.biases:
             self._entry(tr("Type the Bias…") + "\tEnter", lambda: self._diagram.type_value(neuron))
+        is_map, identity = self._plan.shapes[index].is_map, self._diagram.neuron_id(neuron)
+        if not layer.neurons or (is_map and not index):
+            return
         self._drop(
             tr("Switch Off") + "\tSpace", drops.switching(index, identity), checked=identity in layer.off
         )
         self._drop(
-            tr("Remove This Map") + "\tDel" if layer.uses_window else tr("Remove This Neuron") + "\tDel",
+            tr("Remove This Map") + "\tDel" if is_map else tr("Remove This Neuron") + "\tDel",
             drops.removing_neuron(index, identity),
         )
         self._to_layers(
@@ -125,10 +128,9 @@ class EditMenu:
         )
 
     def _add_size_entries(self, index: int) -> None:
-        layer = self._plan.layers[index]
-        if not layer.pools:
+        if self._plan.layers[index].neurons:
             self._drop(
-                tr("Add a Map") + "\t+" if layer.uses_window else tr("Add a Neuron") + "\t+",
+                tr("Add a Map") + "\t+" if self._plan.shapes[index].is_map else tr("Add a Neuron") + "\t+",
                 drops.adding_neuron(index),
             )
             self._drop(tr("Remove the Least Useful") + "\t−", drops.shrinking(index))
@@ -137,24 +139,19 @@ class EditMenu:
     def _add_layer_entries(self, index: int) -> None:
         plan, gap = self._plan, min(index + 1, self._plan.output)
         text = tr("Add a Layer After") if gap > index else tr("Add a Layer Before")
-        if plan.reads_images:
-            kinds = self._submenu(text)
-            for kind in HIDDEN_KINDS:
-                kinds._drop(
-                    sentence(tr(kind.title)) + "\tL" * (kind.window is None), drops.inserting(gap, kind.name)
-                )
-        else:
-            self._drop(f"{text}\tL", drops.inserting(gap))
+        kinds = self._submenu(text)
+        for kind in HIDDEN_KINDS:
+            if gaps_for(plan, kind.name):
+                key = "\tL" * (kind is HIDDEN_KINDS[0])
+                kinds._drop(sentence(tr(kind.title)) + key, drops.inserting(gap, kind.name))
         if 0 < index < plan.output:
             self._drop(tr("Move Layer Left") + "\tShift+←", drops.moving_layer(index, index - 1))
             self._drop(tr("Move Layer Right") + "\tShift+→", drops.moving_layer(index, index + 1))
             self._drop(tr("Remove Layer") + "\tShift+Del", drops.removing_layer(index))
-        self._to_layers(
-            tr("Skip Connection to"),
-            range(index + 2, plan.output + 1),
-            index,
-            lambda to: drops.skipping(index, to),
-        )
+        for kind in SKIP_KINDS.values():
+            text = tr("{kind} to").format(kind=sentence(tr(kind.title)))
+            later = range(index + 2, plan.output + 1)
+            self._to_layers(text, later, index, partial(drops.skipping, index, kind=kind.name))
         for skip in plan.connections:
             if skip.skips and index in (skip.source, skip.target):
                 ends = {"source": plan.layer_name(skip.source), "target": plan.layer_name(skip.target)}
@@ -183,7 +180,7 @@ class EditMenu:
         return action
 
     def _drop(self, text: str, drop: Drop, checked: bool | None = None) -> None:
-        """An edit that would be refused is greyed out, with the reason as its tooltip."""
+        """Adds an entry for an edit. If it would be refused, it is greyed out, with the reason as a tip."""
         action = self._entry(text, lambda: self._diagram.apply(drop))
         action.setCheckable(checked is not None)
         action.setChecked(bool(checked))

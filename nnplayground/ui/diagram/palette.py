@@ -1,13 +1,14 @@
 """The pieces that can be dragged into the diagram."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from nnplayground.editing.architecture_edits import gaps_for
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.layers import KINDS, LayerKind
+from nnplayground.engine.layers import HIDDEN_KINDS, SKIP_KINDS, Kind
 from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import drops
@@ -24,53 +25,49 @@ class Piece:
     text: str
     icon: str
     tip: str
-    kind: LayerKind | None = None  # None is a single node
+    layer: str = ""  # the kind of layer that it is
+    skip: str = ""  # or the kind of skip connection
+
+    @staticmethod
+    def of(kind: Kind, **role: str) -> "Piece":
+        first, *rest = kind.name.split("-")
+        name = first + "".join(word.capitalize() for word in rest)  # as in object names
+        return Piece(name, kind.piece or kind.title, kind.icon, kind.tip, **role)
 
     @property
-    def needs_images(self) -> bool:
-        return self.kind is not None and KINDS[self.kind].window is not None
+    def is_folded_away(self) -> bool:
+        """Whether it lies behind the layer piece's arrow."""
+        return self not in FIRST_PIECES
+
+    def applies_to(self, plan: Architecture) -> bool:
+        if self.layer:
+            return bool(gaps_for(plan, self.layer))
+        if self.skip:
+            return plan.output > 1
+        return self.name != "bias" or bool(layers_without_biases(plan))
 
 
-PIECES = (
+_DENSE, *_OTHER_LAYERS = (Piece.of(kind, layer=kind.name) for kind in HIDDEN_KINDS)
+LAYER_PIECE = replace(_DENSE, name="layer")
+FIRST_PIECES = (
     Piece("neuron", N_("neuron"), "circle-outline", N_("One more neuron. Drag it onto a layer.")),
-    Piece("layer", N_("layer"), "dots-vertical", N_("A fully connected layer. Drag it into a gap."), "dense"),
+    LAYER_PIECE,
     Piece(
         "bias",
         N_("bias"),
         "numeric-1-circle-outline",
         N_("A bias for each neuron. Drag it onto a layer that has none."),
     ),
-    Piece(
-        "local",
-        N_("local"),
-        "grid",
-        N_("A local layer: each unit sees one small patch, with weights of its own."),
-        "local",
-    ),
-    Piece(
-        "convolution",
-        N_("conv"),
-        "checkbox-multiple-blank-outline",
-        N_("A convolution: the same small set of weights slides over the whole image."),
-        "convolution",
-    ),
-    Piece(
-        "maxPool",
-        N_("max"),
-        "arrow-collapse-all",
-        N_("Max pooling: keeps the largest value of each patch."),
-        "max-pool",
-    ),
-    Piece(
-        "averagePool", N_("avg"), "blur", N_("Average pooling: keeps the mean of each patch."), "average-pool"
-    ),
+)
+PIECES = (
+    *FIRST_PIECES,
+    *_OTHER_LAYERS,
+    *(Piece.of(kind, skip=kind.name) for kind in SKIP_KINDS.values() if kind.piece),
 )
 
 
 def layers_without_biases(plan: Architecture) -> list[int]:
-    return [
-        index for index, layer in enumerate(plan.layers) if index and not layer.pools and not layer.biases
-    ]
+    return [index for index, layer in enumerate(plan.layers) if layer.has("biases") and not layer.biases]
 
 
 class PieceButton(QPushButton):
@@ -98,7 +95,7 @@ class PieceButton(QPushButton):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if not event.buttons() & Qt.MouseButton.LeftButton:
             return
-        diagram, kind = self._diagram, self.piece.kind
+        diagram, piece = self._diagram, self.piece
         moved = (event.position() - self._pressed_at).manhattanLength()
         if not self._dragged and moved >= QApplication.startDragDistance():
             self._dragged = True
@@ -106,10 +103,12 @@ class PieceButton(QPushButton):
             diagram.setFocus()  # so that Escape reaches it
             if self.piece.name == "bias":
                 diagram.gesture = Drag(diagram, QPointF(), drops.aim_new_bias, "bias")
-            elif kind is None:
-                diagram.gesture = Drag(diagram, QPointF(), drops.aim_new_neuron, "neuron")
+            elif piece.layer:
+                diagram.gesture = Drag(diagram, QPointF(), drops.aim_new_layer(piece.layer), "layer")
+            elif piece.skip:
+                diagram.gesture = Drag(diagram, QPointF(), drops.aim_new_skip(piece.skip), "skip")
             else:
-                diagram.gesture = Drag(diagram, QPointF(), drops.aim_new_layer(kind), "layer")
+                diagram.gesture = Drag(diagram, QPointF(), drops.aim_new_neuron, "neuron")
         diagram.continue_gesture(diagram.mapFromGlobal(event.globalPosition()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -130,16 +129,19 @@ class PieceButton(QPushButton):
             lacking = layers_without_biases(plan)
             chosen = selection.layer if selection and selection.layer in lacking else min(lacking, default=1)
             drop = drops.using_biases(chosen, True)
-        elif self.piece.kind is None:
+        elif self.piece.skip:
+            drop = drops.skipping_into(
+                plan, selection.layer if selection else plan.output - 1, self.piece.skip
+            )
+        elif not self.piece.layer:
             column = self._diagram.scene.layout.columns[
                 selection.layer if selection else max(plan.output - 1, 1)
             ]
             beside = 60 * (selection is None and plan.output == 1)  # no hidden layer yet: start one
             drop = drops.aim_new_neuron(self._diagram.scene.layout, QPointF(column.x - beside, column.top))
         else:
-            last_maps = max(index for index, shape in enumerate(plan.shapes) if shape.is_map or not index)
-            after = selection.layer if selection else last_maps if self.piece.needs_images else plan.output
-            drop = drops.inserting(min(after + 1, plan.output), self.piece.kind)
+            gap = selection.layer + 1 if selection else max(gaps_for(plan, self.piece.layer), default=1)
+            drop = drops.inserting(min(gap, plan.output), self.piece.layer)
         if drop is not None:
             self._diagram.apply(drop)
 

@@ -76,7 +76,7 @@ def lay_out(now: Checkpoint, size: QSizeF, options: Options, scale: float = 1.0)
         for column in (first, *hidden, last)
     ]
     for source, target in pairwise(columns[:-1]):
-        if architecture.layers[target.layer].pools and not (source.folded or target.folded):
+        if not architecture.blocks_of(target.layer) and not (source.folded or target.folded):
             # Its plain links need little room, and the next layer's kernels need much.
             closer = round(min(max(pitch - CLOSEST_POOLING / min(scale, 1), 0), 0.25 * pitch))
             columns[target.layer] = replace(target, x=target.x - closer)
@@ -87,9 +87,9 @@ def lay_out(now: Checkpoint, size: QSizeF, options: Options, scale: float = 1.0)
     for source, target in pairwise(columns):
         layer = architecture.layers[target.layer]
         has_room = target.entry - source.x - source.half >= BIAS_SIZE
-        if layer.spec.shares_weights:
+        if architecture.incoming[target.layer][0].shared_kernel:
             target = columns[target.layer] = replace(target, kernels=_kernels(source, target, layer.kernel))
-        if options.bias_nodes and has_room and not layer.pools and (layer.biases or options.editing):
+        if options.bias_nodes and has_room and layer.has("biases") and (layer.biases or options.editing):
             columns[target.layer] = replace(target, bias=_bias_place(source, target, bottom, numbered))
     return Layout(architecture, size, tuple(columns), pitch, labels, now.data is not None, numbered, options)
 

@@ -14,7 +14,7 @@ from nnplayground.engine.inference import Trace
 from nnplayground.explain.selection import BIAS, Spot
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.decorations import skip_path
-from nnplayground.ui.diagram.links import Links, links_into
+from nnplayground.ui.diagram.links import Links, links_into, plain_lines
 from nnplayground.ui.diagram.scene import DiagramScene
 
 PULSES_INTO_A_LAYER = 14
@@ -36,7 +36,9 @@ class Pulse:
 def signal_pulses(scene: DiagramScene, trace: Trace) -> list[Pulse]:
     """Along the drawn links that carry most: weight × activation."""
     weights = scene.now.network.parameters
-    return _strongest(scene, lambda some: weights[some.parameters] * some.inputs(trace), trace.a)
+    return _strongest(
+        scene, lambda some: weights[some.parameters] * some.inputs(scene.layout.architecture, trace), trace.a
+    )
 
 
 def error_pulses(scene: DiagramScene, errors: list[Array], reach: float) -> list[Pulse]:
@@ -56,25 +58,24 @@ def error_pulses(scene: DiagramScene, errors: list[Array], reach: float) -> list
 
 
 def _strongest(scene: DiagramScene, carry: Callable[[Links], Array], values: list[Array]) -> list[Pulse]:
-    """`carry` gives what links carry. Into a pooling layer, that is its own `values`."""
+    """The pulses along the links that carry most. Those without weights carry their layer's `values`."""
     layout, network, drawn, found = scene.layout, scene.now.network, scene.links, []
     carried = carry(drawn)
     for source, target in pairwise(layout.columns):
         layer = target.layer
-        if network.layers[layer].pools:
-            ends = (each.heights(np.arange(target.channels)) for each in (source, target))
-            lines = layout.lines(layer, source.x + source.half, *ends)
-            strengths = peaks(values[layer], target.channels)
-        else:
+        main, *skips = network.architecture.incoming[layer]
+        if main.weight_count:
             lines, strengths = drawn.lines[drawn.layers == layer], carried[drawn.layers == layer]
+        else:
+            lines, strengths = plain_lines(layout, layer), peaks(values[layer], target.channels)
         ways = [
             (_straight(lines[place]), source.layer, float(strengths[place]))
             for place in largest(np.abs(strengths), PULSES_INTO_A_LAYER)[::-1]
         ]
-        for skip in network.architecture.incoming[layer][1:]:
+        for skip in skips:
             # Its one arc stands for its links into the layer's most active unit.
             into = links_into(network, layout, Spot(layer, int(np.abs(values[layer]).argmax())))
-            own = carry(into.where(into.origins == skip.source))
+            own = carry(into.where(into.origins == skip.source)) if skip.weight_count else values[layer]
             ways.append((skip_path(layout, skip), skip.source, peaks(own, 1).item()))
         most = max((abs(strength) for *_, strength in ways), default=0)
         found += [

@@ -96,7 +96,11 @@ class DiagramScene:
 
     def values(self, drawn: Links) -> Array:
         values = self._vector[drawn.parameters]
-        return values * drawn.inputs(self.trace) if self.trace and self.quantity == "signals" else values
+        return (
+            values * drawn.inputs(self.layout.architecture, self.trace)
+            if self.trace and self.quantity == "signals"
+            else values
+        )
 
     def strengths(self, drawn: Links) -> Array:
         if self.gradient is None:

@@ -200,14 +200,18 @@ class Diagram(EditableDiagram):
         if control == "settings":
             corner = self.transform.map(layout.controls(layer)["settings"].bottomLeft())
             menu = self._popup_menu()
-            if not layout.architecture.layers[layer].pools:
+            if layout.architecture.layers[layer].has("activation"):
                 EditMenu(self, menu).add_activations(layer)
                 menu.addSeparator()
             EditMenu(self, menu).add_layer_settings(layer)
             menu.popup(self.mapToGlobal(corner.toPoint()))
 
+    def _slides(self, spot: Spot) -> bool:
+        """Whether it lies in a layer whose window slides over maps."""
+        return bool(self.scene.layout.architecture.layers[spot.layer].kernel_size)
+
     def _is_in_a_map(self, spot: Spot) -> bool:
-        return spot.is_neuron and self.scene.layout.architecture.layers[spot.layer].uses_window
+        return spot.is_neuron and self._slides(spot)
 
     def _click_bias_node(self, layer: int) -> None:
         """Selects the selected neuron's bias, and with each further click the next one's."""
@@ -342,11 +346,7 @@ class Diagram(EditableDiagram):
         if self.gesture is not None and self.gesture.words:
             at = QPointF(min(max(self._pointer.x(), 0), within.width()), max(self._pointer.y(), 0))
             bubble.paint_bubble(painter, at, within, self.gesture.words, problem=self.gesture.refused)
-        elif (
-            self.gesture is None
-            and hovered is not None
-            and self.scene.layout.architecture.layers[hovered.layer].uses_window
-        ):
+        elif self.gesture is None and hovered is not None and self._slides(hovered):
             first, *numbers = bubble.values_at(self.scene, hovered).split("\n")
             lines = [first, "    ".join(numbers)]
             if hovered.is_neuron:

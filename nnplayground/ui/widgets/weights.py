@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.document import Document
 from nnplayground.editing.pruning import LARGEST_WEIGHT, set_parameter
-from nnplayground.explain.maths.equation import as_typed
+from nnplayground.engine.working import as_typed
 from nnplayground.explain.numbers import round_up
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
@@ -57,7 +57,11 @@ class WeightControls(QObject):
         if (index, link) != (self._index, self.link):
             self._index, self.link = index, link
             self.field.clear()
-            name = tr("weight on padding") if link is None else link.symbol
+            name = (
+                tr("weight on padding")
+                if link is None
+                else link.symbol_in(self._document.network.architecture)
+            )
             self.field.setAccessibleName(name)
             self.slider.setAccessibleName(tr("Slider for {weight}").format(weight=name))
         if index is not None:

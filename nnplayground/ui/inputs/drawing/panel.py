@@ -113,7 +113,7 @@ class CanvasPanel(Panel):
                 pad.wipe(*(() if probe is None else (digit_image(probe.row), self._origin(probe))))
             if Change.DATA in changes and probe is None and now.schema.drawings:
                 pad.forget()  # the drawing is in its class now, and Ctrl+Z is to take it out again
-            convolves = any(layer.spec.shares_weights for layer in now.network.layers)
+            convolves = any(each.shared_kernel for each in now.network.architecture.connections)
             self.tools.convolution.setVisible(pad.offers_strip and not convolves)
             self.tools.random.setVisible(now.data is not None and len(now.data.dataset) > 0)
             self.tools.refresh()

@@ -80,8 +80,8 @@ class ActivationPanel(Panel):
         self.chart.bars_name = tr("z on training rows") if has_rows else tr("z on random inputs")
         self.title.setText(sentence(focus.describe(now)))
         self.fold.setText(tr(ACTIVATIONS[layer.activation].title))
-        self.fold.setVisible(_has_activation(layer))
-        self.picker.setVisible(_has_activation(layer))
+        self.fold.setVisible(layer.has("activation"))
+        self.picker.setVisible(layer.has("activation"))
         self.picker.show_value(layer.activation, focus.layer == architecture.output and layer.size > 1)
 
     def _choose(self, name: str) -> None:
@@ -102,18 +102,11 @@ class ActivationPanel(Panel):
         self.chart.replot()
 
 
-def _has_activation(layer: Layer) -> bool:
-    return bool(layer.spec.connection) and not layer.pools
-
-
 def _reading(found: Response, layer: Layer, switched_off: bool) -> str:
     passing = ""  # what a layer without an activation does instead
-    if not _has_activation(layer):
-        passing = (
-            tr(layer.spec.pooling.forward_note)
-            if layer.spec.pooling
-            else tr("Passes its value on unchanged.")
-        )
+    if not layer.has("activation"):
+        own = layer.spec.connection
+        passing = tr(own.forward_note or layer.spec.tip) if own else tr("Passes its value on unchanged.")
     if found.probe is None:
         return passing or tr("Draw, and a dot shows what this neuron passes on.")
     z, value, derivative = found.reading

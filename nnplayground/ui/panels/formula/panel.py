@@ -12,7 +12,7 @@ from nnplayground.explain.maths import formulas
 from nnplayground.explain.maths.arithmetic import cost_equation
 from nnplayground.explain.maths.formulas import Block, Formula
 from nnplayground.explain.numbers import show
-from nnplayground.explain.selection import spot_of_parameter
+from nnplayground.explain.selection import name_of_parameter
 from nnplayground.i18n import N_, tr
 from nnplayground.project.run import TRAINING_SAMPLE
 from nnplayground.ui import theme
@@ -156,11 +156,9 @@ class FormulaPanel(Panel):
         elif index is None:
             text = tr("Click a cell and type a number, or type or paste the whole matrix.")
         else:
-            spot = spot_of_parameter(now.network, index)
+            symbol, name = name_of_parameter(now, index)
             value = tr("0, cut") if now.network.is_cut(index) else show(now.network.parameters[index], 6)
-            name = spot.describe(now)
-            name = name if spot.source else tr("padding → {neuron}").format(neuron=name)
-            text = f"{spot.symbol if spot.source else 'w'} = {value}    {name}"
+            text = f"{symbol} = {value}    {name}"
         self._say(text)
         cells.setAccessibleDescription(text)
         cells.update()

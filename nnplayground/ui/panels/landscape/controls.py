@@ -67,7 +67,8 @@ class WeightChoices(QWidget):
         if not self._offered.keys() >= set(self.indices) or not self.indices:
             self._offered = on_offer(network) | dict(zip(self.indices, self.spots, strict=True))
             options = {
-                str(index): f"{spot.symbol}   {spot.describe(now)}" for index, spot in self._offered.items()
+                str(index): f"{spot.symbol_in(now.network.architecture)}   {spot.describe(now)}"
+                for index, spot in self._offered.items()
             }
             for choice in self.lists:
                 choice.set_options(options)

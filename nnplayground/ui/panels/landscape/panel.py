@@ -198,7 +198,7 @@ class LandscapePanel(Panel):
 
     def _present(self, land: Landscape | None, why_not: str = "") -> None:
         self.land = land
-        names = [spot.symbol for spot in self.choices.spots]
+        names = [spot.symbol_in(self.document.network.architecture) for spot in self.choices.spots]
         names = names if self._axes else [tr("direction 1"), tr("direction 2")]
         self.plot.present(
             land, names, why_not or tr("Train the network, and the path that it takes appears here.")

@@ -54,7 +54,7 @@ def paint_grids(painter: QPainter, boxes: Boxes, patch: Patch, marked_term: int 
     if not window.weight_count and weights.min() < weights.max():
         marked |= weights == weights.max()  # the one input that pooling passes on
     for part in grids.keys() & boxes.keys():
-        paint_numbers(painter, boxes[part], *grids[part], is_ink=part == "patch" and not window.source)
+        paint_numbers(painter, boxes[part], *grids[part], is_ink=part == "patch" and patch.is_grey)
         if part == "patch":
             _paint_padded_cells(painter, boxes[part], patch)
         for row, column in np.argwhere(marked).tolist():
@@ -89,7 +89,7 @@ def paint_sources(painter: QPainter, boxes: Boxes, patch: Patch, place: QPointF)
         padded = cells_in(box, span, QRectF(0, 0, width + 2 * padding, height + 2 * padding))
         if padding:
             _hatch(painter, padded)
-        image = (colours.heat_image if window.source else colours.ink_image)(shares[:, :, channel])
+        image = (colours.ink_image if patch.is_grey else colours.heat_image)(shares[:, :, channel])
         painter.drawImage(cells_in(box, span, QRectF(padding, padding, width, height)), image)
         is_thumbnail = box is not boxes["source"]
         _outline(
@@ -151,7 +151,7 @@ def _source_caption(painter: QPainter, patch: Patch, room: float) -> str:
 def _paint_padded_cells(painter: QPainter, box: QRectF, patch: Patch) -> None:
     """A maximum passes over them, so there they hold no number."""
     colours, kernel = theme.colours(), patch.window.kernel
-    has_numbers = box.width() / kernel >= px(16) and patch.counts_padding
+    has_numbers = box.width() / kernel >= px(16) and patch.window.counts_padding
     for row, column in np.argwhere(patch.on_padding).tolist():
         cell = cells_in(box, kernel, QRectF(column, row, 1, 1))
         _hatch(painter, cell)

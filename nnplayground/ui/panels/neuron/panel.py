@@ -1,6 +1,7 @@
 """The selected neuron's sum for the input: as grids with a sliding kernel, or as a list of terms."""
 
 from functools import partial
+from itertools import zip_longest
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -18,6 +19,7 @@ from nnplayground.explain.maths.arithmetic import (
     input_equation,
     renamed,
 )
+from nnplayground.explain.maths.equation import Equation
 from nnplayground.explain.maths.formulas import scales_inputs
 from nnplayground.explain.maths.neuron_sum import neuron_sum
 from nnplayground.explain.maths.patch import window_of
@@ -46,6 +48,7 @@ class NeuronPanel(Panel):
         self.picture = NeuronPicture(document)
         self.grids = PatchPicture(document)
         self.player = KernelPlayer(document, self.grids, lambda: self.refresh(Change.DISPLAY))
+        self.step_lines: list[Readout] = []
         self._is_new_in_view = False
         self._stood_in: tuple[Checkpoint, Trace] | None = None
         forms = {
@@ -72,7 +75,10 @@ class NeuronPanel(Panel):
         self._heading = row(self._words, buttons, stretch={0: 1})
         self._heading.setAlignment(Qt.AlignmentFlag.AlignTop)
         pictures = row(self.picture.browser, self.picture, self.grids, spacing=0)
-        self._whole = column(self._heading, pictures, spacing=0, stretch={1: 1})
+        self.steps = column(spacing=0)
+        self._whole = column(
+            self._heading, column(self.steps, pictures, spacing=0, stretch={1: 1}), spacing=0, stretch={1: 1}
+        )
         self.setLayout(self._whole)
 
     def refresh(self, changes: Change) -> None:
@@ -91,13 +97,14 @@ class NeuronPanel(Panel):
             self.picture.browser.hide()
             neuron = self.player.show(changes, self._signals_into, self._is_new_in_view)
         signals, notes = self._signals_into(neuron.layer), []
+        steps: list[Equation] = []
         if view.snapshot.trace_into(neuron.layer) is None:
             notes.append(tr("Nothing is drawn, so this is a training row."))
         if neuron.layer == 0:
             sample = _stand_in(now) if view.probe is None else view.probe.row
             self.picture.show_input(str(input_equation(now, sample, signals, neuron.unit or 0)))
         elif as_grids:
-            if not network.layers[neuron.layer].uses_window:
+            if not network.layers[neuron.layer].kernel_size:
                 notes.append(tr("Pixels run from −1 for paper to 1 for ink."))
             notes += _notes(now, signals, neuron)
         else:
@@ -106,10 +113,21 @@ class NeuronPanel(Panel):
             numbers = partial(neuron_sum, terms, activation=activation, a=a)
             self.picture.show_terms(terms, numbers, _result(network, signals, neuron), changes)
             notes += _notes(now, signals, neuron)
+            steps = terms.steps
+        self._show_steps(steps)
         # A title that changed with every cell of a slide would lay the window out again each time.
         title = _map_name(now, neuron) if self.player.is_playing else neuron.describe(now)
         self._title.setText(sentence(" ".join(title.split())))
         self.caption.setText("   ".join(notes))
+
+    def _show_steps(self, steps: list[Equation]) -> None:
+        """Shows what the layer works out before its sum, a line each."""
+        while len(self.step_lines) < len(steps):
+            self.step_lines.append(Readout(""))
+            self.steps.addWidget(self.step_lines[-1])
+        for line, step in zip_longest(self.step_lines, steps):
+            line.setVisible(step is not None)
+            line.setText(str(step or ""))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """In a low and wide tab the heading stands at the side, and leaves the picture all the height."""
@@ -128,7 +146,7 @@ class NeuronPanel(Panel):
         self._is_new_in_view = False
 
     def _signals_into(self, layer: int) -> Trace:
-        """While nothing is drawn, a training row stands in."""
+        """The signals for the present input. While nothing is drawn, a training row stands in."""
         now, signals = self.document.checkpoint, self.document.view.snapshot.trace_into(layer)
         if signals is not None:
             return signals
@@ -160,7 +178,7 @@ def _stand_in(now: Checkpoint) -> Floats:
 
 
 def _result(network: Network, signals: Trace, neuron: Spot) -> Result:
-    """The curve is this neuron's answer to its own z, with the rest of the layer held still."""
+    """The neuron's node and curve: its answer to its own z, with the rest of the layer held still."""
     activation, unit = network.activation(neuron.layer), neuron.unit or 0
     layer_z = signals.z[neuron.layer][0].astype(np.float64)
     z, reach = layer_z[unit], max(4.0, 1.2 * abs(layer_z[unit]))
@@ -174,9 +192,8 @@ def _result(network: Network, signals: Trace, neuron: Spot) -> Result:
     )
     is_output = neuron.layer == network.architecture.output
     name = f"ŷ{subscript(unit + 1)}" if is_output else neuron.symbol
-    pooling = network.layers[neuron.layer].spec.pooling
     return Result(
-        pooling.function if pooling else "Σ",
+        network.architecture.incoming[neuron.layer][0].function,
         renamed(neuron, "z"),
         tr(activation.title),
         points[:-1],
@@ -200,10 +217,9 @@ def _notes(now: Checkpoint, signals: Trace, neuron: Spot) -> list[str]:
         notes.append(tr("In the data's units, {equation}").format(equation=answer))
     if neuron.layer == 1 and scales_inputs(now):
         notes.append(tr("The inputs are scaled. Select one to see how."))
-    if layer.spec.shares_weights:
-        notes.append(tr("The whole map shares these weights."))
-    elif layer.spec.pooling:
-        notes.append(tr(layer.spec.pooling.forward_note))
+    notes += [
+        tr(each.forward_note) for each in network.architecture.incoming[neuron.layer] if each.forward_note
+    ]
     if layer.frozen:
         notes.append(tr("Frozen: training leaves these weights alone."))
     elif layer.fixed_biases and layer.biases:

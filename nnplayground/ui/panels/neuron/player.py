@@ -47,7 +47,7 @@ class KernelPlayer:
         if self.slide.cell is not None:
             shape = self._document.network.architecture.shapes[focus.layer]
             unit = Spot(focus.layer, self.slide.cell * shape.channels + self._map_of(focus)[1])
-        elif hovered and hovered.is_neuron and layers[hovered.layer].uses_window:
+        elif hovered and hovered.is_neuron and layers[hovered.layer].kernel_size:
             unit = hovered
         patch = self._patch(unit, signals_into(unit.layer))
         lag = self.slide.lag if self.is_playing else None

@@ -154,7 +154,7 @@ class NeuronPicture(Picture):
         at = self.columns
         zoom_labels(self, at.zoom)
         for place, controls in enumerate(self.controls):
-            if place >= len(self._shown) or terms.parameters[0] == NO_PARAMETER:
+            if place >= len(self._shown) or terms.parameters[self._shown[place]] == NO_PARAMETER:
                 controls.show_weight(None)
                 continue
             controls.slider.setGeometry(at.control(place, at.slider, at.field - theme.px(6)))
@@ -170,7 +170,9 @@ def _lines(now: Checkpoint, terms: Terms, shown: list[int], numbers: NeuronSum) 
     lines = []
     for place, term in enumerate(shown):
         link, product = terms.link(term), float(terms.products[term])
-        if link is None or link.source is None:
+        if term in terms.names:
+            name = terms.names[term]
+        elif link is None or link.source is None:
             name = tr("padding")
         elif link.is_bias:
             name = tr("x₀ (bias)")
@@ -181,7 +183,13 @@ def _lines(now: Checkpoint, terms: Terms, shown: list[int], numbers: NeuronSum) 
                 given = now.input_names[link.source[1]]
                 name += "" if given == name else f" {given}"
         fixed = numbers.weights[place] if terms.parameters[term] == NO_PARAMETER else ""
-        symbol = "" if fixed or link is None else "w₀ = b" if link.is_bias else link.symbol
+        symbol = (
+            ""
+            if fixed or link is None
+            else "w₀ = b"
+            if link.is_bias
+            else link.symbol_in(now.network.architecture)
+        )
         cells = numbers.inputs[place], symbol, fixed, numbers.products[place]
         lines.append(TermRow(name, *cells, product / scale, link))
     if others := len(terms) - len(shown):

@@ -1,0 +1,28 @@
+"""A layer's settings: everything about it but its parameters."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class LayerSettings:
+    """The project file stores each field by name, where it differs from its default."""
+
+    kind: str
+    neurons: tuple[int, ...] = ()  # stable ids of its neurons or maps; none if it keeps its source's
+    activation: str = "linear"
+    biases: bool = False
+    bias_per_unit: bool = False  # where weights are shared; otherwise each map shares one bias too
+    kernel: int = 1
+    stride: int = 1
+    padding: int = 0
+    height: int = 1  # of an input image, whose channels are its neurons
+    width: int = 1
+    frozen: bool = False
+    fixed_biases: bool = False  # training leaves its biases alone
+    on_at_zero: bool = False  # a step gives 1 at z = 0, instead of 0
+    off: tuple[int, ...] = ()  # ids of neurons that are switched off and send 0
+    id: int = -1  # stable across edits; the architecture gives it
+
+    @property
+    def size(self) -> int:
+        return len(self.neurons)
