@@ -118,7 +118,7 @@ def test_pins_wiring_and_own_samples_come_back():
     assert pin.checkpoint.data.dataset is project.current.data.dataset
     assert np.flatnonzero(network.cut).tolist() == [0, 9]
     assert (network.architecture.skips, network.layers[1].off, network.layers[2].frozen) == (
-        ((0, 3),),
+        ((0, 3, "dense"),),
         (2,),
         True,
     )

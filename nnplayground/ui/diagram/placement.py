@@ -54,7 +54,7 @@ def lay_out(now: Checkpoint, size: QSizeF, options: Options, scale: float = 1.0)
         labels[0] + LABEL_GAP * bool(labels[0]),
         labels[1] + LABEL_GAP + VALUE_WIDTH * options.output_values,
     )
-    pictured = now.encoder.schema.reconstructs
+    pictured = now.schema.redraws_in_grey
     share = (width - sum(beside := (0, 0) if pictured else beside)) / len(architecture.layers)
     first, last = (_column(architecture, end, top, bottom, share) for end in (0, architecture.output))
     if pictured:
@@ -96,7 +96,7 @@ def lay_out(now: Checkpoint, size: QSizeF, options: Options, scale: float = 1.0)
 
 def _label_widths(now: Checkpoint, widest: float, scale: float = 1.0) -> tuple[float, float]:
     inputs = () if now.network.architecture.reads_images else now.input_names
-    outputs = () if now.encoder.schema.reconstructs else now.output_names
+    outputs = () if now.schema.redraws_in_grey else now.output_names
     first, second = (
         min(
             max(

@@ -116,7 +116,7 @@ class DiagramScene:
         return None if self.trace is None else self.trace.a[layer][0]
 
     def ends_in_image(self, layer: int) -> bool:
-        return layer == self.layout.architecture.output and self.now.encoder.schema.reconstructs
+        return layer == self.layout.architecture.output and self.now.schema.redraws_in_grey
 
     def brightness(self, values: Array) -> Array:
         if self.emphasis is not None and self.shows_errors:
