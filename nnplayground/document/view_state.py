@@ -97,7 +97,7 @@ class ViewState:
         self._announce(Change.PROBE)
 
     def set_code(self, code: Code) -> None:
-        """It counts as being dragged until `end_drag`."""
+        """Shows that code in place of the probe. It counts as being dragged until `end_drag`."""
         self.snapshot, self.dragging = self.snapshot.looking_at(None, code), True
         self._announce(Change.PROBE)
 

@@ -57,7 +57,7 @@ def refit_weights(signals: LazyForward, connection: WeightedSum, channels: Indic
 
 
 def refit_biases(signals: LazyForward, index: int, channels: Indices, wanted: Array) -> None:
-    """What those channels' z lacks on average moves into their biases."""
+    """Moves what those channels' z lacks on average into their biases."""
     z = signals.sums(index)
     biases = signals.network.biases(index).reshape(-1, z.shape[2])
     if not len(biases):

@@ -35,7 +35,7 @@ class LazyForward(Forward):
     def __init__(
         self, network: Network, rows: Array, twin: "LazyForward | None" = None, shared: int = 0
     ) -> None:
-        """The first `shared` layers are the same as the twin's, and are not worked out twice."""
+        """Starts the pass. The first `shared` layers are the twin's, and are not worked out twice."""
         super().__init__(network, len(rows), last=0)
         self._twin, self._shared = twin, shared
         self._sum_steps: list[Op] = []

@@ -57,7 +57,7 @@ class Transfer:
         rows: Array,
         before: LazyForward | None = None,
     ) -> None:
-        """`rows` are typical inputs, and `before` the old network's signals for them.
+        """Builds the network. `rows` are typical inputs, and `before` the old network's signals for them.
 
         With `before`, the weights are also adjusted, to compute as nearly as they can what the old ones did.
         """
@@ -283,7 +283,7 @@ class Transfer:
                 self._source[plan.weight_spans[each]].reshape(each.weight_grid)[:, added] = INTO_NEW_NEURON
 
     def _keep_new_classes_behind(self, kept: Indices, added: Indices) -> None:
-        """A new class starts as the average of the others, which never wins, so no answer changes."""
+        """Starts each new class as the average of the others, which never wins, so no answer changes."""
         new = self._new
         for values in (new.biases(-1), *map(new.weights, new.architecture.incoming[-1])):
             if len(values):

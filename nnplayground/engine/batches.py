@@ -33,7 +33,7 @@ class BatchRows(NamedTuple):
 
 
 class Batches:
-    """For a stack, give each run's seed, and rows as `stack_rows` lays them out."""
+    """The source of mini-batches. For a stack, give each run's seed, and rows as from `stack_rows`."""
 
     def __init__(
         self,
@@ -106,7 +106,7 @@ class Dropout:
         self._threshold = np.array(round(settings.dropout * 2**16), np.uint16)
 
     def kept(self, step: int, rows: int = 1, first_row: int = 0) -> Flags:
-        """As (rows, units)."""
+        """Which units survive in those rows of that step, as (rows, units)."""
         start = step * WORDS_PER_STEP + first_row * self._words
         self._bits.advance(start - self._place)  # far quicker than seeding anew
         self._place = start + rows * self._words

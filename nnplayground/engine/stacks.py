@@ -48,5 +48,5 @@ def of_run(stacked: Array, run: int, runs: int) -> Array:
 
 
 def per_run(values: Sequence[float], like: Array) -> Array:
-    """A factor for parameters: a column, or one number if they are all the same."""
+    """Each run's value as a factor for parameters: a column, or one number if they are all the same."""
     return np.array(values[0] if len(set(values)) == 1 else np.c_[values], like.dtype)

@@ -19,7 +19,7 @@ def can_start_at(architecture: Architecture, layer: int) -> bool:
 
 
 def after(network: Network, layer: int) -> Network:
-    """The layers after that one, whose activations become the inputs. See `can_start_at`."""
+    """The network of the layers after that one, whose activations are its inputs. See `can_start_at`."""
     first, *rest = network.layers[layer:]
     return _copied(network, [replace(inputs(first.size), id=first.id), *rest], layer)
 

@@ -31,7 +31,7 @@ NEGLIGIBLE = 1e-20
 
 
 class DivergedError(PlaygroundError):
-    """The weights ran away. The trainer is left at the last step before they did."""
+    """Raised when the weights run away. The trainer is left at the last step before they did."""
 
     runs: Sequence[int] = (0,)  # which ones, in a stack
 
@@ -76,7 +76,7 @@ class Trainer:
         augment: Augment | None = None,
         rows: Indices | None = None,
     ) -> None:
-        """With `rows`, it trains on only those of the inputs and targets, in that order."""
+        """Prepares training; with `rows`, on only those of the inputs and targets, in that order."""
         self._runs = runs = [settings] if isinstance(settings, Settings) else settings
         self.settings = settings = runs[0]
         self.rows = len(inputs if rows is None else rows)
@@ -109,7 +109,7 @@ class Trainer:
         )
 
     def advance(self, max_steps: int = BURST_STEPS) -> None:
-        """A few milliseconds of training: some small batches, or part of a large one.
+        """Trains for a few milliseconds: some small batches, or part of a large one.
 
         It never runs past the end of an epoch.
         """
@@ -223,9 +223,9 @@ class Trainer:
         return [run for run, own in enumerate(each) if not np.vdot(own, own) < RUNAWAY**2]
 
     def _return_to_last_sound_step(self) -> list[int]:
-        """Runs repeat exactly, so an occasional copy and a replay find the step, at no cost until needed.
+        """Goes back to the last step before divergence, and returns the runs that diverge in the next.
 
-        Returns the runs that diverge in the next step.
+        Runs repeat exactly, so an occasional copy and a replay find the step, at no cost until needed.
         """
         failed_at, runaways = self.step, self._runaways()
         self._restore(*self._sound)

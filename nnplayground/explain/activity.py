@@ -21,7 +21,7 @@ def most_active(architecture: Architecture, layer: int, activations: Array, coun
 
 
 def active_unit(architecture: Architecture, layer: int, activations: Array, preferred: int) -> int:
-    """`preferred` if it is on. Otherwise a typical neuron that is on, or the peak of the most active map."""
+    """The unit to show: `preferred` if it is on, else a typical active neuron or the top map's peak."""
     sizes, shape = np.abs(activations), architecture.shapes[layer]
     if preferred < len(sizes) and not sizes[preferred] < STILL_ON * sizes.max():
         return preferred

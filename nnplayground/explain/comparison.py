@@ -35,7 +35,7 @@ def same_recipe(one: Checkpoint, other: Checkpoint) -> bool:
 
 
 def differences(runs: Sequence[Checkpoint]) -> dict[str, list[str]]:
-    """For everything on which the runs do not all agree: its name, and each run's value."""
+    """Each fact on which the runs do not all agree, by name, with every run's value."""
     facts = [_facts(run) for run in runs]
     names = dict.fromkeys(name for each in facts for name in each)
     table = {name: [each.get(name, ABSENT) for each in facts] for name in names}
@@ -50,7 +50,7 @@ def best_value(results: dict[object, Spread], metric: str) -> object | None:
 
 
 def folds_with_baseline(now: Checkpoint, folds: int) -> Job[tuple[Spread, float]]:
-    """Cross-validation, and what guessing scores on the very same folds."""
+    """Cross-validates, and also returns what guessing scores on the very same folds."""
     spread = yield from cross_validate(now, folds)
     guesses = []
     for fold in range(folds):
@@ -104,7 +104,7 @@ def _facts(run: Checkpoint) -> dict[str, str]:
 
 
 def _alike(values: list[str]) -> str:
-    """One word if all layers agree, or else one for each."""
+    """The layers' values as text: one word if all agree, or else one for each."""
     return values[0] if len(set(values)) == 1 else listed(values) or ABSENT
 
 

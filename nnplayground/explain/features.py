@@ -21,7 +21,7 @@ AVERAGED_AT_ONCE = 256
 
 @dataclass(frozen=True, eq=False)
 class Favourites:
-    """Per feature, its strongest samples in order: (features, samples)."""
+    """The samples that excite each feature most, strongest first, as arrays of (features, samples)."""
 
     rows: Indices  # places in the images that were searched
     z: Array

@@ -30,13 +30,16 @@ class Importance:
 
 
 def shuffles(rows: int) -> list[Indices]:
-    """The same for every feature and every moment, so that the bars move only when the network does."""
+    """Permutations of the rows, the same every time, so that the bars move only when the network does."""
     rng = np.random.default_rng(0)
     return [rng.permutation(rows) for _ in range(REPEATS)]
 
 
 def permutation_importance(network: Network, data: PreparedData, loss: str) -> Job[Importance]:
-    """On validation rows, or else on training rows: the test set must not help to choose features."""
+    """Measures how much worse the network does when each feature is shuffled.
+
+    It uses validation rows, or else training rows: the test set must not help to choose features.
+    """
     on: Part = "validation" if len(data.rows["validation"]) else "train"
     spans = data.schema.input.spans
     # Shuffling a feature changes only its own share of the first product, which saves a pass over the others.

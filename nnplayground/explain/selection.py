@@ -16,9 +16,10 @@ def superscript(layer: int) -> str:
 
 @dataclass(frozen=True)
 class Spot:
-    """`Spot(2)` is a layer, `Spot(2, 0)` its first neuron, `Spot(2, 0, (1, 3))` a link into that neuron.
+    """A place in a network: a layer, a neuron, a link or a bias.
 
-    Units count from 0 here and from 1 on screen.
+    `Spot(2)` is a layer, `Spot(2, 0)` its first neuron, `Spot(2, 0, (1, 3))` a link into that neuron. Units
+    count from 0 here and from 1 on screen.
     """
 
     layer: int

@@ -28,7 +28,7 @@ class StepTrace:
         return max(float(np.abs(delta).max()) for delta in self.backprop.delta[1:])
 
     def most_changed(self) -> list[Spot]:
-        """In each layer, the weights and biases that moved furthest. None that stood still."""
+        """The weights and biases that moved furthest in each layer, leaving out any that stood still."""
         network, architecture = self.after.network, self.after.network.architecture
         sizes = np.abs(network.parameters - self.before.network.parameters)
         count, found = max(MOST_CHANGED // architecture.output, 2), []
@@ -40,7 +40,10 @@ class StepTrace:
 
 
 def trace_step(before: Checkpoint, after: Checkpoint) -> StepTrace | None:
-    """None unless `after` is one step on from `before`, or if the network is too large for a frame."""
+    """Traces the training step from `before` to `after`.
+
+    Returns None unless they are one step apart, or if the network is too large for a frame.
+    """
     network, settings, step = before.network, before.settings, before.progress.step
     architecture, sample = network.architecture, after.progress.sample
     if sample is None or after.progress.step != step + 1 or after.network.architecture != architecture:

@@ -10,7 +10,7 @@ from nnplayground.state.checkpoint import Checkpoint
 
 @in_english()
 def curves_csv(checkpoint: Checkpoint) -> str:
-    """One row per measurement. A change in mid-run stands beside the first measurement after it."""
+    """The curves as CSV, a row per measurement. A change in mid-run stands beside the next one."""
     points = checkpoint.curve.points
     metrics = "loss", checkpoint.schema.metric
     parts = [part for part in PARTS if any(part in point.scores for point in points)]

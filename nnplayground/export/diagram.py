@@ -14,7 +14,7 @@ from nnplayground.state.checkpoint import Project
 
 
 def export_diagram(project: Project, path: Path) -> None:
-    """Has the command line draw it, in a process of its own.
+    """Has the command line draw the diagram, in a process of its own.
 
     A process has one Qt application, and a script or notebook may need it for its own windows.
     """

@@ -70,7 +70,7 @@ IMITATED = {
 
 
 def _pairs(text: str) -> dict[str, str]:
-    """From words such as αalpha."""
+    """A table from letters to their LaTeX, made from words such as αalpha."""
     return {word[0]: word[1:] for word in text.split()}
 
 
@@ -157,7 +157,7 @@ def _commands(letter: str) -> str | None:
 
 
 def _composed(letter: str) -> str | None:
-    """From the parts that Unicode names for it: ά from α and an accent, ₂ from 2, ℃ from ° and C."""
+    """LaTeX for a letter from its Unicode parts: ά from α and an accent, ₂ from 2, ℃ from ° and C."""
     if (parts := unicodedata.normalize("NFKD", letter)) == letter:
         return None
     printed = ""

@@ -28,7 +28,7 @@ def write_predictions(
     report: Callable[[float], object] = lambda done: None,
     sheet: str | None = None,
 ) -> tuple[str, ...]:
-    """One row for each row of a table, or for each picture. Returns notes on what was filled or skipped."""
+    """Writes a row for each table row or picture, and returns notes on what was filled or skipped."""
     if path.is_dir() or is_picture(path):
         return _write_for_pictures(checkpoint, path, out, report)
     schema = schema_for_new_rows(checkpoint.data.dataset) if checkpoint.data else checkpoint.schema

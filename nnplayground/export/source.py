@@ -85,7 +85,7 @@ def predict_docstring(encoder: Encoder) -> str:
 
 
 def encode_function(encoder: Encoder, arrays: Arrays, library: str) -> str:
-    """`library` is np or torch, which spell these steps alike."""
+    """The source of the function that encodes rows. `library` is np or torch, which spell it alike."""
     scaling = input_scaling(encoder)
 
     def constant(name: str, values: Floats) -> str:

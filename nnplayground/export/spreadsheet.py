@@ -13,7 +13,7 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
 
 def text_cell(text: str) -> str:
-    """An apostrophe in front stops a spreadsheet from running the text as a formula."""
+    """The text as a cell, with an apostrophe in front where a spreadsheet would run it as a formula."""
     text = re.sub("\r\n?", "\n", text)  # the writer quotes only the line ending that it uses itself
     runs = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith("\t")
     return f"'{text}" if runs and not _NUMBER.fullmatch(text) else text

@@ -61,7 +61,10 @@ class Measure:
 
 @lru_cache(maxsize=2)
 def same_rows(one: Dataset, other: Dataset) -> bool:
-    """Up to rounding, since generated sets differ in their last bits from one computer to another."""
+    """Whether two data sets have the same rows, up to rounding.
+
+    Generated sets differ in their last bits from one computer to another.
+    """
     return one is other or (
         one.test_rows == other.test_rows
         and all(
@@ -72,7 +75,7 @@ def same_rows(one: Dataset, other: Dataset) -> bool:
 
 
 def same_data(one: PreparedData | None, other: PreparedData | None) -> bool:
-    """The same rows in the same parts. Extra inputs and scaling belong to the network's design."""
+    """Whether both have the same rows in the same parts. Extra inputs and scaling count as design."""
     if one is None or other is None:
         return one is other
     same_own = same_rows(one.own, other.own) if one.own and other.own else not (one.own or other.own)
@@ -133,7 +136,10 @@ def _weight(source: int, situation: Situation) -> float | None:
 
 
 def _undecided(situation: Situation) -> int | None:
-    """Accuracy gives such a row to the first class, so it can be right by luck."""
+    """The number of rows with an output of 0.5, for two classes.
+
+    Accuracy gives such a row to the first class, so it can be right by luck.
+    """
     now = situation.now
     if now.data is None or now.schema.output.task != "binary":
         return None
@@ -176,7 +182,7 @@ def _extra_ink(data: PreparedData) -> float | None:
 
 
 def _by_class(read: Callable[[Indices, Indices], float], situation: Situation) -> float | None:
-    """`read` takes the true and the predicted classes of the first training rows."""
+    """Applies `read` to the true and the predicted classes of the first training rows."""
     data = situation.now.data
     if data is None or not data.schema.classes or not len(data.rows["train"]):
         return None

@@ -26,14 +26,14 @@ VALUES_AT_ONCE = 2_000_000
 
 @dataclass(frozen=True)
 class Spread:
-    """Accuracies, or RMSEs for regression, of several runs."""
+    """The accuracies, or RMSEs for regression, of several runs."""
 
     scores: tuple[float, ...]
     diverged: int = 0  # runs that gave no score
 
     @property
     def mean(self) -> float:
-        """NaN if every run diverged."""
+        """The mean score; NaN if every run diverged."""
         return float(np.mean(self.scores)) if self.scores else float("nan")
 
     @property
@@ -76,14 +76,14 @@ def _score_each(
 
 
 def fold_data(now: Checkpoint, fold: int, folds: int) -> PreparedData:
-    """That fold stands in for the test set."""
+    """The data with that fold in place of the test set."""
     data = now.require_data()
     validation = data.split.validation if now.settings.patience else 0.0
     return replace(data, split=replace(data.split, validation=validation, fold=(fold, folds)))
 
 
 def cross_validate(now: Checkpoint, folds: int) -> Job[Spread]:
-    """Each fold is scored by a fresh network that was trained, and scaled, on the others."""
+    """Scores each fold with a fresh network that was trained, and scaled, on the others."""
     data = now.require_data()
     rows = len(data.rows["train"]) + len(data.rows["validation"])
     if data.schema.input.is_exhaustive:
@@ -171,7 +171,10 @@ SWEEPS = {
 
 
 def sweep_rows(data: PreparedData) -> tuple[PreparedData, Part]:
-    """Validation rows, set aside for the purpose if need be: the test set never chooses."""
+    """The data and the part on which a sweep is scored.
+
+    That is the validation rows, set aside for the purpose if need be: the test set never chooses.
+    """
     if not len(data.rows["validation"]):
         data = replace(data, split=data.split.with_validation())
     return data, "validation" if len(data.rows["validation"]) else "train"
@@ -184,7 +187,10 @@ def sweep(
     values: Sequence[Any] | None = None,
     report: Callable[[Any, Spread], object] = lambda value, spread: None,
 ) -> Job[dict[Any, Spread]]:
-    """`report` hears of the values in their order, even where a later one's runs end first."""
+    """Trains from several seeds for each value of a setting, and returns each value's scores.
+
+    `report` hears of the values in their order, even where a later one's runs end first.
+    """
     data, on = sweep_rows(now.require_data())
     values = values or SWEEPS[name].values
     scores: dict[Any, dict[int, float | None]] = {value: {} for value in values}

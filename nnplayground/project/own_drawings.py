@@ -27,7 +27,10 @@ def empty_collection() -> Dataset:
 
 
 def start(data: PreparedData, from_digits: bool = True, settings: Settings = SETTINGS) -> Checkpoint:
-    """The maps of `convolution` under a new output layer: as they were trained and frozen, or fresh."""
+    """A first network for drawings: the maps of `convolution` under a new output layer.
+
+    The maps are as they were trained, and frozen, or else fresh.
+    """
     reader = _digit_reader()
     first, *rest = (
         layer for layer, shape in zip(reader.layers, reader.architecture.shapes, strict=True) if shape.is_map
@@ -44,7 +47,7 @@ def starts_from_digits(now: Checkpoint) -> bool:
 
 
 def with_collection(now: Checkpoint, data: PreparedData) -> Checkpoint:
-    """What was learned stays. An untrained network stays untrained."""
+    """The checkpoint on a changed collection. What was learned stays; an untrained network stays so."""
     if data is now.data:
         return now
     changed = edits.with_data(now, data, keep_run=True)

@@ -120,7 +120,7 @@ def blank(inputs: int = 2, hidden: Sequence[int] = (3,), outputs: int = 1) -> Ch
 
 
 def within_samples(start: Checkpoint, most_samples: int | None) -> Checkpoint:
-    """Fewer epochs where the data is so large that the recipe would go through more samples than that."""
+    """The recipe with fewer epochs, if it would otherwise go through more than `most_samples`."""
     rows = 0 if start.data is None else len(start.data.rows["train"])
     if most_samples is None or start.settings.epochs * rows <= most_samples:
         return start

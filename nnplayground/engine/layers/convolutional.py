@@ -42,7 +42,7 @@ def _by_column(signal: Array, shape: Shape) -> Array:
 
 
 class Convolution(WeightedWindow):
-    """Each unit sees one window, and all units of a map share their weights."""
+    """A connection in which each unit sees one window, and all units of a map share their weights."""
 
     shared_kernel = True
     forward_note = N_("The whole map shares these weights.")
@@ -96,7 +96,7 @@ class Convolution(WeightedWindow):
         )
 
     def weight_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        """A shared weight's gradient is the sum of δ·a over all the places where it is used."""
+        """Steps that write ∂E/∂w: for a shared weight, the sum of δ·a over all places where it is used."""
         if isinstance(plan := buffers.kept.get("winograd"), Winograd):
             return plan.weight_gradient(self.target_shape.as_maps(delta), out)
         per_column = np.empty((self.target_shape.width, *out.shape), out.dtype)

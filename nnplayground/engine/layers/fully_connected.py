@@ -34,7 +34,7 @@ def _by_run(signal: Array) -> Array:
 
 
 class Dense(WeightedSum):
-    """Every unit to every unit: zᵢ = Σⱼ wᵢⱼ·aⱼ."""
+    """A connection from every unit to every unit: zᵢ = Σⱼ wᵢⱼ·aⱼ."""
 
     formula = "$weights $source"
 

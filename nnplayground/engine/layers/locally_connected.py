@@ -12,7 +12,7 @@ from nnplayground.i18n import N_
 
 
 class Local(WeightedWindow):
-    """Each unit sees one window, through weights of its own."""
+    """A connection in which each unit sees one window, through weights of its own."""
 
     formula = r"$weights \diamond $source"
     unit_formula = (

@@ -18,7 +18,7 @@ from nnplayground.i18n import N_
 
 
 class Pool(Windowed):
-    """Each unit summarises one window of one map. It has links but no weights."""
+    """A connection in which each unit summarises one window of one map. It has links but no weights."""
 
     backward_formula = r"\sum_i w_{ij}\,\delta_i"
     grows_exactly = True
@@ -98,7 +98,7 @@ class MaxPool(Pool):
         ]
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        """The largest unit takes the whole gradient."""
+        """Steps that give each window's whole gradient to its largest unit."""
         steps = [] if buffers.training else self.forward(buffers) + self._find_winners(buffers)
         by_tap = buffers.scratch.view(0, (self.kernel, self.kernel, len(delta), *self.target_shape))
         shares = by_tap.reshape(self.fan_in, -1)

@@ -31,7 +31,7 @@ def _frame(maps: Array, padding: int, fill: float = 0.0) -> tuple[Array, Array]:
 
 
 def copy_step(target: Array, source: Array) -> Op:
-    """Moves each run along the last axis as one item, which is twice as quick for short runs."""
+    """A step that copies each run along the last axis as one item: twice as quick for short runs."""
     run = np.dtype((np.void, source.shape[-1] * source.itemsize))
     return partial(np.copyto, target.view(run), source.view(run))
 

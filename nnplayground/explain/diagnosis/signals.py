@@ -55,7 +55,7 @@ class Signals:
 
     @property
     def learning(self) -> list[int]:
-        """Those of them that are not frozen. The others are as the user wants them."""
+        """The hidden layers that are not frozen. The others are as the user wants them."""
         return [index for index in self.hidden if not self.network.layers[index].frozen]
 
     @property
@@ -84,12 +84,12 @@ class Signals:
 
     @property
     def steps(self) -> int:
-        """Since the last change."""
+        """The number of steps since the last change."""
         return self.now.progress.step - self.points[0].step if self.points else 0
 
     @cached_property
     def halfway(self) -> int:
-        """The last point in the first half of those steps."""
+        """The index of the last point in the first half of the steps since the last change."""
         steps = [point.step for point in self.points]
         return int(np.searchsorted(steps, (steps[0] + steps[-1]) / 2, "right")) - 1
 

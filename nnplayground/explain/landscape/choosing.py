@@ -12,13 +12,13 @@ WEIGHTS_EACH, BIASES_EACH = 12, 4
 
 
 def index_of(spot: Spot | None, network: Network) -> int | None:
-    """Its place in the vector, if it is a weight or a bias that has not been cut."""
+    """The spot's index in the parameter vector, if it is a weight or a bias that has not been cut."""
     index = None if spot is None else spot.parameter(network)
     return None if index is None or network.is_cut(index) else index
 
 
 def on_offer(network: Network) -> dict[int, Spot]:
-    """By their places in the vector, layer by layer."""
+    """The weights and biases that can be chosen, by their index in the vector, layer by layer."""
     plan, indices = network.architecture, []
     for block in plan.blocks:
         sizes, most = np.abs(network.parameters[block.span]), BIASES_EACH if block.is_bias else WEIGHTS_EACH
@@ -30,7 +30,7 @@ def on_offer(network: Network) -> dict[int, Spot]:
 
 
 def filled_up(chosen: list[Spot | None], network: Network) -> list[Spot]:
-    """Two different ones if there are two: those chosen that still exist, then some to start with.
+    """Two different parameters, if there are two: those chosen that still exist, then defaults.
 
     A small network starts with its first weight and its last bias, whose landscape has much shape. A large
     one starts with the largest weights of its last layer, which are the quickest to measure.

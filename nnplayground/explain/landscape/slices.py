@@ -39,7 +39,10 @@ class Sample:
 
 @dataclass(frozen=True, eq=False)
 class Slice:
-    """At the place p, the parameters at `indices` are the origin's plus p·directions. The others stay."""
+    """A line or plane through the space of parameters.
+
+    At the place p, the parameters at `indices` are the origin's plus p·directions. The others stay.
+    """
 
     origin: Network
     indices: Indices | slice
@@ -48,7 +51,7 @@ class Slice:
 
     @staticmethod
     def along(network: Network, indices: tuple[int, ...], sample: Sample) -> "Slice":
-        """A place is then the values of those parameters."""
+        """The slice along those parameters, on which a place is simply their values."""
         chosen, parameters = np.array(indices), network.parameters.copy()
         parameters[chosen] = 0
         return Slice(network.with_parameters(parameters), chosen, np.eye(len(indices)), sample)
@@ -62,20 +65,20 @@ class Slice:
         )
 
     def place_of(self, network: Network) -> Floats:
-        """The nearest place to it."""
+        """The place on the slice that is nearest to that network."""
         offset = network.parameters[self.indices] - self.origin.parameters[self.indices]
         return np.asarray(self.directions @ offset, float)
 
     @cached_property
     def first_layer(self) -> int:
-        """The signals before this layer are the same all over the slice."""
+        """The first layer whose signals vary over the slice."""
         if isinstance(self.indices, slice):
             return 1
         return min(spot_of_parameter(self.origin, index).layer for index in self.indices.tolist())
 
     @property
     def milliseconds(self) -> float:
-        """Roughly, for one height."""
+        """The estimated time to compute one height."""
         plan, first = self.origin.architecture, self.first_layer
         links = sum(each.products for each in plan.connections if each.target >= first)
         units = sum(shape.units for shape in plan.shapes[first:]) + 4 * self.origin.output_count

@@ -23,7 +23,7 @@ class NeuronSum:
 
 
 def neuron_sum(terms: Terms, shown: list[int], activation: Activation | None, a: float) -> NeuronSum:
-    """`activation` is None where a does not follow from this z alone.
+    """The table of a neuron's sum. `activation` is None where a does not follow from this z alone.
 
     The cells gain digits as far as they have room. If that is not enough, z and a lose some.
     """
@@ -52,6 +52,6 @@ def _cell(value: float, digits: int) -> str:
 
 
 def _agreed(by_hand: float, value: float, most: int) -> str:
-    """As many digits as the two have in common. Where they have under three, the result by hand."""
+    """The result with as many digits as the two share, or the result by hand if they share under three."""
     common = (each for each in range(most, 2, -1) if show(by_hand, each) == show(value, each))
     return show(by_hand, next(common, DIGITS))

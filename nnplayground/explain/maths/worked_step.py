@@ -183,7 +183,7 @@ def remembered(now: Checkpoint, index: int) -> dict[str, float]:
 
 
 def update_equations(step: WorkedStep, index: int) -> list[Equation]:
-    """From the gradient to the change of one parameter that is free to move, in the textbook's terms."""
+    """The equations from the gradient to the change of one free parameter, in the textbook's terms."""
     now = step.before
     settings, progress, optimizer = now.settings, now.progress, OPTIMIZERS[now.settings.optimizer]
     w, g = float(now.network.parameters[index]), float(step.backprop.gradient[index])

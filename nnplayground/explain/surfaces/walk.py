@@ -218,10 +218,10 @@ def _spreads(land: NeuronSurfaces, layer: int) -> Floats:
 
 
 def _strongest(strengths: list[float], count: int) -> list[int]:
-    """In the layer's own order, so that they do not swap places while training."""
+    """The indices of the strongest, in the layer's order so that they do not swap places in training."""
     return sorted(np.argsort(np.negative(strengths), kind="stable")[:count].tolist())
 
 
 def _bare(land: NeuronSurfaces, surface: Surface) -> Surface:
-    """Points would crowd the early stages, but a gate's four corners are marked on all."""
+    """The surface without data points, which would crowd the early stages. A gate keeps its corners."""
     return surface if land.rows.are_corners else replace(surface, at_rows=None)

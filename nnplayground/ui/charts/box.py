@@ -34,7 +34,7 @@ def write_at(
     room: float = 120,
     strong: bool = False,
 ) -> None:
-    """One line around the height y. `align` 0 starts it at x, and 1 ends it there."""
+    """Writes one line around the height y. `align` 0 starts it at x, and 1 ends it there."""
     font, line, width, height = _typeset(text, size, strong, int(room) // 4 * 4, theme.px(100))
     painter.setFont(font)
     painter.drawStaticText(QPointF(x - align * width, y - height / 2), line)
@@ -42,7 +42,7 @@ def write_at(
 
 @lru_cache(maxsize=256)
 def _typeset(text: str, size: int, strong: bool, room: int, zoom: int) -> tuple[QFont, QStaticText, int, int]:
-    """Shaping text takes longer than drawing a surface, so it is done once for each zoom."""
+    """A shaped line of text, cached for each zoom because shaping takes longer than drawing a surface."""
     font = theme.font(size, strong)
     metrics = QFontMetrics(font)
     line = QStaticText(metrics.elidedText(" ".join(text.splitlines()), Qt.TextElideMode.ElideRight, room))
@@ -51,7 +51,7 @@ def _typeset(text: str, size: int, strong: bool, room: int, zoom: int) -> tuple[
 
 
 def text_size(width: float) -> int:
-    """For the labels of a picture that wide."""
+    """The text size for the labels of a picture that wide."""
     return 13 if width >= theme.px(LARGE_FROM) else 11
 
 
@@ -62,7 +62,7 @@ class BoxAxis(NamedTuple):
 
     @property
     def ends(self) -> list[str]:
-        """With more digits where the two are close together."""
+        """The two ends as text, with more digits where they are close together."""
         low, high = self.span
         return [show(end, 2 if high - low > max(-low, high) / 2 else 4) for end in self.span]
 
@@ -74,7 +74,7 @@ class BoxAxis(NamedTuple):
 
 
 class Box:
-    """Get one from `box_of`: pictures of one size share its geometry."""
+    """The 3-D box around a surface. Get one from `box_of`: pictures of one size share its geometry."""
 
     def __init__(self, camera: Camera, width: float, height: float, zoom: float) -> None:
         self.camera, self._width, self._zoom = camera, width, zoom
@@ -102,7 +102,7 @@ class Box:
             painter.drawLines(self._walls)
 
     def draw_labels(self, painter: QPainter, axes: Sequence[BoxAxis]) -> None:
-        """Along the two front edges of the floor and, given a third axis, up the left edge."""
+        """Labels the two front edges of the floor and, given a third axis, the left edge."""
         colours, width, zoom = theme.colours(), self.area.width(), self._zoom
         numbered = width >= zoom * NUMBERED_FROM
         size = text_size(width)
@@ -173,7 +173,7 @@ box_of = lru_cache(maxsize=8)(Box)
 
 class FlatBox:
     def __init__(self, room: QRectF, widest: float) -> None:
-        """At most `widest` times as wide as it is high."""
+        """Fits the frame into the room, at most `widest` times as wide as it is high."""
         inner = room.adjusted(theme.px(28), theme.px(3), -theme.px(4), -theme.px(18))
         width = round(max(min(inner.width(), inner.height() * widest), 8))
         height = round(max(min(inner.height(), width * widest), 8))

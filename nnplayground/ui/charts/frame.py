@@ -14,7 +14,7 @@ FAR = 10_000  # pixels; Qt is slow with coordinates far off the widget
 
 @dataclass(frozen=True)
 class Frame:
-    """x runs to the right and y up."""
+    """A plot's rectangle and its ranges. x runs to the right and y up."""
 
     box: QRectF
     x: Range

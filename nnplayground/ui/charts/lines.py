@@ -34,7 +34,10 @@ class Line:
 def curve_table(
     now: Checkpoint, part: Part, present: Scores | None = None, at: float | None = None
 ) -> Floats:
-    """With the present's scores, the line runs on from its last point to the present, or to epoch `at`."""
+    """One part's learning curve, as rows of epochs, loss, accuracy and RMSE.
+
+    With the present's scores, the line runs on from its last point to the present, or to epoch `at`.
+    """
     table = _measured(now.curve, part)
     if present and (score := present.get(part)):
         return np.vstack([table, (now.epochs if at is None else at, score.loss, score.accuracy, score.rmse)])

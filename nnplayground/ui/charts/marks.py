@@ -32,7 +32,7 @@ OUTLINES: dict[str, tuple[tuple[float, ...], float]] = {
 
 
 def draw_marker(painter: QPainter, at: QPointF, size: float, shape: int, colour: QColor, part: int) -> None:
-    """Training points are solid, test points hollow, and validation points hollow with a dot."""
+    """Draws a class's marker: solid for training, hollow for test, hollow with a dot for validation."""
     card = QColor(theme.colours().card)
     distances, turn = OUTLINES[theme.CLASS_MARKERS[shape % len(theme.CLASS_MARKERS)]]
     angles = np.radians(turn + np.linspace(0, 360, len(distances), endpoint=False))
@@ -45,7 +45,7 @@ def draw_marker(painter: QPainter, at: QPointF, size: float, shape: int, colour:
 
 
 def draw_value_marker(painter: QPainter, at: QPointF, size: float, value: float, part: int) -> None:
-    """Filled with the value's colour, so the parts differ in outline. A good fit makes the fill vanish."""
+    """Draws a marker in the value's colour, with the part's outline. A good fit makes the fill vanish."""
     colours = theme.colours()
     outline = theme.translucent(colours.text, 0.3 if part == TRAINING else 0.9)
     painter.setPen(QPen(outline, 1, Qt.PenStyle.DotLine if part == VALIDATION else Qt.PenStyle.SolidLine))
@@ -54,7 +54,7 @@ def draw_value_marker(painter: QPainter, at: QPointF, size: float, value: float,
 
 
 def draw_mistake(painter: QPainter, at: QPointF, size: float, count: int = 1) -> None:
-    """A cross, as in the truth table. Many are fainter, or untrained data would clot."""
+    """Draws a cross, as in the truth table. Many are fainter, or untrained data would clot."""
     opacity, reach = np.clip(40 / max(count, 1), 0.3, 0.9), size / 2
     painter.setPen(QPen(theme.translucent(theme.colours().text, opacity), max(size / 9, 1)))
     for arm in (QPointF(reach, reach), QPointF(reach, -reach)):
@@ -103,7 +103,7 @@ def _packed(rgb: Floats) -> NDArray[np.uint32]:
 
 
 def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str]) -> None:
-    """The colour bar between what its ends mean."""
+    """Draws the colour bar between the names of its ends."""
     painter.setFont(theme.font(11))
     painter.setPen(theme.colours().muted)
     metrics = painter.fontMetrics()
@@ -118,7 +118,7 @@ def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str]) -> None:
 
 
 def stamp(painter: QPainter, swatch: Swatch, pixels: Floats, size: float, ratio: float | None) -> None:
-    """At each place that is known. Given the screen's pixel ratio it copies a sprite, which is quicker."""
+    """Draws the swatch at each known place. Given the pixel ratio it copies a sprite, which is quicker."""
     pixels = pixels[~np.isnan(pixels).any(axis=1)]
     if ratio is None:
         for x, y in pixels.tolist():

@@ -34,12 +34,12 @@ def metric_text(metric: str, value: float) -> str:
 
 
 def metric_title(metric: str, scaled: bool = False) -> str:
-    """`scaled` says that the loss is measured on standardised targets."""
+    """A metric's title. `scaled` says that the loss is measured on standardised targets."""
     return tr("Scaled loss") if scaled and metric == "loss" else tr(METRIC_TITLES[metric])
 
 
 def with_units(caption: str, scaled: bool) -> str:
-    """For a caption of losses, which would otherwise seem to contradict the RMSE."""
+    """A caption of losses that says if they are scaled, or they would seem to contradict the RMSE."""
     return f"{caption} · {tr('in scaled units')}" if scaled else caption
 
 
@@ -48,12 +48,12 @@ def part_metric_title(part: Part, metric: str) -> str:
 
 
 def score_text(part: Part, metric: str, score: Score) -> str:
-    """Such as "Test accuracy 96.4%"."""
+    """A score with its name, such as "Test accuracy 96.4%"."""
     return f"{part_metric_title(part, metric)} {metric_text(metric, getattr(score, metric))}"
 
 
 def metric_scale(metric: str, values: Floats, logarithmic: bool = False, close_up: bool = False) -> Scale:
-    """Accuracy runs up to 100%, and errors down to 0, except in a close-up."""
+    """The axis for a metric: accuracy runs up to 100%, and errors down to 0, except in a close-up."""
     values = values[np.isfinite(values)]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
     if metric != "accuracy":

@@ -14,7 +14,7 @@ SMALLEST_CELL, MOST_NUMBERS = 16, 144  # past these, only colours can be read
 
 
 def paint_numbers(painter: QPainter, box: QRectF, values: Array, reach: float, is_ink: bool) -> None:
-    """Cells that are too small for their number show only its colour."""
+    """Paints a square of numbers on their colours. Cells too small for a number show only its colour."""
     colours, size = theme.colours(), box.width() / len(values)
     shares = np.nan_to_num(values / reach)
     image = colours.ink_image(shares) if is_ink else colours.heat_image(shares)

@@ -31,7 +31,7 @@ def write(
     align: Qt.AlignmentFlag = LEFT,
     keep_end: bool = False,
 ) -> None:
-    """One line in the painter's font, shortened to fit."""
+    """Writes one line in the painter's font, shortened to fit."""
     painter.setPen(colour)
     where = Qt.TextElideMode.ElideMiddle if keep_end else Qt.TextElideMode.ElideRight
     fitted = painter.fontMetrics().elidedText(" ".join(text.splitlines()), where, int(box.width()) + 1)
@@ -54,7 +54,7 @@ def write_upright(painter: QPainter, box: QRectF, text: str, colour: str) -> Non
 
 
 def say(painter: QPainter, box: QRectF, text: str) -> None:
-    """What to do, where there is nothing to show yet."""
+    """Writes a hint on what to do, where there is nothing to show yet."""
     painter.setFont(theme.font())
     painter.setPen(theme.colours().muted)
     margin = max(px(8), (box.width() - px(560)) / 2)  # a longer line is hard to read
@@ -72,7 +72,7 @@ def thin_pen(colour: str | QColor, dashed: bool = False) -> QPen:
 
 
 def polygon(pixels: Floats) -> QPolygonF:
-    """From (points, 2). Filling its memory is far quicker than making a QPointF for each."""
+    """A polygon from (points, 2). Filling its memory is far quicker than making a QPointF for each."""
     made = QPolygonF()
     if len(pixels):
         made.resize(len(pixels))
@@ -107,7 +107,7 @@ def draw_thick(
 
 
 def painted(size: QSize, ratio: float, draw: Callable[[QPainter], object]) -> QPixmap:
-    """Transparent where nothing is drawn, and sharp on a screen with that pixel ratio."""
+    """A pixmap of what `draw` paints: transparent elsewhere, and sharp at that pixel ratio."""
     pixmap = QPixmap(size * ratio)
     pixmap.setDevicePixelRatio(ratio)
     pixmap.fill(Qt.GlobalColor.transparent)

@@ -10,7 +10,7 @@ from nnplayground.ui import theme
 
 
 def picture_image(picture: Picture, values: Floats) -> QImage:
-    """Values in −1…1. Three channels are red, green and blue; any other number is shown as their mean."""
+    """An image of values in −1…1. Three channels are RGB; any other number is shown as their mean."""
     pixels = np.nan_to_num(values).reshape(picture.shape)
     if picture.can_be_drawn:
         return theme.colours().ink_image(pixels.mean(axis=2))

@@ -37,7 +37,7 @@ class TurnablePicture(Picture):
         self.moved()
 
     def clicked(self, point: QPointF) -> None:
-        """A press that turned nothing."""
+        """Handles a press that turned nothing."""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -65,7 +65,7 @@ class Animator:
         magnifier: Magnifier,
         render: Callable[[DiagramScene], QPixmap],
     ) -> None:
-        """`render` paints a scene as the widget would."""
+        """Follows the document for that widget. `render` paints a scene as the widget would."""
         self._document, self._render, self._widget = document, render, widget
         self._magnifier = magnifier
         self.sweep: SignalSweep | StepSweep | StageSweep | None = None

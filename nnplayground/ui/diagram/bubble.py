@@ -62,7 +62,7 @@ def paint_bubble(
     problem: bool = False,
     on_top: bool = False,
 ) -> None:
-    """Beside the pointer, or `on_top` of the headers above it. In the widget's own coordinates."""
+    """Paints the note beside the pointer, or `on_top` of the headers above it, in widget coordinates."""
     colours, font, pad = theme.colours(), theme.font(12), 5 if on_top else theme.GRID
     wrap = Qt.TextFlag.TextWordWrap
     widest = within.width() - 4 * pad if on_top else theme.px(WIDEST_BUBBLE)

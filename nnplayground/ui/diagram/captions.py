@@ -63,7 +63,7 @@ def dismiss_rect(layout: Layout) -> QRectF:
 
 
 def place_captions(scene: DiagramScene) -> list[Caption]:
-    """From left to right. The words keep their places whatever the input; only the threads move."""
+    """The captions from left to right. The words keep their places whatever the input; threads move."""
     layout = scene.layout
     width = (dismiss_rect(layout).left() - MARGIN) / 3
     places = [

@@ -23,7 +23,7 @@ class EditableDiagram(DiagramViewer):
         return ids[(spot.unit or 0) % len(ids)]
 
     def remove(self, spot: Spot) -> None:
-        """A layer or a neuron goes; a link is cut, or restored if it was cut."""
+        """Removes a layer or a neuron, or cuts a link, or restores one that was cut."""
         index = spot.parameter(self.document.network)
         if index is not None and self.document.network.is_cut(index):
             self.document.rewire(tr("Restore link"), lambda network: pruning.restore_links(network, [index]))

@@ -119,7 +119,7 @@ class DiagramEditor(Panel):
                 break
 
     def _show_all_but(self, saved: tuple[str, ...]) -> int:
-        """Returns the width that takes."""
+        """Shows all of the strip but the parts named in `saved`, and returns the width that takes."""
         editing, plan = self.document.view.display.editing_aids, self.document.network.architecture
         self.legend.show_quantity(self.diagram.scene.quantity, brief="long_legend" in saved)
         wanted = {

@@ -71,7 +71,10 @@ def handle_key(diagram: EditableDiagram, event: QKeyEvent) -> bool:
 
 
 def _select(diagram: EditableDiagram, spot: Spot, layers: int = 0, neurons: int = 0) -> None:
-    """Above a layer's first neuron is the layer itself. In a map, the middle unit stands for the map."""
+    """Moves the selection by that many layers and neurons.
+
+    Above a layer's first neuron is the layer itself. In a map, the middle unit stands for the map.
+    """
     view, plan = diagram.document.view, diagram.document.network.architecture
     layer = min(max(spot.layer + layers * (view.selection is not None), 0), plan.output)
     shape = plan.shapes[layer]

@@ -110,7 +110,7 @@ class Column:
 
     @property
     def staggered(self) -> bool:
-        """The nodes alternate between two files, which makes them twice as large."""
+        """Whether the nodes alternate between two files, which makes them twice as large."""
         return self.grid is None and bool(self.offsets.any())
 
     @property
@@ -153,7 +153,7 @@ class Column:
         return QRectF(self.x - self.half + place * size, self.grid.top + row * size, size, size)
 
     def rects(self, channel: int) -> list[QRectF]:
-        """Wherever a node is seen: in the grid, magnified, or both."""
+        """The rectangles in which a node is seen: in the grid, magnified, or both."""
         found = [self.cell(channel)] if self.grid else []
         return [*found, self.rect(channel)] if channel in self.shown else found
 
@@ -268,7 +268,7 @@ class Layout:
         return np.stack(np.broadcast_arrays(x, starts, end_x, ends), axis=-1)
 
     def moving_from(self, old: "Layout", done: float) -> "Layout":
-        """Part of the way from an earlier layout to this one. Nodes are matched by their stable ids."""
+        """The layout part of the way from an earlier one to this. Nodes are matched by their stable ids."""
         columns = []
         for column in self.columns:
             was = old.architecture.find(self.architecture.layers[column.layer].id)

@@ -44,7 +44,7 @@ def _paint_scale(painter: QPainter, rect: QRectF, ends: tuple[str, str]) -> None
 
 
 def paint_legend(painter: QPainter, within: QRectF, scene: DiagramScene) -> None:
-    """At the right end of `within`, for a figure."""
+    """Paints the legend at the right end of `within`, for a figure."""
     scale = within.adjusted(within.width() - SCALE_SIZE.width(), 0, 0, 0)
     _paint_scale(painter, scale, _scale_ends(scene))
     words = within.adjusted(0, 0, -scale.width() - 4, 0)

@@ -44,7 +44,7 @@ def brightness(values: Array) -> Array:
 def heat_maps(
     now: Checkpoint, plane: Plane, shown: dict[int, Sequence[int]], finest: int = THUMBNAIL_SIDE
 ) -> list[Array]:
-    """For those units of those layers, each layer's (units, rows, columns) in −1…1, with y up."""
+    """Heat maps of those units of those layers: for each layer (units, rows, columns) in −1…1, y up."""
     side = max(math.isqrt(sample_rows(now.network.architecture, FEWEST_PIXELS, finest**2, 2)), 2)
     every = trace(now.network, encode(now, plane.grid(side))).a
     signals = [every[layer][:, list(some)] for layer, some in shown.items()]

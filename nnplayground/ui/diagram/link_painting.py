@@ -38,7 +38,7 @@ def as_lines(lines: Array) -> list[QLineF]:
 def paint_links(
     painter: QPainter, lines: list[QLineF], strengths: Array, fade: float, wide: int, arrows: bool = False
 ) -> None:
-    """Strengths run from −1 to 1. There is one call per shade, and the weakest are drawn first."""
+    """Paints links by their strengths, from −1 to 1, in one call per shade and the weakest first."""
     sizes = np.fmin(np.abs(strengths), 1)
     shades = np.copysign(np.ceil(sizes * SHADES), strengths).astype(int)
     is_wide = np.zeros(len(lines), bool)
@@ -96,7 +96,7 @@ def place_numbers(lines: Array) -> list[QRectF | None]:
 
 
 def number_text(value: float) -> str:
-    """Such as 20, −0.53 or 1.2: short enough for a link or a neuron."""
+    """A number short enough for a link or a neuron, such as 20, −0.53 or 1.2."""
     return (
         show(value)
         if abs(value) >= 9.95

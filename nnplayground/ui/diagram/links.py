@@ -65,8 +65,11 @@ class Links:
 def choose_links(
     network: Network, layout: Layout, vector: Array, signals: Trace | None, budget: int
 ) -> Links:
-    """`vector` is laid out like the parameters: the weights, or their gradient. With `signals`, a selection
-    follows the input through the most active nodes; without, it is spread evenly over the layer."""
+    """Chooses the links to draw, within the budget.
+
+    `vector` is laid out like the parameters: the weights, or their gradient. With `signals`, a selection
+    follows the input through the most active nodes; without, it is spread evenly over the layer.
+    """
     connections = [group[0] for group in network.architecture.incoming[1:] if group[0].weight_count]
     sizes = [each.target_shape.channels * each.fan_in // each.taps for each in connections]
     share, parts = _fair_share(sizes, budget), []
@@ -95,7 +98,7 @@ def _fair_share(sizes: list[int], budget: int) -> int:
 
 
 def _finite(values: Array) -> Array:
-    """Asking first is several times quicker, and a frame does this for every layer."""
+    """The values made finite. Checking first is several times quicker, and each frame does every layer."""
     return values if np.isfinite(values).all() else np.nan_to_num(values)
 
 

@@ -16,7 +16,7 @@ class Magnifier:
         self._firsts.clear()
 
     def scroll(self, layout: Layout, layer: int, by: int) -> None:
-        """The most active nodes come before the first ones."""
+        """Scrolls a layer's magnified nodes. The most active nodes come before the first ones."""
         column, layer_id = layout.columns[layer], layout.architecture.layers[layer].id
         first = self._firsts.pop(layer_id, None)
         if first is None and column.shown[-1] == len(column.ys) - 1:  # as without an input
@@ -33,7 +33,9 @@ class Magnifier:
         wanted: Sequence[tuple[int, int]] = (),
         stale: bool = False,
     ) -> Layout:
-        """`wanted` holds (layer, unit) pairs that take the place of the last or least active nodes.
+        """The layout with the magnified nodes of each wide layer chosen.
+
+        `wanted` holds (layer, unit) pairs that take the place of the last or least active nodes.
 
         Nodes chosen by `stale` activations are not called the most active. Returns the layout
         itself if nothing changes.

@@ -34,7 +34,7 @@ SWITCHES = {
 
 
 class EditMenu:
-    """Text after a tab names the key that does the same in the diagram."""
+    """Fills a menu with edits. Text after a tab names the key that does the same in the diagram."""
 
     def __init__(self, diagram: EditableDiagram, menu: QMenu) -> None:
         self._diagram, self._menu = diagram, menu

@@ -47,7 +47,7 @@ def paint_nodes(painter: QPainter, scene: DiagramScene) -> None:
 
 
 def paint_tiles(painter: QPainter, scene: DiagramScene) -> None:
-    """The neurons' small pictures and the kernels, which do not depend on the input."""
+    """Paints the neurons' small pictures and the kernels, which do not depend on the input."""
     painter.setRenderHint(Hint.Antialiasing, False)
     for column in scene.layout.columns:
         painter.setRenderHint(Hint.SmoothPixmapTransform, column.kernels is None)
@@ -61,7 +61,7 @@ def paint_tiles(painter: QPainter, scene: DiagramScene) -> None:
 
 
 def paint_lamps_and_outputs(painter: QPainter, scene: DiagramScene) -> None:
-    """These lie over the nodes' outlines."""
+    """Paints the lamps and the outputs, which lie over the nodes' outlines."""
     for column in scene.layout.columns:
         values = scene.lights(column.layer)
         if values is not None and not column.is_map and scene.has_pictures(column):
@@ -149,7 +149,10 @@ def _paint_neurons(
 
 
 def _wordings(value: float) -> tuple[str, ...]:
-    """The longest first. Never “0.00”, which would pass for a neuron that is off or an error that is nil."""
+    """The ways to write a node's value, the longest first.
+
+    It is never “0.00”, which would pass for a neuron that is off or an error that is nil.
+    """
     if not abs(value) >= 0.05:
         return show(value, 1), "≈0"
     if 0.995 <= abs(value) < 9.95 and value % 1:  # “1” would claim to be exact
@@ -158,7 +161,7 @@ def _wordings(value: float) -> tuple[str, ...]:
 
 
 def _paint_lamps(painter: QPainter, scene: DiagramScene, column: Column, values: Array) -> None:
-    """A node that shows a picture shows its activation in a lamp, where its links leave."""
+    """Paints the lamps in which nodes with a picture show their activation, where their links leave."""
     colours, shown = theme.colours(), column.shown
     lit = scene.brightness(values)[list(shown)]
     if scene.shows_errors:
@@ -186,7 +189,7 @@ def _paint_lamps(painter: QPainter, scene: DiagramScene, column: Column, values:
 
 
 def name_rect(scene: DiagramScene, unit: int) -> QRectF:
-    """Beside an output neuron."""
+    """The place of an output neuron's name, beside it."""
     column = scene.layout.columns[-1]
     node = column.rect(unit)
     return beside(node, node.right() + LABEL_GAP, scene.layout.label_widths[1] + 1)

@@ -93,7 +93,7 @@ def places_of(architecture: Architecture, marked: Mapping[int, tuple[int, ...]])
 
 
 def paint_new_marks(painter: QPainter, scene: DiagramScene, places: Mapping[int, Indices]) -> None:
-    """A ring round each, and one tag per layer."""
+    """Marks new nodes with a ring round each, and one tag per layer."""
     colours = theme.colours()
     for column, layer in zip(scene.layout.columns, scene.layout.architecture.layers, strict=True):
         found = places.get(layer.id)
@@ -171,7 +171,7 @@ def paint_dropout(painter: QPainter, scene: DiagramScene, dropped: Mapping[int, 
 
 
 def paint_gradient_sizes(painter: QPainter, scene: DiagramScene) -> None:
-    """Under each connection, the root mean square of its gradient."""
+    """Writes under each connection the root mean square of its gradient."""
     assert scene.gradient is not None
     layout = scene.layout
     for connection, span in layout.architecture.weight_spans.items():

@@ -71,7 +71,7 @@ def layers_without_biases(plan: Architecture) -> list[int]:
 
 
 class PieceButton(QPushButton):
-    """Drag it in, or press it to add the piece at the selected layer."""
+    """A piece to drag in, or to press to add it at the selected layer."""
 
     def __init__(self, piece: Piece, diagram: Diagram) -> None:
         super().__init__(tr(piece.text))

@@ -26,7 +26,7 @@ def diagram_size(now: Checkpoint) -> QSize:
 
 
 def paint_scene(painter: QPainter, scene: DiagramScene) -> None:
-    """All but the numbers on the links."""
+    """Paints the whole scene except the numbers on the links."""
     scene.paint_links(painter)
     nodes.paint_nodes(painter, scene)
     nodes.paint_tiles(painter, scene)
@@ -37,7 +37,7 @@ def paint_scene(painter: QPainter, scene: DiagramScene) -> None:
 def paint_diagram(
     painter: QPainter, size: QSize, now: Checkpoint, trace: Trace | None = None, signals: bool | None = None
 ) -> None:
-    """Fills `size`. The nodes are lit by `trace`, if there is one. `signals` is as in `Display`."""
+    """Paints the diagram into `size`, lit by `trace` if there is one. `signals` is as in `Display`."""
     least, legend = least_size(now), SCALE_SIZE.height()
     scale = min(1.0, size.width() / least.width(), size.height() / (least.height() + legend))
     room = QSizeF(size) / scale

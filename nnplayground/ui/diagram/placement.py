@@ -46,7 +46,7 @@ def least_size(now: Checkpoint, pitch: float = TIGHT_PITCH) -> QSizeF:
 
 
 def lay_out(now: Checkpoint, size: QSizeF, options: Options, scale: float = 1.0) -> Layout:
-    """`scale` is that at which it will be painted. Names take more room where it is small."""
+    """Lays the diagram out for painting at that `scale`. Names take more room where it is small."""
     architecture, width = now.network.architecture, size.width()
     top, bottom = HEADER + SKIP_LANE * bool(architecture.skips), size.height() - FOOTER - HANDLE_ROW
     labels = _label_widths(now, min(WIDEST_LABEL, width / min(len(architecture.layers) + 2, 7)), scale)
@@ -111,13 +111,13 @@ def _label_widths(now: Checkpoint, widest: float, scale: float = 1.0) -> tuple[f
 
 
 def _raised(column: Column, middle: float, top: float) -> Column:
-    """In line with the grids, as far as there is room."""
+    """The column raised into line with the grids, as far as there is room."""
     shift = max(middle - (column.top + column.bottom) / 2, min(top - column.top, 0))
     return column if column.folded else replace(column, ys=column.ys + round(shift))
 
 
 def _bias_place(source: Column, target: Column, bottom: float, numbered: bool) -> tuple[float, float]:
-    """Below the links into the layer, and nearer to it than to the layer before."""
+    """The bias node's place: below the links into the layer, and nearer to it than to the one before."""
     gap = target.entry - source.x - source.half
     away = 0.45 * gap if numbered else min(max(0.3 * gap, min(gap / 2, 24)), 70)
     if target.kernels is not None:  # clear of the word under them
@@ -135,7 +135,7 @@ def _bias_place(source: Column, target: Column, bottom: float, numbered: bool) -
 
 
 def _kernels(source: Column, target: Column, side: int) -> KernelGrid | None:
-    """As large as they fit before a map. None if a single weight would be too small to be seen."""
+    """The largest grid of kernels that fits before a map. None if one weight would be too small to see."""
     gap = target.entry - source.x - source.half
     width = gap - KERNEL_GAP - max(SHORTEST_LINK, 0.28 * gap)
     height = target.node + 2
@@ -154,7 +154,7 @@ def _even(length: float) -> float:
 
 
 def _column(architecture: Architecture, index: int, top: float, bottom: float, pitch: float) -> Column:
-    """In one file if that leaves the nodes large, else staggered, else folded."""
+    """A layer's column: in one file if that leaves the nodes large, else staggered, else folded."""
     shape = architecture.shapes[index]
     channels = shape.channels
     room, widest = bottom - top, 0.56 * pitch
@@ -183,7 +183,10 @@ def _column(architecture: Architecture, index: int, top: float, bottom: float, p
 def _folded(
     architecture: Architecture, index: int, top: float, room: float, pitch: float, named: bool
 ) -> Column:
-    """If `named`, the magnified nodes stand in one file, with their names beside them."""
+    """A wide layer's column, folded into a grid.
+
+    If `named`, the magnified nodes stand in one file, with their names beside them.
+    """
     shape = architecture.shapes[index]
     channels = shape.channels
     node = _even(min(max(room / 5, 32), 72) if shape.is_map else min(max(room / 9, NUMBERED_NODE), 40))

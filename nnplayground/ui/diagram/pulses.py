@@ -34,7 +34,7 @@ class Pulse:
 
 
 def signal_pulses(scene: DiagramScene, trace: Trace) -> list[Pulse]:
-    """Along the drawn links that carry most: weight × activation."""
+    """Pulses along the drawn links that carry most: weight × activation."""
     weights = scene.now.network.parameters
     return _strongest(
         scene, lambda some: weights[some.parameters] * some.inputs(scene.layout.architecture, trace), trace.a
@@ -42,7 +42,7 @@ def signal_pulses(scene: DiagramScene, trace: Trace) -> list[Pulse]:
 
 
 def error_pulses(scene: DiagramScene, errors: list[Array], reach: float) -> list[Pulse]:
-    """Along the drawn links that carry most of δ back: weight × δ. They shrink as the error fades."""
+    """Pulses along the drawn links that carry most of δ back: weight × δ. They shrink as it fades."""
     weights, starts = scene.now.network.parameters, np.cumsum([0, *(each.size for each in errors)])
     every = np.hstack([each.ravel() for each in errors])
 
@@ -99,7 +99,10 @@ def peaks(values: Array, channels: int) -> Array:
 
 
 def paint_pulses(painter: QPainter, pulses: list[Pulse], front: float, backward: bool = False) -> None:
-    """`front` is where the heads are, counted in layers. Going `backward` they are arrows of the error."""
+    """Paints the pulses.
+
+    `front` is where the heads are, counted in layers. Going `backward` they are arrows of the error.
+    """
     colours = theme.colours()
     way = -1 if backward else 1
     for number, pulse in enumerate(pulses):
@@ -136,7 +139,7 @@ def paint_pulses(painter: QPainter, pulses: list[Pulse], front: float, backward:
 
 
 def paint_flow(painter: QPainter, scene: DiagramScene, phase: float) -> None:
-    """A bead on each of the strongest links, in its colour. `phase` counts its trips."""
+    """Paints a bead on each of the strongest links, in its colour. `phase` counts its trips."""
     for colour, starts, alongs, offsets in scene.keep("flow", lambda: _beads(scene)):
         x, y = starts + (offsets + phase) % 1 * alongs
         painter.setPen(QPen(colour, 4, c=ROUND))

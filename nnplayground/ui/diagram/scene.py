@@ -46,7 +46,7 @@ class DiagramScene:
     kept: dict[object, Any] = field(default_factory=dict)  # see `keep`
 
     def keep(self, key: object, make: Callable[[], T]) -> T:
-        """For what is costly and changes slowly. In training, several frames share it."""
+        """Caches `make()` under that key, for what is costly and changes slowly. Training frames share it."""
         if key not in self.kept:
             self.kept[key] = make()
         return cast(T, self.kept[key])
@@ -61,7 +61,7 @@ class DiagramScene:
 
     @property
     def shows_errors(self) -> bool:
-        """The nodes are lit by δ instead of by their activation."""
+        """Whether the nodes are lit by δ instead of by their activation."""
         return self.emphasis is not None and self.emphasis.stage in ("backward", "chain", "update")
 
     @property
@@ -147,7 +147,7 @@ class DiagramScene:
         self._paint(painter, front, 1.0, self.wide_links)
 
     def paint_numbers(self, painter: QPainter) -> None:
-        """On all links of a small network, and otherwise on the few into the selected neuron."""
+        """Paints the numbers on all links of a small network, or else on the few into the selected neuron."""
         drawn = self.links if self.layout.numbered else self.selected_links
         if drawn is None or self.gradient is not None:
             return

@@ -34,7 +34,7 @@ def _between(progress: float, start: float, end: float) -> float:
 
 
 def _front_x(layout: Layout, front: float) -> float:
-    """Where pulses are that have come this many layers."""
+    """The x of pulses that have come this many layers."""
     gap = min(max(int(front), 0), len(layout.columns) - 2)
     source, target = layout.columns[gap : gap + 2]
     start = source.x + source.half
@@ -42,7 +42,7 @@ def _front_x(layout: Layout, front: float) -> float:
 
 
 class SignalSweep:
-    """The signal runs along the strongest links, and each layer lights as it arrives.
+    """The animation of the signal along the strongest links. Each layer lights as it arrives.
 
     It is painted over the finished picture, and leaves the outputs uncovered, so no answer waits for it.
     """
@@ -90,7 +90,7 @@ class SignalSweep:
 
 
 class StepSweep:
-    """A sample of the step goes forward, its error comes back, and the links that changed most swell.
+    """The animation of a step: a sample goes forward, its error back, and the most changed links swell.
 
     It covers the live picture, since it shows another input, and the weights from before the step.
     """
@@ -196,7 +196,7 @@ class StepSweep:
             link_painting.paint_numbers(painter, boxes, texts, colours.error)
 
     def _paint_words(self, painter: QPainter, wordings: tuple[str, str], of_error: bool) -> None:
-        """Under the input, which has no settings there."""
+        """Paints the step's number and its stage under the input, which has no settings there."""
         layout, colours = self._layout, theme.colours()
         width = layout.controls(1)["settings"].left() - 12
         place = QRectF(8, layout.size.height() - FOOTER - 3, width, 15)

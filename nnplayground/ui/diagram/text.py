@@ -17,7 +17,10 @@ TO_THE_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 @cache
 def diagram_font(size: int = SMALLEST, strong: bool = False) -> QFont:
-    """The diagram is scaled as a whole, so its text does not grow a second time in presentation mode."""
+    """A font of a fixed pixel size.
+
+    The diagram is scaled as a whole, so its text must not grow a second time in presentation mode.
+    """
     font = theme.font(strong=strong)
     font.setPixelSize(size)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)

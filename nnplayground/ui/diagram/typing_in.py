@@ -28,7 +28,7 @@ class ValueEditor(NumberField):
         self.hide()
 
     def open_on(self, spot: Spot) -> None:
-        """On a layer it takes the size, on a neuron its bias, and on a link its weight."""
+        """Opens the editor on a layer's size, a neuron's bias or a link's weight."""
         diagram, network = self._diagram, self._diagram.document.network
         if spot.is_neuron and spot.unit is not None:
             spot = Spot.bias_of(spot.layer, spot.unit)

@@ -60,7 +60,7 @@ class DiagramViewer(Panel):
 
     @property
     def transform(self) -> QTransform:
-        """From the diagram's coordinates to the widget's."""
+        """The transform from the diagram's coordinates to the widget's."""
         scale = self._fitting_scale * self.zoom
         return QTransform(scale, 0, 0, scale, self._pan.x(), self._pan.y())
 
@@ -81,7 +81,7 @@ class DiagramViewer(Panel):
         self.pan_by(QPointF())
 
     def pan_by(self, shift: QPointF) -> None:
-        """The network never leaves the widget, so it cannot get lost."""
+        """Pans the view, but never so far that the network leaves the widget and gets lost."""
         pan = self._pan + shift * self.transform.m11()
         slack = QSizeF(self.size()) * (1 - self.zoom)
         self._pan = QPointF(min(max(pan.x(), slack.width()), 0), min(max(pan.y(), slack.height()), 0))
@@ -123,7 +123,7 @@ class DiagramViewer(Panel):
         self.update()
 
     def paint_overlay(self, painter: QPainter) -> None:
-        """In the diagram's coordinates."""
+        """Paints the selection and all else that lies over the network, in the diagram's coordinates."""
         view, colours = self.document.view, theme.colours()
         if self.scene.gradient is not None:
             overlay.paint_gradient_sizes(painter, self.scene)
@@ -141,7 +141,7 @@ class DiagramViewer(Panel):
         self.animator.paint_over_all(painter)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """While only the overlay moves, as in a drag, the network under it is kept as a pixmap."""
+        """Paints the diagram. While only the overlay moves, as in a drag, the network is a kept pixmap."""
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if not is_on_screen(painter):  # the glossary is looking for words, which a pixmap would hide
@@ -201,7 +201,7 @@ class DiagramViewer(Panel):
         return Options(display.bias_nodes, display.editing_aids, values, band)
 
     def forget_additions(self) -> None:
-        """For a network that was replaced: none of its nodes is new."""
+        """Marks no node as new any more, for a network that was replaced."""
         self._magnifier.forget()
         self.new_nodes, self._new_places, self._marked_in = {}, {}, self.document.network.architecture
 
@@ -223,7 +223,10 @@ class DiagramViewer(Panel):
         return [(layer, unit) for layer, unit in ends if unit is not None and unit >= 0]
 
     def _magnified(self) -> Layout:
-        """A map under the pointer is magnified in its layer's own place, where it covers no other."""
+        """The layout with its magnified nodes.
+
+        A map under the pointer is magnified in its layer's own place, where it covers no other.
+        """
         view, layout = self.document.view, self.scene.layout
         spot, wanted = view.hovered, self._revealed
         if spot is not None and spot.is_neuron and layout.columns[spot.layer].is_map:

@@ -120,7 +120,10 @@ class ProjectFile:
         self.document.announce(Change.PROJECT)
 
     def may_close(self) -> bool:
-        """Work on a lesson is kept without a question, and so are typed cells whatever the answer is."""
+        """Settles any unsaved work, and returns whether the window may close.
+
+        Work on a lesson is kept without a question, and so are typed cells whatever the answer is.
+        """
         was_running, work, fault = self.document.running, self._stop(), ""
         if work.lesson and work.needs_keeping and (work.path is None or not work.modified):
             try:
@@ -142,7 +145,10 @@ class ProjectFile:
         return self.document.work()
 
     def _may_drop(self, was_running: bool, fault: str) -> bool:
-        """Training waits for the answer, so that what is saved is what is dropped."""
+        """Asks whether to save any unsaved work, and returns whether it may now be dropped.
+
+        Training waits for the answer, so that what is saved is what is dropped.
+        """
         if not (self.document.modified or fault):
             return True
         answer = ask(
@@ -158,7 +164,7 @@ class ProjectFile:
         return False
 
     def _keep_copy(self, work: Work) -> None:
-        """Undo has it too, but not after a restart, and not for ever."""
+        """Puts a copy of replaced work on the shelf. Undo has it too, but not after a restart or for ever."""
         self.autosaver.put_copy(replace(work, path=None, draft=None))
         if drops_made_data(work.project.current, self.document.checkpoint):
             text = tr("The data that you made is kept under File ▸ Recover.")

@@ -72,7 +72,7 @@ class ActivationPanel(Panel):
         self.refresh(Change.PROBE)
 
     def _describe(self) -> None:
-        """All that stays the same while the network trains."""
+        """Updates the title, the picker and all else that stays the same while the network trains."""
         now, focus = self.document.checkpoint, self.document.view.focus
         architecture, self._described = now.network.architecture, focus
         layer = architecture.layers[focus.layer]

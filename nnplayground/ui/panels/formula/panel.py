@@ -183,5 +183,5 @@ class FormulaPanel(Panel):
 
 
 def _level(caption: QLabel, maths: Maths) -> None:
-    """With the formula's equals sign, which a fraction or a sum moves away from the middle."""
+    """Aligns the caption with the formula's equals sign, which a fraction or a sum moves off centre."""
     caption.setContentsMargins(0, max(-maths.lean, 0), 0, max(maths.lean, 0))

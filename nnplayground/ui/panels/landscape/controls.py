@@ -17,7 +17,7 @@ from nnplayground.ui.widgets.number_field import NumberField
 
 
 class WeightChoices(QWidget):
-    """`changed` hears only of choices made in the lists."""
+    """The lists that choose the weights. `changed` hears only of choices made in them."""
 
     def __init__(self, changed: Callable[[], object]) -> None:
         super().__init__()
@@ -41,7 +41,10 @@ class WeightChoices(QWidget):
         self._box.setDirection(direction.LeftToRight if side_by_side else direction.TopToBottom)
 
     def follow(self, now: Checkpoint, opened: bool, clicked: Spot | None) -> None:
-        """A clicked link takes the first axis, and moves the one before it to the second."""
+        """Keeps the choices up to date with the network.
+
+        A clicked link takes the first axis, and moves the one before it to the second.
+        """
         old, self._now, network = None if opened else self._now, now, now.network
         kept: list[Spot | None] = list(self.spots) if old else []
         rebuilt = old is None or old.network.architecture != network.architecture
@@ -78,7 +81,7 @@ class WeightChoices(QWidget):
 
 
 class TrialRate(QWidget):
-    """It follows the network's rate until the user tries another, which leaves the training alone."""
+    """A learning rate to try without changing the training. Until one is typed, it is the network's."""
 
     def __init__(self, changed: Callable[[], object]) -> None:
         super().__init__()

@@ -17,7 +17,7 @@ LARGE_SIDE = 160  # grids of this size get larger text
 
 
 def paint_captions(painter: QPainter, boxes: Boxes, patch: Patch) -> None:
-    """The names above the parts, and the signs between them."""
+    """Paints the names above the parts, and the signs between them."""
     colours, is_large = theme.colours(), boxes["patch"].height() > px(LARGE_SIDE)
     painter.setFont(theme.font(13 if is_large else 11))
     captions: dict[Part, str] = {
@@ -41,7 +41,10 @@ def paint_captions(painter: QPainter, boxes: Boxes, patch: Patch) -> None:
 
 
 def paint_grids(painter: QPainter, boxes: Boxes, patch: Patch, marked_term: int | None) -> None:
-    """Each keeps its scale of colour while the window slides, so that a faint patch looks faint."""
+    """Paints the patch, the kernel and their products.
+
+    Each keeps its scale of colour while the window slides, so that a faint patch looks faint.
+    """
     terms, window = patch.terms, patch.window
     inputs, weights, products = (each[patch.places] for each in (terms.inputs, terms.weights, terms.products))
     reach, strongest = _source_reach(patch), _reach(weights)
@@ -62,7 +65,7 @@ def paint_grids(painter: QPainter, boxes: Boxes, patch: Patch, marked_term: int 
 
 
 def paint_sum(painter: QPainter, box: QRectF, lines: list[tuple[str, str]]) -> QRectF:
-    """Returns where the lines stand."""
+    """Paints the lines of the sum, and returns where they stand."""
     colours, size = theme.colours(), 13 if box.height() > px(LARGE_SIDE) else 12
     height = max(min(px(2 * size - 2), box.height() / len(lines)), px(14))
     whole = QRectF(box.left(), box.center().y() - height * len(lines) / 2, box.width(), height * len(lines))
@@ -79,7 +82,10 @@ def paint_sum(painter: QPainter, box: QRectF, lines: list[tuple[str, str]]) -> Q
 
 
 def paint_sources(painter: QPainter, boxes: Boxes, patch: Patch, place: QPointF) -> None:
-    """`place` is the window's column and row in its own map; while it glides, they are not whole."""
+    """Paints the source maps with the window on them.
+
+    `place` is the window's column and row in its own map; while it glides, they are not whole.
+    """
     colours, window = theme.colours(), patch.window
     (height, width, _), span, padding = window.source_shape, patch.source_span, window.padding
     seen = QRectF(place.x() * window.stride, place.y() * window.stride, window.kernel, window.kernel)
@@ -112,7 +118,10 @@ def paint_sources(painter: QPainter, boxes: Boxes, patch: Patch, place: QPointF)
 def paint_target(
     painter: QPainter, box: QRectF, patch: Patch, place: QPointF, result: QRectF, is_filling: bool
 ) -> None:
-    """While it `is_filling`, the cells after the unit's are empty. A line leads from `result` to the unit."""
+    """Paints the unit's own map.
+
+    While it `is_filling`, the cells after the unit's are empty. A line leads from `result` to the unit.
+    """
     colours, (height, width), cell = theme.colours(), patch.target_map.shape, box.width() / patch.target_span
     frame = cells_in(box, patch.target_span, QRectF(place.x(), place.y(), 1, 1))
     box = cells_in(box, patch.target_span, QRectF(0, 0, width, height))
@@ -149,7 +158,7 @@ def _source_caption(painter: QPainter, patch: Patch, room: float) -> str:
 
 
 def _paint_padded_cells(painter: QPainter, box: QRectF, patch: Patch) -> None:
-    """A maximum passes over them, so there they hold no number."""
+    """Marks the patch's cells that lie on padding. A maximum passes over them, so they get no number."""
     colours, kernel = theme.colours(), patch.window.kernel
     has_numbers = box.width() / kernel >= px(16) and patch.window.counts_padding
     for row, column in np.argwhere(patch.on_padding).tolist():
@@ -160,7 +169,7 @@ def _paint_padded_cells(painter: QPainter, box: QRectF, patch: Patch) -> None:
 
 
 def _source_reach(patch: Patch) -> float:
-    """The maps that are added up share one scale."""
+    """The end of the source's colour scale, which all the maps that are added up share."""
     return _reach(patch.source_maps if patch.maps_read > 1 else patch.source_map)
 
 

@@ -39,7 +39,10 @@ class PatchPicture(Picture):
         self.lines: list[tuple[str, str]] = []  # of the sum
 
     def show_patch(self, patch: Patch, is_filling: bool, lag: float | None) -> None:
-        """`lag` is None unless the window slides, when numbers that changed their length would jump about."""
+        """Shows that patch and its sum.
+
+        `lag` is None unless the window slides, when numbers that changed their length would jump about.
+        """
         self.patch, self.is_filling, self._lag = patch, is_filling, lag or 0.0
         self.lines = sum_lines(patch) if lag is None else sum_lines(patch, DECIMALS)
         tip = tr("One neuron's sum, with the real numbers.") if patch.is_whole else self._sliding_tip
@@ -48,7 +51,7 @@ class PatchPicture(Picture):
         self.update()
 
     def show_lag(self, lag: float) -> None:
-        """The window is still that share of a cell short of its unit."""
+        """Shows the window that share of a cell short of its unit."""
         self._lag = lag
         self.update()
 
@@ -119,7 +122,7 @@ class PatchPicture(Picture):
         self._document.view.hover(None)
 
     def _cell_at(self, at: QPointF) -> tuple[Part | None, int, int]:
-        """In the source map, rows and columns count the padding."""
+        """The part, row and column at that point. In the source map, rows and columns count the padding."""
         if (patch := self.patch) is not None:
             window = patch.window
             sides = {"source": patch.source_span, "target": patch.target_span}
@@ -129,7 +132,7 @@ class PatchPicture(Picture):
         return None, 0, 0
 
     def _unit_at(self, at: QPointF) -> Spot | None:
-        """In the source map, the unit whose window is centred there."""
+        """The unit at that point; in the source map, the one whose window is centred there."""
         part, row, column = self._cell_at(at)
         if self.patch is None or part not in ("source", "target"):
             return None

@@ -130,7 +130,7 @@ class NeuronPanel(Panel):
             line.setText(str(step or ""))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """In a low and wide tab the heading stands at the side, and leaves the picture all the height."""
+        """Moves the heading to the side in a low and wide tab, to leave the picture all the height."""
         across, down = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
         at_side = self.width() >= theme.px(WIDE) and self.height() < theme.px(LOW)
         self._whole.setDirection(across if at_side else down)

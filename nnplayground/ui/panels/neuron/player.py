@@ -16,7 +16,7 @@ from nnplayground.ui.widgets.play_button import PlayButton
 
 
 class KernelPlayer:
-    """The window slides by itself once for each new map or input, and whenever Play is pressed."""
+    """Plays the sliding window: by itself once for each new map or input, and whenever Play is pressed."""
 
     def __init__(self, document: Document, grids: PatchPicture, refresh: Callable[[], object]) -> None:
         self._document, self._grids, self._refresh = document, grids, refresh
@@ -110,7 +110,7 @@ class KernelPlayer:
         self._grids.setFocus()  # so that the arrow keys go on from there
 
     def _step_to(self, unit: Spot) -> None:
-        """A slide pauses there, and can go on from there."""
+        """Selects that unit. A slide pauses there, and can go on from there."""
         if self.is_playing or self._paused_at:
             self._paused_at = unit
         self.slide.stop()

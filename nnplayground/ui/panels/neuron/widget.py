@@ -122,7 +122,7 @@ class NeuronPicture(Picture):
         paint_result(painter, at, self.result)
 
     def _make_room(self) -> None:
-        """A slider let go at its end gets a longer scale."""
+        """Lengthens the sliders' scale when one is let go at its end."""
         if self._terms is not None and (largest := float(np.abs(self._terms.weights).max())) >= self._reach:
             self._reach = slider_reach(largest)
             self._arrange(choose=False)
