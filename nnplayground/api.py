@@ -16,7 +16,7 @@ from nnplayground.data.images.folders import read_test_folder
 from nnplayground.data.prepared import PreparedData, with_test_set
 from nnplayground.document import edit_report
 from nnplayground.engine.inference import predict
-from nnplayground.engine.threads import keeping_threads, use_cores
+from nnplayground.engine.threads import shared_thread_pool, use_cores
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.errors import PlaygroundError
 from nnplayground.explain.divergence import divergence_message
@@ -225,7 +225,7 @@ class Model:
 
     def _finish(self, job: Job[T], report: Report = lambda done: None) -> T:
         try:
-            with use_cores(), keeping_threads():
+            with use_cores(), shared_thread_pool():
                 return finish(job, report)
         except DivergedError as error:
             raise DivergedError(divergence_message(error, self.checkpoint)) from None

@@ -51,7 +51,7 @@ class Document(LiveNetwork):
     def resume(self, work: Work) -> None:
         """Opens that work in place of the present project, which is lost. `ProjectFile.replace` keeps it."""
         project, sitting = work.project, work.sitting
-        with self._worker.standing_still():
+        with self._worker.paused_between_steps():
             self._worker.goal = None
             self._worker.load(project.current)
         self._set_running(False)
@@ -95,7 +95,7 @@ class Document(LiveNetwork):
 
     def project(self) -> Project:
         """The exact present, ready to be saved."""
-        with self._worker.standing_still() as now:
+        with self._worker.paused_between_steps() as now:
             return Project(self.title, now, self.history.pins)
 
     def shown_project(self) -> Project:
@@ -145,12 +145,12 @@ class Document(LiveNetwork):
             return False
         later, merged = self.rewound_from, self.history.merged_steps
         try:
-            with self._worker.standing_still() as now:
+            with self._worker.paused_between_steps() as now:
                 shown = self.checkpoint if later else now
-                result = self.waiter.call(partial(_prepared, change, shown), label)
+                result = self.waiter.call(partial(_apply_and_prepare, change, shown), label)
                 if result is shown:
                     return False
-                changed = _alone(result)
+                changed = _without_unadjusted(result)
                 if self.guard is not None:
                     self.guard(shown, changed)
                 settings_only = settings_only and changed.data is now.data and not later
@@ -282,7 +282,7 @@ class Document(LiveNetwork):
     def keep_rewound(self) -> None:
         """Make the snapshot on screen the present. Undo returns to the later run."""
         if later := self.rewound_from:
-            with self._worker.standing_still():
+            with self._worker.paused_between_steps():
                 self._replace(
                     UndoStep(tr("Rewind"), later, epochs_after=self.checkpoint.epochs), self.checkpoint
                 )
@@ -299,7 +299,7 @@ class Document(LiveNetwork):
 
     def _go_back(self, step: UndoStep, swap: Callable[[Checkpoint, Checkpoint], None]) -> Checkpoint:
         """Restores the state of an undo or redo step, and returns the checkpoint that was left."""
-        with self._worker.standing_still() as now:
+        with self._worker.paused_between_steps() as now:
             then = step.state
             if isinstance(then, Settings):
                 then = edits.with_earlier_settings(now, then)
@@ -379,11 +379,11 @@ class Document(LiveNetwork):
     def _keep(self, snapshot: Checkpoint) -> None:
         self.history.keep(snapshot)
 
-    def _aim(self, goal: Callable[[Checkpoint], Goal] | None) -> None:
+    def _set_training_goal(self, goal: Callable[[Checkpoint], Goal] | None) -> None:
         if goal is not None:
             self.keep_rewound()
             self.end_gesture()
-        super()._aim(goal)
+        super()._set_training_goal(goal)
 
     def _training_failed(self, failure: Exception) -> None:
         if not isinstance(failure, DivergedError):
@@ -407,7 +407,7 @@ def _what_was_left(later: Checkpoint, kept: Checkpoint) -> str:
     return text.format(kept=show(kept.epochs), later=show(later.epochs))
 
 
-def _alone(now: Checkpoint) -> Checkpoint:
+def _without_unadjusted(now: Checkpoint) -> Checkpoint:
     """The checkpoint without its unadjusted twin, which would double the memory of every undo step."""
     return now if now.unadjusted is None else replace(now, unadjusted=None)
 
@@ -416,9 +416,9 @@ def _data_name(now: Checkpoint) -> str | None:
     return None if now.data is None else now.data.dataset.name
 
 
-def _prepared(change: edits.Edit, now: Checkpoint) -> Checkpoint:
+def _apply_and_prepare(change: edits.Edit, now: Checkpoint) -> Checkpoint:
     """Applies the change and prepares any new data, or the first view to ask would freeze the window."""
-    changed = change(start := _alone(now))
+    changed = change(start := _without_unadjusted(now))
     if changed is start:
         return now
     if changed.data is not now.data:

@@ -86,22 +86,22 @@ class LiveNetwork:
         if on and not (until or self.running) and self.checkpoint.schema.drawings:
             self.train_for(self.checkpoint.settings.epochs or 1)  # so that the next thing to do is to draw
         elif on != self.running or (not on and self._worker.goal):  # pausing ends a single epoch too
-            self._aim((lambda now: Goal(running=True)) if on else None)
+            self._set_training_goal((lambda now: Goal(running=True)) if on else None)
 
     def train_for(self, epochs: int) -> None:
         """Trains for that many epochs at the chosen pace. An epoch under way counts as the first."""
         self._stop_rule = None
-        self._aim(lambda now: Goal(epoch=now.progress.epoch + epochs, running=True))
+        self._set_training_goal(lambda now: Goal(epoch=now.progress.epoch + epochs, running=True))
 
     def step(self) -> None:
         def one_more(now: Checkpoint) -> Goal:
             pending = self._worker.goal  # from an earlier press that is not done yet
             return Goal(step=1 + (pending.step if pending and pending.step < math.inf else now.progress.step))
 
-        self._aim(one_more)
+        self._set_training_goal(one_more)
 
     def step_epoch(self) -> None:
-        self._aim(lambda now: Goal(epoch=now.progress.epoch + 1))
+        self._set_training_goal(lambda now: Goal(epoch=now.progress.epoch + 1))
 
     @property
     def pace(self) -> float:
@@ -168,7 +168,7 @@ class LiveNetwork:
         self.changing.emit(changes)
         self.changed.emit(changes)
 
-    def make_way(self) -> None:
+    def hold_worker(self) -> None:
         """Holds the worker still until the next paint, as any change does."""
         if self.is_busy:
             self.changing.emit(Change.NONE)
@@ -195,7 +195,7 @@ class LiveNetwork:
         self.woken.emit(None)
 
     def _use_pace(self, pace: Pace) -> None:
-        with self._worker.standing_still():
+        with self._worker.paused_between_steps():
             self._pace, self._worker.pace = pace, pace.steps_per_second
         self._set_running(self.running)
         self.announce(Change.RUNNING)
@@ -206,9 +206,9 @@ class LiveNetwork:
         self.running = running
         self.budget.set_share(share if running else None)
 
-    def _aim(self, goal: Callable[[Checkpoint], Goal] | None) -> None:
+    def _set_training_goal(self, goal: Callable[[Checkpoint], Goal] | None) -> None:
         try:
-            with self._worker.standing_still() as now:
+            with self._worker.paused_between_steps() as now:
                 if goal is not None:
                     now.require_data()
                 aimed = self._worker.goal = None if goal is None else goal(now)
@@ -221,7 +221,7 @@ class LiveNetwork:
 
     def _training_ended(self, failure: Exception | None) -> None:
         was_running = self.running
-        with self._worker.standing_still():  # it posts this call before it drops its goal
+        with self._worker.paused_between_steps():  # it posts this call before it drops its goal
             self._set_running(self._worker.goal is not None and self._worker.goal.running)
         self._show(self._to_show(), Change.RUNNING)
         if failure is not None:

@@ -15,7 +15,7 @@ from functools import partial
 from typing import Any
 
 from nnplayground.document.waiting import PATIENCE, Waiter
-from nnplayground.engine.threads import keeping_threads
+from nnplayground.engine.threads import shared_thread_pool
 from nnplayground.engine.trainer import BURST_STEPS
 from nnplayground.jobs import Job
 from nnplayground.project.run import Run
@@ -101,7 +101,7 @@ class Worker:
         return self.latest.network.architecture.size > LARGE
 
     @contextmanager
-    def standing_still(self) -> Iterator[Checkpoint]:
+    def paused_between_steps(self) -> Iterator[Checkpoint]:
         """Holds the worker between two steps, and yields the exact present checkpoint.
 
         `load`, `goal` and `pace` are changed inside this block.
@@ -157,7 +157,7 @@ class Worker:
         self.tickets.clear()
         self.mail.clear()
 
-    @keeping_threads()
+    @shared_thread_pool()
     def _loop(self) -> None:
         turn = 0
         while True:

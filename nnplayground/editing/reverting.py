@@ -23,7 +23,9 @@ def reverted(before: Checkpoint, trained: Checkpoint) -> Checkpoint:
     """The trained weights, carried back to the layers, links, data and settings from before the edit."""
     now = trained
     if before.data is not None and before.data is not now.data:
-        now = edits.with_data(now, drawings.following(now.data or before.data, before.data), keep_run=True)
+        now = edits.with_data(
+            now, drawings.without_test_leaks(now.data or before.data, before.data), keep_run=True
+        )
     if before.network.architecture != now.network.architecture:
         now = edits.with_architecture(now, before.network.architecture, these_neurons=True)
     plain = now.unadjusted and _with_links_and_settings(before, now.unadjusted)

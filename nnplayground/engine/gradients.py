@@ -12,7 +12,7 @@ from nnplayground.engine.network import Network
 from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micro_batches_at_once
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.stacks import by_run
-from nnplayground.engine.threads import cores, together
+from nnplayground.engine.threads import cores, run_parallel
 
 
 def _first_to_learn(network: Network) -> int:
@@ -90,7 +90,7 @@ class LargeBatch:
                     shares[index] = self._waiting[index]
                     shares[index][...] = lane.gradient
 
-        together([partial(work, number, lane) for number, lane in enumerate(lanes)])
+        run_parallel([partial(work, number, lane) for number, lane in enumerate(lanes)])
         for index in range(len(firsts)):
             if place_in_batch or index:
                 self.gradient += shares[index]

@@ -14,7 +14,7 @@ from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micro_batches_at_once
-from nnplayground.engine.threads import cores, thread_pool, together
+from nnplayground.engine.threads import cores, run_parallel, thread_pool
 from nnplayground.jobs import Job, finish
 
 REPLAYED_VALUES = 150_000  # parameters and signals; a larger pass is not kept for next time
@@ -101,7 +101,7 @@ def layer_job(
     for first in range(0, len(inputs), at_once):
         starts = range(first, min(first + at_once, len(inputs)), batch)
         with thread_pool(min(at_once, len(inputs)) * network.architecture.products):
-            together([partial(work, lane, starts) for lane in range(min(lanes, len(starts)))])
+            run_parallel([partial(work, lane, starts) for lane in range(min(lanes, len(starts)))])
         yield first / len(inputs)
     return z, a
 

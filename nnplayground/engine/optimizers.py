@@ -41,7 +41,7 @@ def _number(value: float, like: Array) -> Array:
     return np.array(value, like.dtype)
 
 
-def _fade_and_add(total: Array, memory: float, news: Array) -> list[Op]:
+def _decay_and_add(total: Array, memory: float, news: Array) -> list[Op]:
     """total = memory·total + news"""
     return [partial(np.multiply, total, _number(memory, total), total), partial(np.add, total, news, total)]
 
@@ -52,7 +52,7 @@ def _descent(g: Array, moments: Array, rate: Array, update: Callable[[], int]) -
 
 def _momentum(g: Array, moments: Array, rate: Array, update: Callable[[], int]) -> list[Op]:
     (velocity,) = moments
-    return [*_fade_and_add(velocity, MOMENTUM, g), partial(np.multiply, velocity, rate, g)]
+    return [*_decay_and_add(velocity, MOMENTUM, g), partial(np.multiply, velocity, rate, g)]
 
 
 def _rmsprop(g: Array, moments: Array, rate: Array, update: Callable[[], int]) -> list[Op]:
@@ -60,7 +60,7 @@ def _rmsprop(g: Array, moments: Array, rate: Array, update: Callable[[], int]) -
     return [
         partial(np.square, g, scratch),
         partial(np.multiply, scratch, _number(1 - RMS_MEMORY, g), scratch),
-        *_fade_and_add(mean_square, RMS_MEMORY, scratch),
+        *_decay_and_add(mean_square, RMS_MEMORY, scratch),
         partial(np.sqrt, mean_square, scratch),
         partial(np.add, scratch, _number(EPSILON, g), scratch),
         partial(np.divide, g, scratch, g),
@@ -83,9 +83,9 @@ def _adam(g: Array, moments: Array, rate: Array, update: Callable[[], int]) -> l
 
     return [
         correct_for_the_weights,
-        *_fade_and_add(total, MOMENTUM, g),
+        *_decay_and_add(total, MOMENTUM, g),
         partial(np.square, g, g),
-        *_fade_and_add(total_square, ADAM_MEMORY, g),
+        *_decay_and_add(total_square, ADAM_MEMORY, g),
         partial(np.sqrt, total_square, g),
         partial(np.add, g, epsilon, g),
         partial(np.divide, total, g, g),

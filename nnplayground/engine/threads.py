@@ -1,7 +1,8 @@
 """Work on several cores.
 
 BLAS rounds differently with each number of threads, so it is held to one. Instead the engine splits large
-work into parts whose sizes never depend on the cores, and runs those `together`. No thread outlives its work.
+work into parts whose sizes never depend on the cores, and gives those to `run_parallel`. No thread outlives
+its work.
 """
 
 import os
@@ -50,7 +51,7 @@ def cores() -> int:
 
 
 @contextmanager
-def keeping_threads() -> Iterator[None]:
+def shared_thread_pool() -> Iterator[None]:
     """Shares one thread pool among the block's bursts. New ones for each would cost a sixth of the rate."""
     with ThreadPoolExecutor(max((os.cpu_count() or 1) - 1, 1)) as pool:  # it starts none until it must
         token = _kept.set(pool)
@@ -61,7 +62,7 @@ def keeping_threads() -> Iterator[None]:
 
 
 def thread_pool(multiplications: int) -> AbstractContextManager[object]:
-    """A context in which `together` has threads, if that much work is worth them."""
+    """A context in which `run_parallel` has threads, if that much work is worth them."""
     if _cores == 1 or multiplications < 2 * WORTH_A_THREAD:
         return nullcontext()
     undo = ExitStack()
@@ -70,7 +71,7 @@ def thread_pool(multiplications: int) -> AbstractContextManager[object]:
     return undo
 
 
-def together(parts: Sequence[Op]) -> None:
+def run_parallel(parts: Sequence[Op]) -> None:
     """Runs parts that write to different buffers: side by side within `thread_pool`, otherwise in turn."""
     pool, lanes = _pool.get(), min(_cores, len(parts))
     if pool is None or lanes < 2:

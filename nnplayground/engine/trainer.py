@@ -17,7 +17,7 @@ from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.passes import micro_batch_rows, micro_batch_steps
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.stacks import per_run
-from nnplayground.engine.threads import thread_pool, together
+from nnplayground.engine.threads import run_parallel, thread_pool
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import tr
 
@@ -178,7 +178,7 @@ class Trainer:
             return steps + plan(slice(0, size))
         length = CACHE_LINE * math.ceil(size / CACHE_LINE / math.ceil(size / UPDATED_AT_ONCE))
         parts = [partial(run_all, plan(slice(start, start + length))) for start in range(0, size, length)]
-        return [*steps, partial(together, parts)]
+        return [*steps, partial(run_parallel, parts)]
 
     def _plan_part(self, part: slice, rate: Array, update: Callable[[], int]) -> list[Op]:
         """The update of those parameters."""

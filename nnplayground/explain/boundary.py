@@ -118,7 +118,7 @@ def field_job(now: Checkpoint, lattice: Lattice, points: Points, output: int = 0
             terms.append(signals.a[-2] * network.weights(network.architecture.incoming[-1][0])[output])
         yield start / (len(lattice) + len(points))
     shape = (*[lattice.side] * len(lattice.plane.columns), -1)
-    values = _tame(np.concatenate(outputs))
+    values = _clip_to_finite(np.concatenate(outputs))
     if now.data is not None:
         values = now.data.encoder.decode(values if classes else values.astype(np.float64))
     elif classes and values.shape[1] == 1:
@@ -131,7 +131,7 @@ def field_job(now: Checkpoint, lattice: Lattice, points: Points, output: int = 0
         signals = trace(network, points.encoded[start : start + micro_batch])
         guesses.append(now.schema.output.winners(signals.outputs).ravel())
         yield (len(lattice) + start) / (len(lattice) + len(points))
-    deciding = _tame(np.concatenate(scores)).reshape(shape)
+    deciding = _clip_to_finite(np.concatenate(scores)).reshape(shape)
     return replace(
         field,
         scores=deciding,
@@ -178,7 +178,7 @@ def boundary_of(scores: Floats) -> Floats:
     return np.concatenate([crossings[simple].reshape(-1, 2, 2), forks])
 
 
-def rounded(scores: Floats) -> Indices:
+def upsampled_classes(scores: Floats) -> Indices:
     """The winning class on a finer grid, with scores interpolated as for the boundary, so that both agree."""
     side = len(scores)
     fine = np.linspace(0, side - 1, ROUNDED_SIDE, dtype=np.float32)
@@ -203,12 +203,12 @@ def _scores(network: Network, signals: Trace) -> Floats:
     return np.hstack([np.full_like(scores, 0 if by_z else 0.5), scores]) if single else scores
 
 
-def _tame(values: Floats) -> Floats:
+def _clip_to_finite(values: Floats) -> Floats:
     """The values clipped so that they are finite, even after subtracting one from another."""
     return values.clip(-1e30, 1e30) if np.isfinite(values).all() else np.nan_to_num(values).clip(-1e30, 1e30)
 
 
 def _strongest(terms: Floats) -> dict[int, Floats]:
-    terms = _tame(terms)
+    terms = _clip_to_finite(terms)
     units = np.argsort(-np.ptp(terms, axis=0), kind="stable")[:MOST_CONTRIBUTIONS]
     return {int(unit): terms[:, unit] for unit in units}

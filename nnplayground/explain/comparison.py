@@ -69,10 +69,14 @@ def _facts(run: Checkpoint) -> dict[str, str]:
     hidden = [network.layers[index] for index in network.architecture.neuron_layers]
     facts = {
         tr("layers"): network.architecture.outline(),
-        tr("activation"): _alike([layer.activation for layer in hidden]),
+        tr("activation"): _one_or_each([layer.activation for layer in hidden]),
         tr("output"): layers[-1].activation,
-        tr("biases"): _alike([tr("yes") if layer.biases else tr("no") for layer in (*hidden, layers[-1])]),
-        tr("windows"): _alike([f"{w.kind} {w.kernel_size}/{w.stride}" for w in layers if w.kernel_size]),
+        tr("biases"): _one_or_each(
+            [tr("yes") if layer.biases else tr("no") for layer in (*hidden, layers[-1])]
+        ),
+        tr("windows"): _one_or_each(
+            [f"{w.kind} {w.kernel_size}/{w.stride}" for w in layers if w.kernel_size]
+        ),
         tr("skip connections"): _counted(
             [tr(SKIP_KINDS[skip.kind].title) for skip in network.architecture.skips]
         ),
@@ -103,7 +107,7 @@ def _facts(run: Checkpoint) -> dict[str, str]:
     return facts
 
 
-def _alike(values: list[str]) -> str:
+def _one_or_each(values: list[str]) -> str:
     """The layers' values as text: one word if all agree, or else one for each."""
     return values[0] if len(set(values)) == 1 else listed(values) or ABSENT
 

@@ -24,7 +24,7 @@ ROUNDS = 3  # gradient steps at each size
 
 
 @dataclass(frozen=True, eq=False)
-class Climb:
+class GradientAscent:
     """An image at each step of gradient ascent. Row 0 is the original."""
 
     images: Array  # (steps, pixels)
@@ -35,7 +35,7 @@ class Climb:
 
 
 @dataclass(frozen=True, eq=False)
-class Attack(Climb):
+class Attack(GradientAscent):
     target: int
     outputs: Array  # (steps, outputs)
     noisy: Array  # the original with random noise as large as each step's change
@@ -49,7 +49,7 @@ class Attack(Climb):
 
 
 @dataclass(frozen=True, eq=False)
-class Maximisation(Climb):
+class Maximisation(GradientAscent):
     layer: int
     unit: int
     z: Array  # (steps,)
@@ -85,7 +85,7 @@ def attack_job(network: Network, original: Array, target: int, seed: int = 0) ->
     def is_fooled(pixels: Array) -> bool:
         return bool(classes_of(trace(network, pixels[None]).outputs)[0] == target)
 
-    images = yield from _climb(original, lead_gradient(network, target), FIRST_STEP, is_fooled)
+    images = yield from _gradient_ascent(original, lead_gradient(network, target), FIRST_STEP, is_fooled)
     noisy = with_noise(images[0], size_of(images - images[0]), np.random.default_rng(seed))
     outputs = yield from predict_job(network, images)
     noisy_outputs = yield from predict_job(network, noisy)
@@ -95,7 +95,7 @@ def attack_job(network: Network, original: Array, target: int, seed: int = 0) ->
 def maximise_activation_job(network: Network, layer: int, unit: int) -> Job[Maximisation]:
     """The picture that raises that unit's z most, starting from a blank one."""
     blank = np.full(network.input_count, -1.0)
-    images = yield from _climb(
+    images = yield from _gradient_ascent(
         blank, sum_gradient(network, layer, unit), MAXIMISING_STEP, lambda pixels: False
     )
     z, _ = yield from layer_job(network, images, layer, slice(unit, unit + 1))
@@ -115,7 +115,9 @@ def with_noise(original: Array, sizes: Array, rng: np.random.Generator) -> Array
     return np.asarray((original + low[:, None] * noise).clip(-1, 1), np.float32)
 
 
-def _climb(start: Array, gradient: Gradient, step: float, is_done: Callable[[Array], bool]) -> Job[Array]:
+def _gradient_ascent(
+    start: Array, gradient: Gradient, step: float, is_done: Callable[[Array], bool]
+) -> Job[Array]:
     """Projected gradient ascent within a growing distance of the start, and within −1…1."""
     start = pixels = np.asarray(start, np.float32)
     images, allowed = [start], 0.0

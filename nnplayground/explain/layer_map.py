@@ -11,7 +11,7 @@ from nnplayground.engine.inference import predict_job, trace
 from nnplayground.engine.passes import micro_batch_rows
 from nnplayground.engine.subnetworks import after, can_start_at
 from nnplayground.explain.numbers import round_up
-from nnplayground.explain.surfaces.neurons import bounded
+from nnplayground.explain.surfaces.neurons import clip_to_finite
 from nnplayground.explain.surfaces.warp import principal_axes
 from nnplayground.jobs import Job
 from nnplayground.state.checkpoint import Checkpoint
@@ -47,7 +47,7 @@ class LayerMap:
         return len(self.centre)
 
     def place_of(self, activations: Floats) -> Floats:
-        return np.asarray((bounded(activations) - self.centre) @ self.axes)
+        return np.asarray((clip_to_finite(activations) - self.centre) @ self.axes)
 
     def activations_at(self, places: Floats) -> Floats:
         """The activations that lie at those places of the map, kept within the neurons' bounds.
@@ -121,7 +121,7 @@ def maps_job(now: Checkpoint, before: Maps | None = None) -> Job[Maps]:
         if index == 0 and old is not None and len(old.places) == len(inputs):
             layers.append(old)  # training does not move the inputs
         else:
-            values = bounded(np.vstack([each[index] for each in micro_batches]))
+            values = clip_to_finite(np.vstack([each[index] for each in micro_batches]))
             layers.append(layer_map(index, values, old, now.network.activation(index).bounds))
         yield (1 + index / len(architecture.layers)) / 2
     return Maps(now, data.rows["train"][: len(inputs)], tuple(layers))

@@ -67,7 +67,7 @@ class Luck:
         return any(run.scores and run.scores["train"].loss <= (1 - BEHIND) * self.guess for run in self.runs)
 
 
-def fate_of(curve: Floats, best: float, guess: float) -> Fate:
+def classify_run(curve: Floats, best: float, guess: float) -> Fate:
     """Whether a run is fine, slow or stuck, judged by its loss curve against the best loss.
 
     It is stuck if it lags for all its last quarter, at a pace that would not close half the gap in as long
@@ -97,7 +97,7 @@ def luck_job(now: Checkpoint, report: Callable[[Luck], object], count: int = SEE
     for offset in range(count):
         starts.append(edits.reset(now, now.settings.seed + offset))
         yield 0.0
-    watch, due = _Watch(now), 0.0
+    watch, due = _RunTracker(now), 0.0
     training = train_many(
         starts, True, ("train", "validation"), watch.news.__setitem__, watch.news.__setitem__
     )
@@ -114,7 +114,7 @@ def luck_job(now: Checkpoint, report: Callable[[Luck], object], count: int = SEE
     return watch.luck()
 
 
-class _Watch:
+class _RunTracker:
     """Turns the checkpoints and outcomes that training hands over into what is shown."""
 
     def __init__(self, now: Checkpoint) -> None:
@@ -149,7 +149,9 @@ class _Watch:
     def luck(self) -> Luck:
         runs = [run for _, run in sorted(self._runs.items())]
         best = min((run.curve[-1, 1] for run in runs if run.fate == "fine"), default=0.0)
-        runs = [replace(r, fate=fate_of(r.curve, best, self._guess)) if r.fate == "fine" else r for r in runs]
+        runs = [
+            replace(r, fate=classify_run(r.curve, best, self._guess)) if r.fate == "fine" else r for r in runs
+        ]
         return Luck(tuple(runs), self._guess, band_of(runs), self._plane, self._points)
 
 

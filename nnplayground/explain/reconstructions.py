@@ -9,7 +9,7 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
 from nnplayground.engine.inference import predict_job, rmse
 from nnplayground.engine.network import Network
-from nnplayground.explain.surfaces.neurons import bounded
+from nnplayground.explain.surfaces.neurons import clip_to_finite
 from nnplayground.jobs import Job
 from nnplayground.project.run import TRAINING_SAMPLE
 
@@ -38,7 +38,7 @@ class Reconstructions:
 def reconstructions_job(network: Network, data: PreparedData, part: Part) -> Job[Reconstructions]:
     """Redraws one part's images. Of the training rows, it takes the training curve's sample."""
     inputs = data.sample(TRAINING_SAMPLE) if part == "train" else data.inputs(part)
-    images = bounded((yield from predict_job(network, inputs)))
+    images = clip_to_finite((yield from predict_job(network, inputs)))
     errors = rmse((images - inputs)[..., None])
     order = np.argsort(-errors, kind="stable")
     return Reconstructions(data, data.rows[part][order], images[order], errors[order])

@@ -46,7 +46,7 @@ class Progress(BaseModel):
         del tries[1 : 1 - MAX_TRIES]
         self.drafts.pop(index, None)
 
-    def take_in(self, other: "Progress") -> set[int]:
+    def merge_hand_in(self, other: "Progress") -> set[int]:
         """Add the work in `other` to this. Returns the pages whose networks are to be taken from it."""
         for index, tries in other.answers.items():
             later = [each for each in self.answers.get(index, []) if each not in tries]

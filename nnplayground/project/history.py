@@ -111,7 +111,10 @@ class History:
         pins, steps = self._pin_bytes(), self.undo_steps
         room = UNDO_SHARE * (self.budget - pins)
         if self._step_bytes() > room:
-            steps[:], self.redo_steps[:] = map(_lightened, steps), map(_lightened, self.redo_steps)
+            steps[:], self.redo_steps[:] = (
+                map(_without_weights, steps),
+                map(_without_weights, self.redo_steps),
+            )
         while self._step_bytes() > room:
             heavy = [place for place, step in enumerate(steps) if isinstance(step.state, Checkpoint)]
             if len(heavy) <= 2:
@@ -126,9 +129,9 @@ class History:
     def _thin_snapshots(self, curve: Curve) -> None:
         room = max(self.budget - self._held, (1 - UNDO_SHARE) * (1 - PIN_SHARE) * self.budget)
         while self._snapshot_bytes > room:
-            self._snapshot_bytes -= _snapshot_bytes(self._snapshots.pop(self._least_missed(curve)))
+            self._snapshot_bytes -= _snapshot_bytes(self._snapshots.pop(self._snapshot_to_drop(curve)))
 
-    def _least_missed(self, curve: Curve) -> Point:
+    def _snapshot_to_drop(self, curve: Curve) -> Point:
         """The snapshot to drop next: one of an abandoned run, or else the one with the closest neighbours."""
         on_curve = [point for point in curve.points if point in self._snapshots]
         if len(on_curve) < len(self._snapshots):
@@ -140,7 +143,7 @@ class History:
         return on_curve[1 + int(np.argmin(when[2:] - when[:-2]))]
 
 
-def _lightened(step: UndoStep) -> UndoStep:
+def _without_weights(step: UndoStep) -> UndoStep:
     """The step without its weights if it changed only settings, which can be undone without them."""
     if step.settings_only and isinstance(step.state, Checkpoint):
         return replace(step, state=step.state.settings)

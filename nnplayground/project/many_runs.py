@@ -53,7 +53,7 @@ def train_many(
                     outcomes[index] = Outcome(now, {}, seconds, error)
                 elif run in runs.stopped_early or now.progress.epoch >= last_epoch:
                     scoring = measure(now.network, now.require_data(), now.settings.loss, parts, sample=None)
-                    outcomes[index] = Outcome(now, (yield from _showing(done, scoring)), seconds)
+                    outcomes[index] = Outcome(now, (yield from _with_fixed_progress(done, scoring)), seconds)
                 else:
                     continue
                 del going[index]
@@ -68,7 +68,7 @@ def _runs_of(
     return Runs(list(starts.values()), (lambda run, now: keep(places[run], now)) if keep else None, curves)
 
 
-def _showing(done: float, job: Job[T]) -> Job[T]:
+def _with_fixed_progress(done: float, job: Job[T]) -> Job[T]:
     """Wraps a job so that it always reports the progress `done`."""
     return reporting(job, lambda _: done)
 
@@ -76,7 +76,7 @@ def _showing(done: float, job: Job[T]) -> Job[T]:
 def _stacks(starts: Sequence[Checkpoint]) -> list[Sequence[int]]:
     alike: dict[Hashable, list[int]] = defaultdict(list)
     for index, start in enumerate(starts):
-        alike[_what_must_match(start)].append(index)
+        alike[_stack_key(start)].append(index)
     stacks: list[Sequence[int]] = []
     for members in alike.values():
         first = starts[members[0]]
@@ -87,7 +87,7 @@ def _stacks(starts: Sequence[Checkpoint]) -> list[Sequence[int]]:
     return stacks
 
 
-def _what_must_match(start: Checkpoint) -> Hashable:
+def _stack_key(start: Checkpoint) -> Hashable:
     """A key that is equal for runs that can share a stack.
 
     They may differ in their weights, rows, seed, learning rate and weight decay.

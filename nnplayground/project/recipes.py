@@ -134,13 +134,15 @@ def on_dataset(now: Checkpoint, dataset: Dataset) -> Checkpoint:
     if old.schema.drawings and not old.split.test:  # its drawings were put aside for testing one by one
         old = replace(old, split=replace(old.split, test=Split().test))
     if old.schema.drawings and dataset.schema.drawings and not len(old.dataset):
-        return own_drawings.with_collection(now, drawings.following(old, PreparedData(dataset, old.split)))
+        return own_drawings.with_collection(
+            now, drawings.without_test_leaks(old, PreparedData(dataset, old.split))
+        )
     if old.schema.reconstructs and dataset.schema.input.picture:
         dataset = dataset.for_autoencoder
     alike = old.schema.input.can_be_drawn and old.schema.takes_rows_of(dataset.schema)
     scaled = old.scaled or old.schema.column_names != dataset.schema.column_names
     data = PreparedData(dataset, old.split, old.extras, old.own if alike else None, scaled)
-    return edits.with_data(now, drawings.following(old, data))
+    return edits.with_data(now, drawings.without_test_leaks(old, data))
 
 
 def switched_to(now: Checkpoint, dataset: Dataset) -> Checkpoint:

@@ -63,7 +63,7 @@ class ExceptionHook(QObject):
         self._caught.emit(Notice(text, problem=True))
 
 
-def surviving_faults(run: Callable[[], int]) -> int:
+def run_event_loop_safely(run: Callable[[], int]) -> int:
     """Runs the event loop so that a fault in a paint or event handler cannot crash the program.
 
     Python 3.11 puts off making an exception's object, and PySide crashes on such a half-made exception.
@@ -76,7 +76,7 @@ def surviving_faults(run: Callable[[], int]) -> int:
 
 
 class _EventLoopError(Exception):
-    """A dummy exception for `surviving_faults`; never a real fault."""
+    """A dummy exception for `run_event_loop_safely`; never a real fault."""
 
 
 def _log(details: str) -> None:

@@ -47,7 +47,7 @@ class FrameClock(QObject):
         """
         kind = event.type()
         if kind in URGENT:
-            self._document.make_way()
+            self._document.hold_worker()
         elif kind == SHOW and isinstance(watched, QWidget) and watched.isWindow():
             watched.windowHandle().installEventFilter(self)  # all input passes there first
         return False

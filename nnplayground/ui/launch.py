@@ -34,7 +34,7 @@ def launch(source: str | None, has_console: bool = True) -> int:
     check_qt_loads()
     check_display()
     from nnplayground.ui.application import Application
-    from nnplayground.ui.crashes import ExceptionHook, surviving_faults
+    from nnplayground.ui.crashes import ExceptionHook, run_event_loop_safely
     from nnplayground.ui.files.opening import open_source
     from nnplayground.ui.window import MainWindow, open_windows
 
@@ -54,7 +54,7 @@ def launch(source: str | None, has_console: bool = True) -> int:
         window.show_on_screen()
         gc.freeze()  # what start-up made lives to the end, and would slow every full collection
         try:
-            return surviving_faults(app.exec)
+            return run_event_loop_safely(app.exec)
         finally:
             for each in open_windows():  # a fault in one must not cost another its work
                 at_end.callback(each.shut_down)

@@ -13,6 +13,6 @@ def plain_menu_text(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def sentence(text: str) -> str:
+def capitalised(text: str) -> str:
     """The text with its first letter in upper case, and no other letter changed."""
     return text[:1].upper() + text[1:]

@@ -199,7 +199,7 @@ def colours() -> Theme:
 
 
 @contextmanager
-def on_paper() -> Iterator[None]:
+def printing_theme() -> Iterator[None]:
     """Uses the light theme during the block, for printing."""
     before, _in_use.theme = _in_use.theme, LIGHT
     try:

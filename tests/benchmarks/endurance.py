@@ -12,7 +12,7 @@ from pathlib import Path
 from PySide6.QtCore import qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from nnplayground.ui.crashes import surviving_faults
+from nnplayground.ui.crashes import run_event_loop_safely
 from tests.ui.random_user import RandomUser
 
 
@@ -50,4 +50,4 @@ def main(actions=20_000, seed=0):
 
 
 if __name__ == "__main__":
-    surviving_faults(lambda: main(*map(int, sys.argv[1:])))
+    run_event_loop_safely(lambda: main(*map(int, sys.argv[1:])))

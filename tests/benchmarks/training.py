@@ -24,7 +24,7 @@ from nnplayground.editing.adapt_to_data import input_layer
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.settings import Settings
-from nnplayground.engine.threads import keeping_threads, use_cores
+from nnplayground.engine.threads import shared_thread_pool, use_cores
 from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.experiments import with_seeds
@@ -68,7 +68,7 @@ def samples(start):
 
 def ours(start):
     run = Run(start, curves=False)
-    with use_cores(), keeping_threads():
+    with use_cores(), shared_thread_pool():
         finish(run.until(start.settings.epochs))
     return run.train_seconds
 

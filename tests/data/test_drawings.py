@@ -145,7 +145,7 @@ def test_trained_drawings_that_come_back_from_a_folder_are_never_tested_on(way, 
     if "used" in way:
         again = model.use_data(tmp_path / "mine").checkpoint.data
     else:
-        again = drawings.pooled(model.checkpoint.data, read_folder(tmp_path / "mine"))
+        again = drawings.merge_collections(model.checkpoint.data, read_folder(tmp_path / "mine"))
     for part in "train", "test":
         was, is_now = (sorted(drawings.as_bytes(each.inputs(part)).tolist()) for each in (data, again))
         assert is_now == was

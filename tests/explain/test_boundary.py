@@ -10,7 +10,7 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs import Feature
 from nnplayground.data.splitting import Split
 from nnplayground.explain import boundary
-from nnplayground.explain.boundary import Lattice, boundary_of, field_job, rounded, shown_points
+from nnplayground.explain.boundary import Lattice, boundary_of, field_job, shown_points, upsampled_classes
 from nnplayground.explain.leaks import trained_rows_in
 from nnplayground.explain.plane import plane_of
 from nnplayground.jobs import finish
@@ -54,7 +54,10 @@ def test_one_class_everywhere_has_no_boundary():
 
 def test_rounding_gives_the_nearest_centre():
     fine = np.linspace(0, 1, boundary.ROUNDED_SIDE)
-    assert np.mean(rounded(nearness(X, Y)) == nearness(*np.meshgrid(fine, fine)).argmax(axis=-1)) > 0.9999
+    assert (
+        np.mean(upsampled_classes(nearness(X, Y)) == nearness(*np.meshgrid(fine, fine)).argmax(axis=-1))
+        > 0.9999
+    )
 
 
 @pytest.mark.parametrize("activation", [None, "step"])

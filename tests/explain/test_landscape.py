@@ -11,11 +11,11 @@ from nnplayground.editing.pruning import cut_links
 from nnplayground.engine.inference import predict
 from nnplayground.engine.layers import dense
 from nnplayground.engine.trainer import Trainer
-from nnplayground.explain.landscape.choosing import filled_up, on_offer
+from nnplayground.explain.landscape.choosing import choose_two_parameters, selectable_parameters
 from nnplayground.explain.landscape.contours import contour_segments
 from nnplayground.explain.landscape.race import RACERS, Descent, Race, fair_rates
 from nnplayground.explain.landscape.slices import Sample, Slice
-from nnplayground.explain.landscape.survey import Extent, Request, sharpened, survey
+from nnplayground.explain.landscape.survey import Extent, Request, refine_job, survey
 from nnplayground.explain.numbers import show_apart
 from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
@@ -50,7 +50,7 @@ def test_the_lines_heights_and_gradient_are_the_textbooks(scaled):
     x, y = now.data.dataset.inputs[now.data.rows["train"], 0], now.data.answers("train")[:, 0]
     if scaled:
         x, y = (x - x.mean()) / x.std(), (y - y.mean()) / y.std()
-    land = finish(sharpened(surveyed(now, (0, 1))))
+    land = finish(refine_job(surveyed(now, (0, 1))))
     w, b = nodes(land)
     errors = w[..., None] * x + b[..., None] - y
     np.testing.assert_allclose(land.heights, (errors**2).mean(axis=-1) / 2, rtol=1e-4)
@@ -89,7 +89,7 @@ def with_skip():
 def test_keeping_the_earlier_layers_changes_no_height(make):
     now = make()
     network, sample, places = now.network, Sample.of(now), np.array([[0.3, -1], [2, 0.5], [-1, 1.5]])
-    offered = on_offer(network)
+    offered = selectable_parameters(network)
     for layer in range(1, len(network.layers)):
         first, *_, last = (index for index, spot in offered.items() if spot.layer == layer)
         ground = Slice.along(network, (last, first), sample)
@@ -175,7 +175,7 @@ def test_the_stuck_xor_lies_in_a_hollow_that_no_racer_leaves():
     stuck = finish(Run(opened("xor-stuck")).until(2000))
     assert stuck.curve.points[-1].scores["train"].loss > 0.3
     assert all(each.losses[-1] > 0.3 for each in raced(stuck).descents.values())
-    indices = tuple(spot.parameter(stuck.network) for spot in filled_up([], stuck.network))
+    indices = tuple(spot.parameter(stuck.network) for spot in choose_two_parameters([], stuck.network))
     land = finish(survey(Request(stuck, [stuck], indices, Extent.around_zero(stuck.network, indices))))
     assert land.heights.min() < 0.1  # the better valley is in view
     parameters = stuck.network.parameters.copy()
@@ -202,9 +202,9 @@ def test_contours_of_a_cone_are_whole_circles():
 
 def test_a_cut_link_is_neither_offered_nor_kept():
     network = opened("xor").network
-    chosen, cut = filled_up([], network), cut_links(network, [0])
-    assert 0 not in on_offer(cut)
-    assert [spot.parameter(cut) for spot in filled_up(chosen, cut)] == [8, 1]
+    chosen, cut = choose_two_parameters([], network), cut_links(network, [0])
+    assert 0 not in selectable_parameters(cut)
+    assert [spot.parameter(cut) for spot in choose_two_parameters(chosen, cut)] == [8, 1]
 
 
 def test_the_ends_of_a_nearly_flat_landscape_read_differently():

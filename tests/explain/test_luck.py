@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from nnplayground.editing import edits
-from nnplayground.explain.luck import fate_of, guessing_loss, luck_job
+from nnplayground.explain.luck import classify_run, guessing_loss, luck_job
 from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
@@ -32,7 +32,7 @@ def luck_of(now, count=6):
     ],
 )
 def test_stuck_means_behind_and_not_catching_up(losses, fate):
-    assert fate_of(np.column_stack([EPOCHS, losses]), best=0.001, guess=0.7) == fate
+    assert classify_run(np.column_stack([EPOCHS, losses]), best=0.001, guess=0.7) == fate
 
 
 def test_the_loss_of_guessing_is_the_entropy_or_half_the_variance():

@@ -5,7 +5,7 @@ from sklearn.decomposition import PCA
 from nnplayground.engine.inference import classes_of, predict
 from nnplayground.explain.plane import plane_of
 from nnplayground.explain.surfaces.neurons import rows_on
-from nnplayground.explain.surfaces.warp import Warp, principal_axes, section
+from nnplayground.explain.surfaces.warp import Warp, plane_section, principal_axes
 from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
@@ -35,10 +35,10 @@ def test_the_axes_hold_still_when_two_components_swap():
 
 
 def test_a_plane_can_cut_the_cube_in_a_regular_hexagon_or_miss_it():
-    corners = section(np.ones(3), -1.5)
+    corners = plane_section(np.ones(3), -1.5)
     sides = np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1)
     assert sides == pytest.approx([0.5**0.5] * 6)
-    assert section(np.ones(3), 1) is None
+    assert plane_section(np.ones(3), 1) is None
 
 
 @pytest.mark.parametrize("name", ["three-neurons", "spiral"])

@@ -68,7 +68,7 @@ def with_drawings(data: PreparedData, images: Floats, labels: Indices) -> Prepar
     return _rebuilt(data, inputs, np.append(dataset.labels, labels[new]), np.array(is_test, bool))
 
 
-def pooled(data: PreparedData, others: Dataset) -> PreparedData:
+def merge_collections(data: PreparedData, others: Dataset) -> PreparedData:
     """Both collections in one, with classes matched by name. An empty one takes the others' classes."""
     if not len(data.dataset) and len(others.schema.classes) > 1:
         data = _with_classes(data, others.schema.classes)
@@ -90,10 +90,12 @@ def without(data: PreparedData, rows: ArrayLike) -> PreparedData:
     kept = ~np.isin(np.arange(len(data.dataset)), rows)
     dataset, is_test = data.dataset, _is_test(data)
     rest = _rebuilt(data, dataset.inputs[kept], dataset.labels[kept], is_test[kept])
-    return _remembering(rest, dataset.once_trained.union(fingerprints(dataset.inputs[~kept & ~is_test])))
+    return _with_once_trained(
+        rest, dataset.once_trained.union(fingerprints(dataset.inputs[~kept & ~is_test]))
+    )
 
 
-def following(earlier: PreparedData, data: PreparedData) -> PreparedData:
+def without_test_leaks(earlier: PreparedData, data: PreparedData) -> PreparedData:
     """`data` for a network that was trained on `earlier`: what it learned from is not held out for a test.
 
     Test rows that came with `data` stay as they are.
@@ -103,9 +105,9 @@ def following(earlier: PreparedData, data: PreparedData) -> PreparedData:
     dataset, prints = data.dataset, fingerprints(data.dataset.inputs)
     trained = earlier.dataset.once_trained.union(fingerprints(earlier.dataset.inputs[~_is_test(earlier)]))
     if dataset.test_rows or trained.isdisjoint(prints[row] for row in data.rows["test"]):
-        return _remembering(data, trained.difference(prints[row] for row in data.rows["train"]))
+        return _with_once_trained(data, trained.difference(prints[row] for row in data.rows["train"]))
     empty = _rebuilt(data, dataset.inputs[:0], dataset.labels[:0], np.zeros(0, bool))
-    return with_drawings(_remembering(empty, trained), dataset.inputs, dataset.labels)
+    return with_drawings(_with_once_trained(empty, trained), dataset.inputs, dataset.labels)
 
 
 def noting_copies(test: Dataset, training: Dataset) -> Dataset:
@@ -155,7 +157,7 @@ def _with_classes(data: PreparedData, classes: tuple[str, ...]) -> PreparedData:
     return replace(data, dataset=replace(data.dataset, schema=data.schema.with_classes(classes)))
 
 
-def _remembering(data: PreparedData, trained: frozenset[str]) -> PreparedData:
+def _with_once_trained(data: PreparedData, trained: frozenset[str]) -> PreparedData:
     if trained <= data.dataset.once_trained:
         return data
     return replace(data, dataset=replace(data.dataset, once_trained=trained | data.dataset.once_trained))

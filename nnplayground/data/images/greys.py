@@ -62,7 +62,7 @@ def digits_from_ten_labels(inputs: Floats, labels: Floats) -> Floats:
     return labels - 1 if ones < tens else labels % 10  # a nought is the one with the emptier middle
 
 
-def are_digits_from_nought(inputs: Floats, codes: Floats) -> bool:
+def are_digits_from_zero(inputs: Floats, codes: Floats) -> bool:
     """Whether the first of ten classes has the emptiest middle, as a 0 has, and the second is slimmest."""
     means = np.array([inputs[codes == code].mean(axis=0) for code in range(10)])
     means = means.reshape(-1, IMAGE_SIDE, IMAGE_SIDE) + 1

@@ -121,14 +121,14 @@ def _straight_lines(darkness: Floats, faintest: float, upright: bool) -> Iterato
         free &= ~(voters | near)
 
 
-def _reach(shape: tuple[int, ...]) -> int:
+def _touching_distance(shape: tuple[int, ...]) -> int:
     """The distance in pixels that counts as touching."""
     return 3 + min(shape) // 70
 
 
 def _anchored(lines: list[_Line], shape: tuple[int, ...]) -> list[_Line]:
     """The lines whose two ends each run off the picture or into another such line."""
-    reach = _reach(shape)
+    reach = _touching_distance(shape)
 
     def is_held(line: _Line, end: int) -> bool:
         height, length = shape[::-1] if line.upright else shape
@@ -161,13 +161,13 @@ def _is_at_edge(line: _Line, shape: tuple[int, ...]) -> bool:
 
 def _is_cropped_to_digit(darkness: Floats, lines: list[_Line], faintest: float) -> bool:
     """Whether lines from edge to edge belong to a digit that was cropped to its ink, as a 7's bar."""
-    inked, edge = darkness > faintest, _reach(darkness.shape) + 1
+    inked, edge = darkness > faintest, _touching_distance(darkness.shape) + 1
     largest = max(connected_components(inked), key=len)
     fills_width, fills_height = np.ptp(largest, axis=0) >= np.array(inked.T.shape) - 2 * edge - 1
     fills = fills_height and (fills_width or all(line.upright for line in lines))
     if len(lines) > 3 or len(largest) < 0.9 * inked.sum() or not fills:
         return False
-    rest = mask_of(_writing(_erase(darkness, lines), faintest), inked.shape)
+    rest = mask_of(_ink_components(_erase(darkness, lines), faintest), inked.shape)
     if rest.sum() < 0.15 * inked.sum():
         return all(line.width > 0.025 * len(line.x) for line in lines)
     if rest[2 * edge : -2 * edge, 2 * edge : -2 * edge].sum() == rest.sum():
@@ -180,15 +180,20 @@ def _is_cropped_to_digit(darkness: Floats, lines: list[_Line], faintest: float) 
 
 
 def _without_frames(darkness: Floats, printed: list[_Line], lines: list[_Line], faintest: float) -> Floats:
-    """The ink without open and rounded boxes: blots of straight lines that dwarf the writing."""
+    """The ink without open and rounded boxes: components of straight lines that dwarf the writing."""
     if len(printed) == len(lines):
         return darkness
-    blots, curved = _writing(_erase(darkness, printed), faintest), _erase(darkness, lines) > faintest
+    components, curved = (
+        _ink_components(_erase(darkness, printed), faintest),
+        _erase(darkness, lines) > faintest,
+    )
 
-    def is_frame(blot: Indices) -> bool:
-        low, high, size = blot.min(axis=0), blot.max(axis=0), np.ptp(blot, axis=0)
-        others = [other for other in blots if other is not blot and np.ptp(other[:, 1]) > 0.3 * size[1]]
-        if not others or curved[blot[:, 1], blot[:, 0]].mean() > 0.35:
+    def is_frame(component: Indices) -> bool:
+        low, high, size = component.min(axis=0), component.max(axis=0), np.ptp(component, axis=0)
+        others = [
+            other for other in components if other is not component and np.ptp(other[:, 1]) > 0.3 * size[1]
+        ]
+        if not others or curved[component[:, 1], component[:, 0]].mean() > 0.35:
             return False
         if size[0] > 0.3 * size[1]:
             return any(
@@ -200,7 +205,7 @@ def _without_frames(darkness: Floats, printed: list[_Line], lines: list[_Line], 
         gap = max(writing[:, 0].min() - high[0], low[0] - writing[:, 0].max())
         return bool(size[1] > max(1.4 * np.ptp(writing[:, 1]), 0.7 * len(darkness)) and gap > 0.08 * size[1])
 
-    return np.where(dilate(mask_of(filter(is_frame, blots), darkness.shape), 2), 0, darkness)
+    return np.where(dilate(mask_of(filter(is_frame, components), darkness.shape), 2), 0, darkness)
 
 
 def _could_be_one(line: _Line, printed: list[_Line], shape: tuple[int, ...]) -> bool:
@@ -212,23 +217,23 @@ def _could_be_one(line: _Line, printed: list[_Line], shape: tuple[int, ...]) -> 
     return not is_grid and line is min(upright, key=off_centre, default=None) and off_centre(line) < 0.25
 
 
-def _writing(darkness: Floats, faintest: float) -> list[Indices]:
-    """The blots of ink, without specks and slivers at the edge."""
-    blots = connected_components(darkness > max(1.5 * faintest, 0.3 * darkness.max()))
-    least = max(12, 0.1 * max(map(len, blots), default=0))
+def _ink_components(darkness: Floats, faintest: float) -> list[Indices]:
+    """The components of ink, without specks and slivers at the edge."""
+    components = connected_components(darkness > max(1.5 * faintest, 0.3 * darkness.max()))
+    least = max(12, 0.1 * max(map(len, components), default=0))
     shortest, far = min(14, min(darkness.shape) / 4), np.array(darkness.T.shape) - 1
     return [
-        blot
-        for blot in blots
-        if len(blot) >= least
-        and np.ptp(blot, axis=0).max() >= shortest
-        and np.minimum(blot, far - blot).min(axis=1).max() > _reach(darkness.shape)
+        component
+        for component in components
+        if len(component) >= least
+        and np.ptp(component, axis=0).max() >= shortest
+        and np.minimum(component, far - component).min(axis=1).max() > _touching_distance(darkness.shape)
     ]
 
 
 def _writing_height(darkness: Floats, faintest: float) -> int:
-    blots = _writing(darkness, faintest)
-    return int(np.ptp(np.concatenate(blots)[:, 1])) + 1 if blots else 0
+    components = _ink_components(darkness, faintest)
+    return int(np.ptp(np.concatenate(components)[:, 1])) + 1 if components else 0
 
 
 def _erase(darkness: Floats, lines: list[_Line]) -> Floats:
@@ -254,6 +259,8 @@ def _erase(darkness: Floats, lines: list[_Line]) -> Floats:
     # Print is uneven, so a somewhat heavier stretch is a stroke only if other ink leads to it.
     is_sure = (heavier > 2.3) | dilate(erased > 0.25 * darkness.max(), 2)
     stretches = [
-        blot for blot in connected_components(heavier > 1.45) if is_sure[blot[:, 1], blot[:, 0]].any()
+        component
+        for component in connected_components(heavier > 1.45)
+        if is_sure[component[:, 1], component[:, 0]].any()
     ]
     return np.where(mask_of(stretches, darkness.shape), darkness, erased)

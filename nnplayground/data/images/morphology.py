@@ -31,10 +31,10 @@ def runs(mask: Mask) -> tuple[Indices, Indices, Indices]:
     return rows[::2], columns[::2], columns[1::2]
 
 
-def mask_of(blots: Iterable[Indices], shape: tuple[int, ...]) -> Mask:
+def mask_of(components: Iterable[Indices], shape: tuple[int, ...]) -> Mask:
     mask = np.zeros(shape, bool)
-    for blot in blots:
-        mask[blot[:, 1], blot[:, 0]] = True
+    for component in components:
+        mask[component[:, 1], component[:, 0]] = True
     return mask
 
 

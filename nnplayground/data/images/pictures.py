@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.images.morphology import connected_components, dilate, mask_of
 from nnplayground.data.images.rasterize import fit_ink
-from nnplayground.data.images.segmentation import split_blots
+from nnplayground.data.images.segmentation import split_components
 from nnplayground.data.images.thresholding import find_ink
 from nnplayground.data.specs import Schema
 from nnplayground.data.specs.drawing import IMAGE_SIDE
@@ -18,10 +18,10 @@ _LEAST_HEIGHT = 0.45  # of the tallest digit: anything lower is a dash, a comma 
 _PIECE = 0.68  # of their joint height: the lower of two neighbouring digits is taller
 _GAP = 0.22  # of a digit's height: the widest break in its ink
 _MOST_PIECES = 30
-_MOST_BLOTS = 200  # more is no row of digits, and the rest are the smallest
+_MOST_COMPONENTS = 200  # more is no row of digits, and the rest are the smallest
 _CELL, _BORDER = 8, 2  # of an exported drawing: pixels to a cell, and cells of paper around it
 _PLAIN_SHARE = 0.3  # where so many pixels have one grey, the paper was made by a program
-_DETAIL_SHARE = 0.004  # of the largest blot: an eye is no speck
+_DETAIL_SHARE = 0.004  # of the largest component: an eye is no speck
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +36,15 @@ def read_digits(picture: ArrayLike) -> list[Digit]:
     if ink is None:
         return []
     size = np.array(ink.shape[::-1])
-    blots = sorted(connected_components(ink > 0.3), key=len)[-_MOST_BLOTS:]
-    groups = [np.concatenate(group) for group in split_blots(_without_edge_marks(blots, size))]
-    groups = _mended(groups)
+    components = sorted(connected_components(ink > 0.3), key=len)[-_MOST_COMPONENTS:]
+    groups = [np.concatenate(group) for group in split_components(_without_edge_marks(components, size))]
+    groups = _join_broken_digits(groups)
     tallest = max(_extent(group)[1] for group in groups)
     groups = [group for group in groups if _extent(group)[1] >= _LEAST_HEIGHT * tallest]
     digits = []
-    for points in _in_reading_order([part for group in groups for part in _cut_apart(group, groups)]):
+    for points in _in_reading_order(
+        [part for group in groups for part in _split_touching_digits(group, groups)]
+    ):
         (left, top), (right, bottom) = points.min(axis=0) / size, (points.max(axis=0) + 1) / size
         digits.append(
             Digit(fit_ink(ink * dilate(mask_of([points], ink.shape), 1)), (left, top, right, bottom))
@@ -95,30 +97,30 @@ def _extent(points: Indices) -> Indices:
     return np.asarray(np.ptp(points, axis=0) + 1)
 
 
-def _without_edge_marks(blots: list[Indices], size: Indices) -> list[Indices]:
+def _without_edge_marks(components: list[Indices], size: Indices) -> list[Indices]:
     """Leaves out what keeps to the picture's edge: a piece of a box, or of the digit next door."""
 
-    def margins(blot: Indices) -> Indices:
-        return np.asarray(np.minimum(blot, size - 1 - blot).min(axis=1))
+    def margins(component: Indices) -> Indices:
+        return np.asarray(np.minimum(component, size - 1 - component).min(axis=1))
 
-    inner = [blot for blot in blots if margins(blot).max() > 0.14 * size.min()]
+    inner = [component for component in components if margins(component).max() > 0.14 * size.min()]
     if not inner:
-        return blots
+        return components
     writing = np.concatenate(inner)
     is_cropped = margins(writing).min() <= 1 and _extent(writing)[1] > 0.7 * size[1]
 
-    def belongs(blot: Indices) -> bool:
-        width, height = _extent(blot)
-        if margins(blot).max() > 0.14 * size.min():
+    def belongs(component: Indices) -> bool:
+        width, height = _extent(component)
+        if margins(component).max() > 0.14 * size.min():
             return True
-        if margins(blot).min() > 1:
+        if margins(component).min() > 1:
             return bool(max(width, height) < 1.2 * _extent(writing)[1])
-        return bool(is_cropped and len(blot) > 0.06 * max(width, height) ** 2)
+        return bool(is_cropped and len(component) > 0.06 * max(width, height) ** 2)
 
-    return [blot for blot in blots if belongs(blot)]
+    return [component for component in components if belongs(component)]
 
 
-def _mended(groups: list[Indices]) -> list[Indices]:
+def _join_broken_digits(groups: list[Indices]) -> list[Indices]:
     """Joins the pieces of a digit whose ink is broken: they lie close, and one is too low to be a digit."""
     if len(groups) > _MOST_PIECES:
         return groups
@@ -140,7 +142,7 @@ def _mended(groups: list[Indices]) -> list[Indices]:
     return groups
 
 
-def _cut_apart(group: Indices, row: list[Indices]) -> list[Indices]:
+def _split_touching_digits(group: Indices, row: list[Indices]) -> list[Indices]:
     """Splits touching digits, which make a group far wider than the rest, at the group's waist."""
     width, height = _extent(group)
     others = [_extent(other)[0] for other in row if other is not group]

@@ -1,4 +1,4 @@
-"""Sorting the strokes or blots of a row of digits, such as a postcode, into one group for each digit.
+"""Grouping the strokes or connected components of a row of digits, such as a postcode, by digit.
 
 Each stroke joins at most one taller stroke, the likeliest. So a long bar that reaches over the next digit
 cannot tie two digits together. Distances are shares of the two strokes' joint height.
@@ -43,12 +43,19 @@ def split_digits(strokes: Sequence[Stroke]) -> list[list[Stroke]]:
     return [[strokes[number] for number in group] for group in _group(marks)]
 
 
-def split_blots(blots: Sequence[Indices]) -> list[list[Indices]]:
+def split_components(components: Sequence[Indices]) -> list[list[Indices]]:
     """Groups a picture's connected components, each (pixels, 2) of x and y, into digits."""
-    ordered = sorted(blots, key=lambda blot: blot[:, 0].mean())  # the likeliest order of writing
+    ordered = sorted(
+        components, key=lambda component: component[:, 0].mean()
+    )  # the likeliest order of writing
     marks = [
-        _Mark(number, blot[:: 1 + len(blot) // 300] * 1.0, *blot.min(axis=0), *blot.max(axis=0))
-        for number, blot in enumerate(ordered)
+        _Mark(
+            number,
+            component[:: 1 + len(component) // 300] * 1.0,
+            *component.min(axis=0),
+            *component.max(axis=0),
+        )
+        for number, component in enumerate(ordered)
     ]
     return [[ordered[number] for number in group] for group in _group(marks)]
 

@@ -14,7 +14,7 @@ _WORKING_SIDE = 512
 _OVERVIEW_SIDE = 256
 _WIDEST_STROKE = 0.3  # of the picture's longer side: anything broader is a shadow
 _LEAST_CONTRAST = 0.06  # of the picture's brightest value
-_SPECK_SHARE = 0.08  # of the largest blot's area
+_SPECK_SHARE = 0.08  # of the largest component's area
 
 
 def find_ink(grey: NDArray[np.generic], speck_share: float = _SPECK_SHARE) -> Floats | None:
@@ -25,19 +25,19 @@ def find_ink(grey: NDArray[np.generic], speck_share: float = _SPECK_SHARE) -> Fl
     picture = _shrink(grey, _WORKING_SIDE * (1 + is_strip))
     overview = _shrink(picture, _OVERVIEW_SIDE)
     contrast = _local_contrast(overview, "edge")
-    if np.abs(contrast).max() <= max(_LEAST_CONTRAST * np.abs(overview).max(), 7 * _grain(overview)):
+    if np.abs(contrast).max() <= max(_LEAST_CONTRAST * np.abs(overview).max(), 7 * _noise_level(overview)):
         return None
     if _ink_is_light(overview):
         picture = -picture
     reach = max(2, round(_WIDEST_STROKE * max(picture.shape) / 2))
-    grain = _grain(picture)
-    lined = _darkness(picture, _paper(picture, reach + reach // 2))
+    grain = _noise_level(picture)
+    lined = _darkness(picture, _background(picture, reach + reach // 2))
     darkness = without_lines(lined, grain)
     picture = picture + lined - darkness
     faintest = max(4 * grain, 0.12 * float(lined.max()))  # erased lines leave traces
     # Whatever runs off the picture is a shadow, unless the picture was cropped to the digit.
     inside = (slice(2 * reach, -2 * reach),) * 2
-    paper = _paper(np.pad(picture, 2 * reach, mode="edge"), reach)[inside]
+    paper = _background(np.pad(picture, 2 * reach, mode="edge"), reach)[inside]
     ink = _ink(_darkness(picture, paper), grain, faintest, speck_share)
     margin = 1 + min(picture.shape) // 16
     if ink is None or np.count_nonzero(ink[margin:-margin, margin:-margin]) < np.count_nonzero(ink):
@@ -55,7 +55,7 @@ def _shrink(picture: NDArray[np.generic], side: int) -> Floats:
     return shrunk
 
 
-def _grain(picture: Floats) -> float:
+def _noise_level(picture: Floats) -> float:
     """The noise's standard deviation, from the quietest quarter of the steps between neighbours."""
     return float(np.quantile(np.abs(np.diff(picture.ravel())), 0.25)) / 0.45
 
@@ -80,7 +80,7 @@ def _ink_is_light(picture: Floats) -> bool:
     return bool(np.median(paper) < (picture.min() + picture.max()) / 2)
 
 
-def _paper(picture: Floats, reach: int) -> Floats:
+def _background(picture: Floats, reach: int) -> Floats:
     """The bare paper, by morphological closing, which wipes out strokes and keeps shadows."""
     return -dilate(-dilate(picture, reach), reach)
 
@@ -102,7 +102,7 @@ def _ink(darkness: Floats, grain: float, faintest: float, speck_share: float) ->
 
 
 def _without_specks(inked: Mask, speck_share: float) -> Mask:
-    # Blots are joined across small gaps first, so that a pen that skipped still counts as one line.
-    blots = connected_components(inked, min(inked.shape) // 200)
-    least = speck_share * max(map(len, blots))
-    return mask_of((blot for blot in blots if len(blot) >= least), inked.shape)
+    # Ink is joined across small gaps first, so that a pen that skipped still counts as one line.
+    components = connected_components(inked, min(inked.shape) // 200)
+    least = speck_share * max(map(len, components))
+    return mask_of((component for component in components if len(component) >= least), inked.shape)

@@ -8,7 +8,7 @@ import numpy as np
 
 from nnplayground.data import specs
 from nnplayground.data.dataset import Dataset, Floats
-from nnplayground.data.images.greys import are_digits_from_nought, pixel_range, to_inputs
+from nnplayground.data.images.greys import are_digits_from_zero, pixel_range, to_inputs
 from nnplayground.data.images.pixel_names import in_picture_order
 from nnplayground.data.specs import (
     DRAWING,
@@ -87,7 +87,7 @@ def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
     if plan.images:
         drawing, inputs = _images(table, in_picture_order(table.names, places), notes, report)
         inputs = inputs[keep]
-        if output.classes == FROM_ONE and are_digits_from_nought(inputs, targets[keep, 0]):
+        if output.classes == FROM_ONE and are_digits_from_zero(inputs, targets[keep, 0]):
             output = replace(output, classes=DIGITS)
             notes.append(lazy_tr("The labels run from 1 to 10, and were matched to the digits 0 to 9."))
         schema = Schema(drawing, output)

@@ -11,7 +11,7 @@ from nnplayground.engine.layers.parameter import Values
 from nnplayground.engine.layers.settings import LayerSettings
 from nnplayground.engine.layers.shape import Shape
 from nnplayground.engine.layers.weighted_sum import WeightedSum
-from nnplayground.engine.threads import WORTH_A_THREAD, together
+from nnplayground.engine.threads import WORTH_A_THREAD, run_parallel
 from nnplayground.engine.working import Working
 from nnplayground.i18n import N_, localize
 
@@ -26,7 +26,7 @@ def _product(left: Array, right: Array, out: Array) -> Op:
     if count < 2:
         return partial(left.dot, right, out)
     parts = zip(*(np.array_split(matrix, count - count % 2, axis=1) for matrix in (right, out)), strict=True)
-    return partial(together, [partial(np.matmul, left, *columns) for columns in parts])
+    return partial(run_parallel, [partial(np.matmul, left, *columns) for columns in parts])
 
 
 def _by_run(signal: Array) -> Array:

@@ -63,7 +63,7 @@ def rate_too_low(signals: Signals) -> Finding | None:
     if signals.rate > signals.usual_rate / 20 or signals.steps < 200 or signals.recent_fall > 0.1:
         return None
     is_warming_up = signals.now.progress.step < signals.now.progress.rate.warm_up_end
-    if is_warming_up or (not _falls_short(signals) and signals.unexplained < 0.8):
+    if is_warming_up or (not _has_room_to_improve(signals) and signals.unexplained < 0.8):
         return None
     since = signals.points[signals.halfway].epochs
     text = tr("The loss has fallen by only {share} since epoch {epoch}.")
@@ -75,7 +75,7 @@ def rate_too_low(signals: Signals) -> Finding | None:
 def only_linear(signals: Signals) -> Finding | None:
     if not _is_linear(signals) or signals.steps < 200 or signals.recent_fall > STALLED:
         return None
-    if not _falls_short(signals):
+    if not _has_room_to_improve(signals):
         return None
     if hidden := signals.hidden:
         text = _with_shortfall(tr("Linear layers add up to one."), signals)
@@ -106,7 +106,7 @@ def overfitting(signals: Signals) -> Finding | None:
 
 
 def underfitting(signals: Signals) -> Finding | None:
-    if signals.steps < 1500 or signals.recent_fall > STALLED or not _falls_short(signals):
+    if signals.steps < 1500 or signals.recent_fall > STALLED or not _has_room_to_improve(signals):
         return None
     settings = signals.now.settings
     text = _with_shortfall(tr("Learning has stalled."), signals)
@@ -134,7 +134,7 @@ def _is_linear(signals: Signals) -> bool:
     return all(signals.network.layers[layer].activation == "linear" for layer in signals.hidden)
 
 
-def _falls_short(signals: Signals) -> bool:
+def _has_room_to_improve(signals: Signals) -> bool:
     """Whether the data holds clearly more than the network has found, so that noise is not to blame."""
     return signals.unexplained > 1.5 * signals.attainable + 0.12
 

@@ -88,11 +88,11 @@ class TrainingImages:
         for done, image in enumerate(self._images(rows)):
             candidates = self._candidates(image)
             new = candidates[~known[candidates]]
-            edges[new], known[new] = _edges(self._images(self._rows[new])), True
-            differences = edges[candidates] - _edges(image)
+            edges[new], known[new] = _edge_features(self._images(self._rows[new])), True
+            differences = edges[candidates] - _edge_features(image)
             differences = differences[np.abs(differences).max(axis=1) > 1e-5]
             if len(differences):
-                distances.append(_compare(differences)[0])
+                distances.append(_distance_to_blend(differences)[0])
             yield done / len(rows)
         return float(np.quantile(distances, FAMILIAR_SHARE)) if distances else DIGITS_LIMIT
 
@@ -104,8 +104,10 @@ class TrainingImages:
         edges = self._edges_of(rows.tolist(), images)
         if data.own is not None:
             images, answers = np.vstack([images, data.own.inputs]), np.append(answers, data.own.targets[:, 0])
-            edges += list(_edges(data.own.inputs))
-        distance, order = _compare(np.array(edges) - _edges(pixels)) if edges else (0.0, rows)
+            edges += list(_edge_features(data.own.inputs))
+        distance, order = (
+            _distance_to_blend(np.array(edges) - _edge_features(pixels)) if edges else (0.0, rows)
+        )
         nearest = (
             Neighbour(images[index], float(answers[index]), int(rows[index]) if index < len(rows) else None)
             for index in order[:count]
@@ -115,7 +117,9 @@ class TrainingImages:
     def _edges_of(self, rows: list[int], images: Floats) -> list[Floats]:
         """The edges of those images, remembered because most candidates stay while a stroke grows."""
         new = [place for place, row in enumerate(rows) if row not in self._last_edges]
-        known = self._last_edges | dict(zip((rows[place] for place in new), _edges(images[new]), strict=True))
+        known = self._last_edges | dict(
+            zip((rows[place] for place in new), _edge_features(images[new]), strict=True)
+        )
         self._last_edges = {row: known[row] for row in rows}
         return list(self._last_edges.values())
 
@@ -142,7 +146,7 @@ def _blur(images: Floats) -> Floats:
     return _unit(images.astype(np.float32, copy=False) @ _BLUR + 1)
 
 
-def _edges(images: Floats) -> Floats:
+def _edge_features(images: Floats) -> Floats:
     """Edge features, as (images, 200) of length 1: how much edge faces 8 directions in 5×5 cells."""
     ink = np.pad(images.reshape(-1, IMAGE_SIDE, IMAGE_SIDE).astype(np.float32) + 1, ((0, 0), (1, 1), (1, 1)))
     across, down = ink[:, :, 2:] - ink[:, :, :-2], ink[:, 2:] - ink[:, :-2]  # Sobel's operator
@@ -154,7 +158,7 @@ def _edges(images: Floats) -> Floats:
     return _unit(np.sqrt(pooled).reshape(len(ink), len(_DIRECTIONS) * _CELLS.shape[1]))
 
 
-def _compare(differences: Floats) -> tuple[float, Indices]:
+def _distance_to_blend(differences: Floats) -> tuple[float, Indices]:
     """The squared distance to the best blend of the nearest, and all in order of distance.
 
     A new hand's 7 lies between 7s that were seen, while no blend of digits comes near a K.

@@ -17,7 +17,7 @@ def index_of(spot: Spot | None, network: Network) -> int | None:
     return None if index is None or network.is_cut(index) else index
 
 
-def on_offer(network: Network) -> dict[int, Spot]:
+def selectable_parameters(network: Network) -> dict[int, Spot]:
     """The weights and biases that can be chosen, by their index in the vector, layer by layer."""
     plan, indices = network.architecture, []
     for block in plan.blocks:
@@ -29,7 +29,7 @@ def on_offer(network: Network) -> dict[int, Spot]:
     return {index: spot for index, spot in spots.items() if index_of(spot, network) == index}
 
 
-def filled_up(chosen: list[Spot | None], network: Network) -> list[Spot]:
+def choose_two_parameters(chosen: list[Spot | None], network: Network) -> list[Spot]:
     """Two different parameters, if there are two: those chosen that still exist, then defaults.
 
     A small network starts with its first weight and its last bias, whose landscape has much shape. A large
@@ -40,7 +40,7 @@ def filled_up(chosen: list[Spot | None], network: Network) -> list[Spot]:
         if spot is not None and (index := index_of(spot, network)) is not None:
             kept.setdefault(index, spot)
     if len(kept) < 2:
-        offered, values = on_offer(network), network.parameters
+        offered, values = selectable_parameters(network), network.parameters
         ranked = sorted(offered, key=lambda n: (-offered[n].layer, offered[n].is_bias, -abs(values[n])))
         ends = [*offered][:1] + [*offered][::-1]
         for index in ends if network.architecture.size <= SMALL else ranked:

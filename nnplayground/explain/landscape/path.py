@@ -39,7 +39,7 @@ def path_snapshots(snapshots: Sequence[Checkpoint]) -> list[Checkpoint]:
     return [snapshots[round(index)] for index in np.linspace(first, len(snapshots) - 1, count)]
 
 
-def shadow_on(ground: Slice, snapshots: Sequence[Checkpoint]) -> Path:
+def project_path(ground: Slice, snapshots: Sequence[Checkpoint]) -> Path:
     return Path(snapshots, np.array([ground.place_of(each.network) for each in snapshots]))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.network import Network
-from nnplayground.explain.landscape.path import Path, best_plane, path_snapshots, shadow_on
+from nnplayground.explain.landscape.path import Path, best_plane, path_snapshots, project_path
 from nnplayground.explain.landscape.race import Descent, fair_rates
 from nnplayground.explain.landscape.slices import Sample, Slice
 from nnplayground.explain.numbers import round_up
@@ -99,13 +99,13 @@ class Landscape:
 
 
 def survey(request: Request, last: Landscape | None = None) -> Job[Landscape | None]:
-    """Computes a quick first landscape, which `sharpened` refines. None if the run has no path yet."""
+    """Computes a quick first landscape, which `refine_job` refines. None if the run has no path yet."""
     now, extent = request.now, request.extent
     sample = last.ground.sample if last and _same_problem(last.request.now, now) else Sample.of(now)
     if request.indices:
         ground = Slice.along(now.network, request.indices, sample)
         ground = last.ground if last and ground.has_heights_of(last.ground) else ground
-        path = shadow_on(ground, path_snapshots(request.snapshots))
+        path = project_path(ground, path_snapshots(request.snapshots))
     else:
         if last and last.ground.sample is sample and _same_run(last.request, request):
             ground, path = last.ground, last.path
@@ -134,7 +134,7 @@ def survey(request: Request, last: Landscape | None = None) -> Job[Landscape | N
     return Landscape(request, ground, path, extent, heights, ball, loss, gradient, true_loss, steps, rates)
 
 
-def sharpened(land: Landscape) -> Job[Landscape]:
+def refine_job(land: Landscape) -> Job[Landscape]:
     """Refines the landscape with a new node between every two."""
     heights = yield from _mesh(land.ground, land.extent, 2 * len(land.heights) - 1, land.heights)
     return replace(land, heights=heights)

@@ -22,7 +22,7 @@ from nnplayground.explain.maths.stages import (
     update_page,
     why_held,
 )
-from nnplayground.explain.maths.worked_step import WEIGHT_DIGITS, WorkedStep, remembered, work_step
+from nnplayground.explain.maths.worked_step import WEIGHT_DIGITS, WorkedStep, optimizer_state, work_step
 from nnplayground.explain.numbers import localize_formula, show
 from nnplayground.explain.selection import spot_of_parameter
 from nnplayground.i18n import tr
@@ -135,7 +135,7 @@ def _given(step: WorkedStep, symbols: list[str]) -> list[str]:
         asides = (
             [why_held(network, at)]
             if why_held(network, at)
-            else [fact(*e) for e in remembered(now, at).items()]
+            else [fact(*e) for e in optimizer_state(now, at).items()]
         )
         facts.append(fact(symbol, network.parameters[at]) + f" ({', '.join(asides)})" * bool(asides))
     return facts

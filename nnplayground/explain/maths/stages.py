@@ -189,11 +189,11 @@ def _loss(step: WorkedStep) -> Page:
 
 
 def _listed(values: Array) -> str:
-    text = listed([*map(_apart_from_one, values[:MOST_UNITS]), *["…"] * (len(values) > MOST_UNITS)])
+    text = listed([*map(_show_unlike_one, values[:MOST_UNITS]), *["…"] * (len(values) > MOST_UNITS)])
     return f"({text})" if len(values) > 1 else text
 
 
-def _apart_from_one(value: float) -> str:
+def _show_unlike_one(value: float) -> str:
     """The value with enough digits to differ from 1, which would contradict a loss that is not 0."""
     return next((text for digits in range(3, 9) if (text := show(value, digits)) != "1"), "1")
 

@@ -174,7 +174,7 @@ def _running_sums(now: Checkpoint, index: int) -> tuple[list[float], int]:
     return [0.0] * kept, 1
 
 
-def remembered(now: Checkpoint, index: int) -> dict[str, float]:
+def optimizer_state(now: Checkpoint, index: int) -> dict[str, float]:
     """What the optimizer keeps for that parameter before the step, in the textbook's terms."""
     sums, update = _running_sums(now, index)
     if len(sums) == 2:

@@ -118,7 +118,7 @@ class NeuronSurfaces:
         if network.output_count == 1:
             scores = self.trace.z[-1] if name == "step" else scores
             scores = np.hstack([np.zeros_like(scores), scores])
-        scores = bounded(scores)
+        scores = clip_to_finite(scores)
         surface = self._surface(tr("class"), scores.argmax(axis=1), None, (0, scores.shape[1] - 1))
         contest = scores[: self.node_count].T.reshape(-1, *self.shape)
         return replace(surface, contest=contest, is_class=True, at_rows=self.rows.answers)
@@ -126,7 +126,7 @@ class NeuronSurfaces:
     def _surface(
         self, label: str, column: Floats, spot: Spot | None, span: tuple[float, float] | None = None
     ) -> Surface:
-        column = bounded(column)
+        column = clip_to_finite(column)
         values, at_rows = column[: self.node_count], column[self.node_count : -1]
         span = span or round_span(values)
         tint = 0.0, max(-span[0], span[1], 1.0)
@@ -142,8 +142,10 @@ class NeuronSurfaces:
         if not now.data.schema.classes:
             answers = self.rows.targets[:, unit]
             centre, spread = now.encoder.target_centre[unit], now.encoder.target_spread[unit]
-            column = bounded(column.astype(np.float64) * spread + centre)
-            span = round_span(np.concatenate([column[: self.node_count], bounded(answers)]), with_zero=False)
+            column = clip_to_finite(column.astype(np.float64) * spread + centre)
+            span = round_span(
+                np.concatenate([column[: self.node_count], clip_to_finite(answers)]), with_zero=False
+            )
             surface = self._surface(now.output_names[unit], column, surface.spot, span)
             tint = centre, max(centre - span[0], span[1] - centre)
             return replace(surface, tint=tint, at_rows=answers)
@@ -157,6 +159,6 @@ class NeuronSurfaces:
         )
 
 
-def bounded(values: Floats) -> Floats:
+def clip_to_finite(values: Floats) -> Floats:
     """The values clipped to ±`LARGEST` and without NaN, since huge weights can overflow even float64."""
     return np.asarray(np.fmax(np.fmin(values, LARGEST, dtype=np.float64), -LARGEST))

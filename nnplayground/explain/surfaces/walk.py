@@ -9,7 +9,7 @@ import numpy as np
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot
-from nnplayground.explain.surfaces.neurons import NeuronSurfaces, Surface, bounded
+from nnplayground.explain.surfaces.neurons import NeuronSurfaces, Surface, clip_to_finite
 from nnplayground.i18n import tr
 
 Picture = TypeVar("Picture", covariant=True)
@@ -47,13 +47,13 @@ def walk(
     network = land.now.network
     is_output = target.layer == network.architecture.output
     flat = tr("The plane") if len(land.shape) == 2 else tr("The line")
-    z = _bare(land, land.sum_of(target))
+    z = _without_points(land, land.sum_of(target))
     if len(network.layers) == 2:
         stages = [WalkStage(flat, _written_out(land, target), (z,))]
     elif not _is_weighted_sum(land, target):
         name, before = Spot(target.layer - 1).describe(land.now), _spreads(land, target.layer - 1).tolist()
         shown = (
-            _bare(land, land.activation_of(Spot(target.layer - 1, unit)))
+            _without_points(land, land.activation_of(Spot(target.layer - 1, unit)))
             for unit in _strongest(before, most + 1)
         )
         stages = [
@@ -128,7 +128,8 @@ def _sources(land: NeuronSurfaces, target: Spot, selected: Spot | None, most: in
         Spot(target.layer - 1).describe(land.now),
         caption.format(shown=len(shown), count=len(terms)),
         tuple(
-            replace(_bare(land, each), label=f"{each.label} × {show(weight)}") for each, weight in weighted
+            replace(_without_points(land, each), label=f"{each.label} × {show(weight)}")
+            for each, weight in weighted
         ),
     )
 
@@ -144,7 +145,7 @@ def _whole_layer(land: NeuronSurfaces, target: Spot, most: int) -> WalkStage[Sur
     return WalkStage(
         Spot(target.layer).describe(land.now),
         caption.format(shown=len(shown), count=len(strengths)),
-        tuple(_bare(land, land.activation_of(Spot(target.layer, unit))) for unit in shown),
+        tuple(_without_points(land, land.activation_of(Spot(target.layer, unit))) for unit in shown),
     )
 
 
@@ -180,7 +181,7 @@ def _decisions(land: NeuronSurfaces) -> list[WalkStage[Surface]]:
     if decision.values.min() == decision.values.max():
         caption = tr("Flattened: one class wins everywhere.")
     return [
-        WalkStage(tr("Rounded"), rule, (_bare(land, decision),)),
+        WalkStage(tr("Rounded"), rule, (_without_points(land, decision),)),
         WalkStage(tr("Boundary"), caption, (replace(decision, flat=True),)),
     ]
 
@@ -214,7 +215,7 @@ def _written_out(land: NeuronSurfaces, target: Spot) -> str:
 
 def _spreads(land: NeuronSurfaces, layer: int) -> Floats:
     with np.errstate(all="ignore"):
-        return bounded(land.trace.a[layer][: land.node_count].std(axis=0))
+        return clip_to_finite(land.trace.a[layer][: land.node_count].std(axis=0))
 
 
 def _strongest(strengths: list[float], count: int) -> list[int]:
@@ -222,6 +223,6 @@ def _strongest(strengths: list[float], count: int) -> list[int]:
     return sorted(np.argsort(np.negative(strengths), kind="stable")[:count].tolist())
 
 
-def _bare(land: NeuronSurfaces, surface: Surface) -> Surface:
+def _without_points(land: NeuronSurfaces, surface: Surface) -> Surface:
     """The surface without data points, which would crowd the early stages. A gate keeps its corners."""
     return surface if land.rows.are_corners else replace(surface, at_rows=None)

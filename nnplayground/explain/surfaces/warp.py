@@ -10,7 +10,7 @@ from nnplayground.engine.inference import trace
 from nnplayground.explain.numbers import percent
 from nnplayground.explain.plane import Plane, encode
 from nnplayground.explain.selection import Spot
-from nnplayground.explain.surfaces.neurons import LARGEST, PlottedRows, bounded, round_span
+from nnplayground.explain.surfaces.neurons import LARGEST, PlottedRows, clip_to_finite, round_span
 from nnplayground.explain.surfaces.walk import WalkStage
 from nnplayground.i18n import N_, tr
 from nnplayground.state.checkpoint import Checkpoint, subscript
@@ -55,7 +55,7 @@ def principal_axes(values: Floats, count: int, before: Floats | None = None) -> 
     return axes, float(variances[-count:].sum() / total) if total > 0 else 1.0
 
 
-def section(normal: Floats, offset: float) -> Floats | None:
+def plane_section(normal: Floats, offset: float) -> Floats | None:
     """The corners, in order, of the cut that normal·x + offset = 0 makes in the unit square or cube."""
     corners, found = np.array(list(product((0.0, 1.0), repeat=len(normal)))), []
     sides = corners @ normal + offset
@@ -90,10 +90,10 @@ class Warp:
         start = replace(start, spans=(*plane.ranges, (-1, 1))[:2], spot=Spot(0))
         stages = [WalkStage(tr("Input"), tr("The data, with a grid over it."), (start,))]
         if layer == 1:
-            stages.append(self._layer(now, 1, bounded(signals.z[1]), "z"))
+            stages.append(self._layer(now, 1, clip_to_finite(signals.z[1]), "z"))
         else:
-            stages.append(self._layer(now, layer - 1, bounded(signals.a[layer - 1]), "a"))
-        values = bounded(signals.a[layer])
+            stages.append(self._layer(now, layer - 1, clip_to_finite(signals.a[layer - 1]), "a"))
+        values = clip_to_finite(signals.a[layer])
         stages.append(self._layer(now, layer, values, "a"))
         if (rule := _output_rule(now, layer, rows)) is not None:
             stages[-1] = _divided(stages[-1], *rule, rows.classes)
@@ -174,6 +174,6 @@ def _divided(stage: WalkStage[Cloud], weights: Floats, bias: float, classes: int
         return stage
     normal = np.pad(weights, (0, len(cloud.axes) - len(weights)))
     low, high = np.array(cloud.spans).T
-    divider = section(normal * (high - low), float(normal @ low + bias))
+    divider = plane_section(normal * (high - low), float(normal @ low + bias))
     caption = f"{stage.caption} {tr(CUTS[len(weights)])}"
     return WalkStage(stage.title, caption, (replace(cloud, divider=divider),))

@@ -8,9 +8,9 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.boundary import Field, rounded
+from nnplayground.explain.boundary import Field, upsampled_classes
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import LEFT, RIGHT, painted, polygon
+from nnplayground.ui.charts.painting import LEFT, RIGHT, polygon, render_pixmap
 from nnplayground.ui.charts.painting import Swatch as Swatch
 
 TINT = 0.42  # the strongest colour behind classes, so that their points stand out
@@ -62,7 +62,7 @@ def draw_mistake(painter: QPainter, at: QPointF, size: float, count: int = 1) ->
 
 
 def sprite(side: int, ratio: float, draw: Swatch) -> QPixmap:
-    return painted(QSize(side, side), ratio, lambda painter: draw(painter, QPointF(side / 2, side / 2)))
+    return render_pixmap(QSize(side, side), ratio, lambda painter: draw(painter, QPointF(side / 2, side / 2)))
 
 
 def class_swatch(index: int, size: float = 9) -> Swatch:
@@ -79,7 +79,7 @@ def class_image(field: Field, sharp: bool) -> QImage:
     inks = TINT * (np.array([_channels(each) for each in colours.classes]) - paper)
     inks = inks[np.arange(count) % len(inks)]
     if sharp:
-        return theme.image_of(_packed(paper + inks)[rounded(field.scores)[::-1]])
+        return theme.image_of(_packed(paper + inks)[upsampled_classes(field.scores)[::-1]])
     if count == 2:  # paper where the network is undecided
         lead = np.clip(field.values[::-1, :, 1] - field.values[::-1, :, 0], -1, 1)
         steps = np.linspace(-1, 1, 255)[:, None]

@@ -53,7 +53,7 @@ def write_upright(painter: QPainter, box: QRectF, text: str, colour: str) -> Non
     painter.restore()
 
 
-def say(painter: QPainter, box: QRectF, text: str) -> None:
+def write_placeholder(painter: QPainter, box: QRectF, text: str) -> None:
     """Writes a hint on what to do, where there is nothing to show yet."""
     painter.setFont(theme.font())
     painter.setPen(theme.colours().muted)
@@ -106,7 +106,7 @@ def draw_thick(
         painter.translate(-shift)
 
 
-def painted(size: QSize, ratio: float, draw: Callable[[QPainter], object]) -> QPixmap:
+def render_pixmap(size: QSize, ratio: float, draw: Callable[[QPainter], object]) -> QPixmap:
     """A pixmap of what `draw` paints: transparent elsewhere, and sharp at that pixel ratio."""
     pixmap = QPixmap(size * ratio)
     pixmap.setDevicePixelRatio(ratio)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QFontMetrics, QMouseEvent, QPaint
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import RIGHT, Swatch, dot, is_on_screen, say, write
+from nnplayground.ui.charts.painting import RIGHT, Swatch, dot, is_on_screen, write, write_placeholder
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.picture import Picture
 
@@ -55,7 +55,7 @@ class Plot(Picture):
     def paint(self, painter: QPainter, box: QRectF) -> None:
         """Paints what lies behind the items."""
         if not self.graphs:
-            say(painter, box, self.empty_text)
+            write_placeholder(painter, box, self.empty_text)
 
     def paint_labels(self, painter: QPainter) -> None:
         """Paints what lies over the items and changes with them. It is called only if there are graphs."""

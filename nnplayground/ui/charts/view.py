@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
 from nnplayground.ui import theme
 from nnplayground.ui.charts.graph import Graph, ItemPool
 from nnplayground.ui.charts.legend import Legend
-from nnplayground.ui.charts.painting import is_on_screen, painted
+from nnplayground.ui.charts.painting import is_on_screen, render_pixmap
 from nnplayground.ui.charts.plot import Plot
 
 
@@ -85,7 +85,9 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
     def _cached(self) -> QPixmap:
         if self._cache is None:
             box = self.rect()
-            self._cache = painted(box.size(), self.devicePixelRatioF(), lambda on: self.render(on, box, box))
+            self._cache = render_pixmap(
+                box.size(), self.devicePixelRatioF(), lambda on: self.render(on, box, box)
+            )
         return self._cache
 
     def _look(self) -> object:

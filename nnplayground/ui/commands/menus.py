@@ -19,7 +19,7 @@ MENUS = tuple(module.MENU for module in (file, edit, network, train, view, learn
 MACOS_ROLES = {"about": QAction.MenuRole.AboutRole, "quit": QAction.MenuRole.QuitRole}
 
 
-def _keep_as_written(menu: QMenu) -> None:
+def _disable_macos_rewriting(menu: QMenu) -> None:
     """Keeps macOS from moving menu entries or turning their key hints into shortcuts.
 
     macOS would make a hint after a tab a real shortcut, and take Space and Del from every text field.
@@ -66,7 +66,7 @@ class Menus(QObject):
             menu.addAction("…").setEnabled(False)  # macOS hides an empty menu, which could then never fill
             menu.aboutToShow.connect(lambda: menu.clear())
             menu.aboutToShow.connect(lambda: fill(self._context, menu))
-            menu.aboutToShow.connect(lambda: _keep_as_written(menu))
+            menu.aboutToShow.connect(lambda: _disable_macos_rewriting(menu))
         for entry in submenu.entries:
             if entry is None:
                 menu.addSeparator()

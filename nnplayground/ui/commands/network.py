@@ -6,14 +6,14 @@ from nnplayground.explain.selection import Spot
 from nnplayground.i18n import N_
 from nnplayground.ui.commands.command import Context, Submenu
 from nnplayground.ui.diagram.menu import EditMenu
-from nnplayground.ui.text import plain_menu_text, sentence
+from nnplayground.ui.text import capitalised, plain_menu_text
 
 
 def _fill(context: Context, menu: QMenu) -> None:
     for submenu in menu.findChildren(QMenu):
         submenu.deleteLater()
     spot = context.document.view.selection or Spot(1)
-    menu.addAction(plain_menu_text(sentence(spot.describe(context.document.checkpoint)))).setEnabled(False)
+    menu.addAction(plain_menu_text(capitalised(spot.describe(context.document.checkpoint)))).setEnabled(False)
     menu.addSeparator()
     EditMenu(context.workspace.diagram, menu).add_all(spot)
 

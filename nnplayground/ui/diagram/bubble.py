@@ -10,7 +10,7 @@ from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram import lighting
 from nnplayground.ui.diagram.scene import DiagramScene
-from nnplayground.ui.text import sentence
+from nnplayground.ui.text import capitalised
 
 ENLARGED = 132
 ENLARGED_SIDE = 44
@@ -20,7 +20,7 @@ WIDEST_BUBBLE = 300
 def values_at(scene: DiagramScene, spot: Spot) -> str:
     """A line of words, then the live numbers."""
     network = scene.now.network
-    lines = [sentence(spot.describe(scene.now))]
+    lines = [capitalised(spot.describe(scene.now))]
     if (index := spot.parameter(network)) is not None:
         weight, symbol = network.parameters[index], spot.symbol_in(network.architecture)
         equation = f"{symbol} = {show(weight, 4)}"

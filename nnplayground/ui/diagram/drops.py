@@ -59,7 +59,7 @@ def removing_neuron(layer: int, neuron: int) -> Drop:
     )
 
 
-def shrinking(layer: int) -> Drop:
+def removing_least_useful(layer: int) -> Drop:
     """The edit that removes the least useful neuron."""
     return Drop(
         tr("Remove neuron"),

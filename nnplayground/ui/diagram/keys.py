@@ -48,7 +48,7 @@ def handle_key(diagram: EditableDiagram, event: QKeyEvent) -> bool:
         Key.Key_Comma: lambda: _select_link(diagram, spot, -1),
         Key.Key_Period: lambda: _select_link(diagram, spot, 1),
         Key.Key_Plus: lambda: diagram.apply(drops.adding_neuron(layer)),
-        Key.Key_Minus: lambda: diagram.apply(drops.shrinking(layer)),
+        Key.Key_Minus: lambda: diagram.apply(drops.removing_least_useful(layer)),
         Key.Key_Equal: lambda: diagram.type_value(Spot(layer)),
         Key.Key_L: lambda: diagram.apply(drops.inserting(min(layer + 1, plan.output))),
         Key.Key_B: lambda: diagram.apply(drops.using_biases(layer, not plan.layers[layer].biases)),

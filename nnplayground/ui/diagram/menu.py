@@ -17,7 +17,7 @@ from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.drops import Drop
 from nnplayground.ui.diagram.editable import EditableDiagram
 from nnplayground.ui.diagram.gestures import outcome
-from nnplayground.ui.text import plain_tip, sentence
+from nnplayground.ui.text import capitalised, plain_tip
 
 WINDOW_CHOICES = {
     "kernel": (N_("Kernel"), range(1, 8)),
@@ -133,7 +133,7 @@ class EditMenu:
                 tr("Add a Map") + "\t+" if self._plan.shapes[index].is_map else tr("Add a Neuron") + "\t+",
                 drops.adding_neuron(index),
             )
-            self._drop(tr("Remove the Least Useful") + "\t−", drops.shrinking(index))
+            self._drop(tr("Remove the Least Useful") + "\t−", drops.removing_least_useful(index))
             self._entry(tr("Type the Size…") + "\t=", lambda: self._diagram.type_value(Spot(index)))
 
     def _add_layer_entries(self, index: int) -> None:
@@ -143,13 +143,13 @@ class EditMenu:
         for kind in HIDDEN_KINDS:
             if gaps_for(plan, kind.name):
                 key = "\tL" * (kind is HIDDEN_KINDS[0])
-                kinds._drop(sentence(tr(kind.title)) + key, drops.inserting(gap, kind.name))
+                kinds._drop(capitalised(tr(kind.title)) + key, drops.inserting(gap, kind.name))
         if 0 < index < plan.output:
             self._drop(tr("Move Layer Left") + "\tShift+←", drops.moving_layer(index, index - 1))
             self._drop(tr("Move Layer Right") + "\tShift+→", drops.moving_layer(index, index + 1))
             self._drop(tr("Remove Layer") + "\tShift+Del", drops.removing_layer(index))
         for kind in SKIP_KINDS.values():
-            text = tr("{kind} to").format(kind=sentence(tr(kind.title)))
+            text = tr("{kind} to").format(kind=capitalised(tr(kind.title)))
             later = range(index + 2, plan.output + 1)
             self._to_layers(text, later, index, partial(drops.skipping, index, kind=kind.name))
         for skip in plan.connections:
@@ -167,7 +167,7 @@ class EditMenu:
         if others := [layer for layer in layers if layer != but]:
             submenu = self._submenu(text)
             for layer in others:
-                submenu._drop(sentence(self._plan.layer_name(layer)), drop(layer))
+                submenu._drop(capitalised(self._plan.layer_name(layer)), drop(layer))
 
     def _submenu(self, text: str) -> "EditMenu":
         submenu = QMenu(text, self._menu)

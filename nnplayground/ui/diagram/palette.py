@@ -14,7 +14,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.gestures import Drag
 from nnplayground.ui.diagram.widget import Diagram
-from nnplayground.ui.widgets.controls import explain, restyle
+from nnplayground.ui.widgets.controls import explain, set_style_property
 
 ARROW = 20  # the width of the layer piece's right end, which unfolds the other kinds
 
@@ -163,7 +163,7 @@ class LayerPiece(PieceButton):
         self._arrow = "" if not offered else "chevron-left" if unfolded else "chevron-down"
         more = [tr("Its arrow, or the Down key, shows the other kinds of layer.")] * offered
         explain(self, self.accessibleName(), " ".join([tr(self.piece.tip), *more]))
-        restyle(self, "arrow", offered)
+        set_style_property(self, "arrow", offered)
         self.updateGeometry()
         self.update()
 

@@ -11,7 +11,7 @@ from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.engine.arrays import Indices
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import is_on_screen, painted
+from nnplayground.ui.charts.painting import is_on_screen, render_pixmap
 from nnplayground.ui.diagram import nodes, overlay
 from nnplayground.ui.diagram.animator import Animator
 from nnplayground.ui.diagram.captions import band_height, captions_wanted, paint_captions
@@ -154,7 +154,7 @@ class DiagramViewer(Panel):
                 self._paint_network(painter)
             else:
                 if self._network_picture is None:
-                    self._network_picture = painted(
+                    self._network_picture = render_pixmap(
                         self.size(), self.devicePixelRatioF(), self._paint_network
                     )
                 painter.drawPixmap(0, 0, self._network_picture)
@@ -177,7 +177,7 @@ class DiagramViewer(Panel):
 
     def _picture_of(self, scene: DiagramScene) -> QPixmap:
         """Another scene of the same network, as it would look here."""
-        return painted(self.size(), self.devicePixelRatioF(), partial(self._paint_plainly, scene))
+        return render_pixmap(self.size(), self.devicePixelRatioF(), partial(self._paint_plainly, scene))
 
     def _paint_plainly(self, scene: DiagramScene, painter: QPainter) -> None:
         painter.fillRect(self.rect(), QColor(theme.colours().card))
@@ -289,9 +289,11 @@ class DiagramViewer(Panel):
         ratio = self.devicePixelRatioF()
 
         if self._decorations is None or self._decorations.devicePixelRatio() != ratio:
-            self._decorations = painted(self.size(), ratio, self._paint_decorations)
+            self._decorations = render_pixmap(self.size(), ratio, self._paint_decorations)
             self.scene.kept.pop("slow_picture", None)
-        return self.scene.keep("slow_picture", lambda: painted(self.size(), ratio, self._paint_slow_parts))
+        return self.scene.keep(
+            "slow_picture", lambda: render_pixmap(self.size(), ratio, self._paint_slow_parts)
+        )
 
     def _paint_decorations(self, painter: QPainter) -> None:
         painter.setTransform(self.transform)

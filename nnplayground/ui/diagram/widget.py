@@ -188,7 +188,7 @@ class Diagram(EditableDiagram):
         elif control == "plus":
             self.apply(drops.adding_neuron(layer))
         elif control == "minus":
-            self.apply(drops.shrinking(layer))
+            self.apply(drops.removing_least_useful(layer))
         elif control == "bias":
             self._click_bias_node(layer)
         elif control == "size":

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from nnplayground.i18n import tr
 from nnplayground.ui.preferences import preferences
-from nnplayground.ui.widgets.controls import restyle
+from nnplayground.ui.widgets.controls import set_style_property
 
 Answer = QMessageBox.StandardButton
 
@@ -26,7 +26,7 @@ def ask(window: QWidget, question: str, detail: str, answers: Answer, default: A
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.addButton(Answer.Cancel)
     box.setDefaultButton(default)
-    restyle(box.button(default), "primary", True)
+    set_style_property(box.button(default), "primary", True)
     if discard := box.button(Answer.Discard):
         discard.setText(tr("&Discard"))
     answer = Answer(box.exec())

@@ -49,7 +49,9 @@ def add_folder(file: ProjectFile, folder: Path) -> None:
         if document.checkpoint.data is None or not document.checkpoint.data.schema.drawings:
             document.notify(tr("The data changed meanwhile, so the drawings were not added."))
             return
-        pool = drawings.pooled(document.checkpoint.data, others)  # a refusal here ends in its own notice
+        pool = drawings.merge_collections(
+            document.checkpoint.data, others
+        )  # a refusal here ends in its own notice
         changes = pool is not document.checkpoint.data
         if changes and not edit_collection(document, tr("Add drawings"), lambda _: pool):
             return

@@ -23,7 +23,7 @@ from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read, ask_file_
 from nnplayground.ui.files.importing import with_notes
 from nnplayground.ui.files.recent import recent_files
 from nnplayground.ui.files.saving import ProjectFile
-from nnplayground.ui.text import plain_menu_text, sentence
+from nnplayground.ui.text import capitalised, plain_menu_text
 
 # Written with a byte-order mark, without which Excel misreads UTF-8.
 CSV = {".csv": N_("CSV table")}
@@ -154,7 +154,7 @@ def fill_picture_menu(file: ProjectFile, use: PictureUse, menu: QMenu) -> None:
     for widget in file.window.findChildren(QWidget):
         name = widget.property("picture")
         if name and widget.isVisible() and not isinstance(widget, DiagramViewer):
-            menu.addAction(plain_menu_text(sentence(name)), partial(_use_picture, file, use, widget))
+            menu.addAction(plain_menu_text(capitalised(name)), partial(_use_picture, file, use, widget))
 
 
 def _use_picture(file: ProjectFile, use: PictureUse, widget: QWidget | None) -> None:

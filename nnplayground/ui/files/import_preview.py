@@ -22,7 +22,13 @@ from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.background import Task, run_in_background
 from nnplayground.ui.files.import_columns import ColumnList
-from nnplayground.ui.files.import_reading import Reading, built, read_source, suits, with_columns_changed
+from nnplayground.ui.files.import_reading import (
+    Reading,
+    network_suits,
+    read_source,
+    with_columns_changed,
+    with_dataset,
+)
 from nnplayground.ui.widgets.controls import (
     STRETCH,
     Choice,
@@ -32,8 +38,8 @@ from nnplayground.ui.widgets.controls import (
     check_box,
     column,
     label,
-    restyle,
     row,
+    set_style_property,
 )
 
 SIZE = 960, 620
@@ -114,7 +120,9 @@ class ImportPreview(QDialog):
             lambda key: None,
         )
         dataset = self.reading.dataset
-        self.network.show_value("keep" if dataset is not None and suits(now, dataset.schema) else "new")
+        self.network.show_value(
+            "keep" if dataset is not None and network_suits(now, dataset.schema) else "new"
+        )
         self.use_button = button(
             tr("Use this data"), tr("Load the data as shown."), self._accept, primary=True
         )
@@ -185,7 +193,7 @@ class ImportPreview(QDialog):
         assert self.reading.plan is not None
         self.reading = replace(self.reading, plan=change(self.reading.plan), dataset=None)
         self._show_plan()
-        self.work_on(tr("Encoding the table"), partial(built, self.reading), self._show)
+        self.work_on(tr("Encoding the table"), partial(with_dataset, self.reading), self._show)
 
     def _show(self, reading: Reading) -> None:
         self.reading, dataset = reading, reading.dataset
@@ -224,7 +232,7 @@ class ImportPreview(QDialog):
 
     def _conclude(self, text: str, problem: bool) -> None:
         self.summary.setText(text)
-        restyle(self.summary, "role", "problem" if problem else "strong")
+        set_style_property(self.summary, "role", "problem" if problem else "strong")
 
     def _failed(self, error: Exception) -> None:
         if not isinstance(error, PlaygroundError):

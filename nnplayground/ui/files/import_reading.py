@@ -39,10 +39,10 @@ def read_source(
             parse_table(source, data, stage(report, 0.0, 0.8), sheet=sheet, header=header)
         )
     reading = Reading(source, table, tuple(table.preview(SHOWN_ROWS)), guess_plan(table))
-    return built(reading, stage(report, 0.8, 1.0))
+    return with_dataset(reading, stage(report, 0.8, 1.0))
 
 
-def built(reading: Reading, report: Report) -> Reading:
+def with_dataset(reading: Reading, report: Report) -> Reading:
     """The reading with its data set, or with the reason why its plan gives none."""
     assert reading.table is not None and reading.plan is not None
     try:
@@ -55,9 +55,9 @@ def with_columns_changed(reading: Reading, places: list[int], report: Report, **
     """The reading with those fields of some columns changed, such as their `missing_codes`."""
     assert reading.table is not None and reading.plan is not None
     table = reading.table.with_columns({at: replace(reading.table.columns[at], **changes) for at in places})
-    return built(replace(reading, table=table, plan=updated_plan(table, reading.plan, places)), report)
+    return with_dataset(replace(reading, table=table, plan=updated_plan(table, reading.plan, places)), report)
 
 
-def suits(now: Checkpoint, schema: Schema) -> bool:
+def network_suits(now: Checkpoint, schema: Schema) -> bool:
     """Whether the network was made for such data, or was built by hand and is waiting for some."""
     return not now.is_described or now.schema.takes_rows_of(schema)

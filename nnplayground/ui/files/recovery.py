@@ -87,7 +87,7 @@ class Recovery:
     @staticmethod
     def _surplus(found: list[KeptWork]) -> list[KeptWork]:
         mine = (work.origin for work in found if may_show(work.origin.learner))
-        kinds = {shelf.kind_of(origin): origin for origin in mine if origin.state != "example"}
+        kinds = {shelf.quota_group(origin): origin for origin in mine if origin.state != "example"}
         return [work for origin in kinds.values() for work in shelf.surplus(origin, found)]
 
     def _discard(self, found: list[KeptWork]) -> None:

@@ -204,14 +204,14 @@ def slots() -> list[Slot]:
     return []
 
 
-def kind_of(origin: Origin) -> tuple[object, ...]:
+def quota_group(origin: Origin) -> tuple[object, ...]:
     """The group whose limits apply: one for each learner, and apart for lessons, examples and the rest."""
     return origin.learner and origin.learner.casefold(), origin.lesson is None, origin.state == "example"
 
 
 def surplus(like: Origin, found: list[KeptWork]) -> list[KeptWork]:
     """The work of that kind beyond the limits: the oldest, and last of all data that a user made."""
-    works = [each for each in found if kind_of(each.origin) == kind_of(like)]
+    works = [each for each in found if quota_group(each.origin) == quota_group(like)]
     works.sort(key=lambda work: not work.origin.made_rows)
     totals = accumulate(work.size for work in works)
     return [

@@ -14,7 +14,7 @@ def random_rows(dataset: Dataset, count: int) -> tuple[Floats, Floats]:
     return dataset.inputs[rows], dataset.targets[rows, 0]
 
 
-def stretched(values: Floats) -> Floats:
+def min_max_scaled(values: Floats) -> Floats:
     """Each column stretched to 0…1."""
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     with np.errstate(all="ignore"):
@@ -26,4 +26,4 @@ def answer_colours(dataset: Dataset, targets: Floats) -> list[QColor]:
     colours = theme.colours()
     if dataset.schema.classes:
         return [colours.of_class(int(target)) for target in targets]
-    return [colours.signed(3 * share - 1.5) for share in stretched(targets)]
+    return [colours.signed(3 * share - 1.5) for share in min_max_scaled(targets)]

@@ -70,7 +70,7 @@ class Attempt(QObject):
         return is_answered(self.page, self.tries, self.index in self.progress.revealed)
 
     @property
-    def wants_network(self) -> bool:
+    def needs_passing_network(self) -> bool:
         """Whether the page still needs a network that passes its checks, or could take a better one.
 
         That includes a ticked page whose network was not kept, since a tick alone earns no mark.
@@ -167,7 +167,7 @@ class Attempt(QObject):
             self._leave()
         if not self._checking or not self.is_answered:
             return
-        if not self.wants_network:
+        if not self.needs_passing_network:
             if not self.is_done:
                 with self._recording() as progress:
                     progress.done.add(self.index)

@@ -22,8 +22,8 @@ from nnplayground.ui.widgets.controls import (
     column,
     explain,
     label,
-    restyle,
     row,
+    set_style_property,
 )
 
 PANEL_TITLES = {spec.name: spec.title for spec in PANELS}
@@ -134,7 +134,7 @@ class LessonPage(QWidget):
         reply = page.reply_to(last) if last else ""
         self.reply.say(reply if page.graded and not answered else "")
         self.task.say(page.task if answered else "")
-        working = not done or attempt.wants_network or attempt.lesson.student_copy
+        working = not done or attempt.needs_passing_network or attempt.lesson.student_copy
         self.hints.say(*page.hints[: hints * working])
         waits = page.predict and not answered  # then the hints are for the task
         self.hint_button.setVisible(working and hints < len(page.hints) and not waits)
@@ -169,7 +169,7 @@ class LessonPage(QWidget):
         lines = [
             f"{'✓' if each.holds else '○'} {each.words(PANEL_TITLES if each.name == 'tab' else {})}"
             for each in attempt.conditions
-            if attempt.wants_network and not (each.holds and each.name not in self._page.check)
+            if attempt.needs_passing_network and not (each.holds and each.name not in self._page.check)
         ]
         _say(self.conditions, "\n".join(lines), "muted")
 
@@ -207,4 +207,4 @@ class LessonPage(QWidget):
 def _say(line: QLabel, words: str, role: str = "") -> None:
     line.setText(words)
     line.setVisible(bool(words))
-    restyle(line, "role", role)
+    set_style_property(line, "role", role)

@@ -26,7 +26,7 @@ from nnplayground.ui.learn.learner import Learner, lesson_key, store_progress, w
 from nnplayground.ui.learn.lists import lesson_list, outline, welcome
 from nnplayground.ui.learn.page import LessonPage
 from nnplayground.ui.learn.pointer import CONTROLS, TABS, Pointer
-from nnplayground.ui.learn.resuming import open_work, read_back, take_in
+from nnplayground.ui.learn.resuming import merge_hand_in, open_work, read_hand_in_and_lesson
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.widgets.controls import (
     STRETCH,
@@ -35,9 +35,9 @@ from nnplayground.ui.widgets.controls import (
     column,
     holding,
     label,
-    restyle,
     row,
     scrolling,
+    set_style_property,
 )
 from nnplayground.ui.workspace.workspace import Workspace
 
@@ -103,19 +103,19 @@ class LearnPanel(QWidget):
         self._present(tr("Lessons"), welcome(partial(self._admit, then)))
 
     def change_learner(self) -> None:
-        if self._let_go():
+        if self._close_learners_work():
             self.ask_who()
 
     def open(self, path: Path) -> None:
         """Start a lesson, or go on from a hand-in."""
         if path.suffix.lower() != HAND_IN:
             self.start(path)
-        elif found := read_back(self._file, path, KNOWN_NAMES):
+        elif found := read_hand_in_and_lesson(self._file, path, KNOWN_NAMES):
             learner, file, reopened = found
-            if may_show(learner.name) or self._let_go():
+            if may_show(learner.name) or self._close_learners_work():
                 self._end_attempt()
                 learner.arrive()
-                self._begin(file, learner, partial(take_in, self._file, file, learner, reopened))
+                self._begin(file, learner, partial(merge_hand_in, self._file, file, learner, reopened))
 
     def start(self, path: Path) -> None:
         """Go on with that lesson where the learner was, and with their own work."""
@@ -238,7 +238,7 @@ class LearnPanel(QWidget):
             self.start(then)
         self.admitted.emit()
 
-    def _let_go(self) -> bool:
+    def _close_learners_work(self) -> bool:
         """Keep and close the present learner's work, so that the next one does not see it."""
         if owner_of(self._document.learner) is not None:
             had_work = self._document.work().needs_keeping
@@ -295,7 +295,7 @@ class LearnPanel(QWidget):
             last if attempt.index + 1 == pages else tr("Next") if attempt.is_done else tr("Skip")
         )
         self.next.setAccessibleName(self.next.text())
-        restyle(self.next, "primary", attempt.is_done)
+        set_style_property(self.next, "primary", attempt.is_done)
         waits = page.predict and not attempt.is_answered
         control = None if attempt.is_done or waits else page.point_at
         if self._pointed is not None:  # what has just appeared may lie below the edge

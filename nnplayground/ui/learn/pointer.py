@@ -68,7 +68,7 @@ class Pointer(QWidget):
         self._workspace = workspace
         self._control: str | None = None
         self._targets: list[QWidget] = []
-        workspace.rearranged.connect(self._aim)
+        workspace.rearranged.connect(self._ring_control)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.target: QWidget | None = None
         self._watched: list[QWidget] = []
@@ -79,7 +79,7 @@ class Pointer(QWidget):
         self._control = control
         if reveal:
             self._reveal()
-        self._aim()
+        self._ring_control()
 
     def _reveal(self) -> None:
         workspace, panel = self._workspace, panel_of(self._control)
@@ -102,7 +102,7 @@ class Pointer(QWidget):
         folds = self.window().findChildren(Fold) if target else []
         return [fold for fold in folds if target and fold.body.isAncestorOf(target)]
 
-    def _aim(self) -> None:
+    def _ring_control(self) -> None:
         for widget in filter(isValid, self._watched):
             widget.removeEventFilter(self)
         target, tabs, name = self._find(), self._workspace.tabs, self._control or ""

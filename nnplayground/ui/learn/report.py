@@ -34,7 +34,7 @@ def save_report(document: Document, path: Path, learner: Learner | None) -> None
     page.setDefaultFont(theme.font(12))
     parts = [f"<h1>{html.escape(document.title)}</h1><p>nnplayground, {date.today().isoformat()}</p>"]
     parts.append(f"<p>{tr('Name')}: {html.escape(learner.name if learner else '') or '_' * 40}</p>")
-    with theme.on_paper():
+    with theme.printing_theme():
         pictures = [diagram_picture(document.checkpoint, document.view.trace), *_curves(document)]
         for picture in pictures:
             image = raster(picture, 2.5)

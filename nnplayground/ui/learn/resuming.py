@@ -41,7 +41,9 @@ def open_work(file: ProjectFile, lesson: LessonFile, learner: Learner) -> bool:
     return file.replace(_from_progress(lesson, learner))
 
 
-def read_back(file: ProjectFile, path: Path, known: Known) -> tuple[Learner, LessonFile, Reopened] | None:
+def read_hand_in_and_lesson(
+    file: ProjectFile, path: Path, known: Known
+) -> tuple[Learner, LessonFile, Reopened] | None:
     """Read a hand-in and find its lesson. None if the user is asked for that lesson, and cancels."""
     title = tr("Opening {name}").format(name=path.name)
     work, entries = wait_in_background(file.window, title, lambda report: read_hand_in(path, path.name))
@@ -63,10 +65,10 @@ def read_back(file: ProjectFile, path: Path, known: Known) -> tuple[Learner, Les
     return learner, lesson, reopened
 
 
-def take_in(file: ProjectFile, lesson: LessonFile, learner: Learner, reopened: Reopened) -> bool:
+def merge_hand_in(file: ProjectFile, lesson: LessonFile, learner: Learner, reopened: Reopened) -> bool:
     """Add a hand-in to what the learner has here, and open its project. Returns whether that is open."""
     progress, key = learner.progress(lesson.lesson), lesson_key(lesson.lesson)
-    for index in progress.take_in(reopened.progress):
+    for index in progress.merge_hand_in(reopened.progress):
         learner.keep_network(lesson.lesson, index, reopened.networks[index].current)
     learner.remember(lesson.lesson, progress)
     write_networks_soon(file.window)

@@ -49,7 +49,7 @@ def explain(widget: QWidget, name: str, tip: str) -> None:
     widget.setToolTip(plain_tip(tip))
 
 
-def restyle(widget: QWidget, name: str, value: object) -> None:
+def set_style_property(widget: QWidget, name: str, value: object) -> None:
     """Set a property that the style sheet selects on."""
     if widget.property(name) != value:
         widget.setProperty(name, value)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from nnplayground.document.changes import Notice
 from nnplayground.i18n import tr
 from nnplayground.ui.text import plain_menu_text
-from nnplayground.ui.widgets.controls import IconButton, button, label, restyle, row
+from nnplayground.ui.widgets.controls import IconButton, button, label, row, set_style_property
 
 READING_MILLISECONDS = 4000
 MILLISECONDS_PER_LETTER = 60
@@ -45,8 +45,10 @@ class NoticeBar(QFrame):
             each.setAccessibleName(name)
             each.setVisible(action is not None)
         self.setAccessibleName(notice.text)
-        restyle(self.fix_button, "primary", not notice.passing)  # a way back is not the next thing to do
-        restyle(self, "problem", notice.problem)
+        set_style_property(
+            self.fix_button, "primary", not notice.passing
+        )  # a way back is not the next thing to do
+        set_style_property(self, "problem", notice.problem)
         self.show()
         QAccessible.updateAccessibility(QAccessibleEvent(self, QAccessible.Event.Alert))
         self._timer.stop()

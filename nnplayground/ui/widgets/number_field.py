@@ -10,7 +10,7 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.explain.numbers import parse_number, parse_whole, show
 from nnplayground.ui import theme
 from nnplayground.ui.text import plain_tip
-from nnplayground.ui.widgets.controls import explain, restyle
+from nnplayground.ui.widgets.controls import explain, set_style_property
 
 
 class NumberField(QLineEdit):
@@ -34,7 +34,7 @@ class NumberField(QLineEdit):
             return
         self.setText("" if value is None else str(int(value)) if self._whole else show(value, digits))
         self.setCursorPosition(0)
-        restyle(self, "invalid", False)
+        set_style_property(self, "invalid", False)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.isModified():
@@ -57,8 +57,8 @@ class NumberField(QLineEdit):
         try:
             value = self.parse()
             self.setModified(False)
-            restyle(self, "invalid", False)
+            set_style_property(self, "invalid", False)
             self._entered(value)
         except PlaygroundError as error:
-            restyle(self, "invalid", True)
+            set_style_property(self, "invalid", True)
             QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), plain_tip(str(error)), self)

@@ -10,7 +10,7 @@ from shiboken6 import isValid
 from nnplayground.document.document import Document
 from nnplayground.explain.glossary import Term, mentions
 from nnplayground.i18n import tr
-from nnplayground.ui.text import plain_tip, sentence
+from nnplayground.ui.text import capitalised, plain_tip
 from nnplayground.ui.widgets.painted_text import PaintedText
 from nnplayground.ui.widgets.picture import Picture
 
@@ -25,7 +25,7 @@ INPUT = {
 
 
 def entry_html(term: Term) -> str:
-    name, meaning = html.escape(sentence(term.name)), html.escape(tr(term.meaning))
+    name, meaning = html.escape(capitalised(term.name)), html.escape(tr(term.meaning))
     return f'<p><span style="font-weight: 600">{name}</span><br>{meaning}</p>'
 
 

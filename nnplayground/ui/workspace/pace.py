@@ -13,7 +13,7 @@ from nnplayground.document.pace import FASTEST_WATCHED
 from nnplayground.explain.numbers import show
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.widgets.controls import Slider, action_button, label, restyle, row
+from nnplayground.ui.widgets.controls import Slider, action_button, label, row, set_style_property
 
 
 class PaceControls(QWidget):
@@ -46,7 +46,7 @@ class PaceControls(QWidget):
         if changes & (Change.RUNNING | Change.THEME):
             pace = self._document.pace
             self._pace.show_value(math.log10(self._document.watched_pace))
-            restyle(self._pace, "quiet", math.isinf(pace))
+            set_style_property(self._pace, "quiet", math.isinf(pace))
             self._text.setText(
                 tr("full speed") if math.isinf(pace) else tr("{pace} steps/s").format(pace=show(pace, 2))
             )

@@ -18,7 +18,7 @@ from nnplayground.data.dataset import Floats
 from nnplayground.i18n import tr
 from nnplayground.ui.inputs.drawing.history import StrokeHistory
 from nnplayground.ui.inputs.drawing.sheet import ERASER, DrawingSheet
-from nnplayground.ui.inputs.drawing.strokes import Strokes, is_dot, rub_out
+from nnplayground.ui.inputs.drawing.strokes import Strokes, erase_along, is_dot
 from nnplayground.ui.widgets.controls import explain
 
 READING_MILLISECONDS = 15  # a mouse reports far more often than a screen can show
@@ -179,7 +179,10 @@ class Pad(DrawingSheet):
     def _go_to(self, event: QMouseEvent) -> None:
         place = self._place(event)
         if self._rubbing:
-            self.strokes, self._eraser_at = rub_out(self.strokes, self._last, place, ERASER), event.position()
+            self.strokes, self._eraser_at = (
+                erase_along(self.strokes, self._last, place, ERASER),
+                event.position(),
+            )
         elif (place != self._last).any():
             self.strokes = (*self.strokes[:-1], np.vstack([self.strokes[-1], place]))
         self._last, self._unread = place, True

@@ -29,7 +29,7 @@ from nnplayground.ui.inputs.drawing.pictures import from_qt, to_qt
 from nnplayground.ui.inputs.drawing.reading import ReadingView, is_untrained, name_of
 from nnplayground.ui.inputs.drawing.second_stroke import completes
 from nnplayground.ui.inputs.drawing.sheet import DigitBox
-from nnplayground.ui.inputs.drawing.strokes import Strokes, is_dot, without_strays
+from nnplayground.ui.inputs.drawing.strokes import Strokes, is_dot, without_stray_dots
 from nnplayground.ui.inputs.drawing.tools import Tools
 from nnplayground.ui.panel import Panel
 
@@ -145,12 +145,12 @@ class CanvasPanel(Panel):
         return tr("{origin} · true label {label}").format(origin=next(parts, tr("Own sample")), label=truth)
 
     def _read_strokes(self) -> None:
-        self.document.make_way()
+        self.document.hold_worker()
         pad = self.pad
-        groups = split_digits(without_strays(pad.strokes)) if pad.is_strip else [list(pad.strokes)]
+        groups = split_digits(without_stray_dots(pad.strokes)) if pad.is_strip else [list(pad.strokes)]
         known = {tuple(map(id, strokes)): pixels for strokes, pixels in self._digits if pad.is_strip}
         digits = []
-        for strokes in (without_strays(tuple(group)) for group in groups):
+        for strokes in (without_stray_dots(tuple(group)) for group in groups):
             pixels = known.get(tuple(map(id, strokes)))
             if pixels is None and not is_dot(strokes):  # magnified, a shaky tap would look like a digit
                 pixels = ink_strokes(strokes, None if pad.is_normalised else (1, 1))

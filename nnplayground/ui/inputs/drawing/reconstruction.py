@@ -9,10 +9,10 @@ from nnplayground.data.specs import DRAWING
 from nnplayground.document.snapshot import Snapshot
 from nnplayground.engine.inference import rmse
 from nnplayground.explain.numbers import fixed
-from nnplayground.explain.surfaces.neurons import bounded
+from nnplayground.explain.surfaces.neurons import clip_to_finite
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import CENTRE, say, thin_pen, write
+from nnplayground.ui.charts.painting import CENTRE, thin_pen, write, write_placeholder
 from nnplayground.ui.charts.pictures import digit_image, whole_pixels
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.picture import Picture
@@ -31,7 +31,7 @@ class Reconstruction(Picture):
 
     def present(self, snapshot: Snapshot) -> None:
         outputs = snapshot.activations[-1]
-        self.pixels, self.remark = None if outputs is None else bounded(outputs), ""
+        self.pixels, self.remark = None if outputs is None else clip_to_finite(outputs), ""
         if self.pixels is not None and snapshot.probe is not None:
             error = float(rmse(np.reshape(self.pixels - snapshot.probe.row, (1, -1))))
             self.remark = tr("RMSE {error}").format(error=fixed(error, 2))
@@ -45,7 +45,7 @@ class Reconstruction(Picture):
         square = QRectF(round(box.center().x() - side / 2), round(box.center().y() - side / 2), side, side)
         if self.pixels is None:
             painter.fillRect(square, QColor(colours.field))
-            say(painter, square, tr("Draw, or drag across the map."))
+            write_placeholder(painter, square, tr("Draw, or drag across the map."))
         else:
             painter.drawImage(square, digit_image(self.pixels))
         painter.setPen(thin_pen(colours.border))

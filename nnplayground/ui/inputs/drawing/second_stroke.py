@@ -6,7 +6,7 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.images.rasterize import ink_strokes
-from nnplayground.ui.inputs.drawing.strokes import Strokes, size_of, subdivided, without_strays
+from nnplayground.ui.inputs.drawing.strokes import Strokes, size_of, subdivided, without_stray_dots
 
 REACH = 0.3  # of the drawing's size
 STRAIGHT = 0.2  # how far a straight stroke may stray from its chord, as a share of that
@@ -16,7 +16,7 @@ LENIENT = 1.3  # a flat stroke is no digit by itself, so the whole may be a litt
 
 def completes(old: Strokes, new: Floats, strangeness: Callable[[Floats], float | None]) -> bool:
     """Whether a stroke completes the digit. `strangeness` measures how unfamiliar an image is."""
-    old = without_strays(old)
+    old = without_stray_dots(old)
     size = size_of(*old, new)
     ink, points = (np.concatenate([subdivided(each, size / 20) for each in part]) for part in (old, (new,)))
     gap = min(np.linalg.norm(ink - point, axis=1).min() for point in points[:: 1 + len(points) // 50])

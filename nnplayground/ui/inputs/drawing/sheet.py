@@ -11,7 +11,7 @@ from nnplayground.data.dataset import Floats
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import CENTRE, write
-from nnplayground.ui.inputs.drawing.strokes import Strokes, without_strays
+from nnplayground.ui.inputs.drawing.strokes import Strokes, without_stray_dots
 
 PEN, STRIP_PEN, ERASER, ROUNDING = 0.05, 0.022, 0.06, 0.02  # shares of the height
 FOOTER = 26
@@ -102,7 +102,7 @@ class DrawingSheet(QWidget):
         return place
 
     def _paint_strokes(self, painter: QPainter, strokes: Strokes, colour: str) -> None:
-        scale, read = self.height(), set(map(id, without_strays(strokes)))
+        scale, read = self.height(), set(map(id, without_stray_dots(strokes)))
         width = (STRIP_PEN if self.is_strip else PEN if self.takes_digits else 0.7 * PEN) * scale
         for stroke in strokes:
             ink = QColor(colour if id(stroke) in read else theme.colours().line)

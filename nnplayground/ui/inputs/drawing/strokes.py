@@ -23,7 +23,7 @@ def is_dot(strokes: Strokes) -> bool:
     return bool(strokes) and size_of(*strokes) <= DOT
 
 
-def without_strays(strokes: Strokes) -> Strokes:
+def without_stray_dots(strokes: Strokes) -> Strokes:
     """The strokes without far specks, which would widen the crop and shrink the digit."""
     sizes = [size_of(stroke) for stroke in strokes]
     speck = max(min(SPECK_SHARE * max(sizes, default=0), 2 * DOT), DOT)
@@ -35,7 +35,7 @@ def without_strays(strokes: Strokes) -> Strokes:
     return tuple(stroke for stroke in strokes if ((stroke >= low) & (stroke <= high)).all(axis=1).any())
 
 
-def rub_out(strokes: Strokes, start: Floats, end: Floats, radius: float) -> Strokes:
+def erase_along(strokes: Strokes, start: Floats, end: Floats, radius: float) -> Strokes:
     """What is left after a round eraser has moved from start to end. Untouched strokes stay themselves."""
     left: list[Floats] = []
     step = end - start

@@ -6,14 +6,14 @@ from PySide6.QtGui import QColor, QPainter
 
 from nnplayground.data.dataset import Dataset
 from nnplayground.ui import theme
-from nnplayground.ui.inputs.tiles import SIDE, answer_colours, random_rows, stretched
+from nnplayground.ui.inputs.tiles import SIDE, answer_colours, min_max_scaled, random_rows
 
 MOST_POINTS = 400
 
 
 def paint_points(painter: QPainter, dataset: Dataset) -> None:
     inputs, targets = random_rows(dataset, MOST_POINTS)
-    places = stretched(np.column_stack([inputs, targets])[:, :2]) * (SIDE - 10) + 5
+    places = min_max_scaled(np.column_stack([inputs, targets])[:, :2]) * (SIDE - 10) + 5
     plain = inputs.shape[1] == 1 and not dataset.schema.classes
     radius = 1.1 if dataset.schema.classes or plain else 1.7
     for (x, y), colour in zip(places.tolist(), answer_colours(dataset, targets), strict=True):

@@ -17,8 +17,8 @@ from nnplayground.ui.charts.painting import (
     draw_curve,
     draw_thick,
     is_on_screen,
-    painted,
     polygon,
+    render_pixmap,
     write,
 )
 from nnplayground.ui.charts.plot import Plot
@@ -153,7 +153,7 @@ class BoundaryView(Plot):
         if field is not None and not scene.flat:
             self._draw_map(painter, scene, field)
         if ratio:
-            self._points = self._points or painted(
+            self._points = self._points or render_pixmap(
                 self.size(), ratio, lambda each: self._draw_points(each, scene, ratio)
             )
             painter.drawPixmap(0, 0, self._points)

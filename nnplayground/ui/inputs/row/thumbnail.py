@@ -5,13 +5,13 @@ from PySide6.QtGui import QPainter
 
 from nnplayground.data.dataset import Dataset
 from nnplayground.ui import theme
-from nnplayground.ui.inputs.tiles import answer_colours, random_rows, stretched
+from nnplayground.ui.inputs.tiles import answer_colours, min_max_scaled, random_rows
 
 
 def paint_rows(painter: QPainter, dataset: Dataset) -> None:
     """Paints a few rows, shaded by their values, with the answer in colour at the end of each."""
     inputs, targets = random_rows(dataset, 6)
-    shares = stretched(inputs[:, :5])
+    shares = min_max_scaled(inputs[:, :5])
     width = 30 / shares.shape[1]
     for line, colour in enumerate(answer_colours(dataset, targets)):
         for place, share in enumerate(shares[line]):

@@ -16,7 +16,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.activation.chart import ActivationChart
 from nnplayground.ui.panels.activation.picker import ActivationPicker
-from nnplayground.ui.text import sentence
+from nnplayground.ui.text import capitalised
 from nnplayground.ui.widgets.controls import STRETCH, Fold, column, holding, label, row
 from nnplayground.ui.widgets.readout import Readout
 
@@ -78,7 +78,7 @@ class ActivationPanel(Panel):
         layer = architecture.layers[focus.layer]
         has_rows = now.data is not None and len(now.data.rows["train"])
         self.chart.bars_name = tr("z on training rows") if has_rows else tr("z on random inputs")
-        self.title.setText(sentence(focus.describe(now)))
+        self.title.setText(capitalised(focus.describe(now)))
         self.fold.setText(tr(ACTIVATIONS[layer.activation].title))
         self.fold.setVisible(layer.has("activation"))
         self.picker.setVisible(layer.has("activation"))

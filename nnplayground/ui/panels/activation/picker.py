@@ -12,7 +12,7 @@ from nnplayground.explain.response import Z
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.frame import Frame
-from nnplayground.ui.charts.painting import painted, polygon
+from nnplayground.ui.charts.painting import polygon, render_pixmap
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import explain, row
 
@@ -46,7 +46,7 @@ class ActivationPicker(QWidget):
         size = QSize(px(18), px(16))
         for name, button in self.buttons.items():
             draw = partial(_draw_icon, QRectF(1, 2, size.width() - 2, size.height() - 4), ACTIVATIONS[name])
-            button.setIcon(QIcon(painted(size, max(self.devicePixelRatioF(), 2), draw)))
+            button.setIcon(QIcon(render_pixmap(size, max(self.devicePixelRatioF(), 2), draw)))
             button.setIconSize(size)
             button.setFixedSize(px(26), px(24))
 

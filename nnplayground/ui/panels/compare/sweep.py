@@ -116,7 +116,7 @@ class SweepPage(ExperimentPage[SpreadChart]):
 
         def adopt(now: Checkpoint) -> Checkpoint:
             nonlocal adjusted
-            adopted = _adopted(now, self._sweep, value)
+            adopted = _with_swept_value(now, self._sweep, value)
             adjusted = adopted.unadjusted is not None
             return adopted
 
@@ -128,7 +128,7 @@ class SweepPage(ExperimentPage[SpreadChart]):
                 document.notify(tr("The sweep's runs began from fresh weights."), tr("Reset"), document.reset)
 
 
-def _adopted(now: Checkpoint, swept: Sweep, value: object) -> Checkpoint:
+def _with_swept_value(now: Checkpoint, swept: Sweep, value: object) -> Checkpoint:
     """The checkpoint with that swept value. Like any other edit, this keeps what was learned."""
     tried = swept.apply(now, value)
     if tried.settings != now.settings:

@@ -14,7 +14,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.line_plot import LinePlot
 from nnplayground.ui.charts.lines import Line
 from nnplayground.ui.charts.metrics import metric_text, metric_title
-from nnplayground.ui.charts.painting import say, write
+from nnplayground.ui.charts.painting import write, write_placeholder
 from nnplayground.ui.charts.plot import Key
 from nnplayground.ui.theme import px
 
@@ -98,7 +98,7 @@ class CurvesChart(LinePlot):
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
         if self.curves.empty_text:
-            say(painter, self._below_legend, self.curves.empty_text)
+            write_placeholder(painter, self._below_legend, self.curves.empty_text)
 
     def paint_marks(self, painter: QPainter) -> None:
         curves = self.curves

@@ -13,7 +13,7 @@ from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.specs import drawing_schema
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import painted
+from nnplayground.ui.charts.painting import render_pixmap
 from nnplayground.ui.inputs.registry import paint_thumbnail
 from nnplayground.ui.inputs.tiles import SIDE
 
@@ -49,7 +49,7 @@ def _tile(ratio: float, draw: Callable[[QPainter], object]) -> QPixmap:
         painter.setPen(Qt.PenStyle.NoPen)
         draw(painter)
 
-    return painted(QSize(side, side), ratio, on_tile)
+    return render_pixmap(QSize(side, side), ratio, on_tile)
 
 
 @cache

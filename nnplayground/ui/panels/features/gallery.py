@@ -22,7 +22,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 from nnplayground.engine.arrays import Array
 from nnplayground.ui import theme
 from nnplayground.ui.charts.number_grid import paint_numbers
-from nnplayground.ui.charts.painting import CENTRE, is_on_screen, say, write
+from nnplayground.ui.charts.painting import CENTRE, is_on_screen, write, write_placeholder
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.controls import explain
 from nnplayground.ui.widgets.picture import ARROWS
@@ -141,7 +141,7 @@ class FeatureGallery(QAbstractScrollArea):
         tops = self._corners[:, 1] - self.verticalScrollBar().value()
         with QPainter(self.viewport()) as painter:
             if not pictures.count:
-                say(painter, QRectF(self.viewport().rect()), pictures.empty)
+                write_placeholder(painter, QRectF(self.viewport().rect()), pictures.empty)
             for index in np.flatnonzero((tops > -self._size) & (tops < self.height())).tolist():
                 place, image = self.place(index), pictures.image(index)
                 if pictures.numbers and self._size >= image.width() * theme.px(NUMBERED_PIXEL):

@@ -27,7 +27,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.pictures import picture_image
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.features.gallery import FeatureGallery, Pictures
-from nnplayground.ui.text import sentence
+from nnplayground.ui.text import capitalised
 from nnplayground.ui.widgets.controls import Choice, column, row
 from nnplayground.ui.widgets.readout import Readout
 
@@ -84,7 +84,9 @@ class FeaturesPanel(Panel):
         architecture, layer = now.network.architecture, max(focus.layer, 1)
         rebuilt = changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED)
         if rebuilt:
-            names = {str(n): sentence(architecture.layer_name(n)) for n in range(1, len(architecture.layers))}
+            names = {
+                str(n): capitalised(architecture.layer_name(n)) for n in range(1, len(architecture.layers))
+            }
             self.layers.set_options(names)
         if rebuilt or layer != self._layer:
             self._search.cancel()
@@ -134,14 +136,16 @@ class FeaturesPanel(Panel):
         weights = weight_pictures(network) if self._layer == 1 else None
         size = receptive_field(network.architecture, self._layer)[2]
         seen = f"{min(size, picture.height)}×{min(size, picture.width)}"
-        self._kind.setText(tr("{kind}, sees {size} pixels").format(kind=sentence(tr(kind.title)), size=seen))
+        self._kind.setText(
+            tr("{kind}, sees {size} pixels").format(kind=capitalised(tr(kind.title)), size=seen)
+        )
         if weights is not None:
             self._key.setText(tr("Weights: ink on blue excites, ink on red inhibits"))
             pictures = Pictures(
                 len(weights),
                 lambda index: colours.heat_image(weights[index] / (np.abs(weights[index]).max() or 1)),
                 lambda index: tr("{name}\nWeights from {low} to {high}").format(
-                    name=sentence(self._name(index)),
+                    name=capitalised(self._name(index)),
                     low=show(weights[index].min()),
                     high=show(weights[index].max()),
                 ),
@@ -157,7 +161,7 @@ class FeaturesPanel(Panel):
                     lambda index: picture_image(
                         replace(picture, height=size, width=size), found.averages[index]
                     ),
-                    lambda index: sentence(self._name(index)),
+                    lambda index: capitalised(self._name(index)),
                     map_size=map_size,
                 )
         if self._layer == network.architecture.output and self._now.encoder.schema.classes:
@@ -166,7 +170,7 @@ class FeaturesPanel(Panel):
 
     def _show_samples(self) -> None:
         found, feature, dataset = self._favourites, self._feature, self._data.dataset.as_labelled
-        self._title.setText(sentence(self._name(feature)))
+        self._title.setText(capitalised(self._name(feature)))
         self._searched.setText(
             tr("The images that excite it most, out of {count:,}").format(count=self._search_count)
         )

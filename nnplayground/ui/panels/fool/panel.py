@@ -20,7 +20,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.fool import story
 from nnplayground.ui.panels.fool.picture import StepsPicture
-from nnplayground.ui.text import sentence
+from nnplayground.ui.text import capitalised
 from nnplayground.ui.widgets.controls import Choice, Segments, button, column, explain, label, row
 
 FRAME_MILLISECONDS = 45
@@ -142,7 +142,7 @@ class FoolPanel(Panel):
         now, neuron = self.document.checkpoint, self._neuron
         architecture = now.network.architecture
         layers = range(1, len(architecture.layers))
-        self.layers.set_options({str(each): sentence(architecture.layer_name(each)) for each in layers})
+        self.layers.set_options({str(each): capitalised(architecture.layer_name(each)) for each in layers})
         self.layers.show_value(str(neuron.layer))
         count = feature_count(architecture, neuron.layer)
         feature, is_output = (neuron.unit or 0) % count, neuron.layer == architecture.output

@@ -121,7 +121,7 @@ class FormulaPanel(Panel):
             caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             self._grid.addWidget(caption, len(self._rows), 0)
             self._grid.addWidget(maths, len(self._rows), 1)
-            maths.changed.connect(partial(_level, caption, maths))
+            maths.changed.connect(partial(_align_caption, caption, maths))
             self._rows.append((caption, maths))
         for place, (caption, maths) in enumerate(self._rows):
             caption.setVisible(place < len(shown))
@@ -182,6 +182,6 @@ class FormulaPanel(Panel):
         self._say(tr("Copied as LaTeX."))
 
 
-def _level(caption: QLabel, maths: Maths) -> None:
+def _align_caption(caption: QLabel, maths: Maths) -> None:
     """Aligns the caption with the formula's equals sign, which a fraction or a sum moves off centre."""
     caption.setContentsMargins(0, max(-maths.lean, 0), 0, max(maths.lean, 0))

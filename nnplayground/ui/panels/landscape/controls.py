@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from nnplayground.explain.landscape.choosing import filled_up, index_of, on_offer
+from nnplayground.explain.landscape.choosing import choose_two_parameters, index_of, selectable_parameters
 from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.state.checkpoint import Checkpoint
@@ -65,10 +65,10 @@ class WeightChoices(QWidget):
     def _show(self, wanted: list[Spot | None]) -> None:
         assert self._now is not None
         now, network = self._now, self._now.network
-        self.spots = filled_up(wanted, network)
+        self.spots = choose_two_parameters(wanted, network)
         self.indices = tuple(index for spot in self.spots if (index := index_of(spot, network)) is not None)
         if not self._offered.keys() >= set(self.indices) or not self.indices:
-            self._offered = on_offer(network) | dict(zip(self.indices, self.spots, strict=True))
+            self._offered = selectable_parameters(network) | dict(zip(self.indices, self.spots, strict=True))
             options = {
                 str(index): f"{spot.symbol_in(now.network.architecture)}   {spot.describe(now)}"
                 for index, spot in self._offered.items()

@@ -13,7 +13,7 @@ from nnplayground.document.document import Document
 from nnplayground.editing.pruning import set_parameter
 from nnplayground.engine.network import Network
 from nnplayground.explain.landscape.path import up_to_next_edit
-from nnplayground.explain.landscape.survey import Extent, Landscape, Request, sharpened, survey, usual_reach
+from nnplayground.explain.landscape.survey import Extent, Landscape, Request, refine_job, survey, usual_reach
 from nnplayground.i18n import tr
 from nnplayground.jobs import Job
 from nnplayground.ui import theme
@@ -32,8 +32,8 @@ from nnplayground.ui.widgets.controls import (
     column,
     holding,
     label,
-    restyle,
     row,
+    set_style_property,
 )
 from nnplayground.ui.widgets.data_gesture import DataGesture
 from nnplayground.ui.widgets.readout import Readout
@@ -58,7 +58,9 @@ class LandscapePanel(Panel):
         self._axes: tuple[int, ...] | None = None  # the parameters that the extent was chosen for
         self._own_rate = document.checkpoint.settings.learning_rate
         self._survey = self.background(self._surveying, self._present)
-        self._sharpening = self.background(lambda: sharpened(self.land) if self.land else None, self._present)
+        self._sharpening = self.background(
+            lambda: refine_job(self.land) if self.land else None, self._present
+        )
         self._resized = QTimer(self, singleShot=True)
         self._resized.timeout.connect(self._ask)
         self.plot, self.relief, self.board = LandscapePlot(), LandscapeRelief(), RaceBoard(document)
@@ -239,7 +241,7 @@ class LandscapePanel(Panel):
         self.scaled.setChecked(data is not None and data.scaled)
         self._details.setFixedWidth(theme.px(DETAILS_WIDTH + 40 * (roomy and not self._is_upright)))
         for words in (self.words, self.rows):
-            restyle(words, "role", "muted" if roomy else "caption")
+            set_style_property(words, "role", "muted" if roomy else "caption")
 
     # Gestures
 

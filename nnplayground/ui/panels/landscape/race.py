@@ -19,7 +19,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale, linear_scale, logarithmic_scale
 from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.panels.landscape.look import Trail, racer_colour
-from nnplayground.ui.text import sentence
+from nnplayground.ui.text import capitalised
 from nnplayground.ui.widgets.controls import button, column, label, row
 from nnplayground.ui.widgets.number_field import NumberField
 from nnplayground.ui.widgets.readout import Readout
@@ -73,7 +73,7 @@ class RaceBoard(QWidget):
         grid.setHorizontalSpacing(theme.GRID // 2)
         grid.setColumnStretch(2, 1)
         for line, name in enumerate(RACERS):
-            title = sentence(tr(OPTIMIZERS[name].title))
+            title = capitalised(tr(OPTIMIZERS[name].title))
             tip = tr("The learning rate of {optimizer} in this race.").format(optimizer=title)
             self.fields[name] = field = NumberField(title, tip, partial(self._set_rate, name))
             field.setObjectName(f"{name}RaceRate")

@@ -5,7 +5,7 @@ from nnplayground.explain.landscape.survey import Landscape
 from nnplayground.explain.numbers import percent, show
 from nnplayground.i18n import ngettext, tr
 from nnplayground.ui.charts.metrics import with_units
-from nnplayground.ui.text import sentence
+from nnplayground.ui.text import capitalised
 
 
 def rows_text(land: Landscape) -> str:
@@ -16,7 +16,7 @@ def rows_text(land: Landscape) -> str:
         text = ngettext(
             "{loss} on the {count:,} training row", "{loss} on all {count:,} training rows", total
         )
-    text = text.format(loss=sentence(tr(LOSSES[sample.loss].title)), count=len(sample.inputs), total=total)
+    text = text.format(loss=capitalised(tr(LOSSES[sample.loss].title)), count=len(sample.inputs), total=total)
     return with_units(text, land.request.now.encoder.scales_targets)
 
 

@@ -105,7 +105,7 @@ def draw_names(
                 break
 
 
-def draw_here(painter: QPainter, at: QPointF, area: QRectF, radius: float, spared: QRectF) -> None:
+def draw_probe_marker(painter: QPainter, at: QPointF, area: QRectF, radius: float, spared: QRectF) -> None:
     """Marks the current input. Beyond the edge the mark stays at the edge, without its dot."""
     colours = theme.colours()
     held = QPointF(min(max(at.x(), area.left()), area.right()), min(max(at.y(), area.top()), area.bottom()))

@@ -18,7 +18,7 @@ from nnplayground.jobs import Job
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.map.layers import LayerStrip
 from nnplayground.ui.panels.map.plot import DecodedGrid, MapPlot
-from nnplayground.ui.text import sentence
+from nnplayground.ui.text import capitalised
 from nnplayground.ui.widgets.controls import Choice, column, row
 from nnplayground.ui.widgets.readout import Readout
 
@@ -67,7 +67,7 @@ class MapPanel(Panel):
             self._chosen_id = self._steady = None
         if changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED):
             names = map(architecture.layer_name, range(len(architecture.layers)))
-            self.layers.set_options({str(layer): sentence(name) for layer, name in enumerate(names)})
+            self.layers.set_options({str(layer): capitalised(name) for layer, name in enumerate(names)})
             chosen = None if self._chosen_id is None else architecture.find(self._chosen_id)
             self.layer = usual_layer(now) if chosen is None else chosen
             self.maps = None

@@ -51,7 +51,7 @@ class MapView(Plot):
         large, marker = self.height() > px(ROOM_FOR_GLYPHS), QRectF()
         if self.here is not None and is_on_screen(painter):
             radius, at = 11 if large else 7, graph.point(*self.here)
-            cloud.draw_here(painter, at, graph.area, radius, self._plate)
+            cloud.draw_probe_marker(painter, at, graph.area, radius, self._plate)
             marker = QRectF(at, at).adjusted(-px(radius), -px(radius), px(radius), px(radius))
         if self._name_places:  # they make way for the marker
             cloud.draw_names(painter, self._name_places, maps, graph.area, self.text_size + 2 * large, marker)

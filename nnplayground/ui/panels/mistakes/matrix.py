@@ -10,7 +10,14 @@ from nnplayground.explain.mistakes import Review
 from nnplayground.explain.numbers import percent, with_percent_sign
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import CENTRE, RIGHT, is_on_screen, say, write, write_upright
+from nnplayground.ui.charts.painting import (
+    CENTRE,
+    RIGHT,
+    is_on_screen,
+    write,
+    write_placeholder,
+    write_upright,
+)
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 
@@ -49,7 +56,7 @@ class ConfusionMatrix(Picture):
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
         if self.review is None:
-            say(painter, box, self.empty_text)
+            write_placeholder(painter, box, self.empty_text)
             return
         counts, colours = self.review.confusion, theme.colours()
         heads, names = self._lay_out(painter, box, self.review.data.shown_schema.classes)

@@ -7,7 +7,7 @@ from nnplayground.explain.numbers import fixed
 from nnplayground.explain.reconstructions import Reconstructions
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import CENTRE, is_on_screen, say, thin_pen, write
+from nnplayground.ui.charts.painting import CENTRE, is_on_screen, thin_pen, write, write_placeholder
 from nnplayground.ui.charts.pictures import draw_picture, whole_pixels
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.picture import ARROWS, Picture
@@ -43,7 +43,7 @@ class WorstImages(Picture):
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
         if (found := self.found) is None:
-            say(painter, box, self.empty_text)
+            write_placeholder(painter, box, self.empty_text)
             return
         colours = theme.colours()
         painter.setFont(theme.font(11))

@@ -9,7 +9,7 @@ from nnplayground.explain.mistakes import Review
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import linear_scale
-from nnplayground.ui.charts.painting import is_on_screen, say
+from nnplayground.ui.charts.painting import is_on_screen, write_placeholder
 from nnplayground.ui.charts.plot import ZOOM_STEP, Plot
 from nnplayground.ui.theme import px
 from nnplayground.ui.widgets.controls import row
@@ -152,4 +152,4 @@ class ResidualCharts(Picture):
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
         if self.plots[0].review is None:
-            say(painter, box, self.empty_text)
+            write_placeholder(painter, box, self.empty_text)

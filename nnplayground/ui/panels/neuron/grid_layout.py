@@ -45,7 +45,7 @@ def thumbnails(patch: Patch, strip: QRectF) -> dict[int, QRectF]:
     }
 
 
-def above(box: QRectF) -> QRectF:
+def caption_box(box: QRectF) -> QRectF:
     """The room for a caption above the box."""
     return QRectF(box.left() - px(GAP / 2), box.top() - px(CAPTION), box.width() + px(GAP), px(CAPTION))
 

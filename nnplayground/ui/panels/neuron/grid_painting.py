@@ -10,7 +10,7 @@ from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.number_grid import paint_numbers
 from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, write
-from nnplayground.ui.panels.neuron.grid_layout import GAP, Boxes, Part, above, cells_in, thumbnails
+from nnplayground.ui.panels.neuron.grid_layout import GAP, Boxes, Part, caption_box, cells_in, thumbnails
 from nnplayground.ui.theme import px
 
 LARGE_SIDE = 160  # grids of this size get larger text
@@ -30,14 +30,16 @@ def paint_captions(painter: QPainter, boxes: Boxes, patch: Patch) -> None:
     if "source" in boxes:
         captions["source"] = _source_caption(painter, patch, boxes["source"].width() - px(GAP))
     for part in captions.keys() & boxes.keys():
-        write(painter, above(boxes[part]), captions[part], colours.muted, CENTRE)
+        write(painter, caption_box(boxes[part]), captions[part], colours.muted, CENTRE)
     painter.setFont(theme.font(15))
     for part in signs.keys() & boxes.keys():
         before = QRectF(boxes[part].left() - px(GAP), boxes[part].top(), px(GAP), boxes[part].height())
         write(painter, before, signs[part], colours.muted, CENTRE)
     if patch.maps_read > 1:
-        write(painter, above(boxes["source"]).adjusted(px(GAP / 2), 0, 0, 0), "‹", colours.accent, LEFT)
-        write(painter, above(boxes["source"]).adjusted(0, 0, -px(GAP / 2), 0), "›", colours.accent, RIGHT)
+        write(painter, caption_box(boxes["source"]).adjusted(px(GAP / 2), 0, 0, 0), "‹", colours.accent, LEFT)
+        write(
+            painter, caption_box(boxes["source"]).adjusted(0, 0, -px(GAP / 2), 0), "›", colours.accent, RIGHT
+        )
 
 
 def paint_grids(painter: QPainter, boxes: Boxes, patch: Patch, marked_term: int | None) -> None:

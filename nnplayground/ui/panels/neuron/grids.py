@@ -13,7 +13,7 @@ from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.ui.charts.painting import is_on_screen
 from nnplayground.ui.panels.neuron import grid_painting
-from nnplayground.ui.panels.neuron.grid_layout import Boxes, Part, above, cell_at, lay_out, thumbnails
+from nnplayground.ui.panels.neuron.grid_layout import Boxes, Part, caption_box, cell_at, lay_out, thumbnails
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 
@@ -147,7 +147,7 @@ class PatchPicture(Picture):
         if (patch := self.patch) is None or patch.maps_read == 1:
             return None
         boxes = self.boxes(patch)
-        if above(boxes["source"]).contains(at):
+        if caption_box(boxes["source"]).contains(at):
             return 1 if at.x() > boxes["source"].center().x() else -1
         small = thumbnails(patch, boxes["sources"]) if "sources" in boxes else {}
         return next((channel - patch.channel for channel, box in small.items() if box.contains(at)), None)

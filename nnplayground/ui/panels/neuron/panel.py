@@ -33,7 +33,7 @@ from nnplayground.ui.panels.neuron.grids import PatchPicture
 from nnplayground.ui.panels.neuron.picture import Result
 from nnplayground.ui.panels.neuron.player import KernelPlayer
 from nnplayground.ui.panels.neuron.widget import NeuronPicture
-from nnplayground.ui.text import sentence
+from nnplayground.ui.text import capitalised
 from nnplayground.ui.widgets.controls import IconButton, Segments, column, label, row
 from nnplayground.ui.widgets.readout import Readout
 
@@ -117,7 +117,7 @@ class NeuronPanel(Panel):
         self._show_steps(steps)
         # A title that changed with every cell of a slide would lay the window out again each time.
         title = _map_name(now, neuron) if self.player.is_playing else neuron.describe(now)
-        self._title.setText(sentence(" ".join(title.split())))
+        self._title.setText(capitalised(" ".join(title.split())))
         self.caption.setText("   ".join(notes))
 
     def _show_steps(self, steps: list[Equation]) -> None:

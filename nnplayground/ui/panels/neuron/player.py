@@ -25,7 +25,7 @@ class KernelPlayer:
         tip = tr("Slide the window across, and fill in the map cell by cell.")
         self.button = PlayButton("playKernelButton", tip, self._toggle)
         grids.turned.connect(self._turn)
-        grids.pointed.connect(self._let_go)
+        grids.pointed.connect(self._close_learners_work)
         grids.stepped.connect(self._step_to)
         self._map: tuple[int, int] | None = None  # the layer and the channel in focus
         self._probe: Probe | None = None  # the last that came to rest
@@ -118,7 +118,7 @@ class KernelPlayer:
         self._document.view.select(unit)
         self._refresh()
 
-    def _let_go(self) -> None:
+    def _close_learners_work(self) -> None:
         if self.is_playing:
             self.slide.stop()
             self._refresh()
@@ -129,7 +129,7 @@ class KernelPlayer:
             self._refresh()
 
     def _slid(self, is_new_cell: bool) -> None:
-        self._document.make_way()
+        self._document.hold_worker()
         self._refresh() if is_new_cell else self._grids.show_lag(self.slide.lag)
 
     def _finish(self) -> None:

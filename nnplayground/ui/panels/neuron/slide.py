@@ -15,7 +15,7 @@ MOST_SECONDS = 8.0  # for all the usual stays together
 GLIDE = 0.15  # seconds from one cell to the next, if the stay is as long; it eases out
 
 
-def stays(changing: Flags, first: int) -> Array:
+def dwell_times(changing: Flags, first: int) -> Array:
     """Seconds on each cell from `first` on. It starts slowly enough to read, and hurries over blank paper."""
     usual = min(MOST_SECONDS / changing.sum(), USUAL_STAY)
     changing = np.append(True, changing[first + 1 :])
@@ -52,7 +52,7 @@ class Slide:
         """Starts sliding from cell `first`. `changing` is as from `changing_windows`."""
         self.stop()
         self._first, self._shown, self.is_asked_for = first, (first, 0.0), asked_for
-        self._arrivals = np.append(0, np.cumsum(stays(changing, first)))
+        self._arrivals = np.append(0, np.cumsum(dwell_times(changing, first)))
         self.animation.play(self._arrivals[-1], asked_for)
 
     def stop(self) -> None:

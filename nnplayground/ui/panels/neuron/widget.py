@@ -17,7 +17,7 @@ from nnplayground.explain.selection import Spot
 from nnplayground.i18n import tr
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
-from nnplayground.ui.charts.painting import CENTRE, is_on_screen, say, write
+from nnplayground.ui.charts.painting import CENTRE, is_on_screen, write, write_placeholder
 from nnplayground.ui.panels.neuron.picture import Columns, Result, TermRow, paint_result, paint_terms
 from nnplayground.ui.widgets.controls import explain
 from nnplayground.ui.widgets.picture import ARROWS, Picture
@@ -114,7 +114,7 @@ class NeuronPicture(Picture):
             painter.setFont(theme.font(17))
             write(painter, box.adjusted(0, 0, 0, -theme.px(40)), self._input, theme.colours().text, CENTRE)
             text = tr("An input has no weights. Select a later neuron to see its sum.")
-            say(painter, box.adjusted(0, theme.px(24), 0, 0), text)
+            write_placeholder(painter, box.adjusted(0, theme.px(24), 0, 0), text)
             return
         view, at = self._document.view, self.columns
         marked = (view.selection, view.hovered) if is_on_screen(painter) else (None, None)

@@ -15,7 +15,7 @@ from nnplayground.explain.surfaces.warp import Cloud
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.box import write_at
-from nnplayground.ui.charts.painting import is_on_screen, painted, say
+from nnplayground.ui.charts.painting import is_on_screen, render_pixmap, write_placeholder
 from nnplayground.ui.charts.relief import MOVING_SAMPLES, RenderCache
 from nnplayground.ui.charts.turning import TurnablePicture
 from nnplayground.ui.panels.surfaces.layout import GAP, Arrangement, Tile
@@ -25,7 +25,7 @@ from nnplayground.ui.panels.surfaces.pictures import (
     draw_profile,
     draw_surface,
 )
-from nnplayground.ui.text import sentence
+from nnplayground.ui.text import capitalised
 from nnplayground.ui.widgets.picture import ENTER
 
 FRAME_SECONDS = 0.005  # no further picture is begun after this much of a frame
@@ -73,7 +73,7 @@ class SurfacesCanvas(TurnablePicture):
     def paint(self, painter: QPainter, box: QRectF) -> None:
         tiles = self.arrangement.tiles
         if self._scene is None or not self.stages:
-            say(painter, box, self.empty_text)
+            write_placeholder(painter, box, self.empty_text)
             return
         self._painted = self._painted[: len(tiles)] + [Painted() for _ in tiles[len(self._painted) :]]
         if is_on_screen(painter):
@@ -107,7 +107,7 @@ class SurfacesCanvas(TurnablePicture):
                 min(MOVING_SAMPLES, 3 * MOVING_SAMPLES // len(tiles)),
             )
             size = tile.room.adjusted(-BLEED, -BLEED, BLEED, BLEED).size().toSize()
-            kept.pixmap = painted(size, ratio, partial(self._draw_tile, scene, tile, kept.cache))
+            kept.pixmap = render_pixmap(size, ratio, partial(self._draw_tile, scene, tile, kept.cache))
             kept.room, kept.shows = tile.room, shows
 
     def clicked(self, point: QPointF) -> None:
@@ -162,7 +162,7 @@ class SurfacesCanvas(TurnablePicture):
         for index, (stage, room, caption) in enumerate(
             zip(self.stages, plan.rooms, plan.captions, strict=True)
         ):
-            middle, title, chosen = room.top() + plan.line / 2, sentence(stage.title), False
+            middle, title, chosen = room.top() + plan.line / 2, capitalised(stage.title), False
             if len(stage.pictures) == 1:
                 picture = stage.pictures[0]
                 chosen = self._is_chosen(picture, painter)

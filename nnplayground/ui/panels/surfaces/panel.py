@@ -20,7 +20,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.surfaces.canvas import SurfacesCanvas
 from nnplayground.ui.panels.surfaces.pictures import SurfaceScene
-from nnplayground.ui.text import sentence
+from nnplayground.ui.text import capitalised
 from nnplayground.ui.widgets.controls import STRETCH, Choice, IconButton, Segments, label, row
 from nnplayground.ui.widgets.side_bar import SideBar
 
@@ -186,7 +186,7 @@ class SurfacesPanel(Panel):
         last = now.network.architecture.output - (mode == "warp")
         if self.layers.count() != last:
             name = now.network.architecture.layer_name
-            self.layers.set_options({str(n): sentence(name(n)) for n in range(1, last + 1)})
+            self.layers.set_options({str(n): capitalised(name(n)) for n in range(1, last + 1)})
         self.layers.show_value(str(self._warped_layer if mode == "warp" else self._target.layer))
         self.layers.setVisible(mode != "neuron" and last > 1)
         self.signals.setVisible(mode == "neuron")

@@ -7,7 +7,7 @@ from nnplayground.explain.numbers import round_up
 from nnplayground.explain.selection import spot_of_parameter
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.text import plain_tip, sentence
+from nnplayground.ui.text import capitalised, plain_tip
 from nnplayground.ui.widgets.controls import label
 from nnplayground.ui.widgets.weights import WeightControls
 
@@ -33,7 +33,7 @@ class GateWeights(QWidget):
         for index, (spot, controls) in enumerate(zip(self._spots, self.controls, strict=True)):
             tip = tr("{name}. It is added to z.") if spot.is_bias else tr("{name}. It multiplies that input.")
             for place, widget in enumerate((label(spot.symbol, "muted"), controls.field, controls.slider)):
-                widget.setToolTip(plain_tip(tip.format(name=sentence(spot.describe(document.checkpoint)))))
+                widget.setToolTip(plain_tip(tip.format(name=capitalised(spot.describe(document.checkpoint)))))
                 grid.addWidget(widget, index, place)
 
     def set_zoom(self, zoom: float) -> None:
