@@ -113,7 +113,10 @@ class Signals:
 
     @cached_property
     def attainable(self) -> float:
-        """The same share when each row is predicted from its nearest neighbours, which noise also defeats."""
+        """The unexplained share when each row is predicted by its nearest neighbours.
+
+        Noise defeats that too.
+        """
         if self.now.schema.input.is_exhaustive:
             return 0.0  # a truth table has no noise
         inputs = self.z[0].astype(np.float64)

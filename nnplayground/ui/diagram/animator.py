@@ -108,7 +108,10 @@ class Animator:
         self.animation.stop()
 
     def update_flow(self) -> None:
-        """The beads ask for frames only at a pace too slow to bring new weights in each."""
+        """Starts or stops the beads.
+
+        They ask for frames only at a pace too slow to bring new weights in each.
+        """
         document = self._document
         self.flowing = self._wanted and document.is_racing
         if not self.flowing or document.pace >= FRAMES_A_SECOND:

@@ -87,7 +87,7 @@ class KernelPlayer:
         return unit.layer, (unit.unit or 0) % self._document.network.architecture.shapes[unit.layer].channels
 
     def _patch(self, unit: Spot, signals: Trace) -> Patch:
-        """The source map stays the same while the window slides, so that the kernel does."""
+        """The unit's patch, on a source map that stays the same during a slide so that the kernel does."""
         patch = patch_of(self._document.network, signals, unit, self._sources.get(self._map_of(unit)))
         self._sources[self._map_of(unit)] = patch.channel
         return patch
