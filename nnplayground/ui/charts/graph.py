@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QPicture
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPainterPath, QPen, QPicture
 from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsItem, QGraphicsSimpleTextItem
 
 from nnplayground.data.dataset import Floats
@@ -50,6 +50,23 @@ class ItemPool:
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
+    """An axis whose ticks and room the graph chooses."""
+
+    def __init__(self, side: str, view_box: "ViewBox") -> None:
+        super().__init__(side, pen=NO_PEN, linkView=view_box)
+        self.enableAutoSIPrefix(False)
+        self.setStyle(autoExpandTextSpace=False, hideOverlappingLabels=100)  # pixels that labels may jut out
+        self.setZValue(view_box.zValue() - 1)  # the grid lies behind the data
+
+    def show_ticks(
+        self, ticks: dict[float, str], font: QFont, scale: Scale, colour: str, length: int
+    ) -> None:
+        """Sets the ticks and their look. A negative length runs into the plot, as a grid line."""
+        self.setTicks([list(ticks.items())])
+        self.setStyle(tickFont=font, tickLength=length, tickAlpha=255 if length else 0)
+        self.setTickPen(thin_pen(colour))
+        self.setTextPen(theme.colours().text if scale.names else theme.colours().muted)
+
     def paint(self, painter: QPainter, *rest: object) -> None:
         """Undoes the scaling that Qt gives the axis's QPicture in an export of another resolution."""
         scale = QPicture().logicalDpiX() / painter.device().logicalDpiX()
@@ -64,6 +81,11 @@ class ViewBox(pg.ViewBox):  # type: ignore[misc]
 
     def boundingRect(self) -> QRectF:
         return QRectF(self.rect().adjusted(-self.overhang, -self.overhang, self.overhang, self.overhang))
+
+    def shape(self) -> QPainterPath:
+        path = QPainterPath()
+        path.addRect(self.boundingRect())
+        return path
 
 
 class Curve(pg.PlotCurveItem):  # type: ignore[misc]
@@ -117,7 +139,7 @@ class Graph(pg.GraphicsLayout):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.view_box = ViewBox(enableMenu=False, defaultPadding=0)
-        self.left, self.bottom = (Axis(side, linkView=self.view_box) for side in ("left", "bottom"))
+        self.left, self.bottom = (Axis(side, self.view_box) for side in ("left", "bottom"))
         self.setFlag(NO_CONTENTS)
         self.view_box.setFlag(NO_CONTENTS)
         self.setSpacing(0)
@@ -125,10 +147,6 @@ class Graph(pg.GraphicsLayout):  # type: ignore[misc]
         self.view_box.setMinimumSize(1, 1)
         for item, row, column in ((self.left, 0, 0), (self.view_box, 0, 1), (self.bottom, 1, 1)):
             self.addItem(item, row, column)
-        for axis in (self.left, self.bottom):
-            axis.enableAutoSIPrefix(False)
-            axis.setStyle(autoExpandTextSpace=False, hideOverlappingLabels=100)
-            axis.setZValue(self.view_box.zValue() - 1)  # the grid lies behind the data
         self.x_scale = self.y_scale = Scale(0, 1)
         self.area = QRectF()  # of the data, in the plot's pixels
         self._x_name = QGraphicsSimpleTextItem(self)
@@ -147,47 +165,47 @@ class Graph(pg.GraphicsLayout):  # type: ignore[misc]
             return
         self._set_ranges(x, y)
         self._laid_out_for = wanted, self.view_box.viewRange()
-        font, colours, framed = theme.font(size), theme.colours(), outside is not None
+        font, framed = theme.font(size), outside is not None
         metrics, (x_range, y_range) = QFontMetrics(font), self.view_box.viewRange()
         line, measure = metrics.height(), metrics.horizontalAdvance
         name_below = box.height() > px(220) or bool(x.names)
         below = line * (1 + (bool(x_name) and name_below)) + 5
-        area = box.adjusted(0, line / 2, -max(px(10), line * 0.75), -below) if not framed else QRectF(box)
+        area = QRectF(box) if framed else box.adjusted(0, line / 2, -max(px(10), line * 0.75), -below)
         up = self.y_scale.ticks(y_range, area.height(), px(15))
         up = {place: elided(text, font, 0.3 * box.width()) if y.names else text for place, text in up.items()}
         beside = max([px(14), *map(measure, up.values())]) + 8
-        area.setLeft(area.left() + (not framed) * beside)
-        self.area = area = QRectF(area.toRect())
-        area.setSize(area.size().expandedTo(QRectF(0, 0, 8, 8).size()))
-        self.view_box.overhang = 0 if framed else px(4)
-        self.left.setWidth(beside)
-        self.bottom.setHeight(below)
-        self.layout.activate()
-        self.setGeometry(area.adjusted(-beside, 0, 0, below))
-        self.layout.activate()
+        self._fit(area if framed else area.adjusted(beside, 0, 0, 0), beside, below)
+        self.view_box.prepareGeometryChange()
+        self.view_box.overhang = 0 if framed else 1 if self.is_zoomed else px(4)
 
+        colours, area = theme.colours(), self.area
         self._x_name.setFont(font)
         self._x_name.setBrush(QColor(colours.muted))
         self._x_name.setText(name := elided(x_name, font, box.right() - area.left()))
         name_starts = box.right() - measure(name)
         name_x = (area.left() + name_starts) // 2 if name_below else name_starts
         self._x_name.setPos(QPointF(name_x, round(box.bottom()) - line - (not name_below)) - self.pos())
+
         # A label under the name is left out, as is one that is cut off: 30000 would read as 3000.
         end = np.inf if framed else name_starts - 6 if x_name and not name_below else box.right() + 3
-        across = {
-            place: text * (self.view_box.mapViewToScene(QPointF(place, 0)).x() + measure(text) / 2 < end)
-            for place, text in self.x_scale.ticks(x_range, area.width(), px(28), measure).items()
-        }
-        grid, border = 0 if framed or y.names else -int(area.width()), thin_pen(colours.border)
-        for axis, ticks, names, pen, tick_pen, length in (
-            (self.left, up, y.names, NO_PEN, thin_pen(colours.line), grid),
-            (self.bottom, across, x.names, NO_PEN if framed else border, border, 2),
-        ):
-            axis.setTicks([list(ticks.items()) if outside is None or axis.orientation in outside else []])
-            axis.setStyle(tickFont=font, tickLength=length, tickAlpha=255 if length else 0)
-            axis.setPen(pen)
-            axis.setTickPen(tick_pen)
-            axis.setTextPen(colours.text if names else colours.muted)
+        across = self.x_scale.ticks(x_range, area.width(), px(28), measure)
+        for place, text in across.items():
+            if self.view_box.mapViewToScene(QPointF(place, 0)).x() + measure(text) / 2 >= end:
+                across[place] = ""
+        sides = "left bottom" if outside is None else outside
+        grid = 0 if framed or y.names else -int(area.width())
+        self.left.show_ticks(up if "left" in sides else {}, font, y, colours.line, grid)
+        self.bottom.show_ticks(across if "bottom" in sides else {}, font, x, colours.border, 2)
+        self.bottom.setPen(NO_PEN if framed else thin_pen(colours.border))
+
+    def _fit(self, area: QRectF, beside: int, below: int) -> None:
+        """Puts the view box on whole pixels at `area`, with that much room for the axes."""
+        self.area = area = QRectF(area.toRect())
+        area.setSize(area.size().expandedTo(QSizeF(8, 8)))
+        self.left.setWidth(beside)
+        self.bottom.setHeight(below)
+        self.setGeometry(area.adjusted(-beside, 0, 0, below))
+        self.layout.activate()
 
     def line(
         self,

@@ -1,7 +1,9 @@
 """A chart's title and legend, as rows of pyqtgraph legends."""
 
 import html
+import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -30,29 +32,40 @@ class Sample(pg.ItemSample):  # type: ignore[misc]
             painter.drawLine(QPointF(1, middle), QPointF(px(SAMPLE_WIDTH - 5), middle))
 
 
+class Entry(NamedTuple):
+    """A key as it is set: its font, the colour of its name, and the width of its name and value."""
+
+    key: Key
+    font: QFont
+    ink: str
+    width: int
+
+
 class LegendRow(pg.LegendItem):  # type: ignore[misc]
     """One line of keys. Names are escaped, as labels take HTML, and values are plain text beside them."""
 
-    def __init__(self, keys: Sequence[Key], fonts: Sequence[QFont], inks: Sequence[str], line: int) -> None:
-        super().__init__((1, line), horSpacing=0, frame=False, colCount=len(keys), sampleType=Sample)
+    def __init__(self, entries: Sequence[Entry], height: int) -> None:
+        super().__init__((1, height), horSpacing=0, frame=False, colCount=len(entries), sampleType=Sample)
         self.setFlag(NO_CONTENTS)
         self.layout.setContentsMargins(0, 0, 0, 0)
         self.cells: list[tuple[Sample, QGraphicsSimpleTextItem]] = []
-        for key, font, ink in zip(keys, fonts, inks, strict=True):
+        for column, (key, font, ink, width) in enumerate(entries):
             self.addItem(key, "")
             sample, label = self.items[-1]
-            sample.setFixedWidth(px(SAMPLE_WIDTH) if key.colour else 0)
-            sample.setFixedHeight(line)
+            sample.setFixedWidth(_sample_width(key))
+            sample.setFixedHeight(height)
             label.setFlag(NO_CONTENTS)
             label.item.setFont(font)
             label.item.document().setDocumentMargin(0)
             label.setText(html.escape(key.name), color=ink, size=f"{font.pixelSize()}px")
             label.setMaximumHeight(label.minimumHeight())
             self.layout.setAlignment(label, Qt.AlignmentFlag.AlignVCenter)
+            self.layout.setColumnFixedWidth(2 * column + 1, width + px(GAP))
             self.cells.append((sample, value := QGraphicsSimpleTextItem(label)))
             value.setFont(font)
             value.setBrush(QColor(theme.colours().text))
             value.setX(label.minimumWidth() + px(4))
+        self.layout.activate()
 
 
 class Legend(pg.ItemGroup):  # type: ignore[misc]
@@ -61,59 +74,63 @@ class Legend(pg.ItemGroup):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.rows: list[LegendRow] = []
-        self._shown = 0  # of the title and the keys
         self._built_for: object = None
 
     def lay_out(self, box: QRectF, title: str, keys: Sequence[Key], size: int, most_lines: int) -> int:
         """Shows as many keys as fit in that many lines, and returns their height."""
-        measure = QFontMetrics(theme.font(size)).horizontalAdvance
+        measure, line = QFontMetrics(theme.font(size)).horizontalAdvance, px(size + 5)
         # Values get room to spare, so that the legend stands still while they change.
         rooms = [max(measure(key.value), measure("0.0000")) + px(4) if key.value else 0 for key in keys]
-        looks = [(key.name, bool(key.colour), bool(key.swatch)) for key in keys]
-        wanted = box.width(), title, looks, rooms, px(size), most_lines, theme.colours().name
+        names = [(key.name, bool(key.colour), bool(key.swatch)) for key in keys]
+        wanted = box.width(), title, names, rooms, line, most_lines, theme.colours().name
         if wanted != self._built_for:
             self._built_for = wanted
-            self._build(box.width(), title, keys, rooms, size, most_lines)
-        cells = [cell for row in self.rows for cell in row.cells][bool(title) : self._shown]
-        for (sample, value), key in zip(cells, keys, strict=False):
+            for row in self.rows:
+                row.hide()
+                row.deleteLater()
+            lines = _wrap(_entries(title, keys, rooms, size, box.width()), box.width(), most_lines)
+            self.rows = [LegendRow(entries, line) for entries in lines]
+            for index, row in enumerate(self.rows):
+                self.addItem(row)
+                row.setY(index * line)
+        cells = [cell for row in self.rows for cell in row.cells if cell[0].item is not ELLIPSIS]
+        for (sample, value), key in zip(cells[bool(title) :], keys, strict=False):
             sample.item = key
             value.setText(key.value)
         self.setPos(box.topLeft().toPoint())
-        return len(self.rows) * px(size + 5)
+        return len(self.rows) * line
 
-    def _build(
-        self, width: float, title: str, keys: Sequence[Key], rooms: list[int], size: int, most_lines: int
-    ) -> None:
-        colours, font, line = theme.colours(), theme.font(size), px(size + 5)
-        ink = (
-            colours.muted if any(key.value or key.swatch or not key.colour for key in keys) else colours.text
+
+def _sample_width(key: Key) -> int:
+    return px(SAMPLE_WIDTH) if key.colour else 0
+
+
+def _entries(title: str, keys: Sequence[Key], rooms: list[int], size: int, width: float) -> list[Entry]:
+    """The title and the keys, with that room after each key's name, each shortened to fit a line."""
+
+    def entry(key: Key, font: QFont, ink: str, room: int) -> Entry:
+        name = elided(key.name, font, width - _sample_width(key) - room)
+        return Entry(
+            key._replace(name=name), font, ink, QFontMetrics(font).horizontalAdvance(name) + 1 + room
         )
-        entries = [(Key("", title), theme.font(size, strong=True), colours.text, px(4))] * bool(title)
-        entries += [(key, font, ink, room) for key, room in zip(keys, rooms, strict=True)]
-        lines: list[list[tuple[Key, QFont, str, int]]] = []
-        x, self._shown = width, 0
-        for key, own_font, own_ink, room in entries:
-            sample = px(SAMPLE_WIDTH) if key.colour else 0
-            name = elided(key.name, own_font, width - sample - room)
-            wide = QFontMetrics(own_font).horizontalAdvance(name) + 1 + room
-            if x + sample + wide > width + 1 or not lines:
-                if len(lines) >= max(most_lines, 1):
-                    lines[-1].append((ELLIPSIS, font, ink, line))
-                    break
-                x = 0
-                lines.append([])
-            lines[-1].append((key._replace(name=name), own_font, own_ink, wide + px(GAP)))
-            x += sample + wide + px(GAP)
-            self._shown += 1
-        for row in self.rows:
-            row.hide()
-            row.deleteLater()
-        self.rows = []
-        for index, cells in enumerate(lines):
-            row_keys, fonts, inks, widths = zip(*cells, strict=True)
-            self.rows.append(row := LegendRow(row_keys, fonts, inks, line))
-            self.addItem(row)
-            for column, wide in enumerate(widths):
-                row.layout.setColumnFixedWidth(2 * column + 1, wide)
-            row.setY(index * line)
-            row.layout.activate()
+
+    colours = theme.colours()
+    ink = colours.muted if any(key.value or key.swatch or not key.colour for key in keys) else colours.text
+    heading = [entry(Key("", title), theme.font(size, strong=True), colours.text, px(4))] if title else []
+    return heading + [entry(key, theme.font(size), ink, room) for key, room in zip(keys, rooms, strict=True)]
+
+
+def _wrap(entries: list[Entry], width: float, most_lines: int) -> list[list[Entry]]:
+    """The entries in lines of that width. If they need more lines, the last ends in an ellipsis."""
+    lines: list[list[Entry]] = []
+    x = math.inf
+    for entry in entries:
+        if x + _sample_width(entry.key) + entry.width > width + 1:
+            if len(lines) >= max(most_lines, 1):
+                lines[-1].append(entry._replace(key=ELLIPSIS))
+                break
+            x = 0
+            lines.append([])
+        lines[-1].append(entry)
+        x += _sample_width(entry.key) + entry.width + px(GAP)
+    return lines

@@ -41,6 +41,8 @@ class LinePlot(Plot):
         """Adds a graph that holds the lines and the level, or what is in view of them."""
         graph = self.add_graph()
         graph.view_box.setMouseEnabled(y=False)
+        if graph.is_zoomed and not self.graphs[0].is_zoomed:  # it was hidden when the others zoomed out
+            graph.zoom_out()
         zoomed, seen = graph.is_zoomed, graph.visible_ranges[0]
         values = [np.array([] if level is None or zoomed else [level])]
         for line in lines:

@@ -15,7 +15,8 @@ class Readout(QLabel):
     """A one-line label. What does not fit ends in “…”, and the tooltip has all of it."""
 
     def __init__(self, role: Role = "caption", align: Qt.AlignmentFlag = LEFT) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, alignment=align)
+        # A label without any text keeps its height when its font changes.
+        super().__init__(" ", textFormat=Qt.TextFormat.PlainText, alignment=align)
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._line = ""

@@ -5,8 +5,9 @@ from functools import partial
 from xml.etree import ElementTree
 
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from nnplayground.data.specs import Classes
@@ -100,3 +101,22 @@ def test_the_wheel_zooms_about_the_pointer_and_a_drag_takes_the_dots_along(shown
     drag(chart, [at, there])
     assert (Axes(chart).point(7, 4) - there).manhattanLength() < 6
     assert on_screen(chart).has(ink, there, reach=4) and not on_screen(chart).has(ink, at)
+
+
+def test_a_chart_that_was_hidden_while_zooming_out_comes_back_whole(shown):
+    chart = shown(samples.curves())
+    QTest.keyClick(chart, "+")
+    assert [graph.is_zoomed for graph in chart.graphs] == [True, True]
+    chart.resize(300, 200)
+    QTest.keyClick(chart, "0")
+    chart.resize(560, 240)
+    assert [graph.is_zoomed for graph in chart.graphs] == [False, False]
+
+
+def test_a_legend_that_keeps_changing_leaves_no_items_behind(shown):
+    chart = shown(samples.curves())
+    count = len(chart.view.scene().items())
+    for index in range(5):
+        chart.present(replace(chart.curves, lines=samples.lines(f"run {index}")), rewinds=False)
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert len(chart.view.scene().items()) == count

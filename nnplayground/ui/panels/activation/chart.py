@@ -147,15 +147,17 @@ class ActivationChart(Plot):
         return graph
 
     def paint_labels(self, painter: QPainter) -> None:
-        """Writes the share of rows beyond each edge, in the half that the curve leaves free."""
+        """Writes the share of rows beyond each edge, as far as it can from the curve and its slope."""
         assert self.response is not None
-        response, area, edges = self.response, self.graphs[0].area, self.response.z[[0, -1]]
-        ends = self.graphs[0].pixels(edges, response.value(edges))[:, 1]
-        for end, text, align in ((0, "← {}", LEFT), (-1, "{} →", RIGHT)):
+        response, graph, area = self.response, self.graphs[0], self.graphs[0].area
+        heights = np.linspace(area.top(), area.bottom(), 12)[2:-2]
+        for end, z, text, align in (
+            (0, response.z[:12], "← {}", LEFT),
+            (-1, response.z[-12:], "{} →", RIGHT),
+        ):
             if share := response.shares[end]:
-                middle = area.center().y() + area.height() * (
-                    0.25 if ends[end] < area.center().y() else -0.25
-                )
+                taken = graph.pixels(0, np.r_[response.value(z), response.derivative(z)])[:, 1]
+                middle = heights[np.abs(heights[:, None] - taken).min(axis=1).argmax()]
                 place = QRectF(
                     area.left() + 3, middle - self.line_height / 2, area.width() - 6, self.line_height
                 )
