@@ -45,9 +45,7 @@ def split_digits(strokes: Sequence[Stroke]) -> list[list[Stroke]]:
 
 def split_components(components: Sequence[Indices]) -> list[list[Indices]]:
     """Groups a picture's connected components, each (pixels, 2) of x and y, into digits."""
-    ordered = sorted(
-        components, key=lambda component: component[:, 0].mean()
-    )  # the likeliest order of writing
+    ordered = sorted(components, key=lambda each: each[:, 0].mean())  # the likeliest order of writing
     marks = [
         _Mark(
             number,

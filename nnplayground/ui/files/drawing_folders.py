@@ -49,9 +49,8 @@ def add_folder(file: ProjectFile, folder: Path) -> None:
         if document.checkpoint.data is None or not document.checkpoint.data.schema.drawings:
             document.notify(tr("The data changed meanwhile, so the drawings were not added."))
             return
-        pool = drawings.merge_collections(
-            document.checkpoint.data, others
-        )  # a refusal here ends in its own notice
+        # A refusal here ends in its own notice.
+        pool = drawings.merge_collections(document.checkpoint.data, others)
         changes = pool is not document.checkpoint.data
         if changes and not edit_collection(document, tr("Add drawings"), lambda _: pool):
             return

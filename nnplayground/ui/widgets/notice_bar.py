@@ -45,9 +45,8 @@ class NoticeBar(QFrame):
             each.setAccessibleName(name)
             each.setVisible(action is not None)
         self.setAccessibleName(notice.text)
-        set_style_property(
-            self.fix_button, "primary", not notice.passing
-        )  # a way back is not the next thing to do
+        # A way back is not the next thing to do.
+        set_style_property(self.fix_button, "primary", not notice.passing)
         set_style_property(self, "problem", notice.problem)
         self.show()
         QAccessible.updateAccessibility(QAccessibleEvent(self, QAccessible.Event.Alert))
