@@ -72,7 +72,10 @@ class PreparedData:
         return self.encoder.encode_targets(self.answers("train", count), outputs)
 
     def answers(self, part: Part, count: int | None = None) -> Floats:
-        """(rows, targets): class indices, or values in the user's units. With `count`, only the first."""
+        """A part's targets as (rows, targets): class indices, or values in the user's units.
+
+        With `count`, only those of the first rows.
+        """
         return self.dataset.targets[self.rows[part][:count]]
 
     def targets(self, part: Part, outputs: int) -> Floats:

@@ -25,7 +25,10 @@ SWING = 2.5
 
 
 class Rescaling(NamedTuple):
-    """Per neuron or map: new z = scale·z + shift, and then old output ≈ gain·new output + a constant."""
+    """A scale and shift of a layer's z, and the gain that makes up for them.
+
+    Per neuron or map: new z = scale·z + shift, and then old output ≈ gain·new output + a constant.
+    """
 
     scale: Array
     shift: Array

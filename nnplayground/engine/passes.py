@@ -61,7 +61,9 @@ def _table(signal: Array) -> Array:
 
 
 class Forward:
-    """z⁽ˡ⁾ = W⁽ˡ⁾·a⁽ˡ⁻¹⁾ + b⁽ˡ⁾ and a⁽ˡ⁾ = g(z⁽ˡ⁾), layer by layer. Fill `a[0]`, then `run()`.
+    """The forward pass, planned for a number of rows.
+
+    z⁽ˡ⁾ = W⁽ˡ⁾·a⁽ˡ⁻¹⁾ + b⁽ˡ⁾ and a⁽ˡ⁾ = g(z⁽ˡ⁾), layer by layer. Fill `a[0]`, then `run()`.
 
     In `training` nobody looks at the signals, so a value is overwritten once it has been used.
     """
@@ -165,7 +167,9 @@ class Forward:
 
 
 class Backward:
-    """δ⁽ˡ⁾ = ∂E/∂z⁽ˡ⁾ from the output back, and from it ∂E/∂w for every parameter.
+    """The backward pass, planned for a forward pass.
+
+    δ⁽ˡ⁾ = ∂E/∂z⁽ˡ⁾ from the output back, and from it ∂E/∂w for every parameter.
 
     Run the forward pass, fill `targets`, then `run()`. E is the loss averaged over `batch_rows` rows,
     of which this pass may hold only some. It goes back no further than layer `first`.
@@ -217,7 +221,7 @@ class Backward:
             self.steps.append(partial(np.divide, delta, np.array(batch_rows, delta.dtype), delta))
 
     def _plan_chain(self, layer: int) -> None:
-        """δ = ∂E/∂a · g′(z)"""
+        """Plans the chain rule through a layer's activation: δ = ∂E/∂a · g′(z)."""
         forward, delta, activation = self.forward, self.delta[layer], self.network.activation(layer)
         self.steps += [partial(np.multiply, delta, gate, delta) for gate in forward.gates(layer)]
         if not activation.elementwise:

@@ -181,7 +181,7 @@ class Trainer:
         return [*steps, partial(run_parallel, parts)]
 
     def _plan_part(self, part: slice, rate: Array, update: Callable[[], int]) -> list[Op]:
-        """The update of those parameters."""
+        """Steps that update that part of the parameters."""
         settings, optimizer = self.settings, self._optimizer
         parameters, gradient = self._live.parameters[..., part], self._gradient[..., part]
         count = max(self._live.architecture.weight_count - part.start, 0)

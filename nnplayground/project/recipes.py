@@ -146,7 +146,10 @@ def on_dataset(now: Checkpoint, dataset: Dataset) -> Checkpoint:
 
 
 def switched_to(now: Checkpoint, dataset: Dataset) -> Checkpoint:
-    """Like `on_dataset`, for the window: a rate that suited two inputs would saturate 256."""
+    """The network on other data, like `on_dataset` but with settings that suit the window's switch.
+
+    A rate that suited two inputs would saturate 256.
+    """
     if now.data is not None and can_be_typed(now.data.dataset) and not now.settings.shuffles:
         # An exercise's conventions would leave real data unshuffled and untested.
         data = replace(now.data, split=Split(), scaled=True)

@@ -34,7 +34,7 @@ def jitter(images: Floats, strength: float, rng: np.random.Generator) -> Floats:
 
 
 def _affine_maps(amounts: Floats) -> Floats:
-    """(2, n, 3): for x and y, where in the padded image a point (x, y, 1) of the result comes from."""
+    """Affine maps of (2, n, 3): for x and y, where in the padded image a point (x, y, 1) comes from."""
     angle, shear, stretch_x, stretch_y, shift_x, shift_y = amounts
     cos, sin, scale_x, scale_y = np.cos(angle), np.sin(angle), np.exp(stretch_x), np.exp(stretch_y)
     maps = [

@@ -21,7 +21,7 @@ _THICKENING_SIDE = 96  # six cells to a pixel, for a smooth edge
 
 
 def ink_strokes(strokes: Sequence[ArrayLike], frame: tuple[float, float] | None = None) -> Floats | None:
-    """Ink strokes, each (points, 2) with y down, as 256 values in −1…1. None if there are none.
+    """Rasterises strokes, each (points, 2) with y down, as 256 values in −1…1. None if there are none.
 
     Position and size do not matter, unless `frame` gives the canvas's width and height: then the whole
     canvas is mapped to the image.
@@ -96,7 +96,7 @@ def _extent(profile: Floats) -> tuple[float, float]:
 
 
 def _area_weights(start: float, size: float, cells: int, pixels: int) -> Floats:
-    """(cells, pixels): the share of each cell that each pixel covers."""
+    """The share of each cell that each pixel covers, as (cells, pixels)."""
     edges = start + np.arange(cells + 1)[:, None] * (size / cells)
     covered = np.clip(edges - np.arange(pixels), 0, 1)
     return (np.diff(covered, axis=0) * (cells / size)).astype(np.float32)

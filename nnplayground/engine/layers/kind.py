@@ -12,7 +12,7 @@ WINDOW = ("kernel", "stride", "padding")
 
 @dataclass(frozen=True, eq=False)
 class Kind:
-    """The menus, the palette, the glossary and the project file all read this."""
+    """The description of a kind of layer, read by the menus, palette, glossary and project file."""
 
     name: str  # in saved files
     title: str

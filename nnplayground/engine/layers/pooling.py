@@ -41,7 +41,7 @@ class Pool(Windowed):
         return np.take_along_axis(super().sources(unit), in_own_map, -1)
 
     def explain_forward(self, unit: int, a: Array, parameters: Values, most: int) -> Working:
-        """Having no weights, it shows ∂z/∂input in their place."""
+        """The unit's working, with ∂z/∂input in place of the weights that pooling lacks."""
         values = self._entering(unit, a)
         return Working(self.derivatives(values, self.sources(unit) != PADDING), values)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class LayerSettings:
-    """The project file stores each field by name, where it differs from its default."""
+    """A layer's settings. The project file stores each by name, where it differs from its default."""
 
     kind: str
     neurons: tuple[int, ...] = ()  # stable ids of its neurons or maps; none if it keeps its source's

@@ -8,7 +8,9 @@ Units = TypeVar("Units", int, Indices)
 
 
 class Shape(NamedTuple):
-    """`channels` maps of `height` × `width`. A row of plain neurons is that many maps of 1 × 1.
+    """The shape of a layer's signal.
+
+    `channels` maps of `height` × `width`. A row of plain neurons is that many maps of 1 × 1.
 
     Units are numbered (row·width + column)·channels + channel.
     """

@@ -38,7 +38,7 @@ def copy_step(target: Array, source: Array) -> Op:
 
 @dataclass(frozen=True)
 class Windowed(Connection):
-    """Each unit sees one square window of its source's maps."""
+    """A connection in which each unit sees one square window of its source's maps."""
 
     kernel: int
     stride: int
@@ -180,7 +180,7 @@ class Windowed(Connection):
 
 
 class WeightedWindow(Windowed, WeightedSum):
-    """Each unit is a weighted sum over one window of all its source's maps."""
+    """A connection in which each unit is a weighted sum over one window of all its source's maps."""
 
     def patches(self, a: Array) -> Array:
         patches, steps = self._unfold(np.ascontiguousarray(a))
@@ -210,7 +210,10 @@ class WeightedWindow(Windowed, WeightedSum):
         return used
 
     def regridded(self, old: Connection, indices: Indices, positions: Indices) -> Indices | None:
-        """A kernel that has grown is surrounded by NEW, and one that has shrunk is cropped."""
+        """The old indices, laid out on this connection's grid.
+
+        A kernel that has grown is surrounded by NEW, and one that has shrunk is cropped.
+        """
         if not isinstance(old, WeightedWindow):
             return None
         if self.weight_grid[0] > 1:

@@ -10,7 +10,7 @@ NEW = -1  # in place of an old parameter's index
 
 
 class WeightedSum(Connection):
-    """z = Σ weight·input. Being linear in its weights, it can be refitted by least squares after an edit."""
+    """A connection with z = Σ weight·input. It is linear in its weights, so least squares can refit it."""
 
     backward_formula = r"\sum_i w_{ij}\,\delta_i"
     grows_exactly = True

@@ -30,7 +30,7 @@ _AS_PYTHON = str.maketrans(
 
 @dataclass(frozen=True)
 class Equation:
-    """symbol = arithmetic = result"""
+    """An equation that prints as symbol = arithmetic = result."""
 
     symbol: str
     expression: str

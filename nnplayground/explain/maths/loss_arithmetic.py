@@ -11,7 +11,7 @@ from nnplayground.i18n import tr
 
 
 def loss_expression(loss: Loss, activation: str, z: Array, outputs: Array, targets: Array) -> str:
-    """E, given the output layer's activation and one value per output."""
+    """The loss E written out, given the output layer's activation and one value per output."""
     match loss.name:
         case "squared-error":
             terms = [f"({number(a)} − {factor(y)})²" for a, y in zip(outputs, targets, strict=True)]
@@ -29,7 +29,7 @@ def loss_expression(loss: Loss, activation: str, z: Array, outputs: Array, targe
 
 
 def derivative_expression(loss: Loss, output: float, target: float) -> str:
-    """∂E/∂ŷ for one output."""
+    """The derivative ∂E/∂ŷ of one output, written out."""
     shown = number(output)
     difference = f"{shown} − {factor(target)}"
     match loss.name:

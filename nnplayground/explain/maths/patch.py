@@ -52,12 +52,11 @@ class Patch:
 
     @property
     def maps_read(self) -> int:
-        """How many source maps the unit reads."""
         return self.window.fan_in // self.window.kernel**2
 
     @property
     def on_padding(self) -> Flags:
-        """(kernel, kernel): the places that lie outside the source map."""
+        """Which places of the patch lie outside the source map, as (kernel, kernel)."""
         return np.asarray(self.terms.units[self.places] == PADDING)
 
     @property

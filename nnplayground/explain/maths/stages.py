@@ -155,7 +155,7 @@ def is_error(equation: Equation) -> bool:
 
 
 def _forward(step: WorkedStep, neuron: Spot) -> Row:
-    """Any intermediate results, z and a."""
+    """The forward equations of a neuron: any intermediate results, z and a."""
     network, trace = step.before.network, step.backprop.trace
     terms = terms_of(network, trace, neuron, step.most_terms)
     z = Equation(renamed(neuron, "z"), terms.written(step.most_terms), terms.z)
@@ -238,7 +238,7 @@ def _error_note(step: WorkedStep, layer: int) -> str:
 
 
 def _error(step: WorkedStep, neuron: Spot) -> Row:
-    """Any intermediate results, ∂E/∂a and δ; or δ alone where the chain rule cancels."""
+    """A neuron's error equations: any intermediate results, ∂E/∂a and δ; δ alone if the chain cancels."""
     network, trace, layer, unit = step.before.network, step.backprop.trace, neuron.layer, neuron.unit or 0
     symbol, delta = renamed(neuron, "δ"), float(step.backprop.delta[layer][0, unit])
     output = trace.a[layer][0, unit]

@@ -30,7 +30,7 @@ class Scale:
 
     @property
     def unit(self) -> float:
-        """1, except for ranges so large or small that Qt's transforms would fail on them."""
+        """The unit of the coordinates: 1, except for ranges too large or small for Qt's transforms."""
         size = max(abs(self.low), abs(self.high), 1 / HUGE)
         return 1.0 if 1e-6 < size < 1e9 else 10.0 ** math.floor(math.log10(size))
 

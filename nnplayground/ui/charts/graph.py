@@ -75,7 +75,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
 
 class ViewBox(pg.ViewBox):  # type: ignore[misc]
-    """Clips its items a little beyond its edges, so that a dot or a line there is whole."""
+    """A view box that clips a little beyond its edges, so that a dot or a line there is whole."""
 
     overhang = 0
 
@@ -306,7 +306,7 @@ class Graph(pg.GraphicsLayout):  # type: ignore[misc]
         self.view_box.scaleBy((DEEPEST_ZOOM, DEEPEST_ZOOM))
 
     def _set_ranges(self, x: Scale, y: Scale) -> None:
-        """Leaves zoomed axes alone, so that training does not move the place being looked at."""
+        """Sets the axes' ranges, except zoomed ones, so that training does not move what is looked at."""
         zoomed = self.is_zoomed
         for axis, scale, zooms in zip("xy", (x, y), self.view_box.mouseEnabled(), strict=True):
             if not (zoomed and zooms):

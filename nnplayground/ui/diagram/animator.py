@@ -24,7 +24,7 @@ NOT_BY_THE_USER = Change.OPENED | Change.ARCHITECTURE | Change.RECALLED
 
 
 def _weights_moved(before: Checkpoint, now: Checkpoint) -> bool:
-    """The worker publishes the same weights again once it has measured them for the curves."""
+    """Whether the weights really differ: the worker publishes the same ones again after measuring them."""
     return now.network is not before.network and not (
         now.progress.step == before.progress.step
         and np.array_equal(now.network.parameters, before.network.parameters)

@@ -18,7 +18,7 @@ WIDEST_BUBBLE = 300
 
 
 def values_at(scene: DiagramScene, spot: Spot) -> str:
-    """A line of words, then the live numbers."""
+    """The note's text for a spot: a line of words, then the live numbers."""
     network = scene.now.network
     lines = [capitalised(spot.describe(scene.now))]
     if (index := spot.parameter(network)) is not None:

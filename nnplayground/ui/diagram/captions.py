@@ -113,7 +113,7 @@ def _obstruction(layout: Layout, xs: Array) -> Array:
 
 
 def _link_point(scene: DiagramScene, place: QRectF, others: list[Caption]) -> QPointF | None:
-    """On the lowest strong link near `place`, where the way down is clearest."""
+    """The point for a thread: on the lowest strong link near `place`, where the way down is clearest."""
     layout, drawn = scene.layout, scene.links
     drawn = drawn.where(drawn.sources != BIAS)
     xs = np.arange(MARGIN, layout.size.width(), 2.0)

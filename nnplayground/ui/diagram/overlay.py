@@ -116,7 +116,10 @@ def paint_new_marks(painter: QPainter, scene: DiagramScene, places: Mapping[int,
 
 
 def _paint_receptive_field(painter: QPainter, scene: DiagramScene, spot: Spot, colour: str) -> None:
-    """The unit, and the patch of each earlier layer that can reach it. Pooling reads only its own map."""
+    """Outlines the unit, and the patch of each earlier layer that can reach it.
+
+    Pooling reads only its own map.
+    """
     assert spot.unit is not None
     own = scene.layout.columns[spot.layer]
     y, x, channel = own.shape.locate(spot.unit)

@@ -164,7 +164,10 @@ class StepSweep:
         painter.restore()
 
     def _clear_of_numbers(self, edge: float) -> float:
-        """A δ beside a square is uncovered at once, since its last digits alone would be another number."""
+        """The edge, moved back to a node's side where it would cut the δ beside that node in two.
+
+        A δ beside a square is uncovered at once, since its last digits alone would be another number.
+        """
         for column in self._layout.columns[1:-1]:
             right = column.x + column.half
             if right < edge < right + LAMP_NUMBER_WIDTH and self._backward.has_pictures(column):

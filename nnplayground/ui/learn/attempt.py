@@ -222,7 +222,10 @@ class Attempt(QObject):
 
     @contextmanager
     def _recording(self, is_news: bool = True) -> Iterator[Progress]:
-        """Change the progress as it is stored now, since another window may be on this lesson too."""
+        """Yields the progress as it is stored now, and then stores the block's changes to it.
+
+        It is read anew, since another window may be on this lesson too.
+        """
         self.progress = self.learner.progress(self.lesson)
         yield self.progress
         if not self.learner.remember(self.lesson, self.progress):

@@ -119,7 +119,7 @@ class Learner:
         return bool(self._keys() or self.kept())
 
     def kept(self, lesson: Lesson | None = None) -> list[KeptWork]:
-        """Their work on the shelf, from one lesson or from anywhere. The newest comes first."""
+        """The learner's work on the shelf, from one lesson or from anywhere, newest first."""
         return [
             work
             for work in kept_work()

@@ -30,8 +30,6 @@ PANEL_TITLES = {spec.name: spec.title for spec in PANELS}
 
 
 class WrappingButton(QPushButton):
-    """A button whose lines of text wrap."""
-
     def __init__(self, name: str, tip: str, *lines: QLabel) -> None:
         super().__init__()
         explain(self, name, tip)

@@ -35,7 +35,7 @@ def lay_out(patch: Patch, size: QSize) -> Boxes:
 
 
 def thumbnails(patch: Patch, strip: QRectF) -> dict[int, QRectF]:
-    """By source map, the places of those few that include the one shown."""
+    """The thumbnails' boxes by source map, for the few maps that include the one shown."""
     first = max(min(patch.channel - patch.channel % THUMBNAILS, patch.maps_read - THUMBNAILS), 0)
     side = strip.width() - px(3)
     pitch = (strip.height() - side) / (THUMBNAILS - 1)
