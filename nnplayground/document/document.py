@@ -65,7 +65,7 @@ class Document(LiveNetwork):
             self.history.keep(project.current)
         self._show(project.current, Change.ALL)
         if sitting is None:
-            return self.suit_pace()
+            return self.reset_pace()
         self._use_pace(sitting.pace)
         self.view.set_display(**vars(sitting.display))
         self.view.set_probe(sitting.probe)
@@ -171,9 +171,9 @@ class Document(LiveNetwork):
         if changed.data is not shown.data and (
             shown.data is None or suitable_pace(changed).full_speed != suitable_pace(shown).full_speed
         ):
-            self.suit_pace()
+            self.reset_pace()
         if later:
-            self._say_what_was_left(later, shown)
+            self._notify_abandoned_run(later, shown)
         elif self.history.merged_steps and not merged:
             text = tr(
                 "To stay within {size} MB, the oldest edits are now undone together as one step. "
@@ -250,7 +250,7 @@ class Document(LiveNetwork):
             step = self.history.undo_steps[-1]
             trained = self._go_back(step, self.history.undo)
             if not step.settings_only and trained.epochs != step.epochs_after and trained.progress.step:
-                self._say_training_was_undone(step, trained)
+                self._notify_training_undone(step, trained)
 
     def redo(self) -> None:
         if self.history.redo_steps:
@@ -287,7 +287,7 @@ class Document(LiveNetwork):
                     UndoStep(tr("Rewind"), later, epochs_after=self.checkpoint.epochs), self.checkpoint
                 )
             self._show(self.checkpoint, Change.PROJECT)
-            self._say_what_was_left(later, self.checkpoint)
+            self._notify_abandoned_run(later, self.checkpoint)
 
     def _differs_from_saved(self, work: Checkpoint) -> bool:
         return Work(Project(self.title, work, self.history.pins), self._saved).modified
@@ -331,7 +331,7 @@ class Document(LiveNetwork):
                 return
             text, buttons = found.text, []
             if later:
-                text = _what_was_left(later, before) + " " + text
+                text = _abandoned_run_text(later, before) + " " + text
             if found.costly or later:
                 buttons.append((tr("Undo"), partial(while_last, self.undo)))
             if plain := after.unadjusted:
@@ -352,9 +352,9 @@ class Document(LiveNetwork):
     def _unadjust(self, plain: Checkpoint) -> None:
         trained = self.present
         if self.edit(tr("Unadjusted weights"), lambda now: plain) and trained.epochs > plain.epochs:
-            self._say_what_was_left(trained, plain)
+            self._notify_abandoned_run(trained, plain)
 
-    def _say_training_was_undone(self, step: UndoStep, trained: Checkpoint) -> None:
+    def _notify_training_undone(self, step: UndoStep, trained: Checkpoint) -> None:
         before = self.checkpoint
         if not trained.epochs > step.epochs_after:  # merged steps do not know when each edit was made
             return self.notify(tr("Several edits went, and the training between them. Redo brings all back."))
@@ -370,8 +370,8 @@ class Document(LiveNetwork):
             self._go_back(self.history.redo_steps[-1], self.history.redo)
             self.edit(tr("Take back “{edit}”").format(edit=label), partial(reverted, before))
 
-    def _say_what_was_left(self, later: Checkpoint, kept: Checkpoint) -> None:
-        self.notify(_what_was_left(later, kept), tr("Undo"), self.undo)
+    def _notify_abandoned_run(self, later: Checkpoint, kept: Checkpoint) -> None:
+        self.notify(_abandoned_run_text(later, kept), tr("Undo"), self.undo)
 
     def _to_show(self) -> Checkpoint:
         return self.checkpoint if self.rewound_from else super()._to_show()
@@ -389,10 +389,10 @@ class Document(LiveNetwork):
         if not isinstance(failure, DivergedError):
             return self.refuse(failure)
         text = divergence_message(failure, self.checkpoint) + " " + tr("Paused at the last finite weights.")
-        mend = partial(self._mend_and_reset, likely_cause(self.checkpoint)[1])
+        mend = partial(self._fix_and_reset, likely_cause(self.checkpoint)[1])
         return self.noticed.emit(Notice(text, True, tr("Mend and reset"), mend))
 
-    def _mend_and_reset(self, settings: dict[str, Any]) -> None:
+    def _fix_and_reset(self, settings: dict[str, Any]) -> None:
         self.edit(tr("Mend and reset"), lambda now: edits.reset(edits.with_settings(now, **settings)))
 
     def _show(self, now: Checkpoint, changes: Change = Change.NONE) -> None:
@@ -402,7 +402,7 @@ class Document(LiveNetwork):
         super()._show(now, changes)
 
 
-def _what_was_left(later: Checkpoint, kept: Checkpoint) -> str:
+def _abandoned_run_text(later: Checkpoint, kept: Checkpoint) -> str:
     text = tr("Going on from epoch {kept}. Undo returns to epoch {later}.")
     return text.format(kept=show(kept.epochs), later=show(later.epochs))
 

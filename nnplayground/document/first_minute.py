@@ -107,7 +107,7 @@ class FirstMinute:
         pace, self._pace = self._pace, None
         self._document.changed.disconnect(self._keep_pace)
         if self._document.pace == pace:
-            self._document.suit_pace()
+            self._document.reset_pace()
 
     @property
     def _is_in_first_epoch(self) -> bool:

@@ -124,7 +124,7 @@ class LiveNetwork:
     def toggle_full_speed(self) -> None:
         self._use_pace(replace(self._pace, full_speed=not self._pace.full_speed))
 
-    def suit_pace(self) -> None:
+    def reset_pace(self) -> None:
         """Choose a pace for the present data and recipe."""
         self._use_pace(suitable_pace(self.checkpoint))
 

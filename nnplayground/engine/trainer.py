@@ -119,7 +119,7 @@ class Trainer:
         with np.errstate(all="ignore"), thread_pool(self._batch * self._live.architecture.products):
             self._burst(min(max_steps, self._burst_steps))
             if self._runaways():
-                runaways = self._return_to_last_sound_step()
+                runaways = self._roll_back_divergence()
                 error = DivergedError(tr("Training diverged in epoch {epoch}.").format(epoch=self.epoch + 1))
                 error.runs = runaways
                 raise error
@@ -222,7 +222,7 @@ class Trainer:
         each = parameters.reshape(len(self._runs), -1)
         return [run for run, own in enumerate(each) if not np.vdot(own, own) < RUNAWAY**2]
 
-    def _return_to_last_sound_step(self) -> list[int]:
+    def _roll_back_divergence(self) -> list[int]:
         """Goes back to the last step before divergence, and returns the runs that diverge in the next.
 
         Runs repeat exactly, so an occasional copy and a replay find the step, at no cost until needed.

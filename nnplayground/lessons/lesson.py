@@ -54,7 +54,7 @@ class Step(TomlTable):
     explanation: str = ""  # shown once it is done
 
     @model_validator(mode="after")
-    def _check_sense(self) -> Self:
+    def _validate_question(self) -> Self:
         if self.correct is not None and not 1 <= self.correct <= len(self.choices):
             raise ValueError(self.no_correct_choice())
         if len(self._kinds()) > 1:

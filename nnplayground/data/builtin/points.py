@@ -86,7 +86,7 @@ def _blob(count: int, radius: float, rng: Generator) -> Floats:
     return _polar(radius * np.sqrt(rng.beta(1, 2.5, count)), rng.uniform(0, 2 * np.pi, count))
 
 
-def _along(labels: Indices, rng: Generator) -> Floats:
+def _evenly_spread(labels: Indices, rng: Generator) -> Floats:
     """Places in 0…1 that leave no long gap in any class's line."""
     return (np.arange(len(labels)) + rng.random(len(labels))) / len(labels)
 
@@ -107,14 +107,14 @@ def _curve(labels: Indices, rng: Generator) -> Floats:
 
 
 def _moons(labels: Indices, rng: Generator) -> Floats:
-    moon = _polar(rng.uniform(1.55, 2.0, len(labels)), np.pi * _along(labels, rng)) - [0.9, 0.4]
+    moon = _polar(rng.uniform(1.55, 2.0, len(labels)), np.pi * _evenly_spread(labels, rng)) - [0.9, 0.4]
     placed: Floats = moon * (1 - 2 * labels)[:, None]
     return placed
 
 
 def _circles(labels: Indices, rng: Generator) -> Floats:
     radius = np.where(labels, rng.uniform(2.0, REACH, len(labels)), 1.3 * np.sqrt(rng.random(len(labels))))
-    return _polar(radius, 2 * np.pi * _along(labels, rng))
+    return _polar(radius, 2 * np.pi * _evenly_spread(labels, rng))
 
 
 def _xor(labels: Indices, rng: Generator) -> Floats:
@@ -127,7 +127,7 @@ def _xor(labels: Indices, rng: Generator) -> Floats:
 def _spirals(arms: int, turns: float) -> Shapes:
     def place(labels: Indices, rng: Generator) -> Floats:
         # The outer turns are longer, so they get more of the points.
-        outwards = _along(labels, rng) ** 0.7
+        outwards = _evenly_spread(labels, rng) ** 0.7
         return _polar(0.35 + (REACH - 0.35) * outwards, 2 * np.pi * (turns * outwards + labels / arms))
 
     return Shapes(arms, place)

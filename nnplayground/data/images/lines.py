@@ -147,7 +147,7 @@ def _anchored(lines: list[_Line], shape: tuple[int, ...]) -> list[_Line]:
         lines = held
 
     def share(line: _Line) -> float:
-        return len(line.x) / shape[not line.upright]
+        return len(line.x) / (shape[0] if line.upright else shape[1])
 
     # On squared paper every printed line goes right across, so what only joins two of them is a stroke.
     is_grid = all(sum(share(line) > 0.95 for line in lines if line.upright == way) > 1 for way in (0, 1))
@@ -156,7 +156,8 @@ def _anchored(lines: list[_Line], shape: tuple[int, ...]) -> list[_Line]:
 
 def _is_at_edge(line: _Line, shape: tuple[int, ...]) -> bool:
     """Whether the picture's edge cuts it lengthwise somewhere."""
-    return bool(min(line.y.min(), shape[line.upright] - 1 - line.y.max()) <= line.width)
+    height = shape[1] if line.upright else shape[0]
+    return bool(min(line.y.min(), height - 1 - line.y.max()) <= line.width)
 
 
 def _is_cropped_to_digit(darkness: Floats, lines: list[_Line], faintest: float) -> bool:

@@ -76,14 +76,14 @@ def fingerprint(path: Path) -> str | None:
 def write_archive(file: IO[bytes], manifest: bytes, arrays: Mapping[str, NDArray[Any]]) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, array in arrays.items():
-            archive.compression = zipfile.ZIP_DEFLATED if _worth_packing(array) else zipfile.ZIP_STORED
+            archive.compression = zipfile.ZIP_DEFLATED if _worth_compressing(array) else zipfile.ZIP_STORED
             with archive.open(name, "w", force_zip64=True) as entry:
                 np.save(entry, array, allow_pickle=False)
         # Without the time of saving, so that the same work gives the same bytes.
         archive.writestr(zipfile.ZipInfo(MANIFEST), manifest, zipfile.ZIP_DEFLATED)
 
 
-def _worth_packing(array: NDArray[Any]) -> bool:
+def _worth_compressing(array: NDArray[Any]) -> bool:
     """Whether to compress it. Learned weights shrink by under a tenth, for ten times the time."""
     if array.nbytes < ALWAYS_PACKED_BYTES:
         return True

@@ -115,10 +115,10 @@ class DiagramEditor(Panel):
 
     def _fill_strip(self) -> None:
         for count in range(len(SAVINGS) + 1):
-            if self._show_all_but(SAVINGS[:count]) <= self.width():
+            if self._show_parts_except(SAVINGS[:count]) <= self.width():
                 break
 
-    def _show_all_but(self, saved: tuple[str, ...]) -> int:
+    def _show_parts_except(self, saved: tuple[str, ...]) -> int:
         """Shows all of the strip but the parts named in `saved`, and returns the width that takes."""
         editing, plan = self.document.view.display.editing_aids, self.document.network.architecture
         self.legend.show_quantity(self.diagram.scene.quantity, brief="long_legend" in saved)

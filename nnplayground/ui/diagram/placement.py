@@ -81,7 +81,7 @@ def lay_out(now: Checkpoint, size: QSizeF, options: Options, scale: float = 1.0)
             closer = round(min(max(pitch - CLOSEST_POOLING / min(scale, 1), 0), 0.25 * pitch))
             columns[target.layer] = replace(target, x=target.x - closer)
     if grids := [column.grid_rect().center().y() for column in columns[1:-1] if column.folded]:
-        columns = [_raised(column, grids[0], top) for column in columns]
+        columns = [_aligned_with_grids(column, grids[0], top) for column in columns]
     plain = all(not column.is_map and not column.offsets.any() and not column.folded for column in columns)
     numbered = plain and architecture.size <= MOST_NUMBERED and pitch >= ROOM_FOR_NUMBERS
     for source, target in pairwise(columns):
@@ -110,7 +110,7 @@ def _label_widths(now: Checkpoint, widest: float, scale: float = 1.0) -> tuple[f
     return first, second
 
 
-def _raised(column: Column, middle: float, top: float) -> Column:
+def _aligned_with_grids(column: Column, middle: float, top: float) -> Column:
     """The column raised into line with the grids, as far as there is room."""
     shift = max(middle - (column.top + column.bottom) / 2, min(top - column.top, 0))
     return column if column.folded else replace(column, ys=column.ys + round(shift))

@@ -86,11 +86,11 @@ class Attempt(QObject):
             self._clear_view()
             for page in lesson.pages[lesson.last_fresh_start(index) : index]:
                 with suppress(PlaygroundError):  # the learner may have removed that neuron since
-                    self._direct_attention(page.setup)
-        self._arrive(min(index, len(lesson.pages) - 1), range(0))
+                    self._apply_view_setup(page.setup)
+        self._enter_page(min(index, len(lesson.pages) - 1), range(0))
 
     def end(self) -> None:
-        self._leave()
+        self._leave_page()
         self.document.follows_lesson = False
         self.document.changed.disconnect(self.check)
         self.deleteLater()
@@ -99,7 +99,7 @@ class Attempt(QObject):
         """Go to that page, on the learner's own network unless `afresh`. Undo takes the set-up back."""
         document, start = self.document, self.lesson.last_fresh_start(index)
         self.keep_unfinished()
-        self._leave()
+        self._leave_page()
         if afresh or start != self.lesson.last_fresh_start(self.index):
             passed = range(start, index + 1)
         else:  # within one stretch, going back only shows the text again
@@ -116,13 +116,13 @@ class Attempt(QObject):
 
         document.edit(tr("Lesson step"), set_up, afresh=replaces)
         if start in passed:
-            document.suit_pace()
-        self._arrive(index, passed)
+            document.reset_pace()
+        self._enter_page(index, passed)
 
     def answer(self, given: str) -> None:
         """Records an answer and checks the page. Raises PlaygroundError if that is no answer at all."""
         self.page.check_form(given)
-        with self._recording() as progress:
+        with self._editing_progress() as progress:
             if [given] != self.tries[-1:]:
                 progress.add_try(self.index, given)
         if self.page.graded and not self.is_answered and len(self.tries) > 1:
@@ -130,11 +130,11 @@ class Attempt(QObject):
         self.check()
 
     def draft(self, text: str) -> None:
-        with self._recording(is_news=False) as progress:
+        with self._editing_progress(is_news=False) as progress:
             progress.drafts[self.index] = text
 
     def show_hint(self) -> None:
-        with self._recording() as progress:
+        with self._editing_progress() as progress:
             progress.hints[self.index] = min(progress.hints.get(self.index, 0) + 1, len(self.page.hints))
 
     @property
@@ -150,7 +150,7 @@ class Attempt(QObject):
         return bool(page.solution) if self.is_answered else page.graded and len(self.tries) > 1
 
     def reveal(self) -> None:
-        with self._recording() as progress:
+        with self._editing_progress() as progress:
             progress.revealed.add(self.index)
         self.check()
 
@@ -158,18 +158,18 @@ class Attempt(QObject):
         """Keeps the network of an unfinished page, since one that misses its checks is handed in too."""
         changed = self._checking and self.document.checkpoint is not self._found[0]
         if changed and self.page.check:
-            with self._recording(is_news=False) as progress:
+            with self._editing_progress(is_news=False) as progress:
                 if self.index not in progress.checked:
                     self._keep(self.document.checkpoint, self._window())
 
     def check(self, changes: Change = Change.NONE) -> None:
         if changes & Change.OPENED:  # what was opened is no work on this lesson
-            self._leave()
+            self._leave_page()
         if not self._checking or not self.is_answered:
             return
         if not self.needs_passing_network:
             if not self.is_done:
-                with self._recording() as progress:
+                with self._editing_progress() as progress:
                     progress.done.add(self.index)
             return
         document, now = self.document, self.document.checkpoint
@@ -185,11 +185,11 @@ class Attempt(QObject):
             return
         self._judged = now, situation.window
         if now.data is None or not any(MEASURES[each.name].scored for each in self.conditions):
-            self._judge(situation)
+            self._tick_if_passing(situation)
         elif len(now.data.dataset) <= rows_within(now.network.architecture, 1):
-            self._judge(finish(measured(situation)))
+            self._tick_if_passing(finish(measured(situation)))
         else:
-            self._scoring = document.submit(measured(situation), partial(self._judge, later=True))
+            self._scoring = document.submit(measured(situation), partial(self._tick_if_passing, later=True))
 
     def _fewest_value(self, situation: Situation) -> float | None:
         value = MEASURES[self.lesson.fewest].read(situation) if self.lesson.fewest else None
@@ -201,11 +201,11 @@ class Attempt(QObject):
             value is not None and (best is None or value < best)
         )
 
-    def _judge(self, situation: Situation, later: bool = False) -> None:
+    def _tick_if_passing(self, situation: Situation, later: bool = False) -> None:
         """Ticks the step if its checks hold, and only for a network that will pass again when marked."""
         self._scoring = None
         if all(each.holds for each in conditions(self.lesson.checks(self.page), situation)):
-            with self._recording() as progress:
+            with self._editing_progress() as progress:
                 if self._would_count(situation):
                     progress.done.add(self.index)
                     progress.checked.add(self.index)
@@ -221,7 +221,7 @@ class Attempt(QObject):
         write_networks_soon(self._workspace)
 
     @contextmanager
-    def _recording(self, is_news: bool = True) -> Iterator[Progress]:
+    def _editing_progress(self, is_news: bool = True) -> Iterator[Progress]:
         """Yields the progress as it is stored now, and then stores the block's changes to it.
 
         It is read anew, since another window may be on this lesson too.
@@ -237,20 +237,20 @@ class Attempt(QObject):
         if not (same_data(after.data, before.data) or same_data(after.data, self._start.data)):
             raise PlaygroundError(tr("This lesson keeps its data as it is. Close the lesson to change it."))
 
-    def _leave(self) -> None:
+    def _leave_page(self) -> None:
         if self._checking:
             self._checking, self.document.guard = False, None
         if self._scoring is not None:
             self._scoring.cancel()
         self._scoring = self._judged = None
 
-    def _arrive(self, index: int, passed: range) -> None:
+    def _enter_page(self, index: int, passed: range) -> None:
         """Makes that page the present one. `passed` are the pages whose set-ups were just applied."""
         document = self.document
         self.index, self.conditions, self._start = index, [], document.checkpoint
         document.set_lesson(self.learner.name, LessonPlace(lesson_key(self.lesson), index))
         if index != (self.progress.page or 0):
-            with self._recording(is_news=False) as progress:
+            with self._editing_progress(is_news=False) as progress:
                 progress.page = index
         try:
             self._start = self.file.start(index)
@@ -259,7 +259,7 @@ class Attempt(QObject):
         if any(self.lesson.pages[at].setup.starts_afresh for at in passed):
             self._clear_view()
         try:
-            self._direct_attention(self.page.setup)
+            self._apply_view_setup(self.page.setup)
         except PlaygroundError as error:
             document.refuse(self.file.placed(index, error))
         document.guard = self._refuse_other_data if self.lesson.locks_data(self.page) else None
@@ -275,7 +275,7 @@ class Attempt(QObject):
         if workspace.shows("canvas"):
             view.set_probe(None)
 
-    def _direct_attention(self, setup: Setup) -> None:
+    def _apply_view_setup(self, setup: Setup) -> None:
         document, workspace = self.document, self._workspace
         view, now = document.view, document.checkpoint
         if setup.landscape is not None and workspace.shows("landscape"):

@@ -100,7 +100,7 @@ class LearnPanel(QWidget):
     def ask_who(self, then: Path | None = None) -> None:
         """Asks who is learning. `then` is the lesson to start afterwards."""
         self._end_attempt()
-        self._present(tr("Lessons"), welcome(partial(self._admit, then)))
+        self._present(tr("Lessons"), welcome(partial(self._sign_in, then)))
 
     def change_learner(self) -> None:
         if self._close_learners_work():
@@ -231,7 +231,7 @@ class LearnPanel(QWidget):
         text = tr("Your answers cannot be stored in {folder}. Hand them in before you close the window.")
         self._document.noticed.emit(Notice(text.format(folder=home()), True, tr("Hand in…"), self.hand_in))
 
-    def _admit(self, then: Path | None, learner: Learner) -> None:
+    def _sign_in(self, then: Path | None, learner: Learner) -> None:
         learner.arrive()
         self.show_list()
         if then is not None:

@@ -151,7 +151,7 @@ class Workspace(QWidget):
         A lesson can hide the panels it does not need. What it keeps stays in view while presenting.
         """
         self._in_lesson, self._allowed, self._enlarged = on, panels, ()
-        self._suit_presenting()
+        self._adapt_to_presenting()
         if self._has_tall_tabs and not on:  # an example was opened from within the lesson
             self.tabs.bring_to_front(self.attraction)
 
@@ -185,7 +185,7 @@ class Workspace(QWidget):
     def reset_layout(self) -> None:
         forget_dividers()
         self._enlarged = ()
-        self._suit_presenting()
+        self._adapt_to_presenting()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self._enlarged:
@@ -209,7 +209,7 @@ class Workspace(QWidget):
             self._folded = was_in_front and not self._folded
             self._arrange()
 
-    def _suit_presenting(self) -> None:
+    def _adapt_to_presenting(self) -> None:
         self._presenting = theme.presenting()
         bare = self._presenting and not self._in_lesson
         taught = self._in_lesson and (self._allowed is None or bool(self._allowed & {"data", "training"}))
@@ -231,7 +231,7 @@ class Workspace(QWidget):
             first_data = self.shows("curves") and not self.tabs.offers("curves")
             self._arrange(to_first_tab=first_data or bool(changes & Change.OPENED))
         if theme.presenting() != self._presenting:
-            self._suit_presenting()
+            self._adapt_to_presenting()
 
     def _show_lag(self, _: object) -> None:
         front = self.tabs.front

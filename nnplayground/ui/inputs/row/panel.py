@@ -42,10 +42,10 @@ class RowPanel(SamplePanel):
         super().arrange()
 
     def show_input(self, probe: Probe) -> None:
-        self.inputs.lines.show_row(probe.row, self._doubts(probe))
+        self.inputs.lines.show_row(probe.row, self._extrapolation_warnings(probe))
         self.is_doubted = bool(self.inputs.lines.doubts)
 
-    def _doubts(self, probe: Probe) -> dict[int, str]:
+    def _extrapolation_warnings(self, probe: Probe) -> dict[int, str]:
         """For each column whose value lies far outside the data, a sentence that says so."""
         if self._ranges is None or probe.stored_row is not None:
             return {}

@@ -177,7 +177,7 @@ class LandscapePlot(Plot):
         low, high = show_apart(land.heights.min(), land.heights.max())
         low = tr("loss {loss}").format(loss=low)
         measure, gap, colours = painter.fontMetrics().horizontalAdvance, px(4), theme.colours()
-        plate = self._plate(painter, measure(low + high) + px(48) + 4 * gap, area.topRight())
+        plate = self._draw_plate(painter, measure(low + high) + px(48) + 4 * gap, area.topRight())
         words = plate.adjusted(gap, 0, -gap, 0)
         write(painter, words, low, colours.text)
         write(painter, words, high, colours.text, RIGHT)
@@ -186,10 +186,10 @@ class LandscapePlot(Plot):
 
     def _tag(self, painter: QPainter, text: str, at: QPointF) -> None:
         painter.setFont(theme.font(self.text_size))
-        plate = self._plate(painter, painter.fontMetrics().horizontalAdvance(text) + px(8), at)
+        plate = self._draw_plate(painter, painter.fontMetrics().horizontalAdvance(text) + px(8), at)
         write(painter, plate, text, theme.colours().text, CENTRE)
 
-    def _plate(self, painter: QPainter, width: float, at: QPointF) -> QRectF:
+    def _draw_plate(self, painter: QPainter, width: float, at: QPointF) -> QRectF:
         """Paints and returns a plate, as nearly centred on that point as the map's edges allow."""
         inside, height = self.map_area.adjusted(3, 3, -3, -3), self.line_height
         x = max(min(at.x() - width / 2, inside.right() - width), inside.left())

@@ -182,13 +182,13 @@ class WorkedStepPanel(Panel):
         self.document.train(False)  # the numbers must stand still
         if self.track.place == self.track.maximum():
             self.track.setValue(0)
-        self._stay()
+        self._play_stage()
 
     def _play_on(self) -> None:
         self.track.move_by(1)
-        self._stay()
+        self._play_stage()
 
-    def _stay(self) -> None:
+    def _play_stage(self) -> None:
         """Plays the present stage, unless it is the last, or waits for the right answer."""
         self._waits_for_answer = self._lacks_answer
         if self._waits_for_answer:
@@ -237,7 +237,7 @@ class WorkedStepPanel(Panel):
             self._sample_name.setVisible(self._answer.isHidden())
             self._show_stage()
             if self._waits_for_answer and self._sample.is_labelled:
-                self._stay()
+                self._play_stage()
 
     def _fits(self, step: WorkedStep) -> bool:
         """Whether the step is for the present architecture. A job can end after the network has changed."""
