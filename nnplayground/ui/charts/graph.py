@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPainterPath, QPen, QPicture
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsItem, QGraphicsSimpleTextItem
 
 from nnplayground.data.dataset import Floats
@@ -66,12 +66,6 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setStyle(tickFont=font, tickLength=length, tickAlpha=255 if length else 0)
         self.setTickPen(thin_pen(colour))
         self.setTextPen(theme.colours().text if scale.names else theme.colours().muted)
-
-    def paint(self, painter: QPainter, *rest: object) -> None:
-        """Undoes the scaling that Qt gives the axis's QPicture in an export of another resolution."""
-        scale = QPicture().logicalDpiX() / painter.device().logicalDpiX()
-        painter.scale(scale, scale)
-        super().paint(painter, *rest)
 
 
 class ViewBox(pg.ViewBox):  # type: ignore[misc]

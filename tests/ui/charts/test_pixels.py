@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -47,12 +48,23 @@ def test_pinned_runs(shown, check):
     check(shown(samples.pinned()), [(2, 0.5, RED), (4, 0.3, GREEN)], [(4, 0.5, RED)])
 
 
+def test_a_curve_ends_in_a_dot(shown, tmp_path):
+    chart = shown(samples.curves(("accuracy",)))
+    beyond = Axes(chart, part=(0, 0.1, 1, 1)).point(8, 0.5) + QPointF(2, 1)
+    assert all(pixels.has(GREEN, beyond, reach=0.6) for pixels in everywhere(chart, tmp_path).values())
+
+
 def test_activation(shown, check):
     chart, text = shown(samples.activation()), theme.colours().text
-    bar = over_card(theme.colours().faint, 0.6)
+    bar = over_card(theme.colours().faint, 0.75)
     on_curve = [(z, np.tanh(z), text) for z in (-3, 0.5, 2)]
     on_dot = (-1.06, np.tanh(-1) + 0.06, text)
-    check(chart, [*on_curve, on_dot, (3.1, -0.8, bar)], [(2, 0.6, text), (1, -0.8, bar)], part=(0, 0.1, 1, 1))
+    check(
+        chart,
+        [*on_curve, on_dot, (3.1, -0.8, bar)],
+        [(2, 0.6, text), (1, -0.8, bar), (4, -0.8, bar)],
+        part=(0, 0.1, 1, 1),
+    )
 
 
 def test_race(shown, check):
