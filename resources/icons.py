@@ -1,6 +1,6 @@
 """Copies icons into look/icons.txt: `python -m nnplayground.resources.icons [NAME...]`.
 
-It adds the named icons, and those that it finds in the window's source. They are Material Design Icons 6,
+It adds the named icons, and those that it finds in the source. They are Material Design Icons 6,
 read from the font inside the package qtawesome, which the program itself does not need.
 """
 
@@ -13,7 +13,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 ICONS = Path(__file__).parent / "look" / "icons.txt"
-SOURCE = Path(__file__).parents[1] / "nnplayground" / "ui"
+SOURCES = [Path(__file__).parents[1] / "nnplayground" / folder for folder in ("ui", "engine/layers")]
 
 
 def _font_file(ending: str) -> Path:
@@ -48,7 +48,8 @@ def _choices(node: ast.expr) -> set[str]:
 
 
 def used() -> set[str]:
-    found = (name for path in SOURCE.rglob("*.py") for name in names_in(path.read_text("utf-8")))
+    paths = (path for folder in SOURCES for path in folder.rglob("*.py"))
+    found = (name for path in paths for name in names_in(path.read_text("utf-8")))
     return set(found) & code_points().keys()
 
 

@@ -65,6 +65,7 @@ def gaps_for(architecture: Architecture, kind: str) -> list[int]:
 
 
 def replace_layer(architecture: Architecture, index: int, layer: Layer) -> Architecture:
+    """Replaces one layer. Layers that are tied to it gain and lose neurons in the same places."""
     if layer.activation == "softmax" and layer.size == 1 and architecture.layers[index].size > 1:
         layer = replace(layer, activation="logistic")  # its counterpart for one output
     layers = list(architecture.layers)
@@ -75,6 +76,10 @@ def replace_layer(architecture: Architecture, index: int, layer: Layer) -> Archi
         most = min(layer.kernel - 1, *architecture.shapes[index - 1][:2])
         layer = replace(layer, padding=max(0, min(padding, most)))
     layers[index] = layer
+    for other in architecture.tied_to(index) - {index} if layer.neurons != old.neurons else ():
+        stay = set(layer.neurons)
+        kept = (own for own, theirs in zip(layers[other].neurons, old.neurons, strict=True) if theirs in stay)
+        layers[other] = layers[other].with_neurons(tuple(kept)).resized(layer.size)
     return with_layers(architecture, layers)
 
 

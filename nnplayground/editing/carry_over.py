@@ -7,7 +7,7 @@ import numpy as np
 
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs import Output
-from nnplayground.editing.architecture_edits import replace_layer
+from nnplayground.editing.architecture_edits import with_fitting_layers
 from nnplayground.editing.correspondence import matched_by_place
 from nnplayground.editing.distillation import HARMLESS, distilled, unexplained
 from nnplayground.editing.neuron_selection import keeping_most_useful
@@ -61,12 +61,16 @@ def with_other_binary_output(now: Checkpoint, output: Layer) -> Checkpoint:
     old = now.network
     if output.size == 2 and output.activation == "logistic":
         output = replace(output, activation="softmax")
+    elif output.size == 1 and output.activation == "softmax":
+        output = replace(output, activation="logistic")
     output = replace(output, biases=old.layers[-1].biases)
-    architecture = replace_layer(old.architecture, old.architecture.output, output)
+    *hidden, _ = old.layers
+    architecture = with_fitting_layers(old.architecture, [*hidden, output])
     plain = _unadjusted(now, old, architecture, now.data)
     new = replace(plain.network, parameters=plain.network.parameters.copy())
     mix = np.array([[-0.5], [0.5]] if output.size == 2 else [[-1.0, 1.0]], np.float32)
-    for before, after in zip(old.architecture.incoming[-1], architecture.incoming[-1], strict=True):
+    weighted = (each for each in old.architecture.incoming[-1] if each.weight_count)
+    for before, after in zip(weighted, architecture.incoming[-1], strict=True):
         new.weights(after)[...] = mix @ old.weights(before)
     if output.biases:
         new.biases(-1)[...] = mix @ old.biases(-1)

@@ -1,6 +1,7 @@
 """Choosing which neurons or maps go when a layer shrinks."""
 
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -18,14 +19,15 @@ RIDGE = 1e-4
 def keeping_most_useful(before: LazyForward, architecture: Architecture) -> Architecture:
     """The architecture in which each layer that was cut short has the old one's most useful neurons."""
     old = before.network.architecture
-    layers = list(architecture.layers)
+    layers, most_useful = list(architecture.layers), cache(partial(_most_useful, before))
     for index in architecture.neuron_layers:
         layer = layers[index]
-        if (was := old.find(layer.id)) is None:
+        if (was := old.find(layer.id)) is None or {0, old.output} & old.tied_to(was):
             continue
         full = old.layers[was]
         if layer.size < full.size and layer.neurons == full.neurons[: layer.size]:
-            kept = tuple(full.neurons[place] for place in _most_useful(before, was, layer.size))
+            deciding = max(old.tied_to(was))  # tied layers keep the same places
+            kept = tuple(full.neurons[place] for place in most_useful(deciding, layer.size))
             layers[index] = replace(layer, off=full.off).with_neurons(kept)
     return replace(architecture, layers=tuple(layers))
 

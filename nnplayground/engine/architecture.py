@@ -55,6 +55,8 @@ class Architecture:
     def __post_init__(self) -> None:
         self._check_layers()
         for skip in self.skips:
+            if skip.kind not in SKIP_KINDS:
+                raise PlaygroundError(tr("There is no kind of layer called “{name}”.").format(name=skip.kind))
             self._check_skip(self.index_of(skip.source), self.index_of(skip.target))
         if len({skip[:2] for skip in self.skips}) < len(self.skips):
             raise PlaygroundError(tr("These two layers already have a skip connection."))
@@ -205,6 +207,14 @@ class Architecture:
         while not self.layers[index].has("neurons"):
             index -= 1
         return index
+
+    def tied_to(self, index: int) -> set[int]:
+        """That layer and all others whose neurons residual connections add to its own, one to one."""
+        ends = ((each.source, each.target) for each in self.connections if each.ties_channels)
+        pairs, tied = [set(map(self.channel_owner, pair)) for pair in ends], {index}
+        while more := set().union(*(pair for pair in pairs if pair & tied)) - tied:
+            tied |= more
+        return tied
 
     def channel_ids(self, index: int) -> tuple[int, ...]:
         """Stable ids of a layer's neurons or maps."""

@@ -40,7 +40,7 @@ class GraphLayer:
     shape: tuple[int, ...]  # of one row: (units,) or (maps, height, width)
     links: dict[int, Weights]  # by source, for the connections that are weighted sums
     skips: tuple[tuple[int, SkipKind], ...]  # each one's source and kind
-    parameters: dict[str, Floats]  # of the main connection, by name; a column is a plain vector
+    parameters: dict[str, Floats]  # by name; a column with a value for each map broadcasts as biases do
     biases: Floats | None
     switches: Floats | None  # 0 for each neuron or map that is switched off, where any is
     tie_margin: float  # taken off z before an activation that jumps, so that a tie stays a tie
@@ -107,7 +107,10 @@ def _graph_layer(network: Network, index: int) -> GraphLayer:
                 (architecture.index_of(s.source), s.kind) for s in architecture.skips if s.target == layer.id
             )
         ),
-        {name: each[:, 0] if each.shape[1] == 1 else each for name, each in own.items()},
+        {
+            name: _by_map(each[:, 0], shape, has_maps) if each.shape == (channels, 1) else each
+            for name, each in own.items()
+        },
         _by_map(network.biases(index), shape, has_maps) if layer.biases else None,
         None if on.all() else _by_map(on.astype(np.float32), shape, has_maps),
         network.tie_margin(index) * (-1 if layer.on_at_zero else 1)

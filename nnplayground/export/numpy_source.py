@@ -32,6 +32,11 @@ def max_pool(a, kernel, stride, padding):
 def average_pool(a, kernel, stride, padding):
     return windows(a, kernel, stride, padding).mean(axis=(4, 5))
 """,
+    "norm": '''
+def norm(a):
+    """Mean 0 and variance 1 over the neurons, or over the maps at each position."""
+    return (a - a.mean(axis=1, keepdims=True)) / np.sqrt(a.var(axis=1, keepdims=True) + 1e-5)
+''',
     "windows": '''
 def windows(a, kernel, stride, padding, outside=0.0):
     """From (rows, maps, height, width) to (rows, maps, y, x, kernel, kernel)."""
@@ -97,6 +102,8 @@ def _sum(layer: GraphLayer, layers: list[GraphLayer], arrays: source.Arrays) -> 
             main = f"max_pool(a{index - 1}, kernel={settings.kernel}, {steps})"
         case "average-pool":
             main = f"average_pool(a{index - 1}, kernel={settings.kernel}, {steps})"
+        case "layer-norm":
+            main = f"{arrays.add(f'GAINS{index}', layer.parameters['gains'])} * norm(a{index - 1})"
         case _:
             assert_never(settings.kind)
     terms = [main]
@@ -104,6 +111,8 @@ def _sum(layer: GraphLayer, layers: list[GraphLayer], arrays: source.Arrays) -> 
         match kind:
             case "dense":
                 terms.append(dense(layer.links[start], f"W{index}_FROM_{start}"))
+            case "residual":
+                terms.append(f"a{start}")
             case _:
                 assert_never(kind)
     if layer.biases is not None:

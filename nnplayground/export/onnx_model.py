@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from onnx import helper, numpy_helper
 
 from nnplayground.data.encoding import Encoder
+from nnplayground.engine.layers.normalisation import EPSILON
 from nnplayground.export.graph import GraphLayer, Weights, graph_layers, input_scaling
 from nnplayground.i18n import in_english
 from nnplayground.state.checkpoint import Project
@@ -81,9 +82,12 @@ class _Graph:
             match kind:
                 case "dense":
                     share = self._dense(layer.links[source])
+                    share = self.reshape(share, layer.shape) if layer.has_maps else share
+                case "residual":
+                    share = self.a[source]
                 case _:
                     assert_never(kind)
-            z = self.op("Add", z, self.reshape(share, layer.shape) if layer.has_maps else share)
+            z = self.op("Add", z, share)
         if layer.biases is not None:
             z = self.op("Add", z, self.constant("biases", layer.biases))
         if layer.tie_margin:
@@ -116,6 +120,8 @@ class _Graph:
                 return self.op("MaxPool", self.a[-1], **window)
             case "average-pool":
                 return self.op("AveragePool", self.a[-1], count_include_pad=1, **window)
+            case "layer-norm":
+                return self._layer_norm(layer)
             case _:
                 assert_never(settings.kind)
 
@@ -123,6 +129,17 @@ class _Graph:
         a = self.a[weights.source]
         flat = self.op("Flatten", a) if self.layers[weights.source].has_maps else a
         return self.op("Gemm", flat, self.constant("weights", weights.values), transB=1)
+
+    def _layer_norm(self, layer: GraphLayer) -> str:
+        """ONNX normalises the last axis, so maps are moved there and back."""
+        a = self.op("Transpose", self.a[-1], perm=[0, 2, 3, 1]) if layer.has_maps else self.a[-1]
+        z = self.op(
+            "LayerNormalization",
+            a,
+            self.constant("gains", layer.parameters["gains"].ravel()),
+            epsilon=EPSILON,
+        )
+        return self.op("Transpose", z, perm=[0, 3, 1, 2]) if layer.has_maps else z
 
     def _local(self, layer: GraphLayer, weights: Weights) -> str:
         """ONNX has no such operator: gather each position's window, and multiply by its own weights."""

@@ -83,6 +83,11 @@ class Local(nn.Module):
         patches = patches.unflatten(2, self.weight.shape[1:3])
         return torch.einsum("rwyx,myxw->rmyx", patches, self.weight.flatten(3))
 ''',
+    "norm": '''
+def norm(a):
+    """Mean 0 and variance 1 over the neurons, or over the maps at each position."""
+    return nn.functional.layer_norm(a.movedim(1, -1), a.shape[1:2]).movedim(-1, 1)
+''',
     "loaded": """
 def loaded(module, weight, bias=None, kept=None):
     module.weight = nn.Parameter(weight.float())
@@ -184,6 +189,8 @@ class _Module:
                 main = self._pool(index, f"nn.MaxPool2d({settings.kernel}, {steps})")
             case "average-pool":
                 main = self._pool(index, f"nn.AvgPool2d({settings.kernel}, {steps})")
+            case "layer-norm":
+                main = f"{self._parameter(layer, 'gains')} * norm(a{index - 1})"
             case _:
                 assert_never(settings.kind)
         terms = [main]
@@ -191,6 +198,8 @@ class _Module:
             match kind:
                 case "dense":
                     terms.append(self._linear(layer, layer.links[start], None) + as_maps)
+                case "residual":
+                    terms.append(f"a{start}")
                 case _:
                     assert_never(kind)
         if biases and not holds_biases:

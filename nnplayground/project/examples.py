@@ -13,7 +13,7 @@ from nnplayground.data.splitting import Split
 from nnplayground.editing import edits
 from nnplayground.editing.adapt_to_data import input_layer
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.layers import Layer, convolution, dense, local, max_pool
+from nnplayground.engine.layers import Layer, Skip, convolution, dense, local, max_pool
 from nnplayground.engine.settings import FULL_BATCH, TEXTBOOK, Settings
 from nnplayground.i18n import N_
 from nnplayground.project import own_drawings
@@ -35,6 +35,7 @@ class Example:
     settings: Settings
     split: Split = field(default_factory=Split)
     generated: Generated | None = None
+    skips: tuple[Skip, ...] = ()  # between layers by their numbers
     parameters: tuple[float, ...] = ()  # set by hand: weights, then biases
     ships_trained: bool = False
     most_samples: int | None = None  # on larger data the recipe runs fewer epochs
@@ -51,7 +52,9 @@ class Example:
         data = PreparedData(
             dataset.for_autoencoder if self.autoencoder else dataset, self.split, scaled=self.scaled
         )
-        return edits.fresh(Architecture.of([input_layer(data), *self.layers]), self.settings, data)
+        return edits.fresh(
+            Architecture.of([input_layer(data), *self.layers], self.skips), self.settings, data
+        )
 
     def describes(self, now: Checkpoint) -> bool:
         """Whether the data and the hidden layers are still the example's."""
@@ -351,6 +354,17 @@ EXAMPLES = {
             "circles",
             (*[dense(8, "logistic")] * 6, dense(1, "logistic")),
             replace(_POINTS, optimizer="sgd", learning_rate=0.05, epochs=150),
+        ),
+        Example(
+            "residuals",
+            N_("Residual connections"),
+            N_("Shortcuts carry the error back through a deep stack of logistic layers."),
+            N_("Press Train, and see it learn. Then right-click to remove the three skips, and Reset."),
+            "circles",
+            (dense(8, "logistic"), *[dense(8, "logistic"), dense(8, "linear")] * 3, dense(1, "logistic")),
+            replace(_POINTS, optimizer="sgd", learning_rate=0.3, epochs=150),
+            skips=tuple(Skip(source, source + 2, "residual") for source in (1, 3, 5)),
+            attraction="diagram",
         ),
         Example(
             "protein",

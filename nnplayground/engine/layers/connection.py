@@ -200,6 +200,7 @@ class Connection(ABC):
 
     # Edits. By default, parameters are carried over by name, and the next layer makes up for the rest.
 
+    ties_channels: ClassVar[bool] = False  # its two layers gain and lose neurons together
     grows_exactly: ClassVar[bool] = False  # a new source neuron need change none of the old target units
 
     def start_near_identity(self, parameters: Values, biases: Array, a: Array) -> None:  # noqa: B027

@@ -10,20 +10,24 @@ from nnplayground.engine.layers.convolutional import CONVOLUTION
 from nnplayground.engine.layers.fully_connected import DENSE, DENSE_SKIP
 from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.locally_connected import LOCAL
+from nnplayground.engine.layers.normalisation import LAYER_NORM
 from nnplayground.engine.layers.pooling import AVERAGE_POOL, MAX_POOL
+from nnplayground.engine.layers.residual import RESIDUAL
 from nnplayground.engine.layers.settings import LayerSettings
 from nnplayground.engine.layers.shape import Shape
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
 
 # The exporters match on these names, so mypy reports a kind that one of them lacks.
-LayerKind: TypeAlias = Literal["input", "dense", "local", "convolution", "max-pool", "average-pool"]
-SkipKind: TypeAlias = Literal["dense"]
+LayerKind: TypeAlias = Literal[
+    "input", "dense", "local", "convolution", "max-pool", "average-pool", "layer-norm"
+]
+SkipKind: TypeAlias = Literal["dense", "residual"]
 
 INPUT = Kind("input", title=N_("input"), connection=None, settings=("neurons",))
-HIDDEN_KINDS = (DENSE, LOCAL, CONVOLUTION, MAX_POOL, AVERAGE_POOL)
+HIDDEN_KINDS = (DENSE, LOCAL, CONVOLUTION, MAX_POOL, AVERAGE_POOL, LAYER_NORM)
 KINDS = {kind.name: kind for kind in (INPUT, *HIDDEN_KINDS)}
-SKIP_KINDS = {kind.name: kind for kind in (DENSE_SKIP,)}
+SKIP_KINDS = {kind.name: kind for kind in (DENSE_SKIP, RESIDUAL)}
 
 
 class Skip(NamedTuple):

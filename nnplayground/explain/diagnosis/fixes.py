@@ -6,7 +6,7 @@ from typing import Any
 
 from nnplayground.editing import edits
 from nnplayground.editing.adapt_to_data import output_layer, usual_loss
-from nnplayground.editing.architecture_edits import insert_layer, with_layers
+from nnplayground.editing.architecture_edits import insert_layer, resize_layer, with_layers
 from nnplayground.editing.edits import Edit
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import dense
@@ -98,10 +98,9 @@ def hidden_layer(now: Checkpoint) -> Checkpoint:
 
 def wider(layers: Collection[int]) -> Edit:
     def edit(now: Checkpoint) -> Checkpoint:
-        plan = [
-            layer.resized(max(2 * layer.size, ADDED_WIDTH)) if index in layers else layer
-            for index, layer in enumerate(now.network.layers)
-        ]
-        return edits.with_architecture(now, with_layers(now.network.architecture, plan))
+        plan = now.network.architecture
+        for index in layers:
+            plan = resize_layer(plan, index, max(2 * now.network.layers[index].size, ADDED_WIDTH))
+        return edits.with_architecture(now, plan)
 
     return edit

@@ -80,7 +80,7 @@ _LAYER = TypeAdapter(Layer)  # checks the options' types
 class SkipRecord(Record):
     source: int  # a layer's id
     target: int
-    kind: Literal["dense"]
+    kind: str
 
 
 class ArchitectureRecord(Record):
@@ -93,7 +93,7 @@ class ArchitectureRecord(Record):
         return cls(layers=tuple(map(LayerRecord.of, architecture.layers)), skips=tuple(skips))
 
     def build(self) -> Architecture:
-        skips = tuple(Skip(skip.source, skip.target, skip.kind) for skip in self.skips)
+        skips = tuple(Skip(**dict(skip)) for skip in self.skips)
         return Architecture(tuple(layer.build() for layer in self.layers), skips)
 
 

@@ -30,16 +30,30 @@ ROUND = Qt.PenCapStyle.RoundCap
 
 
 def skip_path(layout: Layout, connection: Connection) -> QPainterPath:
-    """Over the layers in between, from the top of one column to the top of the other."""
+    """The arc over the layers in between, from the top of one column to the top of the other."""
     source, target = (layout.columns[end] for end in (connection.source, connection.target))
     start = QPointF(source.x + source.half + 2, source.top)
     end = QPointF(target.x - target.half - 2, target.top)
     height = HEADER + 6 - 3 * min(connection.target - connection.source - 2, 2)
-    path = QPainterPath(start)
-    path.cubicTo(start + QPointF(20, 0), QPointF(start.x() + 8, height), QPointF(start.x() + 44, height))
-    path.lineTo(end.x() - 44, height)
+    path, bend = QPainterPath(start), min(44, (end.x() - start.x()) / 2)
+    path.cubicTo(start + QPointF(20, 0), QPointF(start.x() + 8, height), QPointF(start.x() + bend, height))
+    path.lineTo(end.x() - bend, height)
     path.cubicTo(QPointF(end.x() - 8, height), end - QPointF(20, 0), end)
     return path
+
+
+def paint_skip(painter: QPainter, layout: Layout, connection: Connection, colour: str) -> None:
+    """An arrow along the arc. One without weights only adds, and so carries a plus."""
+    path, pen = skip_path(layout, connection), QPen(QColor(colour), 1.5, c=ROUND)
+    painter.strokePath(path, pen)
+    painter.setPen(pen)
+    tip = path.currentPosition()
+    painter.drawPolyline([tip + QPointF(-6, -5), tip, tip + QPointF(-7, 3)])
+    if not connection.parameters:
+        centre, across, down = path.pointAtPercent(0.5), QPointF(3, 0), QPointF(0, 3)
+        painter.setBrush(QColor(theme.colours().card))
+        painter.drawEllipse(centre, 6, 6)
+        painter.drawLines([QLineF(centre - across, centre + across), QLineF(centre - down, centre + down)])
 
 
 def paint_decorations(painter: QPainter, scene: DiagramScene) -> None:
@@ -65,11 +79,7 @@ def _paint_weightless_links(painter: QPainter, layout: Layout) -> None:
             painter.drawLines(as_lines(np.unique(plain_lines(layout, main.target), axis=0)))
     for connection in layout.architecture.connections:
         if connection.skips:
-            path = skip_path(layout, connection)
-            painter.strokePath(path, QPen(QColor(colours.muted), 1.5, c=ROUND))
-            tip = path.currentPosition()
-            painter.setPen(QPen(QColor(colours.muted), 1.5, c=ROUND))
-            painter.drawPolyline([tip + QPointF(-6, -5), tip, tip + QPointF(-7, 3)])
+            paint_skip(painter, layout, connection, colours.muted)
 
 
 def _paint_grid(painter: QPainter, layout: Layout, column: Column, is_image: bool) -> None:

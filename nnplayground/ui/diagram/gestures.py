@@ -10,11 +10,13 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from nnplayground.editing.edits import check_ends
 from nnplayground.editing.pruning import cut_links, restore_links
 from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.layers import Connection
 from nnplayground.engine.network import Network, count_layers
 from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import ngettext, tr
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
+from nnplayground.ui.diagram.decorations import paint_skip
 from nnplayground.ui.diagram.drops import Aim, Drop
 from nnplayground.ui.diagram.editable import EditableDiagram
 from nnplayground.ui.diagram.layout import HEADER, centred
@@ -24,6 +26,7 @@ from nnplayground.ui.diagram.overlay import paint_lane
 from nnplayground.ui.diagram.text import write
 
 Ghost = Literal["neuron", "layer", "bias", "skip", "line", "handle"]
+SIGNS = {"neuron": "", "bias": "1", "skip": "+"}  # in the ghosts that are one circle
 
 
 def outcome(now: Checkpoint, drop: Drop) -> Architecture:
@@ -66,10 +69,11 @@ class Drag(Gesture):
         super().__init__(diagram, start)
         self._aim, self._ghost, self._hint = aim, ghost, hint
         self._drop: Drop | None = None
+        self._new_skips: set[Connection] = set()
 
     def move(self, point: QPointF) -> None:
         self.point, self._drop = point, self._aim(self.diagram.scene.layout, point)
-        self.words, self.refused, self.parameters = self._hint, False, None
+        self.words, self.refused, self.parameters, self._new_skips = self._hint, False, None, set()
         if self._drop is None:
             return
         now = self.diagram.document.checkpoint
@@ -78,6 +82,8 @@ class Drag(Gesture):
         except PlaygroundError as error:
             self.words, self.refused = str(error), True
             return
+        if self._ghost == "skip":
+            self._new_skips = set(architecture.connections) - set(now.network.architecture.connections)
         cut = sum(count.cut for count in now.network.counts)
         self.parameters = max(sum(count.parameters for count in count_layers(architecture)) - cut, 0)
         count = self.parameters
@@ -105,12 +111,13 @@ class Drag(Gesture):
             painter.setPen(QPen(QColor(colour), 1.5, Qt.PenStyle.DashLine))
             painter.setBrush(theme.translucent(colour, 0.16))
             painter.drawRoundedRect(slot, 13, 13)
+        for skip in self._new_skips:
+            paint_skip(painter, scene.layout, skip, colour)
         painter.setPen(QPen(QColor(colours.text), 1.5))
         painter.setBrush(QColor(colours.card))
-        if self._ghost in ("neuron", "bias"):
+        if (sign := SIGNS.get(self._ghost)) is not None:
             painter.drawEllipse(self.point, 11, 11)
-            if self._ghost == "bias":
-                write(painter, centred(self.point.x(), self.point.y(), 20, 20), "1", colour=colours.text)
+            write(painter, centred(self.point.x(), self.point.y(), 20, 20), sign, colour=colours.text)
         elif self._ghost == "layer":
             for offset in (-20, 0, 20):
                 painter.drawEllipse(self.point + QPointF(0, offset), 8, 8)

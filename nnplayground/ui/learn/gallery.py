@@ -30,7 +30,8 @@ FIRST = "draw", "own-drawings", "small-convolution", "autoencoder", "line", "xor
 MORE = (
     *("and-gate", "perceptron", "three-neurons", "rain"),
     *("29-parameters", "by-hand", "xor-stuck", "overfitting"),
-    *("vanishing-gradients", "convolution", "zip-code", LADDER[0]),
+    *("vanishing-gradients", "residuals", "convolution", "zip-code"),
+    LADDER[0],
 )
 SHOWS_MORE = "galleryShowsMore"
 MARGIN, WORDS_HEIGHT = 7, 70

@@ -1,0 +1,210 @@
+"""Layer normalisation."""
+
+from functools import partial
+
+import numpy as np
+
+from nnplayground.engine.arrays import Array, Indices, Op
+from nnplayground.engine.layers.connection import Buffers, Connection, Window
+from nnplayground.engine.layers.kind import Kind
+from nnplayground.engine.layers.parameter import Parameter, Values
+from nnplayground.engine.layers.settings import LayerSettings
+from nnplayground.engine.layers.shape import Shape
+from nnplayground.engine.working import Line, Working, factor, number, written_sum
+from nnplayground.errors import PlaygroundError
+from nnplayground.i18n import N_, tr
+
+EPSILON = 1e-5  # added to the variance, as in PyTorch
+
+
+def _statistics(groups: Array) -> tuple[Array, Array]:
+    """The mean μ and the standard deviation σ along the last axis."""
+    return groups.mean(axis=-1, keepdims=True), np.sqrt(groups.var(axis=-1, keepdims=True) + EPSILON)
+
+
+class LayerNorm(Connection):
+    """zᵢ = γᵢ·x̂ᵢ, where x̂ᵢ = (aᵢ − μ) / σ.
+
+    μ and σ are taken over all neurons, or over all maps at one position.
+    """
+
+    @classmethod
+    def output_shape(cls, source: Shape, layer: LayerSettings) -> Shape:
+        if source.channels < 2:
+            raise PlaygroundError(
+                tr("Normalisation compares neurons or maps, so the layer before it needs at least two.")
+            )
+        return source
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        column = self.target_shape.channels, 1
+        return (
+            Parameter(
+                "gains", "γ", r"\gamma", column, start=1.0, spread=0.0, decays=False, axes=("target", None)
+            ),
+        )
+
+    @property
+    def stacks(self) -> bool:
+        return not self.target_shape.is_map
+
+    def _groups(self, signal: Array) -> Array:
+        """A view with one row for each set of values that are normalised together."""
+        return signal.reshape(-1, self.target_shape.channels)
+
+    def _by_run(self, signal: Array, gains: Array) -> Array:
+        """A view that `gains`, which has a row for each run of a stack, broadcasts over."""
+        return signal.reshape(-1, *gains.shape)
+
+    def _mean(self, groups: Array, out: Array) -> Op:
+        """A product with a column is much quicker than `np.mean` along short rows."""
+        count = self.target_shape.channels
+        return partial(groups.dot, np.full((count, 1), 1 / count, groups.dtype), out)
+
+    def forward(self, buffers: Buffers) -> list[Op]:
+        a, z, gains = self._groups(buffers.a), self._groups(buffers.z), buffers.parameters["gains"][..., 0]
+        buffers.kept["x"] = x = np.empty_like(a)
+        buffers.kept["sigma"] = sigma = np.empty((len(a), 1), a.dtype)
+        return [
+            self._mean(a, sigma),  # it holds μ at first
+            partial(np.subtract, a, sigma, x),
+            partial(np.square, x, z),
+            self._mean(z, sigma),
+            partial(np.add, sigma, np.array(EPSILON, a.dtype), sigma),
+            partial(np.sqrt, sigma, sigma),
+            partial(np.divide, x, sigma, x),
+            partial(np.multiply, self._by_run(x, gains), gains, self._by_run(z, gains)),
+        ]
+
+    def parameter_gradients(self, buffers: Buffers, delta: Array, out: Values) -> list[Op]:
+        """∂E/∂γᵢ = Σ δᵢ·x̂ᵢ over all rows and positions."""
+        x, gradient = buffers.kept["x"], out["gains"][..., 0]
+        products = buffers.scratch.view(0, x.shape)
+        return [
+            partial(np.multiply, self._groups(delta), x, products),
+            partial(np.add.reduce, self._by_run(products, gradient), 0, out=gradient),
+        ]
+
+    def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
+        """∂E/∂aⱼ = (γⱼ·δⱼ − p − x̂ⱼ·q) / σ, where p is the mean of γ·δ, and q that of γ·δ·x̂."""
+        x, sigma, gains = buffers.kept["x"], buffers.kept["sigma"], buffers.parameters["gains"][..., 0]
+        result, products = self._groups(out), buffers.scratch.view(0, x.shape)
+        p, q = np.empty_like(sigma), np.empty_like(sigma)
+        return [
+            partial(np.multiply, self._by_run(delta, gains), gains, self._by_run(out, gains)),
+            partial(np.multiply, result, x, products),
+            self._mean(result, p),
+            self._mean(products, q),
+            partial(np.multiply, x, q, products),
+            partial(np.subtract, result, p, result),
+            partial(np.subtract, result, products, result),
+            partial(np.divide, result, sigma, result),
+        ]
+
+    # Each unit has one link, from the unit in the same place. It carries x̂, and its weight is γ.
+
+    @property
+    def window(self) -> Window:
+        return Window()
+
+    @property
+    def fan_in(self) -> int:
+        return 1
+
+    def sources(self, unit: int | Indices) -> Indices:
+        return np.atleast_1d(unit)
+
+    @property
+    def weight_grid(self) -> tuple[int, int, int, int]:
+        return 1, self.target_shape.channels, 1, 1
+
+    def link_inputs(self, a: Array) -> Array:
+        groups = self._groups(a.astype(np.float64))
+        mean, sigma = _statistics(groups)
+        return ((groups - mean) / sigma).reshape(a.shape)
+
+    input_letter = "x̂"
+    input_latex = r"\hat{x}_i"
+    forward_note = N_("μ is the mean and σ the spread of the values that are normalised together.")
+    backward_note = N_(
+        "Normalisation ties its inputs together, so it takes off p, the mean of γ·δ, "
+        "and x̂·q, where q is the mean of γ·δ·x̂."
+    )
+    formula = r"$gains \odot \operatorname{norm}($source)"
+    backward_formula = r"\frac{\gamma_j\,\delta_j^{($layer)} - p - \hat{x}_j\,q}{\sigma}"
+
+    def _group_of(self, unit: int, signal: Array) -> tuple[Array, int, int | None]:
+        """The values that are normalised with the unit's, its place among them, and their subscript."""
+        position, place = divmod(unit, self.target_shape.channels)
+        group = self._groups(signal)[position].astype(np.float64)
+        return group, place, position if self.target_shape.is_map else None
+
+    def explain_forward(self, unit: int, a: Array, parameters: Values, most: int) -> Working:
+        values, place, which = self._group_of(unit, a)
+        mean, sigma = (each.item() for each in _statistics(values))
+        x, count = (values[place] - mean) / sigma, len(values)
+        total = written_sum(values, lambda i: factor(values[i]), most)
+        squares = written_sum(
+            (values - mean) ** 2, lambda i: f"({number(values[i])} − {factor(mean)})²", most
+        )
+        lines = (
+            Line("μ", which, f"({total}) / {count}", mean),
+            Line("σ", which, f"√(({squares}) / {count} + {number(EPSILON)})", sigma),
+            Line("x̂", unit, f"({number(values[place])} − {factor(mean)}) / {number(sigma)}", x),
+        )
+        return Working(parameters["gains"][place], np.array([x]), lines=lines)
+
+    def explain_backward(self, unit: int, a: Array, parameters: Values, delta: Array, most: int) -> Working:
+        (values, place, which), errors = self._group_of(unit, a), self._group_of(unit, delta)[0]
+        mean, sigma = (each.item() for each in _statistics(values))
+        x, gains, count = (values - mean) / sigma, parameters["gains"][:, 0], len(values)
+        p, q = float(np.mean(gains * errors)), float(np.mean(gains * errors * x))
+
+        def scaled(i: int) -> str:
+            return f"{factor(gains[i])}·{factor(errors[i])}"
+
+        aligned = written_sum(gains * errors * x, lambda i: f"{scaled(i)}·{factor(x[i])}", most)
+        lines = (
+            Line("p", which, f"({written_sum(gains * errors, scaled, most)}) / {count}", p),
+            Line("q", which, f"({aligned}) / {count}", q),
+        )
+        expression = f"({scaled(place)} − {factor(p)} − {factor(x[place])}·{factor(q)}) / {number(sigma)}"
+        return Working.of((gains[place] * errors[place] - p - x[place] * q) / sigma, expression, lines)
+
+    def definitions(self) -> list[tuple[str, str]]:
+        if self.target_shape.is_map:
+            caption = tr("Normalisation, over the n maps at each position")
+        else:
+            caption = tr("Normalisation, over the n neurons")
+        return [
+            (caption, r"\operatorname{norm}(\mathbf{a})_i = \hat{x}_i = (a_i - \mu) / \sigma"),
+            (
+                tr("where"),
+                r"\mu = \frac{1}{n} \sum_j a_j, \quad "
+                r"\sigma = \sqrt{\frac{1}{n} \sum_j (a_j - \mu)^2 + 10^{-5}}",
+            ),
+        ]
+
+    def start_near_identity(self, parameters: Values, biases: Array, a: Array) -> None:
+        """The gains and biases put back the usual σ and μ."""
+        mean, sigma = _statistics(self._groups(a))
+        parameters["gains"][...], biases[...] = sigma.mean(), mean.mean()
+
+
+LAYER_NORM = Kind(
+    "layer-norm",
+    title=N_("layer normalisation"),
+    connection=LayerNorm,
+    layer_name=N_("norm {number}"),
+    settings=("activation", "biases"),
+    defaults={"activation": "linear"},
+    piece=N_("norm"),
+    icon="scale-balance",
+    tip=N_("Layer normalisation: brings the values of the layer before to mean 0 and spread 1."),
+    words=N_("layer normalisation, normalisation, norm"),
+    meaning=N_(
+        "A layer that shifts and scales the numbers that reach it to mean 0 and spread 1, and then "
+        "gives each a learned gain γ and a bias."
+    ),
+)
