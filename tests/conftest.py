@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from nnplayground import i18n
+from nnplayground.engine.layers import KINDS
+from tests.bare_layer import BARE
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("NNPLAYGROUND_TEST_PLATFORM", "offscreen")
 if windows := os.environ.get("WINDIR"):  # where the offscreen platform does not look for fonts by itself
@@ -48,3 +50,10 @@ def usual_signals():
             if number := getattr(signal, name, None):
                 restore.callback(signal.signal, number, signal.signal(number, handler))
         yield
+
+
+@pytest.fixture
+def bare_kind(monkeypatch):
+    """The name of a kind of layer that has only its mathematics."""
+    monkeypatch.setitem(KINDS, BARE.name, BARE)
+    return BARE.name

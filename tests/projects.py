@@ -17,6 +17,7 @@ from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import (
     HIDDEN_KINDS,
+    Skip,
     average_pool,
     convolution,
     dense,
@@ -116,6 +117,29 @@ PROJECTS = {
         cut=0.2,
         optimizer="sgd",
     ),
+    "residual block": lambda: make(
+        PreparedData(load_builtin("moons")),
+        dense(4),
+        of_kind("layer-norm", 1, "linear"),
+        dense(2, "relu"),
+        dense(4, "linear"),
+        replace(of_kind("layer-norm", 1, "linear"), activation="tanh"),
+        dense(2, "softmax"),
+        skips=[Skip(1, 4, "residual"), Skip(2, 5, "residual"), Skip(0, 3, "residual"), Skip(3, 5)],
+        off=[(1, 2)],
+        optimizer="sgd",
+        weight_decay=0.3,
+    ),
+    "residual maps": lambda: make(
+        images((-1.0, 1.0)),
+        convolution(4, "tanh", stride=2),
+        of_kind("layer-norm", 1, "linear"),
+        convolution(4, "tanh"),
+        dense(3, "softmax"),
+        skips=[Skip(1, 3, "residual")],
+        optimizer="sgd",
+        weight_decay=0.3,
+    ),
     "no data": lambda: make(None, dense(4), dense(2, "logistic")),
 }
 
@@ -123,7 +147,7 @@ PROJECTS = {
 def _with_layer(layer):
     """After a convolution, so that the gradient has to pass through it."""
     return make(
-        images((-1.0, 1.0)), convolution(2, "tanh", stride=2), layer, dense(3, "softmax"), optimizer="sgd"
+        images((-1.0, 1.0)), convolution(3, "tanh", stride=2), layer, dense(3, "softmax"), optimizer="sgd"
     )
 
 

@@ -76,8 +76,8 @@ class Spot:
         """Its symbol, with a parameter named as its layer names it, such as γ₂⁽¹⁾."""
         block, place = self._block_of_entry(architecture), self.entry[1] if self.entry else 0
         if self.source is not None and self.unit is not None and not self.is_bias:
-            connection = architecture.connection(self.source[0], self.layer)
-            own = (each for each in architecture.blocks if each.connection == connection and each.is_on_links)
+            on_links = (each for each in architecture.blocks_of(self.layer) if each.is_on_links)
+            own = (each for each in on_links if each.connection and each.connection.source == self.source[0])
             block, place = next(own, None), self.unit
             if block is not None and (block.parameter.shape[1] > 1 or block.parameter.decays):
                 return block.parameter.symbol.lower() + self.symbol[1:]

@@ -13,6 +13,7 @@ from nnplayground.engine.inference import backpropagate, stack_scores_job
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.jobs import finish
+from tests.projects import PROJECTS
 
 
 def assert_gradient_is_right(architecture, loss):
@@ -63,7 +64,7 @@ def test_every_activation_and_loss(activation, loss):
     ids=lambda layer: f"{layer.kind}-{layer.kernel}-{layer.stride}-{layer.padding}",
 )
 def test_image_layers(layer):
-    plan = [layers.image_input(7, 6, 3), layers.convolution(2, "tanh"), layer, layers.dense(3, "softmax")]
+    plan = [layers.image_input(7, 6, 3), layers.convolution(3, "tanh"), layer, layers.dense(3, "softmax")]
     assert_gradient_is_right(Architecture.of(plan), "cross-entropy")
 
 
@@ -71,3 +72,18 @@ def test_skips_switched_off_neurons_and_missing_biases():
     plan = [layers.inputs(3), layers.dense(4, biases=False), layers.dense(4), layers.dense(2, "linear")]
     architecture = architecture_edits.switch_neuron(Architecture.of(plan, [(0, 2), (0, 3), (1, 3)]), 1, 2)
     assert_gradient_is_right(architecture, "squared-error")
+
+
+@pytest.mark.parametrize("name", ["residual block", "residual maps"])
+def test_normalisation_and_residuals(name):
+    assert_gradient_is_right(PROJECTS[name]().current.network.architecture, "cross-entropy")
+
+
+def test_a_layer_with_several_matrices(bare_kind):
+    plan = [
+        layers.inputs(3),
+        layers.dense(4),
+        layers.of_kind(bare_kind, 5, "tanh"),
+        layers.dense(2, "softmax"),
+    ]
+    assert_gradient_is_right(Architecture.of(plan, [(0, 2)]), "cross-entropy")

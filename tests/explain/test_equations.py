@@ -13,12 +13,14 @@ from nnplayground.editing.adapt_to_data import input_layer
 from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import predict, trace
-from nnplayground.engine.layers import dense
+from nnplayground.engine.layers import dense, of_kind
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import Settings
+from nnplayground.explain.counting import count_lines
 from nnplayground.explain.maths.arithmetic import cost_equation
 from nnplayground.explain.maths.neuron_sum import neuron_sum
+from nnplayground.explain.maths.sheet import sheet_of, step_on_row
 from nnplayground.explain.maths.stages import StepStage, page_of, stages_of
 from nnplayground.explain.maths.terms import terms_of
 from nnplayground.explain.maths.worked_step import work_step
@@ -28,7 +30,7 @@ from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from tests.explain import calculator
 from tests.explain.calculator import calculate, rounds_to
-from tests.projects import EVERY_KIND, PROJECTS
+from tests.projects import EVERY_KIND, PROJECTS, make
 
 CASES = {name: build for name, build in PROJECTS.items() if name != "no data"} | EVERY_KIND
 CASES |= {f"example {name}": example.open for name, example in EXAMPLES.items() if not example.collects}
@@ -113,3 +115,23 @@ def test_a_step_unit_is_off_at_every_tie_and_on_just_above(scale):
         assert (signals.z[1].item(), signals.a[1].item()) == (0, 0)
         above = (tie + np.array([0, 0, 1e-4 * scale])).astype(np.float32)
         assert predict(network.with_parameters(above), np.ones((1, 2))) == 1
+
+
+def test_a_layer_that_explains_nothing_still_gives_true_lines(bare_kind):
+    layers = dense(3), of_kind(bare_kind, 4, "tanh"), dense(2, "softmax")
+    now = make(PreparedData(load_builtin("moons")), *layers, skips=[(1, 3)]).current
+    step = check(now, 0, np.random.default_rng(0))
+    assert [line.sum for line in count_lines(now.network)][1] == "3 × 3 + 4 × 3 + 4"
+    for index in range(now.network.architecture.size):
+        assert spot_of_parameter(now.network, index).parameter(now.network) == index
+    assert "v₂₃⁽²⁾" in " ".join(sheet_of("", step, blanks=False).given)
+
+
+def test_every_line_of_a_sheet_with_normalisation_and_residuals():
+    sheet = sheet_of("", step_on_row(PROJECTS["residual block"]().current), blanks=False)
+    lines = {line.symbol: line for section in sheet.sections for line in section.lines}
+    assert {"μ⁽²⁾", "σ⁽²⁾", "x̂₁⁽²⁾", "p⁽⁵⁾", "q⁽⁵⁾", "∂E/∂γ₁⁽²⁾", "new γ₄⁽⁵⁾"} <= lines.keys()
+    for line in lines.values():
+        by_hand = calculate(line.arithmetic)
+        assert by_hand is None or rounds_to(by_hand, line.result, 6), line
+    assert "decay" in lines["∇ (w₁₁⁽¹⁾)"].arithmetic and "∇ (γ₁⁽²⁾)" not in lines

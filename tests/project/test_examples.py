@@ -1,9 +1,12 @@
 """Each example does what its description promises."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.editing import edits
 from nnplayground.engine.inference import predict, trace
 from nnplayground.project.examples import EXAMPLES
 from tests.benchmarks import accuracy
@@ -71,6 +74,14 @@ def test_overfitting_shows_and_both_remedies_help():
     assert overfitted["train_accuracy"] > 0.97
     for remedy in ({"weight_decay": 0.03}, {"patience": 30}):
         assert scores("overfitting", **remedy)["test_accuracy"] > overfitted["test_accuracy"] + 0.02
+
+
+def test_a_deep_logistic_stack_learns_only_with_its_residuals():
+    model = api.load("residuals")
+    now = model.checkpoint
+    assert min(run["test_accuracy"] for run in model.train_runs(5)) > 0.95
+    model.checkpoint = edits.fresh(replace(now.network.architecture, skips=()), now.settings, now.data)
+    assert min(run["train_loss"] for run in model.train_runs(5)) > np.log(2) - 0.01
 
 
 def test_vanishing_gradients_stall_until_relu():

@@ -14,6 +14,7 @@ from nnplayground.project import many_runs
 from nnplayground.project.experiments import fold_data, with_seeds
 from nnplayground.project.many_runs import train_many
 from nnplayground.project.run import Run
+from tests.projects import PROJECTS
 
 
 def assert_as_if_alone(starts, stacks=1):
@@ -51,6 +52,13 @@ def test_seeds_rates_and_decays_share_one_stack(optimizer):
         for start, rate, decay in zip(with_seeds(now, 3), (0.01, 0.003, 0.02), (0.1, 0.01, 0.03), strict=True)
     ]
     assert_as_if_alone(starts)
+
+
+def test_normalisation_and_residuals_share_one_stack():
+    now = edits.with_settings(
+        PROJECTS["residual block"]().current, epochs=3, batch_size=32, learning_rate=0.01
+    )
+    assert_as_if_alone(with_seeds(now, 3))
 
 
 def test_jittered_images_and_cut_links():

@@ -103,7 +103,7 @@ class RandomUser:
         if self.diagram.isVisible():  # and not behind an enlarged panel
             assert shown.layout.architecture == shown.now.network.architecture == engine.architecture
             channels = [column.channels for column in shown.layout.columns]
-            assert channels == [count for _, count in engine.architecture.shapes]
+            assert channels == [shape.channels for shape in engine.architecture.shapes]
         cut = 0 if engine.cut is None else int(engine.cut.sum())
         assert self.window.findChild(QLabel, "parameterCount").text() == f"{len(engine.parameters) - cut:,}"
         assert np.isfinite(engine.parameters).all()
