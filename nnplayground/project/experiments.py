@@ -1,6 +1,7 @@
 """Experiments made of many runs: seeds, cross-validation, and sweeping one setting."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -117,6 +118,15 @@ class Sweep:
     apply: Callable[[Checkpoint, Any], Checkpoint]
     logarithmic: bool = False
 
+    def for_network(self, now: Checkpoint) -> "Sweep":
+        """The sweep without the values that this network refuses, such as a width of 1 before normalisation."""
+        possible = []
+        for value in self.values:
+            with suppress(PlaygroundError):
+                self.apply(now, value)
+                possible.append(value)
+        return replace(self, values=tuple(possible) or self.values)
+
 
 def _with_hidden(now: Checkpoint, change: Callable[[list[Layer]], list[Layer]]) -> Checkpoint:
     """A fresh run with the fully connected hidden layers changed. All other layers keep their places."""
@@ -192,7 +202,7 @@ def sweep(
     `report` hears of the values in their order, even where a later one's runs end first.
     """
     data, on = sweep_rows(now.require_data())
-    values = values or SWEEPS[name].values
+    values = values or SWEEPS[name].for_network(now).values
     scores: dict[Any, dict[int, float | None]] = {value: {} for value in values}
     results: dict[Any, Spread] = {}
 

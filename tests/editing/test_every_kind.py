@@ -14,7 +14,8 @@ from nnplayground.editing import edits, pruning
 from nnplayground.engine.inference import classes_of, predict
 from nnplayground.engine.layers import Skip, dense, of_kind
 from nnplayground.errors import PlaygroundError
-from nnplayground.project.experiments import SWEEPS
+from nnplayground.jobs import finish
+from nnplayground.project.experiments import SWEEPS, sweep
 from nnplayground.state.checkpoint import Project
 from tests.editing.test_carry_over import possible_edits
 from tests.projects import PROJECTS, make
@@ -99,9 +100,8 @@ def test_two_outputs_with_a_residual_become_one():
 
 def test_sweeps_leave_normalisation_and_residuals_in_their_places():
     now = edited(edited(trained(), change.add_skip, 1, 3, "residual"), change.insert_layer, 2, NORM)
-    for sweep in SWEEPS.values():
-        for value in sweep.values:
-            sweep.apply(now, value)
+    assert SWEEPS["width"].for_network(now).values == (2, 4, 8, 16, 32)
+    assert list(finish(sweep(edits.with_settings(now, epochs=1), "depth", 2))) == [0, 1, 2, 3, 4, 6]
     plan = SWEEPS["width"].apply(now, 4).network.architecture
     assert (plan.outline(), plan.layers[2].kind, len(plan.skips)) == ("2-4-4-4-4-1", "layer-norm", 1)
 

@@ -12,8 +12,9 @@ from nnplayground.ui.diagram.palette import PIECES
 from nnplayground.ui.panels.registry import PANELS
 from tests.projects import images, make
 from tests.ui.charts.reading import on_screen
-from tests.ui.driving import click, find, settle
+from tests.ui.driving import click, settle
 from tests.ui.hands import Hands
+from tests.ui.test_workspace import find
 
 
 @pytest.mark.parametrize("kind", HIDDEN_KINDS, ids=lambda kind: kind.name)
@@ -38,7 +39,7 @@ def test_it_is_dragged_in_drawn_and_explained(open_window, qtbot, tmp_path, kind
 def show_in(qtbot, h, panels, spots):
     """An error while painting fails the test."""
     for name in filter(h.window.workspace.shows, panels):
-        h.window.workspace.reveal(name)
+        h.window.workspace.panel(name)
         for spot in spots:
             h.document.view.select(spot)
             settle(qtbot, h.window)

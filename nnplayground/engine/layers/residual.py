@@ -1,5 +1,6 @@
 """The residual connection."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -13,6 +14,7 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.i18n import N_, tr
 
 
+@dataclass(frozen=True)
 class Residual(Connection):
     """Adds its source unchanged: zᵢ = … + aᵢ."""
 

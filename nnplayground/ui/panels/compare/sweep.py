@@ -56,11 +56,12 @@ class SweepPage(ExperimentPage[SpreadChart]):
 
     def begin(self, start: Checkpoint) -> tuple[Job[Any], Callable[[Any], object]]:
         seeds = self.seeds.read()
-        self._sweep = SWEEPS[self.setting.currentData()]
+        self._sweep = SWEEPS[self.setting.currentData()].for_network(start)
         data, self._part = sweep_rows(start.require_data())
         self.chart.baseline = data.baseline(self._part)
         self._arriving, self._picked = {}, None
-        return sweep(start, self._sweep.name, seeds, report=self._arriving.__setitem__), lambda results: None
+        job = sweep(start, self._sweep.name, seeds, self._sweep.values, self._arriving.__setitem__)
+        return job, lambda results: None
 
     def show_state(self) -> None:
         self.results = self._arriving.copy() if self.recipes else {}
