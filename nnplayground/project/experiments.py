@@ -119,7 +119,7 @@ class Sweep:
     logarithmic: bool = False
 
     def for_network(self, now: Checkpoint) -> "Sweep":
-        """The sweep without the values that this network refuses, such as a width of 1 before normalisation."""
+        """The sweep without the values that this network refuses, such as a width of 1."""
         possible = []
         for value in self.values:
             with suppress(PlaygroundError):

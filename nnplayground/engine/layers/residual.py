@@ -69,7 +69,7 @@ RESIDUAL = Kind(
     piece=N_("residual"),
     icon="plus-circle-outline",
     tip=N_("A residual connection: adds an earlier layer of the same size, unchanged. Drag it onto a layer."),
-    words=N_("residual connection, residual connections, residual, residuals"),
+    words=N_("residual connection, residual connections"),
     meaning=N_(
         "A shortcut that adds an earlier layer's values to a later layer's sums, without weights, "
         "so the error has a short way back."
