@@ -86,8 +86,6 @@ class ViewState:
         return Spot(spot.layer, self._active_units[spot.layer])
 
     def set_probe(self, probe: Probe | None, hovering: bool = False, dragging: bool = False) -> None:
-        if probe is not None and len(probe.row) != len(self._now.encoder.schema.column_names):
-            return  # from a drag that began on another project, and that its hidden view has not ended
         self.hovering, self.dragging = hovering, dragging
         self.snapshot = self.snapshot.looking_at(probe)
         if not (hovering or dragging):

@@ -88,4 +88,6 @@ class Picture(QWidget):
         if isinstance(event, QMouseEvent) and event.button() == Qt.MouseButton.RightButton:
             event.ignore()  # it opens the picture's menu, and chooses nothing
             return False
+        if event.type() == QEvent.Type.MouseMove and not self.isVisible():
+            return True  # hidden in mid-drag, it keeps the pointer, but may still show another project
         return super().event(event)

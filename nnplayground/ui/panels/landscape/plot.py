@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 
 from nnplayground.explain.landscape.contours import contour_segments, depths
 from nnplayground.explain.landscape.survey import Landscape
@@ -217,9 +217,6 @@ class LandscapePlot(Plot):
         if self.dragging:
             self.dragging = False
             self.dropped.emit()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.dragging = False  # the pointer stays with a hidden widget, whose land is no longer kept up
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._wheel += event.angleDelta().y()

@@ -158,7 +158,7 @@ class MapPanel(Panel):
 
     def _point(self, place: Floats, dragged: bool) -> None:
         maps, view = self.maps, self.document.view
-        if maps is None or not self.isVisible():  # hidden in mid-drag, its map may be of another project
+        if maps is None:
             return
         chart = maps.layers[self.layer]
         if maps.decodes(self.layer):
