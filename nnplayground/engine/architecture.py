@@ -36,7 +36,9 @@ class ParameterBlock(NamedTuple):
 
 @dataclass(frozen=True)
 class Architecture:
-    """Layer 0 is the input. Each later layer is fed by the one before it, and by any skip connections.
+    """A network's layers and skip connections, without weights.
+
+    Layer 0 is the input. Each later layer is fed by the one before it, and by any skip connections.
 
     Making one checks it, so an architecture that exists can be run.
     """

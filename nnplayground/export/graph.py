@@ -19,9 +19,10 @@ from nnplayground.i18n import in_english
 
 @dataclass(frozen=True, eq=False)
 class Weights:
-    """Fully connected: (units, source units). Convolution: (maps, source maps, kernel, kernel).
+    """One connection's weights, in the exporters' layout.
 
-    Locally connected: (maps, height, width, source maps, kernel, kernel).
+    Fully connected: (units, source units). Convolution: (maps, source maps, kernel, kernel). Locally
+    connected: (maps, height, width, source maps, kernel, kernel).
     """
 
     source: int
@@ -62,7 +63,7 @@ class GraphLayer:
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """A missing value becomes `fill`; then each column becomes (x − centre) / spread."""
+    """The inputs' scaling: a missing value becomes `fill`, then each column (x − centre) / spread."""
 
     fill: Floats
     centre: Floats

@@ -142,7 +142,10 @@ class _Graph:
         return self.op("Transpose", z, perm=[0, 3, 1, 2]) if layer.has_maps else z
 
     def _local(self, layer: GraphLayer, weights: Weights) -> str:
-        """ONNX has no such operator: gather each position's window, and multiply by its own weights."""
+        """Adds a locally connected layer.
+
+        ONNX has no such operator: gather each position's window, and multiply by its own weights.
+        """
         kernel, stride, padding = layer.settings.kernel, layer.settings.stride, layer.settings.padding
         maps, height, width = self.layers[weights.source].shape
         height, width = height + 2 * padding, width + 2 * padding

@@ -45,7 +45,7 @@ class Example:
     attraction: str = ""  # the panel that shows its point, and gets the most room; or "diagram"
 
     def recipe(self) -> Checkpoint:
-        """With fresh weights."""
+        """The example's checkpoint with fresh weights."""
         if self.collects:
             return own_drawings.start(PreparedData(own_drawings.empty_collection()))
         dataset = load_builtin(self.data, self.generated)
@@ -83,7 +83,7 @@ class Example:
 
 
 def _ladder(number: int, description: str, *hidden: Layer) -> Example:
-    """The five networks of The Elements of Statistical Learning, section 11.7."""
+    """One of the five networks of The Elements of Statistical Learning, section 11.7."""
     # A unit that sums all 256 pixels would saturate at the rate that suits one with a small window.
     windowed = any(layer.kernel > 1 for layer in hidden)
     settings = Settings(

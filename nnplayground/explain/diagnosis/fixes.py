@@ -47,7 +47,7 @@ def activation(name: str, layers: Collection[int]) -> Edit:
 
 
 def usual_output(now: Checkpoint) -> Checkpoint:
-    """The output activation and loss that belong to the task."""
+    """Sets the output activation and loss that belong to the task."""
     schema = now.require_data().schema
     name = "softmax" if schema.classes and now.network.output_count > 1 else output_layer(schema).activation
     now = activation(name, [now.network.architecture.output])(now)
@@ -73,7 +73,7 @@ def fresh_neurons(layer: int, places: list[int]) -> Edit:
 
 
 def shrunk(factors: dict[int, float]) -> Edit:
-    """Multiply the weights and free biases of each of these layers by its factor."""
+    """The edit that multiplies the weights and free biases of each of these layers by its factor."""
 
     def edit(now: Checkpoint) -> Checkpoint:
         new = now.network.with_parameters(now.network.parameters.copy())
@@ -88,7 +88,7 @@ def shrunk(factors: dict[int, float]) -> Edit:
 
 
 def hidden_layer(now: Checkpoint) -> Checkpoint:
-    """Adds one before the output, and replaces a step output, which would let no gradient reach it."""
+    """Adds a hidden layer before the output, and replaces a step output, which passes no gradient."""
     if now.network.layers[-1].activation == "step":
         now = usual_output(now)
     architecture = now.network.architecture

@@ -83,7 +83,7 @@ def _paint_weightless_links(painter: QPainter, layout: Layout) -> None:
 
 
 def _paint_grid(painter: QPainter, layout: Layout, column: Column, is_image: bool) -> None:
-    """The grid is painted as one image. A stencil over it makes dots or tiles of its cells."""
+    """Paints a layer's grid as one image, under a stencil that makes dots or tiles of its cells."""
     assert column.grid is not None
     colours, cell, whole = theme.colours(), column.grid.cell, column.grid_rect()
     if cell >= SMALLEST_DOT and not is_image:
@@ -139,7 +139,7 @@ def _paint_outlines(painter: QPainter, scene: DiagramScene, column: Column) -> N
 
 
 def _paint_bias_node(painter: QPainter, layout: Layout, column: Column, rect: QRectF) -> None:
-    """A layer without biases has a dotted one, which a click brings in."""
+    """Paints a layer's bias node. Without biases it is dotted, and a click brings them in."""
     colours, used = theme.colours(), layout.architecture.layers[column.layer].biases
     style = Qt.PenStyle.SolidLine if used else Qt.PenStyle.DotLine
     painter.setPen(QPen(QColor(colours.faint), 1, style))

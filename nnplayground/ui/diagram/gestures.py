@@ -49,10 +49,10 @@ class Gesture(ABC):
     def move(self, point: QPointF) -> None: ...
 
     def release(self) -> None:  # noqa: B027
-        """A gesture that acts as it goes has nothing left to do."""
+        """Ends the gesture. One that acts as it goes has nothing left to do."""
 
     def paint(self, painter: QPainter) -> None:  # noqa: B027
-        """Nor anything to draw."""
+        """Paints the gesture's preview. One that acts as it goes has none."""
 
 
 class Pan(Gesture):
@@ -61,7 +61,7 @@ class Pan(Gesture):
 
 
 class Drag(Gesture):
-    """Shows where it would land and what that would do, and edits only when let go."""
+    """A drag that shows where it would land and what that would do, and edits only when let go."""
 
     def __init__(
         self, diagram: EditableDiagram, start: QPointF, aim: Aim, ghost: Ghost, hint: str = ""

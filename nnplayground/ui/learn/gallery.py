@@ -64,7 +64,7 @@ class CardPicture(QWidget):
 
 
 class Gallery(QFrame):
-    """Pops up over the top left of the workspace. It opens at once, and the worker fills in the pictures."""
+    """The gallery, a popup over the workspace. It opens at once, and the worker fills in the pictures."""
 
     def __init__(self, over: Workspace, open_example: Callable[[str], object]) -> None:
         super().__init__(over.window(), Qt.WindowType.Popup)
@@ -97,7 +97,7 @@ class Gallery(QFrame):
             self._ticket.cancel()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """The arrow keys move through the grid; Qt would take them all for Tab."""
+        """Moves through the grid with the arrow keys, which Qt would all take for Tab."""
         if (
             event.type() != QEvent.Type.KeyPress
             or not isinstance(event, QKeyEvent)
@@ -130,7 +130,7 @@ class Gallery(QFrame):
         self._ask_for_picture()
 
     def _ask_for_picture(self) -> None:
-        """One at a time, so that they appear in the order of reading."""
+        """Starts the job for the next picture: one at a time, so that they appear in reading order."""
         if self._waiting and not (self._ticket and self._ticket.active):
             name, picture = self._waiting.pop(0)
 
