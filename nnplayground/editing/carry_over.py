@@ -46,7 +46,10 @@ def carried_over(
         architecture = keeping_most_useful(before, architecture)
     plain = _unadjusted(now, old, architecture, now.data)
     adjusted = _imitation(now, before, architecture)
-    if _lost(adjusted.network, before) < _lost(plain.network, before) - NEGLIGIBLE:
+    if (
+        _unexplained_variance(adjusted.network, before)
+        < _unexplained_variance(plain.network, before) - NEGLIGIBLE
+    ):
         return replace(adjusted, unadjusted=plain)
     return plain
 
@@ -97,14 +100,14 @@ def _imitation(now: Checkpoint, before: LazyForward, architecture: Architecture)
     if by_place := matched_by_place(old.architecture, architecture):
         plans.append(keeping_most_useful(before, by_place))
     fits = (Transfer(old, plan, _seed(now, architecture), rows, before) for plan in plans)
-    best = min(fits, key=lambda each: _lost(each.network, before))
+    best = min(fits, key=lambda each: _unexplained_variance(each.network, before))
     network = replace(best.network, architecture=architecture)
-    if _lost(network, before) > HARMLESS:
+    if _unexplained_variance(network, before) > HARMLESS:
         network = distilled(network, rows, before.outputs(old.architecture.output), now.settings.loss)
     return _with_network(now, network, best)
 
 
-def _lost(network: Network, before: LazyForward) -> float:
+def _unexplained_variance(network: Network, before: LazyForward) -> float:
     """The share of the old outputs' variance that this network leaves unexplained."""
     return unexplained(predict(network, before.z[0]), before.outputs(before.network.architecture.output))
 

@@ -90,7 +90,7 @@ class Batches:
         )
 
 
-def dropping_layers(architecture: Architecture, settings: Settings) -> list[int]:
+def dropout_layers(architecture: Architecture, settings: Settings) -> list[int]:
     """The layers that dropout acts on: those before one that reads all their units, so none between maps."""
     hidden = range(1, architecture.output) if settings.dropout else ()
     return [layer for layer in hidden if architecture.incoming[layer + 1][0].window is None]

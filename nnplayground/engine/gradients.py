@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 
 from nnplayground.engine.arrays import Array, Indices, aligned_zeros
-from nnplayground.engine.batches import BatchRows, Dropout, dropping_layers
+from nnplayground.engine.batches import BatchRows, Dropout, dropout_layers
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micro_batches_at_once
@@ -29,7 +29,7 @@ class Passes:
     def __init__(
         self, network: Network, runs: Sequence[Settings], gradient: Array, rows: int, batch_rows: int
     ) -> None:
-        forward = Forward(network, rows, dropping_layers(network.architecture, runs[0]), training=True)
+        forward = Forward(network, rows, dropout_layers(network.architecture, runs[0]), training=True)
         backward = Backward(
             forward, LOSSES[runs[0].loss], gradient, batch_rows, first=_first_to_learn(network)
         )

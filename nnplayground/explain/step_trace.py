@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from nnplayground.engine.arrays import largest
-from nnplayground.engine.batches import Dropout, dropping_layers
+from nnplayground.engine.batches import Dropout, dropout_layers
 from nnplayground.engine.cost import LONGEST_PASS, rows_within
 from nnplayground.engine.inference import Backprop, backpropagate
 from nnplayground.explain.selection import Spot, spot_of_parameter
@@ -52,7 +52,7 @@ def trace_step(before: Checkpoint, after: Checkpoint) -> StepTrace | None:
         return None
     gates = {
         layer: Dropout(settings, layer, architecture.shapes[layer].units).kept(step) / (1 - settings.dropout)
-        for layer in dropping_layers(architecture, settings)
+        for layer in dropout_layers(architecture, settings)
     }
     backprop = backpropagate(network, sample[0][None], sample[1][None], settings.loss, gates)
     return StepTrace(before, after, backprop)

@@ -3,7 +3,7 @@
 from typing import assert_never
 
 from nnplayground.data.encoding import Encoder
-from nnplayground.engine.batches import dropping_layers
+from nnplayground.engine.batches import dropout_layers
 from nnplayground.engine.losses import LOSSES, MARGIN, LossName
 from nnplayground.engine.optimizers import MOMENTUM, OPTIMIZERS, RMS_MEMORY, OptimizerName
 from nnplayground.export import source
@@ -144,7 +144,7 @@ class _Module:
     def __init__(self, layers: list[GraphLayer], arrays: source.Arrays, now: Checkpoint) -> None:
         self._layers, self._arrays = layers, arrays
         self._members: list[str] = []
-        self._dropping = dropping_layers(now.network.architecture, now.settings)
+        self._dropping = dropout_layers(now.network.architecture, now.settings)
         if self._dropping:
             self._members.append(f"self.dropout = nn.Dropout({now.settings.dropout!r})")
 

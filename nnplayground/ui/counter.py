@@ -11,7 +11,7 @@ from nnplayground.explain.counting import count_lines
 from nnplayground.explain.numbers import whole
 from nnplayground.i18n import ngettext, tr
 from nnplayground.ui import theme
-from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, row
+from nnplayground.ui.widgets.controls import STRETCH, column, label, row, set_name_and_tooltip
 
 
 class ParameterCounter(QPushButton):
@@ -20,7 +20,7 @@ class ParameterCounter(QPushButton):
         self.setObjectName("parameterCounter")
         self.setProperty("quiet", True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        explain(
+        set_name_and_tooltip(
             self,
             tr("Parameters"),
             tr("Click for the sum, layer by layer."),

@@ -117,10 +117,10 @@ class MainWindow(QMainWindow):
             self.document.notify(tr("NNPLAYGROUND_LANGUAGE is set, and goes before this choice."))
         elif i18n.language().code != before:
             for window in sorted(open_windows(), key=lambda each: each is self):
-                window._give_way()
+                window._replace_window()
         return None
 
-    def _give_way(self) -> None:
+    def _replace_window(self) -> None:
         was_running = self.document.running
         self.document.train(False)
         was_typing = (editor := open_editor(self)) is not None and editor.close()

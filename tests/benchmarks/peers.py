@@ -11,7 +11,7 @@ import torch
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from nnplayground.engine.batches import dropping_layers
+from nnplayground.engine.batches import dropout_layers
 
 
 def scikit_learn(start):
@@ -54,7 +54,7 @@ def torch_model(start):
             modules.append(nn.Linear(source.units, layer.size))
         if layer.activation in ("tanh", "relu"):
             modules.append(nn.Tanh() if layer.activation == "tanh" else nn.ReLU(inplace=True))
-        if index in dropping_layers(architecture, start.settings):
+        if index in dropout_layers(architecture, start.settings):
             modules.append(nn.Dropout(start.settings.dropout))
     return nn.Sequential(*modules)
 
@@ -101,7 +101,7 @@ def jax_loss(start, weights, a, targets, key):
         else:
             a = a.reshape(len(a), -1) @ own[0] + own[1]
         a = {"tanh": jnp.tanh, "relu": jax.nn.relu}.get(layer.activation, lambda z: z)(a)
-        if index in dropping_layers(architecture, start.settings):
+        if index in dropout_layers(architecture, start.settings):
             a *= jax.random.bernoulli(jax.random.fold_in(key, index), 1 - dropout, a.shape) / (1 - dropout)
     return -(targets * jax.nn.log_softmax(a)).sum() / len(a)
 

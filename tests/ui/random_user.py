@@ -505,7 +505,7 @@ class RandomUser:
     def change_language(self):
         """The tests' language is fixed, so this is the part of a change that puts work at risk."""
         before = set(open_windows())
-        self.window._give_way()
+        self.window._replace_window()
         (successor,) = set(open_windows()) - before
         self._delete_window()
         self._use(successor)

@@ -84,7 +84,7 @@ def only_linear(signals: Signals) -> Finding | None:
         )
     text = _with_shortfall(tr("The data needs a bend."), signals)
     return Finding(
-        text, tr("Add a hidden layer"), fixes.hidden_layer, Spot(signals.network.architecture.output)
+        text, tr("Add a hidden layer"), fixes.add_hidden_layer, Spot(signals.network.architecture.output)
     )
 
 
@@ -126,7 +126,7 @@ def underfitting(signals: Signals) -> Finding | None:
     roomy = [layer for layer in signals.learning if not layers[fed[layer]].frozen]
     narrowest = min(roomy or signals.hidden, key=lambda layer: architecture.shapes[layer].units)
     if not roomy or (len(signals.hidden) == 1 and layers[narrowest].size >= 2 * fixes.ADDED_WIDTH):
-        return Finding(text, tr("Add a hidden layer"), fixes.hidden_layer, Spot(narrowest))
+        return Finding(text, tr("Add a hidden layer"), fixes.add_hidden_layer, Spot(narrowest))
     return Finding(text, tr("Add neurons"), fixes.wider(roomy), Spot(narrowest))
 
 

@@ -54,7 +54,7 @@ def usual_output(now: Checkpoint) -> Checkpoint:
     return edits.with_settings(now, loss=usual_loss(schema))
 
 
-def fresh_neurons(layer: int, places: list[int]) -> Edit:
+def reinitialise_neurons(layer: int, places: list[int]) -> Edit:
     """The edit that starts these neurons or maps afresh. All others keep what they have learned."""
 
     def edit(now: Checkpoint) -> Checkpoint:
@@ -72,7 +72,7 @@ def fresh_neurons(layer: int, places: list[int]) -> Edit:
     return edit
 
 
-def shrunk(factors: dict[int, float]) -> Edit:
+def scale_weights(factors: dict[int, float]) -> Edit:
     """The edit that multiplies the weights and free biases of each of these layers by its factor."""
 
     def edit(now: Checkpoint) -> Checkpoint:
@@ -87,7 +87,7 @@ def shrunk(factors: dict[int, float]) -> Edit:
     return edit
 
 
-def hidden_layer(now: Checkpoint) -> Checkpoint:
+def add_hidden_layer(now: Checkpoint) -> Checkpoint:
     """Adds a hidden layer before the output, and replaces a step output, which passes no gradient."""
     if now.network.layers[-1].activation == "step":
         now = usual_output(now)

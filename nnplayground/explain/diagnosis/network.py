@@ -108,7 +108,7 @@ def identical_neurons(signals: Signals) -> Finding | None:
             distinct = len(places) - len(copies)
             text = tr("The {count} neurons of {layer} do the work of {distinct}.")
             text = text.format(count=len(places), layer=_name(signals, layer), distinct=distinct)
-            fresh = tr("Redraw the copies"), fixes.fresh_neurons(layer, copies)
+            fresh = tr("Redraw the copies"), fixes.reinitialise_neurons(layer, copies)
             return Finding(text, *(_sensible_start() if from_equal_start else fresh), Spot(layer))
     return None
 
@@ -123,7 +123,7 @@ def dead_relus(signals: Signals) -> Finding | None:
         if dead and 2 * len(dead) >= len(places):
             text = tr("{dead} of {count} in {layer} never fire.")
             text = text.format(dead=len(dead), count=len(places), layer=_name(signals, layer))
-            fix = fixes.both(fixes.fresh_neurons(layer, dead), fixes.activation("leaky-relu", relus))
+            fix = fixes.both(fixes.reinitialise_neurons(layer, dead), fixes.activation("leaky-relu", relus))
             return Finding(text, tr("Revive as leaky ReLU"), fix, Spot(layer, dead[0]))
     return None
 
@@ -144,7 +144,7 @@ def saturated_units(signals: Signals) -> Finding | None:
     worst = max(shares, key=lambda layer: shares[layer])
     text = tr("{share} of the sums in {layer} land where g is flat.")
     text = text.format(share=percent(shares[worst], 0), layer=_name(signals, worst))
-    return Finding(text, tr("Shrink the weights"), fixes.shrunk(factors), Spot(worst))
+    return Finding(text, tr("Shrink the weights"), fixes.scale_weights(factors), Spot(worst))
 
 
 def vanishing_gradients(signals: Signals) -> Finding | None:

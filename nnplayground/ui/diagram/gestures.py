@@ -29,7 +29,7 @@ Ghost = Literal["neuron", "layer", "bias", "skip", "line", "handle"]
 SIGNS = {"neuron": "", "bias": "1", "skip": "+"}  # in the ghosts that are one circle
 
 
-def outcome(now: Checkpoint, drop: Drop) -> Architecture:
+def architecture_after(now: Checkpoint, drop: Drop) -> Architecture:
     """The architecture after the drop. Raises PlaygroundError with the reason if it would be refused."""
     architecture = drop.change(now.network.architecture)
     check_ends(now, architecture)
@@ -67,18 +67,18 @@ class Drag(Gesture):
         self, diagram: EditableDiagram, start: QPointF, aim: Aim, ghost: Ghost, hint: str = ""
     ) -> None:
         super().__init__(diagram, start)
-        self._aim, self._ghost, self._hint = aim, ghost, hint
+        self._drop_at, self._ghost, self._hint = aim, ghost, hint
         self._drop: Drop | None = None
         self._new_skips: set[Connection] = set()
 
     def move(self, point: QPointF) -> None:
-        self.point, self._drop = point, self._aim(self.diagram.scene.layout, point)
+        self.point, self._drop = point, self._drop_at(self.diagram.scene.layout, point)
         self.words, self.refused, self.parameters, self._new_skips = self._hint, False, None, set()
         if self._drop is None:
             return
         now = self.diagram.document.checkpoint
         try:
-            architecture = outcome(now, self._drop)
+            architecture = architecture_after(now, self._drop)
         except PlaygroundError as error:
             self.words, self.refused = str(error), True
             return

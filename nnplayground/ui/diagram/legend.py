@@ -10,7 +10,7 @@ from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
 from nnplayground.ui.diagram.scene import DiagramScene, Quantity
 from nnplayground.ui.diagram.text import TO_THE_LEFT, TO_THE_RIGHT, write
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.controls import set_name_and_tooltip
 
 SCALE_SIZE = QSize(104, 20)
 # On the button, on it where room is short, and in its menu.
@@ -55,7 +55,7 @@ class ColourScale(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._ends = "−1", "+1"
-        explain(
+        set_name_and_tooltip(
             self,
             tr("Colour scale"),
             tr(
@@ -90,7 +90,7 @@ class QuantityButton(QPushButton):
         self.setProperty("quiet", True)
         self.setProperty("piece", True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        explain(
+        set_name_and_tooltip(
             self,
             tr("What the links show"),
             tr("A weight belongs to the network. A signal is what the link carries for this input."),

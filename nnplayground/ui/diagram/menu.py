@@ -16,7 +16,7 @@ from nnplayground.i18n import N_, tr
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.drops import Drop
 from nnplayground.ui.diagram.editable import EditableDiagram
-from nnplayground.ui.diagram.gestures import outcome
+from nnplayground.ui.diagram.gestures import architecture_after
 from nnplayground.ui.text import capitalised, plain_tip
 
 WINDOW_CHOICES = {
@@ -185,7 +185,7 @@ class EditMenu:
         action.setCheckable(checked is not None)
         action.setChecked(bool(checked))
         try:
-            outcome(self._document.checkpoint, drop)
+            architecture_after(self._document.checkpoint, drop)
         except PlaygroundError as error:
             action.setEnabled(False)
             action.setToolTip(plain_tip(str(error)))

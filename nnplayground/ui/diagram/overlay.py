@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Indices
-from nnplayground.engine.batches import Dropout, dropping_layers
+from nnplayground.engine.batches import Dropout, dropout_layers
 from nnplayground.explain.features import receptive_field
 from nnplayground.explain.numbers import show
 from nnplayground.explain.selection import Spot
@@ -154,7 +154,7 @@ def dropped_units(now: Checkpoint) -> dict[int, Indices]:
     architecture, step = now.network.architecture, now.progress.step - 1
     return {
         layer: np.flatnonzero(~Dropout(now.settings, layer, architecture.shapes[layer].units).kept(step))
-        for layer in dropping_layers(architecture, now.settings)
+        for layer in dropout_layers(architecture, now.settings)
         if step >= 0
     }
 

@@ -14,7 +14,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.gestures import Drag
 from nnplayground.ui.diagram.widget import Diagram
-from nnplayground.ui.widgets.controls import explain, set_style_property
+from nnplayground.ui.widgets.controls import set_name_and_tooltip, set_style_property
 
 ARROW = 20  # the width of the layer piece's right end, which unfolds the other kinds
 
@@ -79,7 +79,7 @@ class PieceButton(QPushButton):
         self.setProperty("piece", True)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        explain(self, tr("Add: {piece}").format(piece=tr(piece.text)), tr(piece.tip))
+        set_name_and_tooltip(self, tr("Add: {piece}").format(piece=tr(piece.text)), tr(piece.tip))
         self.piece, self._diagram = piece, diagram
         self._pressed_at = QPointF()
         self._dragged = False
@@ -162,7 +162,7 @@ class LayerPiece(PieceButton):
     def show_arrow(self, offered: bool, unfolded: bool) -> None:
         self._arrow = "" if not offered else "chevron-left" if unfolded else "chevron-down"
         more = [tr("Its arrow, or the Down key, shows the other kinds of layer.")] * offered
-        explain(self, self.accessibleName(), " ".join([tr(self.piece.tip), *more]))
+        set_name_and_tooltip(self, self.accessibleName(), " ".join([tr(self.piece.tip), *more]))
         set_style_property(self, "arrow", offered)
         self.updateGeometry()
         self.update()

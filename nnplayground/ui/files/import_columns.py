@@ -13,7 +13,7 @@ from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
 from nnplayground.ui.files.import_reading import Reading
 from nnplayground.ui.text import plain_tip
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.controls import set_name_and_tooltip
 
 ROLES: dict[Role, tuple[str, str, str]] = {  # title, icon, tooltip
     "number": (
@@ -121,7 +121,7 @@ class ColumnList(QTableView):
         self._model.codes_typed.connect(lambda at, text: self.codes_typed.emit(self._selection(at), text))
         self.setEditTriggers(QTableView.EditTrigger.EditKeyPressed | QTableView.EditTrigger.AnyKeyPressed)
         self.setModel(self._model)
-        explain(
+        set_name_and_tooltip(
             self, tr("Columns"), tr("Click a role, or press Space, to change it for the selected columns.")
         )
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

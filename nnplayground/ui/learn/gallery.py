@@ -17,11 +17,11 @@ from nnplayground.ui.widgets.controls import (
     STRETCH,
     button,
     column,
-    explain,
     holding,
     label,
     row,
     scrolling,
+    set_name_and_tooltip,
 )
 from nnplayground.ui.widgets.picture import ARROWS
 from nnplayground.ui.workspace.workspace import Workspace
@@ -174,7 +174,7 @@ class Gallery(QFrame):
         example = EXAMPLES[name]
         unsaid = example.description if name in LADDER else example.invitation  # on the card itself
         tip = tr("{description} On the command line: {name}")
-        explain(made, title, tip.format(description=tr(unsaid), name=name))
+        set_name_and_tooltip(made, title, tip.format(description=tr(unsaid), name=name))
         made.clicked.connect(partial(self._open, name))
         return made
 

@@ -16,7 +16,16 @@ from nnplayground.lessons.reading import LessonFile
 from nnplayground.ui.learn.attempt import Attempt
 from nnplayground.ui.learn.learner import Learner
 from nnplayground.ui.learn.page import WrappingButton
-from nnplayground.ui.widgets.controls import STRETCH, Role, button, column, explain, holding, label, row
+from nnplayground.ui.widgets.controls import (
+    STRETCH,
+    Role,
+    button,
+    column,
+    holding,
+    label,
+    row,
+    set_name_and_tooltip,
+)
 
 OUTLINE_LENGTH = 26  # characters of a step's title
 
@@ -31,7 +40,9 @@ def _entry(pressed: Callable[[], object], name: str, tip: str, *lines: tuple[str
 def name_field(name: str = "") -> QLineEdit:
     field = QLineEdit(name, placeholderText=tr("your name"), maxLength=MAX_NAME_LENGTH)
     field.setObjectName("learnerName")
-    explain(field, tr("Your name"), tr("It stays on this computer and in the files that you hand in."))
+    set_name_and_tooltip(
+        field, tr("Your name"), tr("It stays on this computer and in the files that you hand in.")
+    )
     return field
 
 

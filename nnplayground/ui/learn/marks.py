@@ -17,7 +17,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.asking import ask_file_to_read, ask_file_to_write
 from nnplayground.ui.text import plain_menu_text, plain_tip
-from nnplayground.ui.widgets.controls import STRETCH, button, column, explain, label, row
+from nnplayground.ui.widgets.controls import STRETCH, button, column, label, row, set_name_and_tooltip
 
 WIDEST_COLUMN = 200
 
@@ -38,7 +38,9 @@ class MarksDialog(QDialog):
         for file, rows in marks.sheets.items():
             sheets.addTab(_table(file, rows), plain_menu_text(file.say(file.lesson.title)))
         summary = QPlainTextEdit("\n".join(marks.remarks()), readOnly=True)
-        explain(summary, tr("Summary"), tr("Files that were skipped, and the questions that were hard."))
+        set_name_and_tooltip(
+            summary, tr("Summary"), tr("Files that were skipped, and the questions that were hard.")
+        )
         key = tr("✓ right at once   (✓) right in the end   ✗ wrong   – not tried. Point at a mark for more.")
         choose = button(tr("Choose the Teacher's Copy…"), tr("Mark against another file."), self._choose)
         save = button(tr("Save the Table…"), tr("As a workbook, or as CSV."), self._save, primary=True)

@@ -20,9 +20,9 @@ from nnplayground.ui.widgets.controls import (
     Role,
     button,
     column,
-    explain,
     label,
     row,
+    set_name_and_tooltip,
     set_style_property,
 )
 
@@ -32,7 +32,7 @@ PANEL_TITLES = {spec.name: spec.title for spec in PANELS}
 class WrappingButton(QPushButton):
     def __init__(self, name: str, tip: str, *lines: QLabel) -> None:
         super().__init__()
-        explain(self, name, tip)
+        set_name_and_tooltip(self, name, tip)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         for line in lines:
@@ -53,10 +53,10 @@ class LessonPage(QWidget):
         given = attempt.progress.drafts.get(attempt.index, "".join(attempt.tries[-1:]))
         self.choices = [self._choice(text, text == given) for text in page.choices]
         self.field = QLineEdit(given, placeholderText=tr("your answer"), maxLength=40)
-        explain(self.field, tr("Your answer"), tr("Type a number and press Enter."))
+        set_name_and_tooltip(self.field, tr("Your answer"), tr("Type a number and press Enter."))
         self.field.returnPressed.connect(self._answer_typed)
         self.essay = QPlainTextEdit(given, placeholderText=tr("your answer"), tabChangesFocus=True)
-        explain(self.essay, tr("Your answer"), tr("Answer in your own words."))
+        set_name_and_tooltip(self.essay, tr("Your answer"), tr("Answer in your own words."))
         self.essay.setFixedHeight(theme.px(104))
         self.essay.textChanged.connect(self._keep_essay)
         if not (page.graded or page.predict):  # what is typed is handed in, even without Enter

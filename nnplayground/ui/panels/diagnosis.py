@@ -15,7 +15,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import write
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.text import plain_menu_text
-from nnplayground.ui.widgets.controls import IconButton, button, column, explain, row
+from nnplayground.ui.widgets.controls import IconButton, button, column, row, set_name_and_tooltip
 
 INTERVAL = 1.0  # seconds between two diagnoses while training
 # While training, a note comes and goes only after this many diagnoses in a row agree.
@@ -165,16 +165,18 @@ class DiagnosisPanel(Panel):
             return
         finding, words = note.finding, self.words
         words.title, words.text = tr(note.check.title), finding.text
-        explain(words, f"{words.title}. {finding.text}", f"{finding.text}\n\n{tr(note.check.reason)}")
+        set_name_and_tooltip(
+            words, f"{words.title}. {finding.text}", f"{finding.text}\n\n{tr(note.check.reason)}"
+        )
         words.update()
         self.fix_button.setText(plain_menu_text(finding.fix_label))
-        explain(self.fix_button, finding.fix_label, tr("Apply this fix. Undo takes it back."))
+        set_name_and_tooltip(self.fix_button, finding.fix_label, tr("Apply this fix. Undo takes it back."))
         where = (
             tr("Select the place in the diagram.")
             if finding.spot
             else tr("Rewind the curves to that moment.")
         )
-        explain(self.show_button, tr("Show me"), where)
+        set_name_and_tooltip(self.show_button, tr("Show me"), where)
         self.next_button.setVisible(len(self.notes) > 1)
 
     def _show_me(self) -> None:

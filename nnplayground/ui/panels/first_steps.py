@@ -15,7 +15,7 @@ from nnplayground.project.examples import EXAMPLES, START_UP_EXAMPLE
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.preferences import preferences
-from nnplayground.ui.widgets.controls import IconButton, button, column, explain, holding, row
+from nnplayground.ui.widgets.controls import IconButton, button, column, holding, row, set_name_and_tooltip
 from nnplayground.ui.widgets.readout import Readout
 
 DISMISSED = "firstStepsDismissed"
@@ -106,7 +106,7 @@ class FirstStepsPanel(Panel):
         for each, action in zip(self.buttons, hint.actions, strict=False):
             text, tip = map(tr, BUTTONS[action])
             each.setText(text)
-            explain(each, text, tip)
+            set_name_and_tooltip(each, text, tip)
 
     def _dismiss(self) -> None:
         self._dismissed = True

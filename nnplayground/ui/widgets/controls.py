@@ -42,7 +42,7 @@ def label(text: str = "", role: Role = "", wrap: bool = False) -> QLabel:
     return made
 
 
-def explain(widget: QWidget, name: str, tip: str) -> None:
+def set_name_and_tooltip(widget: QWidget, name: str, tip: str) -> None:
     """Sets a widget's name for screen readers, and its tooltip."""
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
@@ -120,7 +120,7 @@ def button(text: str, tip: str, pressed: Callable[[], object], primary: bool = F
     made = QPushButton(plain_menu_text(text))
     made.setProperty("primary", primary)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    explain(made, text, tip)
+    set_name_and_tooltip(made, text, tip)
     made.clicked.connect(lambda: pressed())
     return made
 
@@ -136,7 +136,7 @@ class IconButton(QToolButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         if named:
             self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        explain(self, name, tip)
+        set_name_and_tooltip(self, name, tip)
         self._icon_size = 18
         self.show_icon(icon)
         if pressed is not None:
@@ -172,7 +172,7 @@ def check_box(text: str, tip: str, toggled: Callable[[bool], object], checked: b
     made = QCheckBox(plain_menu_text(text))
     made.setChecked(checked)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    explain(made, text, tip)
+    set_name_and_tooltip(made, text, tip)
     made.clicked.connect(lambda: toggled(made.isChecked()))
     return made
 
@@ -184,7 +184,7 @@ class Choice(QComboBox):
         self, name: str, tip: str, options: Mapping[str, str], chosen: Callable[[str], object]
     ) -> None:
         super().__init__()
-        explain(self, name, tip)
+        set_name_and_tooltip(self, name, tip)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(5)
@@ -227,7 +227,7 @@ class Segments(QFrame):
             segment.setText(plain_menu_text(text))
             segment.setCheckable(True)
             segment.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            explain(segment, text, tip)
+            set_name_and_tooltip(segment, text, tip)
             self._group.addButton(segment)
         self.setLayout(row(*self.buttons.values(), spacing=0, margin=2))
         self.show_value(next(iter(options)))
@@ -248,7 +248,7 @@ class Slider(QSlider):
         self, name: str, tip: str, low: float, high: float, moved: Callable[[float], object], steps: int = 100
     ) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        explain(self, name, tip)
+        set_name_and_tooltip(self, name, tip)
         self.low, self.high = low, high
         self.setRange(0, steps)
         self.valueChanged.connect(lambda: moved(self.number))

@@ -10,7 +10,7 @@ from nnplayground.errors import PlaygroundError
 from nnplayground.explain.numbers import parse_number, parse_whole, show
 from nnplayground.ui import theme
 from nnplayground.ui.text import plain_tip
-from nnplayground.ui.widgets.controls import explain, set_style_property
+from nnplayground.ui.widgets.controls import set_name_and_tooltip, set_style_property
 
 
 class NumberField(QLineEdit):
@@ -18,7 +18,7 @@ class NumberField(QLineEdit):
 
     def __init__(self, name: str, tip: str, entered: Callable[[float], object], whole: bool = False) -> None:
         super().__init__()
-        explain(self, name, tip)
+        set_name_and_tooltip(self, name, tip)
         self._entered, self._whole = entered, whole
         self._value: float | None = None
         self.usual_width = 48 if whole else 72

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 from nnplayground.ui import theme
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.theme import px
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.controls import set_name_and_tooltip
 
 ARROWS: dict[int, tuple[int, int]] = {  # across and down
     Qt.Key.Key_Left: (-1, 0),
@@ -51,7 +51,7 @@ class Picture(QWidget):
         super().__init__()
         self.setObjectName(object_name)
         self.setProperty("picture", name)
-        explain(self, name, tip)
+        set_name_and_tooltip(self, name, tip)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, self.covers_card)
         self.empty_text = ""

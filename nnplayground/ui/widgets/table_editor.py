@@ -36,9 +36,9 @@ from nnplayground.ui.widgets.controls import (
     button,
     check_box,
     column,
-    explain,
     label,
     row,
+    set_name_and_tooltip,
 )
 from nnplayground.ui.widgets.picture import ENTER
 
@@ -72,7 +72,7 @@ class CellGrid(QTableWidget):
         super().__init__(len(cells), len(is_target))
         self._editor, self.is_target = editor, is_target
         self.setObjectName("typedCells")
-        explain(self, tr("Table"), tr("Type or paste. Tab and Enter go to the next cell."))
+        set_name_and_tooltip(self, tr("Table"), tr("Type or paste. Tab and Enter go to the next cell."))
         self.horizontalHeader().setDefaultSectionSize(theme.px(96))
         self.horizontalHeader().sectionClicked.connect(self._switch_role)
         self.verticalHeader().setDefaultSectionSize(theme.px(28))

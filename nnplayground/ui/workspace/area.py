@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from nnplayground.i18n import tr
 from nnplayground.ui import theme
-from nnplayground.ui.widgets.controls import IconButton, column, explain
+from nnplayground.ui.widgets.controls import IconButton, column, set_name_and_tooltip
 
 
 class Area(QFrame):
@@ -34,9 +34,11 @@ class Area(QFrame):
         self._is_enlarged = on
         self._offer_button(self.underMouse())
         if on:
-            explain(self.button, tr("Restore"), tr("Bring the other panels back (Ctrl+E or Escape)."))
+            set_name_and_tooltip(
+                self.button, tr("Restore"), tr("Bring the other panels back (Ctrl+E or Escape).")
+            )
         else:
-            explain(self.button, tr("Enlarge"), tr("Fill the window with this panel (Ctrl+E)."))
+            set_name_and_tooltip(self.button, tr("Enlarge"), tr("Fill the window with this panel (Ctrl+E)."))
         self.button.show_icon("arrow-collapse" if on else "arrow-expand", 16)
         self._place_button()
 

@@ -19,7 +19,7 @@ from nnplayground.i18n import tr
 from nnplayground.ui.inputs.drawing.history import StrokeHistory
 from nnplayground.ui.inputs.drawing.sheet import ERASER, DrawingSheet
 from nnplayground.ui.inputs.drawing.strokes import Strokes, erase_along, is_dot
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.controls import set_name_and_tooltip
 
 READING_MILLISECONDS = 15  # a mouse reports far more often than a screen can show
 REST_MILLISECONDS = 2000
@@ -39,7 +39,7 @@ class Pad(DrawingSheet):
         super().__init__()
         self.setObjectName("digitCanvas")
         tip = tr("Draw here. Backspace takes back a stroke and Delete clears.")
-        explain(self, tr("Drawing canvas"), tip)
+        set_name_and_tooltip(self, tr("Drawing canvas"), tip)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setMouseTracking(True)

@@ -20,7 +20,7 @@ from nnplayground.ui.inputs.points.scene import BoundaryScene, answer_range
 from nnplayground.ui.inputs.points.tools import Stroke
 from nnplayground.ui.inputs.points.view import BoundaryView
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.widgets.controls import check_box, explain
+from nnplayground.ui.widgets.controls import check_box, set_name_and_tooltip
 
 NEW_SCENE = Change.DATA | Change.ARCHITECTURE | Change.THEME | Change.OPENED
 
@@ -36,7 +36,7 @@ class PlanePanel(Panel):
         tip = tr(
             "Colour shows the network's answer at each place. A click or the arrow keys choose the input."
         )
-        explain(self.plot, name, tip)
+        set_name_and_tooltip(self.plot, name, tip)
         self._rounded = check_box(
             tr("Rounded"),
             tr("Show only the class that wins, instead of how sure the network is."),

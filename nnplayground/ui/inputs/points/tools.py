@@ -17,7 +17,15 @@ from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import class_swatch, sprite
 from nnplayground.ui.inputs.points.scene import BoundaryScene
-from nnplayground.ui.widgets.controls import STRETCH, IconButton, Slider, column, explain, label, row
+from nnplayground.ui.widgets.controls import (
+    STRETCH,
+    IconButton,
+    Slider,
+    column,
+    label,
+    row,
+    set_name_and_tooltip,
+)
 from nnplayground.ui.widgets.data_gesture import DataGesture
 
 TOOLS = {
@@ -91,7 +99,7 @@ class Palette(QWidget):
         for index, (swatch, name) in enumerate(zip(self._swatches, (*scene.classes, *unused), strict=False)):
             swatch.setVisible(bool(scene.classes))
             swatch.setIcon(sprite(theme.px(16), self.devicePixelRatioF(), class_swatch(index, 12)))
-            explain(
+            set_name_and_tooltip(
                 swatch,
                 tr("Class {name}").format(name=name),
                 tr("Paint points of class {name}.").format(name=name),

@@ -15,7 +15,7 @@ from nnplayground.explain.numbers import show
 from nnplayground.i18n import tr
 from nnplayground.ui.inputs.row.sample import SamplePanel
 from nnplayground.ui.inputs.row.table import RowTable
-from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, explain, row
+from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, row, set_name_and_tooltip
 from nnplayground.ui.widgets.table_editor import edit_table
 
 
@@ -38,7 +38,9 @@ class RowPanel(SamplePanel):
         self.inputs.show_features(now.shown_schema.features, has_data, self.zoom)
         self._edit.setVisible(now.data is None or can_be_typed(now.data.dataset))
         self._edit.setText(tr("Edit the table…") if has_data else tr("Type a table…"))
-        explain(self._edit, self._edit.text(), tr("Type or paste rows of inputs and targets to train on."))
+        set_name_and_tooltip(
+            self._edit, self._edit.text(), tr("Type or paste rows of inputs and targets to train on.")
+        )
         super().arrange()
 
     def show_input(self, probe: Probe) -> None:

@@ -20,7 +20,7 @@ from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.inputs.row.table import RowTable
 from nnplayground.ui.inputs.row.verdict import MOST_READINGS, TargetAnswer, Verdict
 from nnplayground.ui.panel import Panel
-from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, explain, holding, row
+from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, holding, row, set_name_and_tooltip
 from nnplayground.ui.widgets.readout import Readout
 from nnplayground.ui.widgets.zoom import zoom_for, zoom_labels
 
@@ -58,7 +58,7 @@ class SamplePanel(Panel):
         self.verdict, self.bars = Verdict(), Bars()
         self.bars.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)  # here they only show
         self.bars.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        explain(self.bars, tr("Outputs"), tr("The network's output for each class."))
+        set_name_and_tooltip(self.bars, tr("Outputs"), tr("The network's output for each class."))
         self.heading = row(self._source, self._browser, stretch={0: 1})
         self._listed = holding(column(self.outputs, STRETCH, stretch={0: 1000}))
         self._listed.setContentsMargins(0, theme.px(CORNER), 0, 0)

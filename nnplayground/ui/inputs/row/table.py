@@ -34,7 +34,7 @@ from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import write
 from nnplayground.ui.text import plain_tip
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.controls import set_name_and_tooltip
 from nnplayground.ui.widgets.picture import ENTER
 
 Index = QModelIndex | QPersistentModelIndex
@@ -194,7 +194,7 @@ class RowTable(QTableView):
         self, name: str, tip: str, typed: Callable[[Callable[[], Floats]], object] | None = None
     ) -> None:
         super().__init__()
-        explain(self, name, tip)
+        set_name_and_tooltip(self, name, tip)
         self.lines, self.zoom = RowModel(typed), 1.0
         self.lines.setParent(self)
         self.setModel(self.lines)

@@ -14,7 +14,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.frame import Frame
 from nnplayground.ui.charts.painting import polygon, render_pixmap
 from nnplayground.ui.theme import px
-from nnplayground.ui.widgets.controls import explain, row
+from nnplayground.ui.widgets.controls import row, set_name_and_tooltip
 
 
 class ActivationPicker(QWidget):
@@ -27,7 +27,7 @@ class ActivationPicker(QWidget):
         self.buttons = {name: QToolButton() for name in ACTIVATIONS}
         for name, button in self.buttons.items():
             title = tr(ACTIVATIONS[name].title)
-            explain(
+            set_name_and_tooltip(
                 button, title, tr("Give this layer the {activation} activation.").format(activation=title)
             )
             button.setObjectName(name)

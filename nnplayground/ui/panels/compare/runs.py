@@ -21,7 +21,7 @@ from nnplayground.ui.charts.plot import LARGE
 from nnplayground.ui.panel import Panel
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.theme import px
-from nnplayground.ui.widgets.controls import explain, label, row
+from nnplayground.ui.widgets.controls import label, row, set_name_and_tooltip
 from nnplayground.ui.widgets.picture import ENTER
 
 NAME, DIFFERED, PARAMETERS, EPOCHS, SCORE, RENAME, UNPIN = range(7)
@@ -60,7 +60,7 @@ class RunTable(QTableWidget):
         super().__init__(0, UNPIN + 1)
         self.setObjectName("pinnedRuns")
         tip = tr("Click a run, or press Enter, to go back to it. F2 renames it and Delete unpins it.")
-        explain(self, tr("Pinned runs"), tip)
+        set_name_and_tooltip(self, tr("Pinned runs"), tip)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)

@@ -30,10 +30,10 @@ from nnplayground.ui.widgets.controls import (
     Slider,
     check_box,
     column,
-    explain,
     holding,
     label,
     row,
+    set_name_and_tooltip,
 )
 from nnplayground.ui.widgets.data_gesture import DataGesture
 from nnplayground.ui.widgets.flow import Flow
@@ -199,7 +199,7 @@ class DataPanel(Panel):
         chip.setCheckable(True)
         chip.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         tip = tr("Give the network {name} as one more input. A good input can do a hidden layer's work.")
-        explain(chip, feature.title, tip.format(name=feature.title))
+        set_name_and_tooltip(chip, feature.title, tip.format(name=feature.title))
         chip.clicked.connect(lambda: self._switch_extra(feature, chip.isChecked()))
         return chip
 

@@ -13,7 +13,7 @@ from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
 from nnplayground.ui.inputs.tiles import SIDE
 from nnplayground.ui.panels.data.thumbnails import builtin_thumbnail, icon_thumbnail
-from nnplayground.ui.widgets.controls import STRETCH, column, explain, label, row
+from nnplayground.ui.widgets.controls import STRETCH, column, label, row, set_name_and_tooltip
 from nnplayground.ui.widgets.picture import ARROWS, ENTER
 
 PAINT_CLASSES, PAINT_VALUES, OPEN_FILE = "paint-classes", "paint-values", "open-file"
@@ -128,7 +128,7 @@ class DataPicker(QFrame):
         tile.setIcon(picture)
         tile.setIconSize(QSize(theme.px(SIDE), theme.px(SIDE)))
         tile.setFixedWidth(theme.px(TILE_WIDTH))
-        explain(tile, tr(title), tr(description))
+        set_name_and_tooltip(tile, tr(title), tr(description))
         tile.clicked.connect(partial(self._choose, key))
         return tile
 

@@ -10,7 +10,7 @@ from nnplayground.i18n import N_, ngettext, tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import write
 from nnplayground.ui.panels.data.thumbnails import icon_thumbnail, thumbnail
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.controls import set_name_and_tooltip
 
 PICTURE, LONGEST_TITLE = 22, 150
 COUNTS = {
@@ -47,7 +47,7 @@ class DataButton(QPushButton):
                 *map(str, dataset.notes[:8]),
             )
         advice = tr("Click to choose other data. The hidden layers are kept.")
-        explain(self, tr("Choose data"), "\n".join((*facts, advice)))
+        set_name_and_tooltip(self, tr("Choose data"), "\n".join((*facts, advice)))
         self.updateGeometry()
         self.update()
 

@@ -24,7 +24,7 @@ from nnplayground.ui import theme
 from nnplayground.ui.charts.number_grid import paint_numbers
 from nnplayground.ui.charts.painting import CENTRE, is_on_screen, write, write_placeholder
 from nnplayground.ui.text import plain_tip
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.controls import set_name_and_tooltip
 from nnplayground.ui.widgets.picture import ARROWS
 
 SMALLEST, LARGEST, SMALLEST_PATCH, GAP, MARGIN = 32, 208, 9, 4, 4
@@ -51,7 +51,7 @@ class FeatureGallery(QAbstractScrollArea):
         super().__init__()
         self.setObjectName(name)
         self.setProperty("picture", title)
-        explain(self, title, tip)
+        set_name_and_tooltip(self, title, tip)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.viewport().setAutoFillBackground(False)

@@ -21,7 +21,15 @@ from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.fool import story
 from nnplayground.ui.panels.fool.picture import StepsPicture
 from nnplayground.ui.text import capitalised
-from nnplayground.ui.widgets.controls import Choice, Segments, button, column, explain, label, row
+from nnplayground.ui.widgets.controls import (
+    Choice,
+    Segments,
+    button,
+    column,
+    label,
+    row,
+    set_name_and_tooltip,
+)
 
 FRAME_MILLISECONDS = 45
 MOST_LISTED = 1024  # any other neuron can be selected in the diagram
@@ -69,7 +77,7 @@ class FoolPanel(Panel):
         )
         self.start = button(tr("Start"), tr("Watch the change grow, step by step."), self._start, True)
         self.steps = QSlider(Qt.Orientation.Horizontal)
-        explain(self.steps, tr("Step"), tr("Go back and forth through the steps."))
+        set_name_and_tooltip(self.steps, tr("Step"), tr("Go back and forth through the steps."))
         self.steps.valueChanged.connect(self._scrub)
         self.place = button(tr("Put on canvas"), tr("Make the result the network's input."), self._put)
         controls = {

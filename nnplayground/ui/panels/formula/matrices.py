@@ -30,7 +30,7 @@ from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import is_on_screen, polygon
 from nnplayground.ui.panels.formula.field import MatrixField, holds_several
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.controls import set_name_and_tooltip
 from nnplayground.ui.widgets.picture import ARROWS, ENTER
 from nnplayground.ui.widgets.weights import set_weight
 
@@ -81,7 +81,7 @@ class Matrices(QWidget):
         self.editor.setStyleSheet("padding: 0 2px; border-radius: 3px;")
         self.editor.hide()
         self.editor.installEventFilter(self)
-        explain(
+        set_name_and_tooltip(
             self,
             tr("Parameters"),
             tr(

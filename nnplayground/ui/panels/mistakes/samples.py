@@ -12,7 +12,7 @@ from nnplayground.ui.charts.painting import CENTRE, RIGHT, thin_pen, write
 from nnplayground.ui.charts.pictures import draw_picture
 from nnplayground.ui.text import plain_tip
 from nnplayground.ui.theme import px
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.controls import set_name_and_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 FEATURES_LISTED = 16
@@ -45,7 +45,9 @@ class SampleList(QListView):
     def __init__(self) -> None:
         super().__init__(uniformItemSizes=True, resizeMode=QListView.ResizeMode.Adjust)
         self.setObjectName("mistakeList")
-        explain(self, tr("Samples"), tr("The worst come first. Click one, or press Enter on it, to try it."))
+        set_name_and_tooltip(
+            self, tr("Samples"), tr("The worst come first. Click one, or press Enter on it, to try it.")
+        )
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setMinimumSize(px(80), px(40))

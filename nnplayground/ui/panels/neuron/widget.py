@@ -19,7 +19,7 @@ from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import CENTRE, is_on_screen, write, write_placeholder
 from nnplayground.ui.panels.neuron.picture import Columns, Result, TermRow, paint_result, paint_terms
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.controls import set_name_and_tooltip
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 from nnplayground.ui.widgets.weights import WeightControls, slider_reach
 from nnplayground.ui.widgets.zoom import zoom_labels
@@ -45,7 +45,7 @@ class NeuronPicture(Picture):
         self._input = ""
         self.browser = QScrollBar(Qt.Orientation.Vertical)
         self.browser.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        explain(self.browser, tr("Terms"), tr("Scroll from the largest terms to the smallest."))
+        set_name_and_tooltip(self.browser, tr("Terms"), tr("Scroll from the largest terms to the smallest."))
         self.browser.valueChanged.connect(lambda: self._arrange())
         self.setAccessibleName(tr("The neuron's sum"))
         self.setMouseTracking(True)

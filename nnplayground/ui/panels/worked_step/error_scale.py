@@ -10,7 +10,7 @@ from nnplayground.i18n import tr
 from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import LEFT, RIGHT, write
 from nnplayground.ui.theme import px
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.controls import set_name_and_tooltip
 
 BEFORE, BAR, AFTER = 42, 56, 52  # widths
 
@@ -19,7 +19,7 @@ class ErrorScale(QWidget):
     def __init__(self) -> None:
         super().__init__()
         tip = tr("The size of the error δ. All layers share this scale, here and in the diagram.")
-        explain(self, tr("Scale of the errors"), tip)
+        set_name_and_tooltip(self, tr("Scale of the errors"), tip)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.reach = 0.0
 

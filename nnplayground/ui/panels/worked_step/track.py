@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
 from nnplayground.explain.maths.stages import StepStage
 from nnplayground.i18n import N_, tr
 from nnplayground.ui import theme
-from nnplayground.ui.widgets.controls import explain
+from nnplayground.ui.widgets.controls import set_name_and_tooltip
 
 NAMES = {
     "input": N_("input"),
@@ -26,7 +26,7 @@ SHARES = 0.8, 1.1, 0.7, 1.3, 1.3, 1.0  # of the width, for the phases in their o
 class Track(QAbstractSlider):
     def __init__(self, moved: Callable[[], object]) -> None:
         super().__init__()
-        explain(
+        set_name_and_tooltip(
             self,
             tr("Stage"),
             tr("Forward to the loss, then back to the weights. Click a stage, or use the arrow keys."),

@@ -28,7 +28,7 @@ from nnplayground.project import own_drawings
 from nnplayground.ui import theme
 from nnplayground.ui.charts.pictures import digit_image
 from nnplayground.ui.text import plain_menu_text, plain_tip
-from nnplayground.ui.widgets.controls import IconButton, button, column, explain, label, row
+from nnplayground.ui.widgets.controls import IconButton, button, column, label, row, set_name_and_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 LEAST_WIDTH, MARGIN = 150, 4
@@ -144,7 +144,7 @@ class ClassCard(QFrame):
         self.name.setObjectName("className")
         self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.name.setStyleSheet(NAME_STYLE)
-        explain(self.name, tr("Class name"), tr("Click to rename this class."))
+        set_name_and_tooltip(self.name, tr("Class name"), tr("Click to rename this class."))
         self.name.editingFinished.connect(self._rename)
         self._count = label(role="caption")
         tip = tr("Remove this class and its drawings. Undo brings them back.")
@@ -184,7 +184,7 @@ class ClassCard(QFrame):
         tip = tr("Put the drawing on the canvas into “{name}”.").format(name=self._name)
         if self._place < 10:
             tip += " " + tr("Or press {key}.").format(key=(self._place + 1) % 10)
-        explain(self.add, tr("Add to {name}").format(name=self._name), tip)
+        set_name_and_tooltip(self.add, tr("Add to {name}").format(name=self._name), tip)
 
     def _rename(self) -> None:
         typed = self.name.text()
