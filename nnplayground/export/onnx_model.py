@@ -131,7 +131,7 @@ class _Graph:
         return self.op("Gemm", flat, self.constant("weights", weights.values), transB=1)
 
     def _layer_norm(self, layer: GraphLayer) -> str:
-        """ONNX normalises the last axis, so maps are moved there and back."""
+        """Adds a layer normalisation. ONNX normalises the last axis, so maps are moved there and back."""
         a = self.op("Transpose", self.a[-1], perm=[0, 2, 3, 1]) if layer.has_maps else self.a[-1]
         z = self.op(
             "LayerNormalization",

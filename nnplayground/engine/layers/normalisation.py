@@ -58,7 +58,7 @@ class LayerNorm(Connection):
         return signal.reshape(-1, *gains.shape)
 
     def _mean(self, groups: Array, out: Array) -> Op:
-        """A product with a column is much quicker than `np.mean` along short rows."""
+        """A step for each row's mean: a product with a column, much quicker than `np.mean` on short rows."""
         count = self.target_shape.channels
         return partial(groups.dot, np.full((count, 1), 1 / count, groups.dtype), out)
 
@@ -78,7 +78,7 @@ class LayerNorm(Connection):
         ]
 
     def parameter_gradients(self, buffers: Buffers, delta: Array, out: Values) -> list[Op]:
-        """∂E/∂γᵢ = Σ δᵢ·x̂ᵢ over all rows and positions."""
+        """Steps for ∂E/∂γᵢ = Σ δᵢ·x̂ᵢ over all rows and positions."""
         x, gradient = buffers.kept["x"], out["gains"][..., 0]
         products = buffers.scratch.view(0, x.shape)
         return [
@@ -87,7 +87,7 @@ class LayerNorm(Connection):
         ]
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        """∂E/∂aⱼ = (γⱼ·δⱼ − p − x̂ⱼ·q) / σ, where p is the mean of γ·δ, and q that of γ·δ·x̂."""
+        """Steps for ∂E/∂aⱼ = (γⱼ·δⱼ − p − x̂ⱼ·q) / σ, where p is the mean of γ·δ, and q that of γ·δ·x̂."""
         x, sigma, gains = buffers.kept["x"], buffers.kept["sigma"], buffers.parameters["gains"][..., 0]
         result, products = self._groups(out), buffers.scratch.view(0, x.shape)
         p, q = np.empty_like(sigma), np.empty_like(sigma)
@@ -187,7 +187,7 @@ class LayerNorm(Connection):
         ]
 
     def start_near_identity(self, parameters: Values, biases: Array, a: Array) -> None:
-        """The gains and biases put back the usual σ and μ."""
+        """Sets the gains and biases to put back the usual σ and μ."""
         mean, sigma = _statistics(self._groups(a))
         parameters["gains"][...], biases[...] = sigma.mean(), mean.mean()
 

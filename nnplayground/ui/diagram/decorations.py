@@ -43,7 +43,7 @@ def skip_path(layout: Layout, connection: Connection) -> QPainterPath:
 
 
 def paint_skip(painter: QPainter, layout: Layout, connection: Connection, colour: str) -> None:
-    """An arrow along the arc. One without weights only adds, and so carries a plus."""
+    """Paints an arrow along the arc. One without weights only adds, and so carries a plus."""
     path, pen = skip_path(layout, connection), QPen(QColor(colour), 1.5, c=ROUND)
     painter.strokePath(path, pen)
     painter.setPen(pen)
