@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from importlib.metadata import Distribution
 
-from nnplayground.i18n import shipped_folder
+from nnplayground.base.i18n import shipped_folder
 
 OLDEST_MACOS = 14
 FILE_TYPES = {

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from importlib.metadata import distribution
 from pathlib import Path
 
-from nnplayground.notices import notices, package_notice, section
+from nnplayground.system.notices import notices, package_notice, section
 
 PYTHON = Path(sys.base_prefix)
 

@@ -13,7 +13,7 @@ sys.path.insert(0, str(HERE.parent))
 from installer import macos
 from installer.build import ICON, SOURCE, WORK
 from installer.native_notices import bundle_notices
-from nnplayground.notices import required_packages
+from nnplayground.system.notices import required_packages
 
 # Qt's translations for our languages only; software OpenGL, which we never use; the C runtime that Windows 10 has;
 # a second copy of our metadata; pyqtgraph's logo.

@@ -112,7 +112,7 @@ def check_lesson(window: "MainWindow") -> None:
     from PySide6.QtCore import QCoreApplication, QLibraryInfo, QTranslator
     from PySide6.QtWidgets import QLabel
 
-    from nnplayground.i18n import tr
+    from nnplayground.base.i18n import tr
     from nnplayground.lessons.reading import shipped_lessons
 
     window.lessons.open(shipped_lessons()[0])
@@ -131,7 +131,7 @@ def check_lesson(window: "MainWindow") -> None:
 def check_window() -> None:
     from nnplayground.document.changes import Notice
     from nnplayground.ui import create_window, launch
-    from nnplayground.ui.crashes import ExceptionHook, log_path
+    from nnplayground.ui.desktop.crashes import ExceptionHook, log_path
     from nnplayground.ui.window import MainWindow
 
     app, window = launch.application(), create_window()
@@ -172,7 +172,7 @@ def check_all() -> None:
 
         import truststore
 
-        from nnplayground.notices import notices
+        from nnplayground.system.notices import notices
 
         require(truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT).check_hostname, "can check certificates")
         wanted = "the nnplayground authors\n\nPermission", "ICU License", "\npyo3 "

@@ -8,7 +8,9 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from nnplayground import arguments
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
+from nnplayground.base.jobs import Job, T, finish
 from nnplayground.data.arrays import dataset_from_arrays, rows_for
 from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.images import drawings
@@ -18,20 +20,18 @@ from nnplayground.document import edit_report
 from nnplayground.engine.inference import predict
 from nnplayground.engine.threads import shared_thread_pool, use_cores
 from nnplayground.engine.trainer import DivergedError
-from nnplayground.errors import PlaygroundError
-from nnplayground.explain.divergence import divergence_message
+from nnplayground.explain.diagnosis.divergence import divergence_message
 from nnplayground.export.diagram import export_diagram
 from nnplayground.export.formats import PICTURES, export_network
-from nnplayground.i18n import tr
-from nnplayground.jobs import Job, T, finish
 from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.experiments import Spread, cross_validate, with_seeds
 from nnplayground.project.many_runs import train_many
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.project.run import Run, measure
-from nnplayground.signals import deferring_ctrl_c
+from nnplayground.scripting import arguments
 from nnplayground.state.checkpoint import Checkpoint, Project, Scores
+from nnplayground.system.signals import deferring_ctrl_c
 
 __all__ = ["Model", "PlaygroundError", "build", "load", "table"]
 

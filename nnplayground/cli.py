@@ -14,17 +14,23 @@ from pathlib import Path
 from typing import Any
 
 from nnplayground import api
-from nnplayground.console import print_facts, progress_bar, runs_in_brief, translate_argparse, two_columns
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
+from nnplayground.base.jobs import finish
 from nnplayground.engine.settings import SETTINGS, Settings
-from nnplayground.errors import PlaygroundError
 from nnplayground.explain.diagnosis.notes import diagnose
 from nnplayground.export.formats import PICTURES
-from nnplayground.files import check_writable
-from nnplayground.i18n import tr
-from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.recipes import check_options, check_trainable
-from nnplayground.signals import on_stop_signal
+from nnplayground.scripting.console import (
+    print_facts,
+    progress_bar,
+    runs_in_brief,
+    translate_argparse,
+    two_columns,
+)
+from nnplayground.system.files import check_writable
+from nnplayground.system.signals import on_stop_signal
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from nnplayground import i18n
+from nnplayground.base import i18n
 from nnplayground.engine.layers import KINDS
 from tests.bare_layer import BARE
 

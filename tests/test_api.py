@@ -12,7 +12,7 @@ import pytest
 
 from nnplayground import api
 from nnplayground.data.painting import add_points
-from nnplayground.explain.typed_numbers import cells_of, dataset_of
+from nnplayground.explain.notation.typed_numbers import cells_of, dataset_of
 from nnplayground.project.exercise import with_edited_table
 
 MANUAL = Path(__file__).parents[1] / "docs" / "python.md"

@@ -16,7 +16,7 @@ from nnplayground.cli import main
 from nnplayground.engine.activations import HIDDEN_ACTIVATIONS
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.project.run import Run
-from nnplayground.signals import STOP_SIGNALS
+from nnplayground.system.signals import STOP_SIGNALS
 
 PUBLIC = Path(__file__).parents[2] / "shared" / "data"
 FACTS = {"parameters", "links", "inputs", "outputs", "task", "rows", "train_rows"}

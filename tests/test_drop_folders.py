@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from nnplayground import api, cli
-from nnplayground.errors import PlaygroundError
-from nnplayground.files import check_writable, replacing
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.system.files import check_writable, replacing
 
 
 def deny(*arguments, **options):
@@ -67,7 +67,7 @@ def test_a_full_disk_leaves_the_earlier_content(folder, monkeypatch):
 
 
 def test_a_server_that_refuses_only_the_renaming_of_a_draft_still_gets_the_file(tmp_path, monkeypatch):
-    monkeypatch.setattr("nnplayground.files.RETRY_SECONDS", ())
+    monkeypatch.setattr("nnplayground.system.files.RETRY_SECONDS", ())
     monkeypatch.setattr(Path, "replace", deny)
     with replacing(tmp_path / "a") as file:
         file.write(b"work")

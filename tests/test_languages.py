@@ -9,16 +9,17 @@ import polib
 import pytest
 from nnplayground.resources import translations
 
-from nnplayground import api, i18n
+from nnplayground import api
+from nnplayground.base import i18n
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.home import home
+from nnplayground.base.i18n import N_, ngettext, tr
 from nnplayground.cli import main
 from nnplayground.engine.working import number
-from nnplayground.errors import PlaygroundError
-from nnplayground.explain import numbers
 from nnplayground.explain.maths.equation import Equation, calculate
-from nnplayground.explain.typed_numbers import dataset_of
+from nnplayground.explain.notation import numbers
+from nnplayground.explain.notation.typed_numbers import dataset_of
 from nnplayground.export.curves import curves_csv
-from nnplayground.home import home
-from nnplayground.i18n import N_, ngettext, tr
 
 SHIPPED = sorted(path.stem for path in translations.FOLDER.glob("*.po"))
 THIN = "\u202f"

@@ -1,7 +1,7 @@
 import json
 from importlib.metadata import Distribution
 
-from nnplayground.notices import crates_notice, notices, required_packages
+from nnplayground.system.notices import crates_notice, notices, required_packages
 
 
 def test_the_notices_hold_packages_fonts_icons_and_data_with_what_was_altered():

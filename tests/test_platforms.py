@@ -14,9 +14,11 @@ from types import SimpleNamespace
 import pytest
 
 import nnplayground
-from nnplayground import api, cli, files, i18n
+from nnplayground import api, cli
+from nnplayground.base import i18n
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.tables.source import read_bytes
-from nnplayground.errors import PlaygroundError
+from nnplayground.system import files
 
 
 @pytest.mark.parametrize("released_after", [3, 99])

@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nnplayground import limits
+from nnplayground.base import limits
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.images.greys import as_drawings
 from nnplayground.data.images.pixel_names import (
@@ -21,8 +23,6 @@ from nnplayground.data.images.pixel_names import (
     named_pixels,
 )
 from nnplayground.data.specs import Classes, Feature, LabelType, Points, Schema, Table, Values
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 
 NO_ANSWER = {"", "nan", "NaN", "<NA>", "NaT"}  # how NumPy and pandas print a gap
 LABEL_TYPES: dict[str, LabelType] = {

@@ -7,9 +7,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from nnplayground.base.i18n import Language, Text, language, tr
+from nnplayground.base.immutable import freeze
 from nnplayground.data.specs import Reconstruction, Schema
-from nnplayground.i18n import Language, Text, language, tr
-from nnplayground.immutable import freeze
 
 Floats: TypeAlias = NDArray[np.floating]
 Indices: TypeAlias = NDArray[np.intp]

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nnplayground.base.immutable import freeze
 from nnplayground.data.dataset import Dataset, Floats, Indices
 from nnplayground.data.specs import Schema
-from nnplayground.immutable import freeze
 
 LARGEST = 1e15  # an absurd value must still fit float32 when squared
 BLOCK_CELLS = 1_000_000  # large tables go through in blocks, so that temporary arrays stay small

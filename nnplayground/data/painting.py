@@ -8,12 +8,12 @@ from string import ascii_uppercase
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
+from nnplayground.base.limits import MAX_ROWS
 from nnplayground.data.builtin.points import class_schema, value_schema
 from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.specs import Schema
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
-from nnplayground.limits import MAX_ROWS
 
 MAX_PAINTED_CLASSES = 6
 

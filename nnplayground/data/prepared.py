@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from nnplayground.base.immutable import FrozenDict, freeze
 from nnplayground.data.dataset import Dataset, Floats, Indices
 from nnplayground.data.encoding import Encoder, fit_encoder
 from nnplayground.data.specs import Schema
 from nnplayground.data.splitting import Part, Split, split_rows
-from nnplayground.immutable import FrozenDict, freeze
 
 # Own drawings are repeated so that a few are noticed, but stay a small share so that the rest is kept.
 OWN_SHARE = 0.05

@@ -6,9 +6,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Dataset, Indices
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 
 Part: TypeAlias = Literal["train", "validation", "test"]
 PARTS: tuple[Part, ...] = ("train", "validation", "test")

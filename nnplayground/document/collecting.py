@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data.images import drawings
 from nnplayground.data.prepared import PreparedData
 from nnplayground.document.document import Document
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 from nnplayground.project.own_drawings import with_collection
 from nnplayground.state.checkpoint import Checkpoint
 

@@ -6,6 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
+from nnplayground.base.jobs import finish
 from nnplayground.data.typed import Draft
 from nnplayground.document.changes import Change, Notice
 from nnplayground.document.edit_report import Report, may_report, report
@@ -22,11 +25,8 @@ from nnplayground.engine.cost import rows_within
 from nnplayground.engine.network import Network
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.engine.trainer import DivergedError
-from nnplayground.errors import PlaygroundError
-from nnplayground.explain.divergence import divergence_message, likely_cause
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import tr
-from nnplayground.jobs import finish
+from nnplayground.explain.diagnosis.divergence import divergence_message, likely_cause
+from nnplayground.explain.notation.numbers import show
 from nnplayground.project.history import History, UndoStep
 from nnplayground.project.made_data import drops_made_data, with_made_data
 from nnplayground.state.checkpoint import Checkpoint, Pin, Project

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from nnplayground.base.i18n import N_, tr
+from nnplayground.base.jobs import Job, part
 from nnplayground.data.splitting import Part
 from nnplayground.editing.weight_transfer import only_grows
-from nnplayground.explain.numbers import percent, show
-from nnplayground.i18n import N_, tr
-from nnplayground.jobs import Job, part
+from nnplayground.explain.notation.numbers import percent, show
 from nnplayground.project.run import measure
 from nnplayground.state.checkpoint import Checkpoint
 

@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Snapshot
 from nnplayground.engine.inference import predict
-from nnplayground.explain.numbers import percent
-from nnplayground.i18n import tr
+from nnplayground.explain.notation.numbers import percent
 from nnplayground.project.examples import EXAMPLES, START_UP_EXAMPLE
 
 Action = Literal[

@@ -4,6 +4,9 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
+from nnplayground.base.jobs import Job, T
 from nnplayground.document.budget import SHARE_AT_A_PACE, SHARE_AT_A_SLOW_PACE, SHARE_AT_FULL_SPEED, Budget
 from nnplayground.document.changes import LIVE, Change, Notice, changes_between
 from nnplayground.document.events import Event
@@ -15,9 +18,6 @@ from nnplayground.document.waiting import Waiter
 from nnplayground.document.worker import Goal, Ticket, Worker
 from nnplayground.engine.network import Network
 from nnplayground.engine.threads import use_cores
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
-from nnplayground.jobs import Job, T
 from nnplayground.state.checkpoint import Checkpoint, Scores
 
 SLOW_PACE = 10  # steps a second, at which even a large network can be scored after each

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
+from nnplayground.base.jobs import Job, finish
 from nnplayground.document.budget import Budget, Throttle
 from nnplayground.document.worker import Ticket
 from nnplayground.engine.cost import rows_within
-from nnplayground.jobs import Job, finish
 from nnplayground.project.run import measure
 from nnplayground.state.checkpoint import Checkpoint, Curve, Point, Scores
 

@@ -9,7 +9,7 @@ from nnplayground.data.dataset import Floats
 from nnplayground.engine.cost import sample_rows
 from nnplayground.engine.inference import Trace, backpropagate, trace
 from nnplayground.engine.subnetworks import after
-from nnplayground.explain.plane import encode
+from nnplayground.explain.input_space.plane import encode
 from nnplayground.state.checkpoint import Checkpoint
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
+from nnplayground.base.i18n import ngettext, tr
 from nnplayground.engine.inference import predict
-from nnplayground.i18n import ngettext, tr
 from nnplayground.state.checkpoint import Checkpoint
 
 StopRule: TypeAlias = Callable[[Checkpoint], str | None]

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Generic
 
+from nnplayground.base.jobs import Job, T
 from nnplayground.document.budget import Throttle
 from nnplayground.document.document import Document
 from nnplayground.document.worker import Ticket
-from nnplayground.jobs import Job, T
 
 
 class ThrottledJob(Generic[T]):

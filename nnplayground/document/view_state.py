@@ -10,10 +10,10 @@ from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import Change
 from nnplayground.document.snapshot import Code, Probe, Snapshot
 from nnplayground.engine.inference import Trace
-from nnplayground.explain.activity import active_unit
-from nnplayground.explain.plane import Plane, plane_of
-from nnplayground.explain.selection import Spot
-from nnplayground.explain.tried import Tried
+from nnplayground.explain.input_space.plane import Plane, plane_of
+from nnplayground.explain.inside.activity import active_unit
+from nnplayground.explain.inside.selection import Spot
+from nnplayground.lessons.tried import Tried
 from nnplayground.state.checkpoint import Checkpoint
 
 

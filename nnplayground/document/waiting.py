@@ -7,7 +7,7 @@ from contextvars import copy_context
 from functools import partial
 from typing import cast
 
-from nnplayground.jobs import T, interruption
+from nnplayground.base.jobs import T, interruption
 
 Report = Callable[[float], object]  # takes the share done, 0…1
 

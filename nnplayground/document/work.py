@@ -7,8 +7,8 @@ from nnplayground.data.typed import Draft
 from nnplayground.document.pace import Pace
 from nnplayground.document.snapshot import Probe
 from nnplayground.document.view_state import Display
-from nnplayground.explain.selection import Spot
-from nnplayground.explain.tried import Tried
+from nnplayground.explain.inside.selection import Spot
+from nnplayground.lessons.tried import Tried
 from nnplayground.project.history import History
 from nnplayground.state.checkpoint import Project
 

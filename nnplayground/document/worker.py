@@ -14,10 +14,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from nnplayground.base.jobs import Job
 from nnplayground.document.waiting import PATIENCE, Waiter
 from nnplayground.engine.threads import shared_thread_pool
 from nnplayground.engine.trainer import BURST_STEPS
-from nnplayground.jobs import Job
 from nnplayground.project.run import Run
 from nnplayground.state.checkpoint import Checkpoint
 

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import KINDS, Layer, Skip, SkipKind, of_kind
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 
 WIDEST_NEW_LAYER = 64
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from nnplayground.base.jobs import allow_cancel
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import predict
@@ -9,7 +10,6 @@ from nnplayground.engine.network import Network
 from nnplayground.engine.passes import UPDATE_PRODUCTS
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import DivergedError, Trainer
-from nnplayground.jobs import allow_cancel
 
 PRODUCTS = 1_200_000_000  # for all steps together, which then take some 50 ms
 STEPS = (50, 600)  # fewer would do no good, and more would take too long even for a tiny network

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeAlias
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import ngettext, tr
 from nnplayground.data.prepared import PreparedData
 from nnplayground.editing.adapt_to_data import fitted_to
 from nnplayground.editing.carry_over import (
@@ -18,8 +20,6 @@ from nnplayground.engine.learning_rate import RateState
 from nnplayground.engine.network import Network
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.subnetworks import with_layers_of
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import ngettext, tr
 from nnplayground.state.checkpoint import Checkpoint
 
 Edit: TypeAlias = Callable[[Checkpoint], Checkpoint]

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.engine.arrays import Array, Flags, Indices
 from nnplayground.engine.network import Network
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 
 LARGEST_WEIGHT = 100_000
 

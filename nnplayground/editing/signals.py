@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from nnplayground.base.jobs import allow_cancel
 from nnplayground.editing.pruning import LARGEST_WEIGHT
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Op
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import Forward
-from nnplayground.jobs import allow_cancel
 
 # Rows are few enough to keep an edit quick, and enough to pin the weights down.
 FITTING_PRODUCTS = 400_000_000

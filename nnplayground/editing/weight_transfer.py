@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nnplayground.base.jobs import allow_cancel
 from nnplayground.editing.correspondence import (
     Origin,
     common_channels,
@@ -24,7 +25,6 @@ from nnplayground.engine.layers import Connection, WeightedSum
 from nnplayground.engine.layers.weighted_sum import NEW
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import Optimizer
-from nnplayground.jobs import allow_cancel
 
 INTO_NEW_NEURON = NEW - 1
 

@@ -8,9 +8,9 @@ from typing import Literal
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
 from nnplayground.engine.arrays import SMALL_SIGNAL, Array, Op, run_all
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import N_, tr
 
 # NumPy converts a Python number anew on every call, which costs as much as the call itself.
 ZERO = np.array(0, np.float32)

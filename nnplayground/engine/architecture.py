@@ -6,13 +6,13 @@ from functools import cached_property
 from itertools import accumulate, count
 from typing import NamedTuple
 
-from nnplayground import limits
+from nnplayground.base import limits
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
+from nnplayground.base.immutable import FrozenDict
 from nnplayground.engine.activations import ACTIVATIONS, activation_named
 from nnplayground.engine.layers import KINDS, SKIP_KINDS, Connection, Kind, Layer, Parameter, Shape, Skip
 from nnplayground.engine.layers.parameter import biases
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
-from nnplayground.immutable import FrozenDict
 
 
 class ParameterBlock(NamedTuple):

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from nnplayground.base.jobs import Job, finish
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micro_batches_at_once
 from nnplayground.engine.threads import cores, run_parallel, thread_pool
-from nnplayground.jobs import Job, finish
 
 REPLAYED_VALUES = 150_000  # parameters and signals; a larger pass is not kept for next time
 PER_THREAD = 3  # micro-batches between two yields, to be worth starting it

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnplayground.base.i18n import N_
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Flags
 from nnplayground.engine.network import Network
-from nnplayground.i18n import N_
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass, replace
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.engine.optimizers import SCHEDULES
 from nnplayground.engine.settings import Settings
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 
 LIVE_FACTOR = 0.25  # enough to relearn quickly, and little enough not to shake what is still good
 WARM_UP_FROM = 0.01

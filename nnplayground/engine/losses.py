@@ -6,8 +6,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from nnplayground.base.i18n import N_
 from nnplayground.engine.arrays import Array
-from nnplayground.i18n import N_
 
 # The PyTorch export and the worked step match on these names, so mypy reports a loss that one of them lacks.
 LossName: TypeAlias = Literal["squared-error", "cross-entropy"]

@@ -8,8 +8,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from nnplayground.base.i18n import N_
 from nnplayground.engine.arrays import Array, Op
-from nnplayground.i18n import N_
 
 # The PyTorch export and the worked step match on these names, so mypy reports one that they lack.
 OptimizerName: TypeAlias = Literal["sgd", "momentum", "rmsprop", "adam", "adamw"]

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
 from nnplayground.engine.initializers import STARTS
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import N_, tr
 
 FULL_BATCH = 0
 

@@ -8,6 +8,8 @@ from functools import partial
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.engine.arrays import CACHE_LINE, Array, Indices, Op, aligned_copy, aligned_zeros, run_all
 from nnplayground.engine.batches import Augment, Batches
 from nnplayground.engine.gradients import Lane, LargeBatch
@@ -18,8 +20,6 @@ from nnplayground.engine.passes import micro_batch_rows, micro_batch_steps
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.stacks import per_run
 from nnplayground.engine.threads import run_parallel, thread_pool
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 
 BURST_STEPS = 64  # about two milliseconds of a small network
 BURSTS_BETWEEN_COPIES = 8

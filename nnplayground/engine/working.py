@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nnplayground.base.i18n import tr
 from nnplayground.engine.arrays import Array
-from nnplayground.i18n import tr
 
 MOST_TERMS = 4
 

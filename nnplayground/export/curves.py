@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
+from nnplayground.base.i18n import in_english
 from nnplayground.data.splitting import PARTS
 from nnplayground.export.spreadsheet import csv_text, text_cell
-from nnplayground.i18n import in_english
 from nnplayground.state.checkpoint import Checkpoint
 
 

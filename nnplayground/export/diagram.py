@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from nnplayground.errors import PlaygroundError
-from nnplayground.files import replacing
-from nnplayground.i18n import tr
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.project.nnp.writer import project_bytes
 from nnplayground.state.checkpoint import Project
+from nnplayground.system.files import replacing
 
 
 def export_diagram(project: Project, path: Path) -> None:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from nnplayground.errors import PlaygroundError
-from nnplayground.files import replacing
-from nnplayground.i18n import N_, tr
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
 from nnplayground.state.checkpoint import Project
+from nnplayground.system.files import replacing
 
 PICTURES = (".svg", ".pdf", ".png")  # drawn with Qt, so the window's package writes them
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnplayground.base.i18n import in_english
 from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.activations import Activation
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import Connection, Layer, Shape, SkipKind, WeightedSum
 from nnplayground.engine.network import Network
-from nnplayground.i18n import in_english
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,11 +3,11 @@
 import string
 from collections.abc import Iterable
 
-from nnplayground.explain.counting import count_lines
+from nnplayground.base.i18n import in_english
 from nnplayground.explain.maths import formulas
+from nnplayground.explain.maths.counting import count_lines
 from nnplayground.explain.maths.formulas import Formula, number_latex
 from nnplayground.export.latex_text import document, plain_text
-from nnplayground.i18n import in_english
 from nnplayground.state.checkpoint import Checkpoint, Project
 
 

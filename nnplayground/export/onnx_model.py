@@ -9,10 +9,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 from onnx import helper, numpy_helper
 
+from nnplayground.base.i18n import in_english
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.layers.normalisation import EPSILON
 from nnplayground.export.graph import GraphLayer, Weights, graph_layers, input_scaling
-from nnplayground.i18n import in_english
 from nnplayground.state.checkpoint import Project
 
 # The first pair that has Gelu. Left to itself, onnx writes its newest, which runtimes may not read yet.

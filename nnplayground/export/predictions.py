@@ -7,14 +7,14 @@ from typing import TextIO
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.images.picture_files import is_picture, open_picture, pictures_in
 from nnplayground.data.images.pictures import read_for
 from nnplayground.data.tables import read_rows, schema_for_new_rows
 from nnplayground.engine.inference import predict
-from nnplayground.errors import PlaygroundError
 from nnplayground.export.spreadsheet import csv_text, text_cell, write_rows
-from nnplayground.i18n import tr
 from nnplayground.state.checkpoint import Checkpoint
 
 DIGITS = 7  # as many as float32 holds

@@ -7,10 +7,10 @@ import re
 import textwrap
 from collections.abc import Iterable, Sequence
 
+from nnplayground.base.i18n import in_english
 from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import Encoder
 from nnplayground.export.graph import GraphLayer, input_scaling
-from nnplayground.i18n import in_english
 from nnplayground.state.checkpoint import Project
 
 NUMBERS_PER_LINE = 8

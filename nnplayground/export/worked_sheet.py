@@ -4,10 +4,10 @@ import re
 import unicodedata
 from pathlib import Path
 
+from nnplayground.base.i18n import tr
 from nnplayground.explain.maths.sheet import Section, Sheet, SheetLine
 from nnplayground.export.latex_text import document, plain_text
-from nnplayground.files import replacing
-from nnplayground.i18n import tr
+from nnplayground.system.files import replacing
 
 BLANK = r"\rule[-2pt]{4cm}{0.4pt}"
 SIGNS = {

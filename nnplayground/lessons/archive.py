@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import IO
 
-from nnplayground.errors import PlaygroundError
-from nnplayground.files import replacing
-from nnplayground.i18n import tr
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.project.nnp.archive import BROKEN, PACKINGS
+from nnplayground.system.files import replacing
 
 
 def too_large(name: str, limit: int) -> PlaygroundError:

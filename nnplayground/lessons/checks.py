@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from nnplayground.base.i18n import N_
 from nnplayground.data.dataset import Dataset, Indices
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
 from nnplayground.engine.inference import Trace, predict, trace
 from nnplayground.engine.settings import SETTINGS
-from nnplayground.explain.plane import encode
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import N_
+from nnplayground.explain.input_space.plane import encode
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.lessons.progress import WindowState
 from nnplayground.project.own_drawings import starts_from_digits
 from nnplayground.state.checkpoint import Checkpoint, Scores

@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from nnplayground.base.i18n import tr
+from nnplayground.base.jobs import Job
 from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.optimizers import OPTIMIZERS
-from nnplayground.explain.numbers import percent, show
-from nnplayground.i18n import tr
-from nnplayground.jobs import Job
+from nnplayground.explain.notation.numbers import percent, show
 from nnplayground.lessons.checks import MEASURES, SCALED_TITLES, Situation, Value
 from nnplayground.lessons.lesson import Range, Step
 from nnplayground.project.run import measure

@@ -8,14 +8,14 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data.typed import Draft
-from nnplayground.errors import PlaygroundError
-from nnplayground.files import note_input
-from nnplayground.i18n import tr
 from nnplayground.lessons.archive import pack, read_file, unpack
 from nnplayground.lessons.lesson import MAX_PAGES, Lesson, Step
 from nnplayground.lessons.progress import MAX_ANSWER_LENGTH, MAX_TRIES, Progress, WindowState
 from nnplayground.project.nnp.reader import first_fault
+from nnplayground.system.files import note_input
 
 HAND_IN = ".nnwork"
 MANIFEST = "work.json"

@@ -6,9 +6,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from nnplayground.errors import PlaygroundError
-from nnplayground.explain.numbers import parse_number, parse_whole, show
-from nnplayground.i18n import N_, tr
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
+from nnplayground.explain.notation.numbers import parse_number, parse_whole, show
 from nnplayground.lessons.checks import MEASURES, Value
 from nnplayground.lessons.setup import PanelName, Setup, TomlTable, in_context, require_known
 

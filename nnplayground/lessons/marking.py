@@ -6,11 +6,11 @@ from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
+from nnplayground.base.jobs import finish
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.engine.cost import rows_within
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
-from nnplayground.jobs import finish
 from nnplayground.lessons.archive import unpack
 from nnplayground.lessons.checks import MEASURES, Situation, same_data, same_rows
 from nnplayground.lessons.conditions import conditions, measured

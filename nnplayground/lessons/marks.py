@@ -6,14 +6,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nnplayground.errors import PlaygroundError
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, in_english, quoted, tr
 from nnplayground.export.spreadsheet import Cell, csv_text, text_cell, write_workbook
-from nnplayground.files import replacing
-from nnplayground.i18n import N_, in_english, quoted, tr
 from nnplayground.lessons.hand_in import one_line
 from nnplayground.lessons.lesson import Step
 from nnplayground.lessons.markup import plain
 from nnplayground.lessons.reading import LessonFile
+from nnplayground.system.files import replacing
 
 HARD_SHARE = 2 / 3  # a question is hard if fewer of the class get it right at once
 FORMATS = {".xlsx": N_("Excel workbook"), ".csv": N_("CSV table")}

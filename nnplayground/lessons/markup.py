@@ -14,8 +14,8 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath.index import dollarmath_plugin
 from PIL import Image, ImageOps
 
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.lessons.reading import LessonFile
 
 MAX_FIGURES = 40  # formulas and pictures in one text

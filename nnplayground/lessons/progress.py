@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict
 
-from nnplayground.explain.selection import Spot
-from nnplayground.explain.tried import Tried
+from nnplayground.explain.inside.selection import Spot
+from nnplayground.lessons.tried import Tried
 
 MAX_TRIES = 50  # kept for one question: the first and the latest ones
 MAX_ANSWER_LENGTH = 4000

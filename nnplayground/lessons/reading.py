@@ -12,16 +12,16 @@ from pathlib import Path, PurePosixPath
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from nnplayground import limits
-from nnplayground.errors import PlaygroundError
-from nnplayground.files import note_input
-from nnplayground.i18n import N_, tr
+from nnplayground.base import limits
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
 from nnplayground.lessons.archive import read_file, unpack
 from nnplayground.lessons.lesson import Lesson, Range, Step
 from nnplayground.lessons.setup import Setup
-from nnplayground.own_files import refuse_own_file
 from nnplayground.project import recipes
 from nnplayground.state.checkpoint import Checkpoint
+from nnplayground.system.files import note_input
+from nnplayground.system.own_files import refuse_own_file
 
 STUDENT_COPY = ".nnlesson"
 STUDENT_MANIFEST = "lesson.json"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from nnplayground.errors import PlaygroundError
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.lessons.conditions import is_answered
 from nnplayground.lessons.hand_in import HandIn, KeptProject, digest, kept_name, network_name
 from nnplayground.lessons.marking import Marker

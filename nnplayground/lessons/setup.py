@@ -9,14 +9,14 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.editing import edits
 from nnplayground.editing.architecture_edits import replace_layer
 from nnplayground.editing.pruning import LARGEST_WEIGHT
 from nnplayground.engine.activations import activation_named
 from nnplayground.engine.settings import SETTINGS, Settings
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import N_, tr
 from nnplayground.lessons.checks import Value
 from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES

@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from nnplayground import limits
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
+from nnplayground.base import limits
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.lessons.archive import pack
 from nnplayground.lessons.markup import MAX_PICTURE_BYTES, figures_in, open_picture
 from nnplayground.lessons.reading import STUDENT_COPY, STUDENT_MANIFEST, LessonFile

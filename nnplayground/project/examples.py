@@ -5,6 +5,7 @@ from importlib import resources
 
 import numpy as np
 
+from nnplayground.base.i18n import N_
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Generated
 from nnplayground.data.prepared import PreparedData
@@ -15,7 +16,6 @@ from nnplayground.editing.adapt_to_data import input_layer
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import Layer, Skip, convolution, dense, local, max_pool
 from nnplayground.engine.settings import FULL_BATCH, TEXTBOOK, Settings
-from nnplayground.i18n import N_
 from nnplayground.project import own_drawings
 from nnplayground.project.nnp.reader import read_project
 from nnplayground.state.checkpoint import Checkpoint, Project

@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
+from nnplayground.base.jobs import Job, part
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
 from nnplayground.editing import edits
@@ -14,9 +17,6 @@ from nnplayground.editing.architecture_edits import with_layers
 from nnplayground.engine import layers
 from nnplayground.engine.layers import Layer
 from nnplayground.engine.subnetworks import with_layers_of
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import N_, tr
-from nnplayground.jobs import Job, part
 from nnplayground.project.many_runs import Outcome, train_many
 from nnplayground.state.checkpoint import Checkpoint
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.arrays import Flags
 from nnplayground.engine.settings import Settings
-from nnplayground.i18n import tr
 from nnplayground.state.checkpoint import Checkpoint, Curve, Pin, Point
 
 DEFAULT_BUDGET = 64_000_000  # bytes

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 
+from nnplayground.base.jobs import Job, T, reporting
 from nnplayground.data.splitting import PARTS, Part
 from nnplayground.engine.stacks import stack_size
 from nnplayground.engine.trainer import DivergedError
-from nnplayground.jobs import Job, T, reporting
 from nnplayground.project.run import Runs, measure
 from nnplayground.state.checkpoint import Checkpoint, Scores
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 from importlib import resources
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.images import drawings
 from nnplayground.data.prepared import PreparedData
@@ -13,7 +14,6 @@ from nnplayground.engine.layers import dense
 from nnplayground.engine.network import Network
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.subnetworks import with_layers_of
-from nnplayground.i18n import tr
 from nnplayground.project.nnp.reader import read_project
 from nnplayground.state.checkpoint import Checkpoint
 

@@ -11,7 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from nnplayground import limits
+from nnplayground.base import limits
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.images import drawings
@@ -30,8 +32,6 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import FULL_BATCH, SETTINGS, Settings
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 from nnplayground.project import own_drawings
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.nnp.reader import open_project

@@ -7,6 +7,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from nnplayground.base.jobs import Job, part
 from nnplayground.data.images.jitter import jitter
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import PARTS, Part
@@ -15,7 +16,6 @@ from nnplayground.engine.inference import stack_scores_job
 from nnplayground.engine.network import Network
 from nnplayground.engine.stacks import of_run, stack, stack_rows
 from nnplayground.engine.trainer import BURST_STEPS, Trainer
-from nnplayground.jobs import Job, part
 from nnplayground.state.checkpoint import Best, Checkpoint, Curve, Point, Scores
 
 # The training curve is measured on this many rows at most. Validation and test use all of theirs.

@@ -8,6 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
+from nnplayground.base.immutable import FrozenDict, freeze
 from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.encoding import Encoder, plain_encoder
 from nnplayground.data.prepared import PreparedData
@@ -18,9 +21,6 @@ from nnplayground.engine.learning_rate import rate_in_force
 from nnplayground.engine.network import Network
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import TrainerState
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import N_, tr
-from nnplayground.immutable import FrozenDict, freeze
 from nnplayground.state.marks import Mark
 
 Scores = dict[Part, Score]  # only parts that have rows; RMSE is in the user's units

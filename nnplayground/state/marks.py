@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from nnplayground.base.i18n import N_, localize, tr
 from nnplayground.engine.settings import SETTINGS
-from nnplayground.i18n import N_, localize, tr
 
 # Every setting's name is a kind too.
 MARK_TEXTS = {

@@ -9,11 +9,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.document.changes import Notice
-from nnplayground.errors import PlaygroundError
-from nnplayground.signals import on_stop_signal
 from nnplayground.state.checkpoint import Project
-from nnplayground.ui.system import check_display, check_qt_loads
+from nnplayground.system.signals import on_stop_signal
+from nnplayground.ui.desktop.system import check_display, check_qt_loads
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -33,8 +33,8 @@ def main() -> int:
 def launch(source: str | None, has_console: bool = True) -> int:
     check_qt_loads()
     check_display()
-    from nnplayground.ui.application import Application
-    from nnplayground.ui.crashes import ExceptionHook, run_event_loop_safely
+    from nnplayground.ui.desktop.application import Application
+    from nnplayground.ui.desktop.crashes import ExceptionHook, run_event_loop_safely
     from nnplayground.ui.files.opening import open_source
     from nnplayground.ui.window import MainWindow, open_windows
 
@@ -76,7 +76,7 @@ def export_sheet_pdf(sheet: "Sheet", path: Path) -> None:
 
 def _start_without_window() -> None:
     check_qt_loads()
-    from nnplayground.ui import theme
+    from nnplayground.ui.style import theme
 
     # Windows always has a display, and its fonts are out of reach without it.
     application(*(() if sys.platform == "win32" else ("-platform", "offscreen")))
@@ -86,7 +86,7 @@ def _start_without_window() -> None:
 def application(*options: str) -> "QApplication":
     from PySide6.QtWidgets import QApplication
 
-    from nnplayground.ui.application import Application
+    from nnplayground.ui.desktop.application import Application
 
     app = QApplication.instance()
     return app if isinstance(app, QApplication) else Application(*options)

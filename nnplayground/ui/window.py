@@ -8,33 +8,33 @@ from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from nnplayground import i18n
+from nnplayground.base import i18n
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.errors import PlaygroundError
 from nnplayground.explain.maths.worked_step import WorkedStep
-from nnplayground.i18n import tr
 from nnplayground.state.checkpoint import Project
-from nnplayground.ui import theme
-from nnplayground.ui.background import tasks_of
 from nnplayground.ui.commands.command import Context
 from nnplayground.ui.commands.menus import Menus
+from nnplayground.ui.desktop.language import translate_qt
+from nnplayground.ui.desktop.preferences import preferences
 from nnplayground.ui.files.exporting import export_sheet, offer_picture_menu
 from nnplayground.ui.files.importing import choose_data_file
 from nnplayground.ui.files.opening import Opener
 from nnplayground.ui.files.pasting import can_receive, receive
 from nnplayground.ui.files.recovery import Recovery
 from nnplayground.ui.files.saving import ProjectFile
-from nnplayground.ui.frames import FrameClock
-from nnplayground.ui.language import translate_qt
 from nnplayground.ui.learn.lessons import Lessons
-from nnplayground.ui.look import Look
-from nnplayground.ui.preferences import preferences
-from nnplayground.ui.toolbar import Toolbar
-from nnplayground.ui.waiting import wait_for
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.look import Look
+from nnplayground.ui.tasks.background import tasks_of
+from nnplayground.ui.tasks.frames import FrameClock
+from nnplayground.ui.tasks.waiting import wait_for
 from nnplayground.ui.widgets.table_editor import edit_table, open_editor
 from nnplayground.ui.widgets.word_tips import WordTips
 from nnplayground.ui.workspace.focus_order import follow_layout
+from nnplayground.ui.workspace.toolbar import Toolbar
 from nnplayground.ui.workspace.workspace import Workspace
 
 DEFAULT_SIZE, MINIMUM_SIZE = (1366, 768), (900, 440)

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from nnplayground.base.jobs import finish
 from nnplayground.editing import architecture_edits as change
 from nnplayground.editing import edits
 from nnplayground.engine.layers import dense
-from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run, measure
 

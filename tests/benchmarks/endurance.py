@@ -12,7 +12,7 @@ from pathlib import Path
 from PySide6.QtCore import qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from nnplayground.ui.crashes import run_event_loop_safely
+from nnplayground.ui.desktop.crashes import run_event_loop_safely
 from tests.ui.random_user import RandomUser
 
 

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from nnplayground import api
+from nnplayground.base.jobs import finish
 from nnplayground.data.images.rasterize import ink_strokes
 from nnplayground.explain.drawings.familiarity import DIGITS_LIMIT, TrainingImages
-from nnplayground.jobs import finish
 from tests.benchmarks.accuracy import OUTSIDE
 from tests.handwriting import DIGITS, LETTERS, SIGNS, scribble, strokes_of
 

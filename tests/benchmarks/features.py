@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QWidget
 
 from nnplayground import api
 from nnplayground.project.nnp.writer import save_project
-from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.animation import Animation
+from nnplayground.ui.tasks.background import run_in_background
 from tests.benchmarks.timing import heading, line, opened, run_parts, settle, tabs_of
 from tests.ui.driving import wait
 

@@ -5,9 +5,9 @@ import sys
 import numpy as np
 
 from nnplayground import api
+from nnplayground.base.jobs import finish
 from nnplayground.engine.inference import predict
-from nnplayground.explain.fooling import attack_job
-from nnplayground.jobs import finish
+from nnplayground.explain.inside.fooling import attack_job
 
 IMAGES = 100
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QApplication
 
 from nnplayground.document.changes import Change
-from nnplayground.ui.motion import Animation, choose_motion
+from nnplayground.ui.style.motion import Animation, choose_motion
 from tests.benchmarks.timing import heading, line, opened, run_parts, settle, titled
 from tests.ui.driving import wait
 

@@ -10,11 +10,11 @@ import time
 
 import numpy as np
 
+from nnplayground.base.jobs import finish
 from nnplayground.data.images import drawings
 from nnplayground.data.images.rasterize import ink_strokes
 from nnplayground.data.prepared import PreparedData
 from nnplayground.engine.inference import predict
-from nnplayground.jobs import finish
 from nnplayground.project import own_drawings
 from nnplayground.project.run import Run
 

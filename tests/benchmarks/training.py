@@ -15,6 +15,7 @@ from statistics import median
 import psutil
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from nnplayground.base.jobs import finish
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Generated
 from nnplayground.data.prepared import PreparedData
@@ -25,7 +26,6 @@ from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.threads import shared_thread_pool, use_cores
-from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.experiments import with_seeds
 from nnplayground.project.many_runs import train_many

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QWidget
 from nnplayground.document.changes import Change
 from nnplayground.editing import architecture_edits, pruning
 from nnplayground.engine import layers
-from nnplayground.explain.selection import Spot
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.project import recipes
 from nnplayground.project.run import Run
 from nnplayground.ui.widgets.pinning import pin_present

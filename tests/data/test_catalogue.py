@@ -7,10 +7,10 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Generated
 from nnplayground.data.images.rasterize import ink_strokes
-from nnplayground.errors import PlaygroundError
 
 GENERATED = [name for name, entry in CATALOGUE.items() if entry.generated]
 

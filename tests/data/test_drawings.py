@@ -9,6 +9,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from nnplayground import api
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.cli import main
 from nnplayground.data.images import drawings
 from nnplayground.data.images.folders import folder_name, read_folder, write_folder
@@ -16,8 +17,7 @@ from nnplayground.data.images.pictures import read_drawing
 from nnplayground.data.images.rasterize import ink_strokes
 from nnplayground.data.prepared import PreparedData
 from nnplayground.editing.reverting import reverted
-from nnplayground.errors import PlaygroundError
-from nnplayground.explain.few_samples import wilson_interval
+from nnplayground.explain.evaluation.few_samples import wilson_interval
 from nnplayground.project import experiments, own_drawings
 from tests.handwriting import THINGS, photograph, strokes_of, written
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.painting import add_points, blank_points, erase_points, move_point
-from nnplayground.errors import PlaygroundError
 
 
 def three_points():

@@ -7,12 +7,12 @@ from PIL import Image, ImageDraw, ImageOps
 from scipy import ndimage
 
 from nnplayground import api
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.cli import main
 from nnplayground.data.images import picture_files
 from nnplayground.data.images.morphology import connected_components
 from nnplayground.data.images.picture_files import open_picture
 from nnplayground.data.images.pictures import read_digits
-from nnplayground.errors import PlaygroundError
 from tests.handwriting import DIGITS, PAPERS, photograph, strokes_of, written
 
 STRAIGHT = [shape for digit, shape in DIGITS if digit in (1, 4, 7)]

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.painting import add_points, blank_points
 from nnplayground.data.specs import Classes, Feature, Schema, Table
 from nnplayground.data.splitting import Split, split_rows
-from nnplayground.errors import PlaygroundError
 
 
 def with_class_sizes(sizes):

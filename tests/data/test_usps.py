@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 import truststore
 
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.builtin import usps
 from nnplayground.data.images.rasterize import ink_strokes
-from nnplayground.errors import PlaygroundError
 
 LABELS = np.arange(50) % 10
 IMAGES = np.array([ink_strokes([path]) for path in np.random.default_rng(0).random((50, 4, 2))]).round(3)

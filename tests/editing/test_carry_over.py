@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.editing import architecture_edits as change
 from nnplayground.editing import edits
 from nnplayground.editing.pruning import prune
@@ -17,7 +18,6 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import backpropagate, predict
 from nnplayground.engine.layers import HIDDEN_KINDS, dense
 from nnplayground.engine.learning_rate import RateState
-from nnplayground.errors import PlaygroundError
 from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.state.checkpoint import Project

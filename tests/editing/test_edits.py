@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Generated
 from nnplayground.editing import architecture_edits, edits, pruning
@@ -15,7 +16,6 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import predict, trace
 from nnplayground.engine.layers import convolution, dense, image_input, inputs, local, max_pool
 from nnplayground.engine.optimizers import OPTIMIZERS
-from nnplayground.errors import PlaygroundError
 from nnplayground.project import recipes
 from nnplayground.state.checkpoint import Project
 

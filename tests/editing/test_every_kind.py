@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.jobs import finish
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.prepared import PreparedData
 from nnplayground.editing import architecture_edits as change
 from nnplayground.editing import edits, pruning
 from nnplayground.engine.inference import classes_of, predict
 from nnplayground.engine.layers import Skip, dense, of_kind
-from nnplayground.errors import PlaygroundError
-from nnplayground.jobs import finish
 from nnplayground.project.experiments import SWEEPS, sweep
 from nnplayground.state.checkpoint import Project
 from tests.editing.test_carry_over import possible_edits

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from nnplayground.base.jobs import finish
 from nnplayground.editing import architecture_edits
 from nnplayground.engine import layers
 from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
@@ -12,7 +13,6 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import backpropagate, stack_scores_job
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
-from nnplayground.jobs import finish
 from tests.projects import PROJECTS
 
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import backpropagate
 from nnplayground.engine.initializers import STARTS, initial_network
 from nnplayground.engine.layers import Skip, convolution, dense, image_input, inputs, max_pool, of_kind
 from nnplayground.engine.network import Network
-from nnplayground.errors import PlaygroundError
 
 NORM = of_kind("layer-norm", 1, "linear")
 BLOCK = Architecture.of(

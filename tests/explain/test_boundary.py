@@ -3,17 +3,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from nnplayground.base.jobs import finish
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Generated
 from nnplayground.data.painting import erase_points
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs import Feature
 from nnplayground.data.splitting import Split
-from nnplayground.explain import boundary
-from nnplayground.explain.boundary import Lattice, boundary_of, field_job, shown_points, upsampled_classes
-from nnplayground.explain.leaks import trained_rows_in
-from nnplayground.explain.plane import plane_of
-from nnplayground.jobs import finish
+from nnplayground.explain.evaluation.leaks import trained_rows_in
+from nnplayground.explain.input_space import boundary
+from nnplayground.explain.input_space.boundary import (
+    Lattice,
+    boundary_of,
+    field_job,
+    shown_points,
+    upsampled_classes,
+)
+from nnplayground.explain.input_space.plane import plane_of
 from nnplayground.project import recipes
 
 X, Y = np.meshgrid(np.linspace(0, 1, 41), np.linspace(0, 1, 41))

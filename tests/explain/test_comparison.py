@@ -4,15 +4,15 @@ from sklearn.dummy import DummyRegressor
 from sklearn.metrics import root_mean_squared_error
 
 from nnplayground import api
+from nnplayground.base.jobs import finish
 from nnplayground.editing import edits
-from nnplayground.explain.comparison import (
+from nnplayground.explain.evaluation.comparison import (
     best_value,
     differences,
     folds_with_baseline,
     same_problem,
     same_recipe,
 )
-from nnplayground.jobs import finish
 from nnplayground.project import recipes
 from nnplayground.project.experiments import Spread, fold_data
 

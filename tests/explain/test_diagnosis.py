@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.base.jobs import finish
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.painting import blank_points
 from nnplayground.data.prepared import PreparedData
@@ -17,8 +18,7 @@ from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.explain.diagnosis.notes import CHECKS, diagnose
 from nnplayground.explain.diagnosis.signals import measure_signals
-from nnplayground.explain.selection import Spot
-from nnplayground.jobs import finish
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
 

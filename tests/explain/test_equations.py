@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from nnplayground.base.jobs import finish
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.prepared import PreparedData
 from nnplayground.editing import edits
@@ -17,16 +18,15 @@ from nnplayground.engine.layers import dense, of_kind
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import Settings
-from nnplayground.explain.counting import count_lines
+from nnplayground.explain.inside.response import response
+from nnplayground.explain.inside.selection import Spot, spot_of_parameter
 from nnplayground.explain.maths.arithmetic import cost_equation
+from nnplayground.explain.maths.counting import count_lines
 from nnplayground.explain.maths.neuron_sum import neuron_sum
 from nnplayground.explain.maths.sheet import sheet_of, step_on_row
 from nnplayground.explain.maths.stages import StepStage, page_of, stages_of
 from nnplayground.explain.maths.terms import terms_of
 from nnplayground.explain.maths.worked_step import work_step
-from nnplayground.explain.response import response
-from nnplayground.explain.selection import Spot, spot_of_parameter
-from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from tests.explain import calculator
 from tests.explain.calculator import calculate, rounds_to

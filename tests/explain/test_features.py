@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
+from nnplayground.base.jobs import finish
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import trace
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import average_pool, convolution, dense, image_input, local
-from nnplayground.explain import features
-from nnplayground.explain.features import STRONGEST, favourites_job, weight_pictures
-from nnplayground.jobs import finish
+from nnplayground.explain.inside import features
+from nnplayground.explain.inside.features import STRONGEST, favourites_job, weight_pictures
 
 IMAGES = np.random.default_rng(0).uniform(-1, 1, (50, 256)).astype(np.float32)
 LAYERS = convolution(2, "tanh"), average_pool(), local(2, stride=2, padding=1), dense(3), dense(2)

@@ -6,19 +6,19 @@ import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.base.jobs import finish
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import predict, trace
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import convolution, dense, image_input, local, max_pool
 from nnplayground.explain.drawings.saliency import lead
-from nnplayground.explain.fooling import (
+from nnplayground.explain.inside.fooling import (
     attack_job,
     lead_gradient,
     maximise_activation_job,
     sum_gradient,
     with_noise,
 )
-from nnplayground.jobs import finish
 
 PLANS = {
     "dense with a skip": ([replace(dense(6), off=(1,)), dense(5, "relu"), dense(4, "softmax")], [(0, 2)]),

@@ -3,13 +3,13 @@ import pytest
 from sklearn import metrics
 
 from nnplayground import api
+from nnplayground.base.jobs import finish
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.specs import Feature, Schema, Table
 from nnplayground.data.specs.outputs import classes_or_values
 from nnplayground.editing import edits
 from nnplayground.engine.architecture import Architecture
-from nnplayground.explain.importance import MOST_ROWS, permutation_importance, shuffles
-from nnplayground.jobs import finish
+from nnplayground.explain.evaluation.importance import MOST_ROWS, permutation_importance, shuffles
 
 
 def importance_of(model):

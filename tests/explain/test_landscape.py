@@ -5,6 +5,7 @@ import pytest
 from sklearn.decomposition import TruncatedSVD
 from sklearn.metrics import log_loss
 
+from nnplayground.base.jobs import finish
 from nnplayground.editing import edits
 from nnplayground.editing.architecture_edits import add_skip
 from nnplayground.editing.pruning import cut_links
@@ -16,8 +17,7 @@ from nnplayground.explain.landscape.contours import contour_segments
 from nnplayground.explain.landscape.race import RACERS, Descent, Race, fair_rates
 from nnplayground.explain.landscape.slices import Sample, Slice
 from nnplayground.explain.landscape.survey import Extent, Request, refine_job, survey
-from nnplayground.explain.numbers import show_apart
-from nnplayground.jobs import finish
+from nnplayground.explain.notation.numbers import show_apart
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
 

@@ -5,14 +5,14 @@ import pytest
 from sklearn.decomposition import PCA
 
 from nnplayground import api
+from nnplayground.base.jobs import finish
 from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import predict, trace
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import dense, inputs
 from nnplayground.engine.subnetworks import after, can_start_at
-from nnplayground.explain.layer_map import decoded_grid_job, layer_map, maps_job, usual_layer
-from nnplayground.jobs import finish
+from nnplayground.explain.inside.layer_map import decoded_grid_job, layer_map, maps_job, usual_layer
 
 
 def test_wide_layers_show_principal_components_and_their_share():

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from nnplayground.base.jobs import finish
 from nnplayground.editing import edits
-from nnplayground.explain.luck import classify_run, guessing_loss, luck_job
-from nnplayground.jobs import finish
+from nnplayground.explain.evaluation.luck import classify_run, guessing_loss, luck_job
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
 

@@ -3,9 +3,9 @@ import pytest
 from sklearn import metrics
 
 from nnplayground import api
+from nnplayground.base.jobs import finish
 from nnplayground.data.specs import Feature, Schema, Table, Values
-from nnplayground.explain.mistakes import review, row_in_words
-from nnplayground.jobs import finish
+from nnplayground.explain.evaluation.mistakes import review, row_in_words
 
 
 def reviewed(model, part="test"):

@@ -6,7 +6,7 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import trace
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import dense, inputs
-from nnplayground.explain.response import response
+from nnplayground.explain.inside.response import response
 
 ROWS = np.random.default_rng(0).normal(size=(40, 2)).astype(np.float32)
 

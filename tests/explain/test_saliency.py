@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from nnplayground.base.jobs import finish
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import predict
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import convolution, dense, image_input, max_pool
 from nnplayground.explain.drawings.saliency import evidence_job
-from nnplayground.jobs import finish
 
 PIXELS = np.random.default_rng(0).choice(np.float32([-1, -1, 0, 1]), 256)
 

@@ -5,7 +5,7 @@ import pytest
 
 from nnplayground import api
 from nnplayground.engine.settings import FULL_BATCH, Settings
-from nnplayground.explain.step_trace import trace_step
+from nnplayground.explain.inside.step_trace import trace_step
 from nnplayground.project.run import Run
 
 

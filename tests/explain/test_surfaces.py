@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from nnplayground.explain.plane import plane_of
-from nnplayground.explain.selection import Spot
+from nnplayground.explain.input_space.plane import plane_of
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.surfaces import raster
 from nnplayground.explain.surfaces.neurons import NeuronSurfaces, Surface, round_span, rows_on
 from nnplayground.explain.surfaces.walk import walk

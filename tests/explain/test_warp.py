@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from sklearn.decomposition import PCA
 
+from nnplayground.base.jobs import finish
 from nnplayground.engine.inference import classes_of, predict
-from nnplayground.explain.plane import plane_of
+from nnplayground.explain.input_space.plane import plane_of
 from nnplayground.explain.surfaces.neurons import rows_on
 from nnplayground.explain.surfaces.warp import Warp, plane_section, principal_axes
-from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
 

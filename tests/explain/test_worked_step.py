@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from nnplayground.base.jobs import finish
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Split
 from nnplayground.engine.inference import trace
 from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
+from nnplayground.explain.inside.selection import Spot, spot_of_parameter
 from nnplayground.explain.maths.stages import StepStage, page_of
 from nnplayground.explain.maths.terms import terms_of
 from nnplayground.explain.maths.worked_step import work_step
-from nnplayground.explain.selection import Spot, spot_of_parameter
-from nnplayground.jobs import finish
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
 from tests.projects import EVERY_KIND, PROJECTS

@@ -11,7 +11,7 @@ import onnx
 import pytest
 
 from nnplayground.api import Model
-from nnplayground.errors import PlaygroundError
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.export.formats import export_network
 
 

@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nnplayground.base.jobs import finish
 from nnplayground.data.images.drawings import with_drawings
 from nnplayground.data.images.rasterize import ink_strokes
 from nnplayground.editing import architecture_edits, edits
 from nnplayground.editing.pruning import set_parameter
-from nnplayground.explain.fooling import attack_job
+from nnplayground.explain.evaluation.luck import luck_job
+from nnplayground.explain.inside.fooling import attack_job
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.landscape.race import Race, fair_rates
 from nnplayground.explain.landscape.slices import Sample, Slice
 from nnplayground.explain.landscape.survey import Extent
-from nnplayground.explain.luck import luck_job
-from nnplayground.explain.selection import Spot
-from nnplayground.jobs import finish
 from nnplayground.lessons.checks import MEASURES, Situation
 from nnplayground.lessons.conditions import conditions, measured
 from nnplayground.lessons.progress import WindowState

@@ -5,7 +5,7 @@ import pytest
 
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Generated
-from nnplayground.explain.selection import Spot
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.lessons.progress import WindowState
 from nnplayground.lessons.reading import open_lesson, shipped_lessons
 from nnplayground.project import recipes

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from nnplayground.errors import PlaygroundError
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.lessons.checks import MEASURES
 from nnplayground.lessons.reading import open_lesson
 

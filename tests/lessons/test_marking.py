@@ -8,10 +8,10 @@ import numpy as np
 import openpyxl
 import pytest
 
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.cli import main
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Generated
-from nnplayground.errors import PlaygroundError
 from nnplayground.lessons.hand_in import save_hand_in
 from nnplayground.lessons.marking import mark_folder
 from nnplayground.lessons.progress import Progress, WindowState

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from nnplayground.errors import PlaygroundError
-from nnplayground.jobs import finish
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.jobs import finish
 from nnplayground.lessons.checks import MEASURES, Situation
 from nnplayground.lessons.conditions import Condition, measured
 from nnplayground.lessons.lesson import Range

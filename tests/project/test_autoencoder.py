@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from nnplayground import api, cli
+from nnplayground.base.jobs import finish
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.engine.inference import predict
 from nnplayground.engine.trainer import Trainer
-from nnplayground.explain.reconstructions import reconstructions_job
-from nnplayground.jobs import finish
+from nnplayground.explain.evaluation.reconstructions import reconstructions_job
 from nnplayground.project.run import Run
 
 DIGITS = load_builtin("digits")

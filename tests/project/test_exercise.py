@@ -11,19 +11,19 @@ import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.jobs import finish
 from nnplayground.cli import main
 from nnplayground.data.typed import split_cells
 from nnplayground.editing import edits
 from nnplayground.editing.architecture_edits import replace_layer
-from nnplayground.errors import PlaygroundError
-from nnplayground.explain.counting import count_lines
+from nnplayground.explain.maths.counting import count_lines
 from nnplayground.explain.maths.equation import calculate
 from nnplayground.explain.maths.sheet import sheet_of, step_on_row
 from nnplayground.explain.maths.worked_step import work_step
-from nnplayground.explain.numbers import parse_number
-from nnplayground.explain.typed_numbers import cells_of, dataset_of, matrix_of
+from nnplayground.explain.notation.numbers import parse_number
+from nnplayground.explain.notation.typed_numbers import cells_of, dataset_of, matrix_of
 from nnplayground.export.worked_sheet import sheet_latex
-from nnplayground.jobs import finish
 from nnplayground.project import recipes
 from nnplayground.project.exercise import with_edited_table, with_typed_table
 from nnplayground.state.checkpoint import Project

@@ -14,9 +14,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nnplayground import api
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.painting import add_points, blank_points
 from nnplayground.editing import architecture_edits, edits
-from nnplayground.errors import PlaygroundError
 from nnplayground.export.curves import curves_csv
 from nnplayground.export.numpy_source import numpy_source
 from nnplayground.project import recipes

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 
 from nnplayground import api
+from nnplayground.base.jobs import finish
 from nnplayground.data.images import drawings
 from nnplayground.data.prepared import PreparedData
 from nnplayground.editing import edits
 from nnplayground.editing.architecture_edits import add_neuron
-from nnplayground.jobs import finish
 from nnplayground.project import own_drawings
 from nnplayground.project.history import History, UndoStep
 from nnplayground.project.run import Run

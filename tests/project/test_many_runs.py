@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.base.jobs import finish
 from nnplayground.data.splitting import Split
 from nnplayground.editing import edits
 from nnplayground.editing.pruning import cut_links
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.trainer import DivergedError
-from nnplayground.jobs import finish
 from nnplayground.project import many_runs
 from nnplayground.project.experiments import fold_data, with_seeds
 from nnplayground.project.many_runs import train_many

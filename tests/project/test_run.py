@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.base.jobs import finish
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.images.jitter import jitter
 from nnplayground.data.painting import add_points
 from nnplayground.editing import edits
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.trainer import Trainer
-from nnplayground.jobs import finish
 from nnplayground.project import recipes
 from nnplayground.project.experiments import SWEEPS, Spread, cross_validate, sweep
 from nnplayground.project.run import Run

@@ -10,12 +10,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nnplayground import api, files
-from nnplayground.errors import PlaygroundError
+from nnplayground import api
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.project.nnp import archive
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.state.checkpoint import Pin
+from nnplayground.system import files
 
 
 def pinned(checkpoints):
@@ -84,7 +85,7 @@ def test_a_killed_saves_draft_is_cleared_and_a_running_ones_is_not(tmp_path, mon
     if sys.platform == "win32":
         monkeypatch.setattr(files, "UNLOCKED_DRAFT_SECONDS", -1)
     (tmp_path / "download.part").touch()
-    code = "from nnplayground.files import *\nos.fsync = lambda _: input('?')\n"
+    code = "from nnplayground.system.files import *\nos.fsync = lambda _: input('?')\n"
     code += "with replacing(Path(sys.argv[1])): pass"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", code, tmp_path / "other.nnp"], **pipes) as writer:

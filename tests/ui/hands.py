@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from nnplayground.engine.inference import predict
-from nnplayground.explain.selection import Spot
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.ui.diagram.links import line_of
 from tests.ui.driving import move, press, release
 

@@ -30,13 +30,13 @@ from nnplayground.lessons.reading import shipped_lessons
 from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.ui import create_window
-from nnplayground.ui.background import tasks_of
 from nnplayground.ui.diagram.palette import PieceButton
 from nnplayground.ui.files.owners import may_show, set_present_learner
 from nnplayground.ui.files.recovery import MENU_LENGTH
 from nnplayground.ui.files.shelf import Slot, kept_work
 from nnplayground.ui.learn.handing_in import HandInDialog
 from nnplayground.ui.panels.registry import PANELS
+from nnplayground.ui.tasks.background import tasks_of
 from nnplayground.ui.widgets.pinning import pin_present
 from nnplayground.ui.widgets.table_editor import edit_table, open_editor
 from nnplayground.ui.window import open_windows
@@ -315,7 +315,8 @@ class RandomUser:
 
     def turn_tab(self):
         workspace = self.window.workspace
-        workspace.panel(self.random.choice([each.name for each in PANELS if workspace.shows(each.name)]))
+        if names := [each.name for each in PANELS if workspace.shows(each.name)]:  # a lesson may show none
+            workspace.panel(self.random.choice(names))
 
     def roam_landscape(self):
         if not self.window.workspace.shows("landscape"):

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog, QWidget
 
 from nnplayground import api
-from nnplayground.explain.selection import Spot
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.ui.widgets.table_editor import TableEditor, edit_table

@@ -8,8 +8,8 @@ from PIL import Image
 from PySide6.QtCore import QTimer
 
 from nnplayground.cli import main
-from nnplayground.ui import system
-from nnplayground.ui.crashes import ExceptionHook, log_path
+from nnplayground.ui.desktop import system
+from nnplayground.ui.desktop.crashes import ExceptionHook, log_path
 from tests.ui.files.answering import notice, run
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

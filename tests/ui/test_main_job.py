@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QWidget
 
-from nnplayground.home import home
+from nnplayground.base.home import home
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.ui.files import autosave
 from tests.explain.calculator import calculate, rounds_to

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
 from nnplayground.data.builtin import digits, points, protein
 from nnplayground.data.builtin.by_hand import load_by_hand
 from nnplayground.data.builtin.gates import gate
 from nnplayground.data.dataset import Dataset, Generated
 from nnplayground.data.specs import InputKind
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import N_, tr
 
 Report: TypeAlias = Callable[[float], object]
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from nnplayground.base.i18n import N_
 from nnplayground.data.builtin.points import PLANE_FEATURES
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.specs import Classes, Schema, TruthTable
-from nnplayground.i18n import N_
 
 
 def gate(outputs: tuple[int, int, int, int]) -> Dataset:

@@ -7,11 +7,11 @@ from string import ascii_uppercase
 import numpy as np
 from numpy.random import Generator
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
+from nnplayground.base.limits import MAX_ROWS
 from nnplayground.data.dataset import Dataset, Floats, Generated, Indices
 from nnplayground.data.specs import Classes, Feature, Points, Schema, Values
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import N_, tr
-from nnplayground.limits import MAX_ROWS
 
 PLANE_FEATURES = (Feature("x₁"), Feature("x₂"))
 REACH = 2.9  # of the points from the origin along either axis, before noise

@@ -5,9 +5,9 @@ from importlib.resources import files
 
 import numpy as np
 
+from nnplayground.base.i18n import N_
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.specs import Classes, Feature, Schema, Table, Values
-from nnplayground.i18n import N_
 
 # Keyed by the source's abbreviations, in the order of its columns.
 SCORES = {

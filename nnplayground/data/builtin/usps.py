@@ -10,11 +10,11 @@ from urllib.request import urlopen
 import numpy as np
 from platformdirs import user_cache_path
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data import tables
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.specs import drawing_schema
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 
 BASE_URL = "https://hastie.su.domains/ElemStatLearn/datasets/"
 ROWS = {"zip.train.gz": 7291, "zip.test.gz": 2007}

@@ -13,13 +13,13 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nnplayground import limits
+from nnplayground.base import limits
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import lazy_ngettext, tr
 from nnplayground.data.dataset import Dataset, Floats, Indices
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs import DRAWING, Classes, Schema
 from nnplayground.data.specs.drawing import PIXELS
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import lazy_ngettext, tr
 
 TEST_EVERY = 5  # of each class, the 4th, 9th, 14th… drawing is kept for testing
 LONGEST_NAME = 40

@@ -9,15 +9,15 @@ from urllib.parse import unquote
 import numpy as np
 from PIL import Image
 
-from nnplayground import limits
+from nnplayground.base import limits
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import Text, lazy_ngettext, lazy_tr, tr
 from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.images.drawings import as_bytes, collection, fingerprints, name_key
 from nnplayground.data.images.picture_files import open_picture, pictures_in
 from nnplayground.data.images.pictures import drawing_picture, read_drawing
 from nnplayground.data.specs import Schema
-from nnplayground.errors import PlaygroundError
-from nnplayground.files import replacing
-from nnplayground.i18n import Text, lazy_ngettext, lazy_tr, tr
+from nnplayground.system.files import replacing
 
 Report = Callable[[float], object]
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.images.rasterize import fit_image
 from nnplayground.data.specs import Schema
 from nnplayground.data.specs.drawing import IMAGE_SIDE, PIXELS
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 
 _SAMPLE_ROWS = 1_000
 

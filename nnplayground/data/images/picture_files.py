@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from nnplayground.errors import PlaygroundError
-from nnplayground.files import note_input
-from nnplayground.i18n import lazy_tr
-from nnplayground.limits import MAX_PICTURE_PIXELS
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import lazy_tr
+from nnplayground.base.limits import MAX_PICTURE_PIXELS
+from nnplayground.system.files import note_input
 
 LONGEST_SIDE = 1024  # reading needs no more
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM", "ICO", "TGA")

@@ -5,10 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data.specs import Schema
 from nnplayground.data.specs.drawing import PIXELS
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 
 PIXEL_COUNTS = (PIXELS, 28 * 28)
 LEAST_SIDE = 8

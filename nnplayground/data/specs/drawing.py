@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from nnplayground.base.i18n import N_
 from nnplayground.data.specs.inputs import Picture
 from nnplayground.data.specs.outputs import Classes
 from nnplayground.data.specs.schema import Schema
-from nnplayground.i18n import N_
 
 IMAGE_SIDE = 16
 PIXELS = IMAGE_SIDE * IMAGE_SIDE

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import Text, lazy_ngettext, lazy_tr, tr
+from nnplayground.base.limits import MAX_CLASSES
 from nnplayground.data import specs
 from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.images.greys import are_digits_from_zero, pixel_range, to_inputs
@@ -44,9 +47,6 @@ from nnplayground.data.tables.images import (
 from nnplayground.data.tables.plan import Plan, describe
 from nnplayground.data.tables.source import Report, listed, quoted, read_bytes, silent, stage
 from nnplayground.data.tables.table import Table, parse_table, with_guessed_formats
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import Text, lazy_ngettext, lazy_tr, tr
-from nnplayground.limits import MAX_CLASSES
 
 
 def load_dataset(

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import Text, joined, lazy_ngettext, lazy_tr, tr
+from nnplayground.base.limits import MAX_CELLS, MAX_INPUTS
 from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.specs import Schema
 from nnplayground.data.tables.categories import case_variants, category_key
@@ -12,9 +15,6 @@ from nnplayground.data.tables.cells import is_missing, number_name
 from nnplayground.data.tables.column import TableColumn
 from nnplayground.data.tables.source import Report, listed, quoted
 from nnplayground.data.tables.table import Table
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import Text, joined, lazy_ngettext, lazy_tr, tr
-from nnplayground.limits import MAX_CELLS, MAX_INPUTS
 
 MISSING, UNKNOWN = -1, -2
 _MOST_FLOAT64_CELLS = 25_000_000

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import Text, lazy_tr, tr
 from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.specs import NumberFormat, Schema
 from nnplayground.data.tables.cells import read_number
@@ -13,8 +15,6 @@ from nnplayground.data.tables.missing_codes import codes_in_new_rows
 from nnplayground.data.tables.source import quoted
 from nnplayground.data.tables.table import Table, file_mark, with_guessed_mark
 from nnplayground.data.tables.units import PERCENT, SECONDS, conversion, unit_in_name
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import Text, lazy_tr, tr
 
 _FAR = 10  # times larger or smaller than anything in training
 

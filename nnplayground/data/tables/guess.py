@@ -6,6 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import Text, lazy_ngettext, lazy_tr, tr
+from nnplayground.base.limits import MAX_CLASSES
 from nnplayground.data.dataset import Floats
 from nnplayground.data.specs import Task
 from nnplayground.data.tables.cells import fold, is_date, is_missing, name_key
@@ -25,9 +28,6 @@ from nnplayground.data.tables.plan import ColumnPlan, Plan, Role
 from nnplayground.data.tables.source import listed, quoted
 from nnplayground.data.tables.table import Table
 from nnplayground.data.tables.units import SECONDS
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import Text, lazy_ngettext, lazy_tr, tr
-from nnplayground.limits import MAX_CLASSES
 
 _FEW_CLASSES = 12  # whole numbers with more different values are amounts
 _FEW_CATEGORIES = 20

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.tables.source import check_shape, read_bytes
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 

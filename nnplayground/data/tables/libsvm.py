@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import islice
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data.tables.source import Declaration, Grid, Row, check_shape
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 
 _LINE = re.compile(r"\s*([^\s:]+(?!\S))?(?:\s*qid:\d+)?((?:\s*+\d{1,9}:[-+.\w?]++)*+)\s*")
 _INDEX = re.compile(r"(\d+):")

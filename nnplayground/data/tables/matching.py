@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import ngettext, tr
 from nnplayground.data.images.pixel_names import are_whole_picture, check_picture_size, named_pixels
 from nnplayground.data.specs import Schema
 from nnplayground.data.tables.cells import fold, name_key
@@ -10,8 +12,6 @@ from nnplayground.data.tables.images import find_image_columns
 from nnplayground.data.tables.names import TARGET_NAMES, default_name, is_class_name
 from nnplayground.data.tables.source import listed
 from nnplayground.data.tables.table import Table
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import ngettext, tr
 
 
 def match_columns(table: Table, schema: Schema) -> tuple[Sequence[int], Sequence[int]]:

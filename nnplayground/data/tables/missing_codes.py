@@ -7,13 +7,13 @@ from itertools import takewhile
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.specs import NumberFormat
 from nnplayground.data.tables.cells import number_name, read_number
 from nnplayground.data.tables.column import TableColumn
 from nnplayground.data.tables.source import quoted
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 
 _NINES = re.compile(r"-?9+(?:\.9+)?")
 # −100 is left out: it is the floor of percentages.

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+from nnplayground.base.i18n import N_, Text, lazy_ngettext, lazy_tr
 from nnplayground.data.images.pixel_names import PIXEL_COUNTS
 from nnplayground.data.specs import DRAWING, Task
-from nnplayground.i18n import N_, Text, lazy_ngettext, lazy_tr
 
 Role: TypeAlias = Literal["number", "category", "ignored", "target"]
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import Text, lazy_tr, tr
 from nnplayground.data.dataset import Dataset, Floats, Indices
 from nnplayground.data.images.greys import as_drawings, digits_from_ten_labels
 from nnplayground.data.specs import NumberFormat, Schema
@@ -32,8 +34,6 @@ from nnplayground.data.tables.images import (
 from nnplayground.data.tables.matching import match_columns
 from nnplayground.data.tables.source import Report, listed, quoted, read_bytes, silent, stage
 from nnplayground.data.tables.table import Table, parse_table, with_guessed_mark
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import Text, lazy_tr, tr
 
 
 @dataclass(frozen=True, eq=False)

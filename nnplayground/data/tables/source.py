@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import Message, Text, joined, lazy_tr, tr
+from nnplayground.base.limits import MAX_FILE_BYTES, MAX_INPUTS, MAX_ROWS
 from nnplayground.data.images.picture_files import refuse_phone_photo
-from nnplayground.errors import PlaygroundError
-from nnplayground.files import note_input
-from nnplayground.i18n import Message, Text, joined, lazy_tr, tr
-from nnplayground.limits import MAX_FILE_BYTES, MAX_INPUTS, MAX_ROWS
-from nnplayground.own_files import refuse_own_file
+from nnplayground.system.files import note_input
+from nnplayground.system.own_files import refuse_own_file
 
 Report: TypeAlias = Callable[[float], object]
 Row: TypeAlias = tuple[int, list[str]]  # its number in the source, from 1, and its cells

@@ -8,6 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import Text, lazy_ngettext, lazy_tr, ngettext, tr
+from nnplayground.base.limits import MAX_CELLS
 from nnplayground.data.dataset import Indices
 from nnplayground.data.tables.arff import arff_grid, is_arff
 from nnplayground.data.tables.cells import fold, read_number
@@ -32,9 +35,6 @@ from nnplayground.data.tables.source import (
 from nnplayground.data.tables.summaries import final_summaries, leading_total, subtotals
 from nnplayground.data.tables.text import decode, split_lines, text_grid
 from nnplayground.data.tables.workbook import is_workbook, workbook_grid
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import Text, lazy_ngettext, lazy_tr, ngettext, tr
-from nnplayground.limits import MAX_CELLS
 
 _HEAD_ROWS = 100
 _FOOTER_ROWS = 10

@@ -8,11 +8,11 @@ from itertools import repeat
 
 import chardet
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
+from nnplayground.base.limits import MAX_INPUTS, MAX_ROWS
 from nnplayground.data.tables.cells import read_number
 from nnplayground.data.tables.source import Grid, Row, check_shape
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
-from nnplayground.limits import MAX_INPUTS, MAX_ROWS
 
 _SEPARATORS = "\t;|,"  # the later, the likelier to be part of a cell
 # Tables hold few letters, and among all encodings a lone umlaut is often taken for Chinese.

@@ -11,6 +11,8 @@ from xml.etree import ElementTree
 
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data.tables.cells import fold, name_key
 from nnplayground.data.tables.source import (
     MAX_COLUMNS,
@@ -22,8 +24,6 @@ from nnplayground.data.tables.source import (
     listed,
     quoted,
 )
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 
 # Calamine fills the whole rectangle around a sheet's cells, and ends the process if memory runs out.
 # No workbook within the size limit has this many cells that are really filled.

@@ -8,12 +8,12 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from nnplayground.base.i18n import localize, tr
 from nnplayground.engine.arrays import Array, Indices, Op, Scratch, run_all
 from nnplayground.engine.layers.parameter import Parameter, Values
 from nnplayground.engine.layers.settings import LayerSettings
 from nnplayground.engine.layers.shape import Shape
 from nnplayground.engine.working import Working, factor, note
-from nnplayground.i18n import localize, tr
 
 PADDING = -1  # stands for the source of a link that lands outside the image
 

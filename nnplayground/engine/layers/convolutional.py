@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.engine.arrays import Array, Op
 from nnplayground.engine.layers.connection import Buffers
 from nnplayground.engine.layers.kind import NEURONS, WINDOW, Kind
 from nnplayground.engine.layers.shape import Shape
 from nnplayground.engine.layers.sliding_window import WeightedWindow, copy_step
 from nnplayground.engine.layers.winograd import TILE, Winograd
-from nnplayground.i18n import N_, tr
 
 
 def _windows_by_column(maps: Array, kernel: int, stride: int, padding: int) -> tuple[Array, list[Op]]:

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from nnplayground.base.i18n import N_, localize
 from nnplayground.engine.arrays import Array, Indices, Op
 from nnplayground.engine.layers.connection import Buffers, Connection
 from nnplayground.engine.layers.kind import NEURONS, Kind
@@ -13,7 +14,6 @@ from nnplayground.engine.layers.shape import Shape
 from nnplayground.engine.layers.weighted_sum import WeightedSum
 from nnplayground.engine.threads import WORTH_A_THREAD, run_parallel
 from nnplayground.engine.working import Working
-from nnplayground.i18n import N_, localize
 
 MOST_PARTS = 4
 LARGE_MATRIX = 32_768  # weights

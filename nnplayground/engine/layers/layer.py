@@ -5,7 +5,9 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias, cast
 
-from nnplayground import limits
+from nnplayground.base import limits
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
 from nnplayground.engine.layers.convolutional import CONVOLUTION
 from nnplayground.engine.layers.fully_connected import DENSE, DENSE_SKIP
 from nnplayground.engine.layers.kind import Kind
@@ -15,8 +17,6 @@ from nnplayground.engine.layers.pooling import AVERAGE_POOL, MAX_POOL
 from nnplayground.engine.layers.residual import RESIDUAL
 from nnplayground.engine.layers.settings import LayerSettings
 from nnplayground.engine.layers.shape import Shape
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import N_, tr
 
 # The exporters match on these names, so mypy reports a kind that one of them lacks.
 LayerKind: TypeAlias = Literal[

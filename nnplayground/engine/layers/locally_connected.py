@@ -4,11 +4,11 @@ from functools import partial
 
 import numpy as np
 
+from nnplayground.base.i18n import N_
 from nnplayground.engine.arrays import Array, Op
 from nnplayground.engine.layers.connection import Buffers
 from nnplayground.engine.layers.kind import NEURONS, WINDOW, Kind
 from nnplayground.engine.layers.sliding_window import WeightedWindow
-from nnplayground.i18n import N_
 
 
 class Local(WeightedWindow):

@@ -4,6 +4,8 @@ from functools import partial
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
 from nnplayground.engine.arrays import Array, Indices, Op
 from nnplayground.engine.layers.connection import Buffers, Connection, Window
 from nnplayground.engine.layers.kind import Kind
@@ -11,8 +13,6 @@ from nnplayground.engine.layers.parameter import Parameter, Values
 from nnplayground.engine.layers.settings import LayerSettings
 from nnplayground.engine.layers.shape import Shape
 from nnplayground.engine.working import Line, Working, factor, number, written_sum
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import N_, tr
 
 EPSILON = 1e-5  # added to the variance, as in PyTorch
 

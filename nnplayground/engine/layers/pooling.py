@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from nnplayground.base.i18n import N_
 from nnplayground.engine.arrays import Array, Flags, Indices, Op
 from nnplayground.engine.layers.connection import PADDING, Buffers
 from nnplayground.engine.layers.kind import WINDOW, Kind
@@ -14,7 +15,6 @@ from nnplayground.engine.layers.settings import LayerSettings
 from nnplayground.engine.layers.shape import Shape
 from nnplayground.engine.layers.sliding_window import BY_TAP, Windowed
 from nnplayground.engine.working import Working, number
-from nnplayground.i18n import N_
 
 
 class Pool(Windowed):

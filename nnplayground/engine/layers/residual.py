@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
 from nnplayground.engine.arrays import Array, Indices, Op
 from nnplayground.engine.layers.connection import Buffers, Connection, Window
 from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.parameter import Values
 from nnplayground.engine.working import Working
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import N_, tr
 
 
 @dataclass(frozen=True)

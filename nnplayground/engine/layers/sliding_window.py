@@ -8,6 +8,8 @@ from typing import ClassVar
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import localize, tr
 from nnplayground.engine.arrays import Array, Indices, Op, Scratch, aligned, run_all
 from nnplayground.engine.layers.connection import PADDING, Connection, Window
 from nnplayground.engine.layers.parameter import Values
@@ -15,8 +17,6 @@ from nnplayground.engine.layers.settings import LayerSettings
 from nnplayground.engine.layers.shape import Shape
 from nnplayground.engine.layers.weighted_sum import NEW, WeightedSum
 from nnplayground.engine.working import Working
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import localize, tr
 
 # Orders for the axes of `Windowed._windows`: window after window, or each place in the window on its own.
 BY_WINDOW = (0, 1, 2, 3, 4, 5)

@@ -4,13 +4,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from nnplayground.base.i18n import tr
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.explain.diagnosis import fixes
+from nnplayground.explain.diagnosis.divergence import likely_cause, safer_rate
 from nnplayground.explain.diagnosis.signals import TINY, Finding, Signals
-from nnplayground.explain.divergence import likely_cause, safer_rate
-from nnplayground.explain.numbers import percent, show
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
+from nnplayground.explain.inside.selection import Spot
+from nnplayground.explain.notation.numbers import percent, show
 
 RECENT_POINTS = 12
 STALLED = 0.03  # the loss fell by less than this share in the second half of the run

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from nnplayground.base.i18n import tr
 from nnplayground.editing.edits import Edit
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.losses import LOSSES
 from nnplayground.explain.diagnosis import fixes
 from nnplayground.explain.diagnosis.signals import Finding, Signals
-from nnplayground.explain.numbers import percent, show, whole
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
+from nnplayground.explain.inside.selection import Spot
+from nnplayground.explain.notation.numbers import percent, show, whole
 from nnplayground.project.recipes import targets_are_chances
 
 FIRST_STEPS = 20  # until then a network counts as untrained

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnplayground.base.i18n import N_
+from nnplayground.base.jobs import Job, part
 from nnplayground.explain.diagnosis import curves, network
 from nnplayground.explain.diagnosis.signals import Finding, Signals, measure_signals
-from nnplayground.i18n import N_
-from nnplayground.jobs import Job, part
 from nnplayground.state.checkpoint import Checkpoint
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from nnplayground.base.jobs import Job
 from nnplayground.data.dataset import Floats
 from nnplayground.editing.edits import Edit
 from nnplayground.engine.cost import rows_within
@@ -13,8 +14,7 @@ from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.passes import micro_batch_rows
-from nnplayground.explain.selection import Spot
-from nnplayground.jobs import Job
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.state.checkpoint import Checkpoint, Point
 
 SAMPLE_MILLISECONDS = 6  # of the forward pass

@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
+from nnplayground.base.jobs import Job, finish
 from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs.drawing import IMAGE_SIDE, PIXELS
-from nnplayground.jobs import Job, finish
 
 FAMILIAR_SHARE = 0.97  # of the data's own images lie within the limit
 DIGITS_LIMIT = 0.052  # that limit for the built-in digits, which spares every launch the measuring

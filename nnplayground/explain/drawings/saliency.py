@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from nnplayground.base.jobs import Job
 from nnplayground.data.specs.drawing import IMAGE_SIDE, PAPER
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import layer_job
 from nnplayground.engine.network import Network
-from nnplayground.jobs import Job
 
 
 def lead(z: Array, answer: int) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 
 from nnplayground.engine.arrays import largest
 from nnplayground.engine.network import Network
-from nnplayground.explain.selection import Spot, spot_of_parameter
+from nnplayground.explain.inside.selection import Spot, spot_of_parameter
 
 ALL_UP_TO = 200  # parameters; a larger network offers the largest of each layer
 SMALL = 500

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from nnplayground.base.jobs import Job
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.explain.landscape.slices import HIGHEST, Slice
-from nnplayground.jobs import Job
 
 RACERS = ("sgd", "momentum", "rmsprop", "adam")
 STEPS = 200

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from nnplayground.base.jobs import Job
 from nnplayground.data.dataset import Floats, Indices
 from nnplayground.engine.arrays import Op
 from nnplayground.engine.cost import COST_PER_MILLISECOND, rows_within
@@ -12,8 +13,7 @@ from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import Backward, Forward
 from nnplayground.engine.stacks import stack, stack_size
-from nnplayground.explain.selection import spot_of_parameter
-from nnplayground.jobs import Job
+from nnplayground.explain.inside.selection import spot_of_parameter
 from nnplayground.state.checkpoint import Checkpoint
 
 PASS_MILLISECONDS = 4  # decides how many rows the loss is measured on

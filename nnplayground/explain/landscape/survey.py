@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from nnplayground.base.jobs import Job, finish
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.network import Network
 from nnplayground.explain.landscape.path import Path, best_plane, path_snapshots, project_path
 from nnplayground.explain.landscape.race import Descent, fair_rates
 from nnplayground.explain.landscape.slices import Sample, Slice
-from nnplayground.explain.numbers import round_up
-from nnplayground.jobs import Job, finish
+from nnplayground.explain.notation.numbers import round_up
 from nnplayground.state.checkpoint import Checkpoint
 
 # Nodes along each axis, for one axis and for two. Each mesh holds the one before, whose heights are kept.

@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.network import Network
 from nnplayground.engine.working import factor, note, number
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.maths.equation import Equation
 from nnplayground.explain.maths.formulas import digits_for, penalised_decay, scales_inputs, scales_target
 from nnplayground.explain.maths.terms import is_off
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
 from nnplayground.state.checkpoint import Checkpoint, subscript
 
 

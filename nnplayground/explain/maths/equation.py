@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from nnplayground.engine.activations import ACTIVATIONS, HEAVISIDE, Activation
-from nnplayground.explain.numbers import localize_formula, show
+from nnplayground.explain.notation.numbers import localize_formula, show
 
 DIGITS = 4
 MOST_DIGITS = 17

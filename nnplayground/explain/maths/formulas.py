@@ -5,6 +5,7 @@ from string import Template
 
 import numpy as np
 
+from nnplayground.base.i18n import in_english, ngettext, tr
 from nnplayground.engine.activations import Activation
 from nnplayground.engine.architecture import ParameterBlock
 from nnplayground.engine.layers import Connection
@@ -12,9 +13,8 @@ from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import Settings
-from nnplayground.explain.numbers import show
-from nnplayground.explain.selection import superscript
-from nnplayground.i18n import in_english, ngettext, tr
+from nnplayground.explain.inside.selection import superscript
+from nnplayground.explain.notation.numbers import show
 from nnplayground.state.checkpoint import Checkpoint
 
 MOST_LINES = 16  # rows and columns of a matrix that is still written out

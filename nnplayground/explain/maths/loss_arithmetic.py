@@ -4,10 +4,10 @@ from typing import assert_never
 
 import numpy as np
 
+from nnplayground.base.i18n import tr
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.losses import MARGIN, Loss
 from nnplayground.engine.working import factor, note, number
-from nnplayground.i18n import tr
 
 
 def loss_expression(loss: Loss, activation: str, z: Array, outputs: Array, targets: Array) -> str:

@@ -6,7 +6,7 @@ from nnplayground.engine.activations import Activation
 from nnplayground.engine.working import as_typed
 from nnplayground.explain.maths.equation import DIGITS, calculate
 from nnplayground.explain.maths.terms import Terms
-from nnplayground.explain.numbers import show
+from nnplayground.explain.notation.numbers import show
 
 MOST_DIGITS = 6
 CELL_LENGTH = 9  # characters

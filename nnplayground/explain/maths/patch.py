@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from nnplayground.base.i18n import tr
 from nnplayground.engine.arrays import Array, Flags, Indices
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.layers import PADDING, Windowed
 from nnplayground.engine.layers.locally_connected import Local
 from nnplayground.engine.network import Network
 from nnplayground.engine.working import sum_of_products
+from nnplayground.explain.inside.selection import BIAS, Spot
 from nnplayground.explain.maths.equation import Equation
 from nnplayground.explain.maths.terms import Terms, terms_of
-from nnplayground.explain.numbers import fixed, show
-from nnplayground.explain.selection import BIAS, Spot
-from nnplayground.i18n import tr
+from nnplayground.explain.notation.numbers import fixed, show
 
 DECIMALS, MOST_PRODUCTS = 3, 9
 

@@ -4,10 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
+from nnplayground.base.jobs import finish
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.working import as_typed
-from nnplayground.errors import PlaygroundError
+from nnplayground.explain.inside.selection import spot_of_parameter
 from nnplayground.explain.maths import formulas
 from nnplayground.explain.maths.equation import Equation
 from nnplayground.explain.maths.stages import (
@@ -23,10 +26,7 @@ from nnplayground.explain.maths.stages import (
     why_held,
 )
 from nnplayground.explain.maths.worked_step import WEIGHT_DIGITS, WorkedStep, optimizer_state, work_step
-from nnplayground.explain.numbers import localize_formula, show
-from nnplayground.explain.selection import spot_of_parameter
-from nnplayground.i18n import tr
-from nnplayground.jobs import finish
+from nnplayground.explain.notation.numbers import localize_formula, show
 from nnplayground.state.checkpoint import Checkpoint, subscript
 
 MOST_PARAMETERS = 120

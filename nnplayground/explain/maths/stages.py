@@ -6,12 +6,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from nnplayground.base.i18n import tr
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.working import factor, note, number, sum_of_products
+from nnplayground.explain.inside.selection import Spot, name_of_parameter, spot_of_parameter
 from nnplayground.explain.maths import formulas
 from nnplayground.explain.maths.arithmetic import (
     activation_equation,
@@ -25,9 +27,7 @@ from nnplayground.explain.maths.equation import Equation
 from nnplayground.explain.maths.loss_arithmetic import derivative_expression, loss_expression
 from nnplayground.explain.maths.terms import gathered_error, is_off, link_input, terms_of, uses_of
 from nnplayground.explain.maths.worked_step import WEIGHT_DIGITS, WorkedStep, update_equations
-from nnplayground.explain.numbers import listed, show
-from nnplayground.explain.selection import Spot, name_of_parameter, spot_of_parameter
-from nnplayground.i18n import tr
+from nnplayground.explain.notation.numbers import listed, show
 
 MOST_UNITS = 12
 LONGEST_NAME = 20

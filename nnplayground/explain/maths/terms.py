@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnplayground.base.i18n import tr
 from nnplayground.engine.arrays import Array, Indices, largest
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.layers import PADDING
 from nnplayground.engine.network import Network
 from nnplayground.engine.working import MOST_TERMS, Working, factor, sum_of_products
+from nnplayground.explain.inside.selection import BIAS, Spot, superscript
 from nnplayground.explain.maths.equation import Equation
-from nnplayground.explain.selection import BIAS, Spot, superscript
-from nnplayground.i18n import tr
 from nnplayground.state.checkpoint import subscript
 
 NO_PARAMETER = -1

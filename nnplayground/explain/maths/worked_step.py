@@ -8,6 +8,8 @@ from typing import assert_never
 
 import numpy as np
 
+from nnplayground.base.i18n import tr
+from nnplayground.base.jobs import Job
 from nnplayground.data.dataset import Floats
 from nnplayground.data.typed import can_be_typed
 from nnplayground.engine.arrays import Array
@@ -23,12 +25,10 @@ from nnplayground.engine.optimizers import (
 )
 from nnplayground.engine.trainer import DivergedError, Trainer
 from nnplayground.engine.working import MOST_TERMS, as_typed, factor, note, number
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.maths.equation import Equation
 from nnplayground.explain.maths.terms import NO_PARAMETER, terms_of
-from nnplayground.explain.numbers import show
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
-from nnplayground.jobs import Job
+from nnplayground.explain.notation.numbers import show
 from nnplayground.state.checkpoint import Checkpoint
 
 SMALLEST_RATE = 1e-12  # that settings allow

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.inference import trace
-from nnplayground.explain.numbers import round_up
-from nnplayground.explain.plane import Plane, encode
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
+from nnplayground.explain.input_space.plane import Plane, encode
+from nnplayground.explain.inside.selection import Spot
+from nnplayground.explain.notation.numbers import round_up
 from nnplayground.state.checkpoint import Checkpoint
 
 ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 5, 6, 8)

@@ -6,11 +6,11 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.numbers import show
-from nnplayground.explain.selection import Spot
+from nnplayground.explain.inside.selection import Spot
+from nnplayground.explain.notation.numbers import show
 from nnplayground.explain.surfaces.neurons import NeuronSurfaces, Surface, clip_to_finite
-from nnplayground.i18n import tr
 
 Picture = TypeVar("Picture", covariant=True)
 

@@ -5,14 +5,14 @@ from itertools import combinations, product
 
 import numpy as np
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.inference import trace
-from nnplayground.explain.numbers import percent
-from nnplayground.explain.plane import Plane, encode
-from nnplayground.explain.selection import Spot
+from nnplayground.explain.input_space.plane import Plane, encode
+from nnplayground.explain.inside.selection import Spot
+from nnplayground.explain.notation.numbers import percent
 from nnplayground.explain.surfaces.neurons import LARGEST, PlottedRows, clip_to_finite, round_span
 from nnplayground.explain.surfaces.walk import WalkStage
-from nnplayground.i18n import N_, tr
 from nnplayground.state.checkpoint import Checkpoint, subscript
 
 GRID_LINES = 9

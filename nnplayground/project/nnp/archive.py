@@ -13,8 +13,8 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nnplayground import limits
-from nnplayground.i18n import tr
+from nnplayground.base import limits
+from nnplayground.base.i18n import tr
 
 MANIFEST = "project.json"
 MAX_MANIFEST_BYTES = 50_000_000

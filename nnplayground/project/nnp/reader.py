@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
-from nnplayground import limits
+from nnplayground.base import limits
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Dataset, Generated
 from nnplayground.data.prepared import PreparedData
@@ -23,10 +25,6 @@ from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import TrainerState
-from nnplayground.errors import PlaygroundError
-from nnplayground.files import note_input
-from nnplayground.i18n import tr
-from nnplayground.own_files import refuse_own_file
 from nnplayground.project.nnp import migrations, records
 from nnplayground.project.nnp.archive import (
     BROKEN,
@@ -39,6 +37,8 @@ from nnplayground.project.nnp.archive import (
 from nnplayground.project.nnp.records import NAMED_SETS, build_scores
 from nnplayground.state.checkpoint import Best, Checkpoint, Curve, Pin, Point, Project
 from nnplayground.state.marks import Mark
+from nnplayground.system.files import note_input
+from nnplayground.system.own_files import refuse_own_file
 
 FLOATS = np.dtype(np.float32), np.dtype(np.float64)
 

@@ -10,7 +10,8 @@ from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, TypeAdapter
 
-from nnplayground import limits
+from nnplayground.base import limits
+from nnplayground.base.i18n import tr
 from nnplayground.data.specs import (
     DRAWING,
     Classes,
@@ -31,7 +32,6 @@ from nnplayground.data.specs import (
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import Score
 from nnplayground.engine.layers import Layer, Skip
-from nnplayground.i18n import tr
 from nnplayground.project.nnp.archive import require
 from nnplayground.state.checkpoint import Scores
 

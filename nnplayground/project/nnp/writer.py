@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import in_english, tr
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import PreparedData
 from nnplayground.engine.optimizers import OPTIMIZERS
-from nnplayground.errors import PlaygroundError
-from nnplayground.files import replacing
-from nnplayground.i18n import in_english, tr
 from nnplayground.project.nnp import records
 from nnplayground.project.nnp.archive import (
     ARRAY_HEADER_BYTES,
@@ -26,6 +25,7 @@ from nnplayground.project.nnp.archive import (
 )
 from nnplayground.project.nnp.reader import check_readable, first_fault
 from nnplayground.state.checkpoint import Best, Checkpoint, Project, Scores
+from nnplayground.system.files import replacing
 
 
 def save_project(project: Project, path: Path) -> None:

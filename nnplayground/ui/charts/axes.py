@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnplayground.base.i18n import localize
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.numbers import round_up, show, with_percent_sign
-from nnplayground.i18n import localize
+from nnplayground.explain.notation.numbers import round_up, show, with_percent_sign
 
 Range = tuple[float, float]
 TINY, HUGE = 1e-12, 1e300

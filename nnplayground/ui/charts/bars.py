@@ -7,12 +7,12 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.numbers import chance, fixed
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import chance, fixed
 from nnplayground.ui.charts.painting import LEFT, RIGHT, is_on_screen, write
-from nnplayground.ui.text import plain_menu_text
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_menu_text
 from nnplayground.ui.widgets.picture import ARROWS, ENTER, Picture
 
 WIDTH, COLUMN_WIDTH, LEAST_ROW, TALLEST_ROW = 88, 140, 15, 34

@@ -12,11 +12,11 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPolygonF, QStaticText
 
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.numbers import show
+from nnplayground.explain.notation.numbers import show
 from nnplayground.explain.surfaces.raster import Camera
-from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import ticks
 from nnplayground.ui.charts.painting import polygon
+from nnplayground.ui.style import theme
 
 FLOOR = np.array([[0.0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
 UP = np.array([0.0, 0, 1])

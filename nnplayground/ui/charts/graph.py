@@ -11,10 +11,10 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPainterPath, Q
 from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsItem, QGraphicsSimpleTextItem
 
 from nnplayground.data.dataset import Floats
-from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Range, Scale
 from nnplayground.ui.charts.painting import draw_thick, elided, thin_pen
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 
 DEEPEST_ZOOM = 10_000
 NO_CONTENTS = QGraphicsItem.GraphicsItemFlag.ItemHasNoContents  # spares a container's calls into Python

@@ -10,11 +10,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
-from nnplayground.ui import theme
 from nnplayground.ui.charts.graph import NO_CONTENTS
 from nnplayground.ui.charts.painting import elided, thin_pen
 from nnplayground.ui.charts.plot import Key
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 
 SAMPLE_WIDTH, GAP = 16, 8
 ELLIPSIS = Key("", "…")  # a key without a colour has no sample

@@ -7,15 +7,15 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QWheelEvent
 
-from nnplayground.explain.numbers import round_up, show
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.base.i18n import tr
+from nnplayground.explain.notation.numbers import round_up, show
 from nnplayground.ui.charts.axes import Scale
 from nnplayground.ui.charts.lines import Line
 from nnplayground.ui.charts.metrics import metric_scale, metric_text
 from nnplayground.ui.charts.painting import dot, is_on_screen
 from nnplayground.ui.charts.plot import WHEEL_NOTCH, ZOOM_STEP, Key, Plot
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 
 if TYPE_CHECKING:
     from nnplayground.ui.charts.graph import Graph

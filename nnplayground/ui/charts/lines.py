@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.splitting import Part
-from nnplayground.explain.comparison import same_problem
+from nnplayground.explain.evaluation.comparison import same_problem
 from nnplayground.state.checkpoint import Checkpoint, Curve, Pin, Scores
-from nnplayground.ui import theme
+from nnplayground.ui.style import theme
 
 METRICS = ("loss", "accuracy", "rmse")
 PIN_COLOURS = (3, 6, 5, 2, 9)  # of the theme's class colours, those unlike the parts' and the first two

@@ -8,10 +8,10 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.boundary import Field, upsampled_classes
-from nnplayground.ui import theme
+from nnplayground.explain.input_space.boundary import Field, upsampled_classes
 from nnplayground.ui.charts.painting import LEFT, RIGHT, polygon, render_pixmap
 from nnplayground.ui.charts.painting import Swatch as Swatch
+from nnplayground.ui.style import theme
 
 TINT = 0.42  # the strongest colour behind classes, so that their points stand out
 TRAINING, VALIDATION, TEST = range(3)

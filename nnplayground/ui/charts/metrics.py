@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.splitting import Part
 from nnplayground.engine.inference import Score
-from nnplayground.explain.numbers import percent, show
-from nnplayground.i18n import N_, tr
+from nnplayground.explain.notation.numbers import percent, show
 from nnplayground.ui.charts.axes import Scale, linear_scale, logarithmic_scale
 
 PART_NAMES = {"train": N_("training"), "validation": N_("validation"), "test": N_("test")}

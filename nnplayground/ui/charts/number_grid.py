@@ -5,10 +5,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from nnplayground.engine.arrays import Array
-from nnplayground.explain.numbers import fixed
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import fixed
 from nnplayground.ui.charts.painting import CENTRE, write
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 
 SMALLEST_CELL, MOST_NUMBERS = 16, 144  # past these, only colours can be read
 

@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QPixmap, 
 from shiboken6 import VoidPtr
 
 from nnplayground.data.dataset import Floats
-from nnplayground.ui import theme
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.picture import is_on_screen as is_on_screen
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter

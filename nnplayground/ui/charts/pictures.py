@@ -6,7 +6,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.specs import DRAWING, Picture
-from nnplayground.ui import theme
+from nnplayground.ui.style import theme
 
 
 def picture_image(picture: Picture, values: Floats) -> QImage:

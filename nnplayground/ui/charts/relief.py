@@ -10,8 +10,8 @@ from PySide6.QtGui import QImage
 
 from nnplayground.explain.surfaces import raster
 from nnplayground.explain.surfaces.neurons import Surface
-from nnplayground.ui import theme
 from nnplayground.ui.charts.box import Box
+from nnplayground.ui.style import theme
 
 MOVING_SAMPLES, RESTING_SAMPLES = 30_000, 900_000  # for one picture
 

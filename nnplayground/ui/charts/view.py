@@ -6,11 +6,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
 
-from nnplayground.ui import theme
 from nnplayground.ui.charts.graph import Graph, ItemPool
 from nnplayground.ui.charts.legend import Legend
 from nnplayground.ui.charts.painting import is_on_screen, render_pixmap
 from nnplayground.ui.charts.plot import Plot
+from nnplayground.ui.style import theme
 
 
 class PlotView(pg.GraphicsView):  # type: ignore[misc]

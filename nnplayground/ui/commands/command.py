@@ -11,7 +11,7 @@ from nnplayground.ui.files.opening import Opener
 from nnplayground.ui.files.recovery import Recovery
 from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.learn.lessons import Lessons
-from nnplayground.ui.look import Look
+from nnplayground.ui.style.look import Look
 from nnplayground.ui.workspace.workspace import Workspace
 
 

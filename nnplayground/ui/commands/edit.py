@@ -2,10 +2,10 @@
 
 from PySide6.QtGui import QKeySequence
 
-from nnplayground.i18n import N_, tr
+from nnplayground.base.i18n import N_, tr
 from nnplayground.ui.commands.command import SEPARATOR, Command, Context, Submenu
 from nnplayground.ui.files.pasting import paste
-from nnplayground.ui.text import plain_menu_text
+from nnplayground.ui.style.text import plain_menu_text
 
 
 def _naming(plain: str, named: str, edit: str | None) -> str:

@@ -2,13 +2,13 @@
 
 from PySide6.QtGui import QKeySequence
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.export.formats import FORMATS, Format
-from nnplayground.i18n import N_, tr
 from nnplayground.project import recipes
 from nnplayground.state.checkpoint import Project
 from nnplayground.ui.commands.command import SEPARATOR, Command, Context, Submenu
 from nnplayground.ui.files import drawing_folders, exporting, importing
-from nnplayground.ui.text import plain_menu_text
+from nnplayground.ui.style.text import plain_menu_text
 
 
 def _export(kind: Format) -> Command:

@@ -9,14 +9,14 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QPlainTextEdit, QTextBrowser, QWidget
 
-from nnplayground.explain.glossary import GLOSSARY
-from nnplayground.i18n import N_, tr
-from nnplayground.notices import notices
+from nnplayground.base.i18n import N_, tr
+from nnplayground.explain.notation.glossary import GLOSSARY
 from nnplayground.project.examples import START_UP_EXAMPLE
-from nnplayground.ui import theme
+from nnplayground.system.notices import notices
 from nnplayground.ui.commands.command import Command, Context, Submenu
 from nnplayground.ui.diagram.keys import DIAGRAM_KEYS
 from nnplayground.ui.panels.first_steps import FirstStepsPanel
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import STRETCH, button, column, holding, label, row, scrolling
 from nnplayground.ui.widgets.word_tips import entry_html
 

@@ -3,11 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from nnplayground.i18n import N_, tr
-from nnplayground.ui.background import run_in_background
+from nnplayground.base.i18n import N_, tr
 from nnplayground.ui.commands.command import SEPARATOR, Command, Context, Submenu
 from nnplayground.ui.files.asking import ask_file_to_read, ask_file_to_write, ask_folder
 from nnplayground.ui.files.opening import LESSON_ENDINGS
+from nnplayground.ui.tasks.background import run_in_background
 
 
 def _show_gallery(context: Context) -> None:

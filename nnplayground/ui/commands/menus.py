@@ -6,13 +6,13 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu, QMenuBar
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import LIVE, Change
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
 from nnplayground.ui.commands import edit, file, help, learn, network, train, view
 from nnplayground.ui.commands.command import Command, Context, Submenu
-from nnplayground.ui.text import plain_tip
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_tip
 
 MENUS = tuple(module.MENU for module in (file, edit, network, train, view, learn, help))
 # What macOS moves to the application's menu. Left to itself, Qt guesses from the first word.

@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QMenu
 
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import N_
+from nnplayground.base.i18n import N_
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.ui.commands.command import Context, Submenu
 from nnplayground.ui.diagram.menu import EditMenu
-from nnplayground.ui.text import capitalised, plain_menu_text
+from nnplayground.ui.style.text import capitalised, plain_menu_text
 
 
 def _fill(context: Context, menu: QMenu) -> None:

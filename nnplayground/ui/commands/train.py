@@ -6,7 +6,7 @@ import secrets
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog
 
-from nnplayground.i18n import N_, tr
+from nnplayground.base.i18n import N_, tr
 from nnplayground.ui.commands.command import SEPARATOR, Command, Context, Submenu
 
 MOST_EPOCHS = 10**9

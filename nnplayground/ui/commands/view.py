@@ -7,15 +7,15 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
-from nnplayground import i18n
+from nnplayground.base import i18n
+from nnplayground.base.i18n import N_, tr
 from nnplayground.document.changes import Change
 from nnplayground.document.view_state import shows_signals
-from nnplayground.i18n import N_, tr
 from nnplayground.ui.commands.command import SEPARATOR, Command, Context, Submenu
+from nnplayground.ui.desktop.language import own_name
 from nnplayground.ui.diagram.captions import captions_wanted, choose_captions
-from nnplayground.ui.host import host_of
-from nnplayground.ui.language import own_name
-from nnplayground.ui.motion import choose_motion, motion_wanted
+from nnplayground.ui.style.motion import choose_motion, motion_wanted
+from nnplayground.ui.widgets.host import host_of
 
 
 def _display_switch(name: str, option: str, text: str, tip: str, shortcut: str) -> Command:

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.explain.step_trace import trace_step
+from nnplayground.explain.inside.step_trace import trace_step
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.diagram import pulses
 from nnplayground.ui.diagram.magnifier import Magnifier
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.sweeps import SignalSweep, StepSweep
-from nnplayground.ui.motion import Animation, motion_wanted
+from nnplayground.ui.style.motion import Animation, motion_wanted
 
 FRAMES_A_SECOND = 60
 FLOW_SECONDS = 2.5  # for a bead to travel its link

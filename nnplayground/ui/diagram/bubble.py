@@ -3,14 +3,14 @@
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
 
+from nnplayground.base.i18n import tr
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.maths.terms import link_input
-from nnplayground.explain.numbers import show
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import show
 from nnplayground.ui.diagram import lighting
 from nnplayground.ui.diagram.scene import DiagramScene
-from nnplayground.ui.text import capitalised
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import capitalised
 
 ENLARGED = 132
 ENLARGED_SIDE = 44

@@ -9,14 +9,14 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.engine.arrays import Array
-from nnplayground.explain.selection import BIAS
-from nnplayground.i18n import N_, tr
-from nnplayground.ui import theme
+from nnplayground.explain.inside.selection import BIAS
+from nnplayground.ui.desktop.preferences import preferences
 from nnplayground.ui.diagram.layout import ROOM_FOR_BIAS_NAME, Layout, centred
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.text import legible, width_of, write
-from nnplayground.ui.preferences import preferences
+from nnplayground.ui.style import theme
 
 ONE_LINE, TWO_LINES, ABOVE_WORDS = 22, 38, 5  # heights
 LOWEST = 200  # pixels; a lower diagram needs all its room

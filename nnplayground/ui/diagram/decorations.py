@@ -4,12 +4,11 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
+from nnplayground.base.i18n import tr
 from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.layers import Connection, Layer
 from nnplayground.explain.maths.formulas import scales_inputs
-from nnplayground.explain.numbers import whole
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import whole
 from nnplayground.ui.diagram.layout import (
     HEADER,
     LABEL_GAP,
@@ -24,6 +23,7 @@ from nnplayground.ui.diagram.link_painting import as_lines
 from nnplayground.ui.diagram.links import plain_lines
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.text import SMALLEST, TO_THE_LEFT, TO_THE_RIGHT, legible, width_of, write
+from nnplayground.ui.style import theme
 
 SMALLEST_DOT = 6  # smaller cells of a grid are plain pixels
 ROUND = Qt.PenCapStyle.RoundCap

@@ -7,11 +7,11 @@ from typing import Any, TypeAlias
 
 from PySide6.QtCore import QPointF
 
+from nnplayground.base.i18n import tr
 from nnplayground.editing import architecture_edits
 from nnplayground.editing.architecture_edits import new_layer
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import SKIP_KINDS
-from nnplayground.i18n import tr
 from nnplayground.ui.diagram.layout import Layout
 
 PIXELS_PER_NEURON = 14

@@ -1,9 +1,9 @@
 """The edits that the diagram's gestures, keys and menus have in common."""
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.document import Document
 from nnplayground.editing import pruning
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.drops import Drop
 from nnplayground.ui.diagram.typing_in import ValueEditor

@@ -3,10 +3,9 @@
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLayout, QSizePolicy
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
 from nnplayground.ui.diagram.legend import ColourScale, QuantityButton
 from nnplayground.ui.diagram.palette import (
     LAYER_PIECE,
@@ -17,7 +16,7 @@ from nnplayground.ui.diagram.palette import (
 from nnplayground.ui.diagram.pruning import PruningBar
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.widget import Diagram
-from nnplayground.ui.panel import Panel
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import (
     STRETCH,
     IconButton,
@@ -28,6 +27,7 @@ from nnplayground.ui.widgets.controls import (
     remember_unfolded,
     row,
 )
+from nnplayground.ui.widgets.panel import Panel
 
 STRIP_HEIGHT = 30
 CORNER = 32  # kept free for the button that enlarges the diagram

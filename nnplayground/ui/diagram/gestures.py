@@ -7,15 +7,14 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import ngettext, tr
 from nnplayground.editing.edits import check_ends
 from nnplayground.editing.pruning import cut_links, restore_links
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import Connection
 from nnplayground.engine.network import Network, count_layers
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import ngettext, tr
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui import theme
 from nnplayground.ui.diagram.decorations import paint_skip
 from nnplayground.ui.diagram.drops import Aim, Drop
 from nnplayground.ui.diagram.editable import EditableDiagram
@@ -24,6 +23,7 @@ from nnplayground.ui.diagram.link_painting import as_lines
 from nnplayground.ui.diagram.links import crosses, weights_crossed
 from nnplayground.ui.diagram.overlay import paint_lane
 from nnplayground.ui.diagram.text import write
+from nnplayground.ui.style import theme
 
 Ghost = Literal["neuron", "layer", "bias", "skip", "line", "handle"]
 SIGNS = {"neuron": "", "bias": "1", "skip": "+"}  # in the ghosts that are one circle

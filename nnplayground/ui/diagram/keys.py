@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
+from nnplayground.base.i18n import N_
 from nnplayground.engine.layers import PADDING
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import N_
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.editable import EditableDiagram
 

@@ -4,12 +4,12 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QActionGroup, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.document.view_state import ViewState
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import N_, tr
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import show
 from nnplayground.ui.diagram.scene import DiagramScene, Quantity
 from nnplayground.ui.diagram.text import TO_THE_LEFT, TO_THE_RIGHT, write
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import set_name_and_tooltip
 
 SCALE_SIZE = QSize(104, 20)

@@ -10,9 +10,9 @@ from PySide6.QtGui import QColor
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.cost import LONGEST_PASS, rows_within, sample_rows
 from nnplayground.engine.inference import trace
-from nnplayground.explain.plane import Plane, encode
+from nnplayground.explain.input_space.plane import Plane, encode
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui import theme
+from nnplayground.ui.style import theme
 
 THUMBNAIL_SIDE = 22
 FEWEST_PIXELS = 9  # a network too slow for these gets plain neurons

@@ -8,10 +8,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from nnplayground.engine.arrays import Array
-from nnplayground.explain.numbers import fixed, round_up, show
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import fixed, round_up, show
 from nnplayground.ui.diagram.layout import centred
 from nnplayground.ui.diagram.text import legible, width_of, write
+from nnplayground.ui.style import theme
 
 WIDE_BUDGET = 30  # only this many of the strongest get a wide pen, which costs five times a hairline
 FEW, CROWD = 40, 200  # links; more than these are drawn finer, and paler

@@ -10,7 +10,7 @@ from nnplayground.engine.arrays import Array, Flags, Indices, largest
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.layers import Connection
 from nnplayground.engine.network import Network
-from nnplayground.explain.selection import BIAS, Spot
+from nnplayground.explain.inside.selection import BIAS, Spot
 from nnplayground.ui.diagram.layout import BIAS_SIZE, Layout
 
 LINK_BUDGET = 520  # for the whole diagram; a connection with more than its share shows a selection

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nnplayground.engine.arrays import Array
-from nnplayground.explain.activity import most_active
+from nnplayground.explain.inside.activity import most_active
 from nnplayground.ui.diagram.layout import Column, Layout
 
 

@@ -6,18 +6,18 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
 from nnplayground.editing import pruning
 from nnplayground.editing.architecture_edits import gaps_for
 from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.layers import HIDDEN_KINDS, SKIP_KINDS
-from nnplayground.errors import PlaygroundError
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import N_, tr
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.drops import Drop
 from nnplayground.ui.diagram.editable import EditableDiagram
 from nnplayground.ui.diagram.gestures import architecture_after
-from nnplayground.ui.text import capitalised, plain_tip
+from nnplayground.ui.style.text import capitalised, plain_tip
 
 WINDOW_CHOICES = {
     "kernel": (N_("Kernel"), range(1, 8)),

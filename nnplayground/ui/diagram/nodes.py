@@ -7,19 +7,19 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.specs import Picture
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.layers import Shape
 from nnplayground.explain.maths.formulas import scales_target
-from nnplayground.explain.numbers import fixed, show
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import fixed, show
 from nnplayground.ui.charts.pictures import picture_image
 from nnplayground.ui.diagram import lighting
 from nnplayground.ui.diagram.layout import LABEL_GAP, NUMBERED_NODE, VALUE_WIDTH, Column, beside, centred
 from nnplayground.ui.diagram.link_painting import number_text
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.text import TO_THE_LEFT, TO_THE_RIGHT, write
+from nnplayground.ui.style import theme
 
 LAMP_NUMBER_WIDTH = 60  # from the node's edge
 Hint = QPainter.RenderHint

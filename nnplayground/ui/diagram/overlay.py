@@ -7,19 +7,19 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
+from nnplayground.base.i18n import tr
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Indices
 from nnplayground.engine.batches import Dropout, dropout_layers
-from nnplayground.explain.features import receptive_field
-from nnplayground.explain.numbers import show
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
+from nnplayground.explain.inside.features import receptive_field
+from nnplayground.explain.inside.selection import Spot
+from nnplayground.explain.notation.numbers import show
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui import theme
 from nnplayground.ui.diagram.layout import FOOTER, HEADER, Column, centred
 from nnplayground.ui.diagram.links import line_of, links_into
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.text import width_of, write
+from nnplayground.ui.style import theme
 
 MOST_MARKS = 300
 

@@ -6,14 +6,14 @@ from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.editing.architecture_edits import gaps_for
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import HIDDEN_KINDS, SKIP_KINDS, Kind
-from nnplayground.i18n import N_, tr
-from nnplayground.ui import theme
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.gestures import Drag
 from nnplayground.ui.diagram.widget import Diagram
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import set_name_and_tooltip, set_style_property
 
 ARROW = 20  # the width of the layer piece's right end, which unfolds the other kinds

@@ -4,9 +4,8 @@ from PySide6.QtCore import QRectF, QSize, QSizeF
 from PySide6.QtGui import QColor, QPainter
 
 from nnplayground.engine.inference import Trace
-from nnplayground.explain.plane import plane_of
+from nnplayground.explain.input_space.plane import plane_of
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui import theme
 from nnplayground.ui.diagram import nodes
 from nnplayground.ui.diagram.decorations import paint_decorations
 from nnplayground.ui.diagram.layout import Options
@@ -14,6 +13,7 @@ from nnplayground.ui.diagram.legend import SCALE_SIZE, paint_legend
 from nnplayground.ui.diagram.magnifier import Magnifier
 from nnplayground.ui.diagram.placement import lay_out, least_size
 from nnplayground.ui.diagram.scene import DiagramScene
+from nnplayground.ui.style import theme
 
 FIGURE_LINKS = 1200
 

@@ -2,15 +2,15 @@
 
 from PySide6.QtCore import Signal
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.editing.pruning import prune
 from nnplayground.engine.network import Network
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
 from nnplayground.ui.charts.metrics import score_text
-from nnplayground.ui.panel import Panel
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import IconButton, Slider, label, row
+from nnplayground.ui.widgets.panel import Panel
 
 
 class PruningBar(Panel):

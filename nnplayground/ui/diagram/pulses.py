@@ -11,11 +11,11 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from nnplayground.engine.arrays import Array, largest
 from nnplayground.engine.inference import Trace
-from nnplayground.explain.selection import BIAS, Spot
-from nnplayground.ui import theme
+from nnplayground.explain.inside.selection import BIAS, Spot
 from nnplayground.ui.diagram.decorations import skip_path
 from nnplayground.ui.diagram.links import Links, links_into, plain_lines
 from nnplayground.ui.diagram.scene import DiagramScene
+from nnplayground.ui.style import theme
 
 PULSES_INTO_A_LAYER = 14
 WEAKEST = 0.08  # of the strongest into a layer

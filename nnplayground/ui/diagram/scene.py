@@ -13,13 +13,13 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from nnplayground.document.view_state import Emphasis, shows_signals
 from nnplayground.engine.arrays import Array, largest
 from nnplayground.engine.inference import Trace
-from nnplayground.explain.plane import Plane
-from nnplayground.explain.selection import BIAS, Spot
+from nnplayground.explain.input_space.plane import Plane
+from nnplayground.explain.inside.selection import BIAS, Spot
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui import theme
 from nnplayground.ui.diagram import lighting, link_painting, links
 from nnplayground.ui.diagram.layout import Column, Layout
 from nnplayground.ui.diagram.links import Links
+from nnplayground.ui.style import theme
 
 Quantity: TypeAlias = Literal["weights", "signals", "gradients"]
 T = TypeVar("T")

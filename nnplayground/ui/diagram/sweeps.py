@@ -8,13 +8,12 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QLinearGradient, QPainter, QPainterPath, QPen, QPixmap
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.view_state import Emphasis
 from nnplayground.engine.inference import Trace
-from nnplayground.explain.activity import most_active
-from nnplayground.explain.numbers import show
-from nnplayground.explain.step_trace import StepTrace
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.inside.activity import most_active
+from nnplayground.explain.inside.step_trace import StepTrace
+from nnplayground.explain.notation.numbers import show
 from nnplayground.ui.diagram import link_painting, links, overlay, pulses
 from nnplayground.ui.diagram.captions import ABOVE_WORDS
 from nnplayground.ui.diagram.decorations import skip_path
@@ -23,6 +22,7 @@ from nnplayground.ui.diagram.magnifier import Magnifier
 from nnplayground.ui.diagram.nodes import LAMP_NUMBER_WIDTH
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.text import TO_THE_LEFT, write
+from nnplayground.ui.style import theme
 
 VEIL = 0.72  # the opacity of what covers the layers that the signal has not reached
 MOST_GLOWING = 8  # nodes in a layer

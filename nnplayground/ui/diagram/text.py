@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
-from nnplayground.ui import theme
+from nnplayground.ui.style import theme
 
 SMALLEST = 11
 UNCLIPPED = Qt.TextFlag.TextDontClip.value

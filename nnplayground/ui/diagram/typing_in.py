@@ -5,14 +5,14 @@ from collections.abc import Callable
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 
+from nnplayground.base.i18n import tr
 from nnplayground.editing.pruning import set_parameter
-from nnplayground.explain.numbers import parse_number, parse_whole, show
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.inside.selection import Spot
+from nnplayground.explain.notation.numbers import parse_number, parse_whole, show
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.links import line_of
 from nnplayground.ui.diagram.viewer import DiagramViewer
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.number_field import NumberField
 
 

@@ -10,7 +10,6 @@ from nnplayground.document.budget import Throttle
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.engine.arrays import Indices
-from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import is_on_screen, render_pixmap
 from nnplayground.ui.diagram import nodes, overlay
 from nnplayground.ui.diagram.animator import Animator
@@ -21,8 +20,9 @@ from nnplayground.ui.diagram.magnifier import Magnifier
 from nnplayground.ui.diagram.picture import paint_scene
 from nnplayground.ui.diagram.placement import EASY_PITCH, lay_out, least_size
 from nnplayground.ui.diagram.scene import FOLLOW_THE_INPUT, DiagramScene
-from nnplayground.ui.motion import Animation
-from nnplayground.ui.panel import Panel
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.motion import Animation
+from nnplayground.ui.widgets.panel import Panel
 
 EDIT_SECONDS = 0.18
 MOST_ZOOM = 6.0

@@ -13,11 +13,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.explain.selection import Spot, spot_of_parameter
-from nnplayground.i18n import N_, tr
-from nnplayground.ui import theme
+from nnplayground.explain.inside.selection import Spot, spot_of_parameter
 from nnplayground.ui.diagram import bubble, drops, lighting, overlay
 from nnplayground.ui.diagram.captions import choose_captions, dismiss_rect
 from nnplayground.ui.diagram.decorations import paint_grip
@@ -26,7 +25,8 @@ from nnplayground.ui.diagram.gestures import CutAcross, Drag, Gesture, Pan
 from nnplayground.ui.diagram.keys import handle_key
 from nnplayground.ui.diagram.layout import Control
 from nnplayground.ui.diagram.menu import EditMenu
-from nnplayground.ui.text import plain_tip
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_tip
 
 LINK_REACH = 4  # pixels
 WHEEL_NOTCH = 120

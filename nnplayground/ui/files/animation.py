@@ -11,24 +11,24 @@ from PIL import Image
 from PySide6.QtCore import QMargins, QObject, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
+from nnplayground.base.jobs import finish
 from nnplayground.data.tables.source import stage
 from nnplayground.document.document import Document
 from nnplayground.document.waiting import Report
 from nnplayground.engine.inference import Trace, trace
-from nnplayground.errors import PlaygroundError
-from nnplayground.explain.boundary import Field, Lattice, Points, field_job, shown_points
-from nnplayground.explain.numbers import show
-from nnplayground.explain.plane import Plane, encode, plane_of
-from nnplayground.files import replacing
-from nnplayground.i18n import tr
-from nnplayground.jobs import finish
+from nnplayground.explain.input_space.boundary import Field, Lattice, Points, field_job, shown_points
+from nnplayground.explain.input_space.plane import Plane, encode, plane_of
+from nnplayground.explain.notation.numbers import show
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui import theme
+from nnplayground.system.files import replacing
 from nnplayground.ui.charts.metrics import score_text
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
 from nnplayground.ui.files.pictures import Drawable, raster, widget_picture
 from nnplayground.ui.inputs.points.scene import BoundaryScene, answer_range
 from nnplayground.ui.inputs.points.view import BoundaryView
+from nnplayground.ui.style import theme
 
 MOST_FRAMES = 60
 FRAME_MILLISECONDS, LAST_FRAME_MILLISECONDS = 120, 2000

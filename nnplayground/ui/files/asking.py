@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from nnplayground.i18n import tr
-from nnplayground.ui.preferences import preferences
+from nnplayground.base.i18n import tr
+from nnplayground.ui.desktop.preferences import preferences
 from nnplayground.ui.widgets.controls import set_style_property
 
 Answer = QMessageBox.StandardButton

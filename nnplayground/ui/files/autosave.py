@@ -10,15 +10,15 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change, Notice
 from nnplayground.document.document import Document
 from nnplayground.document.work import Work
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 from nnplayground.state.checkpoint import Project
-from nnplayground.ui.background import wait_in_background
 from nnplayground.ui.files import shelf
 from nnplayground.ui.files.shelf import KeptWork, Origin, Slot
+from nnplayground.ui.tasks.background import wait_in_background
 
 DELAY = 3.0  # seconds from a change to its autosave
 TRAINING_DELAY = 10.0

@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
+from nnplayground.base.i18n import ngettext, tr
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.images import drawings
 from nnplayground.data.images.folders import read_folder, write_folder
 from nnplayground.document.collecting import edit_collection
 from nnplayground.document.waiting import Report
-from nnplayground.i18n import ngettext, tr
 from nnplayground.project import recipes
 from nnplayground.state.checkpoint import Checkpoint, Project
-from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.asking import ask_folder
 from nnplayground.ui.files.importing import with_notes
 from nnplayground.ui.files.saving import ProjectFile
+from nnplayground.ui.tasks.background import run_in_background
 
 
 def choose_folder(file: ProjectFile) -> None:

@@ -8,22 +8,22 @@ from pathlib import Path
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
 from nnplayground.data.images.picture_files import PATTERNS
 from nnplayground.document.waiting import Report
-from nnplayground.errors import PlaygroundError
 from nnplayground.explain.maths.worked_step import WorkedStep
 from nnplayground.export.formats import Format, export_network
-from nnplayground.files import note_input, replacing
-from nnplayground.i18n import N_, tr
 from nnplayground.project.nnp.archive import is_project
-from nnplayground.ui.background import run_in_background
+from nnplayground.system.files import note_input, replacing
 from nnplayground.ui.diagram.viewer import DiagramViewer
 from nnplayground.ui.files import pictures
 from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read, ask_file_to_write, ask_folder
 from nnplayground.ui.files.importing import with_notes
 from nnplayground.ui.files.recent import recent_files
 from nnplayground.ui.files.saving import ProjectFile
-from nnplayground.ui.text import capitalised, plain_menu_text
+from nnplayground.ui.style.text import capitalised, plain_menu_text
+from nnplayground.ui.tasks.background import run_in_background
 
 # Written with a byte-order mark, without which Excel misreads UTF-8.
 CSV = {".csv": N_("CSV table")}

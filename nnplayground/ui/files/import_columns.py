@@ -6,13 +6,13 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.data.tables import Role
 from nnplayground.data.tables.cells import number_name
-from nnplayground.explain.numbers import whole
-from nnplayground.i18n import N_, tr
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import whole
 from nnplayground.ui.files.import_reading import Reading
-from nnplayground.ui.text import plain_tip
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_tip
 from nnplayground.ui.widgets.controls import set_name_and_tooltip
 
 ROLES: dict[Role, tuple[str, str, str]] = {  # title, icon, tooltip

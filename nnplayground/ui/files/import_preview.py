@@ -10,17 +10,15 @@ import numpy as np
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import ngettext, tr
+from nnplayground.base.jobs import T
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.tables import Plan, Role
 from nnplayground.data.tables.missing_codes import parse_codes
 from nnplayground.data.tables.source import listed
 from nnplayground.document.waiting import Report
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import ngettext, tr
-from nnplayground.jobs import T
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui import theme
-from nnplayground.ui.background import Task, run_in_background
 from nnplayground.ui.files.import_columns import ColumnList
 from nnplayground.ui.files.import_reading import (
     Reading,
@@ -29,6 +27,8 @@ from nnplayground.ui.files.import_reading import (
     with_columns_changed,
     with_dataset,
 )
+from nnplayground.ui.style import theme
+from nnplayground.ui.tasks.background import Task, run_in_background
 from nnplayground.ui.widgets.controls import (
     STRETCH,
     Choice,

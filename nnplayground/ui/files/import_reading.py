@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.specs import Schema
 from nnplayground.data.tables import Plan, Table, build_dataset, guess_plan, load_dataset, read_table
@@ -11,7 +12,6 @@ from nnplayground.data.tables.guess import updated_plan
 from nnplayground.data.tables.idx import is_idx
 from nnplayground.data.tables.source import Report, read_bytes, stage
 from nnplayground.data.tables.table import parse_table, with_guessed_formats
-from nnplayground.errors import PlaygroundError
 from nnplayground.state.checkpoint import Checkpoint
 
 SHOWN_ROWS = 20

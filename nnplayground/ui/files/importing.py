@@ -5,18 +5,18 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nnplayground.base.i18n import Text, ngettext, tr
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import with_test_set
 from nnplayground.document.waiting import Report
 from nnplayground.document.work import Work
 from nnplayground.editing import edits
-from nnplayground.i18n import Text, ngettext, tr
 from nnplayground.project import recipes
 from nnplayground.state.checkpoint import Checkpoint, Project
-from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read
 from nnplayground.ui.files.recent import remember_file
 from nnplayground.ui.files.saving import ProjectFile
+from nnplayground.ui.tasks.background import run_in_background
 
 if TYPE_CHECKING:
     from nnplayground.ui.files.import_reading import Reading

@@ -10,21 +10,21 @@ from PIL import Image
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.images.picture_files import PATTERNS, is_picture, open_picture
 from nnplayground.document.work import Work
-from nnplayground.i18n import tr
 from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES, START_UP_EXAMPLE
 from nnplayground.project.nnp.archive import fingerprint, is_project
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.state.checkpoint import Project
-from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read
 from nnplayground.ui.files.drawing_folders import add_folder, open_folder
 from nnplayground.ui.files.importing import import_table
 from nnplayground.ui.files.recent import recent_files, set_recent_files
 from nnplayground.ui.files.saving import ProjectFile
-from nnplayground.ui.text import plain_menu_text, plain_tip
+from nnplayground.ui.style.text import plain_menu_text, plain_tip
+from nnplayground.ui.tasks.background import run_in_background
 
 LESSON_ENDINGS = (".toml", ".nnlesson", ".nnwork")
 

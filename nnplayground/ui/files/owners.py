@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from nnplayground.home import home
+from nnplayground.base.home import home
 
 _present: dict[Path, str] = {}  # by home folder
 

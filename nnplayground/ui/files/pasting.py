@@ -5,10 +5,10 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data.typed import LONGEST_TEXT, split_cells
-from nnplayground.errors import PlaygroundError
-from nnplayground.explain.typed_numbers import is_number
-from nnplayground.i18n import tr
+from nnplayground.explain.notation.typed_numbers import is_number
 from nnplayground.ui.files.importing import import_table
 from nnplayground.ui.files.opening import Opener
 from nnplayground.ui.widgets.table_editor import edit_table

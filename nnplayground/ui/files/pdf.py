@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QMarginsF
 from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter
 
-from nnplayground.files import replacing
+from nnplayground.system.files import replacing
 
 DOTS_PER_INCH = 96  # of the screen's pixels, in which everything is laid out
 MARGIN_MILLIMETRES = 18

@@ -19,12 +19,12 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.engine.inference import Trace
-from nnplayground.i18n import N_, tr
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui import theme
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
 from nnplayground.ui.files.pdf import DOTS_PER_INCH, buffer_for, pdf_writer
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.picture import exporting
 
 MARGIN = theme.GRID

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from nnplayground.ui.preferences import preferences
+from nnplayground.ui.desktop.preferences import preferences
 
 MOST_RECENT_FILES = 10
 

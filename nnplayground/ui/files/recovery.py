@@ -8,15 +8,15 @@ from pathlib import Path
 from PySide6.QtCore import QDateTime, QLocale, QTimer
 from PySide6.QtWidgets import QMenu
 
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import ngettext, tr
-from nnplayground.ui.background import wait_in_background
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import ngettext, tr
 from nnplayground.ui.files import shelf
 from nnplayground.ui.files.asking import confirm
 from nnplayground.ui.files.owners import may_show, present_learner
 from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.files.shelf import KeptWork, Slot, kept_work
-from nnplayground.ui.text import plain_menu_text
+from nnplayground.ui.style.text import plain_menu_text
+from nnplayground.ui.tasks.background import wait_in_background
 from nnplayground.ui.widgets.table_editor import edit_table
 
 MENU_LENGTH = 15

@@ -5,24 +5,24 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
 from nnplayground.document.changes import Change, Notice
 from nnplayground.document.document import Document
 from nnplayground.document.events import Event
 from nnplayground.document.work import Work
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import N_, tr
 from nnplayground.project import recipes
 from nnplayground.project.examples import START_UP_EXAMPLE
 from nnplayground.project.made_data import drops_made_data
 from nnplayground.project.nnp.archive import fingerprint
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.state.checkpoint import Project
-from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.asking import Answer, ask, ask_file_to_write, confirm
 from nnplayground.ui.files.autosave import Autosaver
 from nnplayground.ui.files.owners import owner_of
 from nnplayground.ui.files.recent import remember_file
 from nnplayground.ui.files.shelf import KeptWork
+from nnplayground.ui.tasks.background import run_in_background
 
 
 @dataclass(frozen=True)

@@ -13,17 +13,17 @@ from typing import Any, Literal
 from pydantic import BaseModel, model_validator
 from PySide6.QtCore import QLockFile
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.home import home
+from nnplayground.base.i18n import tr
 from nnplayground.data.typed import Draft
 from nnplayground.document.work import LessonPlace, Work
-from nnplayground.errors import PlaygroundError
-from nnplayground.files import replacing
-from nnplayground.home import home
-from nnplayground.i18n import tr
 from nnplayground.project.made_data import made_sets
 from nnplayground.project.nnp.archive import fingerprint
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.state.checkpoint import Project
+from nnplayground.system.files import replacing
 from nnplayground.ui.files.owners import owner_of, same_learner
 
 MOST_WORKS, MOST_BYTES = 100, 1_000_000_000  # of one learner and one kind

@@ -14,11 +14,11 @@ from PySide6.QtGui import (
     QTextFormat,
 )
 
+from nnplayground.base.i18n import tr
 from nnplayground.explain.maths.sheet import Sheet, SheetLine
 from nnplayground.export.worked_sheet import write_sheet_latex
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
 from nnplayground.ui.files.pdf import a4_pages
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.maths import typeset
 
 TEXT_SIZE, RULE_SIZE = 13, 16

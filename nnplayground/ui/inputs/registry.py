@@ -6,9 +6,9 @@ from typing import Literal
 
 from PySide6.QtGui import QPainter
 
+from nnplayground.base.i18n import N_
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.specs import Input, InputKind
-from nnplayground.i18n import N_
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from nnplayground.data.dataset import Dataset, Floats
-from nnplayground.ui import theme
+from nnplayground.ui.style import theme
 
 SIDE = 52
 

@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import ngettext, tr
+from nnplayground.base.jobs import finish
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.document.work import LessonPlace
 from nnplayground.document.worker import Ticket
 from nnplayground.engine.cost import rows_within
-from nnplayground.errors import PlaygroundError
-from nnplayground.explain.selection import Spot
-from nnplayground.explain.tried import Tried
-from nnplayground.i18n import ngettext, tr
-from nnplayground.jobs import finish
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.lessons.checks import MEASURES, Situation, same_data
 from nnplayground.lessons.conditions import Condition, conditions, is_answered, measured
 from nnplayground.lessons.lesson import Step
 from nnplayground.lessons.progress import Progress, WindowState
 from nnplayground.lessons.reading import LessonFile
 from nnplayground.lessons.setup import Setup
+from nnplayground.lessons.tried import Tried
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.learn.learner import Learner, lesson_key, write_networks_soon
 from nnplayground.ui.learn.pointer import panel_of

@@ -11,21 +11,21 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
 
+from nnplayground.base.jobs import Job
 from nnplayground.data.dataset import Floats
 from nnplayground.engine.inference import backpropagate, predict, trace
 from nnplayground.engine.subnetworks import after
-from nnplayground.explain.boundary import Lattice, field_job, shown_points
+from nnplayground.explain.input_space.boundary import Lattice, field_job, shown_points
+from nnplayground.explain.input_space.plane import plane_of
 from nnplayground.explain.landscape.contours import contour_segments, depths
-from nnplayground.explain.numbers import fixed, whole
-from nnplayground.explain.plane import plane_of
-from nnplayground.jobs import Job
+from nnplayground.explain.notation.numbers import fixed, whole
 from nnplayground.project.examples import EXAMPLES, LADDER
 from nnplayground.project.run import Run
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import TRAINING, class_image
 from nnplayground.ui.charts.painting import CENTRE, polygon, write
 from nnplayground.ui.charts.pictures import digit_image
+from nnplayground.ui.style import theme
 
 # Called on the GUI thread, for a frame of WIDTH × HEIGHT. It takes its colours from the theme of the moment.
 Paint: TypeAlias = Callable[[QPainter], None]

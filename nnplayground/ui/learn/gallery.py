@@ -7,12 +7,12 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QWidget
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.worker import Ticket
-from nnplayground.i18n import tr
 from nnplayground.project.examples import EXAMPLES, LADDER
-from nnplayground.ui import theme
+from nnplayground.ui.desktop.preferences import preferences
 from nnplayground.ui.learn.example_pictures import FRAME, HEIGHT, WIDTH, Paint, picture_job
-from nnplayground.ui.preferences import preferences
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import (
     STRETCH,
     button,

@@ -4,16 +4,16 @@ from contextlib import suppress
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
-from nnplayground.i18n import N_, tr
+from nnplayground.base.i18n import N_, tr
 from nnplayground.lessons.hand_in import HAND_IN, MAX_HAND_IN_BYTES, KeptProject, one_line, save_hand_in
 from nnplayground.project.nnp.writer import project_bytes
-from nnplayground.ui import theme
-from nnplayground.ui.background import wait_in_background
 from nnplayground.ui.files.asking import ask_file_to_write
 from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.files.shelf import KeptWork, Slot
 from nnplayground.ui.learn.attempt import Attempt
 from nnplayground.ui.learn.lists import name_field
+from nnplayground.ui.style import theme
+from nnplayground.ui.tasks.background import wait_in_background
 from nnplayground.ui.widgets.controls import check_box, column, label
 
 Button = QDialogButtonBox.StandardButton

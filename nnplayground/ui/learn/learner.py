@@ -11,19 +11,19 @@ from pydantic import ValidationError
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.errors import PlaygroundError
-from nnplayground.home import home
-from nnplayground.i18n import tr
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.home import home
+from nnplayground.base.i18n import tr
 from nnplayground.lessons.lesson import Lesson
 from nnplayground.lessons.progress import Progress
 from nnplayground.lessons.reading import LessonFile, earlier_lessons, open_lesson, shipped_lessons
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.project.nnp.writer import project_bytes, save_project
 from nnplayground.state.checkpoint import Checkpoint, Project
-from nnplayground.ui.background import run_in_background
+from nnplayground.ui.desktop.preferences import preferences
 from nnplayground.ui.files.owners import present_learner, same_learner, set_present_learner
 from nnplayground.ui.files.shelf import KeptWork, Slot, kept_work
-from nnplayground.ui.preferences import preferences
+from nnplayground.ui.tasks.background import run_in_background
 
 MAX_OWN_LESSONS = 30
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import tr
+from nnplayground.base.i18n import tr
+from nnplayground.explain.notation.numbers import show
 from nnplayground.lessons.hand_in import MAX_NAME_LENGTH, one_line
 from nnplayground.lessons.marks import page_title
 from nnplayground.lessons.reading import LessonFile

@@ -7,16 +7,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTableWidget, QTableWidgetItem, QTabWidget, QWidget
 
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import tr
+from nnplayground.base.i18n import tr
+from nnplayground.explain.notation.numbers import show
 from nnplayground.lessons.lesson import Step
 from nnplayground.lessons.marking import mark_folder
 from nnplayground.lessons.marks import FORMATS, Marks, PageMark, Row, is_marked, page_title
 from nnplayground.lessons.reading import LessonFile
-from nnplayground.ui import theme
-from nnplayground.ui.background import run_in_background
 from nnplayground.ui.files.asking import ask_file_to_read, ask_file_to_write
-from nnplayground.ui.text import plain_menu_text, plain_tip
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_menu_text, plain_tip
+from nnplayground.ui.tasks.background import run_in_background
 from nnplayground.ui.widgets.controls import STRETCH, button, column, label, row, set_name_and_tooltip
 
 WIDEST_COLUMN = 200

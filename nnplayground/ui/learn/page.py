@@ -4,16 +4,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLabel, QLineEdit, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
 
-from nnplayground.errors import PlaygroundError
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import tr
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
+from nnplayground.explain.notation.numbers import show
 from nnplayground.lessons.checks import MEASURES
 from nnplayground.lessons.markup import figures_in, plain
 from nnplayground.lessons.progress import MAX_ANSWER_LENGTH
-from nnplayground.ui import theme
 from nnplayground.ui.learn.attempt import Attempt
 from nnplayground.ui.learn.prose import Prose
 from nnplayground.ui.panels.registry import PANELS
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import (
     STRETCH,
     IconButton,

@@ -9,14 +9,12 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.home import home
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change, Notice
-from nnplayground.errors import PlaygroundError
-from nnplayground.home import home
-from nnplayground.i18n import tr
 from nnplayground.lessons.hand_in import HAND_IN
 from nnplayground.lessons.reading import LessonFile, open_lesson
-from nnplayground.ui import theme
-from nnplayground.ui.background import tasks_of
 from nnplayground.ui.files.asking import confirm
 from nnplayground.ui.files.owners import may_show, owner_of, same_learner, set_present_learner
 from nnplayground.ui.files.saving import ProjectFile
@@ -28,6 +26,8 @@ from nnplayground.ui.learn.page import LessonPage
 from nnplayground.ui.learn.pointer import CONTROLS, TABS, Pointer
 from nnplayground.ui.learn.resuming import merge_hand_in, open_work, read_hand_in_and_lesson
 from nnplayground.ui.panels.registry import PANELS
+from nnplayground.ui.style import theme
+from nnplayground.ui.tasks.background import tasks_of
 from nnplayground.ui.widgets.controls import (
     STRETCH,
     IconButton,

@@ -5,10 +5,10 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
-from nnplayground.ui import theme
-from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.registry import PANELS
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import Fold
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.workspace.workspace import Workspace
 
 # A lesson's name for a control, and its object name.

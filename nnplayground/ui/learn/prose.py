@@ -9,12 +9,12 @@ from PySide6.QtGui import QImage, QPainter, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 from shiboken6 import isValid
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.jobs import Job
 from nnplayground.document.document import Document
-from nnplayground.errors import PlaygroundError
-from nnplayground.jobs import Job
 from nnplayground.lessons.markup import Figure, figures_in, open_picture, plain, safe_latex, to_html
 from nnplayground.lessons.reading import LessonFile
-from nnplayground.ui import theme
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import Role
 from nnplayground.ui.widgets.maths import AXIS, Typeset, typeset
 

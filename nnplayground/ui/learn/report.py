@@ -8,21 +8,21 @@ from PySide6.QtCore import QSizeF, Qt, QUrl
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.base.i18n import quoted, tr
 from nnplayground.document.document import Document
 from nnplayground.engine.settings import SETTINGS, Settings
-from nnplayground.explain.comparison import setting_text
-from nnplayground.explain.counting import count_lines
-from nnplayground.explain.numbers import show, whole
-from nnplayground.i18n import quoted, tr
+from nnplayground.explain.evaluation.comparison import setting_text
+from nnplayground.explain.maths.counting import count_lines
+from nnplayground.explain.notation.numbers import show, whole
 from nnplayground.lessons.checks import MEASURES
 from nnplayground.lessons.markup import plain
 from nnplayground.lessons.reading import LessonFile
-from nnplayground.ui import theme
 from nnplayground.ui.charts.metrics import score_text
 from nnplayground.ui.files.pdf import a4_pages
 from nnplayground.ui.files.pictures import Drawable, diagram_picture, raster, widget_picture
 from nnplayground.ui.learn.learner import Learner
 from nnplayground.ui.panels.curves.panel import CurvesPanel
+from nnplayground.ui.style import theme
 
 PICTURE_WIDTH = 640
 ALWAYS_LISTED = ("loss", "optimizer", "learning_rate", "batch_size", "seed")

@@ -4,19 +4,19 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.document.work import LessonPlace, Work
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 from nnplayground.lessons.hand_in import read_hand_in
 from nnplayground.lessons.reading import Known, LessonFile, open_lesson
 from nnplayground.lessons.reopening import Reopened, find_lesson, reopen
 from nnplayground.state.checkpoint import Project
-from nnplayground.ui.background import wait_in_background
 from nnplayground.ui.files.asking import ask_file_to_read
 from nnplayground.ui.files.owners import same_learner
 from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.files.shelf import Slot
 from nnplayground.ui.learn.learner import Learner, lesson_key, write_networks_soon
+from nnplayground.ui.tasks.background import wait_in_background
 
 
 def open_work(file: ProjectFile, lesson: LessonFile, learner: Learner) -> bool:

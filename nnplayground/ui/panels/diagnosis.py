@@ -6,16 +6,16 @@ from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
+from nnplayground.base.i18n import tr
+from nnplayground.base.jobs import Job
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.explain.diagnosis.notes import Note, diagnose
-from nnplayground.i18n import tr
-from nnplayground.jobs import Job
-from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import write
-from nnplayground.ui.panel import Panel
-from nnplayground.ui.text import plain_menu_text
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_menu_text
 from nnplayground.ui.widgets.controls import IconButton, button, column, row, set_name_and_tooltip
+from nnplayground.ui.widgets.panel import Panel
 
 INTERVAL = 1.0  # seconds between two diagnoses while training
 # While training, a note comes and goes only after this many diagnoses in a row agree.

@@ -5,17 +5,17 @@ from functools import partial
 from PySide6.QtGui import QAccessible, QAccessibleEvent, QAction
 from PySide6.QtWidgets import QSizePolicy
 
+from nnplayground.base.i18n import N_, tr
+from nnplayground.base.jobs import Job
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.first_minute import Action, FirstMinute, Hint
 from nnplayground.explain.drawings.familiarity import TrainingImages
-from nnplayground.i18n import N_, tr
-from nnplayground.jobs import Job
 from nnplayground.project.examples import EXAMPLES, START_UP_EXAMPLE
+from nnplayground.ui.desktop.preferences import preferences
 from nnplayground.ui.diagram import drops
-from nnplayground.ui.panel import Panel
-from nnplayground.ui.preferences import preferences
 from nnplayground.ui.widgets.controls import IconButton, button, column, holding, row, set_name_and_tooltip
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.readout import Readout
 
 DISMISSED = "firstStepsDismissed"

@@ -7,20 +7,20 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QSizePolicy
 
+from nnplayground.base.i18n import N_, ngettext, tr
+from nnplayground.base.jobs import Job
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.explain.importance import REPEATS, Importance, permutation_importance
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import N_, ngettext, tr
-from nnplayground.jobs import Job
-from nnplayground.ui import theme
+from nnplayground.explain.evaluation.importance import REPEATS, Importance, permutation_importance
+from nnplayground.explain.notation.numbers import show
 from nnplayground.ui.charts.axes import Scale, linear_scale
 from nnplayground.ui.charts.metrics import metric_title
 from nnplayground.ui.charts.painting import write
 from nnplayground.ui.charts.plot import Plot
-from nnplayground.ui.panel import Panel
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.controls import Segments, column, label, row, scrolling
+from nnplayground.ui.widgets.panel import Panel
 
 MOST_BARS = 60
 LOWEST_BAR, HIGHEST_BAR, MARGINS = 15, 72, 44

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Literal
 
+from nnplayground.base.i18n import N_
 from nnplayground.document.document import Document
-from nnplayground.explain.plane import number_columns
-from nnplayground.i18n import N_
+from nnplayground.explain.input_space.plane import number_columns
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.inputs.registry import EDITORS, Editor, editor_for
-from nnplayground.ui.panel import Panel
+from nnplayground.ui.widgets.panel import Panel
 
 
 @dataclass(frozen=True)

@@ -5,19 +5,19 @@ from typing import Any, Protocol
 
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.engine.initializers import STARTS
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS, SCHEDULES
 from nnplayground.engine.settings import FULL_BATCH
-from nnplayground.explain.numbers import percent, show
-from nnplayground.i18n import N_, tr
+from nnplayground.explain.notation.numbers import percent, show
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui.panel import Panel
 from nnplayground.ui.widgets.controls import Choice, Fold, check_box, column, holding
 from nnplayground.ui.widgets.flow import Flow
 from nnplayground.ui.widgets.number_field import NumberField
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.readout import Readout
 
 

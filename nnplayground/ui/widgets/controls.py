@@ -25,9 +25,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nnplayground.ui import theme
-from nnplayground.ui.preferences import preferences
-from nnplayground.ui.text import plain_menu_text, plain_tip
+from nnplayground.ui.desktop.preferences import preferences
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_menu_text, plain_tip
 
 Role = Literal["", "heading", "muted", "caption", "strong", "title", "answer", "problem"]
 Item = QWidget | QLayout | None

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
 from nnplayground.document.document import Document
 from nnplayground.editing import edits
-from nnplayground.explain.leaks import trained_rows_in
-from nnplayground.i18n import N_, tr
+from nnplayground.explain.evaluation.leaks import trained_rows_in
 from nnplayground.state.checkpoint import Checkpoint
 
 LEAKS: dict[Part, str] = {

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QPoint, QRect, QSize
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
-from nnplayground.ui import theme
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import label, row
 
 GAP, TIGHTEST_GAP, LINE_GAP = 16, 6, 4

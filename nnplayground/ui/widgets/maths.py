@@ -9,11 +9,11 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
+from nnplayground.base.jobs import Job
 from nnplayground.document.document import Document
 from nnplayground.document.worker import Ticket
-from nnplayground.explain.numbers import localize_formula
-from nnplayground.jobs import Job
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import localize_formula
+from nnplayground.ui.style import theme
 
 EM = 100  # the size at which outlines are made; they are scaled when painted
 PIECE_GAP, LINE_GAP = 0.12, 0.25  # in ems

@@ -4,9 +4,9 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QAccessible, QAccessibleEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Notice
-from nnplayground.i18n import tr
-from nnplayground.ui.text import plain_menu_text
+from nnplayground.ui.style.text import plain_menu_text
 from nnplayground.ui.widgets.controls import IconButton, button, label, row, set_style_property
 
 READING_MILLISECONDS = 4000

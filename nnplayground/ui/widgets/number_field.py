@@ -6,10 +6,10 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QToolTip
 
-from nnplayground.errors import PlaygroundError
-from nnplayground.explain.numbers import parse_number, parse_whole, show
-from nnplayground.ui import theme
-from nnplayground.ui.text import plain_tip
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.explain.notation.numbers import parse_number, parse_whole, show
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_tip
 from nnplayground.ui.widgets.controls import set_name_and_tooltip, set_style_property
 
 

@@ -9,9 +9,9 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPaintEngine, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from nnplayground.ui import theme
-from nnplayground.ui.text import plain_tip
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_tip
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.controls import set_name_and_tooltip
 
 ARROWS: dict[int, tuple[int, int]] = {  # across and down

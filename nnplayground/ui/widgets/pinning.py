@@ -2,8 +2,8 @@
 
 from itertools import count
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.document.document import Document
-from nnplayground.i18n import N_, tr
 from nnplayground.project.run import measure
 from nnplayground.state.checkpoint import Pin, Scores, why_no_drawings
 from nnplayground.ui.widgets.controls import IconButton

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from PySide6.QtCore import QSize
 
-from nnplayground.i18n import N_, tr
+from nnplayground.base.i18n import N_, tr
 from nnplayground.ui.widgets.controls import IconButton
 
 Offer: TypeAlias = Literal["play", "pause", "replay"]

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QSizePolicy, QWidget
 
-from nnplayground.ui import theme
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import Item, Segments, column
 
 

@@ -13,6 +13,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data.typed import (
     LONGEST_TEXT,
     MOST_COLUMNS,
@@ -24,12 +26,10 @@ from nnplayground.data.typed import (
 )
 from nnplayground.document.changes import Change, Notice
 from nnplayground.document.document import Document
-from nnplayground.errors import PlaygroundError
-from nnplayground.explain.typed_numbers import CellError, cells_of, dataset_of, is_number
-from nnplayground.i18n import tr
+from nnplayground.explain.notation.typed_numbers import CellError, cells_of, dataset_of, is_number
 from nnplayground.project.exercise import with_edited_table, with_typed_table
 from nnplayground.state.checkpoint import subscript
-from nnplayground.ui import theme
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import (
     STRETCH,
     IconButton,

@@ -3,12 +3,12 @@
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.document import Document
 from nnplayground.editing.pruning import LARGEST_WEIGHT, set_parameter
 from nnplayground.engine.working import as_typed
-from nnplayground.explain.numbers import round_up
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
+from nnplayground.explain.inside.selection import Spot
+from nnplayground.explain.notation.numbers import round_up
 from nnplayground.ui.widgets.controls import Slider
 from nnplayground.ui.widgets.number_field import NumberField
 

@@ -7,10 +7,10 @@ from PySide6.QtGui import QHelpEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 from shiboken6 import isValid
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.document import Document
-from nnplayground.explain.glossary import Term, mentions
-from nnplayground.i18n import tr
-from nnplayground.ui.text import capitalised, plain_tip
+from nnplayground.explain.notation.glossary import Term, mentions
+from nnplayground.ui.style.text import capitalised, plain_tip
 from nnplayground.ui.widgets.painted_text import PaintedText
 from nnplayground.ui.widgets.picture import Picture
 

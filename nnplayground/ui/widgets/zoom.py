@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.ui import theme
+from nnplayground.ui.style import theme
 
 MOST_ZOOM = 1.75
 

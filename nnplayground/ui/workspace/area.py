@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QEnterEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.base.i18n import tr
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import IconButton, column, set_name_and_tooltip
 
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSplitter, QSplitterHandle, QWidget
 
-from nnplayground.ui import theme
-from nnplayground.ui.preferences import preferences
+from nnplayground.ui.desktop.preferences import preferences
+from nnplayground.ui.style import theme
 from nnplayground.ui.workspace.situation import Situation, Sizes
 
 GROUP = "dividers"

@@ -7,12 +7,12 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.pace import FASTEST_WATCHED
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import show
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import Slider, action_button, label, row, set_style_property
 
 

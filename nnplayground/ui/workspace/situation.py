@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QSize
 
-from nnplayground.ui import theme
+from nnplayground.ui.style import theme
 
 Sizes = tuple[float | None, ...]  # one for each part of a divider; None takes the rest
 LOWER_SHARE, SMALL_LOWER_SHARE = 0.34, 0.28  # of the height; the second where the attraction is above

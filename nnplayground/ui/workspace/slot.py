@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.document import Document
-from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.registry import PanelSpec
 from nnplayground.ui.widgets.controls import column
+from nnplayground.ui.widgets.panel import Panel
 
 
 class PanelSlot(QWidget):

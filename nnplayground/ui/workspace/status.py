@@ -3,9 +3,9 @@
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QFrame
 
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
-from nnplayground.ui.text import plain_tip
+from nnplayground.base.i18n import tr
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_tip
 from nnplayground.ui.widgets.controls import column, label, row
 from nnplayground.ui.widgets.notice_bar import NoticeBar
 from nnplayground.ui.workspace.slot import PanelSlot

@@ -7,10 +7,10 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.base.i18n import tr
 from nnplayground.ui.panels.registry import TAB_GROUPS
-from nnplayground.ui.text import plain_tip
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_tip
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, Segments, column, row
 from nnplayground.ui.workspace.slot import PanelSlot
 

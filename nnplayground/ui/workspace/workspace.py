@@ -7,18 +7,18 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QKeyEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.errors import PlaygroundError
-from nnplayground.i18n import tr
 from nnplayground.project.examples import EXAMPLES
-from nnplayground.ui import theme
 from nnplayground.ui.diagram.editor import DiagramEditor
 from nnplayground.ui.diagram.widget import Diagram
-from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.registry import PANELS
-from nnplayground.ui.theme import GRID
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import GRID
 from nnplayground.ui.widgets.controls import column, holding, left_unfolded, remember_unfolded, row, scrolling
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.workspace.area import Area, Place
 from nnplayground.ui.workspace.divider import Divider, forget_dividers
 from nnplayground.ui.workspace.settings import SettingsRow

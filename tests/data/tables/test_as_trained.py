@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.tables import load_dataset, load_test_set, read_rows, schema_for_new_rows
-from nnplayground.errors import PlaygroundError
 from nnplayground.export.predictions import write_predictions
 from tests.data.tables.workbooks import workbook
 

@@ -3,8 +3,8 @@
 import openpyxl
 import pytest
 
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.tables import load_dataset, load_test_set
-from nnplayground.errors import PlaygroundError
 
 
 def workbook(path, sheets):

@@ -12,9 +12,9 @@ import xlwt
 from sklearn.datasets import dump_svmlight_file
 
 from nnplayground import api, cli
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.tables import load_dataset, load_test_set, read_rows, read_table
-from nnplayground.errors import PlaygroundError
 from tests.data.tables.workbooks import ods, workbook
 
 ARFF_HEADER = r"""% A remark, with commas, and a 'quote

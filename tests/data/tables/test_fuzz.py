@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.specs import (
     Classes,
     Feature,
@@ -21,7 +22,6 @@ from nnplayground.data.specs import (
     drawing_schema,
 )
 from nnplayground.data.tables import build_dataset, guess_plan, load_dataset, read_rows, read_table
-from nnplayground.errors import PlaygroundError
 
 pytestmark = pytest.mark.filterwarnings("error")
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=120)

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.arrays import rows_for
 from nnplayground.data.images.pixel_names import named_pixels
 from nnplayground.data.images.rasterize import fit_image
 from nnplayground.data.specs import drawing_schema
 from nnplayground.data.tables import load_dataset, load_test_set, read_rows
-from nnplayground.errors import PlaygroundError
 
 LABELS = np.arange(30) % 3
 

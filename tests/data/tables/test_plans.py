@@ -5,8 +5,8 @@ import datetime
 import numpy as np
 import pytest
 
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.tables import build_dataset, describe, guess_plan, read_table
-from nnplayground.errors import PlaygroundError
 
 ROWS = range(30)
 

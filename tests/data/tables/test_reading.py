@@ -6,8 +6,8 @@ import gzip
 import numpy as np
 import pytest
 
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.tables import load_dataset, read_table
-from nnplayground.errors import PlaygroundError
 from tests.data.tables.workbooks import ods, workbook
 
 HEADER = "Größe,price,city,label\n"

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.specs import Classes, Feature, Points, Schema
 from nnplayground.data.tables import load_dataset, load_test_set, read_rows
-from nnplayground.errors import PlaygroundError
 
 POINTS = Schema(Points((Feature("x₁"), Feature("x₂"))), Classes(("colour",), ("0", "1")))
 

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from nnplayground.ui import theme
+from nnplayground.ui.style import theme
 
 
 @pytest.fixture

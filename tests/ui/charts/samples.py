@@ -7,10 +7,10 @@ from PySide6.QtGui import QColor
 
 from nnplayground import api
 from nnplayground.engine.activations import ACTIVATIONS
-from nnplayground.explain.layer_map import Maps
-from nnplayground.explain.luck import Luck, SeedRun
-from nnplayground.explain.mistakes import Review
-from nnplayground.explain.response import BINS, Response, Z
+from nnplayground.explain.evaluation.luck import Luck, SeedRun
+from nnplayground.explain.evaluation.mistakes import Review
+from nnplayground.explain.inside.layer_map import Maps
+from nnplayground.explain.inside.response import BINS, Response, Z
 from nnplayground.project.experiments import Spread
 from nnplayground.ui.charts.lines import Line
 from nnplayground.ui.panels.activation.chart import ActivationChart

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QWidget
 
-from nnplayground.ui import theme
 from nnplayground.ui.panels.landscape.look import GROUND, racer_colour
+from nnplayground.ui.style import theme
 from tests.ui.charts import samples
 from tests.ui.charts.reading import Axes, everywhere
 from tests.ui.charts.samples import GREEN, RED

@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from nnplayground.data.specs import Classes
 from nnplayground.project import recipes
-from nnplayground.ui import theme
 from nnplayground.ui.files import pictures
 from nnplayground.ui.files.pictures import raster, save_picture, widget_picture
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.painted_text import PaintedText
 from tests.ui.charts import samples
 from tests.ui.charts.reading import Axes, everywhere, on_screen

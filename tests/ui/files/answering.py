@@ -8,7 +8,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox
 
-from nnplayground.ui.background import tasks_of
+from nnplayground.ui.tasks.background import tasks_of
 from tests.ui.driving import LEFT, NO_KEYS, click
 
 Answer = QMessageBox.StandardButton

@@ -11,9 +11,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from nnplayground.engine.inference import predict
-from nnplayground.ui.background import tasks_of
 from nnplayground.ui.files import pictures
 from nnplayground.ui.files.animation import MOST_FRAMES, caption, chosen_snapshots
+from nnplayground.ui.tasks.background import tasks_of
 from tests.ui.driving import click, settle, train_for
 from tests.ui.files.answering import choosing, notice, run, submenu
 

@@ -9,8 +9,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from nnplayground.base.home import home
 from nnplayground.data.tables import load_dataset
-from nnplayground.home import home
 from nnplayground.ui.files.import_columns import CODES, MISSING, ROLE
 from nnplayground.ui.files.import_preview import ImportPreview
 from tests.ui.driving import click

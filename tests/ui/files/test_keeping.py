@@ -11,12 +11,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
 from nnplayground import api
+from nnplayground.base.home import home
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.images import drawings
 from nnplayground.data.painting import add_points
 from nnplayground.data.typed import split_cells
 from nnplayground.document.collecting import edit_collection
-from nnplayground.home import home
 from nnplayground.project import own_drawings, recipes
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.ui.files import autosave, shelf

@@ -8,9 +8,9 @@ import time
 import pytest
 
 from nnplayground import api
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.home import home
 from nnplayground.document.changes import Change
-from nnplayground.errors import PlaygroundError
-from nnplayground.home import home
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.ui.files import autosave
 from nnplayground.ui.files.shelf import Origin, Slot, kept_work

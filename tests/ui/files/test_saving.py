@@ -117,7 +117,7 @@ def test_no_export_replaces_the_data_file(qtbot, open_window, tmp_path, monkeypa
     window = open_window(str(data))
     if not read_in_this_process:
         remember_file(data)
-        monkeypatch.setattr("nnplayground.files._inputs", {})
+        monkeypatch.setattr("nnplayground.system.files._inputs", {})
     train_for(qtbot, window, 2)
     for command, target in ("exportCurves", data), ("predictFile", data), ("predictFile", other):
         window.workspace.notices.hide()

@@ -15,7 +15,7 @@ from nnplayground.editing import edits
 from nnplayground.editing.adapt_to_data import input_layer
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import convolution, dense, max_pool
-from nnplayground.explain.selection import Spot
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.ui.charts.pictures import fitted
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.widgets.controls import Segments

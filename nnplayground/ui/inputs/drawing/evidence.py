@@ -4,11 +4,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF
 from PySide6.QtGui import QImage, QPainter
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.specs.drawing import IMAGE_SIDE
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import dot, write
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.picture import Picture
 
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QMenu, QWidget
 
+from nnplayground.base.i18n import ngettext, tr
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import PreparedData
 from nnplayground.document.collecting import put_in_class
@@ -14,11 +15,10 @@ from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.document.stop_rules import own_samples_learned
 from nnplayground.editing import edits
-from nnplayground.explain.leaks import held_out_part
-from nnplayground.i18n import ngettext, tr
+from nnplayground.explain.evaluation.leaks import held_out_part
 from nnplayground.ui.charts.painting import CENTRE
 from nnplayground.ui.charts.pictures import digit_image
-from nnplayground.ui.text import plain_menu_text
+from nnplayground.ui.style.text import plain_menu_text
 from nnplayground.ui.widgets.controls import IconButton, label, row
 
 MOST_LISTED = 20

@@ -14,8 +14,8 @@ from PySide6.QtGui import (
     QTabletEvent,
 )
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
-from nnplayground.i18n import tr
 from nnplayground.ui.inputs.drawing.history import StrokeHistory
 from nnplayground.ui.inputs.drawing.sheet import ERASER, DrawingSheet
 from nnplayground.ui.inputs.drawing.strokes import Strokes, erase_along, is_dot

@@ -7,6 +7,8 @@ from PIL import Image
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage, QKeyEvent, QResizeEvent
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.images.picture_files import flatten
 from nnplayground.data.images.pictures import read_for
@@ -17,12 +19,8 @@ from nnplayground.document.collecting import put_in_class
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.engine.inference import trace
-from nnplayground.errors import PlaygroundError
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import N_, tr
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import show
 from nnplayground.ui.charts.pictures import digit_image
-from nnplayground.ui.host import host_of
 from nnplayground.ui.inputs.drawing.history import StrokeHistory
 from nnplayground.ui.inputs.drawing.pad import Pad
 from nnplayground.ui.inputs.drawing.pictures import from_qt, to_qt
@@ -31,7 +29,9 @@ from nnplayground.ui.inputs.drawing.second_stroke import completes
 from nnplayground.ui.inputs.drawing.sheet import DigitBox
 from nnplayground.ui.inputs.drawing.strokes import Strokes, is_dot, without_stray_dots
 from nnplayground.ui.inputs.drawing.tools import Tools
-from nnplayground.ui.panel import Panel
+from nnplayground.ui.style import theme
+from nnplayground.ui.widgets.host import host_of
+from nnplayground.ui.widgets.panel import Panel
 
 ORIGINS = {"train": N_("Training image"), "validation": N_("Validation image"), "test": N_("Test image")}
 LEAST_SIDE, TOOLS_HEIGHT, GAP = 130, 28, 4

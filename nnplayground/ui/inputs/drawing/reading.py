@@ -6,16 +6,15 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.document.throttled_job import ThrottledJob
 from nnplayground.engine.network import Network
 from nnplayground.explain.drawings.saliency import evidence_job
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import tr
+from nnplayground.explain.notation.numbers import show
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui import theme
 from nnplayground.ui.charts.bars import LEAST_ROW, Bars
 from nnplayground.ui.charts.painting import CENTRE
 from nnplayground.ui.inputs.drawing.answer import Answer
@@ -23,6 +22,7 @@ from nnplayground.ui.inputs.drawing.evidence import Evidence
 from nnplayground.ui.inputs.drawing.own import OwnSamples
 from nnplayground.ui.inputs.drawing.reconstruction import Reconstruction
 from nnplayground.ui.inputs.drawing.unfamiliar import Unfamiliar
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import label
 
 LEAST_WIDTH, WIDEST, FOOT = 150, 440, 84

@@ -4,17 +4,17 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.specs import DRAWING
 from nnplayground.document.snapshot import Snapshot
 from nnplayground.engine.inference import rmse
-from nnplayground.explain.numbers import fixed
+from nnplayground.explain.notation.numbers import fixed
 from nnplayground.explain.surfaces.neurons import clip_to_finite
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import CENTRE, thin_pen, write, write_placeholder
 from nnplayground.ui.charts.pictures import digit_image, whole_pixels
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.picture import Picture
 
 LINE = 26

@@ -7,11 +7,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import CENTRE, write
 from nnplayground.ui.inputs.drawing.strokes import Strokes, without_stray_dots
+from nnplayground.ui.style import theme
 
 PEN, STRIP_PEN, ERASER, ROUNDING = 0.05, 0.022, 0.06, 0.02  # shares of the height
 FOOTER = 26

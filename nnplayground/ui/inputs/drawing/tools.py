@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from nnplayground.i18n import tr
+from nnplayground.base.i18n import tr
 from nnplayground.ui.inputs.drawing.pad import Pad
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, MenuButton, menu_entry, row
 

@@ -6,17 +6,17 @@ from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.explain.drawings.familiarity import Familiarity, TrainingImages
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import show
 from nnplayground.ui.charts.painting import CENTRE, RIGHT, write
 from nnplayground.ui.charts.pictures import digit_image
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import column, label
 from nnplayground.ui.widgets.picture import Picture
 

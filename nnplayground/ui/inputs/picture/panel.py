@@ -3,14 +3,14 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from nnplayground.base.i18n import tr
 from nnplayground.data import specs
 from nnplayground.data.dataset import Floats
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
-from nnplayground.i18n import tr
 from nnplayground.ui.charts.pictures import draw_picture
 from nnplayground.ui.inputs.row.sample import CORNER, SamplePanel
-from nnplayground.ui.theme import px
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.controls import column
 from nnplayground.ui.widgets.picture import Picture
 

@@ -6,21 +6,21 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QHideEvent, QShowEvent
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.splitting import PARTS
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
-from nnplayground.explain.boundary import Field, Points, class_names, shown_points
-from nnplayground.explain.numbers import fixed, listed, percent, round_up, show
-from nnplayground.explain.plane import Plane
-from nnplayground.i18n import tr
+from nnplayground.explain.input_space.boundary import Field, Points, class_names, shown_points
+from nnplayground.explain.input_space.plane import Plane
+from nnplayground.explain.notation.numbers import fixed, listed, percent, round_up, show
 from nnplayground.ui.inputs.points.feed import FieldFeed
 from nnplayground.ui.inputs.points.readout import ProbeReadout
 from nnplayground.ui.inputs.points.scene import BoundaryScene, answer_range
 from nnplayground.ui.inputs.points.tools import Stroke
 from nnplayground.ui.inputs.points.view import BoundaryView
-from nnplayground.ui.panel import Panel
 from nnplayground.ui.widgets.controls import check_box, set_name_and_tooltip
+from nnplayground.ui.widgets.panel import Panel
 
 NEW_SCENE = Change.DATA | Change.ARCHITECTURE | Change.THEME | Change.OPENED
 

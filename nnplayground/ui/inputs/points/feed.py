@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable
 
+from nnplayground.base.jobs import Job, finish
 from nnplayground.document.document import Document
 from nnplayground.document.throttled_job import ThrottledJob
 from nnplayground.engine.cost import rows_within
 from nnplayground.engine.network import Network
-from nnplayground.explain.boundary import Field, Lattice, field_job
-from nnplayground.jobs import Job, finish
+from nnplayground.explain.input_space.boundary import Field, Lattice, field_job
 from nnplayground.ui.inputs.points.scene import BoundaryScene
 
 QUICK_MILLISECONDS, FINE_MILLISECONDS = 30, 400

@@ -3,14 +3,14 @@
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
-from nnplayground.explain.plane import number_columns
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.input_space.plane import number_columns
 from nnplayground.ui.inputs.points.base import NEW_SCENE, PlanePanel
 from nnplayground.ui.inputs.points.tools import ERASER_RADIUS, Palette, Stroke, ToolStrip
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import Choice, Form, column, label, row
 
 CORNER = 28  # left free for the button that enlarges the panel

@@ -6,20 +6,20 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.splitting import PARTS
-from nnplayground.explain.boundary import Points, class_names
-from nnplayground.explain.numbers import round_up, show
-from nnplayground.explain.plane import MARGIN, Plane
-from nnplayground.i18n import tr
+from nnplayground.explain.input_space.boundary import Points, class_names
+from nnplayground.explain.input_space.plane import MARGIN, Plane
+from nnplayground.explain.notation.numbers import round_up, show
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui import theme
 from nnplayground.ui.charts import marks
 from nnplayground.ui.charts.axes import Range, Scale, ticks
 from nnplayground.ui.charts.frame import Frame
 from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.charts.painting import CENTRE, write, write_upright
 from nnplayground.ui.charts.plot import Key, Plot
+from nnplayground.ui.style import theme
 
 LEGEND_WIDTH, NARROWEST_LEGEND = 150, 84
 CONTRIBUTION_SHARE = 0.36

@@ -5,8 +5,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from nnplayground.data.dataset import Dataset
-from nnplayground.ui import theme
 from nnplayground.ui.inputs.tiles import SIDE, answer_colours, min_max_scaled, random_rows
+from nnplayground.ui.style import theme
 
 MOST_POINTS = 400
 

@@ -8,15 +8,15 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.data import painting
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import PreparedData
 from nnplayground.document.document import Document
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import N_, tr
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import show
 from nnplayground.ui.charts.marks import class_swatch, sprite
 from nnplayground.ui.inputs.points.scene import BoundaryScene
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import (
     STRETCH,
     IconButton,

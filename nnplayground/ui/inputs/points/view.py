@@ -7,9 +7,8 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.explain.boundary import Field, winners
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.base.i18n import tr
+from nnplayground.explain.input_space.boundary import Field, winners
 from nnplayground.ui.charts import marks
 from nnplayground.ui.charts.frame import Frame
 from nnplayground.ui.charts.painting import (
@@ -23,6 +22,7 @@ from nnplayground.ui.charts.painting import (
 )
 from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.inputs.points.scene import BoundaryScene
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.picture import ARROWS, ENTER
 
 KEY_STEPS = 40  # across the plot

@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import LARGEST
 from nnplayground.data.typed import can_be_typed
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
-from nnplayground.errors import PlaygroundError
-from nnplayground.explain.extrapolation import Ranges
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import tr
+from nnplayground.explain.input_space.extrapolation import Ranges
+from nnplayground.explain.notation.numbers import show
 from nnplayground.ui.inputs.row.sample import SamplePanel
 from nnplayground.ui.inputs.row.table import RowTable
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, row, set_name_and_tooltip

@@ -7,20 +7,20 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.specs import Feature
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import show
 from nnplayground.ui.charts.bars import Bars
 from nnplayground.ui.charts.metrics import part_name
 from nnplayground.ui.inputs.row.table import RowTable
 from nnplayground.ui.inputs.row.verdict import MOST_READINGS, TargetAnswer, Verdict
-from nnplayground.ui.panel import Panel
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, column, holding, row, set_name_and_tooltip
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.readout import Readout
 from nnplayground.ui.widgets.zoom import zoom_for, zoom_labels
 

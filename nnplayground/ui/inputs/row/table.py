@@ -26,14 +26,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.specs import Feature
-from nnplayground.explain.mistakes import value_in_words
-from nnplayground.explain.numbers import parse_number
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.evaluation.mistakes import value_in_words
+from nnplayground.explain.notation.numbers import parse_number
 from nnplayground.ui.charts.painting import write
-from nnplayground.ui.text import plain_tip
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_tip
 from nnplayground.ui.widgets.controls import set_name_and_tooltip
 from nnplayground.ui.widgets.picture import ENTER
 

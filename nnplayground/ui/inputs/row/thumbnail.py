@@ -4,8 +4,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from nnplayground.data.dataset import Dataset
-from nnplayground.ui import theme
 from nnplayground.ui.inputs.tiles import answer_colours, min_max_scaled, random_rows
+from nnplayground.ui.style import theme
 
 
 def paint_rows(painter: QPainter, dataset: Dataset) -> None:

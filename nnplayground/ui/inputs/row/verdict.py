@@ -6,10 +6,10 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.base.i18n import tr
 from nnplayground.ui.charts.painting import CENTRE, write
-from nnplayground.ui.text import plain_tip
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_tip
 
 MOST_READINGS = 4
 HEIGHT, CORNER = 104, 20  # of one reading; and the room that the enlarge button takes

@@ -6,11 +6,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from nnplayground.base.i18n import tr
 from nnplayground.engine.activations import ACTIVATIONS, Activation
-from nnplayground.explain.numbers import fixed, localize_formula, percent, show
-from nnplayground.explain.response import BINS, REACH, SHIFT_DECIMALS, Response, Z
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.inside.response import BINS, REACH, SHIFT_DECIMALS, Response, Z
+from nnplayground.explain.notation.numbers import fixed, localize_formula, percent, show
 from nnplayground.ui.charts.axes import Scale
 from nnplayground.ui.charts.painting import (
     CENTRE,
@@ -22,7 +21,8 @@ from nnplayground.ui.charts.painting import (
     write,
 )
 from nnplayground.ui.charts.plot import Key, Plot
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 
 if TYPE_CHECKING:
     from nnplayground.ui.charts.graph import Graph

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.budget import Throttle
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
@@ -9,15 +10,14 @@ from nnplayground.editing.architecture_edits import replace_layer
 from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.layers import Layer
+from nnplayground.explain.inside.response import Response, response
 from nnplayground.explain.maths.terms import is_off
-from nnplayground.explain.response import Response, response
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
-from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.activation.chart import ActivationChart
 from nnplayground.ui.panels.activation.picker import ActivationPicker
-from nnplayground.ui.text import capitalised
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import capitalised
 from nnplayground.ui.widgets.controls import STRETCH, Fold, column, holding, label, row
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.readout import Readout
 
 CORNER = 28  # left free for the button that enlarges the panel

@@ -7,13 +7,13 @@ from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen
 from PySide6.QtWidgets import QToolButton, QWidget
 
+from nnplayground.base.i18n import tr
 from nnplayground.engine.activations import ACTIVATIONS, Activation
-from nnplayground.explain.response import Z
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.inside.response import Z
 from nnplayground.ui.charts.frame import Frame
 from nnplayground.ui.charts.painting import polygon, render_pixmap
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.controls import row, set_name_and_tooltip
 
 

@@ -7,24 +7,24 @@ from typing import Any, Generic, TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
+from nnplayground.base.jobs import Job
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.worker import Ticket
 from nnplayground.engine.trainer import DivergedError
-from nnplayground.errors import PlaygroundError
-from nnplayground.explain.comparison import same_problem, same_recipe
-from nnplayground.explain.divergence import divergence_message
-from nnplayground.i18n import tr
-from nnplayground.jobs import Job
+from nnplayground.explain.diagnosis.divergence import divergence_message
+from nnplayground.explain.evaluation.comparison import same_problem, same_recipe
 from nnplayground.project.experiments import Spread
 from nnplayground.project.recipes import within_samples
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.charts.metrics import metric_text
 from nnplayground.ui.charts.plot import Plot
-from nnplayground.ui.panel import Panel
-from nnplayground.ui.theme import px
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.controls import button, column, label, row
 from nnplayground.ui.widgets.number_field import NumberField
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.readout import Readout
 
 SAMPLES_PER_RUN = 200_000  # on large data fewer epochs are suggested, so that a run takes seconds

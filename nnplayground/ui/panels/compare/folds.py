@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+from nnplayground.base.i18n import ngettext, tr
+from nnplayground.base.jobs import Job
 from nnplayground.document.document import Document
-from nnplayground.explain.comparison import folds_with_baseline
-from nnplayground.i18n import ngettext, tr
-from nnplayground.jobs import Job
+from nnplayground.explain.evaluation.comparison import folds_with_baseline
 from nnplayground.project.experiments import Spread
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.charts.metrics import metric_text, metric_title

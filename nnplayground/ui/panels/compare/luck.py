@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from nnplayground.base.i18n import N_, ngettext, tr
+from nnplayground.base.jobs import Job
 from nnplayground.document.document import Document
-from nnplayground.explain.comparison import same_recipe
-from nnplayground.explain.luck import SEEDS, Luck, SeedRun, luck_job
-from nnplayground.i18n import N_, ngettext, tr
-from nnplayground.jobs import Job
+from nnplayground.explain.evaluation.comparison import same_recipe
+from nnplayground.explain.evaluation.luck import SEEDS, Luck, SeedRun, luck_job
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.charts.metrics import metric_text, part_metric_title, score_text, with_units
 from nnplayground.ui.panels.compare.experiment import ExperimentPage

@@ -9,12 +9,11 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPen
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.boundary import Field
-from nnplayground.explain.luck import SEEDS, Luck, SeedRun
-from nnplayground.explain.numbers import round_up
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.evaluation.luck import SEEDS, Luck, SeedRun
+from nnplayground.explain.input_space.boundary import Field
+from nnplayground.explain.notation.numbers import round_up
 from nnplayground.ui.charts.axes import Scale, linear_scale
 from nnplayground.ui.charts.line_plot import EPOCH_STEPS
 from nnplayground.ui.charts.marks import class_image
@@ -22,7 +21,8 @@ from nnplayground.ui.charts.metrics import metric_text
 from nnplayground.ui.charts.painting import CENTRE, dot, draw_curve, write
 from nnplayground.ui.charts.plot import Key
 from nnplayground.ui.panels.compare.experiment import ResultChart
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.picture import ARROWS, ENTER
 
 if TYPE_CHECKING:

@@ -2,10 +2,9 @@
 
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QStackedWidget, QWidget
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.i18n import tr
-from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.compare.experiment import ExperimentPage
 from nnplayground.ui.panels.compare.folds import FoldsPage
 from nnplayground.ui.panels.compare.luck import LuckPage
@@ -13,6 +12,7 @@ from nnplayground.ui.panels.compare.runs import RunsPage
 from nnplayground.ui.panels.compare.sweep import SweepPage
 from nnplayground.ui.widgets.controls import Segments, column
 from nnplayground.ui.widgets.flow import Flow
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.pinning import pin_button
 
 

@@ -6,22 +6,22 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QHeaderView, QTableWidget, QTableWidgetItem
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
-from nnplayground.explain.comparison import ABSENT, differences
-from nnplayground.explain.numbers import show, whole
-from nnplayground.i18n import tr
+from nnplayground.explain.evaluation.comparison import ABSENT, differences
+from nnplayground.explain.notation.numbers import show, whole
 from nnplayground.state.checkpoint import Pin
-from nnplayground.ui import theme
 from nnplayground.ui.charts.line_plot import LinePlot
 from nnplayground.ui.charts.lines import Line, curve_table, pin_colour, pin_lines
 from nnplayground.ui.charts.metrics import PART_TITLES, metric_text, part_metric_title, part_name
 from nnplayground.ui.charts.painting import LEFT, RIGHT
 from nnplayground.ui.charts.plot import LARGE
-from nnplayground.ui.panel import Panel
-from nnplayground.ui.text import plain_tip
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_tip
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.controls import label, row, set_name_and_tooltip
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.picture import ENTER
 
 NAME, DIFFERED, PARAMETERS, EPOCHS, SCORE, RENAME, UNPIN = range(7)

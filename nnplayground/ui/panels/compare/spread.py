@@ -4,15 +4,15 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
-from nnplayground.i18n import ngettext, tr
+from nnplayground.base.i18n import ngettext, tr
 from nnplayground.project.experiments import Spread
-from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale
 from nnplayground.ui.charts.metrics import metric_scale
 from nnplayground.ui.charts.painting import CENTRE, is_on_screen, write
 from nnplayground.ui.charts.plot import Key
 from nnplayground.ui.panels.compare.experiment import ResultChart
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 
 RUNS_ASIDE = 0.14  # of a column's width, so that the single runs do not hide behind their mean
 NAMED_FROM = 150  # pixels of height; in a lower chart the axis needs the room of its name

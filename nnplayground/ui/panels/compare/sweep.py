@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from nnplayground.base.i18n import ngettext, tr
+from nnplayground.base.jobs import Job
 from nnplayground.data.splitting import Part
 from nnplayground.document.document import Document
 from nnplayground.editing import edits
-from nnplayground.explain.comparison import best_value
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import ngettext, tr
-from nnplayground.jobs import Job
+from nnplayground.explain.evaluation.comparison import best_value
+from nnplayground.explain.notation.numbers import show
 from nnplayground.project.experiments import SWEEPS, Spread, Sweep, sweep, sweep_rows
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.charts.metrics import part_metric_title

@@ -7,16 +7,16 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import ngettext, tr
+from nnplayground.base.i18n import ngettext, tr
+from nnplayground.explain.notation.numbers import show
 from nnplayground.state.marks import Mark
-from nnplayground.ui import theme
 from nnplayground.ui.charts.line_plot import LinePlot
 from nnplayground.ui.charts.lines import Line
 from nnplayground.ui.charts.metrics import metric_text, metric_title
 from nnplayground.ui.charts.painting import write, write_placeholder
 from nnplayground.ui.charts.plot import Key
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 
 if TYPE_CHECKING:
     from nnplayground.ui.charts.graph import Graph

@@ -4,21 +4,21 @@ import math
 
 from PySide6.QtGui import QActionGroup, QResizeEvent
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import PARTS
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import N_, tr
+from nnplayground.explain.notation.numbers import show
 from nnplayground.project.run import TRAINING_SAMPLE
 from nnplayground.state.checkpoint import Checkpoint, Scores
-from nnplayground.ui import theme
 from nnplayground.ui.charts.lines import Line, curve_table, pin_lines
 from nnplayground.ui.charts.metrics import metric_title, part_name
-from nnplayground.ui.panel import Panel
+from nnplayground.ui.desktop.preferences import preferences
 from nnplayground.ui.panels.curves.chart import Curves, CurvesChart
-from nnplayground.ui.preferences import preferences
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import STRETCH, MenuButton, button, column, menu_entry, row
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.pinning import PIN_TIP, pin_present
 from nnplayground.ui.widgets.readout import Readout
 

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.encoding import EXTRA_FEATURES, ExtraFeature, possible_extras
@@ -16,14 +17,11 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import MOST_HELD_OUT
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.explain.numbers import percent, show
-from nnplayground.i18n import tr
+from nnplayground.explain.notation.numbers import percent, show
 from nnplayground.project import recipes
-from nnplayground.ui import theme
-from nnplayground.ui.host import host_of
-from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.data.picker import OPEN_FILE, PAINT_CLASSES, PAINT_VALUES, TYPE_TABLE, DataPicker
 from nnplayground.ui.panels.data.summary import DataButton, split_text
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import (
     STRETCH,
     Fold,
@@ -37,7 +35,9 @@ from nnplayground.ui.widgets.controls import (
 )
 from nnplayground.ui.widgets.data_gesture import DataGesture
 from nnplayground.ui.widgets.flow import Flow
+from nnplayground.ui.widgets.host import host_of
 from nnplayground.ui.widgets.number_field import NumberField
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.table_editor import edit_table
 
 SLOW_SETS = ("mnist", "usps")
@@ -221,7 +221,7 @@ class DataPanel(Panel):
         elif data is not None and key == data.dataset.builtin:
             return
         elif key in SLOW_SETS:
-            from nnplayground.ui.background import run_in_background
+            from nnplayground.ui.tasks.background import run_in_background
 
             title = tr("Loading {name}").format(name=CATALOGUE[key].title)
             run_in_background(self, title, lambda report: load_builtin(key, report=report), self._use)

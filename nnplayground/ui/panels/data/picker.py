@@ -7,12 +7,12 @@ from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPixmap
 from PySide6.QtWidgets import QBoxLayout, QFrame, QGridLayout, QToolButton, QWidget
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.data.builtin.catalogue import CATALOGUE
 from nnplayground.data.specs import InputKind
-from nnplayground.i18n import N_, tr
-from nnplayground.ui import theme
 from nnplayground.ui.inputs.tiles import SIDE
 from nnplayground.ui.panels.data.thumbnails import builtin_thumbnail, icon_thumbnail
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import STRETCH, column, label, row, set_name_and_tooltip
 from nnplayground.ui.widgets.picture import ARROWS, ENTER
 

@@ -4,12 +4,12 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
+from nnplayground.base.i18n import N_, ngettext, tr
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import PARTS
-from nnplayground.i18n import N_, ngettext, tr
-from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import write
 from nnplayground.ui.panels.data.thumbnails import icon_thumbnail, thumbnail
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import set_name_and_tooltip
 
 PICTURE, LONGEST_TITLE = 22, 150

@@ -12,10 +12,10 @@ from nnplayground.data.builtin import digits
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.specs import drawing_schema
-from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import render_pixmap
 from nnplayground.ui.inputs.registry import paint_thumbnail
 from nnplayground.ui.inputs.tiles import SIDE
+from nnplayground.ui.style import theme
 
 # Archive parts for the sets that are too large to load for a picture.
 STORED_DIGITS = {"digits": ("pen_test", "mnist_test_shared"), "mnist": ("mnist_test_shared",)}

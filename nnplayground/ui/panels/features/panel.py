@@ -5,13 +5,15 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtGui import QHideEvent, QImage
 
+from nnplayground.base.i18n import tr
+from nnplayground.base.jobs import Job
 from nnplayground.data.dataset import Floats
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs import Picture
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.engine.cost import rows_within
-from nnplayground.explain.features import (
+from nnplayground.explain.inside.features import (
     Favourites,
     favourites_job,
     feature_count,
@@ -19,16 +21,14 @@ from nnplayground.explain.features import (
     unit_of_feature,
     weight_pictures,
 )
-from nnplayground.explain.numbers import show
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
-from nnplayground.jobs import Job
-from nnplayground.ui import theme
+from nnplayground.explain.inside.selection import Spot
+from nnplayground.explain.notation.numbers import show
 from nnplayground.ui.charts.pictures import picture_image
-from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.features.gallery import FeatureGallery, Pictures
-from nnplayground.ui.text import capitalised
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import capitalised
 from nnplayground.ui.widgets.controls import Choice, column, row
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.readout import Readout
 
 SEARCH_MILLISECONDS = 300

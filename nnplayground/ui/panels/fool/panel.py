@@ -5,22 +5,21 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
+from nnplayground.base.i18n import tr
+from nnplayground.base.jobs import Job
 from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.engine.inference import trace
-from nnplayground.explain.features import feature_count, unit_of_feature
-from nnplayground.explain.fooling import Attack, Maximisation, attack_job, maximise_activation_job
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
-from nnplayground.jobs import Job
+from nnplayground.explain.inside.features import feature_count, unit_of_feature
+from nnplayground.explain.inside.fooling import Attack, Maximisation, attack_job, maximise_activation_job
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui import theme
-from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.fool import story
 from nnplayground.ui.panels.fool.picture import StepsPicture
-from nnplayground.ui.text import capitalised
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import capitalised
 from nnplayground.ui.widgets.controls import (
     Choice,
     Segments,
@@ -30,6 +29,7 @@ from nnplayground.ui.widgets.controls import (
     row,
     set_name_and_tooltip,
 )
+from nnplayground.ui.widgets.panel import Panel
 
 FRAME_MILLISECONDS = 45
 MOST_LISTED = 1024  # any other neuron can be selected in the diagram

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.specs import DRAWING, Picture
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
 from nnplayground.ui.charts.axes import Scale, linear_scale
 from nnplayground.ui.charts.painting import CENTRE, thin_pen, write
 from nnplayground.ui.charts.pictures import draw_picture, fitted, whole_pixels
 from nnplayground.ui.charts.plot import Key, Plot
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 
 GAP = 0.24  # between images, as a share of their side
 LEAST_CHART = 190

@@ -5,10 +5,10 @@ from typing import TypeAlias
 
 import numpy as np
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.fooling import Attack, Maximisation, size_of
-from nnplayground.explain.numbers import chance, fixed, show
-from nnplayground.i18n import tr
+from nnplayground.explain.inside.fooling import Attack, Maximisation, size_of
+from nnplayground.explain.notation.numbers import chance, fixed, show
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.panels.fool.picture import Chart, ImageTile
 

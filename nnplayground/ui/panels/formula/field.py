@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.base.i18n import tr
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.number_field import NumberField
 
 

@@ -18,18 +18,18 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.document.document import Document
 from nnplayground.editing.pruning import set_parameters
-from nnplayground.errors import PlaygroundError
+from nnplayground.explain.inside.selection import Spot, spot_of_parameter
 from nnplayground.explain.maths.formulas import MOST_LINES, Block
 from nnplayground.explain.maths.stages import EXERCISE_DIGITS
-from nnplayground.explain.numbers import parse_number, show, whole
-from nnplayground.explain.selection import Spot, spot_of_parameter
-from nnplayground.explain.typed_numbers import matrix_of
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import parse_number, show, whole
+from nnplayground.explain.notation.typed_numbers import matrix_of
 from nnplayground.ui.charts.painting import is_on_screen, polygon
 from nnplayground.ui.panels.formula.field import MatrixField, holds_several
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import set_name_and_tooltip
 from nnplayground.ui.widgets.picture import ARROWS, ENTER
 from nnplayground.ui.widgets.weights import set_weight

@@ -6,21 +6,21 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
+from nnplayground.explain.inside.selection import name_of_parameter
 from nnplayground.explain.maths import formulas
 from nnplayground.explain.maths.arithmetic import cost_equation
 from nnplayground.explain.maths.formulas import Block, Formula
-from nnplayground.explain.numbers import show
-from nnplayground.explain.selection import name_of_parameter
-from nnplayground.i18n import N_, tr
+from nnplayground.explain.notation.numbers import show
 from nnplayground.project.run import TRAINING_SAMPLE
-from nnplayground.ui import theme
 from nnplayground.ui.charts.metrics import with_units
-from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.formula.matrices import Matrices
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, Segments, column, label, row, scrolling
 from nnplayground.ui.widgets.maths import Maths
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.readout import Readout
 from nnplayground.ui.widgets.side_bar import SideBar
 from nnplayground.ui.widgets.zoom import zoom_for, zoom_labels

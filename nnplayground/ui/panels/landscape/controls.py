@@ -6,12 +6,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from nnplayground.base.i18n import tr
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.landscape.choosing import choose_two_parameters, index_of, selectable_parameters
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui import theme
 from nnplayground.ui.panels.landscape.race import checked_rate
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import Choice, Slider, column, label, row
 from nnplayground.ui.widgets.number_field import NumberField
 

@@ -11,8 +11,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.landscape.race import RACERS
-from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import dot, draw_curve
+from nnplayground.ui.style import theme
 
 # From the lowest loss to the highest. Neither red nor blue, which mean a sign; lighter is lower.
 GROUND = {"light": ("#fffbe8", "#e4e0d2", "#9b9ea8"), "dark": ("#857e5c", "#4b4c4b", "#272c36")}

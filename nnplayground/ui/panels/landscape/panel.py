@@ -7,6 +7,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QGridLayout
 
+from nnplayground.base.i18n import tr
+from nnplayground.base.jobs import Job
 from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
@@ -14,15 +16,12 @@ from nnplayground.editing.pruning import set_parameter
 from nnplayground.engine.network import Network
 from nnplayground.explain.landscape.path import up_to_next_edit
 from nnplayground.explain.landscape.survey import Extent, Landscape, Request, refine_job, survey, usual_reach
-from nnplayground.i18n import tr
-from nnplayground.jobs import Job
-from nnplayground.ui import theme
-from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.landscape.controls import TrialRate, WeightChoices
 from nnplayground.ui.panels.landscape.plot import LandscapePlot
 from nnplayground.ui.panels.landscape.race import RaceBoard
 from nnplayground.ui.panels.landscape.relief import LandscapeRelief
 from nnplayground.ui.panels.landscape.words import ball_text, rows_text
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import (
     STRETCH,
     IconButton,
@@ -36,6 +35,7 @@ from nnplayground.ui.widgets.controls import (
     set_style_property,
 )
 from nnplayground.ui.widgets.data_gesture import DataGesture
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.readout import Readout
 from nnplayground.ui.widgets.side_bar import SideBar
 

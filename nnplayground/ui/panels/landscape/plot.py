@@ -4,11 +4,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 
+from nnplayground.base.i18n import tr
 from nnplayground.explain.landscape.contours import contour_segments, depths
 from nnplayground.explain.landscape.survey import Landscape
-from nnplayground.explain.numbers import show, show_apart
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import show, show_apart
 from nnplayground.ui.charts.axes import Scale, linear_scale
 from nnplayground.ui.charts.painting import (
     CENTRE,
@@ -29,7 +28,8 @@ from nnplayground.ui.panels.landscape.look import (
     ground_pixels,
     racer_colour,
 )
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.picture import ARROWS
 
 

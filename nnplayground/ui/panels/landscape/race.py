@@ -7,19 +7,19 @@ import numpy as np
 from PySide6.QtCore import QRectF, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
 from nnplayground.document.document import Document
 from nnplayground.document.worker import Ticket
 from nnplayground.engine.optimizers import OPTIMIZERS
-from nnplayground.errors import PlaygroundError
 from nnplayground.explain.landscape.race import RACERS, STEPS, Race
 from nnplayground.explain.landscape.survey import Landscape
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.notation.numbers import show
 from nnplayground.ui.charts.axes import Scale, linear_scale, logarithmic_scale
 from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.panels.landscape.look import Trail, racer_colour
-from nnplayground.ui.text import capitalised
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import capitalised
 from nnplayground.ui.widgets.controls import button, column, label, row
 from nnplayground.ui.widgets.number_field import NumberField
 from nnplayground.ui.widgets.readout import Readout

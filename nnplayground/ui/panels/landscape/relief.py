@@ -4,17 +4,17 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QResizeEvent
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.landscape.survey import Landscape
 from nnplayground.explain.surfaces import raster
 from nnplayground.explain.surfaces.neurons import Surface, round_span
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
 from nnplayground.ui.charts.box import BoxAxis, box_of, text_size
 from nnplayground.ui.charts.painting import draw_curve, is_on_screen
 from nnplayground.ui.charts.relief import RenderCache
 from nnplayground.ui.charts.turning import TurnablePicture
 from nnplayground.ui.panels.landscape.look import Trail, draw_ball, draw_trails, ground_pixels
+from nnplayground.ui.style import theme
 
 
 class LandscapeRelief(TurnablePicture):

@@ -1,11 +1,11 @@
 """What the panel says about a landscape."""
 
+from nnplayground.base.i18n import ngettext, tr
 from nnplayground.engine.losses import LOSSES
 from nnplayground.explain.landscape.survey import Landscape
-from nnplayground.explain.numbers import percent, show
-from nnplayground.i18n import ngettext, tr
+from nnplayground.explain.notation.numbers import percent, show
 from nnplayground.ui.charts.metrics import with_units
-from nnplayground.ui.text import capitalised
+from nnplayground.ui.style.text import capitalised
 
 
 def rows_text(land: Landscape) -> str:

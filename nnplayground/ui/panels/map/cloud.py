@@ -9,11 +9,11 @@ from PySide6.QtGui import QColor, QPainter, QPen, QRegion
 
 from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.specs import Picture
-from nnplayground.explain.layer_map import Maps
-from nnplayground.ui import theme
+from nnplayground.explain.inside.layer_map import Maps
 from nnplayground.ui.charts.painting import CENTRE, polygon, write
 from nnplayground.ui.charts.pictures import draw_picture
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 
 SHADES = 16  # of a number to predict
 SHUFFLES = 4  # the classes take turns, so that the last one does not cover the others

@@ -5,13 +5,13 @@ import math
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
-from nnplayground.explain.layer_map import Maps
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.base.i18n import tr
+from nnplayground.explain.inside.layer_map import Maps
 from nnplayground.ui.charts.frame import Frame
 from nnplayground.ui.charts.painting import CENTRE, is_on_screen, thin_pen, write
 from nnplayground.ui.panels.map import cloud
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 
 GAP, CAPTION, SMALLEST_NAMED = 6, 17, 44

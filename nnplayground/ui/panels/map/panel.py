@@ -7,19 +7,19 @@ import numpy as np
 from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
+from nnplayground.base.i18n import ngettext, tr
+from nnplayground.base.jobs import Job
 from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Code
-from nnplayground.explain.layer_map import Maps, decoded_grid_job, maps_job, usual_layer
-from nnplayground.explain.numbers import percent
-from nnplayground.i18n import ngettext, tr
-from nnplayground.jobs import Job
-from nnplayground.ui.panel import Panel
+from nnplayground.explain.inside.layer_map import Maps, decoded_grid_job, maps_job, usual_layer
+from nnplayground.explain.notation.numbers import percent
 from nnplayground.ui.panels.map.layers import LayerStrip
 from nnplayground.ui.panels.map.plot import DecodedGrid, MapPlot
-from nnplayground.ui.text import capitalised
+from nnplayground.ui.style.text import capitalised
 from nnplayground.ui.widgets.controls import Choice, column, row
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.readout import Readout
 
 Found: TypeAlias = tuple[Maps, Floats | None]  # and the grid of decoded images

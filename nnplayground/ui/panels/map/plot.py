@@ -4,19 +4,19 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.layer_map import Maps
-from nnplayground.explain.numbers import show_apart
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.inside.layer_map import Maps
+from nnplayground.explain.inside.selection import Spot
+from nnplayground.explain.notation.numbers import show_apart
 from nnplayground.ui.charts.axes import Scale
 from nnplayground.ui.charts.marks import draw_scale
 from nnplayground.ui.charts.painting import is_on_screen, thin_pen, write
 from nnplayground.ui.charts.pictures import fitted, picture_image, whole_pixels
 from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.panels.map import cloud
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.picture import ARROWS
 
 ROOM_FOR_GLYPHS, GLYPH_SIDE, PLATE_SIDE = 340, 18, 112

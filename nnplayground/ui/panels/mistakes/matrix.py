@@ -6,10 +6,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
-from nnplayground.explain.mistakes import Review
-from nnplayground.explain.numbers import percent, with_percent_sign
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.base.i18n import tr
+from nnplayground.explain.evaluation.mistakes import Review
+from nnplayground.explain.notation.numbers import percent, with_percent_sign
 from nnplayground.ui.charts.painting import (
     CENTRE,
     RIGHT,
@@ -18,7 +17,8 @@ from nnplayground.ui.charts.painting import (
     write_placeholder,
     write_upright,
 )
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 
 Cell = tuple[int, int]  # actual, predicted

@@ -3,13 +3,13 @@
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
-from nnplayground.explain.numbers import fixed
-from nnplayground.explain.reconstructions import Reconstructions
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.base.i18n import tr
+from nnplayground.explain.evaluation.reconstructions import Reconstructions
+from nnplayground.explain.notation.numbers import fixed
 from nnplayground.ui.charts.painting import CENTRE, is_on_screen, thin_pen, write, write_placeholder
 from nnplayground.ui.charts.pictures import draw_picture, whole_pixels
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 
 GAP, CAPTION = 6, 20

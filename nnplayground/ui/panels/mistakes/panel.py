@@ -2,22 +2,22 @@
 
 from PySide6.QtWidgets import QSizePolicy
 
+from nnplayground.base.i18n import N_, ngettext, tr
+from nnplayground.base.jobs import Job
 from nnplayground.data.splitting import PARTS, Part
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.explain.mistakes import Review, review
-from nnplayground.explain.numbers import fixed
-from nnplayground.explain.reconstructions import Reconstructions, reconstructions_job
-from nnplayground.i18n import N_, ngettext, tr
-from nnplayground.jobs import Job
+from nnplayground.explain.evaluation.mistakes import Review, review
+from nnplayground.explain.evaluation.reconstructions import Reconstructions, reconstructions_job
+from nnplayground.explain.notation.numbers import fixed
 from nnplayground.state.checkpoint import NO_DRAWINGS
 from nnplayground.ui.charts.metrics import PART_TITLES
-from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.mistakes.matrix import ConfusionMatrix
 from nnplayground.ui.panels.mistakes.pairs import WorstImages
 from nnplayground.ui.panels.mistakes.samples import SampleList
 from nnplayground.ui.panels.mistakes.scatter import ResidualCharts
 from nnplayground.ui.widgets.controls import STRETCH, Choice, Segments, column, label, row
+from nnplayground.ui.widgets.panel import Panel
 
 MOST_LISTED, MOST_CLASSES = 200, 10
 PART_TIPS = {

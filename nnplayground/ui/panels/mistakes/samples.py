@@ -4,14 +4,14 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from nnplayground.explain.mistakes import Review, row_in_words
-from nnplayground.explain.numbers import percent, show
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.base.i18n import tr
+from nnplayground.explain.evaluation.mistakes import Review, row_in_words
+from nnplayground.explain.notation.numbers import percent, show
 from nnplayground.ui.charts.painting import CENTRE, RIGHT, thin_pen, write
 from nnplayground.ui.charts.pictures import draw_picture
-from nnplayground.ui.text import plain_tip
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_tip
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.controls import set_name_and_tooltip
 
 Index = QModelIndex | QPersistentModelIndex

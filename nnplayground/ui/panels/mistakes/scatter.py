@@ -4,14 +4,14 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.mistakes import Review
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.evaluation.mistakes import Review
 from nnplayground.ui.charts.axes import linear_scale
 from nnplayground.ui.charts.painting import is_on_screen, write_placeholder
 from nnplayground.ui.charts.plot import ZOOM_STEP, Plot
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.controls import row
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 from PySide6.QtCore import QPointF, QRectF, QSize
 
 from nnplayground.explain.maths.patch import Patch
-from nnplayground.ui.theme import px
+from nnplayground.ui.style.theme import px
 
 Part: TypeAlias = Literal["sources", "source", "patch", "kernel", "products", "sum", "target"]
 Boxes: TypeAlias = dict[Part, QRectF]

@@ -4,14 +4,14 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
+from nnplayground.base.i18n import tr
 from nnplayground.engine.arrays import Array
 from nnplayground.explain.maths.patch import Patch
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
 from nnplayground.ui.charts.number_grid import paint_numbers
 from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, write
 from nnplayground.ui.panels.neuron.grid_layout import GAP, Boxes, Part, caption_box, cells_in, thumbnails
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 
 LARGE_SIDE = 160  # grids of this size get larger text
 

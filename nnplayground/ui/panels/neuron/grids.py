@@ -6,15 +6,15 @@ For a fully connected neuron, the patch is the whole image.
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.document import Document
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.maths.patch import DECIMALS, Patch, sum_equation, sum_lines
-from nnplayground.explain.numbers import show
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
+from nnplayground.explain.notation.numbers import show
 from nnplayground.ui.charts.painting import is_on_screen
 from nnplayground.ui.panels.neuron import grid_painting
 from nnplayground.ui.panels.neuron.grid_layout import Boxes, Part, caption_box, cell_at, lay_out, thumbnails
-from nnplayground.ui.text import plain_tip
+from nnplayground.ui.style.text import plain_tip
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 
 TURNS: dict[int, int] = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}

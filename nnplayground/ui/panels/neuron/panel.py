@@ -8,11 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.engine.inference import Trace, trace
 from nnplayground.engine.network import Network
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.maths.arithmetic import (
     activation_equation,
     answer_equation,
@@ -24,17 +26,15 @@ from nnplayground.explain.maths.formulas import scales_inputs
 from nnplayground.explain.maths.neuron_sum import neuron_sum
 from nnplayground.explain.maths.patch import window_of
 from nnplayground.explain.maths.terms import is_off, terms_of
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
 from nnplayground.state.checkpoint import Checkpoint, subscript
-from nnplayground.ui import theme
-from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.neuron.grids import PatchPicture
 from nnplayground.ui.panels.neuron.picture import Result
 from nnplayground.ui.panels.neuron.player import KernelPlayer
 from nnplayground.ui.panels.neuron.widget import NeuronPicture
-from nnplayground.ui.text import capitalised
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import capitalised
 from nnplayground.ui.widgets.controls import IconButton, Segments, column, label, row
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.readout import Readout
 
 WIDE, LOW, SIDE_WIDTH = 1150, 240, 320  # pixels

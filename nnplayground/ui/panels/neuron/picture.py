@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen
 
+from nnplayground.base.i18n import tr
 from nnplayground.engine.arrays import Array
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.ui.charts.frame import Frame
 from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, dot, polygon, write
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.zoom import MOST_ZOOM
 
 LOWEST_ROW, HIGHEST_ROW, HEAD = 21, 32, 16

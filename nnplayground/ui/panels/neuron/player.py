@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.engine.inference import Trace
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.maths.patch import Patch, changing_windows, patch_of
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
-from nnplayground.ui.motion import motion_wanted
 from nnplayground.ui.panels.neuron.grids import PatchPicture
 from nnplayground.ui.panels.neuron.slide import Slide
+from nnplayground.ui.style.motion import motion_wanted
 from nnplayground.ui.widgets.play_button import PlayButton
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.engine.arrays import Array, Flags
-from nnplayground.ui.motion import Animation
+from nnplayground.ui.style.motion import Animation
 
 # Seconds on one cell: at first, at most once it has sped up, and where the numbers stay the same.
 FIRST_STAY, USUAL_STAY, BLANK_STAY = 0.7, 0.35, 0.02

@@ -8,17 +8,17 @@ from PySide6.QtCore import QEvent, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.engine.architecture import Architecture
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.maths.neuron_sum import NeuronSum
 from nnplayground.explain.maths.terms import NO_PARAMETER, Terms
-from nnplayground.explain.selection import Spot
-from nnplayground.i18n import tr
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import CENTRE, is_on_screen, write, write_placeholder
 from nnplayground.ui.panels.neuron.picture import Columns, Result, TermRow, paint_result, paint_terms
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import set_name_and_tooltip
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 from nnplayground.ui.widgets.weights import WeightControls, slider_reach

@@ -8,12 +8,11 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap, QResizeEvent
 
-from nnplayground.explain.selection import Spot
+from nnplayground.base.i18n import tr
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.surfaces.neurons import Surface
 from nnplayground.explain.surfaces.walk import WalkStage
 from nnplayground.explain.surfaces.warp import Cloud
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
 from nnplayground.ui.charts.box import write_at
 from nnplayground.ui.charts.painting import is_on_screen, render_pixmap, write_placeholder
 from nnplayground.ui.charts.relief import MOVING_SAMPLES, RenderCache
@@ -25,7 +24,8 @@ from nnplayground.ui.panels.surfaces.pictures import (
     draw_profile,
     draw_surface,
 )
-from nnplayground.ui.text import capitalised
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import capitalised
 from nnplayground.ui.widgets.picture import ENTER
 
 FRAME_SECONDS = 0.005  # no further picture is begun after this much of a frame

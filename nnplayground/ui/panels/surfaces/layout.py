@@ -10,7 +10,7 @@ from PySide6.QtGui import QStaticText, QTextOption, QTransform
 from nnplayground.explain.surfaces.neurons import Surface
 from nnplayground.explain.surfaces.walk import WalkStage
 from nnplayground.explain.surfaces.warp import Cloud
-from nnplayground.ui import theme
+from nnplayground.ui.style import theme
 
 GAP = 12
 PICTURE_SHAPE = 1.1  # width over height

@@ -7,13 +7,13 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.numbers import show
+from nnplayground.explain.notation.numbers import show
 from nnplayground.explain.surfaces.neurons import PlottedRows
-from nnplayground.ui import theme
 from nnplayground.ui.charts.box import write_at
 from nnplayground.ui.charts.frame import FAR
 from nnplayground.ui.charts.marks import TRAINING, draw_marker, draw_value_marker, sprite
 from nnplayground.ui.charts.painting import polygon
+from nnplayground.ui.style import theme
 
 SHORTEST_LINE = 0.01  # pixels; in a PDF a line of no length is an empty path, which readers complain of
 VALUE_COLOURS = 8  # on either side of the mean, for the points of a regression

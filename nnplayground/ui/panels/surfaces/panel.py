@@ -6,22 +6,22 @@ import numpy as np
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QResizeEvent
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.engine.cost import rows_within
-from nnplayground.explain.plane import Plane
-from nnplayground.explain.selection import Spot
+from nnplayground.explain.input_space.plane import Plane
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.surfaces.neurons import NeuronSurfaces, PlottedRows, Surface, rows_on
 from nnplayground.explain.surfaces.raster import Camera
 from nnplayground.explain.surfaces.walk import WalkStage, neuron_stages, walk
 from nnplayground.explain.surfaces.warp import GRID_LINES, Cloud, Warp
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
-from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.surfaces.canvas import SurfacesCanvas
 from nnplayground.ui.panels.surfaces.pictures import SurfaceScene
-from nnplayground.ui.text import capitalised
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import capitalised
 from nnplayground.ui.widgets.controls import STRETCH, Choice, IconButton, Segments, label, row
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.side_bar import SideBar
 
 PASS_MILLISECONDS = 10  # larger networks get a coarser mesh and fewer points

@@ -10,16 +10,16 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 
 from nnplayground.data.dataset import Floats
-from nnplayground.explain.plane import Plane
+from nnplayground.explain.input_space.plane import Plane
 from nnplayground.explain.surfaces import raster
 from nnplayground.explain.surfaces.neurons import PlottedRows, Surface
 from nnplayground.explain.surfaces.warp import Cloud
 from nnplayground.state.checkpoint import subscript
-from nnplayground.ui import theme
 from nnplayground.ui.charts.box import NUMBERED_FROM, BoxAxis, FlatBox, box_of
 from nnplayground.ui.charts.painting import polygon
 from nnplayground.ui.charts.relief import RenderCache
 from nnplayground.ui.panels.surfaces.marks import draw_input, draw_lines, draw_rows
+from nnplayground.ui.style import theme
 
 BEHIND = 0.3  # the opacity of a point that the surface hides
 MAP_PITCH = 1.0

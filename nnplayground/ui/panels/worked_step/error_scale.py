@@ -5,11 +5,11 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from nnplayground.explain.numbers import show
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
+from nnplayground.base.i18n import tr
+from nnplayground.explain.notation.numbers import show
 from nnplayground.ui.charts.painting import LEFT, RIGHT, write
-from nnplayground.ui.theme import px
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.controls import set_name_and_tooltip
 
 BEFORE, BAR, AFTER = 42, 56, 52  # widths

@@ -5,26 +5,26 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
+from nnplayground.base.i18n import tr
+from nnplayground.base.jobs import Job
 from nnplayground.data.typed import can_be_typed
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.document.view_state import Emphasis
+from nnplayground.explain.inside.selection import spot_of_parameter
 from nnplayground.explain.maths.stages import EXERCISE_DIGITS, Page, StepStage, page_of, stages_of
 from nnplayground.explain.maths.worked_step import WorkedStep, work_step
-from nnplayground.explain.selection import spot_of_parameter
-from nnplayground.i18n import tr
-from nnplayground.jobs import Job
 from nnplayground.state.checkpoint import why_no_drawings
-from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import RIGHT
-from nnplayground.ui.host import host_of
-from nnplayground.ui.motion import Animation, motion_wanted
-from nnplayground.ui.panel import Panel
 from nnplayground.ui.panels.worked_step.sample import AnswerField, WorkedSample, sample_to_work
 from nnplayground.ui.panels.worked_step.stage import StageView
 from nnplayground.ui.panels.worked_step.track import Track
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.motion import Animation, motion_wanted
 from nnplayground.ui.widgets.controls import STRETCH, IconButton, button, column, label, row, scrolling
+from nnplayground.ui.widgets.host import host_of
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.play_button import PlayButton
 from nnplayground.ui.widgets.readout import Readout
 from nnplayground.ui.widgets.zoom import zoom_for, zoom_labels

@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs import Schema
 from nnplayground.data.splitting import Part
 from nnplayground.document.snapshot import Probe
-from nnplayground.explain.leaks import held_out_part
-from nnplayground.i18n import tr
+from nnplayground.explain.evaluation.leaks import held_out_part
 from nnplayground.ui.widgets.controls import STRETCH, Choice, label, row
 from nnplayground.ui.widgets.number_field import NumberField
 

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QWidget
 
 from nnplayground.document.document import Document
 from nnplayground.explain.maths.stages import Page, is_error
-from nnplayground.ui import theme
 from nnplayground.ui.panels.worked_step.error_scale import ErrorScale
 from nnplayground.ui.panels.worked_step.sums import Sums
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import column, label, row
 from nnplayground.ui.widgets.maths import Maths
 

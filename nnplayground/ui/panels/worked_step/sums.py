@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from nnplayground.explain.maths.equation import Equation
 from nnplayground.explain.maths.stages import Row, is_error
-from nnplayground.ui import theme
+from nnplayground.ui.style import theme
 
 SLACK = 1.2  # a table is about that much wider than its text
 TWO_COLUMNS, LONG_LIST = 860, 5  # in that width, a longer list is set in two columns, or bare values in four

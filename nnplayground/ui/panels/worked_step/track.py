@@ -7,9 +7,9 @@ from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
 
+from nnplayground.base.i18n import N_, tr
 from nnplayground.explain.maths.stages import StepStage
-from nnplayground.i18n import N_, tr
-from nnplayground.ui import theme
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import set_name_and_tooltip
 
 NAMES = {

@@ -8,13 +8,13 @@ from PySide6.QtGui import QAction, QColor, QImage, QKeySequence, QPainter, QPen,
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLabel, QMenu, QWidget
 
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs import drawing_schema
 from nnplayground.data.specs.outputs import classes_or_values
 from nnplayground.editing import edits
 from nnplayground.engine.inference import predict
-from nnplayground.errors import PlaygroundError
 from tests.handwriting import DIGITS, photograph, strokes_of, written
 from tests.ui.driving import click, drag, move, named, press, release, settle
 

@@ -8,14 +8,14 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLabel, QWidget
 
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.images import drawings
 from nnplayground.document.collecting import edit_collection
 from nnplayground.engine.inference import predict
-from nnplayground.errors import PlaygroundError
 from nnplayground.state.checkpoint import NO_DRAWINGS
-from nnplayground.ui.background import tasks_of
 from nnplayground.ui.files.drawing_folders import add_folder
 from nnplayground.ui.panels.registry import PANELS
+from nnplayground.ui.tasks.background import tasks_of
 from nnplayground.ui.widgets.pinning import pin_present
 from tests.handwriting import THINGS, strokes_of, written
 from tests.ui.driving import click, drag, named, settle, type_into

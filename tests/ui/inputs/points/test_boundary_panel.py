@@ -13,8 +13,8 @@ from nnplayground.data.specs import Classes
 from nnplayground.engine.inference import classes_of, predict
 from nnplayground.project import recipes
 from nnplayground.state.checkpoint import Project
-from nnplayground.ui import theme
 from nnplayground.ui.charts.marks import OUTLINES, class_image
+from nnplayground.ui.style import theme
 from tests.ui.charts.reading import on_screen
 from tests.ui.driving import click, drag, hover, move, named, press, release, settle, train_for
 

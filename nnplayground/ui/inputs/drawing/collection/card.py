@@ -17,17 +17,17 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from nnplayground.base.i18n import ngettext, tr
 from nnplayground.data.dataset import Indices
 from nnplayground.data.images import drawings
 from nnplayground.data.prepared import PreparedData
 from nnplayground.document.collecting import edit_collection, move_to_class, put_in_class
 from nnplayground.document.document import Document
-from nnplayground.explain.numbers import whole
-from nnplayground.i18n import ngettext, tr
+from nnplayground.explain.notation.numbers import whole
 from nnplayground.project import own_drawings
-from nnplayground.ui import theme
 from nnplayground.ui.charts.pictures import digit_image
-from nnplayground.ui.text import plain_menu_text, plain_tip
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_menu_text, plain_tip
 from nnplayground.ui.widgets.controls import IconButton, button, column, label, row, set_name_and_tooltip
 
 Index = QModelIndex | QPersistentModelIndex

@@ -6,19 +6,19 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QScrollArea, QSizePolicy
 
+from nnplayground.base.i18n import tr
 from nnplayground.data.images import drawings
 from nnplayground.data.prepared import PreparedData
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.collecting import edit_collection, move_to_class, put_in_class
 from nnplayground.document.document import Document
-from nnplayground.explain.few_samples import honest_score
-from nnplayground.i18n import tr
+from nnplayground.explain.evaluation.few_samples import honest_score
 from nnplayground.project import own_drawings
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui import theme
 from nnplayground.ui.inputs.drawing.collection.card import ClassCard
-from nnplayground.ui.panel import Panel
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import Choice, IconButton, Segments, column, holding, row
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.readout import Readout
 
 PAGE = 100  # cards shown at once

@@ -7,19 +7,19 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.engine.activations import ACTIVATIONS, Activation
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import classes_of, trace
-from nnplayground.explain.numbers import fixed, show
-from nnplayground.i18n import tr
+from nnplayground.explain.notation.numbers import fixed, show
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui import theme
 from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, is_on_screen, write
 from nnplayground.ui.inputs.points.truth.weights import GateWeights
-from nnplayground.ui.panel import Panel
+from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import STRETCH, column, label, row, scrolling
+from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.picture import ARROWS, Picture
 from nnplayground.ui.widgets.zoom import zoom_for, zoom_labels
 

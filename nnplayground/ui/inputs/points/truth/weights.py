@@ -2,12 +2,12 @@
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from nnplayground.base.i18n import tr
 from nnplayground.document.document import Document
-from nnplayground.explain.numbers import round_up
-from nnplayground.explain.selection import spot_of_parameter
-from nnplayground.i18n import tr
-from nnplayground.ui import theme
-from nnplayground.ui.text import capitalised, plain_tip
+from nnplayground.explain.inside.selection import spot_of_parameter
+from nnplayground.explain.notation.numbers import round_up
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import capitalised, plain_tip
 from nnplayground.ui.widgets.controls import label
 from nnplayground.ui.widgets.weights import WeightControls
 

@@ -1,0 +1,1 @@
+"""What every package builds on: errors, limits, the user's language and folder, jobs and read-only data."""

@@ -1,0 +1,1 @@
+"""What a network answers across the space of its inputs."""

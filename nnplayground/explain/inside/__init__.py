@@ -1,0 +1,1 @@
+"""What goes on in a network's neurons and layers."""

@@ -1,0 +1,1 @@
+"""How numbers and technical words are written and read."""

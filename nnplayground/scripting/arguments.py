@@ -1,0 +1,52 @@
+"""Checks the types of the Python interface's arguments, so that a wrong one gets a plain message."""
+
+import os
+import reprlib
+from collections.abc import Callable
+from numbers import Integral, Real
+from types import NoneType
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import N_, tr
+from nnplayground.data.dataset import Dataset
+from nnplayground.engine.settings import SETTINGS
+from nnplayground.state.checkpoint import Checkpoint, Project
+
+Expected: TypeAlias = tuple[Any, str]  # the types that will do, and the message for any other
+
+CHECKPOINT = Checkpoint, N_("“{argument}” must be a Checkpoint, not {value}.")
+COLUMN = (str, Integral, NoneType), N_("“{argument}” must be a column's name or number, not {value}.")
+COUNT = Integral, N_("“{argument}” must be a whole number, not {value}.")
+DATA = (str, os.PathLike, Dataset), N_("“{argument}” must be a name, a path or an api.table, not {value}.")
+FLAG = (Integral, np.bool_, NoneType), N_("“{argument}” must be True or False, not {value}.")
+FUNCTION = Callable, N_("“{argument}” must be a function, not {value}.")
+NAME = (str, NoneType), N_("“{argument}” must be a name, not {value}.")
+NUMBER = (Real, NoneType), N_("“{argument}” must be a number, not {value}.")
+PATH = (str, os.PathLike), N_("“{argument}” must be a name or a path, not {value}.")
+PROJECT = Project, N_("“{argument}” must be a Project, not {value}. Use api.load or api.build.")
+
+
+def check(argument: str, value: object, expected: Expected) -> None:
+    types, message = expected
+    if not isinstance(value, types):
+        raise PlaygroundError(tr(message).format(argument=argument, value=reprlib.repr(value)))
+
+
+def checked_options(options: dict[str, Any]) -> dict[str, Any]:
+    """Returns the options of `Model.change` once their types are checked. `recipes` checks their values."""
+    check("activation", options.get("activation"), NAME)
+    for name, (_, allowed) in SETTINGS.items():
+        check(name, options.get(name), NUMBER if isinstance(allowed, tuple) else NAME)
+    hidden = options.get("hidden")
+    return options | {"hidden": hidden.tolist()} if isinstance(hidden, np.ndarray) else options
+
+
+def file_name(argument: str, value: str | os.PathLike[str]) -> str:
+    check(argument, value, PATH)
+    name = os.fsdecode(value)
+    if not name or "\0" in name:
+        raise PlaygroundError(tr("{name!r} cannot be the name of a file.").format(name=name))
+    return name

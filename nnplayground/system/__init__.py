@@ -1,0 +1,1 @@
+"""Dealings with the operating system: writing files safely, stop signals, and installed licences."""

@@ -1,0 +1,1 @@
+"""The program on the desktop: the application object, Qt's needs, preferences and crashes."""

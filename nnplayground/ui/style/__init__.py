@@ -1,0 +1,1 @@
+"""Colours, fonts, icons, motion and plain text."""

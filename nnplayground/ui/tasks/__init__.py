@@ -1,0 +1,1 @@
+"""Keeping the window alive: the frame clock, background threads and waiting for long edits."""

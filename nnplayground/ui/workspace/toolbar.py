@@ -1,0 +1,227 @@
+"""The bar that is always in view: the data, Train, and the numbers that matter most."""
+
+import math
+from collections.abc import Mapping
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtGui import QAction, QFontMetrics, QResizeEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QToolBar, QToolButton, QWidget
+
+from nnplayground.base.i18n import N_, ngettext, tr
+from nnplayground.document.changes import Change
+from nnplayground.document.document import Document
+from nnplayground.document.pace import SLOW_EPOCH_ROWS
+from nnplayground.explain.notation.numbers import fixed, percent, show
+from nnplayground.state.checkpoint import Checkpoint
+from nnplayground.ui.charts.metrics import part_name
+from nnplayground.ui.style import theme
+from nnplayground.ui.style.text import plain_tip
+from nnplayground.ui.widgets.controls import STRETCH, action_button, column, label, row
+from nnplayground.ui.workspace.counter import ParameterCounter
+
+SCORE_CAPTIONS = {
+    "train": N_("on training · guessing {guess}"),
+    "validation": N_("on validation · guessing {guess}"),
+    "test": N_("on test · guessing {guess}"),
+}
+# What a narrow toolbar gives up, in this order, until it fits. Train and the counter always stay.
+SAVINGS = (
+    "undo_name",
+    "links",
+    "settings_name",
+    "reset_name",
+    "epoch",
+    "lines",
+    "undo",
+    "door_names",
+    "score",
+)
+NAMES = {
+    "examples": "door_names",
+    "lessons": "door_names",
+    "reset": "reset_name",
+    "undo": "undo_name",
+    "settingsRow": "settings_name",
+}
+
+
+class _Counter(QWidget):
+    """A number and its unit over a caption."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.value, self.unit, self.caption = label(role="title"), label(), label(role="caption")
+        self.value.setObjectName(name)
+        self.unit.setAlignment(Qt.AlignmentFlag.AlignBottom)
+        self.unit.setContentsMargins(0, 0, 0, 1)
+        self.setLayout(column(row(self.value, self.unit, STRETCH, spacing=4), self.caption, spacing=0))
+
+    def fit_text(self, may_shrink: bool) -> bool:
+        """Resizes to fit the text, in coarse steps to spare layouts. Returns whether the size changed."""
+        before, step = self.size(), theme.px(24)
+        line = self.value.sizeHint().width() + self.unit.sizeHint().width()
+        width = max(line, self.caption.sizeHint().width(), theme.px(104)) + theme.px(12)
+        self.setFixedSize(
+            max(math.ceil(width / step) * step, 0 if may_shrink else before.width()), theme.px(38)
+        )
+        return self.size() != before
+
+
+class Toolbar(QToolBar):
+    def __init__(self, document: Document, actions: Mapping[str, QAction], data_chooser: QWidget) -> None:
+        super().__init__(tr("Training"), movable=False)
+        self.setObjectName("toolbar")
+        self.setContentsMargins(4, 0, 0, 2)
+        self.toggleViewAction().setVisible(False)
+        self._document, self._actions = document, actions
+        self._baseline = 0.0
+        self._opened_at_step, self._has_trained = 0, False
+        self._epoch = _Counter("epochCount")
+        self._score = _Counter("score")
+        self.counter = ParameterCounter(document)
+
+        self._buttons: dict[str, QToolButton] = {}
+        self._holders: dict[str, QAction] = {}  # a toolbar shows and hides its widgets through these
+        self._add_buttons("examples", "lessons", "goBack")
+        self._holders["first_line"] = self.addSeparator()
+        self.addWidget(data_chooser)
+        data_chooser.installEventFilter(self)
+        self._add_buttons("train", "reset", "settingsRow")
+        self._buttons["train"].setProperty("primary", True)
+        self._holders["second_line"] = self.addSeparator()
+        actions["undo"].setIconText(tr("Undo"))  # in the menu it also says what
+        self._add_buttons("undo", "redo")
+        gap = QLabel()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        _, self._holders["epoch"], self._holders["score"], _ = map(
+            self.addWidget, (gap, self._epoch, self._score, self.counter)
+        )
+        document.changed.connect(self.refresh)
+        for name in ("goBack", "redo"):
+            actions[name].enabledChanged.connect(self._fit)
+        self._buttons["settingsRow"].toggled.connect(self._fit)
+
+    def refresh(self, changes: Change) -> None:
+        now = self._document.checkpoint
+        if changes & Change.THEME:
+            self._fit_text()
+        if changes & (Change.RUNNING | Change.THEME):
+            self._actions["train"].setIcon(theme.icon("pause" if self._document.running else "play", "white"))
+            self._actions["train"].setIconVisibleInMenu(False)
+        if changes & Change.OPENED:
+            self._opened_at_step, self._has_trained = now.progress.step, False
+        if changes & (Change.WEIGHTS | Change.RUNNING):
+            self._show_epoch(now)
+        if changes & Change.DATA and now.data is not None and len(now.data.rows["train"]):
+            self._baseline = now.data.baseline(now.data.held_out_part)
+        if changes & Change.SCORES:
+            self._show_score(now)
+        begins = not self._has_trained and now.progress.step != self._opened_at_step
+        self._has_trained |= begins
+        resized = False
+        if changes & (Change.WEIGHTS | Change.SCORES | Change.THEME):
+            anew = bool(changes & (Change.THEME | Change.DATA))
+            resized = self._epoch.fit_text(anew) | self._score.fit_text(anew)
+        if begins or resized or changes & (Change.THEME | Change.ARCHITECTURE):
+            self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+        super().resizeEvent(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # the data's name has changed
+            self._fit()
+        return False
+
+    def _add_buttons(self, *names: str) -> None:
+        for name in names:
+            self._buttons[name] = action_button(self._actions[name], named=name == "train")
+            self._holders[name] = self.addWidget(self._buttons[name])
+
+    def _fit_text(self) -> None:
+        for button in self._buttons.values():
+            button.setIconSize(QSize(theme.px(20), theme.px(20)))
+        metrics = QFontMetrics(theme.font(strong=True))
+        name = max(metrics.horizontalAdvance(text.replace("&", "")) for text in (tr("&Train"), tr("&Pause")))
+        self._buttons["train"].setFixedSize(max(theme.px(96), name + theme.px(64)), theme.px(32))
+
+    def _fit(self) -> None:
+        saved: list[str] = []
+        while not self._fits_without(saved) and len(saved) < len(SAVINGS):
+            saved.append(SAVINGS[len(saved)])
+        if "door_names" not in saved:  # the last saving may have made room for earlier ones
+            for saving in reversed(saved[:-1]):
+                if self._fits_without(rest := [each for each in saved if each != saving]):
+                    saved = rest
+            self._fits_without(saved)
+
+    def _fits_without(self, saved: list[str]) -> bool:
+        """Shows all but the parts named in `saved`, and returns whether that fits."""
+        style = Qt.ToolButtonStyle
+        for name, saving in NAMES.items():
+            self._buttons[name].setToolButtonStyle(
+                style.ToolButtonIconOnly if saving in saved else style.ToolButtonTextBesideIcon
+            )
+        self.counter.name_links("links" not in saved)
+        wanted = {
+            **dict.fromkeys(("first_line", "second_line"), "lines" not in saved),
+            "goBack": self._actions["goBack"].isEnabled(),
+            "undo": "undo" not in saved,
+            "redo": "undo" not in saved and self._actions["redo"].isEnabled(),
+            "epoch": "epoch" not in saved and (self._has_trained or self._actions["settingsRow"].isChecked()),
+            "score": "score" not in saved,
+        }
+        for name, shown in wanted.items():
+            self._holders[name].setVisible(shown)
+        self._buttons["undo"].setEnabled(self._actions["undo"].isEnabled())  # showing a holder enables it
+        return self.sizeHint().width() <= self.width()
+
+    def _show_epoch(self, now: Checkpoint) -> None:
+        slow = now.data is not None and len(now.data.dataset) >= SLOW_EPOCH_ROWS
+        watched = not self._document.running or self._document.pace <= 30
+        decimal = (slow and self._document.running) or (now.progress.position and (slow or watched))
+        places = 2 if slow and now.epochs < 1 else 1  # or thousands of steps would read as 0.0
+        begun = fixed(math.floor(now.epochs * 10**places) / 10**places, places)
+        self._epoch.value.setText(begun if decimal else str(now.progress.epoch))
+        caption = tr("epoch · step {step:,}") if now.epochs == 1 else tr("epochs · step {step:,}")
+        self._epoch.caption.setText(caption.format(step=now.progress.step))
+
+    def _show_score(self, now: Checkpoint) -> None:
+        data, shown = now.data, self._score
+        part = "train" if data is None else data.held_out_part
+        score = self._document.scores.get(part)
+        shown.unit.setText(
+            "" if data is None or score is None else tr("right") if data.schema.classes else tr("RMSE")
+        )
+        shown.value.setEnabled(self._document.scores_are_current or self._document.running)
+        if data is None or score is None:
+            shown.value.setText("–")
+            shown.caption.setText(
+                tr("no data") if data is None or not len(data.dataset) else tr("measuring…")
+            )
+            return
+        if data.schema.classes:
+            value, guess = percent(score.accuracy), percent(self._baseline, 0)
+            tip = tr(
+                "The share of right answers, out of {count:,}. "
+                "Always giving the commonest answer gets {guess}."
+            )
+        else:
+            value, guess = show(score.rmse), show(self._baseline, 2)
+            tip = tr(
+                "The root mean squared error over the rows, which number {count:,}. "
+                "Always guessing the mean gives {guess}."
+            )
+        shown.value.setText(value)
+        caption, count = tr(SCORE_CAPTIONS[part]), len(data.rows[part])
+        if (epoch := self._document.scores_epoch) is not None:
+            caption = tr("{part} · at epoch {epoch}").format(
+                part=part_name(part), epoch=show(round(epoch, 2), 4)
+            )
+        elif data.schema.drawings and part == "test":  # the score says no more than these few do
+            caption = ngettext("on {count:,} test drawing", "on {count:,} test drawings", count)
+        elif len(data.dataset) == 1:  # guessing its answer is no feat
+            caption = part_name(part)
+        shown.caption.setText(caption.format(guess=guess, count=count))
+        shown.setToolTip(plain_tip(tip.format(count=len(data.rows[part]), guess=guess)))
