@@ -1,6 +1,7 @@
 """A pyqtgraph view box with two axes, in the theme's colours, and the items that go into it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -148,11 +149,17 @@ class Graph(pg.GraphicsLayout):  # type: ignore[misc]
         self._laid_out_for: object = None
 
     def lay_out(
-        self, box: QRectF, x: Scale, y: Scale, x_name: str = "", size: int = 11, outside: str | None = None
+        self,
+        box: QRectF,
+        x: Scale,
+        y: Scale,
+        x_name: str = "",
+        size: int = 11,
+        outside: Sequence[str] | None = None,
     ) -> None:
         """Sets the ranges and the ticks, and fits the graph into `box`.
 
-        With `outside`, such as "left bottom", the data alone fills the box, and those axes stand beside it.
+        With `outside`, such as `("left",)`, the data alone fills the box, and those axes stand beside it.
         """
         wanted = QRectF(box), x, y, x_name, px(size), outside, theme.colours().name
         if (wanted, self.view_box.viewRange()) == self._laid_out_for:
@@ -186,7 +193,7 @@ class Graph(pg.GraphicsLayout):  # type: ignore[misc]
         for place, text in across.items():
             if self.view_box.mapViewToScene(QPointF(place, 0)).x() + measure(text) / 2 >= end:
                 across[place] = ""
-        sides = "left bottom" if outside is None else outside
+        sides = ("left", "bottom") if outside is None else outside
         grid = 0 if framed or y.names else -int(area.width())
         self.left.show_ticks(up if "left" in sides else {}, font, y, colours.line, grid)
         self.bottom.show_ticks(across if "bottom" in sides else {}, font, x, colours.border, 2)

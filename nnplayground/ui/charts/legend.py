@@ -11,8 +11,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
 from nnplayground.ui.charts.graph import NO_CONTENTS
-from nnplayground.ui.charts.painting import elided, thin_pen
-from nnplayground.ui.charts.plot import Key
+from nnplayground.ui.charts.painting import Key, elided, thin_pen
 from nnplayground.ui.style import theme
 from nnplayground.ui.style.theme import px
 

@@ -1,7 +1,7 @@
 """Text, dots and lines, as every painted view draws them."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
@@ -21,6 +21,16 @@ Swatch = Callable[[QPainter, QPointF], object]  # paints a small mark at a point
 THICK = 1.6
 # Hairlines shifted by these look like one thick line, and are drawn many times faster.
 THICKENING = (QPointF(-0.35, -0.2), QPointF(0.35, -0.2), QPointF(0, 0.4))
+
+
+class Key(NamedTuple):
+    """An entry of a legend: a sample of the line, or another swatch, its name, and perhaps a value."""
+
+    colour: str | QColor
+    name: str
+    value: str = ""
+    dashed: bool = False
+    swatch: Swatch | None = None
 
 
 def write(

@@ -3,13 +3,14 @@
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QFocusEvent, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from nnplayground.ui.charts.painting import RIGHT, Swatch, dot, is_on_screen, write, write_placeholder
+from nnplayground.ui.charts.painting import RIGHT, dot, is_on_screen, write, write_placeholder
+from nnplayground.ui.charts.painting import Key as Key
 from nnplayground.ui.style import theme
 from nnplayground.ui.style.theme import px
 from nnplayground.ui.widgets.picture import Picture
@@ -21,16 +22,6 @@ if TYPE_CHECKING:
 VIEW_MODULE = "nnplayground.ui.charts.view"
 LARGE = 400  # a plot this high has larger text and heavier lines
 ZOOM_STEP, WHEEL_NOTCH = 1.5, 120
-
-
-class Key(NamedTuple):
-    """An entry of a legend: a sample of the line, or another swatch, its name, and perhaps a value."""
-
-    colour: str | QColor
-    name: str
-    value: str = ""
-    dashed: bool = False
-    swatch: Swatch | None = None
 
 
 class Plot(Picture):

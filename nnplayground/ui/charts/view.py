@@ -5,18 +5,18 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QWidget
 
 from nnplayground.ui.charts.graph import Graph, ItemPool
 from nnplayground.ui.charts.legend import Legend
 from nnplayground.ui.charts.painting import is_on_screen, render_pixmap
-from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.style import theme
 
 
 class PlotView(pg.GraphicsView):  # type: ignore[misc]
     """Shows a plot's graphs and legends. Its scene's coordinates are the plot's pixels."""
 
-    def __init__(self, plot: Plot) -> None:
+    def __init__(self, plot: QWidget) -> None:
         super().__init__(plot, background=None)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -132,7 +132,7 @@ class BoundaryScene:
         levels = ("0", "1") if self.input.is_exhaustive else ()
         for frame in self._frames:
             x, y = Scale(*frame.x, names=levels), Scale(*frame.y, names=levels)
-            sides = "left bottom" if frame == self._frames[-1] else "left"
+            sides = ("left", "bottom") if frame == self._frames[-1] else ("left",)
             plot.add_graph().lay_out(frame.box, x, y, outside=sides)
 
     def paint_labels(self, painter: QPainter) -> None:

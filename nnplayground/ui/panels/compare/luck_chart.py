@@ -137,7 +137,7 @@ class LuckChart(ResultChart):
         box = self.add_heading(box, tr("Boundaries") if is_map else tr("Answers"))
         if is_map:
             box = QRectF(box.left(), box.top() + 2, *[min(box.width(), box.height()) - 3] * 2)
-            graph.lay_out(box, Scale(0, 1), Scale(0, 1), outside="")
+            graph.lay_out(box, Scale(0, 1), Scale(0, 1), outside=())
             places = plane.places_of(inputs)
         else:
             heights = answers == len(classes) - 1 if classes else answers  # the last class's chance is drawn

@@ -114,7 +114,7 @@ class LandscapePlot(Plot):
 
     def _plot_map(self, land: Landscape) -> None:
         graph, area, (x, y) = self.add_graph(), self.map_area, land.extent.spans
-        graph.lay_out(area, Scale(*x), Scale(*y), size=self.text_size, outside="left bottom")
+        graph.lay_out(area, Scale(*x), Scale(*y), size=self.text_size, outside=("left", "bottom"))
         count = 16 if area.height() >= px(300) else 10
         levels = np.square((np.arange(count) + 0.5) / count)
         across, up = contour_segments(np.square(depths(land.heights)), levels).reshape(-1, 2).T
