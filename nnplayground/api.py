@@ -16,6 +16,7 @@ from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.images import drawings
 from nnplayground.data.images.folders import read_test_folder
 from nnplayground.data.prepared import PreparedData, with_test_set
+from nnplayground.data.read_options import GUESS, ReadOptions
 from nnplayground.document import edit_report
 from nnplayground.engine.inference import predict
 from nnplayground.engine.threads import shared_thread_pool, use_cores
@@ -84,9 +85,16 @@ class Model:
         target: Targets = None,
         test: str | Path | None = None,
         sheet: str | None = None,
+        **options: Any,
     ) -> "Model":
-        """Adapts the input and output layers to other data, and keeps the hidden ones."""
-        self.checkpoint = recipes.on_dataset(self.checkpoint, _dataset(data, target, test, sheet))
+        """Adapts the input and output layers to other data, and keeps the hidden ones.
+
+        Options are those for reading a file, as in `build`.
+        """
+        reading = arguments.pop_read_options(options)
+        if options:
+            raise PlaygroundError(tr("“{name}” is no option for reading a file.").format(name=min(options)))
+        self.checkpoint = recipes.on_dataset(self.checkpoint, _dataset(data, target, test, sheet, reading))
         if example := EXAMPLES.get(self.project.title):
             self.checkpoint = recipes.within_samples(self.checkpoint, example.most_samples)
         return self
@@ -251,9 +259,13 @@ def build(
     sheet: str | None = None,
     **options: Any,
 ) -> Model:
-    """A fresh network for a built-in set, a file or a `table`. Options are those of `Model.change`."""
+    """A fresh network for a built-in set, a file or a `table`.
+
+    Options are those of `Model.change`, and for reading a file `read_as`, `roles`, `missing` and `keep_rows`.
+    """
+    reading = arguments.pop_read_options(options)
     recipes.check_options(**arguments.checked_options(options))
-    dataset = _dataset(data, target, test, sheet)
+    dataset = _dataset(data, target, test, sheet, reading)
     start = recipes.starter(dataset)
     if options.get("patience") == 0 and start.data is not None:  # then no rows are needed for validation
         start = replace(start, data=replace(start.data, split=replace(start.data.split, validation=0.0)))
@@ -268,7 +280,9 @@ def table(rows: ArrayLike, answers: ArrayLike, names: Sequence[str] | None = Non
     return dataset_from_arrays(rows, answers, names)
 
 
-def _dataset(data: Source, target: Targets, test: str | Path | None, sheet: str | None) -> Dataset:
+def _dataset(
+    data: Source, target: Targets, test: str | Path | None, sheet: str | None, reading: ReadOptions
+) -> Dataset:
     arguments.check("data", data, arguments.DATA)
     columns = target if isinstance(target, list | tuple) else [target]
     for column in columns:
@@ -277,7 +291,11 @@ def _dataset(data: Source, target: Targets, test: str | Path | None, sheet: str 
     arguments.check("sheet", sheet, arguments.NAME)
     test_file = None if test is None else Path(arguments.file_name("test", test))
     if not isinstance(data, Dataset):
-        data = recipes.open_dataset(arguments.file_name("data", data), targets or None, sheet=sheet)
+        data = recipes.open_dataset(
+            arguments.file_name("data", data), targets or None, sheet=sheet, options=reading
+        )
+    elif reading != GUESS and test_file is None:
+        raise PlaygroundError(tr("The options for reading apply only to a file with a table."))
     elif targets and set(targets) != set(data.schema.targets):
         raise PlaygroundError(tr("A table has its own answers, so leave the target out."))
     if test_file is None:
@@ -287,4 +305,4 @@ def _dataset(data: Source, target: Targets, test: str | Path | None, sheet: str 
         return with_test_set(data, drawings.noting_copies(pictures, data))
     from nnplayground.data.tables import load_test_set, schema_for_new_rows  # slow to import
 
-    return with_test_set(data, load_test_set(test_file, schema_for_new_rows(data)))
+    return with_test_set(data, load_test_set(test_file, schema_for_new_rows(data), options=reading))

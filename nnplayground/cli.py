@@ -17,6 +17,7 @@ from nnplayground import api
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.base.jobs import finish
+from nnplayground.data.read_options import KINDS, READ_OPTIONS, ROLES
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.explain.diagnosis.notes import diagnose
 from nnplayground.export.formats import PICTURES
@@ -42,6 +43,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser, commands = _parser()
     if not arguments or (arguments[0] not in commands and not arguments[0].startswith("-")):
         arguments.insert(0, "window")
+    if "--missing" in arguments[:-1]:  # argparse would take -999,-1 for an option
+        at = arguments.index("--missing")
+        arguments[at : at + 2] = ["=".join(arguments[at : at + 2])]
     options = parser.parse_args(arguments)
     try:
         with on_stop_signal(_interrupt):
@@ -155,6 +159,7 @@ def _add_training_options(train: argparse.ArgumentParser) -> None:
         action="append",
         help=tr("the column to predict: its name, or its number from 1; repeat it for several numbers"),
     )
+    _add_reading_options(train)
     train.add_argument("--no-scaling", action="store_true", help=tr("take a table's numbers as they are"))
     train.add_argument("--hidden", metavar="12,8|none", type=_sizes, help=tr("sizes of the hidden layers"))
     train.add_argument("--activation", metavar="NAME", help=tr("of the hidden layers"))
@@ -175,6 +180,33 @@ def _add_training_options(train: argparse.ArgumentParser) -> None:
         "--resume", action="store_true", help=tr("go on from the saved state for --epochs more")
     )
     train.add_argument("-o", "--output", metavar="FILE.nnp", type=Path, help=tr("save the trained project"))
+
+
+def _add_reading_options(train: argparse.ArgumentParser) -> None:
+    """Adds an option for each field of `ReadOptions`."""
+    train.add_argument("--as", dest="read_as", choices=KINDS, help=tr("what the file holds"))
+    train.add_argument(
+        "--role",
+        dest="roles",
+        metavar=f"COLUMN={'|'.join(ROLES)}",
+        type=_role,
+        action="append",
+        help=tr("how to read a column; repeat it for several"),
+    )
+    train.add_argument(
+        "--missing", metavar="CODES|none", help=tr("what stands for a missing value, such as -999,unknown")
+    )
+    train.add_argument(
+        "--keep-rows", action="store_true", default=None, help=tr("keep rows that look like totals")
+    )
+
+
+def _role(text: str) -> tuple[str, str]:
+    column, _, role = text.rpartition("=")
+    if not column:
+        message = tr("write a column and its role, such as age=category, not “{text}”")
+        raise argparse.ArgumentTypeError(message.format(text=text))
+    return column, role.strip().lower()
 
 
 def _sizes(text: str) -> list[int]:
@@ -320,14 +352,18 @@ def _model_to_train(options: argparse.Namespace) -> api.Model:
         options.usage_error(tr("--target needs --data"))
     if options.sheet is not None and options.data is None:
         options.usage_error(tr("--sheet needs --data"))
+    reading = {name: getattr(options, name) for name in READ_OPTIONS}
+    if options.data is None and options.test is None and any(reading.values()):
+        options.usage_error(tr("the options for reading a file need --data"))
+    reading["roles"] = dict(options.roles or ())
     changes = {name: getattr(options, name) for name in ("hidden", "activation", *SETTINGS)}
     if options.model is None:
-        return api.build(options.data, options.target, options.test, options.sheet, **changes)
+        return api.build(options.data, options.target, options.test, options.sheet, **reading, **changes)
     check_options(**changes)
     model = api.load(options.model)
     if options.data or options.test:
         data = options.data or model.checkpoint.require_data().dataset
-        model.use_data(data, options.target, options.test, options.sheet)
+        model.use_data(data, options.target, options.test, options.sheet, **reading)
     if options.resume:  # then --epochs is how many more, which is no part of the recipe
         return model.change(adjust=not options.no_adjust, **changes | {"epochs": None})
     return model.reset(**changes)

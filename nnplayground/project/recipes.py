@@ -20,6 +20,7 @@ from nnplayground.data.images import drawings
 from nnplayground.data.images.folders import read_folder
 from nnplayground.data.images.picture_files import is_picture, refuse_phone_photo
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.read_options import GUESS, ReadOptions
 from nnplayground.data.specs import InputKind
 from nnplayground.data.splitting import USUAL_VALIDATION, Split
 from nnplayground.data.typed import can_be_typed
@@ -66,9 +67,15 @@ def open_dataset(
     target: str | Sequence[str] | None = None,
     report: Callable[[float], object] = lambda done: None,
     sheet: str | None = None,
+    options: ReadOptions = GUESS,
 ) -> Dataset:
     """Loads a built-in set, a file, or a folder with one subfolder of pictures for each class."""
-    if source in CATALOGUE and not Path(source).is_file():
+    built_in = source in CATALOGUE and not Path(source).is_file()
+    if (built_in and options != GUESS) or (
+        Path(source).is_dir() and options not in (GUESS, ReadOptions("drawings"))
+    ):
+        raise PlaygroundError(tr("The options for reading apply only to a file with a table."))
+    if built_in:
         if target is not None:
             raise PlaygroundError(
                 tr("“{name}” is built in and has its own target; leave the target out.").format(name=source)
@@ -94,7 +101,7 @@ def open_dataset(
         )
     from nnplayground.data.tables import load_dataset  # slow to import, and most starts do without it
 
-    return load_dataset(Path(source), target, report, sheet)
+    return load_dataset(Path(source), target, report, sheet, options)
 
 
 def starter(dataset: Dataset) -> Checkpoint:

@@ -2,7 +2,7 @@
 
 import os
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral, Real
 from types import NoneType
 from typing import Any, TypeAlias
@@ -12,12 +12,14 @@ import numpy as np
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, tr
 from nnplayground.data.dataset import Dataset
+from nnplayground.data.read_options import READ_OPTIONS, ReadOptions
 from nnplayground.engine.settings import SETTINGS
 from nnplayground.state.checkpoint import Checkpoint, Project
 
 Expected: TypeAlias = tuple[Any, str]  # the types that will do, and the message for any other
 
 CHECKPOINT = Checkpoint, N_("“{argument}” must be a Checkpoint, not {value}.")
+CODES = (Iterable, Real), N_("“{argument}” must be a list of codes or “none”, not {value}.")
 COLUMN = (str, Integral, NoneType), N_("“{argument}” must be a column's name or number, not {value}.")
 COUNT = Integral, N_("“{argument}” must be a whole number, not {value}.")
 DATA = (str, os.PathLike, Dataset), N_("“{argument}” must be a name, a path or an api.table, not {value}.")
@@ -27,6 +29,7 @@ NAME = (str, NoneType), N_("“{argument}” must be a name, not {value}.")
 NUMBER = (Real, NoneType), N_("“{argument}” must be a number, not {value}.")
 PATH = (str, os.PathLike), N_("“{argument}” must be a name or a path, not {value}.")
 PROJECT = Project, N_("“{argument}” must be a Project, not {value}. Use api.load or api.build.")
+ROLES = Mapping, N_("“{argument}” must be a dictionary of columns and their roles, not {value}.")
 
 
 def check(argument: str, value: object, expected: Expected) -> None:
@@ -42,6 +45,19 @@ def checked_options(options: dict[str, Any]) -> dict[str, Any]:
         check(name, options.get(name), NUMBER if isinstance(allowed, tuple) else NAME)
     hidden = options.get("hidden")
     return options | {"hidden": hidden.tolist()} if isinstance(hidden, np.ndarray) else options
+
+
+def pop_read_options(options: dict[str, Any]) -> ReadOptions:
+    """Removes the options for reading a file from the keywords, and returns them checked."""
+    given = {name: value for name in READ_OPTIONS if (value := options.pop(name, None)) is not None}
+    check("keep_rows", given.get("keep_rows"), FLAG)
+    check("roles", roles := given.get("roles", {}), ROLES)
+    given["roles"] = {str(column): role for column, role in roles.items()}
+    if (codes := given.get("missing")) is not None:
+        check("missing", codes, CODES)
+        words = str(codes).split(",") if isinstance(codes, str | Real) else map(str, codes)
+        given["missing"] = () if str(codes).lower() == "none" else tuple(map(str.strip, words))
+    return ReadOptions(**given)
 
 
 def file_name(argument: str, value: str | os.PathLike[str]) -> str:

@@ -13,6 +13,7 @@ from nnplayground.data import specs
 from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.images.greys import are_digits_from_zero, pixel_range, to_inputs
 from nnplayground.data.images.pixel_names import in_picture_order
+from nnplayground.data.read_options import GUESS, ReadOptions
 from nnplayground.data.specs import (
     DRAWING,
     Classes,
@@ -54,15 +55,23 @@ def load_dataset(
     target: str | Sequence[str] | None = None,
     report: Report = silent,
     sheet: str | None = None,
+    options: ReadOptions = GUESS,
 ) -> Dataset:
-    """Read a file with every guess accepted. The data set's notes list the guesses."""
+    """Read a file, guessing what the options leave open. The data set's notes list the guesses."""
     path = Path(path)
     data = read_bytes(path)
     if is_idx(data):
         return _idx_dataset(path, data, report)
-    table = parse_table(path, data, stage(report, 0.0, 0.8), sheet=sheet, wanted=target_names(target))
-    table = with_guessed_formats(table)
-    plan = guess_plan(table, target)
+    table = parse_table(
+        path,
+        data,
+        stage(report, 0.0, 0.8),
+        sheet=sheet,
+        wanted=target_names(target),
+        keep_rows=options.keep_rows,
+    )
+    table = with_guessed_formats(table, options.missing)
+    plan = guess_plan(table, target, options)
     dataset = build_dataset(table, plan, stage(report, 0.8, 1.0))
     return replace(dataset, notes=(*describe(plan), *dataset.notes))
 

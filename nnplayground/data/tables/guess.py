@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import Text, lazy_ngettext, lazy_tr, tr
 from nnplayground.base.limits import MAX_CLASSES
 from nnplayground.data.dataset import Floats
+from nnplayground.data.read_options import GUESS, ReadOptions
 from nnplayground.data.specs import Task
 from nnplayground.data.tables.cells import fold, is_date, is_missing, name_key
 from nnplayground.data.tables.column import TableColumn
@@ -39,13 +41,20 @@ def target_names(target: str | Sequence[str] | None) -> list[str]:
     return [target] if isinstance(target, str) else list(target or ())
 
 
-def guess_plan(table: Table, target: str | Sequence[str] | None = None) -> Plan:
+def guess_plan(table: Table, target: str | Sequence[str] | None = None, options: ReadOptions = GUESS) -> Plan:
     """Guesses each column's role. `target` is a name in any case, or a number from 1, or several."""
     named = list(dict.fromkeys(_find_column(table, name) for name in target_names(target)))
     plan = Plan(tuple(_column_plan(table, column) for column in table.columns), "regression")
     found = find_image_columns(table, named[0] if named else table.declared_target)
-    if found and len(named) < 2 and look_like_images(table, found.pixels):
+    if options.read_as == "drawings" and (not found or len(named) > 1):
+        raise PlaygroundError(
+            tr("Drawings are rows of 256 or 784 pixels with one label. This table is not that.")
+        )
+    may_be_images = options.read_as is None and not options.roles and len(named) < 2
+    if found and (options.read_as == "drawings" or (may_be_images and look_like_images(table, found.pixels))):
         return _image_plan(plan, found)
+    for name, role in options.roles.items():
+        plan = plan.with_role(_find_column(table, name), cast(Role, role))
     if len(named) > 1:
         chosen = {at: plan.with_role(at, "target").columns[at] for at in named}
         plan = replace(plan, columns=tuple(chosen.get(at, old) for at, old in enumerate(plan.columns)))

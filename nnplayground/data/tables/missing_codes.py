@@ -24,8 +24,11 @@ _OTHER_CODES = re.compile(
 _MOST_CODES = 4  # at either end of a column
 
 
-def with_missing_codes(columns: Sequence[TableColumn]) -> list[TableColumn]:
+def with_missing_codes(columns: Sequence[TableColumn], stated: Collection[str] | None) -> list[TableColumn]:
     """The columns with their codes. A code that is plain in one column needs less proof in the others."""
+    if stated is not None:
+        codes = tuple(sorted({min(number.by_mark.values()) for number in map(read_number, stated) if number}))
+        return [replace(column, missing_codes=codes) for column in columns]
     known = {code for column in columns for code in _codes(column, ())} - {-1}
     found = [_codes(column, known) for column in columns]
     return [replace(c, missing_codes=codes) if codes else c for c, codes in zip(columns, found, strict=True)]

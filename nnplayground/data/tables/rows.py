@@ -11,6 +11,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import Text, lazy_tr, tr
 from nnplayground.data.dataset import Dataset, Floats, Indices
 from nnplayground.data.images.greys import as_drawings, digits_from_ten_labels
+from nnplayground.data.read_options import GUESS, ReadOptions
 from nnplayground.data.specs import NumberFormat, Schema
 from nnplayground.data.tables.cells import fold, number_name
 from nnplayground.data.tables.column import JOINT, TableColumn, read_column
@@ -51,6 +52,7 @@ def read_rows(
     report: Report = silent,
     sheet: str | None = None,
     for_testing: bool = False,
+    options: ReadOptions = GUESS,
 ) -> Rows:
     """Encode a file as the schema's data was. Columns are found by name, or without a header by position."""
     path = Path(path)
@@ -62,7 +64,14 @@ def read_rows(
         *map(fold, names)
     }
     table = parse_table(
-        path, data, stage(report, 0.0, 0.8), sheet=sheet, wanted=names, values=values, for_testing=for_testing
+        path,
+        data,
+        stage(report, 0.0, 0.8),
+        sheet=sheet,
+        wanted=names,
+        values=values,
+        for_testing=for_testing,
+        keep_rows=options.keep_rows,
     )
     notes = list(table.notes)
     report = stage(report, 0.8, 1.0)
@@ -89,10 +98,12 @@ def read_rows(
     return _with_targets(Rows(inputs, table.row_numbers, notes=tuple(notes)), table, labels, schema)
 
 
-def load_test_set(path: Path | str, schema: Schema, report: Report = silent) -> Dataset:
+def load_test_set(
+    path: Path | str, schema: Schema, report: Report = silent, options: ReadOptions = GUESS
+) -> Dataset:
     """The rows of a file that have a target, encoded by the schema."""
     name = Path(path).name
-    rows = read_rows(path, schema, report, for_testing=True)
+    rows = read_rows(path, schema, report, for_testing=True, options=options)
     if rows.target_problem:
         raise PlaygroundError(f"{name}: {rows.target_problem}")
     if rows.targets is None or not (keep := np.isfinite(rows.targets).all(axis=1)).any():

@@ -12,6 +12,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import Text, lazy_ngettext, lazy_tr, ngettext, tr
 from nnplayground.base.limits import MAX_CELLS
 from nnplayground.data.dataset import Indices
+from nnplayground.data.read_options import GUESS, ReadOptions
 from nnplayground.data.tables.arff import arff_grid, is_arff
 from nnplayground.data.tables.cells import fold, read_number
 from nnplayground.data.tables.column import JOINT, Mark, TableColumn, decimal_mark, doubtful_row, read_column
@@ -78,16 +79,23 @@ class Table:
 
 
 def read_table(
-    source: Path | str, *, sheet: str | None = None, header: bool | None = None, report: Report = silent
+    source: Path | str,
+    *,
+    sheet: str | None = None,
+    header: bool | None = None,
+    report: Report = silent,
+    options: ReadOptions = GUESS,
 ) -> Table:
     """Read a file (a Path) or pasted text (a str). `report` gets the share done, and may raise to cancel."""
     if isinstance(source, Path):
-        return with_guessed_formats(
-            parse_table(source, read_bytes(source), report, sheet=sheet, header=header)
+        table = parse_table(
+            source, read_bytes(source), report, sheet=sheet, header=header, keep_rows=options.keep_rows
         )
-    check_bytes(len(source))
-    text = source.encode(errors="replace").decode()  # a clipboard can hold half of a character
-    return with_guessed_formats(_arrange(tr("Pasted table"), _text_grid(text, ()), header, (), report))
+    else:
+        check_bytes(len(source))
+        text = source.encode(errors="replace").decode()  # a clipboard can hold half of a character
+        table = _arrange(tr("Pasted table"), _text_grid(text, ()), header, (), options.keep_rows, report)
+    return with_guessed_formats(table, options.missing)
 
 
 def parse_table(
@@ -100,6 +108,7 @@ def parse_table(
     wanted: Collection[str] = (),
     values: Collection[str] = (),
     for_testing: bool = False,
+    keep_rows: bool = False,
 ) -> Table:
     """A file's content, with each column read by the decimal mark that its own cells prove.
 
@@ -115,14 +124,14 @@ def parse_table(
     else:
         grid = _text_grid(decode(data), wanted)
     name = Path(re.sub(r"\.(?:gz|bz2|xz)$", "", path.name)).stem
-    return _arrange(name, grid, header, values, stage(report, 0.1, 1.0))
+    return _arrange(name, grid, header, values, keep_rows, stage(report, 0.1, 1.0))
 
 
-def with_guessed_formats(table: Table) -> Table:
+def with_guessed_formats(table: Table, missing: Collection[str] | None = None) -> Table:
     """The table with its remaining decimal marks and its codes for missing values guessed, for training."""
     notes = list(table.notes)
     columns = [with_guessed_mark(table, column, notes) for column in table.columns]
-    return replace(table, columns=tuple(with_missing_codes(columns)), notes=tuple(notes))
+    return replace(table, columns=tuple(with_missing_codes(columns, missing)), notes=tuple(notes))
 
 
 def file_mark(table: Table, cell: str) -> Mark:
@@ -174,7 +183,9 @@ def _text_grid(text: str, wanted: Collection[str]) -> Grid:
     return libsvm_grid(lines, wanted) if is_libsvm(lines) else text_grid(lines)
 
 
-def _arrange(name: str, grid: Grid, header: bool | None, values: Collection[str], report: Report) -> Table:
+def _arrange(
+    name: str, grid: Grid, header: bool | None, values: Collection[str], keep_rows: bool, report: Report
+) -> Table:
     report(0.0)
     layout, rows, skipped = _find_rows(grid, header, values)
     check_shape(rows=grid.size - layout.start)
@@ -192,7 +203,7 @@ def _arrange(name: str, grid: Grid, header: bool | None, values: Collection[str]
     columns = _columns(texts, layout, grid, stage(report, 0.5, 1.0))
     table = Table(name, columns, row_numbers, bool(layout.header), grid.sheets, grid.sheet)
     table = replace(table, separator=grid.separator, declaration=grid.declaration)
-    for find in () if grid.declaration else (subtotals, final_summaries, leading_total):
+    for find in () if grid.declaration or keep_rows else (subtotals, final_summaries, leading_total):
         if found := find(table.columns):
             picked = ([cells[row] for row in found] for cells in map(TableColumn.cells, table.columns))
             skipped += zip(

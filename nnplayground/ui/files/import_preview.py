@@ -167,8 +167,14 @@ class ImportPreview(QDialog):
         self.use_button.setDefault(True)
         self.columns.setFocus()
 
-    def _read(self, sheet: str | None, header: bool | None) -> None:
-        read = partial(read_source, self.reading.source, sheet=sheet, header=header)
+    def _read(self, sheet: str | None, header: bool | None, **changes: Any) -> None:
+        read = partial(
+            read_source,
+            self.reading.source,
+            sheet=sheet,
+            header=header,
+            options=replace(self.reading.options, **changes),
+        )
         self.work_on(tr("Reading the table"), read, self._show)
 
     def _give_role(self, places: list[int], role: Role) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.dataset import Dataset
+from nnplayground.data.read_options import GUESS, ReadOptions
 from nnplayground.data.specs import Schema
 from nnplayground.data.tables import Plan, Table, build_dataset, guess_plan, load_dataset, read_table
 from nnplayground.data.tables.guess import updated_plan
@@ -25,20 +26,30 @@ class Reading:
     plan: Plan | None = None
     dataset: Dataset | None = None  # what the plan makes of the table
     problem: str = ""  # or why it makes nothing
+    options: ReadOptions = GUESS
 
 
 def read_source(
-    source: Path | str, report: Report, sheet: str | None = None, header: bool | None = None
+    source: Path | str,
+    report: Report,
+    sheet: str | None = None,
+    header: bool | None = None,
+    options: ReadOptions = GUESS,
 ) -> Reading:
     if isinstance(source, str):
-        table = read_table(source, header=header, report=stage(report, 0.0, 0.8))
+        table = read_table(source, header=header, report=stage(report, 0.0, 0.8), options=options)
     elif is_idx(data := read_bytes(source)):
         return Reading(source, dataset=load_dataset(source, report=report))
     else:
         table = with_guessed_formats(
-            parse_table(source, data, stage(report, 0.0, 0.8), sheet=sheet, header=header)
+            parse_table(
+                source, data, stage(report, 0.0, 0.8), sheet=sheet, header=header, keep_rows=options.keep_rows
+            ),
+            options.missing,
         )
-    reading = Reading(source, table, tuple(table.preview(SHOWN_ROWS)), guess_plan(table))
+    reading = Reading(
+        source, table, tuple(table.preview(SHOWN_ROWS)), guess_plan(table, options=options), options=options
+    )
     return with_dataset(reading, stage(report, 0.8, 1.0))
 
 
