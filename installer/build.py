@@ -37,6 +37,9 @@ def copy_source() -> None:
     shutil.copytree(ROOT / "nnplayground", SOURCE / "nnplayground", ignore=shutil.ignore_patterns("*.pyc"))
     scripts = shutil.ignore_patterns("*.pyc", "[!_]*.py")
     shutil.copytree(ROOT / "resources", SOURCE / "nnplayground" / "resources", ignore=scripts)
+    manual = SOURCE / "nnplayground" / "docs"
+    shutil.copytree(ROOT / "docs", manual, ignore=scripts)
+    shutil.rmtree(manual / "pictures")  # the README's film
     metadata = SOURCE / f"nnplayground-{version('nnplayground')}.dist-info" / "METADATA"
     metadata.parent.mkdir()
     metadata.write_text(f"Metadata-Version: 2.1\nName: nnplayground\nVersion: {version('nnplayground')}\n")

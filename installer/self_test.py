@@ -128,6 +128,21 @@ def check_lesson(window: "MainWindow") -> None:
     require(QCoreApplication.translate("QPlatformTheme", "Cancel") == "Abbrechen", "shows Qt's in German")
 
 
+def check_manual(window: "MainWindow") -> None:
+    from PySide6.QtCore import QUrl
+    from PySide6.QtGui import QImage
+    from PySide6.QtWidgets import QApplication, QTextBrowser
+
+    window.menus.actions["manual"].trigger()
+    manual = next(each for each in QApplication.topLevelWidgets() if each.objectName() == "manual")
+    (page,) = manual.findChildren(QTextBrowser)
+    require(len(GERMAN.findall(page.toPlainText())) >= 5, "shows the guide in German")
+    pictures = [each.toImageFormat().name() for each in page.document().allFormats() if each.isImageFormat()]
+    require(
+        pictures and all(QImage(QUrl(each).toLocalFile()).width() for each in pictures), "has its pictures"
+    )
+
+
 def check_window() -> None:
     from nnplayground.document.changes import Notice
     from nnplayground.ui import create_window, launch
@@ -146,6 +161,7 @@ def check_window() -> None:
         check_stroke(window)
         check_panels(window)
         check_lesson(window)
+        check_manual(window)
     finally:
         window.shut_down(keep_work=False)
         if log_path().exists():

@@ -1,4 +1,4 @@
-"""Brings the catalogues in resources/locale up to date with the source and the shipped lessons.
+"""Brings the catalogues up to date with the source, the shipped lessons and the guide.
 
 python -m resources.translations                       update all, and count what is missing
 python -m resources.translations de > todo.txt         update or start one, and list what is missing
@@ -12,15 +12,17 @@ import ast
 import io
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import polib
 
+from nnplayground.lessons.manual import guide_messages
 from nnplayground.lessons.reading import shipped_messages
 
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "resources" / "locale"
+GUIDE_FOLDER = ROOT / "docs" / "guide" / "locale"  # apart, so that starting the program does not read it
 FORMS, LINE_BREAK = " || ", "¶"
 PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(?:\(\w+\))?[sr]")
 FORMATTED = "python-brace-format"
@@ -48,18 +50,30 @@ def source_messages() -> Iterator[polib.POEntry]:
 
 
 def template() -> list[polib.POEntry]:
+    """The messages of the source and the lessons."""
+    return _merged([*source_messages(), *_entries(shipped_messages())])
+
+
+def guide_template() -> list[polib.POEntry]:
+    return _merged(_entries(guide_messages()))
+
+
+def _entries(texts: Iterable[tuple[str, str]]) -> list[polib.POEntry]:
+    return [polib.POEntry(msgid=text, occurrences=[(name, "")]) for name, text in texts]
+
+
+def _merged(messages: list[polib.POEntry]) -> list[polib.POEntry]:
     """Each message once, with all the files that use it."""
-    lessons = (polib.POEntry(msgid=text, occurrences=[(name, "")]) for name, text in shipped_messages())
     entries: dict[str, polib.POEntry] = {}
-    for entry in (*source_messages(), *lessons):
+    for entry in messages:
         first = entries.setdefault(entry.msgid_with_context, entry)
         first.msgid_plural = first.msgid_plural or entry.msgid_plural
         first.occurrences = list(dict.fromkeys(first.occurrences + entry.occurrences))
     return list(entries.values())
 
 
-def updated(code: str, messages: list[polib.POEntry]) -> polib.POFile:
-    path = FOLDER / f"{code}.po"
+def updated(code: str, messages: list[polib.POEntry], folder: Path = FOLDER) -> polib.POFile:
+    path = folder / f"{code}.po"
     old = polib.pofile(str(path)) if path.exists() else polib.POFile()
     new = polib.POFile(wrapwidth=0)
     new.header = old.header
@@ -136,12 +150,16 @@ def list_faults(catalogue: polib.POFile) -> Iterator[str]:
 
 
 def main(code: str = "", *files: str) -> None:
-    messages = template()
+    templates = {FOLDER: template(), GUIDE_FOLDER: guide_template()}
     for each in [code] if code else [path.stem for path in sorted(FOLDER.glob("*.po"))]:
-        catalogue = updated(each, messages)
+        parts = {folder: updated(each, messages, folder) for folder, messages in templates.items()}
+        catalogue = polib.POFile()  # of the same entries, so that they are numbered through
+        catalogue.metadata = parts[FOLDER].metadata
+        catalogue.extend(entry for part in parts.values() for entry in part)
         if files:
             enter(catalogue, *map(read_lines, files))
-        catalogue.save(str(FOLDER / f"{each}.po"), newline="\n")
+        for folder, part in parts.items():
+            part.save(str(folder / f"{each}.po"), newline="\n")
         if code:
             print(*list_faults(catalogue), sep="\n")
         left = sum(bool(fault(entry, form_count(catalogue))) for entry in catalogue)

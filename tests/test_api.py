@@ -15,7 +15,7 @@ from nnplayground.data.painting import add_points
 from nnplayground.explain.notation.typed_numbers import cells_of, dataset_of
 from nnplayground.project.exercise import with_edited_table
 
-MANUAL = Path(__file__).parents[1] / "docs" / "python.md"
+MANUAL = Path(__file__).parents[1] / "docs" / "reference" / "python.md"
 ROWS = np.random.default_rng(0).normal(size=(80, 3))
 
 

@@ -4,6 +4,8 @@ import re
 import tomllib
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 SETUP = PYPROJECT["tool"]["setuptools"]
@@ -14,17 +16,15 @@ def test_every_package_goes_into_the_wheel():
     found = {
         ".".join(path.parent.relative_to(ROOT).parts) for path in (ROOT / "nnplayground").rglob("__init__.py")
     }
-    assert found | {"nnplayground.resources"} == set(SETUP["packages"])
+    assert found | {"nnplayground.docs", "nnplayground.resources"} == set(SETUP["packages"])
 
 
-def test_every_resource_goes_into_the_wheel():
-    folder = ROOT / "resources"
-    packed = {
-        path for pattern in SETUP["package-data"]["nnplayground.resources"] for path in folder.glob(pattern)
-    }
-    assert {
-        path for path in folder.rglob("*") if path.is_file() and path.suffix not in (".py", ".pyc")
-    } == packed
+@pytest.mark.parametrize("package", SETUP["package-dir"])
+def test_every_resource_goes_into_the_wheel(package):
+    folder = ROOT / SETUP["package-dir"][package]
+    packed = {path for pattern in SETUP["package-data"][package] for path in folder.glob(pattern)}
+    left_out = ".py", ".pyc", ".gif"  # the README's film
+    assert {path for path in folder.rglob("*") if path.is_file() and path.suffix not in left_out} == packed
 
 
 def test_the_wheels_licence_covers_all_that_is_credited():

@@ -1,131 +1,178 @@
-"""Remakes the manual's pictures from the real window: xvfb-run python -m docs.pictures.regenerate"""
+"""Remakes the manual's pictures from the real window: xvfb-run python -m docs.pictures.regenerate [NAME…]"""
 
-import math
-import os
+import sys
 import tempfile
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw
-from PySide6.QtCore import QPointF
-from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QWidget
+from PIL import Image
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from sklearn.datasets import load_iris
 
-from nnplayground.editing import edits
-from nnplayground.project import recipes
-from nnplayground.state.checkpoint import Project
-from nnplayground.ui import create_window
-from tests.ui.driving import move, press, release, wait
+from docs.pictures.camera import canvas_of, command, draw, opened, path_of_piece, photograph, settle, train
+from docs.pictures.tour import THREE, tour
+from nnplayground.lessons.reading import shipped_lessons
+from tests.handwriting import THINGS
+from tests.ui.driving import move, press, release
 
-FOLDER = Path(__file__).parent
-FILM_SIZE = 1024, 576
-FRAME_MILLISECONDS = 110
-
-
-def settle(window):
-    wait(0.3)
-    while window.document.is_busy:
-        wait(0.05)
+HERE = Path(__file__).parent
+GUIDE = HERE.parent / "guide" / "pictures"
+TWO, FOUR, SEVEN = "~02 20 51 53 26 09|09 69", "20 06 66|42 49", "00 60 29"
 
 
-@contextmanager
-def opened(example, theme="light"):
-    window = create_window(example)
-    window.look.choose(theme, presenting=False)
-    window.resize(1366, 768)
-    window.show()
-    settle(window)
-    yield window
-    window.shut_down(keep_work=False)
-    window.hide()
+def shot(window):
+    settle(window, 0.6)
+    return photograph(window)
 
 
-def photograph(window, pointer=None):
-    image = window.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
-    picture = Image.frombytes("RGBX", image.size().toTuple(), bytes(image.constBits())).convert("RGB")
-    if pointer is not None:
-        arrow = [(0, 0), (0, 22), (6, 17), (10, 26), (14, 24), (10, 16), (17, 16)]
-        ImageDraw.Draw(picture).polygon(
-            [(pointer.x() + x, pointer.y() + y) for x, y in arrow], "black", "white"
-        )
-    return picture
+def enlarged(window, tab):
+    window.workspace.panel(tab)
+    window.workspace.tabs.bar.setFocus()
+    window.workspace.enlarge(True)
+    return shot(window)
 
 
-def three(side):
-    """Two arcs, as a pen would go."""
-    upper = [(96 + 38 * math.sin(turn), 64 - 32 * math.cos(turn)) for turn in np.linspace(-1.1, 3.3, 27)]
-    lower = [(94 + 46 * math.sin(turn), 132 - 37 * math.cos(turn)) for turn in np.linspace(0, 4.4, 27)]
-    return [QPointF(*point) * (side / 200) for point in upper + lower]
-
-
-def film_drag(window, widget, path, every):
-    frames = []
-    press(widget, path[0])
-    for count, point in enumerate(path):
-        move(widget, point)
-        if count % every == 0:
-            wait(0.02)
-            frames.append(photograph(window, widget.mapTo(window, point)))
-    release(widget, path[-1])
-    return frames
-
-
-def film_training(window, frames, epochs_each):
-    """Epoch by epoch, so that the film is the same on any machine."""
-    film = []
-    for _ in range(frames):
-        for _ in range(epochs_each):
-            before = window.document.checkpoint.progress.epoch
-            window.document.step_epoch()
-            while window.document.checkpoint.progress.epoch == before:
-                wait(0.005)
-        settle(window)
-        film.append(photograph(window))
-    return film
-
-
-def tour():
+def examples():
     with opened("draw") as window:
-        film = [photograph(window)] * 6
-        canvas = window.findChild(QWidget, "digitCanvas")
-        film += film_drag(window, canvas, three(canvas.width()), every=3)
-        settle(window)
-        film += [photograph(window)] * 12
-        film[-1].save(FOLDER / "draw.png", optimize=True)
+        command(window, "examples")
+        return shot(window)
+
+
+def first_digit():
+    with opened("draw", captions=True) as window:
+        draw(window, SEVEN)
+        return shot(window)
+
+
+def spiral():
     with opened("spiral") as window:
-        document, diagram = window.document, window.workspace.diagram
-        document.open(
-            Project("spiral", edits.reset(recipes.adjusted(document.checkpoint, [10], learning_rate=0.02)))
-        )
-        film += film_training(window, 8, 5)
-        piece = window.findChild(QWidget, "layerPiece")
-        gap = diagram.transform.map(QPointF(diagram.scene.layout.gap_x(2), 170))
-        start, end = QPointF(piece.rect().center()), piece.mapFromGlobal(diagram.mapToGlobal(gap))
-        film += film_drag(window, piece, [start + (end - start) * min(n / 9, 1) for n in range(14)], every=1)
-        film += film_training(window, 22, 8)
-        film += [film[-1]] * 10
-    film = [frame.resize(FILM_SIZE, Image.Resampling.LANCZOS) for frame in film]
-    sheet = Image.fromarray(np.vstack(film[:: len(film) // 8])).quantize(
-        255
-    )  # one palette keeps still parts still
-    first, *rest = (frame.quantize(palette=sheet, dither=Image.Dither.NONE) for frame in film)
-    first.save(FOLDER / "tour.gif", save_all=True, append_images=rest, duration=FRAME_MILLISECONDS, loop=0)
+        train(window, 200)
+        return shot(window)
+
+
+def building():
+    with opened("three-neurons") as window:
+        train(window, 60)
+        piece, path = path_of_piece(window, "layer", window.workspace.diagram.scene.layout.gap_x(2))
+        press(piece, path[0])
+        for point in path:
+            move(piece, point)
+        settle(window)
+        picture = photograph(window, piece.mapTo(window, path[-1]))
+        release(piece, path[-1])
+        return picture
+
+
+def training():
+    with opened("overfitting") as window:
+        window.workspace.unfold_settings()
+        train(window, window.document.checkpoint.settings.epochs)
+        settle(window, 2)
+        return shot(window)
+
+
+def mistakes():
+    with opened("draw") as window:
+        return enlarged(window, "mistakes")
+
+
+def kernel():
+    with opened("small-convolution") as window:
+        draw(window, TWO)
+        return shot(window)
+
+
+def convolution():
+    with opened("convolution") as window:
+        draw(window, FOUR)
+        return shot(window)
+
+
+def drawings():
+    with opened("own-drawings") as window:
+        rng = np.random.default_rng(0)
+        for key, thing in zip("123", THINGS.values(), strict=False):
+            for _ in range(5):
+                draw(window, thing, rng)
+                QTest.keyClicks(canvas_of(window), key)
+        train(window, 100)
+        draw(window, THINGS["house"], rng)
+        return shot(window)
+
+
+def gate():
+    with opened("xor") as window:
+        train(window, window.document.checkpoint.settings.epochs)
+        window.workspace.panel("truth")
+        return shot(window)
+
+
+def table():
+    iris = load_iris()
+    lines = ["sepal length,sepal width,petal length,petal width,species"] + [
+        ",".join([*map(str, row), iris.target_names[label]])
+        for row, label in zip(iris.data, iris.target, strict=True)
+    ]
+    with opened("protein") as window, tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "flowers.csv")
+        path.write_text("\n".join(lines), "utf-8")
+        window.opener.open_file(path)
+        settle(window, 0.6)
+        return photograph(QApplication.activeModalWidget(), alone=True)
 
 
 def surfaces():
-    with opened("three-neurons", "dark") as window:
-        window.workspace.panel("surfaces")
-        film_training(window, 1, 80)
-        window.workspace.tabs.bar.setFocus()
-        window.workspace.enlarge(True)
-        settle(window)
-        photograph(window).save(FOLDER / "surfaces.png", optimize=True)
+    with opened("three-neurons") as window:
+        train(window, 80)
+        return enlarged(window, "surfaces")
+
+
+def digit_map():
+    with opened("autoencoder") as window:
+        draw(window, THREE)
+        return shot(window)
+
+
+def by_hand():
+    with opened("by-hand") as window:
+        window.workspace.panel("step")
+        return shot(window)
+
+
+def exporting():
+    with opened("protein") as window:
+        train(window, 40)
+        bar = window.menuBar()
+        bar.setActiveAction(bar.actions()[0])
+        menu = QApplication.activePopupWidget()
+        menu.setActiveAction(next(each for each in menu.actions() if each.iconText() == "Export"))
+        return shot(window)
+
+
+def lesson():
+    with opened("draw") as window:
+        window.lessons.open(shipped_lessons()[0])
+        return shot(window)
+
+
+SCENES = (
+    *(examples, first_digit, spiral, building, training, mistakes, kernel, convolution, drawings),
+    *(gate, table, surfaces, digit_map, by_hand, exporting, lesson),
+)
+
+
+def main(*wanted):
+    for scene in SCENES:
+        name = scene.__name__.replace("_", "-")
+        if name in wanted or not wanted:
+            # 256 colours make a third of the bytes, and the pictures go into every wheel and bundle.
+            picture = scene().quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE)
+            picture.save(GUIDE / f"{name}.png", optimize=True)
+    if "tour" in wanted or not wanted:
+        tour(HERE / "tour.gif")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["NNPLAYGROUND_HOME"] = home
-        app = QApplication([])
-        tour()
-        surfaces()
+    app = QApplication([])
+    main(*sys.argv[1:])

@@ -1,4 +1,4 @@
-"""The figures in docs/accuracy.md: python -m tests.benchmarks.accuracy [SECTION…]
+"""The figures in docs/reference/accuracy.md: python -m tests.benchmarks.accuracy [SECTION…]
 
 All sections together take about three quarters of an hour.
 """

@@ -1,4 +1,4 @@
-"""The table of edits in docs/accuracy.md: python -m tests.benchmarks.edits"""
+"""The table of edits in docs/reference/accuracy.md: python -m tests.benchmarks.edits"""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The figures on pictures in docs/digits.md: python -m tests.benchmarks.pictures [SOURCE…]
+"""The figures on pictures in docs/reference/accuracy.md: python -m tests.benchmarks.pictures [SOURCE…]
 
 Digits are put on paper by program (tests/handwriting.py) and read by `convolution`. The sources `shipped`
 and `drawn` are for development; `strokes` and `usps` are outside data, for reporting only.

@@ -74,11 +74,12 @@ def test_every_name_has_its_record_in_the_table(names, table):
 
 
 def test_the_manual_names_every_choice():
-    page = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text("utf-8")
+    folder = Path(__file__).parents[2] / "docs" / "reference"
+    page = "".join((folder / name).read_text("utf-8") for name in ("command-line.md", "training.md"))
     missing = [
         name for name in (*HIDDEN_ACTIVATIONS, *LOSSES, *OPTIMIZERS, *SCHEDULES) if f"`{name}`" not in page
     ]
-    assert not missing, "Name these in docs/command-line.md."
+    assert not missing, "Name these in docs/reference/training.md, or an activation in command-line.md."
 
 
 @pytest.mark.parametrize("name", HIDDEN_ACTIVATIONS)

@@ -7,7 +7,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.lessons.checks import MEASURES
 from nnplayground.lessons.reading import open_lesson
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "writing-lessons.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "reference" / "lessons.md").read_text("utf-8")
 GOOD = 'title = "T"\n[[step]]\ntext = "a"\nsetup = { example = "xor" }\n[[step]]\ntext = "b"\n'
 KNOWN = {"panel": ["curves"], "control": ["train"]}
 

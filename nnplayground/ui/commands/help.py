@@ -97,6 +97,12 @@ def _show_glossary(context: Context) -> None:
     _show_dialog(context.window, tr("Glossary"), holding(column(note, search, page)), size)
 
 
+def _show_manual(context: Context) -> None:
+    from nnplayground.ui.learn.manual import show_manual  # not needed to start
+
+    show_manual(context.window, context.look)
+
+
 def _show_hints(context: Context) -> None:
     hints = context.workspace.panel("first")
     assert isinstance(hints, FirstStepsPanel)
@@ -133,6 +139,9 @@ def _show_licences(parent: QWidget) -> None:
 MENU = Submenu(
     N_("&Help"),
     (
+        Command(
+            "manual", N_("&Manual"), N_("A guide with pictures, from the first ten minutes on."), _show_manual
+        ),
         Command(
             "hints",
             N_("Show &Hints"),

@@ -1,0 +1,1 @@
+"""The manual, which is installed as nnplayground.docs for Help ▸ Manual."""
