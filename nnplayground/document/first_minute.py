@@ -9,7 +9,7 @@ import numpy as np
 from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.document.snapshot import Snapshot
+from nnplayground.document.snapshot import Probe, Snapshot
 from nnplayground.engine.inference import predict
 from nnplayground.explain.notation.numbers import percent
 from nnplayground.project.examples import EXAMPLES, START_UP_EXAMPLE
@@ -50,6 +50,7 @@ class FirstMinute:
         self._pace: float | None = None  # that was last set here, while training is slowed down
         self._user_set_pace = False
         self._has_relearned = self._reached_end = False
+        self._read_before: Probe | None = None  # the digit that was last read before forgetting
 
     @property
     def applies(self) -> bool:
@@ -68,6 +69,7 @@ class FirstMinute:
             fact = tr("It is fully trained, so more training changes little.")
             return Hint(fact, tr("Pause it. It keeps what it has learned."), ("pause",))
         if now.epochs == self._shipped.epochs or (is_past_shipped and not self._has_relearned):
+            self._read_before = self._document.view.probe or self._read_before
             return self._before_forgetting(digit, unfamiliar)
         if not now.progress.step and not self._document.running:
             return self._forgotten(digit)
@@ -206,11 +208,15 @@ class FirstMinute:
         earlier = self._earlier_answer()
         if has_layer or digit is None or unfamiliar:
             return Hint(f"{count} {self._score()}" if has_layer else self._score(), invitation, ("neuron",))
-        if digit == earlier:
-            reading = tr("It reads this as {digit} again.").format(digit=digit)
-            return Hint(f"{reading} {self._score()}", invitation, ("neuron",))
-        reading = tr("It says {digit}, not {earlier} as before.").format(digit=digit, earlier=earlier)
-        return Hint(f"{reading} {self._score()}", invitation, ("neuron", "more"))
+        probe, before = self._document.view.probe, self._read_before
+        if probe is None or before is None or not np.array_equal(probe.row, before.row):
+            reading = tr("It reads this as {digit}.")
+        elif digit == earlier:
+            reading = tr("It reads this as {digit} again.")
+        else:
+            reading = tr("It says {digit}, not {earlier} as before.")
+        fact = f"{reading.format(digit=digit, earlier=earlier)} {self._score()}"
+        return Hint(fact, invitation, ("neuron",) if digit == earlier else ("neuron", "more"))
 
     def _score(self) -> str:
         """A sentence that says why the network is worse than the one that it began as."""

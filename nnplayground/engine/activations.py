@@ -50,6 +50,7 @@ class Activation:
     in_place: bool = False  # both lists of steps still work where a overwrites z
     periodic: bool = False
     jumps: bool = False  # at z = 0, so that a rounding error in z would decide the answer
+    short_title: str = ""  # for a narrow layer
     elementwise: bool = True  # false for softmax alone, which has a backward step of its own
 
     @property
@@ -234,6 +235,7 @@ ACTIVATIONS = {
         Activation(
             "leaky-relu",
             N_("leaky ReLU"),
+            short_title="leaky",
             steps=_leaky_relu,
             derivative_steps=_leaky_relu_derivative,
             formula=rf"\max({LEAK} z, z)",

@@ -5,7 +5,7 @@ from importlib import resources
 
 import numpy as np
 
-from nnplayground.base.i18n import N_
+from nnplayground.base.i18n import N_, tr
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Generated
 from nnplayground.data.prepared import PreparedData
@@ -80,6 +80,11 @@ class Example:
                 start, network=start.network.with_parameters(np.array(self.parameters, np.float32))
             )
         return Project(self.name, start)
+
+
+def shown_title(title: str) -> str:
+    """A project's title for the screen. An example is stored under its name, but shown as in the gallery."""
+    return tr(EXAMPLES[title].title) if title in EXAMPLES else title
 
 
 def _ladder(number: int, description: str, *hidden: Layer) -> Example:

@@ -150,6 +150,11 @@ class Checkpoint:
         return self.output_names if self.network.output_count > 1 else ()
 
     @property
+    def is_untrained(self) -> bool:
+        """Whether the weights are fresh. Other data restarts the steps, but leaves biases that are not 0."""
+        return not self.progress.step and not self.network.biases(self.network.architecture.output).any()
+
+    @property
     def rate(self) -> float:
         """The learning rate of the next update."""
         return rate_in_force(self.settings, self.progress.rate, self.epochs, self.progress.step)

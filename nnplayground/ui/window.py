@@ -14,6 +14,7 @@ from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.explain.maths.worked_step import WorkedStep
+from nnplayground.project.examples import shown_title
 from nnplayground.state.checkpoint import Project
 from nnplayground.ui.commands.command import Context
 from nnplayground.ui.commands.menus import Menus
@@ -191,7 +192,7 @@ class MainWindow(QMainWindow):
 
     def _show_title(self, changes: Change) -> None:
         if changes & Change.PROJECT:
-            name = self.document.path.name if self.document.path else self.document.title
+            name = self.document.path.name if self.document.path else shown_title(self.document.title)
             self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – nnplayground")
             self.setWindowModified(self.document.modified)
 

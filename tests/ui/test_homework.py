@@ -84,8 +84,8 @@ def test_by_hand_is_entered_from_file_new(open_window, qtbot):
     assert document.network.parameters.tolist() == example.network.parameters.tolist()
     verdict = window.workspace.panel("row").verdict
     assert [each[1:3] for each in verdict.readings] == [
-        ("0.751365", "really 0.01"),
-        ("0.772928", "really 0.99"),
+        ("0.751365", "target: 0.01"),
+        ("0.772928", "target: 0.99"),
     ]
     counts["keys"] += 1
     QTest.keyClick(window, Key.Key_F6)

@@ -180,9 +180,9 @@ def _loss(step: WorkedStep) -> Page:
     rows.append((loss_equation(step, trace),))
     answer = schema.classes[int(step.answers[0])] if schema.classes else _listed(step.answers)
     if answer == _listed(targets):
-        text = tr("The right answer is y = {y}. The network says ŷ = {outputs}.")
+        text = tr("The target is y = {y}. The network says ŷ = {outputs}.")
     else:
-        text = tr("The right answer is {answer}, so y = {y}. The network says ŷ = {outputs}.")
+        text = tr("The target is {answer}, so y = {y}. The network says ŷ = {outputs}.")
     text = text.format(answer=answer, y=_listed(targets), outputs=_listed(trace.a[-1][0]))
     title = (tr("Scaled loss: {loss}") if scaled else tr("Loss: {loss}")).format(loss=tr(loss.title))
     return Page(title, f"E = {loss.formula(now.network.layers[-1].activation)}", rows, text, len(rows) - 1)

@@ -168,9 +168,17 @@ GLOSSARY = (
     Term(
         N_("map, maps"),
         N_(
-            "In a layer, a picture of where one pattern was found. Of data, a chart on which samples lie "
-            "close if the network finds them alike."
+            "In a layer, short for feature map: a picture of where one pattern was found. Of samples, short "
+            "for data map: a chart on which similar ones lie close."
         ),
+    ),
+    Term(
+        N_("feature map, feature maps"),
+        N_("A picture, made by a layer, of where in its input one pattern was found."),
+    ),
+    Term(
+        N_("data map, data maps"),
+        N_("A chart on which samples lie close if the network finds them alike."),
     ),
     Term(N_("patch, patches"), N_("The small square of a picture that one neuron sees.")),
     Term(N_("stride, strides"), N_("How many pixels the window of a layer moves at a time.")),
@@ -208,7 +216,7 @@ GLOSSARY = (
     ),
     Term(
         N_("squared error, squared errors"),
-        N_("A loss for predicting numbers: the gap between answer and truth, times itself."),
+        N_("A loss for predicting numbers: the gap between answer and target, times itself."),
     ),
     Term(
         N_("gradient, gradients"),
@@ -302,7 +310,7 @@ GLOSSARY = (
     ),
     Term(N_("class, classes"), N_("One of the answers to choose from, such as the digit 7.")),
     Term(
-        N_("target, targets, label, labels"),
+        N_("target, targets, label, labels, right answer"),
         N_("The right answer for a sample, which the network should learn to give."),
     ),
     Term(
@@ -330,14 +338,14 @@ GLOSSARY = (
     ),
     Term(
         N_("RMSE, root mean square"),
-        N_("The typical size of the gap between answer and truth, in the data's own units."),
+        N_("The typical size of the gap between answer and target, in the data's own units."),
     ),
     Term(
-        N_("residual, residuals"), N_("The gap between the truth and the network's answer, for one sample.")
+        N_("residual, residuals"), N_("The gap between the target and the network's answer, for one sample.")
     ),
     Term(
         N_("confusion matrix, confusion"),
-        N_("A table that counts, for each true class, which answers the network gave."),
+        N_("A table that counts, for each target class, which answers the network gave."),
     ),
     Term(
         N_("precision, precisions"),

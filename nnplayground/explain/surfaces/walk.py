@@ -201,7 +201,9 @@ def _to_number(
     stages = [*stages, WalkStage(tr("Prediction"), caption, (answer,))]
     if len(land.shape) == 2:
         stages.append(
-            WalkStage(tr("Map"), tr("Flattened: height becomes colour."), (replace(answer, flat=True),))
+            WalkStage(
+                tr("From above"), tr("Flattened: height becomes colour."), (replace(answer, flat=True),)
+            )
         )
     return stages
 

@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeySequence
 from nnplayground.base.i18n import N_, tr
 from nnplayground.export.formats import FORMATS, Format
 from nnplayground.project import recipes
+from nnplayground.project.examples import shown_title
 from nnplayground.state.checkpoint import Project
 from nnplayground.ui.commands.command import SEPARATOR, Command, Context, Submenu
 from nnplayground.ui.files import drawing_folders, exporting, importing
@@ -29,7 +30,7 @@ def _going_back(context: Context) -> str:
     if context.file.previous is None:
         return tr("Go &Back")
     return tr("Go &Back to “{name}”").format(
-        name=plain_menu_text(context.file.previous.work.project.title[:40])
+        name=plain_menu_text(shown_title(context.file.previous.work.project.title)[:40])
     )
 
 

@@ -141,7 +141,7 @@ def paint_captions(painter: QPainter, scene: DiagramScene) -> None:
         place, tip, x = caption.place, caption.tip, caption.thread_x
         write(
             painter,
-            place,
+            place.adjusted(-GAP, 0, GAP, 0),  # the other short forms leave room
             headline if in_full else short,
             colour=colours.text,
             size=12,

@@ -68,6 +68,8 @@ def paint_decorations(painter: QPainter, scene: DiagramScene) -> None:
             write(painter, place, tr("kernels"), colour=theme.colours().muted, align=TO_THE_LEFT)
         for name, rect in layout.controls(column.layer).items():
             _paint_control(painter, scene, column, name, rect)
+    if layout.pitch >= ROOM_FOR_BIAS_NAME:
+        _paint_bias_names(painter, layout)
     _paint_input_names(painter, scene)
 
 
@@ -146,17 +148,35 @@ def _paint_bias_node(painter: QPainter, layout: Layout, column: Column, rect: QR
     painter.setBrush(QColor(colours.hover if used else colours.card))
     painter.drawEllipse(rect)
     write(painter, rect, "1", colour=colours.text if used else colours.faint, strong=used)
-    before = layout.columns[column.layer - 1]
-    left = before.x + before.width / 2 + 8
-    place = QRectF(left, rect.top(), rect.left() - 4 - left, rect.height())
-    if layout.pitch >= ROOM_FOR_BIAS_NAME:
-        write(painter, place, tr("bias") if used else tr("no bias"), colour=colours.muted, align=TO_THE_RIGHT)
+
+
+def _paint_bias_names(painter: QPainter, layout: Layout) -> None:
+    """Names every bias node, or none if there is no room beside one of them."""
+    rooms = [
+        (place, layer.biases)
+        for index, layer in enumerate(layout.architecture.layers)
+        if (place := layout.bias_name_room(index)) is not None
+    ]
+    for wording in tr("bias"), tr("bias", "abbreviated"):
+        names = [(place, wording if used else tr("no bias")) for place, used in rooms]
+        if all(width_of(name, legible(painter, SMALLEST)) <= place.width() for place, name in names):
+            for place, name in names:
+                write(painter, place, name, colour=theme.colours().muted, align=TO_THE_RIGHT)
+            return
+
+
+def _abbreviated(title: str) -> str:
+    """A layer's name with its long words cut short and its number kept, such as "hid. 2"."""
+    return " ".join(f"{word[:3]}." if len(word) > 4 else word for word in title.split())
 
 
 def _settings_wordings(layer: Layer) -> list[str]:
     """The texts for a layer's settings button, the longest first."""
-    activation = tr(ACTIVATIONS[layer.activation].title) if layer.has("activation") else ""
-    return [f"{layer.kernel_size} {activation}".strip(), activation or layer.kernel_size]
+    if not layer.has("activation"):
+        return [layer.kernel_size]
+    activation = ACTIVATIONS[layer.activation]
+    title = tr(activation.title)
+    return [f"{layer.kernel_size} {title}".strip(), title, activation.short_title or title]
 
 
 def _paint_control(
@@ -169,7 +189,7 @@ def _paint_control(
     if name == "title":
         title = "❄ " * layer.frozen + layout.architecture.layer_name(column.layer)
         scaled = [tr("scaled input")] * (column.layer == 0 and scales_inputs(scene.now))
-        write(painter, wide, *scaled, title, colour=colours.muted, elide=True)
+        write(painter, wide, *scaled, title, _abbreviated(title), colour=colours.muted, elide=True)
     elif name == "size":
         is_image = column.layer == 0 and column.is_map
         count = column.shape.map_size if is_image else whole(column.channels)

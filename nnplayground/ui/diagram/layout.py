@@ -238,6 +238,19 @@ class Layout:
             found["bias"] = bias
         return found
 
+    def bias_name_room(self, index: int) -> QRectF | None:
+        """The free room to the left of a layer's bias node, as far as the layer before it."""
+        node, before = self.columns[index].bias_rect(), self.columns[index - 1]
+        if node is None:
+            return None
+        taken = [*map(before.rect, before.shown), *self.controls(index - 1).values()]
+        if before.folded:
+            taken += before.grid_rect(), before.caption_rect(90)
+        middle = node.center().y()
+        beside = (each.right() + 4 for each in taken if each.top() - 6 < middle < each.bottom() + 6)
+        left = max([before.x, *beside])
+        return QRectF(left, node.top(), node.left() - 4 - left, node.height())
+
     def control_at(self, point: QPointF) -> tuple[int, Control] | None:
         layers = self.nearest_layer(point), self.gap_at(point)  # a bias node lies in the gap before its layer
         found = ((layer, *each) for layer in layers for each in self.controls(layer).items())

@@ -117,7 +117,7 @@ class EditMenu:
             tr("Switch Off") + "\tSpace", drops.switching(index, identity), checked=identity in layer.off
         )
         self._drop(
-            tr("Remove This Map") + "\tDel" if is_map else tr("Remove This Neuron") + "\tDel",
+            tr("Remove This Feature Map") + "\tDel" if is_map else tr("Remove This Neuron") + "\tDel",
             drops.removing_neuron(index, identity),
         )
         self._to_layers(
@@ -130,7 +130,9 @@ class EditMenu:
     def _add_size_entries(self, index: int) -> None:
         if self._plan.layers[index].neurons:
             self._drop(
-                tr("Add a Map") + "\t+" if self._plan.shapes[index].is_map else tr("Add a Neuron") + "\t+",
+                tr("Add a Feature Map") + "\t+"
+                if self._plan.shapes[index].is_map
+                else tr("Add a Neuron") + "\t+",
                 drops.adding_neuron(index),
             )
             self._drop(tr("Remove the Least Useful") + "\t−", drops.removing_least_useful(index))

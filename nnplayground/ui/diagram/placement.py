@@ -26,6 +26,7 @@ from nnplayground.ui.diagram.layout import (
     Layout,
     NodeGrid,
     Options,
+    centred,
 )
 from nnplayground.ui.diagram.text import legible_at, width_of
 
@@ -131,7 +132,12 @@ def _bias_place(source: Column, target: Column, bottom: float, numbered: bool) -
         is_tight = away + target.half < 80  # then it stays clear of the captions
         return -target.half - away, min(y, target.caption_rect(0).top() - BIAS_SIZE / 2) if is_tight else y
     lowest = max(target.bottom, last_source)
-    return target.entry - target.x - away, min(lowest + (44 if numbered else 26), bottom + 3)
+    y = min(lowest + (44 if numbered else 26), bottom + 3)
+    if source.folded and source.caption_rect(66).intersects(
+        centred(target.entry - away, y, BIAS_SIZE, BIAS_SIZE)
+    ):
+        y = source.caption_rect(0).top() - BIAS_SIZE / 2
+    return target.entry - target.x - away, y
 
 
 def _kernels(source: Column, target: Column, side: int) -> KernelGrid | None:

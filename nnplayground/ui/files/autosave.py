@@ -15,6 +15,7 @@ from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change, Notice
 from nnplayground.document.document import Document
 from nnplayground.document.work import Work
+from nnplayground.project.examples import shown_title
 from nnplayground.state.checkpoint import Project
 from nnplayground.ui.files import shelf
 from nnplayground.ui.files.shelf import KeptWork, Origin, Slot
@@ -59,7 +60,7 @@ class Autosaver(QObject):
         self._putting_away = True
         shelved = self._thread.submit(self._shelve, slot, work.project, origin)
         try:
-            title = tr("Keeping “{name}”").format(name=work.project.title)
+            title = tr("Keeping “{name}”").format(name=shown_title(work.project.title))
             surplus = wait_in_background(self._window, title, lambda report: shelved.result())
         except PlaygroundError:
             self._hold(slot)

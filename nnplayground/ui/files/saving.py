@@ -12,7 +12,7 @@ from nnplayground.document.document import Document
 from nnplayground.document.events import Event
 from nnplayground.document.work import Work
 from nnplayground.project import recipes
-from nnplayground.project.examples import START_UP_EXAMPLE
+from nnplayground.project.examples import START_UP_EXAMPLE, shown_title
 from nnplayground.project.made_data import drops_made_data
 from nnplayground.project.nnp.archive import fingerprint
 from nnplayground.project.nnp.writer import save_project
@@ -91,7 +91,8 @@ class ProjectFile:
         if work.path:
             remember_file(work.path)
         if kept and not old.is_example:
-            text = tr("Your work on “{name}” is kept under File ▸ Recover.").format(name=old.project.title)
+            name = shown_title(old.project.title)
+            text = tr("Your work on “{name}” is kept under File ▸ Recover.").format(name=name)
             document.noticed.emit(Notice(text, False, tr("Go back"), self.go_back, passing=True))
         self.autosaver.warn_of_surplus(surplus)
         return True

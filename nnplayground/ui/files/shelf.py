@@ -18,6 +18,7 @@ from nnplayground.base.home import home
 from nnplayground.base.i18n import tr
 from nnplayground.data.typed import Draft
 from nnplayground.document.work import LessonPlace, Work
+from nnplayground.project.examples import shown_title
 from nnplayground.project.made_data import made_sets
 from nnplayground.project.nnp.archive import fingerprint
 from nnplayground.project.nnp.reader import open_project
@@ -154,7 +155,7 @@ class KeptWork:
 
     @property
     def name(self) -> str:
-        return Path(self.origin.path).name or self.origin.title or tr("Untitled")
+        return Path(self.origin.path).name or shown_title(self.origin.title) or tr("Untitled")
 
     def is_of(self, learner: str | None, lesson: str | None = None) -> bool:
         """Whether it is that learner's, and with a key, from that lesson."""

@@ -17,6 +17,7 @@ from nnplayground.explain.notation.numbers import show, whole
 from nnplayground.lessons.checks import MEASURES
 from nnplayground.lessons.markup import plain
 from nnplayground.lessons.reading import LessonFile
+from nnplayground.project.examples import shown_title
 from nnplayground.ui.charts.metrics import score_text
 from nnplayground.ui.files.pdf import a4_pages
 from nnplayground.ui.files.pictures import Drawable, diagram_picture, raster, widget_picture
@@ -32,7 +33,8 @@ def save_report(document: Document, path: Path, learner: Learner | None) -> None
     """Writes the PDF report, with the answers to every lesson that the learner has begun."""
     page = QTextDocument()
     page.setDefaultFont(theme.font(12))
-    parts = [f"<h1>{html.escape(document.title)}</h1><p>nnplayground, {date.today().isoformat()}</p>"]
+    title = shown_title(document.title)
+    parts = [f"<h1>{html.escape(title)}</h1><p>nnplayground, {date.today().isoformat()}</p>"]
     parts.append(f"<p>{tr('Name')}: {html.escape(learner.name if learner else '') or '_' * 40}</p>")
     with theme.printing_theme():
         pictures = [diagram_picture(document.checkpoint, document.view.trace), *_curves(document)]
@@ -47,7 +49,7 @@ def save_report(document: Document, path: Path, learner: Learner | None) -> None
         parts += (part for file in learner.lessons() for part in _answers(file, learner))
     page.setHtml(f'<body style="color: {theme.LIGHT.text}">{"".join(parts)}</body>')
 
-    with a4_pages(path, document.title) as writer:
+    with a4_pages(path, title) as writer:
         page.setPageSize(QSizeF(writer.width(), writer.height()))
         page.print_(writer)
 

@@ -170,7 +170,7 @@ PANELS = (
     ),
     PanelSpec(
         "map",
-        N_("Map"),
+        N_("Data map"),
         "tabs",
         "panels.map.panel:MapPanel",
         _with_images(lambda now: now.schema.input.picture or _has_several_rows(now)),
@@ -184,7 +184,7 @@ PANELS = (
         "tabs",
         "panels.mistakes.panel:MistakesPanel",
         lambda now: now.data and not now.schema.input.is_exhaustive,
-        N_("Which rows the network gets wrong, and how."),
+        N_("Which samples the network gets wrong, and how."),
         group="results",
     ),
     PanelSpec(

@@ -19,7 +19,7 @@ class Readout(QLabel):
         super().__init__(" ", textFormat=Qt.TextFormat.PlainText, alignment=align)
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._line = ""
+        self._line = self._short = ""
 
     def setText(self, text: str) -> None:
         """Sets the text without a new layout, which QLabel's own would cause in every frame of training."""
@@ -27,6 +27,11 @@ class Readout(QLabel):
             self._line = line
             self.setAccessibleName(line)
             self.update()
+
+    def set_short_text(self, text: str) -> None:
+        """Sets the wording that is painted where the whole text does not fit."""
+        self._short = text
+        self.update()
 
     def text(self) -> str:
         return self._line
@@ -39,6 +44,9 @@ class Readout(QLabel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
-            if text == self.text() or len(text) >= SHORTEST:
+            metrics = self.fontMetrics()
+            fits = metrics.horizontalAdvance(self._line) <= self.width()
+            wording = self._line if fits else self._short or self._line
+            text = metrics.elidedText(wording, Qt.TextElideMode.ElideRight, self.width() + 1)
+            if text == wording or len(text) >= SHORTEST:
                 painter.drawText(self.rect(), self.alignment().value, text)

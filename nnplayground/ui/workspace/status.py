@@ -33,7 +33,8 @@ class StatusLine(QFrame):
         self.notices.toggled.connect(self._choose)
 
     def offer(self, diagnosis: bool, first_steps: bool) -> None:
-        self.setMinimumHeight(0 if theme.presenting() else HEIGHT)
+        keeps_room = (diagnosis or first_steps) and not theme.presenting()  # notices alone are rare
+        self.setMinimumHeight(HEIGHT if keeps_room else 0)
         self._offered = diagnosis, first_steps
         self._choose()
 

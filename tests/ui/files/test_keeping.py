@@ -106,7 +106,7 @@ def test_replaced_work_is_there_after_a_restart_and_mere_training_is_not(qtbot, 
     settle(qtbot, window)
     window.document.reset()
     window.open_example("rain")
-    assert not notice(window) and [work.name for work in kept_work()] == ["xor", "own-drawings"]
+    assert not notice(window) and [work.origin.title for work in kept_work()] == ["xor", "own-drawings"]
     with answering():
         assert window.close()
 
@@ -142,12 +142,12 @@ def test_the_shelf_is_bounded_warns_first_and_keeps_data_longest(qtbot, open_win
     for name in "xor", "rain", "and-gate":
         window.document.change_settings(learning_rate=0.123)
         window.open_example(name)
-    assert "“xor” goes next" in notice(window)
-    assert [work.name for work in kept_work()] == ["rain", "xor", "own-drawings"]
+    assert "“XOR” goes next" in notice(window)
+    assert [work.origin.title for work in kept_work()] == ["rain", "xor", "own-drawings"]
     window.document.change_settings(learning_rate=0.123)
     window.open_example("xor")
     assert [work.name for work in kept_work()] == ["and-gate", "rain", "own-drawings"]
-    assert "“rain” goes next" in notice(open_window("xor"))
+    assert "“Chance of rain” goes next" in notice(open_window("xor"))
 
 
 @pytest.mark.parametrize("way", ["rewind", "pin"])
@@ -287,7 +287,7 @@ def test_another_computers_work_is_offered_once_its_lock_is_stale(open_window, a
     lock = slot.folder.with_suffix(".lock")
     lock.write_text("1\nnnplayground\nanother-computer\nanother-id\nanother-boot\n")
     os.utime(lock, (time.time() - age,) * 2)
-    assert ("“rain”" in notice(open_window("xor"))) == is_offered
+    assert ("“Chance of rain”" in notice(open_window("xor"))) == is_offered
 
 
 def test_a_window_keeps_its_lock_fresh_and_writes_again_if_its_copy_was_taken(

@@ -82,7 +82,7 @@ def test_work_outlives_a_kill(qtbot, open_window, start_child, tmp_path):
     child.wait()
 
     ignoring = open_window("and-gate")
-    assert "“xor”" in notice(ignoring)
+    assert "“XOR”" in notice(ignoring)
     bar = ignoring.workspace.notices
     assert abs(bar.geometry().center().x() - bar.parentWidget().rect().center().x()) <= 1
     assert bar.parentWidget().rect().contains(bar.geometry()) and bar.width() > 300

@@ -89,7 +89,7 @@ def test_every_tab_opens_and_the_input_is_shown_in_its_colours(saved, open_windo
             settle(qtbot, window)
             window.repaint()  # an error while painting fails the test
     panel = workspace.panel("picture")
-    click(named(panel, "Next row"))
+    click(named(panel, "Next sample"))
     pixels = view.probe.row.reshape(PICTURE.shape)
     y, x, channel = np.unravel_index(pixels.argmax(), pixels.shape)
     place = fitted(PICTURE, panel.picture.room)

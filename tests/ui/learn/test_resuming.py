@@ -159,7 +159,7 @@ def test_a_named_learners_other_work_is_private_too(start):
     click(named(later.panel, "I am Ben", QAbstractButton))
     assert not offered(later)
     be(later, "Ann")
-    assert "“xor”" in offered(later)[0]
+    assert "“XOR”" in offered(later)[0]
 
 
 def test_two_windows_on_one_lesson_keep_each_others_answers(start, homework):

@@ -191,7 +191,7 @@ def test_rewinding_says_why_it_goes_no_further_back(open_window, qtbot):
     window = open_window("draw")
     panel = window.workspace.panel("curves")
     window.findChild(QAction, "stepAction").trigger()
-    qtbot.waitUntil(lambda: panel.hint.text().startswith("Drag along"), timeout=10_000)
+    qtbot.waitUntil(lambda: "Drag along" in panel.hint.text(), timeout=10_000)
     QTest.keyClick(panel.chart, Qt.Key.Key_Home)
     qtbot.waitUntil(lambda: panel.hint.text().startswith("Looking at"), timeout=10_000)
     assert panel.hint.text().endswith("Earlier moments are not kept.")

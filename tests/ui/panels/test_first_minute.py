@@ -81,14 +81,21 @@ def test_the_buttons_lead_through_the_first_minute(user, monkeypatch):
 
 def test_a_digit_that_is_now_read_otherwise_brings_the_offer_to_train_more(user, monkeypatch):
     document, trained, data = user.document, user.document.network, user.document.checkpoint.data
+    shipped = document.checkpoint
     user.run("reset")
     document.step_epoch()
-    settle(user.qtbot, user.window)
+    user.draw(SEVEN)
+    assert "It reads this as 7. " in user.reads and "again" not in user.reads
     rows = data.rows["test"][:200]
     inputs = data.encoder.encode(data.dataset.inputs[rows])
     before, now = (predict(each, inputs).argmax(axis=1) for each in (trained, document.network))
     place = (before != now).argmax()
     document.view.set_probe(document.view.stored_probe(int(rows[place])))
+    assert f"It reads this as {now[place]}. " in user.reads  # nothing has read this one before
+    relearned = document.checkpoint
+    document.edit("Back", lambda now: shipped)
+    assert f"It reads this as {before[place]}. Nobody" in user.reads
+    document.edit("Forth", lambda now: relearned)
     assert f"It says {now[place]}, not {before[place]} as before." in user.reads
     monkeypatch.setattr(first_steps, "MORE_EPOCHS", 1)
     user.press("Train more")

@@ -67,9 +67,9 @@ def test_a_drawing_is_worked_through_once_its_label_is_given(one_step, qtbot):
     assert not panel.page.rows and "right answer" in panel.page.note
     assert not named(panel, "Apply").isEnabled()
 
-    QTest.keyClick(named(panel, "Right answer", QComboBox), Qt.Key.Key_3)
+    QTest.keyClick(named(panel, "Target", QComboBox), Qt.Key.Key_3)
     settle(qtbot, window)
-    assert panel.page.note.startswith("The right answer is 3,")
+    assert panel.page.note.startswith("The target is 3,")
     go_to(panel, "Update")
     for printed in panel.sums.accessibleName().split("; "):
         if printed.count(" = ") == 2:
@@ -206,8 +206,8 @@ def test_play_pauses_training_and_waits_for_the_right_answer(one_step, qtbot):
     settle(qtbot, window)
     play_out(panel)
     assert not document.running and "right answer" in panel.page.note
-    assert named(panel, "Right answer", QComboBox).hasFocus()
-    QTest.keyClick(named(panel, "Right answer", QComboBox), Qt.Key.Key_1)
+    assert named(panel, "Target", QComboBox).hasFocus()
+    QTest.keyClick(named(panel, "Target", QComboBox), Qt.Key.Key_1)
     settle(qtbot, window)
     play_out(panel)
     assert panel.page.title.startswith("Update")

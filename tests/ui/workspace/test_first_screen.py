@@ -2,7 +2,7 @@
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QImage, QKeySequence, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -14,6 +14,8 @@ from PySide6.QtWidgets import (
 )
 
 from nnplayground.lessons.reading import shipped_lessons
+from nnplayground.ui.diagram import decorations
+from nnplayground.ui.diagram.text import width_of
 from nnplayground.ui.learn.pointer import CONTROLS
 from tests.ui.driving import click, drag, move, press, release, settle, wait
 from tests.ui.hands import Hands
@@ -57,6 +59,50 @@ def test_the_first_screen_is_calm(qtbot, open_window):
     QTest.mouseMove(window.windowHandle(), QPoint(2, 2))
     trigger(window, "step")
     qtbot.waitUntil(find(window, "epochCount").isVisible)
+
+
+def test_an_example_has_its_gallery_title_on_screen(open_window):
+    window = open_window("draw")
+    assert window.windowTitle().startswith("Draw a digit") and window.document.title == "draw"
+
+
+def test_the_stretched_accuracy_axis_is_explained_while_it_is_shown(qtbot, open_window):
+    window = open_window("draw")
+    hint = window.workspace.panel("curves").hint
+    qtbot.waitUntil(lambda: hint.isVisible() and "stretched near 100%" in hint.text())
+    trigger(window, "reset")
+    qtbot.waitUntil(lambda: "stretched" not in hint.text())
+
+
+def test_an_untrained_answer_is_called_a_guess(qtbot, open_window):
+    window = open_window("protein")
+    verdict = find(window, "rowAnswer")
+    assert verdict.accessibleName().startswith("only a guess at site")
+    trigger(window, "step")
+    qtbot.waitUntil(lambda: verdict.accessibleName().startswith("site"))
+
+
+def test_a_lesson_has_no_empty_status_line(qtbot, open_window):
+    window = open_window("xor")
+    window.lessons.open(shipped_lessons()[0])
+    settle(qtbot, window)
+    assert find(window, "statusLine").height() <= 1
+
+
+@pytest.mark.parametrize("width", [900, 1024, 1366])
+def test_bias_nodes_are_all_named_or_none(qtbot, open_window, monkeypatch, width):
+    window, names = open_window("draw"), []
+    window.resize(width, 768)
+    settle(qtbot, window)
+
+    def note(painter, place, *wordings, **style):
+        names.extend(each for each in wordings if each == "bias" and width_of(each) <= place.width())
+
+    monkeypatch.setattr(decorations, "write", note)
+    image = QImage(1, 1, QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        decorations.paint_decorations(painter, find(window, "networkDiagram").scene)
+    assert len(names) == 3 if width >= 1024 else len(names) in (0, 3)
 
 
 def test_what_was_unfolded_stays_so_after_a_restart(qtbot, open_window):

@@ -134,7 +134,7 @@ class OwnSamples(QWidget):
     def _list_sample(self, own: Dataset, index: int) -> None:
         probe = Probe(own.inputs[index], own.targets[index])
         picture = digit_image(probe.row)
-        text = tr("Labelled {label}").format(
-            label=plain_menu_text(own.schema.classes[int(own.labels[index])][:40])
+        text = tr("Target: {answer}").format(
+            answer=plain_menu_text(own.schema.classes[int(own.labels[index])][:40])
         )
         self._menu.addAction(QIcon(QPixmap(picture)), text, lambda: self._document.view.set_probe(probe))

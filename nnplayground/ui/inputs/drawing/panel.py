@@ -24,7 +24,7 @@ from nnplayground.ui.charts.pictures import digit_image
 from nnplayground.ui.inputs.drawing.history import StrokeHistory
 from nnplayground.ui.inputs.drawing.pad import Pad
 from nnplayground.ui.inputs.drawing.pictures import from_qt, to_qt
-from nnplayground.ui.inputs.drawing.reading import ReadingView, is_untrained, name_of
+from nnplayground.ui.inputs.drawing.reading import ReadingView, name_of
 from nnplayground.ui.inputs.drawing.second_stroke import completes
 from nnplayground.ui.inputs.drawing.sheet import DigitBox
 from nnplayground.ui.inputs.drawing.strokes import Strokes, is_dot, without_stray_dots
@@ -128,7 +128,7 @@ class CanvasPanel(Panel):
 
     def _may_be_finished(self) -> bool:
         """Whether a pause may end the drawing. One of many strokes must be recognised first."""
-        is_recognised = not (is_untrained(self.document.checkpoint) or self.reading.unfamiliar.applies)
+        is_recognised = not (self.document.checkpoint.is_untrained or self.reading.unfamiliar.applies)
         return self.pad.takes_digits or is_recognised
 
     def _origin(self, probe: Probe) -> str:
@@ -142,7 +142,7 @@ class CanvasPanel(Panel):
         )
         classes = data.dataset.as_labelled.schema.classes
         truth = classes[int(probe.answer)] if classes else show(probe.answer)
-        return tr("{origin} · true label {label}").format(origin=next(parts, tr("Own sample")), label=truth)
+        return tr("{origin} · target {label}").format(origin=next(parts, tr("Own sample")), label=truth)
 
     def _read_strokes(self) -> None:
         self.document.hold_worker()

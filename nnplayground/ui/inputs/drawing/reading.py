@@ -14,7 +14,6 @@ from nnplayground.document.throttled_job import ThrottledJob
 from nnplayground.engine.network import Network
 from nnplayground.explain.drawings.saliency import evidence_job
 from nnplayground.explain.notation.numbers import show
-from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.charts.bars import LEAST_ROW, Bars
 from nnplayground.ui.charts.painting import CENTRE
 from nnplayground.ui.inputs.drawing.answer import Answer
@@ -26,11 +25,6 @@ from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import label
 
 LEAST_WIDTH, WIDEST, FOOT = 150, 440, 84
-
-
-def is_untrained(now: Checkpoint) -> bool:
-    """Whether the weights are fresh. Other data restarts the steps, but leaves biases that are not 0."""
-    return not now.progress.step and not now.network.biases(now.network.architecture.output).any()
 
 
 def name_of(outputs: Floats, classes: Sequence[str]) -> str:
@@ -87,7 +81,7 @@ class ReadingView(QWidget):
     def refresh(self, changes: Change, code: Sequence[str], is_dot: bool) -> None:
         """Shows the present answer. `code` is the answer for each digit of a postcode."""
         now, view = self._document.checkpoint, self._document.view
-        classes, signals, untrained = now.schema.classes, view.trace, is_untrained(now)
+        classes, signals, untrained = now.schema.classes, view.trace, now.is_untrained
         draws = now.schema.reconstructs
         if Change.THEME in changes:
             for note in self.unfamiliar.note, self.untrained:

@@ -27,7 +27,7 @@ class NearestImages(Picture):
     """A few training images, each over its label."""
 
     def __init__(self) -> None:
-        tip = tr("The training images that are most like yours, with their labels.")
+        tip = tr("The training images that are most like yours, with their targets.")
         super().__init__(tr("Nearest training images"), "nearestImages", tip)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.familiarity: Familiarity | None = None

@@ -44,12 +44,12 @@ class SamplePanel(Panel):
         self._browser.setLayout(
             row(
                 IconButton(
-                    "chevron-left", tr("Previous row"), tr("Try the stored row before."), lambda: self._go(-1)
+                    "chevron-left", tr("Previous sample"), tr("Try the sample before."), lambda: self._go(-1)
                 ),
                 IconButton(
-                    "chevron-right", tr("Next row"), tr("Try the next stored row."), lambda: self._go(1)
+                    "chevron-right", tr("Next sample"), tr("Try the next sample."), lambda: self._go(1)
                 ),
-                IconButton("dice-5-outline", tr("Random row"), tr("Try any stored row."), self._go),
+                IconButton("dice-5-outline", tr("Random sample"), tr("Try any sample."), self._go),
                 spacing=0,
             )
         )
@@ -82,7 +82,7 @@ class SamplePanel(Panel):
             return
         if renewed or changes & Change.PROBE:
             self.show_input(view.probe)
-            self._source.setText(self._describe(view.probe))
+            self._name_source(view.probe)
         self.show_answer(view.probe, view.trace.outputs)
 
     def show_input(self, probe: Probe) -> None:
@@ -106,36 +106,43 @@ class SamplePanel(Panel):
         lines = min(len(schema.classes), MOST_BAR_LINES)
         self.bars.setMaximumSize(theme.px(BARS_WIDTH * self.zoom), theme.px(BAR_HEIGHT * self.zoom) * lines)
 
-    def _describe(self, probe: Probe) -> str:
+    def _name_source(self, probe: Probe) -> None:
+        self._source.setText(self._describe(probe, tr("Sample {number:,}")))
+        self._source.set_short_text(self._describe(probe, tr("no. {number}")))
+
+    def _describe(self, probe: Probe, numbered: str) -> str:
         data = self.document.checkpoint.data
         if data is None:
             return tr("Inputs")
         if probe.stored_row is None:
-            return tr("Your own row")
+            return tr("Your own sample")
         self._stored = probe.stored_row
         part = next((part_name(name) for name, rows in data.rows.items() if probe.stored_row in rows), "")
-        text = tr("Row {number:,}").format(number=probe.stored_row + 1)
+        text = numbered.format(number=probe.stored_row + 1)
         return f"{text} · {part}" if part else text
 
     def show_answer(self, probe: Probe, outputs: Floats) -> None:
-        now, doubted, really = self.document.checkpoint, self.is_doubted, tr("really {answer}")
+        now, target = self.document.checkpoint, tr("target: {answer}")
+        doubted, guessed = self.is_doubted, now.data is not None and now.is_untrained
         values = now.encoder.decode(outputs.astype(float))[0]
         schema = now.shown_schema
         if not schema.classes:
             truths = () if probe.answers is None else probe.answers
-            remarks = [really.format(answer=show(each, DIGITS)) for each in truths] or [""] * len(values)
+            remarks = [target.format(answer=show(each, DIGITS)) for each in truths] or [""] * len(values)
             if len(values) > MOST_READINGS:
                 self.outputs.lines.show_row(values, remarks=remarks)
             else:
                 answers = (show(each, DIGITS) for each in values)
-                self.verdict.present(list(map(TargetAnswer, now.output_names, answers, remarks)), doubted)
+                self.verdict.present(
+                    list(map(TargetAnswer, now.output_names, answers, remarks)), doubted, guessed
+                )
             return
         guess, truth = schema.output.winner(outputs), None if probe.answer is None else int(probe.answer)
         reading = TargetAnswer(schema.target, schema.classes[guess])
         if truth is not None:
-            remark = tr("right") if guess == truth else really.format(answer=schema.classes[truth])
+            remark = tr("right") if guess == truth else target.format(answer=schema.classes[truth])
             reading = reading._replace(remark=remark, right=guess == truth)
-        self.verdict.present([reading], doubted)
+        self.verdict.present([reading], doubted, guessed)
         self.bars.values, self.bars.truth = np.nan_to_num(values), truth
         self.bars.are_shares = bool(values.min() >= 0 and abs(values.sum() - 1) < 1e-3)
         self.bars.update()

@@ -1,4 +1,4 @@
-"""The network's answers for one row, large, each over the true one."""
+"""The network's answers for one row, large, each over its target."""
 
 from typing import NamedTuple
 
@@ -29,16 +29,20 @@ class Verdict(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.readings: list[TargetAnswer] = []
         self.zoom = 1.0
-        self._doubted = False
+        self._doubted = self._guessed = False
 
     def minimumSizeHint(self) -> QSize:
         return QSize(1, theme.px(64))
 
-    def present(self, readings: list[TargetAnswer], doubted: bool) -> None:
+    def present(self, readings: list[TargetAnswer], doubted: bool, guessed: bool) -> None:
+        """Shows the answers, muted if the input is far from the data or the network is untrained."""
+        if guessed:
+            guess = tr("only a guess at {target}")
+            readings = [each._replace(target=guess.format(target=each.target)) for each in readings]
         if doubted:
             readings = [each._replace(remark=tr("far outside the data")) for each in readings]
         if readings != self.readings:
-            self.readings, self._doubted = readings, doubted
+            self.readings, self._doubted, self._guessed = readings, doubted, guessed
             self.setAccessibleName("\n".join(f"{r.target}: {r.answer}. {r.remark}" for r in readings))
             self.setToolTip(plain_tip(self.accessibleName()))
             self.update()
@@ -55,14 +59,13 @@ class Verdict(QWidget):
         with QPainter(self) as painter:
             for each in self.readings:
                 painter.setFont(theme.font(small))
-                write(
-                    painter, QRectF(corner, top, width - 2 * corner, line), each.target, colours.muted, CENTRE
-                )
+                ink = colours.warning if self._guessed else colours.muted
+                write(painter, QRectF(corner, top, width - 2 * corner, line), each.target, ink, CENTRE)
                 mark, colour = marks[each.right]
                 colour = colours.warning if self._doubted else colour
                 write(painter, QRectF(0, top + line + tall, width, line), mark + each.remark, colour, CENTRE)
                 painter.setFont(theme.font(size, strong=True))
-                ink = colours.muted if self._doubted else colours.text
+                ink = colours.faint if self._doubted or self._guessed else colours.text
                 write(painter, QRectF(0, top + line, width, tall), each.answer, ink, CENTRE)
                 top += height
 

@@ -77,8 +77,11 @@ class ActivationPanel(Panel):
         architecture, self._described = now.network.architecture, focus
         layer = architecture.layers[focus.layer]
         has_rows = now.data is not None and len(now.data.rows["train"])
-        self.chart.bars_name = tr("z on training rows") if has_rows else tr("z on random inputs")
-        self.title.setText(capitalised(focus.describe(now)))
+        self.chart.bars_name = tr("z on training samples") if has_rows else tr("z on random inputs")
+        name, where = focus.describe(now), architecture.layer_name(focus.layer)
+        self.title.setText(capitalised(name))
+        is_alone = architecture.shapes[focus.layer].units == 1
+        self.title.set_short_text(capitalised(where if is_alone else name.removeprefix(f"{where}, ")))
         self.fold.setText(tr(ACTIVATIONS[layer.activation].title))
         self.fold.setVisible(layer.has("activation"))
         self.picker.setVisible(layer.has("activation"))

@@ -127,8 +127,9 @@ class CurvesPanel(Panel):
                 text = tr("Looking at epoch {shown} of {last}. Earlier moments are not kept.")
             self.hint.setText(text.format(shown=show(now.epochs), last=show(tip.epochs)))
         else:
-            self.hint.setText(tr("Drag along the curves to rewind.") if rewinds else "")
-        self.hint.setVisible(rewinds)
+            notes = [_scale_note(curves), tr("Drag along the curves to rewind.") if rewinds else ""]
+            self.hint.setText(" ".join(filter(None, notes)))
+        self.hint.setVisible(bool(self.hint.text()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.chart.zoom_out()  # a chart that appears now would not share the zoom
@@ -166,6 +167,15 @@ def _lines(
     tables = {part: curve_table(now, part, present, at) for part in parts}
     colours = theme.colours()
     return [Line(part_name(p), colours.of_part(p), table) for p, table in tables.items() if len(table)]
+
+
+def _scale_note(curves: Curves) -> str:
+    """A sentence that explains a logarithmic axis."""
+    if not curves.logarithmic or curves.empty_text:
+        return ""
+    if curves.metrics == ("accuracy",):
+        return tr("The scale is stretched near 100%: each line higher means ten times fewer mistakes.")
+    return tr("Log scale: each tenfold fall in loss or mistakes has the same height.")
 
 
 def _empty_text(data: PreparedData) -> str:

@@ -187,7 +187,7 @@ class FeaturesPanel(Panel):
         def tip(index: int) -> str:
             target = dataset.targets[rows[index], 0]
             truth = classes[int(target)] if classes else show(target)
-            return tr("Label {label}, z = {z}").format(label=truth, z=show(found.z[feature, index]))
+            return tr("Target {label}, z = {z}").format(label=truth, z=show(found.z[feature, index]))
 
         pictures = Pictures(
             len(rows),

@@ -92,7 +92,7 @@ class MapPlot(MapView):
             "current input. Drag, or use the arrow keys, to try the nearest sample or, in an autoencoder, to "
             "have that place drawn."
         )
-        super().__init__(tr("Map"), "layerMap", tip)
+        super().__init__(tr("Data map"), "layerMap", tip)
         self.empty_text = tr("Placing the samples…")
         self._y_name = ""
 
@@ -178,7 +178,7 @@ class DecodedGrid(MapView):
     def plot(self, box: QRectF) -> None:
         if self.maps is not None:
             x, y = (Scale(*ends) for ends in self.maps.layers[self.layer].ranges)
-            self.add_graph().lay_out(box, x, y, outside="")
+            self.add_graph().lay_out(box, x, y, outside=())
 
     def paint_labels(self, painter: QPainter) -> None:
         """Paints the grid of images."""

@@ -31,7 +31,7 @@ class ConfusionMatrix(Picture):
 
     def __init__(self) -> None:
         tip = tr(
-            "Each row is a true class and each column an answer of the network, so the diagonal is right. "
+            "Each row is a target class and each column an answer of the network, so the diagonal is right. "
             "Recall is how much of a class was found; precision is how often an answer was right. "
             "Click a cell, or use the arrow keys, to see its samples."
         )
@@ -82,7 +82,7 @@ class ConfusionMatrix(Picture):
         else:
             write(painter, above, tr("the network says"), colours.muted, CENTRE)
         write_upright(
-            painter, QRectF(box.left(), grid.top(), px(13), grid.height()), tr("actual"), colours.muted
+            painter, QRectF(box.left(), grid.top(), px(13), grid.height()), tr("target"), colours.muted
         )
         if self.cell is not None and is_on_screen(painter):
             painter.setPen(QPen(QColor(colours.text), 1.5))

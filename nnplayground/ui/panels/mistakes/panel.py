@@ -1,4 +1,4 @@
-"""The Mistakes tab: which rows the network gets wrong, and how."""
+"""The Mistakes tab: which samples the network gets wrong, and how."""
 
 from PySide6.QtWidgets import QSizePolicy
 
@@ -21,9 +21,9 @@ from nnplayground.ui.widgets.panel import Panel
 
 MOST_LISTED, MOST_CLASSES = 200, 10
 PART_TIPS = {
-    "train": N_("The rows that the network learns from."),
-    "validation": N_("Rows kept aside for making choices, such as when to stop."),
-    "test": N_("Rows that training never sees: the honest score."),
+    "train": N_("The samples that the network learns from."),
+    "validation": N_("Samples kept aside for making choices, such as when to stop."),
+    "test": N_("Samples that training never sees: the honest score."),
 }
 
 
@@ -85,7 +85,7 @@ class MistakesPanel(Panel):
             self._layout.setStretch(0, min(len(data.schema.classes), 5))  # a small matrix leaves no gap
             self.charts.setVisible(not data.schema.classes and not redraws)
             no_rows = tr(NO_DRAWINGS) if data.schema.drawings else tr("Paint some points first.")
-            empty = tr("Checking the rows…") if len(data.dataset) else no_rows
+            empty = tr("Checking the samples…") if len(data.dataset) else no_rows
             self.matrix.empty_text = self.charts.empty_text = self.worst.empty_text = empty
             self.matrix.cell = None
             self._show(None)
@@ -158,11 +158,13 @@ def _summary(result: Review, cell: tuple[int, int] | None, found: int) -> str:
     classes, checked = result.data.shown_schema.classes, len(result.rows)
     sampled = checked < len(result.data.rows[result.part])
     if not classes:
-        text = ngettext("{rows:,} row: actual → predicted.", "{rows:,} rows: actual → predicted.", checked)
+        text = ngettext("{rows:,} sample: target → answer.", "{rows:,} samples: target → answer.", checked)
     elif cell is None and not found:
-        text = ngettext("{rows:,} row, and it is right.", "All {rows:,} rows right.", checked)
+        text = ngettext("{rows:,} sample, and it is right.", "All {rows:,} samples right.", checked)
     elif cell is None:
-        text = ngettext("{found:,} of {rows:,} row wrong.", "{found:,} of {rows:,} rows wrong.", checked)
+        text = ngettext(
+            "{found:,} of {rows:,} sample wrong.", "{found:,} of {rows:,} samples wrong.", checked
+        )
     elif cell[0] == cell[1]:
         text = tr("{found:,} × “{actual}” right.")
     else:
@@ -175,4 +177,4 @@ def _summary(result: Review, cell: tuple[int, int] | None, found: int) -> str:
         sentences.append(
             tr("The worst {count}.").format(count=MOST_LISTED) if found > MOST_LISTED else tr("Worst first.")
         )
-    return " ".join([*sentences, *[tr("The rows are a sample.")] * sampled])
+    return " ".join([*sentences, *[tr("Only part of the data was checked.")] * sampled])

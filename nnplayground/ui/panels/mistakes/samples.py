@@ -32,7 +32,7 @@ class _Samples(QAbstractListModel):
         place = self.places[index.row()]
         actual, said, detail = _verdict(self.review, place)
         lines = [
-            tr("Actual: {actual}").format(actual=actual),
+            tr("Target: {answer}").format(answer=actual),
             tr("The network says: {said} ({detail})").format(said=said, detail=detail),
         ]
         text = "\n".join([*lines, *_values(self.review, place)])

@@ -31,9 +31,9 @@ class RowPlot(Plot):
 
     def __init__(self, name: str, object_name: str, residuals: bool) -> None:
         tip = tr(
-            "Perfect predictions would lie on the dashed lines. A residual is the actual value minus the "
-            "predicted one; a pattern in them is something the network has not learned yet. Click a point to "
-            "try that row. Of more than {count} rows in view, an even selection from worst to best is "
+            "Perfect predictions would lie on the dashed lines. A residual is the target minus the "
+            "prediction; a pattern in them is something the network has not learned yet. Click a point to "
+            "try that sample. Of more than {count} in view, an even selection from worst to best is "
             "drawn.\n"
             "The wheel or Page Up and Down zooms, a drag or the arrows pan, and a double click or Home "
             "shows everything."
@@ -63,7 +63,7 @@ class RowPlot(Plot):
             xs, ys = review.actual, review.predicted
             title, x_name = (
                 tr("Predicted {target}").format(target=review.data.shown_schema.targets[review.target]),
-                tr("actual"),
+                tr("target"),
             )
         graph.lay_out(self.add_heading(box, title), x, y, x_name, self.text_size)
         (left, right), (low, high) = graph.visible_ranges
@@ -132,9 +132,9 @@ class ResidualCharts(Picture):
     picked = Signal(int)  # a row of the data set
 
     def __init__(self) -> None:
-        super().__init__(tr("Predicted against actual"), "residualCharts")
+        super().__init__(tr("Prediction against target"), "residualCharts")
         self.plots = [
-            RowPlot(tr("Predicted against actual"), "predictedPlot", residuals=False),
+            RowPlot(tr("Prediction against target"), "predictedPlot", residuals=False),
             RowPlot(tr("Residuals"), "residualPlot", residuals=True),
         ]
         self.setLayout(row(*self.plots, stretch={0: 1, 1: 1}))

@@ -99,7 +99,7 @@ class NeuronPanel(Panel):
         signals, notes = self._signals_into(neuron.layer), []
         steps: list[Equation] = []
         if view.snapshot.trace_into(neuron.layer) is None:
-            notes.append(tr("Nothing is drawn, so this is a training row."))
+            notes.append(tr("Nothing is drawn, so this is a training sample."))
         if neuron.layer == 0:
             sample = _stand_in(now) if view.probe is None else view.probe.row
             self.picture.show_input(str(input_equation(now, sample, signals, neuron.unit or 0)))

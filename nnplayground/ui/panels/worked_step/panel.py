@@ -66,7 +66,7 @@ class WorkedStepPanel(Panel):
         self._another = IconButton(
             "dice-multiple-outline",
             tr("Another sample"),
-            tr("Work through the next training row instead. Every view follows it."),
+            tr("Work through the next training sample instead. Every view follows it."),
             self._take_another,
         )
         self._apply = button(
@@ -253,7 +253,9 @@ class WorkedStepPanel(Panel):
         self._apply.setEnabled(self._can_apply)
         self._sheet.setEnabled(step is not None and self._sample is not None and self._sample.is_labelled)
         if step is not None and self._lacks_answer:
-            page = Page("", "", [], tr("The loss needs the right answer. Give it above to go on."))
+            page = Page(
+                "", "", [], tr("The loss needs the target: the right answer. Give it above to go on.")
+            )
         elif step is not None:
             page = self._page_at(step, place)
         elif (data := document.checkpoint.data) is None or not len(data.rows["train"]):

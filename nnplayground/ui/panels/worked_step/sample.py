@@ -33,10 +33,10 @@ class WorkedSample:
     @property
     def warning(self) -> str:
         if self.held_out == "test":
-            return tr("This is a test row, so the step cannot be applied. The dice pick a training row.")
+            return tr("This is a test sample, so the step cannot be applied. The dice pick a training one.")
         if self.held_out == "validation":
             return tr(
-                "This is a validation row, so the step cannot be applied. The dice pick a training row."
+                "This is a validation sample, so the step cannot be applied. The dice pick a training one."
             )
         return ""
 
@@ -46,7 +46,7 @@ def sample_to_work(data: PreparedData, probe: Probe | None, given: Floats | None
     dataset = data.dataset
     if probe is None or probe.stored_row is not None:
         stored = int(data.rows["train"][0]) if probe is None or probe.stored_row is None else probe.stored_row
-        name, inputs = tr("Row {number:,}").format(number=stored + 1), dataset.inputs[stored]
+        name, inputs = tr("Sample {number:,}").format(number=stored + 1), dataset.inputs[stored]
         return WorkedSample(
             inputs, dataset.targets[stored], name, held_out=held_out_part(data, inputs, stored)
         )
@@ -71,10 +71,10 @@ class AnswerField(QWidget):
         self._answers = np.full(1, np.nan)
         self._fields: list[NumberField] = []
         self._tip = tr("What the network should say for this input. The loss is measured against it.")
-        self._choice = Choice(tr("Right answer"), self._tip, {}, lambda key: self._set(0, float(key)))
+        self._choice = Choice(tr("Target"), self._tip, {}, lambda key: self._set(0, float(key)))
         self._choice.setPlaceholderText("?")
         self._choice.setMinimumContentsLength(3)
-        self._row = row(STRETCH, label(tr("Right answer"), "muted"), self._choice, spacing=4)
+        self._row = row(STRETCH, label(tr("Target"), "muted"), self._choice, spacing=4)
         self.setLayout(self._row)
         self.hide()
 

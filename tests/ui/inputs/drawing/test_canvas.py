@@ -152,7 +152,7 @@ def test_a_stored_digit_shows_its_label_and_cannot_leak_into_training(panel):
     choose(panel, "randomImage")
     probe, data = panel.document.view.probe, panel.document.checkpoint.data
     assert probe.stored_row in data.rows["test"]
-    assert panel.pad.note == f"Test image · true label {probe.answer:.0f}"
+    assert panel.pad.note == f"Test image · target {probe.answer:.0f}"
     assert not panel.pad.strokes
     correct(panel, 3)
     assert panel.document.checkpoint.data.own is None
@@ -188,8 +188,8 @@ def test_own_samples_can_be_seen_removed_and_brought_back(panel):
         draw(panel, digit)
         QTest.keyClicks(panel.reading.bars, key)
     assert named(panel.reading, "Own samples").text() == "2 samples ▾"
-    pick("Labelled 1")
-    assert (answer(panel), panel.pad.note) == ("7", "Own sample · true label 1")
+    pick("Target: 1")
+    assert (answer(panel), panel.pad.note) == ("7", "Own sample · target 1")
     pick("Remove this one")
     assert document.checkpoint.data.own.targets[:, 0].tolist() == [9]
     pick("Remove all")

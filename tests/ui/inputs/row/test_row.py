@@ -40,7 +40,7 @@ def test_categories_missing_values_and_bad_numbers(open_window):
     prices = window.document.checkpoint.data.answers("train")[:, 0]
     expected = view.trace.outputs[0, 0] * prices.std() + prices.mean()
     assert float(panel.verdict.readings[0].answer) == pytest.approx(expected, rel=1e-4)
-    assert panel.verdict.readings[0].remark == "really 5300"
+    assert panel.verdict.readings[0].remark == "target: 5300"
     type_cell(panel.inputs, 0, "big")
     assert "not a number" in window.workspace.notices.notice.text and view.probe.row[0] == 300
     type_cell(panel.inputs, 0, "")
@@ -79,11 +79,11 @@ def test_stored_rows_come_with_their_true_answer(open_window):
     window = open_window("protein")
     view, panel = window.document.view, window.workspace.panel("row")
     dataset, first = window.document.checkpoint.data.dataset, view.probe.stored_row
-    click(named(panel, "Next row"))
+    click(named(panel, "Next sample"))
     assert view.probe.stored_row == first + 1 and panel.bars.truth == dataset.targets[first + 1, 0]
     assert float(panel.inputs.lines.text(0)) == dataset.inputs[first + 1, 0]
     assert panel.verdict.readings[0].answer == dataset.schema.classes[view.trace.outputs.argmax()]
     type_cell(panel.inputs, 1, "0,25")
     assert view.probe.row[1] == 0.25 and panel.bars.truth is None
-    click(named(panel, "Previous row"))
+    click(named(panel, "Previous sample"))
     assert view.probe.stored_row == first

@@ -24,13 +24,13 @@ from nnplayground.ui.widgets.picture import ARROWS, Picture
 from nnplayground.ui.widgets.zoom import zoom_for, zoom_labels
 
 COLUMNS = ((0.08, CENTRE), (0.08, CENTRE), (0.21, RIGHT), (0.22, RIGHT), (0.21, CENTRE), (0.2, LEFT))
-WIDEST, TALLEST_LINE = 520, 56
+WIDEST, TALLEST_LINE, ROOM_FOR_SLIDERS = 520, 56, 520
 Z_DECIMALS, MOST_DECIMALS, OUTPUT_DECIMALS = 3, 12, 5
 
 
 @dataclass(frozen=True)
 class Case:
-    numbers: tuple[str, ...]  # x₁, x₂, z, output, wanted
+    numbers: tuple[str, ...]  # x₁, x₂, z, output, target
     right: bool
     tied: bool  # the output reads 0.5, so its verdict gets a footnote
 
@@ -38,6 +38,10 @@ class Case:
     def cells(self) -> tuple[str, ...]:
         verdict = "✓ " + tr("right") if self.right else "✗ " + tr("wrong")
         return (*self.numbers, verdict + " *" * self.tied)
+
+    @property
+    def short_cells(self) -> tuple[str, ...]:
+        return (*self.numbers, ("✓" if self.right else "✗") + " *" * self.tied)
 
 
 class TruthTable(Picture):
@@ -50,7 +54,7 @@ class TruthTable(Picture):
         super().__init__(tr("Truth table"), "truthTable", tip)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setMinimumSize(theme.px(300), theme.px(90))
+        self.setMinimumSize(theme.px(270), theme.px(90))
         self.headings: tuple[str, ...] = ()
         self.zoom = 1.0
         self.cases: list[Case] = []
@@ -79,6 +83,8 @@ class TruthTable(Picture):
         painter.setFont(theme.font(12 * self.zoom))
         self._write_line(painter, -1, self.headings, [colours.muted] * len(COLUMNS))
         painter.setFont(theme.font(theme.TEXT_SIZE * self.zoom))
+        room, metrics = COLUMNS[-1][0] * self.width(), painter.fontMetrics()
+        in_words = all(metrics.horizontalAdvance(case.cells[-1]) <= room for case in self.cases)
         for index, case in enumerate(self.cases):
             line = self.line(index)
             painter.fillRect(QRectF(0, round(line.top()), line.width(), 1), QColor(colours.line))
@@ -87,7 +93,8 @@ class TruthTable(Picture):
                 painter.setBrush(QColor(colours.accent_soft))
                 painter.drawRoundedRect(line.adjusted(0, 3, 0, -2), 6, 6)
             verdict = colours.good if case.right else colours.bad
-            self._write_line(painter, index, case.cells, [*[colours.text] * len(case.numbers), verdict])
+            cells = case.cells if in_words else case.short_cells
+            self._write_line(painter, index, cells, [*[colours.text] * len(case.numbers), verdict])
 
     def _write_line(self, painter: QPainter, index: int, cells: tuple[str, ...], colours: list[str]) -> None:
         line, left = self.line(index), 0.0
@@ -140,7 +147,7 @@ class TruthTablePanel(Panel):
         else:
             z_cells = [fixed(each, Z_DECIMALS) for each in sums]
             output_cells = [fixed(each, OUTPUT_DECIMALS) for each in signals.outputs[:, -1]]
-        self.table.headings = (*now.input_names[:2], *names, tr("wanted"))
+        self.table.headings = (*now.input_names[:2], *names, tr("target"))
         self.table.cases = [
             Case(
                 (
@@ -167,7 +174,7 @@ class TruthTablePanel(Panel):
         self.table.setMaximumWidth(theme.px(WIDEST * zoom))
         zoom_labels(self, zoom)
         if self.weights is not None:
-            self.weights.set_zoom(zoom)
+            self.weights.fit(zoom, sliders=self.width() >= theme.px(ROOM_FOR_SLIDERS))
 
     def _make_controls(self, now: Checkpoint) -> None:
         if self.weights is not None:
@@ -202,7 +209,7 @@ def _note(now: Checkpoint) -> str:
     if not network.is_perceptron:
         return tr("Set the weights by hand, or train. One neuron draws one straight line, where z = 0.")
     rule = tr(
-        "A lone step neuron learns by the perceptron rule: w ← w + η·(wanted − output)·x, averaged over the "
+        "A lone step neuron learns by the perceptron rule: w ← w + η·(target − output)·x, averaged over the "
         "batch. Rows that are right change nothing."
     )
     plain = now.settings.optimizer == "sgd"

@@ -23,7 +23,7 @@ class GateWeights(QWidget):
         super().__init__()
         self.setObjectName("gateWeights")
         self._document = document
-        self._reach = LEAST_REACH
+        self._reach, self._has_sliders = LEAST_REACH, True
         network, grid = document.network, QGridLayout(self)
         self._spots = [spot_of_parameter(network, index) for index in range(len(network.parameters))]
         self.controls = [WeightControls(document, self, DECIMALS) for _ in self._spots]
@@ -36,8 +36,10 @@ class GateWeights(QWidget):
                 widget.setToolTip(plain_tip(tip.format(name=capitalised(spot.describe(document.checkpoint)))))
                 grid.addWidget(widget, index, place)
 
-    def set_zoom(self, zoom: float) -> None:
+    def fit(self, zoom: float, sliders: bool) -> None:
+        self._has_sliders = sliders
         for controls in self.controls:
+            controls.slider.setVisible(sliders)
             controls.field.setFixedWidth(theme.px(FIELD_WIDTH * zoom))
 
     def show_values(self) -> None:
@@ -45,3 +47,4 @@ class GateWeights(QWidget):
         self._reach = round_up(max(self._reach, *map(abs, values)))  # it only grows, so no handle jumps back
         for index, controls in enumerate(self.controls):
             controls.show_weight(index, self._spots[index], self._reach, DECIMALS + 2)
+            controls.slider.setVisible(self._has_sliders)
