@@ -146,7 +146,7 @@ def test_the_shelf_is_bounded_warns_first_and_keeps_data_longest(qtbot, open_win
     assert [work.origin.title for work in kept_work()] == ["rain", "xor", "own-drawings"]
     window.document.change_settings(learning_rate=0.123)
     window.open_example("xor")
-    assert [work.name for work in kept_work()] == ["and-gate", "rain", "own-drawings"]
+    assert [work.origin.title for work in kept_work()] == ["and-gate", "rain", "own-drawings"]
     assert "“Chance of rain” goes next" in notice(open_window("xor"))
 
 
