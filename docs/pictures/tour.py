@@ -1,10 +1,10 @@
-"""The README's film. Training and motion are stepped frame by frame, so it is the same on any machine."""
+"""The README's film. It draws a digit, makes the network forget and learn again, and drags in a layer."""
 
 import numpy as np
 from PIL import Image
 from PySide6.QtCore import QPointF
 
-from docs.pictures.camera import canvas_of, opened, path_of_piece, pen_paths, photograph, settle, train
+from docs.pictures.camera import canvas_of, opened, path_of_piece, pen_paths, photograph, settle
 from nnplayground.ui.style.motion import Animation
 from tests.ui.driving import click, move, press, release, wait
 
@@ -46,16 +46,12 @@ def film_hint_button(window):
     return frames
 
 
-def film_first_epoch(window):
-    frames, document = [], window.document
-    for steps in np.diff(np.geomspace(1, 400, 24).round(), prepend=0).astype(int):
-        for _ in range(steps):
-            document.step()
-            while document.is_busy:
-                wait(0.002)
-        settle(window, 0.1)
+def film_training(window):
+    """Until it stops, at a little over the real speed."""
+    frames = []
+    while window.document.running:
+        wait(0.3)
         frames += [photograph(window)] * 2
-    train(window, 1)
     return frames
 
 
@@ -67,14 +63,15 @@ def still(window, frames):
 def tour(path):
     with opened("draw", captions=True, motion=True) as window:
         film = still(window, 8)
-        film += film_drag(window, canvas_of(window), *pen_paths(window, THREE), every=2)
+        film += film_drag(window, canvas_of(window), *pen_paths(window, THREE), every=12)
         film += film_motion(window) + still(window, 6)
-        film += film_hint_button(window) + still(window, 18)
-        film += film_first_epoch(window) + still(window, 14)
+        film += film_hint_button(window) + still(window, 10)
+        film += film_hint_button(window) + film_training(window) + still(window, 14)
         gap = window.workspace.diagram.scene.layout.gap_x(3)
         film += film_drag(window, *path_of_piece(window, "layer", gap))
         film += film_motion(window) + still(window, 30)
     # One palette for all frames keeps the still parts still.
-    palette = Image.fromarray(np.vstack(film[:: len(film) // PALETTE_FRAMES])).quantize(255)
+    samples = Image.fromarray(np.vstack(film[:: -len(film) // PALETTE_FRAMES]))
+    palette = samples.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in film)
     first.save(path, save_all=True, append_images=rest, duration=FRAME_MILLISECONDS, loop=0)

@@ -161,7 +161,8 @@ def show_manual(window: QWidget, look: Look) -> None:
     if window not in _manuals:
         _manuals[window] = ManualWindow(window.size())
         look.applied.connect(_manuals[window].view.render_again)
-        window.destroyed.connect(lambda: _manuals.pop(window).deleteLater())
+        window.destroyed.connect(_manuals[window].deleteLater)
+        window.destroyed.connect(lambda: _manuals.pop(window))
     manual = _manuals[window]
     manual.setWindowState(manual.windowState() & ~Qt.WindowState.WindowMinimized)
     manual.show()

@@ -6,8 +6,10 @@ from PySide6.QtCore import QCoreApplication, QPoint, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
 
 from nnplayground.lessons.manual import Manual, manual_folder
+from nnplayground.ui import create_window
 from nnplayground.ui.learn.manual import ManualWindow
 from tests.ui.driving import click
 
@@ -83,6 +85,14 @@ def test_it_keeps_its_page_when_it_is_closed(open_window):
     QTest.keyClick(manual, Qt.Key.Key_Escape)
     assert not manual.isVisible()
     assert open_manual(window) is manual and first_line(manual.view) == "The first ten minutes"
+
+
+def test_it_goes_with_its_window(qtbot):
+    window = create_window("xor")
+    manual = open_manual(window)
+    window.shut_down(keep_work=False)
+    window.deleteLater()
+    qtbot.waitUntil(lambda: not isValid(manual))
 
 
 def test_a_language_without_a_translated_guide_gets_the_english_one():
