@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsItem, QGraphicsSimpleTextItem
 
@@ -72,10 +72,10 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 class ViewBox(pg.ViewBox):  # type: ignore[misc]
     """A view box that clips a little beyond its edges, so that a dot or a line there is whole."""
 
-    overhang = 0
+    overhang = QMarginsF()
 
     def boundingRect(self) -> QRectF:
-        return QRectF(self.rect().adjusted(-self.overhang, -self.overhang, self.overhang, self.overhang))
+        return QRectF(self.rect() + self.overhang)
 
     def shape(self) -> QPainterPath:
         path = QPainterPath()
@@ -121,14 +121,20 @@ class Dot(QGraphicsEllipseItem):
 
 
 class Bars(pg.BarGraphItem):  # type: ignore[misc]
+    """Rectangles without an outline."""
+
     def __init__(self) -> None:
         super().__init__(x0=[0], x1=[0], y0=[0], y1=[0], pen=NO_PEN)
+
+    def pixelPadding(self) -> int:
+        """No room for an outline, which is slow to work out."""
+        return 0
 
 
 class Graph(pg.GraphicsLayout):  # type: ignore[misc]
     """A view box and its axes. Call `lay_out`, then add lines, bars and dots in the data's units.
 
-    pyqtgraph's PlotItem is the same with a menu of dozens of widgets, which it builds even when unused.
+    pyqtgraph's PlotItem is the same with a menu of dozens of widgets, which it builds despite `enableMenu`.
     """
 
     def __init__(self) -> None:
@@ -177,7 +183,8 @@ class Graph(pg.GraphicsLayout):  # type: ignore[misc]
         beside = max([px(14), *map(measure, up.values())]) + 8
         self._fit(area if framed else area.adjusted(beside, 0, 0, 0), beside, below)
         self.view_box.prepareGeometryChange()
-        self.view_box.overhang = 0 if framed else 1 if self.is_zoomed else px(4)
+        side = 1 if self.is_zoomed else px(4)  # zoomed curves would run into the labels
+        self.view_box.overhang = QMarginsF() if framed else QMarginsF(side, px(4), side, px(4))
 
         colours, area = theme.colours(), self.area
         self._x_name.setFont(font)
@@ -266,11 +273,8 @@ class Graph(pg.GraphicsLayout):  # type: ignore[misc]
     @property
     def visible_ranges(self) -> tuple[Range, Range]:
         """The x and y in view, on linear scales."""
-        (left, right), (low, high) = self.view_box.viewRange()
-        return (left * self.x_scale.unit, right * self.x_scale.unit), (
-            low * self.y_scale.unit,
-            high * self.y_scale.unit,
-        )
+        ((left, right), (low, high)), x, y = self.view_box.viewRange(), self.x_scale.unit, self.y_scale.unit
+        return (left * x, right * x), (low * y, high * y)
 
     def point(self, x: float, y: float) -> QPointF:
         return QPointF(self.view_box.mapViewToScene(self._place(x, y)))
@@ -284,9 +288,8 @@ class Graph(pg.GraphicsLayout):  # type: ignore[misc]
     def value_at(self, pixel: QPointF) -> tuple[float, float]:
         """The nearest x and y in view, on linear scales."""
         place, ((left, right), (low, high)) = self.view_box.mapSceneToView(pixel), self.visible_ranges
-        return min(max(place.x() * self.x_scale.unit, left), right), min(
-            max(place.y() * self.y_scale.unit, low), high
-        )
+        x, y = place.x() * self.x_scale.unit, place.y() * self.y_scale.unit
+        return min(max(x, left), right), min(max(y, low), high)
 
     def _place(self, x: float, y: float) -> QPointF:
         return QPointF(float(self.x_scale.place(x)), float(self.y_scale.place(y)))

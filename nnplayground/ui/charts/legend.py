@@ -56,14 +56,15 @@ class LegendRow(pg.LegendItem):  # type: ignore[misc]
             label.setFlag(NO_CONTENTS)
             label.item.setFont(font)
             label.item.document().setDocumentMargin(0)
-            label.setText(html.escape(key.name), color=ink, size=f"{font.pixelSize()}px")
+            name = f"<span style='white-space: pre'>{html.escape(key.name)}</span>"
+            label.setText(name, color=ink, size=f"{font.pixelSize()}px")
             label.setMaximumHeight(label.minimumHeight())
             self.layout.setAlignment(label, Qt.AlignmentFlag.AlignVCenter)
             self.layout.setColumnFixedWidth(2 * column + 1, width + px(GAP))
             self.cells.append((sample, value := QGraphicsSimpleTextItem(label)))
             value.setFont(font)
             value.setBrush(QColor(theme.colours().text))
-            value.setX(label.minimumWidth() + px(4))
+            value.setX(label.minimumWidth() + px(5))
         self.layout.activate()
 
 

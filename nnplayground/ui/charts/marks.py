@@ -1,6 +1,6 @@
 """Markers, the heat map's colours, and its colour bar."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +9,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
 from nnplayground.data.dataset import Floats
 from nnplayground.explain.input_space.boundary import Field, upsampled_classes
-from nnplayground.ui.charts.painting import LEFT, RIGHT, polygon, render_pixmap
-from nnplayground.ui.charts.painting import Swatch as Swatch
+from nnplayground.ui.charts.painting import LEFT, RIGHT, Swatch, polygon, render_pixmap
 from nnplayground.ui.style import theme
 
 TINT = 0.42  # the strongest colour behind classes, so that their points stand out
@@ -31,15 +30,21 @@ OUTLINES: dict[str, tuple[tuple[float, ...], float]] = {
 }
 
 
+@cache
+def _corners(shape: int) -> Floats:
+    """The corners of that class's marker with a radius of 1, as (corners, 2)."""
+    distances, turn = OUTLINES[theme.CLASS_MARKERS[shape]]
+    angles = np.radians(turn + np.linspace(0, 360, len(distances), endpoint=False))
+    return np.asarray((np.array(distances) * [np.sin(angles), -np.cos(angles)]).T)
+
+
 def draw_marker(painter: QPainter, at: QPointF, size: float, shape: int, colour: QColor, part: int) -> None:
     """Draws a class's marker: solid for training, hollow for test, hollow with a dot for validation."""
     card = QColor(theme.colours().card)
-    distances, turn = OUTLINES[theme.CLASS_MARKERS[shape % len(theme.CLASS_MARKERS)]]
-    angles = np.radians(turn + np.linspace(0, 360, len(distances), endpoint=False))
-    radii = np.array(distances) * size / 2 * (1 if part == TRAINING else 0.9)
+    corners = _corners(shape % len(theme.CLASS_MARKERS)) * (size / 2 * (1 if part == TRAINING else 0.9))
     painter.setPen(QPen(card, 0.7) if part == TRAINING else QPen(colour, 1.3))
     painter.setBrush(colour if part == TRAINING else card)
-    painter.drawPolygon(polygon((radii * [np.sin(angles), -np.cos(angles)]).T).translated(at))
+    painter.drawPolygon(polygon(corners).translated(at))
     if part == VALIDATION:
         painter.drawPoint(at)
 
@@ -55,7 +60,7 @@ def draw_value_marker(painter: QPainter, at: QPointF, size: float, value: float,
 
 def draw_mistake(painter: QPainter, at: QPointF, size: float, count: int = 1) -> None:
     """Draws a cross, as in the truth table. Many are fainter, or untrained data would clot."""
-    opacity, reach = np.clip(40 / max(count, 1), 0.3, 0.9), size / 2
+    opacity, reach = min(max(40 / max(count, 1), 0.3), 0.9), size / 2
     painter.setPen(QPen(theme.translucent(theme.colours().text, opacity), max(size / 9, 1)))
     for arm in (QPointF(reach, reach), QPointF(reach, -reach)):
         painter.drawLine(at - arm, at + arm)

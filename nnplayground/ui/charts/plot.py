@@ -27,8 +27,8 @@ ZOOM_STEP, WHEEL_NOTCH = 1.5, 120
 class Plot(Picture):
     """A chart. Subclasses add their items in `plot`, and `replot` runs it when the data has changed.
 
-    From back to front it shows `paint`, the items, `paint_labels` and `paint_marks`. It takes the mouse and
-    the keys itself. Importing pyqtgraph is slow, so that waits until the window is on screen.
+    From back to front it shows `paint_underlay`, `paint`, the items, `paint_labels` and `paint_marks`. It
+    takes the mouse and the keys itself. Importing pyqtgraph is slow, so that waits until it is on screen.
     """
 
     def __init__(self, name: str, object_name: str, tip: str = "") -> None:
@@ -47,6 +47,9 @@ class Plot(Picture):
         """Paints what lies behind the items."""
         if not self.graphs:
             write_placeholder(painter, box, self.empty_text)
+
+    def paint_underlay(self, painter: QPainter) -> None:
+        """Paints what `update` alone may change behind everything else. Only with graphs."""
 
     def paint_labels(self, painter: QPainter) -> None:
         """Paints what lies over the items and changes with them. It is called only if there are graphs."""

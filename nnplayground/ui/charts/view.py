@@ -58,6 +58,12 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             self.is_exporting = not is_on_screen(painter)
             if self._look() != self._built_for:
                 self.rebuild()
+            painter.fillRect(event.rect(), QColor(theme.colours().card))
+            painter.save()
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if plot.graphs:
+                plot.paint_underlay(painter)
+            painter.restore()
             if plot.is_cached and not self.is_exporting:
                 painter.drawPixmap(0, 0, self._cached())
                 return self._paint_marks(painter)
@@ -66,7 +72,6 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             return self._paint_marks(painter)
 
     def drawBackground(self, painter: QPainter, area: QRectF) -> None:
-        painter.fillRect(self.rect(), QColor(theme.colours().card))
         painter.save()
         self.parentWidget().paint(painter, QRectF(self.rect()))
         painter.restore()

@@ -4,8 +4,9 @@ from dataclasses import replace
 from functools import partial
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
@@ -120,3 +121,38 @@ def test_a_legend_that_keeps_changing_leaves_no_items_behind(shown):
         chart.present(replace(chart.curves, lines=samples.lines(f"run {index}")), rewinds=False)
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert len(chart.view.scene().items()) == count
+
+
+def test_a_legend_keeps_the_spaces_in_a_name(shown, tmp_path):
+    save_picture(widget_picture(shown(samples.curves(name="a   b"))), tmp_path / "chart.svg")
+    assert ">a   b<" in (tmp_path / "chart.svg").read_text("utf-8")
+
+
+def test_a_dot_on_the_axis_stays_whole_when_zoomed(shown):
+    chart = shown(samples.curves(("accuracy",), later=samples.lines(), present=5.0))
+    QTest.keyClick(chart, "+")
+    foot = chart.graphs[0].point(5, chart.graphs[0].y_scale.low)
+    assert on_screen(chart).has(theme.colours().text, foot + QPointF(0, 2.5), reach=0.6)
+
+
+def test_the_histogram_follows_new_rows_behind_a_cached_curve(shown):
+    chart = shown(samples.activation())
+    axes, first = Axes(chart, part=(0, 0.1, 1, 1)), chart.response
+    chart.present(first)
+    before = on_screen(chart)
+    chart.present(replace(first, shares=first.shares[::-1]))
+    after = on_screen(chart)
+    spots = [axes.point(z, -0.6).toPoint() for z in (-3.15, 1, 3.15)]
+    changed = [(after.rgb != before.rgb)[at.y(), at.x()].any() for at in spots]
+    assert changed == [True, False, True]
+    assert after.has(theme.colours().text, axes.point(-3.15, -1))
+
+
+def test_the_boundary_stays_inside_what_a_new_field_repaints(open_window):
+    plot = open_window("xor").findChild(QWidget, "boundaryView")
+    plot.show_field(replace(plot.field, boundary=None), rounded=False)
+    bare = on_screen(plot)
+    plot.show_field(replace(plot.field, boundary=np.array([[(0.4, 0), (0.6, 1)]])), rounded=False)
+    rows, columns = np.nonzero((on_screen(plot).rgb != bare.rgb).any(axis=2))
+    drawn = QRect(QPoint(columns.min(), rows.min()), QPoint(columns.max(), rows.max()))
+    assert plot.scene.frame.box.toRect().contains(drawn)

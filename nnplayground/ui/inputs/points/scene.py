@@ -1,5 +1,6 @@
 """What stands still in the boundary view while the network trains: the axes, the points and the legend."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -17,11 +18,11 @@ from nnplayground.ui.charts import marks
 from nnplayground.ui.charts.axes import Range, Scale, ticks
 from nnplayground.ui.charts.frame import Frame
 from nnplayground.ui.charts.metrics import part_name
-from nnplayground.ui.charts.painting import CENTRE, write, write_upright
+from nnplayground.ui.charts.painting import CENTRE, Swatch, write, write_upright
 from nnplayground.ui.charts.plot import Key, Plot
 from nnplayground.ui.style import theme
 
-LEGEND_WIDTH, NARROWEST_LEGEND = 150, 84
+LEGEND_WIDTH, NARROWEST_LEGEND, WIDEST_LEGEND = 150, 84, 190
 CONTRIBUTION_SHARE = 0.36
 SHADES = 16  # of the points' colours, on either side of the scale
 
@@ -57,7 +58,7 @@ class BoundaryScene:
     def marker_size(self) -> float:
         if self.input.is_exhaustive:
             return theme.px(16)
-        return float(np.clip(0.5 * self.frame.box.height() / np.sqrt(len(self.points) + 1), 4.5, theme.px(8)))
+        return min(max(0.5 * self.frame.box.height() / math.sqrt(len(self.points) + 1), 4.5), theme.px(8))
 
     @property
     def strip(self) -> Frame:
@@ -92,7 +93,7 @@ class BoundaryScene:
         if beside:
             start = box.right() + gap
             self._legend = QRectF(
-                start, top, min(size.width() - start, theme.px(LEGEND_WIDTH)), height + below
+                start, top, min(size.width() - start, theme.px(WIDEST_LEGEND)), height + below
             )
         else:
             self._legend = QRectF(self._margin, box.bottom() + below, size.width() - self._margin, legend)
@@ -154,7 +155,7 @@ class BoundaryScene:
                 bar.translate(0, bar.height())
             marks.draw_scale(painter, bar, (low if self._legend_is_tall else f"{self.target}: {low}", high))
 
-    def markers(self) -> list[tuple[marks.Swatch, Floats]]:
+    def markers(self) -> list[tuple[Swatch, Floats]]:
         """Each kind of marker, with the pixels it stands at. Held-out points come last, and so on top."""
         answers, size = self.points.answers, self.marker_size
         if self.classes:
@@ -166,7 +167,7 @@ class BoundaryScene:
             for part, answer in sorted({*zip(self.points.parts.tolist(), answers.tolist(), strict=True)})
         ]
 
-    def _marker(self, answer: float, part: int, size: float) -> marks.Swatch:
+    def _marker(self, answer: float, part: int, size: float) -> Swatch:
         if not self.classes and not self.flat:
             return partial(marks.draw_value_marker, size=size, value=answer, part=part)
         colour = theme.colours().of_class(int(answer)) if self.classes else QColor(theme.colours().muted)

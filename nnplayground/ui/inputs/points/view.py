@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap, QResizeEvent
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from nnplayground.base.i18n import tr
@@ -17,7 +17,6 @@ from nnplayground.ui.charts.painting import (
     draw_thick,
     is_on_screen,
     polygon,
-    render_pixmap,
     write,
 )
 from nnplayground.ui.charts.plot import Plot
@@ -50,9 +49,7 @@ class BoundaryView(Plot):
         self.highlighted: int | None = None  # a unit of the last hidden layer
         self.eraser_radius = 0
         self._rounded = self._dragging = False
-        self._pointer: QPointF | None = None
         self._heat: QImage | None = None
-        self._points: QPixmap | None = None
 
     def sizeHint(self) -> QSize:
         return QSize(theme.px(260), theme.px(290))
@@ -61,7 +58,7 @@ class BoundaryView(Plot):
         return QSize(theme.px(160), theme.px(110))
 
     def show_scene(self, scene: BoundaryScene) -> None:
-        self.scene, self._points, self._heat = scene, None, None
+        self.scene, self._heat = scene, None
         scene.lay_out(self.size())
         self.square.setGeometry(scene.frame.box.toRect())
         self.replot()
@@ -94,8 +91,8 @@ class BoundaryView(Plot):
             self.pressed.emit(event.position())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        was_over, over = self._pointer is not None, self._is_on_plot(event.position())
-        self._pointer = event.position() if over else None
+        was_over, over = self.pointer is not None, self._is_on_plot(event.position())
+        self.pointer = event.position() if over else None
         if self._dragging:
             self.dragged.emit(event.position())
         elif over:
@@ -111,9 +108,8 @@ class BoundaryView(Plot):
             self.released.emit()
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._pointer = None
+        super().leaveEvent(event)
         self.left.emit()
-        self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.scene is not None and event.key() in ARROWS:
@@ -140,25 +136,21 @@ class BoundaryView(Plot):
             self.scene.add_axes(self)
             self.scene.add_legend(self)
 
+    def paint_underlay(self, painter: QPainter) -> None:
+        if self.scene is not None and self.field is not None and not self.scene.flat:
+            self._draw_map(painter, self.scene, self.field)
+
     def paint_labels(self, painter: QPainter) -> None:
         assert self.scene is not None
         self.scene.paint_labels(painter)
+        ratio = self.devicePixelRatioF() if is_on_screen(painter) else None
+        for marker, pixels in self.scene.markers():
+            marks.stamp(painter, marker, pixels, self.scene.marker_size, ratio)
 
     def paint_marks(self, painter: QPainter) -> None:
+        assert self.scene is not None
         scene, field = self.scene, self.field
-        if scene is None:
-            return
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         ratio = self.devicePixelRatioF() if is_on_screen(painter) else None
-        if field is not None and not scene.flat:
-            self._draw_map(painter, scene, field)
-        if ratio:
-            self._points = self._points or render_pixmap(
-                self.size(), ratio, lambda each: self._draw_points(each, scene, ratio)
-            )
-            painter.drawPixmap(0, 0, self._points)
-        else:
-            self._draw_points(painter, scene, None)
         if field is not None and scene.flat:
             self._draw_curves(painter, scene, field)
         painter.setClipRect(scene.frame.box.toRect())
@@ -177,11 +169,13 @@ class BoundaryView(Plot):
         elif self._heat is None:
             self._heat = theme.colours().heat_image(scene.shade(field.values[::-1, :, scene.output]))
         self._heat.reinterpretAsFormat(QImage.Format.Format_RGB32)  # opaque, so nothing needs blending
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         # The outer nodes lie on the frame, so half of each outer pixel is left out.
         painter.drawImage(box, self._heat, QRectF(self._heat.rect()).adjusted(0.5, 0.5, -0.5, -0.5))
         if field.boundary is not None and len(field.boundary):
             ends = Frame(box, (0, 1), (0, 1)).pixels(*field.boundary.reshape(-1, 2).T)
             lines = [QLineF(*each) for each in ends.reshape(-1, 4).tolist()]
+            painter.setClipRect(box.toRect())  # all that a new field repaints: ends beyond it would stay
             draw_thick(painter, lambda: painter.drawLines(lines), QColor(theme.colours().text))
 
     def _draw_curves(self, painter: QPainter, scene: BoundaryScene, field: Field) -> None:
@@ -218,9 +212,9 @@ class BoundaryView(Plot):
             plate = QRectF(box.left(), box.top(), box.width(), theme.px(28))
             painter.fillRect(plate, theme.translucent(colours.card, 0.85))
             write(painter, plate, tr("Click or drag to paint points"), colours.text, CENTRE)
-        if self.eraser_radius and self._pointer is not None:
+        if self.eraser_radius and self.pointer is not None:
             painter.setPen(QPen(QColor(colours.text), 1, Qt.PenStyle.DashLine))
-            painter.drawEllipse(self._pointer, self.eraser_radius, self.eraser_radius)
+            painter.drawEllipse(self.pointer, self.eraser_radius, self.eraser_radius)
         elif self.probe is not None:
             at, radius = self.probe_pixel(), max(scene.marker_size * 0.75, theme.px(6))
             painter.setPen(theme.translucent(colours.text, 0.22))
@@ -229,7 +223,3 @@ class BoundaryView(Plot):
             for colour, width in ((colours.card, 4), (colours.text, 2)):
                 painter.setPen(QPen(QColor(colour), width))
                 painter.drawEllipse(at, radius, radius)
-
-    def _draw_points(self, painter: QPainter, scene: BoundaryScene, ratio: float | None) -> None:
-        for marker, pixels in scene.markers():
-            marks.stamp(painter, marker, pixels, scene.marker_size, ratio)

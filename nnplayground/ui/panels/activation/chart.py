@@ -1,12 +1,16 @@
 """The activation curve and, given room, the five classic activations side by side."""
 
+import math
+from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from nnplayground.base.i18n import tr
+from nnplayground.data.dataset import Floats
 from nnplayground.engine.activations import ACTIVATIONS, Activation
 from nnplayground.explain.inside.response import BINS, REACH, SHIFT_DECIMALS, Response, Z
 from nnplayground.explain.notation.numbers import fixed, localize_formula, percent, show
@@ -46,6 +50,7 @@ class ActivationChart(Plot):
         self.bars_name = ""
         self.is_cached = True
         self._plotted: object = None
+        self._note_heights: list[float] = []  # of the shares beyond the left and the right edge
         self._regions: list[tuple[Activation | None, int]] = []  # for each graph: whose, and the text's size
 
     def sizeHint(self) -> QSize:
@@ -59,9 +64,9 @@ class ActivationChart(Plot):
         return self.width() >= ENLARGED.width() and self.height() >= ENLARGED.height()
 
     def present(self, response: Response) -> None:
-        """Shows that response. While only the input's dot moves, the rest is not plotted again."""
+        """Shows that response. The curve is not plotted again while only the dot and the bars move."""
         self.response = response
-        plotted = response.activation, response.shift, response.shares.tobytes(), self.bars_name
+        plotted = response.activation, response.shift, self.bars_name
         self.update() if plotted == self._plotted else self.replot()
         self._plotted = plotted
 
@@ -82,9 +87,18 @@ class ActivationChart(Plot):
             if activation is not None:
                 _draw_regions(painter, graph, activation, size)
 
+    def paint_underlay(self, painter: QPainter) -> None:
+        """Paints the histogram."""
+        assert self.response is not None
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(_bar_colour())
+        painter.drawRects(_bars(self.graphs[0].area.toRect(), tuple(self.response.shares.tolist())))
+
     def paint_marks(self, painter: QPainter) -> None:
         assert self.response is not None
         colours, graph, response = theme.colours(), self.graphs[0], self.response
+        self._write_far_shares(painter, graph.area, response)
         if response.probe is not None:
             self._mark_input(painter, graph, response, response.probe)
         if self.pointer is not None and graph.area.contains(self.pointer) and is_on_screen(painter):
@@ -101,17 +115,11 @@ class ActivationChart(Plot):
         keys = [Key(colours.text, formula), Key(colours.muted, derivative, dashed=True)]
         if compared is not None:
             keys[1] = Key(colours.accent, tr(compared.title))
-        grey = theme.translucent(colours.faint, 0.45)
-        keys += [Key(grey, self.bars_name)] * (box.height() >= px(200))
+        keys += [Key(_bar_colour(), self.bars_name)] * (box.height() >= px(200))
         box = self.add_heading(box, "", keys, 1 + (box.height() >= px(120)))
         is_shifted = response.curve is not response.activation
         graph = self._add_axes(box, response.curve, Scale(z[0], z[-1]), self.text_size, not is_shifted)
-        low, high, edges = graph.y_scale.low, graph.y_scale.high, np.linspace(z[0], z[-1], BINS + 1)
-        heights = response.shares[1:-1] * (HISTOGRAM_SHARE * (high - low) / (response.shares.max() or 1))
-        heights = np.maximum(heights, (heights > 0) * (high - low) / graph.area.height())  # a pixel at least
-        graph.bars(
-            edges[:-1], edges[1:] - 1.5 * (z[-1] - z[0]) / graph.area.width(), low, low + heights, grey
-        )
+        self._note_heights = [_clearest_height(graph, response, ends) for ends in (z[:12], z[-12:])]
         if compared is None:
             graph.line(z, response.derivative(z), colours.muted, 1, dashed=True)
         else:
@@ -146,27 +154,20 @@ class ActivationChart(Plot):
         self._regions.append((activation if with_regions else None, size))
         return graph
 
-    def paint_labels(self, painter: QPainter) -> None:
-        """Writes the share of rows beyond each edge, as far as it can from the curve and its slope."""
-        assert self.response is not None
-        response, graph, area = self.response, self.graphs[0], self.graphs[0].area
-        heights = np.linspace(area.top(), area.bottom(), 12)[2:-2]
-        for end, z, text, align in (
-            (0, response.z[:12], "← {}", LEFT),
-            (-1, response.z[-12:], "{} →", RIGHT),
-        ):
-            if share := response.shares[end]:
-                taken = graph.pixels(0, np.r_[response.value(z), response.derivative(z)])[:, 1]
-                middle = heights[np.abs(heights[:, None] - taken).min(axis=1).argmax()]
-                place = QRectF(
-                    area.left() + 3, middle - self.line_height / 2, area.width() - 6, self.line_height
-                )
+    def _write_far_shares(self, painter: QPainter, area: QRectF, response: Response) -> None:
+        """Writes the share of rows beyond each edge."""
+        line, shares = self.line_height, (response.shares[0], response.shares[-1])
+        notes = zip(shares, self._note_heights, ("← {}", "{} →"), (LEFT, RIGHT), strict=True)
+        painter.setFont(theme.font(self.text_size))
+        for share, middle, text, align in notes:
+            if share:
                 amount = percent(share, 0) if share >= 0.01 else "<" + percent(0.01, 0)
+                place = QRectF(area.left() + 3, middle - line / 2, area.width() - 6, line)
                 write(painter, place, text.format(amount), theme.colours().muted, align)
 
     def _mark_input(self, painter: QPainter, graph: "Graph", response: Response, z: float) -> None:
         """Paints a dot on the curve, or an arrowhead at the edge beyond which it lies."""
-        colours, near = theme.colours(), float(np.clip(z, response.z[0], response.z[-1]))
+        colours, near = theme.colours(), float(min(max(z, response.z[0]), response.z[-1]))
         at, size = graph.point(near, response.value(np.array([near]))[0]), px(3 + self.line_weight)
         if near == z:
             painter.setPen(thin_pen(theme.translucent(colours.text, 0.35)))
@@ -178,6 +179,29 @@ class ActivationChart(Plot):
         else:
             corners = np.array([(1, 0), (-1.2, 1.3), (-1.2, -1.3)]) * (np.sign(z - near) * size, size)
             painter.drawPolygon(polygon(corners).translated(at))
+
+
+def _bar_colour() -> QColor:
+    return theme.translucent(theme.colours().faint, 0.45)
+
+
+@lru_cache(maxsize=1)
+def _bars(area: QRect, shares: tuple[float, ...]) -> list[QRect]:
+    """The histogram's bars on whole pixels, so that their gaps are even and the least of them shows."""
+    edges = [round(area.left() + index * area.width() / BINS) for index in range(BINS + 1)]
+    scale, bottom = HISTOGRAM_SHARE * area.height() / (max(shares) or 1), area.top() + area.height()
+    return [
+        QRect(start, bottom - height, end - start - 1, height)
+        for (start, end), share in zip(pairwise(edges), shares[1:-1], strict=True)
+        if (height := math.ceil(scale * share))
+    ]
+
+
+def _clearest_height(graph: "Graph", response: Response, z: Floats) -> float:
+    """The height in pixels that is furthest from the curve and its slope over those z."""
+    heights = np.linspace(graph.area.top(), graph.area.bottom(), 12)[2:-2]
+    taken = graph.pixels(0, np.r_[response.value(z), response.derivative(z)])[:, 1]
+    return float(heights[np.abs(heights[:, None] - taken).min(axis=1).argmax()])
 
 
 def _draw_regions(painter: QPainter, graph: "Graph", activation: Activation, size: int) -> None:
