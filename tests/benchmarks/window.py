@@ -151,7 +151,8 @@ def gestures():
 
     def neuron(window):
         diagram = window.workspace.diagram
-        return diagram, diagram.transform.map(diagram.scene.layout.columns[1].rect(0).center())
+        column = diagram.scene.layout.columns[1]
+        return diagram, diagram.transform.map(column.rect(column.shown[0]).center())
 
     heading("Gesture", "Frames a second", "Enlarged", "While training at full speed")
     for title, name, aim in (
