@@ -57,7 +57,7 @@ class LegendRow(pg.LegendItem):  # type: ignore[misc]
             label.item.setFont(font)
             label.item.document().setDocumentMargin(0)
             name = f"<span style='white-space: pre'>{html.escape(key.name)}</span>"
-            label.setText(name, color=ink, size=f"{font.pixelSize()}px")
+            label.setText(name, color=ink, size=f"{font.pixelSize()}px", justify="left")
             label.setMaximumHeight(label.minimumHeight())
             self.layout.setAlignment(label, Qt.AlignmentFlag.AlignVCenter)
             self.layout.setColumnFixedWidth(2 * column + 1, width + px(GAP))
@@ -65,6 +65,7 @@ class LegendRow(pg.LegendItem):  # type: ignore[misc]
             value.setFont(font)
             value.setBrush(QColor(theme.colours().text))
             value.setX(label.minimumWidth() + px(5))
+            label.item.setTextWidth(width + px(GAP))  # it clips, and an SVG may be shown in a wider font
         self.layout.activate()
 
 

@@ -14,6 +14,7 @@ from PySide6.QtGui import (
     QPageSize,
     QPaintDevice,
     QPainter,
+    QPicture,
     QRegion,
 )
 from PySide6.QtSvg import QSvgGenerator
@@ -99,12 +100,16 @@ def _svg(picture: Drawable, buffer: QBuffer) -> None:
     generator.setViewBox(QRect(QPoint(), picture.size))
     generator.setTitle(picture.name)
     generator.setDescription("")
-    _paint(picture, generator)
+    # Painted directly, the clips would lack each widget's offset, and viewers would cut the charts off.
+    _paint(picture, recording := QPicture())
+    with QPainter(generator) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        painter.scale(recording.logicalDpiX() / DOTS_PER_INCH, recording.logicalDpiY() / DOTS_PER_INCH)
+        recording.play(painter)
     buffer.close()
-    family = f'font-family="{theme.font().family()}'.encode()  # few readers will have it
-    buffer.setData(
-        NOT_IN_XML.sub(b" ", buffer.data().data()).replace(family + b'"', family + b', sans-serif"')
-    )
+    family = f'font-family="{theme.font().family()}'.encode()
+    others = b', Arial, sans-serif"'  # few readers have the theme's font, and a wider one would be cut off
+    buffer.setData(NOT_IN_XML.sub(b" ", buffer.data().data()).replace(family + b'"', family + others))
 
 
 def _pdf(picture: Drawable, buffer: QBuffer) -> None:

@@ -1,5 +1,6 @@
 """What all charts share: plain text, clean exports, the theme, and zoom."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from xml.etree import ElementTree
@@ -7,9 +8,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QTransform, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QWidget
 
 from nnplayground.data.specs import Classes
 from nnplayground.project import recipes
@@ -156,3 +157,27 @@ def test_the_boundary_stays_inside_what_a_new_field_repaints(open_window):
     rows, columns = np.nonzero((on_screen(plot).rgb != bare.rgb).any(axis=2))
     drawn = QRect(QPoint(columns.min(), rows.min()), QPoint(columns.max(), rows.max()))
     assert plot.scene.frame.box.toRect().contains(drawn)
+
+
+def test_an_svg_clips_none_of_its_text(shown, tmp_path):
+    """Qt's own renderer ignores clips, but browsers do not."""
+    pair = QWidget()
+    row = QHBoxLayout(pair)
+    row.addWidget(samples.scatter())
+    row.addWidget(samples.scatter(residuals=True))
+    save_picture(widget_picture(shown(pair)), tmp_path / "chart.svg")
+    svg, checked = ElementTree.parse(tmp_path / "chart.svg"), []
+
+    def numbers(text):
+        return np.array(re.findall(r"-?[\d.]+(?:e-?\d+)?", text), float)
+
+    for clipped in svg.findall(".//{*}g[@clip-path]"):
+        name = clipped.get("clip-path")[len("url(#") : -1]
+        corners = numbers(svg.find(f".//{{*}}clipPath[@id='{name}']/{{*}}path").get("d")).reshape(-1, 2)
+        for group in clipped:
+            for text in group.findall("{*}text"):
+                start = QPointF(float(text.get("x")) + 1, float(text.get("y")))
+                at = QTransform(*numbers(group.get("transform"))).map(start).toTuple()
+                assert (corners.min(axis=0) <= at).all() and (at <= corners.max(axis=0)).all(), text.text
+                checked.append(text.text)
+    assert "Residual" in checked

@@ -51,7 +51,7 @@ def test_the_svg_shows_what_the_png_shows(open_window, tmp_path):
     drawn = QImage(picture.size, QImage.Format.Format_RGB32)
     with QPainter(drawn) as painter:
         # Qt's reader takes a list of fonts for one name.
-        QSvgRenderer((tmp_path / "d.svg").read_bytes().replace(b", sans-serif", b"")).render(painter)
+        QSvgRenderer((tmp_path / "d.svg").read_bytes().replace(b", Arial, sans-serif", b"")).render(painter)
     differs = np.abs(pixels_of(drawn) - pixels_of(pictures.raster(picture, 1))).max(axis=2) > 64
     assert differs.mean() < 0.01
 
