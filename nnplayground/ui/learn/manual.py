@@ -20,9 +20,9 @@ DARK_OPACITY = 0.82  # the pictures are light, and would glare on a dark page
 STYLE = Template(
     """
     h1, h2, h3, strong, th { font-weight: 600; }
-    h1 { font-size: x-large; margin-top: 12px; }
-    h2 { font-size: large; margin-top: 26px; margin-bottom: 0; }
-    h3 { font-size: medium; margin-top: 18px; margin-bottom: 0; }
+    h1 { font-size: xx-large; margin-top: 12px; }
+    h2 { font-size: x-large; margin-top: 26px; margin-bottom: 0; }
+    h3 { font-size: large; margin-top: 18px; margin-bottom: 0; }
     p, li { line-height: 125%; }
     p, table, pre { margin-top: 10px; margin-bottom: 10px; }
     p.picture { line-height: 100%; }
@@ -33,7 +33,7 @@ STYLE = Template(
     td, th { padding: 6px 16px 6px 0; border-bottom: 1px solid $line; }
     th { color: $muted; text-align: left; }
     pre { white-space: pre-wrap; background: $hover; }
-    code { font-size: small; }
+    code { font-size: medium; }
     """
 )
 
