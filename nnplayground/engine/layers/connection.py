@@ -110,6 +110,7 @@ class Connection(ABC):
 
     # Links. Without them, the diagram joins the two layers with plain lines.
 
+    mixes_maps: ClassVar[bool] = True  # a unit depends on other source maps than its own
     shared_kernel: ClassVar[bool] = False  # its weights are kernels that all positions share
 
     @property

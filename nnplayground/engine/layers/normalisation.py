@@ -126,7 +126,7 @@ class LayerNorm(Connection):
 
     input_letter = "x̂"
     input_latex = r"\hat{x}_i"
-    forward_note = N_("μ is the mean and σ the spread of the values that are normalised together.")
+    forward_note = N_("μ is the inputs' mean, and σ their spread.")
     backward_note = N_(
         "Normalisation ties its inputs together, so it takes off p, the mean of γ·δ, "
         "and x̂·q, where q is the mean of γ·δ·x̂."

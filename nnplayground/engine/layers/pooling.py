@@ -21,6 +21,7 @@ class Pool(Windowed):
     """A connection in which each unit summarises one window of one map. It has links but no weights."""
 
     backward_formula = r"\sum_i w_{ij}\,\delta_i"
+    mixes_maps = False
     grows_exactly = True
 
     @staticmethod

@@ -11,7 +11,7 @@ from nnplayground.engine.arrays import Array, Indices, Op
 from nnplayground.engine.layers.connection import Buffers, Connection, Window
 from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.parameter import Values
-from nnplayground.engine.working import Working
+from nnplayground.engine.working import Working, factor, note
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Residual(Connection):
     backward_note = N_("A residual connection hands δ back unchanged.")
     formula = "$source"
     backward_formula = r"\delta_j^{($layer)}"
+    mixes_maps = False
     grows_exactly = True
     ties_channels = True
 
@@ -58,8 +59,16 @@ class Residual(Connection):
     def fixed_weights(self, unit: int, parameters: Values) -> Array:
         return np.ones(1)
 
+    def explain_forward(self, unit: int, a: Array, parameters: Values, most: int) -> Working:
+        return _unchanged(a[unit])
+
     def explain_backward(self, unit: int, a: Array, parameters: Values, delta: Array, most: int) -> Working:
-        return Working(np.ones(1), delta[[unit]])
+        return _unchanged(delta[unit])
+
+
+def _unchanged(value: float) -> Working:
+    """One term that is always written out, however small."""
+    return Working(np.ones(1), np.array([value]), f"{factor(value)} {note(tr('residual'))}")
 
 
 RESIDUAL = Kind(

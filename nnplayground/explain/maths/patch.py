@@ -81,9 +81,18 @@ class Patch:
 
     @property
     def rest(self) -> float | None:
-        """What the other source maps and any skip connections add."""
-        shown = [*self.places.ravel().tolist(), *[0] * (self.bias is not None)]
-        return self.terms.rest(shown) if len(shown) < len(self.terms) else None
+        """What the other source maps add."""
+        if self.maps_read == 1:
+            return None
+        others = self.terms.layers == self.window.source
+        others[self.places] = others[self.terms.units == BIAS] = False
+        return float(self.terms.products[others].sum())
+
+    @property
+    def skipped_in(self) -> float | None:
+        """What skip connections add."""
+        skips = self.terms.layers != self.window.source
+        return float(self.terms.products[skips].sum()) if skips.any() else None
 
     def unit_at(self, row: int, column: int) -> Spot:
         """The unit of the same map that is nearest to that place."""
@@ -129,7 +138,12 @@ def sum_lines(patch: Patch, most_decimals: int = 5) -> list[tuple[str, str]]:
     """Names and numbers, from the sum to the output. The addends gain decimals until they give z."""
     if not patch.window.weight_count:
         return [(patch.function, fixed(patch.a, DECIMALS))]
-    every = {tr("sum"): patch.total, tr("+ other maps"): patch.rest, tr("+ bias"): patch.bias}
+    every = {
+        tr("sum"): patch.total,
+        tr("+ other maps"): patch.rest,
+        tr("+ skips"): patch.skipped_in,
+        tr("+ bias"): patch.bias,
+    }
     addends, z = {name: value for name, value in every.items() if value is not None}, patch.terms.z
     for decimals in range(DECIMALS, most_decimals + 1):
         by_hand = sum(round(value, decimals) for value in addends.values())

@@ -155,7 +155,7 @@ class EditMenu:
             later = range(index + 2, plan.output + 1)
             self._to_layers(text, later, index, partial(drops.skipping, index, kind=kind.name))
         for skip in plan.connections:
-            if skip.skips and index in (skip.source, skip.target):
+            if skip.skips and skip.source <= index <= skip.target:
                 ends = {"source": plan.layer_name(skip.source), "target": plan.layer_name(skip.target)}
                 self._drop(
                     tr("Remove Skip {source} → {target}").format(**ends),

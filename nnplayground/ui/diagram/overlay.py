@@ -127,7 +127,8 @@ def _paint_receptive_field(painter: QPainter, scene: DiagramScene, spot: Spot, c
     for layer in range(spot.layer, -1, -1):
         column = scene.layout.columns[layer]
         start, step, size = receptive_field(scene.layout.architecture, spot.layer, layer)
-        same_maps = not any(each.neurons for each in scene.now.network.layers[layer + 1 : spot.layer + 1])
+        between = scene.layout.architecture.incoming[layer + 1 : spot.layer + 1]
+        same_maps = not any(each.mixes_maps for group in between for each in group)
         maps = column.rects(channel)[-1:] if same_maps else [*map(column.rect, column.shown)]
         cell = maps[0].width() / column.shape.width
         patch = QRectF(*(cell * each for each in (start + step * x, start + step * y, size, size)))

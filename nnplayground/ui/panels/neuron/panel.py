@@ -76,6 +76,7 @@ class NeuronPanel(Panel):
         self._heading.setAlignment(Qt.AlignmentFlag.AlignTop)
         pictures = row(self.picture.browser, self.picture, self.grids, spacing=0)
         self.steps = column(spacing=0)
+        self.steps.setContentsMargins(theme.GRID, 0, 0, 0)
         self._whole = column(
             self._heading, column(self.steps, pictures, spacing=0, stretch={1: 1}), spacing=0, stretch={1: 1}
         )

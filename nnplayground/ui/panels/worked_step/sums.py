@@ -78,7 +78,7 @@ class Sums(QWidget):
 def _cells(equation: Equation, indented: bool, alone: bool, zoom: float, largest_error: float) -> str:
     # A line may break between two terms, but not within one.
     arithmetic = html.escape(equation.arithmetic).replace(" ", "&nbsp;").replace("·", "&nbsp;·&nbsp;")
-    arithmetic = arithmetic.replace("&nbsp;+&nbsp;", " +&nbsp;").replace(",&nbsp;", ", ")
+    arithmetic = re.sub("&nbsp;([+−]&nbsp;)", r" \1", arithmetic).replace(",&nbsp;", ", ")
     aside = f"color:{theme.colours().muted}; font-size:{theme.px(11 * zoom)}px"
     arithmetic = re.sub(r"\[(.*?)]", rf"<span style='{aside}'>\1</span>", arithmetic)
     arithmetic = re.sub(r"\^(\d+)", r"<sup>\1</sup>", arithmetic)
