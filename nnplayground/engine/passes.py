@@ -19,7 +19,6 @@ MICRO_BATCH_PRODUCTS = 120_000_000
 MICRO_BATCH_VALUES = 350_000
 MICRO_BATCH_WINDOW_VALUES = 2_000_000
 UPDATE_PRODUCTS = 32  # updating one parameter takes about as long as this many products
-TINY_PASS = 400  # values
 SIDE_BY_SIDE = 4
 SIDE_BY_SIDE_PARAMETERS = 4_000_000  # each of them needs a gradient of its own
 
@@ -87,7 +86,6 @@ class Forward:
         self.a: list[Array] = []  # what the layer sends on: g(z) times its gates
         self.switches: dict[int, Array] = {}  # 0 for a neuron that is switched off
         self.dropout = {layer: self.new_signal(layer) for layer in dropping}  # the trainer fills these
-        self._repeated = self._plan_all_biases() if training else []
         for layer in range(len(network.layers) if last is None else last + 1):
             self._plan_sum(layer)
             self._plan_activation(layer)
@@ -116,7 +114,7 @@ class Forward:
             if connection.skips:
                 self.steps.append(partial(np.add, z, share, z))
         if self.network.architecture.bias_count(layer):
-            repeated = self._repeated[layer] if self._repeated else self._plan_biases(layer)
+            repeated = self._plan_biases(layer)
             self.steps.append(partial(np.add, z, repeated, z))
 
     def _plan_biases(self, layer: int) -> Array:
@@ -128,22 +126,6 @@ class Forward:
         repeated = aligned(z.shape if z.size <= SMALL_SIGNAL else z.shape[1:], z.dtype)
         self.steps.append(partial(setitem, repeated.reshape(-1, *biases.shape), ..., biases))
         return repeated
-
-    def _plan_all_biases(self) -> list[Array]:
-        """The same for every layer in one call, or nothing if the network is too large to gain by it."""
-        plan, parameters = self.network.architecture, self.network.parameters
-        if parameters.ndim > 1 or self.rows * sum(shape.units for shape in plan.shapes[1:]) > TINY_PASS:
-            return []
-        places = [
-            np.resize(np.arange(span.start, span.stop), self.rows * shape.units * (span.stop > span.start))
-            for span, shape in zip(plan.bias_spans, plan.shapes, strict=True)
-        ]
-        every = np.concatenate(places)
-        repeated = np.empty(len(every), parameters.dtype)
-        self.steps.append(partial(parameters.take, every, None, repeated, "clip"))
-        return [
-            each.reshape(self.rows, -1) for each in np.split(repeated, np.cumsum([*map(len, places)])[:-1])
-        ]
 
     def _plan_activation(self, index: int) -> None:
         layer, activation = self.network.layers[index], self.network.activation(index)
@@ -189,7 +171,7 @@ class Backward:
         self.gradient = network.with_parameters(gradient)  # for its views, laid out like the parameters
         output = network.architecture.output
         self.targets = forward.new_signal(output)
-        self.delta = [self._new_delta(layer) for layer in range(output + 1)]
+        self.delta = [forward.new_signal(layer) for layer in range(output + 1)]
         self.steps: list[Op] = []
         self._reached: set[int] = set()
         self._plan_output_error(loss, batch_rows)
@@ -200,12 +182,6 @@ class Backward:
 
     def run(self) -> None:
         run_all(self.steps)
-
-    def _new_delta(self, layer: int) -> Array:
-        """A buffer for the layer's δ. Without skip connections, two take turns in training."""
-        if self.forward.training and not self.network.architecture.skips:
-            return self.forward.scratch.view(2 + layer % 2, self.forward.signal_shape(layer))
-        return self.forward.new_signal(layer)
 
     def _plan_output_error(self, loss: Loss, batch_rows: int) -> None:
         network, outputs, delta = self.network, self.forward.a[-1], self.delta[-1]

@@ -1,8 +1,7 @@
 """The training loop. It runs in short bursts, and pausing anywhere leads to exactly the same weights."""
 
-import math
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
-from nnplayground.engine.arrays import CACHE_LINE, Array, Indices, Op, aligned_copy, aligned_zeros, run_all
+from nnplayground.engine.arrays import Array, Indices, Op, aligned_copy, aligned_zeros
 from nnplayground.engine.batches import Augment, Batches
 from nnplayground.engine.gradients import Lane, LargeBatch
 from nnplayground.engine.learning_rate import RateState
@@ -19,11 +18,10 @@ from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.passes import micro_batch_rows, micro_batch_steps
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.stacks import per_run
-from nnplayground.engine.threads import run_parallel, thread_pool
+from nnplayground.engine.threads import thread_pool
 
 BURST_STEPS = 64  # about two milliseconds of a small network
 BURSTS_BETWEEN_COPIES = 8
-UPDATED_AT_ONCE = 60_000  # parameters, which then stay in one core's cache with their gradient and moments
 RUNAWAY = 1e7  # a parameter vector this long has diverged
 # Values that fade forever become subnormal floats, which are many times slower. They are cleared in time.
 FLUSH_EVERY = 256
@@ -92,7 +90,6 @@ class Trainer:
         self._optimizer = OPTIMIZERS[settings.optimizer]
         self._moments = aligned_zeros(self._gradient, self._optimizer.moments)
         self._restore(network, progress or TrainerState())
-        self._trainable = network.trainable()
         self._update_steps = self._plan_update()
 
     @property
@@ -160,46 +157,33 @@ class Trainer:
             self._update(batch_rows)
 
     def _plan_update(self) -> list[Op]:
-        settings, size = self.settings, self._live.architecture.size
-        first_rate = per_run([run.learning_rate for run in self._runs], self._gradient)
+        """Steps that turn the gradient into a change, and subtract it from the parameters."""
+        settings, optimizer = self.settings, self._optimizer
+        parameters, gradient = self._live.parameters, self._gradient
+        count = self._live.architecture.weight_count
+        weights, weight_gradient = parameters[..., :count], gradient[..., :count]  # only these decay
+        first_rate = per_run([run.learning_rate for run in self._runs], gradient)
         rate = first_rate.copy()
+        decay = per_run([run.weight_decay for run in self._runs], gradient)
         me = weakref.proxy(self)  # a cycle would keep all buffers in memory until the next full collection
 
         def follow_schedule() -> None:
             rate[()] = first_rate[()] * me._rate_state.factor(settings, me.epochs, me.step)
 
-        def plan(part: slice) -> list[Op]:
-            return self._plan_part(part, rate, lambda: me._updates)
-
-        steps: list[Op] = []
-        if settings.schedule != "constant" or self._rate_state.warm_up_end:
-            steps.append(follow_schedule)
-        if size <= UPDATED_AT_ONCE:
-            return steps + plan(slice(0, size))
-        length = CACHE_LINE * math.ceil(size / CACHE_LINE / math.ceil(size / UPDATED_AT_ONCE))
-        parts = [partial(run_all, plan(slice(start, start + length))) for start in range(0, size, length)]
-        return [*steps, partial(run_parallel, parts)]
-
-    def _plan_part(self, part: slice, rate: Array, update: Callable[[], int]) -> list[Op]:
-        """Steps that update that part of the parameters."""
-        settings, optimizer = self.settings, self._optimizer
-        parameters, gradient = self._live.parameters[..., part], self._gradient[..., part]
-        count = max(self._live.architecture.weight_count - part.start, 0)
-        weights, weight_gradient = parameters[..., :count], gradient[..., :count]  # only these decay
-        decay = per_run([run.weight_decay for run in self._runs], gradient)
-
         def add(penalty: Array) -> None:
             np.add(weight_gradient, penalty, weight_gradient)
 
         steps: list[Op] = []
+        if settings.schedule != "constant" or self._rate_state.warm_up_end:
+            steps.append(follow_schedule)
         if settings.l1:
             steps.append(lambda: add(settings.l1 * np.sign(weights)))
         if settings.weight_decay and not optimizer.decays_directly:
             steps.append(lambda: add(decay * weights))
-        steps += optimizer.plan(gradient, self._moments[..., part], rate, update)
+        steps += optimizer.plan(gradient, self._moments, rate, lambda: me._updates)
         if settings.weight_decay and optimizer.decays_directly:
             steps.append(lambda: add(rate * decay * weights))
-        if self._trainable is not None and not (trainable := self._trainable[part]).all():
+        if (trainable := self._live.trainable()) is not None:
             steps.append(partial(np.multiply, gradient, trainable.astype(gradient.dtype), gradient))
         return [*steps, partial(np.subtract, parameters, gradient, parameters)]
 

@@ -1,7 +1,6 @@
 """Work that is split for several cores, and Winograd's convolution, against the plain passes."""
 
 import threading
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +8,6 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from nnplayground.data.images.jitter import jitter
 from nnplayground.engine import layers, threads
-from nnplayground.engine import trainer as training
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.batches import Dropout
 from nnplayground.engine.inference import backpropagate, predict, trace
@@ -113,21 +111,6 @@ def test_a_step_follows_the_plain_gradient(with_cores, monkeypatch, plan, by_win
     assert bool(planned) == by_winograd
     found = network.parameters - trainer.network().parameters
     np.testing.assert_allclose(found, expected, atol=tolerance * np.abs(expected).max())
-
-
-@pytest.mark.parametrize("optimizer", ["sgd", "rmsprop", "adam", "adamw"])
-def test_an_update_in_parts_gives_the_same_bits_as_a_whole_one(monkeypatch, optimizer):
-    plan = layers.dense(9), replace(layers.dense(70), frozen=True), layers.dense(10, "softmax")
-    settings = Settings(optimizer=optimizer, batch_size=50, weight_decay=0.1, l1=0.01, schedule="cosine")
-    results = []
-    for at_once in (10**6, 60):  # the last parts hold only biases
-        monkeypatch.setattr(training, "UPDATED_AT_ONCE", at_once)
-        trainer = Trainer(network_of(plan), settings, IMAGES, TARGETS)
-        while trainer.epoch < 2:
-            trainer.advance()
-        results.append(trainer.network().parameters)
-    np.testing.assert_array_equal(*results)
-    assert not np.array_equal(results[0], network_of(plan).parameters)
 
 
 def test_dropout_depends_on_the_place_in_the_run_and_not_on_how_it_is_split():

@@ -16,7 +16,6 @@ from nnplayground.engine.threads import WORTH_A_THREAD, run_parallel
 from nnplayground.engine.working import Working
 
 MOST_PARTS = 4
-LARGE_MATRIX = 32_768  # weights
 
 
 def _product(left: Array, right: Array, out: Array) -> Op:
@@ -63,10 +62,6 @@ class Dense(WeightedSum):
 
     def forward(self, buffers: Buffers) -> list[Op]:
         w, a, z = buffers.parameters["weights"], buffers.a, buffers.z
-        if w.ndim == 2 and 1 < len(a) <= len(w) / 2 and LARGE_MATRIX <= w.size < WORTH_A_THREAD / len(a):
-            # BLAS rearranges its right factor at a greater cost, so that should be the smaller one.
-            turned = buffers.scratch.view(0, z.T.shape)
-            return [_product(w, a.T, turned), partial(np.copyto, z, turned.T)]
         return [_product(_by_run(a), w.mT, _by_run(z))]  # z = W·a
 
     def weight_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
