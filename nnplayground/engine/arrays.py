@@ -15,35 +15,12 @@ Indices: TypeAlias = NDArray[np.intp]
 # so a pass is planned once as a list of these and then replayed for every batch.
 Op: TypeAlias = Callable[[], object]
 
-CACHE_LINE = 64  # bytes
 SMALL_SIGNAL = 16_384  # values
 
 
 def run_all(steps: Iterable[Op]) -> None:
     for step in steps:
         step()
-
-
-def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
-    """Like `np.empty`, but it starts on a cache line, so that no vector instruction has to read two."""
-    size = prod(shape) * np.dtype(dtype).itemsize
-    if size < 64 * CACHE_LINE:
-        return np.empty(shape, dtype)
-    memory = np.empty(size + CACHE_LINE, np.uint8)
-    return np.ndarray(shape, dtype, memory.data, -memory.ctypes.data % CACHE_LINE)
-
-
-def aligned_copy(values: Array) -> Array:
-    copy = aligned(values.shape, values.dtype)
-    copy[...] = values
-    return copy
-
-
-def aligned_zeros(like: Array, *more: int) -> Array:
-    """Zeros shaped like that array and aligned to a cache line. `more` are further axes, in front."""
-    zeros = aligned((*more, *like.shape), like.dtype)
-    zeros.fill(0)
-    return zeros
 
 
 class Scratch:
@@ -57,7 +34,7 @@ class Scratch:
         """An array of that shape in that slot's memory. Views of different slots never overlap."""
         size = prod(shape)
         if slot not in self._slots or len(self._slots[slot]) < size:
-            self._slots[slot] = aligned((size,), self._dtype)
+            self._slots[slot] = np.empty((size,), self._dtype)
         return self._slots[slot][:size].reshape(shape)
 
 

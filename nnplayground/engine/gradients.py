@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from nnplayground.engine.arrays import Array, Indices, aligned_zeros
+from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.batches import BatchRows, Dropout, dropout_layers
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
@@ -57,7 +57,7 @@ class Lane:
     """The buffers of one thread."""
 
     def __init__(self, network: Network, runs: Sequence[Settings]) -> None:
-        self.gradient = aligned_zeros(network.parameters)
+        self.gradient = np.zeros_like(network.parameters)
         self.passes = cache(partial(Passes, network, runs, self.gradient))  # by (rows, batch rows)
 
 
@@ -68,9 +68,9 @@ class LargeBatch:
         self._micro_batch = micro_batch_rows(network.architecture)
         at_once = micro_batches_at_once(network.architecture)
         self.block = at_once * self._micro_batch
-        self.gradient = aligned_zeros(network.parameters)
+        self.gradient = np.zeros_like(network.parameters)
         self._lanes = [Lane(network, runs) for _ in range(at_once)]
-        self._waiting = [aligned_zeros(network.parameters) for _ in range(at_once - 1)]
+        self._waiting = [np.zeros_like(network.parameters) for _ in range(at_once - 1)]
 
     def add(self, rows: BatchRows, step: int, place_in_batch: int, batch_rows: int) -> int:
         """Adds up to a `block` of rows, and returns how many. The first of a batch begin a new sum."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from nnplayground.engine.activations import softmax_backward
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.arrays import SMALL_SIGNAL, Array, Op, Scratch, aligned, run_all
+from nnplayground.engine.arrays import SMALL_SIGNAL, Array, Op, Scratch, run_all
 from nnplayground.engine.layers import Buffers, Connection
 from nnplayground.engine.losses import Loss
 from nnplayground.engine.network import Network
@@ -94,7 +94,7 @@ class Forward:
         run_all(self.steps)
 
     def new_signal(self, layer: int) -> Array:
-        return aligned(self.signal_shape(layer), self.network.parameters.dtype)
+        return np.empty(self.signal_shape(layer), self.network.parameters.dtype)
 
     def signal_shape(self, layer: int) -> tuple[int, ...]:
         return self.rows, *self.network.parameters.shape[:-1], self.network.architecture.shapes[layer].units
@@ -123,7 +123,7 @@ class Forward:
         if not biases.flags.contiguous:  # those of a stack lie apart
             self.steps.append(partial(setitem, gathered := biases.copy(), ..., biases))
             biases = gathered
-        repeated = aligned(z.shape if z.size <= SMALL_SIGNAL else z.shape[1:], z.dtype)
+        repeated = np.empty(z.shape if z.size <= SMALL_SIGNAL else z.shape[1:], z.dtype)
         self.steps.append(partial(setitem, repeated.reshape(-1, *biases.shape), ..., biases))
         return repeated
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
-from nnplayground.engine.arrays import Array, Indices, Op, aligned_copy, aligned_zeros
+from nnplayground.engine.arrays import Array, Indices, Op
 from nnplayground.engine.batches import Augment, Batches
 from nnplayground.engine.gradients import Lane, LargeBatch
 from nnplayground.engine.learning_rate import RateState
@@ -78,7 +78,7 @@ class Trainer:
         self._runs = runs = [settings] if isinstance(settings, Settings) else settings
         self.settings = settings = runs[0]
         self.rows = len(inputs if rows is None else rows)
-        self._live = network.with_parameters(aligned_copy(network.parameters))
+        self._live = network.with_parameters(network.parameters.copy())
         inputs, targets = (each.astype(network.parameters.dtype, copy=False) for each in (inputs, targets))
         self._batches = Batches(inputs, targets, settings, augment, [run.seed for run in runs], rows)
         self._batch = batch = settings.batch_rows(self.rows)
@@ -88,7 +88,7 @@ class Trainer:
         self._gradients = (LargeBatch if batch > micro_batch_rows(architecture) else Lane)(self._live, runs)
         self._gradient = self._gradients.gradient
         self._optimizer = OPTIMIZERS[settings.optimizer]
-        self._moments = aligned_zeros(self._gradient, self._optimizer.moments)
+        self._moments = np.zeros((self._optimizer.moments, *self._gradient.shape), self._gradient.dtype)
         self._restore(network, progress or TrainerState())
         self._update_steps = self._plan_update()
 

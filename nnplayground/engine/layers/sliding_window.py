@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import localize, tr
-from nnplayground.engine.arrays import Array, Indices, Op, Scratch, aligned, run_all
+from nnplayground.engine.arrays import Array, Indices, Op, Scratch, run_all
 from nnplayground.engine.layers.connection import PADDING, Connection, Window
 from nnplayground.engine.layers.parameter import Values
 from nnplayground.engine.layers.settings import LayerSettings
@@ -154,7 +154,7 @@ class Windowed(Connection):
             framed, inside = _frame(maps, self.padding, fill)
             steps.append(partial(np.copyto, inside, maps))
         windows = self._windows(framed).transpose(order)
-        patches = scratch.view(0, windows.shape) if scratch else aligned(windows.shape, a.dtype)
+        patches = scratch.view(0, windows.shape) if scratch else np.empty(windows.shape, a.dtype)
         return patches, [*steps, copy_step(patches, windows)]
 
     def _fold(self, shares: Array, out: Array) -> list[Op]:

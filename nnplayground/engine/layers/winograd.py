@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from nnplayground.engine.arrays import Array, Op, Scratch, aligned
+from nnplayground.engine.arrays import Array, Op, Scratch
 from nnplayground.engine.layers.sliding_window import copy_step
 
 KERNEL, TILE = 3, 4
@@ -47,8 +47,8 @@ class Winograd:
         self._for_source = _along_a_side(tiles, side, padding).astype(dtype)
         self._for_tile = np.kron(_powers(TILE), _powers(TILE)).astype(dtype)
         self._for_kernel = np.kron(_powers(KERNEL), _powers(KERNEL)).astype(dtype)
-        self._inputs = aligned((POINTS**2, tiles * tiles * rows, channels), dtype)
-        self._kernels = aligned((POINTS**2, maps, channels), dtype)
+        self._inputs = np.empty((POINTS**2, tiles * tiles * rows, channels), dtype)
+        self._kernels = np.empty((POINTS**2, maps, channels), dtype)
         self._sums = scratch.view(1, (POINTS**2, tiles * tiles * rows, maps))
 
     def forward(self) -> list[Op]:
