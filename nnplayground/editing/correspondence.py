@@ -37,6 +37,19 @@ def common_channels(old: Architecture, was: int, new: Architecture, index: int) 
     return Origin(was, before, after, np.ones(len(before), np.float32))
 
 
+def common_places(
+    origin: Origin | None, old_channels: int, channels: int, old_length: int, length: int
+) -> tuple[Indices, Indices] | None:
+    """The old and new places that stand for each other along an axis of channels, or of all their units.
+
+    Without an origin, an axis of unchanged length stays as it is. None if nothing fits.
+    """
+    if origin is not None and old_length // old_channels == length // channels:
+        positions = np.arange(length // channels)[:, None]
+        return (positions * old_channels + origin.old).ravel(), (positions * channels + origin.new).ravel()
+    return (np.arange(length), np.arange(length)) if old_length == length else None
+
+
 def nearest_positions(old: Architecture, was: int, new: Architecture, index: int) -> Indices:
     """For each position of a layer's maps, the old one that looked at the nearest part of the image."""
     had, has = old.shapes[was], new.shapes[index]

@@ -9,11 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from nnplayground.base.jobs import allow_cancel
-from nnplayground.editing.correspondence import (
-    Origin,
-    common_channels,
-    nearest_positions,
-)
+from nnplayground.editing.correspondence import Origin, common_channels, common_places, nearest_positions
 from nnplayground.editing.least_squares import refit_biases, refit_weights
 from nnplayground.editing.near_identity import start_narrow, straighten
 from nnplayground.editing.rescaling import Rescaling, rescaling_for
@@ -187,25 +183,22 @@ class Transfer:
         for block in self._new.architecture.blocks:
             if block.connection != connection or (before := olds.get(block.parameter.name)) is None:
                 continue
-            shape, old_shape = block.parameter.shape, before.parameter.shape
-            origins = [
-                {"target": target, "source": source, None: None}[axis] for axis in block.parameter.axes
-            ]
-            if any(each is None and a != b for each, a, b in zip(origins, shape, old_shape, strict=True)):
+            axes, old_shape, shape = block.parameter.axes, before.parameter.shape, block.parameter.shape
+            follow = {
+                "target": (target, was.target_shape.channels, connection.target_shape.channels),
+                "source": (source, was.source_shape.channels, connection.source_shape.channels),
+                None: (None, 1, 1),
+            }
+            rows, columns = (common_places(*follow[axes[at]], old_shape[at], shape[at]) for at in (0, 1))
+            if rows is None or columns is None:
                 continue
-            olds_at = [
-                np.arange(n) if each is None else each.old for each, n in zip(origins, shape, strict=True)
-            ]
-            news_at = [
-                np.arange(n) if each is None else each.new for each, n in zip(origins, shape, strict=True)
-            ]
-            taken = before.span.start + np.ravel_multi_index(np.ix_(*olds_at), old_shape)
-            places = block.span.start + np.ravel_multi_index(np.ix_(*news_at), shape)
-            whole = [
-                np.arange(n) if axis == "source" else at
-                for axis, n, at in zip(block.parameter.axes, shape, news_at, strict=True)
-            ]
-            self._new.values(block)[np.ix_(*whole)] = 0
+            silent = (
+                np.arange(shape[at]) if axes[at] == "source" else kept[1]
+                for at, kept in enumerate((rows, columns))
+            )
+            self._new.values(block)[np.ix_(*silent)] = 0
+            taken = before.span.start + np.add.outer(rows[0] * old_shape[1], columns[0])
+            places = block.span.start + np.add.outer(rows[1] * shape[1], columns[1])
             self._new.parameters[places], self._source[places] = self._old.parameters[taken], taken
             if self._old.cut is not None:
                 self._cut[places] = self._old.cut[taken]

@@ -14,11 +14,11 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.editing import architecture_edits as change
 from nnplayground.editing import edits, pruning
 from nnplayground.engine.inference import classes_of, predict
-from nnplayground.engine.layers import Skip, dense, of_kind
+from nnplayground.engine.layers import Skip, convolution, dense, of_kind
 from nnplayground.project.experiments import SWEEPS, sweep
 from nnplayground.state.checkpoint import Project
 from tests.editing.test_carry_over import possible_edits
-from tests.projects import PROJECTS, make
+from tests.projects import PROJECTS, images, make
 
 NORM = of_kind("layer-norm", 1, "linear")
 
@@ -115,6 +115,12 @@ def test_parameters_without_links_are_carried_over_by_name(bare_kind):
         )
     fewer = edited(before, change.remove_neuron, 1, 0)
     np.testing.assert_array_equal(named(fewer.unadjusted, "down"), named(before, "down")[:, 1:])
+
+
+def test_parameters_for_each_unit_of_maps_follow_their_maps(bare_kind):
+    layers = convolution(2, stride=4), of_kind(bare_kind, 4, "tanh"), dense(3, "softmax")
+    before = make(images((-1.0, 1.0)), *layers).current
+    np.testing.assert_allclose(outputs(edited(before, change.add_neuron, 1)), outputs(before), atol=1e-6)
 
 
 @pytest.mark.parametrize("kind", ["bare", "layer-norm"])

@@ -19,7 +19,7 @@ class Parameter:
     start: float = 0.0  # the mean of its starting values
     spread: float | None = None  # their standard deviation; None keeps z the same size from layer to layer
     decays: bool = True  # weight decay, the L1 penalty and pruning act on it
-    # Whose neurons or maps its rows, and its columns, stand for. They then follow those through edits.
+    # Whose channels, or units, its rows and its columns stand for. They then follow those through edits.
     axes: tuple[Axis, Axis] = (None, None)
 
     @property

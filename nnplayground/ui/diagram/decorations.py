@@ -173,7 +173,7 @@ def _abbreviated(title: str) -> str:
 def _settings_wordings(layer: Layer) -> list[str]:
     """The texts for a layer's settings button, the longest first."""
     if not layer.has("activation"):
-        return [layer.kernel_size]
+        return [layer.kernel_size or tr(layer.spec.piece or layer.spec.title)]
     activation = ACTIVATIONS[layer.activation]
     title = tr(activation.title)
     return [f"{layer.kernel_size} {title}".strip(), title, activation.short_title or title]

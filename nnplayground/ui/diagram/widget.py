@@ -204,6 +204,8 @@ class Diagram(EditableDiagram):
                 EditMenu(self, menu).add_activations(layer)
                 menu.addSeparator()
             EditMenu(self, menu).add_layer_settings(layer)
+            if menu.isEmpty():
+                EditMenu(self, menu).add_all(Spot(layer))
             menu.popup(self.mapToGlobal(corner.toPoint()))
 
     def _slides(self, spot: Spot) -> bool:
