@@ -23,6 +23,8 @@ class NumberFormat:
     unit: str | None = ""  # such as kg, $ or %; durations are in s; None if it is not known
     missing_codes: tuple[float, ...] = ()
     stray_units: tuple[str, ...] = ()  # those of cells that counted as missing
+    tick: str = ""  # in a column of ticks, the word that is 1; an empty cell is 0
+    reads_limits: bool = False  # cells such as <0.5 are numbers, and not missing
 
 
 @dataclass(frozen=True)

@@ -30,11 +30,12 @@ from nnplayground.data.tables.column import TableColumn
 from nnplayground.data.tables.encode import (
     case_note,
     check_size,
-    code_note,
     dropped_note,
     encode,
     missing_note,
+    override_notes,
     stray_note,
+    value_notes,
 )
 from nnplayground.data.tables.formats import number_format
 from nnplayground.data.tables.guess import guess_plan, target_names
@@ -68,9 +69,9 @@ def load_dataset(
         stage(report, 0.0, 0.8),
         sheet=sheet,
         wanted=target_names(target),
-        keep_rows=options.keep_rows,
+        options=options,
     )
-    table = with_guessed_formats(table, options.missing)
+    table = with_guessed_formats(table)
     plan = guess_plan(table, target, options)
     dataset = build_dataset(table, plan, stage(report, 0.8, 1.0))
     return replace(dataset, notes=(*describe(plan), *dataset.notes))
@@ -106,6 +107,8 @@ def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
         schema = Schema((Points if plottable else specs.Table)(features, standardise=True), output)
         inputs = encode(table, places, schema, notes, report, keep)
         notes += missing_note(inputs, schema)
+    used = [table.columns[at] for at in plan.places("number", "category", "target")]
+    notes += override_notes(used, guessed_codes=table.options.missing is None)
     if ignored := [plan.columns[at].name for at in plan.places("ignored")]:
         notes.append(lazy_tr("Left out {columns}.").format(columns=listed(ignored, 20)))
     schema = replace(
@@ -151,7 +154,7 @@ def _targets(
     for name, column in zip(names, columns, strict=True):
         _check_target(name, column, plan.task == "regression", len(columns) > 1)
         numbers = column.is_numeric or plan.task == "regression"
-        notes += code_note(column) + (stray_note(table, column) if numbers else case_note(column))
+        notes += value_notes(table, column) + (stray_note(table, column) if numbers else case_note(column))
     formats = tuple(number_format(c) if c.is_numeric or plan.task == "regression" else None for c in columns)
     if plan.task == "regression":
         return Values(names), formats, np.column_stack([column.numbers for column in columns])

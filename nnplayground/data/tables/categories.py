@@ -1,12 +1,10 @@
 """Which spellings are the same category."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from nnplayground.data.tables.cells import tidy
 
-_ALLELES = re.compile(r"(?:([^\W\d])/?\1 ?)+|x\^?\w ?(?:x\^?\w|y)")  # Aa, BB, RrYy, XHXh
 # Yes, no, true, false, male and female, as people shorten them.
 _ANSWERS = {"y", "n", "j", "t", "f", "m", "w", "no", "ja", "si", "ok", "on", "да", "д", "н", "м", "ж"}
 
@@ -28,13 +26,14 @@ def case_variants(spellings: Mapping[str, int]) -> dict[str, Counter[str]]:
 
 
 def case_matters(spellings: Mapping[str, int]) -> bool:
-    """Words mean the same in any case. Symbols do not, if their spellings are about equally common."""
+    """Whether case tells values apart: in symbols such as Aa or NpK, unless all but one spelling are rare."""
     variants = case_variants(spellings)
-    if not variants or set(variants) <= _ANSWERS:
-        return False
-    if all(map(_ALLELES.fullmatch, variants)):
-        return True
     rows = sum(group.total() for group in variants.values())
     usual = sum(max(group.values()) for group in variants.values())
-    symbols = all(len(key) <= 2 or _ALLELES.fullmatch(key) for key in variants)
-    return symbols and (usual <= 0.6 * rows or (len(variants) == 1 and rows == sum(spellings.values())))
+    irregular = any(
+        len(cell) <= 6 and cell not in (cell.lower(), cell.upper(), cell.title(), cell.capitalize())
+        for group in variants.values()
+        for cell in group
+    )
+    symbols = irregular or (max(map(len, variants), default=0) <= 2 and not set(variants) <= _ANSWERS)
+    return symbols and (usual <= 0.8 * rows or (len(variants) == 1 and rows == sum(spellings.values())))

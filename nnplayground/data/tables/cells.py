@@ -16,6 +16,7 @@ _NUMBER = re.compile(
     rf"(?:[,./]-|(?<=\.)-|(?P<minus>-))?(?:(?(minus) | ?)(?P<unit>{UNIT}))?"  # 5,- is 5, but 5- is −5
 )
 _CLOCK = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)(?: ?(?:h|min))?")
+_FEET = re.compile(r"([1-8]) ?(?:['’′]|ft) ?(\d\d?(?:\.\d)?) ?(?:[\"”]|''|′′|in)?|([1-8])['’′]")
 _TIME_PART = re.compile(rf"(\d+(?:[.,]\d+)?) ?({'|'.join(sorted(TIME, key=len, reverse=True))})s?\.?,? ?")
 _SPELLINGS = {  # by decimal mark; groups of two are Indian
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d*)?"),
@@ -54,7 +55,10 @@ def fold(text: str) -> str:
 
 
 def is_missing(cell: str, among_numbers: bool = False) -> bool:
-    return fold(cell) in (_MISSING_NUMBER if among_numbers else _MISSING)
+    """Whether a cell marks a missing value. Among words, Na is sodium and Nan a name."""
+    if among_numbers:
+        return fold(cell) in _MISSING_NUMBER
+    return fold(cell) in _MISSING and tidy(cell) not in ("Na", "Nan", "Null")
 
 
 def is_date(cell: str) -> bool:
@@ -67,6 +71,8 @@ def read_number(cell: str) -> Number | None:
     text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-").replace("–", "-")
     if (seconds := _duration(text.lower())) is not None:
         return Number({".": seconds, ",": seconds}, SECONDS)
+    if feet := _FEET.fullmatch(text):
+        return Number(dict.fromkeys(".,", 12 * int(feet[1] or feet[3]) + float(feet[2] or 0)), "in")
     if text.startswith("(") and text.endswith(")"):  # a negative amount, as accountants write it
         text = "-" + text[1:-1]
     parts = _NUMBER.fullmatch(text)
@@ -99,6 +105,11 @@ def _duration(text: str) -> float | None:
 def number_name(value: float) -> str:
     """A number as the name of a class or category: 6, not 6.0."""
     return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def number_cell(digits: str) -> str:
+    """A stored number as a cell that reads only one way: 6.0030, since the text 6.003 could be 6003."""
+    return digits + "0" if digits[-4:-3] == "." else digits
 
 
 def name_words(name: str) -> list[str]:

@@ -24,6 +24,7 @@ _FILLED_CELL = re.compile(r"(?<![^\0])[^\0]+")
 _FROM_MARK = re.compile(r"[.,][^\0]*")
 _THREE_DECIMALS = re.compile(r"[.,]\d{3}(?!\d)(?<!(?<!\d)0.\d{3})[^\0]*")
 _AROUND_DIGITS = re.compile(r"([^\d+-]*)([-+]?\d(?:[\d.,]*\d)?)(\D*)")
+_BANDS = re.compile(r"(?:\0*+\d++[-+](?![^\0]))++\0*")  # 20-, 30-: among other numbers, 20- is −20
 _LARGEST = float(np.finfo(np.float32).max)  # networks compute in float32
 
 
@@ -38,6 +39,10 @@ class TableColumn:
     type: ColumnType | None = None  # if the file declares it
     missing_codes: tuple[float, ...] = ()
     match_case: bool | None = None  # whether case tells categories apart; None leaves it to be guessed
+    keeps_na: bool = False  # among words, NA and the like are categories too
+    tick: str = ""  # the one value of a column of ticks, which is read as 1, and an empty cell as 0
+    limits: tuple[int, ...] = ()  # the rows such as <0.5, which were given a number
+    suspects: tuple[float, ...] = ()  # numbers that may be codes for missing values, and were kept
 
     def cells(self, limit: int | None = None) -> list[str]:
         return self.text.split(JOINT, -1 if limit is None else limit)[:limit]
@@ -48,7 +53,7 @@ class TableColumn:
     def reread(self, mark: Mark, unit: str) -> "TableColumn":
         if (mark or ".", unit) == (self.mark or ".", self.unit):
             return replace(self, mark=mark)
-        return replace(read_column(self.name, self.text, mark, unit), type=self.type)
+        return replace(read_column(self.name, self.text, mark, unit), type=self.type, keeps_na=self.keeps_na)
 
     def without(self, rows: list[int]) -> "TableColumn":
         kept = np.ones(len(self.written), bool)
@@ -87,7 +92,7 @@ class TableColumn:
     def is_numeric(self) -> bool:
         """Whether this is a column of numbers, perhaps with a few stray words."""
         numbers, words = self.number_count, len(self.words)
-        if self.type == "nominal" and (words or self.unit):
+        if (self.type == "nominal" and (words or self.unit)) or _BANDS.fullmatch(self.text):
             return False
         if words <= 1 or numbers <= words:
             return numbers > words
@@ -99,7 +104,13 @@ class TableColumn:
     def spellings(self) -> Counter[str]:
         """How often each cell occurs that is not missing."""
         counts = Counter(self.cells())
-        return Counter({cell: count for cell, count in counts.items() if not is_missing(cell)})
+        return Counter(
+            {
+                cell: count
+                for cell, count in counts.items()
+                if (fold(cell) if self.keeps_na else not is_missing(cell))
+            }
+        )
 
     @cached_property
     def is_case_sensitive(self) -> bool:

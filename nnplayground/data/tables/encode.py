@@ -41,7 +41,7 @@ def category_codes(column: TableColumn, categories: Sequence[str]) -> Indices:
             missing = column.written[row] in column.missing_codes
             code = known.get(number_name(column.written[row]), MISSING if missing else UNKNOWN)
         elif code is None:
-            code = MISSING if is_missing(cell, among_numbers=column.is_numeric) else UNKNOWN
+            code = MISSING if is_missing(cell.upper(), among_numbers=column.is_numeric) else UNKNOWN
         code_of[cell] = code
     return np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells))
 
@@ -63,7 +63,7 @@ def encode(
     for feature, span, at in zip(schema.features, schema.input.spans, places, strict=True):
         report(span.start / width)
         column = table.columns[at]
-        notes += code_note(column)
+        notes += value_notes(table, column)
         if not feature.categories:
             inputs[:, span.start] = column.numbers[rows]
             notes += stray_note(table, column)
@@ -92,25 +92,57 @@ def stray_note(table: Table, column: TableColumn) -> list[Text]:
         "Column {column}: {count:,} cells are not numbers, so they count as missing: {places}.",
         len(column.words),
     )
-    return [
-        message.format(
-            column=quoted(column.name), count=len(column.words), places=listed(places, 3, quote=False)
+    note = message.format(
+        column=quoted(column.name), count=len(column.words), places=listed(places, 3, quote=False)
+    )
+    return [note]
+
+
+def value_notes(table: Table, column: TableColumn) -> list[Text]:
+    """A line for each code, suspected code or kind of symbol that the column holds."""
+    notes: list[Text] = []
+    for code in (*column.missing_codes, *column.suspects):
+        count = int(np.count_nonzero(column.written == code))
+        if code in column.missing_codes:
+            note = lazy_ngettext(
+                "Column {column}: {code} is taken as a code for a missing value, in {count:,} row.",
+                "Column {column}: {code} is taken as a code for a missing value, in {count:,} rows.",
+                count,
+            )
+        else:
+            note = lazy_tr(
+                "Column {column}: kept {code}, which is far from the rest. "
+                "If it means “missing”, give --missing {code}."
+            )
+        notes += [note.format(column=quoted(column.name), code=number_name(code), count=count)] * bool(count)
+    for row in column.limits[:1]:
+        note = lazy_tr(
+            "Column {column}: read the limit {cell} in row {row} as {number:g}, and the others like it."
         )
-    ]
+        notes.append(note.format(number=column.written[row], **table.place(column, row)))
+    if column.tick:
+        note = lazy_tr("Column {column}: read {tick} as 1, and an empty cell as 0.")
+        notes.append(note.format(column=quoted(column.name), tick=quoted(column.tick)))
+    return notes
 
 
-def code_note(column: TableColumn) -> list[Text]:
-    """A line for each code for a missing value that the column holds."""
-    counts = {code: int(np.count_nonzero(column.written == code)) for code in column.missing_codes}
-    return [
-        lazy_ngettext(
-            "Column {column}: {code} is taken as a code for a missing value, in {count:,} row.",
-            "Column {column}: {code} is taken as a code for a missing value, in {count:,} rows.",
-            count,
-        ).format(column=quoted(column.name), code=number_name(code), count=count)
-        for code, count in counts.items()
-        if count
-    ]
+def override_notes(columns: Sequence[TableColumn], guessed_codes: bool) -> list[Text]:
+    """The options that overrule what was guessed about these columns' values in training."""
+    notes: list[Text] = []
+    if guessed_codes and any(column.missing_codes for column in columns):
+        notes.append(lazy_tr("To keep such codes as numbers, give --missing none."))
+    if guessed_codes and (names := [column.name for column in columns if column.keeps_na]):
+        note = lazy_tr("Kept NA as a category in {columns}. If it means “missing”, give --missing NA.")
+        notes.append(note.format(columns=listed(names)))
+    changed = (c for c in columns if c.limits or (len(c.words) and c.is_numeric) or _merges_case(c))
+    if column := next(changed, None):
+        note = lazy_tr('To keep the values of a column as they are written, give --role "{name}=category".')
+        notes.append(note.format(name=column.name))
+    return notes
+
+
+def _merges_case(column: TableColumn) -> bool:
+    return not column.is_numeric and not column.is_case_sensitive and bool(case_variants(column.spellings))
 
 
 def case_note(column: TableColumn) -> list[Text]:

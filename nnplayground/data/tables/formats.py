@@ -13,6 +13,7 @@ from nnplayground.data.tables.cells import read_number
 from nnplayground.data.tables.column import TableColumn, doubtful_row
 from nnplayground.data.tables.missing_codes import codes_in_new_rows
 from nnplayground.data.tables.source import quoted
+from nnplayground.data.tables.symbols import with_limits, with_ticks
 from nnplayground.data.tables.table import Table, file_mark, with_guessed_mark
 from nnplayground.data.tables.units import PERCENT, SECONDS, conversion, unit_in_name
 
@@ -24,7 +25,9 @@ def number_format(column: TableColumn) -> NumberFormat | None:
         return None
     low, high = float(column.values[0]), float(column.values[-1])
     strays = sorted({number.unit for number in column.strays.values() if number} - {column.unit, ""})
-    return NumberFormat(low, high, column.mark, column.unit, column.missing_codes, tuple(strays))
+    return NumberFormat(
+        low, high, column.mark, column.unit, column.missing_codes, tuple(strays), column.tick, True
+    )
 
 
 def schema_for_new_rows(dataset: Dataset) -> Schema:
@@ -55,7 +58,10 @@ def read_as_trained(
     """A column of numbers on the scale of training. `codes` stood for missing values in any column."""
     if trained is None:
         return with_guessed_mark(table, column, notes)
+    if trained.tick:
+        return with_ticks(column, trained.tick)
     column = _in_trained_unit(table, _with_trained_mark(table, column, trained, notes), trained, notes)
+    column = with_limits(column) if trained.reads_limits else column
     return replace(column, missing_codes=codes_in_new_rows(column.written, trained, codes))
 
 
@@ -91,7 +97,7 @@ def _in_trained_unit(
     found = [column.unit, *(number.unit for number in strays.values() if number)]
     units = [unit for unit in dict.fromkeys(found) if unit and unit not in trained.stray_units]
     # After training on bare numbers, any one unit may be the one that they were in.
-    named = unit_in_name(column.name)
+    named, was_bare = unit_in_name(column.name), trained.unit == ""
     if trained.unit == "" and named and units and all(conversion(each, named) for each in units):
         trained = replace(trained, unit=named)
     unit = trained.unit or next(iter(units), "")
@@ -109,6 +115,12 @@ def _in_trained_unit(
         note = lazy_tr("Column {column}: read percentages as fractions, which the training data held.")
         notes.append(note.format_map(facts))
         column = replace(column, written=column.written / 100)
+    elif was_bare and unit:
+        note = lazy_tr(
+            "Column {column} has a unit, but the training data had none, which is ambiguous. Its numbers "
+            "were read in {unit}. If training used another unit, write them in that one."
+        )
+        notes.append(note.format_map(facts))
     if unit == PERCENT and not units and 0 < largest <= min(1, trained.high / 20):
         message = tr(
             "Column {column} could hold fractions or percentages: the network was trained on {low:g}% to "

@@ -1,8 +1,9 @@
 """The first plan for a table: each column's role, the target and the task."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import cast
 
 import numpy as np
@@ -28,6 +29,7 @@ from nnplayground.data.tables.names import (
 )
 from nnplayground.data.tables.plan import ColumnPlan, Plan, Role
 from nnplayground.data.tables.source import listed, quoted
+from nnplayground.data.tables.symbols import LONGEST_TICK
 from nnplayground.data.tables.table import Table
 from nnplayground.data.tables.units import SECONDS
 
@@ -43,7 +45,7 @@ def target_names(target: str | Sequence[str] | None) -> list[str]:
 
 def guess_plan(table: Table, target: str | Sequence[str] | None = None, options: ReadOptions = GUESS) -> Plan:
     """Guesses each column's role. `target` is a name in any case, or a number from 1, or several."""
-    named = list(dict.fromkeys(_find_column(table, name) for name in target_names(target)))
+    named = list(dict.fromkeys(table.find(name) for name in target_names(target)))
     plan = Plan(tuple(_column_plan(table, column) for column in table.columns), "regression")
     found = find_image_columns(table, named[0] if named else table.declared_target)
     if options.read_as == "drawings" and (not found or len(named) > 1):
@@ -53,17 +55,22 @@ def guess_plan(table: Table, target: str | Sequence[str] | None = None, options:
     may_be_images = options.read_as is None and not options.roles and len(named) < 2
     if found and (options.read_as == "drawings" or (may_be_images and look_like_images(table, found.pixels))):
         return _image_plan(plan, found)
-    for name, role in options.roles.items():
-        plan = plan.with_role(_find_column(table, name), cast(Role, role))
+    stated = {table.find(name): cast(Role, role) for name, role in options.roles.items()}
+    for at, role in stated.items():
+        plan = plan.with_role(at, role)
     if len(named) > 1:
         chosen = {at: plan.with_role(at, "target").columns[at] for at in named}
         plan = replace(plan, columns=tuple(chosen.get(at, old) for at, old in enumerate(plan.columns)))
     else:
-        at, reason = (named[0], "") if named else _target(table, plan)
+        at, reason = (
+            (named[0], "")
+            if named
+            else _target(table, plan, [at for at in stated if stated[at] == "ignored"])
+        )
         plan = plan.with_role(at, "target", reason)
     first = table.columns[0]
     spare = plan.columns[0].role == "ignored" and not (is_id_name(first.name) or is_counter_name(first.name))
-    if not plan.input_count and spare and _counts_rows(table, first):  # x = 1, 2, 3, …
+    if not plan.input_count and spare and 0 not in stated and _counts_rows(table, first):  # x = 1, 2, 3, …
         return plan.with_role(0, "number", lazy_tr("the only input"))
     return plan
 
@@ -80,31 +87,20 @@ def updated_plan(table: Table, plan: Plan, places: Iterable[int]) -> Plan:
     return replace(plan, columns=tuple(columns)).with_task(task)
 
 
-def _find_column(table: Table, target: str) -> int:
-    for key in (fold, name_key):
-        keys = [key(name) for name in table.names]
-        if key(target) in keys:
-            return keys.index(key(target))
-    if target.strip() in (numbers := [str(at + 1) for at in range(len(table.columns))]):
-        return numbers.index(target.strip())
-    message = tr("There is no column {column}. Give a number from 1 to {count}, or one of {names}.")
-    raise PlaygroundError(
-        message.format(column=quoted(target), count=len(numbers), names=listed(table.names, 20))
-    )
-
-
-def _target(table: Table, plan: Plan) -> tuple[int, Text]:
+def _target(table: Table, plan: Plan, ruled_out: Collection[int]) -> tuple[int, Text]:
     if table.declared_target is not None:
         return table.declared_target, lazy_tr("declared by the file")
-    usable = plan.places("number", "category") or [len(plan.columns) - 1]
-    keys = {name_key(column.name): at for at, column in enumerate(table.columns) if column.present}
+    usable = [at for at in plan.places("number", "category") if len(table.columns[at].tick) <= LONGEST_TICK]
+    usable = usable or [len(plan.columns) - 1]
+    repeating = (at for at, column in enumerate(table.columns) if column.distinct < 0.9 * column.present)
+    keys = {name_key(table.names[at]): at for at in (*repeating, *usable) if at not in ruled_out}
     if "x" in keys and len(usable) > 2:
         keys.pop("y", None)  # a coordinate
     for name in TARGET_NAMES:
         if name in keys:
             return keys[name], lazy_tr("going by its name")
     # A file can also be named after the groups that it compares, which then come first.
-    if (at := keys.get(name_key(table.name))) is not None and at in usable:
+    if (at := keys.get(name_key(table.name), -1)) in usable and fold(table.names[at]) == fold(table.name):
         column = table.columns[at]
         if at != usable[0] or column.is_numeric or column.distinct <= 2:
             return at, lazy_tr("named like the file")
@@ -168,25 +164,28 @@ def _image_plan(plan: Plan, found: ImageColumns) -> Plan:
 
 
 def _column_plan(table: Table, column: TableColumn) -> ColumnPlan:
+    is_time = False
     if not column.present:
         role: Role = "ignored"
         reason: Text = lazy_tr("empty")
     elif column.distinct == 1:
         role, reason = "ignored", lazy_tr("the same in every row")
-    elif column.type == "date":
+    elif is_time := _holds_times(column):
         role, reason = "ignored", lazy_tr("dates or times")
+    elif column.tick:
+        role, reason = "number", lazy_tr("1 for {tick}, 0 for an empty cell").format(tick=quoted(column.tick))
     elif column.is_numeric and column.type != "nominal":
         role, reason = _number_role(table, column)
     else:
-        role, reason = _text_role(column)
+        role, reason = _text_role(column, len(table))
     missing = len(table) - column.present
-    return ColumnPlan(column.name, role, reason, missing, column.distinct, role, reason, _task(column))
+    return ColumnPlan(
+        column.name, role, reason, missing, column.distinct, role, reason, _task(column), is_time
+    )
 
 
 def _number_role(table: Table, column: TableColumn) -> tuple[Role, Text]:
     values, rows = column.values, len(table)
-    if holds_date_numbers(column.name, values[0], values[-1]) or _holds_times_of_day(column):
-        return "ignored", lazy_tr("dates or times")
     if column.is_whole:
         if is_id_name(column.name) or (is_counter_name(column.name) and _could_number_rows(column)):
             if column.distinct <= min(_FEW_CATEGORIES, rows / 5):
@@ -214,24 +213,27 @@ def _could_number_rows(column: TableColumn) -> bool:
     return bool(rising) or (column.distinct == column.present and column.name != "NO")
 
 
-def _holds_times_of_day(column: TableColumn) -> bool:
-    """Whether cells such as 14:30 are read off a clock: two digits for the hour, and some in the daytime."""
-    if column.unit != SECONDS or is_duration_name(column.name):
-        return False
-    cells = [cell.strip() for cell in column.cells(_SAMPLE_ROWS) if not is_missing(cell, among_numbers=True)]
+def _holds_times(column: TableColumn) -> bool:
+    """Whether the cells are dates, or times of day: two digits for the hour, and some in the daytime."""
+    if column.type in ("date", "nominal"):
+        return column.type == "date"
+    if column.is_numeric and column.unit != SECONDS:
+        return holds_date_numbers(column.name, column.values[0], column.values[-1])
+    filled = (cell.strip() for cell in column.cells(_SAMPLE_ROWS) if not is_missing(cell, among_numbers=True))
+    cells = list(islice(filled, 300)) or column.categories[0][:100]
+    if not column.is_numeric:
+        return sum(map(is_date, cells)) >= 0.8 * len(cells)
     clocks = all(re.fullmatch(r"(?:[01]\d|2[0-3]):\d\d(?::\d\d)?|24:00(?::00)?", cell) for cell in cells)
-    return clocks and max(cells, default="") >= "08"
+    return clocks and max(cells) >= "08" and not is_duration_name(column.name)
 
 
-def _text_role(column: TableColumn) -> tuple[Role, Text]:
+def _text_role(column: TableColumn, rows: int) -> tuple[Role, Text]:
     names, present = column.categories[0], column.present
     unique = len(names) > _MOST_CATEGORIES or (present >= 5 and len(names) >= 0.9 * present)
-    if column.type != "nominal":
-        sample = [cell for cell in column.cells(_SAMPLE_ROWS) if not is_missing(cell)][:100] or names[:100]
-        if sum(map(is_date, sample)) >= 0.8 * len(sample):
-            return "ignored", lazy_tr("dates or times")
-        if is_text_name(column.name) or (len(names) > _FEW_CATEGORIES and np.mean([*map(len, sample)]) > 50):
-            return "ignored", lazy_tr("free text")
+    remarks = is_text_name(column.name) and (present < rows / 2 or len(names) > present / 2)
+    long = len(names) > _FEW_CATEGORIES and np.mean([*map(len, names[:100])]) > 50
+    if (remarks or long) and column.type != "nominal":
+        return "ignored", lazy_tr("free text")
     if unique or (len(names) > _FEW_CATEGORIES and (len(names) > present / 3 or is_id_name(column.name))):
         message = lazy_tr("names, ids or free text: {count:,} different values in {rows:,} rows")
         return "ignored", message.format(count=len(names), rows=present)

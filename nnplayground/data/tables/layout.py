@@ -8,15 +8,16 @@ from itertools import pairwise
 
 from nnplayground.data.tables.cells import fold, is_missing, read_number
 from nnplayground.data.tables.source import Row
+from nnplayground.data.tables.summaries import TOTAL_WORDS
 
 _JUDGED_COLUMNS = 40  # enough to tell a header from data
 _LONGEST_UNIT = 5
-# For totals whose figures are absent or do not add up. `summaries` finds the others, in any language.
-_TOTAL = re.compile(
-    r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|insgesamt|mean|average|mittelwert|итого|всего|среднее):?"
+# Labels of summaries among the last rows, whose figures need not add up.
+_SUMMARY = re.compile(rf"(?:(?:grand )?(?:{TOTAL_WORDS})|mean|average|median|mittelwert|ø|среднее|медиана):?")
+# These are also names of people and states, so they count only beside another label.
+_STATISTIC = re.compile(
+    r"(?:s\.?[de]|σ|st(?:d|andard)?\.? ?(?:dev\w*|abw\w*)?|m(?:in|ax)(?:imum)?|n|count):?"
 )
-# These are also names of people and states, so they count only below a total.
-_STATISTIC = re.compile(r"(?:s\.?d|s\.?e|st(?:d|andard)?\.? ?(?:dev\w*|abw\w*)?|median|min\w*|max\w*|n):?")
 _RULE = re.compile(r"[-=_:+ ]*[-=_]{3}[-=_:+ ]*")
 
 
@@ -28,25 +29,26 @@ class TableLayout:
     numeric: frozenset[int]  # columns that hold numbers
     values: frozenset[str]  # folded words known to be data: “average” can be a rating
 
-    def footer_start(self, last: list[Row]) -> int:
-        """Where totals and remarks begin among the last rows."""
-        start = len(last)
-        for at in range(len(last) - 1, 0, -1):
-            label = fold(next(cell for cell in last[at][1] if cell.strip()))
-            if self._is_footer(last[at][1]) and (start == at + 1 or _TOTAL.fullmatch(label)):
-                start = at
-            elif not _STATISTIC.fullmatch(label):
+    def footer(self, last: list[Row], keep_rows: bool) -> list[Row]:
+        """The remarks that end the last rows, and the labelled summaries unless they are to be kept."""
+        remarks, summaries, labels = [], [], []
+        for row in last[:0:-1]:
+            label = fold(next(cell for cell in row[1] if cell.strip()))
+            if label in self.values:
                 break
-        return start
+            if self._is_remark(row[1]):
+                remarks.append(row)
+            elif _SUMMARY.fullmatch(label) or _STATISTIC.fullmatch(label):
+                summaries.append(row)
+                labels.append(label)
+            else:
+                break
+        proven = len(set(labels)) > 1 or any(map(_SUMMARY.fullmatch, labels))
+        return remarks + summaries if proven and not keep_rows else remarks
 
-    def _is_footer(self, cells: list[str]) -> bool:
-        """Whether a row at the very end is a total or a remark."""
+    def _is_remark(self, cells: list[str]) -> bool:
         filled = [(at, cell.strip()) for at, cell in enumerate(cells) if cell.strip()]
         at, first = filled[0]
-        if fold(first) in self.values:
-            return False
-        if _TOTAL.fullmatch(fold(first)):
-            return True
         only_words = all(_is_word(cell) for _, cell in filled)
         if len(cells) != self.width:
             return only_words or (_is_word(first) and (at in self.numeric or first.endswith(":")))
@@ -61,6 +63,11 @@ def is_filler(cells: list[str]) -> bool:
     return not line or (
         line[0] in "-=_:+" and "---" in line.replace("=", "-") and bool(_RULE.fullmatch(line))
     )
+
+
+def _lacks_only_first(cells: list[str]) -> bool:
+    """Whether only the first cell is empty, as in the headers of R and pandas."""
+    return not cells[0] and all(cells[1:])
 
 
 def trimmed(cells: list[str]) -> list[str]:
@@ -97,12 +104,14 @@ def find_layout(head: list[Row], header: bool | None, values: Collection[str]) -
         texts = [(at, fold(cells[at])) for at in judged if at not in numeric and cells[at].strip()]
         repeats = sum(text in values or any(fold(other[at]) == text for other in later) for at, text in texts)
         if numeric:
+            words += words > 0 and _lacks_only_first(cells)
             return words > 0 and 2 * (words + len(texts) - repeats) > len(numeric) + len(texts)
         return 2 * repeats < len(texts)
 
     def is_full(index: int) -> bool:
         cells = head[index][1]
         spoken = sum(bool(cell.strip()) for cell in cells)
+        spoken += _lacks_only_first(cells)
         return 2 * spoken > len(used) and not cells[0].rstrip().endswith(":")
 
     def is_data(index: int) -> bool:
@@ -166,10 +175,12 @@ def _mostly_numbers(cells: list[str]) -> bool:
 def _counts_up(cells: list[str]) -> bool:
     """Whether a row is 0, 1, 2, … as pandas names columns, or a run of years, perhaps among names."""
     run = [int(cell) for cell in cells if cell.isdecimal() and len(cell) <= 4]
-    others = sum(not cell.strip() or _is_word(cell) for cell in cells[:1] + cells[-1:])
-    if len(run) < 3 or len(run) + others < len(cells) or not (run[0] == 0 or 1900 < run[0] < 2100):
+    others = sum(not cell.strip() or _is_word(cell) for cell in cells)
+    steps = {after - before for before, after in pairwise(run)}
+    if len(steps) != 1 or len(cells) < 3 or len(run) + others < len(cells):
         return False
-    return all(after == before + 1 for before, after in pairwise(run))
+    years = 1900 < run[0] < 2100 and 0 < steps.pop() <= 10
+    return years or (run == list(range(len(run))) and len(run) >= max(3, len(cells) - 2))
 
 
 def _is_sparse_data(cells: list[str], width: int, numeric: frozenset[int]) -> bool:

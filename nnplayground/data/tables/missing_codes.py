@@ -25,22 +25,38 @@ _MOST_CODES = 4  # at either end of a column
 
 
 def with_missing_codes(columns: Sequence[TableColumn], stated: Collection[str] | None) -> list[TableColumn]:
-    """The columns with their codes. A code that is plain in one column needs less proof in the others."""
+    """The columns with the stated codes, or else with those that are beyond doubt, and their suspects."""
     if stated is not None:
         codes = tuple(sorted({min(number.by_mark.values()) for number in map(read_number, stated) if number}))
         return [replace(column, missing_codes=codes) for column in columns]
-    known = {code for column in columns for code in _codes(column, ())} - {-1}
-    found = [_codes(column, known) for column in columns]
-    return [replace(c, missing_codes=codes) if codes else c for c, codes in zip(columns, found, strict=True)]
+    found = [_outliers(column) for column in columns]
+    known = {code for each in found for code, sure in each.items() if sure and code != -1}
+    return [
+        replace(
+            column,
+            missing_codes=tuple(code for code, sure in each.items() if sure or code in known),
+            suspects=tuple(code for code, sure in each.items() if not sure and code not in known),
+        )
+        if each
+        else column
+        for column, each in zip(columns, found, strict=True)
+    ]
 
 
 def codes_in_new_rows(numbers: Floats, trained: NumberFormat, known: Collection[float]) -> tuple[float, ...]:
     """The column's codes from training, and those far outside its range that are `known` or unmistakable."""
-    outside = np.unique(numbers[(numbers < trained.low) | (numbers > trained.high)]).tolist()
+    low, high = trained.low, trained.high
+
+    def is_far(code: float) -> bool:
+        if code == -1:
+            return low > 1 and low + 1 > (high - low) / 4
+        beyond = code > 4 * max(high, -low) if code > 0 else code < 4 * min(low, 0)
+        return beyond or max(low - code, code - high) > (high - low) / 2
+
+    outside = np.unique(numbers[(numbers < low) | (numbers > high)]).tolist()
     ends = {*outside[:_MOST_CODES], *outside[-_MOST_CODES:]}
     codes = (v for v in ends if v in known or (_is_nines(v) and not -999 < v < 9999))
-    far = (v for v in codes if _is_far(v, trained.low, trained.high, sure=True))
-    return tuple(sorted({*trained.missing_codes, *far}))
+    return tuple(sorted({*trained.missing_codes, *filter(is_far, codes)}))
 
 
 def parse_codes(text: str) -> tuple[float, ...]:
@@ -55,28 +71,22 @@ def parse_codes(text: str) -> tuple[float, ...]:
     return tuple(sorted(codes))
 
 
-def _codes(column: TableColumn, known: Collection[float]) -> tuple[float, ...]:
-    if not column.is_numeric or column.type == "nominal":
-        return ()
-    values = column.values
+def _outliers(column: TableColumn) -> dict[float, bool]:
+    """The numbers that look like codes and lie apart from the rest, each with whether it is surely one."""
+    values = column.values if column.is_numeric and column.type != "nominal" else np.empty(0)
     lowest = [*takewhile(_looks_like_code, values[:_MOST_CODES].tolist())]
     highest = [*takewhile(_looks_like_code, values[: -_MOST_CODES - 1 : -1].tolist())]
-    rest = values[len(lowest) : len(values) - len(highest)]
-    if len(rest) < 2:
-        return ()
-    low, high = float(rest[0]), float(rest[-1])
-    # Among prices such as 4.99 and 19.99, 99.99 is one more.
-    if highest and np.mean([number_name(value).endswith("9") for value in rest[-20:]]) > 0.7:
-        highest = []
-
-    def is_code(value: float) -> bool:
-        repeated = np.count_nonzero(column.written == value) > 1
-        sure = value in known or (value <= -99 and _is_nines(value))
+    rest = values[len(lowest) : len(values) - len(highest)].tolist() if lowest or highest else []
+    found = {}
+    for code in sorted(lowest + highest) if len(rest) > 1 else ():
+        gap, width = max(rest[0] - code, code - rest[-1]), rest[-1] - rest[0]
         # The end of a scale, as in −200, −100, 0, 100, is no further off than its other steps.
-        apart = max(low - value, value - high) > 5 * (high - low) / (len(rest) - 1)
-        return bool(repeated or sure) and apart and _is_far(value, low, high, sure)
-
-    return tuple(sorted(filter(is_code, lowest + highest)))
+        if gap > width * max(5 / (len(rest) - 1), 0.1):
+            repeats = np.count_nonzero(column.written == code) > 1
+            only_negative = code <= -99 and rest[0] >= 0
+            unmistakable = code <= -99 and _is_nines(code) and gap > width / 2
+            found[code] = bool(unmistakable or (repeats and (only_negative or gap > 10 * width)))
+    return found
 
 
 def _is_nines(value: float) -> bool:
@@ -85,15 +95,3 @@ def _is_nines(value: float) -> bool:
 
 def _looks_like_code(value: float) -> bool:
     return _is_nines(value) or _OTHER_CODES.fullmatch(number_name(value)) is not None
-
-
-def _is_far(code: float, low: float, high: float, sure: bool) -> bool:
-    gap, width = max(low - code, code - high), high - low
-    if code == -1:
-        return low > 1 and gap > width / 4
-    if sure and gap > width / 2:
-        return True
-    if code > 0:  # a cap is nearer
-        return code > 4 * max(high, -low)
-    # Where other values are negative too, as in a bank balance, a round one must be further off.
-    return code < 4 * min(low, 0) and (sure or _is_nines(code) or gap > width / (2 if low < 0 else 10))

@@ -1,4 +1,4 @@
-"""What a column's name suggests about its role."""
+"""What a column's name suggests about its role. A name counts only where the content agrees with it."""
 
 from nnplayground.data.tables.cells import name_key, name_words
 
@@ -9,7 +9,7 @@ TARGET_NAMES = ("target", "survived", *_CLASS_NAMES, "outcome", "diagnosis", "sp
 _ID_WORDS = {"id", "uuid", "guid", "kennung", "identifier"}
 _ID_NAMES = {"idx", "rowname", "rownames", "unnamed0", "#"}
 _COUNTER_NAMES = {"index", "row", "no", "nr"}  # or a body mass index, a row of seats, a gas
-_NUMBERED = (
+_NUMBERED = {
     "sample",
     "serial",
     "row",
@@ -20,7 +20,7 @@ _NUMBERED = (
     "phone",
     "account",
     "passenger",
-)
+}
 _ID_NAMES |= {thing + number for thing in _NUMBERED for number in ("number", "no", "nr", "id")}
 _ID_NAMES |= {"userid", "patientid", "studentid"}
 _TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "description", "bemerkung"}
@@ -40,8 +40,8 @@ _TIME_WORDS = {
     "joined",
 }
 _TIME_WORDS |= {"start", "end", "at", "on"}
-# A spreadsheet's day count, 20240131, and seconds or milliseconds since 1970.
-_DATE_RANGES = ((20_000, 60_000), (19_000_101, 21_001_231), (5e8, 3e9), (5e11, 3e12))
+# A spreadsheet's day count, 202401, 20240131, and seconds or milliseconds since 1970.
+_DATE_RANGES = ((10_000, 60_000), (190_001, 210_012), (19_000_101, 21_001_231), (5e8, 3e9), (5e11, 3e12))
 
 
 def default_name(place: int) -> str:
@@ -71,9 +71,7 @@ def is_text_name(name: str) -> bool:
 
 
 def holds_date_numbers(name: str, low: float, high: float) -> bool:
-    """Whether a column holds dates written as numbers, going by its name and its range."""
+    """Whether the numbers are in a range of dates, under a name that says so, unlike `start_salary`."""
     words = name_words(name)
-    if _DATE_WORDS.intersection(words):
-        return low >= 10_000
-    in_range = any(first <= low and high <= last for first, last in _DATE_RANGES)
-    return in_range and bool(_TIME_WORDS.intersection(words))
+    named = _DATE_WORDS.intersection(words) or (_TIME_WORDS.intersection(words[-1:]) and "per" not in words)
+    return bool(named) and any(first <= low and high <= last for first, last in _DATE_RANGES)

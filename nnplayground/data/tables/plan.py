@@ -29,6 +29,7 @@ class ColumnPlan:
     usual_role: Role  # what it is when it is not the target
     usual_reason: Text
     task: Task  # what it asks for when it is the target
+    is_time: bool = False  # it holds dates or times of day, whatever its role
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,9 @@ class Plan:
                 columns[at] = replace(
                     columns[at], role=columns[at].usual_role, reason=columns[at].usual_reason
                 )
+        elif role != "ignored":  # should it become the target after all
+            classes: Task = "binary" if columns[index].distinct == 2 else "multiclass"
+            columns[index] = replace(columns[index], task="regression" if role == "number" else classes)
         columns[index] = replace(columns[index], role=role, reason=reason or lazy_tr("chosen by you"))
         return Plan(tuple(columns), task).with_images(self.images)
 

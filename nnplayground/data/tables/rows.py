@@ -19,11 +19,11 @@ from nnplayground.data.tables.encode import (
     UNKNOWN,
     category_codes,
     check_size,
-    code_note,
     dropped_note,
     encode,
     missing_note,
     stray_note,
+    value_notes,
 )
 from nnplayground.data.tables.formats import read_as_trained
 from nnplayground.data.tables.idx import is_idx, read_idx
@@ -54,7 +54,7 @@ def read_rows(
     for_testing: bool = False,
     options: ReadOptions = GUESS,
 ) -> Rows:
-    """Encode a file as the schema's data was. Columns are found by name, or without a header by position."""
+    """Encodes a file as the schema's data was. Totals are left out only `for_testing`."""
     path = Path(path)
     data = read_bytes(path)
     if is_idx(data):
@@ -71,7 +71,7 @@ def read_rows(
         wanted=names,
         values=values,
         for_testing=for_testing,
-        keep_rows=options.keep_rows,
+        options=options if for_testing else replace(options, keep_rows=True),
     )
     notes = list(table.notes)
     report = stage(report, 0.8, 1.0)
@@ -148,7 +148,7 @@ def _targets(
     if schema.classes:
         return _classes(columns[0], table.row_numbers, inputs, schema, notes)
     for column in columns:
-        notes += code_note(column) + stray_note(table, column)
+        notes += value_notes(table, column) + stray_note(table, column)
     return np.column_stack([column.numbers for column in columns])
 
 

@@ -26,10 +26,10 @@ _DECOMPRESSORS = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ\0": lzma}
 
 @dataclass(frozen=True)
 class Declaration:
-    """What an ARFF or LIBSVM file states about its columns, so that it need not be guessed."""
+    """What an ARFF, LIBSVM or JSON file states about its columns, so that it need not be guessed."""
 
     names: list[str]
-    types: list[ColumnType]
+    types: Sequence[ColumnType | None]
     target: int | None = None
 
 
@@ -39,7 +39,7 @@ class Grid:
 
     rows: Iterator[Row]
     size: int  # about how many rows there are
-    separator: str | None = None  # " " for runs of white space; None where decimals always have a point
+    separator: str | None = None  # " " for runs of white space; None for formats that have none
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     declaration: Declaration | None = None

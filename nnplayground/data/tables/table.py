@@ -9,14 +9,15 @@ from pathlib import Path
 import numpy as np
 
 from nnplayground.base.errors import PlaygroundError
-from nnplayground.base.i18n import Text, lazy_ngettext, lazy_tr, ngettext, tr
+from nnplayground.base.i18n import Text, joined, lazy_ngettext, lazy_tr, ngettext, tr
 from nnplayground.base.limits import MAX_CELLS
 from nnplayground.data.dataset import Indices
 from nnplayground.data.read_options import GUESS, ReadOptions
 from nnplayground.data.tables.arff import arff_grid, is_arff
-from nnplayground.data.tables.cells import fold, read_number
+from nnplayground.data.tables.cells import fold, name_key, read_number
 from nnplayground.data.tables.column import JOINT, Mark, TableColumn, decimal_mark, doubtful_row, read_column
 from nnplayground.data.tables.idx import is_idx
+from nnplayground.data.tables.json_records import is_json, json_grid
 from nnplayground.data.tables.layout import TableLayout, find_layout, is_filler, trimmed
 from nnplayground.data.tables.libsvm import is_libsvm, libsvm_grid
 from nnplayground.data.tables.missing_codes import with_missing_codes
@@ -28,12 +29,14 @@ from nnplayground.data.tables.source import (
     Row,
     check_bytes,
     check_shape,
+    listed,
     quoted,
     read_bytes,
     silent,
     stage,
 )
-from nnplayground.data.tables.summaries import final_summaries, leading_total, subtotals
+from nnplayground.data.tables.summaries import find_totals
+from nnplayground.data.tables.symbols import as_categories, with_guessed_symbols
 from nnplayground.data.tables.text import decode, split_lines, text_grid
 from nnplayground.data.tables.workbook import is_workbook, workbook_grid
 
@@ -54,6 +57,7 @@ class Table:
     notes: tuple[Text, ...] = ()
     separator: str | None = None
     declaration: Declaration | None = None
+    options: ReadOptions = GUESS
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -73,6 +77,18 @@ class Table:
     def with_columns(self, changed: dict[int, TableColumn]) -> "Table":
         return replace(self, columns=tuple(changed.get(at, old) for at, old in enumerate(self.columns)))
 
+    def find(self, column: str) -> int:
+        """The place of the column with that name, in any case, or with that number from 1."""
+        for key in (fold, name_key):
+            if key(column) in (keys := [key(name) for name in self.names]):
+                return keys.index(key(column))
+        if column.strip() in (numbers := [str(at + 1) for at in range(len(self.columns))]):
+            return numbers.index(column.strip())
+        message = tr("There is no column {column}. Give a number from 1 to {count}, or one of {names}.")
+        raise PlaygroundError(
+            message.format(column=quoted(column), count=len(numbers), names=listed(self.names, 20))
+        )
+
     def place(self, column: TableColumn, row: int) -> dict[str, object]:
         """A message's `cell`, `row` and `column`."""
         return {"cell": quoted(column.cell(row)), "row": self.row_numbers[row], "column": quoted(column.name)}
@@ -88,14 +104,12 @@ def read_table(
 ) -> Table:
     """Read a file (a Path) or pasted text (a str). `report` gets the share done, and may raise to cancel."""
     if isinstance(source, Path):
-        table = parse_table(
-            source, read_bytes(source), report, sheet=sheet, header=header, keep_rows=options.keep_rows
-        )
+        table = parse_table(source, read_bytes(source), report, sheet=sheet, header=header, options=options)
     else:
         check_bytes(len(source))
         text = source.encode(errors="replace").decode()  # a clipboard can hold half of a character
-        table = _arrange(tr("Pasted table"), _text_grid(text, ()), header, (), options.keep_rows, report)
-    return with_guessed_formats(table, options.missing)
+        table = _arrange(tr("Pasted table"), _text_grid(text, ()), header, (), options, report)
+    return with_guessed_formats(table)
 
 
 def parse_table(
@@ -108,7 +122,7 @@ def parse_table(
     wanted: Collection[str] = (),
     values: Collection[str] = (),
     for_testing: bool = False,
-    keep_rows: bool = False,
+    options: ReadOptions = GUESS,
 ) -> Table:
     """A file's content, with each column read by the decimal mark that its own cells prove.
 
@@ -124,20 +138,24 @@ def parse_table(
     else:
         grid = _text_grid(decode(data), wanted)
     name = Path(re.sub(r"\.(?:gz|bz2|xz)$", "", path.name)).stem
-    return _arrange(name, grid, header, values, keep_rows, stage(report, 0.1, 1.0))
+    return _arrange(name, grid, header, values, options, stage(report, 0.1, 1.0))
 
 
-def with_guessed_formats(table: Table, missing: Collection[str] | None = None) -> Table:
-    """The table with its remaining decimal marks and its codes for missing values guessed, for training."""
-    notes = list(table.notes)
+def with_guessed_formats(table: Table) -> Table:
+    """The table ready for training: with its decimal marks, ticks, limits and missing values settled."""
+    notes, options = list(table.notes), table.options
     columns = [with_guessed_mark(table, column, notes) for column in table.columns]
-    return replace(table, columns=tuple(with_missing_codes(columns, missing)), notes=tuple(notes))
+    columns = [with_guessed_symbols(column, options.missing) for column in columns]
+    for name, role in options.roles.items():
+        at = table.find(name)
+        columns[at] = as_categories(columns[at]) if role == "category" else columns[at]
+    return replace(table, columns=tuple(with_missing_codes(columns, options.missing)), notes=tuple(notes))
 
 
 def file_mark(table: Table, cell: str) -> Mark:
     """The decimal mark that the rest of the file shows for a cell such as 1,234, if it shows one."""
     proven = {column.mark for column in table.columns if column.mark}
-    if table.separator is None and "." in cell:
+    if table.declaration and "." in cell:
         return "."
     if len(proven) == 1:
         return proven.pop()
@@ -169,14 +187,17 @@ def with_guessed_mark(table: Table, column: TableColumn, notes: list[Text]) -> T
             "Save the numbers with a decimal point and without thousands separators."
         )
         raise PlaygroundError(message.format_map(table.place(column, row)))
-    proven = any(other.mark for other in table.columns)
-    if not proven and ("," in cell or table.separator == ";") and (number := read_number(cell)):
+    proven = {other.mark for other in table.columns} - {""}
+    doubtful = len(proven) > 1 or (not proven and ("," in cell or table.separator == ";"))
+    if doubtful and (number := read_number(cell)):
         note = lazy_tr("Read {cell} in row {row} of column {column} as {number:g}, and the others like it.")
         notes.append(note.format(number=number.by_mark[mark], **table.place(column, row)))
     return column.reread(mark, column.unit)
 
 
 def _text_grid(text: str, wanted: Collection[str]) -> Grid:
+    if is_json(text := text.removeprefix("\ufeff")):
+        return json_grid(text)
     lines = split_lines(text)
     if is_arff(lines):
         return arff_grid(lines)
@@ -184,10 +205,10 @@ def _text_grid(text: str, wanted: Collection[str]) -> Grid:
 
 
 def _arrange(
-    name: str, grid: Grid, header: bool | None, values: Collection[str], keep_rows: bool, report: Report
+    name: str, grid: Grid, header: bool | None, values: Collection[str], options: ReadOptions, report: Report
 ) -> Table:
     report(0.0)
-    layout, rows, skipped = _find_rows(grid, header, values)
+    layout, rows, skipped = _find_rows(grid, header, values, options.keep_rows)
     check_shape(rows=grid.size - layout.start)
     if grid.size * layout.width > 1.1 * MAX_CELLS:
         message = tr("The data has too many cells: the limit is {limit:,}.")
@@ -200,29 +221,52 @@ def _arrange(
     if not len(row_numbers):
         raise PlaygroundError(tr("There is no data: the table has column names or a title, but no rows."))
 
+    for word in options.missing or ():
+        if word and not read_number(word):
+            cell = re.compile(rf"(?<![^\0]) *{re.escape(word)} *(?![^\0])", re.IGNORECASE)
+            texts = [cell.sub("", text) for text in texts]
     columns = _columns(texts, layout, grid, stage(report, 0.5, 1.0))
-    table = Table(name, columns, row_numbers, bool(layout.header), grid.sheets, grid.sheet)
-    table = replace(table, separator=grid.separator, declaration=grid.declaration)
-    for find in () if grid.declaration or keep_rows else (subtotals, final_summaries, leading_total):
-        if found := find(table.columns):
-            picked = ([cells[row] for row in found] for cells in map(TableColumn.cells, table.columns))
-            skipped += zip(
-                table.row_numbers[found].tolist(), map(list, zip(*picked, strict=True)), strict=True
-            )
-            columns = tuple(column.without(found) for column in table.columns)
-            table = replace(table, columns=columns, row_numbers=np.delete(table.row_numbers, found))
-    for number, cells in sorted(skipped)[:_MOST_LISTED]:
-        note = lazy_tr("Left out row {row}, which is not data: {text}.")
-        notes.append(note.format(row=number, text=quoted(" ".join(cells))))
+    totals, doubtful = ([], []) if grid.declaration or options.keep_rows else find_totals(columns)
+    if doubtful:
+        note = lazy_tr(
+            "Kept as data what may be a total, in row {rows}. If it is one, delete it from the file."
+        )
+        notes.append(note.format(rows=", ".join(map(str, row_numbers[doubtful]))))
+    if totals:
+        picked = ([cells[row] for row in totals] for cells in map(TableColumn.cells, columns))
+        skipped += zip(row_numbers[totals].tolist(), map(list, zip(*picked, strict=True)), strict=True)
+        columns, row_numbers = tuple(c.without(totals) for c in columns), np.delete(row_numbers, totals)
+    notes += _skipped_notes(sorted(skipped), layout)
+    report(1.0)
+    return Table(
+        name,
+        columns,
+        row_numbers,
+        bool(layout.header),
+        grid.sheets,
+        grid.sheet,
+        tuple(notes),
+        grid.separator,
+        grid.declaration,
+        options,
+    )
+
+
+def _skipped_notes(skipped: list[Row], layout: TableLayout) -> list[Text]:
+    note = lazy_tr("Left out row {row}, which is not data: {text}.")
+    notes: list[Text] = [
+        note.format(row=row, text=quoted(" ".join(cells))) for row, cells in skipped[:_MOST_LISTED]
+    ]
     if (more := len(skipped) - _MOST_LISTED) > 0:
         note = lazy_ngettext("Left out {count:,} more such row.", "Left out {count:,} more such rows.", more)
         notes.append(note.format(count=more))
-    report(1.0)
-    return replace(table, notes=tuple(notes))
+    if any(len(cells) == layout.width and any(map(read_number, cells)) for _, cells in skipped):
+        notes[-1] = joined(" ", [notes[-1], lazy_tr("--keep-rows keeps totals as data.")])
+    return notes
 
 
 def _find_rows(
-    grid: Grid, header: bool | None, values: Collection[str]
+    grid: Grid, header: bool | None, values: Collection[str], keep_rows: bool
 ) -> tuple[TableLayout, Iterator[Row], list[Row]]:
     """The layout, the rows of data, and the other rows, to which the footer is added once it is reached."""
     if grid.declaration:
@@ -237,18 +281,19 @@ def _find_rows(
         raise PlaygroundError(tr("There is no data: the table is empty."))
     layout = find_layout([(number, [*map(str.lstrip, cells)]) for number, cells in head], header, values)
     skipped = [row for row in head[: layout.start] if not layout.header or row[0] != layout.header[0]]
-    return layout, _without_footer(chain(head[layout.start :], rows), layout, skipped), skipped
+    return layout, _without_footer(chain(head[layout.start :], rows), layout, keep_rows, skipped), skipped
 
 
-def _without_footer(rows: Iterator[Row], layout: TableLayout, skipped: list[Row]) -> Iterator[Row]:
+def _without_footer(
+    rows: Iterator[Row], layout: TableLayout, keep_rows: bool, skipped: list[Row]
+) -> Iterator[Row]:
     last: list[Row] = []
     while batch := list(islice(rows, _HEAD_ROWS)):
         last += batch
         yield from last[:-_FOOTER_ROWS]
         del last[:-_FOOTER_ROWS]
-    end = layout.footer_start(last)
-    skipped += last[end:]
-    yield from last[:end]
+    skipped += (footer := layout.footer(last, keep_rows))
+    yield from (row for row in last if row not in footer)
 
 
 def _fitted(rows: Iterable[Row], layout: TableLayout, grid: Grid, notes: list[Text]) -> Iterator[Row]:

@@ -18,6 +18,7 @@ _SEPARATORS = "\t;|,"  # the later, the likelier to be part of a cell
 # Tables hold few letters, and among all encodings a lone umlaut is often taken for Chinese.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp932", "gb18030")
+_OLDER_CODE_PAGES = ("cp850", "cp866", "koi8-r", "koi8-u", "mac-roman", "mac-cyrillic")
 _LONGEST_LINE = 2_000_000
 _SAMPLE_LINES = 60
 _SINGLE_QUOTED = re.compile(r"(?<![^\s,;|])'[^']*'(?![^\s,;|])")
@@ -26,16 +27,15 @@ _COMMA_NUMBER = re.compile(r"[-+−]?[\d.]+(,\d+)+([eE][-+]?\d+)?")
 
 
 def decode(data: bytes) -> str:
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS + _CODE_PAGES)[
-        "encoding"
-    ]
+    known = _ENCODINGS + _CODE_PAGES + _OLDER_CODE_PAGES
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=known)["encoding"]
     if encoding is None:
         raise PlaygroundError(tr("This is not a table: the file holds neither text nor a workbook."))
     return data.decode(encoding, errors="replace")
 
 
 def split_lines(text: str) -> list[str]:
-    text = text.removeprefix("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
     # Splitting costs memory, so count first. Some programs put empty lines between all rows.
     check_shape(rows=text.count("\n") // 3)
     lines = text.split("\n")
@@ -84,7 +84,8 @@ def _dialect(lines: list[str]) -> tuple[str, str]:
     filled = [line for line in lines[: 10 * _SAMPLE_LINES] if line.strip()]
     head = ([line for line in filled if not line.startswith("#")] or filled)[:_SAMPLE_LINES]
     sample = "\n".join(head)
-    quote = "'" if len(_SINGLE_QUOTED.findall(sample)) > sample.count('"') // 2 else '"'
+    singles = len(_SINGLE_QUOTED.findall(sample))
+    quote = "'" if singles and singles > sum(line.count('"') for line in lines) // 2 else '"'
     # An apostrophe can also open a cell that it never closes: 's-Hertogenbosch.
     if re.search(r"(?<![^\s,;|])'", _SINGLE_QUOTED.sub("x", sample)):
         quote = '"'

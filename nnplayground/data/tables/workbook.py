@@ -13,7 +13,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
-from nnplayground.data.tables.cells import fold, name_key
+from nnplayground.data.tables.cells import fold, name_key, number_cell
 from nnplayground.data.tables.source import (
     MAX_COLUMNS,
     Grid,
@@ -213,7 +213,7 @@ def _rows(sheet: CalamineSheet, formatting: _Formatting) -> Iterator[Row]:
     for column, first in formatting.percent_from.items():
         for row in rows[max(first - top, 0) :] if 0 <= column - left < sheet.width else ():
             if isinstance(value := row[column - left], int | float):
-                row[column - left] = f"{100 * value:.15g}%"
+                row[column - left] = _as_text(float(f"{100 * value:.15g}")) + "%"
     for column, first, last in formatting.merged:
         if 0 <= column - left < sheet.width and 0 <= first - top < len(rows):
             for row in rows[first - top + 1 : last - top + 1]:
@@ -223,4 +223,6 @@ def _rows(sheet: CalamineSheet, formatting: _Formatting) -> Iterator[Row]:
 
 
 def _as_text(cell: object) -> str:
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).replace("\0", "")
+    return (
+        number_cell(repr(cell).removesuffix(".0")) if isinstance(cell, float) else str(cell).replace("\0", "")
+    )

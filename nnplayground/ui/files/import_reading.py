@@ -36,17 +36,15 @@ def read_source(
     header: bool | None = None,
     options: ReadOptions = GUESS,
 ) -> Reading:
+    if isinstance(source, Path) and is_idx(data := read_bytes(source)):
+        return Reading(source, dataset=load_dataset(source, report=report))
     if isinstance(source, str):
         table = read_table(source, header=header, report=stage(report, 0.0, 0.8), options=options)
-    elif is_idx(data := read_bytes(source)):
-        return Reading(source, dataset=load_dataset(source, report=report))
     else:
-        table = with_guessed_formats(
-            parse_table(
-                source, data, stage(report, 0.0, 0.8), sheet=sheet, header=header, keep_rows=options.keep_rows
-            ),
-            options.missing,
+        parsed = parse_table(
+            source, data, stage(report, 0.0, 0.8), sheet=sheet, header=header, options=options
         )
+        table = with_guessed_formats(parsed)
     reading = Reading(
         source, table, tuple(table.preview(SHOWN_ROWS)), guess_plan(table, options=options), options=options
     )

@@ -1,0 +1,60 @@
+"""JSON and JSON Lines: one row for each record."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import tr
+from nnplayground.data.tables.source import Declaration, Grid, check_shape
+
+_START = re.compile(r'\s*(?:\[\s*[{\[]|\{\s*")')
+_NEXT = re.compile(r"\S")
+
+
+def is_json(text: str) -> bool:
+    return _START.match(text) is not None
+
+
+def json_grid(text: str) -> Grid:
+    """The records of a list, of an object's one list, or of the lines. Nested fields are `outer.inner`."""
+    try:
+        records = list(_values(text))
+        if len(records) == 1:
+            inner = records[0].values() if isinstance(records[0], dict) else records
+            lists = [
+                each for each in inner if each and isinstance(each, list) and isinstance(each[0], dict | list)
+            ]
+            records = lists[0] if len(lists) == 1 else []
+        check_shape(rows=len(records))
+        rows = [dict(_fields(record, "")) for record in records]
+    except json.JSONDecodeError as error:
+        message = tr("This JSON is damaged or cut short in line {line}, at character {column}.")
+        raise PlaygroundError(message.format(line=error.lineno, column=error.colno)) from None
+    except RecursionError:
+        rows = []
+    if not (names := list(dict.fromkeys(name for row in rows for name in row))):
+        raise PlaygroundError(
+            tr("This JSON is not a table: it must hold one list of records, or one on each line.")
+        )
+    check_shape(columns=len(names))
+    cells = ([row.get(name, "") for name in names] for row in rows)
+    return Grid(enumerate(cells, 1), len(rows), declaration=Declaration(names, [None] * len(names)))
+
+
+def _values(text: str) -> Iterator[Any]:
+    decoder, end = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str), 0
+    while start := _NEXT.search(text, end):
+        value, end = decoder.raw_decode(text, start.start())
+        yield value
+
+
+def _fields(value: object, name: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value, 1):
+            yield from _fields(inner, f"{name}.{key}" if name else str(key))
+    elif value is not None:
+        cell = value if isinstance(value, str) else json.dumps(value)
+        # An escape can stand for half of a character.
+        yield name.encode(errors="replace").decode(), cell.encode(errors="replace").decode().replace("\0", "")
