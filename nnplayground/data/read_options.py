@@ -27,5 +27,10 @@ class ReadOptions:
                 raise PlaygroundError(message.format(value=value, allowed=", ".join(allowed)))
 
 
+def split_codes(text: str) -> tuple[str, ...]:
+    """The codes in text such as “-999,unknown”, or none for “none”."""
+    return () if text.strip().lower() == "none" else tuple(map(str.strip, text.split(",")))
+
+
 GUESS = ReadOptions()
 READ_OPTIONS = tuple(each.name for each in fields(ReadOptions))

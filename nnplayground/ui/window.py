@@ -92,7 +92,7 @@ class MainWindow(QMainWindow):
         self.lessons.admitted.connect(partial(self.recovery.offer, at_start=False))
         try:
             if isinstance(shown, Path):
-                self.lessons.open(shown)
+                self.opener.show_first_file(shown)
             elif shown is not None:
                 self.workspace.show_picture(shown)
         except PlaygroundError as error:

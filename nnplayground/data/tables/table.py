@@ -58,6 +58,7 @@ class Table:
     separator: str | None = None
     declaration: Declaration | None = None
     options: ReadOptions = GUESS
+    has_totals: bool = False  # rows of figures were left out
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -236,23 +237,16 @@ def _arrange(
         picked = ([cells[row] for row in totals] for cells in map(TableColumn.cells, columns))
         skipped += zip(row_numbers[totals].tolist(), map(list, zip(*picked, strict=True)), strict=True)
         columns, row_numbers = tuple(c.without(totals) for c in columns), np.delete(row_numbers, totals)
-    notes += _skipped_notes(sorted(skipped), layout)
+    has_totals = any(len(cells) == layout.width and any(map(read_number, cells)) for _, cells in skipped)
+    notes += _skipped_notes(sorted(skipped), has_totals)
     report(1.0)
-    return Table(
-        name,
-        columns,
-        row_numbers,
-        bool(layout.header),
-        grid.sheets,
-        grid.sheet,
-        tuple(notes),
-        grid.separator,
-        grid.declaration,
-        options,
+    table = Table(name, columns, row_numbers, bool(layout.header), grid.sheets, grid.sheet, tuple(notes))
+    return replace(
+        table, separator=grid.separator, declaration=grid.declaration, options=options, has_totals=has_totals
     )
 
 
-def _skipped_notes(skipped: list[Row], layout: TableLayout) -> list[Text]:
+def _skipped_notes(skipped: list[Row], has_totals: bool) -> list[Text]:
     note = lazy_tr("Left out row {row}, which is not data: {text}.")
     notes: list[Text] = [
         note.format(row=row, text=quoted(" ".join(cells))) for row, cells in skipped[:_MOST_LISTED]
@@ -260,7 +254,7 @@ def _skipped_notes(skipped: list[Row], layout: TableLayout) -> list[Text]:
     if (more := len(skipped) - _MOST_LISTED) > 0:
         note = lazy_ngettext("Left out {count:,} more such row.", "Left out {count:,} more such rows.", more)
         notes.append(note.format(count=more))
-    if any(len(cells) == layout.width and any(map(read_number, cells)) for _, cells in skipped):
+    if has_totals:
         notes[-1] = joined(" ", [notes[-1], lazy_tr("--keep-rows keeps totals as data.")])
     return notes
 

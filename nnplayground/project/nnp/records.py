@@ -104,6 +104,8 @@ class FormatRecord(Record):
     unit: str | None
     missing_codes: tuple[float, ...]
     stray_units: tuple[str, ...] = ()
+    tick: str = ""
+    reads_limits: bool = False
 
 
 def _format(record: FormatRecord | None) -> NumberFormat | None:

@@ -8,15 +8,17 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QPlainTextEdit, QWidget
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import ngettext, tr
 from nnplayground.base.jobs import T
 from nnplayground.data.dataset import Dataset
+from nnplayground.data.read_options import GUESS, split_codes
 from nnplayground.data.tables import Plan, Role
 from nnplayground.data.tables.missing_codes import parse_codes
 from nnplayground.data.tables.source import listed
+from nnplayground.data.tables.symbols import as_categories
 from nnplayground.document.waiting import Report
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.files.import_columns import ColumnList
@@ -26,6 +28,7 @@ from nnplayground.ui.files.import_reading import (
     read_source,
     with_columns_changed,
     with_dataset,
+    with_options,
 )
 from nnplayground.ui.style import theme
 from nnplayground.ui.tasks.background import Task, run_in_background
@@ -39,6 +42,7 @@ from nnplayground.ui.widgets.controls import (
     column,
     label,
     row,
+    set_name_and_tooltip,
     set_style_property,
 )
 
@@ -57,6 +61,7 @@ class ImportPreview(QDialog):
         self.setWindowTitle(tr("Import data"))
         self.reading, self._use = reading, use
         self._task: Task | None = None
+        self._options = GUESS
         self._make_controls(now)
         self._lay_out()
         if reading.table is not None:
@@ -85,6 +90,18 @@ class ImportPreview(QDialog):
             tr("Read the numbers of a row as the pixels of a square picture."),
             lambda on: self._plan(lambda plan: plan.with_images(on)),
         )
+        self.keep_rows = check_box(
+            tr("Keep totals"),
+            tr("Keep rows that look like totals as data, as --keep-rows does."),
+            lambda on: self._read_with(keep_rows=on),
+        )
+        self.missing = QLineEdit(placeholderText=tr("guessed"))
+        set_name_and_tooltip(
+            self.missing,
+            tr("Missing values"),
+            tr("What stands for a missing value in every column, as with --missing: -999,unknown or none."),
+        )
+        self.missing.editingFinished.connect(self._set_missing)
         self.target = Choice(
             tr("Target"),
             tr("The column that the network learns to predict from the others."),
@@ -139,6 +156,7 @@ class ImportPreview(QDialog):
         title = label(source.name if isinstance(source, Path) else tr("Pasted table"), "title")
         title.setMinimumWidth(1)
         self.sheet.setFixedWidth(theme.px(160))
+        self.missing.setFixedWidth(theme.px(160))
         self.target.setFixedWidth(theme.px(200))
         self._choices = QWidget()
         predicting = label(tr("Predict"), "muted"), self.target, label(tr("as"), "muted"), self.task
@@ -146,6 +164,7 @@ class ImportPreview(QDialog):
             column(
                 row(*predicting, STRETCH, row(self.images, self.header, self.sheet, spacing=2 * grid)),
                 card(column(self.columns, margin=grid // 2)),
+                row(label(tr("Missing values"), "muted"), self.missing, STRETCH, self.keep_rows),
             )
         )
         self._choices.setVisible(self.reading.table is not None)
@@ -167,15 +186,19 @@ class ImportPreview(QDialog):
         self.use_button.setDefault(True)
         self.columns.setFocus()
 
-    def _read(self, sheet: str | None, header: bool | None, **changes: Any) -> None:
-        read = partial(
-            read_source,
-            self.reading.source,
-            sheet=sheet,
-            header=header,
-            options=replace(self.reading.options, **changes),
-        )
+    def _read(self, sheet: str | None, header: bool | None) -> None:
+        read = partial(read_source, self.reading.source, sheet=sheet, header=header, options=self._options)
         self.work_on(tr("Reading the table"), read, self._show)
+
+    def _read_with(self, **changes: Any) -> None:
+        """Reads the table again with other options, and keeps the roles that were chosen."""
+        self._options = replace(self._options, **changes)
+        self.work_on(tr("Reading the table"), partial(with_options, self.reading, self._options), self._show)
+
+    def _set_missing(self) -> None:
+        codes = split_codes(text) if (text := self.missing.text().strip()) else None
+        if codes != self._options.missing:
+            self._read_with(missing=codes)
 
     def _give_role(self, places: list[int], role: Role) -> None:
         def changed(plan: Plan) -> Plan:
@@ -183,16 +206,24 @@ class ImportPreview(QDialog):
                 plan = plan.with_role(at, role)
             return plan
 
-        self._plan(changed)
+        if role != "category":
+            self._plan(changed)
+        elif self.reading.plan is not None:
+            reading = replace(self.reading, plan=changed(self.reading.plan))
+            self.work_on(
+                tr("Encoding the table"),
+                partial(with_columns_changed, reading, places, as_categories),
+                self._show,
+            )
 
     def _set_codes(self, places: list[int], text: str) -> None:
         try:
-            self._change_columns(places, missing_codes=parse_codes(text))
+            self._change_columns(places, missing_codes=parse_codes(text), suspects=())
         except PlaygroundError as error:
             self._failed(error)
 
     def _change_columns(self, places: list[int], **changes: Any) -> None:
-        change = partial(with_columns_changed, self.reading, places, **changes)
+        change = partial(with_columns_changed, self.reading, places, partial(replace, **changes))
         self.work_on(tr("Encoding the table"), change, self._show)
 
     def _plan(self, change: Callable[[Plan], Plan]) -> None:
@@ -224,6 +255,7 @@ class ImportPreview(QDialog):
         self.sheet.setVisible(len(table.sheets) > 1)
         self.header.setChecked(table.has_header)
         self.header.setVisible(table.declaration is None)
+        self.keep_rows.setVisible(table.has_totals or self._options.keep_rows)
         self.images.setChecked(plan.images)
         self.images.setVisible(plan.can_be_images)
         targets = plan.places("target")

@@ -1,14 +1,15 @@
 """Reading and encoding a table for the import preview. This runs off the GUI thread."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.read_options import GUESS, ReadOptions
 from nnplayground.data.specs import Schema
 from nnplayground.data.tables import Plan, Table, build_dataset, guess_plan, load_dataset, read_table
+from nnplayground.data.tables.column import TableColumn
 from nnplayground.data.tables.guess import updated_plan
 from nnplayground.data.tables.idx import is_idx
 from nnplayground.data.tables.source import Report, read_bytes, stage
@@ -26,7 +27,6 @@ class Reading:
     plan: Plan | None = None
     dataset: Dataset | None = None  # what the plan makes of the table
     problem: str = ""  # or why it makes nothing
-    options: ReadOptions = GUESS
 
 
 def read_source(
@@ -45,9 +45,7 @@ def read_source(
             source, data, stage(report, 0.0, 0.8), sheet=sheet, header=header, options=options
         )
         table = with_guessed_formats(parsed)
-    reading = Reading(
-        source, table, tuple(table.preview(SHOWN_ROWS)), guess_plan(table, options=options), options=options
-    )
+    reading = Reading(source, table, tuple(table.preview(SHOWN_ROWS)), guess_plan(table, options=options))
     return with_dataset(reading, stage(report, 0.8, 1.0))
 
 
@@ -60,11 +58,29 @@ def with_dataset(reading: Reading, report: Report) -> Reading:
         return replace(reading, dataset=None, problem=str(error))
 
 
-def with_columns_changed(reading: Reading, places: list[int], report: Report, **changes: Any) -> Reading:
-    """The reading with those fields of some columns changed, such as their `missing_codes`."""
+def with_columns_changed(
+    reading: Reading, places: list[int], change: Callable[[TableColumn], TableColumn], report: Report
+) -> Reading:
+    """The reading with some columns changed, such as in their `missing_codes`."""
     assert reading.table is not None and reading.plan is not None
-    table = reading.table.with_columns({at: replace(reading.table.columns[at], **changes) for at in places})
+    table = reading.table.with_columns({at: change(reading.table.columns[at]) for at in places})
     return with_dataset(replace(reading, table=table, plan=updated_plan(table, reading.plan, places)), report)
+
+
+def with_options(old: Reading, options: ReadOptions, report: Report) -> Reading:
+    """The source read again with other options. The target and the roles that were chosen stay."""
+    assert old.table is not None and old.plan is not None
+    chosen = {
+        str(at + 1): "category"
+        for at in old.plan.places("category")
+        if old.table.columns[at].type == "nominal"
+    }
+    options = replace(options, roles=chosen)
+    new = read_source(old.source, stage(report, 0.0, 0.8), old.table.sheet, old.table.has_header, options)
+    if new.table is None or new.table.names != old.table.names:
+        return new
+    plan = updated_plan(new.table, old.plan, range(len(old.plan.columns)))
+    return with_dataset(replace(new, plan=plan), stage(report, 0.8, 1.0))
 
 
 def network_suits(now: Checkpoint, schema: Schema) -> bool:

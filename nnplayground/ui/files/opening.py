@@ -10,6 +10,7 @@ from PIL import Image
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu
 
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.data.images.picture_files import PATTERNS, is_picture, open_picture
 from nnplayground.document.work import Work
@@ -20,7 +21,7 @@ from nnplayground.project.nnp.reader import open_project
 from nnplayground.state.checkpoint import Project
 from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read
 from nnplayground.ui.files.drawing_folders import add_folder, open_folder
-from nnplayground.ui.files.importing import import_table
+from nnplayground.ui.files.importing import import_table, with_notes
 from nnplayground.ui.files.recent import recent_files, set_recent_files
 from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.style.text import plain_menu_text, plain_tip
@@ -30,7 +31,7 @@ LESSON_ENDINGS = (".toml", ".nnlesson", ".nnwork")
 
 
 def open_source(source: str | None) -> tuple[Project, Path | None, Image.Image | Path | None]:
-    """What a new window starts with: a project, its path if it has one, and a picture or lesson to show."""
+    """What a new window starts with: a project, its path if it has one, and a picture or file to show."""
     source = source or START_UP_EXAMPLE
     if source in EXAMPLES or not os.access(source, os.F_OK):
         return recipes.open_model(source), None, None
@@ -40,8 +41,15 @@ def open_source(source: str | None) -> tuple[Project, Path | None, Image.Image |
         return recipes.open_model(source), Path(source).absolute(), None
     if is_picture(Path(source)):
         return recipes.open_model(START_UP_EXAMPLE), None, open_picture(Path(source))
-    dataset = recipes.open_dataset(source)
-    return Project(dataset.name, recipes.starter(dataset)), None, None
+    if Path(source).is_dir():
+        dataset = recipes.open_dataset(source)
+        return Project(dataset.name, recipes.starter(dataset)), None, None
+    from nnplayground.ui.files.import_reading import read_source  # slow to import
+
+    reading = read_source(Path(source), lambda done: None)
+    if reading.dataset is None:
+        raise PlaygroundError(reading.problem)
+    return Project(reading.dataset.name, recipes.starter(reading.dataset)), None, Path(source)
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,15 @@ class Opener:
     def open_example(self, name: str) -> bool:
         """Opens an example, and returns whether it did."""
         return self.file.replace(recipes.open_model(name))
+
+    def show_first_file(self, path: Path) -> None:
+        """Opens the lesson that the window was started with, or shows the notes on its data file."""
+        document = self.file.document
+        if path.suffix.lower() in LESSON_ENDINGS:
+            self.open_lesson(path)
+        elif notes := document.checkpoint.require_data().dataset.notes:
+            review = partial(import_table, self.file, path.absolute())
+            document.notify(with_notes("", notes).strip(), tr("Review…"), review)
 
     def choose_file(self) -> None:
         patterns = f"*.nnp *.nnlesson *.nnwork {DATA_FILES} {PATTERNS}"
