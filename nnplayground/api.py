@@ -26,7 +26,7 @@ from nnplayground.export.diagram import export_diagram
 from nnplayground.export.formats import PICTURES, export_network
 from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES
-from nnplayground.project.experiments import Spread, cross_validate, with_seeds
+from nnplayground.project.experiments import CrossValidation, cross_validate, with_seeds
 from nnplayground.project.many_runs import train_many
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.project.run import Run, measure
@@ -187,12 +187,15 @@ class Model:
             for each in outcomes
         ]
 
-    def scores(self) -> dict[str, float]:
-        """Loss, and accuracy or RMSE, on all rows of each part that has some."""
-        now, data = self.checkpoint, self.checkpoint.require_data()
-        return _named(self._finish(measure(now.network, data, now.settings.loss, sample=None)), data)
+    def scores(self) -> dict[str, Any]:
+        """Loss, and RMSE or accuracy, balanced accuracy and recall, on all rows of each part that has some.
 
-    def cross_validate(self, folds: int = 5, report: Report = lambda done: None) -> Spread:
+        A recall is a list by class, with None for a class that has no rows there.
+        """
+        now, data = self.checkpoint, self.checkpoint.require_data()
+        return _named(self._finish(measure(now.network, data, now.loss, sample=None)), data)
+
+    def cross_validate(self, folds: int = 5, report: Report = lambda done: None) -> CrossValidation:
         arguments.check("folds", folds, arguments.COUNT)
         arguments.check("report", report, arguments.FUNCTION)
         recipes.check_trainable(self.checkpoint)
@@ -239,12 +242,22 @@ class Model:
             raise DivergedError(divergence_message(error, self.checkpoint)) from None
 
 
-def _named(scores: Scores, data: PreparedData) -> dict[str, float]:
+def _named(scores: Scores, data: PreparedData) -> dict[str, Any]:
     metric = data.schema.metric
     named = {f"baseline_{metric}": data.baseline(data.held_out_part)}
     for part, score in scores.items():
         named |= {f"{part}_{metric}": getattr(score, metric), f"{part}_loss": score.loss}
-    return named
+    if not data.schema.classes:
+        return named
+    by_class: dict[str, Any] = {
+        "baseline_balanced_accuracy": data.lead_baseline(data.held_out_part, "balanced_accuracy")
+    }
+    for part, score in scores.items():
+        by_class |= {
+            f"{part}_balanced_accuracy": score.balanced_accuracy,
+            f"{part}_recall": list(score.recall),
+        }
+    return by_class | named if data.rare_classes else named | by_class
 
 
 def load(model: str | Path) -> Model:

@@ -26,9 +26,11 @@ from nnplayground.project.recipes import check_options, check_trainable
 from nnplayground.scripting.console import (
     print_facts,
     progress_bar,
+    rare_class_note,
     runs_in_brief,
     translate_argparse,
     two_columns,
+    with_recall_lines,
 )
 from nnplayground.system.files import check_writable
 from nnplayground.system.signals import on_stop_signal
@@ -168,6 +170,9 @@ def _add_training_options(train: argparse.ArgumentParser) -> None:
     )
     for name, (title, allowed) in SETTINGS.items():
         kind = type(getattr(Settings(), name))
+        if kind is bool:
+            train.add_argument(f"--{name}", action=argparse.BooleanOptionalAction, help=tr(title))
+            continue
         train.add_argument(
             f"--{name.replace('_', '-')}",
             type=str.lower if kind is str else kind,
@@ -257,12 +262,18 @@ def _train(options: argparse.Namespace) -> None:
     data = model.checkpoint.require_data()
     if options.data or options.test:
         print(*data.dataset.notes, sep="\n", end="\n" * bool(data.dataset.notes), file=sys.stderr)
-    validated = {}
+    validated: dict[str, Any] = {}
     if options.folds is not None:
         with progress_bar(tr("cross-validating")) as report:
             spread = model.cross_validate(options.folds, report)
         key = f"cv_{data.schema.metric}"
         validated = {key: spread.mean, f"{key}_deviation": spread.deviation}
+        if data.schema.classes:
+            validated |= {
+                "cv_balanced_accuracy": spread.balanced_accuracy,
+                "cv_balanced_accuracy_deviation": spread.balanced.deviation,
+                "cv_recall": list(spread.recall),
+            }
     runs = _train_and_save(model, options)
     for note in finish(diagnose(model.checkpoint))[:1]:
         print(f"{tr(note.check.title)}. {note.finding.text}", file=sys.stderr)
@@ -272,11 +283,14 @@ def _train(options: argparse.Namespace) -> None:
         **model.scores(),
         **validated,
     }
-    facts.setdefault(f"test_{data.schema.metric}", None)
+    for metric in (data.schema.metric, *(("balanced_accuracy", "recall") if data.schema.classes else ())):
+        facts.setdefault(f"test_{metric}", None)
+    if data.rare_classes:
+        print(rare_class_note(model.checkpoint), file=sys.stderr)
+    if data.schema.classes and not options.json:
+        facts = with_recall_lines(facts, data)
     if runs:
-        facts |= (
-            {"runs": runs} if options.json else runs_in_brief(runs, data.held_out_part, data.schema.metric)
-        )
+        facts |= {"runs": runs} if options.json else runs_in_brief(runs, data)
     if (
         model.checkpoint.encoder.scales_targets and not options.json
     ):  # unlike the RMSE, not in the data's units

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from nnplayground.data.arrays import dataset_from_arrays
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Dataset, Generated
 from nnplayground.data.encoding import EXTRA_FEATURES
@@ -187,3 +188,10 @@ EVERY_KIND = {
     **{name: partial(_on_points, optimizer=name) for name in OPTIMIZERS},
     "several targets": _several_targets,
 }
+
+
+def lopsided(*counts):
+    """A table of overlapping blobs, with that many rows in each class."""
+    labels = np.repeat(np.arange(len(counts)), counts)
+    rows = np.random.default_rng(0).normal(labels[:, None], 1, (len(labels), 2))
+    return dataset_from_arrays(rows, labels, None)

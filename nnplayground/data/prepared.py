@@ -14,6 +14,7 @@ from nnplayground.data.splitting import Part, Split, split_rows
 # Own drawings are repeated so that a few are noticed, but stay a small share so that the rest is kept.
 OWN_SHARE = 0.05
 MOST_OWN_REPEATS = 100
+RARE = 4  # a class is rare if the commonest has more than this many times its training rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +105,36 @@ class PreparedData:
     def baseline(self, part: Part) -> float:
         """Accuracy of always guessing training's commonest class, or RMSE of always guessing its mean."""
         return self.schema.output.baseline(self.answers("train"), self.answers(part))
+
+    @cached_property
+    def class_counts(self) -> tuple[int, ...]:
+        """The training rows of each class."""
+        return tuple(self.dataset.class_counts(self.rows["train"]).tolist()) if self.schema.classes else ()
+
+    @cached_property
+    def class_weights(self) -> tuple[float, ...]:
+        """The weights N / (K·Nₖ) that give each class the same total. One without training rows gets 1."""
+        total, present = sum(self.class_counts), sum(map(bool, self.class_counts))
+        return tuple(total / (present * count) if count else 1.0 for count in self.class_counts)
+
+    @cached_property
+    def rare_classes(self) -> tuple[int, ...]:
+        """The rare classes, the rarest first. With any, accuracy misleads."""
+        counts, most = self.class_counts, max(self.class_counts, default=0)
+        rare = (label for label, count in enumerate(counts) if 0 < RARE * count < most)
+        return tuple(sorted(rare, key=counts.__getitem__))
+
+    @property
+    def lead_metric(self) -> str:
+        """The score that summaries lead with."""
+        return "balanced_accuracy" if self.rare_classes else self.schema.metric
+
+    def lead_baseline(self, part: Part, metric: str | None = None) -> float:
+        """What guessing scores in the `lead_metric`, or in the one given."""
+        if (metric or self.lead_metric) != "balanced_accuracy":
+            return self.baseline(part)
+        present = self.dataset.class_counts(self.rows[part]) > 0
+        return float(present[np.argmax(self.class_counts)] / max(present.sum(), 1))
 
     def with_own_sample(self, row: Floats, answer: int) -> "PreparedData":
         own = self.own or Dataset(

@@ -22,6 +22,11 @@ SCORE_NAMES: dict[tuple[Part, bool], str] = {
     ("validation", False): N_("Validation RMSE"),
     ("train", False): N_("Training RMSE"),
 }
+BALANCED_NAMES: dict[Part, str] = {
+    "test": N_("Test balanced accuracy"),
+    "validation": N_("Validation balanced accuracy"),
+    "train": N_("Training balanced accuracy"),
+}
 COST_TEXTS: dict[tuple[Part, bool], str] = {
     ("test", True): N_("The test accuracy fell from {before} to {after} with “{edit}”."),
     ("validation", True): N_("The validation accuracy fell from {before} to {after} with “{edit}”."),
@@ -57,24 +62,25 @@ def report(label: str, before: Checkpoint, after: Checkpoint) -> Job[Report | No
     data = before.require_data()
     rows, classes = data.held_out_part, bool(data.schema.classes)
     compared = [before, after] if after.unadjusted is None else [before, after, after.unadjusted]
-    scores = []
+    scores, metric = [], data.lead_metric
     for index, each in enumerate(compared):
-        measured = yield from part(
-            measure(each.network, data, each.settings.loss, [rows]), index, len(compared)
-        )
-        scores.append(measured[rows].accuracy if classes else measured[rows].rmse)
-    guessing = data.baseline(rows)
+        measured = yield from part(measure(each.network, data, each.loss, [rows]), index, len(compared))
+        scores.append(measured[rows].of(metric))
+    guessing = data.lead_baseline(rows)
     point = 1.0 if classes else -1 / max(guessing, 1e-30)
     lead, cost = (scores[0] - guessing) * point, (scores[0] - scores[1]) * point
     costly = lead >= LEAST_LEAD and round(cost, 9) > NOTABLE_COST
     old, new, *plain = (percent(score) if classes else show(score) for score in scores)
+    name = tr(BALANCED_NAMES[rows] if data.rare_classes else SCORE_NAMES[rows, classes])
     if plain:
         text = tr(
             "The weights were adjusted to keep what was learned. "
             "{score}: {before} before, {after} after, {unadjusted} without adjusting."
         )
-        name = tr(SCORE_NAMES[rows, classes])
         return Report(text.format(score=name, before=old, after=new, unadjusted=plain[0]), costly)
+    if costly and data.rare_classes:
+        text = tr("{score}: {before} before “{edit}”, {after} after.")
+        return Report(text.format(score=name, edit=label, before=old, after=new), costly)
     if costly:
         return Report(tr(COST_TEXTS[rows, classes]).format(edit=label, before=old, after=new), costly)
     return None

@@ -45,7 +45,7 @@ class Scoring:
         self._curve, self.are_current, self.borrowed_from = now.curve, False, None
         if now.data is None:
             return
-        job = measure(now.network, now.data, now.settings.loss)
+        job = measure(now.network, now.data, now.loss)
         if len(now.data.dataset) <= rows_within(now.network.architecture, 1):
             self.scores, self.measured_at, self.are_current = finish(job), now.epochs, True
         elif not racing:

@@ -91,5 +91,5 @@ class Snapshot:
             return None
         count = sample_rows(now.network.architecture, 2, 200)
         targets = data.sample_targets(count, now.network.output_count)
-        found = backpropagate(now.network, data.sample(count), targets, now.settings.loss)
+        found = backpropagate(now.network, data.sample(count), targets, now.loss)
         return np.nan_to_num(found.gradient)

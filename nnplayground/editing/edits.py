@@ -144,7 +144,7 @@ def with_settings(now: Checkpoint, **changes: Any) -> Checkpoint:
         now = given if "schedule" in changes else with_rate(now, now.settings.learning_rate)
     if now.settings.optimizer != before.optimizer:
         now = replace(now, progress=replace(now.progress, moments=None, updates=0))
-    if now.settings.loss != before.loss or not now.settings.patience:
+    if {"loss", "balance"} & set(changed) or not now.settings.patience:
         now = replace(now, best=None)
     data = now.data
     if changes.get("patience") and data is not None and not data.split.validation:

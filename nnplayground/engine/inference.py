@@ -1,18 +1,18 @@
 """Predictions, scores and traces, for display. Nothing here shares a buffer with training."""
 
 import threading
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
-from math import prod
+from math import nan, prod
 from typing import Any
 
 import numpy as np
 
 from nnplayground.base.jobs import Job, finish
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.arrays import Array, Indices
-from nnplayground.engine.losses import LOSSES
+from nnplayground.engine.arrays import Array, Flags, Indices
+from nnplayground.engine.losses import Loss, as_loss
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micro_batches_at_once
 from nnplayground.engine.threads import cores, run_parallel, thread_pool
@@ -46,6 +46,14 @@ class Score:
     loss: float
     accuracy: float  # the share of rows put in the right class
     rmse: float  # over all outputs
+    balanced_accuracy: float | None = None  # the mean recall of the classes that have rows
+    # By class, the share of its rows that are put in it; None for one without rows. It is not saved.
+    recall: tuple[float | None, ...] = field(default=(), compare=False)
+
+    def of(self, metric: str) -> float:
+        """The metric of that name, or NaN if it was not measured."""
+        value = getattr(self, metric)
+        return nan if value is None else float(value)
 
 
 def _forward(forward: Forward, inputs: Array) -> Forward:
@@ -130,23 +138,51 @@ def rmse(errors: Array, units: Array | float = 1.0) -> Array:
 
 
 def stack_scores_job(
-    network: Network, inputs: Array, targets: Array, loss: str, units: Array | float
+    network: Network, inputs: Array, targets: Array, loss: Loss, units: Array | float, classes: int = 0
 ) -> Job[list[Score]]:
     """A score for each run of a stack. `units` is what a difference of 1 in each output is in the data."""
     z, outputs = yield from layer_job(network, inputs, network.architecture.output)
-    right = classes_of(outputs) == classes_of(targets)
+    actual = classes_of(targets)
+    right = classes_of(outputs) == actual
     z, outputs, targets = map(np.asfortranarray, (z, outputs, targets))  # NumPy is slow along short rows
     with np.errstate(all="ignore"):
-        losses = LOSSES[loss].value(network.layers[-1].activation, z, outputs, targets)
+        losses = loss.of_rows(network.layers[-1].activation, z, outputs, targets)
         errors = (outputs - targets).swapaxes(0, -2)
         metrics = np.array([losses.mean(axis=0), right.mean(axis=0), rmse(errors, units)])
     if not np.isfinite(metrics).all():
         metrics = np.nan_to_num(metrics, nan=np.finfo(float).max)
-    return [Score(*each) for each in metrics.reshape(3, -1).T.tolist()]
+    by_run = metrics.reshape(3, -1).T.tolist()
+    if not classes:
+        return [Score(*each) for each in by_run]
+    return [
+        Score(loss, accuracy, error, mean_recall(recall), recall)
+        for (loss, accuracy, error), recall in zip(by_run, _recalls(actual, right, classes), strict=True)
+    ]
+
+
+def _recalls(actual: Indices, right: Flags, classes: int) -> list[tuple[float | None, ...]]:
+    """Each run's recall by class, from (rows, runs) or just (rows,)."""
+    runs = right.size // len(right)
+    cells = 2 * (actual + classes * np.arange(runs)) + right
+    counts = np.bincount(cells.ravel(), minlength=2 * classes * runs).reshape(runs, classes, 2).tolist()
+    return [
+        tuple(found / (found + missed) if found or missed else None for missed, found in run)
+        for run in counts
+    ]
+
+
+def mean_recall(recall: Iterable[float | None]) -> float | None:
+    """The mean of the recalls that are known, or None if none is."""
+    known = [each for each in recall if each is not None]
+    return sum(known) / len(known) if known else None
 
 
 def backpropagate(
-    network: Network, inputs: Array, targets: Array, loss: str, dropout: Mapping[int, Array] | None = None
+    network: Network,
+    inputs: Array,
+    targets: Array,
+    loss: Loss | str,
+    dropout: Mapping[int, Array] | None = None,
 ) -> Backprop:
     """The same passes that training runs, on a few rows, with everything kept.
 
@@ -157,9 +193,9 @@ def backpropagate(
         forward.dropout[layer][...] = factors
     forward = _forward(forward, inputs)
     gradient = np.zeros_like(forward.network.parameters)
-    backward = Backward(forward, LOSSES[loss], gradient, len(inputs), to_input=True)
+    backward = Backward(forward, as_loss(loss), gradient, len(inputs), to_input=True)
     backward.targets[...] = targets
     with np.errstate(all="ignore"):
         backward.run()
-        losses = LOSSES[loss].value(network.layers[-1].activation, forward.z[-1], forward.a[-1], targets)
+        losses = as_loss(loss).of_rows(network.layers[-1].activation, forward.z[-1], forward.a[-1], targets)
     return Backprop(Trace(forward.z, forward.a), float(losses.mean()), backward.delta, gradient)

@@ -1,7 +1,7 @@
 """Losses: how wrong the outputs ŷ are for targets y, summed over the outputs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -20,19 +20,36 @@ MARGIN = 1e-6
 class Loss:
     name: LossName
     title: str
-    value: Callable[[str, Array, Array, Array], Array]  # (output activation, z, ŷ, y): one loss per row
+    value: Callable[[str, Array, Array, Array], Array]  # (output activation, z, ŷ, y): per row, unweighted
     derivative: Callable[[Array, Array, Array], object]  # (ŷ, y, out): out = ∂E/∂ŷ
     formula: Callable[[str], str]  # LaTeX for one sample, given the output activation
     # With these output activations the chain rule cancels to ∂E/∂z = ŷ − y, which is also the stable way.
     cancels_with: tuple[str, ...]
     needs_probabilities: bool  # it is meant for classes, and for outputs in 0…1
+    class_weights: tuple[float, ...] = ()  # a row's loss is multiplied by its class's; none means 1 for all
+
+    def weighted(self, class_weights: tuple[float, ...]) -> "Loss":
+        return replace(self, class_weights=class_weights)
+
+    def row_weights(self, targets: Array) -> Array:
+        """The weight of each row's class, from targets that are one-hot, or a single 0 or 1."""
+        weights = np.array(self.class_weights, targets.dtype)
+        if not len(weights):
+            return np.ones(targets.shape[:-1], targets.dtype)
+        labels = targets.argmax(axis=-1) if targets.shape[-1] > 1 else targets[..., 0] > 0.5
+        return np.asarray(weights.take(labels))
+
+    def of_rows(self, activation: str, z: Array, outputs: Array, targets: Array) -> Array:
+        """Each row's loss, times the weight of its class."""
+        losses = self.value(activation, z, outputs, targets)
+        return losses * self.row_weights(targets) if self.class_weights else losses
 
     def of_guessing(self, activation: str, targets: Array) -> float:
         """The mean loss of always answering with the mean target."""
-        mean = np.broadcast_to(targets.mean(axis=0, dtype=np.float64), targets.shape)
+        mean = np.broadcast_to(np.average(targets, 0, self.row_weights(targets).astype(float)), targets.shape)
         # A softmax's loss works from z. Any name but logistic makes it work from the outputs.
         activation = "softmax" if activation == "softmax" else "linear"
-        return float(self.value(activation, np.log(mean.clip(MARGIN)), mean, targets).mean())
+        return float(self.of_rows(activation, np.log(mean.clip(MARGIN)), mean, targets).mean())
 
 
 def _squared_error(activation: str, z: Array, outputs: Array, targets: Array) -> Array:
@@ -88,3 +105,8 @@ LOSSES: dict[str, Loss] = {
         ),
     )
 }
+
+
+def as_loss(loss: Loss | str) -> Loss:
+    """The loss itself, or the unweighted one of that name."""
+    return LOSSES[loss] if isinstance(loss, str) else loss

@@ -193,6 +193,9 @@ class Backward:
         else:
             self.steps.append(partial(loss.derivative, outputs, self.targets, delta))
             self._plan_chain(output)
+        if loss.class_weights:
+            targets = self.targets
+            self.steps.append(lambda: np.multiply(delta, loss.row_weights(targets)[..., None], delta))
         if batch_rows > 1:
             self.steps.append(partial(np.divide, delta, np.array(batch_rows, delta.dtype), delta))
 

@@ -24,6 +24,7 @@ ROW_ORDERS = {"shuffled": RowOrder(N_("shuffled")), "as-given": RowOrder(N_("as 
 # Each setting's name for users, and the values it may take.
 SETTINGS: dict[str, tuple[str, Collection[str] | tuple[float, float]]] = {
     "loss": (N_("loss"), LOSSES),
+    "balance": (N_("class balancing"), (False, True)),
     "optimizer": (N_("optimizer"), OPTIMIZERS),
     "learning_rate": (N_("learning rate"), (1e-12, 1e6)),
     "batch_size": (N_("batch size"), (0, 1e9)),
@@ -58,6 +59,7 @@ class Settings:
     start: str = "default"
     seed: int = 0
     row_order: str = "shuffled"
+    balance: bool = False  # whether each class counts the same in the loss, however few rows it has
 
     def __post_init__(self) -> None:
         for name, (title, allowed) in SETTINGS.items():
@@ -68,6 +70,12 @@ class Settings:
                 text = tr("There is no {setting} “{value}”. Choose from {choices}.")
                 raise PlaygroundError(text.format(setting=tr(title), value=value, choices=", ".join(allowed)))
             low, high = allowed
+            if isinstance(low, bool):
+                if not isinstance(value, (int, np.integer, np.bool_)) or value not in allowed:
+                    text = tr("“{argument}” must be True or False, not {value}.")
+                    raise PlaygroundError(text.format(argument=name, value=repr(value)))
+                object.__setattr__(self, name, bool(value))
+                continue
             if whole and not isinstance(value, (int, np.integer)):
                 text = tr("The {setting} must be a whole number, not {value!r}.")
             elif not isinstance(value, (int, float, np.number)):

@@ -13,6 +13,7 @@ from nnplayground.engine.arrays import Array, Indices, Op
 from nnplayground.engine.batches import Augment, Batches
 from nnplayground.engine.gradients import Lane, LargeBatch
 from nnplayground.engine.learning_rate import RateState
+from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.passes import micro_batch_rows, micro_batch_steps
@@ -73,6 +74,7 @@ class Trainer:
         progress: TrainerState | None = None,
         augment: Augment | None = None,
         rows: Indices | None = None,
+        class_weights: tuple[float, ...] = (),
     ) -> None:
         """Prepares training; with `rows`, on only those of the inputs and targets, in that order."""
         self._runs = runs = [settings] if isinstance(settings, Settings) else settings
@@ -85,7 +87,10 @@ class Trainer:
         architecture = network.architecture
         self._block = batch * min(BURST_STEPS, micro_batch_steps(architecture, batch))
         self._burst_steps = micro_batch_steps(architecture, batch * len(runs))
-        self._gradients = (LargeBatch if batch > micro_batch_rows(architecture) else Lane)(self._live, runs)
+        loss = LOSSES[settings.loss].weighted(class_weights)
+        self._gradients = (LargeBatch if batch > micro_batch_rows(architecture) else Lane)(
+            self._live, runs, loss
+        )
         self._gradient = self._gradients.gradient
         self._optimizer = OPTIMIZERS[settings.optimizer]
         self._moments = np.zeros((self._optimizer.moments, *self._gradient.shape), self._gradient.dtype)

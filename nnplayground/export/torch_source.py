@@ -4,7 +4,7 @@ from typing import assert_never
 
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.batches import dropout_layers
-from nnplayground.engine.losses import LOSSES, MARGIN, LossName
+from nnplayground.engine.losses import MARGIN, Loss
 from nnplayground.engine.optimizers import MOMENTUM, OPTIMIZERS, RMS_MEMORY, OptimizerName
 from nnplayground.export import source
 from nnplayground.export.graph import GraphLayer, Weights, graph_layers
@@ -64,7 +64,7 @@ def train(rows, answers, epochs=10, learning_rate={rate!r}, batch_size={batch}):
 
 
 def summed_loss(z, y):
-    return {loss}
+{class_weights}    return {loss}
 '''
 
 # Classes and functions of the generated file. Each is written out if the code above it calls it.
@@ -251,7 +251,8 @@ def _train_function(now: Checkpoint, output: GraphLayer) -> str:
         decay=settings.weight_decay,
         optimizer=_optimizer(OPTIMIZERS[settings.optimizer].name),
         penalty=f" + {settings.l1!r} * sum(w.abs().sum() for w in weights)" if settings.l1 else "",
-        loss=_loss(LOSSES[settings.loss].name, output, now.network.is_perceptron),
+        class_weights=_class_weights(now.loss, output.shape[0]),
+        loss=_loss(now.loss, output, now.network.is_perceptron),
     )
 
 
@@ -281,21 +282,32 @@ def _optimizer(name: OptimizerName) -> str:
             assert_never(name)
 
 
-def _loss(name: LossName, output: GraphLayer, is_perceptron: bool) -> str:
+def _class_weights(loss: Loss, outputs: int) -> str:
+    """The line that makes c, a column with the weight of each row's class. Empty without weights."""
+    labels = "y.argmax(1, keepdim=True)" if outputs > 1 else "y.long()"
+    line = f"    c = torch.tensor({list(loss.class_weights)})[{labels}]  # balances the classes\n"
+    return line if loss.class_weights else ""
+
+
+def _loss(loss: Loss, output: GraphLayer, is_perceptron: bool) -> str:
     """An expression in z and the targets y: the loss summed over all rows."""
     activation, outputs = output.activation.name, source.activated(output, "z")
+    c = "c * " if loss.class_weights else ""
     if is_perceptron:
-        return f"(({outputs} - y) * z).sum()  # its gradient is the perceptron rule"
+        return f"({c}({outputs} - y) * z).sum()  # its gradient is the perceptron rule"
     if output.activation.jumps:
         outputs = f"({outputs} + 0 * z)"  # a step's gradient is 0, but PyTorch gives it none at all
-    match name:
+    match loss.name:
         case "squared-error":
-            return f"0.5 * (({outputs} - y) ** 2).sum()"
+            return f"0.5 * ({c}({outputs} - y) ** 2).sum()"
         case "cross-entropy":
             function, given = {
                 "softmax": ("cross_entropy", "z"),
                 "logistic": ("binary_cross_entropy_with_logits", "z"),
             }.get(activation, ("binary_cross_entropy", f"{outputs}.clip({MARGIN}, 1 - {MARGIN})"))
+            if c:
+                each = f'nn.functional.{function}({given}, y, reduction="none")'
+                return f"(c * {each}.reshape(len(y), -1)).sum()"
             return f'nn.functional.{function}({given}, y, reduction="sum")'
         case _:
-            assert_never(name)
+            assert_never(loss.name)

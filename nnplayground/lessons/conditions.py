@@ -93,5 +93,5 @@ def conditions(checks: Checks, situation: Situation) -> list[Condition]:
 def measured(situation: Situation) -> Job[Situation]:
     """The situation with the scores of exactly this network. Ticking and marking both go by these."""
     now = situation.now
-    scores = {} if now.data is None else (yield from measure(now.network, now.data, now.settings.loss))
+    scores = {} if now.data is None else (yield from measure(now.network, now.data, now.loss))
     return replace(situation, scores=scores)

@@ -24,6 +24,7 @@ from nnplayground.project.nnp.reader import read_project
 from nnplayground.state.checkpoint import Checkpoint
 
 _NEEDS = {
+    bool: N_("{name} needs true or false"),
     str: N_("{name} needs a name"),
     int: N_("{name} needs a whole number"),
     float: N_("{name} needs a number"),
@@ -87,7 +88,8 @@ class Setup(TomlTable):
             require_known(self.example, EXAMPLES, N_("example"))
         for name, value in self.settings.items():
             kind = type(getattr(Settings(), require_known(name, SETTINGS, N_("setting"))))
-            if isinstance(value, str) != (kind is str) or (kind is int and not float(value).is_integer()):
+            fits = value in (0, 1) if kind is bool else isinstance(value, str) == (kind is str)
+            if not fits or (kind is int and not float(value).is_integer()):
                 raise ValueError(tr(_NEEDS[kind]).format(name=name))
         try:
             Settings(**self._typed_settings())

@@ -15,6 +15,7 @@ from nnplayground.data.splitting import Part
 from nnplayground.editing import edits
 from nnplayground.editing.architecture_edits import with_layers
 from nnplayground.engine import layers
+from nnplayground.engine.inference import Score, mean_recall
 from nnplayground.engine.layers import Layer
 from nnplayground.engine.subnetworks import with_layers_of
 from nnplayground.project.many_runs import Outcome, train_many
@@ -42,8 +43,17 @@ class Spread:
         return float(np.std(self.scores, ddof=1)) if len(self.scores) > 1 else 0.0
 
 
-def _metric(outcome: Outcome, on: Part) -> float:
-    return float(getattr(outcome.scores[on], outcome.checkpoint.require_data().schema.metric))
+@dataclass(frozen=True)
+class CrossValidation(Spread):
+    """The folds' accuracies or RMSEs, and for classes also their balanced accuracies and recalls."""
+
+    balanced: Spread = Spread(())
+    recall: tuple[float | None, ...] = ()  # by class, the mean over the folds that have rows of it
+
+    @property
+    def balanced_accuracy(self) -> float | None:
+        """The mean of `recall`. Unlike `balanced.mean`, it is not flattered by folds that lack a class."""
+        return mean_recall(self.recall)
 
 
 def with_seeds(now: Checkpoint, count: int) -> list[Checkpoint]:
@@ -83,7 +93,7 @@ def fold_data(now: Checkpoint, fold: int, folds: int) -> PreparedData:
     return replace(data, split=replace(data.split, validation=validation, fold=(fold, folds)))
 
 
-def cross_validate(now: Checkpoint, folds: int) -> Job[Spread]:
+def cross_validate(now: Checkpoint, folds: int) -> Job[CrossValidation]:
     """Scores each fold with a fresh network that was trained, and scaled, on the others."""
     data = now.require_data()
     rows = len(data.rows["train"]) + len(data.rows["validation"])
@@ -95,7 +105,7 @@ def cross_validate(now: Checkpoint, folds: int) -> Job[Spread]:
                 rows=rows
             )
         )
-    fresh, scores = edits.reset(now), [0.0] * folds
+    fresh, scores = edits.reset(now), dict[int, Score]()
 
     def start(fold: int) -> Checkpoint:
         return replace(fresh, data=fold_data(now, fold, folds))
@@ -103,11 +113,18 @@ def cross_validate(now: Checkpoint, folds: int) -> Job[Spread]:
     def ended(fold: int, outcome: Outcome) -> None:
         if outcome.diverged:
             raise outcome.diverged
-        scores[fold] = _metric(outcome, "test")
+        scores[fold] = outcome.scores["test"]
 
     values = rows * now.network.input_count + now.network.architecture.size  # each fold is scaled anew
     yield from _score_each(start, folds, values, "test", ended)
-    return Spread(tuple(scores))
+    each = [scores[fold] for fold in range(folds)]
+    return CrossValidation(
+        tuple(score.of(data.schema.metric) for score in each),
+        balanced=Spread(
+            tuple(score.balanced_accuracy for score in each if score.balanced_accuracy is not None)
+        ),
+        recall=tuple(map(mean_recall, zip(*(score.recall for score in each), strict=True))),
+    )
 
 
 @dataclass(frozen=True)
@@ -202,6 +219,7 @@ def sweep(
     `report` hears of the values in their order, even where a later one's runs end first.
     """
     data, on = sweep_rows(now.require_data())
+    metric = now.require_data().lead_metric
     values = values or SWEEPS[name].for_network(now).values
     scores: dict[Any, dict[int, float | None]] = {value: {} for value in values}
     results: dict[Any, Spread] = {}
@@ -211,7 +229,7 @@ def sweep(
         return edits.reset(changed, now.settings.seed + number % seeds)
 
     def ended(number: int, outcome: Outcome) -> None:
-        scores[values[number // seeds]][number] = None if outcome.diverged else _metric(outcome, on)
+        scores[values[number // seeds]][number] = None if outcome.diverged else outcome.scores[on].of(metric)
         for value in values[len(results) :]:
             if len(scores[value]) < seeds:
                 break

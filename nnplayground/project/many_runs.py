@@ -52,7 +52,7 @@ def train_many(
                 if error and run in error.runs:
                     outcomes[index] = Outcome(now, {}, seconds, error)
                 elif run in runs.stopped_early or now.progress.epoch >= last_epoch:
-                    scoring = measure(now.network, now.require_data(), now.settings.loss, parts, sample=None)
+                    scoring = measure(now.network, now.require_data(), now.loss, parts, sample=None)
                     outcomes[index] = Outcome(now, (yield from _with_fixed_progress(done, scoring)), seconds)
                 else:
                     continue
@@ -96,6 +96,7 @@ def _stack_key(start: Checkpoint) -> Hashable:
     return (
         (network.architecture, network.parameters.dtype, network.cut is not None and network.cut.tobytes()),
         replace(settings, seed=0, learning_rate=1, weight_decay=float(settings.weight_decay > 0)),
+        start.loss.class_weights,
         (progress.step, progress.epoch, progress.position, progress.updates, progress.rate),
         (progress.moments is not None and progress.moments.shape, start.curve.awaits_point),
         start.curve.points and start.curve.points[-1].step,

@@ -206,6 +206,9 @@ def adjusted(
         changes.setdefault("learning_rate", optimizer.usual_rate)
     if changes.get("jitter") and now.data is not None and not now.schema.input.can_be_drawn:
         raise PlaygroundError(tr("Jitter distorts drawings, and this data has none. Leave jitter out."))
+    if changes.get("balance") and now.data is not None and not now.schema.classes:
+        text = tr("Balancing weighs classes, but “{target}” is a number to predict. Leave balance out.")
+        raise PlaygroundError(text.format(target=now.shown_schema.target))
     now = edits.with_settings(now, **changes)
     spent = now.progress.rate.schedule_passed(now.settings, now.epochs) == 1
     if (

@@ -13,6 +13,7 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import PARTS, Part
 from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.inference import stack_scores_job
+from nnplayground.engine.losses import Loss, as_loss
 from nnplayground.engine.network import Network
 from nnplayground.engine.stacks import of_run, stack, stack_rows
 from nnplayground.engine.trainer import BURST_STEPS, Trainer
@@ -27,19 +28,22 @@ SLOW_EPOCH_STEPS = 100  # a first epoch this long is measured on the way too
 def measure(
     network: Network,
     data: PreparedData,
-    loss: str,
+    loss: Loss | str,
     parts: Iterable[Part] = PARTS,
     sample: int | None = TRAINING_SAMPLE,
 ) -> Job[Scores]:
-    (scores,) = yield from Scorer([data], loss, sample).measure(network, parts)
+    (scores,) = yield from Scorer([data], as_loss(loss), sample).measure(network, parts)
     return scores
 
 
 class Scorer:
     """Scores a network, or each run of a stack on its own data. It keeps the rows ready for next time."""
 
-    def __init__(self, data: Sequence[PreparedData], loss: str, sample: int | None) -> None:
+    def __init__(
+        self, data: Sequence[PreparedData], loss: Loss, sample: int | None, by_class: bool = True
+    ) -> None:
         self._data, self._loss, self._sample = data, loss, sample
+        self._classes = len(data[0].schema.classes) if by_class else 0
         self._units = stack([np.atleast_1d(each.encoder.target_spread) for each in data])
         self._rows: dict[Part, tuple[Array, Array]] = {}
 
@@ -49,7 +53,7 @@ class Scorer:
         for index, name in enumerate(filled):
             if name not in self._rows:
                 self._rows[name] = _stacked(self._data, partial(self._encoded, name, network.output_count))
-            job = stack_scores_job(network, *self._rows[name], self._loss, self._units)
+            job = stack_scores_job(network, *self._rows[name], self._loss, self._units, self._classes)
             for own, score in zip(scores, (yield from part(job, index, len(filled))), strict=True):
                 own[name] = score
         return scores
@@ -106,13 +110,16 @@ class Runs:
         self._keep = keep  # is handed the run and the checkpoint behind each new point of the curves
         self._records = curves
         self._curves, self._bests = [start.curve for start in starts], [start.best for start in starts]
-        self._scorer = Scorer(data, first.settings.loss, TRAINING_SAMPLE)
+        by_class = any(each.rare_classes for each in data)  # other curves never show it, so save the time
+        self._scorer = Scorer(data, first.loss, TRAINING_SAMPLE, by_class)
         inputs, targets, rows = _training_tables(first, data)
         network = first.network.with_parameters(stack([start.network.parameters for start in starts]))
         moments = [start.progress.moments for start in starts if start.progress.moments is not None]
         progress = replace(first.progress, moments=stack(moments, 1) if moments else None)
         augment = jitter if data[0].schema.input.can_be_drawn else None
-        self.trainer = Trainer(network, self._settings, inputs, targets, progress, augment, rows)
+        self.trainer = Trainer(
+            network, self._settings, inputs, targets, progress, augment, rows, first.loss.class_weights
+        )
         self._slow_epochs = self.trainer.rows >= SLOW_EPOCH_STEPS * first.settings.batch_rows(
             self.trainer.rows
         )

@@ -13,7 +13,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, tr
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.read_options import READ_OPTIONS, ReadOptions
-from nnplayground.engine.settings import SETTINGS
+from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.state.checkpoint import Checkpoint, Project
 
 Expected: TypeAlias = tuple[Any, str]  # the types that will do, and the message for any other
@@ -42,7 +42,8 @@ def checked_options(options: dict[str, Any]) -> dict[str, Any]:
     """Returns the options of `Model.change` once their types are checked. `recipes` checks their values."""
     check("activation", options.get("activation"), NAME)
     for name, (_, allowed) in SETTINGS.items():
-        check(name, options.get(name), NUMBER if isinstance(allowed, tuple) else NAME)
+        is_flag = isinstance(getattr(Settings, name), bool)
+        check(name, options.get(name), FLAG if is_flag else NUMBER if isinstance(allowed, tuple) else NAME)
     hidden = options.get("hidden")
     return options | {"hidden": hidden.tolist()} if isinstance(hidden, np.ndarray) else options
 

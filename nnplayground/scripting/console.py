@@ -2,13 +2,17 @@
 
 import argparse
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from statistics import mean, stdev
 from typing import Any
 
 from nnplayground.base.i18n import N_, localize, tr
+from nnplayground.data.prepared import PreparedData
+from nnplayground.engine.inference import mean_recall
+from nnplayground.explain.evaluation.recall import recall_texts
 from nnplayground.explain.notation.numbers import percent, whole
+from nnplayground.state.checkpoint import Checkpoint
 
 # What the plain output calls the keys of the JSON.
 LABELS = {
@@ -22,6 +26,10 @@ LABELS = {
         *(N_("baseline accuracy"), N_("train accuracy"), N_("validation accuracy"), N_("test accuracy")),
         *(N_("baseline rmse"), N_("train rmse"), N_("validation rmse"), N_("test rmse")),
         *(N_("cv accuracy"), N_("cv accuracy deviation"), N_("cv rmse"), N_("cv rmse deviation")),
+        *(N_("baseline balanced accuracy"), N_("train balanced accuracy")),
+        *(N_("validation balanced accuracy"), N_("test balanced accuracy")),
+        *(N_("cv balanced accuracy"), N_("cv balanced accuracy deviation")),
+        *(N_("train recall"), N_("validation recall"), N_("test recall"), N_("cv recall")),
     )
 }
 
@@ -67,20 +75,49 @@ def print_facts(facts: dict[str, Any], as_json: bool) -> None:
         )
 
 
-def runs_in_brief(runs: list[dict[str, Any]], part: str, metric: str) -> dict[str, str]:
-    """Lines for plain output: each seed's score on that part, and their mean and standard deviation."""
-    key = f"{part}_{metric}"
-    label, scores = tr(LABELS[key]), [run[key] for run in runs if not run["diverged"]]
+def rare_class_note(now: Checkpoint) -> str:
+    """Says why accuracy misleads on data with a rare class, and what may help."""
+    data = now.require_data()
+    label, counts = data.rare_classes[0], data.class_counts
+    text = tr("Only {share} of the training rows are “{name}”, so go by the balanced accuracy.")
+    text = text.format(share=percent(counts[label] / sum(counts)), name=data.shown_schema.classes[label])
+    return text if now.settings.balance else f"{text} {tr('--balance makes every class count the same.')}"
+
+
+def with_recall_lines(facts: dict[str, Any], data: PreparedData) -> dict[str, Any]:
+    """The facts for plain output: of the recalls only the held-out ones, with the classes' names."""
+    return {
+        key: _recalls(value, data) if key.endswith("_recall") else value
+        for key, value in facts.items()
+        if not key.endswith("_recall") or key in (f"{data.held_out_part}_recall", "cv_recall")
+    }
+
+
+def _recalls(recall: Sequence[float | None], data: PreparedData) -> str:
+    return "\n".join(f"{name}: {text}" for name, text in recall_texts(data, recall))
+
+
+def runs_in_brief(runs: list[dict[str, Any]], data: PreparedData) -> dict[str, str]:
+    """Lines for plain output: each seed's held-out score, then the means over the seeds."""
+    part, sound = data.held_out_part, [run for run in runs if not run["diverged"]]
+    key = f"{part}_{data.lead_metric}"
     lines = {
-        tr("{score}, seed {seed}").format(score=label, seed=run["seed"]): (
+        tr("{score}, seed {seed}").format(score=tr(LABELS[key]), seed=run["seed"]): (
             tr("diverged") if run["diverged"] else _plain(key, run[key])
         )
         for run in runs
     }
-    if len(scores) > 1:
-        spread = f"{_plain(key, mean(scores))} ± {_plain(key, stdev(scores))}"
-        lines[tr("{score}, mean").format(score=label)] = spread
-    return lines
+    if len(sound) < 2:
+        return lines
+    keys = [key, f"{part}_accuracy", f"{part}_balanced_accuracy"] if data.schema.classes else [key]
+    means = {}
+    for each in keys:
+        scores = [run[each] for run in sound]
+        means[each] = f"{_plain(each, mean(scores))} ± {_plain(each, stdev(scores))}"
+    if data.schema.classes:
+        by_class = zip(*(run[f"{part}_recall"] for run in sound), strict=True)
+        means[f"{part}_recall"] = _recalls([*map(mean_recall, by_class)], data)
+    return lines | {tr("{score}, mean").format(score=tr(LABELS[each])): text for each, text in means.items()}
 
 
 def _plain(key: str, value: object) -> str:
@@ -99,4 +136,5 @@ def _plain(key: str, value: object) -> str:
 
 def two_columns(lines: dict[str, str]) -> str:
     width = max(map(len, lines))
-    return "\n".join(f"{name:{width}}  {text}" for name, text in lines.items())
+    below = "\n" + " " * (width + 2)
+    return "\n".join(f"{name:{width}}  " + text.replace("\n", below) for name, text in lines.items())

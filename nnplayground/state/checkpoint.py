@@ -18,6 +18,7 @@ from nnplayground.data.specs import Feature, Numbers, Schema, Values
 from nnplayground.data.splitting import Part
 from nnplayground.engine.inference import Score
 from nnplayground.engine.learning_rate import rate_in_force
+from nnplayground.engine.losses import LOSSES, Loss
 from nnplayground.engine.network import Network
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import TrainerState
@@ -153,6 +154,12 @@ class Checkpoint:
     def is_untrained(self) -> bool:
         """Whether the weights are fresh. Other data restarts the steps, but leaves biases that are not 0."""
         return not self.progress.step and not self.network.biases(self.network.architecture.output).any()
+
+    @property
+    def loss(self) -> Loss:
+        """The loss that training lowers, with the classes' weights if they are balanced."""
+        loss = LOSSES[self.settings.loss]
+        return loss.weighted(self.data.class_weights) if self.settings.balance and self.data else loss
 
     @property
     def rate(self) -> float:

@@ -41,6 +41,8 @@ class Mark:
     def text(self) -> str:
         """The mark's text in the user's language. A mark of an unknown kind shows its value."""
         value = localize(f"{self.value:g}") if isinstance(self.value, float) else str(self.value)
+        if self.kind == "balance":
+            return tr("classes balanced") if self.value else tr("classes no longer balanced")
         if self.kind in SETTINGS:
             return tr("{setting} {value}").format(setting=tr(SETTINGS[self.kind][0]), value=value)
         return tr(MARK_TEXTS[self.kind]).format(value=value) if self.kind in MARK_TEXTS else value

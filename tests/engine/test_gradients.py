@@ -11,7 +11,7 @@ from nnplayground.engine import layers
 from nnplayground.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import backpropagate, stack_scores_job
-from nnplayground.engine.losses import LOSSES
+from nnplayground.engine.losses import LOSSES, as_loss
 from nnplayground.engine.network import Network
 from tests.projects import PROJECTS
 
@@ -23,7 +23,9 @@ def assert_gradient_is_right(architecture, loss):
     targets = np.eye(network.output_count)[rng.integers(network.output_count, size=4)]
 
     def loss_at(parameters, rows):
-        return finish(stack_scores_job(network.with_parameters(parameters), rows, targets, loss, 1.0))[0].loss
+        return finish(
+            stack_scores_job(network.with_parameters(parameters), rows, targets, as_loss(loss), 1.0)
+        )[0].loss
 
     found = backpropagate(network, inputs, targets, loss)
     for index in rng.permutation(architecture.size)[:80]:

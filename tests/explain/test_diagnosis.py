@@ -21,10 +21,11 @@ from nnplayground.explain.diagnosis.signals import measure_signals
 from nnplayground.explain.inside.selection import Spot
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.run import Run
+from tests.projects import lopsided
 
 
 def start(data, *hidden, output="logistic", **settings):
-    data = PreparedData(load_builtin(data))
+    data = PreparedData(load_builtin(data) if isinstance(data, str) else data)
     architecture = Architecture.of([input_layer(data), *hidden, dense(1, output)])
     now = edits.fresh(architecture, Settings(**{"learning_rate": 0.01, "batch_size": 20, **settings}), data)
     now.network.parameters.setflags(write=True)  # for spoiling; nothing shares them yet
@@ -113,6 +114,7 @@ CASES = {
     "linear layers": ("only-linear", lambda: start("circles", dense(8, "linear"), dense(8, "linear")), 40),
     "no hidden layer": ("only-linear", lambda: start("circles"), 60),
     "lone step on XOR": ("only-linear", lambda: start("xor", output="step", **SGD), 600),
+    "one in twenty": ("rare-class", lambda: start(lopsided(570, 30), dense(4)), 20),
     "noise by heart": ("overfitting", EXAMPLES["overfitting"].recipe, 600),
     "one neuron": ("underfitting", lambda: start("circles", dense(1)), 250),
     "heavy decay": ("strong-penalty", lambda: start("circles", dense(8), weight_decay=0.3), 150),
@@ -151,7 +153,11 @@ def test_the_fix_beats_training_on_without_it(case):
     now = provoked(case)
     fixed, unfixed = trained(notes(now)[name].fix(now), epochs), trained(now, epochs)
     part, share = ("test", 0.95) if name == "overfitting" else ("train", 0.7)
-    assert error(fixed, part) < share * error(unfixed, part)
+    if name == "rare-class":
+        found, missed = (each.curve.points[-1].scores[part].balanced_accuracy for each in (fixed, unfixed))
+        assert found > missed + 0.1
+    else:
+        assert error(fixed, part) < share * error(unfixed, part)
     assert name not in notes(fixed)
 
 

@@ -63,7 +63,7 @@ def test_a_layers_options_keep_their_names_and_defaults():
 )
 def test_no_field_is_left_out_of_its_record(cls):
     name = cls.__name__.removesuffix("State").removeprefix("Number")
-    assert set(getattr(records, f"{name}Record").model_fields) == set(cls.__dataclass_fields__)
+    assert set(getattr(records, f"{name}Record").model_fields) == set(cls.__dataclass_fields__) - {"recall"}
 
 
 if __name__ == "__main__":

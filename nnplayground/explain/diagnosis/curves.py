@@ -15,6 +15,8 @@ from nnplayground.explain.notation.numbers import percent, show
 RECENT_POINTS = 12
 STALLED = 0.03  # the loss fell by less than this share in the second half of the run
 PATIENCE = 30
+POOR_RECALL = 2 / 3  # of the accuracy
+WORTH_WEIGHING = 10  # training rows; a class with fewer needs more data, not more weight
 
 
 def divergence(signals: Signals) -> Finding | None:
@@ -86,6 +88,31 @@ def only_linear(signals: Signals) -> Finding | None:
     return Finding(
         text, tr("Add a hidden layer"), fixes.add_hidden_layer, Spot(signals.network.architecture.output)
     )
+
+
+def rare_class_missed(signals: Signals) -> Finding | None:
+    now, data = signals.now, signals.now.require_data()
+    if now.settings.balance or now.progress.step < 200:
+        return None
+    recalls = [
+        (recall, label, part)
+        for part, score in signals.scores.items()
+        for label in data.rare_classes
+        if data.class_counts[label] >= WORTH_WEIGHING
+        if (recall := score.recall[label]) is not None and recall < POOR_RECALL * score.accuracy
+    ]
+    if not recalls:
+        return None
+    recall, label, part = min(recalls)
+    if part == "train":
+        text = tr("The network misses {share} of “{name}” in the training rows.")
+    else:
+        text = tr("The network misses {share} of “{name}” in the validation rows.")
+    text = text.format(share=percent(1 - recall, 0), name=data.shown_schema.classes[label])
+    fix, spot = fixes.settings(balance=True), Spot(now.network.architecture.output)
+    if now.settings.schedule != "constant":  # its rate may be too low by now to learn anything new
+        return Finding(text, tr("Balance and restart"), fixes.then_reset(fix), spot)
+    return Finding(text, tr("Balance the classes"), fix, spot)
 
 
 def overfitting(signals: Signals) -> Finding | None:

@@ -133,6 +133,15 @@ CHECKS = (
         ),
     ),
     Check(
+        "rare-class",
+        N_("Rare class missed"),
+        curves.rare_class_missed,
+        N_(
+            "Every row counts the same in the loss, so overlooking a rare class costs little. Balancing "
+            "makes every class count the same. More of the rare one is found, with more false alarms."
+        ),
+    ),
+    Check(
         "overfitting",
         N_("Overfitting"),
         curves.overfitting,

@@ -5,17 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from nnplayground.base.jobs import Job
+from nnplayground.base.jobs import Job, reporting
 from nnplayground.data.dataset import Floats
 from nnplayground.editing.edits import Edit
 from nnplayground.engine.cost import rows_within
 from nnplayground.engine.inference import backpropagate
-from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.passes import micro_batch_rows
 from nnplayground.explain.inside.selection import Spot
-from nnplayground.state.checkpoint import Checkpoint, Point
+from nnplayground.project.run import measure
+from nnplayground.state.checkpoint import Checkpoint, Point, Scores
 
 SAMPLE_MILLISECONDS = 6  # of the forward pass
 SAMPLE_VALUES = 400_000
@@ -43,6 +43,7 @@ class Signals:
     outputs: Floats
     loss: float
     error_sizes: Floats  # per layer, the root mean square of δ = ∂E/∂z for one row
+    scores: Scores  # on the training and validation rows; measured only where a class is rare
 
     @property
     def network(self) -> Network:
@@ -103,7 +104,7 @@ class Signals:
     @cached_property
     def guessing_loss(self) -> float:
         """The loss of always answering with the mean target: the yardstick for rises and jumps."""
-        loss = LOSSES[self.now.settings.loss]
+        loss = self.now.loss
         return max(loss.of_guessing(self.network.layers[-1].activation, self.targets), TINY)
 
     @cached_property
@@ -145,7 +146,7 @@ def measure_signals(now: Checkpoint) -> Job[Signals]:
     traces, loss, squares = [], 0.0, np.zeros(len(network.layers))
     for start in range(0, len(inputs), micro_batch):
         rows = inputs[start : start + micro_batch]
-        done = backpropagate(network, rows, targets[start : start + micro_batch], now.settings.loss)
+        done = backpropagate(network, rows, targets[start : start + micro_batch], now.loss)
         traces.append(done.trace)
         loss += done.loss * len(rows) / len(inputs)
         with np.errstate(all="ignore"):  # the pass has divided δ by its number of rows
@@ -153,4 +154,6 @@ def measure_signals(now: Checkpoint) -> Job[Signals]:
         yield start / len(inputs)
     z = [np.vstack(micro_batches) for micro_batches in zip(*(each.z for each in traces), strict=True)]
     outputs = np.vstack([each.outputs for each in traces]).astype(np.float64)
-    return Signals(now, targets.astype(np.float64), z, outputs, loss, np.sqrt(squares / len(inputs)))
+    scoring = measure(network, data, now.loss, ("train", "validation") if data.rare_classes else ())
+    scores = yield from reporting(scoring, lambda _: 1.0)
+    return Signals(now, targets.astype(np.float64), z, outputs, loss, np.sqrt(squares / len(inputs)), scores)

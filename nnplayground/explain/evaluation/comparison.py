@@ -10,7 +10,7 @@ from nnplayground.base.jobs import Job
 from nnplayground.engine.layers import SKIP_KINDS
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.explain.notation.numbers import listed, percent, show, whole
-from nnplayground.project.experiments import Spread, cross_validate, fold_data
+from nnplayground.project.experiments import CrossValidation, Spread, cross_validate, fold_data
 from nnplayground.state.checkpoint import Checkpoint
 
 ABSENT = "–"
@@ -44,17 +44,17 @@ def differences(runs: Sequence[Checkpoint]) -> dict[str, list[str]]:
 
 def best_value(results: dict[object, Spread], metric: str) -> object | None:
     """The first value with the best mean. One that ever diverged wins only if all did."""
-    sign = -1 if metric == "accuracy" else 1
+    sign = 1 if metric == "rmse" else -1
     scored = (value for value, spread in results.items() if spread.scores)
     return min(scored, key=lambda v: (results[v].diverged > 0, sign * results[v].mean), default=None)
 
 
-def folds_with_baseline(now: Checkpoint, folds: int) -> Job[tuple[Spread, float]]:
-    """Cross-validates, and also returns what guessing scores on the very same folds."""
+def folds_with_baseline(now: Checkpoint, folds: int) -> Job[tuple[CrossValidation, float]]:
+    """Cross-validates, and also returns what guessing scores on the same folds, in the lead metric."""
     spread = yield from cross_validate(now, folds)
-    guesses = []
+    metric, guesses = now.require_data().lead_metric, []
     for fold in range(folds):
-        guesses.append(fold_data(now, fold, folds).baseline("test"))
+        guesses.append(fold_data(now, fold, folds).lead_baseline("test", metric))
         yield 1.0
     return spread, float(np.mean(guesses))
 
@@ -117,6 +117,8 @@ def setting_text(settings: Settings, name: str) -> str:
     value, allowed = getattr(settings, name), SETTINGS[name][1]
     if isinstance(allowed, dict):
         return tr(allowed[value].title)
+    if isinstance(value, bool):
+        return tr("yes") if value else tr("no")
     if name == "batch_size" and not value:
         return tr("all")
     return show(value, 6) if isinstance(value, float) else str(value)

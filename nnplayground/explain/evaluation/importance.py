@@ -10,7 +10,7 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
 from nnplayground.engine.cost import rows_within
 from nnplayground.engine.inference import layer_job, rmse
-from nnplayground.engine.losses import LOSSES
+from nnplayground.engine.losses import Loss, as_loss
 from nnplayground.engine.network import Network
 from nnplayground.engine.subnetworks import split_off_entry
 
@@ -35,7 +35,7 @@ def shuffles(rows: int) -> list[Indices]:
     return [rng.permutation(rows) for _ in range(REPEATS)]
 
 
-def permutation_importance(network: Network, data: PreparedData, loss: str) -> Job[Importance]:
+def permutation_importance(network: Network, data: PreparedData, loss: Loss | str) -> Job[Importance]:
     """Measures how much worse the network does when each feature is shuffled.
 
     It uses validation rows, or else training rows: the test set must not help to choose features.
@@ -64,7 +64,7 @@ def permutation_importance(network: Network, data: PreparedData, loss: str) -> J
         job = layer_job(rest, copies.reshape(len(targets), -1), rest.architecture.output)
         z, outputs = yield from part(job, index, len(spans))
         with np.errstate(all="ignore"):
-            losses = LOSSES[loss].value(network.layers[-1].activation, z, outputs, targets)
+            losses = as_loss(loss).of_rows(network.layers[-1].activation, z, outputs, targets)
             if data.schema.classes:
                 winners = data.schema.output.winners
                 errors = (winners(outputs) != winners(targets)).reshape(len(orders), -1).mean(axis=1)

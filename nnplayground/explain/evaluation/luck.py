@@ -15,7 +15,6 @@ from nnplayground.base.i18n import tr
 from nnplayground.base.jobs import Job
 from nnplayground.data.dataset import Floats
 from nnplayground.editing import edits
-from nnplayground.engine.losses import LOSSES
 from nnplayground.explain.input_space.boundary import (
     Field,
     Lattice,
@@ -92,7 +91,7 @@ def classify_run(curve: Floats, best: float, guess: float) -> Fate:
 
 def guessing_loss(now: Checkpoint) -> float:
     targets = now.require_data().sample_targets(TRAINING_SAMPLE, now.network.output_count)
-    return LOSSES[now.settings.loss].of_guessing(now.network.layers[-1].activation, targets)
+    return now.loss.of_guessing(now.network.layers[-1].activation, targets)
 
 
 def luck_job(now: Checkpoint, report: Callable[[Luck], object], count: int = SEEDS) -> Job[Luck]:

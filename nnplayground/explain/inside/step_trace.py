@@ -54,5 +54,5 @@ def trace_step(before: Checkpoint, after: Checkpoint) -> StepTrace | None:
         layer: Dropout(settings, layer, architecture.shapes[layer].units).kept(step) / (1 - settings.dropout)
         for layer in dropout_layers(architecture, settings)
     }
-    backprop = backpropagate(network, sample[0][None], sample[1][None], settings.loss, gates)
+    backprop = backpropagate(network, sample[0][None], sample[1][None], before.loss, gates)
     return StepTrace(before, after, backprop)

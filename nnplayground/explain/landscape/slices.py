@@ -9,7 +9,7 @@ from nnplayground.base.jobs import Job
 from nnplayground.data.dataset import Floats, Indices
 from nnplayground.engine.arrays import Op
 from nnplayground.engine.cost import COST_PER_MILLISECOND, rows_within
-from nnplayground.engine.losses import LOSSES
+from nnplayground.engine.losses import Loss
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import Backward, Forward
 from nnplayground.engine.stacks import stack, stack_size
@@ -28,13 +28,13 @@ class Sample:
 
     inputs: Floats
     targets: Floats
-    loss: str
+    loss: Loss
 
     @staticmethod
     def of(now: Checkpoint) -> "Sample":
         data, network = now.require_data(), now.network
         count = int(np.clip(rows_within(network.architecture, PASS_MILLISECONDS), FEWEST_ROWS, MOST_ROWS))
-        return Sample(data.sample(count), data.sample_targets(count, network.output_count), now.settings.loss)
+        return Sample(data.sample(count), data.sample_targets(count, network.output_count), now.loss)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +120,7 @@ class Slice:
     @cached_property
     def _passes(self) -> tuple[Forward, list[Op], Backward]:
         forward, gradient = self._plan(1), np.zeros_like(self.origin.parameters)
-        backward = Backward(forward, LOSSES[self.sample.loss], gradient, forward.rows, first=self.first_layer)
+        backward = Backward(forward, self.sample.loss, gradient, forward.rows, first=self.first_layer)
         backward.targets[...] = self.sample.targets
         return forward, self._changing_steps(forward), backward
 
@@ -147,5 +147,5 @@ class Slice:
     def _loss(self, forward: Forward) -> Floats:
         z, outputs = (np.asfortranarray(each, float) for each in (forward.z[-1], forward.a[-1]))
         targets = self.sample.targets if z.ndim == 2 else self.sample.targets[:, None]
-        losses = LOSSES[self.sample.loss].value(self.origin.layers[-1].activation, z, outputs, targets)
+        losses = self.sample.loss.of_rows(self.origin.layers[-1].activation, z, outputs, targets)
         return np.asarray(np.fmin(losses.mean(axis=0), HIGHEST))

@@ -142,7 +142,7 @@ def refine_job(land: Landscape) -> Job[Landscape]:
 
 def _same_problem(old: Checkpoint, new: Checkpoint) -> bool:
     same_network = old.network.architecture == new.network.architecture
-    return same_network and old.data is new.data and old.settings.loss == new.settings.loss
+    return same_network and old.data is new.data and old.loss == new.loss
 
 
 def _same_run(old: Request, new: Request) -> bool:

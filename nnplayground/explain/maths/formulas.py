@@ -9,7 +9,6 @@ from nnplayground.base.i18n import in_english, ngettext, tr
 from nnplayground.engine.activations import Activation
 from nnplayground.engine.architecture import ParameterBlock
 from nnplayground.engine.layers import Connection
-from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import Settings
@@ -283,9 +282,16 @@ def penalised_decay(settings: Settings) -> float:
     return 0.0 if OPTIMIZERS[settings.optimizer].decays_directly else settings.weight_decay
 
 
+def loss_latex(now: Checkpoint) -> str:
+    """The loss of one row, with its class's weight c if the classes are balanced."""
+    plain = now.loss.formula(now.network.layers[-1].activation)
+    sign = "-" * plain.startswith("-")
+    return rf"E = {sign}c \cdot {plain.removeprefix(sign)}" if now.loss.class_weights else f"E = {plain}"
+
+
 def cost_formulas(now: Checkpoint) -> list[Formula]:
     settings = now.settings
-    loss, optimizer = LOSSES[settings.loss], OPTIMIZERS[settings.optimizer]
+    loss, optimizer = now.loss, OPTIMIZERS[settings.optimizer]
     cost = [r"C(\boldsymbol{\theta}) = \frac{1}{N} \sum_{n=1}^{N} E_n"]
     if penalised_decay(settings):
         cost.append(r"{} + \frac{1}{2}\,\lambda \sum w^2")
@@ -295,9 +301,15 @@ def cost_formulas(now: Checkpoint) -> list[Formula]:
         Formula(tr("Cost over N training rows"), tuple(cost)),
         Formula(
             tr("Loss of one row: {loss}").format(loss=tr(loss.title)),
-            (f"E = {loss.formula(now.network.layers[-1].activation)}",),
+            (loss_latex(now),),
         ),
     ]
+    if weights := loss.class_weights:
+        values = ", ".join(
+            [*map(number_latex, weights[:MOST_LINES]), *[r"\ldots"] * (len(weights) > MOST_LINES)]
+        )
+        caption = tr("Weight of class k of K, from all training rows")
+        found.append(Formula(caption, (r"c = \frac{N}{K \cdot N_k}", rf"{{}} \in ({values})")))
     if scales_target(now):
         found.append(Formula(tr("The target t is scaled first"), (r"y = (t - \mu_t) / s_t",)))
     if now.network.is_perceptron:

@@ -129,7 +129,7 @@ def _given(step: WorkedStep, symbols: list[str]) -> list[str]:
 
     several = len(step.targets) > 1
     facts = [fact("y" + subscript(at) * several, each) for at, each in enumerate(step.targets, 1)]
-    settings = {"η": step.rate, "λ": now.settings.weight_decay, "λ₁": now.settings.l1}
+    settings = {"c": step.class_weight, "η": step.rate, "λ": now.settings.weight_decay, "λ₁": now.settings.l1}
     facts += [fact(symbol, value) for symbol, value in settings.items() if value]
     for at, symbol in enumerate(symbols):
         asides = (

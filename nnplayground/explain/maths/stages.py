@@ -9,7 +9,6 @@ import numpy as np
 from nnplayground.base.i18n import tr
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import Trace
-from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.working import factor, note, number, sum_of_products
@@ -163,20 +162,35 @@ def _forward(step: WorkedStep, neuron: Spot) -> Row:
 
 
 def loss_equation(step: WorkedStep, trace: Trace) -> Equation:
-    loss, activation = LOSSES[step.before.settings.loss], step.before.network.layers[-1].activation
+    loss, activation = step.before.loss, step.before.network.layers[-1].activation
     z, outputs, targets = (each.astype(np.float64) for each in (trace.z[-1], trace.a[-1], step.targets[None]))
-    value = float(loss.value(activation, z, outputs, targets)[0])
-    return Equation("E", loss_expression(loss, activation, z[0], outputs[0], targets[0]), value)
+    value = float(loss.of_rows(activation, z, outputs, targets)[0])
+    return Equation(
+        "E", _weighted(step, loss_expression(loss, activation, z[0], outputs[0], targets[0])), value
+    )
+
+
+def _weighted(step: WorkedStep, expression: str) -> str:
+    """The expression times the weight of the sample's class, if the classes are balanced."""
+    return expression if step.class_weight is None else f"{number(step.class_weight)}·({expression})"
+
+
+def _class_weight(step: WorkedStep, weight: float) -> Equation:
+    counts = step.before.require_data().class_counts
+    own, present = counts[int(step.answers[0])], sum(map(bool, counts))
+    return Equation("c", f"{sum(counts)} / ({present}·{own})" if own else "", weight)
 
 
 def _loss(step: WorkedStep) -> Page:
     now, trace, targets = step.before, step.backprop.trace, step.targets
-    loss, schema, scaled = LOSSES[now.settings.loss], now.shown_schema, formulas.scales_target(now)
+    loss, schema, scaled = now.loss, now.shown_schema, formulas.scales_target(now)
     rows: list[Row] = []
     for unit in range(min(len(targets), MOST_UNITS)) if scaled else ():
         centre, spread = now.encoder.target_centre[unit], now.encoder.target_spread[unit]
         expression = f"({number(step.answers[unit])} − {factor(centre)}) / {number(spread)}"
         rows.append((Equation("y" + target_index(now, unit), expression, targets[unit]),))
+    if step.class_weight is not None:
+        rows.append((_class_weight(step, step.class_weight),))
     rows.append((loss_equation(step, trace),))
     answer = schema.classes[int(step.answers[0])] if schema.classes else _listed(step.answers)
     if answer == _listed(targets):
@@ -184,8 +198,10 @@ def _loss(step: WorkedStep) -> Page:
     else:
         text = tr("The target is {answer}, so y = {y}. The network says ŷ = {outputs}.")
     text = text.format(answer=answer, y=_listed(targets), outputs=_listed(trace.a[-1][0]))
+    if step.class_weight is not None:
+        text += " " + tr("Its class has the weight c = training rows / (classes · rows of this class).")
     title = (tr("Scaled loss: {loss}") if scaled else tr("Loss: {loss}")).format(loss=tr(loss.title))
-    return Page(title, f"E = {loss.formula(now.network.layers[-1].activation)}", rows, text, len(rows) - 1)
+    return Page(title, formulas.loss_latex(now), rows, text, len(rows) - 1)
 
 
 def _listed(values: Array) -> str:
@@ -201,14 +217,16 @@ def _show_unlike_one(value: float) -> str:
 def _cancels(step: WorkedStep, layer: int) -> bool:
     """Whether this layer's error is simply ŷ − y."""
     network = step.before.network
-    cancels = network.layers[-1].activation in LOSSES[step.before.settings.loss].cancels_with
+    cancels = network.layers[-1].activation in step.before.loss.cancels_with
     return layer == network.architecture.output and (cancels or network.is_perceptron)
 
 
 def _error_rule(step: WorkedStep, layer: int) -> str:
     network, by_output = step.before.network, r"\partial E / \partial \hat{y}"
     if _cancels(step, layer):
-        return r"\delta_i = \hat{y}_i - y_i"
+        return (
+            r"\delta_i = \hat{y}_i - y_i" if step.class_weight is None else r"\delta_i = c\,(\hat{y}_i - y_i)"
+        )
     if layer < network.architecture.output:
         outgoing = network.architecture.outgoing(layer)
         shares = dict.fromkeys(
@@ -222,6 +240,8 @@ def _error_rule(step: WorkedStep, layer: int) -> str:
 
 def _error_note(step: WorkedStep, layer: int) -> str:
     network = step.before.network
+    if _cancels(step, layer) and step.class_weight is not None:
+        return tr("The output's error δ is ŷ − y, times the weight c of the sample's class.")
     if network.is_perceptron:
         return tr("The perceptron rule: a step is flat, so the error ŷ − y is passed straight through it.")
     if network.layers[layer].activation == "step":
@@ -243,14 +263,15 @@ def _error(step: WorkedStep, neuron: Spot) -> Row:
     symbol, delta = renamed(neuron, "δ"), float(step.backprop.delta[layer][0, unit])
     output = trace.a[layer][0, unit]
     if _cancels(step, layer):
-        return (Equation(symbol, f"{number(output)} − {factor(step.targets[unit])}", delta),)
+        return (Equation(symbol, _weighted(step, f"{number(output)} − {factor(step.targets[unit])}"), delta),)
     derivatives = np.empty_like(trace.a[-1])
     if layer < network.architecture.output:
         leading = gathered_error(network, trace, step.backprop.delta, neuron, step.most_terms)
     else:
-        loss = LOSSES[step.before.settings.loss]
+        loss = step.before.loss
         loss.derivative(trace.a[-1], step.targets[None], derivatives)
-        expression = derivative_expression(loss, float(output), float(step.targets[unit]))
+        derivatives *= step.class_weight or 1
+        expression = _weighted(step, derivative_expression(loss, float(output), float(step.targets[unit])))
         leading = [Equation(f"∂E/∂{neuron.symbol}", expression, float(derivatives[0, unit]))]
     activation, by_output = network.activation(layer), leading[-1].value
     if is_off(network, neuron):

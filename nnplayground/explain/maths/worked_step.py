@@ -48,6 +48,12 @@ class WorkedStep:
     trace_after: Trace | None
     most_terms: int = MOST_TERMS  # that a sum writes out
 
+    @property
+    def class_weight(self) -> float | None:
+        """The weight c of the sample's class, or None unless the classes are balanced."""
+        loss = self.before.loss
+        return float(loss.row_weights(self.targets.astype(float))) if loss.class_weights else None
+
     @cached_property
     def largest_error(self) -> float:
         """The largest |δ| of any neuron, which ends the scale of colour that all δs share."""
@@ -84,15 +90,16 @@ def work_step(now: Checkpoint, row: Floats, answer: Floats | float) -> Job[Worke
         # An exercise is printed to six digits, the last of which float32 would sometimes tip over.
         exact = np.vectorize(as_typed)
         backprop = backpropagate(
-            network.with_parameters(exact(network.parameters)), exact(inputs), exact(targets), settings.loss
+            network.with_parameters(exact(network.parameters)), exact(inputs), exact(targets), now.loss
         )
     else:
-        backprop = backpropagate(network, inputs, targets, settings.loss)
+        backprop = backpropagate(network, inputs, targets, now.loss)
     yield 0.3
     # A trainer of one row cannot tell where the schedule stands, so it is given the present rate.
     rate = max(now.rate, SMALLEST_RATE)
     alone = replace(settings, dropout=0.0, schedule="constant", learning_rate=rate)
-    trainer = Trainer(network, alone, inputs, targets, replace(now.progress, position=0, rate=RateState()))
+    start = replace(now.progress, position=0, rate=RateState())
+    trainer = Trainer(network, alone, inputs, targets, start, class_weights=now.loss.class_weights)
     try:
         trainer.advance(1)
     except DivergedError:

@@ -356,6 +356,17 @@ GLOSSARY = (
         N_("Of the samples that belong to a class, the share that the network found."),
     ),
     Term(
+        N_("balanced accuracy"),
+        N_("The mean of the classes' recalls. Unlike accuracy, it drops when a rare class is overlooked."),
+    ),
+    Term(
+        N_("ROC curve, ROC"),
+        N_(
+            "Recall against the share of false alarms, for every threshold. The area under it is 1 for a "
+            "perfect network, and 0.5 for guessing."
+        ),
+    ),
+    Term(
         N_("overfitting, overfit, overfits"),
         N_("Learning the training samples by heart, with all their noise, and so doing worse on new ones."),
     ),

@@ -242,6 +242,7 @@ class SettingsRecord(Record):
     start: str
     seed: int
     row_order: str = "shuffled"
+    balance: bool = False
 
 
 class RateRecord(Record):
@@ -257,6 +258,7 @@ class ScoreRecord(Record):
     loss: float
     accuracy: float
     rmse: float
+    balanced_accuracy: float | None = None
 
 
 ScoreRecords: TypeAlias = dict[Literal["train", "validation", "test"], ScoreRecord]

@@ -13,7 +13,7 @@ from nnplayground.explain.evaluation.comparison import same_problem
 from nnplayground.state.checkpoint import Checkpoint, Curve, Pin, Scores
 from nnplayground.ui.style import theme
 
-METRICS = ("loss", "accuracy", "rmse")
+METRICS = ("loss", "accuracy", "rmse", "balanced_accuracy")
 PIN_COLOURS = (3, 6, 5, 2, 9)  # of the theme's class colours, those unlike the parts' and the first two
 
 
@@ -34,20 +34,33 @@ class Line:
 def curve_table(
     now: Checkpoint, part: Part, present: Scores | None = None, at: float | None = None
 ) -> Floats:
-    """One part's learning curve, as rows of epochs, loss, accuracy and RMSE.
+    """One part's learning curve, as rows of epochs and METRICS.
 
     With the present's scores, the line runs on from its last point to the present, or to epoch `at`.
     """
     table = _measured(now.curve, part)
     if present and (score := present.get(part)):
-        return np.vstack([table, (now.epochs if at is None else at, score.loss, score.accuracy, score.rmse)])
+        return np.vstack([table, (now.epochs if at is None else at, *map(score.of, METRICS))])
     return table
 
 
 @lru_cache(maxsize=32)
 def _measured(curve: Curve, part: Part) -> Floats:
     scores = ((point.epochs, point.scores.get(part)) for point in curve.points)
-    return np.array([(epochs, s.loss, s.accuracy, s.rmse) for epochs, s in scores if s]).reshape(-1, 4)
+    return np.array([(epochs, *map(s.of, METRICS)) for epochs, s in scores if s]).reshape(
+        -1, 1 + len(METRICS)
+    )
+
+
+def curve_metric(now: Checkpoint, pins: Sequence[Pin]) -> str:
+    """The score to draw: the data's lead metric, unless a curve began without it."""
+    data = now.data
+    assert data is not None
+    runs = now, *(pin.checkpoint for pin in pins if same_problem(pin.checkpoint, now))
+    first = (score for run in runs for point in run.curve.points[:1] for score in point.scores.values())
+    return (
+        data.schema.metric if any(np.isnan(each.of(data.lead_metric)) for each in first) else data.lead_metric
+    )
 
 
 def pin_colour(index: int) -> QColor:

@@ -13,15 +13,31 @@ from nnplayground.ui.charts.axes import Scale, linear_scale, logarithmic_scale
 
 PART_NAMES = {"train": N_("training"), "validation": N_("validation"), "test": N_("test")}
 PART_TITLES = {"train": N_("Training"), "validation": N_("Validation"), "test": N_("Test")}
-METRIC_TITLES = {"loss": N_("Loss"), "accuracy": N_("Accuracy"), "rmse": N_("RMSE")}
+METRIC_TITLES = {
+    "loss": N_("Loss"),
+    "accuracy": N_("Accuracy"),
+    "balanced_accuracy": N_("Balanced accuracy"),
+    "rmse": N_("RMSE"),
+}
 PART_METRIC_TITLES = {
-    "train": {"loss": N_("Training loss"), "accuracy": N_("Training accuracy"), "rmse": N_("Training RMSE")},
+    "train": {
+        "loss": N_("Training loss"),
+        "accuracy": N_("Training accuracy"),
+        "balanced_accuracy": N_("Training balanced accuracy"),
+        "rmse": N_("Training RMSE"),
+    },
     "validation": {
         "loss": N_("Validation loss"),
         "accuracy": N_("Validation accuracy"),
+        "balanced_accuracy": N_("Validation balanced accuracy"),
         "rmse": N_("Validation RMSE"),
     },
-    "test": {"loss": N_("Test loss"), "accuracy": N_("Test accuracy"), "rmse": N_("Test RMSE")},
+    "test": {
+        "loss": N_("Test loss"),
+        "accuracy": N_("Test accuracy"),
+        "balanced_accuracy": N_("Test balanced accuracy"),
+        "rmse": N_("Test RMSE"),
+    },
 }
 
 
@@ -30,7 +46,7 @@ def part_name(part: str) -> str:
 
 
 def metric_text(metric: str, value: float) -> str:
-    return percent(value) if metric == "accuracy" else show(value)
+    return percent(value) if metric.endswith("accuracy") and not np.isnan(value) else show(value)
 
 
 def metric_title(metric: str, scaled: bool = False) -> str:
@@ -49,14 +65,14 @@ def part_metric_title(part: Part, metric: str) -> str:
 
 def score_text(part: Part, metric: str, score: Score) -> str:
     """A score with its name, such as "Test accuracy 96.4%"."""
-    return f"{part_metric_title(part, metric)} {metric_text(metric, getattr(score, metric))}"
+    return f"{part_metric_title(part, metric)} {metric_text(metric, score.of(metric))}"
 
 
 def metric_scale(metric: str, values: Floats, logarithmic: bool = False, close_up: bool = False) -> Scale:
     """The axis for a metric: accuracy runs up to 100%, and errors down to 0, except in a close-up."""
     values = values[np.isfinite(values)]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
-    if metric != "accuracy":
+    if not metric.endswith("accuracy"):
         return logarithmic_scale(low, high) if logarithmic else linear_scale(low if close_up else 0, high)
     if logarithmic:
         return Scale(0, 0.999, "nines")

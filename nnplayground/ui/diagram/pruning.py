@@ -41,7 +41,7 @@ class PruningBar(Panel):
         text = tr("{count:,} cut").format(count=sum(count.cut for count in document.network.counts))
         data = document.checkpoint.data
         if data is not None and (score := document.scores.get(data.held_out_part)):
-            scored = score_text(data.held_out_part, data.schema.metric, score)
+            scored = score_text(data.held_out_part, data.lead_metric, score)
             text += f" · {scored if document.scores_are_current or document.running else tr('measuring…')}"
         self._result.setText(text)
 

@@ -162,9 +162,7 @@ def caption(snapshot: Checkpoint) -> tuple[str, str]:
     data = snapshot.require_data()
     part = data.held_out_part
     score = snapshot.curve.points[-1].scores[part]
-    return tr("epoch {epoch}").format(epoch=show(snapshot.epochs)), score_text(
-        part, data.schema.metric, score
-    )
+    return tr("epoch {epoch}").format(epoch=show(snapshot.epochs)), score_text(part, data.lead_metric, score)
 
 
 def _boundary(snapshot: Checkpoint, report: Report) -> tuple[Plane, Points, Field] | None:

@@ -358,7 +358,7 @@ def _bars(values: list[float], counted: bool) -> Paint:
 def _gradients(now: Checkpoint) -> Paint:
     """A bar chart of the size of δ in each layer."""
     inputs, targets = now.require_data().training_set(1, False)
-    deltas = backpropagate(now.network, inputs, targets, now.settings.loss).delta[1:]
+    deltas = backpropagate(now.network, inputs, targets, now.loss).delta[1:]
     return _bars([float(np.linalg.norm(delta, axis=1).mean()) for delta in deltas], counted=False)
 
 

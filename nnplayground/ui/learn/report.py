@@ -12,13 +12,14 @@ from nnplayground.base.i18n import quoted, tr
 from nnplayground.document.document import Document
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.explain.evaluation.comparison import setting_text
+from nnplayground.explain.evaluation.recall import recall_texts
 from nnplayground.explain.maths.counting import count_lines
 from nnplayground.explain.notation.numbers import show, whole
 from nnplayground.lessons.checks import MEASURES
 from nnplayground.lessons.markup import plain
 from nnplayground.lessons.reading import LessonFile
 from nnplayground.project.examples import shown_title
-from nnplayground.ui.charts.metrics import score_text
+from nnplayground.ui.charts.metrics import part_name, score_text
 from nnplayground.ui.files.pdf import a4_pages
 from nnplayground.ui.files.pictures import Drawable, diagram_picture, raster, widget_picture
 from nnplayground.ui.learn.learner import Learner
@@ -89,14 +90,15 @@ def _facts(document: Document) -> list[str]:
             ):
                 lines.append((tr(title), setting_text(now.settings, name)))
         loss = tr("scaled loss {loss}") if now.encoder.scales_targets else tr("loss {loss}")
+        both = ("accuracy", "balanced_accuracy") if now.schema.classes else ()
+        metrics = dict.fromkeys((now.data.lead_metric, *both))
         for part, score in document.scores.items():
-            lines.append(
-                (
-                    score_text(part, now.data.schema.metric, score),
-                    loss.format(loss=show(score.loss)),
-                )
-            )
+            texts = (score_text(part, metric, score) for metric in metrics)
+            lines.append((*texts, loss.format(loss=show(score.loss))))
         parts.append(_table(tr("Training"), lines))
+        if (held_out := document.scores.get(now.data.held_out_part)) and held_out.recall:
+            title = f"{tr('Recall by class')} ({part_name(now.data.held_out_part)})"
+            parts.append(_table(title, list(recall_texts(now.data, held_out.recall))))
     return parts
 
 

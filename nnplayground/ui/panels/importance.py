@@ -126,7 +126,7 @@ class ImportancePanel(Panel):
         now = self.document.checkpoint
         if now.data is None or not now.schema.input.can_be_typed:
             return None
-        return permutation_importance(now.network, now.data, now.settings.loss)
+        return permutation_importance(now.network, now.data, now.loss)
 
     def _show(self, result: Importance | None) -> None:
         self.result = result

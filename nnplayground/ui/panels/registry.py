@@ -188,6 +188,15 @@ PANELS = (
         group="results",
     ),
     PanelSpec(
+        "threshold",
+        N_("Threshold"),
+        "tabs",
+        "panels.mistakes.threshold:ThresholdPanel",
+        lambda now: now.data and len(now.schema.classes) == 2 and not now.schema.input.is_exhaustive,
+        N_("Trade missed rows against false alarms, along the ROC curve."),
+        group="results",
+    ),
+    PanelSpec(
         "importance",
         N_("What matters"),
         "tabs",

@@ -136,6 +136,12 @@ class TrainingPanel(Panel):
             tr("Full batch"), tr("The full batch: every update uses all training rows."), self._use_full_batch
         )
         self._full_batch.setObjectName("fullBatch")
+        self._balance = check_box(
+            tr("Balance classes"),
+            tr("Makes every class count the same in the loss, however few rows it has."),
+            lambda on: self._set("balance", on),
+        )
+        self._balance.setObjectName("balance")
         self._rate_note = Readout()
         self._rate_note.setObjectName("rateNote")
 
@@ -145,6 +151,7 @@ class TrainingPanel(Panel):
         for name, words in FOLDED.items():
             self._folded.add(self._control(name, *words))
         self._folded.add(self._full_batch, "")
+        self._folded.add(self._balance, "")
         self._fields["learning_rate"].setAccessibleName(tr("Learning rate"))
         self._fields["learning_rate"].usual_width = 80  # for an eased rate such as 0.000375
         self._fields["batch_size"].setAccessibleName(tr("Batch size"))
@@ -162,6 +169,7 @@ class TrainingPanel(Panel):
         if changes & (Change.SETTINGS | Change.DATA):
             self._show_settings()
             self._folded.show_item(self._fields["jitter"], now.schema.input.can_be_drawn)
+            self._folded.show_item(self._balance, bool(now.schema.classes))
             self._folded.show_item(self._fields["schedule_epochs"], scheduled)
 
     def _control(self, name: str, object_name: str, caption: str, tip: str) -> QWidget:
@@ -191,6 +199,7 @@ class TrainingPanel(Panel):
         for name, choice in self._choices.items():
             choice.show_value(getattr(settings, name))
         self._full_batch.setChecked(full)
+        self._balance.setChecked(settings.balance)
 
     def _show_rate(self) -> None:
         now, field = self.document.checkpoint, self._fields["learning_rate"]

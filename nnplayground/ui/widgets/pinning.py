@@ -40,4 +40,4 @@ def pin_present(document: Document) -> None:
     if document.scores_are_current:
         add(document.scores)
     else:  # the scores on screen are those of earlier weights
-        document.submit(measure(now.network, now.data, now.settings.loss), add)
+        document.submit(measure(now.network, now.data, now.loss), add)

@@ -8,12 +8,16 @@ from PySide6.QtGui import QAction, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from nnplayground.base.i18n import N_, ngettext, tr
+from nnplayground.data.prepared import PreparedData
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.pace import SLOW_EPOCH_ROWS
+from nnplayground.engine.inference import Score
+from nnplayground.explain.evaluation.recall import recall_texts
 from nnplayground.explain.notation.numbers import fixed, percent, show
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui.charts.metrics import part_name
+from nnplayground.ui.charts.metrics import metric_text, part_name, score_text
+from nnplayground.ui.charts.painting import elided
 from nnplayground.ui.style import theme
 from nnplayground.ui.style.text import plain_tip
 from nnplayground.ui.widgets.controls import STRETCH, action_button, column, label, row
@@ -24,6 +28,8 @@ SCORE_CAPTIONS = {
     "validation": N_("on validation · guessing {guess}"),
     "test": N_("on test · guessing {guess}"),
 }
+UNITS = {"accuracy": N_("right"), "balanced_accuracy": N_("balanced"), "rmse": N_("RMSE")}
+MOST_RECALLS = 30
 # What a narrow toolbar gives up, in this order, until it fits. Train and the counter always stay.
 SAVINGS = (
     "undo_name",
@@ -113,7 +119,7 @@ class Toolbar(QToolBar):
         if changes & (Change.WEIGHTS | Change.RUNNING):
             self._show_epoch(now)
         if changes & Change.DATA and now.data is not None and len(now.data.rows["train"]):
-            self._baseline = now.data.baseline(now.data.held_out_part)
+            self._baseline = now.data.lead_baseline(now.data.held_out_part)
         if changes & Change.SCORES:
             self._show_score(now)
         begins = not self._has_trained and now.progress.step != self._opened_at_step
@@ -191,9 +197,7 @@ class Toolbar(QToolBar):
         data, shown = now.data, self._score
         part = "train" if data is None else data.held_out_part
         score = self._document.scores.get(part)
-        shown.unit.setText(
-            "" if data is None or score is None else tr("right") if data.schema.classes else tr("RMSE")
-        )
+        shown.unit.setText("" if data is None or score is None else tr(UNITS[data.lead_metric]))
         shown.value.setEnabled(self._document.scores_are_current or self._document.running)
         if data is None or score is None:
             shown.value.setText("–")
@@ -201,7 +205,16 @@ class Toolbar(QToolBar):
                 tr("no data") if data is None or not len(data.dataset) else tr("measuring…")
             )
             return
-        if data.schema.classes:
+        if data.rare_classes:
+            value, guess = (
+                metric_text(data.lead_metric, score.of(data.lead_metric)),
+                percent(self._baseline, 0),
+            )
+            tip = tr(
+                "A class is rare, so this is the balanced accuracy on {count:,} rows: the mean of the shares "
+                "found of each class. Always giving the commonest answer gets {guess}."
+            )
+        elif data.schema.classes:
             value, guess = percent(score.accuracy), percent(self._baseline, 0)
             tip = tr(
                 "The share of right answers, out of {count:,}. "
@@ -223,5 +236,28 @@ class Toolbar(QToolBar):
             caption = ngettext("on {count:,} test drawing", "on {count:,} test drawings", count)
         elif len(data.dataset) == 1:  # guessing its answer is no feat
             caption = part_name(part)
-        shown.caption.setText(caption.format(guess=guess, count=count))
-        shown.setToolTip(plain_tip(tip.format(count=len(data.rows[part]), guess=guess)))
+        caption = caption.format(guess=guess, count=count)
+        if epoch is None and not data.schema.drawings:
+            caption = _rare_class_caption(data, score) or caption
+        shown.caption.setText(caption)
+        shown.setToolTip(plain_tip(tip.format(count=count, guess=guess) + _by_class(data, score)))
+
+
+def _rare_class_caption(data: PreparedData, score: Score) -> str:
+    """A caption with the lowest recall of a rare class. Empty without a rare class."""
+    if not data.rare_classes or len(score.recall) != len(data.class_counts):
+        return ""
+    worst = min(data.rare_classes, key=lambda each: (score.recall[each] is None, score.recall[each] or 0))
+    recall, name = score.recall[worst], data.shown_schema.classes[worst]
+    text = tr("{part} · no “{name}” to find") if recall is None else tr("{part} · {share} of “{name}” found")
+    name = elided(name, theme.font(11), theme.px(72))
+    return text.format(part=part_name(data.held_out_part), share=percent(recall or 0, 0), name=name)
+
+
+def _by_class(data: PreparedData, score: Score) -> str:
+    """The rest of the score's tooltip: the other kind of accuracy, and the recalls."""
+    if not (recalls := [f"{name}: {text}" for name, text in recall_texts(data, score.recall)]):
+        return ""
+    other = score_text(data.held_out_part, "accuracy" if data.rare_classes else "balanced_accuracy", score)
+    listed = " · ".join([*recalls[:MOST_RECALLS], *["…"] * (len(recalls) > MOST_RECALLS)])
+    return f"\n\n{other}\n\n{tr('Recall by class')}\n{listed}"

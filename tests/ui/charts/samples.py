@@ -9,6 +9,7 @@ from nnplayground import api
 from nnplayground.engine.activations import ACTIVATIONS
 from nnplayground.explain.evaluation.luck import Luck, SeedRun
 from nnplayground.explain.evaluation.mistakes import Review
+from nnplayground.explain.evaluation.roc import Roc
 from nnplayground.explain.inside.layer_map import Maps
 from nnplayground.explain.inside.response import BINS, Response, Z
 from nnplayground.project.experiments import Spread
@@ -22,6 +23,7 @@ from nnplayground.ui.panels.fool.picture import Chart, ImageTile, StepsPicture
 from nnplayground.ui.panels.importance import Bar, ImportanceBars
 from nnplayground.ui.panels.landscape.race import RaceChart
 from nnplayground.ui.panels.map.plot import MapPlot
+from nnplayground.ui.panels.mistakes.roc_chart import RocChart
 from nnplayground.ui.panels.mistakes.scatter import RowPlot
 
 RED, GREEN = QColor("#d02020"), QColor("#109020")
@@ -100,4 +102,11 @@ def layer_map():
     chart, places = MapPlot(), np.array([(1.0, 1), (9, 2), (6, 4), (3, 4)])
     layer = SimpleNamespace(layer=1, units=3, ranges=((0, 10), (0, 5)), places=places)
     chart.present(Maps(api.load("xor").checkpoint, np.arange(4), (layer,)), 0)
+    return chart
+
+
+def roc():
+    """At the threshold ½ it finds three of four, with one false alarm in four."""
+    chart = RocChart()
+    chart.roc = Roc(None, "test", 1, np.array([0.25, 0.6, 0.8, 0.9]), np.array([0.1, 0.2, 0.3, 0.7]))
     return chart

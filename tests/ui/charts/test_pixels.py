@@ -95,6 +95,12 @@ def test_predictions_and_residuals(shown, check):
     check(shown(samples.scatter(residuals=True)), [(6, -4, test), (4, 3, test)], [(6, 3, test)])
 
 
+def test_roc_curve(shown, check):
+    test, text = theme.colours().of_part("test"), theme.colours().text
+    inked = [(0.1, 0.5, test), (0.4, 0.75, test), (0.5, 0.9, test), (0.25, 0.75, text)]
+    check(shown(samples.roc()), inked, [(0.1, 0.75, test), (0.25, 0.5, text)])
+
+
 def test_luck(shown, check):
     chart, colours = shown(samples.luck(), (760, 240)), theme.colours()
     band, stuck = over_card(colours.muted, 0.45), over_card(colours.bad, 0.5)

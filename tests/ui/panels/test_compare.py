@@ -97,6 +97,8 @@ def test_cross_validation_agrees_with_the_python_interface(qtbot, open_window):
     settle(qtbot, window)
     expected = api.load("protein").change(epochs=3).cross_validate(5)
     assert page.result == expected
+    assert page.verdict.text().endswith(f"over all classes {expected.balanced_accuracy:.1%}")
+    expected = expected.balanced  # two of its classes have only two rows
     assert page.verdict.text().startswith(f"{expected.mean:.1%} ± {expected.deviation:.1%}")
     assert "guessing" in page.verdict.text()
     mean = Axes(page.chart, names={"all": 6}).point(6, expected.mean)

@@ -168,7 +168,7 @@ class ExperimentPage(Panel, Generic[Chart]):
             self._ticket.cancel()
         else:
             try:
-                metric = now.require_data().schema.metric
+                metric = now.require_data().lead_metric
                 epochs = self.epochs.read()
                 job, take = self.begin(replace(now, settings=replace(now.settings, epochs=epochs)))
             except PlaygroundError as error:

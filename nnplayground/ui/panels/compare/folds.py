@@ -7,7 +7,7 @@ from nnplayground.base.i18n import ngettext, tr
 from nnplayground.base.jobs import Job
 from nnplayground.document.document import Document
 from nnplayground.explain.evaluation.comparison import folds_with_baseline
-from nnplayground.project.experiments import Spread
+from nnplayground.project.experiments import CrossValidation, Spread
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.charts.metrics import metric_text, metric_title
 from nnplayground.ui.panels.compare.experiment import CountField, ExperimentPage
@@ -29,7 +29,7 @@ class FoldsPage(ExperimentPage[SpreadChart]):
             document, "folds", SpreadChart(tr("Cross-validation"), "foldsChart", empty, legend), [folds]
         )
         self.folds = folds
-        self.result: Spread | None = None
+        self.result: CrossValidation | None = None
         folds.setObjectName("foldsCount")
 
     def begin(self, start: Checkpoint) -> tuple[Job[Any], Callable[[Any], object]]:
@@ -37,13 +37,14 @@ class FoldsPage(ExperimentPage[SpreadChart]):
         self.result = None
         return job, self._take
 
-    def _take(self, outcome: tuple[Spread, float]) -> None:
+    def _take(self, outcome: tuple[CrossValidation, float]) -> None:
         self.result, self.chart.baseline = outcome
 
     def show_results(self) -> str:
-        chart, result = self.chart, self.result
-        if result is None or chart.baseline is None:
+        chart, found = self.chart, self.result
+        if found is None or chart.baseline is None:
             return tr("Training…") if self.is_running else ""
+        result = found.balanced if chart.metric_name == "balanced_accuracy" else found
         title = ngettext(
             "{metric} on each fold after {count:,} epoch",
             "{metric} on each fold after {count:,} epochs",
@@ -60,4 +61,8 @@ class FoldsPage(ExperimentPage[SpreadChart]):
             "{score} over {count} folds · guessing {guess}",
             count,
         )
-        return text.format(score=self.spread_text(result), count=count, guess=guess)
+        text = text.format(score=self.spread_text(result), count=count, guess=guess)
+        overall = metric_text(chart.metric_name, found.balanced_accuracy or 0)
+        if result is not found and overall != metric_text(chart.metric_name, result.mean):
+            text += " · " + tr("some folds lack a class; over all classes {score}").format(score=overall)
+        return text

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QBoxLayout, QHeaderView, QTableWidget, QTableWidge
 from nnplayground.base.i18n import tr
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
-from nnplayground.explain.evaluation.comparison import ABSENT, differences
+from nnplayground.explain.evaluation.comparison import ABSENT, differences, same_problem
 from nnplayground.explain.notation.numbers import show, whole
 from nnplayground.state.checkpoint import Pin
 from nnplayground.ui.charts.line_plot import LinePlot
-from nnplayground.ui.charts.lines import Line, curve_table, pin_colour, pin_lines
+from nnplayground.ui.charts.lines import Line, curve_metric, curve_table, pin_colour, pin_lines
 from nnplayground.ui.charts.metrics import PART_TITLES, metric_text, part_metric_title, part_name
 from nnplayground.ui.charts.painting import LEFT, RIGHT
 from nnplayground.ui.charts.plot import LARGE
@@ -131,7 +131,7 @@ class RunsPage(Panel):
         self._show_what_fits()
         if now.data is None or not pins:
             return
-        part, metric = now.data.held_out_part, now.data.schema.metric
+        part, metric = now.data.held_out_part, curve_metric(now, pins)
         present = Pin(tr("Now"), now, document.scores)
         if changes & (Change.PROJECT | Change.THEME | Change.OPENED):
             self._list([present, *pins])
@@ -189,7 +189,9 @@ class RunsPage(Panel):
             table.put(line, SCORE, ABSENT)
             return
         metric, part = data.schema.metric, data.held_out_part
-        texts = {each: metric_text(metric, getattr(score, metric)) for each, score in run.scores.items()}
+        if same_problem(run.checkpoint, self.document.checkpoint):
+            metric = curve_metric(self.document.checkpoint, self.document.history.pins)
+        texts = {each: metric_text(metric, score.of(metric)) for each, score in run.scores.items()}
         tip = "\n".join(f"{part_metric_title(each, metric)} {text}" for each, text in texts.items())
         other_rows = "" if part == shown.held_out_part else " " + part_name(part)
         table.put(line, SCORE, texts[part] + other_rows, tip)

@@ -58,7 +58,7 @@ class SweepPage(ExperimentPage[SpreadChart]):
         seeds = self.seeds.read()
         self._sweep = SWEEPS[self.setting.currentData()].for_network(start)
         data, self._part = sweep_rows(start.require_data())
-        self.chart.baseline = data.baseline(self._part)
+        self.chart.baseline = data.lead_baseline(self._part, start.require_data().lead_metric)
         self._arriving, self._picked = {}, None
         job = sweep(start, self._sweep.name, seeds, self._sweep.values, self._arriving.__setitem__)
         return job, lambda results: None

@@ -12,7 +12,7 @@ from nnplayground.document.document import Document
 from nnplayground.explain.notation.numbers import show
 from nnplayground.project.run import TRAINING_SAMPLE
 from nnplayground.state.checkpoint import Checkpoint, Scores
-from nnplayground.ui.charts.lines import Line, curve_table, pin_lines
+from nnplayground.ui.charts.lines import Line, curve_metric, curve_table, pin_lines
 from nnplayground.ui.charts.metrics import metric_title, part_name
 from nnplayground.ui.desktop.preferences import preferences
 from nnplayground.ui.panels.curves.chart import Curves, CurvesChart
@@ -37,6 +37,7 @@ class CurvesPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._baseline: float | None = None
+        self._metric = ""
         self._logarithmic_from = math.inf  # the length of run, in epochs, that gets the log scale
         tip = tr(
             "How well the network does as training goes on. If it gets better on the training samples but "
@@ -90,9 +91,11 @@ class CurvesPanel(Panel):
         now, tip, data = document.checkpoint, document.rewound_from, document.checkpoint.data
         if data is None:
             return
-        if changes & Change.DATA:
-            self._baseline = data.baseline(data.held_out_part) if len(data.rows["train"]) > 1 else None
-            self._charts["score"].setText(metric_title(data.schema.metric))
+        metric = curve_metric(tip or now, document.history.pins)
+        if changes & Change.DATA or metric != self._metric:
+            can_guess, self._metric = len(data.rows["train"]) > 1, metric
+            self._baseline = data.lead_baseline(data.held_out_part, metric) if can_guess else None
+            self._charts["score"].setText(metric_title(metric))
         if changes & Change.OPENED or not (tip or now).epochs:
             self.chart.zoom_out()
         if changes & Change.OPENED:  # a well trained network's curves would lie flat along the axes
@@ -104,7 +107,7 @@ class CurvesPanel(Panel):
         pins = pin_lines(document.history.pins, now)
         rewinds = len(self.document.snapshots()) > 1
         trained = any(each.epochs for each in (now, tip or now)) or any(line.epochs[-1] for line in pins)
-        metrics = {"score": (data.schema.metric,), "loss": ("loss",), "both": ("loss", data.schema.metric)}
+        metrics = {"score": (metric,), "loss": ("loss",), "both": ("loss", metric)}
         at, last = document.scores_measured_at, now.curve.points[-1].epochs if now.curve.points else 0
         is_newest = document.scores_are_current or last < at <= now.epochs
         curves = Curves(

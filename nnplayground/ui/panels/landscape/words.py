@@ -1,7 +1,6 @@
 """What the panel says about a landscape."""
 
 from nnplayground.base.i18n import ngettext, tr
-from nnplayground.engine.losses import LOSSES
 from nnplayground.explain.landscape.survey import Landscape
 from nnplayground.explain.notation.numbers import percent, show
 from nnplayground.ui.charts.metrics import with_units
@@ -16,7 +15,9 @@ def rows_text(land: Landscape) -> str:
         text = ngettext(
             "{loss} on the {count:,} training row", "{loss} on all {count:,} training rows", total
         )
-    text = text.format(loss=capitalised(tr(LOSSES[sample.loss].title)), count=len(sample.inputs), total=total)
+    text = text.format(loss=capitalised(tr(sample.loss.title)), count=len(sample.inputs), total=total)
+    if sample.loss.class_weights:
+        text += " · " + tr("classes balanced")
     return with_units(text, land.request.now.encoder.scales_targets)
 
 

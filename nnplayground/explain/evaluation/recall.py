@@ -1,0 +1,13 @@
+"""Each class's recall as text, for the window, the report and the command line."""
+
+from collections.abc import Sequence
+
+from nnplayground.base.i18n import tr
+from nnplayground.data.prepared import PreparedData
+from nnplayground.explain.notation.numbers import percent
+
+
+def recall_texts(data: PreparedData, recall: Sequence[float | None]) -> list[tuple[str, str]]:
+    """Each class's name and recall. Empty if recall was not measured."""
+    texts = (tr("no rows") if share is None else percent(share) for share in recall)
+    return list(zip(data.shown_schema.classes, texts, strict=False))
