@@ -23,6 +23,7 @@ from nnplayground.explain.inside.selection import Spot, spot_of_parameter
 from nnplayground.explain.maths.arithmetic import cost_equation
 from nnplayground.explain.maths.counting import count_lines
 from nnplayground.explain.maths.neuron_sum import neuron_sum
+from nnplayground.explain.maths.patch import patch_of
 from nnplayground.explain.maths.sheet import sheet_of, step_on_row
 from nnplayground.explain.maths.stages import StepStage, page_of, stages_of
 from nnplayground.explain.maths.terms import terms_of
@@ -135,3 +136,13 @@ def test_every_line_of_a_sheet_with_normalisation_and_residuals():
         by_hand = calculate(line.arithmetic)
         assert by_hand is None or rounds_to(by_hand, line.result, 6), line
     assert "decay" in lines["∇ (w₁₁⁽¹⁾)"].arithmetic and "∇ (γ₁⁽²⁾)" not in lines
+
+
+def test_a_patch_lists_its_residual_apart_from_the_other_maps():
+    now = PROJECTS["residual maps"]().current
+    signals = trace(now.network, now.sample(1))
+    patch = patch_of(now.network, signals, Spot(3, 70))
+    assert patch.skipped_in == signals.a[1][0, 70]
+    assert patch.total + patch.rest + patch.skipped_in + patch.bias == pytest.approx(
+        signals.z[3][0, 70], abs=1e-5
+    )

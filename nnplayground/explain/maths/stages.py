@@ -117,18 +117,11 @@ def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
     if len(units) < len(values):
         text = tr("These are {shown} of {count:,} units: the largest, and any that you select.")
         notes.append(text.format(shown=len(units), count=len(values)))
-    marked = None if chosen is None else rows[units.index(chosen)][-2:]
-    rows = _with_steps_apart(rows)
-    return Page(title, rule, rows, " ".join(notes), None if marked is None else rows.index(marked))
-
-
-def _with_steps_apart(rows: list[Row]) -> list[Row]:
-    """The rows with their last two equations, each behind its intermediate results. Those stand only once."""
-    found: list[Row] = []
-    for row in rows:
-        found += [(each,) for each in row[:-2] if (each,) not in found]
-        found.append(row[-2:])
-    return found
+    steps: list[Row] = list(
+        dict.fromkeys((each,) for row in rows for each in row[:-2])
+    )  # they stand first, once
+    marked = None if chosen is None else len(steps) + units.index(chosen)
+    return Page(title, rule, steps + [row[-2:] for row in rows], " ".join(notes), marked)
 
 
 def _named_input(step: WorkedStep, unit: int) -> Equation:
