@@ -25,14 +25,14 @@ def tables(rows):
     return [("numbers", numbers, {}), ("words, gaps, decimal commas", mixed, {"sep": ";", "decimal": ","})]
 
 
-def seconds(work, *arguments, clock=time.process_time, **options):
-    began = clock()
+def seconds(work, *arguments, **options):
+    began = time.perf_counter()
     work(*arguments, **options)
-    return clock() - began
+    return time.perf_counter() - began
 
 
 def main(rows=ROWS, repeats=5):
-    print(f"{rows:,} rows of {COLUMNS} columns, medians of {repeats}")
+    print(f"{rows:,} rows of {COLUMNS} columns, medians of {repeats} by the clock")
     with tempfile.TemporaryDirectory() as folder:
         path, model = Path(folder) / "table.csv", Path(folder) / "model.nnp"
         for name, frame, options in tables(rows):
@@ -44,15 +44,13 @@ def main(rows=ROWS, repeats=5):
                 (
                     seconds(load_dataset, path),
                     seconds(pd.read_csv, path, **options),
-                    seconds(
-                        subprocess.run, command, clock=time.perf_counter, capture_output=True, check=True
-                    ),
+                    seconds(subprocess.run, command, capture_output=True, check=True),
                 )
                 for _ in range(repeats)
             ]
             ours, theirs, predict = np.median(times, axis=0)
             print(
-                f"{name}: {ours:.2f} s, pandas {theirs:.3f} s, {ours / theirs:.1f}× (processor time); "
+                f"{name}: {ours:.2f} s, pandas {theirs:.3f} s, {ours / theirs:.1f}×; "
                 f"predict from start to exit {predict:.2f} s"
             )
 

@@ -13,6 +13,7 @@ from nnplayground.base.home import home
 from nnplayground.data.tables import load_dataset
 from nnplayground.ui.files.import_columns import CODES, MISSING, ROLE
 from nnplayground.ui.files.import_preview import ImportPreview
+from nnplayground.ui.widgets.notice_bar import NoticeBar
 from tests.ui.driving import click
 from tests.ui.files.answering import Answer, answering, drop, finish_tasks, notice, run
 
@@ -216,3 +217,23 @@ def test_a_further_target_is_predicted_too(qtbot, open_window, table):
     assert preview.target.currentText() == "2 targets"
     press(qtbot, window, preview.use_button)
     assert window.document.checkpoint.output_names == ("<b>size</b>", "grade")
+
+
+def test_a_first_files_notes_lead_to_the_preview_where_totals_and_codes_are_overruled(
+    qtbot, open_window, tmp_path
+):
+    rows = [f"{n * 3 % 7},{n + 2},{n * n}" for n in range(10)]
+    (tmp_path / "t.csv").write_text("\n".join(["a,b,c", *rows, "Total,65,285"]))
+    window = open_window(str(tmp_path / "t.csv"))
+    bar = window.findChild(NoticeBar)
+    assert "Left out row 12" in bar.text.text()
+    press(qtbot, window, bar.fix_button)
+    preview = preview_of(window)
+    assert preview.notes.toPlainText() == bar.text.text()
+    give_role(qtbot, window, 1, "Ignored")
+    press(qtbot, window, preview.keep_rows)
+    assert "11 rows and 1 input" in preview.summary.text()
+    QTest.keyClicks(preview.missing, "81")
+    QTest.keyClick(preview.missing, Qt.Key.Key_Return)
+    finish_tasks(qtbot, window)
+    assert "10 rows and 1 input" in preview_of(window).summary.text()
