@@ -12,7 +12,8 @@ from nnplayground.state.checkpoint import Checkpoint
 def curves_csv(checkpoint: Checkpoint) -> str:
     """The curves as CSV, a row per measurement. A change in mid-run stands beside the next one."""
     points = checkpoint.curve.points
-    metrics = "loss", checkpoint.schema.metric
+    lead = [checkpoint.data.lead_metric] if checkpoint.data else []
+    metrics = dict.fromkeys(("loss", checkpoint.schema.metric, *lead))
     parts = [part for part in PARTS if any(part in point.scores for point in points)]
     columns = [(part, metric) for part in parts for metric in metrics]
     changes = defaultdict(list)
@@ -24,8 +25,8 @@ def curves_csv(checkpoint: Checkpoint) -> str:
 
     rows: list[list[object]] = [["epoch", "step", *map("_".join, columns), "change"]]
     for index, point in enumerate(points):
-        scores = point.scores
-        cells = (f"{getattr(scores[part], metric):.7g}" if part in scores else "" for part, metric in columns)
+        values = (getattr(point.scores.get(part), metric, None) for part, metric in columns)
+        cells = ("" if value is None else f"{value:.7g}" for value in values)
         rows.append([f"{point.epochs:.10g}", point.step, *cells, change(index)])
     if unmeasured := changes[len(points)]:
         when = f"{unmeasured[-1].epochs:.10g}", checkpoint.progress.step

@@ -1,5 +1,6 @@
 """Recall, balanced accuracy, class weights and the ROC curve, against scikit-learn and finite differences."""
 
+import csv
 import json
 from dataclasses import replace
 
@@ -18,8 +19,10 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import backpropagate
 from nnplayground.engine.layers import dense
 from nnplayground.engine.settings import Settings
+from nnplayground.explain.evaluation.importance import permutation_importance, shuffles
 from nnplayground.explain.evaluation.roc import roc_job
 from nnplayground.explain.landscape.slices import Sample, Slice
+from nnplayground.export.curves import curves_csv
 from nnplayground.project.experiments import fold_data
 from nnplayground.project.many_runs import train_many
 from nnplayground.project.run import Run
@@ -162,3 +165,18 @@ def test_the_roc_curve_is_scikit_learns(counts, units):
     assert (roc.confusion(0.4) == metrics.confusion_matrix(labels, said)).all()
     tied = replace(roc, positives=roc.positives.round(1), negatives=roc.negatives.round(1))
     assert tied.area == pytest.approx(metrics.roc_auc_score(truth, chances.round(1)))
+
+
+def test_what_matters_and_the_curves_file_go_by_balanced_accuracy():
+    model = api.build(lopsided(300, 40), balance=True).train(5)
+    now = model.checkpoint
+    found = finish(permutation_importance(now.network, now.data, now.loss))
+    rows, labels = part(model, found.part)
+    shuffled = np.column_stack([rows[shuffles(len(rows))[0], 0], rows[:, 1]])
+    before, after = (
+        metrics.balanced_accuracy_score(labels, model.predict(each)) for each in (rows, shuffled)
+    )
+    assert found.score[0, 0] == pytest.approx(before - after)
+    assert before != after
+    last = list(csv.DictReader(curves_csv(now).lstrip("\ufeff").splitlines()))[-1]
+    assert float(last["test_balanced_accuracy"]) == pytest.approx(model.scores()["test_balanced_accuracy"])

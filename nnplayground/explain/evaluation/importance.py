@@ -24,7 +24,7 @@ class Importance:
     data: PreparedData
     part: Part
     rows: int
-    # (features, repeats): the rise in the loss, and the fall in accuracy or the rise in RMSE (user's units)
+    # (features, repeats): the rise in the loss, and the change for the worse in the data's lead metric
     loss: Floats
     score: Floats
 
@@ -48,6 +48,10 @@ def permutation_importance(network: Network, data: PreparedData, loss: Loss | st
     rows = data.rows[on][: int(np.clip(affordable, FEWEST_ROWS, MOST_ROWS))]
     inputs = data.encoder.encode(data.dataset.inputs[rows])
     targets = data.encoder.encode_targets(data.dataset.targets[rows], network.output_count)
+    # Weighing each row by one over its class's rows turns accuracy into balanced accuracy.
+    row_weights = (
+        1 / data.dataset.class_counts(rows)[data.dataset.labels[rows]] if data.rare_classes else None
+    )
     yield 0.0
     unshuffled = inputs if entry is None else inputs @ entry
     # The first copy stays as it is, so that a feature the network ignores scores exactly 0.
@@ -67,7 +71,8 @@ def permutation_importance(network: Network, data: PreparedData, loss: Loss | st
             losses = as_loss(loss).of_rows(network.layers[-1].activation, z, outputs, targets)
             if data.schema.classes:
                 winners = data.schema.output.winners
-                errors = (winners(outputs) != winners(targets)).reshape(len(orders), -1).mean(axis=1)
+                wrong = (winners(outputs) != winners(targets)).reshape(len(orders), -1)
+                errors = np.average(wrong, 1, row_weights)
             else:
                 errors = rmse((outputs - targets).reshape(*orders.shape, -1), data.encoder.target_spread)
             metrics = np.array([losses.reshape(orders.shape).mean(axis=1), errors])

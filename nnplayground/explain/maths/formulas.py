@@ -309,7 +309,7 @@ def cost_formulas(now: Checkpoint) -> list[Formula]:
             [*map(number_latex, weights[:MOST_LINES]), *[r"\ldots"] * (len(weights) > MOST_LINES)]
         )
         caption = tr("Weight of class k of K, from all training rows")
-        found.append(Formula(caption, (r"c = \frac{N}{K \cdot N_k}", rf"{{}} \in ({values})")))
+        found.append(Formula(caption, (r"c = \frac{N}{K \cdot N_k}", rf"{{}} \in \{{{values}\}}")))
     if scales_target(now):
         found.append(Formula(tr("The target t is scaled first"), (r"y = (t - \mu_t) / s_t",)))
     if now.network.is_perceptron:

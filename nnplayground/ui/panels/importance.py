@@ -26,6 +26,7 @@ MOST_BARS = 60
 LOWEST_BAR, HIGHEST_BAR, MARGINS = 15, 72, 44
 TITLES = {
     "accuracy": N_("Accuracy lost when a feature is shuffled, in percentage points"),
+    "balanced_accuracy": N_("Balanced accuracy lost when a feature is shuffled, in percentage points"),
     "rmse": N_("Rise in RMSE when a feature is shuffled"),
     "scaled": N_("Rise in scaled loss when a feature is shuffled"),
     "loss": N_("Rise in loss when a feature is shuffled"),
@@ -114,7 +115,7 @@ class ImportancePanel(Panel):
     def refresh(self, changes: Change) -> None:
         data = self.document.checkpoint.data
         if changes & Change.DATA and data is not None:
-            self.measure.buttons["score"].setText(metric_title(data.schema.metric))
+            self.measure.buttons["score"].setText(metric_title(data.lead_metric))
             self._show(None)
             self._job.restart()
         elif changes & self.watches:
@@ -134,8 +135,8 @@ class ImportancePanel(Panel):
             self.chart.present("", [])
             self.caption.clear()
             return
-        metric = "loss" if self.measure.value == "loss" else result.data.schema.metric
-        harm = result.loss if metric == "loss" else result.score * (100 if metric == "accuracy" else 1)
+        metric = "loss" if self.measure.value == "loss" else result.data.lead_metric
+        harm = result.loss if metric == "loss" else result.score * (1 if metric == "rmse" else 100)
         means, deviations = harm.mean(axis=1).round(12), harm.std(axis=1, ddof=1).round(12)
         features = result.data.shown_schema.features
         order = np.argsort(-means, kind="stable")[:MOST_BARS]
