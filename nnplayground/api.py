@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.base.jobs import Job, T, finish
-from nnplayground.data.arrays import dataset_from_arrays, rows_for
+from nnplayground.data.arrays import dataset_from_arrays, rows_for, series_values
 from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.images import drawings
 from nnplayground.data.images.folders import read_test_folder
@@ -22,6 +22,8 @@ from nnplayground.engine.inference import predict
 from nnplayground.engine.threads import shared_thread_pool, use_cores
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.explain.diagnosis.divergence import divergence_message
+from nnplayground.explain.evaluation.forecasts import next_values, run_on, series_of
+from nnplayground.explain.evaluation.leaks import LEAKS, trained_rows_in
 from nnplayground.export.diagram import export_diagram
 from nnplayground.export.formats import PICTURES, export_network
 from nnplayground.project import recipes
@@ -76,6 +78,8 @@ class Model:
                 f"{part}_rows": len(data.rows[part]) if data else 0
                 for part in ("train", "validation", "test")
             },
+            "split": data and data.split.name,
+            **({"window": series.window} if (series := self.checkpoint.schema.input.series) else {}),
             "epochs": self.checkpoint.progress.epoch,
         }
 
@@ -113,7 +117,7 @@ class Model:
         adjust: bool = True,
         **settings: Any,
     ) -> "Model":
-        """Changes the hidden layers or any training setting, keeping what was learned.
+        """Changes the hidden layers, a training setting, `split` or `window`, keeping what was learned.
 
         If that adjusts weights, it logs a warning with the scores. `adjust=False` leaves them as they are.
         """
@@ -124,6 +128,9 @@ class Model:
         if not adjust:
             reshaped = reshaped.unadjusted or reshaped
         self.checkpoint = recipes.adjusted(replace(reshaped, unadjusted=None), **options)
+        old, new = before.data, self.checkpoint.data
+        if old and new and before.progress.step and (count := trained_rows_in("test", old, new)):
+            logging.getLogger("nnplayground").warning(tr(LEAKS["test"]).format(count=count))
         if reshaped.unadjusted is not None and (said := finish(edit_report.report("", before, reshaped))):
             way = tr("To leave them as they were, give adjust=False, or --no-adjust on the command line.")
             logging.getLogger("nnplayground").warning("%s %s", said.text, way)
@@ -206,11 +213,27 @@ class Model:
 
         One column per class; for regression, one for each target. Rows are in the user's units.
         """
+        if series := self.checkpoint.schema.input.series:
+            values = series_values(series, rows)
+            return (
+                next_values(self.checkpoint, values)[:, None]
+                if values.ndim == 2
+                else self._run_on(values, 1)[:, None]
+            )
         return self.checkpoint.encoder.decode(self._outputs(rows))
 
-    def predict(self, rows: ArrayLike) -> list[Any]:
-        """Each row's class, in the type that `table` was given; or its value, or a list of several."""
+    def predict(self, rows: ArrayLike, steps: int | None = None) -> list[Any]:
+        """Each row's class, in the type that `table` was given; or its value, or a list of several.
+
+        A series, given as one list of values, is continued by `steps`, or else by the length of its window.
+        """
         now = self.checkpoint
+        if now.schema.input.series or steps is not None:
+            values = series_values(series_of(now), rows)
+            if values.ndim == 1:
+                return list(self._run_on(values, steps).tolist())
+            if steps is not None:
+                return [self._run_on(window, steps).tolist() for window in values]
         output = now.schema.output
         if len(output.names) > 1:
             return [list(map(float, row)) for row in self.probabilities(rows)]
@@ -229,6 +252,10 @@ class Model:
             export_diagram(self.project, path)
         else:
             export_network(self.project, path, torch)
+
+    def _run_on(self, values: Floats, steps: int | None) -> Floats:
+        arguments.check("steps", steps or 0, arguments.COUNT)
+        return finish(run_on(self.checkpoint, values, steps))
 
     def _outputs(self, rows: ArrayLike) -> Floats:
         encoder = self.checkpoint.encoder

@@ -18,9 +18,11 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.base.jobs import finish
 from nnplayground.data.read_options import KINDS, READ_OPTIONS, ROLES
+from nnplayground.data.splitting import SPLITS
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.explain.diagnosis.notes import diagnose
 from nnplayground.export.formats import PICTURES
+from nnplayground.project.data_options import DATA_OPTIONS
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.recipes import check_options, check_trainable
 from nnplayground.scripting.console import (
@@ -116,6 +118,8 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
             added.add_argument("model", metavar="MODEL")
         if name in ("examples", "info", "train"):
             added.add_argument("--json", action="store_true", help=tr("print JSON"))
+        if name == "predict":
+            added.add_argument("--steps", metavar="N", type=int, help=tr("how far to continue a series"))
         if name in ("train", "predict"):
             added.add_argument("--sheet", metavar="NAME", help=tr("the sheet of a workbook to read"))
         return added
@@ -162,6 +166,10 @@ def _add_training_options(train: argparse.ArgumentParser) -> None:
         help=tr("the column to predict: its name, or its number from 1; repeat it for several numbers"),
     )
     _add_reading_options(train)
+    train.add_argument("--split", choices=SPLITS, help=tr("ordered tests on the latest rows"))
+    train.add_argument(
+        "--window", metavar="N", type=int, help=tr("how many values of a series the network sees")
+    )
     train.add_argument("--no-scaling", action="store_true", help=tr("take a table's numbers as they are"))
     train.add_argument("--hidden", metavar="12,8|none", type=_sizes, help=tr("sizes of the hidden layers"))
     train.add_argument("--activation", metavar="NAME", help=tr("of the hidden layers"))
@@ -370,7 +378,7 @@ def _model_to_train(options: argparse.Namespace) -> api.Model:
     if options.data is None and options.test is None and any(reading.values()):
         options.usage_error(tr("the options for reading a file need --data"))
     reading["roles"] = dict(options.roles or ())
-    changes = {name: getattr(options, name) for name in ("hidden", "activation", *SETTINGS)}
+    changes = {name: getattr(options, name) for name in ("hidden", "activation", *DATA_OPTIONS, *SETTINGS)}
     if options.model is None:
         return api.build(options.data, options.target, options.test, options.sheet, **reading, **changes)
     check_options(**changes)
@@ -390,7 +398,9 @@ def _predict(options: argparse.Namespace) -> None:
         if os.path.samestat(os.fstat(sys.stdout.fileno()), Path(options.file).stat()):
             raise PlaygroundError(tr("The output is redirected to the data file. Choose another name."))
     checkpoint = api.load(options.model).checkpoint
-    notes = write_predictions(checkpoint, Path(options.file), sys.stdout, sheet=options.sheet)
+    notes = write_predictions(
+        checkpoint, Path(options.file), sys.stdout, steps=options.steps, sheet=options.sheet
+    )
     print(*notes, sep="\n", end="\n" * bool(notes), file=sys.stderr)
 
 

@@ -22,7 +22,7 @@ from nnplayground.data.images.pixel_names import (
     check_picture_size,
     named_pixels,
 )
-from nnplayground.data.specs import Classes, Feature, LabelType, Points, Schema, Table, Values
+from nnplayground.data.specs import Classes, Feature, LabelType, Points, Schema, Series, Table, Values
 
 NO_ANSWER = {"", "nan", "NaN", "<NA>", "NaT"}  # how NumPy and pandas print a gap
 LABEL_TYPES: dict[str, LabelType] = {
@@ -106,6 +106,19 @@ def rows_for(schema: Schema, rows: Any) -> Floats:
         message = tr("Each row needs {count} numbers, but these have shape {shape}.")
         raise PlaygroundError(message.format(count=len(wanted), shape=numbers.shape))
     return schema.input.from_source(numbers)
+
+
+def series_values(spec: Series, values: Any) -> Floats:
+    """One series as a vector, or windows on it as rows. Of named columns, the series' own is taken."""
+    if (columns := _named_columns(values)) is not None:
+        values = next((each for name, each in columns.items() if _key(name) == _key(spec.name)), values)
+    numbers = _numbers(values)
+    if numbers.ndim != 1 and numbers.shape[1:] != (spec.window,):
+        message = tr("Each row needs {count} numbers, but these have shape {shape}.")
+        raise PlaygroundError(message.format(count=spec.window, shape=numbers.shape))
+    if np.isnan(numbers[..., -spec.window :]).any():
+        raise PlaygroundError(tr("A value in the window is missing, so there can be no forecast."))
+    return numbers
 
 
 def _pixel_columns(names: list[str], schema: Schema) -> list[str]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from nnplayground.base.i18n import Language, Text, language, tr
 from nnplayground.base.immutable import freeze
 from nnplayground.data.specs import Reconstruction, Schema
+from nnplayground.data.timeline import Timeline
 
 Floats: TypeAlias = NDArray[np.floating]
 Indices: TypeAlias = NDArray[np.intp]
@@ -38,6 +39,7 @@ class Dataset:
     notes: tuple[Text, ...] = field(default=())  # what reading filled in, dropped or left out
     labelled: "Dataset | None" = None  # where the images are their own targets: the same rows with labels
     once_trained: frozenset[str] = frozenset()  # fingerprints of training drawings that were removed
+    timeline: Timeline | None = None
 
     def __post_init__(self) -> None:
         freeze(self.inputs, self.targets)
@@ -68,6 +70,11 @@ class Dataset:
     @cached_property
     def _shown_schemas(self) -> dict[Language, Schema]:
         return {}
+
+    @property
+    def is_in_time_order(self) -> bool:
+        """Whether a random split would let the network learn from the future."""
+        return self.timeline is not None and self.timeline.orders_rows
 
     @property
     def labels(self) -> Indices:

@@ -14,6 +14,7 @@ from nnplayground.base.limits import MAX_ROWS
 from nnplayground.data.builtin.points import class_schema, value_schema
 from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.specs import Schema
+from nnplayground.data.timeline import Timeline
 
 MAX_PAINTED_CLASSES = 6
 
@@ -36,6 +37,7 @@ def add_points(dataset: Dataset, points: ArrayLike, target: ArrayLike) -> Datase
         schema=_with_classes(dataset.schema, new_targets),
         inputs=np.insert(dataset.inputs, place, new_points, axis=0),
         targets=np.insert(dataset.targets, place, new_targets[:, None], axis=0),
+        timeline=_with_points(dataset.timeline, len(new_points)),
     )
 
 
@@ -56,9 +58,21 @@ def erase_points(dataset: Dataset, rows: ArrayLike) -> Dataset:
     if kept.all():
         return dataset
     test_rows = int(kept[len(dataset) - dataset.test_rows :].sum())
+    timeline = dataset.timeline
     return replace(
-        _own(dataset), inputs=dataset.inputs[kept], targets=dataset.targets[kept], test_rows=test_rows
+        _own(dataset),
+        inputs=dataset.inputs[kept],
+        targets=dataset.targets[kept],
+        test_rows=test_rows,
+        timeline=timeline and replace(timeline, times=timeline.times[kept[: len(timeline.times)]]),
     )
+
+
+def _with_points(timeline: Timeline | None, count: int) -> Timeline | None:
+    """The timeline with painted points, which count as the oldest so that they are trained on."""
+    if timeline is None or not len(timeline.times):
+        return None
+    return replace(timeline, times=np.r_[timeline.times, [timeline.times.min()] * count])
 
 
 def _own(dataset: Dataset) -> Dataset:

@@ -103,7 +103,12 @@ class PreparedData:
         return "test" if len(self.rows["test"]) else "validation" if len(self.rows["validation"]) else "train"
 
     def baseline(self, part: Part) -> float:
-        """Accuracy of always guessing training's commonest class, or RMSE of always guessing its mean."""
+        """Accuracy of always guessing training's commonest class, or RMSE of always guessing its mean.
+
+        For a series it is the RMSE of repeating the last value.
+        """
+        if self.schema.input.series:  # the targets are steps, and repeating takes none
+            return float(np.sqrt(np.mean(np.square(self.answers(part)))))
         return self.schema.output.baseline(self.answers("train"), self.answers(part))
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Seeded, stratified splits into training, validation and test rows."""
+"""Splits into training, validation and test rows: seeded and stratified, or in order of time."""
 
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
@@ -12,6 +12,7 @@ from nnplayground.data.dataset import Dataset, Indices
 
 Part: TypeAlias = Literal["train", "validation", "test"]
 PARTS: tuple[Part, ...] = ("train", "validation", "test")
+SPLITS = ("random", "ordered")
 USUAL_VALIDATION = 0.15
 MOST_HELD_OUT = 0.95
 
@@ -22,12 +23,17 @@ class Split:
     validation: float = 0.0
     seed: int = 0
     fold: tuple[int, int] | None = None  # (k, of how many): that fold stands in for the test set
+    ordered: bool = False  # the latest rows are the test rows, and those before them the validation rows
 
     def __post_init__(self) -> None:
         if not (self.test >= 0 and self.validation >= 0 and self.test + self.validation <= MOST_HELD_OUT):
             raise PlaygroundError(tr("Test and validation rows together can be at most 95% of the data."))
         if self.seed < 0:
             raise PlaygroundError(tr("The seed cannot be negative."))
+
+    @property
+    def name(self) -> str:
+        return "ordered" if self.ordered else "random"
 
     def with_validation(self) -> "Split":
         """The split with the usual share of validation rows, or as much of it as the test rows leave."""
@@ -41,6 +47,8 @@ def split_rows(dataset: Dataset, split: Split) -> dict[Part, Indices]:
         return {"train": rows, "validation": rows[:0], "test": rows[:0]}
     free = len(dataset) - dataset.test_rows
     rest, test = np.argsort(_sort_keys(dataset, free, split.seed), kind="stable"), rows[free:]
+    if split.ordered:
+        return _split_in_order(dataset, split, rest, test)
     classes = dataset.labels if dataset.schema.classes else np.zeros_like(rows)
     share_left = 1.0
     if not dataset.test_rows:
@@ -50,6 +58,44 @@ def split_rows(dataset: Dataset, split: Split) -> dict[Part, Indices]:
         test, rest = _hold_out_fold(rest, classes, *split.fold)
     validation, train = _hold_out(rest, classes, split.validation / share_left)
     return {"train": train, "validation": validation, "test": test}
+
+
+def _split_in_order(dataset: Dataset, split: Split, shuffled: Indices, test: Indices) -> dict[Part, Indices]:
+    """Cuts the rows between two times. Without a timeline, the last rows count as the latest."""
+    count = len(shuffled)
+    known = np.arange(count) if dataset.timeline is None else dataset.timeline.times
+    # Shares are of a whole series, so its test part stays where it is when the window changes.
+    times = known[len(known) - count :]
+    _, moments, sizes = np.unique(times, return_inverse=True, return_counts=True)
+    rows_before = np.r_[0, np.cumsum(sizes)]
+
+    def cut(end: int, held: float) -> int:
+        """The moment from which about that many rows lie before `end`. Each side keeps at least one."""
+        if round(held) < 1 or end < 2:
+            return end
+        return 1 + int(np.abs(rows_before[end] - rows_before[1:end] - round(held)).argmin())
+
+    end = len(sizes)
+    test_start = end if len(test) else cut(end, split.test * len(known))
+    validation = split.validation * len(known)
+    if split.fold:  # each fold is one stretch, and is learned from those before it
+        fold, folds = split.fold
+        if test_start <= folds:
+            message = tr("In order of time, this data allows no more folds than {count:,}.")
+            raise PlaygroundError(message.format(count=test_start - 1))
+        whole = rows_before[test_start]
+        test_start, end = (test_start * each // (folds + 1) for each in (fold + 1, fold + 2))
+        validation *= rows_before[test_start] / whole
+    validation_start = cut(test_start, validation)
+
+    def between(start: int, stop: int) -> Indices:
+        return shuffled[(start <= moments[shuffled]) & (moments[shuffled] < stop)]
+
+    return {
+        "train": between(0, validation_start),
+        "validation": between(validation_start, test_start),
+        "test": test if len(test) and not split.fold else between(test_start, end),
+    }
 
 
 def _sort_keys(dataset: Dataset, count: int, seed: int) -> NDArray[np.uint64]:

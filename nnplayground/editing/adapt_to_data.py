@@ -20,6 +20,8 @@ def input_layer_for(schema: Schema, extras: tuple[ExtraFeature, ...] = ()) -> La
     if picture := schema.input.picture:
         return layers.image_input(*picture.shape)
     columns = schema.input.size
+    if schema.input.series:  # a value's id is its age, so it keeps its weights in a window of any length
+        return Layer("input", tuple(reversed(range(columns))))
     # Each extra feature always has the same id, so ticking one leaves the others' weights alone.
     ids = (columns + list(EXTRA_FEATURES).index(feature.name) for feature in extras)
     return Layer("input", (*layers.inputs(columns).neurons, *ids))
@@ -47,7 +49,8 @@ def fitted_to(now: Checkpoint, data: PreparedData) -> tuple[Architecture, str]:
     wanted = input_layer(data)
     old_columns = now.network.input_count if old is None else len(old.column_names)
     same_size = (wanted.height, wanted.width) == (first.height, first.width)
-    if same_size and old_columns == len(schema.column_names):
+    both_series = old is not None and old.input.series and schema.input.series
+    if both_series or (same_size and old_columns == len(schema.column_names)):
         wanted = first.with_neurons(wanted.neurons)
 
     output, loss = _output_for(last, now.settings.loss, old, schema)

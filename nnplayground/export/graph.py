@@ -15,6 +15,7 @@ from nnplayground.engine.activations import Activation
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import Connection, Layer, Shape, SkipKind, WeightedSum
 from nnplayground.engine.network import Network
+from nnplayground.state.checkpoint import Checkpoint
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,14 @@ def input_scaling(encoder: Encoder) -> Scaling:
         np.full(picture.size, value) for value in (low, (low + high) / 2, (high - low) / 2)
     )
     return Scaling(fill, centre, spread, clips=True)
+
+
+@in_english()
+def end_names(now: Checkpoint) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The names of what an exported network takes and gives. For a series, those are its own values."""
+    if series := now.schema.input.series:
+        return series.value_names, (series.name,)
+    return now.schema.column_names, now.schema.classes or now.output_names
 
 
 @in_english()

@@ -71,6 +71,7 @@ def numpy_source(project: Project) -> str:
     return source.joined(
         HEAD.format(outline=now.network.architecture.outline(), names=source.names(project)),
         predict,
+        source.forecast_function(encoder),
         encode,
         *source.activation_functions(layers, "numpy"),
         *source.helpers_used(HELPERS, predict),

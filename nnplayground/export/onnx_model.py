@@ -9,10 +9,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 from onnx import helper, numpy_helper
 
-from nnplayground.base.i18n import in_english
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.layers.normalisation import EPSILON
-from nnplayground.export.graph import GraphLayer, Weights, graph_layers, input_scaling
+from nnplayground.export.graph import GraphLayer, Weights, end_names, graph_layers, input_scaling
 from nnplayground.state.checkpoint import Project
 
 # The first pair that has Gelu. Left to itself, onnx writes its newest, which runtimes may not read yet.
@@ -28,11 +27,10 @@ def onnx_bytes(project: Project) -> bytes:
         graph.add_layer(layer, encoder)
     answer = "probabilities" if schema.classes else "values"
     graph.nodes.append(helper.make_node("Identity", [_decoded(graph, encoder)], [answer]))
-    with in_english():
-        columns = schema.classes or now.output_names
+    inputs, columns = end_names(now)
     ends = (
         [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["rows", len(names)])]
-        for name, names in (("inputs", schema.column_names), (answer, columns))
+        for name, names in (("inputs", inputs), (answer, columns))
     )
     model = helper.make_model(
         helper.make_graph(graph.nodes, "network", next(ends), next(ends), graph.constants),
@@ -42,9 +40,9 @@ def onnx_bytes(project: Project) -> bytes:
     )
     names = {
         "title": project.title,
-        "inputs": schema.column_names,
+        "inputs": inputs,
         "outputs": columns,
-        "target": schema.target,
+        "target": columns[0] if schema.input.series else schema.target,
     }
     pixels = {"pixel_range": picture.pixel_range} if (picture := schema.input.picture) else {}
     texts = {key: json.dumps(value, ensure_ascii=False) for key, value in (names | pixels).items()}
@@ -162,6 +160,8 @@ class _Graph:
 
 def _encoded(graph: _Graph, encoder: Encoder) -> str:
     scaling, x = input_scaling(encoder), "inputs"
+    if encoder.schema.input.series:
+        x = graph.op("Sub", x, _last_values(graph))
     if scaling.scales:
         # float32 cannot hold a centre such as 1,000,000.37, so it is taken off in two parts.
         coarse = scaling.centre.astype(np.float32)
@@ -181,11 +181,16 @@ def _encoded(graph: _Graph, encoder: Encoder) -> str:
     return graph.op("Concat", x, *extras, axis=1) if extras else x
 
 
+def _last_values(graph: _Graph) -> str:
+    return graph.op("Gather", "inputs", graph.constant("last", [-1], np.int64), axis=1)
+
+
 def _decoded(graph: _Graph, encoder: Encoder) -> str:
     outputs = graph.a[-1]
     if not encoder.schema.classes:
         spread = graph.op("Mul", outputs, graph.constant("target_spread", encoder.target_spread))
-        return graph.op("Add", spread, graph.constant("target_centre", encoder.target_centre))
+        values = graph.op("Add", spread, graph.constant("target_centre", encoder.target_centre))
+        return graph.op("Add", values, _last_values(graph)) if encoder.schema.input.series else values
     if graph.layers[-1].shape == (1,):
         return graph.op("Concat", graph.op("Sub", graph.constant("one", 1), outputs), outputs, axis=1)
     return outputs

@@ -9,11 +9,15 @@ import numpy as np
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
+from nnplayground.base.jobs import finish
 from nnplayground.data.dataset import Floats
 from nnplayground.data.images.picture_files import is_picture, open_picture, pictures_in
 from nnplayground.data.images.pictures import read_for
 from nnplayground.data.tables import read_rows, schema_for_new_rows
+from nnplayground.data.tables.series import read_series
+from nnplayground.data.timeline import Timeline
 from nnplayground.engine.inference import predict
+from nnplayground.explain.evaluation.forecasts import run_on, series_of
 from nnplayground.export.spreadsheet import csv_text, text_cell, write_rows
 from nnplayground.state.checkpoint import Checkpoint
 
@@ -27,10 +31,20 @@ def write_predictions(
     out: TextIO,
     report: Callable[[float], object] = lambda done: None,
     sheet: str | None = None,
+    steps: int | None = None,
 ) -> tuple[str, ...]:
-    """Writes a row for each table row or picture, and returns notes on what was filled or skipped."""
+    """Writes a row for each table row or picture, and returns notes on what was filled or skipped.
+
+    A series is continued instead, by that many steps.
+    """
+    if steps is not None:
+        series_of(checkpoint)
     if path.is_dir() or is_picture(path):
         return _write_for_pictures(checkpoint, path, out, report)
+    if series := checkpoint.schema.input.series:
+        timeline, notes = read_series(path, series, lambda done: report(done / 2), sheet)
+        _write_future(checkpoint, timeline, steps, out, lambda done: report(0.5 + done / 2))
+        return tuple(map(str, notes))
     schema = schema_for_new_rows(checkpoint.data.dataset) if checkpoint.data else checkpoint.schema
     rows = read_rows(path, schema, lambda done: report(done / 2), sheet)
     write_rows(out, [_heads(checkpoint)])
@@ -42,6 +56,20 @@ def write_predictions(
             lines = [starts[won] + line for won, line in zip(winners, lines, strict=True)]
         out.write("".join(lines))
     return tuple(map(str, rows.notes))
+
+
+def _write_future(
+    checkpoint: Checkpoint,
+    timeline: Timeline,
+    steps: int | None,
+    out: TextIO,
+    report: Callable[[float], object],
+) -> None:
+    assert timeline.values is not None
+    future = finish(run_on(checkpoint, timeline.values, steps), report)
+    times = timeline.texts(timeline.future(len(future)))
+    rows = [[time, f"{value:.12g}"] for time, value in zip(times, future, strict=True)]
+    write_rows(out, [[text_cell(timeline.name or "step"), "prediction"], *rows])
 
 
 def _write_for_pictures(

@@ -10,10 +10,18 @@ from collections.abc import Iterable, Sequence
 from nnplayground.base.i18n import in_english
 from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import Encoder
-from nnplayground.export.graph import GraphLayer, input_scaling
+from nnplayground.export.graph import GraphLayer, end_names, input_scaling
 from nnplayground.state.checkpoint import Project
 
 NUMBERS_PER_LINE = 8
+FORECAST = '''
+def forecast(values, steps=len(INPUTS)):
+    """Continues a series. Each forecast is fed back as the newest value."""
+    values = [float(value) for value in values]
+    for _ in range(steps):
+        values.append(float(predict(values[-len(INPUTS) :])[0, 0]))
+    return values[len(values) - steps :]
+'''
 
 
 class Arrays:
@@ -66,9 +74,8 @@ def comment(layer: GraphLayer) -> str:
 @in_english()
 def names(project: Project) -> str:
     now = project.current
-    schema = now.schema
-    outputs = schema.classes or now.output_names
-    return f"TITLE = {project.title!r}\nINPUTS = {_list(schema.column_names)}\nOUTPUTS = {_list(outputs)}"
+    inputs, outputs = end_names(now)
+    return f"TITLE = {project.title!r}\nINPUTS = {_list(inputs)}\nOUTPUTS = {_list(outputs)}"
 
 
 def predict_docstring(encoder: Encoder) -> str:
@@ -78,6 +85,8 @@ def predict_docstring(encoder: Encoder) -> str:
         values = f"each with {picture.channels} values from {low:g} to {high:g}"
         values = f"where {low:g} is paper and {high:g} is ink" if picture.can_be_drawn else values
         takes = f"A row is {picture.width} x {picture.height} pixels from the top left, {values}."
+    elif series := schema.input.series:
+        takes = f"A row holds the last {series.window} values of the series, oldest first."
     else:
         takes = "A row holds the INPUTS in their own units: 0 or 1 for a category, NaN if missing."
     gives = "one probability per class in OUTPUTS" if schema.classes else "the values of OUTPUTS"
@@ -97,6 +106,7 @@ def encode_function(encoder: Encoder, arrays: Arrays, library: str) -> str:
         "if x.ndim not in (1, 2) or x.shape[-1] != len(INPUTS):",
         '    raise ValueError(f"Each row needs {len(INPUTS)} numbers.")',
         "x = x.reshape(-1, len(INPUTS))",
+        *["x = x - x[:, -1:]"] * bool(encoder.schema.input.series),
         f"x = {library}.where({library}.isnan(x), {constant('FILL', scaling.fill)}, x)",
     ]
     if scaling.scales:
@@ -116,10 +126,21 @@ def encode_function(encoder: Encoder, arrays: Arrays, library: str) -> str:
 def decoded(encoder: Encoder, output: GraphLayer, y: str, library: str) -> str:
     if encoder.schema.classes:
         return f"{library}.hstack([1 - {y}, {y}])" if output.shape == (1,) else y
-    if not encoder.scales_targets:
-        return y
-    centre, spread = target_scaling(encoder, library)
-    return f"{y} * {spread} + {centre}"
+    if encoder.scales_targets:
+        centre, spread = target_scaling(encoder, library)
+        y = f"{y} * {spread} + {centre}"
+    return f"{last_values(library)} + {y}" if encoder.schema.input.series else y
+
+
+def last_values(library: str) -> str:
+    """The last value of each of a series' `rows`, as code."""
+    copy = ", copy=True" * (library == "torch")
+    return f"{library}.asarray(rows, dtype={library}.float64{copy}).reshape(-1, len(INPUTS))[:, -1:]"
+
+
+def forecast_function(encoder: Encoder) -> str:
+    """The source of the function that continues a series. Empty for other data."""
+    return FORECAST if encoder.schema.input.series else ""
 
 
 def target_scaling(encoder: Encoder, library: str) -> list[str]:

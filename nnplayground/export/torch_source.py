@@ -129,6 +129,7 @@ def torch_source(project: Project) -> str:
             outputs=source.activated(layers[-1], "model(encode(rows))"),
             decoded=source.decoded(encoder, layers[-1], "y", "torch"),
         ),
+        source.forecast_function(encoder),
         _train_function(now, layers[-1]),
         encode,
         *source.activation_functions(layers, "torch"),
@@ -260,6 +261,8 @@ def _targets(encoder: Encoder, outputs: int) -> str:
     if encoder.schema.classes and outputs > 1:
         return f"nn.functional.one_hot(torch.asarray(answers).long().flatten(), {outputs}).float()"
     values = f"torch.asarray(answers, dtype=torch.float64).reshape(-1, {outputs})"
+    if encoder.schema.input.series:
+        values = f"({values} - {source.last_values('torch')})"
     if encoder.scales_targets:
         centre, spread = source.target_scaling(encoder, "torch")
         values = f"(({values} - {centre}) / {spread})"

@@ -21,6 +21,7 @@ from nnplayground.data.images.folders import read_folder
 from nnplayground.data.images.picture_files import is_picture, refuse_phone_photo
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.read_options import GUESS, ReadOptions
+from nnplayground.data.series import longest_window, with_window
 from nnplayground.data.specs import InputKind
 from nnplayground.data.splitting import USUAL_VALIDATION, Split
 from nnplayground.data.typed import can_be_typed
@@ -34,6 +35,7 @@ from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import FULL_BATCH, SETTINGS, Settings
 from nnplayground.project import own_drawings
+from nnplayground.project.data_options import DATA_OPTIONS, with_data_options
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.state.checkpoint import Checkpoint, Project
@@ -44,6 +46,12 @@ STARTERS: dict[InputKind, tuple[tuple[int, ...], str, Settings]] = {
     "points": ((8, 8), "tanh", Settings(learning_rate=0.01, batch_size=20, epochs=300)),
     "drawing": ((128, 64), "relu", Settings(learning_rate=0.002, batch_size=64, epochs=30)),
     "table": ((32,), "tanh", Settings(learning_rate=0.005, epochs=300, patience=30)),
+    # Series are short, so the weights are kept small, and no late values are lost to validation.
+    "series": (
+        (16,),
+        "relu",
+        Settings(learning_rate=0.01, epochs=150, weight_decay=0.05, schedule="cosine", schedule_epochs=150),
+    ),
 }
 STARTERS |= {"picture": STARTERS["drawing"], "numbers": STARTERS["table"]}
 STARTER_SAMPLES = 2_000_000
@@ -109,7 +117,10 @@ def starter(dataset: Dataset) -> Checkpoint:
     if dataset.schema.drawings:
         return within_samples(own_drawings.start(PreparedData(dataset)), own_drawings.MOST_SAMPLES)
     sizes, activation, settings = _starter_for(dataset)
-    data = PreparedData(dataset, Split(validation=USUAL_VALIDATION if settings.patience else 0.0))
+    data = PreparedData(
+        dataset,
+        Split(validation=USUAL_VALIDATION if settings.patience else 0.0, ordered=dataset.is_in_time_order),
+    )
     hidden = [layers.dense(size, activation) for size in sizes]
     architecture = Architecture.of([input_layer(data), *hidden, output_layer(dataset.schema)])
     start = edits.fresh(architecture, replace(settings, loss=usual_loss(dataset.schema)), data)
@@ -138,6 +149,10 @@ def within_samples(start: Checkpoint, most_samples: int | None) -> Checkpoint:
 def on_dataset(now: Checkpoint, dataset: Dataset) -> Checkpoint:
     """The same network and way of splitting, on other data. An autoencoder stays one on other images."""
     old = now.data or PreparedData(dataset)
+    if now.data is None or (old.dataset.name, old.dataset.timeline) != (dataset.name, dataset.timeline):
+        old = replace(old, split=replace(old.split, ordered=dataset.is_in_time_order))
+    if (series := now.schema.input.series) and dataset.schema.input.series and dataset.timeline:
+        dataset = with_window(dataset, min(series.window, longest_window(len(dataset.timeline.times))))
     if old.schema.drawings and not old.split.test:  # its drawings were put aside for testing one by one
         old = replace(old, split=replace(old.split, test=Split().test))
     if old.schema.drawings and dataset.schema.drawings and not len(old.dataset):
@@ -186,7 +201,7 @@ def check_options(
 ) -> None:
     """Refuse what no data could make work, before any is read."""
     _adjusted_architecture(blank(1).network.architecture, hidden, activation)
-    Settings(**_given(settings))
+    Settings(**_given({name: value for name, value in settings.items() if name not in DATA_OPTIONS}))
 
 
 def adjusted(
@@ -197,6 +212,7 @@ def adjusted(
     **settings: Any,
 ) -> Checkpoint:
     """Apply the options that were given, keeping what was learned. None leaves a thing as it is."""
+    now = with_data_options(now, **{name: settings.pop(name, None) for name in DATA_OPTIONS})
     architecture = _adjusted_architecture(now.network.architecture, hidden, activation)
     if architecture != now.network.architecture:
         now = edits.with_architecture(now, architecture, plain_swap)

@@ -41,6 +41,8 @@ def check(argument: str, value: object, expected: Expected) -> None:
 def checked_options(options: dict[str, Any]) -> dict[str, Any]:
     """Returns the options of `Model.change` once their types are checked. `recipes` checks their values."""
     check("activation", options.get("activation"), NAME)
+    check("split", options.get("split"), NAME)
+    check("window", options.get("window") or 0, COUNT)
     for name, (_, allowed) in SETTINGS.items():
         is_flag = isinstance(getattr(Settings, name), bool)
         check(name, options.get(name), FLAG if is_flag else NUMBER if isinstance(allowed, tuple) else NAME)

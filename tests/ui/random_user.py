@@ -24,13 +24,16 @@ from shiboken6 import isValid
 
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.painting import blank_points
+from nnplayground.data.series import series_dataset
+from nnplayground.data.specs import Series
+from nnplayground.data.timeline import DAY, Timeline
 from nnplayground.data.typed import can_be_typed
 from nnplayground.explain.maths import formulas
 from nnplayground.lessons.reading import shipped_lessons
 from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.ui import create_window
-from nnplayground.ui.diagram.palette import PieceButton
+from nnplayground.ui.diagram.palette import LayerPiece, PieceButton
 from nnplayground.ui.files.owners import may_show, set_present_learner
 from nnplayground.ui.files.recovery import MENU_LENGTH
 from nnplayground.ui.files.shelf import Slot, kept_work
@@ -159,6 +162,8 @@ class RandomUser:
         return self.random.choice(found) if found else None
 
     def drag_piece(self):
+        if (layer := self._visible(LayerPiece)) and self.random.random() < 0.4:
+            QTest.keyClick(layer, Qt.Key.Key_Down)  # folds or unfolds the other kinds
         piece = self._visible(PieceButton)
         if piece is None:  # hidden while presenting
             return
@@ -341,6 +346,14 @@ class RandomUser:
             view.repaint()
             drag(view, [self._anywhere(view, 10) for _ in range(3)])
 
+    def weigh_classes(self):
+        self.document.change_settings(balance=not self.document.checkpoint.settings.balance)
+        if self.window.workspace.shows("threshold"):
+            panel = self.window.workspace.panel("threshold")
+            wait(0.05)
+            drag(panel.chart, [self._anywhere(panel.chart, 10) for _ in range(3)])
+            QTest.keyClick(panel.slider, self.random.choice(KEYS))
+
     def fool(self):
         if self.window.workspace.shows("fool"):
             panel = self.window.workspace.panel("fool")
@@ -382,8 +395,13 @@ class RandomUser:
         assert self.document.network.architecture == self._firsts[self.document.history]
 
     def switch_data(self):
-        name = self.random.choice([*DATA, "digits", "blank"])
-        dataset = blank_points(self.random.random() < 0.3) if name == "blank" else load_builtin(name)
+        name = self.random.choice([*DATA, "digits", "blank", "series", "series"])
+        if name == "series":
+            days = np.arange(self.random.choice([20, 90]), dtype=float)
+            timeline = Timeline("day", days * DAY, values=days + 5 * np.sin(days))
+            dataset = series_dataset("sales", Series(name="sales", window=5), timeline)
+        else:
+            dataset = blank_points(self.random.random() < 0.3) if name == "blank" else load_builtin(name)
         self.document.edit("data", lambda now: recipes.on_dataset(now, dataset))
 
     def open_example(self):
@@ -549,6 +567,7 @@ ACTS = {
     RandomUser.try_luck: 2,
     RandomUser.command: 5,
     RandomUser.pause: 2,
+    RandomUser.weigh_classes: 1,
     RandomUser.undo: 5,
     RandomUser.redo: 3,
     RandomUser.undo_everything: 0.5,

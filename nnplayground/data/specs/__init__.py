@@ -12,6 +12,7 @@ from nnplayground.data.specs.inputs import (
     Numbers,
     Picture,
     Points,
+    Series,
     Table,
     TruthTable,
 )
@@ -33,6 +34,7 @@ __all__ = [
     "Points",
     "Reconstruction",
     "Schema",
+    "Series",
     "Table",
     "Task",
     "TruthTable",

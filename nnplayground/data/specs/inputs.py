@@ -1,4 +1,4 @@
-"""What goes into a network: numbers, or a picture."""
+"""What goes into a network: numbers, a window on a series, or a picture."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.floating]
 # The names in saved files, and the keys of the tables of starting networks and of editors.
-InputKind: TypeAlias = Literal["numbers", "table", "points", "gate", "picture", "drawing"]
+InputKind: TypeAlias = Literal["numbers", "table", "points", "gate", "series", "picture", "drawing"]
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,11 @@ class Input:
     @property
     def picture(self) -> "Picture | None":
         """How to lay a row out as a picture, if it can be shown as one."""
+        return None
+
+    @property
+    def series(self) -> "Series | None":
+        """The series that a row is a window on, if it is one."""
         return None
 
     @property
@@ -125,6 +130,39 @@ class TruthTable(Numbers):
 
     kind = "gate"
     can_be_typed, is_exhaustive = False, True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Series(Input):
+    """The last values of a series, oldest first, each minus the very last. The output is added to that.
+
+    So the network never sees the level, and a trend can carry the series where it has never been.
+    """
+
+    name: str  # of the column of values
+    window: int
+    format: NumberFormat | None = None
+    standardise: bool = True
+    features: tuple[Feature, ...] = field(default=(), repr=False)
+
+    kind: ClassVar[InputKind] = "series"
+
+    def __post_init__(self) -> None:
+        if not self.features:
+            names = (f"{name} − y(t)" for name in self.value_names)
+            object.__setattr__(self, "features", tuple(map(Feature, names)))
+
+    @property
+    def series(self) -> "Series":
+        return self
+
+    @property
+    def value_names(self) -> tuple[str, ...]:
+        """The names of a window's values before the last is taken off."""
+        return tuple(f"y(t−{back})" if back else "y(t)" for back in reversed(range(self.window)))
+
+    def from_source(self, rows: Floats) -> Floats:
+        return np.asarray(rows - rows[..., -1:])
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -47,6 +47,7 @@ from nnplayground.data.tables.images import (
     square_images,
 )
 from nnplayground.data.tables.plan import Plan, describe
+from nnplayground.data.tables.series import build_series, is_series, timeline_of
 from nnplayground.data.tables.source import Report, listed, quoted, read_bytes, silent, stage
 from nnplayground.data.tables.table import Table, parse_table, with_guessed_formats
 
@@ -74,11 +75,14 @@ def load_dataset(
     table = with_guessed_formats(table)
     plan = guess_plan(table, target, options)
     dataset = build_dataset(table, plan, stage(report, 0.8, 1.0))
-    return replace(dataset, notes=(*describe(plan), *dataset.notes))
+    described = () if dataset.schema.input.series else describe(plan)
+    return replace(dataset, notes=(*described, *dataset.notes))
 
 
 def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
     """Encode the table. The notes say what was filled in, dropped and left out."""
+    if is_series(table, plan):
+        return build_series(table, plan)
     notes = list(table.notes)
     output, formats, targets = _targets(table, plan, notes)
     keep = np.isfinite(targets.sum(axis=1))
@@ -117,8 +121,9 @@ def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
         target_positions=tuple(plan.places("target")[: len(output.names)]),
         target_formats=formats,
     )
+    timeline = timeline_of(table, plan, keep, notes)
     report(1.0)
-    return Dataset(table.name, schema, inputs, targets[keep], notes=tuple(notes))
+    return Dataset(table.name, schema, inputs, targets[keep], notes=tuple(notes), timeline=timeline)
 
 
 def _feature(table: Table, plan: Plan, at: int, notes: list[Text]) -> Feature:

@@ -68,6 +68,8 @@ def guess_plan(table: Table, target: str | Sequence[str] | None = None, options:
             else _target(table, plan, [at for at in stated if stated[at] == "ignored"])
         )
         plan = plan.with_role(at, "target", reason)
+    if options.read_as == "series":
+        return plan.as_series(True)
     first = table.columns[0]
     spare = plan.columns[0].role == "ignored" and not (is_id_name(first.name) or is_counter_name(first.name))
     if not plan.input_count and spare and 0 not in stated and _counts_rows(table, first):  # x = 1, 2, 3, …

@@ -83,6 +83,16 @@ class Plan:
             task = "binary" if classes == 2 else "multiclass"
         return replace(self, task=task)
 
+    def as_series(self, on: bool) -> "Plan":
+        """The plan with every input left out, or back in its usual role."""
+        plan, why = self, lazy_tr("a series is forecast from itself")
+        for at in self.places("number", "category") if on else self.places("ignored"):
+            column = self.columns[at]
+            plan = plan.with_role(
+                at, "ignored" if on else column.usual_role, why if on else column.usual_reason
+            )
+        return plan.with_task("regression") if on else plan
+
     def with_images(self, images: bool) -> "Plan":
         return replace(self, images=images and self.can_be_images)
 

@@ -102,6 +102,8 @@ def load_test_set(
     path: Path | str, schema: Schema, report: Report = silent, options: ReadOptions = GUESS
 ) -> Dataset:
     """The rows of a file that have a target, encoded by the schema."""
+    if schema.input.series:
+        raise PlaygroundError(tr("A series is tested on its latest values, so keep them all in one file."))
     name = Path(path).name
     rows = read_rows(path, schema, report, for_testing=True, options=options)
     if rows.target_problem:

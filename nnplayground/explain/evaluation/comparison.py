@@ -96,6 +96,7 @@ def _facts(run: Checkpoint) -> dict[str, str]:
             tr("rows"): whole(len(data.dataset)),
             tr("test share"): percent(data.split.test, 0),
             tr("validation share"): percent(data.split.validation, 0),
+            tr("in order of time"): tr("yes") if data.split.ordered else tr("no"),
             tr("split seed"): str(data.split.seed),
             tr("extra inputs"): ", ".join(extra.title for extra in data.encoder.extras) or ABSENT,
             tr("own samples"): str(len(data.own or ())),

@@ -2,9 +2,19 @@
 
 import numpy as np
 
+from nnplayground.base.i18n import N_
 from nnplayground.data.dataset import Floats
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import PARTS, Part
+
+LEAKS: dict[Part, str] = {
+    "test": N_(
+        "The network has already trained on {count:,} of the test rows, so the test score flatters it."
+    ),
+    "validation": N_(
+        "The network has already trained on {count:,} of the validation rows, so that score flatters it."
+    ),
+}
 
 
 def held_out_part(data: PreparedData, row: Floats, stored_row: int | None) -> Part | None:
@@ -24,6 +34,9 @@ def trained_rows_in(part: Part, before: PreparedData, after: PreparedData) -> in
     """How many rows of that part were training rows before."""
     if after.dataset is before.dataset:
         return int(np.isin(after.rows[part], before.rows["train"]).sum())
+    if after.schema.input.series and after.dataset.timeline is before.dataset.timeline:
+        shift = after.schema.input.size - before.schema.input.size  # another window renumbers the rows
+        return int(np.isin(after.rows[part] + shift, before.rows["train"]).sum())
     if not (before.schema.input.can_be_painted and after.schema.input.can_be_painted):
         return 0
     # Painting renumbers the rows, so points are known by where they lie.

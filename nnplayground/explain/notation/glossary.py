@@ -390,6 +390,14 @@ GLOSSARY = (
         N_("boundary, boundaries"),
         N_("The line along which the network's answer changes from one class to another."),
     ),
+    Term(
+        N_("series, time series"),
+        N_("Numbers that follow each other in time, such as the temperature of each day."),
+    ),
+    Term(
+        N_("forecast, forecasts"),
+        N_("The value that the network expects next in a series, going by a window of the last few."),
+    ),
     Term(N_("XOR, exclusive or"), N_("The answer is 1 if exactly one of the two inputs is 1.")),
     Term(
         N_("gate, gates, truth table"),

@@ -16,8 +16,10 @@ from nnplayground.base.i18n import tr
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Dataset, Generated
 from nnplayground.data.prepared import PreparedData
-from nnplayground.data.specs import Schema
+from nnplayground.data.series import series_dataset
+from nnplayground.data.specs import Schema, Series
 from nnplayground.data.splitting import Split
+from nnplayground.data.timeline import Timeline
 from nnplayground.editing.adapt_to_data import input_layer, input_layer_for, output_layer
 from nnplayground.engine.layers import Layer
 from nnplayground.engine.learning_rate import RateState
@@ -147,6 +149,7 @@ class _Reader:
         self._arrays: dict[str, NDArray[Any] | None] = {}
         self._finite: dict[str, NDArray[np.float32]] = {}
         self._prepared: dict[str, PreparedData] = {}
+        self._window_cells = 0
 
     def project(self, manifest: bytes) -> Project:
         record = records.ProjectRecord.model_validate_json(manifest)
@@ -180,6 +183,9 @@ class _Reader:
         return self._finite[name]
 
     def _dataset(self, record: records.DatasetRecord) -> Dataset:
+        timeline = None if record.timeline is None else self._timeline(record.timeline)
+        if isinstance(record.columns.input, records.SeriesRecord):
+            return self._series(record, record.columns.input.build(), timeline)
         if record.inputs is None or record.targets is None:
             require(record.builtin in NAMED_SETS, tr("Its data is missing."))
             return load_builtin(str(record.builtin))
@@ -206,11 +212,29 @@ class _Reader:
             not schema.input.picture or (np.abs(inputs) <= 1.01).all(), tr("Its pixels are out of range.")
         )
         require(record.test_rows <= record.rows, tr("It has more test rows than rows."))
+        dated = timeline is None or len(timeline.times) == record.rows - record.test_rows
+        require(dated, tr("Its times do not fit its data."))
         generated = Generated(**dict(record.generated)) if record.generated else None
         rest = record.test_rows, record.builtin, generated, record.notes
-        return Dataset(
-            record.name, schema, inputs, targets, *rest, once_trained=frozenset(record.once_trained)
+        once_trained = frozenset(record.once_trained)
+        return Dataset(record.name, schema, inputs, targets, *rest, None, once_trained, timeline)
+
+    def _timeline(self, record: records.TimelineRecord) -> Timeline:
+        times = self._array(record.times, (record.count,))
+        values = None if record.values is None else self._array(record.values, (record.count,))
+        usable = (np.abs(times) < (1e12 if record.are_dates else 1e39)).all()
+        require(
+            usable and (values is None or (np.abs(values) < 1e39).all()), tr("Its times do not fit its data.")
         )
+        return Timeline(record.name, times, record.are_dates, values)
+
+    def _series(self, record: records.DatasetRecord, spec: Series, timeline: Timeline | None) -> Dataset:
+        if timeline is None or timeline.values is None or (np.diff(timeline.times) < 0).any():
+            raise DamagedError(tr("Its times do not fit its data."))
+        self._window_cells += len(timeline.times) * spec.window  # these take memory, but no room in the file
+        if self._window_cells > 2 * limits.MAX_CELLS:
+            raise TooLargeError
+        return series_dataset(record.name, spec, timeline, record.notes)
 
     def _data(self, record: records.DataRecord, network: Network) -> PreparedData:
         require(max(record.dataset, record.own or 0) < len(self._datasets), tr("Its data is missing."))

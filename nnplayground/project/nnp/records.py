@@ -25,6 +25,7 @@ from nnplayground.data.specs import (
     Points,
     Reconstruction,
     Schema,
+    Series,
     Table,
     TruthTable,
     Values,
@@ -132,6 +133,16 @@ class NumbersRecord(Record):
         return cls(tuple(each.build() for each in self.features), self.standardise)
 
 
+class SeriesRecord(Record):
+    kind: Literal["series"]
+    name: str
+    window: int = Field(ge=1, le=limits.MAX_INPUTS)
+    format: FormatRecord | None
+
+    def build(self) -> Series:
+        return Series(name=self.name, window=self.window, format=_format(self.format))
+
+
 class PictureRecord(Record):
     kind: Literal["picture", "drawing"]
     height: PositiveInt
@@ -171,7 +182,7 @@ class OutputRecord(Record):
 
 
 class SchemaRecord(Record):
-    input: NumbersRecord | PictureRecord = Field(discriminator="kind")
+    input: NumbersRecord | SeriesRecord | PictureRecord = Field(discriminator="kind")
     output: OutputRecord
     source_columns: int | None
     target_positions: tuple[int, ...]
@@ -181,7 +192,8 @@ class SchemaRecord(Record):
     @classmethod
     def of(cls, schema: Schema) -> Self:
         record = cls.model_validate(schema)
-        if (picture := schema.input.picture) and picture == dataclasses.replace(picture, features=()):
+        spec = schema.input
+        if isinstance(record.input, PictureRecord) and spec == dataclasses.replace(spec, features=()):
             record.input.features = ()
         return record
 
@@ -197,17 +209,26 @@ class GeneratedRecord(Record):
     seed: NonNegativeInt
 
 
+class TimelineRecord(Record):
+    name: str
+    count: int = Field(ge=0, le=limits.MAX_ROWS)
+    times: str
+    are_dates: bool
+    values: str | None  # of a series
+
+
 class DatasetRecord(Record):
     name: str
     columns: SchemaRecord
     rows: int = Field(ge=0, le=2 * limits.MAX_ROWS)  # a data file and a test file
-    inputs: str | None  # None for the large sets that come with the program
+    inputs: str | None  # None for a series, and for the large sets that come with the program
     targets: str | None
     test_rows: NonNegativeInt
     builtin: str | None
     generated: GeneratedRecord | None
     notes: tuple[str, ...]
     once_trained: tuple[str, ...]
+    timeline: TimelineRecord | None = None
 
 
 class SplitRecord(Record):
@@ -215,6 +236,7 @@ class SplitRecord(Record):
     validation: float
     seed: int
     fold: None = None  # the folds of a cross-validation are never saved
+    ordered: bool = False
 
 
 class DataRecord(Record):

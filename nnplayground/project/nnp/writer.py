@@ -14,6 +14,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import in_english, tr
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.timeline import Timeline
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.project.nnp import records
 from nnplayground.project.nnp.archive import (
@@ -132,7 +133,8 @@ class _Writer:
 
     def _dataset(self, dataset: Dataset) -> int:
         if dataset not in self.datasets:
-            named, made = dataset.builtin in records.NAMED_SETS, dataset.generated
+            rebuilt = dataset.builtin in records.NAMED_SETS or dataset.schema.input.series
+            made = dataset.generated
             targets = dataset.targets if len(dataset.schema.targets) > 1 else dataset.targets.ravel()
             with in_english():
                 notes = tuple(map(str, dataset.notes))
@@ -140,15 +142,25 @@ class _Writer:
                 name=dataset.name,
                 columns=records.SchemaRecord.of(dataset.schema),
                 rows=len(dataset),
-                inputs=None if named else self._array("inputs", dataset.inputs),
-                targets=None if named else self._array("targets", targets),
+                inputs=None if rebuilt else self._array("inputs", dataset.inputs),
+                targets=None if rebuilt else self._array("targets", targets),
                 test_rows=dataset.test_rows,
                 builtin=dataset.builtin,
                 generated=records.GeneratedRecord.model_validate(made) if made else None,
                 notes=notes,
                 once_trained=tuple(sorted(dataset.once_trained)),
+                timeline=None if dataset.timeline is None else self._timeline(dataset.timeline),
             )
         return list(self.datasets).index(dataset)
+
+    def _timeline(self, timeline: Timeline) -> records.TimelineRecord:
+        return records.TimelineRecord(
+            name=timeline.name,
+            count=len(timeline.times),
+            times=self._array("times", timeline.times),
+            are_dates=timeline.are_dates,
+            values=None if timeline.values is None else self._array("values", timeline.values),
+        )
 
     def _array(self, role: str, array: NDArray[Any]) -> str:
         for name, known in self.arrays.items():

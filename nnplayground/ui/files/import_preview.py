@@ -90,6 +90,11 @@ class ImportPreview(QDialog):
             tr("Read the numbers of a row as the pixels of a square picture."),
             lambda on: self._plan(lambda plan: plan.with_images(on)),
         )
+        self.series = check_box(
+            tr("Forecast it from its own past"),
+            tr("Read the target as a series, whose last values forecast the next, as --as series does."),
+            self._read_as_series,
+        )
         self.keep_rows = check_box(
             tr("Keep totals"),
             tr("Keep rows that look like totals as data, as --keep-rows does."),
@@ -164,7 +169,7 @@ class ImportPreview(QDialog):
             column(
                 row(*predicting, STRETCH, row(self.images, self.header, self.sheet, spacing=2 * grid)),
                 card(column(self.columns, margin=grid // 2)),
-                row(label(tr("Missing values"), "muted"), self.missing, STRETCH, self.keep_rows),
+                row(label(tr("Missing values"), "muted"), self.missing, STRETCH, self.series, self.keep_rows),
             )
         )
         self._choices.setVisible(self.reading.table is not None)
@@ -194,6 +199,11 @@ class ImportPreview(QDialog):
         """Reads the table again with other options, and keeps the roles that were chosen."""
         self._options = replace(self._options, **changes)
         self.work_on(tr("Reading the table"), partial(with_options, self.reading, self._options), self._show)
+
+    def _read_as_series(self, on: bool) -> None:
+        assert self.reading.plan is not None
+        self.reading = replace(self.reading, plan=self.reading.plan.as_series(on))
+        self._read_with(read_as="series" if on else "table")
 
     def _set_missing(self) -> None:
         codes = split_codes(text) if (text := self.missing.text().strip()) else None
@@ -259,13 +269,18 @@ class ImportPreview(QDialog):
         self.images.setChecked(plan.images)
         self.images.setVisible(plan.can_be_images)
         targets = plan.places("target")
+        dataset, is_number = self.reading.dataset, len(targets) == 1 and table.columns[targets[0]].is_numeric
+        as_series = self._options.read_as == "series" or bool(dataset and dataset.schema.input.series)
+        self.series.setChecked(as_series)
+        self.series.setVisible(as_series or (is_number and not plan.images))
+        self.task.setEnabled(not as_series)
         several = ngettext("one of {count} label column", "one of {count} label columns", len(targets))
         if plan.task == "regression":
             several = ngettext("{count} target", "{count} targets", len(targets))
         one_hot = {"": several.format(count=len(targets))} if len(targets) > 1 else {}
         self.target.set_options(one_hot | {str(at): name[:60] for at, name in enumerate(table.names)})
         self.target.show_value(str(targets[0]) if len(targets) == 1 else "")
-        self.task.show_value("number" if plan.task == "regression" else "classes")
+        self.task.show_value("number" if plan.task == "regression" or as_series else "classes")
         self.columns.show_reading(self.reading)
 
     def _conclude(self, text: str, problem: bool) -> None:
@@ -301,6 +316,9 @@ def _summary(dataset: Dataset) -> str:
         "classes": ngettext("{count:,} class", "{count:,} classes", classes).format(count=classes),
         "target": listed(schema.targets, 3),
     }
+    if series := schema.input.series:
+        summary = tr("A series: {rows}, each with a window of {window:,} to forecast the next {target}.")
+        return summary.format_map(parts | {"window": series.window, "target": listed([series.name])})
     if classes:
         return tr("{rows} and {inputs}, to predict {target}: {classes}.").format_map(parts)
     return tr("{rows} and {inputs}, to predict {target}: regression.").format_map(parts)

@@ -30,6 +30,7 @@ class InputViews:
 CANVAS = Editor("canvas", N_("Canvas"), "inputs.drawing.panel:CanvasPanel")
 PICTURE = Editor("picture", N_("Picture"), "inputs.picture.panel:PicturePanel")
 ROW = Editor("row", N_("Row"), "inputs.row.panel:RowPanel")
+WINDOW = Editor("window", N_("Window"), "inputs.series.panel:WindowPanel")
 BOUNDARY = Editor("boundary", N_("Boundary"), "inputs.points.panel:BoundaryPanel", "answer")
 
 INPUTS: dict[InputKind, InputViews] = {
@@ -37,6 +38,7 @@ INPUTS: dict[InputKind, InputViews] = {
     "picture": InputViews(PICTURE, "inputs.picture.thumbnail:paint_pictures"),
     "numbers": InputViews(ROW, "inputs.row.thumbnail:paint_rows"),
     "table": InputViews(ROW, "inputs.row.thumbnail:paint_rows"),
+    "series": InputViews(WINDOW, "inputs.series.thumbnail:paint_series"),
     "points": InputViews(BOUNDARY, "inputs.points.thumbnail:paint_points"),
     "gate": InputViews(BOUNDARY, "inputs.points.thumbnail:paint_gate"),
 }

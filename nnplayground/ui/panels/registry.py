@@ -49,6 +49,10 @@ def _has_several_rows(now: Checkpoint) -> bool:
     return now.schema.input.can_be_typed and now.data is not None and len(now.data.dataset) > 1
 
 
+def _has_series(now: Checkpoint) -> bool:
+    return now.data is not None and now.schema.input.series is not None
+
+
 def _reconstructs(now: Checkpoint) -> bool:
     return now.schema.reconstructs
 
@@ -87,6 +91,15 @@ PANELS = (
         _collects,
         N_("Your classes, and the drawings in each."),
         leads=_collects,
+    ),
+    PanelSpec(
+        "forecast",
+        N_("Forecast"),
+        "tabs",
+        "inputs.series.forecast:ForecastPanel",
+        _has_series,
+        N_("The series, what the network makes of it, and how it would go on."),
+        leads=_has_series,
     ),
     PanelSpec(
         "curves",

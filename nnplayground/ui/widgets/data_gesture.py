@@ -3,22 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from nnplayground.base.i18n import N_, tr
+from nnplayground.base.i18n import tr
 from nnplayground.data.prepared import PreparedData
-from nnplayground.data.splitting import Part
 from nnplayground.document.document import Document
 from nnplayground.editing import edits
-from nnplayground.explain.evaluation.leaks import trained_rows_in
+from nnplayground.explain.evaluation.leaks import LEAKS, trained_rows_in
 from nnplayground.state.checkpoint import Checkpoint
-
-LEAKS: dict[Part, str] = {
-    "test": N_(
-        "The network has already trained on {count:,} of the test rows, so the test score flatters it."
-    ),
-    "validation": N_(
-        "The network has already trained on {count:,} of the validation rows, so that score flatters it."
-    ),
-}
 
 
 class DataGesture:

@@ -12,6 +12,7 @@ LOW_WINDOW = 560
 LOWEST_TABS = 176  # in less, their charts are mere strips
 TALL_TABS_SHARE, LEAST_TALL_TABS_SHARE = 0.54, 0.46  # of the width
 WIDE_DIAGRAM = 570  # enough for seven layers with their kernels, or for three with long names
+FORECAST_SHARE = 0.45  # a series is looked at in its tab
 UNDER_CANVAS, BESIDE_BOUNDARY = 32, 108  # how much taller and wider than their squares those areas are
 
 
@@ -45,6 +46,7 @@ class Situation:
         if self.folded:
             return None, 1  # which leaves it the height of the tab bar
         share = SMALL_LOWER_SHARE if self.attraction in ("diagram", "row") else LOWER_SHARE
+        share = FORECAST_SHARE if "window" in self.inputs else share
         return None, max(share * size.height(), min(theme.px(LOWEST_TABS), 0.4 * size.height()))
 
     def stage_widths(self, size: QSize) -> Sizes:

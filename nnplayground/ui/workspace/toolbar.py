@@ -226,6 +226,11 @@ class Toolbar(QToolBar):
                 "The root mean squared error over the rows, which number {count:,}. "
                 "Always guessing the mean gives {guess}."
             )
+            if data.schema.input.series:
+                tip = tr(
+                    "The root mean squared error over the rows, which number {count:,}. "
+                    "Repeating the last value gives {guess}."
+                )
         shown.value.setText(value)
         caption, count = tr(SCORE_CAPTIONS[part]), len(data.rows[part])
         if (epoch := self._document.scores_epoch) is not None:

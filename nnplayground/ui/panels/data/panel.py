@@ -60,6 +60,11 @@ class _Dial(QWidget):
         self._number.setText(self._spell(value))
 
 
+def _may_be_ordered(data: PreparedData) -> bool:
+    """Whether the rows' order can mean anything, as it can in a file."""
+    return data.split.ordered or data.dataset.timeline is not None or data.schema.source_columns is not None
+
+
 class DataPanel(Panel):
     watches = Change.DATA | Change.SETTINGS
 
@@ -88,6 +93,13 @@ class DataPanel(Panel):
         self._seed = self._field("pointSeed", tr("Point seed"), tip, partial(self._generate, "seed"))
         tip = tr("Another seed puts other rows into the test and validation sets.")
         self._split_seed = self._field("splitSeed", tr("Split seed"), tip, partial(self._split, "seed"))
+        tip = tr(
+            "Learn from the earlier rows and test on the latest, as when predicting the future. A random "
+            "split of dated rows flatters the network. Without dates, the last rows count as the latest."
+        )
+        self._ordered = check_box(tr("Test on the latest rows"), tip, self._order)
+        self._ordered.setObjectName("orderedSplit")
+        self._options.add(self._ordered, "")
         tip = tr(
             "Take each column's mean off and divide by its spread, for numeric targets too. "
             "Switched off, the network gets the numbers as they are."
@@ -131,7 +143,8 @@ class DataPanel(Panel):
         extras = [] if data is None else [feature.name for feature in possible_extras(data.schema)]
         self._fold_and_options.setVisible(splits or bool(extras))
         self._options.show_item(self._extras, bool(extras))
-        self._options.show_item(self._split_seed, splits)
+        self._options.show_item(self._split_seed, data is not None and splits and not data.split.ordered)
+        self._options.show_item(self._ordered, data is not None and splits and _may_be_ordered(data))
         self._options.show_item(self._count, generated is not None)
         self._options.show_item(self._noise, generated is not None)
         self._options.show_item(self._seed, generated is not None)
@@ -141,6 +154,7 @@ class DataPanel(Panel):
         if data is None:
             return
         self._scaled.setChecked(data.scaled)
+        self._ordered.setChecked(data.split.ordered)
         self._in_order.setChecked(not self.document.checkpoint.settings.shuffles)
         self._fold.setText((splits and split_text(data)) or tr("Data options"))
         self._test.show_value(data.split.test)
@@ -253,6 +267,10 @@ class DataPanel(Panel):
             return replace(data, split=replace(data.split, **{name: allowed}))
 
         self._gesture.change(tr("New split"), split)
+
+    def _order(self, on: bool) -> None:
+        self._split("ordered", on)
+        self._finish()
 
     def _scale(self, on: bool) -> None:
         label = tr("Scale the numbers") if on else tr("Leave the numbers unscaled")

@@ -42,8 +42,9 @@ class DataButton(QPushButton):
             self._picture, self.title = thumbnail(dataset, ratio), dataset.title
             rows = ngettext("{count:,} row", "{count:,} rows", len(dataset)).format(count=len(dataset))
             task = ngettext("{count:,} class", "{count:,} classes", classes).format(count=classes)
+            numbers = tr("forecast") if data.schema.input.series else tr("regression")
             facts = (
-                f"{self.title} · {rows} · {task if classes else tr('regression')}",
+                f"{self.title} · {rows} · {task if classes else numbers}",
                 *map(str, dataset.notes[:8]),
             )
         advice = tr("Click to choose other data. The hidden layers are kept.")
@@ -67,4 +68,5 @@ class DataButton(QPushButton):
 def split_text(data: PreparedData) -> str:
     """The parts' sizes as text, such as “120 training · 30 test”."""
     parts = [tr(COUNTS[part]).format(count=len(data.rows[part])) for part in PARTS if len(data.rows[part])]
+    parts += [tr("in order of time")] * data.split.ordered
     return " · ".join(parts + [tr("unscaled")] * (data.can_be_scaled and not data.scaled))

@@ -1,0 +1,1 @@
+"""A series: the window that the network sees, and its forecasts."""
