@@ -29,7 +29,7 @@ SCORE_CAPTIONS = {
     "test": N_("on test · guessing {guess}"),
 }
 UNITS = {"accuracy": N_("right"), "balanced_accuracy": N_("balanced"), "rmse": N_("RMSE")}
-MOST_RECALLS = 30
+MOST_RECALLS = 20
 # What a narrow toolbar gives up, in this order, until it fits. Train and the counter always stay.
 SAVINGS = (
     "undo_name",
@@ -264,5 +264,5 @@ def _by_class(data: PreparedData, score: Score) -> str:
     if not (recalls := [f"{name}: {text}" for name, text in recall_texts(data, score.recall)]):
         return ""
     other = score_text(data.held_out_part, "accuracy" if data.rare_classes else "balanced_accuracy", score)
-    listed = " · ".join([*recalls[:MOST_RECALLS], *["…"] * (len(recalls) > MOST_RECALLS)])
+    listed = "\n".join([*recalls[:MOST_RECALLS], *["…"] * (len(recalls) > MOST_RECALLS)])
     return f"\n\n{other}\n\n{tr('Recall by class')}\n{listed}"
