@@ -20,7 +20,7 @@ _TYPES |= {"string": "string", "date": "date", "{": "nominal"}
 
 
 def is_arff(lines: list[str]) -> bool:
-    """Some public files have prose above the declarations that is not marked as a comment."""
+    """Whether the first lines declare an attribute. Some public files have unmarked prose above that."""
     head = islice((line for line in map(str.strip, lines) if line and line[0] != "%"), 200)
     return any(_ATTRIBUTE.match(line) for line in head)
 

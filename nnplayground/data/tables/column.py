@@ -64,7 +64,7 @@ class TableColumn:
 
     @cached_property
     def numbers(self) -> Floats:
-        """NaN where a cell is missing or is no number."""
+        """Each row's number, or NaN where a cell is missing or is a word."""
         if not self.missing_codes:
             return self.written
         return np.where(np.isin(self.written, self.missing_codes), np.nan, self.written)
@@ -165,7 +165,7 @@ def _numbers_at(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, Numb
 
 
 def read_column(name: str, text: str, mark: Mark, unit: str | None = None) -> TableColumn:
-    """`mark` decides the cells that read both ways. `unit` is the column's commonest, unless it is given."""
+    """Parses a column. `mark` settles cells that read both ways, and `unit` defaults to the commonest."""
     sample = {cell: read_number(cell) for cell in _sample(text)}
     if unit is None:  # no other is taken unless it converts: 5 lb is not 5 kg
         units = Counter(number.unit for number in map(sample.get, _sample(text)) if number)

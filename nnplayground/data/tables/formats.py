@@ -68,7 +68,7 @@ def read_as_trained(
 def _with_trained_mark(
     table: Table, column: TableColumn, trained: NumberFormat, notes: list[Text]
 ) -> TableColumn:
-    """Settle cells such as 1,234. The file may use another mark than training did, but must then show it."""
+    """The column with cells such as 1,234 read by the mark of training, unless the file shows another."""
     row = None if column.mark and column.mark == trained.decimal_mark else doubtful_row(column.text)
     if row is None or (number := read_number(column.cell(row))) is None:
         return column

@@ -9,8 +9,8 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.data.tables.source import Declaration, Grid, check_shape
 
-_START = re.compile(r'\s*(?:\[\s*[{\[]|\{\s*")')
-_NEXT = re.compile(r"\S")
+_BETWEEN = re.compile(r"(?:\s|(?:```|//|#).*)*+")  # white space, comments and Markdown's fences
+_START = re.compile(_BETWEEN.pattern + r'(?:\[\s*[{\[]|\{\s*")')
 
 
 def is_json(text: str) -> bool:
@@ -34,7 +34,9 @@ def json_grid(text: str) -> Grid:
         raise PlaygroundError(message.format(line=error.lineno, column=error.colno)) from None
     except RecursionError:
         rows = []
-    if not (names := list(dict.fromkeys(name for row in rows for name in row))):
+    if not (
+        names := list(dict.fromkeys(name for row in (max(rows, key=len, default={}), *rows) for name in row))
+    ):
         raise PlaygroundError(
             tr("This JSON is not a table: it must hold one list of records, or one on each line.")
         )
@@ -45,8 +47,8 @@ def json_grid(text: str) -> Grid:
 
 def _values(text: str) -> Iterator[Any]:
     decoder, end = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str), 0
-    while start := _NEXT.search(text, end):
-        value, end = decoder.raw_decode(text, start.start())
+    while (gap := _BETWEEN.match(text, end)) and gap.end() < len(text):
+        value, end = decoder.raw_decode(text, gap.end())
         yield value
 
 
@@ -54,7 +56,7 @@ def _fields(value: object, name: str) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict | list):
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value, 1):
             yield from _fields(inner, f"{name}.{key}" if name else str(key))
-    elif value is not None:
-        cell = value if isinstance(value, str) else json.dumps(value)
+    else:
+        cell = value if isinstance(value, str) else "" if value is None else json.dumps(value)
         # An escape can stand for half of a character.
         yield name.encode(errors="replace").decode(), cell.encode(errors="replace").decode().replace("\0", "")

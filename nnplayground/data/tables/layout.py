@@ -18,6 +18,7 @@ _SUMMARY = re.compile(rf"(?:(?:grand )?(?:{TOTAL_WORDS})|mean|average|median|mit
 _STATISTIC = re.compile(
     r"(?:s\.?[de]|σ|st(?:d|andard)?\.? ?(?:dev\w*|abw\w*)?|m(?:in|ax)(?:imum)?|n|count):?"
 )
+_LIMIT = re.compile(r"[<>≤≥][= ]*\d")  # below the first row, <0.5 is a measurement
 _RULE = re.compile(r"[-=_:+ ]*[-=_]{3}[-=_:+ ]*")
 
 
@@ -78,7 +79,7 @@ def trimmed(cells: list[str]) -> list[str]:
 
 
 def find_layout(head: list[Row], header: bool | None, values: Collection[str]) -> TableLayout:
-    """Judge from the first rows. `values` are folded words that are known to be data, not names."""
+    """The layout, judged from the first rows. `values` are folded words known to be data, not names."""
     body = [cells for _, cells in head[len(head) // 2 :]]
     width = Counter(len(cells) for cells in body).most_common(1)[0][0]
     body = [cells for cells in body if len(cells) == width]
@@ -97,14 +98,14 @@ def find_layout(head: list[Row], header: bool | None, values: Collection[str]) -
         if index == 0 and _counts_up(cells) and not any(map(_counts_up, body)):
             # Among small whole numbers, 0, 1, 2 is a likely row of data.
             return width > 4 or not all(cell.isdecimal() for other in body for cell in other)
-        words = sum(_is_word(cells[at]) for at in numeric)
+        words = sum(_is_word(cells[at]) and not (index and _LIMIT.match(cells[at])) for at in numeric)
         if words > 1 and not any(_is_number(cells[at]) for at in numeric):
             return True
         later = [other for _, other in head[index + 1 :] if len(other) == width and other != cells]
         texts = [(at, fold(cells[at])) for at in judged if at not in numeric and cells[at].strip()]
         repeats = sum(text in values or any(fold(other[at]) == text for other in later) for at, text in texts)
         if numeric:
-            words += words > 0 and _lacks_only_first(cells)
+            words += words > 0 and not repeats and _lacks_only_first(cells)
             return words > 0 and 2 * (words + len(texts) - repeats) > len(numeric) + len(texts)
         return 2 * repeats < len(texts)
 

@@ -16,7 +16,7 @@ _IMAGE_WIDTHS = (range(240, 257), range(728, 785))
 
 
 def is_libsvm(lines: list[str]) -> bool:
-    """Unlike durations such as 4:45 between spaces, indices rise along a line, and low ones recur."""
+    """Whether the lines hold index:value pairs. Unlike durations such as 4:45, indices start low and rise."""
     sample = [_LINE.fullmatch(line) for _, line in islice(_statements(lines), 20)]
     indices = [[*map(int, _INDEX.findall(line[2]))] for line in sample if line]
     if not any(indices) or len(indices) < 0.8 * len(sample):
@@ -27,7 +27,7 @@ def is_libsvm(lines: list[str]) -> bool:
 
 
 def libsvm_grid(lines: list[str], wanted: Collection[str]) -> Grid:
-    """The columns are `label`, then `feature 1` and so on, at least as far as those among `wanted`."""
+    """The rows, under `label`, `feature 1` and so on, at least as far as the columns among `wanted`."""
     found: set[str] = set()
     size = 0
     for _, line in _statements(lines):

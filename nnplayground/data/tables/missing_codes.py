@@ -60,7 +60,7 @@ def codes_in_new_rows(numbers: Floats, trained: NumberFormat, known: Collection[
 
 
 def parse_codes(text: str) -> tuple[float, ...]:
-    """Codes as a user types them: “-999 9999”, “-999, 9999” or “-99,9; 9999”."""
+    """Parses codes as a user types them: “-999 9999”, “-999, 9999” or “-99,9; 9999”."""
     codes = set()
     for word in re.split(r"[;\s]+|,(?=[\s−-]|$)", text):
         number = read_number(word)

@@ -45,7 +45,7 @@ def _labelled(columns: Sequence[TableColumn]) -> NDArray[np.bool_]:
     """Whether each row has a word such as “total” in its first cells."""
     labelled = np.zeros(len(columns[0].written), bool)
     for column in columns[:2]:
-        if labels := set(filter(_LABEL.search, column.strays)):
+        if labels := set(filter(_LABEL.search, column.strays if column.is_numeric else column.spellings)):
             labelled |= [cell in labels for cell in column.text.split(JOINT)]
     return labelled
 
@@ -57,6 +57,8 @@ def _sums(numbers: Floats, labelled: NDArray[np.bool_], fewest_terms: int, first
     sums = above.sum(axis=0) + rows.cumsum(axis=0) - rows
     terms = np.count_nonzero(above, axis=0) + filled.cumsum(axis=0) - filled
     exact = filled & (np.abs(rows - sums) <= 1e-9 * np.abs(rows))
-    several = (exact & (terms >= fewest_terms)).sum(axis=1) > np.maximum(filled.sum(axis=1) / 2, 1)
+    # Terms of both signs cancel, and then reach an ordinary value by chance.
+    telling = 1.2 * np.abs(rows) > np.abs(above).sum(axis=0) + np.abs(rows).cumsum(axis=0) - np.abs(rows)
+    several = (exact & telling & (terms >= fewest_terms)).sum(axis=1) > np.maximum(filled.sum(axis=1) / 2, 1)
     by_label = labelled[first:] & (exact & (terms >= min(fewest_terms, 2))).any(axis=1)
     return [first + int(row) for row in np.flatnonzero(several | by_label)]

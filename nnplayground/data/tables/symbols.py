@@ -17,8 +17,8 @@ _FEW_VALUES = 10
 
 def with_guessed_symbols(column: TableColumn, missing: Collection[str] | None) -> TableColumn:
     """The column with its ticks or limits read, and with NA as a category among codes such as EU."""
-    codes = missing is None and len(column.strays) > 1 and all(map(_CODE.fullmatch, column.strays))
-    if not column.is_numeric and ((codes and "NA" in column.cells()) or missing == ()):
+    codes = not column.is_numeric and column.distinct > 1 and all(map(_CODE.fullmatch, column.spellings))
+    if missing == () or (missing is None and codes and "NA" in column.cells()):
         column = replace(column, keeps_na=True)
     if column.distinct == 1 and column.present < len(column.written):
         tick = column.categories[0][0]

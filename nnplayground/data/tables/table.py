@@ -91,7 +91,7 @@ class Table:
         )
 
     def place(self, column: TableColumn, row: int) -> dict[str, object]:
-        """A message's `cell`, `row` and `column`."""
+        """The fields `cell`, `row` and `column` for a message about one cell."""
         return {"cell": quoted(column.cell(row)), "row": self.row_numbers[row], "column": quoted(column.name)}
 
 
@@ -103,13 +103,13 @@ def read_table(
     report: Report = silent,
     options: ReadOptions = GUESS,
 ) -> Table:
-    """Read a file (a Path) or pasted text (a str). `report` gets the share done, and may raise to cancel."""
+    """Reads a file (a Path) or pasted text (a str). `report` gets the share done, and may raise to cancel."""
     if isinstance(source, Path):
         table = parse_table(source, read_bytes(source), report, sheet=sheet, header=header, options=options)
     else:
         check_bytes(len(source))
         text = source.encode(errors="replace").decode()  # a clipboard can hold half of a character
-        table = _arrange(tr("Pasted table"), _text_grid(text, ()), header, (), options, report)
+        table = _table_from_grid(tr("Pasted table"), _text_grid(text, ()), header, (), options, report)
     return with_guessed_formats(table)
 
 
@@ -139,7 +139,7 @@ def parse_table(
     else:
         grid = _text_grid(decode(data), wanted)
     name = Path(re.sub(r"\.(?:gz|bz2|xz)$", "", path.name)).stem
-    return _arrange(name, grid, header, values, options, stage(report, 0.1, 1.0))
+    return _table_from_grid(name, grid, header, values, options, stage(report, 0.1, 1.0))
 
 
 def with_guessed_formats(table: Table) -> Table:
@@ -205,7 +205,7 @@ def _text_grid(text: str, wanted: Collection[str]) -> Grid:
     return libsvm_grid(lines, wanted) if is_libsvm(lines) else text_grid(lines)
 
 
-def _arrange(
+def _table_from_grid(
     name: str, grid: Grid, header: bool | None, values: Collection[str], options: ReadOptions, report: Report
 ) -> Table:
     report(0.0)

@@ -94,7 +94,7 @@ def workbook_grid(
 
 
 def _test_sheets(matches: dict[str, int]) -> list[str]:
-    """Of several sheets with the same columns, the largest is more likely the one that was trained on."""
+    """The sheets to test on. Among equals the name decides, since the largest is likely the training data."""
     best = [name for name, count in matches.items() if count == max(matches.values())]
     named = [name for name in best if re.search("test|тест", fold(name))]
     if len(named or best) > 1 and max(matches.values()):
@@ -104,7 +104,7 @@ def _test_sheets(matches: dict[str, int]) -> list[str]:
 
 
 def _find_sheet(sheet: str, names: tuple[str, ...]) -> str:
-    """By its name in any letter case, or by its number from 1."""
+    """The sheet with that name in any letter case, or with that number from 1."""
     known = {str(at): name for at, name in enumerate(names, 1)} | {fold(name): name for name in names}
     if fold(sheet) not in known:
         message = tr("There is no sheet {sheet}, only {names}.")
@@ -151,12 +151,12 @@ def _xlsx_area(xml: bytes, report: Report) -> int:
 
 
 def _column_number(letters: bytes) -> int:
-    """From 1: A is 1 and AA is 27."""
+    """The number of a column's letters: A is 1 and AA is 27."""
     return sum(26**at * (code & 31) for at, code in enumerate(letters[:8][::-1]))
 
 
 def _xlsx_percentages(parts: dict[str, bytes], sheet: str) -> dict[int, int]:
-    """Calamine gives 0.1 for a cell that shows 10%, and does not tell its format."""
+    """Each column's first row in percent. Calamine gives 0.1 for 10%, and does not tell the format."""
 
     def elements(part: str, path: str) -> list[ElementTree.Element]:
         return ElementTree.fromstring(parts.get(f"xl/{part}", b"<a/>")).findall(path)
@@ -181,7 +181,7 @@ def _xlsx_percentages(parts: dict[str, bytes], sheet: str) -> dict[int, int]:
 
 
 def _ods_formatting(xml: bytes, report: Report) -> list[_Formatting]:
-    """One for each sheet. Empty cells at the edges take no memory, so they are not part of its area."""
+    """Each sheet's formatting. Empty cells at the edges take no memory, so they are not part of its area."""
     sheets = [_Formatting()]  # the first takes what a damaged file has outside any sheet
     top = bottom = column = width = 0
     for tag in _matches(_ODS_TAG, xml, report):

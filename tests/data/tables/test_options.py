@@ -52,6 +52,14 @@ def test_one_sum_needs_a_label_and_is_otherwise_kept_with_a_note():
     assert len(doubtful) == 13 and "may be a total, in row 14" in said(doubtful)
 
 
+def test_signed_numbers_that_happen_to_add_up_are_data():
+    assert len(read_table(text("a,b", [(5, -4), (-3, 6), (1, 2), (3, 4), (2, 2)]))) == 5
+
+
+def test_a_gap_in_the_first_record_does_not_reorder_the_columns():
+    assert read_table('[{"b": null, "c": 1}, {"a": 1, "b": 2, "c": 3}]').names == ("a", "b", "c")
+
+
 def test_totals_are_kept_on_request_and_always_get_a_prediction(save):
     path = save(text("shop,a,b", [*SHOPS[:5], total("", SHOPS[:5]), *SHOPS[5:], total("Total", SHOPS)]))
     dataset = built(path)
@@ -140,6 +148,10 @@ def test_unusual_headers(header):
     assert (table.has_header, len(table), len(table.columns)) == (True, 73, 3)
 
 
+def test_a_first_row_of_gaps_and_limits_is_data():
+    assert len(read_table(text("a,b,c", [("", "<2", "u"), *((*row[1:], "u") for row in SHOPS)]))) == 13
+
+
 def test_feet_and_inches():
     assert read_table(one_column(["5'11\"", "6'", "4 ft 2 in"] * 3)).columns[0].numbers[:3].tolist() == [
         71,
@@ -163,8 +175,9 @@ RECORDS = [{"size": {"w": n + 0.125}, "ok": n > 1, "tag": "a, b" if n else None}
         json.dumps(RECORDS, indent=1),
         json.dumps({"n": 3, "data": RECORDS}),
         "\n".join(map(json.dumps, RECORDS)),
+        f"```json\n// three\n{json.dumps(RECORDS)}\n```",
     ],
-    ids=["list", "wrapped", "lines"],
+    ids=["list", "wrapped", "lines", "fenced"],
 )
 def test_json(content):
     table = read_table(content)
