@@ -27,11 +27,7 @@ from nnplayground.data.tables.encode import (
 )
 from nnplayground.data.tables.formats import read_as_trained
 from nnplayground.data.tables.idx import is_idx, read_idx
-from nnplayground.data.tables.images import (
-    DIGITS,
-    one_hot_codes,
-    square_images,
-)
+from nnplayground.data.tables.images import DIGITS, one_hot_codes, square_images
 from nnplayground.data.tables.matching import match_columns
 from nnplayground.data.tables.source import Report, listed, quoted, read_bytes, silent, stage
 from nnplayground.data.tables.table import Table, parse_table, with_guessed_mark
@@ -60,9 +56,8 @@ def read_rows(
     if is_idx(data):
         return _idx_rows(path, data, schema, report)
     names = [feature.name for feature in schema.features]
-    values = {fold(value) for feature in schema.features for value in feature.categories} - {
-        *map(fold, names)
-    }
+    values = {fold(value) for feature in schema.features for value in feature.categories}
+    values -= set(map(fold, names))
     table = parse_table(
         path,
         data,
