@@ -54,7 +54,7 @@ def test_the_window_moves_into_the_future_and_changes_its_length(opened, qtbot):
     click(chart, Axes(chart, part=(0, 0.15, 1, 0.85)).point(62, 40).toTuple())
     qtbot.keyClick(chart, Qt.Key.Key_Right)
     (reading,) = panel.verdict.readings
-    assert reading.target == "level · 63" and float(reading.answer) == pytest.approx(
+    assert panel.time.text() == "63" and float(reading.answer) == pytest.approx(
         model.predict(VALUES)[2], 1e-5
     )
     type_into(panel.length, "31")

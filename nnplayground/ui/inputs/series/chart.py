@@ -86,7 +86,8 @@ class ForecastChart(Plot):
         held_out = self._in_view(forecasts.places, forecasts.held_out)
         future = self._in_view(np.arange(len(values) - 1, len(xs)), np.r_[values[-1], forecasts.future])
         heights = np.r_[known[1], held_out[1], future[1]]
-        reach = np.ptp(values)  # an untrained network's future may run off the chart
+        # There is room for a trend to go on, but a future that explodes runs off the chart.
+        reach = np.ptp(values) * (0.25 + 2 * len(forecasts.future) / len(values))
         low, high = np.clip([heights.min(), heights.max()], values.min() - reach, values.max() + reach)
         keys = [
             Key(colours.muted, data.schema.input.series.name if data.schema.input.series else ""),

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtWidgets import QSizePolicy
 
 from nnplayground.base.i18n import tr
 from nnplayground.data.series import check_window, with_window
@@ -42,8 +43,11 @@ class WindowPanel(Panel):
         self.setLayout(column(heading, self.chart, spacing=4, stretch={1: 1}))
 
         self.verdict = Verdict()
-        self.last, self.step = Readout("muted", CENTRE), Readout("muted", CENTRE)
-        self.companion = holding(column(STRETCH, self.verdict, self.last, self.step, STRETCH, spacing=2))
+        self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.time, self.last, self.step = (Readout("muted", CENTRE) for _ in range(3))
+        self.companion = holding(
+            column(STRETCH, self.time, self.verdict, self.last, self.step, STRETCH, spacing=2)
+        )
 
     def refresh(self, changes: Change) -> None:
         now, view = self.document.checkpoint, self.document.view
@@ -61,9 +65,9 @@ class WindowPanel(Panel):
         remark = tr("the future")
         if window.truth is not None:
             remark = tr("target: {answer}").format(answer=show(window.truth, DIGITS))
-        title = f"{series_of(now).name} · {time}"
+        self.time.setText(time)
         self.verdict.present(
-            [TargetAnswer(title, show(last + step, DIGITS), remark)], False, now.is_untrained
+            [TargetAnswer(series_of(now).name, show(last + step, DIGITS), remark)], False, now.is_untrained
         )
         self.last.setText(tr("= last value {last}").format(last=show(last, DIGITS)))
         self.step.setText(tr("+ change {change}").format(change=show(step, DIGITS)))
