@@ -111,6 +111,15 @@ def test_any_column_can_be_read_as_a_series(tmp_path):
     assert dataset.timeline.texts(dataset.timeline.future(1)) == ["1940"] and dataset.schema.input.size == 10
 
 
+def test_a_row_counter_is_left_out_and_a_clock_is_added_to_the_date(tmp_path):
+    path = tmp_path / "a.csv"
+    lines = (f"{n},0{1 + n // 24}.03.2024,{n % 24:02}:00,{NOISE[n]}" for n in range(48))
+    path.write_text("\n".join([",date,time,level", *lines]))
+    timeline = api.build(path).checkpoint.data.dataset.timeline
+    assert timeline.values.tolist() == NOISE[:48].tolist()
+    assert timeline.texts(timeline.future(1)) == ["2024-03-03 00:00"]
+
+
 def test_refusals_name_their_cause(trained, tmp_path):
     model, path = trained
     for attempt, words in (

@@ -95,7 +95,8 @@ def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
             "No column is left as an input for predicting {target}. "
             "Ids, names, dates, free text and constant columns are left out."
         )
-        raise PlaygroundError(message.format(target=listed(output.names)))
+        hint = [] if output.classes else [tr("To forecast it from its own past, give --as series.")]
+        raise PlaygroundError(" ".join([message.format(target=listed(output.names)), *hint]))
     check_size(int(keep.sum()), plan.input_count)
 
     if plan.images:

@@ -70,6 +70,8 @@ def guess_plan(table: Table, target: str | Sequence[str] | None = None, options:
         plan = plan.with_role(at, "target", reason)
     if options.read_as == "series":
         return plan.as_series(True)
+    if options.read_as is None and any(column.is_time for column in plan.columns):
+        return plan  # without inputs it is a series, and needs no counter to stand in
     first = table.columns[0]
     spare = plan.columns[0].role == "ignored" and not (is_id_name(first.name) or is_counter_name(first.name))
     if not plan.input_count and spare and 0 not in stated and _counts_rows(table, first):  # x = 1, 2, 3, …

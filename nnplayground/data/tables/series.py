@@ -53,7 +53,9 @@ def is_series(table: Table, plan: Plan) -> bool:
     targets = plan.places("target")
     if plan.input_count or len(targets) != 1 or not table.columns[targets[0]].is_numeric:
         return False
-    return _time_column(table, plan, or_first=True) is not None
+    return any(each.is_time for each in plan.columns if each.role != "target") or bool(
+        _time_column(table, plan, or_first=True)
+    )
 
 
 def build_series(table: Table, plan: Plan) -> Dataset:
@@ -64,7 +66,12 @@ def build_series(table: Table, plan: Plan) -> Dataset:
     timeline = _series_of(table, plan, column, notes)
     spec = Series(name=column.name, window=usual_window(len(timeline.times)), format=number_format(column))
     intro = lazy_tr("Read {column} as a series: its last values forecast the next.")
-    others = [each.name for each in plan.columns if each.name not in (column.name, timeline.name)]
+    used = {
+        column.name,
+        timeline.name,
+        *(each.name for each in plan.columns if each.is_time and timeline.name),
+    }
+    others = [name for name in table.names if name not in used]
     notes += [lazy_tr("Left out {columns}.").format(columns=listed(others, 20))] if others else []
     return series_dataset(table.name, spec, timeline, (intro.format(column=quoted(column.name)), *notes))
 

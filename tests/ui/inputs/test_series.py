@@ -14,6 +14,8 @@ from nnplayground.ui.style import theme
 from tests.project.test_series import SERIES
 from tests.ui.charts.reading import Axes, everywhere
 from tests.ui.driving import click, settle, type_into
+from tests.ui.files.answering import drop, run
+from tests.ui.files.test_importing import press, preview_of
 
 VALUES = SERIES["season"][:60] + 40
 
@@ -78,6 +80,20 @@ def test_every_tab_opens_with_either_split(opened, qtbot):
             window.workspace.panel(spec.name)
             settle(qtbot, window)
             window.repaint()  # an error while painting fails the test
+
+
+def test_a_column_is_made_a_series_in_the_preview_and_continued_into_a_file(open_window, qtbot, tmp_path):
+    path, out, window = tmp_path / "a.csv", tmp_path / "out.csv", open_window("xor")
+    path.write_text("\n".join(["year,flow", *(f"{1900 + n},{each}" for n, each in enumerate(VALUES))]))
+    drop(qtbot, window, path)
+    preview = preview_of(window)
+    press(qtbot, window, preview.series)
+    assert preview.summary.text().startswith("A series: 45 rows")
+    press(qtbot, window, preview.use_button)
+    run(qtbot, window, "predictFile", read=path, write=out)
+    years, forecasts = np.loadtxt(out, delimiter=",", skiprows=1, encoding="utf-8-sig").T
+    assert years.tolist() == list(range(1960, 1975))
+    assert forecasts == pytest.approx(api.Model(window.document.project()).predict(VALUES))
 
 
 @pytest.mark.parametrize(

@@ -138,5 +138,7 @@ def _verdict(review: Review, place: int) -> tuple[str, str, str]:
 
 def _values(review: Review, place: int) -> list[str]:
     dataset = review.data.dataset
+    if (series := dataset.schema.input.series) and (timeline := dataset.timeline):
+        return timeline.texts(timeline.times[review.rows[place] + series.window])
     most = 0 if dataset.schema.input.picture else FEATURES_LISTED
     return row_in_words(dataset.shown_schema, dataset.inputs[review.rows[place]], most)
