@@ -202,6 +202,7 @@ class ImportPreview(QDialog):
 
     def _read_as_series(self, on: bool) -> None:
         assert self.reading.plan is not None
+        self.network.show_value("new")  # layers that suited the table do not suit its series
         self.reading = replace(self.reading, plan=self.reading.plan.as_series(on))
         self._read_with(read_as="series" if on else "table")
 
