@@ -12,7 +12,7 @@ from nnplayground.base.i18n import in_english
 from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.activations import Activation
-from nnplayground.engine.architecture import Architecture
+from nnplayground.engine.architecture import Architecture, ParameterBlock
 from nnplayground.engine.layers import Connection, Layer, Shape, SkipKind, WeightedSum
 from nnplayground.engine.network import Network
 from nnplayground.state.checkpoint import Checkpoint
@@ -43,6 +43,7 @@ class GraphLayer:
     links: dict[int, Weights]  # by source, for the connections that are weighted sums
     skips: tuple[tuple[int, SkipKind], ...]  # each one's source and kind
     parameters: dict[str, Floats]  # by name; a column with a value for each map broadcasts as biases do
+    kept: dict[str, Floats]  # for the parameters in which any entry is cut: 0 for those and 1 for the others
     biases: Floats | None
     switches: Floats | None  # 0 for each neuron or map that is switched off, where any is
     tie_margin: float  # taken off z before an activation that jumps, so that a tie stays a tie
@@ -103,7 +104,7 @@ def _graph_layer(network: Network, index: int) -> GraphLayer:
     architecture, layer = network.architecture, network.layers[index]
     height, width, channels = shape = architecture.shapes[index]
     has_maps, incoming = _has_maps(architecture, index), architecture.incoming[index]
-    own = network.parameters_of(incoming[0]) if incoming else {}
+    own = [block for block in architecture.blocks_of(index) if block.connection in incoming[:1]]
     on = ~np.isin(architecture.channel_ids(index), layer.off)
     return GraphLayer(
         index,
@@ -117,9 +118,11 @@ def _graph_layer(network: Network, index: int) -> GraphLayer:
                 (architecture.index_of(s.source), s.kind) for s in architecture.skips if s.target == layer.id
             )
         ),
+        {block.parameter.name: _laid_out(network.values(block), block, has_maps) for block in own},
         {
-            name: _by_map(each[:, 0], shape, has_maps) if each.shape == (channels, 1) else each
-            for name, each in own.items()
+            block.parameter.name: _laid_out((~network.cut[block.span]).astype(np.float32), block, has_maps)
+            for block in own
+            if network.cut is not None and network.cut[block.span].any()
         },
         _by_map(network.biases(index), shape, has_maps) if layer.biases else None,
         None if on.all() else _by_map(on.astype(np.float32), shape, has_maps),
@@ -141,6 +144,20 @@ def _by_map(values: Floats, shape: Shape, has_maps: bool) -> Floats:
     if not has_maps:
         return values
     return values.reshape((1, 1, -1) if len(values) == shape.channels else shape).transpose(2, 0, 1)
+
+
+def _laid_out(values: Floats, block: ParameterBlock, has_maps: bool) -> Floats:
+    """A named parameter in the exporters' layout: an axis with a place for each unit goes map by map."""
+    assert block.connection is not None
+    shapes = {"source": block.connection.source_shape, "target": block.connection.target_shape}
+    axes, values = block.parameter.axes, values.reshape(block.parameter.shape)
+    if axes == ("target", None) and values.shape[1] == 1:
+        return _by_map(values[:, 0], shapes["target"], has_maps)
+    for axis, owner in enumerate(axes):
+        if owner is not None:
+            by_position = np.arange(values.shape[axis]).reshape(-1, shapes[owner].channels)
+            values = values.take(by_position.T.ravel(), axis)
+    return values
 
 
 def _weights(network: Network, connection: Connection) -> Weights:

@@ -211,9 +211,15 @@ class _Module:
         return " + ".join(terms)
 
     def _parameter(self, layer: GraphLayer, name: str) -> str:
-        """Adds one of the layer's named parameters as a member, and returns the member's name."""
-        values = self._arrays.add(f"{name.upper()}{layer.index}", layer.parameters[name])
-        return self._member(f"{name}{layer.index}", f"nn.Parameter({values}.float())", layer.settings.frozen)
+        """Adds one of the layer's named parameters as a member, and returns an expression for it."""
+        own = f"{name}{layer.index}"
+        values = self._arrays.add(own.upper(), layer.parameters[name])
+        member = self._member(own, f"nn.Parameter({values}.float())", layer.settings.frozen)
+        if name not in layer.kept:
+            return member
+        kept = self._arrays.add(f"KEPT_{own.upper()}", layer.kept[name])
+        self._members.append(f'self.register_buffer("kept_{own}", {kept}.float())')
+        return f"({member} * self.kept_{own})"
 
     def _pool(self, index: int, module: str) -> str:
         return f"{self._member(f'layer{index}', module)}(a{index - 1})"

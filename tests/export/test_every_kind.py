@@ -9,12 +9,15 @@ import pytest
 
 from nnplayground.api import Model
 from nnplayground.editing import edits
+from nnplayground.engine.layers import convolution, dense, of_kind
+from nnplayground.engine.layers.normalisation import LayerNorm
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.explain.diagnosis import fixes
 from nnplayground.explain.maths.formulas import function_latex
+from nnplayground.export.graph import graph_layers
 from nnplayground.project.examples import EXAMPLES
-from tests.projects import EVERY_KIND
+from tests.projects import EVERY_KIND, images, make
 
 
 @pytest.fixture(params=EVERY_KIND)
@@ -61,6 +64,38 @@ def test_torch_predicts_and_trains_as_the_engine_does(model, tmp_path):
     change = np.abs(after - before).max()
     assert change > 0
     np.testing.assert_allclose(module["predict"](rows), after, rtol=0, atol=0.01 * change)
+
+
+def test_columns_for_the_units_of_maps_go_map_by_map(bare_kind):
+    layers = convolution(2, stride=4), of_kind(bare_kind, 4, "tanh"), dense(3, "softmax")
+    network = make(images((-1.0, 1.0)), *layers).current.network
+    maps = np.random.default_rng(0).normal(size=(4, 4, 2))
+    np.testing.assert_allclose(
+        graph_layers(network)[2].parameters["down"] @ maps.transpose(2, 0, 1).ravel(),
+        network.parameters_of(network.architecture.incoming[2][0])["down"] @ maps.ravel(),
+    )
+
+
+def test_a_matrix_behind_a_single_neuron_stays_a_matrix(bare_kind):
+    network = make(None, dense(1), of_kind(bare_kind, 3, "tanh"), dense(2)).current.network
+    assert graph_layers(network)[2].parameters["down"].shape == (3, 1)
+
+
+def test_torch_holds_the_pruned_entries_of_a_named_parameter_at_zero(monkeypatch, tmp_path):
+    pytest.importorskip("torch")
+    own = LayerNorm.parameters.fget
+    monkeypatch.setattr(
+        LayerNorm, "parameters", property(lambda self: (replace(own(self)[0], decays=True, start=0.0),))
+    )
+    layers = convolution(6, stride=4), of_kind("layer-norm", 1, "linear"), dense(3, "softmax")
+    model = Model(make(images((-1.0, 1.0)), *layers, cut=0.5))
+    model.export(tmp_path / "network.py", torch=True)
+    module = runpy.run_path(str(tmp_path / "network.py"))
+    before = module["model"].gains2.detach().numpy().copy()
+    module["train"](training_rows(model), model.checkpoint.data.answers("train"), epochs=2)
+    after = module["model"].gains2.detach().numpy()
+    assert before.any() and not before.all()
+    np.testing.assert_array_equal(after == before, before == 0)
 
 
 def test_latex(model, tmp_path):
