@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from nnplayground.engine.layers import dense, of_kind
 from nnplayground.explain.maths import formulas
 from nnplayground.explain.maths.arithmetic import cost_equation
 from nnplayground.explain.maths.sheet import sheet_of, step_on_row
@@ -11,7 +12,8 @@ from nnplayground.export.latex import latex_document
 from nnplayground.export.latex_text import CYRILLIC, MATHS, SIGNS, document, plain_text
 from nnplayground.export.worked_sheet import sheet_latex
 from nnplayground.project.examples import EXAMPLES
-from tests.projects import EVERY_KIND
+from tests.bare_layer import Bottleneck
+from tests.projects import EVERY_KIND, make
 
 
 def test_a_small_network_is_written_out_with_its_numbers():
@@ -34,6 +36,14 @@ def test_formulas_close_their_brackets_and_name_every_block(project):
             block.latex in "".join(each.latex for each in made) for block in formulas.blocks(now.network)
         )
     assert sum(block.count for block in formulas.blocks(now.network)) == now.network.architecture.size
+
+
+def test_the_whole_formula_defines_a_layer_that_is_read_twice(bare_kind, monkeypatch):
+    monkeypatch.setattr(Bottleneck, "formula", r"($up $source) \odot ($down $source)")
+    now = make(None, dense(3), of_kind(bare_kind, 3, "tanh"), dense(2)).current
+    whole, where = formulas.nested_formulas(now)
+    assert r"V^{(2)} \mathbf{a}^{(1)}" in whole.latex
+    assert where.latex.startswith(r"\mathbf{a}^{(1)} = \operatorname{tanh}(W^{(1)}")
 
 
 def test_the_cost_adds_its_penalties(project_named):

@@ -228,11 +228,12 @@ def layer_formulas(now: Checkpoint) -> list[Formula]:
 
 
 def nested_formulas(now: Checkpoint) -> list[Formula]:
-    """The network as one function. A skip connection's source keeps its name, or the length would double."""
+    """The network as one function. A layer that is read again keeps its name, or the length would double."""
     network = now.network
     whole = Formula(tr("The whole network is one function"), _nested(network, network.architecture.output))
-    reused = sorted({each.source for each in network.architecture.connections if each.skips and each.source})
-    named = [Formula(tr("where"), _nested(network, layer)) for layer in reused]
+    connections = network.architecture.connections
+    reused = {each.source for each in connections if each.skips or each.formula.count("$source") > 1}
+    named = [Formula(tr("where"), _nested(network, layer)) for layer in sorted(reused - {0})]
     return [*input_formulas(now), whole, *named, *_output_formulas(now)]
 
 
