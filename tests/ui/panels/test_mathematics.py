@@ -57,7 +57,7 @@ def test_hundreds_of_terms_add_up_and_the_selected_one_is_shown(show):
     _, document, panel = show("net-2", "neuron")
     panel.form.buttons["list"].click()
     picture, link = panel.picture, Spot(1, 3, (0, 200))
-    assert "training row" in panel.caption.text()
+    assert "training sample" in panel.caption.text()
     document.view.select(link)
     seen = set()
     for _ in range(2):
