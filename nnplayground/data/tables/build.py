@@ -46,7 +46,7 @@ from nnplayground.data.tables.images import (
     one_hot_codes,
     square_images,
 )
-from nnplayground.data.tables.plan import Plan, describe
+from nnplayground.data.tables.plan import Plan, notes_on
 from nnplayground.data.tables.series import build_series, is_series, timeline_of
 from nnplayground.data.tables.source import Report, listed, quoted, read_bytes, silent, stage
 from nnplayground.data.tables.table import Table, parse_table, with_guessed_formats
@@ -75,7 +75,7 @@ def load_dataset(
     table = with_guessed_formats(table)
     plan = guess_plan(table, target, options)
     dataset = build_dataset(table, plan, stage(report, 0.8, 1.0))
-    described = () if dataset.schema.input.series else describe(plan)
+    described = () if dataset.schema.input.series else notes_on(plan)
     return replace(dataset, notes=(*described, *dataset.notes))
 
 

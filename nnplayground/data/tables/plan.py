@@ -97,8 +97,13 @@ class Plan:
         return replace(self, images=images and self.can_be_images)
 
 
-def describe(plan: Plan) -> list[Text]:
+def describe(plan: Plan) -> list[str]:
     """The plan in words, a line for each column and one for the whole."""
+    return list(map(str, notes_on(plan)))
+
+
+def notes_on(plan: Plan) -> list[Text]:
+    """The lines of `describe`, not yet translated, so that a data set can both show and save them."""
     lines: list[Text] = []
     numbers, targets = plan.places("number"), plan.places("target")
     summed_up = numbers if len(numbers) > _LISTED_COLUMNS else []

@@ -112,7 +112,7 @@ def test_a_counting_column_is_kept_when_it_is_the_only_input():
 def test_every_guess_can_be_overridden():
     table = beside_others("grade", [i % 3 for i in ROWS])
     plan = guess_plan(table)
-    assert list(map(str, describe(plan))) == [
+    assert describe(plan) == [
         "grade: number (0 to 2)",
         "x: number (0 to 14.5)",
         "answer: target (the last column)",
