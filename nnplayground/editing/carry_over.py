@@ -45,12 +45,9 @@ def carried_over(
     if not these_neurons:
         architecture = keeping_most_useful(before, architecture)
     plain = _unadjusted(now, old, architecture, now.data)
-    adjusted = _imitation(now, before, architecture)
-    if (
-        _unexplained_variance(adjusted.network, before)
-        < _unexplained_variance(plain.network, before) - NEGLIGIBLE
-    ):
-        return replace(adjusted, unadjusted=plain)
+    network, transfer, variance = _imitation(now, before, architecture)
+    if variance < _unexplained_variance(plain.network, before) - NEGLIGIBLE:
+        return replace(_with_network(now, network, transfer), unadjusted=plain)
     return plain
 
 
@@ -93,18 +90,23 @@ def warming_up(now: Checkpoint) -> Checkpoint:
     return replace(now, progress=replace(progress, rate=rate))
 
 
-def _imitation(now: Checkpoint, before: LazyForward, architecture: Architecture) -> Checkpoint:
-    """The run in that architecture, with the weights that answer most like the old network."""
+def _imitation(
+    now: Checkpoint, before: LazyForward, architecture: Architecture
+) -> tuple[Network, Transfer, float]:
+    """The network that answers most like the old one, its transfer, and the variance left unexplained."""
     old, rows = before.network, before.z[0]
     plans = [architecture]
     if by_place := matched_by_place(old.architecture, architecture):
         plans.append(keeping_most_useful(before, by_place))
     fits = (Transfer(old, plan, _seed(now, architecture), rows, before) for plan in plans)
-    best = min(fits, key=lambda each: _unexplained_variance(each.network, before))
+    variance, best = min(
+        ((_unexplained_variance(each.network, before), each) for each in fits), key=lambda pair: pair[0]
+    )
     network = replace(best.network, architecture=architecture)
-    if _unexplained_variance(network, before) > HARMLESS:
+    if variance > HARMLESS:
         network = distilled(network, rows, before.outputs(old.architecture.output), now.settings.loss)
-    return _with_network(now, network, best)
+        variance = _unexplained_variance(network, before)
+    return network, best, variance
 
 
 def _unexplained_variance(network: Network, before: LazyForward) -> float:

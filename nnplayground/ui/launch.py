@@ -33,6 +33,7 @@ def main() -> int:
 def launch(source: str | None, has_console: bool = True) -> int:
     check_qt_loads()
     check_display()
+    gc.disable()  # start-up makes next to no garbage; afterwards the window's GarbageCollector takes over
     from nnplayground.ui.desktop.application import Application
     from nnplayground.ui.desktop.crashes import ExceptionHook, run_event_loop_safely
     from nnplayground.ui.files.opening import open_source

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from nnplayground.base.i18n import N_, tr
-from nnplayground.engine.arrays import Array
+from nnplayground.engine.arrays import Array, Flags
 from nnplayground.explain.inside.selection import BIAS
 from nnplayground.ui.desktop.preferences import preferences
 from nnplayground.ui.diagram.layout import ROOM_FOR_BIAS_NAME, Layout, centred
@@ -36,7 +36,7 @@ COLOUR = N_("Blue is plus, red is minus"), N_("blue +, red −"), N_("Stronger c
 @dataclass(frozen=True)
 class Caption:
     texts: tuple[str, str, str]
-    tip: QPointF  # what it points at
+    tip: QPointF | None  # the neuron that it points at; None for a link, which changes with the input
     thread_x: float  # where its thread comes down
     place: QRectF
 
@@ -63,8 +63,10 @@ def dismiss_rect(layout: Layout) -> QRectF:
 
 
 def place_captions(scene: DiagramScene) -> list[Caption]:
-    """The captions from left to right. The words keep their places whatever the input; threads move."""
+    """The captions from left to right. Their places do not depend on the input or the weights."""
     layout = scene.layout
+    if not layout.options.band:
+        return []
     width = (dismiss_rect(layout).left() - MARGIN) / 3
     places = [
         QRectF(MARGIN + n * width, layout.size.height() + ABOVE_WORDS, width - GAP, 17) for n in range(3)
@@ -73,9 +75,10 @@ def place_captions(scene: DiagramScene) -> list[Caption]:
     nearest = min(range(3), key=lambda n: abs(places[n].center().x() - x))
     has_links_after = x < layout.columns[-2].x + layout.pitch / 2
     found = [Caption(texts, tip, x, places.pop(nearest if has_links_after else 2))]
-    for texts, place in zip((LINE, COLOUR), places, strict=True):
-        if (point := _link_point(scene, place, found)) is not None:
-            found.append(Caption(texts, point, point.x(), place))
+    if len(xs := _among_links(scene)):
+        obstruction = _obstruction(layout, xs)
+        for texts, place in zip((LINE, COLOUR), places, strict=True):
+            found.append(Caption(texts, None, _clearest(xs, obstruction, place, found), place))
     return sorted(found, key=lambda caption: caption.place.x())
 
 
@@ -112,36 +115,51 @@ def _obstruction(layout: Layout, xs: Array) -> Array:
     return np.asarray((weights * ((left < xs) & (xs < right))).sum(axis=0))
 
 
-def _link_point(scene: DiagramScene, place: QRectF, others: list[Caption]) -> QPointF | None:
-    """The point for a thread: on the lowest strong link near `place`, where the way down is clearest."""
-    layout, drawn = scene.layout, scene.links
-    drawn = drawn.where(drawn.sources != BIAS)
-    xs = np.arange(MARGIN, layout.size.width(), 2.0)
-    starts, ends = drawn.lines[:, :1], drawn.lines[:, 2:3]
-    crossed = np.abs(xs - (starts + ends) / 2) < 0.35 * (ends - starts)  # not where it might mean a neuron
-    if not crossed.any():
-        return None
-    blocked = _obstruction(layout, xs) + 12 * sum(np.abs(xs - each.thread_x) < 16 for each in others)
+def _crosses(lines: Array, xs: Array | float) -> Flags:
+    """Whether each line passes each x, away from its ends, where a thread might mean a neuron."""
+    starts, ends = lines[:, :1], lines[:, 2:3]
+    return np.asarray(np.abs(xs - (starts + ends) / 2) < 0.35 * (ends - starts))
+
+
+def _among_links(scene: DiagramScene) -> Array:
+    """The xs at which a thread can meet a link."""
+    drawn = scene.links.where(scene.links.sources != BIAS)
+    one_a_layer = drawn.lines[np.diff(drawn.layers, prepend=0) != 0]  # a layer's links all span the same xs
+    xs = np.arange(MARGIN, scene.layout.size.width(), 2.0)
+    return xs[_crosses(one_a_layer, xs).any(axis=0)]
+
+
+def _clearest(xs: Array, obstruction: Array, place: QRectF, others: list[Caption]) -> float:
+    """The x near `place` at which the way down is clearest."""
+    blocked = obstruction + 12 * sum(np.abs(xs - each.thread_x) < 16 for each in others)
     tangled = sum((xs < each.thread_x) != (place.x() < each.place.x()) for each in others)
     cost = np.abs(xs - place.center().x()) + place.width() * (0.5 * blocked + 2 * tangled)
-    best = int(np.where(crossed.any(axis=0), cost, np.inf).argmin())
-    drawn = drawn.where(crossed[:, best])
-    strengths = np.abs(np.nan_to_num(scene.strengths(drawn))).clip(0, 1)
-    x0, y0, x1, y1 = drawn.lines[strengths >= STRONG * strengths.max()].T
-    return QPointF(xs[best], float((y0 + (y1 - y0) * (xs[best] - x0) / (x1 - x0)).max()))
+    return float(xs[cost.argmin()])
 
 
-def paint_captions(painter: QPainter, scene: DiagramScene) -> None:
-    layout, colours = scene.layout, theme.colours()
-    captions = place_captions(scene)
-    size = legible(painter, 12)
+def link_point(scene: DiagramScene, x: float) -> QPointF | None:
+    """The point at x of the lowest strong link there."""
+    drawn = scene.links
+    passing = (drawn.sources != BIAS) & _crosses(drawn.lines, x)[:, 0]
+    if not passing.any():
+        return None
+    strengths = np.abs(scene.link_strengths[passing])
+    strengths = np.where(np.isnan(strengths), 0, np.minimum(strengths, 1))
+    x0, y0, x1, y1 = drawn.lines[passing][strengths >= STRONG * strengths.max()].T
+    return QPointF(x, float((y0 + (y1 - y0) * (x - x0) / (x1 - x0)).max()))
+
+
+def paint_captions(painter: QPainter, layout: Layout, captions: list[Caption]) -> None:
+    """Paints what stands still: the words, the thread to the neuron, and the button."""
+    if not captions:
+        return
+    colours, size = theme.colours(), legible(painter, 12)
     in_full = all(width_of(tr(each.texts[0]), size, True) <= each.place.width() for each in captions)
     for caption in captions:
         headline, short, more = map(tr, caption.texts)
-        place, tip, x = caption.place, caption.tip, caption.thread_x
         write(
             painter,
-            place.adjusted(-GAP, 0, GAP, 0),  # the other short forms leave room
+            caption.place.adjusted(-GAP, 0, GAP, 0),  # the other short forms leave room
             headline if in_full else short,
             colour=colours.text,
             size=12,
@@ -149,19 +167,34 @@ def paint_captions(painter: QPainter, scene: DiagramScene) -> None:
             elide=True,
         )
         if layout.options.band == TWO_LINES:
-            write(painter, place.translated(0, 15), more, colour=colours.muted)
-        bend, end = max(layout.size.height() - 4, tip.y()), QPointF(0, place.top())
-        end.setX(min(max(x, place.center().x() - 24), place.center().x() + 24))
-        thread = QPainterPath(tip)
-        thread.quadTo(QPointF(x, tip.y()), QPointF(x, min(tip.y() + 16, bend)))
-        thread.lineTo(x, bend)
-        thread.cubicTo(QPointF(x, end.y()), QPointF(end.x(), bend), end)
-        painter.strokePath(thread, QPen(QColor(colours.muted), 1, Qt.PenStyle.DotLine))
-        painter.setPen(QPen(QColor(colours.text), 1.2))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawEllipse(tip, 3, 3)
+            write(painter, caption.place.translated(0, 15), more, colour=colours.muted)
+        if caption.tip is not None:
+            _paint_thread(painter, layout, caption, caption.tip)
     button = dismiss_rect(layout)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(colours.accent_soft))
     painter.drawRoundedRect(button, button.height() / 2, button.height() / 2)
     write(painter, button, tr("Got it"), "×", colour=colours.accent, size=12)
+
+
+def paint_link_threads(painter: QPainter, scene: DiagramScene, captions: list[Caption]) -> None:
+    """Paints the threads that end on links, which follow the input."""
+    own = [each for each in captions if each.tip is None]
+    tips = scene.keep("threads", lambda: [link_point(scene, each.thread_x) for each in own])
+    for caption, tip in zip(own, tips, strict=True):
+        if tip is not None:
+            _paint_thread(painter, scene.layout, caption, tip)
+
+
+def _paint_thread(painter: QPainter, layout: Layout, caption: Caption, tip: QPointF) -> None:
+    colours, place, x = theme.colours(), caption.place, caption.thread_x
+    bend, end = max(layout.size.height() - 4, tip.y()), QPointF(0, place.top())
+    end.setX(min(max(x, place.center().x() - 24), place.center().x() + 24))
+    thread = QPainterPath(tip)
+    thread.quadTo(QPointF(x, tip.y()), QPointF(x, min(tip.y() + 16, bend)))
+    thread.lineTo(x, bend)
+    thread.cubicTo(QPointF(x, end.y()), QPointF(end.x(), bend), end)
+    painter.strokePath(thread, QPen(QColor(colours.muted), 1, Qt.PenStyle.DotLine))
+    painter.setPen(QPen(QColor(colours.text), 1.2))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawEllipse(tip, 3, 3)

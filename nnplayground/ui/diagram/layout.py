@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from typing import Literal, TypeAlias
 
@@ -126,10 +127,15 @@ class Column:
         return max(2 * self.half, 2 * float(self.offsets.max()) + self.node)
 
     def rect(self, channel: int) -> QRectF:
-        place, (height, width, _) = self.shown.index(channel), self.shape
+        return QRectF(self._rects[self.shown.index(channel)])
+
+    @cached_property
+    def _rects(self) -> list[QRectF]:
+        height, width, _ = self.shape
         longer = max(height, width)
         size = self.node * (width / longer), self.node * (height / longer)
-        return centred(self.x + float(self.offsets[place]), float(self.ys[place]), *size)
+        places = zip(self.offsets.tolist(), self.ys.tolist(), strict=True)
+        return [centred(self.x + offset, y, *size) for offset, y in places]
 
     def kernel_rect(self, channel: int, source: int) -> QRectF:
         assert self.kernels is not None

@@ -28,9 +28,11 @@ def has_heat_maps(now: Checkpoint, plane: Plane | None) -> bool:
 
 def shows_weight_pictures(now: Checkpoint, layer: int) -> bool:
     """Whether the layer's neurons have one weight for each pixel of a grey image."""
+    if layer != 1:
+        return False
     first = now.network.architecture.incoming[1][0]
     image = first.source_shape
-    return layer == 1 and image.is_map and first.weight_grid == (1, first.target_shape.units, image.units, 1)
+    return image.is_map and first.weight_grid == (1, first.target_shape.units, image.units, 1)
 
 
 def brightness(values: Array) -> Array:
@@ -83,8 +85,8 @@ def pixels(
 ) -> NDArray[np.uint32]:
     """Colours for (units, rows, columns). Outputs take their classes' colours, as in the boundary view."""
     colours, network = theme.colours(), now.network
-    has_classes = now.data is not None and now.data.schema.classes and has_heat_maps(now, plane)
-    if layer < network.architecture.output or not has_classes:
+    has_classes = now.data is not None and now.data.schema.classes
+    if layer < network.architecture.output or not (has_classes and has_heat_maps(now, plane)):
         return colours.signed_pixels(pictures)
     shares = np.nan_to_num(pictures).clip(0, 1)[..., None]
     inks = np.array(

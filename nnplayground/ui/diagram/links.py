@@ -107,9 +107,7 @@ def _targets(network: Network, layer: int, signals: Trace | None, most: int | No
     shape = network.architecture.shapes[layer]
     channels = shape.channels
     if signals is None:
-        nodes = np.unique(
-            np.linspace(0, channels - 1, min(most or channels, channels)).round().astype(np.intp)
-        )
+        nodes = np.linspace(0, channels - 1, min(most or channels, channels)).round().astype(np.intp)
         return shape.middle_unit + nodes, np.ones(len(nodes))
     activity = _finite(signals.a[layer][0]).reshape(-1, channels)
     if layer < network.architecture.output:

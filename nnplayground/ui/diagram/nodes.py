@@ -205,10 +205,11 @@ def _paint_outputs(painter: QPainter, scene: DiagramScene) -> None:
     winner = None
     if values is not None and classes and len(values) > 1 and scene.emphasis is None:
         winner = scene.now.schema.output.winner(values)
+    names = scene.now.output_names
     for unit in column.shown:
         place, strong = name_rect(scene, unit), unit == winner
         ink = colours.text if winner in (None, unit) else colours.muted
-        name = " ".join(scene.now.output_names[unit].split())
+        name = " ".join(names[unit].split())
         write(painter, place, name, colour=ink, size=12, strong=strong, align=TO_THE_LEFT, elide=True)
         if values is not None and scene.layout.options.output_values:
             value = float(values[unit])

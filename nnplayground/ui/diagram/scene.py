@@ -27,7 +27,7 @@ T = TypeVar("T")
 GRADIENT_DECADES = 6  # gradient sizes from 10⁻⁶ to 1 span the scale
 FADED = 0.3
 MOST_NUMBERED_INTO_ONE = 9
-FOLLOW_THE_INPUT = "links", "lines", "numbers", "flow"  # of what is kept; the small pictures do not
+FOLLOW_THE_INPUT = "links", "lines", "numbers", "flow", "threads"  # of what is kept
 
 
 @dataclass(eq=False)
@@ -92,7 +92,16 @@ class DiagramScene:
 
     @cached_property
     def full_strength(self) -> float:
-        return link_painting.full_strength(self.values(self.links))
+        return link_painting.full_strength(self._link_values)
+
+    @cached_property
+    def link_strengths(self) -> Array:
+        """The strengths of `links`."""
+        return self._strengths_of(self._link_values)
+
+    @cached_property
+    def has_heat_maps(self) -> bool:
+        return lighting.has_heat_maps(self.now, self.plane)
 
     def values(self, drawn: Links) -> Array:
         values = self._vector[drawn.parameters]
@@ -103,9 +112,7 @@ class DiagramScene:
         )
 
     def strengths(self, drawn: Links) -> Array:
-        if self.gradient is None:
-            return self.values(drawn) / self.full_strength
-        return np.asarray((1 + np.log10(np.abs(self.values(drawn)) + 1e-30) / GRADIENT_DECADES).clip(0, 1))
+        return self.link_strengths if drawn is self.links else self._strengths_of(self.values(drawn))
 
     def lights(self, layer: int) -> Array | None:
         """One number per unit, or None where the layer is dark."""
@@ -129,11 +136,7 @@ class DiagramScene:
         return colours.error_pixels(lit) if self.shows_errors else colours.signed_pixels(lit)
 
     def has_pictures(self, column: Column) -> bool:
-        return (
-            column.is_map
-            or lighting.has_heat_maps(self.now, self.plane)
-            or lighting.shows_weight_pictures(self.now, column.layer)
-        )
+        return column.is_map or self.has_heat_maps or lighting.shows_weight_pictures(self.now, column.layer)
 
     def paint_links(self, painter: QPainter) -> None:
         drawn, front = self.links, self.selected_links
@@ -162,6 +165,15 @@ class DiagramScene:
     @property
     def _vector(self) -> Array:
         return self.now.network.parameters if self.gradient is None else self.gradient
+
+    @cached_property
+    def _link_values(self) -> Array:
+        return self.values(self.links)
+
+    def _strengths_of(self, values: Array) -> Array:
+        if self.gradient is None:
+            return values / self.full_strength
+        return np.asarray((1 + np.log10(np.abs(values) + 1e-30) / GRADIENT_DECADES).clip(0, 1))
 
     def _paint(self, painter: QPainter, drawn: Links, fade: float, wide: int) -> None:
         if (cut := self.now.network.cut) is not None:

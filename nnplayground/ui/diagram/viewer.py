@@ -13,7 +13,14 @@ from nnplayground.engine.arrays import Indices
 from nnplayground.ui.charts.painting import is_on_screen, render_pixmap
 from nnplayground.ui.diagram import nodes, overlay
 from nnplayground.ui.diagram.animator import Animator
-from nnplayground.ui.diagram.captions import band_height, captions_wanted, paint_captions
+from nnplayground.ui.diagram.captions import (
+    Caption,
+    band_height,
+    captions_wanted,
+    paint_captions,
+    paint_link_threads,
+    place_captions,
+)
 from nnplayground.ui.diagram.decorations import paint_decorations
 from nnplayground.ui.diagram.layout import Layout, Options
 from nnplayground.ui.diagram.magnifier import Magnifier
@@ -45,6 +52,7 @@ class DiagramViewer(Panel):
         self._captions = captions_wanted()
         self.animator = Animator(self, document, self._magnifier, self._picture_of)
         self._decorations: QPixmap | None = None
+        self._placed_captions: list[Caption] = []  # those in the decorations
         self._network_picture: QPixmap | None = None
         self._last_shown: object = None
         # The small pictures and the choice of links cost as much as all the rest, and change slowly.
@@ -146,7 +154,9 @@ class DiagramViewer(Panel):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if not is_on_screen(painter):  # the glossary is looking for words, which a pixmap would hide
                 self._paint_plainly(self.scene, painter)
-                self._paint_captions(painter)
+                captions = place_captions(self.scene)
+                paint_captions(painter, self.scene.layout, captions)
+                paint_link_threads(painter, self.scene, captions)
                 return
             shows = self.scene, self.transform, self.devicePixelRatioF()
             if shows != self._last_shown:
@@ -161,17 +171,15 @@ class DiagramViewer(Panel):
             painter.setTransform(self.transform)
             self.paint_overlay(painter)
 
-    def _paint_captions(self, painter: QPainter) -> None:
-        if self.scene.layout.options.band:
-            paint_captions(painter, self.scene)
-
     def _paint_network(self, painter: QPainter) -> None:
         painter.fillRect(self.rect(), QColor(theme.colours().card))
         painter.setTransform(self.transform)
         self.scene.paint_links(painter)
         nodes.paint_nodes(painter, self.scene)
+        slow = self._slow_picture()
+        paint_link_threads(painter, self.scene, self._placed_captions)
         painter.resetTransform()
-        painter.drawPixmap(0, 0, self._slow_picture())
+        painter.drawPixmap(0, 0, slow)
         painter.setTransform(self.transform)
         nodes.paint_lamps_and_outputs(painter, self.scene)
 
@@ -258,8 +266,6 @@ class DiagramViewer(Panel):
         kept = self.scene.kept if live else {}
         if changes == Change.PROBE and view.plane is self.scene.plane:
             kept = {key: each for key, each in self.scene.kept.items() if key not in FOLLOW_THE_INPUT}
-            if self.scene.layout.options.band and self.scene.quantity == "signals":
-                kept.pop("slow_picture", None)  # the captions' threads end on links
         else:
             self._pictures.request() if live else self._pictures.cancel()
         layout = self.scene.layout if live else self._magnified()
@@ -290,19 +296,21 @@ class DiagramViewer(Panel):
 
         if self._decorations is None or self._decorations.devicePixelRatio() != ratio:
             self._decorations = render_pixmap(self.size(), ratio, self._paint_decorations)
-            self.scene.kept.pop("slow_picture", None)
+            for stale in ("slow_picture", "threads"):
+                self.scene.kept.pop(stale, None)
         return self.scene.keep(
             "slow_picture", lambda: render_pixmap(self.size(), ratio, self._paint_slow_parts)
         )
 
     def _paint_decorations(self, painter: QPainter) -> None:
         painter.setTransform(self.transform)
+        self._placed_captions = place_captions(self.scene)
+        paint_captions(painter, self.scene.layout, self._placed_captions)
         paint_decorations(painter, self.scene)
 
     def _paint_slow_parts(self, painter: QPainter) -> None:
         assert self._decorations is not None
         painter.setTransform(self.transform)
         nodes.paint_tiles(painter, self.scene)
-        self._paint_captions(painter)
         painter.resetTransform()
         painter.drawPixmap(0, 0, self._decorations)

@@ -9,7 +9,13 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 
 from nnplayground.explain.inside.selection import BIAS, Spot
 from nnplayground.ui.charts.bars import Bars
-from nnplayground.ui.diagram.captions import captions_wanted, choose_captions, dismiss_rect, place_captions
+from nnplayground.ui.diagram.captions import (
+    captions_wanted,
+    choose_captions,
+    dismiss_rect,
+    link_point,
+    place_captions,
+)
 from nnplayground.ui.diagram.layout import NUMBERED_NODE
 from nnplayground.ui.diagram.picture import diagram_size, paint_diagram
 from nnplayground.ui.style import theme
@@ -238,7 +244,8 @@ def test_captions_point_at_a_link_and_a_neuron_until_they_are_dismissed(hands, w
     h = with_a_digit(hands("draw"))
     assert "Each circle is a neuron" in [text for text, *_ in written(lambda: repaint(h))]
     line, colour, neuron = place_captions(h.diagram.scene)
-    assert all(h.diagram.scene.links.nearest(each.tip, 0.1) is not None for each in (line, colour))
+    tips = [link_point(h.diagram.scene, each.thread_x) for each in (line, colour)]
+    assert all(h.diagram.scene.links.nearest(tip, 0.1) is not None for tip in tips)
     assert h.diagram.spot_at(neuron.tip).is_neuron
     assert all(each.place.top() > h.layout.size.height() for each in (line, colour, neuron))
     now, image = h.document.checkpoint, QImage(800, 400, QImage.Format.Format_RGB32)
