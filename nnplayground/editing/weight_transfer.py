@@ -235,7 +235,7 @@ class Transfer:
         grid, source = found
         taken = grid[_block(target.old, source.old, grid.shape)]
         place, exists = _block(target.new, source.new, weights.shape), taken != NEW
-        factor = (scale[:, None, None] * source.gain).astype(np.float32)
+        factor = (scale[:, None, None] * source.gain).astype(np.float32, copy=False)
         values = old.parameters.take(taken)
         values *= factor
         values *= exists

@@ -15,7 +15,7 @@ BINS = 36
 SHIFT_DECIMALS = 4
 FARTHEST = 1e300
 # The points just beside 0 keep a step upright and a bend sharp.
-Z = np.union1d(np.linspace(-REACH, REACH, 73), (-1e-9, 1e-9))
+Z = np.sort([*np.linspace(-REACH, REACH, 73), -1e-9, 1e-9])
 
 
 @dataclass(frozen=True, eq=False)

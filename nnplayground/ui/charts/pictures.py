@@ -11,9 +11,10 @@ from nnplayground.ui.style import theme
 
 def picture_image(picture: Picture, values: Floats) -> QImage:
     """An image of values in −1…1. Three channels are RGB; any other number is shown as their mean."""
-    pixels = np.nan_to_num(values).reshape(picture.shape)
+    pixels = np.where(np.isnan(values), 0, values).reshape(picture.shape)
     if picture.can_be_drawn:
-        return theme.colours().ink_image(pixels.mean(axis=2))
+        return theme.colours().ink_image(pixels[:, :, 0])
+    pixels = np.nan_to_num(pixels)
     rgb = pixels if picture.channels == 3 else pixels.mean(axis=2, keepdims=True).repeat(3, axis=2)
     red, green, blue = np.rint(127.5 * (rgb.clip(-1, 1) + 1)).astype(np.uint32).transpose(2, 0, 1)
     return theme.image_of(0xFF000000 | red << 16 | green << 8 | blue)

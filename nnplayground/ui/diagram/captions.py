@@ -179,10 +179,8 @@ def paint_captions(painter: QPainter, layout: Layout, captions: list[Caption]) -
 
 def paint_link_threads(painter: QPainter, scene: DiagramScene, captions: list[Caption]) -> None:
     """Paints the threads that end on links, which follow the input."""
-    own = [each for each in captions if each.tip is None]
-    tips = scene.keep("threads", lambda: [link_point(scene, each.thread_x) for each in own])
-    for caption, tip in zip(own, tips, strict=True):
-        if tip is not None:
+    for caption in captions:
+        if caption.tip is None and (tip := link_point(scene, caption.thread_x)) is not None:
             _paint_thread(painter, scene.layout, caption, tip)
 
 

@@ -27,7 +27,7 @@ T = TypeVar("T")
 GRADIENT_DECADES = 6  # gradient sizes from 10⁻⁶ to 1 span the scale
 FADED = 0.3
 MOST_NUMBERED_INTO_ONE = 9
-FOLLOW_THE_INPUT = "links", "lines", "numbers", "flow", "threads"  # of what is kept
+FOLLOW_THE_INPUT = "links", "lines", "numbers", "flow"  # of what is kept; the small pictures do not
 
 
 @dataclass(eq=False)

@@ -53,6 +53,7 @@ class DiagramViewer(Panel):
         self.animator = Animator(self, document, self._magnifier, self._picture_of)
         self._decorations: QPixmap | None = None
         self._placed_captions: list[Caption] = []  # those in the decorations
+        self._threads_move = False  # with the input, so that they are left out of the slow picture
         self._network_picture: QPixmap | None = None
         self._last_shown: object = None
         # The small pictures and the choice of links cost as much as all the rest, and change slowly.
@@ -177,7 +178,8 @@ class DiagramViewer(Panel):
         self.scene.paint_links(painter)
         nodes.paint_nodes(painter, self.scene)
         slow = self._slow_picture()
-        paint_link_threads(painter, self.scene, self._placed_captions)
+        if self._threads_move:
+            paint_link_threads(painter, self.scene, self._placed_captions)
         painter.resetTransform()
         painter.drawPixmap(0, 0, slow)
         painter.setTransform(self.transform)
@@ -266,6 +268,9 @@ class DiagramViewer(Panel):
         kept = self.scene.kept if live else {}
         if changes == Change.PROBE and view.plane is self.scene.plane:
             kept = {key: each for key, each in self.scene.kept.items() if key not in FOLLOW_THE_INPUT}
+            if self._placed_captions and not self._threads_move:
+                self._threads_move = True
+                kept.pop("slow_picture", None)
         else:
             self._pictures.request() if live else self._pictures.cancel()
         layout = self.scene.layout if live else self._magnified()
@@ -287,7 +292,7 @@ class DiagramViewer(Panel):
         self.composed.emit(self.scene)
 
     def _renew_pictures(self) -> None:
-        self.scene = replace(self.scene, kept={})
+        self.scene, self._threads_move = replace(self.scene, kept={}), False
         self.update()
 
     def _slow_picture(self) -> QPixmap:
@@ -296,8 +301,7 @@ class DiagramViewer(Panel):
 
         if self._decorations is None or self._decorations.devicePixelRatio() != ratio:
             self._decorations = render_pixmap(self.size(), ratio, self._paint_decorations)
-            for stale in ("slow_picture", "threads"):
-                self.scene.kept.pop(stale, None)
+            self.scene.kept.pop("slow_picture", None)
         return self.scene.keep(
             "slow_picture", lambda: render_pixmap(self.size(), ratio, self._paint_slow_parts)
         )
@@ -312,5 +316,7 @@ class DiagramViewer(Panel):
         assert self._decorations is not None
         painter.setTransform(self.transform)
         nodes.paint_tiles(painter, self.scene)
+        if not self._threads_move:
+            paint_link_threads(painter, self.scene, self._placed_captions)
         painter.resetTransform()
         painter.drawPixmap(0, 0, self._decorations)

@@ -49,6 +49,7 @@ NAMES = {
     "undo": "undo_name",
     "settingsRow": "settings_name",
 }
+AS_ZEROS = str.maketrans("123456789", "0" * 9)
 
 
 class _Counter(QWidget):
@@ -61,10 +62,14 @@ class _Counter(QWidget):
         self.unit.setAlignment(Qt.AlignmentFlag.AlignBottom)
         self.unit.setContentsMargins(0, 0, 0, 1)
         self.setLayout(column(row(self.value, self.unit, STRETCH, spacing=4), self.caption, spacing=0))
+        self._fitted: list[str] = []
 
     def fit_text(self, may_shrink: bool) -> bool:
         """Resizes to fit the text, in coarse steps to spare layouts. Returns whether the size changed."""
-        before, step = self.size(), theme.px(24)
+        pattern = [each.text().translate(AS_ZEROS) for each in (self.value, self.unit, self.caption)]
+        if pattern == self._fitted and not may_shrink:  # the margin allows for digits of other widths
+            return False
+        before, step, self._fitted = self.size(), theme.px(24), pattern
         line = self.value.sizeHint().width() + self.unit.sizeHint().width()
         width = max(line, self.caption.sizeHint().width(), theme.px(104)) + theme.px(12)
         self.setFixedSize(
