@@ -239,7 +239,7 @@ class Model:
             return [list(map(float, row)) for row in self.probabilities(rows)]
         if not (labels := output.typed_classes or now.answer_names):
             return [float(value) for value in self.probabilities(rows)[:, 0]]
-        return [labels[index] for (index,) in output.winners(self._outputs(rows))]
+        return [labels[index] for index in output.winners(self._outputs(rows))[:, 0].tolist()]
 
     def save(self, path: str | Path) -> None:
         save_project(self.project, Path(arguments.file_name("path", path)))
