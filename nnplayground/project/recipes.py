@@ -1,5 +1,6 @@
 """From names, files and options to a checkpoint that is ready to train."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -41,6 +42,7 @@ from nnplayground.project.nnp.reader import open_project
 from nnplayground.state.checkpoint import Checkpoint, Project
 
 # Where no model is named: hidden sizes, their activation, and the settings, for each kind of data.
+# A user's own table gets `_table_starter` instead.
 STARTERS: dict[InputKind, tuple[tuple[int, ...], str, Settings]] = {
     "gate": ((4,), "tanh", Settings(learning_rate=0.05, batch_size=FULL_BATCH, epochs=500)),
     "points": ((8, 8), "tanh", Settings(learning_rate=0.01, batch_size=20, epochs=300)),
@@ -112,18 +114,46 @@ def open_dataset(
     return load_dataset(Path(source), target, report, sheet, options)
 
 
-def starter(dataset: Dataset) -> Checkpoint:
-    """A sensible first network for that data."""
+def starter(dataset: Dataset, epochs: int | None = None, activation: str | None = None) -> Checkpoint:
+    """A sensible first network for that data.
+
+    Name the `epochs` or `activation` that it is going to get, and a table's other settings will suit them.
+    """
     if dataset.schema.drawings:
         return within_samples(own_drawings.start(PreparedData(dataset)), own_drawings.MOST_SAMPLES)
-    sizes, activation, settings = _starter_for(dataset)
-    data = PreparedData(
-        dataset,
-        Split(validation=USUAL_VALIDATION if settings.patience else 0.0, ordered=dataset.is_in_time_order),
+    split = Split(ordered=dataset.is_in_time_order)
+    if dataset.schema.input.kind == "table" and not dataset.builtin:  # lessons rely on those recipes
+        return _table_starter(PreparedData(dataset, split), epochs, activation)
+    sizes, usual, settings = _starter_for(dataset)
+    data = PreparedData(dataset, replace(split, validation=USUAL_VALIDATION if settings.patience else 0.0))
+    return _dense_network(data, sizes, usual, settings)
+
+
+def _table_starter(data: PreparedData, epochs: int | None, activation: str | None) -> Checkpoint:
+    """The recipe for a user's table. tests/benchmarks/default_recipe.py measures it.
+
+    The L1 penalty mutes useless columns and curbs overfitting, so no rows are spent on early stopping. The
+    more rows, the less of it is needed. Other activations go without: it kills ReLUs, and flattens logistic
+    layers.
+    """
+    rows, usual = len(data.rows["train"]), "leaky-relu"
+    settings = Settings(
+        learning_rate=0.02,
+        batch_size=min(max(math.ceil(rows / 16), 16), 128),
+        epochs=50,
+        l1=float(f"{2 / (rows + 300):.2g}") if activation_named(activation or usual).name == usual else 0.0,
+        schedule="cosine",
     )
+    start = _dense_network(data, (64, 64), usual, settings)
+    return replace(start, settings=replace(start.settings, schedule_epochs=epochs or start.settings.epochs))
+
+
+def _dense_network(
+    data: PreparedData, sizes: Sequence[int], activation: str, settings: Settings
+) -> Checkpoint:
     hidden = [layers.dense(size, activation) for size in sizes]
-    architecture = Architecture.of([input_layer(data), *hidden, output_layer(dataset.schema)])
-    start = edits.fresh(architecture, replace(settings, loss=usual_loss(dataset.schema)), data)
+    architecture = Architecture.of([input_layer(data), *hidden, output_layer(data.schema)])
+    start = edits.fresh(architecture, replace(settings, loss=usual_loss(data.schema)), data)
     return within_samples(start, STARTER_SAMPLES)
 
 

@@ -26,6 +26,12 @@ def _name(signals: Signals, layer: int) -> str:
     return signals.network.architecture.layer_name(layer)
 
 
+def _is_rightly_flattened(signals: Signals) -> bool:
+    """Whether a penalty is at work on what seems mere noise, since nearest neighbours do no better."""
+    settings = signals.now.settings
+    return bool(settings.weight_decay or settings.l1) and signals.attainable >= signals.unexplained
+
+
 def blocked_gradient(signals: Signals) -> Finding | None:
     network = signals.network
     steps = [index for index, layer in enumerate(network.layers) if layer.activation == "step"]
@@ -81,6 +87,8 @@ def strong_penalty(signals: Signals) -> Finding | None:
     if not (settings.weight_decay or settings.l1) or settings.start in ("zero", "tiny"):
         return None
     if signals.steps < SETTLING_STEPS or signals.unexplained < 0.8 or not signals.hidden:
+        return None
+    if _is_rightly_flattened(signals):
         return None
     count = network.architecture.weight_count
     usual = initial_network(network.architecture, settings.seed, cut=network.cut)
@@ -153,7 +161,7 @@ def vanishing_gradients(signals: Signals) -> Finding | None:
         return None
     first = hidden[0]
     # A gradient of exactly 0 is blocked, not faded; other checks say by what.
-    if not 0 < 200 * sizes[first] < sizes[-1] or layers[first].frozen:
+    if not 0 < 200 * sizes[first] < sizes[-1] or layers[first].frozen or _is_rightly_flattened(signals):
         return None
     ratio = float(f"{sizes[-1] / sizes[first]:.2g}")
     times = whole(round(ratio)) if ratio < 1e9 else show(ratio)
