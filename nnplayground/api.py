@@ -306,7 +306,7 @@ def build(
     reading = arguments.pop_read_options(options)
     recipes.check_options(**arguments.checked_options(options))
     dataset = _dataset(data, target, test, sheet, reading)
-    start = recipes.starter(dataset, options.get("epochs"), options.get("activation"))
+    start = recipes.starter(dataset, options)
     if options.get("patience") == 0 and start.data is not None:  # then no rows are needed for validation
         start = replace(start, data=replace(start.data, split=replace(start.data.split, validation=0.0)))
     return Model(Project(dataset.name, start)).reset(**options)

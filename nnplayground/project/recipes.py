@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
@@ -114,38 +114,41 @@ def open_dataset(
     return load_dataset(Path(source), target, report, sheet, options)
 
 
-def starter(dataset: Dataset, epochs: int | None = None, activation: str | None = None) -> Checkpoint:
+def starter(dataset: Dataset, options: Mapping[str, Any] | None = None) -> Checkpoint:
     """A sensible first network for that data.
 
-    Name the `epochs` or `activation` that it is going to get, and a table's other settings will suit them.
+    `options` are those that `restarted` is going to apply. A table's other settings are chosen to suit them.
     """
     if dataset.schema.drawings:
         return within_samples(own_drawings.start(PreparedData(dataset)), own_drawings.MOST_SAMPLES)
     split = Split(ordered=dataset.is_in_time_order)
     if dataset.schema.input.kind == "table" and not dataset.builtin:  # lessons rely on those recipes
-        return _table_starter(PreparedData(dataset, split), epochs, activation)
+        return _table_starter(PreparedData(dataset, split), options or {})
     sizes, usual, settings = _starter_for(dataset)
     data = PreparedData(dataset, replace(split, validation=USUAL_VALIDATION if settings.patience else 0.0))
     return _dense_network(data, sizes, usual, settings)
 
 
-def _table_starter(data: PreparedData, epochs: int | None, activation: str | None) -> Checkpoint:
+def _table_starter(data: PreparedData, options: Mapping[str, Any]) -> Checkpoint:
     """The recipe for a user's table. tests/benchmarks/default_recipe.py measures it.
 
     The L1 penalty mutes useless columns and curbs overfitting, so no rows are spent on early stopping. The
-    more rows, the less of it is needed. Other activations go without: it kills ReLUs, and flattens logistic
-    layers.
+    more rows, the less of it is needed. Only hidden leaky ReLUs get it: it kills plain ones, flattens
+    logistic ones, and would make a linear fit inexact.
     """
     rows, usual = len(data.rows["train"]), "leaky-relu"
+    hidden, activation = options.get("hidden"), activation_named(options.get("activation") or usual)
+    penalised = activation.name == usual and (hidden is None or len(hidden) > 0)
     settings = Settings(
         learning_rate=0.02,
         batch_size=min(max(math.ceil(rows / 16), 16), 128),
         epochs=50,
-        l1=float(f"{2 / (rows + 300):.2g}") if activation_named(activation or usual).name == usual else 0.0,
+        l1=float(f"{2 / (rows + 300):.2g}") if penalised else 0.0,
         schedule="cosine",
     )
     start = _dense_network(data, (64, 64), usual, settings)
-    return replace(start, settings=replace(start.settings, schedule_epochs=epochs or start.settings.epochs))
+    epochs = options.get("epochs") or start.settings.epochs
+    return replace(start, settings=replace(start.settings, schedule_epochs=epochs))
 
 
 def _dense_network(

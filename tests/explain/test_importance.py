@@ -31,7 +31,7 @@ def table_with_a_category(numbers, classes=(), rows=400):
 @pytest.mark.parametrize(("numbers", "skip"), [(2, False), (30, False), (30, True)])
 def test_it_matches_shuffling_the_users_own_table(numbers, skip, classes):
     dataset = table_with_a_category(numbers, classes)
-    model = api.build(dataset, hidden=[5, 4], learning_rate=0.03)
+    model = api.build(dataset, hidden=[5, 4], learning_rate=0.03, patience=30)
     if skip:
         plan = model.checkpoint.network.architecture
         skipping = Architecture.of(plan.layers, [(plan.layers[0].id, plan.layers[2].id)])
@@ -56,6 +56,6 @@ def test_it_matches_shuffling_the_users_own_table(numbers, skip, classes):
 
 
 def test_without_validation_rows_it_takes_some_training_rows_and_never_the_test_set():
-    model = api.build(table_with_a_category(2, rows=3000), patience=0)
+    model = api.build(table_with_a_category(2, rows=3000))
     found = importance_of(model)
     assert (found.part, found.rows) == ("train", MOST_ROWS)

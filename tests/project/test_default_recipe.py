@@ -50,6 +50,7 @@ def test_options_combine_with_it():
     assert api.build(data, learning_rate=0.1).train().checkpoint.rate == pytest.approx(0.001)
     assert api.build(data, patience=5).info()["validation_rows"] == 15
     assert api.build(data, activation="logistic").checkpoint.settings.l1 == 0
+    assert api.build(data, hidden=[]).checkpoint.settings.l1 == 0
     assert api.build(data, activation="logistic", l1=0.1).checkpoint.settings.l1 == 0.1
     assert api.build(data, activation="leaky-relu", hidden=[8]).checkpoint.settings.l1 == 0.0053
 

@@ -12,7 +12,7 @@ def test_the_bars_follow_training_and_the_data(qtbot, open_window):
     assert len(panel.chart.bars) == 7
     rows = np.random.default_rng(0).normal(size=(300, 3))
     table = api.table(rows, 5 * rows[:, 2] + rows[:, 0], ["slight", "idle", "<b>key</b>"])
-    window.document.open(api.build(table).project)
+    window.document.open(api.build(table, patience=30).project)
     window.workspace.panel("importance")
     train_for(qtbot, window, 30)
     assert [bar.name for bar in panel.chart.bars] == ["<b>key</b>", "slight", "idle"]
