@@ -284,7 +284,9 @@ class Layout:
         if self.numbered:  # arrows aim at the neuron's middle, which keeps their heads apart
             slope = (starts - ends) / max(target.x - x, 1)
             ends = ends + np.clip(1.6 * slope, -0.8, 0.8) * target.half
-        return np.stack(np.broadcast_arrays(x, starts, end_x, ends), axis=-1)
+        lines = np.empty((*np.broadcast(starts, ends).shape, 4))
+        lines[..., 0], lines[..., 1], lines[..., 2], lines[..., 3] = x, starts, end_x, ends
+        return lines
 
     def moving_from(self, old: "Layout", done: float) -> "Layout":
         """The layout part of the way from an earlier one to this. Nodes are matched by their stable ids."""

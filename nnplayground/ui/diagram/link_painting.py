@@ -1,6 +1,7 @@
 """Painting links: their colour and width, and in a small network their arrowheads and numbers."""
 
 import math
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -47,23 +48,25 @@ def paint_links(
     order = np.argsort(keys, kind="stable")
     starts = np.flatnonzero(np.diff(keys[order], prepend=-1)).tolist()
     ordered = [lines[place] for place in order.tolist()]
-    colours, few = theme.colours(), len(lines) <= FEW
-    faintest, hairline = (0.3, 0.8) if len(lines) <= CROWD else (0.08, 0.55)
+    colours, few, crowded = theme.colours(), len(lines) <= FEW, len(lines) > CROWD
     for start, stop in pairwise([*starts, len(lines)]):
-        group, shade, widened = ordered[start:stop], int(shades[order[start]]), is_wide[order[start]]
-        size = abs(shade) / SHADES
-        depth = fade * (faintest + (1 - faintest) * size) * (1 if widened else hairline)
-        colour = (
-            colours.signed(math.copysign(depth, shade))
-            if shade
-            else QColor(colours.border if few else colours.line)
-        )
-        width = 1 + size * (2.4 if few else 0.7) if widened else 0.0
-        painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.FlatCap))
+        first = order[start]
+        pen = _pen(colours, int(shades[first]), bool(is_wide[first]), fade, few, crowded)
+        painter.setPen(pen)
         if arrows:
-            _paint_arrows(painter, group, colour, 6 + 1.3 * width)
+            _paint_arrows(painter, ordered[start:stop], pen.color(), 6 + 1.3 * pen.widthF())
         else:
-            painter.drawLines(group)
+            painter.drawLines(ordered[start:stop])
+
+
+@lru_cache(256)
+def _pen(colours: theme.Theme, shade: int, widened: bool, fade: float, few: bool, crowded: bool) -> QPen:
+    faintest, hairline = (0.08, 0.55) if crowded else (0.3, 0.8)
+    size = abs(shade) / SHADES
+    depth = fade * (faintest + (1 - faintest) * size) * (1 if widened else hairline)
+    unlit = QColor(colours.border if few else colours.line)
+    colour = colours.signed(math.copysign(depth, shade)) if shade else unlit
+    return QPen(colour, 1 + size * (2.4 if few else 0.7) if widened else 0.0, c=Qt.PenCapStyle.FlatCap)
 
 
 def _paint_arrows(painter: QPainter, lines: list[QLineF], colour: QColor, head: float) -> None:
