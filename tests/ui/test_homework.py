@@ -194,7 +194,7 @@ def test_the_views_show_any_of_several_targets(open_window, qtbot):
     QTest.keyClick(mistakes.target, Key.Key_Down)
     settle(qtbot, window)
     assert mistakes.review.actual.min() > 1000 and mistakes.review.predicted.min() > 990
-    window.document.view.select(Spot(2, 1))
+    window.document.view.select(Spot(window.document.checkpoint.network.architecture.output, 1))
     scene = window.workspace.panel("slice").plot.scene
     assert scene.target == "large" and scene.answers[0] > 990 and scene.points.answers.min() > 1000
 
