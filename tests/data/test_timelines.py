@@ -56,6 +56,7 @@ def test_dates_are_read_as_strftime_wrote_them(spelling):
         (["3. März 2020", "mardi 7 juillet 2020"], ["2020-03-03", "2020-07-07"]),
         (["2020Q1", "2020 Q4"], ["2020-01-01", "2020-10-01"]),
         (["31.01.2020 12:00 +02:00", "31.01.2020 12:00"], ["2020-01-31 10:00", "2020-01-31 12:00"]),
+        (["194912", "195001"], ["1949-12-01", "1950-01-01"]),
         (["45292", "45293.5"], ["2024-01-01", "2024-01-02 12:00"]),
     ],
 )
@@ -132,3 +133,10 @@ def test_painted_points_are_trained_on(tmp_path):
     dataset = load_dataset(dated_table(tmp_path / "a.csv", range(50)))
     painted = erase_points(add_points(dataset, [[0.5]], 3.0), [0])
     assert sorted(split_rows(painted, Split(ordered=True))["test"]) == list(range(39, 49))
+
+
+def test_years_order_a_table_and_stay_an_input(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("\n".join(["Jahr,x,y", *(f"{2000 + n // 5},{n % 7},{n}.5" for n in range(50))]))
+    data = api.build(path).checkpoint.data
+    assert sorted(set(data.dataset.inputs[data.rows["test"], 0])) == [2008, 2009]

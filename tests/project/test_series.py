@@ -136,3 +136,24 @@ def test_refusals_name_their_cause(trained, tmp_path):
     ):
         with pytest.raises(PlaygroundError, match=words):
             attempt()
+
+
+@pytest.mark.parametrize(
+    ("name", "years", "options", "is_series"),
+    [
+        ("Year", range(1990, 2020), {}, True),
+        ("Год", range(2019, 1989, -1), {}, True),
+        ("Year", range(1990, 2020), {"read_as": "table"}, False),
+        ("Year", range(1990, 2020), {"roles": {"Year": "number"}}, False),
+        ("Year", range(2010, 2020), {}, False),
+        ("Year", [*range(2000, 2015)] * 2, {}, False),
+        ("year_built", range(1990, 2020), {}, False),
+    ],
+)
+def test_one_amount_for_each_of_many_years_is_a_series(tmp_path, name, years, options, is_series):
+    path = tmp_path / "a.csv"
+    path.write_text("\n".join([f"{name},value", *map("{},{}".format, years, SERIES["trend"])]), "utf-8")
+    dataset = api.build(path, **options).checkpoint.data.dataset
+    assert bool(dataset.schema.input.series) == is_series
+    if is_series:
+        assert dataset.timeline.texts(dataset.timeline.future(2)) == ["2020", "2021"]

@@ -89,8 +89,10 @@ def _misfit(times: Floats) -> tuple[int, bool, float]:
 
 
 def _from_numbers(numbers: Floats) -> Dates:
-    """Reads 20241231, spreadsheets' day numbers and Unix times as dates, and leaves other numbers alone."""
+    """Reads 20241231, 202412, spreadsheets' day numbers and Unix times as dates, and no other numbers."""
     low, high = np.nanmin(numbers), np.nanmax(numbers)
+    if low >= 190_001 and high <= 210_012 and np.isin(numbers[~np.isnan(numbers)] % 100, range(1, 13)).all():
+        return _from_numbers(numbers * 100 + 1)
     if low >= 19_000_101 and high <= 21_001_231:
         days = (_day_parts(re.sub(r"(....)(..)(..)", r"\1-\2-\3", f"{each:.0f}")) for each in numbers)
         return Dates(np.array([_midnight(*each, "ymd", 0) for each in days]), True)

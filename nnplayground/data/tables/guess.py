@@ -13,6 +13,7 @@ from nnplayground.base.i18n import Text, lazy_ngettext, lazy_tr, tr
 from nnplayground.base.limits import MAX_CLASSES
 from nnplayground.data.dataset import Floats
 from nnplayground.data.read_options import GUESS, ReadOptions
+from nnplayground.data.series import LEAST_VALUES
 from nnplayground.data.specs import Task
 from nnplayground.data.tables.cells import fold, is_date, is_missing, name_key
 from nnplayground.data.tables.column import TableColumn
@@ -21,6 +22,7 @@ from nnplayground.data.tables.names import (
     TARGET_NAMES,
     default_name,
     holds_date_numbers,
+    holds_years,
     is_class_name,
     is_counter_name,
     is_duration_name,
@@ -68,7 +70,7 @@ def guess_plan(table: Table, target: str | Sequence[str] | None = None, options:
             else _target(table, plan, [at for at in stated if stated[at] == "ignored"])
         )
         plan = plan.with_role(at, "target", reason)
-    if options.read_as == "series":
+    if options.read_as == "series" or (options.read_as is None and not stated and _is_yearly(table, plan)):
         return plan.as_series(True)
     if options.read_as is None and any(column.is_time for column in plan.columns):
         return plan  # without inputs it is a series, and needs no counter to stand in
@@ -77,6 +79,15 @@ def guess_plan(table: Table, target: str | Sequence[str] | None = None, options:
     if not plan.input_count and spare and 0 not in stated and _counts_rows(table, first):  # x = 1, 2, 3, …
         return plan.with_role(0, "number", lazy_tr("the only input"))
     return plan
+
+
+def _is_yearly(table: Table, plan: Plan) -> bool:
+    """Whether the table is one amount for each of many years, and nothing else."""
+    inputs, targets = plan.places("number", "category"), plan.places("target")
+    if len(inputs) != 1 or len(targets) != 1 or plan.task != "regression":
+        return False
+    years, values = plan.columns[inputs[0]], table.columns[targets[0]]
+    return years.is_time and years.distinct == len(table) and values.present >= LEAST_VALUES
 
 
 def updated_plan(table: Table, plan: Plan, places: Iterable[int]) -> Plan:
@@ -180,6 +191,7 @@ def _column_plan(table: Table, column: TableColumn) -> ColumnPlan:
         role, reason = "number", lazy_tr("1 for {tick}, 0 for an empty cell").format(tick=quoted(column.tick))
     elif column.is_numeric and column.type != "nominal":
         role, reason = _number_role(table, column)
+        is_time = holds_years(column.name, column.values[0], column.values[-1])  # and still a fine input
     else:
         role, reason = _text_role(column, len(table))
     missing = len(table) - column.present

@@ -25,6 +25,7 @@ _ID_NAMES |= {thing + number for thing in _NUMBERED for number in ("number", "no
 _ID_NAMES |= {"userid", "patientid", "studentid"}
 _TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "description", "bemerkung"}
 _DURATION_WORDS = {"duration", "dauer", "elapsed", "length", "lap", "pace", "split", "finish", "runtime"}
+_YEAR_NAMES = {"year", "yr", "jahr", "год", "année", "año"}
 _DATE_WORDS = {"date", "datum", "fecha", "timestamp", "datetime"}
 _TIME_WORDS = {
     "day",
@@ -68,6 +69,11 @@ def is_duration_name(name: str) -> bool:
 
 def is_text_name(name: str) -> bool:
     return bool(_TEXT_WORDS.intersection(name_words(name)))
+
+
+def holds_years(name: str, low: float, high: float) -> bool:
+    """Whether the numbers could be calendar years, under a name that says just that, unlike `year_built`."""
+    return name_key(name) in _YEAR_NAMES and low >= 1000 and high <= 2200
 
 
 def holds_date_numbers(name: str, low: float, high: float) -> bool:

@@ -146,9 +146,11 @@ def _time_column(table: Table, plan: Plan, or_first: bool = False) -> tuple[str,
     stands_in = or_first and not places and plan.columns[0].role != "target"
     found = [(table.names[at], read_dates(table.columns[at])) for at in ([0] if stands_in else places)]
     found = [each for each in found if np.mean(~np.isnan(each[1].times)) >= LEAST_DATED]
-    clocks = [each for _, each in found if each.are_dates and np.nanmax(np.abs(each.times)) <= DAY]
-    if len(clocks) == 1 and len(found) == 2:
-        name, days = next(each for each in found if each[1] is not clocks[0])
+    found.sort(key=lambda each: not each[1].are_dates)  # dates are finer than years
+    dated = [each for each in found if each[1].are_dates]
+    clocks = [each for _, each in dated if np.nanmax(np.abs(each.times)) <= DAY]
+    if len(clocks) == 1 and len(dated) == 2:
+        name, days = next(each for each in dated if each[1] is not clocks[0])
         found = [(name, days._replace(times=days.times + clocks[0].times)), (name, days)]
     ordering = [each for each in found if _orders_rows(each[1], strictly=stands_in)]
     return next(iter(ordering if stands_in else ordering or found), None)
