@@ -19,6 +19,8 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import backpropagate
 from nnplayground.engine.layers import dense
 from nnplayground.engine.settings import Settings
+from nnplayground.explain.diagnosis.curves import rare_class_missed
+from nnplayground.explain.diagnosis.signals import measure_signals
 from nnplayground.explain.evaluation.importance import permutation_importance, shuffles
 from nnplayground.explain.evaluation.roc import roc_job
 from nnplayground.explain.landscape.slices import Sample, Slice
@@ -180,3 +182,14 @@ def test_what_matters_and_the_curves_file_go_by_balanced_accuracy():
     assert before != after
     last = list(csv.DictReader(curves_csv(now).lstrip("\ufeff").splitlines()))[-1]
     assert float(last["test_balanced_accuracy"]) == pytest.approx(model.scores()["test_balanced_accuracy"])
+
+
+@pytest.mark.parametrize(("rows", "rare", "shift"), [(3000, 60, 1.0), (10_000, 20, 0.7)])
+def test_the_default_run_is_offered_balancing_by_all_rows_of_a_scarce_class(rows, rare, shift):
+    labels = (np.arange(rows) < rare).astype(int)
+    inputs = np.random.default_rng(0).normal(shift * labels[:, None], 1, (rows, 10))
+    model = api.build(api.table(inputs, labels)).train()
+    scores, finding = model.scores(), rare_class_missed(finish(measure_signals(model.checkpoint)))
+    assert scores["test_recall"][1] < 0.6
+    assert f"misses {1 - scores['train_recall'][1]:.0%}" in finding.text
+    assert finding.fix(model.checkpoint).settings.balance

@@ -16,6 +16,8 @@ RECENT_POINTS = 12
 STALLED = 0.03  # the loss fell by less than this share in the second half of the run
 PATIENCE = 30
 POOR_RECALL = 2 / 3  # of the accuracy
+POOR_RECALL_IF_SCARCE = 0.85  # a few rows are soon learned by heart, so their recall flatters
+SCARCE = 10  # times fewer training rows than the commonest class
 WORTH_WEIGHING = 10  # training rows; a class with fewer needs more data, not more weight
 
 
@@ -94,12 +96,14 @@ def rare_class_missed(signals: Signals) -> Finding | None:
     now, data = signals.now, signals.now.require_data()
     if now.settings.balance or now.progress.step < 200:
         return None
+    counts = data.class_counts
+    poor = [POOR_RECALL_IF_SCARCE if SCARCE * count < max(counts) else POOR_RECALL for count in counts]
     recalls = [
         (recall, label, part)
         for part, score in signals.scores.items()
         for label in data.rare_classes
-        if data.class_counts[label] >= WORTH_WEIGHING
-        if (recall := score.recall[label]) is not None and recall < POOR_RECALL * score.accuracy
+        if counts[label] >= WORTH_WEIGHING
+        if (recall := score.recall[label]) is not None and recall < poor[label] * score.accuracy
     ]
     if not recalls:
         return None

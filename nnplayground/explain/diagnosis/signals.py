@@ -14,12 +14,13 @@ from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.passes import micro_batch_rows
 from nnplayground.explain.inside.selection import Spot
-from nnplayground.project.run import measure
+from nnplayground.project.run import TRAINING_SAMPLE, measure
 from nnplayground.state.checkpoint import Checkpoint, Point, Scores
 
 SAMPLE_MILLISECONDS = 6  # of the forward pass
 SAMPLE_VALUES = 400_000
 SAMPLE_ROWS = (32, 300)
+RARE_ROWS = 50  # of the rarest class, to judge its recall by
 NEIGHBOURS = 5
 TINY = 1e-12
 
@@ -154,6 +155,9 @@ def measure_signals(now: Checkpoint) -> Job[Signals]:
         yield start / len(inputs)
     z = [np.vstack(micro_batches) for micro_batches in zip(*(each.z for each in traces), strict=True)]
     outputs = np.vstack([each.outputs for each in traces]).astype(np.float64)
-    scoring = measure(network, data, now.loss, ("train", "validation") if data.rare_classes else ())
-    scores = yield from reporting(scoring, lambda _: 1.0)
+    scores: Scores = {}
+    if data.rare_classes:
+        enough = RARE_ROWS * sum(data.class_counts) // data.class_counts[data.rare_classes[0]]
+        scoring = measure(network, data, now.loss, ("train", "validation"), max(enough, TRAINING_SAMPLE))
+        scores = yield from reporting(scoring, lambda _: 1.0)
     return Signals(now, targets.astype(np.float64), z, outputs, loss, np.sqrt(squares / len(inputs)), scores)
