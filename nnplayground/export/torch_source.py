@@ -265,8 +265,8 @@ def _train_function(now: Checkpoint, output: GraphLayer) -> str:
 
 def _targets(encoder: Encoder, outputs: int) -> str:
     if encoder.schema.classes and outputs > 1:
-        return f"nn.functional.one_hot(torch.asarray(answers).long().flatten(), {outputs}).float()"
-    values = f"torch.asarray(answers, dtype=torch.float64).reshape(-1, {outputs})"
+        return f"nn.functional.one_hot(torch.asarray(answers, copy=True).long().flatten(), {outputs}).float()"
+    values = f"torch.asarray(answers, dtype=torch.float64, copy=True).reshape(-1, {outputs})"
     if encoder.schema.input.series:
         values = f"({values} - {source.last_values('torch')})"
     if encoder.scales_targets:

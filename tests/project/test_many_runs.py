@@ -38,7 +38,8 @@ def assert_as_if_alone(starts, stacks=1):
         np.testing.assert_allclose(found.network.parameters, alone.network.parameters, 2e-3, 2e-4)
         for ours, theirs in zip(found.curve.points, alone.curve.points, strict=True):
             for part, score in theirs.scores.items():
-                assert astuple(ours.scores[part]) == pytest.approx(astuple(score), rel=0.01, abs=1e-4)
+                for mine, expected in zip(astuple(ours.scores[part]), astuple(score), strict=True):
+                    assert mine == expected or mine == pytest.approx(expected, rel=0.01, abs=1e-4)
     return outcomes
 
 
@@ -107,7 +108,8 @@ def test_train_runs_gives_each_seeds_scores_and_keeps_the_first():
     assert [run["seed"] for run in runs] == [5, 6, 7] and model.train_seconds > 0
     for run in runs:
         alone = api.build("moons", epochs=3, seed=run["seed"]).train().scores()
-        assert {key: run[key] for key in alone} == pytest.approx(alone, rel=1e-4)
+        for key, expected in alone.items():
+            assert run[key] == pytest.approx(expected, rel=1e-4)
     assert model.scores().items() <= runs[0].items() and len(model.checkpoint.curve.points) == 4
     with pytest.raises(api.PlaygroundError, match="between 1 and 1,000"):
         model.train_runs(0)

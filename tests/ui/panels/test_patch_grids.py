@@ -197,7 +197,7 @@ def test_every_kind_of_window_slides_with_its_stride_and_padding(sliding, name):
 def test_with_motion_off_or_in_fast_training_it_slides_only_when_asked(sliding, qtbot):
     window, view, panel = sliding
     document = window.document
-    assert panel.player.is_playing and "training row" in panel.caption.text()
+    assert panel.player.is_playing and "training sample" in panel.caption.text()
     choose_motion(False)
     view.set_display()
     assert not panel.player.is_playing
