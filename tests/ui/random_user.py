@@ -34,6 +34,8 @@ from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.ui import create_window
 from nnplayground.ui.diagram.palette import LayerPiece, PieceButton
+from nnplayground.ui.files.import_preview import ImportPreview
+from nnplayground.ui.files.importing import import_table
 from nnplayground.ui.files.owners import may_show, set_present_learner
 from nnplayground.ui.files.recovery import MENU_LENGTH
 from nnplayground.ui.files.shelf import Slot, kept_work
@@ -116,8 +118,7 @@ class RandomUser:
         """Discarding the open project is its own deed."""
         self.belongings.check()
         self.undo_everything()
-        for task in tasks_of(self.window):
-            task.wait()
+        self._finish_tasks()
         with mock.patch.object(QMessageBox, "exec", return_value=QMessageBox.StandardButton.Discard):
             assert self.window.close()
         self._delete_window()
@@ -298,6 +299,21 @@ class RandomUser:
             click(editor.discard if editor.discard.isVisible() else named(editor, "Close"))
         return None
 
+    def preview_table(self):
+        """Overrules guesses about a pasted table that has ticks, a code and a total."""
+        rows = [f"2024-03-{n + 1:02},{'x' * (n % 2)},{n % 7 if n else -999},{n * n}" for n in range(28)]
+        import_table(self.window.file, "\n".join(["day,tick,a,b", *rows, "Total,,,6930"]))
+        self._finish_tasks()
+        preview = next(each for each in self.window.findChildren(ImportPreview) if each.isVisible())
+        for control in self.random.choices([preview.keep_rows, preview.series, preview.missing], k=3):
+            if control is preview.missing:
+                type_into(control, self.random.choice([*TYPED, "none", "x", "-999,x"]))
+            elif control.isVisible():
+                click(control, QPointF(8, control.height() / 2))
+            self._finish_tasks()
+            assert preview.summary.text() and bool(preview.reading.dataset) != bool(preview.reading.problem)
+        QTest.keyClick(preview, Key.Key_Escape)
+
     def paste_matrix(self):
         if not self.window.workspace.shows("formula"):
             return
@@ -447,6 +463,9 @@ class RandomUser:
 
     def _open(self, path):
         self.window.opener.open_file(path)
+        self._finish_tasks()
+
+    def _finish_tasks(self):
         for task in tasks_of(self.window):
             task.wait()
 
@@ -557,6 +576,7 @@ ACTS = {
     RandomUser.scribble: 10,
     RandomUser.collect_drawings: 3,
     RandomUser.type_table: 2,
+    RandomUser.preview_table: 1,
     RandomUser.paste_matrix: 1.5,
     RandomUser.train_for: 1,
     RandomUser.export_sheet: 1,
