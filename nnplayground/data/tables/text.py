@@ -19,6 +19,7 @@ _SEPARATORS = "\t;|,"  # the later, the likelier to be part of a cell
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp932", "gb18030")
 _OLDER_CODE_PAGES = ("cp850", "cp866", "koi8-r", "koi8-u", "mac-roman", "mac-cyrillic")
+_RARITY = {"MacRoman": 0.6}  # it reads Windows' apostrophe as a likely letter: “Bobís”
 _LONGEST_LINE = 2_000_000
 _SAMPLE_LINES = 60
 _SINGLE_QUOTED = re.compile(r"(?<![^\s,;|])'[^']*'(?![^\s,;|])")
@@ -28,8 +29,11 @@ _COMMA_NUMBER = re.compile(r"[-+−]?[\d.]+(,\d+)+([eE][-+]?\d+)?")
 
 def decode(data: bytes) -> str:
     known = _ENCODINGS + _CODE_PAGES + _OLDER_CODE_PAGES
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=known)["encoding"]
-    if encoding is None:
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=known
+    )
+    best = max(guesses, key=lambda each: each["confidence"] * _RARITY.get(each["encoding"] or "", 1))
+    if (encoding := best["encoding"]) is None:
         raise PlaygroundError(tr("This is not a table: the file holds neither text nor a workbook."))
     return data.decode(encoding, errors="replace")
 
