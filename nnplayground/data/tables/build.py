@@ -40,12 +40,7 @@ from nnplayground.data.tables.encode import (
 from nnplayground.data.tables.formats import number_format
 from nnplayground.data.tables.guess import guess_plan, target_names
 from nnplayground.data.tables.idx import is_idx, read_idx
-from nnplayground.data.tables.images import (
-    DIGITS,
-    FROM_ONE,
-    one_hot_codes,
-    square_images,
-)
+from nnplayground.data.tables.images import DIGITS, FROM_ONE, one_hot_codes, square_images
 from nnplayground.data.tables.plan import Plan, notes_on
 from nnplayground.data.tables.series import build_series, is_series, timeline_of
 from nnplayground.data.tables.source import Report, listed, quoted, read_bytes, silent, stage
@@ -65,12 +60,7 @@ def load_dataset(
     if is_idx(data):
         return _idx_dataset(path, data, report)
     table = parse_table(
-        path,
-        data,
-        stage(report, 0.0, 0.8),
-        sheet=sheet,
-        wanted=target_names(target),
-        options=options,
+        path, data, stage(report, 0.0, 0.8), sheet=sheet, wanted=target_names(target), options=options
     )
     table = with_guessed_formats(table)
     plan = guess_plan(table, target, options)

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from nnplayground.data.tables.cells import tidy
 
-# Yes, no, true, false, male and female, as people shorten them.
-_ANSWERS = {"y", "n", "j", "t", "f", "m", "w", "no", "ja", "si", "ok", "on", "да", "д", "н", "м", "ж"}
+# Ticks, yes, no, true, false, male and female, as people shorten them.
+_ANSWERS = {"x", "y", "n", "j", "t", "f", "m", "w", "no", "ja", "si", "ok", "on", "да", "д", "н", "м", "ж"}
 
 
 def category_key(cell: str, match_case: bool = False) -> str:

@@ -24,7 +24,8 @@ _FILLED_CELL = re.compile(r"(?<![^\0])[^\0]+")
 _FROM_MARK = re.compile(r"[.,][^\0]*")
 _THREE_DECIMALS = re.compile(r"[.,]\d{3}(?!\d)(?<!(?<!\d)0.\d{3})[^\0]*")
 _AROUND_DIGITS = re.compile(r"([^\d+-]*)([-+]?\d(?:[\d.,]*\d)?)(\D*)")
-_BANDS = re.compile(r"(?:\0*+\d++[-+](?![^\0]))++\0*")  # 20-, 30-: among other numbers, 20- is −20
+# -19, 20-, 30-: among other numbers, 20- is −20.
+_BANDS = re.compile(r"(?:\0*+-\d++(?![^\0]))*+(?=\0*+\d)(?:\0*+(?:\d++[-+]|-\d++)(?![^\0]))++\0*")
 _LARGEST = float(np.finfo(np.float32).max)  # networks compute in float32
 
 

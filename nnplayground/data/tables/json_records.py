@@ -21,11 +21,9 @@ def json_grid(text: str) -> Grid:
     """The records of a list, of an object's one list, or of the lines. Nested fields are `outer.inner`."""
     try:
         records = list(_values(text))
-        if len(records) == 1:
-            inner = records[0].values() if isinstance(records[0], dict) else records
-            lists = [
-                each for each in inner if each and isinstance(each, list) and isinstance(each[0], dict | list)
-            ]
+        inner = records[0].values() if isinstance(records[0], dict) else records
+        if len(records) == 1 and any(map(_is_nested, inner)):
+            lists = [each for each in inner if isinstance(each, list) and each and _is_nested(each[0])]
             records = lists[0] if len(lists) == 1 else []
         check_shape(rows=len(records))
         rows = [dict(_fields(record, "")) for record in records]
@@ -34,15 +32,20 @@ def json_grid(text: str) -> Grid:
         raise PlaygroundError(message.format(line=error.lineno, column=error.colno)) from None
     except RecursionError:
         rows = []
-    if not (
-        names := list(dict.fromkeys(name for row in (max(rows, key=len, default={}), *rows) for name in row))
-    ):
+    names = list(dict.fromkeys(name for row in (max(rows, key=len, default={}), *rows) for name in row))
+    if not names:
         raise PlaygroundError(
             tr("This JSON is not a table: it must hold one list of records, or one on each line.")
         )
     check_shape(columns=len(names))
     cells = ([row.get(name, "") for name in names] for row in rows)
-    return Grid(enumerate(cells, 1), len(rows), declaration=Declaration(names, [None] * len(names)))
+    # Lists name nothing, so the first of them may be a header.
+    declaration = Declaration(names, [None] * len(names)) if isinstance(records[0], dict) else None
+    return Grid(enumerate(cells, 1), len(rows), declaration=declaration)
+
+
+def _is_nested(value: object) -> bool:
+    return isinstance(value, dict | list)
 
 
 def _values(text: str) -> Iterator[Any]:

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import pairwise
 
 from nnplayground.data.tables.cells import fold, is_missing, read_number
 from nnplayground.data.tables.source import Row
@@ -19,6 +18,7 @@ _STATISTIC = re.compile(
     r"(?:s\.?[de]|σ|st(?:d|andard)?\.? ?(?:dev\w*|abw\w*)?|m(?:in|ax)(?:imum)?|n|count):?"
 )
 _LIMIT = re.compile(r"[<>≤≥][= ]*\d")  # below the first row, <0.5 is a measurement
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _RULE = re.compile(r"[-=_:+ ]*[-=_]{3}[-=_:+ ]*")
 
 
@@ -34,8 +34,8 @@ class TableLayout:
         """The remarks that end the last rows, and the labelled summaries unless they are to be kept."""
         remarks, summaries, labels = [], [], []
         for row in last[:0:-1]:
-            label = fold(next(cell for cell in row[1] if cell.strip()))
-            if label in self.values:
+            label = fold(first := next((cell for cell in row[1] if cell.strip()), ""))
+            if not first or label in self.values:
                 break
             if self._is_remark(row[1]):
                 remarks.append(row)
@@ -95,6 +95,8 @@ def find_layout(head: list[Row], header: bool | None, values: Collection[str]) -
         cells = head[index][1]
         if len(cells) != width:
             return all(_is_word(cell) for cell in cells if cell.strip())
+        if index == 0 and _are_years(cells, body, numeric):
+            return True
         if index == 0 and _counts_up(cells) and not any(map(_counts_up, body)):
             # Among small whole numbers, 0, 1, 2 is a likely row of data.
             return width > 4 or not all(cell.isdecimal() for other in body for cell in other)
@@ -129,7 +131,7 @@ def find_layout(head: list[Row], header: bool | None, values: Collection[str]) -
     if not above and not header:
         # A first row that is merely sparse is data. A title has words where numbers belong, or few cells.
         start = first_data
-        while start and _is_sparse_data(head[start - 1][1], width, numeric):
+        while start and numeric and len(row := head[start - 1][1]) == width and not any(map(_is_word, row)):
             start -= 1
         return TableLayout(None, start, width, numeric, known)
 
@@ -174,22 +176,24 @@ def _mostly_numbers(cells: list[str]) -> bool:
 
 
 def _counts_up(cells: list[str]) -> bool:
-    """Whether a row is 0, 1, 2, … as pandas names columns, or a run of years, perhaps among names."""
-    run = [int(cell) for cell in cells if cell.isdecimal() and len(cell) <= 4]
-    others = sum(not cell.strip() or _is_word(cell) for cell in cells)
-    steps = {after - before for before, after in pairwise(run)}
-    if len(steps) != 1 or len(cells) < 3 or len(run) + others < len(cells):
+    """Whether a row is 0, 1, 2, … as pandas names columns, perhaps among names."""
+    run = [cell for cell in cells if cell.strip() and not _is_word(cell)]
+    return len(run) >= max(3, len(cells) - 2) and run == [*map(str, range(len(run)))]
+
+
+def _are_years(cells: list[str], body: list[list[str]], numeric: frozenset[int]) -> bool:
+    """Whether a row's numbers are years in order, above columns that hold no such years."""
+    places = [at for at in sorted(numeric) if _is_number(cells[at])]
+    years = [cells[at] for at in places]
+    in_order = sorted(set(years)) in (years, years[::-1])
+    itself, *below = (all(_YEAR.fullmatch(row[at]) for at in places) for row in (cells, *body))
+    if not itself or any(below) or not in_order:
         return False
-    years = 1900 < run[0] < 2100 and 0 < steps.pop() <= 10
-    return years or (run == list(range(len(run))) and len(run) >= max(3, len(cells) - 2))
-
-
-def _is_sparse_data(cells: list[str], width: int, numeric: frozenset[int]) -> bool:
-    return len(cells) == width and not any(map(_is_word, cells)) and bool(numeric)
+    return len(years) > 2 or (len(cells) > len(years) == 2 and abs(int(years[0]) - int(years[1])) <= 10)
 
 
 def _is_subheading(cells: list[str], numeric: frozenset[int], known: frozenset[str]) -> bool:
     """Whether this is a row of units or a second header."""
     figures = [cell for at, cell in enumerate(cells) if at in numeric]
     is_data = not any(map(_is_word, figures)) and any(fold(cell) in known for cell in cells)
-    return not is_data and not any(map(_is_number, figures))
+    return any(cells) and not is_data and not any(map(_is_number, figures))

@@ -154,12 +154,8 @@ def _classes(
 ) -> Floats:
     labels, from_one = set(column.values.tolist()), set(range(1, 11))
     as_trained = any(each and each.high == 10 for each in schema.target_formats) and labels <= from_one
-    if (
-        schema.input.can_be_drawn
-        and schema.classes == DIGITS
-        and labels
-        and (labels == from_one or as_trained)
-    ):
+    are_digits = schema.input.can_be_drawn and schema.classes == DIGITS
+    if are_digits and labels and (labels == from_one or as_trained):
         notes.append(lazy_tr("The labels run from 1 to 10, and were matched to the digits 0 to 9."))
         digits = digits_from_ten_labels(inputs, column.numbers) if labels == from_one else column.numbers - 1
         return digits[:, None]

@@ -20,19 +20,15 @@ def with_guessed_symbols(column: TableColumn, missing: Collection[str] | None) -
     codes = not column.is_numeric and column.distinct > 1 and all(map(_CODE.fullmatch, column.spellings))
     if missing == () or (missing is None and codes and "NA" in column.cells()):
         column = replace(column, keeps_na=True)
-    if column.distinct == 1 and column.present < len(column.written):
+    if column.distinct == 1 and column.present <= 0.95 * len(column.written):  # fewer blanks are gaps
         tick = column.categories[0][0]
         is_tick = tick == "1" if column.is_numeric else column.present > 1 or len(tick) <= LONGEST_TICK
         return with_ticks(column, tick) if is_tick else column
-    if len(column.values) < 2 or 2 * sum(1 for cell in column.strays if _LIMIT.fullmatch(cell)) <= len(
-        column.strays
-    ):
+    strays = column.strays if len(column.values) > 1 else {}
+    if 2 * sum(1 for cell in strays if _LIMIT.fullmatch(cell)) <= len(strays):
         return column
-    return (
-        as_categories(column)
-        if column.is_whole and len(column.values) <= _FEW_VALUES
-        else with_limits(column)
-    )
+    is_scale = column.is_whole and len(column.values) <= _FEW_VALUES
+    return as_categories(column) if is_scale else with_limits(column)
 
 
 def as_categories(column: TableColumn) -> TableColumn:

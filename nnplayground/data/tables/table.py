@@ -266,16 +266,23 @@ def _find_rows(
     if grid.declaration:
         names = grid.declaration.names
         return TableLayout((0, names), 0, len(names), frozenset(), frozenset()), grid.rows, []
-    rows = (row for row in grid.rows if not is_filler(row[1]))
-    head = []
-    for row in islice(rows, _HEAD_ROWS):
-        check_shape(columns=len(row[1]))
-        head.append(row)
-    if not head:
+    first = _head(grid.rows)
+    # Where one word fills all the cells that are filled, it is a tick, and a row without any is an answer.
+    ticks = len({cell.strip().lower() for _, cells in first[1:] for cell in cells} - {""}) == 1
+    rows = (row for row in chain(first, grid.rows) if not is_filler(row[1]) or (ticks and len(row[1]) > 1))
+    if not (head := _head(rows)):
         raise PlaygroundError(tr("There is no data: the table is empty."))
     layout = find_layout([(number, [*map(str.lstrip, cells)]) for number, cells in head], header, values)
     skipped = [row for row in head[: layout.start] if not layout.header or row[0] != layout.header[0]]
     return layout, _without_footer(chain(head[layout.start :], rows), layout, keep_rows, skipped), skipped
+
+
+def _head(rows: Iterator[Row]) -> list[Row]:
+    head = []
+    for row in islice(rows, _HEAD_ROWS):
+        check_shape(columns=len(row[1]))
+        head.append(row)
+    return head
 
 
 def _without_footer(

@@ -186,7 +186,7 @@ def test_json(content):
 
 
 @pytest.mark.parametrize(
-    "content", ['[{"a": 1},\n{"a":', '{"a": 1}', "[" * 9000], ids=["cut", "object", "deep"]
+    "content", ['[{"a": 1},\n{"a":', '{"a": [1, 2]}', "[" * 9000], ids=["cut", "object", "deep"]
 )
 def test_json_that_is_no_table_is_refused(content):
     with pytest.raises(api.PlaygroundError, match="This JSON is"):
@@ -202,9 +202,49 @@ GERMAN = "Größe,Länge,Qualität\n1,2,mäßig\n3,4,schön\n5,6,dürftig\n"
     [
         *((RUSSIAN, each) for each in ("cp866", "koi8-r", "mac-cyrillic", "cp1251")),
         *((GERMAN, each) for each in ("cp850", "mac-roman", "cp1252")),
+        ("it’s,b\n1,2\n", "cp1252"),
+        ("answer,n\n" + "I don’t know,1\nyes,2\n" * 20, "cp1252"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_code_pages(save, content, encoding):
     table = read_table(save(content.encode(encoding)))
     assert [table.names, *table.preview()] == [tuple(line.split(",")) for line in content.splitlines()]
+
+
+@pytest.mark.parametrize(
+    "header", ["land,1990,2000,2005", "land,2021,2020,2019", ",1950,1975,2000", "2018,2019,2020,2021"]
+)
+def test_years_in_order_are_a_header(header):
+    first = (lambda n: n + 50) if header[0] == "2" else "s{}".format
+    table = read_table(text(header, ((first(n), n * 7, 90 - n, n * n) for n in range(12))))
+    assert len(table) == 12 and table.names[1:] == tuple(header.split(",")[1:])
+
+
+def test_years_above_years_are_data():
+    assert len(read_table("\n".join(f"p{n},{1901 + 3 * n},{1990 - n}" for n in range(12)))) == 12
+
+
+@pytest.mark.parametrize("tick", ["x", "1"])
+def test_a_row_without_any_tick_is_an_answer(save, tick):
+    rows = [(tick * (n % 2), tick * (n % 3 == 1), tick * (n % 2)) for n in range(13)]
+    dataset = load_dataset(save(text("smoker,drinker,ill", rows)))
+    assert dataset.targets[:, 0].tolist() == [n % 2 for n in range(13)]
+    new = read_rows(save(f"smoker,drinker\n,\n{tick},\n,\n,{tick}\n,\n"), dataset.schema)
+    assert new.inputs.tolist() == [[0, 0], [1, 0], [0, 0], [0, 1], [0, 0]]
+
+
+def test_ticks_in_either_case_but_not_a_constant_with_a_gap():
+    assert read_table(one_column(["x", "", "X"] * 6)).columns[0].numbers.tolist() == [1, 0, 1] * 6
+    assert not read_table(one_column(["USA"] * 30 + [""])).columns[0].tick
+
+
+def test_bands_may_be_open_below():
+    assert not read_table(one_column(["-19", "20-", "30-"] * 4)).columns[0].is_numeric
+    assert read_table(one_column(["-19", "-20", "-30"] * 4)).columns[0].is_numeric
+
+
+def test_json_with_one_record_or_with_lists_under_a_header():
+    assert read_table('{"a": 1, "b": "x"}').preview() == [("1", "x")]
+    table = read_table(json.dumps([["shop", "staff", "sales"], *SHOPS]))
+    assert table.names == ("shop", "staff", "sales") and len(table) == 12
