@@ -246,7 +246,7 @@ def _holds_times(column: TableColumn) -> bool:
 def _text_role(column: TableColumn, rows: int) -> tuple[Role, Text]:
     names, present = column.categories[0], column.present
     unique = len(names) > _MOST_CATEGORIES or (present >= 5 and len(names) >= 0.9 * present)
-    remarks = is_text_name(column.name) and (present < rows / 2 or len(names) > present / 2)
+    remarks = is_text_name(column.name) and (present < 0.75 * rows or len(names) > present / 2)
     long = len(names) > _FEW_CATEGORIES and np.mean([*map(len, names[:100])]) > 50
     if (remarks or long) and column.type != "nominal":
         return "ignored", lazy_tr("free text")

@@ -248,3 +248,9 @@ def test_json_with_one_record_or_with_lists_under_a_header():
     assert read_table('{"a": 1, "b": "x"}').preview() == [("1", "x")]
     table = read_table(json.dumps([["shop", "staff", "sales"], *SHOPS]))
     assert table.names == ("shop", "staff", "sales") and len(table) == 12
+
+
+def test_content_outranks_the_names_of_times_and_remarks(save):
+    rows = [(20_000 + 977 * n, 45_000 + n, n % 2, ["", "windy", "", "record"][n % 4]) for n in range(24)]
+    dataset = load_dataset(save(text("salary_at_start,start,won,note", rows)))
+    assert (dataset.schema.column_names, dataset.schema.targets) == (("salary_at_start",), ("won",))
