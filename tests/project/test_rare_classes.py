@@ -20,6 +20,7 @@ from nnplayground.engine.inference import backpropagate
 from nnplayground.engine.layers import dense
 from nnplayground.engine.settings import Settings
 from nnplayground.explain.diagnosis.curves import rare_class_missed
+from nnplayground.explain.diagnosis.network import strong_penalty
 from nnplayground.explain.diagnosis.signals import measure_signals
 from nnplayground.explain.evaluation.importance import permutation_importance, shuffles
 from nnplayground.explain.evaluation.roc import roc_job
@@ -193,3 +194,14 @@ def test_the_default_run_is_offered_balancing_by_all_rows_of_a_scarce_class(rows
     assert scores["test_recall"][1] < 0.6
     assert f"misses {1 - scores['train_recall'][1]:.0%}" in finding.text
     assert finding.fix(model.checkpoint).settings.balance
+
+
+def test_a_balanced_run_is_judged_by_its_weighted_error():
+    labels = (np.arange(3000) < 60).astype(int)
+    inputs = np.random.default_rng(0).normal(1.3 * labels[:, None], 1, (3000, 3))
+    now = api.build(api.table(inputs, labels), balance=True).train().checkpoint
+    signals = finish(measure_signals(now))
+    weights = np.take(now.data.class_weights, signals.targets[:, 0].astype(int))
+    explained = metrics.r2_score(signals.targets, signals.outputs, sample_weight=weights)
+    assert signals.unexplained == pytest.approx(1 - explained)
+    assert strong_penalty(signals) is None

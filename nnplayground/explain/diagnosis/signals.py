@@ -130,8 +130,11 @@ class Signals:
         return self._unexplained_by(self.targets[nearest].mean(axis=1))
 
     def _unexplained_by(self, answers: Floats) -> float:
-        variance = float(self.targets.var(axis=0).sum())
-        error = float(np.square(answers - self.targets).sum(axis=1).mean())
+        weights = self.now.loss.row_weights(self.targets)  # or balancing would look worse than guessing
+        variance, error = (
+            float(np.average(np.square(said - self.targets).sum(axis=1), weights=weights))
+            for said in (np.average(self.targets, 0, weights), answers)
+        )
         return error / variance if variance > TINY else 0.0
 
 
