@@ -84,7 +84,7 @@ def test_every_tab_opens_with_either_split(opened, qtbot):
 
 def test_a_column_is_made_a_series_in_the_preview_and_continued_into_a_file(open_window, qtbot, tmp_path):
     path, out, window = tmp_path / "a.csv", tmp_path / "out.csv", open_window("xor")
-    path.write_text("\n".join(["year,flow", *(f"{1900 + n},{each}" for n, each in enumerate(VALUES))]))
+    path.write_text("\n".join(["season,flow", *(f"{1900 + n},{each}" for n, each in enumerate(VALUES))]))
     drop(qtbot, window, path)
     preview = preview_of(window)
     press(qtbot, window, preview.series)
