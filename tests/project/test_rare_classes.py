@@ -205,3 +205,11 @@ def test_a_balanced_run_is_judged_by_its_weighted_error():
     explained = metrics.r2_score(signals.targets, signals.outputs, sample_weight=weights)
     assert signals.unexplained == pytest.approx(1 - explained)
     assert strong_penalty(signals) is None
+
+
+def test_a_class_that_only_the_latest_rows_have_is_named_as_untrained(tmp_path, capsys):
+    path = tmp_path / "a.csv"
+    rows = (f"{n % 7},{'new' if n > 90 else 'ab'[n % 2]}" for n in range(100))
+    path.write_text("\n".join(["x,class", *rows]))
+    main(["train", "--data", str(path), "--split", "ordered", "--epochs", "20"])
+    assert "new: 0.0% (no training rows)" in capsys.readouterr().out
