@@ -16,13 +16,19 @@ LEAST_VALUES = 20
 USUAL_WINDOW = 24  # a day of hours, three weeks of days, or two years of months
 
 
-def series_dataset(name: str, spec: Series, timeline: Timeline, notes: tuple[Text, ...] = ()) -> Dataset:
+def series_dataset(
+    name: str,
+    spec: Series,
+    timeline: Timeline,
+    notes: tuple[Text, ...] = (),
+    missing: tuple[str, ...] | None = None,
+) -> Dataset:
     """The windows on the timeline's values. Row r forecasts value r + window."""
     values, window = timeline.values, spec.window
     assert values is not None
     check_window(window, len(values))
     inputs = spec.from_source(sliding_window_view(values[:-1], window))
-    schema = Schema(spec, Values((f"Δ {spec.name}",)))
+    schema = Schema(spec, Values((f"Δ {spec.name}",)), missing=missing)
     return Dataset(name, schema, inputs, np.diff(values[window - 1 :]), notes=notes, timeline=timeline)
 
 
@@ -52,4 +58,5 @@ def with_window(dataset: Dataset, window: int) -> Dataset:
     if window == spec.window:
         return dataset
     check_window(window, len(timeline.times))
-    return series_dataset(dataset.name, replace(spec, window=window, features=()), timeline, dataset.notes)
+    spec = replace(spec, window=window, features=())
+    return series_dataset(dataset.name, spec, timeline, dataset.notes, dataset.schema.missing)

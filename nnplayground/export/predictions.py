@@ -41,8 +41,8 @@ def write_predictions(
         series_of(checkpoint)
     if path.is_dir() or is_picture(path):
         return _write_for_pictures(checkpoint, path, out, report)
-    if series := checkpoint.schema.input.series:
-        timeline, notes = read_series(path, series, lambda done: report(done / 2), sheet)
+    if checkpoint.schema.input.series:
+        timeline, notes = read_series(path, checkpoint.schema, lambda done: report(done / 2), sheet)
         _write_future(checkpoint, timeline, steps, out, lambda done: report(0.5 + done / 2))
         return tuple(map(str, notes))
     schema = schema_for_new_rows(checkpoint.data.dataset) if checkpoint.data else checkpoint.schema

@@ -17,6 +17,7 @@ class Schema:
     target_positions: tuple[int, ...] = ()  # their columns in the source file; if empty, they come last
     target_formats: tuple[NumberFormat | None, ...] = ()  # one for each target, or none at all
     drawings: bool = False  # a collection in classes that the user names, and can add to
+    missing: tuple[str, ...] | None = None  # what the user said stands for a missing value; None to guess
 
     @property
     def features(self) -> tuple[Feature, ...]:

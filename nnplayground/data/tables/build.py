@@ -111,6 +111,7 @@ def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
         source_columns=len(table.columns),
         target_positions=tuple(plan.places("target")[: len(output.names)]),
         target_formats=formats,
+        missing=table.options.missing,
     )
     timeline = timeline_of(table, plan, keep, notes)
     report(1.0)

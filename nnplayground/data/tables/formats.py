@@ -62,6 +62,8 @@ def read_as_trained(
         return with_ticks(column, trained.tick)
     column = _in_trained_unit(table, _with_trained_mark(table, column, trained, notes), trained, notes)
     column = with_limits(column) if trained.reads_limits else column
+    if table.options.missing is not None:  # stated, so none are guessed
+        return replace(column, missing_codes=trained.missing_codes)
     return replace(column, missing_codes=codes_in_new_rows(column.written, trained, codes))
 
 

@@ -58,6 +58,7 @@ def read_rows(
     names = [feature.name for feature in schema.features]
     values = {fold(value) for feature in schema.features for value in feature.categories}
     values -= set(map(fold, names))
+    options = options if schema.missing is None else replace(options, missing=schema.missing)
     table = parse_table(
         path,
         data,

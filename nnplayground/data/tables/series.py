@@ -10,7 +10,7 @@ from nnplayground.base.i18n import Text, lazy_tr, tr
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.read_options import ReadOptions
 from nnplayground.data.series import series_dataset, usual_window
-from nnplayground.data.specs import Series
+from nnplayground.data.specs import Schema, Series
 from nnplayground.data.tables.cells import name_key
 from nnplayground.data.tables.column import TableColumn
 from nnplayground.data.tables.dates import Dates, read_dates
@@ -65,7 +65,9 @@ def build_series(table: Table, plan: Plan) -> Dataset:
     column, notes = table.columns[targets[0]], list(table.notes)
     timeline = _series_of(table, plan, column, notes)
     spec = Series(name=column.name, window=usual_window(len(timeline.times)), format=number_format(column))
-    intro = lazy_tr("Read {column} as a series: its last values forecast the next.")
+    intro = lazy_tr("Read {column} as a series: its last values forecast the next.").format(
+        column=quoted(column.name)
+    )
     used = {
         column.name,
         timeline.name,
@@ -73,14 +75,15 @@ def build_series(table: Table, plan: Plan) -> Dataset:
     }
     others = [name for name in table.names if name not in used]
     notes += [lazy_tr("Left out {columns}.").format(columns=listed(others, 20))] if others else []
-    return series_dataset(table.name, spec, timeline, (intro.format(column=quoted(column.name)), *notes))
+    return series_dataset(table.name, spec, timeline, (intro, *notes), table.options.missing)
 
 
 def read_series(
-    path: Path, spec: Series, report: Report, sheet: str | None = None
+    path: Path, schema: Schema, report: Report, sheet: str | None = None
 ) -> tuple[Timeline, list[Text]]:
     """The series in a new file, in the units of training, and notes on it."""
-    options = ReadOptions("series")
+    spec, options = schema.input.series, ReadOptions("series", missing=schema.missing)
+    assert spec is not None
     table = parse_table(path, read_bytes(path), report, sheet=sheet, wanted=[spec.name], options=options)
     named = [name for name in table.names if name_key(name) == name_key(spec.name)]
     plan, notes = guess_plan(table, named[:1], options), list(table.notes)

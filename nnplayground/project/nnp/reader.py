@@ -234,7 +234,7 @@ class _Reader:
         self._window_cells += len(timeline.times) * spec.window  # these take memory, but no room in the file
         if self._window_cells > 2 * limits.MAX_CELLS:
             raise TooLargeError
-        return series_dataset(record.name, spec, timeline, record.notes)
+        return series_dataset(record.name, spec, timeline, record.notes, record.columns.missing)
 
     def _data(self, record: records.DataRecord, network: Network) -> PreparedData:
         require(max(record.dataset, record.own or 0) < len(self._datasets), tr("Its data is missing."))

@@ -188,6 +188,7 @@ class SchemaRecord(Record):
     target_positions: tuple[int, ...]
     target_formats: tuple[FormatRecord | None, ...] = ()
     drawings: bool = False
+    missing: tuple[str, ...] | None = None
 
     @classmethod
     def of(cls, schema: Schema) -> Self:
@@ -200,7 +201,7 @@ class SchemaRecord(Record):
     def build(self) -> Schema:
         formats = tuple(map(_format, self.target_formats))
         layout = self.source_columns, self.target_positions, formats
-        return Schema(self.input.build(), self.output.build(), *layout, self.drawings)
+        return Schema(self.input.build(), self.output.build(), *layout, self.drawings, self.missing)
 
 
 class GeneratedRecord(Record):

@@ -9,6 +9,8 @@ import pytest
 from nnplayground import api
 from nnplayground.cli import main
 from nnplayground.data.tables import load_dataset, load_test_set, read_rows, read_table
+from nnplayground.data.tables.series import read_series
+from nnplayground.data.tables.source import silent
 from tests.data.tables.workbooks import workbook
 
 SHOPS = [(f"s{n}", 3 + n * 7 % 11, 100 + n * 37 % 90) for n in range(12)]
@@ -254,3 +256,20 @@ def test_content_outranks_the_names_of_times_and_remarks(save):
     rows = [(20_000 + 977 * n, 45_000 + n, n % 2, ["", "windy", "", "record"][n % 4]) for n in range(24)]
     dataset = load_dataset(save(text("salary_at_start,start,won,note", rows)))
     assert (dataset.schema.column_names, dataset.schema.targets) == (("salary_at_start",), ("won",))
+
+
+@pytest.mark.parametrize("read_as", ["table", "series"])
+@pytest.mark.parametrize(("missing", "gaps"), [(None, 1), ("none", 0), ("unknown", 30)])
+def test_a_saved_project_reads_new_files_by_the_stated_missing_values(save, tmp_path, read_as, missing, gaps):
+    path = save(one_column([n * 7 % 31 for n in range(60)]))
+    model = api.build(path, "v" if read_as == "series" else "y", missing=missing, read_as=read_as)
+    if read_as == "series":
+        model.change(window=3)
+    model.save(tmp_path / "m.nnp")
+    schema = api.load(tmp_path / "m.nnp").checkpoint.data.schema
+    cells = [*range(20), 9999, *["unknown"] * (30 if missing == "unknown" else 0)]
+    new = save(one_column(cells), "new.csv")
+    if read_as == "series":
+        assert len(read_series(new, schema, silent)[0].times) == len(cells) - gaps
+    else:
+        assert np.isnan(read_rows(new, schema).inputs[:, 0]).sum() == gaps
