@@ -301,7 +301,7 @@ def build(
 ) -> Model:
     """A fresh network for a built-in set, a file or a `table`.
 
-    Options are those of `Model.change`, and for reading a file `read_as`, `roles`, `missing` and `keep_rows`.
+    Options are those of `Model.change`, and for a file `read_as`, `roles`, `missing`, `keep_rows`, `header`.
     """
     reading = arguments.pop_read_options(options)
     recipes.check_options(**arguments.checked_options(options))

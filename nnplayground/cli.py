@@ -210,8 +210,12 @@ def _add_reading_options(train: argparse.ArgumentParser) -> None:
         "--missing", metavar="CODES|none", help=tr("what stands for a missing value, such as -999,unknown")
     )
     train.add_argument(
-        "--keep-rows", action="store_true", default=None, help=tr("keep rows that look like totals")
+        "--keep-rows",
+        action="store_true",
+        default=None,
+        help=tr("keep rows that look like totals or footnotes"),
     )
+    train.add_argument("--header", choices=("yes", "no"), help=tr("whether the first row names the columns"))
 
 
 def _role(text: str) -> tuple[str, str]:
@@ -375,6 +379,7 @@ def _model_to_train(options: argparse.Namespace) -> api.Model:
     if options.sheet is not None and options.data is None:
         options.usage_error(tr("--sheet needs --data"))
     reading = {name: getattr(options, name) for name in READ_OPTIONS}
+    reading["header"] = {"yes": True, "no": False}.get(options.header)
     if options.data is None and options.test is None and any(reading.values()):
         options.usage_error(tr("the options for reading a file need --data"))
     reading["roles"] = dict(options.roles or ())

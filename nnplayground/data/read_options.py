@@ -18,6 +18,7 @@ class ReadOptions:
     roles: Mapping[str, str] = field(default_factory=dict)  # a column's name or number from 1: one of ROLES
     missing: tuple[str, ...] | None = None  # the codes for missing values; with none, only empty cells are
     keep_rows: bool = False  # rows that look like totals or remarks are data too
+    header: bool | None = None  # whether the first row names the columns
 
     def __post_init__(self) -> None:
         chosen = [(role, ROLES) for role in self.roles.values()]

@@ -54,6 +54,7 @@ def pop_read_options(options: dict[str, Any]) -> ReadOptions:
     """Removes the options for reading a file from the keywords, and returns them checked."""
     given = {name: value for name in READ_OPTIONS if (value := options.pop(name, None)) is not None}
     check("keep_rows", given.get("keep_rows"), FLAG)
+    check("header", given.get("header", False), ((bool, np.bool_), FLAG[1]))  # pandas' 0 would mean “no”
     check("roles", roles := given.get("roles", {}), ROLES)
     given["roles"] = {str(column): role for column, role in roles.items()}
     if (codes := given.get("missing")) is not None:

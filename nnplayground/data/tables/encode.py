@@ -134,11 +134,21 @@ def override_notes(columns: Sequence[TableColumn], guessed_codes: bool) -> list[
     if guessed_codes and (names := [column.name for column in columns if column.keeps_na]):
         note = lazy_tr("Kept NA as a category in {columns}. If it means “missing”, give --missing NA.")
         notes.append(note.format(columns=listed(names)))
+    if guessed_codes and (names := [c.name for c in columns if _drops_na(c)]):
+        note = lazy_tr("Took NA as missing in {columns}. If it is a category, give --missing none.")
+        notes.append(note.format(columns=listed(names)))
+    if column := next((c for c in columns if c.tick == "1"), None):
+        note = lazy_tr('If an empty cell beside ones means “missing”, give --role "{name}=number".')
+        notes.append(note.format(name=column.name))
     changed = (c for c in columns if c.limits or (len(c.words) and c.is_numeric) or _merges_case(c))
     if column := next(changed, None):
         note = lazy_tr('To keep the values of a column as they are written, give --role "{name}=category".')
         notes.append(note.format(name=column.name))
     return notes
+
+
+def _drops_na(column: TableColumn) -> bool:
+    return not column.is_numeric and not column.keeps_na and "NA" in map(str.strip, column.cells())
 
 
 def _merges_case(column: TableColumn) -> bool:

@@ -30,7 +30,7 @@ class TableLayout:
     numeric: frozenset[int]  # columns that hold numbers
     values: frozenset[str]  # folded words known to be data: “average” can be a rating
 
-    def footer(self, last: list[Row], keep_rows: bool) -> list[Row]:
+    def footer(self, last: list[Row], keep_totals: bool) -> list[Row]:
         """The remarks that end the last rows, and the labelled summaries unless they are to be kept."""
         remarks, summaries, labels = [], [], []
         for row in last[:0:-1]:
@@ -45,7 +45,7 @@ class TableLayout:
             else:
                 break
         proven = len(set(labels)) > 1 or any(map(_SUMMARY.fullmatch, labels))
-        return remarks + summaries if proven and not keep_rows else remarks
+        return remarks + summaries if proven and not keep_totals else remarks
 
     def _is_remark(self, cells: list[str]) -> bool:
         filled = [(at, cell.strip()) for at, cell in enumerate(cells) if cell.strip()]

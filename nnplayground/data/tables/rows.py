@@ -67,7 +67,8 @@ def read_rows(
         wanted=names,
         values=values,
         for_testing=for_testing,
-        options=options if for_testing else replace(options, keep_rows=True),
+        keep_totals=not for_testing,
+        options=options,
     )
     notes = list(table.notes)
     report = stage(report, 0.8, 1.0)

@@ -15,7 +15,9 @@ _CODE = re.compile("[A-Z]{2}")
 _FEW_VALUES = 10
 
 
-def with_guessed_symbols(column: TableColumn, missing: Collection[str] | None) -> TableColumn:
+def with_guessed_symbols(
+    column: TableColumn, missing: Collection[str] | None, role: str | None
+) -> TableColumn:
     """The column with its ticks or limits read, and with NA as a category among codes such as EU."""
     codes = not column.is_numeric and column.distinct > 1 and all(map(_CODE.fullmatch, column.spellings))
     if missing == () or (missing is None and codes and "NA" in column.cells()):
@@ -23,7 +25,7 @@ def with_guessed_symbols(column: TableColumn, missing: Collection[str] | None) -
     if column.distinct == 1 and column.present <= 0.95 * len(column.written):  # fewer blanks are gaps
         tick = column.categories[0][0]
         is_tick = tick == "1" if column.is_numeric else column.present > 1 or len(tick) <= LONGEST_TICK
-        return with_ticks(column, tick) if is_tick else column
+        return with_ticks(column, tick) if is_tick and (tick, role) != ("1", "number") else column
     strays = column.strays if len(column.values) > 1 else {}
     if 2 * sum(1 for cell in strays if _LIMIT.fullmatch(cell)) <= len(strays):
         return column

@@ -58,7 +58,7 @@ class Table:
     separator: str | None = None
     declaration: Declaration | None = None
     options: ReadOptions = GUESS
-    has_totals: bool = False  # rows of figures were left out
+    has_totals: bool = False  # totals or footnotes were left out
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -99,17 +99,16 @@ def read_table(
     source: Path | str,
     *,
     sheet: str | None = None,
-    header: bool | None = None,
     report: Report = silent,
     options: ReadOptions = GUESS,
 ) -> Table:
     """Reads a file (a Path) or pasted text (a str). `report` gets the share done, and may raise to cancel."""
     if isinstance(source, Path):
-        table = parse_table(source, read_bytes(source), report, sheet=sheet, header=header, options=options)
+        table = parse_table(source, read_bytes(source), report, sheet=sheet, options=options)
     else:
         check_bytes(len(source))
         text = source.encode(errors="replace").decode()  # a clipboard can hold half of a character
-        table = _table_from_grid(tr("Pasted table"), _text_grid(text, ()), header, (), options, report)
+        table = _table_from_grid(tr("Pasted table"), _text_grid(text, ()), [], options, report)
     return with_guessed_formats(table)
 
 
@@ -119,10 +118,10 @@ def parse_table(
     report: Report,
     *,
     sheet: str | None = None,
-    header: bool | None = None,
     wanted: Collection[str] = (),
     values: Collection[str] = (),
     for_testing: bool = False,
+    keep_totals: bool = False,
     options: ReadOptions = GUESS,
 ) -> Table:
     """A file's content, with each column read by the decimal mark that its own cells prove.
@@ -132,24 +131,24 @@ def parse_table(
     if is_idx(data):
         message = tr("{file} is an IDX file, which has no columns to choose from.")
         raise PlaygroundError(message.format(file=path.name))
+    notes: list[Text] = []
     if is_workbook(data):
         grid = workbook_grid(data, sheet, wanted, stage(report, 0.0, 0.1), for_testing)
     elif sheet is not None:
         raise PlaygroundError(tr("{file} is not a workbook, so it has no sheets.").format(file=path.name))
     else:
-        grid = _text_grid(decode(data), wanted)
+        grid = _text_grid(decode(data, notes), wanted)
     name = Path(re.sub(r"\.(?:gz|bz2|xz)$", "", path.name)).stem
-    return _table_from_grid(name, grid, header, values, options, stage(report, 0.1, 1.0))
+    return _table_from_grid(name, grid, notes, options, stage(report, 0.1, 1.0), values, keep_totals)
 
 
 def with_guessed_formats(table: Table) -> Table:
     """The table ready for training: with its decimal marks, ticks, limits and missing values settled."""
     notes, options = list(table.notes), table.options
+    roles = {table.find(name): role for name, role in options.roles.items()}
     columns = [with_guessed_mark(table, column, notes) for column in table.columns]
-    columns = [with_guessed_symbols(column, options.missing) for column in columns]
-    for name, role in options.roles.items():
-        at = table.find(name)
-        columns[at] = as_categories(columns[at]) if role == "category" else columns[at]
+    columns = [with_guessed_symbols(c, options.missing, roles.get(at)) for at, c in enumerate(columns)]
+    columns = [as_categories(c) if roles.get(at) == "category" else c for at, c in enumerate(columns)]
     return replace(table, columns=tuple(with_missing_codes(columns, options.missing)), notes=tuple(notes))
 
 
@@ -206,15 +205,22 @@ def _text_grid(text: str, wanted: Collection[str]) -> Grid:
 
 
 def _table_from_grid(
-    name: str, grid: Grid, header: bool | None, values: Collection[str], options: ReadOptions, report: Report
+    name: str,
+    grid: Grid,
+    notes: list[Text],
+    options: ReadOptions,
+    report: Report,
+    values: Collection[str] = (),
+    keep_totals: bool = False,
 ) -> Table:
     report(0.0)
-    layout, rows, skipped = _find_rows(grid, header, values, options.keep_rows)
+    keep_totals = keep_totals or options.keep_rows
+    layout, rows, skipped = _find_rows(grid, options, values, keep_totals)
+    titles = len(skipped)
     check_shape(rows=grid.size - layout.start)
     if grid.size * layout.width > 1.1 * MAX_CELLS:
         message = tr("The data has too many cells: the limit is {limit:,}.")
         raise PlaygroundError(message.format(limit=MAX_CELLS))
-    notes: list[Text] = []
     if grid.sheet and len(grid.sheets) > 1:
         notes.append(lazy_tr("Read the sheet {sheet}.").format(sheet=quoted(grid.sheet)))
     rows = _fitted(rows, layout, grid, notes)
@@ -227,7 +233,7 @@ def _table_from_grid(
             cell = re.compile(rf"(?<![^\0]) *{re.escape(word)} *(?![^\0])", re.IGNORECASE)
             texts = [cell.sub("", text) for text in texts]
     columns = _columns(texts, layout, grid, stage(report, 0.5, 1.0))
-    totals, doubtful = ([], []) if grid.declaration or options.keep_rows else find_totals(columns)
+    totals, doubtful = ([], []) if grid.declaration or keep_totals else find_totals(columns)
     if doubtful:
         note = lazy_tr(
             "Kept as data what may be a total, in row {rows}. If it is one, delete it from the file."
@@ -237,7 +243,7 @@ def _table_from_grid(
         picked = ([cells[row] for row in totals] for cells in map(TableColumn.cells, columns))
         skipped += zip(row_numbers[totals].tolist(), map(list, zip(*picked, strict=True)), strict=True)
         columns, row_numbers = tuple(c.without(totals) for c in columns), np.delete(row_numbers, totals)
-    has_totals = any(len(cells) == layout.width and any(map(read_number, cells)) for _, cells in skipped)
+    has_totals = not keep_totals and len(skipped) > titles
     notes += _skipped_notes(sorted(skipped), has_totals)
     report(1.0)
     table = Table(name, columns, row_numbers, bool(layout.header), grid.sheets, grid.sheet, tuple(notes))
@@ -255,12 +261,12 @@ def _skipped_notes(skipped: list[Row], has_totals: bool) -> list[Text]:
         note = lazy_ngettext("Left out {count:,} more such row.", "Left out {count:,} more such rows.", more)
         notes.append(note.format(count=more))
     if has_totals:
-        notes[-1] = joined(" ", [notes[-1], lazy_tr("--keep-rows keeps totals as data.")])
+        notes[-1] = joined(" ", [notes[-1], lazy_tr("--keep-rows keeps totals and footnotes as data.")])
     return notes
 
 
 def _find_rows(
-    grid: Grid, header: bool | None, values: Collection[str], keep_rows: bool
+    grid: Grid, options: ReadOptions, values: Collection[str], keep_totals: bool
 ) -> tuple[TableLayout, Iterator[Row], list[Row]]:
     """The layout, the rows of data, and the other rows, to which the footer is added once it is reached."""
     if grid.declaration:
@@ -272,9 +278,10 @@ def _find_rows(
     rows = (row for row in chain(first, grid.rows) if not is_filler(row[1]) or (ticks and len(row[1]) > 1))
     if not (head := _head(rows)):
         raise PlaygroundError(tr("There is no data: the table is empty."))
-    layout = find_layout([(number, [*map(str.lstrip, cells)]) for number, cells in head], header, values)
+    layout = find_layout([(row, [*map(str.lstrip, cells)]) for row, cells in head], options.header, values)
     skipped = [row for row in head[: layout.start] if not layout.header or row[0] != layout.header[0]]
-    return layout, _without_footer(chain(head[layout.start :], rows), layout, keep_rows, skipped), skipped
+    body = chain(head[layout.start :], rows)
+    return layout, body if options.keep_rows else _without_footer(body, layout, keep_totals, skipped), skipped
 
 
 def _head(rows: Iterator[Row]) -> list[Row]:
@@ -286,14 +293,14 @@ def _head(rows: Iterator[Row]) -> list[Row]:
 
 
 def _without_footer(
-    rows: Iterator[Row], layout: TableLayout, keep_rows: bool, skipped: list[Row]
+    rows: Iterator[Row], layout: TableLayout, keep_totals: bool, skipped: list[Row]
 ) -> Iterator[Row]:
     last: list[Row] = []
     while batch := list(islice(rows, _HEAD_ROWS)):
         last += batch
         yield from last[:-_FOOTER_ROWS]
         del last[:-_FOOTER_ROWS]
-    skipped += (footer := layout.footer(last, keep_rows))
+    skipped += (footer := layout.footer(last, keep_totals))
     yield from (row for row in last if row not in footer)
 
 

@@ -9,7 +9,7 @@ from itertools import repeat
 import chardet
 
 from nnplayground.base.errors import PlaygroundError
-from nnplayground.base.i18n import tr
+from nnplayground.base.i18n import Text, lazy_tr, tr
 from nnplayground.base.limits import MAX_INPUTS, MAX_ROWS
 from nnplayground.data.tables.cells import read_number
 from nnplayground.data.tables.source import Grid, Row, check_shape
@@ -20,6 +20,7 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 _CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp932", "gb18030")
 _OLDER_CODE_PAGES = ("cp850", "cp866", "koi8-r", "koi8-u", "mac-roman", "mac-cyrillic")
 _RARITY = {"MacRoman": 0.6}  # it reads Windows' apostrophe as a likely letter: “Bobís”
+_BEYOND_ASCII = re.compile(r"[^\W\x00-\x7f]")
 _LONGEST_LINE = 2_000_000
 _SAMPLE_LINES = 60
 _SINGLE_QUOTED = re.compile(r"(?<![^\s,;|])'[^']*'(?![^\s,;|])")
@@ -27,7 +28,8 @@ _NUMERAL = re.compile(r"[-+]?\d*[.,]?\d*(?<=[\d.])(?:[eE][-+]?\d+)?|\?|NA")
 _COMMA_NUMBER = re.compile(r"[-+−]?[\d.]+(,\d+)+([eE][-+]?\d+)?")
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, notes: list[Text]) -> str:
+    """The text in its likeliest encoding, with a note if any letter depends on that guess."""
     known = _ENCODINGS + _CODE_PAGES + _OLDER_CODE_PAGES
     guesses = chardet.detect_all(
         data, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=known
@@ -35,7 +37,11 @@ def decode(data: bytes) -> str:
     best = max(guesses, key=lambda each: each["confidence"] * _RARITY.get(each["encoding"] or "", 1))
     if (encoding := best["encoding"]) is None:
         raise PlaygroundError(tr("This is not a table: the file holds neither text nor a workbook."))
-    return data.decode(encoding, errors="replace")
+    text = data.decode(encoding, errors="replace")
+    if not text.isascii() and not encoding.lower().startswith("utf") and _BEYOND_ASCII.search(text):
+        note = lazy_tr("Guessed the code page {name}. If letters look wrong, save the file as UTF-8.")
+        notes.append(note.format(name=encoding))
+    return text
 
 
 def split_lines(text: str) -> list[str]:

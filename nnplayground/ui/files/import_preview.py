@@ -97,7 +97,7 @@ class ImportPreview(QDialog):
         )
         self.keep_rows = check_box(
             tr("Keep totals"),
-            tr("Keep rows that look like totals as data, as --keep-rows does."),
+            tr("Keep rows that look like totals or footnotes as data, as --keep-rows does."),
             lambda on: self._read_with(keep_rows=on),
         )
         self.missing = QLineEdit(placeholderText=tr("guessed"))
@@ -192,7 +192,8 @@ class ImportPreview(QDialog):
         self.columns.setFocus()
 
     def _read(self, sheet: str | None, header: bool | None) -> None:
-        read = partial(read_source, self.reading.source, sheet=sheet, header=header, options=self._options)
+        options = replace(self._options, header=header)
+        read = partial(read_source, self.reading.source, sheet=sheet, options=options)
         self.work_on(tr("Reading the table"), read, self._show)
 
     def _read_with(self, **changes: Any) -> None:

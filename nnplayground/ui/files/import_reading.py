@@ -30,20 +30,14 @@ class Reading:
 
 
 def read_source(
-    source: Path | str,
-    report: Report,
-    sheet: str | None = None,
-    header: bool | None = None,
-    options: ReadOptions = GUESS,
+    source: Path | str, report: Report, sheet: str | None = None, options: ReadOptions = GUESS
 ) -> Reading:
     if isinstance(source, Path) and is_idx(data := read_bytes(source)):
         return Reading(source, dataset=load_dataset(source, report=report))
     if isinstance(source, str):
-        table = read_table(source, header=header, report=stage(report, 0.0, 0.8), options=options)
+        table = read_table(source, report=stage(report, 0.0, 0.8), options=options)
     else:
-        parsed = parse_table(
-            source, data, stage(report, 0.0, 0.8), sheet=sheet, header=header, options=options
-        )
+        parsed = parse_table(source, data, stage(report, 0.0, 0.8), sheet=sheet, options=options)
         table = with_guessed_formats(parsed)
     reading = Reading(source, table, tuple(table.preview(SHOWN_ROWS)), guess_plan(table, options=options))
     return with_dataset(reading, stage(report, 0.8, 1.0))
@@ -75,8 +69,8 @@ def with_options(old: Reading, options: ReadOptions, report: Report) -> Reading:
         for at in old.plan.places("category")
         if old.table.columns[at].type == "nominal"
     }
-    options = replace(options, roles=chosen)
-    new = read_source(old.source, stage(report, 0.0, 0.8), old.table.sheet, old.table.has_header, options)
+    options = replace(options, roles=chosen, header=old.table.has_header)
+    new = read_source(old.source, stage(report, 0.0, 0.8), old.table.sheet, options)
     if new.table is None or new.table.names != old.table.names:
         return new
     plan = updated_plan(new.table, old.plan, range(len(old.plan.columns)))

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nnplayground.base.errors import PlaygroundError
+from nnplayground.data.read_options import ReadOptions
 from nnplayground.data.specs import (
     Classes,
     Feature,
@@ -87,7 +88,7 @@ def assert_sound(dataset):
 @given(texts(), st.sampled_from([None, True, False]), st.data())
 def test_any_text_under_any_plan(text, header, data):
     with contextlib.suppress(PlaygroundError):
-        table = read_table(text, header=header)
+        table = read_table(text, options=ReadOptions(header=header))
         plan = guess_plan(table)
         role = data.draw(st.sampled_from(["number", "category", "ignored", "target"]))
         changed = plan.with_role(data.draw(st.integers(0, len(plan.columns) - 1)), role)

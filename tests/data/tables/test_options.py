@@ -8,6 +8,7 @@ import pytest
 
 from nnplayground import api
 from nnplayground.cli import main
+from nnplayground.data.read_options import ReadOptions
 from nnplayground.data.tables import load_dataset, load_test_set, read_rows, read_table
 from nnplayground.data.tables.series import read_series
 from nnplayground.data.tables.source import silent
@@ -273,3 +274,53 @@ def test_a_saved_project_reads_new_files_by_the_stated_missing_values(save, tmp_
         assert len(read_series(new, schema, silent)[0].times) == len(cells) - gaps
     else:
         assert np.isnan(read_rows(new, schema).inputs[:, 0]).sum() == gaps
+
+
+def test_a_last_row_like_a_footnote_is_kept_on_request(save):
+    path = save(text("shop,a,b", [*SHOPS, ("New York", "", "")]))
+    dataset = built(path, target="a")
+    assert "--keep-rows" in said(dataset) and len(read_table(path)) == 12
+    assert read_table(path, options=ReadOptions(keep_rows=True)).preview()[-1] == ("New York", "", "")
+    new = read_rows(path, dataset.schema)
+    assert len(new.inputs) == 12 and "--keep-rows" not in said(new)
+
+
+def test_a_stated_number_is_not_a_tick(save):
+    path = save(one_column([1, "", ""] * 5))
+    assert built(path).inputs[:2, 0].tolist() == [1, 0] and '--role "v=number"' in said(built(path))
+    dataset = built(path, roles={"v": "number"})
+    for found in (dataset, read_rows(path, dataset.schema)):
+        np.testing.assert_array_equal(found.inputs[:2, 0], [1, np.nan])
+    assert built(save(one_column(["x", ""] * 6)), roles={"v": "number"}).inputs[:2, 0].tolist() == [1, 0]
+
+
+def test_na_among_words_names_the_option_that_keeps_it(save):
+    path = save(one_column(["APAC", "NA", "EMEA"] * 4))
+    assert "--missing none" in said(built(path))
+    kept = built(path, missing="none")
+    assert kept.schema.features[0].categories == ("APAC", "EMEA", "NA") and "--missing" not in said(kept)
+
+
+def test_whether_the_first_row_is_a_header_can_be_stated(save, capsys):
+    path = save(text("7,8", (row[1:] for row in SHOPS)))
+    assert (len(built(path)), len(built(path, header=True))) == (13, 12)
+    for answer, target in (("yes", "8"), ("no", "column 2")):
+        assert main(["train", "--data", str(path), "--header", answer, "--epochs", "1", "--json"]) == 0
+        assert f"{target}: target" in capsys.readouterr().err
+    with pytest.raises(api.PlaygroundError, match="True or False"):
+        api.build(path, header=0)  # in pandas, this means the first row
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding", "noted"),
+    [
+        (RUSSIAN, "koi8-r", True),
+        (RUSSIAN, "utf-8", False),
+        (GERMAN, "utf-16", False),
+        ("it’s,b\n1,2\n", "cp1252", False),
+    ],
+    ids=range(4),
+)
+def test_a_guessed_code_page_is_named(save, content, encoding, noted):
+    notes = said(read_table(save(content.encode(encoding))))
+    assert (encoding in notes.lower() and "UTF-8" in notes) if noted else not notes

@@ -100,6 +100,7 @@ def test_missing_values_stay_nan_and_rows_without_a_target_go():
     assert tuple(map(str, dataset.notes)) == (
         "Dropped 1 row without a target, first row 5.",
         "Filled in 2 missing values: 1 in “a”, 1 in “b”.",
+        "Took NA as missing in “label”. If it is a category, give --missing none.",
     )
 
 

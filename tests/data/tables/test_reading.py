@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from nnplayground.base.errors import PlaygroundError
+from nnplayground.data.read_options import ReadOptions
 from nnplayground.data.tables import load_dataset, read_table
 from tests.data.tables.workbooks import ods, workbook
 
@@ -104,8 +105,8 @@ def test_the_header_is_told_from_data(text, header, rows):
 
 
 def test_the_header_can_be_overridden():
-    assert read_table("7,8\n3,4\n5,6\n", header=True).names == ("7", "8")
-    assert read_table("a,b\n3,4\n5,6\n", header=False).preview(1) == [("a", "b")]
+    assert read_table("7,8\n3,4\n5,6\n", options=ReadOptions(header=True)).names == ("7", "8")
+    assert read_table("a,b\n3,4\n5,6\n", options=ReadOptions(header=False)).preview(1) == [("a", "b")]
 
 
 def test_r_leaves_the_column_of_row_names_unnamed():
