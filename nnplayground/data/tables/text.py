@@ -19,7 +19,8 @@ _SEPARATORS = "\t;|,"  # the later, the likelier to be part of a cell
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp932", "gb18030")
 _OLDER_CODE_PAGES = ("cp850", "cp866", "koi8-r", "koi8-u", "mac-roman", "mac-cyrillic")
-_RARITY = {"MacRoman": 0.6}  # it reads Windows' apostrophe as a likely letter: “Bobís”
+# These read the far commoner signs of Windows as likely letters: “Bobís” for Bob’s, and “5 А” for 5 €.
+_RARITY = {"MacRoman": 0.6, "MacCyrillic": 0.1, "IBM866": 0.1}
 _BEYOND_ASCII = re.compile(r"[^\W\x00-\x7f]")
 _LONGEST_LINE = 2_000_000
 _SAMPLE_LINES = 60

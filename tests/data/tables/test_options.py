@@ -207,8 +207,9 @@ GERMAN = "Größe,Länge,Qualität\n1,2,mäßig\n3,4,schön\n5,6,dürftig\n"
         *((GERMAN, each) for each in ("cp850", "mac-roman", "cp1252")),
         ("it’s,b\n1,2\n", "cp1252"),
         ("answer,n\n" + "I don’t know,1\nyes,2\n" * 20, "cp1252"),
+        ("price,n\n" + "5 €,1\n7 €,2\n" * 20, "cp1252"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_code_pages(save, content, encoding):
     table = read_table(save(content.encode(encoding)))
