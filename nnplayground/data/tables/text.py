@@ -19,8 +19,8 @@ _SEPARATORS = "\t;|,"  # the later, the likelier to be part of a cell
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp932", "gb18030")
 _OLDER_CODE_PAGES = ("cp850", "cp866", "koi8-r", "koi8-u", "mac-roman", "mac-cyrillic")
-# These read the far commoner signs of Windows as likely letters: “Bobís” for Bob’s, and “5 А” for 5 €.
-_RARITY = {"MacRoman": 0.6, "MacCyrillic": 0.1, "IBM866": 0.1}
+_LEAST_SIGNS = 3  # different ones beyond ASCII, to tell an older code page: a lone € would be a Cyrillic А
+_RARITY = {"MacRoman": 0.6}  # it reads Windows' apostrophe as a likely letter: “Bobís”
 _BEYOND_ASCII = re.compile(r"[^\W\x00-\x7f]")
 _LONGEST_LINE = 2_000_000
 _SAMPLE_LINES = 60
@@ -31,7 +31,8 @@ _COMMA_NUMBER = re.compile(r"[-+−]?[\d.]+(,\d+)+([eE][-+]?\d+)?")
 
 def decode(data: bytes, notes: list[Text]) -> str:
     """The text in its likeliest encoding, with a note if any letter depends on that guess."""
-    known = _ENCODINGS + _CODE_PAGES + _OLDER_CODE_PAGES
+    signs = set(data.translate(None, bytes(range(128))))
+    known = _ENCODINGS + _CODE_PAGES + (_OLDER_CODE_PAGES if len(signs) >= _LEAST_SIGNS else ())
     guesses = chardet.detect_all(
         data, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=known
     )
