@@ -102,6 +102,12 @@ def test_order_gaps_and_missing_values(tmp_path):
     ) and "(1), most of all from 2024-01-30 to 2024-02-10" in notes_of(holed)
 
 
+@pytest.mark.parametrize(("head", "line"), [("flow,year", "{1},{0}"), ("year,flow\n,-", "{0},{1}")])
+def test_years_may_come_last_or_under_a_row_of_units(tmp_path, head, line):
+    (path := tmp_path / "a.csv").write_text("\n".join([head, *map(line.format, range(1990, 2020), NOISE)]))
+    assert api.build(path).checkpoint.data.dataset.timeline.values.tolist() == NOISE[:30].tolist()
+
+
 def test_any_column_can_be_read_as_a_series(tmp_path):
     path = tmp_path / "a.csv"
     path.write_text("\n".join(["year,flow,rain", *(f"{1900 + n},{n % 7}.5,{n % 5}.1" for n in range(40))]))

@@ -87,7 +87,7 @@ def _is_yearly(table: Table, plan: Plan) -> bool:
     if len(inputs) != 1 or len(targets) != 1 or plan.task != "regression":
         return False
     years, values = plan.columns[inputs[0]], table.columns[targets[0]]
-    return years.is_time and years.distinct == len(table) and values.present >= LEAST_VALUES
+    return years.is_time and years.distinct == len(table) - years.missing and values.present >= LEAST_VALUES
 
 
 def updated_plan(table: Table, plan: Plan, places: Iterable[int]) -> Plan:
@@ -121,6 +121,8 @@ def _target(table: Table, plan: Plan, ruled_out: Collection[int]) -> tuple[int, 
             return at, lazy_tr("named like the file")
     if not table.has_header and _label_is_first([table.columns[at] for at in usable]):
         return usable[0], lazy_tr("a class label, before the measurements")
+    if len(usable) == 2 and plan.columns[usable[-1]].is_time:  # an amount, and then its year
+        usable.pop()
     is_last = usable[-1] == len(plan.columns) - 1
     return usable[-1], lazy_tr("the last column") if is_last else lazy_tr("the last usable column")
 
