@@ -287,6 +287,8 @@ class Document(LiveNetwork):
                     UndoStep(tr("Rewind"), later, epochs_after=self.checkpoint.epochs), self.checkpoint
                 )
             self._show(self.checkpoint, Change.PROJECT)
+            if self._edited and _design(later) != _design(self.checkpoint):  # it goes back past an edit
+                self.replaced.emit(self.work(later))
             self._notify_abandoned_run(later, self.checkpoint)
 
     def _differs_from_saved(self, work: Checkpoint) -> bool:
@@ -410,6 +412,10 @@ def _abandoned_run_text(later: Checkpoint, kept: Checkpoint) -> str:
 def _without_unadjusted(now: Checkpoint) -> Checkpoint:
     """The checkpoint without its unadjusted twin, which would double the memory of every undo step."""
     return now if now.unadjusted is None else replace(now, unadjusted=None)
+
+
+def _design(now: Checkpoint) -> tuple[Architecture, Settings]:
+    return now.network.architecture, now.settings
 
 
 def _data_name(now: Checkpoint) -> str | None:

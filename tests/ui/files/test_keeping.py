@@ -172,6 +172,17 @@ def test_going_back_in_training_keeps_later_drawings(qtbot, open_window, tmp_pat
     assert len(saved.data.dataset) == 21 and saved.epochs == pytest.approx(3, abs=0.5)
 
 
+def test_training_on_from_before_an_edit_keeps_the_edited_network(qtbot, open_window):
+    window = open_window("xor")
+    document = window.document
+    train(qtbot, window)
+    document.edit("Widen", lambda now: recipes.adjusted(now, hidden=[5]))
+    document.rewind(document.snapshots()[0])
+    train(qtbot, window)
+    window.file.autosaver.wait()
+    assert [work.origin.outline for work in kept_work()] == ["2-5-1"]
+
+
 def test_after_rewinding_each_class_keeps_its_own_neuron(qtbot, open_window):
     window = open_window("own-drawings")
     document = window.document

@@ -128,7 +128,8 @@ class Matrices(QWidget):
         self._arrange()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._hover(self._index_at(event.position()))
+        if self.isVisible():  # hidden in mid-drag, it may still hold another network's cells
+            self._hover(self._index_at(event.position()))
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hover(None)
