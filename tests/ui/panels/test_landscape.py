@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -153,3 +155,13 @@ def test_rewound_to_before_an_edit_the_path_is_that_of_the_earlier_layers(landsc
     document.rewind(document.snapshots()[3])
     for mode in panel.modes.buttons:
         assert {each.network.architecture.outline() for each in rest(mode).path.snapshots} == {"2-3-3-2"}
+
+
+def test_a_network_with_one_parameter_leaves_no_second_weight_to_choose(open_window):
+    window = open_window("line")
+    window.document.reshape(
+        "No bias", lambda plan: replace(plan, layers=(plan.layers[0], replace(plan.layers[1], biases=False)))
+    )
+    choices = window.workspace.panel("landscape").choices
+    choices.lists[1].activated.emit(0)
+    assert choices.indices == (0,)

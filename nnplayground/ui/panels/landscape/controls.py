@@ -56,7 +56,7 @@ class WeightChoices(QWidget):
 
     def _choose(self, axis: int, key: str) -> None:
         spot, (first, *others) = self._offered[int(key)], self.spots
-        if int(key) == self.indices[axis]:
+        if len(self.indices) < 2 or int(key) == self.indices[axis]:  # one parameter leaves no choice
             return
         swapped = int(key) in self.indices
         self._show([*self.spots[::-1]] if swapped else [first, spot] if axis else [spot, *others])
