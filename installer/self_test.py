@@ -46,7 +46,7 @@ def check_commands(folder: Path) -> None:
     import onnx
     from PIL import Image
 
-    from nnplayground.export.spreadsheet import write_workbook
+    from nnplayground.interchange.spreadsheet import write_workbook
 
     workbook, table, model = folder / "Maße.xlsx", folder / "Maße.csv", folder / "Maße.nnp"
     with workbook.open("wb") as file:

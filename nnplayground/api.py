@@ -24,8 +24,8 @@ from nnplayground.engine.trainer import DivergedError
 from nnplayground.explain.diagnosis.divergence import divergence_message
 from nnplayground.explain.evaluation.forecasts import next_values, run_on, series_of
 from nnplayground.explain.evaluation.leaks import LEAKS, trained_rows_in
-from nnplayground.export.diagram import export_diagram
-from nnplayground.export.formats import PICTURES, export_network
+from nnplayground.interchange.diagram import export_diagram
+from nnplayground.interchange.formats import PICTURES, export_network
 from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.experiments import CrossValidation, cross_validate, with_seeds

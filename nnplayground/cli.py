@@ -21,7 +21,7 @@ from nnplayground.data.read_options import KINDS, READ_OPTIONS, ROLES
 from nnplayground.data.splitting import SPLITS
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.explain.diagnosis.notes import diagnose
-from nnplayground.export.formats import PICTURES
+from nnplayground.interchange.formats import PICTURES
 from nnplayground.project.data_options import DATA_OPTIONS
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.recipes import check_options, check_trainable
@@ -397,7 +397,7 @@ def _model_to_train(options: argparse.Namespace) -> api.Model:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    from nnplayground.export.predictions import write_predictions
+    from nnplayground.interchange.predictions import write_predictions
 
     with suppress(OSError):  # the output need not be a file
         if os.path.samestat(os.fstat(sys.stdout.fileno()), Path(options.file).stat()):
@@ -443,7 +443,7 @@ def _export(options: argparse.Namespace) -> None:
 
 def _export_sheet(model: api.Model, path: Path, blanks: bool) -> None:
     from nnplayground.explain.maths.sheet import sheet_of, step_on_row
-    from nnplayground.export.worked_sheet import write_sheet_latex
+    from nnplayground.interchange.worked_sheet import write_sheet_latex
     from nnplayground.ui.launch import export_sheet_pdf
 
     if (ending := path.suffix.lower()) not in (".pdf", ".tex"):

@@ -19,7 +19,7 @@ from nnplayground.engine.working import number
 from nnplayground.explain.maths.equation import Equation, calculate
 from nnplayground.explain.notation import numbers
 from nnplayground.explain.notation.typed_numbers import dataset_of
-from nnplayground.export.curves import curves_csv
+from nnplayground.interchange.curves import curves_csv
 
 SHIPPED = sorted(path.stem for path in translations.FOLDER.glob("*.po"))
 THIN = "\u202f"

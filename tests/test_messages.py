@@ -12,7 +12,8 @@ MARKERS = {"tr", "lazy_tr", "N_", "ngettext", "lazy_ngettext"}
 PROSE = re.compile(r"\b[A-Za-z][a-z]+,? [a-z]{2,}\b")
 # These stay English: exported networks, licences, word of a broken catalogue, and the column names in files.
 NOT_FOR_USERS = re.compile(
-    r"(export/(\w*source|onnx_model|latex)|base/i18n|system/notices|project/nnp/migrations|data/builtin/protein)\.py"
+    r"(interchange/(\w*source|onnx_model|latex)|base/i18n|system/notices"
+    r"|project/nnp/migrations|data/builtin/protein)\.py"
 )
 NOT_MESSAGES = {"compile", "Thread", "ThreadPoolExecutor", "qWarning", "Schema", "Dataset"}
 MARKUP = re.compile(r"^\s*<|^nnplayground |font-|QToolButton|\\[a-zA-Z]")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, in_english, quoted, tr
-from nnplayground.export.spreadsheet import Cell, csv_text, text_cell, write_workbook
+from nnplayground.interchange.spreadsheet import Cell, csv_text, text_cell, write_workbook
 from nnplayground.lessons.hand_in import one_line
 from nnplayground.lessons.lesson import Step
 from nnplayground.lessons.markup import plain

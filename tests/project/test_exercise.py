@@ -23,7 +23,7 @@ from nnplayground.explain.maths.sheet import sheet_of, step_on_row
 from nnplayground.explain.maths.worked_step import work_step
 from nnplayground.explain.notation.numbers import parse_number
 from nnplayground.explain.notation.typed_numbers import cells_of, dataset_of, matrix_of
-from nnplayground.export.worked_sheet import sheet_latex
+from nnplayground.interchange.worked_sheet import sheet_latex
 from nnplayground.project import recipes
 from nnplayground.project.exercise import with_edited_table, with_typed_table
 from nnplayground.state.checkpoint import Project

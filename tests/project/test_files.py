@@ -17,8 +17,8 @@ from nnplayground import api
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.painting import add_points, blank_points
 from nnplayground.editing import architecture_edits, edits
-from nnplayground.export.curves import curves_csv
-from nnplayground.export.numpy_source import numpy_source
+from nnplayground.interchange.curves import curves_csv
+from nnplayground.interchange.numpy_source import numpy_source
 from nnplayground.project import recipes
 from nnplayground.project.nnp import archive as nnp_archive
 from nnplayground.project.nnp.archive import ArchiveReader, write_archive

@@ -25,13 +25,13 @@ from nnplayground.explain.diagnosis.signals import measure_signals
 from nnplayground.explain.evaluation.importance import permutation_importance, shuffles
 from nnplayground.explain.evaluation.roc import roc_job
 from nnplayground.explain.landscape.slices import Sample, Slice
-from nnplayground.export.curves import curves_csv
+from nnplayground.interchange.curves import curves_csv
 from nnplayground.project.experiments import fold_data
 from nnplayground.project.many_runs import train_many
 from nnplayground.project.run import Run
 from nnplayground.state.checkpoint import Project
 from tests.explain.test_equations import check as check_worked_step
-from tests.export.test_networks import run_source
+from tests.interchange.test_networks import run_source
 from tests.projects import lopsided
 
 OUTPUTS = [

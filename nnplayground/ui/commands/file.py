@@ -3,7 +3,7 @@
 from PySide6.QtGui import QKeySequence
 
 from nnplayground.base.i18n import N_, tr
-from nnplayground.export.formats import FORMATS, Format
+from nnplayground.interchange.formats import FORMATS, Format
 from nnplayground.project import recipes
 from nnplayground.project.examples import shown_title
 from nnplayground.state.checkpoint import Project

@@ -13,7 +13,7 @@ from nnplayground.base.i18n import N_, tr
 from nnplayground.data.images.picture_files import PATTERNS
 from nnplayground.document.waiting import Report
 from nnplayground.explain.maths.worked_step import WorkedStep
-from nnplayground.export.formats import Format, export_network
+from nnplayground.interchange.formats import Format, export_network
 from nnplayground.project.nnp.archive import is_project
 from nnplayground.system.files import note_input, replacing
 from nnplayground.ui.diagram.viewer import DiagramViewer
@@ -44,7 +44,7 @@ def predict_folder(file: ProjectFile) -> None:
 
 
 def _predict(file: ProjectFile, source: Path) -> None:
-    from nnplayground.export.predictions import write_predictions
+    from nnplayground.interchange.predictions import write_predictions
 
     if not (
         path := ask_file_to_write(
@@ -130,7 +130,7 @@ def export_sheet(file: ProjectFile, blanks: bool, step: WorkedStep | None = None
 
 
 def export_curves(file: ProjectFile) -> None:
-    from nnplayground.export.curves import curves_csv
+    from nnplayground.interchange.curves import curves_csv
 
     if path := _ask_file(file, tr("curves"), CSV):
         with replacing(path) as output:

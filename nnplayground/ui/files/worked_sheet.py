@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 
 from nnplayground.base.i18n import tr
 from nnplayground.explain.maths.sheet import Sheet, SheetLine
-from nnplayground.export.worked_sheet import write_sheet_latex
+from nnplayground.interchange.worked_sheet import write_sheet_latex
 from nnplayground.ui.files.pdf import a4_pages
 from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.maths import typeset

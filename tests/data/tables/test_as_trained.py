@@ -9,7 +9,7 @@ import pytest
 from nnplayground import api
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.tables import load_dataset, load_test_set, read_rows, schema_for_new_rows
-from nnplayground.export.predictions import write_predictions
+from nnplayground.interchange.predictions import write_predictions
 from tests.data.tables.workbooks import workbook
 
 STEPS = range(1, 21)

@@ -18,7 +18,7 @@ from nnplayground.data.tables.series import read_series
 from nnplayground.data.timeline import Timeline
 from nnplayground.engine.inference import predict
 from nnplayground.explain.evaluation.forecasts import run_on, series_of
-from nnplayground.export.spreadsheet import csv_text, text_cell, write_rows
+from nnplayground.interchange.spreadsheet import csv_text, text_cell, write_rows
 from nnplayground.state.checkpoint import Checkpoint
 
 DIGITS = 7  # as many as float32 holds

@@ -11,7 +11,7 @@ from onnx import helper, numpy_helper
 
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.layers.normalisation import EPSILON
-from nnplayground.export.graph import GraphLayer, Weights, end_names, graph_layers, input_scaling
+from nnplayground.interchange.graph import GraphLayer, Weights, end_names, graph_layers, input_scaling
 from nnplayground.state.checkpoint import Project
 
 # The first pair that has Gelu. Left to itself, onnx writes its newest, which runtimes may not read yet.

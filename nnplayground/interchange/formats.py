@@ -24,25 +24,25 @@ class Format:
 def _onnx(project: Project) -> bytes:
     if find_spec("onnx") is None:
         raise PlaygroundError(tr("Writing ONNX needs the onnx package. Install it with: pip install onnx"))
-    from nnplayground.export.onnx_model import onnx_bytes
+    from nnplayground.interchange.onnx_model import onnx_bytes
 
     return onnx_bytes(project)
 
 
 def _numpy(project: Project) -> str:
-    from nnplayground.export.numpy_source import numpy_source
+    from nnplayground.interchange.numpy_source import numpy_source
 
     return numpy_source(project)
 
 
 def _torch(project: Project) -> str:
-    from nnplayground.export.torch_source import torch_source
+    from nnplayground.interchange.torch_source import torch_source
 
     return torch_source(project)
 
 
 def _latex(project: Project) -> str:
-    from nnplayground.export.latex import latex_document
+    from nnplayground.interchange.latex import latex_document
 
     return latex_document(project)
 

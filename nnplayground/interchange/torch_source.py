@@ -6,8 +6,8 @@ from nnplayground.data.encoding import Encoder
 from nnplayground.engine.batches import dropout_layers
 from nnplayground.engine.losses import MARGIN, Loss
 from nnplayground.engine.optimizers import MOMENTUM, OPTIMIZERS, RMS_MEMORY, OptimizerName
-from nnplayground.export import source
-from nnplayground.export.graph import GraphLayer, Weights, graph_layers
+from nnplayground.interchange import source
+from nnplayground.interchange.graph import GraphLayer, Weights, graph_layers
 from nnplayground.state.checkpoint import Checkpoint, Project
 
 HEAD = '''"""A {outline} network from nnplayground, for PyTorch.

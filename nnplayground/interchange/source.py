@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from nnplayground.base.i18n import in_english
 from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import Encoder
-from nnplayground.export.graph import GraphLayer, end_names, input_scaling
+from nnplayground.interchange.graph import GraphLayer, end_names, input_scaling
 from nnplayground.state.checkpoint import Project
 
 NUMBERS_PER_LINE = 8

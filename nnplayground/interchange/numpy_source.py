@@ -2,8 +2,8 @@
 
 from typing import assert_never
 
-from nnplayground.export import source
-from nnplayground.export.graph import GraphLayer, Weights, graph_layers
+from nnplayground.interchange import source
+from nnplayground.interchange.graph import GraphLayer, Weights, graph_layers
 from nnplayground.state.checkpoint import Project
 
 HEAD = '''"""A {outline} network from nnplayground. It needs only NumPy: call predict(rows)."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nnplayground.base.i18n import tr
 from nnplayground.explain.maths.sheet import Section, Sheet, SheetLine
-from nnplayground.export.latex_text import document, plain_text
+from nnplayground.interchange.latex_text import document, plain_text
 from nnplayground.system.files import replacing
 
 BLANK = r"\rule[-2pt]{4cm}{0.4pt}"

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from nnplayground import api
-from nnplayground.export.curves import curves_csv
-from nnplayground.export.predictions import write_predictions
-from nnplayground.export.spreadsheet import text_cell
+from nnplayground.interchange.curves import curves_csv
+from nnplayground.interchange.predictions import write_predictions
+from nnplayground.interchange.spreadsheet import text_cell
 
 
 def predictions(model, text, folder):

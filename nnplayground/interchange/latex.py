@@ -7,7 +7,7 @@ from nnplayground.base.i18n import in_english
 from nnplayground.explain.maths import formulas
 from nnplayground.explain.maths.counting import count_lines
 from nnplayground.explain.maths.formulas import Formula, number_latex
-from nnplayground.export.latex_text import document, plain_text
+from nnplayground.interchange.latex_text import document, plain_text
 from nnplayground.state.checkpoint import Checkpoint, Project
 
 

@@ -8,9 +8,9 @@ from nnplayground.engine.layers import dense, of_kind
 from nnplayground.explain.maths import formulas
 from nnplayground.explain.maths.arithmetic import cost_equation
 from nnplayground.explain.maths.sheet import sheet_of, step_on_row
-from nnplayground.export.latex import latex_document
-from nnplayground.export.latex_text import CYRILLIC, MATHS, SIGNS, document, plain_text
-from nnplayground.export.worked_sheet import sheet_latex
+from nnplayground.interchange.latex import latex_document
+from nnplayground.interchange.latex_text import CYRILLIC, MATHS, SIGNS, document, plain_text
+from nnplayground.interchange.worked_sheet import sheet_latex
 from nnplayground.project.examples import EXAMPLES
 from tests.bare_layer import Bottleneck
 from tests.projects import EVERY_KIND, make

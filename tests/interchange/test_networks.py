@@ -12,7 +12,7 @@ import pytest
 
 from nnplayground.api import Model
 from nnplayground.base.errors import PlaygroundError
-from nnplayground.export.formats import export_network
+from nnplayground.interchange.formats import export_network
 
 
 def assert_agrees(got, project, rows, tolerance=1e-5):

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from nnplayground.base.i18n import in_english
 from nnplayground.data.splitting import PARTS
-from nnplayground.export.spreadsheet import csv_text, text_cell
+from nnplayground.interchange.spreadsheet import csv_text, text_cell
 from nnplayground.state.checkpoint import Checkpoint
 
 

@@ -15,7 +15,7 @@ from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.explain.diagnosis import fixes
 from nnplayground.explain.maths.formulas import function_latex
-from nnplayground.export.graph import graph_layers
+from nnplayground.interchange.graph import graph_layers
 from nnplayground.project.examples import EXAMPLES
 from tests.projects import EVERY_KIND, images, make
 
