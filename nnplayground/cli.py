@@ -9,7 +9,6 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +16,8 @@ from nnplayground import api
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.base.jobs import finish
-from nnplayground.data.read_options import KINDS, READ_OPTIONS, ROLES
-from nnplayground.data.splitting import SPLITS
-from nnplayground.engine.settings import SETTINGS, Settings
+from nnplayground.data.read_options import READ_OPTIONS
+from nnplayground.engine.settings import SETTINGS
 from nnplayground.explain.diagnosis.notes import diagnose
 from nnplayground.interchange.formats import PICTURES
 from nnplayground.project.data_options import DATA_OPTIONS
@@ -30,30 +28,22 @@ from nnplayground.scripting.console import (
     progress_bar,
     rare_class_note,
     runs_in_brief,
-    translate_argparse,
     two_columns,
     with_recall_lines,
 )
+from nnplayground.scripting.parser import parse
 from nnplayground.system.files import check_writable
 from nnplayground.system.signals import on_stop_signal
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    translate_argparse()
-    parser, commands = _parser()
-    if not arguments or (arguments[0] not in commands and not arguments[0].startswith("-")):
-        arguments.insert(0, "window")
-    if "--missing" in arguments[:-1]:  # argparse would take -999,-1 for an option
-        at = arguments.index("--missing")
-        arguments[at : at + 2] = ["=".join(arguments[at : at + 2])]
-    options = parser.parse_args(arguments)
+    options = parse(list(sys.argv[1:] if arguments is None else arguments))
     try:
         with on_stop_signal(_interrupt):
-            status = int(options.run(options) or 0)
+            status = COMMANDS[options.command](options) or 0
         print(end="", flush=True)  # so that a full disk or a closed pipe shows here
         return status
     except PlaygroundError as error:
@@ -93,145 +83,6 @@ def _drop_output() -> None:
     """Closes stdout, or Python would try again to write it at exit, and complain."""
     with suppress(OSError):
         sys.stdout.close()
-
-
-def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
-    parser = argparse.ArgumentParser(
-        prog="nnplayground",
-        description=tr("A playground for neural networks. Without a command it opens the window."),
-        epilog=tr("MODEL is a .nnp file or an example's name."),
-    )
-    parser.add_argument(
-        "--version",
-        action="version",
-        version=f"%(prog)s {version('nnplayground')}",
-        help=tr("show the version and exit"),
-    )
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-
-    def command(
-        name: str, run: Callable[[argparse.Namespace], object], summary: str
-    ) -> argparse.ArgumentParser:
-        added = commands.add_parser(name, help=summary, description=summary)
-        added.set_defaults(run=run, usage_error=added.error)
-        if name in ("info", "predict", "export"):
-            added.add_argument("model", metavar="MODEL")
-        if name in ("examples", "info", "train"):
-            added.add_argument("--json", action="store_true", help=tr("print JSON"))
-        if name == "predict":
-            added.add_argument("--steps", metavar="N", type=int, help=tr("how far to continue a series"))
-        if name in ("train", "predict"):
-            added.add_argument("--sheet", metavar="NAME", help=tr("the sheet of a workbook to read"))
-        return added
-
-    command("window", _window, tr("open the window")).add_argument(
-        "source", nargs="?", metavar="MODEL|DATAFILE|LESSON|WORK"
-    )
-    command("examples", _examples, tr("list the examples"))
-    command("info", _info, tr("describe a model"))
-    _add_training_options(command("train", _train, tr("train a model's recipe, or a new network on --data")))
-    command("predict", _predict, tr("print predictions for a table or pictures, as CSV")).add_argument(
-        "file", metavar="DATAFILE|PICTURE|FOLDER"
-    )
-    export = command("export", _export, tr("write a model as .onnx, .py, .tex, .svg, .pdf or .png"))
-    export.add_argument("out", metavar="OUT", type=Path)
-    export.add_argument("--torch", action="store_true", help=tr("write the .py file for PyTorch"))
-    export.add_argument(
-        "--sheet-with",
-        choices=("answers", "blanks"),
-        help=tr("write one worked training step instead, as .pdf or .tex"),
-    )
-    marks = command("marks", _marks, tr("mark a folder of handed-in work"))
-    marks.add_argument("folder", metavar="FOLDER", type=Path)
-    marks.add_argument("--lesson", metavar="FILE.toml", type=Path, help=tr("the teacher's copy"))
-    marks.add_argument(
-        "-o", "--output", metavar="FILE.xlsx|FILE.csv", type=Path, help=tr("write the table to a file")
-    )
-    copy = command("student-copy", _student_copy, tr("write a lesson in one file, without its solutions"))
-    copy.add_argument("lesson", metavar="FILE.toml", type=Path)
-    copy.add_argument("out", metavar="OUT.nnlesson", type=Path)
-    return parser, list(commands.choices)
-
-
-def _add_training_options(train: argparse.ArgumentParser) -> None:
-    train.add_argument("model", nargs="?", metavar="MODEL")
-    train.add_argument(
-        "--data", metavar="NAME|FILE", help=tr("a built-in set, a file, or a folder of pictures")
-    )
-    train.add_argument("--test", metavar="FILE", help=tr("test rows, instead of holding some out"))
-    train.add_argument(
-        "--target",
-        metavar="COLUMN",
-        action="append",
-        help=tr("the column to predict: its name, or its number from 1; repeat it for several numbers"),
-    )
-    _add_reading_options(train)
-    train.add_argument("--split", choices=SPLITS, help=tr("ordered tests on the latest rows"))
-    train.add_argument(
-        "--window", metavar="N", type=int, help=tr("how many values of a series the network sees")
-    )
-    train.add_argument("--no-scaling", action="store_true", help=tr("take a table's numbers as they are"))
-    train.add_argument("--hidden", metavar="12,8|none", type=_sizes, help=tr("sizes of the hidden layers"))
-    train.add_argument("--activation", metavar="NAME", help=tr("of the hidden layers"))
-    train.add_argument(
-        "--no-adjust", action="store_true", help=tr("with --resume: adjust no weights to new layers")
-    )
-    for name, (title, allowed) in SETTINGS.items():
-        kind = type(getattr(Settings(), name))
-        if kind is bool:
-            train.add_argument(f"--{name}", action=argparse.BooleanOptionalAction, help=tr(title))
-            continue
-        train.add_argument(
-            f"--{name.replace('_', '-')}",
-            type=str.lower if kind is str else kind,
-            metavar={str: "NAME", int: "N", float: "X"}[kind],
-            help=tr(title) if isinstance(allowed, tuple) else f"{tr(title)}: {', '.join(allowed)}",
-        )
-    train.add_argument("--runs", metavar="N", type=int, help=tr("train from that many consecutive seeds"))
-    train.add_argument("--folds", metavar="K", type=int, help=tr("also cross-validate"))
-    train.add_argument(
-        "--resume", action="store_true", help=tr("go on from the saved state for --epochs more")
-    )
-    train.add_argument("-o", "--output", metavar="FILE.nnp", type=Path, help=tr("save the trained project"))
-
-
-def _add_reading_options(train: argparse.ArgumentParser) -> None:
-    """Adds an option for each field of `ReadOptions`."""
-    train.add_argument("--as", dest="read_as", choices=KINDS, help=tr("what the file holds"))
-    train.add_argument(
-        "--role",
-        dest="roles",
-        metavar=f"COLUMN={'|'.join(ROLES)}",
-        type=_role,
-        action="append",
-        help=tr("how to read a column; repeat it for several"),
-    )
-    train.add_argument(
-        "--missing", metavar="CODES|none", help=tr("what stands for a missing value, such as -999,unknown")
-    )
-    train.add_argument(
-        "--keep-rows",
-        action="store_true",
-        default=None,
-        help=tr("keep rows that look like totals or footnotes"),
-    )
-    train.add_argument("--header", choices=("yes", "no"), help=tr("whether the first row names the columns"))
-
-
-def _role(text: str) -> tuple[str, str]:
-    column, _, role = text.rpartition("=")
-    if not column:
-        message = tr("write a column and its role, such as age=category, not “{text}”")
-        raise argparse.ArgumentTypeError(message.format(text=text))
-    return column, role.strip().lower()
-
-
-def _sizes(text: str) -> list[int]:
-    try:
-        return [] if text.strip().lower() == "none" else [int(size) for size in text.split(",")]
-    except ValueError:
-        message = tr("write sizes such as 12,8, or none, not “{text}”")
-        raise argparse.ArgumentTypeError(message.format(text=text)) from None
 
 
 def _window(options: argparse.Namespace) -> int:
@@ -452,3 +303,15 @@ def _export_sheet(model: api.Model, path: Path, blanks: bool) -> None:
         )
     sheet = sheet_of(model.project.title, step_on_row(model.checkpoint), blanks)
     (write_sheet_latex if ending == ".tex" else export_sheet_pdf)(sheet, path)
+
+
+COMMANDS: dict[str, Callable[[argparse.Namespace], int | None]] = {
+    "window": _window,
+    "examples": _examples,
+    "info": _info,
+    "train": _train,
+    "predict": _predict,
+    "export": _export,
+    "marks": _marks,
+    "student-copy": _student_copy,
+}
