@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from nnplayground.base.i18n import Language, Text, language, tr
 from nnplayground.base.immutable import freeze
 from nnplayground.data.specs import Reconstruction, Schema
+from nnplayground.data.text.windows import Windows
 from nnplayground.data.timeline import Timeline
 
 Floats: TypeAlias = NDArray[np.floating]
@@ -40,8 +41,11 @@ class Dataset:
     labelled: "Dataset | None" = None  # where the images are their own targets: the same rows with labels
     once_trained: frozenset[str] = frozenset()  # fingerprints of training drawings that were removed
     timeline: Timeline | None = None
+    windows: Windows | None = None  # of a text. `inputs` and `targets` are then `LazyRows`: index them
 
     def __post_init__(self) -> None:
+        if self.windows is not None:
+            return
         freeze(self.inputs, self.targets)
         shape = len(self.inputs), len(self.schema.targets)
         if self.targets.shape != shape:
@@ -61,7 +65,7 @@ class Dataset:
         """
         schema, spoken = self.schema, language()
         is_painted = schema.input.can_be_plotted and not schema.input.standardise  # on a built-in set
-        if spoken.code == "en" or not (self.builtin or is_painted):
+        if spoken.code == "en" or schema.input.text or not (self.builtin or is_painted):
             return schema
         if spoken not in self._shown_schemas:
             self._shown_schemas[spoken] = schema.renamed(tr)
@@ -76,6 +80,11 @@ class Dataset:
         """Whether a random split would let the network learn from the future."""
         return self.timeline is not None and self.timeline.orders_rows
 
+    def require_windows(self) -> Windows:
+        """The windows, for code that applies to text alone."""
+        assert self.windows is not None
+        return self.windows
+
     @property
     def labels(self) -> Indices:
         """Each row's class, as an index into `schema.classes`, for data with one class in each row."""
@@ -87,7 +96,8 @@ class Dataset:
 
     def class_counts(self, rows: Indices | slice = slice(None)) -> Indices:
         """How often each class is among the targets of those rows."""
-        return np.bincount(self.targets[rows].ravel().astype(np.intp), minlength=len(self.schema.classes))
+        labels = self.targets[rows].astype(np.intp)
+        return np.bincount(labels[labels >= 0], minlength=len(self.schema.classes))
 
     @cached_property
     def for_autoencoder(self) -> "Dataset":

@@ -66,7 +66,7 @@ class Encoder:
         return bool(self.target_centre.any() or (self.target_spread != 1).any())
 
     def encode(self, rows: Floats) -> Floats:
-        if self.schema.input.picture:  # stored as the network takes it
+        if self.schema.input.picture or self.schema.input.letters:  # stored as the network takes it
             return rows.astype(np.float32, copy=False)
         encoded = np.empty((len(rows), len(self.centre) + len(self.extras)), np.float32)
         for block in _blocks(*rows.shape):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from nnplayground.base.immutable import FrozenDict, freeze
 from nnplayground.data.dataset import Dataset, Floats, Indices
 from nnplayground.data.encoding import Encoder, fit_encoder
 from nnplayground.data.specs import Schema
-from nnplayground.data.splitting import Part, Split, split_rows
+from nnplayground.data.splitting import Part, Split, split_pieces, split_rows
+from nnplayground.data.text.windows import LazyRows
 
 # Own drawings are repeated so that a few are noticed, but stay a small share so that the rest is kept.
 OWN_SHARE = 0.05
@@ -45,6 +47,24 @@ class PreparedData:
         return FrozenDict(rows)
 
     @cached_property
+    def pieces(self) -> dict[Part, Indices]:
+        """A text's lines or passages in each part, by their numbers in its corpus."""
+        return FrozenDict(split_pieces(self.dataset.require_windows().corpus, self.split))
+
+    def texts(self, part: Part) -> list[str]:
+        """A text's lines or passages in that part, in the text's order."""
+        return self.dataset.require_windows().corpus.texts(self.pieces[part])
+
+    @cached_property
+    def training_lines(self) -> frozenset[str]:
+        """The lines of a text that are trained on, to tell a copy from something new."""
+        return frozenset(line for text in self.texts("train") for line in text.split("\n"))
+
+    def letter_count(self, part: Part) -> int:
+        """How many letters of a text are predicted in that part."""
+        return int(self.dataset.require_windows().letter_counts[self.pieces[part]].sum())
+
+    @cached_property
     def encoder(self) -> Encoder:
         return fit_encoder(self.dataset, self.rows["train"], self.extras, self.scaled)
 
@@ -53,7 +73,9 @@ class PreparedData:
         return {}
 
     def inputs(self, part: Part) -> Floats:
-        """A part's rows, as the network takes them."""
+        """A part's rows, as the network takes them. A text's are `LazyRows`."""
+        if self.dataset.windows is not None:
+            return cast(Floats, LazyRows(self.dataset.windows, False, self.rows[part]))
         encoded = self._encoded.get(part)  # read once, because another thread may call `release`
         if encoded is None:
             encoded = self._encoded[part] = self.encoder.encode(self.dataset.inputs[self.rows[part]])
@@ -83,6 +105,8 @@ class PreparedData:
         """A part's targets, as a network with that many outputs should give them."""
         if self.schema.reconstructs:
             return self.inputs(part)
+        if self.dataset.windows is not None:
+            return cast(Floats, LazyRows(self.dataset.windows, True, self.rows[part]))
         return self.encoder.encode_targets(self.answers(part), outputs)
 
     def training_set(self, outputs: int, shuffled: bool = True) -> tuple[Floats, Floats]:
@@ -105,16 +129,20 @@ class PreparedData:
     def baseline(self, part: Part) -> float:
         """Accuracy of always guessing training's commonest class, or RMSE of always guessing its mean.
 
-        For a series it is the RMSE of repeating the last value.
+        For a series it is the RMSE of repeating the last value, and for text the size of the alphabet.
         """
+        if text := self.schema.input.text:
+            return len(text.alphabet)
         if self.schema.input.series:  # the targets are steps, and repeating takes none
             return float(np.sqrt(np.mean(np.square(self.answers(part)))))
         return self.schema.output.baseline(self.answers("train"), self.answers(part))
 
     @cached_property
     def class_counts(self) -> tuple[int, ...]:
-        """The training rows of each class."""
-        return tuple(self.dataset.class_counts(self.rows["train"]).tolist()) if self.schema.classes else ()
+        """The training rows of each class. Letters are not counted, since no text is balanced."""
+        if not self.schema.classes or self.schema.input.text:
+            return ()
+        return tuple(self.dataset.class_counts(self.rows["train"]).tolist())
 
     @cached_property
     def class_weights(self) -> tuple[float, ...]:

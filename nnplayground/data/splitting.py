@@ -1,5 +1,6 @@
 """Splits into training, validation and test rows: seeded and stratified, or in order of time."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Dataset, Indices
+from nnplayground.data.text.corpus import Corpus
+from nnplayground.data.text.windows import Windows
 
 Part: TypeAlias = Literal["train", "validation", "test"]
 PARTS: tuple[Part, ...] = ("train", "validation", "test")
@@ -42,6 +45,8 @@ class Split:
 
 def split_rows(dataset: Dataset, split: Split) -> dict[Part, Indices]:
     """The rows of each part, in random order, so that its first rows are a fair sample of it."""
+    if dataset.windows is not None:
+        return _split_text(dataset.windows, split)
     rows = np.arange(len(dataset))
     if dataset.schema.input.is_exhaustive:
         return {"train": rows, "validation": rows[:0], "test": rows[:0]}
@@ -58,6 +63,37 @@ def split_rows(dataset: Dataset, split: Split) -> dict[Part, Indices]:
         test, rest = _hold_out_fold(rest, classes, *split.fold)
     validation, train = _hold_out(rest, classes, split.validation / share_left)
     return {"train": train, "validation": validation, "test": test}
+
+
+def split_pieces(corpus: Corpus, split: Split) -> dict[Part, Indices]:
+    """The lines or passages of each part, in the text's order. Equal pieces are in the same part."""
+    pieces, own = np.arange(len(corpus.originals)), corpus.own_pieces
+    rest = np.flatnonzero(corpus.originals[:own] == pieces[:own])
+    if not split.ordered:
+        rest = np.random.default_rng(split.seed).permutation(rest)
+    count = len(rest)
+
+    def last(share: float) -> tuple[Indices, Indices]:
+        start = max(len(rest) - math.ceil(share * count - 1e-9), 1)
+        return rest[start:], rest[:start]
+
+    test, rest = last(split.test if own == len(pieces) else 0.0)
+    if split.fold:
+        test, rest = _hold_out_fold(rest, np.zeros_like(pieces), *split.fold)
+    validation, train = last(split.validation)
+    parts = zip(PARTS, (train, validation, test), strict=True)
+    found = {part: np.flatnonzero(np.isin(corpus.originals[:own], each)) for part, each in parts}
+    return found if split.fold or own == len(pieces) else found | {"test": pieces[own:]}
+
+
+def _split_text(windows: Windows, split: Split) -> dict[Part, Indices]:
+    rows: dict[Part, Indices] = {}
+    for part, pieces in split_pieces(windows.corpus, split).items():
+        chosen = np.zeros(len(windows.letter_counts), bool)
+        chosen[pieces] = True
+        rows[part] = np.flatnonzero(np.repeat(chosen, np.diff(windows.first_rows)))
+        np.random.default_rng(split.seed).shuffle(rows[part])
+    return rows
 
 
 def _split_in_order(dataset: Dataset, split: Split, shuffled: Indices, test: Indices) -> dict[Part, Indices]:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, tr
-from nnplayground.data.builtin import digits, points, protein
+from nnplayground.data.builtin import digits, points, protein, texts
 from nnplayground.data.builtin.by_hand import load_by_hand
 from nnplayground.data.builtin.gates import gate
 from nnplayground.data.dataset import Dataset, Generated
@@ -37,6 +37,10 @@ def _stored(name: str, title: str, description: str, kind: InputKind, load: Call
 
 def _gate(name: str, description: str, outputs: tuple[int, int, int, int]) -> Entry:
     return _stored(name, name.upper(), description, "gate", lambda: gate(outputs))
+
+
+def _places(name: str, title: str, description: str) -> Entry:
+    return _stored(name, title, description, "text", lambda: texts.load_places(name))
 
 
 def _usps(_: Generated, report: Report) -> Dataset:
@@ -119,6 +123,16 @@ _ENTRIES = (
         "table",
         protein.load_protein_score,
     ),
+    _places("places-en", N_("British places"), N_("The names of British towns and villages.")),
+    _places("places-de", N_("German places"), N_("The names of German towns and villages.")),
+    _places("places-ru", N_("Russian places"), N_("The names of Russian towns and villages.")),
+    _stored(
+        "sums",
+        N_("Sums"),
+        N_("Every sum of two two-digit numbers, such as 17+25=042."),
+        "text",
+        texts.load_sums,
+    ),
     _stored(
         "by-hand",
         N_("By hand"),
@@ -148,7 +162,5 @@ def load_builtin(
     rows = entry.loader(generated or entry.generated or Generated(), report)
     dataset = replace(rows, name=entry.title, builtin=name)
     if entry.generated is None:
-        # Every caller gets these same arrays.
-        dataset.inputs.flags.writeable = dataset.targets.flags.writeable = False
         _loaded[name] = dataset
     return dataset

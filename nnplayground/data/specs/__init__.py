@@ -16,6 +16,7 @@ from nnplayground.data.specs.inputs import (
     Table,
     TruthTable,
 )
+from nnplayground.data.specs.letters import Letters, NextLetter, TextWindow, text_schema
 from nnplayground.data.specs.outputs import Classes, LabelType, Output, Reconstruction, Task, Values
 from nnplayground.data.specs.schema import Schema
 
@@ -27,6 +28,8 @@ __all__ = [
     "Input",
     "InputKind",
     "LabelType",
+    "Letters",
+    "NextLetter",
     "NumberFormat",
     "Numbers",
     "Output",
@@ -37,7 +40,9 @@ __all__ = [
     "Series",
     "Table",
     "Task",
+    "TextWindow",
     "TruthTable",
     "Values",
     "drawing_schema",
+    "text_schema",
 ]

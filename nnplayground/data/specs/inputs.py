@@ -3,14 +3,17 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+if TYPE_CHECKING:
+    from nnplayground.data.specs.letters import Letters, TextWindow
+
 Floats: TypeAlias = NDArray[np.floating]
 # The names in saved files, and the keys of the tables of starting networks and of editors.
-InputKind: TypeAlias = Literal["numbers", "table", "points", "gate", "series", "picture", "drawing"]
+InputKind: TypeAlias = Literal["numbers", "table", "points", "gate", "series", "picture", "drawing", "text"]
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,16 @@ class Input:
     @property
     def series(self) -> "Series | None":
         """The series that a row is a window on, if it is one."""
+        return None
+
+    @property
+    def letters(self) -> "Letters | None":
+        """The alphabet and the window, if a row is a sequence of letters."""
+        return None
+
+    @property
+    def text(self) -> "TextWindow | None":
+        """How a text is cut into rows, if its next letter is predicted."""
         return None
 
     @property

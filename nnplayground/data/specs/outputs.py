@@ -14,6 +14,7 @@ from nnplayground.data.specs.inputs import Floats
 
 Indices: TypeAlias = NDArray[np.intp]
 Task: TypeAlias = Literal["regression", "binary", "multiclass"]
+OutputKind: TypeAlias = Literal["classes", "values", "input", "letters"]
 LabelType: TypeAlias = Literal["text", "integer", "float", "boolean", "bytes"]
 Label: TypeAlias = str | int | float | bool | bytes
 
@@ -35,7 +36,7 @@ class Output:
     classes: tuple[str, ...] = ()  # none where numbers are predicted
     label_type: LabelType = "text"  # of the answers that came from Python; `classes` holds them as text
 
-    kind: ClassVar[Literal["classes", "values", "input"]]  # its name in saved files
+    kind: ClassVar[OutputKind]  # its name in saved files
     metric: ClassVar[str]  # the score that says how well it is learned
 
     @property
@@ -104,7 +105,7 @@ class Classes(Output):
 class Values(Output):
     """An output of one or more numbers."""
 
-    kind: ClassVar[Literal["classes", "values", "input"]] = "values"
+    kind: ClassVar[OutputKind] = "values"
     metric = "rmse"
 
     def baseline(self, known: Floats, asked: Floats) -> float:

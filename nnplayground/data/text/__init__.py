@@ -1,0 +1,1 @@
+"""Text to learn from: reading it, cutting it into pieces, and windows on those."""
