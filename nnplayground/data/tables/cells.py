@@ -85,12 +85,14 @@ def read_number(cell: str) -> Number | None:
         for mark, grouping in (".,", ",.")
         if _SPELLINGS[mark].fullmatch(digits)
     }
-    unit = unit_key(parts["currency"] or "") + unit_key(parts["unit"] or "")
+    unit = "".join(map(unit_key, filter(None, parts.group("currency", "unit"))))
     return Number(by_mark, unit) if by_mark else None
 
 
 def _duration(text: str) -> float | None:
     """The seconds in 4:45 (minutes and seconds), 1:14:36, 2 days 1:14:36, 1h 14min or PT1H14M."""
+    if text[-1:].isdigit() and ":" not in text:  # most cells, at a glance
+        return None
     if re.fullmatch(r"pt(?:\d+(?:\.\d+)?[hms])+", text):
         text = "0h" + text[2:]
     if clock := _CLOCK.fullmatch(text):

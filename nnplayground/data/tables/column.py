@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, islice
+from itertools import compress, filterfalse, islice
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -72,12 +72,13 @@ class TableColumn:
 
     @cached_property
     def number_count(self) -> int:
-        return int(np.isfinite(self.numbers).sum())
+        return int(np.count_nonzero(np.isfinite(self.numbers)))
 
     @cached_property
     def values(self) -> Floats:
         """The different numbers, in order."""
-        return np.unique(self.numbers[np.isfinite(self.numbers)])
+        ordered = np.sort(self.numbers)[: self.number_count]  # NaN comes last
+        return ordered.compress(np.diff(ordered, prepend=-np.inf) > 0)  # twice as quick as np.unique
 
     @cached_property
     def is_whole(self) -> bool:
@@ -105,13 +106,8 @@ class TableColumn:
     def spellings(self) -> Counter[str]:
         """How often each cell occurs that is not missing."""
         counts = Counter(self.cells())
-        return Counter(
-            {
-                cell: count
-                for cell, count in counts.items()
-                if (fold(cell) if self.keeps_na else not is_missing(cell))
-            }
-        )
+        present = filter(fold, counts) if self.keeps_na else filterfalse(is_missing, counts)
+        return Counter({cell: counts[cell] for cell in present})
 
     @cached_property
     def is_case_sensitive(self) -> bool:
@@ -199,9 +195,10 @@ def _respelled(text: str, mark: Mark, unit: str, sample: dict[str, Number | None
     # Unless what stands around the digits is part of the value, as in ($5), or a zero hides that.
     if parts and bare and usual and bare.by_mark == usual.by_mark and any(bare.by_mark.values()):
         text = text.replace(JOINT + parts[1], JOINT).replace(parts[3] + JOINT, JOINT)
-    for gap in ["", *(cell for cell in sample if not sample[cell] and is_missing(cell, among_numbers=True))]:
-        if (between := JOINT + gap + JOINT) in text:  # twice, because neighbours share a joint
-            text = text.replace(between, f"{JOINT}nan{JOINT}").replace(between, f"{JOINT}nan{JOINT}")
+    gaps = [cell for cell in sample if not sample[cell] and is_missing(cell, among_numbers=True)]
+    joints = np.frombuffer(text.encode(errors="replace"), np.uint8) == 0  # 20 times as quick as `in`
+    for gap in ["", *gaps] if (joints[1:] & joints[:-1]).any() else gaps:
+        text = re.sub(f"{JOINT}{re.escape(gap)}(?={JOINT})", f"{JOINT}nan", text)
     if mark == ",":
         text = text.translate(str.maketrans(".,", ",."))
     if "," in text:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from nnplayground.data.tables.cells import fold, is_missing, read_number
 from nnplayground.data.tables.source import Row
@@ -172,7 +173,8 @@ def _is_word(cell: str) -> bool:
 
 
 def _mostly_numbers(cells: list[str]) -> bool:
-    return sum(map(_is_number, cells)) > sum(map(_is_word, cells))
+    others = [*filterfalse(_is_number, cells)]
+    return len(cells) - len(others) > sum(map(_is_word, others))
 
 
 def _counts_up(cells: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -86,12 +87,10 @@ def read_bytes(path: Path) -> bytes:
     try:
         check_bytes(path.stat().st_size)
         with path.open("rb") as file:
-            packing = next(
-                (each for key, each in _DECOMPRESSORS.items() if file.peek().startswith(key)), None
-            )
             # Windows commits as much memory as the limit, so only what may be endless is read with one.
-            limit = MAX_FILE_BYTES + 1 if packing or not path.is_file() else -1
-            data = (packing.open(file) if packing else file).read(limit)
+            data = file.read(-1 if path.is_file() else MAX_FILE_BYTES + 1)
+        if packing := next((each for key, each in _DECOMPRESSORS.items() if data.startswith(key)), None):
+            data = packing.open(io.BytesIO(data)).read(MAX_FILE_BYTES + 1)
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         if reason := getattr(error, "strerror", None):
             message = tr("{file} cannot be read: {reason}.").format(file=path, reason=reason)

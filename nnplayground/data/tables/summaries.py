@@ -55,8 +55,9 @@ def _sums(numbers: Floats, labelled: NDArray[np.bool_], fewest_terms: int, first
     above, rows = numbers[:first], numbers[first:]
     filled = rows != 0
     sums = above.sum(axis=0) + rows.cumsum(axis=0) - rows
+    if not (exact := filled & (np.abs(rows - sums) <= 1e-9 * np.abs(rows))).any():
+        return []
     terms = np.count_nonzero(above, axis=0) + filled.cumsum(axis=0) - filled
-    exact = filled & (np.abs(rows - sums) <= 1e-9 * np.abs(rows))
     # Terms of both signs cancel, and then reach an ordinary value by chance.
     telling = 1.2 * np.abs(rows) > np.abs(above).sum(axis=0) + np.abs(rows).cumsum(axis=0) - np.abs(rows)
     several = (exact & telling & (terms >= fewest_terms)).sum(axis=1) > np.maximum(filled.sum(axis=1) / 2, 1)

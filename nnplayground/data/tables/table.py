@@ -1,6 +1,7 @@
 """A table as it was read: named columns of cells, with no roles yet."""
 
 import re
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -295,12 +296,11 @@ def _head(rows: Iterator[Row]) -> list[Row]:
 def _without_footer(
     rows: Iterator[Row], layout: TableLayout, keep_totals: bool, skipped: list[Row]
 ) -> Iterator[Row]:
-    last: list[Row] = []
-    while batch := list(islice(rows, _HEAD_ROWS)):
-        last += batch
-        yield from last[:-_FOOTER_ROWS]
-        del last[:-_FOOTER_ROWS]
-    skipped += (footer := layout.footer(last, keep_totals))
+    last = deque(islice(rows, _FOOTER_ROWS))
+    for row in rows:
+        last.append(row)
+        yield last.popleft()
+    skipped += (footer := layout.footer(list(last), keep_totals))
     yield from (row for row in last if row not in footer)
 
 
@@ -309,7 +309,7 @@ def _fitted(rows: Iterable[Row], layout: TableLayout, grid: Grid, notes: list[Te
     width, short = layout.width, []
     header = layout.header[1] if layout.header and layout.numeric else None
     for number, cells in rows:
-        if header and cells[-1].lstrip() == header[-1] and [*map(str.lstrip, cells)] == header:
+        if header and header[-1] in cells[-1] and [*map(str.lstrip, cells)] == header:
             continue
         if len(cells) != width:
             if cells[0].lstrip().startswith("#"):

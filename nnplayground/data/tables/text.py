@@ -1,6 +1,7 @@
 """Text split into rows and cells."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -22,6 +23,7 @@ _OLDER_CODE_PAGES = ("cp850", "cp866", "koi8-r", "koi8-u", "mac-roman", "mac-cyr
 _LEAST_SIGNS = 3  # different ones beyond ASCII, to tell an older code page: a lone € would be a Cyrillic А
 _RARITY = {"MacRoman": 0.6}  # it reads Windows' apostrophe as a likely letter: “Bobís”
 _BEYOND_ASCII = re.compile(r"[^\W\x00-\x7f]")
+_ASCII_SAMPLE = 200_000  # bytes, to tell text from UTF-16 and from other content
 _LONGEST_LINE = 2_000_000
 _SAMPLE_LINES = 60
 _SINGLE_QUOTED = re.compile(r"(?<![^\s,;|])'[^']*'(?![^\s,;|])")
@@ -31,10 +33,11 @@ _COMMA_NUMBER = re.compile(r"[-+−]?[\d.]+(,\d+)+([eE][-+]?\d+)?")
 
 def decode(data: bytes, notes: list[Text]) -> str:
     """The text in its likeliest encoding, with a note if any letter depends on that guess."""
-    signs = set(data.translate(None, bytes(range(128))))
+    sample = data[:_ASCII_SAMPLE] if data.isascii() else data  # a lone umlaut may come in the last row
+    signs = set(sample.translate(None, bytes(range(128))))
     known = _ENCODINGS + _CODE_PAGES + (_OLDER_CODE_PAGES if len(signs) >= _LEAST_SIGNS else ())
     guesses = chardet.detect_all(
-        data, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=known
+        sample, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=known
     )
     best = max(guesses, key=lambda each: each["confidence"] * _RARITY.get(each["encoding"] or "", 1))
     if (encoding := best["encoding"]) is None:
@@ -47,10 +50,11 @@ def decode(data: bytes, notes: list[Text]) -> str:
 
 
 def split_lines(text: str) -> list[str]:
-    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
-    # Splitting costs memory, so count first. Some programs put empty lines between all rows.
-    check_shape(rows=text.count("\n") // 3)
-    lines = text.split("\n")
+    text = text.replace("\0", "") if "\0" in text else text
+    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+    # Splitting costs memory, so it is limited. Some programs put empty lines between all rows.
+    lines = text.split("\n", 3 * (MAX_ROWS + 1))
+    check_shape(rows=(len(lines) - 1) // 3)
     if max(map(len, lines)) > _LONGEST_LINE:
         message = tr("A line is too long to be a table's row: the limit is {limit:,} inputs.")
         raise PlaygroundError(message.format(limit=MAX_INPUTS))
