@@ -88,6 +88,8 @@ def test_divergence_on_other_threads_is_reported_as_usual(with_cores):
         (CONVOLUTION, True),
         ((layers.convolution(16, "tanh", 3, 1, 0), layers.convolution(17, padding=0), WIDE[-1]), True),
         ((layers.convolution(16, "tanh", 3, 1, 0), layers.convolution(17, padding=2), WIDE[-1]), True),
+        ((layers.convolution(16, "tanh", 4, 1, 0), layers.convolution(16), WIDE[-1]), True),  # part of a tile
+        ((layers.convolution(16, "tanh", 8, 1, 0), layers.convolution(16, padding=2), WIDE[-1]), True),
         (WIDE, False),
     ],
 )

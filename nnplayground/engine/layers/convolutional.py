@@ -11,7 +11,7 @@ from nnplayground.engine.layers.connection import Buffers
 from nnplayground.engine.layers.kind import NEURONS, WINDOW, Kind
 from nnplayground.engine.layers.shape import Shape
 from nnplayground.engine.layers.sliding_window import WeightedWindow, copy_step
-from nnplayground.engine.layers.winograd import TILE, Winograd
+from nnplayground.engine.layers.winograd import KERNEL, Winograd
 
 
 def _windows_by_column(maps: Array, kernel: int, stride: int, padding: int) -> tuple[Array, list[Op]]:
@@ -74,8 +74,7 @@ class Convolution(WeightedWindow):
         """Whether Winograd's method applies, and the layer is large enough for it to pay."""
         source, target = self.source_shape, self.target_shape
         wide = min(source.channels, target.channels) >= 16 and rows * target.positions >= 512
-        tiled = target.height == target.width and target.width % TILE == 0 and source.width <= 16
-        return (self.kernel, self.stride) == (3, 1) and wide and tiled
+        return (self.kernel, self.stride) == (KERNEL, 1) and wide and target.height == target.width >= 4
 
     def forward(self, buffers: Buffers) -> list[Op]:
         maps = self.source_shape.as_maps(buffers.a)
