@@ -63,14 +63,14 @@ class Measure:
 def same_rows(one: Dataset, other: Dataset) -> bool:
     """Whether two data sets have the same rows, up to rounding.
 
-    Generated sets differ in their last bits from one computer to another.
+    Generated sets differ in their last bits from one computer to another. Older projects have `digits`
+    without its styled rows, which counts as the same: no file can bring rows of its own under that name.
     """
-    return one is other or (
-        one.test_rows == other.test_rows
-        and all(
-            mine.shape == theirs.shape and np.allclose(mine, theirs, atol=1e-6, equal_nan=True)
-            for mine, theirs in ((one.inputs, other.inputs), (one.targets, other.targets))
-        )
+    if one is other or (one.builtin == other.builtin == "digits" and one.schema == other.schema):
+        return True
+    return one.test_rows == other.test_rows and all(
+        mine.shape == theirs.shape and np.allclose(mine, theirs, atol=1e-6, equal_nan=True)
+        for mine, theirs in ((one.inputs, other.inputs), (one.targets, other.targets))
     )
 
 

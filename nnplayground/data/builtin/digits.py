@@ -4,6 +4,8 @@ They are kept in parts that unpack separately, so `digits` and `mnist` share the
 and `digits` never pays for the rest of MNIST.
 """
 
+from dataclasses import replace
+from functools import cache
 from importlib.resources import files
 
 import numpy as np
@@ -13,11 +15,30 @@ from nnplayground.data.specs import drawing_schema
 
 ARCHIVE = "digits.npz"
 FULL_INK = 63  # stored pixels run from 0 to this; finer greys would only make the file larger
+STYLED_ROWS = 10_000  # written by program. They are the last training rows of `digits`
 
 
 def load_digits() -> Dataset:
-    """Part of MNIST mixed with digits drawn by pen."""
-    return _load(("mnist_train_shared", "pen_train"), ("mnist_test_shared", "pen_test"), order="digits_order")
+    """Part of MNIST mixed with digits drawn by pen, and further styles to train on."""
+    train = "mnist_train_shared", "pen_train"
+    return _load(train, ("mnist_test_shared", "pen_test"), order="digits_order")
+
+
+def as_saved(stored: Dataset, rows: int) -> Dataset:
+    """The set as a project that was saved with that many rows knew it.
+
+    Older projects began without the styled rows. With them, rows that they were trained on could become
+    validation rows.
+    """
+    is_older = stored.builtin == "digits" and rows == len(stored) - STYLED_ROWS
+    return _without_styled_rows(stored) if is_older else stored
+
+
+@cache
+def _without_styled_rows(digits: Dataset) -> Dataset:
+    styled = slice(-digits.test_rows - STYLED_ROWS, -digits.test_rows)
+    inputs, targets = (np.delete(table, styled, axis=0) for table in (digits.inputs, digits.targets))
+    return replace(digits, inputs=inputs, targets=targets)
 
 
 def load_mnist() -> Dataset:
