@@ -98,6 +98,9 @@ class Model:
         reading = arguments.pop_read_options(options)
         if options:
             raise PlaygroundError(tr("“{name}” is no option for reading a file.").format(name=min(options)))
+        picture = self.checkpoint.schema.input.picture
+        if picture and not picture.can_be_drawn and isinstance(data, str | Path) and Path(data).is_dir():
+            reading = reading.for_photos_of(picture.height)
         self.checkpoint = recipes.on_dataset(self.checkpoint, _dataset(data, target, test, sheet, reading))
         if example := EXAMPLES.get(self.project.title):
             self.checkpoint = recipes.within_samples(self.checkpoint, example.most_samples)
@@ -301,7 +304,7 @@ def build(
 ) -> Model:
     """A fresh network for a built-in set, a file or a `table`.
 
-    Options are those of `Model.change`, and for a file `read_as`, `roles`, `missing`, `keep_rows`, `header`.
+    Options are those of `Model.change`, and those for reading a file, which are `ReadOptions`' fields.
     """
     reading = arguments.pop_read_options(options)
     recipes.check_options(**arguments.checked_options(options))

@@ -1,13 +1,15 @@
 """The options that overrule the table reader's guesses. The reader is slow to import, and this is not."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
+from nnplayground.base.limits import MAX_PHOTO_SIDE
 
-KINDS = ("table", "series", "drawings")
+KINDS = ("table", "series", "drawings", "photos")
 ROLES = ("number", "category", "ignored")
+IMAGE_SIZES = range(8, MAX_PHOTO_SIDE + 1)
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class ReadOptions:
     missing: tuple[str, ...] | None = None  # the codes for missing values; with none, only empty cells are
     keep_rows: bool = False  # rows that look like totals or remarks are data too
     header: bool | None = None  # whether the first row names the columns
+    image_size: int | None = None  # the side of photos, in pixels
 
     def __post_init__(self) -> None:
         chosen = [(role, ROLES) for role in self.roles.values()]
@@ -26,6 +29,26 @@ class ReadOptions:
             if value not in allowed:
                 message = tr("“{value}” is not one of {allowed}.")
                 raise PlaygroundError(message.format(value=value, allowed=", ".join(allowed)))
+        if self.image_size is None:
+            return
+        if self.image_size not in IMAGE_SIZES:
+            message = tr("The image size must be from {least} to {most} pixels.")
+            raise PlaygroundError(message.format(least=IMAGE_SIZES[0], most=IMAGE_SIZES[-1]))
+        if self.read_as not in (None, "photos") and (self.read_as, self.image_size) != ("drawings", 16):
+            raise PlaygroundError(tr("Only photos can be given a size. Drawings are always 16×16."))
+
+    @property
+    def pictures(self) -> str | None:
+        """“drawings” or “photos”, if either was stated. A size alone means photos."""
+        if self.read_as in ("drawings", "photos"):
+            return self.read_as
+        return None if self.image_size is None else "photos"
+
+    def for_photos_of(self, side: int) -> "ReadOptions":
+        """The options with what they leave open suited to a network for photos of that size."""
+        if self.read_as not in (None, "photos") or side not in IMAGE_SIZES:
+            return self
+        return replace(self, image_size=self.image_size or side)
 
 
 def split_codes(text: str) -> tuple[str, ...]:

@@ -11,7 +11,8 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.base.jobs import finish
 from nnplayground.data.dataset import Floats
-from nnplayground.data.images.picture_files import is_picture, open_picture, pictures_in
+from nnplayground.data.images.photos import read_photo
+from nnplayground.data.images.picture_files import is_picture, open_photo, open_picture, pictures_in
 from nnplayground.data.images.pictures import read_for
 from nnplayground.data.tables import read_rows, schema_for_new_rows
 from nnplayground.data.tables.series import read_series
@@ -76,7 +77,7 @@ def _write_for_pictures(
     checkpoint: Checkpoint, path: Path, out: TextIO, report: Callable[[float], object]
 ) -> tuple[str, ...]:
     """Writes a row for each picture. One that cannot be read gets no answer, unless none can be read."""
-    if not checkpoint.schema.input.can_be_drawn:
+    if not checkpoint.schema.input.picture:
         raise PlaygroundError(tr("Only a network for images can read pictures. This one needs a table."))
     folder, paths = (path, pictures_in(path)) if path.is_dir() else (path.parent, [path])
     if not paths:
@@ -98,10 +99,14 @@ def _write_for_pictures(
 
 def _picture_cells(checkpoint: Checkpoint, path: Path, name: str) -> list[str]:
     """One picture's answer. Several digits give the whole code, and no probabilities."""
-    digits = read_for(checkpoint.schema, np.asarray(open_picture(path, name)))
+    schema = checkpoint.schema
+    if schema.input.can_be_drawn:
+        digits = [digit.pixels for digit in read_for(schema, np.asarray(open_picture(path, name)))]
+    else:
+        digits = [read_photo(open_photo(path, name), schema.picture)]
     if not digits:
         raise PlaygroundError(tr("No ink was found in {name}.").format(name=name))
-    winners, lines = _answers(checkpoint, np.array([digit.pixels for digit in digits]))
+    winners, lines = _answers(checkpoint, np.array(digits))
     numbers, classes = [line.strip().split(",") for line in lines], checkpoint.answer_names
     if not classes:
         return [text_cell(" ".join(values)) for values in zip(*numbers, strict=True)]

@@ -101,7 +101,7 @@ def _stack_key(start: Checkpoint) -> Hashable:
         (progress.moments is not None and progress.moments.shape, start.curve.awaits_point),
         start.curve.points and start.curve.points[-1].step,
         (
-            data.schema.input.can_be_drawn,
+            (picture := data.schema.input.picture) and (picture.kind, picture.shape),
             data.own and id(data.own),
             *(len(rows) for rows in data.rows.values()),
         ),

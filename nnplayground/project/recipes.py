@@ -56,6 +56,7 @@ STARTERS: dict[InputKind, tuple[tuple[int, ...], str, Settings]] = {
     ),
 }
 STARTERS |= {"picture": STARTERS["drawing"], "numbers": STARTERS["table"]}
+PHOTO_SAMPLES = 1_000_000
 STARTER_SAMPLES = 2_000_000
 
 
@@ -81,9 +82,11 @@ def open_dataset(
 ) -> Dataset:
     """Loads a built-in set, a file, or a folder with one subfolder of pictures for each class."""
     built_in = source in CATALOGUE and not Path(source).is_file()
-    if (built_in and options != GUESS) or (
-        Path(source).is_dir() and options not in (GUESS, ReadOptions("drawings"))
-    ):
+    for_pictures = ReadOptions(options.read_as and options.pictures, image_size=options.image_size)
+    if built_in and options.pictures:
+        message = tr("“{name}” is built in, so it cannot be read as other pictures or at another size.")
+        raise PlaygroundError(message.format(name=source))
+    if (built_in and options != GUESS) or (Path(source).is_dir() and options != for_pictures):
         raise PlaygroundError(tr("The options for reading apply only to a file with a table."))
     if built_in:
         if target is not None:
@@ -102,7 +105,7 @@ def open_dataset(
     if Path(source).is_dir():
         if target is not None or sheet is not None:
             raise PlaygroundError(tr("A folder's subfolders are its classes, so it has no target or sheet."))
-        return read_folder(Path(source), report)
+        return read_folder(Path(source), report, options)
     if is_picture(Path(source)):
         with suppress(OSError), Path(source).open("rb") as file:
             refuse_phone_photo(Path(source).name, file.read(12))  # a folder of those would be no use
@@ -124,6 +127,8 @@ def starter(dataset: Dataset, options: Mapping[str, Any] | None = None) -> Check
     split = Split(ordered=dataset.is_in_time_order)
     if dataset.schema.input.kind == "table" and not dataset.builtin:  # lessons rely on those recipes
         return _table_starter(PreparedData(dataset, split), options or {})
+    if dataset.schema.input.kind == "picture" and not dataset.schema.reconstructs:
+        return _photo_starter(PreparedData(dataset, split), options or {})
     sizes, usual, settings = _starter_for(dataset)
     data = PreparedData(dataset, replace(split, validation=USUAL_VALIDATION if settings.patience else 0.0))
     return _dense_network(data, sizes, usual, settings)
@@ -149,6 +154,29 @@ def _table_starter(data: PreparedData, options: Mapping[str, Any]) -> Checkpoint
     start = _dense_network(data, (64, 64), usual, settings)
     epochs = options.get("epochs") or start.settings.epochs
     return replace(start, settings=replace(start.settings, schedule_epochs=epochs))
+
+
+def _photo_starter(data: PreparedData, options: Mapping[str, Any]) -> Checkpoint:
+    """The recipe for photos: convolutions, each pooled, until the maps are at most 7 pixels wide."""
+    picture, rows = data.schema.picture, len(data.rows["train"])
+    halvings = max(min(picture.height, picture.width).bit_length() - 3, 0)
+    plan = [input_layer(data)]
+    for maps in (16, 32, 48, 48)[:halvings]:
+        plan += [layers.convolution(maps), layers.max_pool()]
+    plan += [layers.dense(64, "relu"), output_layer(data.schema)]
+    epochs = options.get("epochs") or min(max(PHOTO_SAMPLES // max(rows, 1), 3), 40)
+    settings = Settings(
+        usual_loss(data.schema),
+        "adamw",
+        0.002,
+        batch_size=min(max(math.ceil(rows / 32), 8), 64),
+        epochs=epochs,
+        weight_decay=0.05,
+        jitter=1.0,
+        schedule="cosine",
+        schedule_epochs=epochs,
+    )
+    return edits.fresh(Architecture.of(plan), settings, data)
 
 
 def _dense_network(
@@ -253,8 +281,8 @@ def adjusted(
     optimizer = OPTIMIZERS.get(changes.get("optimizer", ""))
     if optimizer and optimizer.usual_rate != OPTIMIZERS[now.settings.optimizer].usual_rate:
         changes.setdefault("learning_rate", optimizer.usual_rate)
-    if changes.get("jitter") and now.data is not None and not now.schema.input.can_be_drawn:
-        raise PlaygroundError(tr("Jitter distorts drawings, and this data has none. Leave jitter out."))
+    if changes.get("jitter") and now.data is not None and not now.schema.input.picture:
+        raise PlaygroundError(tr("Jitter distorts pictures, and this data has none. Leave jitter out."))
     if changes.get("balance") and now.data is not None and not now.schema.classes:
         text = tr("Balancing weighs classes, but “{target}” is a number to predict. Leave balance out.")
         raise PlaygroundError(text.format(target=now.shown_schema.target))

@@ -9,9 +9,12 @@ import numpy as np
 
 from nnplayground.base.jobs import Job, part
 from nnplayground.data.images.jitter import jitter
+from nnplayground.data.images.photos import jitter_photos
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.specs import Picture
 from nnplayground.data.splitting import PARTS, Part
 from nnplayground.engine.arrays import Array, Indices
+from nnplayground.engine.batches import Augment
 from nnplayground.engine.inference import stack_scores_job
 from nnplayground.engine.losses import Loss, as_loss
 from nnplayground.engine.network import Network
@@ -85,6 +88,12 @@ def _training_tables(first: Checkpoint, data: Sequence[PreparedData]) -> tuple[A
     return inputs, targets, first.training_rows
 
 
+def _jitter_for(picture: Picture | None) -> Augment | None:
+    if picture is None:
+        return None
+    return jitter if picture.can_be_drawn else partial(jitter_photos, picture)
+
+
 def _is_curve_epoch(epoch: int) -> bool:
     """Whether the curves get a point at that epoch.
 
@@ -116,7 +125,7 @@ class Runs:
         network = first.network.with_parameters(stack([start.network.parameters for start in starts]))
         moments = [start.progress.moments for start in starts if start.progress.moments is not None]
         progress = replace(first.progress, moments=stack(moments, 1) if moments else None)
-        augment = jitter if data[0].schema.input.can_be_drawn else None
+        augment = _jitter_for(data[0].schema.input.picture)
         self.trainer = Trainer(
             network, self._settings, inputs, targets, progress, augment, rows, first.loss.class_weights
         )

@@ -53,6 +53,7 @@ def checked_options(options: dict[str, Any]) -> dict[str, Any]:
 def pop_read_options(options: dict[str, Any]) -> ReadOptions:
     """Removes the options for reading a file from the keywords, and returns them checked."""
     given = {name: value for name in READ_OPTIONS if (value := options.pop(name, None)) is not None}
+    check("image_size", given.get("image_size", 0), COUNT)
     check("keep_rows", given.get("keep_rows"), FLAG)
     check("header", given.get("header", False), ((bool, np.bool_), FLAG[1]))  # pandas' 0 would mean “no”
     check("roles", roles := given.get("roles", {}), ROLES)

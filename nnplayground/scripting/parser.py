@@ -144,6 +144,9 @@ def _add_reading_options(train: argparse.ArgumentParser) -> None:
         help=tr("keep rows that look like totals or footnotes"),
     )
     train.add_argument("--header", choices=("yes", "no"), help=tr("whether the first row names the columns"))
+    train.add_argument(
+        "--image-size", metavar="N", type=int, help=tr("read pictures as photos of N×N pixels, up to 64")
+    )
 
 
 def _role(text: str) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """Reading picture files, for the window and the command line alike."""
 
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +9,11 @@ from PIL import Image, ImageOps
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import lazy_tr
-from nnplayground.base.limits import MAX_PICTURE_PIXELS
+from nnplayground.base.limits import MAX_PHOTO_SIDE, MAX_PICTURE_PIXELS
 from nnplayground.system.files import note_input
 
 LONGEST_SIDE = 1024  # reading needs no more
+PHOTO_SIDE = 4 * MAX_PHOTO_SIDE  # a JPEG is decoded several times faster if this much is enough
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM", "ICO", "TGA")
 _PHONE_SUFFIXES = (".heic", ".heif", ".hif", ".avif")
 _PHONE_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1", b"avif", b"avis")
@@ -50,7 +52,15 @@ def pictures_in(folder: Path) -> list[Path]:
 
 def open_picture(path: Path, name: str = "") -> Image.Image:
     """The picture the right way up, as `flatten` leaves it. Messages call it `name`, if given."""
-    name = name or path.name
+    return _open(path, name or path.name, LONGEST_SIDE, flatten)
+
+
+def open_photo(path: Path, name: str = "") -> Image.Image:
+    """The picture the right way up, as `flatten_photo` leaves it."""
+    return _open(path, name or path.name, PHOTO_SIDE, flatten_photo)
+
+
+def _open(path: Path, name: str, side: int, finish: Callable[[Image.Image], Image.Image]) -> Image.Image:
     too_large = lazy_tr("{name} is too large: the limit is {limit:,} million pixels.").format(
         name=name, limit=MAX_PICTURE_PIXELS // 10**6
     )
@@ -63,15 +73,26 @@ def open_picture(path: Path, name: str = "") -> Image.Image:
             image = Image.open(file, formats=_FORMATS)
             if image.width * image.height > MAX_PICTURE_PIXELS:
                 raise PlaygroundError(too_large)
-            image.draft(None, (LONGEST_SIDE, LONGEST_SIDE))
+            image.draft(None, (side, side))
             ImageOps.exif_transpose(image, in_place=True)
-            return flatten(image)
+            return finish(image)
     except Image.DecompressionBombError:
         raise PlaygroundError(too_large) from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         reason = getattr(error, "strerror", None) or lazy_tr("it is damaged, or of an unknown kind")
         message = lazy_tr("{name} cannot be read as a picture: {reason}.")
         raise PlaygroundError(message.format(name=name, reason=reason)) from error
+
+
+def flatten_photo(image: Image.Image) -> Image.Image:
+    """The picture as 8-bit RGB, as light as it was, and white where it is transparent."""
+    if image.mode.startswith(("I", "F")):
+        values = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0).clip(0)
+        white = max(1.0 if image.mode == "F" else 65535.0, float(values.max()))
+        image = Image.fromarray(np.rint(values * (255 / white)).astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert("RGB")
 
 
 def flatten(image: Image.Image) -> Image.Image:

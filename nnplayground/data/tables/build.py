@@ -8,10 +8,11 @@ import numpy as np
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import Text, lazy_ngettext, lazy_tr, tr
-from nnplayground.base.limits import MAX_CLASSES
+from nnplayground.base.limits import MAX_CLASSES, MAX_PHOTO_SIDE
 from nnplayground.data import specs
 from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.images.greys import are_digits_from_zero, pixel_range, to_inputs
+from nnplayground.data.images.photos import as_photos, reading_note
 from nnplayground.data.images.pixel_names import in_picture_order
 from nnplayground.data.read_options import GUESS, ReadOptions
 from nnplayground.data.specs import (
@@ -21,6 +22,7 @@ from nnplayground.data.specs import (
     Feature,
     NumberFormat,
     Output,
+    Picture,
     Points,
     Schema,
     Values,
@@ -58,14 +60,14 @@ def load_dataset(
     path = Path(path)
     data = read_bytes(path)
     if is_idx(data):
-        return _idx_dataset(path, data, report)
+        return _idx_dataset(path, data, report, options)
     table = parse_table(
         path, data, stage(report, 0.0, 0.8), sheet=sheet, wanted=target_names(target), options=options
     )
     table = with_guessed_formats(table)
     plan = guess_plan(table, target, options)
     dataset = build_dataset(table, plan, stage(report, 0.8, 1.0))
-    described = () if dataset.schema.input.series else notes_on(plan)
+    described = () if dataset.schema.input.series else notes_on(plan, dataset.schema.input.picture or DRAWING)
     return replace(dataset, notes=(*described, *dataset.notes))
 
 
@@ -90,12 +92,16 @@ def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
     check_size(int(keep.sum()), plan.input_count)
 
     if plan.images:
-        drawing, inputs = _images(table, in_picture_order(table.names, places), notes, report)
+        picture, inputs = _images(table, in_picture_order(table.names, places), notes, report)
         inputs = inputs[keep]
-        if output.classes == FROM_ONE and are_digits_from_zero(inputs, targets[keep, 0]):
+        if (
+            picture.can_be_drawn
+            and output.classes == FROM_ONE
+            and are_digits_from_zero(inputs, targets[keep, 0])
+        ):
             output = replace(output, classes=DIGITS)
             notes.append(lazy_tr("The labels run from 1 to 10, and were matched to the digits 0 to 9."))
-        schema = Schema(drawing, output)
+        schema = Schema(picture, output)
     else:
         features = tuple(_feature(table, plan, at, notes) for at in places)
         plottable = len(features) <= 2 and not plan.places("category")
@@ -180,7 +186,7 @@ def _check_classes(target: str, count: int) -> None:
         raise PlaygroundError(message.format(target=quoted(target), count=count, limit=MAX_CLASSES))
 
 
-def _images(table: Table, places: list[int], notes: list[Text], report: Report) -> tuple[Drawing, Floats]:
+def _images(table: Table, places: list[int], notes: list[Text], report: Report) -> tuple[Picture, Floats]:
     images = square_images(table, places)
     for at in places:
         notes += stray_note(table, table.columns[at])
@@ -191,23 +197,33 @@ def _images(table: Table, places: list[int], notes: list[Text], report: Report) 
             gaps,
         )
         notes.append(message.format(count=gaps))
-    drawing, inputs = _pictures(images, notes, report)
-    if len(places) == drawing.size:
-        names = [table.names[at] for at in places] if table.has_header else drawing.column_names
+    picture, inputs = _pictures(images, table.options, notes, report)
+    if len(places) == picture.size:
+        names = [table.names[at] for at in places] if table.has_header else picture.column_names
         features = tuple(Feature(name, position=at) for name, at in zip(names, places, strict=True))
-        drawing = replace(drawing, features=features)
-    return drawing, inputs
+        picture = replace(picture, features=features)
+    return picture, inputs
 
 
-def _pictures(images: Floats, notes: list[Text], report: Report) -> tuple[Drawing, Floats]:
+def _pictures(
+    images: Floats, options: ReadOptions, notes: list[Text], report: Report
+) -> tuple[Picture, Floats]:
     paper, ink = pixel_range(images)
     _, height, width = images.shape
+    if options.pictures == "photos":
+        side = options.image_size or min(max(height, width), MAX_PHOTO_SIDE)
+        photo = Picture(height=side, width=side, pixel_range=(min(paper, ink), max(paper, ink)))
+        notes.append(reading_note(photo, guessed=False))
+        return photo, as_photos(images, photo, report)
+    check_size(len(images), DRAWING.size)
     message = lazy_tr("Images of {width}×{height} pixels, with paper {paper:g} and ink {ink:g}.")
     notes.append(message.format(width=width, height=height, paper=paper, ink=ink))
+    if (height, width) != DRAWING.shape[:2]:
+        notes.append(reading_note(DRAWING, not options.pictures))
     return Drawing(pixel_range=(paper, ink)), to_inputs(images, (paper, ink), report)
 
 
-def _idx_dataset(path: Path, data: bytes, report: Report) -> Dataset:
+def _idx_dataset(path: Path, data: bytes, report: Report, options: ReadOptions) -> Dataset:
     images, labels = read_idx(path, data)
     if labels is None:
         message = tr(
@@ -219,8 +235,7 @@ def _idx_dataset(path: Path, data: bytes, report: Report) -> Dataset:
     if len(values) < 2:
         raise PlaygroundError(tr("All images have the same label, so there is nothing to learn."))
     _check_classes("label", len(values))
-    check_size(len(images), DRAWING.size)
     notes: list[Text] = []
-    drawing, inputs = _pictures(images, notes, report)
-    schema = Schema(drawing, Classes(("label",), tuple(map(number_name, values))))
+    picture, inputs = _pictures(images, options, notes, report)
+    schema = Schema(picture, Classes(("label",), tuple(map(number_name, values))))
     return Dataset(path.name.split(".")[0], schema, inputs, codes.astype(np.float64), notes=tuple(notes))

@@ -50,12 +50,12 @@ def guess_plan(table: Table, target: str | Sequence[str] | None = None, options:
     named = list(dict.fromkeys(table.find(name) for name in target_names(target)))
     plan = Plan(tuple(_column_plan(table, column) for column in table.columns), "regression")
     found = find_image_columns(table, named[0] if named else table.declared_target)
-    if options.read_as == "drawings" and (not found or len(named) > 1):
+    if options.pictures and (not found or len(named) > 1):
         raise PlaygroundError(
-            tr("Drawings are rows of 256 or 784 pixels with one label. This table is not that.")
+            tr("Pictures are rows of 256 or 784 pixels with one label. This table is not that.")
         )
     may_be_images = options.read_as is None and not options.roles and len(named) < 2
-    if found and (options.read_as == "drawings" or (may_be_images and look_like_images(table, found.pixels))):
+    if found and (options.pictures or (may_be_images and look_like_images(table, found.pixels))):
         return _image_plan(plan, found)
     stated = {table.find(name): cast(Role, role) for name, role in options.roles.items()}
     for at, role in stated.items():

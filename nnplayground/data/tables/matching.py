@@ -16,9 +16,16 @@ from nnplayground.data.tables.table import Table
 
 def match_columns(table: Table, schema: Schema) -> tuple[Sequence[int], Sequence[int]]:
     """The places of the features, and those of the targets if the file has them."""
-    if schema.input.can_be_drawn:
+    if holds_images_for(table, schema):
         return _image_places(table, schema)
     return _by_name(table, schema) if table.has_header else _by_position(table, schema)
+
+
+def holds_images_for(table: Table, schema: Schema) -> bool:
+    """Whether the rows are to be read as square grey pictures, of whatever size."""
+    if (picture := schema.input.picture) is None or picture.can_be_drawn:
+        return picture is not None
+    return picture.height == picture.width and find_image_columns(table) is not None
 
 
 def _find(table: Table, names: Sequence[str]) -> list[int | None]:

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from nnplayground.base.i18n import N_, Text, lazy_ngettext, lazy_tr
 from nnplayground.data.images.pixel_names import PIXEL_COUNTS
-from nnplayground.data.specs import DRAWING, Task
+from nnplayground.data.specs import DRAWING, Picture, Task
 
 Role: TypeAlias = Literal["number", "category", "ignored", "target"]
 
@@ -102,7 +102,7 @@ def describe(plan: Plan) -> list[str]:
     return list(map(str, notes_on(plan)))
 
 
-def notes_on(plan: Plan) -> list[Text]:
+def notes_on(plan: Plan, picture: Picture = DRAWING) -> list[Text]:
     """The lines of `describe`, not yet translated, so that a data set can both show and save them."""
     lines: list[Text] = []
     numbers, targets = plan.places("number"), plan.places("target")
@@ -112,7 +112,7 @@ def notes_on(plan: Plan) -> list[Text]:
             message = lazy_tr("{count:,} columns: pixels, read as {side}×{side} images")
         else:
             message = lazy_tr("{count:,} columns: numbers")
-        lines.append(message.format(count=len(numbers), side=DRAWING.width))
+        lines.append(message.format(count=len(numbers), side=picture.width))
     if len(targets) > 1 and plan.task != "regression":
         first, last = (plan.columns[at].name for at in (targets[0], targets[-1]))
         lines.append(
@@ -126,7 +126,8 @@ def notes_on(plan: Plan) -> list[Text]:
         else:
             message = lazy_tr("{name}: {role} ({reason})")
         lines.append(message.format_map(vars(column) | {"role": lazy_tr(_ROLE_WORDS[column.role])}))
+    count = picture.size if plan.images else plan.input_count
     message = lazy_ngettext(
-        "Task: {task}, from {count:,} input.", "Task: {task}, from {count:,} inputs.", plan.input_count
+        "Task: {task}, from {count:,} input.", "Task: {task}, from {count:,} inputs.", count
     )
-    return [*lines, message.format(task=lazy_tr(_TASK_WORDS[plan.task]), count=plan.input_count)]
+    return [*lines, message.format(task=lazy_tr(_TASK_WORDS[plan.task]), count=count)]

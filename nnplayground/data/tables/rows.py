@@ -11,6 +11,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import Text, lazy_tr, tr
 from nnplayground.data.dataset import Dataset, Floats, Indices
 from nnplayground.data.images.greys import as_drawings, digits_from_ten_labels
+from nnplayground.data.images.photos import as_photos
 from nnplayground.data.read_options import GUESS, ReadOptions
 from nnplayground.data.specs import NumberFormat, Schema
 from nnplayground.data.tables.cells import fold, number_name
@@ -28,7 +29,7 @@ from nnplayground.data.tables.encode import (
 from nnplayground.data.tables.formats import read_as_trained
 from nnplayground.data.tables.idx import is_idx, read_idx
 from nnplayground.data.tables.images import DIGITS, one_hot_codes, square_images
-from nnplayground.data.tables.matching import match_columns
+from nnplayground.data.tables.matching import holds_images_for, match_columns
 from nnplayground.data.tables.source import Report, listed, quoted, read_bytes, silent, stage
 from nnplayground.data.tables.table import Table, parse_table, with_guessed_mark
 
@@ -73,7 +74,7 @@ def read_rows(
     notes = list(table.notes)
     report = stage(report, 0.8, 1.0)
     places, labels = match_columns(table, schema)
-    if schema.input.can_be_drawn:
+    if holds_images_for(table, schema):
         read = table.with_columns({at: with_guessed_mark(table, table.columns[at], notes) for at in places})
         for at in places:
             notes += stray_note(read, read.columns[at])
@@ -172,12 +173,14 @@ def _classes(
 
 
 def _image_inputs(images: Floats, schema: Schema, report: Report) -> Floats:
+    if not schema.input.can_be_drawn:
+        return as_photos(images, schema.picture, report)
     check_size(len(images), schema.input.size)
     return as_drawings(images, schema, report)
 
 
 def _idx_rows(path: Path, data: bytes, schema: Schema, report: Report) -> Rows:
-    if not schema.input.can_be_drawn:
+    if not schema.input.picture:
         message = tr("{file} holds images, but the network does not read images.")
         raise PlaygroundError(message.format(file=path.name))
     images, labels = read_idx(path, data)

@@ -281,7 +281,7 @@ GLOSSARY = (
         N_("jitter, jittered"),
         N_(
             "Turning, slanting and shifting each training picture a little, so that the network never sees "
-            "quite the same one twice."
+            "quite the same one twice. Photos are shifted, and made lighter or darker."
         ),
     ),
     Term(

@@ -115,7 +115,7 @@ class ArchiveReader:
         with self._archive.open(name) as entry:
             np.lib.format.read_magic(entry)
             found, _, dtype = np.lib.format.read_array_header_1_0(entry)
-            if found != shape or dtype.kind not in "bf":
+            if found != shape or dtype.kind not in "bfu":
                 return None
             entry.seek(0)
             return np.lib.format.read_array(entry, allow_pickle=False)

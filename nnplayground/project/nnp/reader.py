@@ -15,6 +15,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Dataset, Generated
+from nnplayground.data.images.photos import from_bytes
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.series import series_dataset
 from nnplayground.data.specs import Schema, Series
@@ -43,6 +44,7 @@ from nnplayground.system.files import note_input
 from nnplayground.system.own_files import refuse_own_file
 
 FLOATS = np.dtype(np.float32), np.dtype(np.float64)
+PIXELS = *FLOATS, np.dtype(np.uint8)
 
 ArraySource: TypeAlias = Callable[[str, tuple[int, ...]], NDArray[Any] | None]  # by name and expected shape
 
@@ -89,7 +91,8 @@ def read_project(file: IO[bytes], name: str) -> Project:
 def check_readable(manifest: bytes, arrays: Mapping[str, NDArray[Any]]) -> None:
     """Put what is about to be written through the checks of opening. Raises DamagedError."""
     try:
-        _Reader(lambda name, shape: arrays[name]).project(manifest)
+        # Any bytes are good pixels, so no memory is spent on unpacking them.
+        _Reader(lambda name, shape: arrays[name], lambda pixels: pixels).project(manifest)
     except ValidationError as error:
         raise DamagedError(first_fault(error)) from error
 
@@ -119,7 +122,8 @@ def _upgraded(manifest: bytes, name: str) -> bytes:
 def _checked_schema(record: records.SchemaRecord) -> Schema:
     schema = record.build()
     spec, targets = schema.input, len(schema.targets)
-    fits = 1 <= spec.size <= limits.MAX_INPUTS and (spec.can_be_plotted or not spec.can_be_painted)
+    most = limits.MAX_PICTURE_INPUTS if spec.picture else limits.MAX_INPUTS
+    fits = 1 <= spec.size <= most and (spec.can_be_plotted or not spec.can_be_painted)
     fits &= (spec.size == 2 or not spec.is_exhaustive) and (spec.can_be_drawn or not schema.drawings)
     fits &= not schema.reconstructs or (spec.picture is not None and targets == spec.size)
     require(fits, tr("Its columns do not fit its data."))
@@ -143,8 +147,10 @@ def _check_fit(network: Network, first: Layer, schema: Schema) -> None:
 class _Reader:
     """Builds a project from its records. What the file stores once is one object in memory too."""
 
-    def __init__(self, source: ArraySource) -> None:
-        self._source = source
+    def __init__(
+        self, source: ArraySource, unpack: Callable[[NDArray[Any]], NDArray[Any]] = from_bytes
+    ) -> None:
+        self._source, self._unpack = source, unpack
         self._datasets: list[Dataset] = []
         self._arrays: dict[str, NDArray[Any] | None] = {}
         self._finite: dict[str, NDArray[np.float32]] = {}
@@ -195,7 +201,9 @@ class _Reader:
             raise TooLargeError
         known = record.builtin in (None, *CATALOGUE) and record.builtin not in NAMED_SETS
         require(known, tr("Its rows are not those of the built-in set that it names."))
-        inputs = self._array(record.inputs, (record.rows, columns))
+        inputs = self._array(
+            record.inputs, (record.rows, columns), PIXELS if schema.input.picture else FLOATS
+        )
         several = len(schema.targets) > 1
         targets = self._array(
             record.targets, (record.rows, len(schema.targets)) if several else (record.rows,)
@@ -208,9 +216,10 @@ class _Reader:
             not schema.classes or np.isin(targets, range(len(schema.classes))).all(),
             tr("A class is unknown."),
         )
-        require(
-            not schema.input.picture or (np.abs(inputs) <= 1.01).all(), tr("Its pixels are out of range.")
-        )
+        if inputs.dtype == np.uint8:
+            inputs = self._unpack(inputs)
+        elif schema.input.picture:
+            require((np.abs(inputs) <= 1.01).all(), tr("Its pixels are out of range."))
         require(record.test_rows <= record.rows, tr("It has more test rows than rows."))
         dated = timeline is None or len(timeline.times) == record.rows - record.test_rows
         require(dated, tr("Its times do not fit its data."))

@@ -153,7 +153,7 @@ class PictureRecord(Record):
 
     def build(self) -> Input:
         shape = self.height, self.width, self.channels
-        fits = math.prod(shape) <= limits.MAX_INPUTS and len(self.features) in (0, math.prod(shape))
+        fits = math.prod(shape) <= limits.MAX_PICTURE_INPUTS and len(self.features) in (0, math.prod(shape))
         cls = Drawing if self.kind == "drawing" else Picture
         require(fits and (cls is Picture or shape == DRAWING.shape), tr("Its columns do not fit its data."))
         require(

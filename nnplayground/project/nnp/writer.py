@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import in_english, tr
 from nnplayground.data.dataset import Dataset
+from nnplayground.data.images.photos import exact_bytes
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.timeline import Timeline
 from nnplayground.engine.optimizers import OPTIMIZERS
@@ -142,7 +143,7 @@ class _Writer:
                 name=dataset.name,
                 columns=records.SchemaRecord.of(dataset.schema),
                 rows=len(dataset),
-                inputs=None if rebuilt else self._array("inputs", dataset.inputs),
+                inputs=None if rebuilt else self._array("inputs", _compact(dataset)),
                 targets=None if rebuilt else self._array("targets", targets),
                 test_rows=dataset.test_rows,
                 builtin=dataset.builtin,
@@ -170,6 +171,13 @@ class _Writer:
         name = self._names.setdefault(content, f"arrays/{len(self.arrays)}-{role}.npy")
         self.arrays.setdefault(name, array)
         return name
+
+
+def _compact(dataset: Dataset) -> NDArray[Any]:
+    """The inputs, with one byte for each value of a photo if that loses nothing."""
+    spec = dataset.schema.input
+    packed = exact_bytes(dataset.inputs) if spec.picture and not spec.can_be_drawn else None
+    return dataset.inputs if packed is None else packed
 
 
 def _scores(scores: Scores) -> records.ScoreRecords:

@@ -6,6 +6,7 @@ from nnplayground.base.i18n import ngettext, tr
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.images import drawings
 from nnplayground.data.images.folders import read_folder, write_folder
+from nnplayground.data.read_options import ReadOptions
 from nnplayground.document.collecting import edit_collection
 from nnplayground.document.waiting import Report
 from nnplayground.project import recipes
@@ -61,7 +62,9 @@ def add_folder(file: ProjectFile, folder: Path) -> None:
         document.notify(with_notes(text.format(new=new, count=len(others)), others.notes))
 
     title = tr("Reading {name}").format(name=folder.name)
-    run_in_background(file.window, title, lambda report: read_folder(folder, report, least_classes=1), add)
+    run_in_background(
+        file.window, title, lambda report: read_folder(folder, report, ReadOptions("drawings"), 1), add
+    )
 
 
 def export_drawings(file: ProjectFile) -> None:

@@ -168,7 +168,7 @@ class TrainingPanel(Panel):
         self._show_rate()
         if changes & (Change.SETTINGS | Change.DATA):
             self._show_settings()
-            self._folded.show_item(self._fields["jitter"], now.schema.input.can_be_drawn)
+            self._folded.show_item(self._fields["jitter"], now.schema.input.picture is not None)
             self._folded.show_item(self._balance, bool(now.schema.classes))
             self._folded.show_item(self._fields["schedule_epochs"], scheduled)
 
