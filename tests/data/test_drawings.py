@@ -95,7 +95,7 @@ def test_what_cannot_be_used_is_named(tmp_path):
     Image.new("L", (30, 30), 255).save(tmp_path / "sun" / "blank.png")
     (tmp_path / "sun" / "copy.png").write_bytes((tmp_path / "sun" / "0.png").read_bytes())
     dataset = read_folder(tmp_path)
-    assert len(dataset) == len(THINGS) and str(dataset.notes[0]) == "3 pictures were left out."
+    assert len(dataset) == len(THINGS) and str(dataset.notes[1]) == "3 pictures were left out."
     assert all(f"sun/{name}.png" in " ".join(map(str, dataset.notes)) for name in ("broken", "blank", "copy"))
     with pytest.raises(PlaygroundError, match="no such class"):
         api.load("draw").use_data("digits", test=tmp_path)
@@ -154,6 +154,6 @@ def test_trained_drawings_that_come_back_from_a_folder_are_never_tested_on(way, 
 def test_a_test_folder_that_holds_training_drawings_gets_a_note(tmp_path):
     folder = pictures(tmp_path / "mine", 1)
     notes = api.build(folder, test=folder).checkpoint.data.dataset.notes
-    assert tuple(map(str, notes)) == (
+    assert tuple(map(str, notes[1:])) == (
         f"{len(THINGS)} test pictures are also training drawings, which flatters the test score.",
     )
