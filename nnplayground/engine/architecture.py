@@ -11,7 +11,17 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.base.immutable import FrozenDict
 from nnplayground.engine.activations import ACTIVATIONS, activation_named
-from nnplayground.engine.layers import KINDS, SKIP_KINDS, Connection, Kind, Layer, Parameter, Shape, Skip
+from nnplayground.engine.layers import (
+    KINDS,
+    LETTER_KINDS,
+    SKIP_KINDS,
+    Connection,
+    Kind,
+    Layer,
+    Parameter,
+    Shape,
+    Skip,
+)
 from nnplayground.engine.layers.parameter import biases
 
 
@@ -56,6 +66,7 @@ class Architecture:
 
     def __post_init__(self) -> None:
         self._check_layers()
+        self._check_letters()
         for skip in self.skips:
             if skip.kind not in SKIP_KINDS:
                 raise PlaygroundError(tr("There is no kind of layer called “{name}”.").format(name=skip.kind))
@@ -91,7 +102,12 @@ class Architecture:
 
     @property
     def reads_images(self) -> bool:
-        return self.shapes[0].is_map
+        return self.shapes[0].is_map and not self.letters
+
+    @property
+    def letters(self) -> int:
+        """The size of the alphabet that it reads, or 0 if it reads numbers."""
+        return self.layers[0].letters
 
     @cached_property
     def shapes(self) -> tuple[Shape, ...]:
@@ -111,9 +127,10 @@ class Architecture:
         for index, layer in enumerate(self.layers[1:], 1):
             skips = sorted((self.index_of(s.source), s.kind) for s in self.skips if s.target == layer.id)
             kinds = [(index - 1, layer.spec), *((source, SKIP_KINDS[kind]) for source, kind in skips)]
+            own = replace(layer, letters=self.letters) if self.letters else layer
             groups.append(
                 tuple(
-                    kind.connection.between(source, index, (self.shapes[source], self.shapes[index]), layer)
+                    kind.connection.between(source, index, (self.shapes[source], self.shapes[index]), own)
                     for source, kind in kinds
                     if kind.connection is not None
                 )
@@ -239,7 +256,7 @@ class Architecture:
                     tr("There is no kind of layer called “{name}”.").format(name=layer.kind)
                 )
         inputs = [index for index, layer in enumerate(self.layers) if layer.spec.connection is None]
-        if inputs != [0] or self.layers[-1].kind != "dense":
+        if inputs != [0] or self.layers[-1].kind not in ("dense", "per-position"):
             raise PlaygroundError(
                 tr("A network starts with its input and ends in a fully connected output layer.")
             )
@@ -271,6 +288,25 @@ class Architecture:
                 raise PlaygroundError(tr("A layer needs at least one neuron."))
             if not layer.has_distinct_ids:
                 raise PlaygroundError(tr("Two neurons of one layer have the same id."))
+
+    def _check_letters(self) -> None:
+        if not self.letters:
+            for layer in self.layers:
+                if layer.spec in LETTER_KINDS:
+                    text = tr("This kind of layer ({kind}) needs a network that reads letters.")
+                    raise PlaygroundError(text.format(kind=tr(layer.spec.title)))
+            return
+        source, first = self.layers[:2]
+        readers = [
+            each for each in self.layers if each.spec.connection and each.spec.connection.reads_letters
+        ]
+        read_once = readers == [first] and all(skip.source != source.id for skip in self.skips)
+        if not read_once or (source.height, source.size) != (1, 1) or self.letters < 1:
+            raise PlaygroundError(
+                tr("Letters must first go through one embedding or one-hot layer, right after the input.")
+            )
+        if first.kind == "one-hot" and first.size != self.letters:
+            raise PlaygroundError(tr("A one-hot layer has exactly one neuron for each letter."))
 
     def _check_skip(self, source: int, target: int) -> None:
         if target <= source:

@@ -9,9 +9,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Flags, Indices
+from nnplayground.engine.losses import Targets, is_numbered
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.stacks import by_run
 
@@ -25,11 +27,11 @@ class BatchRows(NamedTuple):
     """Some training rows, not yet copied out of their tables."""
 
     inputs: Array
-    targets: Array
+    targets: Targets
     order: Indices  # which rows of both: (rows,), or in a stack (rows, runs)
 
-    def gathered(self) -> tuple[Array, Array]:
-        return self.inputs.take(self.order, axis=0), self.targets.take(self.order, axis=0)
+    def gathered(self) -> tuple[Array, Targets]:
+        return self.inputs[self.order], self.targets[self.order]  # `take` would first copy a strided table
 
 
 class Batches:
@@ -38,14 +40,19 @@ class Batches:
     def __init__(
         self,
         inputs: Array,
-        targets: Array,
+        targets: Targets,
         settings: Settings,
         augment: Augment | None,
         seeds: Sequence[int] = (),
         rows: Indices | None = None,
+        dtype: DTypeLike = np.float32,
     ) -> None:
-        self._inputs, self._targets = (
-            np.ascontiguousarray(table).reshape(-1, table.shape[-1]) for table in (inputs, targets)
+        self._inputs, self._targets = (table.reshape(-1, table.shape[-1]) for table in (inputs, targets))
+        self._dtypes = dtype, np.dtype(np.intp) if is_numbered(targets) else dtype
+        # Other tables are converted a block at a time: windows on a text would be many times its size.
+        self._are_ready = all(
+            table.flags.c_contiguous and table.dtype == wanted
+            for table, wanted in zip((self._inputs, self._targets), self._dtypes, strict=True)
         )
         self._reconstructs = targets is inputs
         self._settings = settings
@@ -64,7 +71,7 @@ class Batches:
             self._shuffle(epoch)
             order = self._order[start:stop] if len(self._seeds) > 1 else self._order[start:stop, 0]
             rows = BatchRows(self._inputs, self._targets, order)
-            self._last = (epoch, start, stop), self._augmented(rows, epoch, start)
+            self._last = (epoch, start, stop), self._prepared(rows, epoch, start)
         return self._last[1]
 
     def _shuffle(self, epoch: int) -> None:
@@ -75,13 +82,14 @@ class Batches:
                 self._order[:, run] = rng.permutation(self._places[run])
             self._shuffled_for = epoch
 
-    def _augmented(self, rows: BatchRows, epoch: int, start: int) -> BatchRows:
-        if not self._augment:
+    def _prepared(self, rows: BatchRows, epoch: int, start: int) -> BatchRows:
+        if self._are_ready and not self._augment:
             return rows
-        inputs, targets = rows.gathered()
-        for seed, images in zip(self._seeds, by_run(inputs), strict=True):
-            rng = np.random.default_rng((seed, JITTER, epoch, start))
-            images[...] = self._augment(images, self._settings.jitter, rng)
+        inputs, targets = map(np.ascontiguousarray, rows.gathered(), self._dtypes)
+        if self._augment:
+            for seed, images in zip(self._seeds, by_run(inputs), strict=True):
+                rng = np.random.default_rng((seed, JITTER, epoch, start))
+                images[...] = self._augment(images, self._settings.jitter, rng)
         if self._reconstructs:  # an autoencoder's targets are its inputs, so they are distorted with them
             targets = inputs
         count = rows.order.size
@@ -93,7 +101,7 @@ class Batches:
 def dropout_layers(architecture: Architecture, settings: Settings) -> list[int]:
     """The layers that dropout acts on: those before one that reads all their units, so none between maps."""
     hidden = range(1, architecture.output) if settings.dropout else ()
-    return [layer for layer in hidden if architecture.incoming[layer + 1][0].window is None]
+    return [layer for layer in hidden if architecture.incoming[layer + 1][0].takes_dropout]
 
 
 class Dropout:

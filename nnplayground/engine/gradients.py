@@ -7,7 +7,7 @@ import numpy as np
 
 from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.batches import BatchRows, Dropout, dropout_layers
-from nnplayground.engine.losses import Loss
+from nnplayground.engine.losses import Loss, scored_count
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micro_batches_at_once
 from nnplayground.engine.settings import Settings
@@ -31,12 +31,15 @@ class Passes:
         network: Network,
         runs: Sequence[Settings],
         loss: Loss,
+        numbered: bool,
         gradient: Array,
         rows: int,
         batch_rows: int,
     ) -> None:
         forward = Forward(network, rows, dropout_layers(network.architecture, runs[0]), training=True)
-        backward = Backward(forward, loss, gradient, batch_rows, first=_first_to_learn(network))
+        backward = Backward(
+            forward, loss, gradient, batch_rows, first=_first_to_learn(network), numbered=numbered
+        )
         self._inputs, self._targets = forward.z[0], backward.targets
         self._steps = forward.steps + backward.steps
         # Inverted dropout: the kept units are scaled up, so that predicting needs no correction.
@@ -60,20 +63,23 @@ class Passes:
 class Lane:
     """The buffers of one thread."""
 
-    def __init__(self, network: Network, runs: Sequence[Settings], loss: Loss) -> None:
+    def __init__(self, network: Network, runs: Sequence[Settings], loss: Loss, numbered: bool) -> None:
         self.gradient = np.zeros_like(network.parameters)
-        self.passes = cache(partial(Passes, network, runs, loss, self.gradient))  # by (rows, batch rows)
+        self.passes = cache(
+            partial(Passes, network, runs, loss, numbered, self.gradient)
+        )  # by (rows, batch rows)
 
 
 class LargeBatch:
     """Adds up the gradients of micro-batches, always in their order, whichever thread found them."""
 
-    def __init__(self, network: Network, runs: Sequence[Settings], loss: Loss) -> None:
+    def __init__(self, network: Network, runs: Sequence[Settings], loss: Loss, numbered: bool) -> None:
+        self._numbered, self._scored = numbered, 0
         self._micro_batch = micro_batch_rows(network.architecture)
         at_once = micro_batches_at_once(network.architecture)
         self.block = at_once * self._micro_batch
         self.gradient = np.zeros_like(network.parameters)
-        self._lanes = [Lane(network, runs, loss) for _ in range(at_once)]
+        self._lanes = [Lane(network, runs, loss, numbered) for _ in range(at_once)]
         self._waiting = [np.zeros_like(network.parameters) for _ in range(at_once - 1)]
 
     def add(self, rows: BatchRows, step: int, place_in_batch: int, batch_rows: int) -> int:
@@ -100,4 +106,9 @@ class LargeBatch:
                 self.gradient += shares[index]
             else:
                 self.gradient[...] = shares[index]
+        if self._numbered:
+            scored = scored_count(rows.targets[rows.order[:count]])
+            self._scored = scored + (self._scored if place_in_batch else 0)
+            if place_in_batch + count == batch_rows > self._micro_batch:  # the passes gave sums
+                self.gradient /= max(self._scored, 1)
         return count

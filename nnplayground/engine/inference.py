@@ -1,18 +1,18 @@
 """Predictions, scores and traces, for display. Nothing here shares a buffer with training."""
 
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
-from math import nan, prod
-from typing import Any
+from math import exp, nan, prod
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nnplayground.base.jobs import Job, finish
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Flags, Indices
-from nnplayground.engine.losses import Loss, as_loss
+from nnplayground.engine.losses import LOSSES, UNSCORED, Loss, Targets, as_loss, is_numbered, scored_count
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micro_batches_at_once
 from nnplayground.engine.threads import cores, run_parallel, thread_pool
@@ -49,6 +49,12 @@ class Score:
     balanced_accuracy: float | None = None  # the mean recall of the classes that have rows
     # By class, the share of its rows that are put in it; None for one without rows. It is not saved.
     recall: tuple[float | None, ...] = field(default=(), compare=False)
+    rows_right: float | None = None  # of numbered targets: the share of rows with every scored letter right
+
+    @property
+    def perplexity(self) -> float:
+        """The number of equally likely letters among which guessing would have this cross-entropy."""
+        return exp(min(self.loss, 700))  # more would overflow
 
     def of(self, metric: str) -> float:
         """The metric of that name, or NaN if it was not measured."""
@@ -87,23 +93,20 @@ def _planned(thread: int, plan: Architecture, dtype: np.dtype[Any], rows: int, l
     return Forward(Network(plan, np.empty(plan.size, dtype)), rows, last=last)
 
 
-def layer_job(
-    network: Network, inputs: Array, layer: int, units: slice = slice(None)
-) -> Job[tuple[Array, Array]]:
-    """One layer's z and activations for any number of rows."""
+def _micro_batches_job(
+    network: Network, inputs: Array, layer: int, use: Callable[[slice, Array, Array], None]
+) -> Job[None]:
+    """Hands `use` each micro-batch's rows, with that layer's z and activations, on any thread."""
     runs = network.parameters.shape[:-1]
     batch = max(1, min(micro_batch_rows(network.architecture) // prod(runs), len(inputs)))
     lanes = min(cores(), micro_batches_at_once(network.architecture))
     planned = cache(lambda lane, rows: Forward(network, rows, last=layer))
-    z = np.empty((len(inputs), *runs, len(range(network.architecture.shapes[layer].units)[units])))
-    a = np.empty_like(z)
 
     def work(lane: int, starts: range) -> None:
         for start in starts[lane::lanes]:
             rows = inputs[start : start + batch]
             done = _forward(planned(lane, len(rows)), rows)
-            z[start : start + batch] = done.z[layer][..., units]
-            a[start : start + batch] = done.a[layer][..., units]
+            use(slice(start, start + batch), done.z[layer], done.a[layer])
 
     at_once = batch * (lanes * PER_THREAD if lanes > 1 else 1)
     for first in range(0, len(inputs), at_once):
@@ -111,6 +114,20 @@ def layer_job(
         with thread_pool(min(at_once, len(inputs)) * network.architecture.products):
             run_parallel([partial(work, lane, starts) for lane in range(min(lanes, len(starts)))])
         yield first / len(inputs)
+
+
+def layer_job(
+    network: Network, inputs: Array, layer: int, units: slice = slice(None)
+) -> Job[tuple[Array, Array]]:
+    """One layer's z and activations for any number of rows."""
+    count = len(range(network.architecture.shapes[layer].units)[units])
+    z = np.empty((len(inputs), *network.parameters.shape[:-1], count))
+    a = np.empty_like(z)
+
+    def keep(rows: slice, own_z: Array, own_a: Array) -> None:
+        z[rows], a[rows] = own_z[..., units], own_a[..., units]
+
+    yield from _micro_batches_job(network, inputs, layer, keep)
     return z, a
 
 
@@ -137,10 +154,40 @@ def rmse(errors: Array, units: Array | float = 1.0) -> Array:
     return np.asarray(np.hypot.reduce(per_output, axis=-1))  # which cannot overflow on the way
 
 
+class LetterScores(NamedTuple):
+    """How each place of numbered targets was answered. All are (rows, positions)."""
+
+    losses: Array  # 0 where nothing is scored
+    likeliest: Indices
+    squared_errors: Array  # the mean over the alphabet
+
+
+def letter_scores_job(network: Network, inputs: Array, targets: Targets, loss: Loss) -> Job[LetterScores]:
+    """Scores numbered targets, without keeping the probabilities of more than a micro-batch."""
+    found = LetterScores(np.empty(targets.shape), np.empty(targets.shape, np.intp), np.empty(targets.shape))
+
+    def score(rows: slice, z: Array, outputs: Array) -> None:
+        own = targets[rows]
+        with np.errstate(all="ignore"):
+            found.losses[rows] = loss.of_letters(network.layers[-1].activation, z, outputs, own)
+            halves = LOSSES["squared-error"].of_letters("linear", z, outputs, own)
+        found.squared_errors[rows] = 2 * halves / network.output_count
+        found.likeliest[rows] = outputs.reshape(*own.shape, -1).argmax(axis=-1)
+
+    yield from _micro_batches_job(network, inputs, network.architecture.output, score)
+    return found
+
+
 def stack_scores_job(
-    network: Network, inputs: Array, targets: Array, loss: Loss, units: Array | float, classes: int = 0
+    network: Network, inputs: Array, targets: Targets, loss: Loss, units: Array | float, classes: int = 0
 ) -> Job[list[Score]]:
     """A score for each run of a stack. `units` is what a difference of 1 in each output is in the data."""
+    if is_numbered(targets):
+        found = yield from letter_scores_job(network, inputs, targets, loss)
+        sums = np.array([found.losses.sum(), (found.likeliest == targets).sum(), found.squared_errors.sum()])
+        means = np.nan_to_num(sums / max(scored_count(targets), 1), nan=np.finfo(float).max)
+        rows_right = float(((found.likeliest == targets) | (targets == UNSCORED)).all(axis=1).mean())
+        return [Score(float(means[0]), float(means[1]), float(means[2] ** 0.5), rows_right=rows_right)]
     z, outputs = yield from layer_job(network, inputs, network.architecture.output)
     actual = classes_of(targets)
     right = classes_of(outputs) == actual
@@ -180,7 +227,7 @@ def mean_recall(recall: Iterable[float | None]) -> float | None:
 def backpropagate(
     network: Network,
     inputs: Array,
-    targets: Array,
+    targets: Targets,
     loss: Loss | str,
     dropout: Mapping[int, Array] | None = None,
 ) -> Backprop:
@@ -193,7 +240,9 @@ def backpropagate(
         forward.dropout[layer][...] = factors
     forward = _forward(forward, inputs)
     gradient = np.zeros_like(forward.network.parameters)
-    backward = Backward(forward, as_loss(loss), gradient, len(inputs), to_input=True)
+    backward = Backward(
+        forward, as_loss(loss), gradient, len(inputs), to_input=True, numbered=is_numbered(targets)
+    )
     backward.targets[...] = targets
     with np.errstate(all="ignore"):
         backward.run()

@@ -48,6 +48,8 @@ class RateState:
             return self
         factor = SCHEDULES[settings.schedule].factor
         passed = max(tenths / 10 for tenths in range(10) if factor(tenths / 10) >= LIVE_FACTOR)
+        if self.schedule_passed(settings, epochs) < passed:  # it is still warming up
+            return self
         return replace(self, schedule_start=epochs - passed * settings.schedule_epochs)
 
     def after_edit(self, settings: Settings, epochs: float, step: int, error: float) -> "RateState":

@@ -1,10 +1,15 @@
-"""Losses: how wrong the outputs ŷ are for targets y, summed over the outputs."""
+"""Losses: how wrong the outputs ŷ are for targets y, summed over the outputs.
+
+Targets of an integer type are *numbered*: for each position of the output they hold the right letter's
+number, or `UNSCORED`. The loss is then the mean over the scored letters.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nnplayground.base.i18n import N_
 from nnplayground.engine.arrays import Array
@@ -14,6 +19,17 @@ LossName: TypeAlias = Literal["squared-error", "cross-entropy"]
 
 # Cross-entropy takes logarithms, so outputs that are not probabilities are clipped this far inside 0…1.
 MARGIN = 1e-6
+
+Targets: TypeAlias = NDArray[Any]
+UNSCORED = -1
+
+
+def is_numbered(targets: Targets) -> bool:
+    return targets.dtype.kind in "iu"
+
+
+def scored_count(targets: Targets) -> int:
+    return int(np.count_nonzero(targets != UNSCORED))
 
 
 @dataclass(frozen=True)
@@ -39,16 +55,31 @@ class Loss:
         labels = targets.argmax(axis=-1) if targets.shape[-1] > 1 else targets[..., 0] > 0.5
         return np.asarray(weights.take(labels))
 
-    def of_rows(self, activation: str, z: Array, outputs: Array, targets: Array) -> Array:
-        """Each row's loss, times the weight of its class."""
+    def of_letters(self, activation: str, z: Array, outputs: Array, targets: Targets) -> Array:
+        """The loss at each place of numbered targets, and 0 where nothing is scored."""
+        z, outputs = (each.reshape(*each.shape[:-1], targets.shape[-1], -1) for each in (z, outputs))
+        one_hot = (targets[..., None] == np.arange(z.shape[-1])).astype(z.dtype)
+        return np.where(targets == UNSCORED, 0, self.value(activation, z, outputs, one_hot))
+
+    def of_rows(self, activation: str, z: Array, outputs: Array, targets: Targets) -> Array:
+        """Each row's loss, times the weight of its class. Their mean is the loss of them all."""
+        if is_numbered(targets):
+            per_row = max(scored_count(targets), 1) / len(targets)
+            return np.asarray(self.of_letters(activation, z, outputs, targets).sum(axis=-1) / per_row)
         losses = self.value(activation, z, outputs, targets)
         return losses * self.row_weights(targets) if self.class_weights else losses
 
-    def of_guessing(self, activation: str, targets: Array) -> float:
-        """The mean loss of always answering with the mean target."""
-        mean = np.broadcast_to(np.average(targets, 0, self.row_weights(targets).astype(float)), targets.shape)
+    def of_guessing(self, activation: str, targets: Targets) -> float:
+        """The mean loss of always answering with the mean target: for letters, with their frequencies."""
         # A softmax's loss works from z. Any name but logistic makes it work from the outputs.
         activation = "softmax" if activation == "softmax" else "linear"
+        if is_numbered(targets):
+            counts = np.bincount(targets[targets != UNSCORED], minlength=1)
+            shares = counts / max(counts.sum(), 1)
+            return float(
+                shares @ self.value(activation, np.log(shares.clip(MARGIN)), shares, np.eye(len(shares)))
+            )
+        mean = np.broadcast_to(np.average(targets, 0, self.row_weights(targets).astype(float)), targets.shape)
         return float(self.of_rows(activation, np.log(mean.clip(MARGIN)), mean, targets).mean())
 
 

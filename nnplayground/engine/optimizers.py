@@ -18,6 +18,7 @@ MOMENTUM = 0.9
 RMS_MEMORY = 0.9
 ADAM_MEMORY = 0.999
 EPSILON = 1e-8
+WARM_UP_SHARE = 0.02  # of the trapezoid schedule
 
 
 @dataclass(frozen=True)
@@ -131,5 +132,10 @@ SCHEDULES = {
         Schedule("steps", N_("halving steps"), lambda passed: 0.5 ** int(5 * passed)),
         Schedule("exponential", N_("exponential"), lambda passed: 0.01**passed),
         Schedule("cosine", N_("cosine"), lambda passed: 0.01 + 0.99 * math.cos(passed * math.pi / 2) ** 2),
+        Schedule(
+            "trapezoid",
+            N_("warm up, hold, fall"),
+            lambda passed: 0.01 + 0.99 * min(passed / WARM_UP_SHARE, 1.0, 2 * (1 - passed)),
+        ),
     )
 }

@@ -10,7 +10,7 @@ from nnplayground.engine.activations import softmax_backward
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import SMALL_SIGNAL, Array, Op, Scratch, run_all
 from nnplayground.engine.layers import Buffers, Connection
-from nnplayground.engine.losses import Loss
+from nnplayground.engine.losses import UNSCORED, Loss, Targets
 from nnplayground.engine.network import Network
 from nnplayground.engine.threads import WORTH_A_THREAD
 
@@ -134,8 +134,12 @@ class Forward:
             self.steps.append(partial(_settle_ties, self.network, index, z))
         if layer.activation != "linear":
             a = z if self.training and activation.in_place else self.new_signal(index)
-            table = _table(z)
-            self.steps += activation.steps(table, table if a is z else _table(a))
+            # A softmax shares out 1 at each position.
+            as_table = (
+                _table if activation.elementwise else self.network.architecture.shapes[index].by_position
+            )
+            table = as_table(z)
+            self.steps += activation.steps(table, table if a is z else as_table(a))
         self.activated.append(a)
         if layer.off:
             architecture = self.network.architecture
@@ -155,6 +159,9 @@ class Backward:
 
     Run the forward pass, fill `targets`, then `run()`. E is the loss averaged over `batch_rows` rows,
     of which this pass may hold only some. It goes back no further than layer `first`.
+
+    With `numbered` targets, E is the mean over the scored letters. A pass that holds only some of the
+    batch cannot count those, and gives their sum.
     """
 
     def __init__(
@@ -165,16 +172,20 @@ class Backward:
         batch_rows: int,
         to_input: bool = False,
         first: int = 1,
+        numbered: bool = False,
     ) -> None:
         self.forward = forward
         self.network = network = forward.network
         self.gradient = network.with_parameters(gradient)  # for its views, laid out like the parameters
         output = network.architecture.output
-        self.targets = forward.new_signal(output)
+        self.targets: Targets = forward.new_signal(output)
         self.delta = [forward.new_signal(layer) for layer in range(output + 1)]
         self.steps: list[Op] = []
         self._reached: set[int] = set()
-        self._plan_output_error(loss, batch_rows)
+        if numbered:
+            self._plan_error_of_letters(loss, batch_rows)
+        else:
+            self._plan_error_of_rows(loss, batch_rows)
         for layer in range(output, first - 1, -1):
             if layer < output:
                 self._plan_chain(layer)
@@ -183,18 +194,35 @@ class Backward:
     def run(self) -> None:
         run_all(self.steps)
 
-    def _plan_output_error(self, loss: Loss, batch_rows: int) -> None:
+    def _plan_output_error(self, loss: Loss, targets: Array) -> None:
         network, outputs, delta = self.network, self.forward.a[-1], self.delta[-1]
         output = network.architecture.output
         cancels = network.layers[output].activation in loss.cancels_with and not self.forward.gates(output)
         # The perceptron rule has the same form: it passes ŷ − y straight through the step.
         if cancels or network.is_perceptron:
-            self.steps.append(partial(np.subtract, outputs, self.targets, delta))
+            self.steps.append(partial(np.subtract, outputs, targets, delta))
         else:
-            self.steps.append(partial(loss.derivative, outputs, self.targets, delta))
+            self.steps.append(partial(loss.derivative, outputs, targets, delta))
             self._plan_chain(output)
+
+    def _plan_error_of_letters(self, loss: Loss, batch_rows: int) -> None:
+        shape, wanted = self.network.architecture.shapes[-1], self.targets
+        self.targets = np.empty((self.forward.rows, shape.positions), np.intp)
+        numbers, delta = self.targets.reshape(-1, 1), shape.by_position(self.delta[-1])
+        is_whole = self.forward.rows == batch_rows
+
+        def weigh() -> None:
+            scored = (numbers != UNSCORED).astype(delta.dtype)
+            np.multiply(delta, scored / max(scored.sum(), 1) if is_whole else scored, delta)
+
+        self.steps.append(partial(np.equal, numbers, np.arange(shape.channels), shape.by_position(wanted)))
+        self._plan_output_error(loss, wanted)
+        self.steps.append(weigh)
+
+    def _plan_error_of_rows(self, loss: Loss, batch_rows: int) -> None:
+        targets, delta = self.targets, self.delta[-1]
+        self._plan_output_error(loss, targets)
         if loss.class_weights:
-            targets = self.targets
             self.steps.append(lambda: np.multiply(delta, loss.row_weights(targets)[..., None], delta))
         if batch_rows > 1:
             self.steps.append(partial(np.divide, delta, np.array(batch_rows, delta.dtype), delta))
@@ -204,7 +232,8 @@ class Backward:
         forward, delta, activation = self.forward, self.delta[layer], self.network.activation(layer)
         self.steps += [partial(np.multiply, delta, gate, delta) for gate in forward.gates(layer)]
         if not activation.elementwise:
-            self.steps.append(partial(softmax_backward, forward.activated[layer], delta))
+            as_table = self.network.architecture.shapes[layer].by_position
+            self.steps.append(partial(softmax_backward, as_table(forward.activated[layer]), as_table(delta)))
         elif activation.name != "linear":
             derivative = forward.scratch.view(0, delta.shape)
             self.steps += activation.derivative_steps(forward.z[layer], forward.activated[layer], derivative)

@@ -1,4 +1,4 @@
-"""A fully connected network as a textbook writes it. Start reading here.
+"""A fully connected network, and attention, as a textbook writes them. Start reading here.
 
 The program runs the same mathematics through faster code, and the tests hold that code to this file.
 Signals have one row per sample, and w[i, j] is the weight from unit j to unit i.
@@ -39,6 +39,32 @@ def backward(
         gradients.append((delta.T @ a[n - 1] / len(delta), delta.mean(axis=0)))
         error = delta @ w  # ∂E/∂a of the layer before
     return gradients[::-1]
+
+
+def softmax(z: Array) -> Array:
+    """The softmax of each row."""
+    e = np.exp(z - z.max(axis=-1, keepdims=True))
+    shares: Array = e / e.sum(axis=-1, keepdims=True)
+    return shares
+
+
+class Head(NamedTuple):
+    w_q: Array  # (head size, width), as are the next two
+    w_k: Array
+    w_v: Array
+    slope: float = 0.0  # how much it favours near positions
+
+
+def attention(x: Array, heads: list[Head], w_o: Array) -> Array:
+    """Causal self-attention over one text. Here x has a row for each position."""
+    t, s = np.indices((len(x), len(x)))  # position t looks at position s
+    mixed = []
+    for w_q, w_k, w_v, slope in heads:
+        q, k, v = x @ w_q.T, x @ w_k.T, x @ w_v.T
+        scores = q @ k.T / np.sqrt(len(w_q)) - slope * (t - s)
+        scores[s > t] = -np.inf  # nothing sees what comes later
+        mixed.append(softmax(scores) @ v)
+    return np.hstack(mixed) @ w_o.T
 
 
 # An optimizer takes the gradient g in step t = 1, 2, … and gives a direction: then w ← w − rate·direction.

@@ -13,7 +13,7 @@ from nnplayground.engine.arrays import Array, Indices, Op
 from nnplayground.engine.batches import Augment, Batches
 from nnplayground.engine.gradients import Lane, LargeBatch
 from nnplayground.engine.learning_rate import RateState
-from nnplayground.engine.losses import LOSSES
+from nnplayground.engine.losses import LOSSES, Targets, is_numbered
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.passes import micro_batch_rows, micro_batch_steps
@@ -70,7 +70,7 @@ class Trainer:
         network: Network,
         settings: Settings | Sequence[Settings],
         inputs: Array,
-        targets: Array,
+        targets: Targets,
         progress: TrainerState | None = None,
         augment: Augment | None = None,
         rows: Indices | None = None,
@@ -81,15 +81,15 @@ class Trainer:
         self.settings = settings = runs[0]
         self.rows = len(inputs if rows is None else rows)
         self._live = network.with_parameters(network.parameters.copy())
-        inputs, targets = (each.astype(network.parameters.dtype, copy=False) for each in (inputs, targets))
-        self._batches = Batches(inputs, targets, settings, augment, [run.seed for run in runs], rows)
+        seeds = [run.seed for run in runs]
+        self._batches = Batches(inputs, targets, settings, augment, seeds, rows, network.parameters.dtype)
         self._batch = batch = settings.batch_rows(self.rows)
         architecture = network.architecture
         self._block = batch * min(BURST_STEPS, micro_batch_steps(architecture, batch))
         self._burst_steps = micro_batch_steps(architecture, batch * len(runs))
         loss = LOSSES[settings.loss].weighted(class_weights)
         self._gradients = (LargeBatch if batch > micro_batch_rows(architecture) else Lane)(
-            self._live, runs, loss
+            self._live, runs, loss, is_numbered(targets)
         )
         self._gradient = self._gradients.gradient
         self._optimizer = OPTIMIZERS[settings.optimizer]

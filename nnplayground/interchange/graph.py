@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnplayground.base.i18n import in_english
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import in_english, tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.activations import Activation
@@ -95,9 +96,16 @@ def end_names(now: Checkpoint) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return now.schema.column_names, now.schema.classes or now.output_names
 
 
-@in_english()
+def cannot_export(layer: Layer) -> PlaygroundError:
+    text = tr("This kind of layer ({kind}) cannot be exported in this format.")
+    return PlaygroundError(text.format(kind=tr(layer.spec.title)))
+
+
 def graph_layers(network: Network) -> list[GraphLayer]:
-    return [_graph_layer(network, index) for index in range(len(network.layers))]
+    if network.architecture.letters:
+        raise cannot_export(network.layers[1])
+    with in_english():
+        return [_graph_layer(network, index) for index in range(len(network.layers))]
 
 
 def _graph_layer(network: Network, index: int) -> GraphLayer:

@@ -3,7 +3,7 @@
 from typing import assert_never
 
 from nnplayground.interchange import source
-from nnplayground.interchange.graph import GraphLayer, Weights, graph_layers
+from nnplayground.interchange.graph import GraphLayer, Weights, cannot_export, graph_layers
 from nnplayground.state.checkpoint import Project
 
 HEAD = '''"""A {outline} network from nnplayground. It needs only NumPy: call predict(rows)."""
@@ -105,6 +105,8 @@ def _sum(layer: GraphLayer, layers: list[GraphLayer], arrays: source.Arrays) -> 
             main = f"average_pool(a{index - 1}, kernel={settings.kernel}, {steps})"
         case "layer-norm":
             main = f"{arrays.add(f'GAINS{index}', layer.parameters['gains'])} * norm(a{index - 1})"
+        case "one-hot" | "embedding" | "position" | "attention" | "per-position":
+            raise cannot_export(settings)
         case _:
             assert_never(settings.kind)
     terms = [main]

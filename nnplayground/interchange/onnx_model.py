@@ -11,7 +11,14 @@ from onnx import helper, numpy_helper
 
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.layers.normalisation import EPSILON
-from nnplayground.interchange.graph import GraphLayer, Weights, end_names, graph_layers, input_scaling
+from nnplayground.interchange.graph import (
+    GraphLayer,
+    Weights,
+    cannot_export,
+    end_names,
+    graph_layers,
+    input_scaling,
+)
 from nnplayground.state.checkpoint import Project
 
 # The first pair that has Gelu. Left to itself, onnx writes its newest, which runtimes may not read yet.
@@ -120,6 +127,8 @@ class _Graph:
                 return self.op("AveragePool", self.a[-1], count_include_pad=1, **window)
             case "layer-norm":
                 return self._layer_norm(layer)
+            case "one-hot" | "embedding" | "position" | "attention" | "per-position":
+                raise cannot_export(settings)
             case _:
                 assert_never(settings.kind)
 

@@ -7,7 +7,7 @@ from nnplayground.engine.batches import dropout_layers
 from nnplayground.engine.losses import MARGIN, Loss
 from nnplayground.engine.optimizers import MOMENTUM, OPTIMIZERS, RMS_MEMORY, OptimizerName
 from nnplayground.interchange import source
-from nnplayground.interchange.graph import GraphLayer, Weights, graph_layers
+from nnplayground.interchange.graph import GraphLayer, Weights, cannot_export, graph_layers
 from nnplayground.state.checkpoint import Checkpoint, Project
 
 HEAD = '''"""A {outline} network from nnplayground, for PyTorch.
@@ -192,6 +192,8 @@ class _Module:
                 main = self._pool(index, f"nn.AvgPool2d({settings.kernel}, {steps})")
             case "layer-norm":
                 main = f"{self._parameter(layer, 'gains')} * norm(a{index - 1})"
+            case "one-hot" | "embedding" | "position" | "attention" | "per-position":
+                raise cannot_export(settings)
             case _:
                 assert_never(settings.kind)
         terms = [main]

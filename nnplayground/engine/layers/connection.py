@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from math import prod
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from nnplayground.engine.layers.parameter import Parameter, Values
 from nnplayground.engine.layers.settings import LayerSettings
 from nnplayground.engine.layers.shape import Shape
 from nnplayground.engine.working import Working, factor, note
+
+if TYPE_CHECKING:
+    from nnplayground.engine.layers.attention import Heads
 
 PADDING = -1  # stands for the source of a link that lands outside the image
 
@@ -66,6 +69,8 @@ class Connection(ABC):
 
     # The mathematics
 
+    reads_letters: ClassVar[bool] = False  # its source's units hold letters' numbers
+
     @classmethod
     def output_shape(cls, source: Shape, layer: LayerSettings) -> Shape:
         """The layer's shape behind that source. Raises PlaygroundError if it does not fit there."""
@@ -117,6 +122,11 @@ class Connection(ABC):
     def window(self) -> Window | None:
         """What a unit can see of its source. None is all of it."""
         return None
+
+    @property
+    def takes_dropout(self) -> bool:
+        """Whether dropout acts on its source. Between maps it does not."""
+        return self.window is None
 
     @property
     def fan_in(self) -> int:
@@ -189,6 +199,10 @@ class Connection(ABC):
         run_all(self.parameter_gradients(buffers, delta, gradients))
         run_all(self.source_gradient(buffers, delta, out))
         return _unexplained(float(out[0, unit]))
+
+    def attend(self, a: Array, parameters: Values) -> "Heads | None":
+        """What its heads work out for that one row, if it has any."""
+        return None
 
     def definitions(self) -> list[tuple[str, str]]:
         """What the signs in `formula` mean: captions that may name the {layer}, with LaTeX templates."""

@@ -8,11 +8,14 @@ from typing import Literal, NamedTuple, TypeAlias, cast
 from nnplayground.base import limits
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, tr
+from nnplayground.engine.layers.attention import ATTENTION
 from nnplayground.engine.layers.convolutional import CONVOLUTION
+from nnplayground.engine.layers.embedding import EMBEDDING, ONE_HOT, POSITION
 from nnplayground.engine.layers.fully_connected import DENSE, DENSE_SKIP
 from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.locally_connected import LOCAL
 from nnplayground.engine.layers.normalisation import LAYER_NORM
+from nnplayground.engine.layers.per_position import PER_POSITION
 from nnplayground.engine.layers.pooling import AVERAGE_POOL, MAX_POOL
 from nnplayground.engine.layers.residual import RESIDUAL
 from nnplayground.engine.layers.settings import LayerSettings
@@ -20,13 +23,25 @@ from nnplayground.engine.layers.shape import Shape
 
 # The exporters match on these names, so mypy reports a kind that one of them lacks.
 LayerKind: TypeAlias = Literal[
-    "input", "dense", "local", "convolution", "max-pool", "average-pool", "layer-norm"
+    "input",
+    "dense",
+    "local",
+    "convolution",
+    "max-pool",
+    "average-pool",
+    "layer-norm",
+    "one-hot",
+    "embedding",
+    "position",
+    "attention",
+    "per-position",
 ]
 SkipKind: TypeAlias = Literal["dense", "residual"]
 
 INPUT = Kind("input", title=N_("input"), connection=None, settings=("neurons",))
 HIDDEN_KINDS = (DENSE, LOCAL, CONVOLUTION, MAX_POOL, AVERAGE_POOL, LAYER_NORM)
-KINDS = {kind.name: kind for kind in (INPUT, *HIDDEN_KINDS)}
+LETTER_KINDS = (ONE_HOT, EMBEDDING, POSITION, ATTENTION, PER_POSITION)  # only for networks that read letters
+KINDS = {kind.name: kind for kind in (INPUT, *HIDDEN_KINDS, *LETTER_KINDS)}
 SKIP_KINDS = {kind.name: kind for kind in (DENSE_SKIP, RESIDUAL)}
 
 
@@ -119,6 +134,37 @@ def inputs(size: int) -> Layer:
 def image_input(height: int = 16, width: int | None = None, channels: int = 1) -> Layer:
     """An input of pictures, square unless a width is given."""
     return Layer("input", _ids(channels), height=height, width=height if width is None else width)
+
+
+def letter_input(window: int, letters: int) -> Layer:
+    """An input of `window` letters, each as its number in an alphabet of `letters`."""
+    return Layer("input", _ids(1), width=window, letters=letters)
+
+
+def one_hot(letters: int) -> Layer:
+    return Layer("one-hot", _ids(letters))
+
+
+def embedding(width: int) -> Layer:
+    return Layer("embedding", _ids(width))
+
+
+def position() -> Layer:
+    return Layer("position")
+
+
+def attention(width: int, heads: int = 4, head_size: int = 0, slopes: bool = False) -> Layer:
+    """Causal attention. By default the heads share out the width."""
+    head_size = head_size or max(width // heads, 1)
+    return Layer("attention", _ids(width), biases=True, heads=heads, head_size=head_size, slopes=slopes)
+
+
+def per_position(size: int, activation: str = "relu", biases: bool = True) -> Layer:
+    return Layer("per-position", _ids(size), activation, biases)
+
+
+def layer_norm() -> Layer:
+    return Layer("layer-norm", biases=True)
 
 
 def dense(size: int, activation: str = "tanh", biases: bool = True) -> Layer:

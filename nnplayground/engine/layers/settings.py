@@ -16,7 +16,11 @@ class LayerSettings:
     stride: int = 1
     padding: int = 0
     height: int = 1  # of an input image, whose channels are its neurons
-    width: int = 1
+    width: int = 1  # or the window of an input of letters
+    letters: int = 0  # the size of the input's alphabet, if its units hold letters' numbers
+    heads: int = 1
+    head_size: int = 1  # the length of one head's queries, keys and values
+    slopes: bool = False  # each head learns how much to favour near positions
     frozen: bool = False
     fixed_biases: bool = False  # training leaves its biases alone
     on_at_zero: bool = False  # a step gives 1 at z = 0, instead of 0

@@ -10,7 +10,8 @@ Units = TypeVar("Units", int, Indices)
 class Shape(NamedTuple):
     """The shape of a layer's signal.
 
-    `channels` maps of `height` × `width`. A row of plain neurons is that many maps of 1 × 1.
+    `channels` maps of `height` × `width`. A row of plain neurons is that many maps of 1 × 1,
+    and a sequence is 1 high.
 
     Units are numbered (row·width + column)·channels + channel.
     """
@@ -57,3 +58,7 @@ class Shape(NamedTuple):
     def as_maps(self, signal: Array) -> Array:
         """A view of (rows, units) as (rows, height, width, channels)."""
         return signal.reshape(len(signal), *self)
+
+    def by_position(self, signal: Array) -> Array:
+        """A view of (rows, units) as (rows·positions, channels)."""
+        return signal.reshape(-1, self.channels)

@@ -1,0 +1,153 @@
+"""The layers that turn letters into vectors: one-hot, embedding and position."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from nnplayground.base.i18n import N_
+from nnplayground.engine.arrays import Array, Indices, Op
+from nnplayground.engine.layers.connection import Buffers, Connection, Window
+from nnplayground.engine.layers.kind import Kind
+from nnplayground.engine.layers.parameter import Parameter, Values
+from nnplayground.engine.layers.settings import LayerSettings
+from nnplayground.engine.layers.shape import Shape
+from nnplayground.engine.working import Working
+
+
+@dataclass(frozen=True)
+class OneHot(Connection):
+    """At each position, 1 in the channel of its letter and 0 in all others."""
+
+    letters: int
+
+    reads_letters = True
+    formula = r"\operatorname{onehot}($source)"
+
+    @classmethod
+    def output_shape(cls, source: Shape, layer: LayerSettings) -> Shape:
+        return source._replace(channels=layer.size)
+
+    def _one_hot(self, a: Array, out: Array) -> Op:
+        return partial(np.equal, a.reshape(-1, 1), np.arange(self.letters, dtype=a.dtype), out)
+
+    def forward(self, buffers: Buffers) -> list[Op]:
+        return [self._one_hot(buffers.a, self.target_shape.by_position(buffers.z))]
+
+    def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
+        return [partial(out.fill, 0)]  # a letter's number is a name, and cannot change by a little
+
+    @property
+    def window(self) -> Window:
+        return Window()
+
+    @property
+    def fan_in(self) -> int:
+        return 1
+
+    def sources(self, unit: int | Indices) -> Indices:
+        return np.atleast_1d(unit // self.target_shape.channels)
+
+
+class Embedding(OneHot):
+    """At each position, the row of a table that its letter's number picks."""
+
+    formula = "$vectors[$source]"
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        shape = self.letters, self.target_shape.channels
+        return (Parameter("vectors", "V", "V", shape, spread=1.0, axes=(None, "target")),)
+
+    @property
+    def products(self) -> int:
+        return self.target_shape.units
+
+    def forward(self, buffers: Buffers) -> list[Op]:
+        numbers = np.empty(buffers.a.size, np.intp)
+        z = self.target_shape.by_position(buffers.z)
+        return [
+            partial(np.copyto, numbers, buffers.a.reshape(-1), "unsafe"),
+            partial(buffers.parameters["vectors"].take, numbers, 0, z, "clip"),
+        ]
+
+    def parameter_gradients(self, buffers: Buffers, delta: Array, out: Values) -> list[Op]:
+        """Steps that add up δ for each letter. As a product, that is far quicker than `np.add.at`."""
+        one_hot = buffers.scratch.view(0, (buffers.a.size, self.letters))
+        total = partial(np.matmul, one_hot.T, self.target_shape.by_position(delta), out["vectors"])
+        return [self._one_hot(buffers.a, one_hot), total]
+
+
+class Position(Connection):
+    """Adds a learned vector for each position: z = a + P."""
+
+    formula = "$source + $vectors"
+    backward_formula = r"\delta_j^{($layer)}"
+    mixes_maps = False
+    grows_exactly = True
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        shape = self.target_shape.positions, self.target_shape.channels
+        return (Parameter("vectors", "P", "P", shape, spread=1.0, axes=(None, "target")),)
+
+    def forward(self, buffers: Buffers) -> list[Op]:
+        return [partial(np.add, buffers.a, buffers.parameters["vectors"].reshape(-1), buffers.z)]
+
+    def parameter_gradients(self, buffers: Buffers, delta: Array, out: Values) -> list[Op]:
+        return [partial(np.ones(len(delta), delta.dtype).dot, delta, out["vectors"].reshape(-1))]
+
+    def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
+        return [partial(np.copyto, out, delta)]
+
+    @property
+    def products(self) -> int:
+        return self.target_shape.units
+
+    @property
+    def window(self) -> Window:
+        return Window()
+
+    @property
+    def fan_in(self) -> int:
+        return 1
+
+    def sources(self, unit: int | Indices) -> Indices:
+        return np.atleast_1d(unit)
+
+    def explain_forward(self, unit: int, a: Array, parameters: Values, most: int) -> Working:
+        return Working(np.ones(2), np.array([a[unit], parameters["vectors"].flat[unit]]))
+
+    def start_near_identity(self, parameters: Values, biases: Array, a: Array) -> None:
+        parameters["vectors"][...] = 0
+
+
+ONE_HOT = Kind(
+    "one-hot",
+    title=N_("one-hot"),
+    connection=OneHot,
+    layer_name=N_("one-hot {number}"),
+    settings=("neurons",),
+    piece=N_("one-hot"),
+    tip=N_("One-hot: a neuron for each letter, which is 1 for that letter and 0 for all others."),
+)
+
+EMBEDDING = Kind(
+    "embedding",
+    title=N_("embedding"),
+    connection=Embedding,
+    layer_name=N_("embedding {number}"),
+    settings=("neurons",),
+    least_maps=8,
+    piece=N_("embedding"),
+    tip=N_("An embedding: gives each letter a list of numbers that it learns."),
+)
+
+POSITION = Kind(
+    "position",
+    title=N_("position embedding"),
+    connection=Position,
+    layer_name=N_("position {number}"),
+    piece=N_("position"),
+    tip=N_("A position embedding: adds learned numbers that tell where in the text each letter stands."),
+)
