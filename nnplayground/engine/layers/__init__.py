@@ -1,7 +1,6 @@
 """The kinds of layer. Each has a module with its mathematics (a `Connection`) and its record (a `Kind`)."""
 
-from nnplayground.engine.layers.attention import Heads
-from nnplayground.engine.layers.connection import PADDING, Buffers, Connection, Window
+from nnplayground.engine.layers.connection import PADDING, Buffers, Connection, Heads, Window
 from nnplayground.engine.layers.fully_connected import Dense
 from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.layer import (

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,24 +9,13 @@ from nnplayground.base import limits
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, tr
 from nnplayground.engine.arrays import Array, Op
-from nnplayground.engine.layers.connection import Buffers, Connection
+from nnplayground.engine.layers.connection import Buffers, Connection, Heads
 from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.parameter import Parameter, Values
 from nnplayground.engine.layers.settings import LayerSettings
 from nnplayground.engine.layers.shape import Shape
 
 PROJECTIONS = ("queries", "keys", "values")
-
-
-class Heads(NamedTuple):
-    """What the heads work out for one input. In the grids, row t is the position that looks."""
-
-    queries: Array  # (heads, positions, head size), as are keys, values and mixed
-    keys: Array
-    values: Array
-    scores: Array  # (heads, positions, positions): q·k / √size − slope·distance; −∞ for later positions
-    weights: Array  # the softmax of each row of scores
-    mixed: Array  # weights · values
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from math import prod
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -15,9 +15,6 @@ from nnplayground.engine.layers.settings import LayerSettings
 from nnplayground.engine.layers.shape import Shape
 from nnplayground.engine.working import Working, factor, note
 
-if TYPE_CHECKING:
-    from nnplayground.engine.layers.attention import Heads
-
 PADDING = -1  # stands for the source of a link that lands outside the image
 
 
@@ -27,6 +24,17 @@ class Window(NamedTuple):
     kernel: int = 1
     stride: int = 1
     padding: int = 0
+
+
+class Heads(NamedTuple):
+    """What the heads work out for one input. In the grids, row t is the position that looks."""
+
+    queries: Array  # (heads, positions, head size), as are keys, values and mixed
+    keys: Array
+    values: Array
+    scores: Array  # (heads, positions, positions): q·k / √size − slope·distance; −∞ for later positions
+    weights: Array  # the softmax of each row of scores
+    mixed: Array  # weights · values
 
 
 @dataclass
@@ -200,7 +208,7 @@ class Connection(ABC):
         run_all(self.source_gradient(buffers, delta, out))
         return _unexplained(float(out[0, unit]))
 
-    def attend(self, a: Array, parameters: Values) -> "Heads | None":
+    def attend(self, a: Array, parameters: Values) -> Heads | None:
         """What its heads work out for that one row, if it has any."""
         return None
 
