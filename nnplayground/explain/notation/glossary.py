@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from nnplayground.base.i18n import N_, tr
-from nnplayground.engine.layers import HIDDEN_KINDS, SKIP_KINDS
+from nnplayground.engine.layers import HIDDEN_KINDS, LETTER_KINDS, SKIP_KINDS
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ GLOSSARY = (
     Term(N_("frozen, freeze"), N_("Training leaves the weights of a frozen layer as they are.")),
     *dict.fromkeys(
         Term(kind.words or kind.title, kind.meaning or kind.tip)
-        for kind in (*HIDDEN_KINDS, *SKIP_KINDS.values())
+        for kind in (*HIDDEN_KINDS, *LETTER_KINDS, *SKIP_KINDS.values())
     ),
     # Activations
     Term(

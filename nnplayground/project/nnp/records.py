@@ -282,6 +282,7 @@ class ScoreRecord(Record):
     accuracy: float
     rmse: float
     balanced_accuracy: float | None = None
+    rows_right: float | None = None
 
 
 ScoreRecords: TypeAlias = dict[Literal["train", "validation", "test"], ScoreRecord]
