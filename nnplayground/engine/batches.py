@@ -47,7 +47,9 @@ class Batches:
         rows: Indices | None = None,
         dtype: DTypeLike = np.float32,
     ) -> None:
-        self._inputs, self._targets = (table.reshape(-1, table.shape[-1]) if table.ndim > 2 else table for table in (inputs, targets))
+        self._inputs, self._targets = (
+            table.reshape(-1, table.shape[-1]) if table.ndim > 2 else table for table in (inputs, targets)
+        )
         self._dtypes = dtype, np.dtype(np.intp) if is_numbered(targets) else dtype
         # Other tables are converted a block at a time: windows on a text would be many times its size.
         self._are_ready = all(
