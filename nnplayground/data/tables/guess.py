@@ -121,7 +121,7 @@ def _target(table: Table, plan: Plan, ruled_out: Collection[int]) -> tuple[int, 
             return at, lazy_tr("named like the file")
     if not table.has_header and _label_is_first([table.columns[at] for at in usable]):
         return usable[0], lazy_tr("a class label, before the measurements")
-    if len(usable) == 2 and plan.columns[usable[-1]].is_time:  # an amount, and then its year
+    if len(usable) == 2 and _is_yearly(table, plan.with_role(usable[0], "target")):  # the year comes last
         usable.pop()
     is_last = usable[-1] == len(plan.columns) - 1
     return usable[-1], lazy_tr("the last column") if is_last else lazy_tr("the last usable column")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -60,17 +61,12 @@ def read_rows(
     values = {fold(value) for feature in schema.features for value in feature.categories}
     values -= set(map(fold, names))
     options = options if schema.missing is None else replace(options, missing=schema.missing)
-    table = parse_table(
-        path,
-        data,
-        stage(report, 0.0, 0.8),
-        sheet=sheet,
-        wanted=names,
-        values=values,
-        for_testing=for_testing,
-        keep_totals=not for_testing,
-        options=options,
-    )
+    parse = partial(parse_table, path, data, stage(report, 0.0, 0.8), sheet=sheet, wanted=names)
+    parse = partial(parse, values=values, for_testing=for_testing, keep_totals=not for_testing)
+    table = parse(options=options)
+    # Names such as 400, 410, 420 pass for data. But 0, 1, 2 is too likely to be data.
+    if options.header is None and not table.has_header and "0" not in names:
+        table = parse(options=replace(options, header=True)) if {*names} <= {*table.preview(1)[0]} else table
     notes = list(table.notes)
     report = stage(report, 0.8, 1.0)
     places, labels = match_columns(table, schema)

@@ -208,8 +208,11 @@ GERMAN = "Größe,Länge,Qualität\n1,2,mäßig\n3,4,schön\n5,6,dürftig\n"
         ("it’s,b\n1,2\n", "cp1252"),
         ("answer,n\n" + "I don’t know,1\nyes,2\n" * 20, "cp1252"),
         ("price,n\n" + "5 €,1\n7 €,2\n" * 20, "cp1252"),
+        ("price,n\n£5,1\n£7,2\n", "cp1252"),
+        ("item,price (£)\nCafé latte,1\nTea,2\n", "cp1252"),
+        ("name,n\nŁukasz,1\nDZIAŁ5,2\n", "cp1250"),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_code_pages(save, content, encoding):
     table = read_table(save(content.encode(encoding)))
@@ -325,3 +328,15 @@ def test_whether_the_first_row_is_a_header_can_be_stated(save, capsys):
 def test_a_guessed_code_page_is_named(save, content, encoding, noted):
     notes = said(read_table(save(content.encode(encoding))))
     assert (encoding in notes.lower() and "UTF-8" in notes) if noted else not notes
+
+
+def test_a_new_file_is_known_by_names_that_are_numbers(save):
+    rows = [row[1:] for row in SHOPS]
+    schema = built(save(text("400,410", rows)), header=True).schema
+    for first, count in (("400,410", 12), ("3,4", 13)):
+        assert len(read_rows(save(text(first, rows)), schema).inputs) == count
+
+
+def test_a_last_column_of_years_that_repeat_is_the_target(save):
+    path = save(text("price,year", ((100.5 + n, 2000 + n % 15) for n in range(30))))
+    assert built(path).schema.targets == ("year",)
