@@ -24,6 +24,7 @@ MARK_TEXTS = {
     "split": N_("rows split anew"),
     "scaling": N_("scaling switched"),
     "test-file": N_("test file"),
+    "window": N_("window changed"),
     "data": N_("data changed"),
 }
 

@@ -90,10 +90,12 @@ def _facts(run: Checkpoint) -> dict[str, str]:
         if name != "epochs":  # the length of a recipe, which need not be how long this run was
             facts[tr(title)] = setting_text(settings, name)
     if data := run.data:
+        series = data.schema.input.series  # whose rows are counted as in its file, whatever the window
         facts |= {
             tr("data"): data.dataset.title,
             tr("target"): data.shown_schema.target,
-            tr("rows"): whole(len(data.dataset)),
+            tr("window"): str(series.window) if series else ABSENT,
+            tr("rows"): whole(len(data.dataset) + (series.window if series else 0)),
             tr("test share"): percent(data.split.test, 0),
             tr("validation share"): percent(data.split.validation, 0),
             tr("in order of time"): tr("yes") if data.split.ordered else tr("no"),

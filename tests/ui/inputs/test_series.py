@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from nnplayground import api
+from nnplayground.explain.evaluation.comparison import differences
 from nnplayground.ui.inputs.series.time_axis import TimeScale
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.style import theme
@@ -65,6 +66,10 @@ def test_the_window_moves_into_the_future_and_changes_its_length(opened, qtbot):
     type_into(window.workspace.panel("forecast").steps, "40")
     qtbot.waitUntil(lambda: chart.forecasts is not None and len(chart.forecasts.future) == 40)
     assert document.network.input_count == 15
+    assert differences([model.checkpoint, document.checkpoint]) == {
+        "layers": ["12-16-1", "15-16-1"],
+        "window": ["12", "15"],
+    }
     document.undo()
     np.testing.assert_array_equal(document.network.parameters, model.checkpoint.network.parameters)
 

@@ -77,7 +77,7 @@ def test_the_stretched_accuracy_axis_is_explained_while_it_is_shown(qtbot, open_
 def test_an_untrained_answer_is_called_a_guess(qtbot, open_window):
     window = open_window("protein")
     verdict = find(window, "rowAnswer")
-    assert verdict.accessibleName().startswith("only a guess at site")
+    assert verdict.accessibleName().startswith("only a guess:")
     trigger(window, "step")
     qtbot.waitUntil(lambda: verdict.accessibleName().startswith("site"))
 

@@ -37,7 +37,7 @@ class Verdict(QWidget):
     def present(self, readings: list[TargetAnswer], doubted: bool, guessed: bool) -> None:
         """Shows the answers, muted if the input is far from the data or the network is untrained."""
         if guessed:
-            guess = tr("only a guess at {target}")
+            guess = tr("only a guess at {target}") if len(readings) > 1 else tr("only a guess")
             readings = [each._replace(target=guess.format(target=each.target)) for each in readings]
         if doubted:
             readings = [each._replace(remark=tr("far outside the data")) for each in readings]
