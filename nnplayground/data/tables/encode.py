@@ -92,10 +92,8 @@ def stray_note(table: Table, column: TableColumn) -> list[Text]:
         "Column {column}: {count:,} cells are not numbers, so they count as missing: {places}.",
         len(column.words),
     )
-    note = message.format(
-        column=quoted(column.name), count=len(column.words), places=listed(places, 3, quote=False)
-    )
-    return [note]
+    shown = listed(places, 3, quote=False)
+    return [message.format(column=quoted(column.name), count=len(column.words), places=shown)]
 
 
 def value_notes(table: Table, column: TableColumn) -> list[Text]:
@@ -170,14 +168,9 @@ def case_note(column: TableColumn) -> list[Text]:
 
 def missing_note(inputs: Floats, schema: Schema) -> list[Text]:
     gaps = np.isnan(inputs).sum(axis=0)
-    counts = {
-        f.name: int(gaps[span.start]) for f, span in zip(schema.features, schema.input.spans, strict=True)
-    }
-    parts = [
-        lazy_tr("{count:,} in {column}").format(count=count, column=quoted(name))
-        for name, count in counts.items()
-        if count
-    ]
+    counts = {f.name: int(gaps[at.start]) for f, at in zip(schema.features, schema.input.spans, strict=True)}
+    part = lazy_tr("{count:,} in {column}")
+    parts = [part.format(count=count, column=quoted(name)) for name, count in counts.items() if count]
     total = sum(counts.values())
     message = lazy_ngettext(
         "Filled in {count:,} missing value: {columns}.",
