@@ -191,15 +191,15 @@ def measure(table):
     table(peers)
 
 
-def main(names=()):
+def main(names=(), tables=TABLES):
     """Each table gets a new process, since libraries count the cores they may use only as they load."""
     process = psutil.Process()
     allowed = process.cpu_affinity()
     kernels = {library.get("architecture") for library in threadpool_info()} - {None}
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scikit-learn", "torch", "jax"))
     print(f"{len(allowed)} cores; OpenBLAS on {', '.join(kernels)}; {libraries}")
-    for name in names or TABLES:
-        table, core_counts = TABLES[name]
+    for name in names or tables:
+        table, core_counts = tables[name]
         print(flush=True)
         for cores in core_counts:
             process.cpu_affinity(allowed[:cores])
