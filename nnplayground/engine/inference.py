@@ -94,13 +94,17 @@ def _planned(thread: int, plan: Architecture, dtype: np.dtype[Any], rows: int, l
 
 
 def _micro_batches_job(
-    network: Network, inputs: Array, layer: int, use: Callable[[slice, Array, Array], None]
+    network: Network,
+    inputs: Array,
+    layer: int,
+    use: Callable[[slice, Array, Array], None],
+    shown: bool = True,
 ) -> Job[None]:
     """Hands `use` each micro-batch's rows, with that layer's z and activations, on any thread."""
     runs = network.parameters.shape[:-1]
     batch = max(1, min(micro_batch_rows(network.architecture) // prod(runs), len(inputs)))
     lanes = min(cores(), micro_batches_at_once(network.architecture))
-    planned = cache(lambda lane, rows: Forward(network, rows, last=layer))
+    planned = cache(lambda lane, rows: Forward(network, rows, last=layer, shown=shown))
 
     def work(lane: int, starts: range) -> None:
         for start in starts[lane::lanes]:
@@ -117,7 +121,7 @@ def _micro_batches_job(
 
 
 def layer_job(
-    network: Network, inputs: Array, layer: int, units: slice = slice(None)
+    network: Network, inputs: Array, layer: int, units: slice = slice(None), shown: bool = True
 ) -> Job[tuple[Array, Array]]:
     """One layer's z and activations for any number of rows."""
     count = len(range(network.architecture.shapes[layer].units)[units])
@@ -127,7 +131,7 @@ def layer_job(
     def keep(rows: slice, own_z: Array, own_a: Array) -> None:
         z[rows], a[rows] = own_z[..., units], own_a[..., units]
 
-    yield from _micro_batches_job(network, inputs, layer, keep)
+    yield from _micro_batches_job(network, inputs, layer, keep, shown)
     return z, a
 
 
@@ -188,7 +192,7 @@ def stack_scores_job(
         means = np.nan_to_num(sums / max(scored_count(targets), 1), nan=np.finfo(float).max)
         rows_right = float(((found.likeliest == targets) | (targets == UNSCORED)).all(axis=1).mean())
         return [Score(float(means[0]), float(means[1]), float(means[2] ** 0.5), rows_right=rows_right)]
-    z, outputs = yield from layer_job(network, inputs, network.architecture.output)
+    z, outputs = yield from layer_job(network, inputs, network.architecture.output, shown=False)
     actual = classes_of(targets)
     right = classes_of(outputs) == actual
     z, outputs, targets = map(np.asfortranarray, (z, outputs, targets))  # NumPy is slow along short rows

@@ -16,8 +16,8 @@ from nnplayground.engine.threads import WORTH_A_THREAD
 
 # A micro-batch is sized to take about ten milliseconds, and to keep its signals in the processor's cache.
 MICRO_BATCH_PRODUCTS = 120_000_000
-MICRO_BATCH_VALUES = 350_000
-MICRO_BATCH_WINDOW_VALUES = 2_000_000
+MICRO_BATCH_VALUES = 1_000_000
+MICRO_BATCH_WINDOW_VALUES = 4_000_000
 UPDATE_PRODUCTS = 32  # updating one parameter takes about as long as this many products
 SIDE_BY_SIDE = 4
 SIDE_BY_SIDE_PARAMETERS = 4_000_000  # each of them needs a gradient of its own
@@ -74,8 +74,9 @@ class Forward:
         dropping: Collection[int] = (),
         last: int | None = None,
         training: bool = False,
+        shown: bool = True,
     ) -> None:
-        self.training = training
+        self.training, self.shown = training, shown and not training
         self.network = network
         self.rows = rows
         self.steps: list[Op] = []
@@ -108,7 +109,7 @@ class Forward:
         for connection in self.network.architecture.incoming[layer]:
             share = self.new_signal(layer) if connection.skips else z
             parameters, source = self.network.parameters_of(connection), self.a[connection.source]
-            buffers = Buffers(parameters, source, share, self.scratch, self.training)
+            buffers = Buffers(parameters, source, share, self.scratch, self.training, self.shown)
             self.buffers[connection] = buffers
             self.steps += connection.forward(buffers)
             if connection.skips:

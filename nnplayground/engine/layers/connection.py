@@ -48,7 +48,8 @@ class Buffers:
     a: Array  # the source's activations
     z: Array  # this connection's share of the target's z
     scratch: Scratch  # slots 0 and 1 are its own while its forward steps run, and through its two gradients
-    training: bool = False  # nothing is shown, so a quicker way that rounds differently will do
+    training: bool = False  # the gradients follow, and values may be overwritten before that
+    shown: bool = True  # if not, a quicker way that rounds differently will do
     kept: dict[str, Any] = field(default_factory=dict)  # left by forward for backward
 
 

@@ -78,7 +78,7 @@ class Convolution(WeightedWindow):
 
     def forward(self, buffers: Buffers) -> list[Op]:
         maps = self.source_shape.as_maps(buffers.a)
-        if buffers.training and self._suits_winograd(len(maps)):
+        if not buffers.shown and self._suits_winograd(len(maps)):
             plan = Winograd(
                 maps,
                 buffers.parameters["weights"],
