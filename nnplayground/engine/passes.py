@@ -1,5 +1,6 @@
 """The forward pass and backpropagation, planned once for a number of rows and then replayed."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from functools import partial
 from operator import setitem
@@ -8,8 +9,8 @@ import numpy as np
 
 from nnplayground.engine.activations import softmax_backward
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.arrays import SMALL_SIGNAL, Array, Op, Scratch, run_all
-from nnplayground.engine.layers import Buffers, Connection
+from nnplayground.engine.arrays import SMALL_SIGNAL, Array, Op, Scratch, aligned, one_hot_steps, run_all
+from nnplayground.engine.layers import Buffers, Connection, Dense
 from nnplayground.engine.losses import UNSCORED, Loss, Targets
 from nnplayground.engine.network import Network
 from nnplayground.engine.threads import WORTH_A_THREAD
@@ -18,7 +19,9 @@ from nnplayground.engine.threads import WORTH_A_THREAD
 MICRO_BATCH_PRODUCTS = 120_000_000
 MICRO_BATCH_VALUES = 1_000_000
 MICRO_BATCH_WINDOW_VALUES = 4_000_000
+MICRO_BATCH_POSITIONS = 512  # with fewer, a transformer spends its time on fetching its weights
 UPDATE_PRODUCTS = 32  # updating one parameter takes about as long as this many products
+SHARES = 2  # the slot of the scratch memory for a term that is about to be added to a signal
 SIDE_BY_SIDE = 4
 SIDE_BY_SIDE_PARAMETERS = 4_000_000  # each of them needs a gradient of its own
 
@@ -35,13 +38,16 @@ def micro_batch_rows(architecture: Architecture) -> int:
         MICRO_BATCH_WINDOW_VALUES // (in_windows + 1),
         4096,
     )
+    if (positions := architecture.shapes[-1].positions) > 1:
+        affordable = 4 * MICRO_BATCH_PRODUCTS // architecture.products
+        rows = max(rows, min(MICRO_BATCH_POSITIONS // positions, affordable))
     return 1 << (max(rows, 2).bit_length() - 1)
 
 
 def micro_batches_at_once(architecture: Architecture) -> int:
     """How many micro-batches may go to different cores. Dense layers split their products instead."""
-    in_windows = sum(each.links for each in architecture.connections if each.gathered)
-    worth_it = in_windows * micro_batch_rows(architecture) >= 2 * WORTH_A_THREAD
+    products = sum(each.products for each in architecture.connections if not isinstance(each, Dense))
+    worth_it = products * micro_batch_rows(architecture) >= 2 * WORTH_A_THREAD
     return SIDE_BY_SIDE if worth_it and architecture.size <= SIDE_BY_SIDE_PARAMETERS else 1
 
 
@@ -95,7 +101,7 @@ class Forward:
         run_all(self.steps)
 
     def new_signal(self, layer: int) -> Array:
-        return np.empty(self.signal_shape(layer), self.network.parameters.dtype)
+        return aligned(self.signal_shape(layer), self.network.parameters.dtype)
 
     def signal_shape(self, layer: int) -> tuple[int, ...]:
         return self.rows, *self.network.parameters.shape[:-1], self.network.architecture.shapes[layer].units
@@ -107,7 +113,7 @@ class Forward:
         z = self.new_signal(layer)
         self.z.append(z)
         for connection in self.network.architecture.incoming[layer]:
-            share = self.new_signal(layer) if connection.skips else z
+            share = self.scratch.view(SHARES, z.shape) if connection.skips else z
             parameters, source = self.network.parameters_of(connection), self.a[connection.source]
             buffers = Buffers(parameters, source, share, self.scratch, self.training, self.shown)
             self.buffers[connection] = buffers
@@ -124,7 +130,7 @@ class Forward:
         if not biases.flags.contiguous:  # those of a stack lie apart
             self.steps.append(partial(setitem, gathered := biases.copy(), ..., biases))
             biases = gathered
-        repeated = np.empty(z.shape if z.size <= SMALL_SIGNAL else z.shape[1:], z.dtype)
+        repeated = self.scratch.view(0, z.shape if z.size <= SMALL_SIGNAL else z.shape[1:])
         self.steps.append(partial(setitem, repeated.reshape(-1, *biases.shape), ..., biases))
         return repeated
 
@@ -180,7 +186,7 @@ class Backward:
         self.gradient = network.with_parameters(gradient)  # for its views, laid out like the parameters
         output = network.architecture.output
         self.targets: Targets = forward.new_signal(output)
-        self.delta = [forward.new_signal(layer) for layer in range(output + 1)]
+        self.delta = self._new_deltas()
         self.steps: list[Op] = []
         self._reached: set[int] = set()
         if numbered:
@@ -194,6 +200,19 @@ class Backward:
 
     def run(self) -> None:
         run_all(self.steps)
+
+    def _new_deltas(self) -> list[Array]:
+        """A buffer for each layer's δ. In training, one that is done with serves again, and stays cached."""
+        architecture, forward = self.network.architecture, self.forward
+        deltas = {architecture.output: forward.new_signal(architecture.output)}
+        spare: defaultdict[int, list[Array]] = defaultdict(list)  # by units
+        for layer in range(architecture.output, 0, -1):
+            for source in (each.source for each in architecture.incoming[layer] if each.source not in deltas):
+                free = spare[architecture.shapes[source].units]
+                deltas[source] = free.pop() if free else forward.new_signal(source)
+            if forward.training:
+                spare[architecture.shapes[layer].units].append(deltas[layer])
+        return [deltas[layer] for layer in sorted(deltas)]
 
     def _plan_output_error(self, loss: Loss, targets: Array) -> None:
         network, outputs, delta = self.network, self.forward.a[-1], self.delta[-1]
@@ -209,14 +228,16 @@ class Backward:
     def _plan_error_of_letters(self, loss: Loss, batch_rows: int) -> None:
         shape, wanted = self.network.architecture.shapes[-1], self.targets
         self.targets = np.empty((self.forward.rows, shape.positions), np.intp)
-        numbers, delta = self.targets.reshape(-1, 1), shape.by_position(self.delta[-1])
+        numbers, delta = self.targets.reshape(-1), shape.by_position(self.delta[-1])
         is_whole = self.forward.rows == batch_rows
 
         def weigh() -> None:
-            scored = (numbers != UNSCORED).astype(delta.dtype)
-            np.multiply(delta, scored / max(scored.sum(), 1) if is_whole else scored, delta)
+            unscored = np.flatnonzero(numbers == UNSCORED)
+            delta[unscored] = 0
+            if is_whole:
+                np.multiply(delta, 1 / max(len(numbers) - len(unscored), 1), delta)
 
-        self.steps.append(partial(np.equal, numbers, np.arange(shape.channels), shape.by_position(wanted)))
+        self.steps += one_hot_steps(numbers, shape.by_position(wanted))
         self._plan_output_error(loss, wanted)
         self.steps.append(weigh)
 
@@ -257,7 +278,7 @@ class Backward:
             if source < first:
                 continue
             if source in self._reached:  # it feeds several layers, and their errors add up
-                extra = self.forward.new_signal(source)
+                extra = self.forward.scratch.view(SHARES, self.delta[source].shape)
                 self.steps += connection.source_gradient(buffers, delta, extra)
                 self.steps.append(partial(np.add, self.delta[source], extra, self.delta[source]))
             else:

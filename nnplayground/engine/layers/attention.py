@@ -8,7 +8,7 @@ import numpy as np
 from nnplayground.base import limits
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, tr
-from nnplayground.engine.arrays import Array, Op
+from nnplayground.engine.arrays import Array, Op, aligned
 from nnplayground.engine.layers.connection import Buffers, Connection, Heads
 from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.parameter import Parameter, Values
@@ -16,6 +16,8 @@ from nnplayground.engine.layers.settings import LayerSettings
 from nnplayground.engine.layers.shape import Shape
 
 PROJECTIONS = ("queries", "keys", "values")
+SPARE_COLUMNS = 16
+NEGLIGIBLE = 1e-12  # in float32, adding it and taking it off again loses whatever is below 1e-19
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,10 @@ class Attention(Connection):
     def products(self) -> int:
         return super().products + 2 * self.heads * self.head_size * self.target_shape.positions**2
 
+    @property
+    def gathered(self) -> int:
+        return self.heads * self.target_shape.positions * (self.target_shape.positions + 4 * self.head_size)
+
     def attend(self, a: Array, parameters: Values) -> Heads:
         a = self.source_shape.by_position(a.astype(np.float64))
         q, k, v = (self._by_head(a @ parameters[name].T)[0] for name in PROJECTIONS)
@@ -85,71 +91,112 @@ class Attention(Connection):
         return table.reshape(-1, self.target_shape.positions, self.heads, self.head_size).swapaxes(1, 2)
 
     def _grids(self, table: Array) -> Array:
-        """A view of (s, rows·heads·t) as (rows, heads, s, t), where position t looks at position s.
+        """A view of (s, rows·heads·t + spare) as (rows, heads, s, t), where position t looks at s.
 
-        NumPy is slow along short rows, and this order gives the softmax few and long ones.
+        NumPy is slow along short rows, and this order gives the softmax few and long ones. The spare columns
+        keep those from lying a power of two apart, where they would push each other out of the cache.
         """
-        return table.reshape(len(table), -1, self.heads, len(table)).transpose(1, 2, 0, 3)
+        return table[:, :-SPARE_COLUMNS].reshape(len(table), -1, self.heads, len(table)).transpose(1, 2, 0, 3)
 
     def forward(self, buffers: Buffers) -> list[Op]:
         a, z = self.source_shape.by_position(buffers.a), self.target_shape.by_position(buffers.z)
-        own, count = buffers.parameters, self.target_shape.positions
-        q, k, v, mixed = np.empty((4, len(a), self.heads * self.head_size), a.dtype)
-        weights = np.empty((count, len(a) * self.heads), a.dtype)
-        buffers.kept.update(q=q, k=k, v=v, mixed=mixed, weights=weights)
-        grids, each = self._grids(weights), np.empty(weights.shape[1], a.dtype)
-        distances = self._distances(a).T
-        later = np.where(distances < 0, -np.inf, 0).astype(a.dtype)
-        steps: list[Op] = [
-            *(partial(np.matmul, a, own[n].T, out) for n, out in zip(PROJECTIONS, (q, k, v), strict=True)),
-            partial(np.multiply, q, self.head_size**-0.5, q),
-            partial(np.matmul, self._by_head(k), self._by_head(q).mT, grids),
-            partial(np.add, grids, later, grids),
-        ]
-        if self.slopes:
-            steps.append(lambda: np.subtract(grids, own["slopes"][..., None] * distances, grids))
+        own, inner = buffers.parameters, self.heads * self.head_size
+        joined = np.empty((3 * inner, a.shape[1]), a.dtype)  # W_Q / √size, W_K and W_V
+        # Keys and values lie transposed, since BLAS multiplies small matrices twice as fast that way.
+        q, mixed = aligned((2, len(a), inner), a.dtype)
+        keys_and_values = aligned((2 * inner, len(a) + SPARE_COLUMNS), a.dtype)[:, : len(a)]
+        k, v = (self._by_head(each.T) for each in np.split(keys_and_values, 2))
+        weights = aligned((self.target_shape.positions, len(a) * self.heads + SPARE_COLUMNS), a.dtype)
+        weights[:, -SPARE_COLUMNS:], grids = 0, self._grids(weights)
+        buffers.kept.update(joined=joined, qkv=(self._by_head(q), k, v), mixed=mixed, weights=weights)
         return [
-            *steps,
-            partial(np.maximum.reduce, weights, 0, out=each),
-            partial(np.subtract, weights, each, weights),
-            partial(np.exp, weights, weights),
-            partial(np.add.reduce, weights, 0, out=each),
-            partial(np.divide, weights, each, weights),
-            partial(np.matmul, grids.mT, self._by_head(v), self._by_head(mixed)),
+            partial(np.concatenate, [own[name] for name in PROJECTIONS], 0, joined),
+            partial(np.multiply, joined[:inner], self.head_size**-0.5, joined[:inner]),
+            partial(np.matmul, a, joined[:inner].T, q),
+            partial(np.matmul, joined[inner:], a.T, keys_and_values),
+            partial(np.matmul, k, self._by_head(q).mT, grids),
+            *self._add_penalties(own, weights),
+            *self._softmax(weights),
+            partial(np.matmul, grids.mT, v, self._by_head(mixed)),
             partial(np.matmul, mixed, own["output"].T, z),
         ]
 
+    def _add_penalties(self, parameters: Values, scores: Array) -> list[Op]:
+        """Steps that add −∞ to the scores of later positions, and take off slope·distance."""
+        distances, penalties = self._distances(scores).T, np.zeros_like(scores)
+        later = np.where(distances < 0, -np.inf, 0).astype(scores.dtype)
+        grids = self._grids(penalties)
+        grids[...] = later
+        add = partial(np.add, scores, penalties, scores)
+        if not self.slopes:
+            return [add]
+        by_head = np.empty(grids.shape[1:], scores.dtype)
+        return [
+            partial(np.multiply, np.ascontiguousarray(distances), parameters["slopes"][..., None], by_head),
+            partial(np.subtract, later, by_head, by_head),
+            partial(np.copyto, grids, by_head),
+            add,
+        ]
+
+    def _softmax(self, table: Array) -> list[Op]:
+        """Steps that turn each column into its softmax."""
+        each, tiny = np.empty(table.shape[1], table.dtype), np.array(NEGLIGIBLE, table.dtype)
+        # Slopes make far weights subnormal, which is slow on many processors. This rounds them to 0.
+        flush = [partial(np.add, table, tiny, table), partial(np.subtract, table, tiny, table)]
+        return [
+            partial(np.maximum.reduce, table, 0, out=each),
+            partial(np.subtract, table, each, table),
+            partial(np.exp, table, table),
+            *(flush if self.slopes else []),
+            partial(np.ones(len(table), table.dtype).dot, table, each),
+            partial(np.divide, table, each, table),
+        ]
+
     def parameter_gradients(self, buffers: Buffers, delta: Array, out: Values) -> list[Op]:
+        """Steps back through `forward`. Here d_x is ∂E/∂x."""
         a, delta = self.source_shape.by_position(buffers.a), self.target_shape.by_position(delta)
-        q, k, v, mixed, weights = (buffers.kept[name] for name in ("q", "k", "v", "mixed", "weights"))
-        dq, dk, dv, d_mixed = np.empty((4, *q.shape), a.dtype)
-        buffers.kept["errors"] = dq, dk, dv
-        d_scores, by_head = np.empty_like(weights), self._by_head
-        d_grids = self._grids(d_scores)
+        (q, k, v), mixed, weights = (buffers.kept[name] for name in ("qkv", "mixed", "weights"))
+        d_scores, spare = buffers.scratch.view(0, weights.shape), buffers.scratch.view(1, (4, *mixed.shape))
+        d_mixed, d_qkv, d_joined = (
+            spare[0],
+            spare[1:].reshape(len(a), -1),
+            np.empty_like(buffers.kept["joined"]),
+        )
+        buffers.kept["d_qkv"] = d_qkv
+        d_q, d_k, d_v = map(self._by_head, np.split(d_qkv, 3, axis=1))
+        grids, d_grids, mean = (
+            self._grids(weights),
+            self._grids(d_scores),
+            np.empty(weights.shape[1], a.dtype),
+        )
+        factors = self.head_size**-0.5, 1, 1
         steps: list[Op] = [
             partial(np.matmul, delta.T, mixed, out["output"]),
             partial(np.matmul, delta, buffers.parameters["output"], d_mixed),
-            partial(np.matmul, self._grids(weights), by_head(d_mixed), by_head(dv)),
-            partial(np.matmul, by_head(v), by_head(d_mixed).mT, d_grids),
-            lambda: np.multiply(d_scores - (d_scores * weights).sum(0), weights, d_scores),
-            partial(np.matmul, d_grids, by_head(q), by_head(dk)),
-            partial(np.matmul, d_grids.mT, by_head(k), by_head(dq)),
-            partial(np.multiply, dq, self.head_size**-0.5, dq),
-            *(partial(np.matmul, d.T, a, out[n]) for n, d in zip(PROJECTIONS, (dq, dk, dv), strict=True)),
+            partial(np.matmul, grids, self._by_head(d_mixed), d_v),
+            partial(d_scores[:, -SPARE_COLUMNS:].fill, 0),
+            partial(np.matmul, v, self._by_head(d_mixed).mT, d_grids),  # d_weights, at first
+            partial(np.einsum, "sj,sj->j", d_scores, weights, out=mean),
+            partial(np.subtract, d_scores, mean, d_scores),
+            partial(np.multiply, d_scores, weights, d_scores),
+            partial(np.matmul, d_grids, q, d_k),
+            partial(np.matmul, d_grids.mT, k, d_q),
+            partial(np.matmul, d_qkv.T, a, d_joined),
+            *(
+                partial(np.multiply, part, factor, out[name])
+                for name, part, factor in zip(PROJECTIONS, np.split(d_joined, 3), factors, strict=True)
+            ),
         ]
         if self.slopes:
-            steps.append(
-                partial(np.einsum, "bhst,ts->h", d_grids, -self._distances(a), out=out["slopes"][:, 0])
-            )
+            # A score falls by slope·(t − s). Those of one t add up to 0, which leaves Σ s·d_score.
+            by_head = mean[:-SPARE_COLUMNS].reshape(-1, self.heads, len(weights))
+            steps.append(partial(np.arange(len(weights), dtype=a.dtype).dot, d_scores, mean))
+            steps.append(partial(np.add.reduce, by_head, (0, 2), out=out["slopes"][:, 0]))
         return steps
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
-        out, (dq, dk, dv), own = (
-            self.source_shape.by_position(out),
-            buffers.kept["errors"],
-            buffers.parameters,
-        )
-        return [lambda: np.add(dq @ own["queries"] + dk @ own["keys"], dv @ own["values"], out)]
+        kept = buffers.kept
+        return [partial(np.matmul, kept["d_qkv"], kept["joined"], self.source_shape.by_position(out))]
 
 
 ATTENTION = Kind(

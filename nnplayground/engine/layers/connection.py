@@ -114,7 +114,7 @@ class Connection(ABC):
 
     @property
     def gathered(self) -> int:
-        """How many source values one row copies into windows."""
+        """How many values one row needs besides its signals, such as copies of windows."""
         return 0
 
     @property

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from nnplayground.base.i18n import N_
-from nnplayground.engine.arrays import Array, Indices, Op
+from nnplayground.engine.arrays import Array, Indices, Op, one_hot_steps
 from nnplayground.engine.layers.connection import Buffers, Connection, Window
 from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.parameter import Parameter, Values
@@ -28,11 +28,14 @@ class OneHot(Connection):
     def output_shape(cls, source: Shape, layer: LayerSettings) -> Shape:
         return source._replace(channels=layer.size)
 
-    def _one_hot(self, a: Array, out: Array) -> Op:
-        return partial(np.equal, a.reshape(-1, 1), np.arange(self.letters, dtype=a.dtype), out)
+    def _read_numbers(self, buffers: Buffers) -> tuple[Indices, Op]:
+        """A buffer for the letters' numbers as integers, and the step that fills it."""
+        buffers.kept["numbers"] = numbers = np.empty(buffers.a.size, np.intp)
+        return numbers, partial(np.copyto, numbers, buffers.a.reshape(-1), "unsafe")
 
     def forward(self, buffers: Buffers) -> list[Op]:
-        return [self._one_hot(buffers.a, self.target_shape.by_position(buffers.z))]
+        numbers, read = self._read_numbers(buffers)
+        return [read, *one_hot_steps(numbers, self.target_shape.by_position(buffers.z))]
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
         return [partial(out.fill, 0)]  # a letter's number is a name, and cannot change by a little
@@ -64,18 +67,14 @@ class Embedding(OneHot):
         return self.target_shape.units
 
     def forward(self, buffers: Buffers) -> list[Op]:
-        numbers = np.empty(buffers.a.size, np.intp)
-        z = self.target_shape.by_position(buffers.z)
-        return [
-            partial(np.copyto, numbers, buffers.a.reshape(-1), "unsafe"),
-            partial(buffers.parameters["vectors"].take, numbers, 0, z, "clip"),
-        ]
+        (numbers, read), z = self._read_numbers(buffers), self.target_shape.by_position(buffers.z)
+        return [read, partial(buffers.parameters["vectors"].take, numbers, 0, z, "clip")]
 
     def parameter_gradients(self, buffers: Buffers, delta: Array, out: Values) -> list[Op]:
         """Steps that add up δ for each letter. As a product, that is far quicker than `np.add.at`."""
         one_hot = buffers.scratch.view(0, (buffers.a.size, self.letters))
         total = partial(np.matmul, one_hot.T, self.target_shape.by_position(delta), out["vectors"])
-        return [self._one_hot(buffers.a, one_hot), total]
+        return [*one_hot_steps(buffers.kept["numbers"], one_hot), total]
 
 
 class Position(Connection):

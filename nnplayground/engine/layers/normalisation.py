@@ -6,7 +6,7 @@ import numpy as np
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, tr
-from nnplayground.engine.arrays import Array, Indices, Op
+from nnplayground.engine.arrays import Array, Indices, Op, aligned
 from nnplayground.engine.layers.connection import Buffers, Connection, Window
 from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.parameter import Parameter, Values
@@ -53,53 +53,67 @@ class LayerNorm(Connection):
         """A view with one row for each set of values that are normalised together."""
         return signal.reshape(-1, self.target_shape.channels)
 
-    def _by_run(self, signal: Array, gains: Array) -> Array:
-        """A view that `gains`, which has a row for each run of a stack, broadcasts over."""
-        return signal.reshape(-1, *gains.shape)
+    # NumPy is slow along short rows, so sums are products with a column, and a value for each group is
+    # repeated by a product with a row of ones.
 
     def _mean(self, groups: Array, out: Array) -> Op:
-        """A step for each row's mean: a product with a column, much quicker than `np.mean` on short rows."""
         count = self.target_shape.channels
         return partial(groups.dot, np.full((count, 1), 1 / count, groups.dtype), out)
 
+    def _repeat(self, column: Array, out: Array) -> Op:
+        return partial(column.dot, np.ones((1, self.target_shape.channels), out.dtype), out)
+
+    def _times_gains(self, buffers: Buffers, signal: Array, out: Array) -> Op:
+        by_row = buffers.kept["gains"]
+        return partial(np.multiply, signal.reshape(buffers.a.shape), by_row, out.reshape(buffers.a.shape))
+
     def forward(self, buffers: Buffers) -> list[Op]:
         a, z, gains = self._groups(buffers.a), self._groups(buffers.z), buffers.parameters["gains"][..., 0]
-        buffers.kept["x"] = x = np.empty_like(a)
-        buffers.kept["sigma"] = sigma = np.empty((len(a), 1), a.dtype)
+        x, sigma = aligned(a.shape, a.dtype), np.empty((len(a), 1), a.dtype)
+        by_row = np.empty(buffers.a.shape[1:], a.dtype)  # the gains again for each position
+        buffers.kept.update(x=x, sigma=sigma, gains=by_row)
         return [
             self._mean(a, sigma),  # it holds μ at first
-            partial(np.subtract, a, sigma, x),
+            self._repeat(sigma, z),
+            partial(np.subtract, a, z, x),
             partial(np.square, x, z),
             self._mean(z, sigma),
             partial(np.add, sigma, np.array(EPSILON, a.dtype), sigma),
             partial(np.sqrt, sigma, sigma),
-            partial(np.divide, x, sigma, x),
-            partial(np.multiply, self._by_run(x, gains), gains, self._by_run(z, gains)),
+            self._repeat(sigma, z),
+            partial(np.divide, x, z, x),
+            partial(np.copyto, by_row.reshape(-1, *gains.shape), gains),
+            self._times_gains(buffers, x, z),
         ]
 
     def parameter_gradients(self, buffers: Buffers, delta: Array, out: Values) -> list[Op]:
         """Steps for ∂E/∂γᵢ = Σ δᵢ·x̂ᵢ over all rows and positions."""
         x, gradient = buffers.kept["x"], out["gains"][..., 0]
-        products = buffers.scratch.view(0, x.shape)
+        products, total = buffers.scratch.view(0, x.shape), np.empty(gradient.shape, x.dtype)
+        by_gain = products.reshape(-1, total.size)
         return [
             partial(np.multiply, self._groups(delta), x, products),
-            partial(np.add.reduce, self._by_run(products, gradient), 0, out=gradient),
+            partial(np.ones(len(by_gain), x.dtype).dot, by_gain, total.ravel()),
+            partial(np.copyto, gradient, total),  # those of a stack lie apart
         ]
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
         """Steps for ∂E/∂aⱼ = (γⱼ·δⱼ − p − x̂ⱼ·q) / σ, where p is the mean of γ·δ, and q that of γ·δ·x̂."""
-        x, sigma, gains = buffers.kept["x"], buffers.kept["sigma"], buffers.parameters["gains"][..., 0]
-        result, products = self._groups(out), buffers.scratch.view(0, x.shape)
+        x, sigma = buffers.kept["x"], buffers.kept["sigma"]
+        result, spare = self._groups(out), buffers.scratch.view(0, x.shape)
         p, q = np.empty_like(sigma), np.empty_like(sigma)
         return [
-            partial(np.multiply, self._by_run(delta, gains), gains, self._by_run(out, gains)),
-            partial(np.multiply, result, x, products),
+            self._times_gains(buffers, delta, result),
+            partial(np.multiply, result, x, spare),
             self._mean(result, p),
-            self._mean(products, q),
-            partial(np.multiply, x, q, products),
-            partial(np.subtract, result, p, result),
-            partial(np.subtract, result, products, result),
-            partial(np.divide, result, sigma, result),
+            self._mean(spare, q),
+            self._repeat(p, spare),
+            partial(np.subtract, result, spare, result),
+            self._repeat(q, spare),
+            partial(np.multiply, x, spare, spare),
+            partial(np.subtract, result, spare, result),
+            self._repeat(sigma, spare),
+            partial(np.divide, result, spare, result),
         ]
 
     # Each unit has one link, from the unit in the same place. It carries x̂, and its weight is γ.
