@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnplayground.data.dataset import Floats, Indices
-from nnplayground.data.images.morphology import connected_components, dilate, mask_of, runs
+from nnplayground.data.images.morphology import Mask, connected_components, dilate, mask_of, quantile, runs
 
 _SMALLEST_PICTURE = 32  # pixels; anything smaller is a digit and nothing else
 _STEEPEST = 0.22  # slope, about 12°
 _SHORTEST = 0.15  # of the picture's shorter side
+_SHORTEST_PIXELS = 12
 _THICKEST = 0.07  # of the line's length
 _MOST_LINES = 100  # in each direction
 _UNDERLINE = 1.45  # times the writing's height
@@ -49,6 +50,8 @@ def without_lines(darkness: Floats, grain: float) -> Floats:
     if max(darkness.shape) < _SMALLEST_PICTURE or min(darkness.shape) < 8:
         return darkness
     faintest = max(0.1 * float(darkness.max()), 3 * grain)
+    if _is_lone_digit(darkness > faintest):
+        return darkness
     lines = [*_straight_lines(darkness, faintest, False), *_straight_lines(darkness.T, faintest, True)]
     printed = _anchored(lines, darkness.shape)
     if printed and _is_cropped_to_digit(darkness, printed, faintest):
@@ -64,6 +67,29 @@ def without_lines(darkness: Floats, grain: float) -> Floats:
     return erased if not printed or _writing_height(erased, faintest) else np.zeros_like(darkness)
 
 
+def _is_lone_digit(inked: Mask) -> bool:
+    """Whether all ink is one mark that can hold no printed line, so that the slow search can be spared.
+
+    Rules run to the picture's edge, an underline is wide, and a box encloses most of its bounds.
+    """
+    marks = [component for component in connected_components(inked) if len(component) >= _SHORTEST_PIXELS]
+    if len(marks) != 1:
+        return False
+    (left, top), (right, bottom) = marks[0].min(axis=0), marks[0].max(axis=0) + 1
+    mark = inked[top:bottom, left:right]
+    enclosed = (right - left - mark.argmax(axis=1) - mark[:, ::-1].argmax(axis=1)).sum()
+    margin = min(left, top, inked.shape[1] - right, len(inked) - bottom)
+    is_box = enclosed > 0.7 * mark.size and right - left > 0.6 * len(mark)
+    return bool(margin > _touching_distance(inked.shape) and right - left < 1.3 * len(mark) and not is_box)
+
+
+def _fitted_curve(x: Indices, y: Floats, degree: int, length: int) -> Floats:
+    """The least-squares polynomial's value in every column, several times as fast as by np.polyfit."""
+    powers = np.vander(np.arange(length) / length, degree + 1)
+    known = powers[x]
+    return np.asarray(powers @ np.linalg.solve(known.T @ known, y @ known))
+
+
 def _straight_lines(darkness: Floats, faintest: float, upright: bool) -> Iterator[_Line]:
     """A Hough transform of the middles of thin runs of ink, the strongest line first."""
     height, length = darkness.shape
@@ -71,9 +97,9 @@ def _straight_lines(darkness: Floats, faintest: float, upright: bool) -> Iterato
     x, top, bottom = runs(inked.T)
     thin = bottom - top <= 3 + _THICKEST * length
     x, top, bottom = x[thin], top[thin], bottom[thin]
-    sums = np.pad(darkness.cumsum(axis=0), ((1, 0), (0, 0)))
+    sums = np.concatenate([np.zeros_like(darkness[:1]), darkness.cumsum(axis=0)])
     y, widths, weights = (top + bottom - 1) / 2, bottom - top, sums[bottom, x] - sums[top, x]
-    shortest = max(12, _SHORTEST * min(height, length))
+    shortest = max(_SHORTEST_PIXELS, _SHORTEST * min(height, length))
     slopes = np.linspace(-_STEEPEST, _STEEPEST, 2 * min(length // 8, 60) + 1)
     lift = _STEEPEST * length / 2 + 1
     bins = int(height + 2 * lift) // 2 + 2
@@ -92,20 +118,22 @@ def _straight_lines(darkness: Floats, faintest: float, upright: bool) -> Iterato
             return
         middle = 2 * place + 2 - lift + slopes[slope] * (np.arange(length) - length / 2)
         voters = near = free & (np.abs(y - middle[x]) <= 2.01)
+        fitted = None
         for tolerance in (2.0, 2.0, 2.0, 1.5, 1.2):
-            if near.sum() < 8 or np.ptp(x[near]) < 8:
-                break
-            bends = np.ptp(x[near]) > min(0.7 * length, 130)  # as a page or a lens bends a long line
-            bare = near & (weights <= 1.4 * np.quantile(weights[near], 0.3))  # with no stroke alongside
-            bare = bare if bare.sum() >= 8 and np.ptp(x[bare]) > np.ptp(x[near]) / 2 else near
-            middle = np.polyval(np.polyfit(x[bare], y[bare], 1 + bends), np.arange(length))
+            if fitted is None or (near != fitted).any():
+                if (span := _span(x[near])) < 8:
+                    break
+                bends = span > min(0.7 * length, 130)  # as a page or a lens bends a long line
+                bare = near & (weights <= 1.4 * quantile(weights[near], 0.3))  # with no stroke alongside
+                bare = bare if _span(x[bare]) > span / 2 else near
+                middle, fitted = _fitted_curve(x[bare], y[bare], 1 + bends, length), near
             near = free & (np.abs(y - middle[x]) <= tolerance)
         if near.any():  # a stroke alongside widens a run and shifts its middle
-            slack = np.clip(widths - np.quantile(widths[near], 0.3), 0, 8) / 2
+            slack = np.clip(widths - quantile(widths[near], 0.3), 0, 8) / 2
             near = free & (np.abs(y - middle[x]) <= 1.2 + slack)
         rows = np.rint(middle).astype(np.intp)
         inside = (rows >= -1) & (rows <= height)
-        around = np.clip(rows + np.array([[-1], [0], [1]]), 0, height - 1)
+        around = (rows + np.array([[-1], [0], [1]])).clip(0, height - 1)
         along = darkness[around, np.arange(length)].max(axis=0) * inside
         gap = 1 + min(height, length) // 80  # dotted and worn lines count too
         _, starts, stops = runs(~dilate(~dilate(along[None] > faintest, gap), gap))
@@ -113,12 +141,17 @@ def _straight_lines(darkness: Floats, faintest: float, upright: bool) -> Iterato
             own = near & (x >= start) & (x < stop)
             if stop - start >= shortest and own.sum() >= 0.35 * (stop - start):
                 # Below the median, since a stroke may lie along much of the line.
-                width, dark, weight = np.quantile([widths[own], along[x[own]], weights[own]], 0.3, axis=1)
+                width, dark, weight = (quantile(each[own], 0.3) for each in (widths, along[x], weights))
                 line = _Line(upright, np.arange(start, stop), middle[start:stop], width, dark, weight)
                 if width <= 2 + _THICKEST * (stop - start) and abs(line.slope) <= 1.1 * _STEEPEST:
                     yield line
         votes -= votes_of(voters | near)
         free &= ~(voters | near)
+
+
+def _span(columns: Indices) -> int:
+    """From the first of these ascending columns to the last, or 0 if they are too few to fit a line to."""
+    return int(columns[-1] - columns[0]) if len(columns) >= 8 else 0
 
 
 def _touching_distance(shape: tuple[int, ...]) -> int:
@@ -174,7 +207,7 @@ def _is_cropped_to_digit(darkness: Floats, lines: list[_Line], faintest: float) 
     if rest[2 * edge : -2 * edge, 2 * edge : -2 * edge].sum() == rest.sum():
         return False
     pen = 2 * rest.sum() / np.hypot(*np.gradient(np.pad(rest, 2).astype(float))).sum()
-    dark = np.quantile(darkness[rest], 0.8)
+    dark = quantile(darkness[rest], 0.8)
     return all(
         0.7 < line.weight / line.darkness / pen < 1.5 and 0.8 < line.darkness / dark < 1.25 for line in lines
     )
@@ -251,7 +284,7 @@ def _erase(darkness: Floats, lines: list[_Line]) -> Floats:
         rows = np.minimum(above + 1 + np.arange(int(2 * half) + 1)[:, None], below - 1).clip(0, last)
         band = sheet[rows, x]
         weight = (band * (np.diff(rows, axis=0, prepend=-1) > 0)).sum(axis=0)
-        usual = np.quantile(weight, 0.3).clip(0) + 0.15 * line.darkness
+        usual = max(quantile(weight, 0.3), 0) + 0.15 * line.darkness
         times = np.maximum(band / line.darkness, weight / usual)
         # Crossing lines are darker too, and one that the edge cuts lengthwise has no usual weight.
         is_plain = (marks[rows, x] > 0) | _is_at_edge(line, darkness.shape)

@@ -1,7 +1,7 @@
-"""Dilation, runs and connected components of an image."""
+"""Dilation, quantiles, runs and connected components of an image."""
 
 from collections.abc import Iterable
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +12,23 @@ Mask: TypeAlias = NDArray[np.bool_]
 Value = TypeVar("Value", bound=np.generic)
 
 
+def extended(image: NDArray[Value], reach: int) -> NDArray[Value]:
+    """The image with its first and last row repeated, several times as fast as by np.pad."""
+    return image.take(np.arange(-reach, len(image) + reach), axis=0, mode="clip")
+
+
+def quantile(values: NDArray[Any], share: float) -> float:
+    """The same as np.quantile, which takes twenty times as long over a few values."""
+    ordered = np.sort(values, axis=None)
+    at, rest = divmod(share * (len(ordered) - 1), 1)
+    low, high = float(ordered[int(at)]), float(ordered[int(at) + (rest > 0)])
+    return low + rest * (high - low)
+
+
 def dilate(image: NDArray[Value], reach: int) -> NDArray[Value]:
     """The largest value within `reach` pixels, across and down."""
-    for _axis in range(2):
-        image = np.pad(image, ((reach, reach), (0, 0)), mode="edge")
+    for _axis in range(2 if reach else 0):
+        image = extended(image, reach)
         covered = 1
         while covered <= 2 * reach:
             step = min(covered, 2 * reach + 1 - covered)
@@ -27,7 +40,9 @@ def dilate(image: NDArray[Value], reach: int) -> NDArray[Value]:
 
 def runs(mask: Mask) -> tuple[Indices, Indices, Indices]:
     """The row, first column and stop column of each unbroken run of set pixels, in reading order."""
-    rows, columns = np.nonzero(np.diff(mask, prepend=False, append=False))
+    padded = np.zeros((len(mask), mask.shape[1] + 2), bool)
+    padded[:, 1:-1] = mask
+    rows, columns = np.divmod(np.flatnonzero(padded[:, 1:] != padded[:, :-1]), mask.shape[1] + 1)
     return rows[::2], columns[::2], columns[1::2]
 
 
@@ -61,4 +76,5 @@ def connected_components(mask: Mask, reach: int = 0) -> list[Indices]:
             parents[root(run)] = root(above)
     labels = np.repeat([root(run) for run in range(len(rows))], stops - starts)[mask[joined]]
     order = np.argsort(labels, kind="stable")
-    return np.split(np.argwhere(mask)[order, ::-1], np.flatnonzero(np.diff(labels[order])) + 1)
+    y, x = np.divmod(np.flatnonzero(mask)[order], mask.shape[1])
+    return np.split(np.column_stack([x, y]), np.flatnonzero(np.diff(labels[order])) + 1)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.images.lines import without_lines
-from nnplayground.data.images.morphology import Mask, connected_components, dilate, mask_of
+from nnplayground.data.images.morphology import Mask, connected_components, dilate, extended, mask_of, quantile
 
 _WORKING_SIDE = 512
 _OVERVIEW_SIDE = 256
@@ -37,7 +37,7 @@ def find_ink(grey: NDArray[np.generic], speck_share: float = _SPECK_SHARE) -> Fl
     faintest = max(4 * grain, 0.12 * float(lined.max()))  # erased lines leave traces
     # Whatever runs off the picture is a shadow, unless the picture was cropped to the digit.
     inside = (slice(2 * reach, -2 * reach),) * 2
-    paper = _background(np.pad(picture, 2 * reach, mode="edge"), reach)[inside]
+    paper = _background(extended(extended(picture.T, 2 * reach).T, 2 * reach), reach)[inside]
     ink = _ink(_darkness(picture, paper), grain, faintest, speck_share)
     margin = 1 + min(picture.shape) // 16
     if ink is None or np.count_nonzero(ink[margin:-margin, margin:-margin]) < np.count_nonzero(ink):
@@ -48,6 +48,8 @@ def find_ink(grey: NDArray[np.generic], speck_share: float = _SPECK_SHARE) -> Fl
 def _shrink(picture: NDArray[np.generic], side: int) -> Floats:
     """Average blocks of pixels until neither side is longer than `side`."""
     factor = -(-max(picture.shape) // side)
+    if factor == 1:
+        return picture.astype(np.float32, copy=False)
     down, across = (min(factor, length) for length in picture.shape)
     rows, columns = picture.shape[0] // down, picture.shape[1] // across
     blocks = picture[: rows * down, : columns * across].reshape(rows, down, columns, across)
@@ -57,21 +59,27 @@ def _shrink(picture: NDArray[np.generic], side: int) -> Floats:
 
 def _noise_level(picture: Floats) -> float:
     """The noise's standard deviation, from the quietest quarter of the steps between neighbours."""
-    return float(np.quantile(np.abs(np.diff(picture.ravel())), 0.25)) / 0.45
+    return quantile(np.abs(np.diff(picture.ravel())), 0.25) / 0.45
 
 
 def _local_contrast(picture: Floats, padding: Literal["edge", "reflect"]) -> Floats:
     """Each pixel less the median around it, which follows slopes and the edges of shadows but not lines."""
     step = max(1, max(picture.shape) // 24)
-    around = sliding_window_view(np.pad(picture, 3 * step, mode=padding), (6 * step + 1, 6 * step + 1))
-    contrast: Floats = picture - np.median(around[..., ::step, ::step], axis=(2, 3))
+    height, width = picture.shape
+    # The median changes slowly, so one is enough for each square of step × step pixels.
+    grid = np.pad(picture[min(step, height) // 2 :: step, min(step, width) // 2 :: step], 3, mode=padding)
+    around = sliding_window_view(grid, (7, 7))
+    medians = np.sort(around.reshape(*around.shape[:2], 49))[:, :, 24]
+    rows, columns = np.arange(height) // step, np.arange(width) // step
+    contrast: Floats = picture - medians.take(rows, 0, mode="clip").take(columns, 1, mode="clip")
     return contrast
 
 
 def _ink_is_light(picture: Floats) -> bool:
     """Whether what stands out from its surroundings, or else from most of the picture, is light."""
     contrast = _local_contrast(picture, "reflect")  # so that a box along the edge does not pass for paper
-    cubes = (contrast / (np.abs(contrast).max() or 1)) ** 3
+    contrast /= np.abs(contrast).max() or 1
+    cubes = contrast * contrast * contrast
     lightness = cubes.sum() / (np.abs(cubes).sum() or 1)
     if abs(lightness) > 0.7:
         return bool(lightness > 0)
@@ -87,7 +95,7 @@ def _background(picture: Floats, reach: int) -> Floats:
 
 def _darkness(picture: Floats, paper: Floats) -> Floats:
     darkness = paper - picture
-    darkness -= np.quantile(darkness, 0.35)  # the paper was traced along the peaks of its grain
+    darkness -= quantile(darkness, 0.35)  # the paper was traced along the peaks of its grain
     return darkness
 
 
@@ -95,7 +103,7 @@ def _ink(darkness: Floats, grain: float, faintest: float, speck_share: float) ->
     if darkness.max() <= 1.25 * faintest:
         return None
     writing = _without_specks(darkness > max(0.3 * darkness.max(), faintest), speck_share)
-    full = np.quantile(darkness[writing], 0.7)
+    full = quantile(darkness[writing], 0.7)
     with_fringe = dilate(writing, 1)
     ink: Floats = np.clip(darkness / full, 0, 1) * with_fringe * (darkness > 2 * grain)
     return ink
