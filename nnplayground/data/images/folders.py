@@ -54,12 +54,17 @@ def read_folder(
 ) -> Dataset:
     """Reads a folder's subfolders as drawings or photos, leaving out unreadable, blank and copied ones."""
     paths = _listed(folder, least_classes)
-    as_photos = options.pictures == "photos" if options.pictures else _hold_photos(paths)
+    as_photos = options.pictures == "photos" if options.pictures else _are_photos(paths)
     spec = photo_spec(options.image_size or USUAL_SIDE, 3) if as_photos else DRAWING
     dataset = _read(folder, paths, spec, report, least_classes, may_be_grey=True)
     return replace(
         dataset, notes=(reading_note(dataset.schema.picture, not options.pictures), *dataset.notes)
     )
+
+
+def holds_photos(folder: Path) -> bool:
+    """Whether `read_folder` would guess that they are photos."""
+    return _are_photos(_listed(folder, 1))
 
 
 def read_test_folder(folder: Path, schema: Schema, report: Report = lambda done: None) -> Dataset:
@@ -109,7 +114,7 @@ def _listed(folder: Path, least_classes: int) -> dict[Path, str | None]:
     return paths
 
 
-def _hold_photos(paths: dict[Path, str | None]) -> bool:
+def _are_photos(paths: dict[Path, str | None]) -> bool:
     def sample() -> Iterator[Image.Image]:
         for path in evenly([path for path, name in paths.items() if name]):
             with suppress(PlaygroundError):  # reading will note it

@@ -8,7 +8,14 @@ from numpy.typing import NDArray
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.images.lines import without_lines
-from nnplayground.data.images.morphology import Mask, connected_components, dilate, extended, mask_of, quantile
+from nnplayground.data.images.morphology import (
+    Mask,
+    connected_components,
+    dilate,
+    extended,
+    mask_of,
+    quantile,
+)
 
 _WORKING_SIDE = 512
 _OVERVIEW_SIDE = 256

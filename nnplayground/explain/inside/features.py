@@ -43,12 +43,15 @@ def unit_of_feature(architecture: Architecture, layer: int, feature: int) -> int
 
 
 def weight_pictures(network: Network) -> Array | None:
-    """The first layer's weights as (features, height, width), if it has any and reads a grey image."""
+    """The first layer's weights as (features, height, width), and an axis of RGB if it reads colour.
+
+    None if it has no weights, or reads other channels.
+    """
     first, image = network.architecture.incoming[1][0], network.architecture.shapes[0]
     height, width = (first.window.kernel,) * 2 if first.window else image[:2]
-    if image.channels > 1 or first.weight_shape[1] != height * width:
+    if image.channels not in (1, 3) or first.weight_shape[1] != height * width * image.channels:
         return None
-    return network.weights(first).reshape(-1, height, width)
+    return network.weights(first).reshape(-1, height, width, *[3] * (image.channels == 3))
 
 
 def receptive_field(architecture: Architecture, layer: int, down_to: int = 0) -> tuple[int, int, int]:

@@ -46,11 +46,6 @@ class Patch:
         return max(self.window.target_shape[:2])
 
     @property
-    def is_grey(self) -> bool:
-        """Whether the source is a grey image."""
-        return not self.window.source and self.window.source_shape.channels == 1
-
-    @property
     def maps_read(self) -> int:
         return self.window.fan_in // self.window.kernel**2
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, qGray
 
 from nnplayground.engine.arrays import Array
 from nnplayground.explain.notation.numbers import fixed
@@ -13,11 +13,9 @@ from nnplayground.ui.style.theme import px
 SMALLEST_CELL, MOST_NUMBERS = 16, 144  # past these, only colours can be read
 
 
-def paint_numbers(painter: QPainter, box: QRectF, values: Array, reach: float, is_ink: bool) -> None:
-    """Paints a square of numbers on their colours. Cells too small for a number show only its colour."""
+def paint_numbers(painter: QPainter, box: QRectF, values: Array, image: QImage) -> None:
+    """Paints a square of numbers on their image. Cells too small for a number show only its colour."""
     colours, size = theme.colours(), box.width() / len(values)
-    shares = np.nan_to_num(values / reach)
-    image = colours.ink_image(shares) if is_ink else colours.heat_image(shares)
     if size < px(SMALLEST_CELL) or values.size > MOST_NUMBERS:
         painter.drawImage(box, image)
         painter.setPen(QPen(QColor(colours.border), 1))
@@ -42,4 +40,4 @@ def paint_numbers(painter: QPainter, box: QRectF, values: Array, reach: float, i
             fixed(value, 1),
         )
         text = next((each for each in texts if metrics.horizontalAdvance(each) <= size - 3), "")
-        write(painter, cell, text, "white" if fill.lightness() < 135 else "black", CENTRE)
+        write(painter, cell, text, "white" if qGray(fill.rgb()) < 135 else "black", CENTRE)

@@ -14,10 +14,23 @@ def picture_image(picture: Picture, values: Floats) -> QImage:
     pixels = np.where(np.isnan(values), 0, values).reshape(picture.shape)
     if picture.can_be_drawn:
         return theme.colours().ink_image(pixels[:, :, 0])
-    pixels = np.nan_to_num(pixels)
-    rgb = pixels if picture.channels == 3 else pixels.mean(axis=2, keepdims=True).repeat(3, axis=2)
-    red, green, blue = np.rint(127.5 * (rgb.clip(-1, 1) + 1)).astype(np.uint32).transpose(2, 0, 1)
+    return colour_image(pixels if picture.channels == 3 else pixels.mean(axis=2, keepdims=True).repeat(3, 2))
+
+
+def colour_image(rgb: Floats) -> QImage:
+    """An image of (height, width, 3) in −1…1. Weights and changes can be shown so too: 0 is grey."""
+    red, green, blue = (
+        np.rint(127.5 * (np.nan_to_num(rgb).clip(-1, 1) + 1)).astype(np.uint32).transpose(2, 0, 1)
+    )
     return theme.image_of(0xFF000000 | red << 16 | green << 8 | blue)
+
+
+def channel_image(picture: Picture, channel: int, values: Floats) -> QImage:
+    """An image of (height, width) values from one of a picture's channels, from black to its colour."""
+    if picture.can_be_drawn:
+        return theme.colours().ink_image(np.nan_to_num(values))
+    lit = np.arange(3) == channel if picture.channels == 3 else np.ones(3, bool)
+    return colour_image(np.where(lit, values[:, :, None], -1))
 
 
 def digit_image(values: Floats) -> QImage:

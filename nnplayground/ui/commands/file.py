@@ -139,7 +139,7 @@ MENU = Submenu(
                     N_("Predict a &Folder of Pictures…"),
                     N_("Write the network's answer for every picture in a folder, as CSV."),
                     lambda context: exporting.predict_folder(context.file),
-                    enabled=lambda context: context.document.checkpoint.schema.input.can_be_drawn,
+                    enabled=lambda context: context.document.checkpoint.schema.input.picture is not None,
                 ),
             ),
         ),

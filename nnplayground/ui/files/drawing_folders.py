@@ -1,20 +1,23 @@
 """Folders of pictures in the window: opening one, adding one to the collection, and exporting that."""
 
+from functools import partial
 from pathlib import Path
 
 from nnplayground.base.i18n import ngettext, tr
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.images import drawings
-from nnplayground.data.images.folders import read_folder, write_folder
+from nnplayground.data.images.folders import holds_photos, read_folder, write_folder
 from nnplayground.data.read_options import ReadOptions
 from nnplayground.document.collecting import edit_collection
 from nnplayground.document.waiting import Report
 from nnplayground.project import recipes
 from nnplayground.state.checkpoint import Checkpoint, Project
 from nnplayground.ui.files.asking import ask_folder
-from nnplayground.ui.files.importing import with_notes
+from nnplayground.ui.files.importing import import_table, with_notes
 from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.tasks.background import run_in_background
+
+DRAWINGS = ReadOptions("drawings")
 
 
 def choose_folder(file: ProjectFile) -> None:
@@ -22,16 +25,28 @@ def choose_folder(file: ProjectFile) -> None:
         open_folder(file, folder)
 
 
-def open_folder(file: ProjectFile, folder: Path) -> None:
+def open_folder(file: ProjectFile, folder: Path, adds: bool = False) -> None:
+    """Opens a folder of drawings at once, or `adds` it to the collection. Photos go through the preview."""
+    review = partial(import_table, file, folder)
+
     def read(report: Report) -> Checkpoint:
-        return recipes.starter(read_folder(folder, report))
+        return recipes.starter(read_folder(folder, report, DRAWINGS))
 
     def show(start: Checkpoint) -> None:
         dataset = start.require_data().dataset
-        if file.replace(Project(dataset.name, start)) and dataset.notes:
-            file.document.notify(with_notes("", dataset.notes).strip())
+        if file.replace(Project(dataset.name, start)):
+            file.document.notify(with_notes("", dataset.notes).strip(), tr("Review…"), review)
 
-    run_in_background(file.window, tr("Reading {name}").format(name=folder.name), read, show)
+    def go_on(photos: bool) -> None:
+        if photos:
+            review()
+        elif adds:
+            add_folder(file, folder)
+        else:
+            run_in_background(file.window, title, read, show)
+
+    title = tr("Reading {name}").format(name=folder.name)
+    run_in_background(file.window, title, lambda report: holds_photos(folder), go_on)
 
 
 def choose_folder_to_add(file: ProjectFile) -> None:
@@ -59,12 +74,10 @@ def add_folder(file: ProjectFile, folder: Path) -> None:
         text = ngettext(
             "{new:,} of {count:,} drawing was new.", "{new:,} of {count:,} drawings were new.", len(others)
         )
-        document.notify(with_notes(text.format(new=new, count=len(others)), others.notes))
+        document.notify(with_notes(text.format(new=new, count=len(others)), others.notes[1:]))
 
     title = tr("Reading {name}").format(name=folder.name)
-    run_in_background(
-        file.window, title, lambda report: read_folder(folder, report, ReadOptions("drawings"), 1), add
-    )
+    run_in_background(file.window, title, lambda report: read_folder(folder, report, DRAWINGS, 1), add)
 
 
 def export_drawings(file: ProjectFile) -> None:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
-from nnplayground.data.images.picture_files import PATTERNS, is_picture, open_picture
+from nnplayground.data.images.picture_files import PATTERNS, is_picture, open_photo, open_picture
 from nnplayground.document.work import Work
 from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES, START_UP_EXAMPLE
@@ -20,7 +20,7 @@ from nnplayground.project.nnp.archive import fingerprint, is_project
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.state.checkpoint import Project
 from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read
-from nnplayground.ui.files.drawing_folders import add_folder, open_folder
+from nnplayground.ui.files.drawing_folders import open_folder
 from nnplayground.ui.files.importing import import_table, with_notes
 from nnplayground.ui.files.recent import recent_files, set_recent_files
 from nnplayground.ui.files.saving import ProjectFile
@@ -43,7 +43,7 @@ def open_source(source: str | None) -> tuple[Project, Path | None, Image.Image |
         return recipes.open_model(START_UP_EXAMPLE), None, open_picture(Path(source))
     if Path(source).is_dir():
         dataset = recipes.open_dataset(source)
-        return Project(dataset.name, recipes.starter(dataset)), None, None
+        return Project(dataset.name, recipes.starter(dataset)), None, Path(source)
     from nnplayground.ui.files.import_reading import read_source  # slow to import
 
     reading = read_source(Path(source), lambda done: None)
@@ -65,7 +65,7 @@ class Opener:
     def show_first_file(self, path: Path) -> None:
         """Opens the lesson that the window was started with, or shows the notes on its data file."""
         document = self.file.document
-        if path.suffix.lower() in LESSON_ENDINGS:
+        if path.is_file() and path.suffix.lower() in LESSON_ENDINGS:
             self.open_lesson(path)
         elif notes := document.checkpoint.require_data().dataset.notes:
             review = partial(import_table, self.file, path.absolute())
@@ -80,15 +80,15 @@ class Opener:
         """Opens a file or folder. The open project is left alone until that has been read and found sound."""
         window, title = self.file.window, tr("Opening {name}").format(name=path.name)
         if path.is_dir():
-            collects = self.file.document.checkpoint.schema.drawings
-            (add_folder if collects else open_folder)(self.file, path)
+            open_folder(self.file, path, adds=self.file.document.checkpoint.schema.drawings)
         elif is_project(path):
             show = partial(self._show_project, path, fingerprint(path))
             run_in_background(window, title, lambda report: open_project(path), show)
         elif path.suffix.lower() in LESSON_ENDINGS:
             self.open_lesson(path)
         elif is_picture(path):
-            run_in_background(window, title, lambda report: open_picture(path), self.show_picture)
+            read = open_picture if self.file.document.checkpoint.schema.input.can_be_drawn else open_photo
+            run_in_background(window, title, lambda report: read(path), self.show_picture)
         else:
             import_table(self.file, path)
 

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
     QPen,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QStyle, QToolTip
 
 from nnplayground.engine.arrays import Array
 from nnplayground.ui.charts.number_grid import paint_numbers
@@ -144,9 +144,11 @@ class FeatureGallery(QAbstractScrollArea):
                 write_placeholder(painter, QRectF(self.viewport().rect()), pictures.empty)
             for index in np.flatnonzero((tops > -self._size) & (tops < self.height())).tolist():
                 place, image = self.place(index), pictures.image(index)
-                if pictures.numbers and self._size >= image.width() * theme.px(NUMBERED_PIXEL):
-                    values = pictures.numbers(index)
-                    paint_numbers(painter, QRectF(place), values, np.abs(values).max() or 1, is_ink=False)
+                size = image.size().scaled(place.size(), Qt.AspectRatioMode.KeepAspectRatio)
+                place = QStyle.alignedRect(Qt.LayoutDirection.LeftToRight, CENTRE, size, place)
+                is_square = image.width() == image.height()
+                if pictures.numbers and is_square and self._size >= image.width() * theme.px(NUMBERED_PIXEL):
+                    paint_numbers(painter, QRectF(place), pictures.numbers(index), image)
                     painter.setBrush(Qt.BrushStyle.NoBrush)
                 else:
                     painter.drawImage(place, image)
@@ -157,7 +159,7 @@ class FeatureGallery(QAbstractScrollArea):
                     _write_name(painter, place, pictures.names[index])
                 if pictures.field is not None:
                     top, left, side = pictures.field(index)
-                    across, down = self._size / image.width(), self._size / image.height()
+                    across, down = place.width() / image.width(), place.height() / image.height()
                     field = QRectF(left * across, top * down, side * across, side * down).toRect()
                     field = field.translated(place.topLeft()) & place
                     painter.setPen(QPen(QColor(colours.hidden), 1 + (self._size > 90)))

@@ -23,7 +23,7 @@ from nnplayground.explain.inside.features import (
 )
 from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.notation.numbers import show
-from nnplayground.ui.charts.pictures import picture_image
+from nnplayground.ui.charts.pictures import colour_image, picture_image
 from nnplayground.ui.panels.features.gallery import FeatureGallery, Pictures
 from nnplayground.ui.style import theme
 from nnplayground.ui.style.text import capitalised
@@ -140,27 +140,33 @@ class FeaturesPanel(Panel):
             tr("{kind}, sees {size} pixels").format(kind=capitalised(tr(kind.title)), size=seen)
         )
         if weights is not None:
-            self._key.setText(tr("Weights: ink on blue excites, ink on red inhibits"))
+            in_colour = picture.channels == 3
+            if in_colour:
+                self._key.setText(tr("Weights: the colours shown excite, and grey is 0"))
+            elif picture.can_be_drawn:
+                self._key.setText(tr("Weights: ink on blue excites, ink on red inhibits"))
+            else:
+                self._key.setText(tr("Weights: light on blue excites, light on red inhibits"))
+            image = colour_image if in_colour else colours.heat_image
             pictures = Pictures(
                 len(weights),
-                lambda index: colours.heat_image(weights[index] / (np.abs(weights[index]).max() or 1)),
+                lambda index: image(weights[index] / (np.abs(weights[index]).max() or 1)),
                 lambda index: tr("{name}\nWeights from {low} to {high}").format(
                     name=capitalised(self._name(index)),
                     low=show(weights[index].min()),
                     high=show(weights[index].max()),
                 ),
                 map_size=map_size,
-                numbers=lambda index: weights[index],
+                numbers=None if in_colour else lambda index: weights[index],
             )
         else:
             self._key.setText(tr("Each is the mean of its strongest samples"))
             pictures = Pictures(empty=tr("Looking through the samples…"))
             if found is not None:
+                part = replace(picture, height=min(size, picture.height), width=min(size, picture.width))
                 pictures = Pictures(
                     len(found.averages),
-                    lambda index: picture_image(
-                        replace(picture, height=size, width=size), found.averages[index]
-                    ),
+                    lambda index: picture_image(part, found.averages[index, : part.height, : part.width]),
                     lambda index: capitalised(self._name(index)),
                     map_size=map_size,
                 )

@@ -59,7 +59,10 @@ class FoolPanel(Panel):
         self.mode = Segments(
             {
                 "answer": (tr("Wrong answer"), tr("Change an image until the network says what you choose.")),
-                "neuron": (tr("Favourite image"), tr("From blank paper, draw what excites one neuron most.")),
+                "neuron": (
+                    tr("Favourite image"),
+                    tr("From a blank picture, draw what excites one neuron most."),
+                ),
             },
             lambda mode: self._switch(),
         )
@@ -102,11 +105,13 @@ class FoolPanel(Panel):
 
     def refresh(self, changes: Change) -> None:
         now = self.document.checkpoint
-        if now.data is None or not now.schema.input.can_be_drawn or not now.data.schema.classes:
+        if now.data is None or not now.schema.input.picture or not now.data.schema.classes:
             return
         if changes & (Change.DATA | Change.OPENED):
             self.target.set_options({str(index): name for index, name in enumerate(now.data.schema.classes)})
-            self._started, self._placed, self.picture.input = False, None, now.schema.picture
+            self._started, self._placed = False, None
+            self.picture.set_input(now.schema.picture)
+            self.place.setText(tr("Put on canvas") if now.schema.input.can_be_drawn else tr("Use as input"))
         if changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED | Change.SELECTION):
             self._list_neurons()
         moved = changes & (Change.PROBE | Change.DATA | Change.OPENED) and self._take_input()
@@ -228,7 +233,9 @@ class FoolPanel(Panel):
                 view.note_tried(fooled_by=float(result.sizes[-1]))
         elif self._maximises:
             name = "" if result is None else Spot(result.layer, result.unit).describe(self._now)
-            self.picture.present(*story.of_maximisation(result, self.step, name))
+            self.picture.present(
+                *story.of_maximisation(result, self.step, name, self.picture.input.can_be_drawn)
+            )
             if result is not None:
                 view.note_tried(favourite_shown=True)
         else:

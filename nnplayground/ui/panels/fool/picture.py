@@ -14,6 +14,7 @@ from nnplayground.ui.charts.pictures import draw_picture, fitted, whole_pixels
 from nnplayground.ui.charts.plot import Key, Plot
 from nnplayground.ui.style import theme
 from nnplayground.ui.style.theme import px
+from nnplayground.ui.widgets.controls import set_name_and_tooltip
 
 GAP = 0.24  # between images, as a share of their side
 LEAST_CHART = 190
@@ -38,18 +39,30 @@ class Chart:
     shares: bool = False
 
 
+def _tip(picture: Picture) -> str:
+    if picture.can_be_drawn:
+        return tr(
+            "Blue adds ink and red takes it away; the colours are magnified. A change's size is the root "
+            "mean square of its {count} differences, where paper is −1 and ink is 1. No weight changes."
+        ).format(count=picture.size)
+    return tr(
+        "The change is magnified, and grey is none. Its size is the root mean square of its differences, "
+        "where black is −1 and white is 1. No weight changes."
+    )
+
+
 class StepsPicture(Plot):
     def __init__(self) -> None:
-        tip = tr(
-            "Blue adds ink and red takes it away; the colours are magnified. A change's size is the root "
-            "mean square of its 256 differences, where paper is −1 and ink is 1. No weight changes."
-        )
-        super().__init__(tr("Changing the pixels"), "foolPicture", tip)
+        super().__init__(tr("Changing the pixels"), "foolPicture", _tip(DRAWING))
         self.input: Picture = DRAWING
         self.tiles: tuple[ImageTile, ...] = ()
         self.chart: Chart | None = None
         self._places: list[QRectF] = []  # of the tiles
         self._rest = QRectF()
+
+    def set_input(self, picture: Picture) -> None:
+        self.input = picture
+        set_name_and_tooltip(self, self.accessibleName(), _tip(picture))
 
     def present(self, tiles: tuple[ImageTile, ...], chart: Chart | None, text: str = "") -> None:
         """Shows the tiles, and the chart or else the text."""
@@ -64,7 +77,7 @@ class StepsPicture(Plot):
         beside = min((box.width() - px(LEAST_CHART)) / (across + GAP), box.height() - 2 * line)
         above = min(box.width() / across, 0.58 * box.height() - 2 * line)
         room, least = max(beside, above), whole_pixels(self.input, 0)
-        side = whole_pixels(self.input, room) if room > 4 * least else max(int(room), least)
+        side = whole_pixels(self.input, room) if room > 4 * least else max(int(room), 16)
         if above > beside:
             left, top = box.center().x() - across * side / 2, box.top() + line / 2
             rest = QRectF(left, top + side + 3 * line, across * side, 0)
@@ -85,17 +98,17 @@ class StepsPicture(Plot):
     def _draw_tile(self, painter: QPainter, tile: ImageTile, place: QRectF, line: int) -> None:
         colours, gap = theme.colours(), GAP * place.width()
         if tile.pixels is None:
-            painter.fillRect(place, QColor(colours.field))
+            painter.fillRect(fitted(self.input, place), QColor(colours.field))
             painter.setFont(theme.font(place.height() / px(30) * 10, strong=True))
             write(painter, place, "?", colours.line, CENTRE)
-        elif tile.signed:
+        elif tile.signed and self.input.can_be_drawn:
             change = tile.pixels.reshape(self.input.shape).mean(axis=2)
             painter.drawImage(fitted(self.input, place), colours.heat_image(change))
         else:
             draw_picture(painter, place, self.input, tile.pixels)
         painter.setPen(thin_pen(colours.border))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawRect(place.adjusted(-0.5, -0.5, 0.5, 0.5))
+        painter.drawRect(fitted(self.input, place).adjusted(-0.5, -0.5, 0.5, 0.5))
         spare = gap / 2 - 2 if place.left() > gap else 0
         words = QRectF(place.left() - spare, place.top() - line - 1, place.width() + 2 * spare, line)
         painter.setFont(theme.font(self.text_size))

@@ -59,12 +59,12 @@ def of_attack(now: Checkpoint, attack: Attack, step: int, title: str) -> Story:
     return tiles, Chart(heading.format(answer=name), attack.sizes, lines, step, _gives_chances(now)), ""
 
 
-def of_maximisation(found: Maximisation | None, step: int, name: str) -> Story:
+def of_maximisation(found: Maximisation | None, step: int, name: str, is_ink: bool) -> Story:
     """The story of maximising a neuron, at that step.
 
     Blank paper, two stages on the way, and the end. Each image grows until its stage is reached.
     """
-    titles = tr("Blank paper"), tr("Early"), tr("Later"), tr("Favourite")
+    titles = tr("Blank paper") if is_ink else tr("Plain grey"), tr("Early"), tr("Later"), tr("Favourite")
     tiles = [ImageTile(title, sign="→" * bool(index)) for index, title in enumerate(titles)]
     if found is None:
         return tuple(tiles), None, ""
@@ -77,7 +77,7 @@ def of_maximisation(found: Maximisation | None, step: int, name: str) -> Story:
                 tiles[index], pixels=found.images[shown], remark=f"z = {show(found.z[shown])}"
             )
     if len(found.images) == 1:
-        return tuple(tiles), None, tr("From blank paper, the gradient finds no ink that raises its z.")
+        return tuple(tiles), None, tr("From a blank picture, the gradient finds nothing that raises its z.")
     title = tr("z of {neuron}").format(neuron=name)
     return tuple(tiles), Chart(title, found.sizes, (("", "text", found.z),), step), ""
 

@@ -2,13 +2,15 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPen
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen
 
 from nnplayground.base.i18n import tr
+from nnplayground.data.specs import Picture
 from nnplayground.engine.arrays import Array
 from nnplayground.explain.maths.patch import Patch
 from nnplayground.ui.charts.number_grid import paint_numbers
 from nnplayground.ui.charts.painting import CENTRE, LEFT, RIGHT, write
+from nnplayground.ui.charts.pictures import channel_image
 from nnplayground.ui.panels.neuron.grid_layout import GAP, Boxes, Part, caption_box, cells_in, thumbnails
 from nnplayground.ui.style import theme
 from nnplayground.ui.style.theme import px
@@ -42,7 +44,9 @@ def paint_captions(painter: QPainter, boxes: Boxes, patch: Patch) -> None:
         )
 
 
-def paint_grids(painter: QPainter, boxes: Boxes, patch: Patch, marked_term: int | None) -> None:
+def paint_grids(
+    painter: QPainter, boxes: Boxes, patch: Patch, marked_term: int | None, picture: Picture | None
+) -> None:
     """Paints the patch, the kernel and their products.
 
     Each keeps its scale of colour while the window slides, so that a faint patch looks faint.
@@ -59,7 +63,9 @@ def paint_grids(painter: QPainter, boxes: Boxes, patch: Patch, marked_term: int 
     if not window.weight_count and weights.min() < weights.max():
         marked |= weights == weights.max()  # the one input that pooling passes on
     for part in grids.keys() & boxes.keys():
-        paint_numbers(painter, boxes[part], *grids[part], is_ink=part == "patch" and patch.is_grey)
+        values, end = grids[part]
+        image = _image(values / end, picture if part == "patch" else None, patch.channel)
+        paint_numbers(painter, boxes[part], values, image)
         if part == "patch":
             _paint_padded_cells(painter, boxes[part], patch)
         for row, column in np.argwhere(marked).tolist():
@@ -83,7 +89,9 @@ def paint_sum(painter: QPainter, box: QRectF, lines: list[tuple[str, str]]) -> Q
     return whole
 
 
-def paint_sources(painter: QPainter, boxes: Boxes, patch: Patch, place: QPointF) -> None:
+def paint_sources(
+    painter: QPainter, boxes: Boxes, patch: Patch, place: QPointF, picture: Picture | None
+) -> None:
     """Paints the source maps with the window on them.
 
     `place` is the window's column and row in its own map; while it glides, they are not whole.
@@ -97,7 +105,7 @@ def paint_sources(painter: QPainter, boxes: Boxes, patch: Patch, place: QPointF)
         padded = cells_in(box, span, QRectF(0, 0, width + 2 * padding, height + 2 * padding))
         if padding:
             _hatch(painter, padded)
-        image = (colours.ink_image if patch.is_grey else colours.heat_image)(shares[:, :, channel])
+        image = _image(shares[:, :, channel], picture, channel)
         painter.drawImage(cells_in(box, span, QRectF(padding, padding, width, height)), image)
         is_thumbnail = box is not boxes["source"]
         _outline(
@@ -147,9 +155,17 @@ def paint_target(
     _paint_frame(painter, frame)
 
 
+def _image(shares: Array, picture: Picture | None, channel: int) -> QImage:
+    """Values in −1…1 in the colours of that picture, if they are its pixels."""
+    shares = np.nan_to_num(shares)
+    return channel_image(picture, channel, shares) if picture else theme.colours().heat_image(shares)
+
+
 def _source_caption(painter: QPainter, patch: Patch, room: float) -> str:
     if not patch.window.source:
-        return tr("the input")
+        return (
+            (tr("red"), tr("green"), tr("blue"))[patch.channel] if patch.maps_read == 3 else tr("the input")
+        )
     number, count = patch.channel + 1, patch.source_maps.shape[2]
     wordings = (
         tr("{layer}, map {map}").format(layer=patch.source_name, map=number),

@@ -63,11 +63,12 @@ class PatchPicture(Picture):
             return
         boxes, (row, column) = self.boxes(patch), patch.position
         link = self._document.view.selection if is_on_screen(painter) else None
-        grid_painting.paint_grids(painter, boxes, patch, patch.terms.term_of(link))
+        picture = None if patch.window.source else self._document.checkpoint.schema.input.picture
+        grid_painting.paint_grids(painter, boxes, patch, patch.terms.term_of(link), picture)
         result = grid_painting.paint_sum(painter, boxes["sum"], self.lines)
         if not patch.is_whole:
             place = QPointF(max(column - self._lag, 0), row)
-            grid_painting.paint_sources(painter, boxes, patch, place)
+            grid_painting.paint_sources(painter, boxes, patch, place, picture)
             grid_painting.paint_target(painter, boxes["target"], patch, place, result, self.is_filling)
         grid_painting.paint_captions(painter, boxes, patch)
 
