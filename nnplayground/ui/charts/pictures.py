@@ -8,6 +8,8 @@ from nnplayground.data.dataset import Floats
 from nnplayground.data.specs import DRAWING, Picture
 from nnplayground.ui.style import theme
 
+TINTS = np.array([[1, 0.35, 0.3], [0.35, 1, 0.4], [0.35, 0.6, 1]])  # pure blue is too dark to show detail
+
 
 def picture_image(picture: Picture, values: Floats) -> QImage:
     """An image of values in −1…1. Three channels are RGB; any other number is shown as their mean."""
@@ -29,8 +31,8 @@ def channel_image(picture: Picture, channel: int, values: Floats) -> QImage:
     """An image of (height, width) values from one of a picture's channels, from black to its colour."""
     if picture.can_be_drawn:
         return theme.colours().ink_image(np.nan_to_num(values))
-    lit = np.arange(3) == channel if picture.channels == 3 else np.ones(3, bool)
-    return colour_image(np.where(lit, values[:, :, None], -1))
+    tint = TINTS[channel] if picture.channels == 3 else np.ones(3)
+    return colour_image((values[:, :, None] + 1) * tint - 1)
 
 
 def digit_image(values: Floats) -> QImage:

@@ -32,9 +32,10 @@ class Samples(Picture):
         count = int((box.width() + gap) // (side + gap))
         by_class = [np.flatnonzero(labels == each) for each in range(min(labels.max() + 1, count))]
         rows = [each[turn] for turn in range(count) for each in by_class if turn < len(each)][:count]
+        pitch = (box.width() - side) // max(count - 1, 1)
         painter.setFont(theme.font(11))
         for place, stored in enumerate(sorted(rows, key=lambda stored: labels[stored])):
-            tile = QRectF(box.left() + place * (side + gap), box.top(), side, side)
+            tile = QRectF(box.left() + place * pitch, box.top(), side, side)
             draw_picture(painter, tile, dataset.schema.picture, dataset.inputs[stored])
             painter.setPen(theme.colours().border)
             painter.drawRect(tile.adjusted(0, 0, -1, -1))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PIL import Image
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QIcon, QImage, QPainter, QPixmap
 
 from nnplayground.base.errors import PlaygroundError
@@ -51,7 +51,8 @@ class PicturePanel(SamplePanel):
         self._hint.set_short_text(tr("Drop a photo here"))
         self.photos = MenuButton(tr("Your photos"), tr("Go back to a photo that you dropped or pasted."))
         self.photos.setObjectName("ownPhotos")
-        self.photos.show_icon("image-multiple-outline")
+        self.photos.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+        self.photos.setText(f"{self.photos.text()} ▾")
         self.photos.hide()
         below = row(self._hint, self.photos, stretch={0: 1})
         self.setLayout(column(self.heading, self.picture, below, spacing=4, stretch={1: 1}))

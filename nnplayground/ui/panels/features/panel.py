@@ -215,6 +215,6 @@ class FeaturesPanel(Panel):
 
 
 def _faded_outside(picture: Picture, pixels: Floats, top: int, left: int, size: int) -> QImage:
-    strength = np.full((picture.height, picture.width, 1), OUTSIDE_FIELD)
+    strength = np.full((picture.height, picture.width, 1), OUTSIDE_FIELD if picture.can_be_drawn else 0.75)
     strength[max(top, 0) : max(top + size, 0), max(left, 0) : max(left + size, 0)] = 1
     return picture_image(picture, (pixels.reshape(picture.shape) + 1) * strength - 1)
