@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ from nnplayground.explain.evaluation.forecasts import next_values, run_on, serie
 from nnplayground.explain.evaluation.leaks import LEAKS, trained_rows_in
 from nnplayground.interchange.diagram import export_diagram
 from nnplayground.interchange.formats import PICTURES, export_network
-from nnplayground.project import recipes
+from nnplayground.project import recipes, writing
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.experiments import CrossValidation, cross_validate, with_seeds
 from nnplayground.project.many_runs import train_many
@@ -63,6 +64,7 @@ class Model:
 
     def info(self) -> dict[str, Any]:
         network, data = self.checkpoint.network, self.checkpoint.data
+        spec = self.checkpoint.schema.input
         return {
             "name": self.project.title,
             "layers": network.architecture.outline(),
@@ -79,7 +81,8 @@ class Model:
                 for part in ("train", "validation", "test")
             },
             "split": data and data.split.name,
-            **({"window": series.window} if (series := self.checkpoint.schema.input.series) else {}),
+            **({"window": windowed.window} if (windowed := spec.series or spec.letters) else {}),
+            **({"form": spec.text.form} if spec.text else {}),
             "epochs": self.checkpoint.progress.epoch,
         }
 
@@ -101,7 +104,8 @@ class Model:
         picture = self.checkpoint.schema.input.picture
         if picture and not picture.can_be_drawn and isinstance(data, str | Path) and Path(data).is_dir():
             reading = reading.for_photos_of(picture.height)
-        self.checkpoint = recipes.on_dataset(self.checkpoint, _dataset(data, target, test, sheet, reading))
+        dataset = _dataset(data, target, test, sheet, reading, bool(self.checkpoint.schema.input.text))
+        self.checkpoint = recipes.on_dataset(self.checkpoint, dataset)
         if example := EXAMPLES.get(self.project.title):
             self.checkpoint = recipes.within_samples(self.checkpoint, example.most_samples)
         return self
@@ -200,7 +204,8 @@ class Model:
     def scores(self) -> dict[str, Any]:
         """Loss, and RMSE or accuracy, balanced accuracy and recall, on all rows of each part that has some.
 
-        A recall is a list by class, with None for a class that has no rows there.
+        A recall is a list by class, with None for a class that has no rows there. For text there are
+        the loss in nats per letter and the perplexity, and for sums the share that is wholly right.
         """
         now, data = self.checkpoint, self.checkpoint.require_data()
         return _named(self._finish(measure(now.network, data, now.loss, sample=None)), data)
@@ -215,7 +220,10 @@ class Model:
         """The network's outputs for those rows.
 
         One column per class; for regression, one for each target. Rows are in the user's units.
+        For text, rows are strings, and each column is a letter that may follow.
         """
+        if text := self.checkpoint.schema.input.text:
+            return finish(writing.chances_job(self.checkpoint, text.rows(arguments.texts("rows", rows))))
         if series := self.checkpoint.schema.input.series:
             values = series_values(series, rows)
             return (
@@ -229,8 +237,11 @@ class Model:
         """Each row's class, in the type that `table` was given; or its value, or a list of several.
 
         A series, given as one list of values, is continued by `steps`, or else by the length of its window.
+        For text, it is the likeliest letter after each string.
         """
         now = self.checkpoint
+        if (text := now.schema.input.text) and steps is None:
+            return list(text.decode(self.probabilities(rows).argmax(axis=1)))
         if now.schema.input.series or steps is not None:
             values = series_values(series_of(now), rows)
             if values.ndim == 1:
@@ -243,6 +254,19 @@ class Model:
         if not (labels := output.typed_classes or now.answer_names):
             return [float(value) for value in self.probabilities(rows)[:, 0]]
         return [labels[index] for index in output.winners(self._outputs(rows))[:, 0].tolist()]
+
+    def write(self, start: str = "", count: int = 1, temperature: float = 1.0, seed: int = 0) -> list[str]:
+        """That many lines, or passages of prose, that begin with `start`.
+
+        A lower temperature makes likely letters likelier, and at 0 it always takes the likeliest.
+        """
+        arguments.check("start", start, arguments.TEXT)
+        arguments.check("count", count, arguments.COUNT)
+        arguments.check("temperature", temperature, (Real, arguments.NUMBER[1]))
+        arguments.check("seed", seed, arguments.COUNT)
+        writing.check_options(count, temperature, seed)
+        starts = writing.starts_for(self.checkpoint, start, count, seed)
+        return self._finish(writing.write_job(self.checkpoint, starts, temperature, seed))
 
     def save(self, path: str | Path) -> None:
         save_project(self.project, Path(arguments.file_name("path", path)))
@@ -277,6 +301,9 @@ def _named(scores: Scores, data: PreparedData) -> dict[str, Any]:
     named = {f"baseline_{metric}": data.baseline(data.held_out_part)}
     for part, score in scores.items():
         named |= {f"{part}_{metric}": getattr(score, metric), f"{part}_loss": score.loss}
+    if text := data.schema.input.text:
+        right = {f"{part}_accuracy": score.rows_right for part, score in scores.items()}
+        return named | right if text.answer_after and text.every_position else named
     if not data.schema.classes:
         return named
     by_class: dict[str, Any] = {
@@ -324,7 +351,12 @@ def table(rows: ArrayLike, answers: ArrayLike, names: Sequence[str] | None = Non
 
 
 def _dataset(
-    data: Source, target: Targets, test: str | Path | None, sheet: str | None, reading: ReadOptions
+    data: Source,
+    target: Targets,
+    test: str | Path | None,
+    sheet: str | None,
+    reading: ReadOptions,
+    expects_text: bool = False,
 ) -> Dataset:
     arguments.check("data", data, arguments.DATA)
     columns = target if isinstance(target, list | tuple) else [target]
@@ -335,7 +367,11 @@ def _dataset(
     test_file = None if test is None else Path(arguments.file_name("test", test))
     if not isinstance(data, Dataset):
         data = recipes.open_dataset(
-            arguments.file_name("data", data), targets or None, sheet=sheet, options=reading
+            arguments.file_name("data", data),
+            targets or None,
+            sheet=sheet,
+            options=reading,
+            expects_text=expects_text,
         )
     elif reading != GUESS and test_file is None:
         raise PlaygroundError(tr("The options for reading apply only to a file with a table."))
@@ -343,9 +379,9 @@ def _dataset(
         raise PlaygroundError(tr("A table has its own answers, so leave the target out."))
     if test_file is None:
         return data
-    if test_file.is_dir():
+    if test_file.is_dir() and not data.schema.input.text:
         pictures = read_test_folder(test_file, data.as_labelled.schema)
         return with_test_set(data, drawings.noting_copies(pictures, data))
-    from nnplayground.data.tables import load_test_set, schema_for_new_rows  # slow to import
+    from nnplayground.data.files import with_test_file  # slow to import
 
-    return with_test_set(data, load_test_set(test_file, schema_for_new_rows(data), options=reading))
+    return with_test_file(data, test_file, options=reading)[0]

@@ -21,7 +21,7 @@ from nnplayground.engine.settings import SETTINGS
 from nnplayground.explain.diagnosis.notes import diagnose
 from nnplayground.interchange.formats import PICTURES
 from nnplayground.project.data_options import DATA_OPTIONS
-from nnplayground.project.examples import EXAMPLES
+from nnplayground.project.examples import EXAMPLES, TextExample
 from nnplayground.project.recipes import check_options, check_trainable
 from nnplayground.scripting.console import (
     print_facts,
@@ -29,6 +29,7 @@ from nnplayground.scripting.console import (
     rare_class_note,
     runs_in_brief,
     two_columns,
+    with_loss_in_words,
     with_recall_lines,
 )
 from nnplayground.scripting.parser import parse
@@ -131,7 +132,7 @@ def _train(options: argparse.Namespace) -> None:
             spread = model.cross_validate(options.folds, report)
         key = f"cv_{data.schema.metric}"
         validated = {key: spread.mean, f"{key}_deviation": spread.deviation}
-        if data.schema.classes:
+        if data.class_counts:
             validated |= {
                 "cv_balanced_accuracy": spread.balanced_accuracy,
                 "cv_balanced_accuracy_deviation": spread.balanced.deviation,
@@ -146,11 +147,13 @@ def _train(options: argparse.Namespace) -> None:
         **model.scores(),
         **validated,
     }
-    for metric in (data.schema.metric, *(("balanced_accuracy", "recall") if data.schema.classes else ())):
+    for metric in (data.schema.metric, *(("balanced_accuracy", "recall") if data.class_counts else ())):
         facts.setdefault(f"test_{metric}", None)
     if data.rare_classes:
         print(rare_class_note(model.checkpoint), file=sys.stderr)
-    if data.schema.classes and not options.json:
+    if data.schema.input.text and not options.json:
+        facts = with_loss_in_words(facts, data)
+    if data.class_counts and not options.json:
         facts = with_recall_lines(facts, data)
     if runs:
         facts |= {"runs": runs} if options.json else runs_in_brief(runs, data)
@@ -242,6 +245,14 @@ def _model_to_train(options: argparse.Namespace) -> api.Model:
     if options.data or options.test:
         data = options.data or model.checkpoint.require_data().dataset
         model.use_data(data, options.target, options.test, options.sheet, **reading)
+    example = EXAMPLES.get(options.model)
+    if (
+        isinstance(example, TextExample)
+        and options.data
+        and not options.resume
+        and model.checkpoint.schema.input.text
+    ):
+        model.checkpoint = example.start(model.checkpoint.require_data().dataset)
     if options.resume:  # then --epochs is how many more, which is no part of the recipe
         return model.change(adjust=not options.no_adjust, **changes | {"epochs": None})
     return model.reset(**changes)
@@ -258,6 +269,12 @@ def _predict(options: argparse.Namespace) -> None:
         checkpoint, Path(options.file), sys.stdout, steps=options.steps, sheet=options.sheet
     )
     print(*notes, sep="\n", end="\n" * bool(notes), file=sys.stderr)
+
+
+def _write(options: argparse.Namespace) -> None:
+    results = api.load(options.model).write(options.start, options.count, options.temperature, options.seed)
+    # Several passages of prose could not be told apart with their line ends.
+    print(*(each.replace("\n", "⏎") if len(results) > 1 else each for each in results), sep="\n")
 
 
 def _marks(options: argparse.Namespace) -> int:
@@ -311,6 +328,7 @@ COMMANDS: dict[str, Callable[[argparse.Namespace], int | None]] = {
     "info": _info,
     "train": _train,
     "predict": _predict,
+    "write": _write,
     "export": _export,
     "marks": _marks,
     "student-copy": _student_copy,

@@ -78,6 +78,8 @@ class Dataset:
     @property
     def is_in_time_order(self) -> bool:
         """Whether a random split would let the network learn from the future."""
+        if text := self.schema.input.text:
+            return text.form == "prose"
         return self.timeline is not None and self.timeline.orders_rows
 
     def require_windows(self) -> Windows:

@@ -7,7 +7,8 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.base.limits import MAX_PHOTO_SIDE
 
-KINDS = ("table", "series", "drawings", "photos")
+FORMS = ("lines", "prose")  # of text
+KINDS = ("table", "series", *FORMS, "drawings", "photos")
 ROLES = ("number", "category", "ignored")
 IMAGE_SIZES = range(8, MAX_PHOTO_SIDE + 1)
 

@@ -19,6 +19,8 @@ def input_layer(data: PreparedData) -> Layer:
 def input_layer_for(schema: Schema, extras: tuple[ExtraFeature, ...] = ()) -> Layer:
     if picture := schema.input.picture:
         return layers.image_input(*picture.shape)
+    if letters := schema.input.letters:
+        return layers.letter_input(letters.window, len(letters.alphabet))
     columns = schema.input.size
     if schema.input.series:  # a value's id is its age, so it keeps its weights in a window of any length
         return Layer("input", tuple(reversed(range(columns))))
@@ -28,6 +30,8 @@ def input_layer_for(schema: Schema, extras: tuple[ExtraFeature, ...] = ()) -> La
 
 
 def output_layer(schema: Schema) -> Layer:
+    if schema.input.text and schema.input.text.every_position:
+        return layers.per_position(len(schema.classes), "softmax")
     if schema.output.task == "multiclass":
         return layers.dense(len(schema.classes), "softmax")
     return layers.dense(len(schema.targets), "logistic" if schema.output.task == "binary" else "linear")
@@ -47,6 +51,8 @@ def fitted_to(now: Checkpoint, data: PreparedData) -> tuple[Architecture, str]:
     schema = data.schema
 
     wanted = input_layer(data)
+    if first.letters and wanted.letters:
+        wanted = replace(first, width=wanted.width)
     old_columns = now.network.input_count if old is None else len(old.column_names)
     same_size = (wanted.height, wanted.width) == (first.height, first.width)
     both_series = old is not None and old.input.series and schema.input.series

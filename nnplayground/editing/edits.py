@@ -8,6 +8,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import ngettext, tr
 from nnplayground.data.prepared import PreparedData
 from nnplayground.editing.adapt_to_data import fitted_to
+from nnplayground.editing.alphabets import with_alphabet
 from nnplayground.editing.carry_over import (
     carried_over,
     carried_to_data,
@@ -161,6 +162,7 @@ def with_data(now: Checkpoint, data: PreparedData, keep_run: bool = False) -> Ch
     if keep_run and len(data.schema.classes) > 2 and (output.size, output.activation) == (1, "logistic"):
         # A third class was painted. As a softmax, the first two carry over.
         now = with_other_binary_output(now, output.resized(2))
+    now = with_alphabet(now, data.schema)
     architecture, loss = fitted_to(now, data)
     if architecture != now.network.architecture:
         now = carried_to_data(now, architecture, data)
@@ -176,6 +178,8 @@ def with_data(now: Checkpoint, data: PreparedData, keep_run: bool = False) -> Ch
 def _data_mark(old: PreparedData, new: PreparedData) -> str:
     differences = {
         "data": new.schema.drawings and old.dataset is not new.dataset,
+        "window": (new.schema.input.series or new.schema.input.letters)
+        and old.schema.input.size != new.schema.input.size,
         "own-samples": old.own is not new.own,
         "features": old.extras != new.extras,
         "test-file": old.dataset.test_rows != new.dataset.test_rows,

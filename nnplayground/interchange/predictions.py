@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
@@ -14,16 +15,20 @@ from nnplayground.data.dataset import Floats
 from nnplayground.data.images.photos import read_photo
 from nnplayground.data.images.picture_files import is_picture, open_photo, open_picture, pictures_in
 from nnplayground.data.images.pictures import read_for
+from nnplayground.data.specs import Schema
+from nnplayground.data.specs.alphabet import listed
 from nnplayground.data.tables import read_rows, schema_for_new_rows
 from nnplayground.data.tables.series import read_series
+from nnplayground.data.text.reading import lines_in
 from nnplayground.data.timeline import Timeline
 from nnplayground.engine.inference import predict
 from nnplayground.explain.evaluation.forecasts import run_on, series_of
 from nnplayground.interchange.spreadsheet import csv_text, text_cell, write_rows
+from nnplayground.project.writing import chances_job, text_spec
 from nnplayground.state.checkpoint import Checkpoint
 
 DIGITS = 7  # as many as float32 holds
-BLOCK_ROWS = 2048
+BLOCK_ROWS, BLOCK_PICTURES = 2048, 256
 
 
 def write_predictions(
@@ -40,6 +45,8 @@ def write_predictions(
     """
     if steps is not None:
         series_of(checkpoint)
+    if checkpoint.schema.input.text:
+        return _write_next_letters(checkpoint, path, out, report)
     if path.is_dir() or is_picture(path):
         return _write_for_pictures(checkpoint, path, out, report)
     if checkpoint.schema.input.series:
@@ -73,6 +80,27 @@ def _write_future(
     write_rows(out, [[text_cell(timeline.name or "step"), "prediction"], *rows])
 
 
+def _write_next_letters(
+    checkpoint: Checkpoint, path: Path, out: TextIO, report: Callable[[float], object]
+) -> tuple[str, ...]:
+    """Writes a row for each line, with the letter after it. A line with an unknown letter gets no answer."""
+    spec, (lines, notes) = text_spec(checkpoint), lines_in(path)
+    names = [text_cell(name) for name in spec.names]
+    write_rows(out, [["text", "prediction", *names]])
+    for start in range(0, len(lines), BLOCK_ROWS):
+        report(start / len(lines))
+        block = lines[start : start + BLOCK_ROWS]
+        known = [line for line in block if not spec.unknown(line)]
+        chances = finish(chances_job(checkpoint, spec.rows(known)))
+        cells = zip(known, chances.argmax(axis=1), _lines(chances, DIGITS), strict=True)
+        answers = {line: [names[won], *numbers.strip().split(",")] for line, won, numbers in cells}
+        write_rows(out, [[text_cell(line), *answers.get(line, [""] * (len(names) + 1))] for line in block])
+    if unknown := spec.unknown("".join(lines)):
+        note = tr("Lines with {letters} get no answer: the network has never seen these letters.")
+        notes = *notes, note.format(letters=listed(unknown))
+    return tuple(map(str, notes))
+
+
 def _write_for_pictures(
     checkpoint: Checkpoint, path: Path, out: TextIO, report: Callable[[float], object]
 ) -> tuple[str, ...]:
@@ -83,35 +111,43 @@ def _write_for_pictures(
     if not paths:
         raise PlaygroundError(tr("There are no pictures in {folder}.").format(folder=path))
     heads, rows, notes = _heads(checkpoint), [], []
-    for done, each in enumerate(paths):
-        report(done / len(paths))
-        name, cells = each.relative_to(folder).as_posix(), []
-        try:
-            cells = _picture_cells(checkpoint, each, name)
-        except PlaygroundError as error:
-            notes.append(str(error))
-        rows.append([text_cell(name), *cells, *[""] * (len(heads) - len(cells))])
+    for start in range(0, len(paths), BLOCK_PICTURES):
+        found: dict[str, list[Floats]] = {}
+        for done, each in enumerate(paths[start : start + BLOCK_PICTURES], start):
+            report(done / len(paths))
+            name = each.relative_to(folder).as_posix()
+            try:
+                found[name] = _picture_inputs(checkpoint.schema, each, name)
+            except PlaygroundError as error:
+                found[name] = []
+                notes.append(str(error))
+        inputs = np.array([row for each in found.values() for row in each])
+        answers = zip(*_answers(checkpoint, inputs) if len(inputs) else (), strict=True)
+        for name, own in found.items():
+            cells = _picture_cells(checkpoint, list(islice(answers, len(own)))) if own else []
+            rows.append([text_cell(name), *cells, *[""] * (len(heads) - len(cells))])
     if len(notes) == len(paths):
         raise PlaygroundError("\n".join(notes[:10]))
     write_rows(out, [["file", *("P(file)" if head == "file" else head for head in heads)], *rows])
     return tuple(notes)
 
 
-def _picture_cells(checkpoint: Checkpoint, path: Path, name: str) -> list[str]:
-    """One picture's answer. Several digits give the whole code, and no probabilities."""
-    schema = checkpoint.schema
-    if schema.input.can_be_drawn:
-        digits = [digit.pixels for digit in read_for(schema, np.asarray(open_picture(path, name)))]
-    else:
-        digits = [read_photo(open_photo(path, name), schema.picture)]
-    if not digits:
+def _picture_inputs(schema: Schema, path: Path, name: str) -> list[Floats]:
+    """A picture as the network takes it: one photo or drawing, or a row for each digit."""
+    if not schema.input.can_be_drawn:
+        return [read_photo(open_photo(path, name), schema.picture)]
+    if not (digits := read_for(schema, np.asarray(open_picture(path, name)))):
         raise PlaygroundError(tr("No ink was found in {name}.").format(name=name))
-    winners, lines = _answers(checkpoint, np.array(digits))
-    numbers, classes = [line.strip().split(",") for line in lines], checkpoint.answer_names
+    return [digit.pixels for digit in digits]
+
+
+def _picture_cells(checkpoint: Checkpoint, answers: list[tuple[int, str]]) -> list[str]:
+    """One picture's answer. Several digits give the whole code, and no probabilities."""
+    numbers, classes = [line.strip().split(",") for _, line in answers], checkpoint.answer_names
     if not classes:
         return [text_cell(" ".join(values)) for values in zip(*numbers, strict=True)]
-    code = ("" if max(map(len, classes)) == 1 else " ").join(classes[won] for won in winners)
-    return [text_cell(code), *(numbers[0] if len(digits) == 1 else ())]
+    code = ("" if max(map(len, classes)) == 1 else " ").join(classes[won] for won, _ in answers)
+    return [text_cell(code), *(numbers[0] if len(answers) == 1 else ())]
 
 
 def _heads(checkpoint: Checkpoint) -> list[str]:

@@ -1,4 +1,4 @@
-"""The options that change how a run's data is cut up: its split, and a series' window."""
+"""The options that change how a run's data is cut up: its split, and the window on a series or a text."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.data.series import with_window
 from nnplayground.data.splitting import SPLITS
+from nnplayground.data.text.datasets import recut
 from nnplayground.editing import edits
 from nnplayground.state.checkpoint import Checkpoint
 
@@ -22,7 +23,9 @@ def with_data_options(now: Checkpoint, split: str | None = None, window: int | N
             message = tr("“{value}” is not one of {allowed}.")
             raise PlaygroundError(message.format(value=split, allowed=", ".join(SPLITS)))
         data = replace(data, split=replace(data.split, ordered=split == "ordered"))
-    if window is not None:
+    if window is not None and data.schema.input.text:
+        data = replace(data, dataset=recut(data.dataset, window=int(window)))
+    elif window is not None:
         data = replace(data, dataset=with_window(data.dataset, int(window)))
     if (data.split, data.dataset) == (old.split, old.dataset):
         return now

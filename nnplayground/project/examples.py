@@ -1,13 +1,16 @@
 """The examples: each is a data set, a network and a recipe."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from importlib import resources
 
 import numpy as np
 
 from nnplayground.base.i18n import N_, tr
 from nnplayground.data.builtin.catalogue import load_builtin
-from nnplayground.data.dataset import Generated
+from nnplayground.data.builtin.texts import PLACES, local_places
+from nnplayground.data.dataset import Dataset, Generated
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs import DRAWING
 from nnplayground.data.splitting import Split
@@ -16,7 +19,7 @@ from nnplayground.editing.adapt_to_data import input_layer
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import Layer, Skip, convolution, dense, local, max_pool
 from nnplayground.engine.settings import FULL_BATCH, TEXTBOOK, Settings
-from nnplayground.project import own_drawings
+from nnplayground.project import own_drawings, text_recipes
 from nnplayground.project.nnp.reader import read_project
 from nnplayground.state.checkpoint import Checkpoint, Project
 
@@ -62,17 +65,20 @@ class Example:
             now.data.schema.drawings if self.collects else now.data.dataset.as_labelled.builtin == self.data
         ):
             return False
-        ours, theirs = (
-            [(layer.kind, layer.size, layer.activation) for layer in layers[:-1] if layer.neurons]
-            for layers in (self.layers, now.network.layers[1:])
-        )
-        return ours == theirs
+        return _hidden(self.layers) == _hidden(now.network.layers[1:])
+
+    @property
+    def file_name(self) -> str:
+        """Where it lies, if it ships trained."""
+        return f"{self.name}.nnp"
+
+    def recipes_by_file(self) -> dict[str, Checkpoint]:
+        """What to train for each of the files that ship."""
+        return {self.file_name: self.recipe()}
 
     def open(self) -> Project:
         if self.ships_trained:
-            with (resources.files("nnplayground.resources") / "examples" / f"{self.name}.nnp").open(
-                "rb"
-            ) as file:
+            with (resources.files("nnplayground.resources") / "examples" / self.file_name).open("rb") as file:
                 return read_project(file, self.name)
         start = self.recipe()
         if self.parameters:
@@ -80,6 +86,51 @@ class Example:
                 start, network=start.network.with_parameters(np.array(self.parameters, np.float32))
             )
         return Project(self.name, start)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextExample(Example):
+    """An example whose layers and settings follow from its text. Place names are in the user's language."""
+
+    start: Callable[[Dataset], Checkpoint]
+    data: str = PLACES[0]
+    layers: tuple[Layer, ...] = ()
+    settings: Settings = field(default_factory=Settings)
+    ships_trained: bool = True
+
+    @property
+    def local_data(self) -> str:
+        return local_places() if self.data in PLACES else self.data
+
+    @property
+    def file_name(self) -> str:
+        return self._file_for(self.local_data)
+
+    def recipes_by_file(self) -> dict[str, Checkpoint]:
+        return {self._file_for(data): self.start(load_builtin(data)) for data in self._texts}
+
+    def recipe(self) -> Checkpoint:
+        return self.start(load_builtin(self.local_data))
+
+    def describes(self, now: Checkpoint) -> bool:
+        if now.data is None or now.data.dataset.builtin not in self._texts:
+            return False
+        return self._hidden_layers == _hidden(now.network.layers[1:])
+
+    @property
+    def _texts(self) -> tuple[str, ...]:
+        return PLACES if self.data in PLACES else (self.data,)
+
+    def _file_for(self, data: str) -> str:
+        return f"{self.name}{data.removeprefix('places') if data in PLACES else ''}.nnp"
+
+    @cached_property
+    def _hidden_layers(self) -> list[tuple[str, int, str]]:
+        return _hidden(self.recipe().network.layers[1:])
+
+
+def _hidden(layers: Sequence[Layer]) -> list[tuple[str, int, str]]:
+    return [(layer.kind, layer.size, layer.activation) for layer in layers[:-1] if layer.neurons]
 
 
 def shown_title(title: str) -> str:
@@ -380,6 +431,39 @@ EXAMPLES = {
             (dense(12), dense(8, "softmax")),
             Settings(learning_rate=0.01, batch_size=32, epochs=150, weight_decay=0.01),
             attraction="row",
+        ),
+        TextExample(
+            "bigram",
+            N_("Pairs of letters"),
+            N_("One letter in, the next one out: the smallest language model."),
+            N_("Press Reset, then Train, and watch its weights become the table of counts."),
+            start=text_recipes.bigram,
+            attraction="pairs",
+        ),
+        TextExample(
+            "next-letter",
+            N_("A map of letters"),
+            N_("Guesses the next letter from three, each turned into a point on a map."),
+            N_("Press Reset, then Train, and watch the vowels gather on the map."),
+            start=text_recipes.next_letter,
+            attraction="letters",
+        ),
+        TextExample(
+            "transformer",
+            N_("Transformer"),
+            N_("A tiny chatbot's engine. It invents place names, letter by letter."),
+            N_("Type the start of a place name on the left, and press Write."),
+            start=text_recipes.transformer,
+            attraction="diagram",
+        ),
+        TextExample(
+            "sums",
+            N_("Learning to add"),
+            N_("A transformer adds two-digit numbers that it has never seen together."),
+            N_("Type a sum such as 17+25=, press Write, and see which digits it looks at."),
+            data="sums",
+            start=text_recipes.transformer,
+            attraction="diagram",
         ),
         _ladder(1, N_("No hidden layer: ten weighted sums of the pixels.")),
         _ladder(2, N_("Twelve hidden neurons, fully connected."), dense(12)),

@@ -1,4 +1,4 @@
-"""Data that the user made in the window, and that so exists nowhere else: drawn, painted or typed."""
+"""Data that the user made in the window, and that so exists nowhere else: drawn, painted, typed or pasted."""
 
 from dataclasses import replace
 
@@ -16,7 +16,8 @@ def made_sets(data: PreparedData | None) -> list[Dataset]:
     if data is None:
         return []
     rows, schema = data.dataset, data.schema
-    is_made = rows.builtin is None and (schema.drawings or schema.input.can_be_painted or can_be_typed(rows))
+    by_hand = schema.drawings or schema.input.can_be_painted or schema.input.text or can_be_typed(rows)
+    is_made = rows.builtin is None and by_hand
     return [each for each in (rows if is_made else None, data.own) if each is not None and len(each)]
 
 
@@ -32,6 +33,8 @@ def with_made_data(earlier: Checkpoint, now: Checkpoint, same_run: bool) -> Chec
     """
     old, new = earlier.data, now.data
     if old is None or new is None or (old.dataset, old.own) == (new.dataset, new.own):
+        return earlier
+    if old.schema.input.text or new.schema.input.text:  # a text is never added to, only replaced
         return earlier
     if not (made := made_sets(new)) or not (same_run or _is_grown_from(old.dataset, new.dataset)):
         return earlier
@@ -50,9 +53,9 @@ def with_made_data(earlier: Checkpoint, now: Checkpoint, same_run: bool) -> Chec
     return edits.with_data(earlier, data, keep_run=True)
 
 
-def _identity(dataset: Dataset) -> tuple[str, bool]:
+def _identity(dataset: Dataset) -> tuple[object, bool]:
     """What stays the same while a user adds to a data set, or renames its columns and classes."""
-    return dataset.name, bool(dataset.schema.classes)
+    return dataset.windows.corpus.own_text if dataset.windows else dataset.name, bool(dataset.schema.classes)
 
 
 def _is_grown_from(old: Dataset, new: Dataset) -> bool:

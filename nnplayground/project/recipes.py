@@ -35,7 +35,7 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import FULL_BATCH, SETTINGS, Settings
-from nnplayground.project import own_drawings
+from nnplayground.project import own_drawings, text_recipes
 from nnplayground.project.data_options import DATA_OPTIONS, with_data_options
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.nnp.reader import open_project
@@ -79,6 +79,7 @@ def open_dataset(
     report: Callable[[float], object] = lambda done: None,
     sheet: str | None = None,
     options: ReadOptions = GUESS,
+    expects_text: bool = False,
 ) -> Dataset:
     """Loads a built-in set, a file, or a folder with one subfolder of pictures for each class."""
     built_in = source in CATALOGUE and not Path(source).is_file()
@@ -112,9 +113,9 @@ def open_dataset(
         raise PlaygroundError(
             tr("One picture is not a data set. Give a folder with a subfolder of pictures for each class.")
         )
-    from nnplayground.data.tables import load_dataset  # slow to import, and most starts do without it
+    from nnplayground.data.files import load_file  # slow to import, and most starts do without it
 
-    return load_dataset(Path(source), target, report, sheet, options)
+    return load_file(Path(source), target, report, sheet, options, expects_text)
 
 
 def starter(dataset: Dataset, options: Mapping[str, Any] | None = None) -> Checkpoint:
@@ -124,6 +125,9 @@ def starter(dataset: Dataset, options: Mapping[str, Any] | None = None) -> Check
     """
     if dataset.schema.drawings:
         return within_samples(own_drawings.start(PreparedData(dataset)), own_drawings.MOST_SAMPLES)
+    if dataset.schema.input.text:
+        has_hidden = (options or {}).get("hidden") is not None
+        return (text_recipes.next_letter if has_hidden else text_recipes.transformer)(dataset)
     split = Split(ordered=dataset.is_in_time_order)
     if dataset.schema.input.kind == "table" and not dataset.builtin:  # lessons rely on those recipes
         return _table_starter(PreparedData(dataset, split), options or {})
@@ -208,7 +212,14 @@ def within_samples(start: Checkpoint, most_samples: int | None) -> Checkpoint:
 
 
 def on_dataset(now: Checkpoint, dataset: Dataset) -> Checkpoint:
-    """The same network and way of splitting, on other data. An autoencoder stays one on other images."""
+    """The same network and way of splitting, on other data. An autoencoder stays one on other images.
+
+    No layer suits both text and other data, so between those the data's own first network takes over.
+    """
+    if bool(now.schema.input.text) != bool(dataset.schema.input.text):
+        return starter(dataset)
+    if dataset.schema.input.text:
+        return text_recipes.on_text(now, dataset)
     old = now.data or PreparedData(dataset)
     if now.data is None or (old.dataset.name, old.dataset.timeline) != (dataset.name, dataset.timeline):
         old = replace(old, split=replace(old.split, ordered=dataset.is_in_time_order))
@@ -233,6 +244,8 @@ def switched_to(now: Checkpoint, dataset: Dataset) -> Checkpoint:
 
     A rate that suited two inputs would saturate 256.
     """
+    if now.schema.input.text or dataset.schema.input.text:
+        return on_dataset(now, dataset)
     if now.data is not None and can_be_typed(now.data.dataset) and not now.settings.shuffles:
         # An exercise's conventions would leave real data unshuffled and untested.
         data = replace(now.data, split=Split(), scaled=True)
@@ -283,6 +296,12 @@ def adjusted(
         changes.setdefault("learning_rate", optimizer.usual_rate)
     if changes.get("jitter") and now.data is not None and not now.schema.input.picture:
         raise PlaygroundError(tr("Jitter distorts pictures, and this data has none. Leave jitter out."))
+    if changes.get("loss") not in (None, usual_loss(now.schema)) and now.schema.input.text:
+        raise PlaygroundError(tr("Text is always learned by cross-entropy. Leave the loss out."))
+    if changes.get("balance") and now.schema.input.text:
+        raise PlaygroundError(
+            tr("Balancing would make rare letters as likely as common ones. Leave balance out.")
+        )
     if changes.get("balance") and now.data is not None and not now.schema.classes:
         text = tr("Balancing weighs classes, but “{target}” is a number to predict. Leave balance out.")
         raise PlaygroundError(text.format(target=now.shown_schema.target))
@@ -363,19 +382,31 @@ def _given(settings: dict[str, Any]) -> dict[str, Any]:
 def _adjusted_architecture(
     architecture: Architecture, hidden: Sequence[int] | None, activation: str | None
 ) -> Architecture:
-    first, *middle, last = architecture.layers
+    start = 2 if architecture.letters else 1  # an embedding stays
+    first, (*middle, last) = architecture.layers[:start], architecture.layers[start:]
     if hidden is not None:
         _check_hidden(hidden)
+        if last.kind == "per-position":
+            raise PlaygroundError(
+                tr("A transformer has blocks. For plain hidden layers, start from “next-letter”.")
+            )
         usual = next((layer.activation for layer in reversed(middle) if layer.neurons), "tanh")
         plain = [layer for layer in middle if layer.kind == "dense"]
         middle = [layer.resized(size) for layer, size in zip(plain, hidden, strict=False)]
         middle += [layers.dense(size, usual) for size in hidden[len(middle) :]]
     if activation is not None:
         name = activation_named(activation).name
-        middle = [replace(layer, activation=name) if layer.neurons else layer for layer in middle]
+        # A transformer's linear layers write to its residual stream, and stay linear.
+        bends = [
+            bool(each.neurons) and (last.kind != "per-position" or each.activation != "linear")
+            for each in middle
+        ]
+        middle = [
+            replace(each, activation=name) if bent else each for each, bent in zip(middle, bends, strict=True)
+        ]
         if not middle and name == "step":
             last = replace(last, activation=name)  # the classic perceptron
-    return with_layers(architecture, [first, *middle, last])
+    return with_layers(architecture, [*first, *middle, last])
 
 
 def _check_hidden(sizes: Sequence[int]) -> None:

@@ -24,6 +24,8 @@ from nnplayground.state.checkpoint import Best, Checkpoint, Curve, Point, Scores
 
 # The training curve is measured on this many rows at most. Validation and test use all of theirs.
 TRAINING_SAMPLE = 2000
+TEXT_SAMPLE = 16_000  # the places in the rows on which a text's curves are measured
+MOST_TRAINING_TEXT = 100_000  # and its final training score
 POINTS_PER_DOUBLING = 32
 SLOW_EPOCH_STEPS = 100  # a first epoch this long is measured on the way too
 
@@ -46,7 +48,7 @@ class Scorer:
         self, data: Sequence[PreparedData], loss: Loss, sample: int | None, by_class: bool = True
     ) -> None:
         self._data, self._loss, self._sample = data, loss, sample
-        self._classes = len(data[0].schema.classes) if by_class else 0
+        self._classes = len(data[0].schema.classes) if by_class and data[0].class_counts else 0
         self._units = stack([np.atleast_1d(each.encoder.target_spread) for each in data])
         self._rows: dict[Part, tuple[Array, Array]] = {}
 
@@ -62,6 +64,10 @@ class Scorer:
         return scores
 
     def _encoded(self, name: Part, outputs: int, data: PreparedData) -> tuple[Array, Array]:
+        if text := data.schema.input.text:
+            places = TEXT_SAMPLE if self._sample else MOST_TRAINING_TEXT if name == "train" else None
+            count = places and places // text.predictions
+            return data.inputs(name)[:count] if count else data.inputs(name), data.answers(name, count)
         count = self._sample if name == "train" else None
         inputs = data.inputs(name) if count is None or count >= len(data.rows[name]) else data.sample(count)
         return inputs, data.encoder.encode_targets(data.answers(name, count), outputs)
@@ -77,8 +83,10 @@ def _stacked(
 
 
 def _training_tables(first: Checkpoint, data: Sequence[PreparedData]) -> tuple[Array, Array, Indices | None]:
-    """The trainer's inputs, targets and rows. A lone run reads pictures where they lie, without a copy."""
+    """The trainer's inputs, targets and rows. A lone run reads pictures and text where they lie."""
     outputs, only = first.network.output_count, data[0]
+    if only.schema.input.text:
+        return only.dataset.inputs, only.dataset.targets, first.training_rows
     if len(data) > 1 or not only.schema.input.picture or only.own is not None:
         return *_stacked(data, lambda each: each.training_set(outputs, first.settings.shuffles)), None
     inputs = only.encoder.encode(only.dataset.inputs)

@@ -9,10 +9,12 @@ from nnplayground.base.i18n import tr
 from nnplayground.base.jobs import Job, finish
 from nnplayground.data.dataset import Floats
 from nnplayground.data.specs import TextWindow
-from nnplayground.engine.inference import layer_job
+from nnplayground.engine.inference import predict
 from nnplayground.state.checkpoint import Checkpoint
 
+BLOCK_VALUES = 200_000
 PROSE_LENGTH = 500
+MOST_LINES = 100_000
 LONGEST_LINE = 1000  # a network that never ends its line must still stop
 
 
@@ -24,16 +26,31 @@ def text_spec(now: Checkpoint) -> TextWindow:
     return spec
 
 
+def check_options(count: int, temperature: float, seed: int) -> None:
+    if not 1 <= count <= MOST_LINES:
+        raise PlaygroundError(tr("The count must lie between 1 and {most:,}.").format(most=MOST_LINES))
+    if not 0 <= temperature < np.inf:
+        raise PlaygroundError(tr("The temperature must be 0 or more."))
+    if seed < 0:
+        raise PlaygroundError(tr("The seed cannot be negative."))
+
+
 def next_chances(now: Checkpoint, text: str) -> Floats:
     """For each letter of the alphabet, the chance that it follows the text."""
-    return finish(chances_job(now, text_spec(now).row(text)[None]))[0]  # type: ignore[no-any-return]
+    return finish(chances_job(now, text_spec(now).rows([text]))).ravel()
 
 
 def chances_job(now: Checkpoint, rows: Floats) -> Job[Floats]:
     """The chances for the letter after each row's last, as (rows, letters)."""
-    spec, network = text_spec(now), now.network
-    _, outputs = yield from layer_job(network, rows, network.architecture.output)
-    return np.array([spec.next_of(*each) for each in zip(rows, outputs, strict=True)])
+    spec = text_spec(now)
+    chances = np.empty((len(rows), len(spec.alphabet)))
+    block = max(BLOCK_VALUES // (spec.predictions * len(spec.alphabet)), 1)
+    for start in range(0, len(rows), block):
+        some = rows[start : start + block]
+        outputs = predict(now.network, some)
+        chances[start : start + block] = [spec.next_of(*each) for each in zip(some, outputs, strict=True)]
+        yield start / len(rows)
+    return chances
 
 
 def tempered(chances: Floats, temperature: float) -> Floats:
@@ -49,6 +66,19 @@ def tempered(chances: Floats, temperature: float) -> Floats:
 def draw(chances: Floats, share: float) -> int:
     """The letter on which that share, from 0 up to 1, falls when the chances are laid end to end."""
     return min(int(np.searchsorted(np.cumsum(chances), share, "right")), len(chances) - 1)
+
+
+def starts_for(now: Checkpoint, start: str, count: int, seed: int = 0) -> list[str]:
+    """That many starts. A network that only answers gets questions that begin so, unseen ones if it can."""
+    spec = text_spec(now)
+    start, mark = spec.decode(spec.encode(start)), spec.answer_after
+    if mark and mark not in start and now.data is not None:
+        for part in now.data.held_out_part, "train":
+            lines = (line for line in now.data.texts(part) if line.startswith(start))
+            if questions := [line[: line.index(mark) + 1] for line in lines]:
+                order = np.random.default_rng(seed).permutation(len(questions))
+                return [questions[each] for each in np.resize(order, count)]
+    return [start] * count
 
 
 def write_job(
@@ -67,11 +97,11 @@ def write_job(
         if not going:
             break
         chances = finish(chances_job(now, np.array([spec.row_after(texts[each]) for each in going])))
-        for place, own in zip(going.copy(), tempered(chances, temperature), strict=True):
+        asked, going = going, []
+        for place, own in zip(asked, tempered(chances, temperature), strict=True):
             letter = draw(own, generators[place].random())
             if letter or spec.form == "prose":
                 texts[place].append(letter)
-            else:
-                going.remove(place)
+                going.append(place)
         yield max(step / length, 1 - len(going) / len(texts))
     return [spec.decode(each) for each in texts]

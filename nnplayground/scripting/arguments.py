@@ -30,12 +30,21 @@ NUMBER = (Real, NoneType), N_("“{argument}” must be a number, not {value}.")
 PATH = (str, os.PathLike), N_("“{argument}” must be a name or a path, not {value}.")
 PROJECT = Project, N_("“{argument}” must be a Project, not {value}. Use api.load or api.build.")
 ROLES = Mapping, N_("“{argument}” must be a dictionary of columns and their roles, not {value}.")
+TEXT = str, N_("“{argument}” must be text, not {value}.")
 
 
 def check(argument: str, value: object, expected: Expected) -> None:
     types, message = expected
     if not isinstance(value, types):
         raise PlaygroundError(tr(message).format(argument=argument, value=reprlib.repr(value)))
+
+
+def texts(argument: str, value: Any) -> list[str]:
+    """One string, or any number of them, as a list."""
+    found = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    for each in found:
+        check(argument, each, TEXT)
+    return found
 
 
 def checked_options(options: dict[str, Any]) -> dict[str, Any]:

@@ -9,9 +9,11 @@ from typing import Any
 
 from nnplayground.base.i18n import N_, localize, tr
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.splitting import PARTS
 from nnplayground.engine.inference import mean_recall
 from nnplayground.explain.evaluation.recall import recall_texts
 from nnplayground.explain.notation.numbers import percent, whole
+from nnplayground.explain.text import unsure_text
 from nnplayground.state.checkpoint import Checkpoint
 
 # What the plain output calls the keys of the JSON.
@@ -30,8 +32,12 @@ LABELS = {
         *(N_("validation balanced accuracy"), N_("test balanced accuracy")),
         *(N_("cv balanced accuracy"), N_("cv balanced accuracy deviation")),
         *(N_("train recall"), N_("validation recall"), N_("test recall"), N_("cv recall")),
+        *(N_("train perplexity"), N_("validation perplexity"), N_("test perplexity")),
+        *(N_("cv perplexity"), N_("cv perplexity deviation"), N_("window"), N_("form")),
     )
 }
+
+FORMS = N_("lines"), N_("prose")
 
 # What argparse says by itself.
 ARGPARSE_MESSAGES = (
@@ -93,6 +99,20 @@ def with_recall_lines(facts: dict[str, Any], data: PreparedData) -> dict[str, An
     }
 
 
+def with_loss_in_words(facts: dict[str, Any], data: PreparedData) -> dict[str, Any]:
+    """The facts for plain output: each perplexity is said in words, beside its loss."""
+    said = {
+        key: value
+        for key, value in facts.items()
+        if key.removesuffix("_perplexity") not in (*PARTS, "baseline")
+    }
+    for part in PARTS:
+        if (loss := facts.get(f"{part}_loss")) is not None:
+            words = unsure_text(facts[f"{part}_perplexity"], data.baseline(part))
+            said[f"{part}_loss"] = f"{_plain('loss', loss)} ({words})"
+    return said
+
+
 def _recalls(recall: Sequence[float | None], data: PreparedData) -> str:
     return "\n".join(f"{name}: {text}" for name, text in recall_texts(data, recall))
 
@@ -109,19 +129,19 @@ def runs_in_brief(runs: list[dict[str, Any]], data: PreparedData) -> dict[str, s
     }
     if len(sound) < 2:
         return lines
-    keys = [key, f"{part}_accuracy", f"{part}_balanced_accuracy"] if data.schema.classes else [key]
+    keys = [key, f"{part}_accuracy", f"{part}_balanced_accuracy"] if data.class_counts else [key]
     means = {}
     for each in keys:
         scores = [run[each] for run in sound]
         means[each] = f"{_plain(each, mean(scores))} ± {_plain(each, stdev(scores))}"
-    if data.schema.classes:
+    if data.class_counts:
         by_class = zip(*(run[f"{part}_recall"] for run in sound), strict=True)
         means[f"{part}_recall"] = _recalls([*map(mean_recall, by_class)], data)
     return lines | {tr("{score}, mean").format(score=tr(LABELS[each])): text for each, text in means.items()}
 
 
 def _plain(key: str, value: object) -> str:
-    if key == "task":
+    if key in ("task", "form"):
         return tr(str(value))
     if isinstance(value, float):
         return percent(value, 2) if "accuracy" in key else localize(f"{value:.5g}")

@@ -42,7 +42,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     def command(name: str, summary: str) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=summary, description=summary)
         added.set_defaults(command=name, usage_error=added.error)
-        if name in ("info", "predict", "export"):
+        if name in ("info", "predict", "write", "export"):
             added.add_argument("model", metavar="MODEL")
         if name in ("examples", "info", "train"):
             added.add_argument("--json", action="store_true", help=tr("print JSON"))
@@ -58,9 +58,10 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     command("examples", tr("list the examples"))
     command("info", tr("describe a model"))
     _add_training_options(command("train", tr("train a model's recipe, or a new network on --data")))
-    command("predict", tr("print predictions for a table or pictures, as CSV")).add_argument(
+    command("predict", tr("print predictions for a table, pictures or lines of text, as CSV")).add_argument(
         "file", metavar="DATAFILE|PICTURE|FOLDER"
     )
+    _add_writing_options(command("write", tr("write lines or prose with a network for text")))
     export = command("export", tr("write a model as .onnx, .py, .tex, .svg, .pdf or .png"))
     export.add_argument("out", metavar="OUT", type=Path)
     export.add_argument("--torch", action="store_true", help=tr("write the .py file for PyTorch"))
@@ -96,7 +97,10 @@ def _add_training_options(train: argparse.ArgumentParser) -> None:
     _add_reading_options(train)
     train.add_argument("--split", choices=SPLITS, help=tr("ordered tests on the latest rows"))
     train.add_argument(
-        "--window", metavar="N", type=int, help=tr("how many values of a series the network sees")
+        "--window",
+        metavar="N",
+        type=int,
+        help=tr("how many values of a series, or letters, the network sees"),
     )
     train.add_argument("--no-scaling", action="store_true", help=tr("take a table's numbers as they are"))
     train.add_argument("--hidden", metavar="12,8|none", type=_sizes, help=tr("sizes of the hidden layers"))
@@ -121,6 +125,19 @@ def _add_training_options(train: argparse.ArgumentParser) -> None:
         "--resume", action="store_true", help=tr("go on from the saved state for --epochs more")
     )
     train.add_argument("-o", "--output", metavar="FILE.nnp", type=Path, help=tr("save the trained project"))
+
+
+def _add_writing_options(write: argparse.ArgumentParser) -> None:
+    write.add_argument("--start", metavar="TEXT", default="", help=tr("how each result begins"))
+    write.add_argument("--count", metavar="N", type=int, default=1, help=tr("how many results to write"))
+    write.add_argument(
+        "--temperature",
+        metavar="T",
+        type=float,
+        default=1.0,
+        help=tr("below 1 it is more careful, above 1 bolder"),
+    )
+    write.add_argument("--seed", metavar="N", type=int, default=0, help=tr("seed"))
 
 
 def _add_reading_options(train: argparse.ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""What comes out of a network: a class, numbers, or the input again.
+"""What comes out of a network: a class, numbers, the input again, or the next letter.
 
 Targets and answers are (rows, targets), and a network's outputs are (rows, units).
 """
@@ -10,6 +10,8 @@ from typing import ClassVar, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from nnplayground.base.i18n import tr
+from nnplayground.data.specs.alphabet import UNSCORED
 from nnplayground.data.specs.inputs import Floats
 
 Indices: TypeAlias = NDArray[np.intp]
@@ -120,6 +122,29 @@ class Reconstruction(Values):
     @property
     def title(self) -> str:
         return "image"
+
+
+class NextLetter(Output):
+    """The letter that follows. Targets are letters' numbers, or UNSCORED; the classes are their names."""
+
+    kind: ClassVar[OutputKind] = "letters"
+    metric = "perplexity"
+
+    @property
+    def title(self) -> str:
+        return tr("next letter")
+
+    @property
+    def task(self) -> Task:
+        return "multiclass"
+
+    def winners(self, outputs: Floats) -> Indices:
+        return np.asarray(outputs.reshape(len(outputs), len(self.names), -1).argmax(axis=2))
+
+    def confidence(self, outputs: Floats, targets: Floats) -> Floats:
+        by_position = outputs.reshape(*targets.shape, -1)
+        found = np.take_along_axis(by_position, targets.astype(np.intp)[..., None], axis=2)[..., 0]
+        return np.where(targets == UNSCORED, np.nan, found)
 
 
 def classes_or_values(names: tuple[str, ...], classes: tuple[str, ...]) -> Output:

@@ -1,5 +1,6 @@
 """A text as letters' numbers, cut into the pieces that a split keeps whole: lines, or passages of prose."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnplayground.base.immutable import freeze
-from nnplayground.data.specs.letters import END, Form
+from nnplayground.data.specs.alphabet import END, Form
 from nnplayground.data.specs.outputs import Indices
 
 Numbers: TypeAlias = NDArray[np.uint16]
@@ -50,6 +51,11 @@ class Corpus:
         packed, first = self.letters.tobytes(), dict[bytes, int]()
         spans = pairwise(((self.bounds + 1) * self.letters.itemsize).tolist())
         return np.array([first.setdefault(packed[a:b], piece) for piece, (a, b) in enumerate(spans)])
+
+    @cached_property
+    def own_text(self) -> tuple[str, str, bytes]:
+        """A short key that is equal for the same text, whatever its test file."""
+        return self.form, self.alphabet, hashlib.sha256(self.letters[: self.test_start].data).digest()
 
     def text(self, start: int = 0, stop: int | None = None) -> str:
         """The letters after `start`, up to and including `stop`."""

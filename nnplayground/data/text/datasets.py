@@ -9,7 +9,7 @@ from nnplayground.base import limits
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import Text, tr
 from nnplayground.data.dataset import Dataset, Floats
-from nnplayground.data.specs.letters import TextWindow, text_schema
+from nnplayground.data.specs import TextWindow, text_schema
 from nnplayground.data.text.corpus import Corpus
 from nnplayground.data.text.windows import LazyRows, Windows
 

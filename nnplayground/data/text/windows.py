@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
-from nnplayground.data.specs.inputs import Floats
-from nnplayground.data.specs.letters import PADDING, UNSCORED, TextWindow
+from nnplayground.data.specs.alphabet import PADDING, UNSCORED
+from nnplayground.data.specs.inputs import Floats, TextWindow
 from nnplayground.data.specs.outputs import Indices
 from nnplayground.data.text.corpus import Corpus
 
@@ -44,12 +44,14 @@ class Windows:
 
     def inputs(self, rows: Indices) -> Floats:
         places, piece, _, last = self._places(rows)
-        return self._letters(places, (self.corpus.bounds[piece] <= places) & (places < last), PADDING)
+        is_text = (self.corpus.bounds[piece] <= places) & (places < last)
+        return np.where(is_text, self.corpus.letters.take(places, mode="clip"), np.float32(PADDING))
 
-    def targets(self, rows: Indices) -> Floats:
+    def targets(self, rows: Indices) -> NDArray[np.int16]:
         places, _, before, last = self._places(rows)
         places = places[..., -self.spec.predictions :] + 1
-        return self._letters(places, (before < places) & (places <= last), UNSCORED)
+        letters = self.corpus.letters.take(places, mode="clip").view(np.int16)
+        return np.where((before < places) & (places <= last), letters, UNSCORED)
 
     def _places(self, rows: Indices) -> tuple[Indices, Indices, Indices, Indices]:
         """Each row's places in the text, its piece, and the places after and up to which it predicts."""
@@ -60,9 +62,6 @@ class Windows:
         start = np.maximum(last - spec.window, bounds[piece]) if spec.every_position else last - spec.window
         return start + np.arange(spec.window), piece, before, last
 
-    def _letters(self, places: Indices, real: Any, otherwise: float) -> Floats:
-        return np.where(real, self.corpus.letters.take(places, mode="clip"), np.float32(otherwise))
-
 
 @dataclass(frozen=True, eq=False)
 class LazyRows:
@@ -72,8 +71,11 @@ class LazyRows:
     are_targets: bool
     rows: Indices | None = None  # all, in their order
 
-    dtype = np.dtype(np.float32)
     ndim = 2
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(np.int16 if self.are_targets else np.float32)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -82,7 +84,7 @@ class LazyRows:
     def __len__(self) -> int:
         return len(self.windows if self.rows is None else self.rows)
 
-    def __getitem__(self, key: Any) -> Floats:
+    def __getitem__(self, key: Any) -> NDArray[Any]:
         if isinstance(key, tuple):
             return self[key[0]][..., key[1]]
         if self.rows is not None:
@@ -94,8 +96,9 @@ class LazyRows:
             rows = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp, copy=False)
         return self.windows.targets(rows) if self.are_targets else self.windows.inputs(rows)
 
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Floats:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(self[:], dtype)
 
     def only(self, rows: Indices) -> "LazyRows":
+        """Those of its rows, which are still not cut out."""
         return replace(self, rows=rows if self.rows is None else self.rows[rows])

@@ -3,6 +3,7 @@
 import json
 import zipfile
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -14,12 +15,15 @@ from nnplayground.base import limits
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
+from nnplayground.data.builtin.digits import as_saved
 from nnplayground.data.dataset import Dataset, Generated
 from nnplayground.data.images.photos import from_bytes
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.series import series_dataset
-from nnplayground.data.specs import Schema, Series
+from nnplayground.data.specs import Schema, Series, TextWindow
 from nnplayground.data.splitting import Split
+from nnplayground.data.text.corpus import Corpus
+from nnplayground.data.text.datasets import recut, text_dataset
 from nnplayground.data.timeline import Timeline
 from nnplayground.editing.adapt_to_data import input_layer, input_layer_for, output_layer
 from nnplayground.engine.layers import Layer
@@ -140,6 +144,8 @@ def _checked_schema(record: records.SchemaRecord) -> Schema:
 def _check_fit(network: Network, first: Layer, schema: Schema) -> None:
     """Refuses a network whose input layer is not like `first`, or whose outputs do not suit the schema."""
     fits = network.architecture.shapes[0] == (first.height, first.width, first.size)
+    fits &= network.architecture.letters == first.letters
+    fits &= not schema.input.text or network.architecture.shapes[-1].positions == len(schema.targets)
     fits &= network.output_count in (output_layer(schema).size, len(schema.classes))
     require(fits, tr("Its network does not fit its data."))
 
@@ -155,6 +161,7 @@ class _Reader:
         self._arrays: dict[str, NDArray[Any] | None] = {}
         self._finite: dict[str, NDArray[np.float32]] = {}
         self._prepared: dict[str, PreparedData] = {}
+        self._corpora: dict[object, Corpus] = {}
         self._window_cells = 0
 
     def project(self, manifest: bytes) -> Project:
@@ -192,9 +199,11 @@ class _Reader:
         timeline = None if record.timeline is None else self._timeline(record.timeline)
         if isinstance(record.columns.input, records.SeriesRecord):
             return self._series(record, record.columns.input.build(), timeline)
+        if isinstance(record.columns.input, records.TextWindowRecord):
+            return self._text(record, record.columns.input.build())
         if record.inputs is None or record.targets is None:
             require(record.builtin in NAMED_SETS, tr("Its data is missing."))
-            return load_builtin(str(record.builtin))
+            return as_saved(load_builtin(str(record.builtin)), record.rows)
         schema = _checked_schema(record.columns)
         columns = len(schema.column_names)
         if record.rows * max(columns, len(schema.targets)) > 2 * limits.MAX_CELLS:
@@ -245,6 +254,32 @@ class _Reader:
             raise TooLargeError
         return series_dataset(record.name, spec, timeline, record.notes, record.columns.missing)
 
+    def _text(self, record: records.DatasetRecord, spec: TextWindow) -> Dataset:
+        cut = {
+            "window": spec.window,
+            "every_position": spec.every_position,
+            "answer_after": spec.answer_after,
+        }
+        if record.text is None:
+            require(record.builtin in records.NAMED_TEXTS, tr("Its data is missing."))
+            dataset = recut(load_builtin(str(record.builtin)), **cut)
+        else:
+            letters = self._array(record.text.letters, (record.text.count,), (np.dtype(np.uint16),))
+            start = record.text.test_start
+            usable = (
+                start < len(letters)
+                and letters.max() < len(spec.alphabet)
+                and not letters[[0, start, -1]].any()
+            )
+            require(usable, tr("Its text is unusable."))
+            corpus = self._corpora.setdefault(
+                (record.text.letters, spec.alphabet, spec.form, start),
+                Corpus(spec.alphabet, letters, spec.form, start),
+            )
+            dataset = replace(recut(text_dataset(record.name, corpus), **cut), notes=record.notes)
+        require(dataset.schema.input == spec, tr("Its text is unusable."))
+        return dataset
+
     def _data(self, record: records.DataRecord, network: Network) -> PreparedData:
         require(max(record.dataset, record.own or 0) < len(self._datasets), tr("Its data is missing."))
         own = None if record.own is None else self._datasets[record.own]
@@ -258,6 +293,7 @@ class _Reader:
         if own is not None:
             alike = (
                 own.schema.classes == data.schema.classes
+                and not data.schema.input.text
                 and own.inputs.shape[1:] == data.dataset.inputs.shape[1:]
             )
             require(alike and len(own), tr("Its own samples do not fit its data."))

@@ -27,9 +27,12 @@ from nnplayground.data.specs import (
     Schema,
     Series,
     Table,
+    TextWindow,
     TruthTable,
     Values,
+    text_schema,
 )
+from nnplayground.data.specs.alphabet import END
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import Score
 from nnplayground.engine.layers import Layer, Skip
@@ -40,6 +43,7 @@ VERSION = 3
 MOST_STEPS = 2**53
 # Every installation has these, and they never change, so a project only names them.
 NAMED_SETS = ("digits", "mnist")
+NAMED_TEXTS = ("places-en", "places-de", "places-ru", "sums")
 
 Counter: TypeAlias = Annotated[int, Field(ge=0, le=MOST_STEPS)]
 Epochs: TypeAlias = Annotated[float, Field(ge=0, le=MOST_STEPS)]
@@ -164,13 +168,30 @@ class PictureRecord(Record):
         return cls(features=features, **self.model_dump(exclude={"kind", "features"}))
 
 
+class TextWindowRecord(Record):
+    kind: Literal["text"]
+    alphabet: str = Field(min_length=2, max_length=limits.MAX_CLASSES)
+    window: int = Field(ge=1, le=limits.MAX_WINDOW)
+    form: Literal["lines", "prose"]
+    every_position: bool
+    answer_after: str = Field(max_length=1)
+
+    def build(self) -> TextWindow:
+        usable = self.alphabet[0] == END and len(set(self.alphabet)) == len(self.alphabet)
+        require(usable, tr("Its text is unusable."))
+        return TextWindow(**self.model_dump(exclude={"kind"}))
+
+
 class OutputRecord(Record):
-    kind: Literal["classes", "values", "input"]
+    kind: Literal["classes", "values", "input", "letters"]
     names: tuple[str, ...]
     classes: tuple[str, ...]
     label_type: Literal["text", "integer", "float", "boolean", "bytes"]
 
     def build(self) -> Output:
+        require(
+            self.kind != "letters", tr("Its classes are unusable.")
+        )  # those follow from a text's alphabet
         has_classes = self.kind == "classes"
         usable = 2 <= len(self.classes) <= limits.MAX_CLASSES if has_classes else not self.classes
         require(usable, tr("Its classes are unusable."))
@@ -182,7 +203,7 @@ class OutputRecord(Record):
 
 
 class SchemaRecord(Record):
-    input: NumbersRecord | SeriesRecord | PictureRecord = Field(discriminator="kind")
+    input: NumbersRecord | SeriesRecord | PictureRecord | TextWindowRecord = Field(discriminator="kind")
     output: OutputRecord
     source_columns: int | None
     target_positions: tuple[int, ...]
@@ -199,6 +220,8 @@ class SchemaRecord(Record):
         return record
 
     def build(self) -> Schema:
+        if isinstance(self.input, TextWindowRecord):
+            return text_schema(self.input.build())
         formats = tuple(map(_format, self.target_formats))
         layout = self.source_columns, self.target_positions, formats
         return Schema(self.input.build(), self.output.build(), *layout, self.drawings, self.missing)
@@ -218,6 +241,12 @@ class TimelineRecord(Record):
     values: str | None  # of a series
 
 
+class TextRecord(Record):
+    letters: str  # their numbers in the alphabet
+    count: int = Field(ge=2, le=2 * limits.MAX_TEXT_LETTERS + 3)  # a text and a test text
+    test_start: PositiveInt
+
+
 class DatasetRecord(Record):
     name: str
     columns: SchemaRecord
@@ -230,6 +259,7 @@ class DatasetRecord(Record):
     notes: tuple[str, ...]
     once_trained: tuple[str, ...]
     timeline: TimelineRecord | None = None
+    text: TextRecord | None = None  # None for the built-in ones. Its rows are cut anew, so `rows` is 0
 
 
 class SplitRecord(Record):

@@ -15,6 +15,7 @@ from nnplayground.base.i18n import in_english, tr
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.images.photos import exact_bytes
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.text.corpus import Corpus
 from nnplayground.data.timeline import Timeline
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.project.nnp import records
@@ -134,23 +135,26 @@ class _Writer:
 
     def _dataset(self, dataset: Dataset) -> int:
         if dataset not in self.datasets:
-            rebuilt = dataset.builtin in records.NAMED_SETS or dataset.schema.input.series
+            rebuilt = dataset.builtin in records.NAMED_SETS or dataset.schema.input.series or dataset.windows
             made = dataset.generated
-            targets = dataset.targets if len(dataset.schema.targets) > 1 else dataset.targets.ravel()
+            targets = (
+                dataset.targets if rebuilt or len(dataset.schema.targets) > 1 else dataset.targets.ravel()
+            )
             with in_english():
                 notes = tuple(map(str, dataset.notes))
             self.datasets[dataset] = records.DatasetRecord(
                 name=dataset.name,
                 columns=records.SchemaRecord.of(dataset.schema),
-                rows=len(dataset),
+                rows=0 if dataset.windows else len(dataset),
                 inputs=None if rebuilt else self._array("inputs", _compact(dataset)),
                 targets=None if rebuilt else self._array("targets", targets),
-                test_rows=dataset.test_rows,
+                test_rows=0 if dataset.windows else dataset.test_rows,
                 builtin=dataset.builtin,
                 generated=records.GeneratedRecord.model_validate(made) if made else None,
                 notes=notes,
                 once_trained=tuple(sorted(dataset.once_trained)),
                 timeline=None if dataset.timeline is None else self._timeline(dataset.timeline),
+                text=self._text(dataset.windows.corpus) if dataset.windows and not dataset.builtin else None,
             )
         return list(self.datasets).index(dataset)
 
@@ -162,6 +166,10 @@ class _Writer:
             are_dates=timeline.are_dates,
             values=None if timeline.values is None else self._array("values", timeline.values),
         )
+
+    def _text(self, corpus: Corpus) -> records.TextRecord:
+        letters = self._array("letters", corpus.letters)
+        return records.TextRecord(letters=letters, count=len(corpus.letters), test_start=corpus.test_start)
 
     def _array(self, role: str, array: NDArray[Any]) -> str:
         for name, known in self.arrays.items():

@@ -1,4 +1,4 @@
-"""The import preview: a dialog that shows how a table was read, and lets every guess be changed."""
+"""The import preview: a dialog that shows how a table or a text was read, and lets every guess be changed."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,20 +6,19 @@ from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import ngettext, tr
 from nnplayground.base.jobs import T
 from nnplayground.data.dataset import Dataset
-from nnplayground.data.read_options import GUESS, split_codes
+from nnplayground.data.read_options import FORMS, GUESS, ReadOptions, split_codes
 from nnplayground.data.tables import Plan, Role
 from nnplayground.data.tables.missing_codes import parse_codes
 from nnplayground.data.tables.source import listed
 from nnplayground.data.tables.symbols import as_categories
 from nnplayground.document.waiting import Report
+from nnplayground.explain.text import text_summary
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.files.import_columns import ColumnList
 from nnplayground.ui.files.import_reading import (
@@ -30,6 +29,7 @@ from nnplayground.ui.files.import_reading import (
     with_dataset,
     with_options,
 )
+from nnplayground.ui.files.picture_choices import PictureChoices
 from nnplayground.ui.style import theme
 from nnplayground.ui.tasks.background import Task, run_in_background
 from nnplayground.ui.widgets.controls import (
@@ -47,7 +47,6 @@ from nnplayground.ui.widgets.controls import (
 )
 
 SIZE = 960, 620
-SHOWN_IMAGES = 12
 
 
 class ImportPreview(QDialog):
@@ -61,10 +60,10 @@ class ImportPreview(QDialog):
         self.setWindowTitle(tr("Import data"))
         self.reading, self._use = reading, use
         self._task: Task | None = None
-        self._options = GUESS
+        self._options, self._now = GUESS, now
         self._make_controls(now)
         self._lay_out()
-        if reading.table is not None:
+        if reading.table is not None or reading.read_as:
             self.resize(min(theme.px(SIZE[0]), window.width()), min(theme.px(SIZE[1]), window.height() - 48))
         self.finished.connect(self._close)
         self._show(reading)
@@ -79,6 +78,20 @@ class ImportPreview(QDialog):
         self.use_button.setEnabled(False)
 
     def _make_controls(self, now: Checkpoint) -> None:
+        self.form = Segments(
+            {
+                "table": (tr("Table"), tr("Columns, of which one is predicted from the others.")),
+                "lines": (
+                    tr("List"),
+                    tr("One item a line, such as names. It learns to invent more of them."),
+                ),
+                "prose": (tr("Prose"), tr("Running text, in which a line's end is a letter like any other.")),
+            },
+            self._read_as,
+        )
+        self.form.setVisible(False)
+        self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.text.setAccessibleName(tr("The start of the text"))
         self.sheet = Choice(tr("Sheet"), tr("The sheet to read."), {}, lambda name: self._read(name, None))
         self.header = check_box(
             tr("First row names the columns"),
@@ -149,7 +162,7 @@ class ImportPreview(QDialog):
             tr("Use this data"), tr("Load the data as shown."), self._accept, primary=True
         )
         self.summary = label(role="strong", wrap=True)
-        self.thumbnails = QLabel()
+        self.pictures = PictureChoices(self._read_with, 96 if self.reading.table is None else 48)
         self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.notes.setAccessibleName(tr("What was filled in, dropped and left out"))
         self.notes.setStyleSheet(f"background: transparent; border: none; color: {theme.colours().muted};")
@@ -158,7 +171,8 @@ class ImportPreview(QDialog):
 
     def _lay_out(self) -> None:
         source, grid = self.reading.source, theme.GRID
-        title = label(source.name if isinstance(source, Path) else tr("Pasted table"), "title")
+        pasted = tr("Pasted text") if self.reading.first_lines else tr("Pasted table")
+        title = label(source.name if isinstance(source, Path) else pasted, "title")
         title.setMinimumWidth(1)
         self.sheet.setFixedWidth(theme.px(160))
         self.missing.setFixedWidth(theme.px(160))
@@ -172,40 +186,45 @@ class ImportPreview(QDialog):
                 row(label(tr("Missing values"), "muted"), self.missing, STRETCH, self.series, self.keep_rows),
             )
         )
-        self._choices.setVisible(self.reading.table is not None)
         cancel = button(tr("Cancel"), tr("Leave everything as it was."), self.reject)
         cancel.setAutoDefault(False)
-        outcome = row(self.summary, self.thumbnails)
-        outcome.setStretch(0, 1)
         content = column(
-            title,
+            row(title, STRETCH, self.form),
             self._choices,
-            column(outcome, self.notes, spacing=grid // 2),
+            self.text,
+            self.pictures,
+            column(self.summary, self.notes, spacing=grid // 2),
             row(self.network, STRETCH, cancel, self.use_button),
             spacing=12,
             margin=2 * grid,
         )
         content.setStretch(1, 1)
+        content.setStretch(2, 1)
         self.setLayout(content)
         self.setMinimumWidth(theme.px(720))
         self.use_button.setDefault(True)
-        self.columns.setFocus()
+        (self.use_button if self.reading.table is None else self.columns).setFocus()
 
     def _read(self, sheet: str | None, header: bool | None) -> None:
         options = replace(self._options, header=header)
         read = partial(read_source, self.reading.source, sheet=sheet, options=options)
         self.work_on(tr("Reading the table"), read, self._show)
 
+    def _read_as(self, form: str) -> None:
+        self._options = ReadOptions(form)
+        self._read(None, None)
+
     def _read_with(self, **changes: Any) -> None:
         """Reads the table again with other options, and keeps the roles that were chosen."""
         self._options = replace(self._options, **changes)
-        self.work_on(tr("Reading the table"), partial(with_options, self.reading, self._options), self._show)
+        title = tr("Reading the table") if self.reading.table is not None else tr("Reading the pictures")
+        self.work_on(title, partial(with_options, self.reading, self._options), self._show)
 
     def _read_as_series(self, on: bool) -> None:
         assert self.reading.plan is not None
         self.network.show_value("new")  # layers that suited the table do not suit its series
         self.reading = replace(self.reading, plan=self.reading.plan.as_series(on))
-        self._read_with(read_as="series" if on else "table")
+        self._read_with(read_as="series" if on else "table", image_size=None)
 
     def _set_missing(self) -> None:
         codes = split_codes(text) if (text := self.missing.text().strip()) else None
@@ -249,17 +268,27 @@ class ImportPreview(QDialog):
         self._show_plan()
         self._conclude(reading.problem if dataset is None else _summary(dataset), dataset is None)
         self.notes.setPlainText("" if dataset is None else "\n".join(map(str, dataset.notes)))
-        self.thumbnails.clear()
-        if dataset is not None and dataset.schema.input.can_be_drawn:
-            spread = dataset.inputs[:: max(len(dataset) // SHOWN_IMAGES, 1)][:SHOWN_IMAGES]
-            images = spread.reshape(len(spread), dataset.schema.picture.height, -1)
-            strip = np.hstack(list(np.pad(images, ((0, 0), (2, 2), (2, 2)), constant_values=-1)))
-            picture = theme.colours().ink_image(strip).scaledToHeight(2 * len(strip))
-            self.thumbnails.setPixmap(QPixmap.fromImage(picture))
+        # No hidden layer suits both text and other data.
+        can_keep = bool(self._now.schema.input.text) == (reading.read_as in FORMS)
+        self.network.setVisible(can_keep)
+        if not can_keep:
+            self.network.show_value("new")
+        self.pictures.show_dataset(dataset)
+        self.pictures.setVisible(
+            reading.plan.images
+            if reading.plan
+            else reading.is_folder or bool(dataset and dataset.schema.input.picture)
+        )
         self.use_button.setEnabled(dataset is not None)
 
     def _show_plan(self) -> None:
         table, plan = self.reading.table, self.reading.plan
+        self.form.show_value(self.reading.read_as or "table")
+        if self.reading.read_as:
+            self.form.show()
+        self._choices.setVisible(table is not None)
+        self.text.setVisible(self.reading.read_as in FORMS)
+        self.text.setPlainText(self.reading.first_lines)
         if table is None or plan is None:
             return
         self.sheet.set_options({name: name for name in table.sheets})
@@ -311,6 +340,8 @@ class ImportPreview(QDialog):
 
 def _summary(dataset: Dataset) -> str:
     schema = dataset.schema
+    if dataset.windows is not None:
+        return text_summary(dataset.windows.corpus)
     inputs, classes = len(schema.column_names), len(schema.classes)
     parts = {
         "rows": ngettext("{count:,} row", "{count:,} rows", len(dataset)).format(count=len(dataset)),
@@ -318,6 +349,10 @@ def _summary(dataset: Dataset) -> str:
         "classes": ngettext("{count:,} class", "{count:,} classes", classes).format(count=classes),
         "target": listed(schema.targets, 3),
     }
+    if schema.input.picture:
+        parts["rows"] = ngettext("{count:,} picture", "{count:,} pictures", len(dataset)).format(
+            count=len(dataset)
+        )
     if series := schema.input.series:
         summary = tr("A series: {rows}, each with a window of {window:,} to forecast the next {target}.")
         return summary.format_map(parts | {"window": series.window, "target": listed([series.name])})

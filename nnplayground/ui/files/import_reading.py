@@ -1,4 +1,4 @@
-"""Reading and encoding a table for the import preview. This runs off the GUI thread."""
+"""Reading and encoding a table or a text for the import preview. This runs off the GUI thread."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,7 +6,8 @@ from pathlib import Path
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.dataset import Dataset
-from nnplayground.data.read_options import GUESS, ReadOptions
+from nnplayground.data.images.folders import read_folder
+from nnplayground.data.read_options import FORMS, GUESS, ReadOptions
 from nnplayground.data.specs import Schema
 from nnplayground.data.tables import Plan, Table, build_dataset, guess_plan, load_dataset, read_table
 from nnplayground.data.tables.column import TableColumn
@@ -14,9 +15,11 @@ from nnplayground.data.tables.guess import updated_plan
 from nnplayground.data.tables.idx import is_idx
 from nnplayground.data.tables.source import Report, read_bytes, stage
 from nnplayground.data.tables.table import parse_table, with_guessed_formats
+from nnplayground.data.text.reading import dataset_of, guess_form, looks_like_text, read_text
 from nnplayground.state.checkpoint import Checkpoint
 
 SHOWN_ROWS = 20
+SHOWN_LETTERS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,17 +30,62 @@ class Reading:
     plan: Plan | None = None
     dataset: Dataset | None = None  # what the plan makes of the table
     problem: str = ""  # or why it makes nothing
+    read_as: str = ""  # “table”, “lines” or “prose”, if the source may be text
+    first_lines: str = ""  # of a text
+
+    @property
+    def is_folder(self) -> bool:
+        return isinstance(self.source, Path) and self.source.is_dir()
 
 
 def read_source(
-    source: Path | str, report: Report, sheet: str | None = None, options: ReadOptions = GUESS
+    source: Path | str,
+    report: Report,
+    sheet: str | None = None,
+    options: ReadOptions = GUESS,
+    expects_text: bool = False,
 ) -> Reading:
-    if isinstance(source, Path) and is_idx(data := read_bytes(source)):
-        return Reading(source, dataset=load_dataset(source, report=report))
-    if isinstance(source, str):
-        table = read_table(source, report=stage(report, 0.0, 0.8), options=options)
+    """Reads a table, or else a text. With `expects_text`, what could be either is text."""
+    if isinstance(source, Path) and source.is_dir():
+        try:
+            return Reading(source, dataset=read_folder(source, report, options))
+        except PlaygroundError as error:  # as photos, as drawings or smaller, they may yet be read
+            return Reading(source, problem=str(error))
+    if options.read_as in FORMS:
+        return _read_text(source, options.read_as)
+    content = read_bytes(source) if isinstance(source, Path) else source
+    if isinstance(content, bytes) and is_idx(content):
+        return Reading(source, dataset=load_dataset(source, report=report, options=options))
+    is_text = options == GUESS and looks_like_text(content)
+    if not (is_text and expects_text):
+        try:
+            reading = _read_table(source, content, report, sheet, options)
+        except PlaygroundError:
+            if not is_text:
+                raise
+        else:
+            if not is_text or reading.dataset is not None:
+                return replace(reading, read_as="table" if is_text or reading.problem else "")
+    return _read_text(source, None)
+
+
+def _read_text(source: Path | str, form: str | None) -> Reading:
+    text = read_text(source)
+    form = form or guess_form(text.text)
+    reading = Reading(source, read_as=form, first_lines=text.text[:SHOWN_LETTERS])
+    try:
+        return replace(reading, dataset=dataset_of(text, form))
+    except PlaygroundError as error:
+        return replace(reading, problem=str(error))
+
+
+def _read_table(
+    source: Path | str, content: bytes | str, report: Report, sheet: str | None, options: ReadOptions
+) -> Reading:
+    if isinstance(content, str):
+        table = read_table(content, report=stage(report, 0.0, 0.8), options=options)
     else:
-        parsed = parse_table(source, data, stage(report, 0.0, 0.8), sheet=sheet, options=options)
+        parsed = parse_table(Path(source), content, stage(report, 0.0, 0.8), sheet=sheet, options=options)
         table = with_guessed_formats(parsed)
     reading = Reading(source, table, tuple(table.preview(SHOWN_ROWS)), guess_plan(table, options=options))
     return with_dataset(reading, stage(report, 0.8, 1.0))
@@ -63,7 +111,8 @@ def with_columns_changed(
 
 def with_options(old: Reading, options: ReadOptions, report: Report) -> Reading:
     """The source read again with other options. The target and the roles that were chosen stay."""
-    assert old.table is not None and old.plan is not None
+    if old.table is None or old.plan is None:
+        return read_source(old.source, report, options=options)
     chosen = {
         str(at + 1): "category"
         for at in old.plan.places("category")

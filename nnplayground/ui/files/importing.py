@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from nnplayground.base.i18n import Text, ngettext, tr
 from nnplayground.data.dataset import Dataset
-from nnplayground.data.prepared import with_test_set
 from nnplayground.document.waiting import Report
 from nnplayground.document.work import Work
 from nnplayground.editing import edits
@@ -29,13 +28,17 @@ def choose_data_file(file: ProjectFile) -> None:
         import_table(file, path)
 
 
-def import_table(file: ProjectFile, source: Path | str) -> None:
-    """Imports a file or pasted text. Nothing changes until its preview is accepted."""
+def import_table(file: ProjectFile, source: Path | str, as_text: bool = False) -> None:
+    """Imports a file or pasted text. Nothing changes until its preview is accepted.
+
+    With `as_text`, or beside a network for text, what could be a table or a text is text.
+    """
+    expects_text = as_text or bool(file.document.checkpoint.schema.input.text)
 
     def read(report: Report) -> "Reading":
         from nnplayground.ui.files.import_reading import read_source
 
-        return read_source(source, report)
+        return read_source(source, report, expects_text=expects_text)
 
     title = (
         tr("Reading {name}").format(name=source.name) if isinstance(source, Path) else tr("Reading the table")
@@ -51,14 +54,13 @@ def choose_test_file(file: ProjectFile) -> None:
 def add_test_file(file: ProjectFile, path: Path) -> None:
     data = file.document.checkpoint.require_data()
 
-    def read(report: Report) -> tuple[Dataset, Dataset]:
-        from nnplayground.data.tables import load_test_set, schema_for_new_rows
+    def read(report: Report) -> tuple[Dataset, tuple[Text, ...]]:
+        from nnplayground.data.files import with_test_file
 
-        test = load_test_set(path, schema_for_new_rows(data.dataset), report)
-        return test, with_test_set(data.dataset, test)
+        return with_test_file(data.dataset, path, report)
 
-    def add(found: tuple[Dataset, Dataset]) -> None:
-        test, dataset = found
+    def add(found: tuple[Dataset, tuple[Text, ...]]) -> None:
+        dataset, notes = found
         present = file.document.checkpoint.data
         if present is None or present.dataset is not data.dataset:
             file.document.notify(tr("The data changed meanwhile, so the test file was not added."))
@@ -69,9 +71,9 @@ def add_test_file(file: ProjectFile, path: Path) -> None:
             text = ngettext(
                 "The test set is now {name}: {count:,} row.",
                 "The test set is now {name}: {count:,} rows.",
-                len(test),
-            ).format(name=path.name, count=len(test))
-            file.document.notify(with_notes(text, test.notes))
+                dataset.test_rows,
+            ).format(name=path.name, count=dataset.test_rows)
+            file.document.notify(with_notes(text, notes))
 
     run_in_background(file.window, tr("Reading {name}").format(name=path.name), read, add)
 

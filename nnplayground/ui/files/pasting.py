@@ -13,6 +13,8 @@ from nnplayground.ui.files.importing import import_table
 from nnplayground.ui.files.opening import Opener
 from nnplayground.ui.widgets.table_editor import edit_table
 
+LONG_LINE = 100  # letters; one line of fewer is no prose
+
 
 def paste(opener: Opener) -> None:
     receive(opener, QGuiApplication.clipboard().mimeData() or QMimeData())
@@ -40,14 +42,16 @@ def _receive(opener: Opener, content: QMimeData) -> None:
         opener.open_file(files[0])
     elif _is_one_row(text):
         edit_table(opener.file.window, opener.file.document, text)
-    elif "\n" in text.strip():  # before pictures, because spreadsheets offer their cells as both
+    elif (
+        "\n" in text.strip() or len(text) >= LONG_LINE
+    ):  # before pictures, because spreadsheets offer their cells as both
         import_table(opener.file, text)
     elif content.hasImage():
         opener.show_picture(QImage(content.imageData()))
     elif content.hasUrls():
         raise PlaygroundError(tr("That is a link. Download the file first, then drop it here."))
     else:
-        raise PlaygroundError(tr("That is not a file, a picture or a table."))
+        raise PlaygroundError(tr("That is not a file, a picture, a table or a text."))
 
 
 def _is_one_row(text: str) -> bool:

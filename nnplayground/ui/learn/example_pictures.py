@@ -25,6 +25,7 @@ from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.charts.marks import TRAINING, class_image
 from nnplayground.ui.charts.painting import CENTRE, polygon, write
 from nnplayground.ui.charts.pictures import digit_image
+from nnplayground.ui.learn import text_pictures
 from nnplayground.ui.style import theme
 
 # Called on the GUI thread, for a frame of WIDTH × HEIGHT. It takes its colours from the theme of the moment.
@@ -379,5 +380,9 @@ AS_OPENED: dict[str, Callable[[Checkpoint], Paint]] = {
     "29-parameters": _wiring,
     "by-hand": partial(_wiring, numbered=True),
     "vanishing-gradients": _gradients,
+    "bigram": partial(text_pictures.pairs, FRAME),
+    "next-letter": partial(text_pictures.letter_map, FRAME),
+    "transformer": partial(text_pictures.written, FRAME),
+    "sums": partial(text_pictures.written, FRAME),
     LADDER[0]: _parameter_counts,
 }

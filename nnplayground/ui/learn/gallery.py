@@ -26,11 +26,12 @@ from nnplayground.ui.widgets.controls import (
 from nnplayground.ui.widgets.picture import ARROWS
 from nnplayground.ui.workspace.workspace import Workspace
 
-FIRST = "draw", "own-drawings", "small-convolution", "autoencoder", "line", "xor", "spiral", "protein"
+FIRST = "draw", "own-drawings", "small-convolution", "transformer", "line", "xor", "spiral", "protein"
 MORE = (
     *("and-gate", "perceptron", "three-neurons", "rain"),
     *("29-parameters", "by-hand", "xor-stuck", "overfitting"),
     *("vanishing-gradients", "residuals", "convolution", "zip-code"),
+    *("autoencoder", "bigram", "next-letter", "sums"),
     LADDER[0],
 )
 SHOWS_MORE = "galleryShowsMore"

@@ -201,7 +201,7 @@ def test_pictures_and_images(qtbot, open_window, tmp_path):
     (tmp_path / "a-images").write_bytes(struct.pack(">4I", 0x803, *pixels.shape) + pixels.tobytes())
     (tmp_path / "a-labels").write_bytes(struct.pack(">2I", 0x801, 12) + bytes([0, 1, 2] * 4))
     drop(qtbot, window, tmp_path / "a-images")
-    assert "12 rows and 256 inputs" in preview_of(window).summary.text()
+    assert "12 pictures and 256 inputs" in preview_of(window).summary.text()
     press(qtbot, window, preview_of(window).use_button)
     drop(qtbot, window, tmp_path / "one.PNG")
     ink = window.document.view.probe.row.reshape(16, 16)

@@ -1,0 +1,168 @@
+"""From a file or pasted text to a data set: a list with one item a line, or running prose."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+
+from nnplayground.base import limits
+from nnplayground.base.errors import PlaygroundError
+from nnplayground.base.i18n import Text, lazy_ngettext, lazy_tr, tr
+from nnplayground.data.dataset import Dataset
+from nnplayground.data.specs.alphabet import END, Form, listed
+from nnplayground.data.tables.source import read_bytes
+from nnplayground.data.tables.text import decode
+from nnplayground.data.tables.workbook import is_workbook
+from nnplayground.data.text.corpus import alphabet_of, corpus_of
+from nnplayground.data.text.datasets import text_dataset
+
+LEAST_LINES = 10  # different ones
+LEAST_PROSE = 300  # letters
+SAMPLE = 20_000  # the letters that guesses go by
+LONG_LINE = 30  # an item of a list is shorter, on average
+_UNWRITTEN = re.compile("[\0\x1a\ufeff\u200b\xad\ud800-\udfff]")  # editors' marks, which nobody sees
+_NUMERAL = re.compile(r"[-+−]?[\d.,:/-]*\d([eE][-+]?\d+)?")
+_SEPARATOR = re.compile(r"\t|[,;|]\S")
+_OTHER_FORMATS = re.compile(
+    r'\s*(\[\s*[\[{]|\{\s*"|@relation)|.*^@data', re.IGNORECASE | re.MULTILINE | re.DOTALL
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A text as it was written, with what decoding it had to guess."""
+
+    name: str
+    text: str
+    notes: tuple[Text, ...] = ()
+
+
+def read_text(source: Path | str) -> Source:
+    """Reads a file (a Path) or pasted text (a str)."""
+    if isinstance(source, str):
+        return Source(tr("Pasted text"), source)
+    data, notes = read_bytes(source), list[Text]()
+    if is_workbook(data):
+        raise PlaygroundError(
+            tr("{file} is not plain text. Save it as a .txt file.").format(file=source.name)
+        )
+    _check_length(len(data) // 4)
+    return Source(Path(re.sub(r"\.(?:gz|bz2|xz)$", "", source.name)).stem, decode(data, notes), tuple(notes))
+
+
+def looks_like_text(content: bytes | str) -> bool:
+    """Whether it begins with words that no separator puts into columns."""
+    try:
+        head = content[:SAMPLE] if isinstance(content, str) else decode(_first_lines(content), [])
+    except PlaygroundError:
+        return False
+    lines, words = _items(head), head.split()
+    marks = Counter((mark, line.count(mark)) for line in lines for mark in ",;|" if mark in line)
+    evenly_split = max(marks.values(), default=0) if len(lines) > 1 else 0
+    separated = max(evenly_split, sum(bool(_SEPARATOR.search(line)) for line in lines) * (len(lines) > 1))
+    numerals = sum(bool(_NUMERAL.fullmatch(word)) for word in words)
+    return 5 * numerals < len(words) and 2 * separated <= len(lines) and not _OTHER_FORMATS.match(head)
+
+
+def _first_lines(data: bytes) -> bytes:
+    """The start of a file, cut so that no letter is cut in half."""
+    end = data.rfind(b" ", 0, SAMPLE), data.rfind(b"\n", 0, SAMPLE)
+    return (
+        data if len(data) <= SAMPLE else data[: SAMPLE if b"\0" in data[:SAMPLE] else max(*end, 0) or SAMPLE]
+    )
+
+
+def guess_form(text: str) -> Form:
+    """Prose has long lines, or many that end as sentences and clauses do."""
+    lines = _items(text[:SAMPLE])
+    punctuated = sum(line[-1] in ".,;:!?…。，" for line in lines)
+    return (
+        "prose" if sum(map(len, lines)) > LONG_LINE * len(lines) or 3 * punctuated > len(lines) else "lines"
+    )
+
+
+def dataset_of(source: Source, read_as: str | None = None) -> Dataset:
+    """The text as `lines` or as `prose`, or as what it seems to be. The notes say what was guessed."""
+    form = cast(Form, read_as or guess_form(source.text))
+    text = _cleaned(source.text, form)
+    if len(alphabet := alphabet_of(text)) > limits.MAX_CLASSES:
+        message = tr("The text has {count:,} different letters: the limit is {limit:,}.")
+        raise PlaygroundError(message.format(count=len(alphabet), limit=limits.MAX_CLASSES))
+    corpus = corpus_of(text, form, alphabet=alphabet)
+    if form == "prose" and len(text) < LEAST_PROSE:
+        message = tr("There is too little text to learn from: prose needs {least} letters, and has {count}.")
+        raise PlaygroundError(message.format(least=LEAST_PROSE, count=len(text.strip())))
+    if form == "lines" and (count := len(np.unique(corpus.originals))) < LEAST_LINES:
+        message = tr(
+            "There is too little text to learn from: a list needs {least} different lines, and has {count}."
+        )
+        raise PlaygroundError(message.format(least=LEAST_LINES, count=count))
+    guess = (
+        lazy_tr("Read as a list, one item a line. For running text, give --as prose.")
+        if form == "lines"
+        else lazy_tr("Read as running prose. For a list with one item a line, give --as lines.")
+    )
+    return text_dataset(source.name, corpus, notes=source.notes if read_as else (guess, *source.notes))
+
+
+def with_test_text(dataset: Dataset, path: Path) -> tuple[Dataset, tuple[Text, ...]]:
+    """The data with that file as its test text, and the notes on reading it."""
+    windows, source = dataset.require_windows(), read_text(path)
+    corpus, spec, notes = windows.corpus, windows.spec, list(source.notes)
+    own, text = corpus.text(stop=corpus.test_start), _cleaned(source.text, spec.form)
+    strange = "".join(sorted(set(text) - set(spec.alphabet)))
+    unknown = spec.unknown(strange)
+    text = text.translate({ord(each): each.swapcase() for each in strange if each not in unknown})
+    if unknown:
+        letter = f"[{re.escape(unknown)}]"
+        text, count = re.subn(f"(?m)^.*{letter}.*\n" if spec.form == "lines" else letter, "", text)
+        note = (
+            lazy_tr("The training text never has {letters}. Test lines left out for that: {count:,}.")
+            if spec.form == "lines"
+            else lazy_tr("The training text never has {letters}. Test letters left out for that: {count:,}.")
+        )
+        notes.append(note.format(letters=listed(unknown), count=count))
+    if not text.strip():
+        message = tr("{file} holds no text in the letters of the training text.")
+        raise PlaygroundError(message.format(file=path.name))
+    if spec.answer_after and not all(spec.answer_after in line for line in text.splitlines()):
+        message = tr("Every line of {file} needs a question, “{mark}” and the answer.")
+        raise PlaygroundError(message.format(file=path.name, mark=spec.answer_after))
+    both = corpus_of(own, spec.form, text, spec.alphabet)
+    if spec.form == "lines" and (count := int((both.originals[both.own_pieces :] < both.own_pieces).sum())):
+        note = lazy_ngettext(
+            "{count:,} test line is a training line too, which flatters the test.",
+            "{count:,} test lines are training lines too, which flatters the test.",
+            count,
+        )
+        notes.append(note.format(count=count))
+    tested = text_dataset(dataset.name, both, spec.window, spec.every_position, spec.answer_after)
+    return replace(tested, notes=(*dataset.notes, *notes)), tuple(notes)
+
+
+def lines_in(path: Path) -> tuple[list[str], tuple[Text, ...]]:
+    """A file's lines that are not empty, and the notes on reading it."""
+    source = read_text(path)
+    return [line for line in _cleaned(source.text, "prose").split(END) if line], source.notes
+
+
+def _cleaned(text: str, form: Form) -> str:
+    """The text in composed letters, with one kind of line end. A list loses its empty lines."""
+    _check_length(len(text))
+    text = unicodedata.normalize("NFC", _UNWRITTEN.sub("", text))
+    lines = _items(text) if form == "lines" else text.strip().replace("\r\r\n", END).splitlines()
+    return END.join([*lines, ""])
+
+
+def _items(text: str) -> list[str]:
+    return [*filter(None, map(str.strip, text.splitlines()))]
+
+
+def _check_length(letters: int) -> None:
+    if letters > limits.MAX_TEXT_LETTERS:
+        message = tr("The text is too long: the limit is {limit:,} letters.")
+        raise PlaygroundError(message.format(limit=limits.MAX_TEXT_LETTERS))
