@@ -84,7 +84,7 @@ def rows_for(schema: Schema, rows: Any) -> Floats:
     columns, wanted = _named_columns(rows), schema.column_names
     pixels = _pixel_columns(list(columns), schema) if columns and schema.input.can_be_drawn else []
     if columns is None:
-        numbers = np.atleast_2d(_numbers(rows))
+        numbers = _flattened(np.atleast_2d(_numbers(rows)), schema)
     elif pixels:
         numbers = _side_by_side([_numbers(columns[name], name) for name in pixels])
     elif _is_numbered(wanted) and set(map(_key, columns)).isdisjoint(map(_key, wanted)):
@@ -105,7 +105,23 @@ def rows_for(schema: Schema, rows: Any) -> Floats:
     if numbers.shape[1:] != (len(wanted),):
         message = tr("Each row needs {count} numbers, but these have shape {shape}.")
         raise PlaygroundError(message.format(count=len(wanted), shape=numbers.shape))
-    return schema.input.from_source(numbers)
+    return schema.from_source(numbers)
+
+
+def _flattened(numbers: Floats, schema: Schema) -> Floats:
+    """Samples of any shape as rows. A picture's channels may come first or last."""
+    picture, size = schema.input.picture, schema.input.size
+    if picture and numbers.size == size:
+        numbers = numbers.reshape(1, *(side for side in numbers.shape if side > 1))
+    if math.prod(numbers.shape[1:]) != size or not (picture or schema.scaling):
+        return numbers
+    if picture and numbers.ndim == 4 and picture.channels > 1:
+        planes = picture.channels, picture.height, picture.width
+        if schema.scaling and schema.scaling.planar:
+            numbers = numbers if numbers.shape[1:] == planes else np.moveaxis(numbers, 3, 1)
+        elif numbers.shape[1:] != picture.shape:
+            numbers = np.moveaxis(numbers, 1, 3)
+    return numbers.reshape(len(numbers), size)
 
 
 def series_values(spec: Series, values: Any) -> Floats:

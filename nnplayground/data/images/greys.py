@@ -8,8 +8,9 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.images.rasterize import fit_image
-from nnplayground.data.specs import Schema
-from nnplayground.data.specs.drawing import IMAGE_SIDE, PIXELS
+from nnplayground.data.images.sizes import resized
+from nnplayground.data.specs import DRAWING, Picture, Schema
+from nnplayground.data.specs.drawing import IMAGE_SIDE
 
 _SAMPLE_ROWS = 1_000
 
@@ -31,19 +32,22 @@ def pixel_range(greys: Floats, known: tuple[float, float] | None = None) -> tupl
 
 
 def to_inputs(
-    images: Floats, paper_and_ink: tuple[float, float], report: Callable[[float], object]
+    images: Floats,
+    paper_and_ink: tuple[float, float],
+    report: Callable[[float], object],
+    spec: Picture = DRAWING,
 ) -> Floats:
-    """Images (count, height, width) as rows of 256 values in −1…1. A missing pixel is paper."""
+    """Images (count, height, width) as drawings in −1…1. A missing pixel is paper."""
     paper, ink = paper_and_ink
-    inputs = np.empty((len(images), PIXELS), np.float32)
+    inputs = np.empty((len(images), spec.size), np.float32)
     for start in range(0, len(images), 200):
         report(start / len(images))
         greys = images[start : start + 200].astype(np.float64)
         greys = np.clip(np.nan_to_num((greys - paper) / (ink - paper)), 0, 1)
-        if images.shape[1:] == (IMAGE_SIDE, IMAGE_SIDE):
-            inputs[start : start + 200] = 2 * greys.reshape(-1, PIXELS) - 1
+        if images.shape[1:] == spec.shape[:2]:
+            inputs[start : start + 200] = 2 * greys.reshape(len(greys), -1).repeat(spec.channels, 1) - 1
         else:
-            inputs[start : start + 200] = [fit_image(image) for image in greys]
+            inputs[start : start + 200] = resized(np.array([fit_image(image) for image in greys]), spec)
     return inputs
 
 
@@ -51,8 +55,7 @@ def as_drawings(
     images: Floats, schema: Schema, report: Callable[[float], object] = lambda done: None
 ) -> Floats:
     """New images for a network that was trained on that schema, with its paper and ink where they fit."""
-    known = schema.input.picture
-    return to_inputs(images, pixel_range(images, known.pixel_range if known else None), report)
+    return to_inputs(images, pixel_range(images, schema.picture.pixel_range), report, schema.picture)
 
 
 def digits_from_ten_labels(inputs: Floats, labels: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The digits, or the one drawing, in a photo, scan or screenshot."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -10,6 +10,7 @@ from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.images.morphology import connected_components, dilate, mask_of
 from nnplayground.data.images.rasterize import fit_ink
 from nnplayground.data.images.segmentation import split_components
+from nnplayground.data.images.sizes import resized
 from nnplayground.data.images.thresholding import find_ink
 from nnplayground.data.specs import Schema
 from nnplayground.data.specs.drawing import IMAGE_SIDE
@@ -81,10 +82,12 @@ def drawing_picture(pixels: Floats) -> NDArray[np.uint8]:
 
 def read_for(schema: Schema, picture: ArrayLike) -> list[Digit]:
     """The picture as that data's network takes it: one drawing, or a row of digits."""
-    if not schema.drawings:
-        return read_digits(picture)
-    pixels = read_drawing(picture)
-    return [] if pixels is None else [Digit(pixels, (0, 0, 1, 1))]
+    if schema.drawings:
+        pixels = read_drawing(picture)
+        found = [] if pixels is None else [Digit(pixels, (0, 0, 1, 1))]
+    else:
+        found = read_digits(picture)
+    return [replace(each, pixels=resized(each.pixels, schema.picture).ravel()) for each in found]
 
 
 def _grey(picture: ArrayLike) -> Floats:

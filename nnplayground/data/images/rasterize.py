@@ -10,18 +10,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnplayground.data.dataset import Floats
-from nnplayground.data.specs.drawing import IMAGE_SIDE, PIXELS
+from nnplayground.data.images.sizes import framed, ink_side
+from nnplayground.data.specs import DRAWING, Picture
+from nnplayground.data.specs.drawing import IMAGE_SIDE
 
 PEN_SHARE = 0.13  # the pen's width as a share of the digit's longer side
 
-_PIXEL_Y, _PIXEL_X = np.indices((IMAGE_SIDE, IMAGE_SIDE), np.float32).reshape(2, PIXELS) + np.float32(0.5)
 _SEGMENTS_AT_ONCE = 96  # keeps the working arrays in the processor's cache, however long the drawing
 _FAINTEST_INK = 0.15  # of the darkest pixel: a halo fainter than this does not widen the crop
 _THICKENING_SIDE = 96  # six cells to a pixel, for a smooth edge
 
 
-def ink_strokes(strokes: Sequence[ArrayLike], frame: tuple[float, float] | None = None) -> Floats | None:
-    """Rasterises strokes, each (points, 2) with y down, as 256 values in −1…1. None if there are none.
+def ink_strokes(
+    strokes: Sequence[ArrayLike], frame: tuple[float, float] | None = None, spec: Picture = DRAWING
+) -> Floats | None:
+    """Rasterises strokes, each (points, 2) with y down, as a row in −1…1. None if there are none.
 
     Position and size do not matter, unless `frame` gives the canvas's width and height: then the whole
     canvas is mapped to the image.
@@ -32,15 +35,15 @@ def ink_strokes(strokes: Sequence[ArrayLike], frame: tuple[float, float] | None 
     # Each path's last point pairs with itself, so a lone dot is a segment too.
     starts = np.concatenate(paths)
     ends = np.concatenate([np.concatenate([path[1:], path[-1:]]) for path in paths])
-    pen = PEN_SHARE * IMAGE_SIDE
+    pen, side = PEN_SHARE * ink_side(spec), ink_side(spec) if frame is None else spec.width
     if frame is None:
         low, high = starts.min(axis=0), starts.max(axis=0)
-        centre, scale = (low + high) / 2, np.full(2, (IMAGE_SIDE - pen) / ((high - low).max() or 1.0))
+        centre, scale = (low + high) / 2, np.full(2, (side - pen) / ((high - low).max() or 1.0))
     else:
-        centre, scale = np.divide(frame, 2), IMAGE_SIDE / np.maximum(frame, 1e-9)
-    starts, ends = ((np.array([starts, ends]) - centre) * scale + IMAGE_SIDE / 2).astype(np.float32)
-    coverage = np.clip(pen / 2 + 0.5 - _distance_to_segments(starts, ends), 0, 1)
-    return np.asarray(2 * coverage - 1, np.float32)
+        centre, scale = np.divide(frame, 2), side / np.maximum(frame, 1e-9)
+    starts, ends = ((np.array([starts, ends]) - centre) * scale + side / 2).astype(np.float32)
+    coverage = np.clip(pen / 2 + 0.5 - _distance_to_segments(starts, ends, side), 0, 1)
+    return framed((2 * coverage - 1).reshape(1, side, side), spec).ravel()
 
 
 def _as_paths(strokes: Sequence[ArrayLike]) -> list[Floats]:
@@ -62,14 +65,15 @@ def fit_ink(ink: Floats) -> Floats:
     return fit_image(_thicken(_fit(ink, _THICKENING_SIDE), radius) if radius >= 1 else ink)
 
 
-def _distance_to_segments(starts: Floats, ends: Floats) -> Floats:
+def _distance_to_segments(starts: Floats, ends: Floats, side: int) -> Floats:
     """The distance from each pixel's centre to the nearest segment."""
-    nearest = np.full(PIXELS, np.inf, np.float32)
+    pixel_y, pixel_x = np.indices((side, side), np.float32).reshape(2, -1) + np.float32(0.5)
+    nearest = np.full(side**2, np.inf, np.float32)
     for first in range(0, len(starts), _SEGMENTS_AT_ONCE):
         start = starts[first : first + _SEGMENTS_AT_ONCE]
         step = ends[first : first + _SEGMENTS_AT_ONCE] - start
         step_x, step_y = step[:, :1], step[:, 1:]
-        x, y = _PIXEL_X - start[:, :1], _PIXEL_Y - start[:, 1:]  # (segments, pixels)
+        x, y = pixel_x - start[:, :1], pixel_y - start[:, 1:]  # (segments, pixels)
         along = np.clip((x * step_x + y * step_y) / (step_x**2 + step_y**2 + 1e-12), 0, 1)
         squared = (x - along * step_x) ** 2 + (y - along * step_y) ** 2
         np.minimum(nearest, squared.min(axis=0), out=nearest)

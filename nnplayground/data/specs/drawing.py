@@ -14,7 +14,10 @@ PAPER = -1.0  # and ink is 1
 
 @dataclass(frozen=True, kw_only=True)
 class Drawing(Picture):
-    """One grey picture. `pixel_range` is paper and ink in the file that it came from."""
+    """A square picture of ink. `pixel_range` is paper and ink in the file that it came from.
+
+    Only an imported network has another size than the usual one, or three equal channels.
+    """
 
     height: int = IMAGE_SIDE
     width: int = IMAGE_SIDE

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from nnplayground.data.specs.inputs import Feature, Input, NumberFormat, Picture
+import numpy as np
+
+from nnplayground.data.specs.inputs import Feature, Floats, Input, NumberFormat, Picture
 from nnplayground.data.specs.outputs import Output, Reconstruction
+from nnplayground.data.specs.scaling import Scaling
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,7 @@ class Schema:
     target_formats: tuple[NumberFormat | None, ...] = ()  # one for each target, or none at all
     drawings: bool = False  # a collection in classes that the user names, and can add to
     missing: tuple[str, ...] | None = None  # what the user said stands for a missing value; None to guess
+    scaling: Scaling | None = None  # that of an imported network, which its weights were trained with
 
     @property
     def features(self) -> tuple[Feature, ...]:
@@ -58,6 +62,15 @@ class Schema:
     def redraws_in_grey(self) -> bool:
         """Whether there is one output for each pixel, so that the outputs can be laid out as the picture."""
         return self.reconstructs and self.picture.channels == 1
+
+    def from_source(self, rows: Floats) -> Floats:
+        """Rows in the units of the source, as a data set stores them. An imported network clips no pixel."""
+        if self.scaling is None or (picture := self.input.picture) is None:
+            return self.input.from_source(rows)
+        if self.scaling.planar:
+            rows = rows.reshape(len(rows), picture.channels, -1).swapaxes(1, 2).reshape(rows.shape)
+        low, high = picture.pixel_range
+        return np.nan_to_num(2 * (rows - low) / (high - low) - 1, nan=-1)
 
     def takes_rows_of(self, other: "Schema") -> bool:
         """Whether a row of `other`, with its class, means the same here."""

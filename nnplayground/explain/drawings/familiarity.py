@@ -5,12 +5,13 @@ no part, so the verdict holds for any network and stays current through every ed
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from nnplayground.base.jobs import Job, finish
 from nnplayground.data.dataset import Floats, Indices
+from nnplayground.data.images.sizes import at_usual_size
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs.drawing import IMAGE_SIDE, PIXELS
 
@@ -59,7 +60,9 @@ class TrainingImages:
     def __init__(self, data: PreparedData) -> None:
         self._data, self._dataset = data, data.dataset
         self._rows = data.rows["train"][:_MOST_ROWS]
-        is_known = data.dataset.builtin is not None and len(self._rows) >= _DIGITS_ROWS
+        self._small = partial(at_usual_size, spec=data.schema.picture)
+        is_usual = data.dataset.builtin is not None and data.schema.input.size == PIXELS
+        is_known = is_usual and len(self._rows) >= _DIGITS_ROWS
         self._limit = DIGITS_LIMIT if is_known else None
         self._last_edges: dict[int, Floats] = {}  # by row
 
@@ -85,10 +88,10 @@ class TrainingImages:
         edges = np.zeros((len(self._rows), len(_DIRECTIONS) * _CELLS.shape[1]), np.float32)
         known = np.zeros(len(self._rows), bool)
         distances = []
-        for done, image in enumerate(self._images(rows)):
+        for done, image in enumerate(self._small(self._images(rows))):
             candidates = self._candidates(image)
             new = candidates[~known[candidates]]
-            edges[new], known[new] = _edge_features(self._images(self._rows[new])), True
+            edges[new], known[new] = _edge_features(self._small(self._images(self._rows[new]))), True
             differences = edges[candidates] - _edge_features(image)
             differences = differences[np.abs(differences).max(axis=1) > 1e-5]
             if len(differences):
@@ -97,14 +100,15 @@ class TrainingImages:
         return float(np.quantile(distances, FAMILIAR_SHARE)) if distances else DIGITS_LIMIT
 
     def judge(self, pixels: Floats, data: PreparedData, count: int = 3) -> Familiarity:
-        """The verdict on 256 values in −1…1, with the `count` nearest images. `data` adds its own samples."""
+        """The verdict on a drawing, with the `count` nearest images. `data` adds its own samples."""
         finish(self.prepare_job())
+        pixels = self._small(pixels)
         rows = self._rows[self._candidates(pixels)]
         images, answers = self._images(rows), self._dataset.as_labelled.targets[rows, 0]
-        edges = self._edges_of(rows.tolist(), images)
+        edges = self._edges_of(rows.tolist(), self._small(images))
         if data.own is not None:
             images, answers = np.vstack([images, data.own.inputs]), np.append(answers, data.own.targets[:, 0])
-            edges += list(_edge_features(data.own.inputs))
+            edges += list(_edge_features(self._small(data.own.inputs)))
         distance, order = (
             _distance_to_blend(np.array(edges) - _edge_features(pixels)) if edges else (0.0, rows)
         )
@@ -129,7 +133,7 @@ class TrainingImages:
     @cached_property
     def _blurred(self) -> Floats:
         blocks = np.array_split(self._rows, 1 + len(self._rows) // 1000)
-        return np.concatenate([_blur(self._dataset.inputs[block]) for block in blocks])
+        return np.concatenate([_blur(self._small(self._dataset.inputs[block])) for block in blocks])
 
     def _candidates(self, pixels: Floats) -> Indices:
         """The training images that are nearest when blurred, as places in `_rows`."""

@@ -16,6 +16,7 @@ from nnplayground.engine.network import Network
 from nnplayground.engine.subnetworks import ending_in_sum, input_gradient
 
 Gradient: TypeAlias = Callable[[Array], Array]  # from pixels to ∂f/∂pixels
+Encode: TypeAlias = Callable[[Array], Array]  # from rows of pixels to the network's inputs, along a line
 
 FIRST_STEP, GROWTH = 0.004, 0.03  # the size grows by the first or by that share, whichever is more
 LARGEST_CHANGE = 1.0  # about the distance between two digits, or from a digit to blank paper
@@ -79,26 +80,32 @@ def sum_gradient(network: Network, layer: int, unit: int) -> Gradient:
     return lambda pixels: input_gradient(part, pixels, lambda z: np.eye(1, len(z), output)[0])
 
 
-def attack_job(network: Network, original: Array, target: int, seed: int = 0) -> Job[Attack]:
+def attack_job(
+    network: Network, original: Array, target: int, seed: int = 0, encode: Encode = np.asarray
+) -> Job[Attack]:
     """Changes the picture a little more at each step, until the network gives the chosen answer."""
 
     def is_fooled(pixels: Array) -> bool:
-        return bool(classes_of(trace(network, pixels[None]).outputs)[0] == target)
+        return bool(classes_of(trace(network, encode(pixels[None])).outputs)[0] == target)
 
-    images = yield from _gradient_ascent(original, lead_gradient(network, target), FIRST_STEP, is_fooled)
+    images = yield from _gradient_ascent(
+        original, lead_gradient(network, target), encode, FIRST_STEP, is_fooled
+    )
     noisy = with_noise(images[0], size_of(images - images[0]), np.random.default_rng(seed))
-    outputs = yield from predict_job(network, images)
-    noisy_outputs = yield from predict_job(network, noisy)
+    outputs = yield from predict_job(network, encode(images))
+    noisy_outputs = yield from predict_job(network, encode(noisy))
     return Attack(images, target, np.nan_to_num(outputs), noisy, np.nan_to_num(noisy_outputs))
 
 
-def maximise_activation_job(network: Network, layer: int, unit: int) -> Job[Maximisation]:
+def maximise_activation_job(
+    network: Network, layer: int, unit: int, encode: Encode = np.asarray
+) -> Job[Maximisation]:
     """The picture that raises that unit's z most, starting from a blank one."""
     blank = np.full(network.input_count, -1.0)
     images = yield from _gradient_ascent(
-        blank, sum_gradient(network, layer, unit), MAXIMISING_STEP, lambda pixels: False
+        blank, sum_gradient(network, layer, unit), encode, MAXIMISING_STEP, lambda pixels: False
     )
-    z, _ = yield from layer_job(network, images, layer, slice(unit, unit + 1))
+    z, _ = yield from layer_job(network, encode(images), layer, slice(unit, unit + 1))
     z = np.nan_to_num(z[:, 0])
     best = int(z.argmax()) + 1
     return Maximisation(images[:best], layer, unit, z[:best])
@@ -116,16 +123,17 @@ def with_noise(original: Array, sizes: Array, rng: np.random.Generator) -> Array
 
 
 def _gradient_ascent(
-    start: Array, gradient: Gradient, step: float, is_done: Callable[[Array], bool]
+    start: Array, gradient: Gradient, encode: Encode, step: float, is_done: Callable[[Array], bool]
 ) -> Job[Array]:
     """Projected gradient ascent within a growing distance of the start, and within −1…1."""
     start = pixels = np.asarray(start, np.float32)
     images, allowed = [start], 0.0
+    slopes = np.diff(encode(np.outer([0, 1], np.ones_like(start))), axis=0)[0]
     while allowed < LARGEST_CHANGE and not is_done(pixels):
         stride = max(step, GROWTH * allowed)
         allowed = min(allowed + stride, LARGEST_CHANGE)
         for _ in range(ROUNDS):
-            uphill = gradient(pixels).astype(np.float64)
+            uphill = gradient(encode(pixels[None])[0]).astype(np.float64) * slopes
             uphill[(np.abs(pixels) >= 1) & (uphill * pixels > 0)] = 0  # those can go no further
             if not uphill.any():
                 break

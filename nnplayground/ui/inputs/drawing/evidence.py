@@ -1,12 +1,13 @@
 """The ink that speaks for the answer, and against it."""
 
+import math
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
-from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.ui.charts.painting import dot, write
 from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.picture import Picture
@@ -25,14 +26,15 @@ class Evidence(Picture):
         self.image = None
         if evidence is not None:
             scaled = evidence / (np.abs(evidence).max() or 1)
-            self.image = theme.colours().heat_image(scaled.reshape(IMAGE_SIDE, IMAGE_SIDE))
+            self.image = theme.colours().heat_image(scaled.reshape(math.isqrt(len(scaled)), -1))
         self.update()
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
         if self.image is None:
             return
         colours, line = theme.colours(), theme.px(18)
-        side = int(min(box.height(), 0.45 * box.width())) // IMAGE_SIDE * IMAGE_SIDE
+        room, pixels = int(min(box.height(), 0.45 * box.width())), self.image.width()
+        side = room // pixels * pixels if room >= 2 * pixels else room
         legend = (tr("ink for"), colours.positive), (tr("ink against"), colours.negative)
         painter.setFont(theme.font(13 if side > 100 else 11))
         words_width = max(painter.fontMetrics().horizontalAdvance(words) for words, _ in legend)

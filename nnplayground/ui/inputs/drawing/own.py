@@ -17,7 +17,7 @@ from nnplayground.document.stop_rules import own_samples_learned
 from nnplayground.editing import edits
 from nnplayground.explain.evaluation.leaks import held_out_part
 from nnplayground.ui.charts.painting import CENTRE
-from nnplayground.ui.charts.pictures import digit_image
+from nnplayground.ui.charts.pictures import picture_image
 from nnplayground.ui.style.text import plain_menu_text
 from nnplayground.ui.widgets.controls import IconButton, label, row
 
@@ -133,7 +133,7 @@ class OwnSamples(QWidget):
 
     def _list_sample(self, own: Dataset, index: int) -> None:
         probe = Probe(own.inputs[index], own.targets[index])
-        picture = digit_image(probe.row)
+        picture = picture_image(own.schema.picture, probe.row)
         text = tr("Target: {answer}").format(
             answer=plain_menu_text(own.schema.classes[int(own.labels[index])][:40])
         )

@@ -1,7 +1,5 @@
 """The input for drawings: a square to draw on, over a line of tools. Its companion holds the answer."""
 
-from functools import partial
-
 import numpy as np
 from PIL import Image
 from PySide6.QtCore import QSize
@@ -14,13 +12,14 @@ from nnplayground.data.images.picture_files import flatten
 from nnplayground.data.images.pictures import read_for
 from nnplayground.data.images.rasterize import ink_strokes
 from nnplayground.data.images.segmentation import split_digits
+from nnplayground.data.specs import Picture
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.collecting import put_in_class
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.engine.inference import trace
 from nnplayground.explain.notation.numbers import show
-from nnplayground.ui.charts.pictures import digit_image
+from nnplayground.ui.charts.pictures import picture_image
 from nnplayground.ui.inputs.drawing.history import StrokeHistory
 from nnplayground.ui.inputs.drawing.pad import Pad
 from nnplayground.ui.inputs.drawing.pictures import from_qt, to_qt
@@ -52,7 +51,7 @@ class CanvasPanel(Panel):
         self.pad = Pad(
             StrokeHistory(document),
             self._may_be_finished,
-            partial(completes, strangeness=self.reading.unfamiliar.strangeness),
+            lambda old, new: completes(old, new, self.reading.unfamiliar.strangeness, self._spec),
         )
         self.tools = Tools(self.pad)
         self.pad.setParent(self)
@@ -62,6 +61,10 @@ class CanvasPanel(Panel):
         self.tools.normalise.toggled.connect(self._normalise)
         self.tools.random.triggered.connect(self._show_stored)
         self.tools.convolution.triggered.connect(self._open_convolution)
+
+    @property
+    def _spec(self) -> Picture:
+        return self.document.checkpoint.schema.picture
 
     def minimumSizeHint(self) -> QSize:
         return QSize(LEAST_SIDE, LEAST_SIDE + GAP + theme.px(TOOLS_HEIGHT))
@@ -110,7 +113,13 @@ class CanvasPanel(Panel):
             )
             if not is_ours:
                 self._digits, self._pixels = [], None
-                pad.wipe(*(() if probe is None else (digit_image(probe.row), self._origin(probe))))
+                pad.wipe(
+                    *(
+                        ()
+                        if probe is None
+                        else (picture_image(now.schema.picture, probe.row), self._origin(probe))
+                    )
+                )
             if Change.DATA in changes and probe is None and now.schema.drawings:
                 pad.forget()  # the drawing is in its class now, and Ctrl+Z is to take it out again
             convolves = any(each.shared_kernel for each in now.network.architecture.connections)
@@ -153,7 +162,7 @@ class CanvasPanel(Panel):
         for strokes in (without_stray_dots(tuple(group)) for group in groups):
             pixels = known.get(tuple(map(id, strokes)))
             if pixels is None and not is_dot(strokes):  # magnified, a shaky tap would look like a digit
-                pixels = ink_strokes(strokes, None if pad.is_normalised else (1, 1))
+                pixels = ink_strokes(strokes, None if pad.is_normalised else (1, 1), self._spec)
             if pixels is not None:
                 digits.append((strokes, pixels))
         order = {id(stroke): place for place, stroke in enumerate(pad.strokes)}
@@ -172,7 +181,9 @@ class CanvasPanel(Panel):
         now, pad = self.document.checkpoint, self.pad
         names, boxes = [], []
         if pad.is_strip and self._digits:
-            outputs = trace(now.network, np.array([pixels for _, pixels in self._digits])).outputs
+            outputs = trace(
+                now.network, now.encoder.encode(np.array([row for _, row in self._digits]))
+            ).outputs
             names = [name_of(each, now.encoder.schema.classes) for each in now.encoder.decode(outputs)]
             for (strokes, pixels), name in zip(self._digits, names, strict=True):
                 points = np.concatenate(strokes)

@@ -1,6 +1,6 @@
 """What the network makes of the canvas: the column on the right of the diagram."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
@@ -38,7 +38,7 @@ class ReadingView(QWidget):
         super().__init__()
         self.setObjectName("canvasAnswer")
         self._document = document
-        self._question: tuple[Network, Floats, int]  # whose evidence is wanted
+        self._question: tuple[Network, Floats, int, Callable[[Floats], Floats]]  # whose evidence is wanted
         self.answer, self.bars, self.evidence = Answer(), Bars(), Evidence()
         self.own = OwnSamples(document)
         self.unfamiliar = Unfamiliar(document, lambda: document.announce(Change.RUNNING))
@@ -121,11 +121,12 @@ class ReadingView(QWidget):
             remark = tr("only a guess") if untrained else self._remark(outputs, in_code=bool(joined))
             self.answer.present(name_of(outputs, classes), remark, joined, page is not self.evidence)
             self.bars.writes_winner = self.bars.text_of(outputs.max()) not in remark
-        if signals is None or outputs is None or page is not self.evidence:
+        if view.probe is None or outputs is None or page is not self.evidence:
             self._evidence_job.cancel()
             self.evidence.present(None)
         else:
-            self._question = now.network, signals.a[0][0], int(outputs.argmax()) if classes else 1
+            answer = int(outputs.argmax()) if classes else 1
+            self._question = now.network, view.probe.row.astype("float32"), answer, now.encoder.encode
             self._evidence_job.ask(urgent=changes not in LIVE)
 
     def _remark(self, outputs: Floats, in_code: bool) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.images.rasterize import ink_strokes
+from nnplayground.data.specs import Picture
 from nnplayground.ui.inputs.drawing.strokes import Strokes, size_of, subdivided, without_stray_dots
 
 REACH = 0.3  # of the drawing's size
@@ -14,7 +15,9 @@ SMALL = 0.3  # of the drawing's size: no one writes the next digit that much sma
 LENIENT = 1.3  # a flat stroke is no digit by itself, so the whole may be a little unfamiliar
 
 
-def completes(old: Strokes, new: Floats, strangeness: Callable[[Floats], float | None]) -> bool:
+def completes(
+    old: Strokes, new: Floats, strangeness: Callable[[Floats], float | None], spec: Picture
+) -> bool:
     """Whether a stroke completes the digit. `strangeness` measures how unfamiliar an image is."""
     old = without_stray_dots(old)
     size = size_of(*old, new)
@@ -29,7 +32,7 @@ def completes(old: Strokes, new: Floats, strangeness: Callable[[Floats], float |
         return True
     across, down = np.ptp(new, axis=0)
     is_bar = across > 1.5 * down and _is_straight(new)  # a crossbar, a hat or a foot
-    images = (ink_strokes(part) for part in (old, (new,), (*old, new)))
+    images = (ink_strokes(part, spec=spec) for part in (old, (new,), (*old, new)))
     first, second, both = (None if image is None else strangeness(image) for image in images)
     if first is None or second is None or both is None:
         return is_bar or (_is_straight(new) and len(old) == 1)

@@ -7,15 +7,15 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnplayground.base.i18n import tr
+from nnplayground.data import specs
 from nnplayground.data.dataset import Floats
 from nnplayground.data.prepared import PreparedData
-from nnplayground.data.specs.drawing import IMAGE_SIDE
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.explain.drawings.familiarity import Familiarity, TrainingImages
 from nnplayground.explain.notation.numbers import show
 from nnplayground.ui.charts.painting import CENTRE, RIGHT, write
-from nnplayground.ui.charts.pictures import digit_image
+from nnplayground.ui.charts.pictures import picture_image, whole_pixels
 from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import column, label
 from nnplayground.ui.widgets.picture import Picture
@@ -32,17 +32,18 @@ class NearestImages(Picture):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.familiarity: Familiarity | None = None
         self.classes: tuple[str, ...] = ()
+        self.spec: specs.Picture = specs.DRAWING
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
         colours, caption, title = theme.colours(), theme.px(CAPTION), tr("Nearest:")
         painter.setFont(theme.font(11))
         taken = painter.fontMetrics().horizontalAdvance(title) + 2 * GAP
         room = min(self.height() - caption, (self.width() - taken) // NEAREST - GAP)
-        side = max(room, IMAGE_SIDE) if room < 2 * IMAGE_SIDE else room // IMAGE_SIDE * IMAGE_SIDE
+        side = max(room, specs.DRAWING.width) if room < 2 * self.spec.width else whole_pixels(self.spec, room)
         left = (self.width() + taken - NEAREST * (side + GAP)) // 2
         write(painter, QRect(0, 0, left - 2 * GAP, side), title, colours.muted, RIGHT)
         for each in self.familiarity.nearest if self.familiarity else ():
-            painter.drawImage(QRect(left, 0, side, side), digit_image(each.pixels))
+            painter.drawImage(QRect(left, 0, side, side), picture_image(self.spec, each.pixels))
             painter.setPen(colours.line)
             painter.drawRect(QRectF(left, 0, side, side).adjusted(0.5, 0.5, -0.5, -0.5))
             name = self.classes[int(each.answer)] if self.classes else show(each.answer)
@@ -87,6 +88,7 @@ class Unfamiliar(QWidget):
             self.familiarity = self._judge(probe.row) if probe and is_new else None
         self.nearest.familiarity = self.familiarity
         self.nearest.classes = data.dataset.as_labelled.schema.classes
+        self.nearest.spec = data.schema.picture
         self.nearest.update()
 
     def _judge(self, pixels: Floats) -> Familiarity | None:
