@@ -1,6 +1,7 @@
 """From the user's units to the network's, and back."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -66,12 +67,30 @@ class Encoder:
         return bool(self.target_centre.any() or (self.target_spread != 1).any())
 
     def encode(self, rows: Floats) -> Floats:
+        if self.schema.input.picture and self.schema.scaling:
+            gain, offset = self._pixel_line
+            inputs = rows * gain.astype(rows.dtype)
+            inputs += offset.astype(rows.dtype)
+            return inputs.astype(np.float32, copy=False)
         if self.schema.input.picture or self.schema.input.letters:  # stored as the network takes it
             return rows.astype(np.float32, copy=False)
         encoded = np.empty((len(rows), len(self.centre) + len(self.extras)), np.float32)
         for block in _blocks(*rows.shape):
             encoded[block] = self._encode_block(rows[block])
         return encoded
+
+    def pixels(self, inputs: Floats) -> Floats:
+        """The pixels in −1…1 that those inputs stand for. They differ only in an imported network."""
+        if not self.schema.scaling:
+            return inputs
+        gain, offset = self._pixel_line
+        return (inputs - offset.astype(np.float32)) / gain.astype(np.float32)
+
+    @cached_property
+    def _pixel_line(self) -> tuple[Floats, Floats]:
+        """The gain and offset from a stored pixel, by way of the source's greys, to its input."""
+        low, high = self.schema.picture.pixel_range
+        return (high - low) / 2 / self.spread, ((high + low) / 2 - self.centre) / self.spread
 
     def _encode_block(self, rows: Floats) -> Floats:
         with np.errstate(over="ignore"):
@@ -100,11 +119,27 @@ def plain_encoder(schema: Schema, extras: tuple[ExtraFeature, ...] = ()) -> Enco
     return Encoder(schema, extras, zeros, zeros, zeros + 1, target_zeros, target_zeros + 1)
 
 
+def stated_encoder(schema: Schema, extras: tuple[str, ...] | None = None) -> Encoder:
+    """The encoder that the schema's own scaling calls for, or a plain one if it has none."""
+    if (scaling := schema.scaling) is None:
+        return plain_encoder(schema)
+    names = scaling.extras if extras is None else extras
+    columns = scaling.fill or scaling.centre, scaling.centre, scaling.spread
+    return Encoder(
+        schema,
+        tuple(feature for feature in possible_extras(schema) if feature.name in names),
+        *(np.full(schema.input.size, each) for each in columns),
+        *(np.full(len(schema.targets), each) for each in (scaling.target_centre, scaling.target_spread)),
+    )
+
+
 def fit_encoder(
     dataset: Dataset, training_rows: Indices, extras: tuple[str, ...], scaled: bool = True
 ) -> Encoder:
     """An encoder whose means and spreads come from the training rows alone."""
     schema = dataset.schema
+    if schema.scaling and (scaled or schema.input.picture):
+        return stated_encoder(schema, extras)
     features = tuple(feature for feature in possible_extras(schema) if feature.name in extras)
     if not schema.input.standardise or not len(training_rows):
         return plain_encoder(schema, features)

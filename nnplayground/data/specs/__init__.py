@@ -18,6 +18,7 @@ from nnplayground.data.specs.inputs import (
 )
 from nnplayground.data.specs.letters import Letters, NextLetter, TextWindow, text_schema
 from nnplayground.data.specs.outputs import Classes, LabelType, Output, Reconstruction, Task, Values
+from nnplayground.data.specs.scaling import Scaling
 from nnplayground.data.specs.schema import Schema
 
 __all__ = [
@@ -36,6 +37,7 @@ __all__ = [
     "Picture",
     "Points",
     "Reconstruction",
+    "Scaling",
     "Schema",
     "Series",
     "Table",

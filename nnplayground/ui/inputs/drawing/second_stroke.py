@@ -6,7 +6,7 @@ import numpy as np
 
 from nnplayground.data.dataset import Floats
 from nnplayground.data.images.rasterize import ink_strokes
-from nnplayground.data.specs import Picture
+from nnplayground.data.specs import DRAWING, Picture
 from nnplayground.ui.inputs.drawing.strokes import Strokes, size_of, subdivided, without_stray_dots
 
 REACH = 0.3  # of the drawing's size
@@ -16,7 +16,7 @@ LENIENT = 1.3  # a flat stroke is no digit by itself, so the whole may be a litt
 
 
 def completes(
-    old: Strokes, new: Floats, strangeness: Callable[[Floats], float | None], spec: Picture
+    old: Strokes, new: Floats, strangeness: Callable[[Floats], float | None], spec: Picture = DRAWING
 ) -> bool:
     """Whether a stroke completes the digit. `strangeness` measures how unfamiliar an image is."""
     old = without_stray_dots(old)
