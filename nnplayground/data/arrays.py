@@ -16,6 +16,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.images.greys import as_drawings
+from nnplayground.data.images.photos import as_photos
 from nnplayground.data.images.pixel_names import (
     PIXEL_COUNTS,
     are_whole_picture,
@@ -102,6 +103,10 @@ def rows_for(schema: Schema, rows: Any) -> Floats:
         side = math.isqrt(numbers.shape[1])
         if numbers.shape[1] != schema.input.size:
             return as_drawings(numbers.reshape(-1, side, side), schema)
+    if (photo := schema.input.picture) and not (photo.can_be_drawn or schema.scaling) and numbers.ndim > 2:
+        is_one = numbers.ndim == 3 and numbers.shape[2] == 3
+        if is_one or numbers.shape[3:] in ((), (3,)):
+            return as_photos(numbers[None] if is_one else numbers, photo)
     if numbers.shape[1:] != (len(wanted),):
         message = tr("Each row needs {count} numbers, but these have shape {shape}.")
         raise PlaygroundError(message.format(count=len(wanted), shape=numbers.shape))

@@ -84,7 +84,7 @@ class Encoder:
         if not self.schema.scaling:
             return inputs
         gain, offset = self._pixel_line
-        return (inputs - offset.astype(np.float32)) / gain.astype(np.float32)
+        return np.asarray((inputs - offset) / gain, np.float32)
 
     @cached_property
     def _pixel_line(self) -> tuple[Floats, Floats]:

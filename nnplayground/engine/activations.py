@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal
 
 import numpy as np
@@ -97,12 +97,24 @@ def _relu(z: Array, out: Array) -> list[Op]:
     return [partial(np.maximum, z, zeros, out=out)]
 
 
-def _leaky_relu(z: Array, out: Array) -> list[Op]:
-    return [partial(np.multiply, z, LEAK, out), partial(np.maximum, z, out, out=out)]
+def _leaky_relu(leak: float, z: Array, out: Array) -> list[Op]:
+    return [partial(np.multiply, z, leak, out), partial(np.maximum, z, out, out=out)]
 
 
-def _leaky_relu_derivative(z: Array, a: Array, out: Array) -> list[Op]:
-    return [partial(np.greater, z, ZERO, out), partial(np.maximum, out, LEAK, out=out)]
+def _leaky_relu_derivative(leak: float, z: Array, a: Array, out: Array) -> list[Op]:
+    return [partial(np.greater, z, ZERO, out), partial(np.maximum, out, leak, out=out)]
+
+
+def _normal_share(z: Array) -> Array:
+    """Φ(z), within 1e-7, by formula 26.2.17 of Abramowitz and Stegun, since NumPy has no erf."""
+    t = 1 / (1 + 0.2316419 * np.abs(z))
+    series = t * (0.319381530 + t * (-0.356563782 + t * (1.781477937 + t * (-1.821255978 + t * 1.330274429))))
+    tail = _normal_density(z) * series
+    return np.where(z > 0, 1 - tail, tail)
+
+
+def _normal_density(z: Array) -> Array:
+    return np.asarray(np.exp(-0.5 * z * z) / math.sqrt(2 * math.pi))
 
 
 def _gelu_gate(z: Array) -> Array:
@@ -153,6 +165,26 @@ def _three_regions(edge: float, low: str) -> tuple[Region, ...]:
 
 def _two_regions(low: str) -> tuple[Region, ...]:
     return Region(-math.inf, 0, "off", low), Region(0, math.inf, "on", N_("on"))
+
+
+@lru_cache
+def _leaky(leak: float) -> Activation:
+    return Activation(
+        "leaky-relu",
+        N_("leaky ReLU"),
+        short_title="leaky",
+        steps=partial(_leaky_relu, leak),
+        derivative_steps=partial(_leaky_relu_derivative, leak),
+        formula=rf"\max({leak} z, z)",
+        in_text=(f"g(z) = max({leak}z, z)", N_("g′ = 1 or 0.01") if leak == LEAK else f"g′ ∈ {{1; {leak}}}"),
+        numpy_source=f"np.maximum(z, {leak} * z)",
+        torch_source=f"torch.nn.functional.leaky_relu(z, {leak})",
+        onnx=lambda op, z: op("LeakyRelu", z, alpha=leak),
+        bounds=(-math.inf, math.inf),
+        regions=_two_regions(N_("nearly off")),
+        straight=(0.0, math.inf),
+        gain=2.0,
+    )
 
 
 ACTIVATIONS = {
@@ -232,22 +264,7 @@ ACTIVATIONS = {
             straight=(0.0, math.inf),
             gain=2.0,
         ),
-        Activation(
-            "leaky-relu",
-            N_("leaky ReLU"),
-            short_title="leaky",
-            steps=_leaky_relu,
-            derivative_steps=_leaky_relu_derivative,
-            formula=rf"\max({LEAK} z, z)",
-            in_text=(f"g(z) = max({LEAK}z, z)", N_("g′ = 1 or 0.01")),
-            numpy_source=f"np.maximum(z, {LEAK} * z)",
-            torch_source=f"torch.nn.functional.leaky_relu(z, {LEAK})",
-            onnx=lambda op, z: op("LeakyRelu", z, alpha=LEAK),
-            bounds=(-math.inf, math.inf),
-            regions=_two_regions(N_("nearly off")),
-            straight=(0.0, math.inf),
-            gain=2.0,
-        ),
+        _leaky(LEAK),
         Activation(
             "gelu",
             N_("GELU"),  # in its usual tanh form, since NumPy has no erf
@@ -303,7 +320,27 @@ HEAVISIDE = replace(
     torch_source="(z >= 0).to(z.dtype)",
     onnx=lambda op, z: op("Cast", op("GreaterOrEqual", z, op("Relu", z)), to=1),  # 1 is ONNX's float32
 )
+EXACT_GELU = replace(
+    ACTIVATIONS["gelu"],
+    steps=lambda z, out: [lambda: np.multiply(z, _normal_share(z), out)],
+    derivative_steps=lambda z, a, out: [lambda: np.add(_normal_share(z), z * _normal_density(z), out)],
+    formula=r"z\,\Phi(z)",
+    in_text=("g(z) = z·Φ(z)", "g′ = Φ(z) + z·φ(z)"),
+    numpy_source='0.5 * z * (1 + np.vectorize(__import__("math").erf, [z.dtype])(z / 2**0.5))',
+    torch_source="torch.nn.functional.gelu(z)",
+    onnx=lambda op, z: op("Gelu", z),
+)
 HIDDEN_ACTIVATIONS = tuple(name for name, activation in ACTIVATIONS.items() if activation.elementwise)
+
+
+def activation_for(
+    activation: str, on_at_zero: bool = False, leak: float = LEAK, exact: bool = False
+) -> Activation:
+    """The activation in the form that those settings of a layer choose."""
+    if activation == "leaky-relu":
+        return _leaky(leak)
+    forms = {"step": on_at_zero and HEAVISIDE, "gelu": exact and EXACT_GELU}
+    return forms.get(activation) or ACTIVATIONS[activation]
 
 
 def activation_named(text: str) -> Activation:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnplayground.engine.activations import ACTIVATIONS, HEAVISIDE, Activation
+from nnplayground.engine.activations import Activation, activation_for
 from nnplayground.engine.architecture import Architecture, ParameterBlock
 from nnplayground.engine.arrays import Array, Flags, Indices
 from nnplayground.engine.layers import Connection, Layer
@@ -44,8 +44,8 @@ class Network:
         return self.layers[-1].size
 
     def activation(self, layer: int) -> Activation:
-        usual = ACTIVATIONS[self.layers[layer].activation]
-        return HEAVISIDE if usual.jumps and self.layers[layer].on_at_zero else usual
+        own = self.layers[layer]
+        return activation_for(own.activation, own.on_at_zero, own.leak, own.exact)
 
     def with_parameters(self, parameters: Array) -> "Network":
         return Network(self.architecture, parameters, self.cut)

@@ -15,6 +15,7 @@ class LayerSettings:
     kernel: int = 1
     stride: int = 1
     padding: int = 0
+    rounds_up: bool = False  # a last pooling window may hang over the edge
     height: int = 1  # of an input image, whose channels are its neurons
     width: int = 1  # or the window of an input of letters
     letters: int = 0  # the size of the input's alphabet, if its units hold letters' numbers
@@ -24,6 +25,8 @@ class LayerSettings:
     frozen: bool = False
     fixed_biases: bool = False  # training leaves its biases alone
     on_at_zero: bool = False  # a step gives 1 at z = 0, instead of 0
+    leak: float = 0.01  # a leaky ReLU's slope below 0
+    exact: bool = False  # a GELU is z·Φ(z) itself, and not its usual tanh form
     off: tuple[int, ...] = ()  # ids of neurons that are switched off and send 0
     id: int = -1  # stable across edits; the architecture gives it
 

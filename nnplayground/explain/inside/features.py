@@ -3,6 +3,7 @@
 A feature is one neuron or, where all units of a map do the same thing in different places, one map.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,13 +68,15 @@ def receptive_field(architecture: Architecture, layer: int, down_to: int = 0) ->
     return start, step, size
 
 
-def favourites_job(network: Network, images: Array, layer: int) -> Job[Favourites]:
+def favourites_job(
+    network: Network, images: Array, layer: int, encode: Callable[[Array], Array] = np.asarray
+) -> Job[Favourites]:
     """Each feature's strongest samples, ranked by z, which tells them apart where g has levelled off."""
     architecture = network.architecture
     features, micro_batch = feature_count(architecture, layer), micro_batch_rows(architecture)
     best = np.empty((4, 0, features))  # excitement, z, row and unit
     for first in range(0, len(images), micro_batch):
-        signals = trace(network, images[first : first + micro_batch], last=layer)
+        signals = trace(network, encode(images[first : first + micro_batch]), last=layer)
         z = np.nan_to_num(signals.z[layer]).reshape(len(signals.z[layer]), -1, features)
         excitement = activation(z) if (activation := network.activation(layer)).periodic else z
         place = excitement.argmax(axis=1, keepdims=True)

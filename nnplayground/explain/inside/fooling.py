@@ -98,12 +98,12 @@ def attack_job(
 
 
 def maximise_activation_job(
-    network: Network, layer: int, unit: int, encode: Encode = np.asarray
+    network: Network, layer: int, unit: int, encode: Encode = np.asarray, blank: float = -1.0
 ) -> Job[Maximisation]:
-    """The picture that raises that unit's z most, starting from a blank one."""
-    blank = np.full(network.input_count, -1.0)
+    """The picture that raises that unit's z most, starting from one whose pixels are all `blank`."""
+    start = np.full(network.input_count, blank)
     images = yield from _gradient_ascent(
-        blank, sum_gradient(network, layer, unit), encode, MAXIMISING_STEP, lambda pixels: False
+        start, sum_gradient(network, layer, unit), encode, MAXIMISING_STEP, lambda pixels: False
     )
     z, _ = yield from layer_job(network, encode(images), layer, slice(unit, unit + 1))
     z = np.nan_to_num(z[:, 0])

@@ -114,7 +114,8 @@ class FeaturesPanel(Panel):
         return min(max(affordable, FEWEST_SEARCHED), MOST_SEARCHED, len(self._data.rows["train"]))
 
     def _find_favourites(self) -> Job[Favourites]:
-        return favourites_job(self._now.network, self._data.sample(self._search_count), self._layer)
+        images = self._data.dataset.inputs[self._data.rows["train"][: self._search_count]]
+        return favourites_job(self._now.network, images, self._layer, self._now.encoder.encode)
 
     def _found(self, favourites: Favourites) -> None:
         self._favourites = favourites

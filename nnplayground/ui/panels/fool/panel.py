@@ -187,9 +187,14 @@ class FoolPanel(Panel):
         if not self.isVisible() or not (self._maximises or self._started):
             return None
         if self._maximises:
-            work = maximise_activation_job(now.network, neuron.layer, neuron.unit or 0)
+            blank = -1.0 if now.schema.input.can_be_drawn else 0.0
+            work = maximise_activation_job(
+                now.network, neuron.layer, neuron.unit or 0, now.encoder.encode, blank
+            )
         else:
-            work = attack_job(now.network, self._original, self.target.currentIndex(), now.settings.seed)
+            work = attack_job(
+                now.network, self._original, self.target.currentIndex(), now.settings.seed, now.encoder.encode
+            )
 
         def job() -> Job[tuple[Checkpoint, Attack | Maximisation]]:
             return now, (yield from work)
@@ -243,7 +248,7 @@ class FoolPanel(Panel):
 
     def _present_original(self) -> None:
         now = self.document.checkpoint
-        outputs = np.nan_to_num(trace(now.network, self._original[None]).outputs)
+        outputs = np.nan_to_num(trace(now.network, now.encoder.encode(self._original[None])).outputs)
         tiles, _, text = story.before_attack(now, self._original, outputs[0], self._title)
         self.picture.present(tiles, None, "" if self._started else text)
         if not self._started and not self.target.view().isVisible():  # offer the second likeliest answer
