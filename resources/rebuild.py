@@ -12,12 +12,13 @@ from .build_data import build_data
 
 
 def train_example(name: str) -> None:
-    model = Model(Project(name, EXAMPLES[name].recipe())).train()
-    # The optimizer's memory would triple the file, and it builds up again within a few steps.
-    progress = replace(model.checkpoint.progress, moments=None, updates=0)
-    model.checkpoint = replace(model.checkpoint, progress=progress)
-    model.save(Path(__file__).parent / "examples" / f"{name}.nnp")
-    print(name, model.scores())
+    for file, recipe in EXAMPLES[name].recipes_by_file().items():
+        model = Model(Project(name, recipe)).train()
+        # The optimizer's memory would triple the file, and it builds up again within a few steps.
+        progress = replace(model.checkpoint.progress, moments=None, updates=0)
+        model.checkpoint = replace(model.checkpoint, progress=progress)
+        model.save(Path(__file__).parent / "examples" / file)
+        print(file, model.scores())
 
 
 def main(names: list[str]) -> None:

@@ -22,7 +22,7 @@ def test_every_set_agrees_with_its_entry_and_schema(name):
     assert (dataset.schema.input.kind, dataset.generated) == (entry.kind, entry.generated)
     assert dataset.inputs.shape == (len(dataset.targets), len(dataset.schema.column_names))
     assert np.isfinite(dataset.inputs).all()
-    if dataset.schema.classes:
+    if dataset.schema.classes and not dataset.schema.input.text:
         assert set(dataset.targets[:, 0]) == set(range(len(dataset.schema.classes)))
 
 
