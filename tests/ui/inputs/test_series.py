@@ -66,6 +66,7 @@ def test_the_window_moves_into_the_future_and_changes_its_length(opened, qtbot):
     type_into(window.workspace.panel("forecast").steps, "40")
     qtbot.waitUntil(lambda: chart.forecasts is not None and len(chart.forecasts.future) == 40)
     assert document.network.input_count == 15
+    assert document.checkpoint.curve.marks[-1].text == "window changed"
     assert differences([model.checkpoint, document.checkpoint]) == {
         "layers": ["12-16-1", "15-16-1"],
         "window": ["12", "15"],
