@@ -73,6 +73,8 @@ class Architecture:
             self._check_skip(self.index_of(skip.source), self.index_of(skip.target))
         if len({skip[:2] for skip in self.skips}) < len(self.skips):
             raise PlaygroundError(tr("These two layers already have a skip connection."))
+        if self.layers[-1].kind == "per-position":
+            self._check_causality()
         if self.shapes[0].units > limits.MAX_INPUTS:
             raise PlaygroundError(
                 tr("{count:,} inputs are past the limit of {limit:,}.").format(
@@ -296,6 +298,13 @@ class Architecture:
                     text = tr("This kind of layer ({kind}) needs a network that reads letters.")
                     raise PlaygroundError(text.format(kind=tr(layer.spec.title)))
             return
+        if any(layer.has("kernel") and layer.spec not in LETTER_KINDS for layer in self.layers):
+            raise PlaygroundError(
+                tr(
+                    "This kind of layer slides a window over an image, "
+                    "so it must follow an image input or a layer of maps."
+                )
+            )
         source, first = self.layers[:2]
         readers = [
             each for each in self.layers if each.spec.connection and each.spec.connection.reads_letters
@@ -307,6 +316,15 @@ class Architecture:
             )
         if first.kind == "one-hot" and first.size != self.letters:
             raise PlaygroundError(tr("A one-hot layer has exactly one neuron for each letter."))
+
+    def _check_causality(self) -> None:
+        for connection in self.connections:
+            if not connection.is_causal:
+                text = tr(
+                    "This network predicts the next letter at each position, and that part ({kind}) "
+                    "would let it see the letters that it is to predict."
+                )
+                raise PlaygroundError(text.format(kind=tr(self.kind_of(connection).title)))
 
     def _check_skip(self, source: int, target: int) -> None:
         if target <= source:

@@ -105,7 +105,17 @@ def _sum(layer: GraphLayer, layers: list[GraphLayer], arrays: source.Arrays) -> 
             main = f"average_pool(a{index - 1}, kernel={settings.kernel}, {steps})"
         case "layer-norm":
             main = f"{arrays.add(f'GAINS{index}', layer.parameters['gains'])} * norm(a{index - 1})"
-        case "one-hot" | "embedding" | "position" | "attention" | "per-position":
+        case (
+            "one-hot"
+            | "embedding"
+            | "position"
+            | "attention"
+            | "per-position"
+            | "sequence-convolution"
+            | "sequence-max-pool"
+            | "global-max-pool"
+            | "global-average-pool"
+        ):
             raise cannot_export(settings)
         case _:
             assert_never(settings.kind)

@@ -127,7 +127,17 @@ class _Graph:
                 return self.op("AveragePool", self.a[-1], count_include_pad=1, **window)
             case "layer-norm":
                 return self._layer_norm(layer)
-            case "one-hot" | "embedding" | "position" | "attention" | "per-position":
+            case (
+                "one-hot"
+                | "embedding"
+                | "position"
+                | "attention"
+                | "per-position"
+                | "sequence-convolution"
+                | "sequence-max-pool"
+                | "global-max-pool"
+                | "global-average-pool"
+            ):
                 raise cannot_export(settings)
             case _:
                 assert_never(settings.kind)

@@ -192,7 +192,17 @@ class _Module:
                 main = self._pool(index, f"nn.AvgPool2d({settings.kernel}, {steps})")
             case "layer-norm":
                 main = f"{self._parameter(layer, 'gains')} * norm(a{index - 1})"
-            case "one-hot" | "embedding" | "position" | "attention" | "per-position":
+            case (
+                "one-hot"
+                | "embedding"
+                | "position"
+                | "attention"
+                | "per-position"
+                | "sequence-convolution"
+                | "sequence-max-pool"
+                | "global-max-pool"
+                | "global-average-pool"
+            ):
                 raise cannot_export(settings)
             case _:
                 assert_never(settings.kind)

@@ -24,6 +24,7 @@ from nnplayground.project.nnp.records import ArchitectureRecord
 
 LETTERS, WINDOW = 7, 5
 INPUT = layers.letter_input(WINDOW, LETTERS)
+OUTPUT = layers.dense(LETTERS, "softmax")
 SMALL = transformer(LETTERS, WINDOW, width=6, blocks=2, heads=2, slopes=True)
 PLANS = {
     "transformer": SMALL,
@@ -37,6 +38,19 @@ PLANS = {
     "next letter": Architecture.of(
         [INPUT, layers.embedding(2), layers.dense(5), layers.dense(LETTERS, "softmax")]
     ),
+    **{
+        name: Architecture.of([layers.letter_input(11, LETTERS), layers.embedding(3), *hidden, OUTPUT])
+        for name, hidden in {
+            "peptides": [layers.sequence_convolution(4), layers.sequence_max_pool(5), layers.dense(3)],
+            "tiles": [layers.sequence_convolution(4, "tanh", 4), layers.sequence_max_pool(3)],
+            "strides": [
+                replace(layers.sequence_convolution(4, "tanh", 3), stride=2),
+                replace(layers.sequence_max_pool(3), stride=2, padding=1),
+                layers.Layer("global-average-pool"),
+            ],
+            "whole": [replace(layers.sequence_convolution(4), padding=0), layers.Layer("global-max-pool")],
+        }.items()
+    },
 }
 
 
@@ -50,6 +64,10 @@ def random_case(plan, rows=6, spread=0.5):
 
 def score(network, inputs, targets, loss="cross-entropy"):
     return finish(stack_scores_job(network, inputs, targets, LOSSES[loss], 1.0))[0]
+
+
+def total(working):
+    return working.weights @ working.inputs
 
 
 def torch_logits(plan, parameters, inputs):
@@ -70,6 +88,15 @@ def torch_logits(plan, parameters, inputs):
                 z = functional.linear(x, own["weights"])
             case "dense":
                 z = functional.linear(x.flatten(1), own["weights"])[:, None]
+            case "sequence-convolution":
+                kernels = own["weights"].unflatten(1, (layer.kernel, -1)).mT
+                z = functional.conv1d(x.mT, kernels, None, layer.stride, layer.padding).mT
+            case "sequence-max-pool":
+                z = functional.max_pool1d(x.mT, layer.kernel, layer.stride, layer.padding).mT
+            case "global-max-pool":
+                z = x.max(1, keepdim=True).values
+            case "global-average-pool":
+                z = x.mean(1, keepdim=True)
             case "attention":
                 q, k, v = (
                     functional.linear(x, own[name]).unflatten(2, (layer.heads, -1)).transpose(1, 2)
@@ -178,6 +205,30 @@ def test_windows_on_a_text_are_never_copied_whole():
     assert peak < windows.nbytes / 8
 
 
+@pytest.mark.parametrize(
+    ("hidden", "skips"),
+    [(layers.sequence_convolution(2), []), (layers.dense(2), []), (layers.per_position(2), [(1, 3)])],
+)
+def test_a_network_that_could_see_the_letters_it_predicts_is_refused(hidden, skips):
+    with pytest.raises(PlaygroundError, match="would let it see"):
+        Architecture.of([INPUT, layers.embedding(2), hidden, layers.per_position(LETTERS, "softmax")], skips)
+
+
+@pytest.mark.parametrize("name", ["peptides", "strides", "whole", "odd heads"])
+def test_each_units_links_and_working_give_its_value_and_error(name):
+    network, inputs, targets = random_case(PLANS[name], rows=2)
+    found = backpropagate(network, inputs[1:], targets[1:].clip(0), "cross-entropy")
+    z, a, delta = ([each[0] for each in signals] for signals in (found.trace.z, found.trace.a, found.delta))
+    for each in network.architecture.connections[1:]:
+        own, source, target = network.parameters_of(each), each.source, each.target
+        shares = [total(each.explain_forward(unit, a[source], own, 9)) for unit in range(len(z[target]))]
+        np.testing.assert_allclose(shares + np.resize(network.biases(target), len(shares)), z[target])
+        errors = [
+            total(each.explain_backward(u, a[source], own, delta[target], 9)) for u in range(len(a[source]))
+        ]
+        np.testing.assert_allclose(errors * network.activation(source).derivative(z[source]), delta[source])
+
+
 def test_guessing_letters_costs_the_entropy_of_their_frequencies():
     targets = np.array([[0, 2, UNSCORED], [2, 3, UNSCORED]])
     assert LOSSES["cross-entropy"].of_guessing("softmax", targets) == pytest.approx(1.5 * np.log(2), 1e-5)
@@ -215,6 +266,9 @@ def test_the_layers_come_back_from_their_records(plan):
         ([layers.image_input(), layers.attention(4)], [], "reads letters"),
         ([INPUT, layers.embedding(2), replace(layers.attention(2), heads=0)], [], "at least one head"),
         ([layers.letter_input(600, 9), layers.embedding(4), layers.attention(4)], [], "shorter window"),
+        ([INPUT, layers.embedding(2), layers.convolution(2)], [], "over an image"),
+        ([INPUT, layers.embedding(2), layers.sequence_max_pool(6)], [], "does not fit a length of 5"),
+        ([INPUT, layers.embedding(2), layers.sequence_convolution(2, kernel=15)], [], "at most 5"),
     ],
 )
 def test_what_cannot_work_is_refused(plan, skips, message):

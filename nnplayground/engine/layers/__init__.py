@@ -27,6 +27,8 @@ from nnplayground.engine.layers.layer import (
     one_hot,
     per_position,
     position,
+    sequence_convolution,
+    sequence_max_pool,
 )
 from nnplayground.engine.layers.parameter import Parameter
 from nnplayground.engine.layers.shape import Shape
@@ -68,4 +70,6 @@ __all__ = [
     "one_hot",
     "per_position",
     "position",
+    "sequence_convolution",
+    "sequence_max_pool",
 ]

@@ -53,7 +53,7 @@ class Attention(Connection):
     def parameters(self) -> tuple[Parameter, ...]:
         inner = self.heads * self.head_size
         reading, writing = (inner, self.source_shape.channels), (self.target_shape.channels, inner)
-        slopes = Parameter("slopes", "m", "m", (self.heads, 1), start=0.25, spread=0.0, decays=False)
+        slopes = Parameter("slopes", "m", "m", (self.heads, 1), start=0.5, spread=0.0, decays=False)
         return (
             Parameter("queries", "Q", "W_Q", reading, axes=(None, "source")),
             Parameter("keys", "K", "W_K", reading, axes=(None, "source")),
@@ -69,6 +69,10 @@ class Attention(Connection):
     @property
     def gathered(self) -> int:
         return self.heads * self.target_shape.positions * (self.target_shape.positions + 4 * self.head_size)
+
+    @property
+    def is_causal(self) -> bool:
+        return True
 
     def attend(self, a: Array, parameters: Values) -> Heads:
         a = self.source_shape.by_position(a.astype(np.float64))

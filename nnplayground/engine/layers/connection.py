@@ -133,6 +133,11 @@ class Connection(ABC):
         return None
 
     @property
+    def is_causal(self) -> bool:
+        """Whether each position of a sequence stays in its place, and sees none that is later."""
+        return self.window == Window()
+
+    @property
     def takes_dropout(self) -> bool:
         """Whether dropout acts on its source. Between maps it does not."""
         return self.window is None

@@ -14,25 +14,27 @@ from nnplayground.engine.layers.sliding_window import WeightedWindow, copy_step
 from nnplayground.engine.layers.winograd import KERNEL, Winograd
 
 
-def _windows_by_column(maps: Array, kernel: int, stride: int, padding: int) -> tuple[Array, list[Op]]:
+def _windows_by_column(
+    maps: Array, kernel: tuple[int, int], stride: int, border: tuple[int, int]
+) -> tuple[Array, list[Op]]:
     """Every window as a row of numbers, so that convolving is a matrix product, and the steps that fill them.
 
     The shape is (window's x, rows·window's y, kernel²·channels). Each strip of the maps, one window high,
     is stored column by column, so neighbouring windows overlap in memory and need no copies of their own.
     """
-    rows, height, width, channels = maps.shape
-    count = (height + 2 * padding - kernel) // stride + 1
-    strips = np.zeros((rows, count, width + 2 * padding, kernel, channels), maps.dtype)
+    (rows, height, width, channels), (high, wide), (top, left) = maps.shape, kernel, border
+    count = (height + 2 * top - high) // stride + 1
+    strips = np.zeros((rows, count, width + 2 * left, high, channels), maps.dtype)
     steps = []
-    for y in range(kernel):  # within the strip
-        lines = np.arange(count) * stride + y - padding
+    for y in range(high):  # within the strip
+        lines = np.arange(count) * stride + y - top
         inside = np.flatnonzero((lines >= 0) & (lines < height))  # the others lie on the padding and stay 0
         if len(inside):
             first, last = inside[0], inside[-1]
             source = maps[:, lines[first] : lines[last] + 1 : stride]
-            steps.append(copy_step(strips[:, first : last + 1, padding : padding + width, y], source))
-    column = kernel * channels
-    windows = sliding_window_view(strips.reshape(rows * count, -1), kernel * column, axis=1)
+            steps.append(copy_step(strips[:, first : last + 1, left : left + width, y], source))
+    column = high * channels
+    windows = sliding_window_view(strips.reshape(rows * count, -1), wide * column, axis=1)
     return windows[:, :: stride * column].swapaxes(0, 1), steps
 
 
@@ -54,14 +56,14 @@ class Convolution(WeightedWindow):
 
     @property
     def weight_grid(self) -> tuple[int, int, int, int]:
-        return 1, self.target_shape.channels, self.kernel**2, self.source_shape.channels
+        return 1, self.target_shape.channels, self.taps, self.source_shape.channels
 
     def count_text(self) -> str:
         return tr("{product} shared").format(product=super().count_text())
 
     def _kernels(self, weights: Array) -> Array:
         """A view as (x, y, channels, maps), the order in which `_windows_by_column` lists a window."""
-        return weights.reshape(len(weights), self.kernel, self.kernel, -1).transpose(2, 1, 3, 0)
+        return weights.reshape(len(weights), *self.kernel_shape, -1).transpose(2, 1, 3, 0)
 
     def _convolve(self, windows: Array, kernels: Array, out: Array) -> list[Op]:
         matrix = np.empty((windows.shape[-1], kernels.shape[-1]), kernels.dtype)
@@ -88,7 +90,7 @@ class Convolution(WeightedWindow):
             )
             buffers.kept["winograd"] = plan
             return plan.forward()
-        windows, steps = _windows_by_column(maps, self.kernel, self.stride, self.padding)
+        windows, steps = _windows_by_column(maps, self.kernel_shape, self.stride, self.border)
         buffers.kept["windows"] = windows
         return steps + self._convolve(
             windows, self._kernels(buffers.parameters["weights"]), _by_column(buffers.z, self.target_shape)
@@ -100,10 +102,11 @@ class Convolution(WeightedWindow):
             return plan.weight_gradient(self.target_shape.as_maps(delta), out)
         per_column = np.empty((self.target_shape.width, *out.shape), out.dtype)
         total = np.empty_like(out)
+        by_column = total.reshape(len(out), *self.kernel_shape[::-1], -1).transpose(1, 2, 3, 0)
         return [
             partial(np.matmul, _by_column(delta, self.target_shape).mT, buffers.kept["windows"], per_column),
             partial(np.add.reduce, per_column, 0, out=total),
-            partial(np.copyto, self._kernels(out), self._kernels(total).swapaxes(0, 1)),
+            partial(np.copyto, self._kernels(out), by_column),
         ]
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
@@ -117,7 +120,8 @@ class Convolution(WeightedWindow):
             return [scatter, *self._fold(shares, out)]
         # At stride 1 this is itself a convolution, of δ with the kernels turned half round.
         maps = self.target_shape.as_maps(delta)
-        windows, steps = _windows_by_column(maps, self.kernel, 1, self.kernel - 1 - self.padding)
+        (high, wide), (top, left) = self.kernel_shape, self.border
+        windows, steps = _windows_by_column(maps, self.kernel_shape, 1, (high - 1 - top, wide - 1 - left))
         turned = self._kernels(buffers.parameters["weights"])[::-1, ::-1].swapaxes(2, 3)
         return steps + self._convolve(windows, turned, _by_column(out, self.source_shape))
 

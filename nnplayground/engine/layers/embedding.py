@@ -88,7 +88,7 @@ class Position(Connection):
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         shape = self.target_shape.positions, self.target_shape.channels
-        return (Parameter("vectors", "P", "P", shape, spread=1.0, axes=(None, "target")),)
+        return (Parameter("vectors", "P", "P", shape, spread=0.1, axes=(None, "target")),)
 
     def forward(self, buffers: Buffers) -> list[Op]:
         return [partial(np.add, buffers.a, buffers.parameters["vectors"].reshape(-1), buffers.z)]

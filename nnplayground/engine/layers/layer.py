@@ -8,6 +8,12 @@ from typing import Literal, NamedTuple, TypeAlias, cast
 from nnplayground.base import limits
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, tr
+from nnplayground.engine.layers.along_sequence import (
+    GLOBAL_AVERAGE_POOL,
+    GLOBAL_MAX_POOL,
+    SEQUENCE_CONVOLUTION,
+    SEQUENCE_MAX_POOL,
+)
 from nnplayground.engine.layers.attention import ATTENTION
 from nnplayground.engine.layers.convolutional import CONVOLUTION
 from nnplayground.engine.layers.embedding import EMBEDDING, ONE_HOT, POSITION
@@ -35,12 +41,18 @@ LayerKind: TypeAlias = Literal[
     "position",
     "attention",
     "per-position",
+    "sequence-convolution",
+    "sequence-max-pool",
+    "global-max-pool",
+    "global-average-pool",
 ]
 SkipKind: TypeAlias = Literal["dense", "residual"]
 
 INPUT = Kind("input", title=N_("input"), connection=None, settings=("neurons",))
 HIDDEN_KINDS = (DENSE, LOCAL, CONVOLUTION, MAX_POOL, AVERAGE_POOL, LAYER_NORM)
-LETTER_KINDS = (ONE_HOT, EMBEDDING, POSITION, ATTENTION, PER_POSITION)  # only for networks that read letters
+SEQUENCE_KINDS = (SEQUENCE_CONVOLUTION, SEQUENCE_MAX_POOL, GLOBAL_MAX_POOL, GLOBAL_AVERAGE_POOL)
+# These are only for networks that read letters, which in turn take none with a square window.
+LETTER_KINDS = (ONE_HOT, EMBEDDING, POSITION, ATTENTION, PER_POSITION, *SEQUENCE_KINDS)
 KINDS = {kind.name: kind for kind in (INPUT, *HIDDEN_KINDS, *LETTER_KINDS)}
 SKIP_KINDS = {kind.name: kind for kind in (DENSE_SKIP, RESIDUAL)}
 
@@ -81,7 +93,9 @@ class Layer(LayerSettings):
 
     @property
     def kernel_size(self) -> str:
-        """The size of its window as text, such as 3×3. Empty if it has none."""
+        """The size of its window as text, such as 3×3, or 15 along a sequence. Empty if it has none."""
+        if self.has("kernel") and self.spec in SEQUENCE_KINDS:
+            return str(self.kernel)
         return f"{self.kernel}×{self.kernel}" if self.has("kernel") else ""
 
     @cached_property
@@ -165,6 +179,15 @@ def per_position(size: int, activation: str = "relu", biases: bool = True) -> La
 
 def layer_norm() -> Layer:
     return Layer("layer-norm", biases=True)
+
+
+def sequence_convolution(filters: int, activation: str = "relu", kernel: int = 5) -> Layer:
+    """A convolution along a sequence. With an odd kernel it keeps the length."""
+    return Layer("sequence-convolution", _ids(filters), activation, True, kernel=kernel, padding=kernel // 2)
+
+
+def sequence_max_pool(kernel: int = 2) -> Layer:
+    return Layer("sequence-max-pool", kernel=kernel, stride=kernel)
 
 
 def dense(size: int, activation: str = "tanh", biases: bool = True) -> Layer:

@@ -34,7 +34,7 @@ class Pool(Windowed):
 
     @property
     def fan_in(self) -> int:
-        return self.kernel**2
+        return self.taps
 
     def sources(self, unit: int | Indices) -> Indices:
         channels = self.source_shape.channels
@@ -101,7 +101,7 @@ class MaxPool(Pool):
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
         """Steps that give each window's whole gradient to its largest unit."""
         steps = [] if buffers.training else self.forward(buffers) + self._find_winners(buffers)
-        by_tap = buffers.scratch.view(0, (self.kernel, self.kernel, len(delta), *self.target_shape))
+        by_tap = buffers.scratch.view(0, (*self.kernel_shape, len(delta), *self.target_shape))
         shares = by_tap.reshape(self.fan_in, -1)
         steps += [
             partial(np.equal, *buffers.kept["winners"], shares),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from math import prod
 from string import Template
 from typing import ClassVar
 
@@ -23,11 +24,11 @@ BY_WINDOW = (0, 1, 2, 3, 4, 5)
 BY_TAP = (3, 4, 0, 1, 2, 5)
 
 
-def _frame(maps: Array, padding: int, fill: float = 0.0) -> tuple[Array, Array]:
+def _frame(maps: Array, border: tuple[int, int], fill: float = 0.0) -> tuple[Array, Array]:
     """A buffer for `maps` with a border around each, and the view of its inside."""
-    rows, height, width, channels = maps.shape
-    framed = np.full((rows, height + 2 * padding, width + 2 * padding, channels), fill, maps.dtype)
-    return framed, framed[:, padding : padding + height, padding : padding + width]
+    (rows, height, width, channels), (top, left) = maps.shape, border
+    framed = np.full((rows, height + 2 * top, width + 2 * left, channels), fill, maps.dtype)
+    return framed, framed[:, top : top + height, left : left + width]
 
 
 def copy_step(target: Array, source: Array) -> Op:
@@ -93,12 +94,22 @@ class Windowed(Connection):
         return layer.size
 
     @property
+    def kernel_shape(self) -> tuple[int, int]:
+        """The height and width of a window."""
+        return self.kernel, self.kernel
+
+    @property
+    def border(self) -> tuple[int, int]:
+        """The padding above and below, and that to the left and right."""
+        return self.padding, self.padding
+
+    @property
     def window(self) -> Window:
         return Window(self.kernel, self.stride, self.padding)
 
     @property
     def taps(self) -> int:
-        return self.kernel**2
+        return prod(self.kernel_shape)
 
     @property
     def gathered(self) -> int:
@@ -106,25 +117,31 @@ class Windowed(Connection):
 
     @property
     def fan_in(self) -> int:
-        return self.kernel**2 * self.source_shape.channels
+        return self.taps * self.source_shape.channels
 
     def sources(self, unit: int | Indices) -> Indices:
         height, width, channels = self.source_shape
         top, left, _ = self.target_shape.locate(np.asarray(unit))
-        y, x, channel = np.indices((self.kernel, self.kernel, channels)).reshape(3, -1)
-        y, x = y + (top * self.stride - self.padding), x + (left * self.stride - self.padding)
+        y, x, channel = np.indices((*self.kernel_shape, channels)).reshape(3, -1)
+        y, x = y + (top * self.stride - self.border[0]), x + (left * self.stride - self.border[1])
         inside = (y >= 0) & (y < height) & (x >= 0) & (x < width)
         return np.where(inside, (y * width + x) * channels + channel, PADDING)
 
-    def definitions(self) -> list[tuple[str, str]]:
+    def _place(self, at: str, tap: str) -> str:
+        """LaTeX for the source's index along one axis."""
+        return f"{self.stride if self.stride > 1 else ''}{at} + {tap} - {self.stride + self.padding}"
+
+    def _caption_and_place(self) -> tuple[str, str]:
         if not self.padding:
             caption = tr("{layer}, for map m at row r, column c")
         elif self.counts_padding:
             caption = tr("{layer}, for map m at row r, column c; padding counts as 0")
         else:
             caption = tr("{layer}, for map m at row r, column c; padding is left out")
-        stride, shift = self.stride if self.stride > 1 else "", self.stride + self.padding
-        place = r",\,".join(f"{stride}{at} + {tap} - {shift}" for at, tap in ("rp", "cq"))
+        return caption, rf"{self._place('r', 'p')},\,{self._place('c', 'q')}"
+
+    def definitions(self) -> list[tuple[str, str]]:
+        caption, place = self._caption_and_place()
         read = f"a^{{({self.source})}}" if self.source else "x"
         latex = Template(self.unit_formula).safe_substitute(
             kernel=self.kernel, area=self.taps, a=read, place=place
@@ -134,14 +151,15 @@ class Windowed(Connection):
     def _covering(self, unit: int) -> tuple[Indices, Indices]:
         """The target positions whose windows cover a source unit, and its place within each."""
         (row, column, _), (height, width, _) = self.source_shape.locate(unit), self.target_shape
-        y = row + self.padding - np.arange(height) * self.stride
-        x = column + self.padding - np.arange(width) * self.stride
-        tops, lefts = np.nonzero(np.outer((y >= 0) & (y < self.kernel), (x >= 0) & (x < self.kernel)))
-        return tops * width + lefts, y[tops] * self.kernel + x[lefts]
+        y = row + self.border[0] - np.arange(height) * self.stride
+        x = column + self.border[1] - np.arange(width) * self.stride
+        high, wide = self.kernel_shape
+        tops, lefts = np.nonzero(np.outer((y >= 0) & (y < high), (x >= 0) & (x < wide)))
+        return tops * width + lefts, y[tops] * wide + x[lefts]
 
     def _windows(self, framed: Array) -> Array:
         """A view of `framed` as (rows, window's y, window's x, y within it, x within it, channels)."""
-        every = sliding_window_view(framed, (self.kernel, self.kernel), axis=(1, 2), writeable=True)
+        every = sliding_window_view(framed, self.kernel_shape, axis=(1, 2), writeable=True)
         return np.moveaxis(every[:, :: self.stride, :: self.stride], 3, 5)
 
     def _unfold(
@@ -151,7 +169,7 @@ class Windowed(Connection):
         framed = maps = self.source_shape.as_maps(a)
         steps: list[Op] = []
         if self.padding:
-            framed, inside = _frame(maps, self.padding, fill)
+            framed, inside = _frame(maps, self.border, fill)
             steps.append(partial(np.copyto, inside, maps))
         windows = self._windows(framed).transpose(order)
         patches = scratch.view(0, windows.shape) if scratch else np.empty(windows.shape, a.dtype)
@@ -163,20 +181,18 @@ class Windowed(Connection):
         `shares` is shaped like `_windows`.
         """
         maps = self.source_shape.as_maps(out)
-        left_over = self.source_shape.height % self.stride + self.source_shape.width % self.stride
+        left_over = self.source_shape.height % self.kernel_shape[0] + self.source_shape.width % self.stride
         if self.kernel == self.stride and not self.padding and not left_over:
             return [copy_step(self._windows(maps), shares)]  # the windows are tiles: one share each
-        framed, inside = _frame(maps, self.padding)
+        framed, inside = _frame(maps, self.border)
         windows = self._windows(framed)
-        taps = [
-            (windows[..., y, x, :], shares[..., y, x, :]) for y, x in np.ndindex(self.kernel, self.kernel)
-        ]
+        taps = [(windows[..., y, x, :], shares[..., y, x, :]) for y, x in np.ndindex(self.kernel_shape)]
         adds = [partial(np.add, tap, share, tap) for tap, share in taps]
         return [partial(framed.fill, 0), *adds, partial(np.copyto, maps, inside)]
 
     def _new_shares(self, delta: Array) -> Array:
         (height, width, _), channels = self.target_shape, self.source_shape.channels
-        return np.empty((len(delta), height, width, self.kernel, self.kernel, channels), delta.dtype)
+        return np.empty((len(delta), height, width, *self.kernel_shape, channels), delta.dtype)
 
 
 class WeightedWindow(Windowed, WeightedSum):
@@ -199,14 +215,15 @@ class WeightedWindow(Windowed, WeightedSum):
         return Working(weights[readers % len(weights), columns], delta[readers])
 
     def count_text(self) -> str:
-        window = f"({self.kernel}·{self.kernel}·{self.source_shape.channels})"
-        return f"{window} × {localize(f'{self.weight_shape[0]:,}')}"
+        sides = self.kernel_shape if self.taps > self.kernel or self.kernel == 1 else (self.kernel,)
+        window = "·".join(map(str, (*sides, self.source_shape.channels)))
+        return f"({window}) × {localize(f'{self.weight_shape[0]:,}')}"
 
     def copy_inputs(self, weights: Array) -> int:
         grid = weights.reshape(self.weight_grid)
         used = min(self.target_shape.channels, self.source_shape.channels)
         grid[:, :used] = 0
-        grid[:, range(used), self.kernel // 2 * (self.kernel + 1), range(used)] = 1
+        grid[:, range(used), self.kernel_shape[0] // 2 * self.kernel + self.kernel // 2, range(used)] = 1
         return used
 
     def regridded(self, old: Connection, indices: Indices, positions: Indices) -> Indices | None:
@@ -220,8 +237,8 @@ class WeightedWindow(Windowed, WeightedSum):
             indices = indices[positions % len(indices)]
         elif len(indices) > 1:
             return None
-        growth = self.kernel - old.kernel
-        offset = np.clip(self.padding - old.padding, min(growth, 0), max(growth, 0))
-        y, x = np.indices((self.kernel, self.kernel)).reshape(2, -1) - offset
-        inside = (y >= 0) & (y < old.kernel) & (x >= 0) & (x < old.kernel)
+        growth = np.subtract(self.kernel_shape, old.kernel_shape)
+        offset = np.clip(np.subtract(self.border, old.border), growth.clip(max=0), growth.clip(min=0))
+        y, x = np.indices(self.kernel_shape).reshape(2, -1) - offset[:, None]
+        inside = (y >= 0) & (y < old.kernel_shape[0]) & (x >= 0) & (x < old.kernel)
         return np.where(inside[:, None], indices[:, :, np.where(inside, y * old.kernel + x, 0)], NEW)
