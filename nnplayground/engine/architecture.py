@@ -75,10 +75,11 @@ class Architecture:
             raise PlaygroundError(tr("These two layers already have a skip connection."))
         if self.layers[-1].kind == "per-position":
             self._check_causality()
-        if self.shapes[0].units > limits.MAX_INPUTS:
+        most = limits.MAX_PICTURE_INPUTS if self.shapes[0].height > 1 else limits.MAX_INPUTS
+        if self.shapes[0].units > most:
             raise PlaygroundError(
                 tr("{count:,} inputs are past the limit of {limit:,}.").format(
-                    count=self.shapes[0].units, limit=limits.MAX_INPUTS
+                    count=self.shapes[0].units, limit=most
                 )
             )
         if self.size > limits.MAX_PARAMETERS:

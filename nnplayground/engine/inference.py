@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from math import exp, nan, prod
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from nnplayground.base.jobs import Job, finish
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Flags, Indices
-from nnplayground.engine.losses import LOSSES, UNSCORED, Loss, Targets, as_loss, is_numbered, scored_count
+from nnplayground.engine.losses import LOSSES, UNSCORED, Loss, Targets, as_loss, is_numbered
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import Backward, Forward, micro_batch_rows, micro_batches_at_once
 from nnplayground.engine.threads import cores, run_parallel, thread_pool
@@ -158,28 +158,25 @@ def rmse(errors: Array, units: Array | float = 1.0) -> Array:
     return np.asarray(np.hypot.reduce(per_output, axis=-1))  # which cannot overflow on the way
 
 
-class LetterScores(NamedTuple):
-    """How each place of numbered targets was answered. All are (rows, positions)."""
+def _letter_score_job(network: Network, inputs: Array, targets: Targets, loss: Loss) -> Job[Score]:
+    """The score for numbered targets. Only sums are kept, so a long text needs little memory."""
+    sums: dict[int, list[float]] = {}  # by first row, to be added up in order whichever thread found them
 
-    losses: Array  # 0 where nothing is scored
-    likeliest: Indices
-    squared_errors: Array  # the mean over the alphabet
-
-
-def letter_scores_job(network: Network, inputs: Array, targets: Targets, loss: Loss) -> Job[LetterScores]:
-    """Scores numbered targets, without keeping the probabilities of more than a micro-batch."""
-    found = LetterScores(np.empty(targets.shape), np.empty(targets.shape, np.intp), np.empty(targets.shape))
-
-    def score(rows: slice, z: Array, outputs: Array) -> None:
+    def add_up(rows: slice, z: Array, outputs: Array) -> None:
         own = targets[rows]
+        wrong = (outputs.reshape(*own.shape, -1).argmax(axis=-1) != own) & (own != UNSCORED)
         with np.errstate(all="ignore"):
-            found.losses[rows] = loss.of_letters(network.layers[-1].activation, z, outputs, own)
-            halves = LOSSES["squared-error"].of_letters("linear", z, outputs, own)
-        found.squared_errors[rows] = 2 * halves / network.output_count
-        found.likeliest[rows] = outputs.reshape(*own.shape, -1).argmax(axis=-1)
+            losses = loss.of_letters(network.layers[-1].activation, z, outputs, own)
+            squares = 2 * LOSSES["squared-error"].of_letters("linear", z, outputs, own)
+            terms = own != UNSCORED, losses, squares, wrong, wrong.any(axis=1)
+            sums[rows.start] = [float(each.sum(dtype=float)) for each in terms]
 
-    yield from _micro_batches_job(network, inputs, network.architecture.output, score)
-    return found
+    yield from _micro_batches_job(network, inputs, network.architecture.output, add_up)
+    totals = np.sum([sums[start] for start in sorted(sums)], axis=0)
+    scored, losses, squares, wrong, wrong_rows = np.nan_to_num(totals, nan=np.finfo(float).max).tolist()
+    scored = max(scored, 1)
+    error = (squares / scored / network.output_count) ** 0.5
+    return Score(losses / scored, 1 - wrong / scored, error, rows_right=1 - wrong_rows / len(inputs))
 
 
 def stack_scores_job(
@@ -187,11 +184,7 @@ def stack_scores_job(
 ) -> Job[list[Score]]:
     """A score for each run of a stack. `units` is what a difference of 1 in each output is in the data."""
     if is_numbered(targets):
-        found = yield from letter_scores_job(network, inputs, targets, loss)
-        sums = np.array([found.losses.sum(), (found.likeliest == targets).sum(), found.squared_errors.sum()])
-        means = np.nan_to_num(sums / max(scored_count(targets), 1), nan=np.finfo(float).max)
-        rows_right = float(((found.likeliest == targets) | (targets == UNSCORED)).all(axis=1).mean())
-        return [Score(float(means[0]), float(means[1]), float(means[2] ** 0.5), rows_right=rows_right)]
+        return [(yield from _letter_score_job(network, inputs, targets, loss))]
     z, outputs = yield from layer_job(network, inputs, network.architecture.output, shown=False)
     actual = classes_of(targets)
     right = classes_of(outputs) == actual

@@ -128,7 +128,7 @@ def test_outputs_scores_and_gradients_match_pytorch(name, spread):
     found, scores = backpropagate(network, inputs, targets, "cross-entropy"), score(network, inputs, targets)
     assert found.loss == pytest.approx(loss.item()) == scores.loss
     assert scores.accuracy == pytest.approx((expected.argmax(-1) == targets)[scored].mean())
-    assert scores.rows_right == ((expected.argmax(-1) == targets) | ~scored).all(axis=1).mean()
+    assert scores.rows_right == pytest.approx(((expected.argmax(-1) == targets) | ~scored).all(axis=1).mean())
     errors = expected[scored] - np.eye(LETTERS)[targets[scored]]
     assert scores.rmse == pytest.approx(np.sqrt(np.mean(errors**2)))
     np.testing.assert_allclose(found.gradient, parameters.grad, rtol=1e-6, atol=1e-8)
