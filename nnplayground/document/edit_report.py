@@ -10,7 +10,7 @@ from nnplayground.explain.notation.numbers import percent, show
 from nnplayground.project.run import measure
 from nnplayground.state.checkpoint import Checkpoint
 
-# In accuracy, or for regression as shares of the RMSE of guessing.
+# In accuracy, or else as shares of the RMSE or perplexity of guessing.
 NOTABLE_COST = 0.02
 LEAST_LEAD = 0.05  # over guessing; a network without it has nothing to lose
 
@@ -27,6 +27,12 @@ BALANCED_NAMES: dict[Part, str] = {
     "validation": N_("Validation balanced accuracy"),
     "train": N_("Training balanced accuracy"),
 }
+PERPLEXITY_NAMES: dict[Part, str] = {
+    "test": N_("Test perplexity"),
+    "validation": N_("Validation perplexity"),
+    "train": N_("Training perplexity"),
+}
+OTHER_NAMES = {"balanced_accuracy": BALANCED_NAMES, "perplexity": PERPLEXITY_NAMES}
 COST_TEXTS: dict[tuple[Part, bool], str] = {
     ("test", True): N_("The test accuracy fell from {before} to {after} with “{edit}”."),
     ("validation", True): N_("The validation accuracy fell from {before} to {after} with “{edit}”."),
@@ -60,7 +66,7 @@ def report(label: str, before: Checkpoint, after: Checkpoint) -> Job[Report | No
     That has three scores if the edit adjusted weights, or else two if it cost more than two points.
     """
     data = before.require_data()
-    rows, classes = data.held_out_part, bool(data.schema.classes)
+    rows, classes = data.held_out_part, data.lead_metric.endswith("accuracy")
     compared = [before, after] if after.unadjusted is None else [before, after, after.unadjusted]
     scores, metric = [], data.lead_metric
     for index, each in enumerate(compared):
@@ -71,14 +77,14 @@ def report(label: str, before: Checkpoint, after: Checkpoint) -> Job[Report | No
     lead, cost = (scores[0] - guessing) * point, (scores[0] - scores[1]) * point
     costly = lead >= LEAST_LEAD and round(cost, 9) > NOTABLE_COST
     old, new, *plain = (percent(score) if classes else show(score) for score in scores)
-    name = tr(BALANCED_NAMES[rows] if data.rare_classes else SCORE_NAMES[rows, classes])
+    name = tr(OTHER_NAMES[metric][rows] if metric in OTHER_NAMES else SCORE_NAMES[rows, classes])
     if plain:
         text = tr(
             "The weights were adjusted to keep what was learned. "
             "{score}: {before} before, {after} after, {unadjusted} without adjusting."
         )
         return Report(text.format(score=name, before=old, after=new, unadjusted=plain[0]), costly)
-    if costly and data.rare_classes:
+    if costly and metric in OTHER_NAMES:
         text = tr("{score}: {before} before “{edit}”, {after} after.")
         return Report(text.format(score=name, edit=label, before=old, after=new), costly)
     if costly:

@@ -85,7 +85,7 @@ class LiveNetwork:
         self._stop_rule = until
         if on and not (until or self.running) and self.checkpoint.schema.drawings:
             self.train_for(self.checkpoint.settings.epochs or 1)  # so that the next thing to do is to draw
-        elif on and not (until or self.running) and (end := _end_of_table_schedule(self.checkpoint)):
+        elif on and not (until or self.running) and (end := _end_of_schedule(self.checkpoint)):
             self._set_training_goal(lambda now: Goal(epoch=end, running=True))
         elif on != self.running or (not on and self._worker.goal):  # pausing ends a single epoch too
             self._set_training_goal((lambda now: Goal(running=True)) if on else None)
@@ -248,9 +248,9 @@ class LiveNetwork:
         self.announce(changes)
 
 
-def _end_of_table_schedule(now: Checkpoint) -> int | None:
-    """The epoch, if it is still ahead, at which a table's rate has fallen all the way and its run is done."""
+def _end_of_schedule(now: Checkpoint) -> int | None:
+    """The epoch, if it is still ahead, at which the rate has fallen and a table's or text's run is done."""
     rate, settings = now.progress.rate, now.settings
-    falls = now.schema.input.kind == "table" and settings.schedule != "constant" and not rate.held
+    falls = now.schema.input.kind in ("table", "text") and settings.schedule != "constant" and not rate.held
     end = math.ceil(rate.schedule_start + settings.schedule_epochs)
     return end if falls and now.epochs < end else None

@@ -24,7 +24,9 @@ def suitable_pace(now: Checkpoint) -> Pace:
     """A default pace: slow enough to watch on small data, full speed for large data or own drawings."""
     rows = len(now.data.rows["train"]) if now.data else 0
     steps = now.settings.epochs * math.ceil(rows / now.settings.batch_rows(rows)) if rows else 1000
+    text = now.schema.input.text
+    is_brief = text is not None and not text.every_position  # a row for each letter, learned in a second
     return Pace(
         min(max(steps / WATCHING_SECONDS, 1), FASTEST_WATCHED),
-        rows >= SLOW_EPOCH_ROWS or now.schema.drawings,
+        (rows >= SLOW_EPOCH_ROWS and not is_brief) or now.schema.drawings,
     )

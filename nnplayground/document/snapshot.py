@@ -20,6 +20,7 @@ class Probe:
     row: Floats  # in the user's units; a picture's pixels in −1…1
     answers: Floats | None = None  # (targets,): the right class or values, where they are known
     stored_row: int | None = None  # its place in the data set, if it came from there
+    text: str | None = None  # all that was typed, of which the row holds the last letters
 
     @property
     def answer(self) -> float | None:

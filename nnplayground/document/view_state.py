@@ -13,6 +13,7 @@ from nnplayground.engine.inference import Trace
 from nnplayground.explain.input_space.plane import Plane, plane_of
 from nnplayground.explain.inside.activity import active_unit
 from nnplayground.explain.inside.selection import Spot
+from nnplayground.explain.inside.writing_samples import first_text
 from nnplayground.lessons.tried import Tried
 from nnplayground.state.checkpoint import Checkpoint
 
@@ -152,10 +153,12 @@ class ViewState:
                 self.selection.follow(old.network.architecture, now.network) if same_project else None
             )
         if self.probe is None or not same_project or _columns(old) != _columns(now):
-            self.snapshot = Snapshot(now, self._first_probe())
+            typed = self.probe.text if same_project and self.probe else None
+            self.snapshot = Snapshot(now, self._first_probe(typed))
             self.display = replace(self.display, slice_columns=())
         elif (old.data and old.data.dataset) is not (now.data and now.data.dataset):
-            probe = self._first_probe() if self.probe.stored_row is not None else Probe(self.probe.row)
+            is_kept = self.probe.stored_row is None and not now.schema.input.text
+            probe = Probe(self.probe.row) if is_kept else self._first_probe(self.probe.text)
             self.snapshot = Snapshot(now, probe)
         if not same_project:
             self.dragging, self._active_units = False, {}
@@ -172,8 +175,11 @@ class ViewState:
                 unit = active_unit(architecture, layer, values, before.get(layer, unit))
             self._active_units[layer] = unit
 
-    def _first_probe(self) -> Probe | None:
+    def _first_probe(self, typed: str | None = None) -> Probe | None:
         data, spec = self._now.data, self._now.schema.input
+        if spec.text:
+            text = first_text(self._now) if typed is None or spec.text.unknown(typed) else typed
+            return Probe(spec.text.row(text), text=text)
         if spec.can_be_drawn:
             return None  # an empty canvas predicts nothing
         if data is None:

@@ -21,7 +21,7 @@ from nnplayground.ui.commands.menus import Menus
 from nnplayground.ui.desktop.language import translate_qt
 from nnplayground.ui.desktop.preferences import preferences
 from nnplayground.ui.files.exporting import export_sheet, offer_picture_menu
-from nnplayground.ui.files.importing import choose_data_file
+from nnplayground.ui.files.importing import choose_data_file, import_table
 from nnplayground.ui.files.opening import Opener
 from nnplayground.ui.files.pasting import can_receive, receive
 from nnplayground.ui.files.recovery import Recovery
@@ -103,6 +103,9 @@ class MainWindow(QMainWindow):
 
     def choose_data_file(self) -> None:
         choose_data_file(self.file)
+
+    def import_text(self, text: str) -> None:
+        import_table(self.file, text, as_text=True)
 
     def export_sheet(self, step: WorkedStep, blanks: bool) -> None:
         export_sheet(self.file, blanks, step)

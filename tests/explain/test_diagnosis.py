@@ -9,11 +9,13 @@ from nnplayground.base.jobs import finish
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.painting import blank_points
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.text.corpus import corpus_of
+from nnplayground.data.text.datasets import text_dataset
 from nnplayground.editing import edits
 from nnplayground.editing.adapt_to_data import input_layer
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import predict
-from nnplayground.engine.layers import dense
+from nnplayground.engine.layers import dense, embedding
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.explain.diagnosis.notes import CHECKS, diagnose
@@ -67,6 +69,13 @@ def confidently_wrong():
     now = start("blobs", loss="squared-error", optimizer="sgd", learning_rate=0.1)
     now.network.biases(1)[...] = 14
     return now
+
+
+def on_places(count, width, window, **settings):
+    lines = load_builtin("places-en").windows.corpus.text().splitlines(keepends=True)[::9][:count]
+    data = PreparedData(text_dataset("places", corpus_of("".join(lines), "lines"), window, False))
+    plan = [input_layer(data), embedding(width), dense(len(data.schema.classes), "softmax")]
+    return edits.fresh(Architecture.of(plan), Settings(learning_rate=0.03, **settings), data)
 
 
 SGD = {"optimizer": "sgd", "learning_rate": 0.1}
@@ -123,6 +132,8 @@ CASES = {
         lambda: edits.with_settings(EXAMPLES["overfitting"].recipe(), weight_decay=0.3),
         600,
     ),
+    "twelve names": ("copying", lambda: on_places(12, 16, 8), 80),
+    "one number a letter": ("below-counting", lambda: on_places(100, 1, 1, batch_size=16), 32),
     "heavy L1": ("strong-penalty", lambda: start("circles", dense(8), dense(8), l1=0.1), 60),
 }
 
@@ -156,6 +167,10 @@ def test_the_fix_beats_training_on_without_it(case):
     if name == "rare-class":
         found, missed = (each.curve.points[-1].scores[part].balanced_accuracy for each in (fixed, unfixed))
         assert found > missed + 0.1
+    elif now.schema.input.text:
+        part = "test" if name == "copying" else "train"
+        better, worse = (each.curve.points[-1].scores[part].loss for each in (fixed, unfixed))
+        assert better < worse - 0.2
     else:
         assert error(fixed, part) < share * error(unfixed, part)
     assert name not in notes(fixed)

@@ -79,7 +79,7 @@ def rate_too_low(signals: Signals) -> Finding | None:
 def only_linear(signals: Signals) -> Finding | None:
     if not _is_linear(signals) or signals.steps < 200 or signals.recent_fall > STALLED:
         return None
-    if not _has_room_to_improve(signals):
+    if signals.now.schema.input.text or not _has_room_to_improve(signals):
         return None
     if hidden := signals.hidden:
         text = _with_shortfall(tr("Linear layers add up to one."), signals)
@@ -136,11 +136,13 @@ def overfitting(signals: Signals) -> Finding | None:
     return Finding(text, tr("Restart and stop early"), fix, epoch=epoch)
 
 
-def underfitting(signals: Signals) -> Finding | None:
-    if signals.steps < 1500 or signals.recent_fall > STALLED or not _has_room_to_improve(signals):
-        return None
+def has_stalled(signals: Signals) -> bool:
+    return signals.steps >= 1500 and signals.recent_fall <= STALLED and _has_room_to_improve(signals)
+
+
+def penalty_finding(signals: Signals, text: str) -> Finding | None:
+    """The finding for a stalled run, if penalties are strong enough to be its cause."""
     settings = signals.now.settings
-    text = _with_shortfall(tr("Learning has stalled."), signals)
     strong_decay = 0.5 if OPTIMIZERS[settings.optimizer].decays_directly else 0.005
     if settings.weight_decay > strong_decay or settings.l1 > 0.001 or settings.dropout > 0.3:
         return Finding(
@@ -149,8 +151,15 @@ def underfitting(signals: Signals) -> Finding | None:
             fixes.without_penalties,
             epoch=signals.points[signals.halfway].epochs,
         )
-    if _is_linear(signals):
+    return None
+
+
+def underfitting(signals: Signals) -> Finding | None:
+    if signals.now.schema.input.text or not has_stalled(signals):
         return None
+    text = _with_shortfall(tr("Learning has stalled."), signals)
+    if (finding := penalty_finding(signals, text)) or _is_linear(signals):
+        return finding
     layers, architecture = signals.network.layers, signals.network.architecture
     # A new neuron's links out start at 0, and into a frozen layer they would stay there.
     fed = dict(pairwise([*signals.hidden, architecture.output]))

@@ -7,7 +7,7 @@ import numpy as np
 
 from nnplayground.base.i18n import N_
 from nnplayground.base.jobs import Job, part
-from nnplayground.explain.diagnosis import curves, network
+from nnplayground.explain.diagnosis import curves, network, text
 from nnplayground.explain.diagnosis.signals import Finding, Signals, measure_signals
 from nnplayground.state.checkpoint import Checkpoint
 
@@ -28,7 +28,7 @@ class Note:
     finding: Finding
 
 
-_STALLS = ("only-linear", "underfitting")
+_STALLS = ("only-linear", "underfitting", "below-counting")
 _WEAK_SIGNALS = ("vanishing-gradients", *_STALLS)
 
 CHECKS = (
@@ -148,6 +148,25 @@ CHECKS = (
         N_(
             "The network gets better on its training rows and worse on others: it is learning their noise"
             " by heart. Early stopping keeps the best weights. Weight decay or more data help too."
+        ),
+        ("copying",),
+    ),
+    Check(
+        "copying",
+        N_("Learning by heart"),
+        text.copying,
+        N_(
+            "The network has gone through its text so often that it repeats it, and invents little. "
+            "Early stopping keeps the best weights. More text helps most."
+        ),
+    ),
+    Check(
+        "below-counting",
+        N_("Underfitting"),
+        text.below_counting,
+        N_(
+            "The network does poorly even on its training text. It is too small, too tightly held by "
+            "penalties, or stuck in a local minimum."
         ),
     ),
     Check(

@@ -1,20 +1,26 @@
 """What the diagnosis measures and finds. It reads training rows and the curves, never the test set."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from nnplayground.base.jobs import Job, reporting
 from nnplayground.data.dataset import Floats
+from nnplayground.data.prepared import PreparedData
 from nnplayground.editing.edits import Edit
 from nnplayground.engine.cost import rows_within
 from nnplayground.engine.inference import backpropagate
+from nnplayground.engine.losses import UNSCORED
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.passes import micro_batch_rows
 from nnplayground.explain.inside.selection import Spot
+from nnplayground.explain.inside.writing_samples import Originals, samples_job
+from nnplayground.explain.text import pair_counts
 from nnplayground.project.run import TRAINING_SAMPLE, measure
+from nnplayground.project.writing import text_spec
 from nnplayground.state.checkpoint import Checkpoint, Point, Scores
 
 SAMPLE_MILLISECONDS = 6  # of the forward pass
@@ -23,6 +29,10 @@ SAMPLE_ROWS = (32, 300)
 RARE_ROWS = 50  # of the rarest class, to judge its recall by
 NEIGHBOURS = 5
 TINY = 1e-12
+WRITTEN_LINES, EPOCHS_TO_COPY = 20, 5  # after fewer passes through a text, no network knows it by heart
+LEAST_GAIN = 0.1  # in nats; where counting pairs gains less, a text may be mere noise
+
+_pair_shares: WeakKeyDictionary[PreparedData, Floats] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -36,7 +46,10 @@ class Finding:
 
 @dataclass(frozen=True, eq=False)
 class Signals:
-    """One forward and backward pass over a sample of training rows."""
+    """One forward and backward pass over a sample of training rows.
+
+    For text, `targets` and `outputs` have a row for each predicted letter.
+    """
 
     now: Checkpoint
     targets: Floats
@@ -45,6 +58,8 @@ class Signals:
     loss: float
     error_sizes: Floats  # per layer, the root mean square of δ = ∂E/∂z for one row
     scores: Scores  # on the training and validation rows; measured only where a class is rare
+    counting_loss: float | None = None  # of text: what counting pairs of letters scores, or 0 for answers
+    copied: float = 0.0  # of a list of lines: the share of written samples that it was trained on
 
     @property
     def network(self) -> Network:
@@ -110,7 +125,13 @@ class Signals:
 
     @cached_property
     def unexplained(self) -> float:
-        """The squared error as a share of the targets' variance: 0 is perfect, 1 no better than guessing."""
+        """The squared error as a share of the targets' variance: 0 is perfect, 1 no better than guessing.
+
+        No network is perfect at text, so there 0 is as good as the `counting_loss`.
+        """
+        if self.counting_loss is not None:
+            gain = self.guessing_loss - self.counting_loss
+            return max(self.loss - self.counting_loss, 0) / gain if gain > LEAST_GAIN else 0.0
         return self._unexplained_by(self.outputs)
 
     @cached_property
@@ -119,8 +140,8 @@ class Signals:
 
         Noise defeats that too.
         """
-        if self.now.schema.input.is_exhaustive:
-            return 0.0  # a truth table has no noise
+        if self.now.schema.input.is_exhaustive or self.counting_loss is not None:
+            return 0.0  # a truth table has no noise, and anyone can count
         inputs = self.z[0].astype(np.float64)
         if len(inputs) <= 4 * NEIGHBOURS:
             return 1.0
@@ -163,4 +184,27 @@ def measure_signals(now: Checkpoint) -> Job[Signals]:
         enough = RARE_ROWS * sum(data.class_counts) // data.class_counts[data.rare_classes[0]]
         scoring = measure(network, data, now.loss, ("train", "validation"), max(enough, TRAINING_SAMPLE))
         scores = yield from reporting(scoring, lambda _: 1.0)
-    return Signals(now, targets.astype(np.float64), z, outputs, loss, np.sqrt(squares / len(inputs)), scores)
+    found = Signals(now, targets.astype(np.float64), z, outputs, loss, np.sqrt(squares / len(inputs)), scores)
+    return (yield from _for_text(found)) if data.schema.input.text else found
+
+
+def _for_text(signals: Signals) -> Job[Signals]:
+    now, scored = signals.now, signals.targets != UNSCORED
+    data, spec, letters = now.require_data(), text_spec(now), signals.targets[scored].astype(np.intp)
+    counting_loss = copied = 0.0
+    if not spec.answer_after:
+        if data not in _pair_shares:
+            counts = pair_counts(data)
+            _pair_shares[data] = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        before = signals.z[0][:, -spec.predictions :][scored].astype(np.intp)
+        counting_loss = -float(np.log(_pair_shares[data][before, letters].clip(TINY)).mean())
+        if spec.form == "lines" and now.epochs >= EPOCHS_TO_COPY:
+            samples = yield from reporting(samples_job(now, Originals(data), WRITTEN_LINES, 1), lambda _: 1.0)
+            copied = float(np.mean([sample.verdict == "copied" for sample in samples]))
+    targets = (letters[:, None] == np.arange(len(spec.alphabet))).astype(np.float64)
+    outputs = signals.outputs.reshape(*scored.shape, -1)[scored]
+    z = signals.z[-1].reshape(*scored.shape, -1)[scored]
+    loss = float(now.loss.of_rows(now.network.layers[-1].activation, z, outputs, targets).mean())
+    return replace(
+        signals, targets=targets, outputs=outputs, loss=loss, counting_loss=counting_loss, copied=copied
+    )

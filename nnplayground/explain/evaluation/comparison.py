@@ -44,7 +44,7 @@ def differences(runs: Sequence[Checkpoint]) -> dict[str, list[str]]:
 
 def best_value(results: dict[object, Spread], metric: str) -> object | None:
     """The first value with the best mean. One that ever diverged wins only if all did."""
-    sign = 1 if metric == "rmse" else -1
+    sign = 1 if metric in ("rmse", "perplexity") else -1
     scored = (value for value, spread in results.items() if spread.scores)
     return min(scored, key=lambda v: (results[v].diverged > 0, sign * results[v].mean), default=None)
 

@@ -398,6 +398,10 @@ GLOSSARY = (
         N_("forecast, forecasts"),
         N_("The value that the network expects next in a series, going by a window of the last few."),
     ),
+    Term(
+        N_("perplexity"),
+        N_("Among how many equally likely letters a network seems to guess: e to the loss. Lower is better."),
+    ),
     Term(N_("XOR, exclusive or"), N_("The answer is 1 if exactly one of the two inputs is 1.")),
     Term(
         N_("gate, gates, truth table"),

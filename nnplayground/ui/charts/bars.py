@@ -72,6 +72,11 @@ class Bars(Picture):
             for place, index in enumerate(shown)
         }
 
+    def track_in(self, place: QRectF) -> QRectF:
+        """The part of a class's place that a full bar would fill."""
+        beside = all(len(name) <= 1 for name in self.names)
+        return place.adjusted(theme.px(11 * self.zoom + 4) * beside, 2, 0, -2)
+
     def tip_at(self, at: QPointF) -> str:
         index = self._class_at(at)
         name = "" if index is None or index == MORE else self.names[index]
@@ -126,7 +131,7 @@ class Bars(Picture):
         fonts = theme.font(size), theme.font(size + 1, strong=True)
         names_fit_beside = all(len(name) <= 1 for name in self.names)
         for index, place in places.items():
-            track = place.adjusted(theme.px(size + 4) * names_fit_beside, 2, 0, -2)
+            track = self.track_in(place)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.translucent(colours.hover, 0.75))
             painter.drawRoundedRect(track, 3, 3)

@@ -11,9 +11,10 @@ from nnplayground.data.dataset import Floats
 from nnplayground.data.splitting import Part
 from nnplayground.explain.evaluation.comparison import same_problem
 from nnplayground.state.checkpoint import Checkpoint, Curve, Pin, Scores
+from nnplayground.ui.charts.metrics import shown_metric
 from nnplayground.ui.style import theme
 
-METRICS = ("loss", "accuracy", "rmse", "balanced_accuracy")
+METRICS = ("loss", "accuracy", "rmse", "balanced_accuracy", "perplexity", "rows_right")
 PIN_COLOURS = (3, 6, 5, 2, 9)  # of the theme's class colours, those unlike the parts' and the first two
 
 
@@ -58,9 +59,8 @@ def curve_metric(now: Checkpoint, pins: Sequence[Pin]) -> str:
     assert data is not None
     runs = now, *(pin.checkpoint for pin in pins if same_problem(pin.checkpoint, now))
     first = (score for run in runs for point in run.curve.points[:1] for score in point.scores.values())
-    return (
-        data.schema.metric if any(np.isnan(each.of(data.lead_metric)) for each in first) else data.lead_metric
-    )
+    metric = shown_metric(data)
+    return data.schema.metric if any(np.isnan(each.of(metric)) for each in first) else metric
 
 
 def pin_colour(index: int) -> QColor:

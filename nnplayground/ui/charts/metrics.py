@@ -6,11 +6,13 @@ import numpy as np
 
 from nnplayground.base.i18n import N_, tr
 from nnplayground.data.dataset import Floats
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
 from nnplayground.engine.inference import Score
-from nnplayground.explain.notation.numbers import percent, show
+from nnplayground.explain.notation.numbers import fixed, percent, show
 from nnplayground.ui.charts.axes import Scale, linear_scale, logarithmic_scale
 
+SHARES = ("accuracy", "balanced_accuracy", "rows_right")
 PART_NAMES = {"train": N_("training"), "validation": N_("validation"), "test": N_("test")}
 PART_TITLES = {"train": N_("Training"), "validation": N_("Validation"), "test": N_("Test")}
 METRIC_TITLES = {
@@ -18,6 +20,8 @@ METRIC_TITLES = {
     "accuracy": N_("Accuracy"),
     "balanced_accuracy": N_("Balanced accuracy"),
     "rmse": N_("RMSE"),
+    "perplexity": N_("Perplexity"),
+    "rows_right": N_("Accuracy"),
 }
 PART_METRIC_TITLES = {
     "train": {
@@ -25,20 +29,43 @@ PART_METRIC_TITLES = {
         "accuracy": N_("Training accuracy"),
         "balanced_accuracy": N_("Training balanced accuracy"),
         "rmse": N_("Training RMSE"),
+        "perplexity": N_("Training perplexity"),
+        "rows_right": N_("Training accuracy"),
     },
     "validation": {
         "loss": N_("Validation loss"),
         "accuracy": N_("Validation accuracy"),
         "balanced_accuracy": N_("Validation balanced accuracy"),
         "rmse": N_("Validation RMSE"),
+        "perplexity": N_("Validation perplexity"),
+        "rows_right": N_("Validation accuracy"),
     },
     "test": {
         "loss": N_("Test loss"),
         "accuracy": N_("Test accuracy"),
         "balanced_accuracy": N_("Test balanced accuracy"),
         "rmse": N_("Test RMSE"),
+        "perplexity": N_("Test perplexity"),
+        "rows_right": N_("Test accuracy"),
     },
 }
+
+
+def shown_metric(data: PreparedData) -> str:
+    """The data's lead metric; but where each row of a text is one whole answer, the share that is right."""
+    text = data.schema.input.text
+    asks = (
+        text and text.answer_after and len(data.dataset) == len(data.dataset.require_windows().letter_counts)
+    )
+    return "rows_right" if asks else data.lead_metric
+
+
+def guessing_score(data: PreparedData, metric: str) -> float:
+    """What guessing scores on the held-out part."""
+    part = data.held_out_part
+    if metric == "rows_right":
+        return float(data.baseline(part) ** -(data.letter_count(part) / len(data.rows[part])))
+    return data.lead_baseline(part, metric)
 
 
 def part_name(part: str) -> str:
@@ -46,7 +73,9 @@ def part_name(part: str) -> str:
 
 
 def metric_text(metric: str, value: float) -> str:
-    return percent(value) if metric.endswith("accuracy") and not np.isnan(value) else show(value)
+    if metric == "perplexity" and 2 <= value < 100:
+        return fixed(value, 1)
+    return percent(value) if metric in SHARES and not np.isnan(value) else show(value)
 
 
 def metric_title(metric: str, scaled: bool = False) -> str:
@@ -72,7 +101,7 @@ def metric_scale(metric: str, values: Floats, logarithmic: bool = False, close_u
     """The axis for a metric: accuracy runs up to 100%, and errors down to 0, except in a close-up."""
     values = values[np.isfinite(values)]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
-    if not metric.endswith("accuracy"):
+    if metric not in SHARES:
         return logarithmic_scale(low, high) if logarithmic else linear_scale(low if close_up else 0, high)
     if logarithmic:
         return Scale(0, 0.999, "nines")

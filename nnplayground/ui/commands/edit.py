@@ -59,7 +59,7 @@ MENU = Submenu(
         Command(
             "paste",
             N_("&Paste"),
-            N_("Paste a table as data, or a picture of a digit for the network to read."),
+            N_("Paste a table or a text as data, or a picture of a digit for the network to read."),
             lambda context: paste(context.opener),
             QKeySequence.StandardKey.Paste,
             "content-paste",

@@ -31,6 +31,7 @@ CANVAS = Editor("canvas", N_("Canvas"), "inputs.drawing.panel:CanvasPanel")
 PICTURE = Editor("picture", N_("Picture"), "inputs.picture.panel:PicturePanel")
 ROW = Editor("row", N_("Row"), "inputs.row.panel:RowPanel")
 WINDOW = Editor("window", N_("Window"), "inputs.series.panel:WindowPanel")
+TEXT = Editor("text", N_("Text"), "inputs.text.panel:TextPanel")
 BOUNDARY = Editor("boundary", N_("Boundary"), "inputs.points.panel:BoundaryPanel", "answer")
 
 INPUTS: dict[InputKind, InputViews] = {
@@ -39,6 +40,7 @@ INPUTS: dict[InputKind, InputViews] = {
     "numbers": InputViews(ROW, "inputs.row.thumbnail:paint_rows"),
     "table": InputViews(ROW, "inputs.row.thumbnail:paint_rows"),
     "series": InputViews(WINDOW, "inputs.series.thumbnail:paint_series"),
+    "text": InputViews(TEXT, "inputs.text.thumbnail:paint_text"),
     "points": InputViews(BOUNDARY, "inputs.points.thumbnail:paint_points"),
     "gate": InputViews(BOUNDARY, "inputs.points.thumbnail:paint_gate"),
 }

@@ -8,6 +8,7 @@ from typing import Literal
 from nnplayground.base.i18n import N_
 from nnplayground.document.document import Document
 from nnplayground.explain.input_space.plane import number_columns
+from nnplayground.explain.inside.letter_map import embedding_of
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.inputs.registry import EDITORS, Editor, editor_for
 from nnplayground.ui.widgets.panel import Panel
@@ -49,8 +50,21 @@ def _has_several_rows(now: Checkpoint) -> bool:
     return now.schema.input.can_be_typed and now.data is not None and len(now.data.dataset) > 1
 
 
+def _judges_rows(now: Checkpoint) -> bool:
+    """Whether rows are right or wrong. A truth table says so itself, and a text can go on in many ways."""
+    return now.data is not None and not (now.schema.input.is_exhaustive or now.schema.input.text)
+
+
 def _has_series(now: Checkpoint) -> bool:
     return now.data is not None and now.schema.input.series is not None
+
+
+def _sees_one_letter(now: Checkpoint) -> bool:
+    return now.data is not None and now.schema.input.text is not None and now.schema.input.size == 1
+
+
+def _embeds_text(now: Checkpoint) -> bool:
+    return now.schema.input.text is not None and embedding_of(now.network) is not None
 
 
 def _reconstructs(now: Checkpoint) -> bool:
@@ -192,11 +206,29 @@ PANELS = (
         leads=_reconstructs,
     ),
     PanelSpec(
+        "pairs",
+        N_("Letter pairs"),
+        "tabs",
+        "inputs.text.pairs:PairsPanel",
+        _sees_one_letter,
+        N_("Which letter follows which: as counted in the text, and as the network has learned."),
+        group="inside",
+    ),
+    PanelSpec(
+        "letters",
+        N_("Letter map"),
+        "tabs",
+        "inputs.text.letter_map:LetterMapPanel",
+        _embeds_text,
+        N_("Where the embedding puts each letter."),
+        group="inside",
+    ),
+    PanelSpec(
         "mistakes",
         N_("Mistakes"),
         "tabs",
         "panels.mistakes.panel:MistakesPanel",
-        lambda now: now.data and not now.schema.input.is_exhaustive,
+        _judges_rows,
         N_("Which samples the network gets wrong, and how."),
         group="results",
     ),
@@ -205,7 +237,7 @@ PANELS = (
         N_("Threshold"),
         "tabs",
         "panels.mistakes.threshold:ThresholdPanel",
-        lambda now: now.data and len(now.schema.classes) == 2 and not now.schema.input.is_exhaustive,
+        lambda now: _judges_rows(now) and len(now.schema.classes) == 2,
         N_("Trade missed rows against false alarms, along the ROC curve."),
         group="results",
     ),
@@ -223,7 +255,7 @@ PANELS = (
         N_("Fool it"),
         "tabs",
         "panels.fool.panel:FoolPanel",
-        _with_images(lambda now: now.schema.input.can_be_drawn and now.schema.classes),
+        _with_images(lambda now: now.schema.input.picture and now.schema.classes),
         N_("The smallest change of the pixels that gives a wrong answer, and what a neuron wants to see."),
         group="results",
     ),

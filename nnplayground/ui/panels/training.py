@@ -169,7 +169,8 @@ class TrainingPanel(Panel):
         if changes & (Change.SETTINGS | Change.DATA):
             self._show_settings()
             self._folded.show_item(self._fields["jitter"], now.schema.input.picture is not None)
-            self._folded.show_item(self._balance, bool(now.schema.classes))
+            self._folded.show_item(self._balance, bool(now.schema.classes and not now.schema.input.text))
+            self._folded.show_item(self._choices["loss"], not now.schema.input.text)
             self._folded.show_item(self._fields["schedule_epochs"], scheduled)
 
     def _control(self, name: str, object_name: str, caption: str, tip: str) -> QWidget:

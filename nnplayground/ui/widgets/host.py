@@ -13,6 +13,9 @@ class Host(Protocol):
 
     def choose_data_file(self) -> None: ...
 
+    def import_text(self, text: str) -> None:
+        """Reads pasted text as data, after a preview."""
+
     def export_sheet(self, step: WorkedStep, blanks: bool) -> None: ...
 
     def choose_language(self, code: str) -> None: ...

@@ -42,7 +42,7 @@ class Situation:
 
     def row_heights(self, size: QSize) -> Sizes:
         if self.tall_tabs:
-            return None, size.height() / 2
+            return None, size.height() * (0.44 if "text" in self.inputs else 0.5)
         if self.folded:
             return None, 1  # which leaves it the height of the tab bar
         share = SMALL_LOWER_SHARE if self.attraction in ("diagram", "row") else LOWER_SHARE
@@ -56,6 +56,11 @@ class Situation:
         """
         width, height = size.width(), size.height()
         canvas = height - theme.px(UNDER_CANVAS)
+        if "text" in self.inputs:
+            answer = max(theme.px(164), 0.13 * width)
+            if self.tall_tabs or not self.has_diagram:
+                return None, 0, 0.38 * width
+            return max(theme.px(236), 0.2 * width), None, answer
         if self.tall_tabs or not self.has_diagram:
             return min(canvas, 0.55 * width), 0, None
         if self.has_boundary:

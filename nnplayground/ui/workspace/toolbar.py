@@ -16,7 +16,7 @@ from nnplayground.engine.inference import Score
 from nnplayground.explain.evaluation.recall import recall_texts
 from nnplayground.explain.notation.numbers import fixed, percent, show
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui.charts.metrics import metric_text, part_name, score_text
+from nnplayground.ui.charts.metrics import guessing_score, metric_text, part_name, score_text, shown_metric
 from nnplayground.ui.charts.painting import elided
 from nnplayground.ui.style import theme
 from nnplayground.ui.style.text import plain_tip
@@ -28,7 +28,13 @@ SCORE_CAPTIONS = {
     "validation": N_("on validation · guessing {guess}"),
     "test": N_("on test · guessing {guess}"),
 }
-UNITS = {"accuracy": N_("right"), "balanced_accuracy": N_("balanced"), "rmse": N_("RMSE")}
+UNITS = {
+    "accuracy": N_("{value} right"),
+    "rows_right": N_("{value} right"),
+    "balanced_accuracy": N_("{value} balanced"),
+    "rmse": N_("{value} RMSE"),
+    "perplexity": N_("unsure among {value} letters"),
+}
 MOST_RECALLS = 20
 # What a narrow toolbar gives up, in this order, until it fits. Train and the counter always stay.
 SAVINGS = (
@@ -59,18 +65,23 @@ class _Counter(QWidget):
         super().__init__()
         self.value, self.unit, self.caption = label(role="title"), label(), label(role="caption")
         self.value.setObjectName(name)
-        self.unit.setAlignment(Qt.AlignmentFlag.AlignBottom)
-        self.unit.setContentsMargins(0, 0, 0, 1)
-        self.setLayout(column(row(self.value, self.unit, STRETCH, spacing=4), self.caption, spacing=0))
+        self.lead = label()  # words before the number
+        self.lead.hide()
+        for words in self.lead, self.unit:
+            words.setAlignment(Qt.AlignmentFlag.AlignBottom)
+            words.setContentsMargins(0, 0, 0, 1)
+        line = row(self.lead, self.value, self.unit, STRETCH, spacing=4)
+        self.setLayout(column(line, self.caption, spacing=0))
         self._fitted: list[str] = []
 
     def fit_text(self, may_shrink: bool) -> bool:
         """Resizes to fit the text, in coarse steps to spare layouts. Returns whether the size changed."""
-        pattern = [each.text().translate(AS_ZEROS) for each in (self.value, self.unit, self.caption)]
+        words = self.lead, self.value, self.unit
+        pattern = [each.text().translate(AS_ZEROS) for each in (*words, self.caption)]
         if pattern == self._fitted and not may_shrink:  # the margin allows for digits of other widths
             return False
         before, step, self._fitted = self.size(), theme.px(24), pattern
-        line = self.value.sizeHint().width() + self.unit.sizeHint().width()
+        line = sum(each.sizeHint().width() for each in words if each.text())
         width = max(line, self.caption.sizeHint().width(), theme.px(104)) + theme.px(12)
         self.setFixedSize(
             max(math.ceil(width / step) * step, 0 if may_shrink else before.width()), theme.px(38)
@@ -124,7 +135,7 @@ class Toolbar(QToolBar):
         if changes & (Change.WEIGHTS | Change.RUNNING):
             self._show_epoch(now)
         if changes & Change.DATA and now.data is not None and len(now.data.rows["train"]):
-            self._baseline = now.data.lead_baseline(now.data.held_out_part)
+            self._baseline = guessing_score(now.data, shown_metric(now.data))
         if changes & Change.SCORES:
             self._show_score(now)
         begins = not self._has_trained and now.progress.step != self._opened_at_step
@@ -202,7 +213,11 @@ class Toolbar(QToolBar):
         data, shown = now.data, self._score
         part = "train" if data is None else data.held_out_part
         score = self._document.scores.get(part)
-        shown.unit.setText("" if data is None or score is None else tr(UNITS[data.lead_metric]))
+        metric = "" if data is None or score is None else shown_metric(data)
+        lead, _, unit = tr(UNITS[metric]).partition("{value}") if metric else ("", "", "")
+        shown.lead.setText(lead.strip())
+        shown.lead.setVisible(bool(lead))
+        shown.unit.setText(unit.strip())
         shown.value.setEnabled(self._document.scores_are_current or self._document.running)
         if data is None or score is None:
             shown.value.setText("–")
@@ -210,7 +225,25 @@ class Toolbar(QToolBar):
                 tr("no data") if data is None or not len(data.dataset) else tr("measuring…")
             )
             return
-        if data.rare_classes:
+        count = len(data.rows[part])
+        if metric == "rows_right":
+            value, guess = percent(score.of(metric)), percent(self._baseline, 0)
+            tip = tr(
+                "The share of answers with every letter right, out of {count:,}. "
+                "Guessing each letter blindly gets {guess}."
+            )
+        elif metric == "perplexity":
+            value, guess, count = (
+                metric_text(metric, score.perplexity),
+                show(self._baseline),
+                data.letter_count(part),
+            )
+            tip = tr(
+                "The network is as unsure of the next letter as if it had to guess among {value} equally "
+                "likely ones. This is the perplexity: e to the loss, which is {loss}. It is measured on "
+                "{count:,} letters. Guessing blindly is a choice among all {guess}."
+            )
+        elif data.rare_classes:
             value, guess = (
                 metric_text(data.lead_metric, score.of(data.lead_metric)),
                 percent(self._baseline, 0),
@@ -237,8 +270,9 @@ class Toolbar(QToolBar):
                     "Repeating the last value gives {guess}."
                 )
         shown.value.setText(value)
-        caption, count = tr(SCORE_CAPTIONS[part]), len(data.rows[part])
-        if (epoch := self._document.scores_epoch) is not None:
+        caption = tr(SCORE_CAPTIONS[part])
+        epoch = self._document.scores_epoch
+        if epoch is not None and metric != "perplexity":  # which says little without guessing beside it
             caption = tr("{part} · at epoch {epoch}").format(
                 part=part_name(part), epoch=show(round(epoch, 2), 4)
             )
@@ -250,7 +284,8 @@ class Toolbar(QToolBar):
         if epoch is None and not data.schema.drawings:
             caption = _rare_class_caption(data, score) or caption
         shown.caption.setText(caption)
-        shown.setToolTip(plain_tip(tip.format(count=count, guess=guess) + _by_class(data, score)))
+        tip = tip.format(count=count, guess=guess, value=value, loss=show(score.loss))
+        shown.setToolTip(plain_tip(tip + _by_class(data, score)))
 
 
 def _rare_class_caption(data: PreparedData, score: Score) -> str:

@@ -30,6 +30,7 @@ from nnplayground.ui.workspace.tabs import Tabs
 if TYPE_CHECKING:
     from nnplayground.ui.inputs.drawing.pad import Pad
     from nnplayground.ui.inputs.drawing.panel import CanvasPanel
+    from nnplayground.ui.inputs.picture.panel import PicturePanel
 
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 MARGINS = {"input": 12, "answer": GRID // 2, "activation": GRID, "tabs": GRID}
@@ -130,12 +131,12 @@ class Workspace(QWidget):
             QTimer.singleShot(0, widget, lambda: self._scroller.ensureWidgetVisible(widget, 0, GRID))
 
     def show_picture(self, picture: QImage | Image.Image) -> None:
-        """Put it on the canvas for the network to read."""
-        if not self.shows("canvas"):
+        """Makes it the network's input, on the canvas or as a photo."""
+        if (name := next(filter(self.shows, ("canvas", "picture")), None)) is None:
             raise PlaygroundError(
                 tr("Only a network for images can read a picture. Try the example “Draw a digit”.")
             )
-        cast("CanvasPanel", self.panel("canvas")).show_picture(picture)
+        cast("CanvasPanel | PicturePanel", self.panel(name)).show_picture(picture)
 
     def add_side_panel(self, panel: QWidget) -> None:
         """Adds a panel at the far left, where the lessons stand."""

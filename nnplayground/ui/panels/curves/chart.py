@@ -112,7 +112,8 @@ class CurvesChart(LinePlot):
             Key(each.colour, each.name, metric_text(metric, each.of(metric)[-1])) for each in curves.lines
         ]
         if metric != "loss" and curves.baseline is not None:
-            keys.append(Key(theme.colours().faint, tr("guessing"), dashed=True))
+            value = show(curves.baseline) if metric == "perplexity" else ""
+            keys.append(Key(theme.colours().faint, tr("guessing"), value, dashed=True))
         keys += [
             Key(each.colour, each.name, metric_text(metric, each.of(metric)[-1])) for each in curves.pins
         ]

@@ -13,7 +13,7 @@ from nnplayground.explain.notation.numbers import show
 from nnplayground.project.run import TRAINING_SAMPLE
 from nnplayground.state.checkpoint import Checkpoint, Scores
 from nnplayground.ui.charts.lines import Line, curve_metric, curve_table, pin_lines
-from nnplayground.ui.charts.metrics import metric_title, part_name
+from nnplayground.ui.charts.metrics import guessing_score, metric_title, part_name
 from nnplayground.ui.desktop.preferences import preferences
 from nnplayground.ui.panels.curves.chart import Curves, CurvesChart
 from nnplayground.ui.style import theme
@@ -94,7 +94,7 @@ class CurvesPanel(Panel):
         metric = curve_metric(tip or now, document.history.pins)
         if changes & Change.DATA or metric != self._metric:
             can_guess, self._metric = len(data.rows["train"]) > 1, metric
-            self._baseline = data.lead_baseline(data.held_out_part, metric) if can_guess else None
+            self._baseline = guessing_score(data, metric) if can_guess else None
             self._charts["score"].setText(metric_title(metric))
         if changes & Change.OPENED or not (tip or now).epochs:
             self.chart.zoom_out()
@@ -173,9 +173,12 @@ def _lines(
 
 
 def _scale_note(curves: Curves) -> str:
-    """A sentence that explains a logarithmic axis."""
-    if not curves.logarithmic or curves.empty_text:
+    """A sentence that explains a logarithmic axis, or the perplexity."""
+    if curves.empty_text:
         return ""
+    if not curves.logarithmic:
+        meaning = tr("A perplexity of 8 is as unsure as a guess among 8 letters.")
+        return meaning if "perplexity" in curves.metrics else ""
     if curves.metrics == ("accuracy",):
         return tr("The scale is stretched near 100%: each line higher means ten times fewer mistakes.")
     return tr("Log scale: each tenfold fall in loss or mistakes has the same height.")

@@ -19,7 +19,15 @@ from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.explain.notation.numbers import percent, show
 from nnplayground.project import recipes
-from nnplayground.ui.panels.data.picker import OPEN_FILE, PAINT_CLASSES, PAINT_VALUES, TYPE_TABLE, DataPicker
+from nnplayground.ui.inputs.text.own_text import ask_for_text
+from nnplayground.ui.panels.data.picker import (
+    OPEN_FILE,
+    PAINT_CLASSES,
+    PAINT_VALUES,
+    PASTE_TEXT,
+    TYPE_TABLE,
+    DataPicker,
+)
 from nnplayground.ui.panels.data.summary import DataButton, split_text
 from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import (
@@ -230,6 +238,8 @@ class DataPanel(Panel):
             host_of(self).choose_data_file()
         elif key == TYPE_TABLE:
             edit_table(self, self.document)
+        elif key == PASTE_TEXT:
+            ask_for_text(self)
         elif key in (PAINT_CLASSES, PAINT_VALUES):
             self._use(blank_points(regression=key == PAINT_VALUES))
         elif data is not None and key == data.dataset.builtin:

@@ -17,7 +17,7 @@ from nnplayground.ui.widgets.controls import STRETCH, column, label, row, set_na
 from nnplayground.ui.widgets.picture import ARROWS, ENTER
 
 PAINT_CLASSES, PAINT_VALUES, OPEN_FILE = "paint-classes", "paint-values", "open-file"
-TYPE_TABLE = "type-table"
+TYPE_TABLE, PASTE_TEXT = "type-table", "paste-text"
 OWN = {
     PAINT_CLASSES: (
         "brush",
@@ -34,6 +34,11 @@ OWN = {
         N_("Type a table…"),
         N_("A few rows of inputs and targets, as in a textbook exercise."),
     ),
+    PASTE_TEXT: (
+        "content-paste",
+        N_("Paste text…"),
+        N_("A list of names or a story, for a network that learns to write."),
+    ),
     OPEN_FILE: (
         "folder-open-outline",
         N_("Open a file…"),
@@ -45,6 +50,7 @@ GROUPS: dict[InputKind, str] = {
     "gate": N_("Logic gates"),
     "drawing": N_("Digits"),
     "table": N_("Tables"),
+    "text": N_("Text"),
 }
 TILE_WIDTH, TILES_ACROSS = 100, 6
 
@@ -91,6 +97,7 @@ class DataPicker(QFrame):
             column(
                 groups["points"],
                 groups["gate"],
+                groups["text"],
                 row(groups["drawing"], groups["table"], spacing=0),
                 _group(N_("Your own"), own),
                 margin=12,

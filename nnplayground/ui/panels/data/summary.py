@@ -43,6 +43,14 @@ class DataButton(QPushButton):
             rows = ngettext("{count:,} row", "{count:,} rows", len(dataset)).format(count=len(dataset))
             task = ngettext("{count:,} class", "{count:,} classes", classes).format(count=classes)
             numbers = tr("forecast") if data.schema.input.series else tr("regression")
+            if data.schema.input.picture:
+                rows = ngettext("{count:,} picture", "{count:,} pictures", len(dataset)).format(
+                    count=len(dataset)
+                )
+            elif data.schema.input.text:
+                length = len(dataset.require_windows().corpus.letters) - 1
+                rows = ngettext("{count:,} letter", "{count:,} letters", length).format(count=length)
+                task = tr("an alphabet of {count:,}").format(count=classes)
             facts = (
                 f"{self.title} · {rows} · {task if classes else numbers}",
                 *map(str, dataset.notes[:8]),
@@ -66,7 +74,11 @@ class DataButton(QPushButton):
 
 
 def split_text(data: PreparedData) -> str:
-    """The parts' sizes as text, such as “120 training · 30 test”."""
-    parts = [tr(COUNTS[part]).format(count=len(data.rows[part])) for part in PARTS if len(data.rows[part])]
+    """The parts' sizes as text, such as “120 training · 30 test”. A text's are in lines or letters."""
+    sizes, text = {part: len(data.rows[part]) for part in PARTS}, data.schema.input.text
+    if text:
+        sizes = {p: len(data.pieces[p]) if text.form == "lines" else data.letter_count(p) for p in PARTS}
+    parts = [tr(COUNTS[part]).format(count=size) for part, size in sizes.items() if size]
+    parts += [tr("in lines") if text.form == "lines" else tr("in letters")] if text else []
     parts += [tr("in order of time")] * data.split.ordered
     return " · ".join(parts + [tr("unscaled")] * (data.can_be_scaled and not data.scaled))
