@@ -63,18 +63,26 @@ def connected_components(mask: Mask, reach: int = 0) -> list[Indices]:
     # Each run touches a range of the runs in the row above.
     firsts = np.searchsorted(rows * stride + stops, (rows - 1) * stride + starts)
     lasts = np.searchsorted(rows * stride + starts, (rows - 1) * stride + stops, "right")
-    parents = list(range(len(rows)))
+    # Most runs touch one at most. These chains are followed all at once, and only the forks one by one.
+    tops = np.where(lasts > firsts, firsts, np.arange(len(rows)))
+    for _ in range(len(mask).bit_length()):
+        tops = tops[tops]
+    parents = {top: top for top in tops.tolist()}
 
-    def root(run: int) -> int:
-        while parents[run] != run:
-            parents[run] = parents[parents[run]]
-            run = parents[run]
-        return run
+    def root(top: int) -> int:
+        while parents[top] != top:
+            parents[top] = parents[parents[top]]
+            top = parents[top]
+        return top
 
-    for run, (first, last) in enumerate(zip(firsts.tolist(), lasts.tolist(), strict=True)):
-        for above in range(first, last):
-            parents[root(run)] = root(above)
-    labels = np.repeat([root(run) for run in range(len(rows))], stops - starts)[mask[joined]]
+    for run in np.flatnonzero(lasts > firsts + 1).tolist():
+        own, *others = tops[firsts[run] : lasts[run]].tolist()
+        for other in others:
+            parents[root(other)] = root(own)
+    roots = np.empty_like(tops)
+    roots[list(parents)] = list(map(root, parents))
+    labels = np.repeat(roots[tops], stops - starts)[mask[joined]]
     order = np.argsort(labels, kind="stable")
-    y, x = np.divmod(np.flatnonzero(mask)[order], mask.shape[1])
-    return np.split(np.column_stack([x, y]), np.flatnonzero(np.diff(labels[order])) + 1)
+    # All x lie together in memory, and all y, which makes their extremes many times quicker to find.
+    points = np.array(np.divmod(np.flatnonzero(mask)[order], mask.shape[1])[::-1]).T
+    return np.split(points, np.flatnonzero(np.diff(labels[order])) + 1)
