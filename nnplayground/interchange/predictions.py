@@ -28,7 +28,7 @@ from nnplayground.project.writing import chances_job, text_spec
 from nnplayground.state.checkpoint import Checkpoint
 
 DIGITS = 7  # as many as float32 holds
-BLOCK_ROWS, BLOCK_PICTURES = 2048, 256
+BLOCK_ROWS, BLOCK_PICTURES = 2048, 32
 
 
 def write_predictions(
@@ -121,8 +121,10 @@ def _write_for_pictures(
             except PlaygroundError as error:
                 found[name] = []
                 notes.append(str(error))
-        inputs = np.array([row for each in found.values() for row in each])
-        answers = zip(*_answers(checkpoint, inputs) if len(inputs) else (), strict=True)
+        inputs = [row for each in found.values() for row in each]
+        # Rounding depends on the batch's size, and a picture should get the same numbers in any folder.
+        inputs += [np.zeros(checkpoint.schema.input.size, np.float32)] * (BLOCK_PICTURES - len(inputs))
+        answers = zip(*_answers(checkpoint, np.array(inputs)), strict=True)
         for name, own in found.items():
             cells = _picture_cells(checkpoint, list(islice(answers, len(own)))) if own else []
             rows.append([text_cell(name), *cells, *[""] * (len(heads) - len(cells))])
