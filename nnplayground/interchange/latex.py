@@ -95,6 +95,8 @@ def _ends(now: Checkpoint) -> list[str]:
     found = [_table("lp{12cm}", (plain_text("Output"), meaning), outputs)]
     if (image := now.network.architecture.shapes[0]).is_map:
         text = "The input is a picture of {size} pixels, from {paper} for paper to {ink} for ink."
+        if not now.schema.input.can_be_drawn:
+            text = "The input is a picture of {size} pixels, from {paper} for dark to {ink} for light."
         return [_sentence(text, size=rf"{image.height} \times {image.width}", paper="-1", ink="1"), *found]
     heads = [plain_text("Input"), meaning]
     inputs = [[f"$x_{{{unit}}}$", plain_text(name)] for unit, name in enumerate(now.input_names, 1)]

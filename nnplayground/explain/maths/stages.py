@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from nnplayground.base.i18n import tr
+from nnplayground.data.specs import Input
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.network import Network
@@ -93,7 +94,7 @@ def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
         if formulas.scales_inputs(now):
             notes.append(tr("Each number u is scaled by its mean and spread over the training rows."))
         elif network.architecture.reads_images:
-            notes.append(tr("Pixels run from −1 for paper to 1 for ink."))
+            notes.append(pixel_scale(now.schema.input))
         elif not scaling:
             notes.append(tr("The inputs go in as they are."))
     elif stage.kind == "forward":
@@ -124,10 +125,23 @@ def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
     return Page(title, rule, steps + [row[-2:] for row in rows], " ".join(notes), marked)
 
 
+def pixel_scale(spec: Input) -> str:
+    """What the lowest and highest pixel values stand for."""
+    if spec.can_be_drawn:
+        return tr("Pixels run from −1 for paper to 1 for ink.")
+    return tr("Pixels run from −1 for dark to 1 for light.")
+
+
 def _named_input(step: WorkedStep, unit: int) -> Equation:
     equation = input_equation(step.before, step.row, step.backprop.trace, unit)
-    is_pixel = step.before.network.architecture.reads_images
-    name = tr("pixel {number}").format(number=unit + 1) if is_pixel else step.before.input_names[unit]
+    architecture = step.before.network.architecture
+    pixel, channel = divmod(unit, channels := architecture.shapes[0].channels)
+    number = f"{pixel + 1}.{channel + 1}" if channels > 1 else pixel + 1  # as `Picture` names its columns
+    name = (
+        tr("pixel {number}").format(number=number)
+        if architecture.reads_images
+        else step.before.input_names[unit]
+    )
     return equation if name == equation.symbol else _named(equation, _short(name))
 
 

@@ -138,9 +138,9 @@ class FormulaPanel(Panel):
             return
         count = len(now.data.rows["train"])
         if count <= TRAINING_SAMPLE:
-            text = tr("{equation}   over N = {used:,} rows")
+            text = tr("{equation}   over N = {used:,} samples")
         else:
-            text = tr("{equation}   over N = {used:,} of the {count:,} rows")
+            text = tr("{equation}   over N = {used:,} of the {count:,} samples")
         equation = cost_equation(now, score.loss)
         text = text.format(equation=equation, used=min(count, TRAINING_SAMPLE), count=count)
         parts = [with_units(text, formulas.scales_target(now))]

@@ -9,7 +9,9 @@ from nnplayground.ui.style.text import capitalised
 
 def rows_text(land: Landscape) -> str:
     sample, total = land.ground.sample, len(land.request.now.require_data().rows["train"])
-    if len(sample.inputs) < total:
+    if land.request.now.schema.input.picture:
+        text = tr("{loss} on {count:,} of {total:,} training pictures")
+    elif len(sample.inputs) < total:
         text = tr("{loss} on the first {count:,} of {total:,} training rows")
     else:
         text = ngettext(

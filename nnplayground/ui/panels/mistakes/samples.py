@@ -62,7 +62,15 @@ class SampleList(QListView):
     @property
     def picture_side(self) -> int:
         """The pictures' side: larger in a tall list, but independent of the count, which keeps changing."""
-        return px(16) * min(max(self.height() // px(170), 2), 6)
+        review = self.samples.review
+        least = 2 if review is None or review.data.schema.input.can_be_drawn else 4
+        return px(16) * min(max(self.height() // px(170), least), 6)
+
+    @property
+    def caption_lines(self) -> int:
+        """Two where the names of classes are too long to share a line."""
+        classes = self.samples.review.data.schema.classes if self.samples.review else ()
+        return 1 + any(len(name) > 2 for name in classes)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -91,8 +99,8 @@ class _Painter(QStyledItemDelegate):
         self._view = view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        side = self._view.picture_side
-        return QSize(side + px(16), side + px(22)) if self._view.isWrapping() else QSize(1, px(34))
+        side, caption = self._view.picture_side, px(6 + 16 * self._view.caption_lines)
+        return QSize(side + px(16), side + caption) if self._view.isWrapping() else QSize(1, px(34))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         review, colours = self._view.samples.review, theme.colours()
@@ -116,8 +124,11 @@ class _Painter(QStyledItemDelegate):
             draw_picture(
                 painter, picture, review.data.schema.picture, review.data.dataset.inputs[review.rows[place]]
             )
-            painter.setFont(theme.font(13 if side > px(48) else 11))
-            write(painter, box.adjusted(0, side + px(4), 0, 0), verdict, colours.muted, CENTRE)
+            lines = [verdict] if self._view.caption_lines == 1 else [actual, f"→ {said}"]
+            painter.setFont(theme.font(13 if side > px(48 * len(lines)) else 11))
+            for number, text in enumerate(lines):
+                line = QRectF(box.left(), picture.bottom() + px(1 + 16 * number), box.width(), px(16))
+                write(painter, line, text, colours.muted, CENTRE)
             return
         line = QRectF(box.left() + px(6), box.top() + px(2), box.width() - px(12), px(15))
         write(painter, line, detail, colours.muted, RIGHT)

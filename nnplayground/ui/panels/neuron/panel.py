@@ -22,9 +22,9 @@ from nnplayground.explain.maths.arithmetic import (
     renamed,
 )
 from nnplayground.explain.maths.equation import Equation
-from nnplayground.explain.maths.formulas import scales_inputs
 from nnplayground.explain.maths.neuron_sum import neuron_sum
 from nnplayground.explain.maths.patch import window_of
+from nnplayground.explain.maths.stages import pixel_scale, scales_inputs
 from nnplayground.explain.maths.terms import is_off, terms_of
 from nnplayground.state.checkpoint import Checkpoint, subscript
 from nnplayground.ui.panels.neuron.grids import PatchPicture
@@ -106,7 +106,7 @@ class NeuronPanel(Panel):
             self.picture.show_input(str(input_equation(now, sample, signals, neuron.unit or 0)))
         elif as_grids:
             if not network.layers[neuron.layer].kernel_size:
-                notes.append(tr("Pixels run from −1 for paper to 1 for ink."))
+                notes.append(pixel_scale(now.schema.input))
             notes += _notes(now, signals, neuron)
         else:
             terms, a = terms_of(network, signals, neuron), float(signals.a[neuron.layer][0, neuron.unit or 0])
