@@ -11,15 +11,18 @@ from torch.nn import functional
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.jobs import finish
-from nnplayground.engine import layers, passes, reference
+from nnplayground.editing.weight_transfer import Transfer
+from nnplayground.engine import layers, passes, reference, threads
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import backpropagate, predict, stack_scores_job, trace
 from nnplayground.engine.initializers import initial_network
+from nnplayground.engine.learning_rate import RateState
 from nnplayground.engine.losses import LOSSES, UNSCORED
 from nnplayground.engine.network import Network
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import Trainer
 from nnplayground.engine.transformer import find_blocks, transformer, with_block
+from nnplayground.interchange.graph import graph_layers
 from nnplayground.project.nnp.records import ArchitectureRecord
 
 LETTERS, WINDOW = 7, 5
@@ -177,8 +180,11 @@ def test_no_position_sees_a_later_one():
         assert (moved[:, place:] > 0).all()
 
 
-@pytest.mark.parametrize("rows_at_once", [64, 8, 2])
-def test_a_step_follows_the_mean_over_scored_letters_however_the_batch_is_split(monkeypatch, rows_at_once):
+@pytest.mark.parametrize(("rows_at_once", "cores"), [(64, 1), (8, 1), (2, 1), (8, 2), (2, 2)])
+def test_a_step_follows_the_mean_over_letters_however_the_batch_is_split(monkeypatch, rows_at_once, cores):
+    monkeypatch.setattr(threads, "_cores", cores)
+    for module in (passes, threads):
+        monkeypatch.setattr(module, "WORTH_A_THREAD", 1)
     units = sum(shape.units for shape in SMALL.shapes)
     monkeypatch.setattr(passes, "MICRO_BATCH_VALUES", rows_at_once * units)
     monkeypatch.setattr(passes, "MICRO_BATCH_POSITIONS", 0)
@@ -227,6 +233,27 @@ def test_each_units_links_and_working_give_its_value_and_error(name):
             total(each.explain_backward(u, a[source], own, delta[target], 9)) for u in range(len(a[source]))
         ]
         np.testing.assert_allclose(errors * network.activation(source).derivative(z[source]), delta[source])
+
+
+def test_the_trapezoid_warms_up_holds_and_falls_and_an_edit_never_moves_it_on():
+    settings, state = Settings(schedule="trapezoid", schedule_epochs=100), RateState()
+    factors = [state.schedule_factor(settings, epochs) for epochs in (0, 1, 2, 50, 75, 100, 200)]
+    assert factors == pytest.approx([0.01, 0.505, 1, 1, 0.505, 0.01, 0.01])
+    assert state.rewound(settings, 0.1) == state
+    assert state.rewound(settings, 99).schedule_passed(settings, 99) == pytest.approx(0.8)
+
+
+def test_a_wider_filter_keeps_every_output():
+    old, inputs, _ = random_case(PLANS["peptides"])
+    wider = replace(old.layers[2], kernel=9, padding=4)
+    plan = Architecture((*old.layers[:2], wider, *old.layers[3:]))
+    new = Transfer(old, plan, 0, inputs.astype(np.float32)).network
+    np.testing.assert_allclose(predict(new, inputs), predict(old, inputs), atol=1e-6)
+
+
+def test_the_exporters_refuse_letters_by_name():
+    with pytest.raises(PlaygroundError, match=r"\(embedding\) cannot be exported"):
+        graph_layers(initial_network(SMALL))
 
 
 def test_guessing_letters_costs_the_entropy_of_their_frequencies():

@@ -9,7 +9,7 @@ from nnplayground.base.jobs import Job
 from nnplayground.data.dataset import Floats, Indices
 from nnplayground.engine.arrays import Op
 from nnplayground.engine.cost import COST_PER_MILLISECOND, rows_within
-from nnplayground.engine.losses import Loss
+from nnplayground.engine.losses import Loss, is_numbered
 from nnplayground.engine.network import Network
 from nnplayground.engine.passes import Backward, Forward
 from nnplayground.engine.stacks import stack, stack_size
@@ -120,7 +120,8 @@ class Slice:
     @cached_property
     def _passes(self) -> tuple[Forward, list[Op], Backward]:
         forward, gradient = self._plan(1), np.zeros_like(self.origin.parameters)
-        backward = Backward(forward, self.sample.loss, gradient, forward.rows, first=self.first_layer)
+        loss, numbered = self.sample.loss, is_numbered(self.sample.targets)
+        backward = Backward(forward, loss, gradient, forward.rows, first=self.first_layer, numbered=numbered)
         backward.targets[...] = self.sample.targets
         return forward, self._changing_steps(forward), backward
 
