@@ -22,9 +22,10 @@ from nnplayground.explain.maths.arithmetic import (
     renamed,
 )
 from nnplayground.explain.maths.equation import Equation
+from nnplayground.explain.maths.formulas import scales_inputs
 from nnplayground.explain.maths.neuron_sum import neuron_sum
 from nnplayground.explain.maths.patch import window_of
-from nnplayground.explain.maths.stages import pixel_scale, scales_inputs
+from nnplayground.explain.maths.stages import pixel_scale
 from nnplayground.explain.maths.terms import is_off, terms_of
 from nnplayground.state.checkpoint import Checkpoint, subscript
 from nnplayground.ui.panels.neuron.grids import PatchPicture
