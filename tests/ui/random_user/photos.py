@@ -14,6 +14,7 @@ class Photos:
     @act(0.7)
     def open_photos(self):
         self.window.opener.open_file(discs(self.file.parent / "discs", 4))
+        self._finish_tasks()  # the guess, which starts the reading
         self._finish_tasks()
         preview = next(each for each in self.window.findChildren(ImportPreview) if each.isVisible())
         if self.random.random() < 0.3:
