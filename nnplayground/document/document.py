@@ -11,7 +11,7 @@ from nnplayground.base.i18n import tr
 from nnplayground.base.jobs import finish
 from nnplayground.data.typed import Draft
 from nnplayground.document.changes import Change, Notice
-from nnplayground.document.edit_report import Report, may_report, report
+from nnplayground.document.edit_report import Report, dropped_skips_text, may_report, report
 from nnplayground.document.events import Event
 from nnplayground.document.live_network import LiveNetwork
 from nnplayground.document.pace import suitable_pace
@@ -198,7 +198,10 @@ class Document(LiveNetwork):
                 else edits.with_architecture(now, architecture, **options)
             )
 
-        return self.edit(label, reshaped)
+        before, done = self.network.architecture, self.edit(label, reshaped)
+        if done and (text := dropped_skips_text(before, self.network.architecture)):
+            self.notify(text, tr("Undo"), self.undo)
+        return done
 
     def rewire(self, label: str, change: Callable[[Network], Network], gesture: object = None) -> bool:
         """Change weights or cut links."""
@@ -331,10 +334,11 @@ class Document(LiveNetwork):
         def say(found: Report | None) -> None:
             if found is None or not is_last():
                 return
-            text, buttons = found.text, []
+            dropped = dropped_skips_text(before.network.architecture, after.network.architecture)
+            text, buttons = f"{dropped} {found.text}".lstrip(), []
             if later:
                 text = _abandoned_run_text(later, before) + " " + text
-            if found.costly or later:
+            if found.costly or later or dropped:
                 buttons.append((tr("Undo"), partial(while_last, self.undo)))
             if plain := after.unadjusted:
                 buttons.append((tr("Don’t adjust"), partial(while_last, partial(self._unadjust, plain))))

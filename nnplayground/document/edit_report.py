@@ -1,11 +1,13 @@
 """What is said after an edit: that it adjusted the weights, or what it cost in score."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from nnplayground.base.i18n import N_, tr
 from nnplayground.base.jobs import Job, part
 from nnplayground.data.splitting import Part
 from nnplayground.editing.weight_transfer import only_grows
+from nnplayground.engine.architecture import Architecture
 from nnplayground.explain.notation.numbers import percent, show
 from nnplayground.project.run import measure
 from nnplayground.state.checkpoint import Checkpoint
@@ -46,6 +48,22 @@ COST_TEXTS: dict[tuple[Part, bool], str] = {
 class Report(NamedTuple):
     text: str
     costly: bool  # enough to offer Undo
+
+
+def dropped_skips_text(old: Architecture, new: Architecture) -> str:
+    """Says which skip connections went because a layer was removed or moved. Empty if none did."""
+    if [layer.id for layer in old.layers] == [layer.id for layer in new.layers]:
+        return ""
+    # One whose target is gone went with it in plain sight, and one that has another source was only moved.
+    lost = Counter(skip.target for skip in old.skips) - Counter(skip.target for skip in new.skips)
+    text = tr("The skip {source} → {target} was removed too, since it no longer skips a layer.")
+    return " ".join(
+        text.format(
+            source=old.layer_name(old.index_of(skip.source)), target=old.layer_name(old.index_of(skip.target))
+        )
+        for skip in old.skips
+        if skip not in new.skips and lost[skip.target] and None not in map(new.find, skip[:2])
+    )
 
 
 def may_report(before: Checkpoint, after: Checkpoint) -> bool:

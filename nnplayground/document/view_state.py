@@ -33,14 +33,15 @@ class Display:
     bias_nodes: bool = True
     gradients: bool = False  # links show the size of their gradient instead of their weight
     editing_aids: bool = True  # handles, tools and the like; hidden while presenting
-    signals: bool | None = None  # links show weight × activation; None does so for images only
+    signals: bool | None = None  # links show weight × activation; None does so for images and letters
     rounded: bool = False  # outputs are rounded to their class
     slice_columns: tuple[int, ...] = ()  # the two inputs that a table is sliced along
     emphasis: Emphasis | None = None
 
 
 def shows_signals(now: Checkpoint, choice: bool | None) -> bool:
-    return now.network.architecture.reads_images if choice is None else choice
+    plan = now.network.architecture
+    return bool(plan.reads_images or plan.letters) if choice is None else choice
 
 
 class ViewState:

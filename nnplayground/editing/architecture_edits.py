@@ -1,16 +1,36 @@
 """Edits to an architecture. They touch no weights, so a drag can preview them."""
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import cast
+from typing import Literal, cast
 
+from nnplayground.base import limits
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
+from nnplayground.editing.transformer_blocks import (
+    block_gaps,
+    branches,
+    insert_attention,
+    remove_branches,
+    stream_layers,
+)
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.layers import KINDS, Layer, Skip, SkipKind, of_kind
+from nnplayground.engine.layers import (
+    HIDDEN_KINDS,
+    KINDS,
+    LETTER_KINDS,
+    Kind,
+    Layer,
+    Skip,
+    SkipKind,
+    of_kind,
+    one_hot,
+)
 
 WIDEST_NEW_LAYER = 64
+ADDED_KINDS = tuple(kind for kind in (*HIDDEN_KINDS, *LETTER_KINDS) if kind.name != "one-hot")
 
 
 def with_layers(architecture: Architecture, layers: list[Layer]) -> Architecture:
@@ -47,7 +67,10 @@ def new_layer(architecture: Architecture, index: int, kind: str = "dense") -> La
     """A layer that suits that place: like its neighbour, and wide enough to pass on what was learned."""
     before, hidden = architecture.shapes[index - 1], architecture.neuron_layers
     like = max((each for each in hidden if each < index), default=min(hidden, default=0))
+    like = like if architecture.layers[like].has("activation") else 0
     activation = architecture.layers[like].activation if like else "relu" if before.is_map else "tanh"
+    if architecture.letters and activation == "linear":  # as on the residual stream
+        activation = "relu"
     if least := KINDS[kind].least_maps:
         return of_kind(kind, max(before.channels, least), activation)
     size = before.units if index > 1 and not before.is_map else min(max(before.units, 4), WIDEST_NEW_LAYER)
@@ -56,12 +79,50 @@ def new_layer(architecture: Architecture, index: int, kind: str = "dense") -> La
 
 def gaps_for(architecture: Architecture, kind: str) -> list[int]:
     """The numbers that a new layer of that kind could get, as far as its source is concerned."""
-    layer, gaps = of_kind(kind, 1, "linear"), []
+    return list(_gaps(architecture, kind))
+
+
+def kinds_for(architecture: Architecture) -> list[Kind]:
+    """The kinds of layer that can be added somewhere. One-hot is what is left without an embedding."""
+    return [kind for kind in ADDED_KINDS if any(_gaps(architecture, kind.name))]
+
+
+def _gaps(architecture: Architecture, kind: str) -> Iterator[int]:
+    layer = of_kind(kind, 1, "linear")
+    if layer.has("heads"):
+        yield from block_gaps(architecture)
+        return
     for gap, source in enumerate(architecture.shapes[:-1], 1):
         with suppress(PlaygroundError):
-            layer.output_shape(source)
-            gaps.append(gap)
-    return gaps
+            if architecture.letters or layer.spec in LETTER_KINDS:  # then what follows it matters too
+                add_layer(architecture, gap, kind)
+            else:
+                layer.output_shape(source)
+            yield gap
+
+
+def add_layer(architecture: Architecture, index: int, kind: str) -> Architecture:
+    """Adds a layer of that kind that suits the place.
+
+    Attention brings its normalisation and its residual, and an embedding takes the place of one-hot letters.
+    """
+    layer, source = new_layer(architecture, index, kind), architecture.shapes[index - 1]
+    if (kind, index, architecture.layers[1].kind) == ("embedding", 1, "one-hot"):
+        return _with_reader(architecture, layer)
+    if architecture.letters and layer.has("heads"):
+        return insert_attention(architecture, index)
+    added = insert_layer(architecture, index, layer)
+    if layer.spec in LETTER_KINDS and not source.is_map:
+        text = tr("This kind of layer ({kind}) needs a row of several letters before it.")
+        raise PlaygroundError(text.format(kind=tr(layer.spec.title)))
+    return added
+
+
+def _with_reader(architecture: Architecture, reader: Layer) -> Architecture:
+    """The architecture with another layer behind the letters."""
+    if architecture.tied_to(1) != {1}:
+        raise PlaygroundError(tr("The residual stream begins with this layer. Remove the blocks first."))
+    return with_layers(architecture, [architecture.layers[0], reader, *architecture.layers[2:]])
 
 
 def replace_layer(architecture: Architecture, index: int, layer: Layer) -> Architecture:
@@ -83,12 +144,38 @@ def replace_layer(architecture: Architecture, index: int, layer: Layer) -> Archi
     return with_layers(architecture, layers)
 
 
+def size_setting(architecture: Architecture, index: int) -> Literal["neurons", "heads", "window"]:
+    """What resizing a layer changes: attention has heads, and an input of letters a window."""
+    layer = architecture.layers[index]
+    return "heads" if layer.has("heads") else "window" if layer.letters else "neurons"
+
+
+def size_of(architecture: Architecture, index: int) -> int:
+    layer = architecture.layers[index]
+    sizes = {"heads": layer.heads, "window": layer.width, "neurons": architecture.shapes[index].channels}
+    return sizes[size_setting(architecture, index)]
+
+
+def is_resizable(architecture: Architecture, index: int) -> bool:
+    layer = architecture.layers[index]
+    return layer.has("neurons") and layer.kind != "one-hot"
+
+
 def resize_layer(architecture: Architecture, index: int, size: int) -> Architecture:
-    return replace_layer(architecture, index, _resizable(architecture, index).resized(size))
+    """Sets what `size_setting` names."""
+    layer, setting = _resizable(architecture, index), size_setting(architecture, index)
+    if setting == "window" and not 1 <= size <= limits.MAX_WINDOW:
+        message = tr("For text, the window must lie between 1 and {most:,}.")
+        raise PlaygroundError(message.format(most=limits.MAX_WINDOW))
+    if setting == "neurons":
+        return replace_layer(architecture, index, layer.resized(size))
+    return replace_layer(
+        architecture, index, replace(layer, heads=size) if setting == "heads" else replace(layer, width=size)
+    )
 
 
 def add_neuron(architecture: Architecture, index: int) -> Architecture:
-    return resize_layer(architecture, index, architecture.layers[index].size + 1)
+    return resize_layer(architecture, index, size_of(architecture, index) + 1)
 
 
 def remove_neuron(architecture: Architecture, index: int, neuron: int) -> Architecture:
@@ -113,7 +200,14 @@ def insert_layer(architecture: Architecture, index: int, layer: Layer) -> Archit
 
 
 def remove_layer(architecture: Architecture, index: int) -> Architecture:
+    """Removes a layer. An embedding leaves one-hot letters, and a branch's end takes the branch along."""
     _require_hidden(architecture, index)
+    if architecture.layers[index].kind == "embedding":
+        return _with_reader(architecture, one_hot(architecture.letters))
+    if branch := next((each for each in branches(architecture) if each[-1] == index), None):
+        return remove_branches(architecture, branch)
+    if index in stream_layers(architecture):
+        return remove_branches(architecture, range(index, index + 1))
     return with_layers(architecture, [layer for at, layer in enumerate(architecture.layers) if at != index])
 
 
@@ -121,6 +215,8 @@ def move_layer(architecture: Architecture, index: int, to: int) -> Architecture:
     """Moves a hidden layer so that it becomes number `to`."""
     _require_hidden(architecture, index)
     _require_hidden(architecture, to)
+    if {index, to} & set(stream_layers(architecture)):
+        raise PlaygroundError(tr("That would break the residual stream. Move a whole block by its title."))
     layers = list(architecture.layers)
     layers.insert(to, layers.pop(index))
     return with_layers(architecture, layers)

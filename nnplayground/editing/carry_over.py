@@ -17,6 +17,7 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import predict
 from nnplayground.engine.layers import Layer
+from nnplayground.engine.losses import UNSCORED, is_numbered
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.state.checkpoint import Checkpoint
@@ -45,8 +46,10 @@ def carried_over(
     if not these_neurons:
         architecture = keeping_most_useful(before, architecture)
     plain = _unadjusted(now, old, architecture, now.data)
+    if (to_beat := _unexplained_variance(plain.network, before) - NEGLIGIBLE) < 0:
+        return plain
     network, transfer, variance = _imitation(now, before, architecture)
-    if variance < _unexplained_variance(plain.network, before) - NEGLIGIBLE:
+    if variance < to_beat:
         return replace(_with_network(now, network, transfer), unadjusted=plain)
     return plain
 
@@ -85,7 +88,7 @@ def warming_up(now: Checkpoint) -> Checkpoint:
     if not progress.step or not _has_rows(now.data):
         return now
     rows, targets = _training_rows(now, min(TYPICAL_ROWS, fitting_rows(now.network.architecture)))
-    error = float(np.fmin(unexplained(predict(now.network, rows), targets), 1))
+    error = float(np.fmin(_error(predict(now.network, rows), targets), 1))
     rate = progress.rate.after_edit(now.settings, now.epochs, progress.step, error)
     return replace(now, progress=replace(progress, rate=rate))
 
@@ -139,15 +142,28 @@ def _training_rows(now: Checkpoint, count: int) -> tuple[Array, Array]:
     """The last rows' inputs and targets. The curves use the first, which a fit must not flatter."""
     data = now.require_data()
     chosen = data.rows["train"][::-1][:count]
-    targets = data.encoder.encode_targets(data.dataset.targets[chosen], now.network.output_count)
+    targets = data.dataset.targets[chosen]
+    if not data.schema.input.text:
+        targets = data.encoder.encode_targets(targets, now.network.output_count)
     return data.encoder.encode(data.dataset.inputs[chosen]), targets
+
+
+def _error(outputs: Array, targets: Array) -> float:
+    """The error as a share of that of guessing. For letters it is the perplexity."""
+    if not is_numbered(targets):
+        return unexplained(outputs, targets)
+    scored = targets.ravel() != UNSCORED
+    letters = targets.ravel()[scored]
+    chances = outputs.reshape(targets.size, -1)[scored, letters]
+    guesses = np.bincount(letters)[letters] / len(letters)
+    return float(np.exp(np.log(guesses / (chances.clip(0) + 1e-12)).mean()))
 
 
 def _has_learned(outputs: Array, targets: Array, output: Output) -> bool:
     """Whether the outputs are clearly better than one constant answer."""
-    if unexplained(outputs, targets) < LEARNED:
+    if _error(outputs, targets) < LEARNED:
         return True
-    if not output.classes:
+    if not output.classes or is_numbered(targets):
         return False
     labels = output.winners(targets).ravel()  # outputs that are no probabilities can still be right
     return bool(

@@ -79,7 +79,7 @@ def matched_by_place(old: Architecture, new: Architecture) -> Architecture | Non
 
     A layer that has moved up can often do more with its predecessor's neurons than with its own refitted.
     """
-    if new.skips or len(new.layers) > len(old.layers):
+    if new.skips or new.letters or len(new.layers) > len(old.layers):
         return None
     layers = list(new.layers)
     for index in new.neuron_layers:

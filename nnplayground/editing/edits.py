@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import ngettext, tr
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.text.datasets import recut
 from nnplayground.editing.adapt_to_data import fitted_to
 from nnplayground.editing.alphabets import with_alphabet
 from nnplayground.editing.carry_over import (
@@ -52,14 +53,15 @@ def with_weights(now: Checkpoint, network: Network, mark: str = "weights-set") -
 def check_ends(now: Checkpoint, architecture: Architecture) -> None:
     """Refuses other sizes of the input and output layers than those that the schema calls for."""
     if now.data is None:
-        ends = architecture.shapes[0].units, architecture.shapes[-1].units
+        ends = architecture.shapes[0].units, architecture.layers[-1].size
         if now.described and ends != (now.network.input_count, now.network.output_count):
             raise PlaygroundError(
                 tr("This network's inputs and outputs have names, so their number is fixed.")
             )
         return
     network, name = now.network, now.data.dataset.title
-    if architecture.layers[0].neurons != network.layers[0].neurons:
+    other_window = architecture.shapes[0] != network.architecture.shapes[0] and not now.schema.input.text
+    if other_window or architecture.layers[0].neurons != network.layers[0].neurons:
         text = ngettext(
             "The data fixes the input layer: “{name}” gives {count:,} input. "
             "File ▸ New Network starts one without data.",
@@ -83,10 +85,18 @@ def with_architecture(
     """The run in another architecture. It keeps what was learned, and eases training back in.
 
     A layer that was cut short keeps its most useful neurons, unless `these_neurons` are meant.
+    Another window cuts the text anew.
     With `plain_swap`, a change of activation leaves the weights as they are.
     Where weights were adjusted, the result's `unadjusted` is the network without that.
     """
     check_ends(now, architecture)
+    if (
+        now.data is not None
+        and architecture.letters
+        and architecture.shapes[0].width != now.network.input_count
+    ):
+        windows = recut(now.data.dataset, window=architecture.shapes[0].width)
+        return with_data(now, replace(now.data, dataset=windows), keep_run=True)
     before, now = now.network.architecture, replace(now, best=None, unadjusted=None)
     mark = _mark_for(before, architecture)
     if now.data is not None and architecture.layers[-1].size != now.network.output_count:

@@ -14,10 +14,12 @@ from nnplayground.editing.least_squares import refit_biases, refit_weights
 from nnplayground.editing.near_identity import start_narrow, straighten
 from nnplayground.editing.rescaling import Rescaling, rescaling_for
 from nnplayground.editing.signals import LazyForward, clipped
+from nnplayground.editing.transformer_blocks import branches
+from nnplayground.editing.widening import widen_exactly
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.initializers import initial_network
-from nnplayground.engine.layers import Connection, WeightedSum
+from nnplayground.engine.layers import Connection, Dense, WeightedSum
 from nnplayground.engine.layers.weighted_sum import NEW
 from nnplayground.engine.network import Network
 from nnplayground.engine.optimizers import Optimizer
@@ -70,6 +72,8 @@ class Transfer:
             for index in range(len(architecture.layers)):
                 allow_cancel()
                 self._origins.append(self._build_layer(index))
+        if before is None:
+            widen_exactly(old.architecture, new, seed)
         self.network = Network(architecture, new.parameters, self._cut if self._cut.any() else None)
 
     def moments(self, old: Array | None, optimizer: Optimizer) -> Array | None:
@@ -129,6 +133,14 @@ class Transfer:
     def _insert_layer(self, index: int) -> Origin | None:
         new, source = self._new.architecture, self._origins[-1]
         main = new.incoming[index][0]
+        if branch := next((each for each in branches(new) if index in each), None):
+            if index == branch[-1]:  # it adds nothing to the stream yet
+                for block in new.blocks_of(index):
+                    if block.is_bias or block.is_on_links or block.parameter.axes[0] == "target":
+                        self._new.values(block)[...] = 0
+                return self._origins[branch.start - 1]
+            if self._old.architecture.find(new.layers[branch[-1]].id) is None:
+                return None  # its random weights reach nothing
         if not isinstance(main, WeightedSum):
             self._start_near_identity(index)
             return None
@@ -174,7 +186,7 @@ class Transfer:
         return origin._replace(gain=rescaling.gain)
 
     def _carry_by_name(self, connection: Connection, target: Origin) -> None:
-        """Copies each parameter from the old one of its name. Entries for new source neurons start at 0."""
+        """Copies each parameter from the old one of its name. What reads a new neuron or head starts at 0."""
         old, source = self._old.architecture, self._origins[connection.source]
         was = old.incoming[target.layer][0]
         if source is not None and source.layer != old.channel_owner(was.source):
@@ -190,10 +202,15 @@ class Transfer:
                 None: (None, 1, 1),
             }
             rows, columns = (common_places(*follow[axes[at]], old_shape[at], shape[at]) for at in (0, 1))
+            if old.letters:  # heads and positions come and go at the end
+                rows, columns = (
+                    (np.arange(min(old_shape[at], shape[at])),) * 2 if axes[at] is None else kept
+                    for at, kept in enumerate((rows, columns))
+                )
             if rows is None or columns is None:
                 continue
             silent = (
-                np.arange(shape[at]) if axes[at] == "source" else kept[1]
+                np.arange(shape[at]) if axes[at] == "source" or (at and axes[at] is None) else kept[1]
                 for at, kept in enumerate((rows, columns))
             )
             self._new.values(block)[np.ix_(*silent)] = 0
@@ -256,13 +273,13 @@ class Transfer:
                 continue
             if connection.skips and not (each.skips and old.layers[each.source].id == source_id):
                 continue
-            if (grid := _weight_indices(old, each, connection, positions)) is not None:
+            if (grid := self._weight_indices(each, connection, positions)) is not None:
                 return grid, source
         main = old.incoming[was][0]
         if self._before is None and not connection.skips and main.weight_grid == connection.weight_grid:
             # Another source of the same size. Unadjusted, the weights stay in their places.
             same = np.arange(connection.source_shape.channels)
-            if (grid := _weight_indices(old, main, connection, positions)) is not None:
+            if (grid := self._weight_indices(main, connection, positions)) is not None:
                 return grid, Origin(main.source, same, same, np.ones(len(same), np.float32))
         return None
 
@@ -282,14 +299,17 @@ class Transfer:
             if len(values):
                 values[added] = values[kept].mean(axis=0)
 
-
-def _weight_indices(
-    old: Architecture, before: Connection, after: WeightedSum, positions: Indices
-) -> Indices | None:
-    """The old connection's parameter indices, on a grid with the new one's positions and the old channels."""
-    span = old.weight_spans[before]
-    indices = np.arange(span.start, span.stop, dtype=np.int32).reshape(before.weight_grid)
-    return after.regridded(before, indices, positions)
+    def _weight_indices(self, before: Connection, after: WeightedSum, positions: Indices) -> Indices | None:
+        """The old connection's parameter indices, on a grid with the new positions and the old channels."""
+        old = self._old.architecture
+        span = old.weight_spans[before]
+        indices = np.arange(span.start, span.stop, dtype=np.int32).reshape(before.weight_grid)
+        other_window = old.letters and old.shapes[0] != self._new.architecture.shapes[0]
+        if other_window and isinstance(before, Dense) and isinstance(after, Dense):
+            # A letter keeps its weights by its age, and the newest is the last.
+            count = after.source_shape.positions
+            return np.pad(indices, ((0, 0), (0, 0), (count, 0), (0, 0)), constant_values=NEW)[:, :, -count:]
+        return after.regridded(before, indices, positions)
 
 
 def _block(rows: Indices, columns: Indices, shape: tuple[int, ...]) -> tuple[slice | Indices, ...]:

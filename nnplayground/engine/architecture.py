@@ -249,7 +249,14 @@ class Architecture:
         return tr("output") if index else tr("input")
 
     def outline(self) -> str:
-        """The layers' shapes as text, such as 2-3-3-2, or 256-24×16×16-10 where there are maps."""
+        """The layers' shapes as text, such as 2-3-3-2, or 256-24×16×16-10 where there are maps.
+
+        Where it reads letters, it is the window and then the neurons at each letter, or heads: 16-32-4h-27.
+        """
+        if self.letters:
+            own = (layer for layer in self.layers[1:] if layer.has("neurons"))
+            sizes = (f"{layer.heads}h" if layer.has("heads") else str(layer.size) for layer in own)
+            return "-".join((str(self.shapes[0].units), *sizes))
         return "-".join((str(self.shapes[0].units), *(shape.outline for shape in self.shapes[1:])))
 
     def _check_layers(self) -> None:

@@ -212,5 +212,6 @@ ATTENTION = Kind(
     defaults={"activation": "linear", "heads": 4, "head_size": 8},
     least_maps=2,
     piece=N_("attention"),
+    icon="eye-outline",
     tip=N_("Attention: each letter chooses which of the letters so far to take information from."),
 )

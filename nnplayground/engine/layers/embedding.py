@@ -139,6 +139,7 @@ EMBEDDING = Kind(
     settings=("neurons",),
     least_maps=8,
     piece=N_("embedding"),
+    icon="alphabetical-variant",
     tip=N_("An embedding: gives each letter a list of numbers that it learns."),
 )
 
@@ -148,5 +149,6 @@ POSITION = Kind(
     connection=Position,
     layer_name=N_("position {number}"),
     piece=N_("position"),
+    icon="format-list-numbered",
     tip=N_("A position embedding: adds learned numbers that tell where in the text each letter stands."),
 )

@@ -101,6 +101,15 @@ class Spot:
         if self.source is not None:
             return f"{Spot(*self.source).describe(now)} → {self.neuron.describe(now)}"
         shape, layer = architecture.shapes[self.layer], architecture.layer_name(self.layer)
+        if architecture.letters and (shape.is_map or not self.layer):
+            position, channel = divmod(self.unit, shape.channels)
+            if not self.layer:
+                return tr("letter {position}").format(position=position + 1)
+            if self.layer == architecture.output:
+                text = tr("output “{name}” after letter {position}")
+                return text.format(name=now.schema.classes[channel], position=position + 1)
+            text = tr("{layer}, neuron {number} at letter {position}")
+            return text.format(layer=layer, number=channel + 1, position=position + 1)
         if shape.is_map:
             row, column, channel = shape.locate(self.unit)
             if self.layer or shape.channels > 1:

@@ -9,6 +9,8 @@ from nnplayground.explain.maths.terms import link_input
 from nnplayground.explain.notation.numbers import show
 from nnplayground.ui.diagram import lighting
 from nnplayground.ui.diagram.scene import DiagramScene
+from nnplayground.ui.diagram.strip_painting import enlarged_tile
+from nnplayground.ui.diagram.strips import Strip
 from nnplayground.ui.style import theme
 from nnplayground.ui.style.text import capitalised
 
@@ -31,6 +33,14 @@ def values_at(scene: DiagramScene, spot: Spot) -> str:
             lines.append(tr("Signal: {product}").format(product=product))
         if scene.gradient is not None:
             lines.append(f"∂E/∂{symbol} = {show(scene.gradient[index], 3)}")
+    elif spot.unit is not None and not spot.layer and scene.trace is not None and scene.letters:
+        letter, number = scene.letters[spot.unit], int(scene.trace.a[0].item(spot.unit))
+        text = (
+            tr("“{letter}”, number {number} of the alphabet").format(letter=letter, number=number)
+            if letter
+            else tr("padding")
+        )
+        lines.append(text)
     elif spot.is_neuron and scene.trace is not None:
         z, a = (
             show(signals[spot.layer].item(spot.unit or 0), 4) for signals in (scene.trace.z, scene.trace.a)
@@ -43,6 +53,8 @@ def enlarged_picture(scene: DiagramScene, spot: Spot) -> QImage | None:
     now = scene.now
     if not spot.is_neuron or spot.unit is None:
         return None
+    if isinstance(strip := scene.layout.columns[spot.layer], Strip):
+        return enlarged_tile(scene, strip, spot.unit)
     if lighting.shows_weight_pictures(now, spot.layer):
         values = lighting.weight_pictures(now, range(spot.unit, spot.unit + 1))[0]
     elif scene.plane is not None and lighting.has_heat_maps(now, scene.plane):
@@ -68,10 +80,12 @@ def paint_bubble(
     widest = within.width() - 4 * pad if on_top else theme.px(WIDEST_BUBBLE)
     words = QFontMetricsF(font).boundingRect(QRectF(0, 0, widest, 1000), wrap, text).size()
     side = 0 if picture is None else theme.px(ENLARGED)
+    height = 0 if picture is None else side * min(picture.height() / picture.width(), 1)
+    width = 0 if picture is None else height * picture.width() / picture.height()
     box = QRectF(
         at + QPointF(18, 14), QSizeF(max(words.width() + 1, side) + 2 * pad, words.height() + 2 * pad)
     )
-    box.setHeight(box.height() + (side and side + pad / 2))
+    box.setHeight(box.height() + (side and height + pad / 2))
     if on_top:
         box.moveTo(max(min(at.x() - box.width() / 2, within.right() - box.width() - 4), 4), 0.5)
     elif box.right() > within.right() - 4:
@@ -86,4 +100,6 @@ def paint_bubble(
     painter.drawText(inside, wrap, text)
     if picture is not None:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, picture.width() > 16)
-        painter.drawImage(QRectF(inside.center().x() - side / 2, inside.bottom() - side, side, side), picture)
+        painter.drawImage(
+            QRectF(inside.center().x() - width / 2, inside.bottom() - height, width, height), picture
+        )

@@ -15,6 +15,7 @@ from nnplayground.explain.inside.selection import BIAS
 from nnplayground.ui.desktop.preferences import preferences
 from nnplayground.ui.diagram.layout import ROOM_FOR_BIAS_NAME, Layout, centred
 from nnplayground.ui.diagram.scene import DiagramScene
+from nnplayground.ui.diagram.strips import LetterLayout
 from nnplayground.ui.diagram.text import legible, width_of, write
 from nnplayground.ui.style import theme
 
@@ -31,6 +32,9 @@ TILE = *SQUARE[:2], CIRCLE[2]  # it shows its weights
 MAP = N_("Each square is a map"), N_("a map"), N_("It shows where a pattern was found")
 LINE = N_("Each line is a link"), N_("a link"), N_("Learning changes its weight")
 COLOUR = N_("Blue is plus, red is minus"), N_("blue +, red −"), N_("Stronger colour, larger number")
+ROW = N_("Each row is a letter"), N_("a letter"), N_("Its tiles hold its numbers")
+ATTENTION = N_("Each line is attention"), N_("attention"), N_("A letter looks back at others")
+STREAM = N_("The grey band is the stream"), N_("the stream"), N_("Each block adds to it")
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,8 @@ def place_captions(scene: DiagramScene) -> list[Caption]:
     places = [
         QRectF(MARGIN + n * width, layout.size.height() + ABOVE_WORDS, width - GAP, 17) for n in range(3)
     ]
+    if isinstance(layout, LetterLayout) and not layout.node_columns:
+        return _of_transformer(layout, places)
     texts, tip, x = _neuron(scene)
     nearest = min(range(3), key=lambda n: abs(places[n].center().x() - x))
     has_links_after = x < layout.columns[-2].x + layout.pitch / 2
@@ -82,11 +88,23 @@ def place_captions(scene: DiagramScene) -> list[Caption]:
     return sorted(found, key=lambda caption: caption.place.x())
 
 
+def _of_transformer(layout: LetterLayout, places: list[QRectF]) -> list[Caption]:
+    """A caption each for a letter, an attention layer and the stream, pointing at their lower ends."""
+    first = layout.strips[0]
+    tips = [(ROW, QPointF(first.x, first.bottom + 3))]
+    if layout.attending:
+        strip = min(layout.attending, key=lambda each: abs(each.entry - places[1].center().x()))
+        tips.append((ATTENTION, QPointF(strip.entry - 8, strip.bottom + 3)))
+    if layout.stream:
+        tips.append((STREAM, QPointF(layout.stream[-1].x, layout.stream[-1].bottom + 3)))
+    return [Caption(texts, tip, tip.x(), place) for (texts, tip), place in zip(tips, places, strict=False)]
+
+
 def _neuron(scene: DiagramScene) -> tuple[tuple[str, str, str], QPointF, float]:
     """The last node of the most central layer, by choice one of circles. Its thread passes beside it."""
     layout = scene.layout
     column = min(
-        layout.columns[1:],
+        (each for each in layout.node_columns if each.layer),
         key=lambda each: (
             scene.has_pictures(each),
             each is layout.columns[-1],

@@ -1,12 +1,15 @@
 """What stands still while a network trains: outlines, names, headers and controls."""
 
+from itertools import pairwise
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from nnplayground.base.i18n import tr
-from nnplayground.engine.activations import ACTIVATIONS
-from nnplayground.engine.layers import Connection, Layer
+from nnplayground.editing.transformer_blocks import stream_layers
+from nnplayground.engine.layers import Connection
+from nnplayground.engine.network import Network
 from nnplayground.explain.maths.formulas import scales_inputs
 from nnplayground.explain.notation.numbers import whole
 from nnplayground.ui.diagram.layout import (
@@ -22,6 +25,8 @@ from nnplayground.ui.diagram.layout import (
 from nnplayground.ui.diagram.link_painting import as_lines
 from nnplayground.ui.diagram.links import plain_lines
 from nnplayground.ui.diagram.scene import DiagramScene
+from nnplayground.ui.diagram.strip_painting import paint_letter_control
+from nnplayground.ui.diagram.strips import LetterLayout
 from nnplayground.ui.diagram.text import SMALLEST, TO_THE_LEFT, TO_THE_RIGHT, legible, width_of, write
 from nnplayground.ui.style import theme
 
@@ -59,13 +64,14 @@ def paint_skip(painter: QPainter, layout: Layout, connection: Connection, colour
 def paint_decorations(painter: QPainter, scene: DiagramScene) -> None:
     layout = scene.layout
     _paint_weightless_links(painter, layout)
-    for column in layout.columns:
+    for column in layout.node_columns:
         if column.folded:
             _paint_grid(painter, layout, column, scene.ends_in_image(column.layer))
         _paint_outlines(painter, scene, column)
         if column.kernels is not None:  # below them, and clear of the handle
             place = QRectF(column.entry - 2, column.bottom + 1, column.x - column.entry - 8, 13)
             write(painter, place, tr("kernels"), colour=theme.colours().muted, align=TO_THE_LEFT)
+    for column in layout.columns:
         for name, rect in layout.controls(column.layer).items():
             _paint_control(painter, scene, column, name, rect)
     if layout.pitch >= ROOM_FOR_BIAS_NAME:
@@ -76,11 +82,12 @@ def paint_decorations(painter: QPainter, scene: DiagramScene) -> None:
 def _paint_weightless_links(painter: QPainter, layout: Layout) -> None:
     colours = theme.colours()
     painter.setPen(QPen(QColor(colours.border), 1))
-    for main, *_ in layout.architecture.incoming[1:]:
-        if not main.weight_count:
-            painter.drawLines(as_lines(np.unique(plain_lines(layout, main.target), axis=0)))
+    for layer in (column.layer for column in layout.node_columns if column.layer):
+        if not layout.architecture.incoming[layer][0].weight_count:
+            painter.drawLines(as_lines(np.unique(plain_lines(layout, layer), axis=0)))
+    stream = stream_layers(layout.architecture) if layout.columns[1].is_map else []
     for connection in layout.architecture.connections:
-        if connection.skips:
+        if connection.skips and (connection.source, connection.target) not in pairwise(stream):
             paint_skip(painter, layout, connection, colours.muted)
 
 
@@ -170,11 +177,12 @@ def _abbreviated(title: str) -> str:
     return " ".join(f"{word[:3]}." if len(word) > 4 else word for word in title.split())
 
 
-def _settings_wordings(layer: Layer) -> list[str]:
+def _settings_wordings(network: Network, index: int) -> list[str]:
     """The texts for a layer's settings button, the longest first."""
+    layer = network.layers[index]
     if not layer.has("activation"):
         return [layer.kernel_size or tr(layer.spec.piece or layer.spec.title)]
-    activation = ACTIVATIONS[layer.activation]
+    activation = network.activation(index)
     title = tr(activation.title)
     return [f"{layer.kernel_size} {title}".strip(), title, activation.short_title or title]
 
@@ -184,12 +192,15 @@ def _paint_control(
 ) -> None:
     layout = scene.layout
     colours, layer, centre = theme.colours(), layout.architecture.layers[column.layer], rect.center()
-    reach = min(layout.pitch - 3, 2 * column.x, 2 * (layout.size.width() - column.x))
-    wide = centred(centre.x(), centre.y(), reach, rect.height())
+    wide = centred(centre.x(), centre.y(), layout.room(column.layer, name), rect.height())
+    if isinstance(layout, LetterLayout) and paint_letter_control(painter, scene, layout, column, name):
+        return
     if name == "title":
         title = "❄ " * layer.frozen + layout.architecture.layer_name(column.layer)
         scaled = [tr("scaled input")] * (column.layer == 0 and scales_inputs(scene.now))
-        write(painter, wide, *scaled, title, _abbreviated(title), colour=colours.muted, elide=True)
+        bare = [title.rstrip("0123456789 ")] * bool(layout.architecture.letters)  # where the names differ
+        wordings = [*scaled, title, *bare, _abbreviated(title), *map(_abbreviated, bare)]
+        write(painter, wide, *wordings, colour=colours.muted, elide=True)
     elif name == "size":
         is_image = column.layer == 0 and column.is_map
         count = column.shape.map_size if is_image else whole(column.channels)
@@ -198,7 +209,11 @@ def _paint_control(
     elif name == "bias":
         _paint_bias_node(painter, layout, column, rect)
     elif name == "settings" and layout.options.editing:
-        wordings = [text + arrow for text in _settings_wordings(layer) for arrow in (" ▾", "")]
+        wordings = [
+            text + arrow
+            for text in _settings_wordings(scene.now.network, column.layer)
+            for arrow in (" ▾", "")
+        ]
         size = legible(painter, SMALLEST)
         text = next((each for each in wordings if width_of(each, size) <= rect.width() - 4), wordings[-1])
         painter.setPen(Qt.PenStyle.NoPen)
@@ -208,7 +223,7 @@ def _paint_control(
         )
         write(painter, rect.adjusted(1, 0, -1, 0), text, colour=colours.text, elide=True)
     elif name == "settings":
-        write(painter, wide, *_settings_wordings(layer), colour=colours.muted)
+        write(painter, wide, *_settings_wordings(scene.now.network, column.layer), colour=colours.muted)
     elif name != "port":  # which appears under the pointer
         paint_grip(painter, name, centre)
 

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from PySide6.QtCore import QPointF
 
 from nnplayground.base.i18n import tr
-from nnplayground.editing import architecture_edits
+from nnplayground.editing import architecture_edits, transformer_blocks
 from nnplayground.editing.architecture_edits import new_layer
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import SKIP_KINDS
@@ -17,6 +17,7 @@ from nnplayground.ui.diagram.layout import Layout
 PIXELS_PER_NEURON = 14
 EVEN_UP_TO = 16  # neurons; past that the handle moves by ratios, and doubles a layer in 155 pixels
 THAT_NEURON = {"these_neurons": True}
+BLOCK = "block"  # in place of a kind of layer
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,46 @@ Aim: TypeAlias = Callable[[Layout, QPointF], Drop | None]
 def inserting(index: int, kind: str = "dense") -> Drop:
     return Drop(
         tr("Add layer"),
-        lambda plan: architecture_edits.insert_layer(plan, index, new_layer(plan, index, kind)),
+        lambda plan: architecture_edits.add_layer(plan, index, kind),
         gap=index,
     )
+
+
+def inserting_block(gap: int) -> Drop:
+    return Drop(tr("Add block"), lambda plan: transformer_blocks.insert_block(plan, gap), gap=gap)
+
+
+def removing_block(block: range) -> Drop:
+    return Drop(tr("Remove block"), lambda plan: transformer_blocks.remove_branches(plan, block))
+
+
+def moving_block(block: range, gap: int) -> Drop:
+    return Drop(tr("Move block"), lambda plan: transformer_blocks.move_block(plan, block, gap), gap=gap)
+
+
+def inserting_near(plan: Architecture, gap: int, kind: str) -> Drop:
+    """The edit that adds a layer or a block. Those that have only a few places go to the nearest."""
+    if kind == BLOCK:
+        return inserting_block(transformer_blocks.nearest_block_gap(plan, gap))
+    if kind in ("attention", "embedding"):
+        gap = min(architecture_edits.gaps_for(plan, kind), key=lambda each: abs(each - gap), default=gap)
+    return inserting(gap, kind)
+
+
+def usual_kind(plan: Architecture) -> str:
+    """The kind of a plain new layer."""
+    return "per-position" if plan.shapes[-1].is_map else "dense"
+
+
+def growing(plan: Architecture, layer: int, by: int) -> Drop:
+    """The edit of a layer's + or −: one neuron, head or letter more or fewer."""
+    setting = architecture_edits.size_setting(plan, layer)
+    if setting == "neurons":
+        return adding_neuron(layer) if by > 0 else removing_least_useful(layer)
+    label = (
+        tr("Change the window") if setting == "window" else tr("Add head") if by > 0 else tr("Remove head")
+    )
+    return replace(resizing(layer, architecture_edits.size_of(plan, layer) + by), label=label)
 
 
 def adding_neuron(layer: int) -> Drop:
@@ -141,11 +179,12 @@ def aim_new_neuron(layout: Layout, point: QPointF) -> Drop | None:
         return None
     layer = layout.layer_at(point)
     if layer is not None:
-        return adding_neuron(layer)
+        return growing(layout.architecture, layer, 1)
     if (
         layout.architecture.output > 1
     ):  # a near miss of a hidden layer is not meant as a one-neuron bottleneck
-        return adding_neuron(min(max(layout.nearest_layer(point), 1), layout.architecture.output - 1))
+        near = min(max(layout.nearest_layer(point), 1), layout.architecture.output - 1)
+        return growing(layout.architecture, near, 1)
     return Drop(
         tr("Start a hidden layer"),
         lambda plan: architecture_edits.insert_layer(plan, 1, new_layer(plan, 1).resized(1)),
@@ -154,7 +193,24 @@ def aim_new_neuron(layout: Layout, point: QPointF) -> Drop | None:
 
 
 def aim_new_layer(kind: str) -> Aim:
-    return lambda layout, point: inserting(layout.gap_at(point), kind) if _is_inside(layout, point) else None
+    def aim(layout: Layout, point: QPointF) -> Drop | None:
+        return (
+            inserting_near(layout.architecture, layout.gap_at(point), kind)
+            if _is_inside(layout, point)
+            else None
+        )
+
+    return aim
+
+
+def aim_block(block: range) -> Aim:
+    def aim(layout: Layout, point: QPointF) -> Drop | None:
+        if not _is_inside(layout, point):
+            return removing_block(block)
+        gap = transformer_blocks.nearest_block_gap(layout.architecture, layout.gap_at(point))
+        return None if block.start <= gap <= block.stop else moving_block(block, gap)
+
+    return aim
 
 
 def aim_new_skip(kind: str) -> Aim:
@@ -201,7 +257,7 @@ def aim_layer(layer: int) -> Aim:
 
 def aim_handle(layer: int, start: QPointF) -> Aim:
     def aim(layout: Layout, point: QPointF) -> Drop | None:
-        size = layout.architecture.layers[layer].size
+        size = architecture_edits.size_of(layout.architecture, layer)
         place = size if size <= EVEN_UP_TO else EVEN_UP_TO * (1 + math.log(size / EVEN_UP_TO))
         place += round((point.y() - start.y()) / PIXELS_PER_NEURON)
         wanted = round(
@@ -215,6 +271,7 @@ def aim_handle(layer: int, start: QPointF) -> Aim:
 def aim_skip(source: int) -> Aim:
     def aim(layout: Layout, point: QPointF) -> Drop | None:
         target = layout.nearest_layer(point)
-        return skipping(source, target) if _is_inside(layout, point) and target != source else None
+        kind = "residual" if layout.architecture.letters and layout.columns[target].is_map else "dense"
+        return skipping(source, target, kind) if _is_inside(layout, point) and target != source else None
 
     return aim

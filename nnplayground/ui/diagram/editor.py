@@ -129,6 +129,7 @@ class DiagramEditor(Panel):
             self._scissors: self._cut.isChecked(),
             self._fit: self.diagram.zoom > 1,
         }
+        self._cut.setVisible(bool(self.diagram.scene.layout.node_columns))
         self.layer_piece.show_arrow(True, self._shows_kinds)
         for button in self.pieces:
             special = button.piece.is_folded_away

@@ -19,6 +19,8 @@ DELETE_KEYS = Key.Key_Delete, Key.Key_Backspace  # a Mac's delete key is Backspa
 DIAGRAM_KEYS = (
     ("← →", N_("Select the layer before or after")),
     (N_("↑ ↓, Page Up, Page Down"), N_("Select another neuron")),
+    (N_("↑ ↓, Shift+↑ ↓"), N_("In text, select another letter, or another of its neurons")),
+    ("H, G", N_("Show the next head's attention, or its grid of numbers")),
     (", .", N_("Select the previous or next link into the neuron")),
     ("+ −", N_("Add or remove a neuron")),
     ("=", N_("Type the layer's size")),
@@ -47,12 +49,29 @@ def handle_key(diagram: EditableDiagram, event: QKeyEvent) -> bool:
         Key.Key_PageDown: lambda: _select(diagram, spot, neurons=PAGE),
         Key.Key_Comma: lambda: _select_link(diagram, spot, -1),
         Key.Key_Period: lambda: _select_link(diagram, spot, 1),
-        Key.Key_Plus: lambda: diagram.apply(drops.adding_neuron(layer)),
-        Key.Key_Minus: lambda: diagram.apply(drops.removing_least_useful(layer)),
+        Key.Key_Plus: lambda: diagram.apply(drops.growing(plan, layer, 1)),
+        Key.Key_Minus: lambda: diagram.apply(drops.growing(plan, layer, -1)),
         Key.Key_Equal: lambda: diagram.type_value(Spot(layer)),
-        Key.Key_L: lambda: diagram.apply(drops.inserting(min(layer + 1, plan.output))),
+        Key.Key_L: lambda: diagram.apply(
+            drops.inserting(min(layer + 1, plan.output), drops.usual_kind(plan))
+        ),
         Key.Key_B: lambda: diagram.apply(drops.using_biases(layer, not plan.layers[layer].biases)),
     }
+    if (
+        plan.letters
+        and plan.shapes[layer].is_map
+        and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+    ):
+        actions[Key.Key_Up] = lambda: _select(diagram, spot, letters=-1)
+        actions[Key.Key_Down] = lambda: _select(diagram, spot, letters=1)
+    if attending := [index for index, each in enumerate(plan.layers) if each.has("heads")]:
+        nearest = plan.layers[min(attending, key=lambda index: abs(index - layer))]
+        actions[Key.Key_H] = lambda: diagram.show_attention(
+            next_head(diagram.head, nearest.heads), diagram.grid
+        )
+        actions[Key.Key_G] = lambda: diagram.show_attention(
+            diagram.head, None if diagram.grid == nearest.id else nearest.id
+        )
     if view.selection is not None:
         actions[Key.Key_Escape] = lambda: view.select(None)
         actions |= dict.fromkeys((Key.Key_Return, Key.Key_Enter), lambda: diagram.type_value(spot))
@@ -63,6 +82,8 @@ def handle_key(diagram: EditableDiagram, event: QKeyEvent) -> bool:
             actions[Key.Key_Left] = lambda: diagram.apply(drops.moving_layer(layer, layer - 1))
             actions[Key.Key_Right] = lambda: diagram.apply(drops.moving_layer(layer, layer + 1))
             actions |= dict.fromkeys(DELETE_KEYS, lambda: diagram.remove(Spot(layer)))
+    if diagram.grid is not None:
+        actions[Key.Key_Escape] = lambda: diagram.show_attention(diagram.head, None)
     action = actions.get(event.key())
     if action is None or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
         return False
@@ -70,8 +91,15 @@ def handle_key(diagram: EditableDiagram, event: QKeyEvent) -> bool:
     return True
 
 
-def _select(diagram: EditableDiagram, spot: Spot, layers: int = 0, neurons: int = 0) -> None:
-    """Moves the selection by that many layers and neurons.
+def next_head(head: int | None, heads: int) -> int | None:
+    """The head after that one. Before the first and after the last come all of them, as None."""
+    return 0 if head is None else head + 1 if head + 1 < heads else None
+
+
+def _select(
+    diagram: EditableDiagram, spot: Spot, layers: int = 0, neurons: int = 0, letters: int = 0
+) -> None:
+    """Moves the selection by that many layers, neurons and letters.
 
     Above a layer's first neuron is the layer itself. In a map, the middle unit stands for the map.
     """
@@ -80,7 +108,16 @@ def _select(diagram: EditableDiagram, spot: Spot, layers: int = 0, neurons: int 
     shape = plan.shapes[layer]
     channel = -1 if spot.unit is None else spot.unit % plan.shapes[spot.layer].channels
     channel = min(max(channel + neurons, -1), shape.channels - 1)
-    view.select(Spot(layer, None if channel < 0 else shape.middle_unit + channel))
+    first = shape.middle_unit
+    if plan.letters:
+        row = (
+            diagram.scene.last_letter
+            if spot.unit is None
+            else spot.unit // plan.shapes[spot.layer].channels + letters
+        )
+        first = min(max(row, 0), shape.positions - 1) * shape.channels
+        channel = max(channel, 0) if letters else channel
+    view.select(Spot(layer, None if channel < 0 else first + channel))
 
 
 def _select_link(diagram: EditableDiagram, spot: Spot, direction: int) -> None:

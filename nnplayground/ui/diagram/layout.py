@@ -14,11 +14,23 @@ from nnplayground.engine.arrays import Array, Flags, Indices
 from nnplayground.engine.layers import Shape
 
 Control: TypeAlias = Literal[
-    "title", "port", "minus", "size", "plus", "earlier", "later", "handle", "settings", "bias"
+    "title",
+    "port",
+    "minus",
+    "size",
+    "plus",
+    "earlier",
+    "later",
+    "handle",
+    "settings",
+    "bias",
+    "block",
+    "heads",
+    "grid",
 ]
 
 HEADER, FOOTER, CAPTION_ROW, HANDLE_ROW = 46, 26, 18, 14
-BIAS_SIZE = 18
+MARGIN, BIAS_SIZE = 8, 18
 NUMBERED_NODE = 26  # a node this large has room for its number
 KERNEL_GAP, KERNEL_SPACING = 7, 2  # before the map, and between kernels
 LABEL_GAP, VALUE_WIDTH = 10, 46
@@ -42,6 +54,7 @@ class Options:
     editing: bool = True  # with buttons and handles
     output_values: bool = True
     band: int = 0  # the height of the captions below the layout; 0 once they are dismissed
+    rows: int | None = None  # of a network that reads letters, how many positions are shown; None is all
 
 
 @dataclass(frozen=True)
@@ -190,6 +203,10 @@ class Column:
         width, height = node.width() / self.shape.width, node.height() / self.shape.height
         return QRectF(node.left() + place * width, node.top() + row * height, width, height)
 
+    def unit_box(self, unit: int) -> QRectF:
+        """The first place in which a unit is seen."""
+        return self.unit_rect(unit, self.rects(unit % self.channels)[0])
+
     def unit_at(self, point: QPointF) -> int | None:
         distances = np.maximum(np.abs(self.ys - point.y()), np.abs(self.x + self.offsets - point.x()))
         channel = self.shown[int(distances.argmin())]
@@ -216,6 +233,16 @@ class Layout:
     fixed_ends: bool  # data sets the sizes of the input and output layers
     numbered: bool  # the links are few enough to be arrows with their numbers on them
     options: Options
+
+    @property
+    def node_columns(self) -> Sequence[Column]:
+        """The columns of neurons or maps, which links lead into."""
+        return self.columns
+
+    def room(self, layer: int, name: Control) -> float:
+        """The width that a layer's title, size or settings may take."""
+        x = self.columns[layer].x
+        return min(self.pitch - 3, 2 * x, 2 * (self.size.width() - x))
 
     def lane(self, layer: int) -> QRectF:
         """The whole height of a layer."""

@@ -18,12 +18,15 @@ WORDINGS: dict[Quantity, tuple[str, str, str]] = {
     "weights": (N_("Links: weights"), N_("Weights"), N_("Weights")),
     "signals": (N_("Links: signals"), N_("Signals"), N_("Signals (Weight × Activation)")),
     "gradients": (N_("Links: gradient sizes"), N_("Gradients"), N_("Gradient Sizes")),
+    "values": (N_("Colours: values"), N_("Values"), N_("Values")),
 }
 
 
 def _scale_ends(scene: DiagramScene) -> tuple[str, str]:
     if scene.quantity == "gradients":
         return "10⁻⁶", "1"
+    if scene.quantity == "values":  # each layer has a scale of its own
+        return "−", "+"
     full = scene.full_strength
     size = show(full) if full < 1000 else f"{full:.0e}".replace("+0", "")
     return f"−{size}", f"+{size}"
@@ -111,4 +114,6 @@ class QuantityButton(QPushButton):
 
     def show_quantity(self, quantity: Quantity, brief: bool) -> None:
         self.quantity = quantity
+        for each, action in self._choices.items():
+            action.setVisible((each == "values") == (quantity == "values"))
         self.setText(f"{tr(WORDINGS[quantity][brief])} ▾")

@@ -33,6 +33,8 @@ class Links:
 
     @staticmethod
     def joined(parts: "list[Links]") -> "Links":
+        if not parts:
+            return Links(np.empty((0, 4)), *np.empty((5, 0), np.intp))
         return Links(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
     def where(self, chosen: Flags | Indices) -> "Links":
@@ -70,7 +72,8 @@ def choose_links(
     `vector` is laid out like the parameters: the weights, or their gradient. With `signals`, a selection
     follows the input through the most active nodes; without, it is spread evenly over the layer.
     """
-    connections = [group[0] for group in network.architecture.incoming[1:] if group[0].weight_count]
+    mains = (network.architecture.incoming[each.layer][0] for each in layout.node_columns if each.layer)
+    connections = [each for each in mains if each.weight_count]
     sizes = [each.target_shape.channels * each.fan_in // each.taps for each in connections]
     share, parts = _fair_share(sizes, budget), []
     for connection, size in zip(connections, sizes, strict=True):
@@ -94,7 +97,7 @@ def _fair_share(sizes: list[int], budget: int) -> int:
         if size > share:
             return max(share, 8)
         budget -= size
-    return max(sizes)
+    return max(sizes, default=0)
 
 
 def _finite(values: Array) -> Array:
@@ -161,7 +164,11 @@ def _strongest(
 
 def _source_heights(layout: Layout, connection: Connection, units: Indices) -> Array:
     column = layout.columns[connection.source]
-    return column.heights(units % column.channels) if connection.window else column.unit_heights(units)
+    return (
+        column.heights(units % column.channels)
+        if connection.window and not layout.architecture.letters
+        else column.unit_heights(units)
+    )
 
 
 def _weight_links(
@@ -209,6 +216,8 @@ def plain_lines(layout: Layout, layer: int) -> Array:
     source, target = layout.columns[layer - 1 : layer + 1]
     nodes = np.arange(target.channels)
     starts = source.heights(nodes * source.channels // target.channels)
+    if source.is_map and layout.architecture.letters:  # pooling gathers from all rows
+        starts = source.ys[nodes * len(source.ys) // target.channels]
     return layout.lines(layer, source.x + source.half, starts, target.heights(nodes))
 
 
@@ -222,7 +231,7 @@ def line_of(network: Network, layout: Layout, link: Spot) -> QLineF | None:
     for end, (layer, unit) in enumerate((link.source, (link.layer, link.unit or 0))):
         column = layout.columns[layer]
         if unit >= 0 and (column.folded or column.is_map):
-            points[end] = column.unit_rect(unit, column.rects(unit % column.channels)[0]).center()
+            points[end] = column.unit_box(unit).center()
     return QLineF(points[0], points[1])
 
 
@@ -243,6 +252,8 @@ def weights_crossed(layout: Layout, cut: QLineF) -> Indices:
         if connection.skips or not 0 < span.stop <= layout.architecture.weight_count:
             continue
         source, target = layout.columns[connection.source], layout.columns[connection.target]
+        if target not in layout.node_columns:
+            continue
         _, maps, _, per_position = connection.weight_grid
         reads = np.arange(source.channels if connection.window else connection.fan_in)
         starts, of_source = np.unique(_source_heights(layout, connection, reads), return_inverse=True)

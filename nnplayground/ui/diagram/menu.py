@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QMenu
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, tr
 from nnplayground.editing import pruning
-from nnplayground.editing.architecture_edits import gaps_for
+from nnplayground.editing.architecture_edits import is_resizable, kinds_for, size_setting
+from nnplayground.editing.transformer_blocks import block_gaps, blocks_in
 from nnplayground.engine.activations import ACTIVATIONS
-from nnplayground.engine.layers import HIDDEN_KINDS, SKIP_KINDS
+from nnplayground.engine.layers import SKIP_KINDS
 from nnplayground.explain.inside.selection import Spot
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.drops import Drop
@@ -23,6 +24,14 @@ WINDOW_CHOICES = {
     "kernel": (N_("Kernel"), range(1, 8)),
     "stride": (N_("Stride"), range(1, 5)),
     "padding": (N_("Padding"), range(4)),
+}
+RESIZING = {
+    "heads": (N_("Add a Head"), N_("Remove the Last Head"), N_("Type the Number of Heads…")),
+    "window": (
+        N_("Look One Letter Further Back"),
+        N_("Look One Letter Less Far Back"),
+        N_("Type the Window…"),
+    ),
 }
 SWITCHES = {
     "on_at_zero": N_("The Step Gives 1 at 0"),
@@ -70,7 +79,7 @@ class EditMenu:
             title, values = WINDOW_CHOICES[name]
             submenu = self._submenu(tr(title))
             for value in values:
-                text = f"{value}×{value}" if name == "kernel" else str(value)
+                text = f"{value}×{value}" if name == "kernel" and not self._plan.letters else str(value)
                 drop = drops.changing(tr(title), index, **{name: value})
                 submenu._drop(text, drop, checked=getattr(layer, name) == value)
         applies = {
@@ -111,13 +120,15 @@ class EditMenu:
         if layer.biases:
             self._entry(tr("Type the Bias…") + "\tEnter", lambda: self._diagram.type_value(neuron))
         is_map, identity = self._plan.shapes[index].is_map, self._diagram.neuron_id(neuron)
-        if not layer.neurons or (is_map and not index):
+        if not layer.neurons or ((is_map or self._plan.letters) and not index):
             return
         self._drop(
             tr("Switch Off") + "\tSpace", drops.switching(index, identity), checked=identity in layer.off
         )
         self._drop(
-            tr("Remove This Feature Map") + "\tDel" if is_map else tr("Remove This Neuron") + "\tDel",
+            tr("Remove This Feature Map") + "\tDel"
+            if is_map and not self._plan.letters
+            else tr("Remove This Neuron") + "\tDel",
             drops.removing_neuron(index, identity),
         )
         self._to_layers(
@@ -128,10 +139,16 @@ class EditMenu:
         )
 
     def _add_size_entries(self, index: int) -> None:
-        if self._plan.layers[index].neurons:
+        setting = size_setting(self._plan, index)
+        if setting in RESIZING:
+            more, fewer, typed = map(tr, RESIZING[setting])
+            self._drop(more + "\t+", drops.growing(self._plan, index, 1))
+            self._drop(fewer + "\t−", drops.growing(self._plan, index, -1))
+            self._entry(typed + "\t=", lambda: self._diagram.type_value(Spot(index)))
+        elif is_resizable(self._plan, index):
             self._drop(
                 tr("Add a Feature Map") + "\t+"
-                if self._plan.shapes[index].is_map
+                if self._plan.shapes[index].is_map and not self._plan.letters
                 else tr("Add a Neuron") + "\t+",
                 drops.adding_neuron(index),
             )
@@ -142,10 +159,16 @@ class EditMenu:
         plan, gap = self._plan, min(index + 1, self._plan.output)
         text = tr("Add a Layer After") if gap > index else tr("Add a Layer Before")
         kinds = self._submenu(text)
-        for kind in HIDDEN_KINDS:
-            if gaps_for(plan, kind.name):
-                key = "\tL" * (kind is HIDDEN_KINDS[0])
-                kinds._drop(capitalised(tr(kind.title)) + key, drops.inserting(gap, kind.name))
+        for kind in kinds_for(plan):
+            key = "\tL" * (kind.name == drops.usual_kind(plan))
+            kinds._drop(capitalised(tr(kind.title)) + key, drops.inserting_near(plan, gap, kind.name))
+        block = next((each for each in blocks_in(plan) if index in each), None)
+        if block_gaps(plan):
+            self._drop(
+                tr("Add a Block"), drops.inserting_near(plan, block.stop if block else gap, drops.BLOCK)
+            )
+        if block:
+            self._drop(tr("Remove This Block"), drops.removing_block(block))
         if 0 < index < plan.output:
             self._drop(tr("Move Layer Left") + "\tShift+←", drops.moving_layer(index, index - 1))
             self._drop(tr("Move Layer Right") + "\tShift+→", drops.moving_layer(index, index + 1))

@@ -1,6 +1,5 @@
 """Painting what changes in the nodes: their pictures, their lights and the outputs' numbers."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,11 +12,13 @@ from nnplayground.engine.arrays import Array
 from nnplayground.engine.layers import Shape
 from nnplayground.explain.maths.formulas import scales_target
 from nnplayground.explain.notation.numbers import fixed, show
-from nnplayground.ui.charts.pictures import picture_image
+from nnplayground.ui.charts.pictures import channel_image, picture_image
 from nnplayground.ui.diagram import lighting
 from nnplayground.ui.diagram.layout import LABEL_GAP, NUMBERED_NODE, VALUE_WIDTH, Column, beside, centred
 from nnplayground.ui.diagram.link_painting import number_text
 from nnplayground.ui.diagram.scene import DiagramScene
+from nnplayground.ui.diagram.strip_painting import paint_alphabet, paint_strips
+from nnplayground.ui.diagram.strips import Alphabet, LetterLayout, Strip
 from nnplayground.ui.diagram.text import TO_THE_LEFT, TO_THE_RIGHT, write
 from nnplayground.ui.style import theme
 
@@ -26,7 +27,12 @@ Hint = QPainter.RenderHint
 
 
 def paint_nodes(painter: QPainter, scene: DiagramScene) -> None:
-    for column in scene.layout.columns:
+    if isinstance(scene.layout, LetterLayout):
+        paint_strips(painter, scene, scene.layout)
+    for column in scene.layout.node_columns:
+        if isinstance(column, Alphabet):
+            paint_alphabet(painter, scene, column)
+            continue
         if not column.is_map and column.grid is None and scene.has_pictures(column):
             continue
         values = scene.lights(column.layer)
@@ -49,7 +55,7 @@ def paint_nodes(painter: QPainter, scene: DiagramScene) -> None:
 def paint_tiles(painter: QPainter, scene: DiagramScene) -> None:
     """Paints the neurons' small pictures and the kernels, which do not depend on the input."""
     painter.setRenderHint(Hint.Antialiasing, False)
-    for column in scene.layout.columns:
+    for column in scene.layout.node_columns:
         painter.setRenderHint(Hint.SmoothPixmapTransform, column.kernels is None)
         if column.kernels is not None:
             _paint_kernels(painter, scene, column)
@@ -62,11 +68,12 @@ def paint_tiles(painter: QPainter, scene: DiagramScene) -> None:
 
 def paint_lamps_and_outputs(painter: QPainter, scene: DiagramScene) -> None:
     """Paints the lamps and the outputs, which lie over the nodes' outlines."""
-    for column in scene.layout.columns:
+    for column in scene.layout.node_columns:
         values = scene.lights(column.layer)
         if values is not None and not column.is_map and scene.has_pictures(column):
             _paint_lamps(painter, scene, column, values)
-    if not scene.ends_in_image(scene.layout.architecture.output):
+    last = scene.layout.columns[-1]
+    if not (isinstance(last, Strip | Alphabet) or scene.ends_in_image(last.layer)):
         _paint_outputs(painter, scene)
 
 
@@ -83,6 +90,8 @@ def _paint_maps(painter: QPainter, scene: DiagramScene, column: Column, lit: Arr
         for channel in column.shown:
             _paint_blank_map(painter, column.rect(channel), column.shape)
         return
+    if not column.layer and scene.trace is not None:
+        lit = scene.now.encoder.pixels(scene.trace.a[0])
     maps = lit.reshape(column.shape)
     painter.setRenderHint(Hint.SmoothPixmapTransform, False)
     for channel in column.shown:
@@ -90,7 +99,7 @@ def _paint_maps(painter: QPainter, scene: DiagramScene, column: Column, lit: Arr
         if column.layer:
             image = theme.image_of(scene.pixels(own))
         else:  # one channel by itself
-            image = picture_image(replace(scene.now.schema.picture, channels=1), own)
+            image = channel_image(scene.now.schema.picture, channel, own)
         painter.drawImage(column.rect(channel), image)
 
 
@@ -204,7 +213,9 @@ def _paint_outputs(painter: QPainter, scene: DiagramScene) -> None:
         values = data.encoder.decode(values[None])[0]
     winner = None
     if values is not None and classes and len(values) > 1 and scene.emphasis is None:
-        winner = scene.now.schema.output.winner(values)
+        winner = (
+            int(values.argmax()) if scene.now.schema.input.text else scene.now.schema.output.winner(values)
+        )
     names = scene.now.output_names
     for unit in column.shown:
         place, strong = name_rect(scene, unit), unit == winner

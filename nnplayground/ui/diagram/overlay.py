@@ -18,6 +18,8 @@ from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.diagram.layout import FOOTER, HEADER, Column, centred
 from nnplayground.ui.diagram.links import line_of, links_into
 from nnplayground.ui.diagram.scene import DiagramScene
+from nnplayground.ui.diagram.strip_painting import rows_read
+from nnplayground.ui.diagram.strips import LetterLayout, Strip
 from nnplayground.ui.diagram.text import width_of, write
 from nnplayground.ui.style import theme
 
@@ -39,10 +41,30 @@ def paint_spot(painter: QPainter, scene: DiagramScene, spot: Spot, colour: str) 
     if spot.source is not None:
         _paint_link(painter, scene, spot, colour)
         return
+    if isinstance(scene.layout, LetterLayout) and isinstance(column, Strip):
+        _paint_cell(painter, scene.layout, column, spot.unit, colour)
+        return
     channel = spot.unit % column.channels
     painter.strokePath(rings(scene, column, channel), QPen(QColor(colour), 1.8))
     if column.is_map:
         _paint_receptive_field(painter, scene, spot, colour)
+
+
+def _paint_cell(painter: QPainter, layout: LetterLayout, strip: Strip, unit: int, colour: str) -> None:
+    """Frames a unit and its tile, and in the layers before it the letters within its window."""
+    first = last = unit // strip.channels
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for shade, width in ((theme.colours().card, 3.2), (colour, 1.4)) if strip.layer else ():
+        painter.setPen(QPen(QColor(shade), width))
+        painter.drawRect(strip.unit_box(unit).adjusted(-1, -1, 1, 1))
+    painter.setPen(QPen(QColor(colour), 1))
+    painter.drawRoundedRect(strip.span(first, last).adjusted(-2.5, -2.5, 2.5, 2.5), 3, 3)
+    for later in layout.strips[strip.layer : 0 : -1] if layout.node_columns else ():
+        first, last = rows_read(layout, later.layer, first, last)
+        if last > first:
+            painter.drawRoundedRect(
+                layout.strips[later.layer - 1].span(first, last).adjusted(-2, -1, 2, 1), 3, 3
+            )
 
 
 def rings(scene: DiagramScene, column: Column, channel: int) -> QPainterPath:
@@ -98,6 +120,12 @@ def paint_new_marks(painter: QPainter, scene: DiagramScene, places: Mapping[int,
     for column, layer in zip(scene.layout.columns, scene.layout.architecture.layers, strict=True):
         found = places.get(layer.id)
         if found is None or not len(found):
+            continue
+        if isinstance(column, Strip):
+            if column.layer and len(found) == column.channels:
+                painter.setPen(QPen(QColor(colours.good), 1.2))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(column.span().adjusted(-3, -3, 3, 3), 4, 4)
             continue
         whole = len(found) == column.channels > 1
         channels = (found[:1] if whole else found[-MOST_MARKS:]).tolist()
@@ -179,7 +207,11 @@ def paint_gradient_sizes(painter: QPainter, scene: DiagramScene) -> None:
     assert scene.gradient is not None
     layout = scene.layout
     for connection, span in layout.architecture.weight_spans.items():
-        if connection.weight_count and not connection.skips:
+        if (
+            connection.weight_count
+            and not connection.skips
+            and layout.columns[connection.target] in layout.node_columns
+        ):
             size = np.sqrt(np.square(scene.gradient[span], dtype=np.float64).mean())
             y = layout.size.height() - FOOTER / 2 if layout.pitch > 140 else HEADER + 2
             place = centred(layout.gap_x(connection.target), y, min(56, 0.6 * layout.pitch), 14)

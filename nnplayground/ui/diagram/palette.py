@@ -1,15 +1,17 @@
 """The pieces that can be dragged into the diagram."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from nnplayground.base.i18n import N_, tr
-from nnplayground.editing.architecture_edits import gaps_for
+from nnplayground.editing.architecture_edits import ADDED_KINDS, gaps_for, kinds_for
+from nnplayground.editing.transformer_blocks import block_gaps
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.layers import HIDDEN_KINDS, SKIP_KINDS, Kind
+from nnplayground.engine.layers import SKIP_KINDS, Kind
 from nnplayground.ui.diagram import drops
 from nnplayground.ui.diagram.gestures import Drag
 from nnplayground.ui.diagram.widget import Diagram
@@ -37,17 +39,31 @@ class Piece:
     @property
     def is_folded_away(self) -> bool:
         """Whether it lies behind the layer piece's arrow."""
-        return self not in FIRST_PIECES
+        return self not in FIRST_PIECES and self.layer not in (drops.BLOCK, "attention", "embedding")
+
+    def kind_in(self, plan: Architecture) -> str:
+        return drops.usual_kind(plan) if self is LAYER_PIECE else self.layer
+
+    def gaps_in(self, plan: Architecture) -> list[int]:
+        return block_gaps(plan) if self.layer == drops.BLOCK else gaps_for(plan, self.kind_in(plan))
 
     def applies_to(self, plan: Architecture) -> bool:
         if self.layer:
-            return bool(gaps_for(plan, self.layer))
+            return self is LAYER_PIECE or (
+                self.layer != drops.usual_kind(plan) and self.layer in _offered(plan)
+            )
         if self.skip:
             return plan.output > 1
         return self.name != "bias" or bool(layers_without_biases(plan))
 
 
-_DENSE, *_OTHER_LAYERS = (Piece.of(kind, layer=kind.name) for kind in HIDDEN_KINDS)
+@lru_cache(1)
+def _offered(plan: Architecture) -> set[str]:
+    """What can be added. The strip asks again and again while it tries what fits."""
+    return {kind.name for kind in kinds_for(plan)} | ({drops.BLOCK} if block_gaps(plan) else set())
+
+
+_DENSE, *_OTHER_LAYERS = (Piece.of(kind, layer=kind.name) for kind in ADDED_KINDS)
 LAYER_PIECE = replace(_DENSE, name="layer")
 FIRST_PIECES = (
     Piece("neuron", N_("neuron"), "circle-outline", N_("One more neuron. Drag it onto a layer.")),
@@ -60,8 +76,19 @@ FIRST_PIECES = (
     ),
 )
 PIECES = (
+    Piece(
+        drops.BLOCK,
+        N_("block"),
+        "view-column-outline",
+        N_(
+            "A transformer block: attention, then a small network at each position. "
+            "It changes no output until it learns."
+        ),
+        drops.BLOCK,
+    ),
+    *(piece for piece in _OTHER_LAYERS if not piece.is_folded_away),
     *FIRST_PIECES,
-    *_OTHER_LAYERS,
+    *(piece for piece in _OTHER_LAYERS if piece.is_folded_away),
     *(Piece.of(kind, skip=kind.name) for kind in SKIP_KINDS.values() if kind.piece),
 )
 
@@ -104,7 +131,12 @@ class PieceButton(QPushButton):
             if self.piece.name == "bias":
                 diagram.gesture = Drag(diagram, QPointF(), drops.aim_new_bias, "bias")
             elif piece.layer:
-                diagram.gesture = Drag(diagram, QPointF(), drops.aim_new_layer(piece.layer), "layer")
+                diagram.gesture = Drag(
+                    diagram,
+                    QPointF(),
+                    drops.aim_new_layer(piece.kind_in(diagram.document.network.architecture)),
+                    "layer",
+                )
             elif piece.skip:
                 diagram.gesture = Drag(diagram, QPointF(), drops.aim_new_skip(piece.skip), "skip")
             else:
@@ -135,13 +167,15 @@ class PieceButton(QPushButton):
             )
         elif not self.piece.layer:
             column = self._diagram.scene.layout.columns[
-                selection.layer if selection else max(plan.output - 1, 1)
+                selection.layer
+                if selection
+                else max(plan.neuron_layers if plan.letters else (plan.output - 1, 1))
             ]
             beside = 60 * (selection is None and plan.output == 1)  # no hidden layer yet: start one
             drop = drops.aim_new_neuron(self._diagram.scene.layout, QPointF(column.x - beside, column.top))
         else:
-            gap = selection.layer + 1 if selection else max(gaps_for(plan, self.piece.layer), default=1)
-            drop = drops.inserting(min(gap, plan.output), self.piece.layer)
+            gap = selection.layer + 1 if selection else max(self.piece.gaps_in(plan), default=1)
+            drop = drops.inserting_near(plan, min(gap, plan.output), self.piece.kind_in(plan))
         if drop is not None:
             self._diagram.apply(drop)
 

@@ -13,39 +13,64 @@ from nnplayground.ui.diagram.legend import SCALE_SIZE, paint_legend
 from nnplayground.ui.diagram.magnifier import Magnifier
 from nnplayground.ui.diagram.placement import lay_out, least_size
 from nnplayground.ui.diagram.scene import DiagramScene
+from nnplayground.ui.diagram.strip_painting import paint_backdrop
+from nnplayground.ui.diagram.strip_placement import rows_for
+from nnplayground.ui.diagram.strips import LetterLayout
 from nnplayground.ui.style import theme
 
 FIGURE_LINKS = 1200
+FIGURE_PITCH = 110
 
 
 def diagram_size(now: Checkpoint) -> QSize:
     architecture = now.network.architecture
+    if now.schema.input.letters:
+        return QSize(round(max(least_size(now, FIGURE_PITCH).width(), 560)), 460)
     tallest = max(shape.channels for shape in architecture.shapes)
     width = least_size(now, max(90, min(600 / architecture.output, 180))).width() - 120
     return QSize(round(width), min(max(150 + 50 * tallest, 340), 560))
 
 
-def paint_scene(painter: QPainter, scene: DiagramScene) -> None:
-    """Paints the whole scene except the numbers on the links."""
+def paint_moving_parts(painter: QPainter, scene: DiagramScene) -> None:
+    """Paints what follows the input and the weights, and what lies under that."""
+    if isinstance(scene.layout, LetterLayout):
+        paint_backdrop(painter, scene.layout)
     scene.paint_links(painter)
     nodes.paint_nodes(painter, scene)
+
+
+def paint_scene(painter: QPainter, scene: DiagramScene) -> None:
+    """Paints the whole scene except the numbers on the links."""
+    paint_moving_parts(painter, scene)
     nodes.paint_tiles(painter, scene)
     paint_decorations(painter, scene)
     nodes.paint_lamps_and_outputs(painter, scene)
 
 
 def paint_diagram(
-    painter: QPainter, size: QSize, now: Checkpoint, trace: Trace | None = None, signals: bool | None = None
+    painter: QPainter,
+    size: QSize,
+    now: Checkpoint,
+    trace: Trace | None = None,
+    signals: bool | None = None,
+    head: int | None = None,
 ) -> None:
-    """Paints the diagram into `size`, lit by `trace` if there is one. `signals` is as in `Display`."""
+    """Paints the diagram into `size`, lit by any `trace`. `signals` and `head` are as in the scene."""
     least, legend = least_size(now), SCALE_SIZE.height()
     scale = min(1.0, size.width() / least.width(), size.height() / (least.height() + legend))
     room = QSizeF(size) / scale
-    layout = lay_out(now, room - QSizeF(0, legend), Options(editing=False), scale)
+    layout = lay_out(now, room - QSizeF(0, legend), Options(editing=False, rows=rows_for(now, trace)), scale)
     if trace is not None:
         layout = Magnifier().applied(layout, [a[0] for a in trace.a])
     scene = DiagramScene(
-        now, layout, trace, plane_of(now), signals=signals, link_budget=FIGURE_LINKS, wide_links=FIGURE_LINKS
+        now,
+        layout,
+        trace,
+        plane_of(now),
+        signals=signals,
+        head=head,
+        link_budget=FIGURE_LINKS,
+        wide_links=FIGURE_LINKS,
     )
     painter.save()
     painter.fillRect(QRectF(0, 0, size.width(), size.height()), QColor(theme.colours().card))

@@ -12,12 +12,14 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from nnplayground.engine.arrays import Array, largest
 from nnplayground.engine.inference import Trace
 from nnplayground.explain.inside.selection import BIAS, Spot
+from nnplayground.ui.diagram.attention_lines import focus_curves
 from nnplayground.ui.diagram.decorations import skip_path
 from nnplayground.ui.diagram.links import Links, links_into, plain_lines
 from nnplayground.ui.diagram.scene import DiagramScene
+from nnplayground.ui.diagram.strips import LetterLayout, Strip
 from nnplayground.ui.style import theme
 
-PULSES_INTO_A_LAYER = 14
+PULSES_INTO_A_LAYER, ATTENTION_PULSES = 14, 5
 WEAKEST = 0.08  # of the strongest into a layer
 TAIL = 0.45  # of the way from one layer to the next
 LAG = 0.2  # the most by which one pulse trails another, so that they do not move as a wall
@@ -64,6 +66,9 @@ def _strongest(scene: DiagramScene, carry: Callable[[Links], Array], values: lis
     for source, target in pairwise(layout.columns):
         layer = target.layer
         main, *skips = network.architecture.incoming[layer]
+        if isinstance(layout, LetterLayout) and isinstance(target, Strip):
+            found += _along_the_letter(scene, layout, target, values[layer])
+            continue
         if main.weight_count:
             lines, strengths = drawn.lines[drawn.layers == layer], carried[drawn.layers == layer]
         else:
@@ -84,6 +89,19 @@ def _strongest(scene: DiagramScene, carry: Callable[[Links], Array], values: lis
             if abs(strength) > WEAKEST * most
         ]
     return found
+
+
+def _along_the_letter(scene: DiagramScene, layout: LetterLayout, strip: Strip, values: Array) -> list[Pulse]:
+    """Pulses into the row in focus: along its lane, or along its strongest attention."""
+    layer, row = strip.layer, scene.row_in_focus(strip)
+    if row is None or row >= len(strip.ys):
+        return []
+    if strip in layout.attending:
+        curves = focus_curves(scene, layout, strip)[:ATTENTION_PULSES]
+        return [Pulse(curve, layer - 1, layer, weight) for curve, _, weight in curves]
+    gap, y = layout.gap_before(layer), strip.ys[row]
+    sign = np.sign(peaks(values.reshape(-1, strip.channels)[row], 1).item())
+    return [Pulse(_straight(np.array([gap.left(), y, gap.right(), y])), layer - 1, layer, 0.6 * float(sign))]
 
 
 def _straight(line: Array) -> QPainterPath:

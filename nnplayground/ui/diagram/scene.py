@@ -21,7 +21,7 @@ from nnplayground.ui.diagram.layout import Column, Layout
 from nnplayground.ui.diagram.links import Links
 from nnplayground.ui.style import theme
 
-Quantity: TypeAlias = Literal["weights", "signals", "gradients"]
+Quantity: TypeAlias = Literal["weights", "signals", "gradients", "values"]
 T = TypeVar("T")
 
 GRADIENT_DECADES = 6  # gradient sizes from 10⁻⁶ to 1 span the scale
@@ -41,6 +41,9 @@ class DiagramScene:
     gradient: Array | None = None  # shown instead of the weights
     signals: bool | None = None  # as in `Display`
     decoded: tuple[Array | None, ...] = ()  # per layer, where the signal starts in a hidden one
+    head: int | None = None  # the one head whose attention is shown
+    grid: int | None = None  # the id of the layer whose attention is shown as a grid
+    pointed: Spot | None = None  # a unit whose letter is in focus; otherwise the last letter is
     link_budget: int = links.LINK_BUDGET
     wide_links: int = link_painting.WIDE_BUDGET
     kept: dict[object, Any] = field(default_factory=dict)  # see `keep`
@@ -53,7 +56,9 @@ class DiagramScene:
 
     @property
     def quantity(self) -> Quantity:
-        """What the links show."""
+        """What the links show. Where there are none, the colours are the units' values."""
+        if not self.layout.node_columns:
+            return "values"
         if self.gradient is not None:
             return "gradients"
         wanted = shows_signals(self.now, self.signals)
@@ -74,7 +79,12 @@ class DiagramScene:
     @cached_property
     def selected_links(self) -> Links | None:
         spot = self.selection
-        if spot is None or spot.unit is None or not spot.layer:
+        if (
+            spot is None
+            or spot.unit is None
+            or self.layout.columns[spot.layer] not in self.layout.node_columns
+            or not spot.layer
+        ):
             return None
         found = links.links_into(self.now.network, self.layout, spot.neuron)
         strongest = largest(np.abs(self.values(found)), links.MOST_INTO_ONE)
@@ -102,6 +112,47 @@ class DiagramScene:
     @cached_property
     def has_heat_maps(self) -> bool:
         return lighting.has_heat_maps(self.now, self.plane)
+
+    @cached_property
+    def letters(self) -> list[str]:
+        """The input's letters as they are shown, with an empty text for padding."""
+        spec = self.now.schema.input.letters
+        if spec is None or self.trace is None:
+            return []
+        row = self.trace.a[0][0]
+        return ["" if pads else spec.names[int(n)] for n, pads in zip(row, spec.is_padding(row), strict=True)]
+
+    @cached_property
+    def last_letter(self) -> int:
+        return max((row for row, letter in enumerate(self.letters) if letter), default=0)
+
+    def lit_rows(self, strip: Column) -> int:
+        """How many of a strip's rows matter. Padding does not, where each letter has its own answer."""
+        return len(strip.ys) if self.layout.node_columns else min(self.last_letter + 1, len(strip.ys))
+
+    def row_in_focus(self, strip: Column) -> int | None:
+        """The row of the unit that is pointed at, or else that of the last letter if the answer is there."""
+        spot, shapes = self.pointed, self.layout.architecture.shapes
+        if spot is not None and spot.unit is not None and shapes[spot.layer].is_map:
+            same_rows = shapes[spot.layer].positions == strip.shape.positions
+            return spot.unit // shapes[spot.layer].channels if same_rows else None
+        return None if self.layout.node_columns or self.trace is None else self.last_letter
+
+    def attention(self, layer: int) -> Array:
+        """An attention layer's weights as (heads, lit rows, lit rows)."""
+        if layer not in self._attention:
+            network, count = self.now.network, self.lit_rows(self.layout.columns[layer])
+            main = network.architecture.incoming[layer][0]
+            assert self.trace is not None
+            with np.errstate(all="ignore"):
+                heads = main.attend(self.trace.a[layer - 1][0], network.parameters_of(main))
+            assert heads is not None
+            self._attention[layer] = np.nan_to_num(heads.weights[:, :count, :count])
+        return self._attention[layer]
+
+    @cached_property
+    def _attention(self) -> dict[int, Array]:
+        return {}
 
     def values(self, drawn: Links) -> Array:
         values = self._vector[drawn.parameters]

@@ -53,7 +53,7 @@ class SignalSweep:
         self._layout, architecture = scene.layout, scene.layout.architecture
         self.pulses = pulses.signal_pulses(scene, trace)
         self._glows: list[tuple[int, QPainterPath, float]] = []  # a layer, a node's outline, its brightness
-        for column in scene.layout.columns[1:]:
+        for column in (each for each in scene.layout.node_columns if each.layer):
             values = np.nan_to_num(trace.a[column.layer][0])
             lit = pulses.peaks(values, column.channels) / (np.abs(values).max() or 1)
             self._glows += [
@@ -65,7 +65,8 @@ class SignalSweep:
     def paint(self, painter: QPainter, progress: float) -> None:
         layout, colours = self._layout, theme.colours()
         front = progress * (layout.architecture.output + GLOW)
-        self._paint_veil(painter, front, VEIL * _between(progress, 0, 0.06))
+        if not layout.architecture.letters:  # where it would flash at every key
+            self._paint_veil(painter, front, VEIL * _between(progress, 0, 0.06))
         for layer, outline, light in self._glows:
             if 0 < (age := (front - layer + 0.1) / (GLOW + 0.1)) < 1:
                 opacity = 0.55 * abs(light) * math.sin(math.pi * math.sqrt(age))
@@ -129,8 +130,7 @@ class StepSweep:
         self._pictures = render(self._forward), render(self._backward)
         self._dropped = overlay.dropped_units(step.after)
         spots = step.most_changed()
-        parts = [links.links_into(network, scene.layout, spot) for spot in spots]
-        self.changed = links.Links.joined([scene.links.where(scene.links.layers[:0]), *parts])
+        self.changed = links.Links.joined([links.links_into(network, scene.layout, spot) for spot in spots])
         places = self.changed.parameters
         self.changes = step.after.network.parameters[places] - network.parameters[places]
 
@@ -186,6 +186,10 @@ class StepSweep:
         colours, sizes = theme.colours(), np.abs(self.changes) / np.abs(self.changes).max()
         widest = 4.5 if self._layout.numbered else 1.6
         for place, size in enumerate(sizes.tolist()):
+            if (column := self._layout.columns[self.changed.layers[place]]) not in self._layout.node_columns:
+                # All its letters share the weight, so the whole layer stands for it.
+                overlay.paint_lane(painter, self._backward, column.layer, colours.error, 0.1 * grown * size)
+                continue
             colour = theme.translucent(colours.error, grown * (0.3 + 0.6 * size))
             painter.setPen(QPen(colour, 0.8 + widest * size * grown, c=Qt.PenCapStyle.FlatCap))
             ends = int(self.changed.origins[place]), int(self.changed.layers[place])
@@ -201,7 +205,8 @@ class StepSweep:
     def _paint_words(self, painter: QPainter, wordings: tuple[str, str], of_error: bool) -> None:
         """Paints the step's number and its stage under the input, which has no settings there."""
         layout, colours = self._layout, theme.colours()
-        width = layout.controls(1)["settings"].left() - 12
+        footers = (layout.controls(column.layer).get("settings") for column in layout.columns)
+        width = next(filter(None, footers), QRectF(layout.size.width(), 0, 1, 1)).left() - 12
         place = QRectF(8, layout.size.height() - FOOTER - 3, width, 15)
         number = self.step.after.progress.step
         steps = tr("Step {number:,} in slow motion"), tr("Step {number:,}")

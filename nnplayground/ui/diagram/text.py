@@ -34,7 +34,7 @@ def width_of(text: str, size: int = SMALLEST, strong: bool = False) -> float:
 
 def legible(painter: QPainter, size: int) -> int:
     """That font size, or a larger one where the diagram is scaled down."""
-    return legible_at(painter.worldTransform().m11(), size)
+    return legible_at(math.sqrt(abs(painter.worldTransform().determinant())), size)
 
 
 def legible_at(scale: float, size: int) -> int:

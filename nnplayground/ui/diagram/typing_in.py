@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 
 from nnplayground.base.i18n import tr
+from nnplayground.editing.architecture_edits import size_of
 from nnplayground.editing.pruning import set_parameter
 from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.notation.numbers import parse_number, parse_whole, show
@@ -37,9 +38,9 @@ class ValueEditor(NumberField):
             return
         diagram.document.view.select(spot)
         layout = diagram.scene.layout
-        centre = layout.controls(spot.layer)["size"].center()
+        centre = layout.controls(spot.layer).get("size", layout.lane(spot.layer)).center()
         if index is None:
-            self.setText(str(network.architecture.shapes[spot.layer].channels))
+            self.setText(str(size_of(network.architecture, spot.layer)))
         else:
             self.setText(show(network.parameters[index], 6))
             if (line := line_of(network, layout, spot)) is not None:

@@ -10,9 +10,11 @@ from nnplayground.document.budget import Throttle
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.engine.arrays import Indices
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.ui.charts.painting import is_on_screen, render_pixmap
 from nnplayground.ui.diagram import nodes, overlay
 from nnplayground.ui.diagram.animator import Animator
+from nnplayground.ui.diagram.attention_grid import AttentionGrid
 from nnplayground.ui.diagram.captions import (
     Caption,
     band_height,
@@ -24,9 +26,10 @@ from nnplayground.ui.diagram.captions import (
 from nnplayground.ui.diagram.decorations import paint_decorations
 from nnplayground.ui.diagram.layout import Layout, Options
 from nnplayground.ui.diagram.magnifier import Magnifier
-from nnplayground.ui.diagram.picture import paint_scene
+from nnplayground.ui.diagram.picture import paint_moving_parts, paint_scene
 from nnplayground.ui.diagram.placement import EASY_PITCH, lay_out, least_size
 from nnplayground.ui.diagram.scene import FOLLOW_THE_INPUT, DiagramScene
+from nnplayground.ui.diagram.strip_placement import rows_for
 from nnplayground.ui.style import theme
 from nnplayground.ui.style.motion import Animation
 from nnplayground.ui.widgets.panel import Panel
@@ -48,6 +51,8 @@ class DiagramViewer(Panel):
         self.setMinimumSize(QSize(240, 120))
         self.zoom, self._pan = 1.0, QPointF()
         self._magnifier = Magnifier()
+        self.head: int | None = None  # as in `DiagramScene`, and so is the grid
+        self.grid: int | None = None
         self._revealed: list[tuple[int, int]] = []  # (layer, unit): magnified although not the most active
         self._captions = captions_wanted()
         self.animator = Animator(self, document, self._magnifier, self._picture_of)
@@ -108,9 +113,17 @@ class DiagramViewer(Panel):
         self._compose()
         self.update()
 
+    def show_attention(self, head: int | None, grid: int | None) -> None:
+        """Shows one head or all, and opens the grid of the layer with that id, or closes it."""
+        self.head, self.grid, self._decorations = head, grid, None
+        self.animator.stop()
+        self._compose()
+        self.update()
+
     def refresh(self, changes: Change) -> None:
         if changes & Change.OPENED:
             self.forget_additions()
+            self.head = self.grid = None
             self._movement.stop()
             self.fit()
         if changes & Change.DISPLAY:
@@ -126,7 +139,11 @@ class DiagramViewer(Panel):
             or self._options != self.scene.layout.options
         ):
             self._arrange()
-        elif changes != Change.HOVER or self._magnified() is not self.scene.layout:
+        elif (
+            changes != Change.HOVER
+            or self._magnified() is not self.scene.layout
+            or self._pointed != self.scene.pointed
+        ):
             self._compose(changes)
         self.animator.follow(self.scene, changes)
         self.update()
@@ -148,6 +165,8 @@ class DiagramViewer(Panel):
                 overlay.paint_spot(painter, self.scene, spot, colour)
         self.scene.paint_numbers(painter)
         self.animator.paint_over_all(painter)
+        if grid := AttentionGrid.of(self.scene):
+            grid.paint(painter)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Paints the diagram. While only the overlay moves, as in a drag, the network is a kept pixmap."""
@@ -175,8 +194,7 @@ class DiagramViewer(Panel):
     def _paint_network(self, painter: QPainter) -> None:
         painter.fillRect(self.rect(), QColor(theme.colours().card))
         painter.setTransform(self.transform)
-        self.scene.paint_links(painter)
-        nodes.paint_nodes(painter, self.scene)
+        paint_moving_parts(painter, self.scene)
         slow = self._slow_picture()
         if self._threads_move:
             paint_link_threads(painter, self.scene, self._placed_captions)
@@ -208,7 +226,17 @@ class DiagramViewer(Panel):
         has_bars = schema.input.picture is not None and bool(schema.classes)
         values = not has_bars or display.emphasis is not None
         band = band_height(self.size()) if self._captions and display.editing_aids else 0
-        return Options(display.bias_nodes, display.editing_aids, values, band)
+        rows = rows_for(self.document.checkpoint, self.document.view.trace, self.document.view.selection)
+        return Options(display.bias_nodes, display.editing_aids, values, band, rows)
+
+    @property
+    def _pointed(self) -> Spot | None:
+        """The first unit in the row of letters that is under the pointer, or else selected."""
+        view, plan = self.document.view, self.document.network.architecture
+        for spot in (view.hovered, view.selection) if plan.letters else ():
+            if spot is not None and spot.unit is not None:
+                return Spot(spot.layer, spot.unit - spot.unit % plan.shapes[spot.layer].channels)
+        return None
 
     def forget_additions(self) -> None:
         """Marks no node as new any more, for a network that was replaced."""
@@ -286,6 +314,9 @@ class DiagramViewer(Panel):
             decoded=view.snapshot.activations if view.snapshot.code else (),
             plane=view.plane,
             selection=view.selection,
+            head=self.head,
+            grid=self.grid,
+            pointed=self._pointed,
             emphasis=view.display.emphasis,
             gradient=view.snapshot.gradient if view.display.gradients else None,
         )

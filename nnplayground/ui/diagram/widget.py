@@ -16,15 +16,18 @@ from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 from nnplayground.base.i18n import N_, tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
+from nnplayground.editing.architecture_edits import size_setting
 from nnplayground.explain.inside.selection import Spot, spot_of_parameter
-from nnplayground.ui.diagram import bubble, drops, lighting, overlay
+from nnplayground.ui.diagram import attention_lines, bubble, drops, lighting, overlay
+from nnplayground.ui.diagram.attention_grid import AttentionGrid
 from nnplayground.ui.diagram.captions import choose_captions, dismiss_rect
 from nnplayground.ui.diagram.decorations import paint_grip
 from nnplayground.ui.diagram.editable import EditableDiagram
 from nnplayground.ui.diagram.gestures import CutAcross, Drag, Gesture, Pan
-from nnplayground.ui.diagram.keys import handle_key
+from nnplayground.ui.diagram.keys import handle_key, next_head
 from nnplayground.ui.diagram.layout import Control
 from nnplayground.ui.diagram.menu import EditMenu
+from nnplayground.ui.diagram.strips import LetterLayout
 from nnplayground.ui.style import theme
 from nnplayground.ui.style.text import plain_tip
 
@@ -58,6 +61,23 @@ CONTROLS: dict[Control, tuple[str, Cursor]] = {
         ),
         Cursor.PointingHandCursor,
     ),
+    "block": (
+        N_("Drag the block sideways to reorder, or off the diagram to remove it."),
+        Cursor.OpenHandCursor,
+    ),
+    "heads": (
+        N_("Show the attention of all heads, or of one. Each head has a colour."),
+        Cursor.PointingHandCursor,
+    ),
+    "grid": (N_("Show all the attention of this layer as a grid of numbers."), Cursor.PointingHandCursor),
+}
+RESIZING = {  # by `size_setting`, in place of the tips above
+    ("heads", "plus"): N_("Add a head. Nothing changes until it learns."),
+    ("heads", "minus"): N_("Remove the last head."),
+    ("heads", "size"): N_("Click to type the number of heads."),
+    ("window", "plus"): N_("Look one letter further back."),
+    ("window", "minus"): N_("Look one letter less far back."),
+    ("window", "size"): N_("The window: how many letters the network sees. Click to type it."),
 }
 FIXED_LAYER = N_("This layer stays in its place. Right-click for what can be changed.")
 MAGNIFIED = N_(
@@ -122,6 +142,8 @@ class Diagram(EditableDiagram):
 
     def spot_at(self, point: QPointF) -> Spot | None:
         layout = self.scene.layout
+        if (grid := AttentionGrid.of(self.scene)) and grid.card.contains(point):
+            return None
         column = layout.columns[layout.nearest_layer(point)]
         if (unit := column.unit_at(point)) is not None:
             return Spot(column.layer, unit)
@@ -134,6 +156,31 @@ class Diagram(EditableDiagram):
             ):
                 return links.spot(found)
         return None
+
+    def _control_at(self, point: QPointF) -> tuple[int, Control | None]:
+        grid = AttentionGrid.of(self.scene)
+        return (None if grid and grid.card.contains(point) else self.scene.layout.control_at(point)) or (
+            0,
+            None,
+        )
+
+    def _attention_at(self, point: QPointF) -> tuple[int, int, int, int] | None:
+        """The layer, head, row and source row of the line or the grid's cell there."""
+        if grid := AttentionGrid.of(self.scene):
+            return (cell := grid.cell_at(point)) and (grid.layer, *cell)
+        layout = self.scene.layout
+        return (
+            attention_lines.line_at(self.scene, layout, point) if isinstance(layout, LetterLayout) else None
+        )
+
+    def _click_heads(self, layer: int, point: QPointF) -> None:
+        layout = self.scene.layout
+        assert isinstance(layout, LetterLayout)
+        chips = layout.chips(layer)
+        head = min(chips, key=lambda chip: abs(chip[1].center().x() - point.x()) - chip[1].width() / 2)[0]
+        if len(chips) == 1:
+            head = next_head(self.head, layout.architecture.layers[layer].heads)
+        self.show_attention(None if head == self.head else head, self.grid)
 
     def _kernel_weight_at(self, point: QPointF) -> Spot | None:
         layout, network = self.scene.layout, self.scene.now.network
@@ -150,11 +197,19 @@ class Diagram(EditableDiagram):
 
     def _gesture_from(self, start: QPointF, event: QMouseEvent) -> Gesture:
         layout, spot = self.scene.layout, self.spot_at(start)
-        layer, control = layout.control_at(start) or (0, None)
+        layer, control = self._control_at(start)
         if event.buttons() & Qt.MouseButton.MiddleButton:
             return Pan(self, start)
         if self.slicing or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             return CutAcross(self, start)
+        moving = tr("Drop in another gap, or outside to remove it.")
+        if isinstance(layout, LetterLayout):
+            if control == "block" and (block := layout.block_of(layer)):
+                return Drag(self, start, drops.aim_block(block), "layer", moving)
+            if spot is not None and 0 < spot.layer < len(layout.strips) and self.zoom == 1:
+                layer, control = spot.layer, "title"  # its cells are too small to be dragged one by one
+            elif spot is not None and spot.layer < len(layout.strips):
+                spot = None
         if control == "handle":
             return Drag(self, start, drops.aim_handle(layer, start), "handle")
         if control == "bias" and layout.architecture.layers[layer].biases:
@@ -163,13 +218,7 @@ class Diagram(EditableDiagram):
         if control == "port" or (control == "title" and layer == 0):
             return Drag(self, start, drops.aim_skip(layer), "line", tr("Drop on a later layer."))
         if control in ("title", "size"):
-            return Drag(
-                self,
-                start,
-                drops.aim_layer(layer),
-                "layer",
-                tr("Drop in another gap, or outside to remove it."),
-            )
+            return Drag(self, start, drops.aim_layer(layer), "layer", moving)
         if spot is not None and spot.is_neuron:
             hint = tr("Drop on another layer, or outside to remove it.")
             return Drag(self, start, drops.aim_neuron(spot.layer, self.neuron_id(spot)), "neuron", hint)
@@ -177,18 +226,30 @@ class Diagram(EditableDiagram):
 
     def _click(self, point: QPointF) -> None:
         layout, view = self.scene.layout, self.document.view
-        layer, control = layout.control_at(point) or (0, None)
+        layer, control = self._control_at(point)
+        plan, grid = layout.architecture, AttentionGrid.of(self.scene)
         if dismiss_rect(layout).contains(point):
             choose_captions(False)
             self.document.announce(Change.DISPLAY)
+        elif control is None and (found := self._attention_at(point)):
+            view.select(Spot(found[0], found[2] * plan.shapes[found[0]].channels))
+            if grid:
+                self.show_attention(found[1], self.grid)
+        elif grid and grid.card.contains(point):
+            if grid.close_button.contains(point):
+                self.show_attention(self.head, None)
+        elif control == "heads":
+            self._click_heads(layer, point)
+        elif control == "grid":
+            self.show_attention(
+                self.head, None if self.grid == plan.layers[layer].id else plan.layers[layer].id
+            )
         elif control is None:
             view.select(spot := self.spot_at(point))
             if spot is not None and self._is_in_a_map(spot):
                 self.map_chosen.emit()
-        elif control == "plus":
-            self.apply(drops.adding_neuron(layer))
-        elif control == "minus":
-            self.apply(drops.removing_least_useful(layer))
+        elif control in ("plus", "minus"):
+            self.apply(drops.growing(plan, layer, 1 if control == "plus" else -1))
         elif control == "bias":
             self._click_bias_node(layer)
         elif control == "size":
@@ -210,7 +271,8 @@ class Diagram(EditableDiagram):
 
     def _slides(self, spot: Spot) -> bool:
         """Whether it lies in a layer whose window slides over maps."""
-        return bool(self.scene.layout.architecture.layers[spot.layer].kernel_size)
+        plan = self.scene.layout.architecture
+        return bool(plan.layers[spot.layer].kernel_size) and not plan.letters
 
     def _is_in_a_map(self, spot: Spot) -> bool:
         return spot.is_neuron and self._slides(spot)
@@ -227,7 +289,7 @@ class Diagram(EditableDiagram):
 
     def _hover(self, position: QPointF) -> None:
         point, layout = self.to_diagram(position), self.scene.layout
-        layer, control = layout.control_at(point) or (0, None)
+        layer, control = self._control_at(point)
         spot = None if control else self.spot_at(point)
         idle = (
             Cursor.CrossCursor
@@ -237,6 +299,7 @@ class Diagram(EditableDiagram):
             else Cursor.ArrowCursor
         )
         tip, cursor = CONTROLS[control] if control else ("", idle)
+        tip = RESIZING.get((size_setting(layout.architecture, layer), control or ""), tip)
         nearest = layout.columns[layout.nearest_layer(point)]
         if control == "bias" and not layout.architecture.layers[layer].biases:
             tip = NO_BIASES
@@ -249,7 +312,11 @@ class Diagram(EditableDiagram):
         if self._tip not in ("", tip):
             QToolTip.hideText()
         pointed = nearest.layer, layer if control == "bias" else None
-        if spot or pointed != (self._near_layer, self._fed_layer):
+        if (
+            spot
+            or self.document.network.architecture.letters
+            or pointed != (self._near_layer, self._fed_layer)
+        ):
             self.update()
         self._near_layer, self._fed_layer = pointed
         self._pointer, self._tip = position, tip
@@ -292,7 +359,7 @@ class Diagram(EditableDiagram):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         point = self.to_diagram(event.position())
-        if self.scene.layout.control_at(point) is None and (spot := self.spot_at(point)) is not None:
+        if self._control_at(point)[1] is None and (spot := self.spot_at(point)) is not None:
             self.type_value(spot)
         else:
             self.mousePressEvent(event)  # a quick second click on + is a second neuron
@@ -363,3 +430,5 @@ class Diagram(EditableDiagram):
                     "Its weights, one for each pixel.\nInk on blue raises its sum,\nink on red lowers it."
                 )
             bubble.paint_bubble(painter, self._pointer, within, words, picture)
+        elif self.gesture is None and (found := self._attention_at(self.to_diagram(self._pointer))):
+            bubble.paint_bubble(painter, self._pointer, within, attention_lines.describe(self.scene, *found))

@@ -161,8 +161,9 @@ def _use_picture(file: ProjectFile, use: PictureUse, widget: QWidget | None) -> 
     document = file.document
     try:
         if widget is None or isinstance(widget, DiagramViewer):
-            view = document.view
-            use(file, pictures.diagram_picture(document.checkpoint, view.trace, view.display.signals))
+            view, diagram = document.view, file.window.findChild(DiagramViewer)
+            head = None if diagram is None else diagram.head
+            use(file, pictures.diagram_picture(document.checkpoint, view.trace, view.display.signals, head))
         else:
             use(file, pictures.widget_picture(widget))
     except PlaygroundError as error:

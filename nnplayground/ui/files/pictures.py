@@ -42,9 +42,13 @@ class Drawable:
     paint: Callable[[QPainter], object]
 
 
-def diagram_picture(now: Checkpoint, trace: Trace | None = None, signals: bool | None = None) -> Drawable:
+def diagram_picture(
+    now: Checkpoint, trace: Trace | None = None, signals: bool | None = None, head: int | None = None
+) -> Drawable:
     size = diagram_size(now)
-    return Drawable(tr("Diagram"), size, lambda painter: paint_diagram(painter, size, now, trace, signals))
+    return Drawable(
+        tr("Diagram"), size, lambda painter: paint_diagram(painter, size, now, trace, signals, head)
+    )
 
 
 def widget_picture(widget: QWidget) -> Drawable:

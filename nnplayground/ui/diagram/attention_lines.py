@@ -1,0 +1,175 @@
+"""Attention as lines between the letters, and the buttons that choose a head."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+
+from nnplayground.base.i18n import tr
+from nnplayground.engine.arrays import Array, largest
+from nnplayground.explain.notation.numbers import percent
+from nnplayground.ui.diagram.layout import centred
+from nnplayground.ui.diagram.scene import DiagramScene
+from nnplayground.ui.diagram.strip_placement import LETTER_LINE
+from nnplayground.ui.diagram.strips import LetterLayout, Strip
+from nnplayground.ui.diagram.text import write
+from nnplayground.ui.style import theme
+
+LETTER_ROOM, ROOM_FOR_LETTERS = 15, 76  # at each end of the lines, and in the whole gap
+FAINTEST = 0.04  # weaker attention gets no line
+MOST_IN_FOCUS, MOST_OTHERS = 24, 48  # lines in one layer
+WIDEST = 6.0
+REACH = 5  # of the pointer
+
+
+def head_colour(head: int) -> QColor:
+    return theme.colours().of_class(head)
+
+
+def shown_heads(scene: DiagramScene, layer: int) -> range:
+    heads, chosen = scene.layout.architecture.layers[layer].heads, scene.head
+    return range(heads) if chosen is None or chosen >= heads else range(chosen, chosen + 1)
+
+
+def describe(scene: DiagramScene, layer: int, head: int, row: int, source: int) -> str:
+    """One attention weight in words."""
+    return tr(
+        "Head {head}: “{letter}” at {position} gives {share} of its attention to “{other}” at {place}."
+    ).format(
+        head=head + 1,
+        letter=scene.letters[row],
+        position=row + 1,
+        share=percent(scene.attention(layer)[head, row, source]),
+        other=scene.letters[source],
+        place=source + 1,
+    )
+
+
+def _lines(scene: DiagramScene, strip: Strip, in_focus: bool) -> list[tuple[int, int, int, float]]:
+    """The strongest lines into the row in focus, or into the others: head, row, source row and weight."""
+    heads, focus = shown_heads(scene, strip.layer), scene.row_in_focus(strip)
+    weights = scene.attention(strip.layer)[heads.start : heads.stop]
+    weights = weights * ((np.arange(weights.shape[1]) == focus) == in_focus)[:, None]
+    found = largest(weights.ravel(), MOST_IN_FOCUS if in_focus else MOST_OTHERS)
+    found = found[weights.ravel()[found] >= FAINTEST]
+    head, row, source = np.unravel_index(found, weights.shape)
+    parts = head + heads.start, row, source, weights.ravel()[found]
+    return list(zip(*(part.tolist() for part in parts), strict=True))
+
+
+def _room(layout: LetterLayout, strip: Strip) -> tuple[float, float, bool]:
+    """Where the lines start and end, and whether letters stand there."""
+    gap = layout.gap_before(strip.layer)
+    lettered = gap.width() >= ROOM_FOR_LETTERS and strip.row >= LETTER_LINE
+    return gap.left() + 1 + LETTER_ROOM * lettered, gap.right() - 3 - LETTER_ROOM * lettered, lettered
+
+
+def _ends(scene: DiagramScene, strip: Strip, head: int, row: int, source: int) -> tuple[float, float]:
+    """The heights of a line's ends. The heads lie side by side within a row."""
+    heads = shown_heads(scene, strip.layer)
+    offset = (head - heads.start - (len(heads) - 1) / 2) * min(3.5, 0.6 * strip.row / len(heads))
+    return float(strip.ys[source]) + offset, float(strip.ys[row]) + offset
+
+
+def _add_curve(path: QPainterPath, left: float, right: float, start: float, end: float) -> QPainterPath:
+    middle = (left + right) / 2
+    path.moveTo(left, start)
+    path.cubicTo(middle, start, middle, end, right, end)
+    return path
+
+
+def focus_curves(
+    scene: DiagramScene, layout: LetterLayout, strip: Strip
+) -> list[tuple[QPainterPath, int, float]]:
+    """The lines into the row in focus, the strongest first, each with its head and weight."""
+    left, right, _ = _room(layout, strip)
+    return [
+        (_add_curve(QPainterPath(), left, right, *_ends(scene, strip, head, row, source)), head, weight)
+        for head, row, source, weight in _lines(scene, strip, True)
+    ]
+
+
+def paint_lines(painter: QPainter, scene: DiagramScene, layout: LetterLayout) -> None:
+    colours = theme.colours()
+    for strip in layout.attending if scene.trace is not None else ():
+        left, right, lettered = _room(layout, strip)
+        alone = len(shown_heads(scene, strip.layer)) == 1
+        for head, row, source, weight in _lines(scene, strip, False):
+            curve = _add_curve(QPainterPath(), left, right, *_ends(scene, strip, head, row, source))
+            opacity = (0.1 + 0.8 * weight) * (1 if alone else 0.5)
+            painter.strokePath(curve, QPen(theme.translucent(head_colour(head), opacity), 0))
+        widest = min(WIDEST if alone else 0.7 * WIDEST, 0.7 * strip.row)
+        for curve, head, weight in focus_curves(scene, layout, strip):
+            colour = theme.translucent(head_colour(head), min(0.4 + weight, 0.92))
+            width = 0.7 + widest * weight
+            painter.strokePath(curve, QPen(colour, width * (width > 1.2), c=Qt.PenCapStyle.FlatCap))
+        focus = scene.row_in_focus(strip)
+        for row in range(scene.lit_rows(strip)) if lettered else ():
+            for x, chosen in ((left - LETTER_ROOM / 2, False), (right + LETTER_ROOM / 2, row == focus)):
+                place, ink = (
+                    centred(x, strip.ys[row], LETTER_ROOM, 20),
+                    colours.text if chosen else colours.muted,
+                )
+                write(painter, place, scene.letters[row], colour=ink, size=12, strong=chosen)
+
+
+def line_at(scene: DiagramScene, layout: LetterLayout, point: QPointF) -> tuple[int, int, int, int] | None:
+    """The layer, head, row and source row of the line under the pointer. Those in focus come first."""
+    for strip in layout.attending if scene.trace is not None else ():
+        left, right, _ = _room(layout, strip)
+        if not left <= point.x() <= right:
+            continue
+        t = np.linspace(0, 1, 48)  # along the curve, as `_add_curve` bends it
+        xs, rise = left + (right - left) * (1.5 * t - 1.5 * t**2 + t**3), 3 * t**2 - 2 * t**3
+        distance = partial(_distance, xs - point.x(), rise, point.y())
+        for in_focus in (True, False):
+            lines = [line[:3] for line in _lines(scene, strip, in_focus)]
+            found = min(((distance(*_ends(scene, strip, *line)), line) for line in lines), default=None)
+            if found is not None and found[0] <= REACH:
+                return strip.layer, *found[1]
+    return None
+
+
+def _distance(across: Array, rise: Array, y: float, start: float, end: float) -> float:
+    return float(np.hypot(across, start + (end - start) * rise - y).min())
+
+
+def paint_chips(painter: QPainter, scene: DiagramScene, layout: LetterLayout, layer: int) -> None:
+    """Paints the buttons that choose a head. They are the key to the lines' colours too."""
+    colours, heads, chips = theme.colours(), shown_heads(scene, layer), layout.chips(layer)
+    chosen = scene.head if scene.head in heads else None
+    for head, rect in chips:
+        painter.setPen(Qt.PenStyle.NoPen)
+        if head is None:
+            painter.setBrush(QColor(colours.line))
+            if chosen is None or len(chips) == 1:
+                painter.drawRoundedRect(rect.adjusted(0, 1, -1, -1), 8, 8)
+            text = tr("all", "heads") if chosen is None or len(chips) > 1 else str(chosen + 1)
+            write(
+                painter,
+                rect.adjusted(0, 0, -1, 0),
+                text,
+                "∗",
+                colour=colours.text if chosen is None else colours.muted,
+            )
+            continue
+        side, shown = min(rect.width() - 2, 15), head in heads
+        dot = centred(rect.center().x(), rect.center().y(), side, side)
+        painter.setBrush(theme.translucent(head_colour(head), 1 if shown else 0.22))
+        painter.drawEllipse(dot)
+        if side >= 12:
+            write(painter, dot, str(head + 1), colour=colours.card if shown else colours.muted, strong=True)
+
+
+def paint_grid_button(painter: QPainter, rect: QRectF, is_open: bool) -> None:
+    """Paints the button that opens the grid: the triangle of cells that causal attention fills."""
+    colours = theme.colours()
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colours.accent_soft if is_open else colours.line))
+    painter.drawRoundedRect(rect, 4, 4)
+    corner = QPointF(round(rect.center().x() - 5.5), round(rect.center().y() - 5.5))
+    for row in range(3):
+        for place in range(3):
+            ink = theme.translucent(colours.accent if is_open else colours.muted, 1 if place <= row else 0.25)
+            painter.fillRect(QRectF(corner.x() + 4 * place, corner.y() + 4 * row, 3, 3), ink)
