@@ -105,7 +105,11 @@ def test_shipped_networks_were_made_by_their_recipes(name):
     shipped, recipe = EXAMPLES[name].open().current, EXAMPLES[name].recipe()
     assert (shipped.network.architecture, shipped.settings) == (recipe.network.architecture, recipe.settings)
     assert shipped.progress.epoch == recipe.settings.epochs
-    if shipped.data.schema.classes:
+    if shipped.schema.input.text:
+        assert (
+            shipped.curve.points[-1].scores["test"].loss < 0.8 * shipped.curve.points[0].scores["test"].loss
+        )
+    elif shipped.data.schema.classes:
         answers = predict(shipped.network, shipped.data.inputs("test")).argmax(axis=1)
         least = 0.97 if name == "small-convolution" else 0.98
         assert np.mean(answers == shipped.data.answers("test")[:, 0]) > least

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
@@ -25,8 +24,8 @@ LEAST_PROSE = 300  # letters
 SAMPLE = 20_000  # the letters that guesses go by
 LONG_LINE = 30  # an item of a list is shorter, on average
 _UNWRITTEN = re.compile("[\0\x1a\ufeff\u200b\xad\ud800-\udfff]")  # editors' marks, which nobody sees
-_NUMERAL = re.compile(r"[-+−]?[\d.,:/-]*\d([eE][-+]?\d+)?")
-_SEPARATOR = re.compile(r"\t|[,;|]\S")
+_NUMERAL = re.compile(r"[-+−]?[\d.,:/-]*\d([eE][-+]?\d+)?[,;]?")
+_SEPARATOR = re.compile(r'\t|[,;|]"?[\w,;|-]')
 _OTHER_FORMATS = re.compile(
     r'\s*(\[\s*[\[{]|\{\s*"|@relation)|.*^@data', re.IGNORECASE | re.MULTILINE | re.DOTALL
 )
@@ -61,11 +60,10 @@ def looks_like_text(content: bytes | str) -> bool:
     except PlaygroundError:
         return False
     lines, words = _items(head), head.split()
-    marks = Counter((mark, line.count(mark)) for line in lines for mark in ",;|" if mark in line)
-    evenly_split = max(marks.values(), default=0) if len(lines) > 1 else 0
-    separated = max(evenly_split, sum(bool(_SEPARATOR.search(line)) for line in lines) * (len(lines) > 1))
+    separated = sum(bool(_SEPARATOR.search(line)) for line in lines)
+    in_columns = 2 * separated > len(lines) and (len(lines) > 1 or len(words) < LONG_LINE)
     numerals = sum(bool(_NUMERAL.fullmatch(word)) for word in words)
-    return 5 * numerals < len(words) and 2 * separated <= len(lines) and not _OTHER_FORMATS.match(head)
+    return 5 * numerals < len(words) and not in_columns and not _OTHER_FORMATS.match(head)
 
 
 def _first_lines(data: bytes) -> bytes:
