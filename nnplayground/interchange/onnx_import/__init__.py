@@ -1,0 +1,1 @@
+"""Reading an ONNX model as an ordinary network. Start with `importer.py`."""
