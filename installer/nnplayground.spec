@@ -37,7 +37,7 @@ analysis = Analysis(
     ],
     excludes=[
         *(module for module, ours in is_ours.items() if not ours),  # whatever else is installed, such as SciPy
-        *("tkinter", "readline", "curses", "sqlite3", "PySide6.QtNetwork", "onnx.reference", "onnx.backend"),
+        *("tkinter", "readline", "curses", "sqlite3", "PySide6.QtNetwork", "onnx.backend"),
         *("PIL._avif", "PIL.AvifImagePlugin", "numpy.f2py", "pydantic.v1"),
     ],
     noarchive=True,  # or each of the two programs would hold a copy of every module

@@ -43,7 +43,6 @@ def command(*arguments: str | Path) -> str:
 
 
 def check_commands(folder: Path) -> None:
-    import onnx
     from PIL import Image
 
     from nnplayground.interchange.spreadsheet import write_workbook
@@ -58,7 +57,7 @@ def check_commands(folder: Path) -> None:
         require(learned, f"trains on a {path.suffix} file, and saves")
     require("\ngrößer," in command("predict", model, table), "reopens and predicts")
     command("export", model, folder / "a.onnx")
-    require(onnx.load(folder / "a.onnx").graph.node, "exports ONNX")
+    require("\ngrößer," in command("predict", folder / "a.onnx", table), "exports ONNX, and imports it")
     command("export", model, folder / "a.png")
     with Image.open(folder / "a.png") as picture:
         require(picture.getcolors(100) is None, "exports a picture")

@@ -27,6 +27,7 @@ from nnplayground.explain.evaluation.forecasts import next_values, run_on, serie
 from nnplayground.explain.evaluation.leaks import LEAKS, trained_rows_in
 from nnplayground.interchange.diagram import export_diagram
 from nnplayground.interchange.formats import PICTURES, export_network
+from nnplayground.interchange.models import open_model
 from nnplayground.project import recipes, writing
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.experiments import CrossValidation, cross_validate, with_seeds
@@ -317,9 +318,16 @@ def _named(scores: Scores, data: PreparedData) -> dict[str, Any]:
     return by_class | named if data.rare_classes else named | by_class
 
 
-def load(model: str | Path) -> Model:
-    """Opens a .nnp file, or an example by name."""
-    return Model(recipes.open_model(arguments.file_name("model", model)))
+def load(model: str | Path, greys: str | None = None) -> Model:
+    """Opens a .nnp or .onnx file, or an example by name. What an import guessed is logged as a warning.
+
+    `greys` names the scale of greys that an imported network for pictures expects, such as "0-255".
+    """
+    arguments.check("greys", greys, arguments.NAME)
+    opened = open_model(arguments.file_name("model", model), greys)
+    for note in opened.notes:
+        logging.getLogger("nnplayground").warning(note)
+    return Model(opened.project)
 
 
 def build(

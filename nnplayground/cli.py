@@ -105,7 +105,7 @@ def _examples(options: argparse.Namespace) -> None:
 
 
 def _info(options: argparse.Namespace) -> None:
-    print_facts(_facts(api.load(options.model), options.json), options.json)
+    print_facts(_facts(api.load(options.model, options.greys), options.json), options.json)
 
 
 def _facts(model: api.Model, as_json: bool) -> dict[str, Any]:
@@ -228,6 +228,8 @@ def _model_to_train(options: argparse.Namespace) -> api.Model:
         )
     if options.resume and options.runs is not None:
         options.usage_error(tr("--runs starts afresh from each seed, so it cannot go with --resume"))
+    if options.greys is not None and options.model is None:
+        options.usage_error(tr("--greys needs a MODEL"))
     if options.target is not None and options.data is None:
         options.usage_error(tr("--target needs --data"))
     if options.sheet is not None and options.data is None:
@@ -241,7 +243,7 @@ def _model_to_train(options: argparse.Namespace) -> api.Model:
     if options.model is None:
         return api.build(options.data, options.target, options.test, options.sheet, **reading, **changes)
     check_options(**changes)
-    model = api.load(options.model)
+    model = api.load(options.model, options.greys)
     if options.data or options.test:
         data = options.data or model.checkpoint.require_data().dataset
         model.use_data(data, options.target, options.test, options.sheet, **reading)
@@ -264,7 +266,7 @@ def _predict(options: argparse.Namespace) -> None:
     with suppress(OSError):  # the output need not be a file
         if os.path.samestat(os.fstat(sys.stdout.fileno()), Path(options.file).stat()):
             raise PlaygroundError(tr("The output is redirected to the data file. Choose another name."))
-    checkpoint = api.load(options.model).checkpoint
+    checkpoint = api.load(options.model, options.greys).checkpoint
     notes = write_predictions(
         checkpoint, Path(options.file), sys.stdout, steps=options.steps, sheet=options.sheet
     )
@@ -298,7 +300,7 @@ def _student_copy(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
-    model = api.load(options.model)
+    model = api.load(options.model, options.greys)
     if options.sheet_with:
         _export_sheet(model, options.out, options.sheet_with == "blanks")
     elif options.out.suffix.lower() in PICTURES and not options.torch:

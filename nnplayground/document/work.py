@@ -58,4 +58,5 @@ class Work:
         """Whether it is an example that has at most been trained."""
         data = self.project.current.data
         has_own_rows = data is not None and data.dataset.builtin is None and len(data.dataset) > 0
-        return not (self.edited or self.path or self.lesson or self.draft or has_own_rows)
+        is_imported = self.project.current.schema.scaling is not None
+        return not (is_imported or self.edited or self.path or self.lesson or self.draft or has_own_rows)

@@ -47,7 +47,7 @@ def fitted_to(now: Checkpoint, data: PreparedData) -> tuple[Architecture, str]:
     An end layer that gets a new id gets fresh weights.
     """
     first, *hidden, last = now.network.layers
-    old = None if now.data is None else now.data.schema
+    old = now.schema if now.is_described else None
     schema = data.schema
 
     wanted = input_layer(data)

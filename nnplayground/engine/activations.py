@@ -51,6 +51,7 @@ class Activation:
     periodic: bool = False
     jumps: bool = False  # at z = 0, so that a rounding error in z would decide the answer
     short_title: str = ""  # for a narrow layer
+    applied: str = ""  # g at a number {z} for a calculator, where the title alone would not say which form
     elementwise: bool = True  # false for softmax alone, which has a backward step of its own
 
     @property
@@ -60,6 +61,10 @@ class Activation:
     @property
     def finite_bounds(self) -> tuple[float, float] | None:
         return self.bounds if np.isfinite(self.bounds).all() else None
+
+    def at(self, z: str) -> str:
+        """g at that number, as text for a calculator."""
+        return self.applied.format(z=f"({z})") or f"{self.title}({z})"
 
     def __call__(self, z: Array) -> Array:
         a = np.empty_like(z)
@@ -173,6 +178,7 @@ def _leaky(leak: float) -> Activation:
         "leaky-relu",
         N_("leaky ReLU"),
         short_title="leaky",
+        applied="" if leak == LEAK else f"max({leak:f}".rstrip("0") + "·{z}, {z})",
         steps=partial(_leaky_relu, leak),
         derivative_steps=partial(_leaky_relu_derivative, leak),
         formula=rf"\max({leak} z, z)",
@@ -324,9 +330,10 @@ EXACT_GELU = replace(
     ACTIVATIONS["gelu"],
     steps=lambda z, out: [lambda: np.multiply(z, _normal_share(z), out)],
     derivative_steps=lambda z, a, out: [lambda: np.add(_normal_share(z), z * _normal_density(z), out)],
+    applied="{z}·Φ{z}",
     formula=r"z\,\Phi(z)",
     in_text=("g(z) = z·Φ(z)", "g′ = Φ(z) + z·φ(z)"),
-    numpy_source='0.5 * z * (1 + np.vectorize(__import__("math").erf, [z.dtype])(z / 2**0.5))',
+    numpy_source="0.5 * z * (1 + np.vectorize(erf, [z.dtype])(z / 2**0.5))",
     torch_source="torch.nn.functional.gelu(z)",
     onnx=lambda op, z: op("Gelu", z),
 )

@@ -34,7 +34,9 @@ def describe(now: Checkpoint) -> str:
     elif not (schema.input.picture or schema.input.letters):
         arrays = encoder.centre, encoder.spread, encoder.fill, encoder.target_centre, encoder.target_spread
         centre, spread, fill, *targets = (tuple(each.tolist()) for each in arrays)
-        scaling = Scaling(centre, spread, fill, targets[0], targets[1], tuple(each.name for each in encoder.extras))
+        scaling = Scaling(
+            centre, spread, fill, targets[0], targets[1], tuple(each.name for each in encoder.extras)
+        )
         schema = replace(schema, scaling=scaling)
     if schema.input.can_be_plotted:  # there will be no points to paint, and no truth table
         schema = replace(schema, input=Numbers(schema.features, schema.input.standardise))
@@ -55,5 +57,5 @@ def described(text: str) -> Checkpoint:
         bits = zlib.decompressobj().decompress(base64.b64decode(record.cut), architecture.size // 8 + 1)
         cut = np.unpackbits(np.frombuffer(bits, np.uint8), count=architecture.size).astype(bool)
     network = Network(architecture, np.zeros(architecture.size, np.float32), cut)
-    schema = record.described and checked_description(record.described, network)
+    schema = checked_description(record.described, network) if record.described else None
     return Checkpoint(network, Settings(**dict(record.settings)), described=schema)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 
 from nnplayground.base.errors import PlaygroundError
@@ -22,8 +21,6 @@ class Format:
 
 
 def _onnx(project: Project) -> bytes:
-    if find_spec("onnx") is None:
-        raise PlaygroundError(tr("Writing ONNX needs the onnx package. Install it with: pip install onnx"))
     from nnplayground.interchange.onnx_model import onnx_bytes
 
     return onnx_bytes(project)

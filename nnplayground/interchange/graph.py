@@ -82,6 +82,8 @@ def input_scaling(encoder: Encoder) -> Scaling:
     if (picture := encoder.schema.input.picture) is None:
         return Scaling(encoder.fill, encoder.centre, encoder.spread)
     low, high = picture.pixel_range
+    if encoder.schema.scaling:
+        return Scaling(np.full(picture.size, low), encoder.centre, encoder.spread)
     fill, centre, spread = (
         np.full(picture.size, value) for value in (low, (low + high) / 2, (high - low) / 2)
     )

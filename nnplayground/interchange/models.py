@@ -1,28 +1,25 @@
 """Opening a model by its name: an example, a project, or an ONNX file."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.project import imported, recipes
+from nnplayground.project.imported import Opened
 from nnplayground.state.checkpoint import Project
 
 # Loading one of these can run code, so users get the line that exports theirs instead.
 EXPORT_LINES = {
-    **dict.fromkeys((".pt", ".pth", ".ckpt", ".safetensors"), 'torch.onnx.export(model.eval(), (example,), "model.onnx")'),
+    **dict.fromkeys(
+        (".pt", ".pth", ".ckpt", ".safetensors"), 'torch.onnx.export(model.eval(), (example,), "model.onnx")'
+    ),
     **dict.fromkeys((".keras", ".h5", ".hdf5"), 'model.export("model.onnx", format="onnx")'),
     **dict.fromkeys(
-        (".pkl", ".pickle", ".joblib"), 'onnx.save(skl2onnx.to_onnx(model, X[:1].astype("float32")), "model.onnx")'
+        (".pkl", ".pickle", ".joblib"),
+        'onnx.save(skl2onnx.to_onnx(model, X[:1].astype("float32")), "model.onnx")',
     ),
 }
-
-
-@dataclass(frozen=True)
-class Opened:
-    project: Project
-    notes: tuple[str, ...] = ()  # what an import guessed or changed
 
 
 def is_foreign_model(path: Path) -> bool:

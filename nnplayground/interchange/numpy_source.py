@@ -68,8 +68,10 @@ def numpy_source(project: Project) -> str:
         lines.append(f"a{layer.index} = {a}  {source.comment(layer)}")
     lines.append(f"return {source.decoded(encoder, layers[-1], f'a{layers[-1].index}', 'np')}")
     predict = f"def predict(rows):\n{source.indented(lines)}"
+    head = HEAD.format(outline=now.network.architecture.outline(), names=source.names(project))
+    needs_erf = any("erf" in layer.activation.numpy_source for layer in layers)
     return source.joined(
-        HEAD.format(outline=now.network.architecture.outline(), names=source.names(project)),
+        head.replace("import numpy", "from math import erf\n\nimport numpy", 1) if needs_erf else head,
         predict,
         source.forecast_function(encoder),
         encode,
@@ -100,7 +102,12 @@ def _sum(layer: GraphLayer, layers: list[GraphLayer], arrays: source.Arrays) -> 
         case "local" | "convolution":
             main = f"{settings.kind}(a{index - 1}, {arrays.add(f'W{index}', layer.weights.values)}, {steps})"
         case "max-pool":
-            main = f"max_pool(a{index - 1}, kernel={settings.kernel}, {steps})"
+            maps = f"a{index - 1}"
+            if settings.rounds_up:  # a window that hangs over the edge sees the edge again
+                over = settings.stride - 1
+                maps = f'np.pad({maps}, [(0, 0), (0, 0), (0, {over}), (0, {over})], "edge")'
+            kept = f"[:, :, :{layer.shape[1]}, :{layer.shape[2]}]" * settings.rounds_up
+            main = f"max_pool({maps}, kernel={settings.kernel}, {steps}){kept}"
         case "average-pool":
             main = f"average_pool(a{index - 1}, kernel={settings.kernel}, {steps})"
         case "layer-norm":

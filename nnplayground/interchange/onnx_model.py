@@ -11,6 +11,7 @@ from onnx import helper, numpy_helper
 
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.layers.normalisation import EPSILON
+from nnplayground.interchange.description import KEY, describe
 from nnplayground.interchange.graph import (
     GraphLayer,
     Weights,
@@ -26,6 +27,10 @@ OPSET, IR_VERSION = 20, 9
 
 
 def onnx_bytes(project: Project) -> bytes:
+    return bytes(onnx_model(project).SerializeToString())
+
+
+def onnx_model(project: Project) -> onnx.ModelProto:
     now = project.current
     encoder, layers = now.encoder, graph_layers(now.network)
     schema = encoder.schema
@@ -41,7 +46,7 @@ def onnx_bytes(project: Project) -> bytes:
     )
     model = helper.make_model(
         helper.make_graph(graph.nodes, "network", next(ends), next(ends), graph.constants),
-        producer_name="nnplayground",
+        producer_name=KEY,
         ir_version=IR_VERSION,
         opset_imports=[helper.make_opsetid("", OPSET)],
     )
@@ -53,11 +58,12 @@ def onnx_bytes(project: Project) -> bytes:
     }
     pixels = {"pixel_range": picture.pixel_range} if (picture := schema.input.picture) else {}
     texts = {key: json.dumps(value, ensure_ascii=False) for key, value in (names | pixels).items()}
+    texts[KEY] = describe(now)
     helper.set_model_props(
         model, {key: text.encode(errors="replace").decode() for key, text in texts.items()}
     )
     onnx.checker.check_model(model, full_check=True)
-    return bytes(model.SerializeToString())
+    return model
 
 
 class _Graph:
@@ -122,7 +128,7 @@ class _Graph:
             case "convolution":
                 return self.op("Conv", self.a[-1], self.constant("weights", layer.weights.values), **window)
             case "max-pool":
-                return self.op("MaxPool", self.a[-1], **window)
+                return self.op("MaxPool", self.a[-1], ceil_mode=int(settings.rounds_up), **window)
             case "average-pool":
                 return self.op("AveragePool", self.a[-1], count_include_pad=1, **window)
             case "layer-norm":

@@ -52,7 +52,10 @@ def joined(*blocks: str) -> str:
 
 
 def function_name(layer: GraphLayer) -> str:
-    return layer.activation.name.replace("-", "_")
+    """A name for the layer's activation, which tells an imported network's own form from the usual one."""
+    name, settings = layer.activation.name.replace("-", "_"), layer.settings
+    form = {"gelu": "exact", "leaky_relu": re.sub(r"\W", "_", str(settings.leak))}.get(name)
+    return f"{name}_{form}" if layer.activation.applied else name
 
 
 def activated(layer: GraphLayer, z: str) -> str:

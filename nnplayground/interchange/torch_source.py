@@ -187,7 +187,10 @@ class _Module:
                 module = f"nn.Conv2d({source_maps}, {maps}, {kernel}, {steps}{'' if own else ', bias=False'})"
                 main = f"{self._loaded(layer, layer.weights, module, own)}(a{index - 1})"
             case "max-pool":
-                main = self._pool(index, f"nn.MaxPool2d({settings.kernel}, {steps})")
+                main = self._pool(
+                    index,
+                    f"nn.MaxPool2d({settings.kernel}, {steps}{', ceil_mode=True' * settings.rounds_up})",
+                )
             case "average-pool":
                 main = self._pool(index, f"nn.AvgPool2d({settings.kernel}, {steps})")
             case "layer-norm":

@@ -1,6 +1,6 @@
 """What a model's file leaves open: the greys that it expects, and the data to go with it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,13 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs import Scaling, Schema
 from nnplayground.editing import edits
 from nnplayground.engine.inference import predict
-from nnplayground.state.checkpoint import Checkpoint
+from nnplayground.state.checkpoint import Checkpoint, Project
+
+
+@dataclass(frozen=True)
+class Opened:
+    project: Project
+    notes: tuple[str, ...] = ()  # what an import guessed or changed
 
 
 class Greys(NamedTuple):

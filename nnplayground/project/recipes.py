@@ -35,7 +35,7 @@ from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.losses import LOSSES
 from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.engine.settings import FULL_BATCH, SETTINGS, Settings
-from nnplayground.project import own_drawings, text_recipes
+from nnplayground.project import imported, own_drawings, text_recipes
 from nnplayground.project.data_options import DATA_OPTIONS, with_data_options
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.nnp.reader import open_project
@@ -221,6 +221,18 @@ def on_dataset(now: Checkpoint, dataset: Dataset) -> Checkpoint:
     if dataset.schema.input.text:
         return text_recipes.on_text(now, dataset)
     old = now.data or PreparedData(dataset)
+    if imported.fits(now, dataset.schema):
+        dataset = imported.fitted(now, dataset)
+        if now.data is None:  # the weights go on getting what they were trained on
+            extras = tuple(feature.name for feature in now.encoder.extras)
+            old = PreparedData(dataset, extras=extras, scaled=dataset.schema.scaling is not None)
+            if len(dataset.schema.targets) == len(now.schema.targets) and not now.schema.classes:
+                now = replace(
+                    now,
+                    described=replace(
+                        now.schema, output=replace(now.schema.output, names=dataset.schema.targets)
+                    ),
+                )
     if now.data is None or (old.dataset.name, old.dataset.timeline) != (dataset.name, dataset.timeline):
         old = replace(old, split=replace(old.split, ordered=dataset.is_in_time_order))
     if (series := now.schema.input.series) and dataset.schema.input.series and dataset.timeline:

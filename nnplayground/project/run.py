@@ -8,10 +8,10 @@ from functools import cache, partial
 import numpy as np
 
 from nnplayground.base.jobs import Job, part
+from nnplayground.data.encoding import Encoder
 from nnplayground.data.images.jitter import jitter
 from nnplayground.data.images.photos import jitter_photos
 from nnplayground.data.prepared import PreparedData
-from nnplayground.data.specs import Picture
 from nnplayground.data.splitting import PARTS, Part
 from nnplayground.engine.arrays import Array, Indices
 from nnplayground.engine.batches import Augment
@@ -96,10 +96,13 @@ def _training_tables(first: Checkpoint, data: Sequence[PreparedData]) -> tuple[A
     return inputs, targets, first.training_rows
 
 
-def _jitter_for(picture: Picture | None) -> Augment | None:
-    if picture is None:
+def _jitter_for(encoder: Encoder) -> Augment | None:
+    if (picture := encoder.schema.input.picture) is None:
         return None
-    return jitter if picture.can_be_drawn else partial(jitter_photos, picture)
+    distort: Augment = (
+        partial(jitter, spec=picture) if picture.can_be_drawn else partial(jitter_photos, picture)
+    )
+    return lambda inputs, strength, rng: encoder.encode(distort(encoder.pixels(inputs), strength, rng))
 
 
 def _is_curve_epoch(epoch: int) -> bool:
@@ -133,7 +136,7 @@ class Runs:
         network = first.network.with_parameters(stack([start.network.parameters for start in starts]))
         moments = [start.progress.moments for start in starts if start.progress.moments is not None]
         progress = replace(first.progress, moments=stack(moments, 1) if moments else None)
-        augment = _jitter_for(data[0].schema.input.picture)
+        augment = _jitter_for(data[0].encoder)
         self.trainer = Trainer(
             network, self._settings, inputs, targets, progress, augment, rows, first.loss.class_weights
         )

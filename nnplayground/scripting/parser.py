@@ -8,6 +8,7 @@ from nnplayground.base.i18n import tr
 from nnplayground.data.read_options import KINDS, ROLES
 from nnplayground.data.splitting import SPLITS
 from nnplayground.engine.settings import SETTINGS, Settings
+from nnplayground.project.imported import GREYS
 from nnplayground.scripting.console import (
     translate_argparse,
 )
@@ -29,7 +30,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     parser = argparse.ArgumentParser(
         prog="nnplayground",
         description=tr("A playground for neural networks. Without a command it opens the window."),
-        epilog=tr("MODEL is a .nnp file or an example's name."),
+        epilog=tr("MODEL is a .nnp file, an .onnx file or an example's name."),
     )
     parser.add_argument(
         "--version",
@@ -46,6 +47,10 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
             added.add_argument("model", metavar="MODEL")
         if name in ("examples", "info", "train"):
             added.add_argument("--json", action="store_true", help=tr("print JSON"))
+        if name in ("info", "train", "predict", "export"):
+            added.add_argument(
+                "--greys", choices=GREYS, help=tr("the greys that an imported network expects")
+            )
         if name == "predict":
             added.add_argument("--steps", metavar="N", type=int, help=tr("how far to continue a series"))
         if name in ("train", "predict"):

@@ -12,7 +12,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, tr
 from nnplayground.base.immutable import FrozenDict, freeze
 from nnplayground.data.dataset import Floats, Indices
-from nnplayground.data.encoding import Encoder, plain_encoder
+from nnplayground.data.encoding import Encoder, stated_encoder
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs import Feature, Numbers, Schema, Values
 from nnplayground.data.splitting import Part
@@ -109,10 +109,10 @@ class Checkpoint:
         names = (f"x{subscript(unit + 1)}" for unit in range(self.network.input_count))
         return self.described or Schema(Numbers(tuple(map(Feature, names))), Values(("y",)))
 
-    @property
+    @cached_property
     def encoder(self) -> Encoder:
-        """The encoder from the user's units to the network's. Without data, it leaves numbers as they are."""
-        return plain_encoder(self.schema) if self.data is None else self.data.encoder
+        """The encoder from the user's units to the network's. Without data, only an import scales."""
+        return stated_encoder(self.schema) if self.data is None else self.data.encoder
 
     @property
     def is_described(self) -> bool:
@@ -125,9 +125,7 @@ class Checkpoint:
 
     @property
     def input_names(self) -> tuple[str, ...]:
-        if self.data is not None:
-            return (*self.data.shown_schema.column_names, *(each.title for each in self.data.encoder.extras))
-        return self.schema.column_names
+        return *self.shown_schema.column_names, *(each.title for each in self.encoder.extras)
 
     @property
     def output_names(self) -> tuple[str, ...]:
@@ -153,7 +151,11 @@ class Checkpoint:
     @property
     def is_untrained(self) -> bool:
         """Whether the weights are fresh. Other data restarts the steps, but leaves biases that are not 0."""
-        return not self.progress.step and not self.network.biases(self.network.architecture.output).any()
+        biases = self.network.biases(self.network.architecture.output)
+        cannot_tell = (
+            self.schema.scaling is not None and not biases.size
+        )  # of an import, so it counts as trained
+        return not (self.progress.step or biases.any() or cannot_tell)
 
     @property
     def loss(self) -> Loss:

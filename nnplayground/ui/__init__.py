@@ -7,7 +7,7 @@ if TYPE_CHECKING:
 
 
 def create_window(model: str | None = None) -> "QMainWindow":
-    """Build the window, inside an existing QApplication, on an example, a .nnp file or a data file."""
+    """Build the window, inside an existing QApplication, on an example, a model's file or a data file."""
     # Imported here, so that `launch` can name a missing system library before Qt fails to load it.
     from nnplayground.base import i18n
     from nnplayground.ui.files.opening import open_source

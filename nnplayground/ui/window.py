@@ -22,7 +22,7 @@ from nnplayground.ui.desktop.language import translate_qt
 from nnplayground.ui.desktop.preferences import preferences
 from nnplayground.ui.files.exporting import export_sheet, offer_picture_menu
 from nnplayground.ui.files.importing import choose_data_file, import_table
-from nnplayground.ui.files.opening import Opener
+from nnplayground.ui.files.opening import Opener, Shown
 from nnplayground.ui.files.pasting import can_receive, receive
 from nnplayground.ui.files.recovery import Recovery
 from nnplayground.ui.files.saving import ProjectFile
@@ -44,7 +44,7 @@ TITLE_BAR = 40  # its real height is known only once the window is shown
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, project: Project, path: Path | None = None, shown: Image | Path | None = None) -> None:
+    def __init__(self, project: Project, path: Path | None = None, shown: Shown = None) -> None:
         super().__init__()
         translate_qt()
         self.setAcceptDrops(True)
@@ -93,8 +93,10 @@ class MainWindow(QMainWindow):
         try:
             if isinstance(shown, Path):
                 self.opener.show_first_file(shown)
-            elif shown is not None:
+            elif isinstance(shown, Image):
                 self.workspace.show_picture(shown)
+            elif shown is not None:
+                self.opener.show_import_notes(shown)
         except PlaygroundError as error:
             self.document.refuse(error)
 

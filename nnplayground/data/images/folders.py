@@ -29,6 +29,7 @@ from nnplayground.data.images.photos import (
 )
 from nnplayground.data.images.picture_files import open_photo, open_picture, pictures_in
 from nnplayground.data.images.pictures import drawing_picture, read_drawing
+from nnplayground.data.images.sizes import resized
 from nnplayground.data.read_options import GUESS, ReadOptions
 from nnplayground.data.specs import DRAWING, Classes, Picture, Schema
 from nnplayground.system.files import replacing
@@ -77,7 +78,8 @@ def read_test_folder(folder: Path, schema: Schema, report: Report = lambda done:
         text = tr("{folder} has a subfolder “{name}”, but the training data has no such class.")
         raise PlaygroundError(text.format(folder=folder, name=unknown[0]))
     places = np.array([keys.index(name_key(name)) for name in test.schema.classes], float)
-    return replace(test, schema=schema, targets=places[test.labels])
+    inputs = resized(test.inputs, schema.picture) if schema.input.can_be_drawn else test.inputs
+    return replace(test, schema=schema, inputs=inputs, targets=places[test.labels])
 
 
 def write_folder(dataset: Dataset, folder: Path, report: Report = lambda done: None) -> None:

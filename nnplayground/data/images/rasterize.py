@@ -108,7 +108,7 @@ def _area_weights(start: float, size: float, cells: int, pixels: int) -> Floats:
 
 def _pen_share(ink: Floats) -> float:
     """The lines' width as a share of the digit's size. A line's area is its width times half its outline."""
-    outline = np.hypot(*np.gradient(np.pad(ink, 2))).sum()
+    outline = np.sqrt(sum(slope * slope for slope in np.gradient(np.pad(ink, 2)))).sum()
     size = max(stop - start for start, stop in (_extent(ink.max(axis=axis)) for axis in (0, 1)))
     return float(2 * ink.sum() / outline / size)
 
@@ -119,7 +119,7 @@ def _thicken(image: Floats, radius: float) -> Floats:
     solid = np.clip(1.5 * image / image.max(), 0, 1)
     wide = np.zeros((side + 2 * reach, side + 2 * reach), np.float32)
     for row, column in np.ndindex(2 * reach + 1, 2 * reach + 1):
-        if np.hypot(row - reach, column - reach) <= radius:
+        if (row - reach) ** 2 + (column - reach) ** 2 <= radius**2:
             window = wide[row : row + side, column : column + side]
             np.maximum(window, solid, out=window)
     return wide

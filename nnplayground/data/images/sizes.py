@@ -67,7 +67,7 @@ def _at_size(dataset: Dataset, shape: tuple[int, int, int]) -> Dataset:
     kept = np.arange(0, len(dataset), step)
     return replace(
         dataset,
-        schema=replace(dataset.schema, input=spec),
+        schema=replace(dataset.schema, input=spec, drawings=False),
         inputs=resized(at_usual_size(dataset.inputs[::step], dataset.schema.picture), spec),
         targets=dataset.targets[::step],
         test_rows=int(np.sum(kept >= len(dataset) - dataset.test_rows)),

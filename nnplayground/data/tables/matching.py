@@ -23,7 +23,7 @@ def match_columns(table: Table, schema: Schema) -> tuple[Sequence[int], Sequence
 
 def holds_images_for(table: Table, schema: Schema) -> bool:
     """Whether the rows are to be read as square grey pictures, of whatever size."""
-    if (picture := schema.input.picture) is None or picture.can_be_drawn:
+    if (picture := schema.input.picture) is None or (picture.can_be_drawn and not schema.scaling):
         return picture is not None
     return picture.height == picture.width and find_image_columns(table) is not None
 
@@ -52,7 +52,7 @@ def _by_name(table: Table, schema: Schema) -> tuple[list[int], list[int]]:
     if table.declared_target == 0 and not places and len(table.columns) == len(features) + 1:  # LIBSVM
         return list(range(1, len(table.columns))), [0] if len(schema.targets) == 1 else []
     unnamed = all(f.position is not None and f.name == default_name(f.position) for f in features)
-    if unnamed or (built_in and not places and not schema.input.has_named_columns):
+    if unnamed or (built_in and (schema.scaling or not places) and not schema.input.has_named_columns):
         return _by_position(table, schema)
     absent = [feature.name for feature, at in zip(features, found, strict=False) if at is None]
     message = tr("The file has no column {columns}, which the network needs.")
@@ -71,6 +71,10 @@ def _by_position(table: Table, schema: Schema) -> tuple[list[int], list[int]]:
         sorted(positions),
     ]
     fitting = [layout for layout in layouts if len(layout) == count]
+    if (
+        not fitting and schema.scaling and count == inputs + 1
+    ):  # classes, which the imported file did not name
+        return positions, []
     if not fitting:
         message = ngettext(
             "The file has {count:,} column and no names that match, but the network needs {expected}. "

@@ -74,7 +74,12 @@ def read_rows(
         read = table.with_columns({at: with_guessed_mark(table, table.columns[at], notes) for at in places})
         for at in places:
             notes += stray_note(read, read.columns[at])
-        inputs = _image_inputs(square_images(read, places), schema, report)
+        images = square_images(read, places)
+        if schema.scaling and len(places) == schema.input.size and not for_testing:
+            inputs = schema.from_source(images.reshape(len(images), -1).astype(np.float64))
+            notes += _other_greys_note(images, schema)
+        else:
+            inputs = _image_inputs(images, schema, report)
     else:
         columns = {
             at: _as_trained(table, at, feature.format, bool(feature.categories), schema, notes)
@@ -88,7 +93,7 @@ def read_rows(
                 )
         inputs = encode(table.with_columns(columns), places, schema, notes, report)
         notes += missing_note(inputs, schema)
-        inputs = schema.input.from_source(inputs)
+        inputs = schema.from_source(inputs)
     return _with_targets(Rows(inputs, table.row_numbers, notes=tuple(notes)), table, labels, schema)
 
 
@@ -166,6 +171,18 @@ def _classes(
         cell, names = quoted(column.cell(unknown[0])), listed(schema.classes, 12)
         raise PlaygroundError(message.format(row=row_numbers[unknown[0]], cell=cell, names=names))
     return np.where(codes < 0, np.nan, codes)[:, None]
+
+
+def _other_greys_note(images: Floats, schema: Schema) -> list[Text]:
+    """A warning if pixels that an imported network takes as they are seem to be in other greys than its."""
+    (low, high), (least, most) = sorted(schema.picture.pixel_range), (np.nanmin(images), np.nanmax(images))
+    if 0.5 < (most - least) / (high - low) < 2:
+        return []
+    text = lazy_tr(
+        "The pixels run from {least:g} to {most:g}, but the network seems to expect "
+        "{low:.3g} to {high:.3g}. It gets them as they are."
+    )
+    return [text.format(least=least, most=most, low=low, high=high)]
 
 
 def _image_inputs(images: Floats, schema: Schema, report: Report) -> Floats:

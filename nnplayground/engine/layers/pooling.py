@@ -72,6 +72,17 @@ class MaxPool(Pool):
     formula = r"\operatorname{maxpool}($source)"
     unit_formula = r"a^{($layer)}_{m,r,c} = \max_{p,q \le $kernel} ${a}_{m,\,$place}"
 
+    @classmethod
+    def output_shape(cls, source: Shape, layer: LayerSettings) -> Shape:
+        shape = super().output_shape(source, layer)
+
+        def rounded_up(side: int, count: int) -> int:
+            start = count * layer.stride - layer.padding  # of one more window
+            return count + (start < side and start - layer.stride + layer.kernel < side + layer.padding)
+
+        height, width = map(rounded_up, source[:2], shape[:2])
+        return Shape(height, width, shape.channels) if layer.rounds_up else shape
+
     def explain_forward(self, unit: int, a: Array, parameters: Values, most: int) -> Working:
         working = super().explain_forward(unit, a, parameters, most)
         inside = working.inputs[self.sources(unit) != PADDING]

@@ -24,13 +24,6 @@ BY_WINDOW = (0, 1, 2, 3, 4, 5)
 BY_TAP = (3, 4, 0, 1, 2, 5)
 
 
-def _frame(maps: Array, border: tuple[int, int], fill: float = 0.0) -> tuple[Array, Array]:
-    """A buffer for `maps` with a border around each, and the view of its inside."""
-    (rows, height, width, channels), (top, left) = maps.shape, border
-    framed = np.full((rows, height + 2 * top, width + 2 * left, channels), fill, maps.dtype)
-    return framed, framed[:, top : top + height, left : left + width]
-
-
 def copy_step(target: Array, source: Array) -> Op:
     """A step that copies each run along the last axis as one item: twice as quick for short runs."""
     run = np.dtype((np.void, source.shape[-1] * source.itemsize))
@@ -157,6 +150,21 @@ class Windowed(Connection):
         tops, lefts = np.nonzero(np.outer((y >= 0) & (y < high), (x >= 0) & (x < wide)))
         return tops * width + lefts, y[tops] * wide + x[lefts]
 
+    @property
+    def framed_size(self) -> tuple[int, int]:
+        """The height and width of the source's maps with their padding, and whatever hangs over that."""
+        axes = zip(self.source_shape[:2], self.target_shape[:2], self.border, self.kernel_shape, strict=True)
+        height, width = (
+            max(side + 2 * edge, (count - 1) * self.stride + taps) for side, count, edge, taps in axes
+        )
+        return height, width
+
+    def _frame(self, maps: Array, fill: float = 0.0) -> tuple[Array, Array]:
+        """A buffer for `maps` with a border around each, and the view of its inside."""
+        (rows, height, width, channels), (top, left) = maps.shape, self.border
+        framed = np.full((rows, *self.framed_size, channels), fill, maps.dtype)
+        return framed, framed[:, top : top + height, left : left + width]
+
     def _windows(self, framed: Array) -> Array:
         """A view of `framed` as (rows, window's y, window's x, y within it, x within it, channels)."""
         every = sliding_window_view(framed, self.kernel_shape, axis=(1, 2), writeable=True)
@@ -168,8 +176,8 @@ class Windowed(Connection):
         """A buffer for `_windows` with its axes in that order, and the steps that copy them into it."""
         framed = maps = self.source_shape.as_maps(a)
         steps: list[Op] = []
-        if self.padding:
-            framed, inside = _frame(maps, self.border, fill)
+        if self.framed_size != self.source_shape[:2]:
+            framed, inside = self._frame(maps, fill)
             steps.append(partial(np.copyto, inside, maps))
         windows = self._windows(framed).transpose(order)
         patches = scratch.view(0, windows.shape) if scratch else np.empty(windows.shape, a.dtype)
@@ -184,7 +192,7 @@ class Windowed(Connection):
         left_over = self.source_shape.height % self.kernel_shape[0] + self.source_shape.width % self.stride
         if self.kernel == self.stride and not self.padding and not left_over:
             return [copy_step(self._windows(maps), shares)]  # the windows are tiles: one share each
-        framed, inside = _frame(maps, self.border)
+        framed, inside = self._frame(maps)
         windows = self._windows(framed)
         taps = [(windows[..., y, x, :], shares[..., y, x, :]) for y, x in np.ndindex(self.kernel_shape)]
         adds = [partial(np.add, tap, share, tap) for tap, share in taps]

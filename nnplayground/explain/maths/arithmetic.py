@@ -30,7 +30,7 @@ def input_equation(now: Checkpoint, row: Floats, trace: Trace, unit: int) -> Equ
         columns = now.encoder.extras[unit - len(row)].columns
         factors = "·".join(factor(inputs[column]) for column in columns)
         expression = factors if len(columns) == 2 else f"sin({number(inputs[columns[0]])})"
-    elif now.data is not None and not now.schema.input.picture:
+    elif now.is_described and not now.schema.input.picture:
         encoder, missing = now.encoder, np.isnan(row[unit])
         centre, spread = encoder.centre[unit], encoder.spread[unit]
         given = f"{number(encoder.fill[unit])} {note(tr('filled in'))}" if missing else number(row[unit])
@@ -48,7 +48,7 @@ def activation_equation(network: Network, trace: Trace, neuron: Spot) -> Equatio
     if is_off(network, neuron):
         expression = switched_off()
     elif activation.elementwise:
-        expression = "" if activation.name == "linear" else f"{activation.title}({number(z[unit])})"
+        expression = "" if activation.name == "linear" else activation.at(number(z[unit]))
     else:
         top = float(z.max()) if abs(z.max()) > 30 else 0.0  # which cancels, and keeps exp within range
         total = np.exp(z.astype(np.float64) - top).sum()

@@ -5,6 +5,7 @@ digits as make the printed expression give the printed result.
 """
 
 import ast
+import math
 import operator
 import re
 from collections.abc import Callable
@@ -97,6 +98,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "exp": Decimal.exp,
     "sqrt": Decimal.sqrt,
     "sin": partial(_activated, ACTIVATIONS["sine"]),
+    "Φ": lambda z: Decimal(math.erfc(-float(z) / math.sqrt(2)) / 2),
     "max": lambda *values: max(values),
     **{each.title.replace(" ", ""): partial(_activated, each) for each in (*ACTIVATIONS.values(), HEAVISIDE)},
 }

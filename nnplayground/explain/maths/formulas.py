@@ -6,6 +6,7 @@ from string import Template
 import numpy as np
 
 from nnplayground.base.i18n import in_english, ngettext, tr
+from nnplayground.data.specs import Scaling
 from nnplayground.engine.activations import Activation
 from nnplayground.engine.architecture import ParameterBlock
 from nnplayground.engine.layers import Connection
@@ -158,7 +159,10 @@ def layer_formula(network: Network, index: int) -> Formula:
 
 
 def scales_inputs(now: Checkpoint) -> bool:
-    return now.data is not None and now.data.can_be_scaled and now.data.scaled
+    if now.data is None:  # an imported network may bring its own scaling
+        scaling = now.schema.scaling
+        return now.schema.input.standardise and scaling is not None and scaling != Scaling()
+    return now.data.can_be_scaled and now.data.scaled
 
 
 def scales_target(now: Checkpoint) -> bool:
@@ -169,8 +173,9 @@ def input_formulas(now: Checkpoint) -> list[Formula]:
     found = []
     if scales_inputs(now):
         caption = tr("Each number u is scaled by its mean and spread over the training rows")
+        caption = tr("Each number u is scaled as the imported file says") if now.schema.scaling else caption
         found.append(Formula(caption, (r"x_j = (u_j - \mu_j) / s_j",)))
-    if now.data is not None and (extras := now.encoder.extras):
+    if extras := now.encoder.extras:
         pieces = []
         for unit, extra in enumerate(extras, len(now.encoder.centre) + 1):
             factors = r"\,".join(f"x_{column + 1}" for column in extra.columns)

@@ -36,7 +36,7 @@ def neuron_sum(terms: Terms, shown: list[int], activation: Activation | None, a:
         total = calculate(" + ".join(products))
         for z_digits in range(DIGITS, digits + 1):
             z = _agreed(total, terms.z, z_digits)
-            by_hand = a if activation is None else calculate(f"{activation.title}({z})")
+            by_hand = a if activation is None else calculate(activation.at(z))
             if z == show(terms.z, z_digits) and show(by_hand, DIGITS) == show(a, DIGITS):
                 return NeuronSum(inputs, weights, weight_digits, products, z, show(a, DIGITS))
     return NeuronSum(inputs, weights, weight_digits, products, z, _agreed(by_hand, a, DIGITS))

@@ -46,8 +46,12 @@ class Traced(NamedTuple):
 
 def read_foreign(graph: Graph, metadata: Mapping[str, str]) -> Traced:
     """`metadata` is that of an earlier nnplayground, which names the inputs and outputs, or else empty."""
-    names = {key: json.loads(metadata[key]) for key in ("inputs", "outputs", "target", "pixel_range") if key in metadata}
-    tracer = Tracer(graph, is_ours=bool(names))
+    names = {
+        key: json.loads(metadata[key])
+        for key in ("inputs", "outputs", "target", "pixel_range")
+        if key in metadata
+    }
+    tracer = Tracer(graph, names)
     tracer.trace()
     tensor = _answer_name(tracer)
     answer = tracer.values[tensor]
@@ -77,8 +81,10 @@ def numbered_classes(count: int) -> Classes:
 
 def _answer_name(tracer: Tracer) -> str:
     """The output that comes last. A class or a ZipMap stands for the numbers that it was made from."""
-    maps = {node.output[0]: node.input[0] for node in tracer.graph.nodes if node.op_type in ("ZipMap", "Identity")}
-    found = []
+    maps = {
+        node.output[0]: node.input[0] for node in tracer.graph.nodes if node.op_type in ("ZipMap", "Identity")
+    }
+    found: list[str] = []
     for name in tracer.graph.outputs:
         name = value.name if isinstance(value := tracer.values[name], Choice) else name
         for _ in maps:
@@ -93,7 +99,9 @@ def _answer_name(tracer: Tracer) -> str:
 def _input(shape: Shape, graph: Graph, names: Mapping[str, Any]) -> Input:
     if shape.is_map:
         ends = names.get("pixel_range", (0, 1))
-        return Picture(height=shape.height, width=shape.width, channels=shape.channels, pixel_range=tuple(ends))
+        return Picture(
+            height=shape.height, width=shape.width, channels=shape.channels, pixel_range=tuple(ends)
+        )
     are_columns = len(graph.inputs) == shape.units > 1
     given = names.get("inputs") or (list(graph.inputs) if are_columns else ())
     if len(given) == shape.units:
@@ -107,7 +115,11 @@ def _output(
     size, activation = network.output_count, network.layers[-1].activation
     given = tuple(map(str, names.get("outputs", ())))
     count, labels = max(size, 2), tracer.labels
-    has_classes = is_binary or activation == "softmax" or (size == 1 and activation == "logistic" and answer.is_plain and not given)
+    has_classes = (
+        is_binary
+        or activation == "softmax"
+        or (size == 1 and activation == "logistic" and answer.is_plain and not given)
+    )
     if len(given) == count and "probabilities" in tracer.graph.outputs:
         return Classes((str(names.get("target")),), given)
     if labels is not None and len(labels) == count <= limits.MAX_CLASSES:

@@ -67,9 +67,12 @@ class Graph:
             return 1 - self.evaluate(helper.make_node("Erf", node.input, node.output), inputs)
         node, feeds = self._prepared(node, inputs)
         opsets = self.opsets | ({"": BATCH_NORM_OPSET} if node.op_type == "BatchNormalization" else {})
+        # Given a bare node, the evaluator would take it to be of the newest opset.
+        *sources, result = map(helper.make_empty_tensor_value_info, (*feeds, "y"))
+        alone = helper.make_graph([node], "node", sources, [result])
         with np.errstate(all="ignore"):
-            found = ReferenceEvaluator(node, opsets=opsets).run(None, feeds)
-        return _widened(np.asarray(list(found)[0]))
+            (found,) = ReferenceEvaluator(alone, opsets=opsets).run(None, feeds)
+        return _widened(np.asarray(found))
 
     def evaluate_within_limits(self, node: Node, inputs: Sequence[Tensor | None]) -> Tensor:
         """As `evaluate`, but a few bytes that call for a vast tensor are refused before it is made."""

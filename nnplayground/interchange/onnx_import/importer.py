@@ -1,4 +1,4 @@
-"""An ONNX model as a project: read, checked against ONNX's reference evaluator, and given its kind of input."""
+"""An ONNX model as a project: read, checked against ONNX's reference evaluator, and given an input."""
 
 import json
 import math
@@ -18,13 +18,14 @@ from nnplayground.engine import layers
 from nnplayground.engine.inference import trace
 from nnplayground.engine.network import Network
 from nnplayground.interchange.description import KEY
-from nnplayground.interchange.models import Opened
 from nnplayground.interchange.onnx_import.file import DamagedError, read_model
 from nnplayground.interchange.onnx_import.foreign import numbered_classes, read_foreign, with_usual_settings
 from nnplayground.interchange.onnx_import.graph import Graph, Tensor
 from nnplayground.interchange.onnx_import.own import read_own
 from nnplayground.interchange.onnx_import.stages import Signal
 from nnplayground.project import imported
+from nnplayground.project.examples import EXAMPLES
+from nnplayground.project.imported import Opened
 from nnplayground.project.nnp import archive
 from nnplayground.state.checkpoint import Checkpoint, Project
 
@@ -34,7 +35,15 @@ MNIST_SIDE, SMALLEST_SIDE = 28, 8
 # What onnx and NumPy raise on a graph whose parts do not fit together.
 BROKEN = (
     *(DamagedError, archive.DamagedError, onnx.checker.ValidationError, onnx.shape_inference.InferenceError),
-    *(onnx.defs.SchemaError, ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError),
+    *(
+        onnx.defs.SchemaError,
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        ArithmeticError,
+        RuntimeError,
+    ),
     AssertionError,
 )
 
@@ -44,6 +53,7 @@ def import_onnx(
 ) -> Opened:
     """Imports a file, its bytes or a model. `greys` is a name in `imported.GREYS`, in place of the guess."""
     name, title = (source.name, source.stem) if isinstance(source, Path) else (title, title)
+    title = name if title in EXAMPLES else title  # or the window would take it for that example
     try:
         model = read_model(source.SerializeToString() if isinstance(source, onnx.ModelProto) else source)
         metadata = {each.key: each.value for each in model.metadata_props if model.producer_name == KEY}
@@ -54,7 +64,9 @@ def import_onnx(
         message = tr("Cannot open {path}: {reason}.").format(path=name, reason=error.strerror or error)
         raise PlaygroundError(message) from error
     except PlaygroundError as error:
-        raise PlaygroundError(tr("{name} was not imported. {reason}").format(name=name, reason=error)) from error
+        raise PlaygroundError(
+            tr("{name} was not imported. {reason}").format(name=name, reason=error)
+        ) from error
     except BROKEN as error:
         raise PlaygroundError(tr("{name} is damaged, or is no ONNX model.").format(name=name)) from error
     notes: list[str] = []
@@ -100,7 +112,10 @@ def _difference(now: Checkpoint, rows: Tensor, expected: Tensor, answer: Signal 
     elif now.network.layers[-1].activation == "softmax":
         # A sure answer hides any error, so the logarithms are compared, on the scale of the sums.
         z = signals.z[-1].astype(np.float64)
-        ours, expected = z - np.logaddexp.reduce(z, 1)[:, None], expected if answer.is_logarithm else np.log(expected)
+        ours, expected = (
+            z - np.logaddexp.reduce(z, 1)[:, None],
+            expected if answer.is_logarithm else np.log(expected),
+        )
         return float(np.abs(ours.clip(-600) - expected.clip(-600)).max() / max(np.abs(z).max(), 1))
     else:
         ours = signals.outputs[:, answer.units.ravel()] * answer.scale.ravel() + answer.shift.ravel()
@@ -110,7 +125,11 @@ def _difference(now: Checkpoint, rows: Tensor, expected: Tensor, answer: Signal 
 
 def _with_own_digits(now: Checkpoint) -> Checkpoint:
     takes_digits = now.schema.input.can_be_drawn and now.schema.classes == DIGITS
-    return imported.on_digits(now) if takes_digits and imported.trial(now).accuracy >= imported.READS_DIGITS else now
+    return (
+        imported.on_digits(now)
+        if takes_digits and imported.trial(now).accuracy >= imported.READS_DIGITS
+        else now
+    )
 
 
 def _with_kind_of_input(now: Checkpoint, greys: str | None, notes: list[str]) -> Checkpoint:
@@ -125,20 +144,32 @@ def _with_kind_of_input(now: Checkpoint, greys: str | None, notes: list[str]) ->
     size = drawn and f"{drawn.schema.picture.height}×{drawn.schema.picture.width}"
     score = found and localize(f"{found.accuracy:.0%}")
     if drawn and found and found.greys and found.accuracy >= imported.READS_DIGITS:
-        text = tr("It reads {size} digits. With the greys {greys}, it gets {score} of {count} shipped digits right.")
+        text = tr(
+            "It reads {size} digits. With the greys {greys}, it gets {score} of {count} shipped digits right."
+        )
         title = tr(imported.GREYS[found.greys].title)
         notes.append(text.format(size=size, greys=title, score=score, count=imported.TRIED_DIGITS))
         return imported.on_digits(imported.with_greys(drawn, found.greys))
-    if drawn and drawn.schema.picture.shape == (MNIST_SIDE, MNIST_SIDE, 1) and (picture or now.schema.classes):
+    if (
+        drawn
+        and drawn.schema.picture.shape == (MNIST_SIDE, MNIST_SIDE, 1)
+        and (picture or found or now.schema.classes)
+    ):
         now = drawn
     elif picture:
         now = _as_classifier(now)
     if not now.schema.input.picture:
         if not now.schema.classes and now.network.output_count > 1:
-            notes.append(tr("Its outputs are shown as they are. Given a table with classes, they become probabilities."))
+            notes.append(
+                tr("Its outputs are shown as they are. A table with classes makes them probabilities.")
+            )
         return now
     if found:
-        notes.append(tr("It reads no digits in any of the usual greys: at best it gets {score} right.").format(score=score))
+        notes.append(
+            tr("It reads no digits in any of the usual greys: at best it gets {score} right.").format(
+                score=score
+            )
+        )
     if now.schema.scaling and greys is None:
         guess = "0-255" if min(now.schema.scaling.spread) > 16 else "0-1"  # the file itself scales bytes
         now = imported.with_greys(now, guess)
@@ -152,7 +183,12 @@ def _on_canvas(now: Checkpoint) -> Checkpoint | None:
     network, picture = now.network, now.schema.input.picture
     side = math.isqrt(network.input_count)
     height, width, channels = picture.shape if picture else (side, side, 1)
-    if height * width * channels != network.input_count or height != width or side < SMALLEST_SIDE or channels not in (1, 3):
+    if (
+        height * width * channels != network.input_count
+        or height != width
+        or side < SMALLEST_SIDE
+        or channels not in (1, 3)
+    ):
         return None
     first = replace(layers.image_input(height, width, channels), id=network.layers[0].id)
     architecture = replace(network.architecture, layers=(first, *network.layers[1:]))
@@ -172,4 +208,6 @@ def _as_classifier(now: Checkpoint) -> Checkpoint:
     *before, last = network.layers
     last = replace(last, activation="softmax") if last.activation == "linear" else last
     network = replace(network, architecture=replace(network.architecture, layers=(*before, last)))
-    return with_usual_settings(replace(now, network=network, described=replace(schema, output=numbered_classes(size))))
+    return with_usual_settings(
+        replace(now, network=network, described=replace(schema, output=numbered_classes(size)))
+    )

@@ -147,7 +147,8 @@ def convolution(signal: Signal, kernels: Tensor, held: Tensor, stride: int, pads
     sides, own = np.array(source.shape[:2]), np.array(kernels.shape[2:])
     before, after = np.split(pads + frame, 2)
     wanted = (sides + before + after - own) // stride + 1
-    for padding, growth in product(range(before.max(), (pads + frame).max() + own.max()), range(stride)):
+    most = (pads + frame).max() + own.max()
+    for padding, growth in product(range(before.max(), most), range(stride + most)):
         kernel = int((padding - before + own).max()) + growth
         if np.array_equal((sides + 2 * padding - kernel) // stride + 1, wanted):
             break
@@ -163,7 +164,7 @@ def convolution(signal: Signal, kernels: Tensor, held: Tensor, stride: int, pads
     )
     biases = None
     if signal.shift.any():  # near the edge, less of it is seen
-        shifts = np.pad(signal.shift[0], [(0, 0), pads[::2], pads[1::2]])
+        shifts = np.pad(signal.shift[0], np.array([(0, 0), pads[::2], pads[1::2]]))
         windows = sliding_window_view(shifts, tuple(own), axis=(1, 2))[:, ::stride, ::stride]
         biases = np.tensordot(windows, kernels, ((0, 3, 4), (1, 2, 3))).reshape(-1, len(kernels))
     return Signal.of(Stage(layer, shape, source, weights, None if kept.all() else ~kept, biases))
@@ -172,10 +173,7 @@ def convolution(signal: Signal, kernels: Tensor, held: Tensor, stride: int, pads
 def pooled(signal: Signal, layer: Layer) -> Signal:
     """The signal behind a pooling layer. A scale and shift of each map pass through it, if they can."""
     gains, shifts = _as_maps(signal).by_unit()
-    if layer.kind == "max-pool":
-        passes = (gains >= 0).all()
-    else:
-        passes = not (shifts.any() and layer.padding)
+    passes = (gains >= 0).all() if layer.kind == "max-pool" else not (shifts.any() and layer.padding)
     if not (passes and (shifts == shifts[0]).all()):
         return pooled(as_layer(signal), layer)
     result = Signal.of(Stage(layer, layer.output_shape(signal.stage.shape), signal.stage))
@@ -186,9 +184,15 @@ def as_layer(signal: Signal) -> Signal:
     """The signal as the sums of a new layer, in which each unit has one link, from the same place."""
     (gains, shifts), shape = signal.by_unit(), signal.stage.shape
     check_count(len(gains) ** 2)
-    layer = layers.convolution(len(gains), "linear", 1, 1, 0) if shape.is_map else layers.dense(len(gains), "linear")
+    layer = (
+        layers.convolution(len(gains), "linear", 1, 1, 0)
+        if shape.is_map
+        else layers.dense(len(gains), "linear")
+    )
     cut = ~np.eye(len(gains), dtype=bool)
-    return Signal.of(Stage(layer, shape, signal.stage, np.diag(gains), cut, shifts if shifts.any() else None), signal.units)
+    return Signal.of(
+        Stage(layer, shape, signal.stage, np.diag(gains), cut, shifts if shifts.any() else None), signal.units
+    )
 
 
 def is_output(signal: Signal) -> bool:
@@ -201,7 +205,10 @@ def as_output(signal: Signal) -> Signal:
     """The signal as the sums of a new fully connected layer, in which each neuron has one link."""
     check_count(signal.units.size * max(signal.units.size, signal.stage.shape.units))
     stage = dense(signal, np.eye(signal.units.size)).stage
-    return Signal.of(replace(stage, cut=stage.weights == 0), np.arange(signal.units.size).reshape(signal.units.shape))
+    return Signal.of(
+        replace(stage, cut=np.asarray(stage.weights == 0)),
+        np.arange(signal.units.size).reshape(signal.units.shape),
+    )
 
 
 def activated(signal: Signal, settings: dict[str, Any]) -> Signal:
@@ -281,5 +288,7 @@ def _as_maps(signal: Signal) -> Signal:
 def check_count(count: int) -> None:
     if count > limits.MAX_PARAMETERS:
         raise PlaygroundError(
-            tr("Those layers would pass the limit of {limit:,} parameters.").format(limit=limits.MAX_PARAMETERS)
+            tr("Those layers would pass the limit of {limit:,} parameters.").format(
+                limit=limits.MAX_PARAMETERS
+            )
         )

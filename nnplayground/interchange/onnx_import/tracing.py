@@ -1,7 +1,7 @@
 """Following one sample through a graph: constants are worked out, and all else becomes layers."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,7 +32,18 @@ SIZES = {"Shape", "Size"}
 # Only these are worked out on constants. None of them has a graph inside it, or can run for long.
 FOLDED = {
     *(*LAYOUT, *SIZES, *ELEMENTWISE, "Identity", "Constant", "ConstantOfShape", "Expand", "Tile", "Range"),
-    *("Equal", "Not", "Mod", "Floor", "Ceil", "Abs", "ReduceProd", "ReduceL2", "CastLike", "DequantizeLinear"),
+    *(
+        "Equal",
+        "Not",
+        "Mod",
+        "Floor",
+        "Ceil",
+        "Abs",
+        "ReduceProd",
+        "ReduceL2",
+        "CastLike",
+        "DequantizeLinear",
+    ),
 }
 SMALLEST_PICTURE = 8  # a side; a smaller grid that no window slides over is taken as plain numbers
 
@@ -48,8 +59,9 @@ class Choice:
 class Tracer:
     """After `trace`, `values` has each tensor as a constant, a `Signal` or a `Choice`."""
 
-    def __init__(self, graph: Graph, is_ours: bool) -> None:
-        self.graph, self._is_ours = graph, is_ours
+    def __init__(self, graph: Graph, stated: Collection[str]) -> None:
+        """`stated` are the keys of the metadata that an earlier nnplayground wrote, if one made the graph."""
+        self.graph, self._stated = graph, stated
         size = sum(map(math.prod, graph.inputs.values()))
         self._raw = Stage(layers.inputs(size), Shape(1, 1, size))  # the inputs in the file's order and units
         self.values: dict[str, Any] = graph.constants | {
@@ -62,7 +74,7 @@ class Tracer:
         self.labels: Tensor | None = None
 
     def trace(self) -> None:
-        # Constants go first, since an activation that is spelt out needs those that are listed after its start.
+        # Constants go first, since a spelt-out activation needs some that are listed after its start.
         for node in self.graph.nodes:
             if node.op_type in FOLDED and all(name in self.graph.constants for name in node.input if name):
                 self._visit(node)
@@ -90,6 +102,7 @@ class Tracer:
     def _input_layer(self, signal: Signal, as_maps: bool) -> Stage:
         size, declared = len(self.order), next(iter(self.graph.inputs.values()))
         sides = [side for side in declared if side > 1]
+        sides = [math.isqrt(size)] * 2 if "pixel_range" in self._stated else sides
         if as_maps:
             grid = stages.unpadded(signal)[0].units[0].transpose(1, 2, 0)
         elif len(sides) == 2 and min(sides) >= SMALLEST_PICTURE:
@@ -98,9 +111,14 @@ class Tracer:
             grid = self.order.reshape(sides).transpose((0, 1, 2) if sides[2] == 3 else (1, 2, 0))
         else:
             return replace(self._raw)
-        orders = np.arange(size), np.arange(size).reshape(grid.shape[2], -1).T.ravel() if grid.size == size else ()
+        orders = (
+            np.arange(size),
+            np.arange(size).reshape(grid.shape[2], -1).T.ravel() if grid.size == size else (),
+        )
         if not any(np.array_equal(grid.ravel(), each) for each in orders):
-            raise UnsupportedError(tr("It slides a window over numbers that were rearranged, or are no maps."))
+            raise UnsupportedError(
+                tr("It slides a window over numbers that were rearranged, or are no maps.")
+            )
         self.order = grid.ravel()
         return Stage(layers.image_input(*grid.shape), Shape(*grid.shape))
 
@@ -109,12 +127,18 @@ class Tracer:
             self._apply(node, [self.values[name] if name else None for name in node.input])
         except UnsupportedError as error:
             text = (
-                tr("Its {operator} at node {number} of {count} (“{name}”) cannot become a layer here. {reason}")
+                tr("{operator}, at node {number} of {count} (“{name}”), cannot become a layer here. {reason}")
                 if error.args
-                else tr("It uses {operator} at node {number} of {count} (“{name}”), which nnplayground lacks.")
+                else tr(
+                    "It uses {operator} at node {number} of {count} (“{name}”), which nnplayground lacks."
+                )
             )
             nodes = self.graph.all_nodes
-            place = {"number": nodes.index(node) + 1, "count": len(nodes), "name": (node.name or node.output[0])[-80:]}
+            place = {
+                "number": nodes.index(node) + 1,
+                "count": len(nodes),
+                "name": (node.name or node.output[0])[-80:],
+            }
             raise PlaygroundError(text.format(operator=node.op_type[:80], reason=error, **place)) from None
 
     def _apply(self, node: Node, inputs: list[Any]) -> None:
@@ -170,7 +194,9 @@ class Tracer:
             raise UnsupportedError(tr("It joins two branches."))
         if any(isinstance(each, Signal) for each in inputs[len(parts) :]):
             raise UnsupportedError
-        fills = attributes(node).get("value") or (len(inputs) > 2 and inputs[2] is not None and inputs[2].any())
+        fills = attributes(node).get("value") or (
+            len(inputs) > 2 and inputs[2] is not None and inputs[2].any()
+        )
         if node.op_type == "Pad" and (fills or attributes(node).get("mode", "constant") != "constant"):
             raise UnsupportedError(tr("It pads with something other than 0."))
         ends = np.cumsum([each.units.size for each in parts])
@@ -183,7 +209,7 @@ class Tracer:
             np.concatenate([[padding], *(getattr(each, field).ravel() for each in parts)])[places]
             for field, padding in (("units", PADDING), ("scale", 0), ("shift", 0))
         )
-        return replace(parts[0], units=units, scale=scale, shift=shift)
+        return Signal(parts[0].stage, units, scale, shift, parts[0].is_logarithm)
 
     def _preparing_inputs(self, node: Node, inputs: list[Any]) -> Signal | None:
         """The result of a node that fills gaps in the inputs or clips them, as our encoder does too."""
@@ -192,10 +218,10 @@ class Tracer:
             return None
         if node.op_type == "Imputer" and np.isnan(attributes(node).get("replaced_value_float", 0)):
             fill = np.array(attributes(node)["imputed_value_floats"])
-        elif node.op_type == "Where" and self._is_ours and isinstance(inputs[1], np.ndarray):
+        elif node.op_type == "Where" and self._stated and isinstance(inputs[1], np.ndarray):
             fill = inputs[1]
         else:
-            is_skipped = self._is_ours and node.op_type in ("IsNaN", "Clip")
+            is_skipped = self._stated and node.op_type in ("IsNaN", "Clip")
             return signal if is_skipped else None
         self.fill[signal.units] = (fill - signal.shift) / signal.scale
         return signal
@@ -219,7 +245,9 @@ def _arithmetic(tracer: Tracer, node: Node, left: Any, right: Any = None) -> Sig
         case "Add" | "Sum":
             return _scaled(tracer, signal, 1.0, 0.0 if constant is None else constant)
         case "Sub":
-            return _scaled(tracer, signal, *((1.0, np.asarray(-constant)) if signal is left else (-1.0, constant)))
+            return _scaled(
+                tracer, signal, *((1.0, np.asarray(-constant)) if signal is left else (-1.0, constant))
+            )
         case "Mul":
             return _scaled(tracer, signal, constant, 0.0)
         case "Div" if signal is left:

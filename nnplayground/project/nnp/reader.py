@@ -17,10 +17,12 @@ from nnplayground.base.i18n import tr
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.builtin.digits import as_saved
 from nnplayground.data.dataset import Dataset, Generated
+from nnplayground.data.encoding import stated_encoder
 from nnplayground.data.images.photos import from_bytes
+from nnplayground.data.images.sizes import drawn_for
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.series import series_dataset
-from nnplayground.data.specs import Schema, Series, TextWindow
+from nnplayground.data.specs import DRAWING, Schema, Series, TextWindow
 from nnplayground.data.splitting import Split
 from nnplayground.data.text.corpus import Corpus
 from nnplayground.data.text.datasets import recut, text_dataset
@@ -128,7 +130,9 @@ def _checked_schema(record: records.SchemaRecord) -> Schema:
     spec, targets = schema.input, len(schema.targets)
     most = limits.MAX_PICTURE_INPUTS if spec.picture else limits.MAX_INPUTS
     fits = 1 <= spec.size <= most and (spec.can_be_plotted or not spec.can_be_painted)
-    fits &= (spec.size == 2 or not spec.is_exhaustive) and (spec.can_be_drawn or not schema.drawings)
+    fits &= (spec.size == 2 or not spec.is_exhaustive) and (
+        not schema.drawings or (spec.can_be_drawn and spec.size == DRAWING.size)
+    )
     fits &= not schema.reconstructs or (spec.picture is not None and targets == spec.size)
     require(fits, tr("Its columns do not fit its data."))
     count = len(schema.features)
@@ -148,6 +152,13 @@ def _check_fit(network: Network, first: Layer, schema: Schema) -> None:
     fits &= not schema.input.text or network.architecture.shapes[-1].positions == len(schema.targets)
     fits &= network.output_count in (output_layer(schema).size, len(schema.classes))
     require(fits, tr("Its network does not fit its data."))
+
+
+def checked_description(record: records.SchemaRecord, network: Network) -> Schema:
+    """What goes into and comes out of a network without data."""
+    schema = _checked_schema(record)
+    _check_fit(network, input_layer_for(schema, stated_encoder(schema).extras), schema)
+    return schema
 
 
 class _Reader:
@@ -203,7 +214,14 @@ class _Reader:
             return self._text(record, record.columns.input.build())
         if record.inputs is None or record.targets is None:
             require(record.builtin in NAMED_SETS, tr("Its data is missing."))
-            return as_saved(load_builtin(str(record.builtin)), record.rows)
+            named, schema = load_builtin(str(record.builtin)), _checked_schema(record.columns)
+            if schema.input == named.schema.input and not schema.scaling:
+                return as_saved(named, record.rows)
+            fits = (
+                schema.input.can_be_drawn and schema.classes == named.schema.classes
+            )  # an imported reader's
+            require(fits, tr("Its rows are not those of the built-in set that it names."))
+            return replace(drawn_for(schema, named), schema=schema)
         schema = _checked_schema(record.columns)
         columns = len(schema.column_names)
         if record.rows * max(columns, len(schema.targets)) > 2 * limits.MAX_CELLS:
@@ -312,9 +330,7 @@ class _Reader:
         best = None
         if record.best is not None:
             best = Best(self._numbers(record.best.parameters, size), record.best.epoch, record.best.loss)
-        described = None if record.described is None else _checked_schema(record.described)
-        if described:
-            _check_fit(network, input_layer_for(described), described)
+        described = None if record.described is None else checked_description(record.described, network)
         rate = RateState(**dict(record.rate))
         points = tuple(Point(each.epochs, each.step, build_scores(each.scores)) for each in record.points)
         return Checkpoint(

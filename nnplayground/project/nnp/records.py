@@ -13,7 +13,6 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, 
 from nnplayground.base import limits
 from nnplayground.base.i18n import tr
 from nnplayground.data.specs import (
-    DRAWING,
     Classes,
     Drawing,
     Feature,
@@ -24,6 +23,7 @@ from nnplayground.data.specs import (
     Picture,
     Points,
     Reconstruction,
+    Scaling,
     Schema,
     Series,
     Table,
@@ -159,7 +159,10 @@ class PictureRecord(Record):
         shape = self.height, self.width, self.channels
         fits = math.prod(shape) <= limits.MAX_PICTURE_INPUTS and len(self.features) in (0, math.prod(shape))
         cls = Drawing if self.kind == "drawing" else Picture
-        require(fits and (cls is Picture or shape == DRAWING.shape), tr("Its columns do not fit its data."))
+        require(
+            fits and (cls is Picture or 8 <= self.height == self.width),
+            tr("Its columns do not fit its data."),
+        )
         require(
             1e-30 < abs(self.pixel_range[1] - self.pixel_range[0]) < 1e39,
             tr("Its paper and ink are unusable."),
@@ -202,6 +205,22 @@ class OutputRecord(Record):
         return cls(self.names, self.classes, self.label_type)
 
 
+class ScalingRecord(Record):
+    centre: tuple[float, ...]
+    spread: tuple[float, ...]
+    fill: tuple[float, ...]
+    target_centre: tuple[float, ...]
+    target_spread: tuple[float, ...]
+    extras: tuple[str, ...]
+    planar: bool
+
+    def build(self, inputs: int, targets: int) -> Scaling:
+        fits = {len(self.centre), len(self.spread), len(self.fill) or 1} <= {1, inputs} and all(self.spread)
+        fits &= {len(self.target_centre), len(self.target_spread)} <= {1, targets} and all(self.target_spread)
+        require(fits, tr("Its columns do not fit its data."))
+        return Scaling(**dict(self))
+
+
 class SchemaRecord(Record):
     input: NumbersRecord | SeriesRecord | PictureRecord | TextWindowRecord = Field(discriminator="kind")
     output: OutputRecord
@@ -210,6 +229,7 @@ class SchemaRecord(Record):
     target_formats: tuple[FormatRecord | None, ...] = ()
     drawings: bool = False
     missing: tuple[str, ...] | None = None
+    scaling: ScalingRecord | None = None
 
     @classmethod
     def of(cls, schema: Schema) -> Self:
@@ -224,7 +244,9 @@ class SchemaRecord(Record):
             return text_schema(self.input.build())
         formats = tuple(map(_format, self.target_formats))
         layout = self.source_columns, self.target_positions, formats
-        return Schema(self.input.build(), self.output.build(), *layout, self.drawings, self.missing)
+        spec, output = self.input.build(), self.output.build()
+        scaling = self.scaling.build(spec.size, len(output.names)) if self.scaling else None
+        return Schema(spec, output, *layout, self.drawings, self.missing, scaling)
 
 
 class GeneratedRecord(Record):

@@ -2,10 +2,12 @@
 
 from PySide6.QtWidgets import QMenu
 
-from nnplayground.base.i18n import N_
+from nnplayground.base.i18n import N_, tr
 from nnplayground.explain.inside.selection import Spot
+from nnplayground.project.imported import has_unstated_greys
 from nnplayground.ui.commands.command import Context, Submenu
 from nnplayground.ui.diagram.menu import EditMenu
+from nnplayground.ui.files.models import greys_menu
 from nnplayground.ui.style.text import capitalised, plain_menu_text
 
 
@@ -16,6 +18,9 @@ def _fill(context: Context, menu: QMenu) -> None:
     menu.addAction(plain_menu_text(capitalised(spot.describe(context.document.checkpoint)))).setEnabled(False)
     menu.addSeparator()
     EditMenu(context.workspace.diagram, menu).add_all(spot)
+    if has_unstated_greys(context.document.checkpoint):
+        menu.addSeparator()
+        greys_menu(context.document, menu.addMenu(tr("Greys of the Input")))
 
 
 MENU = Submenu(N_("&Network"), fill=_fill)

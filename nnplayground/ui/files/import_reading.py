@@ -16,6 +16,7 @@ from nnplayground.data.tables.idx import is_idx
 from nnplayground.data.tables.source import Report, read_bytes, stage
 from nnplayground.data.tables.table import parse_table, with_guessed_formats
 from nnplayground.data.text.reading import dataset_of, guess_form, looks_like_text, read_text
+from nnplayground.project import imported
 from nnplayground.state.checkpoint import Checkpoint
 
 SHOWN_ROWS = 20
@@ -128,4 +129,6 @@ def with_options(old: Reading, options: ReadOptions, report: Report) -> Reading:
 
 def network_suits(now: Checkpoint, schema: Schema) -> bool:
     """Whether the network was made for such data, or was built by hand and is waiting for some."""
+    if now.data is None and imported.fits(now, schema):
+        return True
     return not now.is_described or now.schema.takes_rows_of(schema)

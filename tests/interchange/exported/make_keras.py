@@ -24,39 +24,48 @@ def residual():
 
 
 def models():
-    yield "recipe", chain(
-        (12, 12, 1),
-        layers.Conv2D(2, 3, activation="relu"),
-        layers.MaxPooling2D(),
-        layers.Conv2D(3, 2, activation="relu"),
-        layers.MaxPooling2D(),
-        layers.Flatten(),
-        layers.Dropout(0.5),
-        layers.Dense(4, activation="softmax"),
+    yield (
+        "recipe",
+        chain(
+            (12, 12, 1),
+            layers.Conv2D(2, 3, activation="relu"),
+            layers.MaxPooling2D(),
+            layers.Conv2D(3, 2, activation="relu"),
+            layers.MaxPooling2D(),
+            layers.Flatten(),
+            layers.Dropout(0.5),
+            layers.Dense(4, activation="softmax"),
+        ),
     )
-    yield "same", chain(
-        (10, 10),
-        layers.Rescaling(1 / 255),
-        layers.Reshape((10, 10, 1)),
-        layers.Conv2D(2, 3, strides=2, padding="same", activation="relu"),
-        layers.BatchNormalization(),
-        layers.Conv2D(2, 2, padding="same"),
-        layers.LeakyReLU(),
-        layers.MaxPooling2D(padding="same"),
-        layers.ZeroPadding2D(1),
-        layers.SeparableConv2D(2, 2, activation="tanh"),
-        layers.AveragePooling2D(2),
-        layers.GlobalMaxPooling2D(),
-        layers.Dense(1, activation="sigmoid"),
+    yield (
+        "same",
+        chain(
+            (10, 10),
+            layers.Rescaling(1 / 255),
+            layers.Reshape((10, 10, 1)),
+            layers.Conv2D(2, 3, strides=2, padding="same", activation="relu"),
+            layers.BatchNormalization(),
+            layers.Conv2D(2, 2, padding="same"),
+            layers.LeakyReLU(),
+            layers.MaxPooling2D(padding="same"),
+            layers.ZeroPadding2D(1),
+            layers.SeparableConv2D(2, 2, activation="tanh"),
+            layers.AveragePooling2D(2),
+            layers.GlobalMaxPooling2D(),
+            layers.Dense(1, activation="sigmoid"),
+        ),
     )
-    yield "table", chain(
-        (3,),
-        layers.Rescaling([0.5, 0.25, 10], [-5, 1, -5]),
-        layers.Dense(3, activation="gelu"),
-        layers.BatchNormalization(),
-        layers.Dense(3, activation=lambda z: keras.activations.gelu(z, approximate=True)),
-        layers.Dense(3, activation="leaky_relu"),
-        layers.Dense(2),
+    yield (
+        "table",
+        chain(
+            (3,),
+            layers.Rescaling([0.5, 0.25, 10], [-5, 1, -5]),
+            layers.Dense(3, activation="gelu"),
+            layers.BatchNormalization(),
+            layers.Dense(3, activation=lambda z: keras.activations.gelu(z, approximate=True)),
+            layers.Dense(3, activation="leaky_relu"),
+            layers.Dense(2),
+        ),
     )
     yield "residual", residual()
 
