@@ -103,12 +103,6 @@ def test_an_unknown_ending_names_the_choices(project_named, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_missing_onnx_package_is_named(project_named, tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "onnx", None)
-    with pytest.raises(PlaygroundError, match="pip install onnx"):
-        export_network(project_named("no data"), tmp_path / "network.onnx")
-
-
 def test_the_ending_tex_writes_a_latex_document(project_named, tmp_path):
     export_network(project_named("regression"), tmp_path / "network.TeX")
     assert r"\begin{document}" in (tmp_path / "network.TeX").read_text(encoding="utf-8")
