@@ -111,6 +111,8 @@ def add_layer(architecture: Architecture, index: int, kind: str) -> Architecture
         return _with_reader(architecture, layer)
     if architecture.letters and layer.has("heads"):
         return insert_attention(architecture, index)
+    if architecture.letters:  # a reason of its own says more than that the residuals no longer fit
+        insert_layer(replace(architecture, skips=()), index, layer)
     added = insert_layer(architecture, index, layer)
     if layer.spec in LETTER_KINDS and not source.is_map:
         text = tr("This kind of layer ({kind}) needs a row of several letters before it.")
@@ -134,7 +136,8 @@ def replace_layer(architecture: Architecture, index: int, layer: Layer) -> Archi
     if layer.kernel != old.kernel and layer.padding == old.padding and layer.has("neurons"):
         # The padding follows the kernel, so that each window stays where it was and the maps keep their size.
         padding = old.padding + math.ceil((layer.kernel - old.kernel) / 2)
-        most = min(layer.kernel - 1, *architecture.shapes[index - 1][:2])
+        height, width, _ = architecture.shapes[index - 1]
+        most = min(layer.kernel - 1, width, width if architecture.letters else height)
         layer = replace(layer, padding=max(0, min(padding, most)))
     layers[index] = layer
     for other in architecture.tied_to(index) - {index} if layer.neurons != old.neurons else ():
@@ -189,7 +192,8 @@ def remove_neuron(architecture: Architecture, index: int, neuron: int) -> Archit
 
 
 def move_neuron(architecture: Architecture, index: int, neuron: int, to: int) -> Architecture:
-    return remove_neuron(add_neuron(architecture, to), index, neuron)
+    grown = _resizable(architecture, to).resized(architecture.layers[to].size + 1)
+    return remove_neuron(replace_layer(architecture, to, grown), index, neuron)
 
 
 def insert_layer(architecture: Architecture, index: int, layer: Layer) -> Architecture:
@@ -237,6 +241,8 @@ def switch_neuron(architecture: Architecture, index: int, neuron: int) -> Archit
     if index == architecture.output:
         raise PlaygroundError(tr("An output neuron is part of the answer, so it cannot be switched off."))
     layer = architecture.layers[index]
+    if layer.letters:
+        raise PlaygroundError(tr("A letter is no neuron, so it cannot be switched off."))
     return replace_layer(architecture, index, replace(layer, off=tuple(sorted(set(layer.off) ^ {neuron}))))
 
 

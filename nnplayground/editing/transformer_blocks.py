@@ -37,8 +37,8 @@ def stream_layers(plan: Architecture) -> list[int]:
 
 
 def block_gaps(plan: Architecture) -> list[int]:
-    """The numbers that a new block's first layer could get: on the stream, and behind the embeddings."""
-    inside = {index for branch in branches(plan) for index in branch[1:]}
+    """The numbers that a new block's first layer could get: on the stream, and outside other blocks."""
+    inside = {index for run in (*branches(plan), *blocks_in(plan)) for index in run[1:]}
     stream = stream_layers(plan)
     gaps = [each + 1 for each in stream] or range(2, plan.output + 1)
     return [

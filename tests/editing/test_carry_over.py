@@ -12,11 +12,12 @@ from nnplayground import api
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.editing import architecture_edits as change
 from nnplayground.editing import edits
+from nnplayground.editing import transformer_blocks as blocks
 from nnplayground.editing.pruning import prune
 from nnplayground.engine.activations import HIDDEN_ACTIVATIONS
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.inference import backpropagate, predict
-from nnplayground.engine.layers import HIDDEN_KINDS, dense
+from nnplayground.engine.layers import dense
 from nnplayground.engine.learning_rate import RateState
 from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES
@@ -61,13 +62,19 @@ def possible_edits(now):
             partial(changed, plan, index, biases=False),
             *(
                 partial(change.resize_layer, plan, index, size)
-                for size in (1, layer.size // 2, layer.size + 1)
+                for size in (1, change.size_of(plan, index) // 2, change.size_of(plan, index) + 1)
             ),
         ]
         for name in ("kernel", "stride", "padding") if layer.has("kernel") else ():
             tries += [partial(changed, plan, index, **{name: getattr(layer, name) + by}) for by in (-1, 1)]
-    for gap, kind in product(range(1, plan.output + 1), HIDDEN_KINDS):
-        tries.append(partial(change.insert_layer, plan, gap, change.new_layer(plan, gap, kind.name)))
+    for gap, kind in product(range(1, plan.output + 1), change.ADDED_KINDS):
+        tries.append(partial(change.add_layer, plan, gap, kind.name))
+    if plan.letters:
+        tries += [partial(change.resize_layer, plan, 0, plan.layers[0].width + by) for by in (-2, -1, 1, 3)]
+        tries += [partial(blocks.insert_block, plan, gap) for gap in blocks.block_gaps(plan)]
+        for block in blocks.blocks_in(plan):
+            tries.append(partial(blocks.remove_branches, plan, block))
+            tries += [partial(blocks.move_block, plan, block, gap) for gap in blocks.block_gaps(plan)]
     for each in tries:
         with suppress(PlaygroundError):
             yield each()

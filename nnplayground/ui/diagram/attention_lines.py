@@ -99,7 +99,7 @@ def paint_lines(painter: QPainter, scene: DiagramScene, layout: LetterLayout) ->
             curve = _add_curve(QPainterPath(), left, right, *_ends(scene, strip, head, row, source))
             opacity = (0.1 + 0.8 * weight) * (1 if alone else 0.5)
             painter.strokePath(curve, QPen(theme.translucent(head_colour(head), opacity), 0))
-        widest = min(WIDEST if alone else 0.7 * WIDEST, 0.7 * strip.row)
+        widest = min(WIDEST if alone else 0.7 * WIDEST, max(0.7 * strip.row, 4))
         for curve, head, weight in focus_curves(scene, layout, strip):
             colour = theme.translucent(head_colour(head), min(0.4 + weight, 0.92))
             width = 0.7 + widest * weight

@@ -25,6 +25,7 @@ WINDOW_CHOICES = {
     "stride": (N_("Stride"), range(1, 5)),
     "padding": (N_("Padding"), range(4)),
 }
+ALONG_LETTERS = {"kernel": (9, 11, 15, 21), "stride": (5, 8), "padding": (5, 7, 10)}  # further choices
 RESIZING = {
     "heads": (N_("Add a Head"), N_("Remove the Last Head"), N_("Type the Number of Heads…")),
     "window": (
@@ -76,7 +77,10 @@ class EditMenu:
     def add_layer_settings(self, index: int) -> None:
         layer = self._plan.layers[index]
         for name in filter(layer.has, WINDOW_CHOICES):
-            title, values = WINDOW_CHOICES[name]
+            title, usual = WINDOW_CHOICES[name]
+            values = sorted(
+                {*usual, getattr(layer, name), *(ALONG_LETTERS[name] if self._plan.letters else ())}
+            )
             submenu = self._submenu(tr(title))
             for value in values:
                 text = f"{value}×{value}" if name == "kernel" and not self._plan.letters else str(value)

@@ -121,11 +121,18 @@ def paint_new_marks(painter: QPainter, scene: DiagramScene, places: Mapping[int,
         found = places.get(layer.id)
         if found is None or not len(found):
             continue
-        if isinstance(column, Strip):
-            if column.layer and len(found) == column.channels:
-                painter.setPen(QPen(QColor(colours.good), 1.2))
+        if isinstance(scene.layout, LetterLayout) and isinstance(column, Strip):
+            if column.layer and len(found) == column.channels:  # single cells are too small for a ring
+                block = scene.layout.block_of(column.layer)
+                with_block = block and scene.layout.architecture.layers[block[-1]].id in places
+                painter.setPen(QPen(QColor(colours.good), 1.5))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(column.span().adjusted(-3, -3, 3, 3), 4, 4)
+                ring = (
+                    scene.layout.frame(block)
+                    if block and with_block
+                    else column.span().adjusted(-3, -3, 3, 3)
+                )
+                painter.drawRoundedRect(ring, 8, 8)
             continue
         whole = len(found) == column.channels > 1
         channels = (found[:1] if whole else found[-MOST_MARKS:]).tolist()

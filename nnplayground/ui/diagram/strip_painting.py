@@ -1,7 +1,5 @@
 """Painting a network that reads letters: the letters, their tiles, the blocks and the stream."""
 
-import math
-
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
@@ -14,7 +12,7 @@ from nnplayground.explain.notation.numbers import percent, whole
 from nnplayground.ui.diagram import attention_lines
 from nnplayground.ui.diagram.layout import Column, Control, centred
 from nnplayground.ui.diagram.scene import DiagramScene
-from nnplayground.ui.diagram.strip_placement import GUESSES, LETTER_LINE
+from nnplayground.ui.diagram.strip_placement import GUESSES, LETTER_LINE, letters_in_a_line
 from nnplayground.ui.diagram.strips import STREAM_LANE, Alphabet, LetterLayout, Strip
 from nnplayground.ui.diagram.text import TO_THE_LEFT, TO_THE_RIGHT, width_of, write
 from nnplayground.ui.style import theme
@@ -28,7 +26,7 @@ Hint = QPainter.RenderHint
 def paint_backdrop(painter: QPainter, layout: LetterLayout) -> None:
     """Paints what lies under the tiles and stands still: the blocks, and the stream through them."""
     colours = theme.colours()
-    painter.setPen(QPen(QColor(colours.line), 1))
+    painter.setPen(QPen(theme.translucent(colours.faint, 0.35), 1))
     painter.setBrush(theme.translucent(colours.hover, 0.4))
     for block in layout.blocks:
         painter.drawRoundedRect(layout.frame(block).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
@@ -43,7 +41,7 @@ def paint_backdrop(painter: QPainter, layout: LetterLayout) -> None:
         tooth = strip.span().adjusted(-rim, 0, rim, rim)
         tooth.setTop(y - BAND / 2)
         shape.addRoundedRect(tooth, 4, 4)
-    painter.fillPath(shape, QColor(colours.line))
+    painter.fillPath(shape, theme.translucent(colours.faint, 0.28))
     painter.setPen(QPen(QColor(colours.muted), 1.1, c=Qt.PenCapStyle.RoundCap))
     painter.setBrush(QColor(colours.card))
     across, down = QPointF(2.5, 0), QPointF(0, 2.5)
@@ -81,7 +79,8 @@ def _paint_lanes(painter: QPainter, scene: DiagramScene, layout: LetterLayout) -
         left, right, lit = source.x + source.half, target.entry, scene.lit_rows(target)
         middles = ((np.arange(lit) + 0.5) * len(source.ys) / len(target.ys)).astype(np.intp)
         starts, ends = source.ys[middles].tolist(), target.ys[:lit].tolist()
-        plain += [QLineF(left, start, right, end) for start, end in zip(starts, ends, strict=True)]
+        if target.row > target.node:  # or they would be mere hatching
+            plain += [QLineF(left, start, right, end) for start, end in zip(starts, ends, strict=True)]
         if (row := scene.row_in_focus(target)) is not None and row < lit:
             first, last = rows_read(layout, target.layer, row, row)
             strong += [QLineF(left, y, right, ends[row]) for y in source.ys[first : last + 1].tolist()]
@@ -167,27 +166,27 @@ def enlarged_tile(scene: DiagramScene, strip: Strip, unit: int) -> QImage | None
 def _paint_letters(painter: QPainter, scene: DiagramScene, strip: Strip) -> None:
     """Writes the input. Where rows are too low for that, one line holds the letters of several."""
     colours, letters, focus = theme.colours(), scene.letters, scene.row_in_focus(strip)
-    together = math.ceil(LETTER_LINE / (strip.row * painter.worldTransform().m11()))
+    together = letters_in_a_line(strip.row * painter.worldTransform().m11())
     size = int(min(max(0.62 * strip.node, 11), 26))
-    for row, tile in enumerate(strip.tiles):
-        letter, chosen = letters[row] if row < len(letters) else "", row == focus
+    plates = [strip.span(row, row + together - 1) for row in range(0, len(strip.ys), together)]
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.translucent(colours.faint, 0.12))
+    for plate in plates:
+        painter.drawRoundedRect(plate.adjusted(0, 0, 0, -(together > 1)), 3, 3)
+    for row, letter in enumerate(letters[: len(strip.ys)]):
+        place, chosen = plates[row // together], row == focus
         if together > 1:
-            line, place = divmod(row, together)
-            step, middle = strip.width / together, strip.top + (line + 0.5) * together * strip.row
-            tile = centred(strip.entry + (place + 0.5) * step, middle, step, together * strip.row)
-        if together == 1 or chosen:
+            step = (strip.width - 4) / together
+            place = QRectF(strip.entry + 2 + row % together * step, place.top(), step, place.height())
+        if chosen:
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colours.text) if chosen else theme.translucent(colours.faint, 0.12))
-            painter.drawRoundedRect(tile, 3, 3)
-        place_of_text = centred(tile.center().x(), tile.center().y(), 3 * tile.width(), 40)
-        write(
-            painter,
-            place_of_text,
-            letter,
-            colour=colours.card if chosen else colours.text,
-            size=size,
-            strong=True,
+            painter.setBrush(QColor(colours.text))
+            painter.drawRoundedRect(place, 3, 3)
+        ink, room = (
+            colours.card if chosen else colours.text,
+            centred(place.center().x(), place.center().y(), 3 * strip.width, 40),
         )
+        write(painter, room, letter, colour=ink, size=size, strong=together == 1)
 
 
 def _paint_guesses(painter: QPainter, scene: DiagramScene, strip: Strip) -> None:

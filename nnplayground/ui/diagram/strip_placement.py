@@ -37,9 +37,10 @@ from nnplayground.ui.diagram.strips import BLOCK_TITLE, STREAM_LANE, Alphabet, L
 # At ease, before all are stretched or squeezed alike: widths of strips, and of the gaps before layers.
 SLIM, USUAL, WIDE, NODES = 8, 32, 48, 70
 CLOSE, BETWEEN_BLOCKS, FOR_TITLE, FOR_WINDOWS, FOR_ATTENTION, FOR_LINKS = 12, 24, 36, 60, 124, 110
-LETTER, LETTER_LINE = 22, 12  # the input's width, and the least height of a line of its letters
+LETTER, LETTER_LINE = 22, 11  # the input's width, and the least height of a line of its letters
+IN_A_LINE = 9  # the width of a letter where several share a line
 LEFT, GUESSES = 12, 52  # kept free before the input, and for the likeliest letters after the output
-NAMED = 62  # from one of the first layers to the next, so that their names and buttons fit
+NAMED, ABBREVIATED = 68, 33  # between the first layers, for their names and buttons, or for short names
 SMALLEST_LETTER, LARGEST_LETTER = 15, 26  # of the nodes of a whole alphabet
 MOST_STRETCH, LEAST_STRETCH = 1.7, 0.72
 TALLEST_ROW, TALLEST_TILE, LARGEST_CELL = 44, 26, 16
@@ -57,6 +58,11 @@ def rows_for(now: Checkpoint, trace: Trace | None, spot: Spot | None = None) -> 
     return next((count for count in ROW_COUNTS if needed <= count < text.window), None)
 
 
+def letters_in_a_line(row: float) -> int:
+    """How many letters share a line where rows are that low. Two or three would read as columns."""
+    return 1 if row >= LETTER_LINE else max(math.ceil(LETTER_LINE / max(row, 1)), 4)
+
+
 def least_width(now: Checkpoint, ease: float) -> float:
     """The width at which layers have that share of their ease."""
     gaps, widths = _at_ease(now.network.architecture)
@@ -72,7 +78,7 @@ def lay_out(now: Checkpoint, size: QSizeF, options: Options, scale: float) -> Le
     height = min(bottom - top, TALLEST_ROW * rows)
     labels = 0.0, label_widths(now, min(WIDEST_LABEL, size.width() / 7), scale)[1]
     right = labels[1] + LABEL_GAP + VALUE_WIDTH if strips <= plan.output else GUESSES
-    letters = LETTER + 8 * (math.ceil(LETTER_LINE * rows / height) - 1) if rows > 1 else 2 * LETTER
+    letters = max(LETTER, IN_A_LINE * letters_in_a_line(height / rows) + 4) if rows > 1 else 2 * LETTER
     gaps, widths = _at_ease(plan)
     room = size.width() - 2 * MARGIN - LEFT - letters - right
     stretch = min(max(room, 1) / (sum(gaps) + sum(widths)), MOST_STRETCH)
@@ -103,8 +109,9 @@ def lay_out(now: Checkpoint, size: QSizeF, options: Options, scale: float) -> Le
     if isinstance(columns[-1], Alphabet):
         spare += right - LEFT
     fixed = [0.0] * len(gaps)
-    for index in (1, 2) if stretch > 0.6 and strips > 2 else ():
-        fixed[index] = NAMED - (columns[index - 1].width + columns[index].width) / 2
+    for index in (1, 2) if strips > 2 else ():
+        wanted = NAMED if stretch > 0.6 else ABBREVIATED
+        fixed[index] = max(wanted - (columns[index - 1].width + columns[index].width) / 2, CLOSE / 2)
         gaps[index], spare = max(gaps[index] - FOR_TITLE, 0), spare - fixed[index]
     stretch = min(max(spare, 1) / max(sum(gaps), 1), MOST_STRETCH)
     x = MARGIN + LEFT + max(spare - stretch * sum(gaps), 0) / 2

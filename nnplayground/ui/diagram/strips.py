@@ -20,7 +20,7 @@ from nnplayground.ui.diagram.layout import FOOTER, Column, Control, Layout, cent
 BLOCK_TITLE, STREAM_LANE = 15, 16  # heights above the titles, and below the sizes
 BLOCK_PADDING = 7
 UPRIGHT = 7  # half the width of a name that is written upwards
-BUTTON, ROOM_FOR_BUTTONS, ROOM_FOR_WORD = 16, 58, 104  # − and +, and “heads” between them
+BUTTON, ROOM_FOR_BUTTONS, ROOM_FOR_WORD = 16, 58, 96  # − and +, and “heads” between them
 CHIP, SMALLEST_CHIP = 19, 9  # the width of a head's button
 
 
@@ -213,7 +213,7 @@ class LetterLayout(Layout):
         worded = [
             each
             for each in self.columns[1:]
-            if self.is_slim(each)
+            if (self.is_slim(each) and self.gap_before(each.layer).width() > UPRIGHT + 1)
             or each in self.attending
             or layers[each.layer].activation != "linear"
             or layers[each.layer].has("kernel")
@@ -252,7 +252,11 @@ class LetterLayout(Layout):
         resizable = is_resizable(self.architecture, index) and index < self.architecture.output
         if self.architecture.layers[index].has("neurons"):
             has_buttons = resizable and self.options.editing and room >= ROOM_FOR_BUTTONS
-            widest = ROOM_FOR_WORD if column in self.attending and room >= ROOM_FOR_WORD else 66
+            widest = (
+                ROOM_FOR_WORD + 8
+                if column in self.attending and room >= ROOM_FOR_WORD
+                else 60 + 6 * (column.channels > 99)
+            )
             width = min(room, widest) - 2 * BUTTON * has_buttons
             found["size"] = centred(x, top + 28, width, 18)
             if has_buttons:

@@ -318,7 +318,7 @@ class DiagramViewer(Panel):
             grid=self.grid,
             pointed=self._pointed,
             emphasis=view.display.emphasis,
-            gradient=view.snapshot.gradient if view.display.gradients else None,
+            gradient=view.snapshot.gradient if view.display.gradients and layout.node_columns else None,
         )
         self.composed.emit(self.scene)
 

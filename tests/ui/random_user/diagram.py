@@ -1,6 +1,6 @@
 """Gestures in the diagram."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QComboBox,
@@ -20,7 +20,8 @@ class Diagram:
         column = self.random.choice(layout.columns)
         places = [
             *layout.controls(column.layer).values(),
-            *[column.rect(self.random.choice(column.shown))] * 4,
+            *[column.rect(self.random.choice(column.shown)) if column.shown else column.span()] * 4,
+            column.unit_box(self.random.randrange(column.shape.units)) if column.is_map else layout.lane(0),
             *column.rects(self.random.randrange(column.channels)) * 2,
         ]
         exact = self.diagram.transform.map(self.random.choice(places).center())
@@ -52,6 +53,32 @@ class Diagram:
         hover(self.diagram, point)
         self.diagram.repaint()
         click(self.diagram, point)
+
+    @act(6)
+    def rebuild_transformer(self):
+        """Works the controls that only attention and blocks have, which are too few to be met by chance."""
+        self._on_diagram()
+        layout = self.diagram.scene.layout
+        layers = [each.layer for each in getattr(layout, "attending", ())]
+        if not layers:
+            return
+        layer = self.random.choice(layers)
+        controls = [
+            *layout.controls(layer).values(),
+            *layout.controls(layer - 1).values(),
+            layout.lane(layer),
+        ]
+        rect = self.random.choice(controls)
+        point = self.diagram.transform.map(
+            rect.center() + QPointF(self.random.uniform(-0.4, 0.4) * rect.width(), 0)
+        )
+        if self.random.random() < 0.3:
+            drag(self.diagram, [point, self._anywhere(self.diagram, 60)])
+        else:
+            hover(self.diagram, point)
+            click(self.diagram, point)
+        QTest.keyClick(self.diagram, self.random.choice([Qt.Key.Key_H, Qt.Key.Key_G, Qt.Key.Key_Down]))
+        self.diagram.repaint()
 
     @act(10)
     def press_key(self):
