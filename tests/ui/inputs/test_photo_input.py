@@ -9,7 +9,13 @@ from nnplayground.explain.inside.selection import Spot
 from nnplayground.ui.files.import_preview import ImportPreview
 from tests.discs import discs
 from tests.ui.driving import click, named, settle
-from tests.ui.files.answering import drop, finish_tasks
+from tests.ui.files.answering import drop, finish_tasks, notice
+
+
+def test_a_network_for_ink_says_what_it_makes_of_a_photo(qtbot, open_window, tmp_path):
+    window = open_window("draw")
+    drop(qtbot, window, discs(tmp_path, 1) / "red" / "0.png")
+    assert "sees only ink" in notice(window)
 
 
 def test_photos_from_the_preview_to_fool_it(qtbot, open_window, tmp_path):

@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage, QKeyEvent, QResizeEvent
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, tr
 from nnplayground.data.dataset import Floats
+from nnplayground.data.images.guess import are_photos
 from nnplayground.data.images.picture_files import flatten
 from nnplayground.data.images.pictures import read_for
 from nnplayground.data.images.rasterize import ink_strokes
@@ -92,6 +93,10 @@ class CanvasPanel(Panel):
         self._digits = [((np.reshape(digit.box, (2, 2)),), digit.pixels) for digit in digits]
         self.pad.wipe(to_qt(picture), tr("Your picture"))
         self._report(digits[-1].pixels)
+        if are_photos([picture]):
+            self.document.notify(
+                tr("That looks like a photo. This network sees only ink, so it gets just the lines.")
+            )
 
     def refresh(self, changes: Change) -> None:
         now, probe, pad = self.document.checkpoint, self.document.view.probe, self.pad
