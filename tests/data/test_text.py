@@ -104,7 +104,7 @@ def test_prose_is_tested_on_its_end(tmp_path):
         (GERMAN, lambda text: text.replace("\n", "\r\n").encode("utf-8-sig")),
         (GERMAN, lambda text: text.replace("\n", " \r\r\n\r\n").encode("cp1252") + b"\x1a"),
         (GERMAN, lambda text: unicodedata.normalize("NFD", text).replace("\n", "\r").encode()),
-        (GERMAN, lambda text: gzip.compress(text.encode())),
+        (GERMAN, lambda text: gzip.compress(text.replace(" ", "\xa0").encode())),
         (RUSSIAN, lambda text: text.encode("utf-16")),
         (RUSSIAN, lambda text: text.encode("cp1251")),
         (RUSSIAN, lambda text: text.encode("cp866")),

@@ -151,7 +151,7 @@ def lines_in(path: Path) -> tuple[list[str], tuple[Text, ...]]:
 def _cleaned(text: str, form: Form) -> str:
     """The text in composed letters, with one kind of line end. A list loses its empty lines."""
     _check_length(len(text))
-    text = unicodedata.normalize("NFC", _UNWRITTEN.sub("", text))
+    text = unicodedata.normalize("NFC", _UNWRITTEN.sub("", text).replace("\xa0", " "))
     lines = _items(text) if form == "lines" else text.strip().replace("\r\r\n", END).splitlines()
     return END.join([*lines, ""])
 
