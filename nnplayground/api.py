@@ -106,6 +106,9 @@ class Model:
         if picture and not picture.can_be_drawn and isinstance(data, str | Path) and Path(data).is_dir():
             reading = reading.for_photos_of(picture.height)
         dataset = _dataset(data, target, test, sheet, reading, bool(self.checkpoint.schema.input.text))
+        if bool(self.checkpoint.schema.input.text) != bool(dataset.schema.input.text):
+            note = tr("No layer suits both text and other data, so this is a new network for “{name}”.")
+            logging.getLogger("nnplayground").warning(note.format(name=dataset.title))
         self.checkpoint = recipes.on_dataset(self.checkpoint, dataset)
         if example := EXAMPLES.get(self.project.title):
             self.checkpoint = recipes.within_samples(self.checkpoint, example.most_samples)

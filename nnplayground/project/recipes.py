@@ -335,6 +335,8 @@ def restarted(
     now: Checkpoint, hidden: Sequence[int] | None = None, activation: str | None = None, **settings: Any
 ) -> Checkpoint:
     """Like `adjusted`, but from fresh weights, so that no time goes into fitting the old ones."""
+    if now.schema.input.text and now.settings.schedule_epochs == now.settings.epochs:
+        settings["schedule_epochs"] = settings.get("schedule_epochs") or settings.get("epochs") or None
     architecture = _adjusted_architecture(now.network.architecture, hidden, activation)
     if architecture.connections == now.network.architecture.connections:
         now = replace(now, network=replace(now.network, architecture=architecture))  # cut links stay cut

@@ -66,8 +66,9 @@ class Scorer:
     def _encoded(self, name: Part, outputs: int, data: PreparedData) -> tuple[Array, Array]:
         if text := data.schema.input.text:
             places = TEXT_SAMPLE if self._sample else MOST_TRAINING_TEXT if name == "train" else None
-            count = places and places // text.predictions
-            return data.inputs(name)[:count] if count else data.inputs(name), data.answers(name, count)
+            inputs, targets = data.inputs(name), data.targets(name, outputs)
+            first = slice(places and places // text.predictions)
+            return (inputs[first], targets[first]) if places else (inputs, targets)
         count = self._sample if name == "train" else None
         inputs = data.inputs(name) if count is None or count >= len(data.rows[name]) else data.sample(count)
         return inputs, data.encoder.encode_targets(data.answers(name, count), outputs)

@@ -30,7 +30,7 @@ def bigram(dataset: Dataset) -> Checkpoint:
     return edits.fresh(plan, _settings(0.05, 256, min(1_000_000 / data.letter_count("train"), 200)), data)
 
 
-def next_letter(dataset: Dataset, hidden: Sequence[int] = (16,)) -> Checkpoint:
+def next_letter(dataset: Dataset, hidden: Sequence[int] = (20,)) -> Checkpoint:
     """A few letters in, through an embedding that is two wide, and so can be drawn as a map."""
     data = _prepared(dataset, window=3, every_position=False)
     middle = [layers.embedding(2), *map(layers.dense, hidden)]
@@ -58,7 +58,7 @@ def transformer(dataset: Dataset) -> Checkpoint:
         batch=min(2 ** round(math.log2(BATCH_LETTERS / spec.window)), max(len(data.rows["train"]) // 8, 8)),
         epochs=min((2_000_000 if is_long else 3_000_000) / letters, 6000 / math.sqrt(letters), 100),
         weight_decay=round(min(max(2000 / letters, 0.1), 1.0), 1),
-        dropout=round(min(max(0.16 * math.log10(100_000 / letters), 0.0), 0.3), 2),
+        dropout=round(min(max(0.16 * math.log10(100_000 / letters), 0.0), 0.2), 2),
     )
     return edits.fresh(plan, settings, data)
 
@@ -79,12 +79,10 @@ def on_text(now: Checkpoint, dataset: Dataset) -> Checkpoint:
     recipe = transformer if old.every_position else bigram if old.window == 1 else next_letter
     if now.data is None:
         return edits.with_data(now, data)
+    validation, seed = min(now.data.split.validation, USUAL_VALIDATION), now.data.split.seed
     if replace(now.settings, seed=0) == recipe(now.data.dataset).settings:
         now = replace(now, settings=replace(recipe(dataset).settings, seed=now.settings.seed))
-    split = replace(
-        data.split, validation=min(now.data.split.validation, USUAL_VALIDATION), seed=now.data.split.seed
-    )
-    return edits.with_data(now, replace(data, split=split))
+    return edits.with_data(now, replace(data, split=replace(data.split, validation=validation, seed=seed)))
 
 
 def _prepared(dataset: Dataset, window: int, every_position: bool) -> PreparedData:

@@ -15,7 +15,6 @@ from nnplayground.data.dataset import Dataset
 from nnplayground.data.specs.alphabet import END, Form, listed
 from nnplayground.data.tables.source import read_bytes
 from nnplayground.data.tables.text import decode
-from nnplayground.data.tables.workbook import is_workbook
 from nnplayground.data.text.corpus import alphabet_of, corpus_of
 from nnplayground.data.text.datasets import text_dataset
 
@@ -45,12 +44,13 @@ def read_text(source: Path | str) -> Source:
     if isinstance(source, str):
         return Source(tr("Pasted text"), source)
     data, notes = read_bytes(source), list[Text]()
-    if is_workbook(data):
-        raise PlaygroundError(
-            tr("{file} is not plain text. Save it as a .txt file.").format(file=source.name)
-        )
     _check_length(len(data) // 4)
-    return Source(Path(re.sub(r"\.(?:gz|bz2|xz)$", "", source.name)).stem, decode(data, notes), tuple(notes))
+    try:
+        text = decode(data, notes)
+    except PlaygroundError:
+        message = tr("{file} is not plain text. Save it as a .txt file.")
+        raise PlaygroundError(message.format(file=source.name)) from None
+    return Source(Path(re.sub(r"\.(?:gz|bz2|xz)$", "", source.name)).stem, text, tuple(notes))
 
 
 def looks_like_text(content: bytes | str) -> bool:

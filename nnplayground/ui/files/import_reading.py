@@ -72,8 +72,7 @@ def read_source(
 
 def _read_text(source: Path | str, form: str | None) -> Reading:
     text = read_text(source)
-    form = form or guess_form(text.text)
-    reading = Reading(source, read_as=form, first_lines=text.text[:SHOWN_LETTERS])
+    reading = Reading(source, read_as=form or guess_form(text.text), first_lines=text.text[:SHOWN_LETTERS])
     try:
         return replace(reading, dataset=dataset_of(text, form))
     except PlaygroundError as error:

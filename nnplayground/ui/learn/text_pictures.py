@@ -15,7 +15,7 @@ from nnplayground.ui.style import theme
 
 Paint = Callable[[QPainter], None]
 
-VOWELS = "aeiouyäöüаеёиоуыэюя"
+VOWELS = "aeiouäöüаеёиоуыэюя"
 LINES = 5
 
 

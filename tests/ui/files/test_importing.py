@@ -11,8 +11,10 @@ from PySide6.QtWidgets import QApplication
 
 from nnplayground.base.home import home
 from nnplayground.data.tables import load_dataset
+from nnplayground.project.nnp.reader import open_project
 from nnplayground.ui.files.import_columns import CODES, MISSING, ROLE
 from nnplayground.ui.files.import_preview import ImportPreview
+from nnplayground.ui.files.shelf import Slot, kept_work
 from nnplayground.ui.widgets.notice_bar import NoticeBar
 from tests.ui.driving import click
 from tests.ui.files.answering import Answer, answering, drop, finish_tasks, notice, run
@@ -237,3 +239,27 @@ def test_a_first_files_notes_lead_to_the_preview_where_totals_and_codes_are_over
     QTest.keyClick(preview.missing, Qt.Key.Key_Return)
     finish_tasks(qtbot, window)
     assert "10 rows and 1 input" in preview_of(window).summary.text()
+
+
+def test_pasted_names_and_dropped_prose_are_previewed_and_the_names_are_kept(qtbot, open_window, tmp_path):
+    window = open_window("xor")
+    names = [f"{start}{end}" for start in ("Al", "Ed", "Jü", "Os") for end in ("ma", "win", "rgen")]
+    QApplication.clipboard().setText("\r\n".join(names))
+    run(qtbot, window, "paste")
+    preview = preview_of(window)
+    assert preview.form.value == "lines" and preview.summary.text().startswith("12 lines")
+    press(qtbot, window, preview.form.buttons["prose"])
+    assert "too little text" in preview.summary.text() and not preview.use_button.isEnabled()
+    press(qtbot, window, preview.form.buttons["lines"])
+    press(qtbot, window, preview.use_button)
+    assert window.document.checkpoint.data.dataset.windows.corpus.text().split() == names
+
+    (tmp_path / "tale.txt").write_text(" and then ".join(names * 4))
+    drop(qtbot, window, tmp_path / "tale.txt")
+    preview = preview_of(window)
+    press(qtbot, window, preview.network.buttons["keep"])
+    press(qtbot, window, preview.use_button)
+    assert window.document.checkpoint.schema.input.form == "prose"
+    window.file.autosaver.wait()
+    kept = (open_project(Slot(work.folder).project_file).current.data for work in kept_work())
+    assert names in [data.dataset.windows.corpus.text().split() for data in kept if data.dataset.windows]
