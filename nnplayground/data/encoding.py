@@ -100,6 +100,8 @@ class Encoder:
 
     def encode_targets(self, targets: Floats, outputs: int) -> Floats:
         """Encodes (rows, targets) as (rows, outputs): scaled numbers, one yes/no column, or one-hot."""
+        if self.schema.input.text:  # letters' numbers, which the engine knows by their integer type
+            return targets
         if self.schema.classes:
             return self.schema.output.encode(targets, outputs).astype(np.float32, copy=False)
         with np.errstate(over="ignore"):

@@ -92,8 +92,7 @@ class PreparedData:
 
     def sample_targets(self, count: int, outputs: int) -> Floats:
         """The targets of `sample`, as a network with that many outputs should give them."""
-        answers = self.answers("train", count)
-        return answers if self.schema.input.text else self.encoder.encode_targets(answers, outputs)
+        return self.encoder.encode_targets(self.answers("train", count), outputs)
 
     def answers(self, part: Part, count: int | None = None) -> Floats:
         """A part's targets as (rows, targets): class indices, or values in the user's units.

@@ -8,18 +8,27 @@ from nnplayground.data.specs.inputs import (
     Feature,
     Input,
     InputKind,
+    Letters,
     NumberFormat,
     Numbers,
     Picture,
     Points,
     Series,
     Table,
+    TextWindow,
     TruthTable,
 )
-from nnplayground.data.specs.letters import Letters, NextLetter, TextWindow, text_schema
-from nnplayground.data.specs.outputs import Classes, LabelType, Output, Reconstruction, Task, Values
+from nnplayground.data.specs.outputs import (
+    Classes,
+    LabelType,
+    NextLetter,
+    Output,
+    Reconstruction,
+    Task,
+    Values,
+)
 from nnplayground.data.specs.scaling import Scaling
-from nnplayground.data.specs.schema import Schema
+from nnplayground.data.specs.schema import Schema, text_schema
 
 __all__ = [
     "DRAWING",

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nnplayground.data.specs.inputs import Feature, Floats, Input, NumberFormat, Picture
-from nnplayground.data.specs.outputs import Output, Reconstruction
+from nnplayground.data.specs.inputs import Feature, Floats, Input, NumberFormat, Picture, TextWindow
+from nnplayground.data.specs.outputs import NextLetter, Output, Reconstruction
 from nnplayground.data.specs.scaling import Scaling
 
 
@@ -87,3 +87,8 @@ class Schema:
         names, classes = tuple(map(rename, self.targets)), tuple(map(rename, self.classes))
         schema = self.with_features(tuple(replace(each, name=rename(each.name)) for each in self.features))
         return replace(schema, output=replace(self.output, names=names, classes=classes))
+
+
+def text_schema(spec: TextWindow) -> Schema:
+    places = range(spec.window - spec.predictions + 2, spec.window + 2)
+    return Schema(spec, NextLetter(tuple(f"letter {each}" for each in places), spec.names))

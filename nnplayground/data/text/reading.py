@@ -56,7 +56,7 @@ def read_text(source: Path | str) -> Source:
 def looks_like_text(content: bytes | str) -> bool:
     """Whether it begins with words that no separator puts into columns."""
     try:
-        head = content[:SAMPLE] if isinstance(content, str) else decode(_first_lines(content), [])
+        head = content[:SAMPLE] if isinstance(content, str) else decode(content[:SAMPLE], [])
     except PlaygroundError:
         return False
     lines, words = _items(head), head.split()
@@ -64,14 +64,6 @@ def looks_like_text(content: bytes | str) -> bool:
     in_columns = 2 * separated > len(lines) and (len(lines) > 1 or len(words) < LONG_LINE)
     numerals = sum(bool(_NUMERAL.fullmatch(word)) for word in words)
     return 5 * numerals < len(words) and not in_columns and not _OTHER_FORMATS.match(head)
-
-
-def _first_lines(data: bytes) -> bytes:
-    """The start of a file, cut so that no letter is cut in half."""
-    end = data.rfind(b" ", 0, SAMPLE), data.rfind(b"\n", 0, SAMPLE)
-    return (
-        data if len(data) <= SAMPLE else data[: SAMPLE if b"\0" in data[:SAMPLE] else max(*end, 0) or SAMPLE]
-    )
 
 
 def guess_form(text: str) -> Form:
