@@ -43,7 +43,7 @@ GREYS = {
 }
 TRIED_DIGITS = 200
 READS_DIGITS = 0.5  # the least share that a digit reader gets right
-CLOSE = 0.02  # greys that score within this of the best are told apart by their loss
+CLOSE = 0.05  # about the sampling error. Greys within this of the best are told apart by their loss
 
 
 class Trial(NamedTuple):

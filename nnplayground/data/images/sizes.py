@@ -14,6 +14,7 @@ from nnplayground.data.specs.drawing import IMAGE_SIDE, PAPER, PIXELS
 
 MNIST_BOX = 20 / 28  # the ink's share of the side
 UNFRAMED_SIDES = (8, IMAGE_SIDE)  # the usual digits of these sizes fill their image
+CONTRAST = 1.5  # enlarging softens the edges, and this makes them as hard as MNIST's again
 MOST_CELLS = 60_000_000  # of a built-in set at another size; past that, it gives fewer rows
 
 
@@ -40,7 +41,9 @@ def resized(drawings: Floats, spec: Picture) -> Floats:
     if spec.shape == DRAWING.shape:
         return drawings
     boxes = _resampled(drawings.reshape(-1, IMAGE_SIDE, IMAGE_SIDE), ink_side(spec))
-    return framed(boxes, spec)
+    if ink_side(spec) > IMAGE_SIDE:
+        boxes *= CONTRAST
+    return framed(boxes.clip(-1, 1, out=boxes), spec)
 
 
 def at_usual_size(rows: Floats, spec: Picture) -> Floats:
