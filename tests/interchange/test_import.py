@@ -197,6 +197,27 @@ def test_an_old_opset_with_added_biases_and_automatic_padding():
     assert_same(opened(source).probabilities(rows), runtime(source, rows)[0])
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "z = MatMul (x, w)  r = Relu (z)  a = Mul (r, g)  b = MatMul (a, v)  s = Add (a, b)",
+        "a = MatMul (x, w)  n = Mul (a, g)  r = Tanh (n)  b = MatMul (r, v)  s = Add (b, a)",
+        "a = MatMul (x, w)  z = MatMul (x, v)  r = Tanh (z)  b = MatMul (r, v)  s = Add (a, b)",
+        "a = Concat <axis=1> (x, x, x)  s = MatMul (a, wide)",
+    ],
+)
+def test_signals_that_are_read_twice(body):
+    source = text_model(f"{body}  y = MatMul (s, last)", w=(4, 4), v=(4, 4), g=(4,), wide=(12, 4), last=(4, 2))
+    rows = RNG.normal(size=(5, 4)).astype("f")
+    assert_same(opened(source).probabilities(rows), runtime(source, rows)[0])
+
+
+def test_a_model_that_gives_only_the_largest_is_a_classifier():
+    source = text_model("z = MatMul (x, w)  y = ArgMax <axis=1> (z)", outputs="int64[n,1] y", w=(4, 3))
+    rows = RNG.normal(size=(9, 4)).astype("f")
+    assert opened(source).predict(rows) == runtime(source, rows)[0].ravel().tolist()
+
+
 # Our own exports
 
 

@@ -57,11 +57,12 @@ def read_foreign(graph: Graph, metadata: Mapping[str, str]) -> Traced:
     answer = tracer.values[tensor]
     if not answer.is_logarithm:
         answer = tracer.entered(answer)
+    is_chosen = any(isinstance(each, Choice) for each in tracer.values.values())
     is_binary = answer.units.ravel().tolist() == [0, 0] and answer.scale.ravel().tolist() == [-1, 1]
     if not is_binary and not stages.is_output(answer):
         answer = stages.as_output(answer)
     network = stages.network_of(answer.stage)
-    output = _output(network, answer, tracer, names, is_binary)
+    output = _output(network, answer, tracer, names, is_binary or is_chosen)
     spec = _input(network.architecture.shapes[0], graph, names)
     scaling = None if "pixel_range" in names and spec.picture else _scaling(tracer, answer, output)
     now = Checkpoint(network, described=Schema(spec, output, scaling=scaling))
@@ -110,13 +111,13 @@ def _input(shape: Shape, graph: Graph, names: Mapping[str, Any]) -> Input:
 
 
 def _output(
-    network: Network, answer: Signal, tracer: Tracer, names: Mapping[str, Any], is_binary: bool
+    network: Network, answer: Signal, tracer: Tracer, names: Mapping[str, Any], chooses: bool
 ) -> Output:
     size, activation = network.output_count, network.layers[-1].activation
     given = tuple(map(str, names.get("outputs", ())))
     count, labels = max(size, 2), tracer.labels
     has_classes = (
-        is_binary
+        chooses
         or activation == "softmax"
         or (size == 1 and activation == "logistic" and answer.is_plain and not given)
     )

@@ -57,6 +57,7 @@ class Signal:
     scale: Tensor
     shift: Tensor
     is_logarithm: bool = False  # of all that, as after LogSoftmax
+    is_shared: bool = False  # a residual sum reads it too, so nothing more can be folded into its stage
 
     @staticmethod
     def of(stage: Stage, units: Tensor | None = None) -> "Signal":
@@ -98,7 +99,7 @@ def scaled(signal: Signal, scale: Tensor | float, shift: Tensor | float) -> Sign
     signal = replace(signal, scale=signal.scale * scale, shift=signal.shift * scale + shift)
     signal = signal.moved(lambda each: np.broadcast_to(each, shape))
     stage = signal.stage
-    if stage.weights is None or not stage.is_sum or not signal.is_whole:
+    if stage.weights is None or not stage.is_sum or signal.is_shared or not signal.is_whole:
         return signal
     # A shift in the file gives a layer its biases even if they are all 0.
     adds = isinstance(shift, np.ndarray) and stage.biases is None
@@ -218,7 +219,7 @@ def activated(signal: Signal, settings: dict[str, Any]) -> Signal:
     while stage.layer.kind == "max-pool" and stage.source and settings["activation"] in NEVER_FALLING:
         pools.append(stage)
         stage = stage.source
-    if not (stage.is_sum and signal.is_plain):
+    if signal.is_shared or not (stage.is_sum and signal.is_plain):
         return activated(as_layer(signal), settings)
     stage = replace(stage, layer=replace(stage.layer, **settings))
     for pool in reversed(pools):
@@ -240,7 +241,8 @@ def added(first: Signal, second: Signal) -> Signal:
         source, weights = source.source, source.weights
     if source not in late.stage.chain or (early.scale != 1).any():
         raise UnsupportedError(tr("It joins two branches."))
-    if not (late.stage.is_sum and late.is_plain) or source in (late.stage.source, *dict(late.stage.skips)):
+    is_open = late.stage.is_sum and late.is_plain and not late.is_shared
+    if not is_open or source in (late.stage.source, *dict(late.stage.skips)):
         late = as_layer(late)
     joined = Signal.of(replace(late.stage, skips=(*late.stage.skips, (source, weights))), late.units)
     return scaled(joined, 1.0, shift) if shift.any() else joined

@@ -164,9 +164,13 @@ class Tracer:
         elif (prepared := self._preparing_inputs(node, inputs)) is not None:
             self.values[name] = prepared
         elif curve := find_curve(graph, node, signals[0], self.values[signals[0]].units.ndim):
-            signal = stages.activated(self.entered(self.values[signals[0]]), curve.settings)
+            signal = self.entered(self.values[signals[0]])
+            if all(each in curve.nodes for each in graph.readers[signals[0]]):
+                signal = replace(signal, is_shared=False)
+            signal = stages.activated(signal, curve.settings)
             self.values |= dict.fromkeys(each.output[0] for each in curve.nodes)
-            self.values[curve.nodes[-1].output[0]] = stages.scaled(signal, curve.scale, curve.shift)
+            name = curve.nodes[-1].output[0]
+            self.values[name] = stages.scaled(signal, curve.scale, curve.shift)
         elif len(signals) == 2 == len(inputs) and operator in ("Add", "Sum"):
             self.values[name] = stages.added(*map(self.entered, inputs))
         elif operator in OPERATORS and len(signals) > 1:
@@ -175,10 +179,19 @@ class Tracer:
             self.values[name] = OPERATORS[operator](self, node, *inputs)
         else:
             raise UnsupportedError
-        result = self.values[name]
-        if isinstance(result, Signal) and len(result.stage.chain) > limits.MAX_HIDDEN_LAYERS + 2:
+        if isinstance(result := self.values[name], Signal):
+            self.values[name] = self._ready_for_readers(result, graph.readers[name])
+
+    def _ready_for_readers(self, signal: Signal, readers: list[Node]) -> Signal:
+        """The signal, as a layer's own output if a residual sum is going to read it."""
+        if len(signal.stage.chain) > limits.MAX_HIDDEN_LAYERS + 2:
             text = tr("A network can have at most {limit} hidden layers.")
             raise PlaygroundError(text.format(limit=limits.MAX_HIDDEN_LAYERS))
+        sums = (each for each in readers if each.op_type in ("Add", "Sum"))
+        is_summed = any(self.graph.constants.keys().isdisjoint(each.input) for each in sums)
+        if len(readers) < 2 or not is_summed or signal.stage is self._raw:
+            return signal
+        return replace(signal if (signal.scale == 1).all() else stages.as_layer(signal), is_shared=True)
 
     def _chosen(self, node: Node, choice: Choice, inputs: list[Any]) -> Choice:
         if node.op_type in ("ArrayFeatureExtractor", "Gather") and isinstance(inputs[0], np.ndarray):
@@ -194,10 +207,8 @@ class Tracer:
             raise UnsupportedError(tr("It joins two branches."))
         if any(isinstance(each, Signal) for each in inputs[len(parts) :]):
             raise UnsupportedError
-        fills = attributes(node).get("value") or (
-            len(inputs) > 2 and inputs[2] is not None and inputs[2].any()
-        )
-        if node.op_type == "Pad" and (fills or attributes(node).get("mode", "constant") != "constant"):
+        fills = [attributes(node).get("value"), *inputs[2:3]]
+        if node.op_type == "Pad" and (any(fills) or attributes(node).get("mode", "constant") != "constant"):
             raise UnsupportedError(tr("It pads with something other than 0."))
         ends = np.cumsum([each.units.size for each in parts])
         numbered = [
