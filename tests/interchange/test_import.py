@@ -207,7 +207,9 @@ def test_an_old_opset_with_added_biases_and_automatic_padding():
     ],
 )
 def test_signals_that_are_read_twice(body):
-    source = text_model(f"{body}  y = MatMul (s, last)", w=(4, 4), v=(4, 4), g=(4,), wide=(12, 4), last=(4, 2))
+    source = text_model(
+        f"{body}  y = MatMul (s, last)", w=(4, 4), v=(4, 4), g=(4,), wide=(12, 4), last=(4, 2)
+    )
     rows = RNG.normal(size=(5, 4)).astype("f")
     assert_same(opened(source).probabilities(rows), runtime(source, rows)[0])
 

@@ -63,7 +63,8 @@ class PatchPicture(Picture):
             return
         boxes, (row, column) = self.boxes(patch), patch.position
         link = self._document.view.selection if is_on_screen(painter) else None
-        picture = None if patch.window.source else self._document.checkpoint.schema.input.picture
+        schema = self._document.checkpoint.schema  # an imported network's inputs are not pixels in −1…1
+        picture = None if patch.window.source or schema.scaling else schema.input.picture
         grid_painting.paint_grids(painter, boxes, patch, patch.terms.term_of(link), picture)
         result = grid_painting.paint_sum(painter, boxes["sum"], self.lines)
         if not patch.is_whole:
