@@ -3,5 +3,5 @@
 import subprocess
 import sys
 
-for benchmark in ("training", "transformer", "tables", "window", "motion", "features", "importing", "importing"):
+for benchmark in ("training", "transformer", "tables", "window", "motion", "features", "importing"):
     subprocess.run([sys.executable, "-m", f"tests.benchmarks.{benchmark}"], check=True)
