@@ -31,6 +31,7 @@ from nnplayground.interchange.models import open_model
 from nnplayground.project import recipes, writing
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.experiments import CrossValidation, cross_validate, with_seeds
+from nnplayground.project.imported import options_to_fit
 from nnplayground.project.many_runs import train_many
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.project.run import Run, measure
@@ -109,6 +110,10 @@ class Model:
         if bool(self.checkpoint.schema.input.text) != bool(dataset.schema.input.text):
             note = tr("No layer suits both text and other data, so this is a new network for “{name}”.")
             logging.getLogger("nnplayground").warning(note.format(name=dataset.title))
+        if not isinstance(data, Dataset) and (
+            fitting := options_to_fit(self.checkpoint, dataset.schema, reading)
+        ):
+            dataset = _dataset(data, target, test, sheet, fitting, False)
         self.checkpoint = recipes.on_dataset(self.checkpoint, dataset)
         if example := EXAMPLES.get(self.project.title):
             self.checkpoint = recipes.within_samples(self.checkpoint, example.most_samples)

@@ -12,6 +12,7 @@ from nnplayground.data.dataset import Dataset
 from nnplayground.data.images.photos import as_photos
 from nnplayground.data.images.sizes import drawn_for, resized
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.read_options import ReadOptions
 from nnplayground.data.specs import Scaling, Schema
 from nnplayground.editing import edits
 from nnplayground.engine.inference import predict
@@ -114,6 +115,21 @@ def fits(now: Checkpoint, schema: Schema) -> bool:
     alike = bool(own.input.series) == bool(schema.input.series) and not schema.input.text
     is_new = now.data is None or own.column_names == schema.column_names
     return alike and is_new and own.input.size == schema.input.size
+
+
+def options_to_fit(now: Checkpoint, schema: Schema, options: ReadOptions) -> ReadOptions | None:
+    """Options that read a table as all numbers, if that would make it fit an import and the guesses did not.
+
+    They leave out a constant column, for one, but the network has an input for it.
+    """
+    if now.data is not None or now.schema.scaling is None or options.roles or fits(now, schema):
+        return None
+    places = [at for at in range(schema.source_columns or 0) if at not in schema.target_positions]
+    if len(places) != now.schema.input.size or any(
+        each.categories and not each.format for each in schema.features
+    ):
+        return None
+    return replace(options, roles={str(at + 1): "number" for at in places})
 
 
 def fitted(now: Checkpoint, dataset: Dataset) -> Dataset:

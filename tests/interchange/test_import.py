@@ -181,6 +181,13 @@ def test_a_table_that_fits_changes_no_answer(tmp_path, scaler):
     assert model.train(1).info()["epochs"] == 1
 
 
+def test_a_constant_column_keeps_its_input(tmp_path):
+    source = text_model("y = MatMul (x, w)", outputs="float[n,1] y", w=(4, 1))
+    rows = np.column_stack([RNG.normal(size=(30, 3)), np.full(30, 2)]).round(2).astype("f")
+    np.savetxt(tmp_path / "t.csv", np.column_stack([rows, runtime(source, rows)[0]]), delimiter=",")
+    assert opened(source).use_data(tmp_path / "t.csv").scores()["train_rmse"] < 1e-5
+
+
 # Ways of writing that older exporters had
 
 

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 from nnplayground.base.i18n import Text, ngettext, tr
 from nnplayground.data.dataset import Dataset
+from nnplayground.data.read_options import GUESS
 from nnplayground.document.waiting import Report
 from nnplayground.document.work import Work
 from nnplayground.editing import edits
 from nnplayground.project import recipes
+from nnplayground.project.imported import options_to_fit
 from nnplayground.state.checkpoint import Checkpoint, Project
 from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read
 from nnplayground.ui.files.recent import remember_file
@@ -33,12 +35,16 @@ def import_table(file: ProjectFile, source: Path | str, as_text: bool = False) -
 
     With `as_text`, or beside a network for text, what could be a table or a text is text.
     """
-    expects_text = as_text or bool(file.document.checkpoint.schema.input.text)
+    now = file.document.checkpoint
+    expects_text = as_text or bool(now.schema.input.text)
 
     def read(report: Report) -> "Reading":
         from nnplayground.ui.files.import_reading import read_source
 
-        return read_source(source, report, expects_text=expects_text)
+        reading = read_source(source, report, expects_text=expects_text)
+        if reading.dataset is not None and (fitting := options_to_fit(now, reading.dataset.schema, GUESS)):
+            return read_source(source, report, options=fitting)
+        return reading
 
     title = (
         tr("Reading {name}").format(name=source.name) if isinstance(source, Path) else tr("Reading the table")
