@@ -101,6 +101,12 @@ def drawings():
         return shot(window)
 
 
+def text():
+    with opened("transformer") as window:
+        QTest.keyClicks(window.workspace.panel("text").line, "little ash")
+        return shot(window)
+
+
 def gate():
     with opened("xor") as window:
         train(window, window.document.checkpoint.settings.epochs)
@@ -158,7 +164,7 @@ def lesson():
 
 SCENES = (
     *(examples, first_digit, spiral, building, training, mistakes, kernel, convolution, drawings),
-    *(gate, table, surfaces, digit_map, by_hand, exporting, lesson),
+    *(text, gate, table, surfaces, digit_map, by_hand, exporting, lesson),
 )
 
 

@@ -170,9 +170,14 @@ class ViewState:
     def _settle(self) -> None:
         architecture, before = self._now.network.architecture, self._active_units
         self.chosen, self.settled, self._active_units = self.probe, self.snapshot.activations, {}
+        text = self._now.schema.input.text
         for layer, values in enumerate(self.settled):
-            unit = architecture.shapes[layer].middle_unit
-            if values is not None:
+            shape = architecture.shapes[layer]
+            unit = shape.middle_unit
+            if values is not None and text and self.probe and shape.is_map:  # the others may be padding
+                last = text.position(self.probe.row)
+                unit = last * shape.channels + int(values.reshape(-1, shape.channels)[last].argmax())
+            elif values is not None:
                 unit = active_unit(architecture, layer, values, before.get(layer, unit))
             self._active_units[layer] = unit
 

@@ -17,6 +17,7 @@ from nnplayground.editing.architecture_edits import with_layers
 from nnplayground.engine import layers
 from nnplayground.engine.inference import Score, mean_recall
 from nnplayground.engine.layers import Layer
+from nnplayground.engine.settings import SETTINGS
 from nnplayground.engine.subnetworks import with_layers_of
 from nnplayground.project.many_runs import Outcome, train_many
 from nnplayground.state.checkpoint import Checkpoint
@@ -135,6 +136,10 @@ class Sweep:
     apply: Callable[[Checkpoint, Any], Checkpoint]
     logarithmic: bool = False
 
+    def applies_to(self, now: Checkpoint) -> bool:
+        """Whether it means anything for that network. A transformer has no place for a dense layer."""
+        return self.name in SETTINGS or now.network.layers[-1].kind == "dense"
+
     def for_network(self, now: Checkpoint) -> "Sweep":
         """The sweep without the values that this network refuses, such as a width of 1."""
         possible = []
@@ -153,7 +158,7 @@ def _with_hidden(now: Checkpoint, change: Callable[[list[Layer]], list[Layer]]) 
     architecture = with_layers(now.network.architecture, [first, *filter(None, in_place), *changed, last])
     start = edits.fresh(architecture, now.settings, now.data)
     # A later reset keeps the frozen layers in front, which may be borrowed.
-    kept = next(index for index, layer in enumerate(now.network.layers) if layer.kind == "dense")
+    kept = next((index for index, layer in enumerate(now.network.layers) if layer.kind == "dense"), 0)
     frozen = [index for index, layer in enumerate(now.network.layers[:kept]) if layer.frozen]
     return edits.reset(replace(start, network=with_layers_of(start.network, now.network, frozen)))
 

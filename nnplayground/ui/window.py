@@ -106,7 +106,11 @@ class MainWindow(QMainWindow):
     def choose_data_file(self) -> None:
         choose_data_file(self.file)
 
-    def import_text(self, text: str) -> None:
+    def show_panel(self, name: str) -> None:
+        if self.workspace.shows(name):
+            self.workspace.panel(name)
+
+    def import_text(self, text: str | Path) -> None:
         import_table(self.file, text, as_text=True)
 
     def export_sheet(self, step: WorkedStep, blanks: bool) -> None:

@@ -9,19 +9,24 @@ import subprocess
 import sys
 import time
 from functools import partial
+from itertools import cycle
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QPointF, QTimer
+from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
+from nnplayground.data.builtin.catalogue import load_builtin
+from nnplayground.data.text.corpus import corpus_of
+from nnplayground.data.text.datasets import text_dataset
 from nnplayground.document.changes import Change
 from nnplayground.editing import architecture_edits, pruning
 from nnplayground.engine import layers
 from nnplayground.explain.inside.selection import Spot
 from nnplayground.project import recipes
 from nnplayground.project.run import Run
+from nnplayground.ui.style.motion import choose_motion
 from nnplayground.ui.widgets.pinning import pin_present
 from tests.benchmarks.timing import heading, line, opened, run_parts, settle, tabs_of, titled
 from tests.ui.driving import LEFT, wait
@@ -177,6 +182,41 @@ def gestures():
             line(title, *rates)
 
 
+def text():
+    heading("Network", "Typing", "Writing prose", "Typing while it trains", "Writing while it trains")
+    names = load_builtin("places-en").windows.corpus.text()
+    prose = text_dataset("prose", corpus_of(names.replace("\n", " ") + "\n", "prose"))
+    for name in ("bigram", "next-letter", "transformer"):
+        with opened(name) as window:
+            document, panel, rates = window.document, window.workspace.panel("text"), []
+            document.edit("Prose", partial(recipes.switched_to, dataset=prose))  # lines are written slowly
+            document.set_pace(math.inf)
+            choose_motion(True)
+            for training in (False, True):
+                document.train(False)
+                document.reset()
+                settle(window)
+                if training:
+                    document.train_for(10**6)
+                panel.line.setFocus()
+                keys = cycle([*"newton ", *[Qt.Key.Key_Backspace] * 7])
+                rates.append(inputs_a_second(document, lambda: QTest.keyClick(panel.line, next(keys))))  # noqa: B023
+                panel.write.trigger()
+                rates.append(inputs_a_second(document, lambda: None))
+            line(titled(name), *rates)
+
+
+def inputs_a_second(document, act):
+    """How often the input changes while `act` is repeated. Each change is painted before the next."""
+    began = time.perf_counter()
+    count, last = 0, document.view.probe
+    while (took := time.perf_counter() - began) < 1.5:
+        act()
+        wait(0.001)
+        count, last = count + (document.view.probe is not last), document.view.probe
+    return f"{count / took:.0f}"
+
+
 class Pulse:
     """Notes the longest time for which the event loop stands still."""
 
@@ -266,4 +306,4 @@ def footprint():
 
 
 if __name__ == "__main__":
-    run_parts(footprint, frames, share, gestures, freezes)
+    run_parts(footprint, frames, share, gestures, text, freezes)

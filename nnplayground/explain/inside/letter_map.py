@@ -14,7 +14,8 @@ def letter_class(letter: str) -> LetterClass:
     """The letter's class. Vowels are known for the Latin, Cyrillic and Greek alphabets."""
     if letter.isdigit():
         return "digit"
-    if not (letter.isalpha() and unicodedata.name(letter, "").startswith(("LATIN", "CYRILLIC", "GREEK"))):
+    is_known = unicodedata.name(letter, "").startswith(("LATIN", "CYRILLIC", "GREEK"))
+    if not (letter.isalpha() and is_known) or letter in "ъьЪЬ":
         return "other"
     base = unicodedata.normalize("NFD", letter.lower())[0]
     return "vowel" if base in VOWELS and letter not in "йЙ" else "consonant"

@@ -42,6 +42,12 @@ def _collects(context: Context) -> bool:
     return context.document.checkpoint.schema.drawings
 
 
+def _has_sheet(context: Context) -> bool:
+    """Whether a step can be written out as a sheet. Even the smallest network for text is too large."""
+    now = context.document.checkpoint
+    return now.data is not None and not now.schema.input.text
+
+
 def _takes_test_rows(context: Context) -> bool:
     data = context.document.checkpoint.data
     return data is not None and not data.schema.input.is_exhaustive
@@ -153,14 +159,14 @@ MENU = Submenu(
                     N_("Worked step with the answers…"),
                     N_("Write one whole training step of a small network as a sheet, in PDF or LaTeX."),
                     lambda context: exporting.export_sheet(context.file, blanks=False),
-                    enabled=lambda context: context.document.checkpoint.data is not None,
+                    enabled=_has_sheet,
                 ),
                 Command(
                     "exportExercise",
                     N_("Worked step with blanks…"),
                     N_("The same sheet as an exercise: what is given, and a blank for each answer."),
                     lambda context: exporting.export_sheet(context.file, blanks=True),
-                    enabled=lambda context: context.document.checkpoint.data is not None,
+                    enabled=_has_sheet,
                 ),
                 Command(
                     "exportDrawings",

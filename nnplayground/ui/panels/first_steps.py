@@ -87,6 +87,13 @@ class FirstStepsPanel(Panel):
                 tr("Drag neurons and layers into the diagram, or choose data at the top."),
             )
         example = EXAMPLES.get(document.title) if document.path is None and not self._minute else None
+        if example is None and document.checkpoint.schema.input.text and document.learner is None:
+            fact = tr("This network learns one thing: which letter comes next in your text.")
+            if document.checkpoint.is_untrained or document.running:
+                return Hint(
+                    fact, tr("Train it, and watch what it writes on the left turn from noise into words.")
+                )
+            return Hint(fact, tr("Type a beginning, and press Write. “Why?” shows the sum behind a letter."))
         if example is None or not example.describes(document.checkpoint):
             return None
         return Hint(tr(example.description), tr(example.invitation))

@@ -1,5 +1,6 @@
 """What a panel can ask of the window around it."""
 
+from pathlib import Path
 from typing import Protocol, cast
 
 from PySide6.QtWidgets import QWidget
@@ -13,8 +14,11 @@ class Host(Protocol):
 
     def choose_data_file(self) -> None: ...
 
-    def import_text(self, text: str) -> None:
-        """Reads pasted text as data, after a preview."""
+    def show_panel(self, name: str) -> None:
+        """Brings that panel into view, unless a lesson hides it."""
+
+    def import_text(self, text: str | Path) -> None:
+        """Reads pasted text or a file as text to learn from, after a preview."""
 
     def export_sheet(self, step: WorkedStep, blanks: bool) -> None: ...
 

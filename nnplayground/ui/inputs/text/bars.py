@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Signal
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QPen
 
 from nnplayground.base.i18n import N_, tr
 from nnplayground.data.dataset import Floats
@@ -25,6 +25,7 @@ class LetterBars(Bars):
     """One bar for each letter's chance. A tick marks where it would end at temperature 1."""
 
     letter_chosen = Signal(int)
+    letter_questioned = Signal(int)
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,6 +37,13 @@ class LetterBars(Bars):
         self._alphabet = ""
         self._untempered: Floats | None = None
         self.chosen.connect(lambda place: self.letter_chosen.emit(self.order[place]))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """Asks why a bar is as long as it is. Elsewhere, the picture's own menu opens."""
+        place = self._class_at(QPointF(event.pos()))
+        if place is None or place == MORE or self.values is None:
+            return event.ignore()
+        return self.letter_questioned.emit(self.order[place])
 
     def present(
         self, spec: TextWindow, chances: Floats | None, tempered: Floats | None, outlined: int | None
@@ -49,6 +57,9 @@ class LetterBars(Bars):
         self.truth = None if outlined is None else self.order.index(outlined)
         self.update()
 
+    def track_in(self, place: QRectF) -> QRectF:
+        return super().track_in(place).adjusted(theme.px(4), 0, 0, 0)  # ⏎ and щ are wider than a digit
+
     def tip_at(self, at: QPointF) -> str:
         place = self._class_at(at)
         if place is None or self.values is None:
@@ -59,7 +70,7 @@ class LetterBars(Bars):
         text = f"{letter_words(self._alphabet[self.order[place]])}: {percent(self.values[place])}"
         if self._untempered is not None:
             text += "\n" + tr("At temperature 1: {chance}").format(chance=percent(self._untempered[place]))
-        return f"{text}\n{tr('Click to add it to the line.')}"
+        return f"{text}\n{tr('Click to add it to the line, or right-click to see why.')}"
 
     def paint(self, painter: QPainter, box: QRectF) -> None:
         super().paint(painter, box)

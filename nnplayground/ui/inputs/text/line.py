@@ -10,6 +10,7 @@ from nnplayground.ui.widgets.controls import set_name_and_tooltip
 from nnplayground.ui.widgets.host import host_of
 
 END_SIGN = shown_letter(END)
+LONGEST_PASTE = 1000
 Keys = QKeySequence.StandardKey
 
 
@@ -27,8 +28,13 @@ class TextLine(QLineEdit):
         )
         set_name_and_tooltip(self, tr("Text to continue"), tip)
         self.setAcceptDrops(False)  # what is dropped is data, and goes to the window
-        self.textChanged.connect(self.moved)
-        self.cursorPositionChanged.connect(self.moved)
+        self._is_quiet = False
+        for signal in self.textChanged, self.cursorPositionChanged:
+            signal.connect(self._announce)
+
+    def _announce(self) -> None:
+        if not self._is_quiet:
+            self.moved.emit()
 
     def halves(self) -> tuple[str, str]:
         """The text before the cursor and the text after it."""
@@ -38,11 +44,11 @@ class TextLine(QLineEdit):
         return text[:place], text[place:]
 
     def show_text(self, before: str, after: str = "") -> None:
-        """Replaces the text, without a signal."""
-        self.blockSignals(True)
+        """Replaces the text, without emitting `moved`."""
+        self._is_quiet = True
         self.setText((before + after).replace(END, END_SIGN))
         self.setCursorPosition(len(before.encode("utf-16-le")) // 2)
-        self.blockSignals(False)
+        self._is_quiet = False
 
     def add(self, letter: str) -> None:
         self.deselect()
@@ -58,8 +64,9 @@ class TextLine(QLineEdit):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Takes several pasted lines as text to learn from."""
-        if event.matches(Keys.Paste) and END in (pasted := QGuiApplication.clipboard().text()).strip():
+        """Takes several pasted lines, or a very long one, as text to learn from."""
+        pasted = QGuiApplication.clipboard().text() if event.matches(Keys.Paste) else ""
+        if END in pasted.strip() or len(pasted) >= LONGEST_PASTE:
             host_of(self).import_text(pasted)
         else:
             super().keyPressEvent(event)

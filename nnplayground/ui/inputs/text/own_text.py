@@ -1,12 +1,28 @@
 """The dialog into which the user's own text is pasted or typed."""
 
-from PySide6.QtCore import Qt
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from nnplayground.base.i18n import ngettext, tr
 from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import STRETCH, button, column, label, row, set_name_and_tooltip
 from nnplayground.ui.widgets.host import host_of
+
+LONGEST_SHOWN = 100_000  # letters; laying out more would hold up the window
+
+
+class _TextField(QPlainTextEdit):
+    passed_on = Signal(object)  # a dropped file, or a text too long to show
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        if files := [url.toLocalFile() for url in source.urls() if url.isLocalFile()]:
+            self.passed_on.emit(Path(files[0]))
+        elif len(source.text()) > LONGEST_SHOWN:
+            self.passed_on.emit(source.text())
+        else:
+            super().insertFromMimeData(source)
 
 
 class OwnTextDialog(QDialog):
@@ -21,13 +37,17 @@ class OwnTextDialog(QDialog):
             "Paste a list with one item on each line, such as names, towns or dinosaurs, or else a story. "
             "Any alphabet will do. 200 lines are enough to start with."
         )
-        self.text = QPlainTextEdit(tabChangesFocus=True)
+        self.text = _TextField(tabChangesFocus=True)
+        self.text.passed_on.connect(self._read)
         self.text.setObjectName("ownText")
         self.text.setPlaceholderText(tr("Paste or type here"))
         set_name_and_tooltip(self.text, tr("Your own text"), "")
         self._size = label(role="muted")
         self._use = button(
-            tr("Use this text"), tr("See how it is read, and start."), self._read, primary=True
+            tr("Use this text"),
+            tr("See how it is read, and start."),
+            lambda: self._read(self.text.toPlainText()),
+            primary=True,
         )
         self._use.setObjectName("useOwnText")
         self._use.setDefault(True)
@@ -46,9 +66,9 @@ class OwnTextDialog(QDialog):
         self._size.setVisible(lines > 0)
         self._use.setEnabled(lines > 0)
 
-    def _read(self) -> None:
+    def _read(self, text: str | Path) -> None:
         self.accept()
-        self._host.import_text(self.text.toPlainText())
+        self._host.import_text(text)
 
     def _open_file(self) -> None:
         self.accept()

@@ -24,9 +24,9 @@ from nnplayground.ui.widgets.picture import ARROWS, Picture
 from nnplayground.ui.widgets.readout import Readout
 
 Pair = tuple[int, int]  # a letter, and the one that follows
-EDGE, TITLE, WORKING, GAP = 14, 22, 44, 16  # the room for letters, and above, below and between the tables
-LEAST_BARS, TALLEST_BARS = 70, 190
-SMALLEST_LABEL = 7
+EDGE, TITLE, WORKING, GAP = 18, 22, 44, 12  # the room for letters, and above, below and between the tables
+LEAST_BARS, TALLEST_BARS = 70, 280
+SMALLEST_LABEL, LARGEST_LABEL = 9, 14
 
 
 class PairChart(Picture):
@@ -107,16 +107,19 @@ class PairChart(Picture):
         # Most chances are small, and the root keeps them visible.
         painter.drawImage(square, colours.heat_image(np.sqrt(shares[np.ix_(shown, shown)].clip(0))))
         size, font = square.width() / len(shown), theme.font()
-        font.setPixelSize(round(min(max(0.95 * size, SMALLEST_LABEL), px(EDGE - 1))))
+        font.setPixelSize(round(min(max(0.95 * size, SMALLEST_LABEL), px(LARGEST_LABEL))))
         painter.setFont(font)
         for place, letter in enumerate(shown):
-            beside = QRectF(square.left() - px(EDGE), square.top() + place * size, px(EDGE), size)
-            above = QRectF(square.left() + place * size, square.top() - px(EDGE), size, px(EDGE))
+            away = px(EDGE) * (0.5 if size >= SMALLEST_LABEL else 0.3 + 0.5 * (place % 2))  # or in two lanes
+            along = (place + 0.5) * size
+            beside, above = (QRectF(at, at) for at in (QPointF(-away, along), QPointF(along, -away)))
             for side, room in enumerate((beside, above)):
                 is_marked = pair is not None and pair[side] == letter
-                if is_marked or size >= SMALLEST_LABEL:
+                if is_marked or 2 * size >= SMALLEST_LABEL:
                     painter.setPen(colours.accent if is_marked else colours.muted)
-                    painter.drawText(room, CENTRE.value | ONE_LINE, names[letter])
+                    painter.drawText(
+                        room.translated(square.topLeft()), CENTRE.value | ONE_LINE, names[letter]
+                    )
         if pair is not None:
             cell = self.cell(square, pair)
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -237,6 +240,8 @@ class PairsPanel(Panel):
         assert tables is not None
         self._picked = letter, following
         if view.probe is None or view.probe.row[0] != letter:
-            view.set_probe(Probe(np.array([letter], np.float32)))
+            spec = text_spec(tables.now)
+            text = spec.alphabet[letter] * bool(letter)
+            view.set_probe(Probe(spec.row(text), text=text))
         view.select(tables.weight_of(letter, following))
         self._mark()

@@ -14,6 +14,7 @@ from nnplayground.data.specs.alphabet import END
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.inside.writing_samples import Originals, Sample, first_text, samples_job
 from nnplayground.explain.notation.numbers import fixed
 from nnplayground.project.writing import draw, starts_for, tempered, text_spec
@@ -34,6 +35,7 @@ from nnplayground.ui.widgets.controls import (
     row,
     set_style_property,
 )
+from nnplayground.ui.widgets.host import host_of
 from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.readout import Readout
 
@@ -56,6 +58,7 @@ class TextPanel(Panel):
         self._asked: str | None = None  # the probe's text as last set here; None with an unknown letter
         self._writing: Sample | None = None  # what Write has written so far, while it goes on
         self._drawn: int | None = None  # the letter that it adds next
+        self._all_samples: list[Sample] = []  # of which as many are shown as fit
         self._random = np.random.default_rng()
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._write_on)
@@ -69,6 +72,7 @@ class TextPanel(Panel):
         self.line.returnPressed.connect(self._enter)
         self.companion = self.answer = NextLetterView()
         self.answer.bars.letter_chosen.connect(lambda letter: self.line.add(self._spec.alphabet[letter]))
+        self.answer.bars.letter_questioned.connect(self._explain)
 
         self.write = QAction(tr("Write"), self)
         self.write.setObjectName("writeAction")
@@ -97,6 +101,7 @@ class TextPanel(Panel):
         self.samples = Sheet("writingSamples", tr("What it writes"), tip, ("copied", "right", "wrong"))
         for sheet in self.written, self.samples:
             sheet.picked.connect(self._inspect)
+        self.samples.resized.connect(lambda: self._show_samples(self._all_samples))
         self._heading, self.tally = label(role="heading"), Readout(align=RIGHT)
         self.tally.setObjectName("samplesTally")
         tip = tr("Paste a list of names or a story, or drop a text file on the window.")
@@ -153,7 +158,6 @@ class TextPanel(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.document.checkpoint.schema.input.text:
             self._restyle()
-            self._sampling.ask()
 
     def _restyle(self) -> None:
         is_prose, more = self._spec.form == "prose", 6 * (min(self.width(), self.height()) > theme.px(LARGE))
@@ -161,7 +165,6 @@ class TextPanel(Panel):
         self.line.setPlaceholderText(tr("Type here"))
         self.written.set_look(is_prose, more + (13 if is_prose else 20))
         self.samples.set_look(is_prose, more + (13 if is_prose else 15))
-        self.written.setMinimumHeight(self.written.line_height)
         self._parts.setStretchFactor(self.written, 2 * is_prose)
         self.written.setVisible(bool(self.written.samples))
         self._heading.setText(tr("New questions") if self._spec.answer_after else tr("What it writes"))
@@ -189,6 +192,16 @@ class TextPanel(Panel):
         self.line.show_text(before, after)
         self.line.setFocus()
         self._read_line()
+
+    def _explain(self, letter: int) -> None:
+        """Selects the output neuron for that letter, and shows its sum."""
+        view, spec = self.document.view, self._spec
+        if view.probe is not None:
+            units = spec.next_of(
+                view.probe.row, np.arange(spec.predictions * len(spec.alphabet), dtype=float)
+            )
+            view.select(Spot(self.document.network.architecture.output, int(units[letter])))
+            host_of(self).show_panel("neuron")
 
     def _temper(self, temperature: float) -> None:
         self._show_answer()
@@ -306,6 +319,7 @@ class TextPanel(Panel):
         return samples_job(now, self._originals, MOST_SAMPLES, self.temperature.number)
 
     def _show_samples(self, samples: list[Sample]) -> None:
+        self._all_samples = samples
         samples = samples[: max(self.samples.height() // self.samples.line_height, 1)]
         self.samples.present(samples)
         verdicts = [sample.verdict for sample in samples]
@@ -313,7 +327,7 @@ class TextPanel(Panel):
             text = tr("tinted: copied")
         elif not any(verdicts):
             text = ""
-        elif self._spec.answer_after:
+        elif "right" in verdicts or "wrong" in verdicts:
             text = tr("{count} of {total} right").format(count=verdicts.count("right"), total=len(samples))
         else:
             text = tr("{count} of {total} copied").format(count=verdicts.count("copied"), total=len(samples))

@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QTextCharFormat, QTextCursor
+from PySide6.QtGui import (
+    QColor,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QTextCharFormat,
+    QTextCursor,
+)
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy
 
 from nnplayground.base.i18n import N_, tr
@@ -26,12 +34,13 @@ class Sheet(QPlainTextEdit):
     """Samples, one under the other. Given letters are muted, copies are tinted, and verdicts are tags."""
 
     picked = Signal(str, str)  # a clicked sample: its text before that place, and after it
+    resized = Signal()
 
     def __init__(self, object_name: str, name: str, tip: str, tagged: Sequence[Verdict]) -> None:
         super().__init__(readOnly=True, undoRedoEnabled=False, tabChangesFocus=True)
         self.setObjectName(object_name)
         set_name_and_tooltip(self, name, tip)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setAcceptDrops(False)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(0)
@@ -39,8 +48,15 @@ class Sheet(QPlainTextEdit):
         self._tagged = tagged
         self._is_prose = False
 
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.line_height)
+
     def minimumSizeHint(self) -> QSize:
-        return QSize(0, 0)
+        return self.sizeHint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.resized.emit()
 
     @property
     def line_height(self) -> int:
@@ -55,6 +71,7 @@ class Sheet(QPlainTextEdit):
         self.setLineWrapMode(self.LineWrapMode.WidgetWidth if is_prose else self.LineWrapMode.NoWrap)
         policy = Qt.ScrollBarPolicy
         self.setVerticalScrollBarPolicy(policy.ScrollBarAsNeeded if is_prose else policy.ScrollBarAlwaysOff)
+        self.updateGeometry()
         self.present(self.samples)
 
     def present(self, samples: Sequence[Sample]) -> None:

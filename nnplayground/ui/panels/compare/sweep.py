@@ -6,6 +6,7 @@ from typing import Any
 from nnplayground.base.i18n import ngettext, tr
 from nnplayground.base.jobs import Job
 from nnplayground.data.splitting import Part
+from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.editing import edits
 from nnplayground.explain.evaluation.comparison import best_value
@@ -30,10 +31,7 @@ class SweepPage(ExperimentPage[SpreadChart]):
             "Small dots are single runs; bands reach one standard deviation from the mean. Click a value."
         )
         chart = SpreadChart(tr("Sweep"), "sweepChart", empty, tip)
-        options = {name: tr(each.title) for name, each in SWEEPS.items()}
-        setting = Choice(
-            tr("Vary"), tr("The one thing that differs between the runs."), options, lambda _: None
-        )
+        setting = Choice(tr("Vary"), tr("The one thing that differs between the runs."), {}, lambda _: None)
         seeds = CountField(
             tr("Seeds"),
             tr("Runs per value, from different starting weights, to show luck."),
@@ -53,6 +51,14 @@ class SweepPage(ExperimentPage[SpreadChart]):
         self._part: Part = "validation"
         self._picked: Any = None
         chart.chosen.connect(self._pick)
+
+    def refresh(self, changes: Change) -> None:
+        if changes & (Change.ARCHITECTURE | Change.OPENED):
+            now, chosen = self.document.checkpoint, self.setting.currentData()
+            options = {name: tr(each.title) for name, each in SWEEPS.items() if each.applies_to(now)}
+            self.setting.set_options(options)
+            self.setting.show_value(chosen if chosen in options else next(iter(options)))
+        super().refresh(changes)
 
     def begin(self, start: Checkpoint) -> tuple[Job[Any], Callable[[Any], object]]:
         seeds = self.seeds.read()

@@ -52,7 +52,7 @@ GROUPS: dict[InputKind, str] = {
     "table": N_("Tables"),
     "text": N_("Text"),
 }
-TILE_WIDTH, TILES_ACROSS = 100, 6
+TILE_WIDTH, TILES_ACROSS = 100, 7
 
 
 class _DataTile(QToolButton):
@@ -97,8 +97,8 @@ class DataPicker(QFrame):
             column(
                 groups["points"],
                 groups["gate"],
-                groups["text"],
                 row(groups["drawing"], groups["table"], spacing=0),
+                groups["text"],
                 _group(N_("Your own"), own),
                 margin=12,
             )
