@@ -6,7 +6,7 @@ from typing import Any
 
 from nnplayground.editing import edits
 from nnplayground.editing.adapt_to_data import output_layer, usual_loss
-from nnplayground.editing.architecture_edits import insert_layer, resize_layer, with_layers
+from nnplayground.editing.architecture_edits import insert_layer, replace_layer, with_layers
 from nnplayground.editing.edits import Edit
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers import dense
@@ -99,8 +99,9 @@ def add_hidden_layer(now: Checkpoint) -> Checkpoint:
 def wider(layers: Collection[int]) -> Edit:
     def edit(now: Checkpoint) -> Checkpoint:
         plan = now.network.architecture
-        for index in layers:
-            plan = resize_layer(plan, index, max(2 * now.network.layers[index].size, ADDED_WIDTH))
+        for index in map(plan.channel_owner, layers):
+            size = max(2 * now.network.layers[index].size, ADDED_WIDTH)
+            plan = replace_layer(plan, index, plan.layers[index].resized(size))
         return edits.with_architecture(now, plan)
 
     return edit

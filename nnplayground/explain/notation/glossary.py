@@ -101,6 +101,16 @@ GLOSSARY = (
     ),
     Term(N_("pruning, prune, pruned"), N_("Cutting the weakest links, to see how few the network needs.")),
     Term(N_("frozen, freeze"), N_("Training leaves the weights of a frozen layer as they are.")),
+    Term(
+        N_("head, heads"), N_("One of several ways of looking back that an attention layer has side by side.")
+    ),
+    Term(
+        N_("residual stream"),
+        N_(
+            "Each letter's numbers on their way through a transformer. "
+            "Every block reads them and adds to them."
+        ),
+    ),
     *dict.fromkeys(
         Term(kind.words or kind.title, kind.meaning or kind.tip)
         for kind in (*HIDDEN_KINDS, *LETTER_KINDS, *SKIP_KINDS.values())

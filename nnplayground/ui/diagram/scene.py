@@ -136,7 +136,7 @@ class DiagramScene:
         if spot is not None and spot.unit is not None and shapes[spot.layer].is_map:
             same_rows = shapes[spot.layer].positions == strip.shape.positions
             return spot.unit // shapes[spot.layer].channels if same_rows else None
-        return None if self.layout.node_columns or self.trace is None else self.last_letter
+        return None if self.layout.node_columns or self.trace is None else self.lit_rows(strip) - 1
 
     def attention(self, layer: int) -> Array:
         """An attention layer's weights as (heads, lit rows, lit rows)."""

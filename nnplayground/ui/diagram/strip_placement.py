@@ -125,7 +125,19 @@ def lay_out(now: Checkpoint, size: QSizeF, options: Options, scale: float) -> Le
             columns[target.layer] = replace(
                 target, bias=bias_place(source, target, bottom - HANDLE_ROW + 4, False)
             )
-    return LetterLayout(plan, size, tuple(columns), pitch, labels, True, False, options, top, bottom)
+    return LetterLayout(
+        plan,
+        size,
+        tuple(columns),
+        pitch,
+        labels,
+        True,
+        False,
+        options,
+        top,
+        bottom,
+        not now.schema.input.text,
+    )
 
 
 def _strip_count(plan: Architecture) -> int:

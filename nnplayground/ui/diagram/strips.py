@@ -97,6 +97,7 @@ class Alphabet(Column):
 class LetterLayout(Layout):
     top: float = 0.0  # of the rows
     bottom: float = 0.0
+    fixed_window: bool = False  # only a text can be cut anew
 
     @cached_property
     def strips(self) -> list[Strip]:
@@ -249,7 +250,8 @@ class LetterLayout(Layout):
             return found
         (x, room), top = self._headers[index], self._header
         found["title"] = centred(x, top + 10, min(room, 60), 18)
-        resizable = is_resizable(self.architecture, index) and index < self.architecture.output
+        is_fixed = index == self.architecture.output or (not index and self.fixed_window)
+        resizable = is_resizable(self.architecture, index) and not is_fixed
         if self.architecture.layers[index].has("neurons"):
             has_buttons = resizable and self.options.editing and room >= ROOM_FOR_BUTTONS
             widest = (

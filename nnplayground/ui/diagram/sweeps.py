@@ -129,7 +129,15 @@ class StepSweep:
         self.arrows = pulses.error_pulses(self._backward, errors, step.reach)
         self._pictures = render(self._forward), render(self._backward)
         self._dropped = overlay.dropped_units(step.after)
-        spots = step.most_changed()
+        linked = {column.layer for column in scene.layout.node_columns}
+        spots = [spot for spot in step.most_changed() if spot.layer in linked]
+        # Where no links are drawn, a layer stands for its parameters: their mean change.
+        moved = np.abs(step.after.network.parameters - network.parameters)
+        self.changed_layers = {
+            layer: float(np.concatenate([moved[block.span] for block in own]).mean())
+            for layer in range(len(network.layers))
+            if not linked and (own := network.architecture.blocks_of(layer))
+        }
         self.changed = links.Links.joined([links.links_into(network, scene.layout, spot) for spot in spots])
         places = self.changed.parameters
         self.changes = step.after.network.parameters[places] - network.parameters[places]
@@ -157,6 +165,13 @@ class StepSweep:
             elif len(self.changes):
                 self._paint_changes(painter, _between(progress, self.BACKWARD_END, self.BACKWARD_END + 0.08))
                 words = tr("These links changed most"), tr("changed most")
+            elif most := max(self.changed_layers.values(), default=0):
+                grown = _between(progress, self.BACKWARD_END, self.BACKWARD_END + 0.08)
+                for layer, size in self.changed_layers.items():
+                    overlay.paint_lane(
+                        painter, self._backward, layer, theme.colours().error, 0.11 * grown * size / most
+                    )
+                words = tr("More colour, more change"), tr("changed most")
             else:
                 words = tr("No weight changed"), tr("no change")
         overlay.paint_dropout(painter, self._forward, self._dropped)
@@ -186,10 +201,6 @@ class StepSweep:
         colours, sizes = theme.colours(), np.abs(self.changes) / np.abs(self.changes).max()
         widest = 4.5 if self._layout.numbered else 1.6
         for place, size in enumerate(sizes.tolist()):
-            if (column := self._layout.columns[self.changed.layers[place]]) not in self._layout.node_columns:
-                # All its letters share the weight, so the whole layer stands for it.
-                overlay.paint_lane(painter, self._backward, column.layer, colours.error, 0.1 * grown * size)
-                continue
             colour = theme.translucent(colours.error, grown * (0.3 + 0.6 * size))
             painter.setPen(QPen(colour, 0.8 + widest * size * grown, c=Qt.PenCapStyle.FlatCap))
             ends = int(self.changed.origins[place]), int(self.changed.layers[place])

@@ -13,7 +13,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
-from nnplayground.base.i18n import N_, tr
+from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.editing.architecture_edits import size_setting
@@ -28,63 +28,21 @@ from nnplayground.ui.diagram.keys import handle_key, next_head
 from nnplayground.ui.diagram.layout import Control
 from nnplayground.ui.diagram.menu import EditMenu
 from nnplayground.ui.diagram.strips import LetterLayout
+from nnplayground.ui.diagram.tips import (
+    CONTROLS,
+    DISMISS,
+    FIXED_LAYER,
+    MAGNIFIED,
+    NO_BIASES,
+    RESIZING,
+    Cursor,
+)
 from nnplayground.ui.style import theme
 from nnplayground.ui.style.text import plain_tip
 
 LINK_REACH = 4  # pixels
 WHEEL_NOTCH = 120
 CAPTION_WIDTH = 66  # of "8 of 128"
-Cursor = Qt.CursorShape
-CONTROLS: dict[Control, tuple[str, Cursor]] = {
-    "title": (
-        N_("Drag sideways to reorder, or off the diagram to remove. Right-click for more."),
-        Cursor.OpenHandCursor,
-    ),
-    "port": (N_("Drag to a later layer to add a skip connection."), Cursor.CrossCursor),
-    "minus": (N_("Remove the neuron that is missed least."), Cursor.PointingHandCursor),
-    "plus": (N_("Add a neuron. Nothing changes until it learns."), Cursor.PointingHandCursor),
-    "size": (N_("Click to type the size."), Cursor.IBeamCursor),
-    "earlier": (
-        N_("Magnify the ones before, or the most active. You can also scroll, or click one in the grid."),
-        Cursor.PointingHandCursor,
-    ),
-    "later": (
-        N_("Magnify the next ones. You can also scroll, or click one in the grid."),
-        Cursor.PointingHandCursor,
-    ),
-    "handle": (N_("Drag down for more neurons, up for fewer."), Cursor.SizeVerCursor),
-    "settings": (N_("The activation function and the layer's other settings."), Cursor.PointingHandCursor),
-    "bias": (
-        N_(
-            "Always 1. Its links carry the biases of this layer. Click to select one, "
-            "or drag it off the diagram to remove them."
-        ),
-        Cursor.PointingHandCursor,
-    ),
-    "block": (
-        N_("Drag the block sideways to reorder, or off the diagram to remove it."),
-        Cursor.OpenHandCursor,
-    ),
-    "heads": (
-        N_("Show the attention of all heads, or of one. Each head has a colour."),
-        Cursor.PointingHandCursor,
-    ),
-    "grid": (N_("Show all the attention of this layer as a grid of numbers."), Cursor.PointingHandCursor),
-}
-RESIZING = {  # by `size_setting`, in place of the tips above
-    ("heads", "plus"): N_("Add a head. Nothing changes until it learns."),
-    ("heads", "minus"): N_("Remove the last head."),
-    ("heads", "size"): N_("Click to type the number of heads."),
-    ("window", "plus"): N_("Look one letter further back."),
-    ("window", "minus"): N_("Look one letter less far back."),
-    ("window", "size"): N_("The window: how many letters the network sees. Click to type it."),
-}
-FIXED_LAYER = N_("This layer stays in its place. Right-click for what can be changed.")
-MAGNIFIED = N_(
-    "Only a few of this layer are shown large. The most active are those that respond most to this input."
-)
-NO_BIASES = N_("This layer has no biases. Click to add them.")
-DISMISS = N_("Hide these captions. The View menu brings them back.")
 
 
 class Diagram(EditableDiagram):

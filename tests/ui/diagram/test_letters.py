@@ -1,14 +1,23 @@
 """The diagram of networks that read letters, worked with real events."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtTest import QTest
 
+from nnplayground.data.text.corpus import corpus_of
+from nnplayground.data.text.datasets import text_dataset
+from nnplayground.engine.inference import trace
 from nnplayground.explain.inside.selection import Spot
+from nnplayground.project import text_recipes
 from nnplayground.ui.diagram import attention_lines
 from nnplayground.ui.diagram.attention_grid import AttentionGrid
 from nnplayground.ui.diagram.palette import PieceButton
+from nnplayground.ui.files.pictures import diagram_picture
 from tests.ui.charts.reading import on_screen
 from tests.ui.driving import click, drag
 from tests.ui.hands import Hands
@@ -126,3 +135,18 @@ def test_a_skip_that_goes_with_a_layer_is_reported(open_window, qtbot):
     assert "The skip hidden 1 → output was removed too" in h.notice
     h.document.undo()
     assert len(h.document.network.architecture.skips) == 1
+
+
+def test_letters_stay_text_in_the_exported_picture(qtbot, tmp_path):
+    now = text_recipes.transformer(
+        text_dataset("marks", corpus_of("".join(f"<&{n}>\n" for n in range(40)), "lines"))
+    )
+    signals = trace(now.network, now.schema.input.text.row("<&")[None])
+    svg = QSvgGenerator()
+    svg.setFileName(str(tmp_path / "diagram.svg"))
+    with QPainter(svg) as painter:
+        diagram_picture(now, signals).paint(painter)
+    texts = [each.text for each in ElementTree.parse(tmp_path / "diagram.svg").findall(".//{*}text")]
+    assert (
+        texts.count("<") >= 5 and "&" in texts and "block 2" in texts
+    )  # the input, and both ends of the lines
