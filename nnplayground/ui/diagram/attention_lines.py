@@ -17,7 +17,7 @@ from nnplayground.ui.diagram.text import write
 from nnplayground.ui.style import theme
 
 LETTER_ROOM, ROOM_FOR_LETTERS = 15, 76  # at each end of the lines, and in the whole gap
-FAINTEST = 0.04  # weaker attention gets no line
+FAINTEST = 0.04  # weaker attention gets no line, unless all is as weak
 MOST_IN_FOCUS, MOST_OTHERS = 24, 48  # lines in one layer
 WIDEST = 6.0
 REACH = 5  # of the pointer
@@ -51,8 +51,10 @@ def _lines(scene: DiagramScene, strip: Strip, in_focus: bool) -> list[tuple[int,
     heads, focus = shown_heads(scene, strip.layer), scene.row_in_focus(strip)
     weights = scene.attention(strip.layer)[heads.start : heads.stop]
     weights = weights * ((np.arange(weights.shape[1]) == focus) == in_focus)[:, None]
-    found = largest(weights.ravel(), MOST_IN_FOCUS if in_focus else MOST_OTHERS)
-    found = found[weights.ravel()[found] >= FAINTEST]
+    # By weight alone the first rows would take all the lines, since they have few letters to choose from.
+    ranks = np.where(weights > 0, weights - 1 / np.arange(1, weights.shape[1] + 1)[:, None], -1)
+    found = largest(ranks.ravel(), MOST_IN_FOCUS if in_focus else MOST_OTHERS)
+    found = found[weights.ravel()[found] >= min(FAINTEST, weights.max() / 2 or 1)]
     head, row, source = np.unravel_index(found, weights.shape)
     parts = head + heads.start, row, source, weights.ravel()[found]
     return list(zip(*(part.tolist() for part in parts), strict=True))

@@ -168,7 +168,7 @@ def _paint_letters(painter: QPainter, scene: DiagramScene, strip: Strip) -> None
     colours, letters, focus = theme.colours(), scene.letters, scene.row_in_focus(strip)
     together = letters_in_a_line(strip.row * painter.worldTransform().m11())
     size = int(min(max(0.62 * strip.node, 11), 26))
-    plates = [strip.span(row, row + together - 1) for row in range(0, len(strip.ys), together)]
+    plates = [tile.adjusted(0, 0, 0, (together - 1) * strip.row) for tile in strip.tiles[::together]]
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.translucent(colours.faint, 0.12))
     for plate in plates:

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from nnplayground.editing.architecture_edits import is_resizable
+from nnplayground.editing.architecture_edits import is_resizable, size_of
 from nnplayground.editing.transformer_blocks import blocks_in, stream_layers
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Flags, Indices
@@ -220,22 +220,20 @@ class LetterLayout(Layout):
             or layers[each.layer].has("kernel")
         ]
         for before, column, after in zip([None, *worded], worded, [*worded[1:], None], strict=False):
-            x, block, ends = self._middle(column), self.block_of(column.layer), []
-            for other, way, edge in ((before, 1, 2), (after, -1, self.size.width() - 2)):
-                slim = other is not None and self.is_slim(other)
-                ends.append(
-                    edge
-                    if other is None
-                    else other.x + way * UPRIGHT
-                    if slim
-                    else (x + self._middle(other)) / 2 + way
-                )
-            left, right = ends[0], min(ends[1], self.frame(block).right() - 2 if block else math.inf)
+            x, block = self._middle(column), self.block_of(column.layer)
+            left = 2 if before is None else self._border(x, before)
+            right = self.size.width() - 2 if after is None else self._border(x, after)
+            right = min(right, self.frame(block).right() - 2) if block else right
             wanted = CHIP * (layers[column.layer].heads + 2.5) + 3 if column in self.attending else 72
             width = max(min(wanted, right - left), 1)
             placed = min(max(x, left + width / 2), right - width / 2), width
             found[column.layer] = (x, 2 * UPRIGHT) if self.is_slim(column) else placed
         return found
+
+    def _border(self, x: float, other: Column) -> float:
+        """How far a footer at x may reach towards that of another layer."""
+        away = math.copysign(1, x - other.x)
+        return other.x + away * UPRIGHT if self.is_slim(other) else (x + self._middle(other)) / 2 + away
 
     @cached_property
     def _controls(self) -> list[dict[Control, QRectF]]:
@@ -257,7 +255,7 @@ class LetterLayout(Layout):
             widest = (
                 ROOM_FOR_WORD + 8
                 if column in self.attending and room >= ROOM_FOR_WORD
-                else 60 + 6 * (column.channels > 99)
+                else 60 + 6 * (size_of(self.architecture, index) > 99)
             )
             width = min(room, widest) - 2 * BUTTON * has_buttons
             found["size"] = centred(x, top + 28, width, 18)
