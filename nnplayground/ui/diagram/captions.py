@@ -15,7 +15,7 @@ from nnplayground.explain.inside.selection import BIAS
 from nnplayground.ui.desktop.preferences import preferences
 from nnplayground.ui.diagram.layout import ROOM_FOR_BIAS_NAME, Layout, centred
 from nnplayground.ui.diagram.scene import DiagramScene
-from nnplayground.ui.diagram.strips import LetterLayout
+from nnplayground.ui.diagram.strips import Alphabet, LetterLayout
 from nnplayground.ui.diagram.text import legible, width_of, write
 from nnplayground.ui.style import theme
 
@@ -107,6 +107,7 @@ def _neuron(scene: DiagramScene) -> tuple[tuple[str, str, str], QPointF, float]:
         (each for each in layout.node_columns if each.layer),
         key=lambda each: (
             scene.has_pictures(each),
+            isinstance(each, Alphabet) and each is not layout.columns[-1],  # its links all lie to the right
             each is layout.columns[-1],
             abs(each.x - layout.size.width() / 2),
         ),

@@ -8,7 +8,7 @@ from nnplayground.base.i18n import ngettext, tr
 from nnplayground.editing.architecture_edits import size_of
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.layers import PADDING
-from nnplayground.explain.notation.numbers import percent, whole
+from nnplayground.explain.notation.numbers import chance, whole
 from nnplayground.ui.diagram import attention_lines
 from nnplayground.ui.diagram.layout import Column, Control, centred
 from nnplayground.ui.diagram.scene import DiagramScene
@@ -207,7 +207,7 @@ def _paint_guesses(painter: QPainter, scene: DiagramScene, strip: Strip) -> None
         name, ink = text.names[best], colours.text if chosen else colours.muted
         write(painter, place, name, colour=ink, size=12, strong=True, align=TO_THE_LEFT)
         place.setLeft(place.left() + width_of(name, 12, True))
-        write(painter, place, percent(chances[row, best], 0), colour=ink, strong=chosen, align=TO_THE_RIGHT)
+        write(painter, place, chance(chances[row, best]), colour=ink, strong=chosen, align=TO_THE_RIGHT)
 
 
 def paint_letter_control(

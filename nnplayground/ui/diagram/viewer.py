@@ -283,7 +283,8 @@ class DiagramViewer(Panel):
         wanted = min(max(theme.px(100) / 100, times(ROOMY)), times(least_size(now, EASY_PITCH)))
         self._fitting_scale = max(wanted, min(times(least_size(now)), 1.0))
         layout = lay_out(now, size / self._fitting_scale - band, options, self._fitting_scale)
-        if self._moving_from is not None and self.is_moving:
+        # Rows of letters have no way to become neurons.
+        if self._moving_from is not None and self.is_moving and type(self._moving_from) is type(layout):
             layout = layout.moving_from(self._moving_from, self._movement.progress)
         self.scene = DiagramScene(now, layout)
         self._decorations = None

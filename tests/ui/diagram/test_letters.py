@@ -14,6 +14,7 @@ from nnplayground.data.text.datasets import text_dataset
 from nnplayground.engine.inference import trace
 from nnplayground.explain.inside.selection import Spot
 from nnplayground.project import text_recipes
+from nnplayground.project.examples import EXAMPLES
 from nnplayground.ui.diagram import attention_lines
 from nnplayground.ui.diagram.attention_grid import AttentionGrid
 from nnplayground.ui.diagram.palette import PieceButton
@@ -126,6 +127,9 @@ def test_an_embedding_is_dragged_in_and_out(open_window, qtbot):
     assert h.outline == "1-29-29"
     click(h.diagram, h.neuron(2, 5))
     assert h.document.view.selection == Spot(2, 5)
+    other = EXAMPLES["xor"].recipe()  # the diagram moves from rows of letters to plain neurons
+    h.document.edit("other", lambda now: other)
+    assert h.layout.architecture == other.network.architecture
 
 
 def test_a_skip_that_goes_with_a_layer_is_reported(open_window, qtbot):
