@@ -56,7 +56,7 @@ def transformer(dataset: Dataset) -> Checkpoint:
     settings = _settings(
         rate=0.005 if is_long else 0.01,
         batch=min(2 ** round(math.log2(BATCH_LETTERS / spec.window)), max(len(data.rows["train"]) // 8, 8)),
-        epochs=min((2_000_000 if is_long else 3_000_000) / letters, 6000 / math.sqrt(letters), 100),
+        epochs=min((1_200_000 if is_long else 3_000_000) / letters, 6000 / math.sqrt(letters), 100),
         weight_decay=round(min(max(2000 / letters, 0.1), 1.0), 1),
         dropout=round(min(max(0.16 * math.log10(100_000 / letters), 0.0), 0.2), 2),
     )
