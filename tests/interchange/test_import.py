@@ -221,6 +221,14 @@ def test_signals_that_are_read_twice(body):
     assert_same(opened(source).probabilities(rows), runtime(source, rows)[0])
 
 
+def test_a_square_number_of_columns_need_not_be_a_picture():
+    source = text_model(
+        "n = LayerNormalization (x, g)  y = MatMul (n, w)", "float[n,64] x", g=(64,), w=(64, 2)
+    )
+    rows = RNG.normal(size=(5, 64)).astype("f")
+    assert_same(opened(source).probabilities(rows), runtime(source, rows)[0])
+
+
 def test_a_model_that_gives_only_the_largest_is_a_classifier():
     source = text_model("z = MatMul (x, w)  y = ArgMax <axis=1> (z)", outputs="int64[n,1] y", w=(4, 3))
     rows = RNG.normal(size=(9, 4)).astype("f")
@@ -275,6 +283,10 @@ def test_an_export_without_its_description_keeps_its_names_and_scaling(tmp_path,
         (text_model("y = MatMul (x, w)", "float[n,k] x", w=(4, 2)), "how large its input is"),
         (text_model("y = MatMul (x, w)", w=np.full((4, 2), np.nan, "f")), "not finite"),
         (text_model("y = MatMul (x, gone)"), "is damaged"),
+        (
+            text_model("y = Conv <kernel_shape=[3,1000000000]> (x, k)", "float[n,1,8,8] x", k=(2, 1, 3, 3)),
+            "damaged",
+        ),
         (b"", "is damaged"),
         (b"not a model", "is damaged"),
     ],

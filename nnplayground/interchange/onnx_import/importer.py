@@ -190,6 +190,8 @@ def _on_canvas(now: Checkpoint) -> Checkpoint | None:
         or channels not in (1, 3)
     ):
         return None
+    if not picture and not all(isinstance(each, layers.Dense) for each in network.architecture.outgoing(0)):
+        return None  # a normalisation or a residual sum needs the row as it is
     first = replace(layers.image_input(height, width, channels), id=network.layers[0].id)
     architecture = replace(network.architecture, layers=(first, *network.layers[1:]))
     ends = picture.pixel_range if picture else (0, 1)

@@ -16,6 +16,7 @@ from nnplayground.engine.layers import PADDING, Layer, Shape
 from nnplayground.engine.layers.normalisation import EPSILON
 from nnplayground.interchange.onnx_import import stages
 from nnplayground.interchange.onnx_import.curves import ELEMENTWISE, find_curve
+from nnplayground.interchange.onnx_import.file import DamagedError
 from nnplayground.interchange.onnx_import.graph import (
     Graph,
     Node,
@@ -316,6 +317,8 @@ def _window(node: Node, signal: Signal, kernel: Sequence[int]) -> tuple[int, Ten
 def _convolution(tracer: Tracer, node: Node, signal: Any, weights: Any, bias: Any = None) -> Signal:
     _constants(weights, bias)
     given = attributes(node)
+    if tuple(given.get("kernel_shape", weights.shape[2:])) != weights.shape[2:]:
+        raise DamagedError
     groups, gaps = given.get("group", 1), given.get("dilations", [1, 1])
     span = [(side - 1) * gap + 1 for side, gap in zip(weights.shape[2:], gaps, strict=False)]
     stride, pads = _window(node, signal, span)
