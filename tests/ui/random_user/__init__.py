@@ -26,12 +26,13 @@ from tests.ui.random_user.controls import Controls
 from tests.ui.random_user.data import Data
 from tests.ui.random_user.diagram import Diagram
 from tests.ui.random_user.lessons import Lessons
+from tests.ui.random_user.models import Models
 from tests.ui.random_user.panels import Panels
 from tests.ui.random_user.photos import Photos
 from tests.ui.random_user.work import Work
 
 
-class RandomUser(Diagram, Controls, Data, Panels, Photos, Work, Lessons):
+class RandomUser(Diagram, Controls, Data, Panels, Models, Photos, Work, Lessons):
     def __init__(self, seed, folder):
         self.random, self.file = random.Random(seed), folder / "random.nnp"
         self.log, self.belongings, self._numbers, self._next = [], Belongings(), count(), []
