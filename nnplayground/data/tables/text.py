@@ -18,11 +18,10 @@ from nnplayground.data.tables.source import Grid, Row, check_shape
 _SEPARATORS = "\t;|,"  # the later, the likelier to be part of a cell
 # Tables hold few letters, and among all encodings a lone umlaut is often taken for Chinese.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp932", "gb18030")
-_OLDER_CODE_PAGES = ("cp850", "cp866", "koi8-r", "koi8-u", "mac-roman", "mac-cyrillic")
-_LEAST_SIGNS = 3  # different ones beyond ASCII, to tell an older code page: a lone € would be a Cyrillic А
+_CODE_PAGES = ("cp1251", "cp1252", "cp1253", "cp932", "gb18030")
+_RARER_CODE_PAGES = ("cp1250", "cp850", "cp866", "koi8-r", "koi8-u", "mac-roman", "mac-cyrillic")
+_LEAST_SIGNS = 3  # different ones beyond ASCII, to tell those: a lone € would be a Cyrillic А, and £ an Ł
 _RARITY = {"MacRoman": 0.6}  # it reads Windows' apostrophe as a likely letter: “Bobís”
-_POUND_OR_YEN = re.compile(rb"(?<![\w\x80-\xff])[\xa3\xa5][\d)]")  # £5 or (£), which are not Ł5 and (Ł)
 _BEYOND_ASCII = re.compile(r"[^\W\x00-\x7f]")
 _ASCII_SAMPLE = 200_000  # bytes, to tell text from UTF-16 and from other content
 _LONGEST_LINE = 2_000_000
@@ -36,15 +35,13 @@ def decode(data: bytes, notes: list[Text]) -> str:
     """The text in its likeliest encoding, with a note if any letter depends on that guess."""
     sample = data[:_ASCII_SAMPLE] if data.isascii() else data  # a lone umlaut may come in the last row
     signs = set(sample.translate(None, bytes(range(128))))
-    known = _ENCODINGS + _CODE_PAGES + (_OLDER_CODE_PAGES if len(signs) >= _LEAST_SIGNS else ())
+    known = _ENCODINGS + _CODE_PAGES + (_RARER_CODE_PAGES if len(signs) >= _LEAST_SIGNS else ())
     guesses = chardet.detect_all(
         sample, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=known
     )
     best = max(guesses, key=lambda each: each["confidence"] * _RARITY.get(each["encoding"] or "", 1))
     if (encoding := best["encoding"]) is None:
         raise PlaygroundError(tr("This is not a table: the file holds neither text nor a workbook."))
-    if encoding == "Windows-1250" and len(signs) <= _LEAST_SIGNS and _POUND_OR_YEN.search(data):
-        encoding = "Windows-1252"
     text = data.decode(encoding, errors="replace")
     if not text.isascii() and not encoding.lower().startswith("utf") and _BEYOND_ASCII.search(text):
         note = lazy_tr("Guessed the code page {name}. If letters look wrong, save the file as UTF-8.")
