@@ -153,7 +153,10 @@ class ViewState:
             self.selection = (
                 self.selection.follow(old.network.architecture, now.network) if same_project else None
             )
-        if self.probe is None or not same_project or _columns(old) != _columns(now):
+        if self.probe and same_project and (row := _row_at_same_time(self.probe, old, now)) is not None:
+            self.snapshot = Snapshot(now, self.stored_probe(row))
+            self.display = replace(self.display, slice_columns=())
+        elif self.probe is None or not same_project or _columns(old) != _columns(now):
             typed = self.probe.text if same_project and self.probe else None
             self.snapshot = Snapshot(now, self._first_probe(typed))
             self.display = replace(self.display, slice_columns=())
@@ -195,6 +198,15 @@ class ViewState:
             # The split lists the rarest classes first, and they are the ones that a network gets wrong.
             rows = rows[data.dataset.has_class(int(data.dataset.class_counts(rows).argmax()))[rows]]
         return self.stored_probe(int(rows[0])) if len(rows) else Probe(np.zeros(spec.size))
+
+
+def _row_at_same_time(probe: Probe, old: Checkpoint, now: Checkpoint) -> int | None:
+    """If only the window on a series has changed, the row that forecasts the same value, or the nearest."""
+    if not (old.data and now.data and now.schema.input.series) or _columns(old) == _columns(now):
+        return None
+    before, after = old.data.dataset, now.data.dataset
+    row = len(before) - 1 if probe.stored_row is None else probe.stored_row
+    return max(row + len(after) - len(before), 0) if before.timeline is after.timeline else None
 
 
 def _columns(now: Checkpoint) -> object:

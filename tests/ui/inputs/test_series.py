@@ -66,7 +66,6 @@ def test_the_window_moves_into_the_future_and_changes_its_length(opened, qtbot):
     type_into(window.workspace.panel("forecast").steps, "40")
     qtbot.waitUntil(lambda: chart.forecasts is not None and len(chart.forecasts.future) == 40)
     assert document.network.input_count == 15
-    assert document.checkpoint.curve.marks[-1].text == "window changed"
     assert differences([model.checkpoint, document.checkpoint]) == {
         "layers": ["12-16-1", "15-16-1"],
         "window": ["12", "15"],
@@ -110,3 +109,15 @@ def test_ticks_lie_on_the_dates_that_they_name(days, labels):
     ticks = replace(TimeScale(0, days), stride=86_400).ticks((0, days), 200, 30, lambda text: 6 * len(text))
     assert list(ticks.values()) == labels
     assert list(ticks) == [np.datetime64(each, "D").astype(int) for each in labels]
+
+
+def test_a_change_of_the_window_is_marked_and_undone_at_the_same_time_of_the_series(opened, qtbot):
+    window, chart, _ = opened
+    panel, document = window.workspace.panel("window"), window.document
+    click(chart, Axes(chart, part=(0, 0.15, 1, 0.85)).point(41, 40).toTuple())
+    type_into(panel.length, "5")
+    assert document.checkpoint.curve.marks[-1].text == "window changed"
+    for step, length in ((document.undo, 12), (document.redo, 5)):
+        step()
+        settle(qtbot, window)
+        assert (document.network.input_count, panel.time.text()) == (length, "41")
