@@ -236,7 +236,7 @@ def _model_to_train(options: argparse.Namespace) -> api.Model:
         options.usage_error(tr("--sheet needs --data"))
     reading = {name: getattr(options, name) for name in READ_OPTIONS}
     reading["header"] = {"yes": True, "no": False}.get(options.header)
-    if options.data is None and options.test is None and any(reading.values()):
+    if options.data is None and options.test is None and any(each is not None for each in reading.values()):
         options.usage_error(tr("the options for reading a file need --data"))
     reading["roles"] = dict(options.roles or ())
     changes = {name: getattr(options, name) for name in ("hidden", "activation", *DATA_OPTIONS, *SETTINGS)}

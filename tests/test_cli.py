@@ -147,7 +147,7 @@ def test_one_picture_as_data_is_answered_with_the_way_to_give_many(run, tmp_path
         ("train xor --learning-rate nan", "learning rate"),
         ("train xor --epochs -1", "epochs"),
         ("train xor --patience 5", "none to spare"),
-        ("train xor --jitter 1", "drawings"),
+        ("train xor --jitter 1", "pictures"),
         ("train xor --activation softmax", "output layer"),
         ("train xor --activation step", "slope 0"),
         ("train --data flats.csv --target price --loss cross-entropy", "Use squared-error"),
