@@ -161,19 +161,11 @@ class Attention(Connection):
         a, delta = self.source_shape.by_position(buffers.a), self.target_shape.by_position(delta)
         (q, k, v), mixed, weights = (buffers.kept[name] for name in ("qkv", "mixed", "weights"))
         d_scores, spare = buffers.scratch.view(0, weights.shape), buffers.scratch.view(1, (4, *mixed.shape))
-        d_mixed, d_qkv, d_joined = (
-            spare[0],
-            spare[1:].reshape(len(a), -1),
-            np.empty_like(buffers.kept["joined"]),
-        )
-        buffers.kept["d_qkv"] = d_qkv
+        d_mixed, d_joined = spare[0], np.empty_like(buffers.kept["joined"])
+        buffers.kept["d_qkv"] = d_qkv = spare[1:].reshape(len(a), -1)
         d_q, d_k, d_v = map(self._by_head, np.split(d_qkv, 3, axis=1))
-        grids, d_grids, mean = (
-            self._grids(weights),
-            self._grids(d_scores),
-            np.empty(weights.shape[1], a.dtype),
-        )
-        factors = self.head_size**-0.5, 1, 1
+        grids, d_grids = self._grids(weights), self._grids(d_scores)
+        mean, factors = np.empty(weights.shape[1], a.dtype), (self.head_size**-0.5, 1, 1)
         steps: list[Op] = [
             partial(np.matmul, delta.T, mixed, out["output"]),
             partial(np.matmul, delta, buffers.parameters["output"], d_mixed),
